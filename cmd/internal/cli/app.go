@@ -1,0 +1,126 @@
+// Package cli holds the commands. Each parses flags, calls a service and prints the result.
+package cli
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence/input"
+)
+
+// exitCode ends a command that has already printed its result.
+type exitCode int
+
+const (
+	exitFailed     exitCode = 1 // A finding, an error-level signal, or a failed gate or verification.
+	exitBadInput   exitCode = 2
+	exitIncomplete exitCode = 3 // A partial or blocked result, or a failure of the tool.
+	exitCancelled  exitCode = 130
+)
+
+func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+// app is what every command shares. The service is set before a command runs.
+type app struct {
+	service    *core.Service
+	repository string
+	json       bool
+}
+
+// Main runs the command line and exits.
+func Main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
+	context.AfterFunc(ctx, stop) // A second Ctrl-C ends the process at once.
+	os.Exit(int(run(ctx)))
+}
+
+func run(ctx context.Context) exitCode {
+	var a app
+	cmd, err := a.rootCommand().ExecuteContextC(ctx)
+	if a.service != nil {
+		err = cmp.Or(err, a.service.Close())
+	} else if err != nil && !errors.Is(err, input.ErrBad) {
+		err = input.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
+	}
+	var code exitCode
+	switch {
+	case err == nil:
+		return 0
+	case ctx.Err() != nil:
+		code, err = exitCancelled, errors.New("cancelled")
+	case errors.As(err, &code):
+		return code
+	case errors.Is(err, input.ErrBad):
+		code = exitBadInput
+	default:
+		code = exitIncomplete
+	}
+	terminal.New(os.Stderr).Block("", "qa-orch: "+err.Error())
+	return code
+}
+
+// open checks the flags and then opens the service, so that run can tell a usage error by its absence.
+func (a *app) open(cmd *cobra.Command, _ []string) error {
+	if err := cmp.Or(cmd.ValidateRequiredFlags(), cmd.ValidateFlagGroups()); err != nil {
+		return err
+	}
+	settings, err := config.FromEnv()
+	if err == nil {
+		a.service = core.Open(settings)
+	}
+	return err
+}
+
+// print writes value as JSON under --json, and otherwise lets text describe it.
+func (a *app) print(cmd *cobra.Command, value any, text func(*terminal.Printer)) error {
+	if a.json {
+		return writeJSON(cmd.OutOrStdout(), value)
+	}
+	printer := terminal.New(cmd.OutOrStdout())
+	text(printer)
+	return printer.Err()
+}
+
+func writeJSON(w io.Writer, value any) error {
+	buffer := bufio.NewWriter(w)
+	encoder := json.NewEncoder(buffer)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return cmp.Or(encoder.Encode(value), buffer.Flush())
+}
+
+// group makes a command that only holds others. An unknown subcommand is an error, not a help page.
+func group(name, short string, commands ...*cobra.Command) *cobra.Command {
+	cmd := &cobra.Command{
+		Use:   name,
+		Short: short,
+		Args:  noUnknownCommand,
+		RunE:  func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
+	}
+	cmd.AddCommand(commands...)
+	return cmd
+}
+
+func noUnknownCommand(cmd *cobra.Command, args []string) error {
+	if len(args) == 0 {
+		return nil
+	}
+	var names []string
+	for _, sub := range cmd.Commands() {
+		names = append(names, sub.Name())
+	}
+	return fmt.Errorf("unknown command %q; the nearest is %q", args[0], input.Nearest(args[0], names, 1)[0])
+}

@@ -1,0 +1,32 @@
+package review
+
+import "time"
+
+// Attempt is one fresh call to a model.
+type Attempt struct {
+	Profile string `json:"profile"`
+	Stage   string `json:"stage" enum:"primary_review,deep_review,synthesis"`
+	Slice   int    `json:"slice"`
+	// Attempt counts the calls for one job, from 1.
+	Attempt int    `json:"attempt"`
+	Outcome string `json:"outcome" enum:"completed,retryable_error,timeout,failed,cancelled"`
+	Error   string `json:"error,omitempty"`
+
+	StartedAt          time.Time `json:"started_at"`
+	FinishedAt         time.Time `json:"finished_at"`
+	QueueSeconds       float64   `json:"queue_seconds"`
+	PreparationSeconds float64   `json:"preparation_seconds"`
+	ModelSeconds       float64   `json:"model_seconds"`
+	ValidationSeconds  float64   `json:"validation_seconds"`
+
+	PromptBytes  int    `json:"prompt_bytes"`
+	PromptSHA256 string `json:"prompt_sha256"`
+	Usage
+}
+
+// Usage counts a call's tokens. An unknown count is null, never zero.
+type Usage struct {
+	InputTokens       *int64 `json:"input_tokens" schema:"optional"`
+	CachedInputTokens *int64 `json:"cached_input_tokens" schema:"optional"`
+	OutputTokens      *int64 `json:"output_tokens" schema:"optional"`
+}

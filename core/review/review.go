@@ -1,0 +1,158 @@
+// Package review defines the record of a review. Every export is made from it, and verify checks it.
+package review
+
+import (
+	"time"
+
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// SchemaVersion is the version of the review file's format.
+const SchemaVersion = 1
+
+// Review is all that a review found, what it covered, and who decided.
+type Review struct {
+	SchemaVersion int       `json:"schema_version"`
+	RunID         string    `json:"run_id"`
+	CreatedAt     time.Time `json:"created_at"`
+	Outcome       Outcome   `json:"outcome" enum:"completed,partial,blocked,checks_only,nothing_to_review,in_progress"`
+	StopReason    string    `json:"stop_reason,omitempty"`
+	Evidence      Evidence  `json:"evidence" enum:"git_verified,host_declared,none"`
+	Summary       string    `json:"summary,omitempty"`
+	// DecidedBy is "host", or the executor and model that gave the verdicts.
+	DecidedBy string `json:"decided_by,omitempty"`
+	// Groups is the route: the profiles that were to run, group by group.
+	Groups      [][]string `json:"execution_groups,omitempty"`
+	RouteReason string     `json:"route_reason,omitempty"`
+
+	Change   *Change           `json:"change,omitempty"`
+	Context  *evidence.Context `json:"context,omitempty"`
+	Coverage Coverage          `json:"coverage"`
+
+	Findings []Finding `json:"findings"`
+	Signals  []Signal  `json:"signals"`
+	// DismissedFindings and DismissedSignals were waived by the repository, and fail nothing.
+	DismissedFindings []Finding `json:"dismissed_findings,omitempty"`
+	DismissedSignals  []Signal  `json:"dismissed_signals,omitempty"`
+	// Since is the earlier review that findings are labelled against.
+	Since string `json:"since,omitempty"`
+	// Resolved are the earlier review's findings whose quoted code is gone.
+	Resolved []Finding `json:"resolved_findings,omitempty"`
+
+	Reports      []report.Report `json:"profile_reports"`
+	Decisions    []Decision      `json:"candidate_decisions"`
+	Criteria     []Criterion     `json:"criterion_coverage"`
+	CoverageGaps []report.Note   `json:"coverage_gaps"`
+	Unverified   []report.Note   `json:"unverified"`
+	// Tests is nil where no test run was recorded for the reviewed code.
+	Tests *Tests `json:"tests,omitempty"`
+
+	Modules  []Module  `json:"modules"`
+	Attempts []Attempt `json:"execution_attempts"`
+	// Reused counts the answers that came from checkpoints.
+	Reused int `json:"reused"`
+}
+
+// Outcome is how a review ended.
+type Outcome string
+
+// The outcomes of a review.
+const (
+	// Completed means that the workflow was completed, not that the change may ship.
+	Completed       Outcome = "completed"
+	Partial         Outcome = "partial"
+	Blocked         Outcome = "blocked"
+	ChecksOnly      Outcome = "checks_only"
+	NothingToReview Outcome = "nothing_to_review"
+	// InProgress stands in until a session is finished.
+	InProgress Outcome = "in_progress"
+)
+
+// Evidence says who vouches for what a review cites.
+type Evidence string
+
+// The kinds of evidence.
+const (
+	GitVerified  Evidence = "git_verified"
+	HostDeclared Evidence = "host_declared"
+	NoEvidence   Evidence = "none"
+)
+
+// Change is what was compared, with every changed path.
+type Change struct {
+	evidence.Pin
+	Files []evidence.File `json:"files"`
+}
+
+// Coverage counts what reviewers claim to have read. It is no proof of their reasoning.
+type Coverage struct {
+	ReviewableHunks int        `json:"reviewable_hunks"`
+	AttestedHunks   int        `json:"attested_hunks"`
+	Unattested      Unattested `json:"unattested"`
+	// Note says what limits the claim, such as a route whose profiles report no findings.
+	Note string `json:"note,omitempty"`
+}
+
+// Unattested lists what no reviewer has claimed: hunks, and changed paths that have none.
+type Unattested struct {
+	Hunks []report.HunkRange `json:"hunks,omitempty"`
+	Paths []string           `json:"paths,omitempty"`
+}
+
+// Finding is a confirmed candidate.
+type Finding struct {
+	report.Candidate
+	Severity Severity `json:"severity" enum:"blocker,high,medium,low"`
+	// Sources names the confirmed candidate first, and then its duplicates.
+	Sources  []Source `json:"source_candidates"`
+	NextStep string   `json:"next_step,omitempty"`
+	// Fingerprint survives rewording and moved lines, and changes with the quoted code.
+	Fingerprint string `json:"fingerprint"`
+	// Label is set only in a review since an earlier one.
+	Label           string `json:"label,omitempty" enum:"new,open,resolved"`
+	DismissedReason string `json:"dismissed_reason,omitempty"`
+}
+
+// Signal is a rule check's or a linter's lead. It is cited as "signal:" and its ID.
+type Signal struct {
+	report.Signal
+	ID              string `json:"signal_id"`
+	Fingerprint     string `json:"fingerprint"`
+	DismissedReason string `json:"dismissed_reason,omitempty"`
+}
+
+// Tests is what recorded test runs say about the reviewed code. Git cannot vouch for it.
+type Tests struct {
+	Runs    []TestRun    `json:"runs"`
+	Results []TestResult `json:"results,omitempty"`
+	// Omitted counts the results that a limit left out.
+	Omitted int `json:"omitted,omitempty"`
+}
+
+// TestRun is one run of the reviewed code. It is cited as "test:" and its ID.
+type TestRun struct {
+	ID          string `json:"run_id"`
+	Cycle       string `json:"cycle"`
+	Environment string `json:"environment,omitempty"`
+	Outcome     string `json:"outcome"`
+	Tests       int    `json:"tests"`
+	Failed      int    `json:"failed"`
+}
+
+// TestResult is a new failure, or a flaky test in a changed file. It is cited as "test:" and its ID.
+type TestResult struct {
+	ID      string `json:"test_id"`
+	Name    string `json:"name"`
+	Kind    string `json:"kind" enum:"new_failure,failure,flaky"`
+	Message string `json:"message,omitempty"`
+	File    string `json:"file,omitempty"`
+	Line    int    `json:"line,omitempty"`
+}
+
+// Module identifies the code behind one profile.
+type Module struct {
+	ID      string `json:"id"`
+	Version string `json:"version"`
+	SHA256  string `json:"sha256"`
+}

@@ -1,0 +1,67 @@
+package evidence
+
+import "github.com/qa-orch/qa-orch/sdk/report"
+
+// Context binds a review to the evidence that it was given.
+type Context struct {
+	// Repository never holds credentials.
+	Repository string `json:"repository"`
+	BaseSHA    string `json:"base_sha"`
+	HeadSHA    string `json:"head_sha"`
+	DiffSHA256 string `json:"diff_sha256"`
+	// PacketSHA256 covers what every reviewer must be shown: the hunks and the requirements.
+	PacketSHA256 string   `json:"evidence_packet_sha256"`
+	ChangedFiles []string `json:"changed_files"`
+	EvidenceRefs []string `json:"evidence_refs"`
+	Registry     []Record `json:"evidence_registry,omitempty"`
+	// Hunks is nil where the host did not declare them. An empty list counts as declared.
+	Hunks             []Hunk        `json:"diff_hunks,omitzero"`
+	Rules             []report.Rule `json:"review_rules,omitempty"`
+	NeighborSetSHA256 string        `json:"neighbor_set_sha256,omitempty"`
+}
+
+// Record is one citable piece of evidence, known by its digest.
+type Record struct {
+	Ref    string     `json:"evidence_ref"`
+	Kind   RecordKind `json:"kind" enum:"source,diff,requirement,claim,runtime,other"`
+	SHA256 string     `json:"sha256"`
+	// Revision is the commit that a source record was read from.
+	Revision      string `json:"revision,omitempty"`
+	Path          string `json:"path,omitempty"`
+	StartLine     int    `json:"start_line,omitempty"`
+	EndLine       int    `json:"end_line,omitempty"`
+	Locator       string `json:"locator,omitempty"`
+	TextAvailable bool   `json:"source_text_available,omitempty"`
+}
+
+// RecordKind says where a record's bytes come from. Git can vouch only for source and diff.
+type RecordKind string
+
+// The kinds of record.
+const (
+	SourceRecord      RecordKind = "source"
+	DiffRecord        RecordKind = "diff"
+	RequirementRecord RecordKind = "requirement"
+	ClaimRecord       RecordKind = "claim"
+	RuntimeRecord     RecordKind = "runtime"
+	OtherRecord       RecordKind = "other"
+)
+
+// Hunk is a reviewable hunk. Indexes run from 0 in diff order.
+type Hunk struct {
+	Index    int    `json:"index"`
+	Path     string `json:"path"`
+	OldStart int    `json:"old_start"`
+	OldCount int    `json:"old_count"`
+	NewStart int    `json:"new_start"`
+	NewCount int    `json:"new_count"`
+	SHA256   string `json:"sha256"`
+	// Text is the body with its "+", "-" and space prefixes and with secrets masked. It is never stored.
+	Text string `json:"-"`
+}
+
+// Requirement is a task's own text. Git cannot vouch for it.
+type Requirement struct {
+	Locator string `json:"locator"`
+	Text    string `json:"text"`
+}

@@ -1,0 +1,2 @@
+// Package evidence pins a git change and checks what is said about it.
+package evidence

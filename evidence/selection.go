@@ -1,0 +1,28 @@
+package evidence
+
+// Selection chooses a change. Its zero value is the current branch's work, committed or not.
+type Selection struct {
+	Repository  string   `json:"repository,omitempty" doc:"A folder in the repository. Default: the server's."`
+	Base        string   `json:"base,omitempty" doc:"Compare from the merge base with this ref. Default: the default branch."`
+	Head        string   `json:"head,omitempty" doc:"Default: the working tree."`
+	Commit      string   `json:"commit,omitempty" doc:"One commit, against its first parent."`
+	Uncommitted bool     `json:"uncommitted,omitempty" doc:"HEAD to the working tree."`
+	Staged      bool     `json:"staged,omitempty" doc:"HEAD to the index."`
+	Paths       []string `json:"paths,omitempty" doc:"Only these files, folders or globs."`
+}
+
+// Pin names a change for good: with it, any process can compute the same diff again.
+type Pin struct {
+	// Repository is the origin's URL without credentials, or else the folder.
+	Repository string `json:"repository"`
+	// Compared says in words what was compared with what.
+	Compared string `json:"compared"`
+	BaseSHA  string `json:"base_sha"`
+	HeadSHA  string `json:"head_sha"`
+	// TargetSHA is the tip of the ref whose merge base BaseSHA is.
+	TargetSHA string `json:"target_sha,omitempty"`
+	// Snapshot says that HeadSHA names uncommitted work, which only this machine can verify.
+	Snapshot   bool     `json:"snapshot,omitempty"`
+	Paths      []string `json:"paths,omitempty"`
+	DiffSHA256 string   `json:"diff_sha256"`
+}
