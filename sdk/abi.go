@@ -29,7 +29,7 @@ type Request struct {
 	Report          *report.Report  `json:"report,omitempty"`
 	PreviousReports []report.Report `json:"previous_reports,omitempty"`
 
-	// For OpCheck.
+	// For OpCheck. The host has matched the globs: each of these applies to each of the files.
 	Profiles []string      `json:"profiles,omitempty"`
 	Rules    []report.Rule `json:"rules,omitempty"`
 
@@ -65,4 +65,20 @@ type Diagnostic struct {
 	// Pointer is a JSON pointer into the report, such as /finding_candidates/0/details.
 	Pointer string `json:"pointer"`
 	Message string `json:"message"`
+}
+
+// DescribeReply answers OpDescribe.
+type DescribeReply struct {
+	ABI      int           `json:"abi"`
+	Profiles []Description `json:"profiles"`
+}
+
+// ValidateReply answers OpValidate.
+type ValidateReply struct {
+	Diagnostics []Diagnostic `json:"diagnostics"`
+}
+
+// CheckReply answers OpCheck.
+type CheckReply struct {
+	Signals []report.Signal `json:"signals"`
 }

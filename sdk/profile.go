@@ -1,0 +1,101 @@
+package sdk
+
+import (
+	"fmt"
+	"slices"
+
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// Profile is one specialist reviewer.
+type Profile struct {
+	Description
+	// Validate, if set, judges a reviewer's report. The host has already checked the report's
+	// shape, its quotes and the DetailsSchema.
+	Validate func(Submission) []Diagnostic
+	// Check, if set, looks for leads in one changed file that matches Paths. The rules are those of
+	// the repository that match the file. A signal with no Path is given the file's.
+	Check func(file report.File, rules []report.Rule) []report.Signal
+}
+
+// Submission is a report, with what its validator may compare it to.
+type Submission struct {
+	Report report.Report
+	// Files are the changed files, with only their paths and statuses.
+	Files []report.File
+	// Previous are the reports of earlier groups.
+	Previous []report.Report
+}
+
+// Errorf makes a diagnostic that refuses the report. The message should say how to fix it.
+func Errorf(pointer, format string, args ...any) Diagnostic {
+	return Diagnostic{report.Error, pointer, fmt.Sprintf(format, args...)}
+}
+
+// Warningf makes a diagnostic that lets the report pass.
+func Warningf(pointer, format string, args ...any) Diagnostic {
+	return Diagnostic{report.Warning, pointer, fmt.Sprintf(format, args...)}
+}
+
+// CandidatePointer is the JSON pointer of a field, such as "details/cwe", in a report's candidate.
+// With no field it points at the whole candidate.
+func CandidatePointer(index int, field string) string {
+	if field != "" {
+		field = "/" + field
+	}
+	return fmt.Sprintf("/finding_candidates/%d%s", index, field)
+}
+
+// Module is the profiles of one .wasm file. Its methods are the ABI's operations, run natively.
+type Module []Profile
+
+// Describe returns what the profiles say about themselves.
+func (m Module) Describe() []Description {
+	descriptions := make([]Description, len(m))
+	for i, profile := range m {
+		descriptions[i] = profile.Description
+	}
+	return descriptions
+}
+
+// Check runs every profile's Check on one file after the other. Matching Paths is left to the host.
+func (m Module) Check(files []report.File, rules []report.Rule) []report.Signal {
+	signals := []report.Signal{}
+	for _, file := range files {
+		for _, profile := range m {
+			if profile.Check == nil {
+				continue
+			}
+			for _, signal := range profile.Check(file, rules) {
+				if signal.Path == "" {
+					signal.Path = file.Path
+				}
+				signals = append(signals, signal)
+			}
+		}
+	}
+	return signals
+}
+
+// Validate runs the validator of the profile that the report names.
+func (m Module) Validate(submission Submission) []Diagnostic {
+	diagnostics := []Diagnostic{}
+	for _, profile := range m {
+		if profile.ID == submission.Report.Profile && profile.Validate != nil {
+			diagnostics = append(diagnostics, profile.Validate(submission)...)
+		}
+	}
+	return diagnostics
+}
+
+func (m Module) only(ids ...string) (Module, error) {
+	var chosen Module
+	for _, id := range ids {
+		i := slices.IndexFunc(m, func(p Profile) bool { return p.ID == id })
+		if i < 0 {
+			return nil, fmt.Errorf("this module has no profile %q", id)
+		}
+		chosen = append(chosen, m[i])
+	}
+	return chosen, nil
+}
