@@ -1,0 +1,117 @@
+package store
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"runtime"
+	"strconv"
+	"strings"
+)
+
+// Format is the version of the folder's layout. A release opens every format up to its own.
+const Format = 1
+
+const (
+	formatFile = "FORMAT"
+	badgerDir  = "badger"
+	blobDir    = "blobs"
+
+	// spareBytes is the free space that Badger needs to flush and compact.
+	spareBytes = 32 << 20
+)
+
+// checkFormat reports whether dir holds a store, and refuses one that this release cannot read.
+func checkFormat(dir string) (exists bool, err error) {
+	path := filepath.Join(dir, formatFile)
+	text, err := os.ReadFile(path)
+	if errors.Is(err, fs.ErrNotExist) {
+		_, err := os.Stat(filepath.Join(dir, badgerDir))
+		return err == nil, nil
+	}
+	if err != nil {
+		return false, unusable(err)
+	}
+	format, err := strconv.Atoi(strings.TrimSpace(string(text)))
+	if err != nil {
+		return false, fmt.Errorf("%s holds no format number; restore the store from a backup, or move %s away to start anew", path, dir)
+	}
+	if format > Format {
+		return false, fmt.Errorf("the store in %s has format %d, and this release reads formats up to %d; "+
+			"upgrade qa-orch, or set QA_ORCHESTRATOR_DATA_DIR to another folder", dir, format, Format)
+	}
+	return true, nil
+}
+
+// prepareFolder lays out a new store. The caller holds the lock.
+func prepareFolder(dir string) error {
+	// A newer release may have had its turn while this one waited.
+	if exists, err := checkFormat(dir); exists || err != nil {
+		return err
+	}
+	return cmp.Or(
+		os.Chmod(dir, 0o700),
+		writeDurably(filepath.Join(dir, formatFile), fmt.Appendln(nil, Format)),
+	)
+}
+
+func unusable(err error) error {
+	return fmt.Errorf("cannot use the store: %w; set QA_ORCHESTRATOR_DATA_DIR to a folder that you can write to", err)
+}
+
+// checkSpace refuses a write that might not fit. Badger writes through memory maps,
+// where a full disk is a fatal signal and not an error.
+func checkSpace(dir string, size int64) error {
+	free, err := freeBytes(dir)
+	if err != nil {
+		return unusable(err)
+	}
+	if needed := uint64(size) + spareBytes; free < needed {
+		return fmt.Errorf("the disk that holds %s has %d MiB free, and the store needs %d MiB; free some space and try again",
+			dir, free>>20, needed>>20)
+	}
+	return nil
+}
+
+// writeDurably makes path appear whole or not at all, even across a power cut. The caller holds the lock.
+func writeDurably(path string, data []byte) error {
+	dir, draft := filepath.Dir(path), path+".new"
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return err
+	}
+	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
+	if err != nil {
+		return err
+	}
+	defer os.Remove(draft)
+	_, err = file.Write(data)
+	if err := cmp.Or(err, file.Sync(), file.Close()); err != nil {
+		return err
+	}
+	return cmp.Or(os.Rename(draft, path), syncDir(dir))
+}
+
+func syncDir(dir string) error {
+	if runtime.GOOS == "windows" {
+		return nil // Windows cannot sync a folder.
+	}
+	file, err := os.Open(dir)
+	if err != nil {
+		return err
+	}
+	return cmp.Or(file.Sync(), file.Close())
+}
+
+// makePrivate narrows the mode of Badger's files, for which it has no option.
+func makePrivate(dir string) error {
+	entries, err := os.ReadDir(dir)
+	for _, entry := range entries {
+		if entry.Type().IsRegular() {
+			err = cmp.Or(err, os.Chmod(filepath.Join(dir, entry.Name()), 0o600))
+		}
+	}
+	return err
+}

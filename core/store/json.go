@@ -1,0 +1,41 @@
+package store
+
+import (
+	"fmt"
+	"iter"
+
+	json "github.com/go-json-experiment/json/v1" // The behaviour of encoding/json, with faster decoding.
+)
+
+// GetJSON decodes the value of key. A missing key is ErrNotFound.
+func GetJSON[T any](tx *Tx, key string) (T, error) {
+	var value T
+	data, err := tx.Get(key)
+	if err != nil {
+		return value, err
+	}
+	if err := json.Unmarshal(data, &value); err != nil {
+		return value, fmt.Errorf("the stored record %q is damaged: %w", key, err)
+	}
+	return value, nil
+}
+
+// PutJSON stores value as JSON under key.
+func PutJSON(tx *Tx, key string, value any) error {
+	data, err := json.Marshal(value)
+	if err != nil {
+		return err
+	}
+	return tx.Set(key, data)
+}
+
+// ScanJSON yields the decoded values of r, in the order of their keys.
+func ScanJSON[T any](tx *Tx, r Range) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		for key := range tx.Scan(r) {
+			if !yield(GetJSON[T](tx, key)) {
+				return
+			}
+		}
+	}
+}

@@ -1,0 +1,11 @@
+//go:build unix
+
+package store
+
+import "syscall"
+
+var freeBytes = func(dir string) (uint64, error) {
+	var disk syscall.Statfs_t
+	err := syscall.Statfs(dir, &disk)
+	return uint64(disk.Bavail) * uint64(disk.Bsize), err //nolint:unconvert // The types differ between systems.
+}
