@@ -1,0 +1,201 @@
+package export
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// document is a review with its hunks sorted under their files, whichever kind of evidence it has.
+type document struct {
+	*review.Review
+	Files []*file
+	// HasDiff says that the hunks have their text.
+	HasDiff bool
+
+	head, base map[string]*file
+}
+
+// file is a changed path with what reviewers claim to have read of it.
+type file struct {
+	evidence.File
+	// Index is the file's place in the diff.
+	Index int
+	hunks []hunk
+	// unread is set where a hunk, or a path with no hunks, is unattested.
+	unread bool
+}
+
+type hunk struct {
+	evidence.Hunk
+	Attested bool
+}
+
+func newDocument(r *review.Review, hunks []evidence.Hunk) *document {
+	d := &document{Review: r, HasDiff: hunks != nil, head: map[string]*file{}, base: map[string]*file{}}
+	for _, changed := range changedFiles(r) {
+		f := &file{File: changed, Index: len(d.Files), unread: len(r.Reports) == 0 && changed.Reviewable()}
+		d.Files = append(d.Files, f)
+		d.head[f.Path] = f
+		if f.Status != report.Added {
+			d.base[cmp.Or(f.OldPath, f.Path)] = f
+		}
+	}
+	if hunks == nil && r.Context != nil {
+		hunks = r.Context.Hunks
+	}
+	for _, h := range hunks {
+		if f := d.head[h.Path]; f != nil {
+			attested := d.attests(h.Index)
+			f.hunks = append(f.hunks, hunk{h, attested})
+			f.unread = f.unread || !attested
+		}
+	}
+	for _, path := range r.Coverage.Unattested.Paths {
+		if f := d.head[path]; f != nil {
+			f.unread = true
+		}
+	}
+	return d
+}
+
+func changedFiles(r *review.Review) []evidence.File {
+	if r.Change != nil {
+		return r.Change.Files
+	}
+	var files []evidence.File
+	if r.Context != nil {
+		for _, path := range r.Context.ChangedFiles {
+			files = append(files, evidence.File{Path: path})
+		}
+	}
+	return files
+}
+
+func (d *document) attests(index int) bool {
+	gaps := d.Coverage.Unattested.Hunks
+	at, _ := slices.BinarySearchFunc(gaps, index, func(gap report.HunkRange, index int) int { return gap.Last - index })
+	return d.Coverage.AttestedHunks > 0 && (at == len(gaps) || gaps[at].First > index)
+}
+
+// fileAt finds a location's file. On the base side, a renamed file answers to both its names.
+func (d *document) fileAt(at report.Location) *file {
+	if at.Side == report.Base {
+		return cmp.Or(d.base[at.Path], d.head[at.Path])
+	}
+	return d.head[at.Path]
+}
+
+// hunkAt finds the hunk that holds a line, or nil.
+func (f *file) hunkAt(side report.Side, line int) *hunk {
+	if f == nil {
+		return nil
+	}
+	for i := range f.hunks {
+		start, count := f.hunks[i].NewStart, f.hunks[i].NewCount
+		if side == report.Base {
+			start, count = f.hunks[i].OldStart, f.hunks[i].OldCount
+		}
+		if start <= line && line < start+count {
+			return &f.hunks[i]
+		}
+	}
+	return nil
+}
+
+// State says how a file stands in the review: excluded, unreadable, unread or read.
+func (f *file) State() string {
+	switch {
+	case f.Excluded != "":
+		return "excluded"
+	case f.Unreadable != "":
+		return "unreadable"
+	case f.unread:
+		return "unread"
+	default:
+		return "read"
+	}
+}
+
+// Reason is why a file is excluded or unreadable.
+func (f *file) Reason() string { return words(cmp.Or(f.Excluded, f.Unreadable)) }
+
+// Gap counts a file's unattested hunks.
+func (f *file) Gap() string {
+	var unread int
+	for _, h := range f.hunks {
+		if !h.Attested {
+			unread++
+		}
+	}
+	if unread == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%d of %s", unread, terminal.Count(len(f.hunks), "hunk"))
+}
+
+func (d *document) filesWhere(keep func(*file) bool) []*file {
+	return slices.DeleteFunc(slices.Clone(d.Files), func(f *file) bool { return !keep(f) })
+}
+
+// unreadFiles lists the files with a gap in their coverage. Where no model was asked for, that is no news.
+func (d *document) unreadFiles() []*file {
+	return d.filesWhere(func(f *file) bool { return f.unread && d.askedModel() })
+}
+
+func (d *document) askedModel() bool {
+	return d.Outcome != review.ChecksOnly && d.Outcome != review.NothingToReview
+}
+
+// diffLine is one line of a hunk. Its number is 0 on a side that lacks it.
+type diffLine struct {
+	mark     byte
+	old, new int
+	text     string
+}
+
+func (l diffLine) number(side report.Side) int {
+	if side == report.Base {
+		return l.old
+	}
+	return l.new
+}
+
+func (h *hunk) lines() iter.Seq[diffLine] {
+	return func(yield func(diffLine) bool) {
+		nextOld, nextNew := h.OldStart, h.NewStart
+		for text := range strings.Lines(h.Text) {
+			line := diffLine{mark: text[0], text: strings.TrimRight(text[1:], "\r\n")}
+			if line.mark == '-' || line.mark == ' ' {
+				line.old = nextOld
+				nextOld++
+			}
+			if line.mark == '+' || line.mark == ' ' {
+				line.new = nextNew
+				nextNew++
+			}
+			if !yield(line) {
+				return
+			}
+		}
+	}
+}
+
+// lineAt is the text of a location's first line, where the diff shows it.
+func (d *document) lineAt(at report.Location) string {
+	if h := d.fileAt(at).hunkAt(at.Side, at.StartLine); h != nil {
+		for line := range h.lines() {
+			if line.number(at.Side) == at.StartLine {
+				return line.text
+			}
+		}
+	}
+	return ""
+}

@@ -1,0 +1,70 @@
+// Package export writes a review for people and for other tools. It posts nothing.
+//
+// Every format carries fingerprints, says when a review was partial or had no model,
+// and keeps text from a repository or a model inert.
+package export
+
+import (
+	"bufio"
+	"cmp"
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/input"
+)
+
+const toolName = "qa-orch"
+
+type format struct {
+	name  string
+	write func(io.Writer, *document) error
+}
+
+var formats = []format{
+	{"text", writeText},
+	{"json", func(w io.Writer, d *document) error { return writeJSON(w, d.Review) }},
+}
+
+// Formats lists the names that Write takes, the default first.
+func Formats() []string {
+	names := make([]string, len(formats))
+	for i, f := range formats {
+		names[i] = f.name
+	}
+	return names
+}
+
+// Check refuses an unknown format, so that a caller can fail before it runs a review.
+func Check(name string) error {
+	if names := Formats(); !slices.Contains(names, name) {
+		return input.Errorf("unknown format %q; the nearest is %q, and the formats are %s",
+			name, input.Nearest(name, names, 1)[0], strings.Join(names, ", "))
+	}
+	return nil
+}
+
+// Write writes r in the named format. hunks are the reviewable hunks with their masked text,
+// or nil where the repository is out of reach: html then shows no diff, and text no line under a signal.
+func Write(w io.Writer, name string, r *review.Review, hunks []evidence.Hunk) error {
+	if err := Check(name); err != nil {
+		return err
+	}
+	write, d := formats[slices.Index(Formats(), name)].write, newDocument(r, hunks)
+	if terminal.Is(w) { // A buffer would hide the terminal, and with it the colours.
+		return write(w, d)
+	}
+	buffer := bufio.NewWriterSize(w, 64<<10)
+	return cmp.Or(write(buffer, d), buffer.Flush())
+}
+
+func writeJSON(w io.Writer, value any) error {
+	encoder := json.NewEncoder(w)
+	encoder.SetEscapeHTML(false)
+	encoder.SetIndent("", "  ")
+	return encoder.Encode(value)
+}

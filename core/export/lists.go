@@ -1,0 +1,98 @@
+package export
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// list is a titled part of a review that holds short entries.
+type list struct {
+	Title   string
+	Entries []entry
+	// Omitted counts the entries that the review itself lacks.
+	Omitted int
+}
+
+// entry is one statement. Subject is literal, such as a path, and Text is prose.
+type entry struct{ Tag, Subject, Text string }
+
+func listOf[T any](title string, values []T, describe func(T) entry) list {
+	l := list{Title: title}
+	for _, value := range values {
+		l.Entries = append(l.Entries, describe(value))
+	}
+	return l
+}
+
+// Notes lists what a review knows besides its findings and signals.
+func (d *document) Notes() []list {
+	note := func(n report.Note) entry { return entry{Text: n.Text} }
+	tests := cmp.Or(d.Tests, &review.Tests{})
+	results := listOf("Test results", tests.Results, func(t review.TestResult) entry {
+		text := t.Message
+		if t.File != "" {
+			text += " (" + place(report.Location{Path: t.File, StartLine: t.Line}) + ")"
+		}
+		return entry{words(t.Kind), t.Name, text}
+	})
+	results.Omitted = tests.Omitted
+	return filled(
+		listOf("Requirements", d.Criteria, func(c review.Criterion) entry {
+			return entry{words(c.Outcome), strings.TrimPrefix(c.Ref, "req:"), c.Rationale}
+		}),
+		results,
+		listOf("Coverage gaps", d.CoverageGaps, note),
+		listOf("Unverified", d.Unverified, note),
+	)
+}
+
+// Settled lists what needs no action: resolved findings, and all that was dismissed.
+func (d *document) Settled() []list {
+	describe := func(i item) entry {
+		text := sentence(i.Title)
+		if i.Dismissal != "" {
+			text += " Reason: " + sentence(i.Dismissal)
+		}
+		return entry{i.Grade, place(i.At()), text + " Fingerprint: " + i.Fingerprint}
+	}
+	return filled(listOf("Resolved", d.findings(d.Resolved), describe), listOf("Dismissed", d.Dismissed(), describe))
+}
+
+// lists is all that a format without a diff or a coverage map prints after the open items.
+func (d *document) lists() []list {
+	unconfirmed := listOf("Candidates that were not confirmed", d.Unconfirmed(), func(i item) entry {
+		return entry{i.Grade, place(i.At()), sentence(i.Title) + " " + join(" ", i.Facts, func(f fact) string { return sentence(f.Text) })}
+	})
+	unread := listOf("Not read by any reviewer", d.unreadFiles(), func(f *file) entry {
+		return entry{Subject: f.Path, Text: f.Gap()}
+	})
+	return slices.Concat(filled(unread), d.Notes(), filled(unconfirmed), d.Settled())
+}
+
+func filled(lists ...list) []list {
+	return slices.DeleteFunc(lists, func(l list) bool { return len(l.Entries) == 0 })
+}
+
+type group[T any] struct {
+	name    string
+	members []T
+}
+
+// groupBy keeps the groups in the order of their first members.
+func groupBy[T any](values []T, name func(T) string) []group[T] {
+	var groups []group[T]
+	places := map[string]int{}
+	for _, value := range values {
+		key := name(value)
+		if _, found := places[key]; !found {
+			places[key] = len(groups)
+			groups = append(groups, group[T]{name: key})
+		}
+		groups[places[key]].members = append(groups[places[key]].members, value)
+	}
+	return groups
+}

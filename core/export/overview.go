@@ -1,0 +1,221 @@
+package export
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/terminal"
+)
+
+// Status names the outcome.
+func (d *document) Status() string {
+	switch d.Outcome {
+	case review.Completed:
+		return "Review completed"
+	case review.Partial:
+		return "Partial review"
+	case review.ChecksOnly:
+		return "Checks only"
+	case review.NothingToReview:
+		return "Nothing to review"
+	default:
+		return "Review " + words(string(d.Outcome))
+	}
+}
+
+// Caveat says why an empty list of findings would prove nothing. A completed review has none.
+func (d *document) Caveat() string {
+	var caveat string
+	switch d.Outcome {
+	case review.Completed:
+		return ""
+	case review.ChecksOnly:
+		caveat = "No model read this change: only the rule checks ran."
+	case review.NothingToReview:
+		if d.StopReason == "" && len(d.Files) == 0 {
+			caveat = "The change is empty."
+		} else if d.StopReason == "" {
+			caveat = "Every changed file is excluded."
+		}
+	case review.InProgress:
+		caveat = "The review has not finished, and its candidates have no verdicts yet."
+	default:
+		caveat = "The review is incomplete, so it may have missed defects."
+		if len(d.Reports) == 0 {
+			caveat = "The review is incomplete, and no model reported on this change."
+		}
+	}
+	return strings.TrimSpace(caveat + " " + sentence(capital(d.StopReason)))
+}
+
+// Incomplete says that a reader must not take the review for a whole one.
+func (d *document) Incomplete() bool {
+	return d.Outcome != review.Completed && d.Outcome != review.NothingToReview
+}
+
+// Headline is the outcome with a count of what was found.
+func (d *document) Headline() string {
+	var counts []string
+	if len(d.Findings) > 0 || d.Outcome == review.Completed {
+		counts = append(counts, tally(d.findings(d.Findings), "finding"))
+	}
+	if len(d.Signals) > 0 || d.Outcome == review.ChecksOnly {
+		counts = append(counts, tally(d.signals(d.Signals), "signal"))
+	}
+	if len(counts) == 0 {
+		return d.Status()
+	}
+	return d.Status() + ": " + strings.Join(counts, " and ")
+}
+
+// tally counts sorted items: "3 findings (1 high, 2 low)".
+func tally(items []item, noun string) string {
+	if len(items) == 0 {
+		return "no " + noun + "s"
+	}
+	grades := groupBy(items, func(i item) string { return i.Grade })
+	return fmt.Sprintf("%s (%s)", terminal.Count(len(items), noun), join(", ", grades, func(g group[item]) string {
+		if g.members[0].IsSignal {
+			return terminal.Count(len(g.members), g.name)
+		}
+		return fmt.Sprint(len(g.members), " ", g.name)
+	}))
+}
+
+// Scope says what was compared.
+func (d *document) Scope() []fact {
+	switch {
+	case d.Change != nil:
+		return known(
+			fact{"Compared", d.Change.Compared},
+			fact{"Only", strings.Join(d.Change.Paths, ", ")},
+			fact{"Changed", d.changed()},
+			fact{"Since", d.Since},
+		)
+	case d.Context != nil:
+		return known(
+			fact{"Compared", fmt.Sprintf("%.12s with %.12s, as the host declared; git has not verified it", d.Context.BaseSHA, d.Context.HeadSHA)},
+			fact{"Changed", terminal.Count(len(d.Files), "file")},
+			fact{"Since", d.Since},
+		)
+	default:
+		return []fact{{"Compared", "nothing: this review is bound to no change"}}
+	}
+}
+
+func (d *document) changed() string {
+	if len(d.Files) == 0 {
+		return "no files"
+	}
+	text := terminal.Count(len(d.Files), "file")
+	skipped := groupBy(d.filesWhere(func(f *file) bool { return !f.Reviewable() }), (*file).State)
+	reviewable := d.filesWhere((*file).Reviewable)
+	if len(skipped) > 0 {
+		text += fmt.Sprintf(": %s, %d to review", join(", ", skipped, func(g group[*file]) string {
+			return fmt.Sprint(len(g.members), " ", g.name)
+		}), len(reviewable))
+	}
+	if added, deleted := lineCounts(reviewable); added+deleted > 0 {
+		text += fmt.Sprintf(" (+%s -%s in %s)", thousands(added), thousands(deleted), terminal.Count(d.Coverage.ReviewableHunks, "hunk"))
+	}
+	return text
+}
+
+func lineCounts(files []*file) (added, deleted int) {
+	for _, f := range files {
+		added, deleted = added+f.Additions, deleted+f.Deletions
+	}
+	return added, deleted
+}
+
+// Method says how the change was reviewed, and on what the result rests.
+func (d *document) Method() []fact {
+	if d.Outcome == review.NothingToReview {
+		return nil
+	}
+	route := join(" > ", d.Groups, func(profiles []string) string { return strings.Join(profiles, " + ") })
+	routeName := "Route"
+	if !d.askedModel() {
+		routeName = "Would run"
+	}
+	return known(
+		fact{routeName, route},
+		fact{"Because", d.RouteReason},
+		fact{"Coverage", d.coverage()},
+		fact{"Tests", d.testRuns()},
+		fact{"Verdicts", d.DecidedBy},
+		fact{"Model use", d.modelUse()},
+	)
+}
+
+func (d *document) coverage() string {
+	if !d.askedModel() || d.Evidence == review.NoEvidence {
+		return ""
+	}
+	text := fmt.Sprintf("reviewers claim to have read %d of %s", d.Coverage.AttestedHunks, terminal.Count(d.Coverage.ReviewableHunks, "hunk"))
+	if d.Coverage.Note != "" {
+		text += "; " + d.Coverage.Note
+	}
+	return text
+}
+
+func (d *document) testRuns() string {
+	if d.Tests == nil || len(d.Tests.Runs) == 0 {
+		return "nothing was run: no test run is recorded for this code"
+	}
+	return join("; ", d.Tests.Runs, func(run review.TestRun) string {
+		name := run.Cycle
+		if run.Environment != "" {
+			name += " on " + run.Environment
+		}
+		return fmt.Sprintf("%s %s, %d of %s failing", name, run.Outcome, run.Failed, terminal.Count(run.Tests, "test"))
+	}) + " (as recorded; git cannot verify test results)"
+}
+
+func (d *document) modelUse() string {
+	if len(d.Attempts) == 0 && d.Reused == 0 {
+		return ""
+	}
+	text := terminal.Count(len(d.Attempts), "call")
+	var failed int
+	for _, a := range d.Attempts {
+		if a.Outcome != "completed" {
+			failed++
+		}
+	}
+	if failed > 0 {
+		text += fmt.Sprintf(" (%d failed)", failed)
+	}
+	if d.Reused > 0 {
+		text += ", " + terminal.Count(d.Reused, "answer") + " reused"
+	}
+	if len(d.Attempts) == 0 {
+		return text
+	}
+	return text + "; tokens: " + strings.Join([]string{
+		d.tokens("in", func(a review.Attempt) *int64 { return a.InputTokens }),
+		d.tokens("cached", func(a review.Attempt) *int64 { return a.CachedInputTokens }),
+		d.tokens("out", func(a review.Attempt) *int64 { return a.OutputTokens }),
+	}, ", ")
+}
+
+// tokens totals one count. A call that did not report it is never taken for zero.
+func (d *document) tokens(name string, count func(review.Attempt) *int64) string {
+	var total int64
+	var reported int
+	for _, a := range d.Attempts {
+		if n := count(a); n != nil {
+			total += *n
+			reported++
+		}
+	}
+	switch reported {
+	case 0:
+		return "unknown " + name
+	case len(d.Attempts):
+		return thousands(total) + " " + name
+	default:
+		return "at least " + thousands(total) + " " + name
+	}
+}

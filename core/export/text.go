@@ -1,0 +1,179 @@
+package export
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// The terminal shows this much. Whatever it leaves out, it counts.
+const (
+	textWidth   = 100
+	labelWidth  = 11
+	maxSignals  = 50
+	maxEntries  = 20
+	maxQuoted   = 12
+	maxCodeLine = 200
+)
+
+type textWriter struct {
+	*terminal.Printer
+	*document
+}
+
+// writeText ends with the outcome, which is what a terminal leaves on the screen.
+func writeText(w io.Writer, d *document) error {
+	t := textWriter{terminal.New(w), d}
+	t.facts("", labelWidth, d.Scope())
+	t.files()
+	for _, finding := range d.findings(d.Findings) {
+		t.item(finding)
+	}
+	signals, more := first(maxSignals, d.signals(d.Signals))
+	for _, signal := range signals {
+		t.item(signal)
+	}
+	if more > 0 {
+		t.Printf("\n")
+		t.more("", more)
+	}
+	for _, l := range d.lists() {
+		t.list(l)
+	}
+	if method := d.Method(); len(method) > 0 {
+		t.Printf("\n")
+		t.facts("", labelWidth, known(append(method, fact{"Summary", d.Summary}, fact{"Run", d.RunID})...))
+	}
+	t.outcome()
+	return t.Err()
+}
+
+func (t textWriter) outcome() {
+	style := terminal.Green
+	if t.Outcome != review.Completed {
+		style = terminal.Yellow
+	}
+	for _, i := range t.Open() {
+		if i.Level == report.Error {
+			style = terminal.Red
+		}
+	}
+	t.Printf("\n%v\n", style.Of(t.Headline()))
+	t.prose("", t.Caveat())
+	if t.Outcome == review.ChecksOnly {
+		t.Printf("For a model's review, add %v (or codex, openai, command), or run qa-orch setup.\n", terminal.Bold.Of("--executor claude"))
+	}
+}
+
+func levelStyle(level report.Level) terminal.Style {
+	switch level {
+	case report.Error:
+		return terminal.Red
+	case report.Warning:
+		return terminal.Yellow
+	default:
+		return terminal.Blue
+	}
+}
+
+// item prints a finding or a signal as a compiler prints an error.
+func (t textWriter) item(i item) {
+	t.Printf("\n%v: %v", levelStyle(i.Level).Of(i.Grade+"["+i.Rule+"]"), terminal.Bold.Of(i.Title))
+	if i.Label != "" {
+		t.Printf(" (%s)", i.Label)
+	}
+	t.Printf("\n")
+	gutter := 2
+	for _, at := range i.Locations {
+		gutter = max(gutter, len(fmt.Sprint(at.LastLine())))
+	}
+	margin := strings.Repeat(" ", gutter)
+	for _, at := range i.Locations {
+		t.Printf("%s%v %s\n", margin, terminal.Blue.Of("-->"), place(at))
+		t.quote(gutter, at.StartLine, cmp.Or(at.Quote, t.lineAt(at)))
+	}
+	if i.IsSignal {
+		t.Printf("%s %v\n", margin, terminal.Dim.Of("= fingerprint "+i.Fingerprint))
+		return
+	}
+	t.Printf("\n")
+	t.prose(margin+" ", i.Description)
+	t.Printf("\n")
+	t.facts(margin+" ", labelWidth+2, append(i.Facts, fact{"Fingerprint", i.Fingerprint}))
+}
+
+func (t textWriter) quote(gutter, start int, quote string) {
+	lines, more := first(maxQuoted, quotedLines(quote))
+	for n, line := range lines {
+		number := terminal.Blue.Of(fmt.Sprintf("%*d |", gutter, start+n))
+		t.Printf("%v%s\n", number, strings.TrimRight(" "+strings.ReplaceAll(clip(line, maxCodeLine), "\t", "    "), " "))
+	}
+	if more > 0 {
+		t.Printf("%v\n", terminal.Dim.Of(fmt.Sprintf("%*s | and %s", gutter, "", terminal.Count(more, "more line"))))
+	}
+}
+
+func (t textWriter) list(l list) {
+	t.Printf("\n%v\n", terminal.Bold.Of(l.Title))
+	entries, more := first(maxEntries, l.Entries)
+	for _, e := range entries {
+		head := strings.TrimSpace(e.Tag + " " + e.Subject)
+		if head != "" && e.Text != "" {
+			head += ": "
+		}
+		t.hang(terminal.Dim.Of("  - "), 4, head+e.Text)
+	}
+	t.more("  ", more)
+	if l.Omitted > 0 {
+		t.Printf("  %v\n", terminal.Dim.Of(fmt.Sprintf("and %d that the review did not keep", l.Omitted)))
+	}
+}
+
+func (t textWriter) more(margin string, n int) {
+	if n > 0 {
+		t.Printf("%s%v\n", margin, terminal.Dim.Of("and "+thousands(n)+" more; --format json or html lists them all"))
+	}
+}
+
+func (t textWriter) facts(margin string, width int, facts []fact) {
+	for _, f := range facts {
+		t.hang(terminal.Dim.Of(fmt.Sprintf("%s%-*s ", margin, width-1, f.Name)), len(margin)+width, f.Text)
+	}
+}
+
+func (t textWriter) prose(margin, text string) { t.hang(terminal.Plain.Of(margin), len(margin), text) }
+
+// hang prints text after a label, and indents its further lines.
+func (t textWriter) hang(label terminal.Styled, indent int, text string) {
+	for _, line := range wrap(text, textWidth-indent) {
+		t.Printf("%v%s\n", label, line)
+		// Even without an indent, a further line must not pass for one of our own.
+		label = terminal.Plain.Of(strings.Repeat(" ", max(indent, 2)))
+	}
+}
+
+// wrap breaks text at spaces. It keeps the text's own line breaks, and drops empty lines.
+func wrap(text string, width int) []string {
+	var lines []string
+	for paragraph := range strings.Lines(text) {
+		var line []string
+		length := -1
+		for word := range strings.FieldsSeq(paragraph) {
+			size := 1 + utf8.RuneCountInString(word)
+			if len(line) > 0 && length+size > width {
+				lines, line, length = append(lines, strings.Join(line, " ")), line[:0], -1
+			}
+			line, length = append(line, word), length+size
+		}
+		if len(line) > 0 {
+			lines = append(lines, strings.Join(line, " "))
+		}
+	}
+	return lines
+}

@@ -1,0 +1,117 @@
+package export
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// A longer list of files is summed up by folder.
+const (
+	maxFileRows    = 40
+	maxSkippedRows = 10
+)
+
+// files accounts for every changed path, by name or within a folder's count.
+func (t textWriter) files() {
+	var rows [][]any
+	for _, g := range byFolder(t.filesWhere((*file).Reviewable), maxFileRows) {
+		rows = append(rows, reviewableRow(g))
+	}
+	skipped := t.filesWhere(func(f *file) bool { return !f.Reviewable() })
+	slices.SortStableFunc(skipped, func(a, b *file) int { return strings.Compare(a.State(), b.State()) })
+	for _, reason := range groupBy(skipped, (*file).Reason) {
+		style := terminal.Dim
+		if reason.members[0].Unreadable != "" {
+			style = terminal.Yellow
+		}
+		for _, g := range byFolder(reason.members, maxSkippedRows) {
+			name := g.members[0].Name()
+			if len(g.members) > 1 {
+				name = fmt.Sprintf("%s (%s)", g.name, terminal.Count(len(g.members), "file"))
+			}
+			rows = append(rows, []any{style.Of(g.members[0].State()), style.Of(reason.name), name})
+		}
+	}
+	if len(rows) > 0 {
+		t.Printf("\n")
+		t.Table("  ", rows)
+	}
+}
+
+func reviewableRow(g group[*file]) []any {
+	var size string
+	if added, deleted := lineCounts(g.members); added+deleted > 0 {
+		size = fmt.Sprintf("+%d -%d", added, deleted)
+	}
+	if len(g.members) > 1 {
+		return []any{terminal.Count(len(g.members), "file"), terminal.Dim.Of(size), g.name}
+	}
+	return []any{g.members[0].Change(), terminal.Dim.Of(size), g.members[0].Name()}
+}
+
+// Name is a file's path, after its old one if it has moved.
+func (f *file) Name() string {
+	if f.OldPath != "" && f.OldPath != f.Path {
+		return f.OldPath + " -> " + f.Path
+	}
+	return f.Path
+}
+
+// Change says what happened to a file.
+func (f *file) Change() string {
+	switch {
+	case f.Status == "":
+		return "changed"
+	case f.Status == report.Modified && f.Hunks == 0 && f.OldMode != f.NewMode:
+		return "mode " + f.NewMode
+	default:
+		return words(string(f.Status))
+	}
+}
+
+// byFolder sorts files into at most limit groups. It starts from the root and keeps
+// opening the fullest folder that there is room for.
+func byFolder(files []*file, limit int) []group[*file] {
+	if len(files) <= limit {
+		return groupBy(files, func(f *file) string { return f.Path })
+	}
+	groups := openFolder(group[*file]{members: files})
+	if len(groups) > limit {
+		slices.SortStableFunc(groups, func(a, b group[*file]) int { return len(b.members) - len(a.members) })
+		rest := group[*file]{name: "elsewhere"}
+		for _, g := range groups[limit-1:] {
+			rest.members = append(rest.members, g.members...)
+		}
+		return append(groups[:limit-1], rest)
+	}
+	shut := map[string]bool{}
+	for {
+		fullest := -1
+		for i, g := range groups {
+			if strings.HasSuffix(g.name, "/") && !shut[g.name] && (fullest < 0 || len(g.members) > len(groups[fullest].members)) {
+				fullest = i
+			}
+		}
+		if fullest < 0 {
+			return groups
+		}
+		shut[groups[fullest].name] = true
+		if parts := openFolder(groups[fullest]); len(groups)-1+len(parts) <= limit {
+			groups = slices.Replace(groups, fullest, fullest+1, parts...)
+		}
+	}
+}
+
+// openFolder splits a folder into its subfolders, and "*" for the files directly in it.
+func openFolder(folder group[*file]) []group[*file] {
+	return groupBy(folder.members, func(f *file) string {
+		if sub, _, deeper := strings.Cut(f.Path[len(folder.name):], "/"); deeper {
+			return f.Path[:len(folder.name)+len(sub)+1]
+		}
+		return folder.name + "*"
+	})
+}

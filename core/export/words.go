@@ -1,0 +1,63 @@
+package export
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+)
+
+func join[T any](separator string, values []T, text func(T) string) string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = text(value)
+	}
+	return strings.Join(texts, separator)
+}
+
+// words turns an identifier such as not_text into plain words.
+func words(identifier string) string { return strings.ReplaceAll(identifier, "_", " ") }
+
+func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
+
+// sentence ends text with a full stop, unless it is empty or has an end.
+func sentence(text string) string {
+	text = strings.TrimSpace(text)
+	if text == "" || strings.ContainsAny(text[len(text)-1:], ".!?") {
+		return text
+	}
+	return text + "."
+}
+
+// clip cuts text to at most limit bytes and an ellipsis.
+func clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	for limit > 0 && !utf8.RuneStart(text[limit]) {
+		limit--
+	}
+	return text[:limit] + "…"
+}
+
+// first splits off the values that a list has room for, and counts the rest.
+func first[T any](limit int, values []T) (shown []T, more int) {
+	shown = values[:min(limit, len(values))]
+	return shown, len(values) - len(shown)
+}
+
+// thousands writes 12345 as 12,345.
+func thousands[T int | int64](n T) string {
+	if n < 1000 {
+		return fmt.Sprint(n)
+	}
+	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
+}
+
+// capital starts text with a capital letter, unless its first word is a name such as code_reviewer.
+func capital(text string) string {
+	word, _, _ := strings.Cut(text, " ")
+	if word == "" || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz") != "" {
+		return text
+	}
+	return strings.ToUpper(text[:1]) + text[1:]
+}
