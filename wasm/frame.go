@@ -1,0 +1,48 @@
+package wasm
+
+import (
+	"encoding/binary"
+	"io"
+	"sync"
+)
+
+// frame is one message on a worker's pipes. The first request holds the module, and each later one
+// a guest's stdin. A reply has its request's ID, and holds the guest's stdout or the words of a failure.
+type frame struct {
+	header
+	body []byte
+}
+
+type header struct {
+	ID     uint32
+	Failed bool
+	Size   uint32
+}
+
+func readFrame(r io.Reader) (frame, error) {
+	var f frame
+	if err := binary.Read(r, binary.LittleEndian, &f.header); err != nil {
+		return f, err
+	}
+	f.body = make([]byte, f.Size)
+	_, err := io.ReadFull(r, f.body)
+	return f, err
+}
+
+// frameWriter keeps the frames of concurrent calls apart.
+type frameWriter struct {
+	mu sync.Mutex
+	w  io.Writer
+}
+
+// send writes body, or failure if there is one. It ignores a broken pipe, which the other pipe's reader notices.
+func (w *frameWriter) send(id uint32, body []byte, failure error) {
+	if failure != nil {
+		body = []byte(failure.Error())
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	if binary.Write(w.w, binary.LittleEndian, header{id, failure != nil, uint32(len(body))}) == nil {
+		_, _ = w.w.Write(body)
+	}
+}
