@@ -1,0 +1,24 @@
+// Package codereviewer is the code_reviewer profile, which looks for wrong logic in any language.
+package codereviewer
+
+import (
+	_ "embed" // for the checklist
+
+	"github.com/qa-orch/qa-orch/sdk"
+)
+
+//go:embed checklist.md
+var checklist string
+
+// Profile returns the Code Reviewer.
+func Profile() sdk.Profile {
+	return sdk.Profile{
+		Description: sdk.Description{
+			ID:          "code_reviewer",
+			Version:     "1.0.0",
+			DisplayName: "Code Reviewer",
+			Focus:       "Logic errors and broken contracts",
+			Checklist:   checklist,
+		},
+	}
+}

@@ -1,0 +1,29 @@
+// Package validators holds the built-in profiles, one folder each, and the one module
+// that carries them all into the sandbox. The module is committed because `go install`
+// runs no generator; rebuild it after any change to this folder or to sdk.
+package validators
+
+import (
+	_ "embed" // for the module and the shared rules
+
+	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/validators/internal/builtin"
+)
+
+//go:generate go run ./internal/generate .
+
+var (
+	//go:embed module.wasm
+	module []byte
+	//go:embed shared_rules.md
+	sharedRules string
+)
+
+// Module returns the built-in .wasm file. The caller must not change it.
+func Module() []byte { return module }
+
+// Descriptions returns what the module would say about its profiles, without running it.
+func Descriptions() []sdk.Description { return builtin.Profiles().Describe() }
+
+// SharedRules returns, in Markdown, the rules that every reviewer follows beside its checklist.
+func SharedRules() string { return sharedRules }
