@@ -28,6 +28,12 @@ type format struct {
 var formats = []format{
 	{"text", writeText},
 	{"json", func(w io.Writer, d *document) error { return writeJSON(w, d.Review) }},
+	{"markdown", writeMarkdown},
+	{"sarif", writeSARIF},
+	{"rdjson", writeRDJSON},
+	{"github", writeGitHub},
+	{"github-annotations", writeAnnotations},
+	{"gitlab", writeGitLab},
 }
 
 // Formats lists the names that Write takes, the default first.

@@ -1,0 +1,45 @@
+package export
+
+import (
+	"fmt"
+	"io"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// writeAnnotations writes GitHub Actions workflow commands, one to a line. The outcome comes
+// first, because GitHub shows only a step's first ten annotations of each level.
+func writeAnnotations(w io.Writer, d *document) error {
+	// The runner also obeys the older ##[command] anywhere in a line.
+	data := strings.NewReplacer("%", "%25", "\r", "%0D", "\n", "%0A", "##[", "## [")
+	separators := strings.NewReplacer(":", "%3A", ",", "%2C")
+	property := func(text string) string { return separators.Replace(data.Replace(terminal.Line(text))) }
+
+	var out strings.Builder
+	command := "notice"
+	if d.Incomplete() && d.askedModel() {
+		command = "warning"
+	}
+	outcome := terminal.Line(oneLine(d.Headline() + ". " + d.Caveat()))
+	fmt.Fprintf(&out, "::%s title=%s::%s\n", command, toolName, data.Replace(outcome))
+	for _, i := range d.Open() {
+		at := d.onHead(i.At())
+		fmt.Fprintf(&out, "::%s file=%s,line=%d,endLine=%d,title=%s::%s\n", annotationCommand(i.Level),
+			property(at.Path), at.StartLine, at.EndLine, property(toolName+" "+i.Rule), data.Replace(i.plain()))
+	}
+	_, err := io.WriteString(w, out.String())
+	return err
+}
+
+func annotationCommand(level report.Level) string {
+	switch level {
+	case report.Error:
+		return "error"
+	case report.Warning:
+		return "warning"
+	default:
+		return "notice"
+	}
+}

@@ -1,0 +1,95 @@
+package export
+
+import (
+	"slices"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// What follows serves the formats that are flat lists of diagnostics on the head's lines.
+
+// notice is an incomplete review's caveat as an item, for a format that has no other place for it.
+// It stands on the first reviewable file, since some readers drop what has no location.
+func (d *document) notice() []item {
+	if !d.Incomplete() {
+		return nil
+	}
+	level, at := report.Warning, report.Location{Path: "."}
+	if d.Outcome == review.ChecksOnly {
+		level = report.Notice
+	}
+	if n := slices.IndexFunc(d.Files, func(f *file) bool { return f.Reviewable() && f.Status != report.Deleted }); n >= 0 {
+		at.Path = d.Files[n].Path
+		if hunks := d.Files[n].hunks; len(hunks) > 0 {
+			at.StartLine = hunks[0].NewStart
+		}
+	}
+	rule := toolName + "/" + string(d.Outcome)
+	return []item{{
+		Grade: string(level), Level: level, Rule: rule, IsSignal: true, Title: d.Status() + ". " + d.Caveat(),
+		Locations: []report.Location{at}, Fingerprint: digest.Bytes(rule),
+	}}
+}
+
+// onHead gives a location both its lines, in the head. Removed code stands where its hunk now is.
+func (d *document) onHead(at report.Location) report.Location {
+	if at.Side == report.Base {
+		f, line := d.fileAt(at), at.StartLine
+		if f != nil {
+			at.Path, line = f.Path, f.headLine(line)
+		}
+		at.StartLine, at.EndLine = line, line
+	}
+	return report.Location{Path: at.Path, StartLine: max(1, at.StartLine), EndLine: max(1, at.LastLine())}
+}
+
+// headLine follows a line of the base into the head, going by the hunks' positions alone.
+func (f *file) headLine(line int) int {
+	var shift int
+	for _, h := range f.hunks {
+		if line < h.OldStart {
+			break
+		}
+		if line < h.OldStart+h.OldCount {
+			return h.NewStart + min(line-h.OldStart, h.NewCount-1)
+		}
+		shift += h.NewCount - h.OldCount
+	}
+	return line + shift
+}
+
+// summary is an item's title, with all that its rule, level and line on the head do not tell.
+func (i item) summary() string {
+	text := i.Title
+	if !i.IsSignal {
+		text = capital(i.Grade) + ": " + text
+	}
+	if i.Label != "" {
+		text += " (" + i.Label + ")"
+	}
+	if i.At().Side == report.Base {
+		text += ", at " + place(i.At())
+	}
+	return terminal.Line(oneLine(text))
+}
+
+// plain describes an item in lines of text, for a tool that shows its location by other means.
+func (i item) plain() string {
+	facts := i.Facts
+	for n, at := range i.Locations {
+		if n > 0 {
+			facts = append(slices.Clip(facts), fact{"See also", place(at)})
+		}
+	}
+	lines := []string{i.summary()}
+	if i.Description != "" {
+		lines = append(lines, i.Description)
+	}
+	for _, f := range append(slices.Clip(facts), fact{"Fingerprint", i.Fingerprint}) {
+		lines = append(lines, f.Name+": "+f.Text)
+	}
+	return join("\n", lines, func(line string) string { return terminal.Line(oneLine(line)) })
+}

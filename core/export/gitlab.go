@@ -1,0 +1,47 @@
+package export
+
+import (
+	"cmp"
+	"fmt"
+	"io"
+
+	"github.com/qa-orch/qa-orch/core/terminal"
+)
+
+// codeQualityIssue is one entry of a GitLab Code Quality report.
+type codeQualityIssue struct {
+	Description string `json:"description"`
+	CheckName   string `json:"check_name"`
+	Fingerprint string `json:"fingerprint"`
+	Severity    string `json:"severity"`
+	Location    struct {
+		Path  string `json:"path"`
+		Lines struct {
+			Begin int `json:"begin"`
+			End   int `json:"end"`
+		} `json:"lines"`
+	} `json:"location"`
+}
+
+func writeGitLab(w io.Writer, d *document) error {
+	severities := map[string]string{
+		"blocker": "blocker", "high": "critical", "medium": "major", "low": "minor",
+		"error": "critical", "warning": "minor",
+	}
+	issues := []codeQualityIssue{}
+	seen := map[string]int{}
+	for _, i := range append(d.notice(), d.Open()...) {
+		issue := codeQualityIssue{
+			Description: i.summary(), CheckName: terminal.Line(i.Rule),
+			Fingerprint: i.Fingerprint, Severity: cmp.Or(severities[i.Grade], "info"),
+		}
+		// GitLab shows only one of the issues that share a fingerprint.
+		if seen[i.Fingerprint]++; seen[i.Fingerprint] > 1 {
+			issue.Fingerprint += fmt.Sprint("-", seen[i.Fingerprint])
+		}
+		at := d.onHead(i.At())
+		issue.Location.Path, issue.Location.Lines.Begin, issue.Location.Lines.End = at.Path, at.StartLine, at.EndLine
+		issues = append(issues, issue)
+	}
+	return writeJSON(w, issues)
+}

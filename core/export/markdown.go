@@ -1,0 +1,114 @@
+package export
+
+import (
+	"fmt"
+	"io"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+func writeMarkdown(w io.Writer, d *document) error {
+	blocks := slices.Concat(
+		d.markdownHead(),
+		markdownItems(d.Open()),
+		d.markdownLists(math.MaxInt),
+		d.markdownFoot(),
+	)
+	_, err := io.WriteString(w, strings.Join(blocks, "\n\n")+"\n")
+	return err
+}
+
+// maxStatement keeps one runaway text from crowding the findings out of a forge's comment.
+const maxStatement = 2000
+
+// markdownHead is the outcome and what it rests on.
+func (d *document) markdownHead() []string {
+	blocks := []string{"## " + inline(d.Headline())}
+	if caveat := d.Caveat(); caveat != "" {
+		blocks = append(blocks, "> **"+inline(clip(caveat, maxStatement))+"**")
+	}
+	blocks = append(blocks, paragraphs(clip(d.Summary, 2*maxStatement))...)
+	return append(blocks, markdownFacts(append(d.Scope(), d.Method()...), maxStatement))
+}
+
+func (d *document) markdownFoot() []string {
+	return []string{"<sub>" + toolName + " " + code(d.RunID) + "</sub>"}
+}
+
+// markdownItems is one block for each item.
+func markdownItems(items []item) []string {
+	blocks := make([]string, len(items))
+	for n, i := range items {
+		if i.IsSignal {
+			blocks[n] = "- " + code(place(i.At())) + " " + i.markdown(nil)
+		} else {
+			blocks[n] = "### " + i.markdown(i.Locations)
+		}
+		if i.IsSignal && (n == 0 || !items[n-1].IsSignal) {
+			blocks[n] = "### Signals\n\n" + blocks[n]
+		}
+	}
+	return blocks
+}
+
+// markdown describes an item. It quotes the given locations, which a comment on the line itself has no need to.
+func (i item) markdown(quoted []report.Location) string {
+	if i.IsSignal {
+		return fmt.Sprintf("**%s** %s: %s <sub>%s</sub>", inline(i.Grade), code(i.Rule), inline(i.Title), code(i.Fingerprint))
+	}
+	title := "**" + inline(capital(i.Grade)) + ":** " + inline(i.Title)
+	if i.Label != "" {
+		title += " (" + inline(i.Label) + ")"
+	}
+	blocks := []string{title}
+	for _, at := range quoted {
+		blocks = append(blocks, code(place(at)))
+		if at.Quote != "" {
+			blocks = append(blocks, codeBlock(quotedLines(at.Quote)))
+		}
+	}
+	blocks = append(blocks, paragraphs(i.Description)...)
+	return strings.Join(append(blocks, markdownFacts(i.Facts, math.MaxInt), "<sub>Fingerprint "+code(i.Fingerprint)+"</sub>"), "\n\n")
+}
+
+// markdownLists is one block for each list, with at most limit entries in it.
+func (d *document) markdownLists(limit int) []string {
+	skipped := listOf("Files that were not reviewed", d.filesWhere(func(f *file) bool { return !f.Reviewable() }),
+		func(f *file) entry { return entry{f.State(), f.Path, f.Reason()} })
+	var blocks []string
+	for _, l := range append(d.lists(), filled(skipped)...) {
+		entries, more := first(limit, l.Entries)
+		block := "### " + l.Title + "\n\n" + join("\n", entries, entry.markdown)
+		if more += l.Omitted; more > 0 {
+			block += "\n- and " + thousands(more) + " more"
+		}
+		blocks = append(blocks, block)
+	}
+	return blocks
+}
+
+func (e entry) markdown() string {
+	var parts []string
+	if e.Tag != "" {
+		parts = append(parts, "**"+inline(e.Tag)+"**")
+	}
+	parts = append(parts, code(e.Subject), inline(e.Text))
+	return "- " + strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+}
+
+func markdownFacts(facts []fact, limit int) string {
+	return join("\n", facts, func(f fact) string { return "- **" + inline(f.Name) + ":** " + inline(clip(f.Text, limit)) })
+}
+
+func paragraphs(text string) []string {
+	var blocks []string
+	for paragraph := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "\n\n") {
+		if block := inline(paragraph); block != "" {
+			blocks = append(blocks, block)
+		}
+	}
+	return blocks
+}
