@@ -1,0 +1,7 @@
+//go:build !linux
+
+package modeltest
+
+const canGoOffline = false
+
+func goOffline() error { return nil }
