@@ -34,6 +34,23 @@ func (f *Faults) Add(pointer, format string, args ...any) {
 	*f = append(*f, Fault{pointer, fmt.Sprintf(format, args...)})
 }
 
+// Under returns the faults of a value that stands at pointer in a larger document.
+func (f Faults) Under(pointer string) Faults {
+	moved := make(Faults, len(f))
+	for i, fault := range f {
+		moved[i] = Fault{pointer + fault.Pointer, fault.Message}
+	}
+	return moved
+}
+
+// Pointer extends a JSON pointer by indexes and plain keys.
+func Pointer(parent string, tokens ...any) string {
+	for _, token := range tokens {
+		parent += fmt.Sprint("/", token)
+	}
+	return parent
+}
+
 // Err returns the faults as an error that matches ErrBad, or nil where there are none.
 func (f Faults) Err() error {
 	if len(f) == 0 {

@@ -1,0 +1,127 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// Entry is a candidate in the ledger.
+type Entry struct {
+	Source Source `json:"source"`
+	report.Candidate
+}
+
+// Ledger lists the candidates of all reports, in order.
+func Ledger(reports []report.Report) (entries []Entry) {
+	for _, r := range reports {
+		for _, candidate := range r.Candidates {
+			entries = append(entries, Entry{Source{r.Profile, candidate.ID}, candidate})
+		}
+	}
+	return entries
+}
+
+func candidatesBySource(reports []report.Report) map[Source]report.Candidate {
+	candidates := map[Source]report.Candidate{}
+	for _, entry := range Ledger(reports) {
+		candidates[entry.Source] = entry.Candidate
+	}
+	return candidates
+}
+
+// Check holds the final report against the reports' candidates and the refs of the requirements.
+// Pointers start at the final report.
+func (f FinalReport) Check(reports []report.Report, requirements []string) (faults input.Faults) {
+	candidates := candidatesBySource(reports)
+	verdicts := map[Source]Verdict{}
+	for i, d := range f.Decisions {
+		at := input.Pointer("/candidate_decisions", i)
+		candidate, known := candidates[d.Source]
+		switch {
+		case !known:
+			faults.Add(at+"/source", "%.100s is not a candidate of this review; decide only those that were reported", d.Source)
+		case verdicts[d.Source] != "":
+			faults.Add(at+"/source", "%s is decided twice; keep one decision", d.Source)
+		default:
+			verdicts[d.Source] = d.Verdict
+			d.check(candidate, at, &faults)
+		}
+	}
+	for i, d := range f.Decisions {
+		if d.Verdict == Duplicate && (d.DuplicateOf == nil || verdicts[*d.DuplicateOf] != Confirmed) {
+			faults.Add(input.Pointer("/candidate_decisions", i, "duplicate_of"), "must name a confirmed candidate by profile and candidate_id")
+		}
+	}
+	for _, entry := range Ledger(reports) {
+		if verdicts[entry.Source] == "" {
+			faults.Add("/candidate_decisions", "%s (%.80s) has no decision; add one, with verdict unverified if it cannot be settled",
+				entry.Source, entry.Title)
+		}
+	}
+	checkCriteria(f.Criteria, requirements, &faults)
+	return faults
+}
+
+func (d Decision) check(candidate report.Candidate, at string, faults *input.Faults) {
+	status := map[Verdict]string{Confirmed: "not_refuted", Duplicate: "not_refuted", Rejected: "refuted", Unverified: "unverified"}[d.Verdict]
+	if d.Refutation.Status != status {
+		faults.Add(at+"/refutation/status", "is %s, but the verdict %s needs %s; change one of them", d.Refutation.Status, d.Verdict, status)
+	}
+	if len(d.EvidenceRefs) == 0 && d.Verdict != Unverified {
+		faults.Add(at+"/evidence_refs", "is empty; cite what the verdict rests on")
+	}
+	if sent := d.Refutation.CandidateSHA256; sent != "" && sent != digest.JSON(candidate) {
+		faults.Add(at+"/refutation/candidate_sha256", "is not the candidate's digest; leave it out, and the server fills it in")
+	}
+	if d.DuplicateOf != nil && d.Verdict != Duplicate {
+		faults.Add(at+"/duplicate_of", "is taken only with the verdict duplicate; leave it out")
+	}
+	if d.Verdict != Confirmed {
+		return
+	}
+	if d.Severity == "" {
+		faults.Add(at+"/severity", "is missing; a confirmed finding is blocker, high, medium or low")
+	}
+	if strings.TrimSpace(d.Impact+candidate.Impact) == "" {
+		faults.Add(at+"/impact", "is missing here and on the candidate; say what the defect costs")
+	}
+	if strings.TrimSpace(d.AffectedArea+candidate.AffectedArea) == "" {
+		faults.Add(at+"/affected_area", "is missing here and on the candidate; say what the defect touches")
+	}
+}
+
+func checkCriteria(rows []Criterion, requirements []string, faults *input.Faults) {
+	seen := map[string]bool{}
+	for i, row := range rows {
+		at := input.Pointer("/criterion_coverage", i)
+		switch {
+		case len(requirements) == 0:
+			faults.Add(at+"/criterion_ref", "the review has no requirements; leave criterion_coverage out")
+		case !slices.Contains(requirements, row.Ref):
+			faults.Add(at+"/criterion_ref", "%.80q is not a requirement; the nearest is %q", row.Ref, input.Nearest(row.Ref, requirements, 1)[0])
+		case seen[row.Ref]:
+			faults.Add(at+"/criterion_ref", "%s is assessed twice; keep one row", row.Ref)
+		}
+		seen[row.Ref] = true
+	}
+}
+
+// Sealed fills in what each refutation derives: its defaults, and the digests of what it was about.
+func (f FinalReport) Sealed(reports []report.Report, contextSHA256 string) FinalReport {
+	candidates := candidatesBySource(reports)
+	f.Decisions = slices.Clone(f.Decisions)
+	for i, d := range f.Decisions {
+		r := &f.Decisions[i].Refutation
+		r.Rationale = cmp.Or(r.Rationale, d.Rationale)
+		if len(r.EvidenceRefs) == 0 {
+			r.EvidenceRefs = d.EvidenceRefs
+		}
+		r.ContextSHA256, r.CandidateSHA256 = contextSHA256, digest.JSON(candidates[d.Source])
+	}
+	return f
+}

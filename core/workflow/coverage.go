@@ -1,0 +1,131 @@
+package workflow
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// Serve records that hunks have been sent to the host, which may then attest them.
+// It is no transition: the revision and the lease stay.
+func (s Session) Serve(hunks []report.HunkRange) Session {
+	s.Served = union(s.Served, hunks)
+	return s
+}
+
+// Unserved lists those of the hunks that have not been sent to the host.
+func (s Session) Unserved(hunks []report.HunkRange) []report.HunkRange {
+	return subtract(union(hunks), s.Served)
+}
+
+// Coverage counts what the reports attest. Only profiles that may report findings
+// count, unless the route has none.
+func (s Session) Coverage() review.Coverage {
+	coverage := review.Coverage{ReviewableHunks: s.Terms.Hunks}
+	route := slices.Concat(s.Groups...)
+	counted := slices.DeleteFunc(slices.Clone(route), func(p string) bool { return slices.Contains(s.Terms.Observers, p) })
+	if len(counted) == 0 && len(route) > 0 && s.Bound() {
+		counted, coverage.Note = route, "No profile on this route reports findings, so nobody looked for defects."
+	}
+	var hunks []report.HunkRange
+	paths := map[string]bool{}
+	for _, r := range s.Reports {
+		if slices.Contains(counted, r.Profile) {
+			hunks = union(hunks, r.ReviewedHunks)
+			for _, path := range r.ReviewedPaths {
+				paths[path] = true
+			}
+		}
+	}
+	coverage.Unattested.Hunks = subtract(s.allHunks(), hunks)
+	coverage.Unattested.Paths = slices.DeleteFunc(slices.Clone(s.Terms.HunklessPaths), func(p string) bool { return paths[p] })
+	coverage.AttestedHunks = s.Terms.Hunks
+	for _, gap := range coverage.Unattested.Hunks {
+		coverage.AttestedHunks -= gap.Last - gap.First + 1
+	}
+	return coverage
+}
+
+func (s Session) allHunks() []report.HunkRange {
+	if s.Terms.Hunks == 0 {
+		return nil
+	}
+	return []report.HunkRange{{First: 0, Last: s.Terms.Hunks - 1}}
+}
+
+func (s Session) checkAttestation(r report.Report, faults *input.Faults) {
+	const at = "/reviewed_diff_hunk_indexes"
+	if unknown := subtract(union(r.ReviewedHunks), s.allHunks()); len(unknown) > 0 {
+		faults.Add(at, "there is no hunk %s; the change has %d, numbered from 0", Some(unknown), s.Terms.Hunks)
+	} else if unserved := s.Unserved(r.ReviewedHunks); len(unserved) > 0 && s.Terms.Evidence == review.GitVerified {
+		faults.Add(at, "hunk %s has not been served; read it with read_qa_evidence, following next_cursor, before you attest it", Some(unserved))
+	}
+}
+
+func (s *Session) requireCoverage(acceptGaps bool, faults *input.Faults) {
+	const fix = "or send accept_gaps: true, after which the review cannot end completed"
+	gaps := s.Coverage().Unattested
+	if acceptGaps {
+		s.GapsAccepted = len(gaps.Hunks)+len(gaps.Paths) > 0
+		return
+	}
+	if len(gaps.Hunks) > 0 {
+		faults.Add("/profile_reports", "no profile that reports findings has attested hunk %s; "+
+			"review it and list it in reviewed_diff_hunk_indexes, %s", Some(gaps.Hunks), fix)
+	}
+	if len(gaps.Paths) > 0 {
+		faults.Add("/profile_reports", "no profile that reports findings has attested %s, changed with no hunks; "+
+			"list each in reviewed_changed_paths, %s", Some(gaps.Paths), fix)
+	}
+}
+
+// Some writes the first items of a list, and how many more there are.
+func Some[T any](items []T) string {
+	const most = 20
+	var names []string
+	for _, item := range items[:min(len(items), most)] {
+		names = append(names, fmt.Sprint(item))
+	}
+	if len(items) > most {
+		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(items)-most)
+	}
+	return strings.Join(names, ", ")
+}
+
+// union returns the fewest ranges that cover the lists, ascending.
+func union(lists ...[]report.HunkRange) (merged []report.HunkRange) {
+	ranges := slices.Concat(lists...)
+	slices.SortFunc(ranges, func(a, b report.HunkRange) int { return cmp.Compare(a.First, b.First) })
+	for _, r := range ranges {
+		if last := len(merged) - 1; last >= 0 && r.First <= merged[last].Last+1 {
+			merged[last].Last = max(merged[last].Last, r.Last)
+		} else {
+			merged = append(merged, r)
+		}
+	}
+	return merged
+}
+
+// subtract returns what is left of from without cuts. Both are results of union.
+func subtract(from, cuts []report.HunkRange) (left []report.HunkRange) {
+	for _, r := range from {
+		for len(cuts) > 0 && cuts[0].Last < r.First {
+			cuts = cuts[1:]
+		}
+		for i := 0; i < len(cuts) && cuts[i].First <= r.Last; i++ {
+			if cuts[i].First > r.First {
+				left = append(left, report.HunkRange{First: r.First, Last: cuts[i].First - 1})
+			}
+			r.First = cuts[i].Last + 1
+		}
+		if r.First <= r.Last {
+			left = append(left, r)
+		}
+	}
+	return left
+}

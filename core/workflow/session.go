@@ -1,0 +1,212 @@
+// Package workflow is the review's state machine. It is pure: no I/O and no clock.
+// A transition returns the next session, or every fault of the call, and never changes its receiver.
+package workflow
+
+import (
+	"slices"
+	"time"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/routing"
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// Step is a stage of the workflow.
+type Step string
+
+// The steps, in order.
+const (
+	Triage          Step = "triage"
+	PrimaryReview   Step = "primary_review"
+	DeepReview      Step = "deep_review"
+	Synthesis       Step = "synthesis"
+	AwaitingOutcome Step = "awaiting_host_outcome"
+	Finished        Step = "finished"
+)
+
+// The reports that no profile writes.
+const (
+	// Host is the profile of a report from deep review or synthesis.
+	Host = "host"
+	// Earlier is the profile under which an earlier review's findings are candidates again.
+	Earlier = "earlier_review"
+)
+
+// Terms is what a session must cover and whom it may ask. They are fixed when it starts.
+type Terms struct {
+	Evidence review.Evidence `json:"evidence"`
+	// Profiles may be selected. Of them, Observers report no findings, and Required join every route.
+	Profiles  []string `json:"profiles"`
+	Observers []string `json:"observers,omitempty"`
+	Required  []string `json:"required,omitempty"`
+
+	Hunks         int      `json:"hunks"`
+	HunklessPaths []string `json:"hunkless_paths,omitempty"`
+	// Requirements holds the refs of the requirements.
+	Requirements []string `json:"requirements,omitempty"`
+	// Obstacles are the reasons, known from the start, why the review cannot end completed.
+	Obstacles []string `json:"obstacles,omitempty"`
+	// Carried are an earlier review's findings whose code still stands.
+	Carried []report.Candidate `json:"carried,omitempty"`
+}
+
+// Session is the state of one review.
+type Session struct {
+	Terms     Terms     `json:"terms"`
+	Revision  int       `json:"revision"`
+	Step      Step      `json:"step"`
+	ExpiresAt time.Time `json:"expires_at"`
+
+	Route  routing.Route `json:"route,omitzero"`
+	Groups [][]string    `json:"groups,omitempty"`
+	// Closed counts the groups that are complete.
+	Closed int `json:"closed,omitempty"`
+	// Reports holds one report for each profile, its parts merged.
+	Reports     []report.Report `json:"reports,omitempty"`
+	ReportBytes int             `json:"report_bytes,omitempty"`
+	// Served are the hunks that the host has been sent.
+	Served       []report.HunkRange `json:"served,omitempty"`
+	GapsAccepted bool               `json:"gaps_accepted,omitempty"`
+	Risk         *RiskSignals       `json:"risk_signals,omitempty"`
+
+	// Outcome is set by an early stop, and then allows no other, or by the finish.
+	Outcome    review.Outcome      `json:"outcome,omitempty"`
+	StopReason string              `json:"stop_reason,omitempty"`
+	Final      *review.FinalReport `json:"final_report,omitempty"`
+	Audit      []Transition        `json:"audit"`
+}
+
+// Transition is one entry of the audit trail.
+type Transition struct {
+	Revision  int       `json:"revision"`
+	At        time.Time `json:"at"`
+	Action    string    `json:"action"`
+	From      Step      `json:"from,omitempty"`
+	To        Step      `json:"to"`
+	Status    string    `json:"status"`
+	Profiles  []string  `json:"profiles,omitempty"`
+	RequestID string    `json:"request_id,omitempty"`
+	// RequestSHA256 tells a repeated call from a different one.
+	RequestSHA256 string `json:"request_sha256,omitempty"`
+}
+
+// Clock is the time of a call, and the length of the lease that a write earns.
+type Clock struct {
+	Now   time.Time
+	Lease time.Duration
+}
+
+// Start opens a session at triage.
+func Start(terms Terms, clock Clock) Session {
+	return Session{Terms: terms, Step: Triage}.record(Transition{Action: "start"}, clock)
+}
+
+// Conclude makes a session that is over from its start, as no model is asked or nothing needs one.
+// The route is the one that a review would take.
+func Conclude(terms Terms, route routing.Route, outcome review.Outcome, reason string, clock Clock) Session {
+	s := Session{Terms: terms, Step: Finished, Outcome: outcome, StopReason: reason}
+	if outcome != review.NothingToReview {
+		s.follow(route)
+	}
+	s.reopenCarried()
+	return s.record(Transition{Action: "start"}, clock)
+}
+
+// Renew extends the lease, also of an expired session. The revision stays.
+func (s Session) Renew(expectedRevision *int, clock Clock) (Session, error) {
+	var faults input.Faults
+	if s.Step == Finished {
+		faults.Add("/run_id", "the review has ended %s, and needs no lease", s.Outcome)
+	}
+	s.checkRevision(expectedRevision, &faults)
+	s.ExpiresAt = clock.Now.Add(clock.Lease)
+	return s, faults.Err()
+}
+
+// Status is active, awaiting_host_outcome, or the final outcome.
+func (s Session) Status() string {
+	switch s.Step {
+	case Finished:
+		return string(s.Outcome)
+	case AwaitingOutcome:
+		return string(AwaitingOutcome)
+	default:
+		return "active"
+	}
+}
+
+// Bound says whether the session has evidence, and so takes reports.
+func (s Session) Bound() bool { return s.Terms.Evidence != review.NoEvidence }
+
+// Expired says whether an unfinished session's lease has run out.
+func (s Session) Expired(now time.Time) bool { return s.Step != Finished && !now.Before(s.ExpiresAt) }
+
+// CurrentGroup lists the profiles that are to report now.
+func (s Session) CurrentGroup() []string {
+	if s.Step != PrimaryReview {
+		return nil
+	}
+	return s.Groups[s.Closed]
+}
+
+// OnLastGroup says whether closing the current group ends the primary review.
+func (s Session) OnLastGroup() bool { return s.Step == PrimaryReview && s.Closed == len(s.Groups)-1 }
+
+// CompletedProfiles lists the profiles of the closed groups.
+func (s Session) CompletedProfiles() []string { return slices.Concat(s.Groups[:s.Closed]...) }
+
+// EarlierReports are the reports behind the last barrier, the only ones that a reviewer may see.
+func (s Session) EarlierReports() []report.Report {
+	return slices.DeleteFunc(slices.Clone(s.Reports), func(r report.Report) bool {
+		return slices.Contains(s.CurrentGroup(), r.Profile)
+	})
+}
+
+// Obstacles gives every reason why the review cannot end completed.
+func (s Session) Obstacles() []string {
+	obstacles := slices.Clone(s.Terms.Obstacles)
+	if s.GapsAccepted {
+		obstacles = append(obstacles, "gaps in coverage were accepted")
+	}
+	return obstacles
+}
+
+// AllowedOutcomes lists the outcomes with which the session can still end.
+func (s Session) AllowedOutcomes() []review.Outcome {
+	switch {
+	case s.Outcome != "":
+		return []review.Outcome{s.Outcome}
+	case len(s.Obstacles()) > 0:
+		return []review.Outcome{review.Partial, review.Blocked}
+	default:
+		return []review.Outcome{review.Completed, review.Partial, review.Blocked}
+	}
+}
+
+func (s Session) record(t Transition, clock Clock) Session {
+	t.Revision, t.At, t.To, t.Status = s.Revision, clock.Now, s.Step, s.Status()
+	s.Audit = append(slices.Clip(s.Audit), t)
+	s.ExpiresAt = clock.Now.Add(clock.Lease)
+	return s
+}
+
+// admit checks what every transition needs: the revision that the caller expects, and a live lease.
+func (s Session) admit(expectedRevision *int, now time.Time) (faults input.Faults) {
+	s.checkRevision(expectedRevision, &faults)
+	switch {
+	case s.Step == Finished:
+		faults.Add("/run_id", "the review has already ended %s; start a new one", s.Outcome)
+	case s.Expired(now):
+		faults.Add("/run_id", "the lease expired at %s, and nothing is lost; call renew_qa_orchestration, then repeat this call",
+			s.ExpiresAt.Format(time.RFC3339))
+	}
+	return faults
+}
+
+func (s Session) checkRevision(expected *int, faults *input.Faults) {
+	if expected != nil && *expected != s.Revision {
+		faults.Add("/expected_revision", "is %d, but the session is at revision %d; read it with get_qa_orchestration, then decide again",
+			*expected, s.Revision)
+	}
+}
