@@ -109,7 +109,7 @@ func (db *database) close() error {
 	if err := cmp.Or(err, db.kv.Close()); err != nil {
 		return err
 	}
-	rewrite := garbage > max(garbageFloor, size/2) && checkSpace(db.dir, size) == nil
+	rewrite := garbage > max(garbageFloor, size/2) && checkSpace(db.dir, max(size-garbage, 0)) == nil
 	if rewrite || loose >= looseTableLimit {
 		err = db.compact(rewrite)
 	}

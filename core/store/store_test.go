@@ -1,0 +1,373 @@
+package store
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"path/filepath"
+	"runtime"
+	"slices"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
+	"pgregory.net/rapid"
+
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+func open(t testing.TB, dir string) *Store {
+	s := Open(dir)
+	t.Cleanup(func() { must(t, s.Close()) })
+	return s
+}
+
+func must(t testing.TB, err error) {
+	t.Helper()
+	if err != nil {
+		t.Fatal(err)
+	}
+}
+
+func wantError(t *testing.T, err error, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if err == nil || !strings.Contains(err.Error(), part) {
+			t.Fatalf("got %v, want an error with %q", err, part)
+		}
+	}
+}
+
+func set(s *Store, key string, value []byte) error {
+	return s.Update(context.Background(), func(tx *Tx) error { return tx.Set(key, value) })
+}
+
+func get(s *Store, key string) (value []byte, err error) {
+	err = s.View(context.Background(), func(tx *Tx) (err error) { value, err = tx.Get(key); return err })
+	return value, err
+}
+
+// noise is data that does not compress.
+func noise(seed byte, size int) []byte {
+	data := make([]byte, size)
+	_, _ = rand.NewChaCha8([32]byte{seed}).Read(data)
+	return data
+}
+
+// files describes everything under dir.
+func files(t testing.TB, dir string) map[string]fs.FileInfo {
+	found := map[string]fs.FileInfo{}
+	must(t, filepath.Walk(dir, func(path string, info fs.FileInfo, err error) error {
+		found[path] = info
+		return err
+	}))
+	return found
+}
+
+func diskUse(t testing.TB, dir string) (size int64) {
+	for _, info := range files(t, dir) {
+		size += info.Size()
+	}
+	return size
+}
+
+// scaled is the full count in CI and the quick one elsewhere.
+func scaled(quick, full int) int {
+	if os.Getenv("QA_ORCH_TOOLS") == "" {
+		return quick
+	}
+	return full
+}
+
+func TestBehavesLikeASortedMap(t *testing.T) {
+	s := open(t, t.TempDir())
+	model := map[string]string{}
+	key := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]byte{0, 'a', 'b', 0xff}), 1, 3), func(b []byte) string { return string(b) })
+	bound := rapid.OneOf(rapid.Just(""), key)
+	rollback := errors.New("rollback")
+	rapid.Check(t, func(t *rapid.T) {
+		draft := maps.Clone(model)
+		err := s.Update(t.Context(), func(tx *Tx) error {
+			t.Repeat(map[string]func(*rapid.T){
+				"set": func(t *rapid.T) {
+					k, v := key.Draw(t, "key"), strings.Repeat("xy", rapid.IntRange(0, 600).Draw(t, "size"))
+					draft[k], _ = v, tx.Set(k, []byte(v))
+				},
+				"delete": func(t *rapid.T) {
+					k := key.Draw(t, "key")
+					delete(draft, k)
+					_ = tx.Delete(k)
+				},
+				"get": func(t *rapid.T) {
+					k := key.Draw(t, "key")
+					got, err := tx.Get(k)
+					if want, exists := draft[k]; string(got) != want || exists == errors.Is(err, ErrNotFound) {
+						t.Fatalf("got %q, %v; want %q", got, err, want)
+					}
+				},
+				"scan": func(t *rapid.T) {
+					r := Range{bound.Draw(t, "prefix"), bound.Draw(t, "after"), rapid.Bool().Draw(t, "reverse")}
+					want := slices.DeleteFunc(slices.Sorted(maps.Keys(draft)), func(k string) bool {
+						return !strings.HasPrefix(k, r.Prefix) || r.After != "" && (k == r.After || k < r.After != r.Reverse)
+					})
+					if r.Reverse {
+						slices.Reverse(want)
+					}
+					limit := rapid.IntRange(1, 40).Draw(t, "limit")
+					var got []string
+					for k := range tx.Scan(r) {
+						if got = append(got, k); len(got) == limit {
+							break
+						}
+					}
+					if diff := cmp.Diff(want[:min(limit, len(want))], got, cmpopts.EquateEmpty()); diff != "" {
+						t.Fatal(diff)
+					}
+				},
+			})
+			return rapid.SampledFrom([]error{nil, nil, rollback}).Draw(t, "end")
+		})
+		if err == nil {
+			model = draft
+		} else if !errors.Is(err, rollback) {
+			t.Fatal(err)
+		}
+	})
+}
+
+func TestReadingCreatesNothing(t *testing.T) {
+	dir := filepath.Join(t.TempDir(), "store")
+	s := open(t, dir)
+	if _, err := get(s, "a"); !errors.Is(err, ErrNotFound) {
+		t.Errorf("got %v, want ErrNotFound", err)
+	}
+	wantError(t, s.View(t.Context(), func(tx *Tx) error { return tx.Set("a", nil) }), "inside View")
+	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
+		t.Errorf("the folder was created: %v", err)
+	}
+}
+
+func TestHugeTransaction(t *testing.T) {
+	dir := t.TempDir()
+	s := open(t, dir)
+	large := noise(1, scaled(20, 200)<<20)
+	const keys = 50_000
+	must(t, s.Update(t.Context(), func(tx *Tx) error {
+		for i := range keys {
+			must(t, PutJSON(tx, fmt.Sprintf("n/%05d", i), i))
+		}
+		return tx.Set("large", large)
+	}))
+	must(t, s.Close())
+
+	s = open(t, dir)
+	if got, err := get(s, "large"); !bytes.Equal(got, large) {
+		t.Errorf("the large value came back with %d bytes, %v", len(got), err)
+	}
+	next := 0
+	must(t, s.View(t.Context(), func(tx *Tx) error {
+		for n, err := range ScanJSON[int](tx, Range{Prefix: "n/"}) {
+			if n != next || err != nil {
+				t.Fatalf("got %d, %v; want %d", n, err, next)
+			}
+			next++
+		}
+		return nil
+	}))
+	if next != keys {
+		t.Errorf("got %d keys, want %d", next, keys)
+	}
+}
+
+func TestACommittedJournalIsAppliedOnTheNextOpen(t *testing.T) {
+	dir := t.TempDir()
+	db, err := openDatabase(t.Context(), dir, time.Now().Add(time.Minute))
+	must(t, err)
+	large := noise(1, 2*inlineLimit)
+	records, err := db.encode(userPrefix+"large", large)
+	must(t, err)
+	must(t, db.writeJournal(records))
+	db.sweepBlobs()
+	must(t, db.close())
+
+	if got, err := get(open(t, dir), "large"); !bytes.Equal(got, large) {
+		t.Errorf("got %d bytes, %v", len(got), err)
+	}
+}
+
+func TestDeletingFreesSpace(t *testing.T) {
+	for name, size := range map[string]int{"inline": 20 << 10, "blobs": 1 << 20} {
+		t.Run(name, func(t *testing.T) {
+			dir := t.TempDir()
+			const total = 24 << 20
+			inOneRun := func(each func(tx *Tx, key string) error) {
+				s := Open(dir)
+				must(t, s.Update(t.Context(), func(tx *Tx) error {
+					for i := range total / size {
+						must(t, each(tx, fmt.Sprint(i)))
+					}
+					return tx.Set("kept", []byte("yes"))
+				}))
+				must(t, s.Close())
+			}
+			inOneRun(func(tx *Tx, key string) error { return tx.Set(key, noise(1, size)) })
+			full := diskUse(t, dir)
+			inOneRun((*Tx).Delete)
+			if left := diskUse(t, dir); full < int64(total-size) || left > 2<<20 {
+				t.Errorf("%d bytes on disk before deleting and %d after", full, left)
+			}
+			if got, err := get(open(t, dir), "kept"); string(got) != "yes" {
+				t.Errorf("got %q, %v", got, err)
+			}
+		})
+	}
+}
+
+func TestTextIsCompressed(t *testing.T) {
+	dir := t.TempDir()
+	s := Open(dir)
+	must(t, set(s, "log", bytes.Repeat([]byte("--- PASS: TestSomething (0.00s)\n"), 1<<20)))
+	must(t, s.Close())
+	if size := diskUse(t, dir); size > 2<<20 {
+		t.Errorf("32 MiB of repeated text takes %d bytes", size)
+	}
+}
+
+func TestShortRunsDoNotPileUpTables(t *testing.T) {
+	dir := t.TempDir()
+	runs := scaled(100, 1000)
+	for i := range runs {
+		s := Open(dir)
+		must(t, set(s, fmt.Sprintf("run/%04d", i), noise(byte(i), 2000)))
+		must(t, s.Close())
+		if tables, _ := filepath.Glob(filepath.Join(dir, badgerDir, "*.sst")); len(tables) > looseTableLimit+4 {
+			t.Fatalf("%d tables after %d runs", len(tables), i+1)
+		}
+	}
+	if all := files(t, dir); len(all) > 30 {
+		t.Errorf("%d files are left", len(all))
+	}
+	must(t, open(t, dir).View(t.Context(), func(tx *Tx) error {
+		if got := len(slices.Collect(tx.Scan(Range{}))); got != runs {
+			t.Errorf("%d keys after %d runs", got, runs)
+		}
+		return nil
+	}))
+}
+
+func TestUpdatesNeverConflict(t *testing.T) {
+	dir := t.TempDir()
+	stores := []*Store{open(t, dir), open(t, dir), open(t, dir)}
+	const workers, each = 9, 20
+	var group sync.WaitGroup
+	for i := range workers {
+		s := stores[i%len(stores)]
+		s.Warm()
+		group.Go(func() {
+			for range each {
+				_, _ = get(s, "count")
+				if err := s.Update(t.Context(), func(tx *Tx) error {
+					count, _ := GetJSON[int](tx, "count")
+					return PutJSON(tx, "count", count+1)
+				}); err != nil {
+					t.Error(err)
+				}
+			}
+		})
+	}
+	group.Wait()
+	if got, err := get(stores[0], "count"); string(got) != fmt.Sprint(workers*each) {
+		t.Errorf("got %s, %v; want %d", got, err, workers*each)
+	}
+}
+
+func TestAPanicLeavesTheStoreUsable(t *testing.T) {
+	s := open(t, t.TempDir())
+	func() {
+		defer func() { _ = recover() }()
+		_ = s.Update(t.Context(), func(tx *Tx) error { panic(tx.Set("a", nil)) })
+	}()
+	if _, err := get(s, "a"); !errors.Is(err, ErrNotFound) {
+		t.Errorf("got %v, want ErrNotFound", err)
+	}
+}
+
+func TestANewerFormatIsRefusedUntouched(t *testing.T) {
+	dir := t.TempDir()
+	testkit.WriteFile(t, filepath.Join(dir, formatFile), "2\n")
+	before := files(t, dir)
+	s := open(t, dir)
+	_, err := get(s, "a")
+	wantError(t, err, "format 2", "upgrade")
+	wantError(t, set(s, "a", nil), "format 2", "upgrade")
+	if !maps.EqualFunc(before, files(t, dir), func(a, b fs.FileInfo) bool { return a.ModTime().Equal(b.ModTime()) }) {
+		t.Error("the folder changed")
+	}
+}
+
+func TestAFullDiskIsAnErrorAndLosesNothing(t *testing.T) {
+	dir := t.TempDir()
+	s := open(t, dir)
+	must(t, set(s, "kept", []byte("yes")))
+	measure := freeBytes
+	freeBytes = func(string) (uint64, error) { return 1 << 20, nil }
+	wantError(t, set(s, "small", []byte("no")), "1 MiB free", "free some space")
+	wantError(t, set(s, "large", noise(1, 1<<20)), "free some space")
+	freeBytes = measure
+	if got, err := get(s, "kept"); string(got) != "yes" {
+		t.Errorf("got %q, %v", got, err)
+	}
+	if _, err := get(s, "small"); !errors.Is(err, ErrNotFound) {
+		t.Errorf("the refused write reads as %v", err)
+	}
+}
+
+func TestADamagedBlobIsNoticed(t *testing.T) {
+	dir := t.TempDir()
+	s := open(t, dir)
+	must(t, set(s, "large", noise(1, 1<<20)))
+	blobs, _ := filepath.Glob(filepath.Join(dir, blobDir, "*"))
+	must(t, os.Truncate(blobs[0], 1000))
+	_, err := get(s, "large")
+	wantError(t, err, "damaged", "checksum")
+}
+
+func TestFilesArePrivate(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no permission bits")
+	}
+	dir := filepath.Join(t.TempDir(), "data")
+	s := Open(filepath.Join(dir, "store"))
+	must(t, set(s, "large", noise(1, 1<<20)))
+	must(t, s.Close())
+	for path, info := range files(t, dir) {
+		if info.Mode().Perm()&0o077 != 0 {
+			t.Errorf("%s has mode %v", path, info.Mode())
+		}
+	}
+}
+
+func BenchmarkOpenWriteClose(b *testing.B) {
+	dir := b.TempDir()
+	for i := 0; b.Loop(); i++ {
+		s := Open(dir)
+		must(b, set(s, fmt.Sprintf("run/%06d", i), noise(byte(i), 2000)))
+		must(b, s.Close())
+	}
+}
+
+func BenchmarkUpdate(b *testing.B) {
+	s := open(b, b.TempDir())
+	value := noise(1, 2000)
+	for b.Loop() {
+		must(b, set(s, "key", value))
+	}
+}
