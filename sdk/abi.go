@@ -9,6 +9,9 @@ import (
 // ABI is the version of the protocol between the host and a module.
 const ABI = 1
 
+// Credential is the Language of a credential file, such as .env. A module is told its path, and never its text.
+const Credential = "credential"
+
 // Op names what the host asks of a module.
 type Op string
 
@@ -61,9 +64,9 @@ func (d Description) ReportsFindings() bool {
 
 // Diagnostic is a validator's remark on a report. An error refuses the report.
 type Diagnostic struct {
-	Level report.Level `json:"level"`
+	Level report.Level `json:"level,omitempty" enum:"error,warning"`
 	// Pointer is a JSON pointer into the report, such as /finding_candidates/0/details.
-	Pointer string `json:"pointer"`
+	Pointer string `json:"pointer,omitempty"`
 	Message string `json:"message"`
 }
 
@@ -75,10 +78,10 @@ type DescribeReply struct {
 
 // ValidateReply answers OpValidate.
 type ValidateReply struct {
-	Diagnostics []Diagnostic `json:"diagnostics"`
+	Diagnostics []Diagnostic `json:"diagnostics" schema:"optional"`
 }
 
 // CheckReply answers OpCheck.
 type CheckReply struct {
-	Signals []report.Signal `json:"signals"`
+	Signals []report.Signal `json:"signals" schema:"optional"`
 }
