@@ -1,11 +1,14 @@
 package export
 
 import (
+	"fmt"
+	"iter"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
 	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 // gap is a zero-width space. Forges find mentions, references and addresses after they have
@@ -23,7 +26,7 @@ func inline(text string) string {
 }
 
 // codeSpans yields each run of prose with the `code` that follows it, which is empty at the end.
-func codeSpans(text string) func(yield func(prose, span string) bool) {
+func codeSpans(text string) iter.Seq2[string, string] {
 	return func(yield func(prose, span string) bool) {
 		parts := strings.Split(text, "`")
 		for i := 0; i < len(parts); i += 2 {
@@ -88,11 +91,14 @@ func code(text string) string {
 	return ticks + text + ticks
 }
 
-// codeBlock fences lines so that none of them can end the block.
-func codeBlock(lines []string) string {
-	text := join("\n", lines, terminal.Line)
-	ticks := backticks(text, 3)
-	return ticks + "\n" + text + "\n" + ticks
+// codeBlock fences a quote so that nothing in it can end the block, and numbers its lines.
+func codeBlock(at report.Location) string {
+	var text strings.Builder
+	for n, line := range quotedLines(at.Quote) {
+		fmt.Fprintf(&text, "%*d | %s\n", len(fmt.Sprint(at.LastLine())), at.StartLine+n, terminal.Line(line))
+	}
+	ticks := backticks(text.String(), 3)
+	return ticks + "\n" + text.String() + ticks
 }
 
 // backticks is a run of at least n backticks that is longer than any in text.

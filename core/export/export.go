@@ -29,6 +29,7 @@ var formats = []format{
 	{"text", writeText},
 	{"json", func(w io.Writer, d *document) error { return writeJSON(w, d.Review) }},
 	{"markdown", writeMarkdown},
+	{"html", writeHTML},
 	{"sarif", writeSARIF},
 	{"rdjson", writeRDJSON},
 	{"github", writeGitHub},

@@ -67,7 +67,7 @@ func (i item) markdown(quoted []report.Location) string {
 	for _, at := range quoted {
 		blocks = append(blocks, code(place(at)))
 		if at.Quote != "" {
-			blocks = append(blocks, codeBlock(quotedLines(at.Quote)))
+			blocks = append(blocks, codeBlock(at))
 		}
 	}
 	blocks = append(blocks, paragraphs(i.Description)...)

@@ -2,10 +2,12 @@ package export
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 // Status names the outcome.
@@ -52,6 +54,19 @@ func (d *document) Caveat() string {
 // Incomplete says that a reader must not take the review for a whole one.
 func (d *document) Incomplete() bool {
 	return d.Outcome != review.Completed && d.Outcome != review.NothingToReview
+}
+
+// Tone is the level whose colour the outcome takes. It is empty where all is well.
+func (d *document) Tone() report.Level {
+	open := d.Open()
+	switch {
+	case slices.ContainsFunc(open, func(i item) bool { return i.Level == report.Error }):
+		return report.Error
+	case len(open) > 0 || d.Outcome != review.Completed:
+		return report.Warning
+	default:
+		return ""
+	}
 }
 
 // Headline is the outcome with a count of what was found.

@@ -55,16 +55,7 @@ func writeText(w io.Writer, d *document) error {
 }
 
 func (t textWriter) outcome() {
-	style := terminal.Green
-	if t.Outcome != review.Completed {
-		style = terminal.Yellow
-	}
-	for _, i := range t.Open() {
-		if i.Level == report.Error {
-			style = terminal.Red
-		}
-	}
-	t.Printf("\n%v\n", style.Of(t.Headline()))
+	t.Printf("\n%v\n", levelStyle(t.Tone()).Of(t.Headline()))
 	t.prose("", t.Caveat())
 	if t.Outcome == review.ChecksOnly {
 		t.Printf("For a model's review, add %v (or codex, openai, command), or run qa-orch setup.\n", terminal.Bold.Of("--executor claude"))
@@ -77,8 +68,10 @@ func levelStyle(level report.Level) terminal.Style {
 		return terminal.Red
 	case report.Warning:
 		return terminal.Yellow
-	default:
+	case report.Notice:
 		return terminal.Blue
+	default:
+		return terminal.Green
 	}
 }
 

@@ -1,0 +1,127 @@
+package export
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"fmt"
+	"html/template"
+	"io"
+	"path"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+var (
+	//go:embed page/*.html
+	templates embed.FS
+	//go:embed page/report.css
+	pageStyle string
+	//go:embed page/report.js
+	pageScript string
+)
+
+// A larger change starts with its diffs folded, and with a coverage map that has no file names.
+const (
+	maxUnfoldedFiles = 20
+	maxNamedFiles    = 60
+)
+
+// page is the HTML report. It is whole without its script, which adds colours in code, a filter and keys.
+type page struct {
+	*document
+	Style  template.CSS
+	Script template.JS
+
+	FindingCards, SignalCards, OtherCards []card
+	// cards are the findings and signals of each file.
+	cards map[*file][]card
+}
+
+// card is an item with its anchor on the page.
+type card struct {
+	item
+	ID string
+}
+
+func writeHTML(w io.Writer, d *document) error {
+	p := &page{document: d, Style: template.CSS(pageStyle), Script: template.JS(pageScript), cards: map[*file][]card{}}
+	p.FindingCards = p.pin(newCards("finding", d.findings(d.Findings)))
+	p.SignalCards = p.pin(newCards("signal", d.signals(d.Signals)))
+	p.OtherCards = newCards("candidate", d.Unconfirmed())
+	layout, err := template.New("report.html").Funcs(template.FuncMap{
+		"prose": proseHTML, "place": place, "words": words, "base": path.Base,
+		"excerpt": p.excerpt, "link": p.link, "count": terminal.Count,
+	}).ParseFS(templates, "page/*.html")
+	if err != nil {
+		return err
+	}
+	var markup strings.Builder
+	if err := layout.Execute(&markup, p); err != nil {
+		return err
+	}
+	// Escaping leaves direction overrides as they are, and they can make code read as other code.
+	for line := range strings.SplitSeq(strings.TrimSpace(markup.String()), "\n") {
+		if _, err := io.WriteString(w, terminal.Line(line)+"\n"); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func newCards(kind string, items []item) []card {
+	cards := make([]card, len(items))
+	for n, i := range items {
+		cards[n] = card{i, fmt.Sprint(kind, "-", n+1)}
+	}
+	return cards
+}
+
+// pin files each card under the files of its locations.
+func (p *page) pin(cards []card) []card {
+	for _, c := range cards {
+		for _, at := range c.Locations {
+			f := p.fileAt(at)
+			if held := p.cards[f]; f != nil && (len(held) == 0 || held[len(held)-1].ID != c.ID) {
+				p.cards[f] = append(held, c)
+			}
+		}
+	}
+	return cards
+}
+
+// Policy lets the page run its own style and script, and nothing else.
+func (p *page) Policy() string {
+	hash := func(text string) string {
+		sum := sha256.Sum256([]byte(text))
+		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
+	}
+	return "default-src 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; " +
+		"style-src " + hash(pageStyle) + "; script-src " + hash(pageScript)
+}
+
+// link is the anchor of a location's hunk, or else of its file. It is empty outside the change.
+func (p *page) link(at report.Location) string {
+	f := p.fileAt(at)
+	if h := f.hunkAt(at.Side, at.StartLine); h != nil && p.HasDiff {
+		return fmt.Sprint("hunk-", h.Index)
+	}
+	if f != nil {
+		return fmt.Sprint("file-", f.Index)
+	}
+	return ""
+}
+
+// proseHTML escapes text, and sets its `code` apart.
+func proseHTML(text string) template.HTML {
+	var out strings.Builder
+	for prose, span := range codeSpans(strings.ReplaceAll(text, "\r\n", "\n")) {
+		out.WriteString(template.HTMLEscapeString(prose))
+		if span != "" {
+			out.WriteString("<code>" + template.HTMLEscapeString(span) + "</code>")
+		}
+	}
+	return template.HTML(out.String())
+}

@@ -1,0 +1,59 @@
+package export
+
+import "path"
+
+// folderMap is one folder of the coverage map.
+type folderMap struct {
+	Name  string
+	Files []fileMap
+}
+
+type fileMap struct {
+	*file
+	// Cells holds a class for each hunk, or one for a file that has none.
+	Cells []string
+}
+
+// Dense says that the coverage map has too many files to name them.
+func (p *page) Dense() bool { return len(p.Files) > maxNamedFiles }
+
+// Map is the coverage of every changed file and hunk.
+func (p *page) Map() []folderMap {
+	folders := groupBy(p.Files, func(f *file) string { return path.Dir(f.Path) + "/" })
+	if p.Dense() {
+		folders = byFolder(p.Files, maxFileRows)
+	}
+	maps := make([]folderMap, len(folders))
+	for n, folder := range folders {
+		maps[n].Name = folder.name
+		for _, f := range folder.members {
+			maps[n].Files = append(maps[n].Files, fileMap{f, p.cells(f)})
+		}
+	}
+	return maps
+}
+
+func (p *page) cells(f *file) []string {
+	if len(f.hunks) == 0 {
+		return []string{f.State()}
+	}
+	found := map[*hunk]bool{}
+	for _, c := range p.cards[f] {
+		for _, at := range c.Locations {
+			if !c.IsSignal && p.fileAt(at) == f {
+				found[f.hunkAt(at.Side, at.StartLine)] = true
+			}
+		}
+	}
+	cells := make([]string, len(f.hunks))
+	for n := range f.hunks {
+		cells[n] = "unread"
+		if f.hunks[n].Attested {
+			cells[n] = "read"
+		}
+		if found[&f.hunks[n]] {
+			cells[n] += " found"
+		}
+	}
+	return cells
+}
