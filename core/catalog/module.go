@@ -1,0 +1,98 @@
+package catalog
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/schema"
+	"github.com/qa-orch/qa-orch/evidence/glob"
+	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/wasm"
+)
+
+// ModuleError says that a module broke a limit or the ABI. It is never a pass, and no fault of a report or a change.
+type ModuleError struct {
+	// Module is "built-in", or the ids of the module's profiles.
+	Module string
+	SHA256 string
+	// Problem follows the module's name in a sentence. It is text alone, so that it never reads as bad input.
+	Problem string
+}
+
+func (e *ModuleError) Error() string {
+	return fmt.Sprintf("module %s (sha256 %.12s) %s", e.Module, e.SHA256, e.Problem)
+}
+
+// module is one .wasm file in its sandbox.
+type module struct {
+	sha256   string
+	builtIn  bool
+	profiles []Profile
+	sandbox  *wasm.Module
+}
+
+func (m *module) setProfiles(descriptions []sdk.Description) error {
+	for _, description := range descriptions {
+		paths, err := glob.Compile(description.Paths)
+		if err != nil {
+			return err
+		}
+		m.profiles = append(m.profiles, Profile{description, m.sha256, m.builtIn, paths, m})
+	}
+	return nil
+}
+
+// call sends a request, and decodes a reply that has the given key into reply.
+func (m *module) call(ctx context.Context, request sdk.Request, key string, reply any) error {
+	request.ABI = sdk.ABI
+	var body bytes.Buffer
+	encoder := json.NewEncoder(&body)
+	encoder.SetEscapeHTML(false)
+	if err := encoder.Encode(request); err != nil {
+		return err
+	}
+	output, err := m.sandbox.Call(ctx, body.Bytes())
+	if err != nil {
+		return err
+	}
+	if len(bytes.TrimSpace(output)) == 0 {
+		return errors.New("wrote no reply")
+	}
+	if err := schema.Decode(output, reply); err != nil {
+		return fmt.Errorf("wrote a bad reply, starting %.40q: %w", output, err)
+	}
+	// Decode takes a null list for an absent one, but silence on the key must not pass for an empty list.
+	if !bytes.Contains(output, []byte(`"`+key+`"`)) {
+		return fmt.Errorf("wrote a reply with no %q", key)
+	}
+	return nil
+}
+
+// blame names the module in err, unless the caller gave up.
+func (m *module) blame(ctx context.Context, op sdk.Op, err error) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	name := "built-in"
+	if !m.builtIn {
+		var ids []string
+		for _, profile := range m.profiles {
+			ids = append(ids, profile.ID)
+		}
+		name = strings.Join(ids, ", ")
+	}
+	return &ModuleError{name, m.sha256, fmt.Sprintf("failed to %s: it %s", op, shorten(err.Error()))}
+}
+
+// shorten bounds text that a module wrote.
+func shorten(text string) string {
+	const longest = 1000
+	if len(text) <= longest {
+		return text
+	}
+	return strings.ToValidUTF8(text[:longest], "") + "..."
+}

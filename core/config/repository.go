@@ -1,0 +1,76 @@
+package config
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/glob"
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// RepositoryFile is the name of a repository's settings, in its top folder.
+const RepositoryFile = ".qa-orch.yaml"
+
+// Repository is a .qa-orch.yaml. Its zero value stands for a repository with none.
+type Repository struct {
+	SchemaVersion int           `json:"schema_version,omitempty"`
+	Rules         []report.Rule `json:"rules,omitempty"`
+	// Exclude are the globs of files that need no review.
+	Exclude    []string          `json:"exclude,omitempty"`
+	Profiles   []RequiredProfile `json:"profiles,omitempty"`
+	Dismissed  []Dismissal       `json:"dismissed,omitempty"`
+	Quarantine []Quarantine      `json:"quarantine,omitempty"`
+}
+
+// RequiredProfile is a module that must be installed to review the repository.
+type RequiredProfile struct {
+	Source string `json:"source" doc:"An HTTPS URL, or a path in the repository."`
+	SHA256 string `json:"sha256"`
+}
+
+// Dismissal waives one finding or signal.
+type Dismissal struct {
+	Fingerprint string `json:"fingerprint"`
+	Reason      string `json:"reason"`
+}
+
+// Quarantine names tests whose failures are shown but fail no gate.
+type Quarantine struct {
+	Tests  string `json:"tests" doc:"A glob of test names."`
+	Reason string `json:"reason"`
+}
+
+// ParseRepository reads a .qa-orch.yaml. Errors speak of name, and give each mistake's line.
+func ParseRepository(name string, data []byte) (Repository, error) {
+	var r Repository
+	if err := parseDocument(name, data, &r, r.check); err != nil {
+		return Repository{}, err
+	}
+	return r, nil
+}
+
+func (r *Repository) check(faults *input.Faults) {
+	checkVersion(faults, r.SchemaVersion)
+	checkRules(faults, r.Rules)
+	checkGlobs(faults, "/exclude", r.Exclude)
+	for i := range r.Profiles {
+		sum := &r.Profiles[i].SHA256
+		if *sum = strings.ToLower(*sum); *sum != "" && !IsSHA256(*sum) {
+			faults.Add(fmt.Sprintf("/profiles/%d/sha256", i), "give the 64 hexadecimal digits that `qa-orch profile build` prints")
+		}
+	}
+}
+
+// IsSHA256 says whether text is a lowercase SHA-256 digest.
+func IsSHA256(text string) bool {
+	return len(text) == 64 && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+func checkGlobs(faults *input.Faults, pointer string, globs []string) {
+	for i, pattern := range globs {
+		if _, err := glob.Parse(pattern); err != nil {
+			faults.Add(fmt.Sprintf("%s/%d", pointer, i), "%v", err)
+		}
+	}
+}
