@@ -6,15 +6,16 @@ func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
 		Use:               "qa-orch",
 		Short:             "Make AI code review checkable",
-		Args:              noUnknownCommand,
+		Version:           version(),
 		PersistentPreRunE: a.open,
-		RunE:              func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 	}
 	root.PersistentFlags().StringVarP(&a.repository, "repository", "C", "", "a `folder` in the repository (default: the current one)")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
+	a.serveMCP(root)
 	root.AddCommand(
+		a.mcpCommand(),
 		a.verifyCommand(),
 		a.testsCommand(),
 		a.profileCommand(),

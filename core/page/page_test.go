@@ -1,0 +1,68 @@
+package page
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/evidence/input"
+)
+
+type record struct {
+	Name  string   `json:"name"`
+	Lines []string `json:"lines"`
+}
+
+func TestPagesHoldEverythingOnce(t *testing.T) {
+	var records []record
+	var want, got []string
+	for i, count := range []int{1, 3000, 0, 40, 40, 40, 40, 40, 40, 700} {
+		r := record{Name: fmt.Sprint("r", i)}
+		for line := range count {
+			r.Lines = append(r.Lines, fmt.Sprintf("line <%d> of record %d, with some é padding", line, i))
+			want = append(want, r.Name+r.Lines[line])
+		}
+		records = append(records, r)
+	}
+	for cursor, more := "", true; more; more = cursor != "" {
+		p, err := Of(records, cursor)
+		if size := len(Marshal(p)); err != nil || size > MaxBytes {
+			t.Fatalf("page of %d bytes, %v", size, err)
+		}
+		for _, item := range p.Items {
+			var r record
+			if err := json.Unmarshal(item, &r); err != nil {
+				t.Fatal(err)
+			}
+			for _, line := range r.Lines {
+				got = append(got, r.Name+line)
+			}
+		}
+		cursor = p.NextCursor
+	}
+	if !slices.Equal(got, want) {
+		t.Errorf("got %d lines, want %d, in order", len(got), len(want))
+	}
+}
+
+func TestFitMarksItsCuts(t *testing.T) {
+	fitted := Fit(Marshal(record{strings.Repeat("é", 20_000), make([]string, 9000)}), 2000)
+	var got record
+	if err := json.Unmarshal(fitted, &got); err != nil || len(fitted) > 2000 {
+		t.Fatalf("%d bytes, %v", len(fitted), err)
+	}
+	if !strings.HasSuffix(got.Name, "more bytes]") || !strings.HasSuffix(got.Lines[len(got.Lines)-1], "more items]") {
+		t.Errorf("cuts are not marked: %s", fitted)
+	}
+}
+
+func TestAnUnknownCursorIsRefused(t *testing.T) {
+	for _, cursor := range []string{"x", "5.0", "-1.0"} {
+		if _, err := Of([]int{1}, cursor); !errors.Is(err, input.ErrBad) {
+			t.Errorf("%s gives %v", cursor, err)
+		}
+	}
+}
