@@ -64,6 +64,9 @@ type Model struct {
 	Reasoning string `json:"reasoning,omitempty"`
 }
 
+// Models gives each stage its model.
+type Models map[Stage]Model
+
 // Candidate is a suspected defect, with the name by which a decision refers to it.
 type Candidate struct {
 	Source review.Source `json:"source"`

@@ -2,7 +2,6 @@
 package process
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"errors"
@@ -17,12 +16,8 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/input"
 )
 
-const (
-	maxOutputBytes = 16 << 20
-	maxStderrBytes = 2 << 10
-	// pipeGrace is how long the output may stay open, in a child's hands, after the program has exited.
-	pipeGrace = 2 * time.Second
-)
+// pipeGrace is how long the output may stay open, in a child's hands, after the program has exited.
+const pipeGrace = 2 * time.Second
 
 // Command is one run of a program, with no shell.
 type Command struct {
@@ -31,8 +26,8 @@ type Command struct {
 	// Env is the whole environment. Nil inherits this process's.
 	Env   []string
 	Stdin string
-	// Watch, if set, sees each line of the output as it comes. Its error ends the run.
-	Watch func(line []byte) error
+	// WatchStdout and WatchStderr, if set, see each line as it comes. An error of theirs ends the run.
+	WatchStdout, WatchStderr func(line []byte) error
 }
 
 // ExitError is a program's failure, with the end of what it said.
@@ -64,14 +59,14 @@ func (c Command) Run(ctx context.Context) ([]byte, error) {
 
 	ctx, stop := context.WithCancelCause(ctx)
 	defer stop(nil)
-	stdout, stderr := &output{watch: c.Watch, stop: stop}, &tail{}
+	stdout, stderr := &output{watch: c.WatchStdout, stop: stop}, &output{watch: c.WatchStderr, stop: stop}
 	cmd := exec.Command(c.Path, c.Args...)
 	cmd.Dir, cmd.Env, cmd.WaitDelay = dir, c.Env, pipeGrace
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = strings.NewReader(c.Stdin), stdout, stderr
 
 	err = runTree(ctx, cmd)
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
-		said := cmp.Or(strings.TrimSpace(string(stderr.text)), "it wrote nothing to stderr")
+		said := cmp.Or(stderr.tail(), "it wrote nothing to stderr")
 		err = &ExitError{exit.ExitCode(), fmt.Sprintf("%s failed (%v): %s", filepath.Base(c.Path), exit, said)}
 	} else if errors.Is(err, exec.ErrWaitDelay) {
 		err = nil
@@ -97,43 +92,4 @@ func runTree(ctx context.Context, cmd *exec.Cmd) error {
 		tree.kill()
 		return <-done
 	}
-}
-
-// output gathers a program's output, and stops the program when it is too long or watch objects.
-type output struct {
-	text    []byte
-	watched int
-	watch   func([]byte) error
-	stop    context.CancelCauseFunc
-}
-
-func (o *output) Write(data []byte) (int, error) {
-	if len(o.text)+len(data) > maxOutputBytes {
-		o.stop(fmt.Errorf("the program printed more than the limit of %d bytes", maxOutputBytes))
-		return len(data), nil
-	}
-	o.text = append(o.text, data...)
-	if last := bytes.LastIndexByte(data, '\n'); last >= 0 && o.watch != nil {
-		end := len(o.text) - len(data) + last + 1
-		for line := range bytes.Lines(o.text[o.watched:end]) {
-			if err := o.watch(line); err != nil {
-				o.stop(err)
-			}
-		}
-		o.watched = end
-	}
-	return len(data), nil
-}
-
-// tail keeps the last lines written to it.
-type tail struct{ text []byte }
-
-func (t *tail) Write(data []byte) (int, error) {
-	t.text = append(t.text, data...)
-	if extra := len(t.text) - maxStderrBytes; extra > 0 {
-		t.text = t.text[extra:]
-		// Half a credential would not be recognised, so the cut word goes too.
-		t.text = t.text[bytes.IndexAny(t.text, " \n")+1:]
-	}
-	return len(data), nil
 }

@@ -53,3 +53,8 @@ func Usage(input, cached, output int64) review.Usage {
 	}
 	return review.Usage{InputTokens: &input, CachedInputTokens: &cached, OutputTokens: &output}
 }
+
+// CutOff is the failure of an answer that ran into the limit on output tokens.
+func CutOff() *executor.Error {
+	return executor.Invalid.Errorf("the answer was cut off at the model's output limit; keep it shorter")
+}

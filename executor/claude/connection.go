@@ -1,0 +1,61 @@
+package claude
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/input"
+)
+
+const maxSettingsBytes = 4 << 20
+
+// readConnection keeps the part of the user's settings.json that says where prompts go.
+// Without it, a user of a company gateway would have their code sent to Anthropic.
+func (e *Executor) readConnection() error {
+	dir, err := e.env.SettingsDir("CLAUDE_CONFIG_DIR", ".claude")
+	if err != nil {
+		return err
+	}
+	type login struct {
+		KeyHelper string `json:"apiKeyHelper,omitempty"`
+	}
+	var settings struct {
+		login
+		Env map[string]any // The values are strings or numbers.
+	}
+	path := filepath.Join(dir, "settings.json")
+	data, err := input.ReadFile(path, maxSettingsBytes)
+	if err == nil && len(data) > 0 {
+		err = json.Unmarshal(data, &settings)
+	}
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return input.Errorf("cannot tell which provider Claude Code uses: %w; fix %s", err, path)
+	}
+	for name, value := range settings.Env {
+		if isConnectionVariable(name) {
+			e.env = append(e.env, fmt.Sprintf("%s=%v", name, value))
+		}
+	}
+	kept, err := json.Marshal(settings.login)
+	e.settings = string(kept)
+	return err
+}
+
+func isConnectionVariable(name string) bool {
+	return slices.ContainsFunc([]string{
+		"ANTHROPIC_", "CLAUDE_CODE_USE_", "CLAUDE_CODE_SKIP_", "CLAUDE_CODE_CLIENT_", "CLAUDE_CODE_OAUTH_", "CLAUDE_CODE_DISABLE_",
+		"AWS_", "CLOUD_ML_", "GOOGLE_", "VERTEX_", "DISABLE_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "NODE_EXTRA_CA_CERTS",
+	}, func(prefix string) bool { return strings.HasPrefix(strings.ToUpper(name), prefix) })
+}
+
+// choosesModel says whether an entry of the environment decides which model answers.
+func choosesModel(entry string) bool {
+	name, _, _ := strings.Cut(entry, "=")
+	return strings.HasPrefix(name, "CLAUDE_CODE_USE_") ||
+		strings.HasPrefix(name, "ANTHROPIC_") && (strings.HasSuffix(name, "_MODEL") || strings.HasSuffix(name, "_BASE_URL"))
+}
