@@ -1,0 +1,229 @@
+package testreport
+
+import (
+	"bytes"
+	"cmp"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+)
+
+// GoPackage is the name of the case that stands for a Go package which failed outside any test.
+const GoPackage = "[package]"
+
+func isGoTest(head []byte) bool {
+	for line := range bytes.Lines(head) {
+		if line[0] == '{' && bytes.Contains(line[:min(len(line), 1000)], []byte(`"Action":`)) {
+			return true
+		}
+	}
+	return false
+}
+
+// goPackage follows one package through the stream, in which packages interleave.
+type goPackage struct {
+	group   *Group
+	running map[string]*goTest
+	output  excerpt
+	// open and failed are about the current invocation.
+	open, failed bool
+	// retried is nil in the first invocation. Later it holds the tests seen, to tell -count from a retry.
+	retried map[string]bool
+}
+
+type goTest struct {
+	name   string
+	output excerpt
+}
+
+type goReader struct {
+	*parser
+	packages map[string]*goPackage
+	// builds holds compiler output by import path, and under "" the lines that are not JSON.
+	builds map[string]*excerpt
+	// spare holds ended tests, whose buffers serve the next ones.
+	spare []*goTest
+	// buildFailed holds from a failed build until a package reports it.
+	buildFailed bool
+}
+
+func (p *parser) readGoTest() error {
+	p.report.Format = "gotest-json"
+	r := goReader{parser: p, packages: map[string]*goPackage{}, builds: map[string]*excerpt{}}
+	var events goEventDecoder
+	for {
+		line, err := p.line()
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return err
+		}
+		if isGoFraming(line) {
+			continue
+		}
+		if event, ok := events.decode(line); ok {
+			r.apply(event)
+		} else {
+			r.stray(line)
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(r.packages)) {
+		if pkg := r.packages[name]; pkg.open && !r.abandon(pkg) {
+			p.report.Truncated = fmt.Sprintf("the stream ends before the result of package %q", name)
+		}
+	}
+	if r.buildFailed {
+		p.alarm("a build failed")
+	}
+	return nil
+}
+
+func (r *goReader) apply(event *goEvent) {
+	switch action := string(event.action); {
+	case action == "build-output":
+		r.build(string(event.importPath)).write(event.output)
+	case action == "build-fail":
+		r.buildFailed = true
+	case len(event.test) == 0:
+		r.applyToPackage(r.pkg(event.pkg), event)
+	default:
+		r.applyToTest(r.pkg(event.pkg), event)
+	}
+}
+
+func (r *goReader) build(importPath string) *excerpt {
+	if r.builds[importPath] == nil {
+		r.builds[importPath] = &excerpt{}
+	}
+	return r.builds[importPath]
+}
+
+func (r *goReader) pkg(name []byte) *goPackage {
+	pkg := r.packages[string(name)]
+	if pkg == nil {
+		pkg = &goPackage{group: r.group(Group{Class: plain(string(name)), Runner: GoTest}), running: map[string]*goTest{}}
+		r.packages[string(name)] = pkg
+	}
+	return pkg
+}
+
+func (r *goReader) applyToTest(pkg *goPackage, event *goEvent) {
+	test := pkg.running[string(event.test)]
+	status := goStatus(event.action)
+	if test == nil {
+		if status == Absent && string(event.action) != "run" {
+			pkg.output.write(event.output) // Such as a panic after the test has ended.
+			return
+		}
+		test = &goTest{}
+		if last := len(r.spare) - 1; last >= 0 {
+			test, r.spare = r.spare[last], r.spare[:last]
+		}
+		test.name = string(event.test)
+		pkg.running[test.name], pkg.open = test, true
+	}
+	test.output.write(event.output)
+	if status != Absent {
+		r.end(pkg, test, Case{Status: status, Duration: seconds(event.elapsed)})
+	}
+}
+
+func (r *goReader) end(pkg *goPackage, test *goTest, c Case) {
+	c.Group, c.Name = pkg.group, plain(test.name)
+	if pkg.retried != nil {
+		c.Retry, pkg.retried[c.Name] = !pkg.retried[c.Name], true
+	}
+	if c.Status.Failing() {
+		c.Failure, pkg.failed = r.goFailure(pkg, test.output.String()), true
+	}
+	if c.Status == Errored && !strings.HasPrefix(c.Failure.Message, "panic: ") {
+		c.Failure.Message = "the test never ended"
+	}
+	r.add(c)
+	delete(pkg.running, test.name)
+	test.output.reset()
+	r.spare = append(r.spare, test)
+}
+
+// goFailure puts the package before a bare file name, which is how the testing package gives it.
+func (r *goReader) goFailure(pkg *goPackage, output string) *Failure {
+	failure := r.failure(pkg.group, "", output)
+	if failure.File != "" && !strings.Contains(failure.File, "/") {
+		failure.File = path.Join(pkg.group.Class, failure.File)
+	}
+	return failure
+}
+
+func (r *goReader) applyToPackage(pkg *goPackage, event *goEvent) {
+	pkg.output.write(event.output)
+	status := goStatus(event.action)
+	if string(event.action) == "start" {
+		if pkg.open { // The earlier invocation was killed.
+			r.endPackage(pkg, Failed, "the package never ended")
+		}
+		pkg.open = true
+	}
+	if status == Absent {
+		return
+	}
+	r.report.Duration += seconds(event.elapsed)
+	compilerOutput := ""
+	if len(event.failedBuild) > 0 {
+		compilerOutput = r.build(string(event.failedBuild)).String()
+		r.buildFailed = false
+	}
+	r.endPackage(pkg, status, compilerOutput)
+}
+
+func (r *goReader) endPackage(pkg *goPackage, status Status, cause string) {
+	if r.abandon(pkg); status == Failed && !pkg.failed {
+		failure := r.goFailure(pkg, cause+pkg.output.String())
+		failure.Message = cmp.Or(failure.Message, "the package failed outside any test")
+		r.add(Case{Group: pkg.group, Name: GoPackage, Status: Errored, Synthetic: true, Failure: failure})
+	}
+	pkg.open, pkg.failed, pkg.retried = false, false, map[string]bool{}
+	pkg.output.reset()
+}
+
+// abandon records the tests that never ended, and says whether there were any.
+func (r *goReader) abandon(pkg *goPackage) (found bool) {
+	for _, name := range slices.Sorted(maps.Keys(pkg.running)) {
+		if strings.HasPrefix(name, "Benchmark") { // A benchmark that passes has no closing event.
+			delete(pkg.running, name)
+			continue
+		}
+		r.end(pkg, pkg.running[name], Case{Status: Errored})
+		found = true
+	}
+	return found
+}
+
+// stray reads a line that is not an event. Before Go 1.24, a failed build was told only in such lines.
+func (r *goReader) stray(line []byte) {
+	text := strings.TrimSpace(string(line))
+	switch fields := strings.Fields(text); {
+	case hasAnyPrefix(text, `{"Time"`, `{"Action"`, `{"ImportPath"`) || hasAnyPrefix(text, "{") && line[len(line)-1] != '\n':
+		r.report.Truncated = "an event is cut short; the runner may have been stopped while writing it"
+	case len(fields) == 4 && fields[0] == "FAIL" && fields[3] == "failed]":
+		r.endPackage(r.pkg([]byte(fields[1])), Failed, r.build("").String()+fields[2][1:]+" failed\n")
+		r.build("").reset()
+	default:
+		r.build("").write(line)
+	}
+}
+
+func goStatus(action []byte) Status {
+	switch string(action) {
+	case "pass":
+		return Passed
+	case "fail":
+		return Failed
+	case "skip":
+		return Skipped
+	}
+	return Absent
+}

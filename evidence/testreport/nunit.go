@@ -1,0 +1,112 @@
+package testreport
+
+import (
+	"cmp"
+	"strings"
+)
+
+func (p *parser) readNUnit(x *xmlScanner) {
+	p.report.Format = "nunit3"
+	if string(x.name) == "test-results" {
+		p.report.Format = "nunit2"
+	}
+	p.readNUnitSuite(x)
+}
+
+func (p *parser) readNUnitSuite(x *xmlScanner) {
+	name, status, site := cmp.Or(x.attr("fullname"), x.attr("name")), nunitStatus(x), x.attr("site")
+	claimed, first := x.number("failed")+x.number("failures")+x.number("errors"), len(p.report.Cases)
+	var message, trace string
+	for child := range x.children() {
+		switch string(child) {
+		case "test-suite", "results":
+			p.readNUnitSuite(x)
+		case "test-case":
+			p.readNUnitCase(x)
+		case "failure", "reason":
+			message, trace = readDotnetFailure(x)
+		}
+	}
+	// A fixture can fail after all its cases passed, and an assembly can fail to load.
+	if status.Failing() && message != "" && (site == "TearDown" || len(p.report.Cases) == first) {
+		group := p.group(Group{Class: name, Runner: Dotnet})
+		p.add(Case{Group: group, Name: "[suite]", Status: Errored, Synthetic: true, Failure: p.failure(group, message, trace)})
+	}
+	if status.Failing() {
+		claimed = max(claimed, 1)
+	}
+	p.checkClaim(name, claimed, first)
+}
+
+func (p *parser) readNUnitCase(x *xmlScanner) {
+	class, name := splitDotnetName(cmp.Or(x.attr("fullname"), x.attr("name")))
+	c := Case{Group: p.group(Group{Class: class, Runner: Dotnet}), Name: name, Status: nunitStatus(x)}
+	c.Duration = parseSeconds(cmp.Or(x.attr("duration"), x.attr("time")))
+	p.finishDotnetCase(x, c)
+}
+
+func nunitStatus(x *xmlScanner) Status {
+	switch string(x.raw("result")) {
+	case "Passed", "Success", "Warning":
+		return Passed
+	case "Failed", "Failure":
+		if label := string(x.raw("label")); label == "Error" || label == "Invalid" || label == "Cancelled" {
+			return Errored
+		}
+		return Failed
+	case "Error", "NotRunnable", "Cancelled":
+		return Errored
+	case "": // Before NUnit 2.5.
+		switch string(x.raw("success")) {
+		case "True":
+			return Passed
+		case "False":
+			return Failed
+		}
+	}
+	return Skipped
+}
+
+// finishDotnetCase reads the rest of a case of NUnit or xUnit.net, and records it.
+func (p *parser) finishDotnetCase(x *xmlScanner, c Case) {
+	for child := range x.children() {
+		if c.Status.Failing() && (string(child) == "failure" || string(child) == "reason" && c.Failure == nil) {
+			message, trace := readDotnetFailure(x)
+			c.Failure = p.failure(c.Group, message, trace)
+		}
+	}
+	p.add(c)
+}
+
+func readDotnetFailure(x *xmlScanner) (message, trace string) {
+	for child := range x.children() {
+		switch string(child) {
+		case "message", "Message":
+			message = x.text()
+		case "stack-trace", "StackTrace":
+			trace = x.text()
+		}
+	}
+	return message, trace
+}
+
+// splitDotnetName splits "Space.Class(1.5).Method(2.5)" at the last dot outside brackets and quotes.
+func splitDotnetName(full string) (class, name string) {
+	dot, depth, quoted := -1, 0, false
+	for i := 0; i < len(full); i++ {
+		switch c := full[i]; {
+		case quoted && c == '\\':
+			i++
+		case c == '"':
+			quoted = !quoted
+		case quoted:
+		case strings.IndexByte("(<[", c) >= 0:
+			depth++
+		case strings.IndexByte(")>]", c) >= 0:
+			depth--
+		case c == '.' && depth == 0:
+			dot = i
+		}
+	}
+	return full[:max(dot, 0)], full[dot+1:]
+}

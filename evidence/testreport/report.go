@@ -1,0 +1,133 @@
+// Package testreport reads test reports as they stream by: JUnit XML, go test -json, TRX,
+// NUnit, xUnit.net, CTRF and TAP. It gives the cases as they stand in the files and merges nothing.
+package testreport
+
+import (
+	"math"
+	"strconv"
+	"strings"
+	"time"
+)
+
+// Report is what one file says.
+type Report struct {
+	// Format is junit, gotest-json, trx, nunit2, nunit3, xunit, ctrf or tap.
+	Format string
+	// Digest is the SHA-256 of the file's bytes.
+	Digest string
+	Cases  []Case
+	// Duration is the sum of the cases' times, or for Go of the packages'.
+	Duration time.Duration
+	// Alarms are failures that belong to no case, such as a bail-out or a header's claim.
+	Alarms []string
+	// Shards are the labels, such as "2/4", that were taken out of suite names.
+	Shards []string
+	// Truncated says how a line-based report ends early. Its cases so far are good.
+	Truncated string
+}
+
+// Status is how a case ended. The worse status is the greater.
+type Status uint8
+
+// The statuses. The zero value stands for a test that a run does not have.
+const (
+	Absent Status = iota
+	Skipped
+	Passed
+	Errored
+	Failed
+)
+
+// Failing says whether the status is failed or errored.
+func (s Status) Failing() bool { return s >= Errored }
+
+func (s Status) String() string {
+	return [...]string{"absent", "skipped", "passed", "errored", "failed"}[s]
+}
+
+// Case is one result. A test that ran twice has two.
+type Case struct {
+	*Group
+	Name     string
+	Duration time.Duration
+	// Failure is set where the case is failing, and where it tells of a failed attempt.
+	Failure *Failure
+	Status  Status
+	// Retry marks a later attempt at an earlier case.
+	Retry bool
+	// Flaky marks a case that passed after attempts which the report does not list as cases.
+	Flaky bool
+	// Synthetic marks a failure that the report gives for no test, such as a build's.
+	Synthetic bool
+}
+
+// Failure is why a case failed, and where. Its text may hold secrets.
+type Failure struct {
+	// Message is one line.
+	Message string
+	Trace   string
+	File    string
+	Line    int
+}
+
+// Counts tallies cases by status.
+type Counts struct {
+	Total   int `json:"total"`
+	Passed  int `json:"passed"`
+	Failed  int `json:"failed"`
+	Errored int `json:"errored"`
+	Skipped int `json:"skipped"`
+}
+
+// Add counts one case.
+func (c *Counts) Add(status Status) {
+	switch status {
+	case Absent:
+		return
+	case Skipped:
+		c.Skipped++
+	case Passed:
+		c.Passed++
+	case Errored:
+		c.Errored++
+	case Failed:
+		c.Failed++
+	}
+	c.Total++
+}
+
+// Count tallies the cases that stand in the reports, which synthetic ones do not.
+func Count(reports ...*Report) Counts {
+	var counts Counts
+	for _, report := range reports {
+		for i := range report.Cases {
+			if c := &report.Cases[i]; !c.Synthetic {
+				counts.Add(c.Status)
+			}
+		}
+	}
+	return counts
+}
+
+// parseSeconds reads a time in any locale. The last mark is the decimal one, so "1,507.25"
+// and "1.507,25" agree and "0,375" is under a second. What is not a time counts as zero.
+func parseSeconds(text string) time.Duration {
+	value, err := strconv.ParseFloat(text, 64)
+	if err != nil {
+		text = strings.TrimSuffix(strings.TrimSpace(text), "s")
+		if mark := strings.LastIndexAny(text, ".,"); mark >= 0 {
+			groups := strings.FieldsFunc(text[:mark], func(r rune) bool { return strings.ContainsRune(".,' \u00a0\u202f", r) })
+			text = strings.Join(groups, "") + "." + text[mark+1:]
+		}
+		value, _ = strconv.ParseFloat(text, 64)
+	}
+	return seconds(value)
+}
+
+func seconds(value float64) time.Duration {
+	const longest = 30 * 24 * 60 * 60 // Some runners write a timestamp where the time belongs.
+	if !(value > 0 && value < longest) {
+		return 0
+	}
+	return time.Duration(math.Round(value * float64(time.Second)))
+}
