@@ -1,10 +1,11 @@
 package sdk
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -14,9 +15,9 @@ var errSyntax = errors.New("malformed JSON")
 // decodeRequest reads a request. Nearly all of a large one is its files, which encoding/json takes
 // several times longer to read in a guest than the checks take to run. So this walks the files
 // itself, and hands every other value to encoding/json.
-func decodeRequest(text string) (Request, error) {
+func decodeRequest(text []byte) (Request, error) {
 	var request Request
-	d := decoder{rest: text}
+	d := decoder{rest: text, scratch: make([]byte, len(text))}
 	d.object(func(key string) {
 		switch key {
 		case "abi":
@@ -44,8 +45,10 @@ func decodeRequest(text string) (Request, error) {
 
 // decoder consumes JSON text. After the first error it has nothing left to read.
 type decoder struct {
-	rest string
-	err  error
+	rest []byte
+	// scratch has room for any one string.
+	scratch []byte
+	err     error
 }
 
 func (d *decoder) file() (file report.File) {
@@ -60,7 +63,7 @@ func (d *decoder) file() (file report.File) {
 		case "language":
 			file.Language = d.string()
 		case "test":
-			file.Test = d.skip() == "true"
+			file.Test = string(d.skip()) == "true"
 		case "head_text":
 			file.HeadText = d.string()
 		case "hunks":
@@ -113,7 +116,7 @@ func (d *decoder) list(opening, closing byte, item func()) {
 }
 
 // skip consumes any value and returns its text.
-func (d *decoder) skip() string {
+func (d *decoder) skip() []byte {
 	next, from := d.peek(), d.rest
 	switch next {
 	case '{':
@@ -123,7 +126,7 @@ func (d *decoder) skip() string {
 	case '"':
 		d.string()
 	default:
-		if end := strings.IndexAny(from, ",]} \t\r\n"); end > 0 {
+		if end := bytes.IndexAny(from, ",]} \t\r\n"); end > 0 {
 			d.rest = from[end:]
 		} else {
 			d.check(errSyntax)
@@ -132,65 +135,57 @@ func (d *decoder) skip() string {
 	return from[:len(from)-len(d.rest)]
 }
 
-func (d *decoder) unmarshal(into any) { d.check(json.Unmarshal([]byte(d.skip()), into)) }
+func (d *decoder) unmarshal(into any) { d.check(json.Unmarshal(d.skip(), into)) }
 
 func (d *decoder) int() int {
-	n, err := strconv.Atoi(d.skip())
+	n, err := strconv.Atoi(string(d.skip()))
 	d.check(err)
 	return n
 }
 
+// string is the hot loop. It calls nothing for plain text, since a call is dear in WebAssembly.
 func (d *decoder) string() string {
 	d.expect('"')
-	text, escaped := d.rest, false
+	text, plain, n := d.rest, d.scratch, 0
 	for i := 0; i < len(text); i++ {
-		switch text[i] {
-		case '\\':
-			escaped = true
-			i++
-		case '"':
+		b := text[i]
+		if b == '"' {
 			d.rest = text[i+1:]
-			if escaped {
-				return d.unescape(text[:i])
-			}
-			return text[:i]
+			return string(plain[:n])
 		}
+		if b == '\\' && i+1 < len(text) {
+			if b = shortEscapes[text[i+1]]; b == 0 {
+				decoded, size := d.unicodeEscapes(text[i:])
+				n, i = n+copy(plain[n:], decoded), i+size-1
+				continue
+			}
+			i++
+		}
+		plain[n] = b
+		n++
 	}
 	d.check(errSyntax)
 	return ""
 }
 
-func (d *decoder) unescape(text string) string {
-	var plain strings.Builder
-	plain.Grow(len(text))
-	for {
-		before, after, found := strings.Cut(text, `\`)
-		plain.WriteString(before)
-		if !found {
-			return plain.String()
-		}
-		if i := strings.IndexByte(`nt"\r/bf`, after[0]); i >= 0 {
-			plain.WriteByte("\n\t\"\\\r/\b\f"[i])
-			text = after[1:]
-			continue
-		}
-		// What is left is rare: a run of \uXXXX, in which two may make one character.
-		run := text[len(before):]
-		for text = run; len(text) >= 6 && strings.HasPrefix(text, `\u`); {
-			text = text[6:]
-		}
-		var decoded string
-		if len(text) == len(run) || json.Unmarshal([]byte(`"`+run[:len(run)-len(text)]+`"`), &decoded) != nil {
-			d.check(errSyntax)
-			return ""
-		}
-		plain.WriteString(decoded)
+var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}
+
+// unicodeEscapes decodes the run of \uXXXX that text starts with, in which two may make one character.
+func (d *decoder) unicodeEscapes(text []byte) (decoded string, size int) {
+	const one = len(`\uXXXX`)
+	for size+one <= len(text) && text[size] == '\\' && text[size+1] == 'u' {
+		size += one
 	}
+	if size == 0 || json.Unmarshal(slices.Concat([]byte(`"`), text[:size], []byte(`"`)), &decoded) != nil {
+		d.check(errSyntax)
+		return "", len(text)
+	}
+	return decoded, size
 }
 
 // peek returns the next byte that is not white space, or 0 at the end.
 func (d *decoder) peek() byte {
-	for ; d.rest != ""; d.rest = d.rest[1:] {
+	for ; len(d.rest) > 0; d.rest = d.rest[1:] {
 		if d.rest[0] > ' ' {
 			return d.rest[0]
 		}
@@ -208,6 +203,6 @@ func (d *decoder) expect(b byte) {
 
 func (d *decoder) check(err error) {
 	if err != nil && d.err == nil {
-		d.rest, d.err = "", err
+		d.rest, d.err = nil, err
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 // batchBytes is the size at which a request is sent. It is large enough to repay an instance's
 // start, and small enough to spread a large change over the processors, well within a call's limits.
-const batchBytes = 256 << 10
+const batchBytes = 512 << 10
 
 type rule struct {
 	report.Rule
