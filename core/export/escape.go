@@ -51,7 +51,7 @@ func escapeProse(out *strings.Builder, text string) {
 		case r == '<':
 			out.WriteString("&lt;")
 			continue
-		case strings.ContainsRune("\\`*_[]>&|~$", r):
+		case strings.ContainsRune("\\`*_[]&|~$", r):
 			out.WriteByte('\\')
 		case r == ':' && after == '/', r == '.' && strings.EqualFold(text[max(0, i-3):i], "www"):
 			out.WriteString(gap)
@@ -68,7 +68,7 @@ func isWordRune(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) 
 // escapeBlockMarker keeps a line from starting a heading, a list, a rule or one of GitLab's quick actions.
 func escapeBlockMarker(line string) string {
 	rest := strings.TrimLeft(line, "0123456789")
-	markers := "#-+=/:"
+	markers := "#-+=/:>"
 	if rest != line {
 		markers = ".)"
 	}

@@ -7,7 +7,6 @@ package export
 import (
 	"bufio"
 	"cmp"
-	"encoding/json"
 	"io"
 	"slices"
 	"strings"
@@ -27,7 +26,7 @@ type format struct {
 
 var formats = []format{
 	{"text", writeText},
-	{"json", func(w io.Writer, d *document) error { return writeJSON(w, d.Review) }},
+	{"json", writeReview},
 	{"markdown", writeMarkdown},
 	{"html", writeHTML},
 	{"sarif", writeSARIF},
@@ -67,11 +66,4 @@ func Write(w io.Writer, name string, r *review.Review, hunks []evidence.Hunk) er
 	}
 	buffer := bufio.NewWriterSize(w, 64<<10)
 	return cmp.Or(write(buffer, d), buffer.Flush())
-}
-
-func writeJSON(w io.Writer, value any) error {
-	encoder := json.NewEncoder(w)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return encoder.Encode(value)
 }

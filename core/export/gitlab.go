@@ -2,7 +2,6 @@ package export
 
 import (
 	"cmp"
-	"fmt"
 	"io"
 
 	"github.com/qa-orch/qa-orch/core/terminal"
@@ -29,15 +28,10 @@ func writeGitLab(w io.Writer, d *document) error {
 		"error": "critical", "warning": "minor",
 	}
 	issues := []codeQualityIssue{}
-	seen := map[string]int{}
 	for _, i := range append(d.notice(), d.Open()...) {
 		issue := codeQualityIssue{
 			Description: i.summary(), CheckName: terminal.Line(i.Rule),
 			Fingerprint: i.Fingerprint, Severity: cmp.Or(severities[i.Grade], "info"),
-		}
-		// GitLab shows only one of the issues that share a fingerprint.
-		if seen[i.Fingerprint]++; seen[i.Fingerprint] > 1 {
-			issue.Fingerprint += fmt.Sprint("-", seen[i.Fingerprint])
 		}
 		at := d.onHead(i.At())
 		issue.Location.Path, issue.Location.Lines.Begin, issue.Location.Lines.End = at.Path, at.StartLine, at.EndLine

@@ -116,7 +116,7 @@ func detailFacts(details json.RawMessage) []fact {
 		if json.Unmarshal(fields[name], &text) != nil {
 			text = oneLine(string(fields[name]))
 		}
-		facts = append(facts, fact{words(name), text})
+		facts = append(facts, fact{capital(words(name)), text})
 	}
 	return facts
 }
@@ -137,9 +137,6 @@ func (d *document) signals(signals []review.Signal) []item {
 	return items
 }
 
-// undecided is the grade of a candidate that a review ended without judging.
-const undecided = "undecided"
-
 // Unconfirmed lists the candidates that became no finding, each with the reason.
 func (d *document) Unconfirmed() []item {
 	decisions := make(map[review.Source]review.Decision, len(d.Decisions))
@@ -147,22 +144,19 @@ func (d *document) Unconfirmed() []item {
 		decisions[decision.Source] = decision
 	}
 	var items []item
-	for _, r := range d.Reports {
-		for _, c := range r.Candidates {
-			source := review.Source{Profile: r.Profile, CandidateID: c.ID}
-			decision := decisions[source]
-			if decision.Verdict == review.Confirmed || decision.Verdict == review.Duplicate {
-				continue
-			}
-			facts := []fact{{"Reason", decision.Rationale}}
-			if decision.Refutation.Rationale != decision.Rationale {
-				facts = append(facts, fact{"Refutation", decision.Refutation.Rationale})
-			}
-			items = append(items, item{
-				Grade: cmp.Or(string(decision.Verdict), undecided), Rule: source.String(),
-				Title: c.Title, Description: c.Description, Locations: c.Locations, Facts: known(facts...),
-			})
+	for _, c := range review.Ledger(d.Reports) {
+		decision := decisions[c.Source]
+		if decision.Verdict == review.Confirmed || decision.Verdict == review.Duplicate {
+			continue
 		}
+		facts := []fact{{"Reason", decision.Rationale}}
+		if decision.Refutation.Rationale != decision.Rationale {
+			facts = append(facts, fact{"Refutation", decision.Refutation.Rationale})
+		}
+		items = append(items, item{
+			Grade: cmp.Or(string(decision.Verdict), "undecided"), Rule: c.Source.String(),
+			Title: c.Title, Description: c.Description, Locations: c.Locations, Facts: known(facts...),
+		})
 	}
 	return items
 }

@@ -18,7 +18,7 @@ type list struct {
 }
 
 // entry is one statement. Subject is literal, such as a path, and Text is prose.
-type entry struct{ Tag, Subject, Text string }
+type entry struct{ Tag, Subject, Text, Fingerprint string }
 
 func listOf[T any](title string, values []T, describe func(T) entry) list {
 	l := list{Title: title}
@@ -37,12 +37,12 @@ func (d *document) Notes() []list {
 		if t.File != "" {
 			text += " (" + place(report.Location{Path: t.File, StartLine: t.Line}) + ")"
 		}
-		return entry{words(t.Kind), t.Name, text}
+		return entry{Tag: words(t.Kind), Subject: t.Name, Text: text}
 	})
 	results.Omitted = tests.Omitted
 	return filled(
 		listOf("Requirements", d.Criteria, func(c review.Criterion) entry {
-			return entry{words(c.Outcome), strings.TrimPrefix(c.Ref, "req:"), c.Rationale}
+			return entry{Tag: words(c.Outcome), Subject: strings.TrimPrefix(c.Ref, "req:"), Text: c.Rationale}
 		}),
 		results,
 		listOf("Coverage gaps", d.CoverageGaps, note),
@@ -57,7 +57,7 @@ func (d *document) Settled() []list {
 		if i.Dismissal != "" {
 			text += " Reason: " + sentence(i.Dismissal)
 		}
-		return entry{i.Grade, place(i.At()), text + " Fingerprint: " + i.Fingerprint}
+		return entry{i.Grade, place(i.At()), text, i.Fingerprint}
 	}
 	return filled(listOf("Resolved", d.findings(d.Resolved), describe), listOf("Dismissed", d.Dismissed(), describe))
 }
@@ -65,7 +65,8 @@ func (d *document) Settled() []list {
 // lists is all that a format without a diff or a coverage map prints after the open items.
 func (d *document) lists() []list {
 	unconfirmed := listOf("Candidates that were not confirmed", d.Unconfirmed(), func(i item) entry {
-		return entry{i.Grade, place(i.At()), sentence(i.Title) + " " + join(" ", i.Facts, func(f fact) string { return sentence(f.Text) })}
+		reasons := join(" ", i.Facts, func(f fact) string { return f.Name + ": " + sentence(f.Text) })
+		return entry{Tag: i.Grade, Subject: place(i.At()), Text: sentence(i.Title) + " " + cmp.Or(reasons, i.Description)}
 	})
 	unread := listOf("Not read by any reviewer", d.unreadFiles(), func(f *file) entry {
 		return entry{Subject: f.Path, Text: f.Gap()}

@@ -77,7 +77,7 @@ func (i item) markdown(quoted []report.Location) string {
 // markdownLists is one block for each list, with at most limit entries in it.
 func (d *document) markdownLists(limit int) []string {
 	skipped := listOf("Files that were not reviewed", d.filesWhere(func(f *file) bool { return !f.Reviewable() }),
-		func(f *file) entry { return entry{f.State(), f.Path, f.Reason()} })
+		func(f *file) entry { return entry{Tag: f.State(), Subject: f.Path, Text: f.Reason()} })
 	var blocks []string
 	for _, l := range append(d.lists(), filled(skipped)...) {
 		entries, more := first(limit, l.Entries)
@@ -95,7 +95,7 @@ func (e entry) markdown() string {
 	if e.Tag != "" {
 		parts = append(parts, "**"+inline(e.Tag)+"**")
 	}
-	parts = append(parts, code(e.Subject), inline(e.Text))
+	parts = append(parts, code(e.Subject), inline(e.Text), code(e.Fingerprint))
 	return "- " + strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }
 

@@ -28,27 +28,26 @@ func (d *document) Status() string {
 
 // Caveat says why an empty list of findings would prove nothing. A completed review has none.
 func (d *document) Caveat() string {
-	var caveat string
-	switch d.Outcome {
-	case review.Completed:
-		return ""
-	case review.ChecksOnly:
-		caveat = "No model read this change: only the rule checks ran."
-	case review.NothingToReview:
-		if d.StopReason == "" && len(d.Files) == 0 {
-			caveat = "The change is empty."
-		} else if d.StopReason == "" {
-			caveat = "Every changed file is excluded."
-		}
-	case review.InProgress:
-		caveat = "The review has not finished, and its candidates have no verdicts yet."
-	default:
-		caveat = "The review is incomplete, so it may have missed defects."
-		if len(d.Reports) == 0 {
-			caveat = "The review is incomplete, and no model reported on this change."
-		}
+	var reason string
+	if d.StopReason != "" {
+		reason = " Reason: " + sentence(d.StopReason)
 	}
-	return strings.TrimSpace(caveat + " " + sentence(capital(d.StopReason)))
+	switch {
+	case d.Outcome == review.Completed:
+		return ""
+	case d.Outcome == review.ChecksOnly:
+		return "No model read this change: only the rule checks ran."
+	case d.Outcome == review.NothingToReview && len(d.Files) == 0:
+		return "The change is empty."
+	case d.Outcome == review.NothingToReview:
+		return "Every changed file is excluded."
+	case d.Outcome == review.InProgress:
+		return "The review has not finished, and its candidates have no verdicts yet."
+	case len(d.Reports) == 0:
+		return "The review is incomplete, and no model reported on this change." + reason
+	default:
+		return "The review is incomplete, so it may have missed defects." + reason
+	}
 }
 
 // Incomplete says that a reader must not take the review for a whole one.
@@ -69,8 +68,13 @@ func (d *document) Tone() report.Level {
 	}
 }
 
-// Headline is the outcome with a count of what was found.
+// Headline is the outcome with what was found.
 func (d *document) Headline() string {
+	return strings.TrimSuffix(d.Status()+": "+d.Found(), ": ")
+}
+
+// Found counts the findings and signals. It says "no findings" only of a completed review.
+func (d *document) Found() string {
 	var counts []string
 	if len(d.Findings) > 0 || d.Outcome == review.Completed {
 		counts = append(counts, tally(d.findings(d.Findings), "finding"))
@@ -78,10 +82,7 @@ func (d *document) Headline() string {
 	if len(d.Signals) > 0 || d.Outcome == review.ChecksOnly {
 		counts = append(counts, tally(d.signals(d.Signals), "signal"))
 	}
-	if len(counts) == 0 {
-		return d.Status()
-	}
-	return d.Status() + ": " + strings.Join(counts, " and ")
+	return strings.Join(counts, " and ")
 }
 
 // tally counts sorted items: "3 findings (1 high, 2 low)".
@@ -90,6 +91,9 @@ func tally(items []item, noun string) string {
 		return "no " + noun + "s"
 	}
 	grades := groupBy(items, func(i item) string { return i.Grade })
+	if len(grades) == 1 {
+		return terminal.Count(len(items), grades[0].name+" "+noun)
+	}
 	return fmt.Sprintf("%s (%s)", terminal.Count(len(items), noun), join(", ", grades, func(g group[item]) string {
 		if g.members[0].IsSignal {
 			return terminal.Count(len(g.members), g.name)
@@ -185,7 +189,7 @@ func (d *document) testRuns() string {
 			name += " on " + run.Environment
 		}
 		return fmt.Sprintf("%s %s, %d of %s failing", name, run.Outcome, run.Failed, terminal.Count(run.Tests, "test"))
-	}) + " (as recorded; git cannot verify test results)"
+	}) + " (not verified by git)"
 }
 
 func (d *document) modelUse() string {

@@ -15,7 +15,8 @@ import (
 // The terminal shows this much. Whatever it leaves out, it counts.
 const (
 	textWidth   = 100
-	labelWidth  = 11
+	minLabel    = 9
+	maxLabel    = 20
 	maxSignals  = 50
 	maxEntries  = 20
 	maxQuoted   = 12
@@ -27,10 +28,28 @@ type textWriter struct {
 	*document
 }
 
-// writeText ends with the outcome, which is what a terminal leaves on the screen.
+// writeText takes all but a terminal for a build log, where GitHub's runner obeys
+// a line that starts with "::" or holds "##[".
 func writeText(w io.Writer, d *document) error {
+	if terminal.Is(w) {
+		return printText(w, d)
+	}
+	var text, log strings.Builder
+	err := printText(&text, d)
+	for line := range strings.Lines(strings.ReplaceAll(text.String(), "##[", `##\[`)) {
+		if strings.HasPrefix(strings.TrimSpace(line), "::") {
+			line = strings.Replace(line, "::", `\::`, 1)
+		}
+		log.WriteString(line)
+	}
+	_, writeErr := io.WriteString(w, log.String())
+	return cmp.Or(err, writeErr)
+}
+
+// printText ends with the outcome, which is what a terminal leaves on the screen.
+func printText(w io.Writer, d *document) error {
 	t := textWriter{terminal.New(w), d}
-	t.facts("", labelWidth, d.Scope())
+	t.facts("", d.Scope())
 	t.files()
 	for _, finding := range d.findings(d.Findings) {
 		t.item(finding)
@@ -48,7 +67,7 @@ func writeText(w io.Writer, d *document) error {
 	}
 	if method := d.Method(); len(method) > 0 {
 		t.Printf("\n")
-		t.facts("", labelWidth, known(append(method, fact{"Summary", d.Summary}, fact{"Run", d.RunID})...))
+		t.facts("", known(append(method, fact{"Summary", d.Summary}, fact{"Run", d.RunID})...))
 	}
 	t.outcome()
 	return t.Err()
@@ -92,13 +111,19 @@ func (t textWriter) item(i item) {
 		t.quote(gutter, at.StartLine, cmp.Or(at.Quote, t.lineAt(at)))
 	}
 	if i.IsSignal {
-		t.Printf("%s %v\n", margin, terminal.Dim.Of("= fingerprint "+i.Fingerprint))
+		t.fingerprint(margin, i.Fingerprint)
 		return
 	}
 	t.Printf("\n")
 	t.prose(margin+" ", i.Description)
 	t.Printf("\n")
-	t.facts(margin+" ", labelWidth+2, append(i.Facts, fact{"Fingerprint", i.Fingerprint}))
+	t.facts(margin+" ", append(i.Facts, fact{"Fingerprint", i.Fingerprint}))
+}
+
+func (t textWriter) fingerprint(margin, fingerprint string) {
+	if fingerprint != "" {
+		t.Printf("%s %v\n", margin, terminal.Dim.Of("= fingerprint "+fingerprint))
+	}
 }
 
 func (t textWriter) quote(gutter, start int, quote string) {
@@ -121,6 +146,7 @@ func (t textWriter) list(l list) {
 			head += ": "
 		}
 		t.hang(terminal.Dim.Of("  - "), 4, head+e.Text)
+		t.fingerprint("   ", e.Fingerprint)
 	}
 	t.more("  ", more)
 	if l.Omitted > 0 {
@@ -134,9 +160,13 @@ func (t textWriter) more(margin string, n int) {
 	}
 }
 
-func (t textWriter) facts(margin string, width int, facts []fact) {
+func (t textWriter) facts(margin string, facts []fact) {
+	width := minLabel
 	for _, f := range facts {
-		t.hang(terminal.Dim.Of(fmt.Sprintf("%s%-*s ", margin, width-1, f.Name)), len(margin)+width, f.Text)
+		width = max(width, min(len(f.Name), maxLabel))
+	}
+	for _, f := range facts {
+		t.hang(terminal.Dim.Of(fmt.Sprintf("%s%-*s  ", margin, width, f.Name)), len(margin)+width+2, f.Text)
 	}
 }
 
