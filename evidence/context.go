@@ -1,6 +1,9 @@
 package evidence
 
-import "github.com/qa-orch/qa-orch/sdk/report"
+import (
+	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
 
 // Context binds a review to the evidence that it was given.
 type Context struct {
@@ -57,11 +60,51 @@ type Hunk struct {
 	NewCount int    `json:"new_count"`
 	SHA256   string `json:"sha256"`
 	// Text is the body with its "+", "-" and space prefixes and with secrets masked. It is never stored.
+	// Each of its lines ends in a newline.
 	Text string `json:"-"`
+	// OldUnterminated and NewUnterminated say that the hunk ends a file that lacks a final newline.
+	OldUnterminated bool `json:"-"`
+	NewUnterminated bool `json:"-"`
 }
 
 // Requirement is a task's own text. Git cannot vouch for it.
 type Requirement struct {
 	Locator string `json:"locator"`
 	Text    string `json:"text"`
+}
+
+// Record is how the requirement is cited.
+func (r Requirement) Record() Record {
+	return Record{Ref: "req:" + r.Locator, Kind: RequirementRecord, SHA256: digest.Bytes(r.Text), Locator: r.Locator}
+}
+
+// Context registers what every reviewer is shown: each reviewable file's diff, and the requirements.
+func (c *Change) Context(requirements []Requirement, rules []report.Rule) Context {
+	context := Context{
+		Repository: c.Repository, BaseSHA: c.BaseSHA, HeadSHA: c.HeadSHA, DiffSHA256: c.DiffSHA256,
+		ChangedFiles: make([]string, len(c.Files)), EvidenceRefs: []string{}, Hunks: c.Hunks, Rules: rules,
+	}
+	for i, file := range c.Files {
+		context.ChangedFiles[i] = file.Path
+		if file.Reviewable() {
+			context.Registry = append(context.Registry, c.diffRecord(i))
+		}
+	}
+	for _, requirement := range requirements {
+		context.Registry = append(context.Registry, requirement.Record())
+	}
+	for _, record := range context.Registry {
+		context.EvidenceRefs = append(context.EvidenceRefs, record.Ref)
+	}
+	context.PacketSHA256 = PacketDigest(context.Registry)
+	return context
+}
+
+// PacketDigest binds the mandatory evidence, given as its diff and requirement records in order.
+func PacketDigest(mandatory []Record) string {
+	pairs := make([][2]string, len(mandatory))
+	for i, record := range mandatory {
+		pairs[i] = [2]string{record.Ref, record.SHA256}
+	}
+	return digest.JSON(pairs)
 }

@@ -1,6 +1,11 @@
 package evidence
 
-import "github.com/qa-orch/qa-orch/sdk/report"
+import (
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
 
 // File is one changed path. Its status, modes and hunks are independent of each other.
 type File struct {
@@ -9,6 +14,9 @@ type File struct {
 	Status  report.Status `json:"status"`
 	OldMode string        `json:"old_mode,omitempty"`
 	NewMode string        `json:"new_mode,omitempty"`
+	// OldCommit and NewCommit are what a submodule points to.
+	OldCommit string `json:"old_commit,omitempty"`
+	NewCommit string `json:"new_commit,omitempty"`
 	// Hunks counts the reviewable hunks.
 	Hunks     int `json:"hunks"`
 	Additions int `json:"additions,omitempty"`
@@ -20,5 +28,51 @@ type File struct {
 	Unreadable string `json:"unreadable,omitempty"`
 }
 
+// The reasons for which a file is excluded.
+const (
+	Binary     = "binary"
+	Submodule  = "submodule"
+	Filtered   = "filtered"
+	Lockfile   = "lockfile"
+	Generated  = "generated"
+	Vendored   = "vendored"
+	Credential = "credential"
+	Configured = "configured"
+)
+
+// The reasons for which a file is unreadable.
+const (
+	Oversized = "oversized"
+	NotText   = "not_text"
+)
+
 // Reviewable says whether a reviewer has to attest the file.
 func (f File) Reviewable() bool { return f.Excluded == "" && f.Unreadable == "" }
+
+func newFile(delta git.Delta) File {
+	file := File{Path: delta.Path(), Status: report.Modified, OldMode: delta.Old.Mode, NewMode: delta.New.Mode}
+	switch {
+	case delta.Old.Path == "":
+		file.Status = report.Added
+	case delta.New.Path == "":
+		file.Status = report.Deleted
+	case delta.Old.Path != delta.New.Path:
+		file.Status, file.OldPath = report.Renamed, delta.Old.Path
+	case delta.TypeChanged():
+		file.Status = report.TypeChanged
+	}
+	if delta.Old.Mode == git.SubmoduleMode {
+		file.OldCommit = delta.Old.ID
+	}
+	if delta.New.Mode == git.SubmoduleMode {
+		file.NewCommit = delta.New.ID
+	}
+	return file
+}
+
+func (f *File) count(hunk Hunk) {
+	unchanged := hunk.OldCount + hunk.NewCount - strings.Count(hunk.Text, "\n")
+	f.Hunks++
+	f.Additions += hunk.NewCount - unchanged
+	f.Deletions += hunk.OldCount - unchanged
+}

@@ -22,7 +22,10 @@ type Pin struct {
 	// TargetSHA is the tip of the ref whose merge base BaseSHA is.
 	TargetSHA string `json:"target_sha,omitempty"`
 	// Snapshot says that HeadSHA names uncommitted work, which only this machine can verify.
-	Snapshot   bool     `json:"snapshot,omitempty"`
-	Paths      []string `json:"paths,omitempty"`
-	DiffSHA256 string   `json:"diff_sha256"`
+	Snapshot bool     `json:"snapshot,omitempty"`
+	Paths    []string `json:"paths,omitempty"`
+	// Skipped names the untracked repositories inside the working tree, whose files are not part of the change.
+	Skipped []string `json:"skipped_repositories,omitempty"`
+	// DiffSHA256 covers every changed path with its modes and its content on both sides.
+	DiffSHA256 string `json:"diff_sha256"`
 }

@@ -1,0 +1,245 @@
+package evidence
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/evidence/glob"
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// Change is a pinned diff, and the one gate through which its two commits are read.
+// It holds no process, and is safe for concurrent use as long as its fields are only read.
+type Change struct {
+	Pin
+	// Files accounts for every changed path, in diff order.
+	Files []File
+	// Hunks holds the reviewable hunks.
+	Hunks []Hunk
+
+	commits *Range
+	exclude []string
+	gate    gate
+	// deltas and firstHunks run beside Files.
+	deltas     []git.Delta
+	firstHunks []int
+	// byPath finds a changed file by its name on one side, which for Files[i].Path is not always the head.
+	byPath map[place]int
+
+	mu       sync.Mutex
+	sources  map[place]*Source
+	held     int
+	searches map[string]*Matches
+}
+
+// place is a path on one side of a change.
+type place struct {
+	side report.Side
+	path string
+}
+
+// pending is a changed file whose hunks and content are still being read.
+type pending struct {
+	git.Delta
+	// excluded is what the file's names alone decide.
+	excluded      string
+	hunks         []git.Hunk
+	before, after version
+}
+
+type version struct {
+	content
+	// masked holds the lines that have a secret, by number.
+	masked map[int]string
+}
+
+// Diff compares the range's commits. exclude holds the globs that the base's settings exclude.
+func (r *Range) Diff(ctx context.Context, exclude []string) (*Change, error) {
+	configured, err := glob.Compile(exclude)
+	if err != nil {
+		return nil, err
+	}
+	c := &Change{
+		Pin: r.Pin, commits: r, Files: []File{}, Hunks: []Hunk{}, exclude: exclude,
+		gate:   gate{configured: configured, changed: map[place]string{}},
+		byPath: map[place]int{}, sources: map[place]*Source{}, searches: map[string]*Matches{},
+	}
+	var files []*pending
+	group, reading := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		_, err := r.baseAttributes(reading) // Wanted as soon as git has listed the paths.
+		return err
+	})
+	group.Go(func() error {
+		return r.objects.Diff(reading, r.BaseSHA, r.HeadSHA, func(deltas []git.Delta, patch *git.Patch) (err error) {
+			if files, err = c.choose(reading, deltas); err != nil {
+				return err
+			}
+			group.Go(func() error { return c.readVersions(reading, files) })
+			return readHunks(deltas, files, patch)
+		})
+	})
+	if err := r.explain(ctx, group.Wait()); err != nil {
+		return nil, err
+	}
+	var listing strings.Builder
+	for _, file := range files {
+		c.add(file)
+		listing.WriteString(describe(file.Delta))
+	}
+	c.DiffSHA256 = digest.Bytes(listing.String())
+	if len(files) == 0 && len(r.Paths) > 0 {
+		return c, r.checkPaths(ctx)
+	}
+	return c, nil
+}
+
+// describe is the text by which a changed path enters a digest. Blob ids stand for the content.
+func describe(d git.Delta) string {
+	return strings.Join([]string{d.Old.Mode, d.New.Mode, d.Old.ID, d.New.ID, d.Old.Path, d.New.Path, ""}, "\x00")
+}
+
+// choose keeps the deltas that the pin's paths select. The gate learns of every rename, selected or not.
+func (c *Change) choose(ctx context.Context, deltas []git.Delta) (files []*pending, err error) {
+	if c.gate.attributes, err = c.commits.baseAttributes(ctx); err != nil {
+		return nil, err
+	}
+	selected := narrowing(c.Pin.Paths...)
+	for _, delta := range deltas {
+		excluded := c.gate.exclusionOf(delta)
+		if isSecret(excluded) {
+			c.gate.close(delta, excluded)
+		}
+		if selected(delta.Path()) || delta.Old.Path != "" && selected(delta.Old.Path) {
+			files = append(files, &pending{Delta: delta, excluded: excluded})
+		}
+	}
+	if len(files) > git.MaxPaths {
+		return nil, input.Errorf("the change has %d paths, more than the limit of %d; check the base, or narrow it with paths", len(files), git.MaxPaths)
+	}
+	return files, nil
+}
+
+func readHunks(deltas []git.Delta, files []*pending, patch *git.Patch) error {
+	size := 0
+	for _, delta := range deltas {
+		hunks, err := patch.Next(delta)
+		if err != nil {
+			return err
+		}
+		if len(files) == 0 || files[0].Delta != delta {
+			continue
+		}
+		if files[0].excluded == "" {
+			files[0].hunks = hunks
+			for _, hunk := range hunks {
+				size += len(hunk.Body)
+			}
+		}
+		if files = files[1:]; size > git.MaxDiffBytes {
+			return input.Errorf("the diff is larger than the limit of %d MiB; check the base, or narrow it with paths", git.MaxDiffBytes>>20)
+		}
+	}
+	return nil
+}
+
+// readVersions looks at both versions of each file whole: a hunk alone shows neither a
+// generator's header nor that its lines are the middle of a private key.
+func (c *Change) readVersions(ctx context.Context, files []*pending) error {
+	var entries []git.Entry
+	var versions []*version
+	var sides []report.Side
+	want := func(side report.Side, entry git.Entry, into *version) {
+		if entry.Path != "" && entry.Mode != git.SubmoduleMode {
+			entries, versions, sides = append(entries, entry), append(versions, into), append(sides, side)
+		}
+	}
+	for _, file := range files {
+		if file.excluded == "" {
+			want(report.Base, file.Old, &file.before)
+			want(report.Head, file.New, &file.after)
+		}
+	}
+	return c.commits.objects.Blobs(ctx, blobIDs(entries), func(i int, blob git.Blob) error {
+		if blob.Missing {
+			return c.commits.explain(ctx, fmt.Errorf("unable to read %s", entries[i].Path))
+		}
+		versions[i].content = inspect(blob, c.Snapshot)
+		if versions[i].unservable() == "" {
+			source := c.newSource(sides[i], entries[i].Path, blob.Text)
+			versions[i].masked = source.maskedLines()
+			if sides[i] == report.Head {
+				c.hold(source) // Excerpts and rule checks want it next.
+			}
+		}
+		return nil
+	})
+}
+
+// add settles a file's fate and appends it.
+func (c *Change) add(p *pending) {
+	file := newFile(p.Delta)
+	if file.Excluded = p.excluded; file.Excluded == "" {
+		file.Excluded, file.Unreadable = judge(file.Path, p.before.content, p.after.content, c.gate.attributes.of(file.Path))
+	}
+	if p.Old.ID == p.New.ID {
+		file.Unreadable = "" // Only its name or mode changed, and those can be reviewed.
+	}
+	c.firstHunks = append(c.firstHunks, len(c.Hunks))
+	if file.Reviewable() {
+		for _, raw := range p.hunks {
+			hunk := newHunk(len(c.Hunks), file.Path, raw, p.before.masked, p.after.masked)
+			file.count(hunk)
+			c.Hunks = append(c.Hunks, hunk)
+		}
+	}
+	c.gate.close(p.Delta, file.Excluded)
+	if p.Old.Path != "" {
+		c.byPath[place{report.Base, p.Old.Path}] = len(c.Files)
+	}
+	c.byPath[place{report.Head, file.Path}] = len(c.Files)
+	c.Files, c.deltas = append(c.Files, file), append(c.deltas, p.Delta)
+}
+
+// index finds a changed file by its name on a side, or failing that on the other.
+func (c *Change) index(side report.Side, path string) (int, bool) {
+	for _, side := range []report.Side{side, report.Head, report.Base} {
+		if i, found := c.byPath[place{side, path}]; found {
+			return i, true
+		}
+	}
+	return 0, false
+}
+
+// File finds a changed file by its path, or by the path that it was renamed from.
+func (c *Change) File(path string) (File, bool) {
+	i, found := c.index(report.Head, path)
+	if !found {
+		return File{}, false
+	}
+	return c.Files[i], true
+}
+
+// HunksOf returns the reviewable hunks of the file that File finds.
+func (c *Change) HunksOf(path string) []Hunk {
+	i, found := c.index(report.Head, path)
+	if !found {
+		return nil
+	}
+	return c.hunksAt(i)
+}
+
+func (c *Change) hunksAt(i int) []Hunk {
+	return slices.Clip(c.Hunks[c.firstHunks[i]:][:c.Files[i].Hunks])
+}
+
+// Work describes the head: a commit, and for a snapshot the edits on top of it.
+func (c *Change) Work(ctx context.Context) (Work, error) { return c.commits.work(ctx) }

@@ -1,0 +1,134 @@
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// Cite resolves diff:PATH, head:PATH, base:PATH or search:LITERAL. A source ref may end in :10-40 or :10.
+// It returns the record under the ref as given, and the text to show a reviewer, with line numbers.
+func (c *Change) Cite(ctx context.Context, ref string) (record Record, text string, err error) {
+	switch scheme, rest, _ := strings.Cut(ref, ":"); scheme {
+	case "diff":
+		record, text, err = c.citeDiff(rest)
+	case "head", "base":
+		record, text, err = c.citeSource(ctx, report.Side(scheme), rest)
+	case "search":
+		var matches *Matches
+		if matches, err = c.Search(ctx, rest); err == nil {
+			record, text = Record{Kind: OtherRecord, SHA256: matches.sha256, Revision: c.HeadSHA}, matches.String()
+		}
+	default:
+		err = input.Errorf("%.200q is not an evidence ref; write diff:PATH, head:PATH:10-40, base:PATH:5-9, search:LITERAL, req:LOCATOR, test:ID or signal:ID", ref)
+	}
+	record.Ref = ref
+	return record, text, err
+}
+
+func (c *Change) citeDiff(path string) (Record, string, error) {
+	i, found := c.index(report.Head, path)
+	if !found {
+		return Record{}, "", c.notChanged(path)
+	}
+	file := c.Files[i]
+	if isSecret(file.Excluded) {
+		return Record{}, "", notServed(path, file.Excluded)
+	}
+	var text strings.Builder
+	text.WriteString(string(file.Status))
+	if file.OldPath != "" {
+		text.WriteString(" from " + file.OldPath)
+	}
+	if file.OldMode != "" && file.NewMode != "" && file.OldMode != file.NewMode {
+		fmt.Fprintf(&text, ", mode %s to %s", file.OldMode, file.NewMode)
+	}
+	if !file.Reviewable() {
+		fmt.Fprintf(&text, "; its text is not shown (%s)", cmp.Or(file.Excluded, file.Unreadable))
+	}
+	text.WriteByte('\n')
+	for _, hunk := range c.hunksAt(i) {
+		hunk.show(&text)
+	}
+	return c.diffRecord(i), text.String(), nil
+}
+
+func (c *Change) notChanged(path string) error {
+	if whole, _, _, hasRange := splitRange(path); hasRange {
+		if _, found := c.File(whole); found {
+			return input.Errorf("a diff ref takes no lines; cite diff:%s, or head:%s", whole, path)
+		}
+	}
+	if len(c.Files) == 0 {
+		return input.Errorf("the change is empty, so there is no diff to cite")
+	}
+	paths := make([]string, len(c.Files))
+	for i, file := range c.Files {
+		paths[i] = file.Path
+	}
+	return input.Errorf("%.200q is not a changed path; the nearest is %s, and other files are cited as head:PATH", path, nearestPath(path, paths))
+}
+
+func (c *Change) diffRecord(i int) Record {
+	parts := []string{describe(c.deltas[i])}
+	for _, hunk := range c.hunksAt(i) {
+		parts = append(parts, hunk.SHA256)
+	}
+	file := c.Files[i]
+	return Record{Ref: "diff:" + file.Path, Kind: DiffRecord, SHA256: digest.Bytes(strings.Join(parts, "")), Path: file.Path}
+}
+
+func (c *Change) citeSource(ctx context.Context, side report.Side, target string) (Record, string, error) {
+	path, first, last, hasRange := splitRange(target)
+	if hasRange {
+		// A file's own name may end like a range.
+		if _, isWhole, err := c.entry(ctx, side, target); err != nil {
+			return Record{}, "", err
+		} else if isWhole {
+			path, hasRange = target, false
+		}
+	}
+	source, err := c.Read(ctx, side, path)
+	if err != nil {
+		return Record{}, "", err
+	}
+	whole, count := func(line string) string { return line }, len(source.Lines())
+	switch {
+	case !hasRange:
+		return source.Record(0, 0), source.numbered(1, count, whole), nil
+	case count == 0:
+		return Record{}, "", input.Errorf("%s is empty at %s; cite it as %[2]s:%[1]s", path, side)
+	case first < 1 || last < first || last > count:
+		return Record{}, "", input.Errorf("%s has %d lines at %s; cite a rising range within 1-%[2]d", path, count, side)
+	}
+	return source.Record(first, last), source.numbered(first, last, whole), nil
+}
+
+// splitRange takes :10-40 or :10 off the end of a ref's target.
+func splitRange(target string) (path string, first, last int, hasRange bool) {
+	colon := strings.LastIndexByte(target, ':')
+	from, to, hasEnd := strings.Cut(target[colon+1:], "-")
+	if !hasEnd {
+		to = from
+	}
+	start, startErr := strconv.ParseUint(from, 10, 31)
+	end, endErr := strconv.ParseUint(to, 10, 31)
+	if colon < 0 || startErr != nil || endErr != nil {
+		return target, 0, 0, false
+	}
+	return target[:colon], int(start), int(end), true
+}
+
+// ParseSourceRef reads head:PATH or base:PATH with its lines, which are 0 where it gives none.
+func ParseSourceRef(ref string) (report.Location, bool) {
+	scheme, target, _ := strings.Cut(ref, ":")
+	path, first, last, _ := splitRange(target)
+	side := report.Side(scheme)
+	return report.Location{Path: path, StartLine: first, EndLine: last, Side: side}, side == report.Head || side == report.Base
+}

@@ -1,0 +1,162 @@
+package evidence
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/evidence/language"
+)
+
+const byteOrderMark = "\ufeff"
+
+// isSecret says whether files that are excluded for this reason are never served, changed or not.
+func isSecret(reason string) bool { return reason == Credential || reason == Filtered }
+
+// exclusion is why a path needs no review, going by its name and the base's attributes.
+func (a attributes) exclusion(file string) string {
+	marks, name := a.of(file), strings.ToLower(path.Base(file))
+	switch {
+	case isCredential(file, name):
+		return Credential
+	case marks.filtered == set:
+		return Filtered
+	case marks.generated != unset && isLockfile(name):
+		return Lockfile
+	case marks.vendored.or(isVendored(file)):
+		return Vendored
+	case marks.generated.or(hasSuffix(name, ".min.js", ".min.css", ".js.map", ".css.map")):
+		return Generated
+	case marks.binary == set:
+		return Binary
+	}
+	return ""
+}
+
+func isCredential(file, name string) bool {
+	switch name {
+	case "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".netrc", "_netrc", ".pgpass", ".pypirc", ".git-credentials":
+		return true
+	case "credentials":
+		return path.Base(path.Dir(file)) == ".aws"
+	}
+	if variant, isEnv := strings.CutPrefix(name, ".env."); isEnv {
+		isCode := !slices.Contains([]string{"", "json", "yaml", "toml"}, language.Of(name))
+		return !isCode && !hasSuffix(variant, "example", "sample", "template", "dist")
+	}
+	return hasSuffix(name, ".env", ".key", ".pem", ".p12", ".pfx", ".p8", ".ppk", ".jks", ".keystore") &&
+		!hasSuffix(name, "example.env", "sample.env", "template.env")
+}
+
+func isLockfile(name string) bool {
+	switch name {
+	case "go.sum", "go.work.sum", "package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "bun.lockb",
+		"deno.lock", "cargo.lock", "gemfile.lock", "poetry.lock", "pipfile.lock", "pdm.lock", "uv.lock", "composer.lock",
+		"podfile.lock", "package.resolved", "pubspec.lock", "mix.lock", "flake.lock", "packages.lock.json", "gradle.lockfile",
+		".terraform.lock.hcl":
+		return true
+	}
+	return false
+}
+
+// isVendored takes vendor only at the top: deeper down, the word often names a part of the product.
+func isVendored(file string) bool {
+	return strings.HasPrefix(file, "vendor/") || strings.HasPrefix(file, "node_modules/") || strings.Contains(file, "/node_modules/")
+}
+
+// isMedia knows the binary formats that are common, or that may start without a NUL.
+func isMedia(file string) bool {
+	return hasSuffix(strings.ToLower(path.Ext(file)), ".png", ".jpg", ".jpeg", ".gif", ".webp", ".ico", ".pdf", ".zip", ".gz", ".jar",
+		".woff", ".woff2", ".ttf", ".otf", ".mp3", ".mp4", ".wasm", ".bin")
+}
+
+func hasSuffix(name string, suffixes ...string) bool {
+	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(name, suffix) })
+}
+
+// content is what one version of a file is like. The zero value stands for no file.
+type content struct {
+	present, empty bool
+	// binary content has a NUL near its start; garbled content has none, but is not UTF-8.
+	binary, garbled bool
+	oversized       bool
+	filtered        bool
+	// withheld content was kept out of a snapshot.
+	withheld  bool
+	generated bool
+	// script is set where the content itself shows that it is meant as text.
+	script bool
+}
+
+func inspect(blob git.Blob, inSnapshot bool) content {
+	c := content{present: true, empty: blob.Size == 0, binary: blob.Binary(), filtered: blob.Filtered()}
+	size := blob.Size
+	if real, withheld, isStandIn := blob.StandIn(); isStandIn && inSnapshot {
+		size, c.withheld = real, withheld
+	}
+	c.oversized = size > git.MaxBlobSize
+	c.garbled = !c.binary && !c.oversized && !utf8.ValidString(blob.Text)
+	c.generated = !c.binary && hasGeneratedHeader(blob.Text)
+	c.script = strings.HasPrefix(blob.Text, "#!") || strings.HasPrefix(blob.Text, "\xff\xfe") || strings.HasPrefix(blob.Text, "\xfe\xff")
+	return c
+}
+
+// unservable is why the content cannot be shown as text, if it cannot.
+func (c content) unservable() string {
+	switch {
+	case c.filtered || c.withheld:
+		return Filtered
+	case c.binary:
+		return Binary
+	case c.oversized:
+		return Oversized
+	case c.garbled:
+		return NotText
+	}
+	return ""
+}
+
+// judge says what a file's two versions make of it. Whatever excludes it must be there in the base,
+// unless the file is new and not source: else a change could hide itself behind a header or a NUL.
+func judge(file string, before, after content, marks marks) (excluded, unreadable string) {
+	isSource := language.Of(file) != "" || before.script || after.script
+	isAsset := (!before.present || before.empty) && !isSource
+	throughout := func(has func(content) bool) bool {
+		return (!after.present || has(after)) && (has(before) || isAsset && has(after))
+	}
+	switch {
+	case after.withheld || throughout(func(c content) bool { return c.filtered }):
+		return Filtered, ""
+	case before.generated && (after.generated || !after.present) && marks.generated != unset:
+		return Generated, ""
+	case !isSource && throughout(func(c content) bool { return c.binary || isMedia(file) && (c.garbled || c.oversized) }):
+		return Binary, ""
+	case before.oversized || after.oversized:
+		return "", Oversized
+	case before.binary || after.binary || before.garbled || after.garbled:
+		return "", NotText
+	}
+	return "", ""
+}
+
+// hasGeneratedHeader looks for a generator's mark in the comments that open a file.
+func hasGeneratedHeader(text string) bool {
+	inBlock := false
+	for line := range strings.Lines(strings.TrimPrefix(text[:min(len(text), 4096)], byteOrderMark)) {
+		line = strings.TrimSpace(line)
+		opensBlock := strings.HasPrefix(line, "/*") || strings.HasPrefix(line, "<!--")
+		isComment := inBlock || opensBlock || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "#") || strings.HasPrefix(line, "--")
+		if !isComment && line != "" && line != "<?php" {
+			return false
+		}
+		inBlock = (inBlock || opensBlock) && !strings.Contains(line, "*/") && !strings.Contains(line, "-->")
+		words := strings.TrimLeft(line, "/*#<!- \t")
+		if strings.HasPrefix(words, "@generated") || strings.HasPrefix(words, "auto-generated") && strings.HasSuffix(words, ">") ||
+			strings.Contains(words, "DO NOT EDIT") && strings.Contains(strings.ToLower(words), "generated") {
+			return true
+		}
+	}
+	return false
+}

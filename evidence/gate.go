@@ -1,0 +1,77 @@
+package evidence
+
+import (
+	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/evidence/glob"
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// gate decides which files' text may leave the tool.
+type gate struct {
+	attributes attributes
+	configured glob.Set
+	// changed holds the verdict on each side of a changed file, which is "" for one that is not excluded.
+	changed map[place]string
+}
+
+// exclusion is why a path needs no review, going by its name alone.
+func (g *gate) exclusion(path string) string {
+	reason := g.attributes.exclusion(path)
+	if !isSecret(reason) && g.configured.Match(path) {
+		return Configured
+	}
+	return reason
+}
+
+// exclusionOf weighs both names of a changed file. A secret stays one under any name,
+// while moving code into an excluded folder does not spare it a review.
+func (g *gate) exclusionOf(delta git.Delta) string {
+	isMetadata := func(entry git.Entry) bool { return entry.Path == "" || entry.Mode == git.SubmoduleMode }
+	if isMetadata(delta.Old) && isMetadata(delta.New) {
+		return Submodule
+	}
+	now := g.exclusion(delta.Path())
+	if delta.Old.Path == "" || delta.Old.Path == delta.Path() || isSecret(now) {
+		return now
+	}
+	switch earlier := g.exclusion(delta.Old.Path); {
+	case isSecret(earlier):
+		return earlier
+	case earlier == "":
+		return ""
+	}
+	return now
+}
+
+// close records why a changed file is excluded, under both of its names.
+func (g *gate) close(delta git.Delta, reason string) {
+	g.changed[place{report.Base, delta.Old.Path}] = reason
+	g.changed[place{report.Head, delta.New.Path}] = reason
+}
+
+// refusal is why a file is not served, going by its name. Unchanged lockfiles and generated
+// or vendored code are served when they are asked for by name, but are not searched.
+func (g *gate) refusal(side report.Side, entry git.Entry, byName bool) string {
+	if entry.Mode == git.SubmoduleMode {
+		return Submodule
+	}
+	if reason, isChanged := g.changed[place{side, entry.Path}]; isChanged {
+		return reason
+	}
+	reason := g.exclusion(entry.Path)
+	if byName && (reason == Lockfile || reason == Generated || reason == Vendored) {
+		return ""
+	}
+	return reason
+}
+
+func notServed(path, reason string) error {
+	switch reason {
+	case Oversized:
+		return input.Errorf("%s is oversized (over %d MiB), so it cannot be read or cited; cite another file", path, git.MaxBlobSize>>20)
+	case NotText:
+		return input.Errorf("%s is not UTF-8 text (not_text), so it cannot be read or cited; cite another file", path)
+	}
+	return input.Errorf("%s is excluded (%s), so its text is never served and cannot be cited; cite another file", path, reason)
+}

@@ -1,0 +1,198 @@
+package git
+
+import (
+	"bufio"
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"strconv"
+	"strings"
+)
+
+// Delta is one changed path. Old is zero for an added file, and New for a deleted one.
+type Delta struct{ Old, New Entry }
+
+// Path is the file's name after the change, or for a deleted file before it.
+func (d Delta) Path() string {
+	if d.New.Path == "" {
+		return d.Old.Path
+	}
+	return d.New.Path
+}
+
+// TypeChanged says whether a file, a link or a submodule became one of the others.
+func (d Delta) TypeChanged() bool {
+	return d.Old.Mode != "" && d.New.Mode != "" && d.Old.Mode[:2] != d.New.Mode[:2]
+}
+
+// Hunk is one run of changed lines with its context.
+type Hunk struct {
+	OldStart, OldCount, NewStart, NewCount int
+	// Body is git's own text, with its line prefixes and its notes of a missing final newline.
+	Body string
+}
+
+// Patch reads the hunks of a diff, one delta after another.
+type Patch struct {
+	stdout *bufio.Reader
+	buffer []byte
+}
+
+// Diff compares two commits. read gets the changed paths while git is still working on their hunks,
+// and takes those from patch by calling Next for each delta in order.
+func (o *Objects) Diff(ctx context.Context, base, head string, read func(deltas []Delta, patch *Patch) error) error {
+	return o.git.stream(ctx, nil, func(stdout *bufio.Reader) error {
+		deltas, err := readDeltas(stdout)
+		if err == nil {
+			err = read(deltas, &Patch{stdout: stdout})
+		}
+		if err == nil {
+			_, err = stdout.WriteTo(io.Discard)
+		}
+		return err
+	}, "diff-tree", "-r", "-z", "--raw", "--patch", "--no-abbrev", "--full-index", "-U3", "--inter-hunk-context=0",
+		"--diff-algorithm=myers", "--indent-heuristic", "-M50%", "-l1000",
+		"--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none", base, head)
+}
+
+// Deltas lists the paths that differ between two commits. It reads no blob, and so finds no renames.
+func (o *Objects) Deltas(ctx context.Context, base, head string) (deltas []Delta, err error) {
+	err = o.git.stream(ctx, nil, func(stdout *bufio.Reader) (err error) {
+		deltas, err = readDeltas(stdout)
+		return err
+	}, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", base, head)
+	return deltas, err
+}
+
+// readDeltas reads the --raw -z records, the only place where git gives names unquoted.
+func readDeltas(stdout *bufio.Reader) ([]Delta, error) {
+	var deltas []Delta
+	for {
+		if first, err := stdout.ReadByte(); errors.Is(err, io.EOF) || err == nil && first == 0 {
+			return deltas, nil
+		}
+		delta, err := readDelta(stdout)
+		if err != nil {
+			return nil, err
+		}
+		deltas = append(deltas, delta)
+	}
+}
+
+func readDelta(stdout *bufio.Reader) (Delta, error) {
+	header, err := stdout.ReadString(0)
+	if err != nil {
+		return Delta{}, err
+	}
+	fields := strings.Fields(header) // Two modes, two ids and a status.
+	if len(fields) != 5 || len(fields[0]) != 6 || len(fields[1]) != 6 {
+		return Delta{}, fmt.Errorf("git diff-tree: unexpected record %.200q", header)
+	}
+	oldPath, err := stdout.ReadString(0)
+	newPath := oldPath
+	if err == nil && fields[4][0] == 'R' {
+		newPath, err = stdout.ReadString(0)
+	}
+	entry := func(path, mode, id string) Entry {
+		if mode == "000000" {
+			return Entry{}
+		}
+		return Entry{pathName(strings.TrimSuffix(path, "\x00")), mode, id}
+	}
+	return Delta{entry(oldPath, fields[0], fields[2]), entry(newPath, fields[1], fields[3])}, err
+}
+
+// Next returns the hunks of the next delta.
+func (p *Patch) Next(delta Delta) ([]Hunk, error) {
+	hunks, err := p.section()
+	if err != nil || !delta.TypeChanged() {
+		return hunks, err
+	}
+	added, err := p.section() // Git writes a change of type as a deletion and an addition.
+	return append(hunks, added...), err
+}
+
+// section reads from one "diff --git" line to the next.
+func (p *Patch) section() ([]Hunk, error) {
+	const opening = "diff --git "
+	line, err := p.stdout.ReadString('\n')
+	if err != nil {
+		return nil, err
+	}
+	if !strings.HasPrefix(line, opening) {
+		return nil, errors.New("git diff-tree: a patch does not start where one should")
+	}
+	var hunks []Hunk
+	for {
+		if next, _ := p.stdout.Peek(len(opening)); len(next) == 0 || string(next) == opening {
+			return hunks, nil
+		}
+		if line, err = p.stdout.ReadString('\n'); err != nil {
+			return nil, err
+		}
+		if strings.HasPrefix(line, "@@ ") {
+			hunk, err := p.hunk(line)
+			if err != nil {
+				return nil, err
+			}
+			hunks = append(hunks, hunk)
+		}
+	}
+}
+
+// hunk reads as many lines as its header counts, so that no content is taken for a header.
+func (p *Patch) hunk(header string) (Hunk, error) {
+	var hunk Hunk
+	fields := strings.SplitN(header, " ", 4)
+	if len(fields) < 4 || !parseSpan(fields[1], &hunk.OldStart, &hunk.OldCount) || !parseSpan(fields[2], &hunk.NewStart, &hunk.NewCount) {
+		return hunk, errors.New("git diff-tree: a hunk's header is malformed")
+	}
+	p.buffer = p.buffer[:0]
+	for oldLeft, newLeft := hunk.OldCount, hunk.NewCount; ; {
+		next, err := p.stdout.Peek(1)
+		if oldLeft == 0 && newLeft == 0 && !bytes.Equal(next, []byte{'\\'}) {
+			hunk.Body = string(p.buffer)
+			return hunk, nil
+		}
+		if err != nil {
+			return hunk, err
+		}
+		switch op := next[0]; {
+		case op == ' ' && oldLeft > 0 && newLeft > 0:
+			oldLeft, newLeft = oldLeft-1, newLeft-1
+		case op == '-' && oldLeft > 0:
+			oldLeft--
+		case op == '+' && newLeft > 0:
+			newLeft--
+		case op != '\\':
+			return hunk, errors.New("git diff-tree: a hunk does not have the lines that its header counts")
+		}
+		if err := p.appendLine(); err != nil {
+			return hunk, err
+		}
+	}
+}
+
+func (p *Patch) appendLine() error {
+	for {
+		part, err := p.stdout.ReadSlice('\n')
+		p.buffer = append(p.buffer, part...)
+		if !errors.Is(err, bufio.ErrBufferFull) {
+			return err
+		}
+	}
+}
+
+// parseSpan reads "-12,3", or "+12" for a single line.
+func parseSpan(text string, start, count *int) bool {
+	first, length, hasLength := strings.Cut(strings.TrimLeft(text, "+-"), ",")
+	if !hasLength {
+		length = "1"
+	}
+	var startErr, countErr error
+	*start, startErr = strconv.Atoi(first)
+	*count, countErr = strconv.Atoi(length)
+	return startErr == nil && countErr == nil && *count >= 0
+}

@@ -1,0 +1,151 @@
+package git
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/qa-orch/qa-orch/evidence/input"
+)
+
+// edit is one path whose uncommitted state may differ from HEAD. An empty mode deletes it.
+type edit struct {
+	// mode and id are the index's, until a file on disk has been stored.
+	mode, id string
+	// onDisk is set where the working tree's version counts, not the index's.
+	onDisk fs.FileInfo
+	// withheld is set where a stand-in must take the content's place.
+	withheld bool
+	// stored is set once id names a blob of the snapshot's own.
+	stored bool
+}
+
+// edits maps raw paths to their state.
+type edits map[string]*edit
+
+// inert is the user's repository with everything off that could run a program or write an object.
+func (r *Repo) inert(private string) runner {
+	settings := []string{"core.fsmonitor", "", "core.hooksPath", nullDevice, "core.untrackedCache", "false"}
+	for _, driver := range r.filterDrivers() {
+		key := "filter." + driver
+		settings = append(settings, key+".clean", "", key+".process", "", key+".required", "false")
+	}
+	return r.git.with("GIT_OBJECT_DIRECTORY="+filepath.Join(private, "objects"), alternates(r.Store.Dirs)).withSettings(settings...)
+}
+
+// filterDrivers names the filters that the user's settings define.
+func (r *Repo) filterDrivers() []string {
+	var drivers []string
+	for key := range r.settings {
+		if rest, isFilter := strings.CutPrefix(key, "filter."); isFilter {
+			drivers = append(drivers, strings.TrimSuffix(rest, path.Ext(rest)))
+		}
+	}
+	slices.Sort(drivers)
+	return slices.Compact(drivers)
+}
+
+// findEdits lists what the index, and unless only that is wanted the working tree, change since HEAD.
+func (s *snapshot) findEdits(ctx context.Context) error {
+	var staged, listed string
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		staged, err = s.user.feed(ctx, "", "diff-index", "--cached", "--raw", "-z", "--no-abbrev", "--no-renames",
+			"--ita-invisible-in-index", "--ignore-submodules=none", s.Parent, "--")
+		return err
+	})
+	if !s.Staged {
+		group.Go(func() (err error) {
+			listed, err = s.user.feed(ctx, "", "ls-files", "-z", "-t", "--stage", "--modified", "--others", "--exclude-standard")
+			return err
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return input.Errorf("cannot read the uncommitted work in %s: %w", s.repo.WorkTree, err)
+	}
+	for pair := range slices.Chunk(records(staged), 2) {
+		fields, file := strings.Fields(pair[0]), pair[1]
+		switch status := fields[4]; {
+		case status == "U" && s.Staged:
+			return input.Errorf("%s has a merge conflict, so the index holds no one version of it; resolve it, or review the uncommitted work instead", pathName(file))
+		case status == "U":
+			s.takeFromDisk(file, fields[0][1:], fields[2])
+		case status == "D":
+			s.edits[file] = &edit{}
+		default:
+			s.edits[file] = &edit{mode: fields[1], id: fields[3]}
+		}
+	}
+	for record := range strings.SplitSeq(listed, "\x00") {
+		if file, isUntracked := strings.CutPrefix(record, "? "); isUntracked {
+			s.addUntracked(file)
+		} else if entry, isModified := strings.CutPrefix(record, "C "); isModified {
+			head, file, _ := strings.Cut(entry, "\t")
+			fields := strings.Fields(head)
+			s.takeFromDisk(file, fields[0], fields[1])
+		}
+	}
+	return nil
+}
+
+func (s *snapshot) addUntracked(file string) {
+	switch name := pathName(file); {
+	case s.Ignore(name):
+	case strings.HasSuffix(file, "/"): // Git lists a nested repository as a folder.
+		s.nested = append(s.nested, name)
+	default:
+		s.takeFromDisk(file, "", "")
+	}
+}
+
+// takeFromDisk notes that the working tree decides a path, for which the index has mode and id, if any.
+func (s *snapshot) takeFromDisk(file, mode, id string) {
+	if mode == "000000" {
+		mode, id = "", ""
+	}
+	info, err := os.Lstat(filepath.Join(s.repo.WorkTree, file))
+	storable := err == nil && (info.Mode().IsRegular() || info.Mode().Type() == fs.ModeSymlink || info.IsDir() && mode == SubmoduleMode)
+	if storable && !s.beyondLink(file) {
+		s.edits[file] = &edit{mode: mode, id: id, onDisk: info}
+	} else {
+		s.edits[file] = &edit{}
+	}
+}
+
+// beyondLink says whether a folder above file has become a symbolic link, which is never followed.
+func (s *snapshot) beyondLink(file string) bool {
+	for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
+		if info, err := os.Lstat(filepath.Join(s.repo.WorkTree, folder)); err != nil || info.Mode().Type() == fs.ModeSymlink {
+			return true
+		}
+	}
+	return false
+}
+
+// locallyFiltered lists the files on disk that git would pass through one of the user's filters.
+func (s *snapshot) locallyFiltered(ctx context.Context) (map[string]bool, error) {
+	drivers := s.repo.filterDrivers()
+	var files strings.Builder
+	for file, edit := range s.edits {
+		if edit.onDisk != nil {
+			files.WriteString(file + "\x00")
+		}
+	}
+	if len(drivers) == 0 || files.Len() == 0 {
+		return nil, nil
+	}
+	output, err := s.user.feed(ctx, files.String(), "check-attr", "-z", "--stdin", "filter")
+	filtered := map[string]bool{}
+	for answer := range slices.Chunk(strings.Split(output, "\x00"), 3) {
+		if len(answer) == 3 && slices.Contains(drivers, answer[2]) {
+			filtered[answer[0]] = true
+		}
+	}
+	return filtered, err
+}

@@ -1,0 +1,215 @@
+package git
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/input"
+)
+
+const (
+	// MaxBlobSize is the size of the largest file that is read or compared.
+	MaxBlobSize = 4 << 20
+	// sniffSize is how much of a file git searches for a NUL before it calls the file text.
+	sniffSize = 8000
+
+	// SubmoduleMode is the mode of an entry that names a commit of another repository.
+	SubmoduleMode = "160000"
+	// SymlinkMode is the mode of a symbolic link, whose blob is the link's text.
+	SymlinkMode = "120000"
+
+	alternatesVariable = "GIT_ALTERNATE_OBJECT_DIRECTORIES="
+)
+
+// Store says where on this machine a repository's objects lie.
+type Store struct {
+	// Format is sha1 or sha256.
+	Format string   `json:"format"`
+	Dirs   []string `json:"dirs"`
+}
+
+// EmptyTree is the id of the tree with no files, which every repository has.
+func (s Store) EmptyTree() string {
+	if s.Format == "sha256" {
+		return "6ef19b41225c5369f1c104d45d8d85efa9b057b53b14b4b9b939dd74decc5321"
+	}
+	return "4b825dc642cb6eb9a060e54bf8d69288fbee4904"
+}
+
+func alternates(dirs []string) string {
+	quoted := make([]string, len(dirs))
+	for i, dir := range dirs {
+		quoted[i] = quote(dir)
+	}
+	return alternatesVariable + strings.Join(quoted, string(filepath.ListSeparator))
+}
+
+// Objects reads a Store. It holds no process and is safe for concurrent use.
+type Objects struct {
+	git   runner
+	store Store
+}
+
+// Open prepares to read the store through an empty repository that is kept under dir.
+func (s Store) Open(dir string) (*Objects, error) {
+	private := filepath.Join(dir, s.Format)
+	if _, err := os.Stat(private); err != nil {
+		made, err := s.newPrivate(dir)
+		if err == nil {
+			err = publish(made, private)
+		}
+		if err != nil {
+			return nil, err
+		}
+	}
+	return &Objects{privateRunner(private).with(alternates(s.Dirs)), s}, nil
+}
+
+// newPrivate makes an empty bare repository under dir, which spares a `git init` process.
+func (s Store) newPrivate(dir string) (string, error) {
+	if err := os.MkdirAll(dir, 0o700); err != nil {
+		return "", err
+	}
+	private, err := os.MkdirTemp(dir, "new-")
+	if err != nil {
+		return "", err
+	}
+	config := fmt.Sprintf(`[core]
+	repositoryFormatVersion = 1
+	bare = true
+	sharedRepository = 0600
+	attributesFile = %s
+	bigFileThreshold = %d
+	safecrlf = false
+[extensions]
+	objectFormat = %s
+[fastimport]
+	unpackLimit = 0
+`, nullDevice, MaxBlobSize, s.Format)
+	return private, errors.Join(
+		os.MkdirAll(filepath.Join(private, "objects", "pack"), 0o700),
+		os.Mkdir(filepath.Join(private, "refs"), 0o700),
+		os.WriteFile(filepath.Join(private, "HEAD"), []byte("ref: refs/heads/unborn\n"), 0o600),
+		os.WriteFile(filepath.Join(private, "config"), []byte(config), 0o600))
+}
+
+// publish moves a finished folder into place, unless another process has put its equal there.
+func publish(made, target string) error {
+	err := os.Rename(made, target)
+	if _, statErr := os.Stat(target); err != nil && statErr == nil {
+		return os.RemoveAll(made)
+	}
+	return err
+}
+
+func privateRunner(private string) runner {
+	return runner{private, environment()}.with("GIT_DIR="+private,
+		"GIT_CONFIG_GLOBAL="+nullDevice, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1", "HOME="+private, "XDG_CONFIG_HOME=")
+}
+
+// Entry is a file in a commit. The zero Entry stands for no file.
+type Entry struct{ Path, Mode, ID string }
+
+// Tree lists a commit's files in git's order.
+func (o *Objects) Tree(ctx context.Context, commit string) ([]Entry, error) {
+	output, err := o.git.output(ctx, "ls-tree", "-r", "-z", commit)
+	if err != nil {
+		return nil, err
+	}
+	entries := make([]Entry, 0, strings.Count(output, "\x00"))
+	for record := range strings.SplitSeq(output, "\x00") {
+		if head, path, found := strings.Cut(record, "\t"); found {
+			entries = append(entries, Entry{pathName(path), head[:6], head[strings.LastIndexByte(head, ' ')+1:]})
+		}
+	}
+	return entries, nil
+}
+
+// Has says whether the store holds an object.
+func (o *Objects) Has(ctx context.Context, id string) bool { return o.git.has(ctx, id) }
+
+// Parent is a commit's first parent, or the empty tree for a root.
+func (o *Objects) Parent(ctx context.Context, commit string) (string, error) {
+	return o.git.parent(ctx, o.store, commit)
+}
+
+// ReadFile returns a small file of a commit, such as a settings file.
+func (o *Objects) ReadFile(ctx context.Context, commit string, file Entry) ([]byte, error) {
+	return o.git.readFile(ctx, commit, file)
+}
+
+// Blob is a file's content.
+type Blob struct {
+	Size int64
+	// Text holds only the start of a blob that is larger than MaxBlobSize.
+	Text string
+	// Missing is set where a partial clone has not fetched the blob.
+	Missing bool
+}
+
+// Binary says whether git takes the blob for something other than text.
+func (b Blob) Binary() bool {
+	return strings.IndexByte(b.Text[:min(len(b.Text), sniffSize)], 0) >= 0
+}
+
+// MissingBlob is the error for a file that is needed but has not been fetched.
+func MissingBlob(path, commit string) error {
+	return input.Errorf("this clone lacks the content of %s, and nothing is downloaded for you; in a partial clone, `git show %.12s:%s` fetches it", path, commit, path)
+}
+
+// Blobs reads blobs in one git process, and visits each with its index in ids.
+func (o *Objects) Blobs(ctx context.Context, ids []string, visit func(int, Blob) error) error {
+	return o.git.blobs(ctx, ids, visit)
+}
+
+func (r runner) blobs(ctx context.Context, ids []string, visit func(int, Blob) error) error {
+	if len(ids) == 0 {
+		return nil
+	}
+	return r.stream(ctx, strings.NewReader(strings.Join(ids, "\n")+"\n"), func(stdout *bufio.Reader) error {
+		for i := range ids {
+			blob, err := readBlob(stdout)
+			if err == nil {
+				err = visit(i, blob)
+			}
+			if err != nil {
+				return err
+			}
+		}
+		return nil
+	}, "cat-file", "--buffer", "--batch=%(objectsize)")
+}
+
+func readBlob(stdout *bufio.Reader) (Blob, error) {
+	header, err := stdout.ReadString('\n')
+	if err != nil || strings.HasSuffix(header, " missing\n") {
+		return Blob{Missing: true}, err
+	}
+	size, err := strconv.ParseInt(strings.TrimSpace(header), 10, 64)
+	if err != nil {
+		return Blob{}, fmt.Errorf("git cat-file: unexpected line %q", header)
+	}
+	kept := int(min(size, MaxBlobSize))
+	if size > MaxBlobSize {
+		kept = sniffSize
+	}
+	var text strings.Builder
+	text.Grow(kept)
+	for text.Len() < kept {
+		chunk, err := stdout.Peek(min(kept-text.Len(), stdout.Size()))
+		if err != nil {
+			return Blob{}, err
+		}
+		text.Write(chunk)
+		_, _ = stdout.Discard(len(chunk)) // What was peeked is buffered.
+	}
+	_, err = io.CopyN(io.Discard, stdout, size-int64(kept)+1)
+	return Blob{Size: size, Text: text.String()}, err
+}

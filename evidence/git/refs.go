@@ -1,0 +1,165 @@
+package git
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/input"
+)
+
+// ErrUnknownRevision matches the error for a revision that names no commit, as HEAD does before the first one.
+var ErrUnknownRevision = errors.New("is not a commit in this repository")
+
+const deepen = "run `git fetch --unshallow`, or `git fetch --deepen=N` (with actions/checkout, set fetch-depth: 0)"
+
+// Ref is a branch and its tip.
+type Ref struct{ Name, Commit string }
+
+// Commit is a commit's id and the first line of its message.
+type Commit struct{ ID, Subject string }
+
+// Commit resolves a revision to a full commit id.
+func (r *Repo) Commit(ctx context.Context, revision string) (string, error) {
+	if err := checkRevision(revision); err != nil {
+		return "", err
+	}
+	id, err := r.git.output(ctx, "rev-parse", "--verify", "--quiet", revision+"^{commit}")
+	if _, failed := errors.AsType[*failure](err); failed || strings.HasPrefix(id, "^") {
+		return "", input.Errorf("%q %w; %s", revision, ErrUnknownRevision, r.adviseOn(ctx, revision))
+	}
+	return id, err
+}
+
+func (r *Repo) adviseOn(ctx context.Context, revision string) string {
+	advice := "check the spelling, or fetch it"
+	if r.Shallow {
+		advice = "this clone is shallow, so fetch that ref, or " + deepen
+	}
+	if strings.Trim(revision, "0123456789abcdef") == "" || strings.ContainsAny(revision, "~^@") {
+		return advice
+	}
+	names, err := r.git.output(ctx, "for-each-ref", "--count=5000", "--format=%(refname:lstrip=2)", "refs/heads", "refs/remotes", "refs/tags")
+	if err != nil || names == "" {
+		return advice
+	}
+	return fmt.Sprintf("%s; the nearest ref is %q", advice, input.Nearest(revision, strings.Split(names, "\n"), 1)[0])
+}
+
+// Parent is a commit's first parent, or the empty tree for a true root.
+func (r *Repo) Parent(ctx context.Context, commit string) (string, error) {
+	parent, err := r.git.parent(ctx, r.Store, commit)
+	if err == nil && r.Shallow && !r.git.has(ctx, parent) {
+		return "", input.Errorf("this clone is shallow and lacks the parent of %.12s; %s", commit, deepen)
+	}
+	return parent, err
+}
+
+// parent reads the commit's own text, because at the edge of a shallow clone git reports no parents.
+func (r runner) parent(ctx context.Context, store Store, commit string) (string, error) {
+	text, err := r.output(ctx, "cat-file", "commit", commit)
+	_, afterTree, _ := strings.Cut(text, "\n")
+	second, _, _ := strings.Cut(afterTree, "\n")
+	if parent, hasParent := strings.CutPrefix(second, "parent "); hasParent {
+		return parent, nil
+	}
+	return store.EmptyTree(), err
+}
+
+func (r runner) has(ctx context.Context, id string) bool {
+	_, err := r.output(ctx, "cat-file", "-e", id)
+	return err == nil
+}
+
+// IsID says whether text is a full object id, of SHA-1 or SHA-256.
+func IsID(text string) bool {
+	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
+}
+
+// Branch is the name of the current branch, or "" where HEAD is detached.
+func (r *Repo) Branch(ctx context.Context) (string, error) {
+	ref, err := r.git.output(ctx, "symbolic-ref", "--quiet", "HEAD")
+	if foundNothing(err) {
+		return "", nil
+	}
+	return strings.TrimPrefix(ref, "refs/heads/"), err
+}
+
+// DefaultBranch is what origin/HEAD points to, such as origin/main, or else main or master.
+// It is the zero Ref where there is none of them.
+func (r *Repo) DefaultBranch(ctx context.Context) (Ref, error) {
+	candidates := []string{"refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master", "refs/remotes/origin/main", "refs/remotes/origin/master"}
+	output, err := r.git.output(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(symref:lstrip=2) %(refname:lstrip=2)"}, candidates...)...)
+	var best Ref
+	for line := range strings.Lines(output) {
+		fields := strings.Fields(line)
+		if rank := slices.Index(candidates, fields[0]); rank >= 0 {
+			best, candidates = Ref{Name: fields[2], Commit: fields[1]}, candidates[:rank]
+		}
+	}
+	return best, err
+}
+
+// MergeBase is the best common ancestor of two commit ids. Having none is bad input.
+func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
+	if a == b {
+		return a, nil
+	}
+	base, err := r.git.output(ctx, "merge-base", "--end-of-options", a, b)
+	switch {
+	case foundNothing(err) && r.Shallow:
+		return "", input.Errorf("this clone is shallow and lacks the merge base of %.12s and %.12s; %s", a, b, deepen)
+	case foundNothing(err):
+		return "", input.Errorf("%.12s and %.12s share no history, so they have no merge base; choose another base", a, b)
+	}
+	return base, err
+}
+
+// Ancestors lists up to limit commit ids, from commit itself backwards.
+func (r *Repo) Ancestors(ctx context.Context, commit string, limit int) ([]string, error) {
+	output, err := r.git.output(ctx, "rev-list", "--max-count="+strconv.Itoa(limit), "--end-of-options", commit, "--")
+	return strings.Fields(output), err
+}
+
+// Between lists up to limit commits that to has and from lacks, newest first.
+func (r *Repo) Between(ctx context.Context, from, to string, limit int) ([]Commit, error) {
+	output, err := r.git.output(ctx, "rev-list", "--max-count="+strconv.Itoa(limit), "--encoding=UTF-8", "--format=%x00%H %s", "--end-of-options", from+".."+to, "--")
+	var commits []Commit
+	for line := range strings.SplitSeq(output, "\n") {
+		if line, isCommit := strings.CutPrefix(line, "\x00"); isCommit {
+			id, subject, _ := strings.Cut(line, " ")
+			commits = append(commits, Commit{id, subject})
+		}
+	}
+	return commits, err
+}
+
+// ReadFile returns a small file of a commit, such as a settings file, or nil where there is none.
+func (r *Repo) ReadFile(ctx context.Context, commit, path string) ([]byte, error) {
+	entry, err := r.git.output(ctx, "ls-tree", "--full-tree", "--end-of-options", commit, path)
+	fields := strings.Fields(entry)
+	if err != nil || len(fields) < 3 || fields[1] != "blob" {
+		return nil, err
+	}
+	return r.git.readFile(ctx, commit, Entry{path, fields[0], fields[2]})
+}
+
+func (r runner) readFile(ctx context.Context, commit string, file Entry) (text []byte, err error) {
+	path := file.Path
+	err = r.blobs(ctx, []string{file.ID}, func(_ int, blob Blob) error {
+		switch {
+		case blob.Missing:
+			return MissingBlob(path, commit)
+		case file.Mode == SymlinkMode:
+			return input.Errorf("%s is a symbolic link, and links are never followed; commit it as a plain file", path)
+		case blob.Size > MaxBlobSize:
+			return input.Errorf("%s is larger than the limit of %d MiB; make it smaller", path, MaxBlobSize>>20)
+		}
+		text = []byte(blob.Text)
+		return nil
+	})
+	return text, err
+}

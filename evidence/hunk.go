@@ -1,0 +1,101 @@
+package evidence
+
+import (
+	"cmp"
+	"fmt"
+	"iter"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// HunkLine is one line of a hunk.
+type HunkLine struct {
+	// Op is '+', '-' or ' '.
+	Op byte
+	// Old and New are its numbers in the base and the head, or 0 on a side that lacks it.
+	Old, New int
+	// Text has neither the prefix nor the newline.
+	Text string
+}
+
+// newHunk digests git's own bytes, and then takes each line that has a secret from the masked file.
+func newHunk(index int, path string, raw git.Hunk, maskedOld, maskedNew map[int]string) Hunk {
+	hunk := Hunk{
+		Index: index, Path: path, SHA256: digest.Bytes(raw.Body), Text: raw.Body,
+		OldStart: raw.OldStart, OldCount: raw.OldCount, NewStart: raw.NewStart, NewCount: raw.NewCount,
+	}
+	for {
+		before, rest, found := strings.Cut(hunk.Text, "\n\\")
+		if !found {
+			break
+		}
+		op := before[strings.LastIndexByte(before, '\n')+1]
+		hunk.OldUnterminated = hunk.OldUnterminated || op != '+'
+		hunk.NewUnterminated = hunk.NewUnterminated || op != '-'
+		hunk.Text = before + rest[strings.IndexByte(rest, '\n'):]
+	}
+	if len(maskedOld)+len(maskedNew) > 0 {
+		var text strings.Builder
+		for line := range hunk.Lines() {
+			text.WriteByte(line.Op)
+			text.WriteString(cmp.Or(maskedNew[line.New], maskedOld[line.Old], line.Text))
+			text.WriteByte('\n')
+		}
+		hunk.Text = text.String()
+	}
+	return hunk
+}
+
+// Lines yields the hunk's lines with their numbers.
+func (h Hunk) Lines() iter.Seq[HunkLine] {
+	return func(yield func(HunkLine) bool) {
+		nextOld, nextNew := h.OldStart, h.NewStart
+		for text := range strings.Lines(h.Text) {
+			line := HunkLine{Op: text[0], Text: strings.TrimSuffix(text[1:], "\n")}
+			if line.Op != '+' {
+				line.Old, nextOld = nextOld, nextOld+1
+			}
+			if line.Op != '-' {
+				line.New, nextNew = nextNew, nextNew+1
+			}
+			if !yield(line) {
+				return
+			}
+		}
+	}
+}
+
+// show writes the hunk with its number, and each line with its number on the side that has it.
+func (h Hunk) show(text *strings.Builder) {
+	fmt.Fprintf(text, "hunk %d: -%d,%d +%d,%d\n", h.Index, h.OldStart, h.OldCount, h.NewStart, h.NewCount)
+	for line := range h.Lines() {
+		fmt.Fprintf(text, "%d %c%s\n", cmp.Or(line.New, line.Old), line.Op, line.Text)
+	}
+	if h.OldUnterminated {
+		text.WriteString("(the base has no final newline)\n")
+	}
+	if h.NewUnterminated {
+		text.WriteString("(the head has no final newline)\n")
+	}
+}
+
+// Touches says whether a location overlaps one of the change's hunks, context lines included.
+func (c *Change) Touches(location report.Location) bool {
+	i, found := c.index(location.Side, location.Path)
+	if !found {
+		return false
+	}
+	for _, hunk := range c.hunksAt(i) {
+		start, count := hunk.NewStart, hunk.NewCount
+		if location.Side == report.Base {
+			start, count = hunk.OldStart, hunk.OldCount
+		}
+		if count > 0 && location.StartLine < start+count && location.LastLine() >= start {
+			return true
+		}
+	}
+	return false
+}

@@ -1,0 +1,100 @@
+package evidence
+
+import (
+	"context"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/evidence/glob"
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// rootedPaths makes the paths that narrow a change relative to the repository's top.
+// A path is read from the opened folder where it starts with a dot folder or exists there.
+func rootedPaths(repo *git.Repo, given []string) ([]string, error) {
+	var rooted []string
+	for _, name := range given {
+		clean := path.Clean(filepath.ToSlash(name))
+		_, missing := os.Lstat(filepath.Join(repo.WorkTree, repo.Prefix, name))
+		switch {
+		case strings.TrimSpace(name) == "":
+			return nil, input.Errorf("one of paths is empty; give a file, a folder or a glob")
+		case filepath.IsAbs(name):
+			clean = belowWorkTree(repo, name)
+		case missing == nil || strings.HasPrefix(name, "./") || strings.HasPrefix(clean, ".."):
+			clean = path.Join(repo.Prefix, clean)
+		}
+		if clean == ".." || strings.HasPrefix(clean, "../") {
+			return nil, input.Errorf("the path %q is outside the repository; give one relative to its top", name)
+		}
+		rooted = append(rooted, clean)
+	}
+	return rooted, nil
+}
+
+// belowWorkTree is an absolute path as seen from the top of the work tree. It starts with .. where it is outside.
+func belowWorkTree(repo *git.Repo, name string) string {
+	if real, err := filepath.EvalSymlinks(name); err == nil {
+		name = real
+	}
+	relative, err := filepath.Rel(repo.WorkTree, name)
+	if err != nil {
+		return ".."
+	}
+	return filepath.ToSlash(relative)
+}
+
+// narrowing returns the test for a path that one of paths selects: as itself, as a folder above it, or as a glob.
+func narrowing(paths ...string) func(string) bool {
+	var globs []glob.Set
+	for _, name := range paths {
+		// What is no valid glob can still be a file's name.
+		if set, err := glob.Compile([]string{name}); err == nil && strings.ContainsAny(name, "*?[{") {
+			globs = append(globs, set)
+		}
+	}
+	named := make(map[string]bool, len(paths))
+	for _, name := range paths {
+		named[name] = true
+	}
+	return func(file string) bool {
+		for folder := file; folder != "." && folder != "/"; folder = path.Dir(folder) {
+			if named[folder] {
+				return true
+			}
+		}
+		return len(paths) == 0 || named["."] || slices.ContainsFunc(globs, func(set glob.Set) bool { return set.Match(file) })
+	}
+}
+
+// checkPaths refuses a narrowing that names nothing in either commit, for that is a slip and not a clean change.
+func (r *Range) checkPaths(ctx context.Context) error {
+	var known []string
+	for _, side := range []report.Side{report.Head, report.Base} {
+		files, err := r.tree(ctx, side)
+		if err != nil {
+			return err
+		}
+		known = append(known, files.paths()...)
+	}
+	if len(known) == 0 || slices.ContainsFunc(known, narrowing(r.Paths...)) {
+		return nil
+	}
+	return input.Errorf("paths %q match no file in either version; the nearest is %s", r.Paths, nearestPath(r.Paths[0], known))
+}
+
+// nearestPath compares only the paths that end in the same name, if there are any, since a wrong folder is the usual slip.
+func nearestPath(name string, known []string) string {
+	namesakes := slices.DeleteFunc(slices.Clone(known), func(other string) bool {
+		return !strings.EqualFold(path.Base(other), path.Base(name))
+	})
+	if len(namesakes) > 0 {
+		known = namesakes
+	}
+	return input.Nearest(name, known, 1)[0]
+}

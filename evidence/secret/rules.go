@@ -1,0 +1,217 @@
+package secret
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/qa-orch/qa-orch/sdk/mask"
+)
+
+// These bound how far a rule reads past its trigger, which keeps a scan linear.
+const (
+	reach       = 1024
+	longestJWT  = 16 << 10
+	longestName = 64
+)
+
+func rules() []rule {
+	all := []rule{{"-----BEGIN", privateKey}, {"://", urlPassword}, {".eyJ", jwt}}
+	for _, format := range [][3]string{ // A kind, its prefixes, and what follows a prefix.
+		{"aws-access-key", "AKIA ASIA ABIA ACCA", `[A-Z0-9]{16}\b`},
+		{"github-token", "ghp_ gho_ ghu_ ghs_ ghr_", `[A-Za-z0-9]{30,}`},
+		{"github-token", "github_pat_", `\w{40,}`},
+		{"gitlab-token", "glpat- gldt- glrt- glptt-", `[\w-]{20,}(?:\.\w+)*`},
+		{"slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xapp-", `\d[\w-]{10,}`},
+		{"slack-webhook", "hooks.slack.com/services/", `T\w+/B\w+/\w{20,}`},
+		{"stripe-key", "sk_live_ rk_live_ sk_test_ rk_test_ whsec_", `[A-Za-z0-9]{16,}`},
+		{"anthropic-key", "sk-ant-", `[\w-]{32,}`},
+		{"openai-key", "sk-", `(?:(?:proj|svcacct|admin)-[\w-]{32,}|[A-Za-z0-9]{32,})`},
+		{"google-api-key", "AIza", `[\w-]{35}`},
+		{"google-oauth-secret", "GOCSPX- ya29.", `[\w-]{24,}`},
+		{"npm-token", "npm_", `[A-Za-z0-9]{36,}`},
+		{"pypi-token", "pypi-AgE", `[\w-]{50,}`},
+		{"rubygems-token", "rubygems_", `[a-f0-9]{48}`},
+		{"huggingface-token", "hf_", `[A-Za-z0-9]{34,}`},
+		{"sendgrid-key", "SG.", `[\w-]{22}\.[\w-]{43}`},
+		{"digitalocean-token", "dop_v1_ doo_v1_", `[a-f0-9]{64}`},
+		{"shopify-token", "shpat_ shpss_ shpca_", `[a-fA-F0-9]{32}`},
+		{"docker-token", "dckr_pat_", `[\w-]{27,}`},
+		{"vault-token", "hvs.", `[\w-]{90,}`},
+		{"age-key", "AGE-SECRET-KEY-1", `[A-Z0-9]{58}`},
+	} {
+		rest := lazy(`^` + format[2])
+		for prefix := range strings.FieldsSeq(format[1]) {
+			all = append(all, rule{prefix, token(format[0], prefix, rest)})
+		}
+	}
+	for name := range strings.FieldsSeq("password passwd passphrase secret token apikey api_key api-key access_key accesskey accountkey private_key") {
+		all = append(all, rule{name, assigned})
+	}
+	return append(all, rule{"bearer ", bearer})
+}
+
+func lazy(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
+}
+
+// token finds a vendor's format, which starts a word with a fixed prefix.
+func token(kind, prefix string, rest func() *regexp.Regexp) func(string, int) []span {
+	return func(text string, at int) []span {
+		afterEscape := at > 1 && text[at-2] == '\\' || at > 2 && text[at-3] == '%'
+		if !strings.HasPrefix(text[at:], prefix) || at > 0 && isAlphanumeric(text[at-1]) && !afterEscape {
+			return nil
+		}
+		start := at + len(prefix)
+		value := rest().FindString(text[start:min(len(text), start+reach)])
+		if value == "" || isFiller(value) {
+			return nil
+		}
+		return []span{{at, start + len(value), kind}}
+	}
+}
+
+// jwt finds a signed web token from the dot before its payload. Both of its first parts encode {".
+func jwt(text string, at int) []span {
+	isPart := func(r rune) bool { return r < unicode.MaxASCII && isAlphanumeric(byte(r)) || r == '_' || r == '-' }
+	before := text[max(0, at-reach):at]
+	header := before[len(strings.TrimRightFunc(before, isPart)):]
+	start := strings.Index(header, "eyJ")
+	rest := text[at+1 : min(len(text), at+longestJWT)]
+	signature, isSigned := strings.CutPrefix(strings.TrimLeftFunc(rest, isPart), ".")
+	after := strings.TrimLeftFunc(signature, isPart)
+	if start < 0 || !isSigned || len(signature)-len(after) < 16 {
+		return nil
+	}
+	return []span{{at - len(header) + start, at + 1 + len(rest) - len(after), "jwt"}}
+}
+
+// isFiller knows a placeholder such as ghp_xxxx, which repeats one character.
+func isFiller(value string) bool {
+	return strings.Trim(value[len(value)/2:], "xX0*_-") == ""
+}
+
+// urlPassword finds the password in scheme://user:password@host.
+func urlPassword(text string, at int) []span {
+	start := at + len("://")
+	authority := text[start : start+runLength(text[start:], func(c byte) bool { return c > ' ' && !strings.ContainsRune("/\"'`", rune(c)) })]
+	colon, sign := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
+	if colon < 0 || sign < colon {
+		return nil
+	}
+	password := authority[colon+1 : sign]
+	if len(password) < 6 || isPlaceholder(password) || password == authority[:colon] {
+		return nil
+	}
+	return []span{{start + colon + 1, start + sign, mask.URLPassword}}
+}
+
+// assigned finds a random-looking literal that is given to a name such as password or api_key.
+func assigned(text string, at int) []span {
+	end := at + runLength(text[at:min(len(text), at+longestName)], func(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' })
+	if !namesSecret(text[at:end]) {
+		return nil
+	}
+	start := end + runLength(text[end:], func(c byte) bool { return strings.IndexByte(`"'] `+"\t", c) >= 0 })
+	for _, annotation := range []string{": str ", ": string ", ": String ", ": &str ", "string "} {
+		if strings.HasPrefix(text[start:], annotation) {
+			start += len(annotation)
+		}
+	}
+	operator := runLength(text[start:], func(c byte) bool { return c == ':' || c == '=' || c == '>' })
+	if operator == 0 {
+		return nil
+	}
+	start += operator
+	start += runLength(text[start:], func(c byte) bool { return c == ' ' || c == '\t' })
+	start, value := literal(text, start)
+	if !looksRandom(value) {
+		return nil
+	}
+	return []span{{start, start + len(value), mask.Generic}}
+}
+
+// namesSecret refuses names such as token_url, which only speak of a secret. name starts with a trigger.
+func namesSecret(name string) bool {
+	name = strings.TrimRight(name, "0123456789_")
+	for _, ending := range []string{"password", "passwd", "passphrase", "secret", "token", "key", "key_base"} {
+		if len(name) >= len(ending) && strings.EqualFold(name[len(name)-len(ending):], ending) {
+			return true
+		}
+	}
+	return false
+}
+
+// literal returns the quoted string at start, or a bare value as settings files have them.
+func literal(text string, start int) (int, string) {
+	rest := text[start:]
+	if rest != "" && strings.IndexByte("\"'`", rest[0]) >= 0 {
+		size := runLength(rest[1:], func(c byte) bool { return c > ' ' && c != rest[0] })
+		if !strings.HasPrefix(rest[1+size:], rest[:1]) {
+			return start, ""
+		}
+		return start + 1, rest[1 : 1+size]
+	}
+	size := runLength(rest, isTokenByte)
+	if size < len(rest) && rest[size] > ' ' && strings.IndexByte(`;&"'`, rest[size]) < 0 || size < 16 || isIdentifier(rest[:size]) {
+		return start, ""
+	}
+	return start, rest[:size]
+}
+
+func bearer(text string, at int) []span {
+	start := at + len("bearer ")
+	value := text[start : start+runLength(text[start:], func(c byte) bool { return isTokenByte(c) || c == '.' })]
+	if len(value) < 20 || !looksRandom(value) {
+		return nil
+	}
+	return []span{{start, start + len(value), mask.Generic}}
+}
+
+// looksRandom asks for letters and digits that alternate more than they do in words and names.
+func looksRandom(value string) bool {
+	if len(value) < 10 || isPlaceholder(value) || strings.Contains(value, ".eyJ") && jwt(value, strings.Index(value, ".eyJ")) != nil || strings.Contains(value, "://") || !strings.ContainsFunc(value, unicode.IsDigit) {
+		return false
+	}
+	return !isIdentifier(value)
+}
+
+// isIdentifier says whether value reads as words: long runs of letters with few breaks between them.
+func isIdentifier(value string) bool {
+	breaks := 0
+	for i := 1; i < len(value); i++ {
+		before, after := rune(value[i-1]), rune(value[i])
+		if isAlphanumeric(value[i-1]) && isAlphanumeric(value[i]) &&
+			(unicode.IsDigit(before) != unicode.IsDigit(after) || unicode.IsLower(before) && unicode.IsUpper(after)) {
+			breaks++
+		}
+	}
+	return breaks < 3 || breaks*9 < len(value)*2 && breaks < 8
+}
+
+func isPlaceholder(value string) bool {
+	if strings.ContainsAny(value, "{}<>()[]") || value[0] == '$' || strings.HasPrefix(value, "%s") || strings.Trim(value, "xX*.") == "" {
+		return true
+	}
+	lower := strings.ToLower(value)
+	for _, word := range []string{"password", "passwd", "secret", "token", "changeme", "your", "dummy", "placeholder"} {
+		if strings.Contains(lower, word) && !strings.ContainsFunc(value, unicode.IsDigit) {
+			return true
+		}
+	}
+	return false
+}
+
+// runLength counts the leading bytes of text that belong, up to reach.
+func runLength(text string, belongs func(byte) bool) int {
+	n := 0
+	for n < min(len(text), reach) && belongs(text[n]) {
+		n++
+	}
+	return n
+}
+
+func isAlphanumeric(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' }
+func isBase64(c byte) bool       { return isAlphanumeric(c) || c == '+' || c == '/' || c == '=' }
+func isTokenByte(c byte) bool    { return isBase64(c) || c == '_' || c == '-' }

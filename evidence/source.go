@@ -1,0 +1,95 @@
+package evidence
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+	"sync"
+
+	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// Source is one version of a text file. It is safe for concurrent use.
+type Source struct {
+	Path string
+	Side report.Side
+	// Text is the file with its secrets masked.
+	Text string
+
+	// raw is the exact blob, which only digests see.
+	raw, revision string
+	lines         func() []string
+}
+
+func (c *Change) newSource(side report.Side, path, raw string) *Source {
+	s := &Source{Path: path, Side: side, Text: secret.Mask(raw), raw: raw, revision: c.commits.commit(side)}
+	s.lines = sync.OnceValue(func() []string { return splitLines(s.Text) })
+	return s
+}
+
+func splitLines(text string) []string {
+	return slices.AppendSeq(make([]string, 0, strings.Count(text, "\n")+1), strings.Lines(text))
+}
+
+// Lines splits Text after each LF. The result is shared, and must not be changed.
+func (s *Source) Lines() []string { return s.lines() }
+
+// Masked says whether a secret was found in the file.
+func (s *Source) Masked() bool { return s.Text != s.raw }
+
+func (s *Source) rawLines() []string {
+	if s.Masked() {
+		return splitLines(s.raw)
+	}
+	return s.Lines()
+}
+
+// maskedLines returns the lines that masking changed, by number and without their newline.
+func (s *Source) maskedLines() map[int]string {
+	if !s.Masked() {
+		return nil
+	}
+	masked := map[int]string{}
+	for i, raw := range s.rawLines() {
+		if line := s.Lines()[i]; line != raw {
+			masked[i+1] = strings.Clone(strings.TrimSuffix(line, "\n"))
+		}
+	}
+	return masked
+}
+
+// Record is how the lines from first to last are cited. They must exist; 0 and 0 stand for the whole file.
+func (s *Source) Record(first, last int) Record {
+	record := Record{
+		Ref: string(s.Side) + ":" + s.Path, Kind: SourceRecord, Revision: s.revision,
+		Path: s.Path, StartLine: first, EndLine: last, TextAvailable: true,
+	}
+	text := s.raw
+	if first > 0 {
+		record.Ref += fmt.Sprintf(":%d-%d", first, last)
+		text = strings.Join(s.rawLines()[first-1:last], "")
+	}
+	record.SHA256 = digest.Bytes(text)
+	return record
+}
+
+// numbered shows the lines from first to last, each through shape.
+func (s *Source) numbered(first, last int, shape func(string) string) string {
+	var text strings.Builder
+	for i, line := range s.Lines()[first-1 : last] {
+		text.WriteString(strconv.Itoa(first+i) + " " + shape(strings.TrimSuffix(line, "\n")) + "\n")
+	}
+	return text.String()
+}
+
+// clip shortens a line that is shown only to point at it.
+func clip(line string) string {
+	const longest = 200
+	if line = strings.TrimRight(line, "\r"); len(line) > longest {
+		return strings.ToValidUTF8(line[:longest], "") + "…"
+	}
+	return line
+}
