@@ -5,6 +5,7 @@ import (
 	_ "embed" // for the checklist
 
 	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/validators/checks"
 )
 
 //go:embed checklist.md
@@ -20,5 +21,7 @@ func Profile() sdk.Profile {
 			Focus:       "Logic errors and broken contracts",
 			Checklist:   checklist,
 		},
+		// This profile sees every file, so one pass here serves the checks of all.
+		Check: checks.File,
 	}
 }

@@ -1,0 +1,127 @@
+// Package checks finds leads in a change without a model. Each check is a row in one of the
+// tables of this package, and docs/checks.md lists them all.
+//
+// A file is lexed once and its words are looked up in one index, so a pattern runs only
+// where one of its triggers stands, and never in a comment.
+package checks
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// A check is one kind of lead, with the ways in which it is written in each language.
+type check struct {
+	id       string
+	level    report.Level
+	scope    scope
+	message  string
+	patterns []pattern
+}
+
+// scope says how a check treats test files.
+type scope int
+
+const (
+	everywhere scope = iota
+	// outsideTests is for what tests do on purpose, such as trusting any certificate.
+	outsideTests
+	onlyTests
+	// milderInTests makes an error a warning in tests, where it may be a fixture.
+	milderInTests
+)
+
+// A pattern matches where one of its triggers stands and all its other fields agree.
+// Its regular expressions see code with comments and the text of strings blanked, unless they say otherwise.
+type pattern struct {
+	in languages
+	// on holds the triggers, parted by "|". Each is literal text that starts a word.
+	on    string
+	place place
+	// before must match up to the trigger, on its line.
+	before string
+	// then must match from the end of the trigger.
+	then string
+	// thenText is like then, but sees the text as it was written.
+	thenText string
+	// argument must match the text of one argument of the call that the trigger names.
+	argument string
+	// unless must match nowhere in the text of the trigger's line.
+	unless string
+	when   func(*site) bool
+}
+
+// place is where a trigger has to stand.
+type place int
+
+const (
+	inCode place = iota
+	inString
+	anywhere
+)
+
+func allChecks() []*check {
+	var all []*check
+	for _, table := range [][]check{
+		textChecks, securityChecks, injectionChecks, failureChecks, testChecks,
+		goChecks, pythonChecks, rubyChecks, scriptChecks, reactChecks, mobileChecks, shellChecks,
+	} {
+		for i := range table {
+			all = append(all, &table[i])
+		}
+	}
+	return append(all, &credentialFile, &removedAssertion, &removedTest)
+}
+
+// File runs the built-in checks, and the patterns of the given rules, on one changed file.
+func File(file report.File, rules []report.Rule) []report.Signal {
+	signals := slices.Concat(addedCode(file), lostAssertions(file), addedCredentials(file), ruleMatches(file, rules))
+	slices.SortStableFunc(signals, func(a, b report.Signal) int { return cmp.Compare(a.Line, b.Line) })
+	return abridge(signals)
+}
+
+// maxRepeats keeps a rule that matches every line from overflowing the module's reply.
+const maxRepeats = 20
+
+// abridge keeps a file's first signals of each rule, and has the last of them count the rest.
+func abridge(signals []report.Signal) []report.Signal {
+	total, seen := map[string]int{}, map[string]int{}
+	for _, signal := range signals {
+		total[signal.RuleID]++
+	}
+	var kept []report.Signal
+	for _, signal := range signals {
+		seen[signal.RuleID]++
+		if more := total[signal.RuleID] - maxRepeats; seen[signal.RuleID] == maxRepeats && more > 0 {
+			signal.Message += fmt.Sprintf(" (and %d more in this file)", more)
+		}
+		if seen[signal.RuleID] <= maxRepeats {
+			kept = append(kept, signal)
+		}
+	}
+	return kept
+}
+
+func (c *check) appliesTo(file *report.File) bool {
+	return c.scope != outsideTests && file.Test || c.scope != onlyTests && !file.Test
+}
+
+func (c *check) signal(file *report.File, side report.Side, line int) report.Signal {
+	level := c.level
+	if c.scope == milderInTests && file.Test {
+		level = report.Warning
+	}
+	return report.Signal{RuleID: c.id, Level: level, Line: line, Side: side, Message: c.message}
+}
+
+func (p *pattern) matches(s *site) bool {
+	return (p.before == "" || matches(`(?:`+p.before+`)$`, s.before())) &&
+		(p.then == "" || s.consume(p.then, s.Code)) &&
+		(p.thenText == "" || s.consume(p.thenText, s.Text)) &&
+		(p.argument == "" || s.hasArgument(p.argument)) &&
+		(p.unless == "" || !matches(p.unless, s.text(s.lineRange()))) &&
+		(p.when == nil || p.when(s))
+}

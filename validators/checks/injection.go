@@ -1,0 +1,180 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/validators/internal/lex"
+)
+
+// injectionChecks find data that is pasted into another language.
+var injectionChecks = []check{
+	{
+		id: "sql-from-string", level: report.Warning, scope: outsideTests,
+		message: "A value is pasted into SQL, which allows injection. Pass it as a bound parameter.",
+		patterns: []pattern{
+			{in: programs, on: "WHERE|AND|OR|SET|VALUES|HAVING|where|values|set", place: inString, when: pastesValueIntoStatement},
+			{in: ruby, on: "where|not|having|find_by|exists?|update_all|delete_by|joins", when: pastesValueIntoCondition},
+			{in: ruby, on: "order|reorder|group|select|pluck", then: `[( ]"[^"\n]*#\{params\b`},
+			{in: script, on: "whereRaw(|havingRaw(|where(|andWhere(|orWhere(", when: pastesValueIntoCondition},
+			{in: golang, on: "Where(|Having(", when: pastesValueIntoCondition},
+		},
+	},
+	{
+		id: "sql-name-from-string", level: report.Notice, scope: outsideTests,
+		message: "A name or clause is pasted into SQL, where it cannot be bound. Make sure that it comes from a fixed list.",
+		patterns: []pattern{
+			{in: python | ruby | script | jvm, on: "execute(|executemany(|executeQuery(|executeUpdate(|execSQL(|rawQuery(|query(|raw(|find_by_sql(|queryRawUnsafe(|executeRawUnsafe(", when: pastesNameIntoStatement},
+			{in: golang, on: "Query(|QueryRow(|Exec(|QueryContext(|QueryRowContext(|ExecContext(", when: pastesNameIntoStatement},
+		},
+	},
+	{
+		id: "shell-from-string", level: report.Warning, scope: outsideTests,
+		message: "A shell command is built from a value, which allows injection. Pass a list of arguments and use no shell.",
+		patterns: []pattern{
+			{in: python, on: "os.system(|os.popen(|getoutput(|getstatusoutput(|create_subprocess_shell(", when: takesVariable},
+			{in: python, on: "run(|call(|check_call(|check_output(|Popen(", when: takesVariableWithShell},
+			{in: script, on: "exec(|execSync(|execAsync(", before: `^|[^.\w]|\b(child_?[pP]rocess|cp|shell(js)?)\.|require\(.*\)\.`, when: takesBuiltString},
+			{in: script, on: "spawn(|spawnSync(|execFile(|execFileSync(", when: takesVariableWithShell},
+			{in: ruby, on: "system|exec|spawn", before: `^|[^.\w:]|Kernel\.|Process\.`, when: takesBuiltString},
+			{in: ruby, on: "IO.popen|Open3.capture2|Open3.capture2e|Open3.capture3|Open3.popen2|Open3.popen2e|Open3.popen3", when: takesBuiltString},
+			{in: ruby, on: "`|%x", when: opensBuiltString},
+			{in: jvm, on: "getRuntime().exec(", when: takesBuiltString},
+			{in: programs, on: "-c", place: inString, when: givesShellVariable},
+		},
+	},
+	{
+		id: "code-from-string", level: report.Warning, scope: outsideTests,
+		message: "A value is run as code. Parse it as data, or choose from a fixed table.",
+		patterns: []pattern{
+			{in: python, on: "eval(|exec(", before: `^|[^.\w]`, unless: `\bdef `, when: takesVariable},
+			{in: script, on: "eval(", before: `^|[^.\w$]|(window|globalThis)\.`, unless: `\bfunction |\beval\([^()]*\)\s*[{:]`, when: takesVariable},
+			{in: script, on: "new Function(", when: takesAnyVariable},
+			{in: ruby, on: "eval", before: `^|[^.\w:]|Kernel\.`, unless: `\bdef `, when: takesVariable},
+			{in: ruby, on: "send|public_send|instance_eval|class_eval", then: `[( ]params\[`},
+			{in: ruby, on: "constantize|safe_constantize", before: `params\[[^\]]*\][\w.&]*\.`},
+		},
+	},
+	{
+		id: "html-from-string", level: report.Warning, scope: outsideTests,
+		message: "A value reaches HTML unescaped, which allows script injection. Set it as text, or sanitize it.",
+		patterns: []pattern{
+			{in: script, on: "innerHTML|outerHTML", before: `\.`, then: `\s*\+?=[^=]`, when: assignsVariable},
+			{in: script, on: "__html", then: `\s*:`, unless: `JSON\.stringify`, when: assignsVariable},
+			{in: script, on: "document.write(", when: takesVariable},
+			{in: python, on: "mark_safe(|Markup(|render_template_string(", when: takesBuiltString},
+			{in: ruby, on: "html_safe", before: `(params\[[^\]]*\]|#\{[^"]*")\.`, unless: `(?i)escape|sanitize|\bh[( ]`},
+			{in: ruby, on: "raw", before: `^|[^.\w]`, then: `[( ]params\[`},
+			{in: golang, on: "template.HTML(", when: takesBuiltString},
+		},
+	},
+}
+
+const (
+	sqlStatement = `(?is)^[\s(]*(select\s.*\bfrom\s|(insert|replace)\s+(or \w+ )?into\s|update\s+\S+\s+set\s|delete\s+from\s|with\s.*\bas\s*\(|(drop|alter|truncate|create)\s+table\s)`
+	sqlClause    = `\b(WHERE|AND|OR|HAVING)\s+\(?[\w."]+\s*([=<>]|!=|I?LIKE\b|IN\b)`
+	// sqlValue is the text that comes before a value, as opposed to a name or a clause.
+	sqlValue = `(?is)([=<>]|\bi?like|\bin\s*\(|\bvalues\s*\(([^()]*,)?)\s*(\\?['"]%?)?$`
+)
+
+// pastedValue is the first unsafe value that stands where a parameter could, at or after an offset.
+func pastedValue(t template, from int) (value, bool) {
+	for _, v := range t.unsafeValues() {
+		if v.offset >= from && matches(sqlValue, v.lead[max(len(v.lead)-nearBytes, 0):]) && !isPlaceholderList(v) {
+			return v, true
+		}
+	}
+	return value{}, false
+}
+
+// isPlaceholderList recognizes the usual way to bind a list: IN (?, ?, ?), joined in the program.
+func isPlaceholderList(v value) bool {
+	return strings.HasSuffix(v.lead, "(") && matches(`(?i)\?|%s|\$\d|marks|holders|vars|repeat`, v.expression)
+}
+
+func pastesValueIntoStatement(s *site) bool {
+	t := s.templateAround()
+	if len(t.values) == 0 || !matches(sqlStatement, t.text) && !matches(sqlClause, t.text) || isTagged(s, s.start) {
+		return false
+	}
+	v, found := pastedValue(t, s.start)
+	return found && s.lineAt(v.offset) == s.line
+}
+
+// isTagged recognizes sql`...`, whose tag binds the values.
+func isTagged(s *site, offset int) bool {
+	start := s.Literals[s.literalAt(offset)].Start
+	return s.language == script && start > 0 && s.Text[start] == '`' && (lex.IsWordByte(s.Text[start-1]) || s.Text[start-1] == '>')
+}
+
+func pastesValueIntoCondition(s *site) bool {
+	arguments := s.arguments()
+	if len(arguments) == 0 || !startsString(s.code(arguments[0])) {
+		return false
+	}
+	_, found := pastedValue(s.templateIn(arguments[0]), 0)
+	return found
+}
+
+func pastesNameIntoStatement(s *site) bool {
+	arguments := s.arguments()
+	return slices.ContainsFunc(arguments[:min(len(arguments), 2)], func(argument lex.Range) bool {
+		t := s.templateIn(argument)
+		if len(t.values) == 0 || !matches(sqlStatement, t.text) || isTagged(s, argument.Start) {
+			return false
+		}
+		_, pastesValue := pastedValue(t, 0)
+		return !pastesValue && slices.ContainsFunc(t.unsafeValues(), func(v value) bool { return !isPlaceholderList(v) })
+	})
+}
+
+func takesVariable(s *site) bool {
+	arguments := s.arguments()
+	return len(arguments) > 0 && !s.isConstant(arguments[0])
+}
+
+func takesAnyVariable(s *site) bool {
+	return slices.ContainsFunc(s.arguments(), func(argument lex.Range) bool { return !s.isConstant(argument) })
+}
+
+func takesVariableWithShell(s *site) bool {
+	arguments := s.arguments()
+	if len(arguments) < 2 || !strings.Contains(s.Code[s.end:s.extent], "shell") || !matches(`\bshell\s*[=:]\s*[Tt]rue\b`, s.Code[s.end:s.extent]) {
+		return false
+	}
+	// Node joins the list of arguments into the command line.
+	listsVariable := s.language == script && matches(`^\[(.*[,\s])?[\w.]+\s*[,\]]`, s.code(arguments[1]))
+	return listsVariable || !s.isConstant(arguments[0]) && !strings.HasPrefix(s.code(arguments[0]), "[")
+}
+
+// takesBuiltString is for calls that are harmless often enough that a bare variable proves nothing.
+func takesBuiltString(s *site) bool {
+	arguments := s.arguments()
+	if len(arguments) == 0 || s.language == ruby && len(arguments) > 1 && !matches(`^\w+: `, s.code(arguments[1])) {
+		return false
+	}
+	return !hasPrefix(s.code(arguments[0]), "[", "{") && len(s.templateIn(arguments[0]).unsafeValues()) > 0
+}
+
+func opensBuiltString(s *site) bool {
+	i := s.literalAt(s.start)
+	return i < len(s.Literals) && s.Literals[i].Start == s.start && len(s.templateIn(s.Literals[i].Range).unsafeValues()) > 0
+}
+
+// givesShellVariable matches the arguments "sh", "-c", command.
+func givesShellVariable(s *site) bool {
+	if !hasPrefix(s.Text[s.end:], `",`, `',`) || !matches(`\b(ba|z|da)?sh["'],\s*(\[|\[\]string\{)?["']$`, s.Text[max(s.start-40, 0):s.start]) {
+		return false
+	}
+	start := s.skipSpace(s.end + len(`",`))
+	s.extent = s.operandEnd(start, ",\n")
+	return !s.isConstant(lex.Range{Start: start, End: s.extent})
+}
+
+// assignsVariable judges what follows the = or : after the trigger.
+func assignsVariable(s *site) bool {
+	start := s.skipSpace(s.end + strings.IndexAny(s.after(), "=:") + 1)
+	assigned := lex.Range{Start: start, End: s.operandEnd(start, ",;\n")}
+	return !hasPrefix(s.code(assigned), "string") && !s.isConstant(assigned)
+}

@@ -1,0 +1,49 @@
+package checks
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+func TestRulePatternsRunOnAddedLines(t *testing.T) {
+	file := change("a.py", "@@\n print(0)\n-print(1)\n+print(2)\n+# todo: later\n")
+	rules := []report.Rule{
+		{ID: "no-print", Kind: report.Raise, Pattern: `^print\(`, Text: "Use the logger."},
+		{ID: "no-todo", Kind: report.Raise, Pattern: `(?i)TODO|FIXME`, Text: "File it.", Level: report.Error},
+		{ID: "guard", Kind: report.Guard, Pattern: `print`},
+		{ID: "advice", Kind: report.Raise},
+	}
+	want := []report.Signal{
+		{RuleID: "no-print", Level: report.Warning, Line: 51, Side: report.Head, Message: "Use the logger."},
+		{RuleID: "no-todo", Level: report.Error, Line: 52, Side: report.Head, Message: "File it."},
+	}
+	if got := File(file, rules); !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestARuleThatMatchesEverywhereIsAbridged(t *testing.T) {
+	signals := File(change("a.txt", strings.Repeat("x\n", 100)), []report.Rule{{ID: "all", Kind: report.Raise, Pattern: ".", Text: "No."}})
+	if len(signals) != maxRepeats || signals[maxRepeats-1].Message != "No. (and 80 more in this file)" {
+		t.Errorf("got %v", signals)
+	}
+}
+
+func TestNeedlesNeverHideAMatch(t *testing.T) {
+	pieces := []string{"a", "b", "s", "K", "é", "ab", "|", "(", ")", "(?i)", "?", "*", "+", "{0,2}", ".", `\b`, "[ab]", "^", `\x{fffd}`}
+	rapid.Check(t, func(t *rapid.T) {
+		for range 50 {
+			pattern := strings.Join(rapid.SliceOfN(rapid.SampledFrom(pieces), 1, 6).Draw(t, "pattern"), "")
+			line := strings.Join(rapid.SliceOfN(rapid.SampledFrom([]string{"a", "A", "b", "ſ", "k", "\u212a", "É", "é", "\xff"}), 0, 5).Draw(t, "line"), "")
+			if expression, err := regexp.Compile(pattern); err == nil && expression.MatchString(line) && !compileRule(pattern).mayMatch(line) {
+				t.Fatalf("%q matches %q, and its needles say no", pattern, line)
+			}
+		}
+	})
+}

@@ -1,0 +1,145 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+	"sync"
+	"unicode/utf8"
+
+	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/validators/internal/lex"
+)
+
+type trigger struct {
+	text    string
+	check   *check
+	pattern *pattern
+}
+
+// An index finds the triggers that start with a token.
+type index struct {
+	byToken map[string][]trigger
+	// sieve spares most tokens the map: it holds the languages that have a trigger in each slot.
+	sieve [1 << 12]languages
+}
+
+func slot(token string) int {
+	return (int(token[0])*131 + int(token[len(token)-1])*29 + len(token)*521) & (1<<12 - 1)
+}
+
+var triggers = sync.OnceValue(func() *index {
+	ix := &index{byToken: map[string][]trigger{}}
+	for _, c := range allChecks() {
+		for i := range c.patterns {
+			for text := range strings.SplitSeq(c.patterns[i].on, "|") {
+				token := text[:tokenLength(text)]
+				ix.byToken[token] = append(ix.byToken[token], trigger{text, c, &c.patterns[i]})
+				ix.sieve[slot(token)] |= c.patterns[i].in
+			}
+		}
+	}
+	return ix
+})
+
+// tokenLength measures the word, or else the one character, that text starts with.
+func tokenLength(text string) int {
+	if n := lex.WordLength(text); n > 0 {
+		return n
+	}
+	_, n := utf8.DecodeRuneInString(text)
+	return n
+}
+
+// A scanner looks for the patterns of all checks in one file.
+type scanner struct {
+	file     *report.File
+	language languages
+	signals  []report.Signal
+	// reported keeps a check from firing twice on one line.
+	reported map[report.Signal]bool
+	removed  func() map[string]bool
+}
+
+func addedCode(file report.File) []report.Signal {
+	language, syntax := languageOf(&file)
+	sc := scanner{file: &file, language: language, reported: map[report.Signal]bool{}}
+	sc.removed = sync.OnceValue(func() map[string]bool {
+		lines := map[string]bool{}
+		for line := range sdk.Removed(file) {
+			lines[strings.TrimSpace(line.Text)] = true
+		}
+		return lines
+	})
+	if file.HeadText != "" {
+		sc.scan(fileExcerpt(syntax, file))
+		return sc.signals
+	}
+	for _, hunk := range file.Hunks {
+		sc.scan(hunkExcerpt(syntax, hunk, '+'))
+	}
+	return sc.signals
+}
+
+func (sc *scanner) scan(x *excerpt) {
+	ix := triggers()
+	for line := range x.changed {
+		if !x.nearsChange(line) {
+			continue
+		}
+		text := x.Text[:x.starts[line+1]]
+		for i := x.starts[line]; i < len(text); {
+			if text[i] <= ' ' {
+				i++
+				continue
+			}
+			token := text[i : i+tokenLength(text[i:])]
+			if ix.sieve[slot(token)]&sc.language != 0 {
+				for _, t := range ix.byToken[token] {
+					sc.try(t, x, line, i)
+				}
+			}
+			i += len(token)
+		}
+	}
+}
+
+func (sc *scanner) try(t trigger, x *excerpt, line, at int) {
+	end := at + len(t.text)
+	if t.pattern.in&sc.language == 0 || !strings.HasPrefix(x.Text[at:], t.text) || !t.check.appliesTo(sc.file) {
+		return
+	}
+	if lex.IsWordByte(x.Text[end-1]) && lex.IsWordByte(x.Text[end]) {
+		return
+	}
+	switch place := t.pattern.place; {
+	case place == inCode && x.Code[at] != x.Text[at], place == inString && x.Code[at] != lex.Filler:
+		return
+	}
+	s := site{excerpt: x, file: sc.file, language: sc.language, line: line, start: at, end: end, extent: end}
+	if t.pattern.matches(&s) {
+		sc.report(t.check, &s)
+	}
+}
+
+func (sc *scanner) report(c *check, s *site) {
+	line, isNew := sc.blame(s)
+	signal := c.signal(sc.file, report.Head, s.firstLine+line)
+	signal.Message += s.detail
+	if isNew && !sc.reported[signal] {
+		sc.reported[signal] = true
+		sc.signals = append(sc.signals, signal)
+	}
+}
+
+// blame finds the first line of a match that the change wrote, or else its start if the change cut
+// lines out of it. A line that was only moved or indented is old, but two masked secrets look alike.
+func (sc *scanner) blame(s *site) (line int, isNew bool) {
+	last := max(s.lineAt(s.extent-1), s.line)
+	for line := s.line; line <= last; line++ {
+		if text := s.textLine(line); s.changed[line] && (!sc.removed()[text] || hasSecret(text)) {
+			return line, true
+		}
+	}
+	return s.line, slices.Contains(s.followsCut[s.line+1:last+1], true)
+}

@@ -1,0 +1,197 @@
+package checks
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/validators/internal/lex"
+)
+
+// A template is a string that the program puts together, by interpolation, by + or with a format.
+type template struct {
+	// text is its fixed part, with a ? for each value.
+	text   string
+	values []value
+}
+
+// A value is an expression that goes into a template.
+type value struct {
+	expression string
+	// lead is the template's text up to the value.
+	lead string
+	// offset is where in the source it is put in.
+	offset int
+}
+
+func (t *template) put(expression string, offset int) {
+	t.values = append(t.values, value{strings.TrimSpace(expression), t.text, offset})
+	t.text += "?"
+}
+
+// unsafeValues leaves out constants, and values whose code says that they were made safe.
+func (t template) unsafeValues() []value {
+	return slices.DeleteFunc(slices.Clone(t.values), func(v value) bool { return isHarmless(v.expression) })
+}
+
+func isHarmless(expression string) bool {
+	const constant = `^\W*([\w:]+(\.|::))*[A-Z][A-Z\d_]+\W*$|^\W*[\d.]*\W*$`
+	const madeSafe = `(?i)quote|escape|saniti[sz]|purif|placeholder|bind|shellwords|shelljoin|safe|encodeURI|\.to_[if]\b|\b(int|len|Number|parseInt|Itoa)\(`
+	return matches(constant, expression) || matches(madeSafe, expression)
+}
+
+// literalAt is the index of the string that holds the offset, or else of the next one.
+func (s *site) literalAt(offset int) int {
+	return sort.Search(len(s.Literals), func(i int) bool { return s.Literals[i].End > offset })
+}
+
+// templateIn is the first string that is put together inside an expression.
+func (s *site) templateIn(expression lex.Range) template {
+	first := s.literalAt(expression.Start)
+	if first == len(s.Literals) || s.Literals[first].Start >= expression.End {
+		return template{}
+	}
+	var t template
+	if lead, joined := strings.CutSuffix(strings.TrimSpace(s.Code[expression.Start:max(expression.Start, s.Literals[first].Start)]), "+"); joined {
+		t.put(lead, expression.Start)
+	}
+	return s.extend(t, first)
+}
+
+// templateAround is the string that the trigger stands in, with those joined to it.
+func (s *site) templateAround() template {
+	first := s.literalAt(s.start)
+	if first == len(s.Literals) || s.Literals[first].Start > s.start {
+		return template{}
+	}
+	for first > 0 && s.Literals[first-1].Start > s.start-nearBytes && s.continues(first-1) {
+		first--
+	}
+	return s.extend(template{}, first)
+}
+
+// joins says whether a string is joined straight to the next one, by + or by standing beside it.
+func (s *site) joins(i int) bool {
+	if i+1 == len(s.Literals) || s.Literals[i+1].Start-s.Literals[i].End > nearBytes {
+		return false
+	}
+	gap := s.Code[s.Literals[i].End:max(s.Literals[i].End, s.Literals[i+1].Start)]
+	return strings.Trim(gap, " \t\n+\\fr") == "" && (s.language == python || strings.ContainsAny(gap, `+\`))
+}
+
+// extend adds a string to the template, and whatever is joined to it.
+func (s *site) extend(t template, first int) template {
+	last := first
+	for last < len(s.Literals) && s.continues(last) {
+		last++
+	}
+	last = min(last, len(s.Literals)-1)
+	format := s.formatArguments(s.Literals[first], s.Literals[last])
+	for i := first; i <= last; i++ {
+		s.addLiteral(&t, s.Literals[i], &format)
+		if operand := s.operandAfter(i); operand.End > operand.Start {
+			t.put(s.text(operand), s.Literals[i].End-1)
+		}
+	}
+	return t
+}
+
+// operandAfter is the expression, other than a string, that a + joins to the string with index i.
+func (s *site) operandAfter(i int) lex.Range {
+	plus := s.skipSpace(s.Literals[i].End)
+	if s.joins(i) || !strings.HasPrefix(s.Code[plus:], "+") {
+		return lex.Range{}
+	}
+	start := s.skipSpace(plus + 1)
+	return lex.Range{Start: start, End: s.operandEnd(start, "+,;\n")}
+}
+
+// continues says whether the next string belongs to the same template as the one with index i.
+func (s *site) continues(i int) bool {
+	if s.Literals[i].End > s.start+nearBytes || i+1 == len(s.Literals) {
+		return false
+	}
+	operand := s.operandAfter(i)
+	return s.joins(i) || operand.End > 0 && s.Literals[i+1].Start > operand.End &&
+		strings.TrimSpace(s.codeFrom(operand.End)[:min(s.Literals[i+1].Start-operand.End, nearBytes)]) == "+"
+}
+
+// formatArguments are the expressions that fill a format string: those of Sprintf(...), % or .format(...).
+func (s *site) formatArguments(first, last lex.Literal) []string {
+	lead := strings.TrimRight(s.Code[max(first.Start-nearBytes, 0):first.Start], " \t\n")
+	rest := strings.TrimLeft(s.codeFrom(last.End), " \t\n)")
+	at := last.End + len(s.codeFrom(last.End)) - len(rest)
+	switch {
+	case hasSuffix(lead, "printf(", "format(") && hasPrefix(rest, ","):
+		at++
+	case hasPrefix(rest, ".format(", ".formatted(", "% (", "% ["):
+		at += strings.IndexAny(rest, "([") + 1
+	case hasPrefix(rest, "%") && s.language&(python|ruby) != 0:
+		return []string{s.Text[at+1 : s.operandEnd(at+1, ",\n")]}
+	default:
+		return nil
+	}
+	var arguments []string
+	for at < min(s.start+farBytes, len(s.Code)) {
+		end := s.operandEnd(at, ",")
+		arguments = append(arguments, s.Text[at:end])
+		if !strings.HasPrefix(s.Code[end:], ",") {
+			break
+		}
+		at = end + 1
+	}
+	return arguments
+}
+
+// addLiteral adds the part of a string that is near the trigger.
+func (s *site) addLiteral(t *template, literal lex.Literal, format *[]string) {
+	at, end := max(literal.Body.Start, s.start-nearBytes), min(literal.Body.End, s.start+farBytes)
+	nearest := sort.Search(len(literal.Holes), func(i int) bool { return literal.Holes[i].Start >= at })
+	for _, hole := range literal.Holes[nearest:] {
+		if hole.End > end {
+			break
+		}
+		t.text += s.Text[at:hole.Start]
+		t.put(s.text(hole), hole.Start)
+		at = hole.End
+	}
+	for len(*format) > 0 && at < end {
+		verb := compiled(`%(\(\w+\)|\[\d\])?[-+#.\d]*[a-z%]|\{\w*\}`).FindStringIndex(s.Text[at:end])
+		if verb == nil {
+			break
+		}
+		t.text += s.Text[at : at+verb[0]]
+		t.putFormatted(s.Text[at+verb[1]-1], format, at+verb[0])
+		at += verb[1]
+	}
+	t.text += s.Text[min(at, end):end]
+}
+
+// putFormatted fills a verb with the next argument. The last one serves all later verbs, as a mapping does.
+func (t *template) putFormatted(verb byte, format *[]string, offset int) {
+	switch verb {
+	case '%':
+		t.text += "%"
+		return
+	case 's', 'v', 'r', '}':
+		t.put((*format)[0], offset)
+	default: // A number, or a string that the verb quotes.
+		t.text += "0"
+	}
+	if len(*format) > 1 {
+		*format = (*format)[1:]
+	}
+}
+
+// isConstant says whether an expression is made only of strings and harmless values.
+func (s *site) isConstant(expression lex.Range) bool {
+	code := s.code(expression)
+	if startsString(code) {
+		return len(s.templateIn(expression).unsafeValues()) == 0
+	}
+	return isHarmless(code)
+}
+
+func startsString(code string) bool {
+	return hasPrefix(strings.TrimLeft(code, "fFrRbB"), `"`, "'", "`", "%", "<<") || hasPrefix(code, "fmt.Sprintf(", "String.format(")
+}

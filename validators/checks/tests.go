@@ -1,0 +1,85 @@
+package checks
+
+import (
+	"strings"
+
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// titled is how a test's call goes on: an optional table of cases, then a title.
+const titled = "(\\.each\\b|\\s*\\(\\s*[\"'`])"
+
+// testChecks find tests that no longer test.
+var testChecks = []check{
+	{
+		id: "focused-test", level: report.Error,
+		message: "A focused test keeps the other tests from running. Remove the focus.",
+		patterns: []pattern{
+			{in: script, on: "only", before: `(^|[^.\w])(it|test|describe|context|suite|specify)(\.(describe|concurrent|serial|parallel))*\.`, then: `\s*\(|\.each\b`},
+			{in: script, on: "fit|fdescribe", before: `^\s*`, then: titled, when: isInTest},
+			{in: ruby, on: "fit|fdescribe|fcontext|fspecify|fscenario", before: `^\s*(RSpec\.)?`, then: `[ (].*(\bdo\b|\{)`, when: isInTest},
+			{in: ruby, on: "focus", before: `^\s*(RSpec\.)?(it|describe|context|specify|scenario|feature)\b.*,\s*:?`, then: `(: true| => true)?\)?\s*(do\b|\{|,)`},
+			{in: golang, on: "FIt(|FDescribe(|FContext(|FWhen(|FEntry(|FDescribeTable(", when: isInTest},
+		},
+	},
+	{
+		id: "skipped-test", level: report.Warning, scope: onlyTests,
+		message: "This test is always skipped, so what it covered is now untested. Fix it or remove it.",
+		patterns: []pattern{
+			{in: script, on: "skip|fixme", before: `(^|[^.\w])(it|test|describe|context|suite)(\.(describe|concurrent|serial))*\.`, then: titled},
+			{in: script, on: "xit|xtest|xdescribe", before: `^\s*`, then: titled},
+			{in: python, on: "skip", before: `(@|pytestmark = )((pytest\.)?mark\.|unittest\.)?`},
+			{in: python, on: "pytest.skip(|self.skipTest(", before: `^\s*`, when: opensTest},
+			{in: ruby, on: "xit|xdescribe|xcontext|xspecify|xscenario", before: `^\s*(RSpec\.)?`, then: `[ (]`},
+			{in: ruby, on: "skip", before: `^\s*`, then: `[ (]*("|'|$)`, unless: ` (if|unless) `, when: opensTest},
+			{in: ruby, on: "skip", before: `^\s*(RSpec\.)?(it|describe|context|specify|scenario)\b.*,\s*:?`, then: `: (true|["'])|\)? do\b`},
+			{in: golang, on: "t.Skip(|t.Skipf(|t.SkipNow(", before: `^\s*`, when: opensTest},
+			{in: jvm, on: "Disabled|Ignore", before: `@`},
+			{in: swift, on: "throw XCTSkip(", before: `^\s*`, when: opensTest},
+		},
+	},
+	{
+		id: "assertion-cannot-fail", level: report.Warning,
+		message: "This assertion passes whatever the code does. Make it check the result.",
+		patterns: []pattern{
+			{in: python, on: "assert", when: assertsTuple},
+			{in: python, on: "assert True", then: `[ \t]*$`},
+			{in: python, on: "called_once(|called_once_with(|called_with(|not_called(", before: `\w\.`, when: isInTest},
+			{in: python, on: "assert_called|assert_called_once|assert_not_called", before: `\.`, then: `[ \t]*$`},
+			{in: script, on: "expect(", when: lacksMatcher},
+			{in: script, on: "expect(true).toBe(true)|expect(true).toBeTruthy()"},
+		},
+	},
+}
+
+func isInTest(s *site) bool { return s.file.Test }
+
+// opensTest says whether the statement stands right in a test, under no condition and after no early return.
+func opensTest(s *site) bool {
+	if !matches(`^$|^(func (\(.*\) )?[tT]est|t\.Run\(|(async )?def test|(it|test|specify|scenario)\b)`, s.parent()) {
+		return false
+	}
+	previous := strings.TrimSpace(s.codeLine(s.line - 1))
+	return previous != "}" && previous != "end"
+}
+
+// assertsTuple matches assert (x, "why"): a tuple is always true.
+func assertsTuple(s *site) bool {
+	open := s.skipSpace(s.end)
+	if !strings.HasPrefix(s.Code[open:], "(") {
+		return false
+	}
+	comma, closing := s.operandEnd(open+1, ","), s.operandEnd(open+1, "")
+	return comma < closing && matches(`^\)[ \t]*\n`, s.codeFrom(closing)) && !strings.Contains(s.Code[open:comma], " for ")
+}
+
+// lacksMatcher matches the statements expect(x) and expect(x).toBeTrue, which call no matcher.
+func lacksMatcher(s *site) bool {
+	closing := s.operandEnd(s.end, "")
+	rest := s.codeFrom(closing)
+	if !s.file.Test || !strings.HasPrefix(rest, ")") || strings.TrimSpace(s.before()) != "" {
+		return false
+	}
+	line, _, _ := strings.Cut(rest[1:], "\n")
+	return !strings.Contains(line, "(") && matches(`^\)((\.not)?\.to[A-Z]\w+)?[ \t]*(;|\n\s*[^.\s(<])`, rest)
+}

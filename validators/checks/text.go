@@ -1,0 +1,110 @@
+package checks
+
+import (
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/sdk/mask"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// textChecks apply to every kind of file.
+var textChecks = []check{
+	{
+		id: "conflict-marker", level: report.Error, scope: milderInTests,
+		message: "A merge conflict marker was left in the file. Resolve the conflict.",
+		patterns: []pattern{
+			{in: anyFile, on: "<<<<<<<", when: isMarkerLine},
+			{in: anyFile, on: ">>>>>>>", when: isUnopenedMarkerLine},
+		},
+	},
+	{
+		id: "secret", level: report.Error, scope: milderInTests,
+		message:  "A credential was added. Revoke it, and read it from the environment or a secret store.",
+		patterns: []pattern{{in: anyFile, on: "masked:", place: anywhere, when: isKnownSecret}},
+	},
+	{
+		id: "possible-secret", level: report.Warning, scope: outsideTests,
+		message:  "This looks like a password or key. If it is real, revoke it and keep it out of the repository.",
+		patterns: []pattern{{in: anyFile, on: "masked:", place: anywhere, when: isGuessedSecret}},
+	},
+	{
+		id: "bidi-control", level: report.Error, scope: milderInTests,
+		message: "A bidirectional control character can make code read differently from how it runs. Remove it, or write it as an escape.",
+		patterns: []pattern{
+			{in: anyFile, on: "\u202d|\u202e", place: anywhere, when: overridesDirection},
+			// Translations use embeddings and isolates for what they are meant for.
+			{in: anyFile &^ (prose | yaml | xml), on: "\u202a|\u202b|\u202c|\u2066|\u2067|\u2068|\u2069", place: anywhere, when: lacksRightToLeftText},
+		},
+	},
+}
+
+var credentialFile = check{
+	id: "credential-file", level: report.Error, scope: milderInTests,
+	message: "A file that usually holds credentials was added. Remove it, ignore it in git, and revoke what it holds.",
+}
+
+func addedCredentials(file report.File) []report.Signal {
+	if file.Language != sdk.Credential {
+		return nil
+	}
+	signal := credentialFile.signal(&file, "", 0)
+	// Front-end tools expect files such as .env.development to be committed.
+	if name := path.Base(file.Path); strings.HasPrefix(name, ".env.") && !hasSuffix(name, ".local", ".prod", ".production") {
+		signal.Level = report.Warning
+	}
+	return []report.Signal{signal}
+}
+
+func isMarkerLine(s *site) bool {
+	return s.start == s.starts[s.line] && hasPrefix(s.Text[s.end:], " ", "\n") && !hasSuffix(s.file.Path, ".patch", ".diff")
+}
+
+// isUnopenedMarkerLine leaves a whole conflict to its first marker.
+func isUnopenedMarkerLine(s *site) bool {
+	if !isMarkerLine(s) {
+		return false
+	}
+	for line := s.line - 1; line >= 0 && !strings.HasPrefix(s.codeLine(line), ">>>>>>>"); line-- {
+		if strings.HasPrefix(s.codeLine(line), "<<<<<<<") {
+			return false
+		}
+	}
+	return true
+}
+
+// secretKind is what the host masked at the trigger, or "".
+func secretKind(s *site) string {
+	marker, _, _ := strings.Cut(s.Text[max(s.start-1, 0):s.lineRange().End], "]")
+	if kinds := mask.Kinds(marker + "]"); len(kinds) == 1 && marker+"]" == mask.Marker(kinds[0]) {
+		s.detail = " (" + kinds[0] + ")"
+		return kinds[0]
+	}
+	return ""
+}
+
+func hasSecret(line string) bool { return len(mask.Kinds(line)) > 0 }
+
+func isGuessedSecret(s *site) bool {
+	kind := secretKind(s)
+	return kind == mask.Generic || kind == mask.URLPassword
+}
+
+func isKnownSecret(s *site) bool {
+	kind := secretKind(s)
+	// Every line of a key is masked, and one signal is enough.
+	continuesKey := kind == mask.PrivateKey && s.line > 0 && s.changed[s.line-1] &&
+		slices.Contains(mask.Kinds(s.textLine(s.line-1)), kind)
+	return kind != "" && !continuesKey && !isGuessedSecret(s)
+}
+
+func overridesDirection(s *site) bool {
+	return s.language&(prose|yaml|xml) == 0 || lacksRightToLeftText(s)
+}
+
+func lacksRightToLeftText(s *site) bool {
+	return !strings.ContainsFunc(s.text(s.lineRange()), func(r rune) bool { return unicode.In(r, unicode.Arabic, unicode.Hebrew) })
+}

@@ -1,0 +1,265 @@
+// Package lex tells code from comments and strings, in a whole file or in a piece of one.
+// It never fails, and takes time in proportion to its input.
+package lex
+
+import "strings"
+
+// Filler stands in Source.Code for each byte of a string's text.
+const Filler = '~'
+
+// maxNesting bounds the strings inside holes inside strings, and so the stack.
+const maxNesting = 16
+
+// Source is a text seen two ways, with the same offsets and line breaks in both.
+type Source struct {
+	Text string
+	// Code has spaces for comments and Filler for the text of strings. Quotes and holes are kept.
+	Code string
+	// Literals are the outermost strings, in order.
+	Literals []Literal
+}
+
+// Range is the bytes from Start up to End.
+type Range struct{ Start, End int }
+
+// Literal is a string with its quotes.
+type Literal struct {
+	Range
+	Body Range
+	// Holes are the interpolated expressions, with their brackets.
+	Holes []Range
+}
+
+// File lexes a text that starts at the top of a file.
+func (s *Syntax) File(text string) Source { return s.lex(text, false) }
+
+// Fragment lexes a text that may start inside a comment or a string, which it infers
+// from the first delimiter that it meets. With no delimiter in view, the text is code.
+func (s *Syntax) Fragment(text string) Source { return s.lex(text, true) }
+
+type lexer struct {
+	*Syntax
+	text     string
+	code     []byte
+	opens    [256]bool
+	literals []Literal
+	// pending are the heredocs whose bodies start on the next line.
+	pending  []heredoc
+	fragment bool
+	// unsure holds in a fragment until a delimiter shows whether it started in code.
+	unsure  bool
+	nesting int
+}
+
+func (s *Syntax) lex(text string, fragment bool) Source {
+	l := lexer{Syntax: s, text: text, code: []byte(text), opens: s.openers(), fragment: fragment, unsure: fragment}
+	i := l.opening()
+	for i < len(text) {
+		if l.opens[text[i]] {
+			i = l.token(i)
+		} else {
+			i++
+		}
+	}
+	return Source{text, string(l.code), l.literals}
+}
+
+// token reads what starts at i, and returns where it ends.
+func (l *lexer) token(i int) int {
+	rest := l.text[i:]
+	for _, c := range l.comments {
+		if rest[0] == c.opening[0] && strings.HasPrefix(rest, c.opening) && l.mayComment(i) {
+			return l.comment(i, c)
+		}
+	}
+	for _, q := range l.quotes {
+		if rest[0] == q.opening[0] && strings.HasPrefix(rest, q.opening) && l.mayQuote(i) {
+			return l.quoted(i, q)
+		}
+	}
+	switch rest[0] {
+	case '\\':
+		return min(i+2, len(l.text))
+	case '*':
+		return l.strayCommentEnd(i)
+	case '/':
+		return l.regex(i)
+	case '%':
+		return l.percentLiteral(i)
+	case '<':
+		return l.heredocOpening(i)
+	case '\n':
+		return l.heredocBodies(i + 1)
+	}
+	return i + 1
+}
+
+func (l *lexer) mayComment(i int) bool {
+	if l.text[i] == '=' {
+		return i == 0 || l.text[i-1] == '\n'
+	}
+	return !l.spacedComments || i == 0 || isSpace(l.text[i-1])
+}
+
+func (l *lexer) mayQuote(i int) bool {
+	if i == 0 || l.text[i] != '\'' {
+		return true
+	}
+	return !l.markup || !IsWordByte(l.text[i-1])
+}
+
+func (l *lexer) comment(start int, c comment) int {
+	end := l.lineEnd(start)
+	if c.closing != "" {
+		l.unsure = false
+		end = l.find(start+len(c.opening), c.closing)
+		if !l.template { // There, the closing also opens the text that follows.
+			end = min(end+len(c.closing), len(l.text))
+		}
+	}
+	l.fill(start, end, ' ')
+	return end
+}
+
+func (l *lexer) quoted(start int, q quote) int {
+	if q.span == manyLines && l.unsure && l.closesEarlierString(start, q) {
+		return l.startedInString(start, q)
+	}
+	if l.formatPrefix && strings.ContainsAny(l.stringPrefix(start), "fF") {
+		q.hole = "{"
+	}
+	return l.literal(start, start+len(q.opening), len(l.text), q)
+}
+
+// literal reads a string whose text starts at body, and stops at limit if nothing closes it.
+func (l *lexer) literal(start, body, limit int, q quote) int {
+	literal := Literal{Range: Range{Start: start}, Body: Range{Start: body}}
+	endsWithLine := q.span == oneLine || q.span == rarelyManyLines && l.fragment
+	i, depth := body, 0
+	for i < limit && (l.text[i] != '\n' || !endsWithLine) {
+		c, next := l.text[i], i+1
+		if end := l.hole(i, q); end > i {
+			literal.Holes = append(literal.Holes, Range{i, end})
+			i = end
+			continue
+		}
+		if depth == 0 && q.closing != "" && c == q.closing[0] && strings.HasPrefix(l.text[i:], q.closing) {
+			literal.End = i + len(q.closing)
+			break
+		}
+		depth += q.nests(c)
+		if c == '\\' && !q.raw || c == '{' && q.hole == "{" {
+			next = min(i+2, limit)
+		}
+		l.fill(i, next, Filler)
+		i = next
+	}
+	literal.Body.End, literal.End = i, max(literal.End, i)
+	if l.nesting == 0 {
+		l.literals = append(l.literals, literal)
+	}
+	return literal.End
+}
+
+// nests counts the brackets inside a string that is itself closed by one, such as %w(a (b)).
+func (q quote) nests(c byte) int {
+	switch {
+	case len(q.opening) != 1 || q.opening == q.closing:
+		return 0
+	case c == q.opening[0]:
+		return 1
+	case c == q.closing[0]:
+		return -1
+	}
+	return 0
+}
+
+// hole reads the interpolation that starts at i. It returns i where there is none.
+func (l *lexer) hole(i int, q quote) int {
+	if q.hole == "" || l.text[i] != q.hole[0] || l.nesting == maxNesting {
+		return i
+	}
+	rest := l.text[i:]
+	if q.bareHoles && WordLength(rest[1:]) > 0 {
+		return i + 1 + WordLength(rest[1:])
+	}
+	if !strings.HasPrefix(rest, q.hole) || strings.HasPrefix(rest, "{{") {
+		return i
+	}
+	l.nesting++
+	defer func() { l.nesting-- }()
+	opening := q.hole[len(q.hole)-1]
+	i += len(q.hole)
+	for depth := 1; depth > 0 && i < len(l.text); {
+		switch c := l.text[i]; {
+		case c == '"' || c == '\'' || c == '`':
+			i = l.token(i)
+			continue
+		case c == opening:
+			depth++
+		case c == closingOf(opening):
+			depth--
+		}
+		i++
+	}
+	return i
+}
+
+// stringPrefix is the one or two letters, such as rf, that stand right before the quote at i.
+func (l *lexer) stringPrefix(i int) string {
+	if word := LastWord(l.text[max(i-3, 0):i]); len(word) <= 2 && strings.Trim(word, "fFrRbBuU") == "" {
+		return word
+	}
+	return ""
+}
+
+func (l *lexer) fill(start, end int, with byte) {
+	for i := start; i < end; i++ {
+		if l.text[i] != '\n' {
+			l.code[i] = with
+		}
+	}
+}
+
+// find is the offset of the next needle, or the end of the text.
+func (l *lexer) find(from int, needle string) int {
+	if i := strings.Index(l.text[from:], needle); i >= 0 {
+		return from + i
+	}
+	return len(l.text)
+}
+
+func (l *lexer) lineEnd(i int) int { return l.find(i, "\n") }
+
+// IsWordByte says whether c can be part of an ASCII identifier.
+func IsWordByte(c byte) bool {
+	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '_'
+}
+
+// WordLength is the length of the identifier that text starts with.
+func WordLength(text string) int {
+	n := 0
+	for n < len(text) && IsWordByte(text[n]) {
+		n++
+	}
+	return n
+}
+
+// LastWord is the identifier that text ends with.
+func LastWord(text string) string {
+	i := len(text)
+	for i > 0 && IsWordByte(text[i-1]) {
+		i--
+	}
+	return text[i:]
+}
+
+func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
+
+// closingOf is the bracket that matches c, or c itself.
+func closingOf(c byte) byte {
+	if i := strings.IndexByte("([{<", c); i >= 0 {
+		return ")]}>"[i]
+	}
+	return c
+}
