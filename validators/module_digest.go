@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "b5e362e0beeaba4a9979ca82f7869bc4f62ab9eb1c80e5492dea098fbf69d51d"
+const SHA256 = "66f302a117b343eabec7c0519bf1d55224dca59e92e0519280a82700adfc0fa7"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"
