@@ -1,0 +1,151 @@
+// Package syntax finds the functions, types and calls in source text.
+//
+// Go is parsed by go/parser, and Python, Ruby, TypeScript, JavaScript, Java and Rust by tree-sitter.
+// All other text has an outline that holds only the reason why it was not parsed.
+package syntax
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/language"
+)
+
+const (
+	// maxParsedBytes bounds the time and memory that one file can take.
+	maxParsedBytes = 1 << 20
+	// longFunction is the length in lines above which a function's inner functions stand by themselves.
+	longFunction = 150
+	// longType is the length in lines above which a type is not context for a change to one of its lines.
+	longType = 40
+)
+
+// Outline is the structure of one file.
+type Outline struct {
+	// Symbols are in source order, each before those that it holds.
+	Symbols []Symbol
+	// Calls are in source order. Only ParseWithCalls finds them.
+	Calls []Call
+	// Unparsed is empty where the file was parsed.
+	Unparsed Reason
+}
+
+// Reason says why a file was not parsed.
+type Reason string
+
+// The reasons.
+const (
+	NoParser Reason = "no parser for this language"
+	Broken   Reason = "the syntax does not parse"
+	TooLarge Reason = "too large to parse"
+	NoCgo    Reason = "built without cgo"
+)
+
+// Kind is what a symbol declares.
+type Kind string
+
+// The kinds of symbol.
+const (
+	Function Kind = "function"
+	// Block is a function that is known only by the call that takes it, such as a test or a route.
+	Block Kind = "block"
+	Type  Kind = "type"
+	// Group holds other symbols and has no name that code could use, as a test suite does.
+	Group Kind = "group"
+	Value Kind = "value"
+)
+
+// Symbol is a declaration. Its span takes in its decorators and the comment above it.
+type Symbol struct {
+	Name string `json:"name"`
+	// Owner is the type whose member the symbol is.
+	Owner string `json:"owner,omitempty"`
+	Kind  Kind   `json:"kind"`
+	Span
+	// Line is where the name stands.
+	Line int    `json:"-"`
+	Body string `json:"-"`
+}
+
+// FullName is the name after its owner's.
+func (s Symbol) FullName() string {
+	if s.Owner == "" {
+		return s.Name
+	}
+	return s.Owner + "." + s.Name
+}
+
+func (s Symbol) runs() bool { return s.Kind == Function || s.Kind == Block }
+
+// Call is a call, or something that acts as one: a constructor ("new Date"),
+// a decorator ("@pytest.mark.skip"), or an assert or raise statement.
+type Call struct {
+	// Callee is the source before the arguments.
+	Callee string
+	// Arguments are the source of each argument, a callback aside.
+	Arguments []string
+	// Body is that of the callback or block that the call takes.
+	Body string
+	Span
+	// Conditional says that the call stands in a branch or loop of the function around it.
+	Conditional bool
+}
+
+// Parse finds the symbols of the file at path.
+func Parse(path, text string) Outline { return parse(path, text, false) }
+
+// ParseWithCalls also finds every call, which takes about twice as long.
+func ParseWithCalls(path, text string) Outline { return parse(path, text, true) }
+
+func parse(path, text string, withCalls bool) Outline {
+	name := language.Of(path)
+	switch {
+	case !slices.Contains([]string{"go", "python", "ruby", "typescript", "javascript", "java", "rust"}, name):
+		return Outline{Unparsed: NoParser}
+	case len(text) > maxParsedBytes:
+		return Outline{Unparsed: TooLarge}
+	case name == "go":
+		return parseGo(text, withCalls)
+	default:
+		return parseTree(name, path, text, withCalls)
+	}
+}
+
+// Enclosing returns the symbols that a reader of these lines should see whole: the functions that
+// they touch, and short types and values. An inner function stands in for a long outer one.
+func (o Outline) Enclosing(lines Span) []Symbol {
+	end, _ := slices.BinarySearchFunc(o.Symbols, lines.End+1, func(s Symbol, line int) int { return cmp.Compare(s.Start, line) })
+	var found []Symbol
+	explained := false // One of those found holds all of the lines.
+	for _, symbol := range slices.Backward(o.Symbols[:end]) {
+		wanted := symbol.runs() && (!explained || symbol.Len() <= longFunction) ||
+			!explained && symbol.Kind != Group && symbol.Len() <= longType
+		if !wanted || !symbol.Overlaps(lines) {
+			continue
+		}
+		for symbol.runs() && len(found) > 0 && symbol.Contains(found[len(found)-1].Span) {
+			found = found[:len(found)-1]
+		}
+		found = append(found, symbol)
+		explained = explained || symbol.Contains(lines)
+	}
+	slices.Reverse(found)
+	return found
+}
+
+// IsSuite says whether a call to callee groups tests, as describe.each and RSpec.describe do.
+func IsSuite(callee string) bool {
+	for _, prefix := range []string{"RSpec.", "test."} {
+		callee = strings.TrimPrefix(callee, prefix)
+	}
+	if end := strings.IndexAny(callee, ".(`"); end >= 0 {
+		callee = callee[:end]
+	}
+	switch callee {
+	case "describe", "xdescribe", "fdescribe", "context", "xcontext", "fcontext", "suite", "feature",
+		"shared_examples", "shared_examples_for", "shared_context":
+		return true
+	}
+	return false
+}

@@ -1,0 +1,187 @@
+package syntax_test
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+func samples(t testing.TB) (paths []string, texts map[string]string) {
+	t.Helper()
+	paths, _ = filepath.Glob("testdata/sample.*")
+	texts = map[string]string{}
+	for _, path := range paths {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		texts[path] = string(data)
+	}
+	return paths, texts
+}
+
+func needParsers(t *testing.T) {
+	t.Helper()
+	if syntax.Parse("a.py", "").Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+}
+
+func describe(symbols []syntax.Symbol) string {
+	var text strings.Builder
+	for _, symbol := range symbols {
+		fmt.Fprintf(&text, "%d-%d %s %s\n", symbol.Start, symbol.End, symbol.Kind, symbol.FullName())
+	}
+	return text.String()
+}
+
+func TestOutlines(t *testing.T) {
+	needParsers(t)
+	paths, texts := samples(t)
+	var all strings.Builder
+	for _, path := range paths {
+		want := describe(syntax.Parse(path, texts[path]).Symbols)
+		fmt.Fprintf(&all, "# %s\n%s", filepath.Base(path), want)
+		saved := "\ufeff" + strings.ReplaceAll(texts[path], "\n", "\r\n")
+		if got := describe(syntax.ParseWithCalls(path, saved).Symbols); got != want {
+			t.Errorf("%s with a BOM and CRLF:\n%s\nwant:\n%s", path, got, want)
+		}
+	}
+	testkit.Golden(t, "testdata/outlines.txt", all.String())
+}
+
+func TestEnclosing(t *testing.T) {
+	needParsers(t)
+	nested := func(padding int) string {
+		return "def outer():\n    @cached\n    def inner():\n        return 1\n" + strings.Repeat("    step()\n", padding)
+	}
+	_, texts := samples(t)
+	for _, test := range []struct {
+		name, text  string
+		first, last int
+		want        string
+	}{
+		{"a short function is shown around its inner one", nested(1), 4, 4, "1-5 function outer\n"},
+		{"an inner function stands in for a long one", nested(200), 4, 4, "2-4 function inner\n"},
+		{"a long function is shown for its own lines", nested(200), 4, 5, "1-204 function outer\n"},
+		{"a method, without its class", texts[filepath.FromSlash("testdata/sample.py")], 14, 14, "9-16 function Cart.total\n"},
+		{"nothing around an import", texts[filepath.FromSlash("testdata/sample.py")], 1, 1, ""},
+	} {
+		if got := describe(syntax.Parse("a.py", test.text).Enclosing(syntax.Span{Start: test.first, End: test.last})); got != test.want {
+			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
+		}
+	}
+}
+
+func TestWindowsSayWhy(t *testing.T) {
+	needParsers(t)
+	for _, test := range []struct {
+		path, text string
+		want       syntax.Reason
+	}{
+		{"a.kt", "fun a() {}\n", syntax.NoParser},
+		{"a.py", "def a(:\n", syntax.Broken},
+		{"a.go", "package a\nfunc (\n", syntax.Broken},
+		{"a.js", strings.Repeat("({[<", 50_000), syntax.Broken},
+		{"a.rb", strings.Repeat("a = 1\n", 200_000), syntax.TooLarge},
+	} {
+		if chunks, reason := syntax.Chunks(test.path, test.text, 80); reason != test.want || chunks[0].Kind != syntax.Window {
+			t.Errorf("%s: got %q and a %s, want %q and a window", test.path, reason, chunks[0].Kind, test.want)
+		}
+	}
+}
+
+func checkChunks(t interface{ Fatalf(string, ...any) }, path, text string, maxLines int) {
+	chunks, _ := syntax.Chunks(path, text, maxLines)
+	var joined strings.Builder
+	next := 1
+	for _, chunk := range chunks {
+		if chunk.Start != next || chunk.Len() != syntax.NewLines(chunk.Text).Count() || chunk.Text == "" || chunk.SHA256 != digest.Bytes(chunk.Text) {
+			t.Fatalf("after line %d comes %+v", next-1, chunk)
+		}
+		joined.WriteString(chunk.Text)
+		next = chunk.End + 1
+	}
+	if joined.String() != text {
+		t.Fatalf("joined chunks are %q, want %q", joined.String(), text)
+	}
+}
+
+func TestChunksJoinToTheFile(t *testing.T) {
+	paths, texts := samples(t)
+	rapid.Check(t, func(t *rapid.T) {
+		path := rapid.SampledFrom(paths).Draw(t, "path")
+		lines := slices.Collect(strings.Lines(texts[path]))
+		for range rapid.IntRange(0, 3).Draw(t, "edits") {
+			i := rapid.IntRange(0, len(lines)-1).Draw(t, "line")
+			lines[i] = rapid.SampledFrom([]string{"", "\n\n", "\r\n", "\xff", lines[i] + lines[i], strings.TrimSuffix(lines[i], "\n")}).Draw(t, "text")
+		}
+		checkChunks(t, path, strings.Join(lines, ""), rapid.IntRange(1, 30).Draw(t, "maxLines"))
+	})
+}
+
+func FuzzChunks(f *testing.F) {
+	paths, texts := samples(f)
+	for i, path := range paths {
+		f.Add(uint(i), texts[path])
+	}
+	f.Fuzz(func(t *testing.T, i uint, text string) {
+		path := paths[i%uint(len(paths))]
+		checkChunks(t, path, text, 10)
+		syntax.ParseWithCalls(path, text)
+	})
+}
+
+func TestSpansAreASetOfLines(t *testing.T) {
+	span := rapid.Custom(func(t *rapid.T) syntax.Span {
+		start := rapid.IntRange(1, 30).Draw(t, "start")
+		return syntax.Span{Start: start, End: start + rapid.IntRange(0, 6).Draw(t, "more")}
+	})
+	rapid.Check(t, func(t *rapid.T) {
+		var set syntax.Spans
+		held := map[int]bool{}
+		for _, added := range rapid.SliceOf(span).Draw(t, "spans") {
+			var fresh, missing []int
+			for _, part := range set.Missing(added) {
+				for line := part.Start; line <= part.End; line++ {
+					missing = append(missing, line)
+				}
+			}
+			for line := added.Start; line <= added.End; line++ {
+				if !held[line] {
+					fresh, held[line] = append(fresh, line), true
+				}
+			}
+			if !slices.Equal(missing, fresh) || set.Has(added) != (fresh == nil) {
+				t.Fatalf("%v lacks %v of %v, want %v", set, missing, added, fresh)
+			}
+			set = set.Add(added)
+		}
+	})
+}
+
+func TestWordsSkipCommentsAndStrings(t *testing.T) {
+	for language, text := range map[string]string{
+		"go":         "one(`no\nno`, '\"', \"no\\\"no\") /* no */ two // no\n9no",
+		"python":     "one('no', \"\"\"no\nno\"\"\") # no\ntwo",
+		"rust":       "one<'two> // no",
+		"typescript": "one(`${two}`, 'no')",
+	} {
+		var words []string
+		for _, word := range syntax.DialectOf(language).Words(text) {
+			words = append(words, word)
+		}
+		if !slices.Equal(words, []string{"one", "two"}) {
+			t.Errorf("%s: got %q", language, words)
+		}
+	}
+}
