@@ -71,7 +71,8 @@ func (w *walker) addCall(node *sitter.Node, role role, span Span, s scope) {
 
 // isBareCall knows Ruby's calls without arguments, such as "skip", which parse as a name alone on its line.
 func (w *walker) isBareCall(node *sitter.Node, span Span) bool {
-	return node.ChildCount() == 0 && strings.TrimSpace(w.lines.Line(span.Start)) == w.source(node) && node.Kind() == "identifier"
+	code, _, _ := strings.Cut(w.lines.Line(span.Start), "#")
+	return strings.TrimSpace(code) == w.source(node) && node.Kind() == "identifier"
 }
 
 // block names a callback after the call that takes it: it("adds"), or app.get("/users").
