@@ -1,0 +1,102 @@
+package neighbors
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+)
+
+// link is how sure it is that a use means a definition of the same name.
+type link int
+
+const (
+	unlinked link = iota
+	likely        // The name is rare enough to speak for itself.
+	typed         // The using file also names the definition's type.
+	resolved      // The language's rules of scope lead there.
+)
+
+// How often a name may be used, and defined, before only its nearest places count.
+const (
+	maxUses   = 200
+	maxRivals = 40
+)
+
+// sample returns all uses of a name, or of a common name those near the file and then the first few others.
+func sample(all []place, home *file) []place {
+	near := slices.Clip(narrow(all, home, maxUses))
+	for _, other := range all {
+		if len(near) >= min(len(all), maxUses) {
+			break
+		}
+		if other.folder != home.folder {
+			near = append(near, other)
+		}
+	}
+	return near
+}
+
+// narrow keeps a common name from flooding the result: it counts only in the file's folder, or else in the file.
+func narrow(all []place, home *file, limit int) []place {
+	for _, key := range []func(*file) string{func(f *file) string { return f.folder }, func(f *file) string { return f.path }} {
+		if len(all) <= limit {
+			break
+		}
+		start, _ := slices.BinarySearchFunc(all, key(home), func(p place, want string) int { return cmp.Compare(key(p.file), want) })
+		end, _ := slices.BinarySearchFunc(all, key(home)+"\x00", func(p place, want string) int { return cmp.Compare(key(p.file), want) })
+		all = all[start:end]
+	}
+	return all[:min(len(all), limit)]
+}
+
+// linkOf judges a use against one definition. rivals counts the name's other definitions.
+func linkOf(use, definition place, rivals int) link {
+	switch {
+	case use.dialect.Family != definition.dialect.Family, definition.test && !use.test:
+		return unlinked
+	case definition.owner != "":
+		return linkMember(use, definition, rivals)
+	case use.dialect.Family == "go":
+		if use.qualifier == "" && use.folder == definition.folder || use.qualifier == definition.module && use.folder != definition.folder {
+			return resolved
+		}
+		return unlinked
+	}
+	direct := use.qualifier == "" || use.qualifier == definition.module
+	switch {
+	case direct && (use.path == definition.path || use.speaksOf(definition.module) && (use.module != definition.module || use.test)):
+		return resolved
+	case direct && use.folder == definition.folder && sharesFolder(use.dialect.Family):
+		return resolved
+	case rivals == 0 && (isDistinctive(use.name) || isUpper(use.name[0]) && use.dialect.Family == "ruby"):
+		return likely
+	}
+	return unlinked
+}
+
+// sharesFolder says whether a folder's files see each other with no import.
+func sharesFolder(family string) bool {
+	return family == "java" || family == "csharp" || family == "swift" || family == "c"
+}
+
+func linkMember(use, definition place, rivals int) link {
+	family, distinctive := use.dialect.Family, isDistinctive(use.name)
+	near := use.path == definition.path || family == "go" && use.folder == definition.folder
+	qualifier, owner := strings.ToLower(strings.TrimLeft(use.qualifier, "_")), strings.ToLower(definition.owner)
+	onSelf := qualifier == "self" || qualifier == "this" || qualifier == "cls" || qualifier == "" ||
+		family == "go" && len(qualifier) <= 2 && qualifier[0] == owner[0]
+	switch {
+	case qualifier == "" && !isUpper(use.name[0]) && (family == "python" || family == "javascript"), qualifier == "" && family == "go",
+		family == "go" && !near && !isUpper(use.name[0]):
+		return unlinked
+	case near && onSelf, use.qualifier == definition.owner:
+		return resolved
+	case len(qualifier) > 2 && !onSelf && (strings.HasSuffix(owner, qualifier) || strings.HasSuffix(qualifier, owner)) && (rivals < 3 || near || use.speaksOf(definition.owner)):
+		return typed
+	case (distinctive || rivals == 0 && use.use == calls) && (near || use.speaksOf(definition.owner)):
+		return typed
+	case distinctive && rivals == 0:
+		return likely
+	}
+	return unlinked
+}

@@ -1,0 +1,260 @@
+package pack
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/neighbors"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+const (
+	// omissionBytes is kept back in every packet, so that it can at least count what it left out.
+	omissionBytes = 120
+	// maxOmissionBytes is the most that a packet spends on naming its omissions.
+	maxOmissionBytes = 1200
+	// minNeighborBytes lets a change of one line have its callers.
+	minNeighborBytes = 3000
+	maxAuditBytes    = 4000
+	noRoom           = "no room"
+	testAnalyzer     = "pr_test_analyzer"
+)
+
+// View says whom a packet is for.
+type View struct {
+	// Profile chooses among the optional text. Empty is for a reader who plays every profile.
+	Profile string
+	// LocalNumbers numbers the slice's hunks from 0, so that its text does not depend on other slices.
+	LocalNumbers bool
+}
+
+// filling is a packet being filled.
+type filling struct {
+	*Packet
+	slice *Slice
+	left  int
+}
+
+// Packet writes the slice for one reader: first what all profiles share, and then what this one needs.
+func (s *Slice) Packet(view View) *Packet {
+	f := filling{&Packet{Omissions: []Omission{}, plan: s.plan, refs: map[string]bool{}, lines: map[version]syntax.Spans{}}, s, s.budget - omissionBytes}
+	extras := s.extras()
+	f.left -= sizeOf(s.plan.opening) + sizeOf(s.pieces)
+	for _, e := range extras {
+		if !e.Optional {
+			f.left -= sizeOf(e.pieces)
+		}
+	}
+	f.add(s.plan.opening)
+	f.hold(s.pieces)
+	if view.LocalNumbers {
+		f.Sections = append(f.Sections, s.local()...)
+	} else {
+		f.Sections = append(f.Sections, s.changeWide()...)
+	}
+	f.addExtras(extras, func(e extra) bool { return len(e.Profiles) == 0 })
+	f.addWithheld()
+	f.Common = len(f.Sections)
+
+	f.addExtras(extras, func(e extra) bool {
+		return len(e.Profiles) > 0 && (view.Profile == "" || slices.Contains(e.Profiles, view.Profile))
+	})
+	if view.Profile == "" || view.Profile == testAnalyzer {
+		f.addAudit()
+	}
+	f.declareGaps()
+	f.addNeighbors(view.Profile)
+	f.addOmissions()
+	return f.Packet
+}
+
+func (f *filling) add(pieces []piece) {
+	f.hold(pieces)
+	f.Sections = append(f.Sections, join(pieces, 0)...)
+}
+
+func (f *filling) omit(of, what, reason string) {
+	f.Omissions = append(f.Omissions, Omission{Of: of, What: what, Reason: reason})
+}
+
+// addExtras gives optional extras up to half of what is left.
+func (f *filling) addExtras(extras []extra, wanted func(extra) bool) {
+	var pieces []piece
+	floor := f.left / 2
+	for _, e := range extras {
+		switch size := sizeOf(e.pieces); {
+		case !wanted(e):
+		case !e.Optional:
+			pieces = append(pieces, e.pieces...)
+		case f.left-size >= floor:
+			pieces, f.left = append(pieces, e.pieces...), f.left-size
+		default:
+			f.omit("", cmp.Or(e.Ref, e.Title), noRoom)
+		}
+	}
+	f.add(pieces)
+}
+
+// addWithheld names the changed files whose text no reviewer gets.
+func (f *filling) addWithheld() {
+	var lines []string
+	for _, file := range f.slice.withheld {
+		line := fmt.Sprintf("%s (%s; %s)", oneLine(file.Path), file.Status, cmp.Or(file.Excluded, "unreadable: "+file.Unreadable))
+		lines = append(lines, line)
+	}
+	listed := f.list(Note, "changed, but not shown", lines, f.left/3)
+	for _, file := range f.slice.withheld[listed:] {
+		f.omit("", "the name of "+file.Path+", which is changed but not shown", noRoom)
+	}
+}
+
+// list adds as many of the lines as fit in limit, and returns how many did.
+func (f *filling) list(kind Kind, title string, lines []string, limit int) int {
+	model := piece{kind: kind, header: header(title)}
+	count := 0
+	for size := model.size(); count < len(lines) && size+len(lines[count])+8 <= limit; count++ {
+		size += len(lines[count]) + 8
+	}
+	for ; count > 0; count = count * 3 / 4 {
+		pieces := f.slice.plan.newWriter(model, 0).prose(strings.Join(lines[:count], "\n"))
+		if size := sizeOf(pieces); size <= limit {
+			f.add(pieces)
+			f.left -= size
+			break
+		}
+	}
+	return count
+}
+
+// addAudit lists the weak spots of the slice's test files, beginning with those on lines that are shown.
+func (f *filling) addAudit() {
+	var shown, others []string
+	for _, path := range f.slice.Paths {
+		for _, signal := range f.slice.plan.files[path].signals {
+			line := oneLine(fmt.Sprintf("%s:%d %s: %s", path, signal.Line, signal.RuleID, signal.Message))
+			if f.HoldsLocation(report.Location{Path: path, StartLine: signal.Line}) {
+				shown = append(shown, line)
+			} else {
+				others = append(others, line+" (outside the change)")
+			}
+		}
+	}
+	lines := append(shown, others...)
+	if listed := f.list(Note, "test audit (leads, not findings)", lines, min(f.left/3, maxAuditBytes*f.slice.budget/f.slice.plan.options.SliceBytes)); listed < len(lines) {
+		f.omit("", fmt.Sprintf("%d more leads of the test audit", len(lines)-listed), noRoom)
+	}
+}
+
+// declareGaps declares what is missing from the slice's own files.
+func (f *filling) declareGaps() {
+	pieces := f.slice.pieces
+	for _, path := range f.slice.Paths {
+		l := f.slice.plan.files[path]
+		held := 0
+		for held < len(pieces) && pieces[held].path == path {
+			held++
+		}
+		if pieces = pieces[held:]; held < len(l.pieces) {
+			f.omit(path, "the rest of diff:"+path, "reviewed in another slice")
+		}
+	}
+}
+
+// addNeighbors adds the best neighbours that fit. They may take half as much as the changed files do.
+func (f *filling) addNeighbors(profile string) {
+	var ranked []neighbors.Neighbor
+	var limits []Omission
+	inSlice := map[string]bool{}
+	for _, path := range f.slice.Paths {
+		l := f.slice.plan.files[path]
+		ranked, limits, inSlice[path] = append(ranked, l.neighbors...), append(limits, l.omissions...), true
+	}
+	slices.SortStableFunc(ranked, func(a, b neighbors.Neighbor) int { return priority(b, profile) - priority(a, profile) })
+	allowance := min(max(sizeOf(f.slice.pieces)/2, minNeighborBytes), f.left-min(maxOmissionBytes, f.left/4))
+	declared := map[string]bool{}
+	for _, n := range ranked {
+		missing := f.lines[version{report.Head, n.Path}].Missing(n.Span)
+		if len(missing) == 0 {
+			continue
+		}
+		// Text from another slice's file would make a fix to that file change this slice too.
+		reason := "changed, and reviewed in another slice"
+		if f.slice.plan.files[n.Path] == nil || inSlice[n.Path] {
+			reason = noRoom
+			if size, fits := f.addNeighbor(n, missing, allowance); fits {
+				allowance, f.left = allowance-size, f.left-size
+				continue
+			}
+		}
+		if what := describe(n) + " in " + n.Path; !declared[what] {
+			declared[what] = true
+			f.omit(n.Of, what, reason)
+		}
+	}
+	f.Omissions = append(f.Omissions, limits...)
+	for _, omission := range f.slice.plan.Neighbors.Omissions {
+		if omission.Of != "" {
+			break
+		}
+		f.Omissions = append(f.Omissions, omission)
+	}
+}
+
+func (f *filling) addNeighbor(n neighbors.Neighbor, spans []syntax.Span, allowance int) (size int, fits bool) {
+	lines := f.slice.plan.corpus.Lines(n.Path)
+	var pieces []piece
+	for _, span := range spans {
+		text := lines.Text(span)
+		if len(text) > allowance {
+			return 0, false
+		}
+		if strings.TrimSpace(text) != "" {
+			w := f.slice.plan.newWriter(piece{kind: Neighbor, header: header(headRef(n.Path, span), describe(n)), path: n.Path}, span.End)
+			w.source(lines, span)
+			w.cut(0)
+			pieces = append(pieces, w.pieces...)
+		}
+	}
+	if size = sizeOf(pieces); size <= allowance {
+		f.add(pieces)
+	}
+	return size, size <= allowance
+}
+
+// priority moves tests to the front for the Test Analyzer, and to the back for the other profiles.
+func priority(n neighbors.Neighbor, profile string) int {
+	switch {
+	case n.Relation != neighbors.Test:
+		return n.Score
+	case profile == testAnalyzer:
+		return n.Score + 100
+	case profile == "":
+		return n.Score + 10
+	}
+	return n.Score - 10
+}
+
+func describe(n neighbors.Neighbor) string {
+	switch n.Relation {
+	case neighbors.StaleUse:
+		return "a use of the removed " + n.Symbol
+	case neighbors.Caller:
+		return "a use of " + n.Symbol
+	case neighbors.Definition:
+		return "the definition of " + n.Symbol
+	}
+	return "a test of " + cmp.Or(n.Symbol, oneLine(n.Of))
+}
+
+func (f *filling) addOmissions() {
+	lines := make([]string, len(f.Omissions))
+	for i, omission := range f.Omissions {
+		lines[i] = oneLine(omission.What) + ": " + omission.Reason
+	}
+	if listed := f.list(Omitted, "left out", lines, min(f.left, maxOmissionBytes)); listed < len(lines) {
+		f.add([]piece{{kind: Omitted, header: header(fmt.Sprintf("left out, and not named here: %d", len(lines)-listed))}})
+	}
+}

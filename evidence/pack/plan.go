@@ -1,0 +1,188 @@
+// Package pack turns a change into packets: the text that reviewers are shown.
+//
+// A packet holds original bytes with line numbers. The diff and the requirements are mandatory.
+// Enclosing functions and neighbours are optional, and whatever is left out is declared.
+// The same change and options always give the same bytes, and a slice's bytes depend only
+// on its own files and their neighbours.
+package pack
+
+import (
+	"cmp"
+	"context"
+	_ "embed" // For the legend.
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/neighbors"
+	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+const (
+	// DefaultSliceBytes is about 30,000 tokens.
+	DefaultSliceBytes = 120_000
+	// MaxSectionBytes bounds every section, so that any page of 10,000 bytes has room for one.
+	MaxSectionBytes = 8_000
+)
+
+//go:embed legend.txt
+var legend string
+
+// Options say what goes into packets beside the change.
+type Options struct {
+	// SliceBytes bounds the text of each slice's packets. Zero means DefaultSliceBytes.
+	SliceBytes int
+	// Paged is for a reader who takes a packet a page at a time: mandatory text that
+	// fits no slice then makes its slice larger, where it would otherwise be an error.
+	Paged        bool
+	Requirements []evidence.Requirement
+	Extras       []Extra
+}
+
+// Extra is text that does not come from git, such as a rule, a signal or a test result.
+// Extras that follow each other with the same title share a section.
+type Extra struct {
+	Title string
+	Text  string
+	// Ref is how a report cites the text, if it can.
+	Ref string
+	// Paths limits the text to the slices that hold one of these changed paths. Empty means all slices.
+	Paths []string
+	// Profiles limits the text to these profiles. Empty means all profiles.
+	Profiles []string
+	// Optional text is left out, and declared, where a slice has no room for it.
+	Optional bool
+}
+
+// Plan is a change, cut into slices. It is safe for concurrent use.
+type Plan struct {
+	// Slices is empty where the change has nothing to review.
+	Slices []*Slice
+	// Whole is the entire change as one slice, whatever its size.
+	Whole     *Slice
+	Neighbors neighbors.Set
+
+	options Options
+	corpus  *neighbors.Corpus
+	files   map[string]*layout
+	// opening is what every packet begins with: the legend and the requirements.
+	opening []piece
+	extras  []extra
+	// pieceBytes is small enough for a slice to take several pieces.
+	pieceBytes int
+}
+
+type extra struct {
+	Extra
+	pieces []piece
+}
+
+// Build plans the packets of a change.
+func Build(ctx context.Context, change *evidence.Change, options Options) (*Plan, error) {
+	if options.SliceBytes < 0 {
+		return nil, input.Errorf("a slice cannot hold %d bytes; give a number above 0", options.SliceBytes)
+	}
+	options.SliceBytes = cmp.Or(options.SliceBytes, DefaultSliceBytes)
+	plan := &Plan{options: options, files: map[string]*layout{}, pieceBytes: min(MaxSectionBytes, options.SliceBytes/4)}
+	room := plan.addSharedText()
+
+	var layouts []*layout
+	group, groupCtx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		plan.corpus, err = neighbors.Load(groupCtx, change)
+		return err
+	})
+	group.Go(func() (err error) {
+		layouts, err = plan.layOut(groupCtx, change, room)
+		return err
+	})
+	if err := group.Wait(); err != nil {
+		return nil, err
+	}
+	plan.findNeighbors(layouts)
+	plan.cut(change.Files, layouts, room)
+	if options.Paged {
+		return plan, nil
+	}
+	for _, slice := range plan.Slices {
+		if err := slice.checkSize(); err != nil {
+			return nil, err
+		}
+	}
+	return plan, nil
+}
+
+// addSharedText writes the text that is not the change's, and returns the room that a slice has for files.
+// A quarter is kept back for neighbours and extras.
+func (p *Plan) addSharedText() int {
+	p.opening = []piece{{kind: Legend, body: legend}}
+	for _, requirement := range p.options.Requirements {
+		ref := requirement.Record().Ref
+		w := p.newWriter(piece{kind: Requirement, header: header(ref, "not verified by git"), ref: ref}, 0)
+		p.opening = append(p.opening, w.prose(secret.Mask(requirement.Text))...)
+	}
+	shared := sizeOf(p.opening) + omissionBytes
+	for _, e := range p.options.Extras {
+		w := p.newWriter(piece{kind: Note, header: header(e.Title), ref: e.Ref}, 0)
+		p.extras = append(p.extras, extra{e, w.prose(secret.Mask(e.Text))})
+		if !e.Optional && len(e.Paths) == 0 {
+			shared += sizeOf(w.pieces)
+		}
+	}
+	if p.options.Paged {
+		shared = min(shared, p.options.SliceBytes/2)
+	}
+	return (p.options.SliceBytes - shared) * 3 / 4
+}
+
+func (p *Plan) layOut(ctx context.Context, change *evidence.Change, room int) ([]*layout, error) {
+	var layouts []*layout
+	var headPaths []string
+	for _, file := range change.Files {
+		if !file.Reviewable() {
+			continue
+		}
+		l := &layout{Subject: neighbors.Subject{File: file}, hunks: change.HunksOf(file.Path)}
+		layouts, p.files[file.Path] = append(layouts, l), l
+		if file.Hunks > 0 && file.Status != report.Deleted {
+			headPaths = append(headPaths, file.Path)
+		}
+	}
+	heads, err := change.ReadMany(ctx, report.Head, headPaths)
+	if err != nil {
+		return nil, err
+	}
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for _, l := range layouts {
+		if source := heads[l.File.Path]; source != nil {
+			l.Head = source.Text
+		}
+		group.Go(func() error {
+			if ctx.Err() == nil {
+				l.write(p, room)
+			}
+			return ctx.Err()
+		})
+	}
+	return layouts, group.Wait()
+}
+
+func (p *Plan) findNeighbors(layouts []*layout) {
+	subjects := make([]neighbors.Subject, len(layouts))
+	for i, l := range layouts {
+		subjects[i] = l.Subject
+	}
+	p.Neighbors = p.corpus.Find(subjects)
+	for _, n := range p.Neighbors.Neighbors {
+		p.files[n.Of].neighbors = append(p.files[n.Of].neighbors, n)
+	}
+	for _, omission := range p.Neighbors.Omissions {
+		if l := p.files[omission.Of]; l != nil {
+			l.omissions = append(l.omissions, omission)
+		}
+	}
+}
