@@ -40,6 +40,9 @@ func (s *Source) Lines() []string { return s.lines() }
 // Masked says whether a secret was found in the file.
 func (s *Source) Masked() bool { return s.Text != s.raw }
 
+// Generated says whether the file opens with a code generator's mark.
+func (s *Source) Generated() bool { return hasGeneratedHeader(s.raw) }
+
 func (s *Source) rawLines() []string {
 	if s.Masked() {
 		return splitLines(s.raw)

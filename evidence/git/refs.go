@@ -74,6 +74,11 @@ func (r runner) has(ctx context.Context, id string) bool {
 	return err == nil
 }
 
+// TreeID names a commit's content: commits that hold the same files share it.
+func (r *Repo) TreeID(ctx context.Context, commit string) (string, error) {
+	return r.git.output(ctx, "rev-parse", "--verify", "--end-of-options", commit+"^{tree}")
+}
+
 // IsID says whether text is a full object id, of SHA-1 or SHA-256.
 func IsID(text string) bool {
 	return (len(text) == 40 || len(text) == 64) && strings.Trim(text, "0123456789abcdef") == ""
