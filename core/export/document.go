@@ -3,9 +3,7 @@ package export
 import (
 	"cmp"
 	"fmt"
-	"iter"
 	"slices"
-	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/terminal"
@@ -154,46 +152,20 @@ func (d *document) askedModel() bool {
 	return d.Outcome != review.ChecksOnly && d.Outcome != review.NothingToReview
 }
 
-// diffLine is one line of a hunk. Its number is 0 on a side that lacks it.
-type diffLine struct {
-	mark     byte
-	old, new int
-	text     string
-}
-
-func (l diffLine) number(side report.Side) int {
+// numberOn is a line's number on one side, or 0 where that side lacks it.
+func numberOn(side report.Side, line evidence.HunkLine) int {
 	if side == report.Base {
-		return l.old
+		return line.Old
 	}
-	return l.new
-}
-
-func (h *hunk) lines() iter.Seq[diffLine] {
-	return func(yield func(diffLine) bool) {
-		nextOld, nextNew := h.OldStart, h.NewStart
-		for text := range strings.Lines(h.Text) {
-			line := diffLine{mark: text[0], text: strings.TrimRight(text[1:], "\r\n")}
-			if line.mark == '-' || line.mark == ' ' {
-				line.old = nextOld
-				nextOld++
-			}
-			if line.mark == '+' || line.mark == ' ' {
-				line.new = nextNew
-				nextNew++
-			}
-			if !yield(line) {
-				return
-			}
-		}
-	}
+	return line.New
 }
 
 // lineAt is the text of a location's first line, where the diff shows it.
 func (d *document) lineAt(at report.Location) string {
 	if h := d.fileAt(at).hunkAt(at.Side, at.StartLine); h != nil {
-		for line := range h.lines() {
-			if line.number(at.Side) == at.StartLine {
-				return line.text
+		for line := range h.Lines() {
+			if numberOn(at.Side, line) == at.StartLine {
+				return line.Text
 			}
 		}
 	}

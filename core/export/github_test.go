@@ -37,7 +37,10 @@ func TestGitHubGetsCommentsOnlyWhereItAcceptsThem(t *testing.T) {
 		"an unchanged file":       {at: report.Location{Path: "billing/store.go", StartLine: 9}},
 		"uncommitted work":        {at: report.Location{Path: refund, StartLine: 18}, edit: func(s subject) { s.Change.Snapshot = true }},
 		"hunks that a host chose": {at: report.Location{Path: refund, StartLine: 18}, edit: func(s subject) { s.Evidence = review.HostDeclared }},
-		"a huge diff":             {at: report.Location{Path: refund, StartLine: 18}, edit: func(s subject) { s.Change.Files[2].Additions = 20000 }},
+		"a file past the 3,000th": {at: report.Location{Path: refund, StartLine: 18}, edit: func(s subject) {
+			s.Change.Files = append(make([]evidence.File, 3000), s.Change.Files...)
+		}},
+		"a huge diff": {at: report.Location{Path: refund, StartLine: 18}, edit: func(s subject) { s.Change.Files[2].Additions = 20000 }},
 		"a renamed file goes by its new name": {
 			at:   report.Location{Path: "old.go", StartLine: 18, Side: report.Base},
 			edit: func(s subject) { s.Change.Files[2].OldPath = "old.go" }, want: refund + " LEFT 0-18",

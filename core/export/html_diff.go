@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -57,25 +58,31 @@ func (p *page) fileCode(f *file) template.HTML {
 		}
 		out.WriteString("</p>")
 		openCode(&out, f.Path)
-		for line := range h.lines() {
+		for line := range h.Lines() {
 			p.writeMarkedLine(&out, f, line)
 		}
-		out.WriteString("</div></div>\n")
+		out.WriteString("</div>")
+		if h.NewUnterminated && !h.OldUnterminated {
+			out.WriteString(`<p class="range">The file has no final newline.</p>`)
+		} else if h.OldUnterminated && !h.NewUnterminated && h.NewCount > 0 {
+			out.WriteString(`<p class="range">The file now has a final newline.</p>`)
+		}
+		out.WriteString("</div>\n")
 	}
 	return template.HTML(out.String())
 }
 
 // writeMarkedLine marks a line that findings or signals are about, and links to each under its last line.
-func (p *page) writeMarkedLine(out *strings.Builder, f *file, line diffLine) {
+func (p *page) writeMarkedLine(out *strings.Builder, f *file, line evidence.HunkLine) {
 	var marked bool
 	var links strings.Builder
 	for _, c := range p.cards[f] {
 		for _, at := range c.Locations {
-			if !line.within(at) || p.fileAt(at) != f {
+			if !within(at, line) || p.fileAt(at) != f {
 				continue
 			}
 			marked = true
-			if line.number(at.Side) == at.LastLine() {
+			if numberOn(at.Side, line) == at.LastLine() {
 				fmt.Fprintf(&links, `<a class="remark" href="#%s"><span class="tag %s">%s</span> <span>%s</span></a>`+"\n", c.ID,
 					template.HTMLEscapeString(string(c.Level)), template.HTMLEscapeString(c.Grade), proseHTML(c.Title))
 			}
@@ -85,17 +92,17 @@ func (p *page) writeMarkedLine(out *strings.Builder, f *file, line diffLine) {
 	out.WriteString(links.String())
 }
 
-func (l diffLine) within(at report.Location) bool {
-	n := l.number(at.Side)
+func within(at report.Location, line evidence.HunkLine) bool {
+	n := numberOn(at.Side, line)
 	return n > 0 && at.StartLine <= n && n <= at.LastLine()
 }
 
 // excerpt shows a location in its diff where one hunk holds it, and otherwise its quote.
 func (p *page) excerpt(at report.Location, withContext bool) template.HTML {
-	var lines []diffLine
+	var lines []evidence.HunkLine
 	f := p.fileAt(at)
 	if h := f.hunkAt(at.Side, at.StartLine); h != nil && h.Text != "" && h == f.hunkAt(at.Side, at.LastLine()) {
-		lines = around(slices.Collect(h.lines()), at, withContext)
+		lines = around(slices.Collect(h.Lines()), at, withContext)
 	}
 	if len(lines) == 0 {
 		lines = quoteAsDiff(at)
@@ -106,14 +113,14 @@ func (p *page) excerpt(at report.Location, withContext bool) template.HTML {
 	var out strings.Builder
 	openCode(&out, at.Path)
 	for _, line := range lines {
-		writeLine(&out, line, withContext && line.within(at))
+		writeLine(&out, line, withContext && within(at, line))
 	}
 	return template.HTML(out.String() + "</div>")
 }
 
-func around(lines []diffLine, at report.Location, withContext bool) []diffLine {
-	from := slices.IndexFunc(lines, func(l diffLine) bool { return l.number(at.Side) == at.StartLine })
-	to := slices.IndexFunc(lines, func(l diffLine) bool { return l.number(at.Side) == at.LastLine() })
+func around(lines []evidence.HunkLine, at report.Location, withContext bool) []evidence.HunkLine {
+	from := slices.IndexFunc(lines, func(l evidence.HunkLine) bool { return numberOn(at.Side, l) == at.StartLine })
+	to := slices.IndexFunc(lines, func(l evidence.HunkLine) bool { return numberOn(at.Side, l) == at.LastLine() })
 	if from < 0 || to < from {
 		return nil
 	}
@@ -123,12 +130,12 @@ func around(lines []diffLine, at report.Location, withContext bool) []diffLine {
 	return lines[from : to+1]
 }
 
-func quoteAsDiff(at report.Location) []diffLine {
-	var lines []diffLine
+func quoteAsDiff(at report.Location) []evidence.HunkLine {
+	var lines []evidence.HunkLine
 	for n, text := range quotedLines(at.Quote) {
-		line := diffLine{mark: ' ', new: at.StartLine + n, text: text}
+		line := evidence.HunkLine{Op: ' ', New: at.StartLine + n, Text: text}
 		if at.Side == report.Base {
-			line.old, line.new = line.new, 0
+			line.Old, line.New = line.New, 0
 		}
 		lines = append(lines, line)
 	}
@@ -140,9 +147,9 @@ func openCode(out *strings.Builder, path string) {
 }
 
 // writeLine uses one element for a line. The style sheet draws its numbers, so that they are never copied.
-func writeLine(out *strings.Builder, line diffLine, marked bool) {
+func writeLine(out *strings.Builder, line evidence.HunkLine, marked bool) {
 	element := "div"
-	switch line.mark {
+	switch line.Op {
 	case '+':
 		element = "ins"
 	case '-':
@@ -152,11 +159,11 @@ func writeLine(out *strings.Builder, line diffLine, marked bool) {
 	if marked {
 		out.WriteString(` class="marked"`)
 	}
-	if line.old > 0 {
-		fmt.Fprintf(out, ` data-o="%d"`, line.old)
+	if line.Old > 0 {
+		fmt.Fprintf(out, ` data-o="%d"`, line.Old)
 	}
-	if line.new > 0 {
-		fmt.Fprintf(out, ` data-n="%d"`, line.new)
+	if line.New > 0 {
+		fmt.Fprintf(out, ` data-n="%d"`, line.New)
 	}
-	out.WriteString(">" + template.HTMLEscapeString(clip(line.text, maxLineBytes)) + "</" + element + ">\n")
+	out.WriteString(">" + template.HTMLEscapeString(clip(strings.TrimSuffix(line.Text, "\r"), maxLineBytes)) + "</" + element + ">\n")
 }

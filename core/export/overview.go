@@ -107,20 +107,28 @@ func (d *document) Scope() []fact {
 	switch {
 	case d.Change != nil:
 		return known(
-			fact{"Compared", d.Change.Compared},
+			fact{"Compared", d.compared()},
 			fact{"Only", strings.Join(d.Change.Paths, ", ")},
 			fact{"Changed", d.changed()},
+			fact{"Skipped", join(", ", d.Change.Skipped, func(folder string) string { return folder + " (another repository)" })},
 			fact{"Since", d.Since},
 		)
 	case d.Context != nil:
 		return known(
-			fact{"Compared", fmt.Sprintf("%.12s with %.12s, as the host declared; git has not verified it", d.Context.BaseSHA, d.Context.HeadSHA)},
+			fact{"Compared", fmt.Sprintf("%.7s..%.7s, as the host declared; git has not verified it", d.Context.BaseSHA, d.Context.HeadSHA)},
 			fact{"Changed", terminal.Count(len(d.Files), "file")},
 			fact{"Since", d.Since},
 		)
 	default:
 		return []fact{{"Compared", "nothing: this review is bound to no change"}}
 	}
+}
+
+func (d *document) compared() string {
+	if d.Change.Snapshot {
+		return fmt.Sprintf("%s (from %.7s)", d.Change.Compared, d.Change.BaseSHA)
+	}
+	return fmt.Sprintf("%s (%.7s..%.7s)", d.Change.Compared, d.Change.BaseSHA, d.Change.HeadSHA)
 }
 
 func (d *document) changed() string {

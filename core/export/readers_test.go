@@ -34,7 +34,7 @@ func TestReviewdogReadsUs(t *testing.T) {
 		"billing/refund.go:18-19 ERROR code_reviewer",
 		"billing/refund.go:25-25 WARNING silent_failure_hunter",
 		"billing/limits.go:1-1 INFO code_reviewer",
-		"web/a b:100%é.ts:5-5 WARNING debug-output",
+		"web/a b:100%é.ts:5-5 WARNING no-console",
 	}
 	for _, format := range []string{"rdjson", "sarif"} {
 		cmd := exec.Command(reviewdog, "-f="+format, "-reporter=rdjsonl", "-filter-mode=nofilter")

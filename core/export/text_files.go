@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -53,24 +54,23 @@ func reviewableRow(g group[*file]) []any {
 	return []any{g.members[0].Change(), terminal.Dim.Of(size), g.members[0].Name()}
 }
 
-// Name is a file's path, after its old one if it has moved.
+// Name is a file's path, with its old one if it has moved, or with a submodule's commits.
 func (f *file) Name() string {
 	if f.OldPath != "" && f.OldPath != f.Path {
 		return f.OldPath + " -> " + f.Path
+	}
+	if f.OldCommit != "" && f.NewCommit != "" {
+		return fmt.Sprintf("%s (%.7s..%.7s)", f.Path, f.OldCommit, f.NewCommit)
 	}
 	return f.Path
 }
 
 // Change says what happened to a file.
 func (f *file) Change() string {
-	switch {
-	case f.Status == "":
-		return "changed"
-	case f.Status == report.Modified && f.Hunks == 0 && f.OldMode != f.NewMode:
-		return "mode " + f.NewMode
-	default:
-		return words(string(f.Status))
+	if f.Status == report.Modified && f.OldMode != f.NewMode {
+		return "modified, mode " + f.NewMode
 	}
+	return cmp.Or(words(string(f.Status)), "changed")
 }
 
 // byFolder sorts files into at most limit groups. It starts from the root and keeps
