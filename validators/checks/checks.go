@@ -52,6 +52,8 @@ type pattern struct {
 	// unless must match nowhere in the text of the trigger's line.
 	unless string
 	when   func(*site) bool
+	// excused lowers the signal to a note.
+	excused func(*site) bool
 }
 
 // place is where a trigger has to stand.

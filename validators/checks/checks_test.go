@@ -169,6 +169,11 @@ func TestSignalsPointAtTheLineThatChanged(t *testing.T) {
 		level      report.Level
 	}{
 		{"a.py", "@@\n try:\n     go()\n except Exception:\n-    raise\n+    pass\n", report.Head, 53, report.Warning},
+		{"a.py", "try:\n    file.close()\nexcept Exception:\n    pass\n", report.Head, 3, report.Notice},
+		{"a.js", "try {\n  return native();\n} catch {}\nreturn polyfill();\n", report.Head, 3, report.Notice},
+		{"a.js", "function f() {\n  try {\n    return load();\n  } catch {}\n}\n", report.Head, 4, report.Warning},
+		{"test_a.py", "@@\n-    tax = cart.tax()\n-    assert tax == 1\n", report.Base, 51, report.Notice},
+		{"a.js", "debugger;" + strings.Repeat("a();", 300) + "'[masked:github-token]'\n", report.Head, 1, report.Error},
 		{"a.py", "\ufeffbreakpoint()\n", report.Head, 1, report.Error},
 		{"a_test.go", "@@\n \tgot := f()\n+\t_ = got\n-\tassert.Equal(t, 1, got)\n }\n", report.Base, 51, report.Warning},
 		{"a.go", "x := 1\nkey := \"[masked:github-token]\"\n", report.Head, 2, report.Error},

@@ -16,11 +16,11 @@ var failureChecks = []check{
 			{in: golang, on: "nil {", when: dropsGoError},
 			{in: golang, on: "_ = err", then: `[ \t]*$`, when: isUnexplained},
 			{in: golang, on: "recover()", before: `(^|\{)\s*(_ = )?`, when: isUnexplained},
-			{in: python, on: "except", then: `(\s+\(?(Base)?Exception\b[^:\n]*)?:\s*(pass|continue|\.\.\.)[ \t]*$`, when: isUnexplained},
-			{in: ruby, on: "rescue nil", when: isUnexplained},
-			{in: ruby, on: "rescue", before: `^\s*`, then: `( +(StandardError|Exception))?( *=> *\w+)?[ \t]*[;\n]\s*(nil\s+)?end\b`, when: isUnexplained},
-			{in: script | jvm | swift, on: "catch", before: `^|[^.]`, then: `\s*(\([^()]*\))?\s*\{\s*\}`, unless: `\b(ignored?|expected|unused|_)\s*[:)]`, when: isUnexplained},
-			{in: script, on: "catch(", before: `\.`, then: `\s*((\(\w*\)|\w+)\s*=>|function\s*\(\w*\))\s*\{\s*\}\s*\)`, when: isUnexplained},
+			{in: python, on: "except", then: `(\s+\(?(Base)?Exception\b[^:\n]*)?:\s*(pass|continue|\.\.\.)[ \t]*$`, when: isUnexplained, excused: isBestEffort},
+			{in: ruby, on: "rescue nil", when: isUnexplained, excused: isBestEffort},
+			{in: ruby, on: "rescue", before: `^\s*`, then: `( +(StandardError|Exception))?( *=> *\w+)?[ \t]*[;\n]\s*(nil\s+)?end\b`, when: isUnexplained, excused: isBestEffort},
+			{in: script | jvm | swift, on: "catch", before: `^|[^.]`, then: `\s*(\([^()]*\))?\s*\{\s*\}`, unless: `\b(ignored?|expected|unused|_)\s*[:)]`, when: isUnexplained, excused: isBestEffort},
+			{in: script, on: "catch(", before: `\.`, then: `\s*((\(\w*\)|\w+)\s*=>|function\s*\(\w*\))\s*\{\s*\}\s*\)`, when: isUnexplained, excused: isBestEffort},
 		},
 	},
 	{
@@ -51,6 +51,19 @@ func isUnexplained(s *site) bool {
 	return !s.hasComment(lex.Range{Start: max(s.starts[first], s.start-nearBytes), End: min(s.starts[s.lineAt(s.extent-1)+1], s.extent+nearBytes)})
 }
 
+// isBestEffort recognizes the two usual reasons for an empty handler: it guards cleanup,
+// or it guards an attempt that returns, and what follows is the fallback.
+func isBestEffort(s *site) bool {
+	const cleanup = `(?i)\.(\w*closed?|stop|kill|cancel|abort|terminate|disconnect|shutdown|dispose|quit|unlink|remove|rmtree|rm_rf?)\b`
+	guarded := s.codeLine(s.line - 1)
+	if before := s.before(); strings.Trim(before, " \t}") != "" {
+		guarded = before
+	}
+	next := s.codeLine(s.lineAt(s.skipSpace(s.extent)))
+	fallsBack := s.skipSpace(s.extent) < len(s.Code) && indentation(next) == indentation(s.codeLine(s.line))
+	return matches(cleanup, guarded) || fallsBack && hasPrefix(strings.TrimSpace(guarded), "return ", "break")
+}
+
 // dropsGoError matches `err != nil` before an empty block, or one that only returns a nil error.
 // It stands on every tenth line of Go, so it runs no regular expression.
 func dropsGoError(s *site) bool {
@@ -61,7 +74,7 @@ func dropsGoError(s *site) bool {
 	body, _, closed := strings.Cut(s.after(), "}")
 	s.extent = s.end + len(body)
 	body = strings.TrimSpace(body)
-	returnsNil := strings.HasPrefix(body, "return ") && strings.HasSuffix(body, " nil") && !strings.ContainsAny(body, "(\n") &&
+	returnsNil := strings.HasPrefix(body, "return ") && strings.HasSuffix(body, " nil") && !strings.ContainsAny(body, "({\n") &&
 		!strings.Contains(strings.ToLower(body), "err")
 	hasElse := closed && strings.HasPrefix(s.Code[s.extent:], "} else")
 	return closed && (body == "" && !hasElse || returnsNil && mayReturnError(s)) && isUnexplained(s)

@@ -73,7 +73,7 @@ func hasDefault(s *site, value string) bool {
 	i := slices.IndexFunc(parameters, func(parameter lex.Range) bool {
 		equals := s.operandEnd(parameter.Start, "=,")
 		return equals < parameter.End && matches(`^=\s*(`+value+`)`, s.Code[equals:parameter.End]) &&
-			!matches(`\b(Sequence|Mapping|Iterable|Collection)\b`, s.Code[parameter.Start:equals])
+			!matches(`\b(Sequence|Mapping|Iterable|Collection|Annotated)\b`, s.Code[parameter.Start:equals])
 	})
 	if i >= 0 {
 		s.line, s.extent = s.lineAt(parameters[i].Start), parameters[i].End

@@ -24,6 +24,8 @@ type tally struct {
 	assertions, tests []int
 	// helpers counts the calls that may assert on the test's behalf.
 	helpers int
+	// setsUp says whether values are made here, and not only checked.
+	setsUp bool
 }
 
 // lostAssertions reports only where the file as a whole loses assertions, so that moving or rewriting one is no signal.
@@ -48,7 +50,11 @@ func lostAssertions(file report.File) []report.Signal {
 		switch {
 		case len(old.assertions) == 0 || len(added.assertions) > 0 || added.helpers > old.helpers:
 		case len(old.tests) <= len(added.tests):
-			weakened = append(weakened, removedAssertion.signal(&file, report.Base, old.assertions[0]))
+			signal := removedAssertion.signal(&file, report.Base, old.assertions[0])
+			if old.setsUp { // What was asserted went with the assertion.
+				signal.Level = report.Notice
+			}
+			weakened = append(weakened, signal)
 		case dropped == nil:
 			dropped = append(dropped, removedTest.signal(&file, report.Base, old.tests[0]))
 		}
@@ -73,8 +79,10 @@ func tallyOf(syntax *lex.Syntax, hunk report.Hunk, mark byte) (t tally) {
 			t.assertions = append(t.assertions, x.firstLine+line)
 		case opensFunction(statement):
 			t.tests = append(t.tests, x.firstLine+line)
-		case hasPrefix(statement, "check", "verify", "must", "ensure", "validate", "run") || strings.Contains(statement, "(t, "):
+		case hasPrefix(statement, "check", "verify", "must", "ensure", "validate", "expect") || strings.Contains(statement, "(t, ") || strings.Contains(statement, " t, "):
 			t.helpers++
+		case strings.Contains(statement, " = ") || strings.Contains(statement, "err :=") || strings.Contains(statement, " := ") && !hasPrefix(statement, "if "):
+			t.setsUp = true
 		}
 	}
 	return t
@@ -97,7 +105,7 @@ func isAssertion(statement string) bool {
 		return true
 	}
 	return hasPrefix(statement, "require.", "t.Error", "t.Fatal", "pytest.raises(") && !hasPrefix(statement, "require.resolve") ||
-		strings.Contains(rest, ".assert_") || strings.Contains(rest, ".should ") || strings.Contains(rest, ".should(") || strings.Contains(rest, ".must_")
+		strings.Contains(rest, ".assert") || strings.Contains(rest, ".should ") || strings.Contains(rest, ".should(") || strings.Contains(rest, ".must_")
 }
 
 // opensFunction counts a helper as a test too: its assertions also go with it.

@@ -11,6 +11,9 @@ import (
 	"github.com/qa-orch/qa-orch/validators/internal/lex"
 )
 
+// minifiedLine is a length that only machines write. On such lines only the checks of any text run.
+const minifiedLine = 1000
+
 type trigger struct {
 	text    string
 	check   *check
@@ -112,20 +115,26 @@ func (sc *scanner) try(t trigger, x *excerpt, line, at int) {
 	if lex.IsWordByte(x.Text[end-1]) && lex.IsWordByte(x.Text[end]) {
 		return
 	}
+	if t.pattern.in&otherCode == 0 && x.starts[line+1]-x.starts[line] > minifiedLine {
+		return
+	}
 	switch place := t.pattern.place; {
 	case place == inCode && x.Code[at] != x.Text[at], place == inString && x.Code[at] != lex.Filler:
 		return
 	}
 	s := site{excerpt: x, file: sc.file, language: sc.language, line: line, start: at, end: end, extent: end}
 	if t.pattern.matches(&s) {
-		sc.report(t.check, &s)
+		sc.report(t, &s)
 	}
 }
 
-func (sc *scanner) report(c *check, s *site) {
+func (sc *scanner) report(t trigger, s *site) {
 	line, isNew := sc.blame(s)
-	signal := c.signal(sc.file, report.Head, s.firstLine+line)
+	signal := t.check.signal(sc.file, report.Head, s.firstLine+line)
 	signal.Message += s.detail
+	if t.pattern.excused != nil && t.pattern.excused(s) {
+		signal.Level = report.Notice
+	}
 	if isNew && !sc.reported[signal] {
 		sc.reported[signal] = true
 		sc.signals = append(sc.signals, signal)

@@ -54,7 +54,7 @@ var reactChecks = []check{
 	{
 		id: "react-conditional-hook", level: report.Warning,
 		message:  "Hooks must run in the same order on every render. Move this one out of the condition or loop.",
-		patterns: []pattern{{in: script, on: "useState|useEffect|useLayoutEffect|useMemo|useCallback|useRef|useReducer|useContext", when: isConditionalCall}},
+		patterns: []pattern{{in: script, on: "useState|useEffect|useLayoutEffect|useMemo|useCallback|useRef|useReducer", when: isConditionalCall}},
 	},
 	{
 		id: "react-unstable-key", level: report.Warning,

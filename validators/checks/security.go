@@ -52,7 +52,7 @@ var securityChecks = []check{
 			{in: python, on: "torch.load(", argument: `^weights_only\s*=\s*False`},
 			{in: ruby, on: "Marshal.load|Marshal.restore|YAML.unsafe_load|Psych.unsafe_load|Oj.object_load", unless: `Marshal\.dump`},
 			// YAML.load is safe by default only since Psych 4, so it counts unless it reads the program's own file.
-			{in: ruby, on: "YAML.load|Psych.load", unless: `File\.|IO\.|ERB\.|\.root\b`},
+			{in: ruby, on: "YAML.load|Psych.load", unless: `File\.|IO\.|(?i:erb)\.|\.root\b`},
 			{in: script, on: "unserialize(", before: `serializer?\.`},
 			{in: java, on: "new ObjectInputStream(|new XMLDecoder(|new java.io.ObjectInputStream("},
 			{in: kotlin, on: "ObjectInputStream(|XMLDecoder("},
@@ -61,7 +61,7 @@ var securityChecks = []check{
 		},
 	},
 	{
-		id: "csrf-protection-off", level: report.Warning, scope: outsideTests,
+		id: "csrf-protection-off", level: report.Notice, scope: outsideTests,
 		message: "CSRF protection is off here. That is safe only for requests that no cookie authenticates.",
 		patterns: []pattern{
 			{in: ruby, on: "skip_before_action :verify_authenticity_token|skip_forgery_protection"},

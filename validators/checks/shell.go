@@ -13,7 +13,7 @@ const untrustedField = `(head_ref|event\.((issue|pull_request|discussion)\.(titl
 // shellChecks are for scripts, and for the commands in Dockerfiles, Makefiles and CI files.
 var shellChecks = []check{
 	{
-		id: "shell-pipe-to-shell", level: report.Warning, scope: outsideTests,
+		id: "shell-pipe-to-shell", level: report.Notice, scope: outsideTests,
 		message:  "A download is run unchecked, so whoever controls the server controls this machine. Pin it and verify its digest.",
 		patterns: []pattern{{in: commands, on: "curl |wget ", then: `[^\n|;]*\|\s*(sudo( -\w+)* )?(ba|z)?sh\b`, when: isCommand}},
 	},

@@ -36,8 +36,9 @@ func (t template) unsafeValues() []value {
 
 func isHarmless(expression string) bool {
 	const constant = `^\W*([\w:]+(\.|::))*[A-Z][A-Z\d_]+\W*$|^\W*[\d.]*\W*$`
-	const madeSafe = `(?i)quote|escape|saniti[sz]|purif|placeholder|bind|shellwords|shelljoin|safe|encodeURI|\.to_[if]\b|\b(int|len|Number|parseInt|Itoa)\(`
-	return matches(constant, expression) || matches(madeSafe, expression)
+	const madeSafe = `(?i)quote|escape|saniti[sz]|purif|placeholder|bind|shellwords|shelljoin|safe|encodeURI|\.to_[if]\b|\b(int|len|Number|parseInt|Itoa)\(|pid\b|_tag\(`
+	const choice = `\? *("[^"]*"|'[^']*') *: *("[^"]*"|'[^']*')\W*$`
+	return matches(constant, expression) || matches(choice, expression) || matches(madeSafe, expression)
 }
 
 // literalAt is the index of the string that holds the offset, or else of the next one.
