@@ -34,6 +34,8 @@ type file struct {
 type hunk struct {
 	evidence.Hunk
 	Attested bool
+	// split holds the lines once they have been asked for.
+	split []evidence.HunkLine
 }
 
 func newDocument(r *review.Review, hunks []evidence.Hunk) *document {
@@ -52,7 +54,7 @@ func newDocument(r *review.Review, hunks []evidence.Hunk) *document {
 	for _, h := range hunks {
 		if f := d.head[h.Path]; f != nil {
 			attested := d.attests(h.Index)
-			f.hunks = append(f.hunks, hunk{h, attested})
+			f.hunks = append(f.hunks, hunk{Hunk: h, Attested: attested})
 			f.unread = f.unread || !attested
 		}
 	}
@@ -97,11 +99,7 @@ func (f *file) hunkAt(side report.Side, line int) *hunk {
 		return nil
 	}
 	for i := range f.hunks {
-		start, count := f.hunks[i].NewStart, f.hunks[i].NewCount
-		if side == report.Base {
-			start, count = f.hunks[i].OldStart, f.hunks[i].OldCount
-		}
-		if start <= line && line < start+count {
+		if start, count := f.hunks[i].span(side); start <= line && line < start+count {
 			return &f.hunks[i]
 		}
 	}
@@ -160,14 +158,34 @@ func numberOn(side report.Side, line evidence.HunkLine) int {
 	return line.New
 }
 
-// lineAt is the text of a location's first line, where the diff shows it.
-func (d *document) lineAt(at report.Location) string {
-	if h := d.fileAt(at).hunkAt(at.Side, at.StartLine); h != nil {
-		for line := range h.Lines() {
-			if numberOn(at.Side, line) == at.StartLine {
-				return line.Text
+// excerpt is a location's lines in the diff with margin more on either side, or nil where no one hunk has them.
+func (d *document) excerpt(at report.Location, margin int) []evidence.HunkLine {
+	h := d.fileAt(at).hunkAt(at.Side, at.StartLine)
+	if h == nil {
+		return nil
+	}
+	if h.split == nil {
+		h.split = slices.Collect(h.Lines())
+	}
+	start, _ := h.span(at.Side)
+	find := func(line int) int {
+		for i := line - start; i < len(h.split); i++ {
+			if numberOn(at.Side, h.split[i]) == line {
+				return i
 			}
 		}
+		return -1
 	}
-	return ""
+	from, to := find(at.StartLine), find(at.LastLine())
+	if from < 0 || to < 0 {
+		return nil
+	}
+	return h.split[max(0, from-margin):min(len(h.split), to+1+margin)]
+}
+
+func (h *hunk) span(side report.Side) (start, count int) {
+	if side == report.Base {
+		return h.OldStart, h.OldCount
+	}
+	return h.NewStart, h.NewCount
 }

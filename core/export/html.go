@@ -53,7 +53,7 @@ func writeHTML(w io.Writer, d *document) error {
 	p.OtherCards = newCards("candidate", d.Unconfirmed())
 	layout, err := template.New("report.html").Funcs(template.FuncMap{
 		"prose": proseHTML, "place": place, "words": words, "base": path.Base,
-		"excerpt": p.excerpt, "link": p.link, "count": terminal.Count,
+		"excerpt": p.excerptHTML, "link": p.link, "count": terminal.Count,
 	}).ParseFS(templates, "page/*.html")
 	if err != nil {
 		return err

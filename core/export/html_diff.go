@@ -1,9 +1,9 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"html/template"
-	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
@@ -15,8 +15,6 @@ const (
 	// maxDiffBytes keeps the page one that a browser opens quickly. A file with a finding is shown regardless.
 	maxDiffBytes = 8 << 20
 	maxLineBytes = 2000
-	// excerptContext is how many lines stand on either side of a finding's own.
-	excerptContext = 4
 )
 
 // fileDiff is a file as the page's diff shows it.
@@ -50,6 +48,7 @@ func (p *page) Diffs() []fileDiff {
 // fileCode writes lines by hand, because a template takes too long over a hundred thousand of them.
 func (p *page) fileCode(f *file) template.HTML {
 	var out strings.Builder
+	onBase, onHead := p.remarks(f, report.Base), p.remarks(f, report.Head)
 	for _, h := range f.hunks {
 		fmt.Fprintf(&out, `<div class="hunk" id="hunk-%d"><p class="range">@@ -%d,%d +%d,%d @@ hunk %d`,
 			h.Index, h.OldStart, h.OldCount, h.NewStart, h.NewCount, h.Index)
@@ -59,7 +58,9 @@ func (p *page) fileCode(f *file) template.HTML {
 		out.WriteString("</p>")
 		openCode(&out, f.Path)
 		for line := range h.Lines() {
-			p.writeMarkedLine(&out, f, line)
+			before, after := onBase[line.Old], onHead[line.New]
+			writeLine(&out, line, before.marked || after.marked)
+			out.WriteString(before.links + after.links)
 		}
 		out.WriteString("</div>")
 		if h.NewUnterminated && !h.OldUnterminated {
@@ -72,62 +73,49 @@ func (p *page) fileCode(f *file) template.HTML {
 	return template.HTML(out.String())
 }
 
-// writeMarkedLine marks a line that findings or signals are about, and links to each under its last line.
-func (p *page) writeMarkedLine(out *strings.Builder, f *file, line evidence.HunkLine) {
-	var marked bool
-	var links strings.Builder
+// remark is what stands on a line that a finding or signal is about. Only its last line has the link.
+type remark struct {
+	marked bool
+	links  string
+}
+
+// remarks finds the remarks on one side of a file, by line.
+func (p *page) remarks(f *file, side report.Side) map[int]remark {
+	remarks := map[int]remark{}
 	for _, c := range p.cards[f] {
 		for _, at := range c.Locations {
-			if !within(at, line) || p.fileAt(at) != f {
+			if p.fileAt(at) != f || cmp.Or(at.Side, report.Head) != side {
 				continue
 			}
-			marked = true
-			if numberOn(at.Side, line) == at.LastLine() {
-				fmt.Fprintf(&links, `<a class="remark" href="#%s"><span class="tag %s">%s</span> <span>%s</span></a>`+"\n", c.ID,
-					template.HTMLEscapeString(string(c.Level)), template.HTMLEscapeString(c.Grade), proseHTML(c.Title))
+			for _, line := range p.excerpt(at, 0) {
+				n := numberOn(side, line)
+				remarks[n] = remark{true, remarks[n].links}
 			}
+			link := fmt.Sprintf(`<a class="remark" href="#%s"><span class="tag %s">%s</span> <span>%s</span></a>`+"\n",
+				c.ID, template.HTMLEscapeString(string(c.Level)), template.HTMLEscapeString(c.Grade), proseHTML(c.Title))
+			remarks[at.LastLine()] = remark{true, remarks[at.LastLine()].links + link}
 		}
 	}
-	writeLine(out, line, marked)
-	out.WriteString(links.String())
+	delete(remarks, 0) // 0 is the number of every line that this side lacks.
+	return remarks
 }
 
-func within(at report.Location, line evidence.HunkLine) bool {
-	n := numberOn(at.Side, line)
-	return n > 0 && at.StartLine <= n && n <= at.LastLine()
-}
-
-// excerpt shows a location in its diff where one hunk holds it, and otherwise its quote.
-func (p *page) excerpt(at report.Location, withContext bool) template.HTML {
-	var lines []evidence.HunkLine
-	f := p.fileAt(at)
-	if h := f.hunkAt(at.Side, at.StartLine); h != nil && h.Text != "" && h == f.hunkAt(at.Side, at.LastLine()) {
-		lines = around(slices.Collect(h.Lines()), at, withContext)
-	}
-	if len(lines) == 0 {
+// excerptHTML shows a location in its diff where one hunk holds it, and otherwise its quote.
+func (p *page) excerptHTML(at report.Location, margin int) template.HTML {
+	lines := p.excerpt(at, margin)
+	if lines == nil {
 		lines = quoteAsDiff(at)
 	}
-	if len(lines) == 0 {
+	if lines == nil {
 		return ""
 	}
 	var out strings.Builder
 	openCode(&out, at.Path)
 	for _, line := range lines {
-		writeLine(&out, line, withContext && within(at, line))
+		n := numberOn(at.Side, line)
+		writeLine(&out, line, margin > 0 && at.StartLine <= n && n <= at.LastLine())
 	}
 	return template.HTML(out.String() + "</div>")
-}
-
-func around(lines []evidence.HunkLine, at report.Location, withContext bool) []evidence.HunkLine {
-	from := slices.IndexFunc(lines, func(l evidence.HunkLine) bool { return numberOn(at.Side, l) == at.StartLine })
-	to := slices.IndexFunc(lines, func(l evidence.HunkLine) bool { return numberOn(at.Side, l) == at.LastLine() })
-	if from < 0 || to < from {
-		return nil
-	}
-	if withContext {
-		from, to = max(0, from-excerptContext), min(len(lines)-1, to+excerptContext)
-	}
-	return lines[from : to+1]
 }
 
 func quoteAsDiff(at report.Location) []evidence.HunkLine {

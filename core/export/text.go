@@ -9,6 +9,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -108,7 +109,10 @@ func (t textWriter) item(i item) {
 	margin := strings.Repeat(" ", gutter)
 	for _, at := range i.Locations {
 		t.Printf("%s%v %s\n", margin, terminal.Blue.Of("-->"), place(at))
-		t.quote(gutter, at.StartLine, cmp.Or(at.Quote, t.lineAt(at)))
+		if at.Quote == "" {
+			at.Quote = join("\n", t.excerpt(at, 0), func(line evidence.HunkLine) string { return line.Text })
+		}
+		t.quote(gutter, at.StartLine, at.Quote)
 	}
 	if i.IsSignal {
 		t.fingerprint(margin, i.Fingerprint)

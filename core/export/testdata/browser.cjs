@@ -57,6 +57,8 @@ test("a finding stands beside its marked and coloured lines", async (t) => {
   await page.waitForSelector("#finding-1 .marked .keyword");
   assert.deepEqual(await page.locator("#finding-1 .marked").allTextContents(), ["\tif cents > order.Paid {", "\t\treturn ErrTooMuch"]);
   assert.match(await page.textContent("#finding-2 figure:nth-of-type(2)"), /func \(o \*Orders\) Put/);
+  assert.deepEqual(await page.$$eval("#diff .marked", (lines) => lines.map((line) => line.dataset.n ?? `-${line.dataset.o}`)), ["-4", "18", "19", "25", "5"]);
+  assert.equal(await page.getAttribute("#diff [data-n='19'] + a", "href"), "#finding-1");
   assert.match(await page.textContent("#candidate-1"), /rejected[^]*s\.owner wraps the handler/);
   if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, "report.png") });
 });
