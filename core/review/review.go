@@ -2,6 +2,7 @@
 package review
 
 import (
+	"slices"
 	"time"
 
 	"github.com/qa-orch/qa-orch/evidence"
@@ -23,8 +24,10 @@ type Review struct {
 	// DecidedBy is "host", or the executor and model that gave the verdicts.
 	DecidedBy string `json:"decided_by,omitempty"`
 	// Groups is the route: the profiles that were to run, group by group.
-	Groups      [][]string `json:"execution_groups,omitempty"`
-	RouteReason string     `json:"route_reason,omitempty"`
+	Groups [][]string `json:"execution_groups,omitempty"`
+	// Observers are the profiles that report no findings, and whose attestations do not count.
+	Observers   []string `json:"observer_profiles,omitempty"`
+	RouteReason string   `json:"route_reason,omitempty"`
 
 	Change   *Change           `json:"change,omitempty"`
 	Context  *evidence.Context `json:"context,omitempty"`
@@ -52,6 +55,12 @@ type Review struct {
 	Attempts []Attempt `json:"execution_attempts"`
 	// Reused counts the answers that came from checkpoints.
 	Reused int `json:"reused"`
+}
+
+// Fails says whether the review has a finding of the severity or above, or a signal of level error.
+func (r *Review) Fails(severity Severity) bool {
+	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity.Rank() >= severity.Rank() }) ||
+		slices.ContainsFunc(r.Signals, func(s Signal) bool { return s.Level == report.Error })
 }
 
 // Outcome is how a review ended.
@@ -98,6 +107,8 @@ type Coverage struct {
 type Unattested struct {
 	Hunks []report.HunkRange `json:"hunks,omitempty"`
 	Paths []string           `json:"paths,omitempty"`
+	// More counts what a short reply left out of the two lists.
+	More int `json:"more,omitempty"`
 }
 
 // Finding is a confirmed candidate.

@@ -89,7 +89,7 @@ func survey(files []evidence.File) shape {
 		lines, kind, words := max(1, file.Additions+file.Deletions), stackOf(file.Path), wordsOf(file.Path)
 		s.lines[kind] += lines
 		switch {
-		case kind == prose:
+		case kind == prose || language.IsTest(file.Path):
 		case hasAny(words, securityWords):
 			if s.sensitive == 0 {
 				s.risk = file.Path + " may bear on security"

@@ -28,6 +28,9 @@ type Advance struct {
 
 	// Digest identifies the call as it was sent, before its reports were anchored.
 	Digest string `json:"-"`
+	// Supervised is for a caller in this process that has itself shown each hunk to the model, and
+	// validated each report. It may send several parts of one profile's report in any call.
+	Supervised bool `json:"-"`
 }
 
 func (a Advance) stops() bool { return a.Status == review.Partial || a.Status == review.Blocked }
@@ -61,6 +64,9 @@ func (s Session) Advance(a Advance, clock Clock) (Session, error) {
 		return s, err
 	}
 	next, faults := s, s.misplacedArguments(a)
+	if a.Supervised {
+		next = next.Serve(s.AllHunks())
+	}
 	next.addReports(a, &faults)
 	switch {
 	case a.stops():

@@ -42,7 +42,7 @@ func (s Session) Coverage() review.Coverage {
 			}
 		}
 	}
-	coverage.Unattested.Hunks = subtract(s.allHunks(), hunks)
+	coverage.Unattested.Hunks = subtract(s.AllHunks(), hunks)
 	coverage.Unattested.Paths = slices.DeleteFunc(slices.Clone(s.Terms.HunklessPaths), func(p string) bool { return paths[p] })
 	coverage.AttestedHunks = s.Terms.Hunks
 	for _, gap := range coverage.Unattested.Hunks {
@@ -51,7 +51,8 @@ func (s Session) Coverage() review.Coverage {
 	return coverage
 }
 
-func (s Session) allHunks() []report.HunkRange {
+// AllHunks spans the reviewable hunks.
+func (s Session) AllHunks() []report.HunkRange {
 	if s.Terms.Hunks == 0 {
 		return nil
 	}
@@ -60,7 +61,7 @@ func (s Session) allHunks() []report.HunkRange {
 
 func (s Session) checkAttestation(r report.Report, faults *input.Faults) {
 	const at = "/reviewed_diff_hunk_indexes"
-	if unknown := subtract(union(r.ReviewedHunks), s.allHunks()); len(unknown) > 0 {
+	if unknown := subtract(union(r.ReviewedHunks), s.AllHunks()); len(unknown) > 0 {
 		faults.Add(at, "there is no hunk %s; the change has %d, numbered from 0", Some(unknown), s.Terms.Hunks)
 	} else if unserved := s.Unserved(r.ReviewedHunks); len(unserved) > 0 && s.Terms.Evidence == review.GitVerified {
 		faults.Add(at, "hunk %s has not been served; read it with read_qa_evidence, following next_cursor, before you attest it", Some(unserved))

@@ -53,7 +53,7 @@ func (s *Session) addReports(a Advance, faults *input.Faults) {
 		switch {
 		case !s.Expects(r.Profile):
 			faults.Add(at+"/profile", "%.80q does not report now; use one of %s", r.Profile, strings.Join(s.reporters(), ", "))
-		case !a.More && !a.stops() && slices.ContainsFunc(a.Reports[:i], sameProfile):
+		case !a.More && !a.stops() && !a.Supervised && slices.ContainsFunc(a.Reports[:i], sameProfile):
 			faults.Add(at+"/profile", "%s reports twice in this call; join the reports, or send parts with more: true", r.Profile)
 		default:
 			*faults = append(*faults, s.CheckReport(r).Under(at)...)

@@ -72,3 +72,15 @@ const (
 	Warning Level = "warning"
 	Notice  Level = "note"
 )
+
+// Rank orders levels from 1 for Notice to 3 for Error.
+func (l Level) Rank() int {
+	switch l {
+	case Error:
+		return 3
+	case Notice:
+		return 1
+	default:
+		return 2
+	}
+}

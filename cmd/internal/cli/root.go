@@ -15,6 +15,8 @@ func (a *app) rootCommand() *cobra.Command {
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
 	a.serveMCP(root)
 	root.AddCommand(
+		a.reviewCommand(),
+		a.reviewsCommand(),
 		a.mcpCommand(),
 		a.verifyCommand(),
 		a.testsCommand(),

@@ -1,0 +1,56 @@
+package cli
+
+import (
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/input"
+)
+
+// changeFlags choose a change, and what to review it against.
+type changeFlags struct {
+	change       core.ChangeRequest
+	requirements []string
+}
+
+// addSelection adds the flags that choose the change.
+func (f *changeFlags) addSelection(cmd *cobra.Command) {
+	flags, s := cmd.Flags(), &f.change.Selection
+	flags.StringVar(&s.Base, "base", "", "compare from the merge base with this `ref` (default: the default branch)")
+	flags.StringVar(&s.Head, "head", "", "compare up to this `ref` (default: the working tree)")
+	flags.StringVar(&s.Commit, "commit", "", "take one `commit`, against its first parent")
+	flags.BoolVar(&s.Uncommitted, "uncommitted", false, "compare HEAD with the working tree")
+	flags.BoolVar(&s.Staged, "staged", false, "compare HEAD with the index")
+	flags.StringSliceVar(&s.Paths, "paths", nil, "take only these files, folders or `globs`")
+}
+
+// addInputs adds the flags for what a reviewer is given beside the change.
+func (f *changeFlags) addInputs(cmd *cobra.Command) {
+	flags := cmd.Flags()
+	flags.StringArrayVar(&f.requirements, "requirement", nil, "a `file` that states the task; may be repeated")
+	flags.StringVar(&f.change.Rules, "rules", "", "a ruleset `file`, in JSON or YAML")
+	flags.StringArrayVar(&f.change.Signals, "signals", nil, "a linter's SARIF `file`; may be repeated")
+}
+
+// request reads the requirements. The flags' file names start at the current folder, whatever repository is named.
+func (f *changeFlags) request(repository string) (request core.ChangeRequest, err error) {
+	request = f.change
+	request.Repository = repository
+	if request.Folder, err = filepath.Abs("."); err != nil {
+		return request, err
+	}
+	for _, name := range f.requirements {
+		text, err := input.ReadFile(name, core.MaxRequirementBytes)
+		if err != nil {
+			return request, err
+		}
+		request.Requirements = append(request.Requirements, evidence.Requirement{
+			Locator: filepath.ToSlash(filepath.Clean(name)), Text: strings.ReplaceAll(string(text), "\r\n", "\n"),
+		})
+	}
+	return request, nil
+}

@@ -1,0 +1,71 @@
+package cli
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qa-orch/qa-orch/core/export"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/input"
+)
+
+// outputFlags say how and where a review is written.
+type outputFlags struct{ format, file string }
+
+func (f *outputFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.format, "format", "", "the `format`: "+strings.Join(export.Formats(), ", ")+" (default: by --output's extension, else text)")
+	cmd.Flags().StringVarP(&f.file, "output", "o", "", "write to this `file`, not to stdout")
+	_ = cmd.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(export.Formats(), cobra.ShellCompDirectiveNoFileComp))
+}
+
+// check settles the format, and finds a mistake before a review is paid for.
+func (f *outputFlags) check(json bool) error {
+	if json && cmp.Or(f.format, "json") != "json" {
+		return input.Errorf("--json and --format %s disagree; give one of them", f.format)
+	} else if json {
+		f.format = "json"
+	}
+	byExtension := map[string]string{".json": "json", ".md": "markdown", ".html": "html", ".sarif": "sarif", ".rdjson": "rdjson"}
+	f.format = cmp.Or(f.format, byExtension[strings.ToLower(filepath.Ext(f.file))], "text")
+	if folder, err := os.Stat(filepath.Dir(f.file)); err != nil || !folder.IsDir() {
+		return input.Errorf("cannot write %s, as %s is not a folder; make it, or choose another --output", f.file, filepath.Dir(f.file))
+	}
+	if existing, err := os.Stat(f.file); err == nil && existing.IsDir() {
+		return input.Errorf("%s is a folder; give --output a file's name", f.file)
+	}
+	return export.Check(f.format)
+}
+
+// write exports a stored review, and returns it.
+func (f *outputFlags) write(cmd *cobra.Command, a *app, runID string) (*review.Review, error) {
+	ctx := context.WithoutCancel(cmd.Context()) // What an interrupted review has found is still printed.
+	result, err := a.service.Review(ctx, runID)
+	if err != nil {
+		return nil, err
+	}
+	var hunks []evidence.Hunk
+	if f.format == "html" || (f.format == "text" && len(result.Signals) > 0) {
+		hunks = a.service.Hunks(ctx, runID)
+	}
+	if f.file == "" || f.file == "-" {
+		return result, export.Write(cmd.OutOrStdout(), f.format, result, hunks)
+	}
+	var text bytes.Buffer
+	if err := export.Write(&text, f.format, result, hunks); err != nil {
+		return nil, err
+	}
+	if err := os.WriteFile(f.file, text.Bytes(), 0o666); err != nil {
+		return nil, fmt.Errorf("%w; the review is stored, and 'qa-orch reviews show %s' prints it", err, runID)
+	}
+	terminal.New(cmd.ErrOrStderr()).Printf("Wrote %s (%s).\n", f.file, result.Outcome)
+	return result, nil
+}

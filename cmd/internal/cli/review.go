@@ -1,0 +1,92 @@
+package cli
+
+import (
+	"cmp"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/routing"
+	"github.com/qa-orch/qa-orch/evidence/input"
+)
+
+// routeFlags choose the profiles of a review.
+type routeFlags struct{ routing.Route }
+
+func (f *routeFlags) add(cmd *cobra.Command) {
+	cmd.Flags().StringVar(&f.Profile, "profile", "", "review with this one `profile` (default: what suits the change)")
+	cmd.Flags().StringVar(&f.Bundle, "bundle", "", "review with this `bundle` of profiles")
+	cmd.Flags().StringSliceVar(&f.Extra, "extra-profile", nil, "add this `profile` to the route; may be repeated")
+	cmd.MarkFlagsMutuallyExclusive("profile", "bundle")
+}
+
+func (a *app) reviewCommand() *cobra.Command {
+	var (
+		change   changeFlags
+		route    routeFlags
+		executor executorFlags
+		output   outputFlags
+		failOn   string
+	)
+	cmd := &cobra.Command{
+		Use:   "review",
+		Short: "Review a git change",
+		Long: `Review a git change: by default the current branch's work, committed or not.
+
+With no executor, the change is pinned, routed and run through the rule checks, and no model reads it.
+
+Exit codes: 1 for a finding at or above --fail-on or an error-level signal, 2 for bad input,
+3 for a partial or blocked review, 130 when cancelled.`,
+		Example: `  qa-orch review --uncommitted
+  qa-orch review --base main --executor claude
+  qa-orch review --commit HEAD --output review.html`,
+	}
+	cmd.Flags().SortFlags = false
+	change.addSelection(cmd)
+	change.addInputs(cmd)
+	cmd.Flags().StringVar(&change.change.Since, "since", "", "label findings against an earlier `review`: a run id, a file or \"last\"")
+	route.add(cmd)
+	executor.add(cmd)
+	output.add(cmd)
+	cmd.Flags().StringVar(&failOn, "fail-on", "high", "exit 1 on a finding of this `severity` or above: blocker, high, medium, low or never")
+	cmd.Args = commandAfterDash
+	cmd.RunE = func(cmd *cobra.Command, program []string) error {
+		if failOn != "never" && review.Severity(failOn).Rank() == 0 {
+			return input.Errorf("--fail-on is %q; use blocker, high, medium, low or never", failOn)
+		}
+		request, err := change.request(a.repository)
+		if err = cmp.Or(err, output.check(a.json)); err != nil {
+			return err
+		}
+		a.json = output.format == "json"
+		runID, err := executor.review(cmd, a, request, route.Route, program)
+		if runID == "" {
+			return err
+		}
+		result, writeErr := output.write(cmd, a, runID)
+		if err = cmp.Or(writeErr, err); err != nil {
+			return err
+		}
+		return exitFor(result, failOn)
+	}
+	return cmd
+}
+
+// commandAfterDash allows only the arguments that follow "--", which are the command executor's.
+func commandAfterDash(cmd *cobra.Command, args []string) error {
+	if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
+		return input.Errorf("%q is not a flag; choose the change with --base, --head, --commit or --paths", args[0])
+	}
+	return nil
+}
+
+func exitFor(result *review.Review, failOn string) error {
+	switch {
+	case result.Outcome == review.Partial || result.Outcome == review.Blocked:
+		return exitIncomplete
+	case failOn != "never" && result.Fails(review.Severity(failOn)):
+		return exitFailed
+	default:
+		return nil
+	}
+}

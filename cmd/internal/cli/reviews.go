@@ -1,0 +1,114 @@
+package cli
+
+import (
+	"cmp"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qa-orch/qa-orch/core/terminal"
+)
+
+func (a *app) reviewsCommand() *cobra.Command {
+	return group("reviews", "List, show and remove stored reviews",
+		a.reviewsListCommand(), a.reviewsShowCommand(), a.reviewsDeleteCommand(), a.reviewsPruneCommand())
+}
+
+func (a *app) reviewsListCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "list",
+		Short:   "List the reviews from the command line and from MCP, newest first",
+		Example: "  qa-orch reviews list --limit 5",
+		Args:    cobra.NoArgs,
+	}
+	limit := cmd.Flags().Int("limit", 50, "list this many at most; 0 lists all")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		list, err := a.service.List(cmd.Context(), "", cmp.Or(*limit, -1))
+		if err != nil {
+			return err
+		}
+		return a.print(cmd, list, func(p *terminal.Printer) {
+			if len(list.Sessions) == 0 {
+				p.Printf("No review is stored. 'qa-orch review' makes one.\n")
+				return
+			}
+			rows := [][]any{terminal.Header("RUN", "STARTED", "STATUS", "FINDINGS", "REPOSITORY", "CHANGE")}
+			for _, s := range list.Sessions {
+				rows = append(rows, []any{s.RunID, s.CreatedAt.Local().Format("2006-01-02 15:04"), s.Status, s.Findings, s.Repository, s.Compared})
+			}
+			p.Table("", rows)
+			if list.NextCursor != "" {
+				p.Printf("There are older ones; --limit 0 lists all.\n")
+			}
+		})
+	}
+	return cmd
+}
+
+func (a *app) reviewsShowCommand() *cobra.Command {
+	var output outputFlags
+	cmd := &cobra.Command{
+		Use:   "show RUN",
+		Short: "Print a review, given its id, the start of its id, or \"last\"",
+		Example: `  qa-orch reviews show last
+  qa-orch reviews show qar-3f2a --format sarif`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			runID, err := a.service.Find(cmd.Context(), args[0])
+			if err = cmp.Or(output.check(a.json), err); err == nil {
+				_, err = output.write(cmd, a, runID)
+			}
+			return err
+		},
+	}
+	output.add(cmd)
+	return cmd
+}
+
+func (a *app) reviewsDeleteCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "delete RUN...",
+		Short:   "Delete reviews for good",
+		Example: "  qa-orch reviews delete qar-3f2a",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, names []string) error {
+			runIDs := make([]string, len(names))
+			for i, name := range names {
+				var err error
+				if runIDs[i], err = a.service.Find(cmd.Context(), name); err != nil {
+					return err
+				}
+			}
+			if err := a.service.Delete(cmd.Context(), runIDs...); err != nil {
+				return err
+			}
+			return a.printDeleted(cmd, runIDs)
+		},
+	}
+}
+
+func (a *app) reviewsPruneCommand() *cobra.Command {
+	cmd := &cobra.Command{
+		Use:     "prune",
+		Short:   "Delete old reviews, and the snapshots and modules that none needs",
+		Example: "  qa-orch reviews prune --older-than 7d",
+		Args:    cobra.NoArgs,
+	}
+	olderThan := age(30 * day)
+	cmd.Flags().Var(&olderThan, "older-than", "delete the reviews that started longer ago, unless they are live")
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		runIDs, err := a.service.Prune(cmd.Context(), time.Duration(olderThan))
+		if err != nil {
+			return err
+		}
+		return a.printDeleted(cmd, runIDs)
+	}
+	return cmd
+}
+
+func (a *app) printDeleted(cmd *cobra.Command, runIDs []string) error {
+	result := struct {
+		Deleted []string `json:"deleted"`
+	}{runIDs}
+	return a.print(cmd, result, func(p *terminal.Printer) { p.Printf("Deleted %s.\n", terminal.Count(len(runIDs), "review")) })
+}

@@ -1,0 +1,35 @@
+package review
+
+import (
+	"encoding/json"
+
+	"github.com/qa-orch/qa-orch/core/schema"
+	"github.com/qa-orch/qa-orch/evidence/input"
+)
+
+// MaxFileBytes bounds a review file.
+const MaxFileBytes = 256 << 20
+
+// ReadFile reads the review file at path.
+func ReadFile(path string) (*Review, error) {
+	data, err := input.ReadFile(path, MaxFileBytes)
+	if err != nil {
+		return nil, err
+	}
+	return Parse(path, data)
+}
+
+// Parse reads a review file. Errors speak of name.
+func Parse(name string, data []byte) (*Review, error) {
+	var r Review
+	err := schema.Decode(data, &r)
+	switch {
+	case r.SchemaVersion > SchemaVersion:
+		return nil, input.Errorf("%s has format version %d, and this qa-orch reads up to %d; upgrade it", name, r.SchemaVersion, SchemaVersion)
+	case r.SchemaVersion < 1 && json.Valid(data):
+		return nil, input.Errorf("%s is not a review; write one with 'qa-orch reviews show RUN --json'", name)
+	case err != nil:
+		return nil, input.Errorf("%s: %w", name, err)
+	}
+	return &r, nil
+}

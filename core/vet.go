@@ -1,0 +1,224 @@
+package core
+
+import (
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// Vetting holds what hosts hand in against the evidence, and gathers all that it finds.
+// Each method takes the JSON pointer of what it is given.
+type Vetting struct {
+	// Faults refuse what was handed in. Warnings do not.
+	Faults, Warnings input.Faults
+	// Err is a failure of git or of a module, for which no report is to blame.
+	Err error
+
+	material *Material
+	change   *evidence.Change
+	records  []evidence.Record
+}
+
+// Vet starts a vetting.
+func (m *Material) Vet() *Vetting { return &Vetting{material: m} }
+
+// note files an error as the host's fault or as a failure, and says whether there was none.
+func (v *Vetting) note(at string, err error) bool {
+	if errors.Is(err, input.ErrBad) {
+		v.Faults.Add(at, "%v", err)
+	} else if v.Err == nil {
+		v.Err = err
+	}
+	return err == nil
+}
+
+// Report checks a report's quotes and citations, and returns it with its locations
+// anchored, its derived fields filled in and its secrets masked.
+func (v *Vetting) Report(ctx context.Context, at string, r report.Report) report.Report {
+	m := v.material
+	rules := ""
+	if len(m.Context.Rules) > 0 {
+		rules = digest.JSON(m.Context.Rules)
+	}
+	if r.RulesSHA256 != "" && r.RulesSHA256 != rules {
+		v.Faults.Add(at+"/review_rules_sha256", "is not the digest of this review's rules; leave it out, and the server fills it in")
+	}
+	r.RulesSHA256 = rules
+	for i, path := range r.ReviewedPaths {
+		if !slices.Contains(m.Context.ChangedFiles, path) {
+			v.Faults.Add(input.Pointer(at, "reviewed_changed_paths", i), "%.200q is not a changed path; leave it out", path)
+		}
+	}
+	r.Candidates = slices.Clone(r.Candidates)
+	for i := range r.Candidates {
+		v.candidate(ctx, input.Pointer(at, "finding_candidates", i), &r.Candidates[i])
+	}
+	for i, entry := range r.EvidenceMap {
+		v.cite(ctx, input.Pointer(at, "evidence_map", i, "evidence_ref"), entry.EvidenceRef)
+	}
+	v.notes(ctx, at+"/coverage_gaps", r.CoverageGaps)
+	v.notes(ctx, at+"/unverified", r.Unverified)
+	return masked(r)
+}
+
+// Validate has the profile's own validator judge a report that Report returned.
+func (v *Vetting) Validate(ctx context.Context, at string, r report.Report, previous []report.Report) {
+	if r.Profile == workflow.Host || v.Err != nil {
+		return
+	}
+	set, err := v.material.Profiles()
+	if err != nil {
+		v.Err = err
+		return
+	}
+	files := make([]report.File, len(v.material.Files))
+	for i, file := range v.material.Files {
+		files[i] = report.File{Path: file.Path, Status: file.Status}
+	}
+	diagnostics, err := set.Validate(ctx, r.Profile, r, files, previous)
+	v.note(at, err)
+	for _, d := range diagnostics {
+		if d.Level == report.Error {
+			v.Faults.Add(at+d.Pointer, "%s", d.Message)
+		} else {
+			v.Warnings.Add(at+d.Pointer, "%s", d.Message)
+		}
+	}
+}
+
+// FinalReport checks a final report's citations, and returns it with its secrets masked.
+// FinalReport.Check holds it against the ledger.
+func (v *Vetting) FinalReport(ctx context.Context, at string, f review.FinalReport) review.FinalReport {
+	for i, d := range f.Decisions {
+		v.Refs(ctx, input.Pointer(at, "candidate_decisions", i, "evidence_refs"), d.EvidenceRefs)
+		v.Refs(ctx, input.Pointer(at, "candidate_decisions", i, "refutation", "evidence_refs"), d.Refutation.EvidenceRefs)
+	}
+	f.Criteria = slices.Clone(f.Criteria)
+	for i, row := range f.Criteria {
+		if ref := "req:" + row.Ref; slices.Contains(v.material.Terms.Requirements, ref) {
+			f.Criteria[i].Ref = ref
+		}
+		v.Refs(ctx, input.Pointer(at, "criterion_coverage", i, "evidence_refs"), row.EvidenceRefs)
+	}
+	v.notes(ctx, at+"/coverage_gaps", f.CoverageGaps)
+	v.notes(ctx, at+"/unverified", f.Unverified)
+	return masked(f)
+}
+
+// Refs checks a list of citations, and says whether one of them is the diff.
+func (v *Vetting) Refs(ctx context.Context, at string, refs []string) (citesDiff bool) {
+	for i, ref := range refs {
+		citesDiff = v.cite(ctx, input.Pointer(at, i), ref).Kind == evidence.DiffRecord || citesDiff
+	}
+	return citesDiff
+}
+
+func (v *Vetting) notes(ctx context.Context, at string, notes []report.Note) {
+	for i, note := range notes {
+		v.Refs(ctx, input.Pointer(at, i, "evidence_refs"), note.EvidenceRefs)
+	}
+}
+
+func (v *Vetting) cite(ctx context.Context, at, ref string) evidence.Record {
+	if !v.hasEvidence(ctx) {
+		return evidence.Record{}
+	}
+	record, _, err := v.material.resolve(ctx, ref)
+	if v.note(at, err) && v.material.Handle != nil {
+		v.records = append(v.records, record)
+	}
+	return record
+}
+
+// hasEvidence opens a pinned change. A repository that is gone is one failure, not a fault of each citation.
+func (v *Vetting) hasEvidence(ctx context.Context) bool {
+	if v.Err == nil && v.material.Handle != nil {
+		v.change, v.Err = v.material.Change(ctx)
+	}
+	return v.Err == nil
+}
+
+func (v *Vetting) touchesChange(location report.Location) bool {
+	if v.change != nil {
+		return v.change.Touches(location)
+	}
+	declared := v.material.Context
+	if declared.Hunks == nil {
+		return slices.Contains(declared.ChangedFiles, location.Path)
+	}
+	return slices.ContainsFunc(declared.Hunks, func(h evidence.Hunk) bool { return h.Path == location.Path && overlaps(h, location) })
+}
+
+func overlaps(h evidence.Hunk, l report.Location) bool {
+	start, count := h.NewStart, h.NewCount
+	if l.Side == report.Base {
+		start, count = h.OldStart, h.OldCount
+	}
+	return count > 0 && l.StartLine < start+count && l.LastLine() >= start
+}
+
+func (v *Vetting) candidate(ctx context.Context, at string, c *report.Candidate) {
+	if c.Origin == "" {
+		c.Origin = report.UnknownOrigin
+	}
+	inChange := v.Refs(ctx, at+"/evidence_refs", c.EvidenceRefs)
+	c.Locations = slices.Clone(c.Locations)
+	for i := range c.Locations {
+		located := v.locate(ctx, input.Pointer(at, "source_locations", i), c, &c.Locations[i])
+		inChange = inChange || !located || v.touchesChange(c.Locations[i])
+	}
+	if c.Origin == report.Introduced && !inChange && len(c.Locations) > 0 {
+		v.Faults.Add(at+"/change_origin", "is introduced, but no location is in a changed hunk and the diff is not cited; "+
+			"add the changed lines or a diff ref, or make it pre_existing or unknown")
+	}
+}
+
+func (v *Vetting) locate(ctx context.Context, at string, c *report.Candidate, location *report.Location) bool {
+	if v.material.Handle == nil {
+		return v.note(at, v.material.Context.CheckLocation(*location, c.EvidenceRefs))
+	}
+	if !v.hasEvidence(ctx) {
+		return false
+	}
+	anchored, err := v.change.Anchor(ctx, *location)
+	if !v.note(at, err) {
+		return false
+	}
+	if anchored.Moved {
+		v.Warnings.Add(at, "the quote is not at line %d of %s, and was moved to line %d", location.StartLine, location.Path, anchored.Location.StartLine)
+	}
+	*location, v.records = anchored.Location, append(v.records, anchored.Record)
+	if !slices.Contains(c.EvidenceRefs, anchored.Record.Ref) {
+		c.EvidenceRefs = append(slices.Clip(c.EvidenceRefs), anchored.Record.Ref)
+	}
+	return true
+}
+
+// refusal joins the vetting's faults to those of the workflow, so that a host gets all at once.
+func (v *Vetting) refusal(workflowErr error) error {
+	faults, _ := errors.AsType[input.Faults](workflowErr)
+	return slices.Concat(faults, v.Faults).Err()
+}
+
+// register adds the cited records to the session's registry.
+func (v *Vetting) register(r *run) {
+	if len(v.records) == 0 {
+		return
+	}
+	known := map[string]bool{}
+	for _, record := range slices.Concat(v.material.Context.Registry, r.Cited) {
+		known[record.Ref] = true
+	}
+	for _, record := range v.records {
+		if !known[record.Ref] {
+			known[record.Ref], r.Cited = true, append(r.Cited, record)
+		}
+	}
+}

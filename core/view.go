@@ -1,0 +1,202 @@
+package core
+
+import (
+	_ "embed"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"text/template"
+	"time"
+
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/page"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/routing"
+	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/validators"
+)
+
+// Session is what a host is told after each call. Its lists are cut to fit one page; Part has them whole.
+type Session struct {
+	RunID               string               `json:"run_id"`
+	Revision            int                  `json:"revision"`
+	TaskType            string               `json:"task_type"`
+	Evidence            review.Evidence      `json:"evidence"`
+	Status              string               `json:"status"`
+	CurrentStep         workflow.Step        `json:"current_step"`
+	NextAction          string               `json:"next_action"`
+	RecommendedBundles  []string             `json:"recommended_bundles"`
+	RecommendedProfiles []string             `json:"recommended_profiles"`
+	RouteReason         string               `json:"route_reason"`
+	SelectedBundle      string               `json:"selected_bundle,omitempty"`
+	SelectedProfile     string               `json:"selected_profile,omitempty"`
+	ExecutionGroups     [][]string           `json:"execution_groups"`
+	CurrentGroup        []string             `json:"current_group"`
+	CompletedProfiles   []string             `json:"completed_profiles"`
+	Coverage            review.Coverage      `json:"coverage"`
+	DeepAssessment      *workflow.Assessment `json:"deep_assessment,omitempty"`
+	AllowedOutcomes     []review.Outcome     `json:"allowed_outcomes"`
+	ModelPolicy         config.Policy        `json:"model_policy"`
+	ExpiresAt           time.Time            `json:"expires_at"`
+	ReadOnly            bool                 `json:"read_only"`
+	HostOwnsDecisions   bool                 `json:"host_owns_decisions"`
+
+	// At the start.
+	Change      *ChangeSummary  `json:"change,omitempty"`
+	Signals     []review.Signal `json:"signals,omitempty"`
+	SharedRules string          `json:"shared_rules,omitempty"`
+	// After an advance.
+	Warnings input.Faults `json:"warnings,omitempty"`
+	Routes   []Route      `json:"routes,omitempty"`
+	// At the finish.
+	Findings []ShortFinding `json:"findings,omitzero"`
+	// Omitted counts the signals, warnings or findings that did not fit.
+	Omitted int `json:"omitted,omitempty"`
+}
+
+// ChangeSummary says what was compared, and how large it is.
+type ChangeSummary struct {
+	evidence.Pin
+	FileCount int `json:"file_count"`
+	Slices    int `json:"slices"`
+	// Excluded and Unreadable count paths by their reason.
+	Excluded   map[string]int `json:"excluded,omitempty"`
+	Unreadable map[string]int `json:"unreadable,omitempty"`
+	// Files are the first of FileCount.
+	Files    []evidence.File `json:"files"`
+	TestRuns int             `json:"recorded_test_runs"`
+}
+
+// ShortFinding is a finding in one line.
+type ShortFinding struct {
+	Severity    review.Severity `json:"severity"`
+	Title       string          `json:"title"`
+	Path        string          `json:"path"`
+	Line        int             `json:"line"`
+	Label       string          `json:"label,omitempty"`
+	Fingerprint string          `json:"fingerprint"`
+}
+
+func (m *Material) view(r run, policy config.Policy) Session {
+	view := Session{
+		RunID: r.ID, Revision: r.Revision, TaskType: m.TaskType, Evidence: r.Terms.Evidence, Status: r.Status(), CurrentStep: r.Step,
+		RecommendedBundles: m.Advice.Bundles, RecommendedProfiles: m.Advice.Profiles, RouteReason: m.Advice.Reason,
+		SelectedBundle: r.Route.Bundle, SelectedProfile: r.Route.Profile,
+		ExecutionGroups: list(r.Groups), CurrentGroup: list(r.CurrentGroup()), CompletedProfiles: list(r.CompletedProfiles()),
+		Coverage: r.Coverage(), AllowedOutcomes: r.AllowedOutcomes(), ModelPolicy: policy,
+		NextAction: m.nextAction(r), ExpiresAt: r.ExpiresAt.Truncate(time.Second), ReadOnly: true, HostOwnsDecisions: true,
+	}
+	if r.Risk != nil {
+		view.DeepAssessment = new(r.Risk.Assess())
+	}
+	gaps := &view.Coverage.Unattested
+	hunks, paths := page.First(gaps.Hunks, 400), page.First(gaps.Paths, 600)
+	view.Coverage.Unattested = review.Unattested{Hunks: hunks, Paths: paths, More: len(gaps.Hunks) - len(hunks) + len(gaps.Paths) - len(paths)}
+	return view
+}
+
+func (s Session) room() int { return page.ItemBytes - len(page.Marshal(s)) }
+
+func (s Session) withChange(m *Material) Session {
+	if m.Context != nil && s.CurrentStep != workflow.Finished {
+		s.SharedRules = validators.SharedRules()
+	}
+	if m.Handle == nil {
+		return s
+	}
+	s.Change = &ChangeSummary{Pin: m.Handle.Pin, FileCount: len(m.Files), Slices: m.Slices, Excluded: map[string]int{}, Unreadable: map[string]int{}}
+	for _, file := range m.Files {
+		if file.Excluded != "" {
+			s.Change.Excluded[file.Excluded]++
+		} else if file.Unreadable != "" {
+			s.Change.Unreadable[file.Unreadable]++
+		}
+	}
+	if m.Tests != nil {
+		s.Change.TestRuns = len(m.Tests.Runs)
+	}
+	for _, caveat := range m.Caveats {
+		s.Warnings.Add("/change", "%s", caveat)
+	}
+	signals := m.activeSignals()
+	slices.SortStableFunc(signals, func(a, b review.Signal) int { return b.Level.Rank() - a.Level.Rank() })
+	s.Signals = page.First(signals, s.room()/2)
+	s.Omitted = len(signals) - len(s.Signals)
+	s.Change.Files = list(page.First(m.Files, s.room()))
+	return s
+}
+
+func (s Session) withWarnings(warnings input.Faults) Session {
+	s.Warnings = page.First(warnings, 2000)
+	s.Omitted = len(warnings) - len(s.Warnings)
+	return s
+}
+
+// withRoutes adds the current group's routes. A checklist that does not fit says where to get it.
+func (s Session) withRoutes(m *Material) Session {
+	set, err := m.Profiles()
+	if err != nil {
+		s.Warnings.Add("", "the profiles cannot be loaded: %v", err)
+		return s
+	}
+	for _, id := range s.CurrentGroup {
+		profile, _ := set.Profile(id)
+		s.Routes = append(s.Routes, routeOf(profile))
+	}
+	for i := len(s.Routes) - 1; i >= 0 && len(page.Marshal(s)) > page.MaxBytes; i-- {
+		s.Routes[i].Checklist = "It does not fit here. Call prepare_qa_orchestration with this agent_profile."
+		s.Routes[i].DetailsSchema = nil
+	}
+	return s
+}
+
+func (s Session) withFindings(m *Material, r run) Session {
+	findings, _ := m.findings(r)
+	short := []ShortFinding{}
+	for _, f := range findings {
+		short = append(short, ShortFinding{f.Severity, page.CutText(f.Title, 200), f.Locations[0].Path, f.Locations[0].StartLine, f.Label, f.Fingerprint})
+	}
+	s.Findings = page.First(short, s.room())
+	s.Omitted = len(short) - len(s.Findings)
+	return s
+}
+
+//go:embed next_action.tmpl
+var nextActionText string
+
+var nextActionTemplate = sync.OnceValue(func() *template.Template {
+	return template.Must(template.New("").Funcs(template.FuncMap{"some": workflow.Some[string]}).Parse(nextActionText))
+})
+
+// nextAction tells a host with no other instructions how to make its next call.
+func (m *Material) nextAction(r run) string {
+	data := struct {
+		workflow.Session
+		Advised                routing.Route
+		Pinned, Expired, Gated bool
+		Slices                 int
+		Candidates             []string
+	}{
+		Session: r.Session, Advised: m.Advice.First(), Slices: m.Slices,
+		Pinned: m.Handle != nil, Expired: r.Expired(m.service.now()), Gated: r.Closed == routing.LastReviewGroup(r.Groups),
+	}
+	for _, entry := range review.Ledger(r.Reports) {
+		data.Candidates = append(data.Candidates, entry.Source.String())
+	}
+	var text strings.Builder
+	if err := nextActionTemplate().Execute(&text, data); err != nil {
+		panic(fmt.Sprint("next_action.tmpl: ", err))
+	}
+	return strings.Join(strings.Fields(text.String()), " ")
+}
+
+// list makes an absent list an empty one, which JSON writes as [].
+func list[S ~[]T, T any](items S) S {
+	if items == nil {
+		return S{}
+	}
+	return items
+}
