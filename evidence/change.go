@@ -107,7 +107,7 @@ func describe(d git.Delta) string {
 	return strings.Join([]string{d.Old.Mode, d.New.Mode, d.Old.ID, d.New.ID, d.Old.Path, d.New.Path, ""}, "\x00")
 }
 
-// choose keeps the deltas that the pin's paths select. The gate learns of every rename, selected or not.
+// choose keeps the deltas that the pin's paths select. The gate learns of every exclusion, selected or not.
 func (c *Change) choose(ctx context.Context, deltas []git.Delta) (files []*pending, err error) {
 	if c.gate.attributes, err = c.commits.baseAttributes(ctx); err != nil {
 		return nil, err
@@ -115,7 +115,7 @@ func (c *Change) choose(ctx context.Context, deltas []git.Delta) (files []*pendi
 	selected := narrowing(c.Pin.Paths...)
 	for _, delta := range deltas {
 		excluded := c.gate.exclusionOf(delta)
-		if isSecret(excluded) {
+		if excluded != "" {
 			c.gate.close(delta, excluded)
 		}
 		if selected(delta.Path()) || delta.Old.Path != "" && selected(delta.Old.Path) {

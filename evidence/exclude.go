@@ -19,7 +19,7 @@ func isSecret(reason string) bool { return reason == Credential || reason == Fil
 func (a attributes) exclusion(file string) string {
 	marks, name := a.of(file), strings.ToLower(path.Base(file))
 	switch {
-	case isCredential(file, name):
+	case IsCredential(file):
 		return Credential
 	case marks.filtered == set:
 		return Filtered
@@ -35,7 +35,9 @@ func (a attributes) exclusion(file string) string {
 	return ""
 }
 
-func isCredential(file, name string) bool {
+// IsCredential says whether a path names a file of secrets, such as .env or a private key.
+func IsCredential(file string) bool {
+	name := strings.ToLower(path.Base(file))
 	switch name {
 	case "id_rsa", "id_dsa", "id_ecdsa", "id_ed25519", ".netrc", "_netrc", ".pgpass", ".pypirc", ".git-credentials":
 		return true

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -138,11 +137,10 @@ func WithoutCredentials(address string) string {
 	}
 	// A password may hold any character, so an address that does not parse is cut at its last @.
 	if parsed, err := url.Parse(address); err != nil || parsed.User != nil {
-		rest = strings.TrimPrefix(rest, "@")
 		if at := strings.LastIndexByte(rest, '@'); at >= 0 && (scheme != "ssh" || strings.Contains(rest[:at], ":")) {
 			rest = rest[at+1:]
 		}
 	}
 	rest, _, _ = strings.Cut(rest, "?")
-	return fmt.Sprintf("%s://%s", scheme, rest)
+	return scheme + "://" + rest
 }

@@ -7,8 +7,8 @@ import (
 )
 
 const (
-	// shortestKeyLine is shorter than any full line of a key's body.
-	shortestKeyLine = 20
+	// A run of base64 is part of a key if it is as long as a key's usual lines, or shorter but unlike a name.
+	fullKeyLine, shortestKeyLine = 60, 20
 	// widestKeyGap allows for indentation, quotes and header lines between two lines of a body.
 	widestKeyGap = 200
 )
@@ -43,15 +43,8 @@ func privateKey(text string, at int) []span {
 	return body
 }
 
-// isKeyLine tells base64 from a long name, which has small letters for the most part.
 func isKeyLine(run string) bool {
-	small := 0
-	for _, c := range []byte(run) {
-		if c >= 'a' && c <= 'z' {
-			small++
-		}
-	}
-	return len(run) >= 60 || len(run) >= shortestKeyLine && small*4 < len(run)*3
+	return len(run) >= fullKeyLine || len(run) >= shortestKeyLine && !isCamelCase(run)
 }
 
 // endsBody says whether only punctuation, or PGP's checksum, is left before the closing marker.

@@ -154,7 +154,7 @@ func literal(text string, start int) (int, string) {
 		return start + 1, rest[1 : 1+size]
 	}
 	size := runLength(rest, isTokenByte)
-	if size < len(rest) && rest[size] > ' ' && strings.IndexByte(`;&"'`, rest[size]) < 0 || size < 16 || isIdentifier(rest[:size]) {
+	if size < len(rest) && rest[size] > ' ' && strings.IndexByte(`;&"'`, rest[size]) < 0 || size < 16 || isCamelCase(rest[:size]) {
 		return start, ""
 	}
 	return start, rest[:size]
@@ -168,50 +168,3 @@ func bearer(text string, at int) []span {
 	}
 	return []span{{start, start + len(value), mask.Generic}}
 }
-
-// looksRandom asks for letters and digits that alternate more than they do in words and names.
-func looksRandom(value string) bool {
-	if len(value) < 10 || isPlaceholder(value) || strings.Contains(value, ".eyJ") && jwt(value, strings.Index(value, ".eyJ")) != nil || strings.Contains(value, "://") || !strings.ContainsFunc(value, unicode.IsDigit) {
-		return false
-	}
-	return !isIdentifier(value)
-}
-
-// isIdentifier says whether value reads as words: long runs of letters with few breaks between them.
-func isIdentifier(value string) bool {
-	breaks := 0
-	for i := 1; i < len(value); i++ {
-		before, after := rune(value[i-1]), rune(value[i])
-		if isAlphanumeric(value[i-1]) && isAlphanumeric(value[i]) &&
-			(unicode.IsDigit(before) != unicode.IsDigit(after) || unicode.IsLower(before) && unicode.IsUpper(after)) {
-			breaks++
-		}
-	}
-	return breaks < 3 || breaks*9 < len(value)*2 && breaks < 8
-}
-
-func isPlaceholder(value string) bool {
-	if strings.ContainsAny(value, "{}<>()[]") || value[0] == '$' || strings.HasPrefix(value, "%s") || strings.Trim(value, "xX*.") == "" {
-		return true
-	}
-	lower := strings.ToLower(value)
-	for _, word := range []string{"password", "passwd", "secret", "token", "changeme", "your", "dummy", "placeholder"} {
-		if strings.Contains(lower, word) && !strings.ContainsFunc(value, unicode.IsDigit) {
-			return true
-		}
-	}
-	return false
-}
-
-// runLength counts the leading bytes of text that belong, up to reach.
-func runLength(text string, belongs func(byte) bool) int {
-	n := 0
-	for n < min(len(text), reach) && belongs(text[n]) {
-		n++
-	}
-	return n
-}
-
-func isAlphanumeric(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' }
-func isBase64(c byte) bool       { return isAlphanumeric(c) || c == '+' || c == '/' || c == '=' }
-func isTokenByte(c byte) bool    { return isBase64(c) || c == '_' || c == '-' }

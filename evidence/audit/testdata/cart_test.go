@@ -19,7 +19,9 @@ func TestDirect(tt *testing.T) {
 
 func TestAgain(tt *testing.T) { // want duplicate-test-body
 	// Comments and layout do not count.
-	if Total() != 1 { tt.Fatal("wrong") }
+	if Total() != 1 {
+		tt.Fatal("wrong")
+	}
 }
 
 func TestWaits(t *testing.T) {

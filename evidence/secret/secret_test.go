@@ -1,0 +1,111 @@
+package secret_test
+
+import (
+	"os"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/evidence/secret"
+)
+
+// The samples are made up, and are put together at run time so that no scanner takes this file for a leak.
+const (
+	random  = "q7Zk2Lm9Xw4Rt8Yb3Nc6Vd1Hf5Jg0PsAeUiO"
+	keyLine = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
+	begin   = "-----BEGIN RSA PRIVATE" + " KEY-----"
+	end     = "-----END RSA PRIVATE KEY-----"
+)
+
+// Each case is a text with its secrets between « and », and their kind.
+var secrets = [][2]string{
+	{`id = "«AKIA` + `Q3EGRT5YH7JK2LMN»"`, "aws-access-key"},
+	{`token: «ghp_` + random + `»`, "github-token"},
+	{`"line\n«ghp_` + random + `»"`, "github-token"},
+	{`«glpat-` + random[:20] + `»`, "gitlab-token"},
+	{`post("«xoxb-` + `1234567890-` + random + `»")`, "slack-token"},
+	{`«sk_live_` + random[:24] + `»`, "stripe-key"},
+	{`KEY=«sk-ant-api03-` + random + `»`, "anthropic-key"},
+	{`api_key="«sk-proj-` + random + `»"`, "openai-key"},
+	{`?key=«AIza` + random[:35] + `»&x=1`, "google-api-key"},
+	{`Authorization: Bearer «eyJhbGciOiJIUzI1NiJ9` + `.eyJzdWIiOiIxIn0.` + random + `»`, "jwt"},
+	{`postgres://app:«s3cr3t!pw»@db:5432/app`, "url-password"},
+	{`aws_secret_access_key = «wJalrXUtnF3MI/K7MD9NG/` + random[:18] + `»` + "\r\n", "generic-secret"},
+	{`dbPassword := "«Tr0ub4dor&3x»"`, "generic-secret"},
+	{`password: "«SuperSecret123!»"`, "generic-secret"},
+	{`{"client_secret": "«` + random + `»"}`, "generic-secret"},
+	{`const apiKey: string = '«9f86d081884c7d659a2feaa0c55ad015»';`, "generic-secret"},
+	{`-H "Authorization: Bearer «` + random + `»"`, "generic-secret"},
+	{begin + "\r\n«" + keyLine + "»\r\n«" + keyLine + "»\r\n«ab+c==»\r\n" + end + "\r\n", "private-key"},
+	{`"key": "` + begin + `\n«` + keyLine + `»\n«abc=»\n` + end + `\n"`, "private-key"},
+	{"key = \"" + begin + "\\n\" +\n\t\"«" + keyLine + "»\\n\" +\n\t\"«abcd»\\n\" +\n\t\"" + end + "\"", "private-key"},
+	{begin + "\nProc-Type: 4,ENCRYPTED\n\n«" + keyLine + "»\n", "private-key"},
+	{"# " + begin + "\n# «" + keyLine + "»\nos.system(command)\n# " + end, "private-key"},
+}
+
+func TestSecretsAreMasked(t *testing.T) {
+	for _, c := range secrets {
+		var text, want strings.Builder
+		for i, part := range strings.Split(strings.ReplaceAll(c[0], "»", "«"), "«") {
+			if text.WriteString(part); i%2 == 1 {
+				part = "[masked:" + c[1] + "]"
+			}
+			want.WriteString(part)
+		}
+		if got := secret.Mask(text.String()); got != want.String() {
+			t.Errorf("got  %q\nwant %q", got, want.String())
+		}
+	}
+}
+
+func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
+	for _, text := range []string{
+		`password = request.form["password"]`,
+		`token := oauth2.StaticTokenSourceV2(ctx)`,
+		`secret = base64UrlEncodedSha256Value`,
+		`password: "${DB_PASSWORD_V2_01}"`,
+		`password = "password123"`,
+		`tokenURL = "https://example.com/oauth2/v4/token"`,
+		`apiKey = "your-api-key-here"`,
+		`tokenizer = "Qwen2-7B-v0.1-Q4_K_M"`,
+		`postgres://user:password@localhost/db`,
+		`fmt.Sprintf("redis://%s:%s@%s", user, password, host)`,
+		`http://localhost:8080/users/@me`,
+		`<div class="task-list-item-checkbox-container-wrapper-large">`,
+		"ghp_" + strings.Repeat("x", 36),
+		`if strings.HasPrefix(text, "` + begin + `") { return parsePrivateKeyFromPEMBlock(text) }`,
+		"-----BEGIN CERTIFICATE-----\n" + keyLine + "\n-----END CERTIFICATE-----",
+		`sha256 = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"`,
+	} {
+		if got := secret.Mask(text); got != text {
+			t.Errorf("%s\nbecame %s", text, got)
+		}
+	}
+}
+
+func FuzzMask(f *testing.F) {
+	for _, c := range secrets {
+		f.Add(strings.NewReplacer("«", "", "»", "").Replace(c[0]))
+	}
+	f.Fuzz(func(t *testing.T, text string) {
+		masked := secret.Mask(text)
+		if len(strings.SplitAfter(masked, "\n")) != len(strings.SplitAfter(text, "\n")) || strings.HasSuffix(masked, "\n") != strings.HasSuffix(text, "\n") {
+			t.Errorf("the lines of %q moved: %q", text, masked)
+		}
+	})
+}
+
+func BenchmarkMask(b *testing.B) {
+	source, err := os.ReadFile("../change.go")
+	if err != nil {
+		b.Fatal(err)
+	}
+	for name, text := range map[string]string{"source": string(source), "triggers": "token=://.eyJ-sk-bearer ", "assignments": "token="} {
+		text = strings.Repeat(text, 1<<20/len(text))
+		b.Run(name, func(b *testing.B) {
+			b.SetBytes(int64(len(text)))
+			for b.Loop() {
+				secret.Mask(text)
+			}
+		})
+	}
+}

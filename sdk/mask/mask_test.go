@@ -1,0 +1,13 @@
+package mask_test
+
+import (
+	"fmt"
+
+	"github.com/qa-orch/qa-orch/sdk/mask"
+)
+
+func ExampleKinds() {
+	line := "[masked: not one] key = " + mask.Marker("aws-access-key") + mask.Marker(mask.Generic) + "[masked:]"
+	fmt.Println(mask.Kinds(line))
+	// Output: [aws-access-key generic-secret]
+}
