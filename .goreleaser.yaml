@@ -27,7 +27,7 @@ archives:
     formats: [tar.gz]
     format_overrides:
       - {goos: windows, formats: [zip]}
-    files: [LICENSE, README.md, SECURITY.md, docs]
+    files: [LICENSE, "*.md", docs]
 
 checksum:
   name_template: checksums.txt
