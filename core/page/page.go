@@ -15,8 +15,8 @@ import (
 const (
 	// MaxBytes is the most JSON that one result holds.
 	MaxBytes = 10_000
-	// ItemBytes is the share of a result that its items may take.
-	ItemBytes = MaxBytes - 500
+	// ItemBytes is the share of a result that its items may take. The rest is for other fields, and for a host that adds spaces.
+	ItemBytes = MaxBytes - 1200
 )
 
 // Page is a run of items from a longer list.

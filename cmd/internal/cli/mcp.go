@@ -17,7 +17,7 @@ func (a *app) mcpCommand() *cobra.Command {
   qa-orch mcp --toolsets history --allow-writes`,
 	}
 	a.serveMCP(cmd)
-	cmd.AddCommand(&cobra.Command{
+	cmd.AddCommand(a.mcpInstallCommand(), &cobra.Command{
 		Use:     "instructions",
 		Short:   "Print the rules that a host is given",
 		Example: "  qa-orch mcp instructions >> AGENTS.md",

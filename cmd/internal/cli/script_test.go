@@ -21,6 +21,10 @@ func TestMain(m *testing.M) {
 
 // TestScripts runs the terminal transcripts in testdata/script.
 func TestScripts(t *testing.T) {
+	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
+	if err != nil {
+		t.Fatal(err)
+	}
 	testscript.Run(t, testscript.Params{
 		Dir:           filepath.Join("testdata", "script"),
 		UpdateScripts: *testkit.Update,
@@ -29,12 +33,14 @@ func TestScripts(t *testing.T) {
 			env.Setenv("QA_ORCHESTRATOR_DATA_DIR", filepath.Join(env.WorkDir, ".data"))
 			env.Setenv("QA_ORCHESTRATOR_CACHE_DIR", testkit.CacheDir())
 			env.Setenv("CHECKOUT", testkit.Root())
+			env.Setenv("GOCACHE", strings.TrimSpace(string(goCache)))
 			return nil
 		},
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":   exits,
 			"commit":  commit,
 			"capture": capture,
+			"replace": replace,
 		},
 	})
 }
@@ -81,4 +87,13 @@ func capture(ts *testscript.TestScript, _ bool, args []string) {
 		ts.Fatalf("no match for %s in stdout", args[1])
 	}
 	ts.Setenv(args[0], match[len(match)-1])
+}
+
+// replace FILE OLD NEW replaces every OLD in a file.
+func replace(ts *testscript.TestScript, _ bool, args []string) {
+	text := ts.ReadFile(args[0])
+	if !strings.Contains(text, args[1]) {
+		ts.Fatalf("no %s in %s", args[1], args[0])
+	}
+	ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(strings.ReplaceAll(text, args[1], args[2])), 0o644))
 }
