@@ -112,7 +112,7 @@ func (c *Change) choose(ctx context.Context, deltas []git.Delta) (files []*pendi
 	if c.gate.attributes, err = c.commits.baseAttributes(ctx); err != nil {
 		return nil, err
 	}
-	selected := narrowing(c.Pin.Paths...)
+	selected := c.Selects()
 	for _, delta := range deltas {
 		excluded := c.gate.exclusionOf(delta)
 		if excluded != "" {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/digest"
@@ -82,20 +83,17 @@ func (h Hunk) show(text *strings.Builder) {
 	}
 }
 
-// Touches says whether a location overlaps one of the change's hunks, context lines included.
+// Overlaps says whether a location in the hunk's file shares a line with it, context lines included.
+func (h Hunk) Overlaps(location report.Location) bool {
+	start, count := h.NewStart, h.NewCount
+	if location.Side == report.Base {
+		start, count = h.OldStart, h.OldCount
+	}
+	return count > 0 && location.StartLine < start+count && location.LastLine() >= start
+}
+
+// Touches says whether a location overlaps one of the change's hunks.
 func (c *Change) Touches(location report.Location) bool {
 	i, found := c.index(location.Side, location.Path)
-	if !found {
-		return false
-	}
-	for _, hunk := range c.hunksAt(i) {
-		start, count := hunk.NewStart, hunk.NewCount
-		if location.Side == report.Base {
-			start, count = hunk.OldStart, hunk.OldCount
-		}
-		if count > 0 && location.StartLine < start+count && location.LastLine() >= start {
-			return true
-		}
-	}
-	return false
+	return found && slices.ContainsFunc(c.hunksAt(i), func(hunk Hunk) bool { return hunk.Overlaps(location) })
 }

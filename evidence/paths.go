@@ -49,18 +49,19 @@ func belowWorkTree(repo *git.Repo, name string) string {
 	return filepath.ToSlash(relative)
 }
 
-// narrowing returns the test for a path that one of paths selects: as itself, as a folder above it, or as a glob.
-func narrowing(paths ...string) func(string) bool {
+// Selects returns the test for a path that one of the pin's paths names: as itself, as a folder above it, or as a glob.
+func (p Pin) Selects() func(path string) bool {
+	if len(p.Paths) == 0 || slices.Contains(p.Paths, ".") {
+		return func(string) bool { return true }
+	}
 	var globs []glob.Set
-	for _, name := range paths {
+	named := make(map[string]bool, len(p.Paths))
+	for _, name := range p.Paths {
+		named[name] = true
 		// What is no valid glob can still be a file's name.
 		if set, err := glob.Compile([]string{name}); err == nil && strings.ContainsAny(name, "*?[{") {
 			globs = append(globs, set)
 		}
-	}
-	named := make(map[string]bool, len(paths))
-	for _, name := range paths {
-		named[name] = true
 	}
 	return func(file string) bool {
 		for folder := file; folder != "." && folder != "/"; folder = path.Dir(folder) {
@@ -68,7 +69,7 @@ func narrowing(paths ...string) func(string) bool {
 				return true
 			}
 		}
-		return len(paths) == 0 || named["."] || slices.ContainsFunc(globs, func(set glob.Set) bool { return set.Match(file) })
+		return slices.ContainsFunc(globs, func(set glob.Set) bool { return set.Match(file) })
 	}
 }
 
@@ -82,7 +83,7 @@ func (r *Range) checkPaths(ctx context.Context) error {
 		}
 		known = append(known, files.paths()...)
 	}
-	if len(known) == 0 || slices.ContainsFunc(known, narrowing(r.Paths...)) {
+	if len(known) == 0 || slices.ContainsFunc(known, r.Selects()) {
 		return nil
 	}
 	return input.Errorf("paths %q match no file in either version; the nearest is %s", r.Paths, nearestPath(r.Paths[0], known))

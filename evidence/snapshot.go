@@ -23,7 +23,7 @@ func (r *Range) takeSnapshot(ctx context.Context, dataDir string, repo *git.Repo
 	if err != nil {
 		return err
 	}
-	selected, ownFiles := narrowing(r.Paths...), belowWorkTree(repo, dataDir)+"/"
+	selected, ownFiles := r.Selects(), belowWorkTree(repo, dataDir)+"/"
 	snapshot, err := repo.Snapshot(ctx, git.SnapshotRequest{
 		Dir: snapshotsDir(dataDir), Parent: r.HeadSHA, Staged: staged, Withhold: r.withholds,
 		Ignore: func(path string) bool {

@@ -159,9 +159,12 @@ func (b Blob) Binary() bool {
 	return strings.IndexByte(b.Text[:min(len(b.Text), sniffSize)], 0) >= 0
 }
 
+// ErrMissing matches the errors of MissingBlob.
+var ErrMissing = errors.New("nothing is downloaded for you")
+
 // MissingBlob is the error for a file that is needed but has not been fetched.
 func MissingBlob(path, commit string) error {
-	return input.Errorf("this clone lacks the content of %s, and nothing is downloaded for you; in a partial clone, `git show %.12s:%s` fetches it", path, commit, path)
+	return input.Errorf("this clone lacks the content of %s, and %w; in a partial clone, `git show %.12s:%s` fetches it", path, ErrMissing, commit, path)
 }
 
 // Blobs reads blobs in one git process, and visits each with its index in ids.

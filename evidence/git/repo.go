@@ -88,7 +88,7 @@ func (r *Repo) locate(ctx context.Context, finder runner) error {
 	}
 	lines := strings.Split(strings.TrimSuffix(output, "\n"), "\n")
 	if len(lines) < 6 || strings.HasPrefix(lines[0], "--") {
-		return errors.New("this git is too old; install git 2.31 or later")
+		return errTooOld
 	}
 	r.gitDir, r.CommonDir = filepath.Clean(lines[0]), filepath.Clean(lines[1])
 	r.Store = Store{Format: lines[3], Dirs: []string{filepath.Clean(lines[2])}}

@@ -24,6 +24,8 @@ import (
 // nullDevice is understood by git on Windows too.
 const nullDevice = "/dev/null"
 
+var errTooOld = errors.New("this git is too old; install git 2.31 or later")
+
 // runner runs git in one folder with one environment.
 type runner struct {
 	dir string
@@ -127,6 +129,20 @@ func (r runner) feed(ctx context.Context, stdin string, args ...string) (string,
 func (r runner) output(ctx context.Context, args ...string) (string, error) {
 	output, err := r.feed(ctx, "", args...)
 	return strings.TrimSuffix(output, "\n"), err
+}
+
+// Version is the installed git's, such as 2.39.5. One that is too old is an error.
+func Version(ctx context.Context) (string, error) {
+	output, err := runner{env: environment()}.output(ctx, "version")
+	if err != nil {
+		return "", err
+	}
+	version := strings.TrimPrefix(output, "git version ")
+	var major, minor int
+	if _, err := fmt.Sscanf(version, "%d.%d", &major, &minor); err == nil && major*100+minor < 231 {
+		return version, errTooOld
+	}
+	return version, nil
 }
 
 // records splits output that git wrote under -z.
