@@ -1,9 +1,58 @@
 package mcp
 
 import (
+	"cmp"
+	"context"
+
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/history"
 )
 
-func historyTools(*core.Service, Options) []server.ServerTool { return nil }
+func historyTools(service *core.Service, options Options) []server.ServerTool {
+	h, repository := history.New(service.Store, service.Settings), options.Repository
+	failing := func(ctx context.Context, request history.FailingRequest) (*history.Failures, error) {
+		request.Dir = request.Repository
+		return h.Failing(ctx, request)
+	}
+	tools := []server.ServerTool{
+		tool("failing_tests",
+			"Start here when tests are red. The failures of the current branch's latest run, or of report files: new ones first, "+
+				"each with its message and whether it is flaky, and commands to rerun them. new is null where there is no baseline.",
+			reads, within(repository, failing)),
+		tool("flaky_tests",
+			"Flaky tests with the reasons, and broken ones (failed their lane's last three runs). history: P, F or . for each run, oldest first.",
+			reads, within(repository, h.Flaky)),
+		tool("test_history",
+			"One test's results, oldest first, and the commits between its last pass and first failure. An ambiguous name gives candidates.",
+			reads, within(repository, h.TestHistory)),
+		tool("get_run", "One test run's summary and failures, as failing_tests gives them.", reads, within(repository, h.Show)),
+		tool("list_runs", "A cycle's test runs, newest first.", reads, within(repository, h.Runs)),
+		tool("list_cycles", "The project's cycles (named test jobs), each with its latest run.", reads, within(repository, h.Cycles)),
+		tool("compare_runs",
+			"What changed between two test runs: regression, fix, status_change, added, removed or slower.",
+			reads, within(repository, h.Compare)),
+		tool("project_health",
+			"A cycle's pass rate, share of green runs, flaky and skipped shares and duration trend, with a score from 0 to 100 and its weights.",
+			reads, within(repository, h.Health)),
+	}
+	if options.AllowWrites {
+		tools = append(tools, tool("mark_failure_cause",
+			"Record why a test failed. Failures whose message differs only in numbers, paths or quoted text inherit the cause.",
+			writesOnce, within(repository, h.Mark)))
+	}
+	return tools
+}
+
+// within makes the server's repository the default of a call.
+func within[In, Out any, Scoped interface {
+	*In
+	Where() *history.Scope
+}](repository string, call func(context.Context, In) (Out, error)) func(context.Context, In) (Out, error) {
+	return func(ctx context.Context, request In) (Out, error) {
+		scope := Scoped(&request).Where()
+		scope.Repository = cmp.Or(scope.Repository, repository)
+		return call(ctx, request)
+	}
+}

@@ -5,6 +5,8 @@ import (
 	"path"
 	"strconv"
 	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/language"
 )
 
 // failure describes a failure in the group from the report's message and body.
@@ -18,12 +20,24 @@ func (p *parser) failure(group *Group, message, body string) *Failure {
 	if isGeneric(line) {
 		line = cmp.Or(explain(rest), explain(body), line)
 	}
-	file, number := locate(trace, group.File)
+	file, number := locate(lineWith(trace, line), group.File)
+	if number == 0 {
+		file, number = locate(trace, group.File)
+	}
 	if p.tracesLeft -= len(trace); p.tracesLeft < 0 {
 		trace = ""
 	}
 	// The copies let a trace that is not kept be freed.
 	return &Failure{Message: strings.Clone(line), Trace: trace, File: strings.Clone(file), Line: number}
+}
+
+// lineWith returns the start of the first line of text that holds part.
+func lineWith(text, part string) string {
+	before, _, found := strings.Cut(text, part)
+	if !found {
+		return ""
+	}
+	return before[strings.LastIndexByte(before, '\n')+1:]
 }
 
 func shorten(text string) string {
@@ -96,8 +110,8 @@ func rankLine(line string) (string, int) {
 		return "", noise
 	case word == "E":
 		return rest, assertion
-	case strings.HasPrefix(word, "Error:\t"): // testify
-		return strings.TrimSpace(line[len("Error:"):]), assertion
+	case word == "Error:" && strings.Contains(line, " \t"): // testify
+		return rest, assertion
 	case hasAnyPrefix(line, "panic: ", "fatal error: ", "WARNING: DATA RACE") || isRustPanic(line) ||
 		strings.HasSuffix(word, "Error:") || strings.HasSuffix(word, "Exception:") || containsAny(line, " error TS", ": error"):
 		return line, assertion
@@ -128,21 +142,14 @@ func locate(trace, testFile string) (file string, number int) {
 			if path.Base(found) == path.Base(testFile) {
 				return testFile, at
 			}
-		case file == "" || !isTest && IsTestFile(found):
-			file, number, isTest = found, at, IsTestFile(found)
+		case file == "" || !isTest && language.IsTest(found):
+			file, number, isTest = found, at, language.IsTest(found)
 		}
 		if isTest {
 			break
 		}
 	}
 	return cmp.Or(testFile, file), number
-}
-
-// IsTestFile says whether a file is named like one that holds tests.
-func IsTestFile(file string) bool {
-	name := path.Base(file)
-	return strings.HasPrefix(name, "test_") || strings.Contains(file, "__tests__/") ||
-		containsAny(name, "_test.", ".test.", "_spec.", ".spec.", "Test.", "Tests.", "Spec.", "IT.")
 }
 
 // lineLocation finds "file:12", .NET's "file:line 12" or Python's `"file", line 12` in a line.

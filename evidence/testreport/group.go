@@ -73,7 +73,8 @@ func IsAbsolute(file string) bool {
 	return strings.HasPrefix(file, "/") || len(file) > 2 && file[1:3] == ":/"
 }
 
-// IsSource says whether name ends like a source file.
+// IsSource says whether name ends like a file that may hold tests. It knows fewer extensions than
+// package language does, since a class may well be called "mill.json" or "mill.r".
 func IsSource(name string) bool {
 	switch path.Ext(name) {
 	case ".go", ".py", ".rb", ".php", ".phpt", ".rs", ".java", ".kt", ".scala", ".groovy", ".cs", ".fs", ".vb",

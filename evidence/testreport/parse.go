@@ -47,8 +47,11 @@ func newParser() *parser {
 	}
 }
 
-// IsReport says whether a file that starts with head is a test report.
-func IsReport(head []byte) bool {
+// IsReport says whether a file that starts with head is a test report, or is yet to become one.
+func IsReport(name string, head []byte) bool {
+	if len(head) == 0 {
+		return hasReportExtension(name)
+	}
 	p := newParser()
 	p.in.Reset(input.Text(bytes.NewReader(head)))
 	_, _ = p.parse() // A start alone is truncated, but shows its format.

@@ -1,7 +1,216 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"context"
+	"fmt"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qa-orch/qa-orch/core/history"
+	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence/testreport"
+)
 
 func (a *app) testsCommand() *cobra.Command {
-	return group("tests", "Record test runs and ask about their history")
+	cmd := group("tests", "Record test runs and ask about their history",
+		a.testsImportCommand(), a.testsFailingCommand(), a.testsShowCommand(), a.testsFlakyCommand(), a.testsHistoryCommand(),
+		a.testsCompareCommand(), a.testsHealthCommand(), a.testsRunsCommand(), a.testsCyclesCommand(), a.testsMarkCommand(),
+		a.testsExportCommand(), a.testsPruneCommand(),
+	)
+	cmd.PersistentFlags().String("project", "", "the project's `name` (default: the repository's origin, else its folder)")
+	return cmd
+}
+
+func (a *app) history() *history.Service { return history.New(a.service.Store, a.service.Settings) }
+
+func (a *app) testsScope(cmd *cobra.Command) history.Scope {
+	return history.Scope{Repository: a.repository, Project: cmd.Flag("project").Value.String()}
+}
+
+// askHistory prints the answer to a request.
+func askHistory[Request, Answer any](a *app, cmd *cobra.Command, ask func(context.Context, Request) (Answer, error), request Request,
+	text func(*terminal.Printer, Answer),
+) (Answer, error) {
+	answer, err := ask(cmd.Context(), request)
+	if err != nil {
+		return answer, err
+	}
+	return answer, a.print(cmd, answer, func(p *terminal.Printer) { text(p, answer) })
+}
+
+func cycleFlag(cmd *cobra.Command, scope *history.CycleScope) {
+	cmd.Flags().StringVar(&scope.Cycle, "cycle", "", "the test job's `name`, where the project has several")
+}
+
+func windowFlags(cmd *cobra.Command, scope *history.WindowScope) {
+	cycleFlag(cmd, &scope.CycleScope)
+	cmd.Flags().IntVar(&scope.Window, "window", history.DefaultWindow, "how many of the latest `runs` to look at")
+}
+
+func pagingFlags(cmd *cobra.Command, paging *history.Paging) {
+	cmd.Flags().StringVar(&paging.Cursor, "cursor", "", "continue a list from this `cursor`")
+	cmd.Flags().BoolVar(&paging.All, "all", false, "list everything, not one page")
+}
+
+func runnerFlag(cmd *cobra.Command, runner *testreport.Runner) {
+	cmd.Flags().StringVar((*string)(runner), "runner", "", fmt.Sprintf("the `runner` to write rerun commands for, one of %v", testreport.Runners()))
+}
+
+func (a *app) testsFailingCommand() *cobra.Command {
+	var request history.FailingRequest
+	cmd := &cobra.Command{
+		Use:   "failing [REPORT...]",
+		Short: "Show what fails, what is new or flaky, and how to run it again",
+		Long: "Shows the failures of the current branch's latest run. Given reports, it judges them against the history and stores nothing.\n" +
+			"It exits 0 for a run that passed, quarantine aside, 1 for one that failed, and 3 for one that is empty or incomplete.",
+		Example: "  qa-orch tests failing\n  go test -json ./... | qa-orch tests failing -",
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			request.Scope, request.Paths, request.Stdin, request.ExitCode = a.testsScope(cmd), paths, cmd.InOrStdin(), givenExitCode(cmd)
+			failures, err := askHistory(a, cmd, a.history().Failing, request, printFailures)
+			switch {
+			case err != nil || failures.Gate == history.Passed:
+				return err
+			case failures.Gate == history.Failed:
+				return exitFailed
+			}
+			return exitIncomplete
+		},
+	}
+	cycleFlag(cmd, &request.CycleScope)
+	cmd.Flags().StringVar(&request.Branch, "branch", "", "the `branch` (default: the current one)")
+	cmd.Flags().StringVar(&request.Commit, "commit", "", "the latest run of this `commit`")
+	cmd.Flags().StringVar(&request.Environment, "environment", "", "the latest run in this `environment`")
+	retryFlags(cmd, &request.RepeatsAreRetries)
+	runnerFlag(cmd, &request.Runner)
+	pagingFlags(cmd, &request.Paging)
+	return cmd
+}
+
+func (a *app) testsShowCommand() *cobra.Command {
+	var request history.ShowRequest
+	cmd := &cobra.Command{
+		Use:     "show RUN [TEST]",
+		Short:   "Show a run and its failures, or one failure with its trace",
+		Example: "  qa-orch tests show 3f9a1c\n  qa-orch tests show 3f9a1c TestRefund",
+		Args:    cobra.RangeArgs(1, 2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if request.Scope, request.RunID = a.testsScope(cmd), args[0]; len(args) > 1 {
+				request.Test, request.Traces = args[1], true
+			}
+			_, err := askHistory(a, cmd, a.history().Show, request, printFailures)
+			return err
+		},
+	}
+	cmd.Flags().BoolVar(&request.Traces, "trace", false, "show the trace of each failure")
+	runnerFlag(cmd, &request.Runner)
+	pagingFlags(cmd, &request.Paging)
+	return cmd
+}
+
+func (a *app) testsFlakyCommand() *cobra.Command {
+	var request history.FlakyRequest
+	cmd := &cobra.Command{
+		Use:     "flaky",
+		Short:   "List the flaky tests and the broken ones",
+		Example: "  qa-orch tests flaky --window 50",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			request.Scope = a.testsScope(cmd)
+			_, err := askHistory(a, cmd, a.history().Flaky, request, printFlaky)
+			return err
+		},
+	}
+	windowFlags(cmd, &request.WindowScope)
+	pagingFlags(cmd, &request.Paging)
+	return cmd
+}
+
+func (a *app) testsHistoryCommand() *cobra.Command {
+	var request history.TestRequest
+	cmd := &cobra.Command{
+		Use:     "history TEST",
+		Short:   "Show a test's results, and the commits that may have broken it",
+		Example: "  qa-orch tests history TestRefund --branch main",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			request.Scope, request.Test = a.testsScope(cmd), args[0]
+			_, err := askHistory(a, cmd, a.history().TestHistory, request, printTestHistory)
+			return err
+		},
+	}
+	cycleFlag(cmd, &request.CycleScope)
+	cmd.Flags().StringVar(&request.Branch, "branch", "", "only this `branch`")
+	pagingFlags(cmd, &request.Paging)
+	return cmd
+}
+
+func (a *app) testsCompareCommand() *cobra.Command {
+	var request history.CompareRequest
+	cmd := &cobra.Command{
+		Use:     "compare BASELINE CURRENT",
+		Short:   "List what changed between two runs",
+		Example: "  qa-orch tests compare 3f9a1c 77b0e2",
+		Args:    cobra.ExactArgs(2),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			request.Scope, request.BaselineID, request.CurrentID = a.testsScope(cmd), args[0], args[1]
+			_, err := askHistory(a, cmd, a.history().Compare, request, printTestChanges)
+			return err
+		},
+	}
+	pagingFlags(cmd, &request.Paging)
+	return cmd
+}
+
+func (a *app) testsHealthCommand() *cobra.Command {
+	var request history.WindowScope
+	cmd := &cobra.Command{
+		Use:     "health",
+		Short:   "Score a cycle's latest runs",
+		Example: "  qa-orch tests health --cycle e2e",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			request.Scope = a.testsScope(cmd)
+			_, err := askHistory(a, cmd, a.history().Health, request, printHealth)
+			return err
+		},
+	}
+	windowFlags(cmd, &request)
+	return cmd
+}
+
+func (a *app) testsRunsCommand() *cobra.Command {
+	var request history.RunsRequest
+	cmd := &cobra.Command{
+		Use:     "runs",
+		Short:   "List runs, newest first",
+		Example: "  qa-orch tests runs --branch main --limit 5",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			request.Scope = a.testsScope(cmd)
+			_, err := askHistory(a, cmd, a.history().Runs, request, printTestRuns)
+			return err
+		},
+	}
+	cycleFlag(cmd, &request.CycleScope)
+	cmd.Flags().StringVar(&request.Branch, "branch", "", "only this `branch`")
+	cmd.Flags().IntVar(&request.Limit, "limit", 0, "list this many `runs`, 50 at most (default 20)")
+	pagingFlags(cmd, &request.Paging)
+	return cmd
+}
+
+func (a *app) testsCyclesCommand() *cobra.Command {
+	var request history.CyclesRequest
+	cmd := &cobra.Command{
+		Use:     "cycles",
+		Short:   "List the project's test jobs, each with its latest run",
+		Example: "  qa-orch tests cycles",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			request.Scope = a.testsScope(cmd)
+			_, err := askHistory(a, cmd, a.history().Cycles, request, printCycles)
+			return err
+		},
+	}
+	pagingFlags(cmd, &request.Paging)
+	return cmd
 }

@@ -1,0 +1,292 @@
+package cli
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/qa-orch/qa-orch/core/history"
+	"github.com/qa-orch/qa-orch/core/terminal"
+)
+
+// testResult colours an outcome, a status or a kind of change.
+func testResult[Word ~string](word Word) terminal.Styled {
+	switch word {
+	case "passed", history.Fix:
+		return terminal.Green.Of(word)
+	case "failed", "errored", history.Regression:
+		return terminal.Red.Of(word)
+	}
+	return terminal.Yellow.Of(word)
+}
+
+func testedCode(commit string, uncommitted bool) string {
+	if uncommitted {
+		return fmt.Sprintf("%.8s+edits", commit)
+	}
+	return fmt.Sprintf("%.8s", commit)
+}
+
+func testTime(seconds float64) time.Duration {
+	if seconds < 10 {
+		return time.Duration(seconds * float64(time.Second)).Round(time.Millisecond)
+	}
+	return time.Duration(seconds * float64(time.Second)).Round(time.Second)
+}
+
+// joinGiven joins the parts that are not empty.
+func joinGiven(separator string, parts ...string) string {
+	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
+}
+
+// sparkline draws each value as a bar, from zero to the largest.
+func sparkline(values []float64) string {
+	bars := []rune("▁▂▃▄▅▆▇█")
+	line, top := make([]rune, len(values)), slices.Max(append(values, 1e-9))
+	for i, value := range values {
+		line[i] = bars[int(value/top*float64(len(bars)-1)+0.5)]
+	}
+	return string(line)
+}
+
+// printStrip prints a string of P, F and dots in colour.
+func printStrip(p *terminal.Printer, strip string) {
+	for _, result := range strip {
+		p.Printf("%v", map[rune]terminal.Style{'P': terminal.Green, 'F': terminal.Red, '.': terminal.Dim}[result].Of(string(result)))
+	}
+}
+
+// printTrend prints results above their durations, oldest first.
+func printTrend(p *terminal.Printer, results []string, durations []float64) {
+	strip := ""
+	for _, result := range results {
+		strip += cmp.Or(map[string]string{"passed": "P", "failed": "F", "errored": "F"}[result], ".")
+	}
+	p.Printf("  results    ")
+	printStrip(p, strip)
+	p.Printf("  %v\n  durations  %s  %v\n", terminal.Dim.Of("oldest first"), sparkline(durations),
+		terminal.Dim.Of(fmt.Sprintf("%v to %v", testTime(slices.Min(durations)), testTime(slices.Max(durations)))))
+}
+
+func printMoreTests(p *terminal.Printer, cursor string) {
+	if cursor != "" {
+		p.Printf("%v\n", terminal.Dim.Of("There is more: add --all, or --cursor "+cursor+"."))
+	}
+}
+
+func printRunSummary(p *terminal.Printer, run history.RunSummary) {
+	p.Printf("%v %v: %d passed, %d failed, %d skipped in %v\n", terminal.Bold.Of(joinGiven(" ", "Run", run.ID)), testResult(run.Outcome),
+		run.Passed, run.Failed, run.Skipped, testTime(run.Duration))
+	p.Printf("%v\n", terminal.Dim.Of(joinGiven(", ", "cycle "+run.Cycle, joinGiven(" at ", run.Branch, testedCode(run.Commit, run.Uncommitted)),
+		run.Environment, run.CreatedAt.Local().Format(time.DateTime))))
+}
+
+func printImported(p *terminal.Printer, imported history.Imported) {
+	if merged := imported.Merged; merged != nil {
+		p.Printf("Merged %s and %s.\n", terminal.Count(merged.Runs, "run"), terminal.Count(merged.Causes, "cause"))
+	}
+	if imported.RunSummary == nil {
+		return
+	}
+	printRunSummary(p, *imported.RunSummary)
+	if len(imported.Unreadable) == 0 { // Those are told on standard error.
+		printRunProblems(p, imported.Problems)
+	}
+	if imported.Unchanged {
+		p.Printf("This was imported before, so nothing changed.\n")
+	} else if imported.Failed > 0 {
+		p.Printf("See the failures with: qa-orch tests show %s\n", imported.ID)
+	}
+}
+
+func printRunProblems(p *terminal.Printer, problems []string) {
+	for _, problem := range problems {
+		p.Printf("%v %s\n", terminal.Yellow.Of("!"), problem)
+	}
+}
+
+func printFailures(p *terminal.Printer, block *history.Failures) {
+	printRunSummary(p, block.Run)
+	printRunProblems(p, block.Run.Problems)
+	switch {
+	case block.Failing == 0:
+	case block.BaselineID == nil:
+		p.Printf("\n%d failing. There is no baseline to tell which are new.\n", block.Failing)
+	default:
+		p.Printf("\n%d failing, %d new since run %s.\n", block.Failing, *block.NewFailures, *block.BaselineID)
+	}
+	for _, group := range block.Groups {
+		p.Printf("  %d fail alike: %s\n", group.Count, group.Message)
+	}
+	for _, test := range block.Tests {
+		printFailingTest(p, test)
+	}
+	printMoreTests(p, block.NextCursor)
+	if len(block.Commands) > 0 {
+		p.Printf("\n%v\n", terminal.Bold.Of("Rerun"))
+		p.Block("  ", strings.Join(block.Commands, "\n"))
+	}
+	printRunProblems(p, block.Notes)
+	if block.Failing > 0 && block.Gate == history.Passed {
+		p.Printf("Every failure is quarantined.\n")
+	}
+}
+
+func printFailingTest(p *terminal.Printer, test history.FailingTest) {
+	p.Printf("\n%v %v", testResult(test.Status), terminal.Bold.Of(test.FullName))
+	if test.New != nil && *test.New {
+		p.Printf("  %v", terminal.Red.Of("new"))
+	}
+	if test.Flaky {
+		p.Printf("  %v", terminal.Yellow.Of("flaky"))
+	} else if test.Broken() {
+		p.Printf("  %v", terminal.Yellow.Of(fmt.Sprintf("broken for %d runs", test.FailingRuns)))
+	}
+	if len(test.History) > 1 {
+		p.Printf("  ")
+		printStrip(p, test.History)
+	}
+	p.Printf("\n")
+	where := test.File
+	if where != "" && test.Line > 0 {
+		where = fmt.Sprintf("%s:%d", where, test.Line)
+	}
+	p.Block("  ", joinGiven(": ", where, test.Message))
+	if test.Cause != "" {
+		p.Printf("  cause: %s\n", joinGiven(", ", test.Cause, test.CauseNote))
+	}
+	if test.Quarantined {
+		p.Printf("  quarantined: %s\n", test.QuarantineReason)
+	}
+	if test.Ambiguous {
+		p.Printf("  %v\n", terminal.Dim.Of("Several cases have this name. If they are retries, import with --repeats-are-retries."))
+	}
+	p.Block("  | ", test.Trace)
+}
+
+func printFlaky(p *terminal.Printer, result history.Flaky) {
+	p.Printf("%d flaky and %d broken in the last %s of cycle %s.\n", result.FlakyTotal, result.BrokenTotal, terminal.Count(result.Window, "run"), result.Cycle)
+	for i, tests := range [][]history.FlakyTest{result.Flaky, result.Broken} {
+		if len(tests) > 0 {
+			p.Printf("\n%v\n", terminal.Bold.Of([]string{"Flaky", "Broken"}[i]))
+		}
+		for _, test := range tests {
+			why := joinGiven(", ", strings.ReplaceAll(strings.Join(test.Reasons, ", "), "_", " "), test.Branch, test.Environment)
+			if test.Quarantined {
+				why += ", quarantined"
+			}
+			p.Printf("  ")
+			printStrip(p, test.History)
+			p.Printf("  %s  %v\n", test.FullName, terminal.Dim.Of(why))
+		}
+	}
+	printMoreTests(p, result.NextCursor)
+}
+
+func printTestHistory(p *terminal.Printer, result history.TestHistory) {
+	if result.Ambiguous {
+		p.Printf("%d tests fit that name. Give one in full:\n", result.Total)
+		for _, candidate := range result.Candidates {
+			p.Printf("  %s\n", candidate)
+		}
+		printMoreTests(p, result.NextCursor)
+		return
+	}
+	p.Printf("%v is in %s.\n", terminal.Bold.Of(result.Test.FullName), terminal.Count(result.Total, "run"))
+	if len(result.Points) == 0 {
+		return
+	}
+	var statuses []string
+	var durations []float64
+	rows := [][]any{terminal.Header("RUN", "STATUS", "BRANCH", "COMMIT", "ENVIRONMENT", "TOOK", "MESSAGE")}
+	for _, point := range result.Points {
+		statuses, durations = append(statuses, point.Status), append(durations, point.Duration)
+		status := testResult(point.Status)
+		if point.Retried {
+			status = testResult(point.Status + " on retry")
+		}
+		rows = append(rows, []any{point.RunID, status, point.Branch, testedCode(point.Commit, point.Uncommitted), point.Environment, testTime(point.Duration), point.Message})
+	}
+	printTrend(p, statuses, durations)
+	p.Printf("\n")
+	p.Table("", rows)
+	printMoreTests(p, result.NextCursor)
+	if result.Break != nil && result.LastPass != nil {
+		p.Printf("\nIt passed in run %s, and then failed in run %s.\n", result.LastPass.RunID, result.FirstFailure.RunID)
+		for _, commit := range result.Commits {
+			p.Printf("  %v %s\n", terminal.Yellow.Of(testedCode(commit.ID, false)), commit.Subject)
+		}
+		if result.MoreCommits {
+			p.Printf("  and more: git log %.12s..%.12s\n", result.LastPass.Commit, result.FirstFailure.Commit)
+		}
+	}
+}
+
+func printTestChanges(p *terminal.Printer, result history.Comparison) {
+	p.Printf("%s from run %s (%v) to run %s (%v).\n", terminal.Count(result.Total, "change"),
+		result.Baseline.ID, testResult(result.Baseline.Outcome), result.Current.ID, testResult(result.Current.Outcome))
+	var rows [][]any
+	for _, change := range result.Changes {
+		how := change.From + " to " + change.To
+		if change.Kind == history.Slower {
+			how = fmt.Sprintf("%v to %v", testTime(change.FromDuration), testTime(change.ToDuration))
+		}
+		rows = append(rows, []any{testResult(change.Kind), terminal.Dim.Of(how), change.FullName})
+	}
+	p.Table("  ", rows)
+	printMoreTests(p, result.NextCursor)
+	if result.NotRun > 0 {
+		p.Printf("The current run is partial, and lacks %s of the baseline.\n", terminal.Count(result.NotRun, "test"))
+	}
+}
+
+func printHealth(p *terminal.Printer, health history.Health) {
+	p.Printf("%v for the last %s of cycle %s.\n", terminal.Bold.Of(fmt.Sprintf("%d of 100", health.Score)), terminal.Count(health.Runs, "run"), health.Cycle)
+	var outcomes []string
+	for _, outcome := range health.Outcomes {
+		outcomes = append(outcomes, string(outcome))
+	}
+	printTrend(p, outcomes, health.Durations)
+	p.Printf("\n")
+	rows := [][]any{terminal.Header("MEASURE", "VALUE", "POINTS")}
+	for i, name := range []string{"pass rate", "green runs", "flaky tests", "duration trend", "skipped"} {
+		weight := health.Weights.List()[i]
+		rows = append(rows, []any{name, fmt.Sprintf("%.1f%%", 100*health.List()[i]), fmt.Sprintf("%.1f of %d", health.Parts.List()[i]*float64(weight), weight)})
+	}
+	p.Table("  ", rows)
+}
+
+func testRunHeader() []any {
+	return terminal.Header("RUN", "OUTCOME", "TESTS", "FAILED", "TOOK", "BRANCH", "COMMIT", "ENVIRONMENT", "WHEN")
+}
+
+func testRunRow(run history.RunSummary) []any {
+	return []any{
+		run.ID, testResult(run.Outcome), run.Tests, run.Failed, testTime(run.Duration),
+		run.Branch, testedCode(run.Commit, run.Uncommitted), run.Environment, run.CreatedAt.Local().Format(time.DateTime),
+	}
+}
+
+func printTestRuns(p *terminal.Printer, result history.Runs) {
+	rows := [][]any{testRunHeader()}
+	for _, run := range result.Runs {
+		rows = append(rows, testRunRow(run))
+	}
+	p.Table("", rows)
+	printMoreTests(p, result.NextCursor)
+}
+
+func printCycles(p *terminal.Printer, result history.Cycles) {
+	if len(result.Cycles) == 0 {
+		p.Printf("No test run is recorded for %s. Record one with: qa-orch tests import REPORT\n", result.Project)
+		return
+	}
+	rows := [][]any{append(terminal.Header("CYCLE", "RUNS"), testRunHeader()...)}
+	for _, cycle := range result.Cycles {
+		rows = append(rows, append([]any{cycle.Name, cycle.Runs}, testRunRow(cycle.Latest)...))
+	}
+	p.Table("", rows)
+	printMoreTests(p, result.NextCursor)
+}

@@ -1,0 +1,160 @@
+package cli
+
+import (
+	"context"
+	"strconv"
+	"strings"
+	"time"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qa-orch/qa-orch/core/history"
+	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence/input"
+)
+
+func retryFlags(cmd *cobra.Command, repeatsAreRetries *bool) {
+	cmd.Flags().Int("exit-code", 0, "the runner's exit `code`; with 0, repeats of a test are retries")
+	cmd.Flags().BoolVar(repeatsAreRetries, "repeats-are-retries", false, "take a test that the reports repeat for one that was retried")
+}
+
+// givenExitCode is nil where the flag was left out.
+func givenExitCode(cmd *cobra.Command) *int {
+	if code, err := cmd.Flags().GetInt("exit-code"); err == nil && cmd.Flags().Changed("exit-code") {
+		return &code
+	}
+	return nil
+}
+
+func (a *app) testsImportCommand() *cobra.Command {
+	var request history.ImportRequest
+	cmd := &cobra.Command{
+		Use:   "import REPORT...",
+		Short: "Record a run from its reports, or merge exported history",
+		Long: "Reads JUnit XML, go test -json, TRX, NUnit, xUnit.net, CTRF and TAP from files, folders, globs, zips or - for standard input.\n" +
+			"What the flags leave out comes from the CI's variables, else from git.\n" +
+			"It exits 0 when all was stored, whatever the tests did. With an unreadable file it stores the rest and exits 2.",
+		Example: "  pytest --junitxml=report.xml; qa-orch tests import report.xml --exit-code $?\n  go test -json ./... | qa-orch tests import -",
+		Args:    cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, paths []string) error {
+			request.Scope, request.Paths, request.Stdin, request.ExitCode = a.testsScope(cmd), paths, cmd.InOrStdin(), givenExitCode(cmd)
+			imported, err := askHistory(a, cmd, a.history().Import, request, printImported)
+			if err != nil || len(imported.Unreadable) == 0 {
+				return err
+			}
+			stderr := terminal.New(cmd.ErrOrStderr())
+			for _, file := range imported.Unreadable {
+				stderr.Printf("qa-orch: %s: %s\n", file.File, file.Reason)
+			}
+			return exitBadInput
+		},
+	}
+	flags := cmd.Flags()
+	flags.StringVar(&request.Cycle, "cycle", history.DefaultCycle, "the test job's `name`")
+	flags.StringVar(&request.Commit, "commit", "", "the `commit` that was tested")
+	flags.StringVar(&request.Branch, "branch", "", "the `branch` that was tested")
+	flags.StringVar(&request.BaseBranch, "base-branch", "", "the `branch` that it is to be merged into")
+	flags.StringVar(&request.Environment, "environment", "", "a `name` for where the tests ran, such as linux-py3.12")
+	flags.StringVar(&request.Key, "run-key", "", "imports with one `key`, commit, cycle and environment are one run (default: the CI's run and attempt)")
+	flags.StringVar(&request.Shard, "shard", "", "which `part` of the run this is, such as 2/4")
+	flags.BoolVar(&request.Partial, "partial", false, "only some of the tests were run, so the others were not removed")
+	flags.TimeVar(&request.Time, "time", time.Time{}, []string{time.RFC3339, time.DateTime, time.DateOnly}, "when the tests ran (default: now)")
+	retryFlags(cmd, &request.RepeatsAreRetries)
+	runnerFlag(cmd, &request.Runner)
+	return cmd
+}
+
+func (a *app) testsMarkCommand() *cobra.Command {
+	var request history.MarkRequest
+	cmd := &cobra.Command{
+		Use:     "mark --message TEXT --cause CAUSE",
+		Short:   "Record the cause of a failure, and of later ones like it",
+		Example: `  qa-orch tests mark --message "dial tcp 10.0.0.7:5432: refused" --cause environment --note "the database starts late"`,
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			request.Scope = a.testsScope(cmd)
+			_, err := askHistory(a, cmd, a.history().Mark, request, func(p *terminal.Printer, marked history.Marked) {
+				p.Printf("Marked as %s: %s\nIt matches %s in the latest runs.\n", marked.Cause.Cause, marked.Signature, terminal.Count(marked.Matches, "failure"))
+			})
+			return err
+		},
+	}
+	cycleFlag(cmd, &request.CycleScope)
+	cmd.Flags().StringVar(&request.Message, "message", "", "the failure's `text`, as it was shown")
+	cmd.Flags().StringVar(&request.Cause, "cause", "", "the `cause`: "+strings.Join(history.Causes(), ", "))
+	cmd.Flags().StringVar(&request.Note, "note", "", "a `text` to show with it")
+	cmd.MarkFlagsRequiredTogether("message", "cause")
+	cmd.MarkFlagsOneRequired("message", "cause")
+	return cmd
+}
+
+func (a *app) testsExportCommand() *cobra.Command {
+	var scope history.CycleScope
+	var output string
+	cmd := &cobra.Command{
+		Use:     "export",
+		Short:   "Write the runs and causes to one file, which import merges",
+		Example: "  qa-orch tests export --output test-history.json",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if scope.Scope = a.testsScope(cmd); output == "" || output == "-" {
+				_, err = a.history().Export(cmd.Context(), scope, cmd.OutOrStdout())
+				return err
+			}
+			export := func(ctx context.Context, path string) (history.Merged, error) {
+				return a.history().ExportFile(ctx, scope, path)
+			}
+			_, err = askHistory(a, cmd, export, output, func(p *terminal.Printer, written history.Merged) {
+				p.Printf("Wrote %s and %s to %s.\n", terminal.Count(written.Runs, "run"), terminal.Count(written.Causes, "cause"), output)
+			})
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&scope.Cycle, "cycle", "", "only the test job of this `name`")
+	cmd.Flags().StringVarP(&output, "output", "o", "", "the `file` to write (default: standard output)")
+	return cmd
+}
+
+func (a *app) testsPruneCommand() *cobra.Command {
+	var request history.PruneRequest
+	var age string
+	cmd := &cobra.Command{
+		Use:     "prune",
+		Short:   "Remove old runs",
+		Long:    "Removes the runs that are older than --older-than and not among their cycle's latest --keep. Give either or both.",
+		Example: "  qa-orch tests prune --keep 200\n  qa-orch tests prune --older-than 90d --dry-run",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) (err error) {
+			if request.Scope = a.testsScope(cmd); cmd.Flags().Changed("older-than") {
+				if request.OlderThan, err = parseRunAge(age); err != nil {
+					return err
+				}
+			}
+			_, err = askHistory(a, cmd, a.history().Prune, request, func(p *terminal.Printer, pruned history.Pruned) {
+				format := "Removed %s and kept %d.\n"
+				if pruned.DryRun {
+					format = "Would remove %s and keep %d.\n"
+				}
+				p.Printf(format, terminal.Count(pruned.Removed, "run"), pruned.Kept)
+			})
+			return err
+		},
+	}
+	cmd.Flags().StringVar(&request.Cycle, "cycle", "", "only the test job of this `name`")
+	cmd.Flags().StringVar(&age, "older-than", "", "an `age`, such as 90d or 12h")
+	cmd.Flags().IntVar(&request.Keep, "keep", 0, "keep this many of each cycle's latest `runs`")
+	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "only count")
+	cmd.MarkFlagsOneRequired("older-than", "keep")
+	return cmd
+}
+
+func parseRunAge(text string) (time.Duration, error) {
+	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
+		return time.Duration(days) * 24 * time.Hour, nil
+	}
+	age, err := time.ParseDuration(text)
+	if err != nil {
+		return 0, input.Errorf("%q is not an age; give days or hours, such as 90d or 12h", text)
+	}
+	return age, nil
+}

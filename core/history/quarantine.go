@@ -1,0 +1,56 @@
+package history
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/evidence/input"
+)
+
+// quarantine lists the tests whose failures fail no gate.
+type quarantine []config.Quarantine
+
+// quarantine reads the list in the project's working tree.
+func (p *project) quarantine() (quarantine, error) {
+	data, err := input.ReadFile(filepath.Join(p.root, config.RepositoryFile), 4<<20)
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	} else if err != nil {
+		return nil, err
+	}
+	settings, err := config.ParseRepository(config.RepositoryFile, data)
+	if err != nil {
+		return nil, fmt.Errorf("cannot tell which tests are quarantined: %w", err)
+	}
+	return settings.Quarantine, nil
+}
+
+// reason says why a test is quarantined, or is "". A glob may match its name, its full name,
+// its class and name, or its file. Names are not paths, so * also matches a slash.
+func (q quarantine) reason(id identity, file string) string {
+	if len(q) == 0 {
+		return ""
+	}
+	name, class := strings.TrimSpace(id.name()), id.group().Class
+	names := []string{name, id.fullName(), class + "." + name, class + "::" + name}
+	if file != "" {
+		names = append(names, file, file+"::"+name)
+	}
+	for _, entry := range q {
+		pattern := strings.ReplaceAll(strings.ReplaceAll(entry.Tests, "**/", "*"), "/", fieldEnd)
+		if slices.ContainsFunc(names, func(name string) bool {
+			matches, _ := doublestar.Match(pattern, strings.ReplaceAll(name, "/", fieldEnd)) // A bad glob may still be a name.
+			return matches || name == entry.Tests
+		}) {
+			return cut(entry.Reason)
+		}
+	}
+	return ""
+}

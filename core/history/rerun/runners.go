@@ -1,0 +1,203 @@
+package rerun
+
+import (
+	"cmp"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/qa-orch/qa-orch/evidence/language"
+)
+
+func goPackage(t Test) string { return cmp.Or(t.Class, t.Suite, ".") }
+
+// goTest selects subtests level by level. A failed subtest stands in for its parents.
+func goTest(tests []Test) command {
+	c := command{"go", "test", goPackage(tests[0])}
+	if anyWhole(tests) || slices.ContainsFunc(tests, func(t Test) bool { return t.Name == "TestMain" }) {
+		return c
+	}
+	parents := map[string]bool{}
+	for _, test := range tests {
+		for i := range len(test.Name) {
+			if test.Name[i] == '/' {
+				parents[test.Name[:i]] = true
+			}
+		}
+	}
+	leaves := slices.DeleteFunc(tests, func(t Test) bool { return parents[t.Name] })
+	patterns := selectors(leaves, func(t Test) string { return "^" + strings.ReplaceAll(literal(t.Name), "/", "$/^") + "$" })
+	return append(c, "-run", strings.Join(patterns, "|"))
+}
+
+func pytest(project fs.FS, tests []Test) command {
+	return append(command{"pytest"}, selectors(tests, func(t Test) string {
+		if t.Class == "" && t.File == "" { // A module that could not be collected.
+			file, _ := splitPytestClass(project, t.Name)
+			return file
+		}
+		if t.Class == "" && strings.ReplaceAll(t.Name, ".", "/")+".py" == t.File {
+			return t.File
+		}
+		file, classes := splitPytestClass(project, t.Class)
+		if t.Class == "" || !exists(project, file) && t.File != "" {
+			file = t.File
+		}
+		return strings.Join(slices.Concat([]string{file}, classes, []string{t.Name}), "::")
+	})...)
+}
+
+// splitPytestClass undoes the dotted name that pytest makes of a file and the classes in it.
+func splitPytestClass(project fs.FS, dotted string) (file string, classes []string) {
+	parts := strings.FieldsFunc(dotted, func(r rune) bool { return r == '.' })
+	for n := len(parts); n > 0; n-- {
+		if file := path.Join(parts[:n]...) + ".py"; exists(project, file) {
+			return file, parts[n:]
+		}
+	}
+	n := len(parts)
+	for n > 1 && unicode.IsUpper(rune(parts[n-1][0])) {
+		n--
+	}
+	return path.Join(parts[:n]...) + ".py", parts[n:]
+}
+
+// jestFile falls back on the trace, since jest-junit names no file by default.
+func jestFile(t Test) string {
+	if t.File == "" && language.IsTest(t.FailedIn) && !path.IsAbs(t.FailedIn) && strings.Count(path.Base(t.FailedIn), ".") > 1 {
+		return t.FailedIn
+	}
+	return t.File
+}
+
+func jest(tests []Test) command {
+	c := command{"npx", "jest"}.with("--runTestsByPath", jestFile(tests[0]))
+	if anyWhole(tests) || strings.HasPrefix(tests[0].Class, "Test suite failed to run") {
+		return c
+	}
+	return append(c, "-t", "^"+anyOf(tests, func(t Test) string {
+		name := strings.TrimPrefix(t.Name, " ") // The default template leaves a space where there is no describe.
+		if class := strings.ReplaceAll(t.Class, " › ", " "); !strings.HasPrefix(name, class) {
+			name = class + " " + name
+		}
+		return literal(name)
+	})+"$")
+}
+
+func vitest(tests []Test) command {
+	c := command{"npx", "vitest", "run"}.with(tests[0].File)
+	if anyWhole(tests) || tests[0].Name == tests[0].File {
+		return c
+	}
+	// The report puts " > " between titles, where the filter sees a space.
+	return append(c, "-t", "^ ?"+anyOf(tests, func(t Test) string { return strings.ReplaceAll(literal(t.Name), " > ", "( >)? ") })+"$")
+}
+
+// playwright matches "project file describe title", in which tags may follow each title.
+func playwright(tests []Test) command {
+	const tags = `( @\S+)*`
+	file := tests[0].File
+	c := command{"npx", "playwright", "test"}.with(literal(file))
+	if browser := tests[0].Browser; browser != "" {
+		c = append(c, "--project="+browser)
+	}
+	if anyWhole(tests) {
+		return c
+	}
+	start := " "
+	if file != "" && tests[0].Suite == "" {
+		start = " (.*[\\\\/])?" + literal(path.Base(file)) + " "
+	}
+	return append(c, "-g", start+anyOf(tests, func(t Test) string { return strings.ReplaceAll(literal(t.Name), " › ", tags+" ") })+tags+"$")
+}
+
+func rspec(tests []Test) command {
+	c := command{"bundle", "exec", "rspec"}.with(tests[0].File)
+	if anyWhole(tests) {
+		return c
+	}
+	return append(c, "--example-matches", `\A`+anyOf(tests, func(t Test) string { return literal(t.Name) })+`\z`)
+}
+
+// method returns a test's name without its arguments, or "" for a display name, which no filter knows.
+func method(t Test) string {
+	name := t.Name
+	if end := strings.IndexAny(name, "([{<"); end >= 0 {
+		name = name[:end]
+	}
+	isForeign := func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) && r != '_' && r != '$' }
+	if name = strings.TrimSpace(name); t.Whole || strings.ContainsFunc(name, isForeign) {
+		return ""
+	}
+	return name
+}
+
+// member joins a test's class and method, or gives the class alone where the method is unknown.
+func member(t Test, separator string) string {
+	return strings.TrimSuffix(cmp.Or(t.Class, t.Suite)+separator+method(t), separator)
+}
+
+func wrapper(project fs.FS, script, program string) string {
+	if exists(project, script) {
+		return "./" + script
+	}
+	return program
+}
+
+func maven(project fs.FS, tests []Test) command {
+	filter := strings.Join(selectors(tests, func(t Test) string {
+		if method(t) != "" && strings.HasPrefix(t.Name, method(t)+"[") {
+			return member(t, "#") + "[*]" // JUnit 4 counts the parameters as part of the name.
+		}
+		return member(t, "#")
+	}), ",")
+	return command{wrapper(project, "mvnw", "mvn"), "test", "-Dtest=" + filter, "-Dsurefire.failIfNoSpecifiedTests=false"}
+}
+
+func gradle(project fs.FS, tests []Test) command {
+	c := command{wrapper(project, "gradlew", "gradle"), "test"}
+	for _, filter := range selectors(tests, func(t Test) string { return member(t, ".") }) {
+		c = append(c, "--tests", filter)
+	}
+	return c
+}
+
+// dotnet matches a part of the name where it has arguments, which each framework spells in its own way.
+func dotnet(tests []Test) command {
+	escaper := strings.NewReplacer(`\`, `\\`, "(", `\(`, ")", `\)`, "&", `\&`, "|", `\|`, "=", `\=`, "!", `\!`, "~", `\~`, ",", "%2C", `"`, "%22", ";", "%3B")
+	return command{"dotnet", "test", "--filter", strings.Join(selectors(tests, func(t Test) string {
+		if method(t) == t.Name {
+			return "FullyQualifiedName=" + escaper.Replace(member(t, "."))
+		}
+		return "FullyQualifiedName~" + escaper.Replace(member(t, "."))
+	}), "|")}
+}
+
+func nextest(tests []Test) command {
+	escaper := strings.NewReplacer(`\`, `\\`, ")", `\)`, ",", `\,`)
+	return command{"cargo", "nextest", "run", "-E", strings.Join(selectors(tests, func(t Test) string {
+		test := "test(=" + escaper.Replace(t.Name) + ")"
+		if binary := cmp.Or(t.Class, t.Suite); binary != "" {
+			return "(binary_id(=" + escaper.Replace(binary) + ") & " + test + ")"
+		}
+		return test
+	}), " | ")}
+}
+
+func phpunit(tests []Test) command {
+	pattern := anyOf(tests, func(t Test) string {
+		class := literal(strings.ReplaceAll(cmp.Or(t.Class, t.Suite), ".", `\`)) + "::"
+		if t.Whole {
+			return class + ".*"
+		}
+		return class + literal(t.Name)
+	})
+	// Before version 10, the values of a data set follow its name.
+	return command{"vendor/bin/phpunit", "--filter", "/^" + strings.ReplaceAll(pattern, "/", `\/`) + `( \(.*)?$/s`}
+}
+
+func ctest(tests []Test) command {
+	return command{"ctest", "--output-on-failure", "-R", "^" + anyOf(tests, func(t Test) string { return literal(t.Name) }) + "$"}
+}

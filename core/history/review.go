@@ -1,0 +1,142 @@
+package history
+
+import (
+	"context"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/evidence"
+)
+
+// How much of the history a review is shown.
+const (
+	maxReviewRuns    = 10
+	maxReviewResults = 30
+)
+
+// ForReview returns what the runs of a change's head say: their failures against the base, and the flaky
+// tests in the changed paths. It returns nil where no run of that code is recorded.
+func (s *Service) ForReview(ctx context.Context, repository string, change *evidence.Change) (*review.Tests, error) {
+	if found, err := s.hasHistory(ctx); !found || err != nil {
+		return nil, err
+	}
+	b, err := s.openBook(ctx, Scope{Repository: repository})
+	if err != nil || len(b.all) == 0 {
+		return nil, err
+	}
+	work, err := change.Work(ctx)
+	if err != nil {
+		return nil, err
+	}
+	code := &run{Commit: work.Commit, Tree: b.treeDigest(work)}
+	type job struct{ cycle, environment string }
+	reviewed := latestOfEach(b.all.where(code.hasCodeOf), func(r *run) job { return job{r.Cycle, r.Environment} })
+	if len(reviewed) == 0 {
+		return nil, nil
+	}
+	slices.SortStableFunc(reviewed, func(a, b *run) int { return falseFirst(a.outcome() == Passed, b.outcome() == Passed) })
+	reviewed = reviewed[:min(len(reviewed), maxReviewRuns)]
+	tests, baselines := &review.Tests{}, map[*run]*run{}
+	for _, r := range reviewed {
+		candidates := b.all.inCycle(r.Cycle).where(func(other *run) bool { return other != r && other.Tree == "" && other.Counts.Total > 0 })
+		baselines[r], _ = b.nearest(ctx, candidates, change.BaseSHA, r.Environment)
+		tests.Runs = append(tests.Runs, review.TestRun{
+			ID: r.ID, Cycle: r.Cycle, Environment: r.Environment, Outcome: string(r.outcome()), Tests: r.Counts.Total, Failed: r.failing(),
+		})
+	}
+	err = s.view(ctx, b.project, func(l *ledger) error {
+		changed := newPathIndex(change.Files)
+		for _, name := range reviewed.names(cycleOf) {
+			tests.Results = append(tests.Results, l.reviewResults(b.all.inCycle(name), reviewed.inCycle(name), baselines, changed)...)
+		}
+		return nil
+	})
+	kinds := []string{"new_failure", "flaky", "failure"}
+	slices.SortStableFunc(tests.Results, func(a, b review.TestResult) int { return slices.Index(kinds, a.Kind) - slices.Index(kinds, b.Kind) })
+	tests.Omitted = max(0, len(tests.Results)-maxReviewResults)
+	tests.Results = tests.Results[:len(tests.Results)-tests.Omitted]
+	return tests, err
+}
+
+// hasHistory says whether any project has a run, without asking git anything.
+func (s *Service) hasHistory(ctx context.Context) (found bool, err error) {
+	err = s.store.View(ctx, func(tx *store.Tx) error {
+		for range tx.Scan(store.Range{Prefix: keyPrefix}) {
+			found = true
+			break
+		}
+		return nil
+	})
+	return found, err
+}
+
+// reviewResults lists each test of one cycle once: as a failure of a reviewed run, else as flaky in a changed file.
+func (l *ledger) reviewResults(cycle, reviewed runs, baselines map[*run]*run, changed pathIndex) (results []review.TestResult) {
+	ids, places := l.tests(cycle[0].Cycle), map[int]int{}
+	add := func(test int, kind string, f failure) {
+		result := review.TestResult{
+			ID: shortDigest(cycle[0].Cycle, string(ids[test]))[:12], Name: ids[test].shown().FullName,
+			Kind: kind, Message: f.Message, File: cut(f.File), Line: f.Line,
+		}
+		if place, listed := places[test]; !listed {
+			places[test], results = len(results), append(results, result)
+		} else if results[place].Kind == "failure" && kind != "failure" {
+			results[place] = result
+		}
+	}
+	for _, r := range reviewed {
+		for _, f := range l.findings(r, baselines[r], ids, nil) {
+			if f.isNew && !f.Inherited {
+				add(f.test, "new_failure", f.failure)
+			} else if !f.Inherited {
+				add(f.test, "failure", f.failure)
+			}
+		}
+	}
+	w := l.window(cycle.last(DefaultWindow))
+	flaky, _ := l.unreliable(cycle, w)
+	failures := l.lastFailures(w)
+	for _, u := range flaky {
+		f := failures(u.test)
+		if file := changed.holding(ids[u.test], f.File); file != "" {
+			if !strings.HasSuffix(file, f.File) {
+				f.Line = 0
+			}
+			f.File = file
+			add(u.test, "flaky", f)
+		}
+	}
+	return results
+}
+
+// pathIndex holds paths by their name without its extension.
+type pathIndex map[string][]string
+
+func withoutExtension(file string) string { return strings.TrimSuffix(file, path.Ext(file)) }
+
+func newPathIndex(files []evidence.File) pathIndex {
+	index := pathIndex{}
+	for _, file := range files {
+		stem := path.Base(withoutExtension(file.Path))
+		index[stem] = append(index[stem], file.Path)
+	}
+	return index
+}
+
+// holding returns the path that holds a test, going by its file, its class or where it failed, or "".
+func (index pathIndex) holding(id identity, failedIn string) string {
+	group := id.group()
+	class, _, _ := strings.Cut(dotted(group.Class), "$")
+	class = strings.ReplaceAll(class, ".", "/")
+	for _, guess := range []string{withoutExtension(group.File), class, path.Dir(class), withoutExtension(failedIn)} {
+		for _, file := range index[path.Base(guess)] {
+			if stem := "/" + withoutExtension(file); strings.HasSuffix(stem, "/"+guess) || strings.HasSuffix("/"+guess, stem) {
+				return file
+			}
+		}
+	}
+	return ""
+}
