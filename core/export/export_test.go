@@ -119,7 +119,7 @@ func TestTextAccountsForEveryPathInFewLines(t *testing.T) {
 			count, _ := strconv.Atoi(match[1] + match[2])
 			total += max(count, 1)
 		}
-		if total != len(files) || len(rows) > 50 {
+		if total != len(files) || len(rows) > 80 {
 			rt.Fatalf("%d rows account for %d of %d files:\n%s", len(rows), total, len(files), out)
 		}
 	})

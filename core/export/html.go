@@ -23,12 +23,6 @@ var (
 	pageScript string
 )
 
-// A larger change starts with its diffs folded, and with a coverage map that has no file names.
-const (
-	maxUnfoldedFiles = 20
-	maxNamedFiles    = 60
-)
-
 // page is the HTML report. It is whole without its script, which adds colours in code, a filter and keys.
 type page struct {
 	*document

@@ -15,13 +15,13 @@ type fileMap struct {
 }
 
 // Dense says that the coverage map has too many files to name them.
-func (p *page) Dense() bool { return len(p.Files) > maxNamedFiles }
+func (p *page) Dense() bool { return len(p.Files) > maxListedFiles }
 
 // Map is the coverage of every changed file and hunk.
 func (p *page) Map() []folderMap {
 	folders := groupBy(p.Files, func(f *file) string { return path.Dir(f.Path) + "/" })
 	if p.Dense() {
-		folders = byFolder(p.Files, maxFileRows)
+		folders = byFolder(p.Files, maxFolders)
 	}
 	maps := make([]folderMap, len(folders))
 	for n, folder := range folders {

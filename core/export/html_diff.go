@@ -15,6 +15,8 @@ const (
 	// maxDiffBytes keeps the page one that a browser opens quickly. A file with a finding is shown regardless.
 	maxDiffBytes = 8 << 20
 	maxLineBytes = 2000
+	// A change to more files starts with only those unfolded that have a finding.
+	maxUnfoldedFiles = 20
 )
 
 // fileDiff is a file as the page's diff shows it.

@@ -121,8 +121,6 @@ func detailFacts(details json.RawMessage) []fact {
 	return facts
 }
 
-var levels = []report.Level{report.Error, report.Warning, report.Notice}
-
 func (d *document) signals(signals []review.Signal) []item {
 	items := make([]item, len(signals))
 	for i, s := range signals {
@@ -133,7 +131,7 @@ func (d *document) signals(signals []review.Signal) []item {
 			Fingerprint: s.Fingerprint, Dismissal: s.DismissedReason,
 		}
 	}
-	slices.SortStableFunc(items, func(a, b item) int { return slices.Index(levels, a.Level) - slices.Index(levels, b.Level) })
+	slices.SortStableFunc(items, func(a, b item) int { return b.Level.Rank() - a.Level.Rank() })
 	return items
 }
 

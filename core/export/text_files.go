@@ -12,14 +12,16 @@ import (
 
 // A longer list of files is summed up by folder.
 const (
-	maxFileRows    = 40
-	maxSkippedRows = 10
+	maxListedFiles    = 60
+	maxFolders        = 30
+	maxSkippedFiles   = 20
+	maxSkippedFolders = 8
 )
 
 // files accounts for every changed path, by name or within a folder's count.
 func (t textWriter) files() {
 	var rows [][]any
-	for _, g := range byFolder(t.filesWhere((*file).Reviewable), maxFileRows) {
+	for _, g := range fileRows(t.filesWhere((*file).Reviewable), maxListedFiles, maxFolders) {
 		rows = append(rows, reviewableRow(g))
 	}
 	skipped := t.filesWhere(func(f *file) bool { return !f.Reviewable() })
@@ -29,7 +31,7 @@ func (t textWriter) files() {
 		if reason.members[0].Unreadable != "" {
 			style = terminal.Yellow
 		}
-		for _, g := range byFolder(reason.members, maxSkippedRows) {
+		for _, g := range fileRows(reason.members, maxSkippedFiles, maxSkippedFolders) {
 			name := g.members[0].Name()
 			if len(g.members) > 1 {
 				name = fmt.Sprintf("%s (%s)", g.name, terminal.Count(len(g.members), "file"))
@@ -73,12 +75,16 @@ func (f *file) Change() string {
 	return cmp.Or(words(string(f.Status)), "changed")
 }
 
-// byFolder sorts files into at most limit groups. It starts from the root and keeps
-// opening the fullest folder that there is room for.
-func byFolder(files []*file, limit int) []group[*file] {
-	if len(files) <= limit {
+// fileRows gives each file a row of its own, unless there are more than named.
+func fileRows(files []*file, named, folders int) []group[*file] {
+	if len(files) <= named {
 		return groupBy(files, func(f *file) string { return f.Path })
 	}
+	return byFolder(files, folders)
+}
+
+// byFolder sorts files into at most limit groups. From the root down, it opens the fullest folder while there is room.
+func byFolder(files []*file, limit int) []group[*file] {
 	groups := openFolder(group[*file]{members: files})
 	if len(groups) > limit {
 		slices.SortStableFunc(groups, func(a, b group[*file]) int { return len(b.members) - len(a.members) })
@@ -88,21 +94,21 @@ func byFolder(files []*file, limit int) []group[*file] {
 		}
 		return append(groups[:limit-1], rest)
 	}
-	shut := map[string]bool{}
 	for {
 		fullest := -1
 		for i, g := range groups {
-			if strings.HasSuffix(g.name, "/") && !shut[g.name] && (fullest < 0 || len(g.members) > len(groups[fullest].members)) {
+			if strings.HasSuffix(g.name, "/") && (fullest < 0 || len(g.members) > len(groups[fullest].members)) {
 				fullest = i
 			}
 		}
 		if fullest < 0 {
 			return groups
 		}
-		shut[groups[fullest].name] = true
-		if parts := openFolder(groups[fullest]); len(groups)-1+len(parts) <= limit {
-			groups = slices.Replace(groups, fullest, fullest+1, parts...)
+		parts := openFolder(groups[fullest])
+		if len(groups)-1+len(parts) > limit {
+			return groups
 		}
+		groups = slices.Replace(groups, fullest, fullest+1, parts...)
 	}
 }
 
@@ -112,6 +118,6 @@ func openFolder(folder group[*file]) []group[*file] {
 		if sub, _, deeper := strings.Cut(f.Path[len(folder.name):], "/"); deeper {
 			return f.Path[:len(folder.name)+len(sub)+1]
 		}
-		return folder.name + "*"
+		return cmp.Or(folder.name, "./") + "*"
 	})
 }

@@ -61,6 +61,7 @@ jobs:
           echo "$SHA256  archive.tar.gz" | sha256sum --check
           tar -xzf archive.tar.gz qa-orch
           pwd >>"$GITHUB_PATH"
+          echo "QA_ORCHESTRATOR_CACHE_DIR=$RUNNER_TEMP/compiled" >>"$GITHUB_ENV"
 
       - uses: actions/download-artifact@v4
         with:
@@ -102,9 +103,10 @@ jobs:
           OPENAI_API_KEY: ${{ secrets.OPENAI_API_KEY }}
         run: |
           code=0
-          qa-orch review --base "$BASE_SHA" --head "$HEAD_SHA" \
+          qa-orch review --base "$BASE_SHA" --head "$HEAD_SHA" --output "$RUNNER_TEMP/review.json" \
             ${OPENAI_API_KEY:+--executor openai --model "$MODEL"} || code=$?
-          if [ "$code" = 2 ]; then exit 2; fi
+          if [ ! -s "$RUNNER_TEMP/review.json" ]; then exit "$code"; fi
+          qa-orch reviews show last
           qa-orch reviews show last --format github-annotations
           qa-orch reviews show last --format markdown >>"$GITHUB_STEP_SUMMARY"
           qa-orch reviews show last --format html >"$RUNNER_TEMP/review.html"
@@ -115,7 +117,7 @@ jobs:
         if: ${{ !cancelled() && steps.review.outputs.exported }}
         with:
           name: review
-          path: ${{ runner.temp }}/review.html
+          path: ${{ runner.temp }}/review.*
       - name: Save this pull request's runs and checkpoints
         if: ${{ !cancelled() && steps.review.outputs.exported }}
         uses: actions/cache/save@v4

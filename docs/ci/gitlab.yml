@@ -48,7 +48,7 @@ qa-orch:
       curl --fail --silent --show-error --location --output "$bin/archive.tar.gz" "$QA_ORCH_ARCHIVE_URL"
       echo "$QA_ORCH_ARCHIVE_SHA256  $bin/archive.tar.gz" | sha256sum --check
       tar -xzf "$bin/archive.tar.gz" -C "$bin" qa-orch
-      export PATH="$bin:$PATH"
+      export PATH="$bin:$PATH" QA_ORCHESTRATOR_CACHE_DIR="$bin/compiled"
     - |
       if [ -f .qa-orch-history ]; then qa-orch tests import .qa-orch-history; fi
       qa-orch tests import --commit "$CI_COMMIT_SHA" --exit-code "$(cat exit-code)" reports
@@ -56,9 +56,10 @@ qa-orch:
     - |
       if [ -z "$CI_MERGE_REQUEST_IID" ]; then exit 0; fi
       code=0
-      qa-orch review --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --head "$CI_COMMIT_SHA" \
+      qa-orch review --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --head "$CI_COMMIT_SHA" --output "$bin/review.json" \
         ${OPENAI_API_KEY:+--executor openai --model "$QA_ORCH_MODEL"} || code=$?
-      if [ "$code" = 2 ]; then exit 2; fi
+      if [ ! -s "$bin/review.json" ]; then exit "$code"; fi
+      qa-orch reviews show last
       qa-orch reviews show last --format gitlab >code-quality.json
       qa-orch reviews show last --format html >review.html
       exit "$code"
