@@ -48,7 +48,8 @@ func compile(binary []byte, cache wazero.CompilationCache) (*guest, error) {
 func (g *guest) run(request []byte) ([]byte, error) {
 	var stdout bytes.Buffer
 	var stderr excerpt
-	ctx := experimental.WithMemoryAllocator(context.Background(), memoryAllocator())
+	ctx, release := reserveMemory(context.Background())
+	defer release()
 	instance, err := g.runtime.InstantiateModule(ctx, g.compiled, wazero.NewModuleConfig().
 		WithName("").
 		WithArgs("profile").

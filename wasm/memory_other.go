@@ -2,7 +2,7 @@
 
 package wasm
 
-import "github.com/tetratelabs/wazero/experimental"
+import "context"
 
-// memoryAllocator leaves a guest's memory to wazero, which keeps it on the Go heap.
-func memoryAllocator() experimental.MemoryAllocator { return nil }
+// reserveMemory leaves a guest's memory to wazero, which keeps it on the Go heap.
+func reserveMemory(ctx context.Context) (_ context.Context, release func()) { return ctx, func() {} }

@@ -8,6 +8,7 @@ package wasm
 import (
 	"context"
 	"errors"
+	"os"
 	"runtime"
 	"sync"
 	"time"
@@ -96,6 +97,12 @@ func (m *Module) Close() {
 		m.worker.stop(ErrClosed)
 		<-m.worker.exited
 	}
+}
+
+// Discard is Close for a module that will not be used again. It also deletes its compiled code.
+func (m *Module) Discard() {
+	m.Close()
+	_ = os.RemoveAll(m.cache) // What is left is pruned in time.
 }
 
 func (m *Module) call(request []byte) result {

@@ -6,28 +6,9 @@ import (
 	"testing"
 
 	"github.com/qa-orch/qa-orch/core/catalog"
-	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/report"
-	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
-
-func open(t testing.TB, dataDir string) *catalog.Catalog {
-	settings := config.Defaults(dataDir)
-	settings.CacheDir = testkit.CacheDir()
-	c := catalog.New(settings)
-	t.Cleanup(c.Close)
-	return c
-}
-
-func current(t testing.TB, c *catalog.Catalog) *catalog.Set {
-	t.Helper()
-	set, err := c.Current()
-	if err != nil {
-		t.Fatal(err)
-	}
-	return set
-}
 
 func goFiles(count int) []report.File {
 	const function = "// Get returns a user.\nfunc Get(id int) (*User, error) {\n\treturn db.Find(\"users\", id)\n}\n\n"

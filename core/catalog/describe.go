@@ -34,7 +34,7 @@ func (c *Catalog) Try(ctx context.Context, name string, binary []byte) (set *Set
 	m := &module{sha256: digest.Bytes(binary)}
 	m.sandbox = wasm.New(c.cacheDir, m.sha256, func() ([]byte, error) { return binary, nil })
 	if err := m.describe(ctx); err != nil {
-		m.sandbox.Close()
+		m.sandbox.Discard()
 		return nil, nil, cmp.Or(ctx.Err(), input.Errorf("%s is not a usable profile module: it %s", name, shorten(err.Error())))
 	}
 	return &Set{m.profiles}, m.sandbox.Close, nil

@@ -8,26 +8,29 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
 	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/wasm"
 )
 
 // schemaSteps bounds the work of one report's details. A schema runs outside the sandbox,
 // and a few lines of references that fan out can take exponential time.
-const schemaSteps = 100_000
+const schemaSteps = 300_000
 
 // detailsSchema is a profile's details_schema, compiled for one report.
 type detailsSchema struct {
 	schema *jsonschema.Schema
 	steps  int
+	start  time.Time
 }
 
 func compileDetails(text json.RawMessage) (d *detailsSchema, err error) {
 	defer recoverAs(&err, "cannot be compiled")
 	const url = "profile:///details_schema"
-	d = &detailsSchema{}
+	d = &detailsSchema{start: time.Now()}
 	compiler := jsonschema.NewCompiler()
 	compiler.LoadURL = func(url string) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("it refers to %s; a schema may refer only to its own parts", url)
@@ -49,8 +52,8 @@ func (d *detailsSchema) Compile(jsonschema.CompilerContext, map[string]any) (jso
 
 // Validate ends a validation that has gone on too long.
 func (d *detailsSchema) Validate(jsonschema.ValidationContext, any) error {
-	if d.steps++; d.steps > schemaSteps {
-		panic(fmt.Sprintf("more than %d steps", schemaSteps))
+	if d.steps++; d.steps > schemaSteps || time.Since(d.start) > wasm.TimeLimit {
+		panic("it takes too long")
 	}
 	return nil
 }

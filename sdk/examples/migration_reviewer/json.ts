@@ -59,7 +59,8 @@ class Parser {
 
   restOfString(): string {
     const parts: string[] = [];
-    for (let start = this.at; ; ) {
+    let start = this.at;
+    while (true) {
       const code = this.source.charCodeAt(this.at++);
       if (code != QUOTE && code != BACKSLASH) continue;
       parts.push(this.source.slice(start, this.at - 1));

@@ -1,0 +1,156 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+	"golang.org/x/text/encoding/unicode"
+	"pgregory.net/rapid"
+
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+const oneRule = `schema_version: 1
+rules:
+  - rule_id: no-float
+    kind: raise
+    paths: ["billing/", '*.go']
+    condition: >-
+      Money is
+      stored.
+    text: Use cents. # Not part of the text.
+    rationale: 1.10
+    pattern: |
+      \bfloat(32|64)\b
+`
+
+var noFloat = report.Rule{
+	ID: "no-float", Kind: report.Raise, Paths: []string{"billing/", "*.go"},
+	Condition: "Money is stored.", Text: "Use cents.", Rationale: "1.10", Pattern: `\bfloat(32|64)\b`,
+}
+
+func TestRulesetAsPeopleSaveIt(t *testing.T) {
+	asJSON, _ := json.MarshalIndent(ruleset{1, []report.Rule{noFloat}}, "", "\t")
+	for _, text := range []string{oneRule, "%YAML 1.2\n---\n" + oneRule + "...\n", string(asJSON)} {
+		wide, _ := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(text)
+		for _, saved := range []string{text, "\ufeff" + text, strings.ReplaceAll(text, "\n", "\r\n"), wide} {
+			rules, err := ParseRuleset("rules", []byte(saved))
+			if diff := cmp.Diff([]report.Rule{noFloat}, rules); diff != "" {
+				t.Errorf("%q: error %v (-want +got):\n%s", saved, err, diff)
+			}
+		}
+	}
+}
+
+func TestAnyTextSurvivesAJSONRuleset(t *testing.T) {
+	rapid.Check(t, func(t *rapid.T) {
+		rule := noFloat
+		rule.Text += rapid.String().Draw(t, "text")
+		text, _ := json.MarshalIndent(ruleset{1, []report.Rule{rule}}, "", rapid.SampledFrom([]string{"", " ", "\t"}).Draw(t, "indent"))
+		if rules, err := ParseRuleset("rules.json", text); err != nil || rules[0].Text != rule.Text {
+			t.Fatalf("got %q, %v", rules, err)
+		}
+	})
+}
+
+func TestMistakesNameFileLineAndRule(t *testing.T) {
+	edit := func(from, to string) string { return strings.Replace(oneRule, from, to, 1) }
+	laughs := "a0: &a0 [x, x]\n"
+	for i := range 12 {
+		laughs += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9)+"x")
+	}
+	for text, want := range map[string]string{
+		edit("kind: raise", "kind: rise"):                     `r.yaml:4: rule no-float: kind: "rise" is not allowed; use one of raise, guard`,
+		edit("pattern:", "patern:"):                           `r.yaml:11: rule no-float: patern: unknown key; the nearest known one is "pattern"`,
+		edit("    rationale: 1.10\n", ""):                     "r.yaml:3: rule no-float: rationale: is missing",
+		edit("rule_id: no-float", "level: note"):              "r.yaml:3: rules[0].rule_id: is missing",
+		edit(`\bfloat`, `(?<!x)`):                             "r.yaml:11: rule no-float: pattern: error parsing regexp",
+		edit("|\n      \\bfloat(32|64)\\b", `"\bfloat"`):      "holds a backspace",
+		edit("kind: raise", "kind: guard"):                    "only for a raise rule",
+		edit("'*.go'", "'[a'"):                                `r.yaml:5: rule no-float: paths[1]: "[a" is not a valid glob`,
+		edit("'*.go'", "*.go"):                                "r.yaml:5: *.go names no anchor",
+		edit(`["billing/", '*.go']`, "\n      - !vendor"):     "r.yaml:6: !vendor is a YAML tag",
+		edit(`["billing/", '*.go']`, "[]"):                    "selects no file",
+		edit(`["billing/", '*.go']`, "billing/"):              "paths: got string, want array",
+		edit("version: 1", "version: 2"):                      "r.yaml:1: schema_version: is 2",
+		edit("    kind", "    kind: guard\n    kind"):         "r.yaml:5: ",
+		edit("Use cents.", "caf\xe9"):                         "save it as UTF-8",
+		oneRule + strings.SplitN(oneRule, "\n", 3)[2]:         "r.yaml:13: rule no-float: rule_id: an earlier rule has this id",
+		oneRule + "---\nrules: []\n":                          "r.yaml:14: a second YAML document",
+		"":                                                    "r.yaml:1: rules: is missing",
+		"{\"rules\": [\n{\"rule_id\": \"a\",\n":               "r.yaml:",
+		"{\"rules\": [\n{\"rule_id\": \"a\",\n\"kind\": 1}]}": "r.yaml:3: rule a: kind: ",
+		"a: &a [*a]":                                          "nest too deeply",
+		laughs:                                                "nest too deeply",
+		strings.Repeat("[", largestDocument):                  "r.yaml:1: ",
+		strings.Repeat("- ", largestDocument/2):               "r.yaml:1: ",
+		strings.Repeat(" ", largestDocument+1):                "larger than the limit",
+	} {
+		if _, err := ParseRuleset("r.yaml", []byte(text)); !errors.Is(err, input.ErrBad) || !strings.Contains(err.Error(), want) {
+			t.Errorf("%.400s\ngot %.400v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestParseRepository(t *testing.T) {
+	zeros := strings.Repeat("0", 63)
+	got, err := ParseRepository(RepositoryFile, []byte(`
+rules:
+exclude: [docs/api/]
+profiles: [{source: tools/a.wasm, sha256: `+zeros+`A}]
+dismissed:
+  - &known {fingerprint: 0012e45, reason: Known.}
+  - fingerprint: 123
+    <<: *known
+quarantine: [{tests: "e2e.*", reason: Flaky.}]
+`))
+	want := Repository{
+		Exclude:    []string{"docs/api/"},
+		Profiles:   []RequiredProfile{{"tools/a.wasm", zeros + "a"}},
+		Dismissed:  []Dismissal{{"0012e45", "Known."}, {"123", "Known."}},
+		Quarantine: []Quarantine{{"e2e.*", "Flaky."}},
+	}
+	if diff := cmp.Diff(want, got); diff != "" {
+		t.Errorf("error %v (-want +got):\n%s", err, diff)
+	}
+	for text, want := range map[string]string{
+		"":                                     "<nil>",
+		"# Nothing yet.\n":                     "<nil>",
+		"---\n":                                "<nil>",
+		"\nexcludes: [a]":                      `f:2: excludes: unknown key; the nearest known one is "exclude"`,
+		"dismissed: [{fingerprint: a}]":        "f:1: dismissed[0].reason: is missing",
+		"profiles: [{source: a, sha256: abc}]": "f:1: profiles[0].sha256: give the 64 hexadecimal digits",
+	} {
+		if _, err := ParseRepository("f", []byte(text)); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%q: got %v, want %q", text, err, want)
+		}
+	}
+}
+
+func TestMergeAndMatchRules(t *testing.T) {
+	other := noFloat
+	other.Paths = []string{"*.py"}
+	if _, err := MergeRules([]report.Rule{noFloat}, []report.Rule{other}); !errors.Is(err, input.ErrBad) {
+		t.Errorf("a ruleset redefined the repository's rule: %v", err)
+	}
+	other.ID = "other"
+	merged, err := MergeRules([]report.Rule{noFloat}, []report.Rule{other, noFloat})
+	if matching := MatchingRules(merged, []string{"a.md", "src/a.py"}); err != nil || len(merged) != 2 || !cmp.Equal(matching, []report.Rule{other}) {
+		t.Errorf("merged %v, of which %v match; error %v", merged, matching, err)
+	}
+}
+
+func FuzzParseRepository(f *testing.F) {
+	f.Add(oneRule)
+	f.Add(`{"exclude": ["a"], "dismissed": [&a {<<: *a, ? b : !!str c}]}`)
+	f.Fuzz(func(t *testing.T, text string) {
+		if _, err := ParseRepository("f", []byte(text)); err != nil && !errors.Is(err, input.ErrBad) {
+			t.Errorf("%v is not bad input", err)
+		}
+	})
+}
