@@ -35,7 +35,7 @@ func Build(ctx context.Context, c *catalog.Catalog, dir, output string) (Built, 
 	if err != nil {
 		return Built{}, err
 	}
-	set, release, err := c.Try(ctx, output, binary)
+	set, release, err := c.Try(ctx, catalog.File{Name: output, Binary: binary})
 	if err != nil {
 		return Built{}, err
 	}

@@ -43,11 +43,11 @@ var fixtureKinds = []fixtureKind{{".diff", ".signals", checkDiff}, {".json", ".d
 
 // Test runs a module on its fixtures, in the sandbox.
 func Test(ctx context.Context, c *catalog.Catalog, options TestOptions) ([]Case, error) {
-	binary, dir, err := moduleAt(ctx, options.Target)
+	file, dir, err := moduleAt(ctx, options.Target)
 	if err != nil {
 		return nil, err
 	}
-	set, release, err := c.Try(ctx, options.Target, binary)
+	set, release, err := c.Try(ctx, file)
 	if err != nil {
 		return nil, err
 	}
@@ -69,13 +69,13 @@ func Test(ctx context.Context, c *catalog.Catalog, options TestOptions) ([]Case,
 	return cases, ctx.Err()
 }
 
-func moduleAt(ctx context.Context, target string) (binary []byte, dir string, err error) {
+func moduleAt(ctx context.Context, target string) (file catalog.File, dir string, err error) {
 	if info, statErr := os.Stat(target); statErr == nil && info.IsDir() {
-		binary, err = compile(ctx, target)
-		return binary, target, err
+		binary, err := compile(ctx, target)
+		return catalog.File{Name: target, Binary: binary}, target, err
 	}
-	binary, err = catalog.Fetch(ctx, target, "")
-	return binary, filepath.Dir(target), err
+	file, err = catalog.Fetch(ctx, target, "")
+	return file, filepath.Dir(target), err
 }
 
 func (k fixtureKind) test(ctx context.Context, set *catalog.Set, result *Case, update bool) error {

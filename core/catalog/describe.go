@@ -26,16 +26,16 @@ const (
 )
 
 // Try asks a module to describe itself, and returns its profiles without installing them.
-// Errors speak of name. Release ends the module's worker.
-func (c *Catalog) Try(ctx context.Context, name string, binary []byte) (set *Set, release func(), err error) {
-	if !bytes.HasPrefix(binary, []byte("\x00asm")) {
-		return nil, nil, input.Errorf("%s is not a WebAssembly file; give the .wasm file that `qa-orch profile build` writes", name)
+// Release ends the module's worker.
+func (c *Catalog) Try(ctx context.Context, file File) (set *Set, release func(), err error) {
+	if !bytes.HasPrefix(file.Binary, []byte("\x00asm")) {
+		return nil, nil, input.Errorf("%s is not a WebAssembly file; give the .wasm file that `qa-orch profile build` writes", file.Name)
 	}
-	m := &module{sha256: digest.Bytes(binary)}
-	m.sandbox = wasm.New(c.cacheDir, m.sha256, func() ([]byte, error) { return binary, nil })
+	m := &module{sha256: digest.Bytes(file.Binary)}
+	m.sandbox = wasm.New(c.cacheDir, m.sha256, func() ([]byte, error) { return file.Binary, nil })
 	if err := m.describe(ctx); err != nil {
 		m.sandbox.Discard()
-		return nil, nil, cmp.Or(ctx.Err(), input.Errorf("%s is not a usable profile module: it %s", name, shorten(err.Error())))
+		return nil, nil, cmp.Or(ctx.Err(), input.Errorf("%s is not a usable profile module: it %s", file.Name, shorten(err.Error())))
 	}
 	return &Set{m.profiles}, m.sandbox.Close, nil
 }

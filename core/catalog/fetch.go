@@ -22,35 +22,41 @@ const (
 	mostRedirects = 10
 )
 
+// File is a module that has been read, with the name that errors call it by.
+type File struct {
+	Name   string
+	Binary []byte
+}
+
 // IsURL says whether a module's source is an address, and not a path.
 func IsURL(source string) bool { return strings.Contains(source, "://") }
 
 // Fetch reads a module from a file or an HTTPS URL, and holds it against sha256, which a URL needs.
-func Fetch(ctx context.Context, source, sha256 string) ([]byte, error) {
+func Fetch(ctx context.Context, source, sha256 string) (File, error) {
 	sha256 = strings.ToLower(strings.TrimPrefix(sha256, "sha256:"))
 	if sha256 != "" && !config.IsSHA256(sha256) {
-		return nil, input.Errorf("%.80q is not a SHA-256 digest; give its 64 hexadecimal digits", sha256)
+		return File{}, input.Errorf("%.80q is not a SHA-256 digest; give its 64 hexadecimal digits", sha256)
 	}
 	name, open := source, func() (io.ReadCloser, error) { return os.Open(source) }
 	if IsURL(source) {
 		address, err := url.Parse(source)
 		if err != nil || address.Scheme != "https" {
-			return nil, input.Errorf("a profile's URL must be a valid one that starts with https://; or download the file and install that")
+			return File{}, input.Errorf("a profile's URL must be a valid one that starts with https://; or download the file and install that")
 		}
 		name = address.Scheme + "://" + address.Host + address.Path // The rest may hold a token.
 		if sha256 == "" {
-			return nil, input.Errorf("a URL needs the module's digest; ask its author, and give it with --sha256")
+			return File{}, input.Errorf("a URL needs the module's digest; ask its author, and give it with --sha256")
 		}
 		open = func() (io.ReadCloser, error) { return download(ctx, source) }
 	}
 	binary, err := readModule(open)
 	if err != nil {
-		return nil, input.Errorf("cannot read %s: %w", name, err)
+		return File{}, input.Errorf("cannot read %s: %w", name, err)
 	}
 	if got := digest.Bytes(binary); sha256 != "" && got != sha256 {
-		return nil, input.Errorf("%s has the SHA-256 digest %s, not %s; nothing was installed", name, got, sha256)
+		return File{}, input.Errorf("%s has the SHA-256 digest %s, not %s; nothing was installed", name, got, sha256)
 	}
-	return binary, nil
+	return File{name, binary}, nil
 }
 
 func readModule(open func() (io.ReadCloser, error)) ([]byte, error) {

@@ -8,40 +8,44 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/evidence/digest"
 	"github.com/qa-orch/qa-orch/evidence/input"
-	"github.com/qa-orch/qa-orch/sdk"
 )
 
-// Install stores the module at source, a file or an HTTPS URL, in place of any installed profiles of
-// the same ids. A URL needs sha256. A module that is refused changes nothing.
-func (c *Catalog) Install(ctx context.Context, source, sha256 string) ([]Profile, error) {
-	binary, err := Fetch(ctx, source, sha256)
-	if err != nil {
-		return nil, err
+// Install stores modules, in place of any installed profiles of the same ids. If one is refused, nothing changes.
+func (c *Catalog) Install(ctx context.Context, files ...File) ([]Profile, error) {
+	var added Set
+	var modules []*module
+	for _, file := range files {
+		set, release, err := c.Try(ctx, file)
+		if err != nil {
+			return nil, err
+		}
+		release()
+		added.profiles, modules = append(added.profiles, set.profiles...), append(modules, set.profiles[0].module)
 	}
-	return c.Add(ctx, source, binary)
+	return added.profiles, c.shelf.update(ctx, func(installed []review.Module) ([]review.Module, error) {
+		for i, m := range modules {
+			if err := c.shelf.store(m, files[i].Binary); err != nil {
+				return nil, err
+			}
+		}
+		for _, pin := range added.Modules() {
+			installed = append(slices.DeleteFunc(installed, func(old review.Module) bool { return old.ID == pin.ID }), pin)
+		}
+		return installed, nil
+	})
 }
 
-// Add is Install for a module that has been read. Errors speak of name.
-func (c *Catalog) Add(ctx context.Context, name string, binary []byte) ([]Profile, error) {
-	set, release, err := c.Try(ctx, name, binary)
-	if err != nil {
-		return nil, err
+// Intact returns the profiles of the module with this digest, if they are all installed and its file is undamaged.
+func (c *Catalog) Intact(sha256 string) []Profile {
+	installed, listErr := c.shelf.installed()
+	m, openErr := c.stored(sha256)
+	_, readErr := c.shelf.binary(sha256)
+	if cmp.Or(listErr, openErr, readErr) != nil ||
+		slices.ContainsFunc(m.profiles, func(p Profile) bool { return !slices.Contains(installed, p.Module()) }) {
+		return nil
 	}
-	release()
-	sum := digest.Bytes(binary)
-	reply := sdk.DescribeReply{ABI: sdk.ABI}
-	for _, profile := range set.profiles {
-		reply.Profiles = append(reply.Profiles, profile.Description)
-	}
-	return set.profiles, c.shelf.update(ctx, func(installed []review.Module) ([]review.Module, error) {
-		kept := slices.DeleteFunc(installed, func(old review.Module) bool {
-			_, replaced := set.Profile(old.ID)
-			return replaced
-		})
-		return append(kept, set.Modules()...), cmp.Or(c.shelf.write(sum+".wasm", binary), c.shelf.writeJSON(sum+".json", reply))
-	})
+	return slices.Clone(m.profiles)
 }
 
 // Remove uninstalls a profile. Its module stays in the data folder, for the sessions that started with it.

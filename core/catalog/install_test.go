@@ -1,6 +1,7 @@
 package catalog_test
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -40,7 +41,7 @@ func current(t testing.TB, c *catalog.Catalog) *catalog.Set {
 
 func install(t *testing.T, c *catalog.Catalog, binary []byte) {
 	t.Helper()
-	if _, err := c.Add(t.Context(), "test.wasm", binary); err != nil {
+	if _, err := c.Install(t.Context(), catalog.File{Name: "test.wasm", Binary: binary}); err != nil {
 		t.Error(err)
 	}
 }
@@ -139,7 +140,7 @@ func TestRefusedModuleChangesNothing(t *testing.T) {
 		{refersTo("#"), "loop"},
 	} {
 		dir := t.TempDir()
-		_, err := catalog.New(config.Defaults(dir)).Add(t.Context(), "bad.wasm", c.binary)
+		_, err := catalog.New(config.Defaults(dir)).Install(t.Context(), catalog.File{Name: "bad.wasm", Binary: c.binary})
 		wantError(t, err, c.want)
 		if !errors.Is(err, input.ErrBad) {
 			t.Errorf("%v is not bad input", err)
@@ -153,7 +154,7 @@ func TestRefusedModuleChangesNothing(t *testing.T) {
 	}
 }
 
-func TestInstallOverHTTPS(t *testing.T) {
+func TestFetchOverHTTPS(t *testing.T) {
 	binary := described("remote", "")
 	plain := httptest.NewServer(http.HandlerFunc(func(http.ResponseWriter, *http.Request) { t.Error("a module was fetched without TLS") }))
 	defer plain.Close()
@@ -163,13 +164,13 @@ func TestInstallOverHTTPS(t *testing.T) {
 	routes.Handle("/plain", http.RedirectHandler(plain.URL, http.StatusFound))
 	server := httptest.NewTLSServer(routes)
 	defer server.Close()
-	c, sum := open(t, t.TempDir()), digest.Bytes(binary)
+	sum := digest.Bytes(binary)
 	refused := func(source, sum, want string) {
 		t.Helper()
-		_, err := c.Install(t.Context(), source+"?token=hush", sum)
+		_, err := catalog.Fetch(t.Context(), source+"?token=hush", sum)
 		wantError(t, err, want)
-		if _, found := current(t, c).Profile("remote"); found || strings.Contains(fmt.Sprint(err), "hush") {
-			t.Errorf("installed: %v; error: %v", found, err)
+		if strings.Contains(fmt.Sprint(err), "hush") {
+			t.Errorf("the error shows the URL's token: %v", err)
 		}
 	}
 	refused(server.URL+"/a.wasm", sum, "certificate")
@@ -182,8 +183,8 @@ func TestInstallOverHTTPS(t *testing.T) {
 	refused(server.URL+"/gone", sum, "404")
 	refused(server.URL+"/plain", sum, "away from HTTPS")
 	refused(plain.URL, sum, "https://")
-	if profiles, err := c.Install(t.Context(), server.URL+"/moved", strings.ToUpper(sum)); err != nil || profiles[0].ID != "remote" {
-		t.Errorf("got %v, %v", profiles, err)
+	if file, err := catalog.Fetch(t.Context(), server.URL+"/moved", strings.ToUpper(sum)); err != nil || !bytes.Equal(file.Binary, binary) {
+		t.Errorf("got %v, %v", file, err)
 	}
 }
 

@@ -72,6 +72,14 @@ func (s shelf) binary(sha256 string) ([]byte, error) {
 	return binary, nil
 }
 
+func (s shelf) store(m *module, binary []byte) error {
+	reply := sdk.DescribeReply{ABI: sdk.ABI}
+	for _, profile := range m.profiles {
+		reply.Profiles = append(reply.Profiles, profile.Description)
+	}
+	return cmp.Or(s.write(m.sha256+".wasm", binary), s.writeJSON(m.sha256+".json", reply))
+}
+
 // update replaces the index with what change makes of it, alone among all processes.
 func (s shelf) update(ctx context.Context, change func([]review.Module) ([]review.Module, error)) error {
 	if err := os.MkdirAll(string(s), 0o700); err != nil {

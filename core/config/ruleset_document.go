@@ -15,7 +15,9 @@ import (
 	"github.com/go-json-experiment/json/jsontext"
 	"github.com/goccy/go-yaml"
 	"github.com/goccy/go-yaml/ast"
+	"github.com/goccy/go-yaml/lexer"
 	"github.com/goccy/go-yaml/parser"
+	"github.com/goccy/go-yaml/token"
 
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/evidence/input"
@@ -27,6 +29,8 @@ const (
 	largestExpansion = 8 * largestDocument
 	deepestNesting   = 16
 )
+
+var errTooDeep = errors.New("values or aliases nest too deeply here, or a key is too long")
 
 // parseDocument decodes YAML or JSON into a struct, strictly, and lets check add the mistakes
 // that a type cannot express. It reports them all, each with its line.
@@ -68,7 +72,11 @@ type document struct {
 }
 
 func (d *document) parse(text []byte) error {
-	file, err := parser.ParseBytes(text, 0)
+	tokens := lexer.Tokenize(string(text))
+	if d.line = tooDeep(tokens); d.line > 0 {
+		return errTooDeep
+	}
+	file, err := parser.Parse(tokens, 0)
 	if err != nil {
 		return err
 	}
@@ -94,13 +102,36 @@ func (d *document) parse(text []byte) error {
 	}
 }
 
+// tooDeep returns the first line, if any, at which a value's path is far too long.
+// The parser keeps that path for each value, which would take memory in the square of the file's size.
+func tooDeep(tokens token.Tokens) int {
+	const widest = 200
+	brackets := 0
+	for _, t := range tokens {
+		switch t.Type {
+		case token.SequenceStartType, token.MappingStartType:
+			brackets++
+		case token.SequenceEndType, token.MappingEndType:
+			brackets--
+		case token.SequenceEntryType, token.MappingKeyType, token.MappingValueType:
+			if t.Prev != nil && t.Type == token.MappingValueType && len(t.Prev.Value) > widest || brackets == 0 && t.Position.Column > widest {
+				return t.Position.Line
+			}
+		}
+		if brackets > deepestNesting {
+			return t.Position.Line
+		}
+	}
+	return 0
+}
+
 func (d *document) value(node ast.Node, at jsontext.Pointer, depth int) (any, error) {
 	d.line = node.GetToken().Position.Line
 	if d.lines[at] == 0 {
 		d.lines[at] = d.line
 	}
 	if d.size += len(at) + len(node.GetToken().Value) + 1; d.size > largestExpansion || depth > deepestNesting {
-		return nil, errors.New("values or aliases nest too deeply here")
+		return nil, errTooDeep
 	}
 	switch node := node.(type) {
 	case *ast.MappingNode:

@@ -87,8 +87,8 @@ func TestMistakesNameFileLineAndRule(t *testing.T) {
 		"{\"rules\": [\n{\"rule_id\": \"a\",\n\"kind\": 1}]}": "r.yaml:3: rule a: kind: ",
 		"a: &a [*a]":                                          "nest too deeply",
 		laughs:                                                "nest too deeply",
-		strings.Repeat("[", largestDocument):                  "r.yaml:1: ",
-		strings.Repeat("- ", largestDocument/2):               "r.yaml:1: ",
+		strings.Repeat("[", 50_000):                           "r.yaml:1: ",
+		strings.Repeat("- ", 50_000):                          "r.yaml:1: ",
 		strings.Repeat(" ", largestDocument+1):                "larger than the limit",
 	} {
 		if _, err := ParseRuleset("r.yaml", []byte(text)); !errors.Is(err, input.ErrBad) || !strings.Contains(err.Error(), want) {

@@ -1,7 +1,164 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qa-orch/qa-orch/core/authoring"
+	"github.com/qa-orch/qa-orch/core/catalog"
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/terminal"
+)
 
 func (a *app) profileCommand() *cobra.Command {
-	return group("profile", "Write and install reviewer profiles")
+	return group("profile", "Write and install reviewer profiles",
+		a.profileNewCommand(), a.profileBuildCommand(), a.profileTestCommand(),
+		a.profileInstallCommand(), a.profileSyncCommand(), a.profileRemoveCommand(),
+		a.profileListCommand(), a.profileShowCommand(),
+	)
+}
+
+// profileList is the JSON of the commands that name several profiles.
+type profileList struct {
+	Profiles []catalog.Profile `json:"profiles"`
+}
+
+func (a *app) profileInstallCommand() *cobra.Command {
+	var sha256 string
+	cmd := &cobra.Command{
+		Use:   "install FILE-or-URL",
+		Short: "Install a module's profiles, for every repository",
+		Example: `  qa-orch profile install my_reviewer/my_reviewer.wasm
+  qa-orch profile install https://example.com/my_reviewer.wasm --sha256 DIGEST`,
+		Args: cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			file, err := catalog.Fetch(cmd.Context(), args[0], sha256)
+			if err != nil {
+				return err
+			}
+			profiles, err := a.service.Catalog.Install(cmd.Context(), file)
+			if err != nil {
+				return err
+			}
+			return a.print(cmd, profileList{profiles}, func(p *terminal.Printer) { printProfiles(p, "Installed", profiles) })
+		},
+	}
+	cmd.Flags().StringVar(&sha256, "sha256", "", "the `digest` that the module must have; required for a URL")
+	return cmd
+}
+
+func (a *app) profileSyncCommand() *cobra.Command {
+	var base string
+	cmd := &cobra.Command{
+		Use:     "sync",
+		Short:   "Install the profiles that the repository's .qa-orch.yaml requires",
+		Example: "  qa-orch profile sync\n  qa-orch profile sync --base origin/release",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			options := authoring.SyncOptions{DataDir: a.service.Settings.DataDir, Repository: a.repository, Base: base}
+			synced, err := authoring.Sync(cmd.Context(), a.service.Catalog, options)
+			if err != nil {
+				return err
+			}
+			return a.print(cmd, synced, func(p *terminal.Printer) {
+				printProfiles(p, "Installed", synced.Installed)
+				printProfiles(p, "Already installed:", synced.Present)
+				if len(synced.Installed)+len(synced.Present) == 0 {
+					p.Printf("Commit %.12s requires no profiles in %s.\n", synced.Commit, config.RepositoryFile)
+				}
+				for _, module := range synced.Pending {
+					p.Printf("Left out %s, which only the working tree requires. If you trust it, commit and use --base HEAD.\n", module.Source)
+				}
+			})
+		},
+	}
+	cmd.Flags().StringVar(&base, "base", "", "read the settings at this `ref` (default: the merge base with the default branch)")
+	return cmd
+}
+
+func (a *app) profileRemoveCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "remove ID",
+		Short:   "Uninstall a profile; reviews that have started keep it",
+		Example: "  qa-orch profile remove my_reviewer",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			if err := a.service.Catalog.Remove(cmd.Context(), args[0]); err != nil {
+				return err
+			}
+			return a.print(cmd, map[string]string{"removed": args[0]}, func(p *terminal.Printer) { p.Printf("Removed %s.\n", args[0]) })
+		},
+	}
+}
+
+func (a *app) profileListCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "list",
+		Short:   "List the built-in and installed profiles",
+		Example: "  qa-orch profile list",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			set, err := a.service.Catalog.Current()
+			if err != nil {
+				return err
+			}
+			return a.print(cmd, profileList{set.Profiles()}, func(p *terminal.Printer) {
+				rows := [][]any{terminal.Header("PROFILE", "VERSION", "MODULE", "FOCUS")}
+				for _, profile := range set.Profiles() {
+					module := profile.SHA256[:12]
+					if profile.BuiltIn {
+						module = "built-in"
+					}
+					rows = append(rows, []any{profile.ID, profile.Version, module, profile.Focus})
+				}
+				p.Table("", rows)
+			})
+		},
+	}
+}
+
+func (a *app) profileShowCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:     "show ID",
+		Short:   "Show a profile and its checklist",
+		Example: "  qa-orch profile show security_reviewer",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			set, err := a.service.Catalog.Current()
+			if err != nil {
+				return err
+			}
+			profile, err := set.Lookup(args[0])
+			if err != nil {
+				return err
+			}
+			return a.print(cmd, profile, func(p *terminal.Printer) { printProfile(p, profile) })
+		},
+	}
+}
+
+func printProfiles(p *terminal.Printer, verb string, profiles []catalog.Profile) {
+	for _, profile := range profiles {
+		p.Printf("%s %v %s (sha256 %s)\n", verb, terminal.Bold.Of(profile.ID), profile.Version, profile.SHA256)
+	}
+}
+
+func printProfile(p *terminal.Printer, profile catalog.Profile) {
+	p.Printf("%v (%s %s)\n", terminal.Bold.Of(profile.DisplayName), profile.ID, profile.Version)
+	rows := [][]any{
+		{"Focus", profile.Focus},
+		{"Paths", cmp.Or(strings.Join(profile.Paths, " "), "all files")},
+		{"Module", "sha256 " + profile.SHA256},
+	}
+	if !profile.ReportsFindings() {
+		rows = append(rows, []any{"Findings", "reports none"})
+	}
+	if len(profile.DetailsSchema) > 0 {
+		rows = append(rows, []any{"Details", strings.Join(strings.Fields(string(profile.DetailsSchema)), " ")})
+	}
+	p.Table("  ", rows)
+	p.Printf("\n")
+	p.Block("", profile.Checklist)
 }
