@@ -48,6 +48,8 @@ func Fetch(ctx context.Context, source, sha256 string) (File, error) {
 			return File{}, input.Errorf("a URL needs the module's digest; ask its author, and give it with --sha256")
 		}
 		open = func() (io.ReadCloser, error) { return download(ctx, source) }
+	} else if info, err := os.Stat(source); err == nil && info.IsDir() {
+		return File{}, input.Errorf("%s is a folder; give the .wasm file that `qa-orch profile build` writes", source)
 	}
 	binary, err := readModule(open)
 	if err != nil {
