@@ -1,6 +1,7 @@
 package config
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -60,9 +61,9 @@ func TestAnyTextSurvivesAJSONRuleset(t *testing.T) {
 
 func TestMistakesNameFileLineAndRule(t *testing.T) {
 	edit := func(from, to string) string { return strings.Replace(oneRule, from, to, 1) }
-	laughs := "a0: &a0 [x, x]\n"
+	laughs := bytes.NewBufferString("a0: &a0 [x, x]\n")
 	for i := range 12 {
-		laughs += fmt.Sprintf("a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9)+"x")
+		fmt.Fprintf(laughs, "a%d: &a%[1]d [%s]\n", i+1, strings.Repeat(fmt.Sprintf("*a%d, ", i), 9)+"x")
 	}
 	for text, want := range map[string]string{
 		edit("kind: raise", "kind: rise"):                     `r.yaml:4: rule no-float: kind: "rise" is not allowed; use one of raise, guard`,
@@ -86,7 +87,7 @@ func TestMistakesNameFileLineAndRule(t *testing.T) {
 		"{\"rules\": [\n{\"rule_id\": \"a\",\n":               "r.yaml:",
 		"{\"rules\": [\n{\"rule_id\": \"a\",\n\"kind\": 1}]}": "r.yaml:3: rule a: kind: ",
 		"a: &a [*a]":                                          "nest too deeply",
-		laughs:                                                "nest too deeply",
+		laughs.String():                                       "nest too deeply",
 		strings.Repeat("[", 50_000):                           "r.yaml:1: ",
 		strings.Repeat("- ", 50_000):                          "r.yaml:1: ",
 		strings.Repeat(" ", largestDocument+1):                "larger than the limit",

@@ -8,16 +8,15 @@ import (
 	"path/filepath"
 	"slices"
 	"testing"
-
-	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
 // Unruly builds the program in ./unruly, as a profile with this id.
 func Unruly(t testing.TB, id string) []byte {
 	t.Helper()
+	const program = "github.com/qa-orch/qa-orch/wasm/testdata/guests/unruly"
 	output := filepath.Join(t.TempDir(), "unruly.wasm")
-	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -X main.id="+id, "-o", output, "./wasm/testdata/guests/unruly")
-	cmd.Dir, cmd.Env = testkit.Root(), append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
+	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -X main.id="+id, "-o", output, program)
+	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
 	if log, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, log)
 	}
