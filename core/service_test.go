@@ -1,0 +1,180 @@
+package core
+
+import (
+	"fmt"
+	"strings"
+	"sync"
+	"testing"
+	"time"
+
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/page"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/routing"
+	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+func newService(t *testing.T) *Service {
+	settings := config.Defaults(t.TempDir())
+	settings.CacheDir = testkit.CacheDir()
+	s := Open(settings)
+	t.Cleanup(func() { _ = s.Close() })
+	return s
+}
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func wantError(t *testing.T, err error, text string) {
+	t.Helper()
+	if err == nil || !strings.Contains(err.Error(), text) {
+		t.Errorf("got %v, want an error with %q", err, text)
+	}
+}
+
+func sinceFirstCommit(repo *testkit.Repo) ChangeRequest {
+	return ChangeRequest{Selection: evidence.Selection{Repository: repo.Dir, Base: repo.Git("rev-list", "--max-parents=0", "HEAD")}}
+}
+
+// reported takes a change through a primary review that suspects each quoted line of a.py.
+func reported(t *testing.T, s *Service, change ChangeRequest, quotes ...string) (Session, error) {
+	session := must(s.Start(t.Context(), StartRequest{Change: &change}))
+	id := session.RunID
+	must(s.Advance(t.Context(), AdvanceRequest{id, workflow.Advance{Step: workflow.Triage, Route: routing.Route{Profile: "code_reviewer"}}}))
+	must(s.Read(t.Context(), ReadRequest{RunID: id}))
+	r := report.Report{Profile: "code_reviewer", Scope: "all", ReviewedHunks: session.Coverage.Unattested.Hunks}
+	for i, quote := range quotes {
+		r.Candidates = append(r.Candidates, report.Candidate{
+			ID: workflow.CandidateID(i), Title: quote, Description: "d", Confidence: "high", Impact: "i", AffectedArea: "a",
+			Locations:        []report.Location{{Path: "a.py", StartLine: 1, Quote: quote}},
+			FailureCondition: "x", FlipCondition: "y", ExpectedBehavior: "e", ActualBehavior: "a",
+		})
+	}
+	return s.Advance(t.Context(), AdvanceRequest{id, workflow.Advance{Step: workflow.PrimaryReview, Reports: []report.Report{r}, Risk: &workflow.RiskSignals{}}})
+}
+
+// confirmAll finishes a reported session.
+func confirmAll(t *testing.T, s *Service, id string) (*review.Review, error) {
+	must(s.Advance(t.Context(), AdvanceRequest{id, workflow.Advance{Step: workflow.Synthesis}}))
+	final := &review.FinalReport{Summary: "s"}
+	for _, entry := range review.Ledger(must(s.Review(t.Context(), id)).Reports) {
+		final.Decisions = append(final.Decisions, review.Decision{
+			Source: entry.Source, Verdict: review.Confirmed, Severity: review.High, Rationale: "r",
+			EvidenceRefs: []string{"diff:a.py"}, Refutation: review.Refutation{Status: "not_refuted"},
+		})
+	}
+	if _, err := s.Finish(t.Context(), FinishRequest{RunID: id, Finish: workflow.Finish{Outcome: review.Completed, Report: final}}); err != nil {
+		return nil, err
+	}
+	return review.Parse("the review", page.Marshal(must(s.Review(t.Context(), id))))
+}
+
+func TestSinceLabelsFindings(t *testing.T) {
+	s := newService(t)
+	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "fixed()\nrepeated()\nforgotten()\n"})
+	first := must(confirmAll(t, s, must(reported(t, s, sinceFirstCommit(repo), "fixed()", "repeated()", "forgotten()")).RunID))
+
+	repo.Write(testkit.Files{"a.py": "import os\nfresh()\nrepeated()\nforgotten()\n"})
+	change := sinceFirstCommit(repo)
+	change.Since = "last"
+	second := must(confirmAll(t, s, must(reported(t, s, change, "fresh()", "repeated()")).RunID))
+
+	var got []string
+	for _, f := range append(second.Findings, second.Resolved...) {
+		got = append(got, fmt.Sprint(f.Title, " ", f.Locations[0].StartLine, " ", f.Label))
+	}
+	if want := "[fresh() 2 new repeated() 3 open forgotten() 4 open fixed() 1 resolved]"; fmt.Sprint(got) != want {
+		t.Errorf("got %v, want %s", got, want)
+	}
+	if second.Since != first.RunID || second.Findings[1].Fingerprint != first.Findings[1].Fingerprint {
+		t.Error("the second review does not follow from the first")
+	}
+}
+
+func TestAnUnreadableFileRulesOutCompleted(t *testing.T) {
+	s := newService(t)
+	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "x = 1\n", "latin.py": "name = '\xe9'\n"})
+	_, err := confirmAll(t, s, must(reported(t, s, sinceFirstCommit(repo))).RunID)
+	wantError(t, err, "latin.py (not_text)")
+}
+
+func TestASecretInAReportIsMasked(t *testing.T) {
+	s, token := newService(t), "ghp_"+"Zx81Kq0Lm4Np7Rs2Tu5Vw9Yb3Cd6Ef1Gh4Jk"
+	line := "token = '" + token + "'"
+	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": line + "\n"})
+	result := must(confirmAll(t, s, must(reported(t, s, sinceFirstCommit(repo), line)).RunID))
+	if text := string(page.Marshal(result)); strings.Contains(text, token) || !strings.Contains(result.Findings[0].Title, "[masked:") {
+		t.Errorf("the review is %s", text)
+	}
+}
+
+func TestLeases(t *testing.T) {
+	s, ctx, now := newService(t), t.Context(), time.Now()
+	s.now, s.Settings.MaxSessions = func() time.Time { return now }, 2
+	empty := must(s.Start(ctx, StartRequest{})).RunID
+	holding := must(reported(t, s, sinceFirstCommit(testkit.NewRepo(t, nil, testkit.Files{"a.py": "x\n"})))).RunID
+	_, err := s.Start(ctx, StartRequest{})
+	wantError(t, err, "2 sessions are live")
+
+	now = now.Add(s.Settings.Lease() - time.Second)
+	must(s.Read(ctx, ReadRequest{RunID: holding}))
+	now = now.Add(time.Second)
+	_, err = s.Advance(ctx, AdvanceRequest{holding, workflow.Advance{Step: workflow.Synthesis}})
+	wantError(t, err, "renew_qa_orchestration")
+
+	now = now.Add(gracePeriod)
+	_, err = s.Get(ctx, empty)
+	wantError(t, err, "no session")
+	must(s.Start(ctx, StartRequest{}))
+	must(s.Renew(ctx, RenewRequest{RunID: holding}))
+	must(confirmAll(t, s, holding))
+	_, err = s.Find(ctx, empty)
+	wantError(t, err, "no stored review")
+}
+
+func TestOnlyOneOfTwoRacingCallsApplies(t *testing.T) {
+	s := newService(t)
+	other := Open(s.Settings)
+	defer other.Close()
+	id := must(s.Start(t.Context(), StartRequest{})).RunID
+	var errs [8]error
+	var calls sync.WaitGroup
+	for i := range errs {
+		calls.Go(func() {
+			_, errs[i] = []*Service{s, other}[i%2].Advance(t.Context(), AdvanceRequest{id, workflow.Advance{
+				Step: workflow.Triage, Route: routing.Route{Bundle: "security"}, ExpectedRevision: new(0),
+			}})
+		})
+	}
+	calls.Wait()
+	if applied := strings.Count(fmt.Sprint(errs), "<nil>"); applied != 1 || must(s.Get(t.Context(), id)).Revision != 1 {
+		t.Errorf("%d calls were applied: %v", applied, errs)
+	}
+}
+
+func TestListPagesThroughEverySession(t *testing.T) {
+	s := newService(t)
+	var want, got []string
+	for range 90 {
+		want = append([]string{must(s.Start(t.Context(), StartRequest{})).RunID}, want...)
+	}
+	for list := (Sessions{}); got == nil || list.NextCursor != ""; {
+		list = must(s.List(t.Context(), list.NextCursor, 0))
+		for _, summary := range list.Sessions {
+			got = append(got, summary.RunID)
+		}
+		if size := len(page.Marshal(list)); size > page.MaxBytes {
+			t.Errorf("a page has %d bytes", size)
+		}
+	}
+	if fmt.Sprint(got) != fmt.Sprint(want) {
+		t.Errorf("got %d sessions, want %d, newest first", len(got), len(want))
+	}
+}
