@@ -153,15 +153,7 @@ func (v *Vetting) touchesChange(location report.Location) bool {
 	if declared.Hunks == nil {
 		return slices.Contains(declared.ChangedFiles, location.Path)
 	}
-	return slices.ContainsFunc(declared.Hunks, func(h evidence.Hunk) bool { return h.Path == location.Path && overlaps(h, location) })
-}
-
-func overlaps(h evidence.Hunk, l report.Location) bool {
-	start, count := h.NewStart, h.NewCount
-	if l.Side == report.Base {
-		start, count = h.OldStart, h.OldCount
-	}
-	return count > 0 && l.StartLine < start+count && l.LastLine() >= start
+	return slices.ContainsFunc(declared.Hunks, func(h evidence.Hunk) bool { return h.Path == location.Path && h.Overlaps(location) })
 }
 
 func (v *Vetting) candidate(ctx context.Context, at string, c *report.Candidate) {
