@@ -11,6 +11,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/catalog"
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/history"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/core/workflow"
@@ -133,6 +134,9 @@ func (m *Material) pin(ctx context.Context, request ChangeRequest, set *catalog.
 		if err := m.carryOver(ctx, change, request); err != nil {
 			return err
 		}
+	}
+	if m.Tests, err = history.New(m.service.Store, m.service.Settings).ForReview(ctx, request.Repository, change); err != nil {
+		return err
 	}
 	return m.collectSignals(ctx, change, request, set)
 }
