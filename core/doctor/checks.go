@@ -29,13 +29,12 @@ import (
 
 type installation struct {
 	*core.Service
-	catalog *catalog.Catalog
 	dir string
 }
 
 // Checks lists what can be checked from here, for the repository at dir. Executors are the caller's to add.
-func Checks(service *core.Service, profiles *catalog.Catalog, dir string) []Check {
-	in := installation{service, profiles, dir}
+func Checks(service *core.Service, dir string) []Check {
+	in := installation{service, dir}
 	return []Check{
 		{"git", checkGit}, {"repository", in.repository}, {"store", in.store}, {"policy", in.policy},
 		{"sandbox", in.sandbox}, {"profiles", in.profiles}, {"mcp", handshake}, {"hosts", in.hosts},
@@ -81,7 +80,7 @@ func (in installation) requiredProfiles(workTree string) error {
 	if err != nil {
 		return err
 	}
-	set, err := in.catalog.Current()
+	set, err := in.Catalog.Current()
 	if err == nil {
 		_, err = set.Require(settings.Profiles)
 	}
@@ -110,7 +109,7 @@ func (in installation) policy(context.Context) (string, error) {
 }
 
 func (in installation) sandbox(ctx context.Context) (string, error) {
-	builtIn, err := in.catalog.Pinned(nil)
+	builtIn, err := in.Catalog.Pinned(nil)
 	if err == nil {
 		err = callEach(ctx, builtIn, builtIn.Profiles())
 	}
@@ -121,7 +120,7 @@ func (in installation) sandbox(ctx context.Context) (string, error) {
 }
 
 func (in installation) profiles(ctx context.Context) (string, error) {
-	set, err := in.catalog.Current()
+	set, err := in.Catalog.Current()
 	if err != nil {
 		return "", err
 	}

@@ -10,7 +10,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/qa-orch/qa-orch/core/catalog"
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/doctor"
 	"github.com/qa-orch/qa-orch/core/terminal"
@@ -24,9 +23,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		Example: "  qa-orch doctor",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			profiles := catalog.New(a.service.Settings)
-			defer profiles.Close()
-			checks := append(doctor.Checks(a.service, profiles, a.repository), doctor.Check{Name: "executor", Run: a.checkExecutor})
+			checks := append(doctor.Checks(a.service, a.repository), doctor.Check{Name: "executor", Run: a.checkExecutor})
 			report := doctor.Run(cmd.Context(), checks)
 			if err := a.print(cmd, report, func(p *terminal.Printer) { printDiagnosis(p, report) }); err != nil || report.OK {
 				return err
