@@ -107,12 +107,12 @@ func TestAHostFinishesAPinnedReview(t *testing.T) {
 		client func(testing.TB, *modeltest.Server) *modeltest.Client
 		args   []string
 		wrap   func(modeltest.ToolCall) modeltest.ToolCall
-		// listsTools is false where the host shows a tool only once the model searches for it.
-		listsTools bool
+		// offered is how a tool's name appears in the host's first request.
+		offered string
 	}{
-		"claude":          {modeltest.Claude, []string{"--allowedTools", "mcp__qa-orch", "-p"}, directly, true},
-		"codex":           {modeltest.Codex, codex("scripted"), directly, true},
-		"codex code mode": {modeltest.Codex, append(codex("scripted"), "--enable", "code_mode"), fromJavaScript, false},
+		"claude":          {modeltest.Claude, []string{"--allowedTools", "mcp__qa-orch", "-p"}, directly, "mcp__qa-orch__%s"},
+		"codex":           {modeltest.Codex, codex("scripted"), directly, `"name":"%s"`},
+		"codex code mode": {modeltest.Codex, append(codex("scripted"), "--enable", "code_mode"), fromJavaScript, "mcp__qa_orch__%s"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			model := modeltest.NewServer(t, reviewer(t, test.wrap))
@@ -136,7 +136,7 @@ func TestAHostFinishesAPinnedReview(t *testing.T) {
 				t.Fatalf("the server lists %v, %v", served, err)
 			}
 			for _, tool := range served.Tools {
-				if test.listsTools && !strings.Contains(string(model.Requests()[0].Body), tool.Name+`"`) {
+				if !strings.Contains(string(model.Requests()[0].Body), fmt.Sprintf(test.offered, tool.Name)) {
 					t.Errorf("the model was not offered %s", tool.Name)
 				}
 			}
