@@ -7,17 +7,25 @@ import (
 )
 
 // frame is one message on a worker's pipes. The first request holds the module, and each later one
-// a guest's stdin. A reply has its request's ID, and holds the guest's stdout or the words of a failure.
+// a guest's stdin. A reply has its request's ID.
 type frame struct {
 	header
 	body []byte
 }
 
 type header struct {
-	ID     uint32
-	Failed bool
-	Size   uint32
+	ID   uint32
+	Kind kind
+	Size uint32
 }
+
+type kind uint8
+
+const (
+	data    kind = iota // A request, or a guest's stdout.
+	failure             // The words of an error, in place of stdout.
+	started             // The guest starts now. Its reply follows.
+)
 
 func readFrame(r io.Reader) (frame, error) {
 	var f frame
@@ -35,14 +43,11 @@ type frameWriter struct {
 	w  io.Writer
 }
 
-// send writes body, or failure if there is one. It ignores a broken pipe, which the other pipe's reader notices.
-func (w *frameWriter) send(id uint32, body []byte, failure error) {
-	if failure != nil {
-		body = []byte(failure.Error())
-	}
+// send ignores a broken pipe, which the other pipe's reader notices.
+func (w *frameWriter) send(id uint32, kind kind, body []byte) {
 	w.mu.Lock()
 	defer w.mu.Unlock()
-	if binary.Write(w.w, binary.LittleEndian, header{id, failure != nil, uint32(len(body))}) == nil {
+	if binary.Write(w.w, binary.LittleEndian, header{id, kind, uint32(len(body))}) == nil {
 		_, _ = w.w.Write(body)
 	}
 }

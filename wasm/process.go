@@ -18,13 +18,15 @@ var errInterrupted = errors.New("the worker was stopped")
 type result struct {
 	reply []byte
 	err   error
+	// overdue says that the guest is still running.
+	overdue bool
 }
 
 // process is the host's end of a worker.
 type process struct {
 	requests frameWriter
 	lastID   atomic.Uint32
-	waiting  sync.Map // From a request's ID to its chan result.
+	waiting  sync.Map // From a request's ID to its chan frame.
 	idle     *time.Timer
 
 	// life ends with the worker, and its cause is what the calls in flight return.
@@ -42,7 +44,7 @@ func start(cache string, binary []byte) (*process, error) {
 	}
 	p.idle = time.AfterFunc(compileLimit+idleLimit, func() { p.stop(errInterrupted) })
 	go func() {
-		if r := p.exchange(binary, compileLimit); r.err != nil {
+		if r := p.exchange(binary, 0); r.err != nil {
 			p.stop(r.err)
 		}
 		p.idle.Reset(idleLimit)
@@ -83,30 +85,38 @@ func (p *process) alive() bool { return p.life.Err() == nil }
 
 func (p *process) call(request []byte, limit time.Duration) result {
 	<-p.loaded
-	p.idle.Reset(limit + idleLimit)
-	return p.exchange(request, limit)
+	p.idle.Reset(idleLimit)
+	r := p.exchange(request, limit)
+	if r.overdue {
+		p.stop(errInterrupted)
+	}
+	return r
 }
 
-// exchange sends one request and waits for its reply. Past the limit, it stops the worker.
+// exchange sends one request and waits for its reply. The limit counts from the guest's start,
+// since the worker may first wait for other guests to end.
 func (p *process) exchange(request []byte, limit time.Duration) result {
-	id, answer := p.lastID.Add(1), make(chan result, 1)
-	p.waiting.Store(id, answer)
+	id, frames := p.lastID.Add(1), make(chan frame, 2)
+	p.waiting.Store(id, frames)
 	defer p.waiting.Delete(id)
-	go p.requests.send(id, request, nil)
-	select {
-	case r := <-answer:
-		return r
-	case <-p.life.Done():
-		return result{err: context.Cause(p.life)}
-	case <-time.After(limit):
-		err := fmt.Errorf("ran for more than %v", limit)
+	go p.requests.send(id, data, request)
+	deadline, late := time.After(compileLimit), "was not ready to run within "+compileLimit.String()
+	for {
 		select {
-		case <-p.loaded:
-			p.stop(errInterrupted)
-		default:
-			err = fmt.Errorf("took more than %v to compile", limit)
+		case reply := <-frames:
+			switch reply.Kind {
+			case started:
+				deadline, late = time.After(limit), "ran for more than "+limit.String()
+			case failure:
+				return result{err: errors.New(string(reply.body))}
+			default:
+				return result{reply: reply.body}
+			}
+		case <-p.life.Done():
+			return result{err: context.Cause(p.life)}
+		case <-deadline:
+			return result{err: errors.New(late), overdue: true}
 		}
-		return result{err: err}
 	}
 }
 
@@ -116,12 +126,8 @@ func (p *process) deliver(replies io.Reader) {
 		if err != nil {
 			return
 		}
-		r := result{reply: reply.body}
-		if reply.Failed {
-			r = result{err: errors.New(string(reply.body))}
-		}
-		if answer, found := p.waiting.LoadAndDelete(reply.ID); found {
-			answer.(chan result) <- r
+		if frames, found := p.waiting.Load(reply.ID); found {
+			frames.(chan frame) <- reply
 		}
 	}
 }

@@ -23,7 +23,8 @@ const (
 
 const (
 	compileLimit = 2 * time.Minute
-	idleLimit    = time.Minute
+	// idleLimit counts from a call's start, so it must be well above TimeLimit.
+	idleLimit = time.Minute
 )
 
 // ErrClosed is the error of a call on a module that has been closed.

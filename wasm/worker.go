@@ -67,14 +67,15 @@ func (w *worker) load(request frame, cache string) {
 	w.guest, err = loadCached(request.body, cache)
 	debug.SetGCPercent(-1)
 	w.liveHeap = heapSize()
-	w.replies.send(request.ID, nil, err)
+	w.reply(request, nil, err)
 }
 
 func (w *worker) run(request frame) {
 	defer watchHeap()()
 	w.quiet.RLock()
-	reply, err := w.guest.run(request.body)
-	w.replies.send(request.ID, reply, err)
+	w.replies.send(request.ID, started, nil)
+	stdout, err := w.guest.run(request.body)
+	w.reply(request, stdout, err)
 	crowded := heapSize() > w.liveHeap+garbageLimit
 	w.quiet.RUnlock()
 	if crowded {
@@ -82,6 +83,14 @@ func (w *worker) run(request frame) {
 		defer w.quiet.Unlock()
 		runtime.GC()
 		w.liveHeap = heapSize()
+	}
+}
+
+func (w *worker) reply(request frame, stdout []byte, err error) {
+	if err != nil {
+		w.replies.send(request.ID, failure, []byte(err.Error()))
+	} else {
+		w.replies.send(request.ID, data, stdout)
 	}
 }
 

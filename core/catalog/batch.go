@@ -11,7 +11,7 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// batchBytes is the size at which a request is sent. It is large enough to repay an instance's
+// batchBytes is the most that a request of several files holds. It is large enough to repay an instance's
 // start, and small enough to spread a large change over the processors, well within a call's limits.
 const batchBytes = 512 << 10
 
@@ -57,12 +57,14 @@ func (c *check) batches(files []report.File, withSource bool) iter.Seq2[sdk.Requ
 			if (withSource || b.wantsSource) && hasSource(file) {
 				file.HeadText, err = c.headText(file.Path)
 			}
-			if b.add(file); (err != nil || b.size >= batchBytes) && !yield(b.take(), err) {
+			size := sizeOf(file)
+			if isFull := b.size > 0 && b.size+size > batchBytes; (isFull || err != nil) && !yield(b.take(), err) {
 				return
 			}
+			b.Files, b.size = append(b.Files, file), b.size+size
 		}
 		for _, b := range order {
-			if len(b.Files) > 0 && !yield(b.take(), nil) {
+			if !yield(b.take(), nil) {
 				return
 			}
 		}
@@ -88,13 +90,13 @@ func (c *check) batchFor(path string) (*batch, string) {
 	return b, strings.Join(slices.Concat(b.Profiles, []string{""}, ruleIDs), "\n")
 }
 
-func (b *batch) add(file report.File) {
+func sizeOf(file report.File) int {
 	const overhead = 64
-	b.Files = append(b.Files, file)
-	b.size += overhead + len(file.Path) + len(file.HeadText)
+	size := overhead + len(file.Path) + len(file.HeadText)
 	for _, hunk := range file.Hunks {
-		b.size += overhead + len(hunk.Text)
+		size += overhead + len(hunk.Text)
 	}
+	return size
 }
 
 func (b *batch) take() sdk.Request {
