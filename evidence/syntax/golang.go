@@ -106,7 +106,7 @@ func (f goFile) calls(tree *ast.File) []Call {
 		call := Call{
 			Callee:      f.source(expression.Fun),
 			Span:        Span{f.line(node.Pos()), f.line(node.End() - 1)},
-			Conditional: slices.ContainsFunc(parents, branches),
+			Conditional: isConditional(parents),
 		}
 		for _, argument := range expression.Args {
 			if callback, isCallback := argument.(*ast.FuncLit); isCallback {
@@ -121,10 +121,14 @@ func (f goFile) calls(tree *ast.File) []Call {
 	return calls
 }
 
-func branches(node ast.Node) bool {
-	switch node.(type) {
-	case *ast.IfStmt, *ast.ForStmt, *ast.RangeStmt, *ast.CaseClause, *ast.CommClause:
-		return true
+func isConditional(parents []ast.Node) bool {
+	for _, parent := range slices.Backward(parents) {
+		switch parent.(type) {
+		case *ast.IfStmt, *ast.ForStmt, *ast.RangeStmt, *ast.CaseClause, *ast.CommClause:
+			return true
+		case *ast.FuncLit:
+			return false
+		}
 	}
 	return false
 }

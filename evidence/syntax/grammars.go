@@ -2,12 +2,6 @@
 
 package syntax
 
-/*
-#include <stddef.h>
-void ts_set_allocator(void *(*)(size_t), void *(*)(size_t, size_t), void *(*)(void *, size_t), void (*)(void *));
-*/
-import "C"
-
 import (
 	"path"
 	"strings"
@@ -30,13 +24,15 @@ const (
 	functionNode       // A named function.
 	lambdaNode         // A function that takes its name from what it is bound or passed to.
 	typeNode           // A class, interface, module or the like.
+	groupNode          // A namespace.
+	propertyNode       // A name with a value, which is a symbol only if that is a function.
 	bindingNode        // A name with a value.
 	wrapperNode        // Belongs to the declaration inside it: "export", or a list of decorators.
 	leadingNode        // Belongs to the declaration after it: a comment or an attribute.
 	decoratorNode      // A leading node that is also a call.
 	callNode
-	keywordNode // A statement that acts as a call of its first word.
 	branchNode
+	bareCallNode // A name, which is a call where it stands alone on its line.
 )
 
 // roleNames lists, for each role, the kinds of node that have it.
@@ -46,15 +42,19 @@ type roleNames map[role]string
 type grammar struct {
 	language *sitter.Language
 	roles    []role
+	// The ids of fields, which are 0 where the language has no such field.
+	name, key, left, value, right, typeName, body, arguments, block uint16
 }
-
-// useSystemAllocator undoes the bindings' allocator, which crosses from C to Go and back to reach the same malloc.
-var useSystemAllocator = sync.OnceFunc(func() { C.ts_set_allocator(nil, nil, nil, nil) })
 
 func newGrammar(table unsafe.Pointer, names roleNames) *grammar {
 	useSystemAllocator()
 	language := sitter.NewLanguage(table)
-	g := &grammar{language, make([]role, language.NodeKindCount())}
+	id := language.FieldIdForName
+	g := &grammar{
+		language: language, roles: make([]role, language.NodeKindCount()),
+		name: id("name"), key: id("key"), left: id("left"), value: id("value"), right: id("right"),
+		typeName: id("type"), body: id("body"), arguments: id("arguments"), block: id("block"),
+	}
 	for role, kinds := range names {
 		for kind := range strings.FieldsSeq(kinds) {
 			g.roles[language.IdForNodeKind(kind, true)] = role
@@ -68,12 +68,12 @@ func scriptRoles() roleNames {
 		functionNode:  "function_declaration generator_function_declaration method_definition",
 		lambdaNode:    "arrow_function function_expression generator_function",
 		typeNode:      "class_declaration abstract_class_declaration class interface_declaration enum_declaration type_alias_declaration internal_module",
-		bindingNode:   "variable_declarator public_field_definition pair assignment_expression",
+		bindingNode:   "variable_declarator public_field_definition assignment_expression",
+		propertyNode:  "pair",
 		wrapperNode:   "export_statement lexical_declaration variable_declaration expression_statement",
 		leadingNode:   "comment",
 		decoratorNode: "decorator",
 		callNode:      "call_expression new_expression",
-		keywordNode:   "throw_statement",
 		branchNode:    "if_statement switch_case ternary_expression catch_clause for_statement for_in_statement while_statement do_statement",
 	}
 }
@@ -91,7 +91,6 @@ var (
 			leadingNode:   "comment",
 			decoratorNode: "decorator",
 			callNode:      "call",
-			keywordNode:   "assert_statement raise_statement",
 			branchNode:    "if_statement except_clause case_clause conditional_expression for_statement while_statement",
 		})
 	})
@@ -103,6 +102,7 @@ var (
 			bindingNode:  "assignment",
 			leadingNode:  "comment",
 			callNode:     "call",
+			bareCallNode: "identifier",
 			branchNode:   "if unless if_modifier unless_modifier when rescue while until while_modifier until_modifier for",
 		})
 	})
@@ -119,7 +119,8 @@ var (
 	rustGrammar = sync.OnceValue(func() *grammar {
 		return newGrammar(rust.Language(), roleNames{
 			functionNode: "function_item function_signature_item macro_definition",
-			typeNode:     "struct_item enum_item union_item trait_item impl_item type_item mod_item",
+			typeNode:     "struct_item enum_item union_item trait_item impl_item type_item",
+			groupNode:    "mod_item",
 			bindingNode:  "const_item static_item",
 			leadingNode:  "line_comment block_comment attribute_item",
 		})
@@ -143,10 +144,4 @@ func grammarFor(language, file string) *grammar {
 	}
 }
 
-// roleOf has no role for an error node, whose id lies outside the grammar.
-func (g *grammar) roleOf(node *sitter.Node) role {
-	if id := int(node.KindId()); id < len(g.roles) {
-		return g.roles[id]
-	}
-	return noRole
-}
+func (g *grammar) roleOf(n node) role { return g.roles[n.kind()] }

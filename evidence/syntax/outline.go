@@ -78,8 +78,7 @@ func (s Symbol) FullName() string {
 
 func (s Symbol) runs() bool { return s.Kind == Function || s.Kind == Block }
 
-// Call is a call, or something that acts as one: a constructor ("new Date"),
-// a decorator ("@pytest.mark.skip"), or an assert or raise statement.
+// Call is a call, or something that acts as one: a constructor ("new Date") or a decorator ("@pytest.mark.skip").
 type Call struct {
 	// Callee is the source before the arguments.
 	Callee string
@@ -95,7 +94,7 @@ type Call struct {
 // Parse finds the symbols of the file at path.
 func Parse(path, text string) Outline { return parse(path, text, false) }
 
-// ParseWithCalls also finds every call, which takes about twice as long.
+// ParseWithCalls also finds every call.
 func ParseWithCalls(path, text string) Outline { return parse(path, text, true) }
 
 func parse(path, text string, withCalls bool) Outline {

@@ -35,9 +35,8 @@ func parseTree(language, path, text string, withCalls bool) Outline {
 	if tree.RootNode().HasError() {
 		return Outline{Unparsed: Broken}
 	}
-	w := walker{grammar: grammar, cursor: tree.Walk(), text: text, lines: NewLines(text), withCalls: withCalls}
-	defer w.cursor.Close()
-	w.visitChildren(scope{})
+	w := walker{grammar: grammar, text: text, lines: NewLines(text), withCalls: withCalls}
+	w.visitChildren(flatten(tree), scope{})
 	slices.SortStableFunc(w.outline.Symbols, func(a, b Symbol) int { return cmp.Compare(a.Start, b.Start) })
 	return w.outline
 }
@@ -45,7 +44,6 @@ func parseTree(language, path, text string, withCalls bool) Outline {
 // walker reads an outline from a tree.
 type walker struct {
 	*grammar
-	cursor    *sitter.TreeCursor
 	text      string
 	lines     Lines
 	withCalls bool
@@ -61,69 +59,48 @@ type scope struct {
 	inFunction  bool
 	inShort     bool // Inside a function that is always shown whole.
 	conditional bool
+	// suite is the callback of the suite around the node, which is no function of its own.
+	suite node
 }
 
-func (w *walker) source(node *sitter.Node) string {
-	if node == nil {
+func (w *walker) source(n node) string {
+	if n == nil {
 		return ""
 	}
-	return w.text[node.StartByte():node.EndByte()]
+	return w.text[n.start():n.end()]
 }
 
-func (w *walker) span(node *sitter.Node) Span {
-	start, end := node.ByteRange()
-	return Span{w.lines.At(int(start)), w.lines.At(max(int(start), int(end)-1))}
-}
-
-// field returns the first of the named children that node has.
-func field(node *sitter.Node, names ...string) *sitter.Node {
-	for _, name := range names {
-		if child := node.ChildByFieldName(name); child != nil {
-			return child
-		}
-	}
-	return nil
-}
-
-func (w *walker) visitChildren(outer scope) {
-	if !w.cursor.GotoFirstChild() {
-		return
-	}
+func (w *walker) visitChildren(parent node, outer scope) {
 	var leading Span
-	for more := true; more; more = w.cursor.GotoNextSibling() {
-		node := w.cursor.Node()
-		if !node.IsNamed() {
-			continue
-		}
-		role, span, inner := w.roleOf(node), w.span(node), outer
+	for n := range parent.children() {
+		role, span, inner := w.roleOf(n), n.span(), outer
 		start := span.Start
 		if leading.Start > 0 && leading.End+1 >= span.Start {
 			start = leading.Start
 		}
 		leading = Span{}
-		if role == decoratorNode || role == leadingNode && w.beginsLine(node, span.Start) {
+		if role == decoratorNode || role == leadingNode && w.beginsLine(n) {
 			leading = Span{start, span.End}
 		}
 		inner.start = cmp.Or(outer.start, start)
-		w.visit(node, role, span, inner)
+		w.visit(n, role, inner)
 	}
-	w.cursor.GotoParent()
 }
 
-func (w *walker) beginsLine(node *sitter.Node, line int) bool {
-	return strings.Trim(w.text[w.lines.Offset(line):node.StartByte()], " \t\ufeff") == ""
+func (w *walker) beginsLine(n node) bool {
+	return strings.TrimRight(w.text[w.lines.Offset(n.span().Start):n.start()], " \t\ufeff") == ""
 }
 
-func (w *walker) visit(node *sitter.Node, role role, span Span, s scope) {
+func (w *walker) visit(n node, role role, s scope) {
 	if w.withCalls {
-		w.addCall(node, role, span, s)
+		w.addCall(n, role, s)
 	}
 	if role == functionNode || role == lambdaNode {
 		s.conditional = false
 	}
 	s.conditional = s.conditional || role == branchNode
-	if symbol := w.symbol(node, role, s); symbol.Kind != "" {
-		symbol.Span, symbol.Line = Span{s.start, span.End}, cmp.Or(symbol.Line, span.Start)
+	if symbol := w.symbol(n, role, s); symbol.Kind != "" {
+		symbol.Span, symbol.Line = Span{s.start, n.span().End}, cmp.Or(symbol.Line, n.span().Start)
 		w.outline.Symbols = append(w.outline.Symbols, symbol)
 		switch symbol.Kind {
 		case Function, Block:
@@ -132,78 +109,74 @@ func (w *walker) visit(node *sitter.Node, role role, span Span, s scope) {
 			s.owner = symbol.Name
 		case Value:
 			s.inValue = true
+		case Group:
+			s.inFunction, s.inValue = false, false
+			s.suite = w.callback(n)
 		}
 	}
 	if role != wrapperNode {
 		s.start = 0
 	}
-	if w.withCalls || !s.inShort && (span.Len() > 1 || !s.inFunction && !s.inValue) {
-		w.visitChildren(s)
+	if w.withCalls || !s.inShort {
+		w.visitChildren(n, s)
 	}
 }
 
-// symbol returns what node declares, which has no kind where it declares nothing.
-func (w *walker) symbol(node *sitter.Node, role role, s scope) Symbol {
+// symbol returns what a node declares, which has no kind where it declares nothing.
+func (w *walker) symbol(n node, role role, s scope) Symbol {
 	if s.inShort {
 		return Symbol{}
 	}
 	switch role {
 	case functionNode:
-		return w.named(Function, field(node, "name"), field(node, "body"), s)
+		return w.named(Function, n.field(w.name), n.field(w.body), s)
 	case typeNode:
-		if node.Kind() == "mod_item" {
-			return w.named(Group, field(node, "name"), nil, s)
+		return w.named(Type, n.field(w.name, w.typeName), nil, s)
+	case groupNode:
+		return w.named(Group, n.field(w.name), nil, s)
+	case bindingNode, propertyNode:
+		name := n.field(w.name, w.key, w.left)
+		if function := w.boundFunction(n.field(w.value, w.right)); function != nil && (n.span().Len() > 1 || !s.inFunction && !s.inValue) {
+			return w.named(Function, name, function.field(w.body), s)
 		}
-		return w.named(Type, field(node, "name", "type"), nil, s)
-	case bindingNode:
-		name, value := field(node, "name", "key", "left"), field(node, "value", "right")
-		if function := w.boundFunction(value); function != nil {
-			return w.named(Function, name, field(function, "body"), s)
-		}
-		if !s.inFunction && !s.inValue && node.Kind() != "pair" {
+		if role == bindingNode && !s.inFunction && !s.inValue {
 			return w.named(Value, name, nil, s)
 		}
 	case lambdaNode:
-		if !s.inFunction && node.Kind() != "do_block" && node.Kind() != "block" && s.start < w.span(node).End && !w.isArgument() {
-			return w.named(Block, field(node, "name"), field(node, "body"), s)
+		if isSuite := s.suite != nil && &s.suite[0] == &n[0]; !s.inFunction && !isSuite && n.span().Len() > 1 {
+			return w.named(Block, n.field(w.name), n.field(w.body), s)
 		}
 	case callNode:
-		return w.block(node, s)
+		return w.callbackSymbol(n, s)
 	}
 	return Symbol{}
 }
 
-// isArgument says whether the cursor's node is passed to a call, which then speaks for it.
-func (w *walker) isArgument() bool {
-	parent := w.cursor.Copy()
-	defer parent.Close()
-	return parent.GotoParent() && parent.Node().Kind() == "arguments"
-}
-
-func (w *walker) named(kind Kind, name, body *sitter.Node, s scope) Symbol {
+func (w *walker) named(kind Kind, name, body node, s scope) Symbol {
 	symbol := Symbol{Name: "(unnamed)", Owner: s.owner, Kind: kind, Body: w.source(body)}
 	if name != nil {
 		text, _, _ := strings.Cut(w.source(name), "<")
 		symbol.Name = shorten(strings.Trim(text[strings.LastIndexAny(text, ".:")+1:], `"'`))
-		symbol.Line = w.span(name).Start
+		symbol.Line = name.span().Start
 	}
 	return symbol
 }
 
 // boundFunction finds the function in a value, also under wrappers such as memo(forwardRef(...)).
-func (w *walker) boundFunction(value *sitter.Node) *sitter.Node {
-	for value != nil && w.roleOf(value) == callNode {
+func (w *walker) boundFunction(value node) node {
+	switch {
+	case value == nil:
+	case w.roleOf(value) == lambdaNode:
+		return value
+	case w.roleOf(value) == callNode:
 		if callback := w.callback(value); callback != nil {
 			return callback
 		}
-		if value = field(value, "arguments"); value != nil {
-			value = value.NamedChild(0)
+		for first := range value.field(w.arguments).children() {
+			return w.boundFunction(first)
 		}
 	}
-	if value == nil || w.roleOf(value) != lambdaNode {
-		return nil
-	}
-	return value
+	return nil
 }
 
 // shorten makes source fit to name something: one line of at most 80 characters.

@@ -2,97 +2,74 @@
 
 package syntax
 
-import (
-	"slices"
-	"strings"
-
-	sitter "github.com/tree-sitter/go-tree-sitter"
-)
-
-func (w *walker) arguments(call *sitter.Node) []sitter.Node {
-	list := field(call, "arguments")
-	if list == nil {
-		return nil
-	}
-	cursor := list.Walk()
-	defer cursor.Close()
-	return list.NamedChildren(cursor)
-}
+import "strings"
 
 // callback is the block or the last function that a call takes.
-func (w *walker) callback(call *sitter.Node) *sitter.Node {
-	if block := field(call, "block"); block != nil {
-		return block
-	}
-	for _, argument := range slices.Backward(w.arguments(call)) {
-		if w.roleOf(&argument) == lambdaNode {
-			return &argument
+func (w *walker) callback(call node) node {
+	callback := call.field(w.block)
+	for argument := range call.field(w.arguments).children() {
+		if w.roleOf(argument) == lambdaNode {
+			callback = argument
 		}
 	}
-	return nil
+	return callback
 }
 
-func (w *walker) call(node *sitter.Node) Call {
-	end := node.EndByte()
-	if after := field(node, "arguments", "block"); after != nil {
-		end = after.StartByte()
+func (w *walker) call(n node) Call {
+	end := n.end()
+	if after := n.field(w.arguments, w.block); after != nil {
+		end = after.start()
 	}
-	call := Call{Callee: strings.TrimSpace(w.text[node.StartByte():end])}
-	for _, argument := range w.arguments(node) {
-		if role := w.roleOf(&argument); role != lambdaNode && role != leadingNode {
-			call.Arguments = append(call.Arguments, w.source(&argument))
+	call := Call{Callee: strings.TrimSpace(w.text[n.start():end])}
+	for argument := range n.field(w.arguments).children() {
+		if role := w.roleOf(argument); role != lambdaNode && role != leadingNode && argument.end() > argument.start() {
+			call.Arguments = append(call.Arguments, w.source(argument))
 		}
 	}
-	if callback := w.callback(node); callback != nil {
-		if call.Body = w.source(field(callback, "body")); call.Body == "" {
+	if callback := w.callback(n); callback != nil {
+		if call.Body = w.source(callback.field(w.body)); call.Body == "" {
 			call.Body = "{}"
 		}
 	}
 	return call
 }
 
-func (w *walker) addCall(node *sitter.Node, role role, span Span, s scope) {
+func (w *walker) addCall(n node, role role, s scope) {
 	var call Call
 	switch {
 	case role == callNode:
-		call = w.call(node)
+		call = w.call(n)
 	case role == decoratorNode:
-		call.Callee, _, _ = strings.Cut(w.source(node), "(")
-	case role == keywordNode:
-		call.Callee = w.source(node.Child(0))
-	case w.grammar == rubyGrammar() && w.isBareCall(node, span):
-		call.Callee = w.source(node)
+		call.Callee, _, _ = strings.Cut(w.source(n), "(")
+	case role == bareCallNode && w.standsAlone(n):
+		call.Callee = w.source(n)
 	default:
 		return
 	}
-	call.Span, call.Conditional = span, s.conditional
+	call.Span, call.Conditional = n.span(), s.conditional
 	w.outline.Calls = append(w.outline.Calls, call)
 }
 
-// isBareCall knows Ruby's calls without arguments, such as "skip", which parse as a name alone on its line.
-func (w *walker) isBareCall(node *sitter.Node, span Span) bool {
-	code, _, _ := strings.Cut(w.lines.Line(span.Start), "#")
-	return strings.TrimSpace(code) == w.source(node) && node.Kind() == "identifier"
+func (w *walker) standsAlone(n node) bool {
+	rest := strings.TrimLeft(w.text[n.end():], " \t\r")
+	return (rest == "" || rest[0] == '\n' || rest[0] == '#') && w.beginsLine(n)
 }
 
-// block names a callback after the call that takes it: it("adds"), or app.get("/users").
-func (w *walker) block(node *sitter.Node, s scope) Symbol {
-	if s.inFunction && w.span(node).Len() == 1 {
+// callbackSymbol names a callback after the call that takes it: it("adds"), or app.get("/users").
+// Inside a function, only one that its call labels with a string stands by itself.
+func (w *walker) callbackSymbol(n node, s scope) Symbol {
+	if w.callback(n) == nil || s.inFunction && n.span().Len() == 1 {
 		return Symbol{}
 	}
-	call := w.call(node)
-	if call.Body == "" {
-		return Symbol{}
-	}
+	call := w.call(n)
 	symbol := Symbol{Name: shorten(call.Callee), Kind: Block, Body: call.Body}
+	labelled := false
 	if len(call.Arguments) > 0 {
-		symbol.Name = shorten(symbol.Name + " " + call.Arguments[0])
-	} else if s.inFunction {
-		return Symbol{}
+		symbol.Name, labelled = shorten(symbol.Name+" "+call.Arguments[0]), strings.ContainsAny(call.Arguments[0][:1], "\"'`")
 	}
 	if IsSuite(call.Callee) {
 		symbol.Kind = Group
-	} else if s.inFunction && !strings.ContainsAny(call.Arguments[0][:1], "\"'`") {
+	} else if s.inFunction && !labelled {
 		return Symbol{}
 	}
 	return symbol

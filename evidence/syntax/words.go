@@ -47,6 +47,9 @@ func (d Dialect) Words(text string) iter.Seq2[int, string] {
 				for i++; i < len(text) && IsWordByte(text[i]); {
 					i++
 				}
+				if d.Family == "ruby" && i < len(text) && (text[i] == '?' || text[i] == '!') && !strings.HasPrefix(text[i+1:], "=") {
+					i++
+				}
 				if previous = text[start:i]; c > '9' && !yield(start, previous) {
 					return
 				}
@@ -67,22 +70,21 @@ func (d Dialect) Words(text string) iter.Seq2[int, string] {
 
 // Squeeze returns source without its comments, and without white space outside strings.
 func (d Dialect) Squeeze(source string) string {
-	var squeezed strings.Builder
-	for source != "" {
-		length := 1
-		switch c := source[0]; {
+	squeezed := make([]byte, 0, len(source))
+	for i := 0; i < len(source); {
+		switch c := source[i]; {
 		case c <= ' ':
-		case d.commentLength(source) > 0:
-			length = d.commentLength(source)
-		case c == '`' || strings.IndexByte(d.quotes, c) >= 0:
-			length = max(stringLength(source), 1)
-			fallthrough
+			i++
+		case (c == '/' || c == '#') && d.commentLength(source[i:]) > 0:
+			i += d.commentLength(source[i:])
+		case c == '"' || c == '\'' || c == '`':
+			end := i + max(stringLength(source[i:]), 1)
+			squeezed, i = append(squeezed, source[i:end]...), end
 		default:
-			squeezed.WriteString(source[:length])
+			squeezed, i = append(squeezed, c), i+1
 		}
-		source = source[length:]
 	}
-	return squeezed.String()
+	return string(squeezed)
 }
 
 // IsWordByte says whether c can be part of a name.
