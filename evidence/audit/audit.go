@@ -118,7 +118,7 @@ func (f *file) checkCalls() {
 			f.report(rule, report.Warning, call.Start, test, "%s keeps the other tests from running", call.Callee)
 		case rule == Skipped && !call.Conditional:
 			f.report(rule, report.Warning, call.Start, test, "%s skips always, with no condition", call.Callee)
-		case rule == FixedWait && !fakesTime && isFixed(call):
+		case rule == FixedWait && !fakesTime && isFixed(call) && len(f.tests) > 0:
 			f.report(rule, report.Warning, call.Start, test, "%s waits for a fixed time; wait for the condition instead", call.Callee)
 		case rule == Clock && !fakesTime && !f.measures(call) && once(rule, test):
 			f.report(rule, report.Notice, call.Start, test, "%s reads the real clock", call.Callee)

@@ -35,6 +35,9 @@ func goRule(_ *file, call syntax.Call) string {
 // goAsserts holds where the test can fail: it reports through t, hands t on, or panics.
 func goAsserts(f *file, span syntax.Span) bool {
 	text := f.lines.Text(span)
+	if strings.Contains(text, "var _ ") {
+		return true // The compiler checks it.
+	}
 	handle := "t"
 	if before, _, found := strings.Cut(text, " *testing.T"); found {
 		handle = before[strings.LastIndexAny(before, "( ")+1:]

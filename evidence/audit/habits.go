@@ -35,10 +35,15 @@ func habitsOf(family string) habits {
 // namesAssertion knows assertions, and helpers that make them, by the words in their names.
 func namesAssertion(f *file, span syntax.Span) bool {
 	test := f.lines.Text(span)
+	if strings.Contains(test, "@ts-expect-error") {
+		return true
+	}
 	previous := ""
 	for offset, word := range f.dialect.Words(test) {
 		isOwnName := previous == "def" || previous == "function"
-		if previous = word; !isOwnName && (isAssertion(word) || f.dialect.Family == "javascript" && isScriptAssertion(test, offset, word)) {
+		after := test[offset+len(word):]
+		runsTest := strings.HasPrefix(after, "(") && (strings.HasSuffix(word, "_test") || strings.HasSuffix(word, "Test"))
+		if previous = word; !isOwnName && (runsTest || isAssertion(word) || f.dialect.Family == "javascript" && isScriptAssertion(test, offset, word)) {
 			return true
 		}
 	}

@@ -25,7 +25,7 @@ func scriptTests(f *file) []Test {
 	})
 }
 
-func scriptRule(_ *file, call syntax.Call) string {
+func scriptRule(f *file, call syntax.Call) string {
 	switch first, modifiers := scriptCallee(call); first {
 	case "xit", "xtest", "xdescribe", "xcontext", "fit", "fdescribe":
 		if call.Body != "" && first[0] == 'x' {
@@ -42,6 +42,9 @@ func scriptRule(_ *file, call syntax.Call) string {
 	}
 	isNumber := len(call.Arguments) > 0 && unicode.IsDigit(rune(call.Arguments[len(call.Arguments)-1][0]))
 	switch name := lastName(call.Callee); {
+	case call.Callee == "setTimeout" && !strings.Contains(f.lines.Text(syntax.Span{Start: max(call.Start-1, 1), End: call.Start}), "await ") &&
+		!strings.Contains(f.lines.Text(call.Span), "done"):
+		return "" // Nothing waits for this timer: it plays a slow part of the system.
 	case call.Callee == "Date.now", call.Callee == "new Date" && len(call.Arguments) == 0:
 		return Clock
 	case call.Callee == "Math.random":

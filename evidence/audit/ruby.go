@@ -9,7 +9,9 @@ import (
 
 func rubyTests(f *file) []Test {
 	tests := slices.Concat(
-		functionTests(f, func(symbol syntax.Symbol) bool { return strings.HasPrefix(symbol.Name, "test_") }),
+		functionTests(f, func(symbol syntax.Symbol) bool {
+			return strings.HasPrefix(symbol.Name, "test_") && strings.Contains(f.lines.Line(symbol.Line), "def test_")
+		}),
 		blockTests(f, func(call syntax.Call) bool {
 			return slices.Contains([]string{"it", "xit", "fit", "specify", "xspecify", "example", "scenario", "xscenario", "test"}, call.Callee)
 		}))

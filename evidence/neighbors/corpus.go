@@ -40,8 +40,9 @@ type file struct {
 	dialect syntax.Dialect
 	test    bool
 	// source is nil for a deleted file.
-	source *evidence.Source
-	lines  func() syntax.Lines
+	source     *evidence.Source
+	lines      func() syntax.Lines
+	importsEnd func() int
 	// spoken remembers which words the text holds.
 	spoken sync.Map
 }
@@ -53,6 +54,9 @@ func newFile(name string, source *evidence.Source) *file {
 	}
 	if source != nil {
 		f.lines = sync.OnceValue(func() syntax.Lines { return syntax.NewLines(source.Text) })
+		f.importsEnd = sync.OnceValue(func() int {
+			return max(strings.LastIndex(source.Text, " from '"), strings.LastIndex(source.Text, ` from "`), strings.LastIndex(source.Text, "require("))
+		})
 		if _, rest, found := strings.Cut("\n"+source.Text[:min(len(source.Text), 4096)], "\npackage "); found && f.dialect.Family == "go" {
 			f.module = strings.TrimSpace(rest[:max(0, strings.IndexAny(rest, " \n"))])
 		}
@@ -85,6 +89,12 @@ func (f *file) speaksOf(word string) bool {
 	return found
 }
 
+// mayImport says whether a script names something before its last import. One with no imports may use any global.
+func (f *file) mayImport(name string) bool {
+	end := f.importsEnd()
+	return end < 0 || strings.Contains(f.source.Text[:end], name)
+}
+
 // Load reads the files among which neighbours are sought.
 func Load(ctx context.Context, change *evidence.Change) (*Corpus, error) {
 	corpus := &Corpus{byPath: map[string]*file{}}
@@ -115,7 +125,7 @@ func Load(ctx context.Context, change *evidence.Change) (*Corpus, error) {
 		wanted[name] = true
 	}
 	unread, err := change.Walk(ctx, func(name string) bool { return wanted[name] }, func(source *evidence.Source) error {
-		if len(source.Text) <= maxFileBytes {
+		if len(source.Text) <= maxFileBytes && !source.Generated() {
 			corpus.byPath[source.Path] = newFile(source.Path, source)
 			corpus.files = append(corpus.files, corpus.byPath[source.Path])
 		}

@@ -22,6 +22,9 @@ const (
 	maxRivals = 40
 )
 
+// rareLength is the length from which a method is unlikely to be a library's as well, as WriteString is.
+const rareLength = 12
+
 // sample returns all uses of a name, or of a common name those near the file and then the first few others.
 func sample(all []place, home *file) []place {
 	near := slices.Clip(narrow(all, home, maxUses))
@@ -64,6 +67,8 @@ func linkOf(use, definition place, rivals int) link {
 	}
 	direct := use.qualifier == "" || use.qualifier == definition.module
 	switch {
+	case use.dialect.Family == "javascript" && use.path != definition.path && use.qualifier == "" && !use.mayImport(use.name):
+		return unlinked
 	case direct && (use.path == definition.path || use.speaksOf(definition.module) && (use.module != definition.module || use.test)):
 		return resolved
 	case direct && use.folder == definition.folder && sharesFolder(use.dialect.Family):
@@ -85,17 +90,20 @@ func linkMember(use, definition place, rivals int) link {
 	qualifier, owner := strings.ToLower(strings.TrimLeft(use.qualifier, "_")), strings.ToLower(definition.owner)
 	onSelf := qualifier == "self" || qualifier == "this" || qualifier == "cls" || qualifier == "" ||
 		family == "go" && len(qualifier) <= 2 && qualifier[0] == owner[0]
+	knowsOwner := func() bool {
+		return near || (family != "go" || isUpper(definition.owner[0])) && use.speaksOf(definition.owner)
+	}
 	switch {
 	case qualifier == "" && !isUpper(use.name[0]) && (family == "python" || family == "javascript"), qualifier == "" && family == "go",
 		family == "go" && !near && !isUpper(use.name[0]):
 		return unlinked
 	case near && onSelf, use.qualifier == definition.owner:
 		return resolved
-	case len(qualifier) > 2 && !onSelf && (strings.HasSuffix(owner, qualifier) || strings.HasSuffix(qualifier, owner)) && (rivals < 3 || near || use.speaksOf(definition.owner)):
+	case len(qualifier) > 2 && !onSelf && (strings.HasSuffix(owner, qualifier) || strings.HasSuffix(qualifier, owner)) && (rivals < 3 || knowsOwner()):
 		return typed
-	case (distinctive || rivals == 0 && use.use == calls) && (near || use.speaksOf(definition.owner)):
+	case (distinctive || rivals == 0 && use.use == calls) && knowsOwner():
 		return typed
-	case distinctive && rivals == 0:
+	case distinctive && rivals == 0 && (len(use.name) >= rareLength || use.speaksOf(definition.module)):
 		return likely
 	}
 	return unlinked

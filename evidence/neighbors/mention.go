@@ -30,6 +30,7 @@ const (
 	calls
 	defines
 	imports
+	labels // A key or a named argument, which is no use of the name.
 )
 
 // mentions yields the places in text of the names that are wanted.
@@ -38,11 +39,11 @@ func mentions(dialect syntax.Dialect, text string, wanted func(name string, offs
 		var previous, owner string
 		line, lineStart, lineEnd := 0, 0, 0
 		for offset, word := range dialect.Words(text) {
-			if opensType(previous) {
+			if isUpper(word[0]) && opensType(previous) {
 				owner = word
 			}
 			previous = word
-			if len(word) < 3 || !wanted(word, offset) {
+			if len(word) < 2 || !wanted(word, offset) {
 				continue
 			}
 			for lineEnd <= offset {
@@ -59,7 +60,7 @@ func mentions(dialect syntax.Dialect, text string, wanted func(name string, offs
 				found.owner = owner
 			}
 			found.line = line
-			if !yield(found) {
+			if found.use != labels && !yield(found) {
 				return
 			}
 		}
@@ -82,10 +83,12 @@ func classify(family, before, name, after string) mention {
 	case family == "go" && strings.HasPrefix(before, "func (") && strings.Index(before, ")") == len(before)-2 && strings.HasPrefix(after, "("):
 		receiver, _, _ := strings.Cut(before[:len(before)-2], "[")
 		found.use, found.owner = defines, lastWord(receiver)
-	case isImport(lead):
+	case isImport(lead), lead == "" && after == "," && family != "go": // A line of a long import, most likely.
 		found.use = imports
 	case declares(family, before, name, after):
 		found.use = defines
+	case lead == "" && (strings.HasPrefix(after, ": ") || strings.HasPrefix(after, "?: ") || strings.HasPrefix(after, "=")):
+		found.use = labels
 	case strings.HasPrefix(after, "("), strings.HasSuffix(before, "new "), family == "javascript" && strings.HasSuffix(before, "<"),
 		family == "go" && strings.HasPrefix(after, "{"), strings.HasPrefix(after, "!("),
 		family == "ruby" && callsInRuby(before, name, after):
@@ -126,7 +129,7 @@ func declares(family, before, name, after string) bool {
 	}
 	switch keyword := lastWord(strings.TrimRight(lead, " *")); keyword {
 	case "def", "defp", "func", "fn", "fun", "function":
-		return true
+		return !strings.ContainsAny(lead, ",=") && (!strings.Contains(lead, "(") || strings.HasPrefix(lead, "pub("))
 	case "type", "const", "let", "var", "val", "static":
 		if outermost || keyword == "const" && name == strings.ToUpper(name) {
 			return true

@@ -68,7 +68,7 @@ func (c *Corpus) Lines(path string) syntax.Lines { return c.byPath[path].lines()
 // Find ranks the neighbours of each subject.
 func (c *Corpus) Find(subjects []Subject) Set {
 	searches := make([]search, len(subjects))
-	shared := &survey{Corpus: c, names: map[string]*places{}, added: map[string]syntax.Spans{}, modules: map[string]bool{}, tests: map[string][]*file{}}
+	shared := &survey{Corpus: c, names: map[string]*places{}, added: map[string]syntax.Spans{}, modules: map[string]int{}, tests: map[string][]*file{}}
 	parallel(len(subjects), func(i int) {
 		searches[i] = search{survey: shared, Subject: subjects[i], leads: subjects[i].leads()}
 	})
@@ -93,8 +93,9 @@ type survey struct {
 	*Corpus
 	names map[string]*places
 	// added holds each changed file's new lines, whose calls are up to date and under review already.
-	added   map[string]syntax.Spans
-	modules map[string]bool
+	added map[string]syntax.Spans
+	// modules counts the files that are imported by each word.
+	modules map[string]int
 	// tests holds test files by the name of the file that they are named after.
 	tests map[string][]*file
 }
@@ -116,7 +117,7 @@ func (v *survey) prepare(searches []search) {
 		}
 	}
 	for _, f := range v.files {
-		v.modules[f.module] = true
+		v.modules[f.module]++
 		if f.test {
 			v.tests[testedStem(f.path)] = append(v.tests[testedStem(f.path)], f)
 		}

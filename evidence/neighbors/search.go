@@ -3,7 +3,9 @@ package neighbors
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -56,13 +58,15 @@ func (s *search) isShown(p place) bool {
 	return p.file == s.home && s.Shown.Has(line)
 }
 
-// closeness prefers the same folder, and a test that is named after the file.
+// closeness prefers a test that is named after the file, then the same folder, and puts samples last.
 func (s *search) closeness(p place) int {
 	switch {
 	case p.test && testedStem(p.path) == stem(s.home.path):
 		return 8
 	case p.folder == s.home.folder:
 		return 2
+	case strings.HasPrefix(p.path, "example"), strings.HasPrefix(p.path, "docs/"):
+		return -15
 	}
 	return 0
 }
@@ -87,7 +91,7 @@ func (s *search) findUses(e edit) {
 		rival := s.bestRival(use, e)
 		c := candidate{use, 10*int(link) + s.closeness(use)}
 		if use.use == calls {
-			c.score += 5
+			c.score += 10
 		}
 		if e.redeclared {
 			c.score += 20
@@ -104,8 +108,8 @@ func (s *search) findUses(e edit) {
 		}
 	}
 	s.keep(StaleUse, e.name, stale, 60, maxStaleUses)
-	s.keep(Caller, e.name, callers, 30, maxCallers)
-	s.keep(Test, e.name, tests, 15, maxTests)
+	s.keep(Caller, e.name, callers, 25, maxCallers)
+	s.keep(Test, e.name, tests, 10, maxTests)
 }
 
 // bestRival is the strongest link from a use to a definition other than the edited one.
@@ -126,7 +130,7 @@ func (s *search) bestRival(use place, e edit) link {
 
 func (s *search) findImporters() {
 	module := s.oldModule()
-	if module == "" || s.modules[module] {
+	if module == "" || s.modules[module] > 0 {
 		return
 	}
 	var importers []candidate
@@ -173,7 +177,8 @@ func (s *search) findTestFile() {
 	named := s.tests[stem(s.home.path)]
 	for _, test := range named[:min(len(named), maxUses)] {
 		_, isChanged := s.added[test.path]
-		belongs := test.folder == s.home.folder || len(named) == 1 && s.home.dialect.Family != "go"
+		belongs := test.folder == s.home.folder || s.home.dialect.Family != "go" &&
+			(len(named) == 1 && s.modules[s.home.module] == 1 || test.speaksOf(path.Base(s.home.folder)))
 		if belongs && !isChanged && test.dialect.Family == s.home.dialect.Family && test.lines().Count() > 0 {
 			span := syntax.Span{Start: 1, End: min(test.lines().Count(), maxTestLines)}
 			s.found = append(s.found, Neighbor{Of: s.File.Path, Relation: Test, Path: test.path, Span: span, Score: 10})

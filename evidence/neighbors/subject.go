@@ -78,7 +78,7 @@ func definitionOf(symbol syntax.Symbol) mention {
 			return mention{name: symbol.Owner}
 		}
 	}
-	return mention{name: strings.TrimRight(strings.TrimLeft(symbol.Name, "#"), "?!="), owner: symbol.Owner}
+	return mention{name: strings.TrimRight(strings.TrimLeft(symbol.Name, "#"), "="), owner: symbol.Owner}
 }
 
 // onLines returns a test, for rising offsets, of whether a name stands on one of the lines.
