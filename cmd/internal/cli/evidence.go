@@ -1,7 +1,170 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"cmp"
+	"fmt"
+	"os"
+	"strings"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/pack"
+)
 
 func (a *app) evidenceCommand() *cobra.Command {
-	return group("evidence", "Run the evidence steps one at a time")
+	return group("evidence", "Run the evidence steps one at a time", a.packCommand(), a.discoverCommand(), a.chunksCommand(), a.buildContextCommand())
+}
+
+func (a *app) packCommand() *cobra.Command {
+	var flags changeFlags
+	var profile string
+	var sliceBytes int
+	cmd := &cobra.Command{
+		Use:   "pack",
+		Short: "Print the packets that reviewers of a change are shown",
+		Example: `  qa-orch evidence pack --base main
+  qa-orch evidence pack --commit HEAD --profile pr_test_analyzer --json > packet.json`,
+		Args: cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			if sliceBytes < 1 {
+				return input.Errorf("--slice-bytes is %d; give a number above 0", sliceBytes)
+			}
+			request, err := flags.request(a.repository)
+			if err != nil {
+				return err
+			}
+			packed, err := a.service.Pack(cmd.Context(), request, profile, sliceBytes)
+			if err != nil {
+				return err
+			}
+			return a.print(cmd, packed, func(p *terminal.Printer) { printPacked(p, packed) })
+		},
+	}
+	flags.addSelection(cmd)
+	flags.addInputs(cmd)
+	cmd.Flags().StringVar(&profile, "profile", "", "choose the optional text for this `profile` (default: for all)")
+	cmd.Flags().IntVar(&sliceBytes, "slice-bytes", pack.DefaultSliceBytes, "the most `bytes` in one packet")
+	return cmd
+}
+
+func printPacked(p *terminal.Printer, packed *core.Packed) {
+	p.Printf("%v\n", terminal.Bold.Of("== "+packed.Change.Compared))
+	if len(packed.Slices) == 0 {
+		p.Printf("Nothing to pack: %s.\n", cmp.Or(packed.NothingToReview, "no changed file is readable"))
+	}
+	for i, slice := range packed.Slices {
+		p.Printf("%v\n", terminal.Bold.Of(fmt.Sprintf("== slice %d of %d (%s, %d bytes)", i+1, len(packed.Slices), terminal.Count(len(slice.Paths), "file"), slice.Bytes)))
+		for _, section := range slice.Sections {
+			header, body, _ := strings.Cut(section.Text, "\n")
+			p.Printf("%v\n", terminal.Blue.Of(header))
+			for line := range strings.Lines(body) {
+				p.Printf("%s\n", strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
+			}
+		}
+	}
+}
+
+func (a *app) discoverCommand() *cobra.Command {
+	var flags changeFlags
+	cmd := &cobra.Command{
+		Use:     "discover",
+		Short:   "List the callers, definitions and tests that bear on a change",
+		Example: "  qa-orch evidence discover --base main",
+		Args:    cobra.NoArgs,
+		RunE: func(cmd *cobra.Command, _ []string) error {
+			request, err := flags.request(a.repository)
+			if err != nil {
+				return err
+			}
+			found, err := a.service.Discover(cmd.Context(), request.Selection)
+			if err != nil {
+				return err
+			}
+			return a.print(cmd, found, func(p *terminal.Printer) { printDiscovered(p, found) })
+		},
+	}
+	flags.addSelection(cmd)
+	return cmd
+}
+
+func printDiscovered(p *terminal.Printer, found *core.Discovered) {
+	p.Printf("%s\n", found.Change.Compared)
+	var rows [][]any
+	for i, n := range found.Neighbors {
+		rows = append(rows, []any{n.Relation, n.Symbol, fmt.Sprintf("%s:%d-%d", n.Path, n.Start, n.End)})
+		if i+1 == len(found.Neighbors) || found.Neighbors[i+1].Of != n.Of {
+			p.Printf("\n%v\n", terminal.Bold.Of(n.Of))
+			p.Table("  ", rows)
+			rows = nil
+		}
+	}
+	if len(found.Omissions) > 0 {
+		p.Printf("\n%v\n", terminal.Bold.Of("Left out"))
+	}
+	for _, omission := range found.Omissions {
+		p.Printf("  %s%s: %s\n", strings.TrimPrefix(omission.Of+": ", ": "), omission.What, omission.Reason)
+	}
+	p.Printf("\n%s, digest %s\n", terminal.Count(len(found.Neighbors), "neighbour"), found.SHA256)
+}
+
+func (a *app) chunksCommand() *cobra.Command {
+	var maxLines int
+	cmd := &cobra.Command{
+		Use:     "chunks FILE",
+		Short:   "Split a file at its functions, into chunks that join to the same bytes",
+		Example: "  qa-orch evidence chunks app/billing.py --json",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			chunked, err := core.ChunkFile(a.repository, args[0], maxLines)
+			if err != nil {
+				return err
+			}
+			return a.print(cmd, chunked, func(p *terminal.Printer) { printChunked(p, chunked) })
+		},
+	}
+	cmd.Flags().IntVar(&maxLines, "max-lines", 80, "the most `lines` in a chunk that is not a function")
+	return cmd
+}
+
+func printChunked(p *terminal.Printer, chunked *core.Chunked) {
+	p.Printf("%s: %s\n", chunked.Path, terminal.Count(len(chunked.Chunks), "chunk"))
+	if chunked.Unparsed != "" {
+		p.Printf("These are line windows: %s.\n", chunked.Unparsed)
+	}
+	rows := [][]any{terminal.Header("LINES", "KIND", "SHA-256", "SYMBOLS")}
+	for _, chunk := range chunked.Chunks {
+		rows = append(rows, []any{fmt.Sprintf("%d-%d", chunk.Start, chunk.End), chunk.Kind, chunk.SHA256[:12], strings.Join(chunk.Symbols, ", ")})
+	}
+	p.Table("", rows)
+}
+
+func (a *app) buildContextCommand() *cobra.Command {
+	return &cobra.Command{
+		Use:   "build FILE",
+		Short: "Make a review context from a host's own records",
+		Long: `Make a review context from a host's own records, for a server that cannot see the repository.
+FILE, or - for standard input, is JSON with repository, base_sha, head_sha, diff and records.
+The result is always JSON: pass it to start_qa_orchestration as review_context.`,
+		Example: "  qa-orch evidence build records.json > context.json",
+		Args:    cobra.ExactArgs(1),
+		RunE: func(cmd *cobra.Command, args []string) error {
+			records := cmd.InOrStdin()
+			if args[0] != "-" {
+				file, err := os.Open(args[0])
+				if err != nil {
+					return input.Errorf("%w; check the path", err)
+				}
+				defer file.Close()
+				records = file
+			}
+			built, err := core.BuildContext(records, args[0])
+			if err != nil {
+				return err
+			}
+			return writeJSON(cmd.OutOrStdout(), built)
+		},
+	}
 }

@@ -1,0 +1,59 @@
+package core
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/audit"
+	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/evidence/inventory"
+)
+
+// openCommit pins a commit against itself, so that its files are read through the gate that guards a review.
+func (s *Service) openCommit(ctx context.Context, repository, revision string, paths []string) (*evidence.Change, error) {
+	change, _, err := s.Pin(ctx, evidence.Selection{Repository: repository, Base: revision, Head: revision, Paths: paths})
+	return change, err
+}
+
+// ProfileRepository describes a commit's languages and tests. The result is cached by the commit's tree.
+func (s *Service) ProfileRepository(ctx context.Context, repository, revision string, useCache bool) (*inventory.Profile, error) {
+	repo, err := git.Open(ctx, repository)
+	if err != nil {
+		return nil, err
+	}
+	commit, err := repo.Commit(ctx, revision)
+	if err != nil {
+		return nil, err
+	}
+	tree, err := repo.TreeID(ctx, commit)
+	if err != nil {
+		return nil, fmt.Errorf("reading the commit %s: %w", commit, err)
+	}
+	cache := inventory.Cache(filepath.Join(s.Settings.CacheDir, "repositories"))
+	if useCache {
+		if profile := cache.Get(tree); profile != nil {
+			profile.Commit, profile.Cached = commit, true
+			return profile, nil
+		}
+	}
+	change, err := s.openCommit(ctx, repository, commit, nil)
+	if err != nil {
+		return nil, err
+	}
+	profile, err := inventory.Read(ctx, change)
+	if err == nil && useCache && profile.Unread.Missing == 0 {
+		cache.Put(tree, profile)
+	}
+	return profile, err
+}
+
+// AuditTests looks for weak tests in a commit, or in those of its files that paths select.
+func (s *Service) AuditTests(ctx context.Context, repository, revision string, paths []string) (*audit.Report, error) {
+	change, err := s.openCommit(ctx, repository, revision, paths)
+	if err != nil {
+		return nil, err
+	}
+	return audit.Commit(ctx, change, change.Selects())
+}
