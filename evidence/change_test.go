@@ -138,6 +138,7 @@ func TestExclusions(t *testing.T) {
 	}, files{}, map[string]string{}
 	for _, c := range []struct{ path, base, head, want string }{
 		{"logo.png", "\x89PNG\x001", "\x89PNG\x002", "binary"},
+		{"clip.ts", "G\x001", "G\x002", "binary"},
 		{"new.dat", "", "\x00\x01", "binary"},
 		{"paper.pdf", "", "%PDF\xe2\xe3", "binary"},
 		{"icon.svg", "1", "2", "binary"},

@@ -88,8 +88,8 @@ type content struct {
 	// withheld content was kept out of a snapshot.
 	withheld  bool
 	generated bool
-	// script is set where the content itself shows that it is meant as text.
-	script bool
+	// script and utf16 show that the content is meant as text, whatever the file's name.
+	script, utf16 bool
 }
 
 func inspect(blob git.Blob, inSnapshot bool) content {
@@ -101,7 +101,8 @@ func inspect(blob git.Blob, inSnapshot bool) content {
 	c.oversized = size > git.MaxBlobSize
 	c.garbled = !c.binary && !c.oversized && !utf8.ValidString(blob.Text)
 	c.generated = !c.binary && hasGeneratedHeader(blob.Text)
-	c.script = strings.HasPrefix(blob.Text, "#!") || strings.HasPrefix(blob.Text, "\xff\xfe") || strings.HasPrefix(blob.Text, "\xfe\xff")
+	c.script = strings.HasPrefix(blob.Text, "#!")
+	c.utf16 = strings.HasPrefix(blob.Text, "\xff\xfe") || strings.HasPrefix(blob.Text, "\xfe\xff")
 	return c
 }
 
@@ -123,7 +124,7 @@ func (c content) unservable() string {
 // judge says what a file's two versions make of it. Whatever excludes it must be there in the base,
 // unless the file is new and not source: else a change could hide itself behind a header or a NUL.
 func judge(file string, before, after content, marks marks) (excluded, unreadable string) {
-	isSource := language.Of(file) != "" || before.script || after.script
+	isSource := language.Of(file) != "" || after.script
 	isAsset := (!before.present || before.empty) && !isSource
 	throughout := func(has func(content) bool) bool {
 		return (!after.present || has(after)) && (has(before) || isAsset && has(after))
@@ -133,7 +134,7 @@ func judge(file string, before, after content, marks marks) (excluded, unreadabl
 		return Filtered, ""
 	case before.generated && (after.generated || !after.present) && marks.generated != unset:
 		return Generated, ""
-	case !isSource && throughout(func(c content) bool { return c.binary || isMedia(file) && (c.garbled || c.oversized) }):
+	case throughout(func(c content) bool { return c.binary && !c.utf16 || isMedia(file) && c.unservable() != "" }):
 		return Binary, ""
 	case before.oversized || after.oversized:
 		return "", Oversized

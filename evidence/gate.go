@@ -1,6 +1,9 @@
 package evidence
 
 import (
+	"errors"
+	"fmt"
+
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/glob"
 	"github.com/qa-orch/qa-orch/evidence/input"
@@ -66,12 +69,16 @@ func (g *gate) refusal(side report.Side, entry git.Entry, byName bool) string {
 	return reason
 }
 
+// ErrNotServed matches the error for a file that exists, but is excluded or unreadable.
+var ErrNotServed = errors.New("its text is not served and cannot be cited")
+
 func notServed(path, reason string) error {
+	state := "excluded (" + reason + ")"
 	switch reason {
 	case Oversized:
-		return input.Errorf("%s is oversized (over %d MiB), so it cannot be read or cited; cite another file", path, git.MaxBlobSize>>20)
+		state = fmt.Sprintf("oversized (over %d MiB)", git.MaxBlobSize>>20)
 	case NotText:
-		return input.Errorf("%s is not UTF-8 text (not_text), so it cannot be read or cited; cite another file", path)
+		state = "not UTF-8 text (not_text)"
 	}
-	return input.Errorf("%s is excluded (%s), so its text is never served and cannot be cited; cite another file", path, reason)
+	return input.Errorf("%s is %s, so %w; use another file", path, state, ErrNotServed)
 }

@@ -3,6 +3,8 @@ package evidence
 import (
 	"context"
 	"errors"
+	"os"
+	"path/filepath"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/git"
@@ -37,6 +39,9 @@ func Locate(ctx context.Context, dataDir, dir string, pin Pin) (*Range, error) {
 	repo, err := git.Open(ctx, dir)
 	if err != nil {
 		return nil, err
+	}
+	if _, err := os.Stat(filepath.Join(snapshotsDir(dataDir), pin.HeadSHA)); err == nil {
+		pin.Snapshot = true // A bare context does not say so.
 	}
 	return rangeOf(dataDir, pin, repo.Store)
 }

@@ -102,6 +102,25 @@ func TestBadSelections(t *testing.T) {
 	}
 }
 
+func TestAShallowCloneIsTrustedOnlyWhereItHasTheTrueMergeBase(t *testing.T) {
+	repo := testkit.NewRepo(t, files{"a.go": "a\n"})
+	repo.Git("switch", "-qc", "side")
+	repo.Commit(files{"side.go": "s\n"})
+	repo.Git("switch", "-q", "main")
+	repo.Commit(files{"fork.go": "f\n"})
+	repo.Git("switch", "-qc", "topic")
+	repo.Commit(files{"topic.go": "t\n"})
+	repo.Git("switch", "-q", "main")
+	for range 3 {
+		repo.Commit(nil)
+	}
+	repo.Git("merge", "-q", "--no-edit", "side") // It leads to the root by a short way, around the fork.
+	selection := evidence.Selection{Base: "main", Head: "origin/topic", Repository: clone(t, repo, "--depth=3", "--no-single-branch").Dir}
+	_, err := tryPin(t, t.TempDir(), selection)
+	wantBadInput(t, err, "lacks the merge base")
+	wantFiles(t, pin(t, clone(t, repo, "--depth=5", "--no-single-branch"), selection), "added topic.go 1")
+}
+
 func TestPathsNarrowAChange(t *testing.T) {
 	repo := testkit.NewRepo(t, files{"same.md": "s\n", "old/moved.go": lines("moved", 9)})
 	remove(t, repo, "old")

@@ -115,12 +115,24 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 	}
 	base, err := r.git.output(ctx, "merge-base", "--end-of-options", a, b)
 	switch {
-	case foundNothing(err) && r.Shallow:
+	case r.Shallow && (foundNothing(err) || err == nil && r.mayHideBetter(ctx, base, a, b)):
 		return "", input.Errorf("this clone is shallow and lacks the merge base of %.12s and %.12s; %s", a, b, deepen)
 	case foundNothing(err):
 		return "", input.Errorf("%.12s and %.12s share no history, so they have no merge base; choose another base", a, b)
 	}
 	return base, err
+}
+
+// mayHideBetter says whether a shallow clone's history is cut off above base. A later common
+// ancestor could lie behind the cut, and comparing from base would blame the change for others' work.
+func (r *Repo) mayHideBetter(ctx context.Context, base, a, b string) bool {
+	if base == a || base == b {
+		return false
+	}
+	stamped, _ := r.git.output(ctx, "rev-list", "--timestamp", "--max-count=1", base, "--")
+	since, _, _ := strings.Cut(stamped, " ")
+	cuts, err := r.git.output(ctx, "rev-list", "--max-parents=0", "--max-age="+since, a, b, "^"+base, "--")
+	return err != nil || cuts != ""
 }
 
 // Ancestors lists up to limit commit ids, from commit itself backwards.

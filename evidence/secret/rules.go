@@ -68,6 +68,9 @@ func token(kind, prefix string, rest func() *regexp.Regexp) func(string, int) []
 		if value == "" || isFiller(value) {
 			return nil
 		}
+		if strings.HasSuffix(value, "EXAMPLE") { // From a vendor's manual: no cause for alarm.
+			return []span{{at, start + len(value), mask.Generic}}
+		}
 		return []span{{at, start + len(value), kind}}
 	}
 }

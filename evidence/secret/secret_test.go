@@ -4,6 +4,7 @@ import (
 	"os"
 	"strings"
 	"testing"
+	"unicode/utf8"
 
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
@@ -19,6 +20,7 @@ const (
 // Each case is a text with its secrets between « and », and their kind.
 var secrets = [][2]string{
 	{`id = "«AKIA` + `Q3EGRT5YH7JK2LMN»"`, "aws-access-key"},
+	{`«AKIA` + `IOSFODNN7EXAMPLE»`, "generic-secret"},
 	{`token: «ghp_` + random + `»`, "github-token"},
 	{`"line\n«ghp_` + random + `»"`, "github-token"},
 	{`«glpat-` + random[:20] + `»`, "gitlab-token"},
@@ -90,6 +92,9 @@ func FuzzMask(f *testing.F) {
 		masked := secret.Mask(text)
 		if len(strings.SplitAfter(masked, "\n")) != len(strings.SplitAfter(text, "\n")) || strings.HasSuffix(masked, "\n") != strings.HasSuffix(text, "\n") {
 			t.Errorf("the lines of %q moved: %q", text, masked)
+		}
+		if utf8.ValidString(text) && !utf8.ValidString(masked) {
+			t.Errorf("a character of %q was cut: %q", text, masked)
 		}
 	})
 }
