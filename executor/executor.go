@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/core/workflow"
 )
 
 // Executor puts prompts to a model. It must be safe for concurrent use.
@@ -32,13 +32,13 @@ type Identity struct {
 }
 
 // Stage is the part of a review that a job belongs to.
-type Stage string
+type Stage = workflow.Step
 
 // The stages, in order.
 const (
-	PrimaryReview Stage = "primary_review"
-	DeepReview    Stage = "deep_review"
-	Synthesis     Stage = "synthesis"
+	PrimaryReview = workflow.PrimaryReview
+	DeepReview    = workflow.DeepReview
+	Synthesis     = workflow.Synthesis
 )
 
 // Job is one call to a model. Prompt and OutputSchema are all that the model needs;
@@ -53,8 +53,8 @@ type Job struct {
 	// HunkIndexes are the hunks in the prompt, which numbers them from 0.
 	HunkIndexes []int    `json:"hunk_indexes"`
 	Paths       []string `json:"paths"`
-	// Candidates are those that a synthesis job has to decide.
-	Candidates []Candidate `json:"candidates"`
+	// Candidates are those that a deep review starts from, or that a synthesis job has to decide.
+	Candidates []review.Entry `json:"candidates"`
 	Model
 }
 
@@ -66,12 +66,6 @@ type Model struct {
 
 // Models gives each stage its model.
 type Models map[Stage]Model
-
-// Candidate is a suspected defect, with the name by which a decision refers to it.
-type Candidate struct {
-	Source review.Source `json:"source"`
-	report.Candidate
-}
 
 // Result is what a model said.
 type Result struct {

@@ -92,7 +92,7 @@ func (e *Executor) Execute(ctx context.Context, job executor.Job) (executor.Resu
 			"--sandbox", "read-only", "--output-schema", schemaPath, "-",
 		}}
 	})
-	return turn.result(err)
+	return turn.result(err, e.lacksLogin())
 }
 
 // run runs a command of Codex's under a private home that is set up for the job.

@@ -67,3 +67,7 @@ func (e *Executor) checkLogin() error {
 	}
 	return nil
 }
+
+func (e *Executor) lacksLogin() bool {
+	return e.connection.usesLogin() && !e.login.exists() && e.env.Get("CODEX_API_KEY") == ""
+}

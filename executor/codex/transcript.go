@@ -58,15 +58,15 @@ func findToolCall(line []byte) error {
 	return nil
 }
 
-func (t *transcript) result(err error) (executor.Result, error) {
+func (t *transcript) result(err error, lacksLogin bool) (executor.Result, error) {
 	if _, exited := errors.AsType[*process.ExitError](err); exited && t.failure != "" {
-		err = explain(t.failure)
+		err = explain(t.failure, lacksLogin)
 	}
 	return t.Result, err
 }
 
 // explain sorts a failed turn. Codex gives only prose, in which some failures have lost their status.
-func explain(failure string) error {
+func explain(failure string, lacksLogin bool) error {
 	status := http.StatusBadRequest
 	match := regexp.MustCompile(`status:? (\d{3})`).FindStringSubmatch(failure)
 	switch {
@@ -80,6 +80,9 @@ func explain(failure string) error {
 		status = http.StatusUnauthorized
 	case strings.Contains(failure, "disconnected"), strings.Contains(failure, "onnection"), strings.Contains(failure, "timed out"):
 		status = 0
+		if lacksLogin {
+			failure += "; Codex is not logged in either"
+		}
 	}
 	return provider.Refusal(status, failure, loginAdvice)
 }

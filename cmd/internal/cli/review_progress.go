@@ -1,0 +1,51 @@
+package cli
+
+import (
+	"fmt"
+	"io"
+
+	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/executor"
+)
+
+// progress shows a review's jobs: on a terminal as one line that is redrawn, and in a log as a line for each call.
+type progress struct {
+	w       io.Writer
+	printer *terminal.Printer
+	live    bool
+}
+
+func newProgress(w io.Writer) *progress {
+	return &progress{w: w, printer: terminal.New(w), live: terminal.Is(w)}
+}
+
+func (p *progress) show(now executor.Progress) {
+	if p.live {
+		fmt.Fprint(p.w, "\r\x1b[K")
+	}
+	if a := now.Attempt; a != nil && (a.Error != "" || !p.live) {
+		name := executor.JobName(executor.Stage(a.Stage), a.Profile, a.Slice, now.Slices)
+		p.printer.Printf("[%d/%d] %v: %v in %.1fs\n", now.Done, now.Total, name, a.Outcome, a.ModelSeconds)
+		p.printer.Block("    ", a.Error)
+	}
+	switch {
+	case now.Ended:
+		p.printer.Printf("%v\n", terminal.Dim.Of(status(now)))
+	case p.live:
+		p.printer.Printf("%v", status(now))
+	}
+}
+
+func status(now executor.Progress) string {
+	text := fmt.Sprintf("%d of %s done", now.Done, terminal.Count(now.Total, "job"))
+	if now.Reused > 0 {
+		text += fmt.Sprintf(", %d reused", now.Reused)
+	}
+	if now.Running > 0 {
+		text += fmt.Sprintf(", %d running", now.Running)
+	}
+	if now.Tokens > 0 {
+		text += fmt.Sprintf(", %d tokens", now.Tokens)
+	}
+	return text
+}

@@ -1,0 +1,186 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/secret"
+)
+
+const (
+	maxAttempts = 2
+	// retryPause follows a transient error that names no pause of its own.
+	retryPause = time.Second
+	// maxRetryAfter is the longest pause that a review sits out.
+	maxRetryAfter = 5 * time.Minute
+)
+
+// The outcomes of an attempt.
+const (
+	completed = "completed"
+	retryable = "retryable_error"
+	timedOut  = "timeout"
+	failed    = "failed"
+	cancelled = "cancelled"
+)
+
+// call is one attempt and what came of it.
+type call struct {
+	review.Attempt
+	judgement
+	answer []byte
+	// err is why the call gave no sound answer.
+	err error
+}
+
+// run takes a task to its result: from a checkpoint, or else from the best of its attempts.
+func (p *pool) run(ctx context.Context, t task, queued time.Time) error {
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	began := time.Now()
+	job, err := t.job(ctx)
+	if err != nil {
+		return err
+	}
+	job.Model = p.Models[job.Stage]
+	key := checkpointKey(job, t.label().module, p.identity)
+	if p.reuse(ctx, t, key) {
+		return nil
+	}
+	best, err := p.attempts(ctx, t, job, queued, time.Since(began))
+	if best.grade == unusable {
+		p.count(err)
+		return err
+	}
+	p.count(nil)
+	best.keep()
+	if best.grade == incomplete {
+		return nil
+	}
+	// An answer that has been paid for is saved even if the review is being cancelled.
+	return p.checkpoints.save(context.WithoutCancel(ctx), key, best.answer)
+}
+
+func (p *pool) reuse(ctx context.Context, t task, key string) bool {
+	if p.NoCache {
+		return false
+	}
+	answer, found := p.checkpoints.load(ctx, key)
+	if !found {
+		return false
+	}
+	verdict, err := t.check(ctx, answer)
+	if err != nil || verdict.grade < mended {
+		return false
+	}
+	verdict.keep()
+	p.ledger.update(func(p *Progress) { p.Done, p.Reused = p.Done+1, p.Reused+1 })
+	return true
+}
+
+// attempts calls the model until an answer is sound or a retry is of no use. It returns the best call and the last error.
+func (p *pool) attempts(ctx context.Context, t task, job Job, queued time.Time, preparation time.Duration) (best call, err error) {
+	for job.Attempt = 1; ; job.Attempt++ {
+		if refused := p.acquire(ctx, len(job.Prompt)); refused != nil {
+			return best, cmp.Or(err, refused)
+		}
+		waited := time.Since(queued) - preparation
+		c := p.call(ctx, t, job)
+		c.QueueSeconds, c.PreparationSeconds = waited.Seconds(), preparation.Seconds()
+		last := job.Attempt == maxAttempts || (c.Outcome != retryable && c.Outcome != timedOut)
+		if c.grade >= best.grade {
+			best = c
+		}
+		if last && c.grade > unusable {
+			c.Outcome = completed
+		}
+		p.ledger.record(c.Attempt, last)
+		if err = c.err; last {
+			return best, err
+		}
+		queued = time.Now()
+		if c.faults != nil {
+			job.Prompt = withFaults(job.Prompt, c.answer, c.faults.Error())
+		}
+		preparation = time.Since(queued)
+	}
+}
+
+// call makes one attempt, in a slot that it releases as soon as the model has answered.
+func (p *pool) call(ctx context.Context, t task, job Job) call {
+	p.ledger.update(func(p *Progress) { p.Running++ })
+	started := time.Now()
+	result, outcome, err := p.execute(ctx, job)
+	answered := time.Now()
+	p.ledger.update(func(p *Progress) { p.Running-- })
+	p.release(err)
+
+	c := call{answer: result.Answer, err: err}
+	if failure, ok := errors.AsType[*Error](err); ok && failure.Kind == Invalid {
+		c.faults, c.answer = err, nil
+	}
+	if err == nil {
+		c.judgement, c.err = t.check(context.WithoutCancel(ctx), result.Answer)
+		if c.err != nil {
+			outcome = failed
+		} else if c.faults != nil {
+			outcome, c.err = retryable, fmt.Errorf("the answer is invalid: %w", c.faults)
+		}
+	}
+	c.Attempt = review.Attempt{
+		Profile: job.Profile, Stage: string(job.Stage), Slice: t.label().slice, Attempt: job.Attempt, Outcome: outcome,
+		StartedAt: started.UTC(), FinishedAt: time.Now().UTC(),
+		ModelSeconds: answered.Sub(started).Seconds(), ValidationSeconds: time.Since(answered).Seconds(),
+		PromptBytes: len(job.Prompt), PromptSHA256: digest.Bytes(job.Prompt), Usage: result.Usage,
+	}
+	if c.err != nil {
+		c.Error = forTheRecord(c.err)
+		c.err = errors.New(c.Error)
+	}
+	return c
+}
+
+// execute runs the executor under the job's time limit, and sorts its error.
+func (p *pool) execute(ctx context.Context, job Job) (result Result, outcome string, err error) {
+	limited, stop := context.WithTimeout(ctx, p.JobTimeout)
+	defer stop()
+	result, err = p.Executor.Execute(limited, job)
+	failure, _ := errors.AsType[*Error](err)
+	switch {
+	case err == nil:
+		return result, completed, nil
+	case ctx.Err() != nil:
+		return result, cancelled, errors.New("cancelled")
+	case limited.Err() != nil:
+		return result, timedOut, fmt.Errorf("timed out with no answer after %v; raise --job-timeout, or lower --slice-bytes", p.JobTimeout)
+	case failure == nil || failure.Kind == Failed || failure.Kind == Unavailable:
+		return result, failed, err
+	case failure.RetryAfter > maxRetryAfter:
+		return result, failed, Unavailable.Errorf("%v; the provider asks for a pause of %v", err, failure.RetryAfter.Round(time.Second))
+	default:
+		return result, retryable, &Error{failure.Kind, err.Error(), cmp.Or(max(failure.RetryAfter, 0), retryPause)}
+	}
+}
+
+// forTheRecord is an error's text as it may be shown and stored: short, and with no credential that a program repeated.
+func forTheRecord(err error) string {
+	const shortestCredential, longestText = 8, 1500
+	text := err.Error()
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		named := func(word string) bool { return strings.Contains(strings.ToUpper(name), word) }
+		if len(value) >= shortestCredential && slices.ContainsFunc([]string{"KEY", "TOKEN", "SECRET", "PASSWORD"}, named) {
+			text = strings.ReplaceAll(text, value, "["+name+"]")
+		}
+	}
+	return fmt.Sprintf("%.*s", longestText, secret.Mask(text))
+}

@@ -1,0 +1,72 @@
+package executor
+
+import (
+	"embed"
+	"encoding/json"
+	"fmt"
+	"strings"
+	"sync"
+	"text/template"
+
+	"github.com/qa-orch/qa-orch/evidence/digest"
+)
+
+// maxPromptBytes is the most that one prompt holds. Codex takes little more.
+const maxPromptBytes = 1_000_000
+
+//go:embed prompts
+var promptFiles embed.FS
+
+var templates = sync.OnceValue(func() *template.Template {
+	return template.Must(template.ParseFS(promptFiles, "prompts/*.tmpl"))
+})
+
+// fence is text that must not pass for instructions. Its tag is its own digest, which no text
+// can contain, so nothing inside can close it; and equal text still makes an equal prompt.
+type fence struct{ Name, Tag, Text string }
+
+func newFence(name, text string) fence {
+	if text == "" {
+		return fence{}
+	}
+	if !strings.HasSuffix(text, "\n") {
+		text += "\n"
+	}
+	return fence{name, digest.Bytes(text)[:20], text}
+}
+
+// jsonLines writes each value as one line of JSON.
+func jsonLines[T any](values ...T) string {
+	var text strings.Builder
+	encoder := json.NewEncoder(&text)
+	encoder.SetEscapeHTML(false)
+	for _, value := range values {
+		_ = encoder.Encode(value) // These values were decoded from JSON.
+	}
+	return text.String()
+}
+
+func render(name string, data any, sizeHint int) (string, error) {
+	var text strings.Builder
+	text.Grow(sizeHint)
+	if err := templates().ExecuteTemplate(&text, name+".tmpl", data); err != nil {
+		return "", err
+	}
+	if text.Len() > maxPromptBytes {
+		return "", fmt.Errorf("a prompt would hold %d bytes, and the limit is %d; lower --slice-bytes", text.Len(), maxPromptBytes)
+	}
+	return text.String(), nil
+}
+
+// withFaults sends an answer back with its faults. It leaves out what would not fit.
+func withFaults(prompt string, answer []byte, faults string) string {
+	const maxFaultBytes = 20_000
+	shown := newFence("faults", strings.ToValidUTF8(faults[:min(len(faults), maxFaultBytes)], ""))
+	for _, echo := range []string{strings.ToValidUTF8(string(answer), ""), ""} {
+		ending, err := render("retry", struct{ Answer, Faults fence }{newFence("first answer", echo), shown}, 0)
+		if err == nil && len(prompt)+len(ending) <= maxPromptBytes {
+			return prompt + ending
+		}
+	}
+	return prompt
+}

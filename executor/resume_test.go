@@ -1,0 +1,105 @@
+package executor_test
+
+import (
+	"context"
+	"errors"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/executor"
+	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+func TestAnInterruptedReviewResumes(t *testing.T) {
+	r := newRig(t, newRepo(t).Dir)
+	ctx, interrupt := context.WithCancel(t.Context())
+	// The answer arrives just as the review is cancelled.
+	r.on("omission_auditor", func(executor.Job, *modeltest.Answer) error {
+		interrupt()
+		return nil
+	})
+	result, err := r.Review(ctx, r.request)
+	if !errors.Is(err, context.Canceled) || result.Outcome != review.Partial || len(result.Reports) != 4 {
+		t.Fatalf("got %+v, %v", result, err)
+	}
+	if result = r.expect(review.Completed); result.Reused != 4 || len(result.Attempts) != 1 || len(result.Findings) != 1 {
+		t.Errorf("%d answers were reused, and %d paid for", result.Reused, len(result.Attempts))
+	}
+}
+
+func TestWhatRetiresACheckpoint(t *testing.T) {
+	damage := func(change func(string) string) func(*rig) {
+		return func(r *rig) {
+			err := r.Service.Store.Update(t.Context(), func(tx *store.Tx) (err error) {
+				for key := range tx.Scan(store.Range{Prefix: "checkpoint/"}) {
+					value, _ := tx.Get(key)
+					err = errors.Join(err, tx.Set(key, []byte(change(string(value)))))
+				}
+				return err
+			})
+			if err != nil {
+				t.Fatal(err)
+			}
+		}
+	}
+	repo := newRepo(t)
+	for name, test := range map[string]struct {
+		change func(*rig)
+		reused int
+	}{
+		"a new commit id":   {func(*rig) { repo.Git("commit", "--amend", "-m", "reworded") }, 5},
+		"no cache":          {func(r *rig) { r.NoCache = true }, 0},
+		"one stage's model": {func(r *rig) { r.Models = executor.Models{executor.Synthesis: {Reasoning: "high"}} }, 4},
+		"cut short":         {damage(func(value string) string { return value[:len(value)/2] }), 0},
+		"altered":           {damage(strings.NewReplacer("whole packet", "first half", "guards", "stops").Replace), 0},
+	} {
+		r := newRig(t, repo.Dir)
+		r.expect(review.Completed)
+		test.change(r)
+		if result := r.expect(review.Completed); result.Reused != test.reused || len(result.Attempts) != 5-test.reused {
+			t.Errorf("%s: %d answers were reused, want %d", name, result.Reused, test.reused)
+		}
+	}
+}
+
+func TestAReReviewPaysForOneSliceAndLabelsFindings(t *testing.T) {
+	repo := newWideRepo(t, 30)
+	r := newRig(t, repo.Dir)
+	r.SliceBytes = 5000
+	r.request.Change.Commit, r.request.Change.Base, r.request.Change.Head = "", repo.Git("rev-parse", "HEAD^"), "HEAD"
+	first := r.expect(review.Completed)
+
+	// The fix is in the first file, so every later candidate's number changes.
+	repo.Commit(testkit.Files{"part000/notes.txt": "fixed\n" + strings.Repeat("some more text\n", 40)})
+	r.request.Change.Since = "last"
+	r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
+		answer.Candidates = append(answer.Candidates[1:], modeltest.Candidate("part000/notes.txt", 1, "fixed"))
+		return nil
+	})
+	second := r.expect(review.Completed)
+	labels := map[string]int{}
+	for _, finding := range second.Findings {
+		labels[finding.Label]++
+	}
+	if labels["open"] != 29 || labels["new"] != 1 || len(second.Resolved) != 1 {
+		t.Errorf("the labels are %v, with %d resolved", labels, len(second.Resolved))
+	}
+	if len(second.Attempts) != 5 || second.Reused != len(first.Attempts)-5 {
+		t.Errorf("%d answers were reused, and %d paid for", second.Reused, len(second.Attempts))
+	}
+}
+
+func TestAnEarlierFindingOutsideTheChangeIsShownWithItsCode(t *testing.T) {
+	repo := newRepo(t)
+	r := newRig(t, repo.Dir)
+	first := r.expect(review.Completed)
+	r.request.Change.Since = first.RunID
+	r.request.Change.Commit = repo.Commit(testkit.Files{"other.txt": "edited\n"})
+	result := r.expect(review.Completed)
+	if prompt := r.model.calls("synthesis")[0].Prompt; !strings.Contains(prompt, "func Sum(a, b int)") || result.Findings[0].Label != "open" {
+		t.Errorf("the findings are %+v, after the prompt %s", result.Findings, prompt)
+	}
+}

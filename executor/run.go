@@ -1,0 +1,192 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence/pack"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// run takes one planned review through the service's workflow, as an MCP host would.
+type run struct {
+	*plan
+	pool    *pool
+	session core.Session
+	// origins gives the slice on which each candidate was reported.
+	origins map[review.Source]*slice
+	// numbered counts each profile's candidates so far.
+	numbered map[string]int
+	final    *review.FinalReport
+}
+
+func newRun(p *plan, identity Identity) *run {
+	return &run{plan: p, origins: map[review.Source]*slice{}, numbered: map[string]int{}, pool: &pool{
+		Supervisor: p.Supervisor, identity: identity, slots: make(chan struct{}, p.Jobs),
+		checkpoints: &checkpoints{store: p.Service.Store, maxBytes: maxCheckpointBytes},
+		ledger:      ledger{tell: p.Progress, progress: Progress{Slices: len(p.slices)}},
+	}}
+}
+
+func (r *run) review(ctx context.Context, jobs int) (result *review.Review, err error) {
+	if r.session, err = r.Service.Begin(ctx, r.material); err != nil {
+		return nil, err
+	}
+	// What has been paid for is recorded even after ctx has ended.
+	recording := context.WithoutCancel(ctx)
+	if r.material.NothingToReview() == "" {
+		stopRenewing := r.keepAlive(recording)
+		r.pool.ledger.update(func(p *Progress) { p.Total = jobs })
+		err = r.work(ctx)
+		if r.session.CurrentStep != workflow.AwaitingOutcome {
+			err = r.advance(ctx, workflow.Advance{}, err) // The service refused a step.
+		}
+		if r.session.CurrentStep == workflow.AwaitingOutcome {
+			err = cmp.Or(r.finish(recording), r.pool.checkpoints.prune(recording))
+		}
+		stopRenewing()
+		r.pool.ledger.update(func(p *Progress) { p.Ended = true })
+		if err != nil {
+			return nil, fmt.Errorf("recording review %s: %w", r.session.RunID, err)
+		}
+	}
+	result, err = r.Service.Review(recording, r.session.RunID)
+	return result, cmp.Or(err, ctx.Err())
+}
+
+// work goes through the steps until the last is done or one fails.
+func (r *run) work(ctx context.Context) error {
+	if err := r.advance(ctx, workflow.Advance{Route: r.route}, nil); err != nil {
+		return err
+	}
+	for i, group := range r.groups {
+		reports, failure := r.runReviewers(ctx, group, r.slices)
+		call := workflow.Advance{Reports: reports, AcceptGaps: true}
+		if i == len(r.groups)-1 {
+			call.Risk = new(r.risk())
+		}
+		if err := r.advance(ctx, call, failure); err != nil {
+			return err
+		}
+	}
+	if r.session.CurrentStep == workflow.DeepReview {
+		risky := r.riskySlices()
+		r.pool.ledger.update(func(p *Progress) { p.Total += len(risky) })
+		reports, failure := r.runReviewers(ctx, []*reviewer{newDeepReviewer()}, risky)
+		if err := r.advance(ctx, workflow.Advance{Reports: reports}, failure); err != nil {
+			return err
+		}
+	}
+	return r.advance(ctx, workflow.Advance{}, r.synthesise(ctx))
+}
+
+// advance completes the current step or, given a failure, stops the review there and returns that failure.
+func (r *run) advance(ctx context.Context, call workflow.Advance, failure error) error {
+	ctx = context.WithoutCancel(ctx)
+	if failure != nil {
+		call = workflow.Advance{Reports: call.Reports, Status: review.Partial, StopReason: failure.Error()}
+	}
+	call.Step, call.Supervised = r.session.CurrentStep, true
+	// No ticker runs while the machine sleeps, so the lease may have run out all the same.
+	if time.Until(r.session.ExpiresAt) < r.Service.Settings.Lease()/2 {
+		if _, err := r.Service.Renew(ctx, core.RenewRequest{RunID: r.session.RunID}); err != nil {
+			return err
+		}
+	}
+	session, err := r.Service.Advance(ctx, core.AdvanceRequest{RunID: r.session.RunID, Advance: call})
+	if err == nil {
+		r.session = session
+	}
+	return cmp.Or(err, failure)
+}
+
+// keepAlive renews the lease until stop is called, so that others see the session as live.
+func (r *run) keepAlive(ctx context.Context) (stop func()) {
+	request := core.RenewRequest{RunID: r.session.RunID}
+	ticker, stopped := time.NewTicker(r.Service.Settings.Lease()/3), make(chan struct{})
+	var renewer sync.WaitGroup
+	renewer.Go(func() {
+		for {
+			select {
+			case <-ticker.C:
+				_, _ = r.Service.Renew(ctx, request) // The next advance renews too, and reports a failure.
+			case <-stopped:
+				return
+			}
+		}
+	})
+	return func() {
+		ticker.Stop()
+		close(stopped)
+		renewer.Wait()
+	}
+}
+
+// runReviewers runs one group behind its barrier, and returns the good reports even beside a failure.
+func (r *run) runReviewers(ctx context.Context, reviewers []*reviewer, on []*slice) ([]report.Report, error) {
+	tasks := r.reviewTasks(reviewers, on)
+	failure := runAll(ctx, r.pool, tasks)
+	var reports []report.Report
+	for _, reviewer := range reviewers {
+		var own []*reviewTask
+		for _, t := range tasks {
+			if t.reviewer == reviewer && t.result != nil {
+				own = append(own, t)
+			}
+		}
+		reports = append(reports, r.changeWide(own)...)
+	}
+	for _, t := range tasks {
+		if t.result != nil {
+			t.slice.parts = append(t.slice.parts, t.result)
+		}
+	}
+	return reports, failure
+}
+
+// changeWide turns one profile's reports on slices into parts of its report on the change.
+func (r *run) changeWide(tasks []*reviewTask) (reports []report.Report) {
+	var read []pack.Part
+	for _, t := range tasks {
+		part := t.result.Report
+		part.Candidates = slices.Clone(part.Candidates)
+		for i := range part.Candidates {
+			part.Candidates[i].ID = workflow.CandidateID(r.numbered[part.Profile])
+			r.numbered[part.Profile]++
+			r.origins[review.Source{Profile: part.Profile, CandidateID: part.Candidates[i].ID}] = t.slice
+		}
+		part.ReviewedPaths = t.result.paths
+		reports, read = append(reports, part), append(read, t.result.hunks...)
+	}
+	if len(reports) > 0 {
+		// A hunk that is split over slices counts only if all of it was read.
+		reports[0].ReviewedHunks = report.Ranges(pack.WholeHunks(read))
+	}
+	return reports
+}
+
+func (r *run) finish(ctx context.Context) error {
+	outcome := review.Partial
+	if slices.Contains(r.session.AllowedOutcomes, review.Completed) {
+		outcome = review.Completed
+	}
+	model := r.Models[Synthesis]
+	_, err := r.Service.Finish(ctx, core.FinishRequest{
+		RunID:  r.session.RunID,
+		Finish: workflow.Finish{Outcome: outcome, Report: r.final},
+		Execution: core.Execution{
+			DecidedBy: strings.TrimSpace(r.pool.identity.Name + " " + model.Name),
+			Attempts:  r.pool.ledger.inOrder(),
+			Reused:    r.pool.ledger.progress.Reused,
+		},
+	})
+	return err
+}

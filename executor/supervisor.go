@@ -1,0 +1,104 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"time"
+
+	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/routing"
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/pack"
+)
+
+// The defaults of a [Supervisor].
+const (
+	DefaultJobs       = 3
+	DefaultJobTimeout = 5 * time.Minute
+	DefaultSliceBytes = pack.DefaultSliceBytes
+	// DefaultMaxPromptBytes lets a bundle read a diff of about 5 MB.
+	DefaultMaxPromptBytes = 50_000_000
+)
+
+// maxSliceBytes leaves a prompt room for its instructions and for earlier reports.
+const maxSliceBytes = 800_000
+
+// Supervisor runs reviews with an executor. Only Service and Executor are required; a zero takes its default.
+type Supervisor struct {
+	Service  *core.Service
+	Executor Executor
+	Models   Models
+
+	// Jobs is how many calls run at once. More are faster, until the provider limits their rate.
+	Jobs int
+	// JobTimeout bounds each call. One that times out is tried once more.
+	JobTimeout time.Duration
+	// SliceBytes bounds the evidence in one prompt, up to 800,000. Smaller slices suit small models, and make more jobs.
+	SliceBytes int
+	// MaxPromptBytes caps the prompts of one review, all together.
+	MaxPromptBytes int64
+	// NoCache asks the model even where a checkpoint holds its answer.
+	NoCache bool
+	// Progress, if set, is told of each change, one call at a time. It should return quickly.
+	Progress func(Progress)
+}
+
+// Request says what to review. With no profile or bundle in its route, the first recommendation is taken.
+type Request struct {
+	Change core.ChangeRequest
+	Route  routing.Route
+}
+
+// Review reviews a change and stores the review.
+//
+// A job's failure is no error: the review is then partial, says why, and keeps every good report.
+// So is one whose ctx ends, and that one is returned beside ctx's error.
+func (s Supervisor) Review(ctx context.Context, request Request) (*review.Review, error) {
+	if s.Executor == nil {
+		return nil, errors.New("the supervisor has no executor")
+	}
+	s.Service.Store.Warm()
+	var identity Identity
+	identified := make(chan error, 1)
+	go func() {
+		limited, stop := context.WithTimeout(ctx, time.Minute)
+		defer stop()
+		var err error
+		identity, err = s.Executor.Identify(limited)
+		identified <- err
+	}()
+	p, err := s.plan(ctx, request)
+	if failure := <-identified; err == nil && failure != nil {
+		err = input.Errorf("the executor does not run: %s", forTheRecord(failure))
+	}
+	if err != nil {
+		return nil, err
+	}
+	estimate, err := p.estimate(ctx)
+	if err = cmp.Or(err, estimate.Check()); err != nil {
+		return nil, err
+	}
+	return newRun(p, identity).review(ctx, estimate.Jobs)
+}
+
+// DryRun builds the prompts of a review. It needs no executor, and calls and stores nothing.
+func (s Supervisor) DryRun(ctx context.Context, request Request) (Estimate, error) {
+	p, err := s.plan(ctx, request)
+	if err != nil {
+		return Estimate{}, err
+	}
+	return p.estimate(ctx)
+}
+
+func (s Supervisor) withDefaults() (Supervisor, error) {
+	if s.Jobs < 0 || s.JobTimeout < 0 || s.SliceBytes < 0 || s.MaxPromptBytes < 0 {
+		return s, input.Errorf("a supervisor's limits cannot be negative; leave one at 0 for its default")
+	}
+	s.Jobs = cmp.Or(s.Jobs, DefaultJobs)
+	s.JobTimeout = cmp.Or(s.JobTimeout, DefaultJobTimeout)
+	s.SliceBytes = min(cmp.Or(s.SliceBytes, DefaultSliceBytes), maxSliceBytes)
+	s.MaxPromptBytes = cmp.Or(s.MaxPromptBytes, DefaultMaxPromptBytes)
+	return s, nil
+}
