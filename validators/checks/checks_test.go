@@ -180,6 +180,8 @@ func TestSignalsPointAtTheLineThatChanged(t *testing.T) {
 		{"a_test.go", "key := \"[masked:github-token]\"\n", report.Head, 1, report.Warning},
 		{".env", "(a credential file)\n", "", 0, report.Error},
 		{".env.development", "(a credential file)\n", "", 0, report.Warning},
+		{"certs/ca.pem", "(a credential file)\n", "", 0, report.Warning},
+		{"certs/privkey.pem", "(a credential file)\n", "", 0, report.Error},
 		{"testdata/server.key", "(a credential file)\n", "", 0, report.Warning},
 	} {
 		signals := File(change(tc.path, tc.text), nil)

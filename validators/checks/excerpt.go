@@ -16,49 +16,80 @@ type excerpt struct {
 	firstLine int
 	// starts holds the offset of each line, and then the end of the text.
 	starts []int
-	// changed says which lines were added, or on the base side removed.
-	changed []bool
-	// followsCut says above which lines of the head side something was removed.
-	followsCut []bool
+	states []lineState
+}
+
+// lineState is what the change did to a line.
+type lineState uint8
+
+const (
+	untouched lineState = iota
+	// followsCut is an untouched line right below removed ones.
+	followsCut
+	// changed is added, or on the base side removed.
+	changed
+)
+
+func stateOf(mark, previousMark byte) lineState {
+	switch {
+	case mark != ' ':
+		return changed
+	case previousMark == '-':
+		return followsCut
+	}
+	return untouched
 }
 
 // hunkExcerpt is one side of a hunk: its context and its lines with the given mark.
 func hunkExcerpt(syntax *lex.Syntax, hunk report.Hunk, mark byte) *excerpt {
+	x := &excerpt{firstLine: hunk.NewStart}
+	if mark == '-' {
+		x.firstLine = hunk.OldStart
+	}
 	var text strings.Builder
 	text.Grow(len(hunk.Text))
+	previous := byte(' ')
 	for line := range sdk.Lines(hunk) {
 		if line.Mark == mark || line.Mark == ' ' {
-			text.WriteString(line.Text)
-			text.WriteByte('\n')
+			x.addLine(&text, line.Text, stateOf(line.Mark, previous))
 		}
+		previous = line.Mark
 	}
-	firstLine := hunk.NewStart
-	if mark == '-' {
-		firstLine = hunk.OldStart
-	}
-	x := newExcerpt(syntax, text.String(), firstLine)
-	x.markChanges(hunk, mark)
-	return x
+	return x.lex(syntax, text.String())
 }
 
 // fileExcerpt is the whole new file, which leaves no doubt about where a hunk starts.
 func fileExcerpt(syntax *lex.Syntax, file report.File) *excerpt {
-	x := newExcerpt(syntax, strings.TrimSuffix(strings.ReplaceAll(file.HeadText, "\r\n", "\n"), "\n")+"\n", 1)
-	for _, hunk := range file.Hunks {
-		x.markChanges(hunk, '+')
+	x := &excerpt{firstLine: 1}
+	var text strings.Builder
+	text.Grow(len(file.HeadText) + 1)
+	for line := range strings.Lines(file.HeadText) {
+		x.addLine(&text, strings.TrimRight(line, "\r\n"), untouched)
 	}
-	return x
+	for _, hunk := range file.Hunks {
+		previous := byte(' ')
+		for line := range sdk.Lines(hunk) {
+			if line.Mark != '-' && 0 < line.Number && line.Number <= len(x.states) {
+				x.states[line.Number-1] = stateOf(line.Mark, previous)
+			}
+			previous = line.Mark
+		}
+	}
+	return x.lex(syntax, text.String())
 }
 
-// newExcerpt takes a text whose every line ends with a line feed.
-func newExcerpt(syntax *lex.Syntax, text string, firstLine int) *excerpt {
-	text = strings.TrimPrefix(text, "\ufeff")
-	x := &excerpt{firstLine: firstLine, starts: []int{0}}
-	for line := range strings.Lines(text) {
-		x.starts = append(x.starts, x.starts[len(x.starts)-1]+len(line))
+func (x *excerpt) addLine(text *strings.Builder, line string, state lineState) {
+	if len(x.starts) == 0 {
+		line = strings.TrimPrefix(line, "\ufeff")
 	}
-	x.changed, x.followsCut = make([]bool, len(x.starts)-1), make([]bool, len(x.starts)-1)
-	if firstLine <= 1 {
+	x.starts, x.states = append(x.starts, text.Len()), append(x.states, state)
+	text.WriteString(line)
+	text.WriteByte('\n')
+}
+
+func (x *excerpt) lex(syntax *lex.Syntax, text string) *excerpt {
+	x.starts = append(x.starts, len(text))
+	if x.firstLine <= 1 {
 		x.Source = syntax.File(text)
 	} else {
 		x.Source = syntax.Fragment(text)
@@ -66,45 +97,30 @@ func newExcerpt(syntax *lex.Syntax, text string, firstLine int) *excerpt {
 	return x
 }
 
-func (x *excerpt) markChanges(hunk report.Hunk, mark byte) {
-	previous := byte(' ')
-	for line := range sdk.Lines(hunk) {
-		switch i := line.Number - x.firstLine; {
-		case i < 0 || i >= len(x.changed):
-		case line.Mark == mark:
-			x.changed[i] = true
-		case line.Mark == ' ' && previous == '-' && mark == '+':
-			x.followsCut[i] = true
-		}
-		previous = line.Mark
-	}
-}
-
 // nearsChange says whether a match that starts on the line could reach one that the change touched.
 func (x *excerpt) nearsChange(line int) bool {
 	const usualContext = 3
-	end := min(line+usualContext+1, len(x.changed))
-	return slices.Contains(x.changed[line:end], true) || slices.Contains(x.followsCut[line:end], true)
+	return slices.Max(x.states[line:min(line+usualContext+1, len(x.states))]) > untouched
 }
 
 // lineAt is the index of the line that holds an offset.
 func (x *excerpt) lineAt(offset int) int {
 	next, _ := slices.BinarySearch(x.starts, offset+1)
-	return min(next, len(x.changed)) - 1
+	return min(next, len(x.states)) - 1
 }
 
-// codeLine is the code of a line, and "" for a line out of view.
-func (x *excerpt) codeLine(index int) string {
-	if index < 0 || index >= len(x.changed) {
-		return ""
+// lineSpan is a line without its end, cut short if it is very long. It is empty for a line out of view.
+func (x *excerpt) lineSpan(index int) lex.Range {
+	if index < 0 || index >= len(x.states) {
+		return lex.Range{}
 	}
-	return x.Code[x.starts[index] : x.starts[index+1]-1]
+	return lex.Range{Start: x.starts[index], End: min(x.starts[index+1]-1, x.starts[index]+farBytes)}
 }
+
+func (x *excerpt) codeLine(index int) string { return x.code(x.lineSpan(index)) }
 
 // textLine is a line as it was written, without the space around it.
-func (x *excerpt) textLine(index int) string {
-	return strings.TrimSpace(x.Text[x.starts[index]:x.starts[index+1]])
-}
+func (x *excerpt) textLine(index int) string { return strings.TrimSpace(x.text(x.lineSpan(index))) }
 
 func (x *excerpt) code(r lex.Range) string { return x.Code[r.Start:r.End] }
 func (x *excerpt) text(r lex.Range) string { return x.Text[r.Start:r.End] }

@@ -15,12 +15,18 @@ var failureChecks = []check{
 		patterns: []pattern{
 			{in: golang, on: "nil {", when: dropsGoError},
 			{in: golang, on: "_ = err", then: `[ \t]*$`, when: isUnexplained},
+			{in: golang, on: "_ = |_ := ", then: fallibleGoCall, when: isUnexplained},
+			{in: golang, on: "_ = strconv.|_ := strconv.", unless: `(?i)match|\[\d\]`, when: isUnexplained, excused: always},
 			{in: golang, on: "recover()", before: `(^|\{)\s*(_ = )?`, when: isUnexplained},
-			{in: python, on: "except", then: `(\s+\(?(Base)?Exception\b[^:\n]*)?:\s*(pass|continue|\.\.\.)[ \t]*$`, when: isUnexplained, excused: isBestEffort},
+			{in: golang, on: "recover()", then: `(; \w+)? != nil \{\s*\}`, when: isUnexplained},
+			{in: python, on: "except", then: `(\s([^:\n]*[( ])?(Base)?Exception\b[^:\n]*)?:\s*(pass|continue|\.\.\.)[ \t]*$`, when: isUnexplained, excused: isBestEffort},
+			{in: python, on: "except", then: `(\s+(Base)?Exception\b[^:\n]*)?:\s*return( None| \[\]| \{\})?[ \t]*$`, when: isUnexplained, excused: always},
+			{in: python, on: "suppress(Exception)|suppress(BaseException)", when: isUnexplained, excused: always},
+			{in: jvm, on: "catch", then: `\s*\([^()]*\)\s*\{\s*\w+\.printStackTrace\(\);?\s*\}`, when: isUnexplained, excused: always},
 			{in: ruby, on: "rescue nil", when: isUnexplained, excused: isBestEffort},
-			{in: ruby, on: "rescue", before: `^\s*`, then: `( +(StandardError|Exception))?( *=> *\w+)?[ \t]*[;\n]\s*(nil\s+)?end\b`, when: isUnexplained, excused: isBestEffort},
-			{in: script | jvm | swift, on: "catch", before: `^|[^.]`, then: `\s*(\([^()]*\))?\s*\{\s*\}`, unless: `\b(ignored?|expected|unused|_)\s*[:)]`, when: isUnexplained, excused: isBestEffort},
-			{in: script, on: "catch(", before: `\.`, then: `\s*((\(\w*\)|\w+)\s*=>|function\s*\(\w*\))\s*\{\s*\}\s*\)`, when: isUnexplained, excused: isBestEffort},
+			{in: ruby, on: "rescue", before: `(^|;)\s*`, then: `( +(StandardError|Exception))?( *=> *\w+)?[ \t]*[;\n]\s*(nil\s+)?end\b`, when: isUnexplained, excused: isBestEffort},
+			{in: script | jvm | swift, on: "catch", before: `^|[^.]`, then: `\s*(\([^()]*\))?\s*\{\s*\}`, unless: `\b(ignored?|expected|unused)\s*[:)]|\(_:`, when: isUnexplained, excused: isBestEffort},
+			{in: script, on: "catch(", before: `\.`, then: `\s*((\(\w*\)|\w+)\s*=>|function\s*\(\w*\))\s*(\{\s*\}|undefined)\s*\)`, when: isUnexplained, excused: isBestEffort},
 		},
 	},
 	{
@@ -41,6 +47,12 @@ var failureChecks = []check{
 		},
 	},
 }
+
+// fallibleGoCall holds calls whose last result is an error that is hardly ever safe to drop.
+const fallibleGoCall = `((json|yaml|xml)\.Unmarshal|(os|ioutil)\.(ReadFile|WriteFile|Open|OpenFile|Create|Rename)|` +
+	`http\.(Get|Post)|sql\.Open|time\.Parse|(db|tx)\.(Exec|Query)(Context)?|tx\.Commit|rows\.Scan)\(`
+
+func always(*site) bool { return true }
 
 // isUnexplained says whether no comment stands on the lines of the match, or right above them.
 func isUnexplained(s *site) bool {
@@ -77,7 +89,8 @@ func dropsGoError(s *site) bool {
 	returnsNil := strings.HasPrefix(body, "return ") && strings.HasSuffix(body, " nil") && !strings.ContainsAny(body, "({\n") &&
 		!strings.Contains(strings.ToLower(body), "err")
 	hasElse := closed && strings.HasPrefix(s.Code[s.extent:], "} else")
-	return closed && (body == "" && !hasElse || returnsNil && mayReturnError(s)) && isUnexplained(s)
+	return closed && (body == "" && !hasElse || returnsNil && mayReturnError(s)) &&
+		!s.hasComment(lex.Range{Start: s.end, End: s.extent})
 }
 
 func mayReturnError(s *site) bool {

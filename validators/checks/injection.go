@@ -35,13 +35,15 @@ var injectionChecks = []check{
 		patterns: []pattern{
 			{in: python, on: "os.system(|os.popen(|getoutput(|getstatusoutput(|create_subprocess_shell(", when: takesVariable},
 			{in: python, on: "run(|call(|check_call(|check_output(|Popen(", when: takesVariableWithShell},
-			{in: script, on: "exec(|execSync(|execAsync(", before: `^|[^.\w]|\b(child_?[pP]rocess|cp|shell(js)?)\.|require\(.*\)\.`, when: takesBuiltString},
-			{in: script, on: "spawn(|spawnSync(|execFile(|execFileSync(", when: takesVariableWithShell},
+			{in: script, on: "exec(|execSync(|execAsync(|exec)(", before: `^|[^.\w]|\b(child_?[pP]rocess|cp|shell(js)?)\.|require\(.*\)\.`, when: takesBuiltString},
+			{in: script, on: "spawn(|spawnSync(|execFile(|execFileSync(|execa(|execaSync(", when: takesVariableWithShell},
 			{in: ruby, on: "system|exec|spawn", before: `^|[^.\w:]|Kernel\.|Process\.`, when: takesBuiltString},
+			{in: script, on: "exec(|execSync(", before: `^|[^.\w]|\b(child_?[pP]rocess|cp)\.`, then: `(req\.|(cmd|command)[,)])`, unless: `\bfunction |\)\s*\{$`},
+			{in: ruby, on: "system|exec|spawn", then: `[( ]params\[`},
 			{in: ruby, on: "IO.popen|Open3.capture2|Open3.capture2e|Open3.capture3|Open3.popen2|Open3.popen2e|Open3.popen3", when: takesBuiltString},
 			{in: ruby, on: "`|%x", when: opensBuiltString},
-			{in: jvm, on: "getRuntime().exec(", when: takesBuiltString},
-			{in: programs, on: "-c", place: inString, when: givesShellVariable},
+			{in: jvm, on: "getRuntime().exec(", unless: `new String|arrayOf|\bargs\b`, when: takesVariable},
+			{in: programs, on: "-c|/c|/C", place: inString, when: givesShellVariable},
 		},
 	},
 	{
@@ -50,6 +52,8 @@ var injectionChecks = []check{
 		patterns: []pattern{
 			{in: python, on: "eval(|exec(", before: `^|[^.\w]`, unless: `\bdef `, when: takesVariable},
 			{in: script, on: "eval(", before: `^|[^.\w$]|(window|globalThis)\.`, unless: `\bfunction |\beval\([^()]*\)\s*[{:]`, when: takesVariable},
+			{in: script, on: "runInNewContext(|runInThisContext(", when: takesVariable},
+			{in: shell, on: "eval ", before: `^\s*|[;&|]\s*`, thenText: `"?\$[\w{]`},
 			{in: script, on: "new Function(", when: takesAnyVariable},
 			{in: ruby, on: "eval", before: `^|[^.\w:]|Kernel\.`, unless: `\bdef `, when: takesVariable},
 			{in: ruby, on: "send|public_send|instance_eval|class_eval", then: `[( ]params\[`},
@@ -63,6 +67,8 @@ var injectionChecks = []check{
 			{in: script, on: "innerHTML|outerHTML", before: `\.`, then: `\s*\+?=[^=]`, when: assignsVariable},
 			{in: script, on: "__html", then: `\s*:`, unless: `JSON\.stringify`, when: assignsVariable},
 			{in: script, on: "document.write(", when: takesVariable},
+			{in: script, on: "insertAdjacentHTML(", when: takesAnyVariable},
+			{in: script, on: "res.send(", thenText: "[\"'`]<\\w.*\\breq\\.", when: takesBuiltString},
 			{in: python, on: "mark_safe(|Markup(|render_template_string(", when: takesBuiltString},
 			{in: ruby, on: "html_safe", before: `(params\[[^\]]*\]|#\{[^"]*")\.`, unless: `(?i)escape|sanitize|\bh[( ]`},
 			{in: ruby, on: "raw", before: `^|[^.\w]`, then: `[( ]params\[`},
@@ -72,34 +78,28 @@ var injectionChecks = []check{
 }
 
 const (
-	sqlStatement = `(?is)^[\s(]*(select\s.*\bfrom\s|(insert|replace)\s+(or \w+ )?into\s|update\s+\S+\s+set\s|delete\s+from\s|with\s.*\bas\s*\(|(drop|alter|truncate|create)\s+table\s)`
-	sqlClause    = `\b(WHERE|AND|OR|HAVING)\s+\(?[\w."]+\s*([=<>]|!=|I?LIKE\b|IN\b)`
+	sqlStatement = `(?is)^[\s(]*((?-i:select|SELECT)\s.*\bfrom\s|(insert|replace)\s+(or \w+ )?into\s|update\s+\S+\s+set\s|` +
+		`delete\s+from\s|with\s.*\bas\s*\(|(drop|alter|truncate|create)\s+table\s)`
+	sqlClause = `\b(WHERE|AND|OR|HAVING)\s+\(?[\w."]+\s*([=<>]|!=|I?LIKE\b|IN\b)`
 	// sqlValue is the text that comes before a value, as opposed to a name or a clause.
 	sqlValue = `(?is)([=<>]|\bi?like|\bin\s*\(|\bvalues\s*\(([^()]*,)?)\s*(\\?['"]%?)?$`
 )
 
-// pastedValue is the first unsafe value that stands where a parameter could, at or after an offset.
-func pastedValue(t template, from int) (value, bool) {
-	for _, v := range t.unsafeValues() {
-		if v.offset >= from && matches(sqlValue, v.lead[max(len(v.lead)-nearBytes, 0):]) && !isPlaceholderList(v) {
-			return v, true
-		}
-	}
-	return value{}, false
+// isPasted leaves out the usual way to bind a list: IN (?, ?, ?), joined in the program.
+func isPasted(v value) bool {
+	isPlaceholderList := strings.HasSuffix(v.lead, "(") && contains(strings.ToLower(v.expression), "?", "%s", "$%d", "marks", "holders", "vars", "repeat")
+	return !isPlaceholderList && !isHarmless(v.expression)
 }
 
-// isPlaceholderList recognizes the usual way to bind a list: IN (?, ?, ?), joined in the program.
-func isPlaceholderList(v value) bool {
-	return strings.HasSuffix(v.lead, "(") && matches(`(?i)\?|%s|\$\d|marks|holders|vars|repeat`, v.expression)
+// isPastedValue says whether a value stands where a bound parameter could.
+func isPastedValue(v value) bool {
+	return isPasted(v) && matches(sqlValue, v.lead[max(len(v.lead)-nearBytes, 0):])
 }
 
 func pastesValueIntoStatement(s *site) bool {
 	t := s.templateAround()
-	if len(t.values) == 0 || !matches(sqlStatement, t.text) && !matches(sqlClause, t.text) || isTagged(s, s.start) {
-		return false
-	}
-	v, found := pastedValue(t, s.start)
-	return found && s.lineAt(v.offset) == s.line
+	onThisLine := func(v value) bool { return s.start <= v.offset && v.offset < s.starts[s.line+1] && isPastedValue(v) }
+	return slices.ContainsFunc(t.values, onThisLine) && (matches(sqlClause, t.text) || matches(sqlStatement, t.text)) && !isTagged(s, s.start)
 }
 
 // isTagged recognizes sql`...`, whose tag binds the values.
@@ -113,8 +113,7 @@ func pastesValueIntoCondition(s *site) bool {
 	if len(arguments) == 0 || !startsString(s.code(arguments[0])) {
 		return false
 	}
-	_, found := pastedValue(s.templateIn(arguments[0]), 0)
-	return found
+	return slices.ContainsFunc(s.templateIn(arguments[0]).values, isPastedValue)
 }
 
 func pastesNameIntoStatement(s *site) bool {
@@ -124,8 +123,7 @@ func pastesNameIntoStatement(s *site) bool {
 		if len(t.values) == 0 || !matches(sqlStatement, t.text) || isTagged(s, argument.Start) {
 			return false
 		}
-		_, pastesValue := pastedValue(t, 0)
-		return !pastesValue && slices.ContainsFunc(t.unsafeValues(), func(v value) bool { return !isPlaceholderList(v) })
+		return !slices.ContainsFunc(t.values, isPastedValue) && slices.ContainsFunc(t.values, isPasted)
 	})
 }
 
@@ -154,17 +152,17 @@ func takesBuiltString(s *site) bool {
 	if len(arguments) == 0 || s.language == ruby && len(arguments) > 1 && !matches(`^\w+: `, s.code(arguments[1])) {
 		return false
 	}
-	return !hasPrefix(s.code(arguments[0]), "[", "{") && len(s.templateIn(arguments[0]).unsafeValues()) > 0
+	return !hasPrefix(s.code(arguments[0]), "[", "{") && s.templateIn(arguments[0]).isUnsafe()
 }
 
 func opensBuiltString(s *site) bool {
 	i := s.literalAt(s.start)
-	return i < len(s.Literals) && s.Literals[i].Start == s.start && len(s.templateIn(s.Literals[i].Range).unsafeValues()) > 0
+	return i < len(s.Literals) && s.Literals[i].Start == s.start && s.templateIn(s.Literals[i].Range).isUnsafe()
 }
 
 // givesShellVariable matches the arguments "sh", "-c", command.
 func givesShellVariable(s *site) bool {
-	if !hasPrefix(s.Text[s.end:], `",`, `',`) || !matches(`\b(ba|z|da)?sh["'],\s*(\[|\[\]string\{)?["']$`, s.Text[max(s.start-40, 0):s.start]) {
+	if !hasPrefix(s.Code[s.end:], `",`, `',`) || !matches(`\b((ba|z|da)?sh|cmd|exe)["'],\s*(\[|\[\]string\{)?["']$`, s.Text[max(s.start-40, 0):s.start]) {
 		return false
 	}
 	start := s.skipSpace(s.end + len(`",`))

@@ -31,7 +31,7 @@ type tally struct {
 // lostAssertions reports only where the file as a whole loses assertions, so that moving or rewriting one is no signal.
 func lostAssertions(file report.File) []report.Signal {
 	language, syntax := languageOf(&file)
-	if !file.Test || language&programs == 0 {
+	if !file.Test || file.Status == report.Added || language&programs == 0 {
 		return nil
 	}
 	removed := make([]tally, len(file.Hunks))
@@ -70,8 +70,8 @@ func tallyOf(syntax *lex.Syntax, hunk report.Hunk, mark byte) (t tally) {
 		return t
 	}
 	x := hunkExcerpt(syntax, hunk, mark)
-	for line, changed := range x.changed {
-		if !changed {
+	for line, state := range x.states {
+		if state != changed {
 			continue
 		}
 		switch statement := trimLeads(strings.TrimSpace(x.codeLine(line))); {

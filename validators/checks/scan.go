@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 	"sync"
-	"unicode/utf8"
 
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -45,14 +44,8 @@ var triggers = sync.OnceValue(func() *index {
 	return ix
 })
 
-// tokenLength measures the word, or else the one character, that text starts with.
-func tokenLength(text string) int {
-	if n := lex.WordLength(text); n > 0 {
-		return n
-	}
-	_, n := utf8.DecodeRuneInString(text)
-	return n
-}
+// tokenLength measures the word, or else the one byte, that text starts with.
+func tokenLength(text string) int { return max(lex.WordLength(text), 1) }
 
 // A scanner looks for the patterns of all checks in one file.
 type scanner struct {
@@ -84,25 +77,22 @@ func addedCode(file report.File) []report.Signal {
 	return sc.signals
 }
 
+// scan is the one loop that sees every byte, so it makes no call for an ordinary token.
 func (sc *scanner) scan(x *excerpt) {
 	ix := triggers()
-	for line := range x.changed {
+	for line := range x.states {
 		if !x.nearsChange(line) {
 			continue
 		}
 		text := x.Text[:x.starts[line+1]]
 		for i := x.starts[line]; i < len(text); {
-			if text[i] <= ' ' {
-				i++
-				continue
-			}
-			token := text[i : i+tokenLength(text[i:])]
-			if ix.sieve[slot(token)]&sc.language != 0 {
+			start := i
+			i += tokenLength(text[i:])
+			if token := text[start:i]; ix.sieve[slot(token)]&sc.language != 0 {
 				for _, t := range ix.byToken[token] {
-					sc.try(t, x, line, i)
+					sc.try(t, x, line, start)
 				}
 			}
-			i += len(token)
 		}
 	}
 }
@@ -146,9 +136,9 @@ func (sc *scanner) report(t trigger, s *site) {
 func (sc *scanner) blame(s *site) (line int, isNew bool) {
 	last := max(s.lineAt(s.extent-1), s.line)
 	for line := s.line; line <= last; line++ {
-		if text := s.textLine(line); s.changed[line] && (!sc.removed()[text] || hasSecret(text)) {
+		if text := s.textLine(line); s.states[line] == changed && (!sc.removed()[text] || hasSecret(text)) {
 			return line, true
 		}
 	}
-	return s.line, slices.Contains(s.followsCut[s.line+1:last+1], true)
+	return s.line, slices.Contains(s.states[s.line+1:last+1], followsCut)
 }

@@ -53,7 +53,7 @@ var reactChecks = []check{
 	},
 	{
 		id: "react-conditional-hook", level: report.Warning,
-		message:  "Hooks must run in the same order on every render. Move this one out of the condition or loop.",
+		message:  "Hooks must run in the same order on every render. Move this one above the condition, loop or early return.",
 		patterns: []pattern{{in: script, on: "useState|useEffect|useLayoutEffect|useMemo|useCallback|useRef|useReducer", when: isConditionalCall}},
 	},
 	{
@@ -96,7 +96,29 @@ func assignsConstant(s *site) bool {
 }
 
 func isConditionalCall(s *site) bool {
-	return hasPrefix(s.after(), "(", "<") && hasPrefix(s.parent(), "if (", "} else", "for (", "while (") && !strings.Contains(s.before(), "=>")
+	if !hasPrefix(s.after(), "(", "<") || strings.Contains(s.before(), "=>") {
+		return false
+	}
+	return hasPrefix(strings.TrimSpace(s.before()), "if (") || hasPrefix(s.parent(), "if (", "} else", "for (", "while (") || followsEarlyReturn(s)
+}
+
+// followsEarlyReturn looks back through the function for an if that returns.
+func followsEarlyReturn(s *site) bool {
+	depth, returns := indentation(s.codeLine(s.line)), false
+	for line := s.line - 1; line >= max(s.line-farLines, 0); line-- {
+		code := s.codeLine(line)
+		statement := strings.TrimSpace(code)
+		switch {
+		case !isStatement(code):
+		case indentation(code) < depth:
+			return false
+		case indentation(code) > depth:
+			returns = returns || hasPrefix(statement, "return ", "return;") && strings.HasPrefix(s.codeLine(line-1), code[:depth]+"if (")
+		case returns || strings.HasPrefix(statement, "if (") && strings.Contains(statement, ") return"):
+			return true
+		}
+	}
+	return false
 }
 
 // callsStateSetter tells a state setter from a function that makes a handler, such as setField("name").

@@ -11,12 +11,14 @@ var securityChecks = []check{
 			{in: golang, on: "InsecureSkipVerify", then: `\s*[:=]\s*true\b`},
 			{in: golang, on: "ssh.InsecureIgnoreHostKey("},
 			{in: python, on: "verify|verify_ssl|ssl_verify|verify_certs|check_hostname", then: `\s*=\s*False\b`, when: isSetting},
+			{in: python, on: "verify", place: inString, before: `["']`, thenText: `["']\]?\s*[:=]\s*False\b`},
+			{in: python, on: "cert_reqs", thenText: `\s*=\s*["'](CERT_)?NONE`},
 			{in: python, on: "ssl", before: `(TCPConnector|session\.\w+)\(.*`, then: `\s*=\s*False\b`},
 			{in: python, on: "_create_unverified_context|AutoAddPolicy", unless: `\bimport\b`},
 			{in: python, on: "CERT_NONE", before: `[^=!]=\s*(ssl\.)?`},
 			{in: ruby, on: "VERIFY_NONE", before: `([^=!]=|:|=>)\s*(::)?OpenSSL::SSL::`},
 			{in: ruby, on: "verify_ssl|ssl_verify_peer|ssl_verifypeer", then: `\s*(:|=>?)\s*false\b`},
-			{in: ruby, on: "verify", before: `\bssl\b.*`, then: `\s*(:|=>?)\s*false\b`},
+			{in: ruby, on: "verify", before: `(\bssl\b|\.(get|post|put|patch|delete)\().*`, then: `\s*(:|=>?)\s*false\b`},
 			{in: script, on: "rejectUnauthorized|strictSSL", then: `\s*[:=]\s*false\b`},
 			{in: script, on: "rejectUnauthorized", place: inString, before: `^\s*["']|[{,]\s*["']`, thenText: `["']\s*:\s*false\b`},
 			{in: script | commands, on: "NODE_TLS_REJECT_UNAUTHORIZED", thenText: `\s*[=:]\s*["']?0`},
@@ -45,14 +47,15 @@ var securityChecks = []check{
 		id: "unsafe-deserialization", level: report.Warning, scope: outsideTests,
 		message: "This decoder can run code chosen by whoever wrote the data. Use a format or loader that only yields plain values.",
 		patterns: []pattern{
-			{in: python, on: "pickle.load(|pickle.loads(|cPickle.load(|cPickle.loads(|dill.load(|dill.loads(|marshal.load(|marshal.loads(|jsonpickle.decode(", unless: `\.dumps\(`},
+			{in: python, on: "pickle.load(|pickle.loads(|cPickle.load(|cPickle.loads(|dill.load(|dill.loads(|marshal.load(|marshal.loads(|jsonpickle.decode(|read_pickle(", unless: `\.dumps\(`},
+			{in: python, on: "from pickle import ", then: `.*\bloads?\b`},
 			{in: python, on: "yaml.unsafe_load(|yaml.unsafe_load_all("},
 			{in: python, on: "yaml.load(|yaml.load_all(", before: `^|[^.]`, when: lacksSafeLoader},
 			{in: python, on: "allow_pickle", then: `\s*=\s*True\b`},
 			{in: python, on: "torch.load(", argument: `^weights_only\s*=\s*False`},
 			{in: ruby, on: "Marshal.load|Marshal.restore|YAML.unsafe_load|Psych.unsafe_load|Oj.object_load", unless: `Marshal\.dump`},
 			// YAML.load is safe by default only since Psych 4, so it counts unless it reads the program's own file.
-			{in: ruby, on: "YAML.load|Psych.load", unless: `File\.|IO\.|(?i:erb)\.|\.root\b`},
+			{in: ruby, on: "YAML.load|YAML::load|Psych.load", when: loadsOthersData},
 			{in: script, on: "unserialize(", before: `serializer?\.`},
 			{in: java, on: "new ObjectInputStream(|new XMLDecoder(|new java.io.ObjectInputStream("},
 			{in: kotlin, on: "ObjectInputStream(|XMLDecoder("},
@@ -73,7 +76,8 @@ var securityChecks = []check{
 		id: "leftover-debugger", level: report.Error,
 		message: "A breakpoint was left in the code, and stops whoever runs it. Remove it.",
 		patterns: []pattern{
-			{in: script, on: "debugger", before: `^\s*|[;{)]\s*`, then: `[ \t]*(;|\}|$)`, when: isNotMarkupText},
+			{in: script, on: "debugger", before: `^\s*|([;{)]|\belse|\bcase .*:)\s*`, then: `[ \t]*(;|\}|$)`},
+			{in: script, on: "page.pause()", when: isInTest},
 			{in: python, on: "breakpoint()", before: `^\s*|[;:]\s*`},
 			{in: python, on: "pdb.set_trace(|ipdb.set_trace(|pudb.set_trace("},
 			{in: python, on: "set_trace()", before: `^\s*|__import__\(.*\)\.`},
@@ -94,14 +98,14 @@ func isSetting(s *site) bool {
 			return false
 		}
 	}
-	return !matches(`\bdef |jwt\.|decode\(|self\.$`, statement)
+	return !matches(`\bdef [^)]*$|jwt\.|decode\(|self\.$`, statement)
 }
 
 func lacksSafeLoader(s *site) bool {
-	return !s.hasArgument(`(Safe|Base)\w*Loader|(?i)safe_?loader`) && !matches(`ruamel|\bYAML\(`, s.Code[:min(len(s.Code), farBytes)])
+	return !s.hasArgument(`(Safe|Base)\w*Loader|\b(?i:safe_?loader)`) && !matches(`ruamel|\bYAML\(`, s.Code[:min(len(s.Code), farBytes)])
 }
 
-// isNotMarkupText tells the statement from the same word on a line of its own in JSX or a list.
-func isNotMarkupText(s *site) bool {
-	return !hasPrefix(s.parent(), "<", "enum ", "export enum ") || hasPrefix(s.parent(), "<script")
+func loadsOthersData(s *site) bool {
+	line := s.text(s.lineRange())
+	return contains(line, "params") || !contains(line, "File.", "IO.", "ERB.", "erb.", ".root")
 }

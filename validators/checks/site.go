@@ -120,7 +120,7 @@ func (s *site) parents() iter.Seq[string] {
 			if indentation(code) >= depth || !isStatement(code) {
 				continue
 			}
-			statement := strings.TrimSpace(code[:min(len(code), farBytes)])
+			statement := strings.TrimSpace(code)
 			// The tail of a wrapped header stands as deep as its head.
 			if !strings.HasPrefix(statement, ")") {
 				depth = indentation(code)
@@ -146,7 +146,7 @@ func (s *site) parent(prefixes ...string) string {
 func (s *site) block() (body lex.Range, complete bool) {
 	depth := indentation(s.codeLine(s.line))
 	body = lex.Range{Start: s.starts[s.line+1], End: s.starts[s.line+1]}
-	for line := s.line + 1; line < len(s.changed) && s.starts[line+1] < s.start+farBytes; line++ {
+	for line := s.line + 1; line < len(s.states) && s.starts[line+1] < s.start+farBytes; line++ {
 		if code := s.codeLine(line); isStatement(code) && indentation(code) <= depth {
 			return body, true
 		}
@@ -185,6 +185,10 @@ func hasPrefix(text string, prefixes ...string) bool {
 
 func hasSuffix(text string, suffixes ...string) bool {
 	return slices.ContainsFunc(suffixes, func(suffix string) bool { return strings.HasSuffix(text, suffix) })
+}
+
+func contains(text string, parts ...string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 // expressions holds the tables' regular expressions, each compiled when a trigger first needs it.

@@ -1,7 +1,6 @@
 package checks
 
 import (
-	"slices"
 	"sort"
 	"strings"
 
@@ -27,18 +26,6 @@ type value struct {
 func (t *template) put(expression string, offset int) {
 	t.values = append(t.values, value{strings.TrimSpace(expression), t.text, offset})
 	t.text += "?"
-}
-
-// unsafeValues leaves out constants, and values whose code says that they were made safe.
-func (t template) unsafeValues() []value {
-	return slices.DeleteFunc(slices.Clone(t.values), func(v value) bool { return isHarmless(v.expression) })
-}
-
-func isHarmless(expression string) bool {
-	const constant = `^\W*([\w:]+(\.|::))*[A-Z][A-Z\d_]+\W*$|^\W*[\d.]*\W*$`
-	const madeSafe = `(?i)quote|escape|saniti[sz]|purif|placeholder|bind|shellwords|shelljoin|safe|encodeURI|\.to_[if]\b|\b(int|len|Number|parseInt|Itoa)\(|pid\b|_tag\(`
-	const choice = `\? *("[^"]*"|'[^']*') *: *("[^"]*"|'[^']*')\W*$`
-	return matches(constant, expression) || matches(choice, expression) || matches(madeSafe, expression)
 }
 
 // literalAt is the index of the string that holds the offset, or else of the next one.
@@ -146,7 +133,7 @@ func (s *site) formatArguments(first, last lex.Literal) []string {
 
 // addLiteral adds the part of a string that is near the trigger.
 func (s *site) addLiteral(t *template, literal lex.Literal, format *[]string) {
-	at, end := max(literal.Body.Start, s.start-nearBytes), min(literal.Body.End, s.start+farBytes)
+	at, end := max(literal.Body.Start, s.start-nearBytes), min(literal.Body.End, s.start+nearBytes)
 	nearest := sort.Search(len(literal.Holes), func(i int) bool { return literal.Holes[i].Start >= at })
 	for _, hole := range literal.Holes[nearest:] {
 		if hole.End > end {
@@ -174,25 +161,12 @@ func (t *template) putFormatted(verb byte, format *[]string, offset int) {
 	case '%':
 		t.text += "%"
 		return
-	case 's', 'v', 'r', '}':
+	case 's', 'v', 'q', 'r', '}':
 		t.put((*format)[0], offset)
-	default: // A number, or a string that the verb quotes.
+	default: // A number.
 		t.text += "0"
 	}
 	if len(*format) > 1 {
 		*format = (*format)[1:]
 	}
-}
-
-// isConstant says whether an expression is made only of strings and harmless values.
-func (s *site) isConstant(expression lex.Range) bool {
-	code := s.code(expression)
-	if startsString(code) {
-		return len(s.templateIn(expression).unsafeValues()) == 0
-	}
-	return isHarmless(code)
-}
-
-func startsString(code string) bool {
-	return hasPrefix(strings.TrimLeft(code, "fFrRbB"), `"`, "'", "`", "%", "<<") || hasPrefix(code, "fmt.Sprintf(", "String.format(")
 }

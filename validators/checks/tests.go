@@ -7,7 +7,7 @@ import (
 )
 
 // titled is how a test's call goes on: an optional table of cases, then a title.
-const titled = "(\\.each\\b|\\s*\\(\\s*[\"'`])"
+const titled = `\.each\b|\s*\(\s*(["'\x60]|[\w.]+, (async |function|\(.*\) =>))`
 
 // testChecks find tests that no longer test.
 var testChecks = []check{
@@ -29,11 +29,12 @@ var testChecks = []check{
 			{in: script, on: "skip|fixme", before: `(^|[^.\w])(it|test|describe|context|suite)(\.(describe|concurrent|serial))*\.`, then: titled},
 			{in: script, on: "xit|xtest|xdescribe", before: `^\s*`, then: titled},
 			{in: python, on: "skip", before: `(@|pytestmark = )((pytest\.)?mark\.|unittest\.)?`},
-			{in: python, on: "pytest.skip(|self.skipTest(", before: `^\s*`, when: opensTest},
+			{in: python, on: "mark.skipif(True"},
+			{in: python, on: "pytest.skip(|self.skipTest(|raise unittest.SkipTest|raise SkipTest", before: `^\s*`, when: opensTest},
 			{in: ruby, on: "xit|xdescribe|xcontext|xspecify|xscenario", before: `^\s*(RSpec\.)?`, then: `[ (]`},
-			{in: ruby, on: "skip", before: `^\s*`, then: `[ (]*("|'|$)`, unless: ` (if|unless) `, when: opensTest},
+			{in: ruby, on: "skip|pending", before: `^\s*`, then: `[ (]*("|'|$)`, unless: ` (if|unless) `, when: opensTest},
 			{in: ruby, on: "skip", before: `^\s*(RSpec\.)?(it|describe|context|specify|scenario)\b.*,\s*:?`, then: `: (true|["'])|\)? do\b`},
-			{in: golang, on: "t.Skip(|t.Skipf(|t.SkipNow(", before: `^\s*`, when: opensTest},
+			{in: golang, on: "t.Skip(|t.Skipf(|t.SkipNow(|T().Skip(", before: `^\s*(\w+\.)?|^func Test[^{]*\{ *`, when: opensTest},
 			{in: jvm, on: "Disabled|Ignore", before: `@`},
 			{in: swift, on: "throw XCTSkip(", before: `^\s*`, when: opensTest},
 		},

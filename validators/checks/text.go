@@ -52,8 +52,10 @@ func addedCredentials(file report.File) []report.Signal {
 		return nil
 	}
 	signal := credentialFile.signal(&file, "", 0)
-	// Front-end tools expect files such as .env.development to be committed.
-	if name := path.Base(file.Path); strings.HasPrefix(name, ".env.") && !hasSuffix(name, ".local", ".prod", ".production") {
+	// The text is withheld, and these often hold nothing secret: a public certificate, or .env.development.
+	name := strings.ToLower(path.Base(file.Path))
+	isVariant := strings.Contains(name, ".env") && name != ".env" && !hasSuffix(name, ".local", ".prod", ".production")
+	if isVariant || hasSuffix(name, ".pem", ".jks", ".keystore") && !strings.Contains(strings.TrimSuffix(name, ".keystore"), "key") {
 		signal.Level = report.Warning
 	}
 	return []report.Signal{signal}
@@ -89,14 +91,14 @@ func secretKind(s *site) string {
 func hasSecret(line string) bool { return len(mask.Kinds(line)) > 0 }
 
 func isGuessedSecret(s *site) bool {
-	kind := secretKind(s)
-	return kind == mask.Generic || kind == mask.URLPassword
+	// A JWT is often an expired sample, and Google's browser keys are made to be published.
+	return slices.Contains([]string{mask.Generic, mask.URLPassword, "jwt", "google-api-key"}, secretKind(s))
 }
 
 func isKnownSecret(s *site) bool {
 	kind := secretKind(s)
 	// Every line of a key is masked, and one signal is enough.
-	continuesKey := kind == mask.PrivateKey && s.line > 0 && s.changed[s.line-1] &&
+	continuesKey := kind == mask.PrivateKey && s.line > 0 && s.states[s.line-1] == changed &&
 		slices.Contains(mask.Kinds(s.textLine(s.line-1)), kind)
 	return kind != "" && !continuesKey && !isGuessedSecret(s)
 }

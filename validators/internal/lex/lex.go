@@ -53,8 +53,7 @@ type lexer struct {
 
 func (s *Syntax) lex(text string, fragment bool) Source {
 	l := lexer{Syntax: s, text: text, code: []byte(text), opens: s.openers(), fragment: fragment, unsure: fragment}
-	i := l.opening()
-	for i < len(text) {
+	for i := l.opening(); i < len(text); {
 		if l.opens[text[i]] {
 			i = l.token(i)
 		} else {
@@ -87,6 +86,7 @@ func (l *lexer) token(i int) int {
 	case '%':
 		return l.percentLiteral(i)
 	case '<':
+		l.elementText(i)
 		return l.heredocOpening(i)
 	case '\n':
 		return l.heredocBodies(i + 1)
@@ -125,7 +125,7 @@ func (l *lexer) quoted(start int, q quote) int {
 	if q.span == manyLines && l.unsure && l.closesEarlierString(start, q) {
 		return l.startedInString(start, q)
 	}
-	if l.formatPrefix && strings.ContainsAny(l.stringPrefix(start), "fF") {
+	if strings.ContainsAny(l.stringPrefix(start), "fF") {
 		q.hole = "{"
 	}
 	return l.literal(start, start+len(q.opening), len(l.text), q)
@@ -138,6 +138,11 @@ func (l *lexer) literal(start, body, limit int, q quote) int {
 	i, depth := body, 0
 	for i < limit && (l.text[i] != '\n' || !endsWithLine) {
 		c, next := l.text[i], i+1
+		if c == ' ' || IsWordByte(c) { // Most of any string, and never special.
+			l.code[i] = Filler
+			i++
+			continue
+		}
 		if end := l.hole(i, q); end > i {
 			literal.Holes = append(literal.Holes, Range{i, end})
 			i = end
@@ -207,7 +212,7 @@ func (l *lexer) hole(i int, q quote) int {
 
 // stringPrefix is the one or two letters, such as rf, that stand right before the quote at i.
 func (l *lexer) stringPrefix(i int) string {
-	if word := LastWord(l.text[max(i-3, 0):i]); len(word) <= 2 && strings.Trim(word, "fFrRbBuU") == "" {
+	if word := LastWord(l.text[max(i-3, 0):i]); l.formatPrefix && len(word) <= 2 && strings.Trim(word, "fFrRbBuU") == "" {
 		return word
 	}
 	return ""
@@ -232,9 +237,7 @@ func (l *lexer) find(from int, needle string) int {
 func (l *lexer) lineEnd(i int) int { return l.find(i, "\n") }
 
 // IsWordByte says whether c can be part of an ASCII identifier.
-func IsWordByte(c byte) bool {
-	return 'a' <= c|0x20 && c|0x20 <= 'z' || '0' <= c && c <= '9' || c == '_'
-}
+func IsWordByte(c byte) bool { return (c|0x20)-'a' < 26 || c-'0' < 10 || c == '_' }
 
 // WordLength is the length of the identifier that text starts with.
 func WordLength(text string) int {

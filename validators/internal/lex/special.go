@@ -1,6 +1,7 @@
 package lex
 
 import (
+	"bytes"
 	"slices"
 	"strings"
 )
@@ -96,4 +97,16 @@ func (l *lexer) heredocBodies(i int) int {
 		l.fill(end, i, Filler)
 	}
 	return i
+}
+
+// elementText blanks the text that a closing JSX tag at i ends, which only now turns out not to be code.
+func (l *lexer) elementText(i int) {
+	if !l.markup || !strings.HasPrefix(l.text[i:], "</") || strings.HasPrefix(l.text[i:], "</script") {
+		return
+	}
+	for start := bytes.LastIndexAny(l.code[:i], "<>}") + 1; start < i; start++ {
+		if !isSpace(l.code[start]) {
+			l.code[start] = Filler
+		}
+	}
 }

@@ -1,0 +1,58 @@
+package checks
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/validators/internal/lex"
+)
+
+// isConstant says whether an expression is made only of strings and harmless values.
+func (s *site) isConstant(expression lex.Range) bool {
+	code := s.code(expression)
+	if startsString(code) {
+		return !s.templateIn(expression).isUnsafe()
+	}
+	return isHarmless(code)
+}
+
+func startsString(code string) bool {
+	return hasPrefix(strings.TrimLeft(code, "fFrRbB"), `"`, "'", "`", "%", "<<") || hasPrefix(code, "fmt.Sprintf(", "String.format(")
+}
+
+func (t template) isUnsafe() bool {
+	return slices.ContainsFunc(t.values, func(v value) bool { return !isHarmless(v.expression) })
+}
+
+// isHarmless goes by names, which are all that a diff shows: a CONSTANT, a number,
+// a choice between two strings, or a value whose code says that it was made safe.
+func isHarmless(expression string) bool {
+	expression = strings.Trim(expression[:min(len(expression), nearBytes)], " \t\n#${}")
+	name := lex.LastWord(expression)
+	isName := !strings.ContainsAny(expression, " ([")
+	switch {
+	case strings.Trim(expression, "0123456789.") == "", isName && len(name) > 2 && name == strings.ToUpper(name):
+		return true
+	case strings.Contains(expression, "?") && matches(`\? *("[^"]*"|'[^']*') *: *("[^"]*"|'[^']*')$`, expression):
+		return true
+	}
+	for i := 0; i < len(expression); i++ {
+		word := strings.ToLower(expression[i : i+lex.WordLength(expression[i:])])
+		isCalled := strings.HasSuffix(expression[:i], ".") || strings.HasPrefix(expression[i+len(word):], "(")
+		if word != "" && (namesSafeValue(word) || isCalled && makesSafe(word)) {
+			return true
+		}
+		i += len(word)
+	}
+	return false
+}
+
+func namesSafeValue(word string) bool {
+	return word == "pid" || hasPrefix(word, "quoted", "escaped", "sanitized", "safe") || contains(word, "placeholder", "bindvar")
+}
+
+func makesSafe(function string) bool {
+	return slices.Contains([]string{"int", "len", "number", "parseint", "itoa", "to_i", "to_f", "to_sql", "shelljoin"}, function) ||
+		hasPrefix(function, "encodeuri") || hasSuffix(function, "_tag") ||
+		contains(function, "quote", "escape", "saniti", "purif") && !hasPrefix(function, "un") && !hasSuffix(function, "id")
+}
