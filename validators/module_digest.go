@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "66f302a117b343eabec7c0519bf1d55224dca59e92e0519280a82700adfc0fa7"
+const SHA256 = "c1d6ae2f91503b78df05843dee0055faeb4d519d53d595f7e20d689fef785e55"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"
