@@ -86,7 +86,7 @@ jobs:
         run: |
           if [ -f "$RUNNER_TEMP/history" ]; then qa-orch tests import "$RUNNER_TEMP/history"; fi
           qa-orch tests import --commit "$HEAD_SHA" --exit-code "$EXIT_CODE" "$RUNNER_TEMP/reports"
-          qa-orch tests export "$RUNNER_TEMP/history"
+          qa-orch tests export --output "$RUNNER_TEMP/history"
       - name: Save the main branch's test history
         if: github.event_name == 'push'
         uses: actions/cache/save@v4

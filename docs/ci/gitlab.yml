@@ -52,7 +52,7 @@ qa-orch:
     - |
       if [ -f .qa-orch-history ]; then qa-orch tests import .qa-orch-history; fi
       qa-orch tests import --commit "$CI_COMMIT_SHA" --exit-code "$(cat exit-code)" reports
-      qa-orch tests export .qa-orch-history
+      qa-orch tests export --output .qa-orch-history
     - |
       if [ -z "$CI_MERGE_REQUEST_IID" ]; then exit 0; fi
       code=0
