@@ -30,6 +30,7 @@ type page struct {
 	Script template.JS
 
 	FindingCards, SignalCards, OtherCards []card
+	Diffs                                 []fileDiff
 	// cards are the findings and signals of each file.
 	cards map[*file][]card
 }
@@ -45,6 +46,7 @@ func writeHTML(w io.Writer, d *document) error {
 	p.FindingCards = p.pin(newCards("finding", d.findings(d.Findings)))
 	p.SignalCards = p.pin(newCards("signal", d.signals(d.Signals)))
 	p.OtherCards = newCards("candidate", d.Unconfirmed())
+	p.Diffs = p.diffs()
 	layout, err := template.New("report.html").Funcs(template.FuncMap{
 		"prose": proseHTML, "place": place, "words": words, "base": path.Base,
 		"excerpt": p.excerptHTML, "link": p.link, "count": terminal.Count,
@@ -96,16 +98,19 @@ func (p *page) Policy() string {
 		"style-src " + hash(pageStyle) + "; script-src " + hash(pageScript)
 }
 
-// link is the anchor of a location's hunk, or else of its file. It is empty outside the change.
+// link is the anchor of a location's first line where the diff marks it, or else of its file.
+// It is empty outside the change.
 func (p *page) link(at report.Location) string {
 	f := p.fileAt(at)
-	if h := f.hunkAt(at.Side, at.StartLine); h != nil && p.HasDiff {
-		return fmt.Sprint("hunk-", h.Index)
+	if f == nil {
+		return ""
 	}
-	if f != nil {
-		return fmt.Sprint("file-", f.Index)
+	if lines := p.excerpt(at, 0); lines != nil {
+		if id := lineID(f, lines[0]); strings.Contains(string(p.Diffs[f.Index].Code), `id="`+id+`"`) {
+			return id
+		}
 	}
-	return ""
+	return fmt.Sprint("file-", f.Index)
 }
 
 // proseHTML escapes text, and sets its `code` apart.

@@ -22,20 +22,25 @@ const (
 // fileDiff is a file as the page's diff shows it.
 type fileDiff struct {
 	*file
-	Cards    []card
+	Cards []card
+	// Flagged says that the file's state is news: with no model, every file is unread.
+	Flagged  bool
 	Unfolded bool
 	// Code is empty where the file has no hunks, or the page no room for them.
 	Code template.HTML
 }
 
-// Diffs is every changed file, with its hunks where the page has them.
-func (p *page) Diffs() []fileDiff {
+// diffs is every changed file, with its hunks where the page has them.
+func (p *page) diffs() []fileDiff {
 	diffs := make([]fileDiff, len(p.Files))
 	room := maxDiffBytes
 	for n, f := range p.Files {
 		cards := p.cards[f]
 		hasFinding := len(cards) > 0 && !cards[0].IsSignal
-		diffs[n] = fileDiff{file: f, Cards: cards, Unfolded: hasFinding || len(p.Files) <= maxUnfoldedFiles && len(f.hunks) > 0}
+		diffs[n] = fileDiff{
+			file: f, Cards: cards, Flagged: !f.Reviewable() || f.unread && p.askedModel(),
+			Unfolded: hasFinding || len(p.Files) <= maxUnfoldedFiles && len(f.hunks) > 0,
+		}
 		var size int
 		for _, h := range f.hunks {
 			size += len(h.Text)
@@ -61,7 +66,11 @@ func (p *page) fileCode(f *file) template.HTML {
 		openCode(&out, f.Path)
 		for line := range h.Lines() {
 			before, after := onBase[line.Old], onHead[line.New]
-			writeLine(&out, line, before.marked || after.marked)
+			var attributes string
+			if before.marked || after.marked {
+				attributes = marked + ` id="` + lineID(f, line) + `"`
+			}
+			writeLine(&out, line, attributes)
 			out.WriteString(before.links + after.links)
 		}
 		out.WriteString("</div>")
@@ -114,8 +123,11 @@ func (p *page) excerptHTML(at report.Location, margin int) template.HTML {
 	var out strings.Builder
 	openCode(&out, at.Path)
 	for _, line := range lines {
-		n := numberOn(at.Side, line)
-		writeLine(&out, line, margin > 0 && at.StartLine <= n && n <= at.LastLine())
+		var attributes string
+		if n := numberOn(at.Side, line); margin > 0 && at.StartLine <= n && n <= at.LastLine() {
+			attributes = marked
+		}
+		writeLine(&out, line, attributes)
 	}
 	return template.HTML(out.String() + "</div>")
 }
@@ -136,8 +148,14 @@ func openCode(out *strings.Builder, path string) {
 	fmt.Fprintf(out, "<div class=\"code\" data-language=\"%s\">\n", language.Of(path))
 }
 
+const marked = ` class="marked"`
+
+func lineID(f *file, line evidence.HunkLine) string {
+	return fmt.Sprintf("line-%d-%d-%d", f.Index, line.Old, line.New)
+}
+
 // writeLine uses one element for a line. The style sheet draws its numbers, so that they are never copied.
-func writeLine(out *strings.Builder, line evidence.HunkLine, marked bool) {
+func writeLine(out *strings.Builder, line evidence.HunkLine, attributes string) {
 	element := "div"
 	switch line.Op {
 	case '+':
@@ -145,10 +163,7 @@ func writeLine(out *strings.Builder, line evidence.HunkLine, marked bool) {
 	case '-':
 		element = "del"
 	}
-	out.WriteString("<" + element)
-	if marked {
-		out.WriteString(` class="marked"`)
-	}
+	out.WriteString("<" + element + attributes)
 	if line.Old > 0 {
 		fmt.Fprintf(out, ` data-o="%d"`, line.Old)
 	}

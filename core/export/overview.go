@@ -125,10 +125,17 @@ func (d *document) Scope() []fact {
 }
 
 func (d *document) compared() string {
-	if d.Change.Snapshot {
-		return fmt.Sprintf("%s (from %.7s)", d.Change.Compared, d.Change.BaseSHA)
+	c := d.Change
+	text := join(" ", strings.Split(c.Compared, " "), func(word string) string {
+		if word == c.HeadSHA || word == c.TargetSHA {
+			return fmt.Sprintf("%.7s", word)
+		}
+		return word
+	})
+	if c.Snapshot {
+		return fmt.Sprintf("%s (from %.7s)", text, c.BaseSHA)
 	}
-	return fmt.Sprintf("%s (%.7s..%.7s)", d.Change.Compared, d.Change.BaseSHA, d.Change.HeadSHA)
+	return fmt.Sprintf("%s (%.7s..%.7s)", text, c.BaseSHA, c.HeadSHA)
 }
 
 func (d *document) changed() string {
@@ -144,7 +151,7 @@ func (d *document) changed() string {
 		}), len(reviewable))
 	}
 	if added, deleted := lineCounts(reviewable); added+deleted > 0 {
-		text += fmt.Sprintf(" (+%s -%s in %s)", thousands(added), thousands(deleted), terminal.Count(d.Coverage.ReviewableHunks, "hunk"))
+		text += fmt.Sprintf(" (+%d -%d in %s)", added, deleted, terminal.Count(d.Coverage.ReviewableHunks, "hunk"))
 	}
 	return text
 }

@@ -22,6 +22,7 @@ after(() => browser.close());
  */
 async function open(t, name, options = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, offline: true, ...options });
+  page.setDefaultTimeout(180_000); // A busy machine must not fail the test.
   const url = pathToFileURL(join(PAGES, `${name}.html`)).href;
   const faults = [];
   page.on("console", (message) => faults.push(message.text()));
@@ -71,12 +72,12 @@ test("the theme follows the system, and the t key", async (t) => {
   assert.equal(await background(light), await background(dark));
 });
 
-test("the keyboard leads from a finding to its hunk, and through 500 files", async (t) => {
+test("the keyboard leads from a finding to its line, and through 500 files", async (t) => {
   const page = await open(t, "large");
   for (const key of "jjjk") await page.keyboard.press(key);
   assert.equal(await focused(page), "finding-2");
   for (const key of ["Tab", "Enter"]) await page.keyboard.press(key);
-  assert.equal(await page.getAttribute(":target", "id"), "hunk-2");
+  assert.equal(await page.getAttribute(":target", "id"), "line-2-0-25");
 
   await page.keyboard.type("/file499.go");
   assert.equal(await page.textContent("#matches"), "1 of 500");
