@@ -53,6 +53,9 @@ func newSynthesisTask(material *core.Material, s *slice, entries []review.Entry,
 		entry.ID = workflow.CandidateID(numbered[source.Profile])
 		entry.Source.CandidateID = entry.ID
 		numbered[source.Profile]++
+		if at := entry.Locations[0]; len(entry.EvidenceRefs) == 0 { // A reopened finding has lost its refs.
+			entry.EvidenceRefs = []string{fmt.Sprintf("%s:%s:%d-%d", at.Side, at.Path, at.StartLine, at.LastLine())}
+		}
 		t.candidates, t.sources[entry.Source] = append(t.candidates, entry), source
 	}
 	return t

@@ -40,49 +40,48 @@ func (f *executorFlags) add(cmd *cobra.Command) {
 	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "build every prompt and print their sizes, but call no model")
 }
 
-// supervisor is nil where no executor is given or saved. The program is what follows "--".
-func (f *executorFlags) supervisor(a *app, cmd *cobra.Command, program []string) (*executor.Supervisor, error) {
+// choice checks the flags and lays them over the policy. The program is what follows "--".
+func (f *executorFlags) choice(a *app, program []string) (builtin.Choice, error) {
 	if l := f.limits; min(int64(l.Jobs), int64(l.JobTimeout), int64(l.SliceBytes), l.MaxPromptBytes) <= 0 {
-		return nil, input.Errorf("--jobs, --job-timeout, --slice-bytes and --max-prompt-bytes must each be above 0")
+		return builtin.Choice{}, input.Errorf("--jobs, --job-timeout, --slice-bytes and --max-prompt-bytes must each be above 0")
 	}
 	policy, err := a.service.Policy()
 	if err != nil {
-		return nil, err
+		return builtin.Choice{}, err
 	}
-	f.options.Command = program
-	choice, err := builtin.Choose(policy, f.options)
-	if err != nil {
-		return nil, err
-	}
+	options := f.options
+	options.Command = program
+	return builtin.Choose(policy, options)
+}
+
+// supervisor has no executor yet, which is all that a dry run needs.
+func (f *executorFlags) supervisor(a *app, choice builtin.Choice) executor.Supervisor {
 	supervisor := f.limits
 	supervisor.Service, supervisor.Models = a.service, choice.Models
-	if f.dryRun {
-		return &supervisor, nil
-	}
-	if choice.Name == "" {
-		return nil, nil
-	}
-	supervisor.Progress = newProgress(cmd.ErrOrStderr()).show
-	supervisor.Executor, err = choice.Open()
-	return &supervisor, err
+	return supervisor
 }
 
 // review returns the id of the stored review, also beside an error. It is empty where there is none to print.
 func (f *executorFlags) review(cmd *cobra.Command, a *app, change core.ChangeRequest, route routing.Route, program []string) (string, error) {
-	supervisor, err := f.supervisor(a, cmd, program)
-	request := executor.Request{Change: change, Route: route}
-	switch {
-	case err != nil:
+	choice, err := f.choice(a, program)
+	if err != nil {
 		return "", err
-	case supervisor == nil:
-		return a.service.Check(cmd.Context(), change, route)
-	case f.dryRun:
+	}
+	supervisor, request := f.supervisor(a, choice), executor.Request{Change: change, Route: route}
+	if f.dryRun {
 		estimate, err := supervisor.DryRun(cmd.Context(), request)
 		if err != nil {
 			return "", err
 		}
 		return "", a.print(cmd, estimate, func(p *terminal.Printer) { printEstimate(p, estimate) })
 	}
+	if choice.Name == "" {
+		return a.service.Check(cmd.Context(), change, route)
+	}
+	if supervisor.Executor, err = choice.Open(); err != nil {
+		return "", err
+	}
+	supervisor.Progress = newProgress(cmd.ErrOrStderr()).show
 	result, err := supervisor.Review(cmd.Context(), request)
 	if result == nil {
 		return "", err
