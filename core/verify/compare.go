@@ -1,0 +1,72 @@
+package verify
+
+import (
+	"bytes"
+	"encoding/json"
+	"maps"
+	"slices"
+
+	"github.com/qa-orch/qa-orch/core/page"
+	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/input"
+)
+
+// compare adds a fault for each place, at or below pointer, where stated differs from what source says.
+func (c *checking) compare(pointer string, stated, real any, source string) {
+	differ(&c.Faults, pointer, page.Marshal(stated), page.Marshal(real), source)
+}
+
+func differ(faults *input.Faults, pointer string, stated, real json.RawMessage, source string) {
+	if bytes.Equal(stated, real) || isEmpty(stated) && isEmpty(real) {
+		return
+	}
+	if a, b, areObjects := both[map[string]json.RawMessage](stated, real); areObjects && a != nil && b != nil {
+		keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
+		slices.Sort(keys)
+		for _, key := range slices.Compact(keys) {
+			differ(faults, input.Pointer(pointer, key), a[key], b[key], source)
+		}
+		return
+	}
+	a, b, areLists := both[[]json.RawMessage](stated, real)
+	switch {
+	case !areLists && digest.JSON(stated) == digest.JSON(real): // Only spelt otherwise, as 1.0 is for 1.
+	case !areLists:
+		faults.Add(pointer, "is %s, but %s %s", show(stated), source, show(real))
+	case len(a) == len(b):
+		for i := range a {
+			differ(faults, input.Pointer(pointer, i), a[i], b[i], source)
+		}
+	default: // Whatever follows a missing or an added item is out of step, and not wrong in itself.
+		i := 0
+		for i < min(len(a), len(b)) && bytes.Equal(a[i], b[i]) {
+			i++
+		}
+		if len(a) < len(b) {
+			faults.Add(input.Pointer(pointer, i), "is missing: the list has %d items, but %s %d, with %s here", len(a), source, len(b), show(b[i]))
+		} else {
+			faults.Add(input.Pointer(pointer, i), "does not belong: the list has %d items, but %s %d, without %s", len(a), source, len(b), show(a[i]))
+		}
+	}
+}
+
+// both decodes two values as T. An absent value decodes as null does.
+func both[T any](first, second json.RawMessage) (a, b T, ok bool) {
+	ok = (first == nil || json.Unmarshal(first, &a) == nil) && (second == nil || json.Unmarshal(second, &b) == nil)
+	return a, b, ok
+}
+
+func isEmpty(value json.RawMessage) bool {
+	return value == nil || string(value) == "null" || string(value) == "[]"
+}
+
+func show(value json.RawMessage) string {
+	const longest = 160
+	switch {
+	case value == nil:
+		return "absent"
+	case len(value) > longest:
+		return string(bytes.ToValidUTF8(value[:longest], nil)) + "…"
+	}
+	return string(value)
+}

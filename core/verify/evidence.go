@@ -1,0 +1,156 @@
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+const gitSays = "git gives"
+
+// checkPinned holds a context that was pinned with git against the same change, pinned again.
+func (c *checking) checkPinned(ctx context.Context) {
+	stated, real, at := c.file.Context, c.material.Context, c.file.contextAt
+	c.prove(func() string {
+		if c.file.Change != nil {
+			c.compare("/change/diff_sha256", c.file.Change.DiffSHA256, real.DiffSHA256, gitSays)
+		}
+		c.compare(at+"/repository", stated.Repository, real.Repository, "/change has")
+		c.compare(at+"/base_sha", stated.BaseSHA, real.BaseSHA, "/change has")
+		c.compare(at+"/head_sha", stated.HeadSHA, real.HeadSHA, "/change has")
+		c.compare(at+"/diff_sha256", stated.DiffSHA256, real.DiffSHA256, gitSays)
+		c.compare(at+"/diff_hunks", stated.Hunks, real.Hunks, gitSays)
+		return fmt.Sprintf("The diff's digest and its %s are git's.", terminal.Count(len(real.Hunks), "reviewable hunk"))
+	})
+	c.prove(func() string {
+		if c.file.Change != nil {
+			c.compare("/change/files", c.file.Change.Files, c.change.Files, gitSays)
+		}
+		c.compare(at+"/changed_files", stated.ChangedFiles, real.ChangedFiles, gitSays)
+		return fmt.Sprintf("The list of %s is complete, and each exclusion follows from the base.", terminal.Count(len(real.ChangedFiles), "changed path"))
+	})
+	c.prove(func() string {
+		c.compare(at+"/evidence_packet_sha256", stated.PacketSHA256, real.PacketSHA256, "the hunks and requirements give")
+		c.requireRegistered(real.Registry)
+		refs, fromGit := []string{}, 0
+		for i, record := range stated.Registry {
+			if refs = append(refs, record.Ref); c.checkRecord(ctx, input.Pointer(at, "evidence_registry", i), record) {
+				fromGit++
+			}
+		}
+		c.compare(at+"/evidence_refs", stated.EvidenceRefs, refs, "the registry gives")
+		return matchingRecords(fromGit)
+	})
+}
+
+func matchingRecords(count int) string {
+	if count == 0 {
+		return ""
+	}
+	return fmt.Sprintf("The commits hold the bytes of %s.", terminal.Count(count, "evidence record"))
+}
+
+// requireRegistered reports each record that the file's registry lacks.
+func (c *checking) requireRegistered(records []evidence.Record) {
+	listed := map[string]bool{}
+	for _, record := range c.file.Context.Registry {
+		listed[record.Ref] = true
+	}
+	for _, record := range records {
+		if !listed[record.Ref] {
+			c.Faults.Add(c.file.contextAt+"/evidence_registry", "has no record of %.200q", record.Ref)
+		}
+		listed[record.Ref] = true
+	}
+}
+
+// checkRecord computes a record again from its ref, and says whether git was the judge.
+func (c *checking) checkRecord(ctx context.Context, at string, stated evidence.Record) bool {
+	scheme, literal, _ := strings.Cut(stated.Ref, ":")
+	source := gitSays
+	switch scheme {
+	case "signal", "test":
+		if source = "the review's own list gives"; c.file.kind != reviewKind {
+			return false
+		}
+	case "req":
+		source = "its ref gives"
+	case "search":
+		if matches, err := c.change.Search(ctx, literal); err == nil && matches.Unread.Missing > 0 {
+			c.cannotProve("%.200q: this partial clone lacks %s.", stated.Ref, terminal.Count(matches.Unread.Missing, "file"))
+			return false
+		}
+	}
+	real, err := c.material.Record(ctx, stated.Ref)
+	if scheme == "req" {
+		real.SHA256 = stated.SHA256
+	}
+	if c.ok(at+"/evidence_ref", err) {
+		c.compare(at, stated, real, source)
+	}
+	return source == gitSays
+}
+
+// checkDeclared holds a host's own context against git, as far as the host's digests can be computed again.
+func (c *checking) checkDeclared(ctx context.Context) {
+	stated, at := c.file.Context, c.file.contextAt
+	c.Faults = append(c.Faults, stated.Validate(at)...)
+	c.prove(func() string {
+		listed := map[string]bool{}
+		for i, path := range stated.ChangedFiles {
+			if _, isChanged := c.change.File(path); !isChanged {
+				c.Faults.Add(input.Pointer(at, "changed_files", i), "is %.200q, which git does not list as changed", path)
+			}
+			listed[path] = true
+		}
+		for _, file := range c.change.Files {
+			if !listed[file.Path] {
+				c.Faults.Add(at+"/changed_files", "lacks %.200q, which git lists as %s", file.Path, file.Status)
+			}
+		}
+		return fmt.Sprintf("The list of %s is complete.", terminal.Count(len(c.change.Files), "changed path"))
+	})
+	checked := 0
+	c.prove(func() string {
+		for i, record := range stated.Registry {
+			if c.checkDeclaredRecord(ctx, input.Pointer(at, "evidence_registry", i), record) {
+				checked++
+			}
+		}
+		return matchingRecords(checked)
+	})
+	c.cannotProve("The digests of the diff, its hunks and the packet: the host computed them in its own way.")
+	if others := len(stated.Registry) - checked; others > 0 {
+		c.cannotProve("%s other than source text of the two commits.", terminal.Count(others, "record"))
+	}
+}
+
+// checkDeclaredRecord says whether git could judge the record.
+func (c *checking) checkDeclaredRecord(ctx context.Context, at string, record evidence.Record) bool {
+	side := report.Head
+	if record.Revision == c.BaseSHA {
+		side = report.Base
+	}
+	if record.Kind != evidence.SourceRecord || !slices.Contains([]string{c.BaseSHA, c.HeadSHA}, record.Revision) {
+		return false
+	}
+	source, err := c.change.Read(ctx, side, record.Path)
+	if errors.Is(err, evidence.ErrNotServed) {
+		return false
+	}
+	switch {
+	case !c.ok(at+"/path", err):
+	case record.EndLine > len(source.Lines()):
+		c.Faults.Add(at+"/end_line", "is %d, but %s has %d lines", record.EndLine, record.Path, len(source.Lines()))
+	case record.StartLine <= record.EndLine: // Validate has reported any other.
+		c.compare(at+"/sha256", record.SHA256, source.Record(record.StartLine, record.EndLine).SHA256, gitSays)
+	}
+	return true
+}

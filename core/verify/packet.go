@@ -1,0 +1,140 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"strconv"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/pack"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// row is a line of source as a packet shows it, with the rows that continue it joined on.
+type row struct {
+	// sign is '+', '-' or a space. It is '~' for the rest of a line that began in an earlier section.
+	sign   byte
+	number int
+	text   string
+}
+
+// shownLine names a line that a packet shows, and how.
+type shownLine struct {
+	path   string
+	sign   byte
+	number int
+}
+
+// checkPacket holds each line of source that the packets show against git. It reads their
+// text and does not pack again, so that a file from another build or budget verifies too.
+func (c *checking) checkPacket(ctx context.Context) {
+	c.prove(func() string {
+		changed, shown := c.changedLines(), map[shownLine]bool{}
+		for i, slice := range c.file.slices {
+			if slice.Packet == nil {
+				continue
+			}
+			for j, section := range slice.Sections {
+				if section.Kind == pack.Diff || section.Kind == pack.Neighbor {
+					c.checkSection(ctx, input.Pointer("/slices", i, "sections", j, "text"), section, changed, shown)
+				}
+			}
+		}
+		for _, hunk := range c.change.Hunks {
+			for line := range hunk.Lines() {
+				if line.Op != ' ' && !shown[lineOf(hunk, line)] {
+					c.Faults.Add("/slices", "none shows all of hunk %d, of %s", hunk.Index, hunk.Path)
+					break
+				}
+			}
+		}
+		return fmt.Sprintf("The packets show every changed line, and git has their %s of source.", terminal.Count(len(shown), "line"))
+	})
+}
+
+func lineOf(hunk evidence.Hunk, line evidence.HunkLine) shownLine {
+	return shownLine{hunk.Path, line.Op, cmp.Or(line.New, line.Old)}
+}
+
+// changedLines holds the text of each added and removed line.
+func (c *checking) changedLines() map[shownLine]string {
+	lines := map[shownLine]string{}
+	for _, hunk := range c.change.Hunks {
+		for line := range hunk.Lines() {
+			if line.Op != ' ' {
+				lines[lineOf(hunk, line)] = line.Text
+			}
+		}
+	}
+	return lines
+}
+
+func (c *checking) checkSection(ctx context.Context, at string, section pack.Section, changed map[shownLine]string, shown map[shownLine]bool) {
+	rows, err := parseRows(section.Text)
+	if !c.ok(at, err) {
+		return
+	}
+	for i, r := range rows {
+		line := shownLine{section.Path, r.sign, r.number}
+		real, found := changed[line]
+		switch r.sign {
+		case '~':
+			real, found = r.text, c.holdsText(ctx, section.Path, r.text)
+		case ' ':
+			source, err := c.change.Read(ctx, report.Head, section.Path)
+			if !c.ok(at, err) {
+				return
+			}
+			if found = r.number <= len(source.Lines()); found {
+				real = strings.TrimSuffix(source.Lines()[r.number-1], "\n")
+			}
+		}
+		// A section's last line may go on in the next.
+		if !found || r.text != real && (i < len(rows)-1 || !strings.HasPrefix(real, r.text)) {
+			c.Faults.Add(at, "shows line %d%c of %s as %.160q, but git has %.160q", r.number, r.sign, section.Path, r.text, real)
+			return
+		}
+		if r.sign != '~' {
+			shown[line] = true
+		}
+	}
+}
+
+// holdsText says whether either version of a file has the text.
+func (c *checking) holdsText(ctx context.Context, path, text string) bool {
+	for _, hunk := range c.change.HunksOf(path) {
+		if strings.Contains(hunk.Text, text) {
+			return true
+		}
+	}
+	source, err := c.change.Read(ctx, report.Head, path)
+	return err == nil && strings.Contains(source.Text, text)
+}
+
+// parseRows reads the lines of a section that stand behind a gutter. The others are the tool's own.
+func parseRows(text string) (rows []row, err error) {
+	for line := range strings.Lines(text) {
+		if strings.HasPrefix(line, "== ") || strings.HasPrefix(line, "@@ ") {
+			continue
+		}
+		gutter, body, _ := strings.Cut(strings.TrimSuffix(line, "\n"), "|")
+		if gutter = strings.TrimLeft(gutter, " "); gutter == "~" {
+			if len(rows) == 0 {
+				rows = append(rows, row{sign: '~'})
+			}
+			rows[len(rows)-1].text += body
+			continue
+		}
+		digits := strings.TrimRight(gutter, " +-")
+		number, err := strconv.Atoi(digits)
+		if err != nil || number < 1 || len(gutter) != len(digits)+1 {
+			return nil, input.Errorf("has the line %.160q, which is neither the tool's nor numbered source", line)
+		}
+		rows = append(rows, row{gutter[len(digits)], number, body})
+	}
+	return rows, nil
+}

@@ -1,0 +1,205 @@
+package verify
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+const reportsSay = "the reports give"
+
+// checkReview works the review out again from its reports and decisions.
+func (c *checking) checkReview(ctx context.Context) {
+	r := &c.file.Review
+	session := workflow.Session{Terms: c.material.Terms, Groups: r.Groups, Reports: r.Reports}
+	final := review.FinalReport{Summary: r.Summary, Decisions: r.Decisions, Criteria: r.Criteria}
+	if r.DecidedBy != "" || len(r.Decisions) > 0 || r.Outcome == review.Completed {
+		session.Final = &final
+	}
+	real := c.material.Assemble(session)
+	c.prove(func() string { return c.checkCitations(ctx, final) })
+	c.prove(func() string { return c.checkCoverage(session, real) })
+	c.prove(func() string { return c.checkLedger(session, real) })
+	c.prove(func() string { return c.checkFindings(ctx, real) })
+}
+
+// checkCitations vets the reports as the server did when it took them.
+func (c *checking) checkCitations(ctx context.Context, final review.FinalReport) string {
+	vetting, quotes := c.material.Vet(), 0
+	for i, r := range c.file.Reports {
+		at, before := input.Pointer("/profile_reports", i), len(c.Faults)
+		for j, candidate := range r.Candidates {
+			for k, location := range candidate.Locations {
+				if location.Quote != "" || c.file.Evidence == review.GitVerified {
+					c.checkQuote(ctx, input.Pointer(at, "finding_candidates", j, "source_locations", k), location)
+					quotes++
+				}
+			}
+		}
+		// A wrong quote would be reported twice. An earlier review's candidates are carried over without citations.
+		if len(c.Faults) == before && r.Profile != workflow.Earlier {
+			c.compare(at, r, vetting.Report(ctx, at, r), "the evidence gives")
+		}
+	}
+	final.CoverageGaps, final.Unverified = c.file.CoverageGaps, c.file.Unverified
+	vetting.FinalReport(ctx, "", final)
+	c.Faults, c.err = append(c.Faults, vetting.Faults...), cmp.Or(c.err, vetting.Err)
+	c.requireRegistered(vetting.Records())
+	if len(c.file.Reports) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("Every citation resolves, and the stated lines hold %s.", terminal.Count(quotes, "quote"))
+}
+
+func (c *checking) checkQuote(ctx context.Context, at string, stated report.Location) {
+	anchored, err := c.change.Anchor(ctx, stated)
+	if !c.ok(at, err) {
+		return
+	}
+	if c.file.Evidence == review.GitVerified {
+		anchored.Location.Quote = secret.Mask(anchored.Location.Quote) // As a whole report is, when it is taken.
+		c.compare(at, stated, anchored.Location, gitSays)
+	} else if anchored.Moved {
+		c.compare(at+"/start_line", stated.StartLine, anchored.Location.StartLine, gitSays)
+	}
+}
+
+func (c *checking) checkCoverage(session workflow.Session, real *review.Review) string {
+	route := slices.Concat(c.file.Groups...)
+	// Which hunks were served is not in the file, and the size limits are on a report's parts.
+	fresh := workflow.Session{Terms: session.Terms}.Serve(session.AllHunks())
+	for i, r := range c.file.Reports {
+		at := input.Pointer("/profile_reports", i)
+		if !slices.Contains(route, r.Profile) && r.Profile != workflow.Host && r.Profile != workflow.Earlier {
+			c.Faults.Add(at+"/profile", "is %.80q, which is not in /execution_groups", r.Profile)
+		}
+		c.Faults = append(c.Faults, fresh.CheckReport(outline(r)).Under(at)...)
+	}
+	c.compare("/coverage", c.file.Coverage, real.Coverage, reportsSay)
+	if reason := c.objection(session, real.Coverage); reason != "" {
+		c.Faults.Add("/outcome", "is %s, but %s", c.file.Outcome, reason)
+	}
+	return fmt.Sprintf("The reports attest %d of %s, and the outcome %s is allowed.",
+		real.Coverage.AttestedHunks, terminal.Count(real.Coverage.ReviewableHunks, "hunk"), c.file.Outcome)
+}
+
+// outline is a report without its prose: its attestation, and which candidates it has.
+func outline(r report.Report) report.Report {
+	short := report.Report{Profile: r.Profile, ReviewedHunks: r.ReviewedHunks}
+	for _, candidate := range r.Candidates {
+		short.Candidates = append(short.Candidates, report.Candidate{ID: candidate.ID, Locations: make([]report.Location, min(len(candidate.Locations), 1))})
+	}
+	return short
+}
+
+// objection says why the review cannot have ended as it states, if it cannot.
+func (c *checking) objection(session workflow.Session, coverage review.Coverage) string {
+	reported := func(profile string) bool {
+		return slices.ContainsFunc(c.file.Reports, func(r report.Report) bool { return r.Profile == profile })
+	}
+	route := slices.Concat(c.file.Groups...)
+	switch c.file.Outcome {
+	case review.NothingToReview:
+		if c.material.NothingToReview() == "" {
+			return "the change has paths that are not excluded"
+		}
+	case review.ChecksOnly:
+		if session.Final != nil || slices.ContainsFunc(route, reported) {
+			return "the review has reports or verdicts"
+		}
+	case review.Completed:
+		switch silent := slices.DeleteFunc(slices.Clone(route), reported); {
+		case len(session.Terms.Obstacles) > 0:
+			return session.Terms.Obstacles[0]
+		case len(coverage.Unattested.Hunks)+len(coverage.Unattested.Paths) > 0:
+			return "part of the change is unattested"
+		case len(route) == 0:
+			return "no profile was asked"
+		case len(silent) > 0:
+			return "there is no report from " + workflow.Some(silent)
+		case c.file.StopReason != "":
+			return "the review has a stop_reason"
+		}
+	}
+	return ""
+}
+
+func (c *checking) checkLedger(session workflow.Session, real *review.Review) string {
+	c.compare("/criterion_coverage", c.file.Criteria, real.Criteria, "the requirements give")
+	c.requireNotes("/coverage_gaps", c.file.CoverageGaps, real.CoverageGaps)
+	c.requireNotes("/unverified", c.file.Unverified, real.Unverified)
+	if session.Final == nil {
+		return ""
+	}
+	before := len(c.Faults)
+	c.Faults = append(c.Faults, unsealed(*session.Final).Check(c.file.Reports, session.Terms.Requirements)...)
+	if len(c.Faults) == before {
+		sealed := session.Final.Sealed(c.file.Reports, digest.JSON(c.file.Context))
+		for i, decision := range sealed.Decisions {
+			c.compare(input.Pointer("/candidate_decisions", i), c.file.Decisions[i], decision,
+				fmt.Sprintf("the context and the candidate %s, as they now stand, give", decision.Source))
+		}
+	}
+	return fmt.Sprintf("The ledger has one decision for each of %s, bound to it and to the context by digest.",
+		terminal.Count(len(review.Ledger(c.file.Reports)), "candidate"))
+}
+
+// unsealed leaves the candidates' digests to the comparison, whose fault names the candidate.
+func unsealed(final review.FinalReport) review.FinalReport {
+	final.Decisions = slices.Clone(final.Decisions)
+	for i := range final.Decisions {
+		final.Decisions[i].Refutation.CandidateSHA256 = ""
+	}
+	return final
+}
+
+// requireNotes reports each of the reports' notes that was not carried over.
+func (c *checking) requireNotes(at string, stated, carried []report.Note) {
+	listed := map[string]bool{}
+	for _, note := range stated {
+		listed[note.Text] = true
+	}
+	for _, note := range carried {
+		if !listed[note.Text] {
+			c.Faults.Add(at, "lacks %.200q, which %s", note.Text, reportsSay)
+		}
+	}
+}
+
+func (c *checking) checkFindings(ctx context.Context, real *review.Review) string {
+	const source = "the decisions and the base's dismissals give"
+	c.compare("/findings", c.unlabelled(c.file.Findings), real.Findings, source)
+	c.compare("/dismissed_findings", c.unlabelled(c.file.DismissedFindings), real.DismissedFindings, source)
+	c.compare("/signals", c.file.Signals, real.Signals, "the code and the base's dismissals give")
+	c.compare("/dismissed_signals", c.file.DismissedSignals, real.DismissedSignals, "the code and the base's dismissals give")
+	for i, finding := range c.file.Resolved {
+		at := input.Pointer("/resolved_findings", i)
+		for _, location := range finding.Locations[:min(len(finding.Locations), 1)] {
+			if now, stands, err := c.change.FindQuote(ctx, location); c.ok(at, err) && stands {
+				c.Faults.Add(at, "is not resolved: its code stands at %s:%d", now.Path, now.StartLine)
+			}
+		}
+	}
+	return fmt.Sprintf("The decisions give %s, and the base's settings dismiss %d.",
+		terminal.Count(len(real.Findings)+len(real.DismissedFindings), "finding"), len(real.DismissedFindings))
+}
+
+// unlabelled drops the labels that only the earlier review could confirm.
+func (c *checking) unlabelled(findings []review.Finding) []review.Finding {
+	findings = slices.Clone(findings)
+	for i, finding := range findings {
+		if c.file.Since != "" && finding.Label != "resolved" {
+			findings[i].Label = ""
+		}
+	}
+	return findings
+}

@@ -1,0 +1,133 @@
+// Package verify rechecks a review, a context or a packet against any clone that has its commits.
+//
+// It trusts nothing that the file derives. It pins the change again, has the code that made the
+// review work it out again from its reports and decisions, and names each place where the file differs.
+package verify
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/evidence/input"
+)
+
+// Result says what was proved of a file, what failed, and what no check can tell.
+type Result struct {
+	Kind     string `json:"kind" enum:"review,context,packet"`
+	Verified bool   `json:"verified"`
+	BaseSHA  string `json:"base_sha"`
+	HeadSHA  string `json:"head_sha"`
+	// Proved holds a statement for each respect in which nothing is wrong.
+	Proved []string `json:"proved"`
+	// Faults point into the file.
+	Faults    input.Faults `json:"faults"`
+	NotProved []string     `json:"not_proved"`
+}
+
+// checking is one file under verification.
+type checking struct {
+	Result
+	file *document
+	// material is what git says of the file's change.
+	material *core.Material
+	change   *evidence.Change
+	// err is a failure that leaves the question open, such as a blob that the clone lacks.
+	err error
+}
+
+// File verifies the file at path against the repository that holds dir.
+// A file that is wrong gives a Result with faults; one that cannot be checked gives an error.
+func File(ctx context.Context, service *core.Service, dir, path string) (*Result, error) {
+	file, err := read(path)
+	if err != nil {
+		return nil, err
+	}
+	c := &checking{file: file, Result: Result{
+		Kind: file.kind, BaseSHA: file.pin().BaseSHA, HeadSHA: file.pin().HeadSHA, Proved: []string{}, Faults: input.Faults{},
+	}}
+	if err := c.restore(ctx, service, dir); err != nil {
+		return nil, err
+	}
+	if file.Evidence == review.HostDeclared {
+		c.checkDeclared(ctx)
+	} else {
+		c.checkPinned(ctx)
+	}
+	switch file.kind {
+	case reviewKind:
+		c.checkReview(ctx)
+	case packetKind:
+		c.checkPacket(ctx)
+	}
+	if c.err != nil {
+		return nil, c.err
+	}
+	c.stateLimits()
+	c.Verified = len(c.Faults) == 0
+	return &c.Result, nil
+}
+
+func (c *checking) restore(ctx context.Context, service *core.Service, dir string) error {
+	commits, err := evidence.Locate(ctx, service.Settings.DataDir, dir, c.file.pin())
+	if err != nil {
+		return err
+	}
+	if c.file.kind == contextKind {
+		if err := c.file.recognise(ctx, commits); err != nil {
+			return err
+		}
+	}
+	if c.material, err = service.Restore(ctx, &c.file.Review, commits); err != nil {
+		return err
+	}
+	if c.file.Evidence == review.HostDeclared {
+		c.change, err = commits.Diff(ctx, nil)
+	} else {
+		c.change, err = c.material.Change(ctx)
+	}
+	return err
+}
+
+// prove runs one respect's check, and records the statement that it returns if it found no fault.
+func (c *checking) prove(check func() string) {
+	before := len(c.Faults)
+	if statement := check(); statement != "" && len(c.Faults) == before {
+		c.Proved = append(c.Proved, statement)
+	}
+}
+
+// ok files an error as a fault of the file, or as a failure of the check, and says whether there was none.
+func (c *checking) ok(pointer string, err error) bool {
+	if errors.Is(err, input.ErrBad) && !errors.Is(err, git.ErrMissing) {
+		c.Faults.Add(pointer, "%v", err)
+	} else if c.err == nil {
+		c.err = err
+	}
+	return err == nil
+}
+
+func (c *checking) cannotProve(format string, args ...any) {
+	c.NotProved = append(c.NotProved, fmt.Sprintf(format, args...))
+}
+
+func (c *checking) stateLimits() {
+	if paths := c.change.Paths; len(paths) > 0 {
+		c.cannotProve("Anything outside the %d paths to which the change was narrowed.", len(paths))
+	}
+	c.cannotProve("Requirements, rules and test results: they do not come from git.")
+	if c.file.kind != reviewKind {
+		c.cannotProve("That the evidence is all that a reviewer needs.")
+		return
+	}
+	c.cannotProve("That the signals are all that the checks found: no check is run again.")
+	if c.file.Since != "" {
+		c.cannotProve("Which findings are new: that rests on the earlier review.")
+	}
+	c.cannotProve("That a reviewer read what it attests, or that a defect is real.")
+	c.cannotProve("Who wrote the file: it is not signed, so a verdict changed together with its finding passes.")
+}
