@@ -65,11 +65,14 @@ type file struct {
 	signals []Signal
 }
 
-// File audits a file that Covers accepts. The outline must come from syntax.ParseWithCalls.
+// File audits a file that Covers accepts. The outline must be parsed with Options.Tests.
+// Tests whose bodies the parser skipped are left out.
 func File(path, text string, outline syntax.Outline) ([]Test, []Signal) {
 	f := file{path: path, text: text, Outline: outline, lines: syntax.NewLines(text), dialect: syntax.DialectOf(language.Of(path))}
 	f.habits = habitsOf(f.dialect.Family)
-	f.tests = f.habits.tests(&f)
+	f.tests = slices.DeleteFunc(f.habits.tests(&f), func(test Test) bool {
+		return outline.Skipped.Overlaps(syntax.Span{Start: test.Start, End: test.End + 1})
+	})
 	f.checkCalls()
 	f.checkAssertions()
 	f.checkDuplicates()
@@ -118,7 +121,7 @@ func (f *file) checkCalls() {
 			f.report(rule, report.Warning, call.Start, test, "%s keeps the other tests from running", call.Callee)
 		case rule == Skipped && !call.Conditional:
 			f.report(rule, report.Warning, call.Start, test, "%s skips always, with no condition", call.Callee)
-		case rule == FixedWait && !fakesTime && isFixed(call) && len(f.tests) > 0:
+		case rule == FixedWait && !fakesTime && isFixed(call) && len(f.tests)+len(f.Skipped) > 0:
 			f.report(rule, report.Warning, call.Start, test, "%s waits for a fixed time; wait for the condition instead", call.Callee)
 		case rule == Clock && !fakesTime && !f.measures(call) && once(rule, test):
 			f.report(rule, report.Notice, call.Start, test, "%s reads the real clock", call.Callee)

@@ -14,6 +14,21 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 )
 
+func TestALargeFileIsAuditedNearTheFocus(t *testing.T) {
+	text := "def helper():\n    assert ready()\n"
+	for i := range 600 {
+		text += fmt.Sprintf("\ndef test_%d():\n    run(%d)\n", i, i)
+	}
+	text += "\ndef test_helped():\n    helper()\n"
+	outline := syntax.Parse("test_a.py", text, syntax.Options{Tests: true, Focus: syntax.Spans{{Start: 1802, End: 1805}}})
+	if outline.Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+	if _, signals := audit.File("test_a.py", text, outline); len(signals) != 1 || signals[0].Test != "test_599" {
+		t.Errorf("got %d signals, beginning with %v", len(signals), signals[:min(len(signals), 3)])
+	}
+}
+
 // Each sample marks the lines that must give a signal with "want RULE". No other line may give one.
 func TestSamples(t *testing.T) {
 	paths, _ := filepath.Glob("testdata/*")
@@ -31,7 +46,7 @@ func TestSamples(t *testing.T) {
 				}
 			}
 			for _, text := range []string{string(data), "\ufeff" + strings.ReplaceAll(string(data), "\n", "\r\n")} {
-				outline := syntax.ParseWithCalls(path, text)
+				outline := syntax.Parse(path, text, syntax.Options{Tests: true})
 				if outline.Unparsed == syntax.NoCgo {
 					t.Skip("tree-sitter needs cgo")
 				}

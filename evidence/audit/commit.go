@@ -54,7 +54,7 @@ func Commit(ctx context.Context, change *evidence.Change, wanted func(path strin
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	_, err = change.Walk(ctx, func(path string) bool { return wanted(path) && Covers(path) }, func(source *evidence.Source) error {
 		group.Go(func() error {
-			outline := syntax.ParseWithCalls(source.Path, source.Text)
+			outline := syntax.Parse(source.Path, source.Text, syntax.Options{Tests: true})
 			tests, signals := File(source.Path, source.Text, outline)
 			mutex.Lock()
 			defer mutex.Unlock()

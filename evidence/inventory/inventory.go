@@ -109,7 +109,7 @@ func testFile(path, name, text string) *TestFile {
 	count := 0
 	switch family := syntax.DialectOf(name).Family; {
 	case audit.Covers(path):
-		outline := syntax.ParseWithCalls(path, text)
+		outline := syntax.Parse(path, text, syntax.Options{Tests: true})
 		if outline.Unparsed != "" {
 			return &TestFile{Path: path, Language: name}
 		}

@@ -42,7 +42,7 @@ func summary(set neighbors.Set) []string {
 }
 
 func TestNeighbors(t *testing.T) {
-	if syntax.Parse("a.py", "").Unparsed == syntax.NoCgo {
+	if syntax.Parse("a.py", "", syntax.Options{}).Unparsed == syntax.NoCgo {
 		t.Skip("tree-sitter needs cgo")
 	}
 	for name, test := range map[string]struct {
@@ -98,6 +98,14 @@ func TestNeighbors(t *testing.T) {
 			},
 			path: "shop/Cart.java", old: "return 1", new: "return Tax.rate(1)",
 			want: []string{"definition rate shop/Tax.java:2-4", "caller total web/Page.java:2-4"},
+		},
+		"kotlin needs no parser": {
+			files: testkit.Files{
+				"shop/Cart.kt": "class Cart {\n  fun total(): Int {\n    return 1\n  }\n}\n",
+				"shop/Page.kt": "fun show(cart: Cart) {\n  print(cart.total())\n}\n",
+			},
+			path: "shop/Cart.kt", old: "return 1", new: "return 2",
+			want: []string{"caller total shop/Page.kt:1-3"},
 		},
 		"rust follows paths": {
 			files: testkit.Files{

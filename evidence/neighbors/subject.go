@@ -1,7 +1,6 @@
 package neighbors
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
@@ -16,6 +15,8 @@ type Subject struct {
 	Base, Head string
 	// Enclosing are the symbols that the change touches.
 	Enclosing []syntax.Symbol
+	// Unparsed says that the file has no outline to give Enclosing.
+	Unparsed bool
 	// Removed are lines of the base. Added are lines of the head, and so are those Shown to a reviewer anyway.
 	Removed, Added, Shown syntax.Spans
 }
@@ -51,10 +52,16 @@ func (s Subject) leads() leads {
 		}
 	}
 	edited := map[string]bool{}
-	rewritten := s.removedDefinitions(dialect)
+	rewritten, existed := s.removedDefinitions(dialect), map[string]bool{}
+	for _, m := range rewritten {
+		existed[m.name] = true
+	}
+	if s.Unparsed {
+		s.Enclosing = s.guessEnclosing(dialect)
+	}
 	for _, symbol := range s.Enclosing {
 		redeclared := s.Added.Has(syntax.Span{Start: symbol.Line, End: symbol.Line})
-		isNew := redeclared && !slices.ContainsFunc(rewritten, func(m mention) bool { return m.name == symbol.Name })
+		isNew := redeclared && !existed[symbol.Name]
 		if symbol.Kind == syntax.Block || isNew || edited[symbol.Name] {
 			continue
 		}
@@ -68,6 +75,34 @@ func (s Subject) leads() leads {
 		}
 	}
 	return found
+}
+
+// guessEnclosing finds the short definitions that hold new lines, going by their indentation.
+func (s Subject) guessEnclosing(dialect syntax.Dialect) []syntax.Symbol {
+	const limit = 150
+	var symbols []syntax.Symbol
+	lines := syntax.NewLines(s.Head)
+	for m := range mentions(dialect, s.Head, onLines(s.Head, s.reach(limit))) {
+		if m.use != defines {
+			continue
+		}
+		if span := block(lines, m.line, limit); span.Len() <= limit && s.Added.Overlaps(span) {
+			if last := len(symbols) - 1; last >= 0 && symbols[last].Name == m.owner {
+				symbols = symbols[:last] // The member stands in for its type.
+			}
+			symbols = append(symbols, syntax.Symbol{Name: m.name, Owner: m.owner, Span: span, Line: m.line})
+		}
+	}
+	return symbols
+}
+
+// reach is the added lines, with the given number of lines above them.
+func (s Subject) reach(above int) syntax.Spans {
+	var spans syntax.Spans
+	for _, added := range s.Added {
+		spans = spans.Add(syntax.Span{Start: max(1, added.Start-above), End: added.End})
+	}
+	return spans
 }
 
 // definitionOf spells a symbol as its callers do, who know a constructor by its type's name.

@@ -133,6 +133,9 @@ func (f *filling) list(kind Kind, title string, lines []string, limit int) int {
 func (f *filling) addAudit() {
 	var shown, others []string
 	for _, path := range f.slice.Paths {
+		if f.slice.plan.files[path].partlyAudited {
+			f.omit(path, "the audit of the other tests in "+path, "far from the change")
+		}
 		for _, signal := range f.slice.plan.files[path].signals {
 			line := oneLine(fmt.Sprintf("%s:%d %s: %s", path, signal.Line, signal.RuleID, signal.Message))
 			if f.HoldsLocation(report.Location{Path: path, StartLine: signal.Line}) {

@@ -26,6 +26,8 @@ type layout struct {
 	neighbors []neighbors.Neighbor
 	omissions []Omission
 	signals   []audit.Signal
+	// partlyAudited says that the tests far from the hunks were passed over.
+	partlyAudited bool
 }
 
 // block is a run of the head's lines that holds hunks, with the functions around them.
@@ -42,16 +44,7 @@ func (l *layout) write(plan *Plan, room int) {
 	l.lines = syntax.NewLines(l.Head)
 	const symlink = "120000"
 	hasContext := l.Head != "" && l.File.NewMode != symlink && (l.File.Status == report.Modified || l.File.Status == report.Renamed)
-	switch {
-	case audit.Covers(l.File.Path) && l.Head != "":
-		outline := syntax.ParseWithCalls(l.File.Path, l.Head)
-		_, l.signals = audit.File(l.File.Path, l.Head, outline)
-		if hasContext {
-			l.outline = syntax.Outline{Symbols: outline.Symbols, Unparsed: outline.Unparsed}
-		}
-	case hasContext:
-		l.outline = syntax.Parse(l.File.Path, l.Head)
-	}
+	l.parse(hasContext)
 	if l.File.Deletions > 0 {
 		l.Base = l.undo()
 	}
@@ -78,6 +71,26 @@ func (l *layout) write(plan *Plan, room int) {
 		if p.head.Start > 0 {
 			l.Shown = l.Shown.Add(p.head)
 		}
+	}
+}
+
+// parse finds the symbols near the hunks, and audits a test file.
+func (l *layout) parse(hasContext bool) {
+	options := syntax.Options{Tests: audit.Covers(l.File.Path) && l.Head != ""}
+	if !hasContext && !options.Tests {
+		return
+	}
+	for _, hunk := range l.hunks {
+		options.Focus = options.Focus.Add(headSpan(hunk))
+	}
+	outline := syntax.Parse(l.File.Path, l.Head, options)
+	if options.Tests {
+		_, l.signals = audit.File(l.File.Path, l.Head, outline)
+		l.partlyAudited = outline.Skipped != nil
+	}
+	if hasContext {
+		l.outline = syntax.Outline{Symbols: outline.Symbols, Unparsed: outline.Unparsed}
+		l.Unparsed = outline.Unparsed != ""
 	}
 }
 

@@ -28,7 +28,7 @@ const (
 func Chunks(path, text string, maxLines int) ([]Chunk, Reason) {
 	outline := Outline{Unparsed: Broken}
 	if utf8.ValidString(text) {
-		outline = Parse(path, text)
+		outline = Parse(path, text, Options{})
 	}
 	lines := NewLines(text)
 	chunks := []Chunk{}

@@ -67,6 +67,12 @@ func (set Spans) Has(span Span) bool {
 	return i < len(set) && set[i].Contains(span)
 }
 
+// Overlaps says whether the set holds any line of span.
+func (set Spans) Overlaps(span Span) bool {
+	i := set.from(span.Start)
+	return i < len(set) && set[i].Overlaps(span)
+}
+
 // Lines is a text, indexed by its LF-delimited lines.
 type Lines struct {
 	text string

@@ -25,8 +25,10 @@ const (
 type Outline struct {
 	// Symbols are in source order, each before those that it holds.
 	Symbols []Symbol
-	// Calls are in source order. Only ParseWithCalls finds them.
+	// Calls are in source order. They are found only for Options.Tests.
 	Calls []Call
+	// Skipped are the lines whose symbols and calls are missing, because they lie outside Options.Focus.
+	Skipped Spans
 	// Unparsed is empty where the file was parsed.
 	Unparsed Reason
 }
@@ -91,13 +93,16 @@ type Call struct {
 	Conditional bool
 }
 
+// Options say how much of a file's structure is wanted.
+type Options struct {
+	// Tests asks for the calls too, as an audit of the file's tests needs.
+	Tests bool
+	// Focus holds the lines of interest. Where it is given, blocks that hold none of them may be skipped.
+	Focus Spans
+}
+
 // Parse finds the symbols of the file at path.
-func Parse(path, text string) Outline { return parse(path, text, false) }
-
-// ParseWithCalls also finds every call.
-func ParseWithCalls(path, text string) Outline { return parse(path, text, true) }
-
-func parse(path, text string, withCalls bool) Outline {
+func Parse(path, text string, options Options) Outline {
 	name := language.Of(path)
 	switch {
 	case !slices.Contains([]string{"go", "python", "ruby", "typescript", "javascript", "java", "rust"}, name):
@@ -105,9 +110,9 @@ func parse(path, text string, withCalls bool) Outline {
 	case len(text) > maxParsedBytes:
 		return Outline{Unparsed: TooLarge}
 	case name == "go":
-		return parseGo(text, withCalls)
+		return parseGo(text, options.Tests)
 	default:
-		return parseTree(name, path, text, withCalls)
+		return parseTree(name, path, text, options)
 	}
 }
 

@@ -31,7 +31,7 @@ func samples(t testing.TB) (paths []string, texts map[string]string) {
 
 func needParsers(t *testing.T) {
 	t.Helper()
-	if syntax.Parse("a.py", "").Unparsed == syntax.NoCgo {
+	if syntax.Parse("a.py", "", syntax.Options{}).Unparsed == syntax.NoCgo {
 		t.Skip("tree-sitter needs cgo")
 	}
 }
@@ -49,10 +49,10 @@ func TestOutlines(t *testing.T) {
 	paths, texts := samples(t)
 	var all strings.Builder
 	for _, path := range paths {
-		want := describe(syntax.Parse(path, texts[path]).Symbols)
+		want := describe(syntax.Parse(path, texts[path], syntax.Options{}).Symbols)
 		fmt.Fprintf(&all, "# %s\n%s", filepath.Base(path), want)
 		saved := "\ufeff" + strings.ReplaceAll(texts[path], "\n", "\r\n")
-		if got := describe(syntax.ParseWithCalls(path, saved).Symbols); got != want {
+		if got := describe(syntax.Parse(path, saved, syntax.Options{Tests: true}).Symbols); got != want {
 			t.Errorf("%s with a BOM and CRLF:\n%s\nwant:\n%s", path, got, want)
 		}
 	}
@@ -76,8 +76,36 @@ func TestEnclosing(t *testing.T) {
 		{"a method, without its class", texts[filepath.FromSlash("testdata/sample.py")], 14, 14, "9-16 function Cart.total\n"},
 		{"nothing around an import", texts[filepath.FromSlash("testdata/sample.py")], 1, 1, ""},
 	} {
-		if got := describe(syntax.Parse("a.py", test.text).Enclosing(syntax.Span{Start: test.first, End: test.last})); got != test.want {
+		if got := describe(syntax.Parse("a.py", test.text, syntax.Options{}).Enclosing(syntax.Span{Start: test.first, End: test.last})); got != test.want {
 			t.Errorf("%s: got %q, want %q", test.name, got, test.want)
+		}
+	}
+}
+
+func TestFocusKeepsWhatEnclosesIt(t *testing.T) {
+	needParsers(t)
+	paths, texts := samples(t)
+	for _, path := range paths {
+		if strings.HasSuffix(path, ".go") {
+			continue // Go is always parsed whole.
+		}
+		sample := strings.NewReplacer("package shop;", "", "\nnot the end\n", "").Replace(texts[path])
+		text := strings.Repeat(sample+"\n", 13_000/len(sample)+1)
+		whole, skipped := syntax.Parse(path, text, syntax.Options{}), false
+		count := strings.Count(sample, "\n") + 1
+		for line := count; line <= 2*count; line++ {
+			span := syntax.Span{Start: line, End: line}
+			focused := syntax.Parse(path, text, syntax.Options{Focus: syntax.Spans{span}})
+			skipped = skipped || focused.Skipped != nil
+			functions := func(outline syntax.Outline) string {
+				return describe(slices.DeleteFunc(outline.Enclosing(span), func(s syntax.Symbol) bool { return s.Kind == syntax.Type }))
+			}
+			if got, want := functions(focused), functions(whole); got != want {
+				t.Errorf("%s:%d is inside %q, want %q", path, line, got, want)
+			}
+		}
+		if !skipped {
+			t.Errorf("%s was always parsed whole", path)
 		}
 	}
 }
@@ -137,7 +165,7 @@ func FuzzChunks(f *testing.F) {
 	f.Fuzz(func(t *testing.T, i uint, text string) {
 		path := paths[i%uint(len(paths))]
 		checkChunks(t, path, text, 10)
-		syntax.ParseWithCalls(path, text)
+		syntax.Parse(path, text, syntax.Options{Tests: true})
 	})
 }
 

@@ -12,16 +12,41 @@ import (
 )
 
 // readBytes is how much the parser gets at a time. The bindings copy all that they are given, at each read.
-const readBytes = 16 << 10
+const readBytes = 4 << 10
 
-func parseTree(language, path, text string, withCalls bool) Outline {
-	grammar := grammarFor(language, path)
+func parseTree(language, path, text string, options Options) Outline {
+	w := walker{grammar: grammarFor(language, path), text: text, lines: NewLines(text), withCalls: options.Tests}
+	if len(options.Focus) > 0 && len(text) > focusBytes {
+		w.outline.Skipped = distantBodies(language, w.lines, options.Focus, options.Tests)
+	}
+	root := w.parse()
+	if root == nil && w.outline.Skipped != nil {
+		w.outline.Skipped = nil // Indentation misled, as it does in a string of several lines.
+		root = w.parse()
+	}
+	if root == nil {
+		return Outline{Unparsed: Broken}
+	}
+	w.visitChildren(root, scope{})
+	slices.SortStableFunc(w.outline.Symbols, func(a, b Symbol) int { return cmp.Compare(a.Start, b.Start) })
+	return w.outline
+}
+
+// parse reads all lines but the skipped ones. It returns nil for broken syntax.
+func (w *walker) parse() node {
+	var ranges []sitter.Range
+	for _, span := range w.outline.Skipped.Missing(Span{1, w.lines.Count()}) {
+		ranges = append(ranges, sitter.Range{
+			StartByte: uint(w.lines.Offset(span.Start)), StartPoint: sitter.Point{Row: uint(span.Start - 1)},
+			EndByte: uint(w.lines.Offset(span.End + 1)), EndPoint: sitter.Point{Row: uint(span.End)},
+		})
+	}
 	parser := sitter.NewParser()
 	defer parser.Close()
-	if err := parser.SetLanguage(grammar.language); err != nil {
-		return Outline{Unparsed: NoParser}
+	if parser.SetLanguage(w.language) != nil || w.outline.Skipped != nil && parser.SetIncludedRanges(ranges) != nil {
+		return nil
 	}
-	data := []byte(text)
+	data := []byte(w.text)
 	read := func(offset int, _ sitter.Point) []byte {
 		return data[min(offset, len(data)):min(offset+readBytes, len(data))]
 	}
@@ -29,16 +54,13 @@ func parseTree(language, path, text string, withCalls bool) Outline {
 	stopAtError := &sitter.ParseOptions{ProgressCallback: func(state sitter.ParseState) bool { return state.HasError }}
 	tree := parser.ParseWithOptions(read, nil, stopAtError)
 	if tree == nil {
-		return Outline{Unparsed: Broken}
+		return nil
 	}
 	defer tree.Close()
 	if tree.RootNode().HasError() {
-		return Outline{Unparsed: Broken}
+		return nil
 	}
-	w := walker{grammar: grammar, text: text, lines: NewLines(text), withCalls: withCalls}
-	w.visitChildren(flatten(tree), scope{})
-	slices.SortStableFunc(w.outline.Symbols, func(a, b Symbol) int { return cmp.Compare(a.Start, b.Start) })
-	return w.outline
+	return flatten(tree)
 }
 
 // walker reads an outline from a tree.

@@ -2,4 +2,4 @@
 
 package syntax
 
-func parseTree(_, _, _ string, _ bool) Outline { return Outline{Unparsed: NoCgo} }
+func parseTree(_, _, _ string, _ Options) Outline { return Outline{Unparsed: NoCgo} }
