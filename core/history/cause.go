@@ -26,8 +26,12 @@ type Cause struct {
 
 // particulars matches what differs between failures of one cause: quoted text, paths, hex and numbers.
 var particulars = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`"[^"]*"|\B'[^']*'|` + "`[^`]*`" + `|[^\s(\[=]*[/\\][^\s)\],]+|` +
-		`-?\b(?i:(?:0x)?[0-9a-f]*\d[0-9a-f]*|[0-9a-f]{8,})(?i:[.-][0-9a-f]+)*\b|-?\d+(?:\.\d+)?`)
+	const (
+		quoted = `"[^"]*"|\B'[^']*'|` + "`[^`]*`"
+		path   = `[^\s(\[=]*[/\\][^\s)\],]+`
+		number = `(?i:\b(?:0x)?[0-9a-f]*\d[0-9a-f]*\b|\b[0-9a-f]{8,}\b|\d+)`
+	)
+	return regexp.MustCompile(quoted + `|` + path + `|-?` + number + `(?:[.-]` + number + `|-[a-f]{4}\b)*`)
 })
 
 // signature is a message with its particulars blanked.

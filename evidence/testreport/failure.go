@@ -55,10 +55,13 @@ func isGeneric(message string) bool {
 	case "", "failed", "failure", "fail", "error", "test failed", "test failure", "collection failure", "assertion failed":
 		return true
 	}
+	if isRustPanic(message) || strings.HasPrefix(message, "self = <") { // The latter is how an old pytest starts.
+		return true
+	}
 	word, rest, _ := strings.Cut(message, " ")
 	file, _ := lineLocation(word)
-	// GoogleTest gives "file:line", Playwright "file:line:column title", and Rust the place of a panic.
-	return file != "" && !strings.HasSuffix(word, ":") && (rest == "" || strings.Count(word, ":") == 2) || isRustPanic(message)
+	// GoogleTest gives "file:line", and Playwright "file:line:column title".
+	return file != "" && !strings.HasSuffix(word, ":") && (rest == "" || strings.Count(word, ":") == 2)
 }
 
 func isRustPanic(line string) bool {

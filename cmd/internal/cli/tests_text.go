@@ -153,7 +153,7 @@ func printFailingTest(p *terminal.Printer, test history.FailingTest) {
 	if where != "" && test.Line > 0 {
 		where = fmt.Sprintf("%s:%d", where, test.Line)
 	}
-	p.Block("  ", joinGiven(": ", where, test.Message))
+	p.Block("  ", joinGiven(": ", where, strings.TrimPrefix(test.Message, where+": ")))
 	if test.Cause != "" {
 		p.Printf("  cause: %s\n", joinGiven(", ", test.Cause, test.CauseNote))
 	}

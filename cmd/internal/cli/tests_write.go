@@ -2,7 +2,6 @@ package cli
 
 import (
 	"context"
-	"strconv"
 	"strings"
 	"time"
 
@@ -10,7 +9,6 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/history"
 	"github.com/qa-orch/qa-orch/core/terminal"
-	"github.com/qa-orch/qa-orch/evidence/input"
 )
 
 func retryFlags(cmd *cobra.Command, repeatsAreRetries *bool) {
@@ -117,7 +115,6 @@ func (a *app) testsExportCommand() *cobra.Command {
 
 func (a *app) testsPruneCommand() *cobra.Command {
 	var request history.PruneRequest
-	var age string
 	cmd := &cobra.Command{
 		Use:     "prune",
 		Short:   "Remove old runs",
@@ -125,11 +122,7 @@ func (a *app) testsPruneCommand() *cobra.Command {
 		Example: "  qa-orch tests prune --keep 200\n  qa-orch tests prune --older-than 90d --dry-run",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			if request.Scope = a.testsScope(cmd); cmd.Flags().Changed("older-than") {
-				if request.OlderThan, err = parseRunAge(age); err != nil {
-					return err
-				}
-			}
+			request.Scope = a.testsScope(cmd)
 			_, err = askHistory(a, cmd, a.history().Prune, request, func(p *terminal.Printer, pruned history.Pruned) {
 				format := "Removed %s and kept %d.\n"
 				if pruned.DryRun {
@@ -141,20 +134,9 @@ func (a *app) testsPruneCommand() *cobra.Command {
 		},
 	}
 	cmd.Flags().StringVar(&request.Cycle, "cycle", "", "only the test job of this `name`")
-	cmd.Flags().StringVar(&age, "older-than", "", "an `age`, such as 90d or 12h")
+	cmd.Flags().Var((*age)(&request.OlderThan), "older-than", "only runs older than this, such as 90d or 12h")
 	cmd.Flags().IntVar(&request.Keep, "keep", 0, "keep this many of each cycle's latest `runs`")
 	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "only count")
 	cmd.MarkFlagsOneRequired("older-than", "keep")
 	return cmd
-}
-
-func parseRunAge(text string) (time.Duration, error) {
-	if days, err := strconv.ParseUint(strings.TrimSuffix(text, "d"), 10, 16); err == nil && strings.HasSuffix(text, "d") {
-		return time.Duration(days) * 24 * time.Hour, nil
-	}
-	age, err := time.ParseDuration(text)
-	if err != nil {
-		return 0, input.Errorf("%q is not an age; give days or hours, such as 90d or 12h", text)
-	}
-	return age, nil
 }

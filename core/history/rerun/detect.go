@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/testreport"
 )
@@ -33,7 +34,7 @@ func (d *detector) detect(test Test) (only testreport.Runner) {
 	}
 	extension := path.Ext(cmp.Or(test.File, test.FailedIn))
 	for _, runner := range d.found {
-		if extension != "" && !slices.Contains(extensions(runner), extension) {
+		if extension != "" && !slices.Contains(extensions(runner), extension) || !couldName(runner, test) {
 			continue
 		}
 		if only != "" {
@@ -45,6 +46,19 @@ func (d *detector) detect(test Test) (only testreport.Runner) {
 		return "" // Such as TAP, which anything may have written.
 	}
 	return only
+}
+
+// couldName says whether the runner gives tests such names.
+func couldName(runner testreport.Runner, test Test) bool {
+	switch runner {
+	case testreport.GoTest:
+		return slices.ContainsFunc([]string{"Test", "Example", "Fuzz", "Benchmark"}, func(start string) bool { return strings.HasPrefix(test.Name, start) })
+	case testreport.Pytest:
+		return strings.HasPrefix(test.Name, "test")
+	case testreport.Maven, testreport.Gradle, testreport.Dotnet, testreport.PHPUnit:
+		return test.Class != "" && !strings.ContainsAny(test.Class, " /")
+	}
+	return true
 }
 
 func runnersIn(project fs.FS) (runners []testreport.Runner) {

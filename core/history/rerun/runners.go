@@ -108,7 +108,7 @@ func playwright(tests []Test) command {
 	}
 	start := " "
 	if file != "" && tests[0].Suite == "" {
-		start = " (.*[\\\\/])?" + literal(path.Base(file)) + " "
+		start = literal(path.Base(file)) + " "
 	}
 	return append(c, "-g", start+anyOf(tests, func(t Test) string { return strings.ReplaceAll(literal(t.Name), " › ", tags+" ") })+tags+"$")
 }
