@@ -90,10 +90,7 @@ const maxRepeats = 20
 
 // abridge keeps a file's first signals of each rule, and has the last of them count the rest.
 func abridge(signals []report.Signal) []report.Signal {
-	total, seen := map[string]int{}, map[string]int{}
-	for _, signal := range signals {
-		total[signal.RuleID]++
-	}
+	total, seen := countByRule(signals), map[string]int{}
 	var kept []report.Signal
 	for _, signal := range signals {
 		seen[signal.RuleID]++
@@ -105,6 +102,14 @@ func abridge(signals []report.Signal) []report.Signal {
 		}
 	}
 	return kept
+}
+
+func countByRule(signals []report.Signal) map[string]int {
+	counts := map[string]int{}
+	for _, signal := range signals {
+		counts[signal.RuleID]++
+	}
+	return counts
 }
 
 func (c *check) appliesTo(file *report.File) bool {

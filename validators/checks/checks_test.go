@@ -161,7 +161,7 @@ func TestWholeFileSettlesWhereAHunkStarts(t *testing.T) {
 	}
 }
 
-func TestSignalsPointAtTheLineThatChanged(t *testing.T) {
+func TestLineAndLevel(t *testing.T) {
 	for _, tc := range []struct {
 		path, text string
 		side       report.Side
@@ -170,6 +170,12 @@ func TestSignalsPointAtTheLineThatChanged(t *testing.T) {
 	}{
 		{"a.py", "@@\n try:\n     go()\n except Exception:\n-    raise\n+    pass\n", report.Head, 53, report.Warning},
 		{"a.py", "try:\n    file.close()\nexcept Exception:\n    pass\n", report.Head, 3, report.Notice},
+		{"a.py", "@@\n-x = pickle.load(f)\n+y = pickle.load(f)\n", report.Head, 50, report.Notice},
+		{"a.py", "@@\n-x = json.load(f)\n+x = pickle.load(f)\n", report.Head, 50, report.Warning},
+		{"a.py", "@@\n-key = '[masked:jwt]'\n+key = '[masked:jwt]'\n", report.Head, 50, report.Warning},
+		{"a.py", "x = pickle.load(f)  # nosec\n", report.Head, 1, report.Notice},
+		{"a.py", "breakpoint()  # noqa: T100\n", report.Head, 1, report.Error},
+		{"test_a.py", "class B(A):\n    def test_a(self):\n        pytest.skip('not for B')\n", report.Head, 3, report.Notice},
 		{"a.js", "try {\n  return native();\n} catch {}\nreturn polyfill();\n", report.Head, 3, report.Notice},
 		{"a.js", "function f() {\n  try {\n    return load();\n  } catch {}\n}\n", report.Head, 4, report.Warning},
 		{"test_a.py", "@@\n-    tax = cart.tax()\n-    assert tax == 1\n", report.Base, 51, report.Notice},
@@ -211,6 +217,9 @@ func filesOf(c *check) string {
 	var in languages
 	for _, p := range c.patterns {
 		in |= p.in
+	}
+	if in == 0 && c.scope == onlyTests {
+		in = programs
 	}
 	var names []string
 	for i, name := range []string{"Go", "Python", "Ruby", "TS/JS", "Java", "Kotlin", "Swift", "shell", "Docker, Make", "YAML", "workflows", "XML"} {

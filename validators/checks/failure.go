@@ -49,8 +49,8 @@ var failureChecks = []check{
 }
 
 // fallibleGoCall holds calls whose last result is an error that is hardly ever safe to drop.
-const fallibleGoCall = `((json|yaml|xml)\.Unmarshal|(os|ioutil)\.(ReadFile|WriteFile|Open|OpenFile|Create|Rename)|` +
-	`http\.(Get|Post)|sql\.Open|time\.Parse|(db|tx)\.(Exec|Query)(Context)?|tx\.Commit|rows\.Scan)\(`
+const fallibleGoCall = `((json|yaml|xml)\.Unmarshal|(os|ioutil)\.(ReadFile|WriteFile|Open|OpenFile|Create)|` +
+	`http\.(Get|Post)|sql\.Open|(db|tx)\.(Exec|Query)(Context)?|tx\.Commit|rows\.Scan)\(`
 
 func always(*site) bool { return true }
 
@@ -66,7 +66,7 @@ func isUnexplained(s *site) bool {
 // isBestEffort recognizes the two usual reasons for an empty handler: it guards cleanup,
 // or it guards an attempt that returns, and what follows is the fallback.
 func isBestEffort(s *site) bool {
-	const cleanup = `(?i)\.(\w*closed?|stop|kill|cancel|abort|terminate|disconnect|shutdown|dispose|quit|unlink|remove|rmtree|rm_rf?)\b`
+	const cleanup = `(?i)\b(\w*closed?|stop|kill|cancel|abort|terminate|disconnect|shutdown|dispose|quit|unlink|remove|rm(tree|_rf?)?)(\(|\s*$|\s+rescue)`
 	guarded := s.codeLine(s.line - 1)
 	if before := s.before(); strings.Trim(before, " \t}") != "" {
 		guarded = before
@@ -107,14 +107,14 @@ func mayReturnError(s *site) bool {
 
 // keepsEverything leaves an empty handler to swallowed-error.
 func keepsEverything(s *site) bool {
-	body, _ := s.block()
+	body := s.block()
 	code := s.Code[min(s.lineRange().End, body.Start):body.End] + s.Code[s.end:s.lineRange().End]
 	return !matches(`\b(raise|exit|abort)\b|^\s*(pass|continue|nil|\.\.\.)?\s*(=> \w+\s*)?$`, code)
 }
 
 // blockReturns looks only at the block's own statements: a return further in may be a closure's.
 func blockReturns(s *site) bool {
-	body, _ := s.block()
+	body := s.block()
 	depth, offset := -1, body.Start
 	for line := range strings.Lines(s.code(body)) {
 		offset += len(line)

@@ -49,6 +49,11 @@ var goChecks = []check{
 		patterns: []pattern{{in: golang, on: "http.Error(", when: carriesOn}},
 	},
 	{
+		id: "go-time-layout", level: report.Warning,
+		message:  "This layout does not give year, month and day. Go spells that 2006-01-02.",
+		patterns: []pattern{{in: golang, on: `Format("|time.Parse("`, thenText: `(?i:yyyy-mm-dd)|2006-02-01|%Y`}},
+	},
+	{
 		id: "go-bare-duration", level: report.Warning, scope: outsideTests,
 		message: "A bare number is a duration in nanoseconds. Multiply it by a unit such as time.Second.",
 		patterns: []pattern{

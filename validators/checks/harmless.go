@@ -27,6 +27,9 @@ func (t template) isUnsafe() bool {
 // isHarmless goes by names, which are all that a diff shows: a CONSTANT, a number,
 // a choice between two strings, or a value whose code says that it was made safe.
 func isHarmless(expression string) bool {
+	if strings.HasPrefix(expression, "#{") && strings.HasSuffix(expression, ".id}") { // A Rails record's key is a number.
+		return true
+	}
 	expression = strings.Trim(expression[:min(len(expression), nearBytes)], " \t\n#${}")
 	name := lex.LastWord(expression)
 	isName := !strings.ContainsAny(expression, " ([")
@@ -52,7 +55,7 @@ func namesSafeValue(word string) bool {
 }
 
 func makesSafe(function string) bool {
-	return slices.Contains([]string{"int", "len", "number", "parseint", "itoa", "to_i", "to_f", "to_sql", "shelljoin"}, function) ||
+	return slices.Contains([]string{"q", "h", "int", "len", "number", "parseint", "itoa", "to_i", "to_f", "to_sql", "shelljoin"}, function) ||
 		hasPrefix(function, "encodeuri") || hasSuffix(function, "_tag") ||
 		contains(function, "quote", "escape", "saniti", "purif") && !hasPrefix(function, "un") && !hasSuffix(function, "id")
 }

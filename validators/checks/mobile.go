@@ -18,12 +18,11 @@ var mobileChecks = []check{
 		patterns: []pattern{{in: jvm, on: "BigDecimal(", then: `-?\d*\.\d*[1-46-9]\d*[dfDF]?\)`}},
 	},
 	{
-		id: "date-format-mixup", level: report.Warning,
-		message: "This date format does not mean what it seems to: YYYY is the week's year in Java and Swift, and Go spells a date 2006-01-02.",
+		id: "week-year-format", level: report.Warning,
+		message: "YYYY is the year of the week, which is off by one around New Year. Use yyyy.",
 		patterns: []pattern{
 			{in: jvm, on: "SimpleDateFormat(|ofPattern(", thenText: `"[^"w\n]*YYYY[^"w\n]*"`},
 			{in: swift, on: "dateFormat = ", thenText: `"[^"w\n]*YYYY[^"w\n]*"`},
-			{in: golang, on: `Format("|time.Parse("`, thenText: `(?i:yyyy-mm-dd)|2006-02-01|%Y`},
 		},
 	},
 	{

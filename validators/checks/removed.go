@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -51,7 +52,8 @@ func lostAssertions(file report.File) []report.Signal {
 		case len(old.assertions) == 0 || len(added.assertions) > 0 || added.helpers > old.helpers:
 		case len(old.tests) <= len(added.tests):
 			signal := removedAssertion.signal(&file, report.Base, old.assertions[0])
-			if old.setsUp { // What was asserted went with the assertion.
+			// One warning sends the reader to the file, and none is due where what was asserted went too.
+			if old.setsUp || slices.ContainsFunc(weakened, func(s report.Signal) bool { return s.Level == report.Warning }) {
 				signal.Level = report.Notice
 			}
 			weakened = append(weakened, signal)
@@ -75,6 +77,7 @@ func tallyOf(syntax *lex.Syntax, hunk report.Hunk, mark byte) (t tally) {
 			continue
 		}
 		switch statement := trimLeads(strings.TrimSpace(x.codeLine(line))); {
+		case narrowsType(statement, x.codeLine(line+1)):
 		case isAssertion(statement):
 			t.assertions = append(t.assertions, x.firstLine+line)
 		case opensFunction(statement):
@@ -93,6 +96,12 @@ func trimLeads(statement string) string {
 		statement = strings.TrimPrefix(statement, lead)
 	}
 	return statement
+}
+
+// narrowsType matches Python's `assert x.y` right before a use of x.y, which is there for the type checker.
+func narrowsType(statement, next string) bool {
+	name, found := strings.CutPrefix(strings.TrimSuffix(statement, " is not None"), "assert ")
+	return found && strings.Contains(name, ".") && !contains(name, " ", "(") && strings.Contains(next, name)
 }
 
 func isAssertion(statement string) bool {

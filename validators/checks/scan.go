@@ -1,6 +1,7 @@
 package checks
 
 import (
+	"iter"
 	"slices"
 	"strings"
 	"sync"
@@ -47,22 +48,40 @@ var triggers = sync.OnceValue(func() *index {
 // tokenLength measures the word, or else the one byte, that text starts with.
 func tokenLength(text string) int { return max(lex.WordLength(text), 1) }
 
-// A scanner looks for the patterns of all checks in one file.
+// A scanner looks for the patterns of all checks on one side of a file.
 type scanner struct {
 	file     *report.File
 	language languages
 	signals  []report.Signal
 	// reported keeps a check from firing twice on one line.
 	reported map[report.Signal]bool
-	removed  func() map[string]bool
+	// opposite holds the lines that changed on the other side.
+	opposite func() map[string]bool
 }
 
 func addedCode(file report.File) []report.Signal {
+	signals := scanSide(file, '+', sdk.Removed(file))
+	if len(signals) == 0 || file.Status == report.Added {
+		return signals
+	}
+	// Where the change takes away as many matches of a check as it adds, it has only reworded old code.
+	// A secret in place of another is still a new one.
+	file.HeadText = ""
+	added, removed := countByRule(signals), countByRule(scanSide(file, '-', sdk.Added(file)))
+	for i, signal := range signals {
+		if signal.Level == report.Warning && added[signal.RuleID] <= removed[signal.RuleID] && !strings.HasSuffix(signal.RuleID, "secret") {
+			signals[i].Level = report.Notice
+		}
+	}
+	return signals
+}
+
+func scanSide(file report.File, mark byte, opposite iter.Seq[sdk.Line]) []report.Signal {
 	language, syntax := languageOf(&file)
 	sc := scanner{file: &file, language: language, reported: map[report.Signal]bool{}}
-	sc.removed = sync.OnceValue(func() map[string]bool {
+	sc.opposite = sync.OnceValue(func() map[string]bool {
 		lines := map[string]bool{}
-		for line := range sdk.Removed(file) {
+		for line := range opposite {
 			lines[strings.TrimSpace(line.Text)] = true
 		}
 		return lines
@@ -72,7 +91,7 @@ func addedCode(file report.File) []report.Signal {
 		return sc.signals
 	}
 	for _, hunk := range file.Hunks {
-		sc.scan(hunkExcerpt(syntax, hunk, '+'))
+		sc.scan(hunkExcerpt(syntax, hunk, mark))
 	}
 	return sc.signals
 }
@@ -122,7 +141,7 @@ func (sc *scanner) report(t trigger, s *site) {
 	line, isNew := sc.blame(s)
 	signal := t.check.signal(sc.file, report.Head, s.firstLine+line)
 	signal.Message += s.detail
-	if t.pattern.excused != nil && t.pattern.excused(s) {
+	if t.pattern.excused != nil && t.pattern.excused(s) || signal.Level == report.Warning && s.isAcknowledged() {
 		signal.Level = report.Notice
 	}
 	if isNew && !sc.reported[signal] {
@@ -136,7 +155,7 @@ func (sc *scanner) report(t trigger, s *site) {
 func (sc *scanner) blame(s *site) (line int, isNew bool) {
 	last := max(s.lineAt(s.extent-1), s.line)
 	for line := s.line; line <= last; line++ {
-		if text := s.textLine(line); s.states[line] == changed && (!sc.removed()[text] || hasSecret(text)) {
+		if text := s.textLine(line); s.states[line] == changed && (!sc.opposite()[text] || hasSecret(text)) {
 			return line, true
 		}
 	}

@@ -16,7 +16,7 @@ var securityChecks = []check{
 			{in: python, on: "ssl", before: `(TCPConnector|session\.\w+)\(.*`, then: `\s*=\s*False\b`},
 			{in: python, on: "_create_unverified_context|AutoAddPolicy", unless: `\bimport\b`},
 			{in: python, on: "CERT_NONE", before: `[^=!]=\s*(ssl\.)?`},
-			{in: ruby, on: "VERIFY_NONE", before: `([^=!]=|:|=>)\s*(::)?OpenSSL::SSL::`},
+			{in: ruby, on: "VERIFY_NONE", before: `([^=!]=|:|=>)\s*(::)?OpenSSL::SSL::`, unless: `VERIFY_PEER`},
 			{in: ruby, on: "verify_ssl|ssl_verify_peer|ssl_verifypeer", then: `\s*(:|=>?)\s*false\b`},
 			{in: ruby, on: "verify", before: `(\bssl\b|\.(get|post|put|patch|delete)\().*`, then: `\s*(:|=>?)\s*false\b`},
 			{in: script, on: "rejectUnauthorized|strictSSL", then: `\s*[:=]\s*false\b`},

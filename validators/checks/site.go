@@ -142,17 +142,17 @@ func (s *site) parent(prefixes ...string) string {
 	return ""
 }
 
-// block is the lines indented under the trigger's line, and whether their end is in view.
-func (s *site) block() (body lex.Range, complete bool) {
+// block is the lines indented under the trigger's line.
+func (s *site) block() lex.Range {
 	depth := indentation(s.codeLine(s.line))
-	body = lex.Range{Start: s.starts[s.line+1], End: s.starts[s.line+1]}
+	body := lex.Range{Start: s.starts[s.line+1], End: s.starts[s.line+1]}
 	for line := s.line + 1; line < len(s.states) && s.starts[line+1] < s.start+farBytes; line++ {
 		if code := s.codeLine(line); isStatement(code) && indentation(code) <= depth {
-			return body, true
+			break
 		}
 		body.End = s.starts[line+1]
 	}
-	return body, false
+	return body
 }
 
 // hasComment says whether the author wrote a comment in the range.
@@ -163,6 +163,12 @@ func (s *site) hasComment(r lex.Range) bool {
 		}
 	}
 	return false
+}
+
+// isAcknowledged says whether the line tells another linter that it is meant.
+func (s *site) isAcknowledged() bool {
+	return contains(s.textLine(s.line), "nosec", "noqa: ", "nolint", "NOSONAR", "eslint-disable", "rubocop:disable", "pylint: disable") ||
+		contains(s.textLine(s.line-1), "eslint-disable-next-line", "biome-ignore")
 }
 
 func indentation(line string) int {

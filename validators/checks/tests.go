@@ -30,7 +30,7 @@ var testChecks = []check{
 			{in: script, on: "xit|xtest|xdescribe", before: `^\s*`, then: titled},
 			{in: python, on: "skip", before: `(@|pytestmark = )((pytest\.)?mark\.|unittest\.)?`},
 			{in: python, on: "mark.skipif(True"},
-			{in: python, on: "pytest.skip(|self.skipTest(|raise unittest.SkipTest|raise SkipTest", before: `^\s*`, when: opensTest},
+			{in: python, on: "pytest.skip(|self.skipTest(|raise unittest.SkipTest|raise SkipTest", before: `^\s*`, when: opensTest, excused: isWholeMethod},
 			{in: ruby, on: "xit|xdescribe|xcontext|xspecify|xscenario", before: `^\s*(RSpec\.)?`, then: `[ (]`},
 			{in: ruby, on: "skip|pending", before: `^\s*`, then: `[ (]*("|'|$)`, unless: ` (if|unless) `, when: opensTest},
 			{in: ruby, on: "skip", before: `^\s*(RSpec\.)?(it|describe|context|specify|scenario)\b.*,\s*:?`, then: `: (true|["'])|\)? do\b`},
@@ -62,6 +62,12 @@ func opensTest(s *site) bool {
 	}
 	previous := strings.TrimSpace(s.codeLine(s.line - 1))
 	return previous != "}" && previous != "end"
+}
+
+// isWholeMethod matches the way in which a subclass opts out of an inherited test.
+func isWholeMethod(s *site) bool {
+	next := s.skipSpace(s.operandEnd(s.start, "\n"))
+	return strings.Contains(s.parent(), "(self") && (next == len(s.Code) || indentation(s.codeLine(s.lineAt(next))) < indentation(s.codeLine(s.line)))
 }
 
 // assertsTuple matches assert (x, "why"): a tuple is always true.

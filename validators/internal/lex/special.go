@@ -31,7 +31,7 @@ func (l *lexer) regex(start int) int {
 func (l *lexer) percentLiteral(start int) int {
 	kind := l.text[start+1:][:WordLength(l.text[start+1:])]
 	at := start + 1 + len(kind)
-	if !l.percentLiterals || len(kind) > 1 || !strings.Contains("qQwWiIrsx", kind) || at == len(l.text) ||
+	if !l.percentLiterals || len(kind) > 1 || strings.Trim(kind, "qQwWiIrsx") != "" || at == len(l.text) ||
 		strings.IndexByte("([{<|!/", l.text[at]) < 0 || kind == "" && !l.expectsValue(start) {
 		return start + 1
 	}
