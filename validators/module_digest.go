@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "c1d6ae2f91503b78df05843dee0055faeb4d519d53d595f7e20d689fef785e55"
+const SHA256 = "6f069030bba1c2d7b64c85a85ac4191fc35e9159654c955b18b75a743e405e33"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"
