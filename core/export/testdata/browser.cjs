@@ -11,7 +11,7 @@ let browser;
 before(async () => {
   browser = await require(PLAYWRIGHT).chromium.launch({
     executablePath: CHROMIUM,
-    args: ["--disable-gpu", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
+    args: ["--disable-gpu", "--disable-lcd-text", "--disable-quic", "--no-first-run", "--disable-background-networking", "--disable-component-update", "--disable-sync"],
   });
 });
 after(() => browser.close());
@@ -61,7 +61,7 @@ test("a finding stands beside its marked and coloured lines", async (t) => {
   assert.deepEqual(await page.$$eval("#diff .marked", (lines) => lines.map((line) => line.dataset.n ?? `-${line.dataset.o}`)), ["-4", "18", "19", "25", "5"]);
   assert.equal(await page.getAttribute("#diff [data-n='19'] + a", "href"), "#finding-1");
   assert.match(await page.textContent("#candidate-1"), /rejected[^]*s\.owner wraps the handler/);
-  if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, "report.png") });
+  if (SCREENSHOTS) await page.screenshot({ path: join(SCREENSHOTS, "report.png"), clip: { x: 0, y: 0, width: 1280, height: 736 } });
 });
 
 test("the theme follows the system, and the t key", async (t) => {
