@@ -55,11 +55,13 @@ func (n *node) tighten(depth int) bool {
 				n.Properties[name] = &node{AnyOf: []*node{property, {Type: "null"}}}
 			}
 		}
-		n.Required, n.Open = slices.Sorted(maps.Keys(n.Properties)), new(false)
+		n.Required, n.Open, n.Items = slices.Sorted(maps.Keys(n.Properties)), new(false), nil
 		return len(n.Properties) > 0
 	case "array":
+		*n = node{Type: n.Type, Description: n.Description, Items: n.Items}
 		return n.Items.tighten(depth - 1)
 	default:
+		*n = node{Type: n.Type, Description: n.Description, Enum: n.Enum}
 		return slices.Contains([]string{"string", "number", "integer", "boolean"}, n.Type)
 	}
 }

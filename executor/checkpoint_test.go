@@ -1,0 +1,31 @@
+package executor
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/core/store"
+)
+
+func TestPruningKeepsWhatWasUsedLast(t *testing.T) {
+	c := checkpoints{store: store.Open(t.TempDir()), maxBytes: 35_000}
+	defer c.store.Close()
+	for _, key := range []string{"a", "b", "c", "d", "d", "e"} {
+		if err := c.save(t.Context(), key, []byte(strings.Repeat(key, 10_000))); err != nil {
+			t.Fatal(err)
+		}
+	}
+	c.load(t.Context(), "a")
+	if err := c.prune(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	var answers, uses []string
+	err := c.store.View(t.Context(), func(tx *store.Tx) error {
+		answers, uses = slices.Collect(tx.Scan(store.Range{Prefix: answerPrefix})), slices.Collect(tx.Scan(store.Range{Prefix: usePrefix}))
+		return nil
+	})
+	if kept := strings.ReplaceAll(strings.Join(answers, ""), answerPrefix, ""); err != nil || kept != "ade" || len(uses) != 3 {
+		t.Errorf("kept %q, with the uses %v: %v", kept, uses, err)
+	}
+}
