@@ -1,0 +1,69 @@
+//go:build linux
+
+package main
+
+import (
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"syscall"
+
+	"github.com/qa-orch/qa-orch/evidence/testreport/reportgen"
+)
+
+func (l *lab) writeReport(write func(io.Writer) error) string {
+	file := must(os.CreateTemp(l.scratch, "report"))
+	check(write(file))
+	check(file.Close())
+	return file.Name()
+}
+
+func (l *lab) record(data, file string, number int) sample {
+	return measure(l.qaOrch(data, "tests", "import", file, "--branch", "main", "--commit", fmt.Sprintf("%040x", number+1)))
+}
+
+func (l *lab) importJUnit() string {
+	return l.importBeside(reportgen.Run{Tests: 100_000}.JUnit, "go-junit", "peers/junit")
+}
+
+func (l *lab) importGoTest() string {
+	return l.importBeside(reportgen.Run{Tests: 100_000}.GoTest, "gotestsum", "peers/gotest")
+}
+
+// importBeside imports into an empty store each time, so that every test's name has to be stored too.
+func (l *lab) importBeside(write func(io.Writer) error, peerName, program string) string {
+	file := l.writeReport(write)
+	return race(func() sample { return l.record(l.folder(), file, 0) },
+		peerName+", which only parses", func() sample { return measure(l.peer(l.scratch, program, file)) })
+}
+
+func (l *lab) query(command string) string {
+	data, number := l.folder(), 0
+	importNext := func() sample {
+		number++
+		file := l.writeReport(reportgen.Run{Tests: 20_000, Number: number}.JUnit)
+		defer os.Remove(file)
+		return l.record(data, file, number)
+	}
+	for range 200 {
+		importNext()
+	}
+	args := []string{"tests", command}
+	if command == "failing" {
+		args = append(args, "--branch", "main")
+	}
+	row := race(func() sample { return measure(l.qaOrch(data, args...)) }, "importing one such run", importNext)
+	return fmt.Sprintf("%s; %d MB on disk", row, diskBytes(data)/1e6)
+}
+
+func diskBytes(dir string) (total int64) {
+	check(filepath.Walk(dir, func(_ string, info fs.FileInfo, err error) error {
+		if err == nil {
+			total += 512 * info.Sys().(*syscall.Stat_t).Blocks
+		}
+		return err
+	}))
+	return total
+}

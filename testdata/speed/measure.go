@@ -1,0 +1,91 @@
+//go:build linux
+
+package main
+
+import (
+	"bytes"
+	"fmt"
+	"log"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"syscall"
+	"time"
+)
+
+const runs = 5
+
+// sample is one process's wall time, and the peak memory of the largest process under it.
+type sample struct {
+	wall   time.Duration
+	peakKB int64
+	output []byte
+}
+
+func (s sample) String() string { return fmt.Sprintf("%s, %d MiB", millis(s.wall), s.peakKB>>10) }
+
+func millis(d time.Duration) string {
+	return fmt.Sprintf("%d ms", d.Round(time.Millisecond).Milliseconds())
+}
+
+// measure runs a command to its end. Exit code 1 is a result, such as failing tests.
+func measure(cmd *exec.Cmd) sample {
+	var stdout, stderr bytes.Buffer
+	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	start := time.Now()
+	if err := cmd.Run(); err != nil && (cmd.ProcessState.ExitCode() != 1 || stdout.Len() == 0) {
+		log.Panicf("%s: %v\n%.2000s%.2000s", cmd, err, &stdout, &stderr)
+	}
+	return sample{time.Since(start), peakKB(cmd), stdout.Bytes()}
+}
+
+func peakKB(cmd *exec.Cmd) int64 { return cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss }
+
+func median(samples []sample) sample {
+	var walls []time.Duration
+	var peaks []int64
+	for _, s := range samples {
+		walls, peaks = append(walls, s.wall), append(peaks, s.peakKB)
+	}
+	slices.Sort(walls)
+	slices.Sort(peaks)
+	return sample{wall: walls[len(walls)/2], peakKB: peaks[len(peaks)/2]}
+}
+
+// race runs the two in turn, after a first run of each, and writes the cells of a row.
+func race(ours func() sample, peerName string, peer func() sample) string {
+	cold := ours()
+	peer()
+	var our, their []sample
+	for range runs {
+		our, their = append(our, ours()), append(their, peer())
+	}
+	a, b := median(our), median(their)
+	return fmt.Sprintf("%s | %s | %s | %s | %.1f× faster, %d%% of the memory",
+		a, millis(cold.wall), peerName, b, float64(b.wall)/float64(a.wall), 100*a.peakKB/b.peakKB)
+}
+
+// folder makes an empty folder.
+func (l *lab) folder() string { return must(os.MkdirTemp(l.scratch, "")) }
+
+// qaOrch is a command on a data folder, whose first use finds the compile cache empty.
+func (l *lab) qaOrch(dataDir string, args ...string) *exec.Cmd {
+	cmd := exec.Command(l.binary, args...)
+	cmd.Dir = l.repository
+	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + l.scratch, "QA_ORCHESTRATOR_DATA_DIR=" + dataDir}
+	return cmd
+}
+
+// peer is a command of a peer, with the newer Node and git that some need.
+func (l *lab) peer(dir, program string, args ...string) *exec.Cmd {
+	cmd := exec.Command(filepath.Join(l.tools, program), args...)
+	cmd.Dir = dir
+	cmd.Env = []string{"PATH=" + filepath.Join(l.tools, "peer-runtimes/bin") + ":" + os.Getenv("PATH"),
+		"HOME=" + l.scratch, "OCR_NO_UPDATE=1", "DO_NOT_TRACK=1"}
+	return cmd
+}
+
+func git(dir string, args ...string) []byte {
+	return must(exec.Command("git", append([]string{"-C", dir}, args...)...).Output())
+}
