@@ -3,7 +3,6 @@ package core
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -95,20 +94,11 @@ func (s *Service) gather(ctx context.Context, request StartRequest) (*Material, 
 
 // Pin pins a change, under the settings of its base commit, which it returns too.
 func (s *Service) Pin(ctx context.Context, selection evidence.Selection) (*evidence.Change, config.Repository, error) {
-	var settings config.Repository
 	commits, err := evidence.Resolve(ctx, s.Settings.DataDir, selection)
 	if err != nil {
-		return nil, settings, err
+		return nil, config.Repository{}, err
 	}
-	text, err := commits.ReadBase(ctx, config.RepositoryFile)
-	if err == nil && text != nil {
-		settings, err = config.ParseRepository(fmt.Sprintf("%s (at the base, %.12s)", config.RepositoryFile, commits.Pin.BaseSHA), text)
-	}
-	if err != nil {
-		return nil, settings, err
-	}
-	change, err := commits.Diff(ctx, settings.Exclude)
-	return change, settings, err
+	return diffUnderSettings(ctx, commits)
 }
 
 func (m *Material) pin(ctx context.Context, request ChangeRequest, set *catalog.Set) error {
@@ -186,10 +176,7 @@ func (m *Material) obey(settings config.Repository, set *catalog.Set) error {
 			m.Terms.Required = append(m.Terms.Required, profile.ID)
 		}
 	}
-	m.Dismissed = map[string]string{}
-	for _, dismissal := range settings.Dismissed {
-		m.Dismissed[strings.ToLower(dismissal.Fingerprint)] = dismissal.Reason
-	}
+	m.Dismissed = dismissals(settings)
 	return err
 }
 
