@@ -108,8 +108,8 @@ func (c *check) pass(ctx context.Context, files []report.File, withSource bool) 
 
 // send makes one call, and holds each signal against the files that were sent.
 func (c *check) send(ctx context.Context, request sdk.Request) ([]report.Signal, error) {
-	var reply sdk.CheckReply
-	if err := c.module.call(ctx, request, "signals", &reply); err != nil || len(reply.Signals) == 0 {
+	reply, err := c.module.call(ctx, request, "signals")
+	if err != nil || len(reply.Signals) == 0 {
 		return nil, err
 	}
 	lastLines := make(map[string]map[report.Side]int, len(request.Files))

@@ -63,6 +63,10 @@ func TestBadModuleIsNamedAndCostsOthersNothing(t *testing.T) {
 		_, err := set.Validate(t.Context(), "unruly", report.Report{Scope: order}, nil, nil)
 		wantModuleError(t, err, want)
 	}
+	oneTypeForAll := report.Report{Scope: `print {"abi": 1, "profiles": null, "signals": [], "diagnostics": null}`}
+	if diagnostics, err := set.Validate(t.Context(), "unruly", oneTypeForAll, nil, nil); len(diagnostics) > 0 || err != nil {
+		t.Errorf("after the faults: %v, %v", diagnostics, err)
+	}
 }
 
 func TestLargeChangeIsCheckedWholeAndInOrder(t *testing.T) {

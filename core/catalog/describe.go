@@ -41,13 +41,14 @@ func (c *Catalog) Try(ctx context.Context, file File) (set *Set, release func(),
 }
 
 func (m *module) describe(ctx context.Context) error {
-	var reply sdk.DescribeReply
-	err := m.call(ctx, sdk.Request{Op: sdk.OpDescribe}, "profiles", &reply)
+	reply, err := m.call(ctx, sdk.Request{Op: sdk.OpDescribe}, "profiles")
 	switch {
-	case reply.ABI != sdk.ABI && (err == nil || reply.ABI != 0):
+	case reply.ABI != sdk.ABI && reply.ABI != 0:
 		return fmt.Errorf("speaks ABI %d, and this qa-orch speaks ABI %d", reply.ABI, sdk.ABI)
 	case err != nil:
 		return err
+	case reply.ABI == 0:
+		return fmt.Errorf(`wrote a reply with no "abi": %d`, sdk.ABI)
 	case len(reply.Profiles) == 0 || len(reply.Profiles) > mostProfiles:
 		return fmt.Errorf("describes %d profiles; a module has 1 to %d", len(reply.Profiles), mostProfiles)
 	}

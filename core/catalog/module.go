@@ -11,6 +11,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/evidence/glob"
 	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/wasm"
 )
 
@@ -46,30 +47,42 @@ func (m *module) setProfiles(descriptions []sdk.Description) error {
 	return nil
 }
 
-// call sends a request, and decodes a reply that has the given key into reply.
-func (m *module) call(ctx context.Context, request sdk.Request, key string, reply any) error {
+// reply has the keys of every operation's, so that a guest can answer them all with one type.
+type reply struct {
+	ABI         int               `json:"abi,omitempty"`
+	Profiles    []sdk.Description `json:"profiles,omitempty"`
+	Diagnostics []sdk.Diagnostic  `json:"diagnostics,omitempty"`
+	Signals     []report.Signal   `json:"signals,omitempty"`
+}
+
+// call sends a request, whose reply must have the given key.
+func (m *module) call(ctx context.Context, request sdk.Request, key string) (reply, error) {
 	request.ABI = sdk.ABI
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
 	encoder.SetEscapeHTML(false)
 	if err := encoder.Encode(request); err != nil {
-		return err
+		return reply{}, err
 	}
 	output, err := m.sandbox.Call(ctx, body.Bytes())
 	if err != nil {
-		return err
+		return reply{}, err
 	}
+	return decodeReply(output, key)
+}
+
+func decodeReply(output []byte, key string) (r reply, err error) {
 	if len(bytes.TrimSpace(output)) == 0 {
-		return errors.New("wrote no reply")
+		return r, errors.New("wrote no reply")
 	}
-	if err := schema.Decode(output, reply); err != nil {
-		return fmt.Errorf("wrote a bad reply, starting %.40q: %w", output, err)
+	if err := schema.Decode(output, &r); err != nil {
+		return r, fmt.Errorf("wrote a bad reply, starting %.40q: %w", output, err)
 	}
 	// Decode takes a null list for an absent one, but silence on the key must not pass for an empty list.
 	if !bytes.Contains(output, []byte(`"`+key+`"`)) {
-		return fmt.Errorf("wrote a reply with no %q", key)
+		return r, fmt.Errorf("wrote a reply with no %q", key)
 	}
-	return nil
+	return r, nil
 }
 
 // blame names the module in err, unless the caller gave up.

@@ -32,8 +32,8 @@ func (p Profile) validate(ctx context.Context, r report.Report, files []report.F
 	for _, file := range files {
 		request.Files = append(request.Files, report.File{Path: file.Path, Status: file.Status})
 	}
-	var reply sdk.ValidateReply
-	if err := p.module.call(ctx, request, "diagnostics", &reply); err != nil {
+	reply, err := p.module.call(ctx, request, "diagnostics")
+	if err != nil {
 		return nil, err
 	}
 	for _, d := range reply.Diagnostics {

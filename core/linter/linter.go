@@ -41,6 +41,9 @@ func Read(path string, change Change) (signals []report.Signal, warnings []strin
 		}
 		r.changed[file.Path] = lines
 	}
+	if len(runs) == 0 {
+		warnings = append(warnings, path+": holds no run of a linter, so it says nothing about the change")
+	}
 	for _, run := range runs {
 		if run.failed() {
 			warnings = append(warnings, fmt.Sprintf("%s: %.80s did not run to the end, so results may be missing", path, run.Tool.Driver.Name))

@@ -87,6 +87,9 @@ func TestFailedLinterIsNoCleanResult(t *testing.T) {
 			t.Errorf("%s: got %q, %v", run, got, err)
 		}
 	}
+	if got, err := read(t, `{"runs": []}`); !strings.Contains(got, "holds no run") {
+		t.Errorf("no runs: got %q, %v", got, err)
+	}
 }
 
 func TestOtherFilesAreRefused(t *testing.T) {
