@@ -70,16 +70,16 @@ func TestAnchor(t *testing.T) {
 
 func TestAnAnchoredLocationIsTrueAndStaysPut(t *testing.T) {
 	text := strings.Repeat("a\n  b\n\n}\n", 3) + lines("c", 4)
-	change, real := lastCommit(t, testkit.NewRepo(t, files{"a.go": text})), strings.Split(text, "\n")
+	change, actual := lastCommit(t, testkit.NewRepo(t, files{"a.go": text})), strings.Split(text, "\n")
 	rapid.Check(t, func(r *rapid.T) {
-		quote := strings.Join(rapid.SliceOfN(rapid.SampledFrom(real), 1, 2).Draw(r, "quote"), "\n")
+		quote := strings.Join(rapid.SliceOfN(rapid.SampledFrom(actual), 1, 2).Draw(r, "quote"), "\n")
 		anchored, err := change.Anchor(t.Context(), at("a.go", rapid.IntRange(-1, 20).Draw(r, "first"), rapid.IntRange(-1, 20).Draw(r, "last"), quote))
 		if err != nil {
 			return
 		}
 		location := anchored.Location
 		again, err := change.Anchor(t.Context(), location)
-		if err != nil || again.Moved || again.Location != location || location.Quote != strings.Join(real[location.StartLine-1:location.EndLine], "\n") {
+		if err != nil || again.Moved || again.Location != location || location.Quote != strings.Join(actual[location.StartLine-1:location.EndLine], "\n") {
 			r.Fatalf("%+v anchors again as %+v, %v", location, again, err)
 		}
 	})

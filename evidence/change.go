@@ -130,12 +130,12 @@ func (c *Change) choose(ctx context.Context, deltas []git.Delta) (files []*pendi
 
 func readHunks(deltas []git.Delta, files []*pending, patch *git.Patch) error {
 	size := 0
-	for _, delta := range deltas {
-		hunks, err := patch.Next(delta)
+	for ; len(files) > 0; deltas = deltas[1:] {
+		hunks, err := patch.Next(deltas[0])
 		if err != nil {
 			return err
 		}
-		if len(files) == 0 || files[0].Delta != delta {
+		if files[0].Delta != deltas[0] {
 			continue
 		}
 		if files[0].excluded == "" {

@@ -95,8 +95,8 @@ type content struct {
 func inspect(blob git.Blob, inSnapshot bool) content {
 	c := content{present: true, empty: blob.Size == 0, binary: blob.Binary(), filtered: blob.Filtered()}
 	size := blob.Size
-	if real, withheld, isStandIn := blob.StandIn(); isStandIn && inSnapshot {
-		size, c.withheld = real, withheld
+	if actual, withheld, isStandIn := blob.StandIn(); isStandIn && inSnapshot {
+		size, c.withheld = actual, withheld
 	}
 	c.oversized = size > git.MaxBlobSize
 	c.garbled = !c.binary && !c.oversized && !utf8.ValidString(blob.Text)

@@ -39,8 +39,8 @@ func rootedPaths(repo *git.Repo, given []string) ([]string, error) {
 
 // belowWorkTree is an absolute path as seen from the top of the work tree. It starts with .. where it is outside.
 func belowWorkTree(repo *git.Repo, name string) string {
-	if real, err := filepath.EvalSymlinks(name); err == nil {
-		name = real
+	if resolved, err := filepath.EvalSymlinks(name); err == nil {
+		name = resolved
 	}
 	relative, err := filepath.Rel(repo.WorkTree, name)
 	if err != nil {

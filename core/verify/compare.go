@@ -12,15 +12,15 @@ import (
 )
 
 // compare adds a fault for each place, at or below pointer, where stated differs from what source says.
-func (c *checking) compare(pointer string, stated, real any, source string) {
-	differ(&c.Faults, pointer, page.Marshal(stated), page.Marshal(real), source)
+func (c *checking) compare(pointer string, stated, actual any, source string) {
+	differ(&c.Faults, pointer, page.Marshal(stated), page.Marshal(actual), source)
 }
 
-func differ(faults *input.Faults, pointer string, stated, real json.RawMessage, source string) {
-	if bytes.Equal(stated, real) || isEmpty(stated) && isEmpty(real) {
+func differ(faults *input.Faults, pointer string, stated, actual json.RawMessage, source string) {
+	if bytes.Equal(stated, actual) || isEmpty(stated) && isEmpty(actual) {
 		return
 	}
-	if a, b, areObjects := both[map[string]json.RawMessage](stated, real); areObjects && a != nil && b != nil {
+	if a, b, areObjects := both[map[string]json.RawMessage](stated, actual); areObjects && a != nil && b != nil {
 		keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
 		slices.Sort(keys)
 		for _, key := range slices.Compact(keys) {
@@ -28,11 +28,11 @@ func differ(faults *input.Faults, pointer string, stated, real json.RawMessage, 
 		}
 		return
 	}
-	a, b, areLists := both[[]json.RawMessage](stated, real)
+	a, b, areLists := both[[]json.RawMessage](stated, actual)
 	switch {
-	case !areLists && digest.JSON(stated) == digest.JSON(real): // Only spelt otherwise, as 1.0 is for 1.
+	case !areLists && digest.JSON(stated) == digest.JSON(actual): // Only spelt otherwise, as 1.0 is for 1.
 	case !areLists:
-		faults.Add(pointer, "is %s, but %s %s", show(stated), source, show(real))
+		faults.Add(pointer, "is %s, but %s %s", show(stated), source, show(actual))
 	case len(a) == len(b):
 		for i := range a {
 			differ(faults, input.Pointer(pointer, i), a[i], b[i], source)

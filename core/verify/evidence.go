@@ -17,28 +17,28 @@ const gitSays = "git gives"
 
 // checkPinned holds a context that was pinned with git against the same change, pinned again.
 func (c *checking) checkPinned(ctx context.Context) {
-	stated, real, at := c.file.Context, c.material.Context, c.file.contextAt
+	stated, actual, at := c.file.Context, c.material.Context, c.file.contextAt
 	c.prove(func() string {
 		if c.file.Change != nil {
-			c.compare("/change/diff_sha256", c.file.Change.DiffSHA256, real.DiffSHA256, gitSays)
+			c.compare("/change/diff_sha256", c.file.Change.DiffSHA256, actual.DiffSHA256, gitSays)
 		}
-		c.compare(at+"/repository", stated.Repository, real.Repository, "/change has")
-		c.compare(at+"/base_sha", stated.BaseSHA, real.BaseSHA, "/change has")
-		c.compare(at+"/head_sha", stated.HeadSHA, real.HeadSHA, "/change has")
-		c.compare(at+"/diff_sha256", stated.DiffSHA256, real.DiffSHA256, gitSays)
-		c.compare(at+"/diff_hunks", stated.Hunks, real.Hunks, gitSays)
-		return fmt.Sprintf("The diff's digest and its %s are git's.", terminal.Count(len(real.Hunks), "reviewable hunk"))
+		c.compare(at+"/repository", stated.Repository, actual.Repository, "/change has")
+		c.compare(at+"/base_sha", stated.BaseSHA, actual.BaseSHA, "/change has")
+		c.compare(at+"/head_sha", stated.HeadSHA, actual.HeadSHA, "/change has")
+		c.compare(at+"/diff_sha256", stated.DiffSHA256, actual.DiffSHA256, gitSays)
+		c.compare(at+"/diff_hunks", stated.Hunks, actual.Hunks, gitSays)
+		return fmt.Sprintf("The diff's digest and its %s are git's.", terminal.Count(len(actual.Hunks), "reviewable hunk"))
 	})
 	c.prove(func() string {
 		if c.file.Change != nil {
 			c.compare("/change/files", c.file.Change.Files, c.change.Files, gitSays)
 		}
-		c.compare(at+"/changed_files", stated.ChangedFiles, real.ChangedFiles, gitSays)
-		return fmt.Sprintf("The list of %s is complete, and each exclusion follows from the base.", terminal.Count(len(real.ChangedFiles), "changed path"))
+		c.compare(at+"/changed_files", stated.ChangedFiles, actual.ChangedFiles, gitSays)
+		return fmt.Sprintf("The list of %s is complete, and each exclusion follows from the base.", terminal.Count(len(actual.ChangedFiles), "changed path"))
 	})
 	c.prove(func() string {
-		c.compare(at+"/evidence_packet_sha256", stated.PacketSHA256, real.PacketSHA256, "the hunks and requirements give")
-		c.requireRegistered(real.Registry)
+		c.compare(at+"/evidence_packet_sha256", stated.PacketSHA256, actual.PacketSHA256, "the hunks and requirements give")
+		c.requireRegistered(actual.Registry)
 		refs, fromGit := []string{}, 0
 		for i, record := range stated.Registry {
 			if refs = append(refs, record.Ref); c.checkRecord(ctx, input.Pointer(at, "evidence_registry", i), record) {
@@ -88,12 +88,12 @@ func (c *checking) checkRecord(ctx context.Context, at string, stated evidence.R
 			return false
 		}
 	}
-	real, err := c.material.Record(ctx, stated.Ref)
+	actual, err := c.material.Record(ctx, stated.Ref)
 	if scheme == "req" {
-		real.SHA256 = stated.SHA256
+		actual.SHA256 = stated.SHA256
 	}
 	if c.ok(at+"/evidence_ref", err) {
-		c.compare(at, stated, real, source)
+		c.compare(at, stated, actual, source)
 	}
 	return source == gitSays
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"strconv"
 	"strings"
+	"sync"
 
 	"github.com/qa-orch/qa-orch/core/terminal"
 	"github.com/qa-orch/qa-orch/evidence"
@@ -78,24 +79,25 @@ func (c *checking) checkSection(ctx context.Context, at string, section pack.Sec
 	if !c.ok(at, err) {
 		return
 	}
+	head := sync.OnceValues(func() (*evidence.Source, error) { return c.change.Read(ctx, report.Head, section.Path) })
 	for i, r := range rows {
 		line := shownLine{section.Path, r.sign, r.number}
-		real, found := changed[line]
+		actual, found := changed[line]
 		switch r.sign {
 		case '~':
-			real, found = r.text, c.holdsText(ctx, section.Path, r.text)
+			actual, found = r.text, c.holdsText(ctx, section.Path, r.text)
 		case ' ':
-			source, err := c.change.Read(ctx, report.Head, section.Path)
+			source, err := head()
 			if !c.ok(at, err) {
 				return
 			}
 			if found = r.number <= len(source.Lines()); found {
-				real = strings.TrimSuffix(source.Lines()[r.number-1], "\n")
+				actual = strings.TrimSuffix(source.Lines()[r.number-1], "\n")
 			}
 		}
 		// A section's last line may go on in the next.
-		if !found || r.text != real && (i < len(rows)-1 || !strings.HasPrefix(real, r.text)) {
-			c.Faults.Add(at, "shows line %d%c of %s as %.160q, but git has %.160q", r.number, r.sign, section.Path, r.text, real)
+		if !found || r.text != actual && (i < len(rows)-1 || !strings.HasPrefix(actual, r.text)) {
+			c.Faults.Add(at, "shows line %d%c of %s as %.160q, but git has %.160q", r.number, r.sign, section.Path, r.text, actual)
 			return
 		}
 		if r.sign != '~' {

@@ -25,11 +25,11 @@ func (c *checking) checkReview(ctx context.Context) {
 	if r.DecidedBy != "" || len(r.Decisions) > 0 || r.Outcome == review.Completed {
 		session.Final = &final
 	}
-	real := c.material.Assemble(session)
+	actual := c.material.Assemble(session)
 	c.prove(func() string { return c.checkCitations(ctx, final) })
-	c.prove(func() string { return c.checkCoverage(session, real) })
-	c.prove(func() string { return c.checkLedger(session, real) })
-	c.prove(func() string { return c.checkFindings(ctx, real) })
+	c.prove(func() string { return c.checkCoverage(session, actual) })
+	c.prove(func() string { return c.checkLedger(session, actual) })
+	c.prove(func() string { return c.checkFindings(ctx, actual) })
 }
 
 // checkCitations vets the reports as the server did when it took them.
@@ -73,7 +73,7 @@ func (c *checking) checkQuote(ctx context.Context, at string, stated report.Loca
 	}
 }
 
-func (c *checking) checkCoverage(session workflow.Session, real *review.Review) string {
+func (c *checking) checkCoverage(session workflow.Session, actual *review.Review) string {
 	route := slices.Concat(c.file.Groups...)
 	// Which hunks were served is not in the file, and the size limits are on a report's parts.
 	fresh := workflow.Session{Terms: session.Terms}.Serve(session.AllHunks())
@@ -84,12 +84,12 @@ func (c *checking) checkCoverage(session workflow.Session, real *review.Review) 
 		}
 		c.Faults = append(c.Faults, fresh.CheckReport(outline(r)).Under(at)...)
 	}
-	c.compare("/coverage", c.file.Coverage, real.Coverage, reportsSay)
-	if reason := c.objection(session, real.Coverage); reason != "" {
+	c.compare("/coverage", c.file.Coverage, actual.Coverage, reportsSay)
+	if reason := c.objection(session, actual.Coverage); reason != "" {
 		c.Faults.Add("/outcome", "is %s, but %s", c.file.Outcome, reason)
 	}
 	return fmt.Sprintf("The reports attest %d of %s, and the outcome %s is allowed.",
-		real.Coverage.AttestedHunks, terminal.Count(real.Coverage.ReviewableHunks, "hunk"), c.file.Outcome)
+		actual.Coverage.AttestedHunks, terminal.Count(actual.Coverage.ReviewableHunks, "hunk"), c.file.Outcome)
 }
 
 // outline is a report without its prose: its attestation, and which candidates it has.
@@ -133,10 +133,10 @@ func (c *checking) objection(session workflow.Session, coverage review.Coverage)
 	return ""
 }
 
-func (c *checking) checkLedger(session workflow.Session, real *review.Review) string {
-	c.compare("/criterion_coverage", c.file.Criteria, real.Criteria, "the requirements give")
-	c.requireNotes("/coverage_gaps", c.file.CoverageGaps, real.CoverageGaps)
-	c.requireNotes("/unverified", c.file.Unverified, real.Unverified)
+func (c *checking) checkLedger(session workflow.Session, actual *review.Review) string {
+	c.compare("/criterion_coverage", c.file.Criteria, actual.Criteria, "the requirements give")
+	c.requireNotes("/coverage_gaps", c.file.CoverageGaps, actual.CoverageGaps)
+	c.requireNotes("/unverified", c.file.Unverified, actual.Unverified)
 	if session.Final == nil {
 		return ""
 	}
@@ -175,12 +175,12 @@ func (c *checking) requireNotes(at string, stated, carried []report.Note) {
 	}
 }
 
-func (c *checking) checkFindings(ctx context.Context, real *review.Review) string {
+func (c *checking) checkFindings(ctx context.Context, actual *review.Review) string {
 	const source = "the decisions and the base's dismissals give"
-	c.compare("/findings", c.unlabelled(c.file.Findings), real.Findings, source)
-	c.compare("/dismissed_findings", c.unlabelled(c.file.DismissedFindings), real.DismissedFindings, source)
-	c.compare("/signals", c.file.Signals, real.Signals, "the code and the base's dismissals give")
-	c.compare("/dismissed_signals", c.file.DismissedSignals, real.DismissedSignals, "the code and the base's dismissals give")
+	c.compare("/findings", c.unlabelled(c.file.Findings), actual.Findings, source)
+	c.compare("/dismissed_findings", c.unlabelled(c.file.DismissedFindings), actual.DismissedFindings, source)
+	c.compare("/signals", c.file.Signals, actual.Signals, "the code and the base's dismissals give")
+	c.compare("/dismissed_signals", c.file.DismissedSignals, actual.DismissedSignals, "the code and the base's dismissals give")
 	for i, finding := range c.file.Resolved {
 		at := input.Pointer("/resolved_findings", i)
 		for _, location := range finding.Locations[:min(len(finding.Locations), 1)] {
@@ -190,7 +190,7 @@ func (c *checking) checkFindings(ctx context.Context, real *review.Review) strin
 		}
 	}
 	return fmt.Sprintf("The decisions give %s, and the base's settings dismiss %d.",
-		terminal.Count(len(real.Findings)+len(real.DismissedFindings), "finding"), len(real.DismissedFindings))
+		terminal.Count(len(actual.Findings)+len(actual.DismissedFindings), "finding"), len(actual.DismissedFindings))
 }
 
 // unlabelled drops the labels that only the earlier review could confirm.

@@ -247,14 +247,14 @@ func TestAPacket(t *testing.T) {
 	f := newFixture(t)
 	packed := must(f.service.Pack(t.Context(), f.request(), "", pack.DefaultSliceBytes))
 	f.wantVerified(packed)
-	edit := func(old, new string) func(*core.Packed) {
+	edit := func(old, forged string) func(*core.Packed) {
 		return func(p *core.Packed) {
 			p.Slices = []core.PackedSlice{{Packet: &pack.Packet{}}}
 			for _, slice := range packed.Slices { // The edited section goes first, so that its pointer is known.
 				for _, section := range slice.Sections {
 					at := len(p.Slices[0].Sections)
 					if strings.Contains(section.Text, old) {
-						section.Text, at = strings.Replace(section.Text, old, new, 1), 0
+						section.Text, at = strings.Replace(section.Text, old, forged, 1), 0
 					}
 					p.Slices[0].Sections = slices.Insert(p.Slices[0].Sections, at, section)
 				}

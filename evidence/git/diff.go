@@ -41,20 +41,28 @@ type Patch struct {
 }
 
 // Diff compares two commits. read gets the changed paths while git is still working on their hunks,
-// and takes those from patch by calling Next for each delta in order.
+// and takes those from patch by calling Next for each delta in order, as far as it needs them.
 func (o *Objects) Diff(ctx context.Context, base, head string, read func(deltas []Delta, patch *Patch) error) error {
-	return o.git.stream(ctx, nil, func(stdout *bufio.Reader) error {
+	errEnough := errors.New("the rest of the diff is not needed")
+	err := o.git.stream(ctx, nil, func(stdout *bufio.Reader) error {
 		deltas, err := readDeltas(stdout)
 		if err == nil {
 			err = read(deltas, &Patch{stdout: stdout})
 		}
-		if err == nil {
-			_, err = stdout.WriteTo(io.Discard)
+		if err != nil {
+			return err
 		}
-		return err
+		if more, _ := stdout.Peek(1); len(more) > 0 {
+			return errEnough
+		}
+		return nil
 	}, "diff-tree", "-r", "-z", "--raw", "--patch", "--no-abbrev", "--full-index", "-U3", "--inter-hunk-context=0",
 		"--diff-algorithm=myers", "--indent-heuristic", "-M50%", "-l1000",
 		"--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none", base, head)
+	if errors.Is(err, errEnough) {
+		return nil
+	}
+	return err
 }
 
 // Deltas lists the paths that differ between two commits. It reads no blob, and so finds no renames.

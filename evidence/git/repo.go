@@ -66,14 +66,14 @@ func Open(ctx context.Context, dir string) (*Repo, error) {
 }
 
 func realFolder(dir string) (string, error) {
-	real, err := filepath.Abs(dir)
+	resolved, err := filepath.Abs(dir)
 	if err == nil {
-		real, err = filepath.EvalSymlinks(real)
+		resolved, err = filepath.EvalSymlinks(resolved)
 	}
-	if info, statErr := os.Stat(real); err != nil || statErr != nil || !info.IsDir() {
+	if info, statErr := os.Stat(resolved); err != nil || statErr != nil || !info.IsDir() {
 		return "", input.Errorf("%s is not a folder; give a folder inside a git repository", dir)
 	}
-	return real, nil
+	return resolved, nil
 }
 
 func (r *Repo) locate(ctx context.Context, finder runner) error {
