@@ -15,11 +15,11 @@ import (
 )
 
 func TestALargeFileIsAuditedNearTheFocus(t *testing.T) {
-	text := "def helper():\n    assert ready()\n"
+	var tests strings.Builder
 	for i := range 600 {
-		text += fmt.Sprintf("\ndef test_%d():\n    run(%d)\n", i, i)
+		fmt.Fprintf(&tests, "\ndef test_%d():\n    run(%d)\n", i, i)
 	}
-	text += "\ndef test_helped():\n    helper()\n"
+	text := "def helper():\n    assert ready()\n" + tests.String() + "\ndef test_helped():\n    helper()\n"
 	outline := syntax.Parse("test_a.py", text, syntax.Options{Tests: true, Focus: syntax.Spans{{Start: 1802, End: 1805}}})
 	if outline.Unparsed == syntax.NoCgo {
 		t.Skip("tree-sitter needs cgo")

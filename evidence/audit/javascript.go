@@ -58,12 +58,12 @@ func scriptRule(f *file, call syntax.Call) string {
 // isScriptAssertion knows the checks of AVA, tap, node:test, Cypress and Testing Library, and a callback that is handed on.
 func isScriptAssertion(text string, offset int, word string) bool {
 	after := text[offset+len(word):]
-	switch {
-	case word == "t":
+	switch word {
+	case "t":
 		return strings.HasPrefix(after, ".") || strings.HasSuffix(text[:offset], "(") && strings.HasPrefix(after, ",")
-	case word == "cy":
+	case "cy":
 		return true
-	case word == "done":
+	case "done":
 		return strings.HasPrefix(after, "(") && !strings.HasPrefix(after, "()") || strings.HasSuffix(text[:offset], ", ") || strings.HasSuffix(text[:offset], "end(")
 	}
 	return slices.ContainsFunc([]string{"getBy", "getAllBy", "findBy", "findAllBy", "waitFor"}, func(prefix string) bool {

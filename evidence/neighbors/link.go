@@ -25,31 +25,39 @@ const (
 // rareLength is the length from which a method is unlikely to be a library's as well, as WriteString is.
 const rareLength = 12
 
+// narrow keeps a common name from flooding the result: it counts only in the file's folder, or else in the file.
+func narrow(all []place, home *file, limit int) []place {
+	for _, key := range []func(*file) string{folderOf, pathOf} {
+		if len(all) > limit {
+			start, end := within(all, key, home)
+			all = all[start:end]
+		}
+	}
+	return all[:min(len(all), limit)]
+}
+
 // sample returns all uses of a name, or of a common name those near the file and then the first few others.
 func sample(all []place, home *file) []place {
+	if len(all) <= maxUses {
+		return all
+	}
+	start, end := within(all, folderOf, home)
 	near := slices.Clip(narrow(all, home, maxUses))
-	for _, other := range all {
-		if len(near) >= min(len(all), maxUses) {
-			break
-		}
-		if other.folder != home.folder {
-			near = append(near, other)
-		}
+	for _, others := range [][]place{all[:start], all[end:]} {
+		near = append(near, others[:min(len(others), maxUses-len(near))]...)
 	}
 	return near
 }
 
-// narrow keeps a common name from flooding the result: it counts only in the file's folder, or else in the file.
-func narrow(all []place, home *file, limit int) []place {
-	for _, key := range []func(*file) string{func(f *file) string { return f.folder }, func(f *file) string { return f.path }} {
-		if len(all) <= limit {
-			break
-		}
-		start, _ := slices.BinarySearchFunc(all, key(home), func(p place, want string) int { return cmp.Compare(key(p.file), want) })
-		end, _ := slices.BinarySearchFunc(all, key(home)+"\x00", func(p place, want string) int { return cmp.Compare(key(p.file), want) })
-		all = all[start:end]
-	}
-	return all[:min(len(all), limit)]
+func folderOf(f *file) string { return f.folder }
+func pathOf(f *file) string   { return f.path }
+
+// within finds the places that have the same key as home, among places that are in its order.
+func within(all []place, key func(*file) string, home *file) (start, end int) {
+	compare := func(p place, want string) int { return cmp.Compare(key(p.file), want) }
+	start, _ = slices.BinarySearchFunc(all, key(home), compare)
+	end, _ = slices.BinarySearchFunc(all, key(home)+"\x00", compare)
+	return start, end
 }
 
 // linkOf judges a use against one definition. rivals counts the name's other definitions.

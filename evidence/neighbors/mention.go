@@ -37,7 +37,7 @@ const (
 func mentions(dialect syntax.Dialect, text string, wanted func(name string, offset int) bool) iter.Seq[mention] {
 	return func(yield func(mention) bool) {
 		var previous, owner string
-		line, lineStart, lineEnd := 0, 0, 0
+		var line lineCursor
 		for offset, word := range dialect.Words(text) {
 			if isUpper(word[0]) && opensType(previous) {
 				owner = word
@@ -46,23 +46,30 @@ func mentions(dialect syntax.Dialect, text string, wanted func(name string, offs
 			if len(word) < 2 || !wanted(word, offset) {
 				continue
 			}
-			for lineEnd <= offset {
-				line, lineStart, lineEnd = line+1, lineEnd, len(text)
-				if length := strings.IndexByte(text[lineStart:], '\n'); length >= 0 {
-					lineEnd = lineStart + length + 1
-				}
-			}
-			if lineEnd-lineStart > maxLineBytes {
+			if line.advance(text, offset); line.end-line.start > maxLineBytes {
 				continue
 			}
-			found := classify(dialect.Family, text[lineStart:offset], word, strings.TrimRight(text[offset+len(word):lineEnd], " \t\r\n"))
-			if found.use == defines && dialect.Family != "go" && syntax.Indent(text[lineStart:]) > 0 && owner != word {
+			found := classify(dialect.Family, text[line.start:offset], word, strings.TrimRight(text[offset+len(word):line.end], " \t\r\n"))
+			if found.use == defines && dialect.Family != "go" && syntax.Indent(text[line.start:]) > 0 && owner != word {
 				found.owner = owner
 			}
-			found.line = line
+			found.line = line.number
 			if found.use != labels && !yield(found) {
 				return
 			}
+		}
+	}
+}
+
+// lineCursor is a line of a text, by its number and its offsets.
+type lineCursor struct{ number, start, end int }
+
+// advance moves on to the line that holds offset.
+func (l *lineCursor) advance(text string, offset int) {
+	for l.end <= offset {
+		l.number, l.start, l.end = l.number+1, l.end, len(text)
+		if length := strings.IndexByte(text[l.start:], '\n'); length >= 0 {
+			l.end = l.start + length + 1
 		}
 	}
 }

@@ -2,8 +2,8 @@ package pack
 
 import (
 	"cmp"
+	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
@@ -63,8 +63,10 @@ func (d Declaration) Context() (evidence.Context, error) {
 		faults.Add("/diff", "is missing; give the unified diff, or else diff_sha256 and changed_files")
 	}
 	var mandatory []evidence.Record
+	listed := map[string]bool{}
 	for _, record := range c.Registry {
-		if !slices.Contains(c.EvidenceRefs, record.Ref) {
+		if !listed[record.Ref] { // Validate reports a repeat, at its record.
+			listed[record.Ref] = true
 			c.EvidenceRefs = append(c.EvidenceRefs, record.Ref)
 		}
 		if record.Kind == evidence.DiffRecord || record.Kind == evidence.RequirementRecord {
@@ -111,7 +113,7 @@ func (d DeclaredRecord) record(head, pointer string, faults *input.Faults) evide
 func readDiff(text string, c *evidence.Context, faults *input.Faults) {
 	files, _, err := gitdiff.Parse(strings.NewReader(text))
 	if err != nil || len(files) == 0 {
-		faults.Add("/diff", "is not a unified diff (%v); give the output of git diff", cmp.Or(err, error(input.Errorf("it names no file"))))
+		faults.Add("/diff", "is not a unified diff (%v); give the output of git diff", cmp.Or(err, errors.New("it names no file")))
 		return
 	}
 	c.DiffSHA256, c.Hunks = digest.Bytes(text), []evidence.Hunk{}

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/audit"
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -129,26 +130,33 @@ func (f *filling) list(kind Kind, title string, lines []string, limit int) int {
 	return count
 }
 
-// addAudit lists the weak spots of the slice's test files, beginning with those on lines that are shown.
+// addAudit lists the weak spots of the slice's test files, beginning with those on lines that it shows.
 func (f *filling) addAudit() {
 	var shown, others []string
-	for _, path := range f.slice.Paths {
-		if f.slice.plan.files[path].partlyAudited {
+	for i, path := range f.slice.Paths {
+		l := f.slice.plan.files[path]
+		beginsHere := i > 0 || f.slice.pieces[0].bond < sameFile
+		if l.partlyAudited && beginsHere {
 			f.omit(path, "the audit of the other tests in "+path, "far from the change")
 		}
-		for _, signal := range f.slice.plan.files[path].signals {
-			line := oneLine(fmt.Sprintf("%s:%d %s: %s", path, signal.Line, signal.RuleID, signal.Message))
-			if f.HoldsLocation(report.Location{Path: path, StartLine: signal.Line}) {
-				shown = append(shown, line)
-			} else {
-				others = append(others, line+" (outside the change)")
+		held := f.lines[version{report.Head, path}]
+		for _, signal := range l.signals {
+			if line := (syntax.Span{Start: signal.Line, End: signal.Line}); held.Has(line) {
+				shown = append(shown, describeSignal(signal))
+			} else if beginsHere && !l.Shown.Has(line) {
+				others = append(others, describeSignal(signal)+" (outside the change)")
 			}
 		}
 	}
-	lines := append(shown, others...)
-	if listed := f.list(Note, "test audit (leads, not findings)", lines, min(f.left/3, maxAuditBytes*f.slice.budget/f.slice.plan.options.SliceBytes)); listed < len(lines) {
+	lines := slices.Concat(shown, others)
+	limit := min(f.left/3, maxAuditBytes*(f.slice.budget/f.slice.plan.options.SliceBytes))
+	if listed := f.list(Note, "test audit (leads, not findings)", lines, limit); listed < len(lines) {
 		f.omit("", fmt.Sprintf("%d more leads of the test audit", len(lines)-listed), noRoom)
 	}
+}
+
+func describeSignal(signal audit.Signal) string {
+	return oneLine(fmt.Sprintf("%s:%d %s: %s", signal.Path, signal.Line, signal.RuleID, signal.Message))
 }
 
 // declareGaps declares what is missing from the slice's own files.

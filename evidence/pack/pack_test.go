@@ -48,12 +48,12 @@ func build(t testing.TB, change *evidence.Change, options pack.Options) *pack.Pl
 
 // goFile has functions of twelve lines each. Those that are edited differ in their middle.
 func goFile(name string, functions int, edited func(int) bool) string {
-	text := "package p\n"
+	var text strings.Builder
 	for i := range functions {
 		steps := strings.Repeat("\tn++\n", 4)
-		text += fmt.Sprintf("\nfunc %s%d(n int) {\n%s\tprintln(%t, %d)\n%s}\n", name, i, steps, edited(i), i, steps)
+		fmt.Fprintf(&text, "\nfunc %s%d(n int) {\n%s\tprintln(%t, %d)\n%s}\n", name, i, steps, edited(i), i, steps)
 	}
-	return text
+	return "package p\n" + text.String()
 }
 
 func none(int) bool { return false }

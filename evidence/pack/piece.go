@@ -169,7 +169,7 @@ func extend(span *syntax.Span, line int) {
 // rowLength is how much of a line goes behind one gutter. A row ends at limit, and after any character
 // that a reader may take for a line break, so that what follows cannot pose as a line of the tool's.
 func rowLength(text string, limit int) int {
-	for i := 0; i < len(text); i++ {
+	for i := range len(text) {
 		c := text[i]
 		if i >= limit-utf8.UTFMax && len(text) > limit && (utf8.RuneStart(c) || i == limit) {
 			return i

@@ -54,7 +54,7 @@ func WholeHunks(parts []Part) []int {
 func (p *Plan) cut(files []evidence.File, layouts []*layout, room int) {
 	var pieces []piece
 	for i, l := range layouts {
-		if i > 0 {
+		if l.pieces[0].bond = 0; i > 0 {
 			l.pieces[0].bond = kinship(layouts[i-1].File.Path, l.File.Path)
 		}
 		pieces = append(pieces, l.pieces...)

@@ -52,6 +52,7 @@ import "C"
 
 import (
 	"iter"
+	"slices"
 	"sync"
 	"unsafe"
 
@@ -71,8 +72,8 @@ func flatten(tree *sitter.Tree) node {
 	defer cursor.Close()
 	nodes := make(node, tree.RootNode().DescendantCount())
 	nodes = nodes[:C.copy_nodes(unsafe.Pointer(cursor), &nodes[0])] // A TreeCursor holds only the C cursor.
-	for i := len(nodes) - 1; i >= 0; i-- {
-		for next := i + 1; next < len(nodes) && nodes[next].depth > nodes[i].depth; next += int(nodes[next].size) {
+	for i, parent := range slices.Backward(nodes) {
+		for next := i + 1; next < len(nodes) && nodes[next].depth > parent.depth; next += int(nodes[next].size) {
 			nodes[i].size += nodes[next].size
 		}
 	}

@@ -60,14 +60,16 @@ const (
 
 // Symbol is a declaration. Its span takes in its decorators and the comment above it.
 type Symbol struct {
-	Name string `json:"name"`
+	Name string
 	// Owner is the type whose member the symbol is.
-	Owner string `json:"owner,omitempty"`
-	Kind  Kind   `json:"kind"`
+	Owner string
+	Kind  Kind
 	Span
 	// Line is where the name stands.
-	Line int    `json:"-"`
-	Body string `json:"-"`
+	Line int
+	Body string
+	// parent is the index of the symbol around this one, or -1.
+	parent int
 }
 
 // FullName is the name after its owner's.
@@ -110,10 +112,22 @@ func Parse(path, text string, options Options) Outline {
 	case len(text) > maxParsedBytes:
 		return Outline{Unparsed: TooLarge}
 	case name == "go":
-		return parseGo(text, options.Tests)
+		return parseGo(text, options.Tests).linked()
 	default:
-		return parseTree(name, path, text, options)
+		return parseTree(name, path, text, options).linked()
 	}
+}
+
+func (o Outline) linked() Outline {
+	slices.SortStableFunc(o.Symbols, func(a, b Symbol) int { return cmp.Compare(a.Start, b.Start) })
+	for i := range o.Symbols {
+		parent := i - 1
+		for parent >= 0 && o.Symbols[parent].End < o.Symbols[i].End {
+			parent = o.Symbols[parent].parent
+		}
+		o.Symbols[i].parent = parent
+	}
+	return o
 }
 
 // Enclosing returns the symbols that a reader of these lines should see whole: the functions that
@@ -122,10 +136,15 @@ func (o Outline) Enclosing(lines Span) []Symbol {
 	end, _ := slices.BinarySearchFunc(o.Symbols, lines.End+1, func(s Symbol, line int) int { return cmp.Compare(s.Start, line) })
 	var found []Symbol
 	explained := false // One of those found holds all of the lines.
-	for _, symbol := range slices.Backward(o.Symbols[:end]) {
+	for i := end - 1; i >= 0; i-- {
+		symbol := o.Symbols[i]
+		if symbol.End < lines.Start {
+			i = symbol.parent + 1 // All that lie between end earlier still.
+			continue
+		}
 		wanted := symbol.runs() && (!explained || symbol.Len() <= longFunction) ||
 			!explained && symbol.Kind != Group && symbol.Len() <= longType
-		if !wanted || !symbol.Overlaps(lines) {
+		if !wanted {
 			continue
 		}
 		for symbol.runs() && len(found) > 0 && symbol.Contains(found[len(found)-1].Span) {

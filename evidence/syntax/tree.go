@@ -4,7 +4,6 @@ package syntax
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -28,7 +27,6 @@ func parseTree(language, path, text string, options Options) Outline {
 		return Outline{Unparsed: Broken}
 	}
 	w.visitChildren(root, scope{})
-	slices.SortStableFunc(w.outline.Symbols, func(a, b Symbol) int { return cmp.Compare(a.Start, b.Start) })
 	return w.outline
 }
 

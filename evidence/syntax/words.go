@@ -44,28 +44,38 @@ func (d Dialect) Words(text string) iter.Seq2[int, string] {
 			switch c := text[i]; {
 			case IsWordByte(c):
 				start := i
-				for i++; i < len(text) && IsWordByte(text[i]); {
-					i++
-				}
-				if d.Family == "ruby" && i < len(text) && (text[i] == '?' || text[i] == '!') && !strings.HasPrefix(text[i+1:], "=") {
-					i++
-				}
+				i += d.wordLength(text[i:])
 				if previous = text[start:i]; c > '9' && !yield(start, previous) {
 					return
 				}
 			case c == '/' || c == '#':
 				i += max(d.commentLength(text[i:]), 1)
 			case (c == '"' || c == '\'' || c == '`') && strings.IndexByte(d.quotes, c) >= 0:
-				length := stringLength(text[i:])
-				if d.Family == "javascript" && (previous == "from" || previous == "require" || previous == "import") || previous == "require_relative" {
-					length = 0
+				if d.importsPath(previous) {
+					i++
+				} else {
+					i += max(stringLength(text[i:]), 1)
 				}
-				i += max(length, 1)
 			default:
 				i++
 			}
 		}
 	}
+}
+
+func (d Dialect) wordLength(text string) int {
+	i := 1
+	for i < len(text) && IsWordByte(text[i]) {
+		i++
+	}
+	if i < len(text) && (text[i] == '?' || text[i] == '!') && d.Family == "ruby" && !strings.HasPrefix(text[i+1:], "=") {
+		i++
+	}
+	return i
+}
+
+func (d Dialect) importsPath(keyword string) bool {
+	return d.Family == "javascript" && (keyword == "from" || keyword == "require" || keyword == "import") || keyword == "require_relative"
 }
 
 // Squeeze returns source without its comments, and without white space outside strings.
