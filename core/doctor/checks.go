@@ -92,8 +92,8 @@ func (in installation) store(ctx context.Context) (string, error) {
 	if err := in.Store.Update(ctx, func(tx *store.Tx) error { return tx.Set(key, nil) }); err != nil {
 		return "", err
 	}
-	err := in.Store.View(ctx, func(tx *store.Tx) error { _, err := tx.Get(key); return err })
-	if err != nil {
+	read := func(tx *store.Tx) error { _, err := tx.Get(key); return err }
+	if err := cmp.Or(in.Store.Verify(ctx), in.Store.View(ctx, read)); err != nil {
 		return "", err
 	}
 	dir := in.Settings.DataDir

@@ -3,7 +3,8 @@ package store
 import (
 	"cmp"
 	"context"
-	"fmt"
+	"errors"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -75,6 +76,9 @@ func (db *database) options() badger.Options {
 }
 
 func openBadger(opts badger.Options) (*badger.DB, error) {
+	if lostManifest(opts.Dir) {
+		return nil, damaged(filepath.Dir(opts.Dir), errors.New("its MANIFEST is missing"))
+	}
 	// A kill can leave a log file empty. Each attempt repairs one such file and then reports it as an error.
 	const attempts = 5
 	for attempt := 1; ; attempt++ {
@@ -83,11 +87,18 @@ func openBadger(opts badger.Options) (*badger.DB, error) {
 			return kv, nil
 		}
 		if attempt == attempts || !strings.Contains(err.Error(), "Create a new file") {
-			cause, _, _ := strings.Cut(err.Error(), "\n")
-			return nil, fmt.Errorf("cannot open the store: %s; check the permissions of %s, and if it is damaged, "+
-				"restore it from a backup or move it away to start anew", cause, filepath.Dir(opts.Dir))
+			return nil, damaged(filepath.Dir(opts.Dir), err)
 		}
 	}
+}
+
+// lostManifest finds tables that Badger would take for leftovers, and delete.
+func lostManifest(dir string) bool {
+	if _, err := os.Stat(filepath.Join(dir, badger.ManifestFilename)); !errors.Is(err, fs.ErrNotExist) {
+		return false
+	}
+	tables, _ := fs.Glob(os.DirFS(dir), "*.sst")
+	return len(tables) > 0
 }
 
 func (db *database) begin() *Tx {

@@ -37,7 +37,7 @@ func checkFormat(dir string) (exists bool, err error) {
 	}
 	format, err := strconv.Atoi(strings.TrimSpace(string(text)))
 	if err != nil {
-		return false, fmt.Errorf("%s holds no format number; restore the store from a backup, or move %s away to start anew", path, dir)
+		return false, damaged(dir, fmt.Errorf("%s holds no number", formatFile))
 	}
 	if format > Format {
 		return false, fmt.Errorf("the store in %s has format %d, and this release reads formats up to %d; "+
@@ -60,6 +60,12 @@ func prepareFolder(dir string) error {
 
 func unusable(err error) error {
 	return fmt.Errorf("cannot use the store: %w; set QA_ORCHESTRATOR_DATA_DIR to a folder that you can write to", err)
+}
+
+func damaged(dir string, err error) error {
+	cause, _, _ := strings.Cut(err.Error(), "\n") // Badger appends stack traces.
+	return fmt.Errorf("the store in %s is damaged or unreadable: %s; check its permissions, "+
+		"restore it from a backup, or move it away to start anew", dir, cause)
 }
 
 // checkSpace refuses a write that might not fit. Badger writes through memory maps,

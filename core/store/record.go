@@ -85,7 +85,7 @@ func (tx *Tx) load(key string) ([]byte, error) {
 		value, err = s2.Decode(nil, value)
 	}
 	if err != nil {
-		return nil, fmt.Errorf("the store is damaged: %w; restore %s from a backup", err, tx.dir)
+		return nil, damaged(tx.dir, err)
 	}
 	return value, nil
 }

@@ -119,6 +119,16 @@ func (s *Store) Update(ctx context.Context, write func(*Tx) error) error {
 	return nil
 }
 
+// Verify holds every table against its checksums, which ordinary reads are too brief to do.
+func (s *Store) Verify(ctx context.Context) error {
+	return s.Update(ctx, func(*Tx) error {
+		if err := s.db.kv.VerifyChecksum(); err != nil {
+			return damaged(s.dir, err)
+		}
+		return nil
+	})
+}
+
 // acquire takes writer access with the database open.
 func (s *Store) acquire(ctx context.Context) error {
 	deadline := time.Now().Add(s.waitLimit) // Calls that queue here share one wait; they do not add up.

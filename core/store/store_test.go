@@ -340,6 +340,25 @@ func TestADamagedBlobIsNoticed(t *testing.T) {
 	wantError(t, err, "damaged", "checksum")
 }
 
+func TestDamagedTablesAreNoticedAndKept(t *testing.T) {
+	for cause, damage := range map[string]func(table string) error{
+		"MANIFEST": func(table string) error { return os.Remove(filepath.Join(filepath.Dir(table), "MANIFEST")) },
+		"checksum": func(table string) error {
+			data, _ := os.ReadFile(table)
+			return os.WriteFile(table, bytes.Replace(data, []byte("written"), []byte("spoiled"), 1), 0o600)
+		},
+	} {
+		dir := t.TempDir()
+		s := Open(dir)
+		must(t, errors.Join(set(s, "a", []byte("written")), s.Verify(t.Context()), s.Close()))
+		tables, _ := filepath.Glob(filepath.Join(dir, badgerDir, "*.sst"))
+		must(t, damage(tables[0]))
+		wantError(t, open(t, dir).Verify(t.Context()), "damaged", cause)
+		_, err := os.Stat(tables[0])
+		must(t, err)
+	}
+}
+
 func TestFilesArePrivate(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("Windows has no permission bits")

@@ -1,6 +1,7 @@
 package corpus
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"os"
@@ -70,13 +71,13 @@ func TestMartianScoresEqualThePublishedRows(t *testing.T) {
 		t.Fatal(err)
 	}
 	judge := strings.TrimPrefix(benchmark.Results.Runs[0].Adjudicator, "model-labelled: ")
-	got := "judge\ttool\tprs\ttp\tfp\tfn\tcandidates\tprecision\trecall\tf1\n"
+	got := bytes.NewBufferString("judge\ttool\tprs\ttp\tfp\tfn\tcandidates\tprecision\trecall\tf1\n")
 	for _, s := range benchmark.Score().Configurations {
-		got += fmt.Sprintf("%s\t%s\t%d\t%d\t%d\t%d\t%d\t%.1f\t%.1f\t%.1f\n", judge, s.ConfigurationID, s.Cases,
+		fmt.Fprintf(got, "%s\t%s\t%d\t%d\t%d\t%d\t%d\t%.1f\t%.1f\t%.1f\n", judge, s.ConfigurationID, s.Cases,
 			s.GoldMatched, s.FalsePositives, s.Gold-s.GoldMatched, s.Candidates, *s.GoldPrecision*100, *s.Recall*100, *s.F1*100)
 	}
 	want, _ := os.ReadFile(filepath.Join(source, "expected.tsv"))
-	if diff := cmp.Diff(string(want), got); diff != "" {
+	if diff := cmp.Diff(string(want), got.String()); diff != "" {
 		t.Error(diff)
 	}
 }
