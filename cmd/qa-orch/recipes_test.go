@@ -38,7 +38,7 @@ func TestTheGitHubRecipe(t *testing.T) {
 	r.shell(0, `mv reports "$RUNNER_TEMP"`)
 	r.expressions["needs.test.outputs.exit-code"] = "1"
 	r.githubJob("github.yml", "review", 1, "Record the test run", "Review the change")
-	r.expect(`cat "$GITHUB_STEP_SUMMARY"`, "No model read this change", "**new failure** `TestTotal`", "leftover-debugger")
+	r.expect(`cat "$GITHUB_STEP_SUMMARY"`, "No model read this change", "**new failure** `shop::TestTotal`", "leftover-debugger")
 
 	for _, comments := range []string{"1", "0"} {
 		r.githubJob("github.yml", "review", 0, "Post the review")
