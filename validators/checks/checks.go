@@ -15,11 +15,13 @@ import (
 
 // A check is one kind of lead, with the ways in which it is written in each language.
 type check struct {
-	id       string
-	level    report.Level
-	scope    scope
-	message  string
-	patterns []pattern
+	id      string
+	level   report.Level
+	scope   scope
+	message string
+	// maxWarnings, if set, makes a file's later signals notes. It is for habits, which come in dozens.
+	maxWarnings int
+	patterns    []pattern
 }
 
 // scope says how a check treats test files.

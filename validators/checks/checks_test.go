@@ -186,6 +186,7 @@ func TestLineAndLevel(t *testing.T) {
 		{"a_test.go", "key := \"[masked:github-token]\"\n", report.Head, 1, report.Warning},
 		{".env", "(a credential file)\n", "", 0, report.Error},
 		{".env.development", "(a credential file)\n", "", 0, report.Warning},
+		{"examples/server/.env", "(a credential file)\n", "", 0, report.Warning},
 		{"certs/ca.pem", "(a credential file)\n", "", 0, report.Warning},
 		{"certs/privkey.pem", "(a credential file)\n", "", 0, report.Error},
 		{"testdata/server.key", "(a credential file)\n", "", 0, report.Warning},
@@ -194,6 +195,16 @@ func TestLineAndLevel(t *testing.T) {
 		if len(signals) != 1 || signals[0].Side != tc.side || signals[0].Line != tc.line || signals[0].Level != tc.level {
 			t.Errorf("%s: got %v, want one %s on %s line %d", tc.path, signals, tc.level, tc.side, tc.line)
 		}
+	}
+}
+
+func TestAHabitWarnsThreeTimesInAFile(t *testing.T) {
+	var levels []report.Level
+	for _, signal := range File(change("a.rb", strings.Repeat("save rescue nil\n", 4)), nil) {
+		levels = append(levels, signal.Level)
+	}
+	if want := []report.Level{report.Warning, report.Warning, report.Warning, report.Notice}; !slices.Equal(levels, want) {
+		t.Errorf("got %v, want %v", levels, want)
 	}
 }
 

@@ -10,13 +10,14 @@ import (
 // failureChecks find errors that nobody will see. A handler that explains itself in a comment is taken at its word.
 var failureChecks = []check{
 	{
-		id: "swallowed-error", level: report.Warning, scope: outsideTests,
+		id: "swallowed-error", level: report.Warning, scope: outsideTests, maxWarnings: 3,
 		message: "The error is dropped without a trace. Handle it, pass it on, or say in a comment why it does not matter.",
 		patterns: []pattern{
 			{in: golang, on: "nil {", when: dropsGoError},
 			{in: golang, on: "_ = err", then: `[ \t]*$`, when: isUnexplained},
 			{in: golang, on: "_ = |_ := ", then: fallibleGoCall, when: isUnexplained},
 			{in: golang, on: "_ = strconv.|_ := strconv.", unless: `(?i)match|\[\d\]`, when: isUnexplained, excused: always},
+			{in: golang, on: "_ = ", before: `^\s*`, then: `([\w.]+\.)?(?i:save|persist|insert|update|store|commit)\w*\(`, unless: `tx\.Commit`, when: isUnexplained, excused: always},
 			{in: golang, on: "recover()", before: `(^|\{)\s*(_ = )?`, when: isUnexplained},
 			{in: golang, on: "recover()", then: `(; \w+)? != nil \{\s*\}`, when: isUnexplained},
 			{in: python, on: "except", then: `(\s([^:\n]*[( ])?(Base)?Exception\b[^:\n]*)?:\s*(pass|continue|\.\.\.)[ \t]*$`, when: isUnexplained, excused: isBestEffort},
@@ -30,7 +31,7 @@ var failureChecks = []check{
 		},
 	},
 	{
-		id: "catch-all", level: report.Warning, scope: outsideTests,
+		id: "catch-all", level: report.Warning, scope: outsideTests, maxWarnings: 3,
 		message: "This also catches interrupts and requests to exit, and does not raise them again. Name the errors that you expect.",
 		patterns: []pattern{
 			{in: python, on: "except:", when: keepsEverything},
@@ -66,7 +67,7 @@ func isUnexplained(s *site) bool {
 // isBestEffort recognizes the two usual reasons for an empty handler: it guards cleanup,
 // or it guards an attempt that returns, and what follows is the fallback.
 func isBestEffort(s *site) bool {
-	const cleanup = `(?i)\b(\w*closed?|stop|kill|cancel|abort|terminate|disconnect|shutdown|dispose|quit|unlink|remove|rm(tree|_rf?)?)(\(|\s*$|\s+rescue)`
+	const cleanup = `(?i)\b(\w*closed?|stop|kill|cancel|abort|terminate|disconnect|shutdown|dispose|quit|unlink|remove\w*|rm(tree|_rf?)?)(\(|\s*$| \w)`
 	guarded := s.codeLine(s.line - 1)
 	if before := s.before(); strings.Trim(before, " \t}") != "" {
 		guarded = before

@@ -16,7 +16,7 @@ var injectionChecks = []check{
 		patterns: []pattern{
 			{in: programs, on: "WHERE|AND|OR|SET|VALUES|HAVING|where|values|set", place: inString, when: pastesValueIntoStatement},
 			{in: ruby, on: "where|not|having|find_by|exists?|update_all|delete_by|joins", when: pastesValueIntoCondition},
-			{in: ruby, on: "order|reorder|group|select|pluck", then: `[( ]"[^"\n]*#\{params\b`},
+			{in: ruby, on: "order|reorder|group|select|pluck", then: `[( ]("[^"\n]*#\{)?params\[`},
 			{in: script, on: "whereRaw(|havingRaw(|where(|andWhere(|orWhere(", when: pastesValueIntoCondition},
 			{in: golang, on: "Where(|Having(", when: pastesValueIntoCondition},
 		},

@@ -27,6 +27,6 @@ var rubyChecks = []check{
 	{
 		id: "ruby-open-input", level: report.Warning, scope: outsideTests,
 		message:  "A client chooses the file, address or command that is opened. Map the parameter to a fixed set of targets.",
-		patterns: []pattern{{in: ruby, on: "open|send_file|File.read|IO.read", then: `[( ]("[^"\n]*#\{)?params\[`}},
+		patterns: []pattern{{in: ruby, on: "open|send_file|File.read|IO.read", then: `[( ]("[^"\n]*#\{)?params\[:`}},
 	},
 }

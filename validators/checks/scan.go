@@ -55,6 +55,7 @@ type scanner struct {
 	signals  []report.Signal
 	// reported keeps a check from firing twice on one line.
 	reported map[report.Signal]bool
+	warnings map[*check]int
 	// opposite holds the lines that changed on the other side.
 	opposite func() map[string]bool
 }
@@ -78,7 +79,7 @@ func addedCode(file report.File) []report.Signal {
 
 func scanSide(file report.File, mark byte, opposite iter.Seq[sdk.Line]) []report.Signal {
 	language, syntax := languageOf(&file)
-	sc := scanner{file: &file, language: language, reported: map[report.Signal]bool{}}
+	sc := scanner{file: &file, language: language, reported: map[report.Signal]bool{}, warnings: map[*check]int{}}
 	sc.opposite = sync.OnceValue(func() map[string]bool {
 		lines := map[string]bool{}
 		for line := range opposite {
@@ -144,10 +145,16 @@ func (sc *scanner) report(t trigger, s *site) {
 	if t.pattern.excused != nil && t.pattern.excused(s) || signal.Level == report.Warning && s.isAcknowledged() {
 		signal.Level = report.Notice
 	}
-	if isNew && !sc.reported[signal] {
-		sc.reported[signal] = true
-		sc.signals = append(sc.signals, signal)
+	if !isNew || sc.reported[signal] {
+		return
 	}
+	sc.reported[signal] = true
+	if signal.Level == report.Warning && t.check.maxWarnings > 0 {
+		if sc.warnings[t.check]++; sc.warnings[t.check] > t.check.maxWarnings {
+			signal.Level = report.Notice
+		}
+	}
+	sc.signals = append(sc.signals, signal)
 }
 
 // blame finds the first line of a match that the change wrote, or else its start if the change cut

@@ -23,7 +23,7 @@ var testChecks = []check{
 		},
 	},
 	{
-		id: "skipped-test", level: report.Warning, scope: onlyTests,
+		id: "skipped-test", level: report.Warning, scope: onlyTests, maxWarnings: 3,
 		message: "This test is always skipped, so what it covered is now untested. Fix it or remove it.",
 		patterns: []pattern{
 			{in: script, on: "skip|fixme", before: `(^|[^.\w])(it|test|describe|context|suite)(\.(describe|concurrent|serial))*\.`, then: titled},
@@ -40,7 +40,7 @@ var testChecks = []check{
 		},
 	},
 	{
-		id: "assertion-cannot-fail", level: report.Warning,
+		id: "assertion-cannot-fail", level: report.Warning, maxWarnings: 3,
 		message: "This assertion passes whatever the code does. Make it check the result.",
 		patterns: []pattern{
 			{in: python, on: "assert", when: assertsTuple},

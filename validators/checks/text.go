@@ -52,13 +52,18 @@ func addedCredentials(file report.File) []report.Signal {
 		return nil
 	}
 	signal := credentialFile.signal(&file, "", 0)
-	// The text is withheld, and these often hold nothing secret: a public certificate, or .env.development.
-	name := strings.ToLower(path.Base(file.Path))
-	isVariant := strings.Contains(name, ".env") && name != ".env" && !hasSuffix(name, ".local", ".prod", ".production")
-	if isVariant || hasSuffix(name, ".pem", ".jks", ".keystore") && !strings.Contains(strings.TrimSuffix(name, ".keystore"), "key") {
+	if isOftenPublic(strings.ToLower(file.Path)) {
 		signal.Level = report.Warning
 	}
 	return []report.Signal{signal}
+}
+
+// isOftenPublic has only the path to go by: an example's settings, .env.development, or a certificate.
+func isOftenPublic(file string) bool {
+	folder, name := path.Split(file)
+	isVariant := strings.Contains(name, ".env") && name != ".env" && !contains(name, "local", "prod", "secret")
+	isCertificate := hasSuffix(name, ".pem", ".jks", ".keystore") && !contains(strings.TrimSuffix(name, ".keystore"), "key", "priv")
+	return isVariant || isCertificate || contains(folder, "example", "sample", "demo", "fixture", "template")
 }
 
 func isMarkerLine(s *site) bool {
