@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "6f069030bba1c2d7b64c85a85ac4191fc35e9159654c955b18b75a743e405e33"
+const SHA256 = "be9821d3d053a9379a7cf39da63f747716d70cd8670eb7566662171c4f9051d8"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"
