@@ -6,6 +6,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -132,7 +133,7 @@ func (r *runner) shell(wantCode int, script string, env ...string) string {
 	r.t.Helper()
 	var stderr strings.Builder
 	cmd := exec.Command("bash", "-e", "-c", script)
-	cmd.Dir, cmd.Env, cmd.Stderr = r.dir, append(env, r.env...), &stderr
+	cmd.Dir, cmd.Env, cmd.Stderr = r.dir, slices.Concat(env, r.env), &stderr
 	out, _ := cmd.Output()
 	if code := cmd.ProcessState.ExitCode(); code != wantCode {
 		r.t.Fatalf("exit code %d, want %d, from\n%s\n%s%s", code, wantCode, script, out, &stderr)

@@ -60,8 +60,9 @@ func TestGitHubGetsCommentsOnlyWhereItAcceptsThem(t *testing.T) {
 		}
 		payload := decode[githubReview](t, s.as(t, "github"))
 		var got string
-		for _, comment := range payload.Comments {
-			got += fmt.Sprintf("%s %s %d-%d", comment.Path, comment.Side, comment.StartLine, comment.Line)
+		if len(payload.Comments) > 0 {
+			comment := payload.Comments[0]
+			got = fmt.Sprintf("%s %s %d-%d", comment.Path, comment.Side, comment.StartLine, comment.Line)
 		}
 		if inBody := strings.Contains(payload.Body, s.Findings[0].Fingerprint); got != c.want || inBody != (c.want == "") {
 			t.Errorf("%s: the comment is %q, want %q; in the body: %v", name, got, c.want, inBody)

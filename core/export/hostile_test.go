@@ -46,8 +46,8 @@ func poison(v reflect.Value, attack string) {
 	case reflect.Pointer:
 		poison(v.Elem(), attack)
 	case reflect.Struct:
-		for i := range v.NumField() {
-			poison(v.Field(i), attack)
+		for _, field := range v.Fields() {
+			poison(field, attack)
 		}
 	case reflect.Slice:
 		for i := range v.Len() {
