@@ -1,7 +1,11 @@
 package score
 
 import (
+	"cmp"
 	"fmt"
+	"strings"
+
+	"golang.org/x/text/unicode/norm"
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/input"
@@ -114,9 +118,13 @@ func (r *Results) Check(dataset *Dataset) (faults input.Faults) {
 			gold[c.ID][g.ID] = ""
 		}
 	}
-	runs, slots := idSet{}, idSet{}
+	runs, slots, spellings := idSet{}, idSet{}, map[string]string{}
 	checkSlot := func(at string, slot Slot) bool {
 		slots.add(&faults, at, slot.String())
+		id, folded := slot.ConfigurationID, fold(slot.ConfigurationID)
+		if spellings[folded] = cmp.Or(spellings[folded], id); spellings[folded] != id {
+			faults.Add(at+"/configuration_id", "%+q is nearly %+q; spell one configuration one way, and give two clearly different names", id, spellings[folded])
+		}
 		return cases.expect(&faults, at+"/case_id", slot.CaseID, "a case of the dataset")
 	}
 	for i, run := range r.Runs {
@@ -144,6 +152,9 @@ func (r *Results) Check(dataset *Dataset) (faults input.Faults) {
 	}
 	return faults
 }
+
+// fold removes the differences between ids that are slips of typing, which would split a configuration in two.
+func fold(id string) string { return strings.Trim(strings.ToLower(norm.NFKC.String(id)), " \t.") }
 
 func (r Run) checkFigures(faults *input.Faults, at string) {
 	checkCount(faults, at+"/repetition", &r.Repetition)

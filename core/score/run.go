@@ -115,6 +115,11 @@ func (p Plan) jobs() (jobs []job, err error) {
 	if info, err := os.Stat(p.Repositories); err != nil || !info.IsDir() {
 		return nil, input.Errorf("%s is not a folder; give --repositories the folder that holds the clones", p.Repositories)
 	}
+	var faults input.Faults
+	names := idSet{}
+	for i, reviewer := range p.Reviewers {
+		names.add(&faults, fmt.Sprint("configuration ", i+1), fold(reviewer.ID))
+	}
 	for repetition := range p.Repetitions {
 		for i, c := range cases {
 			for turn := range p.Reviewers {
@@ -123,7 +128,7 @@ func (p Plan) jobs() (jobs []job, err error) {
 			}
 		}
 	}
-	return jobs, nil
+	return jobs, faults.Err()
 }
 
 func (p Plan) cases() (cases []Case, err error) {
@@ -166,9 +171,10 @@ func (p Plan) update(change func(*Results) error) (*Results, error) {
 func (p Plan) checkSettings(results *Results) error {
 	for _, run := range results.Runs {
 		for _, reviewer := range p.Reviewers {
-			if run.ConfigurationID == reviewer.ID && run.SettingsSHA256 != reviewer.Inputs.SettingsSHA256 {
+			if fold(run.ConfigurationID) == fold(reviewer.ID) &&
+				(run.ConfigurationID != reviewer.ID || run.SettingsSHA256 != reviewer.Inputs.SettingsSHA256) {
 				return input.Errorf("%s holds runs of %q with other settings; name this configuration differently, or choose another --output",
-					p.Output, reviewer.ID)
+					p.Output, run.ConfigurationID)
 			}
 		}
 	}

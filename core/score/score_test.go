@@ -247,6 +247,7 @@ func TestBadFilesAreRefusedWithThePlace(t *testing.T) {
 		`/dataset_sha256: is another dataset's`:              func(_ *Dataset, r *Results) { r.DatasetSHA256 = "other" },
 		`/runs/1/run_id: "oldX1" is already`:                 func(_ *Dataset, r *Results) { r.Runs[1].ID = "oldX1" },
 		`/runs/5: "old, case X, repetition 1" is already`:    func(_ *Dataset, r *Results) { r.Runs[5].Repetition = 1 },
+		`/runs/3/configuration_id: "Old " is nearly "old"`:   func(_ *Dataset, r *Results) { r.Runs[3].ConfigurationID = "Old " },
 		`/runs/0/case_id: "Z" is not a case`:                 func(_ *Dataset, r *Results) { r.Runs[0].CaseID = "Z" },
 		`/runs/0/elapsed_ms: is negative`:                    func(_ *Dataset, r *Results) { *r.Runs[0].ElapsedMS = -1 },
 		`/runs/0/candidates/1/candidate_id: "C0" is already`: func(_ *Dataset, r *Results) { r.Runs[0].Candidates[1].ID = "C0" },

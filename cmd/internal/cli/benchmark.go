@@ -12,7 +12,7 @@ import (
 
 func (a *app) benchmarkCommand() *cobra.Command {
 	return group("benchmark", "Measure review quality against gold findings",
-		a.benchmarkImportCommand(), a.benchmarkScoreCommand(),
+		a.benchmarkImportCommand(), a.benchmarkRunCommand(), a.benchmarkScoreCommand(),
 		a.benchmarkReliabilityCommand(), a.benchmarkCompareCommand(), a.benchmarkGateCommand())
 }
 
@@ -133,7 +133,7 @@ func (a *app) benchmarkGateCommand() *cobra.Command {
 		Example: "  qa-orch benchmark gate --dataset dataset.json --results results.json --policy policy.json",
 	}
 	requiredFlag(cmd, &policyPath, "policy", "the policy `file`")
-	cmd.Flags().StringArrayVar(&configurations, "configuration", nil, "judge only this `id`; repeatable (default: all)")
+	cmd.Flags().StringArrayVar(&configurations, "configuration", nil, "judge only this `id`; may be repeated (default: all)")
 	return onBenchmark(cmd, func(cmd *cobra.Command, benchmark *score.Benchmark) error {
 		policy, err := score.LoadPolicy(policyPath)
 		if err != nil {
