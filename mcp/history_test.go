@@ -6,10 +6,12 @@ import (
 	"fmt"
 	"os"
 	"os/exec"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
 
+	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/history"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -87,5 +89,43 @@ func TestHistoryToolsAreSmallAndReadOnlyByDefault(t *testing.T) {
 	}
 	if names, _ := list(); len(names) != 8 || slices.Contains(names, "mark_failure_cause") {
 		t.Errorf("without --allow-writes there are %v", names)
+	}
+}
+
+func TestARecordedRunIsEvidenceInAReview(t *testing.T) {
+	repo := testkit.NewRepo(t, testkit.Files{"mill.py": "turns = 1\n"}, testkit.Files{"mill.py": "turns = 2\n"})
+	env := append(testkit.Env(t), "GITHUB_ACTIONS=", "GITLAB_CI=")
+	server := testkit.Serve(t, "test", env, "-C", repo.Dir)
+	packet := func() (runID, text string) {
+		runID = testkit.Expect[core.Session](server, "start_qa_orchestration", `{"change": {"commit": "HEAD"}}`).RunID
+		server.Call("advance_qa_orchestration", fmt.Sprintf(`{"run_id": %q, "completed_step": "triage", "selected_profile": "code_reviewer"}`, runID))
+		return runID, server.Call("read_qa_evidence", fmt.Sprintf(`{"run_id": %q}`, runID)).Text()
+	}
+	if _, text := packet(); strings.Contains(text, "test:") {
+		t.Errorf("with no run recorded, the packet is\n%s", text)
+	}
+	for _, run := range [][2]string{{"HEAD~", ""}, {"HEAD", `<failure message="turned twice"/>`}} {
+		cmd := exec.Command(testkit.Binary(t), "-C", repo.Dir, "tests", "import", "-", "--commit", run[0])
+		cmd.Env = slices.Concat(os.Environ(), testkit.GitEnv, env)
+		cmd.Stdin = strings.NewReader(`<testsuite><testcase name="test_turn">` + run[1] + `</testcase></testsuite>`)
+		if output, err := cmd.CombinedOutput(); err != nil {
+			t.Fatalf("%v: %s", err, output)
+		}
+	}
+	runID, text := packet()
+	refs := regexp.MustCompile(`test:[0-9a-f]{12}`).FindAllString(text, -1)
+	if len(refs) < 2 || !strings.Contains(text, "new_failure of test_turn: turned twice") {
+		t.Fatalf("the packet is\n%s", text)
+	}
+	cite := func(ref string) testkit.Result {
+		return server.Call("advance_qa_orchestration", fmt.Sprintf(`{"run_id": %q, "completed_step": "primary_review", "risk_signals": {},
+			"profile_reports": [{"profile": "code_reviewer", "scope": "all", "reviewed_diff_hunk_indexes": [0],
+			"unverified": [{"text": "The change may be why the test fails.", "evidence_refs": [%q]}]}]}`, runID, ref))
+	}
+	if !cite("test:000000000000").IsError {
+		t.Error("a made-up result could be cited")
+	}
+	if result := cite(refs[len(refs)-1]); result.IsError {
+		t.Error(result.Text())
 	}
 }

@@ -82,6 +82,9 @@ func (s *Service) Export(ctx context.Context, scope CycleScope, w io.Writer) (wr
 
 // ExportFile is Export into a file, which is replaced only once the export is whole.
 func (s *Service) ExportFile(ctx context.Context, scope CycleScope, path string) (Merged, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return Merged{}, input.Errorf("%s is not a file; name one, or leave it out to write to standard output", path)
+	}
 	file, err := os.CreateTemp(filepath.Dir(path), ".qa-orch-export-*")
 	if err != nil {
 		return Merged{}, input.Errorf("cannot write %s: %w; check its folder", path, errors.Unwrap(err))

@@ -45,7 +45,7 @@ type FailingTest struct {
 	// New is nil where there is no baseline.
 	New   *bool `json:"new"`
 	Flaky bool  `json:"flaky"`
-	// FailingRuns counts its failures in the lane since it last passed, this one included.
+	// FailingRuns counts the runs of the lane that it has failed in a row, this one included.
 	FailingRuns      int    `json:"failing_runs"`
 	Quarantined      bool   `json:"quarantined"`
 	QuarantineReason string `json:"quarantine_reason,omitempty"`
@@ -108,10 +108,14 @@ func (s *Service) judge(ctx context.Context, t trial) (*Failures, error) {
 	if err != nil {
 		return nil, err
 	}
-	for count := len(shown); ; count -= 1 + count/8 {
+	isPaged, count := !t.options.All && !t.options.Traces, len(shown)
+	if isPaged && count > 1 {
+		count = max(1, len(page.First(block.Tests, page.ItemBytes)))
+	}
+	for ; ; count -= 1 + count/8 {
 		block.Tests, block.NextCursor, block.Truncated = block.Tests[:count], nextCursor(from+count, total), count < block.Failing
 		t.addCommands(block, shown[:count])
-		if t.options.All || t.options.Traces || len(page.Marshal(block)) <= page.MaxBytes {
+		if !isPaged || len(page.Marshal(block)) <= page.MaxBytes {
 			return block, nil
 		}
 		if count <= 1 { // Half a command is worse than none.

@@ -61,6 +61,8 @@ type pair struct {
 	status [2]testreport.Status
 	millis [2]uint32
 	kind   string
+	// synthetic is set for a package or suite, which is in a run only while it fails.
+	synthetic bool
 }
 
 // Compare compares two runs, also of different cycles.
@@ -84,7 +86,7 @@ func (s *Service) Compare(ctx context.Context, request CompareRequest) (result C
 	result = Comparison{Baseline: baseline.summary(), Current: current.summary(), Counts: map[string]int{}}
 	kinds, isPartial := ChangeKinds(), current.isPartial()
 	for _, p := range pairs {
-		if p.kind = p.classify(); p.kind == Removed && isPartial {
+		if p.kind = p.classify(); p.status[1] == testreport.Absent && isPartial {
 			result.NotRun++
 		} else if p.kind != "" {
 			result.Counts[p.kind]++
@@ -101,12 +103,12 @@ func (s *Service) Compare(ctx context.Context, request CompareRequest) (result C
 func (l *ledger) pairs(baseline, current *run) (pairs []pair) {
 	tests := newRoster(current.Counts.Total)
 	for side, r := range []*run{baseline, current} {
-		ids, marks, millis := l.tests(r.Cycle), l.marks(r), l.millis(r)
+		ids, marks, millis, failures := l.tests(r.Cycle), l.marks(r), l.millis(r), l.failures(r)
 		for test := range min(len(marks), len(millis)) {
 			if status := marks.status(test); status != testreport.Absent {
 				number := tests.number(ids[test])
 				if number == len(pairs) {
-					pairs = append(pairs, pair{id: ids[test]})
+					pairs = append(pairs, pair{id: ids[test], synthetic: failures[test].Synthetic})
 				}
 				pairs[number].status[side], pairs[number].millis[side] = status, millis[test]
 			}
@@ -117,6 +119,10 @@ func (l *ledger) pairs(baseline, current *run) (pairs []pair) {
 
 func (p pair) classify() string {
 	switch from, to := p.status[0], p.status[1]; {
+	case p.synthetic && from == testreport.Absent:
+		return Regression
+	case p.synthetic && to == testreport.Absent:
+		return Fix
 	case from == testreport.Absent:
 		return Added
 	case to == testreport.Absent:

@@ -63,6 +63,9 @@ func (s *Service) Failing(ctx context.Context, request FailingRequest) (*Failure
 	if len(request.Paths) > 0 {
 		return s.failingInReports(ctx, request)
 	}
+	if request.ExitCode != nil || request.RepeatsAreRetries {
+		return nil, input.Errorf("an exit code and retries describe reports; name the reports, or give these flags to `tests import`")
+	}
 	b, cycle, err := s.openCycle(ctx, request.CycleScope)
 	if err != nil {
 		return nil, err
@@ -83,28 +86,30 @@ func (s *Service) Failing(ctx context.Context, request FailingRequest) (*Failure
 	return s.judge(ctx, t)
 }
 
-// narrow keeps the runs of a branch and a commit, or with neither given, of what is checked out.
+// current keeps the runs of the checked-out branch, or where it has none, of the checked-out commit.
+func (s *Service) current(ctx context.Context, p *project, rs runs) (runs, error) {
+	branch := s.readCI().branch
+	if branch == "" {
+		branch = p.branch(ctx)
+	}
+	if onBranch := rs.where(func(r *run) bool { return branch != "" && r.Branch == branch }); len(onBranch) > 0 {
+		return onBranch, nil
+	}
+	if p.repo == nil {
+		return rs, nil
+	}
+	head := p.commit(ctx, "HEAD")
+	if atHead := rs.where(func(r *run) bool { return r.Commit == head }); len(atHead) > 0 {
+		return atHead, nil
+	}
+	return nil, input.Errorf("no run is recorded for %s, which is checked out; import one, or name a branch, such as %q",
+		cmp.Or(branch, head), input.Nearest(branch, rs.names(branchOf), 3))
+}
+
+// narrow keeps the runs of a branch and a commit, or with neither given, the current ones.
 func (s *Service) narrow(ctx context.Context, p *project, rs runs, branch, commit string) (runs, error) {
 	if branch == "" && commit == "" {
-		current := s.readCI().branch
-		if current == "" {
-			current = p.branch(ctx)
-		}
-		onCurrent := rs.where(func(r *run) bool { return r.Branch == current })
-		switch {
-		case current != "" && len(onCurrent) > 0:
-			return onCurrent, nil
-		case p.repo == nil:
-			return rs, nil
-		case current != "":
-			return nil, input.Errorf("no run is recorded on the current branch, %q; import one, or name a branch: %s",
-				current, strings.Join(input.Nearest(current, rs.names(branchOf), 5), ", "))
-		}
-		head := p.commit(ctx, "HEAD")
-		if atHead := rs.where(func(r *run) bool { return r.Commit == head }); len(atHead) > 0 {
-			return atHead, nil
-		}
-		commit = head
+		return s.current(ctx, p, rs)
 	}
 	rs, err := rs.having("branch", branch, branchOf)
 	if err != nil || commit == "" {

@@ -67,15 +67,14 @@ func dotted(name string) string {
 	return name
 }
 
-// parents yields the Go tests that id is a subtest of, nearest first.
+// parents yields the Go tests that id is a subtest of.
 func (id identity) parents(yield func(identity) bool) {
-	for start := len(id) - len(id.name()); ; {
-		slash := strings.LastIndexByte(string(id), '/')
-		if slash < start {
-			return
-		}
-		if id = id[:slash]; !yield(id) {
-			return
+	const deepest = 50
+	for end, depth := len(id)-len(id.name()), 0; end < len(id) && depth < deepest; end++ {
+		if id[end] == '/' {
+			if depth++; !yield(id[:end]) {
+				return
+			}
 		}
 	}
 }

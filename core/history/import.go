@@ -138,7 +138,7 @@ func (a *arrival) gather() {
 
 func (a *arrival) files() (digests []string) {
 	for _, report := range a.batch.Reports {
-		digests = append(digests, report.Digest[:32])
+		digests = append(digests, report.Digest)
 	}
 	slices.Sort(digests)
 	return digests
@@ -186,7 +186,7 @@ func (a *arrival) record(l *ledger, now time.Time) (stored *run, changed bool) {
 // leaveOut drops the reports that the run already has.
 func (a *arrival) leaveOut(known map[string]bool) {
 	count := len(a.batch.Reports)
-	a.batch.Reports = slices.DeleteFunc(a.batch.Reports, func(r *testreport.Report) bool { return known[r.Digest[:32]] })
+	a.batch.Reports = slices.DeleteFunc(a.batch.Reports, func(r *testreport.Report) bool { return known[r.Digest] })
 	if len(a.batch.Reports) < count {
 		a.gather()
 	}

@@ -52,15 +52,17 @@ func TestWhatIsFlaky(t *testing.T) {
 	} {
 		f.push(results)
 	}
-	equal(t, f.unreliable(), "twice FPFP.PF recovered_twice; broken FPFPFFF failed_last_three_runs; absent FF....F failed_last_three_runs")
+	equal(t, f.unreliable(), "twice FPFP.PF recovered_twice; broken FPFPFFF failed_last_three_runs")
 	var words []string
 	for _, test := range f.failing().Tests {
 		words = append(words, fmt.Sprint(test.Name, " ", test.Flaky, test.FailingRuns))
 	}
-	equal(t, words, []string{"absent false 3", "twice true 1", "broken false 3"})
+	equal(t, words, []string{"absent false 1", "twice true 1", "broken false 3"})
 	short := f.window()
 	short.Window = 3
 	equal(t, must(f.Flaky(t.Context(), FlakyRequest{WindowScope: short})).FlakyTotal, 0)
+	f.record("fixed:P", Origin{Partial: true})
+	equal(t, f.unreliable(), "twice FPFP.PF. recovered_twice; broken FPFPFFF. failed_last_three_runs")
 }
 
 func TestOnePlatformFailingIsNotFlaky(t *testing.T) {
@@ -158,14 +160,14 @@ func TestFiveFailuresTakeFewTokens(t *testing.T) {
 func TestPagesHoldEveryFailureOnce(t *testing.T) {
 	f := newFixture(t)
 	var results string
-	for i := range 120 {
-		results += fmt.Sprintf("test_%d_%s:F:%s ", i, strings.Repeat("é", i*i), strings.Repeat("梨", i*5))
+	for i := range 60 {
+		results += fmt.Sprintf("test_%d_%s:F:%s ", i, strings.Repeat("é", i/58*6000), strings.Repeat("梨", i/50*400))
 	}
 	f.push(results)
 	seen, request := map[string]bool{}, FailingRequest{CycleScope: f.cycle()}
 	for more := true; more; more = request.Cursor != "" {
 		block := must(f.Failing(t.Context(), request))
-		if size := len(page.Marshal(block)); size > page.MaxBytes || len(block.Tests) > maxItems || !block.Truncated || block.Failing != 120 {
+		if size := len(page.Marshal(block)); size > page.MaxBytes || len(block.Tests) > maxItems || !block.Truncated || block.Failing != 60 {
 			t.Fatalf("a page has %d tests in %d bytes", len(block.Tests), size)
 		}
 		for _, test := range block.Tests {
@@ -174,7 +176,7 @@ func TestPagesHoldEveryFailureOnce(t *testing.T) {
 		}
 		request.Cursor = block.NextCursor
 	}
-	equal(t, len(seen), 120)
+	equal(t, len(seen), 60)
 }
 
 func TestHistoryOfATest(t *testing.T) {
@@ -208,6 +210,24 @@ func TestCompare(t *testing.T) {
 		kinds = append(kinds, change.Kind)
 	}
 	equal(t, kinds, ChangeKinds())
+}
+
+func TestABuildThatWorksAgainIsAFix(t *testing.T) {
+	f := newFixture(t)
+	before, after := f.mustImport(ImportRequest{Paths: []string{faults + "13-*"}}), f.push("a:P")
+	equal(t, must(f.Compare(t.Context(), CompareRequest{Scope: f.scope(), BaselineID: before.ID, CurrentID: after.ID})).Counts[Fix], 1)
+	equal(t, must(f.Compare(t.Context(), CompareRequest{Scope: f.scope(), BaselineID: after.ID, CurrentID: before.ID})).NotRun, 1)
+}
+
+func TestAnotherBranchNeverAnswersForTheCurrentOne(t *testing.T) {
+	f := newFixture(t)
+	onMain := f.push("a:P")
+	f.repo.Git("switch", "-q", "-c", "topic")
+	equal(t, f.failing().Run.ID, onMain.ID) // It is still the same commit.
+	f.repo.Commit(nil)
+	if _, err := f.Failing(t.Context(), FailingRequest{CycleScope: f.cycle()}); !errors.Is(err, input.ErrBad) {
+		t.Errorf("got %v", err)
+	}
 }
 
 func TestHealth(t *testing.T) {

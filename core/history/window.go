@@ -120,20 +120,21 @@ func letter(status testreport.Status) byte {
 	return '.'
 }
 
-// streaks counts, for each test, its failures since it last passed in the lane's runs, up to limit.
-// A run that did not run the test changes nothing.
+// streaks counts, for each test, how many of the lane's last runs it failed in a row, up to limit.
+// A partial run that lacks the test does not count.
 func (l *ledger) streaks(lane runs, tests []int, limit int) map[int]int {
 	streaks, open := make(map[int]int, len(tests)), slices.Clone(tests)
 	for _, r := range slices.Backward(lane.last(maxWindow)) {
 		if len(open) == 0 {
 			break
 		}
-		marks := l.marks(r)
+		marks, isPartial := l.marks(r), r.isPartial()
 		open = slices.DeleteFunc(open, func(test int) bool {
-			if marks.status(test).Failing() {
-				streaks[test]++
+			if status := marks.status(test); !status.Failing() {
+				return status != testreport.Absent || !isPartial
 			}
-			return marks.status(test) == testreport.Passed || streaks[test] == limit
+			streaks[test]++
+			return streaks[test] == limit
 		})
 	}
 	return streaks
@@ -143,14 +144,7 @@ func (l *ledger) streaks(lane runs, tests []int, limit int) map[int]int {
 func (l *ledger) broken(cycle runs, w *window, tests []int) map[int]*run {
 	broken := map[int]*run{}
 	for _, latest := range latestOfEach(w.runs, (*run).lane) {
-		marks := w.marks[slices.Index(w.runs, latest)]
-		var current []int // A test that a whole run no longer runs is not broken any more.
-		for _, test := range tests {
-			if status := marks.status(test); status.Failing() || status == testreport.Absent && latest.isPartial() {
-				current = append(current, test)
-			}
-		}
-		for test, streak := range l.streaks(cycle.inLane(latest.lane()), current, brokenAfter) {
+		for test, streak := range l.streaks(cycle.inLane(latest.lane()), tests, brokenAfter) {
 			if streak == brokenAfter {
 				broken[test] = latest
 			}

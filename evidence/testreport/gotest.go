@@ -12,9 +12,6 @@ import (
 	"strings"
 )
 
-// GoPackage is the name of the case that stands for a Go package which failed outside any test.
-const GoPackage = "[package]"
-
 func isGoTest(head []byte) bool {
 	for line := range bytes.Lines(head) {
 		if line[0] == '{' && bytes.Contains(line[:min(len(line), 1000)], []byte(`"Action":`)) {
@@ -125,6 +122,9 @@ func (r *goReader) applyToTest(pkg *goPackage, event *goEvent) {
 		}
 		test.name = string(event.test)
 		pkg.running[test.name], pkg.open = test, true
+		if len(pkg.running) > r.casesLeft || len(r.packages) > MaxCases {
+			r.overflow()
+		}
 	}
 	test.output.write(event.output)
 	if status != Absent {
@@ -183,7 +183,7 @@ func (r *goReader) endPackage(pkg *goPackage, status Status, cause string) {
 	if r.abandon(pkg); status == Failed && !pkg.failed {
 		failure := r.goFailure(pkg, cause+pkg.output.String())
 		failure.Message = cmp.Or(failure.Message, "the package failed outside any test")
-		r.add(Case{Group: pkg.group, Name: GoPackage, Status: Errored, Synthetic: true, Failure: failure})
+		r.add(Case{Group: pkg.group, Name: "[package]", Status: Errored, Synthetic: true, Failure: failure})
 	}
 	pkg.open, pkg.failed, pkg.retried = false, false, map[string]bool{}
 	pkg.output.reset()

@@ -9,7 +9,8 @@ import (
 // junitSuite is what the cases of a suite inherit.
 type junitSuite struct {
 	Group
-	host string
+	// name is as it was written, with any shard label.
+	name, host string
 	// rootHasID is a habit of Playwright, which keeps the browser where others keep the host.
 	rootHasID bool
 }
@@ -39,7 +40,7 @@ func (r *junitReader) readSuite(suite junitSuite) {
 	if bytes.Contains(x.raw("xsi:noNamespaceSchemaLocation"), []byte("surefire")) {
 		runner = Maven
 	}
-	suite.Runner, suite.host = cmp.Or(runner, suite.Runner), x.attr("hostname")
+	suite.Runner, suite.name, suite.host = cmp.Or(runner, suite.Runner), name, x.attr("hostname")
 	if file := x.attr("file"); IsSource(file) && len(file) > len(".py") {
 		suite.File = file
 	}
@@ -104,6 +105,9 @@ func (r *junitReader) caseGroup(suite *junitSuite) *Group {
 	g := suite.Group
 	if g.File = cmp.Or(x.attr("file"), g.File); !namesItself {
 		g.Class = cmp.Or(x.attr("class"), x.attr("classname"))
+	}
+	if g.Class == suite.name && g.Runner == "" {
+		g.Class = g.Suite
 	}
 	switch status := string(x.raw("status")); {
 	case g.Runner != "":

@@ -4,7 +4,6 @@ import (
 	"archive/zip"
 	"bufio"
 	"context"
-	"crypto/sha256"
 	"encoding/hex"
 	"errors"
 	"fmt"
@@ -18,6 +17,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
+	"github.com/cespare/xxhash/v2"
 
 	"github.com/qa-orch/qa-orch/evidence/input"
 )
@@ -138,10 +138,10 @@ func (l *loader) loadFolder(folder string) error {
 	})
 }
 
-// isClutter says whether a path in a folder or zip is hidden, or a dependency's.
+// isClutter says whether a path in a folder or zip is hidden, a dependency's, or a trace of Playwright's.
 func isClutter(name string) bool {
 	return slices.ContainsFunc(strings.Split(name, "/"), func(part string) bool {
-		return strings.HasPrefix(part, ".") && part != "." && part != ".." || part == "__MACOSX" || part == "node_modules"
+		return strings.HasPrefix(part, ".") && part != "." && part != ".." || part == "__MACOSX" || part == "node_modules" || part == "trace.zip"
 	})
 }
 
@@ -195,8 +195,8 @@ func (l *loader) loadZip(name string, file io.ReaderAt, size int64, named bool) 
 	if err != nil {
 		return l.refuse(name, errors.New("the zip is truncated or damaged; download it again"), named || path.Ext(name) == ".zip")
 	}
-	if !named && (path.Ext(name) != ".zip" || path.Base(filepath.ToSlash(name)) == "trace.zip") {
-		return nil // A jar, or a trace of Playwright's.
+	if !named && path.Ext(name) != ".zip" {
+		return nil // Such as a jar.
 	}
 	entries := slices.DeleteFunc(archive.File, func(f *zip.File) bool { return f.FileInfo().IsDir() || isClutter(f.Name) })
 	left := uint64(l.bytesLeft)
@@ -221,7 +221,7 @@ func (l *loader) loadZip(name string, file io.ReaderAt, size int64, named bool) 
 }
 
 func (l *loader) loadStream(name string, stream io.Reader, named bool) error {
-	meter := meteredReader{stream, l, sha256.New()}
+	meter := meteredReader{stream, l, xxhash.New()}
 	l.raw.Reset(meter)
 	l.parser.in.Reset(input.Text(l.raw))
 	if l.Claim != nil {

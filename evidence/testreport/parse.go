@@ -95,10 +95,15 @@ func (p *parser) parse() (*Report, error) {
 	return p.report, nil
 }
 
-// add records a case. Past the limit it cuts the input off, which ends every reader.
+// overflow cuts the input off, which ends every reader.
+func (p *parser) overflow() {
+	p.casesLeft = -1
+	p.in.Reset(bytes.NewReader(nil))
+}
+
 func (p *parser) add(c Case) {
 	if p.casesLeft--; p.casesLeft < 0 {
-		p.in.Reset(bytes.NewReader(nil))
+		p.overflow()
 		return
 	}
 	if c.Status.Failing() && c.Failure == nil {

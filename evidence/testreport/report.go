@@ -13,7 +13,7 @@ import (
 type Report struct {
 	// Format is junit, gotest-json, trx, nunit2, nunit3, xunit, ctrf or tap.
 	Format string
-	// Digest is the SHA-256 of the file's bytes.
+	// Digest tells a file that was read before. It is XXH64: SHA-256 took a quarter of the time to read a Go stream.
 	Digest string
 	Cases  []Case
 	// Duration is the sum of the cases' times, or for Go of the packages'.

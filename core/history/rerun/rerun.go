@@ -90,8 +90,9 @@ func write(project fs.FS, runner testreport.Runner, tests []Test) []command {
 
 // canBeSelected refuses what a terminal would act on, and what a runner would take for an option.
 func (t Test) canBeSelected() bool {
+	const longest = 32_000 // Of a whole command, on Windows.
 	all := t.Suite + t.File + t.Class + t.Browser + t.FailedIn + strings.NewReplacer("\n", "", "\t", "").Replace(t.Name)
-	if terminal.Line(all) != all || strings.Contains(all, "\t") {
+	if len(all) > longest || terminal.Line(all) != all || strings.Contains(all, "\t") {
 		return false
 	}
 	isOption := func(word string) bool { return word != "" && strings.ContainsAny(word[:1], "-@") }
