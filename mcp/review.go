@@ -47,8 +47,8 @@ func reviewTools(service *core.Service, options Options) []server.ServerTool {
 				return service.Start(ctx, in)
 			}),
 
-		// It is not read-only: it records which hunks may be attested.
-		tool("read_qa_evidence", "Read the pinned change, with line and hunk numbers. By default the whole packet; or one of slice, refs, search.", writesOnce,
+		// It notes which hunks were served, as a log would, but moves neither the revision nor the lease.
+		tool("read_qa_evidence", "Read the pinned change, with line and hunk numbers. By default the whole packet; or one of slice, refs, search.", reads,
 			func(ctx context.Context, in core.ReadRequest) (plainText, error) {
 				if in.MaxBytes == 0 && isCodex(ctx) {
 					in.MaxBytes = page.MaxBytes
