@@ -24,7 +24,7 @@ type program struct {
 	stdout, stderr bytes.Buffer
 }
 
-func newProgram(t *testing.T, name, dir string, script modeltest.Script, args ...string) *program {
+func newProgram(t testing.TB, name, dir string, script modeltest.Script, args ...string) *program {
 	p := &program{server: modeltest.NewServer(t, script)}
 	args = append([]string{"review", "-C", dir, "--commit", "HEAD", "--json", "--executor", name, "--model", "scripted"}, args...)
 	client := &modeltest.Client{Home: t.TempDir(), Env: []string{"PATH=" + os.Getenv("PATH"), "OPENAI_API_KEY=" + modeltest.Key}}
@@ -42,7 +42,7 @@ func newProgram(t *testing.T, name, dir string, script modeltest.Script, args ..
 }
 
 // expect waits for the program, and checks that it has left nothing behind.
-func (p *program) expect(t *testing.T, code int, outcome review.Outcome) *review.Review {
+func (p *program) expect(t testing.TB, code int, outcome review.Outcome) *review.Review {
 	t.Helper()
 	if p.Process == nil {
 		if err := p.Start(); err != nil {
