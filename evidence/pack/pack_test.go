@@ -241,6 +241,15 @@ func TestAFixChangesOnlyItsOwnSlice(t *testing.T) {
 	}
 }
 
+func TestANameCannotBreakAHeader(t *testing.T) {
+	const name = "odd\u2028name"
+	base := testkit.Files{"a/A.kt": "fun " + name + "() {\n  a()\n}\n", "a/B.kt": "val b = " + name + "()\n"}
+	change := changeOf(t, base, testkit.Files{"a/A.kt": strings.Replace(base["a/A.kt"], "a()", "b()", 1)})
+	if text := build(t, change, pack.Options{}).Whole.Packet(pack.View{}).Text(); !strings.Contains(text, `("a use of odd\u2028name")`) {
+		t.Errorf("the name is not quoted in:\n%s", text)
+	}
+}
+
 func TestMandatoryTextMustFit(t *testing.T) {
 	change := changeOf(t, testkit.Files{"a.txt": "a\n"}, testkit.Files{"wide.txt": strings.Repeat("x", 20_000) + "\n"})
 	for want, options := range map[string]pack.Options{

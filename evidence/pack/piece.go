@@ -59,7 +59,7 @@ func sizeOf(pieces []piece) int {
 func header(title string, notes ...string) string {
 	line := "== " + oneLine(title)
 	if notes = slices.DeleteFunc(notes, func(note string) bool { return note == "" }); len(notes) > 0 {
-		line += " (" + strings.Join(notes, "; ") + ")"
+		line += " (" + oneLine(strings.Join(notes, "; ")) + ")"
 	}
 	return line + "\n"
 }
