@@ -63,7 +63,8 @@ func (p *pool) run(ctx context.Context, t task, queued time.Time) error {
 	}
 	p.count(nil)
 	best.keep()
-	if best.grade == incomplete {
+	// A mended answer is final only if the model has had its chance to do better.
+	if best.grade == incomplete || (best.grade == mended && best.Attempt.Attempt < maxAttempts) {
 		return nil
 	}
 	// An answer that has been paid for is saved even if the review is being cancelled.

@@ -142,6 +142,10 @@ func TestTheFirstAnswerStandsWhenItsRetryFails(t *testing.T) {
 	if result := r.expect(review.Completed); len(result.Findings) != 1 {
 		t.Errorf("the findings are %+v", result.Findings)
 	}
+	r.model.edit = nil
+	if result := r.expect(review.Completed); len(result.Unverified) > 0 {
+		t.Errorf("an answer that was never retried was reused: %+v", result.Unverified)
+	}
 }
 
 func TestUnreadHunksAreAskedForAgainAndNeverPass(t *testing.T) {

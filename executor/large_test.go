@@ -5,6 +5,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 	"time"
@@ -105,6 +106,22 @@ func BenchmarkCriticalPath(b *testing.B) {
 		newProgram(b, "openai", repo.Dir, slow, "--bundle", "ordinary_mr").expect(b, 1, review.Completed)
 	}
 	b.ReportMetric(100*(b.Elapsed().Seconds()/float64(b.N)/(steps*job).Seconds()-1), "over-%")
+}
+
+// BenchmarkManyFiles shows how a whole review grows with the change, given a model that takes no time.
+func BenchmarkManyFiles(b *testing.B) {
+	for _, files := range []int{500, 5000} {
+		b.Run(strconv.Itoa(files), func(b *testing.B) {
+			r := newRig(b, newWideRepo(b, files).Dir)
+			r.NoCache = true
+			b.ReportAllocs()
+			for b.Loop() {
+				if found := len(r.expect(review.Completed).Findings); found != files {
+					b.Fatalf("%d findings", found)
+				}
+			}
+		})
+	}
 }
 
 func BenchmarkDryRun(b *testing.B) {

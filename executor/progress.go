@@ -11,8 +11,8 @@ import (
 type Progress struct {
 	// Total grows when deep review or synthesis turns out to be needed.
 	Total, Done, Running int
-	// Reused counts those of Done that came from checkpoints.
-	Reused int
+	// Reused counts those of Done that came from checkpoints, and Failed those whose last call failed.
+	Reused, Failed int
 	// Tokens adds up the input and output tokens that are known.
 	Tokens int64
 	Slices int
@@ -48,6 +48,9 @@ func (l *ledger) record(attempt review.Attempt, last bool) {
 		p.Attempt = &attempt
 		if last {
 			p.Done++
+		}
+		if last && attempt.Outcome != completed {
+			p.Failed++
 		}
 		for _, count := range []*int64{attempt.InputTokens, attempt.OutputTokens} {
 			if count != nil {

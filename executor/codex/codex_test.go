@@ -161,3 +161,25 @@ func TestToolActionsThatLeaveNoEventAreDetected(t *testing.T) {
 		}
 	}
 }
+
+func TestOpenAIsOwnProviderAtAnotherAddress(t *testing.T) {
+	server := modeltest.NewServer(t, func(request modeltest.Request) modeltest.Reply {
+		if request.Header.Get("Authorization") != "Bearer "+modeltest.Key {
+			return modeltest.Reply{Status: http.StatusUnauthorized, Text: "no key"}
+		}
+		return modeltest.Reply{Text: "{}"}
+	})
+	server.Mux.HandleFunc("GET /v1/responses", func(w http.ResponseWriter, _ *http.Request) {
+		w.WriteHeader(http.StatusUpgradeRequired) // No WebSocket here.
+	})
+	client := modeltest.Codex(t, server)
+	for key, want := range map[string]string{"CODEX_API_KEY=" + modeltest.Key: "<nil>", "NO_KEY=1": "run 'codex login'"} {
+		e, err := codex.New(codex.Options{Program: client.Path, Env: append(client.Env, key), BaseURL: server.URL + "/v1"})
+		if err != nil {
+			t.Fatal(err)
+		}
+		if _, err = e.Execute(t.Context(), job); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("with %s: got %v", key, err)
+		}
+	}
+}

@@ -37,7 +37,10 @@ func (p *progress) show(now executor.Progress) {
 }
 
 func status(now executor.Progress) string {
-	text := fmt.Sprintf("%d of %s done", now.Done, terminal.Count(now.Total, "job"))
+	text := fmt.Sprintf("%d of %s done", now.Done-now.Failed, terminal.Count(now.Total, "job"))
+	if now.Failed > 0 {
+		text += fmt.Sprintf(", %d failed", now.Failed)
+	}
 	if now.Reused > 0 {
 		text += fmt.Sprintf(", %d reused", now.Reused)
 	}
