@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"strings"
 )
@@ -30,6 +31,11 @@ func (e Environment) Get(name string) string {
 }
 
 // SettingsDir is where a client keeps its settings: the folder that variable names, or else name in the user's home.
+// With no home it is never looked for in the current folder, which may be the repository under review.
 func (e Environment) SettingsDir(variable, name string) (string, error) {
-	return filepath.Abs(cmp.Or(e.Get(variable), filepath.Join(cmp.Or(e.Get("USERPROFILE"), e.Get("HOME")), name)))
+	home := e.Get("HOME")
+	if runtime.GOOS == "windows" {
+		home = e.Get("USERPROFILE")
+	}
+	return filepath.Abs(cmp.Or(e.Get(variable), filepath.Join(cmp.Or(home, "/"), name)))
 }
