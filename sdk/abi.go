@@ -30,14 +30,14 @@ type Request struct {
 	// For OpValidate.
 	Profile         string          `json:"profile,omitempty"`
 	Report          *report.Report  `json:"report,omitempty"`
-	PreviousReports []report.Report `json:"previous_reports,omitempty"`
+	PreviousReports []report.Report `json:"previous_reports,omitzero"`
 
 	// For OpCheck. The host has matched the globs: each of these applies to each of the files.
 	Profiles []string      `json:"profiles,omitempty"`
-	Rules    []report.Rule `json:"rules,omitempty"`
+	Rules    []report.Rule `json:"rules,omitzero"`
 
 	// Files holds only paths and statuses for OpValidate.
-	Files []report.File `json:"files,omitempty"`
+	Files []report.File `json:"files,omitzero"`
 }
 
 // Description is what a module says about one of its profiles.

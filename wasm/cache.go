@@ -1,6 +1,7 @@
 package wasm
 
 import (
+	"fmt"
 	"hash/crc32"
 	"io"
 	"io/fs"
@@ -10,6 +11,7 @@ import (
 	"strconv"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/tetratelabs/wazero"
 )
 
@@ -17,20 +19,17 @@ const (
 	// cachedModules bounds the cache, in which a Go module takes about 15 MiB.
 	cachedModules = 24
 	sealSuffix    = ".crc"
+	turnLength    = 10 * time.Second
 )
 
 func cacheFolder(cacheDir, sha256 string) string { return filepath.Join(cacheDir, "wasm", sha256) }
 
 // loadCached compiles a module, or loads its native code from folder. Trouble with the cache only costs time.
-//
-// wazero's own checksum leaves out the table of function addresses, so each entry gets a seal that
-// covers all of it, and an entry that does not match its seal is compiled again.
 func loadCached(binary []byte, folder string) (*guest, error) {
-	var sealed []string
+	sealed, release := awaitTurn(folder)
+	defer release()
 	for _, entry := range cacheEntries(folder) {
-		if seal, err := os.ReadFile(entry + sealSuffix); err == nil && string(seal) == checksum(entry) {
-			sealed = append(sealed, entry)
-		} else {
+		if !slices.Contains(sealed, entry) {
 			_ = os.Remove(entry)
 		}
 	}
@@ -51,6 +50,32 @@ func loadCached(binary []byte, folder string) (*guest, error) {
 		}
 	}
 	return g, nil
+}
+
+// awaitTurn returns the folder's sound entries, or else waits for the right to compile, so that of many processes
+// that start cold, one compiles and the rest load its work. The lock is a new one after each turnLength,
+// so that a suspended process holds nobody up for long.
+func awaitTurn(folder string) (sealed []string, release func()) {
+	for start := time.Now(); ; time.Sleep(20 * time.Millisecond) {
+		if sealed = sealedEntries(folder); sealed != nil || os.MkdirAll(folder, 0o700) != nil {
+			return sealed, func() {}
+		}
+		lock := flock.New(filepath.Join(folder, fmt.Sprintf("%d.lock", time.Since(start)/turnLength)))
+		if locked, err := lock.TryLock(); locked || err != nil {
+			return sealedEntries(folder), func() { _ = lock.Close() }
+		}
+	}
+}
+
+// sealedEntries lists the entries that match their seals. wazero's own checksum leaves out
+// the table of function addresses, and a seal covers all of an entry.
+func sealedEntries(folder string) (sealed []string) {
+	for _, entry := range cacheEntries(folder) {
+		if seal, err := os.ReadFile(entry + sealSuffix); err == nil && string(seal) == checksum(entry) {
+			sealed = append(sealed, entry)
+		}
+	}
+	return sealed
 }
 
 // cacheEntries lists wazero's finished files, which have no extension, in its folder for each version.

@@ -85,7 +85,7 @@ func (p *process) alive() bool { return p.life.Err() == nil }
 
 func (p *process) call(request []byte, limit time.Duration) result {
 	<-p.loaded
-	p.idle.Reset(idleLimit)
+	p.idle.Reset(limit + idleLimit)
 	r := p.exchange(request, limit)
 	if r.overdue {
 		p.stop(errInterrupted)

@@ -23,7 +23,7 @@ const (
 
 const (
 	compileLimit = 2 * time.Minute
-	// idleLimit counts from a call's start, so it must be well above TimeLimit.
+	// idleLimit counts from the deadline of the last call.
 	idleLimit = time.Minute
 )
 
@@ -54,6 +54,13 @@ func New(cacheDir, sha256 string, read func() ([]byte, error)) *Module {
 		timeLimit: TimeLimit,
 		slots:     make(chan struct{}, Parallel()),
 	}
+}
+
+// Trust lifts the time limit to that of compiling. It is for the program's own module, which always ends,
+// and which a busy machine must not turn into a failure. It must come before any call.
+func (m *Module) Trust() *Module {
+	m.timeLimit = compileLimit
+	return m
 }
 
 // Warm starts loading the module and returns at once. A failure shows in the next call.

@@ -57,6 +57,7 @@ func (c *check) batches(files []report.File, withSource bool) iter.Seq2[sdk.Requ
 			if (withSource || b.wantsSource) && hasSource(file) {
 				file.HeadText, err = c.headText(file.Path)
 			}
+			file.Hunks = listed(file.Hunks)
 			size := sizeOf(file)
 			if isFull := b.size > 0 && b.size+size > batchBytes; (isFull || err != nil) && !yield(b.take(), err) {
 				return
@@ -73,7 +74,7 @@ func (c *check) batches(files []report.File, withSource bool) iter.Seq2[sdk.Requ
 
 // batchFor returns an empty batch for the file at path, and a key that is equal for files that can share one.
 func (c *check) batchFor(path string) (*batch, string) {
-	b := &batch{Request: sdk.Request{Op: sdk.OpCheck}}
+	b := &batch{Request: sdk.Request{Op: sdk.OpCheck, Rules: []report.Rule{}}}
 	var ruleIDs []string
 	for _, profile := range c.profiles {
 		if profile.Matches(path) {

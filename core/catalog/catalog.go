@@ -33,7 +33,7 @@ func New(settings config.Settings) *Catalog {
 		modules:  map[string]*module{},
 	}
 	c.builtIn = sync.OnceValues(func() (*module, error) {
-		sandbox := wasm.New(c.cacheDir, validators.SHA256, func() ([]byte, error) { return validators.Module(), nil })
+		sandbox := wasm.New(c.cacheDir, validators.SHA256, func() ([]byte, error) { return validators.Module(), nil }).Trust()
 		return c.keep(&module{sha256: validators.SHA256, builtIn: true, sandbox: sandbox}, validators.Descriptions())
 	})
 	return c

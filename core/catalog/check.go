@@ -108,7 +108,7 @@ func (c *check) pass(ctx context.Context, files []report.File, withSource bool) 
 
 // send makes one call, and holds each signal against the files that were sent.
 func (c *check) send(ctx context.Context, request sdk.Request) ([]report.Signal, error) {
-	reply, err := c.module.call(ctx, request, "signals")
+	reply, err := c.module.call(ctx, request)
 	if err != nil || len(reply.Signals) == 0 {
 		return nil, err
 	}

@@ -35,14 +35,14 @@ func TestBadModuleIsNamedAndCostsOthersNothing(t *testing.T) {
 	install(t, c, guests.Unruly(t, "unruly"))
 	set := current(t, c)
 	for order, want := range map[string]string{
-		"panic oops":                "panic: oops",
-		"quit":                      "status 7",
-		"print":                     "wrote no reply",
-		"print <html>":              "not valid JSON",
-		"print null":                "got null",
-		"print {}":                  `no "signals"`,
-		`print {"signals": []} {}`:  "more text follows",
-		`print {"error": "broken"}`: "unknown key",
+		"panic oops":   "panic: oops",
+		"quit":         "status 7",
+		"print":        "wrote no reply",
+		"print <html>": "not valid JSON",
+		"print null":   "got null",
+		`print {"diagnostics": [{"message": "m"}]}`:                                            "another operation",
+		`print {"signals": []} {}`:                                                             "more text follows",
+		`print {"error": "broken"}`:                                                            "unknown key",
 		`print {"signals": [{"rule_id": "r", "path": "other", "message": "m"}]}`:               "not one of the files",
 		`print {"signals": [{"rule_id": "r", "path": "a", "message": "m", "line": 99}]}`:       "line 99",
 		`print {"signals": [{"rule_id": "r", "path": "a", "message": "m", "line": -1}]}`:       "line -1",
@@ -57,15 +57,16 @@ func TestBadModuleIsNamedAndCostsOthersNothing(t *testing.T) {
 	}
 	for order, want := range map[string]string{
 		"panic oops": "failed to validate",
-		"print {}":   `no "diagnostics"`,
-		`print {"diagnostics": [{"pointer": "scope", "message": "m"}]}`: "slash",
+		`print {"signals": [{"rule_id": "r", "path": "a", "message": "m"}]}`: "another operation",
+		`print {"diagnostics": [{"pointer": "scope", "message": "m"}]}`:      "slash",
 	} {
 		_, err := set.Validate(t.Context(), "unruly", report.Report{Scope: order}, nil, nil)
 		wantModuleError(t, err, want)
 	}
-	oneTypeForAll := report.Report{Scope: `print {"abi": 1, "profiles": null, "signals": [], "diagnostics": null}`}
-	if diagnostics, err := set.Validate(t.Context(), "unruly", oneTypeForAll, nil, nil); len(diagnostics) > 0 || err != nil {
-		t.Errorf("after the faults: %v, %v", diagnostics, err)
+	for _, empty := range []string{`{}`, `{"diagnostics": null}`, `{"abi": 1, "profiles": null, "signals": [], "diagnostics": null}`} {
+		if diagnostics, err := set.Validate(t.Context(), "unruly", report.Report{Scope: "print " + empty}, nil, nil); len(diagnostics) > 0 || err != nil {
+			t.Errorf("%s, after the faults: %v, %v", empty, diagnostics, err)
+		}
 	}
 }
 

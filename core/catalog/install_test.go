@@ -129,6 +129,7 @@ func TestRefusedModuleChangesNothing(t *testing.T) {
 		{guests.Printer(`{"abi": 1, "profiles": []}`), "describes 0 profiles"},
 		{guests.Printer(`{"abi": 1, "profiles": [{"id": "a"}]}`), "/profiles/0/checklist: is missing"},
 		{described("code_reviewer", ""), "cannot be replaced"},
+		{described("Code_Reviewer", ""), "cannot be replaced"},
 		{described("host", ""), "cannot be replaced"},
 		{described("a/../b", ""), "not a profile id"},
 		{described("a", `, "path": []`), `the nearest known one is "paths"`},
@@ -151,6 +152,22 @@ func TestRefusedModuleChangesNothing(t *testing.T) {
 			}
 			return err
 		})
+	}
+}
+
+func TestADescriptionIsTakenInAnyPlainForm(t *testing.T) {
+	long := strings.Repeat("Look closely. ", 2000)
+	profiles, err := open(t, t.TempDir()).Install(t.Context(), catalog.File{Binary: guests.Printer(`{"abi": 1, "profiles": [
+		{"id": "Acme.sql-2", "version": 2, "display_name": "SQL", "focus": "locks,\n  and loss", "checklist": ["One.", "Two."], "paths": null},
+		{"id": "long", "version": "1", "display_name": "Long", "focus": "all", "checklist": "` + long + `", "details_schema": null}]}`)})
+	if err != nil {
+		t.Fatal(err)
+	}
+	if got := profiles[0]; got.Version != "2" || got.Focus != "locks, and loss" || got.Checklist != "- One.\n- Two." || !got.FitsRoute() {
+		t.Errorf("got %+v", got.Description)
+	}
+	if got := profiles[1]; got.Checklist != long || got.FitsRoute() {
+		t.Errorf("a long checklist has %d bytes, and fits a route: %v", len(got.Checklist), got.FitsRoute())
 	}
 }
 

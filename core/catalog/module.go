@@ -49,14 +49,14 @@ func (m *module) setProfiles(descriptions []sdk.Description) error {
 
 // reply has the keys of every operation's, so that a guest can answer them all with one type.
 type reply struct {
-	ABI         int               `json:"abi,omitempty"`
-	Profiles    []sdk.Description `json:"profiles,omitempty"`
-	Diagnostics []sdk.Diagnostic  `json:"diagnostics,omitempty"`
-	Signals     []report.Signal   `json:"signals,omitempty"`
+	ABI         int              `json:"abi,omitempty"`
+	Profiles    []description    `json:"profiles,omitempty"`
+	Diagnostics []sdk.Diagnostic `json:"diagnostics,omitempty"`
+	Signals     []report.Signal  `json:"signals,omitempty"`
 }
 
-// call sends a request, whose reply must have the given key.
-func (m *module) call(ctx context.Context, request sdk.Request, key string) (reply, error) {
+// call sends a request and reads its reply.
+func (m *module) call(ctx context.Context, request sdk.Request) (reply, error) {
 	request.ABI = sdk.ABI
 	var body bytes.Buffer
 	encoder := json.NewEncoder(&body)
@@ -68,21 +68,30 @@ func (m *module) call(ctx context.Context, request sdk.Request, key string) (rep
 	if err != nil {
 		return reply{}, err
 	}
-	return decodeReply(output, key)
+	return decodeReply(output, request.Op)
 }
 
-func decodeReply(output []byte, key string) (r reply, err error) {
+// decodeReply takes a list that is absent or null for an empty one, unless the reply answers another operation.
+func decodeReply(output []byte, op sdk.Op) (r reply, err error) {
 	if len(bytes.TrimSpace(output)) == 0 {
 		return r, errors.New("wrote no reply")
 	}
 	if err := schema.Decode(output, &r); err != nil {
 		return r, fmt.Errorf("wrote a bad reply, starting %.40q: %w", output, err)
 	}
-	// Decode takes a null list for an absent one, but silence on the key must not pass for an empty list.
-	if !bytes.Contains(output, []byte(`"`+key+`"`)) {
-		return r, fmt.Errorf("wrote a reply with no %q", key)
+	answers := map[sdk.Op]bool{sdk.OpDescribe: r.Profiles != nil, sdk.OpValidate: r.Diagnostics != nil, sdk.OpCheck: r.Signals != nil}
+	if !answers[op] && len(r.Profiles)+len(r.Diagnostics)+len(r.Signals) > 0 {
+		return r, fmt.Errorf("answered another operation, starting %.40q", output)
 	}
 	return r, nil
+}
+
+// listed makes a nil list an empty one, which a request spells out, so that a guest can loop over it unchecked.
+func listed[T any](list []T) []T {
+	if list == nil {
+		return []T{}
+	}
+	return list
 }
 
 // blame names the module in err, unless the caller gave up.

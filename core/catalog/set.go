@@ -4,10 +4,12 @@ import (
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/glob"
 	"github.com/qa-orch/qa-orch/evidence/input"
 	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/validators"
 )
 
 // Profile is one reviewer, with the module that it comes from.
@@ -22,6 +24,11 @@ type Profile struct {
 
 // Matches says whether the file at path is one for this profile. With no Paths, every file is.
 func (p Profile) Matches(path string) bool { return len(p.Paths) == 0 || p.paths.Match(path) }
+
+// FitsRoute says whether an MCP host gets the whole checklist. A longer one is cut there, and whole in an executor's prompt.
+func (p Profile) FitsRoute() bool {
+	return len(page.Marshal(p.Description))+len(page.Marshal(validators.SharedRules())) <= page.MaxBytes
+}
 
 // Module identifies the profile's code.
 func (p Profile) Module() review.Module {

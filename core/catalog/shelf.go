@@ -92,6 +92,10 @@ func (s shelf) update(ctx context.Context, change func([]review.Module) ([]revie
 		return fmt.Errorf("cannot lock %s: %w; wait for the other install to end", s, err)
 	}
 	defer lock.Close()
+	leftovers, _ := fs.Glob(os.DirFS(string(s)), "*.tmp") // Of a process that was killed.
+	for _, name := range leftovers {
+		_ = os.Remove(s.path(name))
+	}
 	profiles, err := s.installed()
 	if err != nil {
 		return err

@@ -28,11 +28,11 @@ func (p Profile) validate(ctx context.Context, r report.Report, files []report.F
 	if err != nil {
 		return nil, err
 	}
-	request := sdk.Request{Op: sdk.OpValidate, Profile: p.ID, Report: &r, PreviousReports: previous}
+	request := sdk.Request{Op: sdk.OpValidate, Profile: p.ID, Report: &r, PreviousReports: listed(previous), Files: []report.File{}}
 	for _, file := range files {
 		request.Files = append(request.Files, report.File{Path: file.Path, Status: file.Status})
 	}
-	reply, err := p.module.call(ctx, request, "diagnostics")
+	reply, err := p.module.call(ctx, request)
 	if err != nil {
 		return nil, err
 	}

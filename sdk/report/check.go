@@ -9,7 +9,7 @@ type File struct {
 	Test     bool   `json:"test,omitempty"`
 	// HeadText is the whole new file. Only a profile that wants source gets it.
 	HeadText string `json:"head_text,omitempty"`
-	Hunks    []Hunk `json:"hunks,omitempty"`
+	Hunks    []Hunk `json:"hunks,omitzero"`
 }
 
 // Hunk is one run of changed lines with its context.

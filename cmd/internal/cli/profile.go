@@ -142,6 +142,9 @@ func (a *app) profileShowCommand() *cobra.Command {
 func printProfiles(p *terminal.Printer, verb string, profiles []catalog.Profile) {
 	for _, profile := range profiles {
 		p.Printf("%s %v %s (sha256 %s)\n", verb, terminal.Bold.Of(profile.ID), profile.Version, profile.SHA256)
+		if !profile.FitsRoute() {
+			p.Printf("  Its checklist is longer than an MCP result, so an agent gets only its start. Shorten it to about 8,000 bytes.\n")
+		}
 	}
 }
 
