@@ -16,7 +16,10 @@ func BenchmarkFile(b *testing.B) {
 			byLanguage[e.file.Language] += e.text + "\n"
 		}
 	}
-	for path, text := range map[string]string{"a.go": byLanguage["go"], "a.py": byLanguage["python"], "a.ts": byLanguage["typescript"]} {
+	for path, text := range map[string]string{
+		"a.go": byLanguage["go"], "a.py": byLanguage["python"], "a.ts": byLanguage["typescript"],
+		"crowded.py": strings.Repeat("eval(yaml.load(", 60) + "\n",
+	} {
 		for _, size := range []int{100 << 10, 1000 << 10} {
 			file := change(path, strings.Repeat(text, size/len(text)))
 			b.Run(fmt.Sprintf("%s/%dKB", path, size>>10), func(b *testing.B) {

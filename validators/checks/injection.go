@@ -19,6 +19,7 @@ var injectionChecks = []check{
 			{in: ruby, on: "order|reorder|group|select|pluck", then: `[( ]("[^"\n]*#\{)?params\[`},
 			{in: script, on: "whereRaw(|havingRaw(|where(|andWhere(|orWhere(", when: pastesValueIntoCondition},
 			{in: golang, on: "Where(|Having(", when: pastesValueIntoCondition},
+			{in: shell, on: "psql |mysql |sqlite3 ", thenText: `[^\n]*"[^"\n]*\b(WHERE|VALUES|SET)\b[^"\n]*[=(,] *'?` + shellValue},
 		},
 	},
 	{
@@ -44,6 +45,7 @@ var injectionChecks = []check{
 			{in: ruby, on: "`|%x", when: opensBuiltString},
 			{in: jvm, on: "getRuntime().exec(", unless: `new String|arrayOf|\bargs\b`, when: takesVariable},
 			{in: programs, on: "-c|/c|/C", place: inString, when: givesShellVariable},
+			{in: shell, on: "sh -c |bash -c ", before: `^|[^.\w]`, thenText: shellStringWithValue},
 		},
 	},
 	{
@@ -53,7 +55,7 @@ var injectionChecks = []check{
 			{in: python, on: "eval(|exec(", before: `^|[^.\w]`, unless: `\bdef `, when: takesVariable},
 			{in: script, on: "eval(", before: `^|[^.\w$]|(window|globalThis)\.`, unless: `\bfunction |\beval\([^()]*\)\s*[{:]`, when: takesVariable},
 			{in: script, on: "runInNewContext(|runInThisContext(", when: takesVariable},
-			{in: shell, on: "eval ", before: `^\s*|[;&|]\s*`, thenText: `"?\$[\w{]`},
+			{in: shell, on: "eval ", before: `^\s*|[;&|]\s*`, thenText: `"?\$[\w{]|` + shellStringWithValue},
 			{in: script, on: "new Function(", when: takesAnyVariable},
 			{in: ruby, on: "eval", before: `^|[^.\w:]|Kernel\.`, unless: `\bdef `, when: takesVariable},
 			{in: ruby, on: "send|public_send|instance_eval|class_eval", then: `[( ]params\[`},
@@ -78,6 +80,10 @@ var injectionChecks = []check{
 }
 
 const (
+	// shellValue is an argument or a variable, but no CONSTANT.
+	shellValue           = `\$\{?[a-z1-9@*]`
+	shellStringWithValue = `"([^"\n]*[^"\n\\])?` + shellValue
+
 	sqlStatement = `(?is)^[\s(]*((?-i:select|SELECT)\s.*\bfrom\s|(insert|replace)\s+(or \w+ )?into\s|update\s+\S+\s+set\s|` +
 		`delete\s+from\s|with\s.*\bas\s*\(|(drop|alter|truncate|create)\s+table\s)`
 	sqlClause = `\b(WHERE|AND|OR|HAVING)\s+\(?[\w."]+\s*([=<>]|!=|I?LIKE\b|IN\b)`

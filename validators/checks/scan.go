@@ -14,6 +14,9 @@ import (
 // minifiedLine is a length that only machines write. On such lines only the checks of any text run.
 const minifiedLine = 1000
 
+// triesPerLine bounds how often a pattern for code is tried on one line, since each try may read all of the line.
+const triesPerLine = 8
+
 type trigger struct {
 	text    string
 	check   *check
@@ -56,6 +59,8 @@ type scanner struct {
 	// reported keeps a check from firing twice on one line.
 	reported map[report.Signal]bool
 	warnings map[*check]int
+	// tries counts, for the current line, the triggers of each pattern.
+	tries map[*pattern]int
 	// opposite holds the lines that changed on the other side.
 	opposite func() map[string]bool
 }
@@ -79,7 +84,7 @@ func addedCode(file report.File) []report.Signal {
 
 func scanSide(file report.File, mark byte, opposite iter.Seq[sdk.Line]) []report.Signal {
 	language, syntax := languageOf(&file)
-	sc := scanner{file: &file, language: language, reported: map[report.Signal]bool{}, warnings: map[*check]int{}}
+	sc := scanner{file: &file, language: language, reported: map[report.Signal]bool{}, warnings: map[*check]int{}, tries: map[*pattern]int{}}
 	sc.opposite = sync.OnceValue(func() map[string]bool {
 		lines := map[string]bool{}
 		for line := range opposite {
@@ -104,6 +109,9 @@ func (sc *scanner) scan(x *excerpt) {
 		if !x.nearsChange(line) {
 			continue
 		}
+		if len(sc.tries) > 0 {
+			clear(sc.tries)
+		}
 		text := x.Text[:x.starts[line+1]]
 		for i := x.starts[line]; i < len(text); {
 			start := i
@@ -125,12 +133,14 @@ func (sc *scanner) try(t trigger, x *excerpt, line, at int) {
 	if lex.IsWordByte(x.Text[end-1]) && lex.IsWordByte(x.Text[end]) {
 		return
 	}
-	if t.pattern.in&otherCode == 0 && x.starts[line+1]-x.starts[line] > minifiedLine {
-		return
-	}
 	switch place := t.pattern.place; {
 	case place == inCode && x.Code[at] != x.Text[at], place == inString && x.Code[at] != lex.Filler:
 		return
+	}
+	if t.pattern.in&otherCode == 0 {
+		if sc.tries[t.pattern]++; sc.tries[t.pattern] > triesPerLine || x.starts[line+1]-x.starts[line] > minifiedLine {
+			return
+		}
 	}
 	s := site{excerpt: x, file: sc.file, language: sc.language, line: line, start: at, end: end, extent: end}
 	if t.pattern.matches(&s) {

@@ -30,6 +30,7 @@ var securityChecks = []check{
 			{in: swift, on: "DisabledTrustEvaluator("},
 			{in: commands, on: "curl ", then: `([^\n|;&]* )?(-[a-zA-Z]*k[a-zA-Z]*|--insecure)(\s|$)`, unless: `localhost|127\.0\.0\.1`},
 			{in: commands, on: "wget ", then: `[^\n|;&]*--no-check-certificate`},
+			{in: commands, on: "GIT_SSL_NO_VERIFY", thenText: `(=|: )["']?(1|true)`},
 			{in: commands, on: "http.sslVerify|http.sslverify", thenText: `[ =]["']?false`},
 		},
 	},
@@ -102,7 +103,7 @@ func isSetting(s *site) bool {
 }
 
 func lacksSafeLoader(s *site) bool {
-	return !s.hasArgument(`(Safe|Base)\w*Loader|\b(?i:safe_?loader)`) && !matches(`ruamel|\bYAML\(`, s.Code[:min(len(s.Code), farBytes)])
+	return !s.hasArgument(`(Safe|Base)\w*Loader|\b(?i:safe_?loader)`) && !contains(s.Code[:min(len(s.Code), farBytes)], "ruamel", "YAML(")
 }
 
 func loadsOthersData(s *site) bool {

@@ -107,7 +107,9 @@ func (s *site) arguments() []lex.Range {
 
 // hasArgument says whether the text of any argument of the call matches.
 func (s *site) hasArgument(expression string) bool {
-	return slices.ContainsFunc(s.arguments(), func(r lex.Range) bool { return matches(expression, s.text(r)) })
+	return slices.ContainsFunc(s.arguments(), func(r lex.Range) bool {
+		return matches(expression, s.Text[r.Start:min(r.End, r.Start+nearBytes)])
+	})
 }
 
 // parents yields the code of the lines that open the blocks around the trigger, innermost
