@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "be9821d3d053a9379a7cf39da63f747716d70cd8670eb7566662171c4f9051d8"
+const SHA256 = "cff4653efa0e2bf9a278e3ab7303788cac019b445c46e4b4b24c81606575e829"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"
