@@ -46,10 +46,7 @@ func historyTools(service *core.Service, options Options) []server.ServerTool {
 }
 
 // within makes the server's repository the default of a call.
-func within[In, Out any, Scoped interface {
-	*In
-	Where() *history.Scope
-}](repository string, call func(context.Context, In) (Out, error)) func(context.Context, In) (Out, error) {
+func within[In, Out any, Scoped history.Scoped[In]](repository string, call func(context.Context, In) (Out, error)) func(context.Context, In) (Out, error) {
 	return func(ctx context.Context, request In) (Out, error) {
 		scope := Scoped(&request).Where()
 		scope.Repository = cmp.Or(scope.Repository, repository)

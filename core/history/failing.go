@@ -25,7 +25,7 @@ type ShowRequest struct {
 	Scope
 	RunID string `json:"run_id"`
 	BlockOptions
-	// Test, if set, keeps only the failures that it names.
+	// Test, if set, keeps only the failures that it names, and adds their traces.
 	Test string `json:"-"`
 }
 
@@ -39,6 +39,7 @@ func (s *Service) Show(ctx context.Context, request ShowRequest) (*Failures, err
 	if err != nil {
 		return nil, err
 	}
+	request.Traces = request.Traces || request.Test != ""
 	return s.judge(ctx, trial{book: b, cycle: b.all.inCycle(r.Cycle), run: r, options: request.BlockOptions, only: request.Test})
 }
 

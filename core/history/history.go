@@ -47,6 +47,12 @@ type Scope struct {
 	Project string `json:"project,omitempty"`
 }
 
+// Scoped is a pointer to any request.
+type Scoped[Request any] interface {
+	*Request
+	Where() *Scope
+}
+
 // Where gives the scope of any request.
 func (s *Scope) Where() *Scope { return s }
 

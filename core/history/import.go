@@ -177,9 +177,10 @@ func (a *arrival) record(l *ledger, now time.Time) (stored *run, changed bool) {
 		}
 		stored.LastImport, results = a.run.LastImport, l.results(stored)
 	}
+	files, a.batch = append(files, a.files()...), nil // The cases are merged, and their memory can serve the store.
 	numbers, ids := l.enrol(stored.Cycle, a.tests)
 	results.absorbAll(a.results, numbers, a.declaredRetries)
-	l.save(stored, results, ids, append(files, a.files()...))
+	l.save(stored, results, ids, files)
 	return stored, true
 }
 

@@ -6,6 +6,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/go-json-experiment/json"
@@ -176,7 +177,9 @@ func testsKey(cycle string) string { return testsPart + shortDigest(cycle) + "/"
 // tests returns a cycle's identities, by number.
 func (l *ledger) tests(cycle string) (ids []identity) {
 	for _, key := range l.keys(testsKey(cycle)) {
-		for id := range strings.SplitSeq(string(l.get(key)), identityEnd) {
+		chunk := string(l.get(key))
+		ids = slices.Grow(ids, strings.Count(chunk, identityEnd))
+		for id := range strings.SplitSeq(chunk, identityEnd) {
 			if id != "" {
 				ids = append(ids, identity(id))
 			}
@@ -203,13 +206,13 @@ func (l *ledger) addTests(cycle string, ids []identity, first int) {
 // enrol returns the cycle's number for each test of the roster, and the cycle's tests with the new ones appended.
 func (r *roster) enrol(known []identity) (numbers []int, all []identity) {
 	numbers = make([]int, len(r.ids))
-	isKnown := make([]bool, len(r.ids))
+	isKnown, unseen := make([]bool, len(r.ids)), len(r.ids)
 	for number, id := range known {
 		if own, found := r.numbers[id]; found {
-			numbers[own], isKnown[own] = number, true
+			numbers[own], isKnown[own], unseen = number, true, unseen-1
 		}
 	}
-	all = known
+	all = slices.Grow(known, unseen)
 	for own, id := range r.ids {
 		if !isKnown[own] {
 			numbers[own], all = len(all), append(all, id)

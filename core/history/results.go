@@ -3,6 +3,7 @@ package history
 import (
 	"cmp"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/secret"
@@ -62,6 +63,10 @@ type attempt struct {
 
 func newResults() *results { return &results{Failures: map[int]failure{}, Traces: map[int]string{}} }
 
+func (r *results) reserve(tests int) {
+	r.Marks, r.Millis = slices.Grow(r.Marks, tests), slices.Grow(r.Millis, tests)
+}
+
 // absorb merges an attempt into what the run has for the test. After a retry the later status stands,
 // unless it is a skip. Otherwise the worst one does.
 func (r *results) absorb(test int, next attempt, isRetry bool) {
@@ -88,6 +93,7 @@ func (r *results) absorb(test int, next attempt, isRetry bool) {
 
 // absorbAll merges other into r. numbers gives r's number for each of other's.
 func (r *results) absorbAll(other *results, numbers []int, areRetries bool) {
+	r.reserve(len(other.Marks))
 	for test, mark := range other.Marks {
 		if mark == 0 {
 			continue
@@ -122,6 +128,7 @@ func (r *roster) number(id identity) int {
 // gather merges the cases of the reports into one result for each test.
 func (p *project) gather(reports []*testreport.Report, areRetries bool, runner testreport.Runner) (*roster, *results) {
 	tests, merged := newRoster(testreport.Count(reports...).Total), newResults()
+	merged.reserve(cap(tests.ids))
 	var group *testreport.Group
 	var prefix string
 	for _, report := range reports {

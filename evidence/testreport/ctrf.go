@@ -18,7 +18,7 @@ type ctrfTest struct {
 	Duration float64       `json:"duration"`
 	Suite    ctrfSuite     `json:"suite"`
 	File     string        `json:"filePath"`
-	Line     int           `json:"line"`
+	Line     float64       `json:"line"`
 	Browser  string        `json:"browser"`
 	Flaky    bool          `json:"flaky"`
 	Retries  int           `json:"retries"`
@@ -128,7 +128,7 @@ func (p *parser) addCTRF(test *ctrfTest) {
 	c.Flaky = c.Status == Passed && (test.Flaky || test.Retries > 0 || failed >= 0)
 	if c.Status.Failing() || c.Flaky {
 		c.Failure = p.failure(c.Group, told.Message, told.Trace)
-		c.Failure.Line = cmp.Or(c.Failure.Line, test.Line)
+		c.Failure.Line = cmp.Or(c.Failure.Line, int(test.Line))
 	}
 	p.add(c)
 }

@@ -26,6 +26,8 @@ type goPackage struct {
 	group   *Group
 	running map[string]*goTest
 	output  excerpt
+	// silent is a failed test that printed nothing, as long as only its parents have ended since.
+	silent *Case
 	// open and failed are about the current invocation.
 	open, failed bool
 	// retried is nil in the first invocation. Later it holds the tests seen, to tell -count from a retry.
@@ -143,10 +145,25 @@ func (r *goReader) end(pkg *goPackage, test *goTest, c Case) {
 	if c.Status == Errored && !strings.HasPrefix(c.Failure.Message, "panic: ") {
 		c.Failure.Message = "the test never ended"
 	}
+	pkg.placePanic(c)
 	r.add(c)
 	delete(pkg.running, test.name)
 	test.output.reset()
 	r.spare = append(r.spare, test)
+}
+
+// placePanic gives a subtest the panic that go test prints under its top-level test.
+func (pkg *goPackage) placePanic(c Case) {
+	isParent := pkg.silent != nil && strings.HasPrefix(pkg.silent.Name, c.Name+"/")
+	switch {
+	case c.Failure == nil:
+		pkg.silent = nil
+	case isParent && strings.HasPrefix(c.Failure.Message, "panic: "):
+		*pkg.silent.Failure, *c.Failure = *c.Failure, Failure{}
+		pkg.silent = nil
+	case !isParent && c.Failure.Message == "":
+		pkg.silent = new(c)
+	}
 }
 
 // goFailure puts the package before a bare file name, which is how the testing package gives it.

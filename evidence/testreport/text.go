@@ -54,11 +54,13 @@ func plain(text string) string {
 		text = escapeSequence().ReplaceAllString(text, "")
 	}
 	return strings.Map(func(r rune) rune {
-		if unicode.IsControl(r) && r != '\n' && r != '\t' {
+		if r == '\r' {
+			return '\n'
+		} else if unicode.IsControl(r) && r != '\n' && r != '\t' {
 			return -1
 		}
 		return r
-	}, text)
+	}, strings.ReplaceAll(text, "\r\n", "\n"))
 }
 
 // firstLine splits text after its first line that is not blank.

@@ -27,15 +27,21 @@ func (a *app) testsScope(cmd *cobra.Command) history.Scope {
 	return history.Scope{Repository: a.repository, Project: cmd.Flag("project").Value.String()}
 }
 
-// askHistory prints the answer to a request.
-func askHistory[Request, Answer any](a *app, cmd *cobra.Command, ask func(context.Context, Request) (Answer, error), request Request,
-	text func(*terminal.Printer, Answer),
-) (Answer, error) {
-	answer, err := ask(cmd.Context(), request)
-	if err != nil {
-		return answer, err
+// historyQuery runs a command that only asks and prints. Its arguments go into the fields, in order.
+func historyQuery[Request, Answer any, Scoped history.Scoped[Request]](a *app, request Scoped,
+	ask func(*history.Service, context.Context, Request) (Answer, error), text func(*terminal.Printer, Answer), fields ...*string,
+) func(*cobra.Command, []string) error {
+	return func(cmd *cobra.Command, args []string) error {
+		*request.Where() = a.testsScope(cmd)
+		for i, arg := range args {
+			*fields[i] = arg
+		}
+		answer, err := ask(a.history(), cmd.Context(), *request)
+		if err != nil {
+			return err
+		}
+		return a.print(cmd, answer, func(p *terminal.Printer) { text(p, answer) })
 	}
-	return answer, a.print(cmd, answer, func(p *terminal.Printer) { text(p, answer) })
 }
 
 func cycleFlag(cmd *cobra.Command, scope *history.CycleScope) {
@@ -66,7 +72,10 @@ func (a *app) testsFailingCommand() *cobra.Command {
 		Example: "  qa-orch tests failing\n  go test -json ./... | qa-orch tests failing -",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			request.Scope, request.Paths, request.Stdin, request.ExitCode = a.testsScope(cmd), paths, cmd.InOrStdin(), givenExitCode(cmd)
-			failures, err := askHistory(a, cmd, a.history().Failing, request, printFailures)
+			failures, err := a.history().Failing(cmd.Context(), request)
+			if err == nil {
+				err = a.print(cmd, failures, func(p *terminal.Printer) { printFailures(p, failures) })
+			}
 			switch {
 			case err != nil || failures.Gate == history.Passed:
 				return err
@@ -93,13 +102,7 @@ func (a *app) testsShowCommand() *cobra.Command {
 		Short:   "Show a run and its failures, or one failure with its trace",
 		Example: "  qa-orch tests show 3f9a1c\n  qa-orch tests show 3f9a1c TestRefund",
 		Args:    cobra.RangeArgs(1, 2),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			if request.Scope, request.RunID = a.testsScope(cmd), args[0]; len(args) > 1 {
-				request.Test, request.Traces = args[1], true
-			}
-			_, err := askHistory(a, cmd, a.history().Show, request, printFailures)
-			return err
-		},
+		RunE:    historyQuery(a, &request, (*history.Service).Show, printFailures, &request.RunID, &request.Test),
 	}
 	cmd.Flags().BoolVar(&request.Traces, "trace", false, "show the trace of each failure")
 	runnerFlag(cmd, &request.Runner)
@@ -114,11 +117,7 @@ func (a *app) testsFlakyCommand() *cobra.Command {
 		Short:   "List the flaky tests and the broken ones",
 		Example: "  qa-orch tests flaky --window 50",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			request.Scope = a.testsScope(cmd)
-			_, err := askHistory(a, cmd, a.history().Flaky, request, printFlaky)
-			return err
-		},
+		RunE:    historyQuery(a, &request, (*history.Service).Flaky, printFlaky),
 	}
 	windowFlags(cmd, &request.WindowScope)
 	pagingFlags(cmd, &request.Paging)
@@ -132,11 +131,7 @@ func (a *app) testsHistoryCommand() *cobra.Command {
 		Short:   "Show a test's results, and the commits that may have broken it",
 		Example: "  qa-orch tests history TestRefund --branch main",
 		Args:    cobra.ExactArgs(1),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			request.Scope, request.Test = a.testsScope(cmd), args[0]
-			_, err := askHistory(a, cmd, a.history().TestHistory, request, printTestHistory)
-			return err
-		},
+		RunE:    historyQuery(a, &request, (*history.Service).TestHistory, printTestHistory, &request.Test),
 	}
 	cycleFlag(cmd, &request.CycleScope)
 	cmd.Flags().StringVar(&request.Branch, "branch", "", "only this `branch`")
@@ -151,11 +146,7 @@ func (a *app) testsCompareCommand() *cobra.Command {
 		Short:   "List what changed between two runs",
 		Example: "  qa-orch tests compare 3f9a1c 77b0e2",
 		Args:    cobra.ExactArgs(2),
-		RunE: func(cmd *cobra.Command, args []string) error {
-			request.Scope, request.BaselineID, request.CurrentID = a.testsScope(cmd), args[0], args[1]
-			_, err := askHistory(a, cmd, a.history().Compare, request, printTestChanges)
-			return err
-		},
+		RunE:    historyQuery(a, &request, (*history.Service).Compare, printTestChanges, &request.BaselineID, &request.CurrentID),
 	}
 	pagingFlags(cmd, &request.Paging)
 	return cmd
@@ -168,11 +159,7 @@ func (a *app) testsHealthCommand() *cobra.Command {
 		Short:   "Score a cycle's latest runs",
 		Example: "  qa-orch tests health --cycle e2e",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			request.Scope = a.testsScope(cmd)
-			_, err := askHistory(a, cmd, a.history().Health, request, printHealth)
-			return err
-		},
+		RunE:    historyQuery(a, &request, (*history.Service).Health, printHealth),
 	}
 	windowFlags(cmd, &request)
 	return cmd
@@ -185,11 +172,7 @@ func (a *app) testsRunsCommand() *cobra.Command {
 		Short:   "List runs, newest first",
 		Example: "  qa-orch tests runs --branch main --limit 5",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			request.Scope = a.testsScope(cmd)
-			_, err := askHistory(a, cmd, a.history().Runs, request, printTestRuns)
-			return err
-		},
+		RunE:    historyQuery(a, &request, (*history.Service).Runs, printTestRuns),
 	}
 	cycleFlag(cmd, &request.CycleScope)
 	cmd.Flags().StringVar(&request.Branch, "branch", "", "only this `branch`")
@@ -205,11 +188,7 @@ func (a *app) testsCyclesCommand() *cobra.Command {
 		Short:   "List the project's test jobs, each with its latest run",
 		Example: "  qa-orch tests cycles",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			request.Scope = a.testsScope(cmd)
-			_, err := askHistory(a, cmd, a.history().Cycles, request, printCycles)
-			return err
-		},
+		RunE:    historyQuery(a, &request, (*history.Service).Cycles, printCycles),
 	}
 	pagingFlags(cmd, &request.Paging)
 	return cmd

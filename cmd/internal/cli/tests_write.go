@@ -1,7 +1,6 @@
 package cli
 
 import (
-	"context"
 	"strings"
 	"time"
 
@@ -36,7 +35,10 @@ func (a *app) testsImportCommand() *cobra.Command {
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			request.Scope, request.Paths, request.Stdin, request.ExitCode = a.testsScope(cmd), paths, cmd.InOrStdin(), givenExitCode(cmd)
-			imported, err := askHistory(a, cmd, a.history().Import, request, printImported)
+			imported, err := a.history().Import(cmd.Context(), request)
+			if err == nil {
+				err = a.print(cmd, imported, func(p *terminal.Printer) { printImported(p, imported) })
+			}
 			if err != nil || len(imported.Unreadable) == 0 {
 				return err
 			}
@@ -69,13 +71,10 @@ func (a *app) testsMarkCommand() *cobra.Command {
 		Short:   "Record the cause of a failure, and of later ones like it",
 		Example: `  qa-orch tests mark --message "dial tcp 10.0.0.7:5432: refused" --cause environment --note "the database starts late"`,
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) error {
-			request.Scope = a.testsScope(cmd)
-			_, err := askHistory(a, cmd, a.history().Mark, request, func(p *terminal.Printer, marked history.Marked) {
-				p.Printf("Marked as %s: %s\nIt matches %s in the latest runs.\n", marked.Cause.Cause, marked.Signature, terminal.Count(marked.Matches, "failure"))
-			})
-			return err
-		},
+		RunE: historyQuery(a, &request, (*history.Service).Mark, func(p *terminal.Printer, marked history.Marked) {
+			p.Printf("Marked as %s: %s\n", marked.Cause.Cause, marked.Signature)
+			p.Printf("It matches %s in the latest runs.\n", terminal.Count(marked.Matches, "failure"))
+		}),
 	}
 	cycleFlag(cmd, &request.CycleScope)
 	cmd.Flags().StringVar(&request.Message, "message", "", "the failure's `text`, as it was shown")
@@ -99,13 +98,13 @@ func (a *app) testsExportCommand() *cobra.Command {
 				_, err = a.history().Export(cmd.Context(), scope, cmd.OutOrStdout())
 				return err
 			}
-			export := func(ctx context.Context, path string) (history.Merged, error) {
-				return a.history().ExportFile(ctx, scope, path)
+			written, err := a.history().ExportFile(cmd.Context(), scope, output)
+			if err != nil {
+				return err
 			}
-			_, err = askHistory(a, cmd, export, output, func(p *terminal.Printer, written history.Merged) {
+			return a.print(cmd, written, func(p *terminal.Printer) {
 				p.Printf("Wrote %s and %s to %s.\n", terminal.Count(written.Runs, "run"), terminal.Count(written.Causes, "cause"), output)
 			})
-			return err
 		},
 	}
 	cmd.Flags().StringVar(&scope.Cycle, "cycle", "", "only the test job of this `name`")
@@ -121,17 +120,13 @@ func (a *app) testsPruneCommand() *cobra.Command {
 		Long:    "Removes the runs that are older than --older-than and not among their cycle's latest --keep. Give either or both.",
 		Example: "  qa-orch tests prune --keep 200\n  qa-orch tests prune --older-than 90d --dry-run",
 		Args:    cobra.NoArgs,
-		RunE: func(cmd *cobra.Command, _ []string) (err error) {
-			request.Scope = a.testsScope(cmd)
-			_, err = askHistory(a, cmd, a.history().Prune, request, func(p *terminal.Printer, pruned history.Pruned) {
-				format := "Removed %s and kept %d.\n"
-				if pruned.DryRun {
-					format = "Would remove %s and keep %d.\n"
-				}
-				p.Printf(format, terminal.Count(pruned.Removed, "run"), pruned.Kept)
-			})
-			return err
-		},
+		RunE: historyQuery(a, &request, (*history.Service).Prune, func(p *terminal.Printer, pruned history.Pruned) {
+			format := "Removed %s and kept %d.\n"
+			if pruned.DryRun {
+				format = "Would remove %s and keep %d.\n"
+			}
+			p.Printf(format, terminal.Count(pruned.Removed, "run"), pruned.Kept)
+		}),
 	}
 	cmd.Flags().StringVar(&request.Cycle, "cycle", "", "only the test job of this `name`")
 	cmd.Flags().Var((*age)(&request.OlderThan), "older-than", "only runs older than this, such as 90d or 12h")
