@@ -76,6 +76,19 @@ func TestEveryFormatOwnsUpToAnIncompleteReview(t *testing.T) {
 	}
 }
 
+func TestTheHeadlineCountsWhatIsUnsettled(t *testing.T) {
+	s := sample(t)
+	s.Findings, s.Signals = nil, nil
+	for i := range s.Decisions[:3] {
+		s.Decisions[i].Verdict = review.Unverified
+	}
+	for _, format := range []string{"text", "markdown", "html", "github", "github-annotations"} {
+		if want := "Review completed: no findings; 3 unverified candidates, 1 unverified note"; !strings.Contains(s.as(t, format), want) {
+			t.Errorf("%s lacks %q", format, want)
+		}
+	}
+}
+
 func TestRemovedCodeIsPlacedOnTheHead(t *testing.T) {
 	for _, c := range []struct {
 		path string

@@ -61,7 +61,7 @@ func (d *document) Tone() report.Level {
 	switch {
 	case slices.ContainsFunc(open, func(i item) bool { return i.Level == report.Error }):
 		return report.Error
-	case len(open) > 0 || d.Outcome != review.Completed:
+	case len(open) > 0 || d.Outcome != review.Completed || d.unsettled() != "":
 		return report.Warning
 	default:
 		return ""
@@ -73,7 +73,7 @@ func (d *document) Headline() string {
 	return strings.TrimSuffix(d.Status()+": "+d.Found(), ": ")
 }
 
-// Found counts the findings and signals. It says "no findings" only of a completed review.
+// Found counts the findings, the signals and what is unsettled. It says "no findings" only of a completed review.
 func (d *document) Found() string {
 	var counts []string
 	if len(d.Findings) > 0 || d.Outcome == review.Completed {
@@ -82,7 +82,20 @@ func (d *document) Found() string {
 	if len(d.Signals) > 0 || d.Outcome == review.ChecksOnly {
 		counts = append(counts, tally(d.signals(d.Signals), "signal"))
 	}
-	return strings.Join(counts, " and ")
+	return strings.Trim(strings.Join(counts, " and ")+"; "+d.unsettled(), "; ")
+}
+
+// unsettled counts what was raised but neither confirmed nor refuted.
+func (d *document) unsettled() string {
+	open := slices.DeleteFunc(d.Unconfirmed(), func(i item) bool { return i.Grade == string(review.Rejected) })
+	var counts []string
+	for _, g := range groupBy(open, func(i item) string { return i.Grade }) {
+		counts = append(counts, terminal.Count(len(g.members), g.name+" candidate"))
+	}
+	if len(d.Unverified) > 0 {
+		counts = append(counts, terminal.Count(len(d.Unverified), "unverified note"))
+	}
+	return strings.Join(counts, ", ")
 }
 
 // tally counts sorted items: "3 findings (1 high, 2 low)".
