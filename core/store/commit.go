@@ -41,6 +41,7 @@ func (db *database) plan(tx *Tx) ([]record, error) {
 		return nil, err
 	}
 	var records []record
+	var size, allFreed int64
 	for _, name := range slices.Sorted(maps.Keys(tx.changes)) {
 		key, change := userPrefix+name, tx.changes[name]
 		freed, replaced, err := tx.retire(key)
@@ -53,15 +54,18 @@ func (db *database) plan(tx *Tx) ([]record, error) {
 				return nil, err
 			}
 		}
-		garbage += freed
+		allFreed += freed
 		records = append(append(records, replaced...), written...)
 	}
-	var size int64
 	for _, r := range records {
 		size += int64(len(r.Key)+len(r.Value)) + recordOverhead
 	}
 	// The data may stand in the journal, in new tables and in compacted ones at once.
-	return append(records, garbageRecord(garbage)), checkSpace(db.dir, 3*size)
+	needed := 3*size + spareBytes
+	if size <= allFreed {
+		needed = 3*size + workingBytes
+	}
+	return append(records, garbageRecord(garbage+allFreed)), checkSpace(db.dir, needed)
 }
 
 // retire accounts for the stored value of key, which is about to go: its size, and the record that frees its blob.

@@ -3,8 +3,6 @@ package store
 import (
 	"cmp"
 	"context"
-	"errors"
-	"io/fs"
 	"os"
 	"path/filepath"
 	"strings"
@@ -36,7 +34,7 @@ func openDatabase(ctx context.Context, dir string, deadline time.Time) (*databas
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return nil, unusable(err)
 	}
-	if err := checkSpace(dir, 0); err != nil {
+	if err := checkSpace(dir, workingBytes); err != nil {
 		return nil, err
 	}
 	lock, err := takeLock(ctx, dir, deadline)
@@ -76,8 +74,8 @@ func (db *database) options() badger.Options {
 }
 
 func openBadger(opts badger.Options) (*badger.DB, error) {
-	if lostManifest(opts.Dir) {
-		return nil, damaged(filepath.Dir(opts.Dir), errors.New("its MANIFEST is missing"))
+	if err := checkTables(opts); err != nil {
+		return nil, damaged(filepath.Dir(opts.Dir), err)
 	}
 	// A kill can leave a log file empty. Each attempt repairs one such file and then reports it as an error.
 	const attempts = 5
@@ -90,15 +88,6 @@ func openBadger(opts badger.Options) (*badger.DB, error) {
 			return nil, damaged(filepath.Dir(opts.Dir), err)
 		}
 	}
-}
-
-// lostManifest finds tables that Badger would take for leftovers, and delete.
-func lostManifest(dir string) bool {
-	if _, err := os.Stat(filepath.Join(dir, badger.ManifestFilename)); !errors.Is(err, fs.ErrNotExist) {
-		return false
-	}
-	tables, _ := fs.Glob(os.DirFS(dir), "*.sst")
-	return len(tables) > 0
 }
 
 func (db *database) begin() *Tx {
@@ -120,7 +109,7 @@ func (db *database) close() error {
 	if err := cmp.Or(err, db.kv.Close()); err != nil {
 		return err
 	}
-	rewrite := garbage > max(garbageFloor, size/2) && checkSpace(db.dir, max(size-garbage, 0)) == nil
+	rewrite := garbage > max(garbageFloor, size/2) && checkSpace(db.dir, max(size-garbage, 0)+workingBytes) == nil
 	if rewrite || loose >= looseTableLimit {
 		err = db.compact(rewrite)
 	}

@@ -20,7 +20,9 @@ const (
 	badgerDir  = "badger"
 	blobDir    = "blobs"
 
-	// spareBytes is the free space that Badger needs to flush and compact.
+	// workingBytes is the free space that Badger needs to flush and compact.
+	workingBytes = 12 << 20
+	// spareBytes is what a growing store leaves free, so that it can still be read and pruned.
 	spareBytes = 32 << 20
 )
 
@@ -70,12 +72,12 @@ func damaged(dir string, err error) error {
 
 // checkSpace refuses a write that might not fit. Badger writes through memory maps,
 // where a full disk is a fatal signal and not an error.
-func checkSpace(dir string, size int64) error {
+func checkSpace(dir string, needed int64) error {
 	free, err := freeBytes(dir)
 	if err != nil {
 		return unusable(err)
 	}
-	if needed := uint64(size) + spareBytes; free < needed {
+	if free < uint64(needed) {
 		return fmt.Errorf("the disk that holds %s has %d MiB free, and the store needs %d MiB; free some space and try again",
 			dir, free>>20, needed>>20)
 	}

@@ -58,7 +58,7 @@ func (db *database) encode(key string, value []byte) ([]record, error) {
 	if len(r.Value) <= inlineLimit {
 		return []record{r}, nil
 	}
-	if err := checkSpace(db.dir, int64(len(r.Value))); err != nil {
+	if err := checkSpace(db.dir, int64(len(r.Value))+spareBytes); err != nil {
 		return nil, err
 	}
 	name := rand.Text() + checksum(r.Value)

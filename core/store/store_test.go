@@ -342,7 +342,8 @@ func TestADamagedBlobIsNoticed(t *testing.T) {
 
 func TestDamagedTablesAreNoticedAndKept(t *testing.T) {
 	for cause, damage := range map[string]func(table string) error{
-		"MANIFEST": func(table string) error { return os.Remove(filepath.Join(filepath.Dir(table), "MANIFEST")) },
+		"MANIFEST":  func(table string) error { return os.Remove(filepath.Join(filepath.Dir(table), "MANIFEST")) },
+		"cut short": func(table string) error { return os.Truncate(table, 40) },
 		"checksum": func(table string) error {
 			data, _ := os.ReadFile(table)
 			return os.WriteFile(table, bytes.Replace(data, []byte("written"), []byte("spoiled"), 1), 0o600)
@@ -353,10 +354,19 @@ func TestDamagedTablesAreNoticedAndKept(t *testing.T) {
 		must(t, errors.Join(set(s, "a", []byte("written")), s.Verify(t.Context()), s.Close()))
 		tables, _ := filepath.Glob(filepath.Join(dir, badgerDir, "*.sst"))
 		must(t, damage(tables[0]))
-		wantError(t, open(t, dir).Verify(t.Context()), "damaged", cause)
-		_, err := os.Stat(tables[0])
+		_, err := get(open(t, dir), "a")
+		wantError(t, err, "damaged", cause)
+		_, err = os.Stat(tables[0])
 		must(t, err)
 	}
+}
+
+func TestAnUnfinishedTableIsNoDamage(t *testing.T) {
+	dir := t.TempDir()
+	s := Open(dir)
+	must(t, errors.Join(set(s, "a", []byte("written")), s.Close()))
+	must(t, os.WriteFile(filepath.Join(dir, badgerDir, "000099.sst"), make([]byte, 500), 0o600))
+	must(t, open(t, dir).Verify(t.Context()))
 }
 
 func TestFilesArePrivate(t *testing.T) {
