@@ -11,9 +11,8 @@ import (
 
 // These bound how far a rule reads past its trigger, which keeps a scan linear.
 const (
-	reach       = 1024
-	longestJWT  = 16 << 10
-	longestName = 64
+	reach      = 1024
+	longestJWT = 16 << 10
 )
 
 func rules() []rule {
@@ -25,9 +24,10 @@ func rules() []rule {
 		{"gitlab-token", "glpat- gldt- glrt- glptt-", `[\w-]{20,}(?:\.\w+)*`},
 		{"slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xapp-", `\d[\w-]{10,}`},
 		{"slack-webhook", "hooks.slack.com/services/", `T\w+/B\w+/\w{20,}`},
+		{"discord-webhook", "discord.com/api/webhooks/", `\d+/[\w-]{40,}`},
 		{"stripe-key", "sk_live_ rk_live_ sk_test_ rk_test_ whsec_", `[A-Za-z0-9]{16,}`},
-		{"anthropic-key", "sk-ant-", `[\w-]{32,}`},
-		{"openai-key", "sk-", `(?:(?:proj|svcacct|admin)-[\w-]{32,}|[A-Za-z0-9]{32,})`},
+		{"anthropic-key", "sk-ant-", `[\w-]{20,}`},
+		{"openai-key", "sk-", `(?:(?:proj|svcacct|admin)-[\w-]{20,}|[A-Za-z0-9]{32,})`},
 		{"google-api-key", "AIza", `[\w-]{35}`},
 		{"google-oauth-secret", "GOCSPX- ya29.", `[\w-]{24,}`},
 		{"npm-token", "npm_", `[A-Za-z0-9]{36,}`},
@@ -46,10 +46,10 @@ func rules() []rule {
 			all = append(all, rule{prefix, token(format[0], prefix, rest)})
 		}
 	}
-	for name := range strings.FieldsSeq("password passwd passphrase secret token apikey api_key api-key access_key accesskey accountkey private_key") {
+	for name := range strings.FieldsSeq("pass pwd secret token key credential") {
 		all = append(all, rule{name, assigned})
 	}
-	return append(all, rule{"bearer ", bearer})
+	return append(all, rule{"bearer ", scheme}, rule{"basic ", scheme})
 }
 
 func lazy(pattern string) func() *regexp.Regexp {
@@ -95,12 +95,15 @@ func isFiller(value string) bool {
 	return strings.Trim(value[len(value)/2:], "xX0*_-") == ""
 }
 
-// urlPassword finds the password in scheme://user:password@host.
+// urlPassword finds the password in scheme://user:password@host, or a token that stands in place of both.
 func urlPassword(text string, at int) []span {
 	start := at + len("://")
 	authority := text[start : start+runLength(text[start:], func(c byte) bool { return c > ' ' && !strings.ContainsRune("/\"'`", rune(c)) })]
 	colon, sign := strings.IndexByte(authority, ':'), strings.LastIndexByte(authority, '@')
 	if colon < 0 || sign < colon {
+		if sign >= 20 && looksRandom(authority[:sign]) {
+			return []span{{start, start + sign, mask.Generic}}
+		}
 		return nil
 	}
 	password := authority[colon+1 : sign]
@@ -108,66 +111,4 @@ func urlPassword(text string, at int) []span {
 		return nil
 	}
 	return []span{{start + colon + 1, start + sign, mask.URLPassword}}
-}
-
-// assigned finds a random-looking literal that is given to a name such as password or api_key.
-func assigned(text string, at int) []span {
-	end := at + runLength(text[at:min(len(text), at+longestName)], func(c byte) bool { return isAlphanumeric(c) || c == '_' || c == '-' })
-	if !namesSecret(text[at:end]) {
-		return nil
-	}
-	start := end + runLength(text[end:], func(c byte) bool { return strings.IndexByte(`"'] `+"\t", c) >= 0 })
-	for _, annotation := range []string{": str ", ": string ", ": String ", ": &str ", "string "} {
-		if strings.HasPrefix(text[start:], annotation) {
-			start += len(annotation)
-		}
-	}
-	operator := runLength(text[start:], func(c byte) bool { return c == ':' || c == '=' || c == '>' })
-	if operator == 0 {
-		return nil
-	}
-	start += operator
-	start += runLength(text[start:], func(c byte) bool { return c == ' ' || c == '\t' })
-	start, value := literal(text, start)
-	if !looksRandom(value) {
-		return nil
-	}
-	return []span{{start, start + len(value), mask.Generic}}
-}
-
-// namesSecret refuses names such as token_url, which only speak of a secret. name starts with a trigger.
-func namesSecret(name string) bool {
-	name = strings.TrimRight(name, "0123456789_")
-	for _, ending := range []string{"password", "passwd", "passphrase", "secret", "token", "key", "key_base"} {
-		if len(name) >= len(ending) && strings.EqualFold(name[len(name)-len(ending):], ending) {
-			return true
-		}
-	}
-	return false
-}
-
-// literal returns the quoted string at start, or a bare value as settings files have them.
-func literal(text string, start int) (int, string) {
-	rest := text[start:]
-	if rest != "" && strings.IndexByte("\"'`", rest[0]) >= 0 {
-		size := runLength(rest[1:], func(c byte) bool { return c > ' ' && c != rest[0] })
-		if !strings.HasPrefix(rest[1+size:], rest[:1]) {
-			return start, ""
-		}
-		return start + 1, rest[1 : 1+size]
-	}
-	size := runLength(rest, isTokenByte)
-	if size < len(rest) && rest[size] > ' ' && strings.IndexByte(`;&"'`, rest[size]) < 0 || size < 16 || isCamelCase(rest[:size]) {
-		return start, ""
-	}
-	return start, rest[:size]
-}
-
-func bearer(text string, at int) []span {
-	start := at + len("bearer ")
-	value := text[start : start+runLength(text[start:], func(c byte) bool { return isTokenByte(c) || c == '.' })]
-	if len(value) < 20 || !looksRandom(value) {
-		return nil
-	}
-	return []span{{start, start + len(value), mask.Generic}}
 }

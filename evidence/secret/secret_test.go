@@ -37,6 +37,30 @@ var secrets = [][2]string{
 	{`{"client_secret": "«` + random + `»"}`, "generic-secret"},
 	{`const apiKey: string = '«9f86d081884c7d659a2feaa0c55ad015»';`, "generic-secret"},
 	{`-H "Authorization: Bearer «` + random + `»"`, "generic-secret"},
+	{`secret_key = "«kPqzXbWmNvRtYhGfDsAjLcEuIoKmZxQwErTyUiOp»"`, "generic-secret"},
+	{`password = "«hunter2hunter2»"`, "generic-secret"},
+	{`PASSWORD: «P@ssw0rd!2024»`, "generic-secret"},
+	{`DB_PASS="«Xk29fjQ8zLm3»"`, "generic-secret"},
+	{`Server=x;Pwd=«Xk29fjQ8zLm3»;`, "generic-secret"},
+	{`<password>«Xk29fjQ8zLm3»</password>`, "generic-secret"},
+	{`--password «` + random + `»`, "generic-secret"},
+	{`setPassword("«Xk29fjQ8zLm3»")`, "generic-secret"},
+	{`Authorization: Basic «dXNlcjpYazI5ZmpROHpMbTM=»`, "generic-secret"},
+	{`"Authorization": "token «` + random + `»"`, "generic-secret"},
+	{`{\"api_key\": \"«` + random + `»\"}`, "generic-secret"},
+	{`api.key = b"«` + random + `»"`, "generic-secret"},
+	{`ENV API_TOKEN «` + random + `»`, "generic-secret"},
+	{`#define API_KEY "«` + random + `»"`, "generic-secret"},
+	{`os.environ.get("SECRET_KEY", "«` + random + `»")`, "generic-secret"},
+	{`SECRET_KEY = '«8f(3k$x!2m)q9z#v7@w1&b^c5n*e0r+t4y=u6i-o_p»'`, "generic-secret"},
+	{`ENCRYPTION_KEY=«` + random + `»`, "generic-secret"},
+	{`privateKey: «` + random + `»,`, "generic-secret"},
+	{`val token: String? = "«` + random + `»"`, "generic-secret"},
+	{`https://«` + random + `»@example.com/x`, "generic-secret"},
+	{`password = """«` + random + `»"""`, "generic-secret"},
+	{`TOKEN=${TOKEN:-«` + random + `»}`, "generic-secret"},
+	{`API_KEY = "«0123456789abcdef0123456789abcdef»"`, "generic-secret"},
+	{`token = "«550e8400-e29b-41d4-a716-446655440000»"`, "generic-secret"},
 	{begin + "\r\n«" + keyLine + "»\r\n«" + keyLine + "»\r\n«ab+c==»\r\n" + end + "\r\n", "private-key"},
 	{`"key": "` + begin + `\n«` + keyLine + `»\n«abc=»\n` + end + `\n"`, "private-key"},
 	{"key = \"" + begin + "\\n\" +\n\t\"«" + keyLine + "»\\n\" +\n\t\"«abcd»\\n\" +\n\t\"" + end + "\"", "private-key"},
@@ -53,7 +77,7 @@ func TestSecretsAreMasked(t *testing.T) {
 			}
 			want.WriteString(part)
 		}
-		if got := secret.Mask(text.String()); got != want.String() {
+		if got := secret.Mask(text.String()); got != want.String() || secret.Mask(got) != got {
 			t.Errorf("got  %q\nwant %q", got, want.String())
 		}
 	}
@@ -69,6 +93,9 @@ func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
 		`tokenURL = "https://example.com/oauth2/v4/token"`,
 		`apiKey = "your-api-key-here"`,
 		`tokenizer = "Qwen2-7B-v0.1-Q4_K_M"`,
+		`cacheKey = "` + random + `"`,
+		`compass = "north2south"`,
+		`token := sha256Sum2x`,
 		`postgres://user:password@localhost/db`,
 		`fmt.Sprintf("redis://%s:%s@%s", user, password, host)`,
 		`http://localhost:8080/users/@me`,

@@ -6,10 +6,19 @@ import (
 )
 
 // looksRandom asks for letters and digits that alternate more than they do in words and names,
-// or for the mix of cases and symbols that password rules demand.
+// for a long run of hex digits, or for the mix of cases and symbols that password rules demand.
 func looksRandom(value string) bool {
-	if len(value) < 10 || isPlaceholder(value) || strings.Contains(value, ".eyJ") && jwt(value, strings.Index(value, ".eyJ")) != nil || strings.Contains(value, "://") || !strings.ContainsFunc(value, unicode.IsDigit) {
+	if len(value) < 10 || isPlaceholder(value) || strings.Contains(value, "://") {
 		return false
+	}
+	if payload := strings.Index(value, ".eyJ"); payload >= 0 && jwt(value, payload) != nil {
+		return false // Its own rule finds it.
+	}
+	switch {
+	case !strings.ContainsFunc(value, unicode.IsDigit):
+		return len(value) >= 32 && runLength(value, isBase64) == len(value) && !isIdentifier(value) && !isCamelCase(value)
+	case len(value) >= 32 && strings.Trim(value, "0123456789abcdefABCDEF-") == "":
+		return !isFiller(value)
 	}
 	hasEveryClass := strings.ContainsAny(value, "!@#$%^&*") && strings.ToLower(value) != value && strings.ToUpper(value) != value
 	return hasEveryClass || !isIdentifier(value)
@@ -40,7 +49,8 @@ func isIdentifier(value string) bool {
 }
 
 func isPlaceholder(value string) bool {
-	if strings.ContainsAny(value, "{}<>()[]") || value[0] == '$' || strings.HasPrefix(value, "%s") || strings.Trim(value, "xX*.") == "" {
+	isCall := strings.ContainsAny(value, "()") && len(value) < 30 // A generated key may hold brackets too.
+	if isCall || strings.ContainsAny(value, "{}<>[]") || value[0] == '$' || strings.HasPrefix(value, "%s") || strings.Trim(value, "xX*.") == "" {
 		return true
 	}
 	lower := strings.ToLower(value)
@@ -64,4 +74,5 @@ func runLength(text string, belongs func(byte) bool) int {
 func isAlphanumeric(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' }
 func isSmall(c byte) bool        { return c >= 'a' && c <= 'z' }
 func isBase64(c byte) bool       { return isAlphanumeric(c) || c == '+' || c == '/' || c == '=' }
+func isNameByte(c byte) bool     { return isAlphanumeric(c) || c == '_' || c == '-' }
 func isTokenByte(c byte) bool    { return isBase64(c) || c == '_' || c == '-' }
