@@ -269,3 +269,20 @@ func TestCurrentWorkMatchesASnapshotOfIt(t *testing.T) {
 	must(t, err)
 	equal(t, current, want)
 }
+
+func TestAFileMovedToACredentialNameIsNoDeletion(t *testing.T) {
+	for _, staged := range []bool{false, true} {
+		repo := testkit.NewRepo(t, files{"same.txt": "pw=hunter2\n", "edited.txt": lines("pw", 9), "gone.go": "gone()\n"})
+		for _, path := range []string{"same.txt", "edited.txt", "gone.go"} {
+			remove(t, repo, path)
+		}
+		repo.Write(files{".env": "pw=hunter2\n", "b.env": lines("pw", 10), "c.env": "other\n"})
+		if staged {
+			repo.Git("add", "-A")
+		}
+		change := pin(t, repo, evidence.Selection{Staged: staged, Uncommitted: !staged})
+		wantFiles(t, change, "renamed .env credential", "renamed b.env credential", "added c.env credential", "deleted gone.go 1")
+		_, err := change.Read(t.Context(), "base", "same.txt")
+		wantBadInput(t, err, "credential")
+	}
+}

@@ -22,7 +22,7 @@ type edit struct {
 	onDisk fs.FileInfo
 	// withheld is set where a stand-in must take the content's place.
 	withheld bool
-	// stored is set once id names a blob of the snapshot's own.
+	// stored is set once id names a blob of the snapshot's own, or of its parent's.
 	stored bool
 }
 

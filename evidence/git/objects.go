@@ -20,6 +20,8 @@ const (
 	// sniffSize is how much of a file git searches for a NUL before it calls the file text.
 	sniffSize = 8000
 
+	// PlainMode is the mode of a file that is not executable.
+	PlainMode = "100644"
 	// SubmoduleMode is the mode of an entry that names a commit of another repository.
 	SubmoduleMode = "160000"
 	// SymlinkMode is the mode of a symbolic link, whose blob is the link's text.
@@ -165,6 +167,16 @@ var ErrMissing = errors.New("nothing is downloaded for you")
 // MissingBlob is the error for a file that is needed but has not been fetched.
 func MissingBlob(path, commit string) error {
 	return input.Errorf("this clone lacks the content of %s, and %w; in a partial clone, `git show %.12s:%s` fetches it", path, ErrMissing, commit, path)
+}
+
+// Sizes gives the size of each blob without reading it. It is 0 for an empty id or a missing blob.
+func (o *Objects) Sizes(ctx context.Context, ids []string) (sizes []int64, err error) {
+	output, err := o.git.feed(ctx, strings.Join(ids, "\n")+"\n", "cat-file", "--buffer", "--batch-check=%(objectsize)")
+	for line := range strings.Lines(output) {
+		size, _ := strconv.ParseInt(strings.TrimSpace(line), 10, 64)
+		sizes = append(sizes, size)
+	}
+	return sizes, err
 }
 
 // Blobs reads blobs in one git process, and visits each with its index in ids.

@@ -73,7 +73,7 @@ func (r *Repo) Snapshot(ctx context.Context, request SnapshotRequest) (Snapshot,
 	if err := s.findEdits(ctx); err != nil || len(s.edits) == 0 {
 		return Snapshot{request.Parent, s.nested}, err
 	}
-	for _, step := range []func(context.Context) error{s.setAside, s.storeFiles} {
+	for _, step := range []func(context.Context) error{s.setAside, s.keepRenames, s.storeFiles} {
 		if err := step(ctx); err != nil {
 			return Snapshot{}, err
 		}
@@ -234,7 +234,7 @@ func (s *snapshot) content(file string, indexed Blob) (mode, text string, err er
 	switch {
 	case edit.onDisk != nil:
 		if mode = edit.mode; !strings.HasPrefix(mode, "100") {
-			mode = "100644"
+			mode = PlainMode
 		}
 		if text, err = standInForFile(filepath.Join(s.repo.WorkTree, file), edit.withheld, indexed); err != nil {
 			err = input.Errorf("cannot read the working tree: %w", err)
