@@ -142,10 +142,10 @@ func (s *Service) Delete(ctx context.Context, runIDs ...string) error {
 		}
 		return errors.Join(err, store.PutJSON(tx, leasesKey, leases))
 	})
-	if err != nil || !hadSnapshot {
-		return err
+	if err == nil && hadSnapshot {
+		_ = s.pruneSnapshots(ctx) // The sessions are gone all the same. Prune tries again, and reports a failure.
 	}
-	return s.pruneSnapshots(ctx)
+	return err
 }
 
 // Prune removes the sessions that started longer ago than age and are not live,

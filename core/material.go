@@ -32,6 +32,8 @@ type Binding struct {
 	Dismissed map[string]string `json:"dismissed,omitempty"`
 	Since     string            `json:"since,omitempty"`
 	Resolved  []review.Finding  `json:"resolved,omitempty"`
+	// Unchecked are the earlier findings whose code cannot be looked at.
+	Unchecked []review.Finding `json:"unchecked,omitempty"`
 	// Caveats say where silence may not mean a clean result, such as a linter that crashed.
 	Caveats []string `json:"caveats,omitempty"`
 	// FailedChecks are the errors of the modules whose checks did not finish.

@@ -31,6 +31,8 @@ type ChangeRequest struct {
 	Signals      []string               `json:"signals,omitempty" doc:"SARIF files from linters."`
 	Since        string                 `json:"since,omitempty" doc:"An earlier review: a run id, a file or \"last\"."`
 
+	// RequirementFiles are those from which the caller read Requirements.
+	RequirementFiles []string `json:"-"`
 	// Folder is where the names of those files start. The default is Repository.
 	Folder string `json:"-"`
 }
@@ -40,6 +42,17 @@ func (c ChangeRequest) file(name string) string {
 		return name
 	}
 	return filepath.Join(cmp.Or(c.Folder, c.Repository), name)
+}
+
+// checkFiles holds the files that the request names against the read gate, as their text would reach a reviewer or an error.
+func (c ChangeRequest) checkFiles(ctx context.Context, change *evidence.Change) error {
+	var files []string
+	for _, name := range slices.Concat(c.RequirementFiles, c.Signals, []string{c.Rules, c.sinceFile()}) {
+		if name != "" {
+			files = append(files, c.file(name))
+		}
+	}
+	return change.CheckLocalFiles(ctx, c.Repository, files)
 }
 
 // StartRequest says what a review is about: a change, a host's own context, or neither.
@@ -110,6 +123,9 @@ func (m *Material) pin(ctx context.Context, request ChangeRequest, set *catalog.
 	if err != nil {
 		return err
 	}
+	if err := request.checkFiles(ctx, change); err != nil {
+		return err
+	}
 	m.change.set(change)
 	m.Terms.Evidence, m.Handle, m.Files = review.GitVerified, new(change.Handle()), change.Files
 	rules, err := m.matchingRules(request, settings.Rules)
@@ -150,7 +166,7 @@ func (m *Material) setRequirements(requirements []evidence.Requirement) error {
 		return faults
 	}
 	for _, r := range requirements {
-		m.Requirements = append(m.Requirements, evidence.Requirement{Locator: r.Locator, Text: secret.Mask(r.Text)})
+		m.Requirements = append(m.Requirements, evidence.Requirement{Locator: secret.Mask(r.Locator), Text: secret.Mask(r.Text)})
 	}
 	return nil
 }
@@ -165,7 +181,11 @@ func (m *Material) matchingRules(request ChangeRequest, rules []report.Rule) ([]
 			return nil, err
 		}
 	}
-	return config.MatchingRules(rules, m.reviewablePaths()), nil
+	rules = config.MatchingRules(rules, m.reviewablePaths())
+	for i, rule := range rules {
+		rules[i].Condition, rules[i].Text, rules[i].Rationale = secret.Mask(rule.Condition), secret.Mask(rule.Text), secret.Mask(rule.Rationale)
+	}
+	return rules, nil
 }
 
 // obey takes over the repository's required profiles and its dismissals.
@@ -191,6 +211,11 @@ func (m *Material) declare(declared evidence.Context) error {
 		// The host says neither how a file changed nor by how much, so its hunks stand in for the advice.
 		m.Files = append(m.Files, evidence.File{Path: path, Status: report.Modified, Hunks: hunks[path], Additions: lines[path]})
 	}
+	registered := map[string]bool{}
+	for _, record := range declared.Registry {
+		registered[record.Ref] = true
+	}
+	m.Terms.Unregistered = slices.DeleteFunc(slices.Clone(declared.EvidenceRefs), func(ref string) bool { return registered[ref] })
 	return declared.Validate("/review_context").Err()
 }
 

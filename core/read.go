@@ -19,7 +19,7 @@ import (
 )
 
 const (
-	minPageBytes = 500
+	minPageBytes = 100
 	maxPageBytes = 30_000
 	maxReadRefs  = 50
 	// cursorBytes is kept free for a page's last line.
@@ -33,7 +33,7 @@ type ReadRequest struct {
 	Refs     []string `json:"refs,omitempty" doc:"Such as head:PATH:10-40, base:PATH or diff:PATH."`
 	Search   string   `json:"search,omitempty" doc:"A literal to find at head."`
 	Cursor   string   `json:"cursor,omitempty" doc:"From the last line of the page before."`
-	MaxBytes int      `json:"max_bytes,omitempty" doc:"500 to 30000."`
+	MaxBytes int      `json:"max_bytes,omitempty" doc:"100 to 30000."`
 }
 
 // Read returns a page of evidence, and records the hunks in it as served.

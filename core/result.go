@@ -95,6 +95,7 @@ func (m *Material) review(r run) *review.Review {
 		result.RouteReason = cmp.Or(r.Route.Bundle, r.Route.Profile) + " was chosen."
 	}
 	result.Findings, result.DismissedFindings = m.findings(r)
+	result.Unsettled = m.unsettled(r)
 	result.DismissedSignals = slices.DeleteFunc(slices.Clone(m.Signals), func(s review.Signal) bool { return s.DismissedReason == "" })
 
 	var final review.FinalReport

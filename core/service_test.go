@@ -2,6 +2,7 @@ package core
 
 import (
 	"fmt"
+	"os"
 	"strings"
 	"sync"
 	"testing"
@@ -53,7 +54,7 @@ func reported(t *testing.T, s *Service, change ChangeRequest, quotes ...string) 
 	for i, quote := range quotes {
 		r.Candidates = append(r.Candidates, report.Candidate{
 			ID: workflow.CandidateID(i), Title: quote, Description: "d", Confidence: "high", Impact: "i", AffectedArea: "a",
-			Locations:        []report.Location{{Path: "a.py", StartLine: 1, Quote: quote}},
+			Locations:        []report.Location{{Path: "a.py", StartLine: 1, EndLine: 3, Quote: quote}},
 			FailureCondition: "x", FlipCondition: "y", ExpectedBehavior: "e", ActualBehavior: "a",
 		})
 	}
@@ -62,12 +63,16 @@ func reported(t *testing.T, s *Service, change ChangeRequest, quotes ...string) 
 
 // confirmAll finishes a reported session.
 func confirmAll(t *testing.T, s *Service, id string) (*review.Review, error) {
+	return decideAll(t, s, id, review.Confirmed, "not_refuted")
+}
+
+func decideAll(t *testing.T, s *Service, id string, verdict review.Verdict, status string) (*review.Review, error) {
 	must(s.Advance(t.Context(), AdvanceRequest{id, workflow.Advance{Step: workflow.Synthesis}}))
 	final := &review.FinalReport{Summary: "s"}
 	for _, entry := range review.Ledger(must(s.Review(t.Context(), id)).Reports) {
 		final.Decisions = append(final.Decisions, review.Decision{
-			Source: entry.Source, Verdict: review.Confirmed, Severity: review.High, Rationale: "r",
-			EvidenceRefs: []string{"diff:a.py"}, Refutation: review.Refutation{Status: "not_refuted"},
+			Source: entry.Source, Verdict: verdict, Severity: review.High, Rationale: "r",
+			EvidenceRefs: []string{"search:" + entry.Title}, Refutation: review.Refutation{Status: status},
 		})
 	}
 	if _, err := s.Finish(t.Context(), FinishRequest{RunID: id, Finish: workflow.Finish{Outcome: review.Completed, Report: final}}); err != nil {
@@ -88,7 +93,7 @@ func TestSinceLabelsFindings(t *testing.T) {
 
 	var got []string
 	for _, f := range append(second.Findings, second.Resolved...) {
-		got = append(got, fmt.Sprint(f.Title, " ", f.Locations[0].StartLine, " ", f.Label))
+		got = append(got, fmt.Sprint(f.Title, " ", f.Locations[0].QuoteStart(), " ", f.Label))
 	}
 	if want := "[fresh() 2 new repeated() 3 open forgotten() 4 open fixed() 1 resolved]"; fmt.Sprint(got) != want {
 		t.Errorf("got %v, want %s", got, want)
@@ -98,11 +103,105 @@ func TestSinceLabelsFindings(t *testing.T) {
 	}
 }
 
+func TestSinceLosesNoFinding(t *testing.T) {
+	s := newService(t)
+	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "bug()\n", "b.py": "x = 1\n"})
+	change := sinceFirstCommit(repo)
+	must(confirmAll(t, s, must(reported(t, s, change, "bug()")).RunID))
+	change.Since = "last"
+
+	doubted := must(decideAll(t, s, must(reported(t, s, change)).RunID, review.Unverified, "unverified"))
+	repo.Write(testkit.Files{"a.py": "bug() # \xe9\n"})
+	change.Paths = []string{"b.py"}
+	unchecked := must(confirmAll(t, s, must(reported(t, s, change)).RunID))
+	if gaps := fmt.Sprint(unchecked.CoverageGaps); !strings.Contains(gaps, "could not be rechecked: a.py is not UTF-8") {
+		t.Errorf("the gaps are %s", gaps)
+	}
+	for _, r := range []*review.Review{doubted, unchecked} {
+		if len(r.Unsettled) != 1 || len(r.Findings)+len(r.Resolved) != 0 {
+			t.Fatalf("the review is %s", page.Marshal(r))
+		}
+	}
+
+	repo.Write(testkit.Files{"a.py": "bug()\n"})
+	last := must(confirmAll(t, s, must(reported(t, s, change)).RunID))
+	if len(last.Findings) != 1 || last.Findings[0].Label != "open" || len(last.Unsettled) != 0 {
+		t.Errorf("the review is %s", page.Marshal(last))
+	}
+}
+
+func TestARequestCannotNameASecretFile(t *testing.T) {
+	s := newService(t)
+	repo := testkit.NewRepo(t, testkit.Files{".gitattributes": "*.vault filter=crypt\n"}, testkit.Files{".env": "a: b\n", "x.vault": "a: b\n"})
+	for name, reason := range map[string]string{".env": "(credential)", "x.vault": "(filtered)"} {
+		for _, change := range []ChangeRequest{{Rules: name}, {Since: name}, {Signals: []string{name}}, {RequirementFiles: []string{name}}} {
+			change.Selection = sinceFirstCommit(repo).Selection
+			_, err := s.Start(t.Context(), StartRequest{Change: &change})
+			wantError(t, err, reason)
+		}
+	}
+}
+
+func TestAMarkerInTheSourceIsNoSecret(t *testing.T) {
+	s, markers := newService(t), "a = '[masked:github-token]'\nb = '[masked:generic-secret]'\n"
+	repo := testkit.NewRepo(t, testkit.Files{"b.py": "x = 1\n"}, testkit.Files{"a.py": markers, "b.py": markers + "id = 'AKIA" + "Q3EGRT5YH7JK2LMN'\n"})
+	session := must(s.Start(t.Context(), StartRequest{Change: new(sinceFirstCommit(repo))}))
+	if len(session.Signals) != 1 || session.Signals[0].Line != 3 {
+		t.Errorf("the signals are %+v", session.Signals)
+	}
+	if text := must(s.Read(t.Context(), ReadRequest{RunID: session.RunID})); strings.Count(text, "[masked:github-token]") != 2 {
+		t.Errorf("the packet is:\n%s", text)
+	}
+}
+
+func TestAHostsUnregisteredRefMayBeARequirement(t *testing.T) {
+	s, ctx, commit, sum := newService(t), t.Context(), strings.Repeat("1", 40), strings.Repeat("a", 64)
+	id := must(s.Start(ctx, StartRequest{Context: &evidence.Context{
+		Repository: "app", BaseSHA: commit, HeadSHA: commit, DiffSHA256: sum, PacketSHA256: sum, EvidenceRefs: []string{"E1"},
+	}})).RunID
+	must(s.Advance(ctx, AdvanceRequest{id, workflow.Advance{Step: workflow.Triage, Status: review.Partial, StopReason: "r"}}))
+	finish := func(ref string) error {
+		_, err := s.Finish(ctx, FinishRequest{RunID: id, Finish: workflow.Finish{Outcome: review.Partial, Report: &review.FinalReport{
+			Summary: "s", Criteria: []review.Criterion{{Ref: ref, Outcome: "confirmed", Rationale: "r"}},
+		}}})
+		return err
+	}
+	wantError(t, finish("E2"), "not a requirement")
+	if err := finish("E1"); err != nil {
+		t.Fatal(err)
+	}
+	must(review.Parse("a review with no changed_files", page.Marshal(must(s.Review(ctx, id)))))
+}
+
+func TestABrokenPolicyChangesNothing(t *testing.T) {
+	s := newService(t)
+	id := must(s.Start(t.Context(), StartRequest{})).RunID
+	if err := os.WriteFile(s.Settings.PolicyPath, []byte("{"), 0o600); err != nil {
+		t.Fatal(err)
+	}
+	_, err := s.Advance(t.Context(), AdvanceRequest{id, workflow.Advance{Step: workflow.Triage, Route: routing.Route{Bundle: "security"}}})
+	wantError(t, err, "model-policy.json")
+	if revision := must(s.List(t.Context(), "", 0)).Sessions[0].Revision; revision != 0 {
+		t.Errorf("the revision is %d", revision)
+	}
+}
+
+func TestAServerWithAShorterLeaseDoesNotCutOne(t *testing.T) {
+	s := newService(t)
+	started := must(s.Start(t.Context(), StartRequest{}))
+	s.Settings.TTLSeconds = 1
+	if renewed := must(s.Renew(t.Context(), RenewRequest{RunID: started.RunID})); renewed.ExpiresAt.Before(started.ExpiresAt) {
+		t.Errorf("the lease went from %s to %s", started.ExpiresAt, renewed.ExpiresAt)
+	}
+}
+
 func TestAnUnreadableFileRulesOutCompleted(t *testing.T) {
 	s := newService(t)
-	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "x = 1\n", "latin.py": "name = '\xe9'\n"})
-	_, err := confirmAll(t, s, must(reported(t, s, sinceFirstCommit(repo))).RunID)
+	repo := testkit.NewRepo(t, nil, testkit.Files{" ": "blank\n", "latin.py": "name = '\xe9'\n"})
+	id := must(reported(t, s, sinceFirstCommit(repo))).RunID
+	_, err := confirmAll(t, s, id)
 	wantError(t, err, "latin.py (not_text)")
+	must(review.Parse("a review with a blank path", page.Marshal(must(s.Review(t.Context(), id)))))
 }
 
 func TestASecretInAReportIsMasked(t *testing.T) {

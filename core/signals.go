@@ -31,7 +31,7 @@ func (m *Material) collectSignals(ctx context.Context, change *evidence.Change, 
 		if err != nil {
 			return "", err
 		}
-		return source.Text, nil
+		return source.CheckText(), nil
 	})
 	for _, failure := range failures {
 		if _, isModule := errors.AsType[*catalog.ModuleError](failure); !isModule {
@@ -54,7 +54,7 @@ func moduleFiles(change *evidence.Change) (files []report.File) {
 			continue
 		}
 		for _, hunk := range change.HunksOf(f.Path) {
-			file.Hunks = append(file.Hunks, report.Hunk{OldStart: hunk.OldStart, NewStart: hunk.NewStart, Text: hunk.Text})
+			file.Hunks = append(file.Hunks, report.Hunk{OldStart: hunk.OldStart, NewStart: hunk.NewStart, Text: hunk.CheckText})
 		}
 		files = append(files, file)
 	}

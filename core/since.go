@@ -1,7 +1,10 @@
 package core
 
 import (
+	"cmp"
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -12,26 +15,46 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// carryOver sorts an earlier review's findings into those whose code is gone and those that still stand.
+// carryOver sorts an earlier review's findings into those whose code is gone,
+// those that still stand, and those of which this change can say nothing.
 func (m *Material) carryOver(ctx context.Context, change *evidence.Change, request ChangeRequest) error {
 	earlier, err := m.service.earlierReview(ctx, request, change.Repository)
 	if err != nil {
 		return err
 	}
 	m.Since = earlier.RunID
-	for _, finding := range slices.Concat(earlier.Findings, earlier.DismissedFindings) {
+	for _, finding := range slices.Concat(earlier.Findings, earlier.DismissedFindings, earlier.Unsettled) {
 		candidate, stands, err := relocate(ctx, change, finding.Candidate)
-		if err != nil {
+		finding.Label = "open"
+		switch {
+		case errors.Is(err, input.ErrBad):
+			cause, _, _ := strings.Cut(err.Error(), "; ") // The advice that follows is for a reviewer.
+			m.Unchecked = append(m.Unchecked, finding)
+			m.Caveats = append(m.Caveats, fmt.Sprintf("The earlier finding %.200q could not be rechecked: %s.", finding.Title, cause))
+		case err != nil:
 			return err
-		}
-		if stands {
-			m.Terms.Carried = append(m.Terms.Carried, candidate)
-		} else {
+		case stands:
+			finding.Candidate = candidate
+			m.Terms.Carried = append(m.Terms.Carried, finding)
+		default:
 			finding.Label = "resolved"
 			m.Resolved = append(m.Resolved, finding)
 		}
 	}
 	return nil
+}
+
+// unsettled lists the earlier findings that this review neither resolved, confirmed nor rejected.
+func (m *Material) unsettled(r run) []review.Finding {
+	var decided []review.Entry
+	if r.Final != nil {
+		verdicts := map[review.Source]review.Verdict{}
+		for _, decision := range r.Final.Decisions {
+			verdicts[decision.Source] = decision.Verdict
+		}
+		decided = slices.DeleteFunc(review.Ledger(r.Reports), func(e review.Entry) bool { return verdicts[e.Source] == review.Unverified })
+	}
+	return append(review.Unrepeated(m.Terms.Carried, decided), m.Unchecked...)
 }
 
 // relocate moves a candidate to where its code is now. It stands as long as its first quote does.
@@ -40,7 +63,7 @@ func relocate(ctx context.Context, change *evidence.Change, c report.Candidate) 
 	c.Locations, c.EvidenceRefs = nil, nil
 	for i, location := range locations {
 		now, found, err := change.FindQuote(ctx, location)
-		if err != nil || (i == 0 && !found) {
+		if (i == 0 && !found) || (err != nil && !errors.Is(err, input.ErrBad)) {
 			return c, false, err
 		}
 		if found {
@@ -54,37 +77,52 @@ func relocate(ctx context.Context, change *evidence.Change, c report.Candidate) 
 }
 
 func (s *Service) earlierReview(ctx context.Context, request ChangeRequest, repository string) (*review.Review, error) {
-	runID := ""
-	switch since := request.Since; {
-	case since == "last":
-		err := s.eachListing(ctx, "", func(l listing) bool {
-			if l.Decided && l.Evidence == review.GitVerified && l.Repository == repository {
-				runID = l.RunID
-			}
-			return runID == ""
-		})
-		if err != nil {
-			return nil, err
-		}
-		if runID == "" {
-			return nil, input.Errorf("no earlier review of %s has verdicts; leave since out for the first one", repository)
-		}
-	case strings.HasPrefix(since, "qar-") && !strings.ContainsAny(since, `./\`):
-		var err error
-		if runID, err = s.Find(ctx, since); err != nil {
-			return nil, err
-		}
+	var runID string
+	var err error
+	switch {
+	case request.sinceFile() != "":
+		return review.ReadFile(request.file(request.Since))
+	case request.Since == "last":
+		runID, err = s.lastReview(ctx, repository)
 	default:
-		return review.ReadFile(request.file(since))
+		runID, err = s.Find(ctx, request.Since)
+	}
+	if err != nil {
+		return nil, err
 	}
 	return s.Review(ctx, runID)
+}
+
+// sinceFile is Since where that names a file, and not a stored review.
+func (c ChangeRequest) sinceFile() string {
+	if c.Since == "last" || (strings.HasPrefix(c.Since, "qar-") && !strings.ContainsAny(c.Since, `./\`)) {
+		return ""
+	}
+	return c.Since
+}
+
+// lastReview finds the repository's latest review with verdicts, or failing that its latest finished one.
+func (s *Service) lastReview(ctx context.Context, repository string) (string, error) {
+	var decided, finished string
+	err := s.eachListing(ctx, "", func(l listing) bool {
+		if l.Evidence == review.GitVerified && l.Repository == repository && l.CurrentStep == workflow.Finished {
+			if finished = cmp.Or(finished, l.RunID); l.Decided {
+				decided = l.RunID
+			}
+		}
+		return decided == ""
+	})
+	if err == nil && finished == "" {
+		err = input.Errorf("there is no earlier review of %s; leave since out for the first one", repository)
+	}
+	return cmp.Or(decided, finished), err
 }
 
 // label marks a finding as open where the earlier review had it, and otherwise as new.
 func (m *Material) label(findings []review.Finding, reports []report.Report) {
 	earlier, repeats := map[string]bool{}, map[review.Source]bool{}
-	for _, candidate := range m.Terms.Carried {
-		earlier[review.Fingerprint(candidate)] = true
+	for _, finding := range m.Terms.Carried {
+		earlier[review.Fingerprint(finding.Candidate)] = true
 	}
 	for _, entry := range review.Ledger(reports) {
 		repeats[entry.Source] = entry.Source.Profile == workflow.Earlier || earlier[review.Fingerprint(entry.Candidate)]

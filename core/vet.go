@@ -4,12 +4,14 @@ import (
 	"context"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/digest"
 	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -130,6 +132,9 @@ func (v *Vetting) cite(ctx context.Context, at, ref string) evidence.Record {
 	if !v.hasEvidence(ctx) {
 		return evidence.Record{}
 	}
+	if v.material.Handle != nil && strings.HasPrefix(ref, "search:") {
+		ref = secret.Mask(ref) // The registry must hold it as the masked report does.
+	}
 	record, _, err := v.material.resolve(ctx, ref)
 	if v.note(at, err) && v.material.Handle != nil {
 		v.records = append(v.records, record)
@@ -174,6 +179,7 @@ func (v *Vetting) candidate(ctx context.Context, at string, c *report.Candidate)
 
 func (v *Vetting) locate(ctx context.Context, at string, c *report.Candidate, location *report.Location) bool {
 	if v.material.Handle == nil {
+		location.QuoteLine = 0 // Only git could tell.
 		return v.note(at, v.material.Context.CheckLocation(*location, c.EvidenceRefs))
 	}
 	if !v.hasEvidence(ctx) {
@@ -182,6 +188,9 @@ func (v *Vetting) locate(ctx context.Context, at string, c *report.Candidate, lo
 	anchored, err := v.change.Anchor(ctx, *location)
 	if !v.note(at, err) {
 		return false
+	}
+	if sent := location.QuoteLine; sent != 0 && sent != anchored.Location.QuoteStart() {
+		v.Faults.Add(at+"/quote_line", "is not where the quote starts; leave it out, and the server fills it in")
 	}
 	if anchored.Moved {
 		v.Warnings.Add(at, "the quote is not at line %d of %s, and was moved to line %d", location.StartLine, location.Path, anchored.Location.StartLine)

@@ -83,7 +83,7 @@ type ShortFinding struct {
 func (m *Material) view(r run, policy config.Policy) Session {
 	view := Session{
 		RunID: r.ID, Revision: r.Revision, TaskType: m.TaskType, Evidence: r.Terms.Evidence, Status: r.Status(), CurrentStep: r.Step,
-		RecommendedBundles: m.Advice.Bundles, RecommendedProfiles: m.Advice.Profiles, RouteReason: m.Advice.Reason,
+		RecommendedBundles: m.Advice.Bundles, RecommendedProfiles: m.Advice.Profiles, RouteReason: page.CutText(m.Advice.Reason, 600),
 		SelectedBundle: r.Route.Bundle, SelectedProfile: r.Route.Profile,
 		ExecutionGroups: list(r.Groups), CurrentGroup: list(r.CurrentGroup()), CompletedProfiles: list(r.CompletedProfiles()),
 		Coverage: r.Coverage(), AllowedOutcomes: r.AllowedOutcomes(), ModelPolicy: policy,
@@ -108,6 +108,7 @@ func (s Session) withChange(m *Material) Session {
 		return s
 	}
 	s.Change = &ChangeSummary{Pin: m.Handle.Pin, FileCount: len(m.Files), Slices: m.Slices, Excluded: map[string]int{}, Unreadable: map[string]int{}}
+	s.Change.Paths, s.Change.Skipped = page.First(s.Change.Paths, 600), page.First(s.Change.Skipped, 600)
 	for _, file := range m.Files {
 		if file.Excluded != "" {
 			s.Change.Excluded[file.Excluded]++
@@ -119,12 +120,13 @@ func (s Session) withChange(m *Material) Session {
 		s.Change.TestRuns = len(m.Tests.Runs)
 	}
 	for _, caveat := range m.Caveats {
-		s.Warnings.Add("/change", "%s", caveat)
+		s.Warnings.Add("/change", "%s", page.CutText(caveat, 500))
 	}
+	s = s.withWarnings(s.Warnings)
 	signals := m.activeSignals()
 	slices.SortStableFunc(signals, func(a, b review.Signal) int { return b.Level.Rank() - a.Level.Rank() })
 	s.Signals = page.First(signals, s.room()/2)
-	s.Omitted = len(signals) - len(s.Signals)
+	s.Omitted += len(signals) - len(s.Signals)
 	s.Change.Files = list(page.First(m.Files, s.room()))
 	return s
 }
@@ -175,12 +177,13 @@ var nextActionTemplate = sync.OnceValue(func() *template.Template {
 func (m *Material) nextAction(r run) string {
 	data := struct {
 		workflow.Session
+		RunID                  string
 		Advised                routing.Route
 		Pinned, Expired, Gated bool
 		Slices                 int
 		Candidates             []string
 	}{
-		Session: r.Session, Advised: m.Advice.First(), Slices: m.Slices,
+		Session: r.Session, RunID: r.ID, Advised: m.Advice.First(), Slices: m.Slices,
 		Pinned: m.Handle != nil, Expired: r.Expired(m.service.now()), Gated: r.Closed == routing.LastReviewGroup(r.Groups),
 	}
 	for _, entry := range review.Ledger(r.Reports) {

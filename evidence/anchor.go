@@ -20,7 +20,7 @@ const (
 
 // Anchored is a location that has been checked against git.
 type Anchored struct {
-	// Location has its side and last line set, and its quote is the real, masked text of its lines.
+	// Location has its side and last line set, and its quote is the real, masked text of the quoted lines.
 	Location report.Location
 	// Moved says that the location's lines are not the stated ones.
 	Moved  bool
@@ -42,14 +42,15 @@ func (c *Change) Anchor(ctx context.Context, stated report.Location) (Anchored, 
 	first, last, count := stated.StartLine, max(stated.LastLine(), stated.StartLine+q.lines-1), len(source.Lines())
 	found := q.find(source, first, last)
 	if len(found) > 0 && last <= count && last-first < q.lines+widestLocation {
-		return source.anchored(first, last, false), nil
+		return source.widened(source.quoted(found[0], q), first, last), nil
 	}
 	if len(found) == 0 {
 		found = q.find(source, 1, count)
 	}
 	switch len(found) {
 	case 1:
-		return source.anchored(found[0], found[0]+q.lines-1, true), nil
+		location := source.quoted(found[0], q)
+		return Anchored{location, true, source.Record(location.StartLine, location.EndLine)}, nil
 	case 0:
 		return Anchored{}, input.Errorf("the quote is not in %s at %s; %s. %s", source.Path, source.Side, c.adviseOn(ctx, q, source), source.showAround(stated))
 	}
@@ -66,11 +67,22 @@ func (c *Change) nameOn(side report.Side, path string) string {
 	return path
 }
 
-func (s *Source) anchored(first, last int, moved bool) Anchored {
+// quoted is the location of a quote that starts at the line first.
+func (s *Source) quoted(first int, q quote) report.Location {
+	last := first + q.lines - 1
 	text := strings.TrimSuffix(strings.Join(s.Lines()[first-1:last], ""), "\n")
 	text = strings.TrimSuffix(strings.ReplaceAll(text, "\r\n", "\n"), "\r")
-	location := report.Location{Path: s.Path, StartLine: first, EndLine: last, Side: s.Side, Quote: strings.TrimPrefix(text, byteOrderMark)}
-	return Anchored{location, moved, s.Record(first, last)}
+	return report.Location{Path: s.Path, StartLine: first, EndLine: last, Side: s.Side, Quote: strings.TrimPrefix(text, byteOrderMark)}
+}
+
+// widened gives a quote the stated lines around it. The quote stays as short as it was,
+// so that an edit to those lines neither changes a finding's fingerprint nor resolves it.
+func (s *Source) widened(location report.Location, first, last int) Anchored {
+	if location.StartLine > first {
+		location.QuoteLine = location.StartLine
+	}
+	location.StartLine, location.EndLine = first, last
+	return Anchored{location, false, s.Record(first, last)}
 }
 
 func (s *Source) showAround(stated report.Location) string {
@@ -103,15 +115,19 @@ func (c *Change) adviseOn(ctx context.Context, q quote, source *Source) string {
 
 // FindQuote looks in this change for the code that an earlier review's location quoted, and follows renames.
 // A quote of removed code counts as present while the change still removes it.
-// A file that can no longer be read is bad input, since nothing can be said of it.
+// Where nothing can be said, as of a file that can no longer be read, the error is bad input.
 func (c *Change) FindQuote(ctx context.Context, earlier report.Location) (report.Location, bool, error) {
 	side, q := orHead(earlier.Side), newQuote(earlier.Quote)
 	paths := []string{c.nameOn(side, earlier.Path)}
 	_, exists, err := c.entry(ctx, side, paths[0])
-	if err != nil || q.lines == 0 {
+	switch {
+	case err != nil:
 		return earlier, false, err
-	}
-	if !exists {
+	case q.lines == 0:
+		return earlier, false, input.Errorf("it quotes no code")
+	case !exists && c.Snapshot && !c.Selects()(earlier.Path): // The snapshot would lack an untracked file.
+		return earlier, false, input.Errorf("%s is outside the paths of this review", earlier.Path)
+	case !exists:
 		paths = c.newNames(side, earlier.Path)
 	}
 	for _, path := range paths {
@@ -122,9 +138,9 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location) (report
 			continue
 		}
 		found := append(q.find(source, earlier.StartLine, earlier.LastLine()), q.find(source, 1, len(source.Lines()))...)
-		slices.SortStableFunc(found, func(a, b int) int { return distance(a, earlier.StartLine) - distance(b, earlier.StartLine) })
+		slices.SortStableFunc(found, func(a, b int) int { return distance(a, earlier.QuoteStart()) - distance(b, earlier.QuoteStart()) })
 		for _, first := range found {
-			if location := source.anchored(first, first+q.lines-1, false).Location; side == report.Head || c.Touches(location) {
+			if location := source.quoted(first, q); side == report.Head || c.Touches(location) {
 				return location, true, nil
 			}
 		}

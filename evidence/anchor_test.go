@@ -35,7 +35,7 @@ func TestAnchor(t *testing.T) {
 		{at("a.go", 1, 0, "func a() {"), `head:a.go:1-1 "func a() {"`},
 		{at("./a.go", 6, 0, "  return nil \n"), `head:a.go:6-6 "\treturn nil"`},
 		{at("a.go", 5, 0, "func b() {\nreturn nil"), `head:a.go:5-6 "func b() {\n\treturn nil"`},
-		{at("a.go", 1, 3, "return nil"), `head:a.go:1-3 "func a() {\n\treturn nil\n}"`},
+		{at("a.go", 1, 3, "return nil"), `head:a.go:1-3 "\treturn nil"`},
 		{at("a.go", 7, 7, "} // end"), `head:a.go:7-7 "} // end"`},
 		{at("a.go", 2, 0, "}\n\nfunc b() {"), `moved head:a.go:3-5 "}\n\nfunc b() {"`},
 		{at("a.go", 900, 0, "func b() {"), `moved head:a.go:5-5 "func b() {"`},
@@ -79,7 +79,8 @@ func TestAnAnchoredLocationIsTrueAndStaysPut(t *testing.T) {
 		}
 		location := anchored.Location
 		again, err := change.Anchor(t.Context(), location)
-		if err != nil || again.Moved || again.Location != location || location.Quote != strings.Join(actual[location.StartLine-1:location.EndLine], "\n") {
+		lines := strings.Join(actual[location.QuoteStart()-1:location.EndLine], "\n")
+		if err != nil || again.Moved || again.Location != location || !strings.HasPrefix(lines+"\n", location.Quote+"\n") {
 			r.Fatalf("%+v anchors again as %+v, %v", location, again, err)
 		}
 	})

@@ -83,6 +83,7 @@ func (r *Range) Diff(ctx context.Context, exclude []string) (*Change, error) {
 			if files, err = c.choose(reading, deltas); err != nil {
 				return err
 			}
+			group.Go(func() error { return c.checkGrowth(reading, files) })
 			group.Go(func() error { return c.readVersions(reading, files) })
 			return readHunks(deltas, files, patch)
 		})
@@ -145,10 +146,39 @@ func readHunks(deltas []git.Delta, files []*pending, patch *git.Patch) error {
 			}
 		}
 		if files = files[1:]; size > git.MaxDiffBytes {
-			return input.Errorf("the diff is larger than the limit of %d MiB; check the base, or narrow it with paths", git.MaxDiffBytes>>20)
+			return diffTooLarge()
 		}
 	}
 	return nil
+}
+
+func diffTooLarge() error {
+	return input.Errorf("the diff is larger than the limit of %d MiB; check the base, or narrow it with paths", git.MaxDiffBytes>>20)
+}
+
+// checkGrowth refuses a change whose text files grow or shrink by more than the limit.
+// Their sizes tell that long before git has written so much diff.
+func (c *Change) checkGrowth(ctx context.Context, files []*pending) error {
+	var ids []string
+	for _, file := range files {
+		if file.excluded == "" && isText(file.Path()) {
+			ids = append(ids, file.Old.ID, file.New.ID)
+		}
+	}
+	if len(ids)/2*git.MaxBlobSize <= git.MaxDiffBytes {
+		return nil
+	}
+	sizes, err := c.commits.objects.Sizes(ctx, ids)
+	var growth int64
+	for pair := range slices.Chunk(sizes, 2) {
+		if larger := slices.Max(pair); larger <= git.MaxBlobSize {
+			growth += larger - slices.Min(pair)
+		}
+	}
+	if growth > git.MaxDiffBytes {
+		return diffTooLarge()
+	}
+	return err
 }
 
 // readVersions looks at both versions of each file whole: a hunk alone shows neither a

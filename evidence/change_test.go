@@ -2,6 +2,7 @@ package evidence_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"runtime"
 	"strings"
 	"testing"
@@ -53,11 +54,11 @@ func TestStatusModesAndHunksAreIndependent(t *testing.T) {
 	repo.Git("commit", "-qm", "change")
 	equal(t, lastCommit(t, repo).Files, []evidence.File{
 		{Path: "all2.sh", OldPath: "all.sh", Status: report.Renamed, OldMode: "100644", NewMode: "100755", Hunks: 1, Additions: 1},
-		{Path: "empty.go", Status: report.Added, NewMode: "100644"},
-		{Path: "gone.go", Status: report.Deleted, OldMode: "100644", Hunks: 1, Deletions: 1},
+		{Path: "empty.go", Status: report.Added},
+		{Path: "gone.go", Status: report.Deleted, Hunks: 1, Deletions: 1},
 		{Path: "link", Status: report.TypeChanged, OldMode: "100644", NewMode: "120000", Hunks: 2, Additions: 1, Deletions: 1},
 		{Path: "mode.sh", Status: report.Modified, OldMode: "100644", NewMode: "100755"},
-		{Path: "pure2.go", OldPath: "pure.go", Status: report.Renamed, OldMode: "100644", NewMode: "100644"},
+		{Path: "pure2.go", OldPath: "pure.go", Status: report.Renamed},
 	})
 }
 
@@ -216,4 +217,17 @@ func TestThePacketDigestCoversHunksAndRequirements(t *testing.T) {
 		equal(t, other.DiffSHA256, context.DiffSHA256)
 		equal(t, other.PacketSHA256 == context.PacketSHA256, false)
 	}
+}
+
+func TestADiffPastTheLimitIsRefused(t *testing.T) {
+	repo := testkit.NewRepo(t, files{"a.txt": lines(strings.Repeat("x", 1000), 4000)})
+	blob := repo.Git("rev-parse", "HEAD:a.txt")
+	add := []string{"update-index", "--add"}
+	for i := range 34 {
+		add = append(add, "--cacheinfo", fmt.Sprintf("100644,%s,%d.txt", blob, i))
+	}
+	repo.Git(add...)
+	repo.Git("commit", "-qm", "large")
+	_, err := tryPin(t, t.TempDir(), evidence.Selection{Repository: repo.Dir, Commit: "HEAD"})
+	wantBadInput(t, err, "128 MiB")
 }

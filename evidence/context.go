@@ -65,6 +65,8 @@ type Hunk struct {
 	// OldUnterminated and NewUnterminated say that the hunk ends a file that lacks a final newline.
 	OldUnterminated bool `json:"-"`
 	NewUnterminated bool `json:"-"`
+	// CheckText is Text as rule checks get it: only what was masked reads as a marker.
+	CheckText string `json:"-"`
 }
 
 // Requirement is a task's own text. Git cannot vouch for it.

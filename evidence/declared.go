@@ -87,11 +87,8 @@ func (v *validation) distinct(at string, names []string) map[string]bool {
 func (v *validation) record(at string, record Record) {
 	v.digest(at+"/sha256", record.SHA256)
 	v.path(at+"/path", record.Path)
-	if record.Kind == SourceRecord {
+	if record.Kind == SourceRecord && record.Revision != "" {
 		v.commit(at+"/revision", record.Revision)
-		if record.Path == "" {
-			v.add(at+"/path", "is missing; a source record names its file")
-		}
 	}
 	if (record.StartLine != 0 || record.EndLine != 0) && (record.StartLine < 1 || record.EndLine < record.StartLine) {
 		v.add(at+"/start_line", "lines %d-%d are no range; give both ends, counted from 1, or neither for the whole file", record.StartLine, record.EndLine)
@@ -124,7 +121,7 @@ func (c Context) CheckLocation(location report.Location, cited []string) error {
 	if location.Side == report.Base {
 		revision = c.BaseSHA
 	}
-	advice := "no record with source_text_available holds those lines; give lines that one does hold"
+	advice := "no record with that path, that revision and source_text_available holds those lines; give lines that one does hold"
 	for _, record := range c.Registry {
 		inside := record.StartLine == 0 || record.StartLine <= location.StartLine && location.LastLine() <= record.EndLine
 		if record.Kind != SourceRecord || !record.TextAvailable || record.Path != location.Path || record.Revision != revision || !inside {

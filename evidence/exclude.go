@@ -44,7 +44,7 @@ func IsCredential(file string) bool {
 	case "credentials":
 		return path.Base(path.Dir(file)) == ".aws"
 	}
-	if variant, isEnv := strings.CutPrefix(name, ".env."); isEnv {
+	if variant, isEnv := strings.CutPrefix(name, ".env"); isEnv && strings.IndexAny(variant, "._-") == 0 {
 		isCode := !slices.Contains([]string{"", "json", "yaml", "toml"}, language.Of(name))
 		return !isCode && !hasSuffix(variant, "example", "sample", "template", "dist")
 	}
@@ -66,6 +66,11 @@ func isLockfile(name string) bool {
 // isVendored takes vendor only at the top: deeper down, the word often names a part of the product.
 func isVendored(file string) bool {
 	return strings.HasPrefix(file, "vendor/") || strings.HasPrefix(file, "node_modules/") || strings.Contains(file, "/node_modules/")
+}
+
+// isText knows source and the common formats of plain data by their names.
+func isText(file string) bool {
+	return language.Of(file) != "" || hasSuffix(file, ".txt", ".csv", ".tsv", ".log", ".jsonl", ".svg", ".snap")
 }
 
 // isMedia knows the binary formats that are common, or that may start without a NUL.

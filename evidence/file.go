@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/git"
@@ -12,8 +13,9 @@ type File struct {
 	Path    string        `json:"path"`
 	OldPath string        `json:"old_path,omitempty"`
 	Status  report.Status `json:"status"`
-	OldMode string        `json:"old_mode,omitempty"`
-	NewMode string        `json:"new_mode,omitempty"`
+	// The modes are left out for a file that is an ordinary one throughout.
+	OldMode string `json:"old_mode,omitempty"`
+	NewMode string `json:"new_mode,omitempty"`
 	// OldCommit and NewCommit are what a submodule points to.
 	OldCommit string `json:"old_commit,omitempty"`
 	NewCommit string `json:"new_commit,omitempty"`
@@ -50,7 +52,10 @@ const (
 func (f File) Reviewable() bool { return f.Excluded == "" && f.Unreadable == "" }
 
 func newFile(delta git.Delta) File {
-	file := File{Path: delta.Path(), Status: report.Modified, OldMode: delta.Old.Mode, NewMode: delta.New.Mode}
+	file := File{Path: delta.Path(), Status: report.Modified}
+	if cmp.Or(delta.Old.Mode, git.PlainMode) != git.PlainMode || cmp.Or(delta.New.Mode, git.PlainMode) != git.PlainMode {
+		file.OldMode, file.NewMode = delta.Old.Mode, delta.New.Mode
+	}
 	switch {
 	case delta.Old.Path == "":
 		file.Status = report.Added

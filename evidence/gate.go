@@ -1,8 +1,11 @@
 package evidence
 
 import (
+	"cmp"
+	"context"
 	"errors"
 	"fmt"
+	"path/filepath"
 
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/glob"
@@ -67,6 +70,35 @@ func (g *gate) refusal(side report.Side, entry git.Entry, byName bool) string {
 		return ""
 	}
 	return reason
+}
+
+// CheckLocalFiles refuses a file on disk that is, or links to, a credential file or a filtered file of the repository that holds dir.
+func (c *Change) CheckLocalFiles(ctx context.Context, dir string, files []string) error {
+	if len(files) == 0 {
+		return nil
+	}
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return err
+	}
+	for _, file := range files {
+		name, err := filepath.Abs(file)
+		if err != nil {
+			return err
+		}
+		target, _ := filepath.EvalSymlinks(name) // Whoever opens a missing file says so.
+		reason := ""
+		if path := belowWorkTree(repo, name); filepath.IsLocal(path) {
+			reason = cmp.Or(c.gate.changed[place{report.Head, path}], c.gate.exclusion(path))
+		}
+		if IsCredential(filepath.ToSlash(name)) || IsCredential(filepath.ToSlash(target)) {
+			reason = Credential
+		}
+		if isSecret(reason) {
+			return notServed(file, reason)
+		}
+	}
+	return nil
 }
 
 // ErrNotServed matches the error for a file that exists, but is excluded or unreadable.

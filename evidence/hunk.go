@@ -38,16 +38,24 @@ func newHunk(index int, path string, raw git.Hunk, maskedOld, maskedNew map[int]
 		hunk.NewUnterminated = hunk.NewUnterminated || op != '-'
 		hunk.Text = before + rest[strings.IndexByte(rest, '\n'):]
 	}
-	if len(maskedOld)+len(maskedNew) > 0 {
-		var text strings.Builder
-		for line := range hunk.Lines() {
-			text.WriteByte(line.Op)
-			text.WriteString(cmp.Or(maskedNew[line.New], maskedOld[line.Old], line.Text))
-			text.WriteByte('\n')
-		}
-		hunk.Text = text.String()
-	}
+	defused := hunk
+	defused.Text = defuse(hunk.Text)
+	hunk.Text, hunk.CheckText = hunk.textWith(maskedOld, maskedNew), defused.textWith(maskedOld, maskedNew)
 	return hunk
+}
+
+// textWith is the hunk's text with some lines, given by their numbers, replaced.
+func (h Hunk) textWith(baseLines, headLines map[int]string) string {
+	if len(baseLines)+len(headLines) == 0 {
+		return h.Text
+	}
+	var text strings.Builder
+	for line := range h.Lines() {
+		text.WriteByte(line.Op)
+		text.WriteString(cmp.Or(headLines[line.New], baseLines[line.Old], line.Text))
+		text.WriteByte('\n')
+	}
+	return text.String()
 }
 
 // Lines yields the hunk's lines with their numbers.

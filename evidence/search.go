@@ -93,7 +93,7 @@ func (m *Matches) String() string {
 	var text strings.Builder
 	fmt.Fprintf(&text, "Lines that hold %q: %d, in %d files searched at head.\n", m.Literal, m.Total, m.Searched)
 	for _, match := range m.Shown {
-		fmt.Fprintf(&text, "%s:%d: %s\n", match.Path, match.Line, match.Text)
+		fmt.Fprintf(&text, "%s:%d: %s\n", strings.ReplaceAll(match.Path, "\n", `\n`), match.Line, match.Text)
 	}
 	if hidden := m.Total - len(m.Shown); hidden > 0 {
 		fmt.Fprintf(&text, "%d more are not shown; search for a longer literal.\n", hidden)

@@ -40,6 +40,17 @@ func (s *Source) Lines() []string { return s.lines() }
 // Masked says whether a secret was found in the file.
 func (s *Source) Masked() bool { return s.Text != s.raw }
 
+// CheckText is Text as rule checks get it: only what was masked reads as a marker.
+func (s *Source) CheckText() string {
+	if defused := defuse(s.raw); defused != s.raw {
+		return secret.Mask(defused)
+	}
+	return s.Text
+}
+
+// defuse spoils the markers that a file itself holds, as a manual or a committed review may.
+func defuse(raw string) string { return strings.ReplaceAll(raw, "[masked:", "[Masked:") }
+
 // Generated says whether the file opens with a code generator's mark.
 func (s *Source) Generated() bool { return hasGeneratedHeader(s.raw) }
 

@@ -44,7 +44,9 @@ func Serve(ctx context.Context, service *core.Service, options Options, in io.Re
 			return input.Errorf("there is no toolset %q; use review, history or both", name)
 		}
 	}
-	offers := func(toolset string) bool { return len(options.Toolsets) == 0 || slices.Contains(options.Toolsets, toolset) }
+	offers := func(toolset string) bool {
+		return len(options.Toolsets) == 0 || slices.Contains(options.Toolsets, toolset)
+	}
 	s := server.NewMCPServer("qa-orchestrator", options.Version,
 		server.WithInstructions(instructions), server.WithToolCapabilities(false), server.WithRecovery())
 	if offers("review") {

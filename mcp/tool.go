@@ -12,6 +12,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
 // effect is what a tool does to our own store. No tool touches anything else.
@@ -64,9 +65,9 @@ func success(result any) *mcp.CallToolResult {
 
 // failure is text alone, as hosts differ in which part of an error they show.
 func failure(err error) *mcp.CallToolResult {
-	text := "Failed: " + err.Error()
+	opening := "Failed: "
 	if errors.Is(err, input.ErrBad) {
-		text = "Refused, and nothing was changed. " + err.Error()
+		opening = "Refused, and nothing was changed. "
 	}
-	return mcp.NewToolResultError(page.CutText(text, page.ItemBytes))
+	return mcp.NewToolResultError(opening + page.FitList(secret.Mask(err.Error()), page.ItemBytes))
 }

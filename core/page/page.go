@@ -93,6 +93,23 @@ func CutText(text string, limit int) string {
 	return fmt.Sprintf("%s… [%d more bytes]", strings.ToValidUTF8(text[:limit], ""), len(text)-limit)
 }
 
+// FitList shortens the longest items of a dashed list until it has at most limit bytes. Each item, and the last line, stays.
+func FitList(text string, limit int) string {
+	const dash = "\n- "
+	list, last := text, ""
+	if i := strings.LastIndexByte(text, '\n'); i >= 0 && len(text)-i < 100 {
+		list, last = text[:i], text[i:]
+	}
+	for longest := limit; len(text) > limit && longest > 0; longest = longest * 7 / 8 {
+		items := strings.Split(list, dash)
+		for i, item := range items {
+			items[i] = CutText(item, longest)
+		}
+		text = strings.Join(items, dash) + last
+	}
+	return CutText(text, limit)
+}
+
 // shorten cuts each string to longest bytes, and each list to a tenth as many items.
 func shorten(value jsontext.Value, longest int) []byte {
 	var parts [][]byte

@@ -66,3 +66,11 @@ func TestAnUnknownCursorIsRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestFitListKeepsEveryItemAndTheCount(t *testing.T) {
+	text := "25 faults:" + strings.Repeat("\n- /at: "+strings.Repeat("a line\n", 500), 20) + "\nand 5 more"
+	got := FitList(text, 4000)
+	if len(got) > 4000 || strings.Count(got, "\n- /at: a line") != 20 || !strings.HasSuffix(got, "\nand 5 more") {
+		t.Errorf("got %d bytes:\n%s", len(got), got)
+	}
+}

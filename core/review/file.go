@@ -22,7 +22,7 @@ func ReadFile(path string) (*Review, error) {
 // Parse reads a review file. Errors speak of name.
 func Parse(name string, data []byte) (*Review, error) {
 	var r Review
-	err := schema.Decode(data, &r)
+	err := schema.DecodeWritten(data, &r)
 	switch {
 	case r.SchemaVersion > SchemaVersion:
 		return nil, input.Errorf("%s has format version %d, and this qa-orch reads up to %d; upgrade it", name, r.SchemaVersion, SchemaVersion)

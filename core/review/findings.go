@@ -52,6 +52,19 @@ func Fingerprint(c report.Candidate) string {
 	return CodeFingerprint("finding", at.Path, cmp.Or(at.Quote, fmt.Sprint(at.StartLine, at.LastLine())))
 }
 
+// Unrepeated returns the findings on whose code the ledger has no entry. One entry answers for one finding.
+func Unrepeated(findings []Finding, ledger []Entry) []Finding {
+	repeats := map[string]int{}
+	for _, entry := range ledger {
+		repeats[Fingerprint(entry.Candidate)]++
+	}
+	return slices.DeleteFunc(slices.Clone(findings), func(finding Finding) bool {
+		fingerprint := Fingerprint(finding.Candidate)
+		repeats[fingerprint]--
+		return repeats[fingerprint] >= 0
+	})
+}
+
 // CodeFingerprint digests a kind of remark on some code in a file, whatever the code's line or layout.
 func CodeFingerprint(kind, path, code string) string {
 	return digest.Bytes(kind + "\x00" + path + "\x00" + strings.Join(strings.Fields(code), " "))

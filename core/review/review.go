@@ -42,6 +42,9 @@ type Review struct {
 	Since string `json:"since,omitempty"`
 	// Resolved are the earlier review's findings whose quoted code is gone.
 	Resolved []Finding `json:"resolved_findings,omitempty"`
+	// Unsettled are the earlier review's findings that got no verdict but unverified, or could not be rechecked.
+	// They fail nothing, and the next review since this one takes them up.
+	Unsettled []Finding `json:"unsettled_findings,omitempty"`
 
 	Reports      []report.Report `json:"profile_reports"`
 	Decisions    []Decision      `json:"candidate_decisions"`

@@ -17,8 +17,13 @@ import (
 
 // Decode fills the value that into points at from one JSON value. Null means absent.
 // Its error is an input.Faults with every unknown key, missing field and wrong value.
-func Decode(data []byte, into any) error {
-	d := decoder{Decoder: jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true))}
+func Decode(data []byte, into any) error { return decode(data, into, false) }
+
+// DecodeWritten is Decode for what this program wrote, in which a required string may be blank and a required list null.
+func DecodeWritten(data []byte, into any) error { return decode(data, into, true) }
+
+func decode(data []byte, into any, written bool) error {
+	d := decoder{Decoder: jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true)), written: written}
 	err := d.value(reflect.ValueOf(into).Elem(), field{required: true})
 	if err == nil && len(bytes.TrimSpace(data[d.InputOffset():])) > 0 {
 		err = errors.New("more text follows the value")
@@ -44,7 +49,8 @@ func syntaxFault(data []byte, offset int64, err error) (faults input.Faults) {
 // decoder's methods return only syntax errors. They note any other mistake and carry on.
 type decoder struct {
 	*jsontext.Decoder
-	faults input.Faults
+	faults  input.Faults
+	written bool
 }
 
 // fault notes a mistake in the value or key that was read last.
@@ -104,7 +110,7 @@ func (d *decoder) scalar(v reflect.Value, f field) error {
 	switch {
 	case len(f.enum) > 0 && !slices.Contains(f.enum, text) && (f.required || text != ""):
 		d.fault("%.60q is not allowed; use one of %s", text, strings.Join(f.enum, ", "))
-	case f.required && strings.TrimSpace(text) == "":
+	case f.required && !d.written && strings.TrimSpace(text) == "":
 		d.fault("is empty; fill it in")
 	}
 	return nil
@@ -190,7 +196,7 @@ func (d *decoder) object(v reflect.Value) error {
 		return d.value(v.FieldByIndex(fields[i].index), fields[i])
 	})
 	for i, f := range fields {
-		if f.required && !given[i] {
+		if f.required && !given[i] && (!d.written || f.typ.Kind() != reflect.Slice) {
 			d.faults.Add(string(d.StackPointer().AppendToken(f.name)), "is missing; add %s", describe(f))
 		}
 	}

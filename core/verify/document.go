@@ -39,7 +39,7 @@ func read(path string) (*document, error) {
 		return readPacket(path, data)
 	case keys["evidence_packet_sha256"] != nil:
 		file := &document{kind: contextKind, Review: review.Review{Context: &evidence.Context{}}}
-		if err := schema.Decode(data, file.Context); err != nil {
+		if err := schema.DecodeWritten(data, file.Context); err != nil {
 			return nil, input.Errorf("%s: %w", path, err)
 		}
 		return file, nil

@@ -141,7 +141,7 @@ func (c *checking) checkLedger(session workflow.Session, actual *review.Review) 
 		return ""
 	}
 	before := len(c.Faults)
-	c.Faults = append(c.Faults, unsealed(*session.Final).Check(c.file.Reports, session.Terms.Requirements)...)
+	c.Faults = append(c.Faults, unsealed(*session.Final).Check(c.file.Reports, session.Terms.Assessable())...)
 	if len(c.Faults) == before {
 		sealed := session.Final.Sealed(c.file.Reports, digest.JSON(c.file.Context))
 		for i, decision := range sealed.Decisions {

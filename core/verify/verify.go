@@ -126,7 +126,7 @@ func (c *checking) stateLimits() {
 	}
 	c.cannotProve("That the signals are all that the checks found: no check is run again.")
 	if c.file.Since != "" {
-		c.cannotProve("Which findings are new: that rests on the earlier review.")
+		c.cannotProve("Which findings are new or unsettled: that rests on the earlier review.")
 	}
 	c.cannotProve("That a reviewer read what it attests, or that a defect is real.")
 	c.cannotProve("Who wrote the file: it is not signed, so a verdict changed together with its finding passes.")

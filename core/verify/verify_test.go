@@ -183,7 +183,7 @@ func TestAnEditedReviewFails(t *testing.T) {
 
 		location:                                 func(r *review.Review) { first(r).Locations[0].Quote = "invented()" },
 		location + "/start_line":                 func(r *review.Review) { first(r).Locations[0].StartLine, first(r).Locations[0].EndLine = 1, 1 },
-		location + "/quote":                      func(r *review.Review) { first(r).Locations[0].EndLine++ },
+		candidate + "/evidence_refs/4":           func(r *review.Review) { first(r).Locations[0].EndLine++ },
 		candidate + "/evidence_refs/0":           func(r *review.Review) { first(r).EvidenceRefs[0] = "head:cart.py:99" },
 		"/profile_reports/0/review_rules_sha256": func(r *review.Review) { r.Reports[0].RulesSHA256 = otherDigest },
 		"/profile_reports/0/profile":             func(r *review.Review) { r.Groups = [][]string{{"python_reviewer"}} },

@@ -50,7 +50,7 @@ func (s Session) Finish(f Finish, clock Clock) (Session, error) {
 	case f.Report != nil && !s.Bound():
 		faults.Add(at, "this session has no evidence to check a report against; leave final_review_report out")
 	case f.Report != nil:
-		faults = append(faults, f.Report.Check(s.Reports, s.Terms.Requirements).Under(at)...)
+		faults = append(faults, f.Report.Check(s.Reports, s.Terms.Assessable()).Under(at)...)
 	case s.Bound() && f.Outcome == review.Completed:
 		faults.Add(at, "is missing; a completed review needs a summary, and a decision on each candidate")
 	}

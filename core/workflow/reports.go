@@ -1,11 +1,11 @@
 package workflow
 
 import (
-	"encoding/json"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/input"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -18,10 +18,7 @@ const (
 )
 
 // Size is a report's length as JSON.
-func Size(r report.Report) int {
-	data, _ := json.Marshal(r) // Its only raw field came from a decoder.
-	return len(data)
-}
+func Size(r report.Report) int { return len(page.Marshal(r)) }
 
 // Expects says whether the session takes a report from the profile now.
 func (s Session) Expects(profile string) bool { return slices.Contains(s.reporters(), profile) }
@@ -129,18 +126,10 @@ func (s *Session) reopenCarried() {
 	if s.reportOf(Earlier) >= 0 {
 		return
 	}
-	repeats := map[string]int{}
-	for _, entry := range review.Ledger(s.Reports) {
-		repeats[review.Fingerprint(entry.Candidate)]++
-	}
 	reopened := report.Report{Profile: Earlier, Scope: "Findings of the earlier review whose code still stands."}
-	for _, candidate := range s.Terms.Carried {
-		if fingerprint := review.Fingerprint(candidate); repeats[fingerprint] > 0 {
-			repeats[fingerprint]--
-			continue
-		}
-		candidate.ID = CandidateID(len(reopened.Candidates))
-		reopened.Candidates = append(reopened.Candidates, candidate)
+	for i, finding := range review.Unrepeated(s.Terms.Carried, review.Ledger(s.Reports)) {
+		finding.ID = CandidateID(i)
+		reopened.Candidates = append(reopened.Candidates, finding.Candidate)
 	}
 	if len(reopened.Candidates) > 0 {
 		s.Reports = append(slices.Clip(s.Reports), reopened)

@@ -45,11 +45,16 @@ type Terms struct {
 	HunklessPaths []string `json:"hunkless_paths,omitempty"`
 	// Requirements holds the refs of the requirements.
 	Requirements []string `json:"requirements,omitempty"`
+	// Unregistered holds a host's refs that have no record, any of which may be a requirement.
+	Unregistered []string `json:"unregistered,omitempty"`
 	// Obstacles are the reasons, known from the start, why the review cannot end completed.
 	Obstacles []string `json:"obstacles,omitempty"`
 	// Carried are an earlier review's findings whose code still stands.
-	Carried []report.Candidate `json:"carried,omitempty"`
+	Carried []review.Finding `json:"carried,omitempty"`
 }
+
+// Assessable lists the refs that a row of criterion_coverage may name.
+func (t Terms) Assessable() []string { return slices.Concat(t.Requirements, t.Unregistered) }
 
 // Session is the state of one review.
 type Session struct {
@@ -97,6 +102,14 @@ type Clock struct {
 	Lease time.Duration
 }
 
+// extend never shortens a lease, which a server with other settings may have granted.
+func (c Clock) extend(expiry time.Time) time.Time {
+	if earned := c.Now.Add(c.Lease); earned.After(expiry) {
+		return earned
+	}
+	return expiry
+}
+
 // Start opens a session at triage.
 func Start(terms Terms, clock Clock) Session {
 	return Session{Terms: terms, Step: Triage}.record(Transition{Action: "start"}, clock)
@@ -120,7 +133,7 @@ func (s Session) Renew(expectedRevision *int, clock Clock) (Session, error) {
 		faults.Add("/run_id", "the review has ended %s, and needs no lease", s.Outcome)
 	}
 	s.checkRevision(expectedRevision, &faults)
-	s.ExpiresAt = clock.Now.Add(clock.Lease)
+	s.ExpiresAt = clock.extend(s.ExpiresAt)
 	return s, faults.Err()
 }
 
@@ -187,7 +200,7 @@ func (s Session) AllowedOutcomes() []review.Outcome {
 func (s Session) record(t Transition, clock Clock) Session {
 	t.Revision, t.At, t.To, t.Status = s.Revision, clock.Now, s.Step, s.Status()
 	s.Audit = append(slices.Clip(s.Audit), t)
-	s.ExpiresAt = clock.Now.Add(clock.Lease)
+	s.ExpiresAt = clock.extend(s.ExpiresAt)
 	return s
 }
 

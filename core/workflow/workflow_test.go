@@ -176,7 +176,7 @@ func TestAnExpiredSessionWaitsForRenewal(t *testing.T) {
 
 func TestUnrepeatedEarlierFindingsAreCandidatesAgain(t *testing.T) {
 	since := terms(0)
-	since.Carried = []report.Candidate{candidate("F-07", "  x  = 1"), candidate("F-09", "y = 2")}
+	since.Carried = []review.Finding{{Candidate: candidate("F-07", "  x  = 1")}, {Candidate: candidate("F-09", "y = 2")}}
 	h := begin(t, since, `"selected_profile": "code_reviewer"`)
 	h.primary(reports("code_reviewer", `, "finding_candidates": [$F01]`)+`, "risk_signals": {}`, "")
 	var got []string

@@ -57,7 +57,12 @@ type Location struct {
 	EndLine   int    `json:"end_line,omitempty"`
 	Side      Side   `json:"side,omitempty" enum:"head,base"`
 	Quote     string `json:"quote,omitempty" doc:"The whole lines, verbatim. Required for a git change."`
+	// QuoteLine is where the quote starts, if that is after StartLine.
+	QuoteLine int `json:"quote_line,omitempty" schema:"derived"`
 }
+
+// QuoteStart is the line at which the quote starts.
+func (l Location) QuoteStart() int { return max(l.StartLine, l.QuoteLine) }
 
 // LastLine is the end of the range, which for a single line is its start.
 func (l Location) LastLine() int { return max(l.StartLine, l.EndLine) }

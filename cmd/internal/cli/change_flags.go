@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"os"
 	"path/filepath"
 	"strings"
 
@@ -25,7 +26,25 @@ func (f *changeFlags) addSelection(cmd *cobra.Command) {
 	flags.StringVar(&s.Commit, "commit", "", "take one `commit`, against its first parent")
 	flags.BoolVar(&s.Uncommitted, "uncommitted", false, "compare HEAD with the working tree")
 	flags.BoolVar(&s.Staged, "staged", false, "compare HEAD with the index")
-	flags.StringSliceVar(&s.Paths, "paths", nil, "take only these files, folders or `globs`")
+	flags.Func("paths", "take only these files, folders or `globs`; may be repeated, or joined by commas", func(list string) error {
+		s.Paths = append(s.Paths, splitPaths(list)...)
+		return nil
+	})
+}
+
+// splitPaths cuts at each comma that is neither part of a glob's {a,b} nor of an existing file's name.
+func splitPaths(list string) (paths []string) {
+	if _, err := os.Lstat(list); err == nil {
+		return []string{list}
+	}
+	for part := range strings.SplitSeq(list, ",") {
+		if last := len(paths) - 1; last >= 0 && strings.Count(paths[last], "{") > strings.Count(paths[last], "}") {
+			paths[last] += "," + part
+		} else {
+			paths = append(paths, part)
+		}
+	}
+	return paths
 }
 
 // addInputs adds the flags for what a reviewer is given beside the change.
@@ -39,7 +58,7 @@ func (f *changeFlags) addInputs(cmd *cobra.Command) {
 // request reads the requirements. The flags' file names start at the current folder, whatever repository is named.
 func (f *changeFlags) request(repository string) (request core.ChangeRequest, err error) {
 	request = f.change
-	request.Repository = repository
+	request.Repository, request.RequirementFiles = repository, f.requirements
 	if request.Folder, err = filepath.Abs("."); err != nil {
 		return request, err
 	}
