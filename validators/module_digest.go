@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "cff4653efa0e2bf9a278e3ab7303788cac019b445c46e4b4b24c81606575e829"
+const SHA256 = "02eb56b854af3a76a79a244d358983ca92bf8efd8c52116c92585af02c1314af"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"
