@@ -2,6 +2,7 @@ package core
 
 import (
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -9,42 +10,52 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/input"
 )
 
+// citation is a record, with its text where the server has it.
+type citation struct {
+	record evidence.Record
+	text   string
+}
+
+// listed holds, by ref, the evidence that git cannot look up: a host's own, or requirements, signals and test results.
+func (m *Material) listed() map[string]citation {
+	all, _ := m.citations.get(func() (map[string]citation, error) {
+		all := map[string]citation{}
+		if m.Handle == nil {
+			for _, ref := range m.Context.EvidenceRefs {
+				all[ref] = citation{record: evidence.Record{Ref: ref}}
+			}
+			for _, record := range m.Context.Registry {
+				all[record.Ref] = citation{record: record}
+			}
+		}
+		for _, requirement := range m.Requirements {
+			record := requirement.Record()
+			all[record.Ref] = citation{record, unverifiedText(requirement.Text)}
+		}
+		for _, fact := range m.facts() {
+			all[fact.record.Ref] = citation{fact.record, unverifiedText(fact.text)}
+		}
+		return all, nil
+	})
+	return all
+}
+
 // resolve returns the record that a ref names, and its text where the server has it.
 func (m *Material) resolve(ctx context.Context, ref string) (evidence.Record, string, error) {
-	if m.Handle == nil {
-		if i := slices.IndexFunc(m.Context.Registry, func(r evidence.Record) bool { return r.Ref == ref }); i >= 0 {
-			return m.Context.Registry[i], "", nil
-		}
-		if slices.Contains(m.Context.EvidenceRefs, ref) {
-			return evidence.Record{Ref: ref}, "", nil
-		}
-		return evidence.Record{}, "", unknownRef(ref, m.Context.EvidenceRefs)
+	if found, isListed := m.listed()[ref]; isListed {
+		return found.record, found.text, nil
 	}
-	var known []string
-	switch kind, _, _ := strings.Cut(ref, ":"); kind {
-	case "req":
-		for _, requirement := range m.Requirements {
-			if record := requirement.Record(); record.Ref == ref {
-				return record, unverifiedText(requirement.Text), nil
-			}
-		}
-		known = m.Terms.Requirements
-	case "signal", "test":
-		for _, fact := range m.facts() {
-			if fact.record.Ref == ref {
-				return fact.record, unverifiedText(fact.text), nil
-			}
-			if strings.HasPrefix(fact.record.Ref, kind) {
-				known = append(known, fact.record.Ref)
-			}
-		}
-	default:
+	kind, _, _ := strings.Cut(ref, ":")
+	if m.Handle != nil && kind != "req" && kind != "signal" && kind != "test" {
 		change, err := m.Change(ctx)
 		if err != nil {
 			return evidence.Record{}, "", err
 		}
 		return change.Cite(ctx, ref)
 	}
+	known := slices.DeleteFunc(slices.Sorted(maps.Keys(m.listed())), func(other string) bool {
+		return m.Handle != nil && !strings.HasPrefix(other, kind)
+	})
 	return evidence.Record{}, "", unknownRef(ref, known)
 }
 

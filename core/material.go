@@ -51,10 +51,11 @@ type Material struct {
 
 	service *Service
 	// What follows is made when it is first needed, so a session can be read without its repository.
-	profiles lazy[*catalog.Set]
-	change   lazy[*evidence.Change]
-	plan     lazy[*pack.Plan]
-	whole    lazy[[]pack.Section]
+	profiles  lazy[*catalog.Set]
+	change    lazy[*evidence.Change]
+	plan      lazy[*pack.Plan]
+	whole     lazy[[]pack.Section]
+	citations lazy[map[string]citation]
 }
 
 // Profiles are those that the review started with.

@@ -22,6 +22,8 @@ type Vetting struct {
 	Faults, Warnings input.Faults
 	// Err is a failure of git or of a module, for which no report is to blame.
 	Err error
+	// Paths, if not nil, are the only changed files that a validator is told of, as for a report on one slice.
+	Paths []string
 
 	material *Material
 	change   *evidence.Change
@@ -53,8 +55,12 @@ func (v *Vetting) Report(ctx context.Context, at string, r report.Report) report
 		v.Faults.Add(at+"/review_rules_sha256", "is not the digest of this review's rules; leave it out, and the server fills it in")
 	}
 	r.RulesSHA256 = rules
+	unchanged := setOf(r.ReviewedPaths)
+	for _, path := range m.Context.ChangedFiles {
+		delete(unchanged, path)
+	}
 	for i, path := range r.ReviewedPaths {
-		if !slices.Contains(m.Context.ChangedFiles, path) {
+		if unchanged[path] {
 			v.Faults.Add(input.Pointer(at, "reviewed_changed_paths", i), "%.200q is not a changed path; leave it out", path)
 		}
 	}
@@ -80,11 +86,7 @@ func (v *Vetting) Validate(ctx context.Context, at string, r report.Report, prev
 		v.Err = err
 		return
 	}
-	files := make([]report.File, len(v.material.Files))
-	for i, file := range v.material.Files {
-		files[i] = report.File{Path: file.Path, Status: file.Status}
-	}
-	diagnostics, err := set.Validate(ctx, r.Profile, r, files, previous)
+	diagnostics, err := set.Validate(ctx, r.Profile, r, v.files(), previous)
 	v.note(at, err)
 	for _, d := range diagnostics {
 		if d.Level == report.Error {
@@ -93,6 +95,24 @@ func (v *Vetting) Validate(ctx context.Context, at string, r report.Report, prev
 			v.Warnings.Add(at+d.Pointer, "%s", d.Message)
 		}
 	}
+}
+
+func (v *Vetting) files() []report.File {
+	files, wanted := []report.File{}, setOf(v.Paths)
+	for _, file := range v.material.Files {
+		if v.Paths == nil || wanted[file.Path] {
+			files = append(files, report.File{Path: file.Path, Status: file.Status})
+		}
+	}
+	return files
+}
+
+func setOf(names []string) map[string]bool {
+	set := make(map[string]bool, len(names))
+	for _, name := range names {
+		set[name] = true
+	}
+	return set
 }
 
 // FinalReport checks a final report's citations, and returns it with its secrets masked.

@@ -93,21 +93,20 @@ func CutText(text string, limit int) string {
 	return fmt.Sprintf("%s… [%d more bytes]", strings.ToValidUTF8(text[:limit], ""), len(text)-limit)
 }
 
-// FitList shortens the longest items of a dashed list until it has at most limit bytes. Each item, and the last line, stays.
+// FitList shortens a dashed list to limit bytes. It cuts the middle out of the longest items, as a fault ends with its fix.
 func FitList(text string, limit int) string {
 	const dash = "\n- "
-	list, last := text, ""
-	if i := strings.LastIndexByte(text, '\n'); i >= 0 && len(text)-i < 100 {
-		list, last = text[:i], text[i:]
-	}
-	for longest := limit; len(text) > limit && longest > 0; longest = longest * 7 / 8 {
-		items := strings.Split(list, dash)
+	fitted := text
+	for half := limit / 2; len(fitted) > limit && half > 0; half = half * 7 / 8 {
+		items := strings.Split(text, dash)
 		for i, item := range items {
-			items[i] = CutText(item, longest)
+			if len(item) > 2*half {
+				items[i] = strings.ToValidUTF8(item[:half]+"…"+item[len(item)-half:], "")
+			}
 		}
-		text = strings.Join(items, dash) + last
+		fitted = strings.Join(items, dash)
 	}
-	return CutText(text, limit)
+	return CutText(fitted, limit)
 }
 
 // shorten cuts each string to longest bytes, and each list to a tenth as many items.
