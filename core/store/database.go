@@ -6,7 +6,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/dgraph-io/badger/v4/options"
@@ -27,7 +26,7 @@ type database struct {
 	kv   *badger.DB
 }
 
-func openDatabase(ctx context.Context, dir string, deadline time.Time) (*database, error) {
+func openDatabase(ctx context.Context, dir string, p patience) (*database, error) {
 	if _, err := checkFormat(dir); err != nil {
 		return nil, err
 	}
@@ -37,7 +36,7 @@ func openDatabase(ctx context.Context, dir string, deadline time.Time) (*databas
 	if err := checkSpace(dir, workingBytes); err != nil {
 		return nil, err
 	}
-	lock, err := takeLock(ctx, dir, deadline)
+	lock, err := takeLock(ctx, dir, p)
 	if err != nil {
 		return nil, err
 	}

@@ -1,6 +1,7 @@
 package store
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -23,25 +24,56 @@ const (
 	gateLimit = 2 * time.Second
 )
 
-// takeLock waits in line for the folder until the deadline.
-func takeLock(ctx context.Context, dir string, deadline time.Time) (*flock.Flock, error) {
-	waiting, cancel := context.WithDeadline(ctx, deadline)
-	defer cancel()
+var errStuck = errors.New("stays locked")
+
+// patience says how long to wait for the folder: until the deadline, and past it for as long as no turn outlasts longestTurn.
+type patience struct {
+	deadline    time.Time
+	longestTurn time.Duration
+}
+
+// await returns when ctx or the patience has run out.
+func (p patience) await(ctx context.Context, dir string) {
+	for left := time.Until(p.deadline); ; {
+		select {
+		case <-ctx.Done():
+			return
+		case <-time.After(left):
+		}
+		turn, err := os.Stat(filepath.Join(dir, holderFile))
+		if err != nil {
+			return
+		}
+		// A time that is still to come would be a wait without end.
+		if left = p.longestTurn - time.Since(turn.ModTime()); left <= 0 || left > p.longestTurn {
+			return
+		}
+	}
+}
+
+// takeLock waits in line for the folder.
+func takeLock(ctx context.Context, dir string, p patience) (*flock.Flock, error) {
+	waiting, giveUp := context.WithCancel(ctx)
+	defer giveUp()
+	go func() {
+		p.await(waiting, dir)
+		giveUp()
+	}()
 	atGate, cancel := context.WithTimeout(waiting, gateLimit)
 	defer cancel()
 	if gate, err := waitForFile(atGate, filepath.Join(dir, gateFile)); err == nil {
 		defer gate.Close()
 	}
 	lock, err := waitForFile(waiting, filepath.Join(dir, lockFile))
-	if errors.Is(err, context.DeadlineExceeded) && ctx.Err() == nil {
+	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
 		pid, _ := os.ReadFile(filepath.Join(dir, holderFile))
-		return nil, fmt.Errorf("the store in %s stays locked by process %s; if that process is suspended, resume or end it, "+
-			"or set QA_ORCHESTRATOR_DATA_DIR to another folder", dir, pid)
+		return nil, fmt.Errorf("the store in %s %w by process %s; if that process is suspended, resume or end it, "+
+			"or set QA_ORCHESTRATOR_DATA_DIR to another folder", dir, errStuck, pid)
 	}
 	if err != nil {
-		return nil, err
+		return nil, cmp.Or(ctx.Err(), err)
 	}
-	// The pid serves only the message above.
+	// The pid serves the message above, and the file's time tells waiters that the line moves.
 	_ = os.WriteFile(filepath.Join(dir, holderFile), []byte(strconv.Itoa(os.Getpid())), 0o600)
 	return lock, nil
 }

@@ -157,6 +157,22 @@ func TestAStuckHolderIsNamed(t *testing.T) {
 	must(t, set(waiter, "a", nil))
 }
 
+func TestAWaitLastsWhileTheLineMoves(t *testing.T) {
+	dir := t.TempDir()
+	holder, waiter := open(t, dir), open(t, dir)
+	waiter.waitLimit = time.Second
+	done := make(chan error, 1)
+	must(t, holder.Update(t.Context(), func(*Tx) error {
+		go func() { done <- set(waiter, "a", nil) }()
+		for range 30 { // As if the store changed hands.
+			time.Sleep(50 * time.Millisecond)
+			must(t, os.Chtimes(filepath.Join(dir, holderFile), time.Time{}, time.Now()))
+		}
+		return nil
+	}))
+	must(t, <-done)
+}
+
 func TestAStuckWaiterHoldsNobodyUpForLong(t *testing.T) {
 	dir := t.TempDir()
 	gate := flock.New(filepath.Join(dir, gateFile))

@@ -15,7 +15,7 @@ import (
 )
 
 const (
-	// waitLimit is how long a transaction waits for another process.
+	// waitLimit is how long a transaction waits for one other process.
 	waitLimit = 15 * time.Second
 	// idleLimit keeps the database open between the transactions of one burst.
 	idleLimit = 250 * time.Millisecond
@@ -42,6 +42,8 @@ type Store struct {
 	// access admits many readers or one writer, in order of arrival. Only a writer may change db.
 	access *semaphore.Weighted
 	db     *database
+	// gaveUp is when a wait last ended in vain.
+	gaveUp time.Time
 }
 
 // Open returns the store in dir. Nothing is read or created until a transaction needs it.
@@ -152,7 +154,13 @@ func (s *Store) ensureOpen(ctx context.Context, deadline time.Time) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(s.stopped, cancel)()
-	db, err := openDatabase(ctx, s.dir, deadline)
+	if time.Since(s.gaveUp) < s.waitLimit {
+		deadline = time.Now().Add(s.waitLimit / 10) // Nor do the waits of one command's calls add up.
+	}
+	db, err := openDatabase(ctx, s.dir, patience{deadline, s.waitLimit})
+	if errors.Is(err, errStuck) {
+		s.gaveUp = time.Now()
+	}
 	if err != nil {
 		return err
 	}

@@ -189,7 +189,7 @@ func TestHugeTransaction(t *testing.T) {
 
 func TestACommittedJournalIsAppliedOnTheNextOpen(t *testing.T) {
 	dir := t.TempDir()
-	db, err := openDatabase(t.Context(), dir, time.Now().Add(time.Minute))
+	db, err := openDatabase(t.Context(), dir, patience{deadline: time.Now().Add(time.Minute)})
 	must(t, err)
 	large := noise(1, 2*inlineLimit)
 	records, err := db.encode(userPrefix+"large", large)
