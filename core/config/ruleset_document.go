@@ -193,7 +193,8 @@ func (d *document) mapping(node *ast.MappingNode, at jsontext.Pointer, depth int
 		}
 		merged, isMapping := value.(map[string]any)
 		if !member.Key.IsMergeKey() || !isMapping {
-			members[key.Value] = value
+			name, value := usualForm(place, value)
+			members[name] = value
 			continue
 		}
 		maps.Copy(merged, members)

@@ -155,3 +155,20 @@ func FuzzParseRepository(f *testing.F) {
 		}
 	})
 }
+
+func TestSettingsAreTakenInTheirOtherPlainForms(t *testing.T) {
+	const rule = "rule_id: a, kind: raise, condition: c, text: t, rationale: r"
+	want, err := ParseRepository("usual", []byte(`{rules: [{`+rule+`, paths: ['*.go']}], exclude: [gen/], quarantine: [{tests: 'A*', reason: slow}]}`))
+	if err != nil {
+		t.Fatal(err)
+	}
+	for _, text := range []string{
+		`{rules: {schema_version: 1, rules: [{` + rule + `, paths: '*.go'}]}, exclude: gen/, quarantine: {'A*': slow}}`,
+		`{rules: [{` + rule + `, paths: ['*.go']}], exclude: [gen/], quarantine: [{pattern: 'A*', reason: slow}]}`,
+	} {
+		got, err := ParseRepository("other", []byte(text))
+		if diff := cmp.Diff(want, got); err != nil || diff != "" {
+			t.Errorf("%s: %v\n%s", text, err, diff)
+		}
+	}
+}
