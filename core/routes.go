@@ -2,6 +2,7 @@ package core
 
 import (
 	"encoding/json"
+	"fmt"
 
 	"github.com/qa-orch/qa-orch/core/catalog"
 	"github.com/qa-orch/qa-orch/core/routing"
@@ -47,6 +48,9 @@ func (s *Service) Route(id string) (Route, error) {
 	}
 	profile, err := set.Lookup(id)
 	route := routeOf(profile)
+	if !profile.FitsRoute() {
+		route.Checklist = fmt.Sprintf("This checklist is cut short; `qa-orch profile show %s` prints all of it.\n\n%s", id, route.Checklist)
+	}
 	route.SharedRules = validators.SharedRules()
 	return route, err
 }

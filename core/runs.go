@@ -62,9 +62,14 @@ func (s *Service) create(ctx context.Context, m *Material, session workflow.Sess
 	var id [16]byte
 	rand.Read(id[:])
 	r := run{ID: "qar-" + hex.EncodeToString(id[:]), CreatedAt: session.Audit[0].At, Session: session}
-	return r, s.Store.Update(ctx, func(tx *store.Tx) error {
+	err := s.Store.Update(ctx, func(tx *store.Tx) error {
 		return errors.Join(s.putRun(tx, r, m), store.PutJSON(tx, bindingKey(r.ID), m.Binding))
 	})
+	if err != nil {
+		return run{}, err
+	}
+	s.materials.get(r.ID, m)
+	return r, nil
 }
 
 // update changes a session atomically. The change runs on the stored state, which another process may have moved on.

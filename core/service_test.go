@@ -14,6 +14,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/digest"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -275,5 +276,30 @@ func TestListPagesThroughEverySession(t *testing.T) {
 	}
 	if fmt.Sprint(got) != fmt.Sprint(want) {
 		t.Errorf("got %d sessions, want %d, newest first", len(got), len(want))
+	}
+}
+
+func TestAHostMaySendTheDigestOfTheContextThatItSaw(t *testing.T) {
+	s, ctx := newService(t), t.Context()
+	id := must(reported(t, s, sinceFirstCommit(testkit.NewRepo(t, nil, testkit.Files{"a.py": "bug()\n"})), "bug()")).RunID
+	must(s.Advance(ctx, AdvanceRequest{id, workflow.Advance{Step: workflow.Synthesis}}))
+	finish := func(sum string) error {
+		_, err := s.Finish(ctx, FinishRequest{RunID: id, Finish: workflow.Finish{Outcome: review.Completed, Report: &review.FinalReport{
+			Summary: "s", Decisions: []review.Decision{{
+				Source: review.Source{Profile: "code_reviewer", CandidateID: "F-01"}, Verdict: review.Rejected, Rationale: "r",
+				EvidenceRefs: []string{"search:new"}, Refutation: review.Refutation{Status: "refuted", ContextSHA256: sum},
+			}},
+		}}})
+		return err
+	}
+	wantError(t, finish(digest.Bytes("other")), "context_sha256")
+	if err := finish(digest.JSON(must(s.Review(ctx, id)).Context)); err != nil {
+		t.Error(err)
+	}
+}
+
+func TestANullDetailIsAbsent(t *testing.T) {
+	if got := string(withoutNulls([]byte(`{"cwe": "CWE-20", "note": null}`))); got != `{"cwe":"CWE-20"}` {
+		t.Errorf("got %s", got)
 	}
 }

@@ -36,7 +36,6 @@ func (s *Service) Begin(ctx context.Context, m *Material) (Session, error) {
 	if err != nil {
 		return Session{}, err
 	}
-	s.materials.get(r.ID, m)
 	return m.view(r, policy).withChange(m), nil
 }
 
@@ -57,7 +56,6 @@ func (s *Service) Check(ctx context.Context, request ChangeRequest, route routin
 		outcome = review.NothingToReview
 	}
 	r, err := s.create(ctx, m, workflow.Conclude(m.Terms, route, outcome, reason, s.clock()))
-	s.materials.get(r.ID, m)
 	return r.ID, err
 }
 
@@ -177,6 +175,7 @@ func (s *Service) finish(ctx context.Context, r run, m *Material, call workflow.
 		}
 	}
 	return s.update(ctx, r.ID, m, func(r *run) (err error) {
+		seen := m.contextOf(*r) // A host cannot know the records that this very call adds.
 		r.Session, err = r.Finish(call, s.clock())
 		r.Execution = execution
 		if vetting.register(r); err != nil || r.Final == nil {
@@ -184,7 +183,7 @@ func (s *Service) finish(ctx context.Context, r run, m *Material, call workflow.
 		}
 		contextSHA256 := digest.JSON(m.contextOf(*r))
 		for i, d := range r.Final.Decisions {
-			if sent := d.Refutation.ContextSHA256; sent != "" && sent != contextSHA256 {
+			if sent := d.Refutation.ContextSHA256; sent != "" && sent != contextSHA256 && sent != digest.JSON(seen) {
 				vetting.Faults.Add(input.Pointer(at, "candidate_decisions", i, "refutation", "context_sha256"),
 					"is not the context's digest; leave it out, and the server fills it in")
 			}

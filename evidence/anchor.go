@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -132,7 +133,7 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location) (report
 	}
 	for _, path := range paths {
 		source, err := c.Read(ctx, side, path)
-		if err != nil && (exists || !errors.Is(err, input.ErrBad)) {
+		if err != nil && (c.mayBeSameFile(path, earlier.Path) || !errors.Is(err, input.ErrBad)) {
 			return earlier, false, err
 		} else if err != nil {
 			continue
@@ -160,6 +161,12 @@ func (c *Change) newNames(side report.Side, path string) (names []string) {
 		}
 	}
 	return names
+}
+
+// mayBeSameFile says whether a path is another, its new name, or its namesake in another folder.
+func (c *Change) mayBeSameFile(now, earlier string) bool {
+	file, _ := c.File(now)
+	return file.OldPath == earlier || file.Path == earlier || path.Base(now) == path.Base(earlier)
 }
 
 func distance(a, b int) int { return max(a-b, b-a) }

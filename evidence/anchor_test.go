@@ -119,6 +119,10 @@ func TestFindQuoteFollowsMovesAndRenames(t *testing.T) {
 	}
 	_, _, err := change.FindQuote(t.Context(), at("latin1.go", 1, 0, "x"))
 	wantBadInput(t, err, "not UTF-8")
+	_, _, err = change.FindQuote(t.Context(), at("moved/latin1.go", 1, 0, "x"))
+	wantBadInput(t, err, "not UTF-8")
+	_, _, err = change.FindQuote(t.Context(), at("a.go", 1, 0, ""))
+	wantBadInput(t, err, "quotes no code")
 }
 
 func declared() evidence.Context {

@@ -2,6 +2,7 @@ package evidence_test
 
 import (
 	"encoding/json"
+	"errors"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -284,5 +285,21 @@ func TestAFileMovedToACredentialNameIsNoDeletion(t *testing.T) {
 		wantFiles(t, change, "renamed .env credential", "renamed b.env credential", "added c.env credential", "deleted gone.go 1")
 		_, err := change.Read(t.Context(), "base", "same.txt")
 		wantBadInput(t, err, "credential")
+	}
+}
+
+func TestADamagedSnapshotIsTakenAgain(t *testing.T) {
+	repo, dataDir := testkit.NewRepo(t, files{"a.go": "1\n"}), t.TempDir()
+	repo.Write(files{"a.go": "2\n", "b.go": "3\n"})
+	for range 2 {
+		change, err := tryPin(t, dataDir, evidence.Selection{Repository: repo.Dir, Uncommitted: true})
+		must(t, err)
+		wantFiles(t, change, "modified a.go 1", "added b.go 1")
+		must(t, filepath.Walk(dataDir, func(path string, info os.FileInfo, err error) error {
+			if err != nil || info.IsDir() {
+				return err
+			}
+			return errors.Join(os.Remove(path), os.WriteFile(path, nil, 0o600))
+		}))
 	}
 }

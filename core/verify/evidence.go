@@ -23,8 +23,6 @@ func (c *checking) checkPinned(ctx context.Context) {
 			c.compare("/change/diff_sha256", c.file.Change.DiffSHA256, actual.DiffSHA256, gitSays)
 		}
 		c.compare(at+"/repository", stated.Repository, actual.Repository, "/change has")
-		c.compare(at+"/base_sha", stated.BaseSHA, actual.BaseSHA, "/change has")
-		c.compare(at+"/head_sha", stated.HeadSHA, actual.HeadSHA, "/change has")
 		c.compare(at+"/diff_sha256", stated.DiffSHA256, actual.DiffSHA256, gitSays)
 		c.compare(at+"/diff_hunks", stated.Hunks, actual.Hunks, gitSays)
 		return fmt.Sprintf("The diff's digest and its %s are git's.", terminal.Count(len(actual.Hunks), "reviewable hunk"))

@@ -50,6 +50,10 @@ func File(ctx context.Context, service *core.Service, dir, path string) (*Result
 	c := &checking{file: file, Result: Result{
 		Kind: file.kind, BaseSHA: file.pin().BaseSHA, HeadSHA: file.pin().HeadSHA, Proved: []string{}, Faults: input.Faults{},
 	}}
+	if c.checkCommits(); len(c.Faults) > 0 {
+		c.cannotProve("Anything else, as the file does not say which change it is of.")
+		return &c.Result, nil
+	}
 	if err := c.restore(ctx, service, dir); err != nil {
 		return nil, err
 	}
@@ -70,6 +74,12 @@ func File(ctx context.Context, service *core.Service, dir, path string) (*Result
 	c.stateLimits()
 	c.Verified = len(c.Faults) == 0
 	return &c.Result, nil
+}
+
+// checkCommits holds the two places that name the commits against each other.
+func (c *checking) checkCommits() {
+	c.compare(c.file.contextAt+"/base_sha", c.file.Context.BaseSHA, c.BaseSHA, "/change/base_sha is")
+	c.compare(c.file.contextAt+"/head_sha", c.file.Context.HeadSHA, c.HeadSHA, "/change/head_sha is")
 }
 
 func (c *checking) restore(ctx context.Context, service *core.Service, dir string) error {

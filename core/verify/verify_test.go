@@ -166,7 +166,7 @@ func TestAnEditedReviewFails(t *testing.T) {
 	first := func(r *review.Review) *report.Candidate { return &r.Reports[0].Candidates[0] }
 	tamper(f, f.review(), map[string]func(*review.Review){
 		"/change/diff_sha256":                  func(r *review.Review) { r.Change.DiffSHA256, r.Context.DiffSHA256 = otherDigest, otherDigest },
-		"/change/diff_sha256 other commits":    func(r *review.Review) { r.Change.BaseSHA = r.Change.HeadSHA },
+		"/context/base_sha other commits":      func(r *review.Review) { r.Change.BaseSHA = r.Change.HeadSHA },
 		"/change/diff_sha256 narrowed":         func(r *review.Review) { r.Change.Paths = []string{"pay.py"} },
 		"/change/files/1":                      func(r *review.Review) { r.Change.Files = slices.Delete(r.Change.Files, 1, 2) },
 		"/change/files/1/excluded":             func(r *review.Review) { r.Change.Files[1].Excluded = "generated" },

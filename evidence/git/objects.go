@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"io/fs"
 	"os"
 	"path/filepath"
 	"strconv"
@@ -62,7 +63,7 @@ type Objects struct {
 // Open prepares to read the store through an empty repository that is kept under dir.
 func (s Store) Open(dir string) (*Objects, error) {
 	private := filepath.Join(dir, s.Format)
-	if _, err := os.Stat(private); err != nil {
+	if sizeOf(filepath.Join(private, "HEAD")) == 0 || sizeOf(filepath.Join(private, "config")) == 0 {
 		made, err := s.newPrivate(dir)
 		if err == nil {
 			err = publish(made, private)
@@ -102,13 +103,34 @@ func (s Store) newPrivate(dir string) (string, error) {
 		os.WriteFile(filepath.Join(private, "config"), []byte(config), 0o600))
 }
 
-// publish moves a finished folder into place, unless another process has put its equal there.
+// publish moves a finished folder into place. Where its equal is there already, it
+// replaces only the files that are missing or cut short, as after a power cut.
 func publish(made, target string) error {
 	err := os.Rename(made, target)
-	if _, statErr := os.Stat(target); err != nil && statErr == nil {
-		return os.RemoveAll(made)
+	if _, statErr := os.Stat(target); err == nil || statErr != nil {
+		return err
 	}
-	return err
+	defer os.RemoveAll(made)
+	return fs.WalkDir(os.DirFS(made), ".", func(name string, entry fs.DirEntry, err error) error {
+		from, to := filepath.Join(made, name), filepath.Join(target, name)
+		switch {
+		case err != nil:
+			return err
+		case entry.IsDir():
+			return os.MkdirAll(to, 0o700)
+		case sizeOf(from) != sizeOf(to):
+			return os.Rename(from, to)
+		}
+		return nil
+	})
+}
+
+// sizeOf is 0 for a missing file.
+func sizeOf(path string) int64 {
+	if info, err := os.Stat(path); err == nil {
+		return info.Size()
+	}
+	return 0
 }
 
 func privateRunner(private string) runner {

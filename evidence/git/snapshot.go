@@ -128,7 +128,8 @@ func (e *edit) copiesFile() bool {
 // storeFiles has git store the files on disk, so that line endings and modes come out as in a commit.
 func (s *snapshot) storeFiles(ctx context.Context) error {
 	var files, entries, blobs strings.Builder
-	for file, edit := range s.edits {
+	for _, file := range slices.Sorted(maps.Keys(s.edits)) { // So that the same work gives the same packs.
+		edit := s.edits[file]
 		if !edit.copiesFile() {
 			continue
 		}
