@@ -40,17 +40,18 @@ type FailingTest struct {
 	TestName
 	Status  string `json:"status"`
 	Message string `json:"message"`
-	File    string `json:"file,omitempty"`
-	Line    int    `json:"line,omitempty"`
+	// File, Line and Cause are nil where they are not known.
+	File *string `json:"file"`
+	Line *int    `json:"line"`
 	// New is nil where there is no baseline.
 	New   *bool `json:"new"`
 	Flaky bool  `json:"flaky"`
 	// FailingRuns counts the runs of the lane that it has failed in a row, this one included.
-	FailingRuns      int    `json:"failing_runs"`
-	Quarantined      bool   `json:"quarantined"`
-	QuarantineReason string `json:"quarantine_reason,omitempty"`
-	Cause            string `json:"cause,omitempty"`
-	CauseNote        string `json:"cause_note,omitempty"`
+	FailingRuns      int     `json:"failing_runs"`
+	Quarantined      bool    `json:"quarantined"`
+	QuarantineReason string  `json:"quarantine_reason,omitempty"`
+	Cause            *string `json:"cause"`
+	CauseNote        string  `json:"cause_note,omitempty"`
 	// Ambiguous says that the reports hold several cases of this name, which may be different tests.
 	Ambiguous bool   `json:"ambiguous,omitempty"`
 	Trace     string `json:"trace,omitempty"`
@@ -250,9 +251,9 @@ func (t trial) describe(l *ledger, findings []finding, hasBaseline bool, known s
 	for i, f := range findings {
 		track, cause := w.track(f.test), causes[known.of(f.Message)]
 		described[i] = FailingTest{
-			TestName: f.id.shown(), Status: current.status(f.test).String(), Message: f.Message, File: cut(f.File), Line: f.Line,
+			TestName: f.id.shown(), Status: current.status(f.test).String(), Message: f.Message, File: given(cut(f.File)), Line: given(f.Line),
 			Flaky: len(track.reasons) > 0 && streaks[f.test] < brokenAfter, FailingRuns: streaks[f.test],
-			Quarantined: f.quarantined != "", QuarantineReason: f.quarantined, Cause: cause.Cause, CauseNote: cause.Note,
+			Quarantined: f.quarantined != "", QuarantineReason: f.quarantined, Cause: given(cause.Cause), CauseNote: cause.Note,
 			Ambiguous: current.at(f.test)&ambiguous != 0, Trace: traces[f.test], History: track.strip,
 		}
 		if hasBaseline {
@@ -260,6 +261,14 @@ func (t trial) describe(l *ledger, findings []finding, hasBaseline bool, known s
 		}
 	}
 	return described
+}
+
+// given is nil for the zero value.
+func given[T comparable](value T) *T {
+	if value == *new(T) {
+		return nil
+	}
+	return &value
 }
 
 func (t trial) addCommands(block *Failures, findings []finding) {

@@ -29,7 +29,7 @@ var particulars = sync.OnceValue(func() *regexp.Regexp {
 	const (
 		quoted = `"[^"]*"|\B'[^']*'|` + "`[^`]*`"
 		path   = `[^\s(\[=]*[/\\][^\s)\],]+`
-		number = `(?i:\b(?:0x)?[0-9a-f]*\d[0-9a-f]*\b|\b[0-9a-f]{8,}\b|\d+)`
+		number = `(?i:\b0x[0-9a-f]+\b|\b[0-9a-f]*\d[0-9a-f]*\b|\b[0-9a-f]{8,}\b|\d+)`
 	)
 	return regexp.MustCompile(quoted + `|` + path + `|-?` + number + `(?:[.-]` + number + `|-[a-f]{4}\b)*`)
 })

@@ -13,9 +13,9 @@ type ci struct{ marker, commit, branch, baseBranch, environment, key string }
 
 func ciServices() []ci {
 	return []ci{
-		{"GITHUB_ACTIONS", "GITHUB_SHA", "GITHUB_HEAD_REF GITHUB_REF_NAME GITHUB_REF", "GITHUB_BASE_REF", "RUNNER_OS", "GITHUB_RUN_ID GITHUB_RUN_ATTEMPT"},
+		{"GITHUB_ACTIONS GITHUB_SHA", "GITHUB_SHA", "GITHUB_HEAD_REF GITHUB_REF_NAME GITHUB_REF", "GITHUB_BASE_REF", "RUNNER_OS", "GITHUB_RUN_ID GITHUB_RUN_ATTEMPT"},
 		{
-			"GITLAB_CI", "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA CI_COMMIT_SHA", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME CI_COMMIT_REF_NAME CI_COMMIT_BRANCH",
+			"GITLAB_CI CI_COMMIT_SHA", "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA CI_COMMIT_SHA", "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME CI_COMMIT_REF_NAME CI_COMMIT_BRANCH",
 			"CI_MERGE_REQUEST_TARGET_BRANCH_NAME CI_DEFAULT_BRANCH", "", "CI_PIPELINE_ID",
 		},
 		{"CIRCLECI", "CIRCLE_SHA1", "CIRCLE_BRANCH", "", "", "CIRCLE_WORKFLOW_ID"},
@@ -40,7 +40,7 @@ func (s *Service) readCI() ci {
 	}
 	first := func(variables string) string { return append(values(variables), "")[0] }
 	for _, service := range ciServices() {
-		if s.getenv(service.marker) == "" {
+		if first(service.marker) == "" {
 			continue
 		}
 		found := ci{

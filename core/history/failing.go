@@ -72,13 +72,19 @@ func (s *Service) Failing(ctx context.Context, request FailingRequest) (*Failure
 		return nil, err
 	}
 	candidates, err := cycle.having("environment", request.Environment, environmentOf)
-	if err == nil {
-		candidates, err = s.narrow(ctx, b.project, candidates, request.Branch, request.Commit)
+	if err != nil {
+		return nil, err
+	}
+	t := trial{book: b, cycle: cycle, options: request.BlockOptions}
+	if request.Branch == "" && request.Commit == "" {
+		candidates, t.notes, err = s.current(ctx, b.project, candidates)
+	} else {
+		candidates, err = b.narrow(ctx, candidates, request.Branch, request.Commit)
 	}
 	if err != nil {
 		return nil, err
 	}
-	t := trial{book: b, cycle: cycle, run: candidates.latest(), options: request.BlockOptions}
+	t.run = candidates.latest()
 	for _, other := range latestOfEach(candidates.where(t.run.hasCodeOf), environmentOf) {
 		if other != t.run && other.outcome() != Passed && len(t.notes) < 5 {
 			t.notes = append(t.notes, fmt.Sprintf("the same code is %s in the environment %q: see run %s", other.outcome(), other.Environment, other.ID))
@@ -88,30 +94,31 @@ func (s *Service) Failing(ctx context.Context, request FailingRequest) (*Failure
 }
 
 // current keeps the runs of the checked-out branch, or where it has none, of the checked-out commit.
-func (s *Service) current(ctx context.Context, p *project, rs runs) (runs, error) {
+// Off every branch, as in a checkout of a pull request's merge, any run may be the one that is meant.
+func (s *Service) current(ctx context.Context, p *project, rs runs) (kept runs, notes []string, err error) {
 	branch := s.readCI().branch
 	if branch == "" {
 		branch = p.branch(ctx)
 	}
 	if onBranch := rs.where(func(r *run) bool { return branch != "" && r.Branch == branch }); len(onBranch) > 0 {
-		return onBranch, nil
+		return onBranch, nil, nil
 	}
 	if p.repo == nil {
-		return rs, nil
+		return rs, nil, nil
 	}
 	head := p.commit(ctx, "HEAD")
 	if atHead := rs.where(func(r *run) bool { return r.Commit == head }); len(atHead) > 0 {
-		return atHead, nil
+		return atHead, nil, nil
 	}
-	return nil, input.Errorf("no run is recorded for %s, which is checked out; import one, or name a branch, such as %q",
-		cmp.Or(branch, head), input.Nearest(branch, rs.names(branchOf), 3))
+	if branch == "" {
+		return rs, []string{"no branch is checked out and no run is of HEAD, so this is the latest run of any branch"}, nil
+	}
+	return nil, nil, input.Errorf("no run is recorded for %q, which is checked out; import one, or ask for another branch: the latest run is of %q",
+		branch, cmp.Or(rs.latest().Branch, rs.latest().Commit))
 }
 
-// narrow keeps the runs of a branch and a commit, or with neither given, the current ones.
-func (s *Service) narrow(ctx context.Context, p *project, rs runs, branch, commit string) (runs, error) {
-	if branch == "" && commit == "" {
-		return s.current(ctx, p, rs)
-	}
+// narrow keeps the runs of a branch and a commit, each of which may be left out.
+func (p *project) narrow(ctx context.Context, rs runs, branch, commit string) (runs, error) {
 	rs, err := rs.having("branch", branch, branchOf)
 	if err != nil || commit == "" {
 		return rs, err

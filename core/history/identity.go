@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/evidence/testreport"
 )
 
@@ -26,7 +27,18 @@ func identityPrefix(g *testreport.Group) string {
 			fields[i] = path.Base(field)
 		}
 	}
+	for i, field := range fields {
+		fields[i] = withoutSecrets(field)
+	}
 	return strings.Join(fields, fieldEnd)
+}
+
+// withoutSecrets masks a name. A short digest keeps apart the tests that differ only in what was masked.
+func withoutSecrets(name string) string {
+	if masked := secret.Mask(name); masked != name {
+		return masked + "~" + shortDigest(name)[:4]
+	}
+	return name
 }
 
 func (id identity) isValid() bool {

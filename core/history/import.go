@@ -64,7 +64,7 @@ func (s *Service) Import(ctx context.Context, request ImportRequest) (result Imp
 	}
 	result.Cases, result.Unreadable = testreport.Count(a.batch.Reports...), append([]testreport.Unreadable{}, a.batch.Unreadable...)
 	err = s.update(ctx, a.project, func(l *ledger) error {
-		if len(archives) > 0 {
+		if l.linkToRepository(a.project); len(archives) > 0 {
 			result.Merged = l.mergeArchives(archives)
 		}
 		if a.run.Unreadable = slices.DeleteFunc(a.run.Unreadable, isArchiveFault); len(a.batch.Reports)+len(a.run.Unreadable) == 0 {

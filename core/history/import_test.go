@@ -140,6 +140,10 @@ func TestSecretsAreMaskedBeforeTheyAreStored(t *testing.T) {
 	token := "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 	f.mustImport(ImportRequest{Paths: []string{f.file(`<testsuite><testcase name="a"><failure message="` +
 		strings.Repeat("x ", 140) + token + `">sent ` + token + `</failure></testcase></testsuite>`)}})
+	f.record("sends["+token+"]:F sends["+token[:39]+"x]:P", Origin{ExitCode: new(0)})
+	if block := f.failing(); block.Run.Tests != 2 || block.Failing != 1 || len(block.Commands) > 0 {
+		t.Errorf("two tests with secrets in their names gave %+v", block)
+	}
 	var exported bytes.Buffer
 	must(f.Export(t.Context(), f.cycle(), &exported))
 	if text := exported.String(); strings.Contains(text, token[:10]) || !strings.Contains(text, "sent [masked") {
@@ -177,7 +181,7 @@ func TestExportedHistoryMerges(t *testing.T) {
 	equal(t, *laptop.mustImport(request).Merged, Merged{Runs: 2, Causes: 1})
 	equal(t, *laptop.mustImport(request).Merged, Merged{})
 	got := laptop.failing()
-	equal(t, newness(got)+" "+got.Tests[1].Cause, "a:true b:false test_bug")
+	equal(t, newness(got)+" "+*got.Tests[1].Cause, "a:true b:false test_bug")
 	equal(t, got.Run, ci.failing().Run)
 }
 
@@ -199,7 +203,7 @@ func TestTheFirstExportFormatStillOpens(t *testing.T) {
 	f := newFixture(t)
 	f.mustImport(ImportRequest{Paths: []string{"testdata/export-v1.json"}})
 	block := f.failing()
-	equal(t, newness(block)+" "+block.Tests[0].Message+" "+block.Tests[0].Cause, "test_path:true path has a backslash product_bug")
+	equal(t, newness(block)+" "+block.Tests[0].Message+" "+*block.Tests[0].Cause, "test_path:true path has a backslash product_bug")
 }
 
 func FuzzExportedHistory(f *testing.F) {

@@ -24,6 +24,7 @@ const keyPrefix = "history/1/"
 const (
 	testsPart = "tests/" // By cycle and first number: the identities that one import added.
 	causePart = "cause/" // By cycle and signature.
+	aliasPart = "alias/" // By name: another project, under which runs of this repository were recorded.
 
 	headerPart   = "run/"      // The rest are by run id.
 	marksPart    = "marks/"    // A byte for each test.
@@ -50,11 +51,29 @@ func (s *Service) update(ctx context.Context, p *project, write func(*ledger) er
 
 func (p *project) inLedger(use func(*ledger) error) func(*store.Tx) error {
 	return func(tx *store.Tx) error {
-		l := &ledger{tx: tx, prefix: keyPrefix + shortDigest(p.name) + "/"}
+		l := &ledger{tx: tx, prefix: projectPrefix(p.name)}
 		err := use(l)
 		return cmp.Or(l.err, err)
 	}
 }
+
+// linkToRepository lets a review, which knows only the repository, find a project that the user named.
+func (l *ledger) linkToRepository(p *project) {
+	if p.repo != nil && p.name != p.ownName {
+		own := ledger{tx: l.tx, prefix: projectPrefix(p.ownName)}
+		own.setJSON(aliasPart+shortDigest(p.name), p.name)
+		l.note(own.err)
+	}
+}
+
+func (l *ledger) aliases() (names []string) {
+	for _, key := range l.keys(aliasPart) {
+		names = append(names, getJSON[string](l, key))
+	}
+	return names
+}
+
+func projectPrefix(name string) string { return keyPrefix + shortDigest(name) + "/" }
 
 func shortDigest(parts ...string) string {
 	return digest.Bytes([]byte(strings.Join(parts, "\x00")))[:16]

@@ -16,6 +16,8 @@ import (
 // project is a repository, or a plain folder, whose runs belong together.
 type project struct {
 	name string
+	// ownName is the name that it has where the user gives none.
+	ownName string
 	// repo is nil outside git.
 	repo *git.Repo
 	root string
@@ -40,7 +42,7 @@ func openProject(ctx context.Context, scope Scope) (*project, error) {
 	default:
 		p.name, p.root = normaliseOrigin(cmp.Or(p.repo.Origin(), p.repo.CommonDir)), cmp.Or(p.repo.WorkTree, dir)
 	}
-	if scope.Project != "" {
+	if p.ownName = p.name; scope.Project != "" {
 		p.name = normaliseOrigin(scope.Project)
 	}
 	return p, nil

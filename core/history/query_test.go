@@ -138,8 +138,10 @@ func TestCausesFollowTheSignature(t *testing.T) {
 	equal(t, must(f.Mark(t.Context(), MarkRequest{f.cycle(), "cannot open /a after 1ms", "environment", "disk"})).Matches, 2)
 	f.push("c:F:other d:F:cannot~open~/b~after~9ms")
 	tests := f.failing().Tests
-	equal(t, tests[0].Cause+" "+tests[0].CauseNote+" "+tests[1].Cause, "environment disk ")
+	equal(t, *tests[0].Cause+" "+tests[0].CauseNote, "environment disk")
+	equal(t, tests[1].Cause, nil)
 	equal(t, signature(`can't add 'a' to "b" at 0xc000 (id 550e8400-e29b-41d4, deadbeef, -3)`), "can't add _ to _ at _ (id _, _, _)")
+	equal(t, signature("fault at 0xdeadbeef, 0XFF"), "fault at _, _")
 }
 
 func TestFiveFailuresTakeFewTokens(t *testing.T) {
@@ -230,6 +232,16 @@ func TestAnotherBranchNeverAnswersForTheCurrentOne(t *testing.T) {
 	}
 }
 
+func TestADetachedCheckoutGetsTheLatestRunAndIsToldSo(t *testing.T) {
+	f := newFixture(t)
+	equal(t, f.runCount(), 0)
+	f.repo.Git("switch", "-q", "--detach")
+	imported := f.record("a:F", Origin{Commit: "c0ffee", Branch: "topic"})
+	if block := f.failing(); block.Run.ID != imported.ID || len(block.Notes) != 1 {
+		t.Errorf("got %+v", block)
+	}
+}
+
 func TestHealth(t *testing.T) {
 	f := newFixture(t)
 	f.record("", Origin{})
@@ -265,6 +277,10 @@ func TestForReview(t *testing.T) {
 	f.record("shaky:P a:P", Origin{})
 	equal(t, ask(evidence.Selection{}), "passed: shaky flaky")
 	equal(t, ask(evidence.Selection{Staged: true}), "nothing")
+
+	f.repo.Commit(nil)
+	must(f.Import(t.Context(), ImportRequest{Scope: Scope{f.repo.Dir, "mill"}, Paths: []string{f.junit("named:F")}}))
+	equal(t, ask(evidence.Selection{}), "failed: named failure")
 }
 
 func describeTests(tests *review.Tests) string {

@@ -137,7 +137,7 @@ func (p *project) gather(reports []*testreport.Report, areRetries bool, runner t
 			if c.Group != group {
 				group, prefix = c.Group, identityPrefix(c.Group)
 			}
-			merged.absorb(tests.number(identity(prefix+c.Name)), p.attemptOf(c, runner), areRetries || c.Retry)
+			merged.absorb(tests.number(identity(prefix+withoutSecrets(c.Name))), p.attemptOf(c, runner), areRetries || c.Retry)
 		}
 	}
 	return tests, merged

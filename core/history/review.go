@@ -23,20 +23,51 @@ func (s *Service) ForReview(ctx context.Context, repository string, change *evid
 	if found, err := s.hasHistory(ctx); !found || err != nil {
 		return nil, err
 	}
-	b, err := s.openBook(ctx, Scope{Repository: repository})
-	if err != nil || len(b.all) == 0 {
+	books, err := s.booksOf(ctx, repository)
+	if err != nil || len(books) == 0 {
 		return nil, err
 	}
 	work, err := change.Work(ctx)
 	if err != nil {
 		return nil, err
 	}
-	code := &run{Commit: work.Commit, Tree: b.treeDigest(work)}
-	type job struct{ cycle, environment string }
-	reviewed := latestOfEach(b.all.where(code.hasCodeOf), func(r *run) job { return job{r.Cycle, r.Environment} })
-	if len(reviewed) == 0 {
-		return nil, nil
+	code := &run{Commit: work.Commit, Tree: books[0].treeDigest(work)}
+	for _, b := range books {
+		if ofCode := b.all.where(code.hasCodeOf); len(ofCode) > 0 {
+			return s.reviewTests(ctx, b, ofCode, change)
+		}
 	}
+	return nil, nil
+}
+
+// booksOf returns the repository's own project and those that its imports have named, if they have runs.
+func (s *Service) booksOf(ctx context.Context, repository string) (books []*book, err error) {
+	p, err := openProject(ctx, Scope{Repository: repository})
+	if err != nil {
+		return nil, err
+	}
+	names := []string{p.name}
+	if err := s.view(ctx, p, func(l *ledger) error {
+		names = append(names, l.aliases()...)
+		return nil
+	}); err != nil {
+		return nil, err
+	}
+	for _, name := range names {
+		named := *p
+		named.name = name
+		if b, err := s.bookOf(ctx, &named); err != nil {
+			return nil, err
+		} else if len(b.all) > 0 {
+			books = append(books, b)
+		}
+	}
+	return books, nil
+}
+
+func (s *Service) reviewTests(ctx context.Context, b *book, ofCode runs, change *evidence.Change) (*review.Tests, error) {
+	type job struct{ cycle, environment string }
+	reviewed := latestOfEach(ofCode, func(r *run) job { return job{r.Cycle, r.Environment} })
 	slices.SortStableFunc(reviewed, func(a, b *run) int { return falseFirst(a.outcome() == Passed, b.outcome() == Passed) })
 	reviewed = reviewed[:min(len(reviewed), maxReviewRuns)]
 	tests, baselines := &review.Tests{}, map[*run]*run{}
@@ -47,7 +78,7 @@ func (s *Service) ForReview(ctx context.Context, repository string, change *evid
 			ID: r.ID, Cycle: r.Cycle, Environment: r.Environment, Outcome: string(r.outcome()), Tests: r.Counts.Total, Failed: r.failing(),
 		})
 	}
-	err = s.view(ctx, b.project, func(l *ledger) error {
+	err := s.view(ctx, b.project, func(l *ledger) error {
 		changed := newPathIndex(change.Files)
 		for _, name := range reviewed.names(cycleOf) {
 			tests.Results = append(tests.Results, l.reviewResults(b.all.inCycle(name), reviewed.inCycle(name), baselines, changed)...)

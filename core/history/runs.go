@@ -96,8 +96,12 @@ func (s *Service) openBook(ctx context.Context, scope Scope) (*book, error) {
 	if err != nil {
 		return nil, err
 	}
+	return s.bookOf(ctx, p)
+}
+
+func (s *Service) bookOf(ctx context.Context, p *project) (*book, error) {
 	b := &book{project: p}
-	err = s.view(ctx, p, func(l *ledger) error {
+	err := s.view(ctx, p, func(l *ledger) error {
 		b.all = l.runs()
 		return nil
 	})
@@ -201,7 +205,11 @@ func (s *Service) Runs(ctx context.Context, request RunsRequest) (result Runs, e
 	if request.Limit < 0 {
 		return result, input.Errorf("limit is %d; give a number from 1 to %d", request.Limit, maxItems)
 	}
-	_, cycle, err := s.openCycle(ctx, request.CycleScope)
+	b, err := s.openBook(ctx, request.Scope)
+	if err != nil || len(b.all) == 0 && request.Cycle == "" {
+		return Runs{Runs: []RunSummary{}}, err
+	}
+	cycle, err := b.cycle(request.Cycle)
 	if err == nil {
 		cycle, err = cycle.having("branch", request.Branch, branchOf)
 	}

@@ -79,7 +79,7 @@ func (b *Benchmark) Compare(baselineID, candidateID string, policy *Policy) (*Co
 	c.compareCost(pairs)
 	c.Order = b.Results.Schedule.order(pairs)
 	if policy != nil {
-		c.judge(policy)
+		c.judge(policy, b.Dataset)
 	}
 	return c, nil
 }
@@ -168,8 +168,8 @@ func (s *Schedule) order(pairs []pair) Order {
 	return Interleaved
 }
 
-func (c *Comparison) judge(policy *Policy) {
-	c.Judgement = policy.judge(c.Basis, c.Baseline, c.Candidate)
+func (c *Comparison) judge(policy *Policy, dataset *Dataset) {
+	c.Judgement = policy.judge(dataset, c.Baseline, c.Candidate)
 	needed := max(policy.MinSpeedRepetitions, 1)
 	c.blockIf(c.PairedRepetitions < needed, "too few pairs: a case has %d, and each needs %d", c.PairedRepetitions, needed)
 	c.blockIf(c.Speedup == nil, "the speed-up is unknown, because runs lack a partner or a time")

@@ -24,6 +24,8 @@ type Dataset struct {
 
 	// SHA256 is the digest of the file's canonical JSON, so that layout and encoding do not change it.
 	SHA256 string `json:"-"`
+	// textSHA256 is the digest of the file's text, as sha256sum gives it.
+	textSHA256 string
 }
 
 // Case is one change.
@@ -64,8 +66,13 @@ func LoadDataset(path string) (*Dataset, error) {
 	if err != nil {
 		return nil, err
 	}
-	d.SHA256 = digest.JSON(json.RawMessage(data))
+	d.SHA256, d.textSHA256 = digest.JSON(json.RawMessage(data)), digest.Bytes(data)
 	return &d, nil
+}
+
+// hasDigest says whether a digest that pins a dataset is either of this one's.
+func (d *Dataset) hasDigest(pinned string) bool {
+	return pinned != "" && (pinned == d.SHA256 || pinned == d.textSHA256)
 }
 
 // Check finds the mistakes that a schema cannot.

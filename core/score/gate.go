@@ -99,12 +99,12 @@ func (b *Benchmark) Gate(policy *Policy, ids []string) (*Gate, error) {
 	for _, c := range chosen {
 		scores.Configurations = append(scores.Configurations, c.score())
 	}
-	return &Gate{policy.judge(scores.Basis, scores.Configurations...), true, scores}, nil
+	return &Gate{policy.judge(b.Dataset, scores.Configurations...), true, scores}, nil
 }
 
-func (p *Policy) judge(basis Basis, scores ...Score) Judgement {
-	j := newJudgement(Passed)
-	j.blockIf(basis.DatasetSHA256 != p.DatasetSHA256, "the dataset's digest is %s, and the policy pins %s", basis.DatasetSHA256, p.DatasetSHA256)
+func (p *Policy) judge(dataset *Dataset, scores ...Score) Judgement {
+	j, basis := newJudgement(Passed), dataset.basis()
+	j.blockIf(!dataset.hasDigest(p.DatasetSHA256), "the dataset's digest is %s, and the policy pins %s", basis.DatasetSHA256, p.DatasetSHA256)
 	j.blockIf(basis.DatasetKind != p.DatasetKind, "the dataset's kind is %s, and the policy pins %s", basis.DatasetKind, p.DatasetKind)
 	j.blockIf(basis.Cases < p.MinCases, "too few cases: %d, and min_cases is %d", basis.Cases, p.MinCases)
 	j.blockIf(basis.GoldFindings < p.MinGoldFindings, "too little gold: %d, and min_gold_findings is %d", basis.GoldFindings, p.MinGoldFindings)

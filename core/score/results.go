@@ -106,7 +106,7 @@ func LoadResults(path string, dataset *Dataset) (*Results, error) {
 // Check finds the mistakes that a schema cannot.
 func (r *Results) Check(dataset *Dataset) (faults input.Faults) {
 	checkVersion(&faults, r.SchemaVersion)
-	if r.DatasetSHA256 != "" && r.DatasetSHA256 != dataset.SHA256 {
+	if r.DatasetSHA256 != "" && !dataset.hasDigest(r.DatasetSHA256) {
 		faults.Add("/dataset_sha256", "is another dataset's digest; give that dataset, "+
 			"or, if the verdicts still hold for this one, set it to %s", dataset.SHA256)
 		return faults

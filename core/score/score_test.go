@@ -276,6 +276,15 @@ func TestTheDigestIgnoresLayoutAndEncoding(t *testing.T) {
 	same(t, "c9802c4f3481bd16351630b1379d15e811f1582805a4dcd6ae4b0d1c86711b85", dataset.SHA256)
 }
 
+func TestAPolicyMayPinTheFilesBytes(t *testing.T) {
+	path := filepath.Join(t.TempDir(), "dataset.json")
+	testkit.WriteFile(t, path, `{"schema_version": 1, "kind": "curated", "cases": [{"gold": [], "case_id": "X"}]}`)
+	dataset, err := LoadDataset(path)
+	same(t, nil, err)
+	policy := Policy{DatasetKind: "curated", DatasetSHA256: "39850dda19ff2f1c116b8bb2e46527e75fc4ad9e5edfe0c604f25b7ee8ad3a5d"} // From sha256sum.
+	same(t, Passed, policy.judge(dataset).Status)
+}
+
 func TestPlotKeepsNamesAsText(t *testing.T) {
 	const name = "</text><script>\x1b"
 	scores := example().Score()

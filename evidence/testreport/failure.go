@@ -109,7 +109,7 @@ func rankLine(line string) (string, int) {
 	rest = strings.TrimSpace(rest)
 	switch {
 	case line == "" || line == "FAIL" || line == "PASS" ||
-		hasAnyPrefix(line, "=== ", "--- ", "FAIL\t", "# ", "Traceback (", "Error Trace:", "exit status ", "at ", "[...]"):
+		hasAnyPrefix(line, "=== ", "--- ", "FAIL\t", "# ", "Traceback (", "Error Trace:", "exit status ", "at ", "[...]", "failureType: "):
 		return "", noise
 	case word == "E":
 		return rest, assertion

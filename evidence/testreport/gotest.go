@@ -209,7 +209,8 @@ func (r *goReader) endPackage(pkg *goPackage, status Status, cause string) {
 // abandon records the tests that never ended, and says whether there were any.
 func (r *goReader) abandon(pkg *goPackage) (found bool) {
 	for _, name := range slices.Sorted(maps.Keys(pkg.running)) {
-		if strings.HasPrefix(name, "Benchmark") { // A benchmark that passes has no closing event.
+		// A benchmark that passes has no closing event.
+		if strings.HasPrefix(name, "Benchmark") && !strings.Contains(pkg.running[name].output.String(), "\npanic: ") {
 			delete(pkg.running, name)
 			continue
 		}

@@ -135,6 +135,26 @@ func TestRefusals(t *testing.T) {
 	}
 }
 
+func TestWhatRunnersAddToTheirStreams(t *testing.T) {
+	const benchmark = `{"Action":"run","Package":"p","Test":"BenchmarkA"}` + "\n"
+	for name, c := range map[string]struct {
+		text string
+		want Counts
+	}{
+		"prove -v":                {"t/a.t .... \nok 1\n1..1\nok\nt/bcd.t .. \n1..2\nok 1\nok\nok\nAll tests successful.\n", Counts{Total: 3, Passed: 3}},
+		"lone CR":                 {"# mill\r1..2\rok 1 - a\rnot ok 2 - b\r", Counts{Total: 2, Passed: 1, Failed: 1}},
+		"a benchmark that passes": {benchmark + `{"Action":"pass","Package":"p"}`, Counts{}},
+		"a benchmark that panics": {
+			benchmark + `{"Action":"output","Package":"p","Test":"BenchmarkA","Output":"BenchmarkA\npanic: jam\n"}` + "\n" + `{"Action":"fail","Package":"p"}`,
+			Counts{Total: 1, Errored: 1},
+		},
+	} {
+		if report, err := parse(strings.NewReader(c.text)); err != nil || Count(report) != c.want || len(report.Alarms)+len(report.Truncated) > 0 {
+			t.Errorf("%s:\n%s", name, describe(strings.NewReader(c.text)))
+		}
+	}
+}
+
 func TestDeclaredLatin1(t *testing.T) {
 	report, err := parse(strings.NewReader("<?xml version='1.0' encoding='ISO-8859-1'?><testsuite><testcase name='\xc4pfel'/></testsuite>"))
 	if err != nil || report.Cases[0].Name != "Äpfel" {

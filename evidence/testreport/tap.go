@@ -13,7 +13,7 @@ import (
 )
 
 var tapStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^(?:TAP version \d|1\.\.\d+\s*(?:#|$)|(?:not )?ok (?:\d|- )|Bail out!)`)
+	return regexp.MustCompile(`(?m)(?:^|\r)(?:TAP version \d|1\.\.\d+\s*(?:#|\r|$)|(?:not )?ok (?:\d|- )|Bail out!)`)
 })
 
 func isTAP(head []byte) bool {
@@ -31,6 +31,8 @@ type tapReader struct {
 	planned  int
 	seen     int
 	hasPlan  bool
+	// script is the test file that prove has last announced.
+	script string
 }
 
 func (p *parser) readTAP() error {
@@ -43,7 +45,9 @@ func (p *parser) readTAP() error {
 		} else if err != nil {
 			return err
 		}
-		r.readLine(strings.TrimRight(plain(string(line)), " \n"))
+		for text := range strings.Lines(plain(string(line))) { // A lone CR ends a line too.
+			r.readLine(strings.TrimRight(text, " \n"))
+		}
 	}
 	r.flush()
 	switch {
@@ -60,7 +64,11 @@ func (p *parser) readTAP() error {
 
 func (r *tapReader) readLine(line string) {
 	rest, failed := strings.CutPrefix(line, "not ")
-	switch {
+	switch script, isHeading := strings.CutSuffix(line, ".."); {
+	case isHeading && strings.HasSuffix(strings.TrimRight(script, "."), ".t "):
+		r.flush()
+		r.script = strings.TrimRight(script, ". ")
+	case line == "ok" && r.script != "" && r.seen == r.planned: // It is prove's verdict on the script.
 	case rest == "ok" || strings.HasPrefix(rest, "ok "):
 		r.flush()
 		r.begin(rest[len("ok"):], failed)
@@ -82,7 +90,7 @@ func (r *tapReader) readLine(line string) {
 // begin reads what follows "ok": a number, a description and a directive, each optional.
 func (r *tapReader) begin(rest string, failed bool) {
 	r.seen++
-	c := Case{Group: r.group(Group{}), Status: Passed}
+	c := Case{Group: r.group(Group{File: r.script}), Status: Passed}
 	if failed {
 		c.Status = Failed
 	}

@@ -137,9 +137,7 @@ func (x *xmlScanner) next(keep bool) (started, more bool) {
 	case ahead[0] == '/':
 		x.endTag()
 	case ahead[0] == '?':
-		x.readTag()
-		declared := bytes.ToLower(x.raw("encoding"))
-		x.isLatin = x.isLatin || string(declared) == "iso-8859-1" || string(declared) == "windows-1252"
+		x.instruction()
 	case string(ahead) == "![":
 		_, _ = x.in.Discard(len("![CDATA[")) // The search that follows meets the same error.
 		x.skipPast("]]>", keep)
@@ -154,6 +152,14 @@ func (x *xmlScanner) next(keep bool) (started, more bool) {
 		return x.err == nil, true
 	}
 	return false, true
+}
+
+// instruction moves past a processing instruction, in which quotes need not pair up, and notes a declared encoding.
+func (x *xmlScanner) instruction() {
+	start, _ := x.in.Peek(100) // The search that follows meets the same error.
+	declaration, _, _ := strings.Cut(strings.ToLower(string(start)), "?>")
+	x.isLatin = x.isLatin || strings.HasPrefix(declaration, "?xml ") && containsAny(declaration, `iso-8859-1"`, "iso-8859-1'", "windows-1252")
+	x.skipPast("?>", false)
 }
 
 func (x *xmlScanner) fail(err error) {

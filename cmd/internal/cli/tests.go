@@ -71,7 +71,8 @@ func (a *app) testsFailingCommand() *cobra.Command {
 			"It exits 0 for a run that passed, quarantine aside, 1 for one that failed, and 3 for one that is empty or incomplete.",
 		Example: "  qa-orch tests failing\n  go test -json ./... | qa-orch tests failing -",
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			request.Scope, request.Paths, request.Stdin, request.ExitCode = a.testsScope(cmd), paths, cmd.InOrStdin(), givenExitCode(cmd)
+			request.Scope, request.Stdin, request.ExitCode = a.testsScope(cmd), cmd.InOrStdin(), givenExitCode(cmd)
+			request.Paths = append(request.Paths, paths...)
 			failures, err := a.history().Failing(cmd.Context(), request)
 			if err == nil {
 				err = a.print(cmd, failures, func(p *terminal.Printer) { printFailures(p, failures) })
@@ -89,6 +90,7 @@ func (a *app) testsFailingCommand() *cobra.Command {
 	cmd.Flags().StringVar(&request.Branch, "branch", "", "the `branch` (default: the current one)")
 	cmd.Flags().StringVar(&request.Commit, "commit", "", "the latest run of this `commit`")
 	cmd.Flags().StringVar(&request.Environment, "environment", "", "the latest run in this `environment`")
+	cmd.Flags().StringArrayVar(&request.Paths, "paths", nil, "a `report` to judge, the same as an argument")
 	retryFlags(cmd, &request.RepeatsAreRetries)
 	runnerFlag(cmd, &request.Runner)
 	pagingFlags(cmd, &request.Paging)

@@ -149,13 +149,15 @@ func printFailingTest(p *terminal.Printer, test history.FailingTest) {
 		printStrip(p, test.History)
 	}
 	p.Printf("\n")
-	where := test.File
-	if where != "" && test.Line > 0 {
-		where = fmt.Sprintf("%s:%d", where, test.Line)
+	var where string
+	if test.File != nil {
+		if where = *test.File; test.Line != nil {
+			where += fmt.Sprint(":", *test.Line)
+		}
 	}
 	p.Block("  ", joinGiven(": ", where, strings.TrimPrefix(test.Message, where+": ")))
-	if test.Cause != "" {
-		p.Printf("  cause: %s\n", joinGiven(", ", test.Cause, test.CauseNote))
+	if test.Cause != nil {
+		p.Printf("  cause: %s\n", joinGiven(", ", *test.Cause, test.CauseNote))
 	}
 	if test.Quarantined {
 		p.Printf("  quarantined: %s\n", test.QuarantineReason)
@@ -270,6 +272,10 @@ func testRunRow(run history.RunSummary) []any {
 }
 
 func printTestRuns(p *terminal.Printer, result history.Runs) {
+	if len(result.Runs) == 0 {
+		p.Printf("No test run is recorded. Record one with: qa-orch tests import REPORT\n")
+		return
+	}
 	rows := [][]any{testRunHeader()}
 	for _, run := range result.Runs {
 		rows = append(rows, testRunRow(run))

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"bufio"
+	"os"
 	"strings"
 	"time"
 
@@ -8,6 +10,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/history"
 	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence/input"
 )
 
 func retryFlags(cmd *cobra.Command, repeatsAreRetries *bool) {
@@ -23,17 +26,34 @@ func givenExitCode(cmd *cobra.Command) *int {
 	return nil
 }
 
+// hasInput says whether anything comes on standard input. It does not wait for a terminal.
+func hasInput(cmd *cobra.Command) bool {
+	if file, isFile := cmd.InOrStdin().(*os.File); isFile {
+		if info, err := file.Stat(); err != nil || info.Mode()&os.ModeCharDevice != 0 {
+			return false
+		}
+	}
+	buffered := bufio.NewReader(cmd.InOrStdin())
+	cmd.SetIn(buffered)
+	_, err := buffered.Peek(1)
+	return err == nil
+}
+
 func (a *app) testsImportCommand() *cobra.Command {
 	var request history.ImportRequest
 	cmd := &cobra.Command{
-		Use:   "import REPORT...",
+		Use:   "import [REPORT...]",
 		Short: "Record a run from its reports, or merge exported history",
 		Long: "Reads JUnit XML, go test -json, TRX, NUnit, xUnit.net, CTRF and TAP from files, folders, globs, zips or - for standard input.\n" +
 			"What the flags leave out comes from the CI's variables, else from git.\n" +
 			"It exits 0 when all was stored, whatever the tests did. With an unreadable file it stores the rest and exits 2.",
 		Example: "  pytest --junitxml=report.xml; qa-orch tests import report.xml --exit-code $?\n  go test -json ./... | qa-orch tests import -",
-		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if len(paths) == 0 {
+				if paths = []string{"-"}; !hasInput(cmd) {
+					return input.Errorf("name the reports to import, or pipe one in")
+				}
+			}
 			request.Scope, request.Paths, request.Stdin, request.ExitCode = a.testsScope(cmd), paths, cmd.InOrStdin(), givenExitCode(cmd)
 			imported, err := a.history().Import(cmd.Context(), request)
 			if err == nil {

@@ -13,6 +13,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/terminal"
 	"github.com/qa-orch/qa-orch/evidence/testreport"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
 // Test is a test to run again.
@@ -88,11 +89,11 @@ func write(project fs.FS, runner testreport.Runner, tests []Test) []command {
 	}
 }
 
-// canBeSelected refuses what a terminal would act on, and what a runner would take for an option.
+// canBeSelected refuses what a terminal would act on, what a runner would take for an option, and what was masked.
 func (t Test) canBeSelected() bool {
 	const longest = 32_000 // Of a whole command, on Windows.
 	all := t.Suite + t.File + t.Class + t.Browser + t.FailedIn + strings.NewReplacer("\n", "", "\t", "").Replace(t.Name)
-	if len(all) > longest || terminal.Line(all) != all || strings.Contains(all, "\t") {
+	if len(all) > longest || terminal.Line(all) != all || strings.Contains(all, "\t") || len(mask.Kinds(all)) > 0 {
 		return false
 	}
 	isOption := func(word string) bool { return word != "" && strings.ContainsAny(word[:1], "-@") }

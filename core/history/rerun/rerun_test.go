@@ -27,6 +27,7 @@ func TestSyntax(t *testing.T) {
 		want   string
 	}{
 		{"go", in("mill/wheel", "TestA", "TestA/b(c)", "TestD"), `go test mill/wheel -run '^TestA$/^b\(c\)$|^TestD$'`},
+		{"go", in("mill", "BenchmarkA"), `go test mill -run '^$' -bench '^BenchmarkA$'`},
 		{"pytest", in("tests.Mill.TestWheel", "test_a[1.5]"), `pytest 'tests/Mill.py::TestWheel::test_a[1.5]'`},
 		{"pytest", in("", "tests.test_gone"), `pytest tests/test_gone.py`},
 		{"rspec", in("spec.mill", "Mill#turn isn't (fast)"), `bundle exec rspec --example-matches '\AMill#turn isn'\''t \(fast\)\z'`},

@@ -28,8 +28,15 @@ func goTest(tests []Test) command {
 		}
 	}
 	leaves := slices.DeleteFunc(tests, func(t Test) bool { return parents[t.Name] })
-	patterns := selectors(leaves, func(t Test) string { return "^" + strings.ReplaceAll(literal(t.Name), "/", "$/^") + "$" })
-	return append(c, "-run", strings.Join(patterns, "|"))
+	var run, bench []string
+	for _, pattern := range selectors(leaves, func(t Test) string { return "^" + strings.ReplaceAll(literal(t.Name), "/", "$/^") + "$" }) {
+		if strings.HasPrefix(pattern, "^Benchmark") {
+			bench = append(bench, pattern)
+		} else {
+			run = append(run, pattern)
+		}
+	}
+	return c.with("-run", cmp.Or(strings.Join(run, "|"), "^$")).with("-bench", strings.Join(bench, "|"))
 }
 
 func pytest(project fs.FS, tests []Test) command {
