@@ -95,7 +95,7 @@ func code(text string) string {
 func codeBlock(at report.Location) string {
 	var text strings.Builder
 	for n, line := range quotedLines(at.Quote) {
-		fmt.Fprintf(&text, "%*d | %s\n", len(fmt.Sprint(at.LastLine())), at.StartLine+n, terminal.Line(line))
+		fmt.Fprintf(&text, "%*d | %s\n", len(fmt.Sprint(at.LastLine())), at.QuoteStart()+n, terminal.Line(line))
 	}
 	ticks := backticks(text.String(), 3)
 	return ticks + "\n" + text.String() + ticks

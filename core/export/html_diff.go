@@ -135,7 +135,7 @@ func (p *page) excerptHTML(at report.Location, margin int) template.HTML {
 func quoteAsDiff(at report.Location) []evidence.HunkLine {
 	var lines []evidence.HunkLine
 	for n, text := range quotedLines(at.Quote) {
-		line := evidence.HunkLine{Op: ' ', New: at.StartLine + n, Text: text}
+		line := evidence.HunkLine{Op: ' ', New: at.QuoteStart() + n, Text: text}
 		if at.Side == report.Base {
 			line.Old, line.New = line.New, 0
 		}

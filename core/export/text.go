@@ -112,7 +112,7 @@ func (t textWriter) item(i item) {
 		if at.Quote == "" {
 			at.Quote = join("\n", t.excerpt(at, 0), func(line evidence.HunkLine) string { return line.Text })
 		}
-		t.quote(gutter, at.StartLine, at.Quote)
+		t.quote(gutter, at.QuoteStart(), at.Quote)
 	}
 	if i.IsSignal {
 		t.fingerprint(margin, i.Fingerprint)
