@@ -17,9 +17,9 @@ import (
 
 const (
 	// cachedModules bounds the cache, in which a Go module takes about 15 MiB.
-	cachedModules = 24
-	sealSuffix    = ".crc"
-	turnLength    = 10 * time.Second
+	cachedModules  = 24
+	sealSuffix     = ".crc"
+	longestSilence = 10 * time.Second
 )
 
 func cacheFolder(cacheDir, sha256 string) string { return filepath.Join(cacheDir, "wasm", sha256) }
@@ -52,17 +52,43 @@ func loadCached(binary []byte, folder string) (*guest, error) {
 	return g, nil
 }
 
-// awaitTurn returns the folder's sound entries, or else waits for the right to compile, so that of many processes
-// that start cold, one compiles and the rest load its work. The lock is a new one after each turnLength,
-// so that a suspended process holds nobody up for long.
+// awaitTurn returns the folder's sound entries, or else waits for the right to compile,
+// so that of many processes that start cold, one compiles and the rest load its work.
 func awaitTurn(folder string) (sealed []string, release func()) {
-	for start := time.Now(); ; time.Sleep(20 * time.Millisecond) {
+	for pause := 10 * time.Millisecond; ; pause = min(pause*5/4, 300*time.Millisecond) {
 		if sealed = sealedEntries(folder); sealed != nil || os.MkdirAll(folder, 0o700) != nil {
 			return sealed, func() {}
 		}
-		lock := flock.New(filepath.Join(folder, fmt.Sprintf("%d.lock", time.Since(start)/turnLength)))
+		if release := claim(folder); release != nil {
+			return sealedEntries(folder), release
+		}
+		time.Sleep(pause)
+	}
+}
+
+// claim takes the right to compile, or returns nil while another process is at work.
+// It passes over the lock of one that shows no sign of life, such as a suspended one.
+func claim(folder string) (release func()) {
+	for number := 0; ; number++ {
+		lock := flock.New(filepath.Join(folder, fmt.Sprintf("%d.lock", number)))
 		if locked, err := lock.TryLock(); locked || err != nil {
-			return sealedEntries(folder), func() { _ = lock.Close() }
+			done := make(chan struct{})
+			go showLife(lock.Path(), done)
+			return func() { close(done); _ = lock.Close() }
+		}
+		if info, err := os.Stat(lock.Path()); err != nil || time.Since(info.ModTime()) < longestSilence {
+			return nil
+		}
+	}
+}
+
+func showLife(path string, done <-chan struct{}) {
+	for {
+		_ = os.Chtimes(path, time.Time{}, time.Now())
+		select {
+		case <-time.After(time.Second):
+		case <-done:
+			return
 		}
 	}
 }

@@ -13,6 +13,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gofrs/flock"
+
 	"github.com/qa-orch/qa-orch/evidence/digest"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 	"github.com/qa-orch/qa-orch/wasm/testdata/guests"
@@ -162,6 +164,29 @@ func TestDamagedCacheHeals(t *testing.T) {
 				t.Error("the entry was not made again")
 			}
 		})
+	}
+}
+
+func TestOnlyALiveCompilerIsWaitedFor(t *testing.T) {
+	folder := t.TempDir()
+	compiler := flock.New(filepath.Join(folder, "0.lock"))
+	if err := compiler.Lock(); err != nil {
+		t.Fatal(err)
+	}
+	defer compiler.Close()
+	if claim(folder) != nil {
+		t.Fatal("two may compile at once")
+	}
+	if err := os.Chtimes(compiler.Path(), time.Time{}, time.Now().Add(-2*longestSilence)); err != nil {
+		t.Fatal(err)
+	}
+	release := claim(folder)
+	if release == nil {
+		t.Fatal("a suspended compiler holds the others up")
+	}
+	defer release()
+	if claim(folder) != nil {
+		t.Error("two may take its place")
 	}
 }
 

@@ -77,7 +77,7 @@ func TestMistakesNameFileLineAndRule(t *testing.T) {
 		edit("'*.go'", "*.go"):                                "r.yaml:5: *.go names no anchor",
 		edit(`["billing/", '*.go']`, "\n      - !vendor"):     "r.yaml:6: !vendor is a YAML tag",
 		edit(`["billing/", '*.go']`, "[]"):                    "selects no file",
-		edit(`["billing/", '*.go']`, "billing/"):              "paths: got string, want array",
+		edit(`["billing/", '*.go']`, "{a: b}"):                "paths: got object, want array",
 		edit("version: 1", "version: 2"):                      "r.yaml:1: schema_version: is 2",
 		edit("    kind", "    kind: guard\n    kind"):         "r.yaml:5: ",
 		edit("Use cents.", "caf\xe9"):                         "save it as UTF-8",
