@@ -31,6 +31,8 @@ type Signal struct {
 	report.Signal
 	// Test is empty for a signal outside any test, such as a skipped suite.
 	Test string `json:"test,omitempty"`
+	// calls are the functions of other files through which a test with no assertion may yet assert.
+	calls []helper
 }
 
 // Test is one test case.
@@ -63,14 +65,30 @@ type file struct {
 	lines   syntax.Lines
 	tests   []Test
 	signals []Signal
+	// functions holds the file's own by name, and asserting remembers which lines check anything.
+	functions map[string]syntax.Span
+	asserting map[syntax.Span]bool
+}
+
+func newFile(path, text string, outline syntax.Outline) *file {
+	dialect := syntax.DialectOf(language.Of(path))
+	f := &file{
+		path: path, text: text, Outline: outline, lines: syntax.NewLines(text), dialect: dialect, habits: habitsOf(dialect.Family),
+		functions: map[string]syntax.Span{}, asserting: map[syntax.Span]bool{},
+	}
+	for _, symbol := range f.Symbols {
+		if symbol.Kind == syntax.Function {
+			f.functions[symbol.Name] = symbol.Span
+		}
+	}
+	return f
 }
 
 // File audits a file that Covers accepts. The outline must be parsed with Options.Tests.
 // Tests whose bodies the parser skipped are left out.
 func File(path, text string, outline syntax.Outline) ([]Test, []Signal) {
-	f := file{path: path, text: text, Outline: outline, lines: syntax.NewLines(text), dialect: syntax.DialectOf(language.Of(path))}
-	f.habits = habitsOf(f.dialect.Family)
-	f.tests = slices.DeleteFunc(f.habits.tests(&f), func(test Test) bool {
+	f := newFile(path, text, outline)
+	f.tests = slices.DeleteFunc(f.habits.tests(f), func(test Test) bool {
 		return outline.Skipped.Overlaps(syntax.Span{Start: test.Start, End: test.End + 1})
 	})
 	f.checkCalls()
@@ -81,7 +99,7 @@ func File(path, text string, outline syntax.Outline) ([]Test, []Signal) {
 }
 
 func (f *file) report(rule string, level report.Level, line int, test, format string, args ...any) {
-	f.signals = append(f.signals, Signal{report.Signal{RuleID: rule, Level: level, Path: f.path, Line: line, Message: fmt.Sprintf(format, args...)}, test})
+	f.signals = append(f.signals, Signal{Signal: report.Signal{RuleID: rule, Level: level, Path: f.path, Line: line, Message: fmt.Sprintf(format, args...)}, Test: test})
 }
 
 // callsIn returns the calls that begin on the lines of span.
@@ -93,13 +111,13 @@ func (f *file) callsIn(span syntax.Span) []syntax.Call {
 	return f.Calls[from(span.Start):from(span.End+1)]
 }
 
-// testAt names the test that holds a line.
-func (f *file) testAt(line int) string {
+// testAt returns the test that holds a line, or one with no name.
+func (f *file) testAt(line int) Test {
 	i, _ := slices.BinarySearchFunc(f.tests, line+1, func(t Test, line int) int { return cmp.Compare(t.Start, line) })
 	if i > 0 && line <= f.tests[i-1].End {
-		return f.tests[i-1].Name
+		return f.tests[i-1]
 	}
-	return ""
+	return Test{}
 }
 
 func (f *file) mentions(words []string) bool {
@@ -110,12 +128,9 @@ func (f *file) checkCalls() {
 	fakesTime, seeded := f.mentions(f.habits.fakeClocks), f.mentions(f.habits.seeds)
 	// The clock and chance are reported once for each test.
 	reported := map[[2]string]bool{}
-	once := func(rule, test string) bool {
-		defer func() { reported[[2]string{rule, test}] = true }()
-		return test != "" && !reported[[2]string{rule, test}]
-	}
+	isFirst := func(rule, test string) bool { return test != "" && !reported[[2]string{rule, test}] }
 	for _, call := range f.Calls {
-		test := f.testAt(call.Start)
+		test := f.testAt(call.Start).Name
 		switch rule := f.habits.rule(f, call); {
 		case rule == Focused:
 			f.report(rule, report.Warning, call.Start, test, "%s keeps the other tests from running", call.Callee)
@@ -123,9 +138,11 @@ func (f *file) checkCalls() {
 			f.report(rule, report.Warning, call.Start, test, "%s skips always, with no condition", call.Callee)
 		case rule == FixedWait && !fakesTime && isFixed(call) && len(f.tests)+len(f.Skipped) > 0:
 			f.report(rule, report.Warning, call.Start, test, "%s waits for a fixed time; wait for the condition instead", call.Callee)
-		case rule == Clock && !fakesTime && !f.measures(call) && once(rule, test):
-			f.report(rule, report.Notice, call.Start, test, "%s reads the real clock", call.Callee)
-		case rule == Randomness && !seeded && once(rule, test):
+		case rule == Clock && !fakesTime && isFirst(rule, test) && f.isChecked(call, f.testAt(call.Start)):
+			reported[[2]string{rule, test}] = true
+			f.report(rule, report.Notice, call.Start, test, "%s reads the real clock, and a check depends on it", call.Callee)
+		case rule == Randomness && !seeded && isFirst(rule, test):
+			reported[[2]string{rule, test}] = true
 			f.report(rule, report.Notice, call.Start, test, "%s draws a random value with no fixed seed", call.Callee)
 		}
 	}
@@ -136,39 +153,15 @@ func isFixed(call syntax.Call) bool {
 	return len(call.Arguments) > 0 && call.Arguments[len(call.Arguments)-1] != "0" && !call.Conditional
 }
 
-// measures says whether a reading of the clock only sets a deadline for the test's own waiting.
-func (f *file) measures(call syntax.Call) bool {
-	line := strings.ToLower(f.lines.Line(call.Start))
-	return strings.Contains(line, "deadline") || strings.Contains(line, "timeout")
-}
-
 func (f *file) checkAssertions() {
-	helpers := map[string]syntax.Span{}
-	for _, symbol := range f.Symbols {
-		if symbol.Kind == syntax.Function {
-			helpers[symbol.Name] = symbol.Span
-		}
-	}
 	skipped := map[string]bool{}
 	for _, signal := range f.signals {
 		skipped[signal.Test] = skipped[signal.Test] || signal.RuleID == Skipped
 	}
-	// known also ends the search where helpers call each other.
-	known := map[syntax.Span]bool{}
-	var asserts func(span syntax.Span) bool
-	asserts = func(span syntax.Span) bool {
-		if _, isKnown := known[span]; !isKnown {
-			known[span] = false
-			known[span] = f.habits.asserts(f, span) || slices.ContainsFunc(f.callsIn(span), func(call syntax.Call) bool {
-				helper, isHelper := helpers[lastName(call.Callee)]
-				return isHelper && asserts(helper)
-			})
-		}
-		return known[span]
-	}
 	for _, test := range f.tests {
-		if !skipped[test.Name] && !asserts(test.Span) {
+		if !skipped[test.Name] && !f.asserts(test.Span) {
 			f.report(NoAssertion, report.Warning, test.line, test.Name, "the test asserts nothing, so it fails only if the code crashes")
+			f.signals[len(f.signals)-1].calls = f.outsideCalls(test.Span)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package audit
 import (
 	"cmp"
 	"context"
+	"maps"
 	"runtime"
 	"slices"
 	"sync"
@@ -52,7 +53,11 @@ func Commit(ctx context.Context, change *evidence.Change, wanted func(path strin
 	var mutex sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	_, err = change.Walk(ctx, func(path string) bool { return wanted(path) && Covers(path) }, func(source *evidence.Source) error {
+	sources := map[string]string{}
+	_, err = change.Walk(ctx, Covers, func(source *evidence.Source) error {
+		if sources[source.Path] = source.Text; !wanted(source.Path) {
+			return nil // It may still hold a helper.
+		}
 		group.Go(func() error {
 			outline := syntax.Parse(source.Path, source.Text, syntax.Options{Tests: true})
 			tests, signals := File(source.Path, source.Text, outline)
@@ -73,6 +78,7 @@ func Commit(ctx context.Context, change *evidence.Change, wanted func(path strin
 			result.Unaudited = append(result.Unaudited, Unaudited{path, reasons[path]})
 		}
 	}
+	result.Signals = FindHelpers(result.Signals, maps.All(sources)).Clear(result.Signals)
 	slices.SortStableFunc(result.Signals, func(a, b Signal) int { return cmp.Compare(a.Path, b.Path) })
 	return result, nil
 }

@@ -1,9 +1,11 @@
 package audit
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/language"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 )
 
@@ -34,20 +36,36 @@ func habitsOf(family string) habits {
 
 // namesAssertion knows assertions, and helpers that make them, by the words in their names.
 func namesAssertion(f *file, span syntax.Span) bool {
-	test := f.lines.Text(span)
+	return holdsAssertion(f.dialect, f.lines.Text(span))
+}
+
+func holdsAssertion(dialect syntax.Dialect, test string) bool {
 	if strings.Contains(test, "@ts-expect-error") {
 		return true
 	}
 	previous := ""
-	for offset, word := range f.dialect.Words(test) {
+	for offset, word := range dialect.Words(test) {
 		isOwnName := previous == "def" || previous == "function"
 		after := test[offset+len(word):]
 		runsTest := strings.HasPrefix(after, "(") && (strings.HasSuffix(word, "_test") || strings.HasSuffix(word, "Test"))
-		if previous = word; !isOwnName && (runsTest || isAssertion(word) || f.dialect.Family == "javascript" && isScriptAssertion(test, offset, word)) {
+		if previous = word; !isOwnName && (runsTest || isAssertion(word) || dialect.Family == "javascript" && isScriptAssertion(test, offset, word)) {
 			return true
 		}
 	}
 	return false
+}
+
+// Routine returns, for the test file at path, the syntax.Options.Routine that loses no signal:
+// a body that asserts, and spells nothing that a rule looks for.
+func Routine(path string) func(body string) bool {
+	dialect := syntax.DialectOf(language.Of(path))
+	cues := []string{
+		"sleep", "wait(", "wait_for_timeout", "Timeout", "delay(", "pause(", "Date", "time(", "time_ns", "now(", "today(",
+		"random", "skip", "fixme", ".only", "it(", "it.each", "test(", "test.each",
+	}
+	return func(body string) bool {
+		return !slices.ContainsFunc(cues, func(cue string) bool { return strings.Contains(body, cue) }) && holdsAssertion(dialect, body)
+	}
 }
 
 func isAssertion(word string) bool {

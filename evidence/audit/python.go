@@ -23,7 +23,7 @@ func pythonRule(f *file, call syntax.Call) string {
 	case "@pytest.mark.skip", "@mark.skip", "@unittest.skip", "@skip":
 		return Skipped
 	case "pytest.skip", "self.skipTest":
-		if f.testAt(call.Start) != "" {
+		if f.testAt(call.Start).Name != "" {
 			return Skipped
 		}
 	}

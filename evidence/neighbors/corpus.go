@@ -162,11 +162,12 @@ type place struct {
 type places struct{ definitions, uses []place }
 
 // index finds the given names in one pass over the corpus.
-func (c *Corpus) index(names map[string]*places) {
+func (c *Corpus) index(names map[string]map[string]*places) {
 	found := make([][]mention, len(c.files))
 	parallel(len(c.files), func(i int) {
 		f, seen := c.files[i], map[string]int{}
-		for m := range mentions(f.dialect, f.source.Text, func(name string, _ int) bool { return names[name] != nil }) {
+		wanted := names[f.dialect.Family]
+		for m := range mentions(f.dialect, f.source.Text, func(name string, _ int) bool { return wanted[name] != nil }) {
 			if m.use != defines {
 				if seen[m.name]++; seen[m.name] > maxUsesInFile {
 					continue
@@ -177,7 +178,7 @@ func (c *Corpus) index(names map[string]*places) {
 	})
 	for i, f := range c.files {
 		for _, m := range found[i] {
-			if entry := names[m.name]; m.use == defines {
+			if entry := names[f.dialect.Family][m.name]; m.use == defines {
 				entry.definitions = append(entry.definitions, place{f, m})
 			} else {
 				entry.uses = append(entry.uses, place{f, m})

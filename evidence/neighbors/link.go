@@ -63,7 +63,7 @@ func within(all []place, key func(*file) string, home *file) (start, end int) {
 // linkOf judges a use against one definition. rivals counts the name's other definitions.
 func linkOf(use, definition place, rivals int) link {
 	switch {
-	case use.dialect.Family != definition.dialect.Family, definition.test && !use.test:
+	case definition.test && !use.test:
 		return unlinked
 	case definition.owner != "":
 		return linkMember(use, definition, rivals)

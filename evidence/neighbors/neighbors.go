@@ -65,10 +65,19 @@ type Set struct {
 // Lines returns the text of a file that holds a neighbour.
 func (c *Corpus) Lines(path string) syntax.Lines { return c.byPath[path].lines() }
 
+// Sources yields the path and text of each file.
+func (c *Corpus) Sources(yield func(path, text string) bool) {
+	for _, f := range c.files {
+		if !yield(f.path, f.source.Text) {
+			return
+		}
+	}
+}
+
 // Find ranks the neighbours of each subject.
 func (c *Corpus) Find(subjects []Subject) Set {
 	searches := make([]search, len(subjects))
-	shared := &survey{Corpus: c, names: map[string]*places{}, added: map[string]syntax.Spans{}, modules: map[string]int{}, tests: map[string][]*file{}}
+	shared := &survey{Corpus: c, names: map[string]map[string]*places{}, added: map[string]syntax.Spans{}, modules: map[string]int{}, tests: map[string][]*file{}}
 	parallel(len(subjects), func(i int) {
 		searches[i] = search{survey: shared, Subject: subjects[i], leads: subjects[i].leads()}
 	})
@@ -91,7 +100,8 @@ func (c *Corpus) Find(subjects []Subject) Set {
 // survey is what all the searches of one change share.
 type survey struct {
 	*Corpus
-	names map[string]*places
+	// names is by family of languages first: a namesake in another is no rival.
+	names map[string]map[string]*places
 	// added holds each changed file's new lines, whose calls are up to date and under review already.
 	added map[string]syntax.Spans
 	// modules counts the files that are imported by each word.
@@ -101,13 +111,17 @@ type survey struct {
 }
 
 func (v *survey) prepare(searches []search) {
-	want := func(name string) {
-		if v.names[name] == nil {
-			v.names[name] = &places{}
-		}
-	}
 	for _, s := range searches {
 		v.added[s.File.Path] = s.Added
+		family := dialectOf(s.File.Path).Family
+		if v.names[family] == nil {
+			v.names[family] = map[string]*places{}
+		}
+		want := func(name string) {
+			if v.names[family][name] == nil {
+				v.names[family][name] = &places{}
+			}
+		}
 		want(s.oldModule())
 		for _, e := range s.leads.changed {
 			want(e.name)

@@ -41,6 +41,15 @@ func summary(set neighbors.Set) []string {
 	return lines
 }
 
+func TestANamesakeInAnotherLanguageIsNoRival(t *testing.T) {
+	repo := testkit.NewRepo(t,
+		testkit.Files{"lib.rb": "def round_up\n  1\nend\n", "lib.py": "def round_up():\n    pass\n"},
+		testkit.Files{"cart.rb": "puts round_up\n", "cart.py": "print(1)\n"})
+	if diff := cmp.Diff([]string{"definition round_up lib.rb:1-3"}, summary(discover(t, repo))); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestNeighbors(t *testing.T) {
 	if syntax.Parse("a.py", "", syntax.Options{}).Unparsed == syntax.NoCgo {
 		t.Skip("tree-sitter needs cgo")

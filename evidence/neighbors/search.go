@@ -49,6 +49,8 @@ func (s *search) run() {
 	}
 }
 
+func (s *search) placesOf(name string) *places { return s.names[s.home.dialect.Family][name] }
+
 func (s *search) omit(what, reason string) {
 	s.omitted = append(s.omitted, Omission{Of: s.File.Path, What: what, Reason: reason})
 }
@@ -72,7 +74,7 @@ func (s *search) closeness(p place) int {
 }
 
 func (s *search) findUses(e edit) {
-	all := s.names[e.name]
+	all := s.placesOf(e.name)
 	definition := place{s.home, e.mention}
 	rivals := len(all.definitions)
 	if !e.removed {
@@ -115,7 +117,7 @@ func (s *search) findUses(e edit) {
 // bestRival is the strongest link from a use to a definition other than the edited one.
 func (s *search) bestRival(use place, e edit) link {
 	best := unlinked
-	definitions := s.names[e.name].definitions
+	definitions := s.placesOf(e.name).definitions
 	for _, other := range narrow(definitions, use.file, maxRivals) {
 		switch {
 		case other.file == s.home && other.owner == e.owner:
@@ -134,8 +136,8 @@ func (s *search) findImporters() {
 		return
 	}
 	var importers []candidate
-	for _, use := range sample(s.names[module].uses, s.home) {
-		if use.use == imports && use.dialect.Family == s.home.dialect.Family {
+	for _, use := range sample(s.placesOf(module).uses, s.home) {
+		if use.use == imports {
 			importers = append(importers, candidate{use, s.closeness(use)})
 		}
 	}
@@ -144,7 +146,7 @@ func (s *search) findImporters() {
 
 func (s *search) findDefinitions() {
 	for _, call := range s.leads.called {
-		all := s.names[call.name].definitions
+		all := s.placesOf(call.name).definitions
 		best, candidates := likely, []candidate(nil)
 		for _, definition := range narrow(all, s.home, maxRivals) {
 			link := linkOf(place{s.home, call}, definition, len(all)-1)

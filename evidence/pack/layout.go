@@ -80,6 +80,7 @@ func (l *layout) parse(hasContext bool) {
 	if !hasContext && !options.Tests {
 		return
 	}
+	options.Routine = audit.Routine(l.File.Path)
 	for _, hunk := range l.hunks {
 		options.Focus = options.Focus.Add(headSpan(hunk))
 	}

@@ -15,6 +15,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/audit"
 	"github.com/qa-orch/qa-orch/evidence/input"
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/secret"
@@ -103,6 +104,7 @@ func Build(ctx context.Context, change *evidence.Change, options Options) (*Plan
 		return nil, err
 	}
 	plan.findNeighbors(layouts)
+	plan.clearHelpedTests(layouts)
 	plan.cut(change.Files, layouts, room)
 	if options.Paged {
 		return plan, nil
@@ -169,6 +171,18 @@ func (p *Plan) layOut(ctx context.Context, change *evidence.Change, room int) ([
 		})
 	}
 	return layouts, group.Wait()
+}
+
+// clearHelpedTests takes back the audit's word on tests that assert through a helper in another file.
+func (p *Plan) clearHelpedTests(layouts []*layout) {
+	var signals []audit.Signal
+	for _, l := range layouts {
+		signals = append(signals, l.signals...)
+	}
+	helpers := audit.FindHelpers(signals, p.corpus.Sources)
+	for _, l := range layouts {
+		l.signals = helpers.Clear(l.signals)
+	}
 }
 
 func (p *Plan) findNeighbors(layouts []*layout) {

@@ -66,10 +66,15 @@ func opensTest(line string) bool {
 // bodyOf returns the lines that are indented under head, and whether the line after them ends the block.
 func bodyOf(language string, lines Lines, head int) (body Span, isClosed bool) {
 	body, depth := Span{head + 1, head}, Indent(lines.Line(head))
+	longQuote, inString := "`", false
+	if language == "python" {
+		longQuote = `"""`
+	}
 	for next := head + 1; next <= lines.Count(); next++ {
-		line := lines.Line(next)
+		line, quoted := lines.Line(next), inString
+		inString = inString != (strings.Count(line, longQuote)%2 == 1)
 		switch width := Indent(line); {
-		case width > depth:
+		case width > depth, quoted:
 			body.End = next
 		case width < 0, language == "python" && line[width] == '#':
 		case language == "python":
@@ -78,7 +83,7 @@ func bodyOf(language string, lines Lines, head int) (body Span, isClosed bool) {
 			return Span{head + 1, next - 1}, width == depth && hasPrefix(line[width:], "}", "end")
 		}
 	}
-	return body, language == "python"
+	return body, language == "python" && !inString
 }
 
 func hasPrefix(text string, prefixes ...string) bool {

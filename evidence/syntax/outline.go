@@ -101,6 +101,8 @@ type Options struct {
 	Tests bool
 	// Focus holds the lines of interest. Where it is given, blocks that hold none of them may be skipped.
 	Focus Spans
+	// Routine says that the calls in a function's body are of no interest. With Focus, they may then be missing.
+	Routine func(body string) bool
 }
 
 // Parse finds the symbols of the file at path.

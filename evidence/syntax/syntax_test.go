@@ -110,6 +110,23 @@ func TestFocusKeepsWhatEnclosesIt(t *testing.T) {
 	}
 }
 
+func TestFoldingChangesNoOutline(t *testing.T) {
+	needParsers(t)
+	paths, texts := samples(t)
+	for _, path := range paths {
+		sample := strings.NewReplacer("package shop;", "").Replace(texts[path])
+		if !strings.HasSuffix(path, ".go") {
+			sample = strings.Repeat(sample+"\n", 3000/len(sample)+1)
+		}
+		for _, text := range []string{sample, strings.ReplaceAll(sample, "\n", "\r\n"), strings.TrimSpace(sample)} {
+			folded := syntax.Parse(path, text, syntax.Options{Focus: syntax.Spans{{Start: 1, End: 1}}})
+			if got, want := describe(folded.Symbols), describe(syntax.Parse(path, text, syntax.Options{}).Symbols); got != want || want == "" {
+				t.Errorf("%s: got %s, want %s", path, got, want)
+			}
+		}
+	}
+}
+
 func TestWindowsSayWhy(t *testing.T) {
 	needParsers(t)
 	for _, test := range []struct {

@@ -4,6 +4,7 @@ package syntax
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -14,13 +15,16 @@ import (
 const readBytes = 4 << 10
 
 func parseTree(language, path, text string, options Options) Outline {
-	w := walker{grammar: grammarFor(language, path), text: text, lines: NewLines(text), withCalls: options.Tests}
+	w := walker{grammar: grammarFor(language, path), text: text, lines: NewLines(text), withCalls: options.Tests, indented: language == "python"}
 	if len(options.Focus) > 0 && len(text) > focusBytes {
 		w.outline.Skipped = distantBodies(language, w.lines, options.Focus, options.Tests)
 	}
+	if len(options.Focus) > 0 && len(text) > foldBytes {
+		w.folded = foldedBodies(language, w.lines, w.outline.Skipped, options)
+	}
 	root := w.parse()
-	if root == nil && w.outline.Skipped != nil {
-		w.outline.Skipped = nil // Indentation misled, as it does in a string of several lines.
+	if root == nil && len(w.outline.Skipped)+len(w.folded) > 0 {
+		w.outline.Skipped, w.folded = nil, nil // Indentation misled, as it can in a string of several lines.
 		root = w.parse()
 	}
 	if root == nil {
@@ -30,10 +34,12 @@ func parseTree(language, path, text string, options Options) Outline {
 	return w.outline
 }
 
-// parse reads all lines but the skipped ones. It returns nil for broken syntax.
+// parse reads all lines but the skipped and folded ones. It returns nil for broken syntax.
 func (w *walker) parse() node {
 	var ranges []sitter.Range
-	for _, span := range w.outline.Skipped.Missing(Span{1, w.lines.Count()}) {
+	unread := Spans(slices.Concat(w.outline.Skipped, w.folded))
+	slices.SortFunc(unread, func(a, b Span) int { return a.Start - b.Start })
+	for _, span := range unread.Missing(Span{1, w.lines.Count()}) {
 		ranges = append(ranges, sitter.Range{
 			StartByte: uint(w.lines.Offset(span.Start)), StartPoint: sitter.Point{Row: uint(span.Start - 1)},
 			EndByte: uint(w.lines.Offset(span.End + 1)), EndPoint: sitter.Point{Row: uint(span.End)},
@@ -41,7 +47,7 @@ func (w *walker) parse() node {
 	}
 	parser := sitter.NewParser()
 	defer parser.Close()
-	if parser.SetLanguage(w.language) != nil || w.outline.Skipped != nil && parser.SetIncludedRanges(ranges) != nil {
+	if parser.SetLanguage(w.language) != nil || len(unread) > 0 && parser.SetIncludedRanges(ranges) != nil {
 		return nil
 	}
 	data := []byte(w.text)
@@ -67,7 +73,10 @@ type walker struct {
 	text      string
 	lines     Lines
 	withCalls bool
-	outline   Outline
+	// indented says that a block has no closing line.
+	indented bool
+	outline  Outline
+	folded   Spans
 }
 
 // scope is what the nodes around a node say about it.
@@ -121,6 +130,7 @@ func (w *walker) visit(n node, role role, s scope) {
 	s.conditional = s.conditional || role == branchNode
 	if symbol := w.symbol(n, role, s); symbol.Kind != "" {
 		symbol.Span, symbol.Line = Span{s.start, n.span().End}, cmp.Or(symbol.Line, n.span().Start)
+		w.unfold(&symbol)
 		w.outline.Symbols = append(w.outline.Symbols, symbol)
 		switch symbol.Kind {
 		case Function, Block:
@@ -139,6 +149,14 @@ func (w *walker) visit(n node, role role, s scope) {
 	}
 	if w.withCalls || !s.inShort {
 		w.visitChildren(n, s)
+	}
+}
+
+// unfold gives a symbol its folded body back, where no closing line took that in.
+func (w *walker) unfold(symbol *Symbol) {
+	i, ends := slices.BinarySearchFunc(w.folded, symbol.End+1, func(body Span, line int) int { return body.Start - line })
+	if ends && w.indented {
+		symbol.End, symbol.Body = w.folded[i].End, symbol.Body+w.lines.Text(w.folded[i])
 	}
 }
 
