@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence/audit"
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
@@ -39,8 +40,19 @@ type filling struct {
 	left  int
 }
 
-// Packet writes the slice for one reader: first what all profiles share, and then what this one needs.
+// Packet returns the slice for one reader. Readers who need the same text share a packet, so it must not be changed.
 func (s *Slice) Packet(view View) *Packet {
+	const anyOther = "*"
+	hasOwnText := slices.ContainsFunc(s.plan.extras, func(e extra) bool { return slices.Contains(e.Profiles, view.Profile) })
+	if view.Profile != "" && view.Profile != testAnalyzer && !hasOwnText {
+		view.Profile = anyOther
+	}
+	write, _ := s.packets.LoadOrStore(view, sync.OnceValue(func() *Packet { return s.write(view) }))
+	return write.(func() *Packet)()
+}
+
+// write puts first what all profiles share, and then what this one needs.
+func (s *Slice) write(view View) *Packet {
 	f := filling{&Packet{Omissions: []Omission{}, plan: s.plan, refs: map[string]bool{}, lines: map[version]syntax.Spans{}}, s, s.budget - omissionBytes}
 	extras := s.extras()
 	f.left -= sizeOf(s.plan.opening) + sizeOf(s.pieces)

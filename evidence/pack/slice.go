@@ -30,6 +30,8 @@ type Slice struct {
 	withheld []evidence.File
 	// The diff's sections are the same for every profile, so they are joined once for each numbering.
 	local, changeWide func() []Section
+	// packets holds, for each View, a function that writes its packet once.
+	packets sync.Map
 }
 
 // Part is one of the runs of lines into which a hunk is cut. Most hunks have one.
