@@ -3,6 +3,7 @@ package executor_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -101,13 +102,10 @@ func TestAFailureOfEveryJobIsNotPaidForOnEverySlice(t *testing.T) {
 }
 
 func TestAnUnfoundedCandidateCostsItsReportNothing(t *testing.T) {
-	citesUnshown := modeltest.Candidate("sum.go", 4, buggyLine)
-	citesUnshown.EvidenceRefs = []string{"head:other.txt:1-1"}
 	for name, unfounded := range map[string]report.Candidate{
-		"invented quote":           modeltest.Candidate("sum.go", 4, "return a * b"),
-		"invented file":            modeltest.Candidate("absent.go", 1, "package absent"),
-		"outside the packet":       modeltest.Candidate("other.txt", 1, "untouched"),
-		"cites what was not shown": citesUnshown,
+		"invented quote":     modeltest.Candidate("sum.go", 4, "return a * b"),
+		"invented file":      modeltest.Candidate("absent.go", 1, "package absent"),
+		"outside the packet": modeltest.Candidate("other.txt", 1, "untouched"),
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, newRepo(t).Dir)
@@ -127,6 +125,21 @@ func TestAnUnfoundedCandidateCostsItsReportNothing(t *testing.T) {
 				t.Errorf("the same review made %d more calls", len(again.Attempts))
 			}
 		})
+	}
+}
+
+func TestAStrayCitationCostsAQuotedCandidateOnlyThatCitation(t *testing.T) {
+	r := newRig(t, newRepo(t).Dir)
+	r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
+		answer.Candidates[0].EvidenceRefs = []string{"head:other.txt:1-1", "search:Sum(", "diff:sum.go"}
+		return nil
+	})
+	result := r.expect(review.Completed)
+	if len(result.Findings) != 1 || !slices.Equal(result.Findings[0].EvidenceRefs, []string{"diff:sum.go", "head:sum.go:4-4"}) {
+		t.Errorf("the findings are %+v", result.Findings)
+	}
+	if retry := r.model.calls("code_reviewer")[1].Prompt; !strings.Contains(retry, "/finding_candidates/0/evidence_refs") {
+		t.Errorf("the retry's prompt is %s", retry)
 	}
 }
 

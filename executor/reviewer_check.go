@@ -91,9 +91,12 @@ func (t *reviewTask) takeAttestation(p *part) (fatal, unread input.Faults) {
 	return fatal, unread
 }
 
-// dropUnshownRefs removes, outside the candidates, each citation of what the packet did not hold.
+// dropUnshownRefs removes each citation of what the packet did not hold. A candidate stands or falls by its quotes.
 func (p *part) dropUnshownRefs(packet *pack.Packet) input.Faults {
 	cited := citations{shown: packet.Holds}
+	for i, c := range p.Candidates {
+		p.Candidates[i].EvidenceRefs = cited.keep(input.Pointer(candidatesAt, i), c.EvidenceRefs)
+	}
 	for i, note := range p.CoverageGaps {
 		p.CoverageGaps[i].EvidenceRefs = cited.keep(input.Pointer("/coverage_gaps", i), note.EvidenceRefs)
 	}
@@ -108,10 +111,8 @@ func (p *part) dropUnshownRefs(packet *pack.Packet) input.Faults {
 
 // anchor vets the report as the service will, and makes an unverified note of each candidate that has no footing in the packet.
 func (t *reviewTask) anchor(ctx context.Context, p *part, packet *pack.Packet) (unanchored, fatal input.Faults, err error) {
-	cited := citations{shown: packet.Holds}
 	for i := range p.Candidates {
 		c := &p.Candidates[i]
-		cited.keep(input.Pointer(candidatesAt, i), c.EvidenceRefs)
 		if c.ID = workflow.CandidateID(i); c.Details != nil {
 			c.Details = plainDetails(c.Details)
 		}
@@ -120,7 +121,7 @@ func (t *reviewTask) anchor(ctx context.Context, p *part, packet *pack.Packet) (
 	p.Report = vetting.Report(ctx, "", p.Report)
 	// A digest of all rules in this slice's later prompts would tie them to the other slices. The service adds it again.
 	p.RulesSHA256 = ""
-	faults := slices.Concat(vetting.Faults, cited.faults, workflow.Session{Terms: t.material.Terms}.CheckReport(p.Report))
+	faults := slices.Concat(vetting.Faults, workflow.Session{Terms: t.material.Terms}.CheckReport(p.Report))
 	reasons := map[int]string{}
 	for _, fault := range faults {
 		i, field, ok := item(fault.Pointer, candidatesAt)
@@ -138,7 +139,7 @@ func (t *reviewTask) anchor(ctx context.Context, p *part, packet *pack.Packet) (
 	}
 	stated := p.setAside(reasons)
 
-	vetting.Faults = nil
+	vetting.Faults, vetting.Paths = nil, t.slice.Paths
 	vetting.Validate(ctx, "", p.Report, t.slice.reports())
 	for _, fault := range vetting.Faults {
 		// The model knows its candidates by where it put them.
