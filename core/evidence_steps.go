@@ -153,7 +153,7 @@ func ChunkFile(folder, path string, maxLines int) (*Chunked, error) {
 func readExact(path string) (string, error) {
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		return "", input.Errorf("%w; check the path", err)
+		return "", input.Errorf("%w; name a file on disk", err)
 	}
 	if evidence.IsCredential(filepath.ToSlash(path)) || evidence.IsCredential(filepath.ToSlash(target)) {
 		return "", input.Errorf("%s is a credential file, whose text is never served", path)

@@ -113,8 +113,10 @@ func printDiscovered(p *terminal.Printer, found *core.Discovered) {
 func (a *app) chunksCommand() *cobra.Command {
 	var maxLines int
 	cmd := &cobra.Command{
-		Use:     "chunks FILE",
-		Short:   "Split a file at its functions, into chunks that join to the same bytes",
+		Use:   "chunks FILE",
+		Short: "Split a file at its functions, into chunks that join to the same bytes",
+		Long: `Split a file at its functions, into chunks that join to the same bytes.
+FILE is read from disk as it is, with its line endings and any BOM, and not from a commit.`,
 		Example: "  qa-orch evidence chunks app/billing.py --json",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
@@ -133,6 +135,9 @@ func printChunked(p *terminal.Printer, chunked *core.Chunked) {
 	p.Printf("%s: %s\n", chunked.Path, terminal.Count(len(chunked.Chunks), "chunk"))
 	if chunked.Unparsed != "" {
 		p.Printf("These are line windows: %s.\n", chunked.Unparsed)
+	}
+	if chunked.Masked {
+		p.Printf("The file holds a secret: --json masks it in the text, and the digests are those of the real bytes.\n")
 	}
 	rows := [][]any{terminal.Header("LINES", "KIND", "SHA-256", "SYMBOLS")}
 	for _, chunk := range chunked.Chunks {
