@@ -2,7 +2,7 @@ package executor_test
 
 import (
 	"cmp"
-	"os"
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strconv"
@@ -24,24 +24,67 @@ const (
 )
 
 // newGofrRig reviews the large change in a scratch repository, which borrows the clone's objects.
-func newGofrRig(t testing.TB) (*rig, *testkit.Repo) {
-	clones := os.Getenv("QA_ORCH_CLONES")
-	if clones == "" {
-		t.Skip("needs QA_ORCH_CLONES: a folder with a clone of gofr")
-	}
-	repo := testkit.NewRepo(t)
-	objects := repo.Git("-C", filepath.Join(clones, "gofr"), "rev-parse", "--path-format=absolute", "--git-path", "objects")
-	testkit.WriteFile(t, filepath.Join(repo.Dir, ".git", "objects", "info", "alternates"), objects+"\n")
-	r := newRig(t, repo.Dir)
+func newGofrRig(b *testing.B) (*rig, *testkit.Repo) {
+	clone, repo := testkit.Clone(b, "gofr"), testkit.NewRepo(b)
+	objects := repo.Git("-C", clone, "rev-parse", "--path-format=absolute", "--git-path", "objects")
+	testkit.WriteFile(b, filepath.Join(repo.Dir, ".git", "objects", "info", "alternates"), objects+"\n")
+	r := newRig(b, repo.Dir)
 	r.request.Change.Selection = evidence.Selection{Repository: repo.Dir, Base: gofrBase, Head: gofrHead}
 	return r, repo
 }
 
-func TestALargeChangeIsCoveredToTheLastHunk(t *testing.T) {
-	r, repo := newGofrRig(t)
-	result := r.expect(review.Completed)
-	if c := result.Coverage; c.AttestedHunks != c.ReviewableHunks || c.AttestedHunks < 1000 {
-		t.Errorf("the coverage is %+v", c)
+// maxReReviewShare is the most, in percent of a review's prompt bytes, that a fix to one file may cost.
+const maxReReviewShare = 10
+
+// generatedFile has six functions, each far enough from the next to be a hunk of its own.
+func generatedFile(file int, version string) string {
+	text := "package p\n"
+	for i := range 6 {
+		steps := strings.Repeat("\tn++\n", 4)
+		text += fmt.Sprintf("\nfunc step%d_%d(n int) {\n%s\tprintln(%q, %[1]d, %[2]d)\n%[3]s}\n", file, i, steps, version)
+	}
+	return text
+}
+
+func TestALargeChangeIsCoveredWholeAndReReviewedCheaply(t *testing.T) {
+	base, head := testkit.Files{}, testkit.Files{"table.txt": ""}
+	for i := range 200 {
+		path := fmt.Sprintf("area%d/part%d/file%d.go", i%5, i%20, i)
+		base[path], head[path] = generatedFile(i, "old"), generatedFile(i, "new")
+	}
+	for i := range 2000 { // One hunk, which takes several slices.
+		head["table.txt"] += fmt.Sprintf("row %d\n", i)
+	}
+	repo := testkit.NewRepo(t, base, head)
+	r := newRig(t, repo.Dir)
+	r.SliceBytes = 16_000
+	r.request.Change.Selection = evidence.Selection{Repository: repo.Dir, Base: repo.Git("rev-parse", "HEAD^"), Head: "HEAD"}
+	first := r.expect(review.Completed)
+	if lines := r.checkCoverage(repo, first); lines != 4400 || first.Coverage.AttestedHunks != 1201 {
+		t.Errorf("%d changed lines, with the coverage %+v", lines, first.Coverage)
+	}
+	repo.Commit(testkit.Files{"area2/part7/file7.go": generatedFile(7, "fixed")})
+	if paid := promptBytes(r.expect(review.Completed)); paid == 0 || 100*paid > maxReReviewShare*promptBytes(first) {
+		t.Errorf("the second review took %d prompt bytes, and the first %d", paid, promptBytes(first))
+	}
+}
+
+// BenchmarkCoverage reviews the large change, and fails unless all of it reached the reviewer.
+func BenchmarkCoverage(b *testing.B) {
+	r, repo := newGofrRig(b)
+	r.NoCache = true
+	for b.Loop() {
+		result := r.expect(review.Completed)
+		b.ReportMetric(float64(r.checkCoverage(repo, result)), "lines")
+		b.ReportMetric(float64(result.Coverage.AttestedHunks), "hunks")
+		b.ReportMetric(float64(promptBytes(result)), "prompt-bytes")
+	}
+}
+
+// checkCoverage holds the rig's last review against git, and returns the number of changed lines.
+func (r *rig) checkCoverage(repo *testkit.Repo, result *review.Review) int {
+	if c := result.Coverage; c.AttestedHunks != c.ReviewableHunks || c.AttestedHunks == 0 {
+		r.t.Errorf("the coverage is %+v", c)
 	}
 	// Git's own diff is the check: each line that it adds or removes has to have reached the reviewer.
 	shown := map[string]bool{}
@@ -51,7 +94,7 @@ func TestALargeChangeIsCoveredToTheLastHunk(t *testing.T) {
 			shown[strings.TrimLeft(gutter, " 0123456789")+text] = true
 		}
 	}
-	args := []string{"diff", "--find-renames", "--unified=0", "--output-indicator-new=>", "--output-indicator-old=<", gofrBase, gofrHead, "--"}
+	args := []string{"diff", "--find-renames", "--unified=0", "--output-indicator-new=>", "--output-indicator-old=<", result.Change.BaseSHA, result.Change.HeadSHA, "--"}
 	for _, file := range result.Change.Files {
 		if !file.Reviewable() {
 			args = append(args, ":(exclude,literal)"+file.Path, ":(exclude,literal)"+cmp.Or(file.OldPath, file.Path))
@@ -65,10 +108,10 @@ func TestALargeChangeIsCoveredToTheLastHunk(t *testing.T) {
 	}
 	for i, line := range strings.Split(secret.Mask(strings.Join(lines, "\n")), "\n") {
 		if !shown[signs[i]+line] {
-			t.Errorf("not shown: %s%.100s", signs[i], line)
+			r.t.Errorf("not shown: %s%.100s", signs[i], line)
 		}
 	}
-	t.Logf("%d hunks and %d changed lines in %d jobs and %d prompt bytes", result.Coverage.AttestedHunks, len(lines), len(result.Attempts), promptBytes(result))
+	return len(lines)
 }
 
 // BenchmarkReReview fixes one file of the large change at a time, and reports what
@@ -90,6 +133,9 @@ func BenchmarkReReview(b *testing.B) {
 	slices.Sort(shares)
 	b.ReportMetric(shares[len(shares)/2], "median-%")
 	b.ReportMetric(shares[len(shares)-1], "worst-%")
+	if worst := shares[len(shares)-1]; worst > maxReReviewShare {
+		b.Errorf("a fix cost %.1f%% of the first review", worst)
+	}
 }
 
 // BenchmarkCriticalPath runs the built program through a bundle whose jobs each take two seconds,

@@ -3,7 +3,6 @@ package pack_test
 import (
 	"encoding/json"
 	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -19,16 +18,28 @@ type comment struct {
 	To         int `json:"to_line"`
 }
 
-// TestPacketsHoldRealComments packs those pull requests of AACR-Bench whose commits are in public clones.
-func TestPacketsHoldRealComments(t *testing.T) {
-	clones := os.Getenv("QA_ORCH_CLONES")
-	if clones == "" {
-		t.Skip("needs QA_ORCH_CLONES: a folder with clones of gofr, browser-use and ollama")
+// BenchmarkRealComments packs those pull requests of AACR-Bench whose commits are in public clones.
+// It fails if a packet lacks a comment's lines, or the median packet is over three times its hunks.
+func BenchmarkRealComments(b *testing.B) {
+	for b.Loop() {
+		comments, ratios := packRealComments(b)
+		slices.Sort(ratios)
+		median := (ratios[(len(ratios)-1)/2] + ratios[len(ratios)/2]) / 2
+		b.ReportMetric(float64(comments), "comments")
+		b.ReportMetric(median, "median-x")
+		b.ReportMetric(slices.Max(ratios), "worst-x")
+		if comments != 54 || median > 3 {
+			b.Errorf("got %d comments at a median of %.2f; want 54, and at most 3", comments, median)
+		}
 	}
+}
+
+// packRealComments returns the number of comments, and each pull request's packet bytes over its hunks'.
+func packRealComments(b *testing.B) (comments int, ratios []float64) {
 	read := func(name string) []byte {
-		data, err := os.ReadFile(testkit.Shared(t, "benchmarks/aacr-bench/"+name))
+		data, err := os.ReadFile(testkit.Shared(b, "benchmarks/aacr-bench/"+name))
 		if err != nil {
-			t.Fatal(err)
+			b.Fatal(err)
 		}
 		return data
 	}
@@ -39,25 +50,23 @@ func TestPacketsHoldRealComments(t *testing.T) {
 			Comments []comment
 		}
 		if err := json.Unmarshal(read(name), &requests); err != nil {
-			t.Fatal(err)
+			b.Fatal(err)
 		}
 		for _, request := range requests {
 			byURL[request.URL] = append(byURL[request.URL], request.Comments...)
 		}
 	}
-	var ratios []float64
-	comments := 0
 	for line := range strings.Lines(string(read("anchors-check.tsv"))) {
 		row := strings.Split(strings.TrimSpace(line), "\t")
 		if row[3] != "yes" {
 			continue
 		}
-		change := pin(t, filepath.Join(clones, strings.Split(row[0], "/")[4]), row[1], row[2])
-		packet := build(t, change, pack.Options{}).Whole.Packet(pack.View{})
+		change := pin(b, testkit.Clone(b, strings.Split(row[0], "/")[4]), row[1], row[2])
+		packet := build(b, change, pack.Options{}).Whole.Packet(pack.View{})
 		for _, c := range byURL[row[0]] {
 			side := map[string]report.Side{"left": report.Base, "right": report.Head}[c.Side]
 			if comments++; !packet.HoldsLocation(report.Location{Path: c.Path, Side: side, StartLine: min(c.From, c.To), EndLine: max(c.From, c.To)}) {
-				t.Errorf("%s: the packet lacks %+v", row[0], c)
+				b.Errorf("%s: the packet lacks %+v", row[0], c)
 			}
 		}
 		diffBytes := 0
@@ -66,10 +75,5 @@ func TestPacketsHoldRealComments(t *testing.T) {
 		}
 		ratios = append(ratios, float64(len(packet.Text()))/float64(diffBytes))
 	}
-	slices.Sort(ratios)
-	median := (ratios[(len(ratios)-1)/2] + ratios[len(ratios)/2]) / 2
-	t.Logf("%d comments on %d pull requests; packet bytes over hunk bytes: median %.2f of %.2f", comments, len(ratios), median, ratios)
-	if comments != 54 || median > 3 {
-		t.Error("want 54 comments, and a median of at most 3")
-	}
+	return comments, ratios
 }
