@@ -18,7 +18,7 @@ type citation struct {
 
 // listed holds, by ref, the evidence that git cannot look up: a host's own, or requirements, signals and test results.
 func (m *Material) listed() map[string]citation {
-	all, _ := m.citations.get(func() (map[string]citation, error) {
+	all, _ := m.citations.Get(func() (map[string]citation, error) {
 		all := map[string]citation{}
 		if m.Handle == nil {
 			for _, ref := range m.Context.EvidenceRefs {

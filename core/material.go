@@ -13,6 +13,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/lazy"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 )
 
@@ -51,21 +52,21 @@ type Material struct {
 
 	service *Service
 	// What follows is made when it is first needed, so a session can be read without its repository.
-	profiles  lazy[*catalog.Set]
-	change    lazy[*evidence.Change]
-	plan      lazy[*pack.Plan]
-	whole     lazy[[]pack.Section]
-	citations lazy[map[string]citation]
+	profiles  lazy.Value[*catalog.Set]
+	change    lazy.Value[*evidence.Change]
+	plan      lazy.Value[*pack.Plan]
+	whole     lazy.Value[[]pack.Section]
+	citations lazy.Value[map[string]citation]
 }
 
 // Profiles are those that the review started with.
 func (m *Material) Profiles() (*catalog.Set, error) {
-	return m.profiles.get(func() (*catalog.Set, error) { return m.service.Catalog.Pinned(m.Modules) })
+	return m.profiles.Get(func() (*catalog.Set, error) { return m.service.Catalog.Pinned(m.Modules) })
 }
 
 // Change is the pinned change.
 func (m *Material) Change(ctx context.Context) (*evidence.Change, error) {
-	return m.change.get(func() (*evidence.Change, error) {
+	return m.change.Get(func() (*evidence.Change, error) {
 		if m.Handle == nil {
 			return nil, input.Errorf("the server holds no text for a session whose evidence is %s; "+
 				"read your own sources, or start a session with change", m.Terms.Evidence)
@@ -76,7 +77,7 @@ func (m *Material) Change(ctx context.Context) (*evidence.Change, error) {
 
 // Plan is the change, packed and cut into slices.
 func (m *Material) Plan(ctx context.Context) (*pack.Plan, error) {
-	return m.plan.get(func() (*pack.Plan, error) {
+	return m.plan.Get(func() (*pack.Plan, error) {
 		change, err := m.Change(ctx)
 		if err != nil {
 			return nil, err
@@ -86,27 +87,6 @@ func (m *Material) Plan(ctx context.Context) (*pack.Plan, error) {
 		})
 	})
 }
-
-// lazy is sync.OnceValues that tries again after an error, such as a cancelled call's.
-type lazy[T any] struct {
-	mu    sync.Mutex
-	value *T
-}
-
-func (l *lazy[T]) get(build func() (T, error)) (T, error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if l.value != nil {
-		return *l.value, nil
-	}
-	value, err := build()
-	if err == nil {
-		l.value = &value
-	}
-	return value, err
-}
-
-func (l *lazy[T]) set(value T) { l.value = &value }
 
 // materialCache keeps the materials of recent sessions, which saves running git on each call.
 type materialCache struct {

@@ -91,7 +91,7 @@ func (s *Service) gather(ctx context.Context, request StartRequest) (*Material, 
 	m := &Material{service: s, Terms: workflow.Terms{Evidence: review.NoEvidence}, Binding: Binding{
 		TaskType: cmp.Or(request.TaskType, "ordinary_review"), Modules: set.Modules(), SliceBytes: request.SliceBytes,
 	}}
-	m.profiles.set(set)
+	m.profiles.Set(set)
 	switch {
 	case request.Change != nil:
 		err = m.pin(ctx, *request.Change, set)
@@ -126,7 +126,7 @@ func (m *Material) pin(ctx context.Context, request ChangeRequest, set *catalog.
 	if err := request.checkFiles(ctx, change); err != nil {
 		return err
 	}
-	m.change.set(change)
+	m.change.Set(change)
 	m.Terms.Evidence, m.Handle, m.Files = review.GitVerified, new(change.Handle()), change.Files
 	rules, err := m.matchingRules(request, settings.Rules)
 	if err != nil {

@@ -123,7 +123,7 @@ func (m *Material) sections(ctx context.Context, request ReadRequest) ([]pack.Se
 }
 
 func (m *Material) wholePacket(ctx context.Context) ([]pack.Section, error) {
-	return m.whole.get(func() ([]pack.Section, error) {
+	return m.whole.Get(func() ([]pack.Section, error) {
 		plan, err := m.Plan(ctx)
 		if err != nil {
 			return nil, err

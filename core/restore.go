@@ -36,7 +36,7 @@ func (m *Material) repin(ctx context.Context, r *review.Review, commits *evidenc
 	if err != nil {
 		return err
 	}
-	m.change.set(change)
+	m.change.Set(change)
 	m.Terms.Evidence, m.Handle, m.Files = review.GitVerified, new(change.Handle()), change.Files
 	m.Context, m.Dismissed = new(change.Context(nil, r.Context.Rules)), dismissals(settings)
 	for _, record := range r.Context.Registry {

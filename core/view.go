@@ -31,13 +31,13 @@ type Session struct {
 	RecommendedBundles  []string             `json:"recommended_bundles"`
 	RecommendedProfiles []string             `json:"recommended_profiles"`
 	RouteReason         string               `json:"route_reason"`
-	SelectedBundle      string               `json:"selected_bundle,omitempty"`
-	SelectedProfile     string               `json:"selected_profile,omitempty"`
+	SelectedBundle      *string              `json:"selected_bundle" schema:"optional"`
+	SelectedProfile     *string              `json:"selected_profile" schema:"optional"`
 	ExecutionGroups     [][]string           `json:"execution_groups"`
 	CurrentGroup        []string             `json:"current_group"`
 	CompletedProfiles   []string             `json:"completed_profiles"`
 	Coverage            review.Coverage      `json:"coverage"`
-	DeepAssessment      *workflow.Assessment `json:"deep_assessment,omitempty"`
+	DeepAssessment      *workflow.Assessment `json:"deep_assessment" schema:"optional"`
 	AllowedOutcomes     []review.Outcome     `json:"allowed_outcomes"`
 	ModelPolicy         config.Policy        `json:"model_policy"`
 	ExpiresAt           time.Time            `json:"expires_at"`
@@ -84,7 +84,7 @@ func (m *Material) view(r run, policy config.Policy) Session {
 	view := Session{
 		RunID: r.ID, Revision: r.Revision, TaskType: m.TaskType, Evidence: r.Terms.Evidence, Status: r.Status(), CurrentStep: r.Step,
 		RecommendedBundles: m.Advice.Bundles, RecommendedProfiles: m.Advice.Profiles, RouteReason: page.CutText(m.Advice.Reason, 600),
-		SelectedBundle: r.Route.Bundle, SelectedProfile: r.Route.Profile,
+		SelectedBundle: orNull(r.Route.Bundle), SelectedProfile: orNull(r.Route.Profile),
 		ExecutionGroups: list(r.Groups), CurrentGroup: list(r.CurrentGroup()), CompletedProfiles: list(r.CompletedProfiles()),
 		Coverage: r.Coverage(), AllowedOutcomes: r.AllowedOutcomes(), ModelPolicy: policy,
 		NextAction: m.nextAction(r), ExpiresAt: r.ExpiresAt.Truncate(time.Second), ReadOnly: true, HostOwnsDecisions: true,
@@ -202,4 +202,12 @@ func list[S ~[]T, T any](items S) S {
 		return S{}
 	}
 	return items
+}
+
+// orNull makes an empty name a null, so that a session has the same keys at every step.
+func orNull(name string) *string {
+	if name == "" {
+		return nil
+	}
+	return &name
 }

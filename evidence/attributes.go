@@ -35,7 +35,7 @@ const (
 )
 
 func (r *Range) baseAttributes(ctx context.Context) (attributes, error) {
-	return r.attributes.get(func() (attributes, error) {
+	return r.attributes.Get(func() (attributes, error) {
 		base, err := r.tree(ctx, report.Base)
 		if err != nil {
 			return nil, err

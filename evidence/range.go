@@ -11,6 +11,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/lazy"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -20,8 +21,8 @@ type Range struct {
 	store   git.Store
 	objects *git.Objects
 
-	base, head lazy[*tree]
-	attributes lazy[attributes]
+	base, head lazy.Value[*tree]
+	attributes lazy.Value[attributes]
 }
 
 // Resolve reads the selection's refs once, and keeps any uncommitted work in dataDir.

@@ -4,28 +4,10 @@ import (
 	"context"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
-
-// lazy holds a value that is loaded on first use. A failure, such as a cancelled call, is not kept.
-type lazy[T any] struct {
-	mu     sync.Mutex
-	loaded bool
-	value  T
-}
-
-func (l *lazy[T]) get(load func() (T, error)) (value T, err error) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.loaded {
-		l.value, err = load()
-		l.loaded = err == nil
-	}
-	return l.value, err
-}
 
 // tree is a commit's files, sorted by path.
 type tree struct{ entries []git.Entry }
@@ -35,7 +17,7 @@ func (r *Range) tree(ctx context.Context, side report.Side) (*tree, error) {
 	if r.commit(side) == r.BaseSHA {
 		held = &r.base
 	}
-	return held.get(func() (*tree, error) {
+	return held.Get(func() (*tree, error) {
 		entries, err := r.objects.Tree(ctx, r.commit(side))
 		slices.SortFunc(entries, func(a, b git.Entry) int { return strings.Compare(a.Path, b.Path) })
 		return &tree{entries}, r.explain(ctx, err)

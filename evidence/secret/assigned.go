@@ -19,17 +19,33 @@ func assigned(text string, at int) []span {
 		return nil
 	}
 	start, isExplicit := afterOperator(text, end)
+	if start == end {
+		return nil
+	}
 	start, value, isQuoted := literal(text, start)
-	switch {
-	case start == end || value == "":
-		return nil
-	case isExplicit && isPassword && isQuoted && looksLikePassword(value):
-	case !looksRandom(value) || !isQuoted && isCamelCase(value):
-		return nil
-	case len(value) < 16 && !(isPassword && (isExplicit || isQuoted)) && !(isExplicit && isQuoted):
+	// The fewer the signs that a secret stands here, the more the value must look like one.
+	var found bool
+	switch count(isPassword, isExplicit, isQuoted) {
+	case 3:
+		found = looksLikePassword(value) || looksRandom(value)
+	case 2:
+		found = looksRandom(value)
+	default:
+		found = len(value) >= 16 && looksRandom(value)
+	}
+	if !found || !isQuoted && isCamelCase(value) {
 		return nil
 	}
 	return []span{{start, start + len(value), mask.Generic}}
+}
+
+func count(signs ...bool) (n int) {
+	for _, sign := range signs {
+		if sign {
+			n++
+		}
+	}
+	return n
 }
 
 // classify judges the end of a name, which starts with a trigger. Names such as token_url or cache_key hold no secret.
