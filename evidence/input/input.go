@@ -36,9 +36,13 @@ func Read(r io.Reader, name string, limit int64) ([]byte, error) {
 		return nil, Errorf("cannot read %s: %w", name, err)
 	}
 	if int64(len(text)) > limit {
-		return nil, Errorf("%s is larger than the limit of %d bytes; give a smaller file", name, limit)
+		return nil, tooLarge(name, limit)
 	}
 	return text, nil
+}
+
+func tooLarge(name string, limit int64) error {
+	return Errorf("%s is larger than the limit of %d bytes; give a smaller file", name, limit)
 }
 
 // ReadFile is Read for the file at path.
@@ -48,5 +52,8 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 		return nil, Errorf("%w; check the path", err)
 	}
 	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > limit {
+		return nil, tooLarge(path, limit)
+	}
 	return Read(file, path, limit)
 }

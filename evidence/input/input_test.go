@@ -25,6 +25,9 @@ func TestWhatCannotBeReadIsBadInput(t *testing.T) {
 	if _, err := input.ReadFile(filepath.Join(t.TempDir(), "none"), 3); !errors.Is(err, input.ErrBad) || !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("a missing file gives %v", err)
 	}
+	if _, err := input.ReadFile("input_test.go", 3); !errors.Is(err, input.ErrBad) || !strings.Contains(err.Error(), "limit of 3") {
+		t.Errorf("a long file gives %v", err)
+	}
 	if _, err := input.ReadFile(t.TempDir(), 3); !errors.Is(err, input.ErrBad) {
 		t.Errorf("a folder gives %v", err)
 	}
