@@ -15,6 +15,8 @@ import (
 const (
 	// maxBody is GitHub's limit in characters. Counting bytes stays within it however they are counted.
 	maxBody = 65536
+	// maxDescription keeps a wordy finding from being left out whole.
+	maxDescription = 8000
 	// GitHub has no patch for files past this many, or for a file whose diff is this long.
 	maxPatchFiles = 3000
 	maxPatchLines = 20000
@@ -48,6 +50,7 @@ func writeGitHub(w io.Writer, d *document) error {
 	}
 	var rest []item
 	for _, i := range d.Open() {
+		i.Description = clip(i.Description, maxDescription)
 		if pinned && len(payload.Comments) < maxComments {
 			if comment, placed := d.githubComment(i); placed {
 				payload.Comments = append(payload.Comments, comment)

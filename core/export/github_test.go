@@ -84,6 +84,9 @@ func TestGitHubBodiesKeepToTheLimitAndCountTheRest(t *testing.T) {
 			t.Errorf("a comment has %d bytes", len(comment.Body))
 		}
 	}
+	if !strings.Contains(payload.Comments[0].Body, "xxx") {
+		t.Error("the finding with a long description was left out")
+	}
 	shown := len(payload.Comments) + strings.Count(payload.Body, s.Findings[0].Fingerprint)
 	if want := fmt.Sprintf("size limit: %d findings", 400-shown); len(payload.Body) > 65536 || !strings.Contains(payload.Body, want) {
 		t.Errorf("the body has %d bytes, and should say %q: ...%s", len(payload.Body), want, payload.Body[len(payload.Body)-300:])
