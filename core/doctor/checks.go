@@ -5,10 +5,8 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"runtime"
 	"slices"
 	"strings"
@@ -23,7 +21,6 @@ import (
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/terminal"
 	"github.com/qa-orch/qa-orch/evidence/git"
-	"github.com/qa-orch/qa-orch/evidence/input"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -68,16 +65,8 @@ func (in installation) repository(ctx context.Context) (string, error) {
 
 // requiredProfiles reads the working tree's settings, so that a mistake shows before it is committed.
 func (in installation) requiredProfiles(workTree string) error {
-	const limit = 4 << 20
-	text, err := input.ReadFile(filepath.Join(workTree, config.RepositoryFile), limit)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil
-	}
-	if err != nil {
-		return err
-	}
-	settings, err := config.ParseRepository(config.RepositoryFile, text)
-	if err != nil {
+	settings, err := config.ReadWorkTree(workTree)
+	if err != nil || len(settings.Profiles) == 0 {
 		return err
 	}
 	set, err := in.Catalog.Current()

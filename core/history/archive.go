@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -66,7 +67,8 @@ func (s *Service) Export(ctx context.Context, scope CycleScope, w io.Writer) (wr
 	err = s.view(ctx, b.project, func(l *ledger) error {
 		chosen, err := l.runs().having("cycle", scope.Cycle, cycleOf)
 		for _, name := range chosen.names(cycleOf) {
-			cycle := archiveCycle{Name: name, Tests: l.tests(name), Causes: l.causeList(name)}
+			causes := slices.SortedFunc(maps.Values(l.causes(name)), func(a, b Cause) int { return cmp.Compare(a.Signature, b.Signature) })
+			cycle := archiveCycle{Name: name, Tests: l.tests(name), Causes: causes}
 			for _, r := range chosen.inCycle(name) {
 				cycle.Runs = append(cycle.Runs, archiveRun{*r, l.files(r), l.results(r)})
 			}
@@ -224,12 +226,4 @@ func (l *ledger) mergeCauses(cycle archiveCycle) (changed int) {
 		}
 	}
 	return changed
-}
-
-func (l *ledger) causeList(cycle string) (causes []Cause) {
-	for _, cause := range l.causes(cycle) {
-		causes = append(causes, cause)
-	}
-	slices.SortFunc(causes, func(a, b Cause) int { return cmp.Compare(a.Signature, b.Signature) })
-	return causes
 }

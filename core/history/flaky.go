@@ -70,7 +70,7 @@ func (u unreliable) flipRate() float64 { return share(float64(u.flips), float64(
 
 // unreliable finds the window's flaky and broken tests, the worst first.
 func (l *ledger) unreliable(cycle runs, w *window) (flaky, broken []unreliable) {
-	suspects := w.suspects()
+	suspects := w.tests(marks.stumbled)
 	brokenIn := l.broken(cycle, w, suspects)
 	for _, test := range suspects {
 		if u := (unreliable{w.track(test), test, brokenIn[test]}); u.brokenIn != nil {
@@ -125,7 +125,11 @@ func (s *Service) Flaky(ctx context.Context, request FlakyRequest) (result Flaky
 // interleave takes from both lists in turn, so that a long one cannot push the other off the first page.
 func interleave[T any](a, b []T) (both []T) {
 	for i := range max(len(a), len(b)) {
-		both = append(append(both, a[min(i, len(a)):min(i+1, len(a))]...), b[min(i, len(b)):min(i+1, len(b))]...)
+		for _, list := range [][]T{a, b} {
+			if i < len(list) {
+				both = append(both, list[i])
+			}
+		}
 	}
 	return both
 }
@@ -135,7 +139,7 @@ func (l *ledger) lastFailures(w *window) func(test int) failure {
 	loaded := make([]map[int]failure, len(w.runs))
 	return func(test int) failure {
 		for i, r := range slices.Backward(w.runs) {
-			if w.marks[i].status(test).Failing() || w.marks[i].at(test)&retried != 0 {
+			if w.marks[i].stumbled(test) {
 				if loaded[i] == nil {
 					loaded[i] = l.failures(r)
 				}

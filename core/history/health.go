@@ -55,7 +55,8 @@ func (s *Service) Health(ctx context.Context, scope WindowScope) (h Health, err 
 	err = s.view(ctx, b.project, func(l *ledger) error {
 		w := l.window(latest)
 		flaky, _ := l.unreliable(cycle, w)
-		h.FlakyShare = share(float64(len(flaky)), float64(w.testCount()))
+		ran := w.tests(func(m marks, test int) bool { return m.status(test) > testreport.Skipped })
+		h.FlakyShare = share(float64(len(flaky)), float64(len(ran)))
 		return nil
 	})
 	h.Weights = Measures[int]{PassRate: 30, GreenShare: 30, FlakyShare: 25, DurationTrend: 10, SkippedShare: 5}
@@ -96,18 +97,4 @@ func durationTrend(rs runs) float64 {
 	}
 	earlier := median(rs[:len(rs)/2])
 	return share(median(rs.last(len(rs)/2))-earlier, earlier)
-}
-
-// testCount counts the tests that ran in any run of the window.
-func (w *window) testCount() (count int) {
-	tests := 0
-	for _, marks := range w.marks {
-		tests = max(tests, len(marks))
-	}
-	for test := range tests {
-		if slices.ContainsFunc(w.marks, func(m marks) bool { return m.status(test) > testreport.Skipped }) {
-			count++
-		}
-	}
-	return count
 }

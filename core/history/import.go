@@ -64,10 +64,12 @@ func (s *Service) Import(ctx context.Context, request ImportRequest) (result Imp
 	}
 	result.Cases, result.Unreadable = testreport.Count(a.batch.Reports...), append([]testreport.Unreadable{}, a.batch.Unreadable...)
 	err = s.update(ctx, a.project, func(l *ledger) error {
-		if l.linkToRepository(a.project); len(archives) > 0 {
+		l.linkToRepository(a.project)
+		if len(archives) > 0 {
 			result.Merged = l.mergeArchives(archives)
 		}
-		if a.run.Unreadable = slices.DeleteFunc(a.run.Unreadable, isArchiveFault); len(a.batch.Reports)+len(a.run.Unreadable) == 0 {
+		a.run.Unreadable = slices.DeleteFunc(a.run.Unreadable, isArchiveFault)
+		if len(a.batch.Reports)+len(a.run.Unreadable) == 0 {
 			return nil
 		}
 		stored, changed := a.record(l, s.now())
@@ -128,7 +130,8 @@ func (a *arrival) gather() {
 		for _, alarm := range report.Alarms {
 			part.Alarms = append(part.Alarms, cut(secret.Mask(alarm)))
 		}
-		if total += report.Duration; len(part.Alarms)+len(part.Labels) > 0 {
+		total += report.Duration
+		if len(part.Alarms)+len(part.Labels) > 0 {
 			a.run.join(part)
 		}
 	}
@@ -172,7 +175,8 @@ func (a *arrival) record(l *ledger, now time.Time) (stored *run, changed bool) {
 		files = l.files(stored)
 		a.leaveOut(setOf(files))
 		before := *stored
-		if stored.join(a.run); len(a.batch.Reports) == 0 && stored.equals(&before) {
+		stored.join(a.run)
+		if len(a.batch.Reports) == 0 && stored.equals(&before) {
 			return stored, false
 		}
 		stored.LastImport, results = a.run.LastImport, l.results(stored)

@@ -42,7 +42,8 @@ func openProject(ctx context.Context, scope Scope) (*project, error) {
 	default:
 		p.name, p.root = normaliseOrigin(cmp.Or(p.repo.Origin(), p.repo.CommonDir)), cmp.Or(p.repo.WorkTree, dir)
 	}
-	if p.ownName = p.name; scope.Project != "" {
+	p.ownName = p.name
+	if scope.Project != "" {
 		p.name = normaliseOrigin(scope.Project)
 	}
 	return p, nil

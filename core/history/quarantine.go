@@ -1,17 +1,13 @@
 package history
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
-	"path/filepath"
 	"slices"
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/qa-orch/qa-orch/core/config"
-	"github.com/qa-orch/qa-orch/evidence/input"
 )
 
 // quarantine lists the tests whose failures fail no gate.
@@ -19,13 +15,7 @@ type quarantine []config.Quarantine
 
 // quarantine reads the list in the project's working tree.
 func (p *project) quarantine() (quarantine, error) {
-	data, err := input.ReadFile(filepath.Join(p.root, config.RepositoryFile), 4<<20)
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
-	} else if err != nil {
-		return nil, err
-	}
-	settings, err := config.ParseRepository(config.RepositoryFile, data)
+	settings, err := config.ReadWorkTree(p.root)
 	if err != nil {
 		return nil, fmt.Errorf("cannot tell which tests are quarantined: %w", err)
 	}

@@ -33,6 +33,9 @@ func (m marks) at(test int) mark {
 
 func (m marks) status(test int) testreport.Status { return testreport.Status(m.at(test) & statusBits) }
 
+// stumbled says whether the test failed, or failed an attempt.
+func (m marks) stumbled(test int) bool { return m.status(test).Failing() || m.at(test)&retried != 0 }
+
 // failure is why a test failed, or failed an attempt. Its text is masked.
 type failure struct {
 	Message string            `json:"message,omitempty"`
@@ -85,7 +88,8 @@ func (r *results) absorb(test int, next attempt, isRetry bool) {
 	r.Marks[test], r.Millis[test] = mark(status)|flags, max(r.Millis[test], next.millis)
 	if next.failure != nil && (after > before || r.Failures[test] == failure{}) {
 		r.Failures[test] = *next.failure
-		if delete(r.Traces, test); next.trace != "" {
+		delete(r.Traces, test)
+		if next.trace != "" {
 			r.Traces[test] = next.trace
 		}
 	}
@@ -99,7 +103,7 @@ func (r *results) absorbAll(other *results, numbers []int, areRetries bool) {
 			continue
 		}
 		next := attempt{mark: mark, millis: other.Millis[test]}
-		if mark&retried != 0 || other.Marks.status(test).Failing() {
+		if other.Marks.stumbled(test) {
 			next.failure, next.trace = new(other.Failures[test]), other.Traces[test]
 		}
 		r.absorb(numbers[test], next, areRetries)

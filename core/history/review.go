@@ -120,9 +120,11 @@ func (l *ledger) reviewResults(cycle, reviewed runs, baselines map[*run]*run, ch
 	}
 	for _, r := range reviewed {
 		for _, f := range l.findings(r, baselines[r], ids, nil) {
-			if f.isNew && !f.Inherited {
+			switch {
+			case f.Inherited: // Its subtests are listed.
+			case f.isNew:
 				add(f.test, "new_failure", f.failure)
-			} else if !f.Inherited {
+			default:
 				add(f.test, "failure", f.failure)
 			}
 		}

@@ -130,7 +130,7 @@ func (l *ledger) point(r *run, test int) Point {
 	if millis := l.millis(r); test < len(millis) {
 		point.Duration = seconds(millis[test])
 	}
-	if point.Retried || marks.status(test).Failing() {
+	if marks.stumbled(test) {
 		point.Message = l.failures(r)[test].Message
 	}
 	return point

@@ -38,19 +38,14 @@ func (l *ledger) window(rs runs) *window {
 	return w
 }
 
-// suspects lists the tests that failed an attempt in the window.
-func (w *window) suspects() (tests []int) {
-	var suspected []bool
+// tests lists the tests of which something holds in any run of the window.
+func (w *window) tests(holds func(marks, int) bool) (tests []int) {
+	count := 0
 	for _, marks := range w.marks {
-		suspected = append(suspected, make([]bool, max(0, len(marks)-len(suspected)))...)
-		for test, mark := range marks {
-			if mark&retried != 0 || testreport.Status(mark&statusBits).Failing() {
-				suspected[test] = true
-			}
-		}
+		count = max(count, len(marks))
 	}
-	for test, isSuspect := range suspected {
-		if isSuspect {
+	for test := range count {
+		if slices.ContainsFunc(w.marks, func(m marks) bool { return holds(m, test) }) {
 			tests = append(tests, test)
 		}
 	}
@@ -90,11 +85,15 @@ func (w *window) track(test int) (t track) {
 			lane.lastCommitted, recoveredTwice = result, recoveredTwice || lane.recoveries >= 2
 		}
 	}
-	t.strip, t.reasons = string(strip), []string{}
-	for i, holds := range []bool{onRetry, onSameCode, recoveredTwice} {
-		if holds {
-			t.reasons = append(t.reasons, []string{PassedOnRetry, SameCode, RecoveredTwice}[i])
-		}
+	t.strip = string(strip)
+	if onRetry {
+		t.reasons = append(t.reasons, PassedOnRetry)
+	}
+	if onSameCode {
+		t.reasons = append(t.reasons, SameCode)
+	}
+	if recoveredTwice {
+		t.reasons = append(t.reasons, RecoveredTwice)
 	}
 	return t
 }

@@ -72,7 +72,8 @@ func (b *Benchmark) Compare(baselineID, candidateID string, policy *Policy) (*Co
 	var pairs []pair
 	for i := range baseline.runs {
 		ofCase := pairUp(baseline.runs[i], candidate.runs[i])
-		if pairs = append(pairs, ofCase...); i == 0 || len(ofCase) < c.PairedRepetitions {
+		pairs = append(pairs, ofCase...)
+		if i == 0 || len(ofCase) < c.PairedRepetitions {
 			c.PairedRepetitions = len(ofCase)
 		}
 	}

@@ -95,10 +95,7 @@ func (b *Benchmark) Gate(policy *Policy, ids []string) (*Gate, error) {
 	if err != nil {
 		return nil, err
 	}
-	scores := Scores{Basis: b.Dataset.basis()}
-	for _, c := range chosen {
-		scores.Configurations = append(scores.Configurations, c.score())
-	}
+	scores := b.scores(chosen)
 	return &Gate{policy.judge(b.Dataset, scores.Configurations...), true, scores}, nil
 }
 

@@ -1,7 +1,7 @@
 package score
 
 import (
-	"fmt"
+	"slices"
 
 	"github.com/qa-orch/qa-orch/core/terminal"
 )
@@ -46,7 +46,7 @@ func (c *configuration) reliability() Reliability {
 		case len(runs) < 2:
 			unrepeated = append(unrepeated, each.ID)
 			continue
-		case *sum(runs, func(run *Run) *int { return new(run.count(Unverified)) }) > 0:
+		case slices.ContainsFunc(runs, func(run *Run) bool { return run.count(Unverified) > 0 }):
 			unjudged = append(unjudged, each.ID)
 			continue
 		}
@@ -73,7 +73,7 @@ func (c *configuration) reliability() Reliability {
 		r.Unknowns = append(r.Unknowns, "left out for having candidates without a verdict: "+nameCases(unjudged))
 	}
 	if c.failures > 0 {
-		r.Unknowns = append(r.Unknowns, fmt.Sprint("left out: ", terminal.Count(c.failures, "failed run")))
+		r.Unknowns = append(r.Unknowns, "left out: "+terminal.Count(c.failures, "failed run"))
 	}
 	return r
 }

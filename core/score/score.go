@@ -79,9 +79,11 @@ func usageOf(runs []*Run) review.Usage {
 }
 
 // Score computes the figures of every configuration.
-func (b *Benchmark) Score() Scores {
+func (b *Benchmark) Score() Scores { return b.scores(b.configurations()) }
+
+func (b *Benchmark) scores(configurations []*configuration) Scores {
 	scores := Scores{Basis: b.Dataset.basis()}
-	for _, c := range b.configurations() {
+	for _, c := range configurations {
 		scores.Configurations = append(scores.Configurations, c.score())
 	}
 	return scores

@@ -126,7 +126,7 @@ func (r *junitReader) readCase(suite *junitSuite) {
 	x := r.x
 	c := Case{Group: r.caseGroup(suite), Name: x.attr("name"), Duration: parseSeconds(string(x.raw("time")))}
 	declared, line := junitStatus(x.raw("status")), x.number("line")
-	var message, body string
+	var message, body, kind string
 	for child := range x.children() {
 		status := Absent
 		switch string(child) {
@@ -140,18 +140,16 @@ func (r *junitReader) readCase(suite *junitSuite) {
 		case "flakyFailure", "flakyError":
 			c.Flaky = true
 		case "system-out":
-			if c.Status.Failing() && body == "" && isGeneric(message) { // CTest tells why only here.
-				body = x.text()
+			if c.Status.Failing() && body == "" && isGeneric(message) { // CTest and cargo test tell why only here.
+				body = strings.TrimSpace(x.text())
 			}
 			continue
 		default:
 			continue
 		}
 		if message == "" && body == "" {
-			kind := x.attr("type")
-			if message, body = x.attr("message"), x.text(); message == "" && strings.TrimSpace(body) == "" {
-				message = kind
-			}
+			kind, _ = firstLine(x.attr("type"))
+			message, body = x.attr("message"), strings.TrimSpace(x.text())
 		}
 		c.Status = max(c.Status, status)
 	}
@@ -159,7 +157,7 @@ func (r *junitReader) readCase(suite *junitSuite) {
 	c.Flaky = c.Flaky && c.Status == Passed
 	if c.Status.Failing() || c.Flaky {
 		c.Failure = r.failure(c.Group, message, body)
-		c.Failure.Line = cmp.Or(c.Failure.Line, line)
+		c.Failure.Message, c.Failure.Line = cmp.Or(c.Failure.Message, kind), cmp.Or(c.Failure.Line, line)
 	}
 	r.add(c)
 }

@@ -155,6 +155,15 @@ func TestWhatRunnersAddToTheirStreams(t *testing.T) {
 	}
 }
 
+func TestAFailuresTypeIsItsMessageOnlyAsALastResort(t *testing.T) {
+	for output, want := range map[string]string{"": "assert", "thread 'a' (7) panicked at src/lib.rs:1:5:\nthe wheel jams": "the wheel jams"} {
+		report, err := parse(strings.NewReader(`<testsuite><testcase name="a"><failure type="assert"/><system-out>` + output + `</system-out></testcase></testsuite>`))
+		if err != nil || report.Cases[0].Failure.Message != want {
+			t.Errorf("got %+v, %v, want %q", report.Cases[0].Failure, err, want)
+		}
+	}
+}
+
 func TestDeclaredLatin1(t *testing.T) {
 	report, err := parse(strings.NewReader("<?xml version='1.0' encoding='ISO-8859-1'?><testsuite><testcase name='\xc4pfel'/></testsuite>"))
 	if err != nil || report.Cases[0].Name != "Äpfel" {
