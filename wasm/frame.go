@@ -24,6 +24,7 @@ type kind uint8
 const (
 	data    kind = iota // A request, or a guest's stdout.
 	failure             // The words of an error, in place of stdout.
+	flooded             // The guest passed OutputLimit.
 	started             // The guest starts now. Its reply follows.
 )
 

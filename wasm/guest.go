@@ -17,7 +17,8 @@ import (
 
 const pageSize = 64 << 10
 
-var errFlood = fmt.Errorf("wrote more than %d MiB", OutputLimit>>20)
+// ErrFlood is the error of a call that passed OutputLimit.
+var ErrFlood = fmt.Errorf("wrote more than %d MiB", OutputLimit>>20)
 
 // guest is a compiled module.
 type guest struct {
@@ -59,8 +60,8 @@ func (g *guest) run(request []byte) ([]byte, error) {
 	if err == nil {
 		return stdout.Bytes(), instance.Close(ctx)
 	}
-	if errors.Is(err, errFlood) {
-		return nil, errFlood
+	if errors.Is(err, ErrFlood) {
+		return nil, ErrFlood
 	}
 	if exit, ok := errors.AsType[*sys.ExitError](err); ok {
 		return nil, fmt.Errorf("exited with status %d%s", exit.ExitCode(), stderr.quote())
@@ -78,7 +79,7 @@ type capped struct {
 
 func (c *capped) Write(p []byte) (int, error) {
 	if c.written += len(p); c.written > OutputLimit {
-		panic(errFlood)
+		panic(ErrFlood)
 	}
 	return c.w.Write(p)
 }

@@ -107,6 +107,8 @@ func (p *process) exchange(request []byte, limit time.Duration) result {
 			switch reply.Kind {
 			case started:
 				deadline, late = time.After(limit), "ran for more than "+limit.String()
+			case flooded:
+				return result{err: ErrFlood}
 			case failure:
 				return result{err: errors.New(string(reply.body))}
 			default:

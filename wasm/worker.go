@@ -1,6 +1,7 @@
 package wasm
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"os/signal"
@@ -87,9 +88,12 @@ func (w *worker) run(request frame) {
 }
 
 func (w *worker) reply(request frame, stdout []byte, err error) {
-	if err != nil {
+	switch {
+	case errors.Is(err, ErrFlood):
+		w.replies.send(request.ID, flooded, nil)
+	case err != nil:
 		w.replies.send(request.ID, failure, []byte(err.Error()))
-	} else {
+	default:
 		w.replies.send(request.ID, data, stdout)
 	}
 }

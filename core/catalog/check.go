@@ -3,6 +3,7 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -109,6 +110,9 @@ func (c *check) pass(ctx context.Context, files []report.File, withSource bool) 
 // send makes one call, and holds each signal against the files that were sent.
 func (c *check) send(ctx context.Context, request sdk.Request) ([]report.Signal, error) {
 	reply, err := c.module.call(ctx, request)
+	if errors.Is(err, wasm.ErrFlood) && c.module.builtIn && len(request.Files) > 1 {
+		return c.sendHalves(ctx, request)
+	}
 	if err != nil || len(reply.Signals) == 0 {
 		return nil, err
 	}
@@ -129,6 +133,18 @@ func (c *check) send(ctx context.Context, request sdk.Request) ([]report.Signal,
 		}
 	}
 	return reply.Signals, nil
+}
+
+// sendHalves is for files that have more signals than one reply holds.
+func (c *check) sendHalves(ctx context.Context, request sdk.Request) (signals []report.Signal, err error) {
+	for request.Files = range slices.Chunk(request.Files, (len(request.Files)+1)/2) {
+		found, err := c.send(ctx, request)
+		if err != nil {
+			return nil, err
+		}
+		signals = append(signals, found...)
+	}
+	return signals, nil
 }
 
 const longestRuleID = 200

@@ -70,6 +70,18 @@ func TestBadModuleIsNamedAndCostsOthersNothing(t *testing.T) {
 	}
 }
 
+func TestMoreSignalsThanOneReplyHoldsAreAllKept(t *testing.T) {
+	rule := patternRule("wordy", "x", "*")
+	rule.Text = strings.Repeat("word ", 200)
+	var files []report.File
+	for i := range 250 {
+		files = append(files, sdk.NewFile(fmt.Sprint(i, ".txt"), strings.Repeat("x\n", 20)))
+	}
+	if signals, errs := current(t, open(t, t.TempDir())).Check(t.Context(), files, []report.Rule{rule}, noText); len(signals) != 5000 || len(errs) > 0 {
+		t.Errorf("got %d signals and %v", len(signals), errs)
+	}
+}
+
 func TestLargeChangeIsCheckedWholeAndInOrder(t *testing.T) {
 	var files []report.File
 	var want []string
