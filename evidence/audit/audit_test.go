@@ -64,7 +64,7 @@ func TestHelpersInOtherFilesCountWhereTheyAssert(t *testing.T) {
 		{"a.test.ts", "it('helped', () => { roundTrip(1) })\nit('bare', () => { build(1) })\n",
 			"test/kit.ts", "export const roundTrip = (x) => expect(x).toBe(1)\nexport function build(x) { return x }\n"},
 		{"a_spec.rb", "it 'helped' do\n  round_trip 1\nend\nit 'bare' do\n  build 1\nend\n",
-			"spec/support/kit.rb", "def round_trip(x)\n  expect(x).to eq 1\nend\ndef build(x)\n  x\nend\n"},
+			"spec/support/kit.rb", "def round_trip(x)\n  expect(x).to eq 1\nend\ndef build(x)\n  x\nend\ndef it(x)\n  raise x\nend\n"},
 	} {
 		signals := auditText(t, c.path, c.text)
 		signals = audit.FindHelpers(signals, maps.All(map[string]string{c.helperPath: c.helpers})).Clear(signals)
@@ -78,6 +78,9 @@ func TestTheClockCountsOnlyWhereACheckDependsOnIt(t *testing.T) {
 	for body, want := range map[string]int{
 		"if time.Now().Hour() > 12 {\nt.Fail()\n}":                                1,
 		"start := time.Now()\ntook := time.Since(start)\nassert.Less(t, took, 5)": 1,
+		"err := Check(time.Now())\nrequire.NoError(t, err)":                       1,
+		"now := time.Now()\nlog(now); if now.IsZero() { t.Fail() }":               1,
+		"now := time.Now()\nerr := Save(now)\nrequire.NoError(t, err)":            0,
 		"require.True(t,\nisOpen(time.Now()))":                                    1,
 		"job := Job{\nStarted: time.Now(),\n}\nassert.Empty(t, job.Name)":         0,
 		"job.Started = time.Now()\nassert.Empty(t, job.Name)":                     0,

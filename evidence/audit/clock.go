@@ -21,14 +21,12 @@ func (f *file) isChecked(reading syntax.Call, test Test) bool {
 		for _, word := range f.dialect.Words(line) {
 			carries = carries || holders[word]
 		}
-		if !carries {
-			continue
-		}
-		if inChecks[number] {
+		if carries && inChecks[number] {
 			return true
 		}
 		for _, name := range assigned(line) {
-			holders[name] = true
+			// An error says little about a value that was only passed along.
+			holders[name] = carries && (name != "err" || number == reading.Start)
 		}
 	}
 	return false
@@ -38,9 +36,11 @@ func (f *file) isChecked(reading syntax.Call, test Test) bool {
 func (f *file) checkLines(test Test) map[int]bool {
 	lines := map[int]bool{}
 	for number := test.line; number <= test.End; number++ {
-		first, _, _ := strings.Cut(strings.TrimSpace(f.lines.Line(number)), " ")
-		lines[number] = first == "if" || first == "unless" || first == "switch" || strings.HasPrefix(first, "require.") ||
-			namesAssertion(f, syntax.Span{Start: number, End: number})
+		line := f.lines.Line(number)
+		lines[number] = holdsAssertion(f.dialect, line)
+		for _, word := range f.dialect.Words(line) {
+			lines[number] = lines[number] || word == "if" || word == "unless" || word == "switch" || word == "require" && f.dialect.Family == "go"
+		}
 	}
 	for _, call := range f.callsIn(test.Span) {
 		if call.Body == "" && lines[call.Start] {
@@ -52,7 +52,7 @@ func (f *file) checkLines(test Test) map[int]bool {
 	return lines
 }
 
-// assigned returns the plain variables that a line sets, leaving out Go's error and blank.
+// assigned returns the plain variables that a line sets.
 func assigned(line string) []string {
 	targets, _, isAssignment := strings.Cut(line, "=")
 	if !isAssignment || strings.ContainsAny(targets, ".(") {
@@ -60,5 +60,5 @@ func assigned(line string) []string {
 	}
 	targets, _, _ = strings.Cut(targets, ":")
 	names := strings.FieldsFunc(targets, func(r rune) bool { return r < 0x80 && !syntax.IsWordByte(byte(r)) })
-	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains([]string{"const", "let", "var", "err", "_"}, name) })
+	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains([]string{"const", "let", "var", "_"}, name) })
 }

@@ -30,7 +30,8 @@ func (f *file) outsideCalls(span syntax.Span) (called []helper) {
 	}
 	for _, call := range f.callsIn(span) {
 		name := lastName(call.Callee)
-		if _, isOwn := f.functions[name]; !isOwn {
+		isTheTest := call.Span == span && call.Body != "" // A suite may define its own "it".
+		if _, isOwn := f.functions[name]; !isOwn && !isTheTest {
 			called = append(called, helper{f.dialect.Family, name})
 		}
 	}
