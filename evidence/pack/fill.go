@@ -43,8 +43,7 @@ type filling struct {
 // Packet returns the slice for one reader. Readers who need the same text share a packet, so it must not be changed.
 func (s *Slice) Packet(view View) *Packet {
 	const anyOther = "*"
-	hasOwnText := slices.ContainsFunc(s.plan.extras, func(e extra) bool { return slices.Contains(e.Profiles, view.Profile) })
-	if view.Profile != "" && view.Profile != testAnalyzer && !hasOwnText {
+	if view.Profile != "" && view.Profile != testAnalyzer {
 		view.Profile = anyOther
 	}
 	write, _ := s.packets.LoadOrStore(view, sync.OnceValue(func() *Packet { return s.write(view) }))
@@ -68,13 +67,10 @@ func (s *Slice) write(view View) *Packet {
 	} else {
 		f.Sections = append(f.Sections, s.changeWide()...)
 	}
-	f.addExtras(extras, func(e extra) bool { return len(e.Profiles) == 0 })
+	f.addExtras(extras)
 	f.addWithheld()
 	f.Common = len(f.Sections)
 
-	f.addExtras(extras, func(e extra) bool {
-		return len(e.Profiles) > 0 && (view.Profile == "" || slices.Contains(e.Profiles, view.Profile))
-	})
 	if view.Profile == "" || view.Profile == testAnalyzer {
 		f.addAudit()
 	}
@@ -94,12 +90,11 @@ func (f *filling) omit(of, what, reason string) {
 }
 
 // addExtras gives optional extras up to half of what is left.
-func (f *filling) addExtras(extras []extra, wanted func(extra) bool) {
+func (f *filling) addExtras(extras []extra) {
 	var pieces []piece
 	floor := f.left / 2
 	for _, e := range extras {
 		switch size := sizeOf(e.pieces); {
-		case !wanted(e):
 		case !e.Optional:
 			pieces = append(pieces, e.pieces...)
 		case f.left-size >= floor:

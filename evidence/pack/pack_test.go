@@ -97,7 +97,7 @@ func TestPacket(t *testing.T) {
 		Extras: []pack.Extra{
 			{Title: "signals", Text: "one", Ref: "signal:1", Paths: []string{"shop/price.go"}, Optional: true},
 			{Title: "signals", Text: "elsewhere", Ref: "signal:2", Paths: []string{"other.go"}, Optional: true},
-			{Title: "test results", Text: "TestPrice fails", Profiles: []string{"pr_test_analyzer"}},
+			{Title: "test results", Text: "TestPrice fails"},
 		},
 	})
 	packet := plan.Slices[0].Packet(pack.View{Profile: "pr_test_analyzer"})
@@ -107,7 +107,7 @@ func TestPacket(t *testing.T) {
 	if pack.Text(reviewer.Sections[:reviewer.Common]) != pack.Text(packet.Sections[:packet.Common]) {
 		t.Error("the common sections differ between profiles")
 	}
-	if text := reviewer.Text(); strings.Contains(text, "TestPrice fails") || strings.Contains(text, "fixed-wait") {
+	if text := reviewer.Text(); strings.Contains(text, "fixed-wait") {
 		t.Errorf("the code reviewer got the Test Analyzer's text:\n%s", text)
 	}
 	if got := plan.Slices[0].HunklessPaths; !slices.Equal(got, []string{"new.txt"}) {

@@ -52,8 +52,6 @@ type Extra struct {
 	Ref string
 	// Paths limits the text to the slices that hold one of these changed paths. Empty means all slices.
 	Paths []string
-	// Profiles limits the text to these profiles. Empty means all profiles.
-	Profiles []string
 	// Optional text is left out, and declared, where a slice has no room for it.
 	Optional bool
 }
