@@ -26,7 +26,9 @@ func (p *progress) show(now executor.Progress) {
 	if a := now.Attempt; a != nil && (a.Error != "" || !p.live) {
 		name := executor.JobName(executor.Stage(a.Stage), a.Profile, a.Slice, now.Slices)
 		p.printer.Printf("[%d/%d] %v: %v in %.1fs\n", now.Done, now.Total, name, a.Outcome, a.ModelSeconds)
-		p.printer.Block("    ", a.Error)
+		if a.Error != a.Outcome {
+			p.printer.Block("    ", a.Error)
+		}
 	}
 	switch {
 	case now.Ended:

@@ -45,11 +45,12 @@ With flags, only what they name is changed. With none, setup asks, and replaces 
 	choices.addFlags(cmd)
 	cmd.RunE = func(cmd *cobra.Command, program []string) (err error) {
 		var saved config.Policy
+		var broken error
 		choices.Command = append(choices.Command, program...)
 		if reflect.ValueOf(choices).IsZero() {
 			err = choices.ask(cmd)
 		} else {
-			saved, _ = a.service.Policy() // Setup is how a broken file is replaced.
+			saved, broken = a.service.Policy() // Setup is how a broken file is replaced.
 		}
 		if err != nil {
 			return err
@@ -61,7 +62,11 @@ With flags, only what they name is changed. With none, setup asks, and replaces 
 		if err := policy.Save(a.service.Settings.PolicyPath); err != nil {
 			return err
 		}
-		warnIfUnusable(terminal.New(cmd.ErrOrStderr()), policy)
+		notes := terminal.New(cmd.ErrOrStderr())
+		if broken != nil {
+			notes.Printf("%v\n", terminal.Yellow.Of("The saved policy was not valid, so none of it was kept."))
+		}
+		warnIfUnusable(notes, policy)
 		return a.printSettings(cmd, policy)
 	}
 	return cmd
