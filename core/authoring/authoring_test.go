@@ -71,7 +71,7 @@ func TestAssemblyScriptExample(t *testing.T) {
 }
 
 func TestNewTakesItsIDFromTheFolder(t *testing.T) {
-	for folder, want := range map[string]string{"My Reviewer": "my_reviewer", "api-v2.1": "api-v2_1", "2fa": "", "code_reviewer": ""} {
+	for folder, want := range map[string]string{"My Reviewer": "my_reviewer", "api-v2.1": "api-v2_1", "_2fa": "", "code_reviewer": ""} {
 		dir := filepath.Join(t.TempDir(), folder)
 		project, err := New(dir, "")
 		_, statErr := os.Stat(dir)
