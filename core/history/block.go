@@ -111,7 +111,7 @@ func (s *Service) judge(ctx context.Context, t trial) (*Failures, error) {
 	}
 	isPaged, count := !t.options.All && !t.options.Traces, len(shown)
 	if isPaged && count > 1 {
-		count = max(1, len(page.First(block.Tests, page.ItemBytes)))
+		count = max(1, len(page.First(block.Tests, page.MaxBytes)))
 	}
 	for ; ; count -= 1 + count/8 {
 		block.Tests, block.NextCursor, block.Truncated = block.Tests[:count], nextCursor(from+count, total), count < block.Failing
