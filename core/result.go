@@ -41,11 +41,7 @@ type GetRequest struct {
 
 // Get returns a session as it stands.
 func (s *Service) Get(ctx context.Context, runID string) (Session, error) {
-	policy, err := s.Policy()
-	if err != nil {
-		return Session{}, err
-	}
-	r, m, err := s.load(ctx, runID)
+	r, m, policy, err := s.open(ctx, runID)
 	if err != nil {
 		return Session{}, err
 	}

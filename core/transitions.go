@@ -1,10 +1,12 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/core/workflow"
@@ -71,6 +73,13 @@ func (m *Material) Choose(route routing.Route) (routing.Route, error) {
 	return route, nil
 }
 
+// open loads what a reply needs. The policy is read before any change, so that a broken one cannot fail a call that has been applied.
+func (s *Service) open(ctx context.Context, runID string) (run, *Material, config.Policy, error) {
+	policy, policyErr := s.Policy()
+	r, m, err := s.load(ctx, runID)
+	return r, m, policy, cmp.Or(policyErr, err)
+}
+
 // AdvanceRequest is a call to move a session on.
 type AdvanceRequest struct {
 	RunID string `json:"run_id"`
@@ -79,11 +88,7 @@ type AdvanceRequest struct {
 
 // Advance checks the call's reports against the evidence, and applies it.
 func (s *Service) Advance(ctx context.Context, request AdvanceRequest) (Session, error) {
-	policy, err := s.Policy()
-	if err != nil {
-		return Session{}, err
-	}
-	r, m, err := s.load(ctx, request.RunID)
+	r, m, policy, err := s.open(ctx, request.RunID)
 	if err != nil {
 		return Session{}, err
 	}
@@ -146,11 +151,7 @@ type FinishRequest struct {
 
 // Finish checks the final report against the evidence and the ledger, and ends the review.
 func (s *Service) Finish(ctx context.Context, request FinishRequest) (Session, error) {
-	policy, err := s.Policy()
-	if err != nil {
-		return Session{}, err
-	}
-	r, m, err := s.load(ctx, request.RunID)
+	r, m, policy, err := s.open(ctx, request.RunID)
 	if err != nil {
 		return Session{}, err
 	}
@@ -201,11 +202,7 @@ type RenewRequest struct {
 
 // Renew extends a session's lease, also after it has expired.
 func (s *Service) Renew(ctx context.Context, request RenewRequest) (Session, error) {
-	policy, err := s.Policy()
-	if err != nil {
-		return Session{}, err
-	}
-	r, m, err := s.load(ctx, request.RunID)
+	r, m, policy, err := s.open(ctx, request.RunID)
 	if err == nil {
 		r, err = s.update(ctx, r.ID, m, func(r *run) (err error) {
 			r.Session, err = r.Renew(request.ExpectedRevision, s.clock())

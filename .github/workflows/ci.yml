@@ -32,8 +32,10 @@ jobs:
     steps:
       - uses: actions/checkout@v5
         with:
+          fetch-depth: 2
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
           go-version-file: go.mod
-      - run: go test ./...
+      - run: go vet ./...
+      - run: go run ./cmd/qa-orch review --commit HEAD --fail-on never

@@ -25,8 +25,7 @@ func eachCommand(cmd *cobra.Command, visit func(*cobra.Command)) {
 
 func TestCommandReference(t *testing.T) {
 	var page strings.Builder
-	page.WriteString(generated + "# Commands\n\nResults go to stdout and progress to stderr. " +
-		"The flags of `qa-orch` itself that are marked as global work with every command.\n")
+	page.WriteString(generated + "# Commands\n\nResults go to stdout and progress to stderr. The global flags work with every command.\n")
 	eachCommand(new(app).rootCommand(), func(cmd *cobra.Command) {
 		if cmd.HasSubCommands() && cmd.Example == "" {
 			return
@@ -87,12 +86,13 @@ func TestToolReference(t *testing.T) {
 	if err := json.Unmarshal(testkit.Serve(t, "test", testkit.Env(t), "--allow-writes").Request("tools/list", "{}"), &list); err != nil {
 		t.Fatal(err)
 	}
-	page := generated + "# MCP tools\n\n[workflow.md](workflow.md) and [test-history.md](test-history.md) explain them. `*` marks what is required.\n"
+	var page strings.Builder
+	page.WriteString(generated + "# MCP tools\n\n[workflow.md](workflow.md) and [test-history.md](test-history.md) explain them. `*` marks what is required.\n")
 	for _, tool := range list.Tools {
-		page += fmt.Sprintf("\n## %s\n\n%s\n", tool.Name, tool.Description)
+		fmt.Fprintf(&page, "\n## %s\n\n%s\n", tool.Name, tool.Description)
 		if rows := tool.InputSchema.rows(""); rows != nil {
-			page += "\n| Argument | Values | Notes |\n|---|---|---|\n" + strings.Join(rows, "")
+			page.WriteString("\n| Argument | Values | Notes |\n|---|---|---|\n" + strings.Join(rows, ""))
 		}
 	}
-	testkit.Golden(t, filepath.Join(testkit.Root(), "docs", "tools.md"), page)
+	testkit.Golden(t, filepath.Join(testkit.Root(), "docs", "tools.md"), page.String())
 }

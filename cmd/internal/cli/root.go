@@ -4,8 +4,12 @@ import "github.com/spf13/cobra"
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
-		Use:               "qa-orch",
-		Short:             "Make AI code review checkable",
+		Use:   "qa-orch",
+		Short: "Make AI code review checkable",
+		Long:  "Make AI code review checkable.\n\nWith no command, qa-orch serves MCP on stdin and stdout, as 'qa-orch mcp' does.",
+		Example: `  qa-orch review --uncommitted
+  qa-orch mcp install claude
+  qa-orch tests import junit.xml && qa-orch tests failing`,
 		Version:           version(),
 		PersistentPreRunE: a.open,
 		SilenceErrors:     true,
