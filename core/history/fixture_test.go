@@ -62,13 +62,14 @@ func (f *fixture) mustImport(request ImportRequest) Imported {
 // junit writes a report from words such as "a:P b:F c:S", each with an optional third part: a message or a time.
 func (f *fixture) junit(results string) string {
 	f.imports++
-	report := fmt.Sprintf(`<testsuite name="pytest" id="%d">`, f.imports)
+	var report strings.Builder
+	fmt.Fprintf(&report, `<testsuite name="pytest" id="%d">`, f.imports)
 	for result := range strings.FieldsSeq(results) {
 		parts := append(strings.SplitN(html.EscapeString(result), ":", 3), "")
-		report += fmt.Sprintf(`<testcase classname="tests.test_mill" name="%s" time="%s">%s</testcase>`, parts[0], parts[2],
+		fmt.Fprintf(&report, `<testcase classname="tests.test_mill" name="%s" time="%s">%s</testcase>`, parts[0], parts[2],
 			map[string]string{"F": `<failure message="` + strings.ReplaceAll(parts[2], "~", " ") + `"/>`, "S": "<skipped/>"}[parts[1]])
 	}
-	return f.file(report + "</testsuite>")
+	return f.file(report.String() + "</testsuite>")
 }
 
 func (f *fixture) file(text string) string {

@@ -33,8 +33,8 @@ func openProject(ctx context.Context, scope Scope) (*project, error) {
 	p := &project{root: dir, located: map[string]string{}}
 	switch p.repo, err = git.Open(ctx, dir); {
 	case errors.Is(err, git.ErrNoRepository):
-		if real, err := filepath.EvalSymlinks(dir); err == nil {
-			p.root = real
+		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
+			p.root = resolved
 		}
 		p.name = normaliseOrigin(p.root)
 	case err != nil:

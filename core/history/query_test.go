@@ -148,12 +148,13 @@ func TestFiveFailuresTakeFewTokens(t *testing.T) {
 	f := newFixture(t)
 	f.push("a:P")
 	f.repo.Commit(nil)
-	report := `<testsuite name="pytest">`
+	var report strings.Builder
+	report.WriteString(`<testsuite name="pytest">`)
 	for _, name := range []string{"refund", "partial_refund", "invoice_total", "expired_card", "currency"} {
-		report += `<testcase classname="tests.test_billing.TestCheckout" name="test_` + name + `"><failure message="AssertionError: assert ` + name +
-			` == Decimal('19.99'), the total is off">` + strings.Repeat("a long trace\n", 500) + "tests/test_billing.py:120: AssertionError</failure></testcase>"
+		report.WriteString(`<testcase classname="tests.test_billing.TestCheckout" name="test_` + name + `"><failure message="AssertionError: assert ` + name +
+			` == Decimal('19.99'), the total is off">` + strings.Repeat("a long trace\n", 500) + "tests/test_billing.py:120: AssertionError</failure></testcase>")
 	}
-	f.mustImport(ImportRequest{Paths: []string{f.file(report + "</testsuite>")}})
+	f.mustImport(ImportRequest{Paths: []string{f.file(report.String() + "</testsuite>")}})
 	if answer := page.Marshal(f.failing()); len(answer) >= 2500 || strings.Contains(string(answer), "long trace") {
 		t.Errorf("%d bytes: %s", len(answer), answer)
 	}
@@ -161,11 +162,11 @@ func TestFiveFailuresTakeFewTokens(t *testing.T) {
 
 func TestPagesHoldEveryFailureOnce(t *testing.T) {
 	f := newFixture(t)
-	var results string
+	var results strings.Builder
 	for i := range 60 {
-		results += fmt.Sprintf("test_%d_%s:F:%s ", i, strings.Repeat("é", i/58*6000), strings.Repeat("梨", i/50*400))
+		fmt.Fprintf(&results, "test_%d_%s:F:%s ", i, strings.Repeat("é", i/58*6000), strings.Repeat("梨", i/50*400))
 	}
-	f.push(results)
+	f.push(results.String())
 	seen, request := map[string]bool{}, FailingRequest{CycleScope: f.cycle()}
 	for more := true; more; more = request.Cursor != "" {
 		block := must(f.Failing(t.Context(), request))

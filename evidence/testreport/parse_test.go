@@ -45,20 +45,21 @@ func describe(r io.Reader) string {
 	if err != nil {
 		return err.Error()
 	}
-	text := fmt.Sprintf("%s %v alarms=%q shards=%q truncated=%q\n", report.Format, report.Duration, report.Alarms, report.Shards, report.Truncated)
+	var text strings.Builder
+	fmt.Fprintf(&text, "%s %v alarms=%q shards=%q truncated=%q\n", report.Format, report.Duration, report.Alarms, report.Shards, report.Truncated)
 	for _, c := range report.Cases {
-		text += fmt.Sprintf("%s %q %q %v", c.Status, *c.Group, c.Name, c.Duration)
+		fmt.Fprintf(&text, "%s %q %q %v", c.Status, *c.Group, c.Name, c.Duration)
 		for i, mark := range []bool{c.Retry, c.Flaky, c.Synthetic} {
 			if mark {
-				text += []string{" retry", " flaky", " synthetic"}[i]
+				text.WriteString([]string{" retry", " flaky", " synthetic"}[i])
 			}
 		}
 		if f := c.Failure; f != nil {
-			text += fmt.Sprintf("\n    %s:%d %q", f.File, f.Line, f.Message)
+			fmt.Fprintf(&text, "\n    %s:%d %q", f.File, f.Line, f.Message)
 		}
-		text += "\n"
+		text.WriteString("\n")
 	}
-	return text
+	return text.String()
 }
 
 func TestSamplesHoweverTheyWereSaved(t *testing.T) {

@@ -60,12 +60,12 @@ func printStrip(p *terminal.Printer, strip string) {
 
 // printTrend prints results above their durations, oldest first.
 func printTrend(p *terminal.Printer, results []string, durations []float64) {
-	strip := ""
+	var strip strings.Builder
 	for _, result := range results {
-		strip += cmp.Or(map[string]string{"passed": "P", "failed": "F", "errored": "F"}[result], ".")
+		strip.WriteString(cmp.Or(map[string]string{"passed": "P", "failed": "F", "errored": "F"}[result], "."))
 	}
 	p.Printf("  results    ")
-	printStrip(p, strip)
+	printStrip(p, strip.String())
 	p.Printf("  %v\n  durations  %s  %v\n", terminal.Dim.Of("oldest first"), sparkline(durations),
 		terminal.Dim.Of(fmt.Sprintf("%v to %v", testTime(slices.Min(durations)), testTime(slices.Max(durations)))))
 }
