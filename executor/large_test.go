@@ -38,23 +38,25 @@ const maxReReviewShare = 10
 
 // generatedFile has six functions, each far enough from the next to be a hunk of its own.
 func generatedFile(file int, version string) string {
-	text := "package p\n"
+	var text strings.Builder
 	for i := range 6 {
 		steps := strings.Repeat("\tn++\n", 4)
-		text += fmt.Sprintf("\nfunc step%d_%d(n int) {\n%s\tprintln(%q, %[1]d, %[2]d)\n%[3]s}\n", file, i, steps, version)
+		fmt.Fprintf(&text, "\nfunc step%d_%d(n int) {\n%s\tprintln(%q, %[1]d, %[2]d)\n%[3]s}\n", file, i, steps, version)
 	}
-	return text
+	return "package p\n" + text.String()
 }
 
 func TestALargeChangeIsCoveredWholeAndReReviewedCheaply(t *testing.T) {
-	base, head := testkit.Files{}, testkit.Files{"table.txt": ""}
+	base, head := testkit.Files{}, testkit.Files{}
 	for i := range 200 {
 		path := fmt.Sprintf("area%d/part%d/file%d.go", i%5, i%20, i)
 		base[path], head[path] = generatedFile(i, "old"), generatedFile(i, "new")
 	}
+	var table strings.Builder
 	for i := range 2000 { // One hunk, which takes several slices.
-		head["table.txt"] += fmt.Sprintf("row %d\n", i)
+		fmt.Fprintf(&table, "row %d\n", i)
 	}
+	head["table.txt"] = table.String()
 	repo := testkit.NewRepo(t, base, head)
 	r := newRig(t, repo.Dir)
 	r.SliceBytes = 16_000

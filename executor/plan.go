@@ -119,7 +119,7 @@ func (p *plan) estimate(ctx context.Context) (Estimate, error) {
 		tasks = append(tasks, t)
 	}
 	e := Estimate{
-		Compared: p.material.Handle.Pin.Compared, Groups: p.material.Terms.Groups(p.route), Hunks: p.material.Terms.Hunks,
+		Compared: p.material.Handle.Compared, Groups: p.material.Terms.Groups(p.route), Hunks: p.material.Terms.Hunks,
 		Slices: len(p.slices), Jobs: len(tasks), MaxPromptBytes: p.MaxPromptBytes, Prompts: make([]Prompt, len(tasks)),
 		NothingToReview: p.material.NothingToReview(),
 	}

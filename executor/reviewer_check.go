@@ -20,8 +20,8 @@ const candidatesAt = "/finding_candidates"
 // Claims that the evidence does not bear out are set aside, so that they cost the rest of the report nothing.
 func (t *reviewTask) check(ctx context.Context, text []byte) (judgement, error) {
 	var answer reviewAnswer
-	if err := decode(text, &answer); err != nil {
-		return judgement{faults: err}, nil
+	if j := (judgement{faults: decode(text, &answer)}); j.faults != nil {
+		return j, nil
 	}
 	packet := t.packet()
 	result := &part{Report: answer.Report, risk: answer.Risk}

@@ -132,8 +132,8 @@ func (t *synthesisTask) shows(packet *pack.Packet, ref string) bool {
 // check holds an answer against the batch and the evidence. Its sound decisions and rows stand whatever the others' faults.
 func (t *synthesisTask) check(ctx context.Context, text []byte) (judgement, error) {
 	var answer synthesisAnswer
-	if err := decode(text, &answer); err != nil {
-		return judgement{faults: err}, nil
+	if j := (judgement{faults: decode(text, &answer)}); j.faults != nil {
+		return j, nil
 	}
 	vetting := t.material.Vet()
 	final := vetting.FinalReport(ctx, "", review.FinalReport{Decisions: answer.Decisions, Criteria: answer.Criteria})

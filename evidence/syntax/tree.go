@@ -37,7 +37,7 @@ func parseTree(language, path, text string, options Options) Outline {
 // parse reads all lines but the skipped and folded ones. It returns nil for broken syntax.
 func (w *walker) parse() node {
 	var ranges []sitter.Range
-	unread := Spans(slices.Concat(w.outline.Skipped, w.folded))
+	unread := slices.Concat(w.outline.Skipped, w.folded)
 	slices.SortFunc(unread, func(a, b Span) int { return a.Start - b.Start })
 	for _, span := range unread.Missing(Span{1, w.lines.Count()}) {
 		ranges = append(ranges, sitter.Range{

@@ -101,7 +101,7 @@ func TestASubscriptionLoginIsRenewedOnceAndKept(t *testing.T) {
 	server.Mux.HandleFunc("POST /token", func(w http.ResponseWriter, _ *http.Request) {
 		renewals.Add(1)
 		time.Sleep(300 * time.Millisecond) // Time for other jobs to spend the same refresh token.
-		io.WriteString(w, `{"access_token":"`+renewed+`","refresh_token":"second"}`)
+		_, _ = io.WriteString(w, `{"access_token":"`+renewed+`","refresh_token":"second"}`)
 	})
 	client := modeltest.Codex(t, server)
 	client.Env = append(client.Env, "CODEX_REFRESH_TOKEN_URL_OVERRIDE="+server.URL+"/token")

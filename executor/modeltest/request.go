@@ -2,6 +2,7 @@ package modeltest
 
 import (
 	"encoding/json"
+	"slices"
 	"strings"
 )
 
@@ -59,7 +60,7 @@ func (r *Request) parse() error {
 		return err
 	}
 	r.Model = wire.Model
-	r.Schema = append(wire.Text.Format.Schema, wire.ResponseFormat.JSONSchema.Schema...)
+	r.Schema = slices.Concat(wire.Text.Format.Schema, wire.ResponseFormat.JSONSchema.Schema)
 	for _, tool := range wire.Tools {
 		if tool.Name == outputTool {
 			r.Schema = tool.Schema

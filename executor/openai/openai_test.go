@@ -56,7 +56,7 @@ func TestWhatLocalServersSend(t *testing.T) {
 		`<html>Sign in</html>`: "check --base-url",
 	} {
 		server := modeltest.NewServer(t, nil)
-		server.Mux.HandleFunc("POST /local/chat/completions", func(w http.ResponseWriter, _ *http.Request) { io.WriteString(w, body) })
+		server.Mux.HandleFunc("POST /local/chat/completions", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, body) })
 		result, err := execute(t, server.URL+"/local")
 		if (err == nil && string(result.Answer) != want) || (err != nil && !strings.Contains(err.Message, want)) {
 			t.Errorf("%s: got %s, %v", body, result.Answer, err)
