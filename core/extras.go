@@ -12,8 +12,8 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/pack"
 )
 
-// extras are the rules, signals and test results that packets show beside the change.
-func (m *Material) extras() (extras []pack.Extra) {
+// ruleExtras are the rules, as packets show them beside the change.
+func (m *Material) ruleExtras() (extras []pack.Extra) {
 	paths := m.reviewablePaths()
 	for _, rule := range m.Context.Rules {
 		globs, _ := glob.Compile(rule.Paths) // The ruleset was checked when it was read.
@@ -24,6 +24,12 @@ func (m *Material) extras() (extras []pack.Extra) {
 			Paths: slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !globs.Match(path) }),
 		})
 	}
+	return extras
+}
+
+// factExtras are the signals and test results, likewise.
+func (m *Material) factExtras() (extras []pack.Extra) {
+	paths := m.reviewablePaths()
 	for _, fact := range m.facts() {
 		extra := pack.Extra{Title: fact.title, Text: fact.record.Ref + " " + fact.text, Ref: fact.record.Ref, Optional: true}
 		if _, changed := slices.BinarySearch(paths, fact.record.Path); changed {

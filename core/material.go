@@ -82,9 +82,13 @@ func (m *Material) Plan(ctx context.Context) (*pack.Plan, error) {
 		if err != nil {
 			return nil, err
 		}
-		return pack.Build(ctx, change, pack.Options{
-			SliceBytes: m.SliceBytes, Paged: m.SliceBytes == 0, Requirements: m.Requirements, Extras: m.extras(),
-		})
+		return m.pack(ctx, change, m.factExtras)
+	})
+}
+
+func (m *Material) pack(ctx context.Context, change *evidence.Change, facts func() []pack.Extra) (*pack.Plan, error) {
+	return pack.Build(ctx, change, pack.Options{
+		SliceBytes: m.SliceBytes, Paged: m.SliceBytes == 0, Requirements: m.Requirements, Extras: m.ruleExtras(), Later: facts,
 	})
 }
 

@@ -1,10 +1,13 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
 	"unicode/utf8"
+
+	"golang.org/x/sync/errgroup"
 
 	"github.com/qa-orch/qa-orch/core/catalog"
 	"github.com/qa-orch/qa-orch/core/config"
@@ -12,6 +15,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -25,7 +29,7 @@ func (s *Service) Pin(ctx context.Context, selection evidence.Selection) (*evide
 	return diffUnderSettings(ctx, commits)
 }
 
-func (m *Material) pin(ctx context.Context, request ChangeRequest, set *catalog.Set) error {
+func (m *Material) pin(ctx context.Context, request ChangeRequest, set *catalog.Set, forModel bool) error {
 	m.service.Catalog.Warm()
 	if err := m.setRequirements(request.Requirements); err != nil {
 		return err
@@ -55,7 +59,27 @@ func (m *Material) pin(ctx context.Context, request ChangeRequest, set *catalog.
 	if m.Tests, err = history.New(m.service.Store, m.service.Settings).ForReview(ctx, request.Repository, change); err != nil {
 		return err
 	}
-	return m.collectSignals(ctx, change, request, set)
+	check := func() error { return m.collectSignals(ctx, change, request, set) }
+	if forModel {
+		return m.packWhile(ctx, change, check)
+	}
+	return check()
+}
+
+// packWhile packs the change while check runs, as the two take about as long.
+func (m *Material) packWhile(ctx context.Context, change *evidence.Change, check func() error) error {
+	var checking errgroup.Group
+	checking.Go(check)
+	plan, err := m.pack(ctx, change, func() []pack.Extra {
+		_ = checking.Wait() // Its error is returned below.
+		return m.factExtras()
+	})
+	if err = cmp.Or(checking.Wait(), err); err != nil {
+		return err
+	}
+	m.plan.Set(plan)
+	m.Context.NeighborSetSHA256, m.Slices = plan.Neighbors.SHA256, len(plan.Slices)
+	return nil
 }
 
 func (m *Material) setRequirements(requirements []evidence.Requirement) error {

@@ -60,20 +60,11 @@ type StartRequest struct {
 
 // Prepare gathers the material of a review: it pins, checks, packs and routes. No session is stored.
 func (s *Service) Prepare(ctx context.Context, request StartRequest) (*Material, error) {
-	m, err := s.gather(ctx, request)
-	if err != nil || m.Handle == nil {
-		return m, err
-	}
-	plan, err := m.Plan(ctx)
-	if err != nil {
-		return nil, err
-	}
-	m.Context.NeighborSetSHA256, m.Slices = plan.Neighbors.SHA256, len(plan.Slices)
-	return m, nil
+	return s.gather(ctx, request, true)
 }
 
-// gather is Prepare without the packing, which only a model needs.
-func (s *Service) gather(ctx context.Context, request StartRequest) (*Material, error) {
+// gather packs the change only for a model.
+func (s *Service) gather(ctx context.Context, request StartRequest, forModel bool) (*Material, error) {
 	if request.Change != nil && request.Context != nil {
 		return nil, input.Faults{{Pointer: "/review_context", Message: "is taken only in place of change; leave one of them out"}}
 	}
@@ -87,7 +78,7 @@ func (s *Service) gather(ctx context.Context, request StartRequest) (*Material, 
 	m.profiles.Set(set)
 	switch {
 	case request.Change != nil:
-		err = m.pin(ctx, *request.Change, set)
+		err = m.pin(ctx, *request.Change, set, forModel)
 	case request.Context != nil:
 		err = m.declare(*request.Context)
 	}

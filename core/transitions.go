@@ -44,7 +44,7 @@ func (s *Service) Begin(ctx context.Context, m *Material) (Session, error) {
 // Check reviews a change with no model: it pins, routes and runs the rule checks, and stores the review.
 func (s *Service) Check(ctx context.Context, request ChangeRequest, route routing.Route) (runID string, err error) {
 	s.Store.Warm()
-	m, err := s.gather(ctx, StartRequest{Change: &request})
+	m, err := s.gather(ctx, StartRequest{Change: &request}, false)
 	if err != nil {
 		return "", err
 	}

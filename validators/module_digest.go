@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "02eb56b854af3a76a79a244d358983ca92bf8efd8c52116c92585af02c1314af"
+const SHA256 = "f93485eebe715ce832da98169a337c8d1683282f2b25a4819a7c1867f4889efc"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -41,6 +41,8 @@ type Options struct {
 	Paged        bool
 	Requirements []evidence.Requirement
 	Extras       []Extra
+	// Later gives optional extras that take time to work out. It is called once all else has been read and parsed.
+	Later func() []Extra
 }
 
 // Extra is text that does not come from git, such as a rule, a signal or a test result.
@@ -103,6 +105,11 @@ func Build(ctx context.Context, change *evidence.Change, options Options) (*Plan
 	}
 	plan.findNeighbors(layouts)
 	plan.clearHelpedTests(layouts)
+	if options.Later != nil {
+		for _, e := range options.Later() {
+			plan.addExtra(e)
+		}
+	}
 	plan.cut(change.Files, layouts, room)
 	if options.Paged {
 		return plan, nil
@@ -126,16 +133,20 @@ func (p *Plan) addSharedText() int {
 	}
 	shared := sizeOf(p.opening) + omissionBytes
 	for _, e := range p.options.Extras {
-		w := p.newWriter(piece{kind: Note, header: header(e.Title), ref: e.Ref}, 0)
-		p.extras = append(p.extras, extra{e, w.prose(secret.Mask(e.Text))})
-		if !e.Optional && len(e.Paths) == 0 {
-			shared += sizeOf(w.pieces)
+		if pieces := p.addExtra(e); !e.Optional && len(e.Paths) == 0 {
+			shared += sizeOf(pieces)
 		}
 	}
 	if p.options.Paged {
 		shared = min(shared, p.options.SliceBytes/2)
 	}
 	return (p.options.SliceBytes - shared) * 3 / 4
+}
+
+func (p *Plan) addExtra(e Extra) []piece {
+	pieces := p.newWriter(piece{kind: Note, header: header(e.Title), ref: e.Ref}, 0).prose(secret.Mask(e.Text))
+	p.extras = append(p.extras, extra{e, pieces})
+	return pieces
 }
 
 func (p *Plan) layOut(ctx context.Context, change *evidence.Change, room int) ([]*layout, error) {

@@ -44,9 +44,14 @@ func main() {
 	flag.Var(&l.small, "small", "a change of some tens of files")
 	flag.Var(&l.large, "large", "a change of some hundreds of files")
 	only := flag.String("only", "", "run only the comparisons whose name matches")
+	growth := flag.Bool("growth", false, "time every command and tool on generated input of two sizes, with no peers")
 	flag.Parse()
 	l.scratch = must(os.MkdirTemp("", "speed"))
 	defer os.RemoveAll(l.scratch)
+	if *growth {
+		l.growth()
+		return
+	}
 
 	fmt.Println("| Work | qa-orch | Cold | Beside | Its figure | Ratio |\n|---|---|---|---|---|---|")
 	for _, comparison := range []struct {

@@ -23,7 +23,12 @@ type sample struct {
 	output []byte
 }
 
-func (s sample) String() string { return fmt.Sprintf("%s, %d MiB", millis(s.wall), s.peakKB>>10) }
+func (s sample) String() string {
+	if s.peakKB == 0 {
+		return fmt.Sprintf("%.1f ms", s.wall.Seconds()*1000)
+	}
+	return fmt.Sprintf("%s, %d MiB", millis(s.wall), s.peakKB>>10)
+}
 
 func millis(d time.Duration) string {
 	return fmt.Sprintf("%d ms", d.Round(time.Millisecond).Milliseconds())

@@ -3,7 +3,6 @@
 package main
 
 import (
-	"bufio"
 	"bytes"
 	"encoding/json"
 	"fmt"
@@ -26,19 +25,13 @@ func (l *lab) spawn() string {
 }
 
 func listTools(cmd *exec.Cmd) sample {
-	stdin, replies := must(cmd.StdinPipe()), bufio.NewReader(must(cmd.StdoutPipe()))
 	start := time.Now()
-	check(cmd.Start())
-	fmt.Fprintln(stdin, `{"jsonrpc":"2.0","id":1,"method":"initialize",`+
-		`"params":{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"speed","version":"1"}}}`)
-	must(replies.ReadBytes('\n'))
-	fmt.Fprintln(stdin, `{"jsonrpc":"2.0","method":"notifications/initialized"}`+"\n"+`{"jsonrpc":"2.0","id":2,"method":"tools/list"}`)
-	if reply := must(replies.ReadBytes('\n')); !bytes.Contains(reply, []byte("inputSchema")) {
+	s := serve(cmd)
+	if reply := s.request("tools/list", "{}"); !bytes.Contains(reply, []byte("inputSchema")) {
 		log.Panicf("%s lists no tools: %s", cmd, reply)
 	}
 	wall := time.Since(start)
-	check(stdin.Close())
-	check(cmd.Wait())
+	s.close()
 	return sample{wall: wall, peakKB: peakKB(cmd)}
 }
 

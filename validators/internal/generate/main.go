@@ -47,6 +47,10 @@ func generate(folder string) error {
 	if err != nil {
 		return err
 	}
+	module = joinData(module)
+	if err := os.WriteFile(path, module, 0o644); err != nil {
+		return err
+	}
 	source := fmt.Appendf(nil, digestSource, sha256.Sum256(module), runtime.Version())
 	return os.WriteFile(filepath.Join(folder, "module_digest.go"), source, 0o644)
 }

@@ -1,0 +1,108 @@
+//go:build linux
+
+package main
+
+import (
+	"bufio"
+	"fmt"
+	"os/exec"
+	"path/filepath"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/testreport/reportgen"
+)
+
+// timing is one command or tool at one size.
+type timing struct {
+	name string
+	sample
+}
+
+// growth times the commands and the tools at the usual size and at ten times that.
+func (l *lab) growth() {
+	usual, large := l.everything(1), l.everything(10)
+	fmt.Println("| Command or tool | Usual | Ten times | Time grows |\n|---|---|---|---|")
+	for i, t := range usual {
+		fmt.Printf("| `%s` | %s | %s | %.1f× |\n", t.name, t.sample, large[i].sample, float64(large[i].wall)/float64(t.wall))
+	}
+}
+
+// everything works on 500 changed files among 5,000, 100,000 test cases and 1,000 stored reviews, each times scale.
+func (l *lab) everything(scale int) (timings []timing) {
+	l.repository = l.generate(5000*scale, 500*scale)
+	data := l.folder()
+	file := filepath.Join(data, "review.json")
+	server := serve(l.qaOrch(data, "mcp", "--allow-writes"))
+	defer server.close()
+	server.fill(1000 * scale)
+	measure(l.qaOrch(data, "review", "--commit", "HEAD", "--output", file))
+
+	number := 0
+	for _, format := range []string{"JUnit", "go test"} {
+		var samples []sample
+		for range 3 {
+			number++
+			run := reportgen.Run{Tests: 100_000 * scale, Number: number}
+			write := run.JUnit
+			if format != "JUnit" {
+				write = run.GoTest
+			}
+			cycle := strings.Fields(format)[0]
+			samples = append(samples, measure(l.qaOrch(data, "tests", "import", l.writeReport(write), "--cycle", cycle)))
+		}
+		timings = append(timings, timing{"tests import (" + format + ")", median(samples)})
+	}
+	for _, command := range []string{
+		"review --commit HEAD", "review --uncommitted", "review --commit HEAD --dry-run --max-prompt-bytes 999999999",
+		"review --commit HEAD --max-prompt-bytes 999999999 --no-cache --executor command -- MODEL model 0s",
+		"verify FILE", "reviews list", "reviews show last", "reviews show last --format html", "reviews show last --format sarif", "reviews prune",
+		"evidence pack --commit HEAD", "evidence discover --commit HEAD", "repo profile --no-cache", "repo audit-tests", "profile list",
+		"tests failing --cycle JUnit", "tests flaky --cycle JUnit", "tests health --cycle JUnit", "tests runs --cycle JUnit", "tests cycles",
+		"tests export --output FILE.history", "config show",
+	} {
+		args := strings.Fields(strings.NewReplacer("FILE", file, "MODEL", filepath.Join(filepath.Dir(l.binary), "speed")).Replace(command))
+		var samples []sample
+		for len(samples) < 3 && (samples == nil || samples[0].wall.Seconds() < 5) {
+			samples = append(samples, measure(l.qaOrch(data, args...)))
+		}
+		name := strings.NewReplacer(" --commit HEAD", "", " --max-prompt-bytes 999999999", "", " -- MODEL model 0s", "", ".history", "").Replace(command)
+		timings = append(timings, timing{name, median(samples)})
+	}
+	return append(timings, server.everyTool()...)
+}
+
+// generate makes a repository of Go, Python and TypeScript files that call each other. Its last commit edits some of them.
+func (l *lab) generate(files, changed int) string {
+	dir := l.folder()
+	git(dir, "init", "--quiet", "--initial-branch", "main")
+	cmd := exec.Command("git", "-C", dir, "fast-import", "--quiet")
+	pipe := must(cmd.StdinPipe())
+	check(cmd.Start())
+	stream := bufio.NewWriter(pipe)
+	for version, step := range []int{1, files / changed} {
+		fmt.Fprint(stream, "commit refs/heads/main\ncommitter T <t@example.com> 0 +0000\ndata 0\n")
+		for i := 0; i < files; i += step {
+			path, text := sourceFile(i, version)
+			fmt.Fprintf(stream, "M 100644 inline %s\ndata %d\n%s\n", path, len(text), text)
+		}
+	}
+	check(stream.Flush())
+	check(pipe.Close())
+	check(cmd.Wait())
+	git(dir, "reset", "--quiet", "--hard")
+	return dir
+}
+
+func sourceFile(i, version int) (path, text string) {
+	language := []struct{ extension, opening, function string }{
+		{".go", "package shop\n", "\nfunc %s(total int) int {\n\tif total > %d {\n\t\treturn %s(total - 1)\n\t}\n\treturn total\n}\n"},
+		{".py", "import shop\n", "\ndef %s(total):\n    if total > %d:\n        return %s(total - 1)\n    return total\n"},
+		{".ts", "", "\nexport function %s(total: number) {\n  if (total > %d) {\n    return %s(total - 1);\n  }\n  return total;\n}\n"},
+	}[i%3]
+	var source strings.Builder
+	source.WriteString(language.opening)
+	for f := range 20 {
+		fmt.Fprintf(&source, language.function, fmt.Sprintf("price%dof%d", f, i), f+version*max(0, 1-f%7), fmt.Sprintf("price%dof%d", f, i+3))
+	}
+	return fmt.Sprintf("area%d/part%d/file%d%s", i/1000, i/50, i, language.extension), source.String()
+}

@@ -1,0 +1,131 @@
+//go:build linux
+
+package main
+
+import (
+	"bufio"
+	"encoding/json"
+	"fmt"
+	"io"
+	"log"
+	"os/exec"
+	"strings"
+	"time"
+)
+
+// server is an MCP server that has been greeted.
+type server struct {
+	cmd     *exec.Cmd
+	stdin   io.WriteCloser
+	replies *bufio.Reader
+	// runID is the session of the latest reply that named one.
+	runID   string
+	timings []timing
+}
+
+func serve(cmd *exec.Cmd) *server {
+	s := &server{cmd: cmd, stdin: must(cmd.StdinPipe()), replies: bufio.NewReader(must(cmd.StdoutPipe()))}
+	check(cmd.Start())
+	s.request("initialize", `{"protocolVersion":"2025-06-18","capabilities":{},"clientInfo":{"name":"speed","version":"1"}}`)
+	fmt.Fprintln(s.stdin, `{"jsonrpc":"2.0","method":"notifications/initialized"}`)
+	return s
+}
+
+func (s *server) close() {
+	check(s.stdin.Close())
+	check(s.cmd.Wait())
+}
+
+func (s *server) request(method, params string) []byte {
+	fmt.Fprintf(s.stdin, `{"jsonrpc":"2.0","id":1,"method":%q,"params":%s}`+"\n", method, params)
+	return must(s.replies.ReadBytes('\n'))
+}
+
+// call returns a tool's text. In the arguments, RUN stands for the session's id and its key.
+func (s *server) call(tool, arguments string) string {
+	arguments = strings.ReplaceAll(arguments, "RUN", fmt.Sprintf(`"run_id":%q`, s.runID))
+	line := s.request("tools/call", fmt.Sprintf(`{"name":%q,"arguments":{%s}}`, tool, arguments))
+	var reply struct {
+		Result struct {
+			IsError           bool
+			Content           []struct{ Text string }
+			StructuredContent struct {
+				RunID *string `json:"run_id"`
+			}
+		}
+	}
+	reply.Result.StructuredContent.RunID = &s.runID
+	if check(json.Unmarshal(line, &reply)); reply.Result.IsError || len(reply.Result.Content) == 0 {
+		log.Panicf("%s: %s", tool, line)
+	}
+	return reply.Result.Content[0].Text
+}
+
+func (s *server) time(name string, work func()) {
+	start := time.Now()
+	work()
+	s.timings = append(s.timings, timing{name, sample{wall: time.Since(start)}})
+}
+
+// fill stores reviews that stopped at once.
+func (s *server) fill(reviews int) {
+	for range reviews {
+		s.call("start_qa_orchestration", "")
+		s.call("advance_qa_orchestration", `RUN,"completed_step":"triage","status":"blocked","stop_reason":"none"`)
+		s.call("finish_qa_orchestration", `RUN,"outcome":"blocked"`)
+	}
+}
+
+// everyTool takes one review from start to finish, and then asks about the test history.
+func (s *server) everyTool() []timing {
+	tool := func(name, arguments string) (text string) {
+		s.time(name, func() { text = s.call(name, arguments) })
+		return text
+	}
+	tool("get_qa_orchestration_catalog", "")
+	tool("prepare_qa_orchestration", `"agent_profile":"code_reviewer"`)
+	tool("get_qa_orchestration_model_policy", "")
+	var session struct {
+		Coverage struct {
+			Hunks int `json:"reviewable_hunks"`
+		}
+	}
+	check(json.Unmarshal([]byte(tool("start_qa_orchestration", `"change":{"commit":"HEAD"}`)), &session))
+	s.call("advance_qa_orchestration", `RUN,"completed_step":"triage","selected_profile":"code_reviewer"`)
+	s.time("read_qa_evidence (every page)", func() {
+		for cursor, more := "", true; more; {
+			_, cursor, more = strings.Cut(s.call("read_qa_evidence", fmt.Sprintf(`RUN,"cursor":%q`, cursor)), "\nnext_cursor: ")
+		}
+	})
+	s.time("read_qa_evidence (search)", func() { s.call("read_qa_evidence", `RUN,"search":"price7of30("`) })
+	tool("advance_qa_orchestration", fmt.Sprintf(`RUN,"completed_step":"primary_review","risk_signals":{},"skip_synthesis":true,`+
+		`"profile_reports":[{"profile":"code_reviewer","scope":"All.","reviewed_diff_hunk_indexes":["0-%d"]}]`, session.Coverage.Hunks-1))
+	tool("renew_qa_orchestration", "RUN")
+	tool("finish_qa_orchestration", `RUN,"outcome":"completed","final_review_report":{"summary":"Done."}`)
+	tool("get_qa_orchestration", `RUN,"part":"context"`)
+	tool("list_qa_orchestrations", "")
+	tool("delete_qa_orchestration", "RUN")
+
+	const cycle = `"cycle":"JUnit"`
+	var list struct {
+		Runs []struct {
+			ID string `json:"run_id"`
+		}
+	}
+	var failing struct {
+		Tests []struct {
+			FullName string `json:"full_name"`
+			Message  string
+		}
+	}
+	tool("list_cycles", "")
+	check(json.Unmarshal([]byte(tool("list_runs", cycle)), &list))
+	check(json.Unmarshal([]byte(tool("failing_tests", cycle)), &failing))
+	tool("get_run", fmt.Sprintf(`"run_id":%q`, list.Runs[0].ID))
+	tool("flaky_tests", cycle)
+	tool("test_history", fmt.Sprintf(`%s,"test":%q`, cycle, failing.Tests[0].FullName))
+	tool("compare_runs", fmt.Sprintf(`"baseline_id":%q,"current_id":%q`, list.Runs[1].ID, list.Runs[0].ID))
+	tool("project_health", cycle)
+	tool("mark_failure_cause", fmt.Sprintf(`%s,"message":%q,"cause":"flaky","note":"Timing."`, cycle, failing.Tests[0].Message))
+	return s.timings
+}
