@@ -297,9 +297,3 @@ func TestAHostMaySendTheDigestOfTheContextThatItSaw(t *testing.T) {
 		t.Error(err)
 	}
 }
-
-func TestANullDetailIsAbsent(t *testing.T) {
-	if got := string(withoutNulls([]byte(`{"cwe": "CWE-20", "note": null}`))); got != `{"cwe":"CWE-20"}` {
-		t.Errorf("got %s", got)
-	}
-}

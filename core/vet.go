@@ -2,14 +2,12 @@ package core
 
 import (
 	"context"
-	"encoding/json"
 	"errors"
-	"maps"
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/digest"
@@ -188,7 +186,7 @@ func (v *Vetting) candidate(ctx context.Context, at string, c *report.Candidate)
 	if c.Origin == "" {
 		c.Origin = report.UnknownOrigin
 	}
-	c.Details = withoutNulls(c.Details)
+	c.Details = schema.WithoutNulls(c.Details)
 	inChange := v.Refs(ctx, at+"/evidence_refs", c.EvidenceRefs)
 	c.Locations = slices.Clone(c.Locations)
 	for i := range c.Locations {
@@ -199,19 +197,6 @@ func (v *Vetting) candidate(ctx context.Context, at string, c *report.Candidate)
 		v.Faults.Add(at+"/change_origin", "is introduced, but no location is in a changed hunk and the diff is not cited; "+
 			"add the changed lines or a diff ref, or make it pre_existing or unknown")
 	}
-}
-
-// withoutNulls drops an object's null members, which mean absent here as everywhere.
-func withoutNulls(object json.RawMessage) json.RawMessage {
-	var members map[string]json.RawMessage
-	if json.Unmarshal(object, &members) != nil {
-		return object
-	}
-	count := len(members)
-	if maps.DeleteFunc(members, func(_ string, value json.RawMessage) bool { return string(value) == "null" }); len(members) == count {
-		return object
-	}
-	return page.Marshal(members)
 }
 
 func (v *Vetting) locate(ctx context.Context, at string, c *report.Candidate, location *report.Location) bool {

@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/input"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -100,10 +101,4 @@ func (s *Source) numbered(first, last int, shape func(string) string) string {
 }
 
 // clip shortens a line that is shown only to point at it.
-func clip(line string) string {
-	const longest = 200
-	if line = strings.TrimRight(line, "\r"); len(line) > longest {
-		return strings.ToValidUTF8(line[:longest], "") + "…"
-	}
-	return line
-}
+func clip(line string) string { return input.Clip(strings.TrimRight(line, "\r"), 200) }

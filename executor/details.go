@@ -4,6 +4,8 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+
+	"github.com/qa-orch/qa-orch/core/schema"
 )
 
 // A profile's details_schema may be any JSON Schema, and providers take only a strict subset.
@@ -72,25 +74,5 @@ func plainDetails(details json.RawMessage) json.RawMessage {
 	if json.Unmarshal(details, &text) == nil && json.Valid([]byte(text)) {
 		details = []byte(text)
 	}
-	return withoutNulls(details, maxDetailsDepth)
-}
-
-func withoutNulls(value json.RawMessage, depth int) json.RawMessage {
-	var object map[string]json.RawMessage
-	var array []json.RawMessage
-	switch {
-	case depth == 0:
-	case json.Unmarshal(value, &object) == nil:
-		maps.DeleteFunc(object, func(_ string, member json.RawMessage) bool { return string(member) == "null" })
-		for name, member := range object {
-			object[name] = withoutNulls(member, depth-1)
-		}
-		value, _ = json.Marshal(object)
-	case json.Unmarshal(value, &array) == nil:
-		for i, item := range array {
-			array[i] = withoutNulls(item, depth-1)
-		}
-		value, _ = json.Marshal(array)
-	}
-	return value
+	return schema.WithoutNulls(details)
 }

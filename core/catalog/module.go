@@ -10,6 +10,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/evidence/glob"
+	"github.com/qa-orch/qa-orch/evidence/input"
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/wasm"
@@ -111,10 +112,4 @@ func (m *module) blame(ctx context.Context, op sdk.Op, err error) error {
 }
 
 // shorten bounds text that a module wrote.
-func shorten(text string) string {
-	const longest = 1000
-	if len(text) <= longest {
-		return text
-	}
-	return strings.ToValidUTF8(text[:longest], "") + "..."
-}
+func shorten(text string) string { return input.Clip(text, 1000) }

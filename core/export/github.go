@@ -8,6 +8,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence/input"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -50,7 +51,7 @@ func writeGitHub(w io.Writer, d *document) error {
 	}
 	var rest []item
 	for _, i := range d.Open() {
-		i.Description = clip(i.Description, maxDescription)
+		i.Description = input.Clip(i.Description, maxDescription)
 		if pinned && len(payload.Comments) < maxComments {
 			if comment, placed := d.githubComment(i); placed {
 				payload.Comments = append(payload.Comments, comment)

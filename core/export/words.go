@@ -3,7 +3,6 @@ package export
 import (
 	"fmt"
 	"strings"
-	"unicode/utf8"
 )
 
 func join[T any](separator string, values []T, text func(T) string) string {
@@ -26,17 +25,6 @@ func sentence(text string) string {
 		return text
 	}
 	return text + "."
-}
-
-// clip cuts text to at most limit bytes and an ellipsis.
-func clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	for limit > 0 && !utf8.RuneStart(text[limit]) {
-		limit--
-	}
-	return text[:limit] + "…"
 }
 
 // first splits off the values that a list has room for, and counts the rest.

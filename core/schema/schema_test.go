@@ -124,3 +124,16 @@ func FuzzDecode(f *testing.F) {
 		}
 	})
 }
+
+func TestWithoutNulls(t *testing.T) {
+	for given, want := range map[string]string{
+		`{"a": null, "b": [null, {"c": null, "d": 1.50}], "e": {"f": null}}`: `{"b":[null,{"d":1.50}],"e":{}}`,
+		`"text"`: `"text"`,
+		`{"a":`:  `{"a":`,
+		``:       ``,
+	} {
+		if got := string(WithoutNulls([]byte(given))); got != want {
+			t.Errorf("%s gives %s, want %s", given, got, want)
+		}
+	}
+}

@@ -61,12 +61,8 @@ func isEmpty(value json.RawMessage) bool {
 }
 
 func show(value json.RawMessage) string {
-	const longest = 160
-	switch {
-	case value == nil:
+	if value == nil {
 		return "absent"
-	case len(value) > longest:
-		return string(bytes.ToValidUTF8(value[:longest], nil)) + "…"
 	}
-	return string(value)
+	return input.Clip(string(value), 160)
 }
