@@ -20,7 +20,6 @@ const runs = 5
 type sample struct {
 	wall   time.Duration
 	peakKB int64
-	output []byte
 }
 
 func (s sample) String() string {
@@ -35,14 +34,15 @@ func millis(d time.Duration) string {
 }
 
 // measure runs a command to its end. Exit code 1 is a result, such as failing tests.
+// The output is not kept: Linux counts this program's own peak memory towards its children's.
 func measure(cmd *exec.Cmd) sample {
-	var stdout, stderr bytes.Buffer
-	cmd.Stdout, cmd.Stderr = &stdout, &stderr
+	var stderr bytes.Buffer
+	cmd.Stderr = &stderr
 	start := time.Now()
-	if err := cmd.Run(); err != nil && (cmd.ProcessState.ExitCode() != 1 || stdout.Len() == 0) {
-		log.Panicf("%s: %v\n%.2000s%.2000s", cmd, err, &stdout, &stderr)
+	if err := cmd.Run(); err != nil && (cmd.ProcessState.ExitCode() != 1 || stderr.Len() > 0) {
+		log.Panicf("%s: %v\n%.2000s", cmd, err, &stderr)
 	}
-	return sample{time.Since(start), peakKB(cmd), stdout.Bytes()}
+	return sample{time.Since(start), peakKB(cmd)}
 }
 
 func peakKB(cmd *exec.Cmd) int64 { return cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss }

@@ -68,9 +68,12 @@ func (l *lab) checks() string {
 
 // withModel runs a review whose model is this program.
 func (l *lab) withModel(data, delay string, args ...string) (review.Review, sample) {
-	s := measure(l.qaOrch(data, slices.Concat(args, []string{"--json", "--executor", "command", "--", must(os.Executable()), "model", delay})...))
+	cmd := l.qaOrch(data, slices.Concat(args, []string{"--json", "--executor", "command", "--", must(os.Executable()), "model", delay})...)
+	var output bytes.Buffer
+	cmd.Stdout = &output
+	s := measure(cmd)
 	var result review.Review
-	check(json.Unmarshal(s.output, &result))
+	check(json.Unmarshal(output.Bytes(), &result))
 	return result, s
 }
 

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"io"
 	"log"
+	"math/rand/v2"
 	"os/exec"
 	"strings"
 	"time"
@@ -61,10 +62,14 @@ func (s *server) call(tool, arguments string) string {
 	return reply.Result.Content[0].Text
 }
 
-func (s *server) time(name string, work func()) {
-	start := time.Now()
-	work()
-	s.timings = append(s.timings, timing{name, sample{wall: time.Since(start)}})
+func (s *server) time(name string, times int, work func()) {
+	samples := make([]sample, times)
+	for i := range samples {
+		start := time.Now()
+		work()
+		samples[i].wall = time.Since(start)
+	}
+	s.timings = append(s.timings, timing{name, median(samples)})
 }
 
 // fill stores reviews that stopped at once.
@@ -78,10 +83,11 @@ func (s *server) fill(reviews int) {
 
 // everyTool takes one review from start to finish, and then asks about the test history.
 func (s *server) everyTool() []timing {
-	tool := func(name, arguments string) (text string) {
-		s.time(name, func() { text = s.call(name, arguments) })
+	repeat := func(times int, name, arguments string) (text string) {
+		s.time(name, times, func() { text = s.call(name, arguments) })
 		return text
 	}
+	tool := func(name, arguments string) string { return repeat(runs, name, arguments) }
 	tool("get_qa_orchestration_catalog", "")
 	tool("prepare_qa_orchestration", `"agent_profile":"code_reviewer"`)
 	tool("get_qa_orchestration_model_policy", "")
@@ -92,19 +98,19 @@ func (s *server) everyTool() []timing {
 	}
 	check(json.Unmarshal([]byte(tool("start_qa_orchestration", `"change":{"commit":"HEAD"}`)), &session))
 	s.call("advance_qa_orchestration", `RUN,"completed_step":"triage","selected_profile":"code_reviewer"`)
-	s.time("read_qa_evidence (every page)", func() {
+	s.time("read_qa_evidence (every page)", runs, func() {
 		for cursor, more := "", true; more; {
 			_, cursor, more = strings.Cut(s.call("read_qa_evidence", fmt.Sprintf(`RUN,"cursor":%q`, cursor)), "\nnext_cursor: ")
 		}
 	})
-	s.time("read_qa_evidence (search)", func() { s.call("read_qa_evidence", `RUN,"search":"price7of30("`) })
-	tool("advance_qa_orchestration", fmt.Sprintf(`RUN,"completed_step":"primary_review","risk_signals":{},"skip_synthesis":true,`+
+	s.time("read_qa_evidence (search)", runs, func() { s.call("read_qa_evidence", fmt.Sprintf(`RUN,"search":"of%d("`, rand.IntN(5000))) })
+	repeat(1, "advance_qa_orchestration", fmt.Sprintf(`RUN,"completed_step":"primary_review","risk_signals":{},"skip_synthesis":true,`+
 		`"profile_reports":[{"profile":"code_reviewer","scope":"All.","reviewed_diff_hunk_indexes":["0-%d"]}]`, session.Coverage.Hunks-1))
 	tool("renew_qa_orchestration", "RUN")
-	tool("finish_qa_orchestration", `RUN,"outcome":"completed","final_review_report":{"summary":"Done."}`)
+	repeat(1, "finish_qa_orchestration", `RUN,"outcome":"completed","final_review_report":{"summary":"Done."}`)
 	tool("get_qa_orchestration", `RUN,"part":"context"`)
 	tool("list_qa_orchestrations", "")
-	tool("delete_qa_orchestration", "RUN")
+	repeat(1, "delete_qa_orchestration", "RUN")
 
 	const cycle = `"cycle":"JUnit"`
 	var list struct {
