@@ -20,8 +20,8 @@ const candidatesAt = "/finding_candidates"
 // Claims that the evidence does not bear out are set aside, so that they cost the rest of the report nothing.
 func (t *reviewTask) check(ctx context.Context, text []byte) (judgement, error) {
 	var answer reviewAnswer
-	if j := (judgement{faults: decode(text, &answer)}); j.faults != nil {
-		return j, nil
+	if faults := decode(text, &answer); faults != nil {
+		return judgement{faults: faults}, nil //nolint:nilerr // The answer is at fault, and the check is not.
 	}
 	packet := t.packet()
 	result := &part{Report: answer.Report, risk: answer.Risk}

@@ -132,8 +132,8 @@ func (t *synthesisTask) shows(packet *pack.Packet, ref string) bool {
 // check holds an answer against the batch and the evidence. Its sound decisions and rows stand whatever the others' faults.
 func (t *synthesisTask) check(ctx context.Context, text []byte) (judgement, error) {
 	var answer synthesisAnswer
-	if j := (judgement{faults: decode(text, &answer)}); j.faults != nil {
-		return j, nil
+	if faults := decode(text, &answer); faults != nil {
+		return judgement{faults: faults}, nil //nolint:nilerr // The answer is at fault, and the check is not.
 	}
 	vetting := t.material.Vet()
 	final := vetting.FinalReport(ctx, "", review.FinalReport{Decisions: answer.Decisions, Criteria: answer.Criteria})

@@ -43,7 +43,7 @@ func obey(order string) {
 	case "print":
 		fmt.Print(rest)
 	case "spin":
-		for {
+		for { //nolint:revive,staticcheck // Spinning is the point.
 		}
 	case "allocate":
 		for kept := [][]byte{}; ; {
