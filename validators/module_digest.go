@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "f93485eebe715ce832da98169a337c8d1683282f2b25a4819a7c1867f4889efc"
+const SHA256 = "4f1a0e1c4b4b66ba4c8513bf97e3c962a23c9122b86cd1dbc6239bb546831d5a"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -47,7 +47,7 @@ func generate(folder string) error {
 	if err != nil {
 		return err
 	}
-	module = joinData(module)
+	module = optimize(module)
 	if err := os.WriteFile(path, module, 0o644); err != nil {
 		return err
 	}
