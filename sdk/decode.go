@@ -2,8 +2,10 @@ package sdk
 
 import (
 	"bytes"
+	"encoding/binary"
 	"encoding/json"
 	"errors"
+	"math/bits"
 	"slices"
 	"strconv"
 
@@ -148,6 +150,14 @@ func (d *decoder) string() string {
 	d.expect('"')
 	text, plain, n := d.rest, d.scratch, 0
 	for i := 0; i < len(text); i++ {
+		for i+8 < len(text) {
+			word := binary.LittleEndian.Uint64(text[i:])
+			binary.LittleEndian.PutUint64(plain[n:], word)
+			run := plainBytes(word)
+			if n, i = n+run, i+run; run < 8 {
+				break
+			}
+		}
 		b := text[i]
 		if b == '"' {
 			d.rest = text[i+1:]
@@ -166,6 +176,13 @@ func (d *decoder) string() string {
 	}
 	d.check(errSyntax)
 	return ""
+}
+
+// plainBytes counts how many of eight bytes come before the first quote or backslash.
+func plainBytes(word uint64) int {
+	const ones, highs = 0x0101010101010101, 0x8080808080808080
+	quotes, backslashes := word^'"'*ones, word^'\\'*ones // A match is now a zero byte.
+	return bits.TrailingZeros64(((quotes-ones)&^quotes|(backslashes-ones)&^backslashes)&highs) / 8
 }
 
 var shortEscapes = [256]byte{'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t'}

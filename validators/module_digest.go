@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "4f1a0e1c4b4b66ba4c8513bf97e3c962a23c9122b86cd1dbc6239bb546831d5a"
+const SHA256 = "8e315406b05aa77fd4aa62d7ca108f1e1fe84c4a0e16812f3ef4515c8cacf383"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

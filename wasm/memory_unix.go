@@ -16,6 +16,7 @@ func reserveMemory(ctx context.Context) (_ context.Context, release func()) {
 	if err != nil {
 		return ctx, func() {}
 	}
+	preferHugePages(region)
 	return experimental.WithMemoryAllocator(ctx, mapping(region)), func() { _ = syscall.Munmap(region) }
 }
 

@@ -40,12 +40,16 @@ func auditText(t *testing.T, path, text string) []audit.Signal {
 }
 
 func TestPassingOverRoutineBodiesLosesNoSignal(t *testing.T) {
-	for _, name := range []string{"cart.test.tsx", "test_cart.py"} {
+	for _, name := range []string{"cart.test.tsx", "test_cart.py", "cart_test.go"} {
 		data, err := os.ReadFile(filepath.Join("testdata", name))
 		if err != nil {
 			t.Fatal(err)
 		}
+		_, tests, _ := strings.Cut(string(data), "\nfunc ") // Go takes its imports only once.
 		text := strings.Repeat(string(data)+"\n", 3)
+		if strings.HasSuffix(name, ".go") {
+			text = string(data) + strings.Repeat("\nfunc "+tests, 2)
+		}
 		want := auditText(t, name, text)
 		outline := syntax.Parse(name, text, syntax.Options{Tests: true, Focus: syntax.Spans{{Start: 1, End: 1}}, Routine: audit.Routine(name)})
 		if _, got := audit.File(name, text, outline); fmt.Sprint(got) != fmt.Sprint(want) {

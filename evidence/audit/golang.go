@@ -42,7 +42,14 @@ func goAsserts(f *file, span syntax.Span) bool {
 	if before, _, found := strings.Cut(text, " *testing.T"); found {
 		handle = before[strings.LastIndexAny(before, "( ")+1:]
 	}
-	for offset, word := range f.dialect.Words(text) {
+	return holdsGoAssertion(text, handle) || slices.ContainsFunc(f.callsIn(span), func(call syntax.Call) bool {
+		// A suite's methods assert through their receiver, and a subtest may be declared elsewhere.
+		return call.Callee == handle+".Run" && call.Body == "" || !strings.Contains(text, "*testing.T") && strings.Contains(call.Callee, ".")
+	})
+}
+
+func holdsGoAssertion(text, handle string) bool {
+	for offset, word := range syntax.DialectOf("go").Words(text) {
 		after := text[offset+len(word):]
 		switch word {
 		case handle, "t":
@@ -54,8 +61,5 @@ func goAsserts(f *file, span syntax.Span) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(f.callsIn(span), func(call syntax.Call) bool {
-		// A suite's methods assert through their receiver, and a subtest may be declared elsewhere.
-		return call.Callee == handle+".Run" && call.Body == "" || !strings.Contains(text, "*testing.T") && strings.Contains(call.Callee, ".")
-	})
+	return false
 }

@@ -63,8 +63,13 @@ func Routine(path string) func(body string) bool {
 		"sleep", "wait(", "wait_for_timeout", "Timeout", "delay(", "pause(", "Date", "time(", "time_ns", "now(", "today(",
 		"random", "skip", "fixme", ".only", "it(", "it.each", "test(", "test.each",
 	}
+	asserts := func(body string) bool { return holdsAssertion(dialect, body) }
+	if dialect.Family == "go" {
+		cues = []string{"time.Sleep", "time.Now", "t.Skip", "rand.", "It(", "Describe(", "FContext("}
+		asserts = func(body string) bool { return holdsGoAssertion(body, "t") }
+	}
 	return func(body string) bool {
-		return !slices.ContainsFunc(cues, func(cue string) bool { return strings.Contains(body, cue) }) && holdsAssertion(dialect, body)
+		return !slices.ContainsFunc(cues, func(cue string) bool { return strings.Contains(body, cue) }) && asserts(body)
 	}
 }
 

@@ -135,7 +135,8 @@ func sizeOf(path string) int64 {
 
 func privateRunner(private string) runner {
 	return runner{private, environment()}.with("GIT_DIR="+private,
-		"GIT_CONFIG_GLOBAL="+nullDevice, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1", "HOME="+private, "XDG_CONFIG_HOME=")
+		"GIT_CONFIG_GLOBAL="+nullDevice, "GIT_CONFIG_NOSYSTEM=1", "GIT_ATTR_NOSYSTEM=1", "HOME="+private, "XDG_CONFIG_HOME=",
+		"GLIBC_TUNABLES=glibc.malloc.hugetlb=1") // Page faults are a tenth of a large diff's time.
 }
 
 // Entry is a file in a commit. The zero Entry stands for no file.

@@ -1,6 +1,7 @@
 package neighbors
 
 import (
+	"iter"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
@@ -43,7 +44,7 @@ func (s Subject) leads() leads {
 	var found leads
 	type identity struct{ qualifier, name string }
 	defined, seen := map[string]bool{}, map[identity]bool{}
-	for m := range mentions(dialect, s.Head, onLines(s.Head, s.Added)) {
+	for m := range mentionsOn(dialect, s.Head, s.Added) {
 		if m.use == defines {
 			defined[m.name] = true
 		} else if key := (identity{m.qualifier, m.name}); m.use == calls && !seen[key] {
@@ -82,7 +83,7 @@ func (s Subject) guessEnclosing(dialect syntax.Dialect) []syntax.Symbol {
 	const limit = 150
 	var symbols []syntax.Symbol
 	lines := syntax.NewLines(s.Head)
-	for m := range mentions(dialect, s.Head, onLines(s.Head, s.reach(limit))) {
+	for m := range mentionsOn(dialect, s.Head, s.reach(limit)) {
 		if m.use != defines {
 			continue
 		}
@@ -116,15 +117,18 @@ func definitionOf(symbol syntax.Symbol) mention {
 	return mention{name: strings.TrimRight(strings.TrimLeft(symbol.Name, "#"), "="), owner: symbol.Owner}
 }
 
-// onLines returns a test, for rising offsets, of whether a name stands on one of the lines.
-func onLines(text string, spans syntax.Spans) func(string, int) bool {
-	lines := syntax.NewLines(text)
-	return func(_ string, offset int) bool {
-		for len(spans) > 0 && lines.Offset(spans[0].End+1) <= offset {
+// mentionsOn yields, once, the names that stand on the given lines.
+func mentionsOn(dialect syntax.Dialect, text string, spans syntax.Spans) iter.Seq[mention] {
+	lines, end := syntax.NewLines(text), 0
+	if len(spans) > 0 {
+		end = lines.Offset(spans[len(spans)-1].End + 1)
+	}
+	return mentions(dialect, text[:end], func(_ string, offset int) bool {
+		for lines.Offset(spans[0].End+1) <= offset {
 			spans = spans[1:]
 		}
-		return len(spans) > 0 && lines.Offset(spans[0].Start) <= offset
-	}
+		return lines.Offset(spans[0].Start) <= offset
+	})
 }
 
 // removedDefinitions finds what the removed lines defined. It reads the old text, so that it knows their owners.
@@ -133,7 +137,7 @@ func (s Subject) removedDefinitions(dialect syntax.Dialect) []mention {
 		return nil
 	}
 	var definitions []mention
-	for m := range mentions(dialect, s.Base, onLines(s.Base, s.Removed)) {
+	for m := range mentionsOn(dialect, s.Base, s.Removed) {
 		if m.use == defines {
 			definitions = append(definitions, m)
 		}

@@ -39,6 +39,33 @@ func foldedBodies(language string, lines Lines, skipped Spans, options Options) 
 	return bodies
 }
 
+// blankGoBodies folds Go functions, of any length, by turning their bodies into spaces in a copy of the text.
+// It takes only a body that is plainly one: indented throughout, with no raw string or comment left open.
+func blankGoBodies(source []byte, text string, options Options) {
+	lines := NewLines(text)
+	for head := 1; head < lines.Count(); head++ {
+		if line := lines.Line(head); !strings.HasPrefix(line, "func ") || !opensBody("go", strings.TrimSpace(line)) || strings.Contains(line, "//") {
+			continue
+		}
+		end := head + 1
+		for end < lines.Count() && strings.IndexByte("\t \r\n", text[lines.Offset(end)]) >= 0 {
+			end++
+		}
+		from, to := lines.Offset(head+1), lines.Offset(end)
+		body := text[from:to]
+		if strings.TrimSpace(lines.Line(end)) != "}" || strings.Count(body, "`")%2 == 1 || strings.Contains(body, "/*") || strings.Contains(body, "*/") ||
+			options.Tests && !options.Routine(body) {
+			continue
+		}
+		for i, c := range source[from:to] {
+			if c != '\n' {
+				source[from+i] = ' '
+			}
+		}
+		head = end
+	}
+}
+
 // mayDeclare says whether a long function's body may hold symbols of its own. Only Python needs a keyword for each.
 func mayDeclare(language, body string) bool {
 	return language != "python" || strings.Contains(body, "def ") || strings.Contains(body, "class ")

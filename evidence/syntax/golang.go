@@ -13,9 +13,17 @@ type goFile struct {
 	file *token.File
 }
 
-func parseGo(text string, withCalls bool) Outline {
-	files := token.NewFileSet()
-	tree, err := parser.ParseFile(files, "", text, parser.ParseComments|parser.SkipObjectResolution)
+func parseGo(text string, options Options) Outline {
+	const mode = parser.ParseComments | parser.SkipObjectResolution
+	files, source := token.NewFileSet(), []byte(text)
+	folds := len(options.Focus) > 0 && len(text) > foldBytes && (!options.Tests || options.Routine != nil)
+	if folds {
+		blankGoBodies(source, text, options)
+	}
+	tree, err := parser.ParseFile(files, "", source, mode)
+	if err != nil && folds {
+		tree, err = parser.ParseFile(files, "", text, mode)
+	}
 	if err != nil {
 		return Outline{Unparsed: Broken}
 	}
@@ -29,7 +37,7 @@ func parseGo(text string, withCalls bool) Outline {
 			outline.Symbols = append(outline.Symbols, f.specs(declaration)...)
 		}
 	}
-	if withCalls {
+	if options.Tests {
 		outline.Calls = f.calls(tree)
 	}
 	return outline

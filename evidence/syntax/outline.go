@@ -114,7 +114,7 @@ func Parse(path, text string, options Options) Outline {
 	case len(text) > maxParsedBytes:
 		return Outline{Unparsed: TooLarge}
 	case name == "go":
-		return parseGo(text, options.Tests).linked()
+		return parseGo(text, options).linked()
 	default:
 		return parseTree(name, path, text, options).linked()
 	}

@@ -110,12 +110,20 @@ func TestFocusKeepsWhatEnclosesIt(t *testing.T) {
 	}
 }
 
+const misleadingGo = "\nfunc plain() {\n\tprintln(`a`)\n}\n" +
+	"func raw() {\n\tprintln(`\n}\nfunc inString() {\n\t`)\n}\n" +
+	"/*\nfunc inComment() {\n\t*/ func live() {\n}\n" +
+	"func result() struct {\n\ta int\n} {\n\tpanic(0)\n}\n" +
+	"func odd() {\n\t}\ntype after struct {\n\ta int\n}\n"
+
 func TestFoldingChangesNoOutline(t *testing.T) {
 	needParsers(t)
 	paths, texts := samples(t)
 	for _, path := range paths {
 		sample := strings.NewReplacer("package shop;", "").Replace(texts[path])
-		if !strings.HasSuffix(path, ".go") {
+		if strings.HasSuffix(path, ".go") {
+			sample += strings.Repeat(misleadingGo, 10)
+		} else {
 			sample = strings.Repeat(sample+"\n", 3000/len(sample)+1)
 		}
 		for _, text := range []string{sample, strings.ReplaceAll(sample, "\n", "\r\n"), strings.TrimSpace(sample)} {

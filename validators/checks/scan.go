@@ -23,33 +23,34 @@ type trigger struct {
 	pattern *pattern
 }
 
-// An index finds the triggers that start with a token.
+// An index finds the triggers that may start with a token, which is a word or else one byte.
 type index struct {
-	byToken map[string][]trigger
-	// sieve spares most tokens the map: it holds the languages that have a trigger in each slot.
-	sieve [1 << 12]languages
+	// sieve holds the languages that have a trigger in each slot, which for most tokens is none.
+	sieve  [slots]languages
+	bySlot [slots][]trigger
 }
 
-func slot(token string) int {
-	return (int(token[0])*131 + int(token[len(token)-1])*29 + len(token)*521) & (1<<12 - 1)
-}
+const slots = 1 << 12
+
+// addToSlot hashes a token, one byte at a time from slot 0.
+func addToSlot(slot uint, c byte) uint { return slot*33 + uint(c) }
 
 var triggers = sync.OnceValue(func() *index {
-	ix := &index{byToken: map[string][]trigger{}}
+	ix := &index{}
 	for _, c := range allChecks() {
 		for i := range c.patterns {
 			for text := range strings.SplitSeq(c.patterns[i].on, "|") {
-				token := text[:tokenLength(text)]
-				ix.byToken[token] = append(ix.byToken[token], trigger{text, c, &c.patterns[i]})
-				ix.sieve[slot(token)] |= c.patterns[i].in
+				var slot uint
+				for _, b := range []byte(text[:max(lex.WordLength(text), 1)]) {
+					slot = addToSlot(slot, b) % slots
+				}
+				ix.bySlot[slot] = append(ix.bySlot[slot], trigger{text, c, &c.patterns[i]})
+				ix.sieve[slot] |= c.patterns[i].in
 			}
 		}
 	}
 	return ix
 })
-
-// tokenLength measures the word, or else the one byte, that text starts with.
-func tokenLength(text string) int { return max(lex.WordLength(text), 1) }
 
 // A scanner looks for the patterns of all checks on one side of a file.
 type scanner struct {
@@ -102,7 +103,6 @@ func scanSide(file report.File, mark byte, opposite iter.Seq[sdk.Line]) []report
 	return sc.signals
 }
 
-// scan is the one loop that sees every byte, so it makes no call for an ordinary token.
 func (sc *scanner) scan(x *excerpt) {
 	ix := triggers()
 	for line := range x.states {
@@ -112,17 +112,32 @@ func (sc *scanner) scan(x *excerpt) {
 		if len(sc.tries) > 0 {
 			clear(sc.tries)
 		}
-		text := x.Text[:x.starts[line+1]]
-		for i := x.starts[line]; i < len(text); {
-			start := i
-			i += tokenLength(text[i:])
-			if token := text[start:i]; ix.sieve[slot(token)]&sc.language != 0 {
-				for _, t := range ix.byToken[token] {
-					sc.try(t, x, line, start)
-				}
+		for text, next := x.Text[:x.starts[line+1]], x.starts[line]; next < len(text); {
+			var start int
+			var found []trigger
+			start, next, found = ix.next(text, next, sc.language)
+			for _, t := range found {
+				sc.try(t, x, line, start)
 			}
 		}
 	}
+}
+
+// next finds the first token from an offset on that may start a trigger. It is the one loop that sees every byte,
+// so it makes no call.
+func (ix *index) next(text string, from int, in languages) (start, end int, found []trigger) {
+	for at := uint(from); at < uint(len(text)); {
+		first, slot := at, uint(text[at])
+		if at++; lex.IsWordByte(byte(slot)) {
+			for ; at < uint(len(text)) && lex.IsWordByte(text[at]); at++ {
+				slot = addToSlot(slot, text[at])
+			}
+		}
+		if ix.sieve[slot%slots]&in != 0 {
+			return int(first), int(at), ix.bySlot[slot%slots]
+		}
+	}
+	return 0, len(text), nil
 }
 
 func (sc *scanner) try(t trigger, x *excerpt, line, at int) {

@@ -53,14 +53,26 @@ type lexer struct {
 
 func (s *Syntax) lex(text string, fragment bool) Source {
 	l := lexer{Syntax: s, text: text, code: []byte(text), opens: s.openers(), fragment: fragment, unsure: fragment}
-	for i := l.opening(); i < len(text); {
-		if l.opens[text[i]] {
-			i = l.token(i)
-		} else {
-			i++
-		}
+	for i := l.skipCode(l.opening()); i < len(text); {
+		i = l.skipCode(l.token(i))
 	}
 	return Source{text, string(l.code), l.literals}
+}
+
+// skipCode is the offset of the next byte that can open a token.
+func (l *lexer) skipCode(i int) int {
+	for text := l.text; i < len(text) && !l.opens[text[i]]; {
+		i++
+	}
+	return i
+}
+
+// fillPlain fills the words and spaces from i on, which are most of any string and never special.
+func fillPlain(code []byte, i int) int {
+	for ; i < len(code) && (IsWordByte(code[i]) || code[i] == ' '); i++ {
+		code[i] = Filler
+	}
+	return i
 }
 
 // token reads what starts at i, and returns where it ends.
@@ -138,9 +150,8 @@ func (l *lexer) literal(start, body, limit int, q quote) int {
 	i, depth := body, 0
 	for i < limit && (l.text[i] != '\n' || !endsWithLine) {
 		c, next := l.text[i], i+1
-		if c == ' ' || IsWordByte(c) { // Most of any string, and never special.
-			l.code[i] = Filler
-			i++
+		if end := fillPlain(l.code[:limit], i); end > i {
+			i = end
 			continue
 		}
 		if end := l.hole(i, q); end > i {
@@ -237,7 +248,15 @@ func (l *lexer) find(from int, needle string) int {
 func (l *lexer) lineEnd(i int) int { return l.find(i, "\n") }
 
 // IsWordByte says whether c can be part of an ASCII identifier.
-func IsWordByte(c byte) bool { return (c|0x20)-'a' < 26 || c-'0' < 10 || c == '_' }
+func IsWordByte(c byte) bool { return wordBytes[c] }
+
+// wordBytes makes one branch of three.
+var wordBytes = func() (is [256]bool) {
+	for _, c := range []byte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") {
+		is[c] = true
+	}
+	return is
+}()
 
 // WordLength is the length of the identifier that text starts with.
 func WordLength(text string) int {
