@@ -13,11 +13,14 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/qa-orch/qa-orch/evidence/language"
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 	"github.com/qa-orch/qa-orch/validators"
+	"github.com/qa-orch/qa-orch/validators/internal/builtin"
 	"github.com/qa-orch/qa-orch/wasm"
 )
 
@@ -92,6 +95,27 @@ func TestModuleRunsChecksAndRules(t *testing.T) {
 	}
 	if want := []string{"app.py:1 no-print", "app.py:2 leftover-debugger"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+// The module is rewritten after Go has built it, so this compares it with the same source run natively.
+func TestModuleGivesTheSignalsThatItsSourceDoes(t *testing.T) {
+	archives, _ := filepath.Glob("checks/testdata/*.txtar")
+	request := sdk.Request{Op: sdk.OpCheck, Profiles: []string{"code_reviewer"}}
+	for _, path := range archives {
+		archive, err := txtar.ParseFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, section := range archive.Files {
+			file := sdk.NewFile(strings.Fields(section.Name)[2], string(section.Data))
+			file.Language, file.Test = language.Of(file.Path), language.IsTest(file.Path)
+			request.Files = append(request.Files, file)
+		}
+	}
+	want := builtin.Profiles().Check(request.Files, nil)
+	if diff := cmp.Diff(want, call[sdk.CheckReply](t, load(t), request).Signals); diff != "" || len(want) < 200 {
+		t.Errorf("of %d signals (-native +module):\n%s", len(want), diff)
 	}
 }
 

@@ -64,7 +64,9 @@ func parseFunction(body cursor) *function {
 	if counter := rest.instruction(); counter.op != opLocalGet || counter.operands[0] != 0 || rest[0] != opBrTable {
 		return nil // It is written in assembly.
 	}
-	f.table = rest.instruction().operands
+	if f.table = rest.instruction().operands; !slices.IsSorted(f.table) {
+		log.Panic("this Go version emits basic blocks out of order")
+	}
 	rest.instruction()
 	for b := range f.blocks {
 		for depth := 0; depth > 0 || rest[0] != opEnd; {

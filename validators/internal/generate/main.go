@@ -34,13 +34,7 @@ func main() {
 
 func generate(folder string) error {
 	path := filepath.Join(folder, "module.wasm")
-	build := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=",
-		"-o", path, "github.com/qa-orch/qa-orch/validators/guest")
-	// The user's own Go settings must not reach the bytes.
-	build.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0",
-		"GOENV=off", "GOFLAGS=", "GOEXPERIMENT=", "GOWASM=", "GOFIPS140=", "GOWORK=off")
-	build.Stderr = os.Stderr
-	if err := build.Run(); err != nil {
+	if err := build("github.com/qa-orch/qa-orch/validators/guest", path); err != nil {
 		return fmt.Errorf("building the module: %w", err)
 	}
 	module, err := os.ReadFile(path)
@@ -53,4 +47,13 @@ func generate(folder string) error {
 	}
 	source := fmt.Appendf(nil, digestSource, sha256.Sum256(module), runtime.Version())
 	return os.WriteFile(filepath.Join(folder, "module_digest.go"), source, 0o644)
+}
+
+func build(pkg, output string) error {
+	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -buildid=", "-o", output, pkg)
+	// The user's own Go settings must not reach the bytes.
+	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm", "CGO_ENABLED=0",
+		"GOENV=off", "GOFLAGS=", "GOEXPERIMENT=", "GOWASM=", "GOFIPS140=", "GOWORK=off")
+	cmd.Stderr = os.Stderr
+	return cmd.Run()
 }
