@@ -49,7 +49,9 @@ func TestARedirectIsNotFollowed(t *testing.T) {
 
 func TestWhatLocalServersSend(t *testing.T) {
 	const choices = `"choices":[{"message":{"content":"<think>Hm.</think>{}"}}]`
+	const parts = `[{"type":"thinking","text":"Hm."},{"type":"text","text":"{"},{"type":"text","text":"}"}]`
 	for body, want := range map[string]string{
+		`{"choices":[{"message":{"content":` + parts + `}}]}`:                                "{}",
 		`{` + choices + `,"system_fingerprint":"fp_ollama","usage":{"prompt_tokens":25000}}`: "{}",
 		`{` + choices + `,"system_fingerprint":"fp_ollama","usage":{"prompt_tokens":4096}}`:  "raise OLLAMA_CONTEXT_LENGTH",
 		`{"choices":[{"message":{"refusal":"No."}}]}`:                                        "refused to answer (No.)",

@@ -26,13 +26,30 @@ type request struct {
 
 type message struct {
 	Role      string                                     `json:"role"`
-	Content   string                                     `json:"content"`
+	Content   content                                    `json:"content"`
 	Refusal   string                                     `json:"refusal,omitempty"`
 	ToolCalls []struct{ Function struct{ Name string } } `json:"tool_calls,omitempty"`
 }
 
+// content is a message's text, which some endpoints send as a list of parts, with the model's reasoning among them.
+type content string
+
+func (c *content) UnmarshalJSON(data []byte) error {
+	if data[0] != '[' {
+		return json.Unmarshal(data, (*string)(c))
+	}
+	var parts []struct{ Type, Text string }
+	err := json.Unmarshal(data, &parts)
+	for _, part := range parts {
+		if part.Type == "text" {
+			*c += content(part.Text)
+		}
+	}
+	return err
+}
+
 func newRequest(job executor.Job) request {
-	r := request{Model: job.Name, Reasoning: job.Reasoning, Messages: []message{{Role: "user", Content: job.Prompt}}}
+	r := request{Model: job.Name, Reasoning: job.Reasoning, Messages: []message{{Role: "user", Content: content(job.Prompt)}}}
 	r.Format.Type = "json_schema"
 	r.Format.Schema.Name, r.Format.Schema.Strict, r.Format.Schema.Schema = "answer", true, job.OutputSchema
 	return r
@@ -68,7 +85,7 @@ func (e apiError) String() string {
 
 func (c completion) result(promptBytes int) (executor.Result, error) {
 	choice := c.Choices[0]
-	result := executor.Result{Answer: []byte(withoutThinking(choice.Message.Content))}
+	result := executor.Result{Answer: []byte(withoutThinking(string(choice.Message.Content)))}
 	if input := c.Usage.Input; input != nil && *input > 0 {
 		result.Usage = review.Usage{InputTokens: input, CachedInputTokens: c.Usage.Details.Cached, OutputTokens: c.Usage.Output}
 	}
