@@ -142,6 +142,7 @@ func (x *xmlScanner) next(keep bool) (started, more bool) {
 		_, _ = x.in.Discard(len("![CDATA[")) // The search that follows meets the same error.
 		x.skipPast("]]>", keep)
 	case string(ahead) == "!-":
+		_, _ = x.in.Discard(len("!--")) // These dashes do not close it, as they would in HTML.
 		x.skipPast("-->", false)
 	case ahead[0] == '!':
 		if x.readTag(); bytes.Contains(x.tag, []byte("<!")) {

@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"encoding/xml"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -21,10 +22,13 @@ func FuzzScannerAgreesWithEncodingXML(f *testing.F) {
 	f.Add(samples(f)["junit.xml"])
 	f.Add(`<?xml version="1.0"?><!-- it's <b> --><a b='"&gt;>' c = "&amp;lt;&#x41;"><d>x &lt; <![CDATA[<&amp;]]]></d><e/><?f g?></a>`)
 	f.Add(`<a><?note it's here?><b c="&#xe9;&#233;"/></a>`)
+	f.Add(`<:/>`)
+	f.Add(`<a><!--><b/>--><!---><c/>--><!----></a>`)
+	onlyPrefix := regexp.MustCompile(`<[^\s/>]*:[\s/>]`) // XML namespaces forbid such a name, and encoding/xml lets it pass.
 	f.Fuzz(func(t *testing.T, text string) {
 		var want element
 		hasDirective := strings.Count(text, "<!") > strings.Count(text, "<!--")+strings.Count(text, "<![CDATA[")
-		if hasDirective || strings.Count(text, "<") > maxDepth || len(text) > excerptHead || xml.Unmarshal([]byte(text), &want) != nil {
+		if hasDirective || onlyPrefix.MatchString(text) || strings.Count(text, "<") > maxDepth || len(text) > excerptHead || xml.Unmarshal([]byte(text), &want) != nil {
 			return
 		}
 		x := &xmlScanner{in: bufio.NewReader(strings.NewReader(text))}
