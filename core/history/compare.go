@@ -100,21 +100,35 @@ func (s *Service) Compare(ctx context.Context, request CompareRequest) (result C
 	return result, err
 }
 
-func (l *ledger) pairs(baseline, current *run) (pairs []pair) {
-	tests := newRoster(current.Counts.Total)
+// pairs lists the tests that either run has.
+func (l *ledger) pairs(baseline, current *run) []pair {
+	ids := l.tests(current.Cycle)
+	var renumbered []int // The baseline's tests, where it is of another cycle.
+	if baseline.Cycle != current.Cycle {
+		all := newRoster(len(ids))
+		for _, id := range ids {
+			all.number(id)
+		}
+		for _, id := range l.tests(baseline.Cycle) {
+			renumbered = append(renumbered, all.number(id))
+		}
+		ids = all.ids
+	}
+	pairs := make([]pair, len(ids))
 	for side, r := range []*run{baseline, current} {
-		ids, marks, millis, failures := l.tests(r.Cycle), l.marks(r), l.millis(r), l.failures(r)
+		marks, millis, failures := l.marks(r), l.millis(r), l.failures(r)
 		for test := range min(len(marks), len(millis)) {
-			if status := marks.status(test); status != testreport.Absent {
-				number := tests.number(ids[test])
-				if number == len(pairs) {
-					pairs = append(pairs, pair{id: ids[test], synthetic: failures[test].Synthetic})
-				}
-				pairs[number].status[side], pairs[number].millis[side] = status, millis[test]
+			number := test
+			if r.Cycle != current.Cycle {
+				number = renumbered[test]
+			}
+			p := &pairs[number]
+			if p.status[side], p.millis[side] = marks.status(test), millis[test]; p.id == "" && p.status[side] != testreport.Absent {
+				p.id, p.synthetic = ids[number], failures[test].Synthetic
 			}
 		}
 	}
-	return pairs
+	return slices.DeleteFunc(pairs, func(p pair) bool { return p.id == "" })
 }
 
 func (p pair) classify() string {

@@ -174,20 +174,27 @@ func findTests(ids []identity, name string) ([]int, error) {
 	if len(ids) == 0 || strings.TrimSpace(name) == "" {
 		return nil, input.Errorf("unknown test %q; give the name of a test that has run", name)
 	}
-	var ranks [4][]int
+	var exact []int
+	for test, id := range ids {
+		if strings.Contains(name, strings.TrimSpace(id.name())) && id.fullName() == name {
+			exact = append(exact, test)
+		}
+	}
+	if exact != nil { // As for an agent, which passes on a name that it was given.
+		return exact, nil
+	}
+	var ranks [3][]int
 	fullNames := make([]string, len(ids))
 	end, part := "."+dotted(name), strings.ToLower(strings.TrimSuffix(name, "…"))
 	for test, id := range ids {
 		fullNames[test] = id.fullName()
 		switch full := fullNames[test]; {
-		case full == name:
-			ranks[0] = append(ranks[0], test)
 		case strings.TrimSpace(id.name()) == name:
-			ranks[1] = append(ranks[1], test)
+			ranks[0] = append(ranks[0], test)
 		case strings.HasSuffix("."+dotted(full), end):
-			ranks[2] = append(ranks[2], test)
+			ranks[1] = append(ranks[1], test)
 		case strings.Contains(strings.ToLower(full), part):
-			ranks[3] = append(ranks[3], test)
+			ranks[2] = append(ranks[2], test)
 		}
 	}
 	for _, tests := range ranks {
