@@ -44,7 +44,7 @@ func main() {
 	flag.Var(&l.small, "small", "a change of some tens of files")
 	flag.Var(&l.large, "large", "a change of some hundreds of files")
 	only := flag.String("only", "", "run only the comparisons whose name matches")
-	growth := flag.Bool("growth", false, "time every command and tool on generated input of two sizes, with no peers")
+	growth := flag.Bool("growth", false, "time the commands and tools on generated input of two sizes, with no peers")
 	flag.Parse()
 	l.scratch = must(os.MkdirTemp("", "speed"))
 	defer os.RemoveAll(l.scratch)
