@@ -2,5 +2,5 @@ package wasm
 
 import "syscall"
 
-// preferHugePages spares a guest the thousand or more page faults that take a third of a short call.
+// preferHugePages spares a guest a page fault for each 4 KiB that it touches, as every call starts in fresh memory.
 func preferHugePages(region []byte) { _ = syscall.Madvise(region, syscall.MADV_HUGEPAGE) }

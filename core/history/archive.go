@@ -170,11 +170,7 @@ func (l *ledger) mergeArchives(archives []*archive) *Merged {
 	}
 	for _, a := range archives {
 		for _, cycle := range a.Cycles {
-			tests := newRoster(len(cycle.Tests))
-			for _, id := range cycle.Tests {
-				tests.number(id)
-			}
-			numbers, ids := l.enrol(cycle.Name, tests)
+			numbers, ids := l.enrol(cycle.Name, rosterOf(cycle.Tests))
 			for _, incoming := range cycle.Runs {
 				if stored := l.mergeRun(known[incoming.Header.ID], incoming, numbers, ids); stored != nil {
 					known[stored.ID] = stored

@@ -105,14 +105,7 @@ func (l *ledger) pairs(baseline, current *run) []pair {
 	ids := l.tests(current.Cycle)
 	var renumbered []int // The baseline's tests, where it is of another cycle.
 	if baseline.Cycle != current.Cycle {
-		all := newRoster(len(ids))
-		for _, id := range ids {
-			all.number(id)
-		}
-		for _, id := range l.tests(baseline.Cycle) {
-			renumbered = append(renumbered, all.number(id))
-		}
-		ids = all.ids
+		renumbered, ids = rosterOf(l.tests(baseline.Cycle)).enrol(ids)
 	}
 	pairs := make([]pair, len(ids))
 	for side, r := range []*run{baseline, current} {

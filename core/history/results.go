@@ -120,6 +120,14 @@ func newRoster(size int) *roster {
 	return &roster{make([]identity, 0, size), make(map[identity]int, size)}
 }
 
+func rosterOf(ids []identity) *roster {
+	r := newRoster(len(ids))
+	for _, id := range ids {
+		r.number(id)
+	}
+	return r
+}
+
 func (r *roster) number(id identity) int {
 	number, known := r.numbers[id]
 	if !known {

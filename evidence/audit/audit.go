@@ -120,12 +120,12 @@ func (f *file) testAt(line int) Test {
 	return Test{}
 }
 
-func (f *file) mentions(words []string) bool {
-	return slices.ContainsFunc(words, func(word string) bool { return strings.Contains(f.text, word) })
+func holdsAny(text string, parts []string) bool {
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }
 
 func (f *file) checkCalls() {
-	fakesTime, seeded := f.mentions(f.habits.fakeClocks), f.mentions(f.habits.seeds)
+	fakesTime, seeded := holdsAny(f.text, f.habits.fakeClocks), holdsAny(f.text, f.habits.seeds)
 	// The clock and chance are reported once for each test.
 	reported := map[[2]string]bool{}
 	isFirst := func(rule, test string) bool { return test != "" && !reported[[2]string{rule, test}] }

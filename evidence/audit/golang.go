@@ -32,6 +32,12 @@ func goRule(_ *file, call syntax.Call) string {
 	return ""
 }
 
+// isRoutineGo is Routine for Go. Its cues must cover every callee that goRule names.
+func isRoutineGo(body string) bool {
+	cues := []string{"time.Sleep", "time.Now", "t.Skip", "rand.", "It(", "Describe(", "FContext("}
+	return !holdsAny(body, cues) && holdsGoAssertion(body, "t")
+}
+
 // goAsserts holds where the test can fail: it reports through t, hands t on, or panics.
 func goAsserts(f *file, span syntax.Span) bool {
 	text := f.lines.Text(span)

@@ -1,7 +1,6 @@
 package audit
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
@@ -59,18 +58,14 @@ func holdsAssertion(dialect syntax.Dialect, test string) bool {
 // a body that asserts, and spells nothing that a rule looks for.
 func Routine(path string) func(body string) bool {
 	dialect := syntax.DialectOf(language.Of(path))
+	if dialect.Family == "go" {
+		return isRoutineGo
+	}
 	cues := []string{
 		"sleep", "wait(", "wait_for_timeout", "Timeout", "delay(", "pause(", "Date", "time(", "time_ns", "now(", "today(",
 		"random", "skip", "fixme", ".only", "it(", "it.each", "test(", "test.each",
 	}
-	asserts := func(body string) bool { return holdsAssertion(dialect, body) }
-	if dialect.Family == "go" {
-		cues = []string{"time.Sleep", "time.Now", "t.Skip", "rand.", "It(", "Describe(", "FContext("}
-		asserts = func(body string) bool { return holdsGoAssertion(body, "t") }
-	}
-	return func(body string) bool {
-		return !slices.ContainsFunc(cues, func(cue string) bool { return strings.Contains(body, cue) }) && asserts(body)
-	}
+	return func(body string) bool { return !holdsAny(body, cues) && holdsAssertion(dialect, body) }
 }
 
 func isAssertion(word string) bool {

@@ -12,10 +12,18 @@ const (
 	maxFoldLines = 120
 )
 
+// folds says whether the parser may pass over any bodies of a text.
+func (o Options) folds(text string) bool {
+	return len(o.Focus) > 0 && len(text) > foldBytes && (!o.Tests || o.Routine != nil)
+}
+
+// foldsBody says whether it may then pass over this one.
+func (o Options) foldsBody(body string) bool { return !o.Tests || o.Routine(body) }
+
 // foldedBodies returns the bodies of short functions, outside the skipped lines. Such a function is shown
 // whole and holds no symbols, so an outline is the same whether or not the parser reads its body.
 func foldedBodies(language string, lines Lines, skipped Spans, options Options) Spans {
-	if options.Tests && (options.Routine == nil || language == "ruby") { // An empty Ruby block has no body to compare.
+	if options.Tests && language == "ruby" { // An empty Ruby block has no body to compare.
 		return nil
 	}
 	var bodies Spans
@@ -31,7 +39,7 @@ func foldedBodies(language string, lines Lines, skipped Spans, options Options) 
 		if !isClosed || body.Len() == 0 || skipped.Overlaps(body) || body.Len() > maxFoldLines && mayDeclare(language, lines.Text(body)) {
 			continue
 		}
-		if !options.Tests || options.Routine(lines.Text(body)) {
+		if options.foldsBody(lines.Text(body)) {
 			bodies = append(bodies, body)
 		}
 		head = body.End
@@ -39,10 +47,10 @@ func foldedBodies(language string, lines Lines, skipped Spans, options Options) 
 	return bodies
 }
 
-// blankGoBodies folds Go functions, of any length, by turning their bodies into spaces in a copy of the text.
+// blankGoBodies folds Go functions, of any length: it returns the text with their bodies turned into spaces.
 // It takes only a body that is plainly one: indented throughout, with no raw string or comment left open.
-func blankGoBodies(source []byte, text string, options Options) {
-	lines := NewLines(text)
+func blankGoBodies(text string, options Options) []byte {
+	source, lines := []byte(text), NewLines(text)
 	for head := 1; head < lines.Count(); head++ {
 		if line := lines.Line(head); !strings.HasPrefix(line, "func ") || !opensBody("go", strings.TrimSpace(line)) || strings.Contains(line, "//") {
 			continue
@@ -54,7 +62,7 @@ func blankGoBodies(source []byte, text string, options Options) {
 		from, to := lines.Offset(head+1), lines.Offset(end)
 		body := text[from:to]
 		if strings.TrimSpace(lines.Line(end)) != "}" || strings.Count(body, "`")%2 == 1 || strings.Contains(body, "/*") || strings.Contains(body, "*/") ||
-			options.Tests && !options.Routine(body) {
+			!options.foldsBody(body) {
 			continue
 		}
 		for i, c := range source[from:to] {
@@ -64,6 +72,7 @@ func blankGoBodies(source []byte, text string, options Options) {
 		}
 		head = end
 	}
+	return source
 }
 
 // mayDeclare says whether a long function's body may hold symbols of its own. Only Python needs a keyword for each.

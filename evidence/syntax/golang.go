@@ -15,18 +15,20 @@ type goFile struct {
 
 func parseGo(text string, options Options) Outline {
 	const mode = parser.ParseComments | parser.SkipObjectResolution
-	files, source := token.NewFileSet(), []byte(text)
-	folds := len(options.Focus) > 0 && len(text) > foldBytes && (!options.Tests || options.Routine != nil)
-	if folds {
-		blankGoBodies(source, text, options)
+	files := token.NewFileSet()
+	if options.folds(text) {
+		if tree, err := parser.ParseFile(files, "", blankGoBodies(text, options), mode); err == nil {
+			return goOutline(text, files, tree, options.Tests)
+		}
 	}
-	tree, err := parser.ParseFile(files, "", source, mode)
-	if err != nil && folds {
-		tree, err = parser.ParseFile(files, "", text, mode)
-	}
+	tree, err := parser.ParseFile(files, "", text, mode)
 	if err != nil {
 		return Outline{Unparsed: Broken}
 	}
+	return goOutline(text, files, tree, options.Tests)
+}
+
+func goOutline(text string, files *token.FileSet, tree *ast.File, withCalls bool) Outline {
 	f := goFile{text, files.File(tree.Pos())}
 	var outline Outline
 	for _, declaration := range tree.Decls {
@@ -37,7 +39,7 @@ func parseGo(text string, options Options) Outline {
 			outline.Symbols = append(outline.Symbols, f.specs(declaration)...)
 		}
 	}
-	if options.Tests {
+	if withCalls {
 		outline.Calls = f.calls(tree)
 	}
 	return outline

@@ -19,7 +19,7 @@ func parseTree(language, path, text string, options Options) Outline {
 	if len(options.Focus) > 0 && len(text) > focusBytes {
 		w.outline.Skipped = distantBodies(language, w.lines, options.Focus, options.Tests)
 	}
-	if len(options.Focus) > 0 && len(text) > foldBytes {
+	if options.folds(text) {
 		w.folded = foldedBodies(language, w.lines, w.outline.Skipped, options)
 	}
 	root := w.parse()

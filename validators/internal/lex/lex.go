@@ -250,7 +250,7 @@ func (l *lexer) lineEnd(i int) int { return l.find(i, "\n") }
 // IsWordByte says whether c can be part of an ASCII identifier.
 func IsWordByte(c byte) bool { return wordBytes[c] }
 
-// wordBytes makes one branch of three.
+// wordBytes is a table because three comparisons are three branches, on every byte.
 var wordBytes = func() (is [256]bool) {
 	for _, c := range []byte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") {
 		is[c] = true
