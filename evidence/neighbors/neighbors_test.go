@@ -50,6 +50,19 @@ func TestANamesakeInAnotherLanguageIsNoRival(t *testing.T) {
 	}
 }
 
+func TestANamesakesTestIsNotTheFilesOwn(t *testing.T) {
+	const test, edit = "it('sends an etag to the client', () => {})\n", "// Edited.\n"
+	repo := testkit.NewRepo(t,
+		testkit.Files{
+			"client/send.ts": "1\n", "client/send.test.ts": test, "dom/send.test.ts": test,
+			"etag/index.ts": "1\n", "compress/index.test.ts": test, "test/etag/index.test.ts": test,
+		},
+		testkit.Files{"client/send.ts": edit, "client/send.test.ts": edit + test, "etag/index.ts": edit})
+	if diff := cmp.Diff([]string{"test  test/etag/index.test.ts:1-1"}, summary(discover(t, repo))); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestNeighbors(t *testing.T) {
 	if syntax.Parse("a.py", "", syntax.Options{}).Unparsed == syntax.NoCgo {
 		t.Skip("tree-sitter needs cgo")

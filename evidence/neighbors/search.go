@@ -177,16 +177,35 @@ func (s *search) findTestFile() {
 		return
 	}
 	named := s.tests[stem(s.home.path)]
-	for _, test := range named[:min(len(named), maxUses)] {
-		_, isChanged := s.added[test.path]
-		belongs := test.folder == s.home.folder || s.home.dialect.Family != "go" &&
-			(len(named) == 1 && s.modules[s.home.module] == 1 || test.speaksOf(path.Base(s.home.folder)))
-		if belongs && !isChanged && test.dialect.Family == s.home.dialect.Family && test.lines().Count() > 0 {
+	for _, test := range s.ownTests(named) {
+		if _, isChanged := s.added[test.path]; !isChanged && test.lines().Count() > 0 {
 			span := syntax.Span{Start: 1, End: min(test.lines().Count(), maxTestLines)}
 			s.found = append(s.found, Neighbor{Of: s.File.Path, Relation: Test, Path: test.path, Span: span, Score: 10})
 			return
 		}
 	}
+}
+
+// ownTests picks, among the tests with the file's name, those that are not a namesake's. One beside the file rules out the rest.
+func (s *search) ownTests(named []*file) (own []*file) {
+	folder := path.Base(s.home.folder)
+	for _, test := range named[:min(len(named), maxUses)] {
+		switch {
+		case test.dialect.Family != s.home.dialect.Family:
+		case test.folder == s.home.folder:
+			return []*file{test}
+		case s.home.dialect.Family == "go":
+		case len(named) == 1 && s.modules[s.home.module] == 1:
+			own = append(own, test)
+		case s.home.module != stem(s.home.path): // An index is known by its folder, which any test may mention.
+			if strings.Contains(test.folder, folder) {
+				own = append(own, test)
+			}
+		case test.speaksOf(folder):
+			own = append(own, test)
+		}
+	}
+	return own
 }
 
 // keep turns the best candidates for one name into neighbours. Each scores less than the one
