@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // citation is a record, with its text where the server has it.
@@ -66,7 +66,7 @@ func unverifiedText(text string) string {
 
 func unknownRef(ref string, known []string) error {
 	if len(known) == 0 {
-		return input.Errorf("%.200q is not evidence of this review, which has none of that kind; cite something else", ref)
+		return fault.Errorf("%.200q is not evidence of this review, which has none of that kind; cite something else", ref)
 	}
-	return input.Errorf("%.200q is not evidence of this review; the nearest are %s", ref, strings.Join(input.Nearest(ref, known, 3), ", "))
+	return fault.Errorf("%.200q is not evidence of this review; the nearest are %s", ref, strings.Join(fault.Nearest(ref, known, 3), ", "))
 }

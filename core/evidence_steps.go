@@ -13,9 +13,10 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/git"
-	"github.com/qa-orch/qa-orch/evidence/input"
 	"github.com/qa-orch/qa-orch/evidence/language"
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/pack"
@@ -50,7 +51,7 @@ func (s *Service) Pack(ctx context.Context, request ChangeRequest, profile strin
 		return nil, err
 	}
 	if profile != "" && !slices.Contains(m.Terms.Profiles, profile) {
-		return nil, input.Errorf("there is no profile %.80q; the nearest is %s", profile, input.Nearest(profile, m.Terms.Profiles, 1)[0])
+		return nil, fault.Errorf("there is no profile %.80q; the nearest is %s", profile, fault.Nearest(profile, m.Terms.Profiles, 1)[0])
 	}
 	change, changeErr := m.Change(ctx)
 	plan, planErr := m.Plan(ctx)
@@ -125,7 +126,7 @@ type Chunked struct {
 // ChunkFile splits the file at path, which starts at folder unless it is absolute.
 func ChunkFile(folder, path string, maxLines int) (*Chunked, error) {
 	if maxLines < 1 {
-		return nil, input.Errorf("a chunk cannot have %d lines; give a number above 0", maxLines)
+		return nil, fault.Errorf("a chunk cannot have %d lines; give a number above 0", maxLines)
 	}
 	if filepath.IsAbs(path) {
 		folder = ""
@@ -153,24 +154,24 @@ func ChunkFile(folder, path string, maxLines int) (*Chunked, error) {
 func readExact(path string) (string, error) {
 	target, err := filepath.EvalSymlinks(path)
 	if err != nil {
-		return "", input.Errorf("%w; name a file on disk", err)
+		return "", fault.Errorf("%w; name a file on disk", err)
 	}
 	if evidence.IsCredential(filepath.ToSlash(path)) || evidence.IsCredential(filepath.ToSlash(target)) {
-		return "", input.Errorf("%s is a credential file, whose text is never served", path)
+		return "", fault.Errorf("%s is a credential file, whose text is never served", path)
 	}
 	file, err := os.Open(target)
 	if err != nil {
-		return "", input.Errorf("%w; check the path", err)
+		return "", fault.Errorf("%w; check the path", err)
 	}
 	defer file.Close()
 	data, err := io.ReadAll(io.LimitReader(file, git.MaxBlobSize+1))
 	switch text := string(data); {
 	case err != nil:
-		return "", input.Errorf("%w; name a file", err)
+		return "", fault.Errorf("%w; name a file", err)
 	case len(text) > git.MaxBlobSize:
-		return "", input.Errorf("%s is larger than the limit of %d MiB; give a smaller file", path, git.MaxBlobSize>>20)
+		return "", fault.Errorf("%s is larger than the limit of %d MiB; give a smaller file", path, git.MaxBlobSize>>20)
 	case !utf8.ValidString(text) || strings.Contains(text, "\x00"):
-		return "", input.Errorf("%s is not UTF-8 text: it is binary, or in another encoding such as UTF-16 or Windows-1252; save it as UTF-8", path)
+		return "", fault.Errorf("%s is not UTF-8 text: it is binary, or in another encoding such as UTF-16 or Windows-1252; save it as UTF-8", path)
 	default:
 		return text, nil
 	}
@@ -179,7 +180,7 @@ func readExact(path string) (string, error) {
 // BuildContext makes the context of a host_declared review from the JSON of a pack.Declaration.
 func BuildContext(r io.Reader, name string) (evidence.Context, error) {
 	var declaration pack.Declaration
-	data, err := input.Read(r, name, git.MaxDiffBytes)
+	data, err := plaintext.Read(r, name, git.MaxDiffBytes)
 	if err == nil {
 		err = schema.Decode(data, &declaration)
 	}

@@ -6,11 +6,11 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/qa-orch/qa-orch/core/catalog"
+	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/core/workflow"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 	"github.com/qa-orch/qa-orch/wasm/testdata/guests"
@@ -53,7 +53,7 @@ func TestInstalledProfileJoinsARunningService(t *testing.T) {
 	}
 	err := submit("panic oops")
 	wantError(t, err, "module unruly")
-	if errors.Is(err, input.ErrBad) {
+	if errors.Is(err, fault.ErrBad) {
 		t.Errorf("the report was blamed: %v", err)
 	}
 	wantError(t, submit(`print {"diagnostics": [{"level": "error", "pointer": "/scope", "message": "say more"}]}`), "/profile_reports/0/scope")

@@ -12,7 +12,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // Summary is a session in a list.
@@ -119,9 +119,9 @@ func (s *Service) Find(ctx context.Context, name string) (string, error) {
 	case err != nil:
 		return "", err
 	case len(ids) == 0:
-		return "", input.Errorf("no stored review matches %.60q; 'qa-orch reviews list' shows those that exist", name)
+		return "", fault.Errorf("no stored review matches %.60q; 'qa-orch reviews list' shows those that exist", name)
 	case len(ids) > 1:
-		return "", input.Errorf("%q matches %d reviews; give more of the id", name, len(ids))
+		return "", fault.Errorf("%q matches %d reviews; give more of the id", name, len(ids))
 	}
 	return ids[0], nil
 }

@@ -6,14 +6,14 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/qa-orch/qa-orch/core/catalog"
+	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
-	"github.com/qa-orch/qa-orch/evidence/lazy"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 )
 
@@ -68,7 +68,7 @@ func (m *Material) Profiles() (*catalog.Set, error) {
 func (m *Material) Change(ctx context.Context) (*evidence.Change, error) {
 	return m.change.Get(func() (*evidence.Change, error) {
 		if m.Handle == nil {
-			return nil, input.Errorf("the server holds no text for a session whose evidence is %s; "+
+			return nil, fault.Errorf("the server holds no text for a session whose evidence is %s; "+
 				"read your own sources, or start a session with change", m.Terms.Evidence)
 		}
 		return evidence.Reopen(ctx, m.service.Settings.DataDir, *m.Handle)

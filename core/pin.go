@@ -9,12 +9,12 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/qa-orch/qa-orch/core/catalog"
 	"github.com/qa-orch/qa-orch/core/config"
-	"github.com/qa-orch/qa-orch/core/history"
+	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -56,7 +56,7 @@ func (m *Material) pin(ctx context.Context, request ChangeRequest, set *catalog.
 			return err
 		}
 	}
-	if m.Tests, err = history.New(m.service.Store, m.service.Settings).ForReview(ctx, request.Repository, change); err != nil {
+	if m.Tests, err = testhistory.New(m.service.Store, m.service.Settings).ForReview(ctx, request.Repository, change); err != nil {
 		return err
 	}
 	check := func() error { return m.collectSignals(ctx, change, request, set) }
@@ -83,14 +83,14 @@ func (m *Material) packWhile(ctx context.Context, change *evidence.Change, check
 }
 
 func (m *Material) setRequirements(requirements []evidence.Requirement) error {
-	var faults input.Faults
+	var faults fault.List
 	size, seen := 0, map[string]bool{}
 	for i, r := range requirements {
 		if seen[r.Locator] {
-			faults.Add(input.Pointer("/change/requirements", i, "locator"), "%.80q names two requirements; give each its own locator", r.Locator)
+			faults.Add(fault.Pointer("/change/requirements", i, "locator"), "%.80q names two requirements; give each its own locator", r.Locator)
 		}
 		if strings.TrimSpace(r.Text) == "" || !utf8.ValidString(r.Text) || strings.ContainsRune(r.Text, 0) {
-			faults.Add(input.Pointer("/change/requirements", i, "text"), "%.80s is empty or not text; state the task in UTF-8", r.Locator)
+			faults.Add(fault.Pointer("/change/requirements", i, "text"), "%.80s is empty or not text; state the task in UTF-8", r.Locator)
 		}
 		size, seen[r.Locator] = size+len(r.Locator)+len(r.Text), true
 	}

@@ -9,7 +9,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -66,7 +66,7 @@ func (s *Service) Prepare(ctx context.Context, request StartRequest) (*Material,
 // gather packs the change only for a model.
 func (s *Service) gather(ctx context.Context, request StartRequest, forModel bool) (*Material, error) {
 	if request.Change != nil && request.Context != nil {
-		return nil, input.Faults{{Pointer: "/review_context", Message: "is taken only in place of change; leave one of them out"}}
+		return nil, fault.List{{Pointer: "/review_context", Message: "is taken only in place of change; leave one of them out"}}
 	}
 	set, err := s.Catalog.Current()
 	if err != nil {

@@ -10,10 +10,10 @@ import (
 	"unicode/utf8"
 
 	"github.com/qa-orch/qa-orch/core/page"
-	"github.com/qa-orch/qa-orch/core/terminal"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/digest"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -67,7 +67,7 @@ func (s *Service) Read(ctx context.Context, request ReadRequest) (string, error)
 }
 
 func (r ReadRequest) check() error {
-	var faults input.Faults
+	var faults fault.List
 	if (r.Slice != nil && (len(r.Refs) > 0 || r.Search != "")) || (len(r.Refs) > 0 && r.Search != "") {
 		faults.Add("", "give at most one of slice, refs and search")
 	}
@@ -108,7 +108,7 @@ func (m *Material) sections(ctx context.Context, request ReadRequest) ([]pack.Se
 	case request.Search != "":
 		return m.sectionsOf(ctx, []string{"search:" + request.Search}, func(int) string { return "/search" })
 	case len(request.Refs) > 0:
-		return m.sectionsOf(ctx, request.Refs, func(i int) string { return input.Pointer("/refs", i) })
+		return m.sectionsOf(ctx, request.Refs, func(i int) string { return fault.Pointer("/refs", i) })
 	case request.Slice == nil:
 		return m.wholePacket(ctx)
 	}
@@ -117,7 +117,7 @@ func (m *Material) sections(ctx context.Context, request ReadRequest) ([]pack.Se
 		return nil, err
 	}
 	if index := *request.Slice; index < 0 || index >= len(plan.Slices) {
-		return nil, input.Faults{{Pointer: "/slice", Message: fmt.Sprintf("is %d, but the change has %d, numbered from 0", index, len(plan.Slices))}}
+		return nil, fault.List{{Pointer: "/slice", Message: fmt.Sprintf("is %d, but the change has %d, numbered from 0", index, len(plan.Slices))}}
 	}
 	return plan.Slices[*request.Slice].Packet(pack.View{}).Sections, nil
 }

@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/audit"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/inventory"
+	"github.com/qa-orch/qa-orch/evidence/weaktests"
 )
 
 // openCommit pins a commit against itself, so that its files are read through the gate that guards a review.
@@ -50,10 +50,10 @@ func (s *Service) ProfileRepository(ctx context.Context, repository, revision st
 }
 
 // AuditTests looks for weak tests in a commit, or in those of its files that paths select.
-func (s *Service) AuditTests(ctx context.Context, repository, revision string, paths []string) (*audit.Report, error) {
+func (s *Service) AuditTests(ctx context.Context, repository, revision string, paths []string) (*weaktests.Report, error) {
 	change, err := s.openCommit(ctx, repository, revision, paths)
 	if err != nil {
 		return nil, err
 	}
-	return audit.Commit(ctx, change, change.Selects())
+	return weaktests.Commit(ctx, change, change.Selects())
 }

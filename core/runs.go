@@ -12,7 +12,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 )
 
@@ -51,7 +51,7 @@ func (r run) abandoned(now time.Time) bool {
 func getRun(tx *store.Tx, runID string, now time.Time) (run, error) {
 	r, err := store.GetJSON[run](tx, runPrefix+runID[:min(len(runID), 100)])
 	if errors.Is(err, store.ErrNotFound) || (err == nil && r.abandoned(now)) {
-		return run{}, input.Faults{{Pointer: "/run_id", Message: fmt.Sprintf(
+		return run{}, fault.List{{Pointer: "/run_id", Message: fmt.Sprintf(
 			"there is no session %.60q; list_qa_orchestrations shows those that exist", runID)}}
 	}
 	return r, err
@@ -115,7 +115,7 @@ func (s *Service) putLease(tx *store.Tx, r run) error {
 	}
 	if r.Step != workflow.Finished {
 		if !wasLive && !r.Expired(now) && live >= s.Settings.MaxSessions {
-			return input.Errorf("%d sessions are live, which is the limit; finish or delete one, wait for one to expire, "+
+			return fault.Errorf("%d sessions are live, which is the limit; finish or delete one, wait for one to expire, "+
 				"or raise QA_ORCHESTRATOR_ORCHESTRATION_MAX_SESSIONS", live)
 		}
 		leases[r.ID] = r.ExpiresAt

@@ -8,12 +8,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/core/catalog"
-	"github.com/qa-orch/qa-orch/core/linter"
+	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/language"
+	"github.com/qa-orch/qa-orch/evidence/sarif"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -75,7 +75,7 @@ func (m *Material) readLinters(ctx context.Context, change *evidence.Change, req
 	}
 	var all []report.Signal
 	for _, name := range request.Signals {
-		signals, warnings, err := linter.Read(request.file(name), linter.Change{Root: repo.WorkTree, Paths: paths, Files: files})
+		signals, warnings, err := sarif.Read(request.file(name), sarif.Change{Root: repo.WorkTree, Paths: paths, Files: files})
 		if err != nil {
 			return nil, err
 		}

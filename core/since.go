@@ -11,7 +11,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -27,7 +27,7 @@ func (m *Material) carryOver(ctx context.Context, change *evidence.Change, reque
 		candidate, stands, err := relocate(ctx, change, finding.Candidate)
 		finding.Label = "open"
 		switch {
-		case errors.Is(err, input.ErrBad):
+		case errors.Is(err, fault.ErrBad):
 			cause, _, _ := strings.Cut(err.Error(), "; ") // The advice that follows is for a reviewer.
 			m.Unchecked = append(m.Unchecked, finding)
 			m.Caveats = append(m.Caveats, fmt.Sprintf("The earlier finding %.200q could not be rechecked: %s.", finding.Title, cause))
@@ -63,7 +63,7 @@ func relocate(ctx context.Context, change *evidence.Change, c report.Candidate) 
 	c.Locations, c.EvidenceRefs = nil, nil
 	for i, location := range locations {
 		now, found, err := change.FindQuote(ctx, location)
-		if (i == 0 && !found) || (err != nil && !errors.Is(err, input.ErrBad)) {
+		if (i == 0 && !found) || (err != nil && !errors.Is(err, fault.ErrBad)) {
 			return c, false, err
 		}
 		if found {
@@ -113,7 +113,7 @@ func (s *Service) lastReview(ctx context.Context, repository string) (string, er
 		return decided == ""
 	})
 	if err == nil && finished == "" {
-		err = input.Errorf("there is no earlier review of %s; leave since out for the first one", repository)
+		err = fault.Errorf("there is no earlier review of %s; leave since out for the first one", repository)
 	}
 	return cmp.Or(decided, finished), err
 }

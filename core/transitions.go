@@ -10,8 +10,8 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/core/workflow"
-	"github.com/qa-orch/qa-orch/evidence/digest"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
@@ -68,7 +68,7 @@ func (m *Material) Choose(route routing.Route) (routing.Route, error) {
 		route.Profile, route.Bundle = first.Profile, first.Bundle
 	}
 	if faults := m.Terms.CheckRoute(route); len(faults) > 0 {
-		return route, input.Errorf("%s", faults[0].Message)
+		return route, fault.Errorf("%s", faults[0].Message)
 	}
 	return route, nil
 }
@@ -128,7 +128,7 @@ func (v *Vetting) advance(ctx context.Context, call workflow.Advance, session wo
 		if !session.Expects(r.Profile) || workflow.Size(r) > workflow.MaxReportBytes {
 			continue // The workflow refuses it.
 		}
-		at := input.Pointer("/profile_reports", i)
+		at := fault.Pointer("/profile_reports", i)
 		call.Reports[i] = v.Report(ctx, at, r)
 		if !call.Supervised {
 			v.Validate(ctx, at, call.Reports[i], session.EarlierReports())
@@ -185,7 +185,7 @@ func (s *Service) finish(ctx context.Context, r run, m *Material, call workflow.
 		contextSHA256 := digest.JSON(m.contextOf(*r))
 		for i, d := range r.Final.Decisions {
 			if sent := d.Refutation.ContextSHA256; sent != "" && sent != contextSHA256 && sent != digest.JSON(seen) {
-				vetting.Faults.Add(input.Pointer(at, "candidate_decisions", i, "refutation", "context_sha256"),
+				vetting.Faults.Add(fault.Pointer(at, "candidate_decisions", i, "refutation", "context_sha256"),
 					"is not the context's digest; leave it out, and the server fills it in")
 			}
 		}

@@ -10,8 +10,8 @@ import (
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/digest"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -20,7 +20,7 @@ import (
 // Each method takes the JSON pointer of what it is given.
 type Vetting struct {
 	// Faults refuse what was handed in. Warnings do not.
-	Faults, Warnings input.Faults
+	Faults, Warnings fault.List
 	// Err is a failure of git or of a module, for which no report is to blame.
 	Err error
 	// Paths, if not nil, are the only changed files that a validator is told of, as for a report on one slice.
@@ -36,7 +36,7 @@ func (m *Material) Vet() *Vetting { return &Vetting{material: m} }
 
 // note files an error as the host's fault or as a failure, and says whether there was none.
 func (v *Vetting) note(at string, err error) bool {
-	if errors.Is(err, input.ErrBad) {
+	if errors.Is(err, fault.ErrBad) {
 		v.Faults.Add(at, "%v", err)
 	} else if v.Err == nil {
 		v.Err = err
@@ -62,15 +62,15 @@ func (v *Vetting) Report(ctx context.Context, at string, r report.Report) report
 	}
 	for i, path := range r.ReviewedPaths {
 		if unchanged[path] {
-			v.Faults.Add(input.Pointer(at, "reviewed_changed_paths", i), "%.200q is not a changed path; leave it out", path)
+			v.Faults.Add(fault.Pointer(at, "reviewed_changed_paths", i), "%.200q is not a changed path; leave it out", path)
 		}
 	}
 	r.Candidates = slices.Clone(r.Candidates)
 	for i := range r.Candidates {
-		v.candidate(ctx, input.Pointer(at, "finding_candidates", i), &r.Candidates[i])
+		v.candidate(ctx, fault.Pointer(at, "finding_candidates", i), &r.Candidates[i])
 	}
 	for i, entry := range r.EvidenceMap {
-		v.cite(ctx, input.Pointer(at, "evidence_map", i, "evidence_ref"), entry.EvidenceRef)
+		v.cite(ctx, fault.Pointer(at, "evidence_map", i, "evidence_ref"), entry.EvidenceRef)
 	}
 	v.notes(ctx, at+"/coverage_gaps", r.CoverageGaps)
 	v.notes(ctx, at+"/unverified", r.Unverified)
@@ -120,15 +120,15 @@ func setOf(names []string) map[string]bool {
 // FinalReport.Check holds it against the ledger.
 func (v *Vetting) FinalReport(ctx context.Context, at string, f review.FinalReport) review.FinalReport {
 	for i, d := range f.Decisions {
-		v.Refs(ctx, input.Pointer(at, "candidate_decisions", i, "evidence_refs"), d.EvidenceRefs)
-		v.Refs(ctx, input.Pointer(at, "candidate_decisions", i, "refutation", "evidence_refs"), d.Refutation.EvidenceRefs)
+		v.Refs(ctx, fault.Pointer(at, "candidate_decisions", i, "evidence_refs"), d.EvidenceRefs)
+		v.Refs(ctx, fault.Pointer(at, "candidate_decisions", i, "refutation", "evidence_refs"), d.Refutation.EvidenceRefs)
 	}
 	f.Criteria = slices.Clone(f.Criteria)
 	for i, row := range f.Criteria {
 		if ref := "req:" + row.Ref; slices.Contains(v.material.Terms.Requirements, ref) {
 			f.Criteria[i].Ref = ref
 		}
-		v.Refs(ctx, input.Pointer(at, "criterion_coverage", i, "evidence_refs"), row.EvidenceRefs)
+		v.Refs(ctx, fault.Pointer(at, "criterion_coverage", i, "evidence_refs"), row.EvidenceRefs)
 	}
 	v.notes(ctx, at+"/coverage_gaps", f.CoverageGaps)
 	v.notes(ctx, at+"/unverified", f.Unverified)
@@ -138,14 +138,14 @@ func (v *Vetting) FinalReport(ctx context.Context, at string, f review.FinalRepo
 // Refs checks a list of citations, and says whether one of them is the diff.
 func (v *Vetting) Refs(ctx context.Context, at string, refs []string) (citesDiff bool) {
 	for i, ref := range refs {
-		citesDiff = v.cite(ctx, input.Pointer(at, i), ref).Kind == evidence.DiffRecord || citesDiff
+		citesDiff = v.cite(ctx, fault.Pointer(at, i), ref).Kind == evidence.DiffRecord || citesDiff
 	}
 	return citesDiff
 }
 
 func (v *Vetting) notes(ctx context.Context, at string, notes []report.Note) {
 	for i, note := range notes {
-		v.Refs(ctx, input.Pointer(at, i, "evidence_refs"), note.EvidenceRefs)
+		v.Refs(ctx, fault.Pointer(at, i, "evidence_refs"), note.EvidenceRefs)
 	}
 }
 
@@ -190,7 +190,7 @@ func (v *Vetting) candidate(ctx context.Context, at string, c *report.Candidate)
 	inChange := v.Refs(ctx, at+"/evidence_refs", c.EvidenceRefs)
 	c.Locations = slices.Clone(c.Locations)
 	for i := range c.Locations {
-		located := v.locate(ctx, input.Pointer(at, "source_locations", i), c, &c.Locations[i])
+		located := v.locate(ctx, fault.Pointer(at, "source_locations", i), c, &c.Locations[i])
 		inChange = inChange || !located || v.touchesChange(c.Locations[i])
 	}
 	if c.Origin == report.Introduced && !inChange && len(c.Locations) > 0 {
@@ -226,7 +226,7 @@ func (v *Vetting) locate(ctx context.Context, at string, c *report.Candidate, lo
 
 // refusal joins the vetting's faults to those of the workflow, so that a host gets all at once.
 func (v *Vetting) refusal(workflowErr error) error {
-	faults, _ := errors.AsType[input.Faults](workflowErr)
+	faults, _ := errors.AsType[fault.List](workflowErr)
 	return slices.Concat(faults, v.Faults).Err()
 }
 

@@ -15,7 +15,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/validators"
 )
 
@@ -49,8 +49,8 @@ type Session struct {
 	Signals     []review.Signal `json:"signals,omitempty"`
 	SharedRules string          `json:"shared_rules,omitempty"`
 	// After an advance.
-	Warnings input.Faults `json:"warnings,omitempty"`
-	Routes   []Route      `json:"routes,omitempty"`
+	Warnings fault.List `json:"warnings,omitempty"`
+	Routes   []Route    `json:"routes,omitempty"`
 	// At the finish.
 	Findings []ShortFinding `json:"findings,omitzero"`
 	// Omitted counts the signals, warnings or findings that did not fit.
@@ -131,7 +131,7 @@ func (s Session) withChange(m *Material) Session {
 	return s
 }
 
-func (s Session) withWarnings(warnings input.Faults) Session {
+func (s Session) withWarnings(warnings fault.List) Session {
 	s.Warnings = page.First(warnings, 2000)
 	s.Omitted = len(warnings) - len(s.Warnings)
 	return s

@@ -8,7 +8,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -37,7 +37,7 @@ func (c *Change) Anchor(ctx context.Context, stated report.Location) (Anchored, 
 	}
 	q := newQuote(stated.Quote)
 	if q.lines == 0 {
-		return Anchored{}, input.Errorf("the quote is missing; copy one or more whole lines of %s. %s", source.Path, source.showAround(stated))
+		return Anchored{}, fault.Errorf("the quote is missing; copy one or more whole lines of %s. %s", source.Path, source.showAround(stated))
 	}
 	// A quote of several lines may run past the stated end, which is often left out.
 	first, last, count := stated.StartLine, max(stated.LastLine(), stated.StartLine+q.lines-1), len(source.Lines())
@@ -53,9 +53,9 @@ func (c *Change) Anchor(ctx context.Context, stated report.Location) (Anchored, 
 		location := source.quoted(found[0], q)
 		return Anchored{location, true, source.Record(location.StartLine, location.EndLine)}, nil
 	case 0:
-		return Anchored{}, input.Errorf("the quote is not in %s at %s; %s. %s", source.Path, source.Side, c.adviseOn(ctx, q, source), source.showAround(stated))
+		return Anchored{}, fault.Errorf("the quote is not in %s at %s; %s. %s", source.Path, source.Side, c.adviseOn(ctx, q, source), source.showAround(stated))
 	}
-	return Anchored{}, input.Errorf("the quote stands several times in %s, at lines %s; give the start_line that you mean. %s",
+	return Anchored{}, fault.Errorf("the quote stands several times in %s, at lines %s; give the start_line that you mean. %s",
 		source.Path, strings.ReplaceAll(strings.Trim(fmt.Sprint(found), "[]"), " ", ", "), source.showAround(stated))
 }
 
@@ -125,15 +125,15 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location) (report
 	case err != nil:
 		return earlier, false, err
 	case q.lines == 0:
-		return earlier, false, input.Errorf("it quotes no code")
+		return earlier, false, fault.Errorf("it quotes no code")
 	case !exists && c.Snapshot && !c.Selects()(earlier.Path): // The snapshot would lack an untracked file.
-		return earlier, false, input.Errorf("%s is outside the paths of this review", earlier.Path)
+		return earlier, false, fault.Errorf("%s is outside the paths of this review", earlier.Path)
 	case !exists:
 		paths = c.newNames(side, earlier.Path)
 	}
 	for _, path := range paths {
 		source, err := c.Read(ctx, side, path)
-		if err != nil && (c.mayBeSameFile(path, earlier.Path) || !errors.Is(err, input.ErrBad)) {
+		if err != nil && (c.mayBeSameFile(path, earlier.Path) || !errors.Is(err, fault.ErrBad)) {
 			return earlier, false, err
 		} else if err != nil {
 			continue

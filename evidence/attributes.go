@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/glob"
 	"github.com/qa-orch/qa-orch/evidence/git"
-	"github.com/qa-orch/qa-orch/evidence/glob"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 

@@ -9,10 +9,10 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/glob"
 	"github.com/qa-orch/qa-orch/evidence/git"
-	"github.com/qa-orch/qa-orch/evidence/glob"
-	"github.com/qa-orch/qa-orch/evidence/input"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -124,7 +124,7 @@ func (c *Change) choose(ctx context.Context, deltas []git.Delta) (files []*pendi
 		}
 	}
 	if len(files) > git.MaxPaths {
-		return nil, input.Errorf("the change has %d paths, more than the limit of %d; check the base, or narrow it with paths", len(files), git.MaxPaths)
+		return nil, fault.Errorf("the change has %d paths, more than the limit of %d; check the base, or narrow it with paths", len(files), git.MaxPaths)
 	}
 	return files, nil
 }
@@ -153,7 +153,7 @@ func readHunks(deltas []git.Delta, files []*pending, patch *git.Patch) error {
 }
 
 func diffTooLarge() error {
-	return input.Errorf("the diff is larger than the limit of %d MiB; check the base, or narrow it with paths", git.MaxDiffBytes>>20)
+	return fault.Errorf("the diff is larger than the limit of %d MiB; check the base, or narrow it with paths", git.MaxDiffBytes>>20)
 }
 
 // checkGrowth refuses a change whose text files grow or shrink by more than the limit.

@@ -7,8 +7,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/digest"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -26,7 +26,7 @@ func (c *Change) Cite(ctx context.Context, ref string) (record Record, text stri
 			record, text = Record{Kind: OtherRecord, SHA256: matches.sha256, Revision: c.HeadSHA}, matches.String()
 		}
 	default:
-		err = input.Errorf("%.200q is not an evidence ref; write diff:PATH, head:PATH:10-40, base:PATH:5-9, search:LITERAL, req:LOCATOR, test:ID or signal:ID", ref)
+		err = fault.Errorf("%.200q is not an evidence ref; write diff:PATH, head:PATH:10-40, base:PATH:5-9, search:LITERAL, req:LOCATOR, test:ID or signal:ID", ref)
 	}
 	record.Ref = ref
 	return record, text, err
@@ -62,17 +62,17 @@ func (c *Change) citeDiff(path string) (Record, string, error) {
 func (c *Change) notChanged(path string) error {
 	if whole, _, _, hasRange := splitRange(path); hasRange {
 		if _, found := c.File(whole); found {
-			return input.Errorf("a diff ref takes no lines; cite diff:%s, or head:%s", whole, path)
+			return fault.Errorf("a diff ref takes no lines; cite diff:%s, or head:%s", whole, path)
 		}
 	}
 	if len(c.Files) == 0 {
-		return input.Errorf("the change is empty, so there is no diff to cite")
+		return fault.Errorf("the change is empty, so there is no diff to cite")
 	}
 	paths := make([]string, len(c.Files))
 	for i, file := range c.Files {
 		paths[i] = file.Path
 	}
-	return input.Errorf("%.200q is not a changed path; the nearest is %s, and other files are cited as head:PATH", path, nearestPath(path, paths))
+	return fault.Errorf("%.200q is not a changed path; the nearest is %s, and other files are cited as head:PATH", path, nearestPath(path, paths))
 }
 
 func (c *Change) diffRecord(i int) Record {
@@ -103,9 +103,9 @@ func (c *Change) citeSource(ctx context.Context, side report.Side, target string
 	case !hasRange:
 		return source.Record(0, 0), source.numbered(1, count, whole), nil
 	case count == 0:
-		return Record{}, "", input.Errorf("%s is empty at %s; cite it as %[2]s:%[1]s", path, side)
+		return Record{}, "", fault.Errorf("%s is empty at %s; cite it as %[2]s:%[1]s", path, side)
 	case first < 1 || last < first || last > count:
-		return Record{}, "", input.Errorf("%s has %d lines at %s; cite a rising range within 1-%[2]d", path, count, side)
+		return Record{}, "", fault.Errorf("%s has %d lines at %s; cite a rising range within 1-%[2]d", path, count, side)
 	}
 	return source.Record(first, last), source.numbered(first, last, whole), nil
 }

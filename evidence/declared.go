@@ -5,15 +5,15 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/git"
-	"github.com/qa-orch/qa-orch/evidence/input"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 // Validate finds what is malformed or inconsistent in a context that a host built.
 // The faults' pointers start with pointer, the context's own.
-func (c Context) Validate(pointer string) input.Faults {
+func (c Context) Validate(pointer string) fault.List {
 	v := &validation{pointer: pointer}
 	if git.WithoutCredentials(c.Repository) != c.Repository || secret.Mask(c.Repository) != c.Repository {
 		v.add("/repository", "holds credentials; give the address without a user, password or token")
@@ -48,7 +48,7 @@ func (c Context) Validate(pointer string) input.Faults {
 
 type validation struct {
 	pointer string
-	faults  input.Faults
+	faults  fault.List
 }
 
 func (v *validation) add(at, format string, args ...any) { v.faults.Add(v.pointer+at, format, args...) }
@@ -112,7 +112,7 @@ func (v *validation) hunk(at string, index int, hunk Hunk, changed map[string]bo
 // a source record of its side that is among the cited refs, and whose text the host had.
 func (c Context) CheckLocation(location report.Location, cited []string) error {
 	if location.StartLine < 1 || location.EndLine != 0 && location.EndLine < location.StartLine {
-		return input.Errorf("lines %d-%d are no range; count from 1, and end at or after the start", location.StartLine, location.EndLine)
+		return fault.Errorf("lines %d-%d are no range; count from 1, and end at or after the start", location.StartLine, location.EndLine)
 	}
 	if len(c.Registry) == 0 {
 		return nil
@@ -132,5 +132,5 @@ func (c Context) CheckLocation(location report.Location, cited []string) error {
 		}
 		advice = fmt.Sprintf("add %q to the candidate's evidence_refs", record.Ref)
 	}
-	return input.Errorf("%.200s:%d-%d is not inside a cited source record of the %s; %s", location.Path, location.StartLine, location.LastLine(), orHead(location.Side), advice)
+	return fault.Errorf("%.200s:%d-%d is not inside a cited source record of the %s; %s", location.Path, location.StartLine, location.LastLine(), orHead(location.Side), advice)
 }

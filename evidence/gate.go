@@ -7,9 +7,9 @@ import (
 	"fmt"
 	"path/filepath"
 
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/glob"
 	"github.com/qa-orch/qa-orch/evidence/git"
-	"github.com/qa-orch/qa-orch/evidence/glob"
-	"github.com/qa-orch/qa-orch/evidence/input"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -112,5 +112,5 @@ func notServed(path, reason string) error {
 	case NotText:
 		state = "not UTF-8 text (not_text)"
 	}
-	return input.Errorf("%s is %s, so %w; use another file", path, state, ErrNotServed)
+	return fault.Errorf("%s is %s, so %w; use another file", path, state, ErrNotServed)
 }

@@ -7,8 +7,8 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/git"
-	"github.com/qa-orch/qa-orch/evidence/input"
 )
 
 // Handle is all that another process on this machine needs to open a change again.
@@ -29,7 +29,7 @@ func Reopen(ctx context.Context, dataDir string, handle Handle) (*Change, error)
 	}
 	change, err := r.Diff(ctx, handle.Exclude)
 	if err == nil && change.DiffSHA256 != handle.DiffSHA256 {
-		return nil, input.Errorf("the diff from %.12s to %.12s is no longer the one that was pinned; start a new review", r.BaseSHA, r.HeadSHA)
+		return nil, fault.Errorf("the diff from %.12s to %.12s is no longer the one that was pinned; start a new review", r.BaseSHA, r.HeadSHA)
 	}
 	return change, err
 }
@@ -49,7 +49,7 @@ func Locate(ctx context.Context, dataDir, dir string, pin Pin) (*Range, error) {
 func rangeOf(dataDir string, pin Pin, store git.Store) (*Range, error) {
 	for _, id := range []string{pin.BaseSHA, pin.HeadSHA} {
 		if !git.IsID(id) {
-			return nil, input.Errorf("%.80q is not a full commit id", id)
+			return nil, fault.Errorf("%.80q is not a full commit id", id)
 		}
 	}
 	r := &Range{Pin: pin, store: store}
@@ -59,20 +59,20 @@ func rangeOf(dataDir string, pin Pin, store git.Store) (*Range, error) {
 // explain turns git's complaint about a missing object into advice.
 func (r *Range) explain(ctx context.Context, err error) error {
 	switch {
-	case err == nil || ctx.Err() != nil || errors.Is(err, input.ErrBad):
+	case err == nil || ctx.Err() != nil || errors.Is(err, fault.ErrBad):
 		return err
 	case r.Snapshot && !r.objects.Has(ctx, r.HeadSHA):
-		return input.Errorf("the head %.12s is a snapshot of uncommitted work, and this data folder does not have it; "+
+		return fault.Errorf("the head %.12s is a snapshot of uncommitted work, and this data folder does not have it; "+
 			"only the machine that took it can open it, until it is pruned", r.HeadSHA)
 	}
 	for _, commit := range []string{r.BaseSHA, r.HeadSHA} {
 		if !r.objects.Has(ctx, commit) {
-			return input.Errorf("the repository does not have commit %s: it was never fetched, or was rewritten and collected, "+
+			return fault.Errorf("the repository does not have commit %s: it was never fetched, or was rewritten and collected, "+
 				"or the repository has moved; run `git fetch origin %[1]s`, or start a new review", commit)
 		}
 	}
 	if text := err.Error(); strings.Contains(text, "unable to read") || strings.Contains(text, "Could not read") || strings.Contains(text, "not a tree object") {
-		return input.Errorf("this clone lacks files that the change needs, and nothing is downloaded for you; "+
+		return fault.Errorf("this clone lacks files that the change needs, and nothing is downloaded for you; "+
 			"in a partial clone, `git diff --stat %.12s %s` fetches them (%w)", r.BaseSHA, r.fetchableHead(), err)
 	}
 	return err

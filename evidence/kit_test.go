@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -84,7 +84,7 @@ func wantFiles(t testing.TB, change *evidence.Change, want ...string) {
 
 func wantBadInput(t testing.TB, err error, parts ...string) {
 	t.Helper()
-	if !errors.Is(err, input.ErrBad) {
+	if !errors.Is(err, fault.ErrBad) {
 		t.Fatalf("got %v, want bad input", err)
 	}
 	for _, part := range parts {

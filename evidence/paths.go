@@ -8,9 +8,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/glob"
 	"github.com/qa-orch/qa-orch/evidence/git"
-	"github.com/qa-orch/qa-orch/evidence/glob"
-	"github.com/qa-orch/qa-orch/evidence/input"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -23,14 +23,14 @@ func rootedPaths(repo *git.Repo, given []string) ([]string, error) {
 		_, missing := os.Lstat(filepath.Join(repo.WorkTree, repo.Prefix, name))
 		switch {
 		case strings.TrimSpace(name) == "":
-			return nil, input.Errorf("one of paths is empty; give a file, a folder or a glob")
+			return nil, fault.Errorf("one of paths is empty; give a file, a folder or a glob")
 		case filepath.IsAbs(name):
 			clean = belowWorkTree(repo, name)
 		case missing == nil || strings.HasPrefix(name, "./") || strings.HasPrefix(clean, ".."):
 			clean = path.Join(repo.Prefix, clean)
 		}
 		if clean == ".." || strings.HasPrefix(clean, "../") {
-			return nil, input.Errorf("the path %q is outside the repository; give one relative to its top", name)
+			return nil, fault.Errorf("the path %q is outside the repository; give one relative to its top", name)
 		}
 		rooted = append(rooted, clean)
 	}
@@ -86,7 +86,7 @@ func (r *Range) checkPaths(ctx context.Context) error {
 	if len(known) == 0 || slices.ContainsFunc(known, r.Selects()) {
 		return nil
 	}
-	return input.Errorf("paths %q match no file in either version; the nearest is %s", r.Paths, nearestPath(r.Paths[0], known))
+	return fault.Errorf("paths %q match no file in either version; the nearest is %s", r.Paths, nearestPath(r.Paths[0], known))
 }
 
 // nearestPath compares only the paths that end in the same name, if there are any, since a wrong folder is the usual slip.
@@ -97,5 +97,5 @@ func nearestPath(name string, known []string) string {
 	if len(namesakes) > 0 {
 		known = namesakes
 	}
-	return input.Nearest(name, known, 1)[0]
+	return fault.Nearest(name, known, 1)[0]
 }

@@ -9,9 +9,9 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/git"
-	"github.com/qa-orch/qa-orch/evidence/input"
-	"github.com/qa-orch/qa-orch/evidence/lazy"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -68,7 +68,7 @@ func (s Selection) check() error {
 		}
 	}
 	if ways > 1 {
-		return input.Errorf("the change is chosen in more than one way; give only one of base and head, commit, uncommitted or staged")
+		return fault.Errorf("the change is chosen in more than one way; give only one of base and head, commit, uncommitted or staged")
 	}
 	return nil
 }
@@ -133,7 +133,7 @@ func (r *Range) pinBranch(ctx context.Context, repo *git.Repo, selection Selecti
 		r.BaseSHA, r.Compared = r.HeadSHA, "the empty tree to the working tree, as there is no commit yet"
 		return nil
 	case target.Commit == "":
-		return input.Errorf("there is no default branch (origin/HEAD, main or master) to compare with; fetch it, or give base, commit, uncommitted or staged")
+		return fault.Errorf("there is no default branch (origin/HEAD, main or master) to compare with; fetch it, or give base, commit, uncommitted or staged")
 	}
 	r.TargetSHA, r.Compared = target.Commit, fmt.Sprintf("the merge base with %s to %s", target.Name, selection.headName(repo))
 	r.BaseSHA, err = repo.MergeBase(ctx, target.Commit, r.HeadSHA)

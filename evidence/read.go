@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/git"
-	"github.com/qa-orch/qa-orch/evidence/input"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -86,11 +86,11 @@ func (c *Change) noSuchFile(ctx context.Context, side report.Side, path string) 
 	file, isChanged := c.File(path)
 	switch {
 	case isChanged && file.Status == report.Deleted:
-		return input.Errorf("%s is deleted by this change; use the side base", path)
+		return fault.Errorf("%s is deleted by this change; use the side base", path)
 	case isChanged && file.Status == report.Added:
-		return input.Errorf("%s is added by this change; use the side head", path)
+		return fault.Errorf("%s is added by this change; use the side head", path)
 	case isChanged:
-		return input.Errorf("%s is renamed by this change; it is %s at base and %s at head", path, file.OldPath, file.Path)
+		return fault.Errorf("%s is renamed by this change; it is %s at base and %s at head", path, file.OldPath, file.Path)
 	}
 	files, err := c.commits.tree(ctx, side)
 	if err != nil {
@@ -98,11 +98,11 @@ func (c *Change) noSuchFile(ctx context.Context, side report.Side, path string) 
 	}
 	paths := files.paths()
 	if i := slices.IndexFunc(paths, func(other string) bool { return strings.HasPrefix(other, strings.TrimSuffix(path, "/")+"/") }); i >= 0 {
-		return input.Errorf("%s is a folder; name a file in it, such as %s", path, paths[i])
+		return fault.Errorf("%s is a folder; name a file in it, such as %s", path, paths[i])
 	} else if len(paths) == 0 {
-		return input.Errorf("there is no %.200q at %s, which has no files", path, side)
+		return fault.Errorf("there is no %.200q at %s, which has no files", path, side)
 	}
-	return input.Errorf("there is no %.200q at %s; the nearest path is %s", path, side, nearestPath(path, paths))
+	return fault.Errorf("there is no %.200q at %s; the nearest path is %s", path, side, nearestPath(path, paths))
 }
 
 // ReadMany returns those of the paths that Read would, using one git process at most.

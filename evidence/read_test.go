@@ -7,8 +7,8 @@ import (
 	"testing"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/digest"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -152,7 +152,7 @@ func FuzzCite(f *testing.F) {
 	}
 	f.Fuzz(func(t *testing.T, ref string) {
 		record, _, err := change.Cite(t.Context(), ref)
-		if err != nil && !errors.Is(err, input.ErrBad) || err == nil && (record.Ref != ref || len(record.SHA256) != 64 || record.EndLine > 5) {
+		if err != nil && !errors.Is(err, fault.ErrBad) || err == nil && (record.Ref != ref || len(record.SHA256) != 64 || record.EndLine > 5) {
 			t.Errorf("%q gives %+v, %v", ref, record, err)
 		}
 	})

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 const (
@@ -41,7 +41,7 @@ type Match struct {
 // only masked text, so that a secret cannot be guessed piece by piece.
 func (c *Change) Search(ctx context.Context, literal string) (*Matches, error) {
 	if strings.TrimSpace(literal) == "" || strings.ContainsAny(literal, "\r\n") || len(literal) > longestLiteral || !utf8.ValidString(literal) {
-		return nil, input.Errorf("a search takes a literal of 1 to %d bytes on one line, such as a function's name", longestLiteral)
+		return nil, fault.Errorf("a search takes a literal of 1 to %d bytes on one line, such as a function's name", longestLiteral)
 	}
 	c.mu.Lock()
 	matches := c.searches[literal]

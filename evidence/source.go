@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/qa-orch/qa-orch/evidence/digest"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -101,4 +101,4 @@ func (s *Source) numbered(first, last int, shape func(string) string) string {
 }
 
 // clip shortens a line that is shown only to point at it.
-func clip(line string) string { return input.Clip(strings.TrimRight(line, "\r"), 200) }
+func clip(line string) string { return plaintext.Clip(strings.TrimRight(line, "\r"), 200) }

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/schema"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // maxAnswerBytes is far above any sound answer, and bounds the work of refusing one.
@@ -21,9 +21,9 @@ func decode(answer []byte, into any) error {
 	}
 	switch {
 	case len(answer) > maxAnswerBytes:
-		return input.Errorf("it has %d bytes, which is too long; keep to what matters most", len(answer))
+		return fault.Errorf("it has %d bytes, which is too long; keep to what matters most", len(answer))
 	case !bytes.HasPrefix(answer, []byte("{")):
-		return input.Errorf("it is prose or empty, and not valid JSON; give one JSON object that fits the output schema")
+		return fault.Errorf("it is prose or empty, and not valid JSON; give one JSON object that fits the output schema")
 	}
 	return schema.Decode(answer, into)
 }
@@ -31,7 +31,7 @@ func decode(answer []byte, into any) error {
 // citations holds an answer's refs to what its prompt showed.
 type citations struct {
 	shown  func(ref string) bool
-	faults input.Faults
+	faults fault.List
 }
 
 func (c *citations) allows(at, ref string) bool {

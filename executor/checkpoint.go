@@ -11,7 +11,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/store"
-	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
 )
 
 // An answer is stored under answerPrefix + KEY. Each use adds an empty value under

@@ -3,7 +3,7 @@ package executor
 import (
 	"encoding/json"
 
-	"github.com/qa-orch/qa-orch/core/catalog"
+	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/sdk"
 )
 

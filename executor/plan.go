@@ -8,7 +8,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/routing"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // plan is a review before its first call: the change in slices, and the profiles in groups.
@@ -103,7 +103,7 @@ func (e Estimate) Check() error {
 		return nil
 	}
 	const headroom = 1.5 // For earlier reports, synthesis and retries.
-	return input.Errorf("this review needs at least %d prompt bytes, and the limit is %d; "+
+	return fault.Errorf("this review needs at least %d prompt bytes, and the limit is %d; "+
 		"allow it with --max-prompt-bytes %.0f, or narrow it with --paths or --profile",
 		e.PromptBytes, e.MaxPromptBytes, float64(e.PromptBytes)*headroom)
 }

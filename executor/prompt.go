@@ -8,7 +8,7 @@ import (
 	"sync"
 	"text/template"
 
-	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
 )
 
 // maxPromptBytes is the most that one prompt holds. Codex takes little more.

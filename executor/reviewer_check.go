@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/workflow"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -50,7 +50,7 @@ func (t *reviewTask) check(ctx context.Context, text []byte) (judgement, error) 
 }
 
 // takeAttestation moves what the report claims to have read out of it, in the change's own numbers.
-func (t *reviewTask) takeAttestation(p *part) (fatal, unread input.Faults) {
+func (t *reviewTask) takeAttestation(p *part) (fatal, unread fault.List) {
 	const at = "/reviewed_diff_hunk_indexes"
 	if p.Profile != t.reviewer.ID {
 		fatal.Add("/profile", "is %.80q; write %q", p.Profile, t.reviewer.ID)
@@ -92,16 +92,16 @@ func (t *reviewTask) takeAttestation(p *part) (fatal, unread input.Faults) {
 }
 
 // dropUnshownRefs removes each citation of what the packet did not hold. A candidate stands or falls by its quotes.
-func (p *part) dropUnshownRefs(packet *pack.Packet) input.Faults {
+func (p *part) dropUnshownRefs(packet *pack.Packet) fault.List {
 	cited := citations{shown: packet.Holds}
 	for i, c := range p.Candidates {
-		p.Candidates[i].EvidenceRefs = cited.keep(input.Pointer(candidatesAt, i), c.EvidenceRefs)
+		p.Candidates[i].EvidenceRefs = cited.keep(fault.Pointer(candidatesAt, i), c.EvidenceRefs)
 	}
 	for i, note := range p.CoverageGaps {
-		p.CoverageGaps[i].EvidenceRefs = cited.keep(input.Pointer("/coverage_gaps", i), note.EvidenceRefs)
+		p.CoverageGaps[i].EvidenceRefs = cited.keep(fault.Pointer("/coverage_gaps", i), note.EvidenceRefs)
 	}
 	for i, note := range p.Unverified {
-		p.Unverified[i].EvidenceRefs = cited.keep(input.Pointer("/unverified", i), note.EvidenceRefs)
+		p.Unverified[i].EvidenceRefs = cited.keep(fault.Pointer("/unverified", i), note.EvidenceRefs)
 	}
 	p.EvidenceMap = slices.DeleteFunc(p.EvidenceMap, func(e report.EvidenceEntry) bool { return !cited.allows("/evidence_map", e.EvidenceRef) })
 	p.risk.EvidenceRefs = cited.keep("/risk_signals", p.risk.EvidenceRefs)
@@ -110,7 +110,7 @@ func (p *part) dropUnshownRefs(packet *pack.Packet) input.Faults {
 }
 
 // anchor vets the report as the service will, and makes an unverified note of each candidate that has no footing in the packet.
-func (t *reviewTask) anchor(ctx context.Context, p *part, packet *pack.Packet) (unanchored, fatal input.Faults, err error) {
+func (t *reviewTask) anchor(ctx context.Context, p *part, packet *pack.Packet) (unanchored, fatal fault.List, err error) {
 	for i := range p.Candidates {
 		c := &p.Candidates[i]
 		if c.ID = workflow.CandidateID(i); c.Details != nil {
@@ -134,19 +134,19 @@ func (t *reviewTask) anchor(ctx context.Context, p *part, packet *pack.Packet) (
 	for i, c := range p.Candidates {
 		if reasons[i] == "" && slices.ContainsFunc(c.Locations, func(l report.Location) bool { return !packet.HoldsLocation(l) }) {
 			reasons[i] = "a location lies outside the evidence that was given; quote only lines that it holds"
-			unanchored.Add(input.Pointer(candidatesAt, i, "source_locations"), "%s", reasons[i])
+			unanchored.Add(fault.Pointer(candidatesAt, i, "source_locations"), "%s", reasons[i])
 		}
 	}
 	stated := p.setAside(reasons)
 
 	vetting.Faults, vetting.Paths = nil, t.slice.Paths
 	vetting.Validate(ctx, "", p.Report, t.slice.reports())
-	for _, fault := range vetting.Faults {
+	for _, f := range vetting.Faults {
 		// The model knows its candidates by where it put them.
-		if i, _, ok := item(fault.Pointer, candidatesAt); ok && i >= 0 && i < len(stated) {
-			fault.Pointer = input.Pointer(candidatesAt, stated[i]) + strings.TrimPrefix(fault.Pointer, input.Pointer(candidatesAt, i))
+		if i, _, ok := item(f.Pointer, candidatesAt); ok && i >= 0 && i < len(stated) {
+			f.Pointer = fault.Pointer(candidatesAt, stated[i]) + strings.TrimPrefix(f.Pointer, fault.Pointer(candidatesAt, i))
 		}
-		fatal = append(fatal, fault)
+		fatal = append(fatal, f)
 	}
 	return unanchored, fatal, vetting.Err
 }

@@ -9,7 +9,7 @@ import (
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 )
 
@@ -71,7 +71,7 @@ func (s Supervisor) Review(ctx context.Context, request Request) (*review.Review
 	}()
 	p, err := s.plan(ctx, request)
 	if failure := <-identified; err == nil && failure != nil {
-		err = input.Errorf("the executor does not run: %s", forTheRecord(failure))
+		err = fault.Errorf("the executor does not run: %s", forTheRecord(failure))
 	}
 	if err != nil {
 		return nil, err
@@ -94,7 +94,7 @@ func (s Supervisor) DryRun(ctx context.Context, request Request) (Estimate, erro
 
 func (s Supervisor) withDefaults() (Supervisor, error) {
 	if s.Jobs < 0 || s.JobTimeout < 0 || s.SliceBytes < 0 || s.MaxPromptBytes < 0 {
-		return s, input.Errorf("a supervisor's limits cannot be negative; leave one at 0 for its default")
+		return s, fault.Errorf("a supervisor's limits cannot be negative; leave one at 0 for its default")
 	}
 	s.Jobs = cmp.Or(s.Jobs, DefaultJobs)
 	s.JobTimeout = cmp.Or(s.JobTimeout, DefaultJobTimeout)

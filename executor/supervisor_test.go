@@ -14,8 +14,8 @@ import (
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/digest"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
@@ -197,7 +197,7 @@ func TestADryRunCallsNothingAndSetsTheCap(t *testing.T) {
 		t.Fatalf("got %+v, %v", estimate, err)
 	}
 	r.MaxPromptBytes = estimate.PromptBytes - 1
-	if _, err := r.Review(t.Context(), r.request); !errors.Is(err, input.ErrBad) || !strings.Contains(err.Error(), "--max-prompt-bytes") || len(r.model.jobs) > 0 {
+	if _, err := r.Review(t.Context(), r.request); !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), "--max-prompt-bytes") || len(r.model.jobs) > 0 {
 		t.Errorf("after %d calls: %v", len(r.model.jobs), err)
 	}
 	r.MaxPromptBytes = estimate.PromptBytes

@@ -12,7 +12,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -163,15 +163,15 @@ func (t *synthesisTask) check(ctx context.Context, text []byte) (judgement, erro
 	return j, nil
 }
 
-func (t *synthesisTask) checkRefs(final review.FinalReport) input.Faults {
+func (t *synthesisTask) checkRefs(final review.FinalReport) fault.List {
 	packet := t.slice.packet(everyProfile)
 	cited := citations{shown: func(ref string) bool { return t.shows(packet, ref) }}
 	for i, d := range final.Decisions {
-		cited.keep(input.Pointer(decisionsAt, i), d.EvidenceRefs)
-		cited.keep(input.Pointer(decisionsAt, i, "refutation"), d.Refutation.EvidenceRefs)
+		cited.keep(fault.Pointer(decisionsAt, i), d.EvidenceRefs)
+		cited.keep(fault.Pointer(decisionsAt, i, "refutation"), d.Refutation.EvidenceRefs)
 	}
 	for i, row := range final.Criteria {
-		cited.keep(input.Pointer(criteriaAt, i), row.EvidenceRefs)
+		cited.keep(fault.Pointer(criteriaAt, i), row.EvidenceRefs)
 	}
 	return cited.faults
 }
@@ -200,7 +200,7 @@ func (t *synthesisTask) inReview(decisions []review.Decision) (named []review.De
 }
 
 // without returns the items of a list that no fault points into.
-func without[T any](items []T, list string, faults input.Faults) (kept []T) {
+func without[T any](items []T, list string, faults fault.List) (kept []T) {
 	faulty := map[int]bool{}
 	for _, fault := range faults {
 		if i, _, inList := item(fault.Pointer, list); inList {

@@ -7,12 +7,12 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/qa-orch/qa-orch/core"
-	"github.com/qa-orch/qa-orch/core/history"
+	"github.com/qa-orch/qa-orch/core/testhistory"
 )
 
 func historyTools(service *core.Service, options Options) []server.ServerTool {
-	h, repository := history.New(service.Store, service.Settings), options.Repository
-	failing := func(ctx context.Context, request history.FailingRequest) (*history.Failures, error) {
+	h, repository := testhistory.New(service.Store, service.Settings), options.Repository
+	failing := func(ctx context.Context, request testhistory.FailingRequest) (*testhistory.Failures, error) {
 		request.Dir = request.Repository
 		return h.Failing(ctx, request)
 	}
@@ -46,7 +46,7 @@ func historyTools(service *core.Service, options Options) []server.ServerTool {
 }
 
 // within makes the server's repository the default of a call.
-func within[In, Out any, Scoped history.Scoped[In]](repository string, call func(context.Context, In) (Out, error)) func(context.Context, In) (Out, error) {
+func within[In, Out any, Scoped testhistory.Scoped[In]](repository string, call func(context.Context, In) (Out, error)) func(context.Context, In) (Out, error) {
 	return func(ctx context.Context, request In) (Out, error) {
 		scope := Scoped(&request).Where()
 		scope.Repository = cmp.Or(scope.Repository, repository)

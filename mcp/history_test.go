@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/qa-orch/qa-orch/core"
-	"github.com/qa-orch/qa-orch/core/history"
+	"github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -33,13 +33,13 @@ func TestHistoryToolsAnswerAsTheCLIDoes(t *testing.T) {
 		}
 		return compact.Bytes()
 	}
-	var green, red history.RunSummary
+	var green, red testhistory.RunSummary
 	if json.Unmarshal(cli("import", "green.xml"), &green) != nil || json.Unmarshal(cli("import", "red.xml"), &red) != nil {
 		t.Fatal("an import gave no summary")
 	}
 
 	server := testkit.Serve(t, "test", env, "-C", repo.Dir, "--allow-writes")
-	if marked := testkit.Expect[history.Marked](server, "mark_failure_cause", `{"message": "jammed after 9 turns", "cause": "flaky"}`); marked.Matches != 1 {
+	if marked := testkit.Expect[testhistory.Marked](server, "mark_failure_cause", `{"message": "jammed after 9 turns", "cause": "flaky"}`); marked.Matches != 1 {
 		t.Errorf("got %+v", marked)
 	}
 	for _, c := range []struct{ tool, arguments, command, holds string }{
@@ -57,7 +57,7 @@ func TestHistoryToolsAnswerAsTheCLIDoes(t *testing.T) {
 			t.Errorf("%s gave\n%s\nand the CLI\n%s", c.tool, got, want)
 		}
 	}
-	if block := testkit.Expect[history.Failures](server, "failing_tests", `{"paths": ["g*.xml"]}`); block.Run.Outcome != history.Passed {
+	if block := testkit.Expect[testhistory.Failures](server, "failing_tests", `{"paths": ["g*.xml"]}`); block.Run.Outcome != testhistory.Passed {
 		t.Errorf("a report in the repository gave %+v", block)
 	}
 	for arguments, want := range map[string]string{`{"cycle": "defualt"}`: `"default"`, `{"paths": ["-"]}`: "no test report", `{"Traces": true}`: "Traces"} {

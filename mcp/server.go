@@ -13,7 +13,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/qa-orch/qa-orch/core"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 var (
@@ -41,7 +41,7 @@ func Instructions() string { return instructions }
 func Serve(ctx context.Context, service *core.Service, options Options, in io.Reader, out io.Writer) error {
 	for _, name := range options.Toolsets {
 		if name != "review" && name != "history" {
-			return input.Errorf("there is no toolset %q; use review, history or both", name)
+			return fault.Errorf("there is no toolset %q; use review, history or both", name)
 		}
 	}
 	offers := func(toolset string) bool {

@@ -11,7 +11,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/schema"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
@@ -66,7 +66,7 @@ func success(result any) *mcp.CallToolResult {
 // failure is text alone, as hosts differ in which part of an error they show.
 func failure(err error) *mcp.CallToolResult {
 	opening := "Failed: "
-	if errors.Is(err, input.ErrBad) {
+	if errors.Is(err, fault.ErrBad) {
 		opening = "Refused, and nothing was changed. "
 	}
 	return mcp.NewToolResultError(opening + page.FitList(secret.Mask(err.Error()), page.ItemBytes))

@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "8e315406b05aa77fd4aa62d7ca108f1e1fe84c4a0e16812f3ef4515c8cacf383"
+const SHA256 = "51b96b76257364467d545c47efc044af389ac59cbbecc5d5f28f0ba5b489e6c1"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

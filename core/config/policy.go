@@ -14,7 +14,8 @@ import (
 	"github.com/natefinch/atomic"
 
 	"github.com/qa-orch/qa-orch/core/schema"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 const maxPolicyBytes = 64 << 10
@@ -65,7 +66,7 @@ func (p *Policy) Stages() []Stage {
 
 // LoadPolicy reads the policy at path. With no such file, the mode is HostDefault.
 func LoadPolicy(path string) (Policy, error) {
-	data, err := input.ReadFile(path, maxPolicyBytes)
+	data, err := plaintext.ReadFile(path, maxPolicyBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return Policy{Mode: HostDefault}, nil
 	}
@@ -74,7 +75,7 @@ func LoadPolicy(path string) (Policy, error) {
 	}
 	policy, err := parsePolicy(data)
 	if err != nil {
-		return Policy{}, input.Errorf("the model policy %s: %w\nFix the file, or write a new one with 'qa-orch setup'", path, err)
+		return Policy{}, fault.Errorf("the model policy %s: %w\nFix the file, or write a new one with 'qa-orch setup'", path, err)
 	}
 	return policy, nil
 }
@@ -86,7 +87,7 @@ func (p Policy) Save(path string) error {
 		return err
 	}
 	if _, err := parsePolicy(data); err != nil {
-		return input.Errorf("the model policy was not saved: %w", err)
+		return fault.Errorf("the model policy was not saved: %w", err)
 	}
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
@@ -99,7 +100,7 @@ func parsePolicy(data []byte) (Policy, error) {
 	if err := schema.Decode(data, &p); err != nil {
 		return p, err
 	}
-	var faults input.Faults
+	var faults fault.List
 	check := func(key, value string, required bool) {
 		switch {
 		case p.Mode == HostDefault && value != "":
@@ -131,9 +132,9 @@ func parsePolicy(data []byte) (Policy, error) {
 func CheckName(name string) error {
 	switch {
 	case strings.HasPrefix(name, "sk-"):
-		return input.Errorf("looks like an API key; give a name here, and keep the key in the environment")
+		return fault.Errorf("looks like an API key; give a name here, and keep the key in the environment")
 	case strings.HasPrefix(name, "-") || strings.ContainsFunc(name, unicode.IsControl) || name != strings.TrimSpace(name):
-		return input.Errorf("%.60q is not a name; give it as the provider spells it", name)
+		return fault.Errorf("%.60q is not a name; give it as the provider spells it", name)
 	}
 	return nil
 }
@@ -145,9 +146,9 @@ func CheckBaseURL(text string) error {
 	case text == "":
 		return nil
 	case err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https"):
-		return input.Errorf("is not a web address; give one such as http://localhost:11434/v1")
+		return fault.Errorf("is not a web address; give one such as http://localhost:11434/v1")
 	case address.User != nil || address.RawQuery != "":
-		return input.Errorf("holds a user name or a query; remove it, and keep the key in the environment")
+		return fault.Errorf("holds a user name or a query; remove it, and keep the key in the environment")
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/qa-orch/qa-orch/core/config"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -31,7 +31,7 @@ func TestPolicyIsSavedPrivatelyAndReadBack(t *testing.T) {
 	if err := want.Save(path); err != nil {
 		t.Fatal(err)
 	}
-	if err := (config.Policy{Mode: config.Configured}).Save(path); !errors.Is(err, input.ErrBad) {
+	if err := (config.Policy{Mode: config.Configured}).Save(path); !errors.Is(err, fault.ErrBad) {
 		t.Errorf("saving a policy with no models: %v", err)
 	}
 	got, err := config.LoadPolicy(path)
@@ -73,7 +73,7 @@ func TestPolicyFaults(t *testing.T) {
 		path := filepath.Join(t.TempDir(), "policy.json")
 		testkit.WriteFile(t, path, text)
 		_, err := config.LoadPolicy(path)
-		if !errors.Is(err, input.ErrBad) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hidden") {
+		if !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), want) || strings.Contains(err.Error(), "hidden") {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}

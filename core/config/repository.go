@@ -4,8 +4,8 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/glob"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/glob"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -50,7 +50,7 @@ func ParseRepository(name string, data []byte) (Repository, error) {
 	return r, nil
 }
 
-func (r *Repository) check(faults *input.Faults) {
+func (r *Repository) check(faults *fault.List) {
 	checkVersion(faults, r.SchemaVersion)
 	checkRules(faults, r.Rules)
 	checkGlobs(faults, "/exclude", r.Exclude)
@@ -67,7 +67,7 @@ func IsSHA256(text string) bool {
 	return len(text) == 64 && strings.Trim(text, "0123456789abcdef") == ""
 }
 
-func checkGlobs(faults *input.Faults, pointer string, globs []string) {
+func checkGlobs(faults *fault.List, pointer string, globs []string) {
 	for i, pattern := range globs {
 		if _, err := glob.Parse(pattern); err != nil {
 			faults.Add(fmt.Sprintf("%s/%d", pointer, i), "%v", err)

@@ -8,8 +8,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/qa-orch/qa-orch/evidence/glob"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/glob"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -25,7 +26,7 @@ type ruleset struct {
 
 // ReadRuleset is ParseRuleset for the file at path.
 func ReadRuleset(path string) ([]report.Rule, error) {
-	data, err := input.ReadFile(path, largestDocument)
+	data, err := plaintext.ReadFile(path, largestDocument)
 	if err != nil {
 		return nil, err
 	}
@@ -35,7 +36,7 @@ func ReadRuleset(path string) ([]report.Rule, error) {
 // ParseRuleset reads a ruleset in JSON or YAML. Errors speak of name, and give each mistake's line and rule.
 func ParseRuleset(name string, data []byte) ([]report.Rule, error) {
 	var set ruleset
-	err := parseDocument(name, data, &set, func(faults *input.Faults) {
+	err := parseDocument(name, data, &set, func(faults *fault.List) {
 		checkVersion(faults, set.SchemaVersion)
 		checkRules(faults, set.Rules)
 	})
@@ -53,7 +54,7 @@ func MergeRules(repository, given []report.Rule) ([]report.Rule, error) {
 		case i < 0:
 			merged = append(merged, rule)
 		case !reflect.DeepEqual(repository[i], rule):
-			return nil, input.Errorf("rule %s of the ruleset differs from the one in %s; give it another rule_id", rule.ID, RepositoryFile)
+			return nil, fault.Errorf("rule %s of the ruleset differs from the one in %s; give it another rule_id", rule.ID, RepositoryFile)
 		}
 	}
 	return merged, nil
@@ -67,13 +68,13 @@ func MatchingRules(rules []report.Rule, paths []string) []report.Rule {
 	})
 }
 
-func checkVersion(faults *input.Faults, version int) {
+func checkVersion(faults *fault.List, version int) {
 	if version != 0 && version != rulesetVersion {
 		faults.Add("/schema_version", "is %d, and this qa-orch reads version %d; upgrade it", version, rulesetVersion)
 	}
 }
 
-func checkRules(faults *input.Faults, rules []report.Rule) {
+func checkRules(faults *fault.List, rules []report.Rule) {
 	seen := map[string]bool{}
 	for i, rule := range rules {
 		at := fmt.Sprintf("/rules/%d/", i)

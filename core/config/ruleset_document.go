@@ -20,7 +20,8 @@ import (
 	"github.com/goccy/go-yaml/token"
 
 	"github.com/qa-orch/qa-orch/core/schema"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 const (
@@ -34,26 +35,26 @@ var errTooDeep = errors.New("values or aliases nest too deeply here, or a key is
 
 // parseDocument decodes YAML or JSON into a struct, strictly, and lets check add the mistakes
 // that a type cannot express. It reports them all, each with its line.
-func parseDocument(name string, data []byte, into any, check func(*input.Faults)) error {
-	text, err := input.Read(bytes.NewReader(data), name, largestDocument)
+func parseDocument(name string, data []byte, into any, check func(*fault.List)) error {
+	text, err := plaintext.Read(bytes.NewReader(data), name, largestDocument)
 	if err != nil {
 		return err
 	}
 	if !utf8.Valid(text) || bytes.IndexByte(text, 0) >= 0 {
-		return input.Errorf("%s is not UTF-8 text; save it as UTF-8", name)
+		return fault.Errorf("%s is not UTF-8 text; save it as UTF-8", name)
 	}
 	d := document{lines: map[jsontext.Pointer]int{}, anchors: map[string]ast.Node{}, ruleIDs: map[string]string{}}
 	if err := d.parse(bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))); err != nil {
 		if syntax, ok := errors.AsType[yaml.Error](err); ok {
-			return input.Errorf("%s:%d: %s%s", name, syntax.GetToken().Position.Line, syntax.GetMessage(), quotingHint)
+			return fault.Errorf("%s:%d: %s%s", name, syntax.GetToken().Position.Line, syntax.GetMessage(), quotingHint)
 		}
-		return input.Errorf("%s:%d: %w", name, max(d.line, 1), err)
+		return fault.Errorf("%s:%d: %w", name, max(d.line, 1), err)
 	}
-	faults, _ := errors.AsType[input.Faults](schema.Decode(d.json, into))
+	faults, _ := errors.AsType[fault.List](schema.Decode(d.json, into))
 	check(&faults)
-	slices.SortStableFunc(faults, func(a, b input.Fault) int { return cmp.Compare(d.lineOf(a.Pointer), d.lineOf(b.Pointer)) })
-	for i, fault := range faults {
-		faults[i] = input.Fault{Message: fmt.Sprintf("%s:%d: %s%s", name, d.lineOf(fault.Pointer), d.place(fault.Pointer), fault.Message)}
+	slices.SortStableFunc(faults, func(a, b fault.Fault) int { return cmp.Compare(d.lineOf(a.Pointer), d.lineOf(b.Pointer)) })
+	for i, f := range faults {
+		faults[i] = fault.Fault{Message: fmt.Sprintf("%s:%d: %s%s", name, d.lineOf(f.Pointer), d.place(f.Pointer), f.Message)}
 	}
 	return faults.Err()
 }

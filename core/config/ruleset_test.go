@@ -12,7 +12,7 @@ import (
 	"golang.org/x/text/encoding/unicode"
 	"pgregory.net/rapid"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -92,7 +92,7 @@ func TestMistakesNameFileLineAndRule(t *testing.T) {
 		strings.Repeat("- ", 50_000):                          "r.yaml:1: ",
 		strings.Repeat(" ", largestDocument+1):                "larger than the limit",
 	} {
-		if _, err := ParseRuleset("r.yaml", []byte(text)); !errors.Is(err, input.ErrBad) || !strings.Contains(err.Error(), want) {
+		if _, err := ParseRuleset("r.yaml", []byte(text)); !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%.400s\ngot %.400v, want %q", text, err, want)
 		}
 	}
@@ -136,7 +136,7 @@ quarantine: [{tests: "e2e.*", reason: Flaky.}]
 func TestMergeAndMatchRules(t *testing.T) {
 	other := noFloat
 	other.Paths = []string{"*.py"}
-	if _, err := MergeRules([]report.Rule{noFloat}, []report.Rule{other}); !errors.Is(err, input.ErrBad) {
+	if _, err := MergeRules([]report.Rule{noFloat}, []report.Rule{other}); !errors.Is(err, fault.ErrBad) {
 		t.Errorf("a ruleset redefined the repository's rule: %v", err)
 	}
 	other.ID = "other"
@@ -150,7 +150,7 @@ func FuzzParseRepository(f *testing.F) {
 	f.Add(oneRule)
 	f.Add(`{"exclude": ["a"], "dismissed": [&a {<<: *a, ? b : !!str c}]}`)
 	f.Fuzz(func(t *testing.T, text string) {
-		if _, err := ParseRepository("f", []byte(text)); err != nil && !errors.Is(err, input.ErrBad) {
+		if _, err := ParseRepository("f", []byte(text)); err != nil && !errors.Is(err, fault.ErrBad) {
 			t.Errorf("%v is not bad input", err)
 		}
 	})

@@ -9,7 +9,7 @@ import (
 	"strconv"
 	"time"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // Settings says where qa-orch keeps its data and how long sessions live.
@@ -40,7 +40,7 @@ func FromEnv() (Settings, error) {
 	if dataDir == "" {
 		home, err := os.UserHomeDir()
 		if err != nil {
-			return Settings{}, input.Errorf("%w; set QA_ORCHESTRATOR_DATA_DIR to a private folder", err)
+			return Settings{}, fault.Errorf("%w; set QA_ORCHESTRATOR_DATA_DIR to a private folder", err)
 		}
 		dataDir = filepath.Join(home, ".qa-orchestrator")
 	}
@@ -67,7 +67,7 @@ func readPositive(name string, into *int) error {
 	}
 	n, err := strconv.ParseInt(text, 10, 32)
 	if err != nil || n < 1 {
-		return input.Errorf("%s is %q; set it to a whole number above 0, or unset it", name, text)
+		return fault.Errorf("%s is %q; set it to a whole number above 0, or unset it", name, text)
 	}
 	*into = int(n)
 	return nil

@@ -5,7 +5,7 @@ import (
 	"io"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 

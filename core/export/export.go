@@ -12,9 +12,9 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/core/terminal"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 const toolName = "qa-orch"
@@ -48,8 +48,8 @@ func Formats() []string {
 // Check refuses an unknown format, so that a caller can fail before it runs a review.
 func Check(name string) error {
 	if names := Formats(); !slices.Contains(names, name) {
-		return input.Errorf("unknown format %q; the nearest is %q, and the formats are %s",
-			name, input.Nearest(name, names, 1)[0], strings.Join(names, ", "))
+		return fault.Errorf("unknown format %q; the nearest is %q, and the formats are %s",
+			name, fault.Nearest(name, names, 1)[0], strings.Join(names, ", "))
 	}
 	return nil
 }

@@ -17,7 +17,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/export"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -140,7 +140,7 @@ func TestTextAccountsForEveryPathInFewLines(t *testing.T) {
 
 func TestAnUnknownFormatIsBadInput(t *testing.T) {
 	err := export.Write(io.Discard, "serif", sample(t).Review, nil)
-	if !errors.Is(err, input.ErrBad) || !strings.Contains(err.Error(), `the nearest is "sarif"`) {
+	if !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), `the nearest is "sarif"`) {
 		t.Errorf("got %v", err)
 	}
 }

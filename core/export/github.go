@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/core/terminal"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -51,7 +51,7 @@ func writeGitHub(w io.Writer, d *document) error {
 	}
 	var rest []item
 	for _, i := range d.Open() {
-		i.Description = input.Clip(i.Description, maxDescription)
+		i.Description = plaintext.Clip(i.Description, maxDescription)
 		if pinned && len(payload.Comments) < maxComments {
 			if comment, placed := d.githubComment(i); placed {
 				payload.Comments = append(payload.Comments, comment)

@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"io"
 
-	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 // codeQualityIssue is one entry of a GitLab Code Quality report.

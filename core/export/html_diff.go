@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -171,5 +171,5 @@ func writeLine(out *strings.Builder, line evidence.HunkLine, attributes string) 
 	if line.New > 0 {
 		fmt.Fprintf(out, ` data-n="%d"`, line.New)
 	}
-	out.WriteString(">" + template.HTMLEscapeString(input.Clip(strings.TrimSuffix(line.Text, "\r"), maxLineBytes)) + "</" + element + ">\n")
+	out.WriteString(">" + template.HTMLEscapeString(plaintext.Clip(strings.TrimSuffix(line.Text, "\r"), maxLineBytes)) + "</" + element + ">\n")
 }

@@ -7,7 +7,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -29,9 +29,9 @@ const maxStatement = 2000
 func (d *document) markdownHead() []string {
 	blocks := []string{"## " + inline(d.Headline())}
 	if caveat := d.Caveat(); caveat != "" {
-		blocks = append(blocks, "> **"+inline(input.Clip(caveat, maxStatement))+"**")
+		blocks = append(blocks, "> **"+inline(plaintext.Clip(caveat, maxStatement))+"**")
 	}
-	blocks = append(blocks, paragraphs(input.Clip(d.Summary, 2*maxStatement))...)
+	blocks = append(blocks, paragraphs(plaintext.Clip(d.Summary, 2*maxStatement))...)
 	return append(blocks, markdownFacts(append(d.Scope(), d.Method()...), maxStatement))
 }
 
@@ -101,7 +101,7 @@ func (e entry) markdown() string {
 }
 
 func markdownFacts(facts []fact, limit int) string {
-	return join("\n", facts, func(f fact) string { return "- **" + inline(f.Name) + ":** " + inline(input.Clip(f.Text, limit)) })
+	return join("\n", facts, func(f fact) string { return "- **" + inline(f.Name) + ":** " + inline(plaintext.Clip(f.Text, limit)) })
 }
 
 func paragraphs(text string) []string {

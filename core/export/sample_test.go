@@ -12,7 +12,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/export"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 

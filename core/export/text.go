@@ -8,9 +8,9 @@ import (
 	"unicode/utf8"
 
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/core/terminal"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -135,7 +135,7 @@ func (t textWriter) quote(gutter, start int, quote string) {
 	lines, more := first(maxQuoted, quotedLines(quote))
 	for n, line := range lines {
 		number := terminal.Blue.Of(fmt.Sprintf("%*d |", gutter, start+n))
-		t.Printf("%v%s\n", number, strings.TrimRight(" "+strings.ReplaceAll(input.Clip(line, maxCodeLine), "\t", "    "), " "))
+		t.Printf("%v%s\n", number, strings.TrimRight(" "+strings.ReplaceAll(plaintext.Clip(line, maxCodeLine), "\t", "    "), " "))
 	}
 	if more > 0 {
 		t.Printf("%v\n", terminal.Dim.Of(fmt.Sprintf("%*s | and %s", gutter, "", terminal.Count(more, "more line"))))

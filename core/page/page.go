@@ -9,7 +9,7 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 const (
@@ -50,7 +50,7 @@ func Of[T any](items []T, cursor string) (Page, error) {
 
 // BadCursor is the error for a cursor that no page gave.
 func BadCursor(cursor string) error {
-	return input.Faults{{Pointer: "/cursor", Message: fmt.Sprintf(
+	return fault.List{{Pointer: "/cursor", Message: fmt.Sprintf(
 		"%.40q is not a cursor of this listing; give the last next_cursor with the same other arguments, or none to start again", cursor)}}
 }
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 type record struct {
@@ -61,7 +61,7 @@ func TestFitMarksItsCuts(t *testing.T) {
 
 func TestAnUnknownCursorIsRefused(t *testing.T) {
 	for _, cursor := range []string{"x", "5.0", "-1.0"} {
-		if _, err := Of([]int{1}, cursor); !errors.Is(err, input.ErrBad) {
+		if _, err := Of([]int{1}, cursor); !errors.Is(err, fault.ErrBad) {
 			t.Errorf("%s gives %v", cursor, err)
 		}
 	}

@@ -4,7 +4,8 @@ import (
 	"encoding/json"
 
 	"github.com/qa-orch/qa-orch/core/schema"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 // MaxFileBytes bounds a review file.
@@ -12,7 +13,7 @@ const MaxFileBytes = 256 << 20
 
 // ReadFile reads the review file at path.
 func ReadFile(path string) (*Review, error) {
-	data, err := input.ReadFile(path, MaxFileBytes)
+	data, err := plaintext.ReadFile(path, MaxFileBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -25,11 +26,11 @@ func Parse(name string, data []byte) (*Review, error) {
 	err := schema.DecodeWritten(data, &r)
 	switch {
 	case r.SchemaVersion > SchemaVersion:
-		return nil, input.Errorf("%s has format version %d, and this qa-orch reads up to %d; upgrade it", name, r.SchemaVersion, SchemaVersion)
+		return nil, fault.Errorf("%s has format version %d, and this qa-orch reads up to %d; upgrade it", name, r.SchemaVersion, SchemaVersion)
 	case r.SchemaVersion < 1 && json.Valid(data):
-		return nil, input.Errorf("%s is not a review; write one with 'qa-orch reviews show RUN --json'", name)
+		return nil, fault.Errorf("%s is not a review; write one with 'qa-orch reviews show RUN --json'", name)
 	case err != nil:
-		return nil, input.Errorf("%s: %w", name, err)
+		return nil, fault.Errorf("%s: %w", name, err)
 	}
 	return &r, nil
 }

@@ -5,8 +5,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/digest"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -36,11 +36,11 @@ func candidatesBySource(reports []report.Report) map[Source]report.Candidate {
 
 // Check holds the final report against the reports' candidates and the refs of the requirements.
 // Pointers start at the final report.
-func (f FinalReport) Check(reports []report.Report, requirements []string) (faults input.Faults) {
+func (f FinalReport) Check(reports []report.Report, requirements []string) (faults fault.List) {
 	candidates := candidatesBySource(reports)
 	verdicts := map[Source]Verdict{}
 	for i, d := range f.Decisions {
-		at := input.Pointer("/candidate_decisions", i)
+		at := fault.Pointer("/candidate_decisions", i)
 		candidate, known := candidates[d.Source]
 		switch {
 		case !known:
@@ -54,7 +54,7 @@ func (f FinalReport) Check(reports []report.Report, requirements []string) (faul
 	}
 	for i, d := range f.Decisions {
 		if d.Verdict == Duplicate && (d.DuplicateOf == nil || verdicts[*d.DuplicateOf] != Confirmed) {
-			faults.Add(input.Pointer("/candidate_decisions", i, "duplicate_of"), "must name a confirmed candidate by profile and candidate_id")
+			faults.Add(fault.Pointer("/candidate_decisions", i, "duplicate_of"), "must name a confirmed candidate by profile and candidate_id")
 		}
 	}
 	for _, entry := range Ledger(reports) {
@@ -67,7 +67,7 @@ func (f FinalReport) Check(reports []report.Report, requirements []string) (faul
 	return faults
 }
 
-func (d Decision) check(candidate report.Candidate, at string, faults *input.Faults) {
+func (d Decision) check(candidate report.Candidate, at string, faults *fault.List) {
 	status := map[Verdict]string{Confirmed: "not_refuted", Duplicate: "not_refuted", Rejected: "refuted", Unverified: "unverified"}[d.Verdict]
 	if d.Refutation.Status != status {
 		faults.Add(at+"/refutation/status", "is %s, but the verdict %s needs %s; change one of them", d.Refutation.Status, d.Verdict, status)
@@ -95,15 +95,15 @@ func (d Decision) check(candidate report.Candidate, at string, faults *input.Fau
 	}
 }
 
-func checkCriteria(rows []Criterion, requirements []string, faults *input.Faults) {
+func checkCriteria(rows []Criterion, requirements []string, faults *fault.List) {
 	seen := map[string]bool{}
 	for i, row := range rows {
-		at := input.Pointer("/criterion_coverage", i)
+		at := fault.Pointer("/criterion_coverage", i)
 		switch {
 		case len(requirements) == 0:
 			faults.Add(at+"/criterion_ref", "the review has no requirements; leave criterion_coverage out")
 		case !slices.Contains(requirements, row.Ref):
-			faults.Add(at+"/criterion_ref", "%.80q is not a requirement; the nearest is %q", row.Ref, input.Nearest(row.Ref, requirements, 1)[0])
+			faults.Add(at+"/criterion_ref", "%.80q is not a requirement; the nearest is %q", row.Ref, fault.Nearest(row.Ref, requirements, 1)[0])
 		case seen[row.Ref]:
 			faults.Add(at+"/criterion_ref", "%s is assessed twice; keep one row", row.Ref)
 		}

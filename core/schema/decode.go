@@ -12,11 +12,11 @@ import (
 
 	"github.com/go-json-experiment/json/jsontext"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // Decode fills the value that into points at from one JSON value. Null means absent.
-// Its error is an input.Faults with every unknown key, missing field and wrong value.
+// Its error is an fault.List with every unknown key, missing field and wrong value.
 func Decode(data []byte, into any) error { return decode(data, into, false) }
 
 // DecodeWritten is Decode for what this program wrote, in which a required string may be blank and a required list null.
@@ -34,7 +34,7 @@ func decode(data []byte, into any, written bool) error {
 	return d.faults.Err()
 }
 
-func syntaxFault(data []byte, offset int64, err error) (faults input.Faults) {
+func syntaxFault(data []byte, offset int64, err error) (faults fault.List) {
 	if syntax, ok := errors.AsType[*jsontext.SyntacticError](err); ok {
 		offset, err = syntax.ByteOffset, syntax.Err
 	}
@@ -49,7 +49,7 @@ func syntaxFault(data []byte, offset int64, err error) (faults input.Faults) {
 // decoder's methods return only syntax errors. They note any other mistake and carry on.
 type decoder struct {
 	*jsontext.Decoder
-	faults  input.Faults
+	faults  fault.List
 	written bool
 }
 
@@ -213,7 +213,7 @@ func suggest(key string, fields []field) string {
 	if len(names) == 0 {
 		return "nothing is taken here"
 	}
-	return `the nearest known one is "` + input.Nearest(key, names, 1)[0] + `"`
+	return `the nearest known one is "` + fault.Nearest(key, names, 1)[0] + `"`
 }
 
 func describe(f field) string {

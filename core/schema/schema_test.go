@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/santhosh-tekuri/jsonschema/v5"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -48,7 +48,7 @@ func TestDecodeNamesEveryFault(t *testing.T) {
 		`{"profile": "p", "scope": "s"} {}`:                    `not valid JSON at line 1: more text follows the value; give one whole JSON value`,
 		``:                                                     `not valid JSON at line 1: the text ends too soon; give one whole JSON value`,
 	} {
-		faults, _ := errors.AsType[input.Faults](Decode([]byte(text), new(report.Report)))
+		faults, _ := errors.AsType[fault.List](Decode([]byte(text), new(report.Report)))
 		var got []string
 		for _, fault := range faults {
 			got = append(got, fault.String())
@@ -62,7 +62,7 @@ func TestDecodeNamesEveryFault(t *testing.T) {
 func TestDecodeChecksEnumsAndNumbers(t *testing.T) {
 	err := Decode([]byte(`{"path": "a", "start_line": 1.5, "end_line": 1e99, "side": "left"}`), new(report.Location))
 	for _, want := range []string{"/start_line: 1.5 is out", "/end_line: 1e99 is out", `/side: "left" is not allowed; use one of head, base`} {
-		if !errors.Is(err, input.ErrBad) || !strings.Contains(err.Error(), want) {
+		if !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), want) {
 			t.Errorf("want %q in %v", want, err)
 		}
 	}
@@ -110,7 +110,7 @@ func FuzzDecode(f *testing.F) {
 	f.Fuzz(func(t *testing.T, data []byte) {
 		var first, second report.Report
 		if err := Decode(data, &first); err != nil {
-			if !errors.Is(err, input.ErrBad) {
+			if !errors.Is(err, fault.ErrBad) {
 				t.Fatalf("not marked as bad input: %v", err)
 			}
 			return

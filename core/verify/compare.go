@@ -7,8 +7,9 @@ import (
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/page"
-	"github.com/qa-orch/qa-orch/evidence/digest"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 // compare adds a fault for each place, at or below pointer, where stated differs from what source says.
@@ -16,7 +17,7 @@ func (c *checking) compare(pointer string, stated, actual any, source string) {
 	differ(&c.Faults, pointer, page.Marshal(stated), page.Marshal(actual), source)
 }
 
-func differ(faults *input.Faults, pointer string, stated, actual json.RawMessage, source string) {
+func differ(faults *fault.List, pointer string, stated, actual json.RawMessage, source string) {
 	if bytes.Equal(stated, actual) || isEmpty(stated) && isEmpty(actual) {
 		return
 	}
@@ -24,7 +25,7 @@ func differ(faults *input.Faults, pointer string, stated, actual json.RawMessage
 		keys := slices.AppendSeq(slices.Collect(maps.Keys(a)), maps.Keys(b))
 		slices.Sort(keys)
 		for _, key := range slices.Compact(keys) {
-			differ(faults, input.Pointer(pointer, key), a[key], b[key], source)
+			differ(faults, fault.Pointer(pointer, key), a[key], b[key], source)
 		}
 		return
 	}
@@ -35,7 +36,7 @@ func differ(faults *input.Faults, pointer string, stated, actual json.RawMessage
 		faults.Add(pointer, "is %s, but %s %s", show(stated), source, show(actual))
 	case len(a) == len(b):
 		for i := range a {
-			differ(faults, input.Pointer(pointer, i), a[i], b[i], source)
+			differ(faults, fault.Pointer(pointer, i), a[i], b[i], source)
 		}
 	default: // Whatever follows a missing or an added item is out of step, and not wrong in itself.
 		i := 0
@@ -43,9 +44,9 @@ func differ(faults *input.Faults, pointer string, stated, actual json.RawMessage
 			i++
 		}
 		if len(a) < len(b) {
-			faults.Add(input.Pointer(pointer, i), "is missing: the list has %d items, but %s %d, with %s here", len(a), source, len(b), show(b[i]))
+			faults.Add(fault.Pointer(pointer, i), "is missing: the list has %d items, but %s %d, with %s here", len(a), source, len(b), show(b[i]))
 		} else {
-			faults.Add(input.Pointer(pointer, i), "does not belong: the list has %d items, but %s %d, without %s", len(a), source, len(b), show(a[i]))
+			faults.Add(fault.Pointer(pointer, i), "does not belong: the list has %d items, but %s %d, without %s", len(a), source, len(b), show(a[i]))
 		}
 	}
 }
@@ -64,5 +65,5 @@ func show(value json.RawMessage) string {
 	if value == nil {
 		return "absent"
 	}
-	return input.Clip(string(value), 160)
+	return plaintext.Clip(string(value), 160)
 }

@@ -9,7 +9,8 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 // The kinds of file.
@@ -29,7 +30,7 @@ type document struct {
 }
 
 func read(path string) (*document, error) {
-	data, err := input.ReadFile(path, review.MaxFileBytes)
+	data, err := plaintext.ReadFile(path, review.MaxFileBytes)
 	if err != nil {
 		return nil, err
 	}
@@ -40,11 +41,11 @@ func read(path string) (*document, error) {
 	case keys["evidence_packet_sha256"] != nil:
 		file := &document{kind: contextKind, Review: review.Review{Context: &evidence.Context{}}}
 		if err := schema.DecodeWritten(data, file.Context); err != nil {
-			return nil, input.Errorf("%s: %w", path, err)
+			return nil, fault.Errorf("%s: %w", path, err)
 		}
 		return file, nil
 	case err == nil && keys["run_id"] == nil && keys["schema_version"] == nil:
-		return nil, input.Errorf("%s is not a review, a context or a packet; write one with "+
+		return nil, fault.Errorf("%s is not a review, a context or a packet; write one with "+
 			"'qa-orch reviews show RUN --json' or 'qa-orch evidence pack --json'", path)
 	}
 	return readReview(path, data)
@@ -56,9 +57,9 @@ func readReview(path string, data []byte) (*document, error) {
 	case err != nil:
 		return nil, err
 	case r.Evidence == review.NoEvidence:
-		return nil, input.Errorf("%s is of a session with no evidence, so git can say nothing about it", path)
+		return nil, fault.Errorf("%s is of a session with no evidence, so git can say nothing about it", path)
 	case r.Context == nil || (r.Change == nil) != (r.Evidence == review.HostDeclared):
-		return nil, input.Errorf("%s: /evidence is %s, which does not fit its /change and /context; export the review again", path, r.Evidence)
+		return nil, fault.Errorf("%s: /evidence is %s, which does not fit its /change and /context; export the review again", path, r.Evidence)
 	}
 	return &document{kind: reviewKind, Review: *r, contextAt: "/context"}, nil
 }
@@ -66,9 +67,9 @@ func readReview(path string, data []byte) (*document, error) {
 func readPacket(path string, data []byte) (*document, error) {
 	var packed core.Packed
 	if err := json.Unmarshal(data, &packed); packed.SchemaVersion > review.SchemaVersion {
-		return nil, input.Errorf("%s has format version %d, and this qa-orch reads up to %d; upgrade it", path, packed.SchemaVersion, review.SchemaVersion)
+		return nil, fault.Errorf("%s has format version %d, and this qa-orch reads up to %d; upgrade it", path, packed.SchemaVersion, review.SchemaVersion)
 	} else if err != nil {
-		return nil, input.Errorf("%s is not a packet as 'qa-orch evidence pack --json' writes it: %w", path, err)
+		return nil, fault.Errorf("%s is not a packet as 'qa-orch evidence pack --json' writes it: %w", path, err)
 	}
 	return &document{
 		kind: packetKind, slices: packed.Slices, contextAt: "/context",

@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/core/terminal"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -39,7 +39,7 @@ func (c *checking) checkPinned(ctx context.Context) {
 		c.requireRegistered(actual.Registry)
 		refs, fromGit := []string{}, 0
 		for i, record := range stated.Registry {
-			if refs = append(refs, record.Ref); c.checkRecord(ctx, input.Pointer(at, "evidence_registry", i), record) {
+			if refs = append(refs, record.Ref); c.checkRecord(ctx, fault.Pointer(at, "evidence_registry", i), record) {
 				fromGit++
 			}
 		}
@@ -104,7 +104,7 @@ func (c *checking) checkDeclared(ctx context.Context) {
 		listed := map[string]bool{}
 		for i, path := range stated.ChangedFiles {
 			if _, isChanged := c.change.File(path); !isChanged {
-				c.Faults.Add(input.Pointer(at, "changed_files", i), "is %.200q, which git does not list as changed", path)
+				c.Faults.Add(fault.Pointer(at, "changed_files", i), "is %.200q, which git does not list as changed", path)
 			}
 			listed[path] = true
 		}
@@ -118,7 +118,7 @@ func (c *checking) checkDeclared(ctx context.Context) {
 	checked := 0
 	c.prove(func() string {
 		for i, record := range stated.Registry {
-			if c.checkDeclaredRecord(ctx, input.Pointer(at, "evidence_registry", i), record) {
+			if c.checkDeclaredRecord(ctx, fault.Pointer(at, "evidence_registry", i), record) {
 				checked++
 			}
 		}

@@ -8,9 +8,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/qa-orch/qa-orch/core/terminal"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -41,7 +41,7 @@ func (c *checking) checkPacket(ctx context.Context) {
 			}
 			for j, section := range slice.Sections {
 				if section.Kind == pack.Diff || section.Kind == pack.Neighbor {
-					c.checkSection(ctx, input.Pointer("/slices", i, "sections", j, "text"), section, changed, shown)
+					c.checkSection(ctx, fault.Pointer("/slices", i, "sections", j, "text"), section, changed, shown)
 				}
 			}
 		}
@@ -134,7 +134,7 @@ func parseRows(text string) (rows []row, err error) {
 		digits := strings.TrimRight(gutter, " +-")
 		number, err := strconv.Atoi(digits)
 		if err != nil || number < 1 || len(gutter) != len(digits)+1 {
-			return nil, input.Errorf("has the line %.160q, which is neither the tool's nor numbered source", line)
+			return nil, fault.Errorf("has the line %.160q, which is neither the tool's nor numbered source", line)
 		}
 		rows = append(rows, row{gutter[len(digits)], number, body})
 	}

@@ -7,10 +7,10 @@ import (
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/core/terminal"
 	"github.com/qa-orch/qa-orch/core/workflow"
-	"github.com/qa-orch/qa-orch/evidence/digest"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -36,11 +36,11 @@ func (c *checking) checkReview(ctx context.Context) {
 func (c *checking) checkCitations(ctx context.Context, final review.FinalReport) string {
 	vetting, quotes := c.material.Vet(), 0
 	for i, r := range c.file.Reports {
-		at, before := input.Pointer("/profile_reports", i), len(c.Faults)
+		at, before := fault.Pointer("/profile_reports", i), len(c.Faults)
 		for j, candidate := range r.Candidates {
 			for k, location := range candidate.Locations {
 				if location.Quote != "" || c.file.Evidence == review.GitVerified {
-					c.checkQuote(ctx, input.Pointer(at, "finding_candidates", j, "source_locations", k), location)
+					c.checkQuote(ctx, fault.Pointer(at, "finding_candidates", j, "source_locations", k), location)
 					quotes++
 				}
 			}
@@ -78,7 +78,7 @@ func (c *checking) checkCoverage(session workflow.Session, actual *review.Review
 	// Which hunks were served is not in the file, and the size limits are on a report's parts.
 	fresh := workflow.Session{Terms: session.Terms}.Serve(session.AllHunks())
 	for i, r := range c.file.Reports {
-		at := input.Pointer("/profile_reports", i)
+		at := fault.Pointer("/profile_reports", i)
 		if !slices.Contains(route, r.Profile) && r.Profile != workflow.Host && r.Profile != workflow.Earlier {
 			c.Faults.Add(at+"/profile", "is %.80q, which is not in /execution_groups", r.Profile)
 		}
@@ -145,7 +145,7 @@ func (c *checking) checkLedger(session workflow.Session, actual *review.Review) 
 	if len(c.Faults) == before {
 		sealed := session.Final.Sealed(c.file.Reports, digest.JSON(c.file.Context))
 		for i, decision := range sealed.Decisions {
-			c.compare(input.Pointer("/candidate_decisions", i), c.file.Decisions[i], decision,
+			c.compare(fault.Pointer("/candidate_decisions", i), c.file.Decisions[i], decision,
 				fmt.Sprintf("the context and the candidate %s, as they now stand, give", decision.Source))
 		}
 	}
@@ -182,7 +182,7 @@ func (c *checking) checkFindings(ctx context.Context, actual *review.Review) str
 	c.compare("/signals", c.file.Signals, actual.Signals, "the code and the base's dismissals give")
 	c.compare("/dismissed_signals", c.file.DismissedSignals, actual.DismissedSignals, "the code and the base's dismissals give")
 	for i, finding := range c.file.Resolved {
-		at := input.Pointer("/resolved_findings", i)
+		at := fault.Pointer("/resolved_findings", i)
 		for _, location := range finding.Locations[:min(len(finding.Locations), 1)] {
 			if now, stands, err := c.change.FindQuote(ctx, location); c.ok(at, err) && stands {
 				c.Faults.Add(at, "is not resolved: its code stands at %s:%d", now.Path, now.StartLine)

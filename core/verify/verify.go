@@ -12,8 +12,8 @@ import (
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/git"
-	"github.com/qa-orch/qa-orch/evidence/input"
 )
 
 // Result says what was proved of a file, what failed, and what no check can tell.
@@ -25,8 +25,8 @@ type Result struct {
 	// Proved holds a statement for each respect in which nothing is wrong.
 	Proved []string `json:"proved"`
 	// Faults point into the file.
-	Faults    input.Faults `json:"faults"`
-	NotProved []string     `json:"not_proved"`
+	Faults    fault.List `json:"faults"`
+	NotProved []string   `json:"not_proved"`
 }
 
 // checking is one file under verification.
@@ -48,7 +48,7 @@ func File(ctx context.Context, service *core.Service, dir, path string) (*Result
 		return nil, err
 	}
 	c := &checking{file: file, Result: Result{
-		Kind: file.kind, BaseSHA: file.pin().BaseSHA, HeadSHA: file.pin().HeadSHA, Proved: []string{}, Faults: input.Faults{},
+		Kind: file.kind, BaseSHA: file.pin().BaseSHA, HeadSHA: file.pin().HeadSHA, Proved: []string{}, Faults: fault.List{},
 	}}
 	if c.checkCommits(); len(c.Faults) > 0 {
 		c.cannotProve("Anything else, as the file does not say which change it is of.")
@@ -113,7 +113,7 @@ func (c *checking) prove(check func() string) {
 
 // ok files an error as a fault of the file, or as a failure of the check, and says whether there was none.
 func (c *checking) ok(pointer string, err error) bool {
-	if errors.Is(err, input.ErrBad) && !errors.Is(err, git.ErrMissing) {
+	if errors.Is(err, fault.ErrBad) && !errors.Is(err, git.ErrMissing) {
 		c.Faults.Add(pointer, "%v", err)
 	} else if c.err == nil {
 		c.err = err

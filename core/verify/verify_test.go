@@ -15,8 +15,8 @@ import (
 	"github.com/qa-orch/qa-orch/core/verify"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/digest"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
@@ -139,7 +139,7 @@ func tamper[T any](f fixture, original *T, edits map[string]func(*T)) {
 			edit(&copied)
 			pointer, _, _ := strings.Cut(name, " ")
 			result := must(fixture{t, f.repo, f.service}.verify(copied))
-			if result.Verified || !slices.ContainsFunc(result.Faults, func(fault input.Fault) bool { return fault.Pointer == pointer }) {
+			if result.Verified || !slices.ContainsFunc(result.Faults, func(fault fault.Fault) bool { return fault.Pointer == pointer }) {
 				t.Errorf("no fault at %s: %v", pointer, result.Faults)
 			}
 		})
@@ -155,7 +155,7 @@ func TestAReviewVerifiesInAnotherClone(t *testing.T) {
 	testkit.Golden(t, "testdata/proved.txt", got+"\n")
 
 	_, err := fixture{t, testkit.NewRepo(t, testkit.Files{"a": "a"}), f.service}.verify(r)
-	if !errors.Is(err, input.ErrBad) || !strings.Contains(err.Error(), "git fetch") {
+	if !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), "git fetch") {
 		t.Errorf("in a repository without the commits: %v", err)
 	}
 }
@@ -238,7 +238,7 @@ func TestOtherKindsOfReviewVerify(t *testing.T) {
 	request.Since, request.Paths = "", []string{"docs"}
 	f.wantVerified(checked(request))
 
-	if _, err := (fixture{t, f.repo, newService(t)}).verify(later); !errors.Is(err, input.ErrBad) || !strings.Contains(err.Error(), "snapshot") {
+	if _, err := (fixture{t, f.repo, newService(t)}).verify(later); !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), "snapshot") {
 		t.Errorf("a snapshot on another machine: %v", err)
 	}
 }

@@ -7,7 +7,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -38,7 +38,7 @@ func (a Advance) stops() bool { return a.Status == review.Partial || a.Status ==
 // Admit checks that the call comes in its turn, before anything is spent on its reports.
 // Repeated says that this very call has been applied already.
 func (s Session) Admit(a Advance, now time.Time) (repeated bool, err error) {
-	var faults input.Faults
+	var faults fault.List
 	if i := slices.IndexFunc(s.Audit, func(t Transition) bool { return t.RequestID == a.RequestID }); a.RequestID != "" && i >= 0 {
 		if s.Audit[i].RequestSHA256 != a.Digest {
 			faults.Add("/request_id", "%.80q was already used with other arguments; give a new request_id", a.RequestID)
@@ -92,7 +92,7 @@ func (s Session) Advance(a Advance, clock Clock) (Session, error) {
 }
 
 // misplacedArguments refuses what the step would otherwise ignore.
-func (s Session) misplacedArguments(a Advance) (faults input.Faults) {
+func (s Session) misplacedArguments(a Advance) (faults fault.List) {
 	triage, primary := a.Step == Triage, a.Step == PrimaryReview
 	closing := primary && !a.More
 	for _, argument := range []struct {
@@ -118,7 +118,7 @@ func (s Session) misplacedArguments(a Advance) (faults input.Faults) {
 	return faults
 }
 
-func (s *Session) stop(a Advance, faults *input.Faults) {
+func (s *Session) stop(a Advance, faults *fault.List) {
 	if strings.TrimSpace(a.StopReason) == "" {
 		faults.Add("/stop_reason", "is missing; say why the review is %s", a.Status)
 	}
@@ -127,10 +127,10 @@ func (s *Session) stop(a Advance, faults *input.Faults) {
 }
 
 // CheckRoute names what is wrong with a choice of route.
-func (t Terms) CheckRoute(route routing.Route) (faults input.Faults) {
+func (t Terms) CheckRoute(route routing.Route) (faults fault.List) {
 	known := func(pointer, kind, name string, names []string) {
 		if !slices.Contains(names, name) {
-			faults.Add(pointer, "there is no %s %.80q; use one of %s", kind, name, strings.Join(input.Nearest(name, names, 30), ", "))
+			faults.Add(pointer, "there is no %s %.80q; use one of %s", kind, name, strings.Join(fault.Nearest(name, names, 30), ", "))
 		}
 	}
 	switch {
@@ -146,7 +146,7 @@ func (t Terms) CheckRoute(route routing.Route) (faults input.Faults) {
 		known("/selected_bundle", "bundle", route.Bundle, names)
 	}
 	for i, profile := range route.Extra {
-		known(input.Pointer("/extra_profiles", i), "profile", profile, t.Profiles)
+		known(fault.Pointer("/extra_profiles", i), "profile", profile, t.Profiles)
 	}
 	return faults
 }
@@ -159,7 +159,7 @@ func (t Terms) Groups(route routing.Route) [][]string {
 
 func (s *Session) follow(route routing.Route) { s.Route, s.Groups = route, s.Terms.Groups(route) }
 
-func (s *Session) closeGroup(a Advance, faults *input.Faults) {
+func (s *Session) closeGroup(a Advance, faults *fault.List) {
 	group := s.CurrentGroup()
 	if (len(a.CompletedProfiles) > 0 || !s.Bound()) && !slices.Equal(a.CompletedProfiles, group) {
 		faults.Add("/completed_profiles", "must be the current group, in order: %s", strings.Join(group, ", "))
@@ -178,7 +178,7 @@ func (s *Session) closeGroup(a Advance, faults *input.Faults) {
 	s.Closed++
 }
 
-func (s *Session) endPrimaryReview(a Advance, faults *input.Faults) {
+func (s *Session) endPrimaryReview(a Advance, faults *fault.List) {
 	if a.Risk == nil {
 		faults.Add("/risk_signals", "is required on the last group; send {} where no signal is true")
 		return

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -59,7 +59,7 @@ func (s Session) AllHunks() []report.HunkRange {
 	return []report.HunkRange{{First: 0, Last: s.Terms.Hunks - 1}}
 }
 
-func (s Session) checkAttestation(r report.Report, faults *input.Faults) {
+func (s Session) checkAttestation(r report.Report, faults *fault.List) {
 	const at = "/reviewed_diff_hunk_indexes"
 	if unknown := subtract(union(r.ReviewedHunks), s.AllHunks()); len(unknown) > 0 {
 		faults.Add(at, "there is no hunk %s; the change has %d, numbered from 0", Some(unknown), s.Terms.Hunks)
@@ -68,7 +68,7 @@ func (s Session) checkAttestation(r report.Report, faults *input.Faults) {
 	}
 }
 
-func (s *Session) requireCoverage(acceptGaps bool, faults *input.Faults) {
+func (s *Session) requireCoverage(acceptGaps bool, faults *fault.List) {
 	const fix = "or send accept_gaps: true, after which the review cannot end completed"
 	gaps := s.Coverage().Unattested
 	if acceptGaps {

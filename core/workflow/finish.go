@@ -6,7 +6,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // Finish ends a review.
@@ -38,7 +38,7 @@ func (s Session) Finish(f Finish, clock Clock) (Session, error) {
 		return s, err
 	}
 	const at = "/final_review_report"
-	var faults input.Faults
+	var faults fault.List
 	reason := strings.Join(s.Obstacles(), "; ")
 	if s.StopReason != "" {
 		reason = strings.TrimSuffix(s.StopReason+"; "+reason, "; ")

@@ -7,7 +7,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -34,7 +34,7 @@ func (s Session) reporters() []string {
 	}
 }
 
-func (s *Session) addReports(a Advance, faults *input.Faults) {
+func (s *Session) addReports(a Advance, faults *fault.List) {
 	if len(a.Reports) == 0 || a.Step == Triage {
 		return
 	}
@@ -45,7 +45,7 @@ func (s *Session) addReports(a Advance, faults *input.Faults) {
 	}
 	s.Reports = slices.Clone(s.Reports)
 	for i, r := range a.Reports {
-		at := input.Pointer("/profile_reports", i)
+		at := fault.Pointer("/profile_reports", i)
 		sameProfile := func(other report.Report) bool { return other.Profile == r.Profile }
 		switch {
 		case !s.Expects(r.Profile):
@@ -65,7 +65,7 @@ func (s *Session) addReports(a Advance, faults *input.Faults) {
 }
 
 // CheckReport names the faults of a report that need no evidence to see. Pointers start at the report.
-func (s Session) CheckReport(r report.Report) (faults input.Faults) {
+func (s Session) CheckReport(r report.Report) (faults fault.List) {
 	if size := Size(r); size > MaxReportBytes {
 		faults.Add("", "is %d bytes, and the limit is 256 KiB; send it in parts with more: true", size)
 		return faults
@@ -80,7 +80,7 @@ func (s Session) CheckReport(r report.Report) (faults input.Faults) {
 		}
 	}
 	for i, candidate := range r.Candidates {
-		at := input.Pointer("/finding_candidates", i)
+		at := fault.Pointer("/finding_candidates", i)
 		if digits, ok := strings.CutPrefix(candidate.ID, "F-"); !ok || len(digits) < 2 || len(digits) > 6 || strings.Trim(digits, "0123456789") != "" {
 			faults.Add(at+"/candidate_id", "%.40q is not an id; write it like F-01", candidate.ID)
 		} else if taken[candidate.ID] {

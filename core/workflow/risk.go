@@ -3,7 +3,7 @@ package workflow
 import (
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // RiskSignals are the host's reasons, if any, to look deeper. Missing CI or device runs are none.
@@ -54,7 +54,7 @@ func (r RiskSignals) complexity() (count int) {
 	return count
 }
 
-func (r RiskSignals) check(faults *input.Faults) {
+func (r RiskSignals) check(faults *fault.List) {
 	if r.Any() && strings.TrimSpace(r.Rationale) == "" {
 		faults.Add("/risk_signals/rationale", "is missing; say why the signals are true")
 	}

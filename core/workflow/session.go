@@ -8,7 +8,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -128,7 +128,7 @@ func Conclude(terms Terms, route routing.Route, outcome review.Outcome, reason s
 
 // Renew extends the lease, also of an expired session. The revision stays.
 func (s Session) Renew(expectedRevision *int, clock Clock) (Session, error) {
-	var faults input.Faults
+	var faults fault.List
 	if s.Step == Finished {
 		faults.Add("/run_id", "the review has ended %s, and needs no lease", s.Outcome)
 	}
@@ -205,7 +205,7 @@ func (s Session) record(t Transition, clock Clock) Session {
 }
 
 // admit checks what every transition needs: the revision that the caller expects, and a live lease.
-func (s Session) admit(expectedRevision *int, now time.Time) (faults input.Faults) {
+func (s Session) admit(expectedRevision *int, now time.Time) (faults fault.List) {
 	s.checkRevision(expectedRevision, &faults)
 	switch {
 	case s.Step == Finished:
@@ -217,7 +217,7 @@ func (s Session) admit(expectedRevision *int, now time.Time) (faults input.Fault
 	return faults
 }
 
-func (s Session) checkRevision(expected *int, faults *input.Faults) {
+func (s Session) checkRevision(expected *int, faults *fault.List) {
 	if expected != nil && *expected != s.Revision {
 		faults.Add("/expected_revision", "is %d, but the session is at revision %d; read it with get_qa_orchestration, then decide again",
 			*expected, s.Revision)

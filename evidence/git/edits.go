@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // edit is one path whose uncommitted state may differ from HEAD. An empty mode deletes it.
@@ -67,13 +67,13 @@ func (s *snapshot) findEdits(ctx context.Context) error {
 		})
 	}
 	if err := group.Wait(); err != nil {
-		return input.Errorf("cannot read the uncommitted work in %s: %w", s.repo.WorkTree, err)
+		return fault.Errorf("cannot read the uncommitted work in %s: %w", s.repo.WorkTree, err)
 	}
 	for pair := range slices.Chunk(records(staged), 2) {
 		fields, file := strings.Fields(pair[0]), pair[1]
 		switch status := fields[4]; {
 		case status == "U" && s.Staged:
-			return input.Errorf("%s has a merge conflict, so the index holds no one version of it; resolve it, or review the uncommitted work instead", pathName(file))
+			return fault.Errorf("%s has a merge conflict, so the index holds no one version of it; resolve it, or review the uncommitted work instead", pathName(file))
 		case status == "U":
 			s.takeFromDisk(file, fields[0][1:], fields[2])
 		case status == "D":

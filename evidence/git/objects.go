@@ -12,7 +12,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 const (
@@ -189,7 +189,7 @@ var ErrMissing = errors.New("nothing is downloaded for you")
 
 // MissingBlob is the error for a file that is needed but has not been fetched.
 func MissingBlob(path, commit string) error {
-	return input.Errorf("this clone lacks the content of %s, and %w; in a partial clone, `git show %.12s:%s` fetches it", path, ErrMissing, commit, path)
+	return fault.Errorf("this clone lacks the content of %s, and %w; in a partial clone, `git show %.12s:%s` fetches it", path, ErrMissing, commit, path)
 }
 
 // Sizes gives the size of each blob without reading it. It is 0 for an empty id or a missing blob.

@@ -8,7 +8,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // ErrUnknownRevision matches the error for a revision that names no commit, as HEAD does before the first one.
@@ -29,7 +29,7 @@ func (r *Repo) Commit(ctx context.Context, revision string) (string, error) {
 	}
 	id, err := r.git.output(ctx, "rev-parse", "--verify", "--quiet", revision+"^{commit}")
 	if _, failed := errors.AsType[*failure](err); failed || strings.HasPrefix(id, "^") {
-		return "", input.Errorf("%q %w; %s", revision, ErrUnknownRevision, r.adviseOn(ctx, revision))
+		return "", fault.Errorf("%q %w; %s", revision, ErrUnknownRevision, r.adviseOn(ctx, revision))
 	}
 	return id, err
 }
@@ -46,14 +46,14 @@ func (r *Repo) adviseOn(ctx context.Context, revision string) string {
 	if err != nil || names == "" {
 		return advice
 	}
-	return fmt.Sprintf("%s; the nearest ref is %q", advice, input.Nearest(revision, strings.Split(names, "\n"), 1)[0])
+	return fmt.Sprintf("%s; the nearest ref is %q", advice, fault.Nearest(revision, strings.Split(names, "\n"), 1)[0])
 }
 
 // Parent is a commit's first parent, or the empty tree for a true root.
 func (r *Repo) Parent(ctx context.Context, commit string) (string, error) {
 	parent, err := r.git.parent(ctx, r.Store, commit)
 	if err == nil && r.Shallow && !r.git.has(ctx, parent) {
-		return "", input.Errorf("this clone is shallow and lacks the parent of %.12s; %s", commit, deepen)
+		return "", fault.Errorf("this clone is shallow and lacks the parent of %.12s; %s", commit, deepen)
 	}
 	return parent, err
 }
@@ -116,9 +116,9 @@ func (r *Repo) MergeBase(ctx context.Context, a, b string) (string, error) {
 	base, err := r.git.output(ctx, "merge-base", "--end-of-options", a, b)
 	switch {
 	case r.Shallow && (foundNothing(err) || err == nil && r.mayHideBetter(ctx, base, a, b)):
-		return "", input.Errorf("this clone is shallow and lacks the merge base of %.12s and %.12s; %s", a, b, deepen)
+		return "", fault.Errorf("this clone is shallow and lacks the merge base of %.12s and %.12s; %s", a, b, deepen)
 	case foundNothing(err):
-		return "", input.Errorf("%.12s and %.12s share no history, so they have no merge base; choose another base", a, b)
+		return "", fault.Errorf("%.12s and %.12s share no history, so they have no merge base; choose another base", a, b)
 	}
 	return base, err
 }
@@ -171,9 +171,9 @@ func (r runner) readFile(ctx context.Context, commit string, file Entry) (text [
 		case blob.Missing:
 			return MissingBlob(path, commit)
 		case file.Mode == SymlinkMode:
-			return input.Errorf("%s is a symbolic link, and links are never followed; commit it as a plain file", path)
+			return fault.Errorf("%s is a symbolic link, and links are never followed; commit it as a plain file", path)
 		case blob.Size > MaxBlobSize:
-			return input.Errorf("%s is larger than the limit of %d MiB; make it smaller", path, MaxBlobSize>>20)
+			return fault.Errorf("%s is larger than the limit of %d MiB; make it smaller", path, MaxBlobSize>>20)
 		}
 		text = []byte(blob.Text)
 		return nil

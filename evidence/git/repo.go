@@ -11,7 +11,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // ErrNoRepository matches the error of opening a folder that no repository holds.
@@ -71,7 +71,7 @@ func realFolder(dir string) (string, error) {
 		resolved, err = filepath.EvalSymlinks(resolved)
 	}
 	if info, statErr := os.Stat(resolved); err != nil || statErr != nil || !info.IsDir() {
-		return "", input.Errorf("%s is not a folder; give a folder inside a git repository", dir)
+		return "", fault.Errorf("%s is not a folder; give a folder inside a git repository", dir)
 	}
 	return resolved, nil
 }
@@ -80,9 +80,9 @@ func (r *Repo) locate(ctx context.Context, finder runner) error {
 	output, err := finder.feed(ctx, "", "rev-parse", "--path-format=absolute", "--git-dir", "--git-common-dir",
 		"--git-path", "objects", "--show-object-format", "--is-shallow-repository", "--show-prefix", "--show-cdup")
 	if f, failed := errors.AsType[*failure](err); failed && strings.Contains(f.stderr, "not a git repository") {
-		return input.Errorf("%s is %w; run inside one, or name one with -C or repository", finder.dir, ErrNoRepository)
+		return fault.Errorf("%s is %w; run inside one, or name one with -C or repository", finder.dir, ErrNoRepository)
 	} else if failed {
-		return input.Errorf("cannot open the repository at %s: %s", finder.dir, f.stderr)
+		return fault.Errorf("cannot open the repository at %s: %s", finder.dir, f.stderr)
 	} else if err != nil {
 		return err
 	}

@@ -18,7 +18,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // nullDevice is understood by git on Windows too.
@@ -155,11 +155,11 @@ func records(output string) []string {
 func checkRevision(revision string) error {
 	switch {
 	case strings.HasPrefix(revision, "-"):
-		return input.Errorf("%.80q is not a ref: it starts with a dash; give a branch, tag or commit id", revision)
+		return fault.Errorf("%.80q is not a ref: it starts with a dash; give a branch, tag or commit id", revision)
 	case strings.ContainsAny(revision, "\x00\r\n") || revision == "" || len(revision) > 1024:
-		return input.Errorf("%.80q is not a ref; give a branch, tag or commit id", revision)
+		return fault.Errorf("%.80q is not a ref; give a branch, tag or commit id", revision)
 	case strings.Contains(revision, ".."):
-		return input.Errorf("%.80q is a range; give its two ends as base and head", revision)
+		return fault.Errorf("%.80q is a range; give its two ends as base and head", revision)
 	}
 	return nil
 }

@@ -11,7 +11,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // The limits of one change.
@@ -62,7 +62,7 @@ type snapshot struct {
 // Snapshot stores the work that differs from HEAD, as `git add -A` would see it but with no filter run.
 func (r *Repo) Snapshot(ctx context.Context, request SnapshotRequest) (Snapshot, error) {
 	if r.WorkTree == "" {
-		return Snapshot{}, input.Errorf("%s has no working tree; name the commit to review with head or commit", r.CommonDir)
+		return Snapshot{}, fault.Errorf("%s has no working tree; name the commit to review with head or commit", r.CommonDir)
 	}
 	private, err := r.Store.newPrivate(request.Dir)
 	defer os.RemoveAll(private)
@@ -93,7 +93,7 @@ func (r *Repo) Snapshot(ctx context.Context, request SnapshotRequest) (Snapshot,
 func (s *snapshot) setAside(ctx context.Context) error {
 	const advice = "add build output to .gitignore, or narrow the change with paths"
 	if len(s.edits) > MaxPaths {
-		return input.Errorf("%d paths are uncommitted, more than the limit of %d; %s", len(s.edits), MaxPaths, advice)
+		return fault.Errorf("%d paths are uncommitted, more than the limit of %d; %s", len(s.edits), MaxPaths, advice)
 	}
 	filtered, err := s.locallyFiltered(ctx)
 	if err != nil {
@@ -116,7 +116,7 @@ func (s *snapshot) setAside(ctx context.Context) error {
 		}
 	}
 	if total > MaxDiffBytes {
-		return input.Errorf("the uncommitted files hold %d MiB, more than the limit of %d; %s", total>>20, MaxDiffBytes>>20, advice)
+		return fault.Errorf("the uncommitted files hold %d MiB, more than the limit of %d; %s", total>>20, MaxDiffBytes>>20, advice)
 	}
 	return nil
 }
@@ -157,7 +157,7 @@ func (s *snapshot) storeFiles(ctx context.Context) error {
 		}
 	}
 	if _, err := git.feed(ctx, files.String(), "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
-		return input.Errorf("cannot read the working tree: %w", err)
+		return fault.Errorf("cannot read the working tree: %w", err)
 	}
 	stored, err := git.feed(ctx, "", "ls-files", "-z", "--stage")
 	for _, record := range records(stored) {
@@ -223,7 +223,7 @@ func (s *snapshot) writeEdits(ctx context.Context, script *strings.Builder) erro
 		mode, text, err := s.content(inline[i], indexed)
 		fmt.Fprintf(script, "M %s inline %s\ndata %d\n%s\n", mode, quote(inline[i]), len(text), text)
 		if err == nil && script.Len() > MaxDiffBytes {
-			return input.Errorf("the staged files hold more than the limit of %d MiB; review them in parts", MaxDiffBytes>>20)
+			return fault.Errorf("the staged files hold more than the limit of %d MiB; review them in parts", MaxDiffBytes>>20)
 		}
 		return err
 	})
@@ -238,7 +238,7 @@ func (s *snapshot) content(file string, indexed Blob) (mode, text string, err er
 			mode = PlainMode
 		}
 		if text, err = standInForFile(filepath.Join(s.repo.WorkTree, file), edit.withheld, indexed); err != nil {
-			err = input.Errorf("cannot read the working tree: %w", err)
+			err = fault.Errorf("cannot read the working tree: %w", err)
 		}
 		return mode, text, err
 	case indexed.Missing:

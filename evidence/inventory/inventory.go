@@ -14,9 +14,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/audit"
 	"github.com/qa-orch/qa-orch/evidence/language"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/evidence/weaktests"
 )
 
 // Profile is what a commit's files say about it.
@@ -108,12 +108,12 @@ func factsOf(path, text string, present map[string]bool) facts {
 func testFile(path, name, text string) *TestFile {
 	count := 0
 	switch family := syntax.DialectOf(name).Family; {
-	case audit.Covers(path):
+	case weaktests.Covers(path):
 		outline := syntax.Parse(path, text, syntax.Options{Tests: true})
 		if outline.Unparsed != "" {
 			return &TestFile{Path: path, Language: name}
 		}
-		tests, _ := audit.File(path, text, outline)
+		tests, _ := weaktests.File(path, text, outline)
 		count = len(tests)
 	case family == "rust":
 		count = countMarks(text, "#[test]", "#[tokio::test", "#[rstest")

@@ -8,7 +8,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 )
 

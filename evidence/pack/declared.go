@@ -9,9 +9,9 @@ import (
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/git"
-	"github.com/qa-orch/qa-orch/evidence/input"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -46,7 +46,7 @@ type DeclaredRecord struct {
 
 // Context computes every digest and checks the result. It keeps none of the text.
 func (d Declaration) Context() (evidence.Context, error) {
-	var faults input.Faults
+	var faults fault.List
 	c := evidence.Context{
 		Repository: git.WithoutCredentials(d.Repository), BaseSHA: d.BaseSHA, HeadSHA: d.HeadSHA, DiffSHA256: d.DiffSHA256,
 		ChangedFiles: d.ChangedFiles, EvidenceRefs: []string{}, Hunks: d.Hunks, Rules: d.Rules,
@@ -83,7 +83,7 @@ func (d Declaration) Context() (evidence.Context, error) {
 	return c, faults.Err()
 }
 
-func (d DeclaredRecord) record(head, pointer string, faults *input.Faults) evidence.Record {
+func (d DeclaredRecord) record(head, pointer string, faults *fault.List) evidence.Record {
 	record := evidence.Record{
 		Ref: d.Ref, Kind: d.Kind, SHA256: d.SHA256, Revision: d.Revision,
 		Path: d.Path, StartLine: d.StartLine, EndLine: d.EndLine, Locator: d.Locator,
@@ -110,7 +110,7 @@ func (d DeclaredRecord) record(head, pointer string, faults *input.Faults) evide
 }
 
 // readDiff fills in what a diff says, and registers each file's diff as diff:PATH unless the host has.
-func readDiff(text string, c *evidence.Context, faults *input.Faults) {
+func readDiff(text string, c *evidence.Context, faults *fault.List) {
 	files, _, err := gitdiff.Parse(strings.NewReader(text))
 	if err != nil || len(files) == 0 {
 		faults.Add("/diff", "is not a unified diff (%v); give the output of git diff", cmp.Or(err, errors.New("it names no file")))

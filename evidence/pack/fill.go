@@ -7,9 +7,9 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/qa-orch/qa-orch/evidence/audit"
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/evidence/weaktests"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -162,7 +162,7 @@ func (f *filling) addAudit() {
 	}
 }
 
-func describeSignal(signal audit.Signal) string {
+func describeSignal(signal weaktests.Signal) string {
 	return oneLine(fmt.Sprintf("%s:%d %s: %s", signal.Path, signal.Line, signal.RuleID, signal.Message))
 }
 

@@ -7,9 +7,9 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/audit"
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/evidence/weaktests"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -25,7 +25,7 @@ type layout struct {
 	pieces    []piece
 	neighbors []neighbors.Neighbor
 	omissions []Omission
-	signals   []audit.Signal
+	signals   []weaktests.Signal
 	// partlyAudited says that the tests far from the hunks were passed over.
 	partlyAudited bool
 }
@@ -76,17 +76,17 @@ func (l *layout) write(plan *Plan, room int) {
 
 // parse finds the symbols near the hunks, and audits a test file.
 func (l *layout) parse(hasContext bool) {
-	options := syntax.Options{Tests: audit.Covers(l.File.Path) && l.Head != ""}
+	options := syntax.Options{Tests: weaktests.Covers(l.File.Path) && l.Head != ""}
 	if !hasContext && !options.Tests {
 		return
 	}
-	options.Routine = audit.Routine(l.File.Path)
+	options.Routine = weaktests.Routine(l.File.Path)
 	for _, hunk := range l.hunks {
 		options.Focus = options.Focus.Add(headSpan(hunk))
 	}
 	outline := syntax.Parse(l.File.Path, l.Head, options)
 	if options.Tests {
-		_, l.signals = audit.File(l.File.Path, l.Head, outline)
+		_, l.signals = weaktests.File(l.File.Path, l.Head, outline)
 		l.partlyAudited = outline.Skipped != nil
 	}
 	if hasContext {

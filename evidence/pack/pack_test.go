@@ -13,7 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
@@ -256,7 +256,7 @@ func TestMandatoryTextMustFit(t *testing.T) {
 		"a line of wide.txt": {SliceBytes: 10_000},
 		"requirements":       {Requirements: []evidence.Requirement{{Locator: "big", Text: strings.Repeat("word\n", 30_000)}}},
 	} {
-		if _, err := pack.Build(t.Context(), change, options); !errors.Is(err, input.ErrBad) || !strings.Contains(err.Error(), want) {
+		if _, err := pack.Build(t.Context(), change, options); !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want bad input that names %s", err, want)
 		}
 		options.Paged = true

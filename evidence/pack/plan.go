@@ -15,10 +15,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/audit"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/evidence/weaktests"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -84,7 +84,7 @@ type extra struct {
 // Build plans the packets of a change.
 func Build(ctx context.Context, change *evidence.Change, options Options) (*Plan, error) {
 	if options.SliceBytes < 0 {
-		return nil, input.Errorf("a slice cannot hold %d bytes; give a number above 0", options.SliceBytes)
+		return nil, fault.Errorf("a slice cannot hold %d bytes; give a number above 0", options.SliceBytes)
 	}
 	options.SliceBytes = cmp.Or(options.SliceBytes, DefaultSliceBytes)
 	plan := &Plan{options: options, files: map[string]*layout{}, pieceBytes: min(MaxSectionBytes, options.SliceBytes/4)}
@@ -184,11 +184,11 @@ func (p *Plan) layOut(ctx context.Context, change *evidence.Change, room int) ([
 
 // clearHelpedTests takes back the audit's word on tests that assert through a helper in another file.
 func (p *Plan) clearHelpedTests(layouts []*layout) {
-	var signals []audit.Signal
+	var signals []weaktests.Signal
 	for _, l := range layouts {
 		signals = append(signals, l.signals...)
 	}
-	helpers := audit.FindHelpers(signals, p.corpus.Sources)
+	helpers := weaktests.FindHelpers(signals, p.corpus.Sources)
 	for _, l := range layouts {
 		l.signals = helpers.Clear(l.signals)
 	}

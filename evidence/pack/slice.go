@@ -9,7 +9,7 @@ import (
 	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // Slice is a run of related files that one packet can hold.
@@ -172,10 +172,10 @@ func (s *Slice) checkSize() error {
 	case shared+own <= s.budget:
 		return nil
 	case shared > own:
-		return input.Errorf("the text that a slice must hold, such as requirements and rules, takes %d bytes, which leaves no room in a slice of %d; shorten it, or raise --slice-bytes to %d or more",
+		return fault.Errorf("the text that a slice must hold, such as requirements and rules, takes %d bytes, which leaves no room in a slice of %d; shorten it, or raise --slice-bytes to %d or more",
 			shared, s.budget, 2*shared+own)
 	}
-	return input.Errorf("a line of %s needs a slice of %d bytes, and slices hold %d; raise --slice-bytes, or list the file under exclude in .qa-orch.yaml",
+	return fault.Errorf("a line of %s needs a slice of %d bytes, and slices hold %d; raise --slice-bytes, or list the file under exclude in .qa-orch.yaml",
 		s.Paths[0], shared+own, s.budget)
 }
 

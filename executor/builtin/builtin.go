@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/config"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/claude"
 	"github.com/qa-orch/qa-orch/executor/codex"
@@ -75,15 +75,15 @@ func Choose(policy config.Policy, options Options) (Choice, error) {
 func (c Choice) check(options Options) error {
 	switch names := strings.Join(Names(), ", "); {
 	case c.Name != None && !slices.Contains(Names(), c.Name):
-		return input.Errorf("unknown executor %q; use one of %s, or %s", c.Name, names, None)
+		return fault.Errorf("unknown executor %q; use one of %s, or %s", c.Name, names, None)
 	case c.Name != "command" && len(c.Command) > 0:
-		return input.Errorf("a program after -- is for --executor command; add that, or remove %q", c.Command[0])
+		return fault.Errorf("a program after -- is for --executor command; add that, or remove %q", c.Command[0])
 	case c.Name == None && (options.BaseURL != "" || options.Model != executor.Model{}):
-		return input.Errorf("--model, --reasoning and --base-url need an executor; add --executor with one of %s", names)
+		return fault.Errorf("--model, --reasoning and --base-url need an executor; add --executor with one of %s", names)
 	case c.Name == "command" && len(c.Command) == 0:
-		return input.Errorf("the command executor needs a program: --executor command -- PROGRAM ARGS")
+		return fault.Errorf("the command executor needs a program: --executor command -- PROGRAM ARGS")
 	case c.Name == "command" && c.BaseURL != "":
-		return input.Errorf("the command executor takes no --base-url; pass the address to its program")
+		return fault.Errorf("the command executor takes no --base-url; pass the address to its program")
 	}
 	for flag, err := range map[string]error{
 		"--base-url":  config.CheckBaseURL(c.BaseURL),
@@ -91,7 +91,7 @@ func (c Choice) check(options Options) error {
 		"--reasoning": config.CheckName(options.Model.Reasoning),
 	} {
 		if err != nil {
-			return input.Errorf("%s %w", flag, err)
+			return fault.Errorf("%s %w", flag, err)
 		}
 	}
 	return nil
@@ -103,7 +103,7 @@ func NeedsModel(name string) bool { return name == "codex" || name == "openai" }
 // Open makes the executor. It fails where a program is missing.
 func (c Choice) Open() (executor.Executor, error) {
 	if NeedsModel(c.Name) && c.Models[executor.PrimaryReview].Name == "" {
-		return nil, input.Errorf("the %s executor needs a model; add --model NAME, or save one with 'qa-orch setup'", c.Name)
+		return nil, fault.Errorf("the %s executor needs a model; add --model NAME, or save one with 'qa-orch setup'", c.Name)
 	}
 	switch c.Name {
 	case "codex":
@@ -113,12 +113,12 @@ func (c Choice) Open() (executor.Executor, error) {
 	case "openai":
 		baseURL := cmp.Or(c.BaseURL, os.Getenv("OPENAI_BASE_URL"), "https://api.openai.com/v1")
 		if err := config.CheckBaseURL(baseURL); err != nil {
-			return nil, input.Errorf("OPENAI_BASE_URL %w", err)
+			return nil, fault.Errorf("OPENAI_BASE_URL %w", err)
 		}
 		return openai.Executor{BaseURL: baseURL, Key: strings.TrimSpace(os.Getenv("OPENAI_API_KEY"))}, nil
 	case "command":
 		return command.New(c.Command[0], c.Command[1:]...)
 	default:
-		return nil, input.Errorf("no executor is chosen; add --executor, or save one with 'qa-orch setup'")
+		return nil, fault.Errorf("no executor is chosen; add --executor, or save one with 'qa-orch setup'")
 	}
 }

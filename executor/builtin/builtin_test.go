@@ -6,7 +6,7 @@ import (
 	"testing"
 
 	"github.com/qa-orch/qa-orch/core/config"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/builtin"
 )
@@ -50,7 +50,7 @@ func TestBadChoices(t *testing.T) {
 		if err == nil {
 			_, err = choice.Open()
 		}
-		if !errors.Is(err, input.ErrBad) || !strings.Contains(err.Error(), want) {
+		if !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %q", err, want)
 		}
 	}

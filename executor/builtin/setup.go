@@ -4,7 +4,7 @@ import (
 	"cmp"
 
 	"github.com/qa-orch/qa-orch/core/config"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/command"
 )
@@ -20,7 +20,7 @@ func Amend(saved, changes config.Policy, model executor.Model) (config.Policy, e
 	next.Executor, next.BaseURL, next.Command = choice.Name, choice.BaseURL, choice.Command
 	provider := cmp.Or(changes.Provider, Provider(choice.Name), saved.Provider)
 	if own := Provider(choice.Name); own != "" && own != provider {
-		return saved, input.Errorf("the %s executor runs models of %s, not of %s; change --provider or --executor", choice.Name, own, provider)
+		return saved, fault.Errorf("the %s executor runs models of %s, not of %s; change --provider or --executor", choice.Name, own, provider)
 	}
 	if provider != saved.Provider || changes.Mode == config.HostDefault {
 		saved = config.Policy{}
@@ -37,10 +37,10 @@ func Amend(saved, changes config.Policy, model executor.Model) (config.Policy, e
 		return next, nil
 	}
 	if next.PrimaryModel == "" {
-		return saved, input.Errorf("a configured policy needs a model; add --model NAME")
+		return saved, fault.Errorf("a configured policy needs a model; add --model NAME")
 	}
 	if provider == "" && choice.Name == "" {
-		return saved, input.Errorf("say whose models these are; add --provider openai or anthropic, or an --executor")
+		return saved, fault.Errorf("say whose models these are; add --provider openai or anthropic, or an --executor")
 	}
 	next.Mode, next.Provider = cmp.Or(changes.Mode, config.Configured), cmp.Or(provider, "openai")
 	return next, nil

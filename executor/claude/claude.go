@@ -12,7 +12,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/internal/process"
 )
@@ -45,7 +45,7 @@ func New(options Options) (*Executor, error) {
 		return nil, err
 	}
 	if extension := strings.ToLower(filepath.Ext(path)); extension == ".cmd" || extension == ".bat" {
-		return nil, input.Errorf("%s is a batch file, whose shell would interpret the schema; run 'claude install' for the native program", path)
+		return nil, fault.Errorf("%s is a batch file, whose shell would interpret the schema; run 'claude install' for the native program", path)
 	}
 	e := &Executor{path: path, env: process.Inherit(options.Env)}
 	if err := e.readConnection(); err != nil {

@@ -9,7 +9,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 const maxSettingsBytes = 4 << 20
@@ -29,12 +30,12 @@ func (e *Executor) readConnection() error {
 		Env map[string]any // The values are strings or numbers.
 	}
 	path := filepath.Join(dir, "settings.json")
-	data, err := input.ReadFile(path, maxSettingsBytes)
+	data, err := plaintext.ReadFile(path, maxSettingsBytes)
 	if err == nil && len(data) > 0 {
 		err = json.Unmarshal(data, &settings)
 	}
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return input.Errorf("cannot tell which provider Claude Code uses: %w; fix %s", err, path)
+		return fault.Errorf("cannot tell which provider Claude Code uses: %w; fix %s", err, path)
 	}
 	for name, value := range settings.Env {
 		if isConnectionVariable(name) {

@@ -9,7 +9,8 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 const maxSettingsBytes = 4 << 20
@@ -28,7 +29,7 @@ type connection struct {
 
 func readConnection(path string) (connection, error) {
 	var c connection
-	data, err := input.ReadFile(path, maxSettingsBytes)
+	data, err := plaintext.ReadFile(path, maxSettingsBytes)
 	if errors.Is(err, fs.ErrNotExist) {
 		return c, nil
 	}
@@ -36,7 +37,7 @@ func readConnection(path string) (connection, error) {
 		err = toml.Unmarshal(data, &c)
 	}
 	if err != nil {
-		return c, input.Errorf("cannot tell which provider Codex uses: %w; fix %s", err, path)
+		return c, fault.Errorf("cannot tell which provider Codex uses: %w; fix %s", err, path)
 	}
 	return c, nil
 }

@@ -12,7 +12,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/qa-orch/qa-orch/core/hosts"
+	"github.com/qa-orch/qa-orch/core/install"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
@@ -89,9 +89,9 @@ func decode[T any](t *testing.T, cmd *exec.Cmd) (value T) {
 	return value
 }
 
-func install(t *testing.T, client *modeltest.Client, want hosts.Action, args ...string) hosts.Installation {
+func installIn(t *testing.T, client *modeltest.Client, want install.Action, args ...string) install.Installation {
 	t.Helper()
-	done := decode[hosts.Installation](t, qaOrch(t, client, append([]string{"mcp", "install", "--json", filepath.Base(client.Path)}, args...)...))
+	done := decode[install.Installation](t, qaOrch(t, client, append([]string{"mcp", "install", "--json", filepath.Base(client.Path)}, args...)...))
 	if done.Action != want {
 		t.Fatalf("got %+v, want %s", done, want)
 	}
@@ -117,8 +117,8 @@ func TestAHostFinishesAPinnedReview(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			model := modeltest.NewServer(t, reviewer(t, test.wrap))
 			client := test.client(t, model)
-			install(t, client, hosts.Add)
-			install(t, client, hosts.Unchanged)
+			installIn(t, client, install.Add)
+			installIn(t, client, install.Unchanged)
 
 			const source = "LIMIT = 3\n\ndef may_retry(attempts):\n    return attempts %s LIMIT\n"
 			repo := testkit.NewRepo(t, testkit.Files{"retry.py": fmt.Sprintf(source, "<")}, testkit.Files{"retry.py": fmt.Sprintf(source, "<=")})
@@ -151,9 +151,9 @@ func TestCodexSettingsKeepTheirComments(t *testing.T) {
 	before := read() + "\n# Ours.\n[mcp_servers.docs]\ncommand = \"docs\" # Read-only.\n"
 	testkit.WriteFile(t, path, before)
 
-	install(t, client, hosts.Add, "--dry-run")
-	install(t, client, hosts.Add)
-	install(t, client, hosts.Update, "--", "--allow-writes")
+	installIn(t, client, install.Add, "--dry-run")
+	installIn(t, client, install.Add)
+	installIn(t, client, install.Update, "--", "--allow-writes")
 	if after := read(); !strings.HasPrefix(after, before) || !strings.Contains(after, "--allow-writes") {
 		t.Errorf("the settings became:\n%s", after)
 	}
@@ -169,14 +169,14 @@ func TestCodexSettingsKeepTheirComments(t *testing.T) {
 
 func TestClaudeCodeTakesAnUpdatedAndAProjectEntry(t *testing.T) {
 	client := modeltest.Claude(t, modeltest.NewServer(t, nil))
-	install(t, client, hosts.Add)
-	install(t, client, hosts.Update, "--", "--allow-writes")
+	installIn(t, client, install.Add)
+	installIn(t, client, install.Update, "--", "--allow-writes")
 	if entry := string(output(t, client.Command("mcp", "get", "qa-orch"))); !strings.Contains(entry, "mcp --allow-writes") || !strings.Contains(entry, "Connected") {
 		t.Errorf("Claude Code has:\n%s", entry)
 	}
 	project := t.TempDir()
-	install(t, client, hosts.Add, "--scope", "project", "-C", project)
-	install(t, client, hosts.Unchanged, "--scope", "project", "-C", project)
+	installIn(t, client, install.Add, "--scope", "project", "-C", project)
+	installIn(t, client, install.Unchanged, "--scope", "project", "-C", project)
 	if diagnosis := string(output(t, qaOrch(t, client, "doctor"))); !strings.Contains(diagnosis, "registered with claude") {
 		t.Errorf("doctor says:\n%s", diagnosis)
 	}

@@ -20,10 +20,18 @@ import (
 var Update = flag.Bool("update", false, "rewrite golden files")
 
 // Root is the checkout's top folder.
-func Root() string {
-	_, file, _, _ := runtime.Caller(0)
-	return filepath.Join(filepath.Dir(file), "..", "..")
-}
+func Root() string { return root }
+
+// root is found before any test changes its folder, and without source paths, which -trimpath removes.
+var root = func() string {
+	dir, _ := os.Getwd()
+	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+		if _, err := os.Stat(filepath.Join(dir, "testdata", "testkit")); err == nil {
+			break
+		}
+	}
+	return dir
+}()
 
 // Golden compares got with the file at path.
 func Golden(t testing.TB, path, got string) {

@@ -5,7 +5,7 @@ import (
 	_ "embed" // for the checklist
 
 	"github.com/qa-orch/qa-orch/sdk"
-	"github.com/qa-orch/qa-orch/validators/checks"
+	"github.com/qa-orch/qa-orch/validators/internal/checks"
 )
 
 //go:embed checklist.md

@@ -17,8 +17,8 @@ import (
 
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/config"
-	"github.com/qa-orch/qa-orch/core/terminal"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 // exitCode ends a command that has already printed its result.
@@ -52,8 +52,8 @@ func run(ctx context.Context) exitCode {
 	cmd, err := a.rootCommand().ExecuteContextC(ctx)
 	if a.service != nil {
 		err = cmp.Or(err, a.service.Close())
-	} else if err != nil && !errors.Is(err, input.ErrBad) {
-		err = input.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
+	} else if err != nil && !errors.Is(err, fault.ErrBad) {
+		err = fault.Errorf("%w\nRun '%s --help' for usage", err, cmd.CommandPath())
 	}
 	var code exitCode
 	switch {
@@ -63,7 +63,7 @@ func run(ctx context.Context) exitCode {
 		code, err = exitCancelled, errors.New("cancelled")
 	case errors.As(err, &code):
 		return code
-	case errors.Is(err, input.ErrBad):
+	case errors.Is(err, fault.ErrBad):
 		code = exitBadInput
 	default:
 		code = exitIncomplete
@@ -122,5 +122,5 @@ func noUnknownCommand(cmd *cobra.Command, args []string) error {
 	for _, sub := range cmd.Commands() {
 		names = append(names, sub.Name())
 	}
-	return fmt.Errorf("unknown command %q; the nearest is %q", args[0], input.Nearest(args[0], names, 1)[0])
+	return fmt.Errorf("unknown command %q; the nearest is %q", args[0], fault.Nearest(args[0], names, 1)[0])
 }

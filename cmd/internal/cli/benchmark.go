@@ -5,9 +5,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/qa-orch/qa-orch/core/score"
-	"github.com/qa-orch/qa-orch/core/score/corpus"
-	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/core/benchmark"
+	"github.com/qa-orch/qa-orch/core/benchmark/corpus"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 func (a *app) benchmarkCommand() *cobra.Command {
@@ -48,13 +48,13 @@ func (a *app) benchmarkImportCommand() *cobra.Command {
 }
 
 // onBenchmark gives cmd the flags that name a dataset and its results, and runs it on them.
-func onBenchmark(cmd *cobra.Command, run func(*cobra.Command, *score.Benchmark) error) *cobra.Command {
+func onBenchmark(cmd *cobra.Command, run func(*cobra.Command, *benchmark.Benchmark) error) *cobra.Command {
 	var dataset, results string
 	requiredFlag(cmd, &dataset, "dataset", "the dataset `file`")
 	requiredFlag(cmd, &results, "results", "the results `file`")
 	cmd.Args = cobra.NoArgs
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		benchmark, err := score.Load(dataset, results)
+		benchmark, err := benchmark.Load(dataset, results)
 		if err != nil {
 			return err
 		}
@@ -76,8 +76,8 @@ func (a *app) benchmarkScoreCommand() *cobra.Command {
 		Example: "  qa-orch benchmark score --dataset dataset.json --results results.json --plot scores.svg",
 	}
 	cmd.Flags().StringVar(&plot, "plot", "", "draw precision against recall in this SVG `file`")
-	return onBenchmark(cmd, func(cmd *cobra.Command, benchmark *score.Benchmark) error {
-		scores := benchmark.Score()
+	return onBenchmark(cmd, func(cmd *cobra.Command, scored *benchmark.Benchmark) error {
+		scores := scored.Score()
 		if plot != "" {
 			if err := scores.Plot(plot); err != nil {
 				return err
@@ -92,8 +92,8 @@ func (a *app) benchmarkReliabilityCommand() *cobra.Command {
 		Use:     "reliability",
 		Short:   "Show whether repeated reviews find the same gold",
 		Example: "  qa-orch benchmark reliability --dataset dataset.json --results results.json",
-	}, func(cmd *cobra.Command, benchmark *score.Benchmark) error {
-		reliability := benchmark.Reliability()
+	}, func(cmd *cobra.Command, scored *benchmark.Benchmark) error {
+		reliability := scored.Reliability()
 		return a.print(cmd, reliability, func(p *terminal.Printer) { printReliability(p, reliability) })
 	})
 }
@@ -108,14 +108,14 @@ func (a *app) benchmarkCompareCommand() *cobra.Command {
 	requiredFlag(cmd, &baseline, "baseline", "the `id` of the configuration in use")
 	requiredFlag(cmd, &candidate, "candidate", "the `id` of the configuration on trial")
 	cmd.Flags().StringVar(&policyPath, "quality-policy", "", "a policy `file` that both have to meet")
-	return onBenchmark(cmd, func(cmd *cobra.Command, benchmark *score.Benchmark) (err error) {
-		var policy *score.Policy
+	return onBenchmark(cmd, func(cmd *cobra.Command, scored *benchmark.Benchmark) (err error) {
+		var policy *benchmark.Policy
 		if cmd.Flags().Changed("quality-policy") {
-			if policy, err = score.LoadPolicy(policyPath); err != nil {
+			if policy, err = benchmark.LoadPolicy(policyPath); err != nil {
 				return err
 			}
 		}
-		comparison, err := benchmark.Compare(baseline, candidate, policy)
+		comparison, err := scored.Compare(baseline, candidate, policy)
 		if err != nil {
 			return err
 		}
@@ -134,12 +134,12 @@ func (a *app) benchmarkGateCommand() *cobra.Command {
 	}
 	requiredFlag(cmd, &policyPath, "policy", "the policy `file`")
 	cmd.Flags().StringArrayVar(&configurations, "configuration", nil, "judge only this `id`; may be repeated (default: all)")
-	return onBenchmark(cmd, func(cmd *cobra.Command, benchmark *score.Benchmark) error {
-		policy, err := score.LoadPolicy(policyPath)
+	return onBenchmark(cmd, func(cmd *cobra.Command, scored *benchmark.Benchmark) error {
+		policy, err := benchmark.LoadPolicy(policyPath)
 		if err != nil {
 			return err
 		}
-		gate, err := benchmark.Gate(policy, configurations)
+		gate, err := scored.Gate(policy, configurations)
 		if err != nil {
 			return err
 		}
@@ -147,11 +147,11 @@ func (a *app) benchmarkGateCommand() *cobra.Command {
 	})
 }
 
-func gateExit(status score.Status) error {
+func gateExit(status benchmark.Status) error {
 	switch status {
-	case score.Failed:
+	case benchmark.Failed:
 		return exitFailed
-	case score.Blocked:
+	case benchmark.Blocked:
 		return exitIncomplete
 	default:
 		return nil

@@ -9,23 +9,23 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/qa-orch/qa-orch/core"
-	"github.com/qa-orch/qa-orch/core/catalog"
+	"github.com/qa-orch/qa-orch/core/benchmark"
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
-	"github.com/qa-orch/qa-orch/core/score"
-	"github.com/qa-orch/qa-orch/core/terminal"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/digest"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/builtin"
 )
 
 func (a *app) benchmarkRunCommand() *cobra.Command {
 	var (
-		plan           score.Plan
+		plan           benchmark.Plan
 		dataset        string
 		shared         configurationFlags
 		configurations []string
@@ -47,7 +47,7 @@ func (a *app) benchmarkRunCommand() *cobra.Command {
 	flags.StringArrayVar(&configurations, "configuration", []string{"default"}, "`NAME=FLAGS`: a way to review, as additions to the flags below; may be repeated")
 	shared.add(cmd)
 	cmd.RunE = func(cmd *cobra.Command, program []string) (err error) {
-		if plan.Dataset, err = score.LoadDataset(dataset); err != nil {
+		if plan.Dataset, err = benchmark.LoadDataset(dataset); err != nil {
 			return err
 		}
 		shared.program = program
@@ -59,7 +59,7 @@ func (a *app) benchmarkRunCommand() *cobra.Command {
 			plan.Reviewers = append(plan.Reviewers, reviewer)
 		}
 		progress := terminal.New(cmd.ErrOrStderr())
-		plan.Progress = func(step score.Step) { printBenchmarkStep(progress, step) }
+		plan.Progress = func(step benchmark.Step) { printBenchmarkStep(progress, step) }
 		tally, err := plan.Run(cmd.Context())
 		if err != nil {
 			return err
@@ -108,22 +108,22 @@ func (f configurationFlags) with(flags string) (own configurationFlags, err erro
 }
 
 // reviewer prepares the configuration NAME=FLAGS, so that its mistakes show before any model is paid.
-func (f configurationFlags) reviewer(a *app, configuration string) (reviewer score.Reviewer, err error) {
+func (f configurationFlags) reviewer(a *app, configuration string) (reviewer benchmark.Reviewer, err error) {
 	name, flags, _ := strings.Cut(configuration, "=")
 	if strings.TrimSpace(name) == "" || strings.HasPrefix(name, "-") {
-		return reviewer, input.Errorf("--configuration %q has no name; write it as 'NAME=%s'", configuration, strings.TrimPrefix(configuration, "="))
+		return reviewer, fault.Errorf("--configuration %q has no name; write it as 'NAME=%s'", configuration, strings.TrimPrefix(configuration, "="))
 	}
 	if f, err = f.with(flags); err == nil {
 		reviewer, err = f.open(a)
 	}
 	if err != nil {
-		return reviewer, input.Errorf("configuration %q: %w", name, err)
+		return reviewer, fault.Errorf("configuration %q: %w", name, err)
 	}
 	reviewer.ID = name
 	return reviewer, nil
 }
 
-func (f configurationFlags) open(a *app) (reviewer score.Reviewer, err error) {
+func (f configurationFlags) open(a *app) (reviewer benchmark.Reviewer, err error) {
 	choice, err := f.executor.choice(a, f.program)
 	if err != nil {
 		return reviewer, err
@@ -141,7 +141,7 @@ func (f configurationFlags) open(a *app) (reviewer score.Reviewer, err error) {
 		return reviewer, err
 	}
 	model := choice.Models[executor.PrimaryReview]
-	reviewer.Inputs = score.Inputs{Model: model.Name, Reasoning: model.Reasoning}
+	reviewer.Inputs = benchmark.Inputs{Model: model.Name, Reasoning: model.Reasoning}
 	reviewer.Inputs.SettingsSHA256, err = f.digest(choice, profiles.Modules())
 	reviewer.Review = func(ctx context.Context, selection evidence.Selection) (*review.Review, error) {
 		change := changeFlags{change: core.ChangeRequest{Selection: selection, Rules: f.rules}}
@@ -163,7 +163,7 @@ func checkRouteNames(route routing.Route, profiles *catalog.Set) error {
 		route.Bundle = cmp.Or(route.Bundle, routing.Bundles()[0].Name)
 	}
 	if faults := terms.CheckRoute(route); len(faults) > 0 {
-		return input.Errorf("%s", faults[0].Message)
+		return fault.Errorf("%s", faults[0].Message)
 	}
 	return nil
 }
@@ -178,7 +178,7 @@ func (f configurationFlags) digest(choice builtin.Choice, modules []review.Modul
 	return digest.JSON(append(settings, rules)), err
 }
 
-func printBenchmarkStep(p *terminal.Printer, step score.Step) {
+func printBenchmarkStep(p *terminal.Printer, step benchmark.Step) {
 	p.Printf("[%d/%d] ", step.Number, step.Total)
 	if step.Failure != nil {
 		p.Printf("%v: %v\n", step.Failure.Slot, terminal.Red.Of("failed"))
@@ -188,7 +188,7 @@ func printBenchmarkStep(p *terminal.Printer, step score.Step) {
 	p.Printf("%v: %s in %s\n", step.Run.Slot, terminal.Count(len(step.Run.Candidates), "finding"), timeFigure(step.Run.ElapsedMS))
 }
 
-func printTally(p *terminal.Printer, tally *score.Tally) {
+func printTally(p *terminal.Printer, tally *benchmark.Tally) {
 	p.Printf("%s: %d completed, %d already done, %d failed.\n", tally.Results, tally.Completed, tally.Resumed, len(tally.Failures))
 	if len(tally.Failures) > 0 {
 		p.Printf("Run the same command again to retry the failures.\n")

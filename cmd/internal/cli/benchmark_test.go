@@ -12,7 +12,7 @@ import (
 
 	"github.com/google/shlex"
 
-	"github.com/qa-orch/qa-orch/core/score"
+	"github.com/qa-orch/qa-orch/core/benchmark"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -55,10 +55,10 @@ func (g guide) check(err error) {
 }
 
 // tenPullRequests makes the guide's dataset ten cases long, each with a planted defect.
-func (g guide) tenPullRequests() *score.Dataset {
+func (g guide) tenPullRequests() *benchmark.Dataset {
 	path := filepath.Join(g.dir, "dataset.json")
 	testkit.WriteFile(g, path, g.file("dataset.json"))
-	dataset, err := score.LoadDataset(path)
+	dataset, err := benchmark.LoadDataset(path)
 	g.check(err)
 	repo, example := testkit.NewRepo(g, testkit.Files{"README": "A shop."}), dataset.Cases[0]
 	dataset.Cases = nil
@@ -68,8 +68,8 @@ func (g guide) tenPullRequests() *score.Dataset {
 		dataset.Cases = append(dataset.Cases, example)
 	}
 	repo.Git("clone", "-q", ".", filepath.Join(g.dir, "clones", "shop"))
-	g.check(score.Save(path, score.Encode(dataset)))
-	dataset, err = score.LoadDataset(path)
+	g.check(benchmark.Save(path, benchmark.Encode(dataset)))
+	dataset, err = benchmark.LoadDataset(path)
 	g.check(err)
 	return dataset
 }
@@ -103,7 +103,7 @@ func TestTheBenchmarkingGuideLeadsToAGate(t *testing.T) {
 	path := filepath.Join(g.dir, "results.json")
 	results, err := os.ReadFile(path)
 	verdicts := strings.NewReplacer(`"unverified"`, `"matched"`, `"gold_ids": []`, `"gold_ids": ["G1"]`)
-	g.check(cmp.Or(err, score.Save(path, []byte(verdicts.Replace(string(results))))))
+	g.check(cmp.Or(err, benchmark.Save(path, []byte(verdicts.Replace(string(results))))))
 	g.run("score", 0, `small +30 +15 +100.0% \(100–100\) +50.0%`)
 	g.run("reliability", 0, `small +10 +10 +5 +5 +15 +100.0%`)
 	g.run("compare", 0, `(?s)on 30 pairs.*Recall +-50.0 points.*Tokens saved +25.0% of input.*Order +interleaved`)

@@ -6,9 +6,9 @@ import (
 	"slices"
 	"time"
 
+	"github.com/qa-orch/qa-orch/core/benchmark"
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/core/score"
-	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 // figure shows a value that may be unknown.
@@ -31,7 +31,7 @@ func timeFigure(milliseconds *float64) string {
 	return figure(milliseconds, func(ms float64) string { return (time.Duration(ms) * time.Millisecond).String() })
 }
 
-func rangeFigure(fraction *float64, interval *score.Interval, lowerBound bool) string {
+func rangeFigure(fraction *float64, interval *benchmark.Interval, lowerBound bool) string {
 	text := percentFigure(fraction)
 	if fraction != nil && lowerBound {
 		text = "≥" + text
@@ -42,16 +42,16 @@ func rangeFigure(fraction *float64, interval *score.Interval, lowerBound bool) s
 	return text
 }
 
-func printBasis(p *terminal.Printer, basis score.Basis) {
+func printBasis(p *terminal.Printer, basis benchmark.Basis) {
 	p.Printf("%s and %s (%s)\n%v\n\n", terminal.Count(basis.Cases, "case"), terminal.Count(basis.GoldFindings, "gold finding"),
 		basis.DatasetKind, terminal.Dim.Of("dataset_sha256 "+basis.DatasetSHA256))
 }
 
-func printScores(p *terminal.Printer, scores score.Scores) {
+func printScores(p *terminal.Printer, scores benchmark.Scores) {
 	printBasis(p, scores.Basis)
 	printQuality(p, scores.Configurations...)
-	printRecallBy(p, scores.Configurations, "RECALL BY SEVERITY", func(s score.Score) map[string]*score.GroupRecall { return s.RecallBySeverity })
-	printRecallBy(p, scores.Configurations, "RECALL BY CATEGORY", func(s score.Score) map[string]*score.GroupRecall { return s.RecallByCategory })
+	printRecallBy(p, scores.Configurations, "RECALL BY SEVERITY", func(s benchmark.Score) map[string]*benchmark.GroupRecall { return s.RecallBySeverity })
+	printRecallBy(p, scores.Configurations, "RECALL BY CATEGORY", func(s benchmark.Score) map[string]*benchmark.GroupRecall { return s.RecallByCategory })
 	printCost(p, scores.Configurations)
 	p.Printf("\n%v\n", terminal.Dim.Of("Ranges are 95% intervals. ≥ marks a figure that may rise once every candidate has a verdict."))
 	for _, s := range scores.Configurations {
@@ -59,7 +59,7 @@ func printScores(p *terminal.Printer, scores score.Scores) {
 	}
 }
 
-func printQuality(p *terminal.Printer, scores ...score.Score) {
+func printQuality(p *terminal.Printer, scores ...benchmark.Score) {
 	rows := [][]any{terminal.Header("CONFIGURATION", "RUNS", "CANDIDATES", "PRECISION", "RECALL", "GOLD PRECISION", "F1", "HIGH MISSED")}
 	for _, s := range scores {
 		rows = append(rows, []any{
@@ -72,7 +72,7 @@ func printQuality(p *terminal.Printer, scores ...score.Score) {
 }
 
 // printRecallBy shows a breakdown, where the gold falls into more than one group.
-func printRecallBy(p *terminal.Printer, scores []score.Score, title string, groups func(score.Score) map[string]*score.GroupRecall) {
+func printRecallBy(p *terminal.Printer, scores []benchmark.Score, title string, groups func(benchmark.Score) map[string]*benchmark.GroupRecall) {
 	var names []string
 	var rows [][]any
 	for _, s := range scores {
@@ -93,8 +93,8 @@ func printRecallBy(p *terminal.Printer, scores []score.Score, title string, grou
 	}
 }
 
-func printCost(p *terminal.Printer, scores []score.Score) {
-	if !slices.ContainsFunc(scores, func(s score.Score) bool { return s.MedianElapsedMS != nil || s.Usage != review.Usage{} }) {
+func printCost(p *terminal.Printer, scores []benchmark.Score) {
+	if !slices.ContainsFunc(scores, func(s benchmark.Score) bool { return s.MedianElapsedMS != nil || s.Usage != review.Usage{} }) {
 		return
 	}
 	rows := [][]any{terminal.Header("COST", "MEDIAN", "P95", "INPUT TOKENS", "CACHED", "OUTPUT TOKENS")}
@@ -114,7 +114,7 @@ func printUnknowns(p *terminal.Printer, configuration string, unknowns []string)
 	}
 }
 
-func printReliability(p *terminal.Printer, all score.Reliabilities) {
+func printReliability(p *terminal.Printer, all benchmark.Reliabilities) {
 	printBasis(p, all.Basis)
 	rows := [][]any{terminal.Header("CONFIGURATION", "CASES", "GOLD", "FOUND ALWAYS", "FOUND EVER", "PAIRS", "JACCARD")}
 	for _, r := range all.Configurations {
@@ -129,7 +129,7 @@ func printReliability(p *terminal.Printer, all score.Reliabilities) {
 	}
 }
 
-func printComparison(p *terminal.Printer, c *score.Comparison) {
+func printComparison(p *terminal.Printer, c *benchmark.Comparison) {
 	printBasis(p, c.Basis)
 	printQuality(p, c.Baseline, c.Candidate)
 	p.Printf("\n%s against %s, on %s (%d unpaired):\n", c.Candidate.ConfigurationID, c.Baseline.ConfigurationID,
@@ -146,7 +146,7 @@ func printComparison(p *terminal.Printer, c *score.Comparison) {
 		{"Tokens saved", percentFigure(c.TokenSavings.Input) + " of input, " + percentFigure(c.TokenSavings.Output) + " of output"},
 		{"Order", c.Order},
 	})
-	if c.Status != score.Exploratory {
+	if c.Status != benchmark.Exploratory {
 		printJudgement(p, c.Judgement)
 		return
 	}
@@ -155,7 +155,7 @@ func printComparison(p *terminal.Printer, c *score.Comparison) {
 	printUnknowns(p, c.Candidate.ConfigurationID, c.Candidate.Unknowns)
 }
 
-func describeQualityChange(change score.Change) string {
+func describeQualityChange(change benchmark.Change) string {
 	text := fmt.Sprintf("%+.1f points", 100*change.Difference)
 	if change.Interval == nil {
 		return text
@@ -167,14 +167,14 @@ func describeQualityChange(change score.Change) string {
 	return text
 }
 
-func printGate(p *terminal.Printer, gate *score.Gate) {
+func printGate(p *terminal.Printer, gate *benchmark.Gate) {
 	printBasis(p, gate.Basis)
 	printQuality(p, gate.Configurations...)
 	printJudgement(p, gate.Judgement)
 }
 
-func printJudgement(p *terminal.Printer, j score.Judgement) {
-	style := map[score.Status]terminal.Style{score.Passed: terminal.Green, score.Failed: terminal.Red, score.Blocked: terminal.Yellow}
+func printJudgement(p *terminal.Printer, j benchmark.Judgement) {
+	style := map[benchmark.Status]terminal.Style{benchmark.Passed: terminal.Green, benchmark.Failed: terminal.Red, benchmark.Blocked: terminal.Yellow}
 	p.Printf("\nQuality gate (experimental): %v\n", style[j.Status].Of(j.Status))
 	for _, reason := range j.BlockingReasons {
 		p.Printf("  cannot tell: %s\n", reason)

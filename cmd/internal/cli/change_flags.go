@@ -9,7 +9,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 // changeFlags choose a change, and what to review it against.
@@ -63,7 +63,7 @@ func (f *changeFlags) request(repository string) (request core.ChangeRequest, er
 		return request, err
 	}
 	for _, name := range f.requirements {
-		text, err := input.ReadFile(name, core.MaxRequirementBytes)
+		text, err := plaintext.ReadFile(name, core.MaxRequirementBytes)
 		if err != nil {
 			return request, err
 		}

@@ -11,8 +11,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/qa-orch/qa-orch/core/config"
-	"github.com/qa-orch/qa-orch/core/doctor"
-	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/core/install/doctor"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/executor/builtin"
 )
 

@@ -8,7 +8,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/qa-orch/qa-orch/core/doctor"
+	"github.com/qa-orch/qa-orch/core/install/doctor"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 

@@ -9,8 +9,8 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/qa-orch/qa-orch/core"
-	"github.com/qa-orch/qa-orch/core/terminal"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 )
 
@@ -30,7 +30,7 @@ func (a *app) packCommand() *cobra.Command {
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if sliceBytes < 1 {
-				return input.Errorf("--slice-bytes is %d; give a number above 0", sliceBytes)
+				return fault.Errorf("--slice-bytes is %d; give a number above 0", sliceBytes)
 			}
 			request, err := flags.request(a.repository)
 			if err != nil {
@@ -160,7 +160,7 @@ The result is always JSON: pass it to start_qa_orchestration as review_context.`
 			if args[0] != "-" {
 				file, err := os.Open(args[0])
 				if err != nil {
-					return input.Errorf("%w; check the path", err)
+					return fault.Errorf("%w; check the path", err)
 				}
 				defer file.Close()
 				records = file

@@ -8,24 +8,24 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/qa-orch/qa-orch/core/hosts"
-	"github.com/qa-orch/qa-orch/core/terminal"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/core/install"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 func (a *app) mcpInstallCommand() *cobra.Command {
-	var request hosts.Request
+	var request install.Request
 	cmd := &cobra.Command{
 		Use:   "install HOST [-- SERVER FLAGS]",
 		Short: "Register the server with a coding agent",
-		Long:  "Register the server with a coding agent.\nHOST is one of " + strings.Join(hosts.Names(), ", ") + ".",
+		Long:  "Register the server with a coding agent.\nHOST is one of " + strings.Join(install.Names(), ", ") + ".",
 		Example: `  qa-orch mcp install claude
   qa-orch mcp install cursor --scope project --dry-run
   qa-orch mcp install codex -- --allow-writes`,
-		ValidArgs: hosts.Names(),
+		ValidArgs: install.Names(),
 		Args: func(cmd *cobra.Command, args []string) error {
 			if dash := cmd.ArgsLenAtDash(); dash != 1 && (dash >= 0 || len(args) != 1) {
-				return fmt.Errorf("name one host: %s", strings.Join(hosts.Names(), ", "))
+				return fmt.Errorf("name one host: %s", strings.Join(install.Names(), ", "))
 			}
 			return nil
 		},
@@ -35,9 +35,9 @@ func (a *app) mcpInstallCommand() *cobra.Command {
 				request.ServerFlags = args[1:]
 			}
 			if server := cmd.Parent(); server.ParseFlags(request.ServerFlags) != nil || server.Flags().NArg() > 0 {
-				return input.Errorf("the server would not start with %q; see 'qa-orch mcp --help' for its flags", request.ServerFlags)
+				return fault.Errorf("the server would not start with %q; see 'qa-orch mcp --help' for its flags", request.ServerFlags)
 			}
-			done, err := hosts.Install(cmd.Context(), request)
+			done, err := install.Install(cmd.Context(), request)
 			if err != nil {
 				return err
 			}
@@ -49,9 +49,9 @@ func (a *app) mcpInstallCommand() *cobra.Command {
 	return cmd
 }
 
-func printInstallation(p *terminal.Printer, done *hosts.Installation) {
+func printInstallation(p *terminal.Printer, done *install.Installation) {
 	switch {
-	case done.Action == hosts.Unchanged:
+	case done.Action == install.Unchanged:
 		p.Printf("%s already has qa-orch. Nothing was changed.\n", done.Host)
 	case done.DryRun:
 		p.Printf("Would %s the qa-orch server in %s. Nothing was changed.\n", done.Action, done.Host)

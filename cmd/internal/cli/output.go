@@ -13,9 +13,9 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/export"
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/core/terminal"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 // outputFlags say how and where a review is written.
@@ -30,17 +30,17 @@ func (f *outputFlags) add(cmd *cobra.Command) {
 // check settles the format, and finds a mistake before a review is paid for.
 func (f *outputFlags) check(json bool) error {
 	if json && cmp.Or(f.format, "json") != "json" {
-		return input.Errorf("--json and --format %s disagree; give one of them", f.format)
+		return fault.Errorf("--json and --format %s disagree; give one of them", f.format)
 	} else if json {
 		f.format = "json"
 	}
 	byExtension := map[string]string{".json": "json", ".md": "markdown", ".html": "html", ".sarif": "sarif", ".rdjson": "rdjson"}
 	f.format = cmp.Or(f.format, byExtension[strings.ToLower(filepath.Ext(f.file))], "text")
 	if folder, err := os.Stat(filepath.Dir(f.file)); err != nil || !folder.IsDir() {
-		return input.Errorf("cannot write %s, as %s is not a folder; make it, or choose another --output", f.file, filepath.Dir(f.file))
+		return fault.Errorf("cannot write %s, as %s is not a folder; make it, or choose another --output", f.file, filepath.Dir(f.file))
 	}
 	if existing, err := os.Stat(f.file); err == nil && existing.IsDir() {
-		return input.Errorf("%s is a folder; give --output a file's name", f.file)
+		return fault.Errorf("%s is a folder; give --output a file's name", f.file)
 	}
 	return export.Check(f.format)
 }

@@ -6,10 +6,10 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/qa-orch/qa-orch/core/authoring"
-	"github.com/qa-orch/qa-orch/core/catalog"
 	"github.com/qa-orch/qa-orch/core/config"
-	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/core/profiles/authoring"
+	"github.com/qa-orch/qa-orch/core/profiles/catalog"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 func (a *app) profileCommand() *cobra.Command {

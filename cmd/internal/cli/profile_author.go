@@ -5,8 +5,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/qa-orch/qa-orch/core/authoring"
-	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/core/profiles/authoring"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 func (a *app) profileNewCommand() *cobra.Command {

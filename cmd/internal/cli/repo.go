@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/qa-orch/qa-orch/core/terminal"
-	"github.com/qa-orch/qa-orch/evidence/audit"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/inventory"
+	"github.com/qa-orch/qa-orch/evidence/weaktests"
 )
 
 func (a *app) repoCommand() *cobra.Command {
@@ -96,7 +96,7 @@ What it finds are signals to look at, not findings, so the exit code stays 0.`,
 	}
 }
 
-func printAudit(p *terminal.Printer, result *audit.Report) {
+func printAudit(p *terminal.Printer, result *weaktests.Report) {
 	for _, signal := range result.Signals {
 		p.Printf("%s:%d: %v %s%v\n", signal.Path, signal.Line, terminal.Yellow.Of(signal.RuleID+":"), signal.Message,
 			terminal.Dim.Of(strings.TrimSuffix(" ("+signal.Test+")", " ()")))

@@ -7,7 +7,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // routeFlags choose the profiles of a review.
@@ -52,7 +52,7 @@ Exit codes: 1 for a finding at or above --fail-on or an error-level signal, 2 fo
 	cmd.Args = commandAfterDash
 	cmd.RunE = func(cmd *cobra.Command, program []string) error {
 		if failOn != "never" && review.Severity(failOn).Rank() == 0 {
-			return input.Errorf("--fail-on is %q; use blocker, high, medium, low or never", failOn)
+			return fault.Errorf("--fail-on is %q; use blocker, high, medium, low or never", failOn)
 		}
 		request, err := change.request(a.repository)
 		if err = cmp.Or(err, output.check(a.json)); err != nil {
@@ -75,7 +75,7 @@ Exit codes: 1 for a finding at or above --fail-on or an error-level signal, 2 fo
 // commandAfterDash allows only the arguments that follow "--", which are the command executor's.
 func commandAfterDash(cmd *cobra.Command, args []string) error {
 	if len(args) > 0 && cmd.ArgsLenAtDash() != 0 {
-		return input.Errorf("%q is not a flag; choose the change with --base, --head, --commit or --paths", args[0])
+		return fault.Errorf("%q is not a flag; choose the change with --base, --head, --commit or --paths", args[0])
 	}
 	return nil
 }

@@ -8,8 +8,8 @@ import (
 
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/routing"
-	"github.com/qa-orch/qa-orch/core/terminal"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/builtin"
 )
@@ -43,7 +43,7 @@ func (f *executorFlags) add(cmd *cobra.Command) {
 // choice checks the flags and lays them over the policy. The program is what follows "--".
 func (f *executorFlags) choice(a *app, program []string) (builtin.Choice, error) {
 	if l := f.limits; min(int64(l.Jobs), int64(l.JobTimeout), int64(l.SliceBytes), l.MaxPromptBytes) <= 0 {
-		return builtin.Choice{}, input.Errorf("--jobs, --job-timeout, --slice-bytes and --max-prompt-bytes must each be above 0")
+		return builtin.Choice{}, fault.Errorf("--jobs, --job-timeout, --slice-bytes and --max-prompt-bytes must each be above 0")
 	}
 	policy, err := a.service.Policy()
 	if err != nil {

@@ -4,7 +4,7 @@ import (
 	"fmt"
 	"io"
 
-	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/executor"
 )
 

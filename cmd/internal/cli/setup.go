@@ -11,8 +11,9 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/qa-orch/qa-orch/core/config"
-	"github.com/qa-orch/qa-orch/core/terminal"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/builtin"
 )
@@ -88,7 +89,7 @@ func (c *setupChoices) addFlags(cmd *cobra.Command) {
 }
 
 func (c *setupChoices) ask(cmd *cobra.Command) error {
-	q := questions{ctx: cmd.Context(), answers: bufio.NewScanner(input.Text(cmd.InOrStdin())), printer: terminal.New(cmd.ErrOrStderr())}
+	q := questions{ctx: cmd.Context(), answers: bufio.NewScanner(plaintext.Reader(cmd.InOrStdin())), printer: terminal.New(cmd.ErrOrStderr())}
 	c.Executor = q.choose("What should run the model?", "claude", "codex", "openai", builtin.None)
 	if c.Executor == "openai" {
 		c.BaseURL = q.ask("Base URL, such as http://localhost:11434/v1 (empty for OpenAI's):")
@@ -130,7 +131,7 @@ func (q *questions) ask(question string) string {
 		if ok {
 			return strings.TrimSpace(q.answers.Text())
 		}
-		q.err = input.Errorf("the input ended, and nothing was saved; answer each question, or give flags such as --executor")
+		q.err = fault.Errorf("the input ended, and nothing was saved; answer each question, or give flags such as --executor")
 	}
 	q.printer.Printf("\n")
 	return ""

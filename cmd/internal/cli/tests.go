@@ -6,9 +6,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/qa-orch/qa-orch/core/history"
-	"github.com/qa-orch/qa-orch/core/terminal"
-	"github.com/qa-orch/qa-orch/evidence/testreport"
+	"github.com/qa-orch/qa-orch/core/testhistory"
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 func (a *app) testsCommand() *cobra.Command {
@@ -21,15 +21,17 @@ func (a *app) testsCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) history() *history.Service { return history.New(a.service.Store, a.service.Settings) }
+func (a *app) history() *testhistory.Service {
+	return testhistory.New(a.service.Store, a.service.Settings)
+}
 
-func (a *app) testsScope(cmd *cobra.Command) history.Scope {
-	return history.Scope{Repository: a.repository, Project: cmd.Flag("project").Value.String()}
+func (a *app) testsScope(cmd *cobra.Command) testhistory.Scope {
+	return testhistory.Scope{Repository: a.repository, Project: cmd.Flag("project").Value.String()}
 }
 
 // historyQuery runs a command that only asks and prints. Its arguments go into the fields, in order.
-func historyQuery[Request, Answer any, Scoped history.Scoped[Request]](a *app, request Scoped,
-	ask func(*history.Service, context.Context, Request) (Answer, error), text func(*terminal.Printer, Answer), fields ...*string,
+func historyQuery[Request, Answer any, Scoped testhistory.Scoped[Request]](a *app, request Scoped,
+	ask func(*testhistory.Service, context.Context, Request) (Answer, error), text func(*terminal.Printer, Answer), fields ...*string,
 ) func(*cobra.Command, []string) error {
 	return func(cmd *cobra.Command, args []string) error {
 		*request.Where() = a.testsScope(cmd)
@@ -44,16 +46,16 @@ func historyQuery[Request, Answer any, Scoped history.Scoped[Request]](a *app, r
 	}
 }
 
-func cycleFlag(cmd *cobra.Command, scope *history.CycleScope) {
+func cycleFlag(cmd *cobra.Command, scope *testhistory.CycleScope) {
 	cmd.Flags().StringVar(&scope.Cycle, "cycle", "", "the test job's `name`, where the project has several")
 }
 
-func windowFlags(cmd *cobra.Command, scope *history.WindowScope) {
+func windowFlags(cmd *cobra.Command, scope *testhistory.WindowScope) {
 	cycleFlag(cmd, &scope.CycleScope)
-	cmd.Flags().IntVar(&scope.Window, "window", history.DefaultWindow, "how many of the latest `runs` to look at")
+	cmd.Flags().IntVar(&scope.Window, "window", testhistory.DefaultWindow, "how many of the latest `runs` to look at")
 }
 
-func pagingFlags(cmd *cobra.Command, paging *history.Paging) {
+func pagingFlags(cmd *cobra.Command, paging *testhistory.Paging) {
 	cmd.Flags().StringVar(&paging.Cursor, "cursor", "", "continue a list from this `cursor`")
 	cmd.Flags().BoolVar(&paging.All, "all", false, "list everything, not one page")
 }
@@ -63,7 +65,7 @@ func runnerFlag(cmd *cobra.Command, runner *testreport.Runner) {
 }
 
 func (a *app) testsFailingCommand() *cobra.Command {
-	var request history.FailingRequest
+	var request testhistory.FailingRequest
 	cmd := &cobra.Command{
 		Use:   "failing [REPORT...]",
 		Short: "Show what fails, what is new or flaky, and how to run it again",
@@ -78,9 +80,9 @@ func (a *app) testsFailingCommand() *cobra.Command {
 				err = a.print(cmd, failures, func(p *terminal.Printer) { printFailures(p, failures) })
 			}
 			switch {
-			case err != nil || failures.Gate == history.Passed:
+			case err != nil || failures.Gate == testhistory.Passed:
 				return err
-			case failures.Gate == history.Failed:
+			case failures.Gate == testhistory.Failed:
 				return exitFailed
 			}
 			return exitIncomplete
@@ -98,13 +100,13 @@ func (a *app) testsFailingCommand() *cobra.Command {
 }
 
 func (a *app) testsShowCommand() *cobra.Command {
-	var request history.ShowRequest
+	var request testhistory.ShowRequest
 	cmd := &cobra.Command{
 		Use:     "show RUN [TEST]",
 		Short:   "Show a run and its failures, or one failure with its trace",
 		Example: "  qa-orch tests show 3f9a1c\n  qa-orch tests show 3f9a1c TestRefund",
 		Args:    cobra.RangeArgs(1, 2),
-		RunE:    historyQuery(a, &request, (*history.Service).Show, printFailures, &request.RunID, &request.Test),
+		RunE:    historyQuery(a, &request, (*testhistory.Service).Show, printFailures, &request.RunID, &request.Test),
 	}
 	cmd.Flags().BoolVar(&request.Traces, "trace", false, "show the trace of each failure")
 	runnerFlag(cmd, &request.Runner)
@@ -113,13 +115,13 @@ func (a *app) testsShowCommand() *cobra.Command {
 }
 
 func (a *app) testsFlakyCommand() *cobra.Command {
-	var request history.FlakyRequest
+	var request testhistory.FlakyRequest
 	cmd := &cobra.Command{
 		Use:     "flaky",
 		Short:   "List the flaky tests and the broken ones",
 		Example: "  qa-orch tests flaky --window 50",
 		Args:    cobra.NoArgs,
-		RunE:    historyQuery(a, &request, (*history.Service).Flaky, printFlaky),
+		RunE:    historyQuery(a, &request, (*testhistory.Service).Flaky, printFlaky),
 	}
 	windowFlags(cmd, &request.WindowScope)
 	pagingFlags(cmd, &request.Paging)
@@ -127,13 +129,13 @@ func (a *app) testsFlakyCommand() *cobra.Command {
 }
 
 func (a *app) testsHistoryCommand() *cobra.Command {
-	var request history.TestRequest
+	var request testhistory.TestRequest
 	cmd := &cobra.Command{
 		Use:     "history TEST",
 		Short:   "Show a test's results, and the commits that may have broken it",
 		Example: "  qa-orch tests history TestRefund --branch main",
 		Args:    cobra.ExactArgs(1),
-		RunE:    historyQuery(a, &request, (*history.Service).TestHistory, printTestHistory, &request.Test),
+		RunE:    historyQuery(a, &request, (*testhistory.Service).TestHistory, printTestHistory, &request.Test),
 	}
 	cycleFlag(cmd, &request.CycleScope)
 	cmd.Flags().StringVar(&request.Branch, "branch", "", "only this `branch`")
@@ -142,39 +144,39 @@ func (a *app) testsHistoryCommand() *cobra.Command {
 }
 
 func (a *app) testsCompareCommand() *cobra.Command {
-	var request history.CompareRequest
+	var request testhistory.CompareRequest
 	cmd := &cobra.Command{
 		Use:     "compare BASELINE CURRENT",
 		Short:   "List what changed between two runs",
 		Example: "  qa-orch tests compare 3f9a1c 77b0e2",
 		Args:    cobra.ExactArgs(2),
-		RunE:    historyQuery(a, &request, (*history.Service).Compare, printTestChanges, &request.BaselineID, &request.CurrentID),
+		RunE:    historyQuery(a, &request, (*testhistory.Service).Compare, printTestChanges, &request.BaselineID, &request.CurrentID),
 	}
 	pagingFlags(cmd, &request.Paging)
 	return cmd
 }
 
 func (a *app) testsHealthCommand() *cobra.Command {
-	var request history.WindowScope
+	var request testhistory.WindowScope
 	cmd := &cobra.Command{
 		Use:     "health",
 		Short:   "Score a cycle's latest runs",
 		Example: "  qa-orch tests health --cycle e2e",
 		Args:    cobra.NoArgs,
-		RunE:    historyQuery(a, &request, (*history.Service).Health, printHealth),
+		RunE:    historyQuery(a, &request, (*testhistory.Service).Health, printHealth),
 	}
 	windowFlags(cmd, &request)
 	return cmd
 }
 
 func (a *app) testsRunsCommand() *cobra.Command {
-	var request history.RunsRequest
+	var request testhistory.RunsRequest
 	cmd := &cobra.Command{
 		Use:     "runs",
 		Short:   "List runs, newest first",
 		Example: "  qa-orch tests runs --branch main --limit 5",
 		Args:    cobra.NoArgs,
-		RunE:    historyQuery(a, &request, (*history.Service).Runs, printTestRuns),
+		RunE:    historyQuery(a, &request, (*testhistory.Service).Runs, printTestRuns),
 	}
 	cycleFlag(cmd, &request.CycleScope)
 	cmd.Flags().StringVar(&request.Branch, "branch", "", "only this `branch`")
@@ -184,13 +186,13 @@ func (a *app) testsRunsCommand() *cobra.Command {
 }
 
 func (a *app) testsCyclesCommand() *cobra.Command {
-	var request history.CyclesRequest
+	var request testhistory.CyclesRequest
 	cmd := &cobra.Command{
 		Use:     "cycles",
 		Short:   "List the project's test jobs, each with its latest run",
 		Example: "  qa-orch tests cycles",
 		Args:    cobra.NoArgs,
-		RunE:    historyQuery(a, &request, (*history.Service).Cycles, printCycles),
+		RunE:    historyQuery(a, &request, (*testhistory.Service).Cycles, printCycles),
 	}
 	pagingFlags(cmd, &request.Paging)
 	return cmd

@@ -7,16 +7,16 @@ import (
 	"strings"
 	"time"
 
-	"github.com/qa-orch/qa-orch/core/history"
-	"github.com/qa-orch/qa-orch/core/terminal"
+	"github.com/qa-orch/qa-orch/core/testhistory"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 // testResult colours an outcome, a status or a kind of change.
 func testResult[Word ~string](word Word) terminal.Styled {
 	switch word {
-	case "passed", history.Fix:
+	case "passed", testhistory.Fix:
 		return terminal.Green.Of(word)
-	case "failed", "errored", history.Regression:
+	case "failed", "errored", testhistory.Regression:
 		return terminal.Red.Of(word)
 	}
 	return terminal.Yellow.Of(word)
@@ -76,14 +76,14 @@ func printMoreTests(p *terminal.Printer, cursor string) {
 	}
 }
 
-func printRunSummary(p *terminal.Printer, run history.RunSummary) {
+func printRunSummary(p *terminal.Printer, run testhistory.RunSummary) {
 	p.Printf("%v %v: %d passed, %d failed, %d skipped in %v\n", terminal.Bold.Of(joinGiven(" ", "Run", run.ID)), testResult(run.Outcome),
 		run.Passed, run.Failed, run.Skipped, testTime(run.Duration))
 	p.Printf("%v\n", terminal.Dim.Of(joinGiven(", ", "cycle "+run.Cycle, joinGiven(" at ", run.Branch, testedCode(run.Commit, run.Uncommitted)),
 		run.Environment, run.CreatedAt.Local().Format(time.DateTime))))
 }
 
-func printImported(p *terminal.Printer, imported history.Imported) {
+func printImported(p *terminal.Printer, imported testhistory.Imported) {
 	if merged := imported.Merged; merged != nil {
 		p.Printf("Merged %s and %s.\n", terminal.Count(merged.Runs, "run"), terminal.Count(merged.Causes, "cause"))
 	}
@@ -107,7 +107,7 @@ func printRunProblems(p *terminal.Printer, problems []string) {
 	}
 }
 
-func printFailures(p *terminal.Printer, block *history.Failures) {
+func printFailures(p *terminal.Printer, block *testhistory.Failures) {
 	printRunSummary(p, block.Run)
 	printRunProblems(p, block.Run.Problems)
 	switch {
@@ -129,12 +129,12 @@ func printFailures(p *terminal.Printer, block *history.Failures) {
 		p.Block("  ", strings.Join(block.Commands, "\n"))
 	}
 	printRunProblems(p, block.Notes)
-	if block.Failing > 0 && block.Gate == history.Passed {
+	if block.Failing > 0 && block.Gate == testhistory.Passed {
 		p.Printf("Every failure is quarantined.\n")
 	}
 }
 
-func printFailingTest(p *terminal.Printer, test history.FailingTest) {
+func printFailingTest(p *terminal.Printer, test testhistory.FailingTest) {
 	p.Printf("\n%v %v", testResult(test.Status), terminal.Bold.Of(test.FullName))
 	if test.New != nil && *test.New {
 		p.Printf("  %v", terminal.Red.Of("new"))
@@ -168,9 +168,9 @@ func printFailingTest(p *terminal.Printer, test history.FailingTest) {
 	p.Block("  | ", test.Trace)
 }
 
-func printFlaky(p *terminal.Printer, result history.Flaky) {
+func printFlaky(p *terminal.Printer, result testhistory.Flaky) {
 	p.Printf("%d flaky and %d broken in the last %s of cycle %s.\n", result.FlakyTotal, result.BrokenTotal, terminal.Count(result.Window, "run"), result.Cycle)
-	for i, tests := range [][]history.FlakyTest{result.Flaky, result.Broken} {
+	for i, tests := range [][]testhistory.FlakyTest{result.Flaky, result.Broken} {
 		if len(tests) > 0 {
 			p.Printf("\n%v\n", terminal.Bold.Of([]string{"Flaky", "Broken"}[i]))
 		}
@@ -187,7 +187,7 @@ func printFlaky(p *terminal.Printer, result history.Flaky) {
 	printMoreTests(p, result.NextCursor)
 }
 
-func printTestHistory(p *terminal.Printer, result history.TestHistory) {
+func printTestHistory(p *terminal.Printer, result testhistory.TestHistory) {
 	if result.Ambiguous {
 		p.Printf("%d tests fit that name. Give one in full:\n", result.Total)
 		for _, candidate := range result.Candidates {
@@ -226,13 +226,13 @@ func printTestHistory(p *terminal.Printer, result history.TestHistory) {
 	}
 }
 
-func printTestChanges(p *terminal.Printer, result history.Comparison) {
+func printTestChanges(p *terminal.Printer, result testhistory.Comparison) {
 	p.Printf("%s from run %s (%v) to run %s (%v).\n", terminal.Count(result.Total, "change"),
 		result.Baseline.ID, testResult(result.Baseline.Outcome), result.Current.ID, testResult(result.Current.Outcome))
 	var rows [][]any
 	for _, change := range result.Changes {
 		how := change.From + " to " + change.To
-		if change.Kind == history.Slower {
+		if change.Kind == testhistory.Slower {
 			how = fmt.Sprintf("%v to %v", testTime(change.FromDuration), testTime(change.ToDuration))
 		}
 		rows = append(rows, []any{testResult(change.Kind), terminal.Dim.Of(how), change.FullName})
@@ -244,7 +244,7 @@ func printTestChanges(p *terminal.Printer, result history.Comparison) {
 	}
 }
 
-func printHealth(p *terminal.Printer, health history.Health) {
+func printHealth(p *terminal.Printer, health testhistory.Health) {
 	p.Printf("%v for the last %s of cycle %s.\n", terminal.Bold.Of(fmt.Sprintf("%d of 100", health.Score)), terminal.Count(health.Runs, "run"), health.Cycle)
 	var outcomes []string
 	for _, outcome := range health.Outcomes {
@@ -264,14 +264,14 @@ func testRunHeader() []any {
 	return terminal.Header("RUN", "OUTCOME", "TESTS", "FAILED", "TOOK", "BRANCH", "COMMIT", "ENVIRONMENT", "WHEN")
 }
 
-func testRunRow(run history.RunSummary) []any {
+func testRunRow(run testhistory.RunSummary) []any {
 	return []any{
 		run.ID, testResult(run.Outcome), run.Tests, run.Failed, testTime(run.Duration),
 		run.Branch, testedCode(run.Commit, run.Uncommitted), run.Environment, run.CreatedAt.Local().Format(time.DateTime),
 	}
 }
 
-func printTestRuns(p *terminal.Printer, result history.Runs) {
+func printTestRuns(p *terminal.Printer, result testhistory.Runs) {
 	if len(result.Runs) == 0 {
 		p.Printf("No test run is recorded. Record one with: qa-orch tests import REPORT\n")
 		return
@@ -284,7 +284,7 @@ func printTestRuns(p *terminal.Printer, result history.Runs) {
 	printMoreTests(p, result.NextCursor)
 }
 
-func printCycles(p *terminal.Printer, result history.Cycles) {
+func printCycles(p *terminal.Printer, result testhistory.Cycles) {
 	if len(result.Cycles) == 0 {
 		p.Printf("No test run is recorded for %s. Record one with: qa-orch tests import REPORT\n", result.Project)
 		return

@@ -8,9 +8,9 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/qa-orch/qa-orch/core/history"
-	"github.com/qa-orch/qa-orch/core/terminal"
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/core/testhistory"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 func retryFlags(cmd *cobra.Command, repeatsAreRetries *bool) {
@@ -40,7 +40,7 @@ func hasInput(cmd *cobra.Command) bool {
 }
 
 func (a *app) testsImportCommand() *cobra.Command {
-	var request history.ImportRequest
+	var request testhistory.ImportRequest
 	cmd := &cobra.Command{
 		Use:   "import [REPORT...]",
 		Short: "Record a run from its reports, or merge exported history",
@@ -51,7 +51,7 @@ func (a *app) testsImportCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if len(paths) == 0 {
 				if paths = []string{"-"}; !hasInput(cmd) {
-					return input.Errorf("name the reports to import, or pipe one in")
+					return fault.Errorf("name the reports to import, or pipe one in")
 				}
 			}
 			request.Scope, request.Paths, request.Stdin, request.ExitCode = a.testsScope(cmd), paths, cmd.InOrStdin(), givenExitCode(cmd)
@@ -70,7 +70,7 @@ func (a *app) testsImportCommand() *cobra.Command {
 		},
 	}
 	flags := cmd.Flags()
-	flags.StringVar(&request.Cycle, "cycle", history.DefaultCycle, "the test job's `name`")
+	flags.StringVar(&request.Cycle, "cycle", testhistory.DefaultCycle, "the test job's `name`")
 	flags.StringVar(&request.Commit, "commit", "", "the `commit` that was tested")
 	flags.StringVar(&request.Branch, "branch", "", "the `branch` that was tested")
 	flags.StringVar(&request.BaseBranch, "base-branch", "", "the `branch` that it is to be merged into")
@@ -85,20 +85,20 @@ func (a *app) testsImportCommand() *cobra.Command {
 }
 
 func (a *app) testsMarkCommand() *cobra.Command {
-	var request history.MarkRequest
+	var request testhistory.MarkRequest
 	cmd := &cobra.Command{
 		Use:     "mark --message TEXT --cause CAUSE",
 		Short:   "Record the cause of a failure, and of later ones like it",
 		Example: `  qa-orch tests mark --message "dial tcp 10.0.0.7:5432: refused" --cause environment --note "the database starts late"`,
 		Args:    cobra.NoArgs,
-		RunE: historyQuery(a, &request, (*history.Service).Mark, func(p *terminal.Printer, marked history.Marked) {
+		RunE: historyQuery(a, &request, (*testhistory.Service).Mark, func(p *terminal.Printer, marked testhistory.Marked) {
 			p.Printf("Marked as %s: %s\n", marked.Cause.Cause, marked.Signature)
 			p.Printf("It matches %s in the latest runs.\n", terminal.Count(marked.Matches, "failure"))
 		}),
 	}
 	cycleFlag(cmd, &request.CycleScope)
 	cmd.Flags().StringVar(&request.Message, "message", "", "the failure's `text`, as it was shown")
-	cmd.Flags().StringVar(&request.Cause, "cause", "", "the `cause`: "+strings.Join(history.Causes(), ", "))
+	cmd.Flags().StringVar(&request.Cause, "cause", "", "the `cause`: "+strings.Join(testhistory.Causes(), ", "))
 	cmd.Flags().StringVar(&request.Note, "note", "", "a `text` to show with it")
 	cmd.MarkFlagsRequiredTogether("message", "cause")
 	cmd.MarkFlagsOneRequired("message", "cause")
@@ -106,7 +106,7 @@ func (a *app) testsMarkCommand() *cobra.Command {
 }
 
 func (a *app) testsExportCommand() *cobra.Command {
-	var scope history.CycleScope
+	var scope testhistory.CycleScope
 	var output string
 	cmd := &cobra.Command{
 		Use:     "export",
@@ -133,14 +133,14 @@ func (a *app) testsExportCommand() *cobra.Command {
 }
 
 func (a *app) testsPruneCommand() *cobra.Command {
-	var request history.PruneRequest
+	var request testhistory.PruneRequest
 	cmd := &cobra.Command{
 		Use:     "prune",
 		Short:   "Remove old runs",
 		Long:    "Removes the runs that are older than --older-than and not among their cycle's latest --keep. Give either or both.",
 		Example: "  qa-orch tests prune --keep 200\n  qa-orch tests prune --older-than 90d --dry-run",
 		Args:    cobra.NoArgs,
-		RunE: historyQuery(a, &request, (*history.Service).Prune, func(p *terminal.Printer, pruned history.Pruned) {
+		RunE: historyQuery(a, &request, (*testhistory.Service).Prune, func(p *terminal.Printer, pruned testhistory.Pruned) {
 			format := "Removed %s and kept %d.\n"
 			if pruned.DryRun {
 				format = "Would remove %s and keep %d.\n"

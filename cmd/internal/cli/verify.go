@@ -3,8 +3,8 @@ package cli
 import (
 	"github.com/spf13/cobra"
 
-	"github.com/qa-orch/qa-orch/core/terminal"
 	"github.com/qa-orch/qa-orch/core/verify"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 func (a *app) verifyCommand() *cobra.Command {

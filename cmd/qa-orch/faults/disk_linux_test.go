@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/qa-orch/qa-orch/evidence/testreport/reportgen"
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport/reportgen"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 

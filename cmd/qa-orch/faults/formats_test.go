@@ -14,7 +14,7 @@ import (
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/store"
-	"github.com/qa-orch/qa-orch/evidence/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )

@@ -12,7 +12,7 @@ import (
 	"testing"
 
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/evidence/testreport/reportgen"
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport/reportgen"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )

@@ -13,7 +13,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/qa-orch/qa-orch/evidence/input"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // pipeGrace is how long the output may stay open, in a child's hands, after the program has exited.
@@ -43,7 +43,7 @@ func (e *ExitError) Error() string { return e.message }
 func Find(program, advice string) (string, error) {
 	path, err := exec.LookPath(program)
 	if err != nil {
-		return "", input.Errorf("cannot run %s: %w; %s", program, errors.Unwrap(err), advice)
+		return "", fault.Errorf("cannot run %s: %w; %s", program, errors.Unwrap(err), advice)
 	}
 	return filepath.Abs(path)
 }

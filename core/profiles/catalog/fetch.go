@@ -1,0 +1,99 @@
+package catalog
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"os"
+	"strings"
+	"time"
+
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+)
+
+const (
+	largestModule = 32 << 20
+	downloadLimit = 2 * time.Minute
+	mostRedirects = 10
+)
+
+// File is a module that has been read, with the name that errors call it by.
+type File struct {
+	Name   string
+	Binary []byte
+}
+
+// IsURL says whether a module's source is an address, and not a path.
+func IsURL(source string) bool { return strings.Contains(source, "://") }
+
+// Fetch reads a module from a file or an HTTPS URL, and holds it against sha256, which a URL needs.
+func Fetch(ctx context.Context, source, sha256 string) (File, error) {
+	sha256 = strings.ToLower(strings.TrimPrefix(sha256, "sha256:"))
+	if sha256 != "" && !config.IsSHA256(sha256) {
+		return File{}, fault.Errorf("%.80q is not a SHA-256 digest; give its 64 hexadecimal digits", sha256)
+	}
+	name, open := source, func() (io.ReadCloser, error) { return os.Open(source) }
+	if IsURL(source) {
+		address, err := url.Parse(source)
+		if err != nil || address.Scheme != "https" {
+			return File{}, fault.Errorf("a profile's URL must be a valid one that starts with https://; or download the file and install that")
+		}
+		name = address.Scheme + "://" + address.Host + address.Path // The rest may hold a token.
+		if sha256 == "" {
+			return File{}, fault.Errorf("a URL needs the module's digest; ask its author, and give it with --sha256")
+		}
+		open = func() (io.ReadCloser, error) { return download(ctx, source) }
+	} else if info, err := os.Stat(source); err == nil && info.IsDir() {
+		return File{}, fault.Errorf("%s is a folder; give the .wasm file that `qa-orch profile build` writes", source)
+	}
+	binary, err := readModule(open)
+	if err != nil {
+		return File{}, fault.Errorf("cannot read %s: %w", name, err)
+	}
+	if got := digest.Bytes(binary); sha256 != "" && got != sha256 {
+		return File{}, fault.Errorf("%s has the SHA-256 digest %s, not %s; nothing was installed", name, got, sha256)
+	}
+	return File{name, binary}, nil
+}
+
+func readModule(open func() (io.ReadCloser, error)) ([]byte, error) {
+	stream, err := open()
+	if err != nil {
+		return nil, err
+	}
+	defer stream.Close()
+	binary, err := io.ReadAll(io.LimitReader(stream, largestModule+1))
+	if len(binary) > largestModule {
+		return nil, fmt.Errorf("a module may take %d MiB at most", largestModule>>20)
+	}
+	return binary, err
+}
+
+func download(ctx context.Context, address string) (io.ReadCloser, error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodGet, address, nil)
+	if err != nil {
+		return nil, err
+	}
+	client := http.Client{Timeout: downloadLimit, CheckRedirect: func(next *http.Request, via []*http.Request) error {
+		if next.URL.Scheme != "https" || len(via) >= mostRedirects {
+			return errors.New("it redirects away from HTTPS, or too often")
+		}
+		return nil
+	}}
+	response, err := client.Do(request)
+	if failure, ok := errors.AsType[*url.Error](err); ok {
+		return nil, failure.Err
+	} else if err != nil {
+		return nil, err
+	}
+	if response.StatusCode != http.StatusOK {
+		response.Body.Close()
+		return nil, fmt.Errorf("the server answered %s", response.Status)
+	}
+	return response.Body, nil
+}

@@ -1,0 +1,110 @@
+package testhistory
+
+import (
+	"context"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/secret"
+)
+
+// Causes lists what a failure can be put down to.
+func Causes() []string { return []string{"product_bug", "test_bug", "environment", "flaky", "other"} }
+
+// Cause is what the failures with one signature were put down to.
+type Cause struct {
+	Cycle     string    `json:"cycle"`
+	Signature string    `json:"signature"`
+	Cause     string    `json:"cause"`
+	Note      string    `json:"note,omitempty"`
+	MarkedAt  time.Time `json:"marked_at"`
+}
+
+// particulars matches what differs between failures of one cause: quoted text, paths, hex and numbers.
+var particulars = sync.OnceValue(func() *regexp.Regexp {
+	const (
+		quoted = `"[^"]*"|\B'[^']*'|` + "`[^`]*`"
+		path   = `[^\s(\[=]*[/\\][^\s)\],]+`
+		number = `(?i:\b0x[0-9a-f]+\b|\b[0-9a-f]*\d[0-9a-f]*\b|\b[0-9a-f]{8,}\b|\d+)`
+	)
+	return regexp.MustCompile(quoted + `|` + path + `|-?` + number + `(?:[.-]` + number + `|-[a-f]{4}\b)*`)
+})
+
+// signature is a message with its particulars blanked.
+func signature(message string) string {
+	return strings.Join(strings.Fields(particulars().ReplaceAllLiteralString(message, "_")), " ")
+}
+
+// signatures is signature with a memory, for the many failures that share a message.
+type signatures map[string]string
+
+func (s signatures) of(message string) string {
+	if _, known := s[message]; !known {
+		s[message] = signature(message)
+	}
+	return s[message]
+}
+
+// causes returns a cycle's causes by signature.
+func (l *ledger) causes(cycle string) map[string]Cause {
+	causes := map[string]Cause{}
+	for _, key := range l.keys(causePart + shortDigest(cycle) + "/") {
+		cause := getJSON[Cause](l, key)
+		causes[cause.Signature] = cause
+	}
+	return causes
+}
+
+func (l *ledger) saveCause(cause Cause) {
+	l.setJSON(causePart+shortDigest(cause.Cycle)+"/"+shortDigest(cause.Signature), cause)
+}
+
+// MarkRequest asks to put a failure down to a cause.
+type MarkRequest struct {
+	CycleScope
+	Message string `json:"message" doc:"A failure's message, as it was shown."`
+	Cause   string `json:"cause" enum:"product_bug,test_bug,environment,flaky,other"`
+	Note    string `json:"note,omitempty" doc:"At most 300 characters."`
+}
+
+// Marked is a cause as it was stored.
+type Marked struct {
+	Cause
+	// Matches counts the failures with the signature in the cycle's latest runs. With none, check the message.
+	Matches int `json:"matches"`
+}
+
+// Mark attaches a cause to the message's signature, in place of any earlier one.
+func (s *Service) Mark(ctx context.Context, request MarkRequest) (result Marked, err error) {
+	note := secret.Mask(strings.TrimSpace(request.Note))
+	switch {
+	case !slices.Contains(Causes(), request.Cause):
+		return result, fault.Errorf("unknown cause %q; give one of %s", cut(request.Cause), strings.Join(Causes(), ", "))
+	case strings.TrimSpace(request.Message) == "":
+		return result, fault.Errorf("the message is empty; give a failure's message as it was shown")
+	case cut(note) != note:
+		return result, fault.Errorf("the note is longer than %d characters; shorten it", maxText)
+	}
+	b, cycle, err := s.openCycle(ctx, request.CycleScope)
+	if err != nil {
+		return result, err
+	}
+	result.Cause = Cause{cycle[0].Cycle, signature(cleanMessage(request.Message)), request.Cause, note, s.now().UTC()}
+	err = s.update(ctx, b.project, func(l *ledger) error {
+		known := signatures{}
+		for _, r := range cycle.last(DefaultWindow) {
+			for _, failure := range l.failures(r) {
+				if known.of(failure.Message) == result.Signature {
+					result.Matches++
+				}
+			}
+		}
+		l.saveCause(result.Cause)
+		return nil
+	})
+	return result, err
+}

@@ -1,0 +1,102 @@
+package testhistory
+
+import (
+	"path"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/secret"
+)
+
+// identity is a test's suite, file, class, browser and name, with fieldEnd between them.
+type identity string
+
+// The separators of stored identities. The readers leave no such character in a name.
+const (
+	fieldEnd    = "\x1f"
+	identityEnd = "\x1e"
+	fieldCount  = 5
+)
+
+// identityPrefix is what the identities in a group start with.
+// Of an absolute path only the last part is the same on every machine.
+func identityPrefix(g *testreport.Group) string {
+	fields := []string{g.Suite, g.File, g.Class, g.Browser, ""}
+	for i, field := range fields[:2] {
+		if testreport.IsAbsolute(field) && (i == 1 || path.Ext(field) != "") {
+			fields[i] = path.Base(field)
+		}
+	}
+	for i, field := range fields {
+		fields[i] = withoutSecrets(field)
+	}
+	return strings.Join(fields, fieldEnd)
+}
+
+// withoutSecrets masks a name. A short digest keeps apart the tests that differ only in what was masked.
+func withoutSecrets(name string) string {
+	if masked := secret.Mask(name); masked != name {
+		return masked + "~" + shortDigest(name)[:4]
+	}
+	return name
+}
+
+func (id identity) isValid() bool {
+	return strings.Count(string(id), fieldEnd) == fieldCount-1 && !strings.Contains(string(id), identityEnd)
+}
+
+func (id identity) name() string { return string(id[strings.LastIndex(string(id), fieldEnd)+1:]) }
+
+func (id identity) group() testreport.Group {
+	fields := strings.SplitN(string(id), fieldEnd, fieldCount)
+	return testreport.Group{Suite: fields[0], File: fields[1], Class: fields[2], Browser: fields[3]}
+}
+
+// fullName tells the test from all others. It leaves out a file that the class already spells.
+func (id identity) fullName() string {
+	g := id.group()
+	if stem := strings.TrimSuffix(g.File, path.Ext(g.File)); strings.Contains(dotted(g.Class), dotted(stem)) {
+		g.File = ""
+	}
+	var full strings.Builder
+	for _, part := range []string{g.File, g.Suite, g.Class} {
+		if part != "" {
+			full.WriteString(part + "::")
+		}
+	}
+	full.WriteString(strings.TrimSpace(id.name()))
+	if g.Browser != "" {
+		full.WriteString(" [" + g.Browser + "]")
+	}
+	return full.String()
+}
+
+// dotted spells the separators of all runners as a dot.
+func dotted(name string) string {
+	for _, separator := range []string{".py::", "::", " › ", " > ", "/", `\`, "#"} {
+		name = strings.ReplaceAll(name, separator, ".")
+	}
+	return name
+}
+
+// parents yields the Go tests that id is a subtest of.
+func (id identity) parents(yield func(identity) bool) {
+	const deepest = 50
+	for end, depth := len(id)-len(id.name()), 0; end < len(id) && depth < deepest; end++ {
+		if id[end] == '/' {
+			if depth++; !yield(id[:end]) {
+				return
+			}
+		}
+	}
+}
+
+// TestName names a test in a result.
+type TestName struct {
+	Name     string `json:"name"`
+	FullName string `json:"full_name"`
+}
+
+func (id identity) shown() TestName {
+	return TestName{cut(strings.TrimSpace(id.name())), cut(id.fullName())}
+}

@@ -1,0 +1,129 @@
+package rerun
+
+import (
+	"bytes"
+	"cmp"
+	"io/fs"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+)
+
+// sign is a build file, or a word in one, that gives a runner away.
+type sign struct {
+	runner     testreport.Runner
+	file, word string
+}
+
+// detector tells a test's runner from the project's build files.
+type detector struct {
+	project fs.FS
+	found   []testreport.Runner
+	looked  bool
+}
+
+// detect returns the only one of the project's runners that fits the test's file, or "".
+func (d *detector) detect(test Test) (only testreport.Runner) {
+	if test.Runner != "" {
+		return test.Runner
+	}
+	if !d.looked {
+		d.found, d.looked = runnersIn(d.project), true
+	}
+	extension := path.Ext(cmp.Or(test.File, test.FailedIn))
+	for _, runner := range d.found {
+		if extension != "" && !slices.Contains(extensions(runner), extension) || !couldName(runner, test) {
+			continue
+		}
+		if only != "" {
+			return ""
+		}
+		only = runner
+	}
+	if extension == "" && test.Class == "" && test.Suite == "" {
+		return "" // Such as TAP, which anything may have written.
+	}
+	return only
+}
+
+// couldName says whether the runner gives tests such names.
+func couldName(runner testreport.Runner, test Test) bool {
+	switch runner {
+	case testreport.GoTest:
+		return slices.ContainsFunc([]string{"Test", "Example", "Fuzz", "Benchmark"}, func(start string) bool { return strings.HasPrefix(test.Name, start) })
+	case testreport.Pytest:
+		return strings.HasPrefix(test.Name, "test")
+	case testreport.Maven, testreport.Gradle, testreport.Dotnet, testreport.PHPUnit:
+		return test.Class != "" && !strings.ContainsAny(test.Class, " /")
+	}
+	return true
+}
+
+func runnersIn(project fs.FS) (runners []testreport.Runner) {
+	for _, sign := range []sign{
+		{testreport.GoTest, "go.mod", ""},
+		{testreport.Pytest, "pytest.ini", ""},
+		{testreport.Pytest, "conftest.py", ""},
+		{testreport.Pytest, "pyproject.toml", "pytest"},
+		{testreport.Pytest, "setup.cfg", "pytest"},
+		{testreport.Pytest, "tox.ini", "pytest"},
+		{testreport.Jest, "package.json", `"jest"`},
+		{testreport.Vitest, "package.json", `"vitest"`},
+		{testreport.Playwright, "package.json", `"@playwright/test"`},
+		{testreport.RSpec, ".rspec", ""},
+		{testreport.RSpec, "Gemfile", "rspec"},
+		{testreport.Maven, "pom.xml", ""},
+		{testreport.Gradle, "*.gradle*", ""},
+		{testreport.Dotnet, "*.sln*", ""},
+		{testreport.Dotnet, "*.csproj", ""},
+		{testreport.Nextest, ".config/nextest.toml", ""},
+		{testreport.PHPUnit, "phpunit.*", ""},
+		{testreport.CTest, "CTestConfig.cmake", ""},
+	} {
+		if !slices.Contains(runners, sign.runner) && sign.isIn(project) {
+			runners = append(runners, sign.runner)
+		}
+	}
+	return runners
+}
+
+func (s sign) isIn(project fs.FS) bool {
+	files, _ := fs.Glob(project, s.file) // The patterns are valid.
+	return slices.ContainsFunc(files, func(file string) bool {
+		if !exists(project, file) {
+			return false
+		}
+		text, _ := fs.ReadFile(project, file) // An unreadable file holds no word.
+		return bytes.Contains(text, []byte(s.word))
+	})
+}
+
+func exists(project fs.FS, file string) bool {
+	info, err := fs.Stat(project, file)
+	return err == nil && info.Mode().IsRegular()
+}
+
+func extensions(runner testreport.Runner) []string {
+	switch runner {
+	case testreport.GoTest:
+		return []string{".go"}
+	case testreport.Pytest:
+		return []string{".py"}
+	case testreport.RSpec:
+		return []string{".rb"}
+	case testreport.Maven, testreport.Gradle:
+		return []string{".java", ".kt", ".groovy", ".scala"}
+	case testreport.Dotnet:
+		return []string{".cs", ".fs", ".vb"}
+	case testreport.Nextest:
+		return []string{".rs"}
+	case testreport.PHPUnit:
+		return []string{".php"}
+	case testreport.CTest:
+		return []string{".c", ".cc", ".cpp", ".cxx"}
+	default:
+		return []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"}
+	}
+}

@@ -1,0 +1,195 @@
+// Package rerun writes the commands that run a given set of tests again.
+// Each name is escaped for its runner's filter, and each argument for a POSIX shell.
+package rerun
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"maps"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
+	"github.com/qa-orch/qa-orch/sdk/mask"
+)
+
+// Test is a test to run again.
+type Test struct {
+	testreport.Group
+	Name string
+	// FailedIn is the file that its trace points to, if any.
+	FailedIn string
+	// Whole stands for all of a package or suite, which failed outside any test.
+	Whole bool
+}
+
+// command is a program and its arguments, not yet quoted.
+type command []string
+
+// Commands returns commands for the tests, and a note about those that it could write none for.
+// The runner is the one given, else the report's, else the only one that the project's build files allow.
+func Commands(project fs.FS, runner testreport.Runner, tests []Test) (commands []string, note string) {
+	detector := detector{project: project}
+	byRunner := map[testreport.Runner][]Test{}
+	unknown, unsafe := 0, 0
+	for _, test := range tests {
+		switch test.Runner = cmp.Or(runner, test.Runner, detector.detect(test)); {
+		case !slices.Contains(testreport.Runners(), test.Runner):
+			unknown++
+		case !test.canBeSelected():
+			unsafe++
+		default:
+			byRunner[test.Runner] = append(byRunner[test.Runner], test)
+		}
+	}
+	for _, runner := range slices.Sorted(maps.Keys(byRunner)) {
+		for _, command := range write(project, runner, byRunner[runner]) {
+			commands = append(commands, command.String())
+		}
+	}
+	var notes []string
+	if unknown > 0 {
+		notes = append(notes, fmt.Sprintf("no rerun command for %s: the runner cannot be told; name it with runner", terminal.Count(unknown, "test")))
+	}
+	if unsafe > 0 {
+		notes = append(notes, fmt.Sprintf("no rerun command for %s, whose name no filter can select safely", terminal.Count(unsafe, "test")))
+	}
+	return commands, strings.Join(notes, "; ")
+}
+
+func write(project fs.FS, runner testreport.Runner, tests []Test) []command {
+	switch runner {
+	case testreport.GoTest:
+		return each(tests, goPackage, goTest)
+	case testreport.Pytest:
+		return []command{pytest(project, tests)}
+	case testreport.Jest:
+		return each(tests, jestFile, jest)
+	case testreport.Vitest:
+		return each(tests, ownFile, vitest)
+	case testreport.Playwright:
+		return each(tests, func(t Test) string { return t.File + "\x00" + t.Browser }, playwright)
+	case testreport.RSpec:
+		return each(tests, ownFile, rspec)
+	case testreport.Maven:
+		return []command{maven(project, tests)}
+	case testreport.Gradle:
+		return []command{gradle(project, tests)}
+	case testreport.Dotnet:
+		return []command{dotnet(tests)}
+	case testreport.Nextest:
+		return []command{nextest(tests)}
+	case testreport.PHPUnit:
+		return []command{phpunit(tests)}
+	default:
+		return []command{ctest(tests)}
+	}
+}
+
+// canBeSelected refuses what a terminal would act on, what a runner would take for an option, and what was masked.
+func (t Test) canBeSelected() bool {
+	const longest = 32_000 // Of a whole command, on Windows.
+	all := t.Suite + t.File + t.Class + t.Browser + t.FailedIn + strings.NewReplacer("\n", "", "\t", "").Replace(t.Name)
+	if len(all) > longest || terminal.Line(all) != all || strings.Contains(all, "\t") || len(mask.Kinds(all)) > 0 {
+		return false
+	}
+	isOption := func(word string) bool { return word != "" && strings.ContainsAny(word[:1], "-@") }
+	if isOption(t.File) || isOption(t.FailedIn) {
+		return false
+	}
+	hasSpacing := strings.ContainsAny(t.Name, "\n\t") // Only a regular expression can spell these.
+	switch t.Runner {
+	case testreport.Jest, testreport.Vitest, testreport.Playwright, testreport.RSpec, testreport.PHPUnit:
+		return true
+	case testreport.CTest, testreport.Nextest:
+		return !hasSpacing
+	case testreport.GoTest:
+		return !hasSpacing && !isOption(goPackage(t))
+	case testreport.Pytest:
+		where := cmp.Or(t.Class, t.File, t.Name)
+		return !hasSpacing && where != "" && !isOption(where)
+	default:
+		return !hasSpacing && cmp.Or(t.Class, t.Suite) != "" && !isOption(cmp.Or(t.Class, t.Suite))
+	}
+}
+
+// each writes one command for the tests that share a key, so that a namesake elsewhere is left out.
+func each(tests []Test, key func(Test) string, write func([]Test) command) (commands []command) {
+	groups := map[string][]Test{}
+	for _, test := range tests {
+		groups[key(test)] = append(groups[key(test)], test)
+	}
+	for _, key := range slices.Sorted(maps.Keys(groups)) {
+		commands = append(commands, write(groups[key]))
+	}
+	return commands
+}
+
+func ownFile(t Test) string { return t.File }
+
+func anyWhole(tests []Test) bool {
+	return slices.ContainsFunc(tests, func(t Test) bool { return t.Whole })
+}
+
+// selectors returns the distinct filters of the tests, in order.
+func selectors(tests []Test, selector func(Test) string) []string {
+	all := make([]string, len(tests))
+	for i, test := range tests {
+		all[i] = selector(test)
+	}
+	slices.Sort(all)
+	return slices.Compact(all)
+}
+
+// anyOf is a regular expression for any of the tests' patterns.
+func anyOf(tests []Test, pattern func(Test) string) string {
+	patterns := selectors(tests, pattern)
+	if len(patterns) == 1 {
+		return patterns[0]
+	}
+	return "(" + strings.Join(patterns, "|") + ")"
+}
+
+// literal is a regular expression for exactly text, in the syntax that Go, JavaScript, Ruby and PCRE share.
+func literal(text string) string {
+	return strings.NewReplacer("\n", `\n`, "\t", `\t`).Replace(regexp.QuoteMeta(text))
+}
+
+// with appends the arguments unless value, the last of them, is empty.
+func (c command) with(arguments ...string) command {
+	if arguments[len(arguments)-1] == "" {
+		return c
+	}
+	return append(c, arguments...)
+}
+
+func (c command) String() string {
+	words := make([]string, len(c))
+	for i, word := range c {
+		words[i] = quote(word)
+	}
+	return strings.Join(words, " ")
+}
+
+func quote(word string) string {
+	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=+,"
+	if word != "" && word[0] != '=' && strings.Trim(word, safe) == "" {
+		return word
+	}
+	// fish reads \\ and \' inside single quotes, so a backslash before either goes outside them.
+	var quoted strings.Builder
+	for i, r := range word {
+		switch rest := word[i+1:]; {
+		case r == '\'':
+			quoted.WriteString(`'\''`)
+		case r == '\\' && (rest == "" || rest[0] == '\\' || rest[0] == '\''):
+			quoted.WriteString(`'\\'`)
+		default:
+			quoted.WriteRune(r)
+		}
+	}
+	return "'" + quoted.String() + "'"
+}

@@ -1,0 +1,82 @@
+package testhistory
+
+import (
+	"context"
+	"time"
+
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+)
+
+// PruneRequest asks to remove the runs that are older than OlderThan and not among each cycle's latest Keep.
+type PruneRequest struct {
+	CycleScope
+	OlderThan time.Duration
+	Keep      int
+	DryRun    bool
+}
+
+// Pruned counts runs.
+type Pruned struct {
+	Removed int  `json:"removed"`
+	Kept    int  `json:"kept"`
+	DryRun  bool `json:"dry_run,omitempty"`
+}
+
+// Prune removes old runs from a cycle, or with none named from all. Causes stay.
+func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, error) {
+	result := Pruned{DryRun: request.DryRun}
+	if request.Keep < 0 || request.OlderThan < 0 {
+		return result, fault.Errorf("neither the age nor the number of runs to keep may be negative")
+	}
+	b, err := s.openBook(ctx, request.Scope)
+	if err != nil || len(b.all) == 0 {
+		return result, err
+	}
+	oldest := s.now().Add(-request.OlderThan)
+	err = s.update(ctx, b.project, func(l *ledger) error {
+		chosen, err := l.runs().having("cycle", request.Cycle, cycleOf)
+		for _, name := range chosen.names(cycleOf) {
+			cycle := chosen.inCycle(name)
+			count := len(cycle[:max(0, len(cycle)-request.Keep)].where(func(r *run) bool { return request.OlderThan == 0 || r.CreatedAt.Before(oldest) }))
+			result.Removed, result.Kept = result.Removed+count, result.Kept+len(cycle)-count
+			if count > 0 && !request.DryRun {
+				for _, r := range cycle[:count] {
+					l.remove(r)
+				}
+				l.forgetUnusedTests(name, cycle[count:])
+			}
+		}
+		return err
+	})
+	return result, err
+}
+
+// forgetUnusedTests drops the tests that none of a cycle's runs has, and renumbers the rest.
+func (l *ledger) forgetUnusedTests(cycle string, kept runs) {
+	ids := l.tests(cycle)
+	isUsed := make([]bool, len(ids))
+	for _, r := range kept {
+		for test, mark := range l.marks(r) {
+			isUsed[test] = isUsed[test] || mark != 0
+		}
+	}
+	var used []identity
+	numbers := make([]int, len(ids))
+	for test, id := range ids {
+		if isUsed[test] {
+			numbers[test], used = len(used), append(used, id)
+		}
+	}
+	if len(used) == len(ids) {
+		return
+	}
+	for _, key := range l.keys(testsKey(cycle)) {
+		l.note(l.tx.Delete(l.prefix + key))
+	}
+	l.addTests(cycle, used, 0)
+	for _, r := range kept {
+		renumbered := newResults()
+		renumbered.absorbAll(l.results(r), numbers, false)
+		l.save(r, renumbered, used, l.files(r))
+	}
+}

@@ -1,0 +1,158 @@
+package testreport
+
+import (
+	"bufio"
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"maps"
+	"slices"
+
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+)
+
+const (
+	bufferSize = 64 << 10
+	// traceBudget bounds the traces that one import keeps. Later failures keep their messages.
+	traceBudget = 16 << 20
+)
+
+var (
+	errEmpty   = errors.New("the file is empty; the runner may have crashed before writing it")
+	errUnknown = errors.New("not a test report; give JUnit XML, go test -json, TRX, NUnit, xUnit.net, CTRF or TAP")
+	// errCompanion is for the files that build tools leave beside their reports.
+	errCompanion = fmt.Errorf("%w", errUnknown)
+)
+
+// parser reads one file after another, within the limits that they share.
+type parser struct {
+	in         *bufio.Reader
+	casesLeft  int
+	tracesLeft int
+	longLine   []byte
+
+	report *Report
+	groups map[Group]*Group
+	shards map[string]bool
+}
+
+func newParser() *parser {
+	return &parser{
+		in:         bufio.NewReaderSize(nil, bufferSize),
+		casesLeft:  MaxCases,
+		tracesLeft: traceBudget,
+		groups:     map[Group]*Group{},
+		shards:     map[string]bool{},
+	}
+}
+
+// IsReport says whether a file that starts with head is a test report, or is yet to become one.
+func IsReport(name string, head []byte) bool {
+	if len(head) == 0 {
+		return hasReportExtension(name)
+	}
+	p := newParser()
+	p.in.Reset(plaintext.Reader(bytes.NewReader(head)))
+	_, _ = p.parse() // A start alone is truncated, but shows its format.
+	return p.report.Format != ""
+}
+
+// parse reads the report in p.in, whatever its format.
+func (p *parser) parse() (*Report, error) {
+	p.report = &Report{}
+	clear(p.shards)
+	head, err := p.in.Peek(bufferSize)
+	if err != nil && !errors.Is(err, io.EOF) {
+		return nil, err
+	}
+	switch head = bytes.TrimSpace(head); {
+	case len(head) == 0:
+		err = errEmpty
+	case head[0] == '<':
+		err = p.readXML()
+	case isGoTest(head):
+		err = p.readGoTest()
+	case head[0] == '{':
+		err = p.readCTRF()
+	case isTAP(head):
+		err = p.readTAP()
+	default:
+		err = errUnknown
+	}
+	if p.casesLeft < 0 {
+		return nil, errTooManyCases
+	}
+	if err != nil {
+		return nil, err
+	}
+	if p.report.Duration == 0 {
+		for i := range p.report.Cases {
+			p.report.Duration += p.report.Cases[i].Duration
+		}
+	}
+	p.report.Shards = slices.Sorted(maps.Keys(p.shards))
+	return p.report, nil
+}
+
+// overflow cuts the input off, which ends every reader.
+func (p *parser) overflow() {
+	p.casesLeft = -1
+	p.in.Reset(bytes.NewReader(nil))
+}
+
+func (p *parser) add(c Case) {
+	if p.casesLeft--; p.casesLeft < 0 {
+		p.overflow()
+		return
+	}
+	if c.Status.Failing() && c.Failure == nil {
+		c.Failure = &Failure{}
+	}
+	if cases := p.report.Cases; len(cases) == cap(cases) {
+		p.report.Cases = slices.Grow(cases, len(cases)) // Doubling copies far less than append's quarter.
+	}
+	p.report.Cases = append(p.report.Cases, c)
+}
+
+func (p *parser) alarm(format string, args ...any) {
+	const most = 5
+	if len(p.report.Alarms) < most {
+		p.report.Alarms = append(p.report.Alarms, fmt.Sprintf(format, args...))
+	}
+}
+
+// checkClaim raises an alarm where a header counts failures and no case from first on shows one.
+func (p *parser) checkClaim(header string, failures, first int) {
+	failed := func(c Case) bool { return c.Failure != nil || c.Flaky }
+	if failures > 0 && len(p.report.Alarms) == 0 && !slices.ContainsFunc(p.report.Cases[first:], failed) {
+		p.alarm("the header of %q counts %d failed, and lists no failed case", header, failures)
+	}
+}
+
+// group returns the one copy of g.
+func (p *parser) group(g Group) *Group {
+	shared := p.groups[g]
+	if shared == nil {
+		shared = new(g.normalised())
+		p.groups[g] = shared
+	}
+	return shared
+}
+
+// line returns the next line, of any length, until the next call. At the end it returns io.EOF alone.
+func (p *parser) line() ([]byte, error) {
+	line, err := p.in.ReadSlice('\n')
+	if errors.Is(err, bufio.ErrBufferFull) {
+		p.longLine = append(p.longLine[:0], line...)
+		for errors.Is(err, bufio.ErrBufferFull) {
+			line, err = p.in.ReadSlice('\n')
+			p.longLine = append(p.longLine, line...)
+		}
+		line = p.longLine
+	}
+	if len(line) > 0 && errors.Is(err, io.EOF) {
+		err = nil
+	}
+	return line, err
+}

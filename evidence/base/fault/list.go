@@ -1,0 +1,96 @@
+package fault
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/agnivade/levenshtein"
+)
+
+const shownFaults = 20
+
+// Fault is one mistake in a JSON document.
+type Fault struct {
+	// Pointer is the JSON pointer of the mistake.
+	Pointer string `json:"pointer"`
+	// Message says what is wrong and how to fix it.
+	Message string `json:"message"`
+}
+
+func (f Fault) String() string {
+	if f.Pointer == "" {
+		return f.Message
+	}
+	return f.Pointer + ": " + f.Message
+}
+
+// List gathers every mistake of one call, so that one retry can fix them all.
+type List []Fault
+
+// Add records a mistake at pointer.
+func (f *List) Add(pointer, format string, args ...any) {
+	*f = append(*f, Fault{pointer, fmt.Sprintf(format, args...)})
+}
+
+// Under returns the faults of a value that stands at pointer in a larger document.
+func (f List) Under(pointer string) List {
+	moved := make(List, len(f))
+	for i, fault := range f {
+		moved[i] = Fault{pointer + fault.Pointer, fault.Message}
+	}
+	return moved
+}
+
+// Pointer extends a JSON pointer by indexes and plain keys.
+func Pointer(parent string, tokens ...any) string {
+	for _, token := range tokens {
+		parent += fmt.Sprint("/", token)
+	}
+	return parent
+}
+
+// Err returns the faults as an error that matches ErrBad, or nil where there are none.
+func (f List) Err() error {
+	if len(f) == 0 {
+		return nil
+	}
+	return f
+}
+
+// Is makes List match ErrBad.
+func (f List) Is(target error) bool { return target == ErrBad }
+
+func (f List) Error() string {
+	if len(f) == 1 {
+		return f[0].String()
+	}
+	var text strings.Builder
+	fmt.Fprintf(&text, "%d faults:", len(f))
+	for _, fault := range f[:min(len(f), shownFaults)] {
+		text.WriteString("\n- " + fault.String())
+	}
+	if len(f) > shownFaults {
+		fmt.Fprintf(&text, "\nand %d more", len(f)-shownFaults)
+	}
+	return text.String()
+}
+
+// Nearest returns up to n of the known names, those most like name first.
+func Nearest(name string, known []string, n int) []string {
+	const longestCompared = 200 // Edit distance is quadratic.
+	name = strings.ToLower(name[:min(len(name), longestCompared)])
+	distances := make(map[string]int, len(known))
+	for _, other := range known {
+		lower := strings.ToLower(other)
+		distances[other] = levenshtein.ComputeDistance(name, lower)
+		if name != "" && (strings.Contains(lower, name) || strings.Contains(name, lower)) {
+			distances[other] /= 4 // A shortened name is nearer than its edit distance says.
+		}
+	}
+	ranked := slices.SortedStableFunc(slices.Values(known), func(a, b string) int {
+		return cmp.Compare(distances[a], distances[b])
+	})
+	return ranked[:min(n, len(ranked))]
+}

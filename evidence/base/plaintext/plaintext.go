@@ -1,0 +1,55 @@
+// Package plaintext turns the bytes that users hand in into text.
+package plaintext
+
+import (
+	"io"
+	"os"
+	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+)
+
+// Reader presents r as UTF-8 with no byte order mark. UTF-16 is known by its mark.
+func Reader(r io.Reader) io.Reader {
+	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// Read returns all of r as UTF-8, and refuses more than limit bytes. Errors speak of name.
+func Read(r io.Reader, name string, limit int64) ([]byte, error) {
+	text, err := io.ReadAll(io.LimitReader(Reader(r), limit+1))
+	if err != nil {
+		return nil, fault.Errorf("cannot read %s: %w", name, err)
+	}
+	if int64(len(text)) > limit {
+		return nil, tooLarge(name, limit)
+	}
+	return text, nil
+}
+
+func tooLarge(name string, limit int64) error {
+	return fault.Errorf("%s is larger than the limit of %d bytes; give a smaller file", name, limit)
+}
+
+// ReadFile is Read for the file at path.
+func ReadFile(path string, limit int64) ([]byte, error) {
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, fault.Errorf("%w; check the path", err)
+	}
+	defer file.Close()
+	if info, err := file.Stat(); err == nil && info.Mode().IsRegular() && info.Size() > limit {
+		return nil, tooLarge(path, limit)
+	}
+	return Read(file, path, limit)
+}
+
+// Clip cuts text from outside to at most limit bytes and an ellipsis.
+func Clip(text string, limit int) string {
+	if len(text) <= limit {
+		return text
+	}
+	return strings.ToValidUTF8(text[:limit], "") + "…"
+}

@@ -1,0 +1,200 @@
+package sarif
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// These types are the parts of SARIF 2.1.0 that a signal is made from.
+
+type run struct {
+	Tool struct {
+		Driver     component   `json:"driver"`
+		Extensions []component `json:"extensions"`
+	} `json:"tool"`
+	Invocations []struct {
+		Successful *bool `json:"executionSuccessful"`
+	} `json:"invocations"`
+	Bases     map[string]artifactLocation `json:"originalUriBaseIds"`
+	Artifacts []struct {
+		Location artifactLocation `json:"location"`
+	} `json:"artifacts"`
+	Results []result `json:"results"`
+}
+
+type component struct {
+	Name     string             `json:"name"`
+	Rules    []rule             `json:"rules"`
+	Messages map[string]message `json:"globalMessageStrings"`
+}
+
+type rule struct {
+	ID       string             `json:"id"`
+	Summary  message            `json:"shortDescription"`
+	Messages map[string]message `json:"messageStrings"`
+	Default  struct {
+		Level string `json:"level"`
+	} `json:"defaultConfiguration"`
+
+	owner *component
+}
+
+type result struct {
+	RuleID    string `json:"ruleId"`
+	RuleIndex *int   `json:"ruleIndex"`
+	Rule      struct {
+		ID string `json:"id"`
+	} `json:"rule"`
+	Kind          string        `json:"kind"`
+	Level         string        `json:"level"`
+	Message       message       `json:"message"`
+	BaselineState string        `json:"baselineState"`
+	Suppressions  []suppression `json:"suppressions"`
+	Locations     []struct {
+		Physical struct {
+			Artifact artifactLocation `json:"artifactLocation"`
+			Region   region           `json:"region"`
+		} `json:"physicalLocation"`
+	} `json:"locations"`
+}
+
+type suppression struct {
+	Status string `json:"status"`
+}
+
+type message struct {
+	Text      string   `json:"text"`
+	ID        string   `json:"id"`
+	Arguments []string `json:"arguments"`
+}
+
+type artifactLocation struct {
+	URI    string `json:"uri"`
+	BaseID string `json:"uriBaseId"`
+	Index  *int   `json:"index"`
+}
+
+type region struct {
+	StartLine int `json:"startLine"`
+	EndLine   int `json:"endLine"`
+	EndColumn int `json:"endColumn"`
+}
+
+func parse(data []byte) ([]run, error) {
+	var log struct {
+		Version string `json:"version"`
+		Runs    []run  `json:"runs"`
+	}
+	switch err := json.Unmarshal(data, &log, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true)); {
+	case log.Version != "" && !strings.HasPrefix(log.Version, "2.1"):
+		return nil, fmt.Errorf("its version is %.20q", log.Version)
+	case err != nil:
+		return nil, err
+	case log.Runs == nil:
+		return nil, errors.New(`it has no "runs"`)
+	}
+	return log.Runs, nil
+}
+
+// failed says whether the tool gave up. Absent results, unlike an empty list, mean that it did.
+func (r run) failed() bool {
+	for _, invocation := range r.Invocations {
+		if invocation.Successful != nil && !*invocation.Successful {
+			return true
+		}
+	}
+	return r.Results == nil
+}
+
+// address is a location's URI, joined to the bases that the run defines.
+func (r run) address(location artifactLocation) string {
+	if i := location.Index; location.URI == "" && i != nil && *i >= 0 && *i < len(r.Artifacts) {
+		location = r.Artifacts[*i].Location
+	}
+	address := location.URI
+	for range min(len(r.Bases), 8) { // Bases may form a loop.
+		if location = r.Bases[location.BaseID]; location.URI == "" || isAbsolute(address) {
+			break
+		}
+		address = strings.TrimSuffix(location.URI, "/") + "/" + address
+	}
+	return address
+}
+
+// ruleFinder returns a function that finds a result's rule, by id or else by index.
+func (r run) ruleFinder() func(result) rule {
+	byID := map[string]rule{}
+	for _, owner := range append(r.Tool.Extensions, r.Tool.Driver) {
+		for _, known := range owner.Rules {
+			known.owner = &owner
+			byID[known.ID] = known
+		}
+	}
+	return func(result result) rule {
+		id, rules := cmp.Or(result.RuleID, result.Rule.ID), r.Tool.Driver.Rules
+		if known, found := byID[id]; found {
+			return known
+		}
+		if i := result.RuleIndex; i != nil && *i >= 0 && *i < len(rules) {
+			return byID[rules[*i].ID]
+		}
+		return rule{owner: &r.Tool.Driver}
+	}
+}
+
+// stands is false for a result that is a pass, has been fixed, or is suppressed.
+func (r result) stands() bool {
+	disputed := slices.ContainsFunc(r.Suppressions, func(s suppression) bool { return s.Status != "" && s.Status != "accepted" })
+	return r.Kind != "pass" && r.Kind != "notApplicable" && r.BaselineState != "absent" && (len(r.Suppressions) == 0 || disputed)
+}
+
+func (r result) signal(rule rule, tool string) report.Signal {
+	level := cmp.Or(r.Level, rule.Default.Level)
+	if r.Level == "" && r.Kind != "" && r.Kind != "fail" {
+		level = "none"
+	}
+	id := cmp.Or(r.RuleID, r.Rule.ID, rule.ID, tool, "linter")
+	text := cmp.Or(r.Message.Text, rule.Messages[r.Message.ID].Text, rule.owner.Messages[r.Message.ID].Text, rule.Summary.Text, id)
+	return report.Signal{RuleID: fmt.Sprintf("%.200s", id), Level: levelOf(level), Message: fill(text, r.Message.Arguments)}
+}
+
+func levelOf(level string) report.Level {
+	switch level {
+	case "error":
+		return report.Error
+	case "note", "none":
+		return report.Notice
+	default:
+		return report.Warning
+	}
+}
+
+// fill puts arguments in the places {0}, {1} and so on of a message, and keeps it short.
+func fill(text string, arguments []string) string {
+	const short = "%.1000s"
+	if len(arguments) > 0 {
+		pairs := []string{"{{", "{", "}}", "}"}
+		for i, argument := range arguments {
+			pairs = append(pairs, "{"+strconv.Itoa(i)+"}", fmt.Sprintf(short, argument))
+		}
+		text = strings.NewReplacer(pairs...).Replace(fmt.Sprintf(short, text))
+	}
+	return fmt.Sprintf(short, strings.TrimSpace(text))
+}
+
+// lastLine is the last line that the region holds any of. Its end column is exclusive.
+func (r region) lastLine() int {
+	if r.EndColumn == 1 {
+		r.EndLine--
+	}
+	return max(r.StartLine, r.EndLine)
+}

@@ -1,0 +1,101 @@
+package sarif
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+// change adds lines 11 and 12 of "web/src/a b.ts".
+var change = Change{
+	Root:  "/home/me/shop",
+	Paths: []string{"web/src/a b.ts", "a b.ts", "web/x/twin.ts", "api/x/twin.ts"},
+	Files: []report.File{{Path: "web/src/a b.ts", Hunks: []report.Hunk{{OldStart: 10, NewStart: 10, Text: " a\n+b\n+c\n d\n"}}}},
+}
+
+func read(t *testing.T, text string) (string, error) {
+	path := filepath.Join(t.TempDir(), "lint.sarif")
+	testkit.WriteFile(t, path, text)
+	signals, warnings, err := Read(path, change)
+	var lines []string
+	for _, s := range signals {
+		lines = append(lines, fmt.Sprintf("%s:%d %s %s %s", s.Path, s.Line, s.Level, s.RuleID, s.Message))
+	}
+	return strings.ReplaceAll(strings.Join(append(lines, warnings...), "\n"), path, "FILE"), err
+}
+
+func log(members, artifact, region string) string {
+	return "\ufeff" + `{"version": "2.1.0", "runs": [{
+		"tool": {"driver": {"name": "lint", "rules": [{"id": "strict", "defaultConfiguration": {"level": "error"}, "messageStrings": {"m": {"text": "{0} in {{}}"}}}]},
+			"extensions": [{"name": "pack", "rules": [{"id": "mild", "defaultConfiguration": {"level": "note"}, "shortDescription": {"text": "Mild."}}]}]},
+		"originalUriBaseIds": {"ROOT": {"uri": "file:///ci/"}, "WEB": {"uri": "web/", "uriBaseId": "ROOT"}, "LOOP": {"uri": "x/", "uriBaseId": "LOOP"}},
+		"artifacts": [{"location": {"uri": "web/src/a%20b.ts"}}],
+		"results": [{` + members + `, "locations": [{"physicalLocation": {"artifactLocation": {` + artifact + `}, "region": {` + region + `}}}]}]}]}`
+}
+
+const plain, inFile, onLine = `"ruleId": "r", "message": {"text": "M."}`, `"index": 0`, `"startLine": 11`
+
+func TestResults(t *testing.T) {
+	const found = "web/src/a b.ts:11 warning r M."
+	for _, c := range []struct{ members, artifact, region, want string }{
+		{plain, `"uri": "web/src/a%20b.ts", "uriBaseId": "%SRCROOT%"`, onLine, found},
+		{plain, `"uri": "./web/src/a b.ts"`, onLine, found},
+		{plain, `"uri": "file:///home/me/shop/web/src/a%20b.ts"`, onLine, found},
+		{plain, `"uri": "/github/workspace/web/src/a b.ts"`, onLine, found},
+		{plain, `"uri": "D:\\a\\shop\\web\\src\\a b.ts"`, onLine, found},
+		{plain, `"uri": "src/a%20b.ts", "uriBaseId": "WEB"`, onLine, found},
+		{plain, `"uri": "src/a%20b.ts"`, onLine, found},
+		{plain, `"uri": "a%20b.ts"`, onLine, ""},
+		{plain, `"uri": "x/twin.ts"`, onLine, `FILE: left out 1 of its results, which name no file of the reviewed code (the first: "x/twin.ts")`},
+		{plain, `"uri": "/home/me/shop/dist/web/src/a b.ts"`, onLine, "FILE: left out 1"},
+		{plain, `"uri": "y", "uriBaseId": "LOOP"`, onLine, "FILE: left out 1"},
+		{plain, `"index": 7`, onLine, "FILE: left out 1"},
+
+		{plain, inFile, `"startLine": 10`, ""},
+		{plain, inFile, `"startLine": 13`, ""},
+		{plain, inFile, `"startLine": 2, "endLine": 40`, found},
+		{plain, inFile, `"startLine": 10, "endLine": 11, "endColumn": 1`, ""},
+		{plain, inFile, ``, "web/src/a b.ts:0 warning r M."},
+
+		{`"ruleIndex": 0, "message": {"id": "m", "arguments": ["x"]}`, inFile, onLine, "web/src/a b.ts:11 error strict x in {}"},
+		{`"rule": {"id": "mild"}`, inFile, onLine, "web/src/a b.ts:11 note mild Mild."},
+		{`"ruleId": "strict", "level": "none"`, inFile, onLine, "web/src/a b.ts:11 note strict"},
+		{`"ruleId": "strict", "kind": "review"`, inFile, onLine, "web/src/a b.ts:11 note strict"},
+		{plain + `, "kind": "pass"`, inFile, onLine, ""},
+		{plain + `, "baselineState": "absent"`, inFile, onLine, ""},
+		{plain + `, "suppressions": [{"kind": "inSource"}]`, inFile, onLine, ""},
+		{plain + `, "suppressions": [{"kind": "external", "status": "rejected"}]`, inFile, onLine, found},
+		{plain + `, "suppressions": []`, inFile, onLine, found},
+	} {
+		got, err := read(t, log(c.members, c.artifact, c.region))
+		if err != nil || !strings.HasPrefix(got, c.want) || c.want == "" && got != "" {
+			t.Errorf("%+v: got %q, %v", c, got, err)
+		}
+	}
+}
+
+func TestFailedLinterIsNoCleanResult(t *testing.T) {
+	for _, run := range []string{`"invocations": [{"executionSuccessful": false}], "results": []`, `"results": null`} {
+		got, err := read(t, `{"runs": [{"tool": {"driver": {"name": "lint"}}, `+run+`}]}`)
+		if err != nil || !strings.Contains(got, "lint did not run to the end") {
+			t.Errorf("%s: got %q, %v", run, got, err)
+		}
+	}
+	if got, err := read(t, `{"runs": []}`); !strings.Contains(got, "holds no run") {
+		t.Errorf("no runs: got %q, %v", got, err)
+	}
+}
+
+func TestOtherFilesAreRefused(t *testing.T) {
+	for _, text := range []string{"", "[]", "{}", `{"Issues": []}`, `{"version": "1.0.0", "runs": []}`, log(plain, inFile, onLine)[:300]} {
+		if _, err := read(t, text); !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), "lint.sarif is not a SARIF") {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
+}

@@ -1,0 +1,127 @@
+package weaktests
+
+import (
+	"strconv"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/language"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+)
+
+// habits are how one language's tests are written.
+type habits struct {
+	tests func(*file) []Test
+	// rule names the rule that a call may break, or is "".
+	rule func(*file, syntax.Call) string
+	// asserts says whether the lines check anything themselves.
+	asserts func(*file, syntax.Span) bool
+	// fakeClocks and seeds are text whose presence in a file says that it controls time, or chance.
+	fakeClocks, seeds []string
+}
+
+func habitsOf(family string) habits {
+	switch family {
+	case "go":
+		return habits{goTests, goRule, goAsserts, []string{"synctest."}, []string{"rand.Seed(", `"crypto/rand"`}}
+	case "python":
+		return habits{pythonTests, pythonRule, namesAssertion, []string{"freezegun", "freeze_time", "time_machine"}, []string{"seed("}}
+	case "ruby":
+		return habits{rubyTests, rubyRule, namesAssertion, []string{"Timecop", "travel_to", "freeze_time"}, []string{"srand"}}
+	}
+	return habits{scriptTests, scriptRule, namesAssertion,
+		[]string{"useFakeTimers", "setSystemTime", "timers.enable", "clock.install", "cy.clock", "clock().install", "MockDate"},
+		[]string{"seedrandom", `Math, "random"`, "Math, 'random'"}}
+}
+
+// namesAssertion knows assertions, and helpers that make them, by the words in their names.
+func namesAssertion(f *file, span syntax.Span) bool {
+	return holdsAssertion(f.dialect, f.lines.Text(span))
+}
+
+func holdsAssertion(dialect syntax.Dialect, test string) bool {
+	if strings.Contains(test, "@ts-expect-error") {
+		return true
+	}
+	previous := ""
+	for offset, word := range dialect.Words(test) {
+		isOwnName := previous == "def" || previous == "function"
+		after := test[offset+len(word):]
+		runsTest := strings.HasPrefix(after, "(") && (strings.HasSuffix(word, "_test") || strings.HasSuffix(word, "Test"))
+		if previous = word; !isOwnName && (runsTest || isAssertion(word) || dialect.Family == "javascript" && isScriptAssertion(test, offset, word)) {
+			return true
+		}
+	}
+	return false
+}
+
+// Routine returns, for the test file at path, the syntax.Options.Routine that loses no signal:
+// a body that asserts, and spells nothing that a rule looks for.
+func Routine(path string) func(body string) bool {
+	dialect := syntax.DialectOf(language.Of(path))
+	if dialect.Family == "go" {
+		return isRoutineGo
+	}
+	cues := []string{
+		"sleep", "wait(", "wait_for_timeout", "Timeout", "delay(", "pause(", "Date", "time(", "time_ns", "now(", "today(",
+		"random", "skip", "fixme", ".only", "it(", "it.each", "test(", "test.each",
+	}
+	return func(body string) bool { return !holdsAny(body, cues) && holdsAssertion(dialect, body) }
+}
+
+func isAssertion(word string) bool {
+	word = strings.ToLower(strings.TrimLeft(word, "_"))
+	for _, prefix := range []string{"expect", "should", "must_", "wont_", "refute", "verify", "check", "fail", "flunk", "raise", "throw", "warns", "deprecated_call", "is_expected", "ensure_"} {
+		if strings.HasPrefix(word, prefix) && !isData(word) {
+			return true
+		}
+	}
+	return strings.Contains(word, "assert") || strings.Contains(word, "snapshot")
+}
+
+// isData rules out the names that look like checks and are not.
+func isData(word string) bool {
+	return strings.HasPrefix(word, "expected") || strings.HasPrefix(word, "checkout") || strings.HasPrefix(word, "checkbox") || word == "checked" || word == "failed"
+}
+
+// functionTests returns the functions that are tests by their name. Their decorators and parameters set them up.
+func functionTests(f *file, isTest func(syntax.Symbol) bool) []Test {
+	var tests []Test
+	for _, symbol := range f.Symbols {
+		if symbol.Kind != syntax.Function || !isTest(symbol) || len(tests) > 0 && tests[len(tests)-1].Contains(symbol.Span) {
+			continue
+		}
+		source := f.lines.Text(symbol.Span)
+		declaration := source[:max(0, strings.LastIndex(source, symbol.Body))]
+		scope := symbol.Owner + " " + strings.Replace(f.dialect.Squeeze(declaration), symbol.Name, "", 1)
+		tests = append(tests, Test{Name: symbol.FullName(), Span: symbol.Span, line: symbol.Line, scope: scope, body: symbol.Body})
+	}
+	return tests
+}
+
+// blockTests returns the calls that are tests by their callee. The suite around them sets them up.
+func blockTests(f *file, isTest func(syntax.Call) bool) []Test {
+	var tests []Test
+	var open []syntax.Call
+	for _, call := range f.Calls {
+		if call.Body == "" || len(tests) > 0 && call.Start < tests[len(tests)-1].End {
+			continue
+		}
+		for len(open) > 0 && open[len(open)-1].End <= call.Start && !open[len(open)-1].Contains(call.Span) {
+			open = open[:len(open)-1]
+		}
+		if syntax.IsSuite(call.Callee) || !isTest(call) {
+			open = append(open, call)
+			continue
+		}
+		test := Test{Name: "line " + strconv.Itoa(call.Start), Span: call.Span, line: call.Start, scope: call.Callee, body: call.Body}
+		if len(call.Arguments) > 0 {
+			test.Name = strings.Trim(call.Arguments[0], "\"'`")
+			test.scope += strings.Join(call.Arguments[1:], ",")
+		}
+		if len(open) > 0 {
+			test.scope += strconv.Itoa(open[len(open)-1].Start)
+		}
+		tests = append(tests, test)
+	}
+	return tests
+}

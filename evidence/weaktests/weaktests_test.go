@@ -1,0 +1,126 @@
+package weaktests_test
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/evidence/weaktests"
+)
+
+func TestALargeFileIsAuditedNearTheFocus(t *testing.T) {
+	var tests strings.Builder
+	for i := range 600 {
+		fmt.Fprintf(&tests, "\ndef test_%d():\n    run(%d)\n", i, i)
+	}
+	text := "def helper():\n    assert ready()\n" + tests.String() + "\ndef test_helped():\n    helper()\n"
+	outline := syntax.Parse("test_a.py", text, syntax.Options{Tests: true, Focus: syntax.Spans{{Start: 1802, End: 1805}}})
+	if outline.Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+	if _, signals := weaktests.File("test_a.py", text, outline); len(signals) != 1 || signals[0].Test != "test_599" {
+		t.Errorf("got %d signals, beginning with %v", len(signals), signals[:min(len(signals), 3)])
+	}
+}
+
+func auditText(t *testing.T, path, text string) []weaktests.Signal {
+	outline := syntax.Parse(path, text, syntax.Options{Tests: true})
+	if outline.Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+	_, signals := weaktests.File(path, text, outline)
+	return signals
+}
+
+func TestPassingOverRoutineBodiesLosesNoSignal(t *testing.T) {
+	for _, name := range []string{"cart.test.tsx", "test_cart.py", "cart_test.go"} {
+		data, err := os.ReadFile(filepath.Join("testdata", name))
+		if err != nil {
+			t.Fatal(err)
+		}
+		_, tests, _ := strings.Cut(string(data), "\nfunc ") // Go takes its imports only once.
+		text := strings.Repeat(string(data)+"\n", 3)
+		if strings.HasSuffix(name, ".go") {
+			text = string(data) + strings.Repeat("\nfunc "+tests, 2)
+		}
+		want := auditText(t, name, text)
+		outline := syntax.Parse(name, text, syntax.Options{Tests: true, Focus: syntax.Spans{{Start: 1, End: 1}}, Routine: weaktests.Routine(name)})
+		if _, got := weaktests.File(name, text, outline); fmt.Sprint(got) != fmt.Sprint(want) {
+			t.Errorf("%s: got %v, want %v", name, got, want)
+		}
+		if len(outline.Calls) >= len(syntax.Parse(name, text, syntax.Options{Tests: true}).Calls) {
+			t.Errorf("%s was parsed whole", name)
+		}
+	}
+}
+
+func TestHelpersInOtherFilesCountWhereTheyAssert(t *testing.T) {
+	for _, c := range []struct{ path, text, helperPath, helpers string }{
+		{"test_a.py", "def test_helped():\n    round_trip(1)\n\ndef test_bare():\n    build(1)\n",
+			"tests/kit.py", "def round_trip(x):\n    assert x\n\ndef build(x):\n    return x\n"},
+		{"a.test.ts", "it('helped', () => { roundTrip(1) })\nit('bare', () => { build(1) })\n",
+			"test/kit.ts", "export const roundTrip = (x) => expect(x).toBe(1)\nexport function build(x) { return x }\n"},
+		{"a_spec.rb", "it 'helped' do\n  round_trip 1\nend\nit 'bare' do\n  build 1\nend\n",
+			"spec/support/kit.rb", "def round_trip(x)\n  expect(x).to eq 1\nend\ndef build(x)\n  x\nend\ndef it(x)\n  raise x\nend\n"},
+	} {
+		signals := auditText(t, c.path, c.text)
+		signals = weaktests.FindHelpers(signals, maps.All(map[string]string{c.helperPath: c.helpers})).Clear(signals)
+		if len(signals) != 1 || !strings.Contains(signals[0].Test, "bare") {
+			t.Errorf("%s: got %v", c.path, signals)
+		}
+	}
+}
+
+func TestTheClockCountsOnlyWhereACheckDependsOnIt(t *testing.T) {
+	for body, want := range map[string]int{
+		"if time.Now().Hour() > 12 {\nt.Fail()\n}":                                1,
+		"start := time.Now()\ntook := time.Since(start)\nassert.Less(t, took, 5)": 1,
+		"err := Check(time.Now())\nrequire.NoError(t, err)":                       1,
+		"now := time.Now()\nlog(now); if now.IsZero() { t.Fail() }":               1,
+		"now := time.Now()\nerr := Save(now)\nrequire.NoError(t, err)":            0,
+		"require.True(t,\nisOpen(time.Now()))":                                    1,
+		"job := Job{\nStarted: time.Now(),\n}\nassert.Empty(t, job.Name)":         0,
+		"job.Started = time.Now()\nassert.Empty(t, job.Name)":                     0,
+		"start := time.Now()\nassert.True(t, run())\nt.Log(time.Since(start))":    0,
+	} {
+		if got := auditText(t, "a_test.go", "package a\n\nfunc TestA(t *testing.T) {\n"+body+"\n}\n"); len(got) != want {
+			t.Errorf("%q gave %v", body, got)
+		}
+	}
+}
+
+// Each sample marks the lines that must give a signal with "want RULE". No other line may give one.
+func TestSamples(t *testing.T) {
+	paths, _ := filepath.Glob("testdata/*")
+	mark := regexp.MustCompile(`want ([a-z-]+)`)
+	for _, path := range paths {
+		t.Run(filepath.Base(path), func(t *testing.T) {
+			data, err := os.ReadFile(path)
+			if err != nil {
+				t.Fatal(err)
+			}
+			var want []string
+			for i, line := range strings.Split(string(data), "\n") {
+				for _, match := range mark.FindAllStringSubmatch(line, -1) {
+					want = append(want, fmt.Sprint(i+1, " ", match[1]))
+				}
+			}
+			for _, text := range []string{string(data), "\ufeff" + strings.ReplaceAll(string(data), "\n", "\r\n")} {
+				var got []string
+				for _, signal := range auditText(t, path, text) {
+					got = append(got, fmt.Sprint(signal.Line, " ", signal.RuleID))
+				}
+				if diff := cmp.Diff(want, got); diff != "" {
+					t.Errorf("signals differ (-want +got):\n%s", diff)
+				}
+			}
+		})
+	}
+}
