@@ -1,7 +1,6 @@
 package sdk
 
 import (
-	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -10,12 +9,8 @@ import (
 	"runtime/debug"
 )
 
-const (
-	// heapTarget is where the garbage collector starts, leaving room under the sandbox's 128 MiB.
-	heapTarget = 64 << 20
-	// usualRequest is room for most requests, which are then read without a copy.
-	usualRequest = 1 << 20
-)
+// heapTarget is where the garbage collector starts, leaving room under the sandbox's 128 MiB.
+const heapTarget = 64 << 20
 
 // Main answers the one request on stdin. It is all that a module's main function needs to call.
 func Main(profiles ...Profile) {
@@ -30,12 +25,8 @@ func Main(profiles ...Profile) {
 
 // Serve reads one request from in and writes its reply to out.
 func (m Module) Serve(in io.Reader, out io.Writer) error {
-	text := bytes.NewBuffer(make([]byte, 0, usualRequest))
-	if _, err := text.ReadFrom(in); err != nil {
-		return err
-	}
-	request, err := decodeRequest(text.Bytes())
-	if err != nil {
+	var request Request
+	if err := json.NewDecoder(in).Decode(&request); err != nil {
 		return fmt.Errorf("cannot read the request: %w", err)
 	}
 	reply, err := m.answer(request)

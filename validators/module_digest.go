@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "51b96b76257364467d545c47efc044af389ac59cbbecc5d5f28f0ba5b489e6c1"
+const SHA256 = "658c0926cb12eba5c77fc0e8267d7c6094685e89e8f9691731f36437a7f28ffb"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

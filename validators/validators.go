@@ -1,4 +1,4 @@
-// Package validators holds the built-in profiles, one folder each, and the one module
+// Package validators holds the built-in profiles, and the one module
 // that carries them all into the sandbox. The module is committed because `go install`
 // runs no generator; rebuild it after any change to this folder or to sdk.
 package validators

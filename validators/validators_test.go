@@ -100,7 +100,7 @@ func TestModuleRunsChecksAndRules(t *testing.T) {
 
 // The module is rewritten after Go has built it, so this compares it with the same source run natively.
 func TestModuleGivesTheSignalsThatItsSourceDoes(t *testing.T) {
-	archives, _ := filepath.Glob("checks/testdata/*.txtar")
+	archives, _ := filepath.Glob("internal/checks/testdata/*.txtar")
 	request := sdk.Request{Op: sdk.OpCheck, Profiles: []string{"code_reviewer"}}
 	for _, path := range archives {
 		archive, err := txtar.ParseFile(path)

@@ -41,7 +41,7 @@ func generate(folder string) error {
 	if err != nil {
 		return err
 	}
-	module = optimize(module)
+	module = joinSegments(module)
 	if err := os.WriteFile(path, module, 0o644); err != nil {
 		return err
 	}

@@ -1,4 +1,4 @@
-package omission
+package builtin
 
 import (
 	"slices"
