@@ -54,8 +54,8 @@ linters:
           files: ["${base-path}/executor/**", "!$test"]
           deny: [{pkg: github.com/qa-orch/qa-orch/mcp, desc: mcp and executor stand side by side}]
         badger:
-          files: ["!${base-path}/core/store/**"]
-          deny: [{pkg: github.com/dgraph-io/badger, desc: only core/store opens Badger}]
+          files: ["!${base-path}/core/store/badger/**"]
+          deny: [{pkg: github.com/dgraph-io/badger, desc: only core/store/badger opens Badger}]
   exclusions:
     presets: [std-error-handling]
     rules:

@@ -11,13 +11,14 @@ import (
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/core/store/badger"
 	"github.com/qa-orch/qa-orch/core/workflow"
 )
 
 // Service runs reviews on one data folder. It is safe for concurrent use.
 type Service struct {
 	Settings config.Settings
-	Store    *store.Store
+	Store    store.Store
 	Catalog  *catalog.Catalog
 
 	now       func() time.Time
@@ -28,7 +29,7 @@ type Service struct {
 func Open(settings config.Settings) *Service {
 	return &Service{
 		Settings: settings,
-		Store:    store.Open(filepath.Join(settings.DataDir, "store")),
+		Store:    badger.Open(filepath.Join(settings.DataDir, "store")),
 		Catalog:  catalog.New(settings),
 		now:      time.Now,
 	}

@@ -25,7 +25,7 @@ const (
 
 // checkpoints keeps accepted answers, so that no job is paid for twice.
 type checkpoints struct {
-	store    *store.Store
+	store    store.Store
 	maxBytes int
 
 	mu     sync.Mutex

@@ -6,10 +6,11 @@ import (
 	"testing"
 
 	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/core/store/badger"
 )
 
 func TestPruningKeepsWhatWasUsedLast(t *testing.T) {
-	c := checkpoints{store: store.Open(t.TempDir()), maxBytes: 35_000}
+	c := checkpoints{store: badger.Open(t.TempDir()), maxBytes: 35_000}
 	defer c.store.Close()
 	for _, key := range []string{"a", "b", "c", "d", "d", "e"} {
 		if err := c.save(t.Context(), key, []byte(strings.Repeat(key, 10_000))); err != nil {

@@ -6,25 +6,27 @@ import (
 	"os"
 
 	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/core/store/badger"
 )
 
 func Example() {
 	dir, _ := os.MkdirTemp("", "store")
 	defer os.RemoveAll(dir)
-	s := store.Open(dir)
+	s := badger.Open(dir)
 	defer s.Close()
 
 	type run struct{ Failed int }
+	shop := store.ProjectNamed("example.com/shop")
 	err := s.Update(context.Background(), func(tx *store.Tx) error {
-		if err := store.PutJSON(tx, "run/1", run{Failed: 3}); err != nil {
+		if err := store.PutJSON(tx, shop.Key("run/1"), run{Failed: 3}); err != nil {
 			return err
 		}
-		return store.PutJSON(tx, "run/2", run{Failed: 0})
+		return store.PutJSON(tx, shop.Key("run/2"), run{Failed: 0})
 	})
 	fmt.Println(err)
 
 	_ = s.View(context.Background(), func(tx *store.Tx) error {
-		for newest, err := range store.ScanJSON[run](tx, store.Range{Prefix: "run/", Reverse: true}) {
+		for newest, err := range store.ScanJSON[run](tx, store.Range{Prefix: shop.Key("run/"), Reverse: true}) {
 			fmt.Println(newest.Failed, err)
 		}
 		return nil

@@ -5,76 +5,60 @@ import (
 	"fmt"
 	"iter"
 	"slices"
-	"strings"
-
-	"github.com/dgraph-io/badger/v4"
 )
 
-// maxKeyBytes is a little under Badger's limit.
-const maxKeyBytes = 60_000
+// MaxKeyBytes is the longest key, and is within what an index of a SQL database takes.
+const MaxKeyBytes = 2000
 
-// ErrNotFound means that a key has no value.
-var ErrNotFound = errors.New("not found")
-
-// Tx is a transaction. It sees its own changes, and is valid only inside View or Update, on one goroutine.
+// Tx gets, sets, deletes and scans in a transaction, and sees its own changes.
+// It is valid only inside View or Update, on one goroutine.
 type Tx struct {
-	dir      string
-	snapshot *badger.Txn       // Nil when the store does not exist yet.
-	changes  map[string]change // Nil in View.
+	stored  Snapshot
+	changes map[string]Change // Nil in View.
 }
 
-type change struct {
-	value   []byte
-	deleted bool
+// Change is what a transaction did to one key.
+type Change struct {
+	Value   []byte
+	Deleted bool
+}
+
+// Read is how a back end runs the function given to View.
+func Read(stored Snapshot, read func(*Tx) error) error { return read(&Tx{stored: stored}) }
+
+// Stage is how a back end runs the function given to Update. It returns the changes to commit, by key.
+func Stage(stored Snapshot, write func(*Tx) error) (map[string]Change, error) {
+	tx := &Tx{stored, map[string]Change{}}
+	return tx.changes, write(tx)
 }
 
 // Get returns the value of key, or ErrNotFound. The caller must not change the bytes.
 func (tx *Tx) Get(key string) ([]byte, error) {
 	change, changed := tx.changes[key]
 	switch {
-	case change.deleted || tx.snapshot == nil:
+	case change.Deleted || len(key) > MaxKeyBytes:
 		return nil, ErrNotFound
 	case changed:
-		return change.value, nil
+		return change.Value, nil
 	}
-	return tx.load(userPrefix + key)
+	return tx.stored.Get(key)
 }
 
 // Set gives key a value. The caller must not change the bytes until Update returns.
-func (tx *Tx) Set(key string, value []byte) error { return tx.stage(key, change{value: value}) }
+func (tx *Tx) Set(key string, value []byte) error { return tx.stage(key, Change{Value: value}) }
 
 // Delete removes key, if it exists.
-func (tx *Tx) Delete(key string) error { return tx.stage(key, change{deleted: true}) }
+func (tx *Tx) Delete(key string) error { return tx.stage(key, Change{Deleted: true}) }
 
-func (tx *Tx) stage(key string, c change) error {
+func (tx *Tx) stage(key string, c Change) error {
 	if tx.changes == nil {
 		return errors.New("store: a write inside View")
 	}
-	if key == "" || len(key) > maxKeyBytes {
-		return fmt.Errorf("store: a key of %d bytes; it must have 1 to %d", len(key), maxKeyBytes)
+	if key == "" || len(key) > MaxKeyBytes {
+		return fmt.Errorf("store: a key of %d bytes; it must have 1 to %d", len(key), MaxKeyBytes)
 	}
 	tx.changes[key] = c
 	return nil
-}
-
-// Range selects keys for a scan.
-type Range struct {
-	Prefix string
-	// After, if set, is a whole key: the scan starts just past it, in the scan's direction.
-	After   string
-	Reverse bool
-}
-
-// compare orders keys as the scan meets them.
-func (r Range) compare(a, b string) int {
-	if r.Reverse {
-		a, b = b, a
-	}
-	return strings.Compare(a, b)
-}
-
-func (r Range) holds(key string) bool {
-	return strings.HasPrefix(key, r.Prefix) && (r.After == "" || r.compare(r.After, key) < 0)
 }
 
 // Scan yields the keys of r in byte order, and reads no values: call Get for those that you need.
@@ -87,10 +71,10 @@ func (tx *Tx) Scan(r Range) iter.Seq[string] {
 				staged = append(staged, key)
 			}
 		}
-		slices.SortFunc(staged, r.compare)
-		emit := func(key string) bool { return tx.changes[key].deleted || yield(key) }
-		for key := range tx.storedKeys(r) {
-			for ; len(staged) > 0 && r.compare(staged[0], key) <= 0; staged = staged[1:] {
+		slices.SortFunc(staged, r.Compare)
+		emit := func(key string) bool { return tx.changes[key].Deleted || yield(key) }
+		for key := range tx.stored.Keys(r) {
+			for ; len(staged) > 0 && r.Compare(staged[0], key) <= 0; staged = staged[1:] {
 				if staged[0] != key && !emit(staged[0]) {
 					return
 				}
@@ -107,24 +91,10 @@ func (tx *Tx) Scan(r Range) iter.Seq[string] {
 	}
 }
 
-func (tx *Tx) storedKeys(r Range) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		if tx.snapshot == nil {
-			return
-		}
-		start := r.Prefix
-		if r.Reverse {
-			start += strings.Repeat("\xff", maxKeyBytes)
-		}
-		if r.After != "" && r.compare(start, r.After) < 0 {
-			start = r.After
-		}
-		cursor := tx.snapshot.NewIterator(badger.IteratorOptions{Prefix: []byte(userPrefix + r.Prefix), Reverse: r.Reverse})
-		defer cursor.Close()
-		for cursor.Seek([]byte(userPrefix + start)); cursor.Valid(); cursor.Next() {
-			if key := string(cursor.Item().Key()[len(userPrefix):]); key != r.After && !yield(key) {
-				return
-			}
-		}
+// First returns the key that a scan of r would start with.
+func (tx *Tx) First(r Range) (key string, found bool) {
+	for key := range tx.Scan(r) {
+		return key, true
 	}
+	return "", false
 }

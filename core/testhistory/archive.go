@@ -64,13 +64,13 @@ func (s *Service) Export(ctx context.Context, scope CycleScope, w io.Writer) (wr
 		return written, err
 	}
 	a := archive{Version: archiveVersion, Project: b.name}
-	err = s.view(ctx, b.project, func(l *ledger) error {
-		chosen, err := l.runs().having("cycle", scope.Cycle, cycleOf)
+	err = s.view(ctx, b.project, func(db *records) error {
+		chosen, err := db.runs().having("cycle", scope.Cycle, cycleOf)
 		for _, name := range chosen.names(cycleOf) {
-			causes := slices.SortedFunc(maps.Values(l.causes(name)), func(a, b Cause) int { return cmp.Compare(a.Signature, b.Signature) })
-			cycle := archiveCycle{Name: name, Tests: l.tests(name), Causes: causes}
+			causes := slices.SortedFunc(maps.Values(db.causes(name)), func(a, b Cause) int { return cmp.Compare(a.Signature, b.Signature) })
+			cycle := archiveCycle{Name: name, Tests: db.tests(name), Causes: causes}
 			for _, r := range chosen.inCycle(name) {
-				cycle.Runs = append(cycle.Runs, archiveRun{*r, l.files(r), l.results(r)})
+				cycle.Runs = append(cycle.Runs, archiveRun{*r, db.files(r), db.results(r)})
 			}
 			a.Cycles, written = append(a.Cycles, cycle), Merged{written.Runs + len(cycle.Runs), written.Causes + len(cycle.Causes)}
 		}
@@ -163,35 +163,35 @@ func (a *archive) mask() {
 	}
 }
 
-func (l *ledger) mergeArchives(archives []*archive) *Merged {
+func (db *records) mergeArchives(archives []*archive) *Merged {
 	merged, known := &Merged{}, map[string]*run{}
-	for _, r := range l.runs() {
+	for _, r := range db.runs() {
 		known[r.ID] = r
 	}
 	for _, a := range archives {
 		for _, cycle := range a.Cycles {
-			numbers, ids := l.enrol(cycle.Name, rosterOf(cycle.Tests))
+			numbers, ids := db.enrol(cycle.Name, rosterOf(cycle.Tests))
 			for _, incoming := range cycle.Runs {
-				if stored := l.mergeRun(known[incoming.Header.ID], incoming, numbers, ids); stored != nil {
+				if stored := db.mergeRun(known[incoming.Header.ID], incoming, numbers, ids); stored != nil {
 					known[stored.ID] = stored
 					merged.Runs++
 				}
 			}
-			merged.Causes += l.mergeCauses(cycle)
+			merged.Causes += db.mergeCauses(cycle)
 		}
 	}
 	return merged
 }
 
 // mergeRun returns the run as it was stored, or nil where ours has it all. Two machines may each hold some shards of one run.
-func (l *ledger) mergeRun(ours *run, incoming archiveRun, numbers []int, ids []identity) *run {
+func (db *records) mergeRun(ours *run, incoming archiveRun, numbers []int, ids []identity) *run {
 	header, results, files := &incoming.Header, newResults(), incoming.Files
 	if ours != nil {
 		if ours.Cycle != header.Cycle {
-			l.note(fmt.Errorf("run %s is in the cycle %q here, and in %q in the exported history", ours.ID, ours.Cycle, header.Cycle))
+			db.note(fmt.Errorf("run %s is in the cycle %q here, and in %q in the exported history", ours.ID, ours.Cycle, header.Cycle))
 			return nil
 		}
-		ourFiles, before := l.files(ours), *ours
+		ourFiles, before := db.files(ours), *ours
 		files = union(slices.Clone(ourFiles), incoming.Files)
 		ours.join(header)
 		switch header = ours; {
@@ -199,25 +199,25 @@ func (l *ledger) mergeRun(ours *run, incoming archiveRun, numbers []int, ids []i
 			if ours.Millis = before.Millis; ours.equals(&before) {
 				return nil
 			}
-			l.setJSON(headerPart+ours.ID, ours)
+			db.setJSON(headerPart+ours.ID, ours)
 			return ours
 		case len(files) == len(incoming.Files):
 			ours.Millis = incoming.Header.Millis
 		default:
-			results = l.results(ours)
+			results = db.results(ours)
 		}
 	}
 	results.absorbAll(incoming.Results, numbers, false)
-	l.save(header, results, ids, files)
+	db.save(header, results, ids, files)
 	return header
 }
 
 // mergeCauses keeps the later of two causes for one signature.
-func (l *ledger) mergeCauses(cycle archiveCycle) (changed int) {
-	ours := l.causes(cycle.Name)
+func (db *records) mergeCauses(cycle archiveCycle) (changed int) {
+	ours := db.causes(cycle.Name)
 	for _, cause := range cycle.Causes {
 		if cause.MarkedAt.After(ours[cause.Signature].MarkedAt) {
-			l.saveCause(cause)
+			db.saveCause(cause)
 			changed++
 		}
 	}

@@ -92,8 +92,8 @@ func (s *Service) judge(ctx context.Context, t trial) (*Failures, error) {
 	block := &Failures{Notes: t.notes}
 	var shown []finding
 	var from, total int
-	err = s.view(ctx, t.project, func(l *ledger) error {
-		findings := l.findings(t.run, baseline, t.tests(l), quarantine)
+	err = s.view(ctx, t.project, func(db *records) error {
+		findings := db.findings(t.run, baseline, t.tests(db), quarantine)
 		known := signatures{}
 		block.summarise(t.run, baseline, findings, known)
 		if findings, err = keepNamed(findings, t.only); err != nil {
@@ -103,7 +103,7 @@ func (s *Service) judge(ctx context.Context, t trial) (*Failures, error) {
 		total = len(findings)
 		from, to, err = t.options.span(total, maxItems)
 		shown = findings[from:to]
-		block.Tests = t.describe(l, shown, baseline != nil, known)
+		block.Tests = t.describe(db, shown, baseline != nil, known)
 		return err
 	})
 	if err != nil {
@@ -127,8 +127,8 @@ func (s *Service) judge(ctx context.Context, t trial) (*Failures, error) {
 }
 
 // tests returns the cycle's identities. A run that is not stored gets its numbers here.
-func (t trial) tests(l *ledger) []identity {
-	ids := l.tests(t.run.Cycle)
+func (t trial) tests(db *records) []identity {
+	ids := db.tests(t.run.Cycle)
 	if t.arrival != nil {
 		var numbers []int
 		numbers, ids = t.arrival.tests.enrol(ids)
@@ -140,13 +140,13 @@ func (t trial) tests(l *ledger) []identity {
 }
 
 // findings lists a run's failures: the new ones first, and those that only follow from another last.
-func (l *ledger) findings(r, baseline *run, ids []identity, quarantine quarantine) (findings []finding) {
-	current, before := l.marks(r), marks(nil)
+func (db *records) findings(r, baseline *run, ids []identity, quarantine quarantine) (findings []finding) {
+	current, before := db.marks(r), marks(nil)
 	if baseline != nil {
-		before = l.marks(baseline)
+		before = db.marks(baseline)
 	}
 	blocked := map[identity]bool{} // The Go tests that have a failed subtest outside the quarantine.
-	for test, failure := range l.failures(r) {
+	for test, failure := range db.failures(r) {
 		if !current.status(test).Failing() {
 			continue
 		}
@@ -230,7 +230,7 @@ func keepNamed(findings []finding, name string) (kept []finding, err error) {
 }
 
 // describe looks the findings up in the history.
-func (t trial) describe(l *ledger, findings []finding, hasBaseline bool, known signatures) []FailingTest {
+func (t trial) describe(db *records, findings []finding, hasBaseline bool, known signatures) []FailingTest {
 	described, tests := make([]FailingTest, len(findings)), make([]int, len(findings))
 	if len(findings) == 0 {
 		return described
@@ -242,11 +242,11 @@ func (t trial) describe(l *ledger, findings []finding, hasBaseline bool, known s
 	if !slices.Contains(latest, t.run) {
 		latest = t.cycle.upTo(t.run).last(DefaultWindow)
 	}
-	w, current, causes := l.window(latest), l.marks(t.run), l.causes(t.run.Cycle)
-	streaks := l.streaks(t.cycle.upTo(t.run).inLane(t.run.lane()), tests, maxWindow)
+	w, current, causes := db.window(latest), db.marks(t.run), db.causes(t.run.Cycle)
+	streaks := db.streaks(t.cycle.upTo(t.run).inLane(t.run.lane()), tests, maxWindow)
 	var traces map[int]string
 	if t.options.Traces {
-		traces = l.traces(t.run)
+		traces = db.traces(t.run)
 	}
 	for i, f := range findings {
 		track, cause := w.track(f.test), causes[known.of(f.Message)]

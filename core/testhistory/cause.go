@@ -50,17 +50,17 @@ func (s signatures) of(message string) string {
 }
 
 // causes returns a cycle's causes by signature.
-func (l *ledger) causes(cycle string) map[string]Cause {
+func (db *records) causes(cycle string) map[string]Cause {
 	causes := map[string]Cause{}
-	for _, key := range l.keys(causePart + shortDigest(cycle) + "/") {
-		cause := getJSON[Cause](l, key)
+	for _, key := range db.keys(causePart + shortDigest(cycle) + "/") {
+		cause := getJSON[Cause](db, key)
 		causes[cause.Signature] = cause
 	}
 	return causes
 }
 
-func (l *ledger) saveCause(cause Cause) {
-	l.setJSON(causePart+shortDigest(cause.Cycle)+"/"+shortDigest(cause.Signature), cause)
+func (db *records) saveCause(cause Cause) {
+	db.setJSON(causePart+shortDigest(cause.Cycle)+"/"+shortDigest(cause.Signature), cause)
 }
 
 // MarkRequest asks to put a failure down to a cause.
@@ -94,16 +94,16 @@ func (s *Service) Mark(ctx context.Context, request MarkRequest) (result Marked,
 		return result, err
 	}
 	result.Cause = Cause{cycle[0].Cycle, signature(cleanMessage(request.Message)), request.Cause, note, s.now().UTC()}
-	err = s.update(ctx, b.project, func(l *ledger) error {
+	err = s.update(ctx, b.project, func(db *records) error {
 		known := signatures{}
 		for _, r := range cycle.last(DefaultWindow) {
-			for _, failure := range l.failures(r) {
+			for _, failure := range db.failures(r) {
 				if known.of(failure.Message) == result.Signature {
 					result.Matches++
 				}
 			}
 		}
-		l.saveCause(result.Cause)
+		db.saveCause(result.Cause)
 		return nil
 	})
 	return result, err

@@ -77,8 +77,8 @@ func (s *Service) Compare(ctx context.Context, request CompareRequest) (result C
 		return result, err
 	}
 	var pairs, changed []pair
-	if err := s.view(ctx, b.project, func(l *ledger) error {
-		pairs = l.pairs(baseline, current)
+	if err := s.view(ctx, b.project, func(db *records) error {
+		pairs = db.pairs(baseline, current)
 		return nil
 	}); err != nil {
 		return result, err
@@ -101,15 +101,15 @@ func (s *Service) Compare(ctx context.Context, request CompareRequest) (result C
 }
 
 // pairs lists the tests that either run has.
-func (l *ledger) pairs(baseline, current *run) []pair {
-	ids := l.tests(current.Cycle)
+func (db *records) pairs(baseline, current *run) []pair {
+	ids := db.tests(current.Cycle)
 	var renumbered []int // The baseline's tests, where it is of another cycle.
 	if baseline.Cycle != current.Cycle {
-		renumbered, ids = rosterOf(l.tests(baseline.Cycle)).enrol(ids)
+		renumbered, ids = rosterOf(db.tests(baseline.Cycle)).enrol(ids)
 	}
 	pairs := make([]pair, len(ids))
 	for side, r := range []*run{baseline, current} {
-		marks, millis, failures := l.marks(r), l.millis(r), l.failures(r)
+		marks, millis, failures := db.marks(r), db.millis(r), db.failures(r)
 		for test := range min(len(marks), len(millis)) {
 			number := test
 			if r.Cycle != current.Cycle {

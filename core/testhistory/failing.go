@@ -143,8 +143,8 @@ func (s *Service) failingInReports(ctx context.Context, request FailingRequest) 
 		return nil, err
 	}
 	t := trial{book: &book{project: a.project}, run: a.run, arrival: a, options: request.BlockOptions}
-	err = s.view(ctx, a.project, func(l *ledger) (err error) {
-		if t.all = l.runs(); len(t.all) == 0 {
+	err = s.view(ctx, a.project, func(db *records) (err error) {
+		if t.all = db.runs(); len(t.all) == 0 {
 			a.run.Cycle = cmp.Or(request.Cycle, DefaultCycle)
 			return nil
 		}
@@ -154,7 +154,7 @@ func (s *Service) failingInReports(ctx context.Context, request FailingRequest) 
 		a.run.Cycle = t.cycle[0].Cycle
 		// Reports that were imported already must not be their own baseline.
 		last := t.cycle.inLane(a.run.lane()).latest()
-		if last != nil && last.hasCodeOf(a.run) && len(a.batch.Reports) > 0 && len(union(l.files(last), a.files())) == len(l.files(last)) {
+		if last != nil && last.hasCodeOf(a.run) && len(a.batch.Reports) > 0 && len(union(db.files(last), a.files())) == len(db.files(last)) {
 			t.cycle = slices.DeleteFunc(slices.Clone(t.cycle), func(r *run) bool { return r == last })
 		}
 		return nil

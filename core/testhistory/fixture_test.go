@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/qa-orch/qa-orch/core/config"
-	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/core/store/badger"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -36,7 +36,7 @@ func newFixtureIn(t testing.TB, repo *testkit.Repo) *fixture {
 }
 
 func (f *fixture) open(dataDir string) {
-	s := store.Open(filepath.Join(dataDir, "store"))
+	s := badger.Open(filepath.Join(dataDir, "store"))
 	f.t.Cleanup(func() { _ = s.Close() })
 	f.Service = New(s, config.Defaults(dataDir))
 	f.getenv = func(name string) string { return f.env[name] }

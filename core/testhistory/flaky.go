@@ -69,9 +69,9 @@ type unreliable struct {
 func (u unreliable) flipRate() float64 { return share(float64(u.flips), float64(u.steps)) }
 
 // unreliable finds the window's flaky and broken tests, the worst first.
-func (l *ledger) unreliable(cycle runs, w *window) (flaky, broken []unreliable) {
+func (db *records) unreliable(cycle runs, w *window) (flaky, broken []unreliable) {
 	suspects := w.tests(marks.stumbled)
-	brokenIn := l.broken(cycle, w, suspects)
+	brokenIn := db.broken(cycle, w, suspects)
 	for _, test := range suspects {
 		if u := (unreliable{w.track(test), test, brokenIn[test]}); u.brokenIn != nil {
 			u.reasons = []string{"failed_last_three_runs"}
@@ -95,10 +95,10 @@ func (s *Service) Flaky(ctx context.Context, request FlakyRequest) (result Flaky
 	if err != nil {
 		return result, err
 	}
-	err = s.view(ctx, b.project, func(l *ledger) error {
-		w := l.window(latest)
-		flaky, broken := l.unreliable(cycle, w)
-		ids, failures := l.tests(cycle[0].Cycle), l.lastFailures(w)
+	err = s.view(ctx, b.project, func(db *records) error {
+		w := db.window(latest)
+		flaky, broken := db.unreliable(cycle, w)
+		ids, failures := db.tests(cycle[0].Cycle), db.lastFailures(w)
 		shown, listing, err := paginate(request.Paging, interleave(flaky, broken), maxItems, page.ItemBytes, func(u unreliable) FlakyTest {
 			test := FlakyTest{
 				TestName: ids[u.test].shown(), Runs: u.runs, Failed: u.failed, FlipRate: u.flipRate(), History: u.strip, Reasons: u.reasons,
@@ -135,13 +135,13 @@ func interleave[T any](a, b []T) (both []T) {
 }
 
 // lastFailures returns a look-up of a test's latest failure in the window. It reads each run once at most.
-func (l *ledger) lastFailures(w *window) func(test int) failure {
+func (db *records) lastFailures(w *window) func(test int) failure {
 	loaded := make([]map[int]failure, len(w.runs))
 	return func(test int) failure {
 		for i, r := range slices.Backward(w.runs) {
 			if w.marks[i].stumbled(test) {
 				if loaded[i] == nil {
-					loaded[i] = l.failures(r)
+					loaded[i] = db.failures(r)
 				}
 				return loaded[i][test]
 			}

@@ -52,9 +52,9 @@ func (s *Service) Health(ctx context.Context, scope WindowScope) (h Health, err 
 	}
 	h.PassRate, h.GreenShare, h.SkippedShare = share(passed, total-skipped), share(green, float64(len(latest))), share(skipped, total)
 	h.DurationTrend = durationTrend(latest.where(func(r *run) bool { return !r.isPartial() }))
-	err = s.view(ctx, b.project, func(l *ledger) error {
-		w := l.window(latest)
-		flaky, _ := l.unreliable(cycle, w)
+	err = s.view(ctx, b.project, func(db *records) error {
+		w := db.window(latest)
+		flaky, _ := db.unreliable(cycle, w)
 		ran := w.tests(func(m marks, test int) bool { return m.status(test) > testreport.Skipped })
 		h.FlakyShare = share(float64(len(flaky)), float64(len(ran)))
 		return nil

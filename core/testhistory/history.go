@@ -29,14 +29,14 @@ const (
 
 // Service answers for the test runs in one store. It is safe for concurrent use.
 type Service struct {
-	store   *store.Store
+	store   store.Store
 	dataDir string
 	getenv  func(string) string
 	now     func() time.Time
 }
 
 // New returns a service that keeps its runs in s.
-func New(s *store.Store, settings config.Settings) *Service {
+func New(s store.Store, settings config.Settings) *Service {
 	return &Service{store: s, dataDir: settings.DataDir, getenv: os.Getenv, now: time.Now}
 }
 

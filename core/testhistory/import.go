@@ -63,16 +63,16 @@ func (s *Service) Import(ctx context.Context, request ImportRequest) (result Imp
 		return result, err
 	}
 	result.Cases, result.Unreadable = testreport.Count(a.batch.Reports...), append([]testreport.Unreadable{}, a.batch.Unreadable...)
-	err = s.update(ctx, a.project, func(l *ledger) error {
-		l.linkToRepository(a.project)
+	err = s.update(ctx, a.project, func(db *records) error {
+		db.linkToRepository(a.project)
 		if len(archives) > 0 {
-			result.Merged = l.mergeArchives(archives)
+			result.Merged = db.mergeArchives(archives)
 		}
 		a.run.Unreadable = slices.DeleteFunc(a.run.Unreadable, isArchiveFault)
 		if len(a.batch.Reports)+len(a.run.Unreadable) == 0 {
 			return nil
 		}
-		stored, changed := a.record(l, s.now())
+		stored, changed := a.record(db, s.now())
 		result.RunSummary, result.Unchanged = new(stored.summary()), !changed
 		return nil
 	})
@@ -96,7 +96,6 @@ func (s *Service) receive(ctx context.Context, request ImportRequest, sources te
 		}
 	})
 	a.batch, err = testreport.Load(ctx, sources)
-	s.store.Warm()
 	if asking.Wait(); projectErr != nil {
 		return nil, projectErr
 	} else if err != nil {
@@ -165,26 +164,26 @@ func (a *arrival) continues(all runs) *run {
 }
 
 // record stores the arrival as a new run, or joins it to the run that it continues.
-func (a *arrival) record(l *ledger, now time.Time) (stored *run, changed bool) {
-	all := l.runs()
+func (a *arrival) record(db *records, now time.Time) (stored *run, changed bool) {
+	all := db.runs()
 	stored, results, files := a.continues(all), newResults(), []string(nil)
 	if stored == nil {
 		stored = a.run
 		stored.date(all, now)
 	} else {
-		files = l.files(stored)
+		files = db.files(stored)
 		a.leaveOut(setOf(files))
 		before := *stored
 		stored.join(a.run)
 		if len(a.batch.Reports) == 0 && stored.equals(&before) {
 			return stored, false
 		}
-		stored.LastImport, results = a.run.LastImport, l.results(stored)
+		stored.LastImport, results = a.run.LastImport, db.results(stored)
 	}
 	files, a.batch = append(files, a.files()...), nil // The cases are merged, and their memory can serve the store.
-	numbers, ids := l.enrol(stored.Cycle, a.tests)
+	numbers, ids := db.enrol(stored.Cycle, a.tests)
 	results.absorbAll(a.results, numbers, a.declaredRetries)
-	l.save(stored, results, ids, files)
+	db.save(stored, results, ids, files)
 	return stored, true
 }
 

@@ -11,6 +11,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -123,7 +124,7 @@ func TestAPullRequestIsRecordedAtItsHead(t *testing.T) {
 
 func TestClonesAndWorkTreesShareAProject(t *testing.T) {
 	for _, origin := range []string{"git@GitHub.com:Mill/Wheel.git", "https://github.com/mill/wheel/", "ssh://git@github.com:22/mill/wheel.git"} {
-		equal(t, normaliseOrigin(origin), "github.com/mill/wheel")
+		equal(t, store.ProjectName(origin), "github.com/mill/wheel")
 	}
 	f := newFixture(t)
 	f.record("a:P", Origin{})

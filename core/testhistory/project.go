@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/git"
 )
@@ -36,38 +37,17 @@ func openProject(ctx context.Context, scope Scope) (*project, error) {
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 			p.root = resolved
 		}
-		p.name = normaliseOrigin(p.root)
+		p.name = store.ProjectName(p.root)
 	case err != nil:
 		return nil, err
 	default:
-		p.name, p.root = normaliseOrigin(cmp.Or(p.repo.Origin(), p.repo.CommonDir)), cmp.Or(p.repo.WorkTree, dir)
+		p.name, p.root = store.ProjectName(cmp.Or(p.repo.Origin(), p.repo.CommonDir)), cmp.Or(p.repo.WorkTree, dir)
 	}
 	p.ownName = p.name
 	if scope.Project != "" {
-		p.name = normaliseOrigin(scope.Project)
+		p.name = store.ProjectName(scope.Project)
 	}
 	return p, nil
-}
-
-// normaliseOrigin gives one name to the ways of spelling a remote, and to a folder and its git folder.
-func normaliseOrigin(origin string) string {
-	name := filepath.ToSlash(origin)
-	scheme, rest, isURL := strings.Cut(name, "://")
-	host, path, _ := strings.Cut(rest, "/")
-	isRemote := isURL && scheme != "file"
-	if isURL {
-		name = rest
-	} else if before, after, found := strings.Cut(name, ":"); found && len(before) > 1 && !strings.Contains(before, "/") {
-		host, path, isRemote = before, after, true // As in git@host:path.
-	}
-	if isRemote {
-		host, _, _ = strings.Cut(host[strings.LastIndexByte(host, '@')+1:], ":")
-		name = strings.ToLower(host + "/" + strings.TrimLeft(path, "/"))
-	}
-	for _, suffix := range []string{"/", "/.", ".git", "/"} {
-		name = strings.TrimSuffix(name, suffix)
-	}
-	return name
 }
 
 func (p *project) files() fs.FS { return os.DirFS(p.root) }

@@ -33,17 +33,17 @@ func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, erro
 		return result, err
 	}
 	oldest := s.now().Add(-request.OlderThan)
-	err = s.update(ctx, b.project, func(l *ledger) error {
-		chosen, err := l.runs().having("cycle", request.Cycle, cycleOf)
+	err = s.update(ctx, b.project, func(db *records) error {
+		chosen, err := db.runs().having("cycle", request.Cycle, cycleOf)
 		for _, name := range chosen.names(cycleOf) {
 			cycle := chosen.inCycle(name)
 			count := len(cycle[:max(0, len(cycle)-request.Keep)].where(func(r *run) bool { return request.OlderThan == 0 || r.CreatedAt.Before(oldest) }))
 			result.Removed, result.Kept = result.Removed+count, result.Kept+len(cycle)-count
 			if count > 0 && !request.DryRun {
 				for _, r := range cycle[:count] {
-					l.remove(r)
+					db.remove(r)
 				}
-				l.forgetUnusedTests(name, cycle[count:])
+				db.forgetUnusedTests(name, cycle[count:])
 			}
 		}
 		return err
@@ -52,11 +52,11 @@ func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, erro
 }
 
 // forgetUnusedTests drops the tests that none of a cycle's runs has, and renumbers the rest.
-func (l *ledger) forgetUnusedTests(cycle string, kept runs) {
-	ids := l.tests(cycle)
+func (db *records) forgetUnusedTests(cycle string, kept runs) {
+	ids := db.tests(cycle)
 	isUsed := make([]bool, len(ids))
 	for _, r := range kept {
-		for test, mark := range l.marks(r) {
+		for test, mark := range db.marks(r) {
 			isUsed[test] = isUsed[test] || mark != 0
 		}
 	}
@@ -70,13 +70,13 @@ func (l *ledger) forgetUnusedTests(cycle string, kept runs) {
 	if len(used) == len(ids) {
 		return
 	}
-	for _, key := range l.keys(testsKey(cycle)) {
-		l.note(l.tx.Delete(l.prefix + key))
+	for _, key := range db.keys(testsKey(cycle)) {
+		db.note(db.tx.Delete(db.prefix + key))
 	}
-	l.addTests(cycle, used, 0)
+	db.addTests(cycle, used, 0)
 	for _, r := range kept {
 		renumbered := newResults()
-		renumbered.absorbAll(l.results(r), numbers, false)
-		l.save(r, renumbered, used, l.files(r))
+		renumbered.absorbAll(db.results(r), numbers, false)
+		db.save(r, renumbered, used, db.files(r))
 	}
 }

@@ -47,8 +47,8 @@ func (s *Service) booksOf(ctx context.Context, repository string) (books []*book
 		return nil, err
 	}
 	names := []string{p.name}
-	if err := s.view(ctx, p, func(l *ledger) error {
-		names = append(names, l.aliases()...)
+	if err := s.view(ctx, p, func(db *records) error {
+		names = append(names, db.aliases()...)
 		return nil
 	}); err != nil {
 		return nil, err
@@ -78,10 +78,10 @@ func (s *Service) reviewTests(ctx context.Context, b *book, ofCode runs, change 
 			ID: r.ID, Cycle: r.Cycle, Environment: r.Environment, Outcome: string(r.outcome()), Tests: r.Counts.Total, Failed: r.failing(),
 		})
 	}
-	err := s.view(ctx, b.project, func(l *ledger) error {
+	err := s.view(ctx, b.project, func(db *records) error {
 		changed := newPathIndex(change.Files)
 		for _, name := range reviewed.names(cycleOf) {
-			tests.Results = append(tests.Results, l.reviewResults(b.all.inCycle(name), reviewed.inCycle(name), baselines, changed)...)
+			tests.Results = append(tests.Results, db.reviewResults(b.all.inCycle(name), reviewed.inCycle(name), baselines, changed)...)
 		}
 		return nil
 	})
@@ -95,9 +95,10 @@ func (s *Service) reviewTests(ctx context.Context, b *book, ofCode runs, change 
 // hasHistory says whether any project has a run, without asking git anything.
 func (s *Service) hasHistory(ctx context.Context) (found bool, err error) {
 	err = s.store.View(ctx, func(tx *store.Tx) error {
-		for range tx.Scan(store.Range{Prefix: keyPrefix}) {
-			found = true
-			break
+		for project := range store.Projects(tx) {
+			if _, found = tx.First(store.Range{Prefix: project.Key(keyPrefix)}); found {
+				break
+			}
 		}
 		return nil
 	})
@@ -105,8 +106,8 @@ func (s *Service) hasHistory(ctx context.Context) (found bool, err error) {
 }
 
 // reviewResults lists each test of one cycle once: as a failure of a reviewed run, else as flaky in a changed file.
-func (l *ledger) reviewResults(cycle, reviewed runs, baselines map[*run]*run, changed pathIndex) (results []review.TestResult) {
-	ids, places := l.tests(cycle[0].Cycle), map[int]int{}
+func (db *records) reviewResults(cycle, reviewed runs, baselines map[*run]*run, changed pathIndex) (results []review.TestResult) {
+	ids, places := db.tests(cycle[0].Cycle), map[int]int{}
 	add := func(test int, kind string, f failure) {
 		result := review.TestResult{
 			ID: shortDigest(cycle[0].Cycle, string(ids[test]))[:12], Name: ids[test].shown().FullName,
@@ -119,7 +120,7 @@ func (l *ledger) reviewResults(cycle, reviewed runs, baselines map[*run]*run, ch
 		}
 	}
 	for _, r := range reviewed {
-		for _, f := range l.findings(r, baselines[r], ids, nil) {
+		for _, f := range db.findings(r, baselines[r], ids, nil) {
 			switch {
 			case f.Inherited: // Its subtests are listed.
 			case f.isNew:
@@ -129,9 +130,9 @@ func (l *ledger) reviewResults(cycle, reviewed runs, baselines map[*run]*run, ch
 			}
 		}
 	}
-	w := l.window(cycle.last(DefaultWindow))
-	flaky, _ := l.unreliable(cycle, w)
-	failures := l.lastFailures(w)
+	w := db.window(cycle.last(DefaultWindow))
+	flaky, _ := db.unreliable(cycle, w)
+	failures := db.lastFailures(w)
 	for _, u := range flaky {
 		f := failures(u.test)
 		if file := changed.holding(ids[u.test], f.File); file != "" {

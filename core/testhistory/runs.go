@@ -91,7 +91,6 @@ type book struct {
 }
 
 func (s *Service) openBook(ctx context.Context, scope Scope) (*book, error) {
-	s.store.Warm()
 	p, err := openProject(ctx, scope)
 	if err != nil {
 		return nil, err
@@ -101,8 +100,8 @@ func (s *Service) openBook(ctx context.Context, scope Scope) (*book, error) {
 
 func (s *Service) bookOf(ctx context.Context, p *project) (*book, error) {
 	b := &book{project: p}
-	err := s.view(ctx, p, func(l *ledger) error {
-		b.all = l.runs()
+	err := s.view(ctx, p, func(db *records) error {
+		b.all = db.runs()
 		return nil
 	})
 	return b, err

@@ -75,15 +75,15 @@ func (s *Service) TestHistory(ctx context.Context, request TestRequest) (result 
 	}
 	var id identity
 	var lastPass, firstFailure *run
-	err = s.view(ctx, b.project, func(l *ledger) error {
-		ids := l.tests(cycle[0].Cycle)
+	err = s.view(ctx, b.project, func(db *records) error {
+		ids := db.tests(cycle[0].Cycle)
 		matches, err := findTests(ids, request.Test)
 		if result.Ambiguous = len(matches) > 1; result.Ambiguous {
 			result.Candidates, result.Listing, err = paginate(request.Paging, matches, maxItems, page.ItemBytes,
 				func(test int) string { return ids[test].shown().FullName })
 		} else if err == nil {
 			id = ids[matches[0]]
-			lastPass, firstFailure = l.latestBreak(chosen, matches[0])
+			lastPass, firstFailure = db.latestBreak(chosen, matches[0])
 		}
 		return err
 	})
@@ -93,8 +93,8 @@ func (s *Service) TestHistory(ctx context.Context, request TestRequest) (result 
 	if firstFailure != nil && lastPass == nil {
 		lastPass = b.baseline(ctx, cycle, firstFailure) // It may have passed before the branch began.
 	}
-	err = s.view(ctx, b.project, func(l *ledger) error {
-		return result.fill(l, request.Paging, chosen, id, lastPass, firstFailure)
+	err = s.view(ctx, b.project, func(db *records) error {
+		return result.fill(db, request.Paging, chosen, id, lastPass, firstFailure)
 	})
 	if err == nil && result.Break != nil && result.LastPass != nil {
 		result.Commits, result.MoreCommits = b.between(ctx, lastPass.Commit, firstFailure.Commit)
@@ -102,47 +102,47 @@ func (s *Service) TestHistory(ctx context.Context, request TestRequest) (result 
 	return result, err
 }
 
-func (h *TestHistory) fill(l *ledger, paging Paging, rs runs, id identity, lastPass, firstFailure *run) (err error) {
+func (h *TestHistory) fill(db *records, paging Paging, rs runs, id identity, lastPass, firstFailure *run) (err error) {
 	const breakBytes = 4000
-	test := slices.Index(l.tests(rs[0].Cycle), id)
+	test := slices.Index(db.tests(rs[0].Cycle), id)
 	if test < 0 {
 		return fault.Errorf("the test was pruned while it was being read")
 	}
 	h.Test = new(id.shown())
-	ran := rs.where(func(r *run) bool { return l.marks(r).status(test) != testreport.Absent })
-	h.Points, h.Listing, err = paginate(paging, ran.newestFirst(), maxItems, page.ItemBytes-breakBytes, func(r *run) Point { return l.point(r, test) })
+	ran := rs.where(func(r *run) bool { return db.marks(r).status(test) != testreport.Absent })
+	h.Points, h.Listing, err = paginate(paging, ran.newestFirst(), maxItems, page.ItemBytes-breakBytes, func(r *run) Point { return db.point(r, test) })
 	slices.Reverse(h.Points)
 	if firstFailure != nil {
-		h.Break = &Break{FirstFailure: l.point(firstFailure, test)}
-		if lastPass != nil && l.marks(lastPass).status(test) == testreport.Passed {
-			h.LastPass = new(l.point(lastPass, test))
+		h.Break = &Break{FirstFailure: db.point(firstFailure, test)}
+		if lastPass != nil && db.marks(lastPass).status(test) == testreport.Passed {
+			h.LastPass = new(db.point(lastPass, test))
 		}
 	}
 	return err
 }
 
-func (l *ledger) point(r *run, test int) Point {
-	marks := l.marks(r)
+func (db *records) point(r *run, test int) Point {
+	marks := db.marks(r)
 	point := Point{
 		RunID: r.ID, Status: marks.status(test).String(), Retried: marks.at(test)&retried != 0, Branch: r.Branch, Commit: r.Commit,
 		Uncommitted: r.Tree != "", Environment: r.Environment, CreatedAt: r.CreatedAt.Truncate(time.Second),
 	}
-	if millis := l.millis(r); test < len(millis) {
+	if millis := db.millis(r); test < len(millis) {
 		point.Duration = seconds(millis[test])
 	}
 	if marks.stumbled(test) {
-		point.Message = l.failures(r)[test].Message
+		point.Message = db.failures(r)[test].Message
 	}
 	return point
 }
 
 // latestBreak goes back from the test's latest failure, in that run's lane, to its last pass.
-func (l *ledger) latestBreak(rs runs, test int) (lastPass, firstFailure *run) {
+func (db *records) latestBreak(rs runs, test int) (lastPass, firstFailure *run) {
 	for _, r := range slices.Backward(rs) {
 		if firstFailure != nil && r.lane() != firstFailure.lane() {
 			continue
 		}
-		if status := l.marks(r).status(test); status.Failing() {
+		if status := db.marks(r).status(test); status.Failing() {
 			firstFailure = r
 		} else if status == testreport.Passed && firstFailure != nil {
 			return r, firstFailure

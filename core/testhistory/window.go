@@ -24,10 +24,10 @@ type window struct {
 	lanes, codes []int
 }
 
-func (l *ledger) window(rs runs) *window {
+func (db *records) window(rs runs) *window {
 	w := &window{runs: rs}
 	for i, r := range rs {
-		w.marks = append(w.marks, l.marks(r))
+		w.marks = append(w.marks, db.marks(r))
 		w.lanes = append(w.lanes, slices.IndexFunc(rs, func(other *run) bool { return other.lane() == r.lane() }))
 		code := i // A run outside git is of no known code.
 		if r.Commit != "" || r.Tree != "" {
@@ -121,13 +121,13 @@ func letter(status testreport.Status) byte {
 
 // streaks counts, for each test, how many of the lane's last runs it failed in a row, up to limit.
 // A partial run that lacks the test does not count.
-func (l *ledger) streaks(lane runs, tests []int, limit int) map[int]int {
+func (db *records) streaks(lane runs, tests []int, limit int) map[int]int {
 	streaks, open := make(map[int]int, len(tests)), slices.Clone(tests)
 	for _, r := range slices.Backward(lane.last(maxWindow)) {
 		if len(open) == 0 {
 			break
 		}
-		marks, isPartial := l.marks(r), r.isPartial()
+		marks, isPartial := db.marks(r), r.isPartial()
 		open = slices.DeleteFunc(open, func(test int) bool {
 			if status := marks.status(test); !status.Failing() {
 				return status != testreport.Absent || !isPartial
@@ -140,10 +140,10 @@ func (l *ledger) streaks(lane runs, tests []int, limit int) map[int]int {
 }
 
 // broken returns, for each of the tests that is broken in a lane of the window, that lane's latest run.
-func (l *ledger) broken(cycle runs, w *window, tests []int) map[int]*run {
+func (db *records) broken(cycle runs, w *window, tests []int) map[int]*run {
 	broken := map[int]*run{}
 	for _, latest := range latestOfEach(w.runs, (*run).lane) {
-		for test, streak := range l.streaks(cycle.inLane(latest.lane()), tests, brokenAfter) {
+		for test, streak := range db.streaks(cycle.inLane(latest.lane()), tests, brokenAfter) {
 			if streak == brokenAfter {
 				broken[test] = latest
 			}

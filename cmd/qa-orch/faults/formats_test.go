@@ -14,6 +14,7 @@ import (
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/core/store/badger"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
@@ -21,7 +22,7 @@ import (
 
 // A folder testdata/formatN holds what a release of that format stored. It is never written again.
 func TestStoredFormatsOpenWhole(t *testing.T) {
-	current := fmt.Sprint("testdata/format", store.Format)
+	current := fmt.Sprint("testdata/format", badger.Format)
 	if _, err := os.Stat(current); err != nil && *testkit.Update {
 		makeFixture(t, current)
 	} else if err != nil {
@@ -128,7 +129,7 @@ func (u *user) checkCheckpoints() {
 }
 
 func (u *user) inStore(use func(*store.Tx) error) {
-	s := store.Open(filepath.Join(u.data, "store"))
+	s := badger.Open(filepath.Join(u.data, "store"))
 	must(u.t, s.Verify(u.t.Context()))
 	must(u.t, s.Update(u.t.Context(), use))
 	must(u.t, s.Close())

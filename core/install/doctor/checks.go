@@ -19,6 +19,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/install"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/core/store/badger"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -77,7 +78,7 @@ func (in installation) requiredProfiles(workTree string) error {
 }
 
 func (in installation) store(ctx context.Context) (string, error) {
-	const key = "doctor/probe"
+	key := store.NoProject.Key("doctor/probe")
 	if err := in.Store.Update(ctx, func(tx *store.Tx) error { return tx.Set(key, nil) }); err != nil {
 		return "", err
 	}
@@ -89,7 +90,7 @@ func (in installation) store(ctx context.Context) (string, error) {
 	if info, err := os.Stat(dir); err == nil && info.Mode().Perm()&0o022 != 0 && runtime.GOOS != "windows" {
 		return "", warnf("other users can write to %s; run chmod 700 on it", dir)
 	}
-	return fmt.Sprintf("wrote and read format %d in %s", store.Format, dir), nil
+	return fmt.Sprintf("wrote and read format %d in %s", badger.Format, dir), nil
 }
 
 func (in installation) policy(context.Context) (string, error) {

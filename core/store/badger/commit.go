@@ -1,7 +1,8 @@
-package store
+package badger
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/binary"
 	"encoding/gob"
 	"errors"
@@ -9,68 +10,67 @@ import (
 	"slices"
 
 	"github.com/dgraph-io/badger/v4"
+
+	"github.com/qa-orch/qa-orch/core/store"
 )
 
 // recordOverhead is about what Badger adds to a key and its value.
 const recordOverhead = 32
 
-// commit stores the changes of tx atomically.
-func (db *database) commit(tx *Tx) error {
-	if len(tx.changes) == 0 {
-		return nil
-	}
-	records, err := db.plan(tx)
-	if err == nil {
-		err = db.write(records)
-	}
-	if errors.Is(err, badger.ErrTxnTooBig) {
-		if err = db.writeJournal(records); err == nil {
-			err = db.replayJournal()
-		}
-	}
-	if err != nil || slices.ContainsFunc(records, func(r record) bool { return r.Key[:1] == blobPrefix }) {
-		db.sweepBlobs()
-	}
-	return err
-}
-
-// plan turns the changes of tx into records, and makes sure that the disk has room for them.
-func (db *database) plan(tx *Tx) ([]record, error) {
-	garbage, err := db.garbage()
-	if err != nil {
-		return nil, err
-	}
+// apply stores a transaction's changes.
+func (db *database) apply(stored snapshot, changes map[string]store.Change) (err error) {
 	var records []record
-	var size, allFreed int64
-	for _, name := range slices.Sorted(maps.Keys(tx.changes)) {
-		key, change := userPrefix+name, tx.changes[name]
-		freed, replaced, err := tx.retire(key)
+	defer func() {
+		if err != nil || slices.ContainsFunc(records, func(r record) bool { return r.Key[:1] == blobPrefix }) {
+			db.sweepBlobs()
+		}
+	}()
+	var allFreed int64
+	for _, name := range slices.Sorted(maps.Keys(changes)) {
+		key, change := userPrefix+name, changes[name]
+		freed, replaced, err := stored.retire(key)
 		if err != nil {
-			return nil, err
+			return err
 		}
 		written := []record{{Key: key, Deleted: true}}
-		if !change.deleted {
-			if written, err = db.encode(key, change.value); err != nil {
-				return nil, err
+		if !change.Deleted {
+			if written, err = db.encode(key, change.Value); err != nil {
+				return err
 			}
 		}
 		allFreed += freed
 		records = append(append(records, replaced...), written...)
 	}
+	return db.commit(records, allFreed)
+}
+
+// commit stores records atomically, if the disk has room. They make freed bytes of older ones garbage.
+func (db *database) commit(records []record, freed int64) error {
+	var size int64
 	for _, r := range records {
-		size += int64(len(r.Key)+len(r.Value)) + recordOverhead
+		size += r.size()
 	}
 	// The data may stand in the journal, in new tables and in compacted ones at once.
 	needed := 3*size + spareBytes
-	if size <= allFreed {
+	if size <= freed {
 		needed = 3*size + workingBytes
 	}
-	return append(records, garbageRecord(garbage+allFreed)), checkSpace(db.dir, needed)
+	garbage, err := db.garbage()
+	if err := cmp.Or(err, checkSpace(db.dir, needed)); err != nil {
+		return err
+	}
+	records = append(records, garbageRecord(garbage+freed))
+	if err = db.write(records); errors.Is(err, badger.ErrTxnTooBig) {
+		if err = db.writeJournal(records); err == nil {
+			err = db.replayJournal()
+		}
+	}
+	return err
 }
 
 // retire accounts for the stored value of key, which is about to go: its size, and the record that frees its blob.
-func (tx *Tx) retire(key string) (size int64, records []record, err error) {
-	item, err := tx.snapshot.Get([]byte(key))
+func (s snapshot) retire(key string) (size int64, records []record, err error) {
+	item, err := s.txn.Get([]byte(key))
 	if errors.Is(err, badger.ErrKeyNotFound) {
 		return 0, nil, nil
 	}
@@ -126,10 +126,10 @@ func (db *database) writeJournal(records []record) error {
 
 // replayJournal applies the journal, if there is one, and removes it. After a kill it simply runs again.
 func (db *database) replayJournal() error {
-	tx := db.begin()
-	defer tx.snapshot.Discard()
-	journal, err := tx.load(journalKey)
-	if errors.Is(err, ErrNotFound) {
+	stored := db.snapshot()
+	defer stored.txn.Discard()
+	journal, err := stored.load(journalKey)
+	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	}
 	if err != nil {
@@ -144,7 +144,7 @@ func (db *database) replayJournal() error {
 	if err := errors.Join(addRecords(all, records), all.Flush()); err != nil {
 		return err
 	}
-	_, blob, err := tx.retire(journalKey)
+	_, blob, err := stored.retire(journalKey)
 	if err == nil {
 		err = db.write(append(blob, record{Key: journalKey, Deleted: true}))
 	}
@@ -155,10 +155,10 @@ func (db *database) replayJournal() error {
 }
 
 func (db *database) garbage() (int64, error) {
-	tx := db.begin()
-	defer tx.snapshot.Discard()
-	value, err := tx.load(garbageKey)
-	if errors.Is(err, ErrNotFound) {
+	stored := db.snapshot()
+	defer stored.txn.Discard()
+	value, err := stored.load(garbageKey)
+	if errors.Is(err, store.ErrNotFound) {
 		return 0, nil
 	}
 	size, _ := binary.Varint(value)

@@ -16,8 +16,8 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 )
 
-// keyPrefix starts every key, and carries the version of what is stored. A digest of the project follows.
-const keyPrefix = "history/1/"
+// keyPrefix follows the project in every key of test history.
+const keyPrefix = "history/"
 
 // The parts of a project. A cycle lists its tests once, and a run knows each by its place in that list.
 // So a run costs a few bytes a test, and a query reads only the parts that it needs.
@@ -34,146 +34,146 @@ const (
 	filesPart    = "files/"    // JSON: the digests of the reports.
 )
 
-// ledger reads and writes one project within a transaction. It keeps the first error, which fails the transaction.
-type ledger struct {
+// records are one project's history within a transaction. They keep the first error, which fails the transaction.
+type records struct {
 	tx     *store.Tx
 	prefix string
 	err    error
 }
 
-func (s *Service) view(ctx context.Context, p *project, read func(*ledger) error) error {
-	return s.store.View(ctx, p.inLedger(read))
+func (s *Service) view(ctx context.Context, p *project, read func(*records) error) error {
+	return s.store.View(ctx, p.inRecords(read))
 }
 
-func (s *Service) update(ctx context.Context, p *project, write func(*ledger) error) error {
-	return s.store.Update(ctx, p.inLedger(write))
+func (s *Service) update(ctx context.Context, p *project, write func(*records) error) error {
+	return s.store.Update(ctx, p.inRecords(write))
 }
 
-func (p *project) inLedger(use func(*ledger) error) func(*store.Tx) error {
+func (p *project) inRecords(use func(*records) error) func(*store.Tx) error {
 	return func(tx *store.Tx) error {
-		l := &ledger{tx: tx, prefix: projectPrefix(p.name)}
-		err := use(l)
-		return cmp.Or(l.err, err)
+		db := &records{tx: tx, prefix: projectPrefix(p.name)}
+		err := use(db)
+		return cmp.Or(db.err, err)
 	}
 }
 
 // linkToRepository lets a review, which knows only the repository, find a project that the user named.
-func (l *ledger) linkToRepository(p *project) {
+func (db *records) linkToRepository(p *project) {
 	if p.repo != nil && p.name != p.ownName {
-		own := ledger{tx: l.tx, prefix: projectPrefix(p.ownName)}
+		own := records{tx: db.tx, prefix: projectPrefix(p.ownName)}
 		own.setJSON(aliasPart+shortDigest(p.name), p.name)
-		l.note(own.err)
+		db.note(own.err)
 	}
 }
 
-func (l *ledger) aliases() (names []string) {
-	for _, key := range l.keys(aliasPart) {
-		names = append(names, getJSON[string](l, key))
+func (db *records) aliases() (names []string) {
+	for _, key := range db.keys(aliasPart) {
+		names = append(names, getJSON[string](db, key))
 	}
 	return names
 }
 
-func projectPrefix(name string) string { return keyPrefix + shortDigest(name) + "/" }
+func projectPrefix(name string) string { return store.ProjectNamed(name).Key(keyPrefix) }
 
 func shortDigest(parts ...string) string {
 	return digest.Bytes([]byte(strings.Join(parts, "\x00")))[:16]
 }
 
-func (l *ledger) note(err error) { l.err = cmp.Or(l.err, err) }
+func (db *records) note(err error) { db.err = cmp.Or(db.err, err) }
 
-func (l *ledger) get(key string) []byte {
-	value, err := l.tx.Get(l.prefix + key)
+func (db *records) get(key string) []byte {
+	value, err := db.tx.Get(db.prefix + key)
 	if errors.Is(err, store.ErrNotFound) {
 		err = errors.New("a run was pruned while it was being read; try again")
 	}
-	l.note(err)
+	db.note(err)
 	return value
 }
 
-func (l *ledger) set(key string, value []byte) { l.note(l.tx.Set(l.prefix+key, value)) }
+func (db *records) set(key string, value []byte) { db.note(db.tx.Set(db.prefix+key, value)) }
 
 // keys lists the keys that start with prefix.
-func (l *ledger) keys(prefix string) (keys []string) {
-	for key := range l.tx.Scan(store.Range{Prefix: l.prefix + prefix}) {
-		keys = append(keys, key[len(l.prefix):])
+func (db *records) keys(prefix string) (keys []string) {
+	for key := range db.tx.Scan(store.Range{Prefix: db.prefix + prefix}) {
+		keys = append(keys, key[len(db.prefix):])
 	}
 	return keys
 }
 
-func getJSON[T any](l *ledger, key string) (value T) {
-	if data := l.get(key); l.err == nil {
-		l.note(json.Unmarshal(data, &value))
+func getJSON[T any](db *records, key string) (value T) {
+	if data := db.get(key); db.err == nil {
+		db.note(json.Unmarshal(data, &value))
 	}
 	return value
 }
 
-func (l *ledger) setJSON(key string, value any) {
+func (db *records) setJSON(key string, value any) {
 	data, err := json.Marshal(value, jsontext.AllowInvalidUTF8(true))
-	l.note(err)
-	l.set(key, data)
+	db.note(err)
+	db.set(key, data)
 }
 
-func (l *ledger) runs() (all runs) {
-	for _, key := range l.keys(headerPart) {
-		all = append(all, new(getJSON[run](l, key)))
+func (db *records) runs() (all runs) {
+	for _, key := range db.keys(headerPart) {
+		all = append(all, new(getJSON[run](db, key)))
 	}
 	all.sort()
 	return all
 }
 
-func (l *ledger) marks(r *run) marks {
+func (db *records) marks(r *run) marks {
 	if r.held != nil {
 		return r.held.Marks
 	}
-	return l.get(marksPart + r.ID)
+	return db.get(marksPart + r.ID)
 }
 
-func (l *ledger) failures(r *run) map[int]failure {
+func (db *records) failures(r *run) map[int]failure {
 	if r.held != nil {
 		return r.held.Failures
 	}
-	return getJSON[map[int]failure](l, failuresPart+r.ID)
+	return getJSON[map[int]failure](db, failuresPart+r.ID)
 }
 
-func (l *ledger) traces(r *run) map[int]string {
+func (db *records) traces(r *run) map[int]string {
 	if r.held != nil {
 		return r.held.Traces
 	}
-	return getJSON[map[int]string](l, tracesPart+r.ID)
+	return getJSON[map[int]string](db, tracesPart+r.ID)
 }
 
-func (l *ledger) files(r *run) []string { return getJSON[[]string](l, filesPart+r.ID) }
+func (db *records) files(r *run) []string { return getJSON[[]string](db, filesPart+r.ID) }
 
 // millis has an entry for each of the run's marks.
-func (l *ledger) millis(r *run) (millis []uint32) {
-	for data := l.get(millisPart + r.ID); len(data) > 0; {
+func (db *records) millis(r *run) (millis []uint32) {
+	for data := db.get(millisPart + r.ID); len(data) > 0; {
 		value, size := binary.Uvarint(data)
 		millis, data = append(millis, uint32(value)), data[max(size, 1):]
 	}
 	return millis
 }
 
-func (l *ledger) results(r *run) *results {
-	stored := &results{append(marks{}, l.marks(r)...), l.millis(r), l.failures(r), l.traces(r)}
-	if l.err != nil {
+func (db *records) results(r *run) *results {
+	stored := &results{append(marks{}, db.marks(r)...), db.millis(r), db.failures(r), db.traces(r)}
+	if db.err != nil {
 		return newResults()
 	}
 	return stored
 }
 
 // save stores a run whose results are numbered by ids, the tests of its cycle.
-func (l *ledger) save(r *run, results *results, ids []identity, files []string) {
+func (db *records) save(r *run, results *results, ids []identity, files []string) {
 	r.settle(results, ids)
 	millis := make([]byte, 0, 2*len(results.Millis))
 	for _, value := range results.Millis {
 		millis = binary.AppendUvarint(millis, uint64(value))
 	}
-	l.setJSON(headerPart+r.ID, r)
-	l.set(marksPart+r.ID, results.Marks)
-	l.set(millisPart+r.ID, millis)
-	l.setJSON(failuresPart+r.ID, results.Failures)
-	l.setJSON(tracesPart+r.ID, results.Traces)
-	l.setJSON(filesPart+r.ID, files)
+	db.setJSON(headerPart+r.ID, r)
+	db.set(marksPart+r.ID, results.Marks)
+	db.set(millisPart+r.ID, millis)
+	db.setJSON(failuresPart+r.ID, results.Failures)
+	db.setJSON(tracesPart+r.ID, results.Traces)
+	db.setJSON(filesPart+r.ID, files)
 }
 
 // settle fills in what the header says about the results.
@@ -185,18 +185,18 @@ func (r *run) settle(results *results, ids []identity) {
 	}
 }
 
-func (l *ledger) remove(r *run) {
+func (db *records) remove(r *run) {
 	for _, part := range []string{headerPart, marksPart, millisPart, failuresPart, tracesPart, filesPart} {
-		l.note(l.tx.Delete(l.prefix + part + r.ID))
+		db.note(db.tx.Delete(db.prefix + part + r.ID))
 	}
 }
 
 func testsKey(cycle string) string { return testsPart + shortDigest(cycle) + "/" }
 
 // tests returns a cycle's identities, by number.
-func (l *ledger) tests(cycle string) (ids []identity) {
-	for _, key := range l.keys(testsKey(cycle)) {
-		chunk := string(l.get(key))
+func (db *records) tests(cycle string) (ids []identity) {
+	for _, key := range db.keys(testsKey(cycle)) {
+		chunk := string(db.get(key))
 		ids = slices.Grow(ids, strings.Count(chunk, identityEnd))
 		for id := range strings.SplitSeq(chunk, identityEnd) {
 			if id != "" {
@@ -208,7 +208,7 @@ func (l *ledger) tests(cycle string) (ids []identity) {
 }
 
 // addTests stores the identities from number first on.
-func (l *ledger) addTests(cycle string, ids []identity, first int) {
+func (db *records) addTests(cycle string, ids []identity, first int) {
 	size := 0
 	for _, id := range ids[first:] {
 		size += len(id) + len(identityEnd)
@@ -218,7 +218,7 @@ func (l *ledger) addTests(cycle string, ids []identity, first int) {
 		chunk = append(append(chunk, id...), identityEnd...)
 	}
 	if size > 0 {
-		l.set(fmt.Sprintf("%s%010d", testsKey(cycle), first), chunk)
+		db.set(fmt.Sprintf("%s%010d", testsKey(cycle), first), chunk)
 	}
 }
 
@@ -241,9 +241,9 @@ func (r *roster) enrol(known []identity) (numbers []int, all []identity) {
 }
 
 // enrol is roster.enrol for a stored cycle, to which it adds the new tests.
-func (l *ledger) enrol(cycle string, tests *roster) (numbers []int, all []identity) {
-	known := l.tests(cycle)
+func (db *records) enrol(cycle string, tests *roster) (numbers []int, all []identity) {
+	known := db.tests(cycle)
 	numbers, all = tests.enrol(known)
-	l.addTests(cycle, all, len(known))
+	db.addTests(cycle, all, len(known))
 	return numbers, all
 }

@@ -1,4 +1,4 @@
-package store
+package badger
 
 import (
 	"crypto/rand"
@@ -7,10 +7,11 @@ import (
 	"hash/crc32"
 	"os"
 	"path/filepath"
-	"strings"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/klauspost/compress/s2"
+
+	"github.com/qa-orch/qa-orch/core/store"
 )
 
 // The keys in Badger.
@@ -47,6 +48,8 @@ type record struct {
 	Deleted bool
 }
 
+func (r record) size() int64 { return int64(len(r.Key)+len(r.Value)) + recordOverhead }
+
 // encode returns the records that store value under key, and writes its blob if it needs one.
 func (db *database) encode(key string, value []byte) ([]record, error) {
 	r := record{Key: key, Value: value}
@@ -68,49 +71,19 @@ func (db *database) encode(key string, value []byte) ([]record, error) {
 	return []record{{Key: key, Value: []byte(name), Flags: r.Flags | inBlob}, {Key: blobPrefix + name}}, nil
 }
 
-// load returns the value that encode stored under key.
-func (tx *Tx) load(key string) ([]byte, error) {
-	item, err := tx.snapshot.Get([]byte(key))
-	if errors.Is(err, badger.ErrKeyNotFound) {
-		return nil, ErrNotFound
-	}
-	if err != nil {
-		return nil, err
-	}
-	value, err := item.ValueCopy(nil)
-	if err == nil && item.UserMeta()&inBlob != 0 {
-		value, err = readBlob(filepath.Join(tx.dir, blobDir, string(value)))
-	}
-	if err == nil && item.UserMeta()&compressed != 0 {
-		value, err = s2.Decode(nil, value)
-	}
-	if err != nil {
-		return nil, damaged(tx.dir, err)
-	}
-	return value, nil
-}
-
-func readBlob(path string) ([]byte, error) {
-	data, err := os.ReadFile(path)
-	if err == nil && !strings.HasSuffix(path, checksum(data)) {
-		err = fmt.Errorf("%s does not match its checksum", path)
-	}
-	return data, err
-}
-
 func checksum(data []byte) string { return fmt.Sprintf("-%08x", crc32.ChecksumIEEE(data)) }
 
 // sweepBlobs removes the files that no record names: deleted values, and those of a commit that failed.
 // What it cannot remove, the next sweep finds again.
 func (db *database) sweepBlobs() {
-	tx := db.begin()
-	defer tx.snapshot.Discard()
-	if _, err := tx.snapshot.Get([]byte(journalKey)); !errors.Is(err, badger.ErrKeyNotFound) {
+	stored := db.snapshot()
+	defer stored.txn.Discard()
+	if _, err := stored.txn.Get([]byte(journalKey)); !errors.Is(err, badger.ErrKeyNotFound) {
 		return // The journal may name blobs that no record names yet.
 	}
 	files, _ := os.ReadDir(filepath.Join(db.dir, blobDir))
 	for _, file := range files {
-		if _, err := tx.load(blobPrefix + file.Name()); errors.Is(err, ErrNotFound) {
+		if _, err := stored.load(blobPrefix + file.Name()); errors.Is(err, store.ErrNotFound) {
 			_ = os.Remove(filepath.Join(db.dir, blobDir, file.Name()))
 		}
 	}

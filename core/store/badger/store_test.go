@@ -1,4 +1,4 @@
-package store
+package badger
 
 import (
 	"bytes"
@@ -13,14 +13,11 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"testing"
 	"time"
 
-	"github.com/google/go-cmp/cmp"
-	"github.com/google/go-cmp/cmp/cmpopts"
-	"pgregory.net/rapid"
-
+	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/core/store/storetest"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -47,11 +44,11 @@ func wantError(t *testing.T, err error, parts ...string) {
 }
 
 func set(s *Store, key string, value []byte) error {
-	return s.Update(context.Background(), func(tx *Tx) error { return tx.Set(key, value) })
+	return s.Update(context.Background(), func(tx *store.Tx) error { return tx.Set(key, value) })
 }
 
 func get(s *Store, key string) (value []byte, err error) {
-	err = s.View(context.Background(), func(tx *Tx) (err error) { value, err = tx.Get(key); return err })
+	err = s.View(context.Background(), func(tx *store.Tx) (err error) { value, err = tx.Get(key); return err })
 	return value, err
 }
 
@@ -87,103 +84,22 @@ func scaled(quick, full int) int {
 	return full
 }
 
-func TestBehavesLikeASortedMap(t *testing.T) {
-	s := open(t, t.TempDir())
-	model := map[string]string{}
-	key := rapid.Map(rapid.SliceOfN(rapid.SampledFrom([]byte{0, 'a', 'b', 0xff}), 1, 3), func(b []byte) string { return string(b) })
-	bound := rapid.OneOf(rapid.Just(""), key)
-	rollback := errors.New("rollback")
-	rapid.Check(t, func(t *rapid.T) {
-		draft := maps.Clone(model)
-		err := s.Update(t.Context(), func(tx *Tx) error {
-			t.Repeat(map[string]func(*rapid.T){
-				"set": func(t *rapid.T) {
-					k, v := key.Draw(t, "key"), strings.Repeat("xy", rapid.IntRange(0, 600).Draw(t, "size"))
-					draft[k], _ = v, tx.Set(k, []byte(v))
-				},
-				"delete": func(t *rapid.T) {
-					k := key.Draw(t, "key")
-					delete(draft, k)
-					_ = tx.Delete(k)
-				},
-				"get": func(t *rapid.T) {
-					k := key.Draw(t, "key")
-					got, err := tx.Get(k)
-					if want, exists := draft[k]; string(got) != want || exists == errors.Is(err, ErrNotFound) {
-						t.Fatalf("got %q, %v; want %q", got, err, want)
-					}
-				},
-				"scan": func(t *rapid.T) {
-					r := Range{bound.Draw(t, "prefix"), bound.Draw(t, "after"), rapid.Bool().Draw(t, "reverse")}
-					want := slices.DeleteFunc(slices.Sorted(maps.Keys(draft)), func(k string) bool {
-						return !strings.HasPrefix(k, r.Prefix) || r.After != "" && (k == r.After || k < r.After != r.Reverse)
-					})
-					if r.Reverse {
-						slices.Reverse(want)
-					}
-					limit := rapid.IntRange(1, 40).Draw(t, "limit")
-					var got []string
-					for k := range tx.Scan(r) {
-						if got = append(got, k); len(got) == limit {
-							break
-						}
-					}
-					if diff := cmp.Diff(want[:min(limit, len(want))], got, cmpopts.EquateEmpty()); diff != "" {
-						t.Fatal(diff)
-					}
-				},
-			})
-			return rapid.SampledFrom([]error{nil, nil, rollback}).Draw(t, "end")
-		})
-		if err == nil {
-			model = draft
-		} else if !errors.Is(err, rollback) {
-			t.Fatal(err)
-		}
+func TestSuite(t *testing.T) {
+	storetest.Run(t, func(t *testing.T) func() store.Store {
+		dir := t.TempDir()
+		return func() store.Store { return Open(dir) }
 	})
 }
 
 func TestReadingCreatesNothing(t *testing.T) {
 	dir := filepath.Join(t.TempDir(), "store")
 	s := open(t, dir)
-	if _, err := get(s, "a"); !errors.Is(err, ErrNotFound) {
+	if _, err := get(s, "a"); !errors.Is(err, store.ErrNotFound) {
 		t.Errorf("got %v, want ErrNotFound", err)
 	}
-	wantError(t, s.View(t.Context(), func(tx *Tx) error { return tx.Set("a", nil) }), "inside View")
+	wantError(t, s.View(t.Context(), func(tx *store.Tx) error { return tx.Set("a", nil) }), "inside View")
 	if _, err := os.Stat(dir); !errors.Is(err, fs.ErrNotExist) {
 		t.Errorf("the folder was created: %v", err)
-	}
-}
-
-func TestHugeTransaction(t *testing.T) {
-	dir := t.TempDir()
-	s := open(t, dir)
-	large := noise(1, scaled(20, 200)<<20)
-	const keys = 50_000
-	must(t, s.Update(t.Context(), func(tx *Tx) error {
-		for i := range keys {
-			must(t, PutJSON(tx, fmt.Sprintf("n/%05d", i), i))
-		}
-		return tx.Set("large", large)
-	}))
-	must(t, s.Close())
-
-	s = open(t, dir)
-	if got, err := get(s, "large"); !bytes.Equal(got, large) {
-		t.Errorf("the large value came back with %d bytes, %v", len(got), err)
-	}
-	next := 0
-	must(t, s.View(t.Context(), func(tx *Tx) error {
-		for n, err := range ScanJSON[int](tx, Range{Prefix: "n/"}) {
-			if n != next || err != nil {
-				t.Fatalf("got %d, %v; want %d", n, err, next)
-			}
-			next++
-		}
-		return nil
-	}))
-	if next != keys {
-		t.Errorf("got %d keys, want %d", next, keys)
 	}
 }
 
@@ -208,9 +124,9 @@ func TestDeletingFreesSpace(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			dir := t.TempDir()
 			const total = 24 << 20
-			inOneRun := func(each func(tx *Tx, key string) error) {
+			inOneRun := func(each func(tx *store.Tx, key string) error) {
 				s := Open(dir)
-				must(t, s.Update(t.Context(), func(tx *Tx) error {
+				must(t, s.Update(t.Context(), func(tx *store.Tx) error {
 					for i := range total / size {
 						must(t, each(tx, fmt.Sprint(i)))
 					}
@@ -218,9 +134,9 @@ func TestDeletingFreesSpace(t *testing.T) {
 				}))
 				must(t, s.Close())
 			}
-			inOneRun(func(tx *Tx, key string) error { return tx.Set(key, noise(1, size)) })
+			inOneRun(func(tx *store.Tx, key string) error { return tx.Set(key, noise(1, size)) })
 			full := diskUse(t, dir)
-			inOneRun((*Tx).Delete)
+			inOneRun((*store.Tx).Delete)
 			if left := diskUse(t, dir); full < int64(total-size) || left > 2<<20 {
 				t.Errorf("%d bytes on disk before deleting and %d after", full, left)
 			}
@@ -255,59 +171,22 @@ func TestShortRunsDoNotPileUpTables(t *testing.T) {
 	if all := files(t, dir); len(all) > 30 {
 		t.Errorf("%d files are left", len(all))
 	}
-	must(t, open(t, dir).View(t.Context(), func(tx *Tx) error {
-		if got := len(slices.Collect(tx.Scan(Range{}))); got != runs {
+	must(t, open(t, dir).View(t.Context(), func(tx *store.Tx) error {
+		if got := len(slices.Collect(tx.Scan(store.Range{}))); got != runs {
 			t.Errorf("%d keys after %d runs", got, runs)
 		}
 		return nil
 	}))
 }
 
-func TestUpdatesNeverConflict(t *testing.T) {
-	dir := t.TempDir()
-	stores := []*Store{open(t, dir), open(t, dir), open(t, dir)}
-	const workers, each = 9, 20
-	var group sync.WaitGroup
-	for i := range workers {
-		s := stores[i%len(stores)]
-		s.Warm()
-		group.Go(func() {
-			for range each {
-				_, _ = get(s, "count")
-				if err := s.Update(t.Context(), func(tx *Tx) error {
-					count, _ := GetJSON[int](tx, "count")
-					return PutJSON(tx, "count", count+1)
-				}); err != nil {
-					t.Error(err)
-				}
-			}
-		})
-	}
-	group.Wait()
-	if got, err := get(stores[0], "count"); string(got) != fmt.Sprint(workers*each) {
-		t.Errorf("got %s, %v; want %d", got, err, workers*each)
-	}
-}
-
-func TestAPanicLeavesTheStoreUsable(t *testing.T) {
-	s := open(t, t.TempDir())
-	func() {
-		defer func() { _ = recover() }()
-		_ = s.Update(t.Context(), func(tx *Tx) error { panic(tx.Set("a", nil)) })
-	}()
-	if _, err := get(s, "a"); !errors.Is(err, ErrNotFound) {
-		t.Errorf("got %v, want ErrNotFound", err)
-	}
-}
-
 func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 	dir := t.TempDir()
-	testkit.WriteFile(t, filepath.Join(dir, formatFile), "2\n")
+	testkit.WriteFile(t, filepath.Join(dir, formatFile), "3\n")
 	before := files(t, dir)
 	s := open(t, dir)
 	_, err := get(s, "a")
-	wantError(t, err, "format 2", "upgrade")
-	wantError(t, set(s, "a", nil), "format 2", "upgrade")
+	wantError(t, err, "format 3", "upgrade")
+	wantError(t, set(s, "a", nil), "format 3", "upgrade")
 	if !maps.EqualFunc(before, files(t, dir), func(a, b fs.FileInfo) bool { return a.ModTime().Equal(b.ModTime()) }) {
 		t.Error("the folder changed")
 	}
@@ -325,7 +204,7 @@ func TestAFullDiskIsAnErrorAndLosesNothing(t *testing.T) {
 	if got, err := get(s, "kept"); string(got) != "yes" {
 		t.Errorf("got %q, %v", got, err)
 	}
-	if _, err := get(s, "small"); !errors.Is(err, ErrNotFound) {
+	if _, err := get(s, "small"); !errors.Is(err, store.ErrNotFound) {
 		t.Errorf("the refused write reads as %v", err)
 	}
 }

@@ -1,4 +1,4 @@
-package store
+package badger
 
 import (
 	"bufio"
@@ -16,6 +16,8 @@ import (
 	"time"
 
 	"github.com/gofrs/flock"
+
+	"github.com/qa-orch/qa-orch/core/store"
 )
 
 // TestMain lets the test program stand in for a process that writes until it is killed.
@@ -44,19 +46,19 @@ func writeForever(dir, writer string) error {
 	s := Open(dir)
 	for {
 		var n int
-		err := s.Update(context.Background(), func(tx *Tx) (err error) {
+		err := s.Update(context.Background(), func(tx *store.Tx) (err error) {
 			if n, err = wholeGeneration(tx, writer); err != nil {
 				return err
 			}
 			n++
-			for key := range tx.Scan(Range{Prefix: writer + "/"}) {
+			for key := range tx.Scan(store.Range{Prefix: writer + "/"}) {
 				_ = tx.Delete(key)
 			}
 			keys, value := generation(n)
 			for i := range keys {
 				_ = tx.Set(fmt.Sprint(writer, "/", i), value)
 			}
-			return PutJSON(tx, writer, n)
+			return store.PutJSON(tx, writer, n)
 		})
 		if err != nil {
 			return err
@@ -66,13 +68,13 @@ func writeForever(dir, writer string) error {
 }
 
 // wholeGeneration returns the writer's latest generation, and an error unless exactly that one is stored.
-func wholeGeneration(tx *Tx, writer string) (int, error) {
-	n, err := GetJSON[int](tx, writer)
+func wholeGeneration(tx *store.Tx, writer string) (int, error) {
+	n, err := store.GetJSON[int](tx, writer)
 	missing, want := generation(n)
-	if errors.Is(err, ErrNotFound) {
+	if errors.Is(err, store.ErrNotFound) {
 		missing, err = 0, nil
 	}
-	for key := range tx.Scan(Range{Prefix: writer + "/"}) {
+	for key := range tx.Scan(store.Range{Prefix: writer + "/"}) {
 		if got, err := tx.Get(key); !bytes.Equal(got, want) {
 			return n, errors.Join(fmt.Errorf("%s is not of generation %d", key, n), err)
 		}
@@ -121,7 +123,7 @@ func TestKilledProcessesLoseNothing(t *testing.T) {
 			for range scaled(3, 13) {
 				acknowledged := runAndKill(t, dir, writer, random)
 				stored := 0
-				err := s.View(t.Context(), func(tx *Tx) (err error) { stored, err = wholeGeneration(tx, writer); return err })
+				err := s.View(t.Context(), func(tx *store.Tx) (err error) { stored, err = wholeGeneration(tx, writer); return err })
 				if err != nil || stored < acknowledged {
 					t.Errorf("%s was told of generation %d, and the store has %d: %v", writer, acknowledged, stored, err)
 				}
@@ -140,7 +142,7 @@ func TestAStuckHolderIsNamed(t *testing.T) {
 	dir := t.TempDir()
 	holder, waiter := open(t, dir), open(t, dir)
 	waiter.waitLimit = 50 * time.Millisecond
-	must(t, holder.Update(t.Context(), func(*Tx) error {
+	must(t, holder.Update(t.Context(), func(*store.Tx) error {
 		wantError(t, set(waiter, "a", nil), fmt.Sprint("locked by process ", os.Getpid()), "resume or end it")
 
 		waiter.waitLimit = time.Hour
@@ -162,7 +164,7 @@ func TestAWaitLastsWhileTheLineMoves(t *testing.T) {
 	holder, waiter := open(t, dir), open(t, dir)
 	waiter.waitLimit = time.Second
 	done := make(chan error, 1)
-	must(t, holder.Update(t.Context(), func(*Tx) error {
+	must(t, holder.Update(t.Context(), func(*store.Tx) error {
 		go func() { done <- set(waiter, "a", nil) }()
 		for range 30 { // As if the store changed hands.
 			time.Sleep(50 * time.Millisecond)

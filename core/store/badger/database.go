@@ -1,4 +1,4 @@
-package store
+package badger
 
 import (
 	"cmp"
@@ -47,7 +47,10 @@ func openDatabase(ctx context.Context, dir string, p patience) (*database, error
 	if err != nil {
 		return nil, cmp.Or(err, lock.Close())
 	}
-	if err := db.replayJournal(); err != nil {
+	if err = db.replayJournal(); err == nil {
+		err = db.migrate()
+	}
+	if err != nil {
 		return nil, cmp.Or(err, db.close())
 	}
 	return db, nil
@@ -87,10 +90,6 @@ func openBadger(opts badger.Options) (*badger.DB, error) {
 			return nil, damaged(filepath.Dir(opts.Dir), err)
 		}
 	}
-}
-
-func (db *database) begin() *Tx {
-	return &Tx{dir: db.dir, snapshot: db.kv.NewTransaction(false)}
 }
 
 // close ends the turn. Badger compacts only in a process that lives for a while, so the upkeep is done here.

@@ -1,4 +1,4 @@
-package store
+package badger
 
 import (
 	"cmp"
@@ -13,7 +13,7 @@ import (
 )
 
 // Format is the version of the folder's layout. A release opens every format up to its own.
-const Format = 1
+const Format = 2
 
 const (
 	formatFile = "FORMAT"
@@ -26,32 +26,34 @@ const (
 	spareBytes = 32 << 20
 )
 
-// checkFormat reports whether dir holds a store, and refuses one that this release cannot read.
-func checkFormat(dir string) (exists bool, err error) {
-	path := filepath.Join(dir, formatFile)
-	text, err := os.ReadFile(path)
+// checkFormat returns the format of the store in dir, or 0 for none. It refuses one that this release cannot read.
+func checkFormat(dir string) (int, error) {
+	text, err := os.ReadFile(filepath.Join(dir, formatFile))
 	if errors.Is(err, fs.ErrNotExist) {
-		_, err := os.Stat(filepath.Join(dir, badgerDir))
-		return err == nil, nil
+		if _, err := os.Stat(filepath.Join(dir, badgerDir)); err == nil {
+			return 1, nil
+		}
+		return 0, nil
 	}
 	if err != nil {
-		return false, unusable(err)
+		return 0, unusable(err)
 	}
 	format, err := strconv.Atoi(strings.TrimSpace(string(text)))
-	if err != nil {
-		return false, damaged(dir, fmt.Errorf("%s holds no number", formatFile))
+	if err != nil || format < 1 {
+		return 0, damaged(dir, fmt.Errorf("%s holds no number", formatFile))
 	}
 	if format > Format {
-		return false, fmt.Errorf("the store in %s has format %d, and this release reads formats up to %d; "+
+		return 0, fmt.Errorf("the store in %s has format %d, and this release reads formats up to %d; "+
 			"upgrade qa-orch, or set QA_ORCHESTRATOR_DATA_DIR to another folder", dir, format, Format)
 	}
-	return true, nil
+	return format, nil
 }
 
-// prepareFolder lays out a new store. The caller holds the lock.
+// prepareFolder lays out a new store, or claims an older one. The caller holds the lock.
+// The claim comes before any migration, so that an older release never sees half of one.
 func prepareFolder(dir string) error {
 	// A newer release may have had its turn while this one waited.
-	if exists, err := checkFormat(dir); exists || err != nil {
+	if format, err := checkFormat(dir); format == Format || err != nil {
 		return err
 	}
 	return cmp.Or(

@@ -1,0 +1,202 @@
+// Package badger keeps a store in an embedded Badger database that several processes share.
+//
+// Badger's lock is exclusive, so a process keeps the database open only while it is in use,
+// and hands it over as soon as another one waits. See docs/storage.md.
+package badger
+
+import (
+	"context"
+	"errors"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"golang.org/x/sync/semaphore"
+
+	"github.com/qa-orch/qa-orch/core/store"
+)
+
+const (
+	// waitLimit is how long a transaction waits for one other process.
+	waitLimit = 15 * time.Second
+	// idleLimit keeps the database open between the transactions of one burst.
+	idleLimit = 250 * time.Millisecond
+	// watchEvery is how often a holder looks for waiters, and so the shortest turn that it gets.
+	watchEvery = 4 * time.Millisecond
+
+	reader = 1
+	writer = 1 << 30
+)
+
+var errClosed = errors.New("the store is closed")
+
+// Store is one folder of data. It is safe for concurrent use.
+type Store struct {
+	dir       string
+	waitLimit time.Duration
+	lastUse   atomic.Pointer[time.Time]
+
+	// stopped ends when Close is called, and with it every wait for the lock.
+	stopped    context.Context
+	stop       context.CancelFunc
+	background sync.WaitGroup
+
+	// access admits many readers or one writer, in order of arrival. Only a writer may change db.
+	access *semaphore.Weighted
+	db     *database
+	// gaveUp is when a wait last ended in vain.
+	gaveUp time.Time
+}
+
+// Open returns the store in dir. Nothing is read or created until a transaction needs it.
+func Open(dir string) *Store {
+	s := &Store{dir: dir, waitLimit: waitLimit, access: semaphore.NewWeighted(writer)}
+	s.stopped, s.stop = context.WithCancel(context.Background())
+	return s
+}
+
+// Warm opens the database in the background, for a transaction that is about to come.
+func (s *Store) Warm() {
+	s.background.Go(func() {
+		// That transaction meets any error again, and reports it.
+		_ = s.Update(s.stopped, func(*store.Tx) error { return nil })
+	})
+}
+
+// Close waits for running transactions and hands the database back.
+func (s *Store) Close() error {
+	s.stop()
+	_ = s.access.Acquire(context.Background(), writer) // Fails only when its context ends.
+	err := s.release()
+	s.access.Release(writer)
+	s.background.Wait()
+	return err
+}
+
+// View reads a store that was never written as empty, and does not create it.
+func (s *Store) View(ctx context.Context, read func(*store.Tx) error) error {
+	if err := s.access.Acquire(ctx, reader); err != nil {
+		return err
+	}
+	held := int64(reader)
+	defer func() { s.access.Release(held) }()
+	if s.db == nil {
+		if format, err := checkFormat(s.dir); err != nil {
+			return err
+		} else if format == 0 {
+			return store.Read(empty{}, read)
+		}
+		s.access.Release(held)
+		held = 0
+		if err := s.acquire(ctx); err != nil {
+			return err
+		}
+		s.access.Release(writer - reader)
+		held = reader
+	}
+	defer s.touch()
+	stored := s.db.snapshot()
+	defer stored.txn.Discard()
+	return store.Read(stored, read)
+}
+
+// Update runs write alone among all processes.
+func (s *Store) Update(ctx context.Context, write func(*store.Tx) error) error {
+	if err := s.acquire(ctx); err != nil {
+		return err
+	}
+	defer s.access.Release(writer)
+	defer s.touch()
+	stored := s.db.snapshot()
+	defer stored.txn.Discard()
+	changes, err := store.Stage(stored, write)
+	if err != nil || len(changes) == 0 {
+		return err
+	}
+	if err := s.db.apply(stored, changes); err != nil {
+		// Opening again finishes a commit that stopped halfway, so that nobody reads half of it.
+		stored.txn.Discard()
+		return errors.Join(err, s.release())
+	}
+	return nil
+}
+
+// Verify holds every table against its checksums, which ordinary reads are too brief to do.
+func (s *Store) Verify(ctx context.Context) error {
+	return s.Update(ctx, func(*store.Tx) error {
+		if err := s.db.kv.VerifyChecksum(); err != nil {
+			return damaged(s.dir, err)
+		}
+		return nil
+	})
+}
+
+// acquire takes writer access with the database open.
+func (s *Store) acquire(ctx context.Context) error {
+	deadline := time.Now().Add(s.waitLimit) // Calls that queue here share one wait; they do not add up.
+	if err := s.access.Acquire(ctx, writer); err != nil {
+		return err
+	}
+	err := s.ensureOpen(ctx, deadline)
+	if err != nil {
+		s.access.Release(writer)
+	}
+	return err
+}
+
+func (s *Store) ensureOpen(ctx context.Context, deadline time.Time) error {
+	if s.stopped.Err() != nil {
+		return errClosed
+	}
+	if s.db != nil {
+		return nil
+	}
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	defer context.AfterFunc(s.stopped, cancel)()
+	if time.Since(s.gaveUp) < s.waitLimit {
+		deadline = time.Now().Add(s.waitLimit / 10) // Nor do the waits of one command's calls add up.
+	}
+	db, err := openDatabase(ctx, s.dir, patience{deadline, s.waitLimit})
+	if errors.Is(err, errStuck) {
+		s.gaveUp = time.Now()
+	}
+	if err != nil {
+		return err
+	}
+	s.db = db
+	s.touch()
+	s.background.Go(func() { s.watch(db) })
+	return nil
+}
+
+// watch closes db when another process waits for it or this one has stopped using it.
+func (s *Store) watch(db *database) {
+	ticker := time.NewTicker(watchEvery)
+	defer ticker.Stop()
+	for time.Since(*s.lastUse.Load()) < idleLimit && !hasWaiter(s.dir) {
+		select {
+		case <-ticker.C:
+		case <-s.stopped.Done():
+			return
+		}
+	}
+	if s.access.Acquire(s.stopped, writer) != nil {
+		return
+	}
+	defer s.access.Release(writer)
+	if s.db == db {
+		_ = s.release() // Every commit is already on disk, and a lasting fault fails the next open.
+	}
+}
+
+func (s *Store) touch() { s.lastUse.Store(new(time.Now())) }
+
+func (s *Store) release() error {
+	db := s.db
+	if db == nil {
+		return nil
+	}
+	s.db = nil
+	return db.close()
+}
