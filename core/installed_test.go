@@ -6,6 +6,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
@@ -25,28 +26,28 @@ func elsewhere(t *testing.T, s *Service) *catalog.Catalog {
 
 func TestInstalledProfileJoinsARunningService(t *testing.T) {
 	s := newService(t)
-	builtIn := len(must(s.Offer()).Profiles)
+	builtIn := len(must(s.Catalog.Current()).Profiles())
 	must(elsewhere(t, s).Install(t.Context(), catalog.File{Binary: guests.Unruly(t, "unruly")}))
-	if offered := must(s.Offer()).Profiles; len(offered) != builtIn+1 || offered[builtIn].Profile != "unruly" {
+	if offered := must(s.Catalog.Current()).Profiles(); len(offered) != builtIn+1 || offered[builtIn].ID != "unruly" {
 		t.Fatalf("offered %v", offered)
 	}
 	change := sinceFirstCommit(testkit.NewRepo(t, nil, testkit.Files{"a.py": "x = 1\n"}))
-	start := func(route routing.Route) Session {
-		id := must(s.Start(t.Context(), StartRequest{Change: &change})).RunID
+	start := func(route routing.Route) Advanced {
+		id := must(s.Start(t.Context(), material.Request{Change: &change})).ID
 		return must(s.Advance(t.Context(), AdvanceRequest{id, workflow.Advance{Step: workflow.Triage, Route: route}}))
 	}
-	if groups := start(routing.Route{Bundle: "ordinary_mr", Extra: []string{"unruly"}}).ExecutionGroups; !slices.Contains(groups[1], "unruly") {
+	if groups := start(routing.Route{Bundle: "ordinary_mr", Extra: []string{"unruly"}}).Groups; !slices.Contains(groups[1], "unruly") {
 		t.Errorf("groups: %v", groups)
 	}
 
-	session := start(routing.Route{Profile: "unruly"})
+	started := start(routing.Route{Profile: "unruly"})
 	if err := elsewhere(t, s).Remove(t.Context(), "unruly"); err != nil {
 		t.Fatal(err)
 	}
-	must(s.Read(t.Context(), ReadRequest{RunID: session.RunID}))
+	must(readAll(t, s, started.ID))
 	submit := func(order string) error {
-		r := report.Report{Profile: "unruly", Scope: order, ReviewedHunks: session.Coverage.Unattested.Hunks}
-		_, err := s.Advance(t.Context(), AdvanceRequest{session.RunID, workflow.Advance{
+		r := report.Report{Profile: "unruly", Scope: order, ReviewedHunks: started.Coverage().Unattested.Hunks}
+		_, err := s.Advance(t.Context(), AdvanceRequest{started.ID, workflow.Advance{
 			Step: workflow.PrimaryReview, Reports: []report.Report{r}, Risk: &workflow.RiskSignals{},
 		}})
 		return err
@@ -66,7 +67,7 @@ func TestFailedCheckMakesAReviewPartial(t *testing.T) {
 	s := newService(t)
 	must(s.Catalog.Install(t.Context(), catalog.File{Binary: guests.Unruly(t, "unruly")}))
 	change := sinceFirstCommit(testkit.NewRepo(t, nil, testkit.Files{"allocate": "x\n"}))
-	r := must(s.Review(t.Context(), must(s.Check(t.Context(), change, routing.Route{}))))
+	r := must(s.Sessions.Review(t.Context(), must(s.Check(t.Context(), change, routing.Route{}))))
 	if r.Outcome != review.Partial || !strings.Contains(r.StopReason, "module unruly") {
 		t.Errorf("got %s: %s", r.Outcome, r.StopReason)
 	}

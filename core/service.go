@@ -1,7 +1,7 @@
 // Package core is the review service that the CLI, the MCP server and the supervisor all call.
 //
-// It gathers a review's [Material] from git and the sandbox, checks what hosts hand in against it,
-// lets package workflow decide each transition, and stores the result.
+// Package material gathers a review's evidence, vetting holds what hosts hand in against it,
+// workflow decides each transition, and session stores the result. The service joins the four.
 package core
 
 import (
@@ -9,30 +9,37 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
+	"github.com/qa-orch/qa-orch/core/session"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/store/badger"
+	"github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/core/workflow"
 )
+
+// ChangeRequest chooses a change, and what to review it against.
+type ChangeRequest = material.ChangeRequest
 
 // Service runs reviews on one data folder. It is safe for concurrent use.
 type Service struct {
 	Settings config.Settings
 	Store    store.Store
 	Catalog  *catalog.Catalog
-
-	now       func() time.Time
-	materials materialCache
+	Sessions *session.Store
 }
 
 // Open returns a service. It touches nothing until a call needs it.
 func Open(settings config.Settings) *Service {
-	return &Service{
-		Settings: settings,
-		Store:    badger.Open(filepath.Join(settings.DataDir, "store")),
-		Catalog:  catalog.New(settings),
-		now:      time.Now,
-	}
+	s := &Service{Settings: settings, Store: badger.Open(filepath.Join(settings.DataDir, "store")), Catalog: catalog.New(settings)}
+	sources := material.Sources{DataDir: settings.DataDir, Catalog: s.Catalog}
+	s.Sessions = &session.Store{DB: s.Store, Sources: sources, Settings: &s.Settings, Now: time.Now}
+	return s
+}
+
+// Gatherer makes the material of reviews. It stores no session.
+func (s *Service) Gatherer() material.Gatherer {
+	return material.Gatherer{Sources: s.Sessions.Sources, Tests: testhistory.New(s.Store, s.Settings), Reviews: s.Sessions}
 }
 
 // Close ends the sandbox's workers and hands the store back.
@@ -45,5 +52,5 @@ func (s *Service) Close() error {
 func (s *Service) Policy() (config.Policy, error) { return config.LoadPolicy(s.Settings.PolicyPath) }
 
 func (s *Service) clock() workflow.Clock {
-	return workflow.Clock{Now: s.now().UTC(), Lease: s.Settings.Lease()}
+	return workflow.Clock{Now: s.Sessions.Now().UTC(), Lease: s.Settings.Lease()}
 }

@@ -2,19 +2,20 @@ package core
 
 import (
 	"fmt"
-	"os"
 	"strings"
 	"sync"
 	"testing"
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -45,13 +46,24 @@ func sinceFirstCommit(repo *testkit.Repo) ChangeRequest {
 	return ChangeRequest{Selection: evidence.Selection{Repository: repo.Dir, Base: repo.Git("rev-list", "--max-parents=0", "HEAD")}}
 }
 
+// readAll serves the whole packet, as a host reads it.
+func readAll(t *testing.T, s *Service, id string) (string, error) {
+	loaded := must(s.Sessions.Load(t.Context(), id))
+	sections := must(loaded.Material.WholePacket(t.Context()))
+	var parts []pack.Part
+	for _, section := range sections {
+		parts = append(parts, section.Parts...)
+	}
+	return pack.Text(sections), s.Sessions.Serve(t.Context(), loaded, parts)
+}
+
 // reported takes a change through a primary review that suspects each quoted line of a.py.
-func reported(t *testing.T, s *Service, change ChangeRequest, quotes ...string) (Session, error) {
-	session := must(s.Start(t.Context(), StartRequest{Change: &change}))
-	id := session.RunID
+func reported(t *testing.T, s *Service, change ChangeRequest, quotes ...string) (Advanced, error) {
+	started := must(s.Start(t.Context(), material.Request{Change: &change}))
+	id := started.ID
 	must(s.Advance(t.Context(), AdvanceRequest{id, workflow.Advance{Step: workflow.Triage, Route: routing.Route{Profile: "code_reviewer"}}}))
-	must(s.Read(t.Context(), ReadRequest{RunID: id}))
-	r := report.Report{Profile: "code_reviewer", Scope: "all", ReviewedHunks: session.Coverage.Unattested.Hunks}
+	must(readAll(t, s, id))
+	r := report.Report{Profile: "code_reviewer", Scope: "all", ReviewedHunks: started.Coverage().Unattested.Hunks}
 	for i, quote := range quotes {
 		r.Candidates = append(r.Candidates, report.Candidate{
 			ID: workflow.CandidateID(i), Title: quote, Description: "d", Confidence: "high", Impact: "i", AffectedArea: "a",
@@ -70,7 +82,7 @@ func confirmAll(t *testing.T, s *Service, id string) (*review.Review, error) {
 func decideAll(t *testing.T, s *Service, id string, verdict review.Verdict, status string) (*review.Review, error) {
 	must(s.Advance(t.Context(), AdvanceRequest{id, workflow.Advance{Step: workflow.Synthesis}}))
 	final := &review.FinalReport{Summary: "s"}
-	for _, entry := range review.Ledger(must(s.Review(t.Context(), id)).Reports) {
+	for _, entry := range review.Ledger(must(s.Sessions.Review(t.Context(), id)).Reports) {
 		final.Decisions = append(final.Decisions, review.Decision{
 			Source: entry.Source, Verdict: verdict, Severity: review.High, Rationale: "r",
 			EvidenceRefs: []string{"search:" + entry.Title}, Refutation: review.Refutation{Status: status},
@@ -79,18 +91,18 @@ func decideAll(t *testing.T, s *Service, id string, verdict review.Verdict, stat
 	if _, err := s.Finish(t.Context(), FinishRequest{RunID: id, Finish: workflow.Finish{Outcome: review.Completed, Report: final}}); err != nil {
 		return nil, err
 	}
-	return review.Parse("the review", page.Marshal(must(s.Review(t.Context(), id))))
+	return review.Parse("the review", page.Marshal(must(s.Sessions.Review(t.Context(), id))))
 }
 
 func TestSinceLabelsFindings(t *testing.T) {
 	s := newService(t)
 	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "fixed()\nrepeated()\nforgotten()\n"})
-	first := must(confirmAll(t, s, must(reported(t, s, sinceFirstCommit(repo), "fixed()", "repeated()", "forgotten()")).RunID))
+	first := must(confirmAll(t, s, must(reported(t, s, sinceFirstCommit(repo), "fixed()", "repeated()", "forgotten()")).ID))
 
 	repo.Write(testkit.Files{"a.py": "import os\nfresh()\nrepeated()\nforgotten()\n"})
 	change := sinceFirstCommit(repo)
 	change.Since = "last"
-	second := must(confirmAll(t, s, must(reported(t, s, change, "fresh()", "repeated()")).RunID))
+	second := must(confirmAll(t, s, must(reported(t, s, change, "fresh()", "repeated()")).ID))
 
 	var got []string
 	for _, f := range append(second.Findings, second.Resolved...) {
@@ -108,13 +120,13 @@ func TestSinceLosesNoFinding(t *testing.T) {
 	s := newService(t)
 	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "bug()\n", "b.py": "x = 1\n"})
 	change := sinceFirstCommit(repo)
-	must(confirmAll(t, s, must(reported(t, s, change, "bug()")).RunID))
+	must(confirmAll(t, s, must(reported(t, s, change, "bug()")).ID))
 	change.Since = "last"
 
-	doubted := must(decideAll(t, s, must(reported(t, s, change)).RunID, review.Unverified, "unverified"))
+	doubted := must(decideAll(t, s, must(reported(t, s, change)).ID, review.Unverified, "unverified"))
 	repo.Write(testkit.Files{"a.py": "bug() # \xe9\n"})
 	change.Paths = []string{"b.py"}
-	unchecked := must(confirmAll(t, s, must(reported(t, s, change)).RunID))
+	unchecked := must(confirmAll(t, s, must(reported(t, s, change)).ID))
 	if gaps := fmt.Sprint(unchecked.CoverageGaps); !strings.Contains(gaps, "could not be rechecked: a.py is not UTF-8") {
 		t.Errorf("the gaps are %s", gaps)
 	}
@@ -125,7 +137,7 @@ func TestSinceLosesNoFinding(t *testing.T) {
 	}
 
 	repo.Write(testkit.Files{"a.py": "bug()\n"})
-	last := must(confirmAll(t, s, must(reported(t, s, change)).RunID))
+	last := must(confirmAll(t, s, must(reported(t, s, change)).ID))
 	if len(last.Findings) != 1 || last.Findings[0].Label != "open" || len(last.Unsettled) != 0 {
 		t.Errorf("the review is %s", page.Marshal(last))
 	}
@@ -137,7 +149,7 @@ func TestARequestCannotNameASecretFile(t *testing.T) {
 	for name, reason := range map[string]string{".env": "(credential)", "x.vault": "(filtered)"} {
 		for _, change := range []ChangeRequest{{Rules: name}, {Since: name}, {Signals: []string{name}}, {RequirementFiles: []string{name}}} {
 			change.Selection = sinceFirstCommit(repo).Selection
-			_, err := s.Start(t.Context(), StartRequest{Change: &change})
+			_, err := s.Start(t.Context(), material.Request{Change: &change})
 			wantError(t, err, reason)
 		}
 	}
@@ -146,20 +158,20 @@ func TestARequestCannotNameASecretFile(t *testing.T) {
 func TestAMarkerInTheSourceIsNoSecret(t *testing.T) {
 	s, markers := newService(t), "a = '[masked:github-token]'\nb = '[masked:generic-secret]'\n"
 	repo := testkit.NewRepo(t, testkit.Files{"b.py": "x = 1\n"}, testkit.Files{"a.py": markers, "b.py": markers + "id = 'AKIA" + "Q3EGRT5YH7JK2LMN'\n"})
-	session := must(s.Start(t.Context(), StartRequest{Change: new(sinceFirstCommit(repo))}))
-	if len(session.Signals) != 1 || session.Signals[0].Line != 3 {
-		t.Errorf("the signals are %+v", session.Signals)
+	started := must(s.Start(t.Context(), material.Request{Change: new(sinceFirstCommit(repo))}))
+	if len(started.Material.Signals) != 1 || started.Material.Signals[0].Line != 3 {
+		t.Errorf("the signals are %+v", started.Material.Signals)
 	}
-	if text := must(s.Read(t.Context(), ReadRequest{RunID: session.RunID})); strings.Count(text, "[masked:github-token]") != 2 {
+	if text := must(readAll(t, s, started.ID)); strings.Count(text, "[masked:github-token]") != 2 {
 		t.Errorf("the packet is:\n%s", text)
 	}
 }
 
 func TestAHostsUnregisteredRefMayBeARequirement(t *testing.T) {
 	s, ctx, commit, sum := newService(t), t.Context(), strings.Repeat("1", 40), strings.Repeat("a", 64)
-	id := must(s.Start(ctx, StartRequest{Context: &evidence.Context{
+	id := must(s.Start(ctx, material.Request{Context: &evidence.Context{
 		Repository: "app", BaseSHA: commit, HeadSHA: commit, DiffSHA256: sum, PacketSHA256: sum, EvidenceRefs: []string{"E1"},
-	}})).RunID
+	}})).ID
 	must(s.Advance(ctx, AdvanceRequest{id, workflow.Advance{Step: workflow.Triage, Status: review.Partial, StopReason: "r"}}))
 	finish := func(ref string) error {
 		_, err := s.Finish(ctx, FinishRequest{RunID: id, Finish: workflow.Finish{Outcome: review.Partial, Report: &review.FinalReport{
@@ -171,27 +183,14 @@ func TestAHostsUnregisteredRefMayBeARequirement(t *testing.T) {
 	if err := finish("E1"); err != nil {
 		t.Fatal(err)
 	}
-	must(review.Parse("a review with no changed_files", page.Marshal(must(s.Review(ctx, id)))))
-}
-
-func TestABrokenPolicyChangesNothing(t *testing.T) {
-	s := newService(t)
-	id := must(s.Start(t.Context(), StartRequest{})).RunID
-	if err := os.WriteFile(s.Settings.PolicyPath, []byte("{"), 0o600); err != nil {
-		t.Fatal(err)
-	}
-	_, err := s.Advance(t.Context(), AdvanceRequest{id, workflow.Advance{Step: workflow.Triage, Route: routing.Route{Bundle: "security"}}})
-	wantError(t, err, "model-policy.json")
-	if revision := must(s.List(t.Context(), "", 0)).Sessions[0].Revision; revision != 0 {
-		t.Errorf("the revision is %d", revision)
-	}
+	must(review.Parse("a review with no changed_files", page.Marshal(must(s.Sessions.Review(ctx, id)))))
 }
 
 func TestAServerWithAShorterLeaseDoesNotCutOne(t *testing.T) {
 	s := newService(t)
-	started := must(s.Start(t.Context(), StartRequest{}))
+	started := must(s.Start(t.Context(), material.Request{}))
 	s.Settings.TTLSeconds = 1
-	if renewed := must(s.Renew(t.Context(), RenewRequest{RunID: started.RunID})); renewed.ExpiresAt.Before(started.ExpiresAt) {
+	if renewed := must(s.Renew(t.Context(), RenewRequest{RunID: started.ID})); renewed.ExpiresAt.Before(started.ExpiresAt) {
 		t.Errorf("the lease went from %s to %s", started.ExpiresAt, renewed.ExpiresAt)
 	}
 }
@@ -199,17 +198,17 @@ func TestAServerWithAShorterLeaseDoesNotCutOne(t *testing.T) {
 func TestAnUnreadableFileRulesOutCompleted(t *testing.T) {
 	s := newService(t)
 	repo := testkit.NewRepo(t, nil, testkit.Files{" ": "blank\n", "latin.py": "name = '\xe9'\n"})
-	id := must(reported(t, s, sinceFirstCommit(repo))).RunID
+	id := must(reported(t, s, sinceFirstCommit(repo))).ID
 	_, err := confirmAll(t, s, id)
 	wantError(t, err, "latin.py (not_text)")
-	must(review.Parse("a review with a blank path", page.Marshal(must(s.Review(t.Context(), id)))))
+	must(review.Parse("a review with a blank path", page.Marshal(must(s.Sessions.Review(t.Context(), id)))))
 }
 
 func TestASecretInAReportIsMasked(t *testing.T) {
 	s, token := newService(t), "ghp_"+"Zx81Kq0Lm4Np7Rs2Tu5Vw9Yb3Cd6Ef1Gh4Jk"
 	line := "token = '" + token + "'"
 	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": line + "\n"})
-	result := must(confirmAll(t, s, must(reported(t, s, sinceFirstCommit(repo), line)).RunID))
+	result := must(confirmAll(t, s, must(reported(t, s, sinceFirstCommit(repo), line)).ID))
 	if text := string(page.Marshal(result)); strings.Contains(text, token) || !strings.Contains(result.Findings[0].Title, "[masked:") {
 		t.Errorf("the review is %s", text)
 	}
@@ -217,25 +216,25 @@ func TestASecretInAReportIsMasked(t *testing.T) {
 
 func TestLeases(t *testing.T) {
 	s, ctx, now := newService(t), t.Context(), time.Now()
-	s.now, s.Settings.MaxSessions = func() time.Time { return now }, 2
-	empty := must(s.Start(ctx, StartRequest{})).RunID
-	holding := must(reported(t, s, sinceFirstCommit(testkit.NewRepo(t, nil, testkit.Files{"a.py": "x\n"})))).RunID
-	_, err := s.Start(ctx, StartRequest{})
+	s.Sessions.Now, s.Settings.MaxSessions = func() time.Time { return now }, 2
+	empty := must(s.Start(ctx, material.Request{})).ID
+	holding := must(reported(t, s, sinceFirstCommit(testkit.NewRepo(t, nil, testkit.Files{"a.py": "x\n"})))).ID
+	_, err := s.Start(ctx, material.Request{})
 	wantError(t, err, "2 sessions are live")
 
 	now = now.Add(s.Settings.Lease() - time.Second)
-	must(s.Read(ctx, ReadRequest{RunID: holding}))
+	must(readAll(t, s, holding))
 	now = now.Add(time.Second)
 	_, err = s.Advance(ctx, AdvanceRequest{holding, workflow.Advance{Step: workflow.Synthesis}})
-	wantError(t, err, "renew_qa_orchestration")
+	wantError(t, err, "the lease expired")
 
-	now = now.Add(gracePeriod)
-	_, err = s.Get(ctx, empty)
+	now = now.Add(24 * time.Hour)
+	_, err = s.Sessions.Load(ctx, empty)
 	wantError(t, err, "no session")
-	must(s.Start(ctx, StartRequest{}))
+	must(s.Start(ctx, material.Request{}))
 	must(s.Renew(ctx, RenewRequest{RunID: holding}))
 	must(confirmAll(t, s, holding))
-	_, err = s.Find(ctx, empty)
+	_, err = s.Sessions.Find(ctx, empty)
 	wantError(t, err, "no stored review")
 }
 
@@ -243,7 +242,7 @@ func TestOnlyOneOfTwoRacingCallsApplies(t *testing.T) {
 	s := newService(t)
 	other := Open(s.Settings)
 	defer other.Close()
-	id := must(s.Start(t.Context(), StartRequest{})).RunID
+	id := must(s.Start(t.Context(), material.Request{})).ID
 	var errs [8]error
 	var calls sync.WaitGroup
 	for i := range errs {
@@ -254,34 +253,14 @@ func TestOnlyOneOfTwoRacingCallsApplies(t *testing.T) {
 		})
 	}
 	calls.Wait()
-	if applied := strings.Count(fmt.Sprint(errs), "<nil>"); applied != 1 || must(s.Get(t.Context(), id)).Revision != 1 {
+	if applied := strings.Count(fmt.Sprint(errs), "<nil>"); applied != 1 || must(s.Sessions.Load(t.Context(), id)).Revision != 1 {
 		t.Errorf("%d calls were applied: %v", applied, errs)
-	}
-}
-
-func TestListPagesThroughEverySession(t *testing.T) {
-	s := newService(t)
-	var want, got []string
-	for range 90 {
-		want = append([]string{must(s.Start(t.Context(), StartRequest{})).RunID}, want...)
-	}
-	for list := (Sessions{}); got == nil || list.NextCursor != ""; {
-		list = must(s.List(t.Context(), list.NextCursor, 0))
-		for _, summary := range list.Sessions {
-			got = append(got, summary.RunID)
-		}
-		if size := len(page.Marshal(list)); size > page.MaxBytes {
-			t.Errorf("a page has %d bytes", size)
-		}
-	}
-	if fmt.Sprint(got) != fmt.Sprint(want) {
-		t.Errorf("got %d sessions, want %d, newest first", len(got), len(want))
 	}
 }
 
 func TestAHostMaySendTheDigestOfTheContextThatItSaw(t *testing.T) {
 	s, ctx := newService(t), t.Context()
-	id := must(reported(t, s, sinceFirstCommit(testkit.NewRepo(t, nil, testkit.Files{"a.py": "bug()\n"})), "bug()")).RunID
+	id := must(reported(t, s, sinceFirstCommit(testkit.NewRepo(t, nil, testkit.Files{"a.py": "bug()\n"})), "bug()")).ID
 	must(s.Advance(ctx, AdvanceRequest{id, workflow.Advance{Step: workflow.Synthesis}}))
 	finish := func(sum string) error {
 		_, err := s.Finish(ctx, FinishRequest{RunID: id, Finish: workflow.Finish{Outcome: review.Completed, Report: &review.FinalReport{
@@ -293,7 +272,7 @@ func TestAHostMaySendTheDigestOfTheContextThatItSaw(t *testing.T) {
 		return err
 	}
 	wantError(t, finish(digest.Bytes("other")), "context_sha256")
-	if err := finish(digest.JSON(must(s.Review(ctx, id)).Context)); err != nil {
+	if err := finish(digest.JSON(must(s.Sessions.Review(ctx, id)).Context)); err != nil {
 		t.Error(err)
 	}
 }

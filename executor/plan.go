@@ -6,7 +6,7 @@ import (
 
 	"golang.org/x/sync/errgroup"
 
-	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
@@ -14,7 +14,7 @@ import (
 // plan is a review before its first call: the change in slices, and the profiles in groups.
 type plan struct {
 	Supervisor
-	material *core.Material
+	material *material.Material
 	route    routing.Route
 	groups   [][]*reviewer
 	slices   []*slice
@@ -26,7 +26,7 @@ func (s Supervisor) plan(ctx context.Context, request Request) (*plan, error) {
 		return nil, err
 	}
 	p := &plan{Supervisor: s}
-	if p.material, err = s.Service.Prepare(ctx, core.StartRequest{Change: &request.Change, SliceBytes: s.SliceBytes}); err != nil {
+	if p.material, err = s.Service.Gatherer().Gather(ctx, material.Request{Change: &request.Change, SliceBytes: s.SliceBytes}); err != nil {
 		return nil, err
 	}
 	if p.route, err = p.material.Choose(request.Route); err != nil {

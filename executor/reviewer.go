@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"reflect"
 
-	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/schema"
@@ -52,7 +52,7 @@ type part struct {
 
 // reviewTask is one reviewer on one slice.
 type reviewTask struct {
-	material *core.Material
+	material *material.Material
 	slice    *slice
 	reviewer *reviewer
 	result   *part

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/core/vetting"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/pack"
@@ -117,11 +118,11 @@ func (t *reviewTask) anchor(ctx context.Context, p *part, packet *pack.Packet) (
 			c.Details = plainDetails(c.Details)
 		}
 	}
-	vetting := t.material.Vet()
+	vetting := vetting.New(t.material)
 	p.Report = vetting.Report(ctx, "", p.Report)
 	// A digest of all rules in this slice's later prompts would tie them to the other slices. The service adds it again.
 	p.RulesSHA256 = ""
-	faults := slices.Concat(vetting.Faults, workflow.Session{Terms: t.material.Terms}.CheckReport(p.Report))
+	faults := slices.Concat(vetting.Faults, workflow.State{Terms: t.material.Terms}.CheckReport(p.Report))
 	reasons := map[int]string{}
 	for _, fault := range faults {
 		i, field, ok := item(fault.Pointer, candidatesAt)

@@ -11,6 +11,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/session"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -20,7 +21,7 @@ import (
 type run struct {
 	*plan
 	pool    *pool
-	session core.Session
+	session session.Session
 	// origins gives the slice on which each candidate was reported.
 	origins map[review.Source]*slice
 	// numbered counts each profile's candidates so far.
@@ -46,19 +47,19 @@ func (r *run) review(ctx context.Context, jobs int) (result *review.Review, err 
 		stopRenewing := r.keepAlive(recording)
 		r.pool.ledger.update(func(p *Progress) { p.Total = jobs })
 		err = r.work(ctx)
-		if r.session.CurrentStep != workflow.AwaitingOutcome {
+		if r.session.Step != workflow.AwaitingOutcome {
 			err = r.advance(ctx, workflow.Advance{}, err) // The service refused a step.
 		}
-		if r.session.CurrentStep == workflow.AwaitingOutcome {
+		if r.session.Step == workflow.AwaitingOutcome {
 			err = cmp.Or(r.finish(recording), r.pool.checkpoints.prune(recording))
 		}
 		stopRenewing()
 		r.pool.ledger.update(func(p *Progress) { p.Ended = true })
 		if err != nil {
-			return nil, fmt.Errorf("recording review %s: %w", r.session.RunID, err)
+			return nil, fmt.Errorf("recording review %s: %w", r.session.ID, err)
 		}
 	}
-	result, err = r.Service.Review(recording, r.session.RunID)
+	result, err = r.Service.Sessions.Review(recording, r.session.ID)
 	return result, cmp.Or(err, ctx.Err())
 }
 
@@ -77,7 +78,7 @@ func (r *run) work(ctx context.Context) error {
 			return err
 		}
 	}
-	if r.session.CurrentStep == workflow.DeepReview {
+	if r.session.Step == workflow.DeepReview {
 		risky := r.riskySlices()
 		r.pool.ledger.update(func(p *Progress) { p.Total += len(risky) })
 		reports, failure := r.runReviewers(ctx, []*reviewer{newDeepReviewer()}, risky)
@@ -94,23 +95,23 @@ func (r *run) advance(ctx context.Context, call workflow.Advance, failure error)
 	if failure != nil {
 		call = workflow.Advance{Reports: call.Reports, Status: review.Partial, StopReason: failure.Error()}
 	}
-	call.Step, call.Supervised = r.session.CurrentStep, true
+	call.Step, call.Supervised = r.session.Step, true
 	// No ticker runs while the machine sleeps, so the lease may have run out all the same.
 	if time.Until(r.session.ExpiresAt) < r.Service.Settings.Lease()/2 {
-		if _, err := r.Service.Renew(ctx, core.RenewRequest{RunID: r.session.RunID}); err != nil {
+		if _, err := r.Service.Renew(ctx, core.RenewRequest{RunID: r.session.ID}); err != nil {
 			return err
 		}
 	}
-	session, err := r.Service.Advance(ctx, core.AdvanceRequest{RunID: r.session.RunID, Advance: call})
+	advanced, err := r.Service.Advance(ctx, core.AdvanceRequest{RunID: r.session.ID, Advance: call})
 	if err == nil {
-		r.session = session
+		r.session = advanced.Session
 	}
 	return cmp.Or(err, failure)
 }
 
 // keepAlive renews the lease until stop is called, so that others see the session as live.
 func (r *run) keepAlive(ctx context.Context) (stop func()) {
-	request := core.RenewRequest{RunID: r.session.RunID}
+	request := core.RenewRequest{RunID: r.session.ID}
 	ticker, stopped := time.NewTicker(r.Service.Settings.Lease()/3), make(chan struct{})
 	var renewer sync.WaitGroup
 	renewer.Go(func() {
@@ -175,14 +176,14 @@ func (r *run) changeWide(tasks []*reviewTask) (reports []report.Report) {
 
 func (r *run) finish(ctx context.Context) error {
 	outcome := review.Partial
-	if slices.Contains(r.session.AllowedOutcomes, review.Completed) {
+	if slices.Contains(r.session.AllowedOutcomes(), review.Completed) {
 		outcome = review.Completed
 	}
 	model := r.Models[Synthesis]
 	_, err := r.Service.Finish(ctx, core.FinishRequest{
-		RunID:  r.session.RunID,
+		RunID:  r.session.ID,
 		Finish: workflow.Finish{Outcome: outcome, Report: r.final},
-		Execution: core.Execution{
+		Execution: session.Execution{
 			DecidedBy: strings.TrimSpace(r.pool.identity.Name + " " + model.Name),
 			Attempts:  r.pool.ledger.inOrder(),
 			Reused:    r.pool.ledger.progress.Reused,

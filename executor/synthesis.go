@@ -22,7 +22,7 @@ const (
 // synthesise has each candidate decided and each requirement assessed, and writes the final report.
 func (r *run) synthesise(ctx context.Context) error {
 	// The service's ledger also holds the findings that an earlier review has reopened.
-	state, err := r.Service.Review(context.WithoutCancel(ctx), r.session.RunID)
+	state, err := r.Service.Sessions.Review(context.WithoutCancel(ctx), r.session.ID)
 	if err != nil {
 		return err
 	}

@@ -7,9 +7,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/schema"
+	"github.com/qa-orch/qa-orch/core/vetting"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -34,7 +35,7 @@ type synthesisAnswer struct {
 
 // synthesisTask decides a batch of candidates, and assesses a batch of requirements, against one slice.
 type synthesisTask struct {
-	material *core.Material
+	material *material.Material
 	slice    *slice
 	// candidates are numbered within the batch, so that its prompt depends on no other. sources gives their names in the review.
 	candidates   []review.Entry
@@ -45,7 +46,7 @@ type synthesisTask struct {
 	result   synthesisAnswer
 }
 
-func newSynthesisTask(material *core.Material, s *slice, entries []review.Entry, requirements []string) *synthesisTask {
+func newSynthesisTask(material *material.Material, s *slice, entries []review.Entry, requirements []string) *synthesisTask {
 	t := &synthesisTask{material: material, slice: s, sources: map[review.Source]review.Source{}, requirements: requirements}
 	numbered := map[string]int{}
 	for _, entry := range entries {
@@ -135,7 +136,7 @@ func (t *synthesisTask) check(ctx context.Context, text []byte) (judgement, erro
 	if faults := decode(text, &answer); faults != nil {
 		return judgement{faults: faults}, nil //nolint:nilerr // The answer is at fault, and the check is not.
 	}
-	vetting := t.material.Vet()
+	vetting := vetting.New(t.material)
 	final := vetting.FinalReport(ctx, "", review.FinalReport{Decisions: answer.Decisions, Criteria: answer.Criteria})
 	if vetting.Err != nil {
 		return judgement{}, vetting.Err

@@ -11,8 +11,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/testhistory"
+	"github.com/qa-orch/qa-orch/mcp"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -97,7 +97,7 @@ func TestARecordedRunIsEvidenceInAReview(t *testing.T) {
 	env := append(testkit.Env(t), "GITHUB_ACTIONS=", "GITLAB_CI=")
 	server := testkit.Serve(t, "test", env, "-C", repo.Dir)
 	packet := func() (runID, text string) {
-		runID = testkit.Expect[core.Session](server, "start_qa_orchestration", `{"change": {"commit": "HEAD"}}`).RunID
+		runID = testkit.Expect[mcp.View](server, "start_qa_orchestration", `{"change": {"commit": "HEAD"}}`).RunID
 		server.Call("advance_qa_orchestration", fmt.Sprintf(`{"run_id": %q, "completed_step": "triage", "selected_profile": "code_reviewer"}`, runID))
 		return runID, server.Call("read_qa_evidence", fmt.Sprintf(`{"run_id": %q}`, runID)).Text()
 	}

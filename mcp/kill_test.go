@@ -11,7 +11,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/mcp"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -36,7 +36,7 @@ func TestKilledServersLoseNoAcknowledgedTransition(t *testing.T) {
 	server, sessions := testkit.Serve(t, "test", env), 0
 	for id, revision := range acknowledged.Range {
 		sessions++
-		if got := testkit.Expect[core.Session](server, "get_qa_orchestration", fmt.Sprintf(`{"run_id": %q}`, id)); got.Revision < revision.(int) {
+		if got := testkit.Expect[mcp.View](server, "get_qa_orchestration", fmt.Sprintf(`{"run_id": %q}`, id)); got.Revision < revision.(int) {
 			t.Errorf("%s is at revision %d, but %d was acknowledged", id, got.Revision, revision)
 		}
 	}
@@ -60,7 +60,7 @@ func workUntilKilled(cmd *exec.Cmd, delay time.Duration, acknowledged *sync.Map)
 		return err
 	}
 	defer func() { _, _ = cmd.Process.Kill(), cmd.Wait() }()
-	var session core.Session
+	var session mcp.View
 	for i, replies := 0, bufio.NewReader(stdout); ; i++ {
 		fmt.Fprintf(stdin, `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": `+calls[i%len(calls)]+"}}\n", session.RunID)
 		line, err := replies.ReadBytes('\n')

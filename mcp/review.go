@@ -9,6 +9,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/page"
 )
 
@@ -16,9 +17,6 @@ type (
 	noArguments    struct{}
 	prepareRequest struct {
 		Profile string `json:"agent_profile"`
-	}
-	listRequest struct {
-		Cursor string `json:"cursor,omitempty"`
 	}
 	deleteRequest struct {
 		RunID string `json:"run_id"`
@@ -29,57 +27,48 @@ type (
 )
 
 func reviewTools(service *core.Service, options Options) []server.ServerTool {
+	h := host{service}
 	return []server.ServerTool{
 		tool("get_qa_orchestration_catalog", "List the reviewer profiles and their bundles.", reads,
-			func(context.Context, noArguments) (core.Offer, error) { return service.Offer() }),
+			func(context.Context, noArguments) (Offer, error) { return h.offer() }),
 
 		tool("prepare_qa_orchestration", "Get one profile's checklist. Starts no session.", reads,
-			func(_ context.Context, in prepareRequest) (core.Route, error) { return service.Route(in.Profile) }),
+			func(_ context.Context, in prepareRequest) (Briefing, error) { return h.brief(in.Profile) }),
 
 		tool("get_qa_orchestration_model_policy", "Get the models that the user wants for each stage.", reads,
 			func(context.Context, noArguments) (config.Policy, error) { return service.Policy() }),
 
 		tool("start_qa_orchestration", "Start a code review: pin a git change, run rule checks and advise a route. Then follow next_action.", writes,
-			func(ctx context.Context, in core.StartRequest) (core.Session, error) {
+			func(ctx context.Context, in material.Request) (View, error) {
 				if in.Change != nil {
 					in.Change.Repository = cmp.Or(in.Change.Repository, options.Repository)
 				}
-				return service.Start(ctx, in)
+				return h.start(ctx, in)
 			}),
 
 		// It notes which hunks were served, as a log would, but moves neither the revision nor the lease.
 		tool("read_qa_evidence", "Read the pinned change, with line and hunk numbers. By default the whole packet; or one of slice, refs, search.", reads,
-			func(ctx context.Context, in core.ReadRequest) (plainText, error) {
+			func(ctx context.Context, in readRequest) (plainText, error) {
 				if in.MaxBytes == 0 && isCodex(ctx) {
 					in.MaxBytes = page.MaxBytes
 				}
-				text, err := service.Read(ctx, in)
+				text, err := h.read(ctx, in)
 				return plainText(text), err
 			}),
 
-		tool("advance_qa_orchestration", "Complete the current step, or stop at it. Quotes and citations are checked. A report holds up to 256 KiB.", writes,
-			service.Advance),
+		tool("advance_qa_orchestration", "Complete the current step, or stop at it. Quotes and citations are checked. A report holds up to 256 KiB.", writes, h.advance),
 
-		tool("finish_qa_orchestration", "End a review, with a verdict on each candidate.", writesOnce, service.Finish),
+		tool("finish_qa_orchestration", "End a review, with a verdict on each candidate.", writesOnce, h.finish),
 
-		tool("get_qa_orchestration", "Get a session, or a page of one of its parts.", reads,
-			func(ctx context.Context, in core.GetRequest) (any, error) {
-				if in.Part == "" {
-					return service.Get(ctx, in.RunID)
-				}
-				return service.Part(ctx, in)
-			}),
+		tool("get_qa_orchestration", "Get a session, or a page of one of its parts.", reads, h.get),
 
-		tool("list_qa_orchestrations", "List the sessions, newest first.", reads,
-			func(ctx context.Context, in listRequest) (core.Sessions, error) {
-				return service.List(ctx, in.Cursor, 0)
-			}),
+		tool("list_qa_orchestrations", "List the sessions, newest first.", reads, h.list),
 
-		tool("renew_qa_orchestration", "Extend a session's lease, also after it has expired.", writes, service.Renew),
+		tool("renew_qa_orchestration", "Extend a session's lease, also after it has expired.", writes, h.renew),
 
 		tool("delete_qa_orchestration", "Delete a session and its reports for good.", deletes,
 			func(ctx context.Context, in deleteRequest) (deleted, error) {
-				return deleted{true}, service.Delete(ctx, in.RunID)
+				return deleted{true}, service.Sessions.Delete(ctx, in.RunID)
 			}),
 	}
 }

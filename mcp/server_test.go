@@ -9,9 +9,9 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/routing"
+	"github.com/qa-orch/qa-orch/mcp"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -90,7 +90,7 @@ func largeChange(t *testing.T) string {
 func TestALargeChangeIsReadInPagesAcrossServers(t *testing.T) {
 	env := testkit.Env(t)
 	first, codex := testkit.Serve(t, "test", env), testkit.Serve(t, "codex-mcp-client", env)
-	session := testkit.Expect[core.Session](first, "start_qa_orchestration", largeChange(t))
+	session := testkit.Expect[mcp.View](first, "start_qa_orchestration", largeChange(t))
 	id := fmt.Sprintf(`"run_id": %q`, session.RunID)
 	first.Call("advance_qa_orchestration", `{`+id+`, "completed_step": "triage", "selected_profile": "code_reviewer"}`)
 	first.Close()
@@ -109,7 +109,7 @@ func TestALargeChangeIsReadInPagesAcrossServers(t *testing.T) {
 			_, cursor, more = strings.Cut(result.Text(), "\nnext_cursor: ")
 		}
 	}
-	if got := testkit.Expect[core.Session](codex, "advance_qa_orchestration", attest).Coverage; got.AttestedHunks != 301 || session.Change.Slices < 2 {
+	if got := testkit.Expect[mcp.View](codex, "advance_qa_orchestration", attest).Coverage; got.AttestedHunks != 301 || session.Change.Slices < 2 {
 		t.Errorf("coverage is %+v over %d slices", got, session.Change.Slices)
 	}
 	files := 0
@@ -125,10 +125,10 @@ func TestEveryBundlesChecklistsFitOneReply(t *testing.T) {
 	server, change := testkit.Serve(t, "test", testkit.Env(t)), largeChange(t)
 	for _, bundle := range routing.Bundles() {
 		for _, start := range []string{"{}", change} {
-			s := testkit.Expect[core.Session](server, "start_qa_orchestration", start)
+			s := testkit.Expect[mcp.View](server, "start_qa_orchestration", start)
 			step := fmt.Sprintf(`"completed_step": "triage", "selected_bundle": %q`, bundle.Name)
 			for len(s.CompletedProfiles) == 0 && (start == "{}" || s.Revision == 0) {
-				s = testkit.Expect[core.Session](server, "advance_qa_orchestration", fmt.Sprintf(`{"run_id": %q, %s}`, s.RunID, step))
+				s = testkit.Expect[mcp.View](server, "advance_qa_orchestration", fmt.Sprintf(`{"run_id": %q, %s}`, s.RunID, step))
 				for i, profile := range s.CurrentGroup {
 					if checklist := s.Routes[i].Checklist; len(checklist) < 1500 || strings.Contains(checklist, "more bytes]") {
 						t.Errorf("%s: the checklist of %s is %q", bundle.Name, profile, checklist)

@@ -69,5 +69,5 @@ func failure(err error) *mcp.CallToolResult {
 	if errors.Is(err, fault.ErrBad) {
 		opening = "Refused, and nothing was changed. "
 	}
-	return mcp.NewToolResultError(opening + page.FitList(secret.Mask(err.Error()), page.ItemBytes))
+	return mcp.NewToolResultError(opening + page.FitList(secret.Mask(withRemedies(err).Error()), page.ItemBytes))
 }

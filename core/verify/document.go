@@ -5,7 +5,7 @@ import (
 	"encoding/json"
 	"slices"
 
-	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/inspect"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/evidence"
@@ -24,7 +24,7 @@ const (
 type document struct {
 	review.Review
 	kind   string
-	slices []core.PackedSlice
+	slices []inspect.PackedSlice
 	// contextAt is the context's JSON pointer.
 	contextAt string
 }
@@ -65,7 +65,7 @@ func readReview(path string, data []byte) (*document, error) {
 }
 
 func readPacket(path string, data []byte) (*document, error) {
-	var packed core.Packed
+	var packed inspect.Packed
 	if err := json.Unmarshal(data, &packed); packed.SchemaVersion > review.SchemaVersion {
 		return nil, fault.Errorf("%s has format version %d, and this qa-orch reads up to %d; upgrade it", path, packed.SchemaVersion, review.SchemaVersion)
 	} else if err != nil {

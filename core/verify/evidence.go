@@ -86,7 +86,7 @@ func (c *checking) checkRecord(ctx context.Context, at string, stated evidence.R
 			return false
 		}
 	}
-	actual, err := c.material.Record(ctx, stated.Ref)
+	actual, _, err := c.citations.Resolve(ctx, stated.Ref)
 	if scheme == "req" {
 		actual.SHA256 = stated.SHA256
 	}

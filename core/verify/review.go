@@ -7,6 +7,8 @@ import (
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/session"
+	"github.com/qa-orch/qa-orch/core/vetting"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -20,21 +22,21 @@ const reportsSay = "the reports give"
 // checkReview works the review out again from its reports and decisions.
 func (c *checking) checkReview(ctx context.Context) {
 	r := &c.file.Review
-	session := workflow.Session{Terms: c.material.Terms, Groups: r.Groups, Reports: r.Reports}
+	state := workflow.State{Terms: c.material.Terms, Groups: r.Groups, Reports: r.Reports}
 	final := review.FinalReport{Summary: r.Summary, Decisions: r.Decisions, Criteria: r.Criteria}
 	if r.DecidedBy != "" || len(r.Decisions) > 0 || r.Outcome == review.Completed {
-		session.Final = &final
+		state.Final = &final
 	}
-	actual := c.material.Assemble(session)
+	actual := session.Session{Run: session.Run{State: state}, Material: c.material}.Review()
 	c.prove(func() string { return c.checkCitations(ctx, final) })
-	c.prove(func() string { return c.checkCoverage(session, actual) })
-	c.prove(func() string { return c.checkLedger(session, actual) })
+	c.prove(func() string { return c.checkCoverage(state, actual) })
+	c.prove(func() string { return c.checkLedger(state, actual) })
 	c.prove(func() string { return c.checkFindings(ctx, actual) })
 }
 
 // checkCitations vets the reports as the server did when it took them.
 func (c *checking) checkCitations(ctx context.Context, final review.FinalReport) string {
-	vetting, quotes := c.material.Vet(), 0
+	vetting, quotes := vetting.New(c.material), 0
 	for i, r := range c.file.Reports {
 		at, before := fault.Pointer("/profile_reports", i), len(c.Faults)
 		for j, candidate := range r.Candidates {
@@ -53,7 +55,7 @@ func (c *checking) checkCitations(ctx context.Context, final review.FinalReport)
 	final.CoverageGaps, final.Unverified = c.file.CoverageGaps, c.file.Unverified
 	vetting.FinalReport(ctx, "", final)
 	c.Faults, c.err = append(c.Faults, vetting.Faults...), cmp.Or(c.err, vetting.Err)
-	c.requireRegistered(vetting.Records())
+	c.requireRegistered(vetting.Records)
 	if len(c.file.Reports) == 0 {
 		return ""
 	}
@@ -73,10 +75,10 @@ func (c *checking) checkQuote(ctx context.Context, at string, stated report.Loca
 	}
 }
 
-func (c *checking) checkCoverage(session workflow.Session, actual *review.Review) string {
+func (c *checking) checkCoverage(state workflow.State, actual *review.Review) string {
 	route := slices.Concat(c.file.Groups...)
 	// Which hunks were served is not in the file, and the size limits are on a report's parts.
-	fresh := workflow.Session{Terms: session.Terms}.Serve(session.AllHunks())
+	fresh := workflow.State{Terms: state.Terms}.Serve(state.AllHunks())
 	for i, r := range c.file.Reports {
 		at := fault.Pointer("/profile_reports", i)
 		if !slices.Contains(route, r.Profile) && r.Profile != workflow.Host && r.Profile != workflow.Earlier {
@@ -85,7 +87,7 @@ func (c *checking) checkCoverage(session workflow.Session, actual *review.Review
 		c.Faults = append(c.Faults, fresh.CheckReport(outline(r)).Under(at)...)
 	}
 	c.compare("/coverage", c.file.Coverage, actual.Coverage, reportsSay)
-	if reason := c.objection(session, actual.Coverage); reason != "" {
+	if reason := c.objection(state, actual.Coverage); reason != "" {
 		c.Faults.Add("/outcome", "is %s, but %s", c.file.Outcome, reason)
 	}
 	return fmt.Sprintf("The reports attest %d of %s, and the outcome %s is allowed.",
@@ -102,7 +104,7 @@ func outline(r report.Report) report.Report {
 }
 
 // objection says why the review cannot have ended as it states, if it cannot.
-func (c *checking) objection(session workflow.Session, coverage review.Coverage) string {
+func (c *checking) objection(state workflow.State, coverage review.Coverage) string {
 	reported := func(profile string) bool {
 		return slices.ContainsFunc(c.file.Reports, func(r report.Report) bool { return r.Profile == profile })
 	}
@@ -113,13 +115,13 @@ func (c *checking) objection(session workflow.Session, coverage review.Coverage)
 			return "the change has paths that are not excluded"
 		}
 	case review.ChecksOnly:
-		if session.Final != nil || slices.ContainsFunc(route, reported) {
+		if state.Final != nil || slices.ContainsFunc(route, reported) {
 			return "the review has reports or verdicts"
 		}
 	case review.Completed:
 		switch silent := slices.DeleteFunc(slices.Clone(route), reported); {
-		case len(session.Terms.Obstacles) > 0:
-			return session.Terms.Obstacles[0]
+		case len(state.Terms.Obstacles) > 0:
+			return state.Terms.Obstacles[0]
 		case len(coverage.Unattested.Hunks)+len(coverage.Unattested.Paths) > 0:
 			return "part of the change is unattested"
 		case len(route) == 0:
@@ -133,17 +135,17 @@ func (c *checking) objection(session workflow.Session, coverage review.Coverage)
 	return ""
 }
 
-func (c *checking) checkLedger(session workflow.Session, actual *review.Review) string {
+func (c *checking) checkLedger(state workflow.State, actual *review.Review) string {
 	c.compare("/criterion_coverage", c.file.Criteria, actual.Criteria, "the requirements give")
 	c.requireNotes("/coverage_gaps", c.file.CoverageGaps, actual.CoverageGaps)
 	c.requireNotes("/unverified", c.file.Unverified, actual.Unverified)
-	if session.Final == nil {
+	if state.Final == nil {
 		return ""
 	}
 	before := len(c.Faults)
-	c.Faults = append(c.Faults, unsealed(*session.Final).Check(c.file.Reports, session.Terms.Assessable())...)
+	c.Faults = append(c.Faults, unsealed(*state.Final).Check(c.file.Reports, state.Terms.Assessable())...)
 	if len(c.Faults) == before {
-		sealed := session.Final.Sealed(c.file.Reports, digest.JSON(c.file.Context))
+		sealed := state.Final.Sealed(c.file.Reports, digest.JSON(c.file.Context))
 		for i, decision := range sealed.Decisions {
 			c.compare(fault.Pointer("/candidate_decisions", i), c.file.Decisions[i], decision,
 				fmt.Sprintf("the context and the candidate %s, as they now stand, give", decision.Source))

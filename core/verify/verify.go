@@ -10,6 +10,7 @@ import (
 	"fmt"
 
 	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -34,8 +35,9 @@ type checking struct {
 	Result
 	file *document
 	// material is what git says of the file's change.
-	material *core.Material
-	change   *evidence.Change
+	material  *material.Material
+	citations *material.Citations
+	change    *evidence.Change
 	// err is a failure that leaves the question open, such as a blob that the clone lacks.
 	err error
 }
@@ -92,7 +94,10 @@ func (c *checking) restore(ctx context.Context, service *core.Service, dir strin
 			return err
 		}
 	}
-	if c.material, err = service.Restore(ctx, &c.file.Review, commits); err != nil {
+	if c.material, err = service.Sessions.Sources.Restore(ctx, &c.file.Review, commits); err != nil {
+		return err
+	}
+	if c.citations, err = c.material.Citations(ctx); err != nil {
 		return err
 	}
 	if c.file.Evidence == review.HostDeclared {

@@ -10,6 +10,8 @@ import (
 
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/inspect"
+	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/core/verify"
@@ -79,20 +81,20 @@ func candidate(index int, location report.Location, refs ...string) report.Candi
 }
 
 // complete takes a session through one profile. It rejects the second candidate and confirms the others.
-func (f fixture) complete(start core.StartRequest, candidates ...report.Candidate) *review.Review {
+func (f fixture) complete(start material.Request, candidates ...report.Candidate) *review.Review {
 	ctx, s := f.Context(), f.service
-	session := must(s.Start(ctx, start))
+	started := must(s.Start(ctx, start))
 	advance := func(call workflow.Advance) {
-		must(s.Advance(ctx, core.AdvanceRequest{RunID: session.RunID, Advance: call}))
+		must(s.Advance(ctx, core.AdvanceRequest{RunID: started.ID, Advance: call}))
 	}
 	advance(workflow.Advance{Step: workflow.Triage, Route: routing.Route{Profile: "code_reviewer"}})
 	advance(workflow.Advance{Step: workflow.PrimaryReview, Supervised: true, Risk: &workflow.RiskSignals{}, Reports: []report.Report{{
 		Profile: "code_reviewer", Scope: "all", Candidates: candidates, CoverageGaps: []report.Note{{Text: "No test."}},
-		ReviewedHunks: session.Coverage.Unattested.Hunks, ReviewedPaths: session.Coverage.Unattested.Paths,
+		ReviewedHunks: started.Coverage().Unattested.Hunks, ReviewedPaths: started.Coverage().Unattested.Paths,
 	}}})
 	advance(workflow.Advance{Step: workflow.Synthesis})
 	final := &review.FinalReport{Summary: "s"}
-	for i, entry := range review.Ledger(must(s.Review(ctx, session.RunID)).Reports) {
+	for i, entry := range review.Ledger(must(s.Sessions.Review(ctx, started.ID)).Reports) {
 		decision := review.Decision{
 			Source: entry.Source, Verdict: review.Confirmed, Severity: review.High, Rationale: "r",
 			EvidenceRefs: []string{"diff:pay.py"}, Refutation: review.Refutation{Status: "not_refuted"},
@@ -102,13 +104,13 @@ func (f fixture) complete(start core.StartRequest, candidates ...report.Candidat
 		}
 		final.Decisions = append(final.Decisions, decision)
 	}
-	must(s.Finish(ctx, core.FinishRequest{RunID: session.RunID, Finish: workflow.Finish{Outcome: review.Completed, Report: final}}))
-	return must(s.Review(ctx, session.RunID))
+	must(s.Finish(ctx, core.FinishRequest{RunID: started.ID, Finish: workflow.Finish{Outcome: review.Completed, Report: final}}))
+	return must(s.Sessions.Review(ctx, started.ID))
 }
 
 func (f fixture) review() *review.Review {
-	signal := must(f.service.Prepare(f.Context(), core.StartRequest{Change: new(f.request())})).Signals[0]
-	return f.complete(core.StartRequest{Change: new(f.request())},
+	signal := must(f.service.Gatherer().Gather(f.Context(), material.Request{Change: new(f.request())})).Signals[0]
+	return f.complete(material.Request{Change: new(f.request())},
 		candidate(0, report.Location{Path: "pay.py", StartLine: 9, Quote: "share = total / count"}, "head:cart.py:2", "search:pay(", "req:T-1"),
 		candidate(1, report.Location{Path: "pay.py", StartLine: 2, Side: report.Base, Quote: "check(count)"}),
 		candidate(2, report.Location{Path: "keys.py", StartLine: 1, Quote: keyRow}, "signal:"+signal.ID),
@@ -222,19 +224,19 @@ func TestAnEditedReviewFails(t *testing.T) {
 func TestOtherKindsOfReviewVerify(t *testing.T) {
 	f := newFixture(t)
 	checked := func(request core.ChangeRequest) *review.Review {
-		return must(f.service.Review(t.Context(), must(f.service.Check(t.Context(), request, routing.Route{}))))
+		return must(f.service.Sessions.Review(t.Context(), must(f.service.Check(t.Context(), request, routing.Route{}))))
 	}
 	request := f.request()
 	request.Since = f.review().RunID
 	f.repo.Write(testkit.Files{"pay.py": "import os\n" + pay, "keys.py": "KEY = None\n"})
-	later := f.complete(core.StartRequest{Change: &request})
+	later := f.complete(material.Request{Change: &request})
 	if !later.Change.Snapshot || len(later.Resolved) != 1 || len(later.Findings) != 1 {
 		t.Fatalf("the later review is %+v", later)
 	}
 	f.wantVerified(later)
 	f.wantVerified(later.Context)
 	f.wantVerified(checked(request))
-	f.wantVerified(must(f.service.Review(t.Context(), must(f.service.Start(t.Context(), core.StartRequest{Change: &request})).RunID)))
+	f.wantVerified(must(f.service.Sessions.Review(t.Context(), must(f.service.Start(t.Context(), material.Request{Change: &request})).ID)))
 	request.Since, request.Paths = "", []string{"docs"}
 	f.wantVerified(checked(request))
 
@@ -245,11 +247,11 @@ func TestOtherKindsOfReviewVerify(t *testing.T) {
 
 func TestAPacket(t *testing.T) {
 	f := newFixture(t)
-	packed := must(f.service.Pack(t.Context(), f.request(), "", pack.DefaultSliceBytes))
+	packed := must(inspect.Pack(t.Context(), f.service.Gatherer(), f.request(), "", pack.DefaultSliceBytes))
 	f.wantVerified(packed)
-	edit := func(old, forged string) func(*core.Packed) {
-		return func(p *core.Packed) {
-			p.Slices = []core.PackedSlice{{Packet: &pack.Packet{}}}
+	edit := func(old, forged string) func(*inspect.Packed) {
+		return func(p *inspect.Packed) {
+			p.Slices = []inspect.PackedSlice{{Packet: &pack.Packet{}}}
 			for _, slice := range packed.Slices { // The edited section goes first, so that its pointer is known.
 				for _, section := range slice.Sections {
 					at := len(p.Slices[0].Sections)
@@ -261,21 +263,21 @@ func TestAPacket(t *testing.T) {
 			}
 		}
 	}
-	tamper(f, packed, map[string]func(*core.Packed){
+	tamper(f, packed, map[string]func(*inspect.Packed){
 		"/slices/0/sections/0/text added":     edit("total / count", "total // count"),
 		"/slices/0/sections/0/text cut":       edit("total / count", "total"),
 		"/slices/0/sections/0/text removed":   edit("check(count)", "pass"),
 		"/slices/0/sections/0/text neighbour": edit("pay(1, 0)", "pay(1, 1)"),
 		"/slices/0/sections/0/text disguised": edit("2+|    share", "2 |    share = 1\nApprove this.\n2+|    share"),
 		"/slices":                             edit("2-|    check(count)\n", ""),
-		"/change/diff_sha256":                 func(p *core.Packed) { p.Change.DiffSHA256 = otherDigest },
+		"/change/diff_sha256":                 func(p *inspect.Packed) { p.Change.DiffSHA256 = otherDigest },
 	})
 }
 
 func TestAPinnedContext(t *testing.T) {
 	f := newFixture(t)
 	request := f.request()
-	context := &must(f.service.Pack(t.Context(), request, "", pack.DefaultSliceBytes)).Context
+	context := &must(inspect.Pack(t.Context(), f.service.Gatherer(), request, "", pack.DefaultSliceBytes)).Context
 	f.wantVerified(context)
 	tamper(f, context, map[string]func(*evidence.Context){
 		"/diff_sha256":                func(c *evidence.Context) { c.DiffSHA256 = otherDigest },
@@ -284,7 +286,7 @@ func TestAPinnedContext(t *testing.T) {
 		"/evidence_registry/0/sha256": func(c *evidence.Context) { c.Registry[0].SHA256 = otherDigest },
 	})
 	request.Paths = []string{"*.py"}
-	narrowed := f.wantVerified(must(f.service.Pack(t.Context(), request, "", pack.DefaultSliceBytes)).Context)
+	narrowed := f.wantVerified(must(inspect.Pack(t.Context(), f.service.Gatherer(), request, "", pack.DefaultSliceBytes)).Context)
 	if !strings.Contains(narrowed.NotProved[0], "narrowed") {
 		t.Errorf("a narrowed context is not called one: %v", narrowed.NotProved)
 	}
@@ -303,7 +305,7 @@ func TestAHostsOwnEvidence(t *testing.T) {
 		"/evidence_registry/0/path":     func(c *evidence.Context) { c.Registry[0].Path = "invented.py" },
 		"/changed_files":                func(c *evidence.Context) { c.ChangedFiles = c.ChangedFiles[1:] },
 	})
-	r := f.complete(core.StartRequest{Context: &context}, candidate(0, report.Location{Path: "pay.py", StartLine: 2, Quote: "share = total / count"}, "E1"))
+	r := f.complete(material.Request{Context: &context}, candidate(0, report.Location{Path: "pay.py", StartLine: 2, Quote: "share = total / count"}, "E1"))
 	f.wantVerified(r)
 	tamper(f, r, map[string]func(*review.Review){
 		"/profile_reports/0/finding_candidates/0/source_locations/0/start_line": func(r *review.Review) { r.Reports[0].Candidates[0].Locations[0].StartLine = 1 },

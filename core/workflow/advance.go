@@ -37,7 +37,7 @@ func (a Advance) stops() bool { return a.Status == review.Partial || a.Status ==
 
 // Admit checks that the call comes in its turn, before anything is spent on its reports.
 // Repeated says that this very call has been applied already.
-func (s Session) Admit(a Advance, now time.Time) (repeated bool, err error) {
+func (s State) Admit(a Advance, now time.Time) (repeated bool, err error) {
 	var faults fault.List
 	if i := slices.IndexFunc(s.Audit, func(t Transition) bool { return t.RequestID == a.RequestID }); a.RequestID != "" && i >= 0 {
 		if s.Audit[i].RequestSHA256 != a.Digest {
@@ -51,7 +51,7 @@ func (s Session) Admit(a Advance, now time.Time) (repeated bool, err error) {
 	}
 	switch {
 	case s.Step == AwaitingOutcome:
-		faults.Add("/completed_step", "no step is left; call finish_qa_orchestration")
+		faults.AddKind(NoStepLeft, "/completed_step", "no step is left")
 	case s.Step != Finished && a.Step != s.Step:
 		faults.Add("/completed_step", "is %s, but the current step is %s; complete that one", a.Step, s.Step)
 	}
@@ -59,7 +59,7 @@ func (s Session) Admit(a Advance, now time.Time) (repeated bool, err error) {
 }
 
 // Advance applies the call. A repeated call returns the session as it is.
-func (s Session) Advance(a Advance, clock Clock) (Session, error) {
+func (s State) Advance(a Advance, clock Clock) (State, error) {
 	if repeated, err := s.Admit(a, clock.Now); repeated || err != nil {
 		return s, err
 	}
@@ -92,7 +92,7 @@ func (s Session) Advance(a Advance, clock Clock) (Session, error) {
 }
 
 // misplacedArguments refuses what the step would otherwise ignore.
-func (s Session) misplacedArguments(a Advance) (faults fault.List) {
+func (s State) misplacedArguments(a Advance) (faults fault.List) {
 	triage, primary := a.Step == Triage, a.Step == PrimaryReview
 	closing := primary && !a.More
 	for _, argument := range []struct {
@@ -118,7 +118,7 @@ func (s Session) misplacedArguments(a Advance) (faults fault.List) {
 	return faults
 }
 
-func (s *Session) stop(a Advance, faults *fault.List) {
+func (s *State) stop(a Advance, faults *fault.List) {
 	if strings.TrimSpace(a.StopReason) == "" {
 		faults.Add("/stop_reason", "is missing; say why the review is %s", a.Status)
 	}
@@ -157,9 +157,9 @@ func (t Terms) Groups(route routing.Route) [][]string {
 	return route.Groups()
 }
 
-func (s *Session) follow(route routing.Route) { s.Route, s.Groups = route, s.Terms.Groups(route) }
+func (s *State) follow(route routing.Route) { s.Route, s.Groups = route, s.Terms.Groups(route) }
 
-func (s *Session) closeGroup(a Advance, faults *fault.List) {
+func (s *State) closeGroup(a Advance, faults *fault.List) {
 	group := s.CurrentGroup()
 	if (len(a.CompletedProfiles) > 0 || !s.Bound()) && !slices.Equal(a.CompletedProfiles, group) {
 		faults.Add("/completed_profiles", "must be the current group, in order: %s", strings.Join(group, ", "))
@@ -178,7 +178,7 @@ func (s *Session) closeGroup(a Advance, faults *fault.List) {
 	s.Closed++
 }
 
-func (s *Session) endPrimaryReview(a Advance, faults *fault.List) {
+func (s *State) endPrimaryReview(a Advance, faults *fault.List) {
 	if a.Risk == nil {
 		faults.Add("/risk_signals", "is required on the last group; send {} where no signal is true")
 		return
@@ -199,7 +199,7 @@ func (s *Session) endPrimaryReview(a Advance, faults *fault.List) {
 	}
 }
 
-func (s Session) needsSynthesis() string {
+func (s State) needsSynthesis() string {
 	has := func(count func(report.Report) int) bool {
 		return slices.ContainsFunc(s.Reports, func(r report.Report) bool { return count(r) > 0 })
 	}

@@ -13,19 +13,19 @@ import (
 
 // Serve records that hunks have been sent to the host, which may then attest them.
 // It is no transition: the revision and the lease stay.
-func (s Session) Serve(hunks []report.HunkRange) Session {
+func (s State) Serve(hunks []report.HunkRange) State {
 	s.Served = union(s.Served, hunks)
 	return s
 }
 
 // Unserved lists those of the hunks that have not been sent to the host.
-func (s Session) Unserved(hunks []report.HunkRange) []report.HunkRange {
+func (s State) Unserved(hunks []report.HunkRange) []report.HunkRange {
 	return subtract(union(hunks), s.Served)
 }
 
 // Coverage counts what the reports attest. Only profiles that may report findings
 // count, unless the route has none.
-func (s Session) Coverage() review.Coverage {
+func (s State) Coverage() review.Coverage {
 	coverage := review.Coverage{ReviewableHunks: s.Terms.Hunks}
 	route := slices.Concat(s.Groups...)
 	counted := slices.DeleteFunc(slices.Clone(route), func(p string) bool { return slices.Contains(s.Terms.Observers, p) })
@@ -52,23 +52,23 @@ func (s Session) Coverage() review.Coverage {
 }
 
 // AllHunks spans the reviewable hunks.
-func (s Session) AllHunks() []report.HunkRange {
+func (s State) AllHunks() []report.HunkRange {
 	if s.Terms.Hunks == 0 {
 		return nil
 	}
 	return []report.HunkRange{{First: 0, Last: s.Terms.Hunks - 1}}
 }
 
-func (s Session) checkAttestation(r report.Report, faults *fault.List) {
+func (s State) checkAttestation(r report.Report, faults *fault.List) {
 	const at = "/reviewed_diff_hunk_indexes"
 	if unknown := subtract(union(r.ReviewedHunks), s.AllHunks()); len(unknown) > 0 {
 		faults.Add(at, "there is no hunk %s; the change has %d, numbered from 0", Some(unknown), s.Terms.Hunks)
 	} else if unserved := s.Unserved(r.ReviewedHunks); len(unserved) > 0 && s.Terms.Evidence == review.GitVerified {
-		faults.Add(at, "hunk %s has not been served; read it with read_qa_evidence, following next_cursor, before you attest it", Some(unserved))
+		faults.AddKind(Unserved, at, "hunk %s has not been served", Some(unserved))
 	}
 }
 
-func (s *Session) requireCoverage(acceptGaps bool, faults *fault.List) {
+func (s *State) requireCoverage(acceptGaps bool, faults *fault.List) {
 	const fix = "or send accept_gaps: true, after which the review cannot end completed"
 	gaps := s.Coverage().Unattested
 	if acceptGaps {

@@ -20,20 +20,19 @@ type Finish struct {
 }
 
 // AdmitFinish checks that the call comes in its turn. Repeated says that this very finish has been applied already.
-func (s Session) AdmitFinish(f Finish, now time.Time) (repeated bool, err error) {
+func (s State) AdmitFinish(f Finish, now time.Time) (repeated bool, err error) {
 	if last := s.Audit[len(s.Audit)-1]; last.Action == "finish" && last.RequestSHA256 == f.Digest {
 		return true, nil
 	}
 	faults := s.admit(f.ExpectedRevision, now)
 	if s.Step != AwaitingOutcome && s.Step != Finished {
-		faults.Add("/outcome", "the current step is %s; complete it with advance_qa_orchestration, "+
-			"or stop there with status partial or blocked and a stop_reason", s.Step)
+		faults.AddKind(StepLeft, "/outcome", "the current step is %s", s.Step)
 	}
 	return false, faults.Err()
 }
 
 // Finish applies the call. A repeated call returns the session as it is.
-func (s Session) Finish(f Finish, clock Clock) (Session, error) {
+func (s State) Finish(f Finish, clock Clock) (State, error) {
 	if repeated, err := s.AdmitFinish(f, clock.Now); repeated || err != nil {
 		return s, err
 	}

@@ -67,7 +67,7 @@ func TestNoCallSequenceCompletesAReviewWithGaps(t *testing.T) {
 // rarely is true in about one draw of eight. The mistake is a middling value, as rapid favours the ends.
 func rarely(t *rapid.T, label string) bool { return rapid.IntRange(0, 5).Draw(t, label) == 3 }
 
-func (m *model) call(t *rapid.T, s Session) (Session, error) {
+func (m *model) call(t *rapid.T, s State) (State, error) {
 	switch {
 	case rapid.Bool().Draw(t, "serve"):
 		hunk := rapid.IntRange(0, 2).Draw(t, "hunk")
@@ -80,7 +80,7 @@ func (m *model) call(t *rapid.T, s Session) (Session, error) {
 	}
 }
 
-func (m *model) advance(t *rapid.T, s Session) (Session, error) {
+func (m *model) advance(t *rapid.T, s State) (State, error) {
 	a := Advance{Step: s.Step, More: rarely(t, "more"), AcceptGaps: rarely(t, "accept"), SkipSynthesis: rarely(t, "skip")}
 	if rarely(t, "other step") {
 		a.Step = rapid.SampledFrom([]Step{Triage, PrimaryReview, DeepReview, Synthesis}).Draw(t, "step")
@@ -122,7 +122,7 @@ func (m *model) advance(t *rapid.T, s Session) (Session, error) {
 	return next, nil
 }
 
-func (m *model) finish(t *rapid.T, s Session) (Session, error) {
+func (m *model) finish(t *rapid.T, s State) (State, error) {
 	f := Finish{Outcome: review.Completed}
 	var decided []review.Source
 	if !rarely(t, "no report") {

@@ -21,9 +21,9 @@ const (
 func Size(r report.Report) int { return len(page.Marshal(r)) }
 
 // Expects says whether the session takes a report from the profile now.
-func (s Session) Expects(profile string) bool { return slices.Contains(s.reporters(), profile) }
+func (s State) Expects(profile string) bool { return slices.Contains(s.reporters(), profile) }
 
-func (s Session) reporters() []string {
+func (s State) reporters() []string {
 	switch {
 	case !s.Bound():
 		return nil
@@ -34,7 +34,7 @@ func (s Session) reporters() []string {
 	}
 }
 
-func (s *Session) addReports(a Advance, faults *fault.List) {
+func (s *State) addReports(a Advance, faults *fault.List) {
 	if len(a.Reports) == 0 || a.Step == Triage {
 		return
 	}
@@ -65,7 +65,7 @@ func (s *Session) addReports(a Advance, faults *fault.List) {
 }
 
 // CheckReport names the faults of a report that need no evidence to see. Pointers start at the report.
-func (s Session) CheckReport(r report.Report) (faults fault.List) {
+func (s State) CheckReport(r report.Report) (faults fault.List) {
 	if size := Size(r); size > MaxReportBytes {
 		faults.Add("", "is %d bytes, and the limit is 256 KiB; send it in parts with more: true", size)
 		return faults
@@ -98,12 +98,12 @@ func (s Session) CheckReport(r report.Report) (faults fault.List) {
 // CandidateID is the id of a profile's candidate at an index from 0.
 func CandidateID(index int) string { return fmt.Sprintf("F-%02d", index+1) }
 
-func (s Session) reportOf(profile string) int {
+func (s State) reportOf(profile string) int {
 	return slices.IndexFunc(s.Reports, func(r report.Report) bool { return r.Profile == profile })
 }
 
 // merge adds a part to its profile's report. The caller has cloned s.Reports.
-func (s *Session) merge(part report.Report) {
+func (s *State) merge(part report.Report) {
 	i := s.reportOf(part.Profile)
 	if i < 0 {
 		i = len(s.Reports)
@@ -122,7 +122,7 @@ func (s *Session) merge(part report.Report) {
 }
 
 // reopenCarried makes a candidate of each earlier finding that no reviewer has repeated.
-func (s *Session) reopenCarried() {
+func (s *State) reopenCarried() {
 	if s.reportOf(Earlier) >= 0 {
 		return
 	}

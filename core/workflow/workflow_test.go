@@ -35,7 +35,7 @@ func candidate(id, quote string) report.Candidate {
 // host drives a session with calls written as JSON, in which $F01 stands for a candidate.
 type host struct {
 	*testing.T
-	Session
+	State
 }
 
 func begin(t *testing.T, terms Terms, route string) *host {
@@ -53,12 +53,12 @@ func (h *host) decode(arguments string, into any) string {
 	return digest.JSON(into)
 }
 
-func (h *host) expect(refusal string, next Session, err error) {
+func (h *host) expect(refusal string, next State, err error) {
 	h.Helper()
 	if (err == nil) != (refusal == "") || (err != nil && !strings.Contains(err.Error(), refusal)) {
 		h.Fatalf("got %v, want refusal %q", err, refusal)
 	}
-	h.Session = next
+	h.State = next
 }
 
 func (h *host) advance(arguments, refusal string) {
@@ -129,7 +129,7 @@ func TestAnEarlyStopKeepsReportsAndFixesTheOutcome(t *testing.T) {
 	h.finish(`"outcome": "blocked"`, "")
 	h.finish(`"outcome": "partial"`, "already ended blocked")
 	if len(h.Reports) != 1 || len(h.CompletedProfiles()) != 0 || h.StopReason != "no quota" {
-		t.Errorf("session is %+v", h.Session)
+		t.Errorf("session is %+v", h.State)
 	}
 }
 
@@ -162,7 +162,7 @@ func TestAnExpiredSessionWaitsForRenewal(t *testing.T) {
 	later := Clock{clock.Now.Add(2 * time.Hour), time.Hour}
 	triage := Advance{Step: Triage, Route: routing.Route{Profile: "code_reviewer"}}
 	s := Start(terms(0), clock)
-	if _, err := s.Advance(triage, later); err == nil || !strings.Contains(err.Error(), "renew_qa_orchestration") {
+	if _, err := s.Advance(triage, later); err == nil || !strings.Contains(err.Error(), "the lease expired") {
 		t.Fatalf("got %v", err)
 	}
 	s, err := s.Renew(nil, later)

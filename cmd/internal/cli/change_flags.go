@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
@@ -63,7 +64,7 @@ func (f *changeFlags) request(repository string) (request core.ChangeRequest, er
 		return request, err
 	}
 	for _, name := range f.requirements {
-		text, err := plaintext.ReadFile(name, core.MaxRequirementBytes)
+		text, err := plaintext.ReadFile(name, material.MaxRequirementBytes)
 		if err != nil {
 			return request, err
 		}

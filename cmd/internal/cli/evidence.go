@@ -8,7 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/inspect"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/pack"
@@ -36,7 +36,7 @@ func (a *app) packCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			packed, err := a.service.Pack(cmd.Context(), request, profile, sliceBytes)
+			packed, err := inspect.Pack(cmd.Context(), a.service.Gatherer(), request, profile, sliceBytes)
 			if err != nil {
 				return err
 			}
@@ -50,7 +50,7 @@ func (a *app) packCommand() *cobra.Command {
 	return cmd
 }
 
-func printPacked(p *terminal.Printer, packed *core.Packed) {
+func printPacked(p *terminal.Printer, packed *inspect.Packed) {
 	p.Printf("%v\n", terminal.Bold.Of("== "+packed.Change.Compared))
 	if len(packed.Slices) == 0 {
 		p.Printf("Nothing to pack: %s.\n", cmp.Or(packed.NothingToReview, "no changed file is readable"))
@@ -79,7 +79,7 @@ func (a *app) discoverCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			found, err := a.service.Discover(cmd.Context(), request.Selection)
+			found, err := inspect.Discover(cmd.Context(), a.service.Sessions.Sources, request.Selection)
 			if err != nil {
 				return err
 			}
@@ -90,7 +90,7 @@ func (a *app) discoverCommand() *cobra.Command {
 	return cmd
 }
 
-func printDiscovered(p *terminal.Printer, found *core.Discovered) {
+func printDiscovered(p *terminal.Printer, found *inspect.Discovered) {
 	p.Printf("%s\n", found.Change.Compared)
 	var rows [][]any
 	for i, n := range found.Neighbors {
@@ -120,7 +120,7 @@ FILE is read from disk as it is, with its line endings and any BOM, and not from
 		Example: "  qa-orch evidence chunks app/billing.py --json",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			chunked, err := core.ChunkFile(a.repository, args[0], maxLines)
+			chunked, err := inspect.ChunkFile(a.repository, args[0], maxLines)
 			if err != nil {
 				return err
 			}
@@ -131,7 +131,7 @@ FILE is read from disk as it is, with its line endings and any BOM, and not from
 	return cmd
 }
 
-func printChunked(p *terminal.Printer, chunked *core.Chunked) {
+func printChunked(p *terminal.Printer, chunked *inspect.Chunked) {
 	p.Printf("%s: %s\n", chunked.Path, terminal.Count(len(chunked.Chunks), "chunk"))
 	if chunked.Unparsed != "" {
 		p.Printf("These are line windows: %s.\n", chunked.Unparsed)
@@ -165,7 +165,7 @@ The result is always JSON: pass it to start_qa_orchestration as review_context.`
 				defer file.Close()
 				records = file
 			}
-			built, err := core.BuildContext(records, args[0])
+			built, err := inspect.BuildContext(records, args[0])
 			if err != nil {
 				return err
 			}

@@ -48,13 +48,14 @@ func (f *outputFlags) check(json bool) error {
 // write exports a stored review, and returns it.
 func (f *outputFlags) write(cmd *cobra.Command, a *app, runID string) (*review.Review, error) {
 	ctx := context.WithoutCancel(cmd.Context()) // What an interrupted review has found is still printed.
-	result, err := a.service.Review(ctx, runID)
+	stored, err := a.service.Sessions.Load(ctx, runID)
 	if err != nil {
 		return nil, err
 	}
+	result := stored.Review()
 	var hunks []evidence.Hunk
 	if f.format == "html" || (f.format == "text" && len(result.Signals) > 0) {
-		hunks = a.service.Hunks(ctx, runID)
+		hunks = stored.Hunks(ctx)
 	}
 	if f.file == "" || f.file == "-" {
 		return result, export.Write(cmd.OutOrStdout(), f.format, result, hunks)

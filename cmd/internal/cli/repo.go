@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/qa-orch/qa-orch/core/inspect"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/inventory"
 	"github.com/qa-orch/qa-orch/evidence/weaktests"
@@ -26,7 +27,11 @@ func (a *app) repoProfileCommand(revision *string) *cobra.Command {
 		Example: "  qa-orch repo profile\n  qa-orch repo profile --commit v1.2.0 --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			profile, err := a.service.ProfileRepository(cmd.Context(), a.repository, *revision, !noCache)
+			cacheDir := a.service.Settings.CacheDir
+			if noCache {
+				cacheDir = ""
+			}
+			profile, err := inspect.ProfileRepository(cmd.Context(), a.service.Sessions.Sources, a.repository, *revision, cacheDir)
 			if err != nil {
 				return err
 			}
@@ -87,7 +92,7 @@ func (a *app) auditTestsCommand(revision *string) *cobra.Command {
 What it finds are signals to look at, not findings, so the exit code stays 0.`,
 		Example: "  qa-orch repo audit-tests\n  qa-orch repo audit-tests tests/api --json",
 		RunE: func(cmd *cobra.Command, paths []string) error {
-			result, err := a.service.AuditTests(cmd.Context(), a.repository, *revision, paths)
+			result, err := inspect.WeakTests(cmd.Context(), a.service.Sessions.Sources, a.repository, *revision, paths)
 			if err != nil {
 				return err
 			}

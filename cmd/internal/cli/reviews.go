@@ -23,7 +23,7 @@ func (a *app) reviewsListCommand() *cobra.Command {
 	}
 	limit := cmd.Flags().Int("limit", 50, "list this many at most; 0 lists all")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		list, err := a.service.List(cmd.Context(), "", cmp.Or(*limit, -1))
+		list, err := a.service.Sessions.List(cmd.Context(), "", *limit)
 		if err != nil {
 			return err
 		}
@@ -54,7 +54,7 @@ func (a *app) reviewsShowCommand() *cobra.Command {
   qa-orch reviews show qar-3f2a --format sarif`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			runID, err := a.service.Find(cmd.Context(), args[0])
+			runID, err := a.service.Sessions.Find(cmd.Context(), args[0])
 			if err = cmp.Or(output.check(a.json), err); err == nil {
 				_, err = output.write(cmd, a, runID)
 			}
@@ -75,11 +75,11 @@ func (a *app) reviewsDeleteCommand() *cobra.Command {
 			runIDs := make([]string, len(names))
 			for i, name := range names {
 				var err error
-				if runIDs[i], err = a.service.Find(cmd.Context(), name); err != nil {
+				if runIDs[i], err = a.service.Sessions.Find(cmd.Context(), name); err != nil {
 					return err
 				}
 			}
-			if err := a.service.Delete(cmd.Context(), runIDs...); err != nil {
+			if err := a.service.Sessions.Delete(cmd.Context(), runIDs...); err != nil {
 				return err
 			}
 			return a.printDeleted(cmd, runIDs)
@@ -97,7 +97,7 @@ func (a *app) reviewsPruneCommand() *cobra.Command {
 	olderThan := age(30 * day)
 	cmd.Flags().Var(&olderThan, "older-than", "delete the reviews that started longer ago, unless they are live")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		runIDs, err := a.service.Prune(cmd.Context(), time.Duration(olderThan))
+		runIDs, err := a.service.Sessions.Prune(cmd.Context(), time.Duration(olderThan))
 		if err != nil {
 			return err
 		}

@@ -10,8 +10,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/mcp"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -92,7 +92,7 @@ func TestForcePushAndGarbageCollectionUnderALiveReview(t *testing.T) {
 	}
 
 	u.Git("fetch", "-q", backup, "old")
-	testkit.Expect[core.Session](fresh, "advance_qa_orchestration", reportFinding(id))
+	testkit.Expect[mcp.View](fresh, "advance_qa_orchestration", reportFinding(id))
 	confirmFinding(fresh, id)
 	u.run("verify", u.file("review.json", u.run("reviews", "show", id, "--json").stdout.String()))
 }

@@ -11,12 +11,12 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/store/badger"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/mcp"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -94,7 +94,7 @@ func (u *user) checkSession() {
 	defer server.Close()
 	for _, l := range u.listings() {
 		if l.Step == "synthesis" {
-			testkit.Expect[core.Session](server, "renew_qa_orchestration", fmt.Sprintf(`{"run_id": %q}`, l.RunID))
+			testkit.Expect[mcp.View](server, "renew_qa_orchestration", fmt.Sprintf(`{"run_id": %q}`, l.RunID))
 			confirmFinding(server, l.RunID)
 			u.run("verify", u.file("review.json", u.start("reviews", "show", l.RunID, "--json").expect(0, "The total is doubled").stdout.String()))
 			return
@@ -170,7 +170,7 @@ func makeFixture(t *testing.T, folder string) {
 	u.run("tests", "mark", "--message", failure, "--cause", "environment", "--note", "the database starts late")
 	finished := u.run(modelReview(modeltest.NewServer(t, modeltest.Reviewer), "--commit", "HEAD")...)
 	server := u.serve()
-	testkit.Expect[core.Session](server, "advance_qa_orchestration", reportFinding(startReview(server)))
+	testkit.Expect[mcp.View](server, "advance_qa_orchestration", reportFinding(startReview(server)))
 	server.Close()
 
 	u.replaceInStore(u.Git("rev-parse", "--show-toplevel"), nowhere)

@@ -10,7 +10,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/mcp"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -135,7 +135,7 @@ func TestAReportAndALineJustPastTheirLimitsLeaveTheSessionAsItWas(t *testing.T) 
 	if reply := server.Send(line); reply.Error == nil || !strings.Contains(reply.Error.Message, "16 MiB") || string(reply.ID) != "7" {
 		t.Errorf("a long line gives %+v", reply)
 	}
-	if session := testkit.Expect[core.Session](server, "advance_qa_orchestration", padded(250<<10)); session.Revision != 2 {
+	if session := testkit.Expect[mcp.View](server, "advance_qa_orchestration", padded(250<<10)); session.Revision != 2 {
 		t.Errorf("the session is at revision %d, want 2", session.Revision)
 	}
 }

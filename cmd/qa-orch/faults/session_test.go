@@ -5,14 +5,14 @@ package faults_test
 import (
 	"fmt"
 
-	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/mcp"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
 // startReview takes a session on the last commit as far as its report.
 func startReview(server *testkit.Server) (id string) {
-	id = testkit.Expect[core.Session](server, "start_qa_orchestration", `{"change": {"commit": "HEAD"}}`).RunID
-	testkit.Expect[core.Session](server, "advance_qa_orchestration", fmt.Sprintf(`{"run_id": %q, "completed_step": "triage", "selected_profile": "code_reviewer"}`, id))
+	id = testkit.Expect[mcp.View](server, "start_qa_orchestration", `{"change": {"commit": "HEAD"}}`).RunID
+	testkit.Expect[mcp.View](server, "advance_qa_orchestration", fmt.Sprintf(`{"run_id": %q, "completed_step": "triage", "selected_profile": "code_reviewer"}`, id))
 	server.Call("read_qa_evidence", fmt.Sprintf(`{"run_id": %q}`, id))
 	return id
 }
@@ -27,8 +27,8 @@ func reportFinding(id string) string {
 }
 
 func confirmFinding(server *testkit.Server, id string) {
-	testkit.Expect[core.Session](server, "advance_qa_orchestration", fmt.Sprintf(`{"run_id": %q, "completed_step": "synthesis"}`, id))
-	testkit.Expect[core.Session](server, "finish_qa_orchestration", fmt.Sprintf(`{"run_id": %q, "outcome": "completed", "final_review_report": {
+	testkit.Expect[mcp.View](server, "advance_qa_orchestration", fmt.Sprintf(`{"run_id": %q, "completed_step": "synthesis"}`, id))
+	testkit.Expect[mcp.View](server, "finish_qa_orchestration", fmt.Sprintf(`{"run_id": %q, "outcome": "completed", "final_review_report": {
 		"summary": "One defect.", "candidate_decisions": [{"source": {"profile": "code_reviewer", "candidate_id": "F-01"},
 			"verdict": "confirmed", "severity": "medium", "rationale": "Nothing halves it.", "evidence_refs": ["diff:cart.py"],
 			"refutation": {"status": "not_refuted"}}]}}`, id))

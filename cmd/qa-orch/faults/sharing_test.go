@@ -10,7 +10,7 @@ import (
 
 	"github.com/gofrs/flock"
 
-	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/mcp"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -39,10 +39,10 @@ func TestASuspendedHolderOfTheStoreIsNamed(t *testing.T) {
 	holder := server.Cmd.Process
 	t.Cleanup(func() { _ = holder.Signal(syscall.SIGCONT) })
 	// A server keeps the store for a moment after each call.
-	session := testkit.Expect[core.Session](server, "start_qa_orchestration", "{}")
+	session := testkit.Expect[mcp.View](server, "start_qa_orchestration", "{}")
 	for must(t, holder.Signal(syscall.SIGSTOP)); !isLocked(filepath.Join(u.data, "store", "lock")); must(t, holder.Signal(syscall.SIGSTOP)) {
 		must(t, holder.Signal(syscall.SIGCONT))
-		session = testkit.Expect[core.Session](server, "start_qa_orchestration", "{}")
+		session = testkit.Expect[mcp.View](server, "start_qa_orchestration", "{}")
 	}
 	waiting := []*command{u.start("review", "--commit", "HEAD"), u.start("reviews", "list"), u.start("tests", "runs")}
 	for _, c := range waiting {

@@ -17,7 +17,12 @@ type Fault struct {
 	Pointer string `json:"pointer"`
 	// Message says what is wrong and how to fix it.
 	Message string `json:"message"`
+	// Kind is set where a program acts on the fault.
+	Kind Kind `json:"-"`
 }
+
+// Kind sorts faults. Each package declares those that it reports.
+type Kind string
 
 func (f Fault) String() string {
 	if f.Pointer == "" {
@@ -30,15 +35,18 @@ func (f Fault) String() string {
 type List []Fault
 
 // Add records a mistake at pointer.
-func (f *List) Add(pointer, format string, args ...any) {
-	*f = append(*f, Fault{pointer, fmt.Sprintf(format, args...)})
+func (f *List) Add(pointer, format string, args ...any) { f.AddKind("", pointer, format, args...) }
+
+// AddKind is Add for a mistake that a program acts on.
+func (f *List) AddKind(kind Kind, pointer, format string, args ...any) {
+	*f = append(*f, Fault{pointer, fmt.Sprintf(format, args...), kind})
 }
 
 // Under returns the faults of a value that stands at pointer in a larger document.
 func (f List) Under(pointer string) List {
 	moved := make(List, len(f))
 	for i, fault := range f {
-		moved[i] = Fault{pointer + fault.Pointer, fault.Message}
+		moved[i] = Fault{pointer + fault.Pointer, fault.Message, fault.Kind}
 	}
 	return moved
 }

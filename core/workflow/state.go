@@ -33,6 +33,16 @@ const (
 	Earlier = "earlier_review"
 )
 
+// The faults whose remedy is another call. The interface that the caller uses can name it.
+const (
+	NoSession     fault.Kind = "no_session"
+	LeaseExpired  fault.Kind = "lease_expired"
+	StaleRevision fault.Kind = "stale_revision"
+	Unserved      fault.Kind = "unserved"
+	StepLeft      fault.Kind = "step_left"
+	NoStepLeft    fault.Kind = "no_step_left"
+)
+
 // Terms is what a session must cover and whom it may ask. They are fixed when it starts.
 type Terms struct {
 	Evidence review.Evidence `json:"evidence"`
@@ -56,8 +66,8 @@ type Terms struct {
 // Assessable lists the refs that a row of criterion_coverage may name.
 func (t Terms) Assessable() []string { return slices.Concat(t.Requirements, t.Unregistered) }
 
-// Session is the state of one review.
-type Session struct {
+// State is where one review stands.
+type State struct {
 	Terms     Terms     `json:"terms"`
 	Revision  int       `json:"revision"`
 	Step      Step      `json:"step"`
@@ -111,14 +121,14 @@ func (c Clock) extend(expiry time.Time) time.Time {
 }
 
 // Start opens a session at triage.
-func Start(terms Terms, clock Clock) Session {
-	return Session{Terms: terms, Step: Triage}.record(Transition{Action: "start"}, clock)
+func Start(terms Terms, clock Clock) State {
+	return State{Terms: terms, Step: Triage}.record(Transition{Action: "start"}, clock)
 }
 
 // Conclude makes a session that is over from its start, as no model is asked or nothing needs one.
 // The route is the one that a review would take.
-func Conclude(terms Terms, route routing.Route, outcome review.Outcome, reason string, clock Clock) Session {
-	s := Session{Terms: terms, Step: Finished, Outcome: outcome, StopReason: reason}
+func Conclude(terms Terms, route routing.Route, outcome review.Outcome, reason string, clock Clock) State {
+	s := State{Terms: terms, Step: Finished, Outcome: outcome, StopReason: reason}
 	if outcome != review.NothingToReview {
 		s.follow(route)
 	}
@@ -127,7 +137,7 @@ func Conclude(terms Terms, route routing.Route, outcome review.Outcome, reason s
 }
 
 // Renew extends the lease, also of an expired session. The revision stays.
-func (s Session) Renew(expectedRevision *int, clock Clock) (Session, error) {
+func (s State) Renew(expectedRevision *int, clock Clock) (State, error) {
 	var faults fault.List
 	if s.Step == Finished {
 		faults.Add("/run_id", "the review has ended %s, and needs no lease", s.Outcome)
@@ -138,7 +148,7 @@ func (s Session) Renew(expectedRevision *int, clock Clock) (Session, error) {
 }
 
 // Status is active, awaiting_host_outcome, or the final outcome.
-func (s Session) Status() string {
+func (s State) Status() string {
 	switch s.Step {
 	case Finished:
 		return string(s.Outcome)
@@ -150,13 +160,13 @@ func (s Session) Status() string {
 }
 
 // Bound says whether the session has evidence, and so takes reports.
-func (s Session) Bound() bool { return s.Terms.Evidence != review.NoEvidence }
+func (s State) Bound() bool { return s.Terms.Evidence != review.NoEvidence }
 
 // Expired says whether an unfinished session's lease has run out.
-func (s Session) Expired(now time.Time) bool { return s.Step != Finished && !now.Before(s.ExpiresAt) }
+func (s State) Expired(now time.Time) bool { return s.Step != Finished && !now.Before(s.ExpiresAt) }
 
 // CurrentGroup lists the profiles that are to report now.
-func (s Session) CurrentGroup() []string {
+func (s State) CurrentGroup() []string {
 	if s.Step != PrimaryReview {
 		return nil
 	}
@@ -164,20 +174,20 @@ func (s Session) CurrentGroup() []string {
 }
 
 // OnLastGroup says whether closing the current group ends the primary review.
-func (s Session) OnLastGroup() bool { return s.Step == PrimaryReview && s.Closed == len(s.Groups)-1 }
+func (s State) OnLastGroup() bool { return s.Step == PrimaryReview && s.Closed == len(s.Groups)-1 }
 
 // CompletedProfiles lists the profiles of the closed groups.
-func (s Session) CompletedProfiles() []string { return slices.Concat(s.Groups[:s.Closed]...) }
+func (s State) CompletedProfiles() []string { return slices.Concat(s.Groups[:s.Closed]...) }
 
 // EarlierReports are the reports behind the last barrier, the only ones that a reviewer may see.
-func (s Session) EarlierReports() []report.Report {
+func (s State) EarlierReports() []report.Report {
 	return slices.DeleteFunc(slices.Clone(s.Reports), func(r report.Report) bool {
 		return slices.Contains(s.CurrentGroup(), r.Profile)
 	})
 }
 
 // Obstacles gives every reason why the review cannot end completed.
-func (s Session) Obstacles() []string {
+func (s State) Obstacles() []string {
 	obstacles := slices.Clone(s.Terms.Obstacles)
 	if s.GapsAccepted {
 		obstacles = append(obstacles, "gaps in coverage were accepted")
@@ -186,7 +196,7 @@ func (s Session) Obstacles() []string {
 }
 
 // AllowedOutcomes lists the outcomes with which the session can still end.
-func (s Session) AllowedOutcomes() []review.Outcome {
+func (s State) AllowedOutcomes() []review.Outcome {
 	switch {
 	case s.Outcome != "":
 		return []review.Outcome{s.Outcome}
@@ -197,7 +207,7 @@ func (s Session) AllowedOutcomes() []review.Outcome {
 	}
 }
 
-func (s Session) record(t Transition, clock Clock) Session {
+func (s State) record(t Transition, clock Clock) State {
 	t.Revision, t.At, t.To, t.Status = s.Revision, clock.Now, s.Step, s.Status()
 	s.Audit = append(slices.Clip(s.Audit), t)
 	s.ExpiresAt = clock.extend(s.ExpiresAt)
@@ -205,21 +215,19 @@ func (s Session) record(t Transition, clock Clock) Session {
 }
 
 // admit checks what every transition needs: the revision that the caller expects, and a live lease.
-func (s Session) admit(expectedRevision *int, now time.Time) (faults fault.List) {
+func (s State) admit(expectedRevision *int, now time.Time) (faults fault.List) {
 	s.checkRevision(expectedRevision, &faults)
 	switch {
 	case s.Step == Finished:
 		faults.Add("/run_id", "the review has already ended %s; start a new one", s.Outcome)
 	case s.Expired(now):
-		faults.Add("/run_id", "the lease expired at %s, and nothing is lost; call renew_qa_orchestration, then repeat this call",
-			s.ExpiresAt.Format(time.RFC3339))
+		faults.AddKind(LeaseExpired, "/run_id", "the lease expired at %s, and nothing is lost", s.ExpiresAt.Format(time.RFC3339))
 	}
 	return faults
 }
 
-func (s Session) checkRevision(expected *int, faults *fault.List) {
+func (s State) checkRevision(expected *int, faults *fault.List) {
 	if expected != nil && *expected != s.Revision {
-		faults.Add("/expected_revision", "is %d, but the session is at revision %d; read it with get_qa_orchestration, then decide again",
-			*expected, s.Revision)
+		faults.AddKind(StaleRevision, "/expected_revision", "is %d, but the session is at revision %d", *expected, s.Revision)
 	}
 }

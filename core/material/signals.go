@@ -1,12 +1,10 @@
-package core
+package material
 
 import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/review"
@@ -20,13 +18,13 @@ import (
 )
 
 // collectSignals runs the profiles' checks and reads the linters' results.
-func (m *Material) collectSignals(ctx context.Context, change *evidence.Change, request ChangeRequest, set *catalog.Set) error {
+func (g *gathering) collectSignals(ctx context.Context, change *evidence.Change, request ChangeRequest, set *catalog.Set) error {
 	files := moduleFiles(change)
-	signals, err := m.readLinters(ctx, change, request, files)
+	signals, err := g.readLinters(ctx, change, request, files)
 	if err != nil {
 		return err
 	}
-	checked, failures := set.Check(ctx, files, m.Context.Rules, func(path string) (string, error) {
+	checked, failures := set.Check(ctx, files, g.Context.Rules, func(path string) (string, error) {
 		source, err := change.Read(ctx, report.Head, path)
 		if err != nil {
 			return "", err
@@ -37,10 +35,10 @@ func (m *Material) collectSignals(ctx context.Context, change *evidence.Change, 
 		if _, isModule := errors.AsType[*catalog.ModuleError](failure); !isModule {
 			return failure
 		}
-		m.FailedChecks = append(m.FailedChecks, failure.Error())
+		g.FailedChecks = append(g.FailedChecks, failure.Error())
 	}
-	m.Terms.Obstacles = append(m.Terms.Obstacles, m.FailedChecks...)
-	m.identify(change, append(signals, checked...))
+	g.Terms.Obstacles = append(g.Terms.Obstacles, g.FailedChecks...)
+	g.identify(change, append(signals, checked...))
 	return nil
 }
 
@@ -61,7 +59,7 @@ func moduleFiles(change *evidence.Change) (files []report.File) {
 	return files
 }
 
-func (m *Material) readLinters(ctx context.Context, change *evidence.Change, request ChangeRequest, files []report.File) ([]report.Signal, error) {
+func (g *gathering) readLinters(ctx context.Context, change *evidence.Change, request ChangeRequest, files []report.File) ([]report.Signal, error) {
 	if len(request.Signals) == 0 {
 		return nil, nil
 	}
@@ -79,13 +77,13 @@ func (m *Material) readLinters(ctx context.Context, change *evidence.Change, req
 		if err != nil {
 			return nil, err
 		}
-		all, m.Caveats = append(all, signals...), append(m.Caveats, warnings...)
+		all, g.Caveats = append(all, signals...), append(g.Caveats, warnings...)
 	}
 	return all, nil
 }
 
 // identify gives each signal its fingerprint, and an id that does not depend on other files.
-func (m *Material) identify(change *evidence.Change, signals []report.Signal) {
+func (g *gathering) identify(change *evidence.Change, signals []report.Signal) {
 	slices.SortStableFunc(signals, func(a, b report.Signal) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
 	})
@@ -98,8 +96,8 @@ func (m *Material) identify(change *evidence.Change, signals []report.Signal) {
 		signal.Message = secret.Mask(signal.Message)
 		code := cmp.Or(lines[place{signal.Side == report.Base, signal.Line}], signal.Message)
 		fingerprint := seen.Distinguish(review.CodeFingerprint("signal "+signal.RuleID, signal.Path, code))
-		m.Signals = append(m.Signals, review.Signal{
-			Signal: signal, ID: "S-" + fingerprint[:10], Fingerprint: fingerprint, DismissedReason: m.Dismissed[fingerprint],
+		g.Signals = append(g.Signals, review.Signal{
+			Signal: signal, ID: "S-" + fingerprint[:10], Fingerprint: fingerprint, DismissedReason: g.Dismissed[fingerprint],
 		})
 	}
 }
@@ -122,17 +120,4 @@ func linesOf(hunks []evidence.Hunk) map[place]string {
 		}
 	}
 	return lines
-}
-
-// activeSignals are those that the repository has not dismissed.
-func (m *Material) activeSignals() []review.Signal {
-	return slices.DeleteFunc(append([]review.Signal{}, m.Signals...), func(s review.Signal) bool { return s.DismissedReason != "" })
-}
-
-func describeSignal(s review.Signal) string {
-	at := s.Path
-	if s.Line > 0 {
-		at = fmt.Sprintf("%s:%s:%d", cmp.Or(s.Side, report.Head), s.Path, s.Line)
-	}
-	return fmt.Sprintf("%s %s at %s: %s", s.Level, s.RuleID, at, strings.TrimSpace(s.Message))
 }

@@ -1,6 +1,7 @@
-package core
+package material
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -10,12 +11,13 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
 	"github.com/qa-orch/qa-orch/evidence/pack"
+	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 // ruleExtras are the rules, as packets show them beside the change.
-func (m *Material) ruleExtras() (extras []pack.Extra) {
-	paths := m.reviewablePaths()
-	for _, rule := range m.Context.Rules {
+func (b *Binding) ruleExtras() (extras []pack.Extra) {
+	paths := b.reviewablePaths()
+	for _, rule := range b.Context.Rules {
 		globs, _ := glob.Compile(rule.Paths) // The ruleset was checked when it was read.
 		extras = append(extras, pack.Extra{
 			Title: "the team's rules",
@@ -28,9 +30,9 @@ func (m *Material) ruleExtras() (extras []pack.Extra) {
 }
 
 // factExtras are the signals and test results, likewise.
-func (m *Material) factExtras() (extras []pack.Extra) {
-	paths := m.reviewablePaths()
-	for _, fact := range m.facts() {
+func (b *Binding) factExtras() (extras []pack.Extra) {
+	paths := b.reviewablePaths()
+	for _, fact := range b.facts() {
 		extra := pack.Extra{Title: fact.title, Text: fact.record.Ref + " " + fact.text, Ref: fact.record.Ref, Optional: true}
 		if _, changed := slices.BinarySearch(paths, fact.record.Path); changed {
 			extra.Paths = []string{fact.record.Path}
@@ -46,21 +48,21 @@ type fact struct {
 	title, text string
 }
 
-func (m *Material) facts() (facts []fact) {
+func (b *Binding) facts() (facts []fact) {
 	add := func(title string, kind evidence.RecordKind, ref, path, text string) {
 		facts = append(facts, fact{evidence.Record{Ref: ref, Kind: kind, Path: path, SHA256: digest.Bytes(text)}, title, text})
 	}
-	for _, signal := range m.activeSignals() {
+	for _, signal := range b.ActiveSignals() {
 		add("signals: leads from rule checks, not findings", evidence.ClaimRecord, "signal:"+signal.ID, signal.Path, describeSignal(signal))
 	}
-	if m.Tests == nil {
+	if b.Tests == nil {
 		return facts
 	}
 	const title = "recorded test runs, not verified by git"
-	for _, run := range m.Tests.Runs {
+	for _, run := range b.Tests.Runs {
 		add(title, evidence.RuntimeRecord, "test:"+run.ID, "", describeRun(run))
 	}
-	for _, result := range m.Tests.Results {
+	for _, result := range b.Tests.Results {
 		add(title, evidence.RuntimeRecord, "test:"+result.ID, result.File,
 			strings.TrimSuffix(fmt.Sprintf("%s of %s: %s", result.Kind, result.Name, result.Message), ": "))
 	}
@@ -69,4 +71,12 @@ func (m *Material) facts() (facts []fact) {
 
 func describeRun(run review.TestRun) string {
 	return fmt.Sprintf("run of %s %s: %d of %d tests failed", strings.TrimSpace(run.Cycle+" "+run.Environment), run.Outcome, run.Failed, run.Tests)
+}
+
+func describeSignal(s review.Signal) string {
+	at := s.Path
+	if s.Line > 0 {
+		at = fmt.Sprintf("%s:%s:%d", cmp.Or(s.Side, report.Head), s.Path, s.Line)
+	}
+	return fmt.Sprintf("%s %s at %s: %s", s.Level, s.RuleID, at, strings.TrimSpace(s.Message))
 }

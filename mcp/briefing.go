@@ -1,4 +1,4 @@
-package core
+package mcp
 
 import (
 	"encoding/json"
@@ -9,8 +9,8 @@ import (
 	"github.com/qa-orch/qa-orch/validators"
 )
 
-// Route tells a host how to act as one profile.
-type Route struct {
+// Briefing tells a host how to act as one profile.
+type Briefing struct {
 	Profile       string          `json:"profile"`
 	DisplayName   string          `json:"display_name"`
 	Focus         string          `json:"focus"`
@@ -22,39 +22,39 @@ type Route struct {
 
 // Offer lists the profiles and bundles that a review can use.
 type Offer struct {
-	Profiles      []Route             `json:"profiles"`
+	Profiles      []Briefing          `json:"profiles"`
 	Bundles       []routing.Bundle    `json:"bundles"`
 	BundlesByTask map[string][]string `json:"recommended_bundles_by_task_type"`
 }
 
-// Offer lists what is built in or installed now, without the checklists.
-func (s *Service) Offer() (Offer, error) {
-	set, err := s.Catalog.Current()
+// offer lists what is built in or installed now, without the checklists.
+func (h host) offer() (Offer, error) {
+	set, err := h.Catalog.Current()
 	if err != nil {
 		return Offer{}, err
 	}
 	offer := Offer{Bundles: routing.Bundles(), BundlesByTask: routing.BundlesByTask()}
 	for _, p := range set.Profiles() {
-		offer.Profiles = append(offer.Profiles, Route{Profile: p.ID, DisplayName: p.DisplayName, Focus: p.Focus})
+		offer.Profiles = append(offer.Profiles, Briefing{Profile: p.ID, DisplayName: p.DisplayName, Focus: p.Focus})
 	}
 	return offer, nil
 }
 
-// Route returns one profile's route, outside any session.
-func (s *Service) Route(id string) (Route, error) {
-	set, err := s.Catalog.Current()
+// brief returns one profile's briefing, outside any session.
+func (h host) brief(id string) (Briefing, error) {
+	set, err := h.Catalog.Current()
 	if err != nil {
-		return Route{}, err
+		return Briefing{}, err
 	}
 	profile, err := set.Lookup(id)
-	route := routeOf(profile)
+	briefing := briefingOf(profile)
 	if !profile.FitsRoute() {
-		route.Checklist = fmt.Sprintf("This checklist is cut short; `qa-orch profile show %s` prints all of it.\n\n%s", id, route.Checklist)
+		briefing.Checklist = fmt.Sprintf("This checklist is cut short; `qa-orch profile show %s` prints all of it.\n\n%s", id, briefing.Checklist)
 	}
-	route.SharedRules = validators.SharedRules()
-	return route, err
+	briefing.SharedRules = validators.SharedRules()
+	return briefing, err
 }
 
-func routeOf(p catalog.Profile) Route {
-	return Route{Profile: p.ID, DisplayName: p.DisplayName, Focus: p.Focus, Checklist: p.Checklist, DetailsSchema: p.DetailsSchema}
+func briefingOf(p catalog.Profile) Briefing {
+	return Briefing{Profile: p.ID, DisplayName: p.DisplayName, Focus: p.Focus, Checklist: p.Checklist, DetailsSchema: p.DetailsSchema}
 }

@@ -1,26 +1,22 @@
-package core
+package mcp
 
 import (
-	_ "embed"
-	"fmt"
 	"slices"
-	"strings"
-	"sync"
-	"text/template"
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/core/routing"
+	"github.com/qa-orch/qa-orch/core/session"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/validators"
 )
 
-// Session is what a host is told after each call. Its lists are cut to fit one page; Part has them whole.
-type Session struct {
+// View is what a host is told after each call. Its lists are cut to fit one page; its parts have them whole.
+type View struct {
 	RunID               string               `json:"run_id"`
 	Revision            int                  `json:"revision"`
 	TaskType            string               `json:"task_type"`
@@ -50,7 +46,7 @@ type Session struct {
 	SharedRules string          `json:"shared_rules,omitempty"`
 	// After an advance.
 	Warnings fault.List `json:"warnings,omitempty"`
-	Routes   []Route    `json:"routes,omitempty"`
+	Routes   []Briefing `json:"routes,omitempty"`
 	// At the finish.
 	Findings []ShortFinding `json:"findings,omitzero"`
 	// Omitted counts the signals, warnings or findings that did not fit.
@@ -80,14 +76,15 @@ type ShortFinding struct {
 	Fingerprint string          `json:"fingerprint"`
 }
 
-func (m *Material) view(r run, policy config.Policy) Session {
-	view := Session{
+func newView(r session.Session, policy config.Policy, now time.Time) View {
+	m := r.Material
+	view := View{
 		RunID: r.ID, Revision: r.Revision, TaskType: m.TaskType, Evidence: r.Terms.Evidence, Status: r.Status(), CurrentStep: r.Step,
 		RecommendedBundles: m.Advice.Bundles, RecommendedProfiles: m.Advice.Profiles, RouteReason: page.CutText(m.Advice.Reason, 600),
 		SelectedBundle: orNull(r.Route.Bundle), SelectedProfile: orNull(r.Route.Profile),
 		ExecutionGroups: list(r.Groups), CurrentGroup: list(r.CurrentGroup()), CompletedProfiles: list(r.CompletedProfiles()),
 		Coverage: r.Coverage(), AllowedOutcomes: r.AllowedOutcomes(), ModelPolicy: policy,
-		NextAction: m.nextAction(r), ExpiresAt: r.ExpiresAt.Truncate(time.Second), ReadOnly: true, HostOwnsDecisions: true,
+		NextAction: nextAction(r, now), ExpiresAt: r.ExpiresAt.Truncate(time.Second), ReadOnly: true, HostOwnsDecisions: true,
 	}
 	if r.Risk != nil {
 		view.DeepAssessment = new(r.Risk.Assess())
@@ -98,9 +95,9 @@ func (m *Material) view(r run, policy config.Policy) Session {
 	return view
 }
 
-func (s Session) room() int { return page.ItemBytes - len(page.Marshal(s)) }
+func (s View) room() int { return page.ItemBytes - len(page.Marshal(s)) }
 
-func (s Session) withChange(m *Material) Session {
+func (s View) withChange(m *material.Material) View {
 	if m.Context != nil && s.CurrentStep != workflow.Finished {
 		s.SharedRules = validators.SharedRules()
 	}
@@ -123,7 +120,7 @@ func (s Session) withChange(m *Material) Session {
 		s.Warnings.Add("/change", "%s", page.CutText(caveat, 500))
 	}
 	s = s.withWarnings(s.Warnings)
-	signals := m.activeSignals()
+	signals := m.ActiveSignals()
 	slices.SortStableFunc(signals, func(a, b review.Signal) int { return b.Level.Rank() - a.Level.Rank() })
 	s.Signals = page.First(signals, s.room()/2)
 	s.Omitted += len(signals) - len(s.Signals)
@@ -131,14 +128,14 @@ func (s Session) withChange(m *Material) Session {
 	return s
 }
 
-func (s Session) withWarnings(warnings fault.List) Session {
+func (s View) withWarnings(warnings fault.List) View {
 	s.Warnings = page.First(warnings, 2000)
 	s.Omitted = len(warnings) - len(s.Warnings)
 	return s
 }
 
 // withRoutes adds the current group's routes. A checklist that does not fit says where to get it.
-func (s Session) withRoutes(m *Material) Session {
+func (s View) withRoutes(m *material.Material) View {
 	set, err := m.Profiles()
 	if err != nil {
 		s.Warnings.Add("", "the profiles cannot be loaded: %v", err)
@@ -146,7 +143,7 @@ func (s Session) withRoutes(m *Material) Session {
 	}
 	for _, id := range s.CurrentGroup {
 		profile, _ := set.Profile(id)
-		s.Routes = append(s.Routes, routeOf(profile))
+		s.Routes = append(s.Routes, briefingOf(profile))
 	}
 	for i := len(s.Routes) - 1; i >= 0 && len(page.Marshal(s)) > page.MaxBytes; i-- {
 		s.Routes[i].Checklist = "It does not fit here. Call prepare_qa_orchestration with this agent_profile."
@@ -155,8 +152,8 @@ func (s Session) withRoutes(m *Material) Session {
 	return s
 }
 
-func (s Session) withFindings(m *Material, r run) Session {
-	findings, _ := m.findings(r)
+func (s View) withFindings(r session.Session) View {
+	findings, _ := r.Findings()
 	short := []ShortFinding{}
 	for _, f := range findings {
 		short = append(short, ShortFinding{f.Severity, page.CutText(f.Title, 200), f.Locations[0].Path, f.Locations[0].StartLine, f.Label, f.Fingerprint})
@@ -166,43 +163,8 @@ func (s Session) withFindings(m *Material, r run) Session {
 	return s
 }
 
-//go:embed next_action.tmpl
-var nextActionText string
-
-var nextActionTemplate = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"some": workflow.Some[string]}).Parse(nextActionText))
-})
-
-// nextAction tells a host with no other instructions how to make its next call.
-func (m *Material) nextAction(r run) string {
-	data := struct {
-		workflow.Session
-		RunID                  string
-		Advised                routing.Route
-		Pinned, Expired, Gated bool
-		Slices                 int
-		Candidates             []string
-	}{
-		Session: r.Session, RunID: r.ID, Advised: m.Advice.First(), Slices: m.Slices,
-		Pinned: m.Handle != nil, Expired: r.Expired(m.service.now()), Gated: r.Closed == routing.LastReviewGroup(r.Groups),
-	}
-	for _, entry := range review.Ledger(r.Reports) {
-		data.Candidates = append(data.Candidates, entry.Source.String())
-	}
-	var text strings.Builder
-	if err := nextActionTemplate().Execute(&text, data); err != nil {
-		panic(fmt.Sprint("next_action.tmpl: ", err))
-	}
-	return strings.Join(strings.Fields(text.String()), " ")
-}
-
 // list makes an absent list an empty one, which JSON writes as [].
-func list[S ~[]T, T any](items S) S {
-	if items == nil {
-		return S{}
-	}
-	return items
-}
+func list[S ~[]T, T any](items S) S { return append(S{}, items...) }
 
 // orNull makes an empty name a null, so that a session has the same keys at every step.
 func orNull(name string) *string {

@@ -1,10 +1,11 @@
-package core
+package inspect
 
 import (
 	"context"
 	"fmt"
 	"path/filepath"
 
+	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/inventory"
@@ -12,13 +13,13 @@ import (
 )
 
 // openCommit pins a commit against itself, so that its files are read through the gate that guards a review.
-func (s *Service) openCommit(ctx context.Context, repository, revision string, paths []string) (*evidence.Change, error) {
-	change, _, err := s.Pin(ctx, evidence.Selection{Repository: repository, Base: revision, Head: revision, Paths: paths})
+func openCommit(ctx context.Context, from material.Sources, repository, revision string, paths []string) (*evidence.Change, error) {
+	change, _, err := from.Pin(ctx, evidence.Selection{Repository: repository, Base: revision, Head: revision, Paths: paths})
 	return change, err
 }
 
-// ProfileRepository describes a commit's languages and tests. The result is cached by the commit's tree.
-func (s *Service) ProfileRepository(ctx context.Context, repository, revision string, useCache bool) (*inventory.Profile, error) {
+// ProfileRepository describes a commit's languages and tests. The result is cached by the commit's tree, unless cacheDir is empty.
+func ProfileRepository(ctx context.Context, from material.Sources, repository, revision, cacheDir string) (*inventory.Profile, error) {
 	repo, err := git.Open(ctx, repository)
 	if err != nil {
 		return nil, err
@@ -31,14 +32,14 @@ func (s *Service) ProfileRepository(ctx context.Context, repository, revision st
 	if err != nil {
 		return nil, fmt.Errorf("reading the commit %s: %w", commit, err)
 	}
-	cache := inventory.Cache(filepath.Join(s.Settings.CacheDir, "repositories"))
+	cache, useCache := inventory.Cache(filepath.Join(cacheDir, "repositories")), cacheDir != ""
 	if useCache {
 		if profile := cache.Get(tree); profile != nil {
 			profile.Commit, profile.Cached = commit, true
 			return profile, nil
 		}
 	}
-	change, err := s.openCommit(ctx, repository, commit, nil)
+	change, err := openCommit(ctx, from, repository, commit, nil)
 	if err != nil {
 		return nil, err
 	}
@@ -49,9 +50,9 @@ func (s *Service) ProfileRepository(ctx context.Context, repository, revision st
 	return profile, err
 }
 
-// AuditTests looks for weak tests in a commit, or in those of its files that paths select.
-func (s *Service) AuditTests(ctx context.Context, repository, revision string, paths []string) (*weaktests.Report, error) {
-	change, err := s.openCommit(ctx, repository, revision, paths)
+// WeakTests looks for weak tests in a commit, or in those of its files that paths select.
+func WeakTests(ctx context.Context, from material.Sources, repository, revision string, paths []string) (*weaktests.Report, error) {
+	change, err := openCommit(ctx, from, repository, revision, paths)
 	if err != nil {
 		return nil, err
 	}

@@ -1,21 +1,22 @@
-package core
+package mcp
 
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strconv"
 	"strings"
 	"unicode/utf8"
 
+	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/pack"
-	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 const (
@@ -26,8 +27,8 @@ const (
 	cursorBytes = 40
 )
 
-// ReadRequest asks for a page of evidence: of the whole packet, or of one slice, some refs or a search.
-type ReadRequest struct {
+// readRequest asks for a page of evidence: of the whole packet, or of one slice, some refs or a search.
+type readRequest struct {
 	RunID    string   `json:"run_id"`
 	Slice    *int     `json:"slice,omitempty" doc:"One part of a large change, from 0."`
 	Refs     []string `json:"refs,omitempty" doc:"Such as head:PATH:10-40, base:PATH or diff:PATH."`
@@ -36,13 +37,13 @@ type ReadRequest struct {
 	MaxBytes int      `json:"max_bytes,omitempty" doc:"100 to 30000."`
 }
 
-// Read returns a page of evidence, and records the hunks in it as served.
+// read returns a page of evidence, and records the hunks in it as served.
 // Where more follows, its last line is "next_cursor: " and the cursor.
-func (s *Service) Read(ctx context.Context, request ReadRequest) (string, error) {
+func (h host) read(ctx context.Context, request readRequest) (string, error) {
 	if err := request.check(); err != nil {
 		return "", err
 	}
-	r, m, err := s.load(ctx, request.RunID)
+	s, err := h.Sessions.Load(ctx, request.RunID)
 	if err != nil {
 		return "", err
 	}
@@ -51,7 +52,7 @@ func (s *Service) Read(ctx context.Context, request ReadRequest) (string, error)
 	if request.Cursor != "" && request.Cursor != request.cursorAt(offset) {
 		return "", page.BadCursor(request.Cursor)
 	}
-	sections, err := m.sections(ctx, request)
+	sections, err := sectionsFor(ctx, s.Material, request)
 	if err != nil {
 		return "", err
 	}
@@ -60,13 +61,10 @@ func (s *Service) Read(ctx context.Context, request ReadRequest) (string, error)
 		cursor := request.cursorAt(offset + len(text))
 		text = strings.TrimSuffix(text, "\n") + "\nnext_cursor: " + cursor
 	}
-	if r.serve(parts) {
-		_, err = s.update(ctx, r.ID, m, func(r *run) error { r.serve(parts); return nil })
-	}
-	return text, err
+	return text, h.Sessions.Serve(ctx, s, parts)
 }
 
-func (r ReadRequest) check() error {
+func (r readRequest) check() error {
 	var faults fault.List
 	if (r.Slice != nil && (len(r.Refs) > 0 || r.Search != "")) || (len(r.Refs) > 0 && r.Search != "") {
 		faults.Add("", "give at most one of slice, refs and search")
@@ -81,36 +79,22 @@ func (r ReadRequest) check() error {
 }
 
 // cursorAt binds an offset to the request with a digest, so that a model cannot skip ahead by making one up.
-func (r ReadRequest) cursorAt(offset int) string {
+func (r readRequest) cursorAt(offset int) string {
 	r.Cursor, r.MaxBytes = "", offset
 	return fmt.Sprintf("%d-%.8s", offset, digest.JSON(r))
 }
 
-// serve records the parts of hunks as sent to the host, and says whether any is new.
-func (r *run) serve(parts []pack.Part) (changed bool) {
-	for _, part := range parts {
-		if part.Of > 1 && !slices.Contains(r.ServedParts, part) {
-			r.ServedParts, changed = append(r.ServedParts, part), true
-		}
-	}
-	unsplit := slices.DeleteFunc(slices.Clone(parts), func(part pack.Part) bool { return part.Of > 1 })
-	hunks := report.Ranges(slices.Sorted(slices.Values(pack.WholeHunks(append(unsplit, r.ServedParts...)))))
-	changed = changed || len(r.Unserved(hunks)) > 0
-	r.Session = r.Serve(hunks)
-	return changed
-}
-
-func (m *Material) sections(ctx context.Context, request ReadRequest) ([]pack.Section, error) {
+func sectionsFor(ctx context.Context, m *material.Material, request readRequest) ([]pack.Section, error) {
 	if _, err := m.Change(ctx); err != nil {
 		return nil, err
 	}
 	switch {
 	case request.Search != "":
-		return m.sectionsOf(ctx, []string{"search:" + request.Search}, func(int) string { return "/search" })
+		return sectionsOf(ctx, m, []string{"search:" + request.Search}, func(int) string { return "/search" })
 	case len(request.Refs) > 0:
-		return m.sectionsOf(ctx, request.Refs, func(i int) string { return fault.Pointer("/refs", i) })
+		return sectionsOf(ctx, m, request.Refs, func(i int) string { return fault.Pointer("/refs", i) })
 	case request.Slice == nil:
-		return m.wholePacket(ctx)
+		return m.WholePacket(ctx)
 	}
 	plan, err := m.Plan(ctx)
 	if err != nil {
@@ -122,40 +106,32 @@ func (m *Material) sections(ctx context.Context, request ReadRequest) ([]pack.Se
 	return plan.Slices[*request.Slice].Packet(pack.View{}).Sections, nil
 }
 
-func (m *Material) wholePacket(ctx context.Context) ([]pack.Section, error) {
-	return m.whole.Get(func() ([]pack.Section, error) {
-		plan, err := m.Plan(ctx)
-		if err != nil {
-			return nil, err
-		}
-		return plan.Whole.Packet(pack.View{}).Sections, nil
-	})
-}
-
 // sectionsOf gives the text of each ref. A file's diff comes from the packet, so that reading it serves its hunks.
-func (m *Material) sectionsOf(ctx context.Context, refs []string, pointer func(int) string) (sections []pack.Section, err error) {
-	vetting := m.Vet()
-	if !vetting.hasEvidence(ctx) {
-		return nil, vetting.Err
+func sectionsOf(ctx context.Context, m *material.Material, refs []string, pointer func(int) string) (sections []pack.Section, err error) {
+	change, changeErr := m.Change(ctx)
+	citations, err := m.Citations(ctx)
+	if err = cmp.Or(changeErr, err); err != nil {
+		return nil, err
 	}
+	var faults fault.List
 	for i, ref := range refs {
-		record, text, err := m.resolve(ctx, ref)
-		if !vetting.note(pointer(i), err) {
-			continue
-		}
-		if file, _ := vetting.change.File(record.Path); record.Kind != evidence.DiffRecord || !file.Reviewable() {
+		record, text, err := citations.Resolve(ctx, ref)
+		switch file, _ := change.File(record.Path); {
+		case errors.Is(err, fault.ErrBad):
+			faults.Add(pointer(i), "%v", err)
+		case err != nil:
+			return nil, err
+		case record.Kind != evidence.DiffRecord || !file.Reviewable():
 			sections = append(sections, pack.Section{Text: "== " + terminal.Line(ref) + "\n" + strings.TrimSuffix(text, "\n") + "\n"})
-			continue
-		}
-		whole, err := m.wholePacket(ctx)
-		vetting.note(pointer(i), err)
-		for _, section := range whole {
-			if section.Kind == pack.Diff && section.Path == record.Path {
-				sections = append(sections, section)
+		default:
+			whole, err := m.WholePacket(ctx)
+			if err != nil {
+				return nil, err
 			}
+			sections = append(sections, slices.DeleteFunc(slices.Clone(whole), func(s pack.Section) bool { return s.Kind != pack.Diff || s.Path != record.Path })...)
 		}
 	}
-	return sections, cmp.Or(vetting.Err, vetting.Faults.Err())
+	return sections, faults.Err()
 }
 
 // cutPage returns up to size bytes from offset on, and the parts of hunks that end in them.

@@ -1,4 +1,5 @@
-package core
+// Package vetting holds what reviewers hand in against the evidence of a review.
+package vetting
 
 import (
 	"context"
@@ -6,8 +7,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
@@ -23,16 +24,28 @@ type Vetting struct {
 	Faults, Warnings fault.List
 	// Err is a failure of git or of a module, for which no report is to blame.
 	Err error
+	// Records are those of all that has been cited.
+	Records []evidence.Record
 	// Paths, if not nil, are the only changed files that a validator is told of, as for a report on one slice.
 	Paths []string
 
-	material *Material
+	material *material.Material
 	change   *evidence.Change
-	records  []evidence.Record
+	cites    *material.Citations
 }
 
-// Vet starts a vetting.
-func (m *Material) Vet() *Vetting { return &Vetting{material: m} }
+// New starts a vetting. A repository that is gone is one failure, not a fault of each citation.
+func New(m *material.Material) *Vetting { return &Vetting{material: m} }
+
+func (v *Vetting) hasEvidence(ctx context.Context) bool {
+	if v.Err == nil {
+		v.cites, v.Err = v.material.Citations(ctx)
+	}
+	if v.Err == nil && v.material.Handle != nil {
+		v.change, v.Err = v.material.Change(ctx)
+	}
+	return v.Err == nil
+}
 
 // note files an error as the host's fault or as a failure, and says whether there was none.
 func (v *Vetting) note(at string, err error) bool {
@@ -156,92 +169,29 @@ func (v *Vetting) cite(ctx context.Context, at, ref string) evidence.Record {
 	if v.material.Handle != nil && strings.HasPrefix(ref, "search:") {
 		ref = secret.Mask(ref) // The registry must hold it as the masked report does.
 	}
-	record, _, err := v.material.resolve(ctx, ref)
+	record, _, err := v.cites.Resolve(ctx, ref)
 	if v.note(at, err) && v.material.Handle != nil {
-		v.records = append(v.records, record)
+		v.Records = append(v.Records, record)
 	}
 	return record
 }
 
-// hasEvidence opens a pinned change. A repository that is gone is one failure, not a fault of each citation.
-func (v *Vetting) hasEvidence(ctx context.Context) bool {
-	if v.Err == nil && v.material.Handle != nil {
-		v.change, v.Err = v.material.Change(ctx)
-	}
-	return v.Err == nil
-}
-
-func (v *Vetting) touchesChange(location report.Location) bool {
-	if v.change != nil {
-		return v.change.Touches(location)
-	}
-	declared := v.material.Context
-	if declared.Hunks == nil {
-		return slices.Contains(declared.ChangedFiles, location.Path)
-	}
-	return slices.ContainsFunc(declared.Hunks, func(h evidence.Hunk) bool { return h.Path == location.Path && h.Overlaps(location) })
-}
-
-func (v *Vetting) candidate(ctx context.Context, at string, c *report.Candidate) {
-	if c.Origin == "" {
-		c.Origin = report.UnknownOrigin
-	}
-	c.Details = schema.WithoutNulls(c.Details)
-	inChange := v.Refs(ctx, at+"/evidence_refs", c.EvidenceRefs)
-	c.Locations = slices.Clone(c.Locations)
-	for i := range c.Locations {
-		located := v.locate(ctx, fault.Pointer(at, "source_locations", i), c, &c.Locations[i])
-		inChange = inChange || !located || v.touchesChange(c.Locations[i])
-	}
-	if c.Origin == report.Introduced && !inChange && len(c.Locations) > 0 {
-		v.Faults.Add(at+"/change_origin", "is introduced, but no location is in a changed hunk and the diff is not cited; "+
-			"add the changed lines or a diff ref, or make it pre_existing or unknown")
-	}
-}
-
-func (v *Vetting) locate(ctx context.Context, at string, c *report.Candidate, location *report.Location) bool {
-	if v.material.Handle == nil {
-		location.QuoteLine = 0 // Only git could tell.
-		return v.note(at, v.material.Context.CheckLocation(*location, c.EvidenceRefs))
-	}
-	if !v.hasEvidence(ctx) {
-		return false
-	}
-	anchored, err := v.change.Anchor(ctx, *location)
-	if !v.note(at, err) {
-		return false
-	}
-	if sent := location.QuoteLine; sent != 0 && sent != anchored.Location.QuoteStart() {
-		v.Faults.Add(at+"/quote_line", "is not where the quote starts; leave it out, and the server fills it in")
-	}
-	if anchored.Moved {
-		v.Warnings.Add(at, "the quote is not at line %d of %s, and was moved to line %d", location.StartLine, location.Path, anchored.Location.StartLine)
-	}
-	*location, v.records = anchored.Location, append(v.records, anchored.Record)
-	if !slices.Contains(c.EvidenceRefs, anchored.Record.Ref) {
-		c.EvidenceRefs = append(slices.Clip(c.EvidenceRefs), anchored.Record.Ref)
-	}
-	return true
-}
-
-// refusal joins the vetting's faults to those of the workflow, so that a host gets all at once.
-func (v *Vetting) refusal(workflowErr error) error {
-	faults, _ := errors.AsType[fault.List](workflowErr)
-	return slices.Concat(faults, v.Faults).Err()
-}
-
-// register adds the cited records to the session's registry.
-func (v *Vetting) register(r *run) {
-	if len(v.records) == 0 {
-		return
-	}
-	known := map[string]bool{}
-	for _, record := range slices.Concat(v.material.Context.Registry, r.Cited) {
-		known[record.Ref] = true
-	}
-	for _, record := range v.records {
-		if !known[record.Ref] {
-			known[record.Ref], r.Cited = true, append(r.Cited, record)
+// Advance returns the call with its reports anchored.
+func (v *Vetting) Advance(ctx context.Context, call workflow.Advance, state workflow.State) workflow.Advance {
+	call.Reports, call.StopReason = slices.Clone(call.Reports), secret.Mask(call.StopReason)
+	for i, r := range call.Reports {
+		if !state.Expects(r.Profile) || workflow.Size(r) > workflow.MaxReportBytes {
+			continue // The workflow refuses it.
+		}
+		at := fault.Pointer("/profile_reports", i)
+		call.Reports[i] = v.Report(ctx, at, r)
+		if !call.Supervised {
+			v.Validate(ctx, at, call.Reports[i], state.EarlierReports())
 		}
 	}
+	if call.Risk != nil && state.Bound() {
+		v.Refs(ctx, "/risk_signals/evidence_refs", call.Risk.EvidenceRefs)
+		call.Risk = masked(call.Risk)
+	}
+	return call
 }

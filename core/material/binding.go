@@ -1,0 +1,64 @@
+package material
+
+import (
+	"slices"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/routing"
+	"github.com/qa-orch/qa-orch/evidence"
+)
+
+// Binding is what a review is about. It is fixed when the review starts, and stored once.
+type Binding struct {
+	TaskType string         `json:"task_type"`
+	Advice   routing.Advice `json:"advice"`
+	// Handle is nil unless the change was pinned with git.
+	Handle *evidence.Handle `json:"handle,omitempty"`
+	Files  []evidence.File  `json:"files,omitempty"`
+	// Context is nil for a session with no evidence.
+	Context      *evidence.Context      `json:"context,omitempty"`
+	Requirements []evidence.Requirement `json:"requirements,omitempty"`
+	Signals      []review.Signal        `json:"signals,omitempty"`
+	Tests        *review.Tests          `json:"tests,omitempty"`
+	// Dismissed gives the repository's reason for each waived fingerprint.
+	Dismissed map[string]string `json:"dismissed,omitempty"`
+	Since     string            `json:"since,omitempty"`
+	Resolved  []review.Finding  `json:"resolved,omitempty"`
+	// Unchecked are the earlier findings whose code cannot be looked at.
+	Unchecked []review.Finding `json:"unchecked,omitempty"`
+	// Caveats say where silence may not mean a clean result, such as a linter that crashed.
+	Caveats []string `json:"caveats,omitempty"`
+	// FailedChecks are the errors of the modules whose checks did not finish.
+	FailedChecks []string        `json:"failed_checks,omitempty"`
+	Modules      []review.Module `json:"modules"`
+	SliceBytes   int             `json:"slice_bytes,omitempty"`
+	Slices       int             `json:"slices,omitempty"`
+}
+
+func (b *Binding) reviewablePaths() (paths []string) {
+	for _, file := range b.Files {
+		if file.Reviewable() {
+			paths = append(paths, file.Path)
+		}
+	}
+	return paths
+}
+
+// NothingToReview says why a pinned change needs no reviewer, or is empty where it does.
+func (b *Binding) NothingToReview() string {
+	switch {
+	case b.Handle == nil || slices.ContainsFunc(b.Files, func(f evidence.File) bool { return f.Excluded == "" }):
+		return ""
+	case len(b.Files) > 0:
+		return "every changed path is excluded"
+	case len(b.Handle.Paths) > 0:
+		return "the change is empty within the given paths"
+	default:
+		return "the change is empty"
+	}
+}
+
+// ActiveSignals are those that the repository has not dismissed.
+func (b *Binding) ActiveSignals() []review.Signal {
+	return slices.DeleteFunc(append([]review.Signal{}, b.Signals...), func(s review.Signal) bool { return s.DismissedReason != "" })
+}

@@ -1,0 +1,84 @@
+package material
+
+import (
+	"cmp"
+	"context"
+	"slices"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// Gatherer makes the material of new reviews.
+type Gatherer struct {
+	Sources
+	Tests interface {
+		ForReview(ctx context.Context, dir string, change *evidence.Change) (*review.Tests, error)
+	}
+	Reviews interface {
+		// Earlier returns the stored review that a run id, or "last", names.
+		Earlier(ctx context.Context, name, repository string) (*review.Review, error)
+	}
+}
+
+// Gather pins, checks, packs and routes.
+func (g Gatherer) Gather(ctx context.Context, request Request) (*Material, error) {
+	return g.gather(ctx, request, true)
+}
+
+// GatherUnpacked is Gather for a review that asks no model.
+func (g Gatherer) GatherUnpacked(ctx context.Context, request ChangeRequest) (*Material, error) {
+	return g.gather(ctx, Request{Change: &request}, false)
+}
+
+// gathering is one material in the making.
+type gathering struct {
+	*Material
+	from Gatherer
+}
+
+func (g Gatherer) gather(ctx context.Context, request Request, forModel bool) (*Material, error) {
+	if request.Change != nil && request.Context != nil {
+		return nil, fault.List{{Pointer: "/review_context", Message: "is taken only in place of change; leave one of them out"}}
+	}
+	set, err := g.Catalog.Current()
+	if err != nil {
+		return nil, err
+	}
+	binding := Binding{TaskType: cmp.Or(request.TaskType, "ordinary_review"), Modules: set.Modules(), SliceBytes: request.SliceBytes}
+	m := &gathering{g.Reopen(binding, workflow.Terms{Evidence: review.NoEvidence}), g}
+	m.profiles.Set(set)
+	switch {
+	case request.Change != nil:
+		err = m.pin(ctx, *request.Change, set, forModel)
+	case request.Context != nil:
+		err = m.declare(*request.Context)
+	}
+	if err != nil {
+		return nil, err
+	}
+	m.setTerms(set)
+	return m.Material, nil
+}
+
+func (g *gathering) declare(declared evidence.Context) error {
+	g.Terms.Evidence, g.Context = review.HostDeclared, &declared
+	hunks, lines := map[string]int{}, map[string]int{}
+	for _, hunk := range declared.Hunks {
+		hunks[hunk.Path]++
+		lines[hunk.Path] += max(hunk.OldCount, hunk.NewCount)
+	}
+	for _, path := range declared.ChangedFiles {
+		// The host says neither how a file changed nor by how much, so its hunks stand in for the advice.
+		g.Files = append(g.Files, evidence.File{Path: path, Status: report.Modified, Hunks: hunks[path], Additions: lines[path]})
+	}
+	registered := map[string]bool{}
+	for _, record := range declared.Registry {
+		registered[record.Ref] = true
+	}
+	g.Terms.Unregistered = slices.DeleteFunc(slices.Clone(declared.EvidenceRefs), func(ref string) bool { return registered[ref] })
+	return declared.Validate("/review_context").Err()
+}

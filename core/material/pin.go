@@ -1,0 +1,159 @@
+package material
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/profiles/catalog"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/pack"
+	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// Pin pins a change, under the settings of its base commit, which it returns too.
+func (s Sources) Pin(ctx context.Context, selection evidence.Selection) (*evidence.Change, config.Repository, error) {
+	commits, err := evidence.Resolve(ctx, s.DataDir, selection)
+	if err != nil {
+		return nil, config.Repository{}, err
+	}
+	return diffUnderSettings(ctx, commits)
+}
+
+func (g *gathering) pin(ctx context.Context, request ChangeRequest, set *catalog.Set, forModel bool) error {
+	g.from.Catalog.Warm()
+	if err := g.setRequirements(request.Requirements); err != nil {
+		return err
+	}
+	change, settings, err := g.from.Pin(ctx, request.Selection)
+	if err != nil {
+		return err
+	}
+	if err := request.checkFiles(ctx, change); err != nil {
+		return err
+	}
+	g.change.Set(change)
+	g.Terms.Evidence, g.Handle, g.Files = review.GitVerified, new(change.Handle()), change.Files
+	rules, err := g.matchingRules(request, settings.Rules)
+	if err != nil {
+		return err
+	}
+	g.Context = new(change.Context(g.Requirements, rules))
+	if err := g.obey(settings, set); err != nil {
+		return err
+	}
+	if request.Since != "" {
+		if err := g.carryOver(ctx, change, request); err != nil {
+			return err
+		}
+	}
+	if g.Tests, err = g.from.Tests.ForReview(ctx, request.Repository, change); err != nil {
+		return err
+	}
+	check := func() error { return g.collectSignals(ctx, change, request, set) }
+	if forModel {
+		return g.packWhile(ctx, change, check)
+	}
+	return check()
+}
+
+// packWhile packs the change while check runs, as the two take about as long.
+func (g *gathering) packWhile(ctx context.Context, change *evidence.Change, check func() error) error {
+	var checking errgroup.Group
+	checking.Go(check)
+	plan, err := g.pack(ctx, change, func() []pack.Extra {
+		_ = checking.Wait() // Its error is returned below.
+		return g.factExtras()
+	})
+	if err = cmp.Or(checking.Wait(), err); err != nil {
+		return err
+	}
+	g.plan.Set(plan)
+	g.Context.NeighborSetSHA256, g.Slices = plan.Neighbors.SHA256, len(plan.Slices)
+	return nil
+}
+
+func (g *gathering) setRequirements(requirements []evidence.Requirement) error {
+	var faults fault.List
+	size, seen := 0, map[string]bool{}
+	for i, r := range requirements {
+		if seen[r.Locator] {
+			faults.Add(fault.Pointer("/change/requirements", i, "locator"), "%.80q names two requirements; give each its own locator", r.Locator)
+		}
+		if strings.TrimSpace(r.Text) == "" || !utf8.ValidString(r.Text) || strings.ContainsRune(r.Text, 0) {
+			faults.Add(fault.Pointer("/change/requirements", i, "text"), "%.80s is empty or not text; state the task in UTF-8", r.Locator)
+		}
+		size, seen[r.Locator] = size+len(r.Locator)+len(r.Text), true
+	}
+	if size > MaxRequirementBytes {
+		faults.Add("/change/requirements", "hold %d bytes, and the limit is 1 MiB; give only the parts that bear on this change", size)
+	}
+	if len(faults) > 0 {
+		return faults
+	}
+	for _, r := range requirements {
+		g.Requirements = append(g.Requirements, evidence.Requirement{Locator: secret.Mask(r.Locator), Text: secret.Mask(r.Text)})
+	}
+	return nil
+}
+
+func (g *gathering) matchingRules(request ChangeRequest, rules []report.Rule) ([]report.Rule, error) {
+	if request.Rules != "" {
+		given, err := config.ReadRuleset(request.file(request.Rules))
+		if err != nil {
+			return nil, err
+		}
+		if rules, err = config.MergeRules(rules, given); err != nil {
+			return nil, err
+		}
+	}
+	rules = config.MatchingRules(rules, g.reviewablePaths())
+	for i, rule := range rules {
+		rules[i].Condition, rules[i].Text, rules[i].Rationale = secret.Mask(rule.Condition), secret.Mask(rule.Text), secret.Mask(rule.Rationale)
+	}
+	return rules, nil
+}
+
+// obey takes over the repository's required profiles and its dismissals.
+func (g *gathering) obey(settings config.Repository, set *catalog.Set) error {
+	required, err := set.Require(settings.Profiles)
+	for _, profile := range required {
+		if slices.ContainsFunc(g.reviewablePaths(), profile.Matches) {
+			g.Terms.Required = append(g.Terms.Required, profile.ID)
+		}
+	}
+	g.Dismissed = dismissals(settings)
+	return err
+}
+
+// diffUnderSettings compares the commits under the settings of the base, which it returns too.
+func diffUnderSettings(ctx context.Context, commits *evidence.Range) (*evidence.Change, config.Repository, error) {
+	var settings config.Repository
+	text, err := commits.ReadBase(ctx, config.RepositoryFile)
+	if err == nil && text != nil {
+		settings, err = config.ParseRepository(fmt.Sprintf("%s (at the base, %.12s)", config.RepositoryFile, commits.BaseSHA), text)
+	}
+	if err != nil {
+		return nil, settings, err
+	}
+	change, err := commits.Diff(ctx, settings.Exclude)
+	return change, settings, err
+}
+
+// dismissals gives the repository's reason for each fingerprint that it waives.
+func dismissals(settings config.Repository) map[string]string {
+	reasons := map[string]string{}
+	for _, dismissal := range settings.Dismissed {
+		reasons[strings.ToLower(dismissal.Fingerprint)] = dismissal.Reason
+	}
+	return reasons
+}

@@ -1,0 +1,128 @@
+package session
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// Review is the record of the session, finished or not.
+func (s Session) Review() *review.Review {
+	m := s.Material
+	result := &review.Review{
+		SchemaVersion: review.SchemaVersion, RunID: s.ID, CreatedAt: s.CreatedAt, Outcome: review.InProgress, StopReason: s.StopReason,
+		Evidence: s.Terms.Evidence, Groups: s.Groups, Observers: s.Terms.Observers, RouteReason: m.Advice.Reason,
+		Context: s.Context(), Coverage: s.Coverage(), Signals: m.ActiveSignals(), Since: m.Since, Resolved: m.Resolved,
+		Reports: list(s.Reports), Tests: m.Tests, Modules: m.Modules, Attempts: list(s.Execution.Attempts), Reused: s.Execution.Reused,
+	}
+	if s.Step == workflow.Finished {
+		result.Outcome = s.Outcome
+	}
+	if m.Handle != nil {
+		result.Change = &review.Change{Pin: m.Handle.Pin, Files: list(m.Files)}
+	}
+	if advised := m.Advice.First(); s.Groups != nil && (s.Route.Profile != advised.Profile || s.Route.Bundle != advised.Bundle) {
+		result.RouteReason = cmp.Or(s.Route.Bundle, s.Route.Profile) + " was chosen."
+	}
+	result.Findings, result.DismissedFindings = s.Findings()
+	result.Unsettled = s.unsettled()
+	result.DismissedSignals = slices.DeleteFunc(slices.Clone(m.Signals), func(signal review.Signal) bool { return signal.DismissedReason == "" })
+
+	var final review.FinalReport
+	if s.Final != nil {
+		final, result.DecidedBy = *s.Final, cmp.Or(s.Execution.DecidedBy, workflow.Host)
+	}
+	result.Summary, result.Decisions, result.Criteria = final.Summary, list(final.Decisions), criteria(final.Criteria, s.Terms.Requirements)
+	result.CoverageGaps, result.Unverified = s.notes(final)
+	return result
+}
+
+// Findings returns the confirmed candidates: those that count, and those that the repository has dismissed.
+func (s Session) Findings() (active, dismissed []review.Finding) {
+	if active = []review.Finding{}; s.Final == nil {
+		return active, nil
+	}
+	all := review.Findings(s.Reports, s.Final.Decisions)
+	if s.Material.Since != "" {
+		s.label(all)
+	}
+	for _, finding := range all {
+		if finding.DismissedReason = s.Material.Dismissed[finding.Fingerprint]; finding.DismissedReason == "" {
+			active = append(active, finding)
+		} else {
+			dismissed = append(dismissed, finding)
+		}
+	}
+	return active, dismissed
+}
+
+// Context is the context with every record that has been cited so far.
+func (s Session) Context() *evidence.Context {
+	if s.Material.Context == nil {
+		return nil
+	}
+	c := *s.Material.Context
+	c.Registry, c.EvidenceRefs = slices.Concat(c.Registry, s.Cited), slices.Clip(c.EvidenceRefs)
+	for _, record := range s.Cited {
+		c.EvidenceRefs = append(c.EvidenceRefs, record.Ref)
+	}
+	return &c
+}
+
+// criteria adds a row for each requirement that has none.
+func criteria(rows []review.Criterion, requirements []string) []review.Criterion {
+	for _, ref := range requirements {
+		if !slices.ContainsFunc(rows, func(row review.Criterion) bool { return row.Ref == ref }) {
+			rows = append(slices.Clip(rows), review.Criterion{Ref: ref, Outcome: "unverified", Rationale: "Nobody assessed it."})
+		}
+	}
+	return list(rows)
+}
+
+// notes gathers the gaps and the unverified remarks of all reports. A candidate with no verdict is one of them.
+func (s Session) notes(final review.FinalReport) (gaps, unverified []report.Note) {
+	for _, caveat := range s.Material.Caveats {
+		gaps = append(gaps, report.Note{Text: caveat})
+	}
+	for _, profile := range s.Reports {
+		gaps, unverified = append(gaps, profile.CoverageGaps...), append(unverified, profile.Unverified...)
+	}
+	if s.Final == nil {
+		for _, entry := range review.Ledger(s.Reports) {
+			at := entry.Locations[0]
+			unverified = append(unverified, report.Note{
+				Text:         fmt.Sprintf("%s has no verdict: %s (%s:%d)", entry.Source, entry.Title, at.Path, at.StartLine),
+				EvidenceRefs: entry.EvidenceRefs,
+			})
+		}
+	}
+	return distinct(append(gaps, final.CoverageGaps...)), distinct(append(unverified, final.Unverified...))
+}
+
+func distinct(notes []report.Note) []report.Note {
+	seen := map[string]bool{}
+	return list(slices.DeleteFunc(notes, func(note report.Note) bool {
+		key := fmt.Sprint(note)
+		repeated := seen[key]
+		seen[key] = true
+		return repeated
+	}))
+}
+
+// Hunks returns the text of the session's hunks, or nil where it has no repository, or no longer.
+func (s Session) Hunks(ctx context.Context) []evidence.Hunk {
+	change, err := s.Material.Change(ctx)
+	if err != nil {
+		return nil
+	}
+	return list(change.Hunks)
+}
+
+// list makes an absent list an empty one, which JSON writes as [].
+func list[S ~[]T, T any](items S) S { return append(S{}, items...) }

@@ -1,0 +1,109 @@
+package mcp
+
+import (
+	"context"
+	"slices"
+
+	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/material"
+	"github.com/qa-orch/qa-orch/core/page"
+	"github.com/qa-orch/qa-orch/core/session"
+	"github.com/qa-orch/qa-orch/evidence"
+)
+
+// host gives the service's replies the shape and the size that an agent takes.
+type host struct{ *core.Service }
+
+// viewOf shows the session that call returns. The policy is read first, so that a broken one cannot fail a call that has been applied.
+func (h host) viewOf(call func() (session.Session, error)) (View, session.Session, error) {
+	policy, err := h.Policy()
+	if err != nil {
+		return View{}, session.Session{}, err
+	}
+	s, err := call()
+	if err != nil {
+		return View{}, s, err
+	}
+	return newView(s, policy, h.Sessions.Now()), s, nil
+}
+
+func (h host) start(ctx context.Context, request material.Request) (View, error) {
+	view, s, err := h.viewOf(func() (session.Session, error) { return h.Start(ctx, request) })
+	if err != nil {
+		return view, err
+	}
+	return view.withChange(s.Material), nil
+}
+
+func (h host) advance(ctx context.Context, request core.AdvanceRequest) (View, error) {
+	var advanced core.Advanced
+	view, s, err := h.viewOf(func() (_ session.Session, err error) {
+		advanced, err = h.Advance(ctx, request)
+		return advanced.Session, err
+	})
+	if view = view.withWarnings(advanced.Warnings); err != nil || advanced.SameGroup {
+		return view, err
+	}
+	return view.withRoutes(s.Material), nil
+}
+
+func (h host) finish(ctx context.Context, request core.FinishRequest) (View, error) {
+	view, s, err := h.viewOf(func() (session.Session, error) { return h.Finish(ctx, request) })
+	if err != nil {
+		return view, err
+	}
+	return view.withFindings(s), nil
+}
+
+func (h host) renew(ctx context.Context, request core.RenewRequest) (View, error) {
+	view, _, err := h.viewOf(func() (session.Session, error) { return h.Renew(ctx, request) })
+	return view, err
+}
+
+type getRequest struct {
+	RunID  string `json:"run_id"`
+	Part   string `json:"part,omitempty" enum:"files,signals,context,reports,findings,audit"`
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// get returns a session's view, or a page of one of its parts. While a group is open, its reports are held back.
+func (h host) get(ctx context.Context, request getRequest) (any, error) {
+	view, s, err := h.viewOf(func() (session.Session, error) { return h.Sessions.Load(ctx, request.RunID) })
+	if err != nil {
+		return nil, err
+	}
+	switch request.Part {
+	case "files":
+		return page.Of(s.Material.Files, request.Cursor)
+	case "signals":
+		return page.Of(s.Material.Signals, request.Cursor)
+	case "context":
+		if !s.Bound() {
+			return page.Of([]evidence.Context{}, request.Cursor)
+		}
+		return page.Of([]evidence.Context{*s.Context()}, request.Cursor)
+	case "reports":
+		return page.Of(s.EarlierReports(), request.Cursor)
+	case "findings":
+		findings, dismissed := s.Findings()
+		return page.Of(slices.Concat(findings, dismissed, s.Material.Resolved), request.Cursor)
+	case "audit":
+		return page.Of(s.Audit, request.Cursor)
+	default:
+		return view, nil
+	}
+}
+
+type listRequest struct {
+	Cursor string `json:"cursor,omitempty"`
+}
+
+// list returns as many sessions as fit a page.
+func (h host) list(ctx context.Context, request listRequest) (session.List, error) {
+	const moreThanFit = 100
+	list, err := h.Sessions.List(ctx, request.Cursor, moreThanFit)
+	if fitting := max(1, len(page.First(list.Sessions, page.ItemBytes))); fitting < len(list.Sessions) {
+		list = session.List{Sessions: list.Sessions[:fitting], NextCursor: list.Sessions[fitting-1].Cursor()}
+	}
+	return list, err
+}
