@@ -51,7 +51,7 @@ type pending struct {
 	git.Delta
 	// excluded is what the file's names alone decide.
 	excluded      string
-	hunks         []git.Hunk
+	hunks         []git.RawHunk
 	before, after version
 }
 

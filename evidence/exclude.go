@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 
 	"github.com/qa-orch/qa-orch/evidence/git"
-	"github.com/qa-orch/qa-orch/evidence/language"
+	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 const byteOrderMark = "\ufeff"

@@ -23,7 +23,7 @@ type HunkLine struct {
 }
 
 // newHunk digests git's own bytes, and then takes each line that has a secret from the masked file.
-func newHunk(index int, path string, raw git.Hunk, maskedOld, maskedNew map[int]string) Hunk {
+func newHunk(index int, path string, raw git.RawHunk, maskedOld, maskedNew map[int]string) Hunk {
 	hunk := Hunk{
 		Index: index, Path: path, SHA256: digest.Bytes(raw.Body), Text: raw.Body,
 		OldStart: raw.OldStart, OldCount: raw.OldCount, NewStart: raw.NewStart, NewCount: raw.NewCount,

@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "658c0926cb12eba5c77fc0e8267d7c6094685e89e8f9691731f36437a7f28ffb"
+const SHA256 = "48f6c1f76ada65b12ba6d94eb5b802ed9e96098252381645306735bc1136857b"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

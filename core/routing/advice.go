@@ -10,7 +10,7 @@ import (
 	"unicode"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/language"
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 

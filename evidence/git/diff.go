@@ -27,8 +27,8 @@ func (d Delta) TypeChanged() bool {
 	return d.Old.Mode != "" && d.New.Mode != "" && d.Old.Mode[:2] != d.New.Mode[:2]
 }
 
-// Hunk is one run of changed lines with its context.
-type Hunk struct {
+// RawHunk is one run of changed lines with its context, as git wrote it: not yet numbered or masked.
+type RawHunk struct {
 	OldStart, OldCount, NewStart, NewCount int
 	// Body is git's own text, with its line prefixes and its notes of a missing final newline.
 	Body string
@@ -113,7 +113,7 @@ func readDelta(stdout *bufio.Reader) (Delta, error) {
 }
 
 // Next returns the hunks of the next delta.
-func (p *Patch) Next(delta Delta) ([]Hunk, error) {
+func (p *Patch) Next(delta Delta) ([]RawHunk, error) {
 	hunks, err := p.section()
 	if err != nil || !delta.TypeChanged() {
 		return hunks, err
@@ -123,7 +123,7 @@ func (p *Patch) Next(delta Delta) ([]Hunk, error) {
 }
 
 // section reads from one "diff --git" line to the next.
-func (p *Patch) section() ([]Hunk, error) {
+func (p *Patch) section() ([]RawHunk, error) {
 	const opening = "diff --git "
 	line, err := p.stdout.ReadString('\n')
 	if err != nil {
@@ -132,7 +132,7 @@ func (p *Patch) section() ([]Hunk, error) {
 	if !strings.HasPrefix(line, opening) {
 		return nil, errors.New("git diff-tree: a patch does not start where one should")
 	}
-	var hunks []Hunk
+	var hunks []RawHunk
 	for {
 		if next, _ := p.stdout.Peek(len(opening)); len(next) == 0 || string(next) == opening {
 			return hunks, nil
@@ -151,8 +151,8 @@ func (p *Patch) section() ([]Hunk, error) {
 }
 
 // hunk reads as many lines as its header counts, so that no content is taken for a header.
-func (p *Patch) hunk(header string) (Hunk, error) {
-	var hunk Hunk
+func (p *Patch) hunk(header string) (RawHunk, error) {
+	var hunk RawHunk
 	fields := strings.SplitN(header, " ", 4)
 	if len(fields) < 4 || !parseSpan(fields[1], &hunk.OldStart, &hunk.OldCount) || !parseSpan(fields[2], &hunk.NewStart, &hunk.NewCount) {
 		return hunk, errors.New("git diff-tree: a hunk's header is malformed")

@@ -4,8 +4,7 @@ import (
 	"path"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/language"
-	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 // Framework is a test framework, with the first file that shows it to be in use.
@@ -82,7 +81,7 @@ func isManifest(file string) bool { return manifestFamily(file) != "" }
 func frameworksIn(file, text string) []Framework {
 	family := manifestFamily(file)
 	if family == "" {
-		family = syntax.DialectOf(language.Of(file)).Family
+		family = language.For(file).Family
 	}
 	var found []Framework
 	for row := range strings.SplitSeq(frameworkTable, "\n") {

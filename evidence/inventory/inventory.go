@@ -14,9 +14,10 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/language"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/evidence/weaktests"
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
 // Profile is what a commit's files say about it.
@@ -107,7 +108,7 @@ func factsOf(path, text string, present map[string]bool) facts {
 // testFile is nil for a file that is known to hold no tests, such as a helper.
 func testFile(path, name, text string) *TestFile {
 	count := 0
-	switch family := syntax.DialectOf(name).Family; {
+	switch family := language.For(path).Family; {
 	case weaktests.Covers(path):
 		outline := syntax.Parse(path, text, syntax.Options{Tests: true})
 		if outline.Unparsed != "" {
@@ -136,7 +137,7 @@ func countMarks(text string, marks ...string) int {
 		line = strings.TrimSpace(line)
 		isMark := func(mark string) bool {
 			rest, found := strings.CutPrefix(line, mark)
-			return found && (mark[0] != '@' || rest == "" || !syntax.IsWordByte(rest[0]))
+			return found && (mark[0] != '@' || rest == "" || !lex.IsNameByte(rest[0]))
 		}
 		if !open && slices.ContainsFunc(marks, isMark) {
 			count, open = count+1, true

@@ -13,8 +13,9 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/language"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
 const (
@@ -36,35 +37,41 @@ type Corpus struct {
 type file struct {
 	path, folder string
 	// module is the word by which other files import this one.
-	module  string
-	dialect syntax.Dialect
-	test    bool
+	module string
+	lang   *language.Language
+	test   bool
 	// source is nil for a deleted file.
 	source     *evidence.Source
 	lines      func() syntax.Lines
+	outline    func() syntax.Outline
 	importsEnd func() int
-	// spoken remembers which words the text holds.
-	spoken sync.Map
+	words      func() map[string]bool
 }
 
 func newFile(name string, source *evidence.Source) *file {
-	f := &file{path: name, folder: path.Dir(name), module: stem(name), dialect: dialectOf(name), test: language.IsTest(name), source: source}
-	if f.dialect.Family == "go" || f.module == "index" || f.module == "__init__" || f.module == "mod" {
+	f := &file{path: name, folder: path.Dir(name), module: stem(name), lang: language.For(name), test: language.IsTest(name), source: source}
+	if f.lang.Family == "go" || f.module == "index" || f.module == "__init__" || f.module == "mod" {
 		f.module = path.Base(f.folder)
 	}
 	if source != nil {
 		f.lines = sync.OnceValue(func() syntax.Lines { return syntax.NewLines(source.Text) })
+		f.outline = sync.OnceValue(func() syntax.Outline { return syntax.Parse(name, source.Text, syntax.Options{}) })
+		f.words = sync.OnceValue(func() map[string]bool {
+			words := map[string]bool{}
+			for _, word := range lex.Words(source.Text) {
+				words[word] = true
+			}
+			return words
+		})
 		f.importsEnd = sync.OnceValue(func() int {
 			return max(strings.LastIndex(source.Text, " from '"), strings.LastIndex(source.Text, ` from "`), strings.LastIndex(source.Text, "require("))
 		})
-		if _, rest, found := strings.Cut("\n"+source.Text[:min(len(source.Text), 4096)], "\npackage "); found && f.dialect.Family == "go" {
+		if _, rest, found := strings.Cut("\n"+source.Text[:min(len(source.Text), 4096)], "\npackage "); found && f.lang.Family == "go" {
 			f.module = strings.TrimSpace(rest[:max(0, strings.IndexAny(rest, " \n"))])
 		}
 	}
 	return f
 }
-
-func dialectOf(name string) syntax.Dialect { return syntax.DialectOf(language.Of(name)) }
 
 // stem is a file's name up to its first dot.
 func stem(name string) string {
@@ -74,19 +81,7 @@ func stem(name string) string {
 
 // speaksOf says whether the file holds word as a whole word, in code or in an import's path.
 func (f *file) speaksOf(word string) bool {
-	if known, isKnown := f.spoken.Load(word); isKnown {
-		return known == true
-	}
-	found := false
-	for rest := f.source.Text; !found && word != ""; {
-		before, after, isThere := strings.Cut(rest, word)
-		if !isThere {
-			break
-		}
-		found, rest = lastWord(before) == "" && (after == "" || !syntax.IsWordByte(after[0])), after
-	}
-	f.spoken.Store(word, found)
-	return found
+	return f.words()[word]
 }
 
 // mayImport says whether a script names something before its last import. One with no imports may use any global.
@@ -100,7 +95,7 @@ func Load(ctx context.Context, change *evidence.Change) (*Corpus, error) {
 	corpus := &Corpus{byPath: map[string]*file{}}
 	families, folders := map[string]bool{}, map[string]bool{}
 	for _, changed := range change.Files {
-		if family := dialectOf(changed.Path).Family; changed.Reviewable() && family != "" {
+		if family := language.For(changed.Path).Family; changed.Reviewable() && family != "" {
 			families[family] = true
 			for folder := path.Dir(changed.Path); !folders[folder]; folder = path.Dir(folder) {
 				folders[folder] = true
@@ -114,7 +109,7 @@ func Load(ctx context.Context, change *evidence.Change) (*Corpus, error) {
 	if err != nil {
 		return nil, err
 	}
-	paths = slices.DeleteFunc(paths, func(name string) bool { return !families[dialectOf(name).Family] })
+	paths = slices.DeleteFunc(paths, func(name string) bool { return !families[language.For(name).Family] })
 	if len(paths) > maxFiles {
 		corpus.omissions = append(corpus.omissions, Omission{
 			What: "source files far from the change", Reason: fmt.Sprintf("only the nearest %d were searched", maxFiles)})
@@ -166,8 +161,8 @@ func (c *Corpus) index(names map[string]map[string]*places) {
 	found := make([][]mention, len(c.files))
 	parallel(len(c.files), func(i int) {
 		f, seen := c.files[i], map[string]int{}
-		wanted := names[f.dialect.Family]
-		for m := range mentions(f.dialect, f.source.Text, func(name string, _ int) bool { return wanted[name] != nil }) {
+		wanted := names[f.lang.Family]
+		for m := range mentions(f.lang, f.source.Text, func(name string, _ int) bool { return wanted[name] != nil }) {
 			if m.use != defines {
 				if seen[m.name]++; seen[m.name] > maxUsesInFile {
 					continue
@@ -178,7 +173,7 @@ func (c *Corpus) index(names map[string]map[string]*places) {
 	})
 	for i, f := range c.files {
 		for _, m := range found[i] {
-			if entry := names[f.dialect.Family][m.name]; m.use == defines {
+			if entry := names[f.lang.Family][m.name]; m.use == defines {
 				entry.definitions = append(entry.definitions, place{f, m})
 			} else {
 				entry.uses = append(entry.uses, place{f, m})

@@ -67,7 +67,7 @@ func linkOf(use, definition place, rivals int) link {
 		return unlinked
 	case definition.owner != "":
 		return linkMember(use, definition, rivals)
-	case use.dialect.Family == "go":
+	case use.lang.Family == "go":
 		if use.qualifier == "" && use.folder == definition.folder || use.qualifier == definition.module && use.folder != definition.folder {
 			return resolved
 		}
@@ -75,25 +75,20 @@ func linkOf(use, definition place, rivals int) link {
 	}
 	direct := use.qualifier == "" || use.qualifier == definition.module
 	switch {
-	case use.dialect.Family == "javascript" && use.path != definition.path && use.qualifier == "" && !use.mayImport(use.name):
+	case use.lang.Family == "javascript" && use.path != definition.path && use.qualifier == "" && !use.mayImport(use.name):
 		return unlinked
 	case direct && (use.path == definition.path || use.speaksOf(definition.module) && (use.module != definition.module || use.test)):
 		return resolved
-	case direct && use.folder == definition.folder && sharesFolder(use.dialect.Family):
+	case direct && use.folder == definition.folder && use.lang.SharesFolder:
 		return resolved
-	case rivals == 0 && (isDistinctive(use.name) || isUpper(use.name[0]) && use.dialect.Family == "ruby"):
+	case rivals == 0 && (isDistinctive(use.name) || isUpper(use.name[0]) && use.lang.Family == "ruby"):
 		return likely
 	}
 	return unlinked
 }
 
-// sharesFolder says whether a folder's files see each other with no import.
-func sharesFolder(family string) bool {
-	return family == "java" || family == "csharp" || family == "swift" || family == "c"
-}
-
 func linkMember(use, definition place, rivals int) link {
-	family, distinctive := use.dialect.Family, isDistinctive(use.name)
+	family, distinctive := use.lang.Family, isDistinctive(use.name)
 	near := use.path == definition.path || family == "go" && use.folder == definition.folder
 	qualifier, owner := strings.ToLower(strings.TrimLeft(use.qualifier, "_")), strings.ToLower(definition.owner)
 	onSelf := qualifier == "self" || qualifier == "this" || qualifier == "cls" || qualifier == "" ||

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
 // maxLineBytes passes over minified code, and bounds the work for one name.
@@ -34,11 +36,12 @@ const (
 )
 
 // mentions yields the places in text of the names that are wanted.
-func mentions(dialect syntax.Dialect, text string, wanted func(name string, offset int) bool) iter.Seq[mention] {
+func mentions(lang *language.Language, text string, wanted func(name string, offset int) bool) iter.Seq[mention] {
 	return func(yield func(mention) bool) {
 		var previous, owner string
-		var line lineCursor
-		for offset, word := range dialect.Words(text) {
+		text := codeOf(lang, text)
+		lines := syntax.NewLines(text)
+		for offset, word := range lex.Words(text) {
 			if isUpper(word[0]) && opensType(previous) {
 				owner = word
 			}
@@ -46,14 +49,16 @@ func mentions(dialect syntax.Dialect, text string, wanted func(name string, offs
 			if len(word) < 2 || !wanted(word, offset) {
 				continue
 			}
-			if line.advance(text, offset); line.end-line.start > maxLineBytes {
+			number := lines.At(offset)
+			line, column := lines.Line(number), offset-lines.Offset(number)
+			if len(line) > maxLineBytes {
 				continue
 			}
-			found := classify(dialect.Family, text[line.start:offset], word, strings.TrimRight(text[offset+len(word):line.end], " \t\r\n"))
-			if found.use == defines && dialect.Family != "go" && syntax.Indent(text[line.start:]) > 0 && owner != word {
+			found := classify(lang.Family, line[:column], word, strings.TrimRight(line[column+len(word):], " \t\r\n"))
+			if found.use == defines && lang.Family != "go" && syntax.Indent(line) > 0 && owner != word {
 				found.owner = owner
 			}
-			found.line = line.number
+			found.line = number
 			if found.use != labels && !yield(found) {
 				return
 			}
@@ -61,17 +66,16 @@ func mentions(dialect syntax.Dialect, text string, wanted func(name string, offs
 	}
 }
 
-// lineCursor is a line of a text, by its number and its offsets.
-type lineCursor struct{ number, start, end int }
-
-// advance moves on to the line that holds offset.
-func (l *lineCursor) advance(text string, offset int) {
-	for l.end <= offset {
-		l.number, l.start, l.end = l.number+1, l.end, len(text)
-		if length := strings.IndexByte(text[l.start:], '\n'); length >= 0 {
-			l.end = l.start + length + 1
+// codeOf blanks comments and strings, but for the paths of imports.
+func codeOf(lang *language.Language, text string) string {
+	source := lang.Syntax.File(text)
+	code := []byte(source.Code)
+	for _, literal := range source.Literals {
+		if slices.Contains([]string{"from", "require", "import", "require_relative"}, lex.LastWord(strings.TrimRight(text[:literal.Start], " ("))) && lang.Family != "go" {
+			copy(code[literal.Start:], text[literal.Start:literal.End])
 		}
 	}
+	return string(code)
 }
 
 func opensType(keyword string) bool {
@@ -89,7 +93,7 @@ func classify(family, before, name, after string) mention {
 	switch {
 	case family == "go" && strings.HasPrefix(before, "func (") && strings.Index(before, ")") == len(before)-2 && strings.HasPrefix(after, "("):
 		receiver, _, _ := strings.Cut(before[:len(before)-2], "[")
-		found.use, found.owner = defines, lastWord(receiver)
+		found.use, found.owner = defines, lex.LastWord(receiver)
 	case isImport(lead), lead == "" && after == "," && family != "go": // A line of a long import, most likely.
 		found.use = imports
 	case declares(family, before, name, after):
@@ -103,7 +107,7 @@ func classify(family, before, name, after string) mention {
 	}
 	for _, access := range []string{".", "::", "->"} {
 		if rest, isAccess := strings.CutSuffix(before, access); isAccess && !strings.HasSuffix(rest, ".") {
-			if found.qualifier = lastWord(strings.TrimRight(rest, "?!&")); found.qualifier == "" {
+			if found.qualifier = lex.LastWord(strings.TrimRight(rest, "?!&")); found.qualifier == "" {
 				found.qualifier = "?"
 			}
 		}
@@ -134,7 +138,7 @@ func declares(family, before, name, after string) bool {
 	if !strings.HasSuffix(before, " ") && lead != "" {
 		return lead == "def self."
 	}
-	switch keyword := lastWord(strings.TrimRight(lead, " *")); keyword {
+	switch keyword := lex.LastWord(strings.TrimRight(lead, " *")); keyword {
 	case "def", "defp", "func", "fn", "fun", "function":
 		return !strings.ContainsAny(lead, ",=") && (!strings.Contains(lead, "(") || strings.HasPrefix(lead, "pub("))
 	case "type", "const", "let", "var", "val", "static":
@@ -176,14 +180,6 @@ func declaresMethod(family, lead, after string) bool {
 			!strings.Contains(after, "function") && strings.Count(after, "(") == strings.Count(after, ")")
 	}
 	return true
-}
-
-func lastWord(text string) string {
-	start := len(text)
-	for start > 0 && syntax.IsWordByte(text[start-1]) {
-		start--
-	}
-	return text[start:]
 }
 
 func isUpper(c byte) bool { return 'A' <= c && c <= 'Z' }

@@ -10,6 +10,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 // How many neighbours one changed file may have, and how many of them one name may give.
@@ -113,7 +114,7 @@ type survey struct {
 func (v *survey) prepare(searches []search) {
 	for _, s := range searches {
 		v.added[s.File.Path] = s.Added
-		family := dialectOf(s.File.Path).Family
+		family := language.For(s.File.Path).Family
 		if v.names[family] == nil {
 			v.names[family] = map[string]*places{}
 		}

@@ -129,6 +129,22 @@ func TestNeighbors(t *testing.T) {
 			path: "shop/Cart.kt", old: "return 1", new: "return 2",
 			want: []string{"caller total shop/Page.kt:1-3"},
 		},
+		"a template that holds a comment's opening hides no caller": {
+			files: testkit.Files{
+				"src/cart.js": "export function total() {\n  return 1;\n}\n",
+				"src/page.js": "import { total } from './cart';\nconst all = `src/*`;\nfunction show() {\n  total();\n}\n",
+			},
+			path: "src/cart.js", old: "return 1", new: "return 2",
+			want: []string{"caller total src/page.js:3-5"},
+		},
+		"python calls inside f-strings": {
+			files: testkit.Files{
+				"cart.py": "def total():\n    return 1\n",
+				"page.py": "from cart import total\ndef show():\n    print(f\"{total()} cents\")\n",
+			},
+			path: "cart.py", old: "return 1", new: "return 2",
+			want: []string{"caller total page.py:2-3"},
+		},
 		"rust follows paths": {
 			files: testkit.Files{
 				"src/cart.rs": "pub fn total(n: u32) -> u32 {\n    n\n}\n",

@@ -49,7 +49,7 @@ func (s *search) run() {
 	}
 }
 
-func (s *search) placesOf(name string) *places { return s.names[s.home.dialect.Family][name] }
+func (s *search) placesOf(name string) *places { return s.names[s.home.lang.Family][name] }
 
 func (s *search) omit(what, reason string) {
 	s.omitted = append(s.omitted, Omission{Of: s.File.Path, What: what, Reason: reason})
@@ -191,10 +191,10 @@ func (s *search) ownTests(named []*file) (own []*file) {
 	folder := path.Base(s.home.folder)
 	for _, test := range named[:min(len(named), maxUses)] {
 		switch {
-		case test.dialect.Family != s.home.dialect.Family:
+		case test.lang.Family != s.home.lang.Family:
 		case test.folder == s.home.folder:
 			return []*file{test}
-		case s.home.dialect.Family == "go":
+		case s.home.lang.Family == "go":
 		case len(named) == 1 && s.modules[s.home.module] == 1:
 			own = append(own, test)
 		case s.home.module != stem(s.home.path): // An index is known by its folder, which any test may mention.

@@ -2,10 +2,12 @@ package neighbors
 
 import (
 	"iter"
+	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -37,14 +39,14 @@ type edit struct {
 }
 
 func (s Subject) leads() leads {
-	dialect := dialectOf(s.File.Path)
-	if dialect.Family == "" {
+	lang := language.For(s.File.Path)
+	if lang.Family == "" {
 		return leads{}
 	}
 	var found leads
 	type identity struct{ qualifier, name string }
 	defined, seen := map[string]bool{}, map[identity]bool{}
-	for m := range mentionsOn(dialect, s.Head, s.Added) {
+	for m := range mentionsOn(lang, s.Head, s.Added) {
 		if m.use == defines {
 			defined[m.name] = true
 		} else if key := (identity{m.qualifier, m.name}); m.use == calls && !seen[key] {
@@ -53,12 +55,12 @@ func (s Subject) leads() leads {
 		}
 	}
 	edited := map[string]bool{}
-	rewritten, existed := s.removedDefinitions(dialect), map[string]bool{}
+	rewritten, existed := s.removedDefinitions(lang), map[string]bool{}
 	for _, m := range rewritten {
 		existed[m.name] = true
 	}
 	if s.Unparsed {
-		s.Enclosing = s.guessEnclosing(dialect)
+		s.Enclosing = s.guessEnclosing(lang)
 	}
 	for _, symbol := range s.Enclosing {
 		redeclared := s.Added.Has(syntax.Span{Start: symbol.Line, End: symbol.Line})
@@ -78,32 +80,18 @@ func (s Subject) leads() leads {
 	return found
 }
 
-// guessEnclosing finds the short definitions that hold new lines, going by their indentation.
-func (s Subject) guessEnclosing(dialect syntax.Dialect) []syntax.Symbol {
-	const limit = 150
-	var symbols []syntax.Symbol
-	lines := syntax.NewLines(s.Head)
-	for m := range mentionsOn(dialect, s.Head, s.reach(limit)) {
-		if m.use != defines {
-			continue
-		}
-		if span := block(lines, m.line, limit); span.Len() <= limit && s.Added.Overlaps(span) {
-			if last := len(symbols) - 1; last >= 0 && symbols[last].Name == m.owner {
-				symbols = symbols[:last] // The member stands in for its type.
+// guessEnclosing takes the last definition at or above each run of new lines for the one that holds it.
+func (s Subject) guessEnclosing(lang *language.Language) (symbols []syntax.Symbol) {
+	all := slices.Collect(mentions(lang, s.Head, func(string, int) bool { return true }))
+	for _, added := range s.Added {
+		for _, m := range slices.Backward(all) {
+			if m.use == defines && m.line <= added.Start {
+				symbols = append(symbols, syntax.Symbol{Name: m.name, Owner: m.owner, Line: m.line})
+				break
 			}
-			symbols = append(symbols, syntax.Symbol{Name: m.name, Owner: m.owner, Span: span, Line: m.line})
 		}
 	}
 	return symbols
-}
-
-// reach is the added lines, with the given number of lines above them.
-func (s Subject) reach(above int) syntax.Spans {
-	var spans syntax.Spans
-	for _, added := range s.Added {
-		spans = spans.Add(syntax.Span{Start: max(1, added.Start-above), End: added.End})
-	}
-	return spans
 }
 
 // definitionOf spells a symbol as its callers do, who know a constructor by its type's name.
@@ -114,30 +102,24 @@ func definitionOf(symbol syntax.Symbol) mention {
 			return mention{name: symbol.Owner}
 		}
 	}
-	return mention{name: strings.TrimRight(strings.TrimLeft(symbol.Name, "#"), "="), owner: symbol.Owner}
+	return mention{name: strings.TrimRight(strings.TrimLeft(symbol.Name, "#"), "=?!"), owner: symbol.Owner}
 }
 
-// mentionsOn yields, once, the names that stand on the given lines.
-func mentionsOn(dialect syntax.Dialect, text string, spans syntax.Spans) iter.Seq[mention] {
-	lines, end := syntax.NewLines(text), 0
-	if len(spans) > 0 {
-		end = lines.Offset(spans[len(spans)-1].End + 1)
-	}
-	return mentions(dialect, text[:end], func(_ string, offset int) bool {
-		for lines.Offset(spans[0].End+1) <= offset {
-			spans = spans[1:]
-		}
-		return lines.Offset(spans[0].Start) <= offset
+// mentionsOn yields the names that stand on the given lines.
+func mentionsOn(lang *language.Language, text string, spans syntax.Spans) iter.Seq[mention] {
+	lines := syntax.NewLines(text)
+	return mentions(lang, text, func(_ string, offset int) bool {
+		return spans.Has(syntax.Span{Start: lines.At(offset), End: lines.At(offset)})
 	})
 }
 
 // removedDefinitions finds what the removed lines defined. It reads the old text, so that it knows their owners.
-func (s Subject) removedDefinitions(dialect syntax.Dialect) []mention {
+func (s Subject) removedDefinitions(lang *language.Language) []mention {
 	if s.File.Deletions == 0 {
 		return nil
 	}
 	var definitions []mention
-	for m := range mentionsOn(dialect, s.Base, s.Removed) {
+	for m := range mentionsOn(lang, s.Base, s.Removed) {
 		if m.use == defines {
 			definitions = append(definitions, m)
 		}
@@ -148,7 +130,7 @@ func (s Subject) removedDefinitions(dialect syntax.Dialect) []mention {
 // oldModule is the name by which a deleted or renamed file was imported, or "" where imports still hold.
 func (s Subject) oldModule() string {
 	switch {
-	case dialectOf(s.File.Path).Family == "go":
+	case language.For(s.File.Path).Family == "go":
 		return ""
 	case s.File.Status == report.Deleted:
 		return stem(s.File.Path)

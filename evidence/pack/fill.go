@@ -143,9 +143,6 @@ func (f *filling) addAudit() {
 	for i, path := range f.slice.Paths {
 		l := f.slice.plan.files[path]
 		beginsHere := i > 0 || f.slice.pieces[0].bond < sameFile
-		if l.partlyAudited && beginsHere {
-			f.omit(path, "the audit of the other tests in "+path, "far from the change")
-		}
 		held := f.lines[version{report.Head, path}]
 		for _, signal := range l.signals {
 			if line := (syntax.Span{Start: signal.Line, End: signal.Line}); held.Has(line) {
@@ -162,7 +159,7 @@ func (f *filling) addAudit() {
 	}
 }
 
-func describeSignal(signal weaktests.Signal) string {
+func describeSignal(signal weaktests.Lead) string {
 	return oneLine(fmt.Sprintf("%s:%d %s: %s", signal.Path, signal.Line, signal.RuleID, signal.Message))
 }
 

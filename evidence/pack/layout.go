@@ -25,9 +25,7 @@ type layout struct {
 	pieces    []piece
 	neighbors []neighbors.Neighbor
 	omissions []Omission
-	signals   []weaktests.Signal
-	// partlyAudited says that the tests far from the hunks were passed over.
-	partlyAudited bool
+	signals   []weaktests.Lead
 }
 
 // block is a run of the head's lines that holds hunks, with the functions around them.
@@ -45,9 +43,6 @@ func (l *layout) write(plan *Plan, room int) {
 	const symlink = "120000"
 	hasContext := l.Head != "" && l.File.NewMode != symlink && (l.File.Status == report.Modified || l.File.Status == report.Renamed)
 	l.parse(hasContext)
-	if l.File.Deletions > 0 {
-		l.Base = l.undo()
-	}
 	blocks := l.blocks(hasContext)
 	ref := "diff:" + l.File.Path
 	model := piece{kind: Diff, header: header(ref, l.notes()...), ref: ref, path: l.File.Path, oldPath: l.basePath()}
@@ -74,43 +69,20 @@ func (l *layout) write(plan *Plan, room int) {
 	}
 }
 
-// parse finds the symbols near the hunks, and audits a test file.
+// parse finds the symbols, and audits a test file.
 func (l *layout) parse(hasContext bool) {
 	options := syntax.Options{Tests: weaktests.Covers(l.File.Path) && l.Head != ""}
 	if !hasContext && !options.Tests {
 		return
 	}
-	options.Routine = weaktests.Routine(l.File.Path)
-	for _, hunk := range l.hunks {
-		options.Focus = options.Focus.Add(headSpan(hunk))
-	}
 	outline := syntax.Parse(l.File.Path, l.Head, options)
 	if options.Tests {
 		_, l.signals = weaktests.File(l.File.Path, l.Head, outline)
-		l.partlyAudited = outline.Skipped != nil
 	}
 	if hasContext {
 		l.outline = syntax.Outline{Symbols: outline.Symbols, Unparsed: outline.Unparsed}
 		l.Unparsed = outline.Unparsed != ""
 	}
-}
-
-// undo rebuilds the base as far as the last hunk, which is quicker than asking git for it.
-func (l *layout) undo() string {
-	var base strings.Builder
-	base.Grow(len(l.Head))
-	next := 1
-	for _, hunk := range l.hunks {
-		span := headSpan(hunk)
-		base.WriteString(l.Head[l.lines.Offset(next):l.lines.Offset(max(next, span.Start))])
-		for line := range strings.Lines(hunk.Text) {
-			if line[0] != '+' {
-				base.WriteString(line[1:])
-			}
-		}
-		next = span.End + 1
-	}
-	return base.String()
 }
 
 func (l *layout) omitContext(b block) {

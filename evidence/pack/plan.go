@@ -151,7 +151,7 @@ func (p *Plan) addExtra(e Extra) []piece {
 
 func (p *Plan) layOut(ctx context.Context, change *evidence.Change, room int) ([]*layout, error) {
 	var layouts []*layout
-	var headPaths []string
+	var headPaths, basePaths []string
 	for _, file := range change.Files {
 		if !file.Reviewable() {
 			continue
@@ -161,17 +161,19 @@ func (p *Plan) layOut(ctx context.Context, change *evidence.Change, room int) ([
 		if file.Hunks > 0 && file.Status != report.Deleted {
 			headPaths = append(headPaths, file.Path)
 		}
+		if file.Deletions > 0 {
+			basePaths = append(basePaths, l.basePath())
+		}
 	}
 	heads, err := change.ReadMany(ctx, report.Head, headPaths)
-	if err != nil {
+	bases, baseErr := change.ReadMany(ctx, report.Base, basePaths)
+	if err = cmp.Or(err, baseErr); err != nil {
 		return nil, err
 	}
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, l := range layouts {
-		if source := heads[l.File.Path]; source != nil {
-			l.Head = source.Text
-		}
+		l.Head, l.Base = cmp.Or(heads[l.File.Path], &evidence.Source{}).Text, cmp.Or(bases[l.basePath()], &evidence.Source{}).Text
 		group.Go(func() error {
 			if ctx.Err() == nil {
 				l.write(p, room)
@@ -184,7 +186,7 @@ func (p *Plan) layOut(ctx context.Context, change *evidence.Change, room int) ([
 
 // clearHelpedTests takes back the audit's word on tests that assert through a helper in another file.
 func (p *Plan) clearHelpedTests(layouts []*layout) {
-	var signals []weaktests.Signal
+	var signals []weaktests.Lead
 	for _, l := range layouts {
 		signals = append(signals, l.signals...)
 	}

@@ -14,21 +14,11 @@ type goFile struct {
 }
 
 func parseGo(text string, options Options) Outline {
-	const mode = parser.ParseComments | parser.SkipObjectResolution
 	files := token.NewFileSet()
-	if options.folds(text) {
-		if tree, err := parser.ParseFile(files, "", blankGoBodies(text, options), mode); err == nil {
-			return goOutline(text, files, tree, options.Tests)
-		}
-	}
-	tree, err := parser.ParseFile(files, "", text, mode)
+	tree, err := parser.ParseFile(files, "", text, parser.ParseComments|parser.SkipObjectResolution)
 	if err != nil {
 		return Outline{Unparsed: Broken}
 	}
-	return goOutline(text, files, tree, options.Tests)
-}
-
-func goOutline(text string, files *token.FileSet, tree *ast.File, withCalls bool) Outline {
 	f := goFile{text, files.File(tree.Pos())}
 	var outline Outline
 	for _, declaration := range tree.Decls {
@@ -39,7 +29,7 @@ func goOutline(text string, files *token.FileSet, tree *ast.File, withCalls bool
 			outline.Symbols = append(outline.Symbols, f.specs(declaration)...)
 		}
 	}
-	if withCalls {
+	if options.Tests {
 		outline.Calls = f.calls(tree)
 	}
 	return outline

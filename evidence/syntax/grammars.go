@@ -139,9 +139,10 @@ func grammarFor(language, file string) *grammar {
 		return rustGrammar()
 	case language == "typescript" && path.Ext(file) != ".tsx":
 		return typescriptGrammar() // Here <T>x is a cast, and not an element.
-	default:
+	case language == "typescript", language == "javascript":
 		return tsxGrammar()
 	}
+	return nil
 }
 
 func (g *grammar) roleOf(n node) role { return g.roles[n.kind()] }

@@ -9,7 +9,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/language"
+	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 const (
@@ -27,8 +27,6 @@ type Outline struct {
 	Symbols []Symbol
 	// Calls are in source order. They are found only for Options.Tests.
 	Calls []Call
-	// Skipped are the lines whose symbols and calls are missing, because they lie outside Options.Focus.
-	Skipped Spans
 	// Unparsed is empty where the file was parsed.
 	Unparsed Reason
 }
@@ -99,18 +97,12 @@ type Call struct {
 type Options struct {
 	// Tests asks for the calls too, as an audit of the file's tests needs.
 	Tests bool
-	// Focus holds the lines of interest. Where it is given, blocks that hold none of them may be skipped.
-	Focus Spans
-	// Routine says that the calls in a function's body are of no interest. With Focus, they may then be missing.
-	Routine func(body string) bool
 }
 
 // Parse finds the symbols of the file at path.
 func Parse(path, text string, options Options) Outline {
 	name := language.Of(path)
 	switch {
-	case !slices.Contains([]string{"go", "python", "ruby", "typescript", "javascript", "java", "rust"}, name):
-		return Outline{Unparsed: NoParser}
 	case len(text) > maxParsedBytes:
 		return Outline{Unparsed: TooLarge}
 	case name == "go":

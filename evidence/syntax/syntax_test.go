@@ -82,59 +82,6 @@ func TestEnclosing(t *testing.T) {
 	}
 }
 
-func TestFocusKeepsWhatEnclosesIt(t *testing.T) {
-	needParsers(t)
-	paths, texts := samples(t)
-	for _, path := range paths {
-		if strings.HasSuffix(path, ".go") {
-			continue // Go is always parsed whole.
-		}
-		sample := strings.NewReplacer("package shop;", "", "\nnot the end\n", "").Replace(texts[path])
-		text := strings.Repeat(sample+"\n", 13_000/len(sample)+1)
-		whole, skipped := syntax.Parse(path, text, syntax.Options{}), false
-		count := strings.Count(sample, "\n") + 1
-		for line := count; line <= 2*count; line++ {
-			span := syntax.Span{Start: line, End: line}
-			focused := syntax.Parse(path, text, syntax.Options{Focus: syntax.Spans{span}})
-			skipped = skipped || focused.Skipped != nil
-			functions := func(outline syntax.Outline) string {
-				return describe(slices.DeleteFunc(outline.Enclosing(span), func(s syntax.Symbol) bool { return s.Kind == syntax.Type }))
-			}
-			if got, want := functions(focused), functions(whole); got != want {
-				t.Errorf("%s:%d is inside %q, want %q", path, line, got, want)
-			}
-		}
-		if !skipped {
-			t.Errorf("%s was always parsed whole", path)
-		}
-	}
-}
-
-const misleadingGo = "\nfunc plain() {\n\tprintln(`a`)\n}\n" +
-	"func raw() {\n\tprintln(`\n}\nfunc inString() {\n\t`)\n}\n" +
-	"/*\nfunc inComment() {\n\t*/ func live() {\n}\n" +
-	"func result() struct {\n\ta int\n} {\n\tpanic(0)\n}\n" +
-	"func odd() {\n\t}\ntype after struct {\n\ta int\n}\n"
-
-func TestFoldingChangesNoOutline(t *testing.T) {
-	needParsers(t)
-	paths, texts := samples(t)
-	for _, path := range paths {
-		sample := strings.NewReplacer("package shop;", "").Replace(texts[path])
-		if strings.HasSuffix(path, ".go") {
-			sample += strings.Repeat(misleadingGo, 10)
-		} else {
-			sample = strings.Repeat(sample+"\n", 3000/len(sample)+1)
-		}
-		for _, text := range []string{sample, strings.ReplaceAll(sample, "\n", "\r\n"), strings.TrimSpace(sample)} {
-			folded := syntax.Parse(path, text, syntax.Options{Focus: syntax.Spans{{Start: 1, End: 1}}})
-			if got, want := describe(folded.Symbols), describe(syntax.Parse(path, text, syntax.Options{}).Symbols); got != want || want == "" {
-				t.Errorf("%s: got %s, want %s", path, got, want)
-			}
-		}
-	}
-}
-
 func TestWindowsSayWhy(t *testing.T) {
 	needParsers(t)
 	for _, test := range []struct {
@@ -220,21 +167,4 @@ func TestSpansAreASetOfLines(t *testing.T) {
 			set = set.Add(added)
 		}
 	})
-}
-
-func TestWordsSkipCommentsAndStrings(t *testing.T) {
-	for language, text := range map[string]string{
-		"go":         "one(`no\nno`, '\"', \"no\\\"no\") /* no */ two // no\n9no",
-		"python":     "one('no', \"\"\"no\nno\"\"\") # no\ntwo",
-		"rust":       "one<'two> // no",
-		"typescript": "one(`${two}`, 'no')",
-	} {
-		var words []string
-		for _, word := range syntax.DialectOf(language).Words(text) {
-			words = append(words, word)
-		}
-		if !slices.Equal(words, []string{"one", "two"}) {
-			t.Errorf("%s: got %q", language, words)
-		}
-	}
 }

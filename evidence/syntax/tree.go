@@ -4,7 +4,6 @@ package syntax
 
 import (
 	"cmp"
-	"slices"
 	"strings"
 	"unicode"
 
@@ -15,18 +14,11 @@ import (
 const readBytes = 4 << 10
 
 func parseTree(language, path, text string, options Options) Outline {
-	w := walker{grammar: grammarFor(language, path), text: text, lines: NewLines(text), withCalls: options.Tests, indented: language == "python"}
-	if len(options.Focus) > 0 && len(text) > focusBytes {
-		w.outline.Skipped = distantBodies(language, w.lines, options.Focus, options.Tests)
-	}
-	if options.folds(text) {
-		w.folded = foldedBodies(language, w.lines, w.outline.Skipped, options)
+	w := walker{grammar: grammarFor(language, path), text: text, lines: NewLines(text), withCalls: options.Tests}
+	if w.grammar == nil {
+		return Outline{Unparsed: NoParser}
 	}
 	root := w.parse()
-	if root == nil && len(w.outline.Skipped)+len(w.folded) > 0 {
-		w.outline.Skipped, w.folded = nil, nil // Indentation misled, as it can in a string of several lines.
-		root = w.parse()
-	}
 	if root == nil {
 		return Outline{Unparsed: Broken}
 	}
@@ -34,20 +26,11 @@ func parseTree(language, path, text string, options Options) Outline {
 	return w.outline
 }
 
-// parse reads all lines but the skipped and folded ones. It returns nil for broken syntax.
+// parse returns nil for broken syntax.
 func (w *walker) parse() node {
-	var ranges []sitter.Range
-	unread := slices.Concat(w.outline.Skipped, w.folded)
-	slices.SortFunc(unread, func(a, b Span) int { return a.Start - b.Start })
-	for _, span := range unread.Missing(Span{1, w.lines.Count()}) {
-		ranges = append(ranges, sitter.Range{
-			StartByte: uint(w.lines.Offset(span.Start)), StartPoint: sitter.Point{Row: uint(span.Start - 1)},
-			EndByte: uint(w.lines.Offset(span.End + 1)), EndPoint: sitter.Point{Row: uint(span.End)},
-		})
-	}
 	parser := sitter.NewParser()
 	defer parser.Close()
-	if parser.SetLanguage(w.language) != nil || len(unread) > 0 && parser.SetIncludedRanges(ranges) != nil {
+	if parser.SetLanguage(w.language) != nil {
 		return nil
 	}
 	data := []byte(w.text)
@@ -73,10 +56,7 @@ type walker struct {
 	text      string
 	lines     Lines
 	withCalls bool
-	// indented says that a block has no closing line.
-	indented bool
-	outline  Outline
-	folded   Spans
+	outline   Outline
 }
 
 // scope is what the nodes around a node say about it.
@@ -130,7 +110,6 @@ func (w *walker) visit(n node, role role, s scope) {
 	s.conditional = s.conditional || role == branchNode
 	if symbol := w.symbol(n, role, s); symbol.Kind != "" {
 		symbol.Span, symbol.Line = Span{s.start, n.span().End}, cmp.Or(symbol.Line, n.span().Start)
-		w.unfold(&symbol)
 		w.outline.Symbols = append(w.outline.Symbols, symbol)
 		switch symbol.Kind {
 		case Function, Block:
@@ -149,14 +128,6 @@ func (w *walker) visit(n node, role role, s scope) {
 	}
 	if w.withCalls || !s.inShort {
 		w.visitChildren(n, s)
-	}
-}
-
-// unfold gives a symbol its folded body back, where no closing line took that in.
-func (w *walker) unfold(symbol *Symbol) {
-	i, ends := slices.BinarySearchFunc(w.folded, symbol.End+1, func(body Span, line int) int { return body.Start - line })
-	if ends && w.indented {
-		symbol.End, symbol.Body = w.folded[i].End, symbol.Body+w.lines.Text(w.folded[i])
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
 // isChecked says whether a reading of the clock reaches a check, by itself or through the test's variables.
@@ -16,9 +17,9 @@ func (f *file) isChecked(reading syntax.Call, test Test) bool {
 	inChecks := f.checkLines(test)
 	holders := map[string]bool{}
 	for number := reading.Start; number <= test.End; number++ {
-		line := strings.TrimSpace(f.lines.Line(number))
+		line := f.code.Line(number)
 		carries := number == reading.Start
-		for _, word := range f.dialect.Words(line) {
+		for _, word := range lex.Words(line) {
 			carries = carries || holders[word]
 		}
 		if carries && inChecks[number] {
@@ -36,10 +37,9 @@ func (f *file) isChecked(reading syntax.Call, test Test) bool {
 func (f *file) checkLines(test Test) map[int]bool {
 	lines := map[int]bool{}
 	for number := test.line; number <= test.End; number++ {
-		line := f.lines.Line(number)
-		lines[number] = holdsAssertion(f.dialect, line)
-		for _, word := range f.dialect.Words(line) {
-			lines[number] = lines[number] || word == "if" || word == "unless" || word == "switch" || word == "require" && f.dialect.Family == "go"
+		lines[number] = namesAssertion(f, syntax.Span{Start: number, End: number})
+		for _, word := range lex.Words(f.code.Line(number)) {
+			lines[number] = lines[number] || word == "if" || word == "unless" || word == "switch" || word == "require" && f.language.Family == "go"
 		}
 	}
 	for _, call := range f.callsIn(test.Span) {
@@ -59,6 +59,6 @@ func assigned(line string) []string {
 		return nil
 	}
 	targets, _, _ = strings.Cut(targets, ":")
-	names := strings.FieldsFunc(targets, func(r rune) bool { return r < 0x80 && !syntax.IsWordByte(byte(r)) })
+	names := strings.FieldsFunc(targets, func(r rune) bool { return r < 0x80 && !lex.IsNameByte(byte(r)) })
 	return slices.DeleteFunc(names, func(name string) bool { return slices.Contains([]string{"const", "let", "var", "_"}, name) })
 }

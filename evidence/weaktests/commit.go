@@ -11,17 +11,17 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/language"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 // Report is the audit of a commit's tests.
 type Report struct {
 	Commit string `json:"commit"`
 	// Files and Tests count what was audited.
-	Files   int      `json:"files"`
-	Tests   int      `json:"tests"`
-	Signals []Signal `json:"signals"`
+	Files   int    `json:"files"`
+	Tests   int    `json:"tests"`
+	Signals []Lead `json:"signals"`
 	// Unaudited are the test files about which the audit says nothing.
 	Unaudited []Unaudited `json:"unaudited"`
 }
@@ -38,15 +38,15 @@ func Commit(ctx context.Context, change *evidence.Change, wanted func(path strin
 	if err != nil {
 		return nil, err
 	}
-	result := &Report{Commit: change.HeadSHA, Signals: []Signal{}, Unaudited: []Unaudited{}}
+	result := &Report{Commit: change.HeadSHA, Signals: []Lead{}, Unaudited: []Unaudited{}}
 	// A reason stays here until its file has been audited.
 	reasons := map[string]string{}
 	for _, path := range paths {
-		switch family := syntax.DialectOf(language.Of(path)).Family; {
+		switch family := language.For(path).Family; {
 		case !wanted(path):
 		case Covers(path):
 			reasons[path] = "excluded or unreadable"
-		case language.IsTest(path) && family != "" && !slices.Contains([]string{"go", "python", "ruby", "javascript"}, family):
+		case language.IsTest(path) && family != "" && habitsOf(family).tests == nil:
 			reasons[path] = "no rules for this language"
 		}
 	}
@@ -79,6 +79,6 @@ func Commit(ctx context.Context, change *evidence.Change, wanted func(path strin
 		}
 	}
 	result.Signals = FindHelpers(result.Signals, maps.All(sources)).Clear(result.Signals)
-	slices.SortStableFunc(result.Signals, func(a, b Signal) int { return cmp.Compare(a.Path, b.Path) })
+	slices.SortStableFunc(result.Signals, func(a, b Lead) int { return cmp.Compare(a.Path, b.Path) })
 	return result, nil
 }

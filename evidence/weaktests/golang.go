@@ -6,6 +6,7 @@ import (
 	"unicode"
 
 	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
 func goTests(f *file) []Test {
@@ -32,15 +33,9 @@ func goRule(_ *file, call syntax.Call) string {
 	return ""
 }
 
-// isRoutineGo is Routine for Go. Its cues must cover every callee that goRule names.
-func isRoutineGo(body string) bool {
-	cues := []string{"time.Sleep", "time.Now", "t.Skip", "rand.", "It(", "Describe(", "FContext("}
-	return !holdsAny(body, cues) && holdsGoAssertion(body, "t")
-}
-
 // goAsserts holds where the test can fail: it reports through t, hands t on, or panics.
 func goAsserts(f *file, span syntax.Span) bool {
-	text := f.lines.Text(span)
+	text := f.code.Text(span)
 	if strings.Contains(text, "var _ ") {
 		return true // The compiler checks it.
 	}
@@ -55,7 +50,7 @@ func goAsserts(f *file, span syntax.Span) bool {
 }
 
 func holdsGoAssertion(text, handle string) bool {
-	for offset, word := range syntax.DialectOf("go").Words(text) {
+	for offset, word := range lex.Words(text) {
 		after := text[offset+len(word):]
 		switch word {
 		case handle, "t":

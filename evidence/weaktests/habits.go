@@ -4,8 +4,8 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/language"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
 // habits are how one language's tests are written.
@@ -27,45 +27,29 @@ func habitsOf(family string) habits {
 		return habits{pythonTests, pythonRule, namesAssertion, []string{"freezegun", "freeze_time", "time_machine"}, []string{"seed("}}
 	case "ruby":
 		return habits{rubyTests, rubyRule, namesAssertion, []string{"Timecop", "travel_to", "freeze_time"}, []string{"srand"}}
+	case "javascript":
+		return habits{scriptTests, scriptRule, namesAssertion,
+			[]string{"useFakeTimers", "setSystemTime", "timers.enable", "clock.install", "cy.clock", "clock().install", "MockDate"},
+			[]string{"seedrandom", `Math, "random"`, "Math, 'random'"}}
 	}
-	return habits{scriptTests, scriptRule, namesAssertion,
-		[]string{"useFakeTimers", "setSystemTime", "timers.enable", "clock.install", "cy.clock", "clock().install", "MockDate"},
-		[]string{"seedrandom", `Math, "random"`, "Math, 'random'"}}
+	return habits{}
 }
 
 // namesAssertion knows assertions, and helpers that make them, by the words in their names.
 func namesAssertion(f *file, span syntax.Span) bool {
-	return holdsAssertion(f.dialect, f.lines.Text(span))
-}
-
-func holdsAssertion(dialect syntax.Dialect, test string) bool {
-	if strings.Contains(test, "@ts-expect-error") {
+	if strings.Contains(f.lines.Text(span), "@ts-expect-error") {
 		return true
 	}
-	previous := ""
-	for offset, word := range dialect.Words(test) {
+	test, previous := f.code.Text(span), ""
+	for offset, word := range lex.Words(test) {
 		isOwnName := previous == "def" || previous == "function"
 		after := test[offset+len(word):]
 		runsTest := strings.HasPrefix(after, "(") && (strings.HasSuffix(word, "_test") || strings.HasSuffix(word, "Test"))
-		if previous = word; !isOwnName && (runsTest || isAssertion(word) || dialect.Family == "javascript" && isScriptAssertion(test, offset, word)) {
+		if previous = word; !isOwnName && (runsTest || isAssertion(word) || f.language.Family == "javascript" && isScriptAssertion(test, offset, word)) {
 			return true
 		}
 	}
 	return false
-}
-
-// Routine returns, for the test file at path, the syntax.Options.Routine that loses no signal:
-// a body that asserts, and spells nothing that a rule looks for.
-func Routine(path string) func(body string) bool {
-	dialect := syntax.DialectOf(language.Of(path))
-	if dialect.Family == "go" {
-		return isRoutineGo
-	}
-	cues := []string{
-		"sleep", "wait(", "wait_for_timeout", "Timeout", "delay(", "pause(", "Date", "time(", "time_ns", "now(", "today(",
-		"random", "skip", "fixme", ".only", "it(", "it.each", "test(", "test.each",
-	}
-	return func(body string) bool { return !holdsAny(body, cues) && holdsAssertion(dialect, body) }
 }
 
 func isAssertion(word string) bool {
@@ -92,7 +76,7 @@ func functionTests(f *file, isTest func(syntax.Symbol) bool) []Test {
 		}
 		source := f.lines.Text(symbol.Span)
 		declaration := source[:max(0, strings.LastIndex(source, symbol.Body))]
-		scope := symbol.Owner + " " + strings.Replace(f.dialect.Squeeze(declaration), symbol.Name, "", 1)
+		scope := symbol.Owner + " " + strings.Replace(f.squeeze(declaration), symbol.Name, "", 1)
 		tests = append(tests, Test{Name: symbol.FullName(), Span: symbol.Span, line: symbol.Line, scope: scope, body: symbol.Body})
 	}
 	return tests

@@ -4,8 +4,9 @@ import (
 	"iter"
 	"slices"
 
-	"github.com/qa-orch/qa-orch/evidence/language"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
 // helper is a function that a test may call.
@@ -25,14 +26,14 @@ func (f *file) asserts(span syntax.Span) bool {
 
 // outsideCalls returns what the lines call that the file does not define.
 func (f *file) outsideCalls(span syntax.Span) (called []helper) {
-	if f.dialect.Family == "go" {
+	if f.language.Family == "go" {
 		return nil // A helper can fail a test only if it is handed t, which counts already.
 	}
 	for _, call := range f.callsIn(span) {
 		name := lastName(call.Callee)
 		isTheTest := call.Span == span && call.Body != "" // A suite may define its own "it".
 		if _, isOwn := f.functions[name]; !isOwn && !isTheTest {
-			called = append(called, helper{f.dialect.Family, name})
+			called = append(called, helper{f.language.Family, name})
 		}
 	}
 	return called
@@ -42,7 +43,7 @@ func (f *file) outsideCalls(span syntax.Span) (called []helper) {
 type Helpers struct{ asserting map[helper]bool }
 
 // FindHelpers looks up, in sources by path and text, the functions that the tests with no assertion among signals call.
-func FindHelpers(signals []Signal, sources iter.Seq2[string, string]) Helpers {
+func FindHelpers(signals []Lead, sources iter.Seq2[string, string]) Helpers {
 	asserting := map[helper]bool{}
 	for _, signal := range signals {
 		for _, called := range signal.calls {
@@ -58,8 +59,8 @@ func FindHelpers(signals []Signal, sources iter.Seq2[string, string]) Helpers {
 		}
 		f := newFile(path, text, syntax.Parse(path, text, syntax.Options{Tests: true}))
 		for name, span := range f.functions {
-			if _, isCalled := asserting[helper{f.dialect.Family, name}]; isCalled && f.asserts(span) {
-				asserting[helper{f.dialect.Family, name}] = true
+			if _, isCalled := asserting[helper{f.language.Family, name}]; isCalled && f.asserts(span) {
+				asserting[helper{f.language.Family, name}] = true
 			}
 		}
 	}
@@ -68,11 +69,11 @@ func FindHelpers(signals []Signal, sources iter.Seq2[string, string]) Helpers {
 
 // mayDefine saves parsing the files in which no keyword offers one of the helpers to other files.
 func mayDefine(path, text string, helpers map[helper]bool) bool {
-	dialect := syntax.DialectOf(language.Of(path))
+	row := language.For(path)
 	var before, previous string
-	for _, word := range dialect.Words(text) {
+	for _, word := range lex.Words(row.Syntax.File(text).Code) {
 		if previous == "def" || previous == "function" || previous == "exports" || before == "export" || before == "def" && previous == "self" {
-			if _, isCalled := helpers[helper{dialect.Family, word}]; isCalled {
+			if _, isCalled := helpers[helper{row.Family, word}]; isCalled {
 				return true
 			}
 		}
@@ -82,8 +83,8 @@ func mayDefine(path, text string, helpers map[helper]bool) bool {
 }
 
 // Clear removes the signals of tests that assert through one of the helpers.
-func (h Helpers) Clear(signals []Signal) []Signal {
-	return slices.DeleteFunc(signals, func(signal Signal) bool {
+func (h Helpers) Clear(signals []Lead) []Lead {
+	return slices.DeleteFunc(signals, func(signal Lead) bool {
 		return slices.ContainsFunc(signal.calls, func(called helper) bool { return h.asserting[called] })
 	})
 }

@@ -7,11 +7,12 @@ package weaktests
 import (
 	"cmp"
 	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/language"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -26,8 +27,8 @@ const (
 	DuplicateBody = "duplicate-test-body"
 )
 
-// Signal is a lead about one test.
-type Signal struct {
+// Lead is a signal about one test.
+type Lead struct {
 	report.Signal
 	// Test is empty for a signal outside any test, such as a skipped suite.
 	Test string `json:"test,omitempty"`
@@ -46,34 +47,31 @@ type Test struct {
 
 // Covers says whether a path is a test file in a language that the audit knows.
 func Covers(path string) bool {
-	name := language.Of(path)
-	switch {
-	case !language.IsTest(path), strings.Contains("/"+path, "/testdata/"), strings.HasSuffix(path, ".erb"):
-		return false
-	case name == "go":
-		return strings.HasSuffix(path, "_test.go")
-	}
-	return name == "python" || name == "ruby" || name == "javascript" || name == "typescript"
+	family := language.For(path).Family
+	return habitsOf(family).tests != nil && language.IsTest(path) && !strings.Contains("/"+path, "/testdata/") &&
+		!slices.Contains([]string{".erb", ".vue", ".svelte"}, filepath.Ext(path)) && (family != "go" || strings.HasSuffix(path, "_test.go"))
 }
 
 // file is a test file under audit.
 type file struct {
 	path, text string
 	syntax.Outline
-	habits  habits
-	dialect syntax.Dialect
-	lines   syntax.Lines
-	tests   []Test
-	signals []Signal
+	habits   habits
+	language *language.Language
+	// code is lines without their comments and the text of their strings.
+	lines, code syntax.Lines
+	tests       []Test
+	signals     []Lead
 	// functions holds the file's own by name, and asserting remembers which lines check anything.
 	functions map[string]syntax.Span
 	asserting map[syntax.Span]bool
 }
 
 func newFile(path, text string, outline syntax.Outline) *file {
-	dialect := syntax.DialectOf(language.Of(path))
+	row := language.For(path)
 	f := &file{
-		path: path, text: text, Outline: outline, lines: syntax.NewLines(text), dialect: dialect, habits: habitsOf(dialect.Family),
+		path: path, text: text, Outline: outline, lines: syntax.NewLines(text), code: syntax.NewLines(row.Syntax.File(text).Code),
+		language: row, habits: habitsOf(row.Family),
 		functions: map[string]syntax.Span{}, asserting: map[syntax.Span]bool{},
 	}
 	for _, symbol := range f.Symbols {
@@ -85,21 +83,18 @@ func newFile(path, text string, outline syntax.Outline) *file {
 }
 
 // File audits a file that Covers accepts. The outline must be parsed with Options.Tests.
-// Tests whose bodies the parser skipped are left out.
-func File(path, text string, outline syntax.Outline) ([]Test, []Signal) {
+func File(path, text string, outline syntax.Outline) ([]Test, []Lead) {
 	f := newFile(path, text, outline)
-	f.tests = slices.DeleteFunc(f.habits.tests(f), func(test Test) bool {
-		return outline.Skipped.Overlaps(syntax.Span{Start: test.Start, End: test.End + 1})
-	})
+	f.tests = f.habits.tests(f)
 	f.checkCalls()
 	f.checkAssertions()
 	f.checkDuplicates()
-	slices.SortStableFunc(f.signals, func(a, b Signal) int { return cmp.Compare(a.Line, b.Line) })
+	slices.SortStableFunc(f.signals, func(a, b Lead) int { return cmp.Compare(a.Line, b.Line) })
 	return f.tests, f.signals
 }
 
 func (f *file) report(rule string, level report.Level, line int, test, format string, args ...any) {
-	f.signals = append(f.signals, Signal{Signal: report.Signal{RuleID: rule, Level: level, Path: f.path, Line: line, Message: fmt.Sprintf(format, args...)}, Test: test})
+	f.signals = append(f.signals, Lead{Signal: report.Signal{RuleID: rule, Level: level, Path: f.path, Line: line, Message: fmt.Sprintf(format, args...)}, Test: test})
 }
 
 // callsIn returns the calls that begin on the lines of span.
@@ -136,7 +131,7 @@ func (f *file) checkCalls() {
 			f.report(rule, report.Warning, call.Start, test, "%s keeps the other tests from running", call.Callee)
 		case rule == Skipped && !call.Conditional:
 			f.report(rule, report.Warning, call.Start, test, "%s skips always, with no condition", call.Callee)
-		case rule == FixedWait && !fakesTime && isFixed(call) && len(f.tests)+len(f.Skipped) > 0:
+		case rule == FixedWait && !fakesTime && isFixed(call) && len(f.tests) > 0:
 			f.report(rule, report.Warning, call.Start, test, "%s waits for a fixed time; wait for the condition instead", call.Callee)
 		case rule == Clock && !fakesTime && isFirst(rule, test) && f.isChecked(call, f.testAt(call.Start)):
 			reported[[2]string{rule, test}] = true
@@ -170,13 +165,24 @@ func (f *file) checkDuplicates() {
 	const minBytes = 12 // Shorter bodies are stubs, such as "pass".
 	first := map[[2]string]Test{}
 	for _, test := range f.tests {
-		key := [2]string{test.scope, f.dialect.Squeeze(test.body)}
+		key := [2]string{test.scope, f.squeeze(test.body)}
 		if original, repeats := first[key]; repeats {
 			f.report(DuplicateBody, report.Warning, test.line, test.Name, "the body is the same as that of %s on line %d", original.Name, original.line)
 		} else if len(key[1]) >= minBytes {
 			first[key] = test
 		}
 	}
+}
+
+// squeeze returns source without its comments, and without white space outside strings.
+func (f *file) squeeze(source string) string {
+	var squeezed []byte
+	for i, c := range []byte(f.language.Syntax.File(source).Code) {
+		if c > ' ' {
+			squeezed = append(squeezed, source[i])
+		}
+	}
+	return string(squeezed)
 }
 
 // lastName is the method or function that a callee ends in.

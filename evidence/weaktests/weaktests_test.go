@@ -15,50 +15,13 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/weaktests"
 )
 
-func TestALargeFileIsAuditedNearTheFocus(t *testing.T) {
-	var tests strings.Builder
-	for i := range 600 {
-		fmt.Fprintf(&tests, "\ndef test_%d():\n    run(%d)\n", i, i)
-	}
-	text := "def helper():\n    assert ready()\n" + tests.String() + "\ndef test_helped():\n    helper()\n"
-	outline := syntax.Parse("test_a.py", text, syntax.Options{Tests: true, Focus: syntax.Spans{{Start: 1802, End: 1805}}})
-	if outline.Unparsed == syntax.NoCgo {
-		t.Skip("tree-sitter needs cgo")
-	}
-	if _, signals := weaktests.File("test_a.py", text, outline); len(signals) != 1 || signals[0].Test != "test_599" {
-		t.Errorf("got %d signals, beginning with %v", len(signals), signals[:min(len(signals), 3)])
-	}
-}
-
-func auditText(t *testing.T, path, text string) []weaktests.Signal {
+func auditText(t *testing.T, path, text string) []weaktests.Lead {
 	outline := syntax.Parse(path, text, syntax.Options{Tests: true})
 	if outline.Unparsed == syntax.NoCgo {
 		t.Skip("tree-sitter needs cgo")
 	}
 	_, signals := weaktests.File(path, text, outline)
 	return signals
-}
-
-func TestPassingOverRoutineBodiesLosesNoSignal(t *testing.T) {
-	for _, name := range []string{"cart.test.tsx", "test_cart.py", "cart_test.go"} {
-		data, err := os.ReadFile(filepath.Join("testdata", name))
-		if err != nil {
-			t.Fatal(err)
-		}
-		_, tests, _ := strings.Cut(string(data), "\nfunc ") // Go takes its imports only once.
-		text := strings.Repeat(string(data)+"\n", 3)
-		if strings.HasSuffix(name, ".go") {
-			text = string(data) + strings.Repeat("\nfunc "+tests, 2)
-		}
-		want := auditText(t, name, text)
-		outline := syntax.Parse(name, text, syntax.Options{Tests: true, Focus: syntax.Spans{{Start: 1, End: 1}}, Routine: weaktests.Routine(name)})
-		if _, got := weaktests.File(name, text, outline); fmt.Sprint(got) != fmt.Sprint(want) {
-			t.Errorf("%s: got %v, want %v", name, got, want)
-		}
-		if len(outline.Calls) >= len(syntax.Parse(name, text, syntax.Options{Tests: true}).Calls) {
-			t.Errorf("%s was parsed whole", name)
-		}
-	}
 }
 
 func TestHelpersInOtherFilesCountWhereTheyAssert(t *testing.T) {

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/sdk/lex"
 	"github.com/qa-orch/qa-orch/sdk/report"
-	"github.com/qa-orch/qa-orch/validators/internal/lex"
 )
 
 // An excerpt is a lexed run of lines from one side of a file: a hunk, or the whole file.

@@ -3,8 +3,8 @@ package checks
 import (
 	"strings"
 
+	"github.com/qa-orch/qa-orch/sdk/lex"
 	"github.com/qa-orch/qa-orch/sdk/report"
-	"github.com/qa-orch/qa-orch/validators/internal/lex"
 )
 
 // failureChecks find errors that nobody will see. A handler that explains itself in a comment is taken at its word.

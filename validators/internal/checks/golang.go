@@ -3,8 +3,8 @@ package checks
 import (
 	"strings"
 
+	"github.com/qa-orch/qa-orch/sdk/lex"
 	"github.com/qa-orch/qa-orch/sdk/report"
-	"github.com/qa-orch/qa-orch/validators/internal/lex"
 )
 
 var goChecks = []check{

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/validators/internal/lex"
+	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
 // isConstant says whether an expression is made only of strings and harmless values.

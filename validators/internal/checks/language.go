@@ -1,10 +1,12 @@
 package checks
 
 import (
+	"cmp"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/lex"
 	"github.com/qa-orch/qa-orch/sdk/report"
-	"github.com/qa-orch/qa-orch/validators/internal/lex"
 )
 
 // languages is a set of the kinds of file that a pattern applies to.
@@ -32,45 +34,18 @@ const (
 	anyFile  = ^languages(0)
 )
 
-var plainText lex.Syntax
+var languagesByName = map[string]languages{
+	"go": golang, "python": python, "ruby": ruby, "typescript": script, "javascript": script, "vue": script, "svelte": script,
+	"java": java, "kotlin": kotlin, "swift": swift, "shell": shell, "dockerfile": recipe, "make": recipe, "yaml": yaml,
+	"xml": xml, "html": xml, "markdown": prose, "json": prose, "toml": prose, "": prose,
+}
 
 func languageOf(file *report.File) (languages, *lex.Syntax) {
-	switch file.Language {
-	case "go":
-		return golang, &lex.Go
-	case "python":
-		return python, &lex.Python
-	case "ruby":
-		if strings.HasSuffix(file.Path, ".erb") {
-			return ruby, &lex.ERB
-		}
-		return ruby, &lex.Ruby
-	case "typescript", "javascript", "vue", "svelte":
-		return script, &lex.JavaScript
-	case "java":
-		return java, &lex.Java
-	case "kotlin":
-		return kotlin, &lex.Kotlin
-	case "swift":
-		return swift, &lex.Swift
-	case "shell":
-		return shell, &lex.Shell
-	case "dockerfile", "make":
-		return recipe, &lex.Config
-	case "yaml":
-		if strings.Contains(file.Path, ".github/workflows/") || hasSuffix("/"+file.Path, "/action.yml", "/action.yaml") {
-			return workflow, &lex.Config
-		}
-		return yaml, &lex.Config
-	case "xml", "html":
-		return xml, &lex.XML
-	case "markdown":
-		return prose, &lex.Markdown
-	case "", "json", "toml":
-		if strings.HasSuffix(file.Path, ".plist") {
-			return xml, &lex.XML
-		}
-		return prose, &plainText
+	kind := cmp.Or(languagesByName[file.Language], otherCode)
+	if kind == yaml && (strings.Contains(file.Path, ".github/workflows/") || hasSuffix("/"+file.Path, "/action.yml", "/action.yaml")) {
+		kind = workflow
+	} else if strings.HasSuffix(file.Path, ".plist") {
+		kind = xml
 	}
-	return otherCode, &plainText
+	return kind, &language.For(file.Path).Syntax
 }

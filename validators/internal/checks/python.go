@@ -4,8 +4,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/sdk/lex"
 	"github.com/qa-orch/qa-orch/sdk/report"
-	"github.com/qa-orch/qa-orch/validators/internal/lex"
 )
 
 const (

@@ -7,8 +7,8 @@ import (
 	"sync"
 
 	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/sdk/lex"
 	"github.com/qa-orch/qa-orch/sdk/report"
-	"github.com/qa-orch/qa-orch/validators/internal/lex"
 )
 
 // minifiedLine is a length that only machines write. On such lines only the checks of any text run.

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/qa-orch/qa-orch/sdk/lex"
 	"github.com/qa-orch/qa-orch/sdk/report"
-	"github.com/qa-orch/qa-orch/validators/internal/lex"
 )
 
 // A pattern looks no further than this from its trigger, so that time grows only with the input.

@@ -4,7 +4,7 @@ import (
 	"sort"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/validators/internal/lex"
+	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
 // A template is a string that the program puts together, by interpolation, by + or with a format.

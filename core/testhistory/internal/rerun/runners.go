@@ -8,7 +8,7 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/qa-orch/qa-orch/evidence/language"
+	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 func goPackage(t Test) string { return cmp.Or(t.Class, t.Suite, ".") }

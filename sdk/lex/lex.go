@@ -2,7 +2,11 @@
 // It never fails, and takes time in proportion to its input.
 package lex
 
-import "strings"
+import (
+	"iter"
+	"strings"
+	"unicode/utf8"
+)
 
 // Filler stands in Source.Code for each byte of a string's text.
 const Filler = '~'
@@ -78,13 +82,13 @@ func fillPlain(code []byte, i int) int {
 // token reads what starts at i, and returns where it ends.
 func (l *lexer) token(i int) int {
 	rest := l.text[i:]
-	for _, c := range l.comments {
-		if rest[0] == c.opening[0] && strings.HasPrefix(rest, c.opening) && l.mayComment(i) {
+	for _, c := range l.Comments {
+		if rest[0] == c.Opening[0] && strings.HasPrefix(rest, c.Opening) && l.mayComment(i) {
 			return l.comment(i, c)
 		}
 	}
-	for _, q := range l.quotes {
-		if rest[0] == q.opening[0] && strings.HasPrefix(rest, q.opening) && l.mayQuote(i) {
+	for _, q := range l.Quotes {
+		if rest[0] == q.Opening[0] && strings.HasPrefix(rest, q.Opening) && l.mayQuote(i) {
 			return l.quoted(i, q)
 		}
 	}
@@ -110,43 +114,46 @@ func (l *lexer) mayComment(i int) bool {
 	if l.text[i] == '=' {
 		return i == 0 || l.text[i-1] == '\n'
 	}
-	return !l.spacedComments || i == 0 || isSpace(l.text[i-1])
+	return !l.SpacedComments || i == 0 || isSpace(l.text[i-1])
 }
 
 func (l *lexer) mayQuote(i int) bool {
-	if i == 0 || l.text[i] != '\'' {
+	if l.text[i] != '\'' {
 		return true
 	}
-	return !l.markup || !IsWordByte(l.text[i-1])
+	if first, size := utf8.DecodeRuneInString(l.text[i+1:]); l.Characters {
+		return first == '\\' || strings.HasPrefix(l.text[i+1+size:], "'")
+	}
+	return !l.Markup || i == 0 || !IsWordByte(l.text[i-1])
 }
 
-func (l *lexer) comment(start int, c comment) int {
+func (l *lexer) comment(start int, c Comment) int {
 	end := l.lineEnd(start)
-	if c.closing != "" {
+	if c.Closing != "" {
 		l.unsure = false
-		end = l.find(start+len(c.opening), c.closing)
-		if !l.template { // There, the closing also opens the text that follows.
-			end = min(end+len(c.closing), len(l.text))
+		end = l.find(start+len(c.Opening), c.Closing)
+		if !l.Template { // There, the closing also opens the text that follows.
+			end = min(end+len(c.Closing), len(l.text))
 		}
 	}
 	l.fill(start, end, ' ')
 	return end
 }
 
-func (l *lexer) quoted(start int, q quote) int {
-	if q.span == manyLines && l.unsure && l.closesEarlierString(start, q) {
+func (l *lexer) quoted(start int, q Quote) int {
+	if q.Reach == ManyLines && l.unsure && l.closesEarlierString(start, q) {
 		return l.startedInString(start, q)
 	}
 	if strings.ContainsAny(l.stringPrefix(start), "fF") {
-		q.hole = "{"
+		q.Hole = "{"
 	}
-	return l.literal(start, start+len(q.opening), len(l.text), q)
+	return l.literal(start, start+len(q.Opening), len(l.text), q)
 }
 
 // literal reads a string whose text starts at body, and stops at limit if nothing closes it.
-func (l *lexer) literal(start, body, limit int, q quote) int {
+func (l *lexer) literal(start, body, limit int, q Quote) int {
 	literal := Literal{Range: Range{Start: start}, Body: Range{Start: body}}
-	endsWithLine := q.span == oneLine || q.span == rarelyManyLines && l.fragment
+	endsWithLine := q.Reach == OneLine || q.Reach == RarelyManyLines && l.fragment
 	i, depth := body, 0
 	for i < limit && (l.text[i] != '\n' || !endsWithLine) {
 		c, next := l.text[i], i+1
@@ -159,12 +166,12 @@ func (l *lexer) literal(start, body, limit int, q quote) int {
 			i = end
 			continue
 		}
-		if depth == 0 && q.closing != "" && c == q.closing[0] && strings.HasPrefix(l.text[i:], q.closing) {
-			literal.End = i + len(q.closing)
+		if depth == 0 && q.Closing != "" && c == q.Closing[0] && strings.HasPrefix(l.text[i:], q.Closing) {
+			literal.End = i + len(q.Closing)
 			break
 		}
 		depth += q.nests(c)
-		if c == '\\' && !q.raw || c == '{' && q.hole == "{" {
+		if c == '\\' && !q.Raw || c == '{' && q.Hole == "{" {
 			next = min(i+2, limit)
 		}
 		l.fill(i, next, Filler)
@@ -178,34 +185,31 @@ func (l *lexer) literal(start, body, limit int, q quote) int {
 }
 
 // nests counts the brackets inside a string that is itself closed by one, such as %w(a (b)).
-func (q quote) nests(c byte) int {
+func (q Quote) nests(c byte) int {
 	switch {
-	case len(q.opening) != 1 || q.opening == q.closing:
+	case len(q.Opening) != 1 || q.Opening == q.Closing:
 		return 0
-	case c == q.opening[0]:
+	case c == q.Opening[0]:
 		return 1
-	case c == q.closing[0]:
+	case c == q.Closing[0]:
 		return -1
 	}
 	return 0
 }
 
 // hole reads the interpolation that starts at i. It returns i where there is none.
-func (l *lexer) hole(i int, q quote) int {
-	if q.hole == "" || l.text[i] != q.hole[0] || l.nesting == maxNesting {
-		return i
-	}
+func (l *lexer) hole(i int, q Quote) int {
 	rest := l.text[i:]
-	if q.bareHoles && WordLength(rest[1:]) > 0 {
+	if q.BareHoles && rest[0] == '$' && WordLength(rest[1:]) > 0 {
 		return i + 1 + WordLength(rest[1:])
 	}
-	if !strings.HasPrefix(rest, q.hole) || strings.HasPrefix(rest, "{{") {
+	if q.Hole == "" || rest[0] != q.Hole[0] || !strings.HasPrefix(rest, q.Hole) || strings.HasPrefix(rest, "{{") || l.nesting == maxNesting {
 		return i
 	}
 	l.nesting++
 	defer func() { l.nesting-- }()
-	opening := q.hole[len(q.hole)-1]
-	i += len(q.hole)
+	opening := q.Hole[strings.IndexAny(q.Hole, "({")]
+	i += len(q.Hole)
 	for depth := 1; depth > 0 && i < len(l.text); {
 		switch c := l.text[i]; {
 		case c == '"' || c == '\'' || c == '`':
@@ -223,7 +227,7 @@ func (l *lexer) hole(i int, q quote) int {
 
 // stringPrefix is the one or two letters, such as rf, that stand right before the quote at i.
 func (l *lexer) stringPrefix(i int) string {
-	if word := LastWord(l.text[max(i-3, 0):i]); l.formatPrefix && len(word) <= 2 && strings.Trim(word, "fFrRbBuU") == "" {
+	if word := LastWord(l.text[max(i-3, 0):i]); l.FormatPrefix && len(word) <= 2 && strings.Trim(word, "fFrRbBuU") == "" {
 		return word
 	}
 	return ""
@@ -257,6 +261,24 @@ var wordBytes = func() (is [256]bool) {
 	}
 	return is
 }()
+
+// IsNameByte also accepts the letters of other scripts.
+func IsNameByte(c byte) bool { return wordBytes[c] || c >= utf8.RuneSelf }
+
+// Words yields the offset and text of each name and keyword, which in Source.Code lie outside comments and strings.
+func Words(code string) iter.Seq2[int, string] {
+	return func(yield func(int, string) bool) {
+		for i := len(code) - len(strings.TrimPrefix(code, "\ufeff")); i < len(code); i++ {
+			start := i
+			for i < len(code) && IsNameByte(code[i]) {
+				i++
+			}
+			if i > start && code[start] > '9' && !yield(start, code[start:i]) {
+				return
+			}
+		}
+	}
+}
 
 // WordLength is the length of the identifier that text starts with.
 func WordLength(text string) int {

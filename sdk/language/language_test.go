@@ -3,7 +3,7 @@ package language_test
 import (
 	"testing"
 
-	"github.com/qa-orch/qa-orch/evidence/language"
+	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 func TestOfAndIsTest(t *testing.T) {

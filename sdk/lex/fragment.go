@@ -6,12 +6,12 @@ import (
 
 // opening reads the comment or the template text that the input starts inside, if any.
 func (l *lexer) opening() int {
-	if l.template {
-		return l.literal(0, 0, len(l.text), l.quotes[0])
+	if l.Template {
+		return l.literal(0, 0, len(l.text), l.Quotes[0])
 	}
 	first := strings.TrimLeft(l.text, " \t")
 	if l.unsure && l.opens['*'] && (strings.HasPrefix(first, "* ") || strings.HasPrefix(first, "*\n")) {
-		return l.comment(0, comment{closing: "*/"})
+		return l.comment(0, Comment{Closing: "*/"})
 	}
 	return 0
 }
@@ -27,26 +27,26 @@ func (l *lexer) strayCommentEnd(i int) int {
 }
 
 // closesEarlierString judges the first multi-line quote of a fragment by its neighbors.
-func (l *lexer) closesEarlierString(i int, q quote) bool {
+func (l *lexer) closesEarlierString(i int, q Quote) bool {
 	l.unsure = false
-	after := strings.TrimSpace(l.text[i+len(q.opening) : l.lineEnd(i)])
-	if strings.Contains(after, q.closing) || after != "" && !strings.ContainsAny(after[:1], ",;)]}.%+") {
+	after := strings.TrimSpace(l.text[i+len(q.Opening) : l.lineEnd(i)])
+	if strings.Contains(after, q.Closing) || after != "" && !strings.ContainsAny(after[:1], ",;)]}.%+") {
 		return false
 	}
 	// A docstring may open on a line of its own, and a backtick seldom does.
-	if q.opening == "`" && strings.TrimSpace(l.text[strings.LastIndexByte(l.text[:i], '\n')+1:i]) == "" {
+	if q.Opening == "`" && strings.TrimSpace(l.text[strings.LastIndexByte(l.text[:i], '\n')+1:i]) == "" {
 		return true
 	}
 	previous, word := l.previous(i)
-	isTag := i > 0 && IsWordByte(l.text[i-1]) && q.hole == "${"
+	isTag := i > 0 && IsWordByte(l.text[i-1]) && q.Hole == "${"
 	return previous != 0 && !strings.ContainsRune("=(,:[+?", rune(previous)) && word != "return" && !isTag && l.stringPrefix(i) == ""
 }
 
 // startedInString reads everything before the closing quote at end again, as one string.
-func (l *lexer) startedInString(end int, q quote) int {
+func (l *lexer) startedInString(end int, q Quote) int {
 	l.literals, l.pending = nil, nil
 	copy(l.code, l.text[:end])
-	return max(l.literal(0, 0, end, q), end+len(q.closing))
+	return max(l.literal(0, 0, end, q), end+len(q.Closing))
 }
 
 // previous is the last byte of code before i that is not a space, and the word that it ends.

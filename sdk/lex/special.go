@@ -8,7 +8,7 @@ import (
 
 // regex reads /.../ where it is no division. In JavaScript a class, such as [/], may hold a slash.
 func (l *lexer) regex(start int) int {
-	if !l.regexes || !l.expectsValue(start) {
+	if !l.Regexes || !l.expectsValue(start) {
 		return start + 1
 	}
 	i, inClass := start+1, false
@@ -31,13 +31,13 @@ func (l *lexer) regex(start int) int {
 func (l *lexer) percentLiteral(start int) int {
 	kind := l.text[start+1:][:WordLength(l.text[start+1:])]
 	at := start + 1 + len(kind)
-	if !l.percentLiterals || len(kind) > 1 || strings.Trim(kind, "qQwWiIrsx") != "" || at == len(l.text) ||
+	if !l.PercentLiterals || len(kind) > 1 || strings.Trim(kind, "qQwWiIrsx") != "" || at == len(l.text) ||
 		strings.IndexByte("([{<|!/", l.text[at]) < 0 || kind == "" && !l.expectsValue(start) {
 		return start + 1
 	}
-	q := quote{opening: l.text[at : at+1], closing: string(closingOf(l.text[at])), span: manyLines}
+	q := Quote{Opening: l.text[at : at+1], Closing: string(closingOf(l.text[at])), Reach: ManyLines}
 	if !strings.ContainsAny(kind, "qwis") {
-		q.hole = "#{"
+		q.Hole = "#{"
 	}
 	return l.literal(start, at+1, len(l.text), q)
 }
@@ -47,7 +47,7 @@ func (l *lexer) expectsValue(i int) bool {
 	previous, word := l.previous(i)
 	if word != "" {
 		// Ruby also passes arguments without brackets: split /,/
-		isArgument := l.percentLiterals && isSpace(l.text[i-1]) && i+1 < len(l.text) && !isSpace(l.text[i+1]) && l.text[i+1] != '='
+		isArgument := l.PercentLiterals && isSpace(l.text[i-1]) && i+1 < len(l.text) && !isSpace(l.text[i+1]) && l.text[i+1] != '='
 		return isArgument || slices.Contains([]string{"return", "case", "when", "if", "unless"}, word)
 	}
 	isArrow := strings.HasSuffix(l.text[:i], "=> ")
@@ -61,15 +61,15 @@ type heredoc struct {
 
 // heredocOpening reads <<NAME, <<~NAME or <<-'NAME', and leaves the body for the next line.
 func (l *lexer) heredocOpening(start int) int {
-	marker, found := strings.CutPrefix(l.text[start:], "<<")
-	if !l.heredocs || !found || start > 0 && l.text[start-1] == '<' {
+	marker, found := strings.CutPrefix(l.text[start:], l.Heredoc)
+	if l.Heredoc == "" || !found || start > 0 && l.text[start-1] == '<' {
 		return start + 1
 	}
 	name := strings.TrimLeft(marker, "-~")
-	if !l.percentLiterals { // The shell allows a space here, where Ruby would append.
+	if !l.PercentLiterals { // The shell allows a space here, where Ruby would append.
 		name = strings.TrimLeft(name, " ")
 	}
-	doc := heredoc{hole: l.quotes[0].hole}
+	doc := heredoc{hole: l.Quotes[0].Hole}
 	if strings.HasPrefix(name, "'") {
 		doc.hole = ""
 	}
@@ -85,15 +85,17 @@ func (l *lexer) heredocOpening(start int) int {
 }
 
 func (l *lexer) heredocBodies(i int) int {
-	pending := l.pending
-	l.pending = nil
+	pending, around := l.pending, " \t\r"
+	if l.pending = nil; l.Heredoc == "<<<" { // PHP's statement goes on after the name.
+		around += ";,)]"
+	}
 	for _, doc := range pending {
 		end := i
-		for end < len(l.text) && strings.TrimSpace(l.text[end:l.lineEnd(end)]) != doc.name {
+		for end < len(l.text) && strings.Trim(l.text[end:l.lineEnd(end)], around) != doc.name {
 			end = min(l.lineEnd(end)+1, len(l.text))
 		}
-		end = l.literal(i, i, end, quote{hole: doc.hole, span: manyLines})
-		i = l.lineEnd(end)
+		end = l.literal(i, i, end, Quote{Hole: doc.hole, Reach: ManyLines})
+		i = min(l.find(end, doc.name)+len(doc.name), len(l.text))
 		l.fill(end, i, Filler)
 	}
 	return i
@@ -101,7 +103,7 @@ func (l *lexer) heredocBodies(i int) int {
 
 // elementText blanks the text that a closing JSX tag at i ends, which only now turns out not to be code.
 func (l *lexer) elementText(i int) {
-	if !l.markup || !strings.HasPrefix(l.text[i:], "</") || strings.HasPrefix(l.text[i:], "</script") {
+	if !l.Markup || !strings.HasPrefix(l.text[i:], "</") || strings.HasPrefix(l.text[i:], "</script") {
 		return
 	}
 	for start := bytes.LastIndexAny(l.code[:i], "<>}") + 1; start < i; start++ {

@@ -1,0 +1,123 @@
+package lex_test
+
+import (
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/lex"
+)
+
+type example struct {
+	extension, text, code string
+}
+
+func syntaxOf(extension string) *lex.Syntax { return &language.For("a." + extension).Syntax }
+
+var files = []example{
+	{"go", `a("//\"") // b`, `a("~~~~")     `},
+	{"go", "a(`\\`, '\"') /* b\nc */ d", "a(`~`, '~')     \n     d"},
+	{"js", "`a${f(`}`)}b`", "`~${f(`~`)}~`"},
+	{"js", `x = /[/"]/.test(a / b / c)`, `x = /~~~~/.test(a / b / c)`},
+	{"js", `<p>It's {x} or y()</p>`, `<p>It's {x} ~~ ~~~</p>`},
+	{"js", "a = 'open\nb", "a = '~~~~\nb"},
+	{"py", `f"{{a}}{b['c']}" "{d}" # e`, `f"~~~~~{b['~']}" "~~~"    `},
+	{"py", "if'{a}': '''b'\n'''", "if'~~~': '''~~\n'''"},
+	{"rb", `"a#{b}" '#{c}' # d`, `"~#{b}" '~~~~'    `},
+	{"rb", "f(<<~A, b)\n c#{d}\n A\ne", "f(<<~A, b)\n~~#{d}\n~~\ne"},
+	{"rb", "%w(a (b)) + x % (y) << Z", "%w(~~~~~) + x % (y) << Z"},
+	{"rb", "=begin\na\n=end\nsplit /'/", "      \n \n    \nsplit /~/"},
+	{"erb", `it's <%= a("b") %> c`, `~~~~~<%= a("~") %>~~`},
+	{"kt", `"a$b ${c}"`, `"~$b~${c}"`},
+	{"swift", `"a\(b("c"))\n"`, `"~\(b("~"))~~"`},
+	{"sh", `echo $# "a$(b 'c')" \' # d`, `echo $# "~$(b '~')" \'    `},
+	{"sh", "cat << 'A'\n$(b)\nA\nc <<< D\ne", "cat << 'A'\n~~~~\n~\nc <<< D\ne"},
+	{"yml", `name: it's a#b # c`, `name: it's a#b    `},
+	{"js", "a(`src/*`)\nb()", "a(`~~~~~`)\nb()"},
+	{"cc", `a(1'000, L'"', R"(")")`, `a(1'000, L'~', R"(~)")`},
+	{"rs", `a::<'b>('\'', r#"c"d"#) // e`, `a::<'b>('~~', r#"~~~"#)     `},
+	{"cs", `a($"b{c()}", @"\")`, `a($"~{c()}", @"~")`},
+	{"php", "a(\"b{$c->d()} $e\", <<<F\n'g\nF);\n?>h'<?php i", "a(\"~{$c->d()}~$e\", <<<F\n~~\n~);\n?>~~<?php i"},
+}
+
+var fragments = []example{
+	{"go", "a\n*/ b", " \n   b"},
+	{"java", " * a\nb", "    \n "},
+	{"go", "a\nb`)\nc", "~\n~`)\nc"},
+	{"go", "a := `\nb", "a := `\n~"},
+	{"js", "a = sql`\nb", "a = sql`\n~"},
+	{"js", "a ${b}\n`;\nc", "~~${b}\n`;\nc"},
+	{"py", "a.\n\"\"\"\nb", "~~\n\"\"\"\nb"},
+	{"py", "def a():\n\"\"\"\nb", "def a():\n\"\"\"\n~"},
+	{"py", "a\n\"\"\"b\"\"\"\nc", "a\n\"\"\"~\"\"\"\nc"},
+	{"rb", "it's\nb", "it'~\nb"},
+}
+
+func TestFile(t *testing.T) {
+	for _, e := range files {
+		if got := syntaxOf(e.extension).File(e.text).Code; got != e.code {
+			t.Errorf("text %q\n got %q\nwant %q", e.text, got, e.code)
+		}
+	}
+}
+
+func TestFragment(t *testing.T) {
+	for _, e := range fragments {
+		if got := syntaxOf(e.extension).Fragment(e.text).Code; got != e.code {
+			t.Errorf("text %q\n got %q\nwant %q", e.text, got, e.code)
+		}
+	}
+}
+
+func TestWordsSkipCommentsAndStrings(t *testing.T) {
+	for extension, text := range map[string]string{
+		"go":  "one(`no\nno`, '\"', \"no\\\"no\") /* no */ two // no\n9no",
+		"py":  "one('no', \"\"\"no\nno\"\"\") # no\ntwo",
+		"rs":  "one<'two> // no",
+		"ts":  "one(`${two}`, 'no')",
+		"jsx": "\ufeffone(`no/*`)\ntwo",
+	} {
+		var words []string
+		for _, word := range lex.Words(syntaxOf(extension).File(text).Code) {
+			words = append(words, word)
+		}
+		if !slices.Equal(words, []string{"one", "two"}) {
+			t.Errorf("%s: got %q", extension, words)
+		}
+	}
+}
+
+func FuzzLex(f *testing.F) {
+	for _, e := range append(files, fragments...) {
+		f.Add(e.text)
+	}
+	f.Add(strings.Repeat("`${", 1000))
+	f.Fuzz(func(t *testing.T, text string) {
+		for _, extension := range []string{"cc", "rs", "php", "cs", "go", "js", "py", "rb", "erb", "java", "kt", "swift", "sh", "yml", "xml", "md"} {
+			checkSource(t, syntaxOf(extension).File(text))
+			checkSource(t, syntaxOf(extension).Fragment(text))
+		}
+	})
+}
+
+func checkSource(t *testing.T, s lex.Source) {
+	for i := range len(s.Text) {
+		if c := s.Code[i]; c != s.Text[i] && (s.Text[i] == '\n' || c != ' ' && c != lex.Filler) {
+			t.Fatalf("%q became %q", s.Text, s.Code)
+		}
+	}
+	at := 0
+	for _, literal := range s.Literals {
+		offsets := []int{literal.Start, literal.Body.Start}
+		for _, hole := range literal.Holes {
+			offsets = append(offsets, hole.Start, hole.End)
+		}
+		for _, offset := range append(offsets, literal.Body.End, literal.End) {
+			if offset < at || offset > len(s.Text) {
+				t.Fatalf("the strings of %q are out of order: %v", s.Text, s.Literals)
+			}
+			at = offset
+		}
+	}
+}

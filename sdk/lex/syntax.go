@@ -1,0 +1,70 @@
+package lex
+
+import "slices"
+
+// Syntax is as much of a language as it takes to find its comments and strings.
+// The zero value is plain text, which has neither.
+type Syntax struct {
+	Comments []Comment
+	// Quotes are tried in order, so a longer opening comes before its prefix.
+	Quotes []Quote
+	// Heredoc, such as <<, opens a string that runs from the next line to one that holds only its name.
+	Heredoc string
+
+	// SpacedComments start only at the start of a word, so that $# and a#b are not comments.
+	SpacedComments bool
+	// Regexes are written /like this/.
+	Regexes bool
+	// PercentLiterals are Ruby's %w[...] and its kin.
+	PercentLiterals bool
+	// FormatPrefix turns on the holes of a string, as Python's f does.
+	FormatPrefix bool
+	// Characters are all that an apostrophe quotes, so that Rust's 'a and C++'s 1'000 open nothing.
+	Characters bool
+	// Markup is text among the code, where an apostrophe inside a word opens no string.
+	Markup bool
+	// Template files start as text, inside their first quote.
+	Template bool
+}
+
+// Comment is one way to write a comment. With no closing, it ends with its line.
+type Comment struct{ Opening, Closing string }
+
+// Quote is one way to write a string.
+type Quote struct {
+	Opening, Closing string
+	// Hole opens an interpolated expression, which ends at the matching bracket.
+	Hole string
+	// BareHoles are written $name.
+	BareHoles bool
+	// Raw strings have no backslash escapes.
+	Raw   bool
+	Reach Reach
+}
+
+// Reach says whether a string may hold a line break.
+type Reach int
+
+// The reaches. RarelyManyLines is taken for one line where the start of the file is not in view.
+const (
+	OneLine Reach = iota
+	ManyLines
+	RarelyManyLines
+)
+
+// openers marks each byte that can start something other than plain code.
+func (s *Syntax) openers() (marks [256]bool) {
+	for _, c := range s.Comments {
+		marks[c.Opening[0]] = true
+	}
+	for _, q := range s.Quotes {
+		marks[q.Opening[0]] = true
+	}
+	marks['\\'] = true
+	marks['*'] = slices.Contains(s.Comments, Comment{"/*", "*/"})
+	marks['/'] = marks['/'] || s.Regexes
+	marks['<'] = marks['<'] || s.Heredoc != ""
+	marks['\n'] = s.Heredoc != ""
+	marks['%'] = marks['%'] || s.PercentLiterals
+	return marks
+}
