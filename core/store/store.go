@@ -1,6 +1,6 @@
 // Package store is the transactional key-value interface that holds reviews, checkpoints and test history.
 //
-// A back end implements [Store] and [Snapshot], and passes the suite in package storetest.
+// A back end implements [Store] and [Snapshot], and passes the suite in store_test.go.
 // Every key starts with its [Project]. See docs/storage.md.
 package store
 

@@ -1,7 +1,6 @@
 package badger
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +21,8 @@ const (
 
 	// gateLimit bounds the wait at the gate, which a suspended process might never leave.
 	gateLimit = 2 * time.Second
+	// pollEvery is how often a waiter tries the locks and a holder looks for waiters, and so the shortest turn.
+	pollEvery = 4 * time.Millisecond
 )
 
 var errStuck = errors.New("stays locked")
@@ -32,73 +33,38 @@ type patience struct {
 	longestTurn time.Duration
 }
 
-// await returns when ctx or the patience has run out.
-func (p patience) await(ctx context.Context, dir string) {
-	for left := time.Until(p.deadline); ; {
-		select {
-		case <-ctx.Done():
-			return
-		case <-time.After(left):
-		}
-		turn, err := os.Stat(filepath.Join(dir, holderFile))
-		if err != nil {
-			return
-		}
-		// A time that is still to come would be a wait without end.
-		if left = p.longestTurn - time.Since(turn.ModTime()); left <= 0 || left > p.longestTurn {
-			return
-		}
+func (p patience) isOver(dir string) bool {
+	if time.Now().Before(p.deadline) {
+		return false
 	}
+	turn, err := os.Stat(filepath.Join(dir, holderFile))
+	// A time that is still to come would be a wait without end.
+	return err != nil || time.Since(turn.ModTime()).Abs() >= p.longestTurn
 }
 
 // takeLock waits in line for the folder.
 func takeLock(ctx context.Context, dir string, p patience) (*flock.Flock, error) {
-	waiting, giveUp := context.WithCancel(ctx)
-	defer giveUp()
-	go func() {
-		p.await(waiting, dir)
-		giveUp()
-	}()
-	atGate, cancel := context.WithTimeout(waiting, gateLimit)
-	defer cancel()
-	if gate, err := waitForFile(atGate, filepath.Join(dir, gateFile)); err == nil {
-		defer gate.Close()
-	}
-	lock, err := waitForFile(waiting, filepath.Join(dir, lockFile))
-	if errors.Is(err, context.Canceled) && ctx.Err() == nil {
-		pid, _ := os.ReadFile(filepath.Join(dir, holderFile))
-		return nil, fmt.Errorf("the store in %s %w by process %s; if that process is suspended, resume or end it, "+
-			"or set QA_ORCHESTRATOR_DATA_DIR to another folder", dir, errStuck, pid)
-	}
-	if err != nil {
-		return nil, cmp.Or(ctx.Err(), err)
-	}
-	// The pid serves the message above, and the file's time tells waiters that the line moves.
-	_ = os.WriteFile(filepath.Join(dir, holderFile), []byte(strconv.Itoa(os.Getpid())), 0o600)
-	return lock, nil
-}
-
-// waitForFile blocks in the kernel, so that it wakes as soon as the lock is free.
-func waitForFile(ctx context.Context, path string) (*flock.Flock, error) {
-	file := flock.New(path)
-	if locked, err := file.TryLock(); locked || err != nil {
-		return file, err
-	}
-	result := make(chan error)
-	go func() {
-		err := file.Lock()
-		select {
-		case result <- err:
-		case <-ctx.Done():
-			file.Close()
+	gate, lock := flock.New(filepath.Join(dir, gateFile)), flock.New(filepath.Join(dir, lockFile))
+	defer gate.Close()
+	for start := time.Now(); ctx.Err() == nil; time.Sleep(pollEvery) {
+		lastTry := p.isOver(dir)
+		if isNext, _ := gate.TryLock(); !isNext && !lastTry && time.Since(start) < gateLimit {
+			continue
 		}
-	}()
-	select {
-	case err := <-result:
-		return file, err
-	case <-ctx.Done():
-		return nil, ctx.Err()
+		switch locked, err := lock.TryLock(); {
+		case err != nil:
+			return nil, err
+		case locked:
+			// The pid serves the message below, and the file's time tells waiters that the line moves.
+			_ = os.WriteFile(filepath.Join(dir, holderFile), []byte(strconv.Itoa(os.Getpid())), 0o600)
+			return lock, nil
+		case lastTry:
+			pid, _ := os.ReadFile(filepath.Join(dir, holderFile))
+			return nil, fmt.Errorf("the store in %s %w by process %s; if that process is suspended, resume or end it, "+
+				"or set QA_ORCHESTRATOR_DATA_DIR to another folder", dir, errStuck, pid)
+		}
 	}
+	return nil, ctx.Err()
 }
 
 func hasWaiter(dir string) bool {

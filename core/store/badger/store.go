@@ -21,8 +21,6 @@ const (
 	waitLimit = 15 * time.Second
 	// idleLimit keeps the database open between the transactions of one burst.
 	idleLimit = 250 * time.Millisecond
-	// watchEvery is how often a holder looks for waiters, and so the shortest turn that it gets.
-	watchEvery = 4 * time.Millisecond
 
 	reader = 1
 	writer = 1 << 30
@@ -78,22 +76,19 @@ func (s *Store) View(ctx context.Context, read func(*store.Tx) error) error {
 	if err := s.access.Acquire(ctx, reader); err != nil {
 		return err
 	}
-	held := int64(reader)
-	defer func() { s.access.Release(held) }()
 	if s.db == nil {
+		s.access.Release(reader)
 		if format, err := checkFormat(s.dir); err != nil {
 			return err
 		} else if format == 0 {
 			return store.Read(empty{}, read)
 		}
-		s.access.Release(held)
-		held = 0
 		if err := s.acquire(ctx); err != nil {
 			return err
 		}
 		s.access.Release(writer - reader)
-		held = reader
 	}
+	defer s.access.Release(reader)
 	defer s.touch()
 	stored := s.db.snapshot()
 	defer stored.txn.Discard()
@@ -172,7 +167,7 @@ func (s *Store) ensureOpen(ctx context.Context, deadline time.Time) error {
 
 // watch closes db when another process waits for it or this one has stopped using it.
 func (s *Store) watch(db *database) {
-	ticker := time.NewTicker(watchEvery)
+	ticker := time.NewTicker(pollEvery)
 	defer ticker.Stop()
 	for time.Since(*s.lastUse.Load()) < idleLimit && !hasWaiter(s.dir) {
 		select {

@@ -17,7 +17,6 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/store"
-	"github.com/qa-orch/qa-orch/core/store/storetest"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -82,13 +81,6 @@ func scaled(quick, full int) int {
 		return quick
 	}
 	return full
-}
-
-func TestSuite(t *testing.T) {
-	storetest.Run(t, func(t *testing.T) func() store.Store {
-		dir := t.TempDir()
-		return func() store.Store { return Open(dir) }
-	})
 }
 
 func TestReadingCreatesNothing(t *testing.T) {

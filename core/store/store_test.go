@@ -1,5 +1,4 @@
-// Package storetest is the suite of tests that every back end of the store passes.
-package storetest
+package store_test
 
 import (
 	"bytes"
@@ -20,11 +19,21 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/core/store/badger"
 )
 
-// Run tests a back end. For each test, create makes empty storage and returns a function that opens it,
-// as often as separate processes might. Run closes the stores, some of them twice.
-func Run(t *testing.T, create func(*testing.T) (open func() store.Store)) {
+// Every back end passes the same suite.
+
+func TestBadger(t *testing.T) {
+	runSuite(t, func(t *testing.T) func() store.Store {
+		dir := t.TempDir()
+		return func() store.Store { return badger.Open(dir) }
+	})
+}
+
+// runSuite tests a back end. For each test, create makes empty storage and returns a function that opens it,
+// as often as separate processes might. A store may be closed twice.
+func runSuite(t *testing.T, create func(*testing.T) (open func() store.Store)) {
 	for name, test := range map[string]func(*testing.T, func() store.Store){
 		"BehavesLikeASortedMap":      behavesLikeASortedMap,
 		"HugeTransaction":            hugeTransaction,
