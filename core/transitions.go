@@ -36,7 +36,6 @@ func (s *Service) Begin(ctx context.Context, m *material.Material) (session.Sess
 
 // Check reviews a change with no model: it pins, routes and runs the rule checks, and stores the review.
 func (s *Service) Check(ctx context.Context, request ChangeRequest, route routing.Route) (runID string, err error) {
-	s.Store.Warm()
 	m, err := s.Gatherer().GatherUnpacked(ctx, request)
 	if err != nil {
 		return "", err

@@ -14,12 +14,14 @@ import (
 // Handle is all that another process on this machine needs to open a change again.
 type Handle struct {
 	Pin
+	// Home is the origin, or else the git folder that all of the repository's work trees share.
+	Home    string    `json:"home,omitempty"`
 	Store   git.Store `json:"store"`
 	Exclude []string  `json:"exclude,omitempty"`
 }
 
 // Handle is what to store in order to Reopen the change.
-func (c *Change) Handle() Handle { return Handle{c.Pin, c.commits.store, c.exclude} }
+func (c *Change) Handle() Handle { return Handle{c.Pin, c.commits.home, c.commits.store, c.exclude} }
 
 // Reopen computes a stored change again, and checks that it is the same.
 func Reopen(ctx context.Context, dataDir string, handle Handle) (*Change, error) {

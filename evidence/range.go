@@ -18,6 +18,7 @@ import (
 // Range is two commits that no moved ref and no later edit can change. Its Pin has no digest yet.
 type Range struct {
 	Pin
+	home    string
 	store   git.Store
 	objects *git.Objects
 
@@ -34,7 +35,7 @@ func Resolve(ctx context.Context, dataDir string, selection Selection) (*Range, 
 	if err != nil {
 		return nil, err
 	}
-	r := &Range{store: repo.Store}
+	r := &Range{store: repo.Store, home: cmp.Or(repo.Origin(), repo.CommonDir)}
 	r.Repository = cmp.Or(repo.Origin(), repo.WorkTree, repo.CommonDir)
 	if r.Paths, err = rootedPaths(repo, selection.Paths); err != nil {
 		return nil, err

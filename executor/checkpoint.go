@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"path"
 	"strconv"
 	"strings"
 	"sync"
@@ -14,11 +13,11 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 )
 
-// An answer is stored under answerPrefix + KEY. Each use adds an empty value under
-// usePrefix + TIME/SIZE/KEY, so that pruning reads only keys.
+// An answer is stored in its project, under answerPrefix + KEY. Each use adds an empty value under
+// usePrefix + TIME/SIZE/ + the answer's whole key, so that pruning, which spans projects, reads only keys.
 const (
-	answerPrefix = "checkpoint/v1/answer/"
-	usePrefix    = "checkpoint/v1/use/"
+	answerPrefix = "checkpoint/answer/"
+	usePrefix    = string(store.NoProject) + "checkpoint/use/"
 
 	maxCheckpointBytes = 64 << 20
 )
@@ -26,6 +25,7 @@ const (
 // checkpoints keeps accepted answers, so that no job is paid for twice.
 type checkpoints struct {
 	store    store.Store
+	project  store.Project
 	maxBytes int
 
 	mu     sync.Mutex
@@ -43,15 +43,19 @@ func checkpointKey(job Job, moduleSHA256 string, identity Identity) string {
 	return digest.JSON([]any{digest.Bytes(job.Prompt), string(job.OutputSchema), moduleSHA256, job.Model, identity})
 }
 
-func useKey(key string, size int) string {
-	return fmt.Sprintf("%s%020d/%d/%s", usePrefix, time.Now().UnixNano(), size, key)
+func useKey(answerKey string, size int) string {
+	return fmt.Sprintf("%s%020d/%d/%s", usePrefix, time.Now().UnixNano(), size, answerKey)
 }
 
 // load returns the answer under key. One that is damaged or cannot be read is as good as none.
 func (c *checkpoints) load(ctx context.Context, key string) (answer []byte, found bool) {
 	var saved checkpoint
+	at := c.project.Key(answerPrefix + key)
 	err := c.store.View(ctx, func(tx *store.Tx) (err error) {
-		saved, err = store.GetJSON[checkpoint](tx, answerPrefix+key)
+		if saved, err = store.GetJSON[checkpoint](tx, at); err != nil {
+			at = store.NoProject.Key(answerPrefix + key) // Format 1 did not record an answer's project.
+			saved, err = store.GetJSON[checkpoint](tx, at)
+		}
 		return err
 	})
 	if err != nil || saved.SHA256 != digest.Bytes(key+saved.Answer) {
@@ -59,17 +63,14 @@ func (c *checkpoints) load(ctx context.Context, key string) (answer []byte, foun
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	c.reused = append(c.reused, useKey(key, len(saved.Answer)))
+	c.reused = append(c.reused, useKey(at, len(saved.Answer)))
 	return []byte(saved.Answer), true
 }
 
 func (c *checkpoints) save(ctx context.Context, key string, answer []byte) error {
-	text := strings.ToValidUTF8(string(answer), "\uFFFD")
+	at, text := c.project.Key(answerPrefix+key), strings.ToValidUTF8(string(answer), "\uFFFD")
 	return c.store.Update(ctx, func(tx *store.Tx) error {
-		if err := tx.Set(useKey(key, len(text)), nil); err != nil {
-			return err
-		}
-		return store.PutJSON(tx, answerPrefix+key, checkpoint{text, digest.Bytes(key + text)})
+		return cmp.Or(tx.Set(useKey(at, len(text)), nil), store.PutJSON(tx, at, checkpoint{text, digest.Bytes(key + text)}))
 	})
 }
 
@@ -82,12 +83,13 @@ func (c *checkpoints) prune(ctx context.Context) error {
 		}
 		seen, total := map[string]bool{}, 0
 		for use := range tx.Scan(store.Range{Prefix: usePrefix, Reverse: true}) {
-			key := path.Base(use)
-			size, _ := strconv.Atoi(path.Base(path.Dir(use)))
+			_, rest, _ := strings.Cut(use[len(usePrefix):], "/")
+			digits, key, _ := strings.Cut(rest, "/")
+			size, _ := strconv.Atoi(digits)
 			if seen[key] {
 				err = cmp.Or(err, tx.Delete(use))
 			} else if total += size + keyBytes; total > c.maxBytes {
-				err = cmp.Or(err, tx.Delete(use), tx.Delete(answerPrefix+key))
+				err = cmp.Or(err, tx.Delete(use), tx.Delete(key))
 			}
 			seen[key] = true
 		}

@@ -34,7 +34,10 @@ func TestWhatRetiresACheckpoint(t *testing.T) {
 	damage := func(change func(string) string) func(*rig) {
 		return func(r *rig) {
 			err := r.Service.Store.Update(t.Context(), func(tx *store.Tx) (err error) {
-				for key := range tx.Scan(store.Range{Prefix: "checkpoint/"}) {
+				for key := range tx.Scan(store.Range{}) {
+					if !strings.Contains(key, "/checkpoint/") {
+						continue
+					}
 					value, _ := tx.Get(key)
 					err = errors.Join(err, tx.Set(key, []byte(change(string(value)))))
 				}

@@ -59,7 +59,6 @@ func (s Supervisor) Review(ctx context.Context, request Request) (*review.Review
 	if s.Executor == nil {
 		return nil, errors.New("the supervisor has no executor")
 	}
-	s.Service.Store.Warm()
 	var identity Identity
 	identified := make(chan error, 1)
 	go func() {

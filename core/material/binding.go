@@ -5,6 +5,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
+	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/evidence"
 )
 
@@ -33,6 +34,17 @@ type Binding struct {
 	Modules      []review.Module `json:"modules"`
 	SliceBytes   int             `json:"slice_bytes,omitempty"`
 	Slices       int             `json:"slices,omitempty"`
+}
+
+// Project is the repository's project, as test history names it.
+func (b *Binding) Project() store.Project {
+	switch {
+	case b.Handle != nil:
+		return store.ProjectOf(b.Handle.Home)
+	case b.Context != nil:
+		return store.ProjectOf(b.Context.Repository)
+	}
+	return store.NoProject
 }
 
 func (b *Binding) reviewablePaths() (paths []string) {

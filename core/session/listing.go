@@ -2,6 +2,8 @@ package session
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"strings"
 	"time"
 
@@ -30,9 +32,7 @@ type Summary struct {
 }
 
 // Cursor continues a list after this session.
-func (s Summary) Cursor() string {
-	return strings.TrimPrefix(listingKey(s.RunID, s.CreatedAt), listingPrefix)
-}
+func (s Summary) Cursor() string { return cursorOf(s.RunID, s.CreatedAt) }
 
 // listing is a summary, with what housekeeping needs to know without reading the session.
 type listing struct {
@@ -64,11 +64,21 @@ func listingOf(r Session) listing {
 	return l
 }
 
-// eachListing visits the sessions before a key, the newest first, until visit returns false.
+// eachListing visits the sessions of all projects before a cursor, the newest first, until visit returns false.
 func (s *Store) eachListing(ctx context.Context, before string, visit func(listing) bool) error {
 	removedBefore := s.Now().Add(-gracePeriod)
 	return s.DB.View(ctx, func(tx *store.Tx) error {
-		for l, err := range store.ScanJSON[listing](tx, store.Range{Prefix: listingPrefix, After: before, Reverse: true}) {
+		keys := map[string]string{} // By cursor.
+		for project := range store.Projects(tx) {
+			prefix := project.Key(listingPrefix)
+			for key := range tx.Scan(store.Range{Prefix: prefix}) {
+				if cursor := key[len(prefix):]; before == "" || cursor < before {
+					keys[cursor] = key
+				}
+			}
+		}
+		for _, cursor := range slices.Backward(slices.Sorted(maps.Keys(keys))) {
+			l, err := store.GetJSON[listing](tx, keys[cursor])
 			abandoned := !l.HasReports && !l.ExpiresAt.IsZero() && !l.ExpiresAt.After(removedBefore)
 			if err != nil || (!abandoned && !visit(l)) {
 				return err
@@ -86,13 +96,11 @@ type List struct {
 
 // List returns up to limit sessions from cursor on. A limit of 0 means all.
 func (s *Store) List(ctx context.Context, cursor string, limit int) (List, error) {
-	list, before := List{Sessions: []Summary{}}, ""
-	if cursor != "" {
-		if before = listingPrefix + cursor; len(before) != len(listingKey("qar-", time.Unix(0, 0)))+32 {
-			return list, page.BadCursor(cursor)
-		}
+	list := List{Sessions: []Summary{}}
+	if cursor != "" && len(cursor) != len(cursorOf("qar-", time.Unix(0, 0)))+32 {
+		return list, page.BadCursor(cursor)
 	}
-	err := s.eachListing(ctx, before, func(l listing) bool {
+	err := s.eachListing(ctx, cursor, func(l listing) bool {
 		if count := len(list.Sessions); count > 0 && count == limit {
 			list.NextCursor = list.Sessions[count-1].Cursor()
 			return false
@@ -111,8 +119,8 @@ func (s *Store) Find(ctx context.Context, name string) (string, error) {
 		err = s.eachListing(ctx, "", func(l listing) bool { ids = append(ids, l.RunID); return false })
 	} else if start := strings.TrimPrefix(name, "qar-"); start != "" && len(start) <= 32 {
 		err = s.DB.View(ctx, func(tx *store.Tx) error {
-			for key := range tx.Scan(store.Range{Prefix: runPrefix + "qar-" + start}) {
-				ids = append(ids, strings.TrimPrefix(key, runPrefix))
+			for key := range tx.Scan(store.Range{Prefix: indexPrefix + "qar-" + start}) {
+				ids = append(ids, strings.TrimPrefix(key, indexPrefix))
 			}
 			return nil
 		})

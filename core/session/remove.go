@@ -21,7 +21,7 @@ func (s *Store) Delete(ctx context.Context, runIDs ...string) error {
 			delete(leases, runID)
 			s.materials.forget(runID)
 			err = errors.Join(err, removeRun(tx, runID, func(r Run) bool {
-				l, _ := store.GetJSON[listing](tx, listingKey(r.ID, r.CreatedAt))
+				l, _ := store.GetJSON[listing](tx, r.listingKey())
 				hadSnapshot = hadSnapshot || l.Snapshot != nil
 				return true
 			}))

@@ -7,6 +7,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/pack"
@@ -29,6 +30,8 @@ type Run struct {
 	// ServedParts are the parts of split hunks that the host has been sent.
 	ServedParts []pack.Part `json:"served_parts,omitempty"`
 	Execution   Execution   `json:"execution,omitzero"`
+
+	project store.Project
 }
 
 // Execution is what a supervisor adds to the record of a review.

@@ -17,20 +17,25 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/pack"
 )
 
-// A session is stored under three keys: its binding, its run, and a listing in order of time.
+// A session has three records in its project: its binding, its run, and a listing in order of time.
 const (
+	bindingPrefix = "review/binding/"
 	runPrefix     = "review/run/"
 	listingPrefix = "review/list/"
+	// indexPrefix and a run id hold the session's project.
+	indexPrefix = string(store.NoProject) + "review/id/"
 	// leasesKey holds the leases of the unfinished sessions, so that counting them reads no session.
-	leasesKey = "review/leases"
+	leasesKey = string(store.NoProject) + "review/leases"
 	// gracePeriod is how long an expired session with no report is kept.
 	gracePeriod = 24 * time.Hour
 )
 
-func bindingKey(runID string) string { return "review/binding/" + runID }
+func (r Run) bindingKey() string { return r.project.Key(bindingPrefix + r.ID) }
+func (r Run) runKey() string     { return r.project.Key(runPrefix + r.ID) }
+func (r Run) listingKey() string { return r.project.Key(listingPrefix + cursorOf(r.ID, r.CreatedAt)) }
 
-func listingKey(runID string, created time.Time) string {
-	return fmt.Sprintf("%s%020d/%s", listingPrefix, created.UnixNano(), runID)
+func cursorOf(runID string, created time.Time) string {
+	return fmt.Sprintf("%020d/%s", created.UnixNano(), runID)
 }
 
 // Store keeps the sessions. It is safe for concurrent use.
@@ -48,9 +53,10 @@ type Store struct {
 func (s *Store) Create(ctx context.Context, m *material.Material, state workflow.State) (Session, error) {
 	var id [16]byte
 	rand.Read(id[:])
-	created := Session{Run{ID: "qar-" + hex.EncodeToString(id[:]), CreatedAt: state.Audit[0].At, State: state}, m}
+	created := Session{Run{ID: "qar-" + hex.EncodeToString(id[:]), CreatedAt: state.Audit[0].At, State: state, project: m.Project()}, m}
 	err := s.DB.Update(ctx, func(tx *store.Tx) error {
-		return errors.Join(s.put(tx, created), store.PutJSON(tx, bindingKey(created.ID), m.Binding))
+		return errors.Join(s.put(tx, created), store.PutJSON(tx, created.bindingKey(), m.Binding),
+			tx.Set(indexPrefix+created.ID, []byte(created.project)))
 	})
 	if err == nil {
 		s.materials.get(created.ID, m)
@@ -67,7 +73,7 @@ func (s *Store) Load(ctx context.Context, runID string) (loaded Session, err err
 		if loaded.Material = s.materials.get(runID, nil); loaded.Material != nil {
 			return nil
 		}
-		binding, err := store.GetJSON[material.Binding](tx, bindingKey(runID))
+		binding, err := store.GetJSON[material.Binding](tx, loaded.bindingKey())
 		if err != nil {
 			return fmt.Errorf("reading the evidence of %s: %w", runID, err)
 		}
@@ -112,13 +118,23 @@ func (s *Store) Serve(ctx context.Context, session Session, parts []pack.Part) (
 func (s *Store) put(tx *store.Tx, session Session) error {
 	return errors.Join(
 		s.putLease(tx, session.Run),
-		store.PutJSON(tx, runPrefix+session.ID, session.Run),
-		store.PutJSON(tx, listingKey(session.ID, session.CreatedAt), listingOf(session)),
+		store.PutJSON(tx, session.runKey(), session.Run),
+		store.PutJSON(tx, session.listingKey(), listingOf(session)),
 	)
 }
 
+func readRun(tx *store.Tx, runID string) (Run, error) {
+	project, err := tx.Get(indexPrefix + runID)
+	if err != nil {
+		return Run{}, err
+	}
+	r, err := store.GetJSON[Run](tx, store.Project(project).Key(runPrefix+runID))
+	r.project = store.Project(project)
+	return r, err
+}
+
 func getRun(tx *store.Tx, runID string, now time.Time) (Run, error) {
-	r, err := store.GetJSON[Run](tx, runPrefix+runID[:min(len(runID), 100)])
+	r, err := readRun(tx, runID)
 	if errors.Is(err, store.ErrNotFound) || (err == nil && r.abandoned(now)) {
 		return Run{}, fault.List{{Pointer: "/run_id", Kind: workflow.NoSession, Message: fmt.Sprintf("there is no session %.60q", runID)}}
 	}
@@ -164,12 +180,12 @@ func getLeases(tx *store.Tx) (map[string]time.Time, error) {
 
 // removeRun deletes a session's keys, if it exists and is unwanted. The caller sees to its lease.
 func removeRun(tx *store.Tx, runID string, unwanted func(Run) bool) error {
-	r, err := store.GetJSON[Run](tx, runPrefix+runID[:min(len(runID), 100)])
+	r, err := readRun(tx, runID)
 	if errors.Is(err, store.ErrNotFound) {
 		return nil
 	}
 	if err != nil || !unwanted(r) {
 		return err
 	}
-	return errors.Join(tx.Delete(runPrefix+r.ID), tx.Delete(bindingKey(r.ID)), tx.Delete(listingKey(r.ID, r.CreatedAt)))
+	return errors.Join(tx.Delete(r.runKey()), tx.Delete(r.bindingKey()), tx.Delete(r.listingKey()), tx.Delete(indexPrefix+r.ID))
 }

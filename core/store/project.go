@@ -20,6 +20,14 @@ func ProjectNamed(name string) Project {
 	return Project(digest.Bytes(name)[:16] + "/")
 }
 
+// ProjectOf returns the project of a repository's origin or folder. An empty one has none.
+func ProjectOf(origin string) Project {
+	if origin == "" {
+		return NoProject
+	}
+	return ProjectNamed(ProjectName(origin))
+}
+
 // Key is the key of one of the project's records.
 func (p Project) Key(record string) string { return string(p) + record }
 

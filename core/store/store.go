@@ -26,7 +26,6 @@ type Store interface {
 	Verify(ctx context.Context) error
 	// Close waits for running transactions.
 	Close() error
-	Warm()
 }
 
 // Snapshot is the state that a transaction began with, as a back end reads it.

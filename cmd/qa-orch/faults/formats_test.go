@@ -112,12 +112,17 @@ func (u *user) checkHistory() {
 
 // checkCheckpoints reads them in the store, since a release that changes a prompt has no use for them.
 func (u *user) checkCheckpoints() {
-	const prefix = "checkpoint/v1/answer/"
+	const prefix = "checkpoint/answer/"
 	count := 0
 	u.inStore(func(tx *store.Tx) error {
-		for key := range tx.Scan(store.Range{Prefix: prefix}) {
+		for key := range tx.Scan(store.Range{}) {
+			_, record, _ := strings.Cut(key, "/")
+			name, isAnswer := strings.CutPrefix(record, prefix)
+			if !isAnswer {
+				continue
+			}
 			saved, err := store.GetJSON[struct{ Answer, SHA256 string }](tx, key)
-			if count++; err != nil || saved.SHA256 != digest.Bytes(strings.TrimPrefix(key, prefix)+saved.Answer) {
+			if count++; err != nil || saved.SHA256 != digest.Bytes(name+saved.Answer) {
 				return fmt.Errorf("%s is damaged: %w", key, err)
 			}
 		}

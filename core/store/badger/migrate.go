@@ -2,6 +2,8 @@ package badger
 
 import (
 	"cmp"
+	"encoding/json"
+	"path"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/store"
@@ -15,12 +17,18 @@ const migrationStep = 4 << 20
 func (db *database) migrate() error {
 	m := migration{db: db, old: db.snapshot()}
 	defer m.old.txn.Discard()
-	for key := range m.old.Keys(store.Range{Prefix: "history/1/"}) {
-		project, rest, _ := strings.Cut(strings.TrimPrefix(key, "history/1/"), "/")
+	m.each("history/1/", func(key, rest string) {
+		project, rest, _ := strings.Cut(rest, "/")
 		m.move(key, project+"/history/"+rest)
-		m.commit(migrationStep)
-	}
-	m.commit(1)
+	})
+	m.each("review/list/", m.moveSession)
+	m.each("review/leases", func(key, _ string) { m.move(key, "-/"+key) })
+	m.each("doctor/", func(key, _ string) { m.move(key, "-/"+key) })
+	m.each("checkpoint/v1/answer/", func(key, name string) { m.move(key, "-/checkpoint/answer/"+name) })
+	m.each("checkpoint/v1/use/", func(key, use string) {
+		timeAndSize, name := path.Split(use)
+		m.move(key, "-/checkpoint/use/"+timeAndSize+"-/checkpoint/answer/"+name)
+	})
 	return m.err
 }
 
@@ -31,6 +39,21 @@ type migration struct {
 	records []record
 	size    int64
 	err     error
+}
+
+// each visits the keys that start with prefix, and commits between two visits.
+func (m *migration) each(prefix string, visit func(key, rest string)) {
+	commitFrom := func(size int64) {
+		if m.err == nil && m.size >= size {
+			m.err = m.db.commit(m.records, m.size)
+			m.records, m.size = nil, 0
+		}
+	}
+	for key := range m.old.Keys(store.Range{Prefix: prefix}) {
+		visit(key, key[len(prefix):])
+		commitFrom(migrationStep)
+	}
+	commitFrom(1)
 }
 
 func (m *migration) move(from, to string) {
@@ -44,10 +67,15 @@ func (m *migration) move(from, to string) {
 	m.size += moved.size()
 }
 
-// commit stores the moves gathered so far, if they come to atLeast bytes.
-func (m *migration) commit(atLeast int64) {
-	if m.err == nil && m.size >= atLeast {
-		m.err = m.db.commit(m.records, m.size)
-		m.records, m.size = nil, 0
+// moveSession moves all of a session's records together, and indexes it.
+func (m *migration) moveSession(listingKey, cursor string) {
+	var listing struct{ Repository string }
+	if data, err := m.old.Get(listingKey); err == nil {
+		_ = json.Unmarshal(data, &listing) // A damaged record is kept too, in no project.
 	}
+	project, runID := store.ProjectOf(listing.Repository), path.Base(cursor)
+	for _, key := range []string{listingKey, "review/run/" + runID, "review/binding/" + runID} {
+		m.move(key, project.Key(key))
+	}
+	m.records = append(m.records, record{Key: userPrefix + "-/review/id/" + runID, Value: []byte(project)})
 }

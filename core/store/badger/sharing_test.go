@@ -20,11 +20,18 @@ import (
 	"github.com/qa-orch/qa-orch/core/store"
 )
 
-// TestMain lets the test program stand in for a process that writes until it is killed.
+// TestMain lets the test program stand in for a process that writes or migrates until it is killed.
 func TestMain(m *testing.M) {
 	if dir := os.Getenv("STORE_TEST_DIR"); dir != "" {
 		fmt.Fprintln(os.Stderr, writeForever(dir, os.Getenv("STORE_TEST_WRITER")))
 		os.Exit(1)
+	}
+	if dir := os.Getenv("STORE_TEST_MIGRATE"); dir != "" {
+		s := Open(dir)
+		if err := errors.Join(s.Verify(context.Background()), s.Close()); err != nil {
+			fmt.Println(err)
+		}
+		return
 	}
 	os.Exit(m.Run())
 }
@@ -151,10 +158,7 @@ func TestAStuckHolderIsNamed(t *testing.T) {
 		if err := waiter.View(ctx, nil); !errors.Is(err, context.DeadlineExceeded) {
 			t.Errorf("a wait whose context ends gives %v", err)
 		}
-
-		warming := Open(dir)
-		warming.Warm()
-		return warming.Close()
+		return nil
 	}))
 	must(t, set(waiter, "a", nil))
 }

@@ -7,7 +7,6 @@ package badger
 import (
 	"context"
 	"errors"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -34,41 +33,25 @@ type Store struct {
 	waitLimit time.Duration
 	lastUse   atomic.Pointer[time.Time]
 
-	// stopped ends when Close is called, and with it every wait for the lock.
-	stopped    context.Context
-	stop       context.CancelFunc
-	background sync.WaitGroup
-
-	// access admits many readers or one writer, in order of arrival. Only a writer may change db.
+	// access admits many readers or one writer, in order of arrival. Only a writer may change what follows.
 	access *semaphore.Weighted
 	db     *database
+	closed bool
 	// gaveUp is when a wait last ended in vain.
 	gaveUp time.Time
 }
 
 // Open returns the store in dir. Nothing is read or created until a transaction needs it.
 func Open(dir string) *Store {
-	s := &Store{dir: dir, waitLimit: waitLimit, access: semaphore.NewWeighted(writer)}
-	s.stopped, s.stop = context.WithCancel(context.Background())
-	return s
-}
-
-// Warm opens the database in the background, for a transaction that is about to come.
-func (s *Store) Warm() {
-	s.background.Go(func() {
-		// That transaction meets any error again, and reports it.
-		_ = s.Update(s.stopped, func(*store.Tx) error { return nil })
-	})
+	return &Store{dir: dir, waitLimit: waitLimit, access: semaphore.NewWeighted(writer)}
 }
 
 // Close waits for running transactions and hands the database back.
 func (s *Store) Close() error {
-	s.stop()
 	_ = s.access.Acquire(context.Background(), writer) // Fails only when its context ends.
-	err := s.release()
-	s.access.Release(writer)
-	s.background.Wait()
-	return err
+	defer s.access.Release(writer)
+	s.closed = true
+	return s.release()
 }
 
 // View reads a store that was never written as empty, and does not create it.
@@ -140,15 +123,12 @@ func (s *Store) acquire(ctx context.Context) error {
 }
 
 func (s *Store) ensureOpen(ctx context.Context, deadline time.Time) error {
-	if s.stopped.Err() != nil {
+	if s.closed {
 		return errClosed
 	}
 	if s.db != nil {
 		return nil
 	}
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
-	defer context.AfterFunc(s.stopped, cancel)()
 	if time.Since(s.gaveUp) < s.waitLimit {
 		deadline = time.Now().Add(s.waitLimit / 10) // Nor do the waits of one command's calls add up.
 	}
@@ -161,24 +141,19 @@ func (s *Store) ensureOpen(ctx context.Context, deadline time.Time) error {
 	}
 	s.db = db
 	s.touch()
-	s.background.Go(func() { s.watch(db) })
+	go s.watch(db)
 	return nil
 }
 
 // watch closes db when another process waits for it or this one has stopped using it.
 func (s *Store) watch(db *database) {
-	ticker := time.NewTicker(pollEvery)
-	defer ticker.Stop()
-	for time.Since(*s.lastUse.Load()) < idleLimit && !hasWaiter(s.dir) {
-		select {
-		case <-ticker.C:
-		case <-s.stopped.Done():
-			return
-		}
+	for open := true; open; {
+		time.Sleep(pollEvery)
+		_ = s.access.Acquire(context.Background(), reader)
+		open = s.db == db && time.Since(*s.lastUse.Load()) < idleLimit && !hasWaiter(s.dir)
+		s.access.Release(reader)
 	}
-	if s.access.Acquire(s.stopped, writer) != nil {
-		return
-	}
+	_ = s.access.Acquire(context.Background(), writer)
 	defer s.access.Release(writer)
 	if s.db == db {
 		_ = s.release() // Every commit is already on disk, and a lasting fault fails the next open.
