@@ -58,10 +58,11 @@ func (s *Store) Create(ctx context.Context, m *material.Material, state workflow
 		return errors.Join(s.put(tx, created), store.PutJSON(tx, created.bindingKey(), m.Binding),
 			tx.Set(indexPrefix+created.ID, []byte(created.project)))
 	})
-	if err == nil {
-		s.materials.get(created.ID, m)
+	if err != nil {
+		return Session{}, err
 	}
-	return created, err
+	s.materials.get(created.ID, m)
+	return created, nil
 }
 
 // Load reads a session. It needs no repository.
