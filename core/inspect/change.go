@@ -40,6 +40,9 @@ type PackedSlice struct {
 
 // Pack returns the packets that a review of the change would show to a profile, or to all where it is empty.
 func Pack(ctx context.Context, from material.Gatherer, request material.ChangeRequest, profile string, sliceBytes int) (*Packed, error) {
+	if sliceBytes < 1 {
+		return nil, fault.Errorf("--slice-bytes is %d; give a number above 0", sliceBytes)
+	}
 	m, err := from.Gather(ctx, material.Request{Change: &request, SliceBytes: sliceBytes})
 	if err != nil {
 		return nil, err

@@ -26,7 +26,8 @@ func Example() {
 	fmt.Println(err)
 
 	_ = s.View(context.Background(), func(tx *store.Tx) error {
-		for newest, err := range store.ScanJSON[run](tx, store.Range{Prefix: shop.Key("run/"), Reverse: true}) {
+		for key := range tx.Scan(store.Range{Prefix: shop.Key("run/"), Reverse: true}) {
+			newest, err := store.GetJSON[run](tx, key)
 			fmt.Println(newest.Failed, err)
 		}
 		return nil

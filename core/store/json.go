@@ -2,7 +2,6 @@ package store
 
 import (
 	"fmt"
-	"iter"
 
 	json "github.com/go-json-experiment/json/v1" // The behaviour of encoding/json, with faster decoding.
 )
@@ -27,15 +26,4 @@ func PutJSON(tx *Tx, key string, value any) error {
 		return err
 	}
 	return tx.Set(key, data)
-}
-
-// ScanJSON yields the decoded values of r, in the order of their keys.
-func ScanJSON[T any](tx *Tx, r Range) iter.Seq2[T, error] {
-	return func(yield func(T, error) bool) {
-		for key := range tx.Scan(r) {
-			if !yield(GetJSON[T](tx, key)) {
-				return
-			}
-		}
-	}
 }

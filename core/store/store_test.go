@@ -148,8 +148,8 @@ func hugeTransaction(t *testing.T, open func() store.Store) {
 	}
 	next := 0
 	must(t, s.View(t.Context(), func(tx *store.Tx) error {
-		for n, err := range store.ScanJSON[int](tx, store.Range{Prefix: "n/"}) {
-			if n != next || err != nil {
+		for key := range tx.Scan(store.Range{Prefix: "n/"}) {
+			if n, err := store.GetJSON[int](tx, key); n != next || err != nil {
 				t.Fatalf("got %d, %v; want %d", n, err, next)
 			}
 			next++

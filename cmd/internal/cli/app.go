@@ -94,6 +94,14 @@ func (a *app) print(cmd *cobra.Command, value any, text func(*terminal.Printer))
 	return printer.Err()
 }
 
+// show prints the reply to a call, unless the call failed.
+func show[Reply any](a *app, cmd *cobra.Command, reply Reply, err error, text func(*terminal.Printer, Reply)) error {
+	if err != nil {
+		return err
+	}
+	return a.print(cmd, reply, func(p *terminal.Printer) { text(p, reply) })
+}
+
 func writeJSON(w io.Writer, value any) error {
 	buffer := bufio.NewWriter(w)
 	encoder := json.NewEncoder(buffer)

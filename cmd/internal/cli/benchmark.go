@@ -31,10 +31,7 @@ func (a *app) benchmarkImportCommand() *cobra.Command {
 		},
 		RunE: func(cmd *cobra.Command, args []string) error {
 			summary, err := corpus.Import(args[0], args[1], output)
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, summary, func(p *terminal.Printer) {
+			return show(a, cmd, summary, err, func(p *terminal.Printer, summary *corpus.Summary) {
 				p.Printf("Wrote %s: %s, %s, %s\n", summary.Dataset, terminal.Count(summary.Cases, "case"),
 					terminal.Count(summary.Gold, "gold finding"), terminal.Count(summary.FalseAlarms, "known false alarm"))
 				if summary.Results != "" {
@@ -76,14 +73,12 @@ func (a *app) benchmarkScoreCommand() *cobra.Command {
 		Example: "  qa-orch benchmark score --dataset dataset.json --results results.json --plot scores.svg",
 	}
 	cmd.Flags().StringVar(&plot, "plot", "", "draw precision against recall in this SVG `file`")
-	return onBenchmark(cmd, func(cmd *cobra.Command, scored *benchmark.Benchmark) error {
+	return onBenchmark(cmd, func(cmd *cobra.Command, scored *benchmark.Benchmark) (err error) {
 		scores := scored.Score()
 		if plot != "" {
-			if err := scores.Plot(plot); err != nil {
-				return err
-			}
+			err = scores.Plot(plot)
 		}
-		return a.print(cmd, scores, func(p *terminal.Printer) { printScores(p, scores) })
+		return show(a, cmd, scores, err, printScores)
 	})
 }
 
@@ -93,8 +88,7 @@ func (a *app) benchmarkReliabilityCommand() *cobra.Command {
 		Short:   "Show whether repeated reviews find the same gold",
 		Example: "  qa-orch benchmark reliability --dataset dataset.json --results results.json",
 	}, func(cmd *cobra.Command, scored *benchmark.Benchmark) error {
-		reliability := scored.Reliability()
-		return a.print(cmd, reliability, func(p *terminal.Printer) { printReliability(p, reliability) })
+		return show(a, cmd, scored.Reliability(), nil, printReliability)
 	})
 }
 

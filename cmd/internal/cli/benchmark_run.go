@@ -2,25 +2,14 @@ package cli
 
 import (
 	"cmp"
-	"context"
 	"strings"
 
 	"github.com/google/shlex"
 	"github.com/spf13/cobra"
 
-	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/benchmark"
-	"github.com/qa-orch/qa-orch/core/config"
-	"github.com/qa-orch/qa-orch/core/profiles/catalog"
-	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/core/routing"
-	"github.com/qa-orch/qa-orch/core/workflow"
-	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
-	"github.com/qa-orch/qa-orch/executor"
-	"github.com/qa-orch/qa-orch/executor/builtin"
 )
 
 func (a *app) benchmarkRunCommand() *cobra.Command {
@@ -61,10 +50,7 @@ func (a *app) benchmarkRunCommand() *cobra.Command {
 		progress := terminal.New(cmd.ErrOrStderr())
 		plan.Progress = func(step benchmark.Step) { printBenchmarkStep(progress, step) }
 		tally, err := plan.Run(cmd.Context())
-		if err != nil {
-			return err
-		}
-		if err := a.print(cmd, tally, func(p *terminal.Printer) { printTally(p, tally) }); err != nil || len(tally.Failures) == 0 {
+		if err := show(a, cmd, tally, err, printTally); err != nil || len(tally.Failures) == 0 {
 			return err
 		}
 		return exitIncomplete
@@ -128,72 +114,5 @@ func (f configurationFlags) open(a *app) (reviewer benchmark.Reviewer, err error
 	if err != nil {
 		return reviewer, err
 	}
-	supervisor := f.executor.supervisor(a, choice)
-	supervisor.NoCache = true
-	if supervisor.Executor, err = choice.Open(); err != nil {
-		return reviewer, err
-	}
-	profiles, err := a.service.Catalog.Current()
-	if err != nil {
-		return reviewer, err
-	}
-	if err := checkRouteNames(f.route.Route, profiles); err != nil {
-		return reviewer, err
-	}
-	model := choice.Models[executor.PrimaryReview]
-	reviewer.Inputs = benchmark.Inputs{Model: model.Name, Reasoning: model.Reasoning}
-	reviewer.Inputs.SettingsSHA256, err = f.digest(choice, profiles.Modules())
-	reviewer.Review = func(ctx context.Context, selection evidence.Selection) (*review.Review, error) {
-		change := changeFlags{change: core.ChangeRequest{Selection: selection, Rules: f.rules}}
-		request, err := change.request(selection.Repository)
-		if err != nil {
-			return nil, err
-		}
-		return supervisor.Review(ctx, executor.Request{Change: request, Route: f.route.Route})
-	}
-	return reviewer, err
-}
-
-func checkRouteNames(route routing.Route, profiles *catalog.Set) error {
-	var terms workflow.Terms
-	for _, profile := range profiles.Profiles() {
-		terms.Profiles = append(terms.Profiles, profile.ID)
-	}
-	if route.Profile == "" { // Each change chooses its own bundle, so any will do here.
-		route.Bundle = cmp.Or(route.Bundle, routing.Bundles()[0].Name)
-	}
-	if faults := terms.CheckRoute(route); len(faults) > 0 {
-		return fault.Errorf("%s", faults[0].Message)
-	}
-	return nil
-}
-
-// digest covers what can change a review's findings or its time. Limits are left out, so that a failure can be retried with more.
-func (f configurationFlags) digest(choice builtin.Choice, modules []review.Module) (string, error) {
-	settings := []any{choice, f.route.Route, f.executor.limits.Jobs, f.executor.limits.SliceBytes, modules}
-	if f.rules == "" {
-		return digest.JSON(settings), nil
-	}
-	rules, err := config.ReadRuleset(f.rules)
-	return digest.JSON(append(settings, rules)), err
-}
-
-func printBenchmarkStep(p *terminal.Printer, step benchmark.Step) {
-	p.Printf("[%d/%d] ", step.Number, step.Total)
-	if step.Failure != nil {
-		p.Printf("%v: %v\n", step.Failure.Slot, terminal.Red.Of("failed"))
-		p.Block("  ", step.Failure.Reason)
-		return
-	}
-	p.Printf("%v: %s in %s\n", step.Run.Slot, terminal.Count(len(step.Run.Candidates), "finding"), timeFigure(step.Run.ElapsedMS))
-}
-
-func printTally(p *terminal.Printer, tally *benchmark.Tally) {
-	p.Printf("%s: %d completed, %d already done, %d failed.\n", tally.Results, tally.Completed, tally.Resumed, len(tally.Failures))
-	if len(tally.Failures) > 0 {
-		p.Printf("Run the same command again to retry the failures.\n")
-	}
-	if tally.Unverified > 0 {
-		p.Printf("Give a verdict to its %s, and then run 'qa-orch benchmark score'.\n", terminal.Count(tally.Unverified, "unverified candidate"))
-	}
+	return choice.Reviewer(f.executor.supervisor(a, choice), f.route.Route, f.rules)
 }

@@ -183,3 +183,23 @@ func printJudgement(p *terminal.Printer, j benchmark.Judgement) {
 		p.Printf("  missed: %s\n", reason)
 	}
 }
+
+func printBenchmarkStep(p *terminal.Printer, step benchmark.Step) {
+	p.Printf("[%d/%d] ", step.Number, step.Total)
+	if step.Failure != nil {
+		p.Printf("%v: %v\n", step.Failure.Slot, terminal.Red.Of("failed"))
+		p.Block("  ", step.Failure.Reason)
+		return
+	}
+	p.Printf("%v: %s in %s\n", step.Run.Slot, terminal.Count(len(step.Run.Candidates), "finding"), timeFigure(step.Run.ElapsedMS))
+}
+
+func printTally(p *terminal.Printer, tally *benchmark.Tally) {
+	p.Printf("%s: %d completed, %d already done, %d failed.\n", tally.Results, tally.Completed, tally.Resumed, len(tally.Failures))
+	if len(tally.Failures) > 0 {
+		p.Printf("Run the same command again to retry the failures.\n")
+	}
+	if tally.Unverified > 0 {
+		p.Printf("Give a verdict to its %s, and then run 'qa-orch benchmark score'.\n", terminal.Count(tally.Unverified, "unverified candidate"))
+	}
+}

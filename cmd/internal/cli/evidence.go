@@ -29,18 +29,12 @@ func (a *app) packCommand() *cobra.Command {
   qa-orch evidence pack --commit HEAD --profile pr_test_analyzer --json > packet.json`,
 		Args: cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			if sliceBytes < 1 {
-				return fault.Errorf("--slice-bytes is %d; give a number above 0", sliceBytes)
-			}
 			request, err := flags.request(a.repository)
 			if err != nil {
 				return err
 			}
 			packed, err := inspect.Pack(cmd.Context(), a.service.Gatherer(), request, profile, sliceBytes)
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, packed, func(p *terminal.Printer) { printPacked(p, packed) })
+			return show(a, cmd, packed, err, printPacked)
 		},
 	}
 	flags.addSelection(cmd)
@@ -80,10 +74,7 @@ func (a *app) discoverCommand() *cobra.Command {
 				return err
 			}
 			found, err := inspect.Discover(cmd.Context(), a.service.Sessions.Sources, request.Selection)
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, found, func(p *terminal.Printer) { printDiscovered(p, found) })
+			return show(a, cmd, found, err, printDiscovered)
 		},
 	}
 	flags.addSelection(cmd)
@@ -121,10 +112,7 @@ FILE is read from disk as it is, with its line endings and any BOM, and not from
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			chunked, err := inspect.ChunkFile(a.repository, args[0], maxLines)
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, chunked, func(p *terminal.Printer) { printChunked(p, chunked) })
+			return show(a, cmd, chunked, err, printChunked)
 		},
 	}
 	cmd.Flags().IntVar(&maxLines, "max-lines", 80, "the most `lines` in a chunk that is not a function")

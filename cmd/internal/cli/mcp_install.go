@@ -38,10 +38,7 @@ func (a *app) mcpInstallCommand() *cobra.Command {
 				return fault.Errorf("the server would not start with %q; see 'qa-orch mcp --help' for its flags", request.ServerFlags)
 			}
 			done, err := install.Install(cmd.Context(), request)
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, done, func(p *terminal.Printer) { printInstallation(p, done) })
+			return show(a, cmd, done, err, printInstallation)
 		},
 	}
 	cmd.Flags().StringVar((*string)(&request.Scope), "scope", "", "whose settings to change: user or project (default: user; project for vscode)")

@@ -39,10 +39,7 @@ func (a *app) profileInstallCommand() *cobra.Command {
 				return err
 			}
 			profiles, err := a.service.Catalog.Install(cmd.Context(), file)
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, profileList{profiles}, func(p *terminal.Printer) { printProfiles(p, "Installed", profiles) })
+			return show(a, cmd, profileList{profiles}, err, func(p *terminal.Printer, _ profileList) { printProfiles(p, "Installed", profiles) })
 		},
 	}
 	cmd.Flags().StringVar(&sha256, "sha256", "", "the `digest` that the module must have; required for a URL")
@@ -59,10 +56,7 @@ func (a *app) profileSyncCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			options := authoring.SyncOptions{DataDir: a.service.Settings.DataDir, Repository: a.repository, Base: base}
 			synced, err := authoring.Sync(cmd.Context(), a.service.Catalog, options)
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, synced, func(p *terminal.Printer) {
+			return show(a, cmd, synced, err, func(p *terminal.Printer, synced authoring.Synced) {
 				printProfiles(p, "Installed", synced.Installed)
 				printProfiles(p, "Already installed:", synced.Present)
 				if len(synced.Installed)+len(synced.Present) == 0 {
@@ -131,10 +125,7 @@ func (a *app) profileShowCommand() *cobra.Command {
 				return err
 			}
 			profile, err := set.Lookup(args[0])
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, profile, func(p *terminal.Printer) { printProfile(p, profile) })
+			return show(a, cmd, profile, err, printProfile)
 		},
 	}
 }

@@ -18,10 +18,7 @@ func (a *app) profileNewCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			project, err := authoring.New(args[0], id)
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, project, func(p *terminal.Printer) {
+			return show(a, cmd, project, err, func(p *terminal.Printer, project authoring.Project) {
 				p.Printf("Wrote the profile %v in %s. Edit checklist.md and main.go there, then:\n", terminal.Bold.Of(project.ID), project.Folder)
 				p.Printf("  qa-orch profile test %[1]s\n  qa-orch profile build %[1]s\n  qa-orch profile install %s\n", project.Folder, project.Module)
 			})
@@ -40,10 +37,7 @@ func (a *app) profileBuildCommand() *cobra.Command {
 		Args:    cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			built, err := authoring.Build(cmd.Context(), a.service.Catalog, givenOrHere(args), output)
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, built, func(p *terminal.Printer) {
+			return show(a, cmd, built, err, func(p *terminal.Printer, built authoring.Built) {
 				printProfiles(p, "Built", built.Profiles)
 				p.Printf("Install it with: qa-orch profile install %s\n", built.Path)
 			})

@@ -32,10 +32,7 @@ func (a *app) repoProfileCommand(revision *string) *cobra.Command {
 				cacheDir = ""
 			}
 			profile, err := inspect.ProfileRepository(cmd.Context(), a.service.Sessions.Sources, a.repository, *revision, cacheDir)
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, profile, func(p *terminal.Printer) { printRepoProfile(p, profile) })
+			return show(a, cmd, profile, err, printRepoProfile)
 		},
 	}
 	cmd.Flags().BoolVar(&noCache, "no-cache", false, "neither read nor write the cache")
@@ -93,10 +90,7 @@ What it finds are signals to look at, not findings, so the exit code stays 0.`,
 		Example: "  qa-orch repo audit-tests\n  qa-orch repo audit-tests tests/api --json",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			result, err := inspect.WeakTests(cmd.Context(), a.service.Sessions.Sources, a.repository, *revision, paths)
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, result, func(p *terminal.Printer) { printAudit(p, result) })
+			return show(a, cmd, result, err, printAudit)
 		},
 	}
 }

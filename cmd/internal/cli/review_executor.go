@@ -70,10 +70,7 @@ func (f *executorFlags) review(cmd *cobra.Command, a *app, change core.ChangeReq
 	supervisor, request := f.supervisor(a, choice), executor.Request{Change: change, Route: route}
 	if f.dryRun {
 		estimate, err := supervisor.DryRun(cmd.Context(), request)
-		if err != nil {
-			return "", err
-		}
-		return "", a.print(cmd, estimate, func(p *terminal.Printer) { printEstimate(p, estimate) })
+		return "", show(a, cmd, estimate, err, printEstimate)
 	}
 	if choice.Name == "" {
 		return a.service.Check(cmd.Context(), change, route)

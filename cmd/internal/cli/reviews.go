@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/qa-orch/qa-orch/core/session"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -24,10 +25,7 @@ func (a *app) reviewsListCommand() *cobra.Command {
 	limit := cmd.Flags().Int("limit", 50, "list this many at most; 0 lists all")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		list, err := a.service.Sessions.List(cmd.Context(), "", *limit)
-		if err != nil {
-			return err
-		}
-		return a.print(cmd, list, func(p *terminal.Printer) {
+		return show(a, cmd, list, err, func(p *terminal.Printer, list session.List) {
 			if len(list.Sessions) == 0 {
 				p.Printf("No review is stored. 'qa-orch review' makes one.\n")
 				return
@@ -79,10 +77,8 @@ func (a *app) reviewsDeleteCommand() *cobra.Command {
 					return err
 				}
 			}
-			if err := a.service.Sessions.Delete(cmd.Context(), runIDs...); err != nil {
-				return err
-			}
-			return a.printDeleted(cmd, runIDs)
+			err := a.service.Sessions.Delete(cmd.Context(), runIDs...)
+			return show(a, cmd, deleted{runIDs}, err, printDeleted)
 		},
 	}
 }
@@ -98,17 +94,15 @@ func (a *app) reviewsPruneCommand() *cobra.Command {
 	cmd.Flags().Var(&olderThan, "older-than", "delete the reviews that started longer ago, unless they are live")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		runIDs, err := a.service.Sessions.Prune(cmd.Context(), time.Duration(olderThan))
-		if err != nil {
-			return err
-		}
-		return a.printDeleted(cmd, runIDs)
+		return show(a, cmd, deleted{runIDs}, err, printDeleted)
 	}
 	return cmd
 }
 
-func (a *app) printDeleted(cmd *cobra.Command, runIDs []string) error {
-	result := struct {
-		Deleted []string `json:"deleted"`
-	}{runIDs}
-	return a.print(cmd, result, func(p *terminal.Printer) { p.Printf("Deleted %s.\n", terminal.Count(len(runIDs), "review")) })
+type deleted struct {
+	RunIDs []string `json:"deleted"`
+}
+
+func printDeleted(p *terminal.Printer, d deleted) {
+	p.Printf("Deleted %s.\n", terminal.Count(len(d.RunIDs), "review"))
 }

@@ -67,7 +67,9 @@ With flags, only what they name is changed. With none, setup asks, and replaces 
 		if broken != nil {
 			notes.Printf("%v\n", terminal.Yellow.Of("The saved policy was not valid, so none of it was kept."))
 		}
-		warnIfUnusable(notes, policy)
+		if _, err := builtin.OpenSaved(policy); err != nil { // It may be for a machine that is still being set up.
+			notes.Printf("%v %v\n", terminal.Yellow.Of("Saved, but not yet usable:"), err)
+		}
 		return a.printSettings(cmd, policy)
 	}
 	return cmd
@@ -142,15 +144,4 @@ func (q *questions) choose(question string, options ...string) (answer string) {
 		answer = cmp.Or(strings.ToLower(q.ask(question+" "+strings.Join(options, ", ")+" ["+options[0]+"]:")), options[0])
 	}
 	return answer
-}
-
-// warnIfUnusable does not refuse the policy, which may be for a machine that is still being set up.
-func warnIfUnusable(p *terminal.Printer, policy config.Policy) {
-	choice, err := builtin.Choose(policy, builtin.Options{})
-	if err == nil && choice.Name != "" {
-		_, err = choice.Open()
-	}
-	if err != nil {
-		p.Printf("%v %v\n", terminal.Yellow.Of("Saved, but not yet usable:"), err)
-	}
 }

@@ -39,10 +39,7 @@ func historyQuery[Request, Answer any, Scoped testhistory.Scoped[Request]](a *ap
 			*fields[i] = arg
 		}
 		answer, err := ask(a.history(), cmd.Context(), *request)
-		if err != nil {
-			return err
-		}
-		return a.print(cmd, answer, func(p *terminal.Printer) { text(p, answer) })
+		return show(a, cmd, answer, err, text)
 	}
 }
 
@@ -76,9 +73,7 @@ func (a *app) testsFailingCommand() *cobra.Command {
 			request.Scope, request.Stdin, request.ExitCode = a.testsScope(cmd), cmd.InOrStdin(), givenExitCode(cmd)
 			request.Paths = append(request.Paths, paths...)
 			failures, err := a.history().Failing(cmd.Context(), request)
-			if err == nil {
-				err = a.print(cmd, failures, func(p *terminal.Printer) { printFailures(p, failures) })
-			}
+			err = show(a, cmd, failures, err, printFailures)
 			switch {
 			case err != nil || failures.Gate == testhistory.Passed:
 				return err

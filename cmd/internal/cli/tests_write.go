@@ -56,9 +56,7 @@ func (a *app) testsImportCommand() *cobra.Command {
 			}
 			request.Scope, request.Paths, request.Stdin, request.ExitCode = a.testsScope(cmd), paths, cmd.InOrStdin(), givenExitCode(cmd)
 			imported, err := a.history().Import(cmd.Context(), request)
-			if err == nil {
-				err = a.print(cmd, imported, func(p *terminal.Printer) { printImported(p, imported) })
-			}
+			err = show(a, cmd, imported, err, printImported)
 			if err != nil || len(imported.Unreadable) == 0 {
 				return err
 			}
@@ -119,10 +117,7 @@ func (a *app) testsExportCommand() *cobra.Command {
 				return err
 			}
 			written, err := a.history().ExportFile(cmd.Context(), scope, output)
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, written, func(p *terminal.Printer) {
+			return show(a, cmd, written, err, func(p *terminal.Printer, written testhistory.Merged) {
 				p.Printf("Wrote %s and %s to %s.\n", terminal.Count(written.Runs, "run"), terminal.Count(written.Causes, "cause"), output)
 			})
 		},

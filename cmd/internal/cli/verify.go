@@ -19,9 +19,7 @@ It needs no model and no network. It exits with 1 where the file is wrong, and n
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			result, err := verify.File(cmd.Context(), a.service, a.repository, args[0])
-			if err == nil {
-				err = a.print(cmd, result, func(p *terminal.Printer) { printVerification(p, result) })
-			}
+			err = show(a, cmd, result, err, printVerification)
 			if err == nil && !result.Verified {
 				return exitFailed
 			}
