@@ -79,11 +79,7 @@ func codeOf(lang *language.Language, text string) string {
 }
 
 func opensType(keyword string) bool {
-	switch keyword {
-	case "class", "interface", "struct", "enum", "trait", "impl", "module", "record", "object", "protocol":
-		return true
-	}
-	return false
+	return slices.Contains([]string{"class", "interface", "struct", "enum", "trait", "impl", "module", "record", "object", "protocol"}, keyword)
 }
 
 // classify tells what a line does with name, from the text before and after it.

@@ -61,12 +61,12 @@ func (s *Slice) write(view View) *Packet {
 		}
 	}
 	f.add(s.plan.opening)
-	f.hold(s.pieces)
-	if view.LocalNumbers {
-		f.Sections = append(f.Sections, s.local()...)
-	} else {
-		f.Sections = append(f.Sections, s.changeWide()...)
+	firstHunk := 0
+	if view.LocalNumbers && len(s.Hunks) > 0 {
+		firstHunk = s.Hunks[0] // The rest follow it with no gap.
 	}
+	f.hold(s.pieces)
+	f.Sections = append(f.Sections, join(s.pieces, firstHunk)...)
 	f.addExtras(extras)
 	f.addWithheld()
 	f.Common = len(f.Sections)
@@ -165,14 +165,12 @@ func describeSignal(signal weaktests.Lead) string {
 
 // declareGaps declares what is missing from the slice's own files.
 func (f *filling) declareGaps() {
-	pieces := f.slice.pieces
+	held := map[string]int{}
+	for _, p := range f.slice.pieces {
+		held[p.path]++
+	}
 	for _, path := range f.slice.Paths {
-		l := f.slice.plan.files[path]
-		held := 0
-		for held < len(pieces) && pieces[held].path == path {
-			held++
-		}
-		if pieces = pieces[held:]; held < len(l.pieces) {
+		if held[path] < len(f.slice.plan.files[path].pieces) {
 			f.omit(path, "the rest of diff:"+path, "reviewed in another slice")
 		}
 	}

@@ -86,11 +86,7 @@ func (l *layout) parse(hasContext bool) {
 }
 
 func (l *layout) omitContext(b block) {
-	shown := 0
-	for _, hunk := range b.hunks {
-		shown += hunk.NewCount
-	}
-	if shown < b.Len() {
+	if len(b.hunks) > 1 || headSpan(b.hunks[0]) != b.Span {
 		what := fmt.Sprintf("the lines around the hunks in head:%s:%d-%d", l.File.Path, b.Start, b.End)
 		l.omissions = append(l.omissions, Omission{Of: l.File.Path, What: what, Reason: "too large for a slice"})
 	}

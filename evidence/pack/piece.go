@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -118,8 +119,7 @@ func (w *writer) line(sign byte, base, head int, text string) {
 		extend(&w.next.base, base)
 		extend(&w.next.head, head)
 		length := rowLength(text, w.limit-w.width-3)
-		w.gutter(number, sign)
-		w.body = append(append(w.body, text[:length]...), '\n')
+		w.body = fmt.Appendf(w.body, "%*.0d%c|%s\n", w.width, number, sign, text[:length]) // The precision leaves 0 blank.
 		if text = text[length:]; text == "" {
 			return
 		}
@@ -127,18 +127,6 @@ func (w *writer) line(sign byte, base, head int, text string) {
 			w.cut(sameLine)
 		}
 	}
-}
-
-func (w *writer) gutter(number int, sign byte) {
-	var buffer [20]byte
-	digits := buffer[:0]
-	if number > 0 {
-		digits = strconv.AppendInt(digits, int64(number), 10)
-	}
-	for range w.width - len(digits) {
-		w.body = append(w.body, ' ')
-	}
-	w.body = append(append(w.body, digits...), sign, '|')
 }
 
 // source writes lines of the head that did not change.

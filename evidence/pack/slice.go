@@ -28,8 +28,6 @@ type Slice struct {
 	pieces []piece
 	// withheld are the excluded and unreadable files that lie among the slice's.
 	withheld []evidence.File
-	// The diff's sections are the same for every profile, so they are joined once for each numbering.
-	local, changeWide func() []Section
 	// packets holds, for each View, a function that writes its packet once.
 	packets sync.Map
 }
@@ -139,8 +137,6 @@ func (p *Plan) newSlice(pieces []piece, budget int) *Slice {
 		}
 	}
 	s.Hunks = slices.Compact(s.Hunks)
-	s.local = sync.OnceValue(func() []Section { return join(pieces, s.firstHunk()) })
-	s.changeWide = sync.OnceValue(func() []Section { return join(pieces, 0) })
 	return s
 }
 
@@ -177,12 +173,4 @@ func (s *Slice) checkSize() error {
 	}
 	return fault.Errorf("a line of %s needs a slice of %d bytes, and slices hold %d; raise --slice-bytes, or list the file under exclude in .qa-orch.yaml",
 		s.Paths[0], shared+own, s.budget)
-}
-
-// firstHunk is the change-wide index of the hunk whose local number is 0. The rest follow it with no gap.
-func (s *Slice) firstHunk() int {
-	if len(s.Hunks) == 0 {
-		return 0
-	}
-	return s.Hunks[0]
 }

@@ -32,23 +32,22 @@ func Chunks(path, text string, maxLines int) ([]Chunk, Reason) {
 	}
 	lines := NewLines(text)
 	chunks := []Chunk{}
-	next := 1
+	next, between := 1, Code
+	if outline.Unparsed != "" {
+		outline.Symbols, between = nil, Window
+	}
 	add := func(end int, kind Kind) {
 		chunks = append(chunks, Chunk{Span: Span{next, end}, Kind: kind, Symbols: []string{}})
 		next = end + 1
 	}
 	fill := func(end int) {
 		for next <= end {
-			if outline.Unparsed != "" {
-				add(min(end, next+maxLines-1), Window)
-			} else {
-				add(min(end, next+maxLines-1), Code)
-			}
+			add(min(end, next+maxLines-1), between)
 		}
 	}
 	for _, symbol := range outline.Symbols {
 		if symbol.End >= next && (symbol.runs() || symbol.Kind != Value && symbol.Len() <= maxLines) {
-			if len(chunks) > 0 && isBlank(lines.Text(Span{next, max(symbol.Start, next) - 1})) && symbol.Start > next {
+			if len(chunks) > 0 && symbol.Start > next && strings.TrimSpace(lines.Text(Span{next, symbol.Start - 1})) == "" {
 				chunks[len(chunks)-1].End, next = symbol.Start-1, symbol.Start
 			}
 			fill(symbol.Start - 1)
@@ -67,5 +66,3 @@ func Chunks(path, text string, maxLines int) ([]Chunk, Reason) {
 	}
 	return chunks, outline.Unparsed
 }
-
-func isBlank(text string) bool { return strings.TrimSpace(text) == "" }

@@ -159,10 +159,7 @@ func IsSuite(callee string) bool {
 	if end := strings.IndexAny(callee, ".(`"); end >= 0 {
 		callee = callee[:end]
 	}
-	switch callee {
-	case "describe", "xdescribe", "fdescribe", "context", "xcontext", "fcontext", "suite", "feature",
-		"shared_examples", "shared_examples_for", "shared_context":
-		return true
-	}
-	return false
+	return slices.Contains([]string{
+		"describe", "xdescribe", "fdescribe", "context", "xcontext", "fcontext", "suite", "feature", "shared_examples", "shared_examples_for", "shared_context",
+	}, callee)
 }

@@ -4,6 +4,7 @@ package syntax
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 	"unicode"
 
@@ -193,11 +194,5 @@ func shorten(source string) string {
 	if end := strings.IndexFunc(source, func(r rune) bool { return !unicode.IsGraphic(r) }); end >= 0 {
 		source = source[:end]
 	}
-	characters := 0
-	for offset := range source {
-		if characters++; characters > 80 {
-			return source[:offset]
-		}
-	}
-	return source
+	return fmt.Sprintf("%.80s", source)
 }
