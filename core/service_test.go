@@ -221,6 +221,7 @@ func TestLeases(t *testing.T) {
 	holding := must(reported(t, s, sinceFirstCommit(testkit.NewRepo(t, nil, testkit.Files{"a.py": "x\n"})))).ID
 	_, err := s.Start(ctx, material.Request{})
 	wantError(t, err, "2 sessions are live")
+	must(0, s.Sessions.Delete(ctx, must(s.Start(ctx, material.Request{SliceBytes: 1})).ID))
 
 	now = now.Add(s.Settings.Lease() - time.Second)
 	must(readAll(t, s, holding))
@@ -234,7 +235,7 @@ func TestLeases(t *testing.T) {
 	must(s.Start(ctx, material.Request{}))
 	must(s.Renew(ctx, RenewRequest{RunID: holding}))
 	must(confirmAll(t, s, holding))
-	_, err = s.Sessions.Find(ctx, empty)
+	_, err = s.Sessions.Find(ctx, empty, "")
 	wantError(t, err, "no stored review")
 }
 

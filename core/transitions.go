@@ -44,8 +44,8 @@ func (s *Service) Check(ctx context.Context, request ChangeRequest, route routin
 		return "", err
 	}
 	outcome, reason := review.ChecksOnly, m.NothingToReview()
-	if len(m.FailedChecks) > 0 {
-		outcome, reason = review.Partial, strings.Join(m.FailedChecks, "; ")
+	if len(m.Terms.Obstacles) > 0 {
+		outcome, reason = review.Partial, strings.Join(m.Terms.Obstacles, "; ")
 	} else if reason != "" {
 		outcome = review.NothingToReview
 	}
@@ -85,9 +85,14 @@ func (s *Service) Advance(ctx context.Context, request AdvanceRequest) (Advanced
 	if call = v.Advance(ctx, call, before.State); v.Err != nil {
 		return Advanced{}, v.Err
 	}
+	sites, err := before.Material.SitesOf(ctx, review.Candidates(call.Reports))
+	if err != nil {
+		return Advanced{}, err
+	}
 	after, err := s.Sessions.Update(ctx, before, func(stored *session.Session) (err error) {
 		stored.State, err = stored.Advance(call, s.clock())
 		stored.Register(v.Records)
+		stored.Place(sites)
 		return refusal(err, v)
 	})
 	return Advanced{after, v.Warnings, call.Step != workflow.Triage && after.Closed == before.Closed}, err

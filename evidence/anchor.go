@@ -2,10 +2,7 @@ package evidence
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"path"
-	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -28,8 +25,8 @@ type Anchored struct {
 	Record Record
 }
 
-// Anchor checks that a location's quote is in its lines. A quote that stands once elsewhere in
-// the file moves the location there. Anything else is bad input, and the error shows the real lines.
+// Anchor checks that a location's quote is in its lines, and widens a part of a line to the whole. A quote that
+// stands once elsewhere in the file moves the location there. Anything else is bad input, and the error shows the real lines.
 func (c *Change) Anchor(ctx context.Context, stated report.Location) (Anchored, error) {
 	source, err := c.Read(ctx, stated.Side, c.nameOn(stated.Side, stated.Path))
 	if err != nil {
@@ -41,12 +38,12 @@ func (c *Change) Anchor(ctx context.Context, stated report.Location) (Anchored, 
 	}
 	// A quote of several lines may run past the stated end, which is often left out.
 	first, last, count := stated.StartLine, max(stated.LastLine(), stated.StartLine+q.lines-1), len(source.Lines())
-	found := q.find(source, first, last)
+	found := q.findOrPart(source, first, last)
 	if len(found) > 0 && last <= count && last-first < q.lines+widestLocation {
 		return source.widened(source.quoted(found[0], q), first, last), nil
 	}
 	if len(found) == 0 {
-		found = q.find(source, 1, count)
+		found = q.findOrPart(source, 1, count)
 	}
 	switch len(found) {
 	case 1:
@@ -102,74 +99,12 @@ func (c *Change) adviseOn(ctx context.Context, q quote, source *Source) string {
 		other = report.Head
 	}
 	if twin, err := c.Read(ctx, other, c.nameOn(other, source.Path)); err == nil {
-		if found := q.find(twin, 1, len(twin.Lines())); len(found) > 0 {
+		if found := q.findOrPart(twin, 1, len(twin.Lines())); len(found) > 0 {
 			return fmt.Sprintf("it is at line %d of the %s version, so set side to %[2]s", found[0], other)
-		}
-	}
-	if part := strings.TrimSpace(q.text); q.lines == 1 {
-		if i := slices.IndexFunc(source.Lines(), func(line string) bool { return strings.Contains(line, part) }); i >= 0 {
-			return fmt.Sprintf("it is only a part of line %d, so quote that whole line: %s", i+1, clip(strings.TrimSpace(source.Lines()[i])))
 		}
 	}
 	return "copy whole lines exactly, without line numbers or diff prefixes"
 }
-
-// FindQuote looks in this change for the code that an earlier review's location quoted, and follows renames.
-// A quote of removed code counts as present while the change still removes it.
-// Where nothing can be said, as of a file that can no longer be read, the error is bad input.
-func (c *Change) FindQuote(ctx context.Context, earlier report.Location) (report.Location, bool, error) {
-	side, q := orHead(earlier.Side), newQuote(earlier.Quote)
-	paths := []string{c.nameOn(side, earlier.Path)}
-	_, exists, err := c.entry(ctx, side, paths[0])
-	switch {
-	case err != nil:
-		return earlier, false, err
-	case q.lines == 0:
-		return earlier, false, fault.Errorf("it quotes no code")
-	case !exists && c.Snapshot && !c.Selects()(earlier.Path): // The snapshot would lack an untracked file.
-		return earlier, false, fault.Errorf("%s is outside the paths of this review", earlier.Path)
-	case !exists:
-		paths = c.newNames(side, earlier.Path)
-	}
-	for _, path := range paths {
-		source, err := c.Read(ctx, side, path)
-		if err != nil && (c.mayBeSameFile(path, earlier.Path) || !errors.Is(err, fault.ErrBad)) {
-			return earlier, false, err
-		} else if err != nil {
-			continue
-		}
-		found := append(q.find(source, earlier.StartLine, earlier.LastLine()), q.find(source, 1, len(source.Lines()))...)
-		slices.SortStableFunc(found, func(a, b int) int { return distance(a, earlier.QuoteStart()) - distance(b, earlier.QuoteStart()) })
-		for _, first := range found {
-			if location := source.quoted(first, q); side == report.Head || c.Touches(location) {
-				return location, true, nil
-			}
-		}
-	}
-	return earlier, false, nil
-}
-
-// newNames lists what a vanished file may now be called. Git pairs only the names in this
-// change's two commits, so a file that an earlier head added may be any of the added ones.
-func (c *Change) newNames(side report.Side, path string) (names []string) {
-	if file, found := c.File(path); side == report.Head && found && file.Status == report.Renamed {
-		return []string{file.Path}
-	}
-	for _, file := range c.Files {
-		if side == report.Head && (file.Status == report.Added || file.Status == report.Renamed) {
-			names = append(names, file.Path)
-		}
-	}
-	return names
-}
-
-// mayBeSameFile says whether a path is another, its new name, or its namesake in another folder.
-func (c *Change) mayBeSameFile(now, earlier string) bool {
-	file, _ := c.File(now)
-	return file.OldPath == earlier || file.Path == earlier || path.Base(now) == path.Base(earlier)
-}
-
-func distance(a, b int) int { return max(a-b, b-a) }
 
 // quote is whole lines, compared without the white space at either end of each.
 type quote struct {
@@ -209,14 +144,25 @@ func (q quote) find(source *Source, first, last int) []int {
 	return found
 }
 
+// findOrPart falls back on lines of which the quote is only a part. It looks at masked text alone,
+// or else a secret could be guessed a letter at a time.
+func (q quote) findOrPart(source *Source, first, last int) []int {
+	found := q.find(source, first, last)
+	if last = min(last, len(source.Lines())); len(found) > 0 || first < 1 || first > last || !hasWord(q.text) {
+		return found
+	}
+	return quote{text: strings.TrimSpace(q.text)}.occurrences(source.Lines()[first-1:last], first)
+}
+
 func (q quote) occurrences(lines []string, number int) (found []int) {
 	for text := trimmed(lines); len(found) < shownLines; number++ {
 		at := strings.Index(text, q.text)
 		if at < 0 {
 			break
 		}
-		number += strings.Count(text[:at], "\n")
-		found, text = append(found, number), text[at+1:]
+		number += strings.Count(text[:at+1], "\n") - 1
+		text = text[at+1:]
+		found, text = append(found, number), text[strings.IndexByte(text, '\n'):]
 	}
 	return found
 }

@@ -37,6 +37,8 @@ func TestAnchor(t *testing.T) {
 		{at("a.go", 5, 0, "func b() {\nreturn nil"), `head:a.go:5-6 "func b() {\n\treturn nil"`},
 		{at("a.go", 1, 3, "return nil"), `head:a.go:1-3 "\treturn nil"`},
 		{at("a.go", 7, 7, "} // end"), `head:a.go:7-7 "} // end"`},
+		{at("a.go", 5, 0, "func b"), `head:a.go:5-5 "func b() {"`},
+		{at("a.go", 1, 0, "b() {\nreturn"), `moved head:a.go:5-6 "func b() {\n\treturn nil"`},
 		{at("a.go", 2, 0, "}\n\nfunc b() {"), `moved head:a.go:3-5 "}\n\nfunc b() {"`},
 		{at("a.go", 900, 0, "func b() {"), `moved head:a.go:5-5 "func b() {"`},
 		{at("a.go", 5, 900, "return nil"), `moved head:a.go:6-6 "\treturn nil"`},
@@ -56,7 +58,6 @@ func TestAnchor(t *testing.T) {
 		"at lines 2, 6":                          at("a.go", 4, 0, "return nil"),
 		"The stated lines are:\n5 func b() {\n6": at("a.go", 5, 6, "invented()"),
 		"The file has 7 lines":                   at("a.go", math.MaxInt, 0, "in\nvented"),
-		"only a part of line 5":                  at("a.go", 5, 0, "func b"),
 		"set side to base":                       at("a.go", 1, 0, "removed()"),
 		"the quote is missing":                   at("a.go", 4, 0, " \n"),
 		"use the side base":                      at("gone.go", 1, 0, "gone()"),
@@ -111,17 +112,17 @@ func TestFindQuoteFollowsMovesAndRenames(t *testing.T) {
 		onBase(at("a.go", 1, 0, "check()")):  "a.go:1",
 		onBase(at("a.go", 6, 0, "a 5")):      "",
 	} {
-		now, found, err := change.FindQuote(t.Context(), earlier)
+		now, found, err := change.FindQuote(t.Context(), earlier, evidence.Site{})
 		must(t, err)
 		if got := fmt.Sprintf("%s:%d", now.Path, now.StartLine); found != (want != "") || found && got != want {
 			t.Errorf("%+v is at %s (%v), want %q", earlier, got, found, want)
 		}
 	}
-	_, _, err := change.FindQuote(t.Context(), at("latin1.go", 1, 0, "x"))
+	_, _, err := change.FindQuote(t.Context(), at("latin1.go", 1, 0, "x"), evidence.Site{})
 	wantBadInput(t, err, "not UTF-8")
-	_, _, err = change.FindQuote(t.Context(), at("moved/latin1.go", 1, 0, "x"))
+	_, _, err = change.FindQuote(t.Context(), at("moved/latin1.go", 1, 0, "x"), evidence.Site{})
 	wantBadInput(t, err, "not UTF-8")
-	_, _, err = change.FindQuote(t.Context(), at("a.go", 1, 0, ""))
+	_, _, err = change.FindQuote(t.Context(), at("a.go", 1, 0, ""), evidence.Site{})
 	wantBadInput(t, err, "quotes no code")
 }
 

@@ -12,6 +12,8 @@ type Context struct {
 	BaseSHA    string `json:"base_sha"`
 	HeadSHA    string `json:"head_sha"`
 	DiffSHA256 string `json:"diff_sha256"`
+	// SettingsSHA is the commit whose settings were obeyed, where that is not the base.
+	SettingsSHA string `json:"settings_sha,omitempty" schema:"derived"`
 	// PacketSHA256 covers what every reviewer must be shown: the hunks and the requirements.
 	PacketSHA256 string   `json:"evidence_packet_sha256"`
 	ChangedFiles []string `json:"changed_files"`

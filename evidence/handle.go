@@ -18,10 +18,16 @@ type Handle struct {
 	Home    string    `json:"home,omitempty"`
 	Store   git.Store `json:"store"`
 	Exclude []string  `json:"exclude,omitempty"`
+	Lineage Lineage   `json:"lineage,omitzero"`
 }
 
 // Handle is what to store in order to Reopen the change.
-func (c *Change) Handle() Handle { return Handle{c.Pin, c.commits.home, c.commits.store, c.exclude} }
+func (c *Change) Handle() Handle {
+	return Handle{c.Pin, c.commits.home, c.commits.store, c.exclude, c.commits.Lineage}
+}
+
+// Commits is the range that was compared.
+func (c *Change) Commits() *Range { return c.commits }
 
 // Reopen computes a stored change again, and checks that it is the same.
 func Reopen(ctx context.Context, dataDir string, handle Handle) (*Change, error) {

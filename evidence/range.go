@@ -18,6 +18,7 @@ import (
 // Range is two commits that no moved ref and no later edit can change. Its Pin has no digest yet.
 type Range struct {
 	Pin
+	Lineage Lineage
 	home    string
 	store   git.Store
 	objects *git.Objects
@@ -36,7 +37,12 @@ func Resolve(ctx context.Context, dataDir string, selection Selection) (*Range, 
 		return nil, err
 	}
 	r := &Range{store: repo.Store, home: cmp.Or(repo.Origin(), repo.CommonDir)}
-	r.Repository = cmp.Or(repo.Origin(), repo.WorkTree, repo.CommonDir)
+	r.Repository = nameOf(repo)
+	checkout := make(chan string, 1)
+	go func() {
+		branch, _ := repo.Branch(ctx) // A HEAD that cannot be read is on no branch.
+		checkout <- branch
+	}()
 	if r.Paths, err = rootedPaths(repo, selection.Paths); err != nil {
 		return nil, err
 	}
@@ -49,7 +55,7 @@ func Resolve(ctx context.Context, dataDir string, selection Selection) (*Range, 
 	default:
 		err = r.pinBranch(ctx, repo, selection)
 	}
-	if err == nil {
+	if r.Lineage = lineageOf(selection, <-checkout, r.HeadSHA); err == nil {
 		err = r.open(dataDir)
 	}
 	if err == nil && selection.takesUncommitted(repo) {
@@ -162,10 +168,17 @@ func (r *Range) commit(side report.Side) string {
 	return r.HeadSHA
 }
 
-// ReadBase returns a settings file as the base commit has it, or nil where there is none.
+// ReadAt returns a settings file as a commit has it, or nil where there is none.
 // It passes no gate, so its result is not for reviewers.
-func (r *Range) ReadBase(ctx context.Context, path string) ([]byte, error) {
-	base, err := r.tree(ctx, report.Base)
+func (r *Range) ReadAt(ctx context.Context, commit, path string) ([]byte, error) {
+	if commit != r.BaseSHA {
+		text, err := r.objects.ReadPath(ctx, commit, path)
+		if err != nil && ctx.Err() == nil && !r.objects.Has(ctx, commit) {
+			return nil, fault.Errorf("the repository does not have commit %s, which holds the settings, and %w; run `git fetch origin %[1]s`", commit, git.ErrMissing)
+		}
+		return text, err
+	}
+	base, err := r.tree(ctx, report.Base) // The diff wants this listing too.
 	if err != nil {
 		return nil, err
 	}

@@ -161,7 +161,7 @@ func TestReadBase(t *testing.T) {
 	commits, err := evidence.Resolve(t.Context(), t.TempDir(), evidence.Selection{Repository: repo.Dir, Commit: "HEAD"})
 	must(t, err)
 	for path, want := range map[string][]byte{"settings.yaml": []byte("base\n"), "new.yaml": nil} {
-		got, err := commits.ReadBase(t.Context(), path)
+		got, err := commits.ReadAt(t.Context(), commits.BaseSHA, path)
 		must(t, err)
 		equal(t, got, want)
 	}

@@ -1,5 +1,7 @@
 package evidence
 
+import "cmp"
+
 // Selection chooses a change. Its zero value is the current branch's work, committed or not.
 type Selection struct {
 	Repository  string   `json:"repository,omitempty" doc:"A folder in the repository. Default: the server's."`
@@ -29,3 +31,6 @@ type Pin struct {
 	// DiffSHA256 covers every changed path with its modes and its content on both sides.
 	DiffSHA256 string `json:"diff_sha256"`
 }
+
+// SettingsCommit is the one whose settings a review obeys: the base ref's tip, so that an old branch escapes no new rule.
+func (p Pin) SettingsCommit() string { return cmp.Or(p.TargetSHA, p.BaseSHA) }

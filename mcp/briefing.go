@@ -42,7 +42,7 @@ func (h host) offer() (Offer, error) {
 
 // brief returns one profile's briefing, outside any session.
 func (h host) brief(id string) (Briefing, error) {
-	set, err := h.Catalog.Current()
+	set, err := h.Catalog.Known()
 	if err != nil {
 		return Briefing{}, err
 	}

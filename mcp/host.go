@@ -85,8 +85,8 @@ func (h host) get(ctx context.Context, request getRequest) (any, error) {
 	case "reports":
 		return page.Of(s.EarlierReports(), request.Cursor)
 	case "findings":
-		findings, dismissed := s.Findings()
-		return page.Of(slices.Concat(findings, dismissed, s.Material.Resolved), request.Cursor)
+		record := s.Review()
+		return page.Of(slices.Concat(record.Open(), record.DismissedFindings, record.Resolved), request.Cursor)
 	case "audit":
 		return page.Of(s.Audit, request.Cursor)
 	default:

@@ -39,10 +39,19 @@ func serveLines(ctx context.Context, s *server.MCPServer, in io.Reader, out io.W
 			return nil
 		}
 		data := append(page.Marshal(reply), '\n')
-		writing.Lock()
-		defer writing.Unlock()
-		_, err := out.Write(data)
-		return err
+		written := make(chan error, 1)
+		go func() { // A client that has stopped reading blocks the write for good, and must not keep the server from ending.
+			writing.Lock()
+			defer writing.Unlock()
+			_, err := out.Write(data)
+			written <- err
+		}()
+		select {
+		case err := <-written:
+			return err
+		case <-ctx.Done():
+			return nil
+		}
 	}
 
 	lines := make(chan line)

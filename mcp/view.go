@@ -153,7 +153,8 @@ func (s View) withRoutes(m *material.Material) View {
 }
 
 func (s View) withFindings(r session.Session) View {
-	findings, _ := r.Findings()
+	record := r.Review()
+	findings := slices.Concat(record.Findings, record.Unsettled)
 	short := []ShortFinding{}
 	for _, f := range findings {
 		short = append(short, ShortFinding{f.Severity, page.CutText(f.Title, 200), f.Locations[0].Path, f.Locations[0].StartLine, f.Label, f.Fingerprint})

@@ -33,6 +33,8 @@ type RequiredProfile struct {
 type Dismissal struct {
 	Fingerprint string `json:"fingerprint"`
 	Reason      string `json:"reason"`
+	// Severity is the most that is waived. By default it is what the finding or signal had when its fingerprint was printed.
+	Severity string `json:"severity,omitempty" enum:"blocker,high,medium,low,error,warning,note"`
 }
 
 // Quarantine names tests whose failures are shown but fail no gate.

@@ -113,7 +113,7 @@ quarantine: [{tests: "e2e.*", reason: Flaky.}]
 	want := Repository{
 		Exclude:    []string{"docs/api/"},
 		Profiles:   []RequiredProfile{{"tools/a.wasm", zeros + "a"}},
-		Dismissed:  []Dismissal{{"0012e45", "Known."}, {"123", "Known."}},
+		Dismissed:  []Dismissal{{"0012e45", "Known.", ""}, {"123", "Known.", ""}},
 		Quarantine: []Quarantine{{"e2e.*", "Flaky."}},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

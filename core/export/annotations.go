@@ -24,7 +24,7 @@ func writeAnnotations(w io.Writer, d *document) error {
 	}
 	outcome := terminal.Line(oneLine(d.Headline() + ". " + d.Caveat()))
 	fmt.Fprintf(&out, "::%s title=%s::%s\n", command, toolName, data.Replace(outcome))
-	for _, i := range d.Open() {
+	for _, i := range d.diagnostics() {
 		at := d.onHead(i.At())
 		fmt.Fprintf(&out, "::%s file=%s,line=%d,endLine=%d,title=%s::%s\n", annotationCommand(i.Level),
 			property(at.Path), at.StartLine, at.EndLine, property(toolName+" "+i.Rule), data.Replace(i.plain()))

@@ -2,8 +2,10 @@ package export
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -11,27 +13,53 @@ import (
 
 // What follows serves the formats that are flat lists of diagnostics on the head's lines.
 
+// diagnostics are the open items, after the requirements that are contradicted.
+func (d *document) diagnostics() (items []item) {
+	for _, c := range d.Contradicted() {
+		items = append(items, item{
+			Grade: string(report.Error), Level: report.Error, Rule: requirementRule, IsSignal: true,
+			Title:     "The change contradicts the requirement " + strings.TrimPrefix(c.Ref, "req:") + ": " + c.Rationale,
+			Locations: []report.Location{d.placeOf(c.EvidenceRefs)}, Fingerprint: digest.Bytes(requirementRule + c.Ref),
+		})
+	}
+	return append(items, d.Open()...)
+}
+
+const requirementRule = toolName + "/requirement"
+
 // notice is an incomplete review's caveat as an item, for a format that has no other place for it.
-// It stands on the first reviewable file, since some readers drop what has no location.
 func (d *document) notice() []item {
 	if !d.Incomplete() {
 		return nil
 	}
-	level, at := report.Warning, report.Location{Path: "."}
+	level := report.Warning
 	if d.Outcome == review.ChecksOnly {
 		level = report.Notice
-	}
-	if n := slices.IndexFunc(d.Files, func(f *file) bool { return f.Reviewable() && f.Status != report.Deleted }); n >= 0 {
-		at.Path = d.Files[n].Path
-		if hunks := d.Files[n].hunks; len(hunks) > 0 {
-			at.StartLine = hunks[0].NewStart
-		}
 	}
 	rule := toolName + "/" + string(d.Outcome)
 	return []item{{
 		Grade: string(level), Level: level, Rule: rule, IsSignal: true, Title: d.Status() + ". " + d.Caveat(),
-		Locations: []report.Location{at}, Fingerprint: digest.Bytes(rule),
+		Locations: []report.Location{d.placeOf(nil)}, Fingerprint: digest.Bytes(rule),
 	}}
+}
+
+// placeOf is the first code that refs cite or else the first reviewable file, since some readers drop what has no location.
+func (d *document) placeOf(refs []string) report.Location {
+	files := d.filesWhere(func(f *file) bool { return f.Reviewable() && f.Status != report.Deleted })
+	for _, ref := range refs {
+		if at, isSource := evidence.ParseSourceRef(ref); isSource {
+			return at
+		} else if f := d.head[strings.TrimPrefix(ref, "diff:")]; f != nil {
+			files = []*file{f}
+		}
+	}
+	at := report.Location{Path: "."}
+	if len(files) > 0 {
+		if at.Path = files[0].Path; len(files[0].hunks) > 0 {
+			at.StartLine = files[0].hunks[0].NewStart
+		}
+	}
+	return at
 }
 
 // onHead gives a location both its lines, in the head. Removed code stands where its hunk now is.

@@ -19,6 +19,8 @@ type document struct {
 	HasDiff bool
 
 	head, base map[string]*file
+	decisions  map[review.Source]review.Decision
+	titles     map[review.Source]string
 }
 
 // file is a changed path with what reviewers claim to have read of it.
@@ -40,6 +42,13 @@ type hunk struct {
 
 func newDocument(r *review.Review, hunks []evidence.Hunk) *document {
 	d := &document{Review: r, HasDiff: hunks != nil, head: map[string]*file{}, base: map[string]*file{}}
+	d.decisions, d.titles = map[review.Source]review.Decision{}, map[review.Source]string{}
+	for _, decision := range r.Decisions {
+		d.decisions[decision.Source] = decision
+	}
+	for _, entry := range review.Ledger(r.Reports) {
+		d.titles[entry.Source] = entry.Title
+	}
 	for _, changed := range changedFiles(r) {
 		f := &file{File: changed, Index: len(d.Files), unread: len(r.Reports) == 0 && changed.Reviewable()}
 		d.Files = append(d.Files, f)

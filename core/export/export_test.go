@@ -76,15 +76,32 @@ func TestEveryFormatOwnsUpToAnIncompleteReview(t *testing.T) {
 	}
 }
 
-func TestTheHeadlineCountsWhatIsUnsettled(t *testing.T) {
-	s := sample(t)
-	s.Findings, s.Signals = nil, nil
-	for i := range s.Decisions[:3] {
-		s.Decisions[i].Verdict = review.Unverified
-	}
-	for _, format := range []string{"text", "markdown", "html", "github", "github-annotations"} {
-		if want := "Review completed: no findings; 3 unverified candidates, 1 unverified note"; !strings.Contains(s.as(t, format), want) {
-			t.Errorf("%s lacks %q", format, want)
+func TestWhatIsOpenLeadsTheHeadlineAndIsInEveryFormat(t *testing.T) {
+	for headline, c := range map[string]struct {
+		change func(s subject, f review.Finding)
+		want   string
+	}{
+		"1 unverified candidate": {want: "Repeated refunds", change: func(s subject, f review.Finding) {
+			f.Doubted, f.Severity = true, ""
+			s.Doubts = []review.Finding{f}
+		}},
+		"1 high finding": {want: "Repeated refunds", change: func(s subject, f review.Finding) { s.Unsettled = []review.Finding{f} }},
+		"1 contradicted requirement": {want: "Nothing is refunded", change: func(s subject, _ review.Finding) {
+			s.Criteria = []review.Criterion{{Ref: "req:T", Outcome: "contradicted", Rationale: "Nothing is refunded", EvidenceRefs: []string{"head:billing/refund.go:18"}}}
+		}},
+	} {
+		s := sample(t)
+		finding := s.Findings[0]
+		s.Findings, s.Signals, s.Unverified, s.Reports, s.Criteria = nil, nil, nil, nil, nil
+		c.change(s, finding)
+		for _, format := range export.Formats() {
+			out, hasHeadline := s.as(t, format), slices.Contains([]string{"text", "markdown", "html", "github", "github-annotations"}, format)
+			if !strings.Contains(out, c.want) || strings.Contains(out, "no findings") || hasHeadline && !strings.Contains(out, "Review completed: "+headline) {
+				t.Errorf("%s with %s:\n%.2000s", format, headline, out)
+			}
+		}
+		if out := s.as(t, "github-annotations"); !strings.Contains(out, "file=billing/refund.go,line=18,") {
+			t.Errorf("%s is not at its place:\n%s", headline, out)
 		}
 	}
 }

@@ -28,7 +28,7 @@ func writeGitLab(w io.Writer, d *document) error {
 		"error": "critical", "warning": "minor",
 	}
 	issues := []codeQualityIssue{}
-	for _, i := range append(d.notice(), d.Open()...) {
+	for _, i := range append(d.notice(), d.diagnostics()...) {
 		issue := codeQualityIssue{
 			Description: i.summary(), CheckName: terminal.Line(i.Rule),
 			Fingerprint: i.Fingerprint, Severity: cmp.Or(severities[i.Grade], "info"),

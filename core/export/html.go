@@ -8,6 +8,7 @@ import (
 	"html/template"
 	"io"
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
@@ -43,9 +44,9 @@ type card struct {
 
 func writeHTML(w io.Writer, d *document) error {
 	p := &page{document: d, Style: template.CSS(pageStyle), Script: template.JS(pageScript), cards: map[*file][]card{}}
-	p.FindingCards = p.pin(newCards("finding", d.findings(d.Findings)))
+	p.FindingCards = p.pin(newCards("finding", d.findings(slices.Concat(d.Findings, d.Unsettled))))
 	p.SignalCards = p.pin(newCards("signal", d.signals(d.Signals)))
-	p.OtherCards = newCards("candidate", d.Unconfirmed())
+	p.OtherCards = newCards("candidate", append(d.findings(d.Doubts), d.Rejected()...))
 	p.Diffs = p.diffs()
 	layout, err := template.New("report.html").Funcs(template.FuncMap{
 		"prose": proseHTML, "place": place, "words": words, "base": path.Base,

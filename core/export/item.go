@@ -12,7 +12,7 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// item is a finding, a signal or a rejected candidate, in the one shape that the formats print.
+// item is a finding, a signal, a contradicted requirement or a rejected candidate, in the one shape that the formats print.
 type item struct {
 	// Grade is a finding's severity, a signal's level or a candidate's verdict.
 	Grade string
@@ -25,10 +25,14 @@ type item struct {
 	Locations   []report.Location
 	Facts       []fact
 	Fingerprint string
+	// ShortID is a finding's.
+	ShortID string
 	// Label compares a finding with an earlier review: new, open or resolved.
 	Label string
 	// Dismissal is the repository's reason for waiving the item.
 	Dismissal string
+	// Fix says what mended a resolved finding whose code still stands.
+	Fix string
 }
 
 // fact is a labelled statement.
@@ -47,8 +51,8 @@ func (i item) At() report.Location {
 	return i.Locations[0]
 }
 
-// Open lists what needs attention: the findings and then the signals, the most serious first.
-func (d *document) Open() []item { return append(d.findings(d.Findings), d.signals(d.Signals)...) }
+// Open lists what needs attention: the findings, the doubts and then the signals, each the most serious first.
+func (d *document) Open() []item { return append(d.findings(d.Review.Open()), d.signals(d.Signals)...) }
 
 // Dismissed lists what the repository waived.
 func (d *document) Dismissed() []item {
@@ -56,20 +60,52 @@ func (d *document) Dismissed() []item {
 }
 
 func (d *document) findings(findings []review.Finding) []item {
+	rank := func(f review.Finding) int {
+		if f.Doubted {
+			return 0
+		}
+		return f.Severity.Rank()
+	}
 	findings = slices.Clone(findings)
-	slices.SortStableFunc(findings, func(a, b review.Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
+	slices.SortStableFunc(findings, func(a, b review.Finding) int { return rank(b) - rank(a) })
 	items := make([]item, len(findings))
 	for i, f := range findings {
 		items[i] = item{
 			Grade: string(f.Severity), Level: levelOf(f.Severity), Rule: "finding",
-			Title: f.Title, Description: f.Description, Locations: f.Locations, Facts: findingFacts(f),
-			Fingerprint: f.Fingerprint, Label: f.Label, Dismissal: f.DismissedReason,
+			Title: f.Title, Description: f.Description, Locations: f.Locations, Facts: append(d.standing(f), findingFacts(f)...),
+			Fingerprint: f.Fingerprint, ShortID: f.ShortID, Label: f.Label, Dismissal: f.DismissedReason, Fix: f.FixedBecause,
 		}
 		if len(f.Sources) > 0 {
 			items[i].Rule = f.Sources[0].Profile
 		}
+		if f.Doubted {
+			items[i].Grade, items[i].Level = string(review.Unverified), report.Notice
+		}
 	}
 	return items
+}
+
+// standing says what sets a finding apart from one that this review confirmed, and what else was taken for the same defect.
+func (d *document) standing(f review.Finding) []fact {
+	switch {
+	case f.Doubted:
+		reason := "It has no verdict."
+		if len(f.Sources) > 0 && f.Label != "open" {
+			reason = cmp.Or(d.decisions[f.Sources[0]].Rationale, reason)
+		} else if f.Label == "open" {
+			reason = "Neither this review nor the earlier one could settle it."
+		}
+		return known(fact{"Unverified", reason}, fact{"If real", string(f.Severity)})
+	case slices.ContainsFunc(d.Unsettled, func(other review.Finding) bool { return other.Fingerprint == f.Fingerprint }):
+		return []fact{{"Still open", "The earlier review confirmed it, and this one has not settled it."}}
+	}
+	var others []fact
+	for _, source := range f.Sources[min(1, len(f.Sources)):] {
+		if title := d.titles[source]; title != f.Title && d.decisions[source].Verdict == review.Confirmed {
+			others = append(others, fact{"Also", title})
+		}
+	}
+	return others
 }
 
 func levelOf(severity review.Severity) report.Level {
@@ -92,7 +128,10 @@ func findingFacts(f review.Finding) []fact {
 		{"Area", f.AffectedArea},
 	}
 	facts = append(facts, detailFacts(f.Details)...)
-	reported := join(", ", f.Sources, review.Source.String) + ", with " + f.Confidence + " confidence"
+	reported := join(", ", f.Sources, review.Source.String)
+	if f.Confidence != "" {
+		reported += ", with " + f.Confidence + " confidence"
+	}
 	if f.Origin == report.PreExisting {
 		reported += "; older than this change"
 	}
@@ -135,16 +174,12 @@ func (d *document) signals(signals []review.Signal) []item {
 	return items
 }
 
-// Unconfirmed lists the candidates that became no finding, each with the reason.
-func (d *document) Unconfirmed() []item {
-	decisions := make(map[review.Source]review.Decision, len(d.Decisions))
-	for _, decision := range d.Decisions {
-		decisions[decision.Source] = decision
-	}
+// Rejected lists the candidates that were refuted, each with the reason.
+func (d *document) Rejected() []item {
 	var items []item
 	for _, c := range review.Ledger(d.Reports) {
-		decision := decisions[c.Source]
-		if decision.Verdict == review.Confirmed || decision.Verdict == review.Duplicate {
+		decision := d.decisions[c.Source]
+		if decision.Verdict != review.Rejected {
 			continue
 		}
 		facts := []fact{{"Reason", decision.Rationale}}
@@ -152,7 +187,7 @@ func (d *document) Unconfirmed() []item {
 			facts = append(facts, fact{"Refutation", decision.Refutation.Rationale})
 		}
 		items = append(items, item{
-			Grade: cmp.Or(string(decision.Verdict), "undecided"), Rule: c.Source.String(),
+			Grade: string(decision.Verdict), Rule: c.Source.String(),
 			Title: c.Title, Description: c.Description, Locations: c.Locations, Facts: known(facts...),
 		})
 	}

@@ -46,16 +46,30 @@ func (d *document) Notes() []list {
 		}),
 		results,
 		listOf("Coverage gaps", d.CoverageGaps, note),
-		listOf("Unverified", d.Unverified, note),
+		listOf("Unverified", d.unverifiedNotes(), note),
+		listOf("Dismissals that were not used", d.UnusedDismissals, func(u review.UnusedDismissal) entry {
+			return entry{Subject: u.Fingerprint, Text: u.Problem}
+		}),
 	)
+}
+
+// unverifiedNotes leaves out the notes that stand for candidates, which are listed themselves.
+func (d *document) unverifiedNotes() []report.Note {
+	listed := map[string]bool{}
+	for _, entry := range review.Ledger(d.Reports) {
+		if len(entry.Locations) > 0 {
+			listed[entry.Undecided().Text] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(d.Unverified), func(n report.Note) bool { return listed[n.Text] })
 }
 
 // Settled lists what needs no action: resolved findings, and all that was dismissed.
 func (d *document) Settled() []list {
 	describe := func(i item) entry {
 		text := sentence(i.Title)
-		if i.Dismissal != "" {
-			text += " Reason: " + sentence(i.Dismissal)
+		if reason := cmp.Or(i.Fix, i.Dismissal); reason != "" {
+			text += " Reason: " + sentence(reason)
 		}
 		return entry{i.Grade, place(i.At()), text, i.Fingerprint}
 	}
@@ -64,14 +78,14 @@ func (d *document) Settled() []list {
 
 // lists is all that a format without a diff or a coverage map prints after the open items.
 func (d *document) lists() []list {
-	unconfirmed := listOf("Candidates that were not confirmed", d.Unconfirmed(), func(i item) entry {
+	rejected := listOf("Candidates that were not confirmed", d.Rejected(), func(i item) entry {
 		reasons := join(" ", i.Facts, func(f fact) string { return f.Name + ": " + sentence(f.Text) })
 		return entry{Tag: i.Grade, Subject: place(i.At()), Text: sentence(i.Title) + " " + cmp.Or(reasons, i.Description)}
 	})
 	unread := listOf("Not read by any reviewer", d.unreadFiles(), func(f *file) entry {
 		return entry{Subject: f.Path, Text: f.Gap()}
 	})
-	return slices.Concat(filled(unread), d.Notes(), filled(unconfirmed), d.Settled())
+	return slices.Concat(filled(unread), d.Notes(), filled(rejected), d.Settled())
 }
 
 func filled(lists ...list) []list {

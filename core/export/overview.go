@@ -33,10 +33,10 @@ func (d *document) Caveat() string {
 		reason = " Reason: " + sentence(d.StopReason)
 	}
 	switch {
-	case d.Outcome == review.Completed:
+	case d.Outcome == review.Completed && d.LookedAtAll():
 		return ""
 	case d.Outcome == review.ChecksOnly:
-		return "No model read this change: only the rule checks ran."
+		return "No model read this change: only the rule checks ran." + d.uncheckedLanguages()
 	case d.Outcome == review.NothingToReview && len(d.Files) == 0:
 		return "The change is empty."
 	case d.Outcome == review.NothingToReview:
@@ -44,24 +44,29 @@ func (d *document) Caveat() string {
 	case d.Outcome == review.InProgress:
 		return "The review has not finished, and its candidates have no verdicts yet."
 	case len(d.Reports) == 0:
-		return "The review is incomplete, and no model reported on this change." + reason
+		return "The review is incomplete, and no model reported on this change." + reason + d.uncheckedLanguages()
 	default:
 		return "The review is incomplete, so it may have missed defects." + reason
 	}
 }
 
-// Incomplete says that a reader must not take the review for a whole one.
-func (d *document) Incomplete() bool {
-	return d.Outcome != review.Completed && d.Outcome != review.NothingToReview
+func (d *document) uncheckedLanguages() string {
+	if len(d.UncheckedLanguages) == 0 {
+		return ""
+	}
+	return " These languages have no checks of their own, only those for any text: " + strings.Join(d.UncheckedLanguages, ", ") + "."
 }
+
+// Incomplete says that a reader must not take the review for a whole one.
+func (d *document) Incomplete() bool { return d.Outcome == review.ChecksOnly || !d.LookedAtAll() }
 
 // Tone is the level whose colour the outcome takes. It is empty where all is well.
 func (d *document) Tone() report.Level {
 	open := d.Open()
 	switch {
-	case slices.ContainsFunc(open, func(i item) bool { return i.Level == report.Error }):
+	case len(d.Contradicted()) > 0 || slices.ContainsFunc(open, func(i item) bool { return i.Level == report.Error }):
 		return report.Error
-	case len(open) > 0 || d.Outcome != review.Completed || d.unsettled() != "":
+	case len(open) > 0 || d.Outcome != review.Completed || !d.LookedAtAll() || len(d.Unverified) > 0:
 		return report.Warning
 	default:
 		return ""
@@ -73,29 +78,30 @@ func (d *document) Headline() string {
 	return strings.TrimSuffix(d.Status()+": "+d.Found(), ": ")
 }
 
-// Found counts the findings, the signals and what is unsettled. It says "no findings" only of a completed review.
+// Found counts what is open. It says "no findings" only of a whole review that leaves nothing in doubt.
 func (d *document) Found() string {
 	var counts []string
-	if len(d.Findings) > 0 || d.Outcome == review.Completed {
-		counts = append(counts, tally(d.findings(d.Findings), "finding"))
+	count := func(n int, noun string) {
+		if n > 0 {
+			counts = append(counts, terminal.Count(n, noun))
+		}
+	}
+	if findings := slices.Concat(d.Findings, d.Unsettled); len(findings) > 0 {
+		counts = append(counts, tally(d.findings(findings), "finding"))
+	}
+	count(len(d.Contradicted()), "contradicted requirement")
+	count(len(d.Doubts), "unverified candidate")
+	count(len(d.unverifiedNotes()), "unverified note")
+	if len(counts) == 0 && d.Outcome == review.Completed && d.LookedAtAll() {
+		counts = append(counts, "no findings")
 	}
 	if len(d.Signals) > 0 || d.Outcome == review.ChecksOnly {
 		counts = append(counts, tally(d.signals(d.Signals), "signal"))
 	}
-	return strings.Trim(strings.Join(counts, " and ")+"; "+d.unsettled(), "; ")
-}
-
-// unsettled counts what was raised but neither confirmed nor refuted.
-func (d *document) unsettled() string {
-	open := slices.DeleteFunc(d.Unconfirmed(), func(i item) bool { return i.Grade == string(review.Rejected) })
-	var counts []string
-	for _, g := range groupBy(open, func(i item) string { return i.Grade }) {
-		counts = append(counts, terminal.Count(len(g.members), g.name+" candidate"))
+	if last := len(counts) - 1; last > 0 {
+		return strings.Join(counts[:last], ", ") + " and " + counts[last]
 	}
-	if len(d.Unverified) > 0 {
-		counts = append(counts, terminal.Count(len(d.Unverified), "unverified note"))
-	}
-	return strings.Join(counts, ", ")
+	return strings.Join(counts, "")
 }
 
 // tally counts sorted items: "3 findings (1 high, 2 low)".

@@ -42,7 +42,7 @@ type (
 func writeRDJSON(w io.Writer, d *document) error {
 	severities := map[report.Level]string{report.Error: "ERROR", report.Warning: "WARNING"}
 	result := rdResult{Source: rdSource{toolName}, Diagnostics: []rdDiagnostic{}}
-	for _, i := range append(d.notice(), d.Open()...) {
+	for _, i := range append(d.notice(), d.diagnostics()...) {
 		at := d.onHead(i.At())
 		result.Diagnostics = append(result.Diagnostics, rdDiagnostic{
 			Message:  i.comment(),

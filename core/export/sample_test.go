@@ -73,6 +73,7 @@ func variants(t testing.TB) map[string]subject {
 	partial := sample(t)
 	partial.Outcome, partial.StopReason = review.Partial, "omission_auditor timed out"
 	partial.Findings, partial.Decisions, partial.Resolved, partial.Summary, partial.DecidedBy = nil, nil, nil, "", ""
+	partial.Settle(nil, nil, nil)
 	partial.Change.Files[4].Excluded, partial.Change.Files[4].Unreadable = "", "oversized"
 	partial.Coverage.AttestedHunks = 3
 	partial.Coverage.Unattested = review.Unattested{Hunks: []report.HunkRange{{First: 3, Last: 3}}, Paths: []string{"docs/refunds.md"}}
@@ -83,9 +84,12 @@ func variants(t testing.TB) map[string]subject {
 	declared := sample(t)
 	declared.Evidence, declared.Change, declared.Hunks, declared.Findings = review.HostDeclared, nil, nil, declared.Findings[:1]
 
+	checked := sample(t).withoutModel(review.ChecksOnly)
+	checked.UncheckedLanguages = []string{"c", "php"}
+
 	return map[string]subject{
 		"completed": sample(t), "partial": partial, "nothing_to_review": empty, "host_declared": declared,
-		"checks_only": sample(t).withoutModel(review.ChecksOnly),
+		"checks_only": checked,
 		"in_progress": sample(t).withoutModel(review.InProgress),
 		"blocked":     {Review: &review.Review{RunID: "qar-1", Outcome: review.Blocked, Evidence: review.NoEvidence, StopReason: "no access"}},
 	}

@@ -83,7 +83,7 @@ func writeSARIF(w io.Writer, d *document) error {
 	run.Properties.RunID, run.Properties.Outcome = d.RunID, d.Outcome
 	driver := &run.Tool.Driver
 	driver.Name, driver.Rules = toolName, []sarifRule{}
-	items := d.Open()
+	items := d.diagnostics()
 	for _, rule := range groupBy(items, func(i item) string { return ruleID(i.Rule) }) {
 		driver.Rules = append(driver.Rules, newSARIFRule(rule.name, rule.members[0].IsSignal))
 	}
@@ -115,11 +115,15 @@ func (d *document) sarifInvocation() sarifInvocation {
 }
 
 func newSARIFRule(id string, isSignal bool) sarifRule {
-	short, full := "Finding by "+id, "A defect that the profile "+id+" reported and a verdict confirmed. It is predicted from the source, not observed."
+	short, full := "Finding by "+id, "A defect that the profile "+id+" reported and a verdict confirmed, unless its message starts with Unverified. It is predicted from the source, not observed."
 	if isSignal {
 		short, full = "Signal from "+id, "A lead from the rule "+id+". No reviewer has confirmed it as a defect."
 	}
 	help := "Fix the code, or list the result's fingerprint under dismissed in .qa-orch.yaml."
+	if id == requirementRule {
+		short, full = "Contradicted requirement", "A verdict says that the change goes against what its task asks for."
+		help = "Change the code, or the requirement."
+	}
 	return sarifRule{id, sarifMessage{Text: short}, sarifMessage{Text: full}, sarifMessage{Text: help}}
 }
 

@@ -53,7 +53,7 @@ func printText(w io.Writer, d *document) error {
 	t := textWriter{terminal.New(w), d}
 	t.facts("", d.Scope())
 	t.files()
-	for _, finding := range d.findings(d.Findings) {
+	for _, finding := range d.findings(d.Review.Open()) {
 		t.item(finding)
 	}
 	signals, more := first(maxSignals, d.signals(d.Signals))
@@ -122,7 +122,7 @@ func (t textWriter) item(i item) {
 	t.Printf("\n")
 	t.prose(margin+" ", i.Description)
 	t.Printf("\n")
-	t.facts(margin+" ", append(i.Facts, fact{"Fingerprint", i.Fingerprint}))
+	t.facts(margin+" ", known(append(i.Facts, fact{"Id", i.ShortID}, fact{"Fingerprint", i.Fingerprint})...))
 }
 
 func (t textWriter) fingerprint(margin, fingerprint string) {

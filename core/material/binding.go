@@ -11,6 +11,8 @@ import (
 
 // Binding is what a review is about. It is fixed when the review starts, and stored once.
 type Binding struct {
+	// Format is that of the review's file. A binding that has none is of format 1.
+	Format   int            `json:"format,omitempty"`
 	TaskType string         `json:"task_type"`
 	Advice   routing.Advice `json:"advice"`
 	// Handle is nil unless the change was pinned with git.
@@ -21,10 +23,11 @@ type Binding struct {
 	Requirements []evidence.Requirement `json:"requirements,omitempty"`
 	Signals      []review.Signal        `json:"signals,omitempty"`
 	Tests        *review.Tests          `json:"tests,omitempty"`
-	// Dismissed gives the repository's reason for each waived fingerprint.
-	Dismissed map[string]string `json:"dismissed,omitempty"`
-	Since     string            `json:"since,omitempty"`
-	Resolved  []review.Finding  `json:"resolved,omitempty"`
+	Dismissed    review.Dismissals      `json:"dismissed,omitempty"`
+	Since        string                 `json:"since,omitempty"`
+	Resolved     []review.Finding       `json:"resolved,omitempty"`
+	// Sites are those of the earlier findings that still stand.
+	Sites review.Sites `json:"sites,omitempty"`
 	// Unchecked are the earlier findings whose code cannot be looked at.
 	Unchecked []review.Finding `json:"unchecked,omitempty"`
 	// Caveats say where silence may not mean a clean result, such as a linter that crashed.
@@ -46,6 +49,9 @@ func (b *Binding) Project() store.Project {
 	}
 	return store.NoProject
 }
+
+// Supervised says that the reviewer is given whole slices, as by an executor, and is no host that reads in pages.
+func (b *Binding) Supervised() bool { return b.SliceBytes > 0 }
 
 func (b *Binding) reviewablePaths() (paths []string) {
 	for _, file := range b.Files {

@@ -19,8 +19,10 @@ type Gatherer struct {
 		ForReview(ctx context.Context, dir string, change *evidence.Change) (*review.Tests, error)
 	}
 	Reviews interface {
-		// Earlier returns the stored review that a run id, or "last", names.
-		Earlier(ctx context.Context, name, repository string) (*review.Review, error)
+		// Named returns the stored review that a run id, or its start, names.
+		Named(ctx context.Context, name string) (*review.Review, error)
+		// Last returns the latest review that continues takes, or nil.
+		Last(ctx context.Context, repository string, continues func(evidence.Lineage) bool) (*review.Review, error)
 	}
 }
 
@@ -44,22 +46,23 @@ func (g Gatherer) gather(ctx context.Context, request Request, forModel bool) (*
 	if request.Change != nil && request.Context != nil {
 		return nil, fault.List{{Pointer: "/review_context", Message: "is taken only in place of change; leave one of them out"}}
 	}
-	set, err := g.Catalog.Current()
-	if err != nil {
-		return nil, err
-	}
-	binding := Binding{TaskType: cmp.Or(request.TaskType, "ordinary_review"), Modules: set.Modules(), SliceBytes: request.SliceBytes}
+	binding := Binding{Format: review.SchemaVersion, TaskType: cmp.Or(request.TaskType, "ordinary_review"), SliceBytes: request.SliceBytes}
 	m := &gathering{g.Reopen(binding, workflow.Terms{Evidence: review.NoEvidence}), g}
-	m.profiles.Set(set)
+	var err error
 	switch {
 	case request.Change != nil:
-		err = m.pin(ctx, *request.Change, set, forModel)
+		err = m.pin(ctx, *request.Change, forModel)
 	case request.Context != nil:
 		err = m.declare(*request.Context)
 	}
 	if err != nil {
 		return nil, err
 	}
+	set, err := m.profiles.Get(g.Catalog.Current) // A pinned change has its repository's own.
+	if err != nil {
+		return nil, err
+	}
+	m.Modules = set.Modules()
 	m.setTerms(set)
 	return m.Material, nil
 }

@@ -3,7 +3,6 @@ package material
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -20,16 +19,16 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// Pin pins a change, under the settings of its base commit, which it returns too.
-func (s Sources) Pin(ctx context.Context, selection evidence.Selection) (*evidence.Change, config.Repository, error) {
+// Pin pins a change, under the settings of its base ref, which it returns too.
+func (s Sources) Pin(ctx context.Context, selection evidence.Selection) (*evidence.Change, Settings, error) {
 	commits, err := evidence.Resolve(ctx, s.DataDir, selection)
 	if err != nil {
-		return nil, config.Repository{}, err
+		return nil, Settings{}, err
 	}
-	return diffUnderSettings(ctx, commits)
+	return diffUnderSettings(ctx, commits, commits.SettingsCommit())
 }
 
-func (g *gathering) pin(ctx context.Context, request ChangeRequest, set *catalog.Set, forModel bool) error {
+func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel bool) error {
 	g.from.Catalog.Warm()
 	if err := g.setRequirements(request.Requirements); err != nil {
 		return err
@@ -48,7 +47,11 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, set *catalog
 		return err
 	}
 	g.Context = new(change.Context(g.Requirements, rules))
-	if err := g.obey(settings, set); err != nil {
+	if from := change.SettingsCommit(); from != change.BaseSHA {
+		g.Context.SettingsSHA = from
+	}
+	set, err := g.obey(settings)
+	if err != nil {
 		return err
 	}
 	if request.Since != "" {
@@ -123,37 +126,20 @@ func (g *gathering) matchingRules(request ChangeRequest, rules []report.Rule) ([
 	return rules, nil
 }
 
-// obey takes over the repository's required profiles and its dismissals.
-func (g *gathering) obey(settings config.Repository, set *catalog.Set) error {
-	required, err := set.Require(settings.Profiles)
+// obey takes over the repository's dismissals and its required profiles, and returns the set that has them.
+func (g *gathering) obey(settings Settings) (*catalog.Set, error) {
+	set, required, err := g.from.Catalog.For(settings.Profiles)
+	if err != nil {
+		return nil, err
+	}
+	g.profiles.Set(set)
 	for _, profile := range required {
 		if slices.ContainsFunc(g.reviewablePaths(), profile.Matches) {
 			g.Terms.Required = append(g.Terms.Required, profile.ID)
 		}
 	}
-	g.Dismissed = dismissals(settings)
-	return err
-}
-
-// diffUnderSettings compares the commits under the settings of the base, which it returns too.
-func diffUnderSettings(ctx context.Context, commits *evidence.Range) (*evidence.Change, config.Repository, error) {
-	var settings config.Repository
-	text, err := commits.ReadBase(ctx, config.RepositoryFile)
-	if err == nil && text != nil {
-		settings, err = config.ParseRepository(fmt.Sprintf("%s (at the base, %.12s)", config.RepositoryFile, commits.BaseSHA), text)
+	if g.Dismissed = settings.dismissals(); settings.caveat != "" {
+		g.Caveats = append(g.Caveats, settings.caveat)
 	}
-	if err != nil {
-		return nil, settings, err
-	}
-	change, err := commits.Diff(ctx, settings.Exclude)
-	return change, settings, err
-}
-
-// dismissals gives the repository's reason for each fingerprint that it waives.
-func dismissals(settings config.Repository) map[string]string {
-	reasons := map[string]string{}
-	for _, dismissal := range settings.Dismissed {
-		reasons[strings.ToLower(dismissal.Fingerprint)] = dismissal.Reason
-	}
-	return reasons
+	return set, nil
 }

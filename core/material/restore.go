@@ -1,6 +1,7 @@
 package material
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -8,35 +9,47 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// Restore gathers the material of a review file again, from a range that has its commits.
-// It takes from the file only what git cannot tell: a host's own context, requirements, rules, signals and test results.
-func (s Sources) Restore(ctx context.Context, r *review.Review, commits *evidence.Range) (*Material, error) {
+// Restored is the material of a review file.
+type Restored struct {
+	*Material
+	// NotRerun names the modules whose checks could not be run again, as this machine lacks them.
+	NotRerun []string
+	// MissingRules are those of the repository that match the change, and that the file lacks or words otherwise.
+	MissingRules []string
+}
+
+// Restore gathers the material of a review file again, from a range that has its commits. It takes from the file only what
+// git and the modules at hand cannot tell: a host's own context, requirements, rules, linters' signals and test results.
+func (s Sources) Restore(ctx context.Context, r *review.Review, commits *evidence.Range) (*Restored, error) {
 	set, err := s.Catalog.Pinned(nil)
 	if err != nil {
 		return nil, err
 	}
-	g := &gathering{Material: s.Reopen(Binding{Tests: r.Tests}, workflow.Terms{})}
+	g := &gathering{Material: s.Reopen(Binding{Format: r.SchemaVersion, Tests: r.Tests, Since: r.Since}, workflow.Terms{Carried: r.Earlier})}
+	restored := &Restored{Material: g.Material}
 	if r.Evidence == review.HostDeclared {
 		_ = g.declare(*r.Context) // Its faults are the caller's to report.
-	} else if err := g.repin(ctx, r, commits); err != nil {
+	} else if err := g.repin(ctx, r, commits, restored); err != nil {
 		return nil, err
 	}
 	g.setTerms(set)
 	g.Terms.Observers = append(g.Terms.Observers, r.Observers...)
-	return g.Material, nil
+	g.Sites, err = g.SitesOf(ctx, append(carriedCandidates(r.Earlier), review.Candidates(r.Reports)...))
+	return restored, err
 }
 
-func (g *gathering) repin(ctx context.Context, r *review.Review, commits *evidence.Range) error {
-	change, settings, err := diffUnderSettings(ctx, commits)
+func (g *gathering) repin(ctx context.Context, r *review.Review, commits *evidence.Range, restored *Restored) error {
+	change, settings, err := diffUnderSettings(ctx, commits, cmp.Or(r.Context.SettingsSHA, commits.BaseSHA))
 	if err != nil {
 		return err
 	}
 	g.change.Set(change)
 	g.Terms.Evidence, g.Handle, g.Files = review.GitVerified, new(change.Handle()), change.Files
-	g.Context, g.Dismissed = new(change.Context(nil, r.Context.Rules)), dismissals(settings)
+	g.Context, g.Dismissed = new(change.Context(nil, r.Context.Rules)), settings.dismissals()
 	for _, record := range r.Context.Registry {
 		if locator, found := strings.CutPrefix(record.Ref, "req:"); found {
 			requirement := evidence.Requirement{Locator: locator}
@@ -46,10 +59,41 @@ func (g *gathering) repin(ctx context.Context, r *review.Review, commits *eviden
 		}
 	}
 	g.Context.PacketSHA256 = evidence.PacketDigest(g.Context.Registry)
-	var signals []report.Signal
-	for _, signal := range slices.Concat(r.DismissedSignals, r.Signals) {
-		signals = append(signals, signal.Signal)
+	rules, err := g.matchingRules(ChangeRequest{}, settings.Rules)
+	if err != nil {
+		return err
 	}
-	g.identify(change, signals)
-	return nil
+	for _, rule := range rules {
+		if !slices.ContainsFunc(r.Context.Rules, func(stated report.Rule) bool { return digest.JSON(stated) == digest.JSON(rule) }) {
+			restored.MissingRules = append(restored.MissingRules, rule.ID)
+		}
+	}
+	if r.RunID == "" { // A context or a packet has no signals.
+		return nil
+	}
+	return g.recheck(ctx, r, change, settings, restored)
+}
+
+// recheck runs the checks again where the modules are those of the review, and otherwise takes the file's signals as they are.
+func (g *gathering) recheck(ctx context.Context, r *review.Review, change *evidence.Change, settings Settings, restored *Restored) error {
+	var imported, checked []report.Signal
+	for _, signal := range slices.Concat(r.DismissedSignals, r.Signals) {
+		if signal.Imported {
+			imported = append(imported, signal.Signal)
+		} else {
+			checked = append(checked, signal.Signal)
+		}
+	}
+	set, lacking := g.sources.Catalog.Same(r.Modules, settings.Profiles)
+	if restored.NotRerun = lacking; r.SchemaVersion < 2 && lacking == nil {
+		restored.NotRerun = []string{"the built-in module"} // Format 1 does not tell a linter's signals from a check's.
+	}
+	if restored.NotRerun != nil {
+		return g.identify(ctx, change, imported, checked)
+	}
+	checked, err := g.check(ctx, change, set, moduleFiles(change))
+	if err != nil {
+		return err
+	}
+	return g.identify(ctx, change, imported, checked)
 }

@@ -20,10 +20,19 @@ import (
 // collectSignals runs the profiles' checks and reads the linters' results.
 func (g *gathering) collectSignals(ctx context.Context, change *evidence.Change, request ChangeRequest, set *catalog.Set) error {
 	files := moduleFiles(change)
-	signals, err := g.readLinters(ctx, change, request, files)
+	imported, err := g.readLinters(ctx, change, request, files)
 	if err != nil {
 		return err
 	}
+	checked, err := g.check(ctx, change, set, files)
+	if err != nil {
+		return err
+	}
+	return g.identify(ctx, change, imported, checked)
+}
+
+// check gives the signals that follow from git, the rules and the modules alone.
+func (g *gathering) check(ctx context.Context, change *evidence.Change, set *catalog.Set, files []report.File) ([]report.Signal, error) {
 	checked, failures := set.Check(ctx, files, g.Context.Rules, func(path string) (string, error) {
 		source, err := change.Read(ctx, report.Head, path)
 		if err != nil {
@@ -33,13 +42,13 @@ func (g *gathering) collectSignals(ctx context.Context, change *evidence.Change,
 	})
 	for _, failure := range failures {
 		if _, isModule := errors.AsType[*catalog.ModuleError](failure); !isModule {
-			return failure
+			return nil, failure
 		}
 		g.FailedChecks = append(g.FailedChecks, failure.Error())
 	}
 	g.Terms.Obstacles = append(g.Terms.Obstacles, g.FailedChecks...)
-	g.identify(change, append(signals, checked...))
-	return nil
+	broken, err := checkSettings(ctx, change)
+	return append(checked, broken...), err
 }
 
 // moduleFiles are the reviewable files, and the bare names of the credential files that the change adds.
@@ -83,41 +92,25 @@ func (g *gathering) readLinters(ctx context.Context, change *evidence.Change, re
 }
 
 // identify gives each signal its fingerprint, and an id that does not depend on other files.
-func (g *gathering) identify(change *evidence.Change, signals []report.Signal) {
-	slices.SortStableFunc(signals, func(a, b report.Signal) int {
+func (g *gathering) identify(ctx context.Context, change *evidence.Change, imported, checked []report.Signal) error {
+	var locations []report.Location
+	for i, signal := range slices.Concat(imported, checked) {
+		signal.Message = secret.Mask(signal.Message)
+		g.Signals = append(g.Signals, review.Signal{Signal: signal, Imported: i < len(imported)})
+	}
+	slices.SortStableFunc(g.Signals, func(a, b review.Signal) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
 	})
-	seen := review.Occurrences{}
-	var lines map[place]string
-	for i, signal := range signals {
-		if i == 0 || signal.Path != signals[i-1].Path {
-			lines = linesOf(change.HunksOf(signal.Path))
-		}
-		signal.Message = secret.Mask(signal.Message)
-		code := cmp.Or(lines[place{signal.Side == report.Base, signal.Line}], signal.Message)
-		fingerprint := seen.Distinguish(review.CodeFingerprint("signal "+signal.RuleID, signal.Path, code))
-		g.Signals = append(g.Signals, review.Signal{
-			Signal: signal, ID: "S-" + fingerprint[:10], Fingerprint: fingerprint, DismissedReason: g.Dismissed[fingerprint],
-		})
+	if g.Format < 2 {
+		review.IdentifyFormat1(g.Signals, change, g.Dismissed)
+		return nil
 	}
-}
-
-type place struct {
-	base bool
-	line int
-}
-
-func linesOf(hunks []evidence.Hunk) map[place]string {
-	lines := map[place]string{}
-	for _, hunk := range hunks {
-		for line := range hunk.Lines() {
-			if line.Op != '+' {
-				lines[place{true, line.Old}] = line.Text
-			}
-			if line.Op != '-' {
-				lines[place{false, line.New}] = line.Text
-			}
-		}
+	for _, signal := range g.Signals {
+		locations = append(locations, report.Location{Path: signal.Path, StartLine: signal.Line, Side: signal.Side})
 	}
-	return lines
+	sites, err := change.Sites(ctx, locations)
+	if err == nil {
+		review.Identify(g.Signals, sites, g.Dismissed)
+	}
+	return err
 }

@@ -16,13 +16,17 @@ import (
 // carryOver sorts an earlier review's findings into those whose code is gone,
 // those that still stand, and those of which this change can say nothing.
 func (g *gathering) carryOver(ctx context.Context, change *evidence.Change, request ChangeRequest) error {
-	earlier, err := g.from.earlierReview(ctx, request, change.Repository)
-	if err != nil {
+	earlier, err := g.from.earlierReview(ctx, request, change)
+	if err != nil || earlier == nil {
 		return err
 	}
 	g.Since = earlier.RunID
-	for _, finding := range slices.Concat(earlier.Findings, earlier.DismissedFindings, earlier.Unsettled) {
-		candidate, stands, err := relocate(ctx, change, finding.Candidate)
+	for _, finding := range slices.Concat(earlier.Open(), earlier.DismissedFindings) {
+		if len(finding.Locations) == 0 || len(finding.Fingerprint) < review.IDLength {
+			return fault.Errorf("the finding %.200q of the earlier review has no location or fingerprint; export that review again", finding.Title)
+		}
+		candidate, stands, err := relocate(ctx, change, finding)
+		finding.ShortID, finding.DismissedReason = finding.Fingerprint[:review.IDLength], ""
 		finding.Label = "open"
 		switch {
 		case errors.Is(err, fault.ErrBad):
@@ -34,20 +38,50 @@ func (g *gathering) carryOver(ctx context.Context, change *evidence.Change, requ
 		case stands:
 			finding.Candidate = candidate
 			g.Terms.Carried = append(g.Terms.Carried, finding)
-		default:
+		case !finding.Doubted:
 			finding.Label = "resolved"
 			g.Resolved = append(g.Resolved, finding)
 		}
 	}
-	return nil
+	g.Sites, err = g.SitesOf(ctx, carriedCandidates(g.Terms.Carried))
+	return err
 }
 
-// relocate moves a candidate to where its code is now. It stands as long as its first quote does.
-func relocate(ctx context.Context, change *evidence.Change, c report.Candidate) (report.Candidate, bool, error) {
-	locations := c.Locations
+func carriedCandidates(findings []review.Finding) (candidates []report.Candidate) {
+	for _, finding := range findings {
+		candidates = append(candidates, finding.Candidate)
+	}
+	return candidates
+}
+
+// SitesOf finds the sites of candidates whose locations have been anchored. A host's own evidence has none.
+func (m *Material) SitesOf(ctx context.Context, candidates []report.Candidate) (review.Sites, error) {
+	var locations []report.Location
+	for _, candidate := range candidates {
+		locations = append(locations, candidate.Locations[:min(1, len(candidate.Locations))]...)
+	}
+	sites := review.Sites{}
+	if m.Handle == nil || len(locations) == 0 {
+		return sites, nil
+	}
+	change, err := m.Change(ctx)
+	if err != nil {
+		return nil, err
+	}
+	found, err := change.Sites(ctx, locations)
+	for i, site := range found {
+		sites.Set(locations[i], site)
+	}
+	return sites, err
+}
+
+// relocate moves a finding's candidate to where its code is now. It stands as long as its faulty line does.
+func relocate(ctx context.Context, change *evidence.Change, finding review.Finding) (report.Candidate, bool, error) {
+	c, locations, site := finding.Candidate, finding.Locations, finding.Site()
 	c.Locations, c.EvidenceRefs = nil, nil
 	for i, location := range locations {
-		now, found, err := change.FindQuote(ctx, location)
+		now, found, err := change.FindQuote(ctx, location, site)
+		site = evidence.Site{}
 		if (i == 0 && !found) || (err != nil && !errors.Is(err, fault.ErrBad)) {
 			return c, false, err
 		}
@@ -61,9 +95,12 @@ func relocate(ctx context.Context, change *evidence.Change, c report.Candidate) 
 	return c, len(c.Locations) > 0, nil
 }
 
-func (g Gatherer) earlierReview(ctx context.Context, request ChangeRequest, repository string) (*review.Review, error) {
+func (g Gatherer) earlierReview(ctx context.Context, request ChangeRequest, change *evidence.Change) (*review.Review, error) {
 	if name := request.sinceFile(); name != "" {
 		return review.ReadFile(request.file(name))
 	}
-	return g.Reviews.Earlier(ctx, request.Since, repository)
+	if request.Since != "last" {
+		return g.Reviews.Named(ctx, request.Since)
+	}
+	return g.Reviews.Last(ctx, change.Repository, change.Commits().Lineage.Continues(ctx, request.Repository))
 }

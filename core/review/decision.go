@@ -23,16 +23,19 @@ type Source struct {
 
 func (s Source) String() string { return s.Profile + "/" + s.CandidateID }
 
+// EarlierProfile is the profile under which an earlier review's findings are candidates again.
+const EarlierProfile = "earlier_review"
+
 // Decision is the verdict on one candidate.
 type Decision struct {
 	Source       Source     `json:"source"`
-	Verdict      Verdict    `json:"verdict" enum:"confirmed,duplicate,rejected,unverified"`
+	Verdict      Verdict    `json:"verdict" enum:"confirmed,duplicate,rejected,unverified,fixed" doc:"fixed: an earlier review's finding that has been mended."`
 	Rationale    string     `json:"rationale"`
 	EvidenceRefs []string   `json:"evidence_refs"`
-	Refutation   Refutation `json:"refutation" doc:"The search for counterevidence."`
-	Severity     Severity   `json:"severity,omitempty" enum:"blocker,high,medium,low" doc:"Required when confirmed."`
-	Impact       string     `json:"impact,omitempty" doc:"When confirmed, unless the candidate has it."`
-	AffectedArea string     `json:"affected_area,omitempty" doc:"When confirmed, unless the candidate has it."`
+	Refutation   Refutation `json:"refutation,omitzero" doc:"The search for counterevidence."`
+	Severity     Severity   `json:"severity,omitempty" enum:"blocker,high,medium,low" doc:"Required when confirmed. An unverified candidate that has one fails as a finding would."`
+	Impact       string     `json:"impact,omitempty"`
+	AffectedArea string     `json:"affected_area,omitempty"`
 	NextStep     string     `json:"next_step,omitempty"`
 	DuplicateOf  *Source    `json:"duplicate_of,omitempty" doc:"For a duplicate: a confirmed candidate."`
 }
@@ -46,11 +49,25 @@ const (
 	Duplicate  Verdict = "duplicate"
 	Rejected   Verdict = "rejected"
 	Unverified Verdict = "unverified"
+	// Fixed is for an earlier review's finding whose code stands, but which a change elsewhere has mended.
+	Fixed Verdict = "fixed"
 )
 
-// Refutation records the search for counterevidence. Its rationale and refs default to the decision's.
+// RefutationStatus is the status that goes with the verdict.
+func (v Verdict) RefutationStatus() string {
+	switch v {
+	case Confirmed, Duplicate:
+		return "not_refuted"
+	case Rejected, Fixed:
+		return "refuted"
+	default:
+		return "unverified"
+	}
+}
+
+// Refutation records the search for counterevidence. Its status follows from the verdict, and its rationale and refs default to the decision's.
 type Refutation struct {
-	Status          string   `json:"status" enum:"not_refuted,refuted,unverified" doc:"not_refuted if confirmed or duplicate, refuted if rejected."`
+	Status          string   `json:"status,omitempty" enum:"not_refuted,refuted,unverified" doc:"not_refuted if confirmed or duplicate, refuted if rejected or fixed."`
 	Rationale       string   `json:"rationale,omitempty"`
 	EvidenceRefs    []string `json:"evidence_refs,omitempty"`
 	ContextSHA256   string   `json:"context_sha256,omitempty" schema:"derived"`

@@ -2,81 +2,223 @@ package review
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// Findings derives the findings from the decisions, the most severe first.
-func Findings(reports []report.Report, decisions []Decision) []Finding {
-	candidates := candidatesBySource(reports)
+// Settle derives the findings, and all that is listed beside them, from the review's reports, decisions and earlier findings.
+// Unchecked are the earlier findings whose code could not be looked at.
+func (r *Review) Settle(unchecked []Finding, sites Sites, dismissals Dismissals) {
+	ledger := Ledger(r.Reports)
+	s := settlement{Review: r, decisions: map[Source]Decision{}}
+	same := repeats
+	if r.SchemaVersion == 1 {
+		same = repeats1
+	}
+	for _, d := range r.Decisions {
+		s.decisions[d.Source] = d
+	}
+	var unrepeated []Finding
+	s.earlier, unrepeated = match(r.Earlier, ledger, same)
+	for _, entry := range ledger {
+		s.take(entry)
+	}
+	for _, finding := range slices.Concat(unrepeated, unchecked) {
+		s.keepOpen(finding)
+	}
+	s.joinDuplicates()
+
+	var all []*Finding
+	for _, list := range [][]Finding{s.confirmed, s.unsettled, s.doubts} {
+		slices.SortStableFunc(list, func(a, b Finding) int {
+			first, second := a.Locations[0], b.Locations[0]
+			return cmp.Or(cmp.Compare(first.Path, second.Path), cmp.Compare(first.StartLine, second.StartLine))
+		})
+		for i := range list {
+			all = append(all, &list[i])
+		}
+	}
+	if r.SchemaVersion == 1 {
+		identify1(all, dismissals)
+	} else {
+		s.identify(all, sites, dismissals)
+	}
+	r.DismissedFindings = nil
+	r.Findings, r.Unsettled, r.Doubts = s.undismissed(s.confirmed), s.undismissed(s.unsettled), s.undismissed(s.doubts)
+	if r.SchemaVersion > 1 {
+		r.UnusedDismissals = dismissals.unused(r)
+	}
+}
+
+// settlement sorts a ledger by its verdicts.
+type settlement struct {
+	*Review
+	decisions map[Source]Decision
+	// earlier gives the earlier finding for which a candidate stands.
+	earlier                      map[Source]Finding
+	confirmed, unsettled, doubts []Finding
+}
+
+func (s *settlement) take(entry Entry) {
+	if len(entry.Locations) == 0 {
+		return
+	}
+	d := s.decisions[entry.Source]
+	finding := Finding{Candidate: entry.Candidate, Severity: d.Severity, NextStep: d.NextStep, Sources: []Source{entry.Source}}
+	finding.Impact, finding.AffectedArea = cmp.Or(d.Impact, entry.Impact), cmp.Or(d.AffectedArea, entry.AffectedArea)
+	if s.Since != "" {
+		finding.Label = "new"
+	}
+	earlier, isEarlier := s.earlier[entry.Source]
+	switch {
+	case d.Verdict == Rejected || d.Verdict == Duplicate:
+	case d.Verdict == Confirmed:
+		s.confirmed = append(s.confirmed, finding)
+	case d.Verdict == Fixed:
+		earlier.Label, earlier.FixedBecause = "resolved", d.Rationale
+		if isEarlier {
+			s.Resolved = append(slices.Clip(s.Resolved), earlier)
+		}
+	case isEarlier:
+		s.keepOpen(earlier)
+	default:
+		finding.Doubted = true
+		s.doubts = append(s.doubts, finding)
+	}
+}
+
+// keepOpen keeps an earlier finding, or an earlier doubt, that got no verdict of its own.
+func (s *settlement) keepOpen(earlier Finding) {
+	if earlier.Doubted {
+		s.doubts = append(s.doubts, earlier)
+	} else {
+		s.unsettled = append(s.unsettled, earlier)
+	}
+}
+
+// joinDuplicates adds each duplicate to its finding, which inherits from any earlier finding among its sources.
+func (s *settlement) joinDuplicates() {
 	duplicates := map[Source][]Source{}
-	for _, d := range decisions {
+	for _, d := range s.Decisions {
 		if d.Verdict == Duplicate && d.DuplicateOf != nil {
 			duplicates[*d.DuplicateOf] = append(duplicates[*d.DuplicateOf], d.Source)
 		}
 	}
-	findings := []Finding{}
-	for _, d := range decisions {
-		if candidate := candidates[d.Source]; d.Verdict == Confirmed && len(candidate.Locations) > 0 {
-			candidate.Impact = cmp.Or(d.Impact, candidate.Impact)
-			candidate.AffectedArea = cmp.Or(d.AffectedArea, candidate.AffectedArea)
-			findings = append(findings, Finding{
-				Candidate: candidate, Severity: d.Severity, NextStep: d.NextStep,
-				Sources: append([]Source{d.Source}, duplicates[d.Source]...),
-			})
+	var joined []Finding
+	for _, finding := range s.confirmed {
+		finding.Sources = append(finding.Sources, duplicates[finding.Sources[0]]...)
+		if i := slices.IndexFunc(joined, func(other Finding) bool { return s.oneDefect(other, finding) }); i >= 0 {
+			joined[i].Sources = append(joined[i].Sources, finding.Sources...)
+		} else {
+			joined = append(joined, finding)
 		}
 	}
-	slices.SortStableFunc(findings, func(a, b Finding) int {
-		first, second := a.Locations[0], b.Locations[0]
-		return cmp.Or(cmp.Compare(first.Path, second.Path), cmp.Compare(first.StartLine, second.StartLine))
-	})
-	seen := Occurrences{}
-	for i, finding := range findings {
-		findings[i].Fingerprint = seen.Distinguish(Fingerprint(finding.Candidate))
+	for i, finding := range joined {
+		if earlier, found := s.ancestor(finding); found {
+			joined[i].Label = "open"
+			if s.SchemaVersion > 1 {
+				joined[i].ShortID = earlier.ShortID
+			}
+		}
 	}
+	s.confirmed = joined
+}
+
+func (s *settlement) ancestor(finding Finding) (earlier Finding, found bool) {
+	for _, source := range finding.Sources {
+		if earlier, found = s.earlier[source]; found {
+			break
+		}
+	}
+	return earlier, found
+}
+
+// oneDefect says whether two confirmed candidates are one finding, though no verdict says so: they are as severe as each other,
+// and on one line one repeats the other's title, or a new one meets an earlier one.
+func (s *settlement) oneDefect(a, b Finding) bool {
+	if s.SchemaVersion == 1 || a.Severity != b.Severity || !shareALine(a.Locations[0], b.Locations[0]) {
+		return false
+	}
+	_, aIsEarlier := s.ancestor(a)
+	_, bIsEarlier := s.ancestor(b)
+	return aIsEarlier != bIsEarlier || !aIsEarlier && repeats(a.Candidate, b.Candidate)
+}
+
+// undismissed moves the dismissed findings to their own list, and returns the others, the most severe first.
+func (s *settlement) undismissed(findings []Finding) []Finding {
 	slices.SortStableFunc(findings, func(a, b Finding) int { return cmp.Compare(b.Severity.Rank(), a.Severity.Rank()) })
-	return findings
-}
-
-// Fingerprint identifies a candidate by the file and the code of its first location.
-// Where a host declared the evidence and quoted nothing, the lines stand in for the code.
-func Fingerprint(c report.Candidate) string {
-	if len(c.Locations) == 0 {
-		return ""
+	open := []Finding{}
+	for _, finding := range findings {
+		if finding.DismissedReason == "" {
+			open = append(open, finding)
+		} else {
+			s.DismissedFindings = append(s.DismissedFindings, finding)
+		}
 	}
-	at := c.Locations[0]
-	return CodeFingerprint("finding", at.Path, cmp.Or(at.Quote, fmt.Sprint(at.StartLine, at.LastLine())))
+	return open
 }
 
-// Unrepeated returns the findings on whose code the ledger has no entry. One entry answers for one finding.
-func Unrepeated(findings []Finding, ledger []Entry) []Finding {
-	repeats := map[string]int{}
-	for _, entry := range ledger {
-		repeats[Fingerprint(entry.Candidate)]++
+// identify gives each finding its fingerprint, and applies the dismissals. An earlier finding keeps its id.
+func (s *settlement) identify(findings []*Finding, sites Sites, dismissals Dismissals) {
+	taken, inherited := ids{}, map[string][]string{}
+	for _, f := range slices.Concat(s.Earlier, s.Resolved, s.unsettled) {
+		taken[f.ShortID] = true
 	}
-	return slices.DeleteFunc(slices.Clone(findings), func(finding Finding) bool {
-		fingerprint := Fingerprint(finding.Candidate)
-		repeats[fingerprint]--
-		return repeats[fingerprint] >= 0
-	})
-}
-
-// CodeFingerprint digests a kind of remark on some code in a file, whatever the code's line or layout.
-func CodeFingerprint(kind, path, code string) string {
-	return digest.Bytes(kind + "\x00" + path + "\x00" + strings.Join(strings.Fields(code), " "))
-}
-
-// Occurrences keeps equal fingerprints apart, so that dismissing one remark never hides another.
-type Occurrences map[string]int
-
-// Distinguish returns the fingerprint itself the first time, and a new one for each repeat.
-func (o Occurrences) Distinguish(fingerprint string) string {
-	if o[fingerprint]++; o[fingerprint] == 1 {
-		return fingerprint
+	for _, f := range s.Earlier {
+		inherited[f.ShortID] = sites.of(f.Locations[0]).Keys
 	}
-	return digest.Bytes(fmt.Sprint(fingerprint, o[fingerprint]))
+	remarks := make([]remark, len(findings))
+	for i, f := range findings {
+		own := sites.of(f.Locations[0])
+		var lines []string
+		if earlier, ok := parseFingerprint(f.Fingerprint); ok && inherited[f.ShortID] == nil {
+			lines = []string{earlier.line} // Its code could not be looked at.
+		} else {
+			f.FaultyLine, f.Declaration = own.Line, own.Declaration
+		}
+		for _, key := range slices.Concat(inherited[f.ShortID], own.Keys) {
+			lines = append(lines, lineOf("finding", key))
+		}
+		if f.ShortID == "" {
+			f.ShortID = taken.next(lines[0])
+		}
+		remarks[i] = remark{fingerprint{f.ShortID, lines[0], f.Severity.Rank()}, lines[1:], &f.DismissedReason}
+		f.Fingerprint, f.DismissedReason = remarks[i].String(), ""
+	}
+	dismissals.waive(remarks)
+}
+
+// Unrepeated returns the earlier findings that no candidate of the ledger repeats.
+func Unrepeated(earlier []Finding, ledger []Entry) []Finding {
+	_, unrepeated := match(earlier, ledger, repeats)
+	return unrepeated
+}
+
+// match pairs each earlier finding with the first candidate that repeats it. One candidate stands for one finding.
+func match(earlier []Finding, ledger []Entry, repeats func(a, b report.Candidate) bool) (matched map[Source]Finding, unrepeated []Finding) {
+	matched = map[Source]Finding{}
+	for _, finding := range earlier {
+		if i := slices.IndexFunc(ledger, func(entry Entry) bool {
+			_, taken := matched[entry.Source]
+			return !taken && len(entry.Locations) > 0 && repeats(finding.Candidate, entry.Candidate)
+		}); i >= 0 {
+			matched[ledger[i].Source] = finding
+		} else {
+			unrepeated = append(unrepeated, finding)
+		}
+	}
+	return matched, unrepeated
+}
+
+// repeats wants the same title too: the verdict on another suspicion about a line says nothing of this one.
+func repeats(a, b report.Candidate) bool {
+	return shareALine(a.Locations[0], b.Locations[0]) && strings.EqualFold(a.Title, b.Title)
+}
+
+// shareALine compares the quoted lines, and not the stated range around them.
+func shareALine(a, b report.Location) bool {
+	end := func(l report.Location) int { return l.QuoteStart() + strings.Count(l.Quote, "\n") }
+	return a.Path == b.Path && (a.Side == report.Base) == (b.Side == report.Base) && a.QuoteStart() <= end(b) && b.QuoteStart() <= end(a)
 }

@@ -2,8 +2,8 @@ package review
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -16,6 +16,12 @@ type Entry struct {
 	report.Candidate
 }
 
+// Undecided is the note that stands for the entry in a review with no verdicts.
+func (e Entry) Undecided() report.Note {
+	at := e.Locations[0]
+	return report.Note{Text: fmt.Sprintf("%s has no verdict: %s (%s:%d)", e.Source, e.Title, at.Path, at.StartLine), EvidenceRefs: e.EvidenceRefs}
+}
+
 // Ledger lists the candidates of all reports, in order.
 func Ledger(reports []report.Report) (entries []Entry) {
 	for _, r := range reports {
@@ -24,6 +30,14 @@ func Ledger(reports []report.Report) (entries []Entry) {
 		}
 	}
 	return entries
+}
+
+// Candidates lists the candidates of all reports.
+func Candidates(reports []report.Report) (candidates []report.Candidate) {
+	for _, r := range reports {
+		candidates = append(candidates, r.Candidates...)
+	}
+	return candidates
 }
 
 func candidatesBySource(reports []report.Report) map[Source]report.Candidate {
@@ -68,8 +82,7 @@ func (f FinalReport) Check(reports []report.Report, requirements []string) (faul
 }
 
 func (d Decision) check(candidate report.Candidate, at string, faults *fault.List) {
-	status := map[Verdict]string{Confirmed: "not_refuted", Duplicate: "not_refuted", Rejected: "refuted", Unverified: "unverified"}[d.Verdict]
-	if d.Refutation.Status != status {
+	if status := d.Verdict.RefutationStatus(); d.Refutation.Status != "" && d.Refutation.Status != status {
 		faults.Add(at+"/refutation/status", "is %s, but the verdict %s needs %s; change one of them", d.Refutation.Status, d.Verdict, status)
 	}
 	if len(d.EvidenceRefs) == 0 && d.Verdict != Unverified {
@@ -81,17 +94,11 @@ func (d Decision) check(candidate report.Candidate, at string, faults *fault.Lis
 	if d.DuplicateOf != nil && d.Verdict != Duplicate {
 		faults.Add(at+"/duplicate_of", "is taken only with the verdict duplicate; leave it out")
 	}
-	if d.Verdict != Confirmed {
-		return
+	if d.Verdict == Fixed && d.Source.Profile != EarlierProfile {
+		faults.Add(at+"/verdict", "fixed is only for a candidate of %s; use rejected", EarlierProfile)
 	}
-	if d.Severity == "" {
+	if d.Verdict == Confirmed && d.Severity == "" {
 		faults.Add(at+"/severity", "is missing; a confirmed finding is blocker, high, medium or low")
-	}
-	if strings.TrimSpace(d.Impact+candidate.Impact) == "" {
-		faults.Add(at+"/impact", "is missing here and on the candidate; say what the defect costs")
-	}
-	if strings.TrimSpace(d.AffectedArea+candidate.AffectedArea) == "" {
-		faults.Add(at+"/affected_area", "is missing here and on the candidate; say what the defect touches")
 	}
 }
 
@@ -117,7 +124,7 @@ func (f FinalReport) Sealed(reports []report.Report, contextSHA256 string) Final
 	f.Decisions = slices.Clone(f.Decisions)
 	for i, d := range f.Decisions {
 		r := &f.Decisions[i].Refutation
-		r.Rationale = cmp.Or(r.Rationale, d.Rationale)
+		r.Status, r.Rationale = cmp.Or(r.Status, d.Verdict.RefutationStatus()), cmp.Or(r.Rationale, d.Rationale)
 		if len(r.EvidenceRefs) == 0 {
 			r.EvidenceRefs = d.EvidenceRefs
 		}

@@ -28,6 +28,7 @@ func TestTheLedgerRefusesUnsoundDecisions(t *testing.T) {
 		"/0/evidence_refs":            func(f *FinalReport) { f.Decisions[0].EvidenceRefs = nil },
 		"/candidate_sha256":           func(f *FinalReport) { f.Decisions[0].Refutation.CandidateSHA256 = "00" },
 		`the nearest is "req:SHOP-1"`: func(f *FinalReport) { f.Criteria = []Criterion{{Ref: "SHOP-1"}} },
+		"fixed is only for":           func(f *FinalReport) { f.Decisions[0].Verdict, f.Decisions[0].Refutation.Status = Fixed, "refuted" },
 		"must name a confirmed": func(f *FinalReport) {
 			f.Decisions[0].Verdict, f.Decisions[0].DuplicateOf = Duplicate, &f.Decisions[0].Source
 		},
@@ -38,22 +39,5 @@ func TestTheLedgerRefusesUnsoundDecisions(t *testing.T) {
 		if (err == nil) != (want == "") || (err != nil && !strings.Contains(err.Error(), want)) {
 			t.Errorf("got %v, want %q", err, want)
 		}
-	}
-}
-
-func TestFindingsAreRankedAndKeptApart(t *testing.T) {
-	findings := Findings(twoCandidates, []Decision{confirm("F-02", Low), confirm("F-01", High)})
-	if len(findings) != 2 || findings[0].ID != "F-01" || findings[0].Fingerprint == findings[1].Fingerprint {
-		t.Errorf("findings are %+v", findings)
-	}
-}
-
-func TestAFingerprintFollowsTheCode(t *testing.T) {
-	original := Fingerprint(candidateAt("F-01", 1, "if a > b {"))
-	if Fingerprint(candidateAt("F-09", 50, "\t\tif a > b {\r")) != original {
-		t.Error("rewording or moving changed the fingerprint")
-	}
-	if Fingerprint(candidateAt("F-01", 1, "if a >= b {")) == original {
-		t.Error("other code has the same fingerprint")
 	}
 }

@@ -2,7 +2,6 @@
 package review
 
 import (
-	"slices"
 	"time"
 
 	"github.com/qa-orch/qa-orch/evidence"
@@ -10,7 +9,7 @@ import (
 )
 
 // SchemaVersion is the version of the review file's format.
-const SchemaVersion = 1
+const SchemaVersion = 2
 
 // Review is all that a review found, what it covered, and who decided.
 type Review struct {
@@ -34,16 +33,22 @@ type Review struct {
 	Coverage Coverage          `json:"coverage"`
 
 	Findings []Finding `json:"findings"`
-	Signals  []Signal  `json:"signals"`
+	// Doubts are the candidates that were neither confirmed nor refuted.
+	Doubts  []Finding `json:"unverified_candidates,omitempty"`
+	Signals []Signal  `json:"signals"`
+	// UncheckedLanguages are those of the change for which only the checks of any text ran.
+	UncheckedLanguages []string `json:"languages_without_checks,omitempty"`
 	// DismissedFindings and DismissedSignals were waived by the repository, and fail nothing.
-	DismissedFindings []Finding `json:"dismissed_findings,omitempty"`
-	DismissedSignals  []Signal  `json:"dismissed_signals,omitempty"`
+	DismissedFindings []Finding         `json:"dismissed_findings,omitempty"`
+	DismissedSignals  []Signal          `json:"dismissed_signals,omitempty"`
+	UnusedDismissals  []UnusedDismissal `json:"unused_dismissals,omitempty"`
 	// Since is the earlier review that findings are labelled against.
 	Since string `json:"since,omitempty"`
-	// Resolved are the earlier review's findings whose quoted code is gone.
+	// Earlier are that review's findings whose code still stands, where it now is. Each needs a verdict of its own.
+	Earlier []Finding `json:"earlier_findings,omitempty"`
+	// Resolved are that review's findings whose faulty line is gone, or whose verdict is fixed.
 	Resolved []Finding `json:"resolved_findings,omitempty"`
-	// Unsettled are the earlier review's findings that got no verdict but unverified, or could not be rechecked.
-	// They fail nothing, and the next review since this one takes them up.
+	// Unsettled are that review's findings that got no verdict but unverified, or could not be rechecked. They are still open.
 	Unsettled []Finding `json:"unsettled_findings,omitempty"`
 
 	Reports      []report.Report `json:"profile_reports"`
@@ -58,12 +63,6 @@ type Review struct {
 	Attempts []Attempt `json:"execution_attempts"`
 	// Reused counts the answers that came from checkpoints.
 	Reused int `json:"reused"`
-}
-
-// Fails says whether the review has a finding of the severity or above, or a signal of level error.
-func (r *Review) Fails(severity Severity) bool {
-	return slices.ContainsFunc(r.Findings, func(f Finding) bool { return f.Severity.Rank() >= severity.Rank() }) ||
-		slices.ContainsFunc(r.Signals, func(s Signal) bool { return s.Level == report.Error })
 }
 
 // Outcome is how a review ended.
@@ -94,7 +93,9 @@ const (
 // Change is what was compared, with every changed path.
 type Change struct {
 	evidence.Pin
-	Files []evidence.File `json:"files"`
+	// Branch is the one that was reviewed, if the head was one.
+	Branch string          `json:"branch,omitempty"`
+	Files  []evidence.File `json:"files"`
 }
 
 // Coverage counts what reviewers claim to have read. It is no proof of their reasoning.
@@ -114,25 +115,41 @@ type Unattested struct {
 	More int `json:"more,omitempty"`
 }
 
-// Finding is a confirmed candidate.
+// Finding is a confirmed candidate or, where it is Doubted, one that may yet be.
 type Finding struct {
+	// ShortID is the start of the fingerprint. It stays with the finding in each review since this one.
+	ShortID string `json:"id,omitempty"`
 	report.Candidate
-	Severity Severity `json:"severity" enum:"blocker,high,medium,low"`
+	// Severity may be absent from a doubt.
+	Severity Severity `json:"severity,omitempty" enum:"blocker,high,medium,low"`
+	Doubted  bool     `json:"unverified,omitempty"`
 	// Sources names the confirmed candidate first, and then its duplicates.
 	Sources  []Source `json:"source_candidates"`
 	NextStep string   `json:"next_step,omitempty"`
-	// Fingerprint survives rewording and moved lines, and changes with the quoted code.
+	// Fingerprint survives rewording and moved lines. It changes with the faulty line, its declaration and the severity.
 	Fingerprint string `json:"fingerprint"`
+	// FaultyLine and Declaration are those of the first location's [evidence.Site].
+	FaultyLine  int    `json:"faulty_line,omitempty"`
+	Declaration string `json:"declaration,omitempty"`
 	// Label is set only in a review since an earlier one.
 	Label           string `json:"label,omitempty" enum:"new,open,resolved"`
 	DismissedReason string `json:"dismissed_reason,omitempty"`
+	// FixedBecause is the rationale of the verdict fixed.
+	FixedBecause string `json:"fixed_because,omitempty"`
+}
+
+// Site is where the finding stood in its own review.
+func (f Finding) Site() evidence.Site {
+	return evidence.Site{Declaration: f.Declaration, Line: f.FaultyLine}
 }
 
 // Signal is a rule check's or a linter's lead. It is cited as "signal:" and its ID.
 type Signal struct {
 	report.Signal
-	ID              string `json:"signal_id"`
-	Fingerprint     string `json:"fingerprint"`
+	ID          string `json:"signal_id"`
+	Fingerprint string `json:"fingerprint"`
+	// Imported marks a linter's result, which no check of ours can give again.
+	Imported        bool   `json:"imported,omitempty"`
 	DismissedReason string `json:"dismissed_reason,omitempty"`
 }
 

@@ -40,6 +40,7 @@ type listing struct {
 	HasReports bool             `json:"has_reports,omitempty"`
 	Decided    bool             `json:"decided,omitempty"`
 	Snapshot   *evidence.Handle `json:"snapshot,omitempty"`
+	Lineage    evidence.Lineage `json:"lineage,omitzero"`
 }
 
 func listingOf(r Session) listing {
@@ -55,12 +56,14 @@ func listingOf(r Session) listing {
 		l.Repository = m.Context.Repository
 	}
 	if m.Handle != nil {
-		if l.Compared = m.Handle.Compared; m.Handle.Snapshot {
+		if l.Compared, l.Lineage = m.Handle.Compared, m.Handle.Lineage; m.Handle.Snapshot {
 			l.Snapshot = m.Handle
 		}
 	}
-	findings, _ := r.Findings()
-	l.Findings = len(findings)
+	if r.Step == workflow.Finished {
+		record := r.Review()
+		l.Findings = len(record.Findings) + len(record.Unsettled)
+	}
 	return l
 }
 
@@ -111,12 +114,12 @@ func (s *Store) List(ctx context.Context, cursor string, limit int) (List, error
 	return list, err
 }
 
-// Find returns the run id that a person means by "last" or by the start of an id.
-func (s *Store) Find(ctx context.Context, name string) (string, error) {
+// Find returns the run id that a person means by the start of an id, or by "last" in the folder dir.
+func (s *Store) Find(ctx context.Context, name, dir string) (string, error) {
 	var ids []string
 	var err error
 	if name == "last" {
-		err = s.eachListing(ctx, "", func(l listing) bool { ids = append(ids, l.RunID); return false })
+		return s.latest(ctx, dir)
 	} else if start := strings.TrimPrefix(name, "qar-"); start != "" && len(start) <= 32 {
 		err = s.DB.View(ctx, func(tx *store.Tx) error {
 			for key := range tx.Scan(store.Range{Prefix: indexPrefix + "qar-" + start}) {

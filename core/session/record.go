@@ -16,22 +16,21 @@ import (
 func (s Session) Review() *review.Review {
 	m := s.Material
 	result := &review.Review{
-		SchemaVersion: review.SchemaVersion, RunID: s.ID, CreatedAt: s.CreatedAt, Outcome: review.InProgress, StopReason: s.StopReason,
+		SchemaVersion: max(m.Format, 1), RunID: s.ID, CreatedAt: s.CreatedAt, Outcome: review.InProgress, StopReason: s.StopReason,
 		Evidence: s.Terms.Evidence, Groups: s.Groups, Observers: s.Terms.Observers, RouteReason: m.Advice.Reason,
-		Context: s.Context(), Coverage: s.Coverage(), Signals: m.ActiveSignals(), Since: m.Since, Resolved: m.Resolved,
+		Context: s.Context(), Coverage: s.Coverage(), Signals: m.ActiveSignals(), Since: m.Since, Earlier: s.Terms.Carried, Resolved: m.Resolved,
 		Reports: list(s.Reports), Tests: m.Tests, Modules: m.Modules, Attempts: list(s.Execution.Attempts), Reused: s.Execution.Reused,
 	}
 	if s.Step == workflow.Finished {
 		result.Outcome = s.Outcome
 	}
 	if m.Handle != nil {
-		result.Change = &review.Change{Pin: m.Handle.Pin, Files: list(m.Files)}
+		result.Change = &review.Change{Pin: m.Handle.Pin, Branch: m.Handle.Lineage.Branch, Files: list(m.Files)}
+		result.UncheckedLanguages = review.LanguagesWithoutChecks(m.Files)
 	}
 	if advised := m.Advice.First(); s.Groups != nil && (s.Route.Profile != advised.Profile || s.Route.Bundle != advised.Bundle) {
 		result.RouteReason = cmp.Or(s.Route.Bundle, s.Route.Profile) + " was chosen."
 	}
-	result.Findings, result.DismissedFindings = s.Findings()
-	result.Unsettled = s.unsettled()
 	result.DismissedSignals = slices.DeleteFunc(slices.Clone(m.Signals), func(signal review.Signal) bool { return signal.DismissedReason == "" })
 
 	var final review.FinalReport
@@ -40,26 +39,8 @@ func (s Session) Review() *review.Review {
 	}
 	result.Summary, result.Decisions, result.Criteria = final.Summary, list(final.Decisions), criteria(final.Criteria, s.Terms.Requirements)
 	result.CoverageGaps, result.Unverified = s.notes(final)
+	result.Settle(m.Unchecked, s.Sites.With(m.Sites), m.Dismissed)
 	return result
-}
-
-// Findings returns the confirmed candidates: those that count, and those that the repository has dismissed.
-func (s Session) Findings() (active, dismissed []review.Finding) {
-	if active = []review.Finding{}; s.Final == nil {
-		return active, nil
-	}
-	all := review.Findings(s.Reports, s.Final.Decisions)
-	if s.Material.Since != "" {
-		s.label(all)
-	}
-	for _, finding := range all {
-		if finding.DismissedReason = s.Material.Dismissed[finding.Fingerprint]; finding.DismissedReason == "" {
-			active = append(active, finding)
-		} else {
-			dismissed = append(dismissed, finding)
-		}
-	}
-	return active, dismissed
 }
 
 // Context is the context with every record that has been cited so far.
@@ -95,11 +76,7 @@ func (s Session) notes(final review.FinalReport) (gaps, unverified []report.Note
 	}
 	if s.Final == nil {
 		for _, entry := range review.Ledger(s.Reports) {
-			at := entry.Locations[0]
-			unverified = append(unverified, report.Note{
-				Text:         fmt.Sprintf("%s has no verdict: %s (%s:%d)", entry.Source, entry.Title, at.Path, at.StartLine),
-				EvidenceRefs: entry.EvidenceRefs,
-			})
+			unverified = append(unverified, entry.Undecided())
 		}
 	}
 	return distinct(append(gaps, final.CoverageGaps...)), distinct(append(unverified, final.Unverified...))

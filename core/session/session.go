@@ -27,6 +27,8 @@ type Run struct {
 	workflow.State
 	// Cited are the records that reports have added to the registry.
 	Cited []evidence.Record `json:"cited,omitempty"`
+	// Sites are those of the reports' candidates.
+	Sites review.Sites `json:"sites,omitempty"`
 	// ServedParts are the parts of split hunks that the host has been sent.
 	ServedParts []pack.Part `json:"served_parts,omitempty"`
 	Execution   Execution   `json:"execution,omitzero"`
@@ -58,6 +60,9 @@ func (r *Run) serve(parts []pack.Part) (changed bool) {
 	r.State = r.Serve(hunks)
 	return changed
 }
+
+// Place adds the sites of candidates that have been reported.
+func (r *Run) Place(sites review.Sites) { r.Sites = r.Sites.With(sites) }
 
 // Register adds the records that the registry does not hold yet.
 func (s *Session) Register(records []evidence.Record) {

@@ -3,71 +3,55 @@ package session
 import (
 	"cmp"
 	"context"
-	"slices"
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
-// Earlier returns the stored review that a run id, or "last", names.
-func (s *Store) Earlier(ctx context.Context, name, repository string) (*review.Review, error) {
-	var runID string
-	var err error
-	if name == "last" {
-		runID, err = s.lastReview(ctx, repository)
-	} else {
-		runID, err = s.Find(ctx, name)
-	}
+// Named returns the stored review that a run id, or its start, names.
+func (s *Store) Named(ctx context.Context, name string) (*review.Review, error) {
+	runID, err := s.Find(ctx, name, "")
 	if err != nil {
 		return nil, err
 	}
 	return s.Review(ctx, runID)
 }
 
-// lastReview finds the repository's latest review with verdicts, or failing that its latest finished one.
-func (s *Store) lastReview(ctx context.Context, repository string) (string, error) {
+// Last returns the latest review with verdicts of a line of work, or failing that its latest finished one, or nil.
+func (s *Store) Last(ctx context.Context, repository string, continues func(evidence.Lineage) bool) (*review.Review, error) {
 	var decided, finished string
 	err := s.eachListing(ctx, "", func(l listing) bool {
-		if l.Evidence == review.GitVerified && l.Repository == repository && l.CurrentStep == workflow.Finished {
+		if l.Evidence == review.GitVerified && l.Repository == repository && l.CurrentStep == workflow.Finished && continues(l.Lineage) {
 			if finished = cmp.Or(finished, l.RunID); l.Decided {
 				decided = l.RunID
 			}
 		}
 		return decided == ""
 	})
-	if err == nil && finished == "" {
-		err = fault.Errorf("there is no earlier review of %s; leave since out for the first one", repository)
+	if err != nil || finished == "" {
+		return nil, err
 	}
-	return cmp.Or(decided, finished), err
+	return s.Review(ctx, cmp.Or(decided, finished))
 }
 
-// unsettled lists the earlier findings that this review neither resolved, confirmed nor rejected.
-func (s Session) unsettled() []review.Finding {
-	var decided []review.Entry
-	if s.Final != nil {
-		verdicts := map[review.Source]review.Verdict{}
-		for _, decision := range s.Final.Decisions {
-			verdicts[decision.Source] = decision.Verdict
+// latest finds the newest session of the repository that holds dir, and of its branch. Failing that,
+// one that is bound to no repository will do. Outside a repository it is the newest of all.
+func (s *Store) latest(ctx context.Context, dir string) (string, error) {
+	repository, branch, outside := evidence.Checkout(ctx, dir)
+	var own, unbound string
+	err := s.eachListing(ctx, "", func(l listing) bool {
+		onBranch := l.Lineage.Commit == "" || l.Lineage.Checkout == branch || l.Lineage.Branch == branch && branch != ""
+		if outside != nil || l.Repository == repository && onBranch {
+			own = l.RunID
+		} else if l.Evidence != review.GitVerified {
+			unbound = cmp.Or(unbound, l.RunID)
 		}
-		decided = slices.DeleteFunc(review.Ledger(s.Reports), func(e review.Entry) bool { return verdicts[e.Source] == review.Unverified })
+		return own == ""
+	})
+	if err == nil && own == "" && unbound == "" {
+		err = fault.Errorf("no stored review is of this repository and branch; 'qa-orch reviews list' shows those that exist")
 	}
-	return append(review.Unrepeated(s.Terms.Carried, decided), s.Material.Unchecked...)
-}
-
-// label marks a finding as open where the earlier review had it, and otherwise as new.
-func (s Session) label(findings []review.Finding) {
-	earlier, repeats := map[string]bool{}, map[review.Source]bool{}
-	for _, finding := range s.Terms.Carried {
-		earlier[review.Fingerprint(finding.Candidate)] = true
-	}
-	for _, entry := range review.Ledger(s.Reports) {
-		repeats[entry.Source] = entry.Source.Profile == workflow.Earlier || earlier[review.Fingerprint(entry.Candidate)]
-	}
-	for i, finding := range findings {
-		findings[i].Label = "new"
-		if slices.ContainsFunc(finding.Sources, func(source review.Source) bool { return repeats[source] }) {
-			findings[i].Label = "open"
-		}
-	}
+	return cmp.Or(own, unbound), err
 }

@@ -118,7 +118,7 @@ func (s *Store) Serve(ctx context.Context, session Session, parts []pack.Part) (
 
 func (s *Store) put(tx *store.Tx, session Session) error {
 	return errors.Join(
-		s.putLease(tx, session.Run),
+		s.putLease(tx, session),
 		store.PutJSON(tx, session.runKey(), session.Run),
 		store.PutJSON(tx, session.listingKey(), listingOf(session)),
 	)
@@ -143,7 +143,8 @@ func getRun(tx *store.Tx, runID string, now time.Time) (Run, error) {
 }
 
 // putLease records the session's lease, refuses one live session too many, and removes the abandoned ones.
-func (s *Store) putLease(tx *store.Tx, r Run) error {
+// The limit is for hosts, which may leave sessions behind. It never stops a supervised review, which ends its own.
+func (s *Store) putLease(tx *store.Tx, r Session) error {
 	leases, err := getLeases(tx)
 	if err != nil {
 		return err
@@ -162,7 +163,7 @@ func (s *Store) putLease(tx *store.Tx, r Run) error {
 		}
 	}
 	if r.Step != workflow.Finished {
-		if !wasLive && !r.Expired(now) && live >= s.Settings.MaxSessions {
+		if !wasLive && !r.Expired(now) && !r.Material.Supervised() && live >= s.Settings.MaxSessions {
 			return fault.Errorf("%d sessions are live, which is the limit; finish or delete one, wait for one to expire, "+
 				"or raise QA_ORCHESTRATOR_ORCHESTRATION_MAX_SESSIONS", live)
 		}

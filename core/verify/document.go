@@ -73,7 +73,7 @@ func readPacket(path string, data []byte) (*document, error) {
 	}
 	return &document{
 		kind: packetKind, slices: packed.Slices, contextAt: "/context",
-		Review: review.Review{Evidence: review.GitVerified, Change: &packed.Change, Context: &packed.Context},
+		Review: review.Review{SchemaVersion: packed.SchemaVersion, Evidence: review.GitVerified, Change: &packed.Change, Context: &packed.Context},
 	}, nil
 }
 

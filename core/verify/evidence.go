@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
@@ -34,6 +35,9 @@ func (c *checking) checkPinned(ctx context.Context) {
 		c.compare(at+"/changed_files", stated.ChangedFiles, actual.ChangedFiles, gitSays)
 		return fmt.Sprintf("The list of %s is complete, and each exclusion follows from the base.", terminal.Count(len(actual.ChangedFiles), "changed path"))
 	})
+	if missing := c.material.MissingRules; len(missing) > 0 && c.file.Change != nil {
+		c.Faults.Add(at+"/review_rules", "lacks or alters %s, which the repository's settings give", workflow.Some(missing))
+	}
 	c.prove(func() string {
 		c.compare(at+"/evidence_packet_sha256", stated.PacketSHA256, actual.PacketSHA256, "the hunks and requirements give")
 		c.requireRegistered(actual.Registry)

@@ -27,16 +27,18 @@ func (c *checking) checkReview(ctx context.Context) {
 	if r.DecidedBy != "" || len(r.Decisions) > 0 || r.Outcome == review.Completed {
 		state.Final = &final
 	}
-	actual := session.Session{Run: session.Run{State: state}, Material: c.material}.Review()
+	c.material.Unchecked = unchecked(r)
+	actual := session.Session{Run: session.Run{State: state}, Material: c.material.Material}.Review()
 	c.prove(func() string { return c.checkCitations(ctx, final) })
 	c.prove(func() string { return c.checkCoverage(state, actual) })
 	c.prove(func() string { return c.checkLedger(state, actual) })
 	c.prove(func() string { return c.checkFindings(ctx, actual) })
+	c.prove(func() string { return c.checkSignals(actual) })
 }
 
 // checkCitations vets the reports as the server did when it took them.
 func (c *checking) checkCitations(ctx context.Context, final review.FinalReport) string {
-	vetting, quotes := vetting.New(c.material), 0
+	vetting, quotes := vetting.New(c.material.Material), 0
 	for i, r := range c.file.Reports {
 		at, before := fault.Pointer("/profile_reports", i), len(c.Faults)
 		for j, candidate := range r.Candidates {
@@ -115,6 +117,9 @@ func (c *checking) objection(state workflow.State, coverage review.Coverage) str
 			return "the change has paths that are not excluded"
 		}
 	case review.ChecksOnly:
+		if len(state.Terms.Obstacles) > 0 && c.file.SchemaVersion > 1 {
+			return state.Terms.Obstacles[0]
+		}
 		if state.Final != nil || slices.ContainsFunc(route, reported) {
 			return "the review has reports or verdicts"
 		}
@@ -179,14 +184,16 @@ func (c *checking) requireNotes(at string, stated, carried []report.Note) {
 
 func (c *checking) checkFindings(ctx context.Context, actual *review.Review) string {
 	const source = "the decisions and the base's dismissals give"
-	c.compare("/findings", c.unlabelled(c.file.Findings), actual.Findings, source)
-	c.compare("/dismissed_findings", c.unlabelled(c.file.DismissedFindings), actual.DismissedFindings, source)
-	c.compare("/signals", c.file.Signals, actual.Signals, "the code and the base's dismissals give")
-	c.compare("/dismissed_signals", c.file.DismissedSignals, actual.DismissedSignals, "the code and the base's dismissals give")
+	c.compare("/findings", c.unlabelled(c.file.Findings), c.unlabelled(actual.Findings), source)
+	c.compare("/dismissed_findings", c.unlabelled(c.file.DismissedFindings), c.unlabelled(actual.DismissedFindings), source)
+	if c.file.SchemaVersion > 1 {
+		c.compare("/unsettled_findings", c.file.Unsettled, actual.Unsettled, source)
+		c.compare("/unverified_candidates", c.file.Doubts, actual.Doubts, source)
+		c.compare("/resolved_findings", slices.DeleteFunc(slices.Clone(c.file.Resolved), isGone), actual.Resolved, source)
+	}
 	for i, finding := range c.file.Resolved {
-		at := fault.Pointer("/resolved_findings", i)
-		for _, location := range finding.Locations[:min(len(finding.Locations), 1)] {
-			if now, stands, err := c.change.FindQuote(ctx, location); c.ok(at, err) && stands {
+		if at := fault.Pointer("/resolved_findings", i); isGone(finding) && len(finding.Locations) > 0 {
+			if now, stands, err := c.change.FindQuote(ctx, finding.Locations[0], finding.Site()); c.ok(at, err) && stands {
 				c.Faults.Add(at, "is not resolved: its code stands at %s:%d", now.Path, now.StartLine)
 			}
 		}
@@ -195,11 +202,31 @@ func (c *checking) checkFindings(ctx context.Context, actual *review.Review) str
 		terminal.Count(len(actual.Findings)+len(actual.DismissedFindings), "finding"), len(actual.DismissedFindings))
 }
 
-// unlabelled drops the labels that only the earlier review could confirm.
+func isGone(resolved review.Finding) bool { return resolved.FixedBecause == "" }
+
+// unchecked lists the earlier findings that the review keeps open without having found their code.
+func unchecked(r *review.Review) []review.Finding {
+	return slices.DeleteFunc(slices.Concat(r.Unsettled, r.Doubts, r.DismissedFindings), func(f review.Finding) bool {
+		stands := func(earlier review.Finding) bool { return earlier.ShortID == f.ShortID }
+		return r.SchemaVersion < 2 || f.Label != "open" || len(f.Locations) == 0 || slices.ContainsFunc(r.Earlier, stands)
+	})
+}
+
+func (c *checking) checkSignals(actual *review.Review) string {
+	source, statement := "the checks and the base's dismissals give", "The checks, run again, give the same signals."
+	if len(c.NotRerun) > 0 || c.file.Evidence == review.HostDeclared {
+		source, statement = "the code and the base's dismissals give", ""
+	}
+	c.compare("/signals", c.file.Signals, actual.Signals, source)
+	c.compare("/dismissed_signals", c.file.DismissedSignals, actual.DismissedSignals, source)
+	return statement
+}
+
+// unlabelled drops the labels of format 1, which does not hold the earlier findings that they follow from.
 func (c *checking) unlabelled(findings []review.Finding) []review.Finding {
 	findings = slices.Clone(findings)
 	for i, finding := range findings {
-		if c.file.Since != "" && finding.Label != "resolved" {
+		if c.file.SchemaVersion < 2 && c.file.Since != "" && finding.Label != "resolved" {
 			findings[i].Label = ""
 		}
 	}

@@ -5,6 +5,7 @@
 package verify
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -28,6 +29,8 @@ type Result struct {
 	// Faults point into the file.
 	Faults    fault.List `json:"faults"`
 	NotProved []string   `json:"not_proved"`
+	// NotRerun names the review's modules that are not at hand. If there is any, no check was run again.
+	NotRerun []string `json:"modules_not_at_hand,omitempty"`
 }
 
 // checking is one file under verification.
@@ -35,7 +38,7 @@ type checking struct {
 	Result
 	file *document
 	// material is what git says of the file's change.
-	material  *material.Material
+	material  *material.Restored
 	citations *material.Citations
 	change    *evidence.Change
 	// err is a failure that leaves the question open, such as a blob that the clone lacks.
@@ -82,6 +85,11 @@ func File(ctx context.Context, service *core.Service, dir, path string) (*Result
 func (c *checking) checkCommits() {
 	c.compare(c.file.contextAt+"/base_sha", c.file.Context.BaseSHA, c.BaseSHA, "/change/base_sha is")
 	c.compare(c.file.contextAt+"/head_sha", c.file.Context.HeadSHA, c.HeadSHA, "/change/head_sha is")
+	if stated := c.file.Context.SettingsSHA; stated != "" && !git.IsID(stated) {
+		c.Faults.Add(c.file.contextAt+"/settings_sha", "is %.80q, which is not a full commit id", stated)
+	} else if c.file.Change != nil && c.file.SchemaVersion > 1 {
+		c.compare(c.file.contextAt+"/settings_sha", cmp.Or(stated, c.BaseSHA), c.file.Change.SettingsCommit(), "/change gives")
+	}
 }
 
 func (c *checking) restore(ctx context.Context, service *core.Service, dir string) error {
@@ -97,6 +105,7 @@ func (c *checking) restore(ctx context.Context, service *core.Service, dir strin
 	if c.material, err = service.Sessions.Sources.Restore(ctx, &c.file.Review, commits); err != nil {
 		return err
 	}
+	c.NotRerun = c.material.NotRerun
 	if c.citations, err = c.material.Citations(ctx); err != nil {
 		return err
 	}
@@ -134,14 +143,17 @@ func (c *checking) stateLimits() {
 	if paths := c.change.Paths; len(paths) > 0 {
 		c.cannotProve("Anything outside the %d paths to which the change was narrowed.", len(paths))
 	}
-	c.cannotProve("Requirements, rules and test results: they do not come from git.")
+	c.cannotProve("Requirements, the rules of a ruleset and test results: they do not come from git.")
 	if c.file.kind != reviewKind {
 		c.cannotProve("That the evidence is all that a reviewer needs.")
 		return
 	}
-	c.cannotProve("That the signals are all that the checks found: no check is run again.")
+	if len(c.NotRerun) > 0 || c.file.Evidence == review.HostDeclared {
+		c.cannotProve("That the signals are all that the checks found: no check was run again.")
+	}
+	c.cannotProve("That a linter's signals are all that it gave.")
 	if c.file.Since != "" {
-		c.cannotProve("Which findings are new or unsettled: that rests on the earlier review.")
+		c.cannotProve("What the earlier review had found or read: that rests on its own file.")
 	}
 	c.cannotProve("That a reviewer read what it attests, or that a defect is real.")
 	c.cannotProve("Who wrote the file: it is not signed, so a verdict changed together with its finding passes.")

@@ -54,15 +54,19 @@ func newService(t *testing.T) *core.Service {
 }
 
 func newFixture(t *testing.T) fixture {
-	dismissed := review.CodeFingerprint("finding", "pay.py", "return send(share)")
 	repo := testkit.NewRepo(t, testkit.Files{
-		".qa-orch.yaml": "exclude: [docs/]\ndismissed: [{fingerprint: " + dismissed + ", reason: known}]\n",
+		".qa-orch.yaml": "exclude: [docs/]\n",
 		"pay.py":        "def pay(total, count):\n    check(count)\n", "cart.py": "def buy():\n    pay(1, 0)\n", "old.txt": "moved\n",
 	})
 	repo.Git("switch", "-qc", "topic")
 	repo.Git("mv", "old.txt", "new.txt")
 	repo.Commit(testkit.Files{"pay.py": pay, "keys.py": keyRow + "\r\n", "docs/a.md": "a\n", "long.js": strings.Repeat("x = 1;\r", 2000) + "\n"})
-	return fixture{t, repo, newService(t)}
+	f := fixture{t, repo, newService(t)}
+	known := f.complete(material.Request{Change: new(f.request())}, candidate(0, report.Location{Path: "pay.py", StartLine: 3, Quote: "return send(share)"}))
+	repo.Git("switch", "-q", "main")
+	repo.Commit(testkit.Files{".qa-orch.yaml": "exclude: [docs/]\ndismissed: [{fingerprint: " + known.Findings[0].Fingerprint + ", reason: known}]\n"})
+	repo.Git("switch", "-q", "topic")
+	return f
 }
 
 func (f fixture) request() core.ChangeRequest {
@@ -152,7 +156,7 @@ func TestAReviewVerifiesInAnotherClone(t *testing.T) {
 	f := newFixture(t)
 	r := f.review()
 	bare := testkit.NewRepo(t)
-	bare.Git("fetch", "-q", f.repo.Dir, "topic")
+	bare.Git("fetch", "-q", f.repo.Dir, "topic", "main")
 	got := strings.Join(fixture{t, bare, newService(t)}.wantVerified(r).Proved, "\n")
 	testkit.Golden(t, "testdata/proved.txt", got+"\n")
 
@@ -217,7 +221,9 @@ func TestAnEditedReviewFails(t *testing.T) {
 		"/dismissed_findings/1":   func(r *review.Review) { r.DismissedFindings = append(r.DismissedFindings, r.Findings[0]) },
 		"/resolved_findings/0":    func(r *review.Review) { r.Resolved = r.Findings[:1] },
 		"/dismissed_signals/0":    func(r *review.Review) { r.DismissedSignals, r.Signals = r.Signals, r.Signals[:0] },
-		"/signals/0/fingerprint":  func(r *review.Review) { r.Signals[0].Path = "pay.py" },
+		"/signals/0/path":         func(r *review.Review) { r.Signals[0].Path = "pay.py" },
+		"/signals/0 deleted":      func(r *review.Review) { r.Signals = r.Signals[:0] },
+		"/context/settings_sha":   func(r *review.Review) { r.Context.SettingsSHA = "" },
 	})
 }
 
@@ -295,7 +301,7 @@ func TestAPinnedContext(t *testing.T) {
 func TestAHostsOwnEvidence(t *testing.T) {
 	f := newFixture(t)
 	context := must(pack.Declaration{
-		Repository: "shop", BaseSHA: f.repo.Git("rev-parse", "main"), HeadSHA: f.repo.Git("rev-parse", "topic"), Diff: f.repo.Git("diff", "main") + "\n",
+		Repository: "shop", BaseSHA: f.repo.Git("rev-parse", "topic~"), HeadSHA: f.repo.Git("rev-parse", "topic"), Diff: f.repo.Git("diff", "topic~") + "\n",
 		Records: []pack.DeclaredRecord{{Ref: "E1", Kind: evidence.SourceRecord, Path: "pay.py", StartLine: 1, Text: new(pay)}},
 	}.Context())
 	f.wantVerified(context)

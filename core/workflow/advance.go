@@ -165,7 +165,7 @@ func (s *State) closeGroup(a Advance, faults *fault.List) {
 		faults.Add("/completed_profiles", "must be the current group, in order: %s", strings.Join(group, ", "))
 	}
 	for _, profile := range group {
-		if s.Bound() && s.reportOf(profile) < 0 {
+		if s.Bound() && s.reportOf(profile) < 0 && !s.Terms.NothingToRead() {
 			faults.Add("/profile_reports", "has no report from %s; add it, send parts with more: true, or stop with status partial", profile)
 		}
 	}

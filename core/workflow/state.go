@@ -30,7 +30,7 @@ const (
 	// Host is the profile of a report from deep review or synthesis.
 	Host = "host"
 	// Earlier is the profile under which an earlier review's findings are candidates again.
-	Earlier = "earlier_review"
+	Earlier = review.EarlierProfile
 )
 
 // The faults whose remedy is another call. The interface that the caller uses can name it.
@@ -61,6 +61,11 @@ type Terms struct {
 	Obstacles []string `json:"obstacles,omitempty"`
 	// Carried are an earlier review's findings whose code still stands.
 	Carried []review.Finding `json:"carried,omitempty"`
+}
+
+// NothingToRead says that a pinned change leaves reviewers nothing, as when no file can be read. No report is then needed.
+func (t Terms) NothingToRead() bool {
+	return t.Evidence == review.GitVerified && t.Hunks == 0 && len(t.HunklessPaths) == 0
 }
 
 // Assessable lists the refs that a row of criterion_coverage may name.

@@ -156,12 +156,21 @@ func (r *Repo) Between(ctx context.Context, from, to string, limit int) ([]Commi
 
 // ReadFile returns a small file of a commit, such as a settings file, or nil where there is none.
 func (r *Repo) ReadFile(ctx context.Context, commit, path string) ([]byte, error) {
-	entry, err := r.git.output(ctx, "ls-tree", "--full-tree", "--end-of-options", commit, path)
+	return r.git.readPath(ctx, commit, path)
+}
+
+// ReadPath is [Repo.ReadFile] for any commit among the objects, a snapshot too.
+func (o *Objects) ReadPath(ctx context.Context, commit, path string) ([]byte, error) {
+	return o.git.readPath(ctx, commit, path)
+}
+
+func (r runner) readPath(ctx context.Context, commit, path string) ([]byte, error) {
+	entry, err := r.output(ctx, "ls-tree", "--full-tree", "--end-of-options", commit, path)
 	fields := strings.Fields(entry)
 	if err != nil || len(fields) < 3 || fields[1] != "blob" {
 		return nil, err
 	}
-	return r.git.readFile(ctx, commit, Entry{path, fields[0], fields[2]})
+	return r.readFile(ctx, commit, Entry{path, fields[0], fields[2]})
 }
 
 func (r runner) readFile(ctx context.Context, commit string, file Entry) (text []byte, err error) {

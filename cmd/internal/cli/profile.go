@@ -2,6 +2,7 @@ package cli
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -94,7 +95,11 @@ func (a *app) profileListCommand() *cobra.Command {
 		Example: "  qa-orch profile list",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			set, err := a.service.Catalog.Current()
+			set, err := a.service.Catalog.Known()
+			if err != nil {
+				return err
+			}
+			everywhere, err := a.service.Catalog.Current()
 			if err != nil {
 				return err
 			}
@@ -104,6 +109,8 @@ func (a *app) profileListCommand() *cobra.Command {
 					module := profile.SHA256[:12]
 					if profile.BuiltIn {
 						module = "built-in"
+					} else if !slices.Contains(everywhere.Modules(), profile.Module()) {
+						module += " (where required)"
 					}
 					rows = append(rows, []any{profile.ID, profile.Version, module, profile.Focus})
 				}
@@ -120,7 +127,7 @@ func (a *app) profileShowCommand() *cobra.Command {
 		Example: "  qa-orch profile show security_reviewer",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			set, err := a.service.Catalog.Current()
+			set, err := a.service.Catalog.Known()
 			if err != nil {
 				return err
 			}

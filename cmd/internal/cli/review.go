@@ -35,8 +35,9 @@ func (a *app) reviewCommand() *cobra.Command {
 
 With no executor, the change is pinned, routed and run through the rule checks, and no model reads it.
 
-Exit codes: 1 for a finding at or above --fail-on or an error-level signal, 2 for bad input,
-3 for a partial or blocked review, 130 when cancelled.`,
+Exit 0 means that everything in scope was looked at, and that nothing is open at the threshold.
+It is 1 for an open finding at or above --fail-on, an error-level signal or a contradicted requirement,
+2 for bad input, 3 where something was not looked at, and 130 when cancelled.`,
 		Example: `  qa-orch review --uncommitted
   qa-orch review --base main --executor claude
   qa-orch review --commit HEAD --output review.html`,
@@ -44,15 +45,16 @@ Exit codes: 1 for a finding at or above --fail-on or an error-level signal, 2 fo
 	cmd.Flags().SortFlags = false
 	change.addSelection(cmd)
 	change.addInputs(cmd)
-	cmd.Flags().StringVar(&change.change.Since, "since", "", "label findings against an earlier `review`: a run id, a file or \"last\"")
+	cmd.Flags().StringVar(&change.change.Since, "since", "", "go on from an earlier `review`: a run id, a file, or \"last\" for this branch's")
 	route.add(cmd)
 	executor.add(cmd)
 	output.add(cmd)
 	cmd.Flags().StringVar(&failOn, "fail-on", "high", "exit 1 on a finding of this `severity` or above: blocker, high, medium, low or never")
 	cmd.Args = commandAfterDash
 	cmd.RunE = func(cmd *cobra.Command, program []string) error {
-		if failOn != "never" && review.Severity(failOn).Rank() == 0 {
-			return fault.Errorf("--fail-on is %q; use blocker, high, medium, low or never", failOn)
+		threshold, err := review.ParseThreshold(failOn)
+		if err != nil {
+			return err
 		}
 		request, err := change.request(a.repository)
 		if err = cmp.Or(err, output.check(a.json)); err != nil {
@@ -67,7 +69,10 @@ Exit codes: 1 for a finding at or above --fail-on or an error-level signal, 2 fo
 		if err = cmp.Or(writeErr, err); err != nil {
 			return err
 		}
-		return exitFor(result, failOn)
+		if code := result.ExitCode(threshold); code != review.Clean {
+			return exitCode(code)
+		}
+		return nil
 	}
 	return cmd
 }
@@ -78,15 +83,4 @@ func commandAfterDash(cmd *cobra.Command, args []string) error {
 		return fault.Errorf("%q is not a flag; choose the change with --base, --head, --commit or --paths", args[0])
 	}
 	return nil
-}
-
-func exitFor(result *review.Review, failOn string) error {
-	switch {
-	case result.Outcome == review.Partial || result.Outcome == review.Blocked:
-		return exitIncomplete
-	case failOn != "never" && result.Fails(review.Severity(failOn)):
-		return exitFailed
-	default:
-		return nil
-	}
 }

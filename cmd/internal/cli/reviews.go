@@ -47,12 +47,12 @@ func (a *app) reviewsShowCommand() *cobra.Command {
 	var output outputFlags
 	cmd := &cobra.Command{
 		Use:   "show RUN",
-		Short: "Print a review, given its id, the start of its id, or \"last\"",
+		Short: "Print a review, given its id, the start of its id, or \"last\" for this branch's",
 		Example: `  qa-orch reviews show last
   qa-orch reviews show qar-3f2a --format sarif`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			runID, err := a.service.Sessions.Find(cmd.Context(), args[0])
+			runID, err := a.service.Sessions.Find(cmd.Context(), args[0], a.repository)
 			if err = cmp.Or(output.check(a.json), err); err == nil {
 				_, err = output.write(cmd, a, runID)
 			}
@@ -73,7 +73,7 @@ func (a *app) reviewsDeleteCommand() *cobra.Command {
 			runIDs := make([]string, len(names))
 			for i, name := range names {
 				var err error
-				if runIDs[i], err = a.service.Sessions.Find(cmd.Context(), name); err != nil {
+				if runIDs[i], err = a.service.Sessions.Find(cmd.Context(), name, a.repository); err != nil {
 					return err
 				}
 			}

@@ -1,6 +1,8 @@
 package cli
 
 import (
+	"strings"
+
 	"github.com/spf13/cobra"
 
 	"github.com/qa-orch/qa-orch/core/verify"
@@ -34,7 +36,11 @@ func printVerification(p *terminal.Printer, result *verify.Result) {
 	if !result.Verified {
 		verdict = terminal.Red.Of("Failed")
 	}
-	p.Printf("%v: the %s of %.12s to %.12s\n", verdict, result.Kind, result.BaseSHA, result.HeadSHA)
+	p.Printf("%v: the %s of %.12s to %.12s", verdict, result.Kind, result.BaseSHA, result.HeadSHA)
+	if len(result.NotRerun) > 0 {
+		p.Printf(", but its checks were not run again, as this machine lacks the same version of %s", strings.Join(result.NotRerun, ", "))
+	}
+	p.Printf("\n")
 	var faults []string
 	for _, fault := range result.Faults[:min(len(result.Faults), shownFaults)] {
 		faults = append(faults, fault.String())

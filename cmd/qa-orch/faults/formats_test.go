@@ -53,7 +53,7 @@ const (
 // checkReview wants all that the file holds from the stored review too. A later release may add to it.
 func (u *user) checkReview(file string) {
 	u.run("verify", file)
-	u.start("review", "--commit", "HEAD", "--since", file).expect(0)
+	u.start("review", "--commit", "HEAD", "--since", file).expect(1, "1 high finding")
 	text, err := os.ReadFile(file)
 	must(u.t, err)
 	var want map[string]any

@@ -70,10 +70,7 @@ func (in installation) requiredProfiles(workTree string) error {
 	if err != nil || len(settings.Profiles) == 0 {
 		return err
 	}
-	set, err := in.Catalog.Current()
-	if err == nil {
-		_, err = set.Require(settings.Profiles)
-	}
+	_, _, err = in.Catalog.For(settings.Profiles)
 	return err
 }
 

@@ -10,10 +10,10 @@ import (
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
-	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/git"
 )
 
@@ -21,8 +21,8 @@ import (
 type SyncOptions struct {
 	DataDir    string
 	Repository string
-	// Base is the commit whose settings count. By default it is the one that a review of the current
-	// branch starts from, so that checking out a stranger's branch installs nothing of theirs.
+	// Base is the commit whose settings count. By default it is the tip of the
+	// default branch, so that checking out a stranger's branch installs nothing of theirs.
 	Base string
 }
 
@@ -35,7 +35,7 @@ type Synced struct {
 	Pending []config.RequiredProfile `json:"pending,omitempty"`
 }
 
-// Sync installs the modules that a repository requires. If one is refused, none is installed.
+// Sync installs the modules that a repository requires, for that repository alone. If one is refused, none is installed.
 func Sync(ctx context.Context, c *catalog.Catalog, options SyncOptions) (Synced, error) {
 	base, err := evidence.Resolve(ctx, options.DataDir, evidence.Selection{
 		Repository: options.Repository, Base: options.Base, Head: cmp.Or(options.Base, "HEAD"),
@@ -52,7 +52,7 @@ func Sync(ctx context.Context, c *catalog.Catalog, options SyncOptions) (Synced,
 	if err != nil {
 		return Synced{}, err
 	}
-	synced := Synced{base.BaseSHA, []catalog.Profile{}, []catalog.Profile{}, s.pending(required)}
+	synced := Synced{base.SettingsCommit(), []catalog.Profile{}, []catalog.Profile{}, s.pending(required)}
 	var missing []catalog.File
 	for _, module := range required {
 		if profiles := c.Intact(module.SHA256); profiles != nil {
@@ -68,13 +68,11 @@ func Sync(ctx context.Context, c *catalog.Catalog, options SyncOptions) (Synced,
 	if len(missing) == 0 {
 		return synced, nil
 	}
-	if synced.Installed, err = c.Install(ctx, missing...); err != nil {
+	if synced.Installed, err = c.Sync(ctx, missing...); err != nil {
 		return Synced{}, err
 	}
-	if slices.ContainsFunc(required, func(m config.RequiredProfile) bool { return c.Intact(m.SHA256) == nil }) {
-		return Synced{}, fault.Errorf("%s requires two modules with one profile id; keep one of them", config.RepositoryFile)
-	}
-	return synced, nil
+	_, _, err = c.For(required)
+	return synced, err
 }
 
 // source is a repository as a place to get modules from.
@@ -84,11 +82,8 @@ type source struct {
 }
 
 func (s source) required(ctx context.Context) ([]config.RequiredProfile, error) {
-	text, err := s.base.ReadBase(ctx, config.RepositoryFile)
-	if err != nil {
-		return nil, err
-	}
-	settings, err := config.ParseRepository(fmt.Sprintf("%.12s:%s", s.base.BaseSHA, config.RepositoryFile), text)
+	commit := s.base.SettingsCommit()
+	settings, err := material.ReadSettings(ctx, s.base, commit, fmt.Sprintf(" (at %.12s)", commit))
 	return settings.Profiles, err
 }
 
@@ -107,7 +102,7 @@ func (s source) pending(required []config.RequiredProfile) []config.RequiredProf
 func (s source) fetch(ctx context.Context, module config.RequiredProfile) (catalog.File, error) {
 	location := module.Source
 	if !catalog.IsURL(location) && !filepath.IsAbs(location) {
-		if binary, err := s.base.ReadBase(ctx, path.Clean(location)); err == nil && digest.Bytes(binary) == module.SHA256 {
+		if binary, err := s.base.ReadAt(ctx, s.base.SettingsCommit(), path.Clean(location)); err == nil && digest.Bytes(binary) == module.SHA256 {
 			return catalog.File{Name: location, Binary: binary}, nil
 		}
 		location = filepath.Join(s.workTree, location)

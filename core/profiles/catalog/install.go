@@ -13,6 +13,16 @@ import (
 
 // Install stores modules, in place of any installed profiles of the same ids. If one is refused, nothing changes.
 func (c *Catalog) Install(ctx context.Context, files ...File) ([]Profile, error) {
+	return c.add(ctx, files, func(installed, added []review.Module) ([]review.Module, error) {
+		for _, pin := range added {
+			installed = append(slices.DeleteFunc(installed, func(old review.Module) bool { return old.ID == pin.ID }), pin)
+		}
+		return installed, nil
+	})
+}
+
+// add tries the modules, stores them, and lets list say what is installed then.
+func (c *Catalog) add(ctx context.Context, files []File, list func(installed, added []review.Module) ([]review.Module, error)) ([]Profile, error) {
 	var added Set
 	var modules []*module
 	for _, file := range files {
@@ -29,23 +39,8 @@ func (c *Catalog) Install(ctx context.Context, files ...File) ([]Profile, error)
 				return nil, err
 			}
 		}
-		for _, pin := range added.Modules() {
-			installed = append(slices.DeleteFunc(installed, func(old review.Module) bool { return old.ID == pin.ID }), pin)
-		}
-		return installed, nil
+		return list(installed, added.Modules())
 	})
-}
-
-// Intact returns the profiles of the module with this digest, if they are all installed and its file is undamaged.
-func (c *Catalog) Intact(sha256 string) []Profile {
-	installed, listErr := c.shelf.installed()
-	m, openErr := c.stored(sha256)
-	_, readErr := c.shelf.binary(sha256)
-	if cmp.Or(listErr, openErr, readErr) != nil ||
-		slices.ContainsFunc(m.profiles, func(p Profile) bool { return !slices.Contains(installed, p.Module()) }) {
-		return nil
-	}
-	return slices.Clone(m.profiles)
 }
 
 // Remove uninstalls a profile. Its module stays in the data folder, for the sessions that started with it.
@@ -54,15 +49,15 @@ func (c *Catalog) Remove(ctx context.Context, id string) error {
 		return fault.Errorf("%s is built in, and cannot be removed", id)
 	}
 	return c.shelf.update(ctx, func(installed []review.Module) ([]review.Module, error) {
-		i := slices.IndexFunc(installed, func(m review.Module) bool { return m.ID == id })
-		if i < 0 {
+		left := slices.DeleteFunc(slices.Clone(installed), func(m review.Module) bool { return m.ID == id })
+		if !c.unsync(id) && len(left) == len(installed) {
 			return nil, fault.Errorf("no profile %.80q is installed; `qa-orch profile list` shows those that are", id)
 		}
-		return slices.Delete(installed, i, i+1), nil
+		return left, nil
 	})
 }
 
-// Prune deletes the stored modules that are neither installed nor among those that sessions still use.
+// Prune deletes the stored modules that are neither installed, synced nor among those that sessions still use.
 func (c *Catalog) Prune(ctx context.Context, inUse []review.Module) error {
 	entries, _ := os.ReadDir(string(c.shelf))
 	if len(entries) == 0 {
@@ -72,6 +67,9 @@ func (c *Catalog) Prune(ctx context.Context, inUse []review.Module) error {
 		needed := map[string]bool{}
 		for _, m := range slices.Concat(installed, inUse) {
 			needed[m.SHA256] = true
+		}
+		for _, sum := range c.shelf.synced() {
+			needed[sum] = true
 		}
 		var err error
 		for _, entry := range entries {

@@ -73,7 +73,7 @@ func TestSessionKeepsItsModules(t *testing.T) {
 	if mine, _ := current(t, server).Profile("mine"); !mine.Matches("a.go") {
 		t.Error("a running server did not see the new version")
 	}
-	_, err := current(t, server).Require([]config.RequiredProfile{{Source: "mine.wasm", SHA256: digest.Bytes(first)}})
+	_, _, err := server.For([]config.RequiredProfile{{Source: "mine.wasm", SHA256: digest.Bytes(first)}})
 	wantError(t, err, "profile sync")
 	if err := errors.Join(cli.Remove(t.Context(), "mine"), cli.Prune(t.Context(), pins)); err != nil {
 		t.Fatal(err)

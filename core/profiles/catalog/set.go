@@ -3,7 +3,6 @@ package catalog
 import (
 	"slices"
 
-	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -63,20 +62,6 @@ func (s *Set) Modules() []review.Module {
 		modules[i] = profile.Module()
 	}
 	return modules
-}
-
-// Require returns the profiles of the modules that a repository requires. One that is not installed is bad input.
-func (s *Set) Require(required []config.RequiredProfile) ([]Profile, error) {
-	var profiles []Profile
-	for _, want := range required {
-		have := slices.DeleteFunc(s.Profiles(), func(p Profile) bool { return p.SHA256 != want.SHA256 })
-		if len(have) == 0 || len(have) < len(have[0].module.profiles) {
-			return nil, fault.Errorf("%s requires the profile %s (sha256 %s), which is not installed; run `qa-orch profile sync`",
-				config.RepositoryFile, want.Source, want.SHA256)
-		}
-		profiles = append(profiles, have...)
-	}
-	return profiles, nil
 }
 
 func find(profiles []Profile, id string) (Profile, bool) {

@@ -1,0 +1,122 @@
+package core
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/core/material"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/routing"
+	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+const (
+	conflict = "<<<<<<< HEAD\nx = 1\n=======\nx = 2\n>>>>>>> topic\n"
+	evalRule = "rules: [{rule_id: no-frob, kind: raise, paths: ['**'], condition: c, text: t, rationale: r, pattern: frobnicate, level: error}]\n"
+)
+
+// scenario is a change, and what a host answers about it. Untouched, it is clean.
+type scenario struct {
+	// tip is committed on main after the branch has forked.
+	branch, tip testkit.Files
+	// asksModel is set by a damage that is in the answer.
+	asksModel, skipsHunks, stops bool
+	profile, quote, criterion    string
+	verdict                      review.Verdict
+	// again reviews the change once more with no model, after a push that mends nothing.
+	again bool
+}
+
+var damages = map[string]func(*scenario){
+	"a conflict":          func(c *scenario) { c.branch["b.py"] = conflict },
+	"an oversized source": func(c *scenario) { c.branch["big.py"] = strings.Repeat("x = 1\n", 1<<21) },
+	"broken settings":     func(c *scenario) { c.branch[".qa-orch.yaml"] = "rule: [\n" },
+	"a rule merged since": func(c *scenario) { c.tip[".qa-orch.yaml"], c.branch["c.py"] = evalRule, "frobnicate()\n" },
+	"a part of a line":    func(c *scenario) { c.asksModel, c.quote, c.verdict = true, "total / count", review.Confirmed },
+	"an unverified high":  func(c *scenario) { c.asksModel, c.quote, c.verdict = true, "share = total / count", review.Unverified },
+	"a finding left open": func(c *scenario) {
+		c.asksModel, c.quote, c.verdict, c.again = true, "total / count", review.Confirmed, true
+	},
+	"a contradiction":      func(c *scenario) { c.asksModel, c.criterion = true, "contradicted" },
+	"a hunk not read":      func(c *scenario) { c.asksModel, c.skipsHunks = true, true },
+	"a reviewer that quit": func(c *scenario) { c.asksModel, c.stops = true, true },
+	"only an observer":     func(c *scenario) { c.asksModel, c.profile = true, "code_explorer" },
+}
+
+func TestNoDamageEndsClean(t *testing.T) {
+	s, random, names := newService(t), rand.New(rand.NewPCG(12, 0)), slices.Sorted(maps.Keys(damages))
+	for i := -2; i < 2*len(names); i++ {
+		c := scenario{branch: testkit.Files{"a.py": "share = total / count\n"}, tip: testkit.Files{}, asksModel: i%2 == 0}
+		var chosen []string
+		if i >= 0 { // Each damage alone, and then beside others. The first two rounds have none.
+			chosen = []string{names[i%len(names)]}
+			for range i / len(names) * (1 + random.IntN(2)) {
+				chosen = append(chosen, names[random.IntN(len(names))])
+			}
+		}
+		for _, name := range chosen {
+			damages[name](&c)
+		}
+		t.Run(fmt.Sprint(chosen), func(t *testing.T) {
+			t.Parallel()
+			if code := c.review(t, s).ExitCode("high"); (code == review.Clean) != (chosen == nil) {
+				t.Errorf("the exit code is %d", code)
+			}
+		})
+	}
+}
+
+func (c scenario) review(t *testing.T, s *Service) *review.Review {
+	repo := testkit.NewRepo(t, testkit.Files{"a.py": "share = 0\n"})
+	repo.Git("branch", "topic")
+	repo.Commit(c.tip)
+	repo.Git("switch", "-q", "topic")
+	repo.Commit(c.branch)
+	change := ChangeRequest{
+		Selection:    evidence.Selection{Repository: repo.Dir, Base: "main", Head: "HEAD"},
+		Requirements: []evidence.Requirement{{Locator: "T", Text: "Split the bill."}},
+	}
+	if c.asksModel {
+		if answered := c.answer(t, s, change); !c.again || len(answered.Findings) == 0 {
+			return answered
+		}
+		repo.Commit(testkit.Files{"README.md": "Words.\n"})
+		change.Since = "last"
+	}
+	return must(s.Sessions.Review(t.Context(), must(s.Check(t.Context(), change, routing.Route{}))))
+}
+
+func (c scenario) answer(t *testing.T, s *Service, change ChangeRequest) *review.Review {
+	started := must(s.Start(t.Context(), material.Request{Change: &change}))
+	advance := func(call workflow.Advance) Advanced {
+		return must(s.Advance(t.Context(), AdvanceRequest{started.ID, call}))
+	}
+	r := report.Report{Profile: cmp.Or(c.profile, "code_reviewer"), Scope: "all", ReviewedHunks: started.AllHunks()}
+	r.EvidenceMap = []report.EvidenceEntry{{EvidenceRef: "diff:a.py", Description: "d"}}
+	final := &review.FinalReport{Summary: "s", Criteria: []review.Criterion{{Ref: "req:T", Outcome: cmp.Or(c.criterion, "confirmed"), Rationale: "r"}}}
+	if c.skipsHunks {
+		r.ReviewedHunks = nil
+	}
+	if c.quote != "" && c.profile == "" {
+		r.Candidates = []report.Candidate{{ID: "F-01", Title: "t", Locations: []report.Location{{Path: "a.py", StartLine: 1, Quote: c.quote}}}}
+		final.Decisions = []review.Decision{{
+			Source: review.Source{Profile: r.Profile, CandidateID: "F-01"}, Verdict: c.verdict, Severity: review.High, EvidenceRefs: []string{"diff:a.py"},
+		}}
+	}
+	advance(workflow.Advance{Step: workflow.Triage, Route: routing.Route{Profile: r.Profile}})
+	advance(workflow.Advance{Step: workflow.PrimaryReview, Supervised: true, AcceptGaps: true, Risk: &workflow.RiskSignals{}, Reports: []report.Report{r}})
+	last := workflow.Advance{Step: workflow.Synthesis}
+	if c.stops {
+		last.Status, last.StopReason = review.Partial, "I could not review this."
+	}
+	finish := workflow.Finish{Outcome: advance(last).AllowedOutcomes()[0], Report: final}
+	return must(s.Finish(t.Context(), FinishRequest{RunID: started.ID, Finish: finish})).Review()
+}

@@ -1,0 +1,84 @@
+package material
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// Settings are those of the repository that a review obeys.
+type Settings struct {
+	config.Repository
+	// caveat says why they are not the base's.
+	caveat string
+}
+
+// ReadSettings reads the settings of a commit. Errors speak of the commit as role.
+func ReadSettings(ctx context.Context, commits *evidence.Range, commit, role string) (config.Repository, error) {
+	text, err := commits.ReadAt(ctx, commit, config.RepositoryFile)
+	if err != nil || text == nil {
+		return config.Repository{}, err
+	}
+	return config.ParseRepository(config.RepositoryFile+role, text)
+}
+
+func isBroken(err error) bool { return errors.Is(err, fault.ErrBad) && !errors.Is(err, git.ErrMissing) }
+
+// diffUnderSettings compares the commits under the settings of the commit from, which it returns too.
+// Where those are broken, only a change that repairs them can be reviewed.
+func diffUnderSettings(ctx context.Context, commits *evidence.Range, from string) (*evidence.Change, Settings, error) {
+	settings, broken := ReadSettings(ctx, commits, from, fmt.Sprintf(" (at the base, %.12s)", from))
+	if broken != nil && !isBroken(broken) {
+		return nil, Settings{}, broken
+	}
+	change, err := commits.Diff(ctx, settings.Exclude)
+	if err != nil || broken == nil {
+		return change, Settings{Repository: settings}, err
+	}
+	if _, touched := change.File(config.RepositoryFile); !touched {
+		return nil, Settings{}, fault.Errorf("%w\nRepair that file first: a change that does so can be reviewed", broken)
+	}
+	repaired, err := ReadSettings(ctx, commits, commits.HeadSHA, "")
+	// A change never excludes, dismisses or excuses anything for itself.
+	settings.Rules = slices.DeleteFunc(repaired.Rules, func(rule report.Rule) bool { return rule.Kind != report.Raise })
+	return change, Settings{settings, "The base's " + config.RepositoryFile + " is broken, and this change repairs it. " +
+		"The repaired file's raise rules were applied, and nothing else of it."}, err
+}
+
+// checkSettings gives an error signal to a change that leaves the settings broken, as every review after it would be refused.
+func checkSettings(ctx context.Context, change *evidence.Change) ([]report.Signal, error) {
+	if _, touched := change.File(config.RepositoryFile); !touched {
+		return nil, nil
+	}
+	_, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, "")
+	if !isBroken(err) {
+		return nil, err
+	}
+	signal := report.Signal{
+		RuleID: "broken-settings", Level: report.Error, Path: config.RepositoryFile, Side: report.Head,
+		Message: "Once this is merged, every review is refused. " + strings.Join(strings.Fields(err.Error()), " "),
+	}
+	if match := regexp.MustCompile(regexp.QuoteMeta(config.RepositoryFile) + `:(\d+):`).FindStringSubmatch(err.Error()); match != nil {
+		signal.Line, _ = strconv.Atoi(match[1])
+	}
+	return []report.Signal{signal}, nil
+}
+
+func (s Settings) dismissals() review.Dismissals {
+	dismissals := review.Dismissals{}
+	for _, d := range s.Dismissed {
+		dismissals.Add(d.Fingerprint, d.Severity, d.Reason)
+	}
+	return dismissals
+}

@@ -1,0 +1,129 @@
+package catalog
+
+import (
+	"context"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/validators"
+)
+
+// syncedMark ends the name of an empty file beside a module that some repository requires.
+// Such a module is not installed for all: it serves only the repositories that name its digest.
+const syncedMark = ".synced"
+
+func (s shelf) synced() (digests []string) {
+	names, _ := fs.Glob(os.DirFS(string(s)), "*"+syncedMark) // The pattern is valid.
+	for _, name := range names {
+		digests = append(digests, strings.TrimSuffix(name, syncedMark))
+	}
+	return digests
+}
+
+// Sync stores modules for the repositories that require them. If one is refused, nothing changes.
+func (c *Catalog) Sync(ctx context.Context, files ...File) ([]Profile, error) {
+	return c.add(ctx, files, func(installed, added []review.Module) ([]review.Module, error) {
+		for _, pin := range added {
+			if err := c.shelf.write(pin.SHA256+syncedMark, nil); err != nil {
+				return nil, err
+			}
+		}
+		return installed, nil
+	})
+}
+
+// Intact returns the profiles of the module with this digest, if it is synced or installed and its file is undamaged.
+func (c *Catalog) Intact(sha256 string) []Profile {
+	if _, err := c.shelf.binary(sha256); err != nil {
+		return nil
+	}
+	return c.offered(sha256)
+}
+
+func (c *Catalog) offered(sha256 string) []Profile {
+	m, err := c.stored(sha256)
+	if err != nil {
+		return nil
+	}
+	installed, _ := c.shelf.installed() // Current reports a list that cannot be read.
+	isAbsent := func(p Profile) bool { return !slices.Contains(installed, p.Module()) }
+	if !slices.Contains(c.shelf.synced(), sha256) && slices.ContainsFunc(m.profiles, isAbsent) {
+		return nil
+	}
+	return slices.Clone(m.profiles)
+}
+
+// For returns the set for a repository: Current with the profiles that it requires, which take the place of any
+// installed ones of the same ids. Those are returned too. One that is neither synced nor installed is bad input.
+func (c *Catalog) For(modules []config.RequiredProfile) (set *Set, required []Profile, err error) {
+	for _, want := range modules {
+		profiles := c.offered(want.SHA256)
+		if profiles == nil {
+			return nil, nil, fault.Errorf("%s requires the profile %s (sha256 %s), which is not installed; run `qa-orch profile sync`",
+				config.RepositoryFile, want.Source, want.SHA256)
+		}
+		for _, profile := range profiles {
+			if other, found := find(required, profile.ID); !found {
+				required = append(required, profile)
+			} else if other.SHA256 != profile.SHA256 {
+				return nil, nil, fault.Errorf("%s requires two modules with the profile id %s; keep one of them", config.RepositoryFile, profile.ID)
+			}
+		}
+	}
+	installed, err := c.shelf.installed()
+	if err == nil {
+		set, err = c.Pinned(append((&Set{required}).Modules(), installed...))
+	}
+	return set, required, err
+}
+
+// Known is Current with the profiles that have been synced for any repository. It is for showing them, not for a review.
+func (c *Catalog) Known() (*Set, error) {
+	set, err := c.Current()
+	for _, sha256 := range c.shelf.synced() {
+		for _, profile := range c.offered(sha256) {
+			if err == nil && !slices.ContainsFunc(set.profiles, func(p Profile) bool { return p.Module() == profile.Module() }) {
+				set.profiles = append(set.profiles, profile)
+			}
+		}
+	}
+	return set, err
+}
+
+// Same returns the set of exactly the modules that a review ran, or else names those that are not at hand.
+// The built-in module and the required ones count even where the review does not list them.
+func (c *Catalog) Same(pins []review.Module, required []config.RequiredProfile) (set *Set, lacking []string) {
+	listed := func(sha256 string) bool {
+		return slices.ContainsFunc(pins, func(pin review.Module) bool { return pin.SHA256 == sha256 })
+	}
+	if !listed(validators.SHA256) {
+		return nil, []string{"the built-in module"}
+	}
+	for _, module := range required {
+		if !listed(module.SHA256) {
+			lacking = append(lacking, module.Source)
+		}
+	}
+	for _, pin := range pins {
+		if _, err := c.Pinned([]review.Module{pin}); err != nil {
+			lacking = append(lacking, pin.ID)
+		}
+	}
+	set, _ = c.Pinned(pins) // Each failure is among those lacking.
+	return set, lacking
+}
+
+// unsync forgets the synced modules that have a profile of this id, and says whether there was one.
+func (c *Catalog) unsync(id string) (removed bool) {
+	for _, sha256 := range c.shelf.synced() {
+		if _, found := find(c.offered(sha256), id); found {
+			removed = os.Remove(c.shelf.path(sha256+syncedMark)) == nil || removed
+		}
+	}
+	return removed
+}

@@ -1,0 +1,97 @@
+package review
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// Dismissals gives the repository's reason for each fingerprint that it waives.
+type Dismissals map[string]string
+
+// Add records a dismissal. Its ceiling is a severity or a level; if empty, it is the one that the fingerprint was printed with.
+func (d Dismissals) Add(text, ceiling, reason string) {
+	text = strings.ToLower(strings.TrimSpace(text))
+	if f, ok := parseFingerprint(text); ok && ceiling != "" {
+		f.grade = cmp.Or(Severity(ceiling).Rank(), report.Level(ceiling).Rank())
+		text = f.String()
+	}
+	d[text] = reason
+}
+
+// remark is a finding or a signal, as a dismissal sees it.
+type remark struct {
+	fingerprint
+	// alsoOn are the other lines of a short quote, any of which an earlier quote of the same defect may have been.
+	alsoOn []string
+	reason *string
+}
+
+// waive lets each dismissal waive one remark on its line, and none above its ceiling.
+func (d Dismissals) waive(remarks []remark) {
+	if len(d) == 0 {
+		return
+	}
+	onLine := map[string][]remark{}
+	for _, r := range remarks {
+		for _, line := range append([]string{r.line}, r.alsoOn...) {
+			onLine[line] = append(onLine[line], r)
+		}
+	}
+	for _, text := range slices.Sorted(maps.Keys(d)) {
+		dismissed, _ := parseFingerprint(text)
+		open := slices.DeleteFunc(slices.Clone(onLine[dismissed.line]), func(r remark) bool { return *r.reason != "" || r.grade > dismissed.grade })
+		if len(open) > 0 {
+			*slices.MaxFunc(open, func(a, b remark) int { return a.likeness(dismissed) - b.likeness(dismissed) }).reason = d[text]
+		}
+	}
+}
+
+// likeness ranks a remark by how likely it is the one that was dismissed: by its line, then its grade, then its id.
+func (r remark) likeness(dismissed fingerprint) int {
+	likeness := 2 * r.grade
+	if r.line == dismissed.line {
+		likeness += 100
+	}
+	if r.id == dismissed.id {
+		likeness++
+	}
+	return likeness
+}
+
+// UnusedDismissal is a dismissal that the review could not apply. One whose code is not in the change is not among them.
+type UnusedDismissal struct {
+	Fingerprint string `json:"fingerprint"`
+	Problem     string `json:"problem"`
+}
+
+func (d Dismissals) unused(r *Review) (unused []UnusedDismissal) {
+	line := func(text string) string { f, _ := parseFingerprint(text); return f.line }
+	open, waived := map[string]string{}, map[string]bool{}
+	for _, f := range r.Open() {
+		open[line(f.Fingerprint)] = fmt.Sprintf("the %s finding %s", f.Severity, f.ShortID)
+	}
+	for _, s := range r.Signals {
+		open[line(s.Fingerprint)] = fmt.Sprintf("the %s signal %s", s.Level, s.RuleID)
+	}
+	for _, f := range r.DismissedFindings {
+		waived[line(f.Fingerprint)] = true
+	}
+	for _, s := range r.DismissedSignals {
+		waived[line(s.Fingerprint)] = true
+	}
+	for _, text := range slices.Sorted(maps.Keys(d)) {
+		switch dismissed, ok := parseFingerprint(text); {
+		case !ok:
+			unused = append(unused, UnusedDismissal{text, "It is no fingerprint of this release, and waives nothing. " +
+				"Replace it with the whole one that a review now prints, or remove it."})
+		case open[dismissed.line] != "" && !waived[dismissed.line]:
+			unused = append(unused, UnusedDismissal{text, "It was for something less severe than " + open[dismissed.line] + " on its line."})
+		}
+	}
+	return unused
+}

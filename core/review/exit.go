@@ -1,0 +1,77 @@
+package review
+
+import (
+	"slices"
+
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// ExitCode is what a review means to a program that runs it.
+type ExitCode int
+
+// The exit codes of a review.
+const (
+	// Clean means that everything in scope was looked at, and that nothing is open at the threshold.
+	Clean      ExitCode = 0
+	Failed     ExitCode = 1
+	Incomplete ExitCode = 3
+)
+
+// Threshold says what fails a review: a severity and all above it, or Never.
+type Threshold string
+
+// Never lets nothing that was found fail a review. An incomplete one is still not clean.
+const Never Threshold = "never"
+
+// ParseThreshold reads the value of --fail-on.
+func ParseThreshold(text string) (Threshold, error) {
+	if Threshold(text) != Never && Severity(text).Rank() == 0 {
+		return "", fault.Errorf("--fail-on is %q; use blocker, high, medium, low or never", text)
+	}
+	return Threshold(text), nil
+}
+
+func (t Threshold) reaches(f Finding) bool { return f.Severity.Rank() >= Severity(t).Rank() }
+
+// ExitCode decides the exit code for every mode and export.
+func (r *Review) ExitCode(threshold Threshold) ExitCode {
+	switch {
+	case !r.LookedAtAll():
+		return Incomplete
+	case threshold == Never:
+		return Clean
+	case slices.ContainsFunc(r.Open(), threshold.reaches), len(r.Contradicted()) > 0,
+		slices.ContainsFunc(r.Signals, func(s Signal) bool { return s.Level == report.Error }):
+		return Failed
+	default:
+		return Clean
+	}
+}
+
+// LookedAtAll says whether all that is in scope was read by whoever was asked to: the checks, and any model.
+// It does not take the outcome's word for that.
+func (r *Review) LookedAtAll() bool {
+	if r.Change != nil && slices.ContainsFunc(r.Change.Files, func(f evidence.File) bool { return f.Unreadable != "" }) {
+		return false
+	}
+	switch r.Outcome {
+	case ChecksOnly, NothingToReview:
+		return true
+	case Completed:
+		gaps, route := r.Coverage.Unattested, slices.Concat(r.Groups...)
+		seeksDefects := func(profile string) bool { return !slices.Contains(r.Observers, profile) }
+		return len(gaps.Hunks)+len(gaps.Paths) == 0 && slices.ContainsFunc(route, seeksDefects)
+	default:
+		return false
+	}
+}
+
+// Open lists the findings that need attention: the confirmed, an earlier review's that are unsettled, and the doubts.
+func (r *Review) Open() []Finding { return slices.Concat(r.Findings, r.Unsettled, r.Doubts) }
+
+// Contradicted lists the requirements that the change goes against.
+func (r *Review) Contradicted() []Criterion {
+	return slices.DeleteFunc(slices.Clone(r.Criteria), func(c Criterion) bool { return c.Outcome != "contradicted" })
+}

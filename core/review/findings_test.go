@@ -1,0 +1,93 @@
+package review
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// verdict is a candidate on the first line of a.go, with what was decided of it.
+type verdict struct {
+	title    string
+	verdict  Verdict
+	severity Severity
+}
+
+func settled(earlier []Finding, dismissals Dismissals, verdicts ...verdict) *Review {
+	r := &Review{SchemaVersion: SchemaVersion, Earlier: earlier, Reports: []report.Report{{Profile: "p"}}}
+	if earlier != nil {
+		r.Since = "earlier"
+	}
+	for i, v := range verdicts {
+		candidate := candidateAt(fmt.Sprint("F-0", i), 1, "x")
+		candidate.Title = v.title
+		r.Reports[0].Candidates = append(r.Reports[0].Candidates, candidate)
+		r.Decisions = append(r.Decisions, Decision{Source: Source{"p", candidate.ID}, Verdict: v.verdict, Severity: v.severity, Rationale: "why"})
+	}
+	r.Settle(nil, nil, dismissals)
+	return r
+}
+
+func describe(r *Review) (text string) {
+	for i, list := range [][]Finding{r.Findings, r.Unsettled, r.Doubts, r.Resolved, r.DismissedFindings} {
+		for _, f := range list {
+			text += strings.TrimSpace(fmt.Sprint([]string{"found", "unsettled", "doubted", "gone", "dismissed"}[i], " ", f.Title, " ", f.Label)) + "; "
+		}
+	}
+	return strings.TrimSuffix(text, "; ")
+}
+
+func TestAnEarlierFindingLeavesOnlyByItsOwnVerdict(t *testing.T) {
+	earlier := settled(nil, nil, verdict{"crash", Confirmed, Blocker}).Findings
+	earlier[0].Label = "open"
+	for want, verdicts := range map[string][]verdict{
+		"unsettled crash open":                   {{"typo", Rejected, ""}},
+		"found crash open":                       {{"typo", Rejected, ""}, {"crash", Confirmed, Blocker}},
+		"found crash open; found typo new":       {{"typo", Confirmed, Low}, {"crash", Confirmed, Blocker}},
+		"found panic open":                       {{"panic", Confirmed, Blocker}, {"crash", Confirmed, Blocker}},
+		"unsettled crash open; doubted typo new": {{"typo", Unverified, ""}, {"crash", Unverified, ""}},
+		"gone crash resolved":                    {{"crash", Fixed, ""}},
+		"":                                       {{"crash", Rejected, ""}},
+	} {
+		r := settled(earlier, nil, verdicts...)
+		if got := describe(r); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+		for _, f := range r.Open() {
+			if (f.Fingerprint == earlier[0].Fingerprint) != (f.Label == "open") || f.ShortID != f.Fingerprint[:IDLength] {
+				t.Errorf("%s: %s has the id %s and the fingerprint %s", want, f.Title, f.ShortID, f.Fingerprint)
+			}
+		}
+	}
+}
+
+func TestADismissalWaivesOneThingUpToItsSeverity(t *testing.T) {
+	fingerprint := settled(nil, nil, verdict{"style", Confirmed, Medium}).Findings[0].Fingerprint
+	for _, c := range []struct {
+		ceiling, want string
+		unused        int
+		verdicts      []verdict
+	}{
+		{"", "dismissed reworded", 0, []verdict{{"reworded", Confirmed, Low}}},
+		{"", "found crash", 1, []verdict{{"crash", Confirmed, Blocker}}},
+		{"", "found crash; found nit; dismissed style", 0, []verdict{{"crash", Confirmed, Blocker}, {"nit", Confirmed, Low}, {"style", Confirmed, Medium}}},
+		{"high", "dismissed worse", 0, []verdict{{"worse", Confirmed, High}}},
+		{"low", "found style", 1, []verdict{{"style", Confirmed, Medium}}},
+	} {
+		dismissals := Dismissals{}
+		dismissals.Add(strings.ToUpper(fingerprint), c.ceiling, "known")
+		if r := settled(nil, dismissals, c.verdicts...); describe(r) != c.want || len(r.UnusedDismissals) != c.unused {
+			t.Errorf("got %q and %v, want %q", describe(r), r.UnusedDismissals, c.want)
+		}
+	}
+}
+
+func TestADismissalOfFormat1IsNamed(t *testing.T) {
+	old := fingerprint1(candidateAt("F-00", 1, "x"))
+	r := settled(nil, Dismissals{old: "known"}, verdict{"style", Confirmed, Low})
+	if len(r.Findings) != 1 || len(r.UnusedDismissals) != 1 || r.UnusedDismissals[0].Fingerprint != old {
+		t.Errorf("got %q and %v", describe(r), r.UnusedDismissals)
+	}
+}

@@ -1,0 +1,63 @@
+package evidence
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/git"
+)
+
+// Lineage says to which line of work a change belongs, so that "last" can mean its own last review.
+type Lineage struct {
+	// Branch is the one that was reviewed. It is empty where the head was detached, or given as a commit.
+	Branch string `json:"branch,omitempty"`
+	// Checkout is the branch that was checked out at the time.
+	Checkout string `json:"checkout,omitempty"`
+	// Commit is the head or, of uncommitted work, the commit under it.
+	Commit string `json:"commit,omitempty"`
+}
+
+func lineageOf(selection Selection, checkout, commit string) Lineage {
+	name := cmp.Or(selection.Head, selection.Commit, "HEAD")
+	switch {
+	case name == "HEAD" || name == "@":
+		name = checkout
+	case strings.HasPrefix(commit, name) || strings.ContainsAny(name, "~^:{") || strings.HasSuffix(name, "_HEAD"):
+		name = ""
+	}
+	return Lineage{strings.TrimPrefix(name, "refs/heads/"), checkout, commit}
+}
+
+// Continues returns a test of whether this is later work on an earlier lineage: it has the same branch or, where
+// one of them has none, it descends from that commit. A review that recorded no lineage may be of any.
+func (l Lineage) Continues(ctx context.Context, dir string) func(earlier Lineage) bool {
+	const farthest = 1000
+	var ancestors []string
+	return func(earlier Lineage) bool {
+		if earlier.Commit == "" || earlier.Branch != "" && l.Branch != "" {
+			return earlier.Commit == "" || earlier.Branch == l.Branch
+		}
+		if ancestors == nil {
+			ancestors = []string{l.Commit}
+			if repo, err := git.Open(ctx, dir); err == nil {
+				found, _ := repo.Ancestors(ctx, l.Commit, farthest) // Before the first commit there are none.
+				ancestors = append(ancestors, found...)
+			}
+		}
+		return slices.Contains(ancestors, earlier.Commit)
+	}
+}
+
+// Checkout names the repository that holds dir, and the branch that is checked out there.
+func Checkout(ctx context.Context, dir string) (repository, branch string, err error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return "", "", err
+	}
+	branch, err = repo.Branch(ctx)
+	return nameOf(repo), branch, err
+}
+
+func nameOf(repo *git.Repo) string { return cmp.Or(repo.Origin(), repo.WorkTree, repo.CommonDir) }

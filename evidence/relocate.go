@@ -1,0 +1,108 @@
+package evidence
+
+import (
+	"context"
+	"errors"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// FindQuote looks in this change for the code that an earlier review's location quoted, and follows renames.
+// The code stands as long as the site's faulty line is in its declaration, whatever its layout or comment.
+// A quote of removed code counts as present while the change still removes it.
+// Where nothing can be said, as of a file that can no longer be read, the error is bad input.
+func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Site) (report.Location, bool, error) {
+	side, q := orHead(earlier.Side), newQuote(earlier.Quote)
+	paths := []string{c.nameOn(side, earlier.Path)}
+	_, exists, err := c.entry(ctx, side, paths[0])
+	switch {
+	case err != nil:
+		return earlier, false, err
+	case q.lines == 0:
+		return earlier, false, fault.Errorf("it quotes no code")
+	case !exists && c.Snapshot && !c.Selects()(earlier.Path): // The snapshot would lack an untracked file.
+		return earlier, false, fault.Errorf("%s is outside the paths of this review", earlier.Path)
+	case !exists:
+		paths = c.newNames(side, earlier.Path)
+	}
+	for _, path := range paths {
+		source, err := c.Read(ctx, side, path)
+		if err != nil && (c.mayBeSameFile(path, earlier.Path) || !errors.Is(err, fault.ErrBad)) {
+			return earlier, false, err
+		} else if err != nil {
+			continue
+		}
+		for _, location := range source.standing(earlier, site) {
+			if side == report.Head || c.Touches(location) {
+				return location, true, nil
+			}
+		}
+	}
+	return earlier, false, nil
+}
+
+// standing lists where an earlier location's code is now: the whole quote before its faulty line alone, and the nearest first.
+func (s *Source) standing(earlier report.Location, site Site) (locations []report.Location) {
+	q, keeps := newQuote(earlier.Quote), newScopedFile(s.raw).keeps(site.Declaration)
+	add := func(starts []int, q quote, faultyAt int) {
+		slices.SortStableFunc(starts, func(a, b int) int { return distance(a, earlier.QuoteStart()) - distance(b, earlier.QuoteStart()) })
+		for _, first := range starts {
+			if keeps(first + faultyAt) {
+				locations = append(locations, s.quoted(first, q))
+			}
+		}
+	}
+	faultyAt := min(max(site.Line-earlier.QuoteStart(), 0), q.lines-1)
+	add(append(q.find(s, earlier.StartLine, earlier.LastLine()), q.find(s, 1, len(s.Lines()))...), q, faultyAt)
+	if site.Line == 0 {
+		return locations
+	}
+	var starts []int
+	commentMark := " //"
+	if slices.Contains([]string{"python", "ruby", "shell", "yaml", "toml", "perl", "r", "elixir", "make"}, language.Of(s.Path)) {
+		commentMark = " #"
+	}
+	faulty := bareCode(strings.Split(earlier.Quote, "\n")[faultyAt], commentMark)
+	for i, line := range s.Lines() {
+		if faulty != "" && bareCode(line, commentMark) == faulty {
+			starts = append(starts, i+1)
+		}
+	}
+	add(starts, quote{lines: 1}, 0)
+	return locations
+}
+
+// bareCode is a line without what a formatter or a comment at its end would change.
+func bareCode(line, commentMark string) string {
+	if code, comment, found := strings.Cut(line, commentMark); found && !strings.ContainsAny(comment, `"'`) {
+		line = code
+	}
+	return strings.TrimRight(strings.ReplaceAll(strings.Join(strings.Fields(line), ""), "'", `"`), ";,")
+}
+
+// newNames lists what a vanished file may now be called. Git pairs only the names in this
+// change's two commits, so a file that an earlier head added may be any of the added ones.
+func (c *Change) newNames(side report.Side, path string) (names []string) {
+	if file, found := c.File(path); side == report.Head && found && file.Status == report.Renamed {
+		return []string{file.Path}
+	}
+	for _, file := range c.Files {
+		if side == report.Head && (file.Status == report.Added || file.Status == report.Renamed) {
+			names = append(names, file.Path)
+		}
+	}
+	return names
+}
+
+// mayBeSameFile says whether a path is another, its new name, or its namesake in another folder.
+func (c *Change) mayBeSameFile(now, earlier string) bool {
+	file, _ := c.File(now)
+	return file.OldPath == earlier || file.Path == earlier || path.Base(now) == path.Base(earlier)
+}
+
+func distance(a, b int) int { return max(a-b, b-a) }

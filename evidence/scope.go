@@ -1,0 +1,118 @@
+package evidence
+
+import (
+	"regexp"
+	"strings"
+	"sync"
+
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+)
+
+// scopedFile knows the declarations around each line of a file. It goes by indentation and not by a parser, so that
+// a fingerprint is the same in every language and build, and stays so when a grammar changes or the file does not parse.
+type scopedFile struct {
+	lines []scopedLine
+	// twins counts the equal lines of each declaration.
+	twins  map[inScope]int
+	scopes map[scopeName]*scope
+}
+
+type scopedLine struct {
+	inScope
+	// twin counts the equal lines before this one.
+	twin int
+	// declares says that the line opens a declaration.
+	declares bool
+}
+
+type inScope struct {
+	scope *scope
+	text  string
+}
+
+// scope is a declaration. Nil is the file itself.
+type scope struct {
+	scopeName
+	digest string
+}
+
+type scopeName struct {
+	outer *scope
+	name  string
+}
+
+func (s *scope) id() string {
+	if s == nil {
+		return ""
+	}
+	return s.digest
+}
+
+func newScopedFile(text string) *scopedFile {
+	f := &scopedFile{twins: map[inScope]int{}, scopes: map[scopeName]*scope{}}
+	type opener struct {
+		indent int
+		inside func() *scope
+	}
+	var open []opener
+	var current *scope
+	for raw := range strings.Lines(strings.TrimPrefix(text, byteOrderMark)) {
+		line := strings.TrimSpace(raw)
+		if isCode(line) && !strings.ContainsAny(line[:1], ")]}") { // Such a line goes on with a header, as in `) error {`.
+			indent := len(raw) - len(strings.TrimLeft(raw, " \t"))
+			for len(open) > 0 && open[len(open)-1].indent >= indent {
+				open = open[:len(open)-1]
+			}
+			if current = nil; len(open) > 0 {
+				current = open[len(open)-1].inside()
+			}
+			index := len(f.lines)
+			open = append(open, opener{indent, sync.OnceValue(func() *scope { return f.inside(&f.lines[index]) })})
+		}
+		key := inScope{current, line}
+		f.lines = append(f.lines, scopedLine{inScope: key, twin: f.twins[key]})
+		f.twins[key]++
+	}
+	return f
+}
+
+var (
+	controlFlow = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`^(?:async )?(?:if|else|elif|elsif|elseif|unless|for|foreach|while|until|do|loop|switch|select|match|case|when|` +
+			`try|catch|except|finally|begin|rescue|ensure|with|return|default:)(?:[\s({:]|$)`)
+	})
+	// upToParameters keeps a first argument that is a string, which names a test or a route.
+	upToParameters = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^.*?[\\w>\\]]\\((?:[\"'`][^\"'`]*)?") })
+)
+
+// inside is the scope of the lines that are indented under header.
+func (f *scopedFile) inside(header *scopedLine) *scope {
+	const longestName = 200
+	name := header.text[:min(len(header.text), longestName)]
+	if controlFlow().MatchString(name) {
+		return header.scope
+	}
+	if short := upToParameters().FindString(name); short != "" {
+		name = short
+	}
+	key := scopeName{header.scope, name}
+	if header.declares = true; f.scopes[key] == nil {
+		f.scopes[key] = &scope{key, digest.Bytes(header.scope.id() + name)[:16]}
+	}
+	return f.scopes[key]
+}
+
+// keeps says whether a line may be one that stood in a declaration: it still does, or that declaration is gone or renamed.
+func (f *scopedFile) keeps(declaration string) func(number int) bool {
+	exists := false
+	for _, s := range f.scopes {
+		exists = exists || s.digest == declaration
+	}
+	return func(number int) bool {
+		s := f.lines[number-1].scope
+		for s != nil && s.digest != declaration {
+			s = s.outer
+		}
+		return s != nil || !exists
+	}
+}

@@ -1,0 +1,132 @@
+package evidence
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode"
+
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// shortQuote is the most lines of code in a quote of which each could be the one that is meant.
+const shortQuote = 3
+
+// Site says where a location's code stands, in terms that outlast edits elsewhere. It holds no text.
+type Site struct {
+	// Declaration is a digest of the names of the declarations around Line.
+	Declaration string `json:"declaration,omitempty"`
+	// Line is the faulty one: of the quoted lines, the first with code that the change touched.
+	Line int `json:"line,omitempty"`
+	// Keys identify Line and, after it, the other lines of a short quote. Each is a digest of
+	// the path, the declaration, the unmasked line and its place among equal lines there.
+	Keys []string `json:"keys,omitempty"`
+}
+
+// Sites finds the site of each location, also in an excluded file. Where there is no such line, the site is zero.
+func (c *Change) Sites(ctx context.Context, locations []report.Location) ([]Site, error) {
+	inFile := map[place][]int{}
+	for i, location := range locations {
+		if at := (place{orHead(location.Side), location.Path}); location.StartLine > 0 {
+			inFile[at] = append(inFile[at], i)
+		}
+	}
+	sites := make([]Site, len(locations))
+	visit := func(at place, text string) {
+		file := newScopedFile(text)
+		changed := changedLines(c.HunksOf(at.path), at.side)
+		for _, i := range inFile[at] {
+			sites[i] = file.site(at, locations[i], changed)
+		}
+	}
+	var unread []place
+	var ids []string
+	for at := range inFile {
+		if source := c.heldSource(at.side, at.path); source != nil {
+			visit(at, source.raw)
+		} else if entry, found, err := c.entry(ctx, at.side, at.path); err != nil {
+			return nil, err
+		} else if found && entry.Mode != git.SubmoduleMode {
+			unread, ids = append(unread, at), append(ids, entry.ID)
+		}
+	}
+	return sites, c.commits.objects.Blobs(ctx, ids, func(i int, blob git.Blob) error {
+		visit(unread[i], blob.Text)
+		return nil
+	})
+}
+
+func changedLines(hunks []Hunk, side report.Side) map[int]bool {
+	changed := map[int]bool{}
+	for _, hunk := range hunks {
+		for line := range hunk.Lines() {
+			if line.Op == '+' && side == report.Head || line.Op == '-' && side == report.Base {
+				changed[line.New+line.Old] = true
+			}
+		}
+	}
+	return changed
+}
+
+func (f *scopedFile) site(at place, location report.Location, changed map[int]bool) Site {
+	var lines []int
+	for i := range strings.Count(location.Quote, "\n") + 1 {
+		if number := location.QuoteStart() + i; number <= len(f.lines) {
+			lines = append(lines, number)
+		}
+	}
+	if len(lines) == 0 {
+		return Site{}
+	}
+	slices.SortStableFunc(lines, func(a, b int) int { return f.weight(b, changed[b]) - f.weight(a, changed[a]) })
+	others := slices.DeleteFunc(lines[1:], func(number int) bool { return !isCode(f.lines[number-1].text) })
+	if len(others) >= shortQuote {
+		others = nil
+	}
+	site := Site{Declaration: f.lines[lines[0]-1].scope.id(), Line: lines[0]}
+	for _, number := range append([]int{site.Line}, others...) {
+		line := f.lines[number-1]
+		site.Keys = append(site.Keys, digest.JSON([]string{
+			string(at.side), at.path, line.scope.id(), f.textFrom(number), fmt.Sprint(line.twin, f.twins[line.inScope]),
+		}))
+	}
+	return site
+}
+
+// weight ranks the lines of a quote by how likely each is the one that is meant.
+func (f *scopedFile) weight(number int, changed bool) (weight int) {
+	line := f.lines[number-1]
+	for _, likelier := range []bool{isCode(line.text), changed, !line.declares} {
+		if weight *= 2; likelier {
+			weight++
+		}
+	}
+	return weight
+}
+
+// textFrom is a line without its layout. The line that opens a key is the same for all keys, so it takes in the rest.
+func (f *scopedFile) textFrom(number int) string {
+	const longestKey = 200
+	text := f.lines[number-1].text
+	if strings.Contains(text, "-----BEGIN") {
+		for _, line := range f.lines[number:min(number+longestKey, len(f.lines))] {
+			if !strings.Contains(text, "-----END") {
+				text += line.text
+			}
+		}
+	}
+	return digest.Bytes(strings.Join(strings.Fields(text), " "))
+}
+
+func isCode(line string) bool { return hasWord(line) && !isComment(line) }
+
+func hasWord(text string) bool {
+	return strings.ContainsFunc(text, func(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) })
+}
+
+func isComment(line string) bool {
+	return slices.ContainsFunc([]string{"//", "#", "/*", "* ", "-- ", "<!--"}, func(mark string) bool { return strings.HasPrefix(line, mark) })
+}

@@ -1,0 +1,75 @@
+package evidence_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+func added(t *testing.T, path, text string) *evidence.Change {
+	repo := testkit.NewRepo(t, nil, testkit.Files{path: text})
+	commits, err := evidence.Resolve(t.Context(), t.TempDir(), evidence.Selection{Repository: repo.Dir, Commit: "HEAD"})
+	if err != nil {
+		t.Fatal(err)
+	}
+	change, err := commits.Diff(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	return change
+}
+
+// marked finds the site of the lines that follow the mark ».
+func marked(t *testing.T, path, text string, lines int) (report.Location, evidence.Site) {
+	before, after, _ := strings.Cut(text, "»")
+	at := report.Location{Path: path, StartLine: strings.Count(before, "\n") + 1, Quote: strings.Join(strings.Split(after, "\n")[:lines], "\n")}
+	sites, err := added(t, path, before+after).Sites(t.Context(), []report.Location{at})
+	if err != nil || len(sites[0].Keys) == 0 {
+		t.Fatal(sites, err)
+	}
+	return at, sites[0]
+}
+
+func TestASiteIsALineInItsDeclaration(t *testing.T) {
+	const (
+		goFile = "func (s *Shop) Pay(n int) {\n»\tsplit(n)\n\tsend()\n}\n"
+		key    = "»-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\n"
+	)
+	for name, c := range map[string]struct {
+		path, first, second string
+		lines               int
+		same                bool
+	}{
+		"with the next line":  {"a.go", goFile, goFile, 2, true},
+		"with its header":     {"a.go", goFile, "»" + strings.Replace(goFile, "»", "", 1), 2, true},
+		"moved and nested":    {"a.go", goFile, "// Pay.\r\nfunc (s *Shop) Pay(\r\n\tn int,\r\n) {\r\n\tif n > 0 {\r\n»\t\tsplit(n)\r\n\t}\r\n}\r\n", 1, true},
+		"in another method":   {"a.go", goFile, strings.Replace(goFile, "Pay", "Refund", 1), 1, false},
+		"in another class":    {"a.php", "class A\n{\n  function f()\n  {\n»    g();\n", "class B\n{\n  function f()\n  {\n»    g();\n", 1, false},
+		"in another test":     {"a.js", "it('a', () => {\n»  g()\n", "it('b', () => {\n»  g()\n", 1, false},
+		"beside a new twin":   {"a.go", goFile, strings.Replace(goFile, "send()", "split(n)", 1), 1, false},
+		"with another secret": {".env", "»PASSWORD=one\n", "»PASSWORD=two\n", 1, false},
+		"with another key":    {"a.txt", key, strings.Replace(key, "AAAA", "BBBB", 1), 1, false},
+	} {
+		_, first := marked(t, c.path, c.first, 1)
+		if _, second := marked(t, c.path, c.second, c.lines); (first.Keys[0] == second.Keys[0]) != c.same {
+			t.Errorf("%s: the sites are %v and %v", name, first, second)
+		}
+	}
+}
+
+func TestAFindingStandsAsLongAsItsFaultyLine(t *testing.T) {
+	at, site := marked(t, "a.py", "def pay(n):\n»    x = 1 / n\n    send(x)\n", 2)
+	for text, want := range map[string]int{
+		"def pay(n):\n    log()\n    x = 1/n  # noqa\n    post(x)\n":          3,
+		"def renamed(n):\n    x = 1 / n\n    send(x)\n":                       2,
+		"def pay(n):\n    x = 0\ndef other(n):\n    x = 1 / n\n    send(x)\n": 0,
+	} {
+		now, stands, err := added(t, "a.py", text).FindQuote(t.Context(), at, site)
+		if err != nil || stands != (want > 0) || stands && now.StartLine != want {
+			t.Errorf("in %q: %v, %v, %v", text, now, stands, err)
+		}
+	}
+}
