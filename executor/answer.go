@@ -1,7 +1,6 @@
 package executor
 
 import (
-	"bytes"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,22 +9,15 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
-// maxAnswerBytes is far above any sound answer, and bounds the work of refusing one.
+// maxAnswerBytes is far above any sound answer with its reasoning, and bounds the work of refusing one.
 const maxAnswerBytes = 1 << 20
 
-// decode reads an answer strictly. A code fence around the whole of it is forgiven: models that are not held to a schema add one.
+// decode reads the JSON object in what a model said.
 func decode(answer []byte, into any) error {
-	answer = bytes.TrimSpace(answer)
-	if opening, rest, _ := bytes.Cut(answer, []byte("\n")); bytes.HasPrefix(opening, []byte("```")) {
-		answer = bytes.TrimSpace(bytes.TrimSuffix(rest, []byte("```")))
-	}
-	switch {
-	case len(answer) > maxAnswerBytes:
+	if len(answer) > maxAnswerBytes {
 		return fault.Errorf("it has %d bytes, which is too long; keep to what matters most", len(answer))
-	case !bytes.HasPrefix(answer, []byte("{")):
-		return fault.Errorf("it is prose or empty, and not valid JSON; give one JSON object that fits the output schema")
 	}
-	return schema.Decode(answer, into)
+	return schema.DecodeAnswer(answer, into)
 }
 
 // citations holds an answer's refs to what its prompt showed.

@@ -12,6 +12,7 @@ import (
 	"testing"
 
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/schema/schematest"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -97,16 +98,11 @@ func afterTheExplorer(reply func(modeltest.Request) modeltest.Reply) modeltest.S
 	}
 }
 
-// strictly answers as a provider in strict mode does, with null for each property that is not given.
+// strictly answers as a provider in strict mode does, with an empty value for each property that is not given.
 func strictly(script modeltest.Script) modeltest.Script {
 	return func(request modeltest.Request) modeltest.Reply {
 		reply := script(request)
-		var schema *node
-		var answer any
-		if json.Unmarshal(request.Schema, &schema) == nil && json.Unmarshal([]byte(reply.Text), &answer) == nil {
-			text, _ := json.Marshal(schema.fill(answer))
-			reply.Text = string(text)
-		}
+		reply.Text = schematest.Fill(request.Schema, reply.Text)
 		return reply
 	}
 }

@@ -32,7 +32,7 @@ type reviewer struct {
 }
 
 func newReviewer(stage Stage, profile catalog.Profile) *reviewer {
-	return &reviewer{Profile: profile, stage: stage, schema: schema.Strict(reflect.TypeFor[reviewAnswer](), strictDetails(profile.DetailsSchema))}
+	return &reviewer{Profile: profile, stage: stage, schema: schema.Strict(reflect.TypeFor[reviewAnswer](), profile.DetailsSchema)}
 }
 
 func newDeepReviewer() *reviewer {

@@ -15,16 +15,29 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
+// source is who wrote a text, which decides what is forgiven in it.
+type source int
+
+const (
+	given source = iota
+	written
+	answered
+)
+
 // Decode fills the value that into points at from one JSON value. Null means absent.
-// Its error is an fault.List with every unknown key, missing field and wrong value.
-func Decode(data []byte, into any) error { return decode(data, into, false) }
+// Its error is a fault.List with every unknown key, missing field and wrong value.
+func Decode(data []byte, into any) error {
+	return decode(data, reflect.ValueOf(into).Elem(), field{required: true}, given)
+}
 
 // DecodeWritten is Decode for what this program wrote, in which a required string may be blank and a required list null.
-func DecodeWritten(data []byte, into any) error { return decode(data, into, true) }
+func DecodeWritten(data []byte, into any) error {
+	return decode(data, reflect.ValueOf(into).Elem(), field{required: true}, written)
+}
 
-func decode(data []byte, into any, written bool) error {
-	d := decoder{Decoder: jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true)), written: written}
-	err := d.value(reflect.ValueOf(into).Elem(), field{required: true})
+func decode(data []byte, v reflect.Value, f field, from source) error {
+	d := decoder{Decoder: jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true)), data: data, source: from}
+	err := d.value(v, f)
 	if err == nil && len(bytes.TrimSpace(data[d.InputOffset():])) > 0 {
 		err = errors.New("more text follows the value")
 	}
@@ -49,8 +62,9 @@ func syntaxFault(data []byte, offset int64, err error) (faults fault.List) {
 // decoder's methods return only syntax errors. They note any other mistake and carry on.
 type decoder struct {
 	*jsontext.Decoder
-	faults  fault.List
-	written bool
+	data   []byte
+	source source
+	faults fault.List
 }
 
 // fault notes a mistake in the value or key that was read last.
@@ -74,6 +88,8 @@ func (d *decoder) value(v reflect.Value, f field) error {
 	}
 	got, want := kindNames[d.PeekKind()], typeName(v.Type())
 	switch {
+	case got != want && got == "string" && d.source == answered:
+		return d.quoted(v, f)
 	case got != want && (got != "number" || want != "integer"):
 		err := d.SkipValue()
 		d.fault("got %s, want %s", got, want)
@@ -106,11 +122,15 @@ func (d *decoder) scalar(v reflect.Value, f field) error {
 		return nil
 	}
 	text := token.String()
+	// Anthropic does not hold a model to an enum's capitals.
+	if i := slices.IndexFunc(f.enum, func(value string) bool { return strings.EqualFold(value, text) }); i >= 0 && d.source == answered {
+		text = f.enum[i]
+	}
 	v.SetString(text)
 	switch {
 	case len(f.enum) > 0 && !slices.Contains(f.enum, text) && (f.required || text != ""):
 		d.fault("%.60q is not allowed; use one of %s", text, strings.Join(f.enum, ", "))
-	case f.required && !d.written && strings.TrimSpace(text) == "":
+	case f.required && d.source != written && strings.TrimSpace(text) == "":
 		d.fault("is empty; fill it in")
 	}
 	return nil
@@ -185,18 +205,18 @@ func (d *decoder) dictionary(v reflect.Value) error {
 
 func (d *decoder) object(v reflect.Value) error {
 	fields := fieldsOf(v.Type())
-	given := make([]bool, len(fields))
+	present := make([]bool, len(fields))
 	err := d.members(func(key string) error {
-		i := slices.IndexFunc(fields, func(f field) bool { return f.name == key })
+		i := indexOf(fields, key)
 		if i < 0 {
 			d.fault("unknown key; %s", suggest(key, fields))
 			return d.SkipValue()
 		}
-		given[i] = true
-		return d.value(v.FieldByIndex(fields[i].index), fields[i])
+		present[i] = true
+		return d.member(v.FieldByIndex(fields[i].index), fields[i])
 	})
 	for i, f := range fields {
-		if f.required && !given[i] && (!d.written || f.typ.Kind() != reflect.Slice) {
+		if f.required && !present[i] && (d.source != written || f.typ.Kind() != reflect.Slice) {
 			d.faults.Add(string(d.StackPointer().AppendToken(f.name)), "is missing; add %s", describe(f))
 		}
 	}

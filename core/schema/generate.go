@@ -3,7 +3,6 @@ package schema
 import (
 	"encoding/json"
 	"reflect"
-	"strconv"
 	"strings"
 	"time"
 
@@ -18,81 +17,53 @@ var (
 
 // Compact is t's schema for an MCP tool. Hosts drop parts of a large schema,
 // so it leaves out additionalProperties, which Decode enforces instead.
-func Compact(t reflect.Type) json.RawMessage {
-	return json.RawMessage(generator{}.schema(field{typ: t, required: true}))
-}
+func Compact(t reflect.Type) json.RawMessage { return nodeOf(t, nil, nil).marshal() }
 
-// Strict is t's schema under the model providers' strict-mode rules: every property is
-// required, an optional one may be null, and no other is allowed. Strict mode has no
-// free-form object, so a json.RawMessage field gets the schema raw, and is left out if that is nil.
-func Strict(t reflect.Type, raw json.RawMessage) json.RawMessage {
-	return json.RawMessage(generator{strict: true, raw: raw}.schema(field{typ: t, required: true}))
-}
-
-// generator writes JSON text directly, which keeps properties in the order of their fields.
-type generator struct {
-	strict bool
-	raw    json.RawMessage
-}
-
-func (g generator) schema(f field) string {
-	t := f.typ
-	if t.Kind() == reflect.Pointer {
-		t = t.Elem()
-	}
-	keywords := g.keywords(t, f.enum)
-	if g.strict && !f.required {
-		keywords = `"anyOf":[{` + keywords + `},{"type":"null"}]`
-	}
-	if f.doc != "" {
-		keywords += `,"description":` + strconv.Quote(f.doc)
-	}
-	return "{" + keywords + "}"
-}
-
-func (g generator) keywords(t reflect.Type, enum []string) string {
+// nodeOf is the schema of a type. Where details is set, it gives the schema of a json.RawMessage, or nil to leave that out.
+func nodeOf(t reflect.Type, enum []string, details func() *node) *node {
 	switch {
-	case t == rawType && g.strict:
-		return strings.TrimSuffix(strings.TrimPrefix(strings.TrimSpace(string(g.raw)), "{"), "}")
-	case t == hunkRangeType:
-		return `"anyOf":[{"type":"integer"},{"type":"string"}]`
+	case t.Kind() == reflect.Pointer:
+		n := nodeOf(t.Elem(), enum, details)
+		n.zeroCounts = true
+		return n
+	case t == rawType && details != nil:
+		return details()
 	case t == rawType || t.Kind() == reflect.Map:
-		return `"type":"object"`
+		return &node{Type: "object"}
+	case t == hunkRangeType:
+		return &node{AnyOf: []*node{{Type: "integer"}, {Type: "string"}}}
 	case t == timeType:
-		return `"type":"string"`
+		return &node{Type: "string"}
 	case t.Kind() == reflect.Struct:
-		return g.object(t)
+		return objectOf(t, details)
 	case t.Kind() == reflect.Slice:
-		return `"type":"array","items":` + g.schema(field{typ: t.Elem(), enum: enum, required: true})
-	case len(enum) > 0:
-		return `"type":"string","enum":` + quoteAll(enum)
-	default:
-		return `"type":"` + typeName(t) + `"`
+		return &node{Type: "array", Items: nodeOf(t.Elem(), enum, details)}
 	}
+	n := &node{Type: typeName(t)}
+	for _, value := range enum {
+		n.Enum = append(n.Enum, json.RawMessage(`"`+value+`"`))
+	}
+	return n
 }
 
-func (g generator) object(t reflect.Type) string {
-	var properties, required []string
+func objectOf(t reflect.Type, details func() *node) *node {
+	n := &node{Type: "object", Properties: properties{}}
 	for _, f := range fieldsOf(t) {
-		if f.derived || (g.strict && f.typ == rawType && g.raw == nil) {
+		if f.derived {
 			continue
 		}
-		properties = append(properties, strconv.Quote(f.name)+":"+g.schema(f))
-		if f.required || g.strict {
-			required = append(required, f.name)
+		child := nodeOf(f.typ, f.enum, details)
+		if child == nil {
+			continue
+		}
+		child.Description = strings.TrimSpace(f.doc + " " + child.Description)
+		n.Properties = append(n.Properties, property{f.name, child})
+		if f.required {
+			n.Required = append(n.Required, f.name)
 		}
 	}
-	keywords := `"type":"object","properties":{` + strings.Join(properties, ",") + "}"
-	if len(required) > 0 {
-		keywords += `,"required":` + quoteAll(required)
-	}
-	if g.strict {
-		keywords += `,"additionalProperties":false`
-	}
-	return keywords
+	return n
 }
-
-func quoteAll(names []string) string { return `["` + strings.Join(names, `","`) + `"]` }
 
 func typeName(t reflect.Type) string {
 	switch t.Kind() {
