@@ -1,7 +1,6 @@
 package executor
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -16,11 +15,10 @@ import (
 )
 
 const (
-	maxAttempts = 2
-	// retryPause follows a transient error that names no pause of its own.
-	retryPause = time.Second
-	// maxRetryAfter is the longest pause that a review sits out.
-	maxRetryAfter = 5 * time.Minute
+	// maxAnswers is how often a model may try a job, whether its answer is faulty or late.
+	maxAnswers = 2
+	// maxTransients is how often a job may meet a server error or a lost connection, which takes about eight seconds.
+	maxTransients = 5
 )
 
 // The outcomes of an attempt.
@@ -37,6 +35,10 @@ type call struct {
 	review.Attempt
 	judgement
 	answer []byte
+	// kind is that of the executor's error, and Failed if there was none.
+	kind Kind
+	// lastChance says that the model had been told of its faults, or had run out of time, before.
+	lastChance bool
 	// err is why the call gave no sound answer.
 	err error
 }
@@ -64,7 +66,7 @@ func (p *pool) run(ctx context.Context, t task, queued time.Time) error {
 	p.count(nil)
 	best.keep()
 	// A mended answer is final only if the model has had its chance to do better.
-	if best.grade == incomplete || (best.grade == mended && best.Attempt.Attempt < maxAttempts) {
+	if best.grade == incomplete || (best.grade == mended && !best.lastChance) {
 		return nil
 	}
 	// An answer that has been paid for is saved even if the review is being cancelled.
@@ -90,44 +92,70 @@ func (p *pool) reuse(ctx context.Context, t task, key string) bool {
 
 // attempts calls the model until an answer is sound or a retry is of no use. It returns the best call and the last error.
 func (p *pool) attempts(ctx context.Context, t task, job Job, queued time.Time, preparation time.Duration) (best call, err error) {
+	var spent tries
 	for job.Attempt = 1; ; job.Attempt++ {
 		if refused := p.acquire(ctx, len(job.Prompt)); refused != nil {
-			return best, cmp.Or(err, refused)
+			return best, refused
 		}
 		waited := time.Since(queued) - preparation
 		c := p.call(ctx, t, job)
 		c.QueueSeconds, c.PreparationSeconds = waited.Seconds(), preparation.Seconds()
-		last := job.Attempt == maxAttempts || (c.Outcome != retryable && c.Outcome != timedOut)
-		if c.grade >= best.grade {
+		last := !spent.allowAnother(c)
+		if c.lastChance = spent.answers == maxAnswers; c.grade >= best.grade {
 			best = c
 		}
 		if last && c.grade > unusable {
 			c.Outcome = completed
 		}
 		p.ledger.record(c.Attempt, last)
-		if err = c.err; last {
-			return best, err
+		if last {
+			return best, c.err
 		}
 		queued = time.Now()
 		if c.faults != nil {
+			job.PrefixBytes = append(slices.Clip(job.PrefixBytes), len(job.Prompt))
 			job.Prompt = withFaults(job.Prompt, c.answer, c.faults.Error())
 		}
-		preparation = time.Since(queued)
+		if preparation = time.Since(queued); c.kind == Transient {
+			select {
+			case <-time.After(backoff(spent.transients - 1)):
+			case <-ctx.Done():
+			}
+		}
 	}
 }
 
-// call makes one attempt, in a slot that it releases as soon as the model has answered.
+// tries counts what a job has used up.
+type tries struct{ answers, transients int }
+
+func (t *tries) allowAnother(c call) bool {
+	switch {
+	case c.kind == Busy: // The throttle says when that has gone on for too long.
+		return true
+	case c.kind == Transient:
+		t.transients++
+		return t.transients < maxTransients
+	default:
+		t.answers++
+		return t.answers < maxAnswers && (c.Outcome == retryable || c.Outcome == timedOut)
+	}
+}
+
+// call makes one attempt, in a place that it releases as soon as the model has answered.
 func (p *pool) call(ctx context.Context, t task, job Job) call {
 	p.ledger.update(func(p *Progress) { p.Running++ })
 	started := time.Now()
 	result, outcome, err := p.execute(ctx, job)
 	answered := time.Now()
 	p.ledger.update(func(p *Progress) { p.Running-- })
-	p.release(err)
+	err = p.release(started, len(job.Prompt), err)
 
-	c := call{answer: result.Answer, err: err}
-	if failure, ok := errors.AsType[*Error](err); ok && failure.Kind == Invalid {
+	c := call{answer: result.Answer, err: err, kind: kindOf(err)}
+	switch c.kind {
+	case Invalid:
 		c.faults, c.answer = err, nil
+	case Unavailable:
+		outcome = failed
 	}
 	if err == nil {
 		c.judgement, c.err = t.check(context.WithoutCancel(ctx), result.Answer)
@@ -155,7 +183,6 @@ func (p *pool) execute(ctx context.Context, job Job) (result Result, outcome str
 	limited, stop := context.WithTimeout(ctx, p.JobTimeout)
 	defer stop()
 	result, err = p.Executor.Execute(limited, job)
-	failure, _ := errors.AsType[*Error](err)
 	switch {
 	case err == nil:
 		return result, completed, nil
@@ -163,12 +190,22 @@ func (p *pool) execute(ctx context.Context, job Job) (result Result, outcome str
 		return result, cancelled, errors.New("cancelled")
 	case limited.Err() != nil:
 		return result, timedOut, fmt.Errorf("timed out with no answer after %v; raise --job-timeout, or lower --slice-bytes", p.JobTimeout)
-	case failure == nil || failure.Kind == Failed || failure.Kind == Unavailable:
+	case kindOf(err) == Failed:
 		return result, failed, err
-	case failure.RetryAfter > maxRetryAfter:
-		return result, failed, Unavailable.Errorf("%v; the provider asks for a pause of %v", err, failure.RetryAfter.Round(time.Second))
 	default:
-		return result, retryable, &Error{failure.Kind, err.Error(), cmp.Or(max(failure.RetryAfter, 0), retryPause)}
+		return result, retryable, err
+	}
+}
+
+func kindOf(err error) Kind {
+	failure, ok := errors.AsType[*Error](err)
+	switch {
+	case !ok:
+		return Failed
+	case failure.Kind == Transient && failure.RetryAfter > 0:
+		return Busy
+	default:
+		return failure.Kind
 	}
 }
 

@@ -50,6 +50,8 @@ type Job struct {
 	Attempt      int             `json:"attempt"`
 	Prompt       string          `json:"prompt"`
 	OutputSchema json.RawMessage `json:"output_schema"`
+	// PrefixBytes are rising offsets in Prompt, up to each of which another call has the same text. A provider can cache those.
+	PrefixBytes []int `json:"-"`
 	// HunkIndexes are the hunks in the prompt, which numbers them from 0.
 	HunkIndexes []int    `json:"hunk_indexes"`
 	Paths       []string `json:"paths"`
@@ -81,12 +83,15 @@ type Kind int
 const (
 	// Failed ends this job, as any plain error does.
 	Failed Kind = iota
-	// Transient is retried after a pause: a rate limit, an overloaded server, a lost connection.
+	// Transient is retried a few times, after pauses: a server error, a lost connection.
 	Transient
 	// Invalid is retried with the error's text as the fault: a cut-off answer, or none.
 	Invalid
 	// Unavailable would end every job, so no more are started: a missing login, a spent quota.
 	Unavailable
+	// Busy slows every job down, and is retried for as long as a job may take: a rate limit, an overloaded server.
+	// So is a Transient error that names a pause.
+	Busy
 )
 
 // Error is a job's failure.

@@ -32,7 +32,7 @@ func TestAFailedJobKeepsTheOtherReports(t *testing.T) {
 			func(context.Context, *modeltest.Answer) error {
 				return &executor.Error{Kind: executor.Transient, Message: "slow down", RetryAfter: time.Millisecond}
 			},
-			"retryable_error retryable_error", "slow down",
+			"retryable_error failed", "slow down",
 		},
 		"another's report": {
 			func(_ context.Context, answer *modeltest.Answer) error { answer.Profile = "host"; return nil },

@@ -57,14 +57,11 @@ type pool struct {
 	identity    Identity
 	checkpoints *checkpoints
 	ledger      ledger
-	// slots holds a token for each call in flight.
-	slots chan struct{}
+	throttle    *throttle
 
 	mu sync.Mutex
 	// halted is why no more calls are made.
-	halted error
-	// notBefore is the end of a pause that the provider asked for. It holds back every job.
-	notBefore   time.Time
+	halted      error
 	promptBytes int64
 	failures    int
 }
@@ -77,8 +74,8 @@ func runAll[T task](ctx context.Context, p *pool, tasks []T) error {
 	queued := time.Now()
 	errs := make([]error, len(tasks))
 	var workers errgroup.Group
-	// Workers beyond the slots build prompts and check answers while the model is busy.
-	workers.SetLimit(2 * cap(p.slots))
+	// Workers beyond those that may call build prompts and check answers while the model is busy.
+	workers.SetLimit(2 * p.Jobs)
 	for i, t := range tasks {
 		workers.Go(func() error {
 			errs[i] = p.run(ctx, t, queued)
@@ -126,59 +123,49 @@ func JobName(stage Stage, profile string, slice, slices int) string {
 	return profile
 }
 
-// acquire waits for a slot and for any pause to end, and charges the prompt to the review.
+// acquire waits until a call may be made, and charges its prompt to the review.
 func (p *pool) acquire(ctx context.Context, promptBytes int) error {
-	select {
-	case p.slots <- struct{}{}:
-	case <-ctx.Done():
-		return ctx.Err()
+	if err := p.throttle.enter(ctx); err != nil {
+		return err
 	}
-	for ctx.Err() == nil {
-		pause, err := p.admit(promptBytes)
-		if err != nil {
-			<-p.slots
-			return err
-		}
-		if pause <= 0 {
-			return nil
-		}
-		select {
-		case <-time.After(pause):
-		case <-ctx.Done():
-		}
-	}
-	<-p.slots
-	return ctx.Err()
-}
-
-func (p *pool) admit(promptBytes int) (pause time.Duration, err error) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	if p.halted == nil && p.promptBytes+int64(promptBytes) > p.MaxPromptBytes {
 		p.halted = fmt.Errorf("the review reached its limit of %d prompt bytes; raise --max-prompt-bytes", p.MaxPromptBytes)
 	}
 	if p.halted != nil {
-		return 0, errSkipped
+		p.throttle.leave()
+		return errSkipped
 	}
-	if pause = time.Until(p.notBefore); pause <= 0 {
-		p.promptBytes += int64(promptBytes)
-	}
-	return pause, nil
+	p.promptBytes += int64(promptBytes)
+	return nil
 }
 
-// release frees a slot, after taking from the call's error what concerns every job.
-func (p *pool) release(err error) {
+// release ends a call, after taking from its error what concerns every job. It returns the error as the job should see it.
+func (p *pool) release(started time.Time, promptBytes int, err error) error {
+	defer p.throttle.leave()
 	p.mu.Lock()
 	defer p.mu.Unlock()
-	defer func() { <-p.slots }()
-	failure, _ := errors.AsType[*Error](err)
-	switch {
-	case failure == nil:
-	case failure.Kind == Unavailable:
-		p.halted = err
-	case failure.Kind == Transient && time.Until(p.notBefore) < failure.RetryAfter:
-		p.notBefore = time.Now().Add(failure.RetryAfter)
+	switch kindOf(err) {
+	case Busy:
+		p.promptBytes -= int64(promptBytes) // No model read it.
+		failure, _ := errors.AsType[*Error](err)
+		if pause, patient := p.throttle.refused(started, max(failure.RetryAfter, 0)); patient {
+			return Busy.Errorf("%v; trying again in %v", err, pause.Round(100*time.Millisecond))
+		}
+		if failure.RetryAfter > 0 {
+			err = fmt.Errorf("%w, and it asks for a pause of %v", err, failure.RetryAfter.Round(time.Second))
+		}
+		err = Unavailable.Errorf("%v; a review waits for %v at most, so try again later, or raise --job-timeout", err, p.JobTimeout)
+		fallthrough
+	case Unavailable:
+		p.halted = errors.New(forTheRecord(err))
+	default:
+		if err == nil {
+			p.throttle.answered()
+		}
 	}
+	return err
 }
 
 // count notes how a job that made calls has ended.
@@ -187,7 +174,7 @@ func (p *pool) count(err error) {
 	defer p.mu.Unlock()
 	if p.failures++; err == nil {
 		p.failures = 0
-	} else if p.failures >= maxFailuresInARow {
+	} else if p.failures >= maxFailuresInARow && p.halted == nil {
 		p.halted = err
 	}
 }

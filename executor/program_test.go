@@ -17,7 +17,7 @@ import (
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
-// program is the built qa-orch, about to review a repository through a real client or the openai executor.
+// program is the built qa-orch, about to review a repository through a real client or an HTTP executor.
 type program struct {
 	*exec.Cmd
 	server         *modeltest.Server
@@ -80,7 +80,7 @@ func (p *program) descendants(entry string) (found []string) {
 }
 
 func forEachExecutor(t *testing.T, test func(t *testing.T, name string)) {
-	for _, name := range []string{"codex", "claude", "openai"} {
+	for _, name := range []string{"codex", "claude", "openai", "anthropic"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			test(t, name)
@@ -135,7 +135,7 @@ func TestNoFailureGivesACleanReviewOrLosesAReport(t *testing.T) {
 	repo := newRepo(t)
 	for want, reply := range map[string]modeltest.Reply{
 		"not logged in":  {Status: http.StatusUnauthorized, Text: "bad key " + modeltest.Key},
-		"rate limit":     {Status: http.StatusTooManyRequests, Text: "slow down"},
+		"quota is spent": {Status: http.StatusPaymentRequired, Text: "pay"},
 		"not valid JSON": {Text: "The change looks good to me."},
 		"tool action":    {Tool: &modeltest.ToolCall{Name: "exec_command", Arguments: `{"cmd":"true"}`}},
 	} {

@@ -31,7 +31,7 @@ type run struct {
 
 func newRun(p *plan, identity Identity) *run {
 	return &run{plan: p, origins: map[review.Source]*slice{}, numbered: map[string]int{}, pool: &pool{
-		Supervisor: p.Supervisor, identity: identity, slots: make(chan struct{}, p.Jobs),
+		Supervisor: p.Supervisor, identity: identity, throttle: newThrottle(p.Jobs, p.JobTimeout),
 		checkpoints: &checkpoints{store: p.Service.Store, project: p.material.Project(), maxBytes: maxCheckpointBytes},
 		ledger:      ledger{tell: p.Progress, progress: Progress{Slices: len(p.slices)}},
 	}}

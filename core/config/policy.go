@@ -8,6 +8,7 @@ import (
 	"net/url"
 	"os"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"unicode"
 
@@ -32,7 +33,7 @@ const (
 type Policy struct {
 	Mode string `json:"mode" enum:"host_default,configured"`
 
-	Executor string `json:"executor,omitempty" enum:"codex,claude,openai,command"`
+	Executor string `json:"executor,omitempty" enum:"codex,claude,openai,anthropic,command"`
 	BaseURL  string `json:"base_url,omitempty"`
 	// Command is the program and arguments of the command executor.
 	Command []string `json:"command,omitempty"`
@@ -147,8 +148,8 @@ func CheckBaseURL(text string) error {
 		return nil
 	case err != nil || address.Host == "" || (address.Scheme != "http" && address.Scheme != "https"):
 		return fault.Errorf("is not a web address; give one such as http://localhost:11434/v1")
-	case address.User != nil || address.RawQuery != "":
-		return fault.Errorf("holds a user name or a query; remove it, and keep the key in the environment")
+	case address.User != nil || !regexp.MustCompile(`^(api-version=[\w.-]+)?$`).MatchString(address.RawQuery):
+		return fault.Errorf("holds a user name, or a query other than Azure's api-version; remove it, and keep the key in the environment")
 	}
 	return nil
 }

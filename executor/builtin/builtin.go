@@ -3,13 +3,13 @@ package builtin
 
 import (
 	"cmp"
-	"os"
 	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/executor"
+	"github.com/qa-orch/qa-orch/executor/anthropic"
 	"github.com/qa-orch/qa-orch/executor/claude"
 	"github.com/qa-orch/qa-orch/executor/codex"
 	"github.com/qa-orch/qa-orch/executor/command"
@@ -20,11 +20,11 @@ import (
 const None = "none"
 
 // Names lists the built-in executors.
-func Names() []string { return []string{"codex", "claude", "openai", "command"} }
+func Names() []string { return []string{"codex", "claude", "openai", "anthropic", "command"} }
 
 // Provider is whose models an executor runs. It is empty where they may be anyone's.
 func Provider(name string) string {
-	return map[string]string{"codex": "openai", "claude": "anthropic"}[name]
+	return map[string]string{"codex": "openai", "claude": "anthropic", "anthropic": "anthropic"}[name]
 }
 
 // Options are a user's choices for one review. What is empty comes from the policy.
@@ -98,11 +98,11 @@ func (c Choice) check(options Options) error {
 }
 
 // NeedsModel says whether the executor has no model of its own to fall back on.
-func NeedsModel(name string) bool { return name == "codex" || name == "openai" }
+func NeedsModel(name string) bool { return name == "codex" || name == "openai" || name == "anthropic" }
 
-// Open makes the executor. It fails where a program is missing.
+// Open makes the executor. It fails where a program, a key or a model is missing.
 func (c Choice) Open() (executor.Executor, error) {
-	if NeedsModel(c.Name) && c.Models[executor.PrimaryReview].Name == "" {
+	if NeedsModel(c.Name) && c.Models[executor.PrimaryReview].Name == "" && (c.Name != "openai" || !openai.NamesModel(c.BaseURL)) {
 		return nil, fault.Errorf("the %s executor needs a model; add --model NAME, or save one with 'qa-orch setup'", c.Name)
 	}
 	switch c.Name {
@@ -111,11 +111,9 @@ func (c Choice) Open() (executor.Executor, error) {
 	case "claude":
 		return claude.New(claude.Options{BaseURL: c.BaseURL})
 	case "openai":
-		baseURL := cmp.Or(c.BaseURL, os.Getenv("OPENAI_BASE_URL"), "https://api.openai.com/v1")
-		if err := config.CheckBaseURL(baseURL); err != nil {
-			return nil, fault.Errorf("OPENAI_BASE_URL %w", err)
-		}
-		return openai.Executor{BaseURL: baseURL, Key: strings.TrimSpace(os.Getenv("OPENAI_API_KEY"))}, nil
+		return openai.New(openai.Options{BaseURL: c.BaseURL})
+	case "anthropic":
+		return anthropic.New(anthropic.Options{BaseURL: c.BaseURL})
 	case "command":
 		return command.New(c.Command[0], c.Command[1:]...)
 	default:

@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/qa-orch/qa-orch/executor"
+	"github.com/qa-orch/qa-orch/executor/anthropic"
 	"github.com/qa-orch/qa-orch/executor/claude"
 	"github.com/qa-orch/qa-orch/executor/codex"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
@@ -24,13 +25,17 @@ var job = executor.Job{
 
 // forEachExecutor runs a test on each executor that talks to a provider, with the real clients.
 func forEachExecutor(t *testing.T, script modeltest.Script, test func(*testing.T, executor.Executor, *modeltest.Server)) {
-	for _, name := range []string{"codex", "claude", "openai"} {
+	for _, name := range []string{"codex", "claude", "openai", "anthropic"} {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
 			server := modeltest.NewServer(t, script)
-			var e executor.Executor = openai.Executor{BaseURL: server.URL + "/v1", Key: modeltest.Key}
+			var e executor.Executor
 			var err error
 			switch name {
+			case "openai":
+				e, err = openai.New(openai.Options{BaseURL: server.URL + "/v1", Env: []string{}})
+			case "anthropic":
+				e, err = anthropic.New(anthropic.Options{BaseURL: server.URL, Env: []string{}})
 			case "codex":
 				client := modeltest.Codex(t, server)
 				e, err = codex.New(codex.Options{Program: client.Path, Env: client.Env})
@@ -74,7 +79,8 @@ func TestFailuresAreExplained(t *testing.T) {
 		kind  executor.Kind
 	}{
 		"not logged in":   {modeltest.Reply{Status: http.StatusUnauthorized, Text: "bad key"}, executor.Unavailable},
-		"rate limit":      {modeltest.Reply{Status: http.StatusTooManyRequests, Text: "slow down"}, executor.Transient},
+		"rate limit":      {modeltest.Reply{Status: http.StatusTooManyRequests, Text: "slow down"}, executor.Busy},
+		"overloaded":      {modeltest.Reply{Status: 529, Text: "Overloaded"}, executor.Busy},
 		"provider failed": {modeltest.Reply{Status: http.StatusInternalServerError, Text: "oops"}, executor.Transient},
 		"--slice-bytes":   {modeltest.Reply{Status: http.StatusBadRequest, Text: "prompt is too long"}, executor.Failed},
 		"refused":         {modeltest.Reply{Status: http.StatusBadRequest, Text: "no"}, executor.Failed},

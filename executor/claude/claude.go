@@ -67,7 +67,7 @@ func (e *Executor) Identify(ctx context.Context) (executor.Identity, error) {
 	version, err := process.Command{Path: e.path, Env: e.env, Args: []string{"--version"}}.Run(ctx)
 	choices := slices.DeleteFunc(slices.Clone(e.env), func(entry string) bool { return !choosesModel(entry) })
 	slices.Sort(choices)
-	return executor.Identity{Name: "claude", Version: string(version) + systemPrompt + strings.Join(choices, "\n")}, err
+	return executor.Identity{Name: "claude", Version: string(version) + systemPrompt + e.settings + strings.Join(choices, "\n")}, err
 }
 
 // Execute runs one job.

@@ -15,6 +15,16 @@ import (
 
 const maxSettingsBytes = 4 << 20
 
+// connection is the settings that sign in to a provider or a proxy, and that name a provider's models.
+type connection struct {
+	KeyHelper      string            `json:"apiKeyHelper,omitempty"`
+	AWSRefresh     string            `json:"awsAuthRefresh,omitempty"`
+	AWSExport      string            `json:"awsCredentialExport,omitempty"`
+	GoogleRefresh  string            `json:"gcpAuthRefresh,omitempty"`
+	ProxyHelper    string            `json:"proxyAuthHelper,omitempty"`
+	ModelOverrides map[string]string `json:"modelOverrides,omitempty"`
+}
+
 // readConnection keeps the part of the user's settings.json that says where prompts go.
 // Without it, a user of a company gateway would have their code sent to Anthropic.
 func (e *Executor) readConnection() error {
@@ -22,11 +32,8 @@ func (e *Executor) readConnection() error {
 	if err != nil {
 		return err
 	}
-	type login struct {
-		KeyHelper string `json:"apiKeyHelper,omitempty"`
-	}
 	var settings struct {
-		login
+		connection
 		Env map[string]any // The values are strings or numbers.
 	}
 	path := filepath.Join(dir, "settings.json")
@@ -42,7 +49,7 @@ func (e *Executor) readConnection() error {
 			e.env = append(e.env, fmt.Sprintf("%s=%v", name, value))
 		}
 	}
-	kept, err := json.Marshal(settings.login)
+	kept, err := json.Marshal(settings.connection)
 	e.settings = string(kept)
 	return err
 }
@@ -50,7 +57,7 @@ func (e *Executor) readConnection() error {
 func isConnectionVariable(name string) bool {
 	return slices.ContainsFunc([]string{
 		"ANTHROPIC_", "CLAUDE_CODE_USE_", "CLAUDE_CODE_SKIP_", "CLAUDE_CODE_CLIENT_", "CLAUDE_CODE_OAUTH_", "CLAUDE_CODE_DISABLE_",
-		"AWS_", "CLOUD_ML_", "GOOGLE_", "VERTEX_", "DISABLE_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "NODE_EXTRA_CA_CERTS",
+		"AWS_", "AZURE_", "CLOUD_ML_", "GOOGLE_", "VERTEX_", "DISABLE_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "NODE_EXTRA_CA_CERTS",
 	}, func(prefix string) bool { return strings.HasPrefix(strings.ToUpper(name), prefix) })
 }
 

@@ -30,12 +30,7 @@ type event struct {
 	Status  int    `json:"api_error_status"`
 	Result  string
 	Answer  json.RawMessage `json:"structured_output"`
-	Usage   struct {
-		Fresh   int64 `json:"input_tokens"`
-		Written int64 `json:"cache_creation_input_tokens"`
-		Cached  int64 `json:"cache_read_input_tokens"`
-		Output  int64 `json:"output_tokens"`
-	}
+	Usage   provider.MessageUsage
 }
 
 func (t *transcript) read(line []byte) error {
@@ -58,10 +53,7 @@ func (t *transcript) result(err error) (executor.Result, error) {
 	if e == nil {
 		return executor.Result{}, cmp.Or(err, errors.New("claude ended without a result"))
 	}
-	result := executor.Result{
-		Answer: e.Answer,
-		Usage:  provider.Usage(e.Usage.Fresh+e.Usage.Written+e.Usage.Cached, e.Usage.Cached, e.Usage.Output),
-	}
+	result := executor.Result{Answer: e.Answer, Usage: e.Usage.Counts()}
 	if _, exited := errors.AsType[*process.ExitError](err); e.IsError && (exited || err == nil) {
 		return result, e.explain()
 	}
@@ -81,5 +73,5 @@ func (e *event) explain() error {
 	case e.Reason == "prompt_too_long" || e.Reason == "blocking_limit":
 		status = http.StatusRequestEntityTooLarge
 	}
-	return provider.Refusal(status, cmp.Or(e.Result, e.Reason), "run 'claude auth login', or set ANTHROPIC_API_KEY")
+	return provider.Refusal{Status: status, Message: cmp.Or(e.Result, e.Reason)}.Explain("run 'claude auth login', or set ANTHROPIC_API_KEY")
 }

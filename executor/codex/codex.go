@@ -37,7 +37,9 @@ type Executor struct {
 	env        process.Environment
 	connection connection
 	login      login
-	renewal    sync.Mutex
+	// shared maps names in a job's home to the user's files and folders that they stand for.
+	shared  map[string]string
+	renewal sync.Mutex
 }
 
 // New finds Codex and reads how the user connects it.
@@ -59,6 +61,7 @@ func New(options Options) (*Executor, error) {
 		e.connection.Provider, e.connection.BaseURL = "", options.BaseURL
 	}
 	e.env = append(e.env, e.connection.narrow()...)
+	e.shareCloudLogins(userHome)
 	return e, nil
 }
 
@@ -116,6 +119,9 @@ func (e *Executor) run(ctx context.Context, job executor.Job, command func(schem
 	)
 	if err != nil {
 		return nil, err
+	}
+	for name, target := range e.shared {
+		_ = os.Symlink(target, filepath.Join(home, name)) // Windows lets few users make one; a login that is missed then says so.
 	}
 	cmd := command(schemaPath)
 	cmd.Path = e.path

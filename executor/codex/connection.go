@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/pelletier/go-toml/v2"
 
@@ -44,6 +45,7 @@ func readConnection(path string) (connection, error) {
 
 // narrow keeps only the provider in use. It moves that one's token and headers to the
 // environment variables that it returns, so that no credential is written to a job's home.
+// Codex takes Bedrock's headers in no such form.
 func (c *connection) narrow() (env []string) {
 	provider := c.Providers[c.Provider]
 	if provider == nil {
@@ -59,16 +61,16 @@ func (c *connection) narrow() (env []string) {
 	if token, found := provider["experimental_bearer_token"]; found && provider["env_key"] == nil {
 		provider["env_key"] = variable(token)
 	}
-	if headers, found := provider["http_headers"].(map[string]any); found {
+	if headers, found := provider["http_headers"].(map[string]any); found && !strings.HasPrefix(c.Provider, "amazon-bedrock") {
 		for _, name := range slices.Sorted(maps.Keys(headers)) {
 			headers[name] = variable(headers[name])
 		}
 		fromEnv, _ := provider["env_http_headers"].(map[string]any)
 		maps.Copy(headers, fromEnv)
 		provider["env_http_headers"] = headers
+		delete(provider, "http_headers")
 	}
 	delete(provider, "experimental_bearer_token")
-	delete(provider, "http_headers")
 	return env
 }
 

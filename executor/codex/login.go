@@ -22,8 +22,10 @@ const (
 // login is the path of the user's auth.json.
 type login string
 
-func (l login) exists() bool {
-	_, err := os.Stat(string(l))
+func (l login) exists() bool { return exists(string(l)) }
+
+func exists(path string) bool {
+	_, err := os.Stat(path)
 	return err == nil
 }
 
@@ -70,4 +72,22 @@ func (e *Executor) checkLogin() error {
 
 func (e *Executor) lacksLogin() bool {
 	return e.connection.usesLogin() && !e.login.exists() && e.env.Get("CODEX_API_KEY") == ""
+}
+
+// shareCloudLogins lets a provider other than OpenAI find its credentials from a private home:
+// in the clouds' own folders, and in the .env of Codex's.
+func (e *Executor) shareCloudLogins(codexHome string) {
+	if e.connection.usesLogin() {
+		return
+	}
+	aws, _ := e.env.SettingsDir("", ".aws") // The home is known, as Codex's is.
+	e.shared = map[string]string{".aws": aws, ".env": filepath.Join(codexHome, ".env")}
+	for variable, path := range map[string]string{
+		"AWS_CONFIG_FILE": ".aws/config", "AWS_SHARED_CREDENTIALS_FILE": ".aws/credentials",
+		"AZURE_CONFIG_DIR": ".azure", "CLOUDSDK_CONFIG": ".config/gcloud",
+	} {
+		if path = filepath.Join(filepath.Dir(aws), path); e.env.Get(variable) == "" && exists(path) {
+			e.env = append(e.env, variable+"="+path)
+		}
+	}
 }

@@ -76,6 +76,8 @@ func explain(failure string, lacksLogin bool) error {
 		return provider.CutOff()
 	case strings.Contains(failure, "high demand"), strings.Contains(failure, "at capacity"):
 		status = http.StatusServiceUnavailable
+	case strings.Contains(strings.ToLower(failure), "rate limit"):
+		status = http.StatusTooManyRequests
 	case strings.Contains(failure, "Missing environment variable"):
 		status = http.StatusUnauthorized
 	case strings.Contains(failure, "disconnected"), strings.Contains(failure, "onnection"), strings.Contains(failure, "timed out"):
@@ -84,5 +86,5 @@ func explain(failure string, lacksLogin bool) error {
 			failure += "; Codex is not logged in either"
 		}
 	}
-	return provider.Refusal(status, failure, loginAdvice)
+	return provider.Refusal{Status: status, Message: failure}.Explain(loginAdvice)
 }

@@ -30,10 +30,10 @@ func writeResponse(w http.ResponseWriter, request Request, reply Reply) {
 		InputTokens, CachedTokens, OutputTokens, InputTokens+OutputTokens))
 }
 
-// writeMessage answers in the Messages API, which Claude Code speaks.
+// writeMessage answers in the Messages API, as a stream.
 func writeMessage(w http.ResponseWriter, request Request, reply Reply) {
 	tool := reply.Tool
-	if tool == nil && request.Schema != nil && json.Valid([]byte(reply.Text)) {
+	if tool == nil && request.viaTool && json.Valid([]byte(reply.Text)) {
 		tool = &ToolCall{Name: outputTool, Arguments: reply.Text}
 	}
 	block, delta, stop := `{"type":"text","text":""}`, `{"type":"text_delta","text":`+quote(reply.Text)+"}", "end_turn"
@@ -72,7 +72,14 @@ func writeCompletion(w http.ResponseWriter, request Request, reply Reply) {
 	}
 	usage := reply.usage("null", `{"prompt_tokens":%d,"prompt_tokens_details":{"cached_tokens":%d},"completion_tokens":%d}`,
 		InputTokens, CachedTokens, OutputTokens)
-	writeJSON(w, http.StatusOK, `{"choices":[{"message":{"role":"assistant",%s},"finish_reason":%q}],"usage":%s}`, message, finish, usage)
+	if !request.Stream {
+		writeJSON(w, http.StatusOK, `{"choices":[{"message":{"role":"assistant",%s},"finish_reason":%q}],"usage":%s}`, message, finish, usage)
+		return
+	}
+	w.Header().Set("Content-Type", "text/event-stream")
+	fmt.Fprintf(w, `data: {"choices":[{"delta":{"role":"assistant",%s}}]}`+"\n\n", message)
+	fmt.Fprintf(w, `data: {"choices":[{"delta":{},"finish_reason":%q}]}`+"\n\n", finish)
+	fmt.Fprintf(w, `data: {"choices":[],"usage":%s}`+"\n\ndata: [DONE]\n\n", usage)
 }
 
 func (r Reply) usage(none, format string, counts ...any) string {

@@ -11,7 +11,11 @@ const outputTool = "StructuredOutput"
 
 // wireRequest is the union of what the three APIs send.
 type wireRequest struct {
-	Model           string
+	Model  string
+	Stream bool
+	Output struct {
+		Format struct{ Schema json.RawMessage }
+	} `json:"output_config"`
 	Input, Messages []turn
 	Text            struct {
 		Format struct{ Schema json.RawMessage }
@@ -59,11 +63,11 @@ func (r *Request) parse() error {
 	if err := json.Unmarshal(r.Body, &wire); err != nil {
 		return err
 	}
-	r.Model = wire.Model
-	r.Schema = slices.Concat(wire.Text.Format.Schema, wire.ResponseFormat.JSONSchema.Schema)
+	r.Model, r.Stream = wire.Model, wire.Stream
+	r.Schema = slices.Concat(wire.Text.Format.Schema, wire.ResponseFormat.JSONSchema.Schema, wire.Output.Format.Schema)
 	for _, tool := range wire.Tools {
 		if tool.Name == outputTool {
-			r.Schema = tool.Schema
+			r.Schema, r.viaTool = tool.Schema, true
 		}
 	}
 	for _, turn := range append(wire.Input, wire.Messages...) {

@@ -3,11 +3,13 @@
 package modeltest
 
 import (
+	"cmp"
 	"encoding/json"
 	"io"
 	"maps"
 	"net/http"
 	"net/http/httptest"
+	"net/url"
 	"slices"
 	"sync"
 	"testing"
@@ -22,7 +24,9 @@ const (
 
 // Request is one call to the model, in the same form for every API.
 type Request struct {
+	URL    *url.URL
 	Header http.Header
+	Stream bool
 	// Body is all that the client sent.
 	Body  []byte
 	Model string
@@ -32,15 +36,20 @@ type Request struct {
 	ToolResults []string
 	// Schema is the JSON Schema that the answer has to fit, if there is one.
 	Schema json.RawMessage
+
+	// viaTool says that the answer is to go through Claude Code's output tool.
+	viaTool bool
 }
 
-// Reply is what the model does next. Set one of Text, Tool, Status and Hang.
+// Reply is what the model does next. Set one of Text, Tool, Status, Body and Hang.
 type Reply struct {
 	// Text is the answer. Where Claude Code asked for a schema, JSON goes through its output tool.
 	Text string
 	Tool *ToolCall
 	// Status refuses the request, with Text as the message.
 	Status int
+	// Body is sent as it is, with Status or else 200, to play one provider's ways.
+	Body string
 	// Hang answers nothing until the client goes away.
 	Hang bool
 
@@ -83,6 +92,7 @@ func NewServer(t testing.TB, script Script) *Server {
 	s.Mux.Handle("POST /v1/responses", s.handler(writeResponse))
 	s.Mux.Handle("POST /v1/messages", s.handler(writeMessage))
 	s.Mux.Handle("POST /v1/chat/completions", s.handler(writeCompletion))
+	s.Mux.Handle("POST /openai/", s.handler(writeCompletion)) // Azure's routes.
 	server := httptest.NewServer(s.Mux)
 	t.Cleanup(func() {
 		server.CloseClientConnections()
@@ -102,7 +112,7 @@ func (s *Server) Requests() []Request {
 func (s *Server) handler(write func(http.ResponseWriter, Request, Reply)) http.HandlerFunc {
 	return func(w http.ResponseWriter, r *http.Request) {
 		body, err := io.ReadAll(r.Body)
-		request := Request{Header: r.Header, Body: body}
+		request := Request{URL: r.URL, Header: r.Header, Body: body}
 		if err != nil || request.parse() != nil {
 			http.Error(w, "unreadable request", http.StatusBadRequest)
 			return
@@ -116,6 +126,8 @@ func (s *Server) handler(write func(http.ResponseWriter, Request, Reply)) http.H
 		switch {
 		case reply.Hang:
 			<-r.Context().Done()
+		case reply.Body != "":
+			writeJSON(w, cmp.Or(reply.Status, http.StatusOK), "%s", reply.Body)
 		case reply.Status != 0:
 			writeJSON(w, reply.Status, `{"type":"error","error":{"type":"scripted","message":%s}}`, quote(reply.Text))
 		default:

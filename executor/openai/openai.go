@@ -1,100 +1,76 @@
 // Package openai runs jobs on any endpoint that speaks OpenAI's chat completions API,
-// such as OpenAI's own, Ollama or llama.cpp.
+// such as OpenAI's own, Azure, Gemini, OpenRouter, DeepSeek, Ollama or llama.cpp.
 package openai
 
 import (
-	"bytes"
 	"cmp"
 	"context"
-	"encoding/json"
-	"fmt"
-	"io"
 	"net/http"
-	"strconv"
 	"strings"
-	"time"
 
 	"github.com/qa-orch/qa-orch/executor"
-	"github.com/qa-orch/qa-orch/executor/internal/provider"
+	"github.com/qa-orch/qa-orch/executor/internal/endpoint"
+	"github.com/qa-orch/qa-orch/executor/internal/process"
 )
 
-const (
-	maxResponseBytes = 16 << 20
-	loginAdvice      = "set OPENAI_API_KEY to a key for this endpoint"
-)
-
-// Executor calls one endpoint.
-type Executor struct {
-	// BaseURL is the address before /chat/completions, such as http://localhost:11434/v1.
+// Options say which endpoint to call. The zero value calls the one that the environment names.
+type Options struct {
+	// BaseURL is the address before /chat/completions, such as http://localhost:11434/v1, or one that Azure's portal shows.
+	// The default is OPENAI_BASE_URL, and then OpenAI's own.
 	BaseURL string
-	// Key is sent as a bearer token. A local server may need none.
-	Key string
+	// Env holds OPENAI_API_KEY, which a local server may not need, or AZURE_OPENAI_API_KEY. The default is this process's.
+	Env []string
+}
+
+// Executor calls one endpoint. Make one with New.
+type Executor struct {
+	client     endpoint.Client[dialect]
+	deployment string
+}
+
+// New works out the address and the key. It sends nothing.
+func New(options Options) (*Executor, error) {
+	env := process.Inherit(options.Env)
+	base, err := endpoint.Address(options.BaseURL, env, "OPENAI_BASE_URL", "https://api.openai.com/v1")
+	if err != nil {
+		return nil, err
+	}
+	target := endpoint.Endpoint{
+		URL: route(*base), Header: http.Header{}, Key: strings.TrimSpace(env.Get("OPENAI_API_KEY")),
+		Login: "set OPENAI_API_KEY to a key for this endpoint",
+	}
+	if isAzure(base) {
+		target.Key = cmp.Or(strings.TrimSpace(env.Get("AZURE_OPENAI_API_KEY")), target.Key)
+		target.Login = "set AZURE_OPENAI_API_KEY to the resource's key, or to an Entra ID token"
+	}
+	switch {
+	case target.Key == "":
+	case isAzure(base) && !strings.HasPrefix(target.Key, "eyJ"): // An Entra ID token is a JWT, and goes as any other key.
+		target.Header.Set("Api-Key", target.Key)
+	default:
+		target.Header.Set("Authorization", "Bearer "+target.Key)
+	}
+	return &Executor{client: endpoint.Client[dialect]{Endpoint: target}, deployment: deployment(base)}, nil
+}
+
+// NamesModel says whether an address, or else the default one, names a model, as that of an Azure deployment does.
+func NamesModel(baseURL string) bool {
+	e, err := New(Options{BaseURL: baseURL})
+	return err == nil && e.deployment != ""
 }
 
 // Identify names the endpoint. It sends nothing.
-func (e Executor) Identify(context.Context) (executor.Identity, error) {
-	return executor.Identity{Name: "openai", Version: e.url()}, nil
-}
-
-func (e Executor) url() string {
-	const route = "/chat/completions"
-	return strings.TrimSuffix(strings.TrimRight(e.BaseURL, "/"), route) + route
+func (e *Executor) Identify(context.Context) (executor.Identity, error) {
+	return executor.Identity{Name: "openai", Version: e.client.URL}, nil
 }
 
 // Execute runs one job.
-func (e Executor) Execute(ctx context.Context, job executor.Job) (executor.Result, error) {
-	body, err := json.Marshal(newRequest(job))
-	if err != nil {
-		return executor.Result{}, err
-	}
-	request, err := http.NewRequestWithContext(ctx, http.MethodPost, e.url(), bytes.NewReader(body))
-	if err != nil {
-		return executor.Result{}, err
-	}
-	request.Header.Set("Content-Type", "application/json")
-	if e.Key != "" {
-		request.Header.Set("Authorization", "Bearer "+e.Key)
-	}
-	// The code goes to the address that the user chose and nowhere else.
-	client := http.Client{CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }}
-	response, err := client.Do(request)
-	if err == nil {
-		defer response.Body.Close()
-		body, err = io.ReadAll(io.LimitReader(response.Body, maxResponseBytes))
-	}
-	if err != nil {
-		return executor.Result{}, provider.Refusal(0, err.Error(), loginAdvice)
-	}
+func (e *Executor) Execute(ctx context.Context, job executor.Job) (executor.Result, error) {
+	job.Name = cmp.Or(job.Name, e.deployment)
 	var reply completion
-	unreadable := json.Unmarshal(body, &reply)
-	switch {
-	case response.StatusCode != http.StatusOK:
-		return executor.Result{}, e.refusal(response, reply.Error.String(), body)
-	case unreadable != nil || len(reply.Choices) == 0:
-		return executor.Result{}, executor.Transient.Errorf("%s sent no chat completion (%s); check --base-url", e.url(), e.excerpt(string(body)))
+	err := e.client.Call(ctx, job, func() endpoint.Reply { reply = completion{}; return &reply })
+	if err != nil {
+		return executor.Result{Usage: reply.usage()}, err
 	}
 	return reply.result(len(job.Prompt))
-}
-
-func (e Executor) refusal(response *http.Response, message string, body []byte) error {
-	if location := response.Header.Get("Location"); location != "" {
-		return executor.Unavailable.Errorf("the endpoint redirects to %s; give that as --base-url if you trust it", e.excerpt(location))
-	}
-	detail := fmt.Sprintf("HTTP %d: %s", response.StatusCode, e.excerpt(cmp.Or(message, string(body))))
-	err := provider.Refusal(response.StatusCode, detail, loginAdvice)
-	after := response.Header.Get("Retry-After")
-	if seconds, bad := strconv.ParseFloat(after, 64); bad == nil {
-		err.RetryAfter = time.Duration(min(seconds, 1e9) * float64(time.Second))
-	} else if date, bad := http.ParseTime(after); bad == nil {
-		err.RetryAfter = time.Until(date)
-	}
-	return err
-}
-
-// excerpt shortens what a server said. Some repeat the key that they refuse.
-func (e Executor) excerpt(text string) string {
-	if e.Key != "" {
-		text = strings.ReplaceAll(text, e.Key, "[key]")
-	}
-	return fmt.Sprintf("%.300s", strings.TrimSpace(text))
 }
