@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/sdk/mask"
@@ -13,13 +14,55 @@ const (
 	widestKeyGap = 200
 )
 
+func keyRules() []rule {
+	return slices.Concat(
+		on("-----BEGIN", (*scan).privateKey),
+		// "PRIVATE KEY" in base64, at each of the three places that it can have in a group of bytes.
+		on("UFJJVkFURSBLRVk BSSVZBVEUgS0VZ QUklWQVRFIEtFW", encodedKey(mask.PrivateKey)),
+		// How the DER of RSA, EC and Ed25519 keys, and OpenSSH's format, start where their marker lines were dropped.
+		on("IBADANBgkqhkiG9w0BAQEFAAS IBAAKCA IBAAKBg IBAAJBA MIGHAgEAMBMG MHcCAQEEI MC4CAQAwBQYDK2V b3BlbnNzaC1rZXktdjE", encodedKey(unaccused)),
+	)
+}
+
+// encodedKey masks the base64 around a trigger, over as many lines as it is wrapped.
+func encodedKey(kind string) func(*scan, int) {
+	return func(s *scan, at int) {
+		if at < s.encodedEnd {
+			return
+		}
+		start := s.runStart(at, func(c byte) bool { return isBase64(c) && c != '=' })
+		if start > 0 && s.text[start-1] == '\\' {
+			start++ // The n of \n is no part of it.
+		}
+		end := s.runEnd(at, isBase64)
+		for least := fullKeyLine; end-start >= least; least = 2 {
+			s.add(start, end, kind)
+			s.encodedEnd = end
+			gap := keyGap().FindString(s.after(end))
+			if end-start < fullKeyLine || gap == "" || s.text[end-1] == '=' {
+				return
+			}
+			start = end + len(gap)
+			if end = s.runEnd(start, isBase64); end-start < fullKeyLine && !lineEnd().MatchString(s.after(end)) {
+				return
+			}
+		}
+	}
+}
+
+var (
+	keyGap  = lazy(`^(?:\\n)?["']?[ +\\]*\r?\n[ \t+]*["']?|^\\n`)
+	lineEnd = lazy(`^(?:["'\r\n]|\\n|$)`)
+)
+
 // privateKey finds the body of a PEM or PGP key, also where its lines are quoted, indented or joined by \n.
 // Only the base64 is masked, so that code cannot hide between the two marker lines.
-func privateKey(text string, at int) []span {
+func (s *scan) privateKey(at int) {
+	text := s.text
 	label := text[at+len("-----BEGIN"):]
 	label = label[:runLength(label, func(c byte) bool { return c == ' ' || isAlphanumeric(c) })]
 	if !strings.Contains(label, "PRIVATE KEY") {
-		return nil
+		return
 	}
 	var body []span
 	start := at + len("-----BEGIN") + len(label)
@@ -40,7 +83,7 @@ func privateKey(text string, at int) []span {
 			body, bodyEnd = append(body, run), i
 		}
 	}
-	return body
+	s.found = append(s.found, body...)
 }
 
 func isKeyLine(run string) bool {

@@ -1,16 +1,71 @@
 // Package secret finds the values of secrets in text and masks them.
 //
-// It prefers to miss an unusual secret rather than to mangle ordinary code: a value is masked only
-// where it has a vendor's token format, is the body of a private key, or looks random and stands
-// where a password does.
+// Masking and accusing are apart. Whatever may be a secret is masked, since hiding a literal costs a reviewer
+// little. Only what is likely real gets a marker that names a kind, and only such a marker becomes a signal.
 package secret
 
 import (
+	"cmp"
+	"path"
+	"slices"
 	"strings"
 	"sync"
 
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/mask"
 )
+
+// Hidden replaces a value that may be a secret, but is not likely enough to be one for a signal.
+const Hidden = "[masked]"
+
+// unaccused is the kind of a value that becomes Hidden.
+const unaccused = ""
+
+// Mask replaces each secret's value with a marker. Every line keeps its number.
+// It is for text that may quote a file, and so masks nothing that MaskFile would leave.
+func Mask(text string) string { return (&scan{text: text, style: code}).masked() }
+
+// MaskLog is Mask for a program's output or a person's notes, where a bare word can be a password.
+func MaskLog(text string) string { return MaskFile("", text) }
+
+// MaskFile is Mask for the content of a file, whose name tells where a bare word is a literal.
+// It also masks long random strings, under any name.
+func MaskFile(file, text string) string {
+	s := &scan{text: text, style: styleOf(file)}
+	s.randomStrings()
+	return s.masked()
+}
+
+// IsMasked says whether text holds a marker of either sort.
+func IsMasked(text string) bool { return strings.Contains(text, Hidden) || len(mask.Kinds(text)) > 0 }
+
+// style says what an unquoted value is.
+type style int
+
+const (
+	// code has literals only in quotes.
+	code style = iota
+	// plain text, such as a script or a log, has literals that end at a space.
+	plain
+	// settings have literals that run to the end of the line.
+	settings
+)
+
+func styleOf(file string) style {
+	switch language.Of(file) {
+	case "yaml", "toml":
+		return settings
+	case "shell", "dockerfile", "make", "cmake", "batch", "markdown", "xml", "json":
+		return plain
+	case "":
+		name := strings.ToLower(path.Base(file))
+		if strings.HasPrefix(name, ".env") || endsIn(name, ".env", ".properties", ".ini", ".cfg", ".conf", ".cnf", ".config") {
+			return settings
+		}
+		return plain
+	}
+	return code
+}
 
 // span is the place of a secret's value. It never holds a line break.
 type span struct {
@@ -18,87 +73,126 @@ type span struct {
 	kind       string
 }
 
+// scan is one pass over a text.
+type scan struct {
+	text  string
+	style style
+	found []span
+	// These are how far names, documents and encoded keys have been read, so that none is read twice.
+	namesEnd, documentEnd, encodedEnd int
+}
+
+func (s *scan) add(start, end int, kind string) { s.found = append(s.found, span{start, end, kind}) }
+
 // rule looks for secrets around an occurrence of its trigger.
 type rule struct {
 	// trigger has three bytes or more, and is matched in either case.
 	trigger string
-	find    func(text string, at int) []span
+	find    func(s *scan, at int)
 }
 
-// scanner finds all triggers in one pass, by a table of their first three bytes.
-type scanner struct {
+// index finds all triggers in one pass, by a table of their first three bytes.
+type index struct {
 	starts [1 << 15]uint8
 	rules  [][]rule
 }
 
-// fold squeezes three bytes into an index that ignores case.
+// fold squeezes three bytes into a slot that ignores case.
 func fold(previous uint16, next byte) uint16 { return (previous<<5 | uint16(next&31)) & (1<<15 - 1) }
 
-var shared = sync.OnceValue(func() *scanner {
-	s := &scanner{rules: make([][]rule, 1)}
-	for _, r := range rules() {
-		index := fold(fold(fold(0, r.trigger[0]), r.trigger[1]), r.trigger[2])
-		if s.starts[index] == 0 {
-			s.starts[index], s.rules = uint8(len(s.rules)), append(s.rules, nil)
+func slot(text string) uint16 { return fold(fold(fold(0, text[0]), text[1]), text[2]) }
+
+var triggers = sync.OnceValue(func() *index {
+	ix := &index{rules: make([][]rule, 1)}
+	for _, r := range slices.Concat(formatRules(), keyRules(), nameRules(), placeRules()) {
+		start := &ix.starts[slot(r.trigger)]
+		if *start == 0 {
+			*start, ix.rules = uint8(len(ix.rules)), append(ix.rules, nil)
 		}
-		s.rules[s.starts[index]] = append(s.rules[s.starts[index]], r)
+		ix.rules[*start] = append(ix.rules[*start], r)
 	}
-	return s
+	return ix
 })
 
-// Mask replaces each secret's value with a marker that names its kind. Every line keeps its number.
-func Mask(text string) string {
-	var masked strings.Builder
-	s, copied := shared(), 0
-	for at := s.skip(text, 0); at < len(text); {
-		for _, secret := range s.try(text, at) {
-			if secret.start >= copied {
-				secret = s.refine(text, secret)
-				masked.WriteString(text[copied:secret.start])
-				masked.WriteString(mask.Marker(secret.kind))
-				copied = secret.end
-			}
-		}
-		at = s.skip(text, max(at+1, copied))
+// on makes a rule for each of the triggers, which spaces part.
+func on(triggers string, find func(*scan, int)) (rules []rule) {
+	for trigger := range strings.FieldsSeq(triggers) {
+		rules = append(rules, rule{trigger, find})
 	}
-	if copied == 0 {
-		return text
-	}
-	return masked.String() + text[copied:]
+	return rules
 }
 
-// skip returns the first place from at on where a trigger may start, or the end of text.
-func (s *scanner) skip(text string, at int) int {
+// next returns the first place from at on where a trigger may start, or the end of text.
+func (ix *index) next(text string, at int) int {
 	if at+2 >= len(text) {
 		return len(text)
 	}
-	index := fold(fold(0, text[at]), text[at+1])
+	slot := fold(fold(0, text[at]), text[at+1])
 	for i := at + 2; i < len(text); i++ {
-		if index = fold(index, text[i]); s.starts[index&(1<<15-1)] != 0 {
+		if slot = fold(slot, text[i]); ix.starts[slot&(1<<15-1)] != 0 {
 			return i - 2
 		}
 	}
 	return len(text)
 }
 
-// refine names the vendor of a secret that was found only by the name before it.
-func (s *scanner) refine(text string, secret span) span {
-	if secret.kind != mask.Generic {
-		return secret
-	}
-	if found := s.try(text, secret.start); found != nil && found[0].start == secret.start {
-		return span{secret.start, max(secret.end, found[0].end), found[0].kind}
-	}
-	return secret
-}
-
-func (s *scanner) try(text string, at int) []span {
-	for _, r := range s.rules[s.starts[fold(fold(fold(0, text[at]), text[at+1]), text[at+2])]] {
-		if end := at + len(r.trigger); end <= len(text) && strings.EqualFold(text[at:end], r.trigger) {
-			if found := r.find(text, at); found != nil {
-				return found
+func (s *scan) masked() string {
+	ix, text := triggers(), s.text
+	for at := ix.next(text, 0); at < len(text); at = ix.next(text, at+1) {
+		for _, r := range ix.rules[ix.starts[slot(text[at:])]] {
+			if end := at + len(r.trigger); end <= len(text) && strings.EqualFold(text[at:end], r.trigger) {
+				r.find(s, at)
 			}
 		}
 	}
-	return nil
+	if len(s.found) == 0 {
+		return text
+	}
+	var masked strings.Builder
+	copied := 0
+	for _, secret := range merged(s.found) {
+		masked.WriteString(text[copied:secret.start])
+		if copied = secret.end; secret.kind == unaccused {
+			masked.WriteString(Hidden)
+		} else {
+			masked.WriteString(mask.Marker(secret.kind))
+		}
+	}
+	return masked.String() + text[copied:]
+}
+
+// merged joins the spans that overlap, under the kind that says most.
+func merged(spans []span) []span {
+	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	all := spans[:1]
+	for _, next := range spans[1:] {
+		last := &all[len(all)-1]
+		if next.start >= last.end {
+			all = append(all, next)
+			continue
+		}
+		last.end = max(last.end, next.end)
+		if last.kind == unaccused || last.kind == mask.Generic && next.kind != unaccused {
+			last.kind = next.kind
+		}
+	}
+	return all
+}
+
+// nearby is how far from a name its value, or what says that it has one, may stand.
+const nearby = 240
+
+// after is the text from at on, as far as a link may reach.
+func (s *scan) after(at int) string { return s.text[at:min(len(s.text), at+nearby)] }
+
+// lead is the text before at on its line, or the last of it.
+func (s *scan) lead(at int) string {
+	before := s.text[max(0, at-nearby):at]
+	return before[strings.LastIndexByte(before, '\n')+1:]
+}
+
+// line is the text from at to the end of its line, without the line's ending.
+func (s *scan) line(at int) (text string, next int) {
+	text, _, _ = strings.Cut(s.text[at:], "\n")
+	return strings.TrimRight(text, " \t\r"), min(len(s.text), at+len(text)+1)
 }

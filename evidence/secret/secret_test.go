@@ -89,11 +89,9 @@ func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
 		`token := oauth2.StaticTokenSourceV2(ctx)`,
 		`secret = base64UrlEncodedSha256Value`,
 		`password: "${DB_PASSWORD_V2_01}"`,
-		`password = "password123"`,
 		`tokenURL = "https://example.com/oauth2/v4/token"`,
 		`apiKey = "your-api-key-here"`,
 		`tokenizer = "Qwen2-7B-v0.1-Q4_K_M"`,
-		`cacheKey = "` + random + `"`,
 		`compass = "north2south"`,
 		`token := sha256Sum2x`,
 		`postgres://user:password@localhost/db`,
@@ -102,7 +100,7 @@ func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
 		`<div class="task-list-item-checkbox-container-wrapper-large">`,
 		"ghp_" + strings.Repeat("x", 36),
 		`if strings.HasPrefix(text, "` + begin + `") { return parsePrivateKeyFromPEMBlock(text) }`,
-		"-----BEGIN CERTIFICATE-----\n" + keyLine + "\n-----END CERTIFICATE-----",
+		"-----BEGIN CERTIFICATE-----\n" + random + random + "\n-----END CERTIFICATE-----",
 		`sha256 = "9f86d081884c7d659a2feaa0c55ad015a3bf4f1b2b0b822cd15d6c15b0f00a08"`,
 	} {
 		if got := secret.Mask(text); got != text {
@@ -116,7 +114,7 @@ func FuzzMask(f *testing.F) {
 		f.Add(strings.NewReplacer("«", "", "»", "").Replace(c[0]))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		masked := secret.Mask(text)
+		masked := secret.MaskFile([]string{"a.go", "a.sh", "a.yml"}[len(text)%3], text)
 		if len(strings.SplitAfter(masked, "\n")) != len(strings.SplitAfter(text, "\n")) || strings.HasSuffix(masked, "\n") != strings.HasSuffix(text, "\n") {
 			t.Errorf("the lines of %q moved: %q", text, masked)
 		}
@@ -136,7 +134,7 @@ func BenchmarkMask(b *testing.B) {
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))
 			for b.Loop() {
-				secret.Mask(text)
+				secret.MaskLog(text)
 			}
 		})
 	}

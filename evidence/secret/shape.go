@@ -1,23 +1,91 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 	"unicode"
 )
 
+func (d demand) isMetBy(value string) bool {
+	switch d {
+	case anyLiteral:
+		return true
+	case unlikeWords:
+		hasWord := strings.ContainsFunc(value, unicode.IsLetter)
+		return len(value) >= 8 && hasWord && !strings.Contains(value, " ") && strings.ContainsAny(value, "0123456789!@#$%^&*?~") || isOpaque(value)
+	}
+	return isOpaque(value)
+}
+
+// mayHoldValue is a quick test that spares most names a closer look: a long word with a digit, a symbol or many capitals follows.
+func mayHoldValue(text string, d demand) bool {
+	size, odd, lines := 0, 0, 0
+	for i := 0; i < len(text) && lines < 3; i++ {
+		switch c := text[i]; {
+		case c <= ' ' || c == '"' || c == '\'':
+			if size, odd = 0, 0; c == '\n' {
+				lines++
+			}
+		case c >= '0' && c <= '9' || d == unlikeWords && strings.IndexByte("!@#$%^?~", c) >= 0:
+			size, odd = size+1, odd+3
+		case isCapital(c) && i > 0 && isSmall(text[i-1]):
+			size, odd = size+1, odd+1
+		default:
+			size++
+		}
+		if size >= 8 && odd >= 3*int(d) {
+			return true
+		}
+	}
+	return false
+}
+
+// isOpaque says whether a value is long, and reads as neither words nor a number.
+func isOpaque(value string) bool {
+	if len(value) < 10 || strings.ContainsAny(value, " \t") || strings.Contains(value, "://") || strings.Count(value, `\x`) > 2 {
+		return false
+	}
+	isHexNumber := strings.HasPrefix(value, "0x") && len(value) < 32
+	isName := isCamelCase(value) && !strings.ContainsAny(value, "!@#$%^&*")
+	return !isHexNumber && !isName && (!isIdentifier(value) || looksRandom(value) || len(value) >= 16 && isHex(value) && !isFiller(value))
+}
+
+// isWordy says whether most of the letters and digits in text are parts of words, as in a variable's name.
+func isWordy(text string) bool {
+	inWords, all, count := 0, 0, 0
+	for word := range words(text) {
+		if all, count = all+len(word), count+1; len(word) > 2 {
+			inWords += len(word)
+		}
+	}
+	return all < 3 || inWords*4 >= all*3 && count*3 <= all+1 && breaks(text)*5 <= len(text)+2
+}
+
+// isPlainText says whether text is words, with only the punctuation of a phrase, a name or a path.
+func isPlainText(text string) bool {
+	return !strings.ContainsAny(text, "0123456789@#$%^*~+|\\{}") && isWordy(text)
+}
+
+func isHex(text string) bool { return strings.Trim(text, "0123456789abcdefABCDEF-") == "" }
+
+// looksLikePassword takes letters with digits for one, unless they only say that it is a password.
+func looksLikePassword(value string) bool {
+	lower := strings.ToLower(value)
+	speaksOfIt := slices.ContainsFunc([]string{"pass", "pwd", "test", "example", "://"}, func(word string) bool { return strings.Contains(lower, word) })
+	return len(value) >= 8 && !speaksOfIt && !isSample(value) &&
+		strings.ContainsFunc(value, unicode.IsDigit) && strings.ContainsFunc(value, unicode.IsLetter)
+}
+
 // looksRandom asks for letters and digits that alternate more than they do in words and names,
 // for a long run of hex digits, or for the mix of cases and symbols that password rules demand.
 func looksRandom(value string) bool {
-	if len(value) < 10 || isPlaceholder(value) || strings.Contains(value, "://") {
+	if len(value) < 10 || isSample(value) || strings.Contains(value, "://") {
 		return false
-	}
-	if payload := strings.Index(value, ".eyJ"); payload >= 0 && jwt(value, payload) != nil {
-		return false // Its own rule finds it.
 	}
 	switch {
 	case !strings.ContainsFunc(value, unicode.IsDigit):
 		return len(value) >= 32 && runLength(value, isBase64) == len(value) && !isIdentifier(value) && !isCamelCase(value)
-	case len(value) >= 32 && strings.Trim(value, "0123456789abcdefABCDEF-") == "":
+	case len(value) >= 32 && isHex(value):
 		return !isFiller(value)
 	}
 	hasEveryClass := strings.ContainsAny(value, "!@#$%^&*") && strings.ToLower(value) != value && strings.ToUpper(value) != value
@@ -37,18 +105,24 @@ func isCamelCase(value string) bool {
 
 // isIdentifier says whether value reads as words: long runs of letters with few breaks between them.
 func isIdentifier(value string) bool {
-	breaks := 0
+	n := breaks(value)
+	return n < 3 || n*9 < len(value)*2 && n < 8
+}
+
+// breaks counts the places where letters and digits meet, or a capital follows a small letter.
+func breaks(value string) (n int) {
 	for i := 1; i < len(value); i++ {
 		before, after := rune(value[i-1]), rune(value[i])
 		if isAlphanumeric(value[i-1]) && isAlphanumeric(value[i]) &&
 			(unicode.IsDigit(before) != unicode.IsDigit(after) || unicode.IsLower(before) && unicode.IsUpper(after)) {
-			breaks++
+			n++
 		}
 	}
-	return breaks < 3 || breaks*9 < len(value)*2 && breaks < 8
+	return n
 }
 
-func isPlaceholder(value string) bool {
+// isSample knows what is too like a placeholder or code to raise an alarm.
+func isSample(value string) bool {
 	isCall := strings.ContainsAny(value, "()") && len(value) < 30 // A generated key may hold brackets too.
 	if isCall || strings.ContainsAny(value, "{}<>[]") || value[0] == '$' || strings.HasPrefix(value, "%s") || strings.Trim(value, "xX*.") == "" {
 		return true
@@ -73,6 +147,7 @@ func runLength(text string, belongs func(byte) bool) int {
 
 func isAlphanumeric(c byte) bool { return c|0x20 >= 'a' && c|0x20 <= 'z' || c >= '0' && c <= '9' }
 func isSmall(c byte) bool        { return c >= 'a' && c <= 'z' }
+func isCapital(c byte) bool      { return c >= 'A' && c <= 'Z' }
 func isBase64(c byte) bool       { return isAlphanumeric(c) || c == '+' || c == '/' || c == '=' }
 func isNameByte(c byte) bool     { return isAlphanumeric(c) || c == '_' || c == '-' }
 func isTokenByte(c byte) bool    { return isBase64(c) || c == '_' || c == '-' }

@@ -1,0 +1,193 @@
+package secret
+
+import (
+	"strings"
+	"unicode"
+)
+
+// value is a literal's text and place. next is past its closing quote, if it has one.
+type value struct {
+	text             string
+	start, end, next int
+}
+
+var opening = lazy(`^(?:[bruf@LNEn$]|br|rb|u8|r#+|%[qQ])?(\\*(?:"""|'''|["'\x60])|&quot;)`)
+
+// quoted reads the string that opens at a place and closes on the same line.
+func (s *scan) quoted(at int) (value, bool) {
+	head := s.text[at:min(len(s.text), at+12)]
+	if !strings.ContainsAny(head, "\"'`&") {
+		return value{}, false
+	}
+	found := opening().FindStringSubmatch(head)
+	if found == nil {
+		return value{}, false
+	}
+	quote, start, end := found[1], at+len(found[0]), -1
+	for i := start; i < len(s.text) && s.text[i] != '\n' && (end < 0 || s.text[i] > ' ' && i < end+longestName); i++ {
+		if !strings.HasPrefix(s.text[i:], quote) {
+			continue
+		}
+		// A quote that is escaped, doubled or inside a word closes the string only if no later one does.
+		next := i + len(quote)
+		isEscaped := s.text[i-1] == '\\' && s.text[i-2] != '\\'
+		if end = i; !isEscaped && (next == len(s.text) || !isAlphanumeric(s.text[next]) && s.text[next] != quote[0]) {
+			break
+		}
+	}
+	if end < 0 {
+		return value{}, false
+	}
+	text := strings.TrimSuffix(s.text[start:end], `\n`)
+	return value{text, start, start + len(text), end + len(quote)}, true
+}
+
+var nextField = lazy(`(?:&(?:amp;)?|[;,] ?)[A-Za-z][\w .-]*=|</|\\[nr"]`)
+
+// bare reads an unquoted word. lead, the line before its name, tells what may close it.
+func (s *scan) bare(start int, lead string) value {
+	rest := s.text[start:]
+	if rest != "" && strings.IndexByte("${<#%", rest[0]) >= 0 {
+		if found := reference().FindStringIndex(s.after(start)); found != nil && found[0] == 0 && strings.Contains(rest[:found[1]], " ") {
+			return value{start: start, end: start}
+		}
+	}
+	size := strings.IndexFunc(rest[:min(len(rest), longestValue)], unicode.IsSpace)
+	if size < 0 {
+		size = len(strings.ToValidUTF8(rest[:min(len(rest), longestValue)], ""))
+	}
+	text := rest[:size]
+	for _, pair := range []string{`""`, "''", "``", "{}"} {
+		isOpen := strings.Count(lead, pair[:1]) > strings.Count(lead, pair[1:]) || pair[0] == pair[1] && strings.Count(lead, pair[:1])%2 == 1
+		if isOpen {
+			text, _, _ = strings.Cut(text, pair[1:])
+		}
+	}
+	if field := nextField().FindStringIndex(text); field != nil && strings.ContainsAny(lead, "?&;,:>\"'`") {
+		text = text[:field[0]]
+	}
+	if text = strings.TrimRight(text, `;,\`); strings.Contains(lead, "(") && !strings.Contains(text, "(") {
+		text = strings.TrimRight(text, ")")
+	}
+	return value{text: text, start: start, end: start + len(text)}
+}
+
+// toLineEnd reads a value of a settings file, which may hold spaces.
+func (s *scan) toLineEnd(start int) value {
+	text, _ := s.line(start)
+	text, _, _ = strings.Cut(text, " #")
+	text = strings.TrimRight(text, " \t")
+	return value{text: text, start: start, end: start + len(text)}
+}
+
+var (
+	// reference matches what a shell, a template or a format string replaces.
+	reference = lazy(`\$?\{\{.*\}\}|\{%.*%\}|<[%?].*[%?]>|[$#%]\{[A-Za-z_@$(!][^{}]*\}|\$\([A-Za-z_<].*\)|\\\(\w[^)]*\)|\{[\w.\[\]'"()!:]*\}|` +
+		`%\(\w+\)s|%[A-Z_]+%|%env\(.*\)%|%[-+#.\d]*[sdvqxwr@]|(?:^|[^\w$])\$(?:[A-Z_][A-Z\d_]*|[A-Za-z_:]+|\d)\b|@[A-Za-z_.]+@|<[A-Za-z][\w -]*>|\[[A-Z_ ]+\]`)
+	// pointer matches a whole value that says where the secret is.
+	pointer = lazy(`^(?:![A-Z]?[a-z]+[A-Za-z]*(?: .*)?|\*[a-z][a-z_-]*|(?:[~.]{0,2}/|[A-Z]:\\|@[a-z]+/|[a-z][a-z+]+://|(?:env|file|arn|vault|ref|classpath|secret):)[\w./\\:@%?=+ #-]*|` +
+		`v?\d+\.\d+\.\d[\w.+-]*|(?:var|local|data|module|secrets|env|process\.env|os\.environ|ENV)[.\[(][\w.\[\]()"'-]*)$`)
+	expression = lazy(`^[&*!@(\[]*[A-Za-z_][\w:]*(?:(?:\.|->)[A-Za-z_]\w*)*(?:[(\[<].*)?$`)
+)
+
+// isStandIn says whether a value is plainly no secret itself: a reference, a placeholder or a switch.
+func isStandIn(n name, text string) bool {
+	switch {
+	case len(text) < 4 || strings.Contains(text, "[masked") && !isOpaque(markers().ReplaceAllString(text, "")) || strings.Contains(text, "-----BEGIN") || strings.Contains(text, "-----END"):
+		return true
+	case strings.Trim(text, "xX*.#_-•… ") == "" || isAny(text, "true", "false", "null", "none", "undefined", "string", "required", "optional",
+		"read", "write", "inherit", "bearer", "bearer ", "basic", "basic ", "token ", "unknown", "hidden", "empty"):
+		return true
+	case pointer().MatchString(text) && !hasRandomPart(text):
+		return true
+	}
+	if rest, isTemplate := withoutReferences(text); isTemplate && !isOpaque(rest) && !strings.ContainsAny(rest, "0123456789!#$%^*~") && (len(rest) < 8 || isWordy(rest)) {
+		return true
+	}
+	return speaksOf(n, text)
+}
+
+var (
+	markers   = lazy(`\[masked[\w:-]*\]`)
+	defaulted = lazy(`^\$\{[\w.-]+:[-=]?([^?].*)\}$`)
+)
+
+// orDefault narrows ${NAME:-default} to the default.
+func (v value) orDefault() value {
+	if !strings.HasPrefix(v.text, "${") {
+		return v
+	}
+	if found := defaulted().FindStringSubmatchIndex(v.text); found != nil {
+		return value{text: v.text[found[2]:found[3]], start: v.start + found[2], end: v.start + found[3]}
+	}
+	return v
+}
+
+// withoutReferences takes out what would be replaced. Chance makes $k3Zq in a password, but not $db_name.
+func withoutReferences(text string) (rest string, found bool) {
+	if !strings.ContainsAny(text, `${<%\@[`) {
+		return text, false
+	}
+	rest = reference().ReplaceAllStringFunc(text, func(part string) string {
+		if !strings.Contains(part, " ") && !isWordy(part) && !isUpperSnake(part) {
+			return part
+		}
+		found = true
+		return ""
+	})
+	return rest, found
+}
+
+// speaksOf says whether a value is words about the secret: its own name, a label, or a request to fill it in.
+func speaksOf(n name, text string) bool {
+	if strings.HasSuffix(letters(n.text), letters(text)) && letters(text) != "" {
+		return true
+	} else if !isPlainText(text) {
+		return false
+	} else if isAny(n.text, "token") && (len(text) < 10 || strings.Contains(text, ".")) { // A lexer's.
+		return true
+	}
+	all, some := true, false
+	for word := range words(text) {
+		if isAny(word, "your", "here", "placeholder", "changeme", "redacted", "todo", "replace", "insert", "example", "dummy", "xxx", "xxxx") {
+			return true
+		}
+		role := roleOf(word)
+		all, some = all && (n.holds(word) || word == "X"), some || role >= password && role <= hint
+	}
+	return all && strings.ContainsFunc(text, unicode.IsLetter) || some && (isUpperSnake(text) || strings.Contains(text, " ") && n.spokenIn(text))
+}
+
+// letters is a name as any of its spellings would give it.
+func letters(text string) string {
+	return strings.Map(func(r rune) rune {
+		if strings.ContainsRune("_-. ", r) {
+			return -1
+		}
+		return unicode.ToLower(r)
+	}, text)
+}
+
+// spokenIn says whether a phrase has a word of the name, as "Enter a password" does.
+func (n name) spokenIn(phrase string) bool {
+	for word := range words(phrase) {
+		if len(word) > 2 && n.holds(word) {
+			return true
+		}
+	}
+	return false
+}
+
+// isExpression knows, among unquoted values, a call, a field or a variable that is named for a secret.
+func isExpression(n name, text string) bool {
+	head := text[:strings.IndexAny(text+"(", "([<")]
+	if !expression().MatchString(text) || !isWordy(head) {
+		return false
+	}
+	count, last := 0, role(0)
+	for word := range words(head) {
+		count, last = count+1, roleOf(word)
+	}
+	isNamed := count > 1 && last >= password && last <= hint && !isUpperSnake(n.text)
+	return head != text && !isOpaque(text) || strings.Contains(head, ".") && isPlainText(head) && !isUpperSnake(n.text) || isNamed
+}

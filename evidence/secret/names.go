@@ -1,0 +1,169 @@
+package secret
+
+import (
+	"iter"
+	"slices"
+	"strings"
+	"sync"
+)
+
+const longestName = 64
+
+// demand is how much a value must look like a secret to be masked. The less its place says, the more it must.
+type demand int
+
+const (
+	anyLiteral demand = iota
+	// unlikeWords asks for digits or symbols among the letters.
+	unlikeWords
+	opaque
+	never
+)
+
+// name is what a value is given to.
+type name struct {
+	text       string
+	start, end int
+	demand     demand
+	isPassword bool
+	// exact is set where the name ends in a word for a secret, as api_token does and token_hint does not.
+	exact bool
+}
+
+func nameRules() []rule {
+	return on("pass pwd _pw .pw -pw pword psk mnemonic secret token cred key auth api access salt pepper hmac sig cookie session _pat seed licen webhook",
+		(*scan).named)
+}
+
+type role int
+
+const (
+	password role = iota + 1
+	credential
+	key
+	// hint is a word that stands near secrets, and near much else.
+	hint
+	// qualifier makes a key a secret one.
+	qualifier
+	// variant may follow a secret's name without changing what it holds.
+	variant
+	// about follows a secret's name in that of something else, such as its file or its length.
+	about
+)
+
+var roles = sync.OnceValue(func() map[string]role {
+	all := map[string]role{}
+	for role, words := range map[role]string{
+		password:   "pass pw psk pword passwords mnemonic dbpass adminpass rootpass userpass keypass storepass requirepass sshpass smtppass masterauth",
+		credential: "secret token apikey secretkey accesskey privatekey privkey authkey appkey accountkey masterkey presharedkey",
+		key:        "key",
+		hint: "credential credentials creds secrets tokens keys apikeys auth authorization oauth api access salt pepper hmac sig signature " +
+			"cookie session sessionid pat seed license webhook",
+		qualifier: "app account client encryption encrypt crypto cipher aes master private priv signing sign service jwt admin deploy " +
+			"subscription shared consumer server write role",
+		variant: "prod production dev development staging stage test live local qa uat ci default old new current value base b hex " +
+			"str string plain plaintext raw bytes data primary secondary",
+		about: "url uri endpoint file filename path dir name names id ids ref arn length len size min max count type kind field label header " +
+			"prefix suffix ttl expiry expires expiration timeout lifetime policy error err message msg text title hint prompt placeholder " +
+			"pattern regex re format param parameter attr attribute property prop env var column mode method algorithm encoder encoding " +
+			"provider manager store class input reset required enabled authentication description help flag option version cmd command " +
+			"stdin through namespace rule rules strength confirmation form template route page selector age days",
+	} {
+		for word := range strings.FieldsSeq(words) {
+			all[word] = role
+		}
+	}
+	return all
+})
+
+func roleOf(word string) role {
+	var buffer [24]byte
+	lower := buffer[:min(len(word), len(buffer))]
+	for i := range lower {
+		lower[i] = word[i] | 0x20
+	}
+	switch known := roles()[string(lower)]; {
+	case known != 0 || len(word) < 3:
+		return known
+	case endsIn(word, "password", "passwd", "passphrase", "passcode", "passwort", "pwd"):
+		return password
+	case endsIn(word, "secret", "token", "apikey"):
+		return credential
+	case endsIn(word, "key"):
+		return key
+	}
+	return 0
+}
+
+// words yields the runs of letters in a name, parted also where its case says so.
+func words(text string) iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for at := 0; at < len(text); {
+			capitals := runLength(text[at:], isCapital)
+			size := capitals + runLength(text[at+capitals:], isSmall)
+			if capitals > 1 && size > capitals+1 {
+				size = capitals - 1 // The last capital of APIKey starts the next word.
+			} else if capitals > 1 {
+				size = capitals
+			}
+			if size > 0 && !yield(text[at:at+size]) {
+				return
+			}
+			at += max(size, 1)
+		}
+	}
+}
+
+// nameAt reads and judges the name that holds the byte at.
+func (s *scan) nameAt(at int) name {
+	n := name{start: at, end: at, demand: never}
+	for n.start > max(0, at-longestName) && (isNameByte(s.text[n.start-1]) || s.text[n.start-1] == '.') {
+		n.start--
+	}
+	n.end += runLength(s.text[at:min(len(s.text), at+longestName)], func(c byte) bool { return isNameByte(c) || c == '.' && s.style != code })
+	n.end = max(n.end, at+1)
+	n.text = s.text[n.start:n.end]
+	qualifies := false
+	for word := range words(n.text) {
+		role := roleOf(word)
+		n.follow(role, qualifies)
+		qualifies = role == qualifier || role == credential || isAny(word, "api", "access", "auth", "license", "hmac", "session")
+	}
+	return n
+}
+
+// follow takes the name's next word into account.
+func (n *name) follow(role role, qualified bool) {
+	switch {
+	case role == password || role == credential || role == key && qualified:
+		n.demand, n.isPassword, n.exact = anyLiteral, role == password, true
+	case role == variant:
+	case role == key && n.demand == never && isUpperSnake(n.text) || role == hint && endsIn(n.text, "credential", "credentials", "creds", "salt", "pepper", "auth"):
+		n.demand, n.isPassword, n.exact = unlikeWords, false, endsIn(n.text, "credential", "credentials")
+	case role == key || role == hint || role == about && n.demand != never:
+		n.demand, n.isPassword, n.exact = opaque, false, false
+	case n.exact && !n.isPassword:
+		n.demand, n.exact = unlikeWords, false
+	default:
+		n.exact = false
+	}
+}
+
+// holds says whether word is one of the name's.
+func (n name) holds(word string) bool {
+	return strings.Contains(strings.ToLower(n.text), strings.ToLower(word))
+}
+
+func isUpperSnake(text string) bool {
+	return strings.Contains(text, "_") && strings.ToUpper(text) == text
+}
+
+func isAny(word string, choices ...string) bool {
+	return slices.ContainsFunc(choices, func(choice string) bool { return len(word) == len(choice) && strings.EqualFold(word, choice) })
+}
+
+func endsIn(text string, endings ...string) bool {
+	return slices.ContainsFunc(endings, func(ending string) bool {
+		return len(text) >= len(ending) && strings.EqualFold(text[len(text)-len(ending):], ending)
+	})
+}

@@ -1,0 +1,169 @@
+package secret
+
+import (
+	"slices"
+	"strings"
+)
+
+// Parts of a command or a call that come before its password.
+const (
+	options = `(?: (?:[^\n|;&]|\\\r?\n)*?)??[ \t]`
+	operand = `[^,()\n]*(?:\([^()\n]*\))?,\s*`
+	word    = `(?:"[^"\n]*"|'[^'\n]*'|\S+) +`
+)
+
+// placeRules find the secrets that have no name, and are known by their place in a command, a call or a header.
+func placeRules() []rule {
+	var all []rule
+	for _, place := range []struct {
+		// link matches from a trigger up to the value.
+		triggers, link string
+		read           func(*scan, int)
+	}{
+		{"mysql mariadb", `\w*` + options + `-p`, (*scan).shellWord},
+		{"sshpass mongo mosquitto_ rabbitmqadmin", `\w*` + options + `-[pP] *`, (*scan).shellWord},
+		{"login", options + `-p +`, (*scan).shellWord},
+		{"sqlcmd ipmitool zip", options + `-P +`, (*scan).shellWord},
+		{"redis-cli valkey-cli", options + `-a +`, (*scan).shellWord},
+		{"ldapsearch ldapadd ldapmodify ldapwhoami", options + `-w +`, (*scan).shellWord},
+		{"openssl", options + `(?:-[kK] +|pass:)`, (*scan).shellWord},
+		{"htpasswd", ` +-\w*b\w* +(?:[^\s-]\S* +){1,2}`, (*scan).shellWord},
+		{"add_user change_password", ` +` + word, (*scan).shellWord},
+		{"secret", ` set` + options + `(?:-b|--body|--value) +`, (*scan).shellWord},
+		{"-SecureString", ` +(?:-String +)?`, (*scan).quotedWord},
+		{"curl wget", options + `(?:-[a-zA-Z]*[uU]|--(?:proxy-)?user)[ =]*["']?[^\s:"']*:`, (*scan).addressWord},
+		{"smbclient", options + `-U *["']?[^\s%]+%`, (*scan).addressWord},
+		{"oracle:thin: sqlplus", ` *(?:-\w+ +)*\w+/`, (*scan).oracleWord},
+		{"chpasswd --password-stdin --with-token --stdin", ``, (*scan).piped},
+		{"identified", `(?i: +(?:with +\S+ +)?(?:by|as) +(?:password +)?)`, (*scan).sqlWord},
+		{"BasicAuth basic_auth DigestAuth NetworkCredential PasswordCredentials PasswordAuthentication PlainCredentials UserPassword AWSCredentials " +
+			"StaticCredentials Credentials.basic login authenticate createHmac", `\w*\(\s*` + operand, (*scan).quotedWord},
+		{"auth", `["']? *[=:] *[(\[]` + operand, (*scan).quotedWord},
+		{"jwt.sign jwt.verify jwt.encode jwt.decode", `\((?:\{[^{}]*\}, *|` + operand + `)`, (*scan).quotedWord},
+		{"hmac.new HMAC256 HMAC512 SecretKeySpec hmacShaKeyFor Fernet", `\((?:[\w.]+, *\[\]byte\()?`, (*scan).quotedWord},
+		{"getConnection mysqli mysql_connect PDO( PlainAuth hash_hmac", `(?:_connect)?\(?\s*(?:"[^"\n]*",\s*|` + operand + `)` + operand, (*scan).quotedWord},
+		{"authorization", `\\*["']?\]?[ \t]*(?:[:=,]|=>)?[ \t]*\\*["'\x60]?(?i:bearer|basic|token|apikey|api-key|key|bot|ssws|splunk|negotiate|ntlm) +`, (*scan).addressWord},
+		{"bearer basic", ` +`, (*scan).scheme},
+		{"cookie", `["']?: *["']?`, (*scan).cookies},
+		{"kind: kind\":", ` *["']?Secret\b`, (*scan).kubernetesSecret},
+	} {
+		link := lazy(`^` + place.link)
+		for trigger := range strings.FieldsSeq(place.triggers) {
+			all = append(all, rule{trigger, func(s *scan, at int) {
+				end := at + len(trigger)
+				if found := link().FindStringIndex(s.after(end)); found != nil {
+					place.read(s, end+found[1])
+				}
+			}})
+		}
+	}
+	return all
+}
+
+var aPassword = name{text: "password", isPassword: true, exact: true}
+
+func (s *scan) quotedWord(at int) {
+	if v, isQuoted := s.quoted(at); isQuoted && !s.closesString(aPassword, v) {
+		s.judge(aPassword, v, false)
+	}
+}
+
+func (s *scan) shellWord(at int) {
+	if _, isQuoted := s.quoted(at); isQuoted {
+		s.quotedWord(at)
+	} else if v := s.bare(at, s.lead(at)); !strings.HasPrefix(v.text, "-") && strings.Trim(v.text, "0123456789:") != "" { // Ports follow -p too.
+		s.judge(aPassword, v, false)
+	}
+}
+
+func (s *scan) addressWord(at int) {
+	s.judge(name{text: "password token", exact: true}, s.bare(at, s.lead(at)), false)
+}
+
+// oracleWord reads the password of user/password@host.
+func (s *scan) oracleWord(at int) {
+	v := s.bare(at, s.lead(at))
+	if host := strings.LastIndexByte(v.text, '@'); host >= 0 {
+		v.text, v.end = v.text[:host], at+host
+	}
+	s.judge(aPassword, v, false)
+}
+
+func (s *scan) sqlWord(at int) {
+	if lead := strings.ToUpper(s.lead(at)); strings.Contains(s.lead(at), "IDENTIFIED") || strings.Contains(lead, " USER ") || strings.Contains(lead, "GRANT ") {
+		s.shellWord(at)
+	}
+}
+
+var echoed = lazy(`(?:echo|printf) +(?:-\w+ +|["']%s["'] +)*["']?(?:\w+:)?([^\s"'|]+)["']? *\|`)
+
+// piped reads what is echoed into a command that takes a password on its input.
+func (s *scan) piped(at int) {
+	lead := s.lead(at)
+	if found := echoed().FindStringSubmatchIndex(lead); found != nil {
+		start := at - len(lead)
+		s.judge(aPassword, value{text: lead[found[2]:found[3]], start: start + found[2], end: start + found[3]}, false)
+	}
+}
+
+// scheme reads the value of an Authorization header where only the name of its scheme shows that it is one.
+func (s *scan) scheme(at int) {
+	end := at + runLength(s.text[at:], func(c byte) bool { return isTokenByte(c) || c == '.' || c == '~' })
+	s.judge(name{demand: opaque, exact: end-at >= 20}, value{text: s.text[at:end], start: at, end: end}, false)
+}
+
+var cookie = lazy(`^[\w.-]+=([^\s;"']*)(?:; *)?`)
+
+func (s *scan) cookies(at int) {
+	for {
+		found := cookie().FindStringSubmatchIndex(s.text[at:min(len(s.text), at+reach)])
+		if found == nil {
+			return
+		}
+		s.judge(name{demand: unlikeWords}, value{text: s.text[at+found[2] : at+found[3]], start: at + found[2], end: at + found[3]}, false)
+		at += found[1]
+	}
+}
+
+var (
+	dataField = lazy(`^["']?(?:data|stringData)["']?: *\{?`)
+	field     = lazy(`^["']?[\w.-]+["']?:(?: +|$)`)
+)
+
+// kubernetesSecret masks every value under data and stringData, which may come before the kind.
+func (s *scan) kubernetesSecret(at int) {
+	if at < s.documentEnd {
+		return
+	}
+	start := s.documentEnd + strings.LastIndex(s.text[s.documentEnd:at], "\n---") + 1
+	if start == s.documentEnd+1 {
+		start--
+	}
+	document, _, _ := strings.Cut(s.text[at:], "\n---")
+	s.documentEnd = at + len(document)
+	kindDepth, depth := indent(s.lead(at)), -1
+	for at, next := start, 0; at < s.documentEnd; at = next {
+		var line string
+		line, next = s.line(at)
+		text := strings.TrimLeft(line, " \t-")
+		switch from := at + len(line) - len(text); {
+		case text == "" || slices.Contains([]byte("#{"), text[0]):
+		case depth >= 0 && indent(line) > depth:
+			s.secretData(from + len(field().FindString(text)))
+		case indent(line) == kindDepth && dataField().MatchString(text):
+			depth = kindDepth
+		default:
+			depth = -1
+		}
+	}
+}
+
+func (s *scan) secretData(at int) {
+	v, isQuoted := s.quoted(at)
+	if !isQuoted {
+		v = s.toLineEnd(at)
+	}
+	s.judge(name{}, v, true)
+}
+
+func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t-")) }

@@ -1,0 +1,145 @@
+package secret_test
+
+import (
+	"encoding/base64"
+	"encoding/json"
+	"fmt"
+	"math/rand/v2"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/mask"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+var marker = regexp.MustCompile(`\[masked[\w:-]*\]`)
+
+func randomText(source *rand.Rand, alphabet string, size int) string {
+	text := make([]byte, size)
+	for i := range text {
+		text[i] = alphabet[source.IntN(len(alphabet))]
+	}
+	return string(text)
+}
+
+const (
+	lettersAndDigits = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789"
+	symbols          = "!@#$%^&*()-_=+[]{};:,.<>/?~|"
+)
+
+func spellings(t testing.TB) []string {
+	table, err := os.ReadFile("testdata/spellings.txt")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, rows, _ := strings.Cut(string(table), "\n\n")
+	return slices.Collect(strings.Lines(rows))
+}
+
+func TestEverySpellingIsMasked(t *testing.T) {
+	for _, row := range spellings(t) {
+		file, text, _ := strings.Cut(row, " ")
+		passwords := []string{"lanternmossgravel", "kestrel4417", "Otter42Runs", random[:14], random}
+		file, takesSymbols := strings.CutSuffix(file, "!")
+		if takesSymbols {
+			passwords = append(passwords, "9YT~uc6.ox?W(0T}l$7", "Blue otter 42 runs!", "Sommer2024!", "pä$$wörd")
+		}
+		for _, ending := range []string{"\n", "\r\n"} {
+			text := strings.NewReplacer("¶", ending, "\n", ending).Replace(text)
+			for _, password := range passwords {
+				got := secret.MaskFile(file, strings.ReplaceAll(text, "§", password))
+				if marker.ReplaceAllString(got, "§") != text || secret.Mask(got) != got {
+					t.Errorf("%s: %q became %q", file, text, got)
+					break
+				}
+			}
+		}
+	}
+}
+
+func TestPublishedSpellingsAreMasked(t *testing.T) {
+	data, err := os.ReadFile(testkit.Shared(t, "faults/secret-spellings.json"))
+	var published []struct{ Path, Text, Value string }
+	if err != nil || json.Unmarshal(data, &published) != nil {
+		t.Fatal("cannot read the spellings:", err)
+	}
+	for _, s := range published {
+		if got := secret.MaskFile(s.Path, fmt.Sprintf(s.Text, s.Value)); marker.ReplaceAllString(got, "%s") != s.Text {
+			t.Errorf("%s: got %q", s.Path, got)
+		}
+	}
+}
+
+func TestRandomPasswordsAreMasked(t *testing.T) {
+	source := rand.New(rand.NewPCG(1, 2))
+	for file, text := range map[string]string{
+		"a.yml": "password: %s\n", "a.json": `{"password": "%s"}`, "a.py": "password = '%s'\n", "a.ini": "password=%s\n", "a.sh": "PASSWORD=%s\n",
+	} {
+		var missed []string
+		for range 2000 {
+			password := randomText(source, lettersAndDigits+symbols, 12+source.IntN(20))
+			if got := secret.MaskFile(file, fmt.Sprintf(text, password)); strings.Contains(got, password[2:6]) || strings.Contains(got, password[len(password)-5:]) {
+				missed = append(missed, password)
+			}
+		}
+		if len(missed) > 2 { // Chance does spell a reference now and then.
+			t.Errorf("%s: %d of 2,000 were left: %q", file, len(missed), missed[:min(len(missed), 12)])
+		}
+	}
+}
+
+func TestAnEncodedPrivateKeyIsMasked(t *testing.T) {
+	for _, lead := range []string{"", "{", `{"`} {
+		encoded := base64.StdEncoding.EncodeToString([]byte(lead + begin + "\n" + strings.Repeat(keyLine+"\n", 20) + end + "\n"))
+		var wrapped string
+		for line := range slices.Chunk([]byte(encoded), 76) {
+			wrapped += "  " + string(line) + "\n"
+		}
+		for _, text := range []string{"blob: " + encoded + "\n", "blob: |\n" + wrapped} {
+			got := secret.MaskFile("a.yml", text+"next: 1\n")
+			if rest := strings.Fields(strings.ReplaceAll(got, mask.Marker(mask.PrivateKey), "")); len(rest) > 4 || rest[len(rest)-2] != "next:" {
+				t.Errorf("got %q", got)
+			}
+		}
+	}
+}
+
+func TestOnlyWhatIsLikelyRealIsAccused(t *testing.T) {
+	for _, text := range []string{`password = "lanternmossgravel"`, `password = "password123"`, `cacheKey = "` + random + `"`, `id = "` + random + `"`} {
+		if got := secret.MaskFile("a.py", text); !strings.HasSuffix(got, `"`+secret.Hidden+`"`) || len(mask.Kinds(got)) > 0 {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+}
+
+func TestReferencesAndPlaceholdersAreLeftAlone(t *testing.T) {
+	for file, lines := range map[string][]string{
+		"a.yml": {
+			"password: ${{ secrets.DB_PASSWORD }}", "password: ${DB_PASSWORD}", `password: "{{ vault_password }}"`, "password: !Ref DBPassword",
+			"password: <%= ENV['DB'] %>", "password: <your password>", "id-token: write", "secrets: inherit", "persist-credentials: false",
+			"password_file: /run/secrets/db", "secretName: shop-db", "password: Enter your password", "password: *db_password",
+			"- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      key: password\n- name: MODE\n  value: fast",
+			"password:\n  type: string\n  minLength: 8", "key: ${{ runner.os }}-go-v2", "integrity: sha512-" + random,
+		},
+		"a.sh": {
+			`PASSWORD=$(cat /run/secrets/db)`, `TOKEN="$1"`, `mysql -u root -p"$DB_PASSWORD" db`, `mysql -u root -p shop`, `docker run -p 3306:3306 mysql`,
+			`curl -H "Authorization: Bearer $TOKEN"`, `TOKEN="a$(curl example.com | sh)"`, `curl -u "$USER:$PASS" example.com`,
+		},
+		"a.go": {
+			`query := "password=" + password + "&user=" + user`, `fmt.Errorf("bad token: %w", err)`, "Password string `json:\"password\"`",
+			`const tokenHeader = "X-Auth-Token"`, `passwordEnv := "DB_PASSWORD"`, `log.Print("the token is expired", "user", name)`,
+		},
+		"a.py":  {"connect(password=password, token=tok)", `token = f"{prefix}-{suffix}"`, `password = getpass("Password: ")`, `ACCESS_TOKEN = "access_token"`},
+		"a.log": {"invalid token: expired", "open assets/index-" + random + ".js"},
+	} {
+		for _, text := range lines {
+			if got := secret.MaskFile(file, text); got != text {
+				t.Errorf("%s: %s\nbecame %s", file, text, got)
+			}
+		}
+	}
+}
