@@ -12,6 +12,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/session"
 	"github.com/qa-orch/qa-orch/core/vetting"
 	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
@@ -85,17 +86,26 @@ func (s *Service) Advance(ctx context.Context, request AdvanceRequest) (Advanced
 	if call = v.Advance(ctx, call, before.State); v.Err != nil {
 		return Advanced{}, v.Err
 	}
+	after, err := s.advance(ctx, before, call, v)
+	return Advanced{after, v.Warnings, call.Step != workflow.Triage && after.Closed == before.Closed}, err
+}
+
+// AdvanceVetted applies a call whose reports a supervisor has vetted already. Records are those of what they cite.
+func (s *Service) AdvanceVetted(ctx context.Context, before session.Session, call workflow.Advance, records []evidence.Record) (session.Session, error) {
+	return s.advance(ctx, before, call, &vetting.Vetting{Records: records})
+}
+
+func (s *Service) advance(ctx context.Context, before session.Session, call workflow.Advance, v *vetting.Vetting) (session.Session, error) {
 	sites, err := before.Material.SitesOf(ctx, review.Candidates(call.Reports))
 	if err != nil {
-		return Advanced{}, err
+		return before, err
 	}
-	after, err := s.Sessions.Update(ctx, before, func(stored *session.Session) (err error) {
+	return s.Sessions.Update(ctx, before, func(stored *session.Session) (err error) {
 		stored.State, err = stored.Advance(call, s.clock())
 		stored.Register(v.Records)
 		stored.Place(sites)
 		return refusal(err, v)
 	})
-	return Advanced{after, v.Warnings, call.Step != workflow.Triage && after.Closed == before.Closed}, err
 }
 
 // refusal joins a vetting's faults to those of the workflow, so that a host gets all at once.

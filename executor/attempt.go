@@ -86,7 +86,7 @@ func (p *pool) reuse(ctx context.Context, t task, key string) bool {
 		return false
 	}
 	verdict.keep()
-	p.ledger.update(func(p *Progress) { p.Done, p.Reused = p.Done+1, p.Reused+1 })
+	p.tally.update(func(p *Progress) { p.Done, p.Reused = p.Done+1, p.Reused+1 })
 	return true
 }
 
@@ -107,7 +107,7 @@ func (p *pool) attempts(ctx context.Context, t task, job Job, queued time.Time, 
 		if last && c.grade > unusable {
 			c.Outcome = completed
 		}
-		p.ledger.record(c.Attempt, last)
+		p.tally.record(c.Attempt, last)
 		if last {
 			return best, c.err
 		}
@@ -143,11 +143,11 @@ func (t *tries) allowAnother(c call) bool {
 
 // call makes one attempt, in a place that it releases as soon as the model has answered.
 func (p *pool) call(ctx context.Context, t task, job Job) call {
-	p.ledger.update(func(p *Progress) { p.Running++ })
+	p.tally.update(func(p *Progress) { p.Running++ })
 	started := time.Now()
 	result, outcome, err := p.execute(ctx, job)
 	answered := time.Now()
-	p.ledger.update(func(p *Progress) { p.Running-- })
+	p.tally.update(func(p *Progress) { p.Running-- })
 	err = p.release(started, len(job.Prompt), err)
 
 	c := call{answer: result.Answer, err: err, kind: kindOf(err)}
@@ -166,7 +166,7 @@ func (p *pool) call(ctx context.Context, t task, job Job) call {
 		}
 	}
 	c.Attempt = review.Attempt{
-		Profile: job.Profile, Stage: string(job.Stage), Slice: t.label().slice, Attempt: job.Attempt, Outcome: outcome,
+		Profile: job.Profile, Stage: string(job.Stage), Slice: t.label().slice, Round: job.Round, Attempt: job.Attempt, Outcome: outcome,
 		StartedAt: started.UTC(), FinishedAt: time.Now().UTC(),
 		ModelSeconds: answered.Sub(started).Seconds(), ValidationSeconds: time.Since(answered).Seconds(),
 		PromptBytes: len(job.Prompt), PromptSHA256: digest.Bytes(job.Prompt), Usage: result.Usage,

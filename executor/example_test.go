@@ -10,7 +10,6 @@ import (
 
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/config"
-	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
@@ -28,16 +27,14 @@ func (canned) Execute(_ context.Context, job executor.Job) (executor.Result, err
 		return executor.Result{Answer: []byte(`{"candidate_decisions": [{
 			"source": {"profile": "code_reviewer", "candidate_id": "F-01"},
 			"verdict": "confirmed", "severity": "high", "rationale": "Nothing restores the sign.",
-			"evidence_refs": ["diff:sum.py"], "refutation": {"status": "not_refuted"}}]}`)}, nil
+			"evidence_refs": ["diff:sum.py"]}]}`)}, nil
 	}
 	return executor.Result{Answer: []byte(`{
-		"profile": "code_reviewer", "scope": "sum.py", "reviewed_diff_hunk_indexes": [0],
+		"summary": "Adds a sum.", "reviewed_diff_hunk_indexes": [0],
 		"finding_candidates": [{
-			"candidate_id": "F-01", "title": "add subtracts", "description": "The operator is wrong.", "confidence": "high",
+			"title": "add subtracts", "description": "The operator is wrong.", "confidence": "high",
 			"source_locations": [{"path": "sum.py", "start_line": 2, "quote": "return a - b"}],
-			"failure_condition": "b is not 0.", "flip_condition": "Callers negate b.",
-			"expected_behavior": "add(1, 2) is 3.", "actual_behavior": "It is -1.",
-			"impact": "Wrong totals.", "affected_area": "Every caller."}]}`)}, nil
+			"failure_condition": "b is not 0.", "flip_condition": "Callers negate b."}]}`)}, nil
 }
 
 func ExampleSupervisor() {
@@ -52,7 +49,6 @@ func ExampleSupervisor() {
 	supervisor := executor.Supervisor{Service: service, Executor: canned{}}
 	result, err := supervisor.Review(context.Background(), executor.Request{
 		Change: core.ChangeRequest{Selection: evidence.Selection{Repository: dir, Commit: "HEAD"}},
-		Route:  routing.Route{Profile: "code_reviewer"},
 	})
 	if err != nil {
 		log.Panic(err)

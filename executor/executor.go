@@ -34,7 +34,7 @@ type Identity struct {
 // Stage is the part of a review that a job belongs to.
 type Stage = workflow.Step
 
-// The stages, in order.
+// The stages, in order. Synthesis is the verifier's.
 const (
 	PrimaryReview = workflow.PrimaryReview
 	DeepReview    = workflow.DeepReview
@@ -46,7 +46,9 @@ const (
 type Job struct {
 	Stage   Stage  `json:"stage"`
 	Profile string `json:"profile"`
-	// Attempt counts the calls for this job, from 1.
+	// Round counts from 1, and rises after each answer that asks for look-ups.
+	Round int `json:"round"`
+	// Attempt counts the calls for this round, from 1.
 	Attempt      int             `json:"attempt"`
 	Prompt       string          `json:"prompt"`
 	OutputSchema json.RawMessage `json:"output_schema"`
@@ -55,7 +57,7 @@ type Job struct {
 	// HunkIndexes are the hunks in the prompt, which numbers them from 0.
 	HunkIndexes []int    `json:"hunk_indexes"`
 	Paths       []string `json:"paths"`
-	// Candidates are those that a deep review starts from, or that a synthesis job has to decide.
+	// Candidates are those that a deep review starts from, or that the verifier has to decide.
 	Candidates []review.Entry `json:"candidates"`
 	Model
 }

@@ -118,8 +118,8 @@ func TestAnUnfoundedCandidateCostsItsReportNothing(t *testing.T) {
 			if len(result.Findings) != 1 || result.Findings[0].Title == "Unfounded" || !strings.Contains(result.Unverified[0].Text, "Unfounded") {
 				t.Errorf("the findings are %+v, and the notes %+v", result.Findings, result.Unverified)
 			}
-			if retry := r.model.calls("code_reviewer")[1].Prompt; !strings.Contains(retry, "/finding_candidates/0/") || !strings.Contains(result.Summary, "1 more could not") {
-				t.Errorf("the summary is %q, and the retry's prompt %s", result.Summary, retry)
+			if retry := r.model.calls("code_reviewer")[1].Prompt; !strings.Contains(retry, "/finding_candidates/0/") {
+				t.Errorf("the retry's prompt is %s", retry)
 			}
 			if again := r.expect(review.Completed); len(again.Attempts) > 0 {
 				t.Errorf("the same review made %d more calls", len(again.Attempts))
@@ -138,8 +138,8 @@ func TestAStrayCitationCostsAQuotedCandidateOnlyThatCitation(t *testing.T) {
 	if len(result.Findings) != 1 || !slices.Equal(result.Findings[0].EvidenceRefs, []string{"diff:sum.go", "head:sum.go:4-4"}) {
 		t.Errorf("the findings are %+v", result.Findings)
 	}
-	if retry := r.model.calls("code_reviewer")[1].Prompt; !strings.Contains(retry, "/finding_candidates/0/evidence_refs") {
-		t.Errorf("the retry's prompt is %s", retry)
+	if calls := len(r.model.calls("code_reviewer")); calls != 1 {
+		t.Errorf("it cost %d calls", calls)
 	}
 }
 

@@ -41,6 +41,8 @@ func newWideRepo(t testing.TB, folders int) *testkit.Repo {
 // model is an executor that answers as modeltest.Read does, after edit has had its say.
 type model struct {
 	edit func(ctx context.Context, job executor.Job, answer *modeltest.Answer) error
+	// rewrite, if set, has the last word on the answer's text.
+	rewrite func(job executor.Job, text string) string
 
 	mu   sync.Mutex
 	jobs []executor.Job
@@ -58,7 +60,11 @@ func (m *model) Execute(ctx context.Context, job executor.Job) (result executor.
 	if m.edit != nil {
 		err = m.edit(ctx, job, &answer)
 	}
-	return executor.Result{Answer: []byte(answer.String())}, err
+	text := answer.String()
+	if m.rewrite != nil {
+		text = m.rewrite(job, text)
+	}
+	return executor.Result{Answer: []byte(text)}, err
 }
 
 // calls returns the jobs of one profile or stage.

@@ -16,6 +16,8 @@ const maxFailuresInARow = 6
 // task is one job, and the judge of its answers.
 type task interface {
 	label() label
+	// converse runs the job, in as many rounds as it takes.
+	converse(ctx context.Context, p *pool, queued time.Time) error
 	// job builds the prompt.
 	job(ctx context.Context) (Job, error)
 	// check judges an answer. An error is no fault of the answer's.
@@ -56,7 +58,7 @@ type pool struct {
 	Supervisor
 	identity    Identity
 	checkpoints *checkpoints
-	ledger      ledger
+	tally       tally
 	throttle    *throttle
 
 	mu sync.Mutex
@@ -70,7 +72,7 @@ type pool struct {
 var errSkipped = errors.New("not run")
 
 // runAll runs tasks side by side, and returns when all have ended. One's failure does not cancel the others.
-func runAll[T task](ctx context.Context, p *pool, tasks []T) error {
+func runAll(ctx context.Context, p *pool, tasks []task) error {
 	queued := time.Now()
 	errs := make([]error, len(tasks))
 	var workers errgroup.Group
@@ -78,7 +80,7 @@ func runAll[T task](ctx context.Context, p *pool, tasks []T) error {
 	workers.SetLimit(2 * p.Jobs)
 	for i, t := range tasks {
 		workers.Go(func() error {
-			errs[i] = p.run(ctx, t, queued)
+			errs[i] = t.converse(ctx, p, queued)
 			return nil
 		})
 	}
@@ -109,15 +111,19 @@ func runAll[T task](ctx context.Context, p *pool, tasks []T) error {
 }
 
 func (p *pool) describe(l label) string {
-	return JobName(l.stage, l.profile, l.slice, p.ledger.progress.Slices)
+	return JobName(l.stage, l.profile, l.slice, p.tally.progress.Slices)
 }
 
 // JobName names a job for people: its profile or stage, and its slice where there are several.
 func JobName(stage Stage, profile string, slice, slices int) string {
-	if stage != PrimaryReview {
+	switch stage {
+	case PrimaryReview:
+	case Synthesis:
+		profile = "verifier"
+	default:
 		profile = string(stage)
 	}
-	if slices > 1 {
+	if slices > 1 && slice >= 0 {
 		return fmt.Sprintf("%s on slice %d", profile, slice)
 	}
 	return profile

@@ -125,7 +125,7 @@ func TestAWholeBundle(t *testing.T) {
 				t.Fatalf("the model was sent %s", body)
 			}
 		}
-		if log := p.stderr.String(); !strings.Contains(log, "[6/6] synthesis: completed") || !strings.HasSuffix(log, "6 of 6 jobs done, 720 tokens\n") {
+		if log := p.stderr.String(); !strings.Contains(log, "[6/6] verifier: completed") || !strings.HasSuffix(log, "6 of 6 jobs done, 720 tokens\n") {
 			t.Errorf("the progress is\n%s", log)
 		}
 	})
@@ -167,7 +167,7 @@ func TestAnInventedQuoteIsNoFinding(t *testing.T) {
 			return modeltest.Reply{Text: answer.String()}
 		}), "--profile", "code_reviewer")
 		result := p.expect(t, 0, review.Completed)
-		if len(result.Findings) > 0 || len(result.Unverified) != 1 || !strings.Contains(result.Summary, "could not be anchored") {
+		if len(result.Findings) > 0 || len(result.Unverified) != 1 || !strings.Contains(result.Unverified[0].Text, "whose quote is not in the code") {
 			t.Errorf("the review is %+v", result)
 		}
 	})

@@ -9,7 +9,7 @@ import (
 
 // Progress is where a review's jobs stand.
 type Progress struct {
-	// Total grows when deep review or synthesis turns out to be needed.
+	// Total grows when a round of look-ups, a deep review or the verifier turns out to be needed.
 	Total, Done, Running int
 	// Reused counts those of Done that came from checkpoints, and Failed those whose last call failed.
 	Reused, Failed int
@@ -22,8 +22,8 @@ type Progress struct {
 	Ended bool
 }
 
-// ledger records a review's attempts, and tells its progress.
-type ledger struct {
+// tally records a review's attempts, and tells its progress.
+type tally struct {
 	tell func(Progress)
 
 	mu       sync.Mutex
@@ -31,20 +31,20 @@ type ledger struct {
 	attempts []review.Attempt
 }
 
-func (l *ledger) update(change func(*Progress)) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	change(&l.progress)
-	if l.tell != nil {
-		l.tell(l.progress)
+func (t *tally) update(change func(*Progress)) {
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	change(&t.progress)
+	if t.tell != nil {
+		t.tell(t.progress)
 	}
-	l.progress.Attempt = nil
+	t.progress.Attempt = nil
 }
 
 // record adds an attempt. Last says that it has ended its job.
-func (l *ledger) record(attempt review.Attempt, last bool) {
-	l.update(func(p *Progress) {
-		l.attempts = append(l.attempts, attempt)
+func (t *tally) record(attempt review.Attempt, last bool) {
+	t.update(func(p *Progress) {
+		t.attempts = append(t.attempts, attempt)
 		p.Attempt = &attempt
 		if last {
 			p.Done++
@@ -61,6 +61,6 @@ func (l *ledger) record(attempt review.Attempt, last bool) {
 }
 
 // inOrder lists the attempts as they were started.
-func (l *ledger) inOrder() []review.Attempt {
-	return slices.SortedStableFunc(slices.Values(l.attempts), func(a, b review.Attempt) int { return a.StartedAt.Compare(b.StartedAt) })
+func (t *tally) inOrder() []review.Attempt {
+	return slices.SortedStableFunc(slices.Values(t.attempts), func(a, b review.Attempt) int { return a.StartedAt.Compare(b.StartedAt) })
 }

@@ -46,16 +46,17 @@ func jsonLines[T any](values ...T) string {
 	return text.String()
 }
 
-func render(name string, data any, sizeHint int) (string, error) {
+// add appends a template to the job's prompt.
+func (j *Job) add(name string, data any) error {
 	var text strings.Builder
-	text.Grow(sizeHint)
 	if err := templates().ExecuteTemplate(&text, name+".tmpl", data); err != nil {
-		return "", err
+		return err
 	}
-	if text.Len() > maxPromptBytes {
-		return "", fmt.Errorf("a prompt would hold %d bytes, and the limit is %d; lower --slice-bytes", text.Len(), maxPromptBytes)
+	if size := len(j.Prompt) + text.Len(); size > maxPromptBytes {
+		return fmt.Errorf("a prompt would hold %d bytes, and the limit is %d; lower --slice-bytes", size, maxPromptBytes)
 	}
-	return text.String(), nil
+	j.Prompt += text.String()
+	return nil
 }
 
 // withFaults sends an answer back with its faults. It leaves out what would not fit.
@@ -63,9 +64,9 @@ func withFaults(prompt string, answer []byte, faults string) string {
 	const maxFaultBytes = 20_000
 	shown := newFence("faults", strings.ToValidUTF8(faults[:min(len(faults), maxFaultBytes)], ""))
 	for _, echo := range []string{strings.ToValidUTF8(string(answer), ""), ""} {
-		ending, err := render("retry", struct{ Answer, Faults fence }{newFence("first answer", echo), shown}, 0)
-		if err == nil && len(prompt)+len(ending) <= maxPromptBytes {
-			return prompt + ending
+		retry := Job{Prompt: prompt}
+		if retry.add("retry", struct{ Answer, Faults fence }{newFence("first answer", echo), shown}) == nil {
+			return retry.Prompt
 		}
 	}
 	return prompt

@@ -1,53 +1,101 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"fmt"
 	"reflect"
+	"slices"
 
 	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/validators"
 )
 
-// reviewAnswer is the answer of a primary or deep review.
+// reviewAnswer is the answer of a primary or deep review. A job's schema asks for only a part of it.
 type reviewAnswer struct {
-	report.Report
-	Risk workflow.RiskSignals `json:"risk_signals" schema:"optional"`
+	lookupRequest
+	Profile       string                 `json:"profile,omitempty"`
+	Scope         string                 `json:"scope,omitempty"`
+	Summary       string                 `json:"summary,omitempty"`
+	Candidates    []raised               `json:"finding_candidates,omitempty"`
+	CoverageGaps  []report.Note          `json:"coverage_gaps,omitempty"`
+	Unverified    []report.Note          `json:"unverified,omitempty"`
+	EvidenceMap   []report.EvidenceEntry `json:"evidence_map,omitempty"`
+	ReviewedHunks []report.HunkRange     `json:"reviewed_diff_hunk_indexes,omitempty"`
+	ReviewedPaths []string               `json:"reviewed_changed_paths,omitempty"`
+	Risk          workflow.RiskSignals   `json:"risk_signals,omitzero"`
+	CannotReview  string                 `json:"cannot_review,omitempty"`
+}
+
+// raised is a candidate as a model gives it.
+type raised struct {
+	report.Candidate
+	// Checklist names the joined profile that it belongs to, if any.
+	Checklist string `json:"checklist,omitempty"`
 }
 
 // reviewer is a profile, as its jobs need it.
 type reviewer struct {
 	catalog.Profile
-	stage  Stage
-	schema json.RawMessage
+	stage Stage
+	// general says that this is the default route's one reviewer, which carries every checklist that applies.
+	general bool
+	// joined are the other profiles of the route that it answers for. Each gets a report, which its own module judges.
+	joined []catalog.Profile
 	// mustAttest says that the review's coverage rests on this profile's attestations.
 	mustAttest bool
 }
 
-func newReviewer(stage Stage, profile catalog.Profile) *reviewer {
-	return &reviewer{Profile: profile, stage: stage, schema: schema.Strict(reflect.TypeFor[reviewAnswer](), profile.DetailsSchema)}
-}
-
 func newDeepReviewer() *reviewer {
-	return newReviewer(DeepReview, catalog.Profile{Description: sdk.Description{ID: workflow.Host}})
+	return &reviewer{stage: DeepReview, Profile: catalog.Profile{Description: sdk.Description{ID: workflow.Host}, BuiltIn: true}}
 }
 
-// part is one reviewer's accepted report on one slice. Its candidates are numbered from F-01,
-// and what it attests is kept beside it.
+func (r *reviewer) profiles() []catalog.Profile {
+	return append([]catalog.Profile{r.Profile}, r.joined...)
+}
+
+// schema asks for what a reader uses. A profile that we did not write may read any field, so it is asked for all.
+func (r *reviewer) schema(unasked []string) json.RawMessage {
+	unasked = append(unasked, "profile", "scope", "candidate_id")
+	if !slices.ContainsFunc(r.profiles(), func(p catalog.Profile) bool { return !p.BuiltIn }) {
+		unasked = append(unasked, "expected_behavior", "actual_behavior", "verification_gap", "impact", "affected_area")
+		if r.ReportsFindings() {
+			unasked = append(unasked, "unverified", "evidence_map")
+		}
+	}
+	if !r.ReportsFindings() {
+		unasked = append(unasked, "finding_candidates")
+	}
+	if r.general {
+		unasked = append(unasked, "risk_signals")
+	}
+	details := r.DetailsSchema
+	if len(r.joined) == 0 {
+		unasked = append(unasked, "checklist")
+	} else if slices.ContainsFunc(r.joined, func(p catalog.Profile) bool { return p.DetailsSchema != nil }) {
+		details = json.RawMessage(`{"type":"object"}`) // Each checklist gives its own.
+	}
+	return schema.Strict(reflect.TypeFor[reviewAnswer](), details, unasked...)
+}
+
+// part is one reviewer's accepted answer on one slice.
 type part struct {
-	report.Report
-	hunks []pack.Part
-	paths []string
-	risk  workflow.RiskSignals
-	// unanchored counts the candidates that became notes.
-	unanchored int
+	// reports has one for each of the reviewer's profiles. What they attest is kept beside them.
+	reports []report.Report
+	records []evidence.Record
+	hunks   []pack.Part
+	paths   []string
+	summary string
+	risk    workflow.RiskSignals
 }
 
 // reviewTask is one reviewer on one slice.
@@ -56,37 +104,68 @@ type reviewTask struct {
 	slice    *slice
 	reviewer *reviewer
 	result   *part
+	// refusal is the model's reason, if it said that it could not review.
+	refusal string
 }
 
 func (t *reviewTask) label() label {
-	return label{t.reviewer.stage, t.reviewer.ID, t.slice.number, t.reviewer.SHA256}
-}
-
-func (t *reviewTask) packet() *pack.Packet {
-	if t.reviewer.stage == DeepReview {
-		return t.slice.packet(everyProfile)
+	l := label{stage: t.reviewer.stage, profile: t.reviewer.ID, slice: t.slice.number}
+	for _, profile := range t.reviewer.profiles() {
+		l.module += profile.SHA256
 	}
-	return t.slice.packet(t.reviewer.ID)
+	return l
 }
 
-func (t *reviewTask) job(context.Context) (job Job, err error) {
-	job = t.slice.newJob(t.reviewer.stage, t.reviewer.ID)
+func (t *reviewTask) open(_ context.Context, seen *seen, unasked []string) (Job, error) {
+	view := t.reviewer.ID
+	if t.reviewer.stage == DeepReview || t.reviewer.general {
+		view = everyProfile
+	}
+	job, own, err := t.slice.open(t.reviewer.stage, t.reviewer.ID, view, seen)
+	if err != nil {
+		return job, err
+	}
+	job.OutputSchema = t.reviewer.schema(unasked)
 	data := struct {
-		shown
-		Earlier, Risk fence
-		Profile       sdk.Description
-		Hunks, Rules  string
-	}{shown: t.slice.show(t.packet()), Profile: t.reviewer.Description, Rules: validators.SharedRules()}
+		Own, Earlier, Risk fence
+		Profile            sdk.Description
+		Carried            []material.Checklist
+		Hunks, Rules       string
+		Hunkless, AsksRisk bool
+	}{
+		Own: own, Profile: t.reviewer.Description, Rules: validators.SharedRules(),
+		Hunkless: len(t.slice.HunklessPaths) > 0, AsksRisk: !t.reviewer.general,
+	}
 	if count := len(t.slice.Hunks); count > 0 {
 		data.Hunks = report.HunkRange{Last: count - 1}.String()
+	}
+	if data.Carried, err = t.carried(); err != nil {
+		return job, err
 	}
 	if job.Stage == DeepReview {
 		data.Risk = newFence("risks", jsonLines(joinRisks(t.slice.parts)))
 		job.Candidates = append(job.Candidates, review.Ledger(t.slice.reports())...)
 	}
-	size := data.size() + len(data.Profile.Checklist) + len(data.Profile.DetailsSchema) + len(data.Risk.Text)
-	data.Earlier = t.slice.earlier(min(maxPromptBytes-size, maxEarlierBytes))
-	job.OutputSchema = t.reviewer.schema
-	job.Prompt, err = render("review", data, size+len(data.Earlier.Text))
-	return job, err
+	const instructionBytes = 60_000
+	data.Earlier = t.slice.earlier(min(maxPromptBytes-len(job.Prompt)-len(own.Text)-instructionBytes, maxEarlierBytes))
+	return job, job.add("review", data)
+}
+
+// carried are the checklists beside the reviewer's own.
+func (t *reviewTask) carried() (checklists []material.Checklist, err error) {
+	if t.reviewer.general {
+		checklists, err = t.material.Checklists(t.slice.Paths)
+	}
+	for _, p := range t.reviewer.joined {
+		text := p.Checklist
+		if p.ReportsFindings() {
+			text += fmt.Sprintf("\nA candidate from this checklist has the `checklist` %q.", p.ID)
+		}
+		if p.DetailsSchema != nil {
+			text += fmt.Sprintf(" Its `details` must fit this schema: %s", p.DetailsSchema)
+		}
+		checklists = slices.DeleteFunc(checklists, func(c material.Checklist) bool { return c.Profile == p.ID })
+		checklists = append(checklists, material.Checklist{Profile: p.ID, Title: cmp.Or(p.Focus, p.ID), Text: text})
+	}
+	return checklists, err
 }

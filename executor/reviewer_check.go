@@ -3,10 +3,12 @@ package executor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/vetting"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -15,52 +17,57 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-const candidatesAt = "/finding_candidates"
+// What a fault costs an answer that keeps it after its retry. Any other fault makes the answer unusable.
+const (
+	// unread leaves a gap in the coverage.
+	unread fault.Kind = "unread"
+	// unanchored turns its candidate into a note.
+	unanchored fault.Kind = "unanchored"
+)
 
-// check holds an answer against the packet, git and the profile's validator.
-// Claims that the evidence does not bear out are set aside, so that they cost the rest of the report nothing.
-func (t *reviewTask) check(ctx context.Context, text []byte) (judgement, error) {
-	var answer reviewAnswer
-	if faults := decode(text, &answer); faults != nil {
-		return judgement{faults: faults}, nil //nolint:nilerr // The answer is at fault, and the check is not.
+func gradeOf(faults fault.List) grade {
+	worst := sound
+	for _, f := range faults {
+		worst = min(worst, map[fault.Kind]grade{unread: incomplete, unanchored: mended}[f.Kind])
 	}
-	packet := t.packet()
-	result := &part{Report: answer.Report, risk: answer.Risk}
-	fatal, unread := t.takeAttestation(result)
-	unfounded := result.dropUnshownRefs(packet)
-	unanchored, refused, err := t.anchor(ctx, result, packet)
-	if err != nil {
-		return judgement{}, err
-	}
-	fatal = append(fatal, refused...)
-	if risk := result.risk; risk.Any() && (strings.TrimSpace(risk.Rationale) == "" || len(risk.EvidenceRefs) == 0) {
-		fatal.Add("/risk_signals", "a true signal needs a rationale and evidence_refs; add them, or make it false")
-	}
-	j := judgement{faults: slices.Concat(fatal, unanchored, unfounded, unread).Err(), keep: func() { t.result = result }}
-	switch {
-	case len(fatal) > 0:
-		j.grade = unusable
-	case len(unread) > 0:
-		j.grade = incomplete
-	case j.faults != nil:
-		j.grade = mended
-	default:
-		j.grade = sound
-	}
-	return j, nil
+	return worst
 }
 
-// takeAttestation moves what the report claims to have read out of it, in the change's own numbers.
-func (t *reviewTask) takeAttestation(p *part) (fatal, unread fault.List) {
-	const at = "/reviewed_diff_hunk_indexes"
-	if p.Profile != t.reviewer.ID {
-		fatal.Add("/profile", "is %.80q; write %q", p.Profile, t.reviewer.ID)
-		p.Profile = t.reviewer.ID
+// judge holds an answer against what was seen, git and the profiles' validators.
+// Claims that the evidence does not bear out are set aside, so that they cost the rest of the answer nothing.
+func (t *reviewTask) judge(ctx context.Context, answer reviewAnswer, seen *seen) (judgement, error) {
+	v := vetting.New(t.material)
+	v.Paths = t.slice.Paths
+	result := &part{summary: secret.Mask(answer.Summary), risk: answer.Risk}
+	result.risk.EvidenceRefs, result.risk.Rationale = seen.only(answer.Risk.EvidenceRefs), secret.Mask(answer.Risk.Rationale)
+	result.risk.Check(&v.Faults)
+	v.Refs(ctx, "/risk_signals/evidence_refs", result.risk.EvidenceRefs)
+	refusal := secret.Mask(strings.TrimSpace(answer.CannotReview))
+	if refusal == "" {
+		t.takeAttestation(answer, result, &v.Faults)
 	}
+	if answer.Profile != "" && answer.Profile != t.reviewer.ID {
+		v.Faults.Add("/profile", "is %.80q; write %q", answer.Profile, t.reviewer.ID)
+	}
+	if len(answer.Candidates)+len(answer.Unverified) > maxCandidates {
+		return judgement{faults: fault.Errorf("it has over %d candidates; report each root cause once", maxCandidates)}, nil
+	}
+	result.reports = t.reports(ctx, v, answer, seen)
+	result.records = v.Records
+	j := judgement{grade: gradeOf(v.Faults), faults: v.Faults.Err(), keep: func() { t.result, t.refusal = result, refusal }}
+	if refusal != "" { // Asking again would only press the model to pretend, and a later review should ask afresh.
+		j.grade, j.faults = incomplete, nil
+	}
+	return j, v.Err
+}
+
+// takeAttestation reads what the answer claims to have read, in the change's own numbers.
+func (t *reviewTask) takeAttestation(answer reviewAnswer, p *part, faults *fault.List) {
+	const at = "/reviewed_diff_hunk_indexes"
 	read := map[int]bool{}
-	for _, hunks := range p.ReviewedHunks {
+	for _, hunks := range answer.ReviewedHunks {
 		if hunks.Last >= len(t.slice.Hunks) {
-			fatal.Add(at, "there is no hunk %d; the evidence holds %d, numbered from 0", hunks.Last, len(t.slice.Hunks))
+			faults.Add(at, "there is no hunk %d; the evidence holds %d, numbered from 0", hunks.Last, len(t.slice.Hunks))
 			continue
 		}
 		for _, hunk := range t.slice.Hunks[hunks.First : hunks.Last+1] {
@@ -76,94 +83,79 @@ func (t *reviewTask) takeAttestation(p *part) (fatal, unread fault.List) {
 	}
 	var missedPaths []string
 	for _, path := range t.slice.HunklessPaths {
-		if slices.Contains(p.ReviewedPaths, path) {
+		if slices.Contains(answer.ReviewedPaths, path) {
 			p.paths = append(p.paths, path)
 		} else {
 			missedPaths = append(missedPaths, path)
 		}
 	}
 	if t.reviewer.mustAttest && missedHunks != nil {
-		unread.Add(at, "leaves out hunk %s; review it too, and list it if you did", workflow.Some(report.Ranges(missedHunks)))
+		faults.AddKind(unread, at, "leaves out hunk %s; review it too, and list it if you did", workflow.Some(report.Ranges(missedHunks)))
 	}
 	if t.reviewer.mustAttest && missedPaths != nil {
-		unread.Add("/reviewed_changed_paths", "leaves out %s; consider it too, and list it if you did", workflow.Some(missedPaths))
+		faults.AddKind(unread, "/reviewed_changed_paths", "leaves out %s; consider it too, and list it if you did", workflow.Some(missedPaths))
 	}
-	p.ReviewedHunks, p.ReviewedPaths = nil, nil
-	return fatal, unread
 }
 
-// dropUnshownRefs removes each citation of what the packet did not hold. A candidate stands or falls by its quotes.
-func (p *part) dropUnshownRefs(packet *pack.Packet) fault.List {
-	cited := citations{shown: packet.Holds}
-	for i, c := range p.Candidates {
-		p.Candidates[i].EvidenceRefs = cited.keep(fault.Pointer(candidatesAt, i), c.EvidenceRefs)
+// reports shares the answer out among the reviewer's profiles, and vets each share once.
+func (t *reviewTask) reports(ctx context.Context, v *vetting.Vetting, answer reviewAnswer, seen *seen) []report.Report {
+	profiles := t.reviewer.profiles()
+	common := report.Report{
+		Scope:        cmp.Or(answer.Scope, "The change."),
+		CoverageGaps: seen.onlyIn(answer.CoverageGaps),
+		EvidenceMap:  slices.DeleteFunc(answer.EvidenceMap, func(e report.EvidenceEntry) bool { return !seen.holds(e.EvidenceRef) }),
 	}
-	for i, note := range p.CoverageGaps {
-		p.CoverageGaps[i].EvidenceRefs = cited.keep(fault.Pointer("/coverage_gaps", i), note.EvidenceRefs)
-	}
-	for i, note := range p.Unverified {
-		p.Unverified[i].EvidenceRefs = cited.keep(fault.Pointer("/unverified", i), note.EvidenceRefs)
-	}
-	p.EvidenceMap = slices.DeleteFunc(p.EvidenceMap, func(e report.EvidenceEntry) bool { return !cited.allows("/evidence_map", e.EvidenceRef) })
-	p.risk.EvidenceRefs = cited.keep("/risk_signals", p.risk.EvidenceRefs)
-	p.risk.Rationale = secret.Mask(p.risk.Rationale)
-	return cited.faults
-}
-
-// anchor vets the report as the service will, and makes an unverified note of each candidate that has no footing in the packet.
-func (t *reviewTask) anchor(ctx context.Context, p *part, packet *pack.Packet) (unanchored, fatal fault.List, err error) {
-	for i := range p.Candidates {
-		c := &p.Candidates[i]
-		if c.ID = workflow.CandidateID(i); c.Details != nil {
-			c.Details = plainDetails(c.Details)
+	for _, note := range seen.onlyIn(answer.Unverified) {
+		if suspected, placed := t.place(ctx, note); placed {
+			answer.Candidates = append(answer.Candidates, raised{Candidate: suspected})
+		} else {
+			common.Unverified = append(common.Unverified, note)
 		}
 	}
-	vetting := vetting.New(t.material)
-	p.Report = vetting.Report(ctx, "", p.Report)
-	// A digest of all rules in this slice's later prompts would tie them to the other slices. The service adds it again.
-	p.RulesSHA256 = ""
-	faults := slices.Concat(vetting.Faults, workflow.State{Terms: t.material.Terms}.CheckReport(p.Report))
-	reasons := map[int]string{}
-	for _, fault := range faults {
-		i, field, ok := item(fault.Pointer, candidatesAt)
-		if !ok || !slices.Contains([]string{"source_locations", "evidence_refs", "change_origin"}, field) {
-			fatal = append(fatal, fault)
+	reports := slices.Repeat([]report.Report{v.Report(ctx, "", common)}, len(profiles))
+	var setAside []report.Note
+	for i, c := range answer.Candidates {
+		owner := max(0, slices.IndexFunc(profiles, func(p catalog.Profile) bool { return p.ID == c.Checklist && p.ReportsFindings() }))
+		c.ID = t.slice.candidateID(i)
+		vetted, err := anchor(ctx, v, c.Candidate, seen)
+		if err == nil {
+			reports[owner].Candidates = append(reports[owner].Candidates, vetted)
 			continue
 		}
-		unanchored, reasons[i] = append(unanchored, fault), cmp.Or(reasons[i], fault.Message)
+		v.Faults.AddKind(unanchored, fault.Pointer("/finding_candidates", i, "source_locations"), "%v", err)
+		setAside = append(setAside, report.Note{Text: secret.Mask(fmt.Sprintf(
+			"%s suspects %.200q, whose quote is not in the code that it was shown: %.500s", t.reviewer.ID, c.Title, c.Description))})
 	}
-	for i, c := range p.Candidates {
-		if reasons[i] == "" && slices.ContainsFunc(c.Locations, func(l report.Location) bool { return !packet.HoldsLocation(l) }) {
-			reasons[i] = "a location lies outside the evidence that was given; quote only lines that it holds"
-			unanchored.Add(fault.Pointer(candidatesAt, i, "source_locations"), "%s", reasons[i])
-		}
+	for i, profile := range profiles {
+		reports[i].Profile = profile.ID
+		v.Faults = append(v.Faults, workflow.State{Terms: t.material.Terms}.CheckReport(reports[i])...)
+		v.Validate(ctx, "", reports[i], t.slice.reports())
 	}
-	stated := p.setAside(reasons)
-
-	vetting.Faults, vetting.Paths = nil, t.slice.Paths
-	vetting.Validate(ctx, "", p.Report, t.slice.reports())
-	for _, f := range vetting.Faults {
-		// The model knows its candidates by where it put them.
-		if i, _, ok := item(f.Pointer, candidatesAt); ok && i >= 0 && i < len(stated) {
-			f.Pointer = fault.Pointer(candidatesAt, stated[i]) + strings.TrimPrefix(f.Pointer, fault.Pointer(candidatesAt, i))
-		}
-		fatal = append(fatal, f)
-	}
-	return unanchored, fatal, vetting.Err
+	reports[0].Unverified = slices.Concat(reports[0].Unverified, setAside)
+	return reports
 }
 
-// setAside turns the candidates that have a reason into notes. It returns where each of the others stood before.
-func (p *part) setAside(reasons map[int]string) (stated []int) {
-	var kept []report.Candidate
-	for i, c := range p.Candidates {
-		if reason, _, _ := strings.Cut(reasons[i], ";"); reason != "" {
-			text := fmt.Sprintf("%s suspects %.200q, which could not be anchored (%.300s): %.500s", p.Profile, c.Title, reason, c.Description)
-			p.Unverified = append(p.Unverified, report.Note{Text: secret.Mask(text)})
-			continue
+// anchor vets a candidate. It stands or falls by its first location: a stray ref, a further location
+// or an origin that does not hold is dropped, as a retry would cost a call and find nothing new.
+func anchor(ctx context.Context, v *vetting.Vetting, c report.Candidate, seen *seen) (report.Candidate, error) {
+	stated := c.Locations
+	c.Locations, c.EvidenceRefs = nil, seen.only(c.EvidenceRefs)
+	for i, location := range stated {
+		anchored, err := v.Locate(ctx, location)
+		if err == nil && !seen.holdsQuote(anchored) {
+			err = errors.New("lies outside the code that you were shown; quote only lines that stand above")
 		}
-		c.ID = workflow.CandidateID(len(kept))
-		kept, stated = append(kept, c), append(stated, i)
+		if err == nil {
+			c.Locations = append(c.Locations, anchored)
+		} else if i == 0 {
+			return c, err
+		}
 	}
-	p.Candidates, p.unanchored = kept, len(reasons)
-	return stated
+	if len(c.Locations) == 0 {
+		return c, errors.New("is empty; quote the line that has to change")
+	}
+	if c.Details != nil {
+		c.Details = plainDetails(c.Details)
+	}
+	return v.Mended(ctx, c), nil
 }

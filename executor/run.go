@@ -13,6 +13,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/session"
 	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -22,18 +23,16 @@ type run struct {
 	*plan
 	pool    *pool
 	session session.Session
-	// origins gives the slice on which each candidate was reported.
-	origins map[review.Source]*slice
-	// numbered counts each profile's candidates so far.
-	numbered map[string]int
-	final    *review.FinalReport
+	// records are those of what the reports cite, until the service has them.
+	records []evidence.Record
+	final   *review.FinalReport
 }
 
 func newRun(p *plan, identity Identity) *run {
-	return &run{plan: p, origins: map[review.Source]*slice{}, numbered: map[string]int{}, pool: &pool{
+	return &run{plan: p, pool: &pool{
 		Supervisor: p.Supervisor, identity: identity, throttle: newThrottle(p.Jobs, p.JobTimeout),
 		checkpoints: &checkpoints{store: p.Service.Store, project: p.material.Project(), maxBytes: maxCheckpointBytes},
-		ledger:      ledger{tell: p.Progress, progress: Progress{Slices: len(p.slices)}},
+		tally:       tally{tell: p.Progress, progress: Progress{Slices: len(p.slices)}},
 	}}
 }
 
@@ -45,7 +44,7 @@ func (r *run) review(ctx context.Context, jobs int) (result *review.Review, err 
 	recording := context.WithoutCancel(ctx)
 	if r.material.NothingToReview() == "" {
 		stopRenewing := r.keepAlive(recording)
-		r.pool.ledger.update(func(p *Progress) { p.Total = jobs })
+		r.pool.tally.update(func(p *Progress) { p.Total = jobs })
 		err = r.work(ctx)
 		if r.session.Step != workflow.AwaitingOutcome {
 			err = r.advance(ctx, workflow.Advance{}, err) // The service refused a step.
@@ -54,7 +53,7 @@ func (r *run) review(ctx context.Context, jobs int) (result *review.Review, err 
 			err = cmp.Or(r.finish(recording), r.pool.checkpoints.prune(recording))
 		}
 		stopRenewing()
-		r.pool.ledger.update(func(p *Progress) { p.Ended = true })
+		r.pool.tally.update(func(p *Progress) { p.Ended = true })
 		if err != nil {
 			return nil, fmt.Errorf("recording review %s: %w", r.session.ID, err)
 		}
@@ -80,13 +79,13 @@ func (r *run) work(ctx context.Context) error {
 	}
 	if r.session.Step == workflow.DeepReview {
 		risky := r.riskySlices()
-		r.pool.ledger.update(func(p *Progress) { p.Total += len(risky) })
+		r.pool.tally.update(func(p *Progress) { p.Total += len(risky) })
 		reports, failure := r.runReviewers(ctx, []*reviewer{newDeepReviewer()}, risky)
 		if err := r.advance(ctx, workflow.Advance{Reports: reports}, failure); err != nil {
 			return err
 		}
 	}
-	return r.advance(ctx, workflow.Advance{}, r.synthesise(ctx))
+	return r.advance(ctx, workflow.Advance{}, r.verify(ctx))
 }
 
 // advance completes the current step or, given a failure, stops the review there and returns that failure.
@@ -102,9 +101,9 @@ func (r *run) advance(ctx context.Context, call workflow.Advance, failure error)
 			return err
 		}
 	}
-	advanced, err := r.Service.Advance(ctx, core.AdvanceRequest{RunID: r.session.ID, Advance: call})
+	advanced, err := r.Service.AdvanceVetted(ctx, r.session, call, r.records)
 	if err == nil {
-		r.session = advanced.Session
+		r.session, r.records = advanced, nil
 	}
 	return cmp.Or(err, failure)
 }
@@ -132,46 +131,32 @@ func (r *run) keepAlive(ctx context.Context) (stop func()) {
 }
 
 // runReviewers runs one group behind its barrier, and returns the good reports even beside a failure.
-func (r *run) runReviewers(ctx context.Context, reviewers []*reviewer, on []*slice) ([]report.Report, error) {
+func (r *run) runReviewers(ctx context.Context, reviewers []*reviewer, on []*slice) (reports []report.Report, failure error) {
 	tasks := r.reviewTasks(reviewers, on)
-	failure := runAll(ctx, r.pool, tasks)
-	var reports []report.Report
+	failure = ask(ctx, r, tasks)
 	for _, reviewer := range reviewers {
-		var own []*reviewTask
+		first := len(reports)
+		var read []pack.Part
 		for _, t := range tasks {
-			if t.reviewer == reviewer && t.result != nil {
-				own = append(own, t)
+			if t.reviewer != reviewer || t.result == nil {
+				continue
 			}
-		}
-		reports = append(reports, r.changeWide(own)...)
-	}
-	for _, t := range tasks {
-		if t.result != nil {
+			if t.refusal != "" {
+				failure = cmp.Or(failure, fmt.Errorf("%s could not review: %.500s", r.pool.describe(t.label()), t.refusal))
+			}
+			for _, own := range t.result.reports {
+				own.ReviewedPaths = t.result.paths
+				reports = append(reports, own)
+			}
+			read, r.records = append(read, t.result.hunks...), append(r.records, t.result.records...)
 			t.slice.parts = append(t.slice.parts, t.result)
+		}
+		// A hunk that is split over slices counts only if all of it was read.
+		for i := first; i < min(len(reports), first+len(reviewer.profiles())); i++ {
+			reports[i].ReviewedHunks = report.Ranges(pack.WholeHunks(read))
 		}
 	}
 	return reports, failure
-}
-
-// changeWide turns one profile's reports on slices into parts of its report on the change.
-func (r *run) changeWide(tasks []*reviewTask) (reports []report.Report) {
-	var read []pack.Part
-	for _, t := range tasks {
-		part := t.result.Report
-		part.Candidates = slices.Clone(part.Candidates)
-		for i := range part.Candidates {
-			part.Candidates[i].ID = workflow.CandidateID(r.numbered[part.Profile])
-			r.numbered[part.Profile]++
-			r.origins[review.Source{Profile: part.Profile, CandidateID: part.Candidates[i].ID}] = t.slice
-		}
-		part.ReviewedPaths = t.result.paths
-		reports, read = append(reports, part), append(read, t.result.hunks...)
-	}
-	if len(reports) > 0 {
-		// A hunk that is split over slices counts only if all of it was read.
-		reports[0].ReviewedHunks = report.Ranges(pack.WholeHunks(read))
-	}
-	return reports
 }
 
 func (r *run) finish(ctx context.Context) error {
@@ -185,8 +170,8 @@ func (r *run) finish(ctx context.Context) error {
 		Finish: workflow.Finish{Outcome: outcome, Report: r.final},
 		Execution: session.Execution{
 			DecidedBy: strings.TrimSpace(r.pool.identity.Name + " " + model.Name),
-			Attempts:  r.pool.ledger.inOrder(),
-			Reused:    r.pool.ledger.progress.Reused,
+			Attempts:  r.pool.tally.inOrder(),
+			Reused:    r.pool.tally.progress.Reused,
 		},
 	})
 	return err

@@ -3,9 +3,9 @@ package executor
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -15,6 +15,8 @@ const (
 	everyProfile = ""
 	// maxEarlierBytes bounds the earlier reports in a prompt.
 	maxEarlierBytes = 100_000
+	// maxCandidates bounds the candidates of one answer.
+	maxCandidates = 1000
 )
 
 // slice is a part of the change, with what has been reported on it. Its prompts depend on nothing
@@ -25,41 +27,33 @@ type slice struct {
 	number int
 	// parts are the reports of the groups that have ended.
 	parts []*part
-
-	once   sync.Once
-	shared fence
 }
 
-// shown is a packet as a prompt holds it: what all profiles share, and then one profile's own.
-type shown struct{ Shared, Own fence }
-
-// size is about the length of a prompt that holds the packet.
-func (s shown) size() int {
-	const instructionBytes = 8 << 10
-	return len(s.Shared.Text) + len(s.Own.Text) + instructionBytes
-}
-
-func (s *slice) packet(profile string) *pack.Packet {
-	return s.Packet(pack.View{Profile: profile, LocalNumbers: true})
-}
-
-func (s *slice) show(packet *pack.Packet) shown {
-	s.once.Do(func() { s.shared = newFence("evidence", pack.Text(packet.Sections[:packet.Common])) })
-	return shown{s.shared, newFence("more evidence", pack.Text(packet.Sections[packet.Common:]))}
-}
-
-func (s *slice) newJob(stage Stage, profile string) Job {
-	indexes := make([]int, len(s.Hunks))
-	for i := range indexes {
-		indexes[i] = i
+// open starts a job with the evidence that all jobs on the slice share, and returns the rest of one profile's view.
+func (s *slice) open(stage Stage, profile, view string, seen *seen) (job Job, own fence, err error) {
+	job = Job{Stage: stage, Profile: profile, HunkIndexes: make([]int, len(s.Hunks)), Paths: slices.Clone(s.Paths), Candidates: []review.Entry{}}
+	for i := range job.HunkIndexes {
+		job.HunkIndexes[i] = i
 	}
-	return Job{Stage: stage, Profile: profile, HunkIndexes: indexes, Paths: slices.Clone(s.Paths), Candidates: []review.Entry{}}
+	packet := s.Packet(pack.View{Profile: view, LocalNumbers: true})
+	seen.packet = packet
+	err = job.add("evidence", newFence("evidence", pack.Text(packet.Sections[:packet.Common])))
+	job.PrefixBytes = []int{len(job.Prompt)}
+	return job, newFence("more evidence", pack.Text(packet.Sections[packet.Common:])), err
 }
 
-func (s *slice) reports() []report.Report {
-	reports := make([]report.Report, len(s.parts))
-	for i, p := range s.parts {
-		reports[i] = p.Report
+// candidateID names the candidate at an index of an answer. Each slice has a thousand ids, so that none depends on another slice.
+func (s *slice) candidateID(index int) string {
+	return workflow.CandidateID(s.number*maxCandidates + index)
+}
+
+// reports are those of the groups that have ended. A digest of all rules would tie this slice's prompts to the others.
+func (s *slice) reports() (reports []report.Report) {
+	for _, p := range s.parts {
+		for _, r := range p.reports {
+			r.RulesSHA256 = ""
+			reports = append(reports, r)
+		}
 	}
 	return reports
 }

@@ -18,7 +18,7 @@ const (
 	DefaultJobs       = 3
 	DefaultJobTimeout = 5 * time.Minute
 	DefaultSliceBytes = pack.DefaultSliceBytes
-	// DefaultMaxPromptBytes lets a bundle read a diff of about 5 MB.
+	// DefaultMaxPromptBytes lets a review read a diff of about 8 MB, with every round of look-ups.
 	DefaultMaxPromptBytes = 50_000_000
 )
 
@@ -39,13 +39,17 @@ type Supervisor struct {
 	SliceBytes int
 	// MaxPromptBytes caps the prompts of one review, all together.
 	MaxPromptBytes int64
+	// Lookups bounds the code that a model may ask for.
+	Lookups Lookups
+	// Language is that of the summary and the findings, such as "German" or "ja". The default is the model's own, usually English.
+	Language string
 	// NoCache asks the model even where a checkpoint holds its answer.
 	NoCache bool
 	// Progress, if set, is told of each change, one call at a time. It should return quickly.
 	Progress func(Progress)
 }
 
-// Request says what to review. With no profile or bundle in its route, the first recommendation is taken.
+// Request says what to review. With no profile or bundle in its route, one reviewer carries every checklist that applies.
 type Request struct {
 	Change core.ChangeRequest
 	Route  routing.Route
@@ -92,9 +96,10 @@ func (s Supervisor) DryRun(ctx context.Context, request Request) (Estimate, erro
 }
 
 func (s Supervisor) withDefaults() (Supervisor, error) {
-	if s.Jobs < 0 || s.JobTimeout < 0 || s.SliceBytes < 0 || s.MaxPromptBytes < 0 {
+	if min(s.Jobs, s.SliceBytes, s.Lookups.Rounds, s.Lookups.Count, s.Lookups.Bytes) < 0 || s.JobTimeout < 0 || s.MaxPromptBytes < 0 {
 		return s, fault.Errorf("a supervisor's limits cannot be negative; leave one at 0 for its default")
 	}
+	s.Lookups = s.Lookups.withDefaults()
 	s.Jobs = cmp.Or(s.Jobs, DefaultJobs)
 	s.JobTimeout = cmp.Or(s.JobTimeout, DefaultJobTimeout)
 	s.SliceBytes = min(cmp.Or(s.SliceBytes, DefaultSliceBytes), maxSliceBytes)

@@ -101,7 +101,7 @@ func TestJobsRunSideBySideUpToTheLimit(t *testing.T) {
 	if most != 4 || len(result.Findings) != 30 || result.Coverage.AttestedHunks != 30 {
 		t.Errorf("%d ran at once, with %d findings and the coverage %+v", most, len(result.Findings), result.Coverage)
 	}
-	for _, job := range r.model.jobs {
+	for _, job := range r.model.calls("primary_review") {
 		if job.HunkIndexes[0] != 0 || len(job.HunkIndexes) != len(job.Paths) || len(job.Paths) == 30 {
 			t.Fatalf("a job has the hunks %v of %v", job.HunkIndexes, job.Paths)
 		}

@@ -65,8 +65,8 @@ func TestALimitOfTwoCallsAMinuteEndsNoJob(t *testing.T) {
 				t.Fatal(err)
 			}
 		}
-		if took := time.Since(start); took > 16*time.Minute || crowded > 2 || len(p.ledger.attempts) > 200 {
-			t.Errorf("it took %v and %d calls, up to %d at once", took, len(p.ledger.attempts), crowded)
+		if took := time.Since(start); took > 16*time.Minute || crowded > 2 || len(p.tally.attempts) > 200 {
+			t.Errorf("it took %v and %d calls, up to %d at once", took, len(p.tally.attempts), crowded)
 		}
 	})
 }

@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "48f6c1f76ada65b12ba6d94eb5b802ed9e96098252381645306735bc1136857b"
+const SHA256 = "a16d0efcf562cfffd204a68d06283ac72d143c4dca305d095ba03fdf4731db89"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

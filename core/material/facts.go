@@ -20,7 +20,7 @@ func (b *Binding) ruleExtras() (extras []pack.Extra) {
 	for _, rule := range b.Context.Rules {
 		globs, _ := glob.Compile(rule.Paths) // The ruleset was checked when it was read.
 		extras = append(extras, pack.Extra{
-			Title: "the team's rules",
+			Title: "the team's rules: \"raise\" names a concern and \"guard\" a known false alarm, and neither settles a case",
 			Text: fmt.Sprintf("%s %s, for %s\nWhen: %s\n%s\nWhy: %s",
 				rule.Kind, rule.ID, strings.Join(rule.Paths, " "), rule.Condition, rule.Text, rule.Rationale),
 			Paths: slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !globs.Match(path) }),

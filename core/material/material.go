@@ -83,11 +83,10 @@ func (m *Material) WholePacket(ctx context.Context) ([]pack.Section, error) {
 	})
 }
 
-// Choose completes a user's choice of route with the first recommendation, and checks it.
+// Choose completes a user's choice of route with the general reviewer, and checks it.
 func (m *Material) Choose(route routing.Route) (routing.Route, error) {
 	if route.Profile == "" && route.Bundle == "" {
-		first := m.Advice.First()
-		route.Profile, route.Bundle = first.Profile, first.Bundle
+		route.Profile = routing.General
 	}
 	if faults := m.Terms.CheckRoute(route); len(faults) > 0 {
 		return route, fault.Errorf("%s", faults[0].Message)

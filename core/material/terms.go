@@ -30,7 +30,6 @@ func (g *gathering) setTerms(set *catalog.Set) {
 	}
 	g.Terms.Hunks, g.Terms.Requirements = len(g.Context.Hunks), RequirementRefs(*g.Context)
 	if g.Terms.Evidence == review.HostDeclared && g.Context.Hunks == nil {
-		g.Advice.Narrow = false
 		g.Terms.Obstacles = append(g.Terms.Obstacles, "review_context has no diff_hunks, so coverage cannot be counted")
 		return
 	}

@@ -6,8 +6,11 @@ import "time"
 type Attempt struct {
 	Profile string `json:"profile"`
 	Stage   string `json:"stage" enum:"primary_review,deep_review,synthesis"`
-	Slice   int    `json:"slice"`
-	// Attempt counts the calls for one job, from 1.
+	// Slice is -1 for a job that spans the slices.
+	Slice int `json:"slice"`
+	// Round counts a job's rounds of look-ups, from 1.
+	Round int `json:"round,omitempty"`
+	// Attempt counts the calls for one round, from 1.
 	Attempt int    `json:"attempt"`
 	Outcome string `json:"outcome" enum:"completed,retryable_error,timeout,failed,cancelled"`
 	Error   string `json:"error,omitempty"`

@@ -11,32 +11,40 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/sdk/language"
-	"github.com/qa-orch/qa-orch/sdk/report"
 )
-
-// narrowLines is the most changed lines of code that one profile is advised to review alone.
-const narrowLines = 60
 
 // Advice recommends routes, the best first.
 type Advice struct {
 	Bundles []string `json:"recommended_bundles"`
-	// Profiles can review a narrow change alone, or join a bundle for a wider one.
+	// Profiles can review the change alone, or join a bundle.
 	Profiles []string `json:"recommended_profiles"`
 	Reason   string   `json:"route_reason"`
-	// Narrow says that the first profile is enough.
-	Narrow bool `json:"narrow,omitempty"`
 }
 
 // First is the route that the advice puts first.
 func (a Advice) First() Route {
-	switch {
-	case a.Narrow:
-		return Route{Profile: a.Profiles[0]}
-	case len(a.Bundles) > 0:
+	if len(a.Bundles) > 0 && !slices.Contains(a.Profiles, General) {
 		return Route{Bundle: a.Bundles[0]}
-	default:
-		return Route{Profile: code}
 	}
+	return Route{Profile: General}
+}
+
+// Specialists lists the profiles whose checklists apply to the paths.
+func Specialists(paths []string) (profiles []string) {
+	for _, name := range paths {
+		kind := stackOf(name)
+		if kind == prose {
+			continue
+		}
+		profiles = append(profiles, kind.profile, security)
+		if kind == reactTS {
+			profiles = append(profiles, typescript)
+		}
+		if language.IsTest(name) {
+			profiles = append(profiles, testAnalyzer)
+		}
+	}
+	return slices.DeleteFunc(slices.Compact(slices.Sorted(slices.Values(profiles))), func(p string) bool { return p == General })
 }
 
 // Advise recommends routes for a task. Files are the changed paths, if there are any,
@@ -76,8 +84,7 @@ var (
 type shape struct {
 	lines     map[stack]int // Without documentation, unless there is nothing else.
 	total     int
-	sensitive int    // Lines in paths that speak of security.
-	risk      string // Why the change is not low-risk.
+	sensitive int // Lines in paths that speak of security.
 }
 
 func survey(files []evidence.File) shape {
@@ -88,17 +95,8 @@ func survey(files []evidence.File) shape {
 		}
 		lines, kind, words := max(1, file.Additions+file.Deletions), stackOf(file.Path), wordsOf(file.Path)
 		s.lines[kind] += lines
-		switch {
-		case kind == prose || language.IsTest(file.Path):
-		case hasAny(words, securityWords):
-			if s.sensitive == 0 {
-				s.risk = file.Path + " may bear on security"
-			}
+		if kind != prose && !language.IsTest(file.Path) && hasAny(words, securityWords) {
 			s.sensitive += lines
-		case hasAny(words, riskWords):
-			s.risk = cmp.Or(s.risk, file.Path+" may bear on stored data or deployment")
-		case file.Status == report.Deleted:
-			s.risk = cmp.Or(s.risk, file.Path+" is deleted")
 		}
 	}
 	s.simplify()
@@ -145,15 +143,9 @@ func (s shape) refine(task string, suggested []string) Advice {
 		advice.Bundles = append(advice.Bundles, "security")
 	}
 	advice.Bundles = merge(advice.Bundles, suggested, task != "ordinary_review")
-
-	switch {
-	case s.risk != "":
-		advice.Reason += ", and " + s.risk + "."
-	case len(stacks) == 1 && (s.total <= narrowLines || main == prose):
-		advice.Narrow, advice.Profiles = true, []string{main.profile}
-		advice.Reason += ", narrow and of low risk, so one profile is enough."
-	default:
-		advice.Reason += fmt.Sprintf(", with %d changed lines.", s.total)
+	advice.Reason += fmt.Sprintf(", with %d changed lines.", s.total)
+	if task == "ordinary_review" {
+		advice.Profiles = []string{General}
 	}
 	return advice
 }
@@ -198,11 +190,8 @@ func stackOf(name string) stack {
 	}
 }
 
-const (
-	securityWords = " acl auth authentication authn authorization authz credential credentials crypto csrf jwt login " +
-		"oauth oidc password passwords permission permissions rbac saml sanitize secret secrets security sso tls "
-	riskWords = " migrate migration migrations workflows dockerfile terraform tf sql "
-)
+const securityWords = " acl auth authentication authn authorization authz credential credentials crypto csrf jwt login " +
+	"oauth oidc password passwords permission permissions rbac saml sanitize secret secrets security sso tls "
 
 // wordsOf splits a path at punctuation and at the capitals of camelCase.
 func wordsOf(name string) []string {

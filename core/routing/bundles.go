@@ -3,13 +3,17 @@ package routing
 
 import "slices"
 
-// Auditor is the profile that ends every bundle.
-const Auditor = "omission_auditor"
+const (
+	// General is the profile of the default route. It carries the checklists of the specialists that a change needs.
+	General = "code_reviewer"
+	// Auditor is the profile that ends every bundle.
+	Auditor = "omission_auditor"
+)
 
 const (
 	explorer     = "code_explorer"
 	testAnalyzer = "pr_test_analyzer"
-	code         = "code_reviewer"
+	code         = General
 	security     = "security_reviewer"
 	silent       = "silent_failure_hunter"
 	typescript   = "typescript_reviewer"

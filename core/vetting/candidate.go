@@ -2,6 +2,7 @@ package vetting
 
 import (
 	"context"
+	"errors"
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/schema"
@@ -10,11 +11,37 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
+const doubtfulOrigin fault.Kind = "doubtful_origin"
+
+// Locate anchors one location in a pinned change. The error says why it does not hold.
+func (v *Vetting) Locate(ctx context.Context, location report.Location) (report.Location, error) {
+	if !v.hasEvidence(ctx) {
+		return location, v.Err
+	}
+	anchored, err := v.change.Anchor(ctx, location)
+	if err != nil && !errors.Is(err, fault.ErrBad) {
+		v.Err = err
+	}
+	return anchored.Location, err
+}
+
+// Mended vets a candidate whose locations hold. An origin that they do not bear out becomes unknown.
+func (v *Vetting) Mended(ctx context.Context, c report.Candidate) report.Candidate {
+	v.candidate(ctx, "", &c)
+	if last := len(v.Faults) - 1; last >= 0 && v.Faults[last].Kind == doubtfulOrigin {
+		v.Faults, c.Origin = v.Faults[:last], report.UnknownOrigin
+	}
+	return masked(c)
+}
+
 func (v *Vetting) candidate(ctx context.Context, at string, c *report.Candidate) {
 	if c.Origin == "" {
 		c.Origin = report.UnknownOrigin
 	}
 	c.Details = schema.WithoutNulls(c.Details)
+	if err := v.fix(ctx, c); err != nil {
+		v.Warnings.Add(at+"/fix", "was dropped: %v", err)
+	}
 	inChange := v.Refs(ctx, at+"/evidence_refs", c.EvidenceRefs)
 	c.Locations = slices.Clone(c.Locations)
 	for i := range c.Locations {
@@ -22,7 +49,7 @@ func (v *Vetting) candidate(ctx context.Context, at string, c *report.Candidate)
 		inChange = inChange || !located || v.touchesChange(c.Locations[i])
 	}
 	if c.Origin == report.Introduced && !inChange && len(c.Locations) > 0 {
-		v.Faults.Add(at+"/change_origin", "is introduced, but no location is in a changed hunk and the diff is not cited; "+
+		v.Faults.AddKind(doubtfulOrigin, at+"/change_origin", "is introduced, but no location is in a changed hunk and the diff is not cited; "+
 			"add the changed lines or a diff ref, or make it pre_existing or unknown")
 	}
 }

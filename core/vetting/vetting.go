@@ -185,9 +185,7 @@ func (v *Vetting) Advance(ctx context.Context, call workflow.Advance, state work
 		}
 		at := fault.Pointer("/profile_reports", i)
 		call.Reports[i] = v.Report(ctx, at, r)
-		if !call.Supervised {
-			v.Validate(ctx, at, call.Reports[i], state.EarlierReports())
-		}
+		v.Validate(ctx, at, call.Reports[i], state.EarlierReports())
 	}
 	if call.Risk != nil && state.Bound() {
 		v.Refs(ctx, "/risk_signals/evidence_refs", call.Risk.EvidenceRefs)

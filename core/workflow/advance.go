@@ -183,7 +183,7 @@ func (s *State) endPrimaryReview(a Advance, faults *fault.List) {
 		faults.Add("/risk_signals", "is required on the last group; send {} where no signal is true")
 		return
 	}
-	a.Risk.check(faults)
+	a.Risk.Check(faults)
 	s.Risk = a.Risk
 	s.reopenCarried()
 	switch {

@@ -81,7 +81,7 @@ func (s State) CheckReport(r report.Report) (faults fault.List) {
 	}
 	for i, candidate := range r.Candidates {
 		at := fault.Pointer("/finding_candidates", i)
-		if digits, ok := strings.CutPrefix(candidate.ID, "F-"); !ok || len(digits) < 2 || len(digits) > 6 || strings.Trim(digits, "0123456789") != "" {
+		if digits, ok := strings.CutPrefix(candidate.ID, "F-"); !ok || len(digits) < 2 || len(digits) > 9 || strings.Trim(digits, "0123456789") != "" {
 			faults.Add(at+"/candidate_id", "%.40q is not an id; write it like F-01", candidate.ID)
 		} else if taken[candidate.ID] {
 			faults.Add(at+"/candidate_id", "%s has already used %s; number on from %s", r.Profile, candidate.ID, CandidateID(len(taken)))

@@ -54,7 +54,8 @@ func (r RiskSignals) complexity() (count int) {
 	return count
 }
 
-func (r RiskSignals) check(faults *fault.List) {
+// Check adds the faults of a true signal that has no grounds.
+func (r RiskSignals) Check(faults *fault.List) {
 	if r.Any() && strings.TrimSpace(r.Rationale) == "" {
 		faults.Add("/risk_signals/rationale", "is missing; say why the signals are true")
 	}

@@ -26,8 +26,8 @@ func script(t *testing.T, text string) *command.Executor {
 func TestTheJobGoesInAndTheAnswerComesOut(t *testing.T) {
 	t.Chdir(t.TempDir())
 	e := script(t, `echo "{\"answer\": $(cat), \"usage\": {\"output_tokens\": 7}}"`)
-	result, err := e.Execute(t.Context(), executor.Job{Stage: executor.Synthesis, Attempt: 2, OutputSchema: []byte("{}")})
-	if err != nil || !strings.HasPrefix(string(result.Answer), `{"stage":"synthesis","profile":"","attempt":2,`) {
+	result, err := e.Execute(t.Context(), executor.Job{Stage: executor.Synthesis, Round: 1, Attempt: 2, OutputSchema: []byte("{}")})
+	if err != nil || !strings.HasPrefix(string(result.Answer), `{"stage":"synthesis","profile":"","round":1,"attempt":2,`) {
 		t.Fatalf("got %s, %v", result.Answer, err)
 	}
 	if result.Usage.InputTokens != nil || *result.Usage.OutputTokens != 7 {

@@ -15,12 +15,15 @@ import (
 // Marker is the text that makes an added line a defect to [Read].
 const Marker = "PLANTED"
 
-// Answer is the union of a review's answer and a synthesis answer.
+// Answer is the union of a review's answer and the verifier's.
 type Answer struct {
 	*report.Report
-	Risk      *workflow.RiskSignals `json:"risk_signals,omitempty"`
-	Decisions []review.Decision     `json:"candidate_decisions,omitempty"`
-	Criteria  []review.Criterion    `json:"criterion_coverage,omitempty"`
+	Summary      string                `json:"summary,omitempty"`
+	Lookups      []string              `json:"lookups,omitempty"`
+	CannotReview string                `json:"cannot_review,omitempty"`
+	Risk         *workflow.RiskSignals `json:"risk_signals,omitempty"`
+	Decisions    []review.Decision     `json:"candidate_decisions,omitempty"`
+	Criteria     []review.Criterion    `json:"criterion_coverage,omitempty"`
 }
 
 func (a Answer) String() string {
@@ -32,14 +35,14 @@ func (a Answer) String() string {
 func Reviewer(request Request) Reply { return Reply{Text: Read(request.Prompt).String()} }
 
 var (
-	profileLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)^- `profile`: \"(\\w+)\"") })
+	profileLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)^You are the .* \\(profile `(\\w+)`\\)") })
 	packetLine  = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`^(?:== diff:(.+?) \((.*)\)|@@ hunk (\d+).*| *(\d+)\+\|(.*` + Marker + `.*))\n`)
 	})
 )
 
 // Read plays a reviewer who knows only the prompt. It attests the hunks that it finds there, as
-// code_reviewer reports each added line that holds Marker, and in synthesis confirms everything.
+// code_reviewer reports each added line that holds Marker, and as the verifier confirms everything.
 func Read(prompt string) Answer {
 	match := profileLine().FindStringSubmatch(prompt)
 	if match == nil {
@@ -66,7 +69,7 @@ func Read(prompt string) Answer {
 		}
 	}
 	r.EvidenceMap = []report.EvidenceEntry{{EvidenceRef: "diff:" + path, Description: "The last changed file."}}
-	return Answer{Report: r, Risk: &workflow.RiskSignals{}}
+	return Answer{Report: r, Summary: "It changes " + path + ".", Risk: &workflow.RiskSignals{}}
 }
 
 // Candidate is a well-formed candidate on one line.

@@ -23,21 +23,22 @@ type Report struct {
 
 // Candidate is a suspected defect. It becomes a finding only when a verdict confirms it.
 type Candidate struct {
-	ID               string          `json:"candidate_id" doc:"F-01, F-02, ..."`
+	ID               string          `json:"candidate_id" schema:"optional" doc:"F-01, F-02, ..."`
 	Title            string          `json:"title"`
-	Description      string          `json:"description"`
-	Confidence       string          `json:"confidence" enum:"high,medium,low"`
+	Description      string          `json:"description" doc:"What goes wrong, and what it costs."`
+	Confidence       string          `json:"confidence,omitempty" enum:"high,medium,low"`
 	Origin           Origin          `json:"change_origin,omitempty" enum:"introduced,pre_existing,unknown"`
 	Locations        []Location      `json:"source_locations"`
 	EvidenceRefs     []string        `json:"evidence_refs,omitempty"`
 	FailureCondition string          `json:"failure_condition" doc:"The trigger."`
 	FlipCondition    string          `json:"flip_condition" doc:"What would refute it."`
-	ExpectedBehavior string          `json:"expected_behavior"`
-	ActualBehavior   string          `json:"actual_behavior" doc:"Predicted from source."`
+	ExpectedBehavior string          `json:"expected_behavior,omitempty"`
+	ActualBehavior   string          `json:"actual_behavior,omitempty"`
 	VerificationGap  string          `json:"verification_gap,omitempty"`
 	Impact           string          `json:"impact,omitempty"`
 	AffectedArea     string          `json:"affected_area,omitempty"`
 	Details          json.RawMessage `json:"details,omitempty" doc:"See the route's details_schema."`
+	Fix              []Edit          `json:"fix,omitempty"`
 }
 
 // Origin says whether the change brought a defect in.

@@ -32,6 +32,10 @@ func (f *executorFlags) register(cmd *cobra.Command) {
 	flags.DurationVar(&f.limits.JobTimeout, "job-timeout", executor.DefaultJobTimeout, "how long one call may take")
 	flags.IntVar(&f.limits.SliceBytes, "slice-bytes", executor.DefaultSliceBytes, "the most evidence in one prompt; a larger change is sliced")
 	flags.Int64Var(&f.limits.MaxPromptBytes, "max-prompt-bytes", executor.DefaultMaxPromptBytes, "the most that all prompts of a review may hold")
+	flags.IntVar(&f.limits.Lookups.Rounds, "lookup-rounds", executor.DefaultLookupRounds, "how often a job may ask for code; 0 for never")
+	flags.IntVar(&f.limits.Lookups.Count, "lookups", executor.DefaultLookupCount, "the most look-ups in one round")
+	flags.IntVar(&f.limits.Lookups.Bytes, "lookup-bytes", executor.DefaultLookupBytes, "the most code that one round is served")
+	flags.StringVar(&f.limits.Language, "language", "", "the `language` of the summary and the findings, such as German")
 	flags.BoolVar(&f.limits.NoCache, "no-cache", false, "ask the model even where an earlier answer could be reused")
 }
 
@@ -42,8 +46,8 @@ func (f *executorFlags) add(cmd *cobra.Command) {
 
 // choice checks the flags and lays them over the policy. The program is what follows "--".
 func (f *executorFlags) choice(a *app, program []string) (builtin.Choice, error) {
-	if l := f.limits; min(int64(l.Jobs), int64(l.JobTimeout), int64(l.SliceBytes), l.MaxPromptBytes) <= 0 {
-		return builtin.Choice{}, fault.Errorf("--jobs, --job-timeout, --slice-bytes and --max-prompt-bytes must each be above 0")
+	if l := f.limits; min(int64(l.Jobs), int64(l.JobTimeout), int64(min(l.SliceBytes, l.Lookups.Count, l.Lookups.Bytes, l.Lookups.Rounds+1)), l.MaxPromptBytes) <= 0 {
+		return builtin.Choice{}, fault.Errorf("--jobs, --job-timeout, --slice-bytes, --lookups, --lookup-bytes and --max-prompt-bytes must each be above 0, and --lookup-rounds 0 or more")
 	}
 	policy, err := a.service.Policy()
 	if err != nil {
@@ -58,6 +62,7 @@ func (f *executorFlags) choice(a *app, program []string) (builtin.Choice, error)
 func (f *executorFlags) supervisor(a *app, choice builtin.Choice) executor.Supervisor {
 	supervisor := f.limits
 	supervisor.Service, supervisor.Models = a.service, choice.Models
+	supervisor.Lookups.Off = supervisor.Lookups.Rounds == 0
 	return supervisor
 }
 
@@ -100,7 +105,7 @@ func printEstimate(p *terminal.Printer, e executor.Estimate) {
 		{"prompt_bytes", e.PromptBytes},
 	})
 	p.Printf("\n%v\n", terminal.Dim.Of(cmp.Or(e.NothingToReview,
-		"No model was called. Earlier reports, synthesis and retries add to this, and reused answers take from it.")))
+		"No model was called. Look-ups, the verifier and retries add to this, and reused answers take from it.")))
 	if err := e.Check(); err != nil {
 		p.Printf("%v %v\n", terminal.Yellow.Of("Over the limit:"), err)
 	}

@@ -1,0 +1,76 @@
+package executor
+
+import (
+	"context"
+	"runtime"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+)
+
+// Estimate is the least that a review asks of a model, if nothing is reused. Look-ups,
+// candidates and retries add jobs.
+type Estimate struct {
+	Compared    string     `json:"compared"`
+	Groups      [][]string `json:"execution_groups"`
+	Hunks       int        `json:"reviewable_hunks"`
+	Slices      int        `json:"slices"`
+	Jobs        int        `json:"jobs"`
+	PromptBytes int64      `json:"prompt_bytes"`
+	// MaxPromptBytes is the supervisor's cap.
+	MaxPromptBytes int64    `json:"max_prompt_bytes"`
+	Prompts        []Prompt `json:"prompts"`
+	// NothingToReview says why there are no jobs, if there are none.
+	NothingToReview string `json:"nothing_to_review,omitempty"`
+}
+
+// Prompt is the size of one job.
+type Prompt struct {
+	Stage   Stage  `json:"stage"`
+	Profile string `json:"profile"`
+	Slice   int    `json:"slice"`
+	Bytes   int    `json:"prompt_bytes"`
+}
+
+// Check refuses a review that cannot stay under its cap.
+func (e Estimate) Check() error {
+	if e.PromptBytes <= e.MaxPromptBytes {
+		return nil
+	}
+	const headroom = 3 // For look-ups, the verifier and retries.
+	return fault.Errorf("this review needs at least %d prompt bytes, and the limit is %d; "+
+		"allow it with --max-prompt-bytes %d, or narrow it with --paths or --profile",
+		e.PromptBytes, e.MaxPromptBytes, e.PromptBytes*headroom)
+}
+
+func (p *plan) estimate(ctx context.Context) (Estimate, error) {
+	var tasks []task
+	for _, group := range p.groups {
+		for _, t := range p.reviewTasks(group, p.slices) {
+			tasks = append(tasks, inquire(p, t))
+		}
+	}
+	for _, t := range p.verifyTasks(nil) {
+		tasks = append(tasks, inquire(p, t))
+	}
+	e := Estimate{
+		Compared: p.material.Handle.Compared, Groups: p.material.Terms.Groups(p.route), Hunks: p.material.Terms.Hunks,
+		Slices: len(p.slices), Jobs: len(tasks), MaxPromptBytes: p.MaxPromptBytes, Prompts: make([]Prompt, len(tasks)),
+		NothingToReview: p.material.NothingToReview(),
+	}
+	var builders errgroup.Group
+	builders.SetLimit(runtime.GOMAXPROCS(0))
+	for i, t := range tasks {
+		builders.Go(func() error {
+			job, err := t.job(ctx)
+			e.Prompts[i] = Prompt{job.Stage, job.Profile, t.label().slice, len(job.Prompt)}
+			return err
+		})
+	}
+	err := builders.Wait()
+	for _, prompt := range e.Prompts {
+		e.PromptBytes += int64(prompt.Bytes)
+	}
+	return e, err
+}

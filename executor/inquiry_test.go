@@ -1,0 +1,188 @@
+package executor_test
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/routing"
+	"github.com/qa-orch/qa-orch/executor"
+	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+// newShop changes a caller, whose callee's callee and whose field's other writer stand outside the packet.
+func newShop(t testing.TB) *rig {
+	r := newRig(t, testkit.NewRepo(t,
+		testkit.Files{
+			"sum.go":        "package sum\n\nfunc Sum(a, b int) int {\n\treturn a + b\n}\n",
+			"tax/rate.go":   "package tax\n\nfunc RateOf(region string) int {\n\treturn 19 // percent\n}\n",
+			"tax/secret.go": "package tax\n\nvar password = \"correct-horse-9\"\n",
+			".env":          "KEY=do-not-show\n",
+		},
+		testkit.Files{"sum.go": "package sum\n\nfunc Sum(a, b int) int {\n" + buggyLine + "\n}\n"},
+	).Dir)
+	r.request.Route = routing.Route{}
+	return r
+}
+
+// asking makes one profile or stage ask for the refs of each round, and then answer.
+func (r *rig) asking(name string, rounds ...[]string) {
+	r.on(name, func(job executor.Job, answer *modeltest.Answer) error {
+		if job.Round <= len(rounds) {
+			*answer = modeltest.Answer{Lookups: rounds[job.Round-1]}
+		}
+		return nil
+	})
+}
+
+func TestTheDefaultRouteIsOneReviewerAndOneVerifier(t *testing.T) {
+	r := newRig(t, testkit.NewRepo(t, testkit.Files{"a": "a\n"}, testkit.Files{"app.py": "x = 1\n", "test_app.py": "y = 2\n"}).Dir)
+	r.request.Route, r.Language = routing.Route{}, "German"
+	result := r.expect(review.Completed)
+	if len(r.model.jobs) != 1 || result.Summary != "It changes test_app.py." {
+		t.Fatalf("%d jobs gave the summary %q", len(r.model.jobs), result.Summary)
+	}
+	prompt := r.model.jobs[0].Prompt
+	for text, want := range map[string]bool{"mutable defaults": true, "Injection": true, "Assertions that cannot fail": true, `"German"`: true, "Rails": false, "risk_signals": false} {
+		if strings.Contains(prompt, text) != want {
+			t.Errorf("the prompt holds %q: %v", text, !want)
+		}
+	}
+	r = newShop(t)
+	if result = r.expect(review.Completed); len(r.model.jobs) != 2 || len(result.Findings) != 1 {
+		t.Errorf("%d jobs gave %+v", len(r.model.jobs), result.Findings)
+	}
+}
+
+func TestLookUpsAreServedCitedAndCheckpointed(t *testing.T) {
+	r := newShop(t)
+	r.on("code_reviewer", func(job executor.Job, answer *modeltest.Answer) error {
+		if job.Round == 1 {
+			*answer = modeltest.Answer{Lookups: []string{"head:tax/rate.go:3-5", "def:RateOff", "head:.env", "head:tax/secret.go", "nonsense"}}
+			return nil
+		}
+		answer.Candidates = append(answer.Candidates, modeltest.Candidate("tax/rate.go", 4, "return 19 // percent"))
+		answer.Candidates[0].EvidenceRefs = []string{"head:tax/rate.go:3-5", "head:tax/rate.go:3-5"}
+		return nil
+	})
+	result := r.expect(review.Completed)
+	calls := r.model.calls("code_reviewer")
+	added, continues := strings.CutPrefix(calls[1].Prompt, calls[0].Prompt)
+	if len(calls) != 2 || !continues || !strings.Contains(added, "return 19") || strings.Contains(added, "do-not-show") || strings.Contains(added, "correct-horse") {
+		t.Fatalf("after %d calls the prompt is %s", len(calls), calls[1].Prompt)
+	}
+	if len(result.Findings) != 2 || !slices.Contains(result.Findings[0].EvidenceRefs, "head:tax/rate.go:3-5") || result.Attempts[1].Round != 2 {
+		t.Errorf("the findings are %+v", result.Findings)
+	}
+	if prompt := r.model.calls("synthesis")[0].Prompt; !strings.Contains(prompt, "func RateOf") || !strings.HasPrefix(prompt, calls[0].Prompt[:calls[0].PrefixBytes[0]]) {
+		t.Errorf("the verifier's prompt is %s", prompt)
+	}
+	if again := r.expect(review.Completed); again.Reused != 3 || len(again.Findings) != 2 {
+		t.Errorf("%d answers were reused", again.Reused)
+	}
+}
+
+func TestLookUpsAreBounded(t *testing.T) {
+	r := newShop(t)
+	r.Lookups = executor.Lookups{Rounds: 2, Count: 1}
+	r.asking("code_reviewer", slices.Repeat([][]string{{"head:tax/secret.go", "head:tax/rate.go:3-5"}}, 9)...)
+	result := r.expect(review.Partial)
+	var last []bool
+	for _, job := range r.model.calls("code_reviewer") {
+		last = append(last, strings.Contains(job.Prompt, "This is the last round"))
+		if strings.Contains(job.Prompt, "return 19") {
+			t.Errorf("a second look-up was served in round %d", job.Round)
+		}
+	}
+	if fmt.Sprint(last) != "[false false true true]" || result.Coverage.AttestedHunks != 0 {
+		t.Errorf("the last rounds were %v", last)
+	}
+
+	r.Lookups, r.model.edit = executor.Lookups{Off: true}, nil
+	if r.expect(review.Completed); strings.Contains(r.model.jobs[0].Prompt, "ookups") {
+		t.Errorf("the prompt offers look-ups: %s", r.model.jobs[0].Prompt)
+	}
+}
+
+func TestTheVerifierLooksUpAndDecidesASuspicion(t *testing.T) {
+	r := newShop(t)
+	r.model.edit = func(_ context.Context, job executor.Job, answer *modeltest.Answer) error {
+		if job.Stage == executor.PrimaryReview {
+			answer.Candidates, answer.Unverified = nil, []report.Note{{Text: "Sum may subtract."}}
+		} else if job.Round == 1 {
+			*answer = modeltest.Answer{Lookups: []string{"uses:RateOf"}}
+		}
+		return nil
+	}
+	if result := r.expect(review.Completed); len(result.Findings) != 1 || result.Findings[0].Title != "Sum may subtract." || len(result.Unverified) > 0 || len(result.Attempts) != 3 {
+		t.Errorf("the findings are %+v, and the notes %+v", result.Findings, result.Unverified)
+	}
+}
+
+func TestDuplicatesMeetAcrossSlices(t *testing.T) {
+	r := newRig(t, newWideRepo(t, 12).Dir)
+	r.SliceBytes, r.request.Route = 5000, routing.Route{}
+	r.on("synthesis", func(job executor.Job, answer *modeltest.Answer) error {
+		for i := 1; i < len(job.Candidates); i++ {
+			answer.Decisions[i].Verdict, answer.Decisions[i].DuplicateOf = review.Duplicate, &job.Candidates[0].Source
+		}
+		return nil
+	})
+	result := r.expect(review.Completed)
+	if len(r.model.calls("code_reviewer")) < 2 || len(result.Findings) != 1 || len(result.Findings[0].Sources) != 12 {
+		t.Errorf("the findings are %+v", result.Findings)
+	}
+}
+
+func TestAModelThatCouldNotReviewLeavesTheReviewPartial(t *testing.T) {
+	r := newShop(t)
+	r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
+		answer.Candidates, answer.CannotReview = nil, "The text is cut off."
+		return nil
+	})
+	if result := r.expect(review.Partial); !strings.Contains(result.StopReason, "The text is cut off.") || result.Coverage.AttestedHunks != 0 {
+		t.Errorf("%s, with the coverage %+v", result.StopReason, result.Coverage)
+	}
+	r.model.edit = nil
+	r.expect(review.Completed)
+}
+
+func TestAFixIsKeptOnlyIfItAppliesAndParses(t *testing.T) {
+	for name, test := range map[string]struct {
+		edit report.Edit
+		kept bool
+	}{
+		"sound":        {report.Edit{Path: "sum.go", StartLine: 4, Text: "\treturn a + b"}, true},
+		"past the end": {report.Edit{Path: "sum.go", StartLine: 40, Text: "x"}, false},
+		"no change":    {report.Edit{Path: "sum.go", StartLine: 4, Text: buggyLine}, false},
+		"no such file": {report.Edit{Path: "../sum.go", StartLine: 1, Text: "x"}, false},
+		"on a secret":  {report.Edit{Path: "tax/secret.go", StartLine: 3, Text: "var password = 1"}, false},
+	} {
+		r := newShop(t)
+		r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
+			answer.Candidates[0].Fix = []report.Edit{test.edit}
+			return nil
+		})
+		if fix := r.expect(review.Completed).Findings[0].Fix; (fix != nil) != test.kept || (test.kept && fix[0].Original != buggyLine+"\n") {
+			t.Errorf("%s: the fix is %+v", name, fix)
+		}
+	}
+}
+
+func TestAJoinedProfileJudgesItsOwnCandidates(t *testing.T) {
+	r := newShop(t)
+	r.request.Route.Extra = []string{"security_reviewer"}
+	r.model.rewrite = func(job executor.Job, text string) string {
+		details := map[int]string{1: `{"cwe":"none","entry_point":"x"}`, 2: `{"cwe":"CWE-682","entry_point":"x"}`}[job.Attempt]
+		return strings.Replace(text, `"title"`, `"checklist":"security_reviewer","details":`+details+`,"title"`, 1)
+	}
+	result := r.expect(review.Completed)
+	if len(result.Findings) != 1 || result.Findings[0].Sources[0].Profile != "security_reviewer" || outcomes(result, "code_reviewer") != "retryable_error completed" {
+		t.Errorf("the findings are %+v, after %+v", result.Findings, result.Attempts)
+	}
+}

@@ -1,0 +1,189 @@
+package executor
+
+import (
+	"cmp"
+	"context"
+	"reflect"
+	"regexp"
+	"slices"
+	"sync"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/schema"
+	"github.com/qa-orch/qa-orch/core/vetting"
+	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// verifyAnswer is the verifier's answer.
+type verifyAnswer struct {
+	lookupRequest
+	Decisions []review.Decision  `json:"candidate_decisions,omitempty"`
+	Criteria  []review.Criterion `json:"criterion_coverage,omitempty"`
+}
+
+// verifyTask decides a batch of candidates, and assesses a batch of requirements.
+type verifyTask struct {
+	plan *plan
+	// slice is nil where the candidates come from several.
+	slice        *slice
+	candidates   []review.Entry
+	requirements []string
+	result       verifyAnswer
+}
+
+func (t *verifyTask) label() label {
+	l := label{stage: Synthesis, profile: workflow.Host, slice: -1}
+	if t.slice != nil {
+		l.slice = t.slice.number
+	}
+	return l
+}
+
+func (t *verifyTask) open(ctx context.Context, seen *seen, unasked []string) (job Job, err error) {
+	data := struct {
+		Own, Code, Candidates, Criteria fence
+		Earlier                         bool
+	}{
+		Candidates: newFence("candidates", jsonLines(t.candidates...)), Criteria: newFence("requirements to assess", jsonLines(t.requirements...)),
+		Earlier: slices.ContainsFunc(t.candidates, func(e review.Entry) bool { return e.Source.Profile == workflow.Earlier }),
+	}
+	budget := t.plan.Lookups.Bytes
+	if t.slice != nil {
+		job, data.Own, err = t.slice.open(Synthesis, workflow.Host, everyProfile, seen)
+	} else {
+		job, budget = Job{Stage: Synthesis, Profile: workflow.Host, HunkIndexes: []int{}, Paths: t.paths()}, max(budget, t.plan.SliceBytes)
+		err = job.add("evidence", fence{})
+	}
+	if err != nil {
+		return job, err
+	}
+	refs, err := t.codeToShow(ctx, seen)
+	if err != nil {
+		return job, err
+	}
+	code, err := seen.offer(ctx, refs, budget)
+	if err != nil {
+		return job, err
+	}
+	data.Code = newFence("code that the candidates turn on", code)
+	job.Candidates = append([]review.Entry{}, t.candidates...)
+	job.OutputSchema = schema.Strict(reflect.TypeFor[verifyAnswer](), nil, append(unasked, "refutation", "impact", "affected_area")...)
+	return job, job.add("verify", data)
+}
+
+func (t *verifyTask) paths() (paths []string) {
+	for _, c := range t.candidates {
+		paths = append(paths, c.Locations[0].Path)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(paths)))
+}
+
+// codeToShow lists refs to the candidates' own lines, to what their flip conditions name, and to what they cite.
+func (t *verifyTask) codeToShow(ctx context.Context, seen *seen) (refs []string, err error) {
+	const margin = 15
+	change, err := t.plan.material.Change(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, c := range t.candidates {
+		for _, l := range c.Locations {
+			if !seen.holdsQuote(l) {
+				source, err := change.Read(ctx, l.Side, l.Path)
+				if err != nil {
+					return nil, err
+				}
+				refs = append(refs, source.Record(max(l.StartLine-margin, 1), min(l.LastLine()+margin, len(source.Lines()))).Ref, "diff:"+l.Path)
+			}
+		}
+		refs = slices.Concat(refs, refsNamedIn(c.FlipCondition), c.EvidenceRefs)
+	}
+	return refs, nil
+}
+
+// codeName matches a ref, or a name that prose would not have: in backticks, called, qualified, in snake_case or in camelCase.
+var codeName = sync.OnceValue(func() *regexp.Regexp {
+	const name = `[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*`
+	return regexp.MustCompile(`\b((?:def|uses):` + name + `|(?:head|base):\S+?:\d+(?:-\d+)?)|` +
+		"`(" + name + `)|(` + name + `)\(|\b(\w{2,}(?:(?:\.|::)[A-Za-z_]\w+)+|\w*(?:[A-Za-z\d]_[A-Za-z]|[a-z\d][A-Z])\w*)`)
+})
+
+func refsNamedIn(text string) (refs []string) {
+	const most = 6
+	for _, match := range codeName().FindAllStringSubmatch(text, most) {
+		refs = append(refs, cmp.Or(match[1], "def:"+match[2]+match[3]+match[4]))
+	}
+	return refs
+}
+
+// judge holds an answer against the batch and the evidence. Its sound decisions and rows stand whatever the others' faults.
+func (t *verifyTask) judge(ctx context.Context, answer verifyAnswer, seen *seen) (judgement, error) {
+	// The verifier may repeat a candidate's own refs, whose code did not all fit.
+	grounded := func(refs []string) []string {
+		return slices.DeleteFunc(refs, func(ref string) bool {
+			return !seen.holds(ref) && !slices.ContainsFunc(t.candidates, func(c review.Entry) bool { return slices.Contains(c.EvidenceRefs, ref) })
+		})
+	}
+	for i, d := range answer.Decisions {
+		answer.Decisions[i].EvidenceRefs = append([]string{}, grounded(d.EvidenceRefs)...)
+		answer.Decisions[i].Refutation = review.Refutation{Status: d.Refutation.Status, Rationale: d.Refutation.Rationale, EvidenceRefs: grounded(d.Refutation.EvidenceRefs)}
+	}
+	for i, row := range answer.Criteria {
+		answer.Criteria[i].EvidenceRefs = grounded(row.EvidenceRefs)
+	}
+	v := vetting.New(t.plan.material)
+	final := v.FinalReport(ctx, "", review.FinalReport{Decisions: answer.Decisions, Criteria: answer.Criteria})
+	faults := slices.Concat(v.Faults, final.Check(asReports(t.candidates), t.requirements))
+	for _, ref := range t.requirements {
+		if !slices.ContainsFunc(final.Criteria, func(row review.Criterion) bool { return row.Ref == ref }) {
+			faults.Add("/criterion_coverage", "%.200s has no row; add one, with outcome unverified if it cannot be settled", ref)
+		}
+	}
+	result := verifyAnswer{Decisions: t.soundDecisions(final.Decisions), Criteria: t.soundRows(final.Criteria)}
+	j := judgement{grade: sound, faults: faults.Err(), keep: func() { t.result = result }}
+	switch {
+	case faults == nil:
+	case len(v.Faults) > 0 || (len(result.Decisions) == 0 && len(t.candidates) > 0):
+		j.grade = unusable
+	case len(result.Decisions) < len(t.candidates) || len(result.Criteria) < len(t.requirements):
+		j.grade = incomplete
+	default:
+		j.grade = mended
+	}
+	return j, v.Err
+}
+
+// soundDecisions keeps each decision that the ledger would take beside those kept before it. A duplicate falls with its original.
+func (t *verifyTask) soundDecisions(decisions []review.Decision) (kept []review.Decision) {
+	var decided []review.Entry
+	for _, duplicates := range []bool{false, true} {
+		for _, d := range decisions {
+			i := slices.IndexFunc(t.candidates, func(c review.Entry) bool { return c.Source == d.Source })
+			if i < 0 || (d.Verdict == review.Duplicate) != duplicates {
+				continue
+			}
+			with, entries := append(kept, d), append(decided, t.candidates[i]) //nolint:gocritic // Each is kept or written over.
+			if (review.FinalReport{Decisions: with}).Check(asReports(entries), nil) == nil {
+				kept, decided = with, entries
+			}
+		}
+	}
+	return kept
+}
+
+func (t *verifyTask) soundRows(rows []review.Criterion) (kept []review.Criterion) {
+	for _, ref := range t.requirements {
+		if i := slices.IndexFunc(rows, func(row review.Criterion) bool { return row.Ref == ref }); i >= 0 {
+			kept = append(kept, rows[i])
+		}
+	}
+	return kept
+}
+
+// asReports presents candidates as reports, which is how a final report is checked.
+func asReports(entries []review.Entry) (reports []report.Report) {
+	for _, entry := range entries {
+		reports = append(reports, report.Report{Profile: entry.Source.Profile, Candidates: []report.Candidate{entry.Candidate}})
+	}
+	return reports
+}
