@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"strings"
 
@@ -39,9 +38,11 @@ func reviewTools(service *core.Service, options Options) []server.ServerTool {
 			func(context.Context, noArguments) (config.Policy, error) { return service.Policy() }),
 
 		tool("start_qa_orchestration", "Start a code review: pin a git change, run rule checks and advise a route. Then follow next_action.", writes,
-			func(ctx context.Context, in material.Request) (View, error) {
+			func(ctx context.Context, in material.Request) (view View, err error) {
 				if in.Change != nil {
-					in.Change.Repository = cmp.Or(in.Change.Repository, options.Repository)
+					if in.Change.Repository, err = options.repository(ctx, in.Change.Repository); err != nil {
+						return view, err
+					}
 				}
 				return h.start(ctx, in)
 			}),

@@ -7,26 +7,20 @@ import (
 	_ "embed"
 	"io"
 	"slices"
-	"strings"
 
-	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
-var (
-	//go:embed instructions.md
-	instructions string
-	//go:embed review_prompt.md
-	reviewPrompt string
-)
+//go:embed instructions.md
+var instructions string
 
 // Options chooses what a server offers.
 type Options struct {
 	Version string
-	// Repository is used where a call names none. The default is the current folder.
+	// Repository is used where a call names none. The default is the current folder, or outside a project the host's root.
 	Repository string
 	// Toolsets holds "review", "history" or both, which is the default.
 	Toolsets []string
@@ -48,24 +42,14 @@ func Serve(ctx context.Context, service *core.Service, options Options, in io.Re
 		return len(options.Toolsets) == 0 || slices.Contains(options.Toolsets, toolset)
 	}
 	s := server.NewMCPServer("qa-orchestrator", options.Version,
-		server.WithInstructions(instructions), server.WithToolCapabilities(false), server.WithRecovery())
+		server.WithInstructions(instructions), server.WithToolCapabilities(false), server.WithRecovery(), server.WithToolHandlerMiddleware(withRoots))
 	if offers("review") {
 		s.AddTools(reviewTools(service, options)...)
-		s.AddPrompt(mcp.NewPrompt("review",
-			mcp.WithPromptDescription("Review a git change, with every quote checked."),
-			mcp.WithArgument("change", mcp.ArgumentDescription("What to review. Default: the current branch's work.")),
-		), promptForReview)
+		s.AddPrompts(reviewPrompt())
 	}
 	if offers("history") {
 		s.AddTools(historyTools(service, options)...)
+		s.AddPrompts(redBuildPrompt())
 	}
 	return serveLines(ctx, s, in, out)
-}
-
-func promptForReview(_ context.Context, request mcp.GetPromptRequest) (*mcp.GetPromptResult, error) {
-	text := reviewPrompt
-	if change := strings.TrimSpace(request.Params.Arguments["change"]); change != "" {
-		text += "\nThe change to review: " + change + "\n"
-	}
-	return mcp.NewGetPromptResult("", []mcp.PromptMessage{mcp.NewPromptMessage(mcp.RoleUser, mcp.NewTextContent(text))}), nil
 }

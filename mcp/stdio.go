@@ -26,19 +26,9 @@ const (
 // serveLines stands in for the library's stdio server, which puts no limit on a line
 // and cancels the calls that are still running when the input ends.
 func serveLines(ctx context.Context, s *server.MCPServer, in io.Reader, out io.Writer) error {
-	session := server.NewInProcessSession("stdio", nil)
-	if err := s.RegisterSession(ctx, session); err != nil {
-		return err
-	}
-	calls, ctx := errgroup.WithContext(s.WithContext(ctx, session))
-	calls.SetLimit(maxCalls)
 	var writing sync.Mutex
-	answer := func(l line) error {
-		reply := l.handle(ctx, s)
-		if reply == nil {
-			return nil
-		}
-		data := append(page.Marshal(reply), '\n')
+	send := func(ctx context.Context, message any) error {
+		data := append(page.Marshal(message), '\n')
 		written := make(chan error, 1)
 		go func() { // A client that has stopped reading blocks the write for good, and must not keep the server from ending.
 			writing.Lock()
@@ -53,11 +43,26 @@ func serveLines(ctx context.Context, s *server.MCPServer, in io.Reader, out io.W
 			return nil
 		}
 	}
+	roots := &rootsAsker{send: send}
+	session := server.NewInProcessSessionWithHandlers("stdio", nil, nil, roots)
+	if err := s.RegisterSession(ctx, session); err != nil {
+		return err
+	}
+	calls, ctx := errgroup.WithContext(s.WithContext(ctx, session))
+	calls.SetLimit(maxCalls)
+	answer := func(l line) error {
+		if reply := l.handle(ctx, s); reply != nil {
+			return send(ctx, reply)
+		}
+		return nil
+	}
 
 	lines := make(chan line)
 	go func() {
 		for reader := bufio.NewReaderSize(in, 64<<10); ctx.Err() == nil; {
-			lines <- readLine(reader)
+			if l := readLine(reader); !roots.takes(l.text) || l.err != nil {
+				lines <- l
+			}
 		}
 	}()
 	for {

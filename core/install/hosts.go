@@ -3,8 +3,10 @@ package install
 
 import (
 	"cmp"
+	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -68,9 +70,24 @@ func known() []host {
 		},
 		{
 			name: "claude-desktop", title: "Claude Desktop", key: "mcpServers",
-			userFile: in(settings, "Claude/claude_desktop_config.json"),
+			userFile: desktopFile(in(settings, desktopSettings)),
 		},
 	}
+}
+
+const desktopSettings = "Claude/claude_desktop_config.json"
+
+// desktopFile allows for Claude Desktop's Store build on Windows, whose own copy of the settings hides the usual file.
+// Where it has none yet it reads the usual one, which a new copy would then hide.
+func desktopFile(usual string) string {
+	local := os.Getenv("LOCALAPPDATA")
+	apps, _ := fs.Glob(os.DirFS(local), "Packages/Claude_*") // The pattern is sound.
+	var files []string
+	for _, app := range apps {
+		files = append(files, filepath.Join(local, app, "LocalCache/Roaming", desktopSettings))
+	}
+	files = append(files, usual)
+	return files[max(0, slices.IndexFunc(files, func(path string) bool { _, err := os.Stat(path); return err == nil }))]
 }
 
 func codexAdd(_ Scope, server Server) []string {

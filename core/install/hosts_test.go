@@ -23,7 +23,7 @@ func isolate(t *testing.T) string {
 			t.Setenv(name, "")
 		}
 	}
-	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "PATH"} {
+	for _, name := range []string{"HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "PATH"} {
 		t.Setenv(name, home)
 	}
 	for _, name := range []string{"XDG_CONFIG_HOME", "CODEX_HOME", "CLAUDE_CONFIG_DIR"} {
@@ -152,5 +152,20 @@ func TestALinkAndAModeSurvive(t *testing.T) {
 	info, _ := os.Stat(target)
 	if to, _ := os.Readlink(link); to != target || info.Mode() != 0o640 || !strings.Contains(contents(target), serverName) {
 		t.Errorf("the link leads to %q, and the target has mode %v and holds %s", to, info.Mode(), contents(target))
+	}
+}
+
+func TestClaudeDesktopsStoreBuild(t *testing.T) {
+	local := filepath.Join(isolate(t), "[local]")
+	t.Setenv("LOCALAPPDATA", local)
+	settings, _ := os.UserConfigDir()
+	usual := filepath.Join(settings, "Claude", "claude_desktop_config.json")
+	app := filepath.Join(local, "Packages", "Claude_pzs8sxrjxfjjc")
+	own := filepath.Join(app, "LocalCache", "Roaming", "Claude", "claude_desktop_config.json")
+	for _, step := range []struct{ created, want string }{{filepath.Join(app, "Settings"), own}, {usual, usual}, {own, own}} {
+		testkit.WriteFile(t, step.created, "{}")
+		if got, err := Install(t.Context(), Request{Host: "claude-desktop", DryRun: true}); err != nil || got.File != step.want {
+			t.Errorf("once %s exists: got %+v, %v", step.created, got, err)
+		}
 	}
 }

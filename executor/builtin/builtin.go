@@ -117,6 +117,6 @@ func (c Choice) Open() (executor.Executor, error) {
 	case "command":
 		return command.New(c.Command[0], c.Command[1:]...)
 	default:
-		return nil, fault.Errorf("no executor is chosen; add --executor, or save one with 'qa-orch setup'")
+		return nil, fault.Errorf("no executor is chosen; save one with 'qa-orch setup --executor NAME'")
 	}
 }

@@ -65,6 +65,14 @@ func TestAnswerAndUsage(t *testing.T) {
 	})
 }
 
+func TestAProbe(t *testing.T) {
+	forEachExecutor(t, modeltest.Always(modeltest.Reply{Text: `{"ok":true}`}), func(t *testing.T, e executor.Executor, server *modeltest.Server) {
+		if err := executor.Probe(t.Context(), e, job.Model); err != nil || len(server.Requests()) != 1 {
+			t.Errorf("got %v after %d requests", err, len(server.Requests()))
+		}
+	})
+}
+
 func TestUnknownUsageIsNotZero(t *testing.T) {
 	forEachExecutor(t, modeltest.Always(modeltest.Reply{Text: `{"ok":true}`, NoUsage: true}), func(t *testing.T, e executor.Executor, _ *modeltest.Server) {
 		if result, err := e.Execute(t.Context(), job); err != nil || result.Usage.InputTokens != nil || result.Usage.OutputTokens != nil {

@@ -2,14 +2,8 @@ package builtin
 
 import (
 	"cmp"
-	"context"
-	"errors"
-	"os/exec"
-	"slices"
-	"strings"
 
 	"github.com/qa-orch/qa-orch/core/config"
-	"github.com/qa-orch/qa-orch/core/install/doctor"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/command"
@@ -50,34 +44,4 @@ func Amend(saved, changes config.Policy, model executor.Model) (config.Policy, e
 	}
 	next.Mode, next.Provider = cmp.Or(changes.Mode, config.Configured), cmp.Or(provider, "openai")
 	return next, nil
-}
-
-// OpenSaved makes the policy's executor. It is nil where none is saved.
-func OpenSaved(policy config.Policy) (executor.Executor, error) {
-	choice, err := Choose(policy, Options{})
-	if err != nil || choice.Name == "" {
-		return nil, err
-	}
-	return choice.Open()
-}
-
-// DoctorCheck starts the saved executor as a review would, and stops short of calling a model.
-func DoctorCheck(policyPath string) doctor.Check {
-	return doctor.Check{Name: "executor", Run: func(ctx context.Context) (string, error) {
-		policy, err := config.LoadPolicy(policyPath)
-		if err != nil {
-			return "", errors.New("cannot tell which one is saved; fix the policy first")
-		}
-		saved, err := OpenSaved(policy)
-		if err != nil {
-			return "", err
-		}
-		if saved == nil {
-			found := slices.DeleteFunc([]string{"codex", "claude"}, func(name string) bool { _, err := exec.LookPath(name); return err != nil })
-			return "none saved, so 'review' runs only rule checks; choose one with 'qa-orch setup' (on PATH: " +
-				cmp.Or(strings.Join(found, ", "), "neither codex nor claude") + ")", nil
-		}
-		_, err = saved.Identify(ctx)
-		return policy.Executor + " is set up; no model was called, so its login is untried", err
-	}}
 }

@@ -8,6 +8,7 @@ import (
 	"cmp"
 	"context"
 	_ "embed"
+	"encoding/json"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -73,7 +74,7 @@ func (e *Executor) Identify(ctx context.Context) (executor.Identity, error) {
 // Execute runs one job.
 func (e *Executor) Execute(ctx context.Context, job executor.Job) (executor.Result, error) {
 	args := []string{
-		"--print", "--output-format", "stream-json", "--verbose", "--json-schema", string(job.OutputSchema),
+		"--print", "--output-format", "stream-json", "--verbose", "--json-schema", withOptionalRoot(job.OutputSchema),
 		"--system-prompt", systemPrompt, "--tools", "", "--permission-mode", "dontAsk", "--max-turns", "6",
 		"--safe-mode", "--setting-sources", "", "--settings", e.settings,
 		"--strict-mcp-config", "--disable-slash-commands", "--no-session-persistence",
@@ -87,4 +88,15 @@ func (e *Executor) Execute(ctx context.Context, job executor.Job) (executor.Resu
 	var turn transcript
 	_, err := process.Command{Path: e.path, Args: args, Env: e.env, Stdin: job.Prompt, WatchStdout: turn.read}.Run(ctx)
 	return turn.result(err)
+}
+
+// withOptionalRoot lets an answer leave out its top-level fields, as one that only asks for code does.
+// Claude Code checks an answer after it is written, and would pay for the whole prompt again to have them added.
+func withOptionalRoot(schema json.RawMessage) string {
+	var keywords map[string]json.RawMessage
+	if json.Unmarshal(schema, &keywords) == nil {
+		delete(keywords, "required")
+		schema, _ = json.Marshal(keywords) // It was read from JSON.
+	}
+	return string(schema)
 }

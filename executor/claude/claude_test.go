@@ -3,10 +3,12 @@ package claude_test
 import (
 	"errors"
 	"fmt"
+	"net/http"
 	"os"
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/qa-orch/qa-orch/executor"
@@ -97,5 +99,35 @@ func TestAMissingLoginIsExplained(t *testing.T) {
 	err := execute(t, client, "Review this.")
 	if failure, ok := errors.AsType[*executor.Error](err); !ok || failure.Kind != executor.Unavailable || !strings.Contains(err.Error(), "claude auth login") {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestABedrockLoginInTheSettingsIsUsed(t *testing.T) {
+	server, client := setUp(t, "ANTHROPIC_API_KEY", "ANTHROPIC_BASE_URL")
+	var signature atomic.Value
+	server.Mux.HandleFunc("POST /model/", func(w http.ResponseWriter, r *http.Request) {
+		signature.Store(r.Header.Get("Authorization"))
+		http.Error(w, `{"message":"Too many tokens, please wait before trying again."}`, http.StatusTooManyRequests)
+	})
+	export := `echo '{"Credentials":{"AccessKeyId":"MADEUPID","SecretAccessKey":"made-up","SessionToken":"made-up"}}'`
+	write(t, client, ".claude/settings.json", fmt.Sprintf(`{"awsCredentialExport":%q,"env":{"CLAUDE_CODE_USE_BEDROCK":1,"AWS_REGION":"us-east-1",
+		"AWS_EC2_METADATA_DISABLED":true,"AWS_ENDPOINT_URL":%[2]q,"ANTHROPIC_BEDROCK_BASE_URL":%[2]q}}`, export, server.URL))
+	err := execute(t, client, "Review this.")
+	if failure, ok := errors.AsType[*executor.Error](err); !ok || failure.Kind != executor.Busy || !strings.Contains(fmt.Sprint(signature.Load()), "MADEUPID") {
+		t.Errorf("got %v, for a request signed %v", err, signature.Load())
+	}
+}
+
+func TestAnAnswerMayLeaveFieldsOut(t *testing.T) {
+	server := modeltest.NewServer(t, modeltest.Always(modeltest.Reply{Text: `{"a":"x"}`}))
+	client := modeltest.Claude(t, server)
+	e, err := claude.New(claude.Options{Program: client.Path, Env: client.Env})
+	if err != nil {
+		t.Fatal(err)
+	}
+	schema := []byte(`{"type":"object","properties":{"a":{"type":"string"},"b":{"type":"string"}},"required":["a","b"],"additionalProperties":false}`)
+	result, err := e.Execute(t.Context(), executor.Job{Prompt: "Review this.", OutputSchema: schema})
+	if err != nil || string(result.Answer) != `{"a":"x"}` || len(server.Requests()) != 1 {
+		t.Errorf("got %s, %v", result.Answer, err)
 	}
 }

@@ -183,3 +183,30 @@ func TestOpenAIsOwnProviderAtAnotherAddress(t *testing.T) {
 		}
 	}
 }
+
+func TestABedrockLoginIsUsed(t *testing.T) {
+	for want, files := range map[string]map[string]string{
+		"Credential=MADEUPID/": {".aws/credentials": "[default]\naws_access_key_id = MADEUPID\naws_secret_access_key = made-up\n"},
+		"Bearer made-up-token": {".codex/.env": "AWS_BEARER_TOKEN_BEDROCK=made-up-token\n"},
+	} {
+		server := modeltest.NewServer(t, modeltest.Always(modeltest.Reply{Text: "{}"}))
+		client := modeltest.Codex(t, server)
+		client.Env = append(client.Env, "AWS_EC2_METADATA_DISABLED=true")
+		write(t, client, ".codex/config.toml", fmt.Sprintf(`model_provider = "amazon-bedrock"
+model_providers.amazon-bedrock = { base_url = "%s/v1", http_headers = { X-Team = "qa" }, aws.region = "us-east-1" }`, server.URL))
+		for path, text := range files {
+			write(t, client, path, text)
+		}
+		if _, err := newExecutor(t, client).Execute(t.Context(), job); err != nil {
+			t.Fatal(err)
+		}
+		if got := server.Requests()[0].Header; !strings.Contains(got.Get("Authorization"), want) || got.Get("X-Team") != "qa" {
+			t.Errorf("the headers are %v", got)
+		}
+		for path := range files {
+			if _, err := os.Stat(filepath.Join(client.Home, path)); err != nil {
+				t.Errorf("the job's home took the user's file with it: %v", err)
+			}
+		}
+	}
+}

@@ -10,14 +10,17 @@ import (
 	"github.com/qa-orch/qa-orch/executor/builtin"
 )
 
+const tryUsage = "send the saved model one tiny job, which holds none of your code"
+
 func (a *app) doctorCommand() *cobra.Command {
-	return &cobra.Command{
+	var try bool
+	cmd := &cobra.Command{
 		Use:     "doctor",
 		Short:   "Check the installation, and say how to fix what fails",
-		Example: "  qa-orch doctor",
+		Example: "  qa-orch doctor --try",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			checks := append(doctor.Checks(a.service, a.repository), builtin.DoctorCheck(a.service.Settings.PolicyPath))
+			checks := append(doctor.Checks(a.service, a.repository), builtin.DoctorCheck(a.service.Settings.PolicyPath, try))
 			report := doctor.Run(cmd.Context(), checks)
 			if err := a.print(cmd, report, func(p *terminal.Printer) { printDiagnosis(p, report) }); err != nil || report.OK {
 				return err
@@ -25,6 +28,8 @@ func (a *app) doctorCommand() *cobra.Command {
 			return exitFailed
 		},
 	}
+	cmd.Flags().BoolVar(&try, "try", false, tryUsage)
+	return cmd
 }
 
 func printDiagnosis(p *terminal.Printer, report doctor.Report) {

@@ -22,6 +22,7 @@ import (
 type setupChoices struct {
 	config.Policy
 	model executor.Model
+	try   bool
 }
 
 func (a *app) setupCommand() *cobra.Command {
@@ -34,7 +35,7 @@ func (a *app) setupCommand() *cobra.Command {
 With flags, only what they name is changed. With none, setup asks, and replaces what was saved.`,
 		Example: `  qa-orch setup
   qa-orch setup --executor claude --model sonnet --deep-model opus
-  qa-orch setup --executor openai --base-url http://localhost:11434/v1 --model qwen3-coder
+  qa-orch setup --executor openai --base-url http://localhost:11434/v1 --model qwen3-coder --try
   qa-orch setup --executor none --mode host_default`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if cmd.ArgsLenAtDash() == 0 {
@@ -53,6 +54,9 @@ With flags, only what they name is changed. With none, setup asks, and replaces 
 		} else {
 			saved, broken = a.service.Policy() // Setup is how a broken file is replaced.
 		}
+		if broken != nil && reflect.DeepEqual(choices, setupChoices{try: true}) {
+			return broken // There is nothing to replace it with.
+		}
 		if err != nil {
 			return err
 		}
@@ -67,23 +71,36 @@ With flags, only what they name is changed. With none, setup asks, and replaces 
 		if broken != nil {
 			notes.Printf("%v\n", terminal.Yellow.Of("The saved policy was not valid, so none of it was kept."))
 		}
-		if _, err := builtin.OpenSaved(policy); err != nil { // It may be for a machine that is still being set up.
-			notes.Printf("%v %v\n", terminal.Yellow.Of("Saved, but not yet usable:"), err)
-		}
-		return a.printSettings(cmd, policy)
+		return cmp.Or(a.printSettings(cmd, policy), choices.check(cmd.Context(), notes, policy))
 	}
 	return cmd
+}
+
+// check fails only where a trial was asked for: the policy may be for a machine that is still being set up.
+func (c *setupChoices) check(ctx context.Context, notes *terminal.Printer, policy config.Policy) error {
+	result, err := builtin.Check(ctx, policy, c.try)
+	switch {
+	case err != nil:
+		notes.Printf("%v %v\n", terminal.Yellow.Of("Saved, but not yet usable:"), err)
+	case c.try:
+		notes.Block("", result)
+	}
+	if err != nil && c.try {
+		return exitFailed
+	}
+	return nil
 }
 
 func (c *setupChoices) addFlags(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.SortFlags = false
-	flags.StringVar(&c.Executor, "executor", "", "the `name` of what runs the model: codex, claude, openai, command or none")
+	flags.StringVar(&c.Executor, "executor", "", "the `name` of what runs the model: codex, claude, openai, anthropic, command or none")
 	flags.StringVar(&c.model.Name, "model", "", "the `model` for every stage")
 	flags.StringVar(&c.model.Reasoning, "reasoning", "", "the reasoning `level` for every stage, such as low or high")
 	flags.StringVar(&c.BaseURL, "base-url", "", "the provider's `address`")
 	flags.StringVar(&c.Provider, "provider", "", "the models' `maker`: openai or anthropic (default: the executor's)")
 	flags.StringVar(&c.Mode, "mode", "", "host_default forgets the saved models; naming a model makes the `mode` configured")
+	flags.BoolVar(&c.try, "try", false, tryUsage)
 	for _, stage := range c.Stages() {
 		flags.StringVar(stage.Model, stage.Name+"-model", "", "the `model` for the "+stage.Name+" stage")
 		flags.StringVar(stage.Reasoning, stage.Name+"-reasoning", "", "the reasoning `level` for the "+stage.Name+" stage")
@@ -92,7 +109,7 @@ func (c *setupChoices) addFlags(cmd *cobra.Command) {
 
 func (c *setupChoices) ask(cmd *cobra.Command) error {
 	q := questions{ctx: cmd.Context(), answers: bufio.NewScanner(plaintext.Reader(cmd.InOrStdin())), printer: terminal.New(cmd.ErrOrStderr())}
-	c.Executor = q.choose("What should run the model?", "claude", "codex", "openai", builtin.None)
+	c.Executor = q.choose("What should run the model?", "claude", "codex", "openai", "anthropic", builtin.None)
 	if c.Executor == "openai" {
 		c.BaseURL = q.ask("Base URL, such as http://localhost:11434/v1 (empty for OpenAI's):")
 	}
@@ -107,6 +124,9 @@ func (c *setupChoices) ask(cmd *cobra.Command) error {
 	}
 	if c.model.Name != "" && c.Executor == builtin.None {
 		c.Provider = q.choose("Whose model is that?", "openai", "anthropic")
+	}
+	if c.Executor != builtin.None && terminal.Is(cmd.InOrStdin()) {
+		c.try = !strings.HasPrefix(strings.ToLower(q.ask("Try it with one tiny job? [Y/n]:")), "n")
 	}
 	return q.err
 }
