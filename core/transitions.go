@@ -124,7 +124,6 @@ type FinishRequest struct {
 
 // Finish checks the final report against the evidence and the ledger, and ends the review.
 func (s *Service) Finish(ctx context.Context, request FinishRequest) (session.Session, error) {
-	const at = "/final_review_report"
 	before, err := s.Sessions.Load(ctx, request.RunID)
 	if err != nil {
 		return before, err
@@ -136,27 +135,34 @@ func (s *Service) Finish(ctx context.Context, request FinishRequest) (session.Se
 	}
 	v := vetting.New(before.Material)
 	if call.Report != nil && before.Bound() {
-		if call.Report = new(v.FinalReport(ctx, at, *call.Report)); v.Err != nil {
+		if call.Report = new(v.FinalReport(ctx, finalAt, *call.Report)); v.Err != nil {
 			return before, v.Err
 		}
 	}
-	return s.Sessions.Update(ctx, before, func(stored *session.Session) (err error) {
-		seen := stored.Context() // A host cannot know the records that this very call adds.
-		stored.State, err = stored.Finish(call, s.clock())
+	return s.Sessions.Update(ctx, before, func(stored *session.Session) error {
 		stored.Execution = request.Execution
-		if stored.Register(v.Records); err != nil || stored.Final == nil {
-			return refusal(err, v)
-		}
-		contextSHA256 := digest.JSON(stored.Context())
-		for i, d := range stored.Final.Decisions {
-			if sent := d.Refutation.ContextSHA256; sent != "" && sent != contextSHA256 && sent != digest.JSON(seen) {
-				v.Faults.Add(fault.Pointer(at, "candidate_decisions", i, "refutation", "context_sha256"),
-					"is not the context's digest; leave it out, and the server fills it in")
-			}
-		}
-		stored.Final = new(stored.Final.Sealed(stored.Reports, contextSHA256))
-		return v.Faults.Err()
+		return s.end(stored, call, v)
 	})
+}
+
+const finalAt = "/final_review_report"
+
+// end applies a vetted finish, and seals its decisions.
+func (s *Service) end(stored *session.Session, call workflow.Finish, v *vetting.Vetting) (err error) {
+	seen := stored.Context() // A host cannot know the records that this very call adds.
+	stored.State, err = stored.Finish(call, s.clock())
+	if stored.Register(v.Records); err != nil || stored.Final == nil {
+		return refusal(err, v)
+	}
+	contextSHA256 := digest.JSON(stored.Context())
+	for i, d := range stored.Final.Decisions {
+		if sent := d.Refutation.ContextSHA256; sent != "" && sent != contextSHA256 && sent != digest.JSON(seen) {
+			v.Faults.Add(fault.Pointer(finalAt, "candidate_decisions", i, "refutation", "context_sha256"),
+				"is not the context's digest; leave it out, and the server fills it in")
+		}
+	}
+	stored.Final = new(stored.Final.Sealed(stored.Reports, contextSHA256))
+	return v.Faults.Err()
 }
 
 // RenewRequest is a call to extend a session's lease.

@@ -28,6 +28,9 @@ func (s Supervisor) plan(ctx context.Context, request Request) (*plan, error) {
 	if p.route, err = p.material.Choose(request.Route); err != nil {
 		return nil, err
 	}
+	if p.material = p.material.For(p.material.Terms.Groups(p.route)); s.NoCache {
+		p.material = p.material.Uncarried()
+	}
 	packed, err := p.material.Plan(ctx)
 	if err != nil {
 		return nil, err

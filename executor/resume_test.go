@@ -68,7 +68,7 @@ func TestWhatRetiresACheckpoint(t *testing.T) {
 	}
 }
 
-func TestAReReviewPaysForOneSliceAndLabelsFindings(t *testing.T) {
+func TestAReReviewPaysForWhatChangedAndLabelsFindings(t *testing.T) {
 	repo := newWideRepo(t, 30)
 	r := newRig(t, repo.Dir)
 	r.SliceBytes = 5000
@@ -79,7 +79,7 @@ func TestAReReviewPaysForOneSliceAndLabelsFindings(t *testing.T) {
 	repo.Commit(testkit.Files{"part000/notes.txt": "fixed\n" + strings.Repeat("some more text\n", 40)})
 	r.request.Change.Since = "last"
 	r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
-		answer.Candidates = append(answer.Candidates[1:], modeltest.Candidate("part000/notes.txt", 1, "fixed"))
+		answer.Candidates = append(answer.Candidates, modeltest.Candidate("part000/notes.txt", 1, "fixed"))
 		return nil
 	})
 	second := r.expect(review.Completed)
@@ -90,8 +90,17 @@ func TestAReReviewPaysForOneSliceAndLabelsFindings(t *testing.T) {
 	if labels["open"] != 29 || labels["new"] != 1 || len(second.Resolved) != 1 {
 		t.Errorf("the labels are %v, with %d resolved", labels, len(second.Resolved))
 	}
-	if len(second.Attempts) != 5 || second.Reused != len(first.Attempts)-5 {
-		t.Errorf("%d answers were reused, and %d paid for", second.Reused, len(second.Attempts))
+	if reviewed := r.model.calls("code_reviewer"); len(reviewed) != 1 || len(reviewed[0].Paths) != 1 || second.Coverage.CarriedHunks != first.Coverage.AttestedHunks-1 {
+		t.Errorf("%d slices were read again, and the coverage is %+v", len(reviewed), second.Coverage)
+	}
+
+	// With nothing changed, only the open findings go to the model. Without the cache, all does.
+	if third := r.expect(review.Completed); len(r.model.calls("code_reviewer")) != 0 || len(third.Findings) != 30 || third.Read == nil {
+		t.Errorf("the third review has %d findings, and %d calls", len(third.Findings), len(third.Attempts))
+	}
+	r.NoCache, r.model.edit = true, nil
+	if fresh := r.expect(review.Completed); fresh.Coverage.CarriedHunks != 0 {
+		t.Errorf("the coverage is %+v", fresh.Coverage)
 	}
 }
 

@@ -141,5 +141,5 @@ func (r *run) summary() string {
 			lines = append(lines, s.parts[i].summary)
 		}
 	}
-	return plaintext.Clip(cmp.Or(strings.Join(lines, "\n"), "The reviewer gave no summary."), longest)
+	return plaintext.Clip(cmp.Or(r.material.Carry.Continue(strings.Join(lines, "\n")), "The reviewer gave no summary."), longest)
 }

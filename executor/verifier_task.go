@@ -93,7 +93,10 @@ func (t *verifyTask) codeToShow(ctx context.Context, seen *seen) (refs []string,
 				if err != nil {
 					return nil, err
 				}
-				refs = append(refs, source.Record(max(l.StartLine-margin, 1), min(l.LastLine()+margin, len(source.Lines()))).Ref, "diff:"+l.Path)
+				refs = append(refs, source.Record(max(l.StartLine-margin, 1), min(l.LastLine()+margin, len(source.Lines()))).Ref)
+				if c.Source.Profile != workflow.Earlier { // An earlier review has read that diff, and a push must not cost it again.
+					refs = append(refs, "diff:"+l.Path)
+				}
 			}
 		}
 		refs = slices.Concat(refs, refsNamedIn(c.FlipCondition), c.EvidenceRefs)

@@ -8,6 +8,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/session"
+	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 )
 
@@ -41,7 +42,7 @@ func (h host) advance(ctx context.Context, request core.AdvanceRequest) (View, e
 		advanced, err = h.Advance(ctx, request)
 		return advanced.Session, err
 	})
-	if view = view.withWarnings(advanced.Warnings); err != nil || advanced.SameGroup {
+	if view = view.after(request.Step).withWarnings(advanced.Warnings); err != nil || advanced.SameGroup {
 		return view, err
 	}
 	return view.withRoutes(s.Material), nil
@@ -52,12 +53,24 @@ func (h host) finish(ctx context.Context, request core.FinishRequest) (View, err
 	if err != nil {
 		return view, err
 	}
-	return view.withFindings(s), nil
+	return view.after(workflow.AwaitingOutcome).withFindings(s), nil
+}
+
+func (h host) submit(ctx context.Context, request core.Submission) (View, error) {
+	var ended core.Advanced
+	view, s, err := h.viewOf(func() (_ session.Session, err error) {
+		ended, err = h.Submit(ctx, request)
+		return ended.Session, err
+	})
+	if err != nil {
+		return view, err
+	}
+	return view.after(workflow.AwaitingOutcome).withWarnings(ended.Warnings).withFindings(s), nil
 }
 
 func (h host) renew(ctx context.Context, request core.RenewRequest) (View, error) {
 	view, _, err := h.viewOf(func() (session.Session, error) { return h.Renew(ctx, request) })
-	return view, err
+	return view.after(""), err
 }
 
 type getRequest struct {

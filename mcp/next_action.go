@@ -25,7 +25,7 @@ var nextActionTemplate = sync.OnceValue(func() *template.Template {
 
 // nextAction tells a host with no other instructions how to make its next call.
 func nextAction(r session.Session, now time.Time) string {
-	m := r.Material
+	m := r.Material.For(r.Groups)
 	data := struct {
 		workflow.State
 		RunID                  string
@@ -33,10 +33,14 @@ func nextAction(r session.Session, now time.Time) string {
 		Pinned, Expired, Gated bool
 		Slices                 int
 		Candidates             []string
+		// Earlier counts the earlier findings that are yet to become candidates, and Paths are the unattested.
+		Earlier int
+		Paths   []string
 	}{
 		State: r.State, RunID: r.ID, Advised: m.Advice.First(), Slices: m.Slices,
 		Pinned: m.Handle != nil, Expired: r.Expired(now), Gated: r.Closed == routing.LastReviewGroup(r.Groups),
 	}
+	data.Earlier, data.Paths = len(review.Unrepeated(r.Terms.Carried, review.Ledger(r.Reports))), r.Coverage().Unattested.Paths
 	for _, entry := range review.Ledger(r.Reports) {
 		data.Candidates = append(data.Candidates, entry.Source.String())
 	}

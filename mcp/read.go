@@ -52,7 +52,7 @@ func (h host) read(ctx context.Context, request readRequest) (string, error) {
 	if request.Cursor != "" && request.Cursor != request.cursorAt(offset) {
 		return "", page.BadCursor(request.Cursor)
 	}
-	sections, err := sectionsFor(ctx, s.Material, request)
+	sections, err := sectionsFor(ctx, s.Material.For(s.Groups), request)
 	if err != nil {
 		return "", err
 	}
@@ -106,7 +106,8 @@ func sectionsFor(ctx context.Context, m *material.Material, request readRequest)
 	return plan.Slices[*request.Slice].Packet(pack.View{}).Sections, nil
 }
 
-// sectionsOf gives the text of each ref. A file's diff comes from the packet, so that reading it serves its hunks.
+// sectionsOf gives the text of each ref. A file's diff comes from the packet, so that reading it serves its hunks,
+// unless the packet is that of a re-review, and has only a part of it.
 func sectionsOf(ctx context.Context, m *material.Material, refs []string, pointer func(int) string) (sections []pack.Section, err error) {
 	change, changeErr := m.Change(ctx)
 	citations, err := m.Citations(ctx)
@@ -121,7 +122,7 @@ func sectionsOf(ctx context.Context, m *material.Material, refs []string, pointe
 			faults.Add(pointer(i), "%v", err)
 		case err != nil:
 			return nil, err
-		case record.Kind != evidence.DiffRecord || !file.Reviewable():
+		case record.Kind != evidence.DiffRecord || !file.Reviewable() || m.Carry != nil:
 			sections = append(sections, pack.Section{Text: "== " + terminal.Line(ref) + "\n" + strings.TrimSuffix(text, "\n") + "\n"})
 		default:
 			whole, err := m.WholePacket(ctx)

@@ -57,7 +57,9 @@ func reviewTools(service *core.Service, options Options) []server.ServerTool {
 				return plainText(text), err
 			}),
 
-		tool("advance_qa_orchestration", "Complete the current step, or stop at it. Quotes and citations are checked. A report holds up to 256 KiB.", writes, h.advance),
+		tool("submit_qa_review", "End a review in one call, after start and read: the hunks read, and each finding with its verdict. Quotes are checked.", writesOnce, h.submit),
+
+		tool("advance_qa_orchestration", "The full workflow: complete the current step, or stop at it. Quotes and citations are checked. A report holds up to 256 KiB.", writes, h.advance),
 
 		tool("finish_qa_orchestration", "End a review, with a verdict on each candidate.", writesOnce, h.finish),
 

@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/config"
@@ -15,35 +16,30 @@ import (
 	"github.com/qa-orch/qa-orch/validators"
 )
 
-// View is what a host is told after each call. Its lists are cut to fit one page; its parts have them whole.
+// View is what a host is told after each call: where the session stands, and what the call has changed.
+// Its lists are cut to fit one page; its parts have them whole.
 type View struct {
-	RunID               string               `json:"run_id"`
-	Revision            int                  `json:"revision"`
-	TaskType            string               `json:"task_type"`
-	Evidence            review.Evidence      `json:"evidence"`
-	Status              string               `json:"status"`
-	CurrentStep         workflow.Step        `json:"current_step"`
-	NextAction          string               `json:"next_action"`
-	RecommendedBundles  []string             `json:"recommended_bundles"`
-	RecommendedProfiles []string             `json:"recommended_profiles"`
-	RouteReason         string               `json:"route_reason"`
-	SelectedBundle      *string              `json:"selected_bundle" schema:"optional"`
-	SelectedProfile     *string              `json:"selected_profile" schema:"optional"`
-	ExecutionGroups     [][]string           `json:"execution_groups"`
-	CurrentGroup        []string             `json:"current_group"`
-	CompletedProfiles   []string             `json:"completed_profiles"`
-	Coverage            review.Coverage      `json:"coverage"`
-	DeepAssessment      *workflow.Assessment `json:"deep_assessment" schema:"optional"`
-	AllowedOutcomes     []review.Outcome     `json:"allowed_outcomes"`
-	ModelPolicy         config.Policy        `json:"model_policy"`
-	ExpiresAt           time.Time            `json:"expires_at"`
-	ReadOnly            bool                 `json:"read_only"`
-	HostOwnsDecisions   bool                 `json:"host_owns_decisions"`
+	RunID       string        `json:"run_id"`
+	Revision    int           `json:"revision"`
+	Status      string        `json:"status"`
+	CurrentStep workflow.Step `json:"current_step"`
+	NextAction  string        `json:"next_action"`
+	*Terms
+	*Route
+	CurrentGroup      []string             `json:"current_group,omitzero"`
+	CompletedProfiles []string             `json:"completed_profiles,omitzero"`
+	Coverage          review.Coverage      `json:"coverage,omitzero"`
+	DeepAssessment    *workflow.Assessment `json:"deep_assessment,omitempty"`
+	AllowedOutcomes   []review.Outcome     `json:"allowed_outcomes,omitempty"`
+	ExpiresAt         time.Time            `json:"expires_at,omitzero"`
 
 	// At the start.
 	Change      *ChangeSummary  `json:"change,omitempty"`
 	Signals     []review.Signal `json:"signals,omitempty"`
 	SharedRules string          `json:"shared_rules,omitempty"`
+	// Checklist is the default route's. Earlier are the findings that need a verdict again.
+	Checklist string         `json:"checklist,omitempty"`
+	Earlier   []ShortFinding `json:"earlier_findings,omitempty"`
 	// After an advance.
 	Warnings fault.List `json:"warnings,omitempty"`
 	Routes   []Briefing `json:"routes,omitempty"`
@@ -51,6 +47,25 @@ type View struct {
 	Findings []ShortFinding `json:"findings,omitzero"`
 	// Omitted counts the signals, warnings or findings that did not fit.
 	Omitted int `json:"omitted,omitempty"`
+}
+
+// Terms never change, so only start and get give them.
+type Terms struct {
+	TaskType            string          `json:"task_type"`
+	Evidence            review.Evidence `json:"evidence"`
+	RecommendedBundles  []string        `json:"recommended_bundles"`
+	RecommendedProfiles []string        `json:"recommended_profiles"`
+	RouteReason         string          `json:"route_reason"`
+	ModelPolicy         config.Policy   `json:"model_policy"`
+	ReadOnly            bool            `json:"read_only"`
+	HostOwnsDecisions   bool            `json:"host_owns_decisions"`
+}
+
+// Route is given by start and get, and after triage.
+type Route struct {
+	SelectedBundle  *string    `json:"selected_bundle" schema:"optional"`
+	SelectedProfile *string    `json:"selected_profile" schema:"optional"`
+	ExecutionGroups [][]string `json:"execution_groups"`
 }
 
 // ChangeSummary says what was compared, and how large it is.
@@ -61,38 +76,65 @@ type ChangeSummary struct {
 	// Excluded and Unreadable count paths by their reason.
 	Excluded   map[string]int `json:"excluded,omitempty"`
 	Unreadable map[string]int `json:"unreadable,omitempty"`
-	// Files are the first of FileCount.
+	// Files are the first of FileCount or, in a re-review, of those to read again.
 	Files    []evidence.File `json:"files"`
 	TestRuns int             `json:"recorded_test_runs"`
 }
 
 // ShortFinding is a finding in one line.
 type ShortFinding struct {
-	Severity    review.Severity `json:"severity"`
+	ID          string          `json:"id,omitempty"`
+	Severity    review.Severity `json:"severity,omitempty"`
+	Unverified  bool            `json:"unverified,omitempty"`
 	Title       string          `json:"title"`
 	Path        string          `json:"path"`
 	Line        int             `json:"line"`
 	Label       string          `json:"label,omitempty"`
-	Fingerprint string          `json:"fingerprint"`
+	Fingerprint string          `json:"fingerprint,omitempty"`
+	// Trigger is given for an earlier finding, in place of its fingerprint.
+	Trigger string `json:"failure_condition,omitempty"`
 }
 
+func shortFinding(f review.Finding) ShortFinding {
+	at := f.Locations[0]
+	return ShortFinding{f.ShortID, f.Severity, f.Doubted, page.CutText(f.Title, 200), at.Path, at.StartLine, f.Label, f.Fingerprint, ""}
+}
+
+// newView has the whole state of a session.
 func newView(r session.Session, policy config.Policy, now time.Time) View {
 	m := r.Material
 	view := View{
-		RunID: r.ID, Revision: r.Revision, TaskType: m.TaskType, Evidence: r.Terms.Evidence, Status: r.Status(), CurrentStep: r.Step,
-		RecommendedBundles: m.Advice.Bundles, RecommendedProfiles: m.Advice.Profiles, RouteReason: page.CutText(m.Advice.Reason, 600),
-		SelectedBundle: orNull(r.Route.Bundle), SelectedProfile: orNull(r.Route.Profile),
-		ExecutionGroups: list(r.Groups), CurrentGroup: list(r.CurrentGroup()), CompletedProfiles: list(r.CompletedProfiles()),
-		Coverage: r.Coverage(), AllowedOutcomes: r.AllowedOutcomes(), ModelPolicy: policy,
-		NextAction: nextAction(r, now), ExpiresAt: r.ExpiresAt.Truncate(time.Second), ReadOnly: true, HostOwnsDecisions: true,
+		RunID: r.ID, Revision: r.Revision, Status: r.Status(), CurrentStep: r.Step, NextAction: nextAction(r, now),
+		Terms: &Terms{
+			TaskType: m.TaskType, Evidence: r.Terms.Evidence, RecommendedBundles: m.Advice.Bundles, RecommendedProfiles: m.Advice.Profiles,
+			RouteReason: page.CutText(m.Advice.Reason, 600), ModelPolicy: policy, ReadOnly: true, HostOwnsDecisions: true,
+		},
+		Route:        &Route{orNull(r.Route.Bundle), orNull(r.Route.Profile), list(r.Groups)},
+		CurrentGroup: list(r.CurrentGroup()), CompletedProfiles: list(r.CompletedProfiles()),
+		Coverage: r.Coverage(), AllowedOutcomes: r.AllowedOutcomes(), ExpiresAt: r.ExpiresAt.Truncate(time.Second),
 	}
 	if r.Risk != nil {
 		view.DeepAssessment = new(r.Risk.Assess())
 	}
+	view.Coverage.Carried = review.Scope{} // Their count is enough.
 	gaps := &view.Coverage.Unattested
 	hunks, paths := page.First(gaps.Hunks, 400), page.First(gaps.Paths, 600)
-	view.Coverage.Unattested = review.Unattested{Hunks: hunks, Paths: paths, More: len(gaps.Hunks) - len(hunks) + len(gaps.Paths) - len(paths)}
+	view.Coverage.Unattested = review.Scope{Hunks: hunks, Paths: paths, More: len(gaps.Hunks) - len(hunks) + len(gaps.Paths) - len(paths)}
 	return view
+}
+
+// after leaves out what a call at this step cannot have changed.
+func (s View) after(step workflow.Step) View {
+	if s.Terms = nil; step != workflow.Triage {
+		s.Route = nil
+	}
+	if step != workflow.Triage && step != workflow.PrimaryReview {
+		s.CurrentGroup, s.CompletedProfiles, s.Coverage, s.DeepAssessment = nil, nil, review.Coverage{}, nil
+	}
+	if s.CurrentStep == workflow.Finished {
+		s.AllowedOutcomes, s.ExpiresAt = nil, time.Time{}
+	}
+	return s
 }
 
 func (s View) room() int { return page.ItemBytes - len(page.Marshal(s)) }
@@ -119,12 +161,45 @@ func (s View) withChange(m *material.Material) View {
 	for _, caveat := range m.Caveats {
 		s.Warnings.Add("/change", "%s", page.CutText(caveat, 500))
 	}
-	s = s.withWarnings(s.Warnings)
+	s = s.withWarnings(s.Warnings).withEarlier(m).withChecklist(m)
 	signals := m.ActiveSignals()
 	slices.SortStableFunc(signals, func(a, b review.Signal) int { return b.Level.Rank() - a.Level.Rank() })
 	s.Signals = page.First(signals, s.room()/2)
 	s.Omitted += len(signals) - len(s.Signals)
-	s.Change.Files = list(page.First(m.Files, s.room()))
+	s.Change.Files = list(page.First(m.FilesToRead(), s.room()))
+	return s
+}
+
+func (s View) withEarlier(m *material.Material) View {
+	var earlier []ShortFinding
+	for _, f := range review.Unrepeated(m.Terms.Carried, nil) {
+		short := shortFinding(f)
+		short.Label, short.Fingerprint, short.Trigger = "", "", page.CutText(f.FailureCondition, 200)
+		earlier = append(earlier, short)
+	}
+	s.Earlier = page.First(earlier, s.room()/3)
+	s.Omitted += len(earlier) - len(s.Earlier)
+	return s
+}
+
+// withChecklist adds what the default route's one reviewer looks for. Those checklists that do not fit are named.
+func (s View) withChecklist(m *material.Material) View {
+	if s.CurrentStep == workflow.Finished || m.Terms.NothingToRead() {
+		s.SharedRules = ""
+		return s
+	}
+	checklists, err := m.DefaultChecklists()
+	if err != nil {
+		s.Warnings.Add("", "the profiles cannot be loaded: %v", err)
+	}
+	const roomForLists = 1500
+	for _, c := range checklists {
+		text := "## " + c.Profile + "\n" + strings.TrimSpace(c.Text) + "\n"
+		if len(page.Marshal(text)) > s.room()-roomForLists {
+			text = "## " + c.Profile + "\nGet it from prepare_qa_orchestration.\n"
+		}
+		s.Checklist += text
+	}
 	return s
 }
 
@@ -153,14 +228,12 @@ func (s View) withRoutes(m *material.Material) View {
 }
 
 func (s View) withFindings(r session.Session) View {
-	record := r.Review()
-	findings := slices.Concat(record.Findings, record.Unsettled)
 	short := []ShortFinding{}
-	for _, f := range findings {
-		short = append(short, ShortFinding{f.Severity, page.CutText(f.Title, 200), f.Locations[0].Path, f.Locations[0].StartLine, f.Label, f.Fingerprint})
+	for _, f := range r.Review().Open() {
+		short = append(short, shortFinding(f))
 	}
 	s.Findings = page.First(short, s.room())
-	s.Omitted = len(short) - len(s.Findings)
+	s.Omitted += len(short) - len(s.Findings)
 	return s
 }
 

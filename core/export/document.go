@@ -50,7 +50,7 @@ func newDocument(r *review.Review, hunks []evidence.Hunk) *document {
 		d.titles[entry.Source] = entry.Title
 	}
 	for _, changed := range changedFiles(r) {
-		f := &file{File: changed, Index: len(d.Files), unread: len(r.Reports) == 0 && changed.Reviewable()}
+		f := &file{File: changed, Index: len(d.Files), unread: len(r.Reports) == 0 && r.Outcome != review.Completed && r.Coverage.CarriedHunks == 0 && changed.Reviewable()}
 		d.Files = append(d.Files, f)
 		d.head[f.Path] = f
 		if f.Status != report.Added {

@@ -207,6 +207,9 @@ func (d *document) coverage() string {
 		return ""
 	}
 	text := fmt.Sprintf("reviewers claim to have read %d of %s", d.Coverage.AttestedHunks, terminal.Count(d.Coverage.ReviewableHunks, "hunk"))
+	if carried := d.Coverage.CarriedHunks; carried > 0 {
+		text += fmt.Sprintf(" (%d carried over from the earlier review)", carried)
+	}
 	if d.Coverage.Note != "" {
 		text += "; " + d.Coverage.Note
 	}

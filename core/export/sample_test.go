@@ -76,7 +76,7 @@ func variants(t testing.TB) map[string]subject {
 	partial.Settle(nil, nil, nil)
 	partial.Change.Files[4].Excluded, partial.Change.Files[4].Unreadable = "", "oversized"
 	partial.Coverage.AttestedHunks = 3
-	partial.Coverage.Unattested = review.Unattested{Hunks: []report.HunkRange{{First: 3, Last: 3}}, Paths: []string{"docs/refunds.md"}}
+	partial.Coverage.Unattested = review.Scope{Hunks: []report.HunkRange{{First: 3, Last: 3}}, Paths: []string{"docs/refunds.md"}}
 
 	empty := sample(t).withoutModel(review.NothingToReview)
 	empty.Change.Files, empty.Signals, empty.Hunks, empty.Coverage = nil, nil, []evidence.Hunk{}, review.Coverage{}

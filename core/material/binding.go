@@ -26,6 +26,9 @@ type Binding struct {
 	Dismissed    review.Dismissals      `json:"dismissed,omitempty"`
 	Since        string                 `json:"since,omitempty"`
 	Resolved     []review.Finding       `json:"resolved,omitempty"`
+	// Passages has the digests of what there is to read, as review.Read does. Carry is nil where all of it has to be.
+	Passages map[string]string `json:"passages,omitempty"`
+	Carry    *Carry            `json:"carry,omitempty"`
 	// Sites are those of the earlier findings that still stand.
 	Sites review.Sites `json:"sites,omitempty"`
 	// Unchecked are the earlier findings whose code cannot be looked at.

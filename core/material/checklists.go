@@ -9,6 +9,29 @@ import (
 // Checklist is what one profile asks a reviewer to look for.
 type Checklist struct{ Profile, Title, Text string }
 
+// DefaultChecklists are all that one reviewer of the whole change carries: its own, the specialists' and the required profiles'.
+func (m *Material) DefaultChecklists() ([]Checklist, error) {
+	set, err := m.Profiles()
+	if err != nil {
+		return nil, err
+	}
+	var whole []Checklist
+	for _, id := range append([]string{routing.General}, m.Terms.Required...) {
+		profile, _ := set.Profile(id) // The terms were made from the set.
+		if whole = append(whole, Checklist{id, profile.Focus, profile.Checklist}); profile.DetailsSchema != nil {
+			whole[len(whole)-1].Text += "\nA finding's details must fit this schema: " + string(profile.DetailsSchema)
+		}
+	}
+	var paths []string
+	for _, file := range m.FilesToRead() {
+		if file.Reviewable() {
+			paths = append(paths, file.Path)
+		}
+	}
+	carried, err := m.Checklists(paths)
+	return append(whole, carried...), err
+}
+
 // Checklists are those that the general reviewer carries for these paths, beside its own.
 // Of each it takes what to inspect: the rest says how that profile reports when it works alone.
 func (m *Material) Checklists(paths []string) (checklists []Checklist, err error) {

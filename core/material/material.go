@@ -36,6 +36,7 @@ type Material struct {
 	change    lazy.Value[*evidence.Change]
 	plan      lazy.Value[*pack.Plan]
 	whole     lazy.Value[[]pack.Section]
+	uncarried lazy.Value[*Material]
 	citations lazy.Value[*Citations]
 }
 
@@ -67,8 +68,11 @@ func (m *Material) Plan(ctx context.Context) (*pack.Plan, error) {
 }
 
 func (m *Material) pack(ctx context.Context, change *evidence.Change, facts func() []pack.Extra) (*pack.Plan, error) {
+	if m.Carry != nil {
+		change = change.Narrowed(m.Carry.Fresh)
+	}
 	return pack.Build(ctx, change, pack.Options{
-		SliceBytes: m.SliceBytes, Paged: m.SliceBytes == 0, Requirements: m.Requirements, Extras: m.ruleExtras(), Later: facts,
+		SliceBytes: m.SliceBytes, Paged: m.SliceBytes == 0, Requirements: m.Requirements, Extras: append(m.carryExtras(), m.ruleExtras()...), Later: facts,
 	})
 }
 

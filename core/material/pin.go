@@ -3,6 +3,7 @@ package material
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 	"unicode/utf8"
@@ -54,16 +55,20 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	if err != nil {
 		return err
 	}
-	if request.Since != "" {
-		if err := g.carryOver(ctx, change, request); err != nil {
-			return err
-		}
+	maps.Copy(g.Dismissed, request.Dismissed)
+	earlier, err := g.from.baseline(ctx, request, change)
+	if err == nil && earlier != nil {
+		err = g.carryFindings(ctx, change, earlier)
+	}
+	if err != nil {
+		return err
 	}
 	if g.Tests, err = g.from.Tests.ForReview(ctx, request.Repository, change); err != nil {
 		return err
 	}
 	check := func() error { return g.collectSignals(ctx, change, request, set) }
 	if forModel {
+		g.carryCoverage(change, earlier)
 		return g.packWhile(ctx, change, check)
 	}
 	return check()

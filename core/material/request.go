@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 )
 
@@ -21,6 +22,10 @@ type ChangeRequest struct {
 	Signals      []string               `json:"signals,omitempty" doc:"SARIF files from linters."`
 	Since        string                 `json:"since,omitempty" doc:"An earlier review: a run id, a file or \"last\"."`
 
+	// Baseline takes the place of Since, for a caller that keeps the earlier review's state itself.
+	Baseline *review.Baseline `json:"-"`
+	// Dismissed are laid over the repository's dismissals.
+	Dismissed review.Dismissals `json:"-"`
 	// RequirementFiles are those from which the caller read Requirements.
 	RequirementFiles []string `json:"-"`
 	// Folder is where the names of those files start. The default is Repository.

@@ -30,6 +30,7 @@ func (s Sources) Restore(ctx context.Context, r *review.Review, commits *evidenc
 		return nil, err
 	}
 	g := &gathering{Material: s.Reopen(Binding{Format: r.SchemaVersion, Tests: r.Tests, Since: r.Since}, workflow.Terms{Carried: r.Earlier})}
+	g.Terms.Kept.Scope = r.Coverage.Carried
 	restored := &Restored{Material: g.Material}
 	if r.Evidence == review.HostDeclared {
 		_ = g.declare(*r.Context) // Its faults are the caller's to report.
@@ -71,6 +72,7 @@ func (g *gathering) repin(ctx context.Context, r *review.Review, commits *eviden
 	if r.RunID == "" { // A context or a packet has no signals.
 		return nil
 	}
+	g.digestPassages(change)
 	return g.recheck(ctx, r, change, settings, restored)
 }
 

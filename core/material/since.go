@@ -13,15 +13,11 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// carryOver sorts an earlier review's findings into those whose code is gone,
+// carryFindings sorts an earlier review's findings into those whose code is gone,
 // those that still stand, and those of which this change can say nothing.
-func (g *gathering) carryOver(ctx context.Context, change *evidence.Change, request ChangeRequest) error {
-	earlier, err := g.from.earlierReview(ctx, request, change)
-	if err != nil || earlier == nil {
-		return err
-	}
+func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, earlier *review.Baseline) (err error) {
 	g.Since = earlier.RunID
-	for _, finding := range slices.Concat(earlier.Open(), earlier.DismissedFindings) {
+	for _, finding := range earlier.Findings {
 		if len(finding.Locations) == 0 || len(finding.Fingerprint) < review.IDLength {
 			return fault.Errorf("the finding %.200q of the earlier review has no location or fingerprint; export that review again", finding.Title)
 		}
@@ -43,8 +39,23 @@ func (g *gathering) carryOver(ctx context.Context, change *evidence.Change, requ
 			g.Resolved = append(g.Resolved, finding)
 		}
 	}
-	g.Sites, err = g.SitesOf(ctx, carriedCandidates(g.Terms.Carried))
+	if g.Sites, err = g.SitesOf(ctx, carriedCandidates(g.Terms.Carried)); err == nil {
+		g.markDismissed()
+	}
 	return err
+}
+
+// markDismissed marks the earlier findings that the repository waives, which no verifier is then asked about.
+func (g *gathering) markDismissed() {
+	unverified := review.Review{SchemaVersion: g.Format, Earlier: g.Terms.Carried}
+	unverified.Settle(nil, g.Sites, g.Dismissed)
+	reasons := map[string]string{}
+	for _, finding := range unverified.DismissedFindings {
+		reasons[finding.ShortID] = finding.DismissedReason
+	}
+	for i, finding := range g.Terms.Carried {
+		g.Terms.Carried[i].DismissedReason = reasons[finding.ShortID]
+	}
 }
 
 func carriedCandidates(findings []review.Finding) (candidates []report.Candidate) {
@@ -89,18 +100,49 @@ func relocate(ctx context.Context, change *evidence.Change, finding review.Findi
 			c.Locations = append(c.Locations, now)
 		}
 	}
+	c.Fix = movedFix(ctx, change, c.Fix, locations[0], c.Locations[0])
 	if c.Origin == report.Introduced && !slices.ContainsFunc(c.Locations, change.Touches) {
 		c.Origin = report.UnknownOrigin
 	}
 	return c, len(c.Locations) > 0, nil
 }
 
-func (g Gatherer) earlierReview(ctx context.Context, request ChangeRequest, change *evidence.Change) (*review.Review, error) {
-	if name := request.sinceFile(); name != "" {
-		return review.ReadFile(request.file(name))
+// movedFix moves a fix along with its finding, and drops one that then no longer applies.
+func movedFix(ctx context.Context, change *evidence.Change, fix []report.Edit, from, to report.Location) []report.Edit {
+	fix = slices.Clone(fix)
+	for i, edit := range fix {
+		if shift := to.QuoteStart() - from.QuoteStart(); edit.Path == from.Path {
+			fix[i].Path, fix[i].StartLine, fix[i].EndLine = to.Path, edit.StartLine+shift, edit.LastLine()+shift
+		}
 	}
-	if request.Since != "last" {
-		return g.Reviews.Named(ctx, request.Since)
+	for _, edit := range fix {
+		source, err := change.Read(ctx, report.Head, edit.Path)
+		if err != nil {
+			return nil
+		}
+		if _, err := report.Apply(edit.Path, source.Text, fix); err != nil {
+			return nil
+		}
 	}
-	return g.Reviews.Last(ctx, change.Repository, change.Commits().Lineage.Continues(ctx, request.Repository))
+	return fix
+}
+
+// baseline is nil for a first review.
+func (g Gatherer) baseline(ctx context.Context, request ChangeRequest, change *evidence.Change) (*review.Baseline, error) {
+	var earlier *review.Review
+	var err error
+	switch {
+	case request.Since == "":
+		return request.Baseline, nil
+	case request.Since == "last":
+		earlier, err = g.Reviews.Last(ctx, change.Repository, change.Commits().Lineage.Continues(ctx, request.Repository))
+	case request.sinceFile() != "":
+		earlier, err = review.ReadFile(request.file(request.Since))
+	default:
+		earlier, err = g.Reviews.Named(ctx, request.Since)
+	}
+	if err != nil || earlier == nil {
+		return nil, err
+	}
+	return earlier.Baseline(), nil
 }

@@ -190,10 +190,10 @@ func (s *settlement) identify(findings []*Finding, sites Sites, dismissals Dismi
 	dismissals.waive(remarks)
 }
 
-// Unrepeated returns the earlier findings that no candidate of the ledger repeats.
+// Unrepeated returns the earlier findings that need a verdict: those that are not dismissed, and that no candidate repeats.
 func Unrepeated(earlier []Finding, ledger []Entry) []Finding {
 	_, unrepeated := match(earlier, ledger, repeats)
-	return unrepeated
+	return slices.DeleteFunc(unrepeated, func(f Finding) bool { return f.DismissedReason != "" })
 }
 
 // match pairs each earlier finding with the first candidate that repeats it. One candidate stands for one finding.

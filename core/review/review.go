@@ -31,6 +31,8 @@ type Review struct {
 	Change   *Change           `json:"change,omitempty"`
 	Context  *evidence.Context `json:"context,omitempty"`
 	Coverage Coverage          `json:"coverage"`
+	// Read is set once a review of a git change is completed.
+	Read *Read `json:"read,omitempty"`
 
 	Findings []Finding `json:"findings"`
 	// Doubts are the candidates that were neither confirmed nor refuted.
@@ -100,15 +102,18 @@ type Change struct {
 
 // Coverage counts what reviewers claim to have read. It is no proof of their reasoning.
 type Coverage struct {
-	ReviewableHunks int        `json:"reviewable_hunks"`
-	AttestedHunks   int        `json:"attested_hunks"`
-	Unattested      Unattested `json:"unattested"`
+	ReviewableHunks int   `json:"reviewable_hunks"`
+	AttestedHunks   int   `json:"attested_hunks"`
+	Unattested      Scope `json:"unattested"`
+	// Carried is the part of what is attested that an earlier review read, and that has not changed since.
+	CarriedHunks int   `json:"carried_hunks,omitempty"`
+	Carried      Scope `json:"carried,omitzero"`
 	// Note says what limits the claim, such as a route whose profiles report no findings.
 	Note string `json:"note,omitempty"`
 }
 
-// Unattested lists what no reviewer has claimed: hunks, and changed paths that have none.
-type Unattested struct {
+// Scope is a part of a change: hunks, and changed paths that have none.
+type Scope struct {
 	Hunks []report.HunkRange `json:"hunks,omitempty"`
 	Paths []string           `json:"paths,omitempty"`
 	// More counts what a short reply left out of the two lists.

@@ -37,8 +37,11 @@ func (s Session) Review() *review.Review {
 	if s.Final != nil {
 		final, result.DecidedBy = *s.Final, cmp.Or(s.Execution.DecidedBy, workflow.Host)
 	}
-	result.Summary, result.Decisions, result.Criteria = final.Summary, list(final.Decisions), criteria(final.Criteria, s.Terms.Requirements)
+	result.Summary, result.Decisions, result.Criteria = final.Summary, list(final.Decisions), criteria(s.withCarried(final.Criteria), s.Terms.Requirements)
 	result.CoverageGaps, result.Unverified = s.notes(final)
+	if result.Outcome == review.Completed && result.LookedAtAll() && m.Passages != nil {
+		result.Read = &review.Read{Profiles: slices.Concat(s.Groups...), Files: m.Passages}
+	}
 	result.Settle(m.Unchecked, s.Sites.With(m.Sites), m.Dismissed)
 	return result
 }
@@ -54,6 +57,24 @@ func (s Session) Context() *evidence.Context {
 		c.EvidenceRefs = append(c.EvidenceRefs, record.Ref)
 	}
 	return &c
+}
+
+// withCarried keeps the earlier review's row for each requirement on which the code that was read again has no bearing.
+func (s Session) withCarried(rows []review.Criterion) []review.Criterion {
+	carry := s.Material.For(s.Groups).Carry
+	if carry == nil {
+		return rows
+	}
+	rows = slices.Clone(rows)
+	for _, earlier := range carry.Criteria {
+		switch i := slices.IndexFunc(rows, func(row review.Criterion) bool { return row.Ref == earlier.Ref }); {
+		case i < 0 && slices.Contains(s.Terms.Requirements, earlier.Ref):
+			rows = append(rows, earlier)
+		case i >= 0 && rows[i].Outcome == "not_applicable_to_diff":
+			rows[i] = earlier
+		}
+	}
+	return rows
 }
 
 // criteria adds a row for each requirement that has none.

@@ -88,6 +88,12 @@ func (c *checking) checkCoverage(state workflow.State, actual *review.Review) st
 		}
 		c.Faults = append(c.Faults, fresh.CheckReport(outline(r)).Under(at)...)
 	}
+	if len(c.file.Coverage.Carried.Hunks)+len(c.file.Coverage.Carried.Paths) > 0 && c.file.Since == "" {
+		c.Faults.Add("/coverage/carried", "needs an earlier review, and there is no /since")
+	}
+	if c.file.Read != nil {
+		c.compare("/read", c.file.Read, review.Read{Profiles: route, Files: c.material.Passages}, gitSays)
+	}
 	c.compare("/coverage", c.file.Coverage, actual.Coverage, reportsSay)
 	if reason := c.objection(state, actual.Coverage); reason != "" {
 		c.Faults.Add("/outcome", "is %s, but %s", c.file.Outcome, reason)
@@ -131,7 +137,7 @@ func (c *checking) objection(state workflow.State, coverage review.Coverage) str
 			return "part of the change is unattested"
 		case len(route) == 0:
 			return "no profile was asked"
-		case len(silent) > 0:
+		case len(silent) > 0 && !state.Terms.NothingToRead():
 			return "there is no report from " + workflow.Some(silent)
 		case c.file.StopReason != "":
 			return "the review has a stop_reason"

@@ -157,7 +157,11 @@ func (t Terms) Groups(route routing.Route) [][]string {
 	return route.Groups()
 }
 
-func (s *State) follow(route routing.Route) { s.Route, s.Groups = route, s.Terms.Groups(route) }
+func (s *State) follow(route routing.Route) {
+	if s.Route, s.Groups = route, s.Terms.Groups(route); !s.Terms.Kept.Serves(s.Groups) {
+		s.Terms.Kept = Kept{}
+	}
+}
 
 func (s *State) closeGroup(a Advance, faults *fault.List) {
 	group := s.CurrentGroup()

@@ -7,9 +7,27 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
+
+// Kept is the coverage that is carried over from an earlier review.
+type Kept struct {
+	review.Scope
+	// By are the profiles that read it.
+	By []string `json:"by,omitempty"`
+}
+
+// Serves says whether the coverage holds for a route: it asks no specialist that has not read the code.
+func (k Kept) Serves(groups [][]string) bool {
+	return !slices.ContainsFunc(slices.Concat(groups...), func(p string) bool { return p != routing.General && !slices.Contains(k.By, p) })
+}
+
+// FreshHunks are those that this review has to read.
+func (t Terms) FreshHunks() []report.HunkRange {
+	return subtract(State{Terms: t}.AllHunks(), t.Kept.Hunks)
+}
 
 // Serve records that hunks have been sent to the host, which may then attest them.
 // It is no transition: the revision and the lease stay.
@@ -18,15 +36,15 @@ func (s State) Serve(hunks []report.HunkRange) State {
 	return s
 }
 
-// Unserved lists those of the hunks that have not been sent to the host.
+// Unserved lists those of the hunks that have neither been sent to the host nor carried over.
 func (s State) Unserved(hunks []report.HunkRange) []report.HunkRange {
-	return subtract(union(hunks), s.Served)
+	return subtract(union(hunks), union(s.Served, s.Terms.Kept.Hunks))
 }
 
 // Coverage counts what the reports attest. Only profiles that may report findings
 // count, unless the route has none.
 func (s State) Coverage() review.Coverage {
-	coverage := review.Coverage{ReviewableHunks: s.Terms.Hunks}
+	coverage := review.Coverage{ReviewableHunks: s.Terms.Hunks, CarriedHunks: count(s.Terms.Kept.Hunks), Carried: s.Terms.Kept.Scope}
 	route := slices.Concat(s.Groups...)
 	counted := slices.DeleteFunc(slices.Clone(route), func(p string) bool { return slices.Contains(s.Terms.Observers, p) })
 	if len(counted) == 0 && len(route) > 0 && s.Bound() {
@@ -34,6 +52,9 @@ func (s State) Coverage() review.Coverage {
 	}
 	var hunks []report.HunkRange
 	paths := map[string]bool{}
+	for _, path := range s.Terms.Kept.Paths {
+		paths[path] = true
+	}
 	for _, r := range s.Reports {
 		if slices.Contains(counted, r.Profile) {
 			hunks = union(hunks, r.ReviewedHunks)
@@ -42,13 +63,17 @@ func (s State) Coverage() review.Coverage {
 			}
 		}
 	}
-	coverage.Unattested.Hunks = subtract(s.AllHunks(), hunks)
+	coverage.Unattested.Hunks = subtract(s.Terms.FreshHunks(), hunks)
 	coverage.Unattested.Paths = slices.DeleteFunc(slices.Clone(s.Terms.HunklessPaths), func(p string) bool { return paths[p] })
-	coverage.AttestedHunks = s.Terms.Hunks
-	for _, gap := range coverage.Unattested.Hunks {
-		coverage.AttestedHunks -= gap.Last - gap.First + 1
-	}
+	coverage.AttestedHunks = s.Terms.Hunks - count(coverage.Unattested.Hunks)
 	return coverage
+}
+
+func count(ranges []report.HunkRange) (hunks int) {
+	for _, r := range ranges {
+		hunks += r.Last - r.First + 1
+	}
+	return hunks
 }
 
 // AllHunks spans the reviewable hunks.

@@ -61,11 +61,12 @@ type Terms struct {
 	Obstacles []string `json:"obstacles,omitempty"`
 	// Carried are an earlier review's findings whose code still stands.
 	Carried []review.Finding `json:"carried,omitempty"`
+	Kept    Kept             `json:"kept,omitzero"`
 }
 
-// NothingToRead says that a pinned change leaves reviewers nothing, as when no file can be read. No report is then needed.
+// NothingToRead says that a pinned change leaves reviewers nothing, as when no file can be read or none has changed since. No report is then needed.
 func (t Terms) NothingToRead() bool {
-	return t.Evidence == review.GitVerified && t.Hunks == 0 && len(t.HunklessPaths) == 0
+	return t.Evidence == review.GitVerified && len(t.FreshHunks()) == 0 && len(t.HunklessPaths) == len(t.Kept.Paths)
 }
 
 // Assessable lists the refs that a row of criterion_coverage may name.

@@ -61,12 +61,12 @@ func (s *Slice) write(view View) *Packet {
 		}
 	}
 	f.add(s.plan.opening)
-	firstHunk := 0
-	if view.LocalNumbers && len(s.Hunks) > 0 {
-		firstHunk = s.Hunks[0] // The rest follow it with no gap.
+	var local []int
+	if view.LocalNumbers {
+		local = s.Hunks
 	}
 	f.hold(s.pieces)
-	f.Sections = append(f.Sections, join(s.pieces, firstHunk)...)
+	f.Sections = append(f.Sections, join(s.pieces, local)...)
 	f.addExtras(extras)
 	f.addWithheld()
 	f.Common = len(f.Sections)
@@ -82,7 +82,7 @@ func (s *Slice) write(view View) *Packet {
 
 func (f *filling) add(pieces []piece) {
 	f.hold(pieces)
-	f.Sections = append(f.Sections, join(pieces, 0)...)
+	f.Sections = append(f.Sections, join(pieces, nil)...)
 }
 
 func (f *filling) omit(of, what, reason string) {

@@ -62,6 +62,7 @@ func (l *layout) write(plan *Plan, room int) {
 		}
 	}
 	l.pieces = w.pieces
+	numberParts(l.pieces)
 	for _, p := range l.pieces {
 		if p.head.Start > 0 {
 			l.Shown = l.Shown.Add(p.head)
@@ -216,6 +217,22 @@ func (l *layout) writeBlock(w *writer, b block, withContext bool) {
 	context(b.End)
 }
 
+// numberParts counts the parts of each hunk, which in a narrowed change may stand apart from each other.
+func numberParts(pieces []piece) {
+	counts := map[int]int{}
+	for i := range pieces {
+		if part := &pieces[i].part; part.Of > 0 {
+			counts[part.Hunk]++
+			part.Number = counts[part.Hunk]
+		}
+	}
+	for i := range pieces {
+		if part := &pieces[i].part; part.Of > 0 {
+			part.Of = counts[part.Hunk]
+		}
+	}
+}
+
 func writeHunk(w *writer, hunk evidence.Hunk) {
 	first := len(w.pieces)
 	for line := range hunk.Lines() {
@@ -224,7 +241,7 @@ func writeHunk(w *writer, hunk evidence.Hunk) {
 	w.cut(sameFunction)
 	parts := w.pieces[first:]
 	for i := range parts {
-		parts[i].part, parts[i].marker = Part{Hunk: hunk.Index, Number: i + 1, Of: len(parts)}, ", continued\n"
+		parts[i].part, parts[i].marker = Part{Hunk: hunk.Index, Of: 1}, ", continued\n"
 	}
 	parts[0].marker = "\n"
 	switch {

@@ -110,20 +110,20 @@ func (p *Packet) hold(pieces []piece) {
 	}
 }
 
-// join makes sections of pieces. The text numbers hunks from the one whose index is firstHunk.
-func join(pieces []piece, firstHunk int) []Section {
+// join makes sections of pieces. The text numbers a hunk by its place in local, if that is given.
+func join(pieces []piece, local []int) []Section {
 	var sections []Section
 	for len(pieces) > 0 {
 		count, size := 1, pieces[0].size()
 		for count < len(pieces) && pieces[count].header == pieces[0].header && size+pieces[count].sizeInSection() <= MaxSectionBytes {
 			count, size = count+1, size+pieces[count].sizeInSection()
 		}
-		sections, pieces = append(sections, section(pieces[:count], size, firstHunk)), pieces[count:]
+		sections, pieces = append(sections, section(pieces[:count], size, local)), pieces[count:]
 	}
 	return sections
 }
 
-func section(pieces []piece, size, firstHunk int) Section {
+func section(pieces []piece, size int, local []int) Section {
 	s := Section{Kind: pieces[0].kind, Path: pieces[0].path}
 	var text strings.Builder
 	var head syntax.Spans
@@ -132,7 +132,11 @@ func section(pieces []piece, size, firstHunk int) Section {
 	for _, p := range pieces {
 		if p.part.Of > 0 {
 			s.Parts = append(s.Parts, p.part)
-			text.WriteString("@@ hunk " + strconv.Itoa(p.part.Hunk-firstHunk))
+			number := p.part.Hunk
+			if local != nil {
+				number, _ = slices.BinarySearch(local, number)
+			}
+			text.WriteString("@@ hunk " + strconv.Itoa(number))
 		}
 		text.WriteString(p.marker)
 		text.WriteString(p.body)

@@ -1,0 +1,165 @@
+package material
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/pack"
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// Carry is what a review takes over from an earlier one that has read a part of its change.
+type Carry struct {
+	// Fresh is what is left to read.
+	Fresh    evidence.Narrowing `json:"fresh"`
+	Summary  string             `json:"summary,omitempty"`
+	Criteria []review.Criterion `json:"criteria,omitempty"`
+}
+
+// Continue puts the summary of what was read again after that of the first review, which is of the whole change.
+func (c *Carry) Continue(summary string) string {
+	const since = "\nSince then: "
+	if c == nil || c.Summary == "" || summary == "" {
+		return cmp.Or(summary, cmp.Or(c, &Carry{}).Summary)
+	}
+	first, _, _ := strings.Cut(c.Summary, since)
+	return first + since + summary
+}
+
+// digestPassages notes what a review of the whole change reads, and returns each file's passages.
+func (g *gathering) digestPassages(change *evidence.Change) map[string][]evidence.Passage {
+	salts := map[string]string{}
+	for _, rule := range g.ruleExtras() {
+		for _, path := range rule.Paths {
+			salts[path] = digest.Bytes(salts[path] + rule.Text)
+		}
+	}
+	requirements := digest.JSON(slices.DeleteFunc(slices.Clone(g.Context.Registry), func(r evidence.Record) bool { return r.Kind != evidence.RequirementRecord }))
+	passages := map[string][]evidence.Passage{}
+	g.Passages = map[string]string{}
+	for _, file := range g.Files {
+		if file.Reviewable() {
+			var digests []string
+			passages[file.Path], digests = change.Passages(file, requirements+salts[file.Path])
+			g.Passages[file.Path] = strings.Join(digests, " ")
+		}
+	}
+	return passages
+}
+
+// carryCoverage leaves to be read only the passages that the earlier review has not read.
+func (g *gathering) carryCoverage(change *evidence.Change, earlier *review.Baseline) {
+	passages := g.digestPassages(change)
+	if earlier == nil || earlier.Read == nil || withdrawsCode(change, earlier.Read) {
+		return
+	}
+	carry, kept := &Carry{Summary: earlier.Summary, Criteria: earlier.Criteria}, workflow.Kept{By: earlier.Read.Profiles}
+	freshHunks, keepsAny := map[int]bool{}, false
+	for _, path := range g.reviewablePaths() {
+		for i, isFresh := range freshAmong(strings.Fields(g.Passages[path]), strings.Fields(earlier.Read.Files[path])) {
+			switch keepsAny = keepsAny || !isFresh; {
+			case passages[path] == nil && isFresh:
+				carry.Fresh.HunklessPaths = append(carry.Fresh.HunklessPaths, path)
+			case passages[path] == nil:
+				kept.Paths = append(kept.Paths, path)
+			case isFresh:
+				carry.Fresh.Passages, freshHunks[passages[path][i].Hunk] = append(carry.Fresh.Passages, passages[path][i]), true
+			}
+		}
+	}
+	var hunks []int
+	for _, hunk := range change.Hunks {
+		if !freshHunks[hunk.Index] {
+			hunks = append(hunks, hunk.Index)
+		}
+	}
+	if kept.Hunks = report.Ranges(hunks); keepsAny {
+		g.Carry, g.Terms.Kept = carry, kept
+	}
+}
+
+// withdrawsCode says that a source file has left the change. No hunk shows that, and any of the others may have relied on it.
+func withdrawsCode(change *evidence.Change, read *review.Read) bool {
+	selects := change.Selects()
+	for path := range read.Files {
+		if _, changed := change.File(path); !changed && selects(path) && language.For(path).Family != "" {
+			return true
+		}
+	}
+	return false
+}
+
+// freshAmong marks the passages that were not read. Where one that was read is gone or has moved, those beside its place are read again.
+func freshAmong(now, read []string) []bool {
+	places := map[string][]int{}
+	for i, sum := range read {
+		places[sum] = append(places[sum], i)
+	}
+	const unread = -2
+	was := []int{-1} // Each passage's place among those read, between the file's two ends.
+	for _, sum := range now {
+		if was = append(was, unread); len(places[sum]) > 0 {
+			was[len(was)-1], places[sum] = places[sum][0], places[sum][1:]
+		}
+	}
+	was = append(was, len(read))
+	parted := func(before, after int) bool { return before != unread && after != unread && after != before+1 }
+	fresh := make([]bool, len(now))
+	for i := range now {
+		fresh[i] = was[i+1] == unread || parted(was[i], was[i+1]) || parted(was[i+1], was[i+2])
+	}
+	return fresh
+}
+
+// For returns the material for a route. A profile that the earlier review lacked has to read the whole change.
+func (m *Material) For(groups [][]string) *Material {
+	if m.Terms.Kept.Serves(groups) {
+		return m
+	}
+	return m.Uncarried()
+}
+
+// Uncarried returns the material with the whole change to be read.
+func (m *Material) Uncarried() *Material {
+	if m.Carry == nil {
+		return m
+	}
+	whole, _ := m.uncarried.Get(func() (*Material, error) {
+		whole := m.sources.Reopen(m.Binding, m.Terms)
+		whole.Carry, whole.Terms.Kept = nil, workflow.Kept{}
+		return whole, nil
+	})
+	return whole
+}
+
+// FilesToRead are the changed files or, where coverage is carried over, those with something fresh.
+func (b *Binding) FilesToRead() []evidence.File {
+	if b.Carry == nil {
+		return b.Files
+	}
+	fresh := map[string]bool{}
+	for _, path := range b.Carry.Fresh.HunklessPaths {
+		fresh[path] = true
+	}
+	for _, passage := range b.Carry.Fresh.Passages {
+		fresh[b.Context.Hunks[passage.Hunk].Path] = true
+	}
+	return slices.DeleteFunc(slices.Clone(b.Files), func(f evidence.File) bool { return !fresh[f.Path] })
+}
+
+// carryExtras tell a reviewer why the packet is not the whole change.
+func (b *Binding) carryExtras() []pack.Extra {
+	if b.Carry == nil {
+		return nil
+	}
+	return []pack.Extra{{
+		Title: "a re-review",
+		Text:  "Only the hunks above differ from what an earlier review read. The rest of the change is left out, or shown as unchanged lines.",
+	}}
+}

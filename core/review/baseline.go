@@ -1,0 +1,39 @@
+package review
+
+import "slices"
+
+// Read is what the reviewers of a completed review have read, in terms that need neither its commits nor its store.
+type Read struct {
+	Profiles []string `json:"profiles"`
+	// Files has, for each reviewable path, the digests of its passages in order, with a space between them.
+	// Each is of the text, the requirements and the rules, so a later review checks it by computing it from git.
+	Files map[string]string `json:"files"`
+}
+
+// Baseline is all that a later review needs of an earlier one. It is small enough to keep in a comment.
+// Leaving Read out, or a file of it, is safe: that code is then read again.
+type Baseline struct {
+	RunID   string `json:"run_id"`
+	Summary string `json:"summary,omitempty"`
+	// Findings are those that are open or dismissed.
+	Findings []Finding   `json:"findings,omitempty"`
+	Criteria []Criterion `json:"criterion_coverage,omitempty"`
+	Read     *Read       `json:"read,omitempty"`
+}
+
+// Baseline returns what a review since this one starts from.
+func (r *Review) Baseline() *Baseline {
+	b := &Baseline{RunID: r.RunID, Summary: r.Summary, Findings: slices.Concat(r.Open(), r.DismissedFindings), Criteria: slices.Clone(r.Criteria)}
+	// Refs are to that review's commits.
+	for i := range b.Findings {
+		b.Findings[i].EvidenceRefs = nil
+	}
+	for i := range b.Criteria {
+		b.Criteria[i].EvidenceRefs = nil
+	}
+	// What meets a requirement may stand anywhere, so one that was contradicted is held against the whole change again.
+	if r.Outcome == Completed && len(r.Contradicted()) == 0 {
+		b.Read = r.Read
+	}
+	return b
+}

@@ -1,0 +1,84 @@
+package mcp_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/mcp"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+const (
+	shop    = "def split(total, count):\n    return total / count\n\ndef buy(cart):\n    return split(cart.total, cart.count)\n\ndef name():\n    return 'shop'\n"
+	finding = `{"title": "Divides by zero", "description": "d", "failure_condition": "count is 0", "flip_condition": "buy guards it", "rationale": "r",
+		"verdict": "confirmed", %s "source_locations": [{"path": "shop.py", "start_line": 2, "quote": %q}]}`
+)
+
+// agent is a host with one session at a time.
+type agent struct {
+	*testing.T
+	server *testkit.Server
+	repo   *testkit.Repo
+	mcp.View
+}
+
+func (a *agent) start() string {
+	a.View = testkit.Expect[mcp.View](a.server, "start_qa_orchestration", fmt.Sprintf(`{"change": {"repository": %q, "base": "main", "since": "last"}}`, a.repo.Dir))
+	return a.NextAction
+}
+
+func (a *agent) call(tool, arguments string, refused bool, wants ...string) string {
+	a.Helper()
+	result := a.server.Call(tool, fmt.Sprintf(`{"run_id": %q%s}`, a.RunID, arguments))
+	for _, want := range wants {
+		if result.IsError != refused || !strings.Contains(result.Text(), want) {
+			a.Fatalf("%s gives no %q:\n%s", tool, want, result.Text())
+		}
+	}
+	return result.Text()
+}
+
+func TestTheShortWayAndItsReReview(t *testing.T) {
+	a := &agent{T: t, server: testkit.Serve(t, "test", testkit.Env(t)), repo: testkit.NewRepo(t, testkit.Files{"README.md": "A shop.\n"})}
+	a.repo.Git("switch", "-qc", "topic")
+	a.repo.Commit(testkit.Files{"shop.py": shop, "tax.py": "RATE = 19\n"})
+	if next := a.start(); !strings.Contains(next, "submit_qa_review") || !strings.Contains(a.Checklist, "python_reviewer") {
+		t.Fatalf("the start is %+v", a.View)
+	}
+	all := `, "summary": "Adds a shop.", "reviewed_diff_hunk_indexes": ["0-1"]`
+	a.call("submit_qa_review", all, true, "/reviewed_diff_hunk_indexes: hunk 0-1 has not been served")
+	a.call("read_qa_evidence", "", false, "total / count", "RATE")
+	a.call("submit_qa_review", `, "summary": "s", "reviewed_diff_hunk_indexes": [0]`, true, "attested hunk 1")
+	a.call("submit_qa_review", all+`, "findings": [`+fmt.Sprintf(finding, "", "invented()")+`]`, true, "/findings/0/source_locations/0: the quote is not")
+	a.call("submit_qa_review", all+`, "findings": [`+fmt.Sprintf(finding, "", "total / count")+`]`, true, "/findings/0/severity")
+	for range 2 {
+		a.call("submit_qa_review", all+`, "findings": [`+fmt.Sprintf(finding, `"severity": "high",`, "total / count")+`]`, false, `"status":"completed"`, "Divides by zero")
+	}
+
+	// With nothing new, the finding is all there is to decide, on the full workflow too.
+	a.start()
+	a.call("advance_qa_orchestration", `, "completed_step": "triage", "selected_profile": "code_reviewer"`, false, "no new code")
+	a.call("advance_qa_orchestration", `, "completed_step": "primary_review", "risk_signals": {}`, false, "earlier_review/F-01")
+
+	// A specialist that has not read the code gets all of it.
+	a.repo.Commit(testkit.Files{"shop.py": strings.Replace(shop, "cart.count)", "max(cart.count, 1))", 1)})
+	a.start()
+	if next := a.call("advance_qa_orchestration", `, "completed_step": "triage", "selected_profile": "python_reviewer"`, false); strings.Contains(next, "skip_synthesis") {
+		t.Errorf("skipping is advised beside an earlier finding: %s", next)
+	}
+	a.call("read_qa_evidence", "", false, "RATE", "'shop'")
+
+	a.start()
+	if packet := a.call("read_qa_evidence", "", false, "max(cart.count, 1)"); strings.Contains(packet, "RATE") || strings.Contains(packet, "'shop'") {
+		t.Errorf("what has not changed is read again:\n%s", packet)
+	}
+	if len(a.Earlier) != 1 || a.Coverage.CarriedHunks != 1 {
+		t.Fatalf("the start is %+v", a.View)
+	}
+	fresh := `, "summary": "Guards it.", "reviewed_diff_hunk_indexes": [0]`
+	a.call("submit_qa_review", fresh, true, a.Earlier[0].ID+" (Divides by zero) has no verdict")
+	a.call("submit_qa_review", fresh+fmt.Sprintf(`, "earlier_findings": [{"id": %q, "verdict": "fixed", "rationale": "buy guards it.", "evidence_refs": ["diff:shop.py"]}]`, a.Earlier[0].ID),
+		false, `"status":"completed"`, `"findings":[]`)
+	a.call("get_qa_orchestration", `, "part": "findings"`, false, `"fixed_because":"buy guards it."`)
+}
