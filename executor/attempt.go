@@ -169,7 +169,10 @@ func (p *pool) call(ctx context.Context, t task, job Job) call {
 		Profile: job.Profile, Stage: string(job.Stage), Slice: t.label().slice, Round: job.Round, Attempt: job.Attempt, Outcome: outcome,
 		StartedAt: started.UTC(), FinishedAt: time.Now().UTC(),
 		ModelSeconds: answered.Sub(started).Seconds(), ValidationSeconds: time.Since(answered).Seconds(),
-		PromptBytes: len(job.Prompt), PromptSHA256: digest.Bytes(job.Prompt), Usage: result.Usage,
+		PromptBytes: len(job.Prompt), PromptSHA256: digest.Bytes(job.Prompt), Usage: result.Usage, Cost: job.cost(result.Usage),
+	}
+	if c.kind == Busy && c.Cost == nil && job.Price != nil {
+		c.Cost = new(0.0) // A call that was turned away is not charged for.
 	}
 	if c.err != nil {
 		c.Error = forTheRecord(c.err)

@@ -9,6 +9,9 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
+// bytesPerToken is typical of real prompts. docs/endpoints.md has the measurement.
+const bytesPerToken = 3.5
+
 // Estimate is the least that a review asks of a model, if nothing is reused. Look-ups,
 // candidates and retries add jobs.
 type Estimate struct {
@@ -18,6 +21,9 @@ type Estimate struct {
 	Slices      int        `json:"slices"`
 	Jobs        int        `json:"jobs"`
 	PromptBytes int64      `json:"prompt_bytes"`
+	// InputTokens is a guess from the bytes, and InputCost their price in dollars where every job's model has one.
+	InputTokens int64    `json:"estimated_input_tokens"`
+	InputCost   *float64 `json:"estimated_input_cost,omitempty"`
 	// MaxPromptBytes is the supervisor's cap.
 	MaxPromptBytes int64    `json:"max_prompt_bytes"`
 	Prompts        []Prompt `json:"prompts"`
@@ -69,8 +75,17 @@ func (p *plan) estimate(ctx context.Context) (Estimate, error) {
 		})
 	}
 	err := builders.Wait()
+	if len(tasks) > 0 {
+		e.InputCost = new(0.0)
+	}
 	for _, prompt := range e.Prompts {
-		e.PromptBytes += int64(prompt.Bytes)
+		tokens := int64(float64(prompt.Bytes) / bytesPerToken)
+		e.PromptBytes, e.InputTokens = e.PromptBytes+int64(prompt.Bytes), e.InputTokens+tokens
+		if price := p.Models[prompt.Stage].Price; price == nil {
+			e.InputCost = nil
+		} else if e.InputCost != nil {
+			*e.InputCost += price.Of(tokens, 0, 0, 0)
+		}
 	}
 	return e, err
 }

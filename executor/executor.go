@@ -5,11 +5,13 @@
 package executor
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"fmt"
 	"time"
 
+	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/workflow"
 )
@@ -66,6 +68,16 @@ type Job struct {
 type Model struct {
 	Name      string `json:"model,omitempty"`
 	Reasoning string `json:"reasoning,omitempty"`
+	// Price, if set, gives each call its cost.
+	Price *config.Price `json:"-"`
+}
+
+// cost is unknown without a price, and without the counts.
+func (m Model) cost(u review.Usage) *float64 {
+	if m.Price == nil || u.InputTokens == nil || u.OutputTokens == nil {
+		return nil
+	}
+	return new(m.Price.Of(*u.InputTokens, *u.OutputTokens, *cmp.Or(u.CachedInputTokens, new(int64)), u.CacheWriteTokens))
 }
 
 // Models gives each stage its model.

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -47,6 +48,9 @@ type Policy struct {
 	DeepReasoning      string `json:"deep_reasoning,omitempty"`
 	SynthesisModel     string `json:"synthesis_model,omitempty"`
 	SynthesisReasoning string `json:"synthesis_reasoning,omitempty"`
+
+	// Prices are by a model's name.
+	Prices map[string]Price `json:"prices,omitempty"`
 }
 
 // Stage points at one stage's model and reasoning level within a Policy.
@@ -121,6 +125,11 @@ func parsePolicy(data []byte) (Policy, error) {
 	}
 	if err := CheckBaseURL(p.BaseURL); err != nil {
 		faults.Add("/base_url", "%v", err)
+	}
+	for model, price := range p.Prices {
+		if rates := price.rates(); !isPrice(slices.Min(rates[:])) || !isPrice(slices.Max(rates[:])) {
+			faults.Add("/prices", "that of %.60q is out of range; give dollars for a million tokens", model)
+		}
 	}
 	if len(p.Command) > 0 && p.Executor != "command" {
 		faults.Add("/command", `has no effect; remove it, or set executor to "command"`)

@@ -249,6 +249,9 @@ func (d *document) modelUse() string {
 	if len(d.Attempts) == 0 {
 		return text
 	}
+	if cost := d.Cost(); cost != "" {
+		text += " for " + cost
+	}
 	return text + "; tokens: " + strings.Join([]string{
 		d.tokens("in", func(a review.Attempt) *int64 { return a.InputTokens }),
 		d.tokens("cached", func(a review.Attempt) *int64 { return a.CachedInputTokens }),

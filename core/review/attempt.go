@@ -25,6 +25,8 @@ type Attempt struct {
 	PromptBytes  int    `json:"prompt_bytes"`
 	PromptSHA256 string `json:"prompt_sha256"`
 	Usage
+	// Cost is in dollars, where the user has set the model's price.
+	Cost *float64 `json:"cost,omitempty"`
 }
 
 // Usage counts a call's tokens. An unknown count is null, never zero.
@@ -32,4 +34,6 @@ type Usage struct {
 	InputTokens       *int64 `json:"input_tokens" schema:"optional"`
 	CachedInputTokens *int64 `json:"cached_input_tokens" schema:"optional"`
 	OutputTokens      *int64 `json:"output_tokens" schema:"optional"`
+	// CacheWriteTokens are the part of the input that a provider charges more for, to cache it.
+	CacheWriteTokens int64 `json:"cache_write_tokens,omitempty"`
 }

@@ -56,10 +56,14 @@ func Choose(policy config.Policy, options Options) (Choice, error) {
 		}
 	}
 	if provider := Provider(c.Name); provider != "" && provider != policy.Provider {
-		policy = config.Policy{} // Its models are another provider's.
+		policy = config.Policy{Prices: policy.Prices} // Its models are another provider's.
 	}
 	override := func(name, reasoning string) executor.Model {
-		return executor.Model{Name: cmp.Or(options.Model.Name, name), Reasoning: cmp.Or(options.Model.Reasoning, reasoning)}
+		model := executor.Model{Name: cmp.Or(options.Model.Name, name), Reasoning: cmp.Or(options.Model.Reasoning, reasoning)}
+		if price, isSet := policy.Prices[cmp.Or(model.Name, config.DefaultModel)]; isSet {
+			model.Price = &price
+		}
+		return model
 	}
 	c.Models = executor.Models{
 		executor.PrimaryReview: override(policy.PrimaryModel, policy.PrimaryReasoning),

@@ -17,6 +17,7 @@ func Amend(saved, changes config.Policy, model executor.Model) (config.Policy, e
 		return saved, err
 	}
 	next := changes
+	next.Prices = saved.Prices
 	next.Executor, next.BaseURL, next.Command = choice.Name, choice.BaseURL, choice.Command
 	provider := cmp.Or(changes.Provider, Provider(choice.Name), saved.Provider)
 	if own := Provider(choice.Name); own != "" && own != provider {

@@ -22,7 +22,7 @@ func (c Choice) try(ctx context.Context, runner executor.Executor) (string, erro
 	var results []string
 	for _, stage := range slices.Sorted(maps.Keys(c.Models)) {
 		model, started := c.Models[stage], time.Now()
-		if slices.Contains(tried, model) {
+		if model.Price = nil; slices.Contains(tried, model) {
 			continue
 		}
 		name := c.Name + " with " + cmp.Or(model.Name, "its default model")

@@ -2,6 +2,8 @@ package cli
 
 import (
 	"cmp"
+	"maps"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -53,6 +55,9 @@ func (a *app) printSettings(cmd *cobra.Command, policy config.Policy) error {
 		for _, stage := range policy.Stages() {
 			optional(stage.Name+" model", *stage.Model)
 			optional(stage.Name+" reasoning", *stage.Reasoning)
+		}
+		for _, model := range slices.Sorted(maps.Keys(policy.Prices)) {
+			optional("price of "+model, policy.Prices[model].String())
 		}
 		p.Table("", rows)
 	})

@@ -2,11 +2,13 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"strings"
 
 	"github.com/spf13/cobra"
 
 	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
@@ -24,7 +26,7 @@ type executorFlags struct {
 // register adds the flags that choose an executor and bound its work.
 func (f *executorFlags) register(cmd *cobra.Command) {
 	flags := cmd.Flags()
-	flags.StringVar(&f.options.Executor, "executor", "", "the `name` of what runs the model: codex, claude, openai, command or none (default: the saved one)")
+	flags.StringVar(&f.options.Executor, "executor", "", "the `name` of what runs the model: codex, claude, openai, anthropic, command or none (default: the saved one)")
 	flags.StringVar(&f.options.Model.Name, "model", "", "the `model` for every stage (default: the saved ones)")
 	flags.StringVar(&f.options.Model.Reasoning, "reasoning", "", "the reasoning `level` for every stage, such as low or high")
 	flags.StringVar(&f.options.BaseURL, "base-url", "", "the provider's `address`, such as http://localhost:11434/v1 for Ollama")
@@ -41,7 +43,7 @@ func (f *executorFlags) register(cmd *cobra.Command) {
 
 func (f *executorFlags) add(cmd *cobra.Command) {
 	f.register(cmd)
-	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "build every prompt and print their sizes, but call no model")
+	cmd.Flags().BoolVar(&f.dryRun, "dry-run", false, "build every prompt and print their sizes and tokens, but call no model")
 }
 
 // choice checks the flags and lays them over the policy. The program is what follows "--".
@@ -96,6 +98,10 @@ func printEstimate(p *terminal.Printer, e executor.Estimate) {
 	for i, group := range e.Groups {
 		groups[i] = strings.Join(group, " + ")
 	}
+	tokens := fmt.Sprint("about ", e.InputTokens)
+	if e.InputCost != nil {
+		tokens += ", or " + review.Dollars(*e.InputCost)
+	}
 	p.Table("", [][]any{
 		{"compared", e.Compared},
 		{"route", strings.Join(groups, " > ")},
@@ -103,6 +109,7 @@ func printEstimate(p *terminal.Printer, e executor.Estimate) {
 		{"slices", e.Slices},
 		{"jobs", e.Jobs},
 		{"prompt_bytes", e.PromptBytes},
+		{"input_tokens", tokens},
 	})
 	p.Printf("\n%v\n", terminal.Dim.Of(cmp.Or(e.NothingToReview,
 		"No model was called. Look-ups, the verifier and retries add to this, and reused answers take from it.")))

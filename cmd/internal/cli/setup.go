@@ -21,8 +21,9 @@ import (
 // setupChoices are the changes to the model policy that flags or answers ask for.
 type setupChoices struct {
 	config.Policy
-	model executor.Model
-	try   bool
+	model  executor.Model
+	prices []string
+	try    bool
 }
 
 func (a *app) setupCommand() *cobra.Command {
@@ -61,7 +62,7 @@ With flags, only what they name is changed. With none, setup asks, and replaces 
 			return err
 		}
 		policy, err := builtin.Amend(saved, choices.Policy, choices.model)
-		if err != nil {
+		if err := cmp.Or(err, policy.SetPrices(choices.prices)); err != nil {
 			return err
 		}
 		if err := policy.Save(a.service.Settings.PolicyPath); err != nil {
@@ -100,6 +101,7 @@ func (c *setupChoices) addFlags(cmd *cobra.Command) {
 	flags.StringVar(&c.BaseURL, "base-url", "", "the provider's `address`")
 	flags.StringVar(&c.Provider, "provider", "", "the models' `maker`: openai or anthropic (default: the executor's)")
 	flags.StringVar(&c.Mode, "mode", "", "host_default forgets the saved models; naming a model makes the `mode` configured")
+	flags.StringArrayVar(&c.prices, "price", nil, "dollars for a million tokens, as `MODEL=IN,OUT`[,CACHE_READ[,CACHE_WRITE]], or MODEL=none")
 	flags.BoolVar(&c.try, "try", false, tryUsage)
 	for _, stage := range c.Stages() {
 		flags.StringVar(stage.Model, stage.Name+"-model", "", "the `model` for the "+stage.Name+" stage")

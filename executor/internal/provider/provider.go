@@ -40,5 +40,7 @@ type MessageUsage struct {
 
 // Counts adds the input up.
 func (u MessageUsage) Counts() review.Usage {
-	return Usage(u.Fresh+u.Written+u.Cached, u.Cached, u.Output)
+	usage := Usage(u.Fresh+u.Written+u.Cached, u.Cached, u.Output)
+	usage.CacheWriteTokens = u.Written
+	return usage
 }
