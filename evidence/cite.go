@@ -25,8 +25,10 @@ func (c *Change) Cite(ctx context.Context, ref string) (record Record, text stri
 		if matches, err = c.Search(ctx, rest); err == nil {
 			record, text = Record{Kind: OtherRecord, SHA256: matches.sha256, Revision: c.HeadSHA}, matches.String()
 		}
+	case "def", "uses", "outline", "files", "log":
+		record, err = c.citeLookup(ctx, scheme, rest)
 	default:
-		err = fault.Errorf("%.200q is not an evidence ref; write diff:PATH, head:PATH:10-40, base:PATH:5-9, search:LITERAL, req:LOCATOR, test:ID or signal:ID", ref)
+		err = fault.Errorf("%.200q is not an evidence ref; write %s, or req:LOCATOR, test:ID or signal:ID", ref, LookupForms)
 	}
 	record.Ref = ref
 	return record, text, err
@@ -84,15 +86,20 @@ func (c *Change) diffRecord(i int) Record {
 	return Record{Ref: "diff:" + file.Path, Kind: DiffRecord, SHA256: digest.Bytes(strings.Join(parts, "")), Path: file.Path}
 }
 
-func (c *Change) citeSource(ctx context.Context, side report.Side, target string) (Record, string, error) {
-	path, first, last, hasRange := splitRange(target)
-	if hasRange {
-		// A file's own name may end like a range.
-		if _, isWhole, err := c.entry(ctx, side, target); err != nil {
-			return Record{}, "", err
-		} else if isWhole {
-			path, hasRange = target, false
+// splitTarget is splitRange, but for a file whose own name ends like a range.
+func (c *Change) splitTarget(ctx context.Context, side report.Side, target string) (path string, first, last int, hasRange bool, err error) {
+	if path, first, last, hasRange = splitRange(target); hasRange {
+		if _, isWhole, err := c.entry(ctx, side, target); isWhole || err != nil {
+			return target, 0, 0, false, err
 		}
+	}
+	return path, first, last, hasRange, nil
+}
+
+func (c *Change) citeSource(ctx context.Context, side report.Side, target string) (Record, string, error) {
+	path, first, last, hasRange, err := c.splitTarget(ctx, side, target)
+	if err != nil {
+		return Record{}, "", err
 	}
 	source, err := c.Read(ctx, side, path)
 	if err != nil {

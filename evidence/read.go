@@ -146,12 +146,20 @@ type Unread struct {
 
 // Walk visits the head's text files that keep accepts, in the order of their paths. A nil keep accepts all.
 func (c *Change) Walk(ctx context.Context, keep func(path string) bool, visit func(*Source) error) (Unread, error) {
-	var unread Unread
+	entries, excluded, err := c.Searchable(ctx, keep)
+	unread := Unread{Excluded: excluded}
+	if err == nil {
+		err = c.stream(ctx, report.Head, entries, &unread, visit)
+	}
+	return unread, err
+}
+
+// Searchable lists the files that Walk would read, and counts those that the gate refuses.
+func (c *Change) Searchable(ctx context.Context, keep func(path string) bool) (entries []git.Entry, excluded int, err error) {
 	files, err := c.commits.tree(ctx, report.Head)
 	if err != nil {
-		return unread, err
+		return nil, 0, err
 	}
-	var entries []git.Entry
 	for _, entry := range files.entries {
 		if keep != nil && !keep(entry.Path) || isMedia(entry.Path) {
 			continue
@@ -159,11 +167,10 @@ func (c *Change) Walk(ctx context.Context, keep func(path string) bool, visit fu
 		if reason := c.gate.refusal(report.Head, entry, false); reason == "" {
 			entries = append(entries, entry)
 		} else if reason != Binary {
-			unread.Excluded++
+			excluded++
 		}
 	}
-	err = c.stream(ctx, report.Head, entries, &unread, visit)
-	return unread, err
+	return entries, excluded, nil
 }
 
 // stream visits, in order, those entries that are text. It takes from memory what is held there.

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,10 +13,10 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/page"
-	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
+	"github.com/qa-orch/qa-orch/evidence/lookup"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 )
 
@@ -31,7 +32,7 @@ const (
 type readRequest struct {
 	RunID    string   `json:"run_id"`
 	Slice    *int     `json:"slice,omitempty" doc:"One part of a large change, from 0."`
-	Refs     []string `json:"refs,omitempty" doc:"Such as head:PATH:10-40, base:PATH or diff:PATH."`
+	Refs     []string `json:"refs,omitempty" doc:"def:NAME, uses:NAME, outline:PATH, files:GLOB, diff:PATH, or head:, base: or log:PATH:10-40."`
 	Search   string   `json:"search,omitempty" doc:"A literal to find at head."`
 	Cursor   string   `json:"cursor,omitempty" doc:"From the last line of the page before."`
 	MaxBytes int      `json:"max_bytes,omitempty" doc:"100 to 30000."`
@@ -110,29 +111,43 @@ func sectionsFor(ctx context.Context, m *material.Material, request readRequest)
 // unless the packet is that of a re-review, and has only a part of it.
 func sectionsOf(ctx context.Context, m *material.Material, refs []string, pointer func(int) string) (sections []pack.Section, err error) {
 	change, changeErr := m.Change(ctx)
-	citations, err := m.Citations(ctx)
-	if err = cmp.Or(changeErr, err); err != nil {
+	citations, citationsErr := m.Citations(ctx)
+	reader, err := m.Lookups(ctx)
+	if err = cmp.Or(changeErr, citationsErr, err); err != nil {
 		return nil, err
 	}
 	var faults fault.List
 	for i, ref := range refs {
-		record, text, err := citations.Resolve(ctx, ref)
-		switch file, _ := change.File(record.Path); {
-		case errors.Is(err, fault.ErrBad):
-			faults.Add(pointer(i), "%v", err)
-		case err != nil:
-			return nil, err
-		case record.Kind != evidence.DiffRecord || !file.Reviewable() || m.Carry != nil:
-			sections = append(sections, pack.Section{Text: "== " + terminal.Line(ref) + "\n" + strings.TrimSuffix(text, "\n") + "\n"})
+		var found []pack.Section
+		scheme, target, _ := strings.Cut(ref, ":")
+		switch file, isChanged := change.File(target); {
+		case scheme == "diff" && isChanged && file.Reviewable() && m.Carry == nil:
+			found, err = m.WholePacket(ctx)
+			found = slices.DeleteFunc(slices.Clone(found), func(s pack.Section) bool { return s.Kind != pack.Diff || s.Path != file.Path })
+		case scheme == "req", scheme == "signal", scheme == "test":
+			var text string
+			_, text, err = citations.Resolve(ctx, ref)
+			found = []pack.Section{{Text: "== " + terminal.Line(ref) + "\n" + text + "\n"}}
 		default:
-			whole, err := m.WholePacket(ctx)
-			if err != nil {
-				return nil, err
-			}
-			sections = append(sections, slices.DeleteFunc(slices.Clone(whole), func(s pack.Section) bool { return s.Kind != pack.Diff || s.Path != record.Path })...)
+			found, err = lookUp(ctx, reader, scheme, ref)
+		}
+		if sections = append(sections, found...); errors.Is(err, fault.ErrBad) {
+			faults.Add(pointer(i), "%v", err)
+		} else if err != nil {
+			return nil, err
 		}
 	}
 	return sections, faults.Err()
+}
+
+// lookUp gives lines of a file whole, since they come in pages.
+func lookUp(ctx context.Context, reader *lookup.Reader, scheme, ref string) ([]pack.Section, error) {
+	request := lookup.Request{Ref: ref}
+	if scheme == "head" || scheme == "base" || scheme == "diff" {
+		request.Bytes = math.MaxInt32
+	}
+	answer, err := reader.Read(ctx, request)
+	return answer.Sections, cmp.Or(err, answer.Refused)
 }
 
 // cutPage returns up to size bytes from offset on, and the parts of hunks that end in them.

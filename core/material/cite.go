@@ -8,6 +8,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/lookup"
 )
 
 // citation is a record, with its text where the server has it.
@@ -19,7 +20,8 @@ type citation struct {
 // Citations resolves the refs of one review.
 type Citations struct {
 	// change is nil for a host's own evidence.
-	change *evidence.Change
+	change  *evidence.Change
+	lookups *lookup.Reader
 	// listed holds, by ref, what git cannot look up: a host's own evidence, or requirements, signals and test results.
 	listed map[string]citation
 }
@@ -30,9 +32,22 @@ func (m *Material) Citations(ctx context.Context) (*Citations, error) {
 		c = &Citations{listed: m.listed()}
 		if m.Handle != nil {
 			c.change, err = m.Change(ctx)
+			c.lookups = lookup.New(c.change)
 		}
 		return c, err
 	})
+}
+
+// Lookups serves a reviewer's requests for code.
+func (m *Material) Lookups(ctx context.Context) (*lookup.Reader, error) {
+	if _, err := m.Change(ctx); err != nil {
+		return nil, err
+	}
+	c, err := m.Citations(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return c.lookups, nil
 }
 
 func (b *Binding) listed() map[string]citation {

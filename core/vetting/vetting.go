@@ -166,7 +166,7 @@ func (v *Vetting) cite(ctx context.Context, at, ref string) evidence.Record {
 	if !v.hasEvidence(ctx) {
 		return evidence.Record{}
 	}
-	if v.material.Handle != nil && strings.HasPrefix(ref, "search:") {
+	if v.material.Handle != nil && slices.Contains([]string{"search", "def", "uses", "files"}, strings.Split(ref, ":")[0]) {
 		ref = secret.Mask(ref) // The registry must hold it as the masked report does.
 	}
 	record, _, err := v.cites.Resolve(ctx, ref)

@@ -52,7 +52,7 @@ func (s *Slice) Packet(view View) *Packet {
 
 // write puts first what all profiles share, and then what this one needs.
 func (s *Slice) write(view View) *Packet {
-	f := filling{&Packet{Omissions: []Omission{}, plan: s.plan, refs: map[string]bool{}, lines: map[version]syntax.Spans{}}, s, s.budget - omissionBytes}
+	f := filling{newPacket(s.plan), s, s.budget - omissionBytes}
 	extras := s.extras()
 	f.left -= sizeOf(s.plan.opening) + sizeOf(s.pieces)
 	for _, e := range extras {
@@ -78,11 +78,6 @@ func (s *Slice) write(view View) *Packet {
 	f.addNeighbors(view.Profile)
 	f.addOmissions()
 	return f.Packet
-}
-
-func (f *filling) add(pieces []piece) {
-	f.hold(pieces)
-	f.Sections = append(f.Sections, join(pieces, nil)...)
 }
 
 func (f *filling) omit(of, what, reason string) {
@@ -121,20 +116,24 @@ func (f *filling) addWithheld() {
 
 // list adds as many of the lines as fit in limit, and returns how many did.
 func (f *filling) list(kind Kind, title string, lines []string, limit int) int {
+	pieces, count := f.plan.list(kind, title, lines, limit)
+	f.add(pieces)
+	f.left -= sizeOf(pieces)
+	return count
+}
+
+func (p *Plan) list(kind Kind, title string, lines []string, limit int) ([]piece, int) {
 	model := piece{kind: kind, header: header(title)}
 	count := 0
 	for size := model.size(); count < len(lines) && size+len(lines[count])+8 <= limit; count++ {
 		size += len(lines[count]) + 8
 	}
 	for ; count > 0; count = count * 3 / 4 {
-		pieces := f.slice.plan.newWriter(model, 0).prose(strings.Join(lines[:count], "\n"))
-		if size := sizeOf(pieces); size <= limit {
-			f.add(pieces)
-			f.left -= size
-			break
+		if pieces := p.newWriter(model, 0).prose(strings.Join(lines[:count], "\n")); sizeOf(pieces) <= limit {
+			return pieces, count
 		}
 	}
-	return count
+	return nil, 0
 }
 
 // addAudit lists the weak spots of the slice's test files, beginning with those on lines that it shows.
@@ -225,7 +224,7 @@ func (f *filling) addNeighbor(n neighbors.Neighbor, spans []syntax.Span, allowan
 			return 0, false
 		}
 		if strings.TrimSpace(text) != "" {
-			w := f.slice.plan.newWriter(piece{kind: Neighbor, header: header(headRef(n.Path, span), describe(n)), path: n.Path}, span.End)
+			w := f.slice.plan.newWriter(piece{kind: Neighbor, header: header(sourceRef(report.Head, n.Path, span), describe(n)), path: n.Path}, span.End)
 			w.source(lines, span)
 			w.cut(0)
 			pieces = append(pieces, w.pieces...)

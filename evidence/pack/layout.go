@@ -44,14 +44,11 @@ func (l *layout) write(plan *Plan, room int) {
 	hasContext := l.Head != "" && l.File.NewMode != symlink && (l.File.Status == report.Modified || l.File.Status == report.Renamed)
 	l.parse(hasContext)
 	blocks := l.blocks(hasContext)
-	ref := "diff:" + l.File.Path
-	model := piece{kind: Diff, header: header(ref, l.notes()...), ref: ref, path: l.File.Path, oldPath: l.basePath()}
+	w := l.newWriter(plan)
 	if len(l.hunks) == 0 {
-		l.pieces = []piece{model}
+		l.pieces = []piece{w.next}
 		return
 	}
-	last := l.hunks[len(l.hunks)-1]
-	w := plan.newWriter(model, max(l.lines.Count(), last.OldStart+last.OldCount, last.NewStart+last.NewCount))
 	for _, b := range blocks {
 		first := len(w.pieces)
 		l.writeBlock(w, b, hasContext)
@@ -68,6 +65,14 @@ func (l *layout) write(plan *Plan, room int) {
 			l.Shown = l.Shown.Add(p.head)
 		}
 	}
+}
+
+func (l *layout) newWriter(plan *Plan) *writer {
+	ref, lastLine := "diff:"+l.File.Path, l.lines.Count()
+	for _, hunk := range l.hunks {
+		lastLine = max(lastLine, hunk.OldStart+hunk.OldCount, hunk.NewStart+hunk.NewCount)
+	}
+	return plan.newWriter(piece{kind: Diff, header: header(ref, l.notes()...), ref: ref, path: l.File.Path, oldPath: l.basePath()}, lastLine)
 }
 
 // parse finds the symbols, and audits a test file.
@@ -87,7 +92,7 @@ func (l *layout) parse(hasContext bool) {
 }
 
 func (l *layout) omitContext(b block) {
-	if len(b.hunks) > 1 || headSpan(b.hunks[0]) != b.Span {
+	if len(b.hunks) > 1 || HeadSpan(b.hunks[0]) != b.Span {
 		what := fmt.Sprintf("the lines around the hunks in head:%s:%d-%d", l.File.Path, b.Start, b.End)
 		l.omissions = append(l.omissions, Omission{Of: l.File.Path, What: what, Reason: "too large for a slice"})
 	}
@@ -109,8 +114,8 @@ func (l *layout) notes() []string {
 	return notes
 }
 
-// headSpan is empty, and lies before the next line, where a hunk has no lines at the head.
-func headSpan(hunk evidence.Hunk) syntax.Span {
+// HeadSpan is a hunk's lines at the head. Where it has none, the span is empty and lies before the next line.
+func HeadSpan(hunk evidence.Hunk) syntax.Span {
 	if hunk.NewCount == 0 {
 		return syntax.Span{Start: hunk.NewStart + 1, End: hunk.NewStart}
 	}
@@ -121,7 +126,7 @@ func headSpan(hunk evidence.Hunk) syntax.Span {
 func (l *layout) blocks(hasContext bool) []block {
 	var blocks []block
 	for _, hunk := range l.hunks {
-		b := block{Span: headSpan(hunk), hunks: []evidence.Hunk{hunk}}
+		b := block{Span: HeadSpan(hunk), hunks: []evidence.Hunk{hunk}}
 		for _, e := range editsOf(hunk) {
 			l.Added, l.Removed = l.Added.Add(e.added), l.Removed.Add(e.removed)
 			if hasContext {
@@ -180,7 +185,7 @@ type edit struct {
 
 func editsOf(hunk evidence.Hunk) []edit {
 	var edits []edit
-	base, head, open := max(hunk.OldStart, 1), headSpan(hunk).Start, false
+	base, head, open := max(hunk.OldStart, 1), HeadSpan(hunk).Start, false
 	for line := range strings.Lines(hunk.Text) {
 		if line[0] == ' ' {
 			base, head, open = base+1, head+1, false
@@ -210,9 +215,9 @@ func (l *layout) writeBlock(w *writer, b block, withContext bool) {
 	}
 	w.next.marker = "@@ " + cmp.Or(b.name, "window") + "\n"
 	for _, hunk := range b.hunks {
-		context(headSpan(hunk).Start - 1)
+		context(HeadSpan(hunk).Start - 1)
 		writeHunk(w, hunk)
-		next = headSpan(hunk).End + 1
+		next = HeadSpan(hunk).End + 1
 	}
 	context(b.End)
 }

@@ -1,7 +1,9 @@
 package pack
 
 import (
+	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -70,25 +72,63 @@ func Text(sections []Section) string {
 	return strings.Join(texts, "")
 }
 
-// Holds says whether the packet held all that a ref names. A file's diff counts as held where any of it was.
-func (p *Packet) Holds(ref string) bool {
-	if p.refs[ref] {
-		return true
-	}
-	location, isSource := evidence.ParseSourceRef(ref)
-	if file := p.plan.files[location.Path]; file != nil && location.StartLine == 0 && location.Side == report.Head {
-		location.StartLine, location.EndLine = 1, file.lines.Count()
-	}
-	return isSource && p.HoldsLocation(location)
+func newPacket(plan *Plan) *Packet {
+	return &Packet{Omissions: []Omission{}, plan: plan, refs: map[string]bool{}, lines: map[version]syntax.Spans{}}
 }
 
-// HoldsLocation says whether the packet held every line of a location.
-func (p *Packet) HoldsLocation(location report.Location) bool {
-	side := report.Head
-	if location.Side == report.Base {
-		side = report.Base
+// With returns a packet of p's sections and then the others', which holds all that they do. None of them is changed.
+func (p *Packet) With(others ...*Packet) *Packet {
+	joined := newPacket(p.plan)
+	joined.Common, joined.Omissions = p.Common, p.Omissions
+	for _, packet := range append([]*Packet{p}, others...) {
+		joined.Sections = append(joined.Sections, packet.Sections...)
+		maps.Copy(joined.refs, packet.refs)
+		for v, spans := range packet.lines {
+			for _, span := range spans {
+				joined.lines[v] = joined.lines[v].Add(span)
+			}
+		}
 	}
-	return p.lines[version{side, location.Path}].Has(syntax.Span{Start: location.StartLine, End: location.LastLine()})
+	return joined
+}
+
+// Holds says whether a ref may be cited by a reader of the packet. A file's diff counts as held where any of it was.
+func (p *Packet) Holds(ref string) bool {
+	location, isSource := evidence.ParseSourceRef(ref)
+	if file := p.plan.files[location.Path]; file != nil && location.StartLine == 0 && location.Side == report.Head {
+		return isSource && p.Shows(report.Location{Path: location.Path, StartLine: 1, EndLine: file.lines.Count()}) || p.refs[ref]
+	}
+	return p.refs[ref] || isSource && p.HoldsLocation(location)
+}
+
+// HoldsLocation says whether the packet showed a location's first and last lines, which may stand in two excerpts.
+func (p *Packet) HoldsLocation(location report.Location) bool {
+	first, last := location, location
+	first.EndLine, last.StartLine = location.StartLine, location.LastLine()
+	return p.Shows(first) && p.Shows(last)
+}
+
+// Shows says whether the packet showed every line of a location.
+func (p *Packet) Shows(location report.Location) bool {
+	return p.lines[version{cmp.Or(location.Side, report.Head), location.Path}].Has(syntax.Span{Start: location.StartLine, End: location.LastLine()})
+}
+
+// Shown lists the runs of source lines that the packet showed, by path.
+func (p *Packet) Shown() (locations []report.Location) {
+	for v, spans := range p.lines {
+		for _, span := range spans {
+			locations = append(locations, report.Location{Path: v.path, Side: v.side, StartLine: span.Start, EndLine: span.End})
+		}
+	}
+	slices.SortFunc(locations, func(a, b report.Location) int {
+		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Side, b.Side), a.StartLine-b.StartLine)
+	})
+	return locations
+}
+
+func (p *Packet) add(pieces []piece) {
+	p.hold(pieces)
+	p.Sections = append(p.Sections, join(pieces, nil)...)
 }
 
 // hold records what pieces let a report cite.
@@ -148,12 +188,12 @@ func section(pieces []piece, size int, local []int) Section {
 		}
 	}
 	for _, span := range head {
-		s.Refs = append(s.Refs, headRef(s.Path, span))
+		s.Refs = append(s.Refs, sourceRef(report.Head, s.Path, span))
 	}
 	s.Text = text.String()
 	return s
 }
 
-func headRef(path string, span syntax.Span) string {
-	return fmt.Sprintf("head:%s:%d-%d", path, span.Start, span.End)
+func sourceRef(side report.Side, path string, span syntax.Span) string {
+	return fmt.Sprintf("%s:%s:%d-%d", side, path, span.Start, span.End)
 }

@@ -1,6 +1,7 @@
 package pack
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -39,6 +40,7 @@ const (
 
 const (
 	maskedNote = "@@ a secret's value is masked above\n"
+	foldedNote = "@@ ...\n"
 	// hunkNumberBytes is room for "@@ hunk 123456".
 	hunkNumberBytes = 16
 )
@@ -111,10 +113,7 @@ func (w *writer) line(sign byte, base, head int, text string) {
 	if len(w.body) > 0 && len(w.body)+w.width+len(text)+3 > w.limit {
 		w.cut(sameHunk)
 	}
-	number := head
-	if sign == '-' {
-		number = base
-	}
+	number := cmp.Or(head, base)
 	for {
 		extend(&w.next.base, base)
 		extend(&w.next.head, head)

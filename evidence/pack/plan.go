@@ -29,8 +29,10 @@ const (
 	MaxSectionBytes = 8_000
 )
 
+// LegendText tells a reader how packets are written.
+//
 //go:embed legend.txt
-var legend string
+var LegendText string
 
 // Options say what goes into packets beside the change.
 type Options struct {
@@ -125,7 +127,7 @@ func Build(ctx context.Context, change *evidence.Change, options Options) (*Plan
 // addSharedText writes the text that is not the change's, and returns the room that a slice has for files.
 // A quarter is kept back for neighbours and extras.
 func (p *Plan) addSharedText() int {
-	p.opening = []piece{{kind: Legend, body: legend}}
+	p.opening = []piece{{kind: Legend, body: LegendText}}
 	for _, requirement := range p.options.Requirements {
 		ref := requirement.Record().Ref
 		w := p.newWriter(piece{kind: Requirement, header: header(ref, "not verified by git"), ref: ref}, 0)

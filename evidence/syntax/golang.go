@@ -5,6 +5,7 @@ import (
 	"go/parser"
 	"go/token"
 	"slices"
+	"strings"
 )
 
 // goFile turns go/parser's positions into lines and source. It ignores //line directives.
@@ -27,6 +28,7 @@ func parseGo(text string, options Options) Outline {
 			outline.Symbols = append(outline.Symbols, f.function(declaration))
 		case *ast.GenDecl:
 			outline.Symbols = append(outline.Symbols, f.specs(declaration)...)
+			outline.Details = append(outline.Details, f.members(declaration)...)
 		}
 	}
 	if options.Tests {
@@ -85,6 +87,40 @@ func (f goFile) specs(declaration *ast.GenDecl) []Symbol {
 		}
 	}
 	return symbols
+}
+
+// members are the fields and methods of the types in a declaration. An embedded one has the name of its type.
+func (f goFile) members(declaration *ast.GenDecl) (members []Symbol) {
+	owner := ""
+	ast.Inspect(declaration, func(node ast.Node) bool {
+		switch node := node.(type) {
+		case *ast.TypeSpec:
+			owner = node.Name.Name
+		case *ast.ValueSpec:
+			for _, name := range node.Names[1:] {
+				members = append(members, f.symbol(name, Value, node.Doc, node))
+			}
+			return false
+		case *ast.Field:
+			kind, names := Field, node.Names
+			if signature, isFunction := node.Type.(*ast.FuncType); isFunction && !signature.Func.IsValid() {
+				kind = Signature
+			}
+			if names == nil {
+				names = []*ast.Ident{{NamePos: node.Pos(), Name: strings.TrimPrefix(f.source(node.Type), "*")}}
+			}
+			for _, name := range names {
+				member := f.symbol(name, kind, node.Doc, node)
+				member.setName(name.Name)
+				member.Owner = owner
+				members = append(members, member)
+			}
+		case *ast.FuncType:
+			return false
+		}
+		return true
+	})
+	return members
 }
 
 func holdsFunction(value ast.Expr) bool {

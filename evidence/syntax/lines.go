@@ -95,6 +95,9 @@ func (l Lines) Count() int { return len(l.starts) - 1 }
 // Text returns the lines of span with their terminators.
 func (l Lines) Text(span Span) string { return l.text[l.starts[span.Start-1]:l.starts[span.End]] }
 
+// Whole is the text.
+func (l Lines) Whole() string { return l.text }
+
 // Line returns one line with its terminator.
 func (l Lines) Line(number int) string { return l.Text(Span{number, number}) }
 

@@ -1,13 +1,17 @@
 // Package syntax finds the functions, types and calls in source text.
 //
-// Go is parsed by go/parser, and Python, Ruby, TypeScript, JavaScript, Java and Rust by tree-sitter.
-// All other text has an outline that holds only the reason why it was not parsed.
+// Go is parsed by go/parser, and each language that has a file here by tree-sitter.
+// Other source, and what does not parse, is sketched from its brackets and keywords.
 package syntax
 
 import (
 	"cmp"
+	"encoding/json"
+	"fmt"
+	"iter"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/qa-orch/qa-orch/sdk/language"
 )
@@ -25,9 +29,11 @@ const (
 type Outline struct {
 	// Symbols are in source order, each before those that it holds.
 	Symbols []Symbol
+	// Details are declarations that nobody reads by themselves: fields, signatures, and what short functions hold.
+	Details []Symbol
 	// Calls are in source order. They are found only for Options.Tests.
 	Calls []Call
-	// Unparsed is empty where the file was parsed.
+	// Unparsed is empty where the file was parsed. Otherwise the symbols are a sketch, which may lack some.
 	Unparsed Reason
 }
 
@@ -54,7 +60,13 @@ const (
 	// Group holds other symbols and has no name that code could use, as a test suite does.
 	Group Kind = "group"
 	Value Kind = "value"
+	Field Kind = "field"
+	// Signature is a function that has its body elsewhere.
+	Signature Kind = "signature"
 )
+
+// Unnamed is the name of a symbol that has none.
+const Unnamed = "(unnamed)"
 
 // Symbol is a declaration. Its span takes in its decorators and the comment above it.
 type Symbol struct {
@@ -77,6 +89,32 @@ func (s Symbol) FullName() string {
 	}
 	return s.Owner + "." + s.Name
 }
+
+// setName takes the last part of a name as written. A function's owner may stand before it, as in List<T>::add.
+func (s *Symbol) setName(written string) {
+	var parts []string
+	for part := range strings.SplitSeq(strings.ReplaceAll(strings.ReplaceAll(written, ".prototype.", "::"), "\n", " "), "::") {
+		if !strings.HasPrefix(part, "operator") {
+			part, _, _ = strings.Cut(part, "<")
+		}
+		parts = append(parts, strings.TrimSpace(part))
+	}
+	name := parts[len(parts)-1]
+	s.Name = shorten(strings.TrimPrefix(strings.Trim(name[strings.LastIndexAny(name, ".:")+1:], `"'`), "$"))
+	if len(parts) > 1 && s.Kind != Type {
+		s.Owner = shorten(parts[len(parts)-2])
+	}
+}
+
+// shorten makes source fit to name something: one line of at most 80 characters.
+func shorten(source string) string {
+	if end := strings.IndexFunc(source, func(r rune) bool { return !unicode.IsGraphic(r) }); end >= 0 {
+		source = source[:end]
+	}
+	return fmt.Sprintf("%.80s", source)
+}
+
+func isUpper(name string) bool { return name == strings.ToUpper(name) }
 
 func (s Symbol) runs() bool { return s.Kind == Function || s.Kind == Block }
 
@@ -101,15 +139,43 @@ type Options struct {
 
 // Parse finds the symbols of the file at path.
 func Parse(path, text string, options Options) Outline {
-	name := language.Of(path)
+	row := language.For(path)
+	outline := parseStrictly(row, path, text, options)
+	if reason := outline.Unparsed; reason != "" && row.Family != "" {
+		// A grammar cannot read C that leans on macros, which is much of it. Such a file is sound where its braces match.
+		if outline = sketch(row, text); reason != Broken || row.Family != "c" {
+			outline.Unparsed = reason
+		}
+	}
+	return outline.linked()
+}
+
+func parseStrictly(row *language.Language, path, text string, options Options) Outline {
 	switch {
 	case len(text) > maxParsedBytes:
 		return Outline{Unparsed: TooLarge}
-	case name == "go":
-		return parseGo(text, options).linked()
-	default:
-		return parseTree(name, path, text, options).linked()
+	case row.Name == "go":
+		return parseGo(text, options)
 	}
+	return parseTree(row.Name, path, text, options)
+}
+
+// Breaks says whether an edit, from before to after, breaks the syntax of the file at path.
+// Where no parser read the file before, it breaks only by unbalancing the brackets.
+func Breaks(path, before, after string) bool {
+	row := language.For(path)
+	switch {
+	case row.Name == "json":
+		return json.Valid([]byte(before)) && !json.Valid([]byte(after))
+	case row.Family == "":
+		return false
+	case parseStrictly(row, path, before, Options{}).Unparsed == "":
+		return parseStrictly(row, path, after, Options{}).Unparsed == Broken
+	}
+	was, is := row.Syntax.File(before).Code, row.Syntax.File(after).Code
+	return slices.ContainsFunc([]string{"()", "[]", "{}"}, func(pair string) bool {
+		return strings.Count(was, pair[:1])-strings.Count(was, pair[1:]) != strings.Count(is, pair[:1])-strings.Count(is, pair[1:])
+	})
 }
 
 func (o Outline) linked() Outline {
@@ -122,6 +188,26 @@ func (o Outline) linked() Outline {
 		o.Symbols[i].parent = parent
 	}
 	return o
+}
+
+// Around yields the symbols that hold a line, from the innermost out.
+func (o Outline) Around(line int) iter.Seq[Symbol] {
+	return func(yield func(Symbol) bool) {
+		after, _ := slices.BinarySearchFunc(o.Symbols, line+1, func(s Symbol, line int) int { return cmp.Compare(s.Start, line) })
+		for i := after - 1; i >= 0; i = o.Symbols[i].parent {
+			if o.Symbols[i].End >= line && !yield(o.Symbols[i]) {
+				return
+			}
+		}
+	}
+}
+
+// At returns the innermost symbol that holds a line, or one with no kind.
+func (o Outline) At(line int) Symbol {
+	for symbol := range o.Around(line) {
+		return symbol
+	}
+	return Symbol{}
 }
 
 // Enclosing returns the symbols that a reader of these lines should see whole: the functions that

@@ -17,7 +17,7 @@ import (
 
 func samples(t testing.TB) (paths []string, texts map[string]string) {
 	t.Helper()
-	paths, _ = filepath.Glob("testdata/sample.*")
+	paths, _ = filepath.Glob("testdata/sample*.*")
 	texts = map[string]string{}
 	for _, path := range paths {
 		data, err := os.ReadFile(path)
@@ -51,6 +51,9 @@ func TestOutlines(t *testing.T) {
 	for _, path := range paths {
 		want := describe(syntax.Parse(path, texts[path], syntax.Options{}).Symbols)
 		fmt.Fprintf(&all, "# %s\n%s", filepath.Base(path), want)
+		if details := syntax.Parse(path, texts[path], syntax.Options{}).Details; details != nil {
+			fmt.Fprintf(&all, "## details\n%s", describe(details))
+		}
 		saved := "\ufeff" + strings.ReplaceAll(texts[path], "\n", "\r\n")
 		if got := describe(syntax.Parse(path, saved, syntax.Options{Tests: true}).Symbols); got != want {
 			t.Errorf("%s with a BOM and CRLF:\n%s\nwant:\n%s", path, got, want)
@@ -82,13 +85,46 @@ func TestEnclosing(t *testing.T) {
 	}
 }
 
+func TestAtFindsTheInnermostDeclaration(t *testing.T) {
+	outline := syntax.Parse("a.cs", "class A {\n  void B() {\n  }\n\n}\n\n", syntax.Options{})
+	for line, want := range []string{1: "A", 2: "A.B", 3: "A.B", 4: "A", 5: "A", 6: ""} {
+		if got := outline.At(line).FullName(); got != want {
+			t.Errorf("line %d is in %q, want %q", line, got, want)
+		}
+	}
+}
+
+func TestBreaks(t *testing.T) {
+	needParsers(t)
+	const macros = "UNUSED static CALL int f(void) {\n  EACH(a) { g(); }\n}\n"
+	for _, c := range []struct {
+		path, before, after string
+		want                bool
+	}{
+		{"a.go", "package a\nvar b = 1\n", "package a\nvar b = 2\n", false},
+		{"a.go", "package a\nvar b = 1\n", "package a\nvar b = \n", true},
+		{"a.py", "if a:\n    b()\n", "if a\n    b()\n", true},
+		{"a.c", "int a = 1;\n", "int a = 1\n", true},
+		{"a.c", macros, strings.Replace(macros, "g()", `g("(")`, 1), false},
+		{"a.c", macros, strings.Replace(macros, "g()", "g(", 1), true},
+		{"a.swift", "func a() {}\n", "func a() {\n", true},
+		{"a.json", "[1]", "[1,]", true},
+		{"a.md", "a", "a :(", false},
+	} {
+		if syntax.Breaks(c.path, c.before, c.after) != c.want {
+			t.Errorf("Breaks is not %t for %s as %q", c.want, c.path, c.after)
+		}
+	}
+}
+
 func TestWindowsSayWhy(t *testing.T) {
 	needParsers(t)
 	for _, test := range []struct {
 		path, text string
 		want       syntax.Reason
 	}{
-		{"a.kt", "fun a() {}\n", syntax.NoParser},
+		{"a.swift", "func a() {}\n", syntax.NoParser},
+		{"a.c", "int a() {\n", syntax.Broken},
 		{"a.py", "def a(:\n", syntax.Broken},
 		{"a.go", "package a\nfunc (\n", syntax.Broken},
 		{"a.js", strings.Repeat("({[<", 50_000), syntax.Broken},

@@ -4,9 +4,7 @@ package syntax
 
 import (
 	"cmp"
-	"fmt"
 	"strings"
-	"unicode"
 
 	sitter "github.com/tree-sitter/go-tree-sitter"
 )
@@ -109,12 +107,16 @@ func (w *walker) visit(n node, role role, s scope) {
 		s.conditional = false
 	}
 	s.conditional = s.conditional || role == branchNode
-	if symbol := w.symbol(n, role, s); symbol.Kind != "" {
+	if symbol := w.symbol(n, role, s); symbol.Kind != "" && (!s.inShort || symbol.Kind == Function || symbol.Kind == Type) {
 		symbol.Span, symbol.Line = Span{s.start, n.span().End}, cmp.Or(symbol.Line, n.span().Start)
-		w.outline.Symbols = append(w.outline.Symbols, symbol)
+		if s.inShort || symbol.Kind == Field || symbol.Kind == Signature {
+			w.outline.Details = append(w.outline.Details, symbol)
+		} else {
+			w.outline.Symbols = append(w.outline.Symbols, symbol)
+		}
 		switch symbol.Kind {
 		case Function, Block:
-			s.owner, s.inFunction, s.inShort = "", true, symbol.Len() <= longFunction
+			s.owner, s.inFunction, s.inShort = "", true, s.inShort || symbol.Len() <= longFunction
 		case Type:
 			s.owner = symbol.Name
 		case Value:
@@ -127,31 +129,26 @@ func (w *walker) visit(n node, role role, s scope) {
 	if role != wrapperNode {
 		s.start = 0
 	}
-	if w.withCalls || !s.inShort {
-		w.visitChildren(n, s)
-	}
+	w.visitChildren(n, s)
 }
 
 // symbol returns what a node declares, which has no kind where it declares nothing.
 func (w *walker) symbol(n node, role role, s scope) Symbol {
-	if s.inShort {
-		return Symbol{}
-	}
 	switch role {
 	case functionNode:
-		return w.named(Function, n.field(w.name), n.field(w.body), s)
+		return w.named(Function, w.nameOf(n), n.field(w.body), s)
 	case typeNode:
-		return w.named(Type, n.field(w.name, w.typeName), nil, s)
+		return w.named(Type, w.bare(n.field(w.name, w.declarator, w.typeName)), nil, s)
+	case bodiedTypeNode:
+		if n.field(w.name) != nil && n.field(w.body) != nil {
+			return w.named(Type, n.field(w.name), nil, s)
+		}
+	case memberNode:
+		return w.member(n, s)
 	case groupNode:
 		return w.named(Group, n.field(w.name), nil, s)
 	case bindingNode, propertyNode:
-		name := n.field(w.name, w.key, w.left)
-		if function := w.boundFunction(n.field(w.value, w.right)); function != nil && (n.span().Len() > 1 || !s.inFunction && !s.inValue) {
-			return w.named(Function, name, function.field(w.body), s)
-		}
-		if role == bindingNode && !s.inFunction && !s.inValue {
-			return w.named(Value, name, nil, s)
-		}
+		return w.binding(n, role, s)
 	case lambdaNode:
 		if isSuite := s.suite != nil && &s.suite[0] == &n[0]; !s.inFunction && !isSuite && n.span().Len() > 1 {
 			return w.named(Block, n.field(w.name), n.field(w.body), s)
@@ -162,11 +159,53 @@ func (w *walker) symbol(n node, role role, s scope) Symbol {
 	return Symbol{}
 }
 
+func (w *walker) binding(n node, role role, s scope) Symbol {
+	if function := w.boundFunction(n.field(w.value, w.right)); function != nil && (n.span().Len() > 1 || !s.inFunction && !s.inValue) {
+		return w.named(Function, w.nameOf(n), function.field(w.body), s)
+	}
+	if role == bindingNode && !s.inFunction && !s.inValue {
+		return w.named(Value, w.nameOf(n), nil, s)
+	}
+	return Symbol{}
+}
+
+// member leaves out local variables, and the fields of a type that has no name.
+func (w *walker) member(n node, s scope) Symbol {
+	name := w.nameOf(n)
+	if name == nil || s.inFunction && s.owner == "" || s.inValue {
+		return Symbol{}
+	}
+	symbol := w.named(Value, name, nil, s)
+	if strings.HasPrefix(w.text[name.end():], "(") && !isUpper(symbol.Name) {
+		symbol.Kind = Signature
+	} else if s.owner != "" {
+		symbol.Kind = Field
+	}
+	return symbol
+}
+
+func (w *walker) nameOf(n node) node {
+	name := n.field(w.name, w.key, w.left, w.declarator)
+	for child := range n.children() {
+		if role := w.roleOf(child); name == nil && (role == nameNode || role == declaratorNode) {
+			name = child
+		}
+	}
+	return w.bare(name)
+}
+
+// bare finds the name inside a declarator, such as *name[4].
+func (w *walker) bare(name node) node {
+	if name != nil && w.roleOf(name) == declaratorNode {
+		return w.nameOf(name)
+	}
+	return name
+}
+
 func (w *walker) named(kind Kind, name, body node, s scope) Symbol {
-	symbol := Symbol{Name: "(unnamed)", Owner: s.owner, Kind: kind, Body: w.source(body)}
+	symbol := Symbol{Name: Unnamed, Owner: s.owner, Kind: kind, Body: w.source(body)}
 	if name != nil {
-		text, _, _ := strings.Cut(w.source(name), "<")
-		symbol.Name = shorten(strings.Trim(text[strings.LastIndexAny(text, ".:")+1:], `"'`))
+		symbol.setName(w.source(name))
 		symbol.Line = name.span().Start
 	}
 	return symbol
@@ -187,12 +226,4 @@ func (w *walker) boundFunction(value node) node {
 		}
 	}
 	return nil
-}
-
-// shorten makes source fit to name something: one line of at most 80 characters.
-func shorten(source string) string {
-	if end := strings.IndexFunc(source, func(r rune) bool { return !unicode.IsGraphic(r) }); end >= 0 {
-		source = source[:end]
-	}
-	return fmt.Sprintf("%.80s", source)
 }

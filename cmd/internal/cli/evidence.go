@@ -9,13 +9,15 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/qa-orch/qa-orch/core/inspect"
+	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
+	"github.com/qa-orch/qa-orch/evidence/lookup"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 )
 
 func (a *app) evidenceCommand() *cobra.Command {
-	return group("evidence", "Run the evidence steps one at a time", a.packCommand(), a.discoverCommand(), a.chunksCommand(), a.buildContextCommand())
+	return group("evidence", "Run the evidence steps one at a time", a.packCommand(), a.readCommand(), a.discoverCommand(), a.chunksCommand(), a.buildContextCommand())
 }
 
 func (a *app) packCommand() *cobra.Command {
@@ -51,14 +53,46 @@ func printPacked(p *terminal.Printer, packed *inspect.Packed) {
 	}
 	for i, slice := range packed.Slices {
 		p.Printf("%v\n", terminal.Bold.Of(fmt.Sprintf("== slice %d of %d (%s, %d bytes)", i+1, len(packed.Slices), terminal.Count(len(slice.Paths), "file"), slice.Bytes)))
-		for _, section := range slice.Sections {
-			header, body, _ := strings.Cut(section.Text, "\n")
-			p.Printf("%v\n", terminal.Blue.Of(header))
-			for line := range strings.Lines(body) {
-				p.Printf("%s\n", strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
-			}
+		printSections(p, slice.Sections)
+	}
+}
+
+func printSections(p *terminal.Printer, sections []pack.Section) {
+	for _, section := range sections {
+		header, body, _ := strings.Cut(section.Text, "\n")
+		p.Printf("%v\n", terminal.Blue.Of(header))
+		for line := range strings.Lines(body) {
+			p.Printf("%s\n", strings.TrimSuffix(strings.TrimSuffix(line, "\n"), "\r"))
 		}
 	}
+}
+
+func (a *app) readCommand() *cobra.Command {
+	var flags changeFlags
+	var bytes int
+	cmd := &cobra.Command{
+		Use:   "read REF...",
+		Short: "Look up code at a change's commits, as a reviewer can",
+		Long:  "Look up code at a change's commits, as a reviewer can. A REF is one of:\n" + evidence.LookupForms + ".",
+		Example: `  qa-orch evidence read def:Cart.total uses:roundUp
+  qa-orch evidence read --commit HEAD log:shop/price.go:10-40`,
+		Args: cobra.MinimumNArgs(1),
+		RunE: func(cmd *cobra.Command, refs []string) error {
+			request, err := flags.request(a.repository)
+			if err != nil {
+				return err
+			}
+			answered, err := inspect.Read(cmd.Context(), a.service.Sessions.Sources, request.Selection, refs, bytes)
+			return show(a, cmd, answered, err, func(p *terminal.Printer, answered *inspect.Answered) {
+				for _, answer := range answered.Answers {
+					printSections(p, answer.Sections)
+				}
+			})
+		},
+	}
+	flags.addSelection(cmd)
+	cmd.Flags().IntVar(&bytes, "max-bytes", lookup.DefaultBytes, "the most `bytes` in the answer to one REF")
+	return cmd
 }
 
 func (a *app) discoverCommand() *cobra.Command {

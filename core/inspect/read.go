@@ -1,0 +1,46 @@
+package inspect
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/qa-orch/qa-orch/core/material"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/lookup"
+	"github.com/qa-orch/qa-orch/evidence/pack"
+)
+
+// Answered is the answers to some look-ups.
+type Answered struct {
+	Change  evidence.Pin `json:"change"`
+	Answers []Answer     `json:"answers"`
+}
+
+// Answer is what a reviewer who asked for Ref would be shown.
+type Answer struct {
+	Ref string `json:"evidence_ref"`
+	// Total counts the results of def:, uses:, outline:, files: and search:.
+	Total    int            `json:"total"`
+	Sections []pack.Section `json:"sections"`
+}
+
+// Read answers look-ups, each in at most the given bytes. One ref that is not served refuses them all.
+func Read(ctx context.Context, from material.Sources, selection evidence.Selection, refs []string, bytes int) (*Answered, error) {
+	if bytes < lookup.MinBytes {
+		return nil, fault.Errorf("an answer cannot be given in %d bytes; allow at least %d", bytes, lookup.MinBytes)
+	}
+	change, _, err := from.Pin(ctx, selection)
+	if err != nil {
+		return nil, err
+	}
+	reader, answered := lookup.New(change), &Answered{Change: change.Pin}
+	for _, ref := range refs {
+		answer, err := reader.Read(ctx, lookup.Request{Ref: ref, Bytes: bytes})
+		if err = cmp.Or(err, answer.Refused); err != nil {
+			return nil, err
+		}
+		answered.Answers = append(answered.Answers, Answer{ref, answer.Total, answer.Sections})
+	}
+	return answered, nil
+}

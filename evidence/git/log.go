@@ -1,0 +1,73 @@
+package git
+
+import (
+	"context"
+	"fmt"
+	"path/filepath"
+	"strings"
+)
+
+// Logged is an entry of the log. Paths is filled only by Commits.
+type Logged struct {
+	ID, Date, Message string
+	Paths             []string
+}
+
+// logFormat puts an empty field, which no path is, before each commit.
+const logFormat = "--format=%x00%x00%H %as%n%B%x00"
+
+// Commits lists up to limit of the commits that head has and base lacks, newest first and without merges.
+func (o *Objects) Commits(ctx context.Context, base, head string, limit int) ([]Logged, error) {
+	args := []string{"--no-merges", "--no-renames", "--name-only", "-z", head}
+	if base != o.store.EmptyTree() {
+		args = append(args, "^"+base)
+	}
+	return o.log(ctx, limit, args...)
+}
+
+// LineLog lists up to limit of the commits, from commit back, that changed some lines of a file.
+func (o *Objects) LineLog(ctx context.Context, commit, path string, first, last, limit int) ([]Logged, error) {
+	return o.log(ctx, limit, "--no-patch", fmt.Sprintf("-L%d,%d:%s", first, last, path), commit)
+}
+
+// shallowFile lists the commits at which a shallow clone's history ends. It is "" for a whole clone.
+func (o *Objects) shallowFile() string {
+	for _, dir := range o.store.Dirs {
+		if file := filepath.Join(filepath.Dir(dir), "shallow"); sizeOf(file) > 0 {
+			return file
+		}
+	}
+	return ""
+}
+
+// Shallow says whether the history is cut off.
+func (o *Objects) Shallow() bool { return o.shallowFile() != "" }
+
+func (o *Objects) log(ctx context.Context, limit int, args ...string) (commits []Logged, err error) {
+	git := o.git
+	if file := o.shallowFile(); file != "" {
+		git = git.with("GIT_SHALLOW_FILE=" + file)
+	}
+	output, err := git.feed(ctx, "", append([]string{"log", logFormat, fmt.Sprint("-n", limit)}, args...)...)
+	fields := strings.Split(output, "\x00")
+	for i := 2; i < len(fields); i++ {
+		head, message, _ := strings.Cut(fields[i], "\n")
+		if id, date, _ := strings.Cut(head, " "); fields[i-1] == "" && IsID(id) {
+			commits = append(commits, Logged{ID: id, Date: date, Message: strings.ToValidUTF8(strings.TrimSpace(message), "?")})
+		} else if path := strings.TrimPrefix(fields[i], "\n"); path != "" && len(commits) > 0 {
+			commits[len(commits)-1].Paths = append(commits[len(commits)-1].Paths, pathName(path))
+		}
+	}
+	return commits, err
+}
+
+// Prose is the message without the trailers that only name people or tools.
+func (c Logged) Prose() string {
+	var prose strings.Builder
+	for line := range strings.Lines(c.Message) {
+		if key, _, _ := strings.Cut(strings.ToLower(line), ": "); strings.Contains(key, " ") || !strings.HasSuffix(key, "-by") && key != "change-id" && key != "git-svn-id" {
+			prose.WriteString(line)
+		}
+	}
+	return strings.TrimSpace(prose.String())
+}

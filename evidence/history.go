@@ -1,0 +1,117 @@
+package evidence
+
+import (
+	"cmp"
+	"context"
+
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+const (
+	maxCommits    = 250
+	loggedCommits = 4
+)
+
+// Messages are those of the change's own commits, newest first and masked. Uncommitted work has none.
+func (c *Change) Messages(ctx context.Context) (commits []git.Logged, err error) {
+	head := c.HeadSHA
+	if c.Snapshot {
+		head, err = c.commits.objects.Parent(ctx, head)
+	}
+	if err != nil || head == c.BaseSHA || head == c.commits.store.EmptyTree() {
+		return nil, err
+	}
+	commits, err = c.commits.objects.Commits(ctx, c.BaseSHA, head, maxCommits)
+	return masked(commits), err
+}
+
+func masked(commits []git.Logged) []git.Logged {
+	for i := range commits {
+		commits[i].Message = secret.Mask(commits[i].Message)
+	}
+	return commits
+}
+
+// LineLog is the last commits, up to the base, that changed some lines.
+type LineLog struct {
+	// Lines are those asked for, as the base has them. A file that the change adds has none, and no commits.
+	Lines   report.Location
+	Commits []git.Logged
+	// Shallow says that the clone's history is cut off, so that its oldest commit seems to have written all older lines.
+	Shallow bool
+}
+
+// Log takes PATH or PATH:10-40, with the lines numbered as at the head, or as at the base in a deleted file.
+func (c *Change) Log(ctx context.Context, target string) (LineLog, error) {
+	base, lines, err := c.atBase(ctx, target)
+	log := LineLog{Lines: lines, Shallow: c.commits.objects.Shallow()}
+	if err != nil || base == nil {
+		return log, err
+	}
+	commits, err := c.commits.objects.LineLog(ctx, c.BaseSHA, lines.Path, lines.StartLine, lines.EndLine, loggedCommits)
+	if err != nil && ctx.Err() == nil {
+		err = fault.Errorf("git cannot follow the history of %s in this clone, which may be partial (%w)", lines.Path, err)
+	}
+	log.Commits = masked(commits)
+	return log, err
+}
+
+// atBase finds the base's lines for a log's target. New lines stand for those that they replace or follow.
+func (c *Change) atBase(ctx context.Context, target string) (*Source, report.Location, error) {
+	side := report.Head
+	if path, _, _, _ := splitRange(target); c.isDeleted(path) {
+		side = report.Base
+	}
+	source, lines, err := c.Excerpt(ctx, side, target)
+	file, isChanged := c.File(lines.Path)
+	if err != nil || isChanged && file.Status == report.Added {
+		return nil, report.Location{}, err
+	}
+	if isChanged && side == report.Head {
+		hunks := c.HunksOf(lines.Path)
+		lines.Path, lines.StartLine, lines.EndLine = cmp.Or(file.OldPath, file.Path), baseLine(hunks, lines.StartLine, false), baseLine(hunks, lines.EndLine, true)
+		if source, err = c.Read(ctx, report.Base, lines.Path); err != nil {
+			return nil, lines, err
+		}
+	}
+	count := len(source.Lines())
+	if count == 0 {
+		return nil, report.Location{}, nil
+	}
+	lines.Side, lines.StartLine, lines.EndLine = report.Base, min(max(min(lines.StartLine, lines.EndLine), 1), count), min(max(lines.StartLine, lines.EndLine, 1), count)
+	return source, lines, nil
+}
+
+func (c *Change) isDeleted(path string) bool {
+	file, _ := c.File(path)
+	return file.Status == report.Deleted
+}
+
+// baseLine numbers a line of the head as at the base. For a new line it gives the first or the last of those that its edit replaced.
+func baseLine(hunks []Hunk, head int, last bool) int {
+	shift := 0
+	for _, hunk := range hunks {
+		first, end := hunk.OldStart, hunk.OldStart-1
+		for line := range hunk.Lines() {
+			switch {
+			case line.Op == '-':
+				end = line.Old
+			case line.New > head:
+				return head + shift
+			case line.Op == ' ' && line.New == head:
+				return line.Old
+			case line.Op == ' ':
+				first, end = line.Old+1, line.Old
+			case line.New == head && last:
+				return end
+			case line.New == head:
+				return first
+			}
+		}
+		shift += hunk.OldCount - hunk.NewCount
+	}
+	return head + shift
+}

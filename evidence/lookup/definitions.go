@@ -1,0 +1,153 @@
+package lookup
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
+	"github.com/qa-orch/qa-orch/evidence/names"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+const (
+	// A body is cut past firstLines, or past otherLines where it is not among the best tied.
+	firstLines = 160
+	otherLines = 30
+	// typeLines is where a type is cut, for its members are listed and can be asked for.
+	typeLines   = 60
+	shownBodies = 8
+	listBytes   = 2500
+)
+
+func (a *reading) definitions(ctx context.Context, target string) error {
+	owner, name, err := evidence.SplitName(target)
+	if err != nil {
+		return err
+	}
+	s, err := a.surroundings(ctx)
+	if err != nil {
+		return err
+	}
+	all, note := s.definitions(owner, name)
+	if len(all) == 0 {
+		a.missing(s, owner, name)
+		return nil
+	}
+	ranks := s.rank(all)
+	a.title(terminal.Count(len(all), "definition"), note)
+	var others []string
+	for i, d := range all {
+		a.found(d.Path, d.Start, d.End, d.FullName(), string(d.Kind), d.Lines().Text(d.Span))
+		limit := otherLines
+		if ranks[d] == ranks[all[0]] && i < 3 {
+			limit = firstLines
+		}
+		isEcho := d.Kind == syntax.Signature && i > 0 && all[0].Owner == d.Owner && d.Start == d.Line
+		if i >= shownBodies || isEcho || !a.body(s, d, limit) {
+			others = append(others, fmt.Sprintf("head:%s:%d-%d %s %s", d.Path, d.Start, d.End, d.Kind, d.FullName()))
+		}
+	}
+	a.List("also defined at", others, listBytes)
+	return nil
+}
+
+// definitions narrows a name's by its owner, which may be a type, one that inherits the name, a package or an outer function.
+func (s *surroundings) definitions(owner, name string) (found []names.Definition, note string) {
+	all := s.Definitions(name, names.Scope{})
+	if len(all) == 0 {
+		all = s.AllDefinitions(name)
+	}
+	if owner == "" || len(all) == 0 {
+		return all, ""
+	}
+	only := func(keep func(names.Definition) bool) []names.Definition {
+		return slices.DeleteFunc(slices.Clone(all), func(d names.Definition) bool { return !keep(d) })
+	}
+	if found = only(func(d names.Definition) bool { return names.Key(d.Owner) == owner }); len(found) > 0 {
+		return found, ""
+	}
+	for _, t := range s.Definitions(owner, names.Scope{}) {
+		for _, base := range s.Bases(owner, t.File) {
+			if found = only(func(d names.Definition) bool { return d.Owner == base }); len(found) > 0 {
+				return found, "inherited from " + base
+			}
+		}
+	}
+	if found = only(func(d names.Definition) bool {
+		return d.Module == owner || path.Base(d.Folder) == owner ||
+			slices.ContainsFunc(slices.Collect(d.Outline().Around(d.Line)), func(outer syntax.Symbol) bool { return outer.Name == owner })
+	}); len(found) > 0 {
+		return found, ""
+	}
+	return all, "none is a member of " + owner + ", so these are all of that name"
+}
+
+// rank sorts definitions: those that changed lines mean, then bodies before signatures, and then the nearest.
+func (s *surroundings) rank(all []names.Definition) map[names.Definition]int {
+	ranks, nearness := make(map[names.Definition]int, len(all)), map[*names.File]int{}
+	for _, d := range all {
+		tie := names.Untied
+		for _, use := range s.used[names.Key(d.Name)] {
+			tie = max(tie, s.Tie(use, d, all))
+		}
+		if nearness[d.File] == 0 {
+			nearness[d.File] = s.nearness(d.File)
+		}
+		if ranks[d] = 10_000*int(tie) + nearness[d.File]; d.Kind == syntax.Signature {
+			ranks[d] -= 25_000
+		}
+	}
+	slices.SortStableFunc(all, func(a, b names.Definition) int { return cmp.Compare(ranks[b], ranks[a]) })
+	return ranks
+}
+
+// body shows a definition, or of a long one its start and the lines that share names with the change.
+func (a *reading) body(s *surroundings, d names.Definition, limit int) bool {
+	what, span := string(d.Kind)+" "+d.FullName(), names.Trimmed(d.Symbol)
+	if d.Kind == syntax.Type && span.Len() > limit {
+		limit = min(limit, typeLines)
+	}
+	for ; limit >= 2; limit /= 2 {
+		if span.Len() <= limit {
+			if a.Source(report.Head, d.Path, d.Lines(), syntax.Spans{span}, what) {
+				return true
+			}
+			continue
+		}
+		spans := syntax.Spans{{Start: span.Start, End: min(d.Line+limit/2, span.End)}}
+		if d.Kind != syntax.Type {
+			spans = d.Echoes(spans, span, s.words, 3, limit/2)
+		}
+		if a.Source(report.Head, d.Path, d.Lines(), spans, what, fmt.Sprintf("cut from head:%s:%d-%d", d.Path, d.Start, d.End)) {
+			if d.Kind == syntax.Type && limit == typeLines {
+				a.List("the other members of "+d.Name, outlineOf(d.File, syntax.Span{Start: spans[0].End + 1, End: d.End}), min(listBytes, a.Left/3))
+			}
+			return true
+		}
+	}
+	return false
+}
+
+// missing shows where a name with no declaration is set or imported, as a field in Python is, or else names like it.
+func (a *reading) missing(s *surroundings, owner, name string) {
+	uses := s.uses(owner, name).tied
+	if len(uses) == 0 {
+		a.title("no definition, and no use either", s.searched(), suggest(s, name))
+		return
+	}
+	a.title("no definition: it may be a library's, a variable, or made at run time", s.searched(), fmt.Sprintf("the first of %s follow", terminal.Count(len(uses), "use")))
+	a.excerpts(uses, shownUses/4)
+}
+
+func suggest(s *surroundings, name string) string {
+	if nearest := s.NearestNames(name, 5); len(nearest) > 0 {
+		return "the nearest names are " + strings.Join(nearest, ", ")
+	}
+	return ""
+}

@@ -1,0 +1,158 @@
+package lookup
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
+	"github.com/qa-orch/qa-orch/evidence/names"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+const (
+	shownUses = 24
+	useMargin = 2
+	// maxJudged bounds the pairs of a use and a definition that are judged. Later uses count as unsure.
+	maxJudged = 50_000
+)
+
+// usage is a name's uses, best first.
+type usage struct {
+	// tied ends with unsure uses whose receiver is not known. foreign counts those of another type's namesake.
+	tied            []names.Use
+	unsure, foreign int
+}
+
+func (a *reading) uses(ctx context.Context, target string) error {
+	owner, name, err := evidence.SplitName(target)
+	if err != nil {
+		return err
+	}
+	s, err := a.surroundings(ctx)
+	if err != nil {
+		return err
+	}
+	found := s.uses(owner, name)
+	notes, counts := []string{fmt.Sprint(len(found.tied), " in all")}, map[names.Access]int{}
+	for i, use := range found.tied {
+		if counts[use.Access]++; i < maxFound {
+			a.found(use.Path, use.Line, use.Line, use.Outline().At(use.Line).FullName(), string(use.Access), use.Lines().Line(use.Line))
+		}
+	}
+	a.answer.Total = len(found.tied)
+	for _, access := range accessOrder {
+		if counts[access] > 0 {
+			notes[0] += ", " + terminal.Count(counts[access], string(access))
+		}
+	}
+	if found.unsure > 0 {
+		notes = append(notes, fmt.Sprintf("the last %d may be of a namesake", found.unsure))
+	}
+	if found.foreign > 0 {
+		notes = append(notes, fmt.Sprintf("left out as a namesake's: %d", found.foreign))
+	}
+	if notes = append(notes, s.searched()); len(found.tied) == 0 && len(s.AllDefinitions(name)) == 0 {
+		notes = append(notes, "nor is it defined", suggest(s, name))
+	}
+	a.title(notes...)
+	a.excerpts(found.tied, min(shownUses, len(found.tied)-found.unsure+shownUses/3))
+	return nil
+}
+
+var accessOrder = []names.Access{names.Write, names.Call, names.Read, names.Import}
+
+func (s *surroundings) uses(owner, name string) usage {
+	all := s.Uses(name, names.Scope{})
+	nearness := map[*names.File]int{}
+	for _, use := range all {
+		if _, isKnown := nearness[use.File]; !isKnown {
+			nearness[use.File] = s.nearness(use.File)
+		}
+	}
+	order := func(use names.Use) int {
+		rank := slices.Index(accessOrder, use.Access)
+		if use.Test || use.Generated {
+			rank += len(accessOrder)
+		}
+		return rank*10_000 - nearness[use.File]
+	}
+	slices.SortStableFunc(all, func(a, b names.Use) int { return cmp.Compare(order(a), order(b)) })
+	meant, _ := s.definitions(owner, name)
+	if owner == "" || len(meant) == 0 {
+		return usage{tied: all}
+	}
+	return s.narrow(all, meant, s.Definitions(name, names.Scope{}))
+}
+
+// narrow drops only the uses that surely mean another definition, as a reader may conclude that there are no more.
+func (s *surroundings) narrow(uses []names.Use, meant, all []names.Definition) (found usage) {
+	var unsure []names.Use
+	for i, use := range uses {
+		own, other := names.Untied, names.Untied
+		for _, d := range all {
+			if i*len(all) > maxJudged {
+				break
+			} else if slices.Contains(meant, d) {
+				own = max(own, s.Tie(use, d, all))
+			} else if d.Kind != syntax.Signature && !slices.Contains(s.Bases(meant[0].Owner, meant[0].File), d.Owner) {
+				other = max(other, s.Tie(use, d, all))
+			}
+		}
+		switch {
+		case own > names.Untied && own >= other:
+			found.tied = append(found.tied, use)
+		case other >= names.Resolved && own < names.Typed, use.Language.Family != meant[0].Language.Family, meant[0].Owner != "" && !use.MayBeMember():
+			found.foreign++
+		default:
+			unsure = append(unsure, use)
+		}
+	}
+	found.tied, found.unsure = append(found.tied, unsure...), len(unsure)
+	return found
+}
+
+// excerpts shows the first uses with the lines around them, and lists the others.
+func (a *reading) excerpts(uses []names.Use, most int) {
+	var paths []string
+	unshown, shown := map[string]string{}, 0
+	for _, use := range uses {
+		if a.Shows(report.Location{Path: use.Path, StartLine: use.Line}) {
+			continue
+		}
+		if shown < most && a.Left > listBytes/5 && a.excerpt(use) {
+			shown++
+			continue
+		}
+		if unshown[use.Path] == "" {
+			paths = append(paths, use.Path)
+		}
+		if lines := unshown[use.Path]; strings.Count(lines, " ") < 20 {
+			unshown[use.Path] += fmt.Sprint(" ", use.Line)
+		} else if !strings.HasSuffix(lines, "more") {
+			unshown[use.Path] += " and more"
+		}
+	}
+	for i, path := range paths {
+		paths[i] += ":" + unshown[path]
+	}
+	a.List("the others, by line", paths, listBytes)
+}
+
+func (a *reading) excerpt(use names.Use) bool {
+	span, what := syntax.Span{Start: use.Line, End: use.Line}, string(use.Access)
+	if around := use.Outline().At(use.Line); around.Kind != "" {
+		span = syntax.Span{Start: max(use.Line-useMargin, min(around.Line, use.Line)), End: min(use.Line+useMargin, around.End)}
+		what += " in " + around.FullName()
+	} else if use.Access != names.Import {
+		span = use.Lines().Around(span, useMargin)
+	}
+	for a.Shows(report.Location{Path: use.Path, StartLine: span.Start}) {
+		span.Start++
+	}
+	return len(use.Lines().Text(span)) < listBytes && a.Source(report.Head, use.Path, use.Lines(), syntax.Spans{span}, what)
+}

@@ -1,0 +1,136 @@
+package names
+
+import (
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/lex"
+)
+
+// Definition is a symbol in a file.
+type Definition struct {
+	*File
+	syntax.Symbol
+}
+
+// Definitions finds where a name is declared, by path.
+func (x *Index) Definitions(name string, scope Scope) []Definition {
+	hash := asDeclared(hashOf(name))
+	return gather(scope.pick(x.Holders(name), func(f *File) bool { return f.words.has(hash) }), func(f *File) []Definition { return f.Definitions(name) })
+}
+
+// AllDefinitions is Definitions without its short cut: it parses every file that holds the name.
+func (x *Index) AllDefinitions(name string) []Definition {
+	return gather(x.Holders(name), func(f *File) []Definition { return f.Definitions(name) })
+}
+
+// NearestNames returns up to count declared names that resemble one.
+func (x *Index) NearestNames(name string, count int) (nearest []string) {
+	const end = 3
+	lower := strings.ToLower(name)
+	start, tail := lower[:min(len(lower), end)], lower[max(0, len(lower)-end):]
+	alike := map[string]bool{}
+	for _, word := range gather(x.Files, func(f *File) (words []string) {
+		for word, mayDeclare := range rawWords(f.Text, f.Language) {
+			if mayDeclare && len(word) >= max(end, len(name)/2) && word != name && (strings.EqualFold(word[:len(start)], start) || strings.EqualFold(word[len(word)-len(tail):], tail)) {
+				words = append(words, word)
+			}
+		}
+		return words
+	}) {
+		alike[word] = true
+	}
+	for _, word := range fault.Nearest(name, slices.Sorted(maps.Keys(alike)), 4*count) {
+		if len(nearest) < count && len(x.Definitions(word, Scope{})) > 0 {
+			nearest = append(nearest, word)
+		}
+	}
+	return nearest
+}
+
+// IsConstructor says whether a function makes its owner.
+func (d Definition) IsConstructor() bool {
+	return d.Owner != "" && (d.Name == d.Owner || slices.Contains([]string{"__init__", "initialize", "constructor", "__construct"}, d.Name))
+}
+
+// Header is the lines from a declaration's name to the start of its body.
+func (d Definition) Header() syntax.Span {
+	const longest = 12
+	header, depth := syntax.Span{Start: d.Line, End: d.Line}, 0
+	for ; header.End < min(d.End, d.Line+longest); header.End++ {
+		line, next := d.Code().Line(header.End), strings.TrimSpace(d.Code().Line(header.End+1))
+		depth += strings.Count(line, "(") - strings.Count(line, ")")
+		if depth <= 0 && !strings.HasSuffix(strings.TrimSpace(line), ",") && !strings.HasPrefix(next, "extends") && !strings.HasPrefix(next, "implements") && !strings.HasPrefix(next, ":") {
+			break
+		}
+	}
+	return header
+}
+
+// Arity counts a function's parameters. It is -1 where that cannot be told.
+func (d Definition) Arity() int {
+	code := d.Code().Text(d.Header())
+	if _, after, found := strings.Cut(code, Key(d.Name)+"("); found {
+		return arity("(" + after)
+	}
+	return -1
+}
+
+// Bases are the types that a type extends or implements, the nearest first, as the files near home declare them.
+func (x *Index) Bases(name string, home *File) []string {
+	type key struct {
+		name string
+		home *File
+	}
+	const most = 12
+	return remember(&x.bases, key{name, home}, func() []string {
+		line := []string{name}
+		for i := 0; i < len(line) && len(line) < most; i++ {
+			for _, base := range x.directBases(line[i], home) {
+				if !slices.Contains(line, base) {
+					line = append(line, base)
+				}
+			}
+		}
+		return line[1:]
+	})
+}
+
+func (x *Index) directBases(name string, home *File) (bases []string) {
+	types := slices.DeleteFunc(x.typesNamed(name, home), func(d Definition) bool { return d.Kind != syntax.Type })
+	for _, d := range types {
+		if d.File != types[0].File {
+			break
+		}
+		header, _, _ := strings.Cut(d.Code().Text(d.Header()), "{")
+		for at, word := range lex.Words(header) {
+			isArgument := strings.Count(header[:at], "<")-strings.Count(header[:at], " < ") > strings.Count(header[:at], ">") || strings.Count(header[:at], "[") > strings.Count(header[:at], "]")
+			if word != name && !isKeyword(word) && !isArgument && (isCapitalised(word) || d.Language.Family == "c") {
+				bases = append(bases, word)
+			}
+		}
+		for _, field := range d.Outline().Details {
+			if d.Language.Family == "go" && field.Owner == name && len(strings.Fields(d.Code().Line(field.Line))) == 1 && field.Kind == syntax.Field {
+				bases = append(bases, field.Name) // It is embedded.
+			}
+		}
+	}
+	return bases
+}
+
+// typesNamed tries first the files that are named after the type, as most are, and saves parsing its many users.
+func (x *Index) typesNamed(name string, home *File) []Definition {
+	if own := home.Definitions(name); slices.ContainsFunc(own, func(d Definition) bool { return d.Kind == syntax.Type }) {
+		return own
+	}
+	files := Scope{home, 1}.pick(x.Holders(name), func(f *File) bool { return f.Module == name })
+	if len(files) > 0 && len(files[0].Definitions(name)) > 0 {
+		return files[0].Definitions(name)
+	}
+	found := x.Definitions(name, Scope{home, nearFiles})
+	slices.SortStableFunc(found, func(a, b Definition) int { return home.Nearness(b.File) - home.Nearness(a.File) })
+	return found
+}

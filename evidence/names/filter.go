@@ -1,0 +1,91 @@
+package names
+
+import (
+	"iter"
+	"math/bits"
+	"strings"
+
+	"github.com/cespare/xxhash/v2"
+
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/lex"
+)
+
+// filter is a Bloom filter of a file's words, and again of those that it may declare. It takes a bit for each byte of text.
+type filter []uint64
+
+func hashOf(word string) uint64 { return xxhash.Sum64String(word) }
+
+// asDeclared is the second hash of a word.
+func asDeclared(hash uint64) uint64 { return bits.RotateLeft64(hash, 11) * 0x9e3779b97f4a7c15 }
+
+func newFilter(text string, row *language.Language) filter {
+	f := make(filter, 1<<bits.Len(uint(len(text)/64+8)))
+	for word, mayDeclare := range rawWords(text, row) {
+		hash := hashOf(word)
+		if f.add(hash); mayDeclare {
+			f.add(asDeclared(hash))
+		}
+	}
+	return f
+}
+
+func (f filter) place(hash uint64) (index int, mask uint64) {
+	return int(hash>>32) & (len(f) - 1), 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63) | 1<<(hash>>18&63)
+}
+
+func (f filter) add(hash uint64) {
+	i, mask := f.place(hash)
+	f[i] |= mask
+}
+
+func (f filter) has(hash uint64) bool {
+	i, mask := f.place(hash)
+	return f[i]&mask == mask
+}
+
+// rawWords yields every word of a text, and whether it may be declared there. That errs towards yes: it only saves parsing.
+func rawWords(text string, row *language.Language) iter.Seq2[string, bool] {
+	return func(yield func(string, bool) bool) {
+		for line := range strings.Lines(text) {
+			trimmed := strings.TrimLeft(line, " \t")
+			isProse := strings.HasPrefix(trimmed, "//") || strings.HasPrefix(trimmed, "* ") || strings.HasPrefix(trimmed, "# ") && row.Family != "c"
+			previous := ""
+			for at, word := range lex.Words(trimmed) {
+				if !yield(word, !isProse && mayDeclare(row, trimmed[:at], previous, trimmed[at+len(word):])) {
+					return
+				}
+				previous = word
+			}
+		}
+	}
+}
+
+func mayDeclare(row *language.Language, before, previous, after string) bool {
+	before = strings.TrimRight(before, " \t")
+	switch {
+	case after == "":
+		return true
+	case after[0] == '.' || strings.HasPrefix(after, "->"):
+		return false
+	case before == "":
+		return after[0] != '(' || !strings.HasSuffix(strings.TrimSpace(after), ");") || row.Family == "javascript"
+	}
+	switch before[len(before)-1] {
+	case '.': // As in "exports.a = ", "def self.a" and "fun A.b".
+		return strings.HasPrefix(after, " = ") || strings.HasPrefix(before, "def ") || strings.Contains(before, "fun ")
+	case '(', '=', '!', '[', '+', '-', '|', '%', '<':
+		return false
+	case '>':
+		return !strings.HasSuffix(before, "->")
+	}
+	switch previous {
+	case "return", "new", "if", "await", "throw", "case", "extends", "implements", "import", "instanceof":
+		return !strings.HasSuffix(before, previous)
+	}
+	// A type stands before the name that it declares, unless a keyword stands before it.
+	isType := len(after) > 1 && after[0] == ' ' && (lex.IsNameByte(after[1]) || after[1] == '*') && (row.Family == "java" || row.Family == "c")
+	return !isType || strings.Contains(" class interface enum record struct union define object val var ", " "+previous+" ") || isCapitals(previous) || isCapitals(after[1:][:lex.WordLength(after[1:])])
+}
+
+func isCapitals(word string) bool { return len(word) > 1 && word == strings.ToUpper(word) }

@@ -1,0 +1,273 @@
+package names
+
+import (
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/lex"
+)
+
+const (
+	// nearFiles is how many files are parsed to resolve one name.
+	nearFiles = 12
+	// rareLength is the length from which a method is unlikely to be a library's as well, as WriteString is.
+	rareLength = 12
+)
+
+// Tie is how sure it is that a use means a definition of the same name.
+type Tie int
+
+// The ties, from the weakest.
+const (
+	Untied Tie = iota
+	// Likely is a name that is rare enough to speak for itself.
+	Likely
+	// Typed is a use in a file that also names the definition's type, or imports its name from somewhere.
+	Typed
+	// Resolved is where the language's rules of scope lead.
+	Resolved
+	// Own is a definition in the same type or file, which hides all others.
+	Own
+)
+
+// Resolve returns the definitions to which a use is tied best.
+func (x *Index) Resolve(use Use) (best []Definition, tie Tie) {
+	if use.Access == Call && use.Qualifier == "" && (use.Name == "super" || use.Name == "this") {
+		return x.delegated(use), Resolved
+	}
+	all := x.Candidates(use)
+	for _, d := range all {
+		switch t := x.Tie(use, d, all); {
+		case t > tie:
+			best, tie = []Definition{d}, t
+		case t == tie && t > Untied:
+			best = append(best, d)
+		}
+	}
+	return best, tie
+}
+
+// Candidates are the definitions of a use's name that lie near it, or in the types that its receiver may have.
+func (x *Index) Candidates(use Use) []Definition {
+	all := x.Definitions(use.Name, Scope{use.File, nearFiles})
+	if len(x.Holders(use.Name)) > nearFiles && (use.Qualifier != "" || !use.Language.NamesReceiver) {
+		for _, owner := range append(x.receiversOf(use), use.Name) {
+			for _, t := range x.typesNamed(owner, use.File) {
+				if !slices.ContainsFunc(all, func(d Definition) bool { return d.File == t.File }) {
+					all = append(all, t.Definitions(use.Name)...)
+				}
+			}
+		}
+	}
+	return all
+}
+
+// delegated finds what super(...) and this(...) call: constructors, or in Ruby the overridden method.
+func (x *Index) delegated(use Use) (found []Definition) {
+	caller := Definition{use.File, use.Outline().At(use.Line)}
+	owners := []string{caller.Owner}
+	if use.Name == "super" {
+		owners = x.Bases(caller.Owner, use.File)
+	}
+	for _, owner := range owners {
+		for _, t := range x.typesNamed(owner, use.File) {
+			for _, symbol := range t.Outline().Symbols {
+				d := Definition{t.File, symbol}
+				if t.Kind == syntax.Type && t.Contains(d.Span) && d.Owner == owner && (d.IsConstructor() && caller.IsConstructor() || d.Name == caller.Name) {
+					found = append(found, d)
+				}
+			}
+			if len(found) > 0 {
+				return found
+			}
+		}
+	}
+	return nil
+}
+
+// Tie judges a use against one of all the definitions of its name.
+func (x *Index) Tie(use Use, d Definition, all []Definition) Tie {
+	rivals := 0
+	for _, other := range all {
+		if other.Owner != d.Owner || d.Owner == "" && other.Module != d.Module && other.Kind != syntax.Signature {
+			rivals++
+		}
+	}
+	switch {
+	case d.Test && !use.Test, d.Language.Family != use.Language.Family:
+		return Untied
+	case d.Language.Family == "go" && use.Folder != d.Folder && !isCapitalised(use.Name):
+		return Untied
+	case d.Owner != "" && !d.IsConstructor() && (d.Kind != syntax.Type || use.Qualifier != "" || use.Language.NamesReceiver) && !d.isEnumerator(use):
+		return x.tieMember(use, d, rivals)
+	}
+	return tieFree(use, d, rivals)
+}
+
+// isEnumerator knows C's enums, whose names need no qualifier.
+func (d Definition) isEnumerator(use Use) bool {
+	return d.Language.Family == "c" && d.Kind == syntax.Field && use.Qualifier == "" && isCapitalised(d.Name)
+}
+
+func tieFree(use Use, d Definition, rivals int) Tie {
+	family, imported := use.Language.Family, use.imports().words
+	isBare := use.Qualifier == "" || !use.dotted && family != "rust"
+	switch {
+	case use.Key:
+		return Untied
+	case use.Qualifier != "" && (use.Qualifier == d.Module || use.Qualifier == path.Base(d.Folder)) && (use.Folder != d.Folder || family != "go"):
+		return Resolved
+	case use.Qualifier != "" && use.dotted && family != "ruby" && !imported[use.Qualifier] && d.Language.Name != "kotlin":
+		return Untied
+	case isBare && use.Path == d.Path:
+		return Own
+	case d.isPrivate():
+		return Untied
+	case isBare && use.Language.SharesFolder && use.Folder == d.Folder:
+		return Resolved
+	case family == "go" && (isBare || rivals > 0 || !Distinctive(use.Name)):
+		return Untied
+	case isBare && imported[d.Module] && (imported[use.Name] || family != "javascript"):
+		return Resolved
+	case isBare && (imported[use.Name] || family == "c" && !d.Generated):
+		return Typed
+	case family == "javascript" && isBare && len(imported) > 0 && !strings.Contains(use.File.Text, "require("):
+		return Untied
+	case rivals == 0 && (Distinctive(use.Name) || isCapitalised(use.Name) && family == "ruby"):
+		return Likely
+	}
+	return Untied
+}
+
+// isPrivate says whether no other file can see a definition: one inside a function, or C's static ones and macros outside a header.
+func (d Definition) isPrivate() bool {
+	for outer := range d.Outline().Around(d.Line) {
+		if outer.Span != d.Span && outer.Kind == syntax.Function {
+			return true
+		}
+	}
+	start := d.Code().Text(syntax.Span{Start: d.Start, End: d.Line})
+	return d.Language.Family == "c" && !strings.HasPrefix(path.Ext(d.Path), ".h") && (strings.Contains(start, "static ") || strings.Contains(start, "define ") || d.Kind == syntax.Signature)
+}
+
+func (x *Index) tieMember(use Use, d Definition, rivals int) Tie {
+	if use.Qualifier == "" && use.Language.NamesReceiver && !use.Key {
+		return Untied
+	}
+	switch rank := slices.Index(x.receiversOf(use), d.Owner); {
+	case rank == 0 && use.Path == d.Path:
+		return Own
+	case rank == 0, rank > 0 && use.Qualifier != "" && !isSelf(use.Qualifier) && rivals == 0:
+		return Resolved
+	case rank > 0:
+		return Typed
+	}
+	distinctive, near := Distinctive(use.Name), use.Path == d.Path || use.Language.Family == "go" && use.Folder == d.Folder
+	qualifier, owner := strings.ToLower(strings.Trim(use.Qualifier, "_")), strings.ToLower(d.Owner)
+	knowsOwner := func() bool { return near || use.Mentions(d.Owner) }
+	switch {
+	case use.Key && knowsOwner(), qualifier == "" && (use.Path == d.Path && use.Access == Call || use.imports().words[use.Name]):
+		return Likely
+	case qualifier == "" && !use.Language.BareCalls:
+		return Untied
+	case len(qualifier) > 2 && (strings.HasSuffix(owner, qualifier) || strings.HasSuffix(qualifier, owner)) && (rivals < 3 || knowsOwner()):
+		return Typed
+	case rivals == 0 && (distinctive || use.Access == Call && near || d.Kind == syntax.Field) && knowsOwner():
+		return Typed
+	case distinctive && (knowsOwner() || rivals == 0 && (len(use.Name) >= rareLength || use.Mentions(d.Module))):
+		return Likely
+	}
+	return Untied
+}
+
+func isSelf(qualifier string) bool {
+	return slices.Contains([]string{"", "self", "this", "Self", "cls", "static", "super", "parent"}, qualifier)
+}
+
+// receiversOf are the types whose member a use may name: first its receiver's own, and then their bases.
+func (x *Index) receiversOf(use Use) (types []string) {
+	var scope syntax.Symbol
+	for symbol := range use.Outline().Around(use.Line) {
+		if symbol.Kind != syntax.Type && symbol.Kind != syntax.Group {
+			scope.Span = symbol.Span
+		} else if scope.Owner == "" && symbol.Kind == syntax.Type {
+			scope.Owner = symbol.Name
+		}
+		if scope.Owner == "" {
+			scope.Owner = symbol.Owner
+		}
+	}
+	type key struct {
+		file             *File
+		scope            syntax.Span
+		owner, qualifier string
+	}
+	return remember(&x.receivers, key{use.File, scope.Span, scope.Owner, use.Qualifier}, func() []string {
+		switch {
+		case use.Qualifier == "?", isSelf(use.Qualifier) && scope.Owner == "":
+		case isSelf(use.Qualifier):
+			types = []string{scope.Owner}
+		default:
+			types = x.typesOf(use, scope.Span)
+		}
+		for _, own := range types {
+			types = append(types, x.Bases(own, use.File)...)
+		}
+		if len(types) > 0 && (use.Qualifier == "super" || use.Qualifier == "parent") {
+			types = types[1:]
+		}
+		return slices.Clip(types)
+	})
+}
+
+// typesOf reads the type of a use's qualifier off its declaration: in the function, as a field or constant, or elsewhere in the file.
+func (x *Index) typesOf(use Use, function syntax.Span) []string {
+	if isCapitalised(use.Qualifier) && x.isType(use.Qualifier, use.File) {
+		return []string{use.Qualifier}
+	}
+	if function.Start > 0 {
+		if types := x.typesBeside(use.File, function, use.Qualifier); types != nil {
+			return types
+		}
+	}
+	const nearest = 3
+	for _, d := range x.Definitions(use.Qualifier, Scope{use.File, nearest}) {
+		if d.Path == use.Path || d.Kind == syntax.Field && (d.Module == use.Module || use.Mentions(d.Owner)) {
+			if types := x.typesBeside(d.File, d.Header(), use.Qualifier); types != nil {
+				return types
+			}
+		}
+	}
+	if use.Language.Family == "go" || use.Language.Family == "c" {
+		return nil
+	}
+	return x.typesBeside(use.File, syntax.Span{Start: 1, End: use.Code().Count()}, use.Qualifier)
+}
+
+// typesBeside finds the first place where a type stands next to a variable: Type a, a: Type, a *Type, a = new Type or a := NewType().
+func (x *Index) typesBeside(f *File, span syntax.Span, variable string) (types []string) {
+	const tries = 8
+	code, tried := f.Code().Text(span), 0
+	for at := range offsetsOf(code, variable) {
+		before, after := code[max(0, at-reach):at], code[at+len(variable):min(len(code), at+reach)]
+		if strings.HasPrefix(after, ".") || strings.HasPrefix(after, "->") {
+			continue
+		}
+		beside := before[strings.LastIndexAny(before, ",(;{=\n")+1:] + " " + after[:strings.IndexAny(after+"\n", ",();{\n")]
+		for _, word := range lex.Words(beside) {
+			if word = strings.TrimPrefix(word, "New"); word != "" && word != variable && !isKeyword(word) && (isCapitalised(word) || f.Language.SharesFolder) && x.isType(word, f) {
+				types = append(types, word)
+			}
+		}
+		if tried++; types != nil || tried == tries {
+			break
+		}
+	}
+	return types
+}
+
+func (x *Index) isType(name string, home *File) bool {
+	return slices.ContainsFunc(x.typesNamed(name, home), func(d Definition) bool { return d.Kind == syntax.Type })
+}

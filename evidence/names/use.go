@@ -1,0 +1,208 @@
+package names
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/lex"
+)
+
+// reach is how far along its line a use is read, which bounds the work in minified code.
+const reach = 200
+
+// Access is what a use does with a name.
+type Access string
+
+// The kinds of access.
+const (
+	Write  Access = "write"
+	Call   Access = "call"
+	Read   Access = "read"
+	Import Access = "import"
+)
+
+// Use is one place where a name stands in code, other than where it is declared.
+type Use struct {
+	*File
+	Name   string
+	Line   int
+	Access Access
+	// Qualifier is what stands before the dot in a.name, a->name or a::name: a word, or "?" for any other expression.
+	Qualifier string
+	// Key says that the name labels a value in a literal or a call, as in {name: 1}.
+	Key bool
+
+	offset int
+	// dotted says that the qualifier is a value, or may be: it does not stand before "::".
+	dotted bool
+}
+
+// Uses finds a name's uses, by path and line. A line counts once, for its most telling use.
+func (x *Index) Uses(name string, scope Scope) []Use {
+	return gather(scope.pick(x.Holders(name), func(*File) bool { return true }), func(f *File) (uses []Use) {
+		for offset := range offsetsOf(f.Code().Whole(), name) {
+			use, isUse := f.useAt(offset, name)
+			if last := len(uses) - 1; isUse && (last < 0 || uses[last].Line != use.Line) {
+				uses = append(uses, use)
+			} else if isUse && use.Access == Write {
+				uses[last] = use
+			}
+		}
+		return uses
+	})
+}
+
+// UsesOn returns the uses of all names on some lines.
+func (f *File) UsesOn(lines syntax.Span) (uses []Use) {
+	start := f.Code().Offset(lines.Start)
+	for offset, word := range lex.Words(f.Code().Whole()[start:f.Code().Offset(lines.End+1)]) {
+		if use, isUse := f.useAt(start+offset, word); isUse && (use.Qualifier != "" || !isKeyword(word)) {
+			uses = append(uses, use)
+		}
+	}
+	return uses
+}
+
+func (f *File) useAt(offset int, name string) (Use, bool) {
+	code, end := f.Code(), offset+len(name)
+	use := Use{File: f, Name: name, Line: code.At(offset), Access: Read, offset: offset}
+	before := strings.TrimLeft(code.Whole()[max(code.Offset(use.Line), offset-reach):offset], " \t")
+	after := strings.TrimSpace(code.Whole()[end:min(code.Offset(use.Line+1), end+reach)])
+	use.qualify(before)
+	if f.words == nil || f.words.has(asDeclared(hashOf(name))) {
+		if (use.Qualifier == "" || !use.dotted || strings.HasPrefix(before, "def ") || strings.Contains(before, "fun ")) && !lineHas(before, name) &&
+			slices.ContainsFunc(f.declared()[name], func(s syntax.Symbol) bool { return s.Line == use.Line }) {
+			return use, false
+		}
+	}
+	use.Key = use.Qualifier == "" && isKey(before, after)
+	switch {
+	case f.imports().lines.Has(syntax.Span{Start: use.Line, End: use.Line}):
+		use.Access = Import
+	case use.Key, writes(before, after):
+		use.Access = Write
+	case use.calls(before, after):
+		use.Access = Call
+	}
+	return use, true
+}
+
+func lineHas(text, word string) bool {
+	for at := range offsetsOf(text, word) {
+		if strings.HasPrefix(strings.TrimLeft(text[at+len(word):], " "), "(") || strings.Contains(text[at:], "=") {
+			return true
+		}
+	}
+	return false
+}
+
+func (u *Use) qualify(before string) {
+	before = strings.TrimRight(before, "#$")
+	if u.Language.Family == "ruby" && strings.HasSuffix(before, "@") {
+		u.Qualifier, u.dotted = "self", true
+	}
+	for _, access := range []string{"::", "->", "."} {
+		rest, isAccess := strings.CutSuffix(before, access)
+		if isAccess && !strings.HasSuffix(rest, ".") && (access != "." || u.Language.Family != "php") {
+			rest = strings.TrimRight(rest, "?!&")
+			if u.Qualifier, u.dotted = lex.LastWord(strings.Replace(rest, "super()", "super", 1)), access != "::"; u.Qualifier == "" && u.dotted {
+				u.Qualifier = "?"
+			}
+		}
+	}
+}
+
+func isKey(before, after string) bool {
+	before = strings.TrimRight(before, " ")
+	startsItem := before == "" || strings.IndexByte("{,(", before[len(before)-1]) >= 0
+	return startsItem && strings.HasPrefix(after, ": ")
+}
+
+func writes(before, after string) bool {
+	for strings.HasPrefix(after, "[") && strings.Contains(after, "]") {
+		after = strings.TrimLeft(after[strings.IndexByte(after, ']')+1:], " ")
+	}
+	operator := after[:len(after)-len(strings.TrimLeft(after, "+-*/%&|^<>?:="))]
+	if method, isMethod := strings.CutPrefix(strings.Replace(after, "->", ".", 1), "."); isMethod {
+		method = strings.ToLower(method[:lex.WordLength(method)])
+		return strings.HasPrefix(method, "set") || slices.Contains(mutators, method)
+	}
+	target := strings.TrimRightFunc(before, func(r rune) bool { return r > 0x7f || lex.IsWordByte(byte(r)) || r == '.' })
+	return strings.HasSuffix(operator, "=") && !slices.Contains([]string{"==", "===", "<=", ">=", "?=="}, operator) || operator == "++" || operator == "--" ||
+		slices.ContainsFunc([]string{"++", "--", "delete ", "delete(", "&mut "}, func(s string) bool { return strings.HasSuffix(target, s) })
+}
+
+// mutators are the methods that change a container, in any language.
+var mutators = []string{
+	"add", "addall", "append", "clear", "delete", "emplace_back", "erase", "extend", "insert", "pop", "pop_back", "push", "push_back",
+	"put", "remove", "reset", "resize", "shift", "splice", "store", "swap", "take", "truncate", "unshift", "update",
+}
+
+func (u Use) calls(before, after string) bool {
+	switch isCapital := isCapitalised(u.Name); {
+	case strings.HasPrefix(strings.TrimLeft(after, "!?."), "("), strings.HasSuffix(before, "new "), strings.HasPrefix(after, "::<"):
+		return true
+	case u.Language.BareCalls:
+		return isCapital == strings.HasPrefix(after, ".new") && !strings.HasSuffix(before, "@")
+	case u.Language.Family == "javascript":
+		return isCapital && strings.HasSuffix(before, "<") && lex.LastWord(before[:len(before)-1]) == ""
+	}
+	return false
+}
+
+// MayBeMember is false for a bare name where the language needs a receiver, or outside any type.
+func (u Use) MayBeMember() bool {
+	if u.Qualifier != "" || u.Key || u.Access == Import || isCapitalised(u.Name) && u.Language.Family != "go" {
+		return true
+	}
+	return !u.Language.NamesReceiver && (u.Language.Family != "c" || u.Outline().At(u.Line).Owner != "")
+}
+
+// Arity counts the arguments of a call. It is -1 where there are no brackets.
+func (u Use) Arity() int { return arity(u.Code().Whole()[u.offset+len(u.Name):]) }
+
+func arity(code string) int {
+	if !strings.HasPrefix(code, "(") {
+		return -1
+	}
+	count, depth := 1, 0
+	for i, c := range []byte(code[:min(len(code), 10*reach)]) {
+		switch {
+		case c == '(', c == '[', c == '{', c == '<' && lex.IsWordByte(code[i-1]):
+			depth++
+		case c == ',' && depth == 1:
+			count++
+		case c == ')' && depth == 1 && strings.TrimSpace(code[1:i]) == "":
+			return 0
+		case c == ')' && depth == 1:
+			return count
+		case c == ')', c == ']', c == '}', c == '>' && depth > 1 && code[i-1] != '-' && code[i-1] != ' ' && code[i-1] != '=':
+			depth--
+		}
+	}
+	return -1
+}
+
+func isCapitalised(name string) bool { return 'A' <= name[0] && name[0] <= 'Z' }
+
+// keywords are those of all languages, with their built-in types. Few are anyone's bare name in another.
+const keywords = " abstract and as assert async auto await bool boolean break byte case catch chan char class const constexpr continue def default defer define " +
+	"defined del delete do double elif else elsif end endif enum except export extends extern false final finally float fn for foreach from fun func function go goto if " +
+	"ifdef ifndef impl implements import in inline instanceof int interface is lambda let long loop map match module mut namespace new nil not null nullptr operator or " +
+	"override package pass private protected pub public raise range ref register rescue return select self short signed sizeof static string struct switch synchronized template " +
+	"then throw throws true try type typedef typename typeof undefined union unless unsigned until use using val var virtual void volatile when where while with yield " +
+	"False None NULL Self True "
+
+func isKeyword(word string) bool { return strings.Contains(keywords, " "+word+" ") }
+
+// Distinctive says whether a name is made of several words, and so is unlikely to be a library's too.
+func Distinctive(name string) bool {
+	name = strings.Trim(name, "_")
+	for i := 1; i < len(name); i++ {
+		if name[i] == '_' || isCapitalised(name[i:]) && !isCapitalised(name[i-1:]) {
+			return len(name) >= 6
+		}
+	}
+	return false
+}

@@ -1,0 +1,194 @@
+package syntax
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/lex"
+)
+
+// maxHeadBytes bounds what is read of a statement, and so the work for each brace.
+const maxHeadBytes = 2000
+
+// sketcher finds declarations with no grammar, from the words before each brace and semicolon.
+type sketcher struct {
+	isC        bool
+	text, code Lines
+	outline    Outline
+	open       *brace
+	// from is where the statement in hand began.
+	from int
+	// branches holds what was open at each #if, to which its #else returns.
+	branches []*brace
+	// closed is the type that has just ended, which a typedef goes on to name.
+	closed Symbol
+}
+
+// brace is an open block. Its symbol has no kind where it declares nothing.
+type brace struct {
+	Symbol
+	outer                               *brace
+	owner                               string
+	inCode, inType, isEnum, namesItself bool
+}
+
+// sketch calls a text Broken where its braces do not match.
+func sketch(row *language.Language, text string) Outline {
+	code := row.Syntax.File(strings.Replace(text, "\ufeff", "   ", 1)).Code
+	s := sketcher{isC: row.Family == "c", text: NewLines(text), code: NewLines(code), open: &brace{}}
+	if !slices.Contains(row.Syntax.Comments, lex.Comment{Opening: "//"}) {
+		return s.byKeywords()
+	}
+	for number := 1; number <= s.code.Count(); number++ {
+		if line := strings.TrimSpace(s.code.Line(number)); strings.HasPrefix(line, "#") && (s.isC || row.Family == "csharp") {
+			number = s.directive(number, line[1:])
+			continue
+		}
+		for at := s.code.Offset(number); at < s.code.Offset(number+1); at++ {
+			s.read(at)
+		}
+	}
+	if s.open.outer != nil {
+		s.outline.Unparsed = Broken
+	}
+	return s.outline
+}
+
+// byKeywords is for languages with no braces. A declaration is taken to reach to the next.
+func (s *sketcher) byKeywords() Outline {
+	for number, end := s.code.Count(), s.code.Count(); number > 0; number-- {
+		keyword, rest, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(s.code.Line(number)), "async "), " ")
+		rest = strings.TrimPrefix(rest, "self.")
+		kind := map[string]Kind{"def": Function, "defp": Function, "class": Type, "module": Type, "defmodule": Type}[keyword]
+		if name := rest[:lex.WordLength(rest)]; kind != "" && name != "" {
+			s.outline.Symbols = append(s.outline.Symbols, Symbol{Name: shorten(name), Kind: kind, Span: Span{number, end}, Line: number})
+			end = number - 1
+		}
+	}
+	return s.outline
+}
+
+// directive reads a preprocessor's line, and returns the number of the last that continues it.
+func (s *sketcher) directive(number int, line string) int {
+	end := number
+	for end < s.code.Count() && strings.HasSuffix(strings.TrimSpace(s.text.Line(end)), `\`) {
+		end++
+	}
+	line = strings.TrimSpace(line)
+	keyword, rest := line[:lex.WordLength(line)], strings.TrimSpace(line[lex.WordLength(line):])
+	switch last := len(s.branches) - 1; {
+	case strings.HasPrefix(keyword, "if"):
+		s.branches = append(s.branches, s.open)
+	case strings.HasPrefix(keyword, "el") && last >= 0:
+		s.open = s.branches[last]
+	case keyword == "endif" && last >= 0:
+		s.branches = s.branches[:last]
+	case keyword == "define" && lex.WordLength(rest) > 0 && !s.open.inCode:
+		macro := Symbol{Name: shorten(rest[:lex.WordLength(rest)]), Kind: Value, Span: Span{s.withComment(number), end}, Line: number}
+		if strings.HasPrefix(rest[lex.WordLength(rest):], "(") {
+			macro.Kind = Function
+		}
+		s.outline.Symbols = append(s.outline.Symbols, macro)
+	}
+	if s.from = min(s.from, s.code.Offset(number)); !strings.Contains(s.head(s.code.Offset(number)), "(") {
+		s.from = s.code.Offset(end + 1)
+	}
+	return end
+}
+
+func (s *sketcher) head(end int) string {
+	s.from = max(s.from, end-maxHeadBytes)
+	return s.code.text[s.from:end]
+}
+
+func (s *sketcher) read(at int) {
+	switch c := s.code.text[at]; {
+	case c == '{':
+		s.open = s.opening(at)
+	case c == '}' && s.open.outer == nil:
+		s.outline.Unparsed = Broken
+	case c == '}':
+		if s.open.isEnum {
+			s.statement(at)
+		}
+		s.closing(at)
+	case c == ';', c == ',' && s.open.isEnum:
+		s.statement(at)
+	default:
+		return
+	}
+	s.from = at + 1
+}
+
+func (s *sketcher) opening(at int) *brace {
+	head := s.head(at)
+	b := &brace{outer: s.open, owner: s.open.owner, inCode: true}
+	if s.open.inCode && (s.isC || !strings.Contains(head, "fun") && !strings.Contains(head, "=>")) {
+		return b
+	}
+	found := declaredBy(head, s.isC, s.open.inCode)
+	b.isEnum, b.namesItself = found.keyword == "enum", strings.Contains(head, "typedef")
+	if found.name != "" {
+		b.Symbol = s.symbol(found)
+	}
+	if b.inCode = found.kind != Type && found.kind != Group; found.kind == Type {
+		b.inType, b.owner, b.Start = true, b.Name, s.withComment(s.code.At(s.from+found.start))
+	} else if b.inCode {
+		b.owner = ""
+	}
+	return b
+}
+
+func (s *sketcher) closing(at int) {
+	b := s.open
+	s.open, s.closed = b.outer, Symbol{}
+	symbol := b.Symbol
+	if symbol.End = s.code.At(at); symbol.Kind != "" {
+		s.outline.Symbols = append(s.outline.Symbols, symbol)
+	}
+	if b.namesItself {
+		s.closed = symbol
+	}
+}
+
+// statement reads a declaration that has no block: a field, a variable, a signature or a typedef.
+func (s *sketcher) statement(at int) {
+	if s.open.inCode {
+		return
+	}
+	head, closed := s.head(at), s.closed
+	s.closed = Symbol{}
+	found := declaredWithoutBlock(head)
+	if found.name == "" || found.name == closed.Name || found.keyword == "" && !s.open.isEnum && closed.End == 0 {
+		return
+	}
+	symbol := s.symbol(found)
+	switch symbol.End = s.code.At(s.from + max(len(strings.TrimRight(head, " \t\r\n"))-1, 0)); {
+	case closed.End > 0:
+		symbol.Kind, symbol.Start = Type, closed.Start
+		s.outline.Details = append(s.outline.Details, symbol)
+	case symbol.Kind == Signature:
+		s.outline.Details = append(s.outline.Details, symbol)
+	case symbol.Kind == Value && s.open.inType:
+		symbol.Kind = Field
+		s.outline.Details = append(s.outline.Details, symbol)
+	default:
+		s.outline.Symbols = append(s.outline.Symbols, symbol)
+	}
+}
+
+func (s *sketcher) symbol(found declared) Symbol {
+	symbol := Symbol{Kind: found.kind, Owner: s.open.owner, Line: s.code.At(s.from + found.at)}
+	symbol.setName(found.name)
+	symbol.Start = s.withComment(s.code.At(s.from + found.start))
+	return symbol
+}
+
+// withComment goes up over the lines that hold only a comment.
+func (s *sketcher) withComment(number int) int {
+	for number > 1 && Indent(s.code.Line(number-1)) < 0 && Indent(s.text.Line(number-1)) >= 0 {
+		number--
+	}
+	return number
+}
