@@ -2,6 +2,7 @@ package review
 
 import (
 	"encoding/json"
+	"slices"
 
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -31,6 +32,11 @@ func Parse(name string, data []byte) (*Review, error) {
 		return nil, fault.Errorf("%s is not a review; write one with 'qa-orch reviews show RUN --json'", name)
 	case err != nil:
 		return nil, fault.Errorf("%s: %w", name, err)
+	}
+	for _, finding := range slices.Concat(r.Open(), r.DismissedFindings, r.Earlier) {
+		if len(finding.Locations) == 0 {
+			return nil, fault.Errorf("%s: the finding %.200q has no location; export the review again", name, finding.Title)
+		}
 	}
 	return &r, nil
 }

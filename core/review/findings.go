@@ -107,12 +107,15 @@ func (s *settlement) joinDuplicates() {
 		}
 	}
 	var joined []Finding
+	inFile := map[string][]int{}
 	for _, finding := range s.confirmed {
 		finding.Sources = append(finding.Sources, duplicates[finding.Sources[0]]...)
-		if i := slices.IndexFunc(joined, func(other Finding) bool { return s.oneDefect(other, finding) }); i >= 0 {
-			joined[i].Sources = append(joined[i].Sources, finding.Sources...)
+		path := finding.Locations[0].Path
+		if n := slices.IndexFunc(inFile[path], func(i int) bool { return s.oneDefect(joined[i], finding) }); n >= 0 {
+			same := &joined[inFile[path][n]]
+			same.Sources = append(same.Sources, finding.Sources...)
 		} else {
-			joined = append(joined, finding)
+			inFile[path], joined = append(inFile[path], len(joined)), append(joined, finding)
 		}
 	}
 	for i, finding := range joined {
@@ -164,7 +167,7 @@ func (s *settlement) undismissed(findings []Finding) []Finding {
 func (s *settlement) identify(findings []*Finding, sites Sites, dismissals Dismissals) {
 	taken, inherited := ids{}, map[string][]string{}
 	for _, f := range slices.Concat(s.Earlier, s.Resolved, s.unsettled) {
-		taken[f.ShortID] = true
+		taken[f.ShortID]++
 	}
 	for _, f := range s.Earlier {
 		inherited[f.ShortID] = sites.of(f.Locations[0]).Keys
@@ -199,12 +202,17 @@ func Unrepeated(earlier []Finding, ledger []Entry) []Finding {
 // match pairs each earlier finding with the first candidate that repeats it. One candidate stands for one finding.
 func match(earlier []Finding, ledger []Entry, repeats func(a, b report.Candidate) bool) (matched map[Source]Finding, unrepeated []Finding) {
 	matched = map[Source]Finding{}
+	free := map[string][]Entry{}
+	for _, entry := range ledger {
+		if len(earlier) > 0 && len(entry.Locations) > 0 {
+			free[entry.Locations[0].Path] = append(free[entry.Locations[0].Path], entry)
+		}
+	}
 	for _, finding := range earlier {
-		if i := slices.IndexFunc(ledger, func(entry Entry) bool {
-			_, taken := matched[entry.Source]
-			return !taken && len(entry.Locations) > 0 && repeats(finding.Candidate, entry.Candidate)
-		}); i >= 0 {
-			matched[ledger[i].Source] = finding
+		path := finding.Locations[0].Path
+		if i := slices.IndexFunc(free[path], func(entry Entry) bool { return repeats(finding.Candidate, entry.Candidate) }); i >= 0 {
+			matched[free[path][i].Source] = finding
+			free[path] = slices.Delete(free[path], i, i+1)
 		} else {
 			unrepeated = append(unrepeated, finding)
 		}

@@ -43,16 +43,17 @@ func parseFingerprint(text string) (f fingerprint, ok bool) {
 // lineOf is the part of a fingerprint for a kind of remark on the line with this key.
 func lineOf(kind, key string) string { return digest.Bytes(kind + "\x00" + key)[:lineLength] }
 
-// ids hands out short ids that no other remark has.
-type ids map[string]bool
+// ids hands out short ids that no other remark has. It counts the uses of each id, and of each line.
+type ids map[string]int
 
-func (taken ids) next(line string) string {
-	id := digest.Bytes(line)[:IDLength]
-	for taken[id] {
-		id = digest.Bytes(line + id)[:IDLength]
+func (uses ids) next(line string) string {
+	for {
+		uses[line]++
+		id := digest.Bytes(line + strconv.Itoa(uses[line]))[:IDLength]
+		if uses[id]++; uses[id] == 1 {
+			return id
+		}
 	}
-	taken[id] = true
-	return id
 }
 
 // Sites holds the site of each candidate's first location.
