@@ -19,10 +19,15 @@ type Advice struct {
 	// Profiles can review the change alone, or join a bundle.
 	Profiles []string `json:"recommended_profiles"`
 	Reason   string   `json:"route_reason"`
+	// Narrow is set only in stored reviews of format 1, where it put the first profile first.
+	Narrow bool `json:"narrow,omitempty"`
 }
 
 // First is the route that the advice puts first.
 func (a Advice) First() Route {
+	if a.Narrow {
+		return Route{Profile: a.Profiles[0]}
+	}
 	if len(a.Bundles) > 0 && !slices.Contains(a.Profiles, General) {
 		return Route{Bundle: a.Bundles[0]}
 	}
