@@ -124,10 +124,10 @@ func TestSinceLosesNoFinding(t *testing.T) {
 	change.Since = "last"
 
 	doubted := must(decideAll(t, s, must(reported(t, s, change)).ID, review.Unverified, "unverified"))
-	repo.Write(testkit.Files{"a.py": "bug() # \xe9\n"})
+	repo.Write(testkit.Files{"a.py": "bug()" + strings.Repeat("\x00", 9)})
 	change.Paths = []string{"b.py"}
 	unchecked := must(confirmAll(t, s, must(reported(t, s, change)).ID))
-	if gaps := fmt.Sprint(unchecked.CoverageGaps); !strings.Contains(gaps, "could not be rechecked: a.py is not UTF-8") {
+	if gaps := fmt.Sprint(unchecked.CoverageGaps); !strings.Contains(gaps, "could not be rechecked: a.py is") {
 		t.Errorf("the gaps are %s", gaps)
 	}
 	for _, r := range []*review.Review{doubted, unchecked} {
@@ -197,10 +197,10 @@ func TestAServerWithAShorterLeaseDoesNotCutOne(t *testing.T) {
 
 func TestAnUnreadableFileRulesOutCompleted(t *testing.T) {
 	s := newService(t)
-	repo := testkit.NewRepo(t, nil, testkit.Files{" ": "blank\n", "latin.py": "name = '\xe9'\n"})
+	repo := testkit.NewRepo(t, nil, testkit.Files{" ": "blank\n", "nuls.py": strings.Repeat("\x00", 9)})
 	id := must(reported(t, s, sinceFirstCommit(repo))).ID
 	_, err := confirmAll(t, s, id)
-	wantError(t, err, "latin.py (not_text)")
+	wantError(t, err, "nuls.py (not_text)")
 	must(review.Parse("a review with a blank path", page.Marshal(must(s.Sessions.Review(t.Context(), id)))))
 }
 

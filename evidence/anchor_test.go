@@ -26,7 +26,7 @@ func TestAnchor(t *testing.T) {
 	repo := testkit.NewRepo(t, files{"a.go": "removed()\n", "gone.go": "gone()\n", "old.go": lines("kept", 300)})
 	remove(t, repo, "gone.go")
 	repo.Git("mv", "old.go", "new.go")
-	repo.Commit(files{"a.go": "\ufefffunc a() {\r\n\treturn nil\r\n}\r\n\r\nfunc b() {\r\n\treturn nil\r\n} // end", "latin1.go": "\xe9\n"})
+	repo.Commit(files{"a.go": "\ufefffunc a() {\r\n\treturn nil\r\n}\r\n\r\nfunc b() {\r\n\treturn nil\r\n} // end", "nuls.go": strings.Repeat("\n", 9000) + strings.Repeat("\x00", 9)})
 	change := lastCommit(t, repo)
 	for _, c := range []struct {
 		stated report.Location
@@ -62,7 +62,7 @@ func TestAnchor(t *testing.T) {
 		"the quote is missing":                   at("a.go", 4, 0, " \n"),
 		"use the side base":                      at("gone.go", 1, 0, "gone()"),
 		"new.go at head":                         at("old.go", 1, 0, "kept 1"),
-		"not UTF-8":                              at("latin1.go", 1, 0, "é"),
+		"not text":                               at("nuls.go", 1, 0, "é"),
 	} {
 		_, err := change.Anchor(t.Context(), stated)
 		wantBadInput(t, err, want)
@@ -102,7 +102,7 @@ func TestTouches(t *testing.T) {
 func TestFindQuoteFollowsMovesAndRenames(t *testing.T) {
 	repo := testkit.NewRepo(t, files{"old.go": lines("kept", 9), "a.go": "check()\n" + lines("a", 9)})
 	repo.Git("mv", "old.go", "new.go")
-	repo.Commit(files{"a.go": lines("a", 9) + "bug()\n", "second-name.go": "fresh()\n", "latin1.go": "\xe9\n"})
+	repo.Commit(files{"a.go": lines("a", 9) + "bug()\n", "second-name.go": "fresh()\n", "nuls.go": strings.Repeat("\n", 9000) + strings.Repeat("\x00", 9)})
 	change := lastCommit(t, repo)
 	for earlier, want := range map[report.Location]string{
 		at("a.go", 2, 0, "bug()"):            "a.go:10",
@@ -118,10 +118,10 @@ func TestFindQuoteFollowsMovesAndRenames(t *testing.T) {
 			t.Errorf("%+v is at %s (%v), want %q", earlier, got, found, want)
 		}
 	}
-	_, _, err := change.FindQuote(t.Context(), at("latin1.go", 1, 0, "x"), evidence.Site{})
-	wantBadInput(t, err, "not UTF-8")
-	_, _, err = change.FindQuote(t.Context(), at("moved/latin1.go", 1, 0, "x"), evidence.Site{})
-	wantBadInput(t, err, "not UTF-8")
+	_, _, err := change.FindQuote(t.Context(), at("nuls.go", 1, 0, "x"), evidence.Site{})
+	wantBadInput(t, err, "not text")
+	_, _, err = change.FindQuote(t.Context(), at("moved/nuls.go", 1, 0, "x"), evidence.Site{})
+	wantBadInput(t, err, "not text")
 	_, _, err = change.FindQuote(t.Context(), at("a.go", 1, 0, ""), evidence.Site{})
 	wantBadInput(t, err, "quotes no code")
 }

@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -12,6 +13,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -38,6 +40,7 @@ type Change struct {
 	sources  map[place]*Source
 	held     int
 	searches map[string]*Matches
+	traces   lazy.Value[map[string][]git.Trace]
 }
 
 // place is a path on one side of a change.
@@ -89,6 +92,9 @@ func (r *Range) Diff(ctx context.Context, exclude []string) (*Change, error) {
 		})
 	})
 	if err := r.explain(ctx, group.Wait()); err != nil {
+		return nil, err
+	}
+	if err := c.diffOpaque(ctx, files); err != nil {
 		return nil, err
 	}
 	var listing strings.Builder
@@ -202,7 +208,7 @@ func (c *Change) readVersions(ctx context.Context, files []*pending) error {
 		if blob.Missing {
 			return c.commits.explain(ctx, fmt.Errorf("unable to read %s", entries[i].Path))
 		}
-		versions[i].content = inspect(blob, c.Snapshot)
+		versions[i].content = inspect(entries[i].Path, blob, c.Snapshot)
 		if versions[i].unservable() == "" {
 			source := c.newSource(sides[i], entries[i].Path, blob.Text)
 			versions[i].masked = source.maskedLines()
@@ -211,6 +217,27 @@ func (c *Change) readVersions(ctx context.Context, files []*pending) error {
 			}
 		}
 		return nil
+	})
+}
+
+// diffOpaque finds the hunks of the text that git takes for binary: UTF-16, or source with a stray NUL.
+func (c *Change) diffOpaque(ctx context.Context, files []*pending) error {
+	var ids []string
+	var opaque []*pending
+	for _, file := range files {
+		if (file.before.opaque || file.after.opaque) && file.before.unservable()+file.after.unservable() == "" {
+			none := c.commits.store.EmptyTree() // It reads as no bytes.
+			opaque, ids = append(opaque, file), append(ids, cmp.Or(file.Old.ID, none), cmp.Or(file.New.ID, none))
+		}
+	}
+	var before string
+	return c.commits.objects.Blobs(ctx, ids, func(i int, blob git.Blob) (err error) {
+		if text := decoded(blob.Text); i%2 == 0 {
+			before = text
+		} else {
+			opaque[i/2].hunks, err = git.DiffText(before, text)
+		}
+		return err
 	})
 }
 

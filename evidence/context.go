@@ -69,6 +69,8 @@ type Hunk struct {
 	NewUnterminated bool `json:"-"`
 	// CheckText is Text as rule checks get it: only what was masked reads as a marker.
 	CheckText string `json:"-"`
+	// ElidedBytes counts what Text leaves out of the added lines.
+	ElidedBytes int `json:"-"`
 }
 
 // Requirement is a task's own text. Git cannot vouch for it.

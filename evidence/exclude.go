@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/language"
 )
@@ -86,28 +87,41 @@ func hasSuffix(name string, suffixes ...string) bool {
 // content is what one version of a file is like. The zero value stands for no file.
 type content struct {
 	present, empty bool
-	// binary content has a NUL near its start; garbled content has none, but is not UTF-8.
+	// binary content is not meant as text. garbled content may be, but cannot be read as such.
 	binary, garbled bool
 	oversized       bool
 	filtered        bool
-	// withheld content was kept out of a snapshot.
-	withheld  bool
-	generated bool
-	// script and utf16 show that the content is meant as text, whatever the file's name.
-	script, utf16 bool
+	// withheld and spared content was kept out of a snapshot.
+	withheld, spared bool
+	generated        bool
+	// script shows that the content is source, whatever the file's name.
+	script bool
+	// opaque content is text of which git gives no hunks.
+	opaque bool
 }
 
-func inspect(blob git.Blob, inSnapshot bool) content {
-	c := content{present: true, empty: blob.Size == 0, binary: blob.Binary(), filtered: blob.Filtered()}
-	size := blob.Size
-	if actual, withheld, isStandIn := blob.StandIn(); isStandIn && inSnapshot {
-		size, c.withheld = actual, withheld
+func inspect(file string, blob git.Blob, inSnapshot bool) content {
+	c := content{present: true, empty: blob.Size == 0, binary: blob.Binary(), filtered: blob.Filtered(), oversized: blob.Size > git.MaxBlobSize}
+	if standIn, isStandIn := blob.StandIn(); isStandIn && inSnapshot {
+		c.oversized, c.withheld = standIn.Size > git.MaxBlobSize, standIn.Withheld
+		c.spared = !c.oversized && !c.withheld
+		return c
 	}
-	c.oversized = size > git.MaxBlobSize
-	c.garbled = !c.binary && !c.oversized && !utf8.ValidString(blob.Text)
-	c.generated = !c.binary && hasGeneratedHeader(blob.Text)
-	c.script = strings.HasPrefix(blob.Text, "#!")
-	c.utf16 = strings.HasPrefix(blob.Text, "\xff\xfe") || strings.HasPrefix(blob.Text, "\xfe\xff")
+	text := blob.Text
+	if c.opaque = blob.Opaque() || blob.UTF16(); blob.UTF16() {
+		text = plaintext.Decode(text)
+	}
+	c.script = strings.HasPrefix(text, "#!")
+	nuls := strings.Count(text, "\x00")
+	switch {
+	case isMedia(file):
+		c.binary = c.opaque || !utf8.ValidString(text)
+	case nuls > strayNULs:
+		c.garbled = !c.binary
+	case c.binary:
+		c.binary = !isText(file) && !c.script && (!isTextual(text) || nuls*16 > len(text))
+	}
+	c.generated = !c.binary && hasGeneratedHeader(text)
 	return c
 }
 
@@ -120,7 +134,7 @@ func (c content) unservable() string {
 		return Binary
 	case c.oversized:
 		return Oversized
-	case c.garbled:
+	case c.garbled || c.spared:
 		return NotText
 	}
 	return ""
@@ -137,13 +151,13 @@ func judge(file string, before, after content, marks marks) (excluded, unreadabl
 	switch {
 	case after.withheld || throughout(func(c content) bool { return c.filtered }):
 		return Filtered, ""
-	case before.generated && (after.generated || !after.present) && marks.generated != unset:
+	case before.generated && (after.generated || after.spared && !after.binary || !after.present) && marks.generated != unset:
 		return Generated, ""
-	case throughout(func(c content) bool { return c.binary && !c.utf16 || isMedia(file) && c.unservable() != "" }):
+	case throughout(func(c content) bool { return c.binary || isMedia(file) && c.unservable() != "" }):
 		return Binary, ""
 	case before.oversized || after.oversized:
 		return "", Oversized
-	case before.binary || after.binary || before.garbled || after.garbled:
+	case before.binary || after.binary || before.garbled || after.garbled || after.spared:
 		return "", NotText
 	}
 	return "", ""

@@ -23,6 +23,8 @@ type File struct {
 	Hunks     int `json:"hunks"`
 	Additions int `json:"additions,omitempty"`
 	Deletions int `json:"deletions,omitempty"`
+	// ElidedBytes counts what reviewers are not shown of enormous added lines. Rule checks see it.
+	ElidedBytes int `json:"elided_bytes,omitempty"`
 	// Excluded is why the file needs no review: binary, submodule, filtered, lockfile,
 	// generated, vendored, credential or configured.
 	Excluded string `json:"excluded,omitempty"`
@@ -78,6 +80,7 @@ func newFile(delta git.Delta) File {
 func (f *File) count(hunk Hunk) {
 	unchanged := hunk.OldCount + hunk.NewCount - strings.Count(hunk.Text, "\n")
 	f.Hunks++
+	f.ElidedBytes += hunk.ElidedBytes
 	f.Additions += hunk.NewCount - unchanged
 	f.Deletions += hunk.OldCount - unchanged
 }

@@ -110,7 +110,7 @@ func notServed(path, reason string) error {
 	case Oversized:
 		state = fmt.Sprintf("oversized (over %d MiB)", git.MaxBlobSize>>20)
 	case NotText:
-		state = "not UTF-8 text (not_text)"
+		state = "not text in UTF-8, or in UTF-16 with a byte order mark (not_text)"
 	}
 	return fault.Errorf("%s is %s, so %w; use another file", path, state, ErrNotServed)
 }

@@ -25,7 +25,7 @@ type HunkLine struct {
 // newHunk digests git's own bytes, and then takes each line that has a secret from the masked file.
 func newHunk(index int, path string, raw git.RawHunk, maskedOld, maskedNew map[int]string) Hunk {
 	hunk := Hunk{
-		Index: index, Path: path, SHA256: digest.Bytes(raw.Body), Text: raw.Body,
+		Index: index, Path: path, SHA256: digest.Bytes(raw.Body), Text: decoded(raw.Body),
 		OldStart: raw.OldStart, OldCount: raw.OldCount, NewStart: raw.NewStart, NewCount: raw.NewCount,
 	}
 	for {
@@ -41,7 +41,21 @@ func newHunk(index int, path string, raw git.RawHunk, maskedOld, maskedNew map[i
 	defused := hunk
 	defused.Text = defuse(hunk.Text)
 	hunk.Text, hunk.CheckText = hunk.textWith(maskedOld, maskedNew), defused.textWith(maskedOld, maskedNew)
+	if hasLongLine(hunk.Text) {
+		hunk.elide()
+	}
 	return hunk
+}
+
+func (h *Hunk) elide() {
+	var text strings.Builder
+	for line := range h.Lines() {
+		shown, left := elideLine(line.Text)
+		if text.WriteString(string(line.Op) + shown + "\n"); line.Op == '+' {
+			h.ElidedBytes += left
+		}
+	}
+	h.Text = text.String()
 }
 
 // textWith is the hunk's text with some lines, given by their numbers, replaced.

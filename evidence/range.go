@@ -29,6 +29,14 @@ type Range struct {
 
 // Resolve reads the selection's refs once, and keeps any uncommitted work in dataDir.
 func Resolve(ctx context.Context, dataDir string, selection Selection) (*Range, error) {
+	return ResolveExcluding(ctx, dataDir, selection, nil)
+}
+
+// Exclude gives the globs that Diff will be given for a range, whose head is not yet settled.
+type Exclude func(*Range) []string
+
+// ResolveExcluding is Resolve, but does not keep the content of the files that exclude names.
+func ResolveExcluding(ctx context.Context, dataDir string, selection Selection, exclude Exclude) (*Range, error) {
 	if err := selection.check(); err != nil {
 		return nil, err
 	}
@@ -59,7 +67,7 @@ func Resolve(ctx context.Context, dataDir string, selection Selection) (*Range, 
 		err = r.open(dataDir)
 	}
 	if err == nil && selection.takesUncommitted(repo) {
-		err = r.takeSnapshot(ctx, dataDir, repo, selection.Staged, nil)
+		err = r.takeSnapshot(ctx, dataDir, repo, selection.Staged, nil, exclude)
 	}
 	if err != nil {
 		return nil, err
@@ -129,7 +137,9 @@ func (r *Range) pinBranch(ctx context.Context, repo *git.Repo, selection Selecti
 	})
 	var err error
 	if target.Name == "" {
-		target, err = repo.DefaultBranch(ctx)
+		if err = resolving.Wait(); err == nil {
+			target, err = repo.NearestDefault(ctx, r.HeadSHA)
+		}
 	} else {
 		target.Commit, err = repo.Commit(ctx, target.Name)
 	}

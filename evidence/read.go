@@ -72,7 +72,7 @@ func (c *Change) Read(ctx context.Context, side report.Side, path string) (sourc
 		if blob.Missing {
 			return git.MissingBlob(path, c.commits.commit(side))
 		}
-		if reason := inspect(blob, c.Snapshot).unservable(); reason != "" {
+		if reason := inspect(path, blob, c.Snapshot).unservable(); reason != "" {
 			return notServed(path, reason)
 		}
 		source = c.newSource(side, path, blob.Text)
@@ -138,7 +138,7 @@ func (c *Change) HeadPaths(ctx context.Context) ([]string, error) {
 type Unread struct {
 	// Excluded files are those that the gate refuses.
 	Excluded int `json:"excluded,omitempty"`
-	// Unreadable files are oversized or not UTF-8.
+	// Unreadable files are oversized or not text.
 	Unreadable int `json:"unreadable,omitempty"`
 	// Missing files have not been fetched into a partial clone.
 	Missing int `json:"missing,omitempty"`
@@ -193,7 +193,7 @@ func (c *Change) stream(ctx context.Context, side report.Side, entries []git.Ent
 		return err
 	}
 	err := c.commits.objects.Blobs(ctx, ids, func(i int, blob git.Blob) error {
-		if err := visitHeld(wanted[i]); err != nil || !unread.admit(blob, c.Snapshot) {
+		if err := visitHeld(wanted[i]); err != nil || !unread.admit(entries[wanted[i]].Path, blob, c.Snapshot) {
 			return err
 		}
 		return visit(c.newSource(side, entries[wanted[i]].Path, blob.Text))
@@ -205,8 +205,8 @@ func (c *Change) stream(ctx context.Context, side report.Side, entries []git.Ent
 }
 
 // admit says whether a blob is text, and otherwise counts it.
-func (u *Unread) admit(blob git.Blob, inSnapshot bool) bool {
-	switch reason := inspect(blob, inSnapshot).unservable(); {
+func (u *Unread) admit(path string, blob git.Blob, inSnapshot bool) bool {
+	switch reason := inspect(path, blob, inSnapshot).unservable(); {
 	case blob.Missing:
 		u.Missing++
 	case reason == "":

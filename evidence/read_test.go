@@ -127,7 +127,7 @@ func TestCite(t *testing.T) {
 
 func TestSearchIsBoundedAndSaysWhatItLeftOut(t *testing.T) {
 	change := lastCommit(t, testkit.NewRepo(t,
-		files{"a.go": strings.Repeat("x", 9000) + "needle\n", ".env": "needle\n", "old.txt": "needle\xe9\n", "c.go": "needle\n"},
+		files{"a.go": strings.Repeat("x", 9000) + "needle\n", ".env": "needle\n", "old.txt": "needle" + strings.Repeat("\n", 9000) + strings.Repeat("\x00", 9), "c.go": "needle\n"},
 		files{"b.go": lines("needle", 150)}))
 	var searching sync.WaitGroup
 	for range 3 {

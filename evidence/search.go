@@ -53,10 +53,10 @@ func (c *Change) Search(ctx context.Context, literal string) (*Matches, error) {
 	fmt.Fprintf(hash, "%s\n", literal)
 	unread, err := c.Walk(ctx, nil, func(source *Source) error {
 		matches.Searched++
-		if !strings.Contains(source.Text, literal) {
+		if !strings.Contains(source.masked, literal) {
 			return nil
 		}
-		for i, line := range source.Lines() {
+		for i, line := range splitLines(source.masked) {
 			if at := strings.Index(line, literal); at >= 0 {
 				fmt.Fprintf(hash, "%s\x00%d\n", source.Path, i+1)
 				matches.add(Match{source.Path, i + 1, line}, at)

@@ -53,10 +53,14 @@ func (c *Change) Sites(ctx context.Context, locations []report.Location) ([]Site
 			unread, ids = append(unread, at), append(ids, entry.ID)
 		}
 	}
-	return sites, c.commits.objects.Blobs(ctx, ids, func(i int, blob git.Blob) error {
-		visit(unread[i], blob.Text)
+	err := c.commits.objects.Blobs(ctx, ids, func(i int, blob git.Blob) error {
+		visit(unread[i], decoded(blob.Text))
 		return nil
 	})
+	if err != nil {
+		return nil, err
+	}
+	return sites, c.screenedSites(ctx, locations, sites)
 }
 
 func changedLines(hunks []Hunk, side report.Side) map[int]bool {

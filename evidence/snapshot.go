@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"io/fs"
@@ -8,8 +9,10 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"github.com/qa-orch/qa-orch/evidence/base/glob"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -18,14 +21,23 @@ func snapshotsDir(dataDir string) string { return filepath.Join(dataDir, "snapsh
 
 // takeSnapshot moves the head from HEAD's commit to the uncommitted work, if there is any.
 // It leaves out the untracked files that ignore, if not nil, names.
-func (r *Range) takeSnapshot(ctx context.Context, dataDir string, repo *git.Repo, staged bool, ignore func(string) bool) error {
+func (r *Range) takeSnapshot(ctx context.Context, dataDir string, repo *git.Repo, staged bool, ignore func(string) bool, exclude Exclude) error {
 	dataDir, err := filepath.Abs(dataDir)
 	if err != nil {
 		return err
 	}
 	selected, ownFiles := r.Selects(), belowWorkTree(repo, dataDir)+"/"
+	configured := sync.OnceValue(func() (globs glob.Set) {
+		if exclude != nil {
+			globs, _ = glob.Compile(exclude(r)) // Diff reports a bad one.
+		}
+		return globs
+	})
 	snapshot, err := repo.Snapshot(ctx, git.SnapshotRequest{
-		Dir: snapshotsDir(dataDir), Parent: r.HeadSHA, Staged: staged, Withhold: r.withholds,
+		Dir: snapshotsDir(dataDir), Parent: r.HeadSHA, Staged: staged, Withhold: r.withholds, Screen: screen,
+		Spare: func(ctx context.Context, path string, blob git.Blob) (bool, error) {
+			return r.spares(ctx, path, blob, configured())
+		},
 		Ignore: func(path string) bool {
 			return !selected(strings.TrimSuffix(path, "/")) || strings.HasPrefix(path, ownFiles) || ignore != nil && ignore(path)
 		},
@@ -59,6 +71,23 @@ func (r *Range) withholds(ctx context.Context, path string, locallyFiltered bool
 	return !inBase, nil
 }
 
+// spares says whether a file will be excluded, so that a stand-in serves as well as its content.
+func (r *Range) spares(ctx context.Context, path string, blob git.Blob, configured glob.Set) (bool, error) {
+	attributes, err := r.baseAttributes(ctx)
+	if err != nil || strings.HasPrefix(path, ".qa-orch.") { // Settings are read even where they exclude themselves.
+		return false, err
+	}
+	after := inspect(path, blob, false)
+	if (&gate{attributes: attributes, configured: configured}).exclusion(path) != "" || after.binary && !after.script {
+		return true, nil
+	}
+	if !after.generated || attributes.of(path).generated == unset {
+		return false, nil
+	}
+	before, err := r.ReadAt(ctx, r.BaseSHA, path)
+	return err == nil && hasGeneratedHeader(string(before)), ctx.Err()
+}
+
 // PruneSnapshots removes the snapshots that no handle in keep uses. It spares those taken
 // within the last unusedFor, which may belong to a review that is only starting.
 func PruneSnapshots(dataDir string, keep []Handle, unusedFor time.Duration) error {
@@ -76,7 +105,7 @@ func PruneSnapshots(dataDir string, keep []Handle, unusedFor time.Duration) erro
 			err = errors.Join(err, os.RemoveAll(filepath.Join(snapshotsDir(dataDir), folder.Name())))
 		}
 	}
-	return err
+	return errors.Join(err, git.PrunePool(snapshotsDir(dataDir), unusedFor))
 }
 
 // Work is a commit and what a working tree or an index changes in it.
@@ -106,7 +135,7 @@ func CurrentWork(ctx context.Context, repo *git.Repo, ignore func(path string) b
 	r.HeadSHA, err = currentCommit(ctx, repo)
 	if r.BaseSHA = r.HeadSHA; err == nil && repo.WorkTree != "" {
 		if err = r.open(scratch); err == nil {
-			err = r.takeSnapshot(ctx, scratch, repo, false, ignore)
+			err = r.takeSnapshot(ctx, scratch, repo, false, ignore, nil)
 		}
 	}
 	if err != nil {
@@ -123,8 +152,17 @@ func (r *Range) work(ctx context.Context) (work Work, err error) {
 			deltas, err = r.objects.Deltas(ctx, work.Commit, r.HeadSHA)
 		}
 	}
+	var ids []string
 	for _, delta := range deltas {
-		work.Edits = append(work.Edits, Edit{delta.Path(), delta.New.ID})
+		work.Edits, ids = append(work.Edits, Edit{delta.Path(), delta.New.ID}), append(ids, cmp.Or(delta.New.ID, r.store.EmptyTree()))
+	}
+	if err == nil { // Whether a file is spared depends on a review's settings, and its id must not.
+		err = r.objects.Blobs(ctx, ids, func(i int, blob git.Blob) error {
+			if standIn, isStandIn := blob.StandIn(); isStandIn {
+				work.Edits[i].ID = standIn.ID
+			}
+			return nil
+		})
 	}
 	if work.Commit == r.store.EmptyTree() {
 		work.Commit = ""

@@ -17,16 +17,19 @@ import (
 type Source struct {
 	Path string
 	Side report.Side
-	// Text is the file with its secrets masked.
+	// Text is the file as UTF-8, with its secrets masked and its enormous lines shortened.
 	Text string
 
-	// raw is the exact blob, which only digests see.
-	raw, revision string
-	lines         func() []string
+	// blob is the exact bytes, and raw the same as UTF-8. Only digests and quotes meet them.
+	blob, raw        string
+	masked, revision string
+	lines            func() []string
 }
 
-func (c *Change) newSource(side report.Side, path, raw string) *Source {
-	s := &Source{Path: path, Side: side, Text: secret.Mask(raw), raw: raw, revision: c.commits.commit(side)}
+func (c *Change) newSource(side report.Side, path, blob string) *Source {
+	s := &Source{Path: path, Side: side, blob: blob, raw: decoded(blob), revision: c.commits.commit(side)}
+	s.masked = secret.MaskFile(path, s.raw)
+	s.Text = elided(s.masked)
 	s.lines = sync.OnceValue(func() []string { return splitLines(s.Text) })
 	return s
 }
@@ -39,14 +42,14 @@ func splitLines(text string) []string {
 func (s *Source) Lines() []string { return s.lines() }
 
 // Masked says whether a secret was found in the file.
-func (s *Source) Masked() bool { return s.Text != s.raw }
+func (s *Source) Masked() bool { return s.masked != s.raw }
 
-// CheckText is Text as rule checks get it: only what was masked reads as a marker.
+// CheckText is the whole text as rule checks get it: only what was masked reads as a marker.
 func (s *Source) CheckText() string {
 	if defused := defuse(s.raw); defused != s.raw {
-		return secret.Mask(defused)
+		return secret.MaskFile(s.Path, defused)
 	}
-	return s.Text
+	return s.masked
 }
 
 // defuse spoils the markers that a file itself holds, as a manual or a committed review may.
@@ -56,7 +59,7 @@ func defuse(raw string) string { return strings.ReplaceAll(raw, "[masked:", "[Ma
 func (s *Source) Generated() bool { return hasGeneratedHeader(s.raw) }
 
 func (s *Source) rawLines() []string {
-	if s.Masked() {
+	if s.Text != s.raw {
 		return splitLines(s.raw)
 	}
 	return s.Lines()
@@ -67,9 +70,9 @@ func (s *Source) maskedLines() map[int]string {
 	if !s.Masked() {
 		return nil
 	}
-	masked := map[int]string{}
+	masked, lines := map[int]string{}, splitLines(s.masked)
 	for i, raw := range s.rawLines() {
-		if line := s.Lines()[i]; line != raw {
+		if line := lines[i]; line != raw {
 			masked[i+1] = strings.Clone(strings.TrimSuffix(line, "\n"))
 		}
 	}
@@ -82,7 +85,7 @@ func (s *Source) Record(first, last int) Record {
 		Ref: string(s.Side) + ":" + s.Path, Kind: SourceRecord, Revision: s.revision,
 		Path: s.Path, StartLine: first, EndLine: last, TextAvailable: true,
 	}
-	text := s.raw
+	text := s.blob
 	if first > 0 {
 		record.Ref += fmt.Sprintf(":%d-%d", first, last)
 		text = strings.Join(s.rawLines()[first-1:last], "")

@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "a16d0efcf562cfffd204a68d06283ac72d143c4dca305d095ba03fdf4731db89"
+const SHA256 = "0df15cc9d4c60f4bd11c0319ab55ffbb50b51ad73adfcafe247679afb98c286a"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -18,7 +18,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: 1.26.8 # Only this one rebuilds validators/module.wasm byte for byte.
       - uses: mamba-org/setup-micromamba@v2
       - run: .ci/run
 
@@ -36,6 +36,6 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: 1.26.8 # Only this one rebuilds validators/module.wasm byte for byte.
       - run: go vet ./...
       - run: go run ./cmd/qa-orch review --commit HEAD --fail-on never

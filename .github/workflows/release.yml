@@ -19,7 +19,7 @@ jobs:
           persist-credentials: false
       - uses: actions/setup-go@v6
         with:
-          go-version-file: go.mod
+          go-version: 1.26.8 # Only this one rebuilds validators/module.wasm byte for byte.
           cache: false
       - uses: mamba-org/setup-micromamba@v2
       - name: Build the archives and draft the release

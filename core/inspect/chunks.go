@@ -41,7 +41,7 @@ func ChunkFile(folder, path string, maxLines int) (*Chunked, error) {
 		return nil, err
 	}
 	path = filepath.ToSlash(path)
-	masked := secret.Mask(text)
+	masked := secret.MaskFile(path, text)
 	chunked := &Chunked{Path: path, Language: language.Of(path), SHA256: digest.Bytes(text), Masked: masked != text}
 	chunked.Chunks, chunked.Unparsed = syntax.Chunks(path, text, maxLines)
 	lines := syntax.NewLines(masked)

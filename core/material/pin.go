@@ -22,7 +22,10 @@ import (
 
 // Pin pins a change, under the settings of its base ref, which it returns too.
 func (s Sources) Pin(ctx context.Context, selection evidence.Selection) (*evidence.Change, Settings, error) {
-	commits, err := evidence.Resolve(ctx, s.DataDir, selection)
+	commits, err := evidence.ResolveExcluding(ctx, s.DataDir, selection, func(commits *evidence.Range) []string {
+		settings, _ := ReadSettings(ctx, commits, commits.SettingsCommit(), "") // Broken ones are dealt with below.
+		return settings.Exclude
+	})
 	if err != nil {
 		return nil, Settings{}, err
 	}
@@ -109,7 +112,7 @@ func (g *gathering) setRequirements(requirements []evidence.Requirement) error {
 		return faults
 	}
 	for _, r := range requirements {
-		g.Requirements = append(g.Requirements, evidence.Requirement{Locator: secret.Mask(r.Locator), Text: secret.Mask(r.Text)})
+		g.Requirements = append(g.Requirements, evidence.Requirement{Locator: secret.Mask(r.Locator), Text: secret.MaskLog(r.Text)})
 	}
 	return nil
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
@@ -15,11 +16,17 @@ import (
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/validators"
 )
 
 // collectSignals runs the profiles' checks and reads the linters' results.
 func (g *gathering) collectSignals(ctx context.Context, change *evidence.Change, request ChangeRequest, set *catalog.Set) error {
 	files := moduleFiles(change)
+	for _, file := range change.Files {
+		if file.ElidedBytes > 0 {
+			g.Caveats = append(g.Caveats, fmt.Sprintf("%s: %d bytes of very long lines are elided for reviewers. The checks read them.", file.Path, file.ElidedBytes))
+		}
+	}
 	imported, err := g.readLinters(ctx, change, request, files)
 	if err != nil {
 		return err
@@ -48,7 +55,23 @@ func (g *gathering) check(ctx context.Context, change *evidence.Change, set *cat
 	}
 	g.Terms.Obstacles = append(g.Terms.Obstacles, g.FailedChecks...)
 	broken, err := checkSettings(ctx, change)
-	return append(checked, broken...), err
+	if err != nil || g.Format < 2 {
+		return checked, err
+	}
+	screened, err := screenWithheld(ctx, change)
+	return slices.Concat(checked, broken, screened), err
+}
+
+// screenWithheld looks for secrets and conflict markers in the files that no reviewer or module sees.
+func screenWithheld(ctx context.Context, change *evidence.Change) (signals []report.Signal, err error) {
+	files, err := change.Screened(ctx)
+	for _, file := range files {
+		if file.Test = language.IsTest(file.Path); evidence.IsCredential(file.Path) {
+			file.Language = sdk.Credential
+		}
+		signals = append(signals, validators.Screen(file)...)
+	}
+	return signals, err
 }
 
 // moduleFiles are the reviewable files, and the bare names of the credential files that the change adds.
@@ -82,11 +105,12 @@ func (g *gathering) readLinters(ctx context.Context, change *evidence.Change, re
 	}
 	var all []report.Signal
 	for _, name := range request.Signals {
-		signals, warnings, err := sarif.Read(request.file(name), sarif.Change{Root: repo.WorkTree, Paths: paths, Files: files})
+		results, err := sarif.Read(request.file(name), sarif.Change{Root: repo.WorkTree, Folder: repo.Prefix, Paths: paths, Files: files})
 		if err != nil {
 			return nil, err
 		}
-		all, g.Caveats = append(all, signals...), append(g.Caveats, warnings...)
+		all, g.Caveats = append(all, results.Signals...), append(g.Caveats, results.Warnings...)
+		g.FailedChecks = append(g.FailedChecks, results.Unfinished...)
 	}
 	return all, nil
 }

@@ -31,7 +31,7 @@ func (v *Vetting) fix(ctx context.Context, c *report.Candidate) error {
 			return fmt.Errorf("%s has %d lines", e.Path, len(source.Lines()))
 		}
 		original := strings.Join(source.Lines()[e.StartLine-1:e.LastLine()], "")
-		if strings.Contains(original+secret.Mask(e.Text), "[masked:") {
+		if secret.IsMasked(original + secret.Mask(e.Text)) {
 			return errors.New("its lines hold a secret")
 		}
 		edits[i].EndLine, edits[i].Original, sources[e.Path] = e.LastLine(), original, source

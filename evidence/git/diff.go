@@ -9,6 +9,8 @@ import (
 	"io"
 	"strconv"
 	"strings"
+
+	"github.com/rogpeppe/go-internal/diff"
 )
 
 // Delta is one changed path. Old is zero for an added file, and New for a deleted one.
@@ -120,6 +122,12 @@ func (p *Patch) Next(delta Delta) ([]RawHunk, error) {
 	}
 	added, err := p.section() // Git writes a change of type as a deletion and an addition.
 	return append(hunks, added...), err
+}
+
+// DiffText compares two texts that git would not, since their blobs are opaque to it.
+func DiffText(before, after string) ([]RawHunk, error) {
+	patch := "diff --git \n" + string(diff.Diff("a", []byte(before), "b", []byte(after)))
+	return (&Patch{stdout: bufio.NewReader(strings.NewReader(patch))}).section()
 }
 
 // section reads from one "diff --git" line to the next.

@@ -3,6 +3,7 @@ package git
 import (
 	"context"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -20,14 +21,39 @@ type edit struct {
 	mode, id string
 	// onDisk is set where the working tree's version counts, not the index's.
 	onDisk fs.FileInfo
-	// withheld is set where a stand-in must take the content's place.
-	withheld bool
+	// standIn takes the place of content that is withheld, spared or oversized.
+	standIn          *StandIn
+	withheld, spared bool
+	// filtered is set where git would pass the file on disk through one of the user's filters.
+	filtered bool
 	// stored is set once id names a blob of the snapshot's own, or of its parent's.
 	stored bool
 }
 
 // edits maps raw paths to their state.
 type edits map[string]*edit
+
+// paths are sorted, so that the same work gives the same packs.
+func (e edits) paths() []string { return slices.Sorted(maps.Keys(e)) }
+
+// deletedNames holds the last part of each deleted path.
+func (e edits) deletedNames() map[string]bool {
+	names := map[string]bool{}
+	for file, edit := range e {
+		if edit.mode == "" && edit.onDisk == nil {
+			names[path.Base(file)] = true
+		}
+	}
+	return names
+}
+
+// isFile is false for a deletion, a link and a submodule.
+func (e *edit) isFile() bool {
+	if e.onDisk != nil {
+		return e.onDisk.Mode().IsRegular()
+	}
+	return strings.HasPrefix(e.mode, "100")
+}
 
 // inert is the user's repository with everything off that could run a program or write an object.
 func (r *Repo) inert(private string) runner {
@@ -71,6 +97,7 @@ func (s *snapshot) findEdits(ctx context.Context) error {
 	}
 	for pair := range slices.Chunk(records(staged), 2) {
 		fields, file := strings.Fields(pair[0]), pair[1]
+		s.committed[fields[2]] = true
 		switch status := fields[4]; {
 		case status == "U" && s.Staged:
 			return fault.Errorf("%s has a merge conflict, so the index holds no one version of it; resolve it, or review the uncommitted work instead", pathName(file))
@@ -88,6 +115,7 @@ func (s *snapshot) findEdits(ctx context.Context) error {
 		} else if entry, isModified := strings.CutPrefix(record, "C "); isModified {
 			head, file, _ := strings.Cut(entry, "\t")
 			fields := strings.Fields(head)
+			s.committed[fields[1]] = s.committed[fields[1]] || s.edits[file] == nil
 			s.takeFromDisk(file, fields[0], fields[1])
 		}
 	}

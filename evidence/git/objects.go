@@ -11,6 +11,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"unsafe"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
@@ -179,10 +180,18 @@ type Blob struct {
 	Missing bool
 }
 
-// Binary says whether git takes the blob for something other than text.
-func (b Blob) Binary() bool {
+// Opaque says whether git takes the blob for something other than text, and so gives no hunks of it.
+func (b Blob) Opaque() bool {
 	return strings.IndexByte(b.Text[:min(len(b.Text), sniffSize)], 0) >= 0
 }
+
+// UTF16 says whether the blob starts with that encoding's byte order mark.
+func (b Blob) UTF16() bool {
+	return strings.HasPrefix(b.Text, "\xff\xfe") || strings.HasPrefix(b.Text, "\xfe\xff")
+}
+
+// Binary says whether the blob has a NUL near its start that its encoding does not explain.
+func (b Blob) Binary() bool { return b.Opaque() && !b.UTF16() }
 
 // ErrMissing matches the errors of MissingBlob.
 var ErrMissing = errors.New("nothing is downloaded for you")
@@ -208,16 +217,27 @@ func (o *Objects) Blobs(ctx context.Context, ids []string, visit func(int, Blob)
 }
 
 func (r runner) blobs(ctx context.Context, ids []string, visit func(int, Blob) error) error {
+	return r.streams(ctx, ids, func(i int, size int64, content io.Reader) error {
+		blob, err := readBlob(size, content)
+		if err != nil {
+			return err
+		}
+		return visit(i, blob)
+	})
+}
+
+// Streams is Blobs for content of any size. content is nil for a missing blob.
+func (o *Objects) Streams(ctx context.Context, ids []string, visit func(i int, size int64, content io.Reader) error) error {
+	return o.git.streams(ctx, ids, visit)
+}
+
+func (r runner) streams(ctx context.Context, ids []string, visit func(int, int64, io.Reader) error) error {
 	if len(ids) == 0 {
 		return nil
 	}
 	return r.stream(ctx, strings.NewReader(strings.Join(ids, "\n")+"\n"), func(stdout *bufio.Reader) error {
 		for i := range ids {
-			blob, err := readBlob(stdout)
-			if err == nil {
-				err = visit(i, blob)
-			}
-			if err != nil {
+			if err := nextBlob(stdout, func(size int64, content io.Reader) error { return visit(i, size, content) }); err != nil {
 				return err
 			}
 		}
@@ -225,29 +245,34 @@ func (r runner) blobs(ctx context.Context, ids []string, visit func(int, Blob) e
 	}, "cat-file", "--buffer", "--batch=%(objectsize)")
 }
 
-func readBlob(stdout *bufio.Reader) (Blob, error) {
+func nextBlob(stdout *bufio.Reader, visit func(int64, io.Reader) error) error {
 	header, err := stdout.ReadString('\n')
-	if err != nil || strings.HasSuffix(header, " missing\n") {
-		return Blob{Missing: true}, err
+	if err != nil {
+		return err
+	} else if strings.HasSuffix(header, " missing\n") {
+		return visit(0, nil)
 	}
 	size, err := strconv.ParseInt(strings.TrimSpace(header), 10, 64)
 	if err != nil {
-		return Blob{}, fmt.Errorf("git cat-file: unexpected line %q", header)
+		return fmt.Errorf("git cat-file: unexpected line %q", header)
 	}
-	kept := int(min(size, MaxBlobSize))
+	content := &io.LimitedReader{R: stdout, N: size}
+	if err := visit(size, content); err != nil {
+		return err
+	}
+	_, err = io.CopyN(io.Discard, stdout, content.N+1)
+	return err
+}
+
+func readBlob(size int64, content io.Reader) (Blob, error) {
+	if content == nil {
+		return Blob{Missing: true}, nil
+	}
+	kept := size
 	if size > MaxBlobSize {
 		kept = sniffSize
 	}
-	var text strings.Builder
-	text.Grow(kept)
-	for text.Len() < kept {
-		chunk, err := stdout.Peek(min(kept-text.Len(), stdout.Size()))
-		if err != nil {
-			return Blob{}, err
-		}
-		text.Write(chunk)
-		_, _ = stdout.Discard(len(chunk)) // What was peeked is buffered.
-	}
-	_, err = io.CopyN(io.Discard, stdout, size-int64(kept)+1)
-	return Blob{Size: size, Text: text.String()}, err
+	text := make([]byte, kept)
+	_, err := io.ReadFull(content, text)
+	return Blob{Size: size, Text: unsafe.String(unsafe.SliceData(text), len(text))}, err // Nothing else holds text.
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
 
@@ -91,21 +90,6 @@ func (r *Repo) Branch(ctx context.Context) (string, error) {
 		return "", nil
 	}
 	return strings.TrimPrefix(ref, "refs/heads/"), err
-}
-
-// DefaultBranch is what origin/HEAD points to, such as origin/main, or else main or master.
-// It is the zero Ref where there is none of them.
-func (r *Repo) DefaultBranch(ctx context.Context) (Ref, error) {
-	candidates := []string{"refs/remotes/origin/HEAD", "refs/heads/main", "refs/heads/master", "refs/remotes/origin/main", "refs/remotes/origin/master"}
-	output, err := r.git.output(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(symref:lstrip=2) %(refname:lstrip=2)"}, candidates...)...)
-	var best Ref
-	for line := range strings.Lines(output) {
-		fields := strings.Fields(line)
-		if rank := slices.Index(candidates, fields[0]); rank >= 0 {
-			best, candidates = Ref{Name: fields[2], Commit: fields[1]}, candidates[:rank]
-		}
-	}
-	return best, err
 }
 
 // MergeBase is the best common ancestor of two commit ids. Having none is bad input.

@@ -15,7 +15,7 @@ import (
 func (s *snapshot) keepRenames(ctx context.Context) error {
 	var withheld []string
 	deleted := map[string]bool{}
-	for _, file := range slices.Sorted(maps.Keys(s.edits)) {
+	for _, file := range s.edits.paths() {
 		if edit := s.edits[file]; edit.withheld {
 			withheld = append(withheld, file)
 		} else if edit.mode == "" && edit.onDisk == nil {

@@ -1,10 +1,10 @@
 package git
 
 import (
-	"cmp"
+	"bufio"
 	"context"
 	"fmt"
-	"maps"
+	"io"
 	"os"
 	"path/filepath"
 	"slices"
@@ -33,6 +33,10 @@ type SnapshotRequest struct {
 	// Withhold says whether a file's content must not be stored.
 	// filtered is set where git would pass the file through one of the user's filters.
 	Withhold func(ctx context.Context, path string, filtered bool) (bool, error)
+	// Spare says whether a file's content need not be stored, since nobody will be shown it.
+	Spare func(ctx context.Context, path string, content Blob) (bool, error)
+	// Screen finds what is kept of a file that is not stored.
+	Screen func(path string, content io.Reader) ([]Trace, error)
 }
 
 // Snapshot is uncommitted work, kept as a commit outside the repository.
@@ -43,12 +47,6 @@ type Snapshot struct {
 	Nested []string
 }
 
-// WithSnapshot is the store together with the objects of a snapshot that is kept in dir.
-func (s Store) WithSnapshot(dir, commit string) Store {
-	s.Dirs = append([]string{filepath.Join(dir, commit, "objects")}, s.Dirs...)
-	return s
-}
-
 // snapshot is a Snapshot in the making.
 type snapshot struct {
 	SnapshotRequest
@@ -57,6 +55,8 @@ type snapshot struct {
 	user, private runner
 	edits         edits
 	nested        []string
+	// committed holds the ids that the edited paths have in the parent. Such content needs no stand-in.
+	committed map[string]bool
 }
 
 // Snapshot stores the work that differs from HEAD, as `git add -A` would see it but with no filter run.
@@ -69,11 +69,11 @@ func (r *Repo) Snapshot(ctx context.Context, request SnapshotRequest) (Snapshot,
 	if err != nil {
 		return Snapshot{}, err
 	}
-	s := &snapshot{SnapshotRequest: request, repo: r, user: r.inert(private), private: privateRunner(private), edits: edits{}}
+	s := &snapshot{SnapshotRequest: request, repo: r, user: r.inert(private), private: privateRunner(private), edits: edits{}, committed: map[string]bool{}}
 	if err := s.findEdits(ctx); err != nil || len(s.edits) == 0 {
 		return Snapshot{request.Parent, s.nested}, err
 	}
-	for _, step := range []func(context.Context) error{s.setAside, s.keepRenames, s.storeFiles} {
+	for _, step := range []func(context.Context) error{s.setAside, s.keepRenames, s.makeStandIns, s.storeFiles} {
 		if err := step(ctx); err != nil {
 			return Snapshot{}, err
 		}
@@ -83,89 +83,72 @@ func (r *Repo) Snapshot(ctx context.Context, request SnapshotRequest) (Snapshot,
 		return Snapshot{commit, s.nested}, err
 	}
 	target, now := filepath.Join(request.Dir, commit), time.Now()
+	if err := s.pool(); err != nil {
+		return Snapshot{}, err
+	}
 	if err := publish(private, target); err != nil {
 		return Snapshot{}, err
 	}
 	return Snapshot{commit, s.nested}, os.Chtimes(target, now, now)
 }
 
-// setAside marks what must not be stored, and refuses work that is past the limits.
-func (s *snapshot) setAside(ctx context.Context) error {
-	const advice = "add build output to .gitignore, or narrow the change with paths"
-	if len(s.edits) > MaxPaths {
-		return fault.Errorf("%d paths are uncommitted, more than the limit of %d; %s", len(s.edits), MaxPaths, advice)
-	}
-	filtered, err := s.locallyFiltered(ctx)
-	if err != nil {
-		return err
-	}
-	var total int64
-	for file, edit := range s.edits {
-		isFile := strings.HasPrefix(edit.mode, "100")
-		if edit.onDisk != nil {
-			isFile = edit.onDisk.Mode().IsRegular()
-		}
-		if !isFile {
-			continue
-		}
-		if edit.withheld, err = s.Withhold(ctx, pathName(file), filtered[file]); err != nil {
-			return err
-		}
-		if edit.copiesFile() {
-			total += edit.onDisk.Size()
-		}
-	}
-	if total > MaxDiffBytes {
-		return fault.Errorf("the uncommitted files hold %d MiB, more than the limit of %d; %s", total>>20, MaxDiffBytes>>20, advice)
-	}
-	return nil
-}
-
-func (e *edit) copiesFile() bool {
-	return e.onDisk != nil && !e.withheld && e.onDisk.Size() <= MaxBlobSize
-}
-
-// storeFiles has git store the files on disk, so that line endings and modes come out as in a commit.
+// storeFiles has git hash the files on disk, so that line endings and modes come out as in a commit, and store those
+// that have no stand-in. Staged content is copied, because the user's gc may drop it once it is unstaged.
 func (s *snapshot) storeFiles(ctx context.Context) error {
-	var files, entries, blobs strings.Builder
-	for _, file := range slices.Sorted(maps.Keys(s.edits)) { // So that the same work gives the same packs.
+	var kept, spared, entries, blobs strings.Builder
+	for _, file := range s.edits.paths() {
 		edit := s.edits[file]
-		if !edit.copiesFile() {
+		if edit.stored || edit.standIn != nil && (!edit.spared || edit.onDisk == nil) {
 			continue
-		}
-		files.WriteString(file + "\x00")
-		if edit.id != "" {
-			fmt.Fprintf(&entries, "%s %s\t%s\x00", edit.mode, edit.id, file)
 		}
 		if edit.id != "" && edit.mode != SubmoduleMode {
 			blobs.WriteString(edit.id + "\n")
 		}
+		if edit.onDisk == nil {
+			edit.stored = edit.mode != ""
+			continue
+		}
+		if edit.spared {
+			spared.WriteString(file + "\x00")
+		} else {
+			kept.WriteString(file + "\x00")
+		}
+		if edit.id != "" { // Git leaves CRLF alone in a file whose indexed version has it, so it must see that version.
+			fmt.Fprintf(&entries, "%s %s\t%s\x00", edit.mode, edit.id, file)
+		}
 		edit.mode, edit.onDisk = "", nil // It stays deleted if it vanishes before git reads it.
 	}
-	if files.Len() == 0 {
-		return nil
+	if err := s.copyBlobs(ctx, blobs.String()); err != nil || kept.Len()+spared.Len() == 0 {
+		return err
 	}
-	git := s.inWorkTree()
-	if entries.Len() > 0 {
-		// Git leaves CRLF alone in a file whose indexed version has it, so it must see that version.
-		pack := filepath.Join(s.private.dir, "objects", "pack", "pack")
-		if _, err := s.private.with(alternates(s.repo.Store.Dirs)).feed(ctx, blobs.String(), "pack-objects", "-q", "--window=0", pack); err != nil {
-			return err
+	git, update := s.inWorkTree(), []string{"update-index", "--add", "--remove", "--replace", "-z"}
+	for _, step := range [][2]string{{entries.String(), "--index-info"}, {kept.String(), "--stdin"}, {spared.String(), "--info-only --stdin"}} {
+		if step[0] == "" {
+			continue
 		}
-		if _, err := git.feed(ctx, entries.String(), "update-index", "-z", "--index-info"); err != nil {
-			return err
+		if _, err := git.feed(ctx, step[0], slices.Concat(update, strings.Fields(step[1]))...); err != nil {
+			return fault.Errorf("cannot read the working tree: %w", err)
 		}
 	}
-	if _, err := git.feed(ctx, files.String(), "update-index", "--add", "--remove", "--replace", "-z", "--stdin"); err != nil {
-		return fault.Errorf("cannot read the working tree: %w", err)
-	}
-	stored, err := git.feed(ctx, "", "ls-files", "-z", "--stage")
-	for _, record := range records(stored) {
+	hashed, err := git.feed(ctx, "", "ls-files", "-z", "--stage")
+	for _, record := range records(hashed) {
 		head, file, _ := strings.Cut(record, "\t")
-		fields := strings.Fields(head)
-		s.edits[file] = &edit{mode: fields[0], id: fields[1], stored: true}
+		fields, edit := strings.Fields(head), s.edits[file]
+		if edit.mode, edit.id, edit.stored = fields[0], fields[1], !edit.spared; edit.spared {
+			edit.standIn.ID = edit.id
+		}
 	}
 	return err
+}
+
+// copyBlobs takes blobs, given one a line, from the user's repository.
+func (s *snapshot) copyBlobs(ctx context.Context, ids string) error {
+	if ids == "" {
+		return nil
+	}
+	return s.private.with(alternates(s.repo.Store.Dirs)).stream(ctx, strings.NewReader(ids), func(pack *bufio.Reader) error {
+		return s.private.stream(ctx, pack, func(*bufio.Reader) error { return nil }, "unpack-objects", "-q")
+	}, "pack-objects", "-q", "--window=0", "--compression=0", "--stdout")
 }
 
 // inWorkTree is the private repository, laid over the user's files with the user's view of them.
@@ -203,48 +186,33 @@ func (s *snapshot) commit(ctx context.Context) (string, error) {
 	return commit, err
 }
 
-// writeEdits writes each edit as a fast-import command. Staged content is copied,
-// because the user's gc may drop it once it is unstaged.
+// writeEdits writes each edit as a fast-import command.
 func (s *snapshot) writeEdits(ctx context.Context, script *strings.Builder) error {
 	var inline, ids []string
 	var kept strings.Builder // Deletions go first: a file may take a folder's place.
-	for _, file := range slices.Sorted(maps.Keys(s.edits)) {
+	for _, file := range s.edits.paths() {
 		switch edit := s.edits[file]; {
 		case edit.mode == "" && edit.onDisk == nil:
 			fmt.Fprintf(script, "D %s\n", quote(file))
-		case edit.stored || edit.mode == SubmoduleMode && edit.onDisk == nil:
+		case edit.standIn == nil || edit.onDisk == nil && s.committed[edit.id]:
 			fmt.Fprintf(&kept, "M %s %s %s\n", edit.mode, edit.id, quote(file))
+		case edit.onDisk == nil || edit.id == "":
+			writeInline(&kept, file, edit, Blob{})
 		default:
-			inline, ids = append(inline, file), append(ids, cmp.Or(edit.id, s.repo.Store.EmptyTree()))
+			inline, ids = append(inline, file), append(ids, edit.id)
 		}
 	}
 	script.WriteString(kept.String())
 	return s.user.blobs(ctx, ids, func(i int, indexed Blob) error {
-		mode, text, err := s.content(inline[i], indexed)
-		fmt.Fprintf(script, "M %s inline %s\ndata %d\n%s\n", mode, quote(inline[i]), len(text), text)
-		if err == nil && script.Len() > MaxDiffBytes {
-			return fault.Errorf("the staged files hold more than the limit of %d MiB; review them in parts", MaxDiffBytes>>20)
-		}
-		return err
+		writeInline(script, inline[i], s.edits[inline[i]], indexed)
+		return nil
 	})
 }
 
-// content is what the snapshot holds for a file that is staged or set aside.
-func (s *snapshot) content(file string, indexed Blob) (mode, text string, err error) {
-	edit := s.edits[file]
-	switch {
-	case edit.onDisk != nil:
-		if mode = edit.mode; !strings.HasPrefix(mode, "100") {
-			mode = PlainMode
-		}
-		if text, err = standInForFile(filepath.Join(s.repo.WorkTree, file), edit.withheld, indexed); err != nil {
-			err = fault.Errorf("cannot read the working tree: %w", err)
-		}
-		return mode, text, err
-	case indexed.Missing:
-		return "", "", MissingBlob(pathName(file), "")
-	case edit.withheld || indexed.Size > MaxBlobSize:
-		return edit.mode, standIn(indexed, edit.withheld, edit.id), nil
+func writeInline(script *strings.Builder, file string, edit *edit, indexed Blob) {
+	mode, text := edit.mode, edit.standInText(indexed)
+	if !strings.HasPrefix(mode, "100") {
+		mode = PlainMode
 	}
-	return edit.mode, indexed.Text, nil
+	fmt.Fprintf(script, "M %s inline %s\ndata %d\n%s\n", mode, quote(file), len(text), text)
 }

@@ -4,29 +4,76 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"os"
+	"regexp"
+	"strconv"
 	"strings"
+	"sync"
 )
 
-// A snapshot stores a stand-in for content that it must not hold or that is too large to read.
-// The stand-in changes whenever the content does.
 const (
 	standInOpening = "qa-orch stand-in\n"
-	standInFormat  = standInOpening + "size %d\nwithheld %t\nid %s\n"
 	lfsOpening     = "version https://git-lfs.github.com/spec/v1\n"
 	// pointerFormat is what Git LFS commits, so an untouched LFS file does not seem changed.
 	pointerFormat = lfsOpening + "oid sha256:%s\nsize %d\n"
+	// mostTraces keeps a stand-in small enough to be read whole. A file with so many has long since failed its review.
+	mostTraces = 10_000
 )
 
-// StandIn says whether a snapshot's blob only stands for a file, how large that was, and whether it was withheld.
-func (b Blob) StandIn() (size int64, withheld, isStandIn bool) {
-	if !strings.HasPrefix(b.Text, standInOpening) {
-		return 0, false, false
+// StandIn is what a snapshot stores for content that it must not or need not hold, or that is too large to read.
+// It changes whenever the content does.
+type StandIn struct {
+	Size int64
+	// Withheld content is secret.
+	Withheld bool
+	Binary   bool
+	// ID is the content's blob id, or its SHA-256 where git did not read it.
+	ID     string
+	Traces []Trace
+}
+
+// Trace is what is kept of a line that holds a secret or a conflict marker.
+type Trace struct {
+	Line int
+	// Markers has none of the line's own text.
+	Markers string
+	Digest  string
+}
+
+func (s StandIn) String() string {
+	var text strings.Builder
+	fmt.Fprintf(&text, standInOpening+"size %d\nwithheld %t\nid %s\n", s.Size, s.Withheld, s.ID)
+	for _, trace := range s.Traces[:min(len(s.Traces), mostTraces)] {
+		fmt.Fprintf(&text, "line %d %s %s\n", trace.Line, trace.Digest, trace.Markers)
 	}
-	var id string
-	_, err := fmt.Sscanf(b.Text, standInFormat, &size, &withheld, &id)
-	exact := strings.TrimSuffix(b.Text, "\x00") == fmt.Sprintf(standInFormat, size, withheld, id)
-	return size, withheld, err == nil && exact && IsID(id)
+	if s.Binary {
+		text.WriteByte(0)
+	}
+	return text.String()
+}
+
+// The pattern is strict, so that no file can hide its text by posing as a stand-in.
+var standInPattern = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile(`^` + standInOpening + `size (\d+)\nwithheld (true|false)\nid ([0-9a-f]{40}|[0-9a-f]{64})\n` +
+		`((?:line \d+ [0-9a-f]+(?: <{7}| >{7}| \[masked:[a-z-]+\])+\n)*)(\x00?)$`)
+})
+
+// StandIn reads a snapshot's blob that only stands for a file.
+func (b Blob) StandIn() (StandIn, bool) {
+	if !strings.HasPrefix(b.Text, standInOpening) {
+		return StandIn{}, false
+	}
+	parts := standInPattern().FindStringSubmatch(b.Text)
+	if parts == nil {
+		return StandIn{}, false
+	}
+	s := StandIn{Withheld: parts[2] == "true", ID: parts[3], Binary: parts[5] != ""}
+	s.Size, _ = strconv.ParseInt(parts[1], 10, 64)
+	for line := range strings.Lines(parts[4]) {
+		fields := strings.SplitN(strings.TrimSuffix(line, "\n"), " ", 4)
+		number, _ := strconv.Atoi(fields[1])
+		s.Traces = append(s.Traces, Trace{number, fields[3], fields[2]})
+	}
+	return s, true
 }
 
 // Filtered says whether the blob is an LFS pointer or git-crypt's ciphertext, and not the file itself.
@@ -40,30 +87,17 @@ func (b Blob) Filtered() bool {
 	return err == nil && IsID(id) && b.Text == fmt.Sprintf(pointerFormat, id, size)
 }
 
-func standIn(blob Blob, withheld bool, id string) string {
-	text := fmt.Sprintf(standInFormat, blob.Size, withheld, id)
-	if blob.Binary() {
-		text += "\x00"
-	}
-	return text
-}
-
-// standInForFile hashes a file on disk. stored is what the index holds for it, if anything.
-func standInForFile(path string, withheld bool, stored Blob) (string, error) {
-	file, err := os.Open(path)
-	if err != nil {
-		return "", err
-	}
-	defer file.Close()
+// standInFor reads content to its end. screen, if not nil, finds its traces.
+func standInFor(content io.Reader, screen func(io.Reader) ([]Trace, error)) (s StandIn, err error) {
 	hash := sha256.New()
-	start, err := io.ReadAll(io.TeeReader(io.LimitReader(file, sniffSize), hash))
-	if err != nil {
-		return "", err
+	counted := &io.LimitedReader{R: io.TeeReader(content, hash), N: 1 << 62}
+	start, err := io.ReadAll(io.LimitReader(counted, sniffSize))
+	if err == nil && screen != nil {
+		s.Traces, err = screen(io.MultiReader(strings.NewReader(string(start)), counted))
 	}
-	rest, err := io.Copy(hash, file)
-	blob, sum := Blob{Size: int64(len(start)) + rest, Text: string(start)}, fmt.Sprintf("%x", hash.Sum(nil))
-	if strings.HasPrefix(stored.Text, lfsOpening) {
-		return fmt.Sprintf(pointerFormat, sum, blob.Size), err
+	if err == nil {
+		_, err = io.Copy(io.Discard, counted)
 	}
-	return standIn(blob, withheld, sum), err
+	s.Size, s.Binary, s.ID = 1<<62-counted.N, Blob{Text: string(start)}.Binary(), fmt.Sprintf("%x", hash.Sum(nil))
+	return s, err
 }

@@ -251,7 +251,7 @@ func TestANameCannotBreakAHeader(t *testing.T) {
 }
 
 func TestMandatoryTextMustFit(t *testing.T) {
-	change := changeOf(t, testkit.Files{"a.txt": "a\n"}, testkit.Files{"wide.txt": strings.Repeat("x", 20_000) + "\n"})
+	change := changeOf(t, testkit.Files{"a.txt": "a\n"}, testkit.Files{"wide.txt": strings.Repeat("x ", 7_000) + "\n"})
 	for want, options := range map[string]pack.Options{
 		"a line of wide.txt": {SliceBytes: 10_000},
 		"requirements":       {Requirements: []evidence.Requirement{{Locator: "big", Text: strings.Repeat("word\n", 30_000)}}},

@@ -9,8 +9,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
-	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
 // piece is the smallest run of text that packing moves about. It is written once, for all packets.
@@ -98,7 +98,7 @@ func (p *Plan) newWriter(model piece, lastLine int) *writer {
 // cut ends the piece in hand, if it holds anything. The next is bound to it by bond.
 func (w *writer) cut(bond int) {
 	if len(w.body) > 0 {
-		if w.next.body = string(w.body); len(mask.Kinds(w.next.body)) > 0 {
+		if w.next.body = string(w.body); secret.IsMasked(w.next.body) {
 			w.next.body += maskedNote
 		}
 		w.pieces = append(w.pieces, w.next)

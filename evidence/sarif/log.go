@@ -11,6 +11,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -22,7 +23,8 @@ type run struct {
 		Extensions []component `json:"extensions"`
 	} `json:"tool"`
 	Invocations []struct {
-		Successful *bool `json:"executionSuccessful"`
+		Successful *bool            `json:"executionSuccessful"`
+		Folder     artifactLocation `json:"workingDirectory"`
 	} `json:"invocations"`
 	Bases     map[string]artifactLocation `json:"originalUriBaseIds"`
 	Artifacts []struct {
@@ -115,19 +117,30 @@ func (r run) failed() bool {
 	return r.Results == nil
 }
 
-// address is a location's URI, joined to the bases that the run defines.
-func (r run) address(location artifactLocation) string {
+// address is where a linter says that a file is.
+type address struct {
+	uri string
+	// based is set where the run has said which folder a relative URI starts from.
+	based bool
+}
+
+// address joins a location's URI to the bases that the run defines, or else to the folder where it ran.
+func (r run) address(location artifactLocation) address {
 	if i := location.Index; location.URI == "" && i != nil && *i >= 0 && *i < len(r.Artifacts) {
 		location = r.Artifacts[*i].Location
 	}
-	address := location.URI
-	for range min(len(r.Bases), 8) { // Bases may form a loop.
-		if location = r.Bases[location.BaseID]; location.URI == "" || isAbsolute(address) {
+	a := address{uri: location.URI}
+	base := r.Bases[location.BaseID]
+	if base.URI == "" && len(r.Invocations) > 0 {
+		base = r.Invocations[0].Folder
+	}
+	for range 8 { // Bases may form a loop.
+		if base.URI == "" || isAbsolute(a.uri) {
 			break
 		}
-		address = strings.TrimSuffix(location.URI, "/") + "/" + address
+		a, base = address{strings.TrimSuffix(base.URI, "/") + "/" + a.uri, true}, r.Bases[base.BaseID]
 	}
-	return address
+	return a
 }
 
 // ruleFinder returns a function that finds a result's rule, by id or else by index.
@@ -180,15 +193,15 @@ func levelOf(level string) report.Level {
 
 // fill puts arguments in the places {0}, {1} and so on of a message, and keeps it short.
 func fill(text string, arguments []string) string {
-	const short = "%.1000s"
+	shorten := func(text string) string { return fmt.Sprintf("%.1000s", secret.MaskLog(text)) }
 	if len(arguments) > 0 {
 		pairs := []string{"{{", "{", "}}", "}"}
 		for i, argument := range arguments {
-			pairs = append(pairs, "{"+strconv.Itoa(i)+"}", fmt.Sprintf(short, argument))
+			pairs = append(pairs, "{"+strconv.Itoa(i)+"}", shorten(argument))
 		}
-		text = strings.NewReplacer(pairs...).Replace(fmt.Sprintf(short, text))
+		text = strings.NewReplacer(pairs...).Replace(shorten(text))
 	}
-	return fmt.Sprintf(short, strings.TrimSpace(text))
+	return shorten(strings.TrimSpace(text))
 }
 
 // lastLine is the last line that the region holds any of. Its end column is exclusive.

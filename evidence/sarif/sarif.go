@@ -17,24 +17,35 @@ const largestLog = 128 << 20
 type Change struct {
 	// Root is the work tree's folder, or empty for a bare repository.
 	Root string
+	// Folder is the current one, below Root. Unless it is empty, it ends in a slash.
+	Folder string
 	// Paths are all the files of the head.
 	Paths []string
 	// Files are the changed files, with their hunks.
 	Files []report.File
 }
 
-// Read returns the results of the SARIF file at path that touch an added line, each on the first such line.
-// Warnings say where silence may not mean a clean result.
-func Read(path string, change Change) (signals []report.Signal, warnings []string, err error) {
+// Results are what a SARIF file says about a change.
+type Results struct {
+	// Signals are the results that touch an added line, each on the first such line.
+	Signals []report.Signal
+	// Warnings say where silence may not mean a clean result.
+	Warnings []string
+	// Unfinished tells of each linter that did not run to the end.
+	Unfinished []string
+}
+
+// Read holds the SARIF file at path against a change.
+func Read(path string, change Change) (Results, error) {
 	data, err := plaintext.ReadFile(path, largestLog)
 	if err != nil {
-		return nil, nil, err
+		return Results{}, err
 	}
 	runs, err := parse(data)
 	if err != nil {
-		return nil, nil, fault.Errorf("%s is not a SARIF 2.1.0 file: %w; ask the linter for that format", path, err)
+		return Results{}, fault.Errorf("%s is not a SARIF 2.1.0 file: %w; ask the linter for that format", path, err)
 	}
-	r := reader{tree: newTree(change.Root, change.Paths), changed: map[string][]int{}}
+	r := reader{tree: newTree(change), changed: map[string][]int{}}
 	for _, file := range change.Files {
 		lines := []int{}
 		for line := range sdk.Added(file) {
@@ -43,30 +54,32 @@ func Read(path string, change Change) (signals []report.Signal, warnings []strin
 		r.changed[file.Path] = lines
 	}
 	if len(runs) == 0 {
-		warnings = append(warnings, path+": holds no run of a linter, so it says nothing about the change")
+		r.Warnings = append(r.Warnings, path+": holds no run of a linter, so it says nothing about the change")
 	}
 	for _, run := range runs {
 		if run.failed() {
-			warnings = append(warnings, fmt.Sprintf("%s: %.80s did not run to the end, so results may be missing", path, run.Tool.Driver.Name))
+			r.Unfinished = append(r.Unfinished, fmt.Sprintf("%s: %.80s did not run to the end, so results may be missing", path, run.Tool.Driver.Name))
 		}
-		r.read(run)
+		if err := r.read(run); err != nil {
+			return Results{}, fault.Errorf("%s: %w; run qa-orch in the folder where the linter ran, or have the linter write absolute paths", path, err)
+		}
 	}
 	if len(r.unplaced) > 0 {
-		warnings = append(warnings, fmt.Sprintf("%s: left out %d of its results, which name no file of the reviewed code (the first: %.200q)",
+		r.Warnings = append(r.Warnings, fmt.Sprintf("%s: left out %d of its results, which name no file of the reviewed code (the first: %.200q)",
 			path, len(r.unplaced), r.unplaced[0]))
 	}
-	return r.signals, warnings, nil
+	return r.Results, nil
 }
 
 type reader struct {
+	Results
 	tree *tree
 	// changed has each changed file's added lines, ascending.
 	changed  map[string][]int
-	signals  []report.Signal
 	unplaced []string
 }
 
-func (r *reader) read(run run) {
+func (r *reader) read(run run) error {
 	rules := run.ruleFinder()
 	for _, result := range run.Results {
 		if !result.stands() {
@@ -77,30 +90,36 @@ func (r *reader) read(run run) {
 		}
 		for _, location := range result.Locations {
 			address := run.address(location.Physical.Artifact)
-			path := r.tree.find(address)
-			if path == "" {
-				r.unplaced = append(r.unplaced, address)
+			paths := r.tree.find(address)
+			if len(paths) == 0 {
+				r.unplaced = append(r.unplaced, address.uri)
 				break
 			}
-			if line, touches := r.touched(path, location.Physical.Region); touches {
+			if i, line := r.touched(paths, location.Physical.Region); i >= 0 {
+				if len(paths) > 1 {
+					return fmt.Errorf("%.200q may be %s or %s", address.uri, paths[i], paths[(i+1)%len(paths)])
+				}
 				signal := result.signal(rules(result), run.Tool.Driver.Name)
-				signal.Path, signal.Line, signal.Side = path, line, report.Head
-				r.signals = append(r.signals, signal)
+				signal.Path, signal.Line, signal.Side = paths[i], line, report.Head
+				r.Signals = append(r.Signals, signal)
 				break
 			}
 		}
 	}
+	return nil
 }
 
-// touched returns the region's first added line. A result with no lines is about the whole file.
-func (r *reader) touched(path string, region region) (line int, touches bool) {
-	added, isChanged := r.changed[path]
-	if region.StartLine < 1 {
-		return 0, isChanged
+// touched finds the first of the paths where the change touches a region, or -1, and the first added line there.
+// A result with no lines is about the whole file.
+func (r *reader) touched(paths []string, region region) (index, line int) {
+	for index, path := range paths {
+		added, isChanged := r.changed[path]
+		if region.StartLine < 1 && isChanged {
+			return index, 0
+		}
+		if i, _ := slices.BinarySearch(added, region.StartLine); i < len(added) && added[i] <= region.lastLine() {
+			return index, added[i]
+		}
 	}
-	i, _ := slices.BinarySearch(added, region.StartLine)
-	if i == len(added) || added[i] > region.lastLine() {
-		return 0, false
-	}
-	return added[i], true
+	return -1, 0
 }

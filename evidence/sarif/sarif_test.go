@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -19,15 +20,17 @@ var change = Change{
 	Files: []report.File{{Path: "web/src/a b.ts", Hunks: []report.Hunk{{OldStart: 10, NewStart: 10, Text: " a\n+b\n+c\n d\n"}}}},
 }
 
-func read(t *testing.T, text string) (string, error) {
+func read(t *testing.T, text string) (string, error) { return readFor(t, change, text) }
+
+func readFor(t *testing.T, change Change, text string) (string, error) {
 	path := filepath.Join(t.TempDir(), "lint.sarif")
 	testkit.WriteFile(t, path, text)
-	signals, warnings, err := Read(path, change)
+	results, err := Read(path, change)
 	var lines []string
-	for _, s := range signals {
+	for _, s := range results.Signals {
 		lines = append(lines, fmt.Sprintf("%s:%d %s %s %s", s.Path, s.Line, s.Level, s.RuleID, s.Message))
 	}
-	return strings.ReplaceAll(strings.Join(append(lines, warnings...), "\n"), path, "FILE"), err
+	return strings.ReplaceAll(strings.Join(slices.Concat(lines, results.Warnings, results.Unfinished), "\n"), path, "FILE"), err
 }
 
 func log(members, artifact, region string) string {
@@ -52,7 +55,8 @@ func TestResults(t *testing.T) {
 		{plain, `"uri": "src/a%20b.ts", "uriBaseId": "WEB"`, onLine, found},
 		{plain, `"uri": "src/a%20b.ts"`, onLine, found},
 		{plain, `"uri": "a%20b.ts"`, onLine, ""},
-		{plain, `"uri": "x/twin.ts"`, onLine, `FILE: left out 1 of its results, which name no file of the reviewed code (the first: "x/twin.ts")`},
+		{plain, `"uri": "x/twin.ts"`, onLine, ""},
+		{plain, `"uri": "x/none.ts"`, onLine, `FILE: left out 1 of its results, which name no file of the reviewed code (the first: "x/none.ts")`},
 		{plain, `"uri": "/home/me/shop/dist/web/src/a b.ts"`, onLine, "FILE: left out 1"},
 		{plain, `"uri": "y", "uriBaseId": "LOOP"`, onLine, "FILE: left out 1"},
 		{plain, `"index": 7`, onLine, "FILE: left out 1"},
@@ -64,6 +68,7 @@ func TestResults(t *testing.T) {
 		{plain, inFile, ``, "web/src/a b.ts:0 warning r M."},
 
 		{`"ruleIndex": 0, "message": {"id": "m", "arguments": ["x"]}`, inFile, onLine, "web/src/a b.ts:11 error strict x in {}"},
+		{`"ruleId": "r", "message": {"text": "` + strings.Repeat(".", 985) + ` AKIA` + `Q3EGRT5YH7JK2LMN"}`, inFile, onLine, "web/src/a b.ts:11 warning r " + strings.Repeat(".", 985) + " [masked"},
 		{`"rule": {"id": "mild"}`, inFile, onLine, "web/src/a b.ts:11 note mild Mild."},
 		{`"ruleId": "strict", "level": "none"`, inFile, onLine, "web/src/a b.ts:11 note strict"},
 		{`"ruleId": "strict", "kind": "review"`, inFile, onLine, "web/src/a b.ts:11 note strict"},
@@ -77,6 +82,31 @@ func TestResults(t *testing.T) {
 		if err != nil || !strings.HasPrefix(got, c.want) || c.want == "" && got != "" {
 			t.Errorf("%+v: got %q, %v", c, got, err)
 		}
+	}
+}
+
+func TestNamesakesAreToldApart(t *testing.T) {
+	twins := Change{Root: "/home/me/shop", Paths: []string{"api/src/i.ts", "src/i.ts", "web/src/i.ts", "api/x.ts", "web/x.ts"}}
+	for _, path := range twins.Paths {
+		twins.Files = append(twins.Files, report.File{Path: path, Hunks: change.Files[0].Hunks})
+	}
+	for _, c := range []struct{ folder, artifact, want string }{
+		{"web/", `"uri": "src/i.ts"`, "web/src/i.ts:"},
+		{"web/", `"uri": "src/i.ts", "uriBaseId": "%SRCROOT%"`, "web/src/i.ts:"},
+		{"web/", `"uri": "../api/src/i.ts"`, "api/src/i.ts:"},
+		{"web/", `"uri": "api/src/i.ts"`, "api/src/i.ts:"},
+		{"web/", `"uri": "/app/src/i.ts"`, "web/src/i.ts:"},
+		{"web/", `"uri": "/home/me/shop/src/i.ts"`, "src/i.ts:"},
+		{"api/", `"uri": "src/i.ts", "uriBaseId": "WEB"`, "web/src/i.ts:"},
+		{"", `"uri": "src/i.ts"`, "src/i.ts:"},
+	} {
+		twins.Folder = c.folder
+		if got, err := readFor(t, twins, log(plain, c.artifact, onLine)); !strings.HasPrefix(got, c.want) {
+			t.Errorf("%+v: got %q, %v", c, got, err)
+		}
+	}
+	if _, err := readFor(t, twins, log(plain, `"uri": "x.ts"`, onLine)); !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), "api/x.ts or web/x.ts") {
+		t.Errorf("an ambiguous path gave %v", err)
 	}
 }
 

@@ -10,64 +10,63 @@ import (
 // tree finds the repository's file that a linter's address means. The linter may have run in another
 // checkout, in a container, in a subfolder or on Windows.
 type tree struct {
-	root   string
-	byName map[string][]string
-	found  map[string]string
+	root, folder string
+	byName       map[string][]string
+	found        map[address][]string
 }
 
-func newTree(root string, paths []string) *tree {
-	t := &tree{byName: map[string][]string{}, found: map[string]string{}}
-	if root != "" {
-		t.root = strings.TrimSuffix(clean(root), "/") + "/"
+func newTree(change Change) *tree {
+	t := &tree{folder: change.Folder, byName: map[string][]string{}, found: map[address][]string{}}
+	if change.Root != "" {
+		t.root = strings.TrimSuffix(clean(change.Root), "/") + "/"
 	}
-	for _, p := range paths {
+	for _, p := range change.Paths {
 		t.byName[path.Base(p)] = append(t.byName[path.Base(p)], p)
 	}
 	return t
 }
 
-// find returns the file's path, or "" where there is none or more than one.
-func (t *tree) find(address string) string {
-	file, known := t.found[address]
+// find returns the files that an address may mean.
+func (t *tree) find(a address) []string {
+	files, known := t.found[a]
 	if !known {
-		if decoded, err := url.PathUnescape(address); err == nil {
-			file = t.match(clean(decoded))
+		if decoded, err := url.PathUnescape(a.uri); err == nil {
+			files = t.match(clean(decoded), a.based)
 		}
-		if file == "" {
-			file = t.match(clean(address)) // Some linters write a path where a URI belongs.
+		if len(files) == 0 {
+			files = t.match(clean(a.uri), a.based) // Some linters write a path where a URI belongs.
 		}
-		t.found[address] = file
+		t.found[a] = files
 	}
-	return file
+	return files
 }
 
-func (t *tree) match(name string) string {
+func (t *tree) match(name string, based bool) []string {
 	candidates := t.byName[path.Base(name)]
+	readings := []string{path.Join(t.folder, name), name}
 	inside, isInside := strings.CutPrefix(name, t.root)
-	switch {
-	case isInside && slices.Contains(candidates, inside):
-		return inside
-	case isInside && t.root != "":
-		return ""
-	case slices.Contains(candidates, name):
-		return name
-	case path.IsAbs(name) || strings.HasPrefix(name, "../"):
-		return longestTail(name, candidates)
+	switch isInside = isInside && t.root != ""; {
+	case isInside:
+		readings = []string{inside}
+	case path.IsAbs(name):
+		readings = t.tails(name)
+	case strings.HasPrefix(name, "../"):
+		readings = append(readings[:1], t.tails(name)...)
+	case based:
+		slices.Reverse(readings)
 	}
-	below := slices.DeleteFunc(slices.Clone(candidates), func(p string) bool { return !strings.HasSuffix(p, "/"+name) })
-	if len(below) != 1 {
-		return ""
+	if i := slices.IndexFunc(readings, func(p string) bool { return slices.Contains(candidates, p) }); i >= 0 {
+		return readings[i : i+1]
 	}
-	return below[0]
+	return slices.DeleteFunc(slices.Clone(candidates), func(p string) bool { return !strings.HasSuffix(p, "/"+name) })
 }
 
-func longestTail(name string, candidates []string) (longest string) {
-	for _, candidate := range candidates {
-		if len(candidate) > len(longest) && strings.HasSuffix(name, "/"+candidate) {
-			longest = candidate
-		}
+// tails reads a path of another machine, whose top may be the current folder or the repository's, longest first.
+func (t *tree) tails(name string) (readings []string) {
+	for _, tail, found := strings.Cut(name, "/"); found; _, tail, found = strings.Cut(tail, "/") {
+		readings = append(readings, t.folder+tail, tail)
 	}
-	return longest
+	return readings
 }
 
 // clean writes a file URI or a system's path with slashes, and with one in front if it is absolute.

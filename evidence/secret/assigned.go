@@ -306,7 +306,7 @@ func (s *scan) judge(n name, v value, isExplicit bool) bool {
 		return false
 	}
 	kind := unaccused
-	if n.exact && isLikelyReal(v, n.isPassword, isExplicit) {
+	if n.exact && isLikelyReal(v, n.isPassword, isExplicit) || s.amongSecrets && n.isPassword && looksLikePassword(v.text) {
 		kind = mask.Generic
 	}
 	s.add(v.start, v.end, kind)

@@ -31,6 +31,9 @@ func besideGitleaks(t testing.TB, dir string) (found, left []leak) {
 		t.Fatalf("gitleaks: %v\n%s", err, output)
 	}
 	for _, l := range found {
+		if l.StartLine == 0 { // Found by its name alone, as a .p12 is, and never served.
+			continue
+		}
 		text, err := os.ReadFile(l.File)
 		if err != nil {
 			t.Fatal(err)

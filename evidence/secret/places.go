@@ -14,7 +14,7 @@ const (
 
 // placeRules find the secrets that have no name, and are known by their place in a command, a call or a header.
 func placeRules() []rule {
-	var all []rule
+	all := []rule{{"-u ", (*scan).userOption}, {"--user", (*scan).userOption}}
 	for _, place := range []struct {
 		// link matches from a trigger up to the value.
 		triggers, link string
@@ -31,7 +31,7 @@ func placeRules() []rule {
 		{"add_user change_password", ` +` + word, (*scan).shellWord},
 		{"secret", ` set` + options + `(?:-b|--body|--value) +`, (*scan).shellWord},
 		{"-SecureString", ` +(?:-String +)?`, (*scan).quotedWord},
-		{"curl wget", options + `(?:-[a-zA-Z]*[uU]|--(?:proxy-)?user)[ =]*["']?[^\s:"']*:`, (*scan).addressWord},
+		{"curl wget", options + `(?:-[a-zA-Z]*[uU]|--(?:proxy-)?user)[ =]*(?:["'][^:"'\n]*|[^\s:"']*):`, (*scan).addressWord},
 		{"smbclient", options + `-U *["']?[^\s%]+%`, (*scan).addressWord},
 		{"oracle:thin: sqlplus", ` *(?:-\w+ +)*\w+/`, (*scan).oracleWord},
 		{"chpasswd --password-stdin --with-token --stdin", ``, (*scan).piped},
@@ -78,6 +78,15 @@ func (s *scan) shellWord(at int) {
 
 func (s *scan) addressWord(at int) {
 	s.judge(name{text: "password token", exact: true}, s.bare(at, s.lead(at)), false)
+}
+
+var userOption = lazy(`^--?\w+[ =]["']?[^\s:"']*:`)
+
+// userOption reads -u user:password on a line with a URL, whatever the program.
+func (s *scan) userOption(at int) {
+	if link := userOption().FindString(s.after(at)); link != "" && strings.Contains(s.lead(at)+firstLine(s.after(at)), "://") {
+		s.addressWord(at + len(link))
+	}
 }
 
 // oracleWord reads the password of user/password@host.

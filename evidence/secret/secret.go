@@ -36,6 +36,13 @@ func MaskFile(file, text string) string {
 	return s.masked()
 }
 
+// MaskCredentials is MaskFile for a file that is meant to hold secrets, where less doubt is due.
+func MaskCredentials(file, text string) string {
+	s := &scan{text: text, style: styleOf(file), amongSecrets: true}
+	s.randomStrings()
+	return s.masked()
+}
+
 // IsMasked says whether text holds a marker of either sort.
 func IsMasked(text string) bool { return strings.Contains(text, Hidden) || len(mask.Kinds(text)) > 0 }
 
@@ -77,12 +84,19 @@ type span struct {
 type scan struct {
 	text  string
 	style style
-	found []span
+	// amongSecrets makes a likely secret of every value that looks like one.
+	amongSecrets bool
+	found        []span
 	// These are how far names, documents and encoded keys have been read, so that none is read twice.
 	namesEnd, documentEnd, encodedEnd int
 }
 
-func (s *scan) add(start, end int, kind string) { s.found = append(s.found, span{start, end, kind}) }
+func (s *scan) add(start, end int, kind string) {
+	if kind == unaccused && s.amongSecrets && looksRandom(s.text[start:end]) {
+		kind = mask.Generic
+	}
+	s.found = append(s.found, span{start, end, kind})
+}
 
 // rule looks for secrets around an occurrence of its trigger.
 type rule struct {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/runes"
 	"golang.org/x/text/transform"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -15,6 +16,12 @@ import (
 // Reader presents r as UTF-8 with no byte order mark. UTF-16 is known by its mark.
 func Reader(r io.Reader) io.Reader {
 	return transform.NewReader(r, unicode.BOMOverride(transform.Nop))
+}
+
+// Decode makes UTF-8 of any bytes. It honours a byte order mark, guesses no charset, and replaces what is ill-formed.
+func Decode(data string) string {
+	text, _, _ := transform.String(transform.Chain(unicode.BOMOverride(transform.Nop), runes.ReplaceIllFormed()), data) // Neither fails.
+	return text
 }
 
 // Read returns all of r as UTF-8, and refuses more than limit bytes. Errors speak of name.

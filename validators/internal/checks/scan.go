@@ -11,11 +11,8 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// minifiedLine is a length that only machines write. On such lines only the checks of any text run.
-const minifiedLine = 1000
-
-// triesPerLine bounds how often a pattern for code is tried on one line, since each try may read all of the line.
-const triesPerLine = 8
+// A pattern for code is tried only so often in each stretch of a line, since a try may read as much again.
+const triesPerStretch, stretchBytes = 8, 1000
 
 type trigger struct {
 	text    string
@@ -60,8 +57,10 @@ type scanner struct {
 	// reported keeps a check from firing twice on one line.
 	reported map[report.Signal]bool
 	warnings map[*check]int
-	// tries counts, for the current line, the triggers of each pattern.
+	// tries counts, for the current stretch, the triggers of each pattern.
 	tries map[*pattern]int
+	// matched holds the patterns that a long line need not be searched for again.
+	matched map[*pattern]bool
 	// opposite holds the lines that changed on the other side.
 	opposite func() map[string]bool
 }
@@ -85,7 +84,7 @@ func addedCode(file report.File) []report.Signal {
 
 func scanSide(file report.File, mark byte, opposite iter.Seq[sdk.Line]) []report.Signal {
 	language, syntax := languageOf(&file)
-	sc := scanner{file: &file, language: language, reported: map[report.Signal]bool{}, warnings: map[*check]int{}, tries: map[*pattern]int{}}
+	sc := scanner{file: &file, language: language, reported: map[report.Signal]bool{}, warnings: map[*check]int{}, tries: map[*pattern]int{}, matched: map[*pattern]bool{}}
 	sc.opposite = sync.OnceValue(func() map[string]bool {
 		lines := map[string]bool{}
 		for line := range opposite {
@@ -109,13 +108,18 @@ func (sc *scanner) scan(x *excerpt) {
 		if !x.nearsChange(line) {
 			continue
 		}
-		if len(sc.tries) > 0 {
-			clear(sc.tries)
+		if len(sc.matched) > 0 {
+			clear(sc.matched)
 		}
+		stretchEnd := 0
 		for text, next := x.Text[:x.starts[line+1]], x.starts[line]; next < len(text); {
 			var start int
 			var found []trigger
 			start, next, found = ix.next(text, next, sc.language)
+			if found != nil && start >= stretchEnd {
+				clear(sc.tries)
+				stretchEnd = start + stretchBytes
+			}
 			for _, t := range found {
 				sc.try(t, x, line, start)
 			}
@@ -153,13 +157,14 @@ func (sc *scanner) try(t trigger, x *excerpt, line, at int) {
 		return
 	}
 	if t.pattern.in&otherCode == 0 {
-		if sc.tries[t.pattern]++; sc.tries[t.pattern] > triesPerLine || x.starts[line+1]-x.starts[line] > minifiedLine {
+		if sc.tries[t.pattern]++; sc.tries[t.pattern] > triesPerStretch || sc.matched[t.pattern] {
 			return
 		}
 	}
 	s := site{excerpt: x, file: sc.file, language: sc.language, line: line, start: at, end: end, extent: end}
 	if t.pattern.matches(&s) {
 		sc.report(t, &s)
+		sc.matched[t.pattern] = x.starts[line+1]-x.starts[line] > stretchBytes
 	}
 }
 

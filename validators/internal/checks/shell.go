@@ -50,7 +50,7 @@ var shellChecks = []check{
 // isCommand tells a command in a YAML file from prose that mentions one.
 func isCommand(s *site) bool {
 	const key = `^[\s-]*(run|\w*script|commands?|cmd|args|shell|entrypoint):`
-	return s.language&(yaml|workflow) == 0 || matches(key, s.before()) || matches(key, s.parent("run:", "- run:", "script:", "before_script:", "command", "- command", "args:"))
+	return s.language&(yaml|workflow) == 0 || matches(key, s.lineStart()) || matches(key, s.parent("run:", "- run:", "script:", "before_script:", "command", "- command", "args:"))
 }
 
 func allowsUnsetVariables(s *site) bool {
@@ -64,12 +64,12 @@ func isExpressionInScript(s *site) bool {
 	if !matches(`\$\{\{\s*([\w.]+\s*\|\|\s*)*$`, s.Text[s.lineRange().Start:s.start]) || s.Code[s.start] == ' ' {
 		return false
 	}
-	return matches(key, s.before()) || s.parent("run:", "- run:", "script:") != "" && !isUnderOtherKey(s)
+	return matches(key, s.lineStart()) || s.parent("run:", "- run:", "script:") != "" && !isUnderOtherKey(s)
 }
 
 // isUnderOtherKey matches the keys that follow "- run:" in a step, such as env, which stand deeper than its dash.
 func isUnderOtherKey(s *site) bool {
-	return matches(`^\s*(name|if|working-directory):`, s.before()) || s.parent("env:", "with:", "run:", "- run:", "script:") == "env:"
+	return matches(`^\s*(name|if|working-directory):`, s.lineStart()) || s.parent("env:", "with:", "run:", "- run:", "script:") == "env:"
 }
 
 // mayRunWithSecrets holds for a hunk that does not show the events, so that the host asks again with the whole file.

@@ -58,6 +58,20 @@ func addedCredentials(file report.File) []report.Signal {
 	return []report.Signal{signal}
 }
 
+// Screen checks a file that was excluded, and of whose added lines only the markers are left.
+// In a file of credentials, what looks like a secret is one.
+func Screen(file report.File) []report.Signal {
+	isCredential := file.Language == sdk.Credential && !file.Test && !isOftenPublic(strings.ToLower(file.Path))
+	file.Language = ""
+	signals := abridge(scanSide(file, '+', sdk.Removed(file)))
+	for i := range signals {
+		if signals[i].Path = file.Path; isCredential && signals[i].RuleID == "possible-secret" {
+			signals[i].Level = report.Error
+		}
+	}
+	return signals
+}
+
 // isOftenPublic has only the path to go by: an example's settings, .env.development, or a certificate.
 func isOftenPublic(file string) bool {
 	folder, name := path.Split(file)

@@ -1,0 +1,86 @@
+package evidence
+
+import (
+	"fmt"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+)
+
+// strayNULs is how many NULs a text may hold. More are a sign of a binary, or of an encoding that no mark names.
+const strayNULs = 8
+
+// decoded is a blob as UTF-8, with each NUL made visible.
+func decoded(blob string) string {
+	if !utf8.ValidString(blob) {
+		blob = plaintext.Decode(blob)
+	}
+	return strings.ReplaceAll(blob, "\x00", "␀")
+}
+
+// A line that no person wrote is shortened for reviewers. Rule checks see all of it.
+const (
+	// longLine is the length past which a line loses its blobs: runs of base64 or of padding.
+	longLine, shortestBlob = 4_000, 200
+	// longestLine is the most that is shown of any line. Its end is kept too, where code often follows data.
+	longestLine, keptEnd = 16_000, 2_000
+)
+
+// elided shortens the enormous lines of a text.
+func elided(text string) string {
+	if !hasLongLine(text) {
+		return text
+	}
+	var short strings.Builder
+	for line := range strings.Lines(text) {
+		shown, _ := elideLine(line)
+		short.WriteString(shown)
+	}
+	return short.String()
+}
+
+func hasLongLine(text string) bool {
+	for len(text) > longLine {
+		end := strings.LastIndexByte(text[:longLine], '\n')
+		if end < 0 {
+			return true
+		}
+		text = text[end+1:]
+	}
+	return false
+}
+
+// elideLine also counts the bytes that it leaves out.
+func elideLine(line string) (shown string, left int) {
+	if len(strings.TrimSuffix(line, "\n")) <= longLine {
+		return line, 0
+	}
+	line, ended := strings.CutSuffix(line, "\n")
+	var short strings.Builder
+	for rest := line; rest != ""; {
+		size := max(len(rest)-len(strings.TrimLeftFunc(rest, isBase64)), len(rest)-len(strings.TrimLeft(rest, " \t")), 1)
+		if size < shortestBlob {
+			short.WriteString(rest[:size])
+		} else {
+			short.WriteString(elision(size))
+			left += size
+		}
+		rest = rest[size:]
+	}
+	if shown = short.String(); len(shown) > longestLine {
+		start, end := strings.ToValidUTF8(shown[:longestLine-keptEnd], ""), strings.ToValidUTF8(shown[len(shown)-keptEnd:], "")
+		cut := len(shown) - len(start) - len(end)
+		shown, left = start+elision(cut)+end, left+cut
+	}
+	if ended {
+		shown += "\n"
+	}
+	return shown, left
+}
+
+func elision(size int) string { return fmt.Sprintf("[elided: %d bytes]", size) }
+
+func isBase64(r rune) bool {
+	return r|0x20 >= 'a' && r|0x20 <= 'z' || r >= '0' && r <= '9' || r == '+' || r == '/' || r == '='
+}
