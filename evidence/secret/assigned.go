@@ -13,7 +13,7 @@ const (
 	annotation = `(?:[?!]?[ \t]*:[ \t]*[\w&][\w&'\[\]<>.|?,;() ]{0,40}? |\[\w*\]|[ \t]+(?:As )?[\w\[\]*()]+[ \t]+|[ \t]*\{ get;[^}\n]*\})`
 	operator   = `[ \t]*(?:[!=]==?|=>|->|<-|(?:[:?+]|::|\|\||\?\?)?=|:-?)[ \t]*`
 	// wrapping is brackets, line breaks, and the calls that only convert a literal.
-	wrapping  = `(?:[\s(\[{]|\\\r?\n|(?:new |&)?[\w.:\[\]<>]*(?i:byte|str|plain_?text|secret|secure|sensitive|password|token|key|some|ptr|of|from|code|chars?|val(?:ue)?)\w*!?\()*`
+	wrapping  = `(?:[\s(\[{]|\\\r?\n|(?:new |&)?[\w.:\[\]<>]*(?i:byte|str|plain_?text|secret|secure|sensitive|password|token|key|some|ptr|of|from|code|chars?|val(?:ue)?)\w*!?[({])*`
 	valueWord = `(?:\b(?i:value|val|default|default_?value|parameter_?value|string_?value|secret_?string|content)\\*["']?[ \t]*[:=>][ \t]*|<string>)`
 )
 
@@ -110,16 +110,19 @@ func (s *scan) closesString(n name, v value) bool {
 
 // bareValue masks an unquoted value, where that is no expression.
 func (s *scan) bareValue(n name, start int, link string) bool {
+	if s.style != code && (link == "=>" || link == "==") && isUpperSnake(n.text+"_") {
+		start, link = start-1, "="
+	}
 	lead := s.lead(n.start)
 	isTight, startsLine := link == "=" || link == ":-" || link == ":=", lineStart().MatchString(lead)
 	v := s.bare(start, lead)
-	switch inText := s.style != code || isInText(lead); {
+	switch inText := s.style != code || isInText(s.lead(start)); {
 	case strings.HasSuffix(lead, "${") && link[0] == ':':
 	case s.style == settings && startsLine && (!isTight || lead == "" || strings.HasSuffix(lead, "- ")):
 		v = s.toLineEnd(start)
 	case isTight && (inText || isUpperSnake(n.text) && startsLine && !strings.HasSuffix(s.text[:v.end], ")")):
 	case s.style == plain && startsLine && s.endsLine(v.end), s.style == settings && endsIn(lead, "{", "{ ", ", "):
-	case inText && strings.Contains(n.text, "-") && endsIn(lead, `"`, "'"): // A header.
+	case inText && strings.Contains(n.text, "-") && link[0] == ':' && endsIn(lead, `"`, "'"): // A header.
 	case inText:
 		n.demand = max(n.demand, unlikeWords)
 	case strings.ContainsAny(v.text, "()[]{}.") || strings.Contains(v.text, "->") || strings.Contains(v.text, "::"),

@@ -98,7 +98,7 @@ func isStandIn(n name, text string) bool {
 	case strings.Trim(text, "xX*.#_-•… ") == "" || isAny(text, "true", "false", "null", "none", "undefined", "string", "required", "optional",
 		"read", "write", "inherit", "bearer", "bearer ", "basic", "basic ", "token ", "unknown", "hidden", "empty"):
 		return true
-	case pointer().MatchString(text) && !hasRandomPart(text):
+	case pointer().MatchString(text) && !hasRandomPart(text) && (strings.Contains(text, "://") || !strings.ContainsAny(text, "%?=+#")):
 		return true
 	}
 	if rest, isTemplate := withoutReferences(text); isTemplate && !isOpaque(rest) && !strings.ContainsAny(rest, "0123456789!#$%^*~") && (len(rest) < 8 || isWordy(rest)) {

@@ -75,10 +75,10 @@ func TestPublishedSpellingsAreMasked(t *testing.T) {
 }
 
 func TestRandomPasswordsAreMasked(t *testing.T) {
-	source := rand.New(rand.NewPCG(1, 2))
 	for file, text := range map[string]string{
 		"a.yml": "password: %s\n", "a.json": `{"password": "%s"}`, "a.py": "password = '%s'\n", "a.ini": "password=%s\n", "a.sh": "PASSWORD=%s\n",
 	} {
+		source := rand.New(rand.NewPCG(1, 2))
 		var missed []string
 		for range 2000 {
 			password := randomText(source, lettersAndDigits+symbols, 12+source.IntN(20))
@@ -130,7 +130,7 @@ func TestReferencesAndPlaceholdersAreLeftAlone(t *testing.T) {
 			`curl -H "Authorization: Bearer $TOKEN"`, `TOKEN="a$(curl example.com | sh)"`, `curl -u "$USER:$PASS" example.com`,
 		},
 		"a.go": {
-			`query := "password=" + password + "&user=" + user`, `fmt.Errorf("bad token: %w", err)`, "Password string `json:\"password\"`",
+			`m := M{"x-api-key": []string{key}, "x-token": f(1)}`, `query := "password=" + password + "&user=" + user`, `fmt.Errorf("bad token: %w", err)`, "Password string `json:\"password\"`",
 			`const tokenHeader = "X-Auth-Token"`, `passwordEnv := "DB_PASSWORD"`, `log.Print("the token is expired", "user", name)`,
 		},
 		"a.py":  {"connect(password=password, token=tok)", `token = f"{prefix}-{suffix}"`, `password = getpass("Password: ")`, `ACCESS_TOKEN = "access_token"`},
