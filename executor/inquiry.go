@@ -9,6 +9,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+	"github.com/qa-orch/qa-orch/evidence/pack"
 )
 
 // Lookups bounds the code that a model may ask for in one job. A zero takes its default.
@@ -67,7 +68,7 @@ type inquiry[A answer] struct {
 }
 
 func inquire[A answer](p *plan, q question[A]) *inquiry[A] {
-	return &inquiry[A]{question: q, plan: p, seen: &seen{material: p.material}}
+	return &inquiry[A]{question: q, plan: p, seen: &seen{pack.NewSheet(0, nil).Packet, p.material}}
 }
 
 // ask puts questions to the model side by side, and returns when all have ended.

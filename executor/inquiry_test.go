@@ -63,11 +63,11 @@ func TestLookUpsAreServedCitedAndCheckpointed(t *testing.T) {
 	r := newShop(t)
 	r.on("code_reviewer", func(job executor.Job, answer *modeltest.Answer) error {
 		if job.Round == 1 {
-			*answer = modeltest.Answer{Lookups: []string{"head:tax/rate.go:3-5", "def:RateOff", "head:.env", "head:tax/secret.go", "nonsense"}}
+			*answer = modeltest.Answer{Lookups: []string{"def:RateOf", "def:RateOff", "head:.env", "head:tax/secret.go", "nonsense"}}
 			return nil
 		}
 		answer.Candidates = append(answer.Candidates, modeltest.Candidate("tax/rate.go", 4, "return 19 // percent"))
-		answer.Candidates[0].EvidenceRefs = []string{"head:tax/rate.go:3-5", "head:tax/rate.go:3-5"}
+		answer.Candidates[0].EvidenceRefs = []string{"def:RateOf", "head:tax/rate.go:3-5"}
 		return nil
 	})
 	result := r.expect(review.Completed)
@@ -76,7 +76,7 @@ func TestLookUpsAreServedCitedAndCheckpointed(t *testing.T) {
 	if len(calls) != 2 || !continues || !strings.Contains(added, "return 19") || strings.Contains(added, "do-not-show") || strings.Contains(added, "correct-horse") {
 		t.Fatalf("after %d calls the prompt is %s", len(calls), calls[1].Prompt)
 	}
-	if len(result.Findings) != 2 || !slices.Contains(result.Findings[0].EvidenceRefs, "head:tax/rate.go:3-5") || result.Attempts[1].Round != 2 {
+	if len(result.Findings) != 2 || !slices.Contains(result.Findings[0].EvidenceRefs, "def:RateOf") || result.Attempts[1].Round != 2 {
 		t.Errorf("the findings are %+v", result.Findings)
 	}
 	if prompt := r.model.calls("synthesis")[0].Prompt; !strings.Contains(prompt, "func RateOf") || !strings.HasPrefix(prompt, calls[0].Prompt[:calls[0].PrefixBytes[0]]) {
@@ -90,7 +90,7 @@ func TestLookUpsAreServedCitedAndCheckpointed(t *testing.T) {
 func TestLookUpsAreBounded(t *testing.T) {
 	r := newShop(t)
 	r.Lookups = executor.Lookups{Rounds: 2, Count: 1}
-	r.asking("code_reviewer", slices.Repeat([][]string{{"head:tax/secret.go", "head:tax/rate.go:3-5"}}, 9)...)
+	r.asking("code_reviewer", slices.Repeat([][]string{{"head:tax/secret.go", "def:RateOf"}}, 9)...)
 	result := r.expect(review.Partial)
 	var last []bool
 	for _, job := range r.model.calls("code_reviewer") {
@@ -158,6 +158,7 @@ func TestAFixIsKeptOnlyIfItAppliesAndParses(t *testing.T) {
 		kept bool
 	}{
 		"sound":        {report.Edit{Path: "sum.go", StartLine: 4, Text: "\treturn a + b"}, true},
+		"unparsable":   {report.Edit{Path: "sum.go", StartLine: 4, Text: "\treturn (a"}, false},
 		"past the end": {report.Edit{Path: "sum.go", StartLine: 40, Text: "x"}, false},
 		"no change":    {report.Edit{Path: "sum.go", StartLine: 4, Text: buggyLine}, false},
 		"no such file": {report.Edit{Path: "../sum.go", StartLine: 1, Text: "x"}, false},
@@ -184,5 +185,17 @@ func TestAJoinedProfileJudgesItsOwnCandidates(t *testing.T) {
 	result := r.expect(review.Completed)
 	if len(result.Findings) != 1 || result.Findings[0].Sources[0].Profile != "security_reviewer" || outcomes(result, "code_reviewer") != "retryable_error completed" {
 		t.Errorf("the findings are %+v, after %+v", result.Findings, result.Attempts)
+	}
+}
+
+func TestTheVerifierIsShownWhatAFlipConditionNames(t *testing.T) {
+	r := newShop(t)
+	r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
+		answer.Candidates[0].FlipCondition = "It is harmless if RateOf is negative, e.g. for a noSuchName."
+		return nil
+	})
+	r.expect(review.Completed)
+	if prompt := r.model.calls("synthesis")[0].Prompt; !strings.Contains(prompt, "return 19") || strings.Count(prompt, "noSuchName") != 1 {
+		t.Errorf("the prompt is %s", prompt)
 	}
 }

@@ -103,7 +103,7 @@ func (t *reviewTask) reports(ctx context.Context, v *vetting.Vetting, answer rev
 	common := report.Report{
 		Scope:        cmp.Or(answer.Scope, "The change."),
 		CoverageGaps: seen.onlyIn(answer.CoverageGaps),
-		EvidenceMap:  slices.DeleteFunc(answer.EvidenceMap, func(e report.EvidenceEntry) bool { return !seen.holds(e.EvidenceRef) }),
+		EvidenceMap:  slices.DeleteFunc(answer.EvidenceMap, func(e report.EvidenceEntry) bool { return !seen.Holds(e.EvidenceRef) }),
 	}
 	for _, note := range seen.onlyIn(answer.Unverified) {
 		if suspected, placed := t.place(ctx, note); placed {
@@ -142,7 +142,7 @@ func anchor(ctx context.Context, v *vetting.Vetting, c report.Candidate, seen *s
 	c.Locations, c.EvidenceRefs = nil, seen.only(c.EvidenceRefs)
 	for i, location := range stated {
 		anchored, err := v.Locate(ctx, location)
-		if err == nil && !seen.holdsQuote(anchored) {
+		if err == nil && !seen.HoldsLocation(anchored) {
 			err = errors.New("lies outside the code that you were shown; quote only lines that stand above")
 		}
 		if err == nil {

@@ -36,7 +36,7 @@ func (s *slice) open(stage Stage, profile, view string, seen *seen) (job Job, ow
 		job.HunkIndexes[i] = i
 	}
 	packet := s.Packet(pack.View{Profile: view, LocalNumbers: true})
-	seen.packet = packet
+	seen.Packet = packet
 	err = job.add("evidence", newFence("evidence", pack.Text(packet.Sections[:packet.Common])))
 	job.PrefixBytes = []int{len(job.Prompt)}
 	return job, newFence("more evidence", pack.Text(packet.Sections[packet.Common:])), err

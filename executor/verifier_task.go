@@ -12,6 +12,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/core/vetting"
 	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -53,7 +54,7 @@ func (t *verifyTask) open(ctx context.Context, seen *seen, unasked []string) (jo
 		job, data.Own, err = t.slice.open(Synthesis, workflow.Host, everyProfile, seen)
 	} else {
 		job, budget = Job{Stage: Synthesis, Profile: workflow.Host, HunkIndexes: []int{}, Paths: t.paths()}, max(budget, t.plan.SliceBytes)
-		err = job.add("evidence", fence{})
+		err = job.add("evidence", newFence("evidence", pack.LegendText))
 	}
 	if err != nil {
 		return job, err
@@ -86,9 +87,10 @@ func (t *verifyTask) codeToShow(ctx context.Context, seen *seen) (refs []string,
 	if err != nil {
 		return nil, err
 	}
+	var named, cited []string
 	for _, c := range t.candidates {
 		for _, l := range c.Locations {
-			if !seen.holdsQuote(l) {
+			if !seen.Shows(l) {
 				source, err := change.Read(ctx, l.Side, l.Path)
 				if err != nil {
 					return nil, err
@@ -99,9 +101,9 @@ func (t *verifyTask) codeToShow(ctx context.Context, seen *seen) (refs []string,
 				}
 			}
 		}
-		refs = slices.Concat(refs, refsNamedIn(c.FlipCondition), c.EvidenceRefs)
+		named, cited = append(named, refsNamedIn(c.FlipCondition)...), append(cited, c.EvidenceRefs...)
 	}
-	return refs, nil
+	return slices.Concat(refs, named, cited), nil
 }
 
 // codeName matches a ref, or a name that prose would not have: in backticks, called, qualified, in snake_case or in camelCase.
@@ -124,7 +126,7 @@ func (t *verifyTask) judge(ctx context.Context, answer verifyAnswer, seen *seen)
 	// The verifier may repeat a candidate's own refs, whose code did not all fit.
 	grounded := func(refs []string) []string {
 		return slices.DeleteFunc(refs, func(ref string) bool {
-			return !seen.holds(ref) && !slices.ContainsFunc(t.candidates, func(c review.Entry) bool { return slices.Contains(c.EvidenceRefs, ref) })
+			return !seen.Holds(ref) && !slices.ContainsFunc(t.candidates, func(c review.Entry) bool { return slices.Contains(c.EvidenceRefs, ref) })
 		})
 	}
 	for i, d := range answer.Decisions {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -42,6 +43,8 @@ func (v *Vetting) fix(ctx context.Context, c *report.Candidate) error {
 			return err
 		case fixed == source.Text:
 			return fmt.Errorf("it leaves %s as it is", path)
+		case syntax.Breaks(path, source.Text, fixed):
+			return fmt.Errorf("%s would no longer parse", path)
 		}
 	}
 	c.Fix = edits
