@@ -146,6 +146,9 @@ func (p *project) gather(reports []*testreport.Report, areRetries bool, runner t
 	for _, report := range reports {
 		for i := range report.Cases {
 			c := &report.Cases[i]
+			if c.Superseded {
+				continue
+			}
 			if c.Group != group {
 				group, prefix = c.Group, identityPrefix(c.Group)
 			}
@@ -162,9 +165,9 @@ func (p *project) attemptOf(c *testreport.Case, runner testreport.Runner) attemp
 	}
 	if f := c.Failure; f != nil {
 		runner = cmp.Or(runner, c.Runner)
-		next.trace = secret.Mask(f.Trace)
+		next.trace = f.Trace
 		next.failure = &failure{
-			Message: cleanMessage(f.Message), File: p.locate(f.File, runner), Line: f.Line, Runner: runner, Synthetic: c.Synthetic,
+			Message: cleanMessage(f.Message), File: p.locate(f.File, runner), Line: f.Line, Runner: runner, Synthetic: c.Whole,
 		}
 	}
 	return next

@@ -2,9 +2,7 @@ package testreport
 
 import (
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"slices"
 	"strings"
 
@@ -44,54 +42,18 @@ func (s *ctrfSuite) UnmarshalJSONFrom(in *jsontext.Decoder) error {
 	return err
 }
 
-// ctrfTests hands each test to the parser as it is decoded.
-type ctrfTests struct{ *parser }
-
-func (t ctrfTests) UnmarshalJSONFrom(in *jsontext.Decoder) error {
-	if token, err := in.ReadToken(); err != nil || token.Kind() != '[' {
-		return cmp.Or(err, errUnknown)
-	}
-	t.report.Format = "ctrf"
-	for in.PeekKind() != ']' {
-		var test ctrfTest
-		if err := json.UnmarshalDecode(in, &test); err != nil {
-			return err
-		}
-		t.addCTRF(&test)
-	}
-	_, err := in.ReadToken()
-	return err
+// ctrfResults is the member "results".
+type ctrfResults struct {
+	Tool struct {
+		Name string `json:"name"`
+	} `json:"tool"`
+	Summary struct {
+		Failed int `json:"failed"`
+	} `json:"summary"`
+	Tests each[ctrfTest] `json:"tests"`
 }
 
-func (p *parser) readCTRF() error {
-	var document struct {
-		Results struct {
-			Tool struct {
-				Name string `json:"name"`
-			} `json:"tool"`
-			Summary struct {
-				Failed int `json:"failed"`
-			} `json:"summary"`
-			Tests ctrfTests `json:"tests"`
-		} `json:"results"`
-	}
-	results := &document.Results
-	results.Tests.parser = p
-	err := json.UnmarshalRead(p.in, &document, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-	syntax, isMalformed := errors.AsType[*jsontext.SyntacticError](err)
-	mismatch, isMismatch := errors.AsType[*json.SemanticError](err)
-	switch {
-	case errors.Is(err, io.ErrUnexpectedEOF):
-		return errors.New("the JSON is truncated; the runner may have been stopped while writing it")
-	case isMalformed:
-		return fmt.Errorf("the JSON is malformed at byte %d", syntax.ByteOffset)
-	case p.report.Format == "" && (err == nil || isMismatch):
-		return errUnknown
-	case isMismatch:
-		return fmt.Errorf("the value at %s is not of the type that CTRF gives it", mismatch.JSONPointer)
-	case err != nil:
-		return err
-	}
+func (p *parser) finishCTRF(results *ctrfResults) {
 	if runner := Runner(strings.ToLower(results.Tool.Name)); slices.Contains(Runners(), runner) {
 		for i := range p.report.Cases {
 			group := *p.report.Cases[i].Group
@@ -100,7 +62,6 @@ func (p *parser) readCTRF() error {
 		}
 	}
 	p.checkClaim("summary", results.Summary.Failed, 0)
-	return nil
 }
 
 func (p *parser) addCTRF(test *ctrfTest) {

@@ -40,15 +40,6 @@ func lineWith(text, part string) string {
 	return before[strings.LastIndexByte(before, '\n')+1:]
 }
 
-func shorten(text string) string {
-	if len(text) > excerptHead+2*excerptTail {
-		var short excerpt
-		short.write([]byte(text))
-		text = short.String()
-	}
-	return strings.TrimSpace(plain(text))
-}
-
 // isGeneric says whether a message tells only that the test failed, or only where.
 func isGeneric(message string) bool {
 	switch strings.ToLower(strings.TrimRight(message, ".:!")) {

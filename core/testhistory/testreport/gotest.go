@@ -28,6 +28,8 @@ type goPackage struct {
 	output  excerpt
 	// silent is a failed test that printed nothing, as long as only its parents have ended since.
 	silent *Case
+	// crashedIn is the test that took the current invocation down.
+	crashedIn string
 	// open and failed are about the current invocation.
 	open, failed bool
 	// retried is nil in the first invocation. Later it holds the tests seen, to tell -count from a retry.
@@ -48,11 +50,12 @@ type goReader struct {
 	spare []*goTest
 	// buildFailed holds from a failed build until a package reports it.
 	buildFailed bool
+	echo        *goEcho
 }
 
-func (p *parser) readGoTest() error {
+func (p *parser) readGoTest(echo *goEcho) error {
 	p.report.Format = "gotest-json"
-	r := goReader{parser: p, packages: map[string]*goPackage{}, builds: map[string]*excerpt{}}
+	r := goReader{parser: p, echo: echo, packages: map[string]*goPackage{}, builds: map[string]*excerpt{}}
 	var events goEventDecoder
 	for {
 		line, err := p.line()
@@ -61,21 +64,25 @@ func (p *parser) readGoTest() error {
 		} else if err != nil {
 			return err
 		}
-		if isGoFraming(line) {
+		if !echo.wantsFraming() && isGoFraming(line) {
 			continue
 		}
 		if event, ok := events.decode(line); ok {
+			echo.event(event, line)
 			r.apply(event)
 		} else {
+			echo.stray(line)
 			r.stray(line)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.packages)) {
-		if pkg := r.packages[name]; pkg.open && !r.abandon(pkg) {
+		if pkg := r.packages[name]; pkg.open && r.abandon(pkg) {
+			r.endPackage(pkg, Failed, "")
+		} else if pkg.open {
 			p.report.Truncated = fmt.Sprintf("the stream ends before the result of package %q", name)
 		}
 	}
-	if r.buildFailed {
+	if echo.flush(); r.buildFailed {
 		p.alarm("a build failed")
 	}
 	return nil
@@ -145,11 +152,19 @@ func (r *goReader) end(pkg *goPackage, test *goTest, c Case) {
 	if c.Status == Errored && !strings.HasPrefix(c.Failure.Message, "panic: ") {
 		c.Failure.Message = "the test never ended"
 	}
+	if c.Status == Errored || c.Status == Failed && hasGoPanic(c.Failure.Trace) {
+		pkg.crashedIn = cmp.Or(pkg.crashedIn, c.Name)
+	}
 	pkg.placePanic(c)
 	r.add(c)
 	delete(pkg.running, test.name)
 	test.output.reset()
 	r.spare = append(r.spare, test)
+}
+
+// hasGoPanic says whether the runtime printed a panic. What a test logs is indented.
+func hasGoPanic(output string) bool {
+	return containsAny("\n"+output, "\npanic: ", "\nfatal error: ") && strings.Contains(output, "\ngoroutine ")
 }
 
 // placePanic gives a subtest the panic that go test prints under its top-level test.
@@ -202,7 +217,10 @@ func (r *goReader) endPackage(pkg *goPackage, status Status, cause string) {
 		failure.Message = cmp.Or(failure.Message, "the package failed outside any test")
 		r.add(Case{Group: pkg.group, Name: "[package]", Status: Errored, Synthetic: true, Failure: failure})
 	}
-	pkg.open, pkg.failed, pkg.retried = false, false, map[string]bool{}
+	if pkg.crashedIn != "" {
+		r.alarm("the tests of %s crashed in %s, so any after it never ran", pkg.group.Class, pkg.crashedIn)
+	}
+	pkg.open, pkg.failed, pkg.crashedIn, pkg.retried = false, false, "", map[string]bool{}
 	pkg.output.reset()
 }
 

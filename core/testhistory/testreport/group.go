@@ -28,6 +28,8 @@ const (
 	Jest       Runner = "jest"
 	Vitest     Runner = "vitest"
 	Playwright Runner = "playwright"
+	Mocha      Runner = "mocha"
+	Cucumber   Runner = "cucumber-js"
 	RSpec      Runner = "rspec"
 	Maven      Runner = "maven"
 	Gradle     Runner = "gradle"
@@ -39,7 +41,7 @@ const (
 
 // Runners lists them all.
 func Runners() []Runner {
-	return []Runner{GoTest, Pytest, Jest, Vitest, Playwright, RSpec, Maven, Gradle, Dotnet, Nextest, PHPUnit, CTest}
+	return []Runner{GoTest, Pytest, Jest, Vitest, Playwright, Mocha, Cucumber, RSpec, Maven, Gradle, Dotnet, Nextest, PHPUnit, CTest}
 }
 
 // normalised spells paths alike on every system, and says nothing twice.

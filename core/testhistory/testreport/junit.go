@@ -12,7 +12,8 @@ type junitSuite struct {
 	// name is as it was written, with any shard label.
 	name, host string
 	// rootHasID is a habit of Playwright, which keeps the browser where others keep the host.
-	rootHasID bool
+	rootHasID  bool
+	underMocha bool
 }
 
 // junitReader remembers the last case's group, which is mostly the next one's too.
@@ -29,7 +30,8 @@ func (p *parser) readJUnit(x *xmlScanner) {
 	reader.readSuite(junitSuite{rootHasID: x.raw("id") != nil && string(x.name) == "testsuites"})
 }
 
-func (r *junitReader) readSuite(suite junitSuite) {
+// readSuite returns the suite's file if it is Mocha's root suite, whose siblings are its children.
+func (r *junitReader) readSuite(suite junitSuite) (rootFile *string) {
 	x := r.x
 	name := x.attr("name")
 	label := r.suiteName(name)
@@ -44,14 +46,20 @@ func (r *junitReader) readSuite(suite junitSuite) {
 	if file := x.attr("file"); IsSource(file) && len(file) > len(".py") {
 		suite.File = file
 	}
-	claimed, first := x.number("failures")+x.number("errors"), len(r.report.Cases)
-	r.last = nil
+	claimed, first, ownFile := x.number("failures")+x.number("errors"), len(r.report.Cases), suite.File
+	isRoot := name == "Root Suite" || suite.underMocha && string(x.raw("tests")) == "0" && x.raw("file") != nil
+	isLeaf := false
+	suite.underMocha, r.last = name == "Mocha Tests", nil
 	for child := range x.children() {
 		switch string(child) {
 		case "testcase":
 			r.readCase(&suite)
+			isLeaf = true
 		case "testsuite", "testsuites":
-			r.readSuite(suite)
+			// Under Cypress, only the first suite of each spec file names it.
+			if file := r.readSuite(suite); file != nil && ownFile == "" {
+				suite.File = *file
+			}
 			r.last = nil
 		case "properties":
 			suite.Runner = cmp.Or(suite.Runner, r.readProperties())
@@ -61,7 +69,13 @@ func (r *junitReader) readSuite(suite junitSuite) {
 			r.add(c)
 		}
 	}
-	r.checkClaim(name, claimed, first)
+	if r.checkClaim(name, claimed, first); isLeaf {
+		r.interpret(suite.Runner, r.report.Cases[first:])
+	}
+	if isRoot {
+		return &ownFile
+	}
+	return nil
 }
 
 // runnerNamed knows the names that runners give a suite by default. They are no part of a test's identity.

@@ -15,6 +15,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 	"github.com/cespare/xxhash/v2"
@@ -43,9 +44,11 @@ type Sources struct {
 	Stdin io.Reader
 	// Claim, if set, sees each file first, and says whether it has read it as a kind of its own.
 	Claim func(*bufio.Reader) (bool, error)
+	// Since, if set, leaves out the files that were last written before it.
+	Since time.Time
 }
 
-// Batch is what the sources held. Files with the same bytes count once.
+// Batch is what the sources held. Results that several files hold count once.
 type Batch struct {
 	Reports    []*Report
 	Unreadable []Unreadable
@@ -89,6 +92,7 @@ func Load(ctx context.Context, sources Sources) (*Batch, error) {
 		return nil, fault.Errorf("no test report at %s; give a report file, a folder or zip of them, or - for standard input",
 			strings.Join(sources.Paths, ", "))
 	}
+	l.batch.Reports = withoutCopies(withoutEarlierAttempts(l.batch.Reports))
 	return &l.batch, nil
 }
 
@@ -156,6 +160,9 @@ func (l *loader) loadFile(name string, named bool) error {
 	info, err := file.Stat()
 	if err != nil {
 		return l.refuse(name, err, named)
+	}
+	if info.ModTime().Before(l.Since) {
+		return nil
 	}
 	var magic [len(zipMagic)]byte
 	if n, _ := file.ReadAt(magic[:], 0); string(magic[:n]) == zipMagic {
@@ -238,15 +245,21 @@ func (l *loader) loadStream(name string, stream io.Reader, named bool) error {
 		return l.refuse(name, err, named || l.parser.report.Format != "")
 	}
 	l.files++
-	if report.Digest = hex.EncodeToString(meter.hash.Sum(nil)); l.seen[report.Digest] {
-		return nil
+	report.Digest, report.path = hex.EncodeToString(meter.hash.Sum(nil)), filepath.ToSlash(name)
+	if report.finalAttempt() == "" { // An earlier attempt must not stand in for the last one.
+		if l.seen[report.Digest] {
+			return nil
+		}
+		l.seen[report.Digest] = true
 	}
-	l.seen[report.Digest] = true
-	l.batch.Reports = append(l.batch.Reports, report)
-	if report.Truncated != "" {
-		l.batch.Unreadable = append(l.batch.Unreadable, Unreadable{name, report.Truncated})
-	}
+	l.batch.add(name, report)
 	return nil
+}
+
+func (b *Batch) add(name string, report *Report) {
+	if b.Reports = append(b.Reports, report); report.Truncated != "" {
+		b.Unreadable = append(b.Unreadable, Unreadable{name, report.Truncated})
+	}
 }
 
 // refuse lists a file as unreadable, unless it only lay beside the reports. It returns the errors that end a Load.

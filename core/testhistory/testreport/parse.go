@@ -20,7 +20,7 @@ const (
 
 var (
 	errEmpty   = errors.New("the file is empty; the runner may have crashed before writing it")
-	errUnknown = errors.New("not a test report; give JUnit XML, go test -json, TRX, NUnit, xUnit.net, CTRF or TAP")
+	errUnknown = errors.New("not a test report; give JUnit XML, go test -json, TRX, NUnit, xUnit.net, CTRF, TAP, or the JSON of Jest, Vitest, Playwright, Mocha or Cucumber")
 	// errCompanion is for the files that build tools leave beside their reports.
 	errCompanion = fmt.Errorf("%w", errUnknown)
 )
@@ -55,7 +55,7 @@ func IsReport(name string, head []byte) bool {
 	p := newParser()
 	p.in.Reset(plaintext.Reader(bytes.NewReader(head)))
 	_, _ = p.parse() // A start alone is truncated, but shows its format.
-	return p.report.Format != ""
+	return p.report.Format != "" || startsLikeJSONReport(head)
 }
 
 // parse reads the report in p.in, whatever its format.
@@ -70,11 +70,14 @@ func (p *parser) parse() (*Report, error) {
 	case len(head) == 0:
 		err = errEmpty
 	case head[0] == '<':
+		p.report.generator = generatorOf(head)
 		err = p.readXML()
 	case isGoTest(head):
-		err = p.readGoTest()
+		err = p.readGoTest(nil)
 	case head[0] == '{':
-		err = p.readCTRF()
+		err = p.readJSON()
+	case bytes.HasPrefix(bytes.Join(bytes.Fields(head[:min(len(head), 100)]), nil), []byte("[{")) || string(head) == "[]":
+		err = p.readCucumber()
 	case isTAP(head):
 		err = p.readTAP()
 	default:
@@ -109,6 +112,7 @@ func (p *parser) add(c Case) {
 	if c.Status.Failing() && c.Failure == nil {
 		c.Failure = &Failure{}
 	}
+	c.Whole = c.Whole || c.Synthetic
 	if cases := p.report.Cases; len(cases) == cap(cases) {
 		p.report.Cases = slices.Grow(cases, len(cases)) // Doubling copies far less than append's quarter.
 	}

@@ -150,7 +150,7 @@ func TestWhatRunnersAddToTheirStreams(t *testing.T) {
 			Counts{Total: 1, Errored: 1},
 		},
 	} {
-		if report, err := parse(strings.NewReader(c.text)); err != nil || Count(report) != c.want || len(report.Alarms)+len(report.Truncated) > 0 {
+		if report, err := parse(strings.NewReader(c.text)); err != nil || Count(report) != c.want || len(report.Alarms) != c.want.Errored || report.Truncated != "" {
 			t.Errorf("%s:\n%s", name, describe(strings.NewReader(c.text)))
 		}
 	}

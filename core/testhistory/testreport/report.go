@@ -1,5 +1,6 @@
 // Package testreport reads test reports as they stream by: JUnit XML, go test -json, TRX,
-// NUnit, xUnit.net, CTRF and TAP. It gives the cases as they stand in the files and merges nothing.
+// NUnit, xUnit.net, CTRF, TAP, and the JSON of Jest, Vitest, Playwright, Mocha and Cucumber.
+// It gives the cases as they stand in the files, less the copies that one run leaves of its results.
 package testreport
 
 import (
@@ -11,7 +12,7 @@ import (
 
 // Report is what one file says.
 type Report struct {
-	// Format is junit, gotest-json, trx, nunit2, nunit3, xunit, ctrf or tap.
+	// Format is junit, gotest-json, trx, nunit2, nunit3, xunit, ctrf, tap, or a runner's name and "-json".
 	Format string
 	// Digest tells a file that was read before. It is XXH64: SHA-256 took a quarter of the time to read a Go stream.
 	Digest string
@@ -24,6 +25,9 @@ type Report struct {
 	Shards []string
 	// Truncated says how a line-based report ends early. Its cases so far are good.
 	Truncated string
+
+	// path is where it was read, with forward slashes, and generator what a comment in it names as its writer.
+	path, generator string
 }
 
 // Status is how a case ended. The worse status is the greater.
@@ -59,9 +63,13 @@ type Case struct {
 	Flaky bool
 	// Synthetic marks a failure that the report gives for no test, such as a build's.
 	Synthetic bool
+	// Whole marks a failure of a package, file or suite, which no filter of names selects. Every synthetic one is.
+	Whole bool
+	// Superseded marks a failed attempt that the report gives as a pass. A later case has the result.
+	Superseded bool
 }
 
-// Failure is why a case failed, and where. Its text may hold secrets.
+// Failure is why a case failed, and where. Its text is masked.
 type Failure struct {
 	// Message is one line.
 	Message string

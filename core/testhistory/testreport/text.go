@@ -1,11 +1,12 @@
 package testreport
 
 import (
-	"bytes"
 	"regexp"
 	"strings"
 	"sync"
 	"unicode"
+
+	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
 // excerpt keeps the start and the end of a text of any length.
@@ -14,7 +15,11 @@ type excerpt struct {
 	cut        bool
 }
 
-const excerptHead, excerptTail = 12 << 10, 4 << 10
+// A trace keeps its head and its tail. An excerpt keeps a margin beyond both, so that masking sees the whole of a secret at the cut.
+const (
+	traceHead, traceTail     = 12 << 10, 8 << 10
+	excerptHead, excerptTail = traceHead + 16<<10, traceTail + 16<<10
+)
 
 func (e *excerpt) write(text []byte) {
 	n := min(len(text), excerptHead-len(e.head))
@@ -26,13 +31,24 @@ func (e *excerpt) write(text []byte) {
 
 func (e *excerpt) reset() { *e = excerpt{head: e.head[:0], tail: e.tail[:0]} }
 
-// String cuts between words, so that no half of a secret is left for masking to miss.
 func (e *excerpt) String() string {
 	if !e.cut {
 		return string(e.head) + string(e.tail)
 	}
-	inWord := func(r rune) bool { return !unicode.IsSpace(r) }
-	return string(bytes.TrimRightFunc(e.head, inWord)) + "\n[...]\n" + string(bytes.TrimLeftFunc(e.tail, inWord))
+	return string(e.head) + cutMark + string(e.tail)
+}
+
+const cutMark = "\n[...]\n"
+
+// shorten makes text fit to keep: plain, masked, and only then cut.
+func shorten(text string) string {
+	if len(text) > excerptHead+excerptTail {
+		text = text[:excerptHead] + cutMark + text[len(text)-excerptTail:]
+	}
+	if text = secret.Mask(plain(text)); len(text) > traceHead+traceTail {
+		text = strings.ToValidUTF8(text[:traceHead]+cutMark+text[len(text)-traceTail:], "")
+	}
+	return strings.TrimSpace(text)
 }
 
 // escapeSequence matches a terminal's colour code, whole or cut short, also as pytest spells it in XML.

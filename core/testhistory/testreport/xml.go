@@ -30,7 +30,7 @@ func (p *parser) readXML() error {
 			p.readNUnit(x)
 		case "assemblies", "assembly":
 			p.readXUnit(x)
-		case "coverage", "CoverageSession", "report", "failsafe-summary", "testng-results", "checkstyle":
+		case "coverage", "CoverageSession", "report", "failsafe-summary", "testng-results", "suite", "checkstyle":
 			return errCompanion
 		default:
 			return errUnknown

@@ -55,6 +55,8 @@ func couldName(runner testreport.Runner, test Test) bool {
 		return slices.ContainsFunc([]string{"Test", "Example", "Fuzz", "Benchmark"}, func(start string) bool { return strings.HasPrefix(test.Name, start) })
 	case testreport.Pytest:
 		return strings.HasPrefix(test.Name, "test")
+	case testreport.Cucumber:
+		return test.File != ""
 	case testreport.Maven, testreport.Gradle, testreport.Dotnet, testreport.PHPUnit:
 		return test.Class != "" && !strings.ContainsAny(test.Class, " /")
 	}
@@ -72,6 +74,7 @@ func runnersIn(project fs.FS) (runners []testreport.Runner) {
 		{testreport.Jest, "package.json", `"jest"`},
 		{testreport.Vitest, "package.json", `"vitest"`},
 		{testreport.Playwright, "package.json", `"@playwright/test"`},
+		{testreport.Cucumber, "package.json", `"@cucumber/cucumber"`},
 		{testreport.RSpec, ".rspec", ""},
 		{testreport.RSpec, "Gemfile", "rspec"},
 		{testreport.Maven, "pom.xml", ""},
@@ -111,6 +114,8 @@ func extensions(runner testreport.Runner) []string {
 		return []string{".go"}
 	case testreport.Pytest:
 		return []string{".py"}
+	case testreport.Cucumber:
+		return []string{".feature"}
 	case testreport.RSpec:
 		return []string{".rb"}
 	case testreport.Maven, testreport.Gradle:

@@ -13,7 +13,6 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
-	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
 // Test is a test to run again.
@@ -28,6 +27,29 @@ type Test struct {
 
 // command is a program and its arguments, not yet quoted.
 type command []string
+
+// Arguments returns, for a runner that can be given several tests at once, the arguments that select them: one list for each
+// invocation. It returns false if a name cannot be selected.
+func Arguments(project fs.FS, runner testreport.Runner, tests []Test) (invocations [][]string, ok bool) {
+	tests = slices.Clone(tests)
+	for i := range tests {
+		if tests[i].Runner = runner; !tests[i].canBeSelected() {
+			return nil, false
+		}
+	}
+	for _, c := range write(project, runner, tests) {
+		invocations = append(invocations, c[len(Program(runner)):])
+	}
+	return invocations, true
+}
+
+// Program is how a runner is usually started, or nil where that depends on the project.
+func Program(runner testreport.Runner) []string {
+	return map[testreport.Runner][]string{
+		testreport.GoTest: {"go", "test"}, testreport.Pytest: {"pytest"}, testreport.Jest: {"npx", "jest"},
+		testreport.Vitest: {"npx", "vitest", "run"}, testreport.Playwright: {"npx", "playwright", "test"},
+	}[runner]
+}
 
 // Commands returns commands for the tests, and a note about those that it could write none for.
 // The runner is the one given, else the report's, else the only one that the project's build files allow.
@@ -72,6 +94,10 @@ func write(project fs.FS, runner testreport.Runner, tests []Test) []command {
 		return each(tests, ownFile, vitest)
 	case testreport.Playwright:
 		return each(tests, func(t Test) string { return t.File + "\x00" + t.Browser }, playwright)
+	case testreport.Mocha:
+		return each(tests, ownFile, mocha)
+	case testreport.Cucumber:
+		return each(tests, ownFile, cucumber)
 	case testreport.RSpec:
 		return each(tests, ownFile, rspec)
 	case testreport.Maven:
@@ -79,13 +105,14 @@ func write(project fs.FS, runner testreport.Runner, tests []Test) []command {
 	case testreport.Gradle:
 		return []command{gradle(project, tests)}
 	case testreport.Dotnet:
-		return []command{dotnet(tests)}
+		holding := dotnetProjects(project)
+		return each(tests, holding, func(tests []Test) command { return dotnet(holding(tests[0]), tests) })
 	case testreport.Nextest:
 		return []command{nextest(tests)}
 	case testreport.PHPUnit:
 		return []command{phpunit(tests)}
 	default:
-		return []command{ctest(tests)}
+		return []command{ctest(project, tests)}
 	}
 }
 
@@ -93,7 +120,7 @@ func write(project fs.FS, runner testreport.Runner, tests []Test) []command {
 func (t Test) canBeSelected() bool {
 	const longest = 32_000 // Of a whole command, on Windows.
 	all := t.Suite + t.File + t.Class + t.Browser + t.FailedIn + strings.NewReplacer("\n", "", "\t", "").Replace(t.Name)
-	if len(all) > longest || terminal.Line(all) != all || strings.Contains(all, "\t") || len(mask.Kinds(all)) > 0 {
+	if len(all) > longest || terminal.Line(all) != all || strings.Contains(all, "\t") || strings.Contains(all, "[masked") {
 		return false
 	}
 	isOption := func(word string) bool { return word != "" && strings.ContainsAny(word[:1], "-@") }
@@ -102,7 +129,7 @@ func (t Test) canBeSelected() bool {
 	}
 	hasSpacing := strings.ContainsAny(t.Name, "\n\t") // Only a regular expression can spell these.
 	switch t.Runner {
-	case testreport.Jest, testreport.Vitest, testreport.Playwright, testreport.RSpec, testreport.PHPUnit:
+	case testreport.Jest, testreport.Vitest, testreport.Playwright, testreport.Mocha, testreport.Cucumber, testreport.RSpec, testreport.PHPUnit:
 		return true
 	case testreport.CTest, testreport.Nextest:
 		return !hasSpacing
@@ -111,8 +138,9 @@ func (t Test) canBeSelected() bool {
 	case testreport.Pytest:
 		where := cmp.Or(t.Class, t.File, t.Name)
 		return !hasSpacing && where != "" && !isOption(where)
-	default:
-		return !hasSpacing && cmp.Or(t.Class, t.Suite) != "" && !isOption(cmp.Or(t.Class, t.Suite))
+	default: // A class with a space in it is a display name, which no filter knows.
+		class, _, _ := strings.Cut(cmp.Or(t.Class, t.Suite), "(")
+		return !hasSpacing && class != "" && !isOption(class) && !strings.Contains(class, " ")
 	}
 }
 

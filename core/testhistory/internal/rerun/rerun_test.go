@@ -20,7 +20,7 @@ func in(class string, names ...string) (tests []Test) {
 }
 
 func TestSyntax(t *testing.T) {
-	project := fstest.MapFS{"gradlew": {}, "tests/Mill.py": {}}
+	project := fstest.MapFS{"gradlew": {}, "tests/Mill.py": {}, "tests/Mill/Mill.csproj": {}, "out/debug/CTestTestfile.cmake": {}}
 	for _, c := range []struct {
 		runner testreport.Runner
 		tests  []Test
@@ -31,16 +31,25 @@ func TestSyntax(t *testing.T) {
 		{"pytest", in("tests.Mill.TestWheel", "test_a[1.5]"), `pytest 'tests/Mill.py::TestWheel::test_a[1.5]'`},
 		{"pytest", in("", "tests.test_gone"), `pytest tests/test_gone.py`},
 		{"rspec", in("spec.mill", "Mill#turn isn't (fast)"), `bundle exec rspec --example-matches '\AMill#turn isn'\''t \(fast\)\z'`},
-		{"maven", in("mill.WheelTest", "a", "b(int)[2]", "c[1]"), `mvn test '-Dtest=mill.WheelTest#a,mill.WheelTest#b,mill.WheelTest#c[*]' -Dsurefire.failIfNoSpecifiedTests=false`},
+		{"maven", in("mill.WheelTest", "a", "b(int)[2]", "c[1]"), `mvn test '-Dtest=mill.WheelTest#a,mill.WheelTest#b,mill.WheelTest#c,mill.WheelTest#c[*]'`},
+		{"rspec", in("spec.mill", "Mill is expected to eq 2"), `bundle exec rspec`},
 		{"gradle", append(in("mill.A$B", "a()"), in("mill.C", "[1] quince")...), `./gradlew test --tests 'mill.A$B.a' --tests mill.C`},
-		{"dotnet", in("Mill.T(1)", "A", "B(x: 1)"), `dotnet test --filter 'FullyQualifiedName=Mill.T\(1\).A|FullyQualifiedName~Mill.T\(1\).B'`},
-		{"nextest", in("mill::flour", "sack::weighs"), `cargo nextest run -E '(binary_id(=mill::flour) & test(=sack::weighs))'`},
-		{"phpunit", in("Mill.WheelTest", `testA with data set "1/2"`), `vendor/bin/phpunit --filter '/^Mill'\\'\WheelTest::testA with data set "1\/2"( \(.*)?$/s'`},
-		{"ctest", in("", "grind.fine", "sift"), `ctest --output-on-failure -R '^(grind\.fine|sift)$'`},
+		{"dotnet", in("Mill.T(1)", "A", "B(x: 1)"), `dotnet test tests/Mill/Mill.csproj --filter 'FullyQualifiedName=Mill.T\(1\).A|FullyQualifiedName~Mill.T\(1\).B' -- RunConfiguration.TreatNoTestsAsError=true`},
+		{"nextest", in("mill::flour", "sack::weighs"), `cargo nextest run --no-tests=fail -E '(binary_id(=mill::flour) & test(=sack::weighs))'`},
+		{"phpunit", in("Mill.WheelTest", `testA with data set "1/2"`), `vendor/bin/phpunit --fail-on-empty-test-suite --filter '/^Mill'\\'\WheelTest::testA with data set "1\/2"( \(.*)?$/s'`},
+		{"ctest", in("", "grind.fine", "sift"), `ctest --no-tests=error --output-on-failure --test-dir out/debug -R '^(grind\.fine|sift)$'`},
 	} {
 		if got, note := Commands(project, c.runner, c.tests); len(got) != 1 || got[0] != c.want || note != "" {
 			t.Errorf("got  %s %s\nwant %s", got, note, c.want)
 		}
+	}
+}
+
+func TestMavenSelectsClassesWhereItMayNotFailOnNone(t *testing.T) {
+	project := fstest.MapFS{"pom.xml": {Data: []byte("<modules>")}}
+	got, _ := Commands(project, "", in("mill.WheelTest", "setUp", "rep[1]"))
+	if want := "mvn test -Dtest=mill.WheelTest -Dsurefire.failIfNoSpecifiedTests=false"; len(got) != 1 || got[0] != want {
+		t.Errorf("got %q", got)
 	}
 }
 

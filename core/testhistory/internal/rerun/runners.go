@@ -59,9 +59,11 @@ func pytest(project fs.FS, tests []Test) command {
 // splitPytestClass undoes the dotted name that pytest makes of a file and the classes in it.
 func splitPytestClass(project fs.FS, dotted string) (file string, classes []string) {
 	parts := strings.FieldsFunc(dotted, func(r rune) bool { return r == '.' })
-	for n := len(parts); n > 0; n-- {
-		if file := path.Join(parts[:n]...) + ".py"; exists(project, file) {
-			return file, parts[n:]
+	for start := range parts { // The name starts at pytest's root, which may lie above the folder that it runs in.
+		for n := len(parts); n > start; n-- {
+			if file := path.Join(parts[start:n]...) + ".py"; exists(project, file) {
+				return file, parts[n:]
+			}
 		}
 	}
 	n := len(parts)
@@ -120,9 +122,30 @@ func playwright(tests []Test) command {
 	return append(c, "-g", start+anyOf(tests, func(t Test) string { return strings.ReplaceAll(literal(t.Name), " › ", tags+" ") })+tags+"$")
 }
 
+func mocha(tests []Test) command {
+	c := command{"npx", "mocha", "--fail-zero"}.with(tests[0].File)
+	if anyWhole(tests) {
+		return c
+	}
+	return append(c, "--grep", "^"+anyOf(tests, func(t Test) string { return literal(t.Name) })+"$")
+}
+
+// cucumber runs the whole feature where a name may be an example's: its number is the report's own, and no part of the name.
+func cucumber(tests []Test) command {
+	c := command{"npx", "cucumber-js"}.with(tests[0].File)
+	if slices.ContainsFunc(tests, func(t Test) bool { return t.Whole || strings.Contains(t.Name, " #") || t.File == "" }) {
+		return c
+	}
+	return append(c, "--name", "^"+anyOf(tests, func(t Test) string { return literal(t.Name) })+"$")
+}
+
+// rspec runs the whole file where an example has no description: the one in the report was made up as it ran.
 func rspec(tests []Test) command {
 	c := command{"bundle", "exec", "rspec"}.with(tests[0].File)
-	if anyWhole(tests) {
+	isMadeUp := func(t Test) bool {
+		return slices.ContainsFunc([]string{"is expected ", "should ", "example at "}, func(words string) bool { return strings.Contains(t.Name, words) })
+	}
+	if anyWhole(tests) || slices.ContainsFunc(tests, isMadeUp) {
 		return c
 	}
 	return append(c, "--example-matches", `\A`+anyOf(tests, func(t Test) string { return literal(t.Name) })+`\z`)
@@ -153,14 +176,21 @@ func wrapper(project fs.FS, script, program string) string {
 	return program
 }
 
+// maven fails where it selects nothing, but a build of several modules must be told not to.
+// There it selects whole classes, which always match.
 func maven(project fs.FS, tests []Test) command {
-	filter := strings.Join(selectors(tests, func(t Test) string {
+	c := command{wrapper(project, "mvnw", "mvn"), "test"}
+	if (sign{file: "pom.xml", word: "<modules>"}).isIn(project) {
+		classes := selectors(tests, func(t Test) string { return cmp.Or(t.Class, t.Suite) })
+		return append(c, "-Dtest="+strings.Join(classes, ","), "-Dsurefire.failIfNoSpecifiedTests=false")
+	}
+	return append(c, "-Dtest="+strings.Join(selectors(tests, func(t Test) string {
+		// JUnit 4 counts the parameters as part of the name. JUnit 5 does not, and numbers repeats in the same way.
 		if method(t) != "" && strings.HasPrefix(t.Name, method(t)+"[") {
-			return member(t, "#") + "[*]" // JUnit 4 counts the parameters as part of the name.
+			return member(t, "#") + "," + member(t, "#") + "[*]"
 		}
 		return member(t, "#")
-	}), ",")
-	return command{wrapper(project, "mvnw", "mvn"), "test", "-Dtest=" + filter, "-Dsurefire.failIfNoSpecifiedTests=false"}
+	}), ","))
 }
 
 func gradle(project fs.FS, tests []Test) command {
@@ -172,19 +202,42 @@ func gradle(project fs.FS, tests []Test) command {
 }
 
 // dotnet matches a part of the name where it has arguments, which each framework spells in its own way.
-func dotnet(tests []Test) command {
+func dotnet(project string, tests []Test) command {
 	escaper := strings.NewReplacer(`\`, `\\`, "(", `\(`, ")", `\)`, "&", `\&`, "|", `\|`, "=", `\=`, "!", `\!`, "~", `\~`, ",", "%2C", `"`, "%22", ";", "%3B")
-	return command{"dotnet", "test", "--filter", strings.Join(selectors(tests, func(t Test) string {
+	return append(command{"dotnet", "test"}.with(project), "--filter", strings.Join(selectors(tests, func(t Test) string {
 		if method(t) == t.Name {
 			return "FullyQualifiedName=" + escaper.Replace(member(t, "."))
 		}
 		return "FullyQualifiedName~" + escaper.Replace(member(t, "."))
-	}), "|")}
+	}), "|"), "--", "RunConfiguration.TreatNoTestsAsError=true")
+}
+
+// dotnetProjects finds the project that a test's namespace is named after. In any other, running nothing would be an error.
+func dotnetProjects(project fs.FS) func(Test) string {
+	files := within(project, "*.[cfv][sb]proj")
+	return func(t Test) (best string) {
+		for _, file := range files {
+			name := strings.TrimSuffix(path.Base(file), path.Ext(file))
+			if strings.HasPrefix(t.Class, name+".") && (best == "" || len(path.Base(file)) > len(path.Base(best))) {
+				best = file
+			}
+		}
+		return best
+	}
+}
+
+// within lists the files with a name in the project's top three levels, the highest first.
+func within(project fs.FS, name string) (files []string) {
+	for _, folders := range []string{"", "*/", "*/*/"} {
+		found, _ := fs.Glob(project, folders+name) // The patterns are valid.
+		files = append(files, slices.DeleteFunc(found, func(file string) bool { return file[0] == '-' })...)
+	}
+	return files
 }
 
 func nextest(tests []Test) command {
 	escaper := strings.NewReplacer(`\`, `\\`, ")", `\)`, ",", `\,`)
-	return command{"cargo", "nextest", "run", "-E", strings.Join(selectors(tests, func(t Test) string {
+	return command{"cargo", "nextest", "run", "--no-tests=fail", "-E", strings.Join(selectors(tests, func(t Test) string {
 		test := "test(=" + escaper.Replace(t.Name) + ")"
 		if binary := cmp.Or(t.Class, t.Suite); binary != "" {
 			return "(binary_id(=" + escaper.Replace(binary) + ") & " + test + ")"
@@ -202,9 +255,13 @@ func phpunit(tests []Test) command {
 		return class + literal(t.Name)
 	})
 	// Before version 10, the values of a data set follow its name.
-	return command{"vendor/bin/phpunit", "--filter", "/^" + strings.ReplaceAll(pattern, "/", `\/`) + `( \(.*)?$/s`}
+	return command{"vendor/bin/phpunit", "--fail-on-empty-test-suite", "--filter", "/^" + strings.ReplaceAll(pattern, "/", `\/`) + `( \(.*)?$/s`}
 }
 
-func ctest(tests []Test) command {
-	return command{"ctest", "--output-on-failure", "-R", "^" + anyOf(tests, func(t Test) string { return literal(t.Name) }) + "$"}
+func ctest(project fs.FS, tests []Test) command {
+	c := command{"ctest", "--no-tests=error", "--output-on-failure"}
+	if builds := within(project, "CTestTestfile.cmake"); len(builds) > 0 && path.Dir(builds[0]) != "." {
+		c = append(c, "--test-dir", path.Dir(builds[0]))
+	}
+	return append(c, "-R", "^"+anyOf(tests, func(t Test) string { return literal(t.Name) })+"$")
 }
