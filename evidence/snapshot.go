@@ -121,6 +121,8 @@ type Edit struct {
 	Path string `json:"path"`
 	// ID follows the content. It is "" for a deleted file.
 	ID string `json:"id,omitempty"`
+	// Added says that the commit has no such file.
+	Added bool `json:"-"`
 }
 
 // CurrentWork describes a working tree as a review's snapshot of it would, but keeps nothing.
@@ -154,7 +156,7 @@ func (r *Range) work(ctx context.Context) (work Work, err error) {
 	}
 	var ids []string
 	for _, delta := range deltas {
-		work.Edits, ids = append(work.Edits, Edit{delta.Path(), delta.New.ID}), append(ids, cmp.Or(delta.New.ID, r.store.EmptyTree()))
+		work.Edits, ids = append(work.Edits, Edit{delta.Path(), delta.New.ID, delta.Old.ID == ""}), append(ids, cmp.Or(delta.New.ID, r.store.EmptyTree()))
 	}
 	if err == nil { // Whether a file is spared depends on a review's settings, and its id must not.
 		err = r.objects.Blobs(ctx, ids, func(i int, blob git.Blob) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/mark3labs/mcp-go/server"
 
 	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
@@ -20,8 +21,8 @@ func historyTools(service *core.Service, options Options) []server.ServerTool {
 	}
 	tools := []server.ServerTool{
 		tool("failing_tests",
-			"Start here when tests are red. The failures of the current branch's latest run, or of report files: new ones first, "+
-				"each with its message and whether it is flaky, and commands to rerun them. new is null where there is no baseline.",
+			"Start here when tests are red. The failures of the checked-out code in all its runs, or of report files: new ones first, "+
+				"each with its message and whether it is flaky, and commands to rerun them. gate is the verdict. new is null without a baseline.",
 			reads, within(options, failing)),
 		tool("flaky_tests",
 			"Flaky tests with the reasons, and broken ones (failed their lane's last three runs). history: P, F or . for each run, oldest first.",
@@ -55,7 +56,7 @@ func within[In, Out any, Scoped testhistory.Scoped[In]](options Options, call fu
 		if err != nil && (scope.Project == "" || !errors.Is(err, fault.ErrBad)) { // A project's name does without a choice of root.
 			return out, err
 		}
-		scope.Repository = cmp.Or(repository, scope.Repository)
+		scope.Repository, scope.PageBytes = cmp.Or(repository, scope.Repository), page.MaxBytes
 		return call(ctx, request)
 	}
 }

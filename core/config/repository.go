@@ -3,6 +3,7 @@ package config
 import (
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
@@ -39,8 +40,9 @@ type Dismissal struct {
 
 // Quarantine names tests whose failures are shown but fail no gate.
 type Quarantine struct {
-	Tests  string `json:"tests" doc:"A glob of test names."`
-	Reason string `json:"reason"`
+	Tests   string `json:"tests" doc:"A glob of test names."`
+	Reason  string `json:"reason"`
+	Expires string `json:"expires,omitempty" doc:"The last day on which it holds, such as 2027-03-01."`
 }
 
 // ParseRepository reads a .qa-orch.yaml. Errors speak of name, and give each mistake's line.
@@ -56,6 +58,11 @@ func (r *Repository) check(faults *fault.List) {
 	checkVersion(faults, r.SchemaVersion)
 	checkRules(faults, r.Rules)
 	checkGlobs(faults, "/exclude", r.Exclude)
+	for i, entry := range r.Quarantine {
+		if _, err := time.Parse(time.DateOnly, entry.Expires); err != nil && entry.Expires != "" {
+			faults.Add(fmt.Sprintf("/quarantine/%d/expires", i), "give the last day on which the entry holds, such as 2027-03-01")
+		}
+	}
 	for i := range r.Profiles {
 		sum := &r.Profiles[i].SHA256
 		if *sum = strings.ToLower(*sum); *sum != "" && !IsSHA256(*sum) {

@@ -114,7 +114,7 @@ quarantine: [{tests: "e2e.*", reason: Flaky.}]
 		Exclude:    []string{"docs/api/"},
 		Profiles:   []RequiredProfile{{"tools/a.wasm", zeros + "a"}},
 		Dismissed:  []Dismissal{{"0012e45", "Known.", ""}, {"123", "Known.", ""}},
-		Quarantine: []Quarantine{{"e2e.*", "Flaky."}},
+		Quarantine: []Quarantine{{Tests: "e2e.*", Reason: "Flaky."}},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Errorf("error %v (-want +got):\n%s", err, diff)

@@ -20,6 +20,8 @@ var (
 	templates embed.FS
 	//go:embed page/report.css
 	pageStyle string
+	//go:embed page/tests.css
+	gridStyle string
 	//go:embed page/report.js
 	pageScript string
 )
@@ -48,15 +50,19 @@ func writeHTML(w io.Writer, d *document) error {
 	p.SignalCards = p.pin(newCards("signal", d.signals(d.Signals)))
 	p.OtherCards = newCards("candidate", append(d.findings(d.Doubts), d.Rejected()...))
 	p.Diffs = p.diffs()
-	layout, err := template.New("report.html").Funcs(template.FuncMap{
+	return writePage(w, "report.html", template.FuncMap{
 		"prose": proseHTML, "place": place, "words": words, "base": path.Base,
 		"excerpt": p.excerptHTML, "link": p.link, "count": terminal.Count,
-	}).ParseFS(templates, "page/*.html")
+	}, p, "page/parts.html")
+}
+
+func writePage(w io.Writer, name string, functions template.FuncMap, data any, parts ...string) error {
+	layout, err := template.New(name).Funcs(functions).ParseFS(templates, append(parts, "page/"+name)...)
 	if err != nil {
 		return err
 	}
 	var markup strings.Builder
-	if err := layout.Execute(&markup, p); err != nil {
+	if err := layout.Execute(&markup, data); err != nil {
 		return err
 	}
 	// Escaping leaves direction overrides as they are, and they can make code read as other code.
@@ -91,12 +97,13 @@ func (p *page) pin(cards []card) []card {
 
 // Policy lets the page run its own style and script, and nothing else.
 func (p *page) Policy() string {
-	hash := func(text string) string {
-		sum := sha256.Sum256([]byte(text))
-		return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
-	}
 	return "default-src 'none'; base-uri 'none'; form-action 'none'; require-trusted-types-for 'script'; " +
-		"style-src " + hash(pageStyle) + "; script-src " + hash(pageScript)
+		"style-src " + sourceHash(pageStyle) + "; script-src " + sourceHash(pageScript)
+}
+
+func sourceHash(text string) string {
+	sum := sha256.Sum256([]byte(text))
+	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
 // link is the anchor of a location's first line where the diff marks it, or else of its file.

@@ -37,6 +37,9 @@ func (d *document) Notes() []list {
 		if t.File != "" {
 			text += " (" + place(report.Location{Path: t.File, StartLine: t.Line}) + ")"
 		}
+		if t.Kind == "flaky" && t.Failing {
+			t.Kind = "flaky_failure"
+		}
 		return entry{Tag: words(t.Kind), Subject: t.Name, Text: text}
 	})
 	results.Omitted = tests.Omitted

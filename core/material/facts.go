@@ -63,8 +63,12 @@ func (b *Binding) facts() (facts []fact) {
 		add(title, evidence.RuntimeRecord, "test:"+run.ID, "", describeRun(run))
 	}
 	for _, result := range b.Tests.Results {
+		kind := result.Kind
+		if kind == "flaky" && result.Failing {
+			kind = "flaky failure"
+		}
 		add(title, evidence.RuntimeRecord, "test:"+result.ID, result.File,
-			strings.TrimSuffix(fmt.Sprintf("%s of %s: %s", result.Kind, result.Name, result.Message), ": "))
+			strings.TrimSuffix(fmt.Sprintf("%s of %s: %s", kind, result.Name, result.Message), ": "))
 	}
 	return facts
 }

@@ -178,9 +178,11 @@ type TestRun struct {
 
 // TestResult is a new failure, or a flaky test in a changed file. It is cited as "test:" and its ID.
 type TestResult struct {
-	ID      string `json:"test_id"`
-	Name    string `json:"name"`
-	Kind    string `json:"kind" enum:"new_failure,failure,flaky"`
+	ID   string `json:"test_id"`
+	Name string `json:"name"`
+	Kind string `json:"kind" enum:"new_failure,failure,flaky"`
+	// Failing says that it fails at the head, as a flaky test may or may not.
+	Failing bool   `json:"failing,omitempty"`
 	Message string `json:"message,omitempty"`
 	File    string `json:"file,omitempty"`
 	Line    int    `json:"line,omitempty"`

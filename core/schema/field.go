@@ -6,6 +6,7 @@
 //	enum:"a,b"          the values allowed
 //	doc:"..."           its description
 //	schema:"optional"   always written, but may be absent or empty when read
+//	schema:"-"          passed between our own programs, and neither shown to a model nor taken from one
 //	schema:"derived"    filled in by the server, so no schema shows it
 package schema
 
@@ -36,7 +37,7 @@ func fieldsOf(t reflect.Type) []field {
 	var fields []field
 	for _, f := range reflect.VisibleFields(t) {
 		name, options, _ := strings.Cut(f.Tag.Get("json"), ",")
-		if name == "" || name == "-" || !isPromoted(t, f.Index) {
+		if name == "" || name == "-" || f.Tag.Get("schema") == "-" || !isPromoted(t, f.Index) {
 			continue
 		}
 		role := f.Tag.Get("schema")

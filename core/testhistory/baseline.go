@@ -2,52 +2,106 @@ package testhistory
 
 import (
 	"cmp"
-	"context"
 	"slices"
+
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 )
 
-// isOnBranch says whether the run is of work that has left its base branch.
-func (r *run) isOnBranch() bool { return r.BaseBranch != "" && r.Branch != r.BaseBranch }
+// baseline lists the states that a run's failures are new against, nearest first. Each test takes its last known result.
+type baseline runs
 
-// baseline returns the run of the cycle that r's failures are new against, or nil.
-func (p *project) baseline(ctx context.Context, cycle runs, r *run) *run {
-	hasTests := func(other *run) bool { return other != r && other.Counts.Total > 0 }
-	earlier := cycle.upTo(r).where(hasTests)
+const maxBaseline = 50
+
+// statesBefore returns the committed states at or before a commit. Those of the branch come first among a commit's.
+func (b *book) statesBefore(r *run, commit, branch string) runs {
+	isBefore := b.lineage.upFrom(commit)
+	found := b.statesBeside(r).where(func(s *run) bool { return s.Tree == "" && !s.isForeign() && isBefore(s) }).newestFirst()
+	slices.SortStableFunc(found, func(x, y *run) int {
+		return cmp.Or(cmp.Compare(b.lineage.placeOf(y), b.lineage.placeOf(x)), falseFirst(x.Branch != branch, y.Branch != branch))
+	})
+	return found
+}
+
+// statesBeside returns the states of the run's cycle that have tests, but for its own.
+func (b *book) statesBeside(r *run) runs {
+	return b.states(r.Cycle).where(func(s *run) bool {
+		hasTests := slices.ContainsFunc(s.imports, func(h *Header) bool { return h.Counts.Total > 0 })
+		return hasTests && (s.Branch != r.Branch || s.code() != r.code())
+	})
+}
+
+// baselineOf follows git as far as it is known, and then the order of the base branch, or failing that of the run's own.
+func (b *book) baselineOf(r *run) baseline {
+	branch, start := r.Branch, r.Commit
 	if r.isOnBranch() {
-		onBase := func(other *run) bool { return other.Branch == r.BaseBranch && other.Tree == "" }
-		if candidates := cycle.where(hasTests).where(onBase); len(candidates) > 0 {
-			fork := r.Fork
-			if fork == "" {
-				fork = p.fork(ctx, r.Commit, r.BaseBranch)
-			}
-			found, gitKnows := p.nearest(ctx, candidates, fork, r.Environment)
-			if !gitKnows {
-				found = earlier.where(onBase).latestPreferring(r.Environment)
-			}
-			if found != nil {
-				return found
-			}
+		branch, start = r.BaseBranch, cmp.Or(r.Fork, r.Commit)
+	}
+	found := b.statesBefore(r, start, branch).where(func(s *run) bool {
+		if r.isOnBranch() {
+			return r.Fork != "" || s.Branch == branch
+		}
+		return s.code() != r.code()
+	})
+	isListed, isAfter, place := setOf(found), b.lineage.downFrom(start), b.lineage.placeOf(r)
+	earlier := b.statesBeside(r).where(func(s *run) bool {
+		if len(found) > 0 {
+			return !isListed[s] && b.lineage.placeOf(s) < b.lineage.placeOf(found.latest())
+		}
+		return b.lineage.placeOf(s) < place || (b.lineage.placeOf(s) == place || s.Branch != r.Branch) && s.CreatedAt.Before(r.CreatedAt)
+	}).newestFirst()
+	found = append(found, earlier.where(func(s *run) bool { return s.Branch == branch && s.Tree == "" && !isAfter(s) })...)
+	if len(found) == 0 {
+		found = earlier.where(func(s *run) bool { return s.Branch == r.Branch })
+	}
+	if len(found) == 0 && r.Tree == "" {
+		found = b.all.inCycle(r.Cycle).inLane(r.lane()).where(func(other *run) bool {
+			return other.code() == r.code() && other.CreatedAt.Before(r.CreatedAt) && other.ID != r.ID && other.counts().Total > 0
+		}).newestFirst()
+	}
+	return found.preferring(r.Environment)
+}
+
+func (rs runs) preferring(environment string) baseline {
+	slices.SortStableFunc(rs, func(a, b *run) int { return falseFirst(a.Environment != environment, b.Environment != environment) })
+	return baseline(rs[:min(len(rs), maxBaseline)])
+}
+
+// lastKnown returns the nearest state that has a result for the test, or nil. A filter makes runners skip what it leaves out.
+func (base baseline) lastKnown(test int) *run {
+	for _, s := range base {
+		if status := s.marks().status(test); status > testreport.Skipped || status == testreport.Skipped && !s.isPartial() {
+			return s
 		}
 	}
-	return earlier.where(func(other *run) bool { return other.Branch == r.Branch }).latestPreferring(r.Environment)
+	return nil
 }
 
-// nearest returns the candidate at commit or nearest before it, of the same environment first.
-func (p *project) nearest(ctx context.Context, candidates runs, commit, environment string) (found *run, gitKnows bool) {
-	at := candidates.where(func(r *run) bool { return commit != "" && r.Commit == commit }).latestPreferring(environment)
-	if at != nil && at.Environment == environment {
-		return at, true
+// isNew says whether a test that fails now did not before. It is nil where no state can tell.
+// A package or suite is in a state only while it fails.
+func (base baseline) isNew(test int, isSynthetic bool) *bool {
+	if isSynthetic {
+		base = base.untilWhole()
 	}
-	distances := map[string]int{}
-	for distance, ancestor := range p.ancestors(ctx, commit) {
-		distances[ancestor] = distance + 1
+	if s := base.lastKnown(test); s != nil {
+		return new(!s.marks().status(test).Failing())
+	} else if slices.ContainsFunc(base, func(s *run) bool { return !s.isPartial() }) {
+		return new(true)
 	}
-	before := candidates.where(func(r *run) bool { return distances[r.Commit] > 0 })
-	slices.SortStableFunc(before, func(a, b *run) int { return cmp.Compare(distances[b.Commit], distances[a.Commit]) })
-	found = cmp.Or(before.latestPreferring(environment), at)
-	return found, found != nil || len(distances) > 0 && !p.repo.Shallow
+	return nil
 }
 
-func (rs runs) latestPreferring(environment string) *run {
-	return cmp.Or(rs.where(func(r *run) bool { return r.Environment == environment }).latest(), rs.latest())
+// untilWhole ends with the first state that is not partial.
+func (base baseline) untilWhole() baseline {
+	for i, s := range base {
+		if !s.isPartial() {
+			return base[:i+1]
+		}
+	}
+	return base
+}
+
+// expects says whether a test was still there when the baseline last knew.
+func (base baseline) expects(test int) bool {
+	last := base.lastKnown(test)
+	return last != nil && last.marks().status(test) > testreport.Skipped && !last.failures()[test].Synthetic
 }

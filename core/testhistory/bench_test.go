@@ -20,6 +20,7 @@ func generated(b *testing.B, write func(io.Writer) error) []byte {
 }
 
 func (f *fixture) importBytes(report []byte, origin Origin) {
+	f.Backend = f.local
 	f.mustImport(ImportRequest{Paths: []string{"-"}, Stdin: bytes.NewReader(report), Origin: origin})
 }
 
@@ -47,7 +48,7 @@ func BenchmarkQuery(b *testing.B) {
 		f.importBytes(generated(b, reportgen.Run{Tests: tests, Number: number}.JUnit), Origin{Commit: fmt.Sprintf("%040x", number)})
 	}
 	var size int64
-	if err := f.store.Close(); err != nil {
+	if err := f.local.store.Close(); err != nil {
 		b.Fatal(err)
 	}
 	_ = filepath.WalkDir(f.dataDir, func(_ string, entry fs.DirEntry, err error) error {
@@ -55,6 +56,7 @@ func BenchmarkQuery(b *testing.B) {
 		return nil
 	})
 	f.open(f.dataDir)
+	f.Backend = f.local
 	b.Run("failing", func(b *testing.B) {
 		for b.Loop() {
 			f.failing()

@@ -89,15 +89,15 @@ func (s *Service) Mark(ctx context.Context, request MarkRequest) (result Marked,
 	case cut(note) != note:
 		return result, fault.Errorf("the note is longer than %d characters; shorten it", maxText)
 	}
-	b, cycle, err := s.openCycle(ctx, request.CycleScope)
-	if err != nil {
-		return result, err
-	}
-	result.Cause = Cause{cycle[0].Cycle, signature(cleanMessage(request.Message)), request.Cause, note, s.now().UTC()}
-	err = s.update(ctx, b.project, func(db *records) error {
+	err = s.update(ctx, request.Project, func(db *records) error {
+		cycle, err := db.book(request.Scope, db.headers()).cycle(request.Cycle)
+		if err != nil {
+			return err
+		}
+		result.Cause = Cause{cycle[0].Cycle, signature(cleanMessage(request.Message)), request.Cause, note, s.now().UTC()}
 		known := signatures{}
 		for _, r := range cycle.last(DefaultWindow) {
-			for _, failure := range db.failures(r) {
+			for _, failure := range r.failures() {
 				if known.of(failure.Message) == result.Signature {
 					result.Matches++
 				}

@@ -66,26 +66,20 @@ type pair struct {
 }
 
 // Compare compares two runs, also of different cycles.
-func (s *Service) Compare(ctx context.Context, request CompareRequest) (result Comparison, err error) {
-	b, err := s.openBook(ctx, request.Scope)
-	if err != nil {
-		return result, err
-	}
+func (s *Service) Compare(ctx context.Context, request CompareRequest) (Comparison, error) {
+	return read(ctx, s, request.Scope, func(b *book) (Comparison, error) { return b.compare(request) })
+}
+
+func (b *book) compare(request CompareRequest) (result Comparison, err error) {
 	baseline, baselineErr := b.run(request.BaselineID)
 	current, currentErr := b.run(request.CurrentID)
 	if err := cmp.Or(baselineErr, currentErr); err != nil {
 		return result, err
 	}
-	var pairs, changed []pair
-	if err := s.view(ctx, b.project, func(db *records) error {
-		pairs = db.pairs(baseline, current)
-		return nil
-	}); err != nil {
-		return result, err
-	}
+	var changed []pair
 	result = Comparison{Baseline: baseline.summary(), Current: current.summary(), Counts: map[string]int{}}
 	kinds, isPartial := ChangeKinds(), current.isPartial()
-	for _, p := range pairs {
+	for _, p := range b.pairs(baseline, current) {
 		if p.kind = p.classify(); p.status[1] == testreport.Absent && isPartial {
 			result.NotRun++
 		} else if p.kind != "" {
@@ -96,7 +90,7 @@ func (s *Service) Compare(ctx context.Context, request CompareRequest) (result C
 	slices.SortStableFunc(changed, func(a, b pair) int {
 		return cmp.Or(slices.Index(kinds, a.kind)-slices.Index(kinds, b.kind), falseFirst(b.status[1].Failing(), a.status[1].Failing()))
 	})
-	result.Changes, result.Listing, err = paginate(request.Paging, changed, maxItems, page.ItemBytes-len(page.Marshal(result)), pair.change)
+	result.Changes, result.Listing, err = paginate(request.Paging, changed, maxItems, request.room(len(page.Marshal(result))), pair.change)
 	return result, err
 }
 
@@ -105,11 +99,11 @@ func (db *records) pairs(baseline, current *run) []pair {
 	ids := db.tests(current.Cycle)
 	var renumbered []int // The baseline's tests, where it is of another cycle.
 	if baseline.Cycle != current.Cycle {
-		renumbered, ids = rosterOf(db.tests(baseline.Cycle)).enrol(ids)
+		renumbered, ids = rosterOf(db.tests(baseline.Cycle)).enrol(slices.Clip(ids))
 	}
 	pairs := make([]pair, len(ids))
 	for side, r := range []*run{baseline, current} {
-		marks, millis, failures := db.marks(r), db.millis(r), db.failures(r)
+		marks, millis, failures := r.marks(), r.millis(), r.failures()
 		for test := range min(len(marks), len(millis)) {
 			number := test
 			if r.Cycle != current.Cycle {

@@ -10,14 +10,16 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/git"
 )
 
 // BlockOptions shapes a failure block.
 type BlockOptions struct {
 	Runner testreport.Runner `json:"runner,omitempty" doc:"For rerun commands, where a note asks for it: go, pytest, jest, maven, ..."`
 	Paging
-	// Traces adds each failure's trace. No tool can set it.
-	Traces bool `json:"-"`
+	// Traces adds each failure's trace, and Grid the runs that its history is of.
+	Traces bool `json:"traces,omitempty" schema:"-"`
+	Grid   bool `json:"grid,omitempty" schema:"-"`
 }
 
 // ShowRequest asks for one run.
@@ -26,24 +28,22 @@ type ShowRequest struct {
 	RunID string `json:"run_id"`
 	BlockOptions
 	// Test, if set, keeps only the failures that it names, and adds their traces.
-	Test string `json:"-"`
+	Test string `json:"test,omitempty" schema:"-"`
 }
 
 // Show returns a run and its failures.
 func (s *Service) Show(ctx context.Context, request ShowRequest) (*Failures, error) {
-	b, err := s.openBook(ctx, request.Scope)
-	if err != nil {
-		return nil, err
-	}
-	r, err := b.run(request.RunID)
-	if err != nil {
-		return nil, err
-	}
 	request.Traces = request.Traces || request.Test != ""
-	return s.judge(ctx, trial{book: b, cycle: b.all.inCycle(r.Cycle), run: r, options: request.BlockOptions, only: request.Test})
+	return read(ctx, s, request.Scope, func(b *book) (*Failures, error) {
+		r, err := b.run(request.RunID)
+		if err != nil {
+			return nil, err
+		}
+		return trial{book: b, states: runs{r}, options: request.BlockOptions, only: request.Test, now: s.now()}.judge()
+	})
 }
 
-// FailingRequest asks what fails in a branch's latest run, or in reports that are not to be stored.
+// FailingRequest asks what fails at a commit, or in reports that are not to be stored.
 type FailingRequest struct {
 	CycleScope
 	Branch      string   `json:"branch,omitempty" doc:"Default: the current one."`
@@ -51,117 +51,164 @@ type FailingRequest struct {
 	Environment string   `json:"environment,omitempty"`
 	Paths       []string `json:"paths,omitempty" doc:"Report files, folders, globs or zips to judge against the history. They are not stored."`
 	BlockOptions
+	// Recording is what a Client has read from Paths.
+	Recording *Recording `json:"recording,omitempty" schema:"-"`
+	// IsNewCycle says that the recording's own cycle counts, though it may have no runs yet.
+	IsNewCycle bool `json:"is_new_cycle,omitempty" schema:"-"`
 
-	// The rest is about Paths, which start from Dir.
+	// The rest is for the Client. Paths start from Dir.
+	BaseBranch        string    `json:"-"`
 	Dir               string    `json:"-"`
 	Stdin             io.Reader `json:"-"`
 	ExitCode          *int      `json:"-"`
 	RepeatsAreRetries bool      `json:"-"`
 }
 
-// Failing returns the latest run that fits the request, and its failures.
+// Failing returns the state of the code that is asked about, in each environment, and its failures.
 func (s *Service) Failing(ctx context.Context, request FailingRequest) (*Failures, error) {
+	if request.Recording != nil {
+		return s.failingInRecording(ctx, request)
+	}
 	if len(request.Paths) > 0 {
-		return s.failingInReports(ctx, request)
+		return nil, fault.Errorf("no files can be read here; import the reports, and ask about their commit")
 	}
-	if request.ExitCode != nil || request.RepeatsAreRetries {
-		return nil, fault.Errorf("an exit code and retries describe reports; name the reports, or give these flags to `tests import`")
+	return read(ctx, s, request.Scope, func(b *book) (*Failures, error) {
+		candidates, err := b.cycle(request.Cycle)
+		if err == nil {
+			candidates, err = candidates.having("environment", request.Environment, environmentOf)
+		}
+		if err == nil {
+			candidates, err = candidates.having("branch", request.Branch, branchOf)
+		}
+		t := trial{book: b, options: request.BlockOptions, now: s.now(), isGate: true, environment: request.Environment}
+		if err == nil {
+			candidates, err = t.choose(candidates, request)
+		}
+		if err != nil {
+			return nil, err
+		}
+		t.states = candidates.byEnvironment()
+		return t.judge()
+	})
+}
+
+// byEnvironment folds runs of one code.
+func (rs runs) byEnvironment() runs {
+	states := rs.states(func(r *run) place { return place{lane: lane{environment: r.Environment}} })
+	slices.SortFunc(states, func(a, b *run) int { return cmp.Compare(a.Environment, b.Environment) })
+	return states
+}
+
+// ownOrTrusted keeps the branch's runs. Where it has none, those of the project's other branches stand in, before any fork's.
+func (rs runs) ownOrTrusted(branch string) runs {
+	for _, keep := range []func(*run) bool{func(r *run) bool { return r.Branch == branch }, func(r *run) bool { return !r.isForeign() }} {
+		if kept := rs.where(keep); len(kept) > 0 {
+			return kept
+		}
 	}
-	b, cycle, err := s.openCycle(ctx, request.CycleScope)
-	if err != nil {
-		return nil, err
+	return rs
+}
+
+// choose returns the runs of the code that is asked about. Where there are none it takes the nearest, and says so in t.stale.
+func (t *trial) choose(rs runs, request FailingRequest) (runs, error) {
+	at := t.checkout
+	of := func(commit string) runs {
+		return rs.where(func(r *run) bool { return commit != "" && r.Commit == commit })
 	}
-	candidates, err := cycle.having("environment", request.Environment, environmentOf)
-	if err != nil {
-		return nil, err
+	switch {
+	case request.Commit != "":
+		found := rs.where(func(r *run) bool {
+			return r.Tree == "" && (r.Commit == request.Commit || len(request.Commit) >= 7 && strings.HasPrefix(r.Commit, request.Commit))
+		})
+		if len(found) == 0 {
+			return nil, fault.Errorf("no run is recorded for the commit %q; the latest is of %q", cut(request.Commit), rs.latest().Commit)
+		}
+		return found.ownOrTrusted(at.Branch), nil
+	case request.Branch != "" || at.Commit == "":
+		rs = rs.ownOrTrusted(at.Branch)
+		if latest := rs.latest(); latest.Commit != at.Commit && t.lineage.upFrom(at.Commit)(latest) {
+			t.tellStale(latest)
+		}
+		return t.ofCode(rs, rs.latest()), nil
+	case len(of(at.Commit))+len(of(at.Merge)) > 0:
+		found := of(at.Commit)
+		if len(found) == 0 {
+			found = of(at.Merge)
+		}
+		found = found.ownOrTrusted(at.Branch)
+		return t.ofCode(found, found.latest()), nil
 	}
-	t := trial{book: b, cycle: cycle, options: request.BlockOptions}
-	if request.Branch == "" && request.Commit == "" {
-		candidates, t.notes, err = s.current(ctx, b.project, candidates)
+	onBranch := rs.where(func(r *run) bool { return r.Branch == at.Branch || at.Branch == "" })
+	isBefore := t.lineage.upFrom(at.Commit)
+	nearest := cmp.Or(onBranch.where(isBefore).latest(), onBranch.latest(), rs.where(isBefore).latest())
+	if nearest == nil {
+		return nil, fault.Errorf("no run is recorded for %q, which is checked out; import one, or ask for another branch: the latest run is of %q",
+			at.Branch, cmp.Or(rs.latest().Branch, rs.latest().Commit))
+	}
+	if git.IsID(nearest.Commit) || nearest.Commit == "" {
+		t.tellStale(nearest)
 	} else {
-		candidates, err = b.narrow(ctx, candidates, request.Branch, request.Commit)
+		t.notes = append(t.notes, fmt.Sprintf("git does not know %q, so these runs may not be of the code that is checked out", cut(nearest.Commit)))
 	}
-	if err != nil {
+	return rs.where(func(r *run) bool { return r.Branch == nearest.Branch && r.code() == nearest.code() }), nil
+}
+
+func (t *trial) tellStale(nearest *run) {
+	t.stale = fmt.Sprintf("no run is recorded for %.12s; these results are of the commit %.12s", t.checkout.Commit, cmp.Or(nearest.Commit, "(none)"))
+}
+
+// ofCode keeps the runs of the latest one's commit: with the edits that are checked out, else with none, else with its own.
+func (t *trial) ofCode(rs runs, latest *run) runs {
+	at := t.checkout
+	with := func(tree string) runs {
+		return rs.where(func(r *run) bool { return r.Commit == latest.Commit && r.Tree == tree })
+	}
+	isCheckedOut := latest.Commit == at.Commit || latest.Commit == at.Merge
+	switch {
+	case latest.Commit == "":
+	case isCheckedOut && len(with(at.Tree)) > 0:
+		return with(at.Tree)
+	case len(with("")) > 0 && (at.Tree == "" || !isCheckedOut || latest.Tree == ""):
+		if isCheckedOut {
+			t.notes = append(t.notes, "these results are of the commit: no run is recorded for the uncommitted edits")
+		}
+		return with("")
+	case t.stale == "":
+		t.otherEdits = "these results are of uncommitted edits that are not the ones checked out; run the tests again"
+	}
+	return rs.where(func(r *run) bool { return r.code() == latest.code() })
+}
+
+// failingInRecording judges a recording by itself, as if it had been imported just now.
+func (s *Service) failingInRecording(ctx context.Context, request FailingRequest) (block *Failures, err error) {
+	recording := request.Recording
+	if err := recording.check(); err != nil {
 		return nil, err
 	}
-	t.run = candidates.latest()
-	for _, other := range latestOfEach(candidates.where(t.run.hasCodeOf), environmentOf) {
-		if other != t.run && other.outcome() != Passed && len(t.notes) < 5 {
-			t.notes = append(t.notes, fmt.Sprintf("the same code is %s in the environment %q: see run %s", other.outcome(), other.Environment, other.ID))
+	err = s.view(ctx, request.Project, func(db *records) error {
+		h, in := recording.Header, &intake{db, db.headers()}
+		if stored := db.book(request.Scope, in.imports); len(stored.all) > 0 && !request.IsNewCycle {
+			cycle, err := stored.cycle(request.Cycle)
+			if err != nil {
+				return err
+			}
+			h.Cycle = cycle[0].Cycle
 		}
-	}
-	return s.judge(ctx, t)
-}
-
-// current keeps the runs of the checked-out branch, or where it has none, of the checked-out commit.
-// Off every branch, as in a checkout of a pull request's merge, any run may be the one that is meant.
-func (s *Service) current(ctx context.Context, p *project, rs runs) (kept runs, notes []string, err error) {
-	branch := s.readCI().branch
-	if branch == "" {
-		branch = p.branch(ctx)
-	}
-	if onBranch := rs.where(func(r *run) bool { return branch != "" && r.Branch == branch }); len(onBranch) > 0 {
-		return onBranch, nil, nil
-	}
-	if p.repo == nil {
-		return rs, nil, nil
-	}
-	head := p.commit(ctx, "HEAD")
-	if atHead := rs.where(func(r *run) bool { return r.Commit == head }); len(atHead) > 0 {
-		return atHead, nil, nil
-	}
-	if branch == "" {
-		return rs, []string{"no branch is checked out and no run is of HEAD, so this is the latest run of any branch"}, nil
-	}
-	return nil, nil, fault.Errorf("no run is recorded for %q, which is checked out; import one, or ask for another branch: the latest run is of %q",
-		branch, cmp.Or(rs.latest().Branch, rs.latest().Commit))
-}
-
-// narrow keeps the runs of a branch and a commit, each of which may be left out.
-func (p *project) narrow(ctx context.Context, rs runs, branch, commit string) (runs, error) {
-	rs, err := rs.having("branch", branch, branchOf)
-	if err != nil || commit == "" {
-		return rs, err
-	}
-	id := p.commit(ctx, commit)
-	at := rs.where(func(r *run) bool {
-		return r.Tree == "" && (r.Commit == id || len(id) >= 7 && strings.HasPrefix(r.Commit, id))
+		// Reports that have just been imported must not count twice.
+		last := in.latestIn(&h)
+		in.imports = slices.DeleteFunc(in.imports, func(other *Header) bool {
+			return other.ID == h.ID || other == last && other.Commit == h.Commit && other.Tree == h.Tree &&
+				len(recording.Files) > 0 && isSubset(recording.Files, db.files(other))
+		})
+		in.place(&h, s.now())
+		numbers, ids := recording.roster.enrol(db.tests(h.Cycle))
+		db.identities[h.Cycle], h.held, h.Run, h.Shards, h.ShardCount = ids, recording.Results.renumbered(numbers), "", nil, 0
+		h.settle(h.held, ids)
+		b := db.book(request.Scope, append(in.imports, &h))
+		judged := b.all.where(func(r *run) bool { return r.Header == &h })
+		judged[0].ID = ""
+		block, err = trial{book: b, states: judged, options: request.BlockOptions, now: s.now()}.judge()
+		return err
 	})
-	if len(at) == 0 {
-		return nil, fault.Errorf("no run is recorded for the commit %q; the latest is of %q", cut(commit), rs.latest().Commit)
-	}
-	return at, nil
-}
-
-// failingInReports judges reports as if they had been imported just now.
-func (s *Service) failingInReports(ctx context.Context, request FailingRequest) (*Failures, error) {
-	a, err := s.receive(ctx, ImportRequest{
-		Scope: request.Scope, RepeatsAreRetries: request.RepeatsAreRetries, Runner: request.Runner,
-		Origin: Origin{Branch: request.Branch, Commit: request.Commit, Environment: request.Environment, ExitCode: request.ExitCode},
-	}, testreport.Sources{Paths: request.Paths, Dir: request.Dir, Stdin: request.Stdin})
-	if err != nil {
-		return nil, err
-	}
-	t := trial{book: &book{project: a.project}, run: a.run, arrival: a, options: request.BlockOptions}
-	err = s.view(ctx, a.project, func(db *records) (err error) {
-		if t.all = db.runs(); len(t.all) == 0 {
-			a.run.Cycle = cmp.Or(request.Cycle, DefaultCycle)
-			return nil
-		}
-		if t.cycle, err = t.book.cycle(request.Cycle); err != nil {
-			return err
-		}
-		a.run.Cycle = t.cycle[0].Cycle
-		// Reports that were imported already must not be their own baseline.
-		last := t.cycle.inLane(a.run.lane()).latest()
-		if last != nil && last.hasCodeOf(a.run) && len(a.batch.Reports) > 0 && len(union(db.files(last), a.files())) == len(db.files(last)) {
-			t.cycle = slices.DeleteFunc(slices.Clone(t.cycle), func(r *run) bool { return r == last })
-		}
-		return nil
-	})
-	if err != nil {
-		return nil, err
-	}
-	a.run.ID, a.run.CreatedAt, t.cycle = "", s.now().UTC(), append(t.cycle, a.run)
-	return s.judge(ctx, t)
+	return block, err
 }

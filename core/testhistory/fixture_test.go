@@ -10,6 +10,7 @@ import (
 	"github.com/google/go-cmp/cmp"
 
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/store/badger"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -18,7 +19,7 @@ const faults = "testreport/testdata/faults/"
 
 // fixture is an empty history of a repository with one commit.
 type fixture struct {
-	*Service
+	*Client
 	t       testing.TB
 	repo    *testkit.Repo
 	env     map[string]string
@@ -38,11 +39,12 @@ func newFixtureIn(t testing.TB, repo *testkit.Repo) *fixture {
 func (f *fixture) open(dataDir string) {
 	s := badger.Open(filepath.Join(dataDir, "store"))
 	f.t.Cleanup(func() { _ = s.Close() })
-	f.Service = New(s, config.Defaults(dataDir))
+	f.Client = New(s, config.Defaults(dataDir))
+	f.Backend = overJSON{f.local}
 	f.getenv = func(name string) string { return f.env[name] }
 }
 
-func (f *fixture) scope() Scope        { return Scope{Repository: f.repo.Dir} }
+func (f *fixture) scope() Scope        { return Scope{Repository: f.repo.Dir, PageBytes: page.MaxBytes} }
 func (f *fixture) cycle() CycleScope   { return CycleScope{Scope: f.scope()} }
 func (f *fixture) window() WindowScope { return WindowScope{CycleScope: f.cycle()} }
 

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
-	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
@@ -15,18 +15,23 @@ type WindowScope struct {
 	Window int `json:"window,omitempty" doc:"How many of the latest runs. Default 20."`
 }
 
-func (s *Service) openWindow(ctx context.Context, scope WindowScope) (b *book, cycle, latest runs, err error) {
+func (b *book) window(scope WindowScope) (*window, error) {
 	if scope.Window < 0 || scope.Window > maxWindow {
-		return nil, nil, nil, fault.Errorf("window is %d; give a number from 1 to %d", scope.Window, maxWindow)
+		return nil, fault.Errorf("window is %d; give a number from 1 to %d", scope.Window, maxWindow)
 	}
-	b, cycle, err = s.openCycle(ctx, scope.CycleScope)
-	return b, cycle, cycle.last(cmp.Or(scope.Window, DefaultWindow)), err
+	cycle, err := b.cycle(scope.Cycle)
+	return newWindow(cycle.last(cmp.Or(scope.Window, DefaultWindow))), err
 }
 
 // FlakyRequest asks for a cycle's unreliable tests.
 type FlakyRequest struct {
 	WindowScope
 	Paging
+	// Suggest adds advice on the quarantine, and Grid the runs that the histories are of.
+	Suggest bool `json:"suggest,omitempty" schema:"-"`
+	Grid    bool `json:"grid,omitempty" schema:"-"`
+	// BaseBranch is for the Client, which reads the quarantine there.
+	BaseBranch string `json:"-"`
 }
 
 // Flaky lists the flaky tests, those that flip most first, and the broken ones. Pages hold some of both.
@@ -39,6 +44,8 @@ type Flaky struct {
 	FlakyTotal  int         `json:"flaky_total"`
 	BrokenTotal int         `json:"broken_total"`
 	NextCursor  string      `json:"next_cursor,omitempty"`
+	Columns     []Column    `json:"columns,omitempty"`
+	Advice      *Advice     `json:"quarantine,omitempty"`
 }
 
 // FlakyTest is a flaky or broken test's record in the window.
@@ -55,8 +62,13 @@ type FlakyTest struct {
 	// Branch and Environment are the lane that a broken test fails in.
 	Branch      string `json:"branch,omitempty"`
 	Environment string `json:"environment,omitempty"`
+	Ownership
+}
 
-	isBroken bool
+// Why gives the reasons in words, with the lane that a broken test fails in.
+func (t FlakyTest) Why() string {
+	words := append([]string{strings.ReplaceAll(strings.Join(t.Reasons, ", "), "_", " ")}, t.Branch, t.Environment)
+	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), ", ")
 }
 
 // unreliable is a flaky or a broken test.
@@ -69,12 +81,11 @@ type unreliable struct {
 func (u unreliable) flipRate() float64 { return share(float64(u.flips), float64(u.steps)) }
 
 // unreliable finds the window's flaky and broken tests, the worst first.
-func (db *records) unreliable(cycle runs, w *window) (flaky, broken []unreliable) {
-	suspects := w.tests(marks.stumbled)
-	brokenIn := db.broken(cycle, w, suspects)
-	for _, test := range suspects {
-		if u := (unreliable{w.track(test), test, brokenIn[test]}); u.brokenIn != nil {
-			u.reasons = []string{"failed_last_three_runs"}
+func (b *book) unreliable(w *window) (flaky, broken []unreliable) {
+	brokenIn := b.brokenIn(w)
+	for _, test := range w.tests(marks.stumbled) {
+		if u := (unreliable{w.track(test), test, brokenIn(test)}); u.brokenIn != nil {
+			u.reasons = []string{failedThrice}
 			broken = append(broken, u)
 		} else if len(u.reasons) > 0 {
 			flaky = append(flaky, u)
@@ -85,41 +96,55 @@ func (db *records) unreliable(cycle runs, w *window) (flaky, broken []unreliable
 	return flaky, broken
 }
 
+const failedThrice = "failed_last_three_runs"
+
 // Flaky finds the flaky and the broken tests.
-func (s *Service) Flaky(ctx context.Context, request FlakyRequest) (result Flaky, err error) {
-	b, cycle, latest, err := s.openWindow(ctx, request.WindowScope)
-	if err != nil {
-		return result, err
-	}
-	quarantine, err := b.quarantine()
-	if err != nil {
-		return result, err
-	}
-	err = s.view(ctx, b.project, func(db *records) error {
-		w := db.window(latest)
-		flaky, broken := db.unreliable(cycle, w)
-		ids, failures := db.tests(cycle[0].Cycle), db.lastFailures(w)
-		shown, listing, err := paginate(request.Paging, interleave(flaky, broken), maxItems, page.ItemBytes, func(u unreliable) FlakyTest {
-			test := FlakyTest{
-				TestName: ids[u.test].shown(), Runs: u.runs, Failed: u.failed, FlipRate: u.flipRate(), History: u.strip, Reasons: u.reasons,
-				Quarantined: len(quarantine) > 0 && quarantine.reason(ids[u.test], failures(u.test).File) != "",
-			}
-			if u.brokenIn != nil {
-				test.Branch, test.Environment, test.isBroken = u.brokenIn.Branch, u.brokenIn.Environment, true
-			}
-			return test
+func (s *Service) Flaky(ctx context.Context, request FlakyRequest) (Flaky, error) {
+	return read(ctx, s, request.Scope, func(b *book) (Flaky, error) {
+		w, err := b.window(request.WindowScope)
+		if err != nil {
+			return Flaky{}, err
+		}
+		cycle := w.runs[0].Cycle
+		flaky, broken := b.unreliable(w)
+		quarantine, _ := quarantine(b.checkout.Quarantine).on(s.now())
+		shown, listing, err := paginate(request.Paging, interleave(flaky, broken), maxItems, request.room(0), func(u unreliable) FlakyTest {
+			return u.describe(w, b.tests(cycle)[u.test], quarantine, request.Grid)
 		})
-		result = Flaky{cycle[0].Cycle, len(latest), []FlakyTest{}, []FlakyTest{}, len(flaky), len(broken), listing.NextCursor}
+		result := Flaky{
+			Cycle: cycle, Window: len(w.runs), Flaky: []FlakyTest{}, Broken: []FlakyTest{},
+			FlakyTotal: len(flaky), BrokenTotal: len(broken), NextCursor: listing.NextCursor,
+		}
 		for _, test := range shown {
-			if test.isBroken {
+			if test.Reasons[0] == failedThrice {
 				result.Broken = append(result.Broken, test)
 			} else {
 				result.Flaky = append(result.Flaky, test)
 			}
 		}
-		return err
+		if request.Grid {
+			result.Columns = w.columns()
+		}
+		if request.Suggest {
+			result.Advice = b.advise(w, cmp.Or(request.Window, DefaultWindow), flaky, s.now())
+		}
+		return result, err
 	})
-	return result, err
+}
+
+func (u unreliable) describe(w *window, id identity, quarantine quarantine, forGrid bool) FlakyTest {
+	failure := w.lastFailure(u.test)
+	test := FlakyTest{
+		TestName: id.shown(), Runs: u.runs, Failed: u.failed, FlipRate: u.flipRate(), History: u.strip, Reasons: u.reasons,
+		Quarantined: quarantine.reason(id, failure.File) != "", Ownership: Ownership{Selector: selectorOf(id, failure)},
+	}
+	if u.brokenIn != nil {
+		test.Branch, test.Environment = u.brokenIn.Branch, u.brokenIn.Environment
+	}
+	if forGrid {
+		test.History = w.row(u.test)
+	}
+	return test
 }
 
 // interleave takes from both lists in turn, so that a long one cannot push the other off the first page.
@@ -132,20 +157,4 @@ func interleave[T any](a, b []T) (both []T) {
 		}
 	}
 	return both
-}
-
-// lastFailures returns a look-up of a test's latest failure in the window. It reads each run once at most.
-func (db *records) lastFailures(w *window) func(test int) failure {
-	loaded := make([]map[int]failure, len(w.runs))
-	return func(test int) failure {
-		for i, r := range slices.Backward(w.runs) {
-			if w.marks[i].stumbled(test) {
-				if loaded[i] == nil {
-					loaded[i] = db.failures(r)
-				}
-				return loaded[i][test]
-			}
-		}
-		return failure{}
-	}
 }

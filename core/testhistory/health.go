@@ -18,10 +18,12 @@ type Health struct {
 	// Parts are the measures below, turned so that 1 is best.
 	Parts Measures[float64] `json:"parts"`
 	Measures[float64]
-	// Outcomes and Durations are of each run, oldest first.
-	Outcomes  []Outcome `json:"-"`
-	Durations []float64 `json:"-"`
+	// Outcomes and Durations are of the latest runs, oldest first.
+	Outcomes  []Outcome `json:"outcomes"`
+	Durations []float64 `json:"durations_s"`
 }
+
+const mostTrend = 200
 
 // Measures holds one number for each measure of health.
 type Measures[Number int | float64] struct {
@@ -36,34 +38,39 @@ type Measures[Number int | float64] struct {
 }
 
 // Health measures a cycle.
-func (s *Service) Health(ctx context.Context, scope WindowScope) (h Health, err error) {
-	b, cycle, latest, err := s.openWindow(ctx, scope)
-	if err != nil {
-		return h, err
-	}
-	h = Health{Cycle: cycle[0].Cycle, Runs: len(latest)}
+func (s *Service) Health(ctx context.Context, scope WindowScope) (Health, error) {
+	return read(ctx, s, scope.Scope, func(b *book) (Health, error) {
+		w, err := b.window(scope)
+		if err != nil {
+			return Health{}, err
+		}
+		return b.health(w), nil
+	})
+}
+
+func (b *book) health(w *window) Health {
+	h := Health{Cycle: w.runs[0].Cycle, Runs: len(w.runs)}
 	var total, passed, skipped, green float64
-	for _, r := range latest {
-		total, passed, skipped = total+float64(r.Counts.Total), passed+float64(r.Counts.Passed), skipped+float64(r.Counts.Skipped)
+	for _, r := range w.runs {
+		counts := r.counts()
+		total, passed, skipped = total+float64(counts.Total), passed+float64(counts.Passed), skipped+float64(counts.Skipped)
 		if r.outcome() == Passed {
 			green++
 		}
-		h.Outcomes, h.Durations = append(h.Outcomes, r.outcome()), append(h.Durations, seconds(r.Millis))
 	}
-	h.PassRate, h.GreenShare, h.SkippedShare = share(passed, total-skipped), share(green, float64(len(latest))), share(skipped, total)
-	h.DurationTrend = durationTrend(latest.where(func(r *run) bool { return !r.isPartial() }))
-	err = s.view(ctx, b.project, func(db *records) error {
-		w := db.window(latest)
-		flaky, _ := db.unreliable(cycle, w)
-		ran := w.tests(func(m marks, test int) bool { return m.status(test) > testreport.Skipped })
-		h.FlakyShare = share(float64(len(flaky)), float64(len(ran)))
-		return nil
-	})
+	for _, r := range w.runs.last(mostTrend) {
+		h.Outcomes, h.Durations = append(h.Outcomes, r.outcome()), append(h.Durations, seconds(r.totalMillis()))
+	}
+	h.PassRate, h.GreenShare, h.SkippedShare = share(passed, total-skipped), share(green, float64(len(w.runs))), share(skipped, total)
+	h.DurationTrend = durationTrend(w.runs.where(func(r *run) bool { return !r.isPartial() }))
+	flaky, _ := b.unreliable(w)
+	ran := w.tests(func(m marks, test int) bool { return m.status(test) > testreport.Skipped })
+	h.FlakyShare = share(float64(len(flaky)), float64(len(ran)))
 	h.Weights = Measures[int]{PassRate: 30, GreenShare: 30, FlakyShare: 25, DurationTrend: 10, SkippedShare: 5}
 	if total > 0 { // Where nothing ran, nothing is known to be healthy.
 		h.score()
 	}
-	return h, err
+	return h
 }
 
 func (h *Health) score() {
@@ -87,7 +94,7 @@ func durationTrend(rs runs) float64 {
 	median := func(half runs) float64 {
 		millis := make([]int64, len(half))
 		for i, r := range half {
-			millis[i] = r.Millis
+			millis[i] = r.totalMillis()
 		}
 		slices.Sort(millis)
 		return float64(millis[len(half)/2]+millis[(len(half)-1)/2]) / 2

@@ -2,6 +2,7 @@ package testhistory
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
@@ -19,18 +20,33 @@ const (
 )
 
 // identityPrefix is what the identities in a group start with.
-// Of an absolute path only the last part is the same on every machine.
-func identityPrefix(g *testreport.Group) string {
+func identityPrefix(g testreport.Group) string {
 	fields := []string{g.Suite, g.File, g.Class, g.Browser, ""}
-	for i, field := range fields[:2] {
-		if testreport.IsAbsolute(field) && (i == 1 || path.Ext(field) != "") {
-			fields[i] = path.Base(field)
-		}
-	}
 	for i, field := range fields {
 		fields[i] = withoutSecrets(field)
 	}
 	return strings.Join(fields, fieldEnd)
+}
+
+// spells says whether a class is named after a file.
+func spells(class, file string) bool {
+	return strings.Contains(dotted(class), dotted(withoutExtension(file)))
+}
+
+func withoutExtension(file string) string { return strings.TrimSuffix(file, path.Ext(file)) }
+
+// holds says whether a test is in the package, file or suite that id stands for.
+func (id identity) holds(test identity) bool {
+	whole, g := id.group(), test.group()
+	switch {
+	case whole.File != "":
+		return g.File == whole.File && g.Browser == whole.Browser
+	case whole.Class != "":
+		return g.Class == whole.Class
+	case whole.Suite != "":
+		return g.Suite == whole.Suite
+	}
+	return strings.HasPrefix(g.Class+".", id.name()+".") // pytest names the module.
 }
 
 // withoutSecrets masks a name. A short digest keeps apart the tests that differ only in what was masked.
@@ -45,6 +61,10 @@ func (id identity) isValid() bool {
 	return strings.Count(string(id), fieldEnd) == fieldCount-1 && !strings.Contains(string(id), identityEnd)
 }
 
+func areValid(ids []identity) bool {
+	return !slices.ContainsFunc(ids, func(id identity) bool { return !id.isValid() })
+}
+
 func (id identity) name() string { return string(id[strings.LastIndex(string(id), fieldEnd)+1:]) }
 
 func (id identity) group() testreport.Group {
@@ -55,7 +75,7 @@ func (id identity) group() testreport.Group {
 // fullName tells the test from all others. It leaves out a file that the class already spells.
 func (id identity) fullName() string {
 	g := id.group()
-	if stem := strings.TrimSuffix(g.File, path.Ext(g.File)); strings.Contains(dotted(g.Class), dotted(stem)) {
+	if spells(g.Class, g.File) {
 		g.File = ""
 	}
 	var full strings.Builder

@@ -1,28 +1,39 @@
 package testhistory
 
 import (
-	"bufio"
+	"cmp"
 	"context"
 	"fmt"
-	"io"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
-	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
-// ImportRequest asks to record the reports of one run, or to merge exported history.
-type ImportRequest struct {
+// Upload is one import, as a Client has read and masked it. It is stored whole or not at all, and sending it again changes nothing.
+type Upload struct {
 	Scope
-	Origin
-	// Paths are files, folders, globs and zips, from the current folder. "-" is Stdin.
-	Paths             []string
-	Stdin             io.Reader
-	RepeatsAreRetries bool
-	Runner            testreport.Runner
+	// Recording is nil where the files held only exported history.
+	Recording *Recording `json:"recording,omitempty"`
+	Archives  []*Archive `json:"archives,omitempty"`
+}
+
+// Recording is the reports of one import, merged. Its results are numbered by its own list of tests.
+type Recording struct {
+	Entry
+	Tests []identity `json:"tests"`
+
+	// roster is Tests with an index, where it is at hand.
+	roster *roster
+}
+
+// Entry is an import with its results.
+type Entry struct {
+	Header Header `json:"header"`
+	// Files are the digests of its reports.
+	Files   []string `json:"files"`
+	Results *results `json:"results"`
 }
 
 // Imported says what an import stored.
@@ -37,172 +48,122 @@ type Imported struct {
 	Merged    *Merged `json:"merged,omitempty"`
 }
 
-// arrival is a run that has been read and not yet stored.
-type arrival struct {
-	*project
-	run     *run
-	batch   *testreport.Batch
-	tests   *roster
-	results *results
-	runner  testreport.Runner
-	// declaredRetries is the user's word that repeats are retries.
-	declaredRetries bool
+func (r *Recording) check() error {
+	if r.roster == nil {
+		r.roster = rosterOf(r.Tests)
+	}
+	if len(r.roster.ids) < len(r.Tests) || !areValid(r.Tests) || !r.Results.isValid(len(r.Tests)) {
+		return fault.Errorf("the recording's results do not fit its tests")
+	}
+	return r.Header.check()
 }
 
-// Import stores all that it could read, in one transaction.
-func (s *Service) Import(ctx context.Context, request ImportRequest) (result Imported, err error) {
-	var archives []*archive
-	a, err := s.receive(ctx, request, testreport.Sources{Paths: request.Paths, Stdin: request.Stdin, Claim: func(in *bufio.Reader) (bool, error) {
-		read, err := readArchive(in)
-		if read != nil {
-			archives = append(archives, read)
-		}
-		return read != nil, err
-	}})
-	if err != nil {
-		return result, err
+// Import stores an upload.
+func (s *Service) Import(ctx context.Context, upload Upload) (result Imported, err error) {
+	if slices.ContainsFunc(upload.Archives, func(a *Archive) bool { return !a.isValid() }) {
+		return result, fault.Errorf(archiveFault + "damaged; export it again")
 	}
-	result.Cases, result.Unreadable = testreport.Count(a.batch.Reports...), append([]testreport.Unreadable{}, a.batch.Unreadable...)
-	err = s.update(ctx, a.project, func(db *records) error {
-		db.linkToRepository(a.project)
-		if len(archives) > 0 {
-			result.Merged = db.mergeArchives(archives)
+	recording := upload.Recording
+	if recording != nil {
+		if err := recording.check(); err != nil {
+			return result, err
 		}
-		a.run.Unreadable = slices.DeleteFunc(a.run.Unreadable, isArchiveFault)
-		if len(a.batch.Reports)+len(a.run.Unreadable) == 0 {
+	}
+	err = s.update(ctx, upload.Project, func(db *records) error {
+		in := &intake{db, db.headers()}
+		if len(upload.Archives) > 0 {
+			result.Merged = in.mergeArchives(upload.Archives)
+		}
+		if recording == nil {
 			return nil
 		}
-		stored, changed := a.record(db, s.now())
-		result.RunSummary, result.Unchanged = new(stored.summary()), !changed
+		entry := recording.Entry
+		in.place(&entry.Header, s.now())
+		stored, isNew := in.add(entry, func() []int { return db.enrol(entry.Header.Cycle, recording.roster) })
+		ofCode := slices.DeleteFunc(in.imports, func(h *Header) bool { return h.code() != stored.code() })
+		joined := db.book(upload.Scope, ofCode).all.where(func(r *run) bool { return slices.Contains(r.imports, stored) })
+		result.RunSummary, result.Unchanged = new(joined[0].summary()), !isNew
 		return nil
 	})
 	return result, err
 }
 
-// receive reads the sources while git and the store are being asked.
-func (s *Service) receive(ctx context.Context, request ImportRequest, sources testreport.Sources) (*arrival, error) {
-	if err := request.check(); err != nil {
-		return nil, err
-	}
-	if err := checkRunner(request.Runner); err != nil {
-		return nil, err
-	}
-	a := &arrival{runner: request.Runner, declaredRetries: request.RepeatsAreRetries}
-	var asking sync.WaitGroup
-	var projectErr, err error
-	asking.Go(func() {
-		if a.project, projectErr = openProject(ctx, request.Scope); projectErr == nil {
-			a.run = s.describe(ctx, a.project, request.Origin)
-		}
-	})
-	a.batch, err = testreport.Load(ctx, sources)
-	if asking.Wait(); projectErr != nil {
-		return nil, projectErr
-	} else if err != nil {
-		return nil, err
-	}
-	a.run.Unreadable = slices.Clone(a.batch.Unreadable)
-	a.run.LastImport = shortDigest(fmt.Sprint(a.files(), a.run.Unreadable, request.Shard, request.Partial,
-		request.RepeatsAreRetries, request.Time.UTC(), a.run.exitedBadly(), a.retriesIn(a.run)))
-	a.gather()
-	return a, ctx.Err()
+// intake adds imports to a project's.
+type intake struct {
+	*records
+	imports []*Header
 }
 
-func checkRunner(runner testreport.Runner) error {
-	if runner != "" && !slices.Contains(testreport.Runners(), runner) {
-		return fault.Errorf("unknown runner %q; give one of %v", runner, testreport.Runners())
-	}
-	return nil
-}
-
-// retriesIn says whether repeats in the run are retries: a runner that exits with 0 has forgiven them.
-func (a *arrival) retriesIn(r *run) bool {
-	return a.declaredRetries || r.ExitCode != nil && *r.ExitCode == 0
-}
-
-// gather merges the reports' cases, and notes in the header what the reports say of themselves.
-func (a *arrival) gather() {
-	a.run.Millis, a.run.Alarms, a.run.Labels = 0, nil, nil
-	var total time.Duration
-	for _, report := range a.batch.Reports {
-		part := &run{Labels: report.Shards}
-		for _, alarm := range report.Alarms {
-			part.Alarms = append(part.Alarms, cut(secret.Mask(alarm)))
-		}
-		total += report.Duration
-		if len(part.Alarms)+len(part.Labels) > 0 {
-			a.run.join(part)
+// latestIn returns the latest import of a header's cycle and lane, or nil.
+func (in *intake) latestIn(h *Header) (latest *Header) {
+	for _, other := range in.imports {
+		if other.Cycle == h.Cycle && other.lane() == h.lane() && (latest == nil || byTime(other, latest) > 0) {
+			latest = other
 		}
 	}
-	a.run.Millis = total.Round(time.Millisecond).Milliseconds()
-	a.tests, a.results = a.project.gather(a.batch.Reports, a.retriesIn(a.run), a.runner)
+	return latest
 }
 
-func (a *arrival) files() (digests []string) {
-	for _, report := range a.batch.Reports {
-		digests = append(digests, report.Digest)
-	}
-	slices.Sort(digests)
-	return digests
-}
-
-// continues returns the stored run that the arrival is a part or a repeat of, or nil.
-func (a *arrival) continues(all runs) *run {
-	r := a.run
-	if r.Key != "" {
-		return all.where(func(other *run) bool { return other.ID == r.ID }).latest()
-	}
-	last := all.inCycle(r.Cycle).inLane(r.lane()).latest()
-	if last == nil || last.Key != "" || !last.hasCodeOf(r) {
-		return nil
-	}
-	isMissingShard := r.ShardCount > 0 && last.ShardCount == r.ShardCount && !slices.Contains(last.Shards, r.Shards[0])
-	if isMissingShard || last.LastImport == r.LastImport {
-		return last
-	}
-	return nil
-}
-
-// record stores the arrival as a new run, or joins it to the run that it continues.
-func (a *arrival) record(db *records, now time.Time) (stored *run, changed bool) {
-	all := db.runs()
-	stored, results, files := a.continues(all), newResults(), []string(nil)
-	if stored == nil {
-		stored = a.run
-		stored.date(all, now)
-	} else {
-		files = db.files(stored)
-		a.leaveOut(setOf(files))
-		before := *stored
-		stored.join(a.run)
-		if len(a.batch.Reports) == 0 && stored.equals(&before) {
-			return stored, false
+// place dates an import, and finds the run that it belongs to where it has no key to say so: that of
+// its lane's latest import, if it repeats that import or is a shard that the run lacks.
+func (in *intake) place(h *Header, now time.Time) {
+	if h.CreatedAt.IsZero() {
+		h.CreatedAt = now.UTC()
+		for _, other := range in.imports {
+			if !h.CreatedAt.After(other.CreatedAt) && other.CreatedAt.Sub(now) < time.Minute {
+				h.CreatedAt = other.CreatedAt.Add(time.Microsecond) // The clock is coarse.
+			}
 		}
-		stored.LastImport, results = a.run.LastImport, db.results(stored)
 	}
-	files, a.batch = append(files, a.files()...), nil // The cases are merged, and their memory can serve the store.
-	numbers, ids := db.enrol(stored.Cycle, a.tests)
-	results.absorbAll(a.results, numbers, a.declaredRetries)
-	db.save(stored, results, ids, files)
-	return stored, true
-}
-
-// leaveOut drops the reports that the run already has.
-func (a *arrival) leaveOut(known map[string]bool) {
-	count := len(a.batch.Reports)
-	a.batch.Reports = slices.DeleteFunc(a.batch.Reports, func(r *testreport.Report) bool { return known[r.Digest] })
-	if len(a.batch.Reports) < count {
-		a.gather()
-	}
-}
-
-// date gives a run with no time of its own the present one, kept after the runs before it where clocks are coarse.
-func (r *run) date(all runs, now time.Time) {
-	if !r.CreatedAt.IsZero() {
+	last := in.latestIn(h)
+	if last == nil || last.Commit != h.Commit || last.Tree != h.Tree {
 		return
 	}
-	r.CreatedAt = now.UTC()
-	if last := all.latest(); last != nil && !r.CreatedAt.After(last.CreatedAt) && last.CreatedAt.Sub(now) < time.Minute {
-		r.CreatedAt = last.CreatedAt.Add(time.Microsecond)
+	isMissingShard := h.ShardCount > 0 && last.ShardCount == h.ShardCount && !slices.ContainsFunc(in.imports, func(other *Header) bool {
+		return other.runID() == last.runID() && isSubset(h.Shards, other.Shards)
+	})
+	if h.Key == "" && last.Key == "" && last.Job == h.Job && last.Attempt == h.Attempt && (isMissingShard || last.Digest == h.Digest) {
+		h.Run, h.Amends = last.runID(), last.Amends
+	} else if h.Partial && h.Commit == "" && h.Tree == "" {
+		h.Amends = last.code()
+	}
+}
+
+// add stores an entry unless its run has all that it tells. It returns the header that stands for it.
+func (in *intake) add(entry Entry, numbers func() []int) (stored *Header, isNew bool) {
+	h, taken := &entry.Header, false
+	var known Header
+	var knownFiles []string
+	for _, other := range in.imports {
+		isSibling := other.Cycle == h.Cycle && other.Branch == h.Branch && other.execution() == h.execution() && other.Job == h.Job && other.Node == h.Node
+		if other.ID != h.ID && !isSibling {
+			continue
+		}
+		files := in.files(other)
+		if len(files) > 0 && isSubset(files, entry.Files) {
+			h.Millis = max(0, h.Millis-other.Millis) // A file counts once in a run.
+		}
+		stored, taken, knownFiles = other, taken || other.ID == h.ID, append(knownFiles, files...)
+		known.Alarms, known.Unreadable, known.Shards = union(known.Alarms, other.faults()), union(known.Unreadable, other.Unreadable), union(known.Shards, other.Shards)
+	}
+	if stored != nil && isSubset(entry.Files, knownFiles) && isSubset(h.faults(), known.Alarms) && isSubset(h.Unreadable, known.Unreadable) && isSubset(h.Shards, known.Shards) {
+		return stored, false
+	}
+	if taken { // Two machines may each hold some shards of a run that has only its own id.
+		h.Run, h.ID = h.runID(), shortDigest(fmt.Sprint(h.ID, entry.Files, h.faults(), h.Unreadable, h.Shards))[:idLength]
+	}
+	results := entry.Results.renumbered(numbers())
+	h.settle(results, in.tests(h.Cycle))
+	in.save(h, results, entry.Files)
+	in.imports = append(in.imports, h)
+	return h, true
+}
+
+// settle fills in what the header says about the results.
+func (h *Header) settle(results *results, ids []identity) {
+	results.settleSubtests(func() []identity { return ids })
+	h.Counts = results.Marks.counts()
+	for _, failure := range results.Failures {
+		h.Unbuilt = cmp.Or(h.Unbuilt, failure.Synthetic)
 	}
 }

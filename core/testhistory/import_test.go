@@ -141,6 +141,7 @@ func TestSecretsAreMaskedBeforeTheyAreStored(t *testing.T) {
 	token := "ghp_" + "a1B2c3D4e5F6g7H8i9J0k1L2m3N4o5P6q7R8"
 	f.mustImport(ImportRequest{Paths: []string{f.file(`<testsuite><testcase name="a"><failure message="` +
 		strings.Repeat("x ", 140) + token + `">sent ` + token + `</failure></testcase></testsuite>`)}})
+	f.repo.Commit(nil)
 	f.record("sends["+token+"]:F sends["+token[:39]+"x]:P", Origin{ExitCode: new(0)})
 	if block := f.failing(); block.Run.Tests != 2 || block.Failing != 1 || len(block.Commands) > 0 {
 		t.Errorf("two tests with secrets in their names gave %+v", block)

@@ -8,20 +8,25 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
+	"time"
 
+	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
 // project is a repository, or a plain folder, whose runs belong together.
 type project struct {
 	name string
-	// ownName is the name that it has where the user gives none.
-	ownName string
+	// ownName is the name that it has where the user gives none, and folderName the one that it has without an origin.
+	ownName, folderName string
 	// repo is nil outside git.
-	repo *git.Repo
-	root string
+	repo    *git.Repo
+	root    string
+	dataDir string
+	ci      ci
 	// located remembers what locate found.
 	located map[string]string
 }
@@ -37,16 +42,15 @@ func openProject(ctx context.Context, scope Scope) (*project, error) {
 		if resolved, err := filepath.EvalSymlinks(dir); err == nil {
 			p.root = resolved
 		}
-		p.name = store.ProjectName(p.root)
+		p.folderName = store.ProjectName(p.root)
+		p.ownName = p.folderName
 	case err != nil:
 		return nil, err
 	default:
-		p.name, p.root = store.ProjectName(cmp.Or(p.repo.Origin(), p.repo.CommonDir)), cmp.Or(p.repo.WorkTree, dir)
+		p.folderName, p.root = store.ProjectName(p.repo.CommonDir), cmp.Or(p.repo.WorkTree, dir)
+		p.ownName = store.ProjectName(cmp.Or(p.repo.Origin(), p.repo.CommonDir))
 	}
-	p.ownName = p.name
-	if scope.Project != "" {
-		p.name = store.ProjectName(scope.Project)
-	}
+	p.name = cmp.Or(store.ProjectName(scope.Project), p.ownName)
 	return p, nil
 }
 
@@ -79,12 +83,23 @@ func (p *project) commit(ctx context.Context, revision string) string {
 	return cmp.Or(id, revision)
 }
 
-// branch is the checked-out branch, or "" where there is none.
-func (p *project) branch(ctx context.Context) (branch string) {
-	if p.repo != nil {
+// branch is the one that is given, else the CI's, else the checked-out one, or "" where there is none.
+func (p *project) branch(ctx context.Context, given string) string {
+	branch := p.ci.lane(given)
+	if branch == "" && p.repo != nil {
 		branch, _ = p.repo.Branch(ctx)
 	}
 	return branch
+}
+
+// baseBranch is the one that is given, else the CI's, else the repository's default one, or "" where none is known.
+func (p *project) baseBranch(ctx context.Context, given string) string {
+	name := cmp.Or(given, p.ci.baseBranch)
+	if name == "" && p.repo != nil {
+		base, _ := p.repo.DefaultBranch(ctx)
+		name = base.Name
+	}
+	return branchName(name)
 }
 
 // fork returns where commit left the base branch, or "" where this clone cannot tell.
@@ -105,12 +120,29 @@ func (p *project) fork(ctx context.Context, commit, baseBranch string) (fork str
 	return fork
 }
 
-// ancestors lists commit and those before it, nearest first, or nothing where git cannot tell.
-func (p *project) ancestors(ctx context.Context, commit string) []string {
-	const most = 5000
-	if p.repo == nil || !git.IsID(commit) {
-		return nil
+// ancestry returns a commit's time and first parents, or nothing where git cannot tell.
+func (p *project) ancestry(ctx context.Context, commit string, most int) (time.Time, Ancestry) {
+	if p.repo == nil || !git.IsID(commit) && commit != "HEAD" {
+		return time.Time{}, ""
 	}
-	commits, _ := p.repo.Ancestors(ctx, commit, most)
-	return commits
+	committed, parents, _ := p.repo.Lineage(ctx, commit, most)
+	return committed, ancestryOf(parents)
+}
+
+// between lists the commits that to has and from lacks, newest first. It is nil where git cannot tell.
+func (p *project) between(ctx context.Context, from, to string) (commits []Commit, more bool) {
+	const most, budget = 20, 2200
+	if p.repo == nil || !git.IsID(from) || !git.IsID(to) {
+		return nil, false
+	}
+	found, err := p.repo.Between(ctx, from, to, most+1)
+	if err != nil {
+		return nil, false // This clone lacks one of them.
+	}
+	commits = []Commit{}
+	for _, commit := range found[:min(len(found), most)] {
+		commits = append(commits, Commit{commit.ID, cut(secret.Mask(commit.Subject))})
+	}
+	commits = page.First(commits, budget)
+	return commits, len(commits) < len(found)
 }

@@ -10,9 +10,9 @@ import (
 // PruneRequest asks to remove the runs that are older than OlderThan and not among each cycle's latest Keep.
 type PruneRequest struct {
 	CycleScope
-	OlderThan time.Duration
-	Keep      int
-	DryRun    bool
+	OlderThan time.Duration `json:"older_than,omitempty"`
+	Keep      int           `json:"keep,omitempty"`
+	DryRun    bool          `json:"dry_run,omitempty"`
 }
 
 // Pruned counts runs.
@@ -28,22 +28,22 @@ func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, erro
 	if request.Keep < 0 || request.OlderThan < 0 {
 		return result, fault.Errorf("neither the age nor the number of runs to keep may be negative")
 	}
-	b, err := s.openBook(ctx, request.Scope)
-	if err != nil || len(b.all) == 0 {
-		return result, err
-	}
 	oldest := s.now().Add(-request.OlderThan)
-	err = s.update(ctx, b.project, func(db *records) error {
-		chosen, err := db.runs().having("cycle", request.Cycle, cycleOf)
+	err := s.update(ctx, request.Project, func(db *records) error {
+		all := db.book(request.Scope, db.headers()).recent
+		if len(all) == 0 {
+			return nil
+		}
+		chosen, err := all.having("cycle", request.Cycle, cycleOf)
 		for _, name := range chosen.names(cycleOf) {
 			cycle := chosen.inCycle(name)
 			count := len(cycle[:max(0, len(cycle)-request.Keep)].where(func(r *run) bool { return request.OlderThan == 0 || r.CreatedAt.Before(oldest) }))
 			result.Removed, result.Kept = result.Removed+count, result.Kept+len(cycle)-count
 			if count > 0 && !request.DryRun {
-				for _, r := range cycle[:count] {
-					db.remove(r)
+				for _, h := range cycle[:count].imports() {
+					db.remove(h)
 				}
-				db.forgetUnusedTests(name, cycle[count:])
+				db.forgetUnusedTests(name, cycle[count:].imports())
 			}
 		}
 		return err
@@ -52,11 +52,11 @@ func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, erro
 }
 
 // forgetUnusedTests drops the tests that none of a cycle's runs has, and renumbers the rest.
-func (db *records) forgetUnusedTests(cycle string, kept runs) {
+func (db *records) forgetUnusedTests(cycle string, kept []*Header) {
 	ids := db.tests(cycle)
 	isUsed := make([]bool, len(ids))
-	for _, r := range kept {
-		for test, mark := range db.marks(r) {
+	for _, h := range kept {
+		for test, mark := range db.marks(h) {
 			isUsed[test] = isUsed[test] || mark != 0
 		}
 	}
@@ -74,9 +74,7 @@ func (db *records) forgetUnusedTests(cycle string, kept runs) {
 		db.note(db.tx.Delete(db.prefix + key))
 	}
 	db.addTests(cycle, used, 0)
-	for _, r := range kept {
-		renumbered := newResults()
-		renumbered.absorbAll(db.results(r), numbers, false)
-		db.save(r, renumbered, used, db.files(r))
+	for _, h := range kept {
+		db.save(h, db.results(h).renumbered(numbers), db.files(h))
 	}
 }

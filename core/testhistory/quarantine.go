@@ -1,25 +1,32 @@
 package testhistory
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/bmatcuk/doublestar/v4"
 
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/page"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 // quarantine lists the tests whose failures fail no gate.
 type quarantine []config.Quarantine
 
-// quarantine reads the list in the project's working tree.
-func (p *project) quarantine() (quarantine, error) {
-	settings, err := config.ReadWorkTree(p.root)
-	if err != nil {
-		return nil, fmt.Errorf("cannot tell which tests are quarantined: %w", err)
+// on splits the entries into those that hold at a time, and those whose last day, in UTC, has passed.
+func (q quarantine) on(now time.Time) (holding, expired quarantine) {
+	for _, entry := range q {
+		if entry.Expires != "" && entry.Expires < now.UTC().Format(time.DateOnly) {
+			expired = append(expired, entry)
+		} else {
+			holding = append(holding, entry)
+		}
 	}
-	return settings.Quarantine, nil
+	return holding, expired
 }
 
 // reason says why a test is quarantined, or is "". A glob may match its name, its full name,
@@ -39,8 +46,76 @@ func (q quarantine) reason(id identity, file string) string {
 			matches, _ := doublestar.Match(pattern, strings.ReplaceAll(name, "/", fieldEnd)) // A bad glob may still be a name.
 			return matches || name == entry.Tests
 		}) {
-			return cut(entry.Reason)
+			return cut(cmp.Or(entry.Reason, "no reason is given"))
 		}
 	}
 	return ""
+}
+
+// Advice is how the quarantine should change.
+type Advice struct {
+	Add    []config.Quarantine `json:"add"`
+	Remove []Needless          `json:"remove"`
+	Note   string              `json:"note,omitempty"`
+}
+
+// Needless is an entry that can go.
+type Needless struct {
+	Tests string `json:"tests"`
+	Why   string `json:"why"`
+}
+
+// advise offers an entry for each flaky test that has none. An entry is needed while a test of any cycle fails under it.
+func (b *book) advise(w *window, size int, flaky []unreliable, now time.Time) *Advice {
+	const days = 30
+	advice := &Advice{Add: []config.Quarantine{}, Remove: []Needless{}, Note: b.checkout.QuarantineNote}
+	holding, expired := quarantine(b.checkout.Quarantine).on(now)
+	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
+	ids, parents := b.tests(w.runs[0].Cycle), map[identity]bool{}
+	for _, u := range flaky {
+		for parent := range ids[u.test].parents {
+			parents[parent] = true
+		}
+	}
+	for _, u := range flaky {
+		id, failure := ids[u.test], w.lastFailure(u.test)
+		if !failure.Synthetic && !failure.Inherited && (!parents[id] || failure.Message != "") && holding.reason(id, failure.File) == "" {
+			advice.Add = append(advice.Add, config.Quarantine{
+				Tests: literal.Replace(id.fullName()), Expires: now.UTC().AddDate(0, 0, days).Format(time.DateOnly),
+				Reason: fmt.Sprintf("Flaky in %s: %s.", terminal.Count(u.runs, "run"), strings.ReplaceAll(strings.Join(u.reasons, ", "), "_", " ")),
+			})
+		}
+	}
+	for _, entry := range expired {
+		advice.Remove = append(advice.Remove, Needless{entry.Tests, "it expired on " + entry.Expires})
+	}
+	for _, cycle := range groupBy(b.all, cycleOf) {
+		latest, ids := newWindow(cycle.last(size)), b.tests(cycle[0].Cycle)
+		for _, test := range latest.tests(marks.stumbled) {
+			file := latest.lastFailure(test).File
+			holding = slices.DeleteFunc(holding, func(entry config.Quarantine) bool { return quarantine{entry}.reason(ids[test], file) != "" })
+		}
+	}
+	for _, entry := range holding {
+		advice.Remove = append(advice.Remove, Needless{entry.Tests, "no test that it matches has failed in the last " + terminal.Count(len(w.runs), "run")})
+	}
+	return advice
+}
+
+// YAML gives the entries to add as .qa-orch.yaml takes them, and the rest as comments.
+func (a *Advice) YAML() string {
+	lines := []string{"# No entry needs to be added."}
+	if len(a.Add) > 0 {
+		lines = []string{"quarantine:"}
+	}
+	for _, entry := range a.Add { // A JSON string is a YAML one.
+		lines = append(lines, fmt.Sprintf("  - tests: %s\n    reason: %s\n    expires: %s", page.Marshal(entry.Tests), page.Marshal(entry.Reason), entry.Expires))
+	}
+	for _, entry := range a.Remove {
+		lines = append(lines, fmt.Sprintf("# No longer needed: %q, as %s.", entry.Tests, entry.Why))
+	}
+	if a.Note != "" {
+		lines = append(lines, "# Note: "+a.Note)
+	}
+	return strings.Join(lines, "\n")
 }

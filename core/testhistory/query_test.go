@@ -57,7 +57,7 @@ func TestWhatIsFlaky(t *testing.T) {
 	for _, test := range f.failing().Tests {
 		words = append(words, fmt.Sprint(test.Name, " ", test.Flaky, test.FailingRuns))
 	}
-	equal(t, words, []string{"absent false 1", "twice true 1", "broken false 3"})
+	equal(t, words, []string{"twice true 1", "absent false 1", "broken false 3"})
 	short := f.window()
 	short.Window = 3
 	equal(t, must(f.Flaky(t.Context(), FlakyRequest{WindowScope: short})).FlakyTotal, 0)
@@ -73,9 +73,7 @@ func TestOnePlatformFailingIsNotFlaky(t *testing.T) {
 		f.mustImport(ImportRequest{Paths: []string{faults + "21-matrix-a*"}, Origin: Origin{Environment: "linux"}})
 	}
 	equal(t, f.unreliable(), "")
-	if notes := f.failing().Notes; len(notes) != 1 || !strings.Contains(notes[0], `failed in the environment "windows"`) {
-		t.Errorf("the green run does not tell of the red one: %q", notes)
-	}
+	equal(t, f.failing().Run.Environment, "windows")
 }
 
 func TestShardLabelsSplitNoHistory(t *testing.T) {
@@ -118,6 +116,7 @@ func TestQuarantine(t *testing.T) {
   - {tests: "TestGrade/large*", reason: bruises}
 `})
 	gate := func(results string, origin Origin) Outcome {
+		f.repo.Commit(nil)
 		f.record(results, origin)
 		return f.failing().Gate
 	}
@@ -127,6 +126,7 @@ func TestQuarantine(t *testing.T) {
 	equal(t, gate("net_a:F b:F", Origin{}), Failed)
 	equal(t, gate("net_a:F", Origin{Shard: "1/2"}), Incomplete)
 	equal(t, gate("b:P", Origin{ExitCode: new(1)}), Failed)
+	f.repo.Commit(nil)
 	f.mustImport(ImportRequest{Paths: []string{faults + "16-*"}})
 	equal(t, f.failing().Gate, Passed)
 }
@@ -228,6 +228,9 @@ func TestAnotherBranchNeverAnswersForTheCurrentOne(t *testing.T) {
 	f.repo.Git("switch", "-q", "-c", "topic")
 	equal(t, f.failing().Run.ID, onMain.ID) // It is still the same commit.
 	f.repo.Commit(nil)
+	equal(t, f.failing().Gate, Incomplete)
+	f.repo.Git("switch", "-q", "--orphan", "unrelated")
+	f.repo.Commit(testkit.Files{"other": ""})
 	if _, err := f.Failing(t.Context(), FailingRequest{CycleScope: f.cycle()}); !errors.Is(err, fault.ErrBad) {
 		t.Errorf("got %v", err)
 	}
@@ -280,7 +283,7 @@ func TestForReview(t *testing.T) {
 	equal(t, ask(evidence.Selection{Staged: true}), "nothing")
 
 	f.repo.Commit(nil)
-	must(f.Import(t.Context(), ImportRequest{Scope: Scope{f.repo.Dir, "mill"}, Paths: []string{f.junit("named:F")}}))
+	must(f.Import(t.Context(), ImportRequest{Scope: Scope{Repository: f.repo.Dir, Project: "mill"}, Paths: []string{f.junit("named:F")}}))
 	equal(t, ask(evidence.Selection{}), "failed: named failure")
 }
 
@@ -300,7 +303,7 @@ func TestRepeatsNeverHideAFailure(t *testing.T) {
 	rapid.Check(t, func(t *rapid.T) {
 		merged, worst := newResults(), testreport.Absent
 		for _, status := range rapid.SliceOfN(rapid.ByteRange(1, 4), 1, 6).Draw(t, "statuses") {
-			merged.absorb(0, attempt{mark: status}, false)
+			merged.absorb(0, attempt{mark: status}, ambiguous)
 			worst = max(worst, testreport.Status(status))
 		}
 		if merged.Marks.status(0) != worst || merged.Marks[0]&retried != 0 {

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -14,19 +13,20 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // keyPrefix follows the project in every key of test history.
 const keyPrefix = "history/"
 
-// The parts of a project. A cycle lists its tests once, and a run knows each by its place in that list.
-// So a run costs a few bytes a test, and a query reads only the parts that it needs.
+// The kinds of record. A cycle lists its tests once, and an import knows each by its place in that list.
+// So an import costs a few bytes a test, and a query reads only the records that it needs.
 const (
 	testsPart = "tests/" // By cycle and first number: the identities that one import added.
 	causePart = "cause/" // By cycle and signature.
 	aliasPart = "alias/" // By name: another project, under which runs of this repository were recorded.
 
-	headerPart   = "run/"      // The rest are by run id.
+	headerPart   = "run/"      // The rest are by the import's id.
 	marksPart    = "marks/"    // A byte for each test.
 	millisPart   = "millis/"   // A varint for each test.
 	failuresPart = "failures/" // JSON, by test number.
@@ -39,41 +39,28 @@ type records struct {
 	tx     *store.Tx
 	prefix string
 	err    error
+	// identities remembers each cycle's tests.
+	identities map[string][]identity
 }
 
-func (s *Service) view(ctx context.Context, p *project, read func(*records) error) error {
-	return s.store.View(ctx, p.inRecords(read))
+func (s *Service) view(ctx context.Context, project string, read func(*records) error) error {
+	return s.store.View(ctx, inRecords(project, read))
 }
 
-func (s *Service) update(ctx context.Context, p *project, write func(*records) error) error {
-	return s.store.Update(ctx, p.inRecords(write))
+func (s *Service) update(ctx context.Context, project string, write func(*records) error) error {
+	return s.store.Update(ctx, inRecords(project, write))
 }
 
-func (p *project) inRecords(use func(*records) error) func(*store.Tx) error {
+func inRecords(project string, use func(*records) error) func(*store.Tx) error {
 	return func(tx *store.Tx) error {
-		db := &records{tx: tx, prefix: projectPrefix(p.name)}
+		if project == "" {
+			return fault.Errorf("the request names no project")
+		}
+		db := &records{tx: tx, prefix: store.ProjectNamed(project).Key(keyPrefix), identities: map[string][]identity{}}
 		err := use(db)
 		return cmp.Or(db.err, err)
 	}
 }
-
-// linkToRepository lets a review, which knows only the repository, find a project that the user named.
-func (db *records) linkToRepository(p *project) {
-	if p.repo != nil && p.name != p.ownName {
-		own := records{tx: db.tx, prefix: projectPrefix(p.ownName)}
-		own.setJSON(aliasPart+shortDigest(p.name), p.name)
-		db.note(own.err)
-	}
-}
-
-func (db *records) aliases() (names []string) {
-	for _, key := range db.keys(aliasPart) {
-		names = append(names, getJSON[string](db, key))
-	}
-	return names
-}
-
-func projectPrefix(name string) string { return store.ProjectNamed(name).Key(keyPrefix) }
 
 func shortDigest(parts ...string) string {
 	return digest.Bytes([]byte(strings.Join(parts, "\x00")))[:16]
@@ -83,9 +70,6 @@ func (db *records) note(err error) { db.err = cmp.Or(db.err, err) }
 
 func (db *records) get(key string) []byte {
 	value, err := db.tx.Get(db.prefix + key)
-	if errors.Is(err, store.ErrNotFound) {
-		err = errors.New("a run was pruned while it was being read; try again")
-	}
 	db.note(err)
 	return value
 }
@@ -113,81 +97,72 @@ func (db *records) setJSON(key string, value any) {
 	db.set(key, data)
 }
 
-func (db *records) runs() (all runs) {
+// headers returns those of every import, in the order of their times.
+func (db *records) headers() (all []*Header) {
 	for _, key := range db.keys(headerPart) {
-		all = append(all, new(getJSON[run](db, key)))
+		all = append(all, new(getJSON[Header](db, key)))
 	}
-	all.sort()
+	slices.SortFunc(all, byTime)
 	return all
 }
 
-func (db *records) marks(r *run) marks {
-	if r.held != nil {
-		return r.held.Marks
+func (db *records) marks(h *Header) marks {
+	if h.held != nil {
+		return h.held.Marks
 	}
-	return db.get(marksPart + r.ID)
+	return db.get(marksPart + h.ID)
 }
 
-func (db *records) failures(r *run) map[int]failure {
-	if r.held != nil {
-		return r.held.Failures
+func (db *records) failures(h *Header) map[int]failure {
+	if h.held != nil {
+		return h.held.Failures
 	}
-	return getJSON[map[int]failure](db, failuresPart+r.ID)
+	return getJSON[map[int]failure](db, failuresPart+h.ID)
 }
 
-func (db *records) traces(r *run) map[int]string {
-	if r.held != nil {
-		return r.held.Traces
+func (db *records) traces(h *Header) map[int]string {
+	if h.held != nil {
+		return h.held.Traces
 	}
-	return getJSON[map[int]string](db, tracesPart+r.ID)
+	return getJSON[map[int]string](db, tracesPart+h.ID)
 }
 
-func (db *records) files(r *run) []string { return getJSON[[]string](db, filesPart+r.ID) }
+func (db *records) files(h *Header) []string { return getJSON[[]string](db, filesPart+h.ID) }
 
-// millis has an entry for each of the run's marks.
-func (db *records) millis(r *run) (millis []uint32) {
-	for data := db.get(millisPart + r.ID); len(data) > 0; {
+// millis has an entry for each of the import's marks.
+func (db *records) millis(h *Header) (millis []uint32) {
+	for data := db.get(millisPart + h.ID); len(data) > 0; {
 		value, size := binary.Uvarint(data)
 		millis, data = append(millis, uint32(value)), data[max(size, 1):]
 	}
 	return millis
 }
 
-func (db *records) results(r *run) *results {
-	stored := &results{append(marks{}, db.marks(r)...), db.millis(r), db.failures(r), db.traces(r)}
+func (db *records) results(h *Header) *results {
+	stored := &results{append(marks{}, db.marks(h)...), db.millis(h), db.failures(h), db.traces(h)}
 	if db.err != nil {
 		return newResults()
 	}
 	return stored
 }
 
-// save stores a run whose results are numbered by ids, the tests of its cycle.
-func (db *records) save(r *run, results *results, ids []identity, files []string) {
-	r.settle(results, ids)
+// save stores an import whose results are numbered as the tests of its cycle are.
+func (db *records) save(h *Header, results *results, files []string) {
 	millis := make([]byte, 0, 2*len(results.Millis))
 	for _, value := range results.Millis {
 		millis = binary.AppendUvarint(millis, uint64(value))
 	}
-	db.setJSON(headerPart+r.ID, r)
-	db.set(marksPart+r.ID, results.Marks)
-	db.set(millisPart+r.ID, millis)
-	db.setJSON(failuresPart+r.ID, results.Failures)
-	db.setJSON(tracesPart+r.ID, results.Traces)
-	db.setJSON(filesPart+r.ID, files)
+	db.setJSON(headerPart+h.ID, h)
+	db.set(marksPart+h.ID, results.Marks)
+	db.set(millisPart+h.ID, millis)
+	db.setJSON(failuresPart+h.ID, results.Failures)
+	db.setJSON(tracesPart+h.ID, results.Traces)
+	db.setJSON(filesPart+h.ID, files)
 }
 
-// settle fills in what the header says about the results.
-func (r *run) settle(results *results, ids []identity) {
-	results.settleSubtests(ids)
-	r.Counts = results.counts()
-	for _, failure := range results.Failures {
-		r.Partial = r.Partial || failure.Synthetic
-	}
-}
-
-func (db *records) remove(r *run) {
+func (db *records) remove(h *Header) {
 	for _, part := range []string{headerPart, marksPart, millisPart, failuresPart, tracesPart, filesPart} {
-		db.note(db.tx.Delete(db.prefix + part + r.ID))
+		db.note(db.tx.Delete(db.prefix + part + h.ID))
 	}
 }
 
@@ -195,6 +170,9 @@ func testsKey(cycle string) string { return testsPart + shortDigest(cycle) + "/"
 
 // tests returns a cycle's identities, by number.
 func (db *records) tests(cycle string) (ids []identity) {
+	if known, isRead := db.identities[cycle]; isRead {
+		return known
+	}
 	for _, key := range db.keys(testsKey(cycle)) {
 		chunk := string(db.get(key))
 		ids = slices.Grow(ids, strings.Count(chunk, identityEnd))
@@ -204,6 +182,7 @@ func (db *records) tests(cycle string) (ids []identity) {
 			}
 		}
 	}
+	db.identities[cycle] = ids
 	return ids
 }
 
@@ -217,7 +196,7 @@ func (db *records) addTests(cycle string, ids []identity, first int) {
 	for _, id := range ids[first:] {
 		chunk = append(append(chunk, id...), identityEnd...)
 	}
-	if size > 0 {
+	if db.identities[cycle] = ids; size > 0 {
 		db.set(fmt.Sprintf("%s%010d", testsKey(cycle), first), chunk)
 	}
 }
@@ -241,9 +220,9 @@ func (r *roster) enrol(known []identity) (numbers []int, all []identity) {
 }
 
 // enrol is roster.enrol for a stored cycle, to which it adds the new tests.
-func (db *records) enrol(cycle string, tests *roster) (numbers []int, all []identity) {
+func (db *records) enrol(cycle string, tests *roster) []int {
 	known := db.tests(cycle)
-	numbers, all = tests.enrol(known)
+	numbers, all := tests.enrol(known)
 	db.addTests(cycle, all, len(known))
-	return numbers, all
+	return numbers
 }

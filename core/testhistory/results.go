@@ -1,8 +1,6 @@
 package testhistory
 
 import (
-	"cmp"
-	"math"
 	"slices"
 	"strings"
 
@@ -19,6 +17,8 @@ const (
 	retried mark = 1 << 3
 	// ambiguous is set where the reports repeat the test, and nothing says that it was retried.
 	ambiguous mark = 1 << 4
+	// flipped is set in a fold, never in the store, where two runs of one job disagree.
+	flipped mark = 1 << 5
 )
 
 // marks holds a run's marks by test number.
@@ -34,7 +34,9 @@ func (m marks) at(test int) mark {
 func (m marks) status(test int) testreport.Status { return testreport.Status(m.at(test) & statusBits) }
 
 // stumbled says whether the test failed, or failed an attempt.
-func (m marks) stumbled(test int) bool { return m.status(test).Failing() || m.at(test)&retried != 0 }
+func (m marks) stumbled(test int) bool {
+	return m.status(test).Failing() || m.at(test)&(retried|flipped) != 0
+}
 
 // failure is why a test failed, or failed an attempt. Its text is masked.
 type failure struct {
@@ -46,6 +48,9 @@ type failure struct {
 	Synthetic bool `json:"synthetic,omitzero"`
 	// Inherited marks a Go test that failed only because a subtest did.
 	Inherited bool `json:"inherited,omitzero"`
+
+	// from is the import that tells of it, in a fold of several.
+	from *Header
 }
 
 // results is what became of each test in one run. Tests are known by number: an index into a list of identities.
@@ -70,22 +75,28 @@ func (r *results) reserve(tests int) {
 	r.Marks, r.Millis = slices.Grow(r.Marks, tests), slices.Grow(r.Millis, tests)
 }
 
-// absorb merges an attempt into what the run has for the test. After a retry the later status stands,
-// unless it is a skip. Otherwise the worst one does.
-func (r *results) absorb(test int, next attempt, isRetry bool) {
+// merge joins two marks of a test. Where the relation is retried or flipped, the second is a later attempt, which stands
+// unless it is a skip. Otherwise the worst status does. The relation is kept where it tells something.
+func merge(first, second, relation mark) mark {
+	before, after := testreport.Status(first&statusBits), testreport.Status(second&statusBits)
+	status, flags := max(before, after), (first|second)&^statusBits
+	switch {
+	case before == testreport.Absent || after == testreport.Absent:
+	case relation&(retried|flipped) == 0:
+		flags |= relation
+	case after != testreport.Skipped && before != testreport.Skipped && before.Failing() != after.Failing():
+		status, flags = after, flags|relation
+	}
+	return mark(status) | flags
+}
+
+// absorb merges an attempt into what the import has for the test.
+func (r *results) absorb(test int, next attempt, relation mark) {
 	for len(r.Marks) <= test {
 		r.Marks, r.Millis = append(r.Marks, 0), append(r.Millis, 0)
 	}
 	before, after := r.Marks.status(test), testreport.Status(next.mark&statusBits)
-	status, flags := max(before, after), (r.Marks[test]|next.mark)&^statusBits
-	switch {
-	case before == testreport.Absent:
-	case !isRetry:
-		flags |= ambiguous
-	case after != testreport.Skipped && before != testreport.Skipped && before.Failing() != after.Failing():
-		status, flags = after, flags|retried
-	}
-	r.Marks[test], r.Millis[test] = mark(status)|flags, max(r.Millis[test], next.millis)
+	r.Marks[test], r.Millis[test] = merge(r.Marks[test], next.mark, relation), max(r.Millis[test], next.millis)
 	if next.failure != nil && (after > before || r.Failures[test] == failure{}) {
 		r.Failures[test] = *next.failure
 		delete(r.Traces, test)
@@ -95,19 +106,31 @@ func (r *results) absorb(test int, next attempt, isRetry bool) {
 	}
 }
 
-// absorbAll merges other into r. numbers gives r's number for each of other's.
-func (r *results) absorbAll(other *results, numbers []int, areRetries bool) {
-	r.reserve(len(other.Marks))
-	for test, mark := range other.Marks {
-		if mark == 0 {
-			continue
+// renumbered returns the results with each test under the number that numbers gives it.
+func (r *results) renumbered(numbers []int) *results {
+	moved := newResults()
+	moved.reserve(len(r.Marks))
+	for test, mark := range r.Marks {
+		if mark != 0 {
+			moved.absorb(numbers[test], r.attempt(test), 0)
 		}
-		next := attempt{mark: mark, millis: other.Millis[test]}
-		if other.Marks.stumbled(test) {
-			next.failure, next.trace = new(other.Failures[test]), other.Traces[test]
-		}
-		r.absorb(numbers[test], next, areRetries)
 	}
+	return moved
+}
+
+func (r *results) attempt(test int) attempt {
+	a := attempt{mark: r.Marks[test], millis: r.Millis[test]}
+	if r.Marks.stumbled(test) {
+		a.failure, a.trace = new(r.Failures[test]), r.Traces[test]
+	}
+	return a
+}
+
+// isValid says whether results from outside can be those of so many tests.
+func (r *results) isValid(tests int) bool {
+	return r != nil && len(r.Marks) == len(r.Millis) && len(r.Marks) <= tests && !slices.ContainsFunc(r.Marks, func(m mark) bool {
+		return m&statusBits > mark(testreport.Failed) || m != 0 && m&statusBits == 0 || m >= flipped
+	})
 }
 
 // roster numbers tests in the order in which they come.
@@ -137,42 +160,6 @@ func (r *roster) number(id identity) int {
 	return number
 }
 
-// gather merges the cases of the reports into one result for each test.
-func (p *project) gather(reports []*testreport.Report, areRetries bool, runner testreport.Runner) (*roster, *results) {
-	tests, merged := newRoster(testreport.Count(reports...).Total), newResults()
-	merged.reserve(cap(tests.ids))
-	var group *testreport.Group
-	var prefix string
-	for _, report := range reports {
-		for i := range report.Cases {
-			c := &report.Cases[i]
-			if c.Superseded {
-				continue
-			}
-			if c.Group != group {
-				group, prefix = c.Group, identityPrefix(c.Group)
-			}
-			merged.absorb(tests.number(identity(prefix+withoutSecrets(c.Name))), p.attemptOf(c, runner), areRetries || c.Retry)
-		}
-	}
-	return tests, merged
-}
-
-func (p *project) attemptOf(c *testreport.Case, runner testreport.Runner) attempt {
-	next := attempt{mark: mark(c.Status), millis: uint32(min((c.Duration.Microseconds()+500)/1000, math.MaxUint32))}
-	if c.Flaky {
-		next.mark |= retried
-	}
-	if f := c.Failure; f != nil {
-		runner = cmp.Or(runner, c.Runner)
-		next.trace = f.Trace
-		next.failure = &failure{
-			Message: cleanMessage(f.Message), File: p.locate(f.File, runner), Line: f.Line, Runner: runner, Synthetic: c.Whole,
-		}
-	}
-	return next
-}
-
 // cleanMessage returns the first line of text, masked and then cut.
 func cleanMessage(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
@@ -180,11 +167,11 @@ func cleanMessage(text string) string {
 }
 
 // settleSubtests keeps a Go test failed while a subtest is, even if a retry that ran no subtest passed.
-func (r *results) settleSubtests(ids []identity) {
+func (r *results) settleSubtests(ids func() []identity) {
 	failed := map[identity]int{}
 	for test, failure := range r.Failures {
 		if failure.Runner == testreport.GoTest {
-			failed[ids[test]] = test
+			failed[ids()[test]] = test
 		}
 	}
 	for id, test := range failed {
@@ -207,9 +194,9 @@ func (r *results) settleSubtests(ids []identity) {
 	}
 }
 
-func (r *results) counts() (counts testreport.Counts) {
-	for test := range r.Marks {
-		counts.Add(r.Marks.status(test))
+func (m marks) counts() (counts testreport.Counts) {
+	for test := range m {
+		counts.Add(m.status(test))
 	}
 	return counts
 }

@@ -1,9 +1,8 @@
 package testhistory
 
 import (
-	"cmp"
 	"fmt"
-	"reflect"
+	"maps"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,36 +12,148 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
-// run is the stored header of a run. Every query reads all of a project's, so it stays small.
+// run is a set of imports, seen as one: those of a run, or those of all the runs that make up the state of a commit.
 type run struct {
-	ID     string `json:"id"`
-	Cycle  string `json:"cycle"`
-	Commit string `json:"commit,omitempty"`
-	// Tree is the digest of the uncommitted work that was tested, if any.
-	Tree        string    `json:"tree,omitempty"`
-	Branch      string    `json:"branch,omitempty"`
-	Environment string    `json:"environment,omitempty"`
-	BaseBranch  string    `json:"base_branch,omitempty"`
-	Fork        string    `json:"fork,omitempty"`
-	Key         string    `json:"key,omitempty"`
-	CreatedAt   time.Time `json:"created_at"`
-	Millis      int64     `json:"millis"`
-	ExitCode    *int      `json:"exit_code,omitempty"`
+	// Header is the latest import's.
+	*Header
+	ID      string
+	imports []*Header
+	// members are the runs of a state that has several.
+	members runs
+	// sisters are the imports of its pipeline's other attempts, which may hold the shards that it did not repeat.
+	sisters []*Header
 
-	Counts     testreport.Counts       `json:"counts"`
-	Alarms     []string                `json:"alarms,omitempty"`
-	Unreadable []testreport.Unreadable `json:"unreadable,omitempty"`
-	// Shards are those of the ShardCount declared ones that have come. Labels were found in suite names.
-	Shards     []int    `json:"shards,omitempty"`
-	ShardCount int      `json:"shard_count,omitzero"`
-	Labels     []string `json:"labels,omitempty"`
-	// Partial is set where the user says that only some tests ran, or a build failed.
-	Partial bool `json:"partial,omitzero"`
-	// LastImport is the digest of the latest import into the run.
-	LastImport string `json:"last_import"`
+	db      *records
+	folded  *fold
+	partial *bool
+}
 
-	// held are the results of a run that is judged without being stored.
-	held *results
+func (db *records) runOf(imports []*Header) *run {
+	latest := slices.MaxFunc(imports, byTime)
+	return &run{Header: latest, ID: latest.runID(), imports: imports, db: db}
+}
+
+// state folds runs of one code and environment.
+func (rs runs) state() *run {
+	if len(rs) == 1 {
+		return rs[0]
+	}
+	state := rs[0].db.runOf(rs.imports())
+	state.members = rs
+	return state
+}
+
+func (rs runs) imports() (imports []*Header) {
+	for _, r := range rs {
+		imports = append(imports, r.imports...)
+	}
+	return imports
+}
+
+func (r *run) isSingle() bool { return len(r.imports) == 1 }
+
+// fold reads only the marks of a single import: most runs are asked for nothing else.
+func (r *run) fold() *fold {
+	if r.folded == nil && r.isSingle() {
+		r.folded = &fold{marks: r.db.marks(r.Header), standing: r.imports}
+	} else if r.folded == nil {
+		r.folded = r.db.fold(r.imports)
+	}
+	return r.folded
+}
+
+func (r *run) marks() marks { return r.fold().marks }
+
+func (r *run) failures() map[int]failure {
+	if r.fold().failures == nil {
+		r.folded.failures = r.db.foldOne(r.Header).failures
+	}
+	return r.folded.failures
+}
+
+func (r *run) standing() []*Header {
+	if r.isSingle() {
+		return r.imports
+	}
+	return r.fold().standing
+}
+
+func (r *run) counts() testreport.Counts {
+	if r.isSingle() {
+		return r.Counts
+	}
+	return r.marks().counts()
+}
+
+func (r *run) failing() int {
+	counts := r.counts()
+	return counts.Failed + counts.Errored
+}
+
+// millis gives each test's longest time.
+func (r *run) millis() []uint32 {
+	longest := make([]uint32, len(r.marks()))
+	for _, h := range r.imports {
+		for test, millis := range r.db.millis(h) {
+			if test < len(longest) {
+				longest[test] = max(longest[test], millis)
+			}
+		}
+	}
+	return longest
+}
+
+func (r *run) totalMillis() (total int64) {
+	for _, h := range r.standing() {
+		total += h.Millis
+	}
+	return total
+}
+
+func (r *run) any(holds func(*Header) bool) bool { return slices.ContainsFunc(r.standing(), holds) }
+
+func (r *run) faults() (faults []string) {
+	const most = 5
+	for _, h := range r.standing() {
+		faults = union(faults, h.faults())
+	}
+	return faults[:min(len(faults), most)]
+}
+
+// missingShards tells of each declared count that the imports, with those beside them, do not reach.
+func (r *run) missingShards(beside []*Header) (problems []string) {
+	come := map[int][]int{}
+	for _, h := range r.standing() {
+		come[h.ShardCount] = nil
+	}
+	for _, h := range slices.Concat(r.imports, beside) {
+		if shards, isDeclared := come[h.ShardCount]; isDeclared {
+			come[h.ShardCount] = union(shards, h.Shards)
+		}
+	}
+	for _, count := range slices.Sorted(maps.Keys(come)) {
+		if len(come[count]) < count {
+			problems = append(problems, fmt.Sprintf("%d of %d shards were imported", len(come[count]), count))
+		}
+	}
+	return problems
+}
+
+// gaps are what keeps the run from being complete.
+func (r *run) gaps() []string {
+	const mostFiles = 3
+	var files []testreport.Unreadable
+	for _, h := range r.standing() {
+		files = union(files, h.Unreadable)
+	}
+	gaps := r.missingShards(r.sisters)
+	for _, file := range files[:min(len(files), mostFiles)] {
+		gaps = append(gaps, cut(file.File+": "+file.Reason))
+	}
+	if more := len(files) - mostFiles; more > 0 {
+		gaps = append(gaps, terminal.Count(more, "more unreadable file"))
+	}
+	return gaps
 }
 
 // Outcome is how a run ended.
@@ -56,63 +167,55 @@ const (
 	Incomplete Outcome = "incomplete"
 )
 
-func (r *run) failing() int { return r.Counts.Failed + r.Counts.Errored }
+func (o Outcome) severity() int { return slices.Index([]Outcome{Passed, Empty, Incomplete, Failed}, o) }
 
-func (r *run) exitedBadly() bool { return r.ExitCode != nil && *r.ExitCode != 0 }
-
-func (r *run) lacksFiles() bool { return len(r.Unreadable) > 0 || len(r.Shards) < r.ShardCount }
+func worse(a, b Outcome) Outcome {
+	if b.severity() > a.severity() {
+		return b
+	}
+	return a
+}
 
 func (r *run) outcome() Outcome { return r.outcomeExcusing(0) }
 
-// outcomeExcusing is the outcome if so many of the failures, and the exit code that they explain, did not count.
+// outcomeExcusing is the outcome if so many of the failures did not count.
 func (r *run) outcomeExcusing(failures int) Outcome {
 	switch {
-	case r.failing() > failures || len(r.Alarms) > 0 || r.exitedBadly() && failures == 0:
+	case r.failing() > failures || len(r.faults()) > 0:
 		return Failed
-	case r.lacksFiles():
+	case len(r.gaps()) > 0:
 		return Incomplete
-	case r.Counts.Total == 0:
+	case r.counts().Total == 0:
 		return Empty
 	}
 	return Passed
 }
 
+// isRerun says that the user has called all of it partial.
+func (r *run) isRerun() bool { return !r.any(func(h *Header) bool { return !h.Partial }) }
+
 // isPartial says whether a test may be absent from the run without having been removed.
 func (r *run) isPartial() bool {
-	lacksLabel := slices.ContainsFunc(r.Labels, func(label string) bool {
+	if r.partial == nil {
+		r.partial = new(r.lacksTests())
+	}
+	return *r.partial
+}
+
+func (r *run) lacksTests() bool {
+	var labels []string
+	for _, h := range r.standing() {
+		labels = union(labels, h.Labels)
+	}
+	lacksLabel := slices.ContainsFunc(labels, func(label string) bool {
 		_, count, _ := strings.Cut(label, "/")
-		return count != strconv.Itoa(len(r.Labels))
+		return count != strconv.Itoa(len(labels))
 	})
-	return r.Partial || r.lacksFiles() || r.Counts.Total == 0 || len(r.Alarms) > 0 || lacksLabel
+	return lacksLabel || r.isRerun() || len(r.missingShards(nil)) > 0 || r.counts().Total == 0 ||
+		r.any(func(h *Header) bool { return h.Unbuilt || h.crashed() || len(h.Alarms)+len(h.Unreadable) > 0 })
 }
 
-// problems gives the reasons for an outcome that the failing tests do not.
-func (r *run) problems() (problems []string) {
-	const mostFiles = 3
-	problems = append(problems, r.Alarms...)
-	if r.exitedBadly() && r.failing() == 0 {
-		problems = append(problems, fmt.Sprintf("the runner exited with %d, though no test failed", *r.ExitCode))
-	}
-	if len(r.Shards) < r.ShardCount {
-		problems = append(problems, fmt.Sprintf("%d of %d shards were imported", len(r.Shards), r.ShardCount))
-	}
-	for _, file := range r.Unreadable[:min(len(r.Unreadable), mostFiles)] {
-		problems = append(problems, cut(file.File+": "+file.Reason))
-	}
-	if more := len(r.Unreadable) - mostFiles; more > 0 {
-		problems = append(problems, terminal.Count(more, "more unreadable file"))
-	}
-	return problems
-}
-
-// lane is a branch and an environment.
-type lane struct{ branch, environment string }
-
-func (r *run) lane() lane { return lane{r.Branch, r.Environment} }
-
-func (r *run) hasCodeOf(other *run) bool { return r.Commit == other.Commit && r.Tree == other.Tree }
-
-// RunSummary is a run in brief. Its counts are of tests, after repeats were merged.
+// RunSummary is a run, or the state of a commit, in brief. Its counts are of tests, after repeats were merged.
 type RunSummary struct {
 	ID          string    `json:"run_id"`
 	Cycle       string    `json:"cycle"`
@@ -127,48 +230,17 @@ type RunSummary struct {
 	Passed      int       `json:"passed"`
 	Failed      int       `json:"failed"`
 	Skipped     int       `json:"skipped"`
+	// Runs counts those of a state that has several. ID is the latest.
+	Runs int `json:"runs,omitempty"`
 	// Problems are what keeps the run from passing, beyond its failing tests.
 	Problems []string `json:"problems,omitempty"`
 }
 
 func (r *run) summary() RunSummary {
+	counts := r.counts()
 	return RunSummary{
 		ID: r.ID, Cycle: r.Cycle, Outcome: r.outcome(), Branch: r.Branch, Commit: r.Commit, Uncommitted: r.Tree != "",
-		Environment: r.Environment, CreatedAt: r.CreatedAt.Truncate(time.Second), Duration: seconds(r.Millis),
-		Tests: r.Counts.Total, Passed: r.Counts.Passed, Failed: r.failing(), Skipped: r.Counts.Skipped, Problems: r.problems(),
+		Environment: r.Environment, CreatedAt: r.CreatedAt.Truncate(time.Second), Duration: seconds(r.totalMillis()), Tests: counts.Total,
+		Passed: counts.Passed, Failed: r.failing(), Skipped: counts.Skipped, Runs: len(r.members), Problems: slices.Concat(r.faults(), r.gaps()),
 	}
-}
-
-// join adds the header of another import of the same run.
-func (r *run) join(other *run) {
-	const mostAlarms = 5
-	if r.ExitCode == nil || other.exitedBadly() {
-		r.ExitCode = cmp.Or(other.ExitCode, r.ExitCode)
-	}
-	r.Millis += other.Millis
-	r.Alarms, r.Unreadable = union(r.Alarms, other.Alarms), union(r.Unreadable, other.Unreadable)
-	r.Alarms = r.Alarms[:min(len(r.Alarms), mostAlarms)]
-	r.Shards, r.Labels = union(r.Shards, other.Shards), union(r.Labels, other.Labels)
-	r.ShardCount, r.Partial = max(r.ShardCount, other.ShardCount), r.Partial || other.Partial
-}
-
-func (r *run) equals(other *run) bool { return reflect.DeepEqual(r, other) }
-
-// union appends the items of more that are not in items yet.
-func union[T comparable](items, more []T) []T {
-	has := setOf(items)
-	for _, item := range more {
-		if !has[item] {
-			items, has[item] = append(items, item), true
-		}
-	}
-	return items
-}
-
-func setOf[T comparable](items []T) map[T]bool {
-	set := make(map[T]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
 }

@@ -26,6 +26,9 @@ func TestRerunWithRealRunners(t *testing.T) {
 		{"jest", "npx jest", " --reporters=jest-junit", 7},
 		{"vitest", "npx vitest run", ` --reporter=junit --outputFile="$REPORT"`, 7},
 		{"playwright", "npx playwright test", " --reporter=junit", 8},
+		{"mocha", "npx mocha", ` --reporter json --reporter-option output="$REPORT"`, 3},
+		{"cucumber-js", "npx cucumber-js", ` --format "json:$REPORT"`, 2},
+		{"ctest", "cmake -B out/debug && ctest --test-dir out/debug", ` --output-junit "$REPORT"`, 2},
 	} {
 		t.Run(runner.name, func(t *testing.T) {
 			if _, err := exec.LookPath("sh"); err != nil {
@@ -64,16 +67,19 @@ func TestRerunWithRealRunners(t *testing.T) {
 }
 
 func installSample(t *testing.T, dir, runner string) {
-	sample, err := txtar.ParseFile("testdata/runners/" + runner + ".txtar")
-	if err == nil {
-		err = txtar.Write(sample, dir)
+	if err := txtar.Write(must(txtar.ParseFile("testdata/runners/"+runner+".txtar")), dir); err != nil {
+		t.Fatal(err)
 	}
-	if err == nil && runner != string(testreport.GoTest) {
-		bin := filepath.Dir(testkit.Tool(t, runner))
-		t.Setenv("PATH", bin+string(os.PathListSeparator)+os.Getenv("PATH"))
-		err = os.Symlink(filepath.Join(bin, "..", "js-runners", "node_modules"), filepath.Join(dir, "node_modules"))
+	if runner != string(testreport.GoTest) {
+		installRunner(t, dir, runner)
 	}
-	if err != nil {
+}
+
+// installRunner puts the runner on the PATH, and the packages that it came with in the folder.
+func installRunner(t *testing.T, dir, runner string) {
+	program := testkit.Tool(t, runner)
+	t.Setenv("PATH", filepath.Dir(program)+string(os.PathListSeparator)+os.Getenv("PATH"))
+	if err := os.Symlink(filepath.Join(must(os.Readlink(program)), "../.."), filepath.Join(dir, "node_modules")); err != nil {
 		t.Fatal(err)
 	}
 }

@@ -2,6 +2,7 @@ package testhistory
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 )
@@ -16,36 +17,40 @@ const (
 	RecoveredTwice = "recovered_twice"
 )
 
-// window is a cycle's latest runs with their marks.
+// window is some of a cycle's runs, in the order of their commits.
 type window struct {
-	runs  runs
-	marks []marks
-	// lanes and codes give, for each run, the first one in its lane, and the first of its code and environment.
-	lanes, codes []int
+	runs runs
+	// codes are the runs folded by code and environment, and lanes each lane's runs and committed states.
+	codes runs
+	lanes []struct{ runs, states runs }
 }
 
-func (db *records) window(rs runs) *window {
-	w := &window{runs: rs}
-	for i, r := range rs {
-		w.marks = append(w.marks, db.marks(r))
-		w.lanes = append(w.lanes, slices.IndexFunc(rs, func(other *run) bool { return other.lane() == r.lane() }))
-		code := i // A run outside git is of no known code.
-		if r.Commit != "" || r.Tree != "" {
-			code = slices.IndexFunc(rs, func(other *run) bool { return other.hasCodeOf(r) && other.Environment == r.Environment })
+func newWindow(rs runs) *window {
+	w := &window{runs: rs, codes: rs.states(func(r *run) place {
+		if r.isForeign() {
+			return r.place()
 		}
-		w.codes = append(w.codes, code)
+		return place{lane{environment: r.Environment}, r.code()}
+	})}
+	for _, lane := range groupBy(rs, (*run).lane) {
+		committed := lane.where(func(r *run) bool { return r.Tree == "" })
+		w.lanes = append(w.lanes, struct{ runs, states runs }{lane, committed.states((*run).place)})
 	}
 	return w
 }
 
 // tests lists the tests of which something holds in any run of the window.
 func (w *window) tests(holds func(marks, int) bool) (tests []int) {
-	count := 0
-	for _, marks := range w.marks {
-		count = max(count, len(marks))
+	var found []bool
+	for _, r := range w.runs {
+		marks := r.marks()
+		found = append(found, make([]bool, max(0, len(marks)-len(found)))...)
+		for test := range marks {
+			found[test] = found[test] || holds(marks, test)
+		}
 	}
-	for test := range count {
-		if slices.ContainsFunc(w.marks, func(m marks) bool { return holds(m, test) }) {
+	for test := range found {
+		if found[test] {
 			tests = append(tests, test)
 		}
 	}
@@ -61,35 +66,21 @@ type track struct {
 	reasons      []string
 }
 
-func (w *window) track(test int) (t track) {
-	type state struct {
-		last, lastCommitted, ofCode byte
-		recoveries                  int
+func (w *window) track(test int) track {
+	t := track{strip: w.runs.strip(test)}
+	recoveredTwice := false
+	for _, lane := range w.lanes {
+		results := resultsIn(lane.runs.strip(test))
+		t.runs, t.failed = t.runs+len(results), t.failed+strings.Count(results, "F")
+		t.steps, t.flips = t.steps+max(0, len(results)-1), t.flips+strings.Count(results, "FP")+strings.Count(results, "PF")
+		recoveredTwice = recoveredTwice || strings.Count(resultsIn(lane.states.strip(test)), "FP") >= 2
 	}
-	states, strip := make([]state, len(w.runs)), make([]byte, len(w.runs))
-	var onRetry, onSameCode, recoveredTwice bool
-	for i, r := range w.runs {
-		result := letter(w.marks[i].status(test))
-		if strip[i] = result; result == '.' {
-			continue
-		}
-		lane, code := &states[w.lanes[i]], &states[w.codes[i]]
-		t.count(lane.last, result)
-		onRetry = onRetry || w.marks[i].at(test)&retried != 0
-		onSameCode = onSameCode || code.ofCode != 0 && code.ofCode != result
-		lane.last, code.ofCode = result, result
-		if r.Tree == "" {
-			if lane.lastCommitted == 'F' && result == 'P' {
-				lane.recoveries++
-			}
-			lane.lastCommitted, recoveredTwice = result, recoveredTwice || lane.recoveries >= 2
-		}
-	}
-	t.strip = string(strip)
-	if onRetry {
+	passedOnRetry := func(r *run) bool { return r.marks().at(test)&(statusBits|retried) == mark(testreport.Passed)|retried }
+	failedOnRetry := func(r *run) bool { return r.marks().at(test)&retried != 0 && !passedOnRetry(r) }
+	if slices.ContainsFunc(w.runs, passedOnRetry) {
 		t.reasons = append(t.reasons, PassedOnRetry)
 	}
-	if onSameCode {
+	if slices.ContainsFunc(w.runs, failedOnRetry) || slices.ContainsFunc(w.codes, func(r *run) bool { return r.marks().at(test)&flipped != 0 }) {
 		t.reasons = append(t.reasons, SameCode)
 	}
 	if recoveredTwice {
@@ -98,56 +89,89 @@ func (w *window) track(test int) (t track) {
 	return t
 }
 
-func (t *track) count(previous, result byte) {
-	if t.runs++; result == 'F' {
-		t.failed++
+// strip has P, F or a dot for each run.
+func (rs runs) strip(test int) string {
+	strip := make([]byte, len(rs))
+	for i, r := range rs {
+		strip[i] = "..PFF"[r.marks().status(test)]
 	}
-	if previous != 0 {
-		if t.steps++; previous != result {
-			t.flips++
+	return string(strip)
+}
+
+func resultsIn(strip string) string { return strings.ReplaceAll(strip, ".", "") }
+
+// lastFailure returns why the test last failed in the window.
+func (w *window) lastFailure(test int) failure {
+	for _, r := range slices.Backward(w.runs) {
+		if r.marks().stumbled(test) {
+			return r.failures()[test]
 		}
 	}
+	return failure{}
 }
 
-func letter(status testreport.Status) byte {
-	switch {
-	case status.Failing():
-		return 'F'
-	case status == testreport.Passed:
-		return 'P'
+// Column is a run of a window, for a grid of tests by runs.
+type Column struct {
+	RunID       string `json:"run_id"`
+	Branch      string `json:"branch"`
+	Commit      string `json:"commit"`
+	Environment string `json:"environment"`
+}
+
+func (w *window) columns() (columns []Column) {
+	for _, r := range w.runs {
+		columns = append(columns, Column{r.ID, r.Branch, r.Commit, r.Environment})
 	}
-	return '.'
+	return columns
 }
 
-// streaks counts, for each test, how many of the lane's last runs it failed in a row, up to limit.
-// A partial run that lacks the test does not count.
-func (db *records) streaks(lane runs, tests []int, limit int) map[int]int {
-	streaks, open := make(map[int]int, len(tests)), slices.Clone(tests)
-	for _, r := range slices.Backward(lane.last(maxWindow)) {
-		if len(open) == 0 {
-			break
+// row is a test's strip with an R where it passed on a retry.
+func (w *window) row(test int) string {
+	row := []byte(w.runs.strip(test))
+	for i, r := range w.runs {
+		if row[i] == 'P' && r.marks().at(test)&retried != 0 {
+			row[i] = 'R'
 		}
-		marks, isPartial := db.marks(r), r.isPartial()
-		open = slices.DeleteFunc(open, func(test int) bool {
-			if status := marks.status(test); !status.Failing() {
-				return status != testreport.Absent || !isPartial
-			}
-			streaks[test]++
-			return streaks[test] == limit
-		})
 	}
-	return streaks
+	return string(row)
 }
 
-// broken returns, for each of the tests that is broken in a lane of the window, that lane's latest run.
-func (db *records) broken(cycle runs, w *window, tests []int) map[int]*run {
-	broken := map[int]*run{}
+// streak counts how many runs in a row a test has failed, up to limit, going back through a lane's states.
+// A partial state that lacks the test does not count.
+func streak(states runs, test, limit int) (failed int) {
+	for _, state := range slices.Backward(states) {
+		marks := state.marks()
+		if status := marks.status(test); status <= testreport.Skipped && state.isPartial() {
+			continue
+		} else if !status.Failing() {
+			return failed
+		}
+		results := "F"
+		if state.members != nil {
+			results = resultsIn(state.members.strip(test))
+		}
+		if marks.at(test)&flipped != 0 {
+			return failed + max(1, len(results)-len(strings.TrimRight(results, "F")))
+		}
+		if failed += strings.Count(results, "F"); failed >= limit {
+			return limit
+		}
+	}
+	return failed
+}
+
+// brokenIn returns the latest state of a lane of the window in which the test is broken, or nil.
+func (b *book) brokenIn(w *window) func(test int) *run {
+	var lanes []runs
 	for _, latest := range latestOfEach(w.runs, (*run).lane) {
-		for test, streak := range db.streaks(cycle.inLane(latest.lane()), tests, brokenAfter) {
-			if streak == brokenAfter {
-				broken[test] = latest
+		lanes = append(lanes, b.states(latest.Cycle).inLane(latest.lane()))
+	}
+	return func(test int) *run {
+		for _, states := range slices.Backward(lanes) {
+			if streak(states, test, brokenAfter) >= brokenAfter {
+				return states.latest()
 			}
 		}
+		return nil
 	}
-	return broken
 }

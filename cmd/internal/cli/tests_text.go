@@ -77,7 +77,11 @@ func printMoreTests(p *terminal.Printer, cursor string) {
 }
 
 func printRunSummary(p *terminal.Printer, run testhistory.RunSummary) {
-	p.Printf("%v %v: %d passed, %d failed, %d skipped in %v\n", terminal.Bold.Of(joinGiven(" ", "Run", run.ID)), testResult(run.Outcome),
+	name := joinGiven(" ", "Run", run.ID)
+	if run.Runs > 1 {
+		name += fmt.Sprintf(" with %d earlier", run.Runs-1)
+	}
+	p.Printf("%v %v: %d passed, %d failed, %d skipped in %v\n", terminal.Bold.Of(name), testResult(run.Outcome),
 		run.Passed, run.Failed, run.Skipped, testTime(run.Duration))
 	p.Printf("%v\n", terminal.Dim.Of(joinGiven(", ", "cycle "+run.Cycle, joinGiven(" at ", run.Branch, testedCode(run.Commit, run.Uncommitted)),
 		run.Environment, run.CreatedAt.Local().Format(time.DateTime))))
@@ -108,8 +112,11 @@ func printRunProblems(p *terminal.Printer, problems []string) {
 }
 
 func printFailures(p *terminal.Printer, block *testhistory.Failures) {
-	printRunSummary(p, block.Run)
-	printRunProblems(p, block.Run.Problems)
+	for _, state := range block.States() {
+		printRunSummary(p, state)
+		printRunProblems(p, state.Problems)
+	}
+	printRunProblems(p, block.Samples())
 	switch {
 	case block.Failing == 0:
 	case block.BaselineID == nil:
@@ -136,6 +143,9 @@ func printFailures(p *terminal.Printer, block *testhistory.Failures) {
 
 func printFailingTest(p *terminal.Printer, test testhistory.FailingTest) {
 	p.Printf("\n%v %v", testResult(test.Status), terminal.Bold.Of(test.FullName))
+	if test.Environment != "" {
+		p.Printf("  in %s", test.Environment)
+	}
 	if test.New != nil && *test.New {
 		p.Printf("  %v", terminal.Red.Of("new"))
 	}
@@ -149,13 +159,14 @@ func printFailingTest(p *terminal.Printer, test testhistory.FailingTest) {
 		printStrip(p, test.History)
 	}
 	p.Printf("\n")
-	var where string
-	if test.File != nil {
-		if where = *test.File; test.Line != nil {
-			where += fmt.Sprint(":", *test.Line)
-		}
-	}
+	where := test.Place()
 	p.Block("  ", joinGiven(": ", where, strings.TrimPrefix(test.Message, where+": ")))
+	if test.RunID != "" {
+		p.Printf("  in run %s\n", test.RunID)
+	}
+	if len(test.Owners) > 0 {
+		p.Printf("  owners: %s\n", strings.Join(test.Owners, " "))
+	}
 	if test.Cause != nil {
 		p.Printf("  cause: %s\n", joinGiven(", ", *test.Cause, test.CauseNote))
 	}
@@ -169,13 +180,17 @@ func printFailingTest(p *terminal.Printer, test testhistory.FailingTest) {
 }
 
 func printFlaky(p *terminal.Printer, result testhistory.Flaky) {
+	if result.Advice != nil {
+		p.Block("", result.Advice.YAML())
+		return
+	}
 	p.Printf("%d flaky and %d broken in the last %s of cycle %s.\n", result.FlakyTotal, result.BrokenTotal, terminal.Count(result.Window, "run"), result.Cycle)
 	for i, tests := range [][]testhistory.FlakyTest{result.Flaky, result.Broken} {
 		if len(tests) > 0 {
 			p.Printf("\n%v\n", terminal.Bold.Of([]string{"Flaky", "Broken"}[i]))
 		}
 		for _, test := range tests {
-			why := joinGiven(", ", strings.ReplaceAll(strings.Join(test.Reasons, ", "), "_", " "), test.Branch, test.Environment)
+			why := joinGiven(", ", test.Why(), strings.Join(test.Owners, " "))
 			if test.Quarantined {
 				why += ", quarantined"
 			}
@@ -197,6 +212,9 @@ func printTestHistory(p *terminal.Printer, result testhistory.TestHistory) {
 		return
 	}
 	p.Printf("%v is in %s.\n", terminal.Bold.Of(result.Test.FullName), terminal.Count(result.Total, "run"))
+	if result.Flaky {
+		p.Printf("It is %v: %s.\n", terminal.Yellow.Of("flaky"), testhistory.FlakyTest{Reasons: result.Reasons}.Why())
+	}
 	if len(result.Points) == 0 {
 		return
 	}
@@ -215,7 +233,7 @@ func printTestHistory(p *terminal.Printer, result testhistory.TestHistory) {
 	p.Printf("\n")
 	p.Table("", rows)
 	printMoreTests(p, result.NextCursor)
-	if result.Break != nil && result.LastPass != nil {
+	if result.Break != nil && result.LastPass != nil && !result.Flaky {
 		p.Printf("\nIt passed in run %s, and then failed in run %s.\n", result.LastPass.RunID, result.FirstFailure.RunID)
 		for _, commit := range result.Commits {
 			p.Printf("  %v %s\n", terminal.Yellow.Of(testedCode(commit.ID, false)), commit.Subject)

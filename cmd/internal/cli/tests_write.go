@@ -44,7 +44,8 @@ func (a *app) testsImportCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "import [REPORT...]",
 		Short: "Record a run from its reports, or merge exported history",
-		Long: "Reads JUnit XML, go test -json, TRX, NUnit, xUnit.net, CTRF and TAP from files, folders, globs, zips or - for standard input.\n" +
+		Long: "Reads JUnit XML, go test -json, TRX, NUnit, xUnit.net, CTRF, TAP and the JSON of Jest, Vitest, Playwright, Mocha and Cucumber,\n" +
+			"from files, folders, globs, zips or - for standard input.\n" +
 			"What the flags leave out comes from the CI's variables, else from git.\n" +
 			"It exits 0 when all was stored, whatever the tests did. With an unreadable file it stores the rest and exits 2.",
 		Example: "  pytest --junitxml=report.xml; qa-orch tests import report.xml --exit-code $?\n  go test -json ./... | qa-orch tests import -",
@@ -67,19 +68,25 @@ func (a *app) testsImportCommand() *cobra.Command {
 			return exitBadInput
 		},
 	}
+	originFlags(cmd, &request)
+	cmd.Flags().TimeVar(&request.Time, "time", time.Time{}, []string{time.RFC3339, time.DateTime, time.DateOnly}, "when the tests ran (default: now)")
+	retryFlags(cmd, &request.RepeatsAreRetries)
+	return cmd
+}
+
+func originFlags(cmd *cobra.Command, request *testhistory.ImportRequest) {
 	flags := cmd.Flags()
 	flags.StringVar(&request.Cycle, "cycle", testhistory.DefaultCycle, "the test job's `name`")
 	flags.StringVar(&request.Commit, "commit", "", "the `commit` that was tested")
 	flags.StringVar(&request.Branch, "branch", "", "the `branch` that was tested")
-	flags.StringVar(&request.BaseBranch, "base-branch", "", "the `branch` that it is to be merged into")
+	baseBranchFlag(cmd, &request.BaseBranch)
 	flags.StringVar(&request.Environment, "environment", "", "a `name` for where the tests ran, such as linux-py3.12")
 	flags.StringVar(&request.Key, "run-key", "", "imports with one `key`, commit, cycle and environment are one run (default: the CI's run and attempt)")
+	flags.StringVar(&request.Job, "job", "", "the CI job's `name`: no job's pass undoes another's failure")
+	flags.IntVar(&request.Attempt, "attempt", 0, "the `number` of this attempt at the job: a higher one replaces a lower")
 	flags.StringVar(&request.Shard, "shard", "", "which `part` of the run this is, such as 2/4")
 	flags.BoolVar(&request.Partial, "partial", false, "only some of the tests were run, so the others were not removed")
-	flags.TimeVar(&request.Time, "time", time.Time{}, []string{time.RFC3339, time.DateTime, time.DateOnly}, "when the tests ran (default: now)")
-	retryFlags(cmd, &request.RepeatsAreRetries)
 	runnerFlag(cmd, &request.Runner)
-	return cmd
 }
 
 func (a *app) testsMarkCommand() *cobra.Command {
@@ -89,7 +96,7 @@ func (a *app) testsMarkCommand() *cobra.Command {
 		Short:   "Record the cause of a failure, and of later ones like it",
 		Example: `  qa-orch tests mark --message "dial tcp 10.0.0.7:5432: refused" --cause environment --note "the database starts late"`,
 		Args:    cobra.NoArgs,
-		RunE: historyQuery(a, &request, (*testhistory.Service).Mark, func(p *terminal.Printer, marked testhistory.Marked) {
+		RunE: historyQuery(a, &request, (*testhistory.Client).Mark, func(p *terminal.Printer, marked testhistory.Marked) {
 			p.Printf("Marked as %s: %s\n", marked.Cause.Cause, marked.Signature)
 			p.Printf("It matches %s in the latest runs.\n", terminal.Count(marked.Matches, "failure"))
 		}),
@@ -135,7 +142,7 @@ func (a *app) testsPruneCommand() *cobra.Command {
 		Long:    "Removes the runs that are older than --older-than and not among their cycle's latest --keep. Give either or both.",
 		Example: "  qa-orch tests prune --keep 200\n  qa-orch tests prune --older-than 90d --dry-run",
 		Args:    cobra.NoArgs,
-		RunE: historyQuery(a, &request, (*testhistory.Service).Prune, func(p *terminal.Printer, pruned testhistory.Pruned) {
+		RunE: historyQuery(a, &request, (*testhistory.Client).Prune, func(p *terminal.Printer, pruned testhistory.Pruned) {
 			format := "Removed %s and kept %d.\n"
 			if pruned.DryRun {
 				format = "Would remove %s and keep %d.\n"

@@ -50,6 +50,13 @@ func (c Command) ask(folder string) (i Invocation, err error) {
 	return i, err
 }
 
+// StopsEarly says whether the command asks to stop at a failure.
+func (c Command) StopsEarly() bool {
+	return slices.ContainsFunc(strings.Fields("-failfast -x --exitfirst --maxfail --bail -b --max-failures"), func(option string) bool {
+		return c.has(option) && (c.Runner != testreport.GoTest || option == "-failfast")
+	})
+}
+
 // vitestReporters keeps the user's reporters. Vitest takes one output file for all of them, or one for each.
 func (c Command) vitestReporters() (options []string) {
 	for _, reporter := range c.values("--reporter") {

@@ -12,6 +12,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/internal/rerun"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
@@ -73,6 +74,8 @@ type Invocation struct {
 	Env []string
 	// Report is the file that it writes, or "" where the report is its standard output.
 	Report string
+	// Since, if set, is when the process started. A Report that the command names may be left from an earlier run.
+	Since time.Time
 
 	// unhandled is where Vitest is made to tell of the errors that its own reports leave out.
 	unhandled string
@@ -126,7 +129,7 @@ func (i Invocation) Read(ctx context.Context, dir string, stdout io.Reader) (*te
 	if i.Report == "" {
 		return i.Follow(stdout, io.Discard)
 	}
-	batch, err := testreport.Load(ctx, testreport.Sources{Dir: dir, Paths: []string{i.Report}})
+	batch, err := testreport.Load(ctx, testreport.Sources{Dir: dir, Paths: []string{i.Report}, Since: i.Since})
 	if err != nil || i.unhandled == "" || len(batch.Reports) == 0 {
 		return batch, err
 	}

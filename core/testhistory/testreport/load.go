@@ -30,6 +30,9 @@ const (
 	MaxCases = 2_000_000
 )
 
+// ErrNoReport matches the error for paths that lead to no file at all.
+var ErrNoReport = errors.New("no test report")
+
 var (
 	errTooLarge     = fault.Errorf("the reports unpack to more than the limit of 1 GiB; import fewer at once, or leave out captured output")
 	errTooManyCases = fault.Errorf("the reports hold more than the limit of 2,000,000 cases; split them over several cycles")
@@ -89,8 +92,8 @@ func Load(ctx context.Context, sources Sources) (*Batch, error) {
 		}
 	}
 	if l.files == 0 {
-		return nil, fault.Errorf("no test report at %s; give a report file, a folder or zip of them, or - for standard input",
-			strings.Join(sources.Paths, ", "))
+		return nil, fault.Errorf("%w at %s; give a report file, a folder or zip of them, or - for standard input",
+			ErrNoReport, strings.Join(sources.Paths, ", "))
 	}
 	l.batch.Reports = withoutCopies(withoutEarlierAttempts(l.batch.Reports))
 	return &l.batch, nil

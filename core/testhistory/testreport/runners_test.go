@@ -66,7 +66,9 @@ func TestReportsOfRealRunners(t *testing.T) {
 }
 
 func TestFoldersAsBuildToolsLeaveThem(t *testing.T) {
-	suite := func(attributes, cases string) string { return "<testsuite " + attributes + ">" + cases + "</testsuite>" }
+	suite := func(attributes, cases string) string {
+		return "<testsuite " + attributes + ">" + cases + "</testsuite>"
+	}
 	const (
 		passes = `<testcase classname="Wheel" name="turns" time="1"/>`
 		fails  = `<testcase classname="Wheel" name="turns" time="2"><failure message="jam"/></testcase>`

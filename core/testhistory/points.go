@@ -6,11 +6,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
-	"github.com/qa-orch/qa-orch/evidence/git"
-	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
 // TestRequest asks for one test's history.
@@ -26,6 +23,9 @@ type TestHistory struct {
 	Test *TestName `json:"test,omitempty"`
 	// Points are its latest results, oldest first. The cursor leads to earlier ones.
 	Points []Point `json:"points,omitempty"`
+	// Flaky is judged by the cycle's latest runs. Commits seldom explain a flaky test's failure.
+	Flaky   bool     `json:"flaky"`
+	Reasons []string `json:"flaky_reasons,omitempty"`
 	*Break
 
 	Ambiguous  bool     `json:"ambiguous,omitempty"`
@@ -52,7 +52,7 @@ type Break struct {
 	// LastPass is nil where it is not known to have passed before.
 	LastPass     *Point `json:"last_pass"`
 	FirstFailure Point  `json:"first_failure"`
-	// Commits came between the two, newest first. It is nil where git cannot tell.
+	// Commits came between the two, newest first. A Client fills it in, where git can tell.
 	Commits     []Commit `json:"commits"`
 	MoreCommits bool     `json:"more_commits,omitempty"`
 }
@@ -63,109 +63,76 @@ type Commit struct {
 	Subject string `json:"subject"`
 }
 
-// TestHistory returns a test's results, and the commits that may have broken it.
-func (s *Service) TestHistory(ctx context.Context, request TestRequest) (result TestHistory, err error) {
-	b, cycle, err := s.openCycle(ctx, request.CycleScope)
-	if err != nil {
-		return result, err
-	}
-	chosen, err := cycle.having("branch", request.Branch, branchOf)
-	if err != nil {
-		return result, err
-	}
-	var id identity
-	var lastPass, firstFailure *run
-	err = s.view(ctx, b.project, func(db *records) error {
-		ids := db.tests(cycle[0].Cycle)
+// TestHistory returns a test's results, and where its latest failures began.
+func (s *Service) TestHistory(ctx context.Context, request TestRequest) (TestHistory, error) {
+	return read(ctx, s, request.Scope, func(b *book) (result TestHistory, err error) {
+		cycle, err := b.cycle(request.Cycle)
+		if err != nil {
+			return result, err
+		}
+		chosen, err := cycle.having("branch", request.Branch, branchOf)
+		if err != nil {
+			return result, err
+		}
+		ids := b.tests(cycle[0].Cycle)
 		matches, err := findTests(ids, request.Test)
 		if result.Ambiguous = len(matches) > 1; result.Ambiguous {
-			result.Candidates, result.Listing, err = paginate(request.Paging, matches, maxItems, page.ItemBytes,
+			result.Candidates, result.Listing, err = paginate(request.Paging, matches, maxItems, request.room(0),
 				func(test int) string { return ids[test].shown().FullName })
-		} else if err == nil {
-			id = ids[matches[0]]
-			lastPass, firstFailure = db.latestBreak(chosen, matches[0])
 		}
-		return err
-	})
-	if err != nil || result.Ambiguous {
+		if err != nil || result.Ambiguous {
+			return result, err
+		}
+		const breakBytes = 4000
+		test, w := matches[0], newWindow(cycle.last(DefaultWindow))
+		if result.Test, result.Break = new(ids[test].shown()), b.latestBreak(chosen, test); b.brokenIn(w)(test) == nil {
+			result.Reasons = w.track(test).reasons
+			result.Flaky = len(result.Reasons) > 0
+		}
+		ran := chosen.where(func(r *run) bool { return r.marks().at(test) != 0 }).newestFirst()
+		result.Points, result.Listing, err = paginate(request.Paging, ran, maxItems, request.room(breakBytes), func(r *run) Point { return r.point(test) })
+		slices.Reverse(result.Points)
 		return result, err
-	}
-	if firstFailure != nil && lastPass == nil {
-		lastPass = b.baseline(ctx, cycle, firstFailure) // It may have passed before the branch began.
-	}
-	err = s.view(ctx, b.project, func(db *records) error {
-		return result.fill(db, request.Paging, chosen, id, lastPass, firstFailure)
 	})
-	if err == nil && result.Break != nil && result.LastPass != nil {
-		result.Commits, result.MoreCommits = b.between(ctx, lastPass.Commit, firstFailure.Commit)
-	}
-	return result, err
 }
 
-func (h *TestHistory) fill(db *records, paging Paging, rs runs, id identity, lastPass, firstFailure *run) (err error) {
-	const breakBytes = 4000
-	test := slices.Index(db.tests(rs[0].Cycle), id)
-	if test < 0 {
-		return fault.Errorf("the test was pruned while it was being read")
-	}
-	h.Test = new(id.shown())
-	ran := rs.where(func(r *run) bool { return db.marks(r).status(test) != testreport.Absent })
-	h.Points, h.Listing, err = paginate(paging, ran.newestFirst(), maxItems, page.ItemBytes-breakBytes, func(r *run) Point { return db.point(r, test) })
-	slices.Reverse(h.Points)
-	if firstFailure != nil {
-		h.Break = &Break{FirstFailure: db.point(firstFailure, test)}
-		if lastPass != nil && db.marks(lastPass).status(test) == testreport.Passed {
-			h.LastPass = new(db.point(lastPass, test))
-		}
-	}
-	return err
-}
-
-func (db *records) point(r *run, test int) Point {
-	marks := db.marks(r)
+func (r *run) point(test int) Point {
+	marks := r.marks()
 	point := Point{
 		RunID: r.ID, Status: marks.status(test).String(), Retried: marks.at(test)&retried != 0, Branch: r.Branch, Commit: r.Commit,
-		Uncommitted: r.Tree != "", Environment: r.Environment, CreatedAt: r.CreatedAt.Truncate(time.Second),
-	}
-	if millis := db.millis(r); test < len(millis) {
-		point.Duration = seconds(millis[test])
+		Uncommitted: r.Tree != "", Environment: r.Environment, CreatedAt: r.CreatedAt.Truncate(time.Second), Duration: seconds(r.millis()[test]),
 	}
 	if marks.stumbled(test) {
-		point.Message = db.failures(r)[test].Message
+		point.Message = r.failures()[test].Message
 	}
 	return point
 }
 
-// latestBreak goes back from the test's latest failure, in that run's lane, to its last pass.
-func (db *records) latestBreak(rs runs, test int) (lastPass, firstFailure *run) {
+// latestBreak goes back from the test's latest failure, in that run's lane and then in its baseline, to its last pass.
+func (b *book) latestBreak(rs runs, test int) *Break {
+	var lastPass, firstFailure *run
 	for _, r := range slices.Backward(rs) {
 		if firstFailure != nil && r.lane() != firstFailure.lane() {
 			continue
 		}
-		if status := db.marks(r).status(test); status.Failing() {
+		if status := r.marks().status(test); status.Failing() {
 			firstFailure = r
 		} else if status == testreport.Passed && firstFailure != nil {
-			return r, firstFailure
+			lastPass = r
+			break
 		}
 	}
-	return nil, firstFailure
-}
-
-func (p *project) between(ctx context.Context, from, to string) (commits []Commit, more bool) {
-	const most, budget = 20, 2200
-	if p.repo == nil || !git.IsID(from) || !git.IsID(to) {
-		return nil, false
+	if firstFailure == nil {
+		return nil
 	}
-	found, err := p.repo.Between(ctx, from, to, most+1)
-	if err != nil {
-		return nil, false // This clone lacks one of them.
+	found := &Break{FirstFailure: firstFailure.point(test)}
+	if lastPass == nil {
+		lastPass = b.baselineOf(firstFailure).lastKnown(test)
 	}
-	commits = []Commit{}
-	for _, commit := range found[:min(len(found), most)] {
-		commits = append(commits, Commit{commit.ID, cut(secret.Mask(commit.Subject))})
+	if lastPass != nil && lastPass.marks().status(test) == testreport.Passed {
+		found.LastPass = new(lastPass.point(test))
 	}
-	commits = page.First(commits, budget)
-	return commits, len(commits) < len(found)
+	return found
 }
 
 // findTests returns the tests that fit a name best: by full name, by name, by the end of the full name

@@ -1,17 +1,19 @@
-// Package testhistory records test runs, and says which failures are new, which tests are flaky and how to
-// run them again. The CLI and the MCP tools both call its Service. See docs/test-history.md for the terms.
+// Package testhistory records test runs, and says which failures are new, which tests are flaky and how to run them again.
+//
+// A Service answers from the store alone. A Client fills each request with what only git, the environment or the file
+// system knows, and hands it to a Backend: the Service, or a server that has one. See docs/test-history.md for the terms.
 package testhistory
 
 import (
+	"context"
 	"math"
-	"os"
 	"strconv"
 	"strings"
 	"time"
 	"unicode/utf8"
 
-	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/page"
+	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
@@ -27,24 +29,42 @@ const (
 	maxText   = 300
 )
 
-// Service answers for the test runs in one store. It is safe for concurrent use.
+// Backend is every operation on recorded history. Requests and replies lose nothing as JSON, and each is one transaction.
+type Backend interface {
+	Import(context.Context, Upload) (Imported, error)
+	Mark(context.Context, MarkRequest) (Marked, error)
+	Prune(context.Context, PruneRequest) (Pruned, error)
+
+	Failing(context.Context, FailingRequest) (*Failures, error)
+	Show(context.Context, ShowRequest) (*Failures, error)
+	Flaky(context.Context, FlakyRequest) (Flaky, error)
+	TestHistory(context.Context, TestRequest) (TestHistory, error)
+	Compare(context.Context, CompareRequest) (Comparison, error)
+	Health(context.Context, WindowScope) (Health, error)
+	Runs(context.Context, RunsRequest) (Runs, error)
+	Cycles(context.Context, CyclesRequest) (Cycles, error)
+	Export(context.Context, CycleScope) (*Archive, error)
+	ForReview(context.Context, ReviewRequest) (*review.Tests, error)
+}
+
+// Service is the Backend that keeps runs in a store. It is safe for concurrent use.
 type Service struct {
-	store   store.Store
-	dataDir string
-	getenv  func(string) string
-	now     func() time.Time
+	store store.Store
+	now   func() time.Time
 }
 
-// New returns a service that keeps its runs in s.
-func New(s store.Store, settings config.Settings) *Service {
-	return &Service{store: s, dataDir: settings.DataDir, getenv: os.Getenv, now: time.Now}
-}
+// NewService returns a service that keeps its runs in s.
+func NewService(s store.Store) *Service { return &Service{store: s, now: time.Now} }
 
-// Scope picks the project.
+// Scope picks the project. A Service needs Project, and ignores Repository.
 type Scope struct {
 	Repository string `json:"repository,omitempty" doc:"A folder in it. Default: the server's."`
 	// Project, if set, names the project in place of the repository's origin.
 	Project string `json:"project,omitempty"`
+	// Checkout is filled in by a Client. Without one, answers are about the latest runs, and nothing is quarantined.
+	Checkout *Checkout `json:"checkout,omitempty" schema:"-"`
+	// PageBytes, if set, bounds the JSON of a reply that holds a list.
+	PageBytes int `json:"page_bytes,omitempty" schema:"-"`
 }
 
 // Scoped is a pointer to any request.
@@ -60,7 +80,7 @@ func (s *Scope) Where() *Scope { return s }
 type Paging struct {
 	Cursor string `json:"cursor,omitempty"`
 	// All lifts the limits on a page's length and size.
-	All bool `json:"-"`
+	All bool `json:"all,omitempty" schema:"-"`
 }
 
 // Listing says how long a list is, and how to get the rest of it.
@@ -89,6 +109,12 @@ func nextCursor(to, total int) string {
 	return strconv.Itoa(to)
 }
 
+// room is how many bytes a list may take beside other fields of so many. It is not positive where there is no limit.
+func (s Scope) room(taken int) int {
+	const plainFields = 1200
+	return s.PageBytes - plainFields - taken
+}
+
 // paginate shows the page of items that fits in limit items and budget bytes.
 func paginate[T, Shown any](p Paging, items []T, limit, budget int, show func(T) Shown) ([]Shown, Listing, error) {
 	from, to, err := p.span(len(items), limit)
@@ -96,7 +122,7 @@ func paginate[T, Shown any](p Paging, items []T, limit, budget int, show func(T)
 	for _, item := range items[from:to] {
 		shown = append(shown, show(item))
 	}
-	if !p.All && len(shown) > 0 {
+	if !p.All && budget > 0 && len(shown) > 0 {
 		shown = shown[:max(1, len(page.First(shown, budget)))]
 	}
 	return shown, Listing{len(items), nextCursor(from+len(shown), len(items))}, err

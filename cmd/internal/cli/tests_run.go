@@ -1,0 +1,41 @@
+package cli
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/spf13/cobra"
+
+	"github.com/qa-orch/qa-orch/core/testhistory"
+)
+
+func (a *app) testsRunCommand() *cobra.Command {
+	var request testhistory.ExecuteRequest
+	cmd := &cobra.Command{
+		Use:   "run [flags] -- COMMAND...",
+		Short: "Run tests, retry their failures, and record it all",
+		Long: "Asks go test, pytest, Jest, Vitest or Playwright for its report, records the run, and runs only the failed tests again.\n" +
+			"It exits 0 if every failure passed on a retry or is quarantined on the base branch, 1 if not or if a build failed or the runner crashed,\n" +
+			"and 3 if no test ran. Any other runner needs --report, and is repeated whole, only if --retries is given.",
+		Example: "  qa-orch tests run -- go test -race ./...\n  qa-orch tests run --report target/surefire-reports -- mvn test",
+		RunE: func(cmd *cobra.Command, line []string) error {
+			request.Scope, request.Line, request.BlockOptions.Runner = a.testsScope(cmd), line, request.ImportRequest.Runner
+			request.Stdin, request.Stdout, request.Stderr = cmd.InOrStdin(), cmd.OutOrStdout(), cmd.ErrOrStderr()
+			if cmd.Flags().Changed("retries") {
+				request.WholeRetries = request.Retries
+			}
+			if a.json { // Only one of the two can have standard output for its JSON.
+				request.Stdout = request.Stderr
+			} else if slices.Contains(line, "-json") {
+				cmd.SetOut(request.Stderr)
+			}
+			block, err := a.history().Execute(cmd.Context(), request)
+			return cmp.Or(show(a, cmd, block, err, printFailures), testsExit(block))
+		},
+	}
+	cmd.Flags().SetInterspersed(false)
+	cmd.Flags().IntVar(&request.Retries, "retries", 2, "run a failed test again up to this many `times`")
+	cmd.Flags().StringArrayVar(&request.Paths, "report", nil, "a `file`, folder or glob that the command writes its report to by itself")
+	originFlags(cmd, &request.ImportRequest)
+	return cmd
+}

@@ -1,0 +1,91 @@
+package testhistory
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"errors"
+	"io"
+	"os"
+	"path/filepath"
+	"strings"
+
+	"github.com/go-json-experiment/json"
+	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/secret"
+)
+
+// archiveStart tells an archive from a report.
+const archiveStart = `{"qa_orch_test_history":`
+
+// Export writes the runs and causes of a cycle, or with none named of the whole project.
+func (c *Client) Export(ctx context.Context, scope CycleScope, w io.Writer) (Merged, error) {
+	a, err := ask(ctx, c, scope, c.Backend.Export)
+	if err != nil {
+		return Merged{}, err
+	}
+	return a.count(), json.MarshalWrite(w, a, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+}
+
+// ExportFile is Export into a file, which is replaced only once the export is whole.
+func (c *Client) ExportFile(ctx context.Context, scope CycleScope, path string) (Merged, error) {
+	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
+		return Merged{}, fault.Errorf("%s is not a file; name one, or leave it out to write to standard output", path)
+	}
+	file, err := os.CreateTemp(filepath.Dir(path), ".qa-orch-export-*")
+	if err != nil {
+		return Merged{}, fault.Errorf("cannot write %s: %w; check its folder", path, errors.Unwrap(err))
+	}
+	defer os.Remove(file.Name())
+	written, err := c.Export(ctx, scope, file)
+	if err = cmp.Or(err, file.Close()); err != nil {
+		return written, err
+	}
+	return written, os.Rename(file.Name(), path)
+}
+
+// readArchive returns nil, and reads nothing, where in holds something else.
+func readArchive(in *bufio.Reader) (*Archive, error) {
+	head, _ := in.Peek(100) // Whoever reads next meets the same error.
+	if !strings.HasPrefix(strings.Join(strings.Fields(string(head)), ""), archiveStart) {
+		return nil, nil
+	}
+	var a Archive
+	err := json.UnmarshalRead(in, &a)
+	switch {
+	case a.Version > archiveVersion:
+		return nil, errors.New(archiveFault + "of a later format; upgrade qa-orch")
+	case errors.Is(err, io.ErrUnexpectedEOF):
+		return nil, errors.New(archiveFault + "truncated; export it again")
+	case err != nil || !a.isValid():
+		return nil, errors.New(archiveFault + "damaged; export it again")
+	}
+	a.mask()
+	return &a, nil
+}
+
+// isArchiveFault says whether an unreadable file was an archive, which says nothing about any run.
+func isArchiveFault(file testreport.Unreadable) bool {
+	return strings.HasPrefix(file.Reason, archiveFault)
+}
+
+// mask treats the archive's text like a report's, since anyone may have written it.
+func (a *Archive) mask() {
+	for _, cycle := range a.Cycles {
+		for i, cause := range cycle.Causes {
+			cycle.Causes[i].Note = cut(secret.Mask(cause.Note))
+		}
+		for _, r := range cycle.Entries {
+			for test, failure := range r.Results.Failures {
+				failure.Message = cleanMessage(failure.Message)
+				r.Results.Failures[test] = failure
+			}
+			for test, trace := range r.Results.Traces {
+				r.Results.Traces[test] = secret.Mask(trace)
+			}
+		}
+	}
+}

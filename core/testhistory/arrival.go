@@ -1,0 +1,221 @@
+package testhistory
+
+import (
+	"bufio"
+	"cmp"
+	"context"
+	"fmt"
+	"io"
+	"math"
+	"path"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/secret"
+)
+
+// ImportRequest asks a Client to record the reports of one run, or to merge exported history.
+type ImportRequest struct {
+	Scope
+	Origin
+	// Paths are files, folders, globs and zips, from the current folder. "-" is Stdin.
+	Paths             []string
+	Stdin             io.Reader
+	RepeatsAreRetries bool
+	Runner            testreport.Runner
+}
+
+// Import stores all that it could read, in one transaction.
+func (c *Client) Import(ctx context.Context, request ImportRequest) (Imported, error) {
+	upload := Upload{Scope: request.Scope}
+	a, err := c.receive(ctx, &upload.Scope, request, testreport.Sources{Paths: request.Paths, Stdin: request.Stdin, Claim: func(in *bufio.Reader) (bool, error) {
+		read, err := readArchive(in)
+		if read != nil {
+			upload.Archives = append(upload.Archives, read)
+		}
+		return read != nil, err
+	}})
+	if err != nil {
+		return Imported{}, err
+	}
+	unreadable := append([]testreport.Unreadable{}, a.header.Unreadable...)
+	if a.header.Unreadable = slices.DeleteFunc(a.header.Unreadable, isArchiveFault); len(a.digests)+len(a.header.Unreadable) > 0 {
+		upload.Recording = a.recording()
+	}
+	result, err := c.upload(ctx, a.project, upload)
+	result.Cases, result.Unreadable = a.cases, unreadable
+	return result, err
+}
+
+func (c *Client) upload(ctx context.Context, p *project, upload Upload) (Imported, error) {
+	if err := c.local.remember(ctx, p); err != nil {
+		return Imported{}, err
+	}
+	return c.Backend.Import(ctx, upload)
+}
+
+// arrival is an import that is being read.
+type arrival struct {
+	*project
+	header  Header
+	runner  testreport.Runner
+	cases   testreport.Counts
+	digests []string
+	tests   *roster
+	results *results
+}
+
+// receive reads the sources while git is being asked.
+func (c *Client) receive(ctx context.Context, scope *Scope, request ImportRequest, sources testreport.Sources) (*arrival, error) {
+	described, err := c.expect(ctx, scope, request)
+	if err != nil {
+		return nil, err
+	}
+	batch, loadErr := testreport.Load(ctx, sources)
+	a, err := described()
+	if err = cmp.Or(err, loadErr, ctx.Err()); err != nil {
+		return nil, err
+	}
+	a.take(batch)
+	return a, nil
+}
+
+// expect starts to describe an import. The function that it returns waits for that.
+func (c *Client) expect(ctx context.Context, scope *Scope, request ImportRequest) (func() (*arrival, error), error) {
+	if err := cmp.Or(request.check(), checkRunner(request.Runner)); err != nil {
+		return nil, err
+	}
+	described := sync.OnceValues(func() (*arrival, error) {
+		p, err := c.open(ctx, scope)
+		if err != nil {
+			return nil, err
+		}
+		a := &arrival{project: p, header: p.describe(ctx, request.Origin), runner: request.Runner}
+		a.header.Retry = request.RepeatsAreRetries
+		return a, nil
+	})
+	go described() //nolint:errcheck // The caller gets the same result.
+	return described, nil
+}
+
+// take merges the reports' cases, and notes in the header what the reports say of themselves.
+// A runner that exits with 0 has forgiven a failure that it repeats.
+func (a *arrival) take(batch *testreport.Batch) {
+	a.cases, a.header.Unreadable = testreport.Count(batch.Reports...), slices.Clone(batch.Unreadable)
+	a.tests, a.results = newRoster(a.cases.Total), newResults()
+	a.results.reserve(a.cases.Total)
+	a.note(batch)
+	areRetries := a.header.Retry || a.header.ExitCode != nil && *a.header.ExitCode == 0
+	for id, c := range a.identify(batch) {
+		relation := ambiguous
+		if areRetries || c.Retry {
+			relation = retried
+		}
+		a.results.absorb(a.tests.number(id), a.attemptOf(c), relation)
+	}
+}
+
+func (a *arrival) note(batch *testreport.Batch) {
+	const mostAlarms = 5
+	h := &a.header
+	var total time.Duration
+	for _, report := range batch.Reports {
+		for _, alarm := range report.Alarms[:min(len(report.Alarms), max(0, mostAlarms-len(h.Alarms)))] {
+			h.Alarms = union(h.Alarms, []string{cut(secret.Mask(alarm))})
+		}
+		if len(report.Shards) > 0 {
+			h.Labels = union(h.Labels, report.Shards)
+		}
+		a.digests, total = append(a.digests, report.Digest), total+report.Duration
+	}
+	h.Millis += total.Round(time.Millisecond).Milliseconds()
+}
+
+// identify yields each case that counts, with its test.
+func (a *arrival) identify(batch *testreport.Batch) func(func(identity, *testreport.Case) bool) {
+	return func(yield func(identity, *testreport.Case) bool) {
+		var group *testreport.Group
+		var prefix string
+		portable := a.portablePaths(batch)
+		for _, report := range batch.Reports {
+			for i := range report.Cases {
+				c := &report.Cases[i]
+				if c.Group != group {
+					group, prefix = c.Group, identityPrefix(portable(*c.Group))
+				}
+				if !c.Superseded && !yield(identity(prefix+withoutSecrets(c.Name)), c) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// portablePaths spells an absolute path alike on every machine: by its last part where the class names it too,
+// else by its path in the project, else by as many last parts as tell it from the batch's other files.
+func (p *project) portablePaths(batch *testreport.Batch) func(testreport.Group) testreport.Group {
+	namesakes := sync.OnceValue(func() map[string][]string {
+		byName, seen := map[string][]string{}, map[string]bool{}
+		for _, report := range batch.Reports {
+			for _, c := range report.Cases {
+				if !seen[c.File] && testreport.IsAbsolute(c.File) {
+					seen[c.File], byName[path.Base(c.File)] = true, append(byName[path.Base(c.File)], c.File)
+				}
+			}
+		}
+		return byName
+	})
+	return func(g testreport.Group) testreport.Group {
+		if testreport.IsAbsolute(g.Suite) && path.Ext(g.Suite) != "" {
+			g.Suite = path.Base(g.Suite)
+		}
+		switch name := path.Base(g.File); {
+		case !testreport.IsAbsolute(g.File):
+		case spells(g.Class, name):
+			g.File = name
+		case p.locate(g.File, "") != g.File:
+			g.File = p.locate(g.File, "")
+		default:
+			g.File = distinctEnd(g.File, namesakes()[name])
+		}
+		return g
+	}
+}
+
+func distinctEnd(file string, others []string) string {
+	start := strings.LastIndexByte(file, '/')
+	for _, other := range others {
+		for other != file && start > 0 && strings.HasSuffix(other, file[start:]) {
+			start = max(0, strings.LastIndexByte(file[:start], '/'))
+		}
+	}
+	return strings.TrimPrefix(file[start:], "/")
+}
+
+func (a *arrival) attemptOf(c *testreport.Case) attempt {
+	next := attempt{mark: mark(c.Status), millis: uint32(min((c.Duration.Microseconds()+500)/1000, math.MaxUint32))}
+	if c.Flaky {
+		next.mark |= retried
+	}
+	if f := c.Failure; f != nil {
+		runner := cmp.Or(a.runner, c.Runner)
+		next.trace = f.Trace
+		next.failure = &failure{Message: cleanMessage(f.Message), File: a.locate(f.File, runner), Line: f.Line, Runner: runner, Synthetic: c.Whole}
+	}
+	return next
+}
+
+// recording ends the arrival.
+func (a *arrival) recording() *Recording {
+	h := a.header
+	slices.Sort(a.digests)
+	h.settle(a.results, a.tests.ids)
+	h.Digest = shortDigest(fmt.Sprint(a.digests, h.Unreadable, h.Shards, h.ShardCount, h.Partial, h.Retry, h.CreatedAt, h.ExitCode == nil, h.exitCode()))
+	if h.Run != "" { // The same import on another machine has the same id.
+		h.ID = shortDigest(h.Run, h.Branch, h.Job, h.Node, fmt.Sprint(h.Attempt), h.Digest)[:idLength]
+	}
+	return &Recording{Entry: Entry{h, a.digests, a.results}, Tests: a.tests.ids, roster: a.tests}
+}

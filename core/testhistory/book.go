@@ -1,0 +1,174 @@
+package testhistory
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+)
+
+// runs is a list of runs, oldest first.
+type runs []*run
+
+func (rs runs) where(keep func(*run) bool) (kept runs) {
+	for _, r := range rs {
+		if keep(r) {
+			kept = append(kept, r)
+		}
+	}
+	return kept
+}
+
+func (rs runs) inCycle(cycle string) runs {
+	return rs.where(func(r *run) bool { return r.Cycle == cycle })
+}
+
+func (rs runs) inLane(l lane) runs { return rs.where(func(r *run) bool { return r.lane() == l }) }
+
+func (rs runs) last(n int) runs { return rs[max(0, len(rs)-n):] }
+
+// latest is nil where there are no runs.
+func (rs runs) latest() *run {
+	if len(rs) == 0 {
+		return nil
+	}
+	return rs[len(rs)-1]
+}
+
+func (rs runs) newestFirst() runs {
+	reversed := slices.Clone(rs)
+	slices.Reverse(reversed)
+	return reversed
+}
+
+// latestOfEach keeps the latest run for each value of key.
+func latestOfEach[Key comparable](rs runs, key func(*run) Key) runs {
+	latest := map[Key]*run{}
+	for _, r := range rs {
+		latest[key(r)] = r
+	}
+	return rs.where(func(r *run) bool { return latest[key(r)] == r })
+}
+
+// names lists the distinct values of a field.
+func (rs runs) names(field func(*run) string) (names []string) {
+	for _, r := range latestOfEach(rs, field).newestFirst() {
+		names = append(names, field(r))
+	}
+	return names
+}
+
+func cycleOf(r *run) string       { return r.Cycle }
+func branchOf(r *run) string      { return r.Branch }
+func environmentOf(r *run) string { return r.Environment }
+
+// having keeps the runs whose field has a value, if one is given. Keeping none is an error.
+func (rs runs) having(kind, value string, field func(*run) string) (runs, error) {
+	if value == "" {
+		return rs, nil
+	}
+	kept := rs.where(func(r *run) bool { return field(r) == value })
+	if len(kept) == 0 {
+		return nil, unknown(kind, value, rs.names(field))
+	}
+	return kept, nil
+}
+
+// book is a project with the headers of all its runs, within a transaction.
+type book struct {
+	*records
+	name     string
+	checkout *Checkout
+	// recent lists the runs by their times, and all by their commits.
+	recent, all runs
+	lineage     *lineage
+	statesOf    map[string]runs
+}
+
+// read answers a request from the book of its project.
+func read[Reply any](ctx context.Context, s *Service, scope Scope, answer func(*book) (Reply, error)) (reply Reply, err error) {
+	err = s.view(ctx, scope.Project, func(db *records) (err error) {
+		reply, err = answer(db.book(scope, db.headers()))
+		return err
+	})
+	return reply, err
+}
+
+func (db *records) book(scope Scope, imports []*Header) *book {
+	b := &book{records: db, name: scope.Project, checkout: cmp.Or(scope.Checkout, &Checkout{}), lineage: newLineage(imports), statesOf: map[string]runs{}}
+	b.lineage.add(b.checkout.Commit, b.checkout.Ancestors)
+	type key struct{ cycle, branch, environment, code, id string }
+	pipelineOf := func(h *Header) key { return key{h.Cycle, h.Branch, h.Environment, h.code(), h.pipeline()} }
+	for _, pipeline := range groupBy(imports, pipelineOf) {
+		for _, parts := range groupBy(pipeline, (*Header).runID) {
+			r := db.runOf(parts)
+			r.sisters, b.recent = pipeline, append(b.recent, r)
+		}
+	}
+	slices.SortFunc(b.recent, func(x, y *run) int { return byTime(x.Header, y.Header) })
+	b.all = slices.Clone(b.recent)
+	b.lineage.sort(b.all)
+	return b
+}
+
+// states returns a cycle's runs, folded by lane and code.
+func (b *book) states(cycle string) runs {
+	if b.statesOf[cycle] == nil {
+		b.statesOf[cycle] = b.all.inCycle(cycle).states((*run).place)
+	}
+	return b.statesOf[cycle]
+}
+
+// place is what the runs of one state share.
+type place struct {
+	lane
+	code string
+}
+
+func (r *run) place() place { return place{r.lane(), r.code()} }
+
+// states folds the runs that share a place. Each state stands where its last run did.
+func (rs runs) states(placeOf func(*run) place) (states runs) {
+	for _, members := range groupBy(rs.newestFirst(), placeOf) {
+		states = append(states, members.newestFirst().state())
+	}
+	return states.newestFirst()
+}
+
+func (b *book) requireRuns() error {
+	if len(b.all) == 0 {
+		return fault.Errorf("no test run is recorded for %s; record one with `qa-orch tests import REPORT`", b.name)
+	}
+	return nil
+}
+
+// cycle returns the runs of the named cycle, or of the only one.
+func (b *book) cycle(name string) (runs, error) {
+	if err := b.requireRuns(); err != nil {
+		return nil, err
+	}
+	if cycles := b.recent.names(cycleOf); name == "" && len(cycles) > 1 {
+		return nil, fault.Errorf("the project has several cycles; name one of: %s", strings.Join(cycles[:min(len(cycles), maxItems)], ", "))
+	}
+	return b.all.having("cycle", name, cycleOf)
+}
+
+// run finds a run by its id, or by a start that only one id has.
+func (b *book) run(id string) (*run, error) {
+	if err := b.requireRuns(); err != nil {
+		return nil, err
+	}
+	found := b.all.where(func(r *run) bool { return len(id) >= 4 && strings.HasPrefix(r.ID, id) })
+	if len(found.names(func(r *run) string { return r.ID })) != 1 {
+		return nil, unknown("run", id, b.recent.names(func(r *run) string { return r.ID }))
+	}
+	return found[0], nil
+}
+
+// CycleScope picks a cycle of a project.
+type CycleScope struct {
+	Scope
+	Cycle string `json:"cycle,omitempty" doc:"Needed only where there are several."`
+}

@@ -1,0 +1,231 @@
+package testhistory
+
+import (
+	"cmp"
+	"context"
+	"os"
+	"slices"
+	"sync"
+
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+)
+
+// Client fills requests from the repository and the environment, hands them to its Backend, and adds to the replies
+// what needs the repository's files. The CLI and the MCP tools both call one. It is safe for concurrent use.
+type Client struct {
+	// Backend is the local store's Service, unless it is replaced before the first call.
+	Backend Backend
+
+	local   *Service
+	dataDir string
+	getenv  func(string) string
+}
+
+// New returns a client of the history in s.
+func New(s store.Store, settings config.Settings) *Client {
+	local := NewService(s)
+	return &Client{Backend: local, local: local, dataDir: settings.DataDir, getenv: os.Getenv}
+}
+
+// open finds the scope's project, and names it there.
+func (c *Client) open(ctx context.Context, scope *Scope) (*project, error) {
+	p, err := openProject(ctx, *scope)
+	if err != nil {
+		return nil, err
+	}
+	p.dataDir, p.ci = c.dataDir, readCI(c.getenv)
+	scope.Repository, scope.Project = "", p.name
+	return p, c.local.followRename(ctx, p)
+}
+
+// ask is a call that needs only the project's name.
+func ask[Request, Reply any, S Scoped[Request]](ctx context.Context, c *Client, request Request,
+	call func(context.Context, Request) (Reply, error),
+) (reply Reply, err error) {
+	if _, err := c.open(ctx, S(&request).Where()); err != nil {
+		return reply, err
+	}
+	return call(ctx, request)
+}
+
+// Cycles lists the project's cycles.
+func (c *Client) Cycles(ctx context.Context, request CyclesRequest) (Cycles, error) {
+	return ask(ctx, c, request, c.Backend.Cycles)
+}
+
+// Runs lists a cycle's runs.
+func (c *Client) Runs(ctx context.Context, request RunsRequest) (Runs, error) {
+	return ask(ctx, c, request, c.Backend.Runs)
+}
+
+// Compare compares two runs.
+func (c *Client) Compare(ctx context.Context, request CompareRequest) (Comparison, error) {
+	return ask(ctx, c, request, c.Backend.Compare)
+}
+
+// Mark attaches a cause to a message's signature.
+func (c *Client) Mark(ctx context.Context, request MarkRequest) (Marked, error) {
+	return ask(ctx, c, request, c.Backend.Mark)
+}
+
+// Prune removes old runs.
+func (c *Client) Prune(ctx context.Context, request PruneRequest) (Pruned, error) {
+	return ask(ctx, c, request, c.Backend.Prune)
+}
+
+// Health measures a cycle.
+func (c *Client) Health(ctx context.Context, scope WindowScope) (Health, error) {
+	p, err := c.open(ctx, &scope.Scope)
+	if err != nil {
+		return Health{}, err
+	}
+	scope.Checkout = p.head(ctx)
+	return c.Backend.Health(ctx, scope)
+}
+
+// TestHistory returns a test's results, and the commits that may have broken it.
+func (c *Client) TestHistory(ctx context.Context, request TestRequest) (result TestHistory, err error) {
+	p, err := c.open(ctx, &request.Scope)
+	if err != nil {
+		return result, err
+	}
+	request.Checkout = p.head(ctx)
+	if result, err = c.Backend.TestHistory(ctx, request); err == nil && result.Break != nil && result.LastPass != nil {
+		result.Commits, result.MoreCommits = p.between(ctx, result.LastPass.Commit, result.FirstFailure.Commit)
+	}
+	return result, err
+}
+
+// withQuarantine adds the base branch's quarantine to the checkout, which is described meanwhile.
+func (p *project) withQuarantine(ctx context.Context, baseBranch string, describe func(context.Context) *Checkout) (at *Checkout, err error) {
+	var asking sync.WaitGroup
+	asking.Go(func() { at = describe(ctx) })
+	entries, note, err := p.quarantine(ctx, baseBranch)
+	asking.Wait()
+	at.Quarantine, at.QuarantineNote = entries, note
+	return at, err
+}
+
+// Flaky finds the flaky and the broken tests.
+func (c *Client) Flaky(ctx context.Context, request FlakyRequest) (result Flaky, err error) {
+	p, err := c.open(ctx, &request.Scope)
+	if err == nil {
+		request.Checkout, err = p.withQuarantine(ctx, request.BaseBranch, p.head)
+	}
+	if err == nil {
+		result, err = c.Backend.Flaky(ctx, request)
+	}
+	if err == nil {
+		owners := p.owners(ctx)
+		for _, tests := range [][]FlakyTest{result.Flaky, result.Broken} {
+			for i := range tests {
+				owners.assign(&tests[i].Ownership)
+			}
+		}
+	}
+	return result, err
+}
+
+// Show returns a run and its failures.
+func (c *Client) Show(ctx context.Context, request ShowRequest) (block *Failures, err error) {
+	p, err := c.open(ctx, &request.Scope)
+	if err = cmp.Or(checkRunner(request.Runner), err); err == nil {
+		request.Checkout, err = p.withQuarantine(ctx, "", p.head)
+	}
+	if err == nil {
+		block, err = c.Backend.Show(ctx, request)
+	}
+	if err == nil {
+		request.Traces = request.Traces || request.Test != ""
+		p.finish(ctx, block, request.Scope, request.BlockOptions)
+	}
+	return block, err
+}
+
+// Failing returns the state of the checked-out code, or of what the request names, and its failures.
+func (c *Client) Failing(ctx context.Context, request FailingRequest) (*Failures, error) {
+	if len(request.Paths) > 0 {
+		a, err := c.receive(ctx, &request.Scope, ImportRequest{
+			RepeatsAreRetries: request.RepeatsAreRetries, Runner: request.Runner,
+			Origin: Origin{
+				Cycle: request.Cycle, Branch: request.Branch, BaseBranch: request.BaseBranch, Commit: request.Commit,
+				Environment: request.Environment, ExitCode: request.ExitCode,
+			},
+		}, testreport.Sources{Paths: request.Paths, Dir: request.Dir, Stdin: request.Stdin})
+		if err != nil {
+			return nil, err
+		}
+		request.Paths, request.Recording = nil, a.recording()
+		if request.Checkout, err = a.withQuarantine(ctx, request.BaseBranch, a.head); err != nil {
+			return nil, err
+		}
+		return c.failing(ctx, a.project, request)
+	}
+	if request.ExitCode != nil || request.RepeatsAreRetries {
+		return nil, fault.Errorf("an exit code and retries describe reports; name the reports, or give these flags to `tests import`")
+	}
+	p, err := c.open(ctx, &request.Scope)
+	if err = cmp.Or(checkRunner(request.Runner), err); err != nil {
+		return nil, err
+	}
+	if request.Commit = p.commit(ctx, request.Commit); request.Branch != "" {
+		request.Branch = p.ci.lane(request.Branch)
+	}
+	request.Checkout, err = p.withQuarantine(ctx, request.BaseBranch, func(ctx context.Context) *Checkout { return p.asked(ctx, request.Branch, request.Commit) })
+	if err != nil {
+		return nil, err
+	}
+	return c.failing(ctx, p, request)
+}
+
+func (c *Client) failing(ctx context.Context, p *project, request FailingRequest) (*Failures, error) {
+	block, err := c.Backend.Failing(ctx, request)
+	if err == nil {
+		p.finish(ctx, block, request.Scope, request.BlockOptions)
+	}
+	return block, err
+}
+
+func checkRunner(runner testreport.Runner) error {
+	if runner != "" && !slices.Contains(testreport.Runners(), runner) {
+		return fault.Errorf("unknown runner %q; give one of %v", runner, testreport.Runners())
+	}
+	return nil
+}
+
+// ForReview returns what the runs of a change's head say, in the repository's own project or in one that its imports
+// have named. It returns nil where no run of that code is recorded.
+func (c *Client) ForReview(ctx context.Context, repository string, change *evidence.Change) (*review.Tests, error) {
+	if found, err := c.local.hasHistory(ctx); !found && c.Backend == c.local || err != nil {
+		return nil, err
+	}
+	request := ReviewRequest{Scope: Scope{Repository: repository}}
+	p, err := c.open(ctx, &request.Scope)
+	if err != nil {
+		return nil, err
+	}
+	request.Checkout = &Checkout{Commit: change.BaseSHA}
+	var asking sync.WaitGroup
+	asking.Go(func() { request.Checkout.Branch = p.branch(ctx, "") })
+	asking.Go(func() { _, request.Checkout.Ancestors = p.ancestry(ctx, change.BaseSHA, askedAncestors) })
+	work, workErr := change.Work(ctx)
+	aliases, err := c.local.aliases(ctx, p)
+	if asking.Wait(); workErr != nil || err != nil {
+		return nil, cmp.Or(workErr, err)
+	}
+	request.Commit, request.Tree = work.Commit, p.treeDigest(work)
+	for _, file := range change.Files {
+		request.Paths = append(request.Paths, file.Path)
+	}
+	for _, request.Project = range append([]string{p.name}, aliases...) {
+		if tests, err := c.Backend.ForReview(ctx, request); tests != nil || err != nil {
+			return tests, err
+		}
+	}
+	return nil, nil
+}

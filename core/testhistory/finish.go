@@ -1,0 +1,74 @@
+package testhistory
+
+import (
+	"cmp"
+	"context"
+	"io/fs"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/page"
+	"github.com/qa-orch/qa-orch/core/testhistory/internal/rerun"
+)
+
+// finish gives a block its owners and its rerun commands.
+func (p *project) finish(ctx context.Context, block *Failures, scope Scope, options BlockOptions) {
+	owners, selectors := p.owners(ctx), block.selectors()
+	for i := range block.Tests {
+		owners.assign(&block.Tests[i].Ownership)
+	}
+	for _, selector := range selectors {
+		if p.repo != nil { // Commands start from the folder that the request came from.
+			selector.File = strings.TrimPrefix(selector.File, p.repo.Prefix)
+		}
+	}
+	block.fit(p.files(), selectors, scope, options)
+}
+
+// Finish writes the rerun commands of a block that came from a Service, and cuts it to the page's size.
+// It is for a caller with no Client, whose project may hold no files.
+func (block *Failures) Finish(project fs.FS, scope Scope, options BlockOptions) {
+	selectors := block.selectors()
+	for i := range block.Tests {
+		block.Tests[i].Selector = nil
+	}
+	block.fit(project, selectors, scope, options)
+}
+
+func (block *Failures) selectors() (selectors []*Selector) {
+	for _, test := range block.Tests {
+		selectors = append(selectors, cmp.Or(test.Selector, &Selector{}))
+	}
+	return selectors
+}
+
+func (block *Failures) fit(project fs.FS, selectors []*Selector, scope Scope, options BlockOptions) {
+	from, _ := strconv.Atoi(options.Cursor) // The service has checked it.
+	isPaged, count, notes := scope.PageBytes > 0 && !options.All && !options.Traces, len(selectors), block.Notes
+	if isPaged && count > 1 {
+		count = max(1, len(page.First(block.Tests, scope.PageBytes)))
+	}
+	for ; ; count -= 1 + count/8 {
+		if count < len(block.Tests) {
+			block.Tests, block.NextCursor, block.Truncated = block.Tests[:count], strconv.Itoa(from+count), true
+		}
+		var tests []rerun.Test
+		for _, selector := range selectors[:count] {
+			if !selector.Inherited || options.Traces { // Its failed subtests have commands, on this page or an earlier one.
+				tests = append(tests, selector.Test)
+			}
+		}
+		commands, note := rerun.Commands(project, options.Runner, tests)
+		if block.Commands, block.Notes = append([]string{}, commands...), notes; note != "" {
+			block.Notes = append(slices.Clip(notes), note)
+		}
+		if !isPaged || len(page.Marshal(block)) <= scope.PageBytes {
+			return
+		}
+		if count <= 1 { // Half a command is worse than none.
+			block.Commands, block.Notes = []string{}, append(block.Notes, "the rerun command is too long to show; see `qa-orch tests failing --all`")
+			return
+		}
+	}
+}

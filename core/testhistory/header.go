@@ -1,0 +1,172 @@
+package testhistory
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+	"unicode/utf8"
+
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+)
+
+// Header describes one import, which never changes once it is stored. Every query reads all of a project's, so it stays small.
+type Header struct {
+	ID string `json:"id"`
+	// Run is the id of the run that it is a part of, where that is not its own.
+	Run    string `json:"run,omitempty"`
+	Cycle  string `json:"cycle"`
+	Commit string `json:"commit,omitempty"`
+	// Tree is the digest of the uncommitted work that was tested, if any.
+	Tree string `json:"tree,omitempty"`
+	// Amends is the code of the run that a rerun followed, where neither has a commit.
+	Amends      string    `json:"amends,omitempty"`
+	CommittedAt time.Time `json:"committed_at,omitzero"`
+	Ancestors   Ancestry  `json:"ancestors,omitempty"`
+
+	// Branch is OWNER:BRANCH for a fork's.
+	Branch      string `json:"branch,omitempty"`
+	Environment string `json:"environment,omitempty"`
+	BaseBranch  string `json:"base_branch,omitempty"`
+	// Fork is where the commit left the base branch.
+	Fork          string   `json:"fork,omitempty"`
+	ForkAncestors Ancestry `json:"fork_ancestors,omitempty"`
+
+	// Key joins the imports of one run. Attempt orders a job's runs within a Pipeline, and Node tells its parallel copies apart.
+	Key      string `json:"key,omitempty"`
+	Pipeline string `json:"pipeline,omitempty"`
+	Job      string `json:"job,omitempty"`
+	Node     string `json:"node,omitempty"`
+	Attempt  int    `json:"attempt,omitzero"`
+	// Retry is the user's word that it repeats tests of the run's earlier imports.
+	Retry bool `json:"retry,omitzero"`
+
+	CreatedAt  time.Time               `json:"created_at"`
+	Millis     int64                   `json:"millis"`
+	ExitCode   *int                    `json:"exit_code,omitempty"`
+	Counts     testreport.Counts       `json:"counts"`
+	Alarms     []string                `json:"alarms,omitempty"`
+	Unreadable []testreport.Unreadable `json:"unreadable,omitempty"`
+	// Shards are those of the ShardCount declared ones that it holds. Labels were found in suite names.
+	Shards     []int    `json:"shards,omitempty"`
+	ShardCount int      `json:"shard_count,omitzero"`
+	Labels     []string `json:"labels,omitempty"`
+	// Partial is the user's word that only some tests ran. Unbuilt says that a package or suite failed outside any test.
+	Partial bool `json:"partial,omitzero"`
+	Unbuilt bool `json:"unbuilt,omitzero"`
+	// Digest tells an import that was made before.
+	Digest string `json:"last_import"`
+
+	// held are the results of an import that is judged without being stored.
+	held *results
+}
+
+const (
+	idLength = 12
+	maxName  = 200
+)
+
+func byTime(a, b *Header) int {
+	return cmp.Or(a.CreatedAt.Compare(b.CreatedAt), cmp.Compare(a.ID, b.ID))
+}
+
+func (h *Header) check() error {
+	for _, name := range []string{h.Cycle, h.Commit, h.Branch, h.BaseBranch, h.Environment, h.Key, h.Job} {
+		if len(name) > utf8.UTFMax*maxText {
+			return fault.Errorf("%.40q... is too long a name", name)
+		}
+	}
+	if len(h.ID) != idLength || len(h.runID()) != idLength || h.Cycle == "" {
+		return fault.Errorf("the import has no valid id or no cycle")
+	}
+	return nil
+}
+
+func (h *Header) runID() string { return cmp.Or(h.Run, h.ID) }
+
+// pipeline is what the attempts at a job share.
+func (h *Header) pipeline() string { return cmp.Or(h.Pipeline, h.runID()) }
+
+// code tells what was tested. Outside git, nothing says that two runs are of the same.
+func (h *Header) code() string {
+	if h.Commit == "" && h.Tree == "" {
+		return cmp.Or(h.Amends, h.pipeline())
+	}
+	return h.Commit + "+" + h.Tree
+}
+
+// lane is a branch and an environment.
+type lane struct{ branch, environment string }
+
+func (h *Header) lane() lane { return lane{h.Branch, h.Environment} }
+
+// isOnBranch says whether it is of work that has left its base branch.
+func (h *Header) isOnBranch() bool { return h.BaseBranch != "" && h.Branch != h.BaseBranch }
+
+// isForeign says whether it comes from a fork. No branch of git's has a colon in its name.
+func (h *Header) isForeign() bool { return strings.Contains(h.Branch, ":") }
+
+func (h *Header) failing() int { return h.Counts.Failed + h.Counts.Errored }
+
+func (h *Header) exitCode() int { return *cmp.Or(h.ExitCode, new(0)) }
+
+// crashed says whether a signal or a time limit ended the runner. Mocha alone exits so high, with its count of failures.
+func (h *Header) crashed() bool {
+	const timedOut = 124
+	code := h.exitCode()
+	return code < 0 || code >= timedOut && code != min(h.failing(), 255)
+}
+
+// faults are what fails the import, whatever becomes of its failing tests.
+func (h *Header) faults() []string {
+	const signalled = 128
+	signals := map[int]string{2: "SIGINT", 6: "SIGABRT", 9: "SIGKILL", 11: "SIGSEGV", 15: "SIGTERM"}
+	switch code := h.exitCode(); {
+	case h.crashed() && signals[code-signalled] != "":
+		return append(slices.Clip(h.Alarms), fmt.Sprintf("the runner crashed with exit code %d (%s)", code, signals[code-signalled]))
+	case h.crashed():
+		return append(slices.Clip(h.Alarms), fmt.Sprintf("the runner crashed with exit code %d", code))
+	case code != 0 && h.failing() == 0:
+		return append(slices.Clip(h.Alarms), fmt.Sprintf("the runner exited with %d, though no test failed", code))
+	}
+	return h.Alarms
+}
+
+// union appends the items of more that are not in items yet.
+func union[T comparable](items, more []T) []T {
+	has := setOf(items)
+	for _, item := range more {
+		if !has[item] {
+			items, has[item] = append(items, item), true
+		}
+	}
+	return items
+}
+
+func isSubset[T comparable](items, of []T) bool {
+	has := setOf(of)
+	return !slices.ContainsFunc(items, func(item T) bool { return !has[item] })
+}
+
+func setOf[T comparable](items []T) map[T]bool {
+	set := make(map[T]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
+}
+
+// groupBy splits items by key, and keeps their order within and between the groups.
+func groupBy[List ~[]T, T any, Key comparable](items List, key func(T) Key) (groups []List) {
+	places := map[Key]int{}
+	for _, item := range items {
+		k := key(item)
+		if _, seen := places[k]; !seen {
+			places[k], groups = len(groups), append(groups, nil)
+		}
+		groups[places[k]] = append(groups[places[k]], item)
+	}
+	return groups
+}

@@ -1,0 +1,109 @@
+package testhistory
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/git"
+)
+
+// Ancestry is a line of commits, each an ancestor of the one before: the first digits of their ids, end to end.
+type Ancestry string
+
+const ancestorDigits = 10
+
+func ancestryOf(commits []string) Ancestry {
+	var line strings.Builder
+	for _, commit := range commits {
+		if git.IsID(commit) {
+			line.WriteString(commit[:ancestorDigits])
+		}
+	}
+	return Ancestry(line.String())
+}
+
+// node is a commit's name in a lineage.
+func node(commit string) string {
+	if git.IsID(commit) {
+		return commit[:ancestorDigits]
+	}
+	return commit
+}
+
+// lineage is all that the imports and the request know of the commit graph.
+type lineage struct {
+	parents, children map[string][]string
+	// times are those of the commits with runs: git's, or else that of the first run.
+	times  map[string]int64
+	places map[string]int64
+}
+
+func newLineage(imports []*Header) *lineage {
+	l := &lineage{map[string][]string{}, map[string][]string{}, map[string]int64{}, map[string]int64{}}
+	for _, h := range slices.Backward(imports) {
+		l.times[node(h.Commit)] = h.CreatedAt.UnixNano()
+	}
+	for _, h := range imports {
+		l.add(h.Commit, h.Ancestors)
+		l.add(h.Fork, h.ForkAncestors)
+		if !h.CommittedAt.IsZero() {
+			l.times[node(h.Commit)] = h.CommittedAt.UnixNano()
+		}
+	}
+	return l
+}
+
+func (l *lineage) add(commit string, ancestors Ancestry) {
+	for child := node(commit); len(ancestors) >= ancestorDigits; ancestors = ancestors[ancestorDigits:] {
+		parent := string(ancestors[:ancestorDigits])
+		if !slices.Contains(l.parents[child], parent) {
+			l.parents[child], l.children[parent] = append(l.parents[child], parent), append(l.children[parent], child)
+		}
+		child = parent
+	}
+}
+
+// place orders commits: by time, but always after their ancestors, whatever the clocks said.
+func (l *lineage) place(name string) int64 {
+	if place, known := l.places[name]; known {
+		return place
+	}
+	l.places[name] = l.times[name] // This also ends a cycle, which only false input has.
+	for _, parent := range l.parents[name] {
+		l.places[name] = max(l.places[name], l.place(parent)+1)
+	}
+	return l.places[name]
+}
+
+func (l *lineage) placeOf(r *run) int64 {
+	if r.Commit == "" {
+		return r.CreatedAt.UnixNano()
+	}
+	return l.place(node(r.Commit))
+}
+
+// sort orders runs by their commits. Given in the order of their times, they keep it within a commit.
+func (l *lineage) sort(rs runs) {
+	first := map[string]int{}
+	for i, r := range slices.Backward(rs) {
+		first[r.Commit] = i
+	}
+	slices.SortStableFunc(rs, func(a, b *run) int {
+		return cmp.Or(cmp.Compare(l.placeOf(a), l.placeOf(b)), first[a.Commit]-first[b.Commit])
+	})
+}
+
+// upFrom says of a run whether it is of the commit or of one known to come before it, and downFrom after it.
+func (l *lineage) upFrom(commit string) func(*run) bool   { return reach(l.parents, commit) }
+func (l *lineage) downFrom(commit string) func(*run) bool { return reach(l.children, commit) }
+
+func reach(edges map[string][]string, commit string) func(*run) bool {
+	reached := map[string]bool{}
+	for queue := []string{node(commit)}; len(queue) > 0 && commit != ""; queue = queue[1:] {
+		if !reached[queue[0]] {
+			reached[queue[0]], queue = true, append(queue, edges[queue[0]]...)
+		}
+	}
+	return func(r *run) bool { return reached[node(r.Commit)] }
+}

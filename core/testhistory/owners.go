@@ -1,0 +1,122 @@
+package testhistory
+
+import (
+	"cmp"
+	"context"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/glob"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
+)
+
+// codeOwners is a CODEOWNERS file. In each section, of which only GitLab has several, the last rule that matches counts.
+type codeOwners struct {
+	sections [][]ownerRule
+	// find returns the file that holds a test, or "".
+	find func(*Selector) string
+}
+
+type ownerRule struct {
+	matches func(path string) bool
+	owners  []string
+}
+
+// owners reads the working tree's CODEOWNERS. Without one, no test has an owner.
+func (p *project) owners(ctx context.Context) codeOwners {
+	for _, folder := range []string{".github", "", "docs", ".gitlab", ".gitea"} {
+		if text, err := plaintext.ReadFile(filepath.Join(p.root, folder, "CODEOWNERS"), 3<<20); err == nil {
+			return codeOwners{parseOwners(string(text)), p.testFinder(ctx)}
+		}
+	}
+	return codeOwners{}
+}
+
+var ownersSyntax = sync.OnceValues(func() (section, word *regexp.Regexp) {
+	return regexp.MustCompile(`^\^?\[[^\]]+\](?:\[\d+\])?(?:\s|$)`), regexp.MustCompile(`(?:\\.|\S)+`)
+})
+
+func parseOwners(text string) [][]ownerRule {
+	section, word := ownersSyntax()
+	sections, defaults := [][]ownerRule{nil}, []string(nil)
+	for line := range strings.Lines(text) {
+		heading := section.FindString(strings.TrimSpace(line))
+		words := word.FindAllString(strings.TrimPrefix(strings.TrimSpace(line), heading), -1)
+		if comment := slices.IndexFunc(words, func(w string) bool { return w[0] == '#' }); comment >= 0 {
+			words = words[:comment]
+		}
+		if heading != "" {
+			sections, defaults = append(sections, nil), words
+		} else if len(words) > 0 {
+			rule := ownerRule{ownerPattern(words[0]), words[1:]}
+			if len(rule.owners) == 0 {
+				rule.owners = defaults
+			}
+			sections[len(sections)-1] = append(sections[len(sections)-1], rule)
+		}
+	}
+	return sections
+}
+
+// ownerPattern matches as .gitignore does, except that "docs/*" does not reach into folders. A bad pattern matches nothing.
+func ownerPattern(text string) func(string) bool {
+	if pattern, err := glob.Parse(text); err == nil && strings.HasSuffix(text, "/*") {
+		return pattern.MatchFile
+	}
+	set, _ := glob.Compile([]string{text})
+	return set.Match
+}
+
+func (c codeOwners) assign(o *Ownership) {
+	selector := o.Selector
+	if o.Selector = nil; c.find == nil || selector == nil {
+		return
+	}
+	file := c.find(selector)
+	for _, rules := range c.sections {
+		for _, rule := range slices.Backward(rules) {
+			if file != "" && rule.matches(file) {
+				o.Owners = union(o.Owners, rule.owners)
+				break
+			}
+		}
+	}
+	for i, owner := range o.Owners {
+		o.Owners[i] = cut(terminal.Line(owner))
+	}
+}
+
+// testFinder goes by a test's file, its class or where it failed, and for Go at last by its package's folder.
+func (p *project) testFinder(ctx context.Context) func(*Selector) string {
+	paths := sync.OnceValue(func() (paths []string) {
+		if p.repo != nil {
+			paths, _ = p.repo.Paths(ctx) // Without them, only the paths in the reports have owners.
+		}
+		return paths
+	})
+	index := sync.OnceValue(func() pathIndex { return newPathIndex(paths()) })
+	return func(s *Selector) string {
+		if s.File != "" && slices.Contains(index()[path.Base(withoutExtension(s.File))], s.File) {
+			return s.File
+		}
+		if s.Runner != testreport.GoTest && !strings.Contains(s.Class, "/") {
+			return cmp.Or(index().holding(s.Group, s.FailedIn), s.File, s.FailedIn)
+		}
+		best := ""
+		for _, file := range paths() {
+			if file == s.FailedIn && strings.HasSuffix(file, "_test.go") {
+				return file
+			}
+			if strings.HasSuffix(file, "_test.go") && strings.HasSuffix("/"+s.Class, "/"+path.Dir(file)) && len(path.Dir(file)) > len(path.Dir(best)) {
+				best = file
+			}
+		}
+		return cmp.Or(best, s.FailedIn, s.File)
+	}
+}

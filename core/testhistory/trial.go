@@ -1,0 +1,324 @@
+package testhistory
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/qa-orch/qa-orch/core/testhistory/internal/rerun"
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
+)
+
+// trial judges a run, or the states of one code in each environment, against the history.
+type trial struct {
+	*book
+	states  runs
+	options BlockOptions
+	only    string
+	now     time.Time
+
+	// isGate is set where the states answer for a commit, in the one environment that was asked for or in all.
+	isGate      bool
+	environment string
+	// stale says that they are of another commit than the one asked about, and otherEdits that they are of other edits.
+	stale, otherEdits string
+	notes             []string
+}
+
+// finding is a failure with what the whole list is sorted and counted by.
+type finding struct {
+	failure
+	state       *run
+	test        int
+	id          identity
+	isNew       *bool
+	quarantined string
+}
+
+func (f finding) isKnownNew() bool { return f.isNew != nil && *f.isNew }
+
+func (t trial) judge() (*Failures, error) {
+	block := &Failures{Gate: Passed, Commands: []string{}}
+	quarantine, expired := quarantine(t.checkout.Quarantine).on(t.now)
+	var findings []finding
+	for _, state := range t.states {
+		base := t.baselineOf(state)
+		found := state.findings(base, quarantine)
+		findings = append(findings, found...)
+		t.add(block, state, base, found)
+	}
+	if len(t.states) == 1 {
+		block.Environments = nil
+	}
+	if t.stale != "" {
+		block.Gate, block.Run.Outcome, block.Run.Problems = Incomplete, Incomplete, append([]string{t.stale}, block.Run.Problems...)
+		for i, other := range block.Environments {
+			if block.Environments[i].Outcome = Incomplete; other.Environment == block.Run.Environment {
+				block.Environments[i] = block.Run
+			}
+		}
+	}
+	sortFindings(findings)
+	known := signatures{}
+	block.count(findings, known)
+	block.Notes = slices.Concat(t.notes, t.missingEnvironments(), t.quarantineNotes(expired, findings))
+	findings, err := keepNamed(findings, t.only)
+	if err != nil {
+		return nil, err
+	}
+	from, to, err := t.options.span(len(findings), maxItems)
+	block.NextCursor, block.Truncated = nextCursor(to, len(findings)), to-from < block.Failing
+	t.describe(block, findings[from:to], known)
+	return block, err
+}
+
+// add enters one environment's state in the block.
+func (t trial) add(block *Failures, state *run, base baseline, findings []finding) {
+	excused := 0
+	for _, f := range findings {
+		if f.quarantined != "" {
+			excused++
+		}
+	}
+	summary, gate := state.summary(), state.outcomeExcusing(excused)
+	if doubts := t.doubts(state); len(doubts) > 0 {
+		summary.Problems, summary.Outcome, gate = append(summary.Problems, doubts...), worse(summary.Outcome, Incomplete), worse(gate, Incomplete)
+	}
+	if cmp.Or(gate.severity()-block.Gate.severity(), summary.Outcome.severity()-block.Run.Outcome.severity()) > 0 {
+		if block.Run, block.Gate = summary, gate; len(base) > 0 {
+			block.BaselineID = &base[0].ID
+		}
+	}
+	if block.Environments = append(block.Environments, summary); len(base) > 0 && block.BaselineID == nil {
+		block.BaselineID = &base[0].ID
+	}
+	marks, ids := state.marks(), t.tests(state.Cycle)
+	for test := range marks {
+		if marks.status(test) == testreport.Passed && marks.stumbled(test) {
+			block.PassedOnRetry = block.PassedOnRetry.with(ids[test], t.options.All)
+		}
+	}
+	if len(state.faults()) == 0 || state.isRerun() || len(state.gaps()) > 0 && state.ShardCount > 0 {
+		return
+	}
+	base = base.untilWhole()
+	for test, id := range ids {
+		if marks.at(test) == 0 && base.expects(test) {
+			block.NeverRan = block.NeverRan.with(id, t.options.All)
+		}
+	}
+}
+
+// doubts are why a state that passes would not vouch for the code that is asked about.
+func (t trial) doubts(state *run) (doubts []string) {
+	if t.otherEdits != "" {
+		doubts = append(doubts, t.otherEdits)
+	}
+	if !t.isGate || !state.isRerun() {
+		return doubts
+	}
+	before := baseline(t.laneUpTo(state).newestFirst()[1:]).untilWhole()
+	var left *Sample
+	for test, id := range t.tests(state.Cycle) {
+		if state.marks().status(test) > testreport.Skipped {
+			continue
+		}
+		if last := before.lastKnown(test); last != nil && last.marks().status(test).Failing() && !state.fold().ranInstead(last, test) {
+			left = left.with(id, false)
+		}
+	}
+	if left != nil {
+		doubts = append(doubts, cut(fmt.Sprintf("the run is partial, and left out %s that failed before: %s", terminal.Count(left.Count, "test"), strings.Join(left.Names, ", "))))
+	}
+	return doubts
+}
+
+// ranInstead says whether what failed in an earlier state was a package or suite, and its tests have now run.
+func (f *fold) ranInstead(earlier *run, test int) bool {
+	return earlier.failures()[test].Synthetic && f.ranIn(earlier.db.tests(earlier.Cycle), test)
+}
+
+// laneUpTo returns the states of a run's lane that come before it, and last its own as it was then.
+func (b *book) laneUpTo(r *run) runs {
+	lane := b.states(r.Cycle).inLane(r.lane())
+	own := slices.IndexFunc(lane, func(s *run) bool { return s.code() == r.code() })
+	if upTo := lane[own].members.where(func(member *run) bool { return !member.CreatedAt.After(r.CreatedAt) }); r.members == nil && len(upTo) > 0 {
+		r = upTo.state()
+	}
+	return append(lane[:own:own], r)
+}
+
+// missingEnvironments notes those that tested the branch's previous commit, and not yet this one.
+func (t trial) missingEnvironments() []string {
+	state := t.states[0]
+	if !t.isGate || t.environment != "" || state.Tree != "" {
+		return nil
+	}
+	before := t.statesBefore(state, state.Commit, state.Branch).where(func(s *run) bool { return s.Branch == state.Branch })
+	missing := before.where(func(s *run) bool {
+		return s.Commit == before[0].Commit && s.Environment != "" && !slices.Contains(t.states.names(environmentOf), s.Environment)
+	})
+	if len(missing) == 0 {
+		return nil
+	}
+	return []string{cut(fmt.Sprintf("no run is recorded in %s, which tested the commit before", strings.Join(missing.names(environmentOf), ", ")))}
+}
+
+func (t trial) quarantineNotes(expired quarantine, findings []finding) (notes []string) {
+	const most = 3
+	for _, entry := range expired {
+		if len(notes) < most && slices.ContainsFunc(findings, func(f finding) bool { return f.quarantined == "" && quarantine{entry}.reason(f.id, f.File) != "" }) {
+			notes = append(notes, cut(fmt.Sprintf("the quarantine of %q expired on %s", entry.Tests, entry.Expires)))
+		}
+	}
+	if t.checkout.QuarantineNote != "" && len(findings) > 0 {
+		notes = append(notes, t.checkout.QuarantineNote)
+	}
+	return notes
+}
+
+// findings lists a state's failures. A package or suite that failed cannot be quarantined: its tests never ran.
+func (r *run) findings(base baseline, quarantine quarantine) (findings []finding) {
+	marks, ids := r.marks(), r.db.tests(r.Cycle)
+	blocked := map[identity]bool{} // The Go tests that have a failed subtest outside the quarantine.
+	for test, failure := range r.failures() {
+		if !marks.status(test).Failing() {
+			continue
+		}
+		f := finding{failure: failure, state: r, test: test, id: ids[test], isNew: base.isNew(test, failure.Synthetic)}
+		if slices.ContainsFunc(base, func(s *run) bool { return slices.Contains(s.imports, f.from) }) {
+			f.isNew = nil // With no earlier commit, the baseline is of the state's own runs.
+		}
+		if !f.Synthetic {
+			f.quarantined = quarantine.reason(f.id, f.File)
+		}
+		if f.quarantined == "" && !f.Inherited && len(quarantine) > 0 {
+			for parent := range f.id.parents {
+				blocked[parent] = true
+			}
+		}
+		findings = append(findings, f)
+	}
+	for i, f := range findings {
+		if f.Inherited && len(quarantine) > 0 && !blocked[f.id] {
+			findings[i].quarantined = cmp.Or(f.quarantined, "its failed subtests are quarantined")
+		}
+	}
+	return findings
+}
+
+// sortFindings puts the new ones first, and those that only follow from another last.
+func sortFindings(findings []finding) {
+	slices.SortStableFunc(findings, func(a, b finding) int {
+		return cmp.Or(falseFirst(b.isKnownNew(), a.isKnownNew()), falseFirst(a.quarantined != "", b.quarantined != ""),
+			falseFirst(a.Inherited, b.Inherited), cmp.Compare(a.id, b.id))
+	})
+}
+
+func falseFirst(a, b bool) int {
+	switch {
+	case a == b:
+		return 0
+	case b:
+		return -1
+	}
+	return 1
+}
+
+// count fills in what the block says about all of the findings.
+func (block *Failures) count(findings []finding, known signatures) {
+	const mostGroups = 5
+	fresh := 0
+	for _, f := range findings {
+		if f.isKnownNew() {
+			fresh++
+		}
+	}
+	if block.Failing, block.Groups = len(findings), []CauseGroup{}; block.BaselineID != nil {
+		block.NewFailures = &fresh
+	}
+	told := slices.DeleteFunc(slices.Clone(findings), func(f finding) bool { return f.Inherited || f.Message == "" })
+	for _, alike := range groupBy(told, func(f finding) string { return known.of(f.Message) }) {
+		if len(alike) > 1 {
+			block.Groups = append(block.Groups, CauseGroup{alike[0].Message, len(alike)})
+		}
+	}
+	slices.SortStableFunc(block.Groups, func(a, b CauseGroup) int { return b.Count - a.Count })
+	block.Groups = block.Groups[:min(len(block.Groups), mostGroups)]
+}
+
+func keepNamed(findings []finding, name string) (kept []finding, err error) {
+	if name == "" {
+		return findings, nil
+	}
+	if len(findings) == 0 {
+		return nil, fault.Errorf("no test failed in this run, so there is none called %q", cut(name))
+	}
+	ids := make([]identity, len(findings))
+	for i, f := range findings {
+		ids[i] = f.id
+	}
+	matches, err := findTests(ids, name)
+	for _, i := range matches {
+		kept = append(kept, findings[i])
+	}
+	return kept, err
+}
+
+// windowWith returns the cycle's latest runs, and those of the states, however old their commit.
+func (b *book) windowWith(states runs) *window {
+	cycle := b.all.inCycle(states[0].Cycle)
+	own := cycle.where(func(r *run) bool { return r.code() == states[0].code() }).last(DefaultWindow)
+	isIn := setOf(slices.Concat(cycle.last(DefaultWindow), own))
+	return newWindow(cycle.where(func(r *run) bool { return isIn[r] }))
+}
+
+// describe looks the findings up in the history.
+func (t trial) describe(block *Failures, findings []finding, known signatures) {
+	if block.Tests = make([]FailingTest, len(findings)); len(findings) == 0 {
+		return
+	}
+	w, causes := t.windowWith(t.states), t.causes(t.states[0].Cycle)
+	lanes, traces := map[*run]runs{}, map[*Header]map[int]string{}
+	for _, state := range t.states {
+		lanes[state] = t.laneUpTo(state).last(maxWindow)
+	}
+	for i, f := range findings {
+		track, cause, marks, failed := w.track(f.test), causes[known.of(f.Message)], f.state.marks(), streak(lanes[f.state], f.test, maxWindow)
+		if t.options.Traces && traces[f.from] == nil {
+			traces[f.from] = t.traces(f.from)
+		}
+		test := FailingTest{
+			TestName: f.id.shown(), Status: marks.status(f.test).String(), Message: f.Message, File: given(cut(f.File)), Line: given(f.Line),
+			New: f.isNew, Flaky: len(track.reasons) > 0 && failed < brokenAfter, FailingRuns: failed,
+			Quarantined: f.quarantined != "", QuarantineReason: f.quarantined, Cause: given(cause.Cause), CauseNote: cause.Note,
+			Ambiguous: marks.at(f.test)&ambiguous != 0, Trace: traces[f.from][f.test], History: track.strip,
+			Ownership: Ownership{Selector: selectorOf(f.id, f.failure)},
+		}
+		if len(t.states) > 1 {
+			test.Environment = f.state.Environment
+		}
+		if f.from.held == nil && f.from.runID() != block.Run.ID {
+			test.RunID = f.from.runID()
+		}
+		if t.options.Grid {
+			test.History = w.row(f.test)
+		}
+		block.Tests[i] = test
+	}
+	if t.options.Grid {
+		block.Columns = w.columns()
+	}
+}
+
+func selectorOf(id identity, f failure) *Selector {
+	test := rerun.Test{Group: id.group(), Name: id.name(), FailedIn: f.File, Whole: f.Synthetic}
+	if test.Runner = f.Runner; test.File != "" && !testreport.IsAbsolute(f.File) {
+		test.File = cmp.Or(f.File, test.File) // The identity may keep only the last part of an absolute path.
+	}
+	return &Selector{test, f.Inherited}
+}
