@@ -38,6 +38,16 @@ type scenario struct {
 var damages = map[string]func(*scenario){
 	"a conflict":          func(c *scenario) { c.branch["b.py"] = conflict },
 	"an oversized source": func(c *scenario) { c.branch["big.py"] = strings.Repeat("x = 1\n", 1<<21) },
+	"a Latin-1 byte":      func(c *scenario) { c.branch["latin.js"] = "// caf\xe9\ndebugger;\n" },
+	"a NUL":               func(c *scenario) { c.branch["nul.js"] = "// \x00\ndebugger;\n" },
+	"UTF-16": func(c *scenario) {
+		c.branch["wide.js"] = "\xff\xfe" + strings.Join(strings.Split("debugger;\n", ""), "\x00") + "\x00"
+	},
+	"a conflict in go.sum": func(c *scenario) { c.branch["go.sum"] = conflict },
+	"a vendored key":       func(c *scenario) { c.branch["vendor/own.js"] = "id = 'AKIA" + "Q3EGRT5YH7JK2LMN'\n" },
+	"a padded injection": func(c *scenario) {
+		c.branch[".github/workflows/a.yml"] = "jobs:\n  a:\n    steps:\n      - run: echo ${{ github.event.issue.title }} " + strings.Repeat("x ", 600) + "\n"
+	},
 	"broken settings":     func(c *scenario) { c.branch[".qa-orch.yaml"] = "rule: [\n" },
 	"a rule merged since": func(c *scenario) { c.tip[".qa-orch.yaml"], c.branch["c.py"] = evalRule, "frobnicate()\n" },
 	"a part of a line":    func(c *scenario) { c.asksModel, c.quote, c.verdict = true, "total / count", review.Confirmed },

@@ -94,6 +94,10 @@ func TestAReReviewPaysForWhatChangedAndLabelsFindings(t *testing.T) {
 		t.Errorf("%d slices were read again, and the coverage is %+v", len(reviewed), second.Coverage)
 	}
 
+	if !strings.Contains(r.model.calls("code_reviewer")[0].Prompt, second.Resolved[0].Title) {
+		t.Error("the reviewer is not told of the finding whose line has changed")
+	}
+
 	// With nothing changed, only the open findings go to the model. Without the cache, all does.
 	if third := r.expect(review.Completed); len(r.model.calls("code_reviewer")) != 0 || len(third.Findings) != 30 || third.Read == nil {
 		t.Errorf("the third review has %d findings, and %d calls", len(third.Findings), len(third.Attempts))

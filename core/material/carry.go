@@ -2,6 +2,7 @@ package material
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -153,13 +154,20 @@ func (b *Binding) FilesToRead() []evidence.File {
 	return slices.DeleteFunc(slices.Clone(b.Files), func(f evidence.File) bool { return !fresh[f.Path] })
 }
 
-// carryExtras tell a reviewer why the packet is not the whole change.
-func (b *Binding) carryExtras() []pack.Extra {
-	if b.Carry == nil {
-		return nil
+// carryExtras tell a reviewer why the packet is not the whole change, and which defects its edits may only have moved.
+func (b *Binding) carryExtras() (extras []pack.Extra) {
+	if b.Carry != nil {
+		extras = append(extras, pack.Extra{
+			Title: "a re-review",
+			Text:  "Only the hunks above differ from what an earlier review read. The rest of the change is left out, or shown as unchanged lines.",
+		})
 	}
-	return []pack.Extra{{
-		Title: "a re-review",
-		Text:  "Only the hunks above differ from what an earlier review read. The rest of the change is left out, or shown as unchanged lines.",
-	}}
+	for _, finding := range b.Resolved {
+		path := finding.Locations[0].Path
+		extras = append(extras, pack.Extra{
+			Title: "earlier findings whose line has changed: report again any that is not mended",
+			Text:  fmt.Sprintf("%s: %.200s. Trigger: %.200s", path, finding.Title, finding.FailureCondition), Paths: []string{path}, Optional: true,
+		})
+	}
+	return extras
 }
