@@ -30,7 +30,7 @@ type Site struct {
 func (c *Change) Sites(ctx context.Context, locations []report.Location) ([]Site, error) {
 	inFile := map[place][]int{}
 	for i, location := range locations {
-		if at := (place{orHead(location.Side), location.Path}); location.StartLine > 0 {
+		if at := (place{orHead(location.Side), location.Path}); location.StartLine > 0 || IsCredential(at.path) {
 			inFile[at] = append(inFile[at], i)
 		}
 	}
@@ -54,13 +54,27 @@ func (c *Change) Sites(ctx context.Context, locations []report.Location) ([]Site
 		}
 	}
 	err := c.commits.objects.Blobs(ctx, ids, func(i int, blob git.Blob) error {
-		visit(unread[i], decoded(blob.Text))
+		at := unread[i]
+		visit(at, decoded(blob.Text))
+		for _, n := range inFile[at] {
+			if locations[n].StartLine == 0 { // A whole credential file goes by its content, so that no other can take a dismissed one's place.
+				sites[n].Keys = []string{digest.Bytes(at.path + c.contentDigest(blob))}
+			}
+		}
 		return nil
 	})
 	if err != nil {
 		return nil, err
 	}
 	return sites, c.screenedSites(ctx, locations, sites)
+}
+
+// contentDigest is the same for a file and for its stand-in in a snapshot.
+func (c *Change) contentDigest(blob git.Blob) string {
+	if standIn, found := blob.StandIn(); found && c.Snapshot {
+		return standIn.ID
+	}
+	return digest.Bytes(blob.Text)
 }
 
 func changedLines(hunks []Hunk, side report.Side) map[int]bool {
@@ -78,7 +92,7 @@ func changedLines(hunks []Hunk, side report.Side) map[int]bool {
 func (f *scopedFile) site(at place, location report.Location, changed map[int]bool) Site {
 	var lines []int
 	for i := range strings.Count(location.Quote, "\n") + 1 {
-		if number := location.QuoteStart() + i; number <= len(f.lines) {
+		if number := location.QuoteStart() + i; number > 0 && number <= len(f.lines) {
 			lines = append(lines, number)
 		}
 	}

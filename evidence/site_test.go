@@ -60,6 +60,17 @@ func TestASiteIsALineInItsDeclaration(t *testing.T) {
 	}
 }
 
+func TestACredentialFileGoesByItsContent(t *testing.T) {
+	key := func(text string) string {
+		sites, err := added(t, "a.p12", text).Sites(t.Context(), []report.Location{{Path: "a.p12"}})
+		must(t, err)
+		return sites[0].Keys[0]
+	}
+	if key("\x00fake") == key("\x00real") {
+		t.Error("another key has the same site")
+	}
+}
+
 func TestAFindingStandsAsLongAsItsFaultyLine(t *testing.T) {
 	at, site := marked(t, "a.py", "def pay(n):\n»    x = 1 / n\n    send(x)\n", 2)
 	for text, want := range map[string]int{

@@ -4,6 +4,7 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/sdk/language"
@@ -22,8 +23,10 @@ func LanguagesWithoutChecks(files []evidence.File) (names []string) {
 	known := strings.Fields(checkedLanguages + " " + plainData)
 	for _, file := range files {
 		name := language.Of(file.Path)
-		if extension := path.Ext(strings.TrimPrefix(path.Base(file.Path), ".")); name == "" && extension != "" {
-			name = "*" + strings.ToLower(extension)
+		if base := path.Base(file.Path); name == "" && path.Ext(base[1:]) != "" {
+			name = "*" + strings.ToLower(path.Ext(base))
+		} else if name == "" && unicode.IsLower(rune(base[0])) { // Such as bin/deploy, and not LICENSE or .gitignore.
+			name = "files with no extension"
 		}
 		if file.Hunks > 0 && name != "" && !slices.Contains(known, name) {
 			known, names = append(known, name), append(names, name)
