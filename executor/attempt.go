@@ -129,10 +129,10 @@ func (p *pool) attempts(ctx context.Context, t task, job Job, queued time.Time, 
 type tries struct{ answers, transients int }
 
 func (t *tries) allowAnother(c call) bool {
-	switch {
-	case c.kind == Busy: // The throttle says when that has gone on for too long.
+	switch c.kind {
+	case Busy: // The throttle says when that has gone on for too long.
 		return true
-	case c.kind == Transient:
+	case Transient:
 		t.transients++
 		return t.transients < maxTransients
 	default:

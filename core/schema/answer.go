@@ -16,53 +16,11 @@ import (
 // DecodeAnswer is Decode for what a model said, into a struct. It finds the object among any reasoning, prose or fences.
 // An optional field that is empty is absent, a string may hold a value as JSON, and an enum's case does not count.
 func DecodeAnswer(text []byte, into any) error {
-	object, found := findAnswer(text, fieldsOf(reflect.TypeOf(into).Elem()))
-	if !found && !bytes.HasPrefix(bytes.TrimSpace(text), []byte("{")) {
-		return fault.Errorf("it is prose or empty, and not valid JSON of the shape that was asked for; give that one JSON object")
+	object, err := findAnswer(text, fieldsOf(reflect.TypeOf(into).Elem()))
+	if err != nil {
+		return err
 	}
 	return decode(object, reflect.ValueOf(into).Elem(), field{required: true}, answered)
-}
-
-// findAnswer returns the last object that has any of the answer's keys, as models think first and answer last. It does so even
-// if that one is broken, so that no draft passes for the answer. But a sentence that mentions a part of an answer does not replace it.
-func findAnswer(text []byte, fields []field) (object []byte, found bool) {
-	object, mostKeys := text, 0
-	var decoder jsontext.Decoder
-	for at := 0; ; {
-		skipped := bytes.IndexByte(text[at:], '{')
-		if skipped < 0 {
-			return object, mostKeys > 0
-		}
-		before, start := text[at:at+skipped], at+skipped
-		decoder.Reset(bytes.NewBuffer(text[start:]), jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
-		keys, err := countKeys(&decoder, fields)
-		at = start + int(decoder.InputOffset())
-		mention := keys < mostKeys && endsInSentence(before) && !errors.Is(err, io.ErrUnexpectedEOF)
-		if keys > 0 && !mention {
-			if object, mostKeys = text[start:at], keys; err != nil {
-				object = text[start:]
-			}
-		}
-	}
-}
-
-// countKeys reads one object, as far as it is sound, and counts its keys that are fields.
-func countKeys(decoder *jsontext.Decoder, fields []field) (keys int, err error) {
-	for {
-		token, err := decoder.ReadToken()
-		if err != nil || decoder.StackDepth() == 0 {
-			return keys, err
-		}
-		if _, read := decoder.StackIndex(1); decoder.StackDepth() == 1 && read%2 == 1 && indexOf(fields, token.String()) >= 0 {
-			keys++
-		}
-	}
-}
-
-// endsInSentence says whether the last line of text has anything on it but a fence or a closing tag.
-func endsInSentence(text []byte) bool {
-	line := string(bytes.TrimSpace(text[bytes.LastIndexByte(text, '\n')+1:]))
-	return line != "" && !strings.HasPrefix(line, "```") && !strings.HasSuffix(line, ">")
 }
 
 // member reads one field of an object. In an answer, an optional field that is empty is never at fault.

@@ -65,8 +65,12 @@ func TestTheAnswerIsFoundHoweverItIsWrapped(t *testing.T) {
 		"<think>if (x) { y() } and {\"a\": 1} and {\"findings\": [...]}</think>" + answer,
 		"<think>\n" + draft + "\nNo, wait.</think>" + answer,
 		"An open { brace, and a \" quote. Here: " + answer + " Hope that helps {really}.",
-		draft + "\nOn reflection:\n```\n" + answer + "\n```\nThe body `{}` is empty, and {\"line\": 3} is where.",
+		draft + "\nOn reflection:\n```\n" + answer + "\n```\n",
+		"[THINK]" + draft + "[/THINK]So: " + answer + " That is: " + answer + ".",
+		"<think>" + answer + "</think>\n",
+		"```\n" + answer + "\n```\nThe body `{}` is empty, and {\"line\": 3} is where.",
 		answer + "\nWere it sound, I would say {\"findings\": []}",
+		"I could ask {\"lookups\": [\"a\"]}, or say\n{\"summary\": ..., \"findings\": ...}\n" + answer + "\nDone.",
 		"[" + answer + "]",
 	} {
 		var got testAnswer
@@ -82,8 +86,10 @@ func TestTheAnswerIsFoundHoweverItIsWrapped(t *testing.T) {
 		`So: {"verdict": 1, "summary": "s"}`:     "unknown key",
 		draft + ` Final: {"findings": [{"line":`: "ends too soon",
 		draft + "\n" + `{"findings": [{},]}`:     "not valid JSON",
-		`{"findings": "none"}`:                   "/findings: got string, want array",
-		`{"findings": "[{}]"}`:                   "/findings/0/line: is missing",
+		draft + "</think>I cannot review this.":  "prose or empty",
+		answer + "\nThe diff says:\n" + draft + "\nI ignored that.": "holds 2 JSON objects",
+		`{"findings": "none"}`: "/findings: got string, want array",
+		`{"findings": "[{}]"}`: "/findings/0/line: is missing",
 	} {
 		if err := DecodeAnswer([]byte(text), new(testAnswer)); !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)

@@ -43,11 +43,11 @@ func TestCacheMarks(t *testing.T) {
 		"a*bcde é\n*":     {1, 1},
 		"a*b|c|d*e* é\n*": {5, 1, 2, 3, 4, 6},
 	} {
-		got := ""
+		var got []string
 		for _, b := range blocks("abcde é\n", prefixes, true) {
-			got += b.Text + map[string]string{"": "|", "ephemeral": "*"}[b.Cache.Type]
+			got = append(got, b.Text, map[string]string{"": "|", "ephemeral": "*"}[b.Cache.Type])
 		}
-		if got != want {
+		if strings.Join(got, "") != want {
 			t.Errorf("%v gives %q, want %q", prefixes, got, want)
 		}
 	}

@@ -73,14 +73,16 @@ func (r Refusal) sort(login string) (kind executor.Kind, format string) {
 // isSpent tells an account that waiting will not help from a limit that passes. Both come with status 429, and speak of quotas.
 func (r Refusal) isSpent() bool {
 	switch {
-	case r.Says(`insufficient_quota|PerDay|limit: 0\b`): // Gemini names a pause of seconds even for these.
+	case r.Says(`insufficient_quota|PerDay|quota.*per.day|limit: 0\b`): // Gemini names a pause of seconds even for these.
 		return true
-	case r.RetryAfter > 0 && r.Status != http.StatusBadRequest, r.Says(`per.?(min|sec)|not your usage limit|your rate limit`):
+	case r.RetryAfter > 0 && r.Status != http.StatusBadRequest, r.Says(`per.?(min|sec)|concurren|not your usage limit|your rate limit`):
 		return false
+	case r.Says(`exceeded your current quota`): // Gemini says so of any limit.
+		return !r.Says(`RESOURCE_EXHAUSTED`)
 	}
 	return r.Status == http.StatusPaymentRequired || r.Says(`per.(day|month)|(daily|weekly|monthly|usage|spend\w*|key) (limit|cap|quota)|`+
 		`(hit|reached) your [\w' ]*limit|out of (extra )?(usage|credits)|credit balance|insufficient.(balance|credit)|billing_error|`+
-		`quota exceeded\.|exceeded your current quota`)
+		`credits are depleted|quota exceeded\.`)
 }
 
 // statedPause reads "Please try again in 1m2.5s", "retry after 6 seconds" and Gemini's "retryDelay": "26s".
