@@ -74,7 +74,9 @@ func explain(failure string, lacksLogin bool) error {
 		status, _ = strconv.Atoi(match[1])
 	case strings.Contains(failure, "max_output_tokens"):
 		return provider.CutOff()
-	case strings.Contains(failure, "high demand"), strings.Contains(failure, "at capacity"):
+	case strings.Contains(failure, "high demand"): // Its words for any status 500.
+		status = http.StatusInternalServerError
+	case strings.Contains(failure, "at capacity"):
 		status = http.StatusServiceUnavailable
 	case strings.Contains(strings.ToLower(failure), "rate limit"):
 		status = http.StatusTooManyRequests

@@ -66,7 +66,7 @@ func (n *node) check(t testing.TB, depth int, sum *tally) {
 	}
 }
 
-// Fill gives an answer every property that the schema requires, empty, as a provider that enforces it would.
+// Fill gives an answer the schema's properties and no others, empty where it has none, as a provider that enforces it would.
 // Text that is not JSON is returned as it is.
 func Fill(schema []byte, answer string) string {
 	var root node
@@ -87,6 +87,7 @@ func (n *node) fill(value any) any {
 	}
 	switch value := value.(type) {
 	case map[string]any:
+		maps.DeleteFunc(value, func(name string, _ any) bool { return n.Properties[name] == nil })
 		for name, property := range n.Properties {
 			value[name] = property.fill(value[name])
 		}
