@@ -84,7 +84,7 @@ func (a *Archive) mask() {
 				r.Results.Failures[test] = failure
 			}
 			for test, trace := range r.Results.Traces {
-				r.Results.Traces[test] = secret.Mask(trace)
+				r.Results.Traces[test] = secret.MaskLog(trace)
 			}
 		}
 	}

@@ -25,7 +25,7 @@ type Checkout struct {
 }
 
 // askedAncestors is how far back a query tells the order of commits.
-const askedAncestors = 500
+const askedAncestors = 200
 
 // head describes the checked-out commit, or the CI's, but not the edits on top of it.
 func (p *project) head(ctx context.Context) *Checkout {

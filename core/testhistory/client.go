@@ -34,8 +34,10 @@ func New(s store.Store, settings config.Settings) *Client {
 
 // open finds the scope's project, and names it there.
 func (c *Client) open(ctx context.Context, scope *Scope) (*project, error) {
+	var opening sync.WaitGroup
+	opening.Go(func() { _, _ = c.local.hasHistory(ctx) }) // This opens the store while git is asked. The next read meets the same error.
 	p, err := openProject(ctx, *scope)
-	if err != nil {
+	if opening.Wait(); err != nil {
 		return nil, err
 	}
 	p.dataDir, p.ci = c.dataDir, readCI(c.getenv)

@@ -18,6 +18,9 @@ type fold struct {
 	failures map[int]failure
 	// standing are the imports that no later attempt has redone. Only their crashes and missing files still count.
 	standing []*Header
+	// unrepeated counts failed imports that a later attempt seems to have redone, and cannot have: it had fewer.
+	// So it is where the jobs of a matrix share a name and an environment, and only one is retried.
+	unrepeated int
 }
 
 func (db *records) fold(imports []*Header) *fold {
@@ -79,7 +82,7 @@ func attemptsAt(job []*Header) [][]*Header {
 }
 
 func (db *records) foldJob(imports []*Header) *fold {
-	job := &fold{failures: map[int]failure{}}
+	job, pipeline := &fold{failures: map[int]failure{}}, ""
 	for _, parts := range attemptsAt(imports) {
 		attempt, relation := &fold{failures: map[int]failure{}}, flipped
 		for _, h := range parts {
@@ -88,14 +91,18 @@ func (db *records) foldJob(imports []*Header) *fold {
 		if slices.ContainsFunc(job.standing, func(h *Header) bool { return h.runID() == parts[0].runID() }) {
 			relation = retried
 		}
-		db.retire(job, attempt)
+		if failed := db.retire(job, attempt); !parts[0].Partial && parts[0].Attempt > 0 && parts[0].pipeline() == pipeline {
+			job.unrepeated = max(0, job.unrepeated+failed-len(parts))
+		} else if !parts[0].Partial {
+			job.unrepeated, pipeline = 0, parts[0].pipeline()
+		}
 		job.add(attempt, relation)
 	}
 	return job
 }
 
 func (db *records) foldOne(h *Header) *fold {
-	f := &fold{db.marks(h), maps.Clone(db.failures(h)), []*Header{h}}
+	f := &fold{marks: db.marks(h), failures: maps.Clone(db.failures(h)), standing: []*Header{h}}
 	for test, failure := range f.failures {
 		failure.from = h
 		f.failures[test] = failure
@@ -117,15 +124,18 @@ func (f *fold) add(other *fold, relation mark) {
 			f.marks[test] = merge(f.marks[test], mark, relation)
 		}
 	}
-	f.standing = append(f.standing, other.standing...)
+	f.standing, f.unrepeated = append(f.standing, other.standing...), f.unrepeated+other.unrepeated
 }
 
 // retire drops from a job what its next attempt has put right without naming it: the crashes and vanished
 // tests of the imports that it redid, and the failures of packages and suites whose tests now ran.
-func (db *records) retire(job, next *fold) {
+// It returns how many of those imports were still failing.
+func (db *records) retire(job, next *fold) (failed int) {
 	redone := map[*Header]bool{}
 	job.standing = slices.DeleteFunc(job.standing, func(h *Header) bool {
-		redone[h] = db.redoes(next, h)
+		if redone[h] = db.redoes(next, h); redone[h] && (len(h.faults()) > 0 || job.stillFails(db.marks(h), db.failures(h))) {
+			failed++
+		}
 		return redone[h]
 	})
 	for test, failure := range job.failures {
@@ -135,6 +145,16 @@ func (db *records) retire(job, next *fold) {
 			delete(job.failures, test)
 		}
 	}
+	return failed
+}
+
+func (f *fold) stillFails(earlier marks, failures map[int]failure) bool {
+	for test := range failures {
+		if earlier.status(test).Failing() && f.marks.status(test).Failing() {
+			return true
+		}
+	}
+	return false
 }
 
 // redoes says whether a later attempt ran all that an import did. Names may hold a time or a random number,

@@ -135,6 +135,19 @@ func TestRetryingOneJobLeavesTheOther(t *testing.T) {
 	}
 }
 
+func TestRetryingOneLegOfAMatrixLeavesTheOther(t *testing.T) {
+	f := newFixture(t)
+	f.inGitHub("main", "{}")
+	for _, results := range []string{"a:F b:P", "a:P b:F", "a:P b:P"} {
+		f.record(results, Origin{})
+	}
+	for i, want := range []Outcome{Failed, Passed} {
+		f.in(fmt.Sprint("GITHUB_RUN_ATTEMPT=", i+2))
+		f.record("a:P b:P", Origin{})
+		equal(t, f.failing().Gate, want)
+	}
+}
+
 func TestRerunningTheFailedShardTurnsTheCommitGreen(t *testing.T) {
 	f := newFixture(t)
 	f.inGitHub("main", "{}")

@@ -37,10 +37,11 @@ type lineage struct {
 	// times are those of the commits with runs: git's, or else that of the first run.
 	times  map[string]int64
 	places map[string]int64
+	lines  map[string]Ancestry
 }
 
 func newLineage(imports []*Header) *lineage {
-	l := &lineage{map[string][]string{}, map[string][]string{}, map[string]int64{}, map[string]int64{}}
+	l := &lineage{map[string][]string{}, map[string][]string{}, map[string]int64{}, map[string]int64{}, map[string]Ancestry{}}
 	for _, h := range slices.Backward(imports) {
 		l.times[node(h.Commit)] = h.CreatedAt.UnixNano()
 	}
@@ -56,6 +57,10 @@ func newLineage(imports []*Header) *lineage {
 
 func (l *lineage) add(commit string, ancestors Ancestry) {
 	for child := node(commit); len(ancestors) >= ancestorDigits; ancestors = ancestors[ancestorDigits:] {
+		if strings.HasPrefix(string(l.lines[child]), string(ancestors)) {
+			return // Most commits repeat their parent's line.
+		}
+		l.lines[child] = ancestors
 		parent := string(ancestors[:ancestorDigits])
 		if !slices.Contains(l.parents[child], parent) {
 			l.parents[child], l.children[parent] = append(l.parents[child], parent), append(l.children[parent], child)

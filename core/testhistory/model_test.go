@@ -67,10 +67,10 @@ func (m model) failing(commit int) (lines []string) {
 
 func (m model) isFlaky(commits, test int) bool {
 	for _, environment := range []string{"linux", "windows"} {
-		history := ""
+		var history []byte
 		for commit := range commits {
 			fails, flips := m.state(commit, environment, test)
-			if history += map[bool]string{true: "F", false: "P"}[fails]; flips || strings.Count(history, "FP") >= 2 {
+			if history = append(history, map[bool]byte{true: 'F', false: 'P'}[fails]); flips || strings.Count(string(history), "FP") >= 2 {
 				return true
 			}
 		}

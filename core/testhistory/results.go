@@ -163,7 +163,7 @@ func (r *roster) number(id identity) int {
 // cleanMessage returns the first line of text, masked and then cut.
 func cleanMessage(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")
-	return cut(secret.Mask(strings.TrimSpace(line)))
+	return cut(secret.MaskLog(strings.TrimSpace(line)))
 }
 
 // settleSubtests keeps a Go test failed while a subtest is, even if a retry that ran no subtest passed.

@@ -117,6 +117,9 @@ func (r *run) faults() (faults []string) {
 	for _, h := range r.standing() {
 		faults = union(faults, h.faults())
 	}
+	if !r.isSingle() && r.fold().unrepeated > 0 {
+		faults = append(faults, "more jobs of one name failed than were retried; give each job of a matrix its own --environment")
+	}
 	return faults[:min(len(faults), most)]
 }
 

@@ -46,8 +46,8 @@ func Recognise(line []string, given testreport.Runner) (Command, bool) {
 		name, _, _ = strings.Cut(strings.TrimSuffix(strings.TrimSuffix(name, ".exe"), ".cmd"), "@")
 		runner, end := testreport.Runner(strings.Replace(name, "py.test", "pytest", 1)), i+1
 		usual, isKnown := Usual(runner)
-		if !isKnown {
-			continue
+		if !isKnown || i > 0 && slices.Contains(strings.Fields("-c -p --package --with --from --extra --group make just task"), line[i-1]) {
+			continue // It names something else.
 		}
 		if verb := usual.Program[len(usual.Program)-1]; verb != string(runner) && end < len(line) && line[end] == verb {
 			end++

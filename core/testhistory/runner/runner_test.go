@@ -44,7 +44,7 @@ func TestOnlyKeepsTheOptionsAndReplacesTheSelection(t *testing.T) {
 func TestRecognise(t *testing.T) {
 	for line, want := range map[string]string{
 		"python -m pytest -q": "pytest [-q]", "node_modules/.bin/vitest run a": "vitest [a]", "npx jest@30": "jest []",
-		"go vet ./...": " []", "make test": " []", "env A=1 go test .": "go [.]",
+		"go vet ./...": " []", "make pytest": " []", "uv run --with pytest pytest": "pytest []", "env A=1 go test .": "go [.]",
 	} {
 		if command, _ := Recognise(strings.Fields(line), ""); fmt.Sprint(command.Runner, " ", command.Args) != want {
 			t.Errorf("%s gave %+v", line, command)

@@ -73,7 +73,7 @@ func (p *parser) jestCase(group *Group, test *jestTest, separator string) Case {
 	case test.Status == "pending" && group.Runner == Vitest: // Jest says so of a skip.
 		p.alarm("Vitest was stopped before %q had ended", c.Name)
 	}
-	if told := append(test.Failures, test.Retried...); len(told) > 0 && (c.Flaky || c.Status.Failing()) {
+	if told := slices.Concat(test.Failures, test.Retried); len(told) > 0 && (c.Flaky || c.Status.Failing()) {
 		c.Failure = p.failure(group, told[0], "")
 		c.Failure.Line = cmp.Or(c.Failure.Line, test.Location.Line)
 	}

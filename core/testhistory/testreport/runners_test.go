@@ -21,12 +21,9 @@ func outline(batch *Batch) string {
 	for _, report := range batch.Reports {
 		lines = append(lines, report.Alarms...)
 		for _, c := range report.Cases {
-			line := fmt.Sprintf("%s %s: %s", path.Base(c.File+c.Class), c.Name, c.Status)
-			for i, mark := range []bool{c.Flaky, c.Whole, c.Superseded} {
-				if mark {
-					line += []string{" flaky", " whole", " superseded"}[i]
-				}
-			}
+			mark := func(holds bool, word string) string { return map[bool]string{true: " " + word}[holds] }
+			line := fmt.Sprintf("%s %s: %s", path.Base(c.File+c.Class), c.Name, c.Status) +
+				mark(c.Flaky, "flaky") + mark(c.Whole, "whole") + mark(c.Superseded, "superseded")
 			if c.Failure != nil {
 				line += fmt.Sprintf(" %q", c.Failure.Message)
 			}

@@ -45,7 +45,7 @@ func shorten(text string) string {
 	if len(text) > excerptHead+excerptTail {
 		text = text[:excerptHead] + cutMark + text[len(text)-excerptTail:]
 	}
-	if text = secret.Mask(plain(text)); len(text) > traceHead+traceTail {
+	if text = secret.MaskLog(plain(text)); len(text) > traceHead+traceTail {
 		text = strings.ToValidUTF8(text[:traceHead]+cutMark+text[len(text)-traceTail:], "")
 	}
 	return strings.TrimSpace(text)
