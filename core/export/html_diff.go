@@ -57,6 +57,7 @@ func (p *page) diffs() []fileDiff {
 func (p *page) fileCode(f *file) template.HTML {
 	var out strings.Builder
 	onBase, onHead := p.remarks(f, report.Base), p.remarks(f, report.Head)
+	isUnrun := p.isUnrun(f.Path)
 	for _, h := range f.hunks {
 		fmt.Fprintf(&out, `<div class="hunk" id="hunk-%d"><p class="range">@@ -%d,%d +%d,%d @@ hunk %d`,
 			h.Index, h.OldStart, h.OldCount, h.NewStart, h.NewCount, h.Index)
@@ -70,6 +71,9 @@ func (p *page) fileCode(f *file) template.HTML {
 			var attributes string
 			if before.marked || after.marked {
 				attributes = marked + ` id="` + lineID(f, line) + `"`
+			}
+			if isUnrun(line.New) {
+				attributes += ` title="No test ran this line" data-unrun`
 			}
 			writeLine(&out, line, attributes)
 			out.WriteString(before.links + after.links)

@@ -48,6 +48,7 @@ func (d *document) Notes() []list {
 			return entry{Tag: words(c.Outcome), Subject: strings.TrimPrefix(c.Ref, "req:"), Text: c.Rationale}
 		}),
 		results,
+		d.unrunLines(),
 		listOf("Coverage gaps", d.CoverageGaps, note),
 		listOf("Unverified", d.unverifiedNotes(), note),
 		listOf("Dismissals that were not used", d.UnusedDismissals, func(u review.UnusedDismissal) entry {

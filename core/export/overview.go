@@ -197,6 +197,7 @@ func (d *document) Method() []fact {
 		fact{"Because", d.RouteReason},
 		fact{"Coverage", d.coverage()},
 		fact{"Tests", d.testRuns()},
+		fact{"Lines run", d.linesRun()},
 		fact{"Verdicts", d.DecidedBy},
 		fact{"Model use", d.modelUse()},
 	)
@@ -217,6 +218,9 @@ func (d *document) coverage() string {
 }
 
 func (d *document) testRuns() string {
+	if d.linesRun() != "" && len(d.Tests.Runs) == 0 {
+		return "no test run is recorded for this code"
+	}
 	if d.Tests == nil || len(d.Tests.Runs) == 0 {
 		return "nothing was run: no test run is recorded for this code"
 	}

@@ -70,6 +70,9 @@ func (b *Binding) facts() (facts []fact) {
 		add(title, evidence.RuntimeRecord, "test:"+result.ID, result.File,
 			strings.TrimSuffix(fmt.Sprintf("%s of %s: %s", kind, result.Name, result.Message), ": "))
 	}
+	for _, file := range cmp.Or(b.Tests.Coverage, &review.LineCoverage{}).Files {
+		add("added lines that no test ran, by a coverage report that git has not verified", evidence.RuntimeRecord, "test:"+file.ID, file.Path, file.Path+": "+file.Ranges())
+	}
 	return facts
 }
 

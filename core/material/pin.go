@@ -66,7 +66,7 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	if err != nil {
 		return err
 	}
-	if g.Tests, err = g.from.Tests.ForReview(ctx, request.Repository, change); err != nil {
+	if err := g.gatherTests(ctx, change, request); err != nil {
 		return err
 	}
 	check := func() error { return g.collectSignals(ctx, change, request, set) }

@@ -20,6 +20,7 @@ type ChangeRequest struct {
 	Requirements []evidence.Requirement `json:"requirements,omitempty" doc:"The task's own words."`
 	Rules        string                 `json:"rules,omitempty" doc:"A ruleset file."`
 	Signals      []string               `json:"signals,omitempty" doc:"SARIF files from linters."`
+	Coverage     []string               `json:"coverage,omitempty" doc:"LCOV, Cobertura or Go cover files."`
 	Since        string                 `json:"since,omitempty" doc:"An earlier review: a run id, a file or \"last\"."`
 
 	// Baseline takes the place of Since, for a caller that keeps the earlier review's state itself.
@@ -42,7 +43,7 @@ func (c ChangeRequest) file(name string) string {
 // checkFiles holds the files that the request names against the read gate, as their text would reach a reviewer or an error.
 func (c ChangeRequest) checkFiles(ctx context.Context, change *evidence.Change) error {
 	var files []string
-	for _, name := range slices.Concat(c.RequirementFiles, c.Signals, []string{c.Rules, c.sinceFile()}) {
+	for _, name := range slices.Concat(c.RequirementFiles, c.Signals, c.Coverage, []string{c.Rules, c.sinceFile()}) {
 		if name != "" {
 			files = append(files, c.file(name))
 		}

@@ -164,6 +164,8 @@ type Tests struct {
 	Results []TestResult `json:"results,omitempty"`
 	// Omitted counts the results that a limit left out.
 	Omitted int `json:"omitted,omitempty"`
+	// Coverage is nil where no coverage report was given.
+	Coverage *LineCoverage `json:"coverage,omitempty"`
 }
 
 // TestRun is one run of the reviewed code. It is cited as "test:" and its ID.

@@ -54,6 +54,7 @@ func (f *changeFlags) addInputs(cmd *cobra.Command) {
 	flags.StringArrayVar(&f.requirements, "requirement", nil, "a `file` that states the task; may be repeated")
 	flags.StringVar(&f.change.Rules, "rules", "", "a ruleset `file`, in JSON or YAML")
 	flags.StringArrayVar(&f.change.Signals, "signals", nil, "a linter's SARIF `file`; may be repeated")
+	flags.StringArrayVar(&f.change.Coverage, "coverage", nil, "an LCOV, Cobertura or Go cover `file`, to mark the added lines that no test ran; may be repeated")
 }
 
 // request reads the requirements. The flags' file names start at the current folder, whatever repository is named.
