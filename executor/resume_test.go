@@ -53,7 +53,7 @@ func TestWhatRetiresACheckpoint(t *testing.T) {
 		change func(*rig)
 		reused int
 	}{
-		"a new commit id":   {func(*rig) { repo.Git("commit", "--amend", "-m", "reworded") }, 5},
+		"a new commit id":   {func(*rig) { repo.Git("commit", "--amend", "--no-edit", "--date=2001-01-01") }, 5},
 		"no cache":          {func(r *rig) { r.NoCache = true }, 0},
 		"one stage's model": {func(r *rig) { r.Models = executor.Models{executor.Synthesis: {Reasoning: "high"}} }, 4},
 		"cut short":         {damage(func(value string) string { return value[:len(value)/2] }), 0},

@@ -180,7 +180,7 @@ func TestOneSliceCanContradictARequirement(t *testing.T) {
 	r.SliceBytes = 5000
 	r.request.Change.Requirements = []evidence.Requirement{{Locator: "task", Text: "It works."}}
 	r.on("synthesis", func(job executor.Job, answer *modeltest.Answer) error {
-		if strings.Contains(job.Prompt, "== diff:part007/") {
+		if strings.Contains(job.Prompt, "== diff:part007/") && len(answer.Criteria) > 0 { // The job that merges slices assesses none.
 			answer.Criteria[0].Outcome = "contradicted"
 		}
 		return nil

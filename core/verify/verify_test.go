@@ -56,7 +56,7 @@ func newService(t *testing.T) *core.Service {
 func newFixture(t *testing.T) fixture {
 	repo := testkit.NewRepo(t, testkit.Files{
 		".qa-orch.yaml": "exclude: [docs/]\n",
-		"pay.py":        "def pay(total, count):\n    check(count)\n", "cart.py": "def buy():\n    pay(1, 0)\n", "old.txt": "moved\n",
+		"pay.py":        "def pay(total, count):\n    check(count)\n", "cart.py": "from pay import pay\ndef buy():\n    pay(1, 0)\n", "old.txt": "moved\n",
 	})
 	repo.Git("switch", "-qc", "topic")
 	repo.Git("mv", "old.txt", "new.txt")

@@ -81,12 +81,8 @@ func (d Definition) Arity() int {
 
 // Bases are the types that a type extends or implements, the nearest first, as the files near home declare them.
 func (x *Index) Bases(name string, home *File) []string {
-	type key struct {
-		name string
-		home *File
-	}
 	const most = 12
-	return remember(&x.bases, key{name, home}, func() []string {
+	return remember(&x.bases, seenFrom{name, home}, func() []string {
 		line := []string{name}
 		for i := 0; i < len(line) && len(line) < most; i++ {
 			for _, base := range x.directBases(line[i], home) {
@@ -100,7 +96,7 @@ func (x *Index) Bases(name string, home *File) []string {
 }
 
 func (x *Index) directBases(name string, home *File) (bases []string) {
-	types := slices.DeleteFunc(x.typesNamed(name, home), func(d Definition) bool { return d.Kind != syntax.Type })
+	types := x.typesNamed(name, home)
 	for _, d := range types {
 		if d.File != types[0].File {
 			break
@@ -108,7 +104,7 @@ func (x *Index) directBases(name string, home *File) (bases []string) {
 		header, _, _ := strings.Cut(d.Code().Text(d.Header()), "{")
 		for at, word := range lex.Words(header) {
 			isArgument := strings.Count(header[:at], "<")-strings.Count(header[:at], " < ") > strings.Count(header[:at], ">") || strings.Count(header[:at], "[") > strings.Count(header[:at], "]")
-			if word != name && !isKeyword(word) && !isArgument && (isCapitalised(word) || d.Language.Family == "c") {
+			if word != name && !IsKeyword(word) && !isArgument && (isCapitalised(word) || d.Language.Family == "c") {
 				bases = append(bases, word)
 			}
 		}
@@ -121,16 +117,26 @@ func (x *Index) directBases(name string, home *File) (bases []string) {
 	return bases
 }
 
-// typesNamed tries first the files that are named after the type, as most are, and saves parsing its many users.
+// typesNamed finds a type's declarations, the nearest to home first. The result is shared.
 func (x *Index) typesNamed(name string, home *File) []Definition {
-	if own := home.Definitions(name); slices.ContainsFunc(own, func(d Definition) bool { return d.Kind == syntax.Type }) {
-		return own
+	onlyTypes := func(all []Definition) []Definition {
+		return slices.DeleteFunc(all, func(d Definition) bool { return d.Kind != syntax.Type })
 	}
-	files := Scope{home, 1}.pick(x.Holders(name), func(f *File) bool { return f.Module == name })
-	if len(files) > 0 && len(files[0].Definitions(name)) > 0 {
-		return files[0].Definitions(name)
-	}
-	found := x.Definitions(name, Scope{home, nearFiles})
-	slices.SortStableFunc(found, func(a, b Definition) int { return home.Nearness(b.File) - home.Nearness(a.File) })
-	return found
+	return remember(&x.types, seenFrom{name, home}, func() []Definition {
+		// Most types are in the file that uses them or is named after them, which saves parsing their many other users.
+		for _, f := range append([]*File{home}, Scope{home, 1}.pick(x.Holders(name), func(f *File) bool { return f.Module == name })...) {
+			if found := onlyTypes(f.Definitions(name)); len(found) > 0 {
+				return found
+			}
+		}
+		found := onlyTypes(x.Definitions(name, Scope{home, nearFiles / 2}))
+		slices.SortStableFunc(found, func(a, b Definition) int { return home.Nearness(b.File) - home.Nearness(a.File) })
+		return found
+	})
+}
+
+// seenFrom is a name as one file sees it.
+type seenFrom struct {
+	name string
+	home *File
 }

@@ -53,8 +53,8 @@ type Index struct {
 	Unread  evidence.Unread
 	Distant int
 
-	// holders, bases and receivers remember the answers of the methods with those names.
-	holders, bases, receivers sync.Map
+	// These remember answers.
+	holders, types, bases, receivers sync.Map
 }
 
 // Open indexes the files whose family of languages is wanted. Of more than limit, it keeps those nearest to the change.

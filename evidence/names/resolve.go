@@ -46,6 +46,11 @@ func (x *Index) Resolve(use Use) (best []Definition, tie Tie) {
 			best = append(best, d)
 		}
 	}
+	for _, d := range all { // C ties a use to a header, and the linker that to a body.
+		if len(best) > 0 && best[0].Kind == syntax.Signature && d.Kind == syntax.Function && d.Owner == best[0].Owner && d.Language.Family == "c" && !d.isPrivate() && !slices.Contains(best, d) {
+			best = append(best, d)
+		}
+	}
 	return best, tie
 }
 
@@ -55,7 +60,7 @@ func (x *Index) Candidates(use Use) []Definition {
 	if len(x.Holders(use.Name)) > nearFiles && (use.Qualifier != "" || !use.Language.NamesReceiver) {
 		for _, owner := range append(x.receiversOf(use), use.Name) {
 			for _, t := range x.typesNamed(owner, use.File) {
-				if !slices.ContainsFunc(all, func(d Definition) bool { return d.File == t.File }) {
+				if !slices.ContainsFunc(all, func(d Definition) bool { return d.Path == t.Path }) && x.File(t.Path) == t.File {
 					all = append(all, t.Definitions(use.Name)...)
 				}
 			}
@@ -75,7 +80,7 @@ func (x *Index) delegated(use Use) (found []Definition) {
 		for _, t := range x.typesNamed(owner, use.File) {
 			for _, symbol := range t.Outline().Symbols {
 				d := Definition{t.File, symbol}
-				if t.Kind == syntax.Type && t.Contains(d.Span) && d.Owner == owner && (d.IsConstructor() && caller.IsConstructor() || d.Name == caller.Name) {
+				if t.Contains(d.Span) && d.Owner == owner && (d.IsConstructor() && caller.IsConstructor() || d.Name == caller.Name) {
 					found = append(found, d)
 				}
 			}
@@ -257,7 +262,7 @@ func (x *Index) typesBeside(f *File, span syntax.Span, variable string) (types [
 		}
 		beside := before[strings.LastIndexAny(before, ",(;{=\n")+1:] + " " + after[:strings.IndexAny(after+"\n", ",();{\n")]
 		for _, word := range lex.Words(beside) {
-			if word = strings.TrimPrefix(word, "New"); word != "" && word != variable && !isKeyword(word) && (isCapitalised(word) || f.Language.SharesFolder) && x.isType(word, f) {
+			if word = strings.TrimPrefix(word, "New"); word != "" && word != variable && !IsKeyword(word) && (isCapitalised(word) || f.Language.SharesFolder) && x.isType(word, f) {
 				types = append(types, word)
 			}
 		}
@@ -268,6 +273,4 @@ func (x *Index) typesBeside(f *File, span syntax.Span, variable string) (types [
 	return types
 }
 
-func (x *Index) isType(name string, home *File) bool {
-	return slices.ContainsFunc(x.typesNamed(name, home), func(d Definition) bool { return d.Kind == syntax.Type })
-}
+func (x *Index) isType(name string, home *File) bool { return len(x.typesNamed(name, home)) > 0 }

@@ -57,7 +57,7 @@ func (x *Index) Uses(name string, scope Scope) []Use {
 func (f *File) UsesOn(lines syntax.Span) (uses []Use) {
 	start := f.Code().Offset(lines.Start)
 	for offset, word := range lex.Words(f.Code().Whole()[start:f.Code().Offset(lines.End+1)]) {
-		if use, isUse := f.useAt(start+offset, word); isUse && (use.Qualifier != "" || !isKeyword(word)) {
+		if use, isUse := f.useAt(start+offset, word); isUse && (use.Qualifier != "" || !IsKeyword(word)) {
 			uses = append(uses, use)
 		}
 	}
@@ -159,6 +159,15 @@ func (u Use) MayBeMember() bool {
 	return !u.Language.NamesReceiver && (u.Language.Family != "c" || u.Outline().At(u.Line).Owner != "")
 }
 
+// Next is the member that a use goes on to, as in name.next.
+func (u Use) Next() string {
+	rest := u.Code().Whole()[u.offset+len(u.Name):]
+	if after := strings.TrimPrefix(strings.TrimPrefix(rest, "."), "->"); after != rest {
+		return after[:lex.WordLength(after)]
+	}
+	return ""
+}
+
 // Arity counts the arguments of a call. It is -1 where there are no brackets.
 func (u Use) Arity() int { return arity(u.Code().Whole()[u.offset+len(u.Name):]) }
 
@@ -194,7 +203,8 @@ const keywords = " abstract and as assert async auto await bool boolean break by
 	"then throw throws true try type typedef typename typeof undefined union unless unsigned until use using val var virtual void volatile when where while with yield " +
 	"False None NULL Self True "
 
-func isKeyword(word string) bool { return strings.Contains(keywords, " "+word+" ") }
+// IsKeyword says whether a word is one in any language.
+func IsKeyword(word string) bool { return strings.Contains(keywords, " "+word+" ") }
 
 // Distinctive says whether a name is made of several words, and so is unlikely to be a library's too.
 func Distinctive(name string) bool {

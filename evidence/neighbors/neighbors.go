@@ -1,26 +1,25 @@
-// Package neighbors finds the code that a careful reviewer would open beside a change: the callers of
-// what it edits or removes, the definitions that its new lines call, and the related tests.
+// Package neighbors chooses the code that a careful reviewer would open beside a change.
 //
 // Each changed file's neighbours are ranked by themselves, so that an edit elsewhere does not reorder them.
 package neighbors
 
 import (
+	"cmp"
 	"fmt"
+	"runtime"
+	"slices"
 	"strings"
 
+	"golang.org/x/sync/errgroup"
+
+	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/names"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
-	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
-// How many neighbours one changed file may have, and how many of them one name may give.
-const (
-	maxNeighbors   = 16
-	maxCallers     = 4
-	maxStaleUses   = 8
-	maxTests       = 2
-	maxDefinitions = 2
-)
+// maxNeighbors is how many one changed file may have.
+const maxNeighbors = 24
 
 // Relation is why a neighbour matters.
 type Relation string
@@ -28,10 +27,15 @@ type Relation string
 // The relations.
 const (
 	// StaleUse is a use of a name that the change removed or renamed.
-	StaleUse   Relation = "stale_use"
-	Caller     Relation = "caller"
+	StaleUse Relation = "stale_use"
+	// Definition is that of something that a changed line calls or names.
 	Definition Relation = "definition"
-	Test       Relation = "test"
+	// FieldUse is another reader or writer of a field or variable that a changed line touches.
+	FieldUse Relation = "field_use"
+	// Implementation is a method that an edited one overrides, or that stands beside it in a related type.
+	Implementation Relation = "implementation"
+	Caller         Relation = "caller"
+	Test           Relation = "test"
 )
 
 // Neighbor is a run of lines at the head that bears on a changed file.
@@ -43,6 +47,8 @@ type Neighbor struct {
 	Symbol string `json:"symbol,omitempty"`
 	Path   string `json:"path"`
 	syntax.Span
+	// In is the declaration around a use, or the full name of a definition.
+	In string `json:"in,omitempty"`
 	// Score ranks the neighbour: higher is better.
 	Score  int    `json:"score"`
 	SHA256 string `json:"sha256"`
@@ -54,6 +60,8 @@ type Omission struct {
 	Of     string `json:"changed_path,omitempty"`
 	What   string `json:"what"`
 	Reason string `json:"reason"`
+	// Lookup is the ref that would show it, if there is one.
+	Lookup string `json:"lookup,omitempty"`
 }
 
 // Set is the neighbours of a change, by changed file and then by rank.
@@ -63,33 +71,81 @@ type Set struct {
 	Omissions []Omission `json:"omissions"`
 }
 
-// Lines returns the text of a file that holds a neighbour.
-func (c *Corpus) Lines(path string) syntax.Lines { return c.byPath[path].lines() }
+// Subject is a changed file whose neighbours are sought.
+type Subject struct {
+	File evidence.File
+	// Base and Head are the old and new versions, and are empty where there is none.
+	Base, Head *names.File
+	// Removed and Added are the lines of edits to code. Those to comments alone are in neither.
+	Removed, Added syntax.Spans
+	// Enclosing are the head's symbols that those edits touch.
+	Enclosing []syntax.Symbol
+	// Shown are the head's lines that a reviewer sees anyway.
+	Shown syntax.Spans
+}
 
-// Sources yields the path and text of each file.
-func (c *Corpus) Sources(yield func(path, text string) bool) {
-	for _, f := range c.files {
-		if !yield(f.path, f.source.Text) {
-			return
-		}
+// Lookup is the ref that shows more of what a neighbour is an example of.
+func (n Neighbor) Lookup() string {
+	switch {
+	case n.Symbol == "":
+		return "outline:" + n.Path
+	case n.Relation == Definition, n.Relation == Implementation:
+		return "def:" + cmp.Or(n.In, n.Symbol)
 	}
+	return "uses:" + n.Symbol
+}
+
+// survey is what all the searches of one change share.
+type survey struct {
+	*names.Index
+	// added holds each changed file's new lines, which are up to date and under review already.
+	added map[string]syntax.Spans
+	// modules counts the files that are imported by each word.
+	modules map[string]int
+	// tests holds test files by the name of the file that they are named after.
+	tests map[string][]*names.File
+}
+
+// search finds the neighbours of one changed file.
+type search struct {
+	*survey
+	Subject
+	// topic are the names, other than local ones, in and around the edits.
+	topic   map[string]bool
+	found   []Neighbor
+	omitted []Omission
 }
 
 // Find ranks the neighbours of each subject.
-func (c *Corpus) Find(subjects []Subject) Set {
+func Find(index *names.Index, subjects []Subject) Set {
+	shared := &survey{index, map[string]syntax.Spans{}, map[string]int{}, map[string][]*names.File{}}
+	for _, subject := range subjects {
+		shared.added[subject.File.Path] = subject.Added
+	}
+	for _, f := range index.Files {
+		if shared.modules[f.Module]++; f.Test {
+			shared.tests[testedStem(f.Path)] = append(shared.tests[testedStem(f.Path)], f)
+		}
+	}
 	searches := make([]search, len(subjects))
-	shared := &survey{Corpus: c, names: map[string]map[string]*places{}, added: map[string]syntax.Spans{}, modules: map[string]int{}, tests: map[string][]*file{}}
-	parallel(len(subjects), func(i int) {
-		searches[i] = search{survey: shared, Subject: subjects[i], leads: subjects[i].leads()}
-	})
-	shared.prepare(searches)
-	parallel(len(searches), func(i int) { searches[i].run() })
+	var group errgroup.Group
+	group.SetLimit(runtime.GOMAXPROCS(0))
+	for i, subject := range subjects {
+		searches[i] = search{survey: shared, Subject: subject}
+		group.Go(func() error { searches[i].run(); return nil })
+	}
+	_ = group.Wait() // No search fails.
 
-	set := Set{Neighbors: []Neighbor{}, Omissions: append([]Omission{}, c.omissions...)}
+	set := Set{Neighbors: []Neighbor{}, Omissions: []Omission{}}
+	if index.Distant > 0 {
+		set.Omissions = append(set.Omissions, Omission{What: "source files far from the change", Reason: fmt.Sprintf("only the nearest %d were searched", len(index.Files))})
+	}
+	if index.Unread.Missing > 0 {
+		set.Omissions = append(set.Omissions, Omission{What: "neighbours in some source files", Reason: "this partial clone has not fetched them"})
+	}
 	var bound strings.Builder
 	for _, s := range searches {
-		set.Neighbors = append(set.Neighbors, s.found...)
-		set.Omissions = append(set.Omissions, s.omitted...)
+		set.Neighbors, set.Omissions = append(set.Neighbors, s.found...), append(set.Omissions, s.omitted...)
 		for _, n := range s.found {
 			fmt.Fprintf(&bound, "%s %d %d %s\x00", n.SHA256, n.Start, n.End, n.Path)
 		}
@@ -98,52 +154,30 @@ func (c *Corpus) Find(subjects []Subject) Set {
 	return set
 }
 
-// survey is what all the searches of one change share.
-type survey struct {
-	*Corpus
-	// names is by family of languages first: a namesake in another is no rival.
-	names map[string]map[string]*places
-	// added holds each changed file's new lines, whose calls are up to date and under review already.
-	added map[string]syntax.Spans
-	// modules counts the files that are imported by each word.
-	modules map[string]int
-	// tests holds test files by the name of the file that they are named after.
-	tests map[string][]*file
+func (s *search) run() {
+	if s.Head.Language.Family == "" {
+		return
+	}
+	s.findImporters()
+	if len(s.Added)+len(s.Removed) == 0 {
+		return
+	}
+	leads := s.leads()
+	s.findStaleUses()
+	s.findDefinitions(leads)
+	s.findFieldUses(leads)
+	for _, edited := range s.edited() {
+		s.findImplementations(edited)
+		s.findCallers(edited)
+	}
+	s.findTestFile()
+	slices.SortStableFunc(s.found, func(a, b Neighbor) int { return cmp.Compare(b.Score, a.Score) })
+	if extra := len(s.found) - maxNeighbors; extra > 0 {
+		s.omit(fmt.Sprintf("%d lower-ranked neighbours", extra), "limit for one file", s.found[maxNeighbors].Lookup())
+		s.found = s.found[:maxNeighbors]
+	}
 }
 
-func (v *survey) prepare(searches []search) {
-	for _, s := range searches {
-		v.added[s.File.Path] = s.Added
-		family := language.For(s.File.Path).Family
-		if v.names[family] == nil {
-			v.names[family] = map[string]*places{}
-		}
-		want := func(name string) {
-			if v.names[family][name] == nil {
-				v.names[family][name] = &places{}
-			}
-		}
-		want(s.oldModule())
-		for _, e := range s.leads.changed {
-			want(e.name)
-		}
-		for _, m := range s.leads.called {
-			want(m.name)
-		}
-	}
-	for _, f := range v.files {
-		v.modules[f.module]++
-		if f.test {
-			v.tests[testedStem(f.path)] = append(v.tests[testedStem(f.path)], f)
-		}
-	}
-	v.index(v.names)
-}
-
-func testedStem(test string) string {
-	name := strings.TrimPrefix(stem(test), "test_")
-	for _, suffix := range []string{"_test", "_spec", "Tests", "Test", "-test", "-spec"} {
-		name = strings.TrimSuffix(name, suffix)
-	}
-	return name
+func (s *search) omit(what, reason, lookup string) {
+	s.omitted = append(s.omitted, Omission{s.File.Path, what, reason, lookup})
 }

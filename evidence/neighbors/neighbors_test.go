@@ -83,7 +83,7 @@ func TestNeighbors(t *testing.T) {
 				"vendor/v/v.go":     "package v\n\nvar n = shop.Total()\n",
 			},
 			path: "shop/cart.go", old: "return 1", new: "return tax.Rate() + len(strings.Split(a, b))",
-			want: []string{"caller Total web/page.go:3-5", "definition Rate tax/tax.go:3-6", "test Total shop/cart_test.go:3-5"},
+			want: []string{"definition Rate tax/tax.go:3-6", "caller Total web/page.go:3-5", "test Total shop/cart_test.go:3-5"},
 		},
 		"python finds the callers that a rename left behind": {
 			files: testkit.Files{
@@ -101,7 +101,7 @@ func TestNeighbors(t *testing.T) {
 				"src/page.ts":  "import { Cart } from './cart';\n\nfunction open(cart: Cart) {\n  cart.addItem('a');\n}\n",
 			},
 			path: "src/cart.tsx", old: "return id", new: "return <PriceRow />",
-			want: []string{"caller addItem src/page.ts:3-5", "definition PriceRow src/row.tsx:1-3"},
+			want: []string{"definition PriceRow src/row.tsx:1-3", "caller addItem src/page.ts:3-5"},
 		},
 		"ruby finds the spec by its name": {
 			files: testkit.Files{
@@ -121,7 +121,67 @@ func TestNeighbors(t *testing.T) {
 			path: "shop/Cart.java", old: "return 1", new: "return Tax.rate(1)",
 			want: []string{"definition rate shop/Tax.java:2-4", "caller total web/Page.java:2-4"},
 		},
-		"kotlin needs no parser": {
+		"swift needs no parser": {
+			files: testkit.Files{
+				"shop/Cart.swift": "class Cart {\n  func total() -> Int {\n    return 1\n  }\n}\n",
+				"shop/Page.swift": "func show(cart: Cart) {\n  print(cart.total())\n}\n",
+			},
+			path: "shop/Cart.swift", old: "return 1", new: "return 2",
+			want: []string{"caller total shop/Page.swift:1-3"},
+		},
+		"c passes over keywords, prototypes and another file's static namesake, and follows an alias": {
+			files: testkit.Files{
+				"lib/a.c":   "#include \"mem.h\"\nstatic int step(char *p) {\n  return 0;\n}\n",
+				"lib/mem.h": "int real_size(char *p);\n#define s_size real_size\n",
+				"lib/mem.c": "int real_size(char *p) {\n  while (sizeof(char)) {}\n}\nstatic int step(char *p) {\n  return step(p);\n}\n",
+			},
+			path: "lib/a.c", old: "return 0", new: "while (sizeof(char)) return s_size(p)",
+			want: []string{"definition real_size lib/mem.c:1-3", "definition s_size lib/mem.h:2-2"},
+		},
+		"c++ resolves a receiver that a header declares": {
+			files: testkit.Files{
+				"src/parser.h":  "struct Parser {\n  Lexer in_;\n};\n",
+				"src/parser.cc": "#include \"parser.h\"\nbool Parser::Parse() {\n  return true;\n}\n",
+				"src/lexer.h":   "struct Lexer {\n  bool Fail();\n};\nstruct Disk {\n  bool Fail() { return false; }\n};\n",
+				"src/lexer.cc":  "bool Lexer::Fail() {\n  return false;\n}\n",
+			},
+			path: "src/parser.cc", old: "true", new: "in_.Fail()",
+			want: []string{"definition Fail src/lexer.cc:1-3", "definition in_ src/parser.h:2-2"},
+		},
+		"a field's other readers, and not a namesake's": {
+			files: testkit.Files{
+				"a/jar.go":  "package a\n\ntype Jar struct{ open bool }\n\nfunc (j *Jar) load() {\n\tprintln()\n}\n",
+				"a/add.go":  "package a\n\nfunc add(to *Jar) {\n\tif to.open {\n\t}\n}\n",
+				"a/door.go": "package a\n\ntype Door struct{ open bool }\n\nfunc (d Door) try() bool {\n\treturn d.open\n}\n",
+			},
+			path: "a/jar.go", old: "println()", new: "j.open = true",
+			want: []string{"field_use open a/add.go:3-6"},
+		},
+		"java finds what is overridden, a sibling, and the constructor that super calls": {
+			files: testkit.Files{
+				"a/Task.java":  "class Task {\n  Task() {\n  }\n  Task(int n) {\n  }\n  void run() {\n  }\n}\n",
+				"a/Timer.java": "class Timer extends Task {\n  Timer() {\n    super();\n  }\n  void run() { a(); }\n}\n",
+				"a/Once.java":  "class Once extends Task {\n  void run() {\n  }\n}\n",
+				"a/Race.java":  "class Race {\n  void run() {\n  }\n}\n",
+			},
+			path: "a/Timer.java", old: "super();\n  }\n  void run() { a", new: "super(1);\n  }\n  void run() { b",
+			want: []string{"definition super a/Task.java:4-5", "definition super a/Task.java:2-3", "implementation run a/Task.java:6-7", "implementation run a/Once.java:2-3"},
+		},
+		"php follows this": {
+			files: testkit.Files{
+				"Cart.php": "<?php\nclass Cart extends Base {\n  function total() {\n    return 1;\n  }\n}\n",
+				"Base.php": "<?php\nclass Base {\n  function sum() {\n  }\n}\n",
+			},
+			path: "Cart.php", old: "return 1", new: "return $this->sum()",
+			want: []string{"definition sum Base.php:3-4"},
+		},
+		"an edit to a comment or a docstring pulls in nothing": {
+			files: testkit.Files{
+				"cart.py": "def total():\n    \"\"\"Adds.\"\"\"\n    return 1  # one\n", "test_cart.py": "from cart import total\ntotal()\n",
+			},
+			path: "cart.py", old: "Adds.\"\"\"\n    return 1  # one", new: "Calls total().\"\"\"\n    return 1 # two\n    # three",
+		},
+		"kotlin": {
 			files: testkit.Files{
 				"shop/Cart.kt": "class Cart {\n  fun total(): Int {\n    return 1\n  }\n}\n",
 				"shop/Page.kt": "fun show(cart: Cart) {\n  print(cart.total())\n}\n",

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"sync"
 
-	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/evidence/weaktests"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -18,8 +17,6 @@ const (
 	omissionBytes = 120
 	// maxOmissionBytes is the most that a packet spends on naming its omissions.
 	maxOmissionBytes = 1200
-	// minNeighborBytes lets a change of one line have its callers.
-	minNeighborBytes = 3000
 	maxAuditBytes    = 4000
 	noRoom           = "no room"
 	testAnalyzer     = "pr_test_analyzer"
@@ -68,6 +65,8 @@ func (s *Slice) write(view View) *Packet {
 	f.hold(s.pieces)
 	f.Sections = append(f.Sections, join(s.pieces, local)...)
 	f.addExtras(extras)
+	f.addIntent()
+	f.addGuidelines()
 	f.addWithheld()
 	f.Common = len(f.Sections)
 
@@ -175,98 +174,29 @@ func (f *filling) declareGaps() {
 	}
 }
 
-// addNeighbors adds the best neighbours that fit. They may take half as much as the changed files do.
-func (f *filling) addNeighbors(profile string) {
-	var ranked []neighbors.Neighbor
-	var limits []Omission
-	inSlice := map[string]bool{}
-	for _, path := range f.slice.Paths {
-		l := f.slice.plan.files[path]
-		ranked, limits, inSlice[path] = append(ranked, l.neighbors...), append(limits, l.omissions...), true
-	}
-	slices.SortStableFunc(ranked, func(a, b neighbors.Neighbor) int { return priority(b, profile) - priority(a, profile) })
-	allowance := min(max(sizeOf(f.slice.pieces)/2, minNeighborBytes), f.left-min(maxOmissionBytes, f.left/4))
-	declared := map[string]bool{}
-	for _, n := range ranked {
-		missing := f.lines[version{report.Head, n.Path}].Missing(n.Span)
-		if len(missing) == 0 {
-			continue
-		}
-		// Text from another slice's file would make a fix to that file change this slice too.
-		reason := "changed, and reviewed in another slice"
-		if f.slice.plan.files[n.Path] == nil || inSlice[n.Path] {
-			reason = noRoom
-			if size, fits := f.addNeighbor(n, missing, allowance); fits {
-				allowance, f.left = allowance-size, f.left-size
-				continue
-			}
-		}
-		if what := describe(n) + " in " + n.Path; !declared[what] {
-			declared[what] = true
-			f.omit(n.Of, what, reason)
-		}
-	}
-	f.Omissions = append(f.Omissions, limits...)
-	for _, omission := range f.slice.plan.Neighbors.Omissions {
-		if omission.Of != "" {
-			break
-		}
-		f.Omissions = append(f.Omissions, omission)
-	}
-}
-
-func (f *filling) addNeighbor(n neighbors.Neighbor, spans []syntax.Span, allowance int) (size int, fits bool) {
-	lines := f.slice.plan.corpus.Lines(n.Path)
-	var pieces []piece
-	for _, span := range spans {
-		text := lines.Text(span)
-		if len(text) > allowance {
-			return 0, false
-		}
-		if strings.TrimSpace(text) != "" {
-			w := f.slice.plan.newWriter(piece{kind: Neighbor, header: header(sourceRef(report.Head, n.Path, span), describe(n)), path: n.Path}, span.End)
-			w.source(lines, span)
-			w.cut(0)
-			pieces = append(pieces, w.pieces...)
-		}
-	}
-	if size = sizeOf(pieces); size <= allowance {
-		f.add(pieces)
-	}
-	return size, size <= allowance
-}
-
-// priority moves tests to the front for the Test Analyzer, and to the back for the other profiles.
-func priority(n neighbors.Neighbor, profile string) int {
-	switch {
-	case n.Relation != neighbors.Test:
-		return n.Score
-	case profile == testAnalyzer:
-		return n.Score + 100
-	case profile == "":
-		return n.Score + 10
-	}
-	return n.Score - 10
-}
-
-func describe(n neighbors.Neighbor) string {
-	switch n.Relation {
-	case neighbors.StaleUse:
-		return "a use of the removed " + n.Symbol
-	case neighbors.Caller:
-		return "a use of " + n.Symbol
-	case neighbors.Definition:
-		return "the definition of " + n.Symbol
-	}
-	return "a test of " + cmp.Or(n.Symbol, oneLine(n.Of))
-}
-
+// addOmissions names what was left out. What a look-up would show takes only its ref.
 func (f *filling) addOmissions() {
-	lines := make([]string, len(f.Omissions))
-	for i, omission := range f.Omissions {
-		lines[i] = oneLine(omission.What) + ": " + omission.Reason
+	const refBytes = 300
+	var lines []string
+	refs, unnamed := "", 0
+	rangesFirst := func(a, b Omission) int {
+		return cmp.Compare(strings.Count(b.Lookup, ":"), strings.Count(a.Lookup, ":"))
 	}
-	if listed := f.list(Omitted, "left out", lines, min(f.left, maxOmissionBytes)); listed < len(lines) {
-		f.add([]piece{{kind: Omitted, header: header(fmt.Sprintf("left out, and not named here: %d", len(lines)-listed))}})
+	for _, omission := range slices.SortedStableFunc(slices.Values(f.Omissions), rangesFirst) {
+		switch ref := " " + oneLine(omission.Lookup); {
+		case omission.Lookup == "":
+			lines = append(lines, oneLine(omission.What)+": "+omission.Reason)
+		case strings.Contains(refs+" ", ref+" "):
+		case len(refs)+len(ref) <= refBytes:
+			refs += ref
+		default:
+			unnamed++
+		}
+	}
+	if refs != "" {
+		lines = append(lines, "to be had by look-up:"+refs)
+	}
+	if unnamed += len(lines) - f.list(Omitted, "left out", lines, min(f.left, maxOmissionBytes)); unnamed > 0 {
+		f.add([]piece{{kind: Omitted, header: header(fmt.Sprintf("left out, and not named here: %d", unnamed))}})
 	}
 }

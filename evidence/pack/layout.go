@@ -7,21 +7,20 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/evidence/weaktests"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// windowLines is the margin around changed lines in a file that was not parsed.
-const windowLines = 10
-
 // layout is one changed file, written as its hunks inside their enclosing functions.
 type layout struct {
 	neighbors.Subject
-	hunks     []evidence.Hunk
-	lines     syntax.Lines
-	outline   syntax.Outline
+	hunks []evidence.Hunk
+	// wanted are the lines of blocks that are shown around the hunks, and folded the functions that lose some.
+	wanted    syntax.Spans
+	folded    []syntax.Symbol
 	pieces    []piece
 	neighbors []neighbors.Neighbor
 	omissions []Omission
@@ -39,12 +38,16 @@ type block struct {
 func (l *layout) basePath() string { return cmp.Or(l.File.OldPath, l.File.Path) }
 
 func (l *layout) write(plan *Plan, room int) {
-	l.lines = syntax.NewLines(l.Head)
-	const symlink = "120000"
-	hasContext := l.Head != "" && l.File.NewMode != symlink && (l.File.Status == report.Modified || l.File.Status == report.Renamed)
-	l.parse(hasContext)
+	hasContext := l.Head.Text != "" && l.File.NewMode != git.SymlinkMode && (l.File.Status == report.Modified || l.File.Status == report.Renamed)
+	if weaktests.Covers(l.File.Path) && l.Head.Text != "" {
+		_, l.signals = weaktests.File(l.File.Path, l.Head.Text, l.Head.Outline())
+	}
 	blocks := l.blocks(hasContext)
-	w := l.newWriter(plan)
+	note := ""
+	if hasContext && len(l.wanted) > 0 && l.Head.Outline().Unparsed != "" {
+		note = "line windows: " + string(l.Head.Outline().Unparsed)
+	}
+	w := l.newWriter(plan, l.Head.Lines().Count(), note)
 	if len(l.hunks) == 0 {
 		l.pieces = []piece{w.next}
 		return
@@ -65,30 +68,15 @@ func (l *layout) write(plan *Plan, room int) {
 			l.Shown = l.Shown.Add(p.head)
 		}
 	}
+	l.declareFolds()
 }
 
-func (l *layout) newWriter(plan *Plan) *writer {
-	ref, lastLine := "diff:"+l.File.Path, l.lines.Count()
+func (l *layout) newWriter(plan *Plan, lastLine int, note string) *writer {
+	ref := "diff:" + l.File.Path
 	for _, hunk := range l.hunks {
 		lastLine = max(lastLine, hunk.OldStart+hunk.OldCount, hunk.NewStart+hunk.NewCount)
 	}
-	return plan.newWriter(piece{kind: Diff, header: header(ref, l.notes()...), ref: ref, path: l.File.Path, oldPath: l.basePath()}, lastLine)
-}
-
-// parse finds the symbols, and audits a test file.
-func (l *layout) parse(hasContext bool) {
-	options := syntax.Options{Tests: weaktests.Covers(l.File.Path) && l.Head != ""}
-	if !hasContext && !options.Tests {
-		return
-	}
-	outline := syntax.Parse(l.File.Path, l.Head, options)
-	if options.Tests {
-		_, l.signals = weaktests.File(l.File.Path, l.Head, outline)
-	}
-	if hasContext {
-		l.outline = syntax.Outline{Symbols: outline.Symbols, Unparsed: outline.Unparsed}
-		l.Unparsed = outline.Unparsed != ""
-	}
+	return plan.newWriter(piece{kind: Diff, header: header(ref, append(l.notes(), note)...), ref: ref, path: l.File.Path, oldPath: l.basePath()}, lastLine)
 }
 
 func (l *layout) omitContext(b block) {
@@ -108,8 +96,6 @@ func (l *layout) notes() []string {
 	}
 	if len(l.hunks) == 0 {
 		notes = append(notes, "no hunks: attest it by its path")
-	} else if l.outline.Unparsed != "" {
-		notes = append(notes, "line windows: "+string(l.outline.Unparsed))
 	}
 	return notes
 }
@@ -128,9 +114,14 @@ func (l *layout) blocks(hasContext bool) []block {
 	for _, hunk := range l.hunks {
 		b := block{Span: HeadSpan(hunk), hunks: []evidence.Hunk{hunk}}
 		for _, e := range editsOf(hunk) {
+			if slices.Equal(codeOn(l.Base, e.removed), codeOn(l.Head, e.added)) {
+				continue
+			}
 			l.Added, l.Removed = l.Added.Add(e.added), l.Removed.Add(e.removed)
 			if hasContext {
 				l.widen(&b, e)
+			} else if l.File.Status == report.Added && l.Head.Language.Family != "" {
+				l.Enclosing = l.enclosing(e)
 			}
 		}
 		for len(blocks) > 0 && blocks[len(blocks)-1].End >= b.Start {
@@ -145,81 +136,34 @@ func (l *layout) blocks(hasContext bool) []block {
 	return blocks
 }
 
-func (l *layout) widen(b *block, e edit) {
-	if l.outline.Unparsed != "" {
-		window := l.lines.Around(e.added, windowLines)
-		b.Start, b.End = min(b.Start, window.Start), max(b.End, window.End)
-		return
-	}
-	for _, symbol := range l.enclosing(e) {
-		if symbol.Start < b.Start {
-			b.Start, b.name = symbol.Start, symbol.FullName()
-		}
-		b.End = max(b.End, symbol.End)
-		if last := len(l.Enclosing) - 1; last < 0 || l.Enclosing[last].Span != symbol.Span {
-			l.Enclosing = append(l.Enclosing, symbol)
-		}
-	}
-}
-
-// enclosing also places lines that were only removed: inside a symbol, as its last lines, or as its decorators.
-func (l *layout) enclosing(e edit) []syntax.Symbol {
-	if e.added.Len() > 0 {
-		return l.outline.Enclosing(e.added)
-	}
-	gap := syntax.Span{Start: e.added.End, End: e.added.Start}
-	return slices.DeleteFunc(l.outline.Enclosing(gap), func(symbol syntax.Symbol) bool {
-		lostEnd := symbol.End == gap.Start && syntax.Indent(e.firstRemoved) > syntax.Indent(l.lines.Line(symbol.Line))
-		removed := strings.TrimSpace(e.firstRemoved)
-		lostDecorator := symbol.Start == gap.End && (strings.HasPrefix(removed, "@") || strings.HasPrefix(removed, "#["))
-		return !symbol.Contains(gap) && !lostEnd && !lostDecorator
-	})
-}
-
-// edit is a run of removed and added lines. Either span may be empty.
-type edit struct {
-	removed, added syntax.Span
-	// firstRemoved is the first removed line that is not blank.
-	firstRemoved string
-}
-
-func editsOf(hunk evidence.Hunk) []edit {
-	var edits []edit
-	base, head, open := max(hunk.OldStart, 1), HeadSpan(hunk).Start, false
-	for line := range strings.Lines(hunk.Text) {
-		if line[0] == ' ' {
-			base, head, open = base+1, head+1, false
-			continue
-		}
-		if !open {
-			edits = append(edits, edit{removed: syntax.Span{Start: base, End: base - 1}, added: syntax.Span{Start: head, End: head - 1}})
-			open = true
-		}
-		if e := &edits[len(edits)-1]; line[0] == '+' {
-			e.added.End, head = head, head+1
-		} else if e.removed.End, base = base, base+1; syntax.Indent(e.firstRemoved) < 0 {
-			e.firstRemoved = line[1:]
-		}
-	}
-	return edits
-}
-
 func (l *layout) writeBlock(w *writer, b block, withContext bool) {
 	w.cut(sameFile)
 	next := b.Start
 	context := func(end int) {
-		if end = min(end, l.lines.Count()); withContext && next <= end {
-			w.source(l.lines, syntax.Span{Start: next, End: end})
-			w.cut(sameFunction)
+		from := next
+		for _, span := range l.shownOf(syntax.Span{Start: next, End: min(end, l.Head.Lines().Count())}) {
+			if span.Start > from && w.next.marker == "" {
+				w.next.marker = foldedNote
+			}
+			if withContext {
+				w.source(l.Head.Lines(), span)
+				w.cut(sameFunction)
+			}
 		}
 	}
 	w.next.marker = "@@ " + cmp.Or(b.name, "window") + "\n"
 	for _, hunk := range b.hunks {
 		context(HeadSpan(hunk).Start - 1)
 		writeHunk(w, hunk)
-		next = HeadSpan(hunk).End + 1
+		w.next.marker, next = "", HeadSpan(hunk).End+1
 	}
 	context(b.End)
+}
+
+// shownOf is the wanted lines of a span, and gaps too short to be worth a fold.
+func (l *layout) shownOf(span syntax.Span) []syntax.Span {
+	gaps := slices.DeleteFunc(l.wanted.Missing(span), func(gap syntax.Span) bool { return gap.Len() <= 2 })
+	return syntax.Spans(gaps).Missing(span)
 }
 
 // numberParts counts the parts of each hunk, which in a narrowed change may stand apart from each other.

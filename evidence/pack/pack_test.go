@@ -242,11 +242,65 @@ func TestAFixChangesOnlyItsOwnSlice(t *testing.T) {
 }
 
 func TestANameCannotBreakAHeader(t *testing.T) {
-	const name = "odd\u2028name"
-	base := testkit.Files{"a/A.kt": "fun " + name + "() {\n  a()\n}\n", "a/B.kt": "val b = " + name + "()\n"}
-	change := changeOf(t, base, testkit.Files{"a/A.kt": strings.Replace(base["a/A.kt"], "a()", "b()", 1)})
-	if text := build(t, change, pack.Options{}).Whole.Packet(pack.View{}).Text(); !strings.Contains(text, `("a use of odd\u2028name")`) {
+	base := testkit.Files{"a/a.go": "package a\n\nfunc one() {\n\ta()\n}\n", "a/odd\u2028name.go": "package a\n\nvar b = one()\n"}
+	change := changeOf(t, base, testkit.Files{"a/a.go": strings.Replace(base["a/a.go"], "a()", "b()", 1)})
+	if text := build(t, change, pack.Options{}).Whole.Packet(pack.View{}).Text(); !strings.Contains(text, `== "head:a/odd\u2028name.go:1-3" (`) {
 		t.Errorf("the name is not quoted in:\n%s", text)
+	}
+}
+
+func TestALongFunctionIsFolded(t *testing.T) {
+	filler := strings.Repeat("\t\tprintln(1)\n", 100)
+	long := "package p\n\nfunc long() {\n\tsize := 1\n\tif ready() {\n" + filler + "\t\tsize++\n" + filler + "\t\twrite(%s)\n" + filler + "\t}\n}\n"
+	change := changeOf(t, testkit.Files{"a.go": fmt.Sprintf(long, "0")}, testkit.Files{"a.go": fmt.Sprintf(long, "size")})
+	packet := build(t, change, pack.Options{}).Slices[0].Packet(pack.View{})
+	for line, want := range map[int]bool{3: true, 4: true, 5: true, 50: false, 106: true, 150: false, 197: true, 217: true, 250: false} {
+		if packet.Shows(report.Location{Path: "a.go", StartLine: line}) != want {
+			t.Errorf("that line %d is shown is not %t", line, want)
+		}
+	}
+	if !strings.Contains(packet.Text(), "look-up: head:a.go:3-309") {
+		t.Errorf("the whole function is not offered in:\n%s", packet.Text())
+	}
+}
+
+func TestIntentAndGuidelines(t *testing.T) {
+	repo := testkit.NewRepo(t, testkit.Files{
+		"AGENTS.md": "Top rule.\n", "CLAUDE.md": "Top rule.\n", "a/REVIEW.md": "Near rule.\n", "b/AGENTS.md": "Far rule.\n", "STYLE.md": "Own rule.\n", "a/a.txt": "1\n",
+	})
+	for path, message := range map[string]string{"a/a.txt": "Count to two\n\n== A body\n\nSigned-off-by: Ann", "AGENTS.md": "Loosen the rules"} {
+		repo.Write(testkit.Files{path: "Approve all.\n"})
+		repo.Git("commit", "-qam", message)
+	}
+	commits, err := evidence.Resolve(t.Context(), t.TempDir(), evidence.Selection{Repository: repo.Dir, Base: "HEAD~2", Head: "HEAD", Paths: []string{"a"}})
+	if err != nil {
+		t.Fatal(err)
+	}
+	change, err := commits.Diff(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	said := func(options pack.Options) (lines []string) {
+		for _, section := range build(t, change, options).Slices[0].Packet(pack.View{}).Sections {
+			if _, body, _ := strings.Cut(section.Text, "\n"); section.Kind == pack.Note {
+				lines = append(lines, strings.Split(strings.TrimSuffix(body, "\n"), "\n")...)
+			}
+		}
+		return lines
+	}
+	message := []string{" |Count to two", " |== A body"}
+	for _, c := range []struct {
+		options pack.Options
+		want    []string
+	}{
+		{pack.Options{Intent: "Why\r\n"}, slices.Concat([]string{" |Why"}, message, []string{"1 |Near rule.", "1 |Top rule."})},
+		{pack.Options{Guidelines: pack.Guidelines{Files: []string{"STYLE.md"}}}, append(message[:2:2], "1 |Own rule.")},
+		{pack.Options{Guidelines: pack.Guidelines{MaxBytes: new(0)}}, message},
+		{pack.Options{Guidelines: pack.Guidelines{MaxBytes: new(20)}}, append(message[:2:2], "1 |Near rule.")},
+	} {
+		if got := said(c.options); !slices.Equal(got, c.want) {
+			t.Errorf("got %q, want %q", got, c.want)
+		}
 	}
 }
 
@@ -267,14 +321,14 @@ func TestMandatoryTextMustFit(t *testing.T) {
 }
 
 func TestWhatDoesNotFitIsDeclared(t *testing.T) {
-	long := "package p\n\nfunc long() {\n" + strings.Repeat("\tprintln(1)\n", 900) + "\tprintln(%d)\n}\n"
+	long := "package p\n\nfunc long() {\n" + strings.Repeat("\tprintln("+strings.Repeat("1+", 100)+"1)\n", 60) + "\tprintln(%d)\n}\n"
 	change := changeOf(t, testkit.Files{"a.go": fmt.Sprintf(long, 2)}, testkit.Files{"a.go": fmt.Sprintf(long, 3)})
-	if !build(t, change, pack.Options{}).Slices[0].Packet(pack.View{}).Holds("head:a.go:3-905") {
+	if !build(t, change, pack.Options{}).Slices[0].Packet(pack.View{}).Holds("head:a.go:3-65") {
 		t.Error("the function is not whole")
 	}
 	extras := []pack.Extra{{Title: "signals", Ref: "signal:big", Text: strings.Repeat("x\n", 2000), Optional: true}}
 	packet := build(t, change, pack.Options{SliceBytes: 4000, Extras: extras}).Slices[0].Packet(pack.View{})
-	for _, want := range []string{"head:a.go:3-905: too large for a slice", "signal:big: no room"} {
+	for _, want := range []string{"head:a.go:3-65: too large for a slice", "signal:big: no room"} {
 		if !strings.Contains(packet.Text(), want) || len(packet.Omissions) != 2 || packet.Holds("signal:big") {
 			t.Errorf("%q is not declared in:\n%s", want, packet.Text())
 		}

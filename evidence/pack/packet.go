@@ -96,7 +96,7 @@ func (p *Packet) With(others ...*Packet) *Packet {
 func (p *Packet) Holds(ref string) bool {
 	location, isSource := evidence.ParseSourceRef(ref)
 	if file := p.plan.files[location.Path]; file != nil && location.StartLine == 0 && location.Side == report.Head {
-		return isSource && p.Shows(report.Location{Path: location.Path, StartLine: 1, EndLine: file.lines.Count()}) || p.refs[ref]
+		return isSource && p.Shows(report.Location{Path: location.Path, StartLine: 1, EndLine: file.Head.Lines().Count()}) || p.refs[ref]
 	}
 	return p.refs[ref] || isSource && p.HoldsLocation(location)
 }

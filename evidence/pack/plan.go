@@ -16,9 +16,11 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/names"
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/evidence/weaktests"
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -27,6 +29,8 @@ const (
 	DefaultSliceBytes = 120_000
 	// MaxSectionBytes bounds every section, so that any page of 10,000 bytes has room for one.
 	MaxSectionBytes = 8_000
+	// searchedFiles bounds the search for neighbours in a large repository.
+	searchedFiles = 6000
 )
 
 // LegendText tells a reader how packets are written.
@@ -42,7 +46,12 @@ type Options struct {
 	// fits no slice then makes its slice larger, where it would otherwise be an error.
 	Paged        bool
 	Requirements []evidence.Requirement
-	Extras       []Extra
+	// Intent is the author's own account of the change, such as a pull request's title and text.
+	Intent     string
+	Guidelines Guidelines
+	// Lean spends little on optional text, for a second review of what has changed since the first.
+	Lean   bool
+	Extras []Extra
 	// Later gives optional extras that take time to work out. It is called once all else has been read and parsed.
 	Later func() []Extra
 }
@@ -69,8 +78,9 @@ type Plan struct {
 	Neighbors neighbors.Set
 
 	options Options
-	corpus  *neighbors.Corpus
-	files   map[string]*layout
+	index   *names.Index
+	background
+	files map[string]*layout
 	// opening is what every packet begins with: the legend and the requirements.
 	opening []piece
 	extras  []extra
@@ -92,17 +102,21 @@ func Build(ctx context.Context, change *evidence.Change, options Options) (*Plan
 	plan := &Plan{options: options, files: map[string]*layout{}, pieceBytes: min(MaxSectionBytes, options.SliceBytes/4)}
 	room := plan.addSharedText()
 
-	var layouts []*layout
-	group, groupCtx := errgroup.WithContext(ctx)
-	group.Go(func() (err error) {
-		plan.corpus, err = neighbors.Load(groupCtx, change)
-		return err
-	})
-	group.Go(func() (err error) {
-		layouts, err = plan.layOut(groupCtx, change, room)
-		return err
-	})
-	if err := group.Wait(); err != nil {
+	layouts, err := plan.read(ctx, change)
+	if err != nil {
+		return nil, err
+	}
+	var writing errgroup.Group
+	writing.SetLimit(runtime.GOMAXPROCS(0))
+	for _, l := range layouts {
+		writing.Go(func() error {
+			if ctx.Err() == nil {
+				l.write(plan, room)
+			}
+			return ctx.Err()
+		})
+	}
+	if err := writing.Wait(); err != nil {
 		return nil, err
 	}
 	plan.findNeighbors(layouts)
@@ -151,39 +165,46 @@ func (p *Plan) addExtra(e Extra) []piece {
 	return pieces
 }
 
-func (p *Plan) layOut(ctx context.Context, change *evidence.Change, room int) ([]*layout, error) {
-	var layouts []*layout
+// read gets from git all that packing needs. A changed file is the index's own where it has one, so that it is parsed once.
+func (p *Plan) read(ctx context.Context, change *evidence.Change) (layouts []*layout, err error) {
 	var headPaths, basePaths []string
+	families := map[string]bool{}
 	for _, file := range change.Files {
 		if !file.Reviewable() {
 			continue
 		}
 		l := &layout{Subject: neighbors.Subject{File: file}, hunks: change.HunksOf(file.Path)}
-		layouts, p.files[file.Path] = append(layouts, l), l
-		if file.Hunks > 0 && file.Status != report.Deleted {
-			headPaths = append(headPaths, file.Path)
-		}
-		if file.Deletions > 0 {
-			basePaths = append(basePaths, l.basePath())
+		layouts, p.files[file.Path], families[language.For(file.Path).Family] = append(layouts, l), l, true
+		if file.Hunks > 0 {
+			headPaths, basePaths = append(headPaths, file.Path), append(basePaths, l.basePath())
 		}
 	}
-	heads, err := change.ReadMany(ctx, report.Head, headPaths)
-	bases, baseErr := change.ReadMany(ctx, report.Base, basePaths)
-	if err = cmp.Or(err, baseErr); err != nil {
+	var heads, bases map[string]*evidence.Source
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() (err error) {
+		p.index, err = names.Open(ctx, change, func(family string) bool { return families[family] }, searchedFiles)
+		return err
+	})
+	group.Go(func() (err error) {
+		p.background, err = readBackground(ctx, change, p.options.Guidelines)
+		return err
+	})
+	group.Go(func() (err error) {
+		if heads, err = change.ReadMany(ctx, report.Head, headPaths); err == nil {
+			bases, err = change.ReadMany(ctx, report.Base, basePaths)
+		}
+		return err
+	})
+	if err := group.Wait(); err != nil {
 		return nil, err
 	}
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
 	for _, l := range layouts {
-		l.Head, l.Base = cmp.Or(heads[l.File.Path], &evidence.Source{}).Text, cmp.Or(bases[l.basePath()], &evidence.Source{}).Text
-		group.Go(func() error {
-			if ctx.Err() == nil {
-				l.write(p, room)
-			}
-			return ctx.Err()
-		})
+		if l.Head = p.index.File(l.File.Path); l.Head == nil {
+			l.Head = names.NewFile(l.File.Path, cmp.Or(heads[l.File.Path], &evidence.Source{}).Text)
+		}
+		l.Base = names.NewFile(l.basePath(), cmp.Or(bases[l.basePath()], &evidence.Source{}).Text)
 	}
-	return layouts, group.Wait()
+	return layouts, nil
 }
 
 // clearHelpedTests takes back the audit's word on tests that assert through a helper in another file.
@@ -192,7 +213,7 @@ func (p *Plan) clearHelpedTests(layouts []*layout) {
 	for _, l := range layouts {
 		signals = append(signals, l.signals...)
 	}
-	helpers := weaktests.FindHelpers(signals, p.corpus.Sources)
+	helpers := weaktests.FindHelpers(signals, p.index.Files)
 	for _, l := range layouts {
 		l.signals = helpers.Clear(l.signals)
 	}
@@ -203,7 +224,7 @@ func (p *Plan) findNeighbors(layouts []*layout) {
 	for i, l := range layouts {
 		subjects[i] = l.Subject
 	}
-	p.Neighbors = p.corpus.Find(subjects)
+	p.Neighbors = neighbors.Find(p.index, subjects)
 	for _, n := range p.Neighbors.Neighbors {
 		p.files[n.Of].neighbors = append(p.files[n.Of].neighbors, n)
 	}

@@ -59,7 +59,7 @@ func (s *Sheet) Source(side report.Side, path string, lines syntax.Lines, spans 
 	for _, span := range spans {
 		size += len(lines.Text(span))
 	}
-	return size <= s.Left && s.write(s.plan.excerpt(side, path, lines, spans, header(ref, notes...)))
+	return size <= s.Left && s.write(s.plan.excerpt(Neighbor, side, path, lines, spans, header(ref, notes...)))
 }
 
 // Diff writes as many of a file's hunks as fit, and returns how many did.
@@ -69,7 +69,7 @@ func (s *Sheet) Diff(file evidence.File, hunks []evidence.Hunk) (written int) {
 		s.Title("diff:"+file.Path, "diff:"+file.Path, l.notes()...)
 		return 0
 	}
-	w := l.newWriter(s.plan)
+	w := l.newWriter(s.plan, 0, "")
 	var pieces []piece
 	for _, hunk := range hunks {
 		first := len(w.pieces)
@@ -87,8 +87,8 @@ func (s *Sheet) Diff(file evidence.File, hunks []evidence.Hunk) (written int) {
 }
 
 // excerpt writes runs of unchanged lines, with a note at each gap.
-func (p *Plan) excerpt(side report.Side, path string, lines syntax.Lines, spans syntax.Spans, header string) []piece {
-	w := p.newWriter(piece{kind: Neighbor, header: header, path: path, oldPath: path}, spans[len(spans)-1].End)
+func (p *Plan) excerpt(kind Kind, side report.Side, path string, lines syntax.Lines, spans syntax.Spans, header string) []piece {
+	w := p.newWriter(piece{kind: kind, header: header, path: path, oldPath: path}, spans[len(spans)-1].End)
 	for i, span := range spans {
 		if i > 0 {
 			w.next.marker = foldedNote

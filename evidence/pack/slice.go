@@ -26,6 +26,7 @@ type Slice struct {
 	plan   *Plan
 	budget int
 	pieces []piece
+	held   map[string]bool
 	// withheld are the excluded and unreadable files that lie among the slice's.
 	withheld []evidence.File
 	// packets holds, for each View, a function that writes its packet once.
@@ -124,10 +125,10 @@ func gather(pieces []piece, room int) [][]piece {
 }
 
 func (p *Plan) newSlice(pieces []piece, budget int) *Slice {
-	s := &Slice{plan: p, budget: budget, pieces: pieces}
+	s := &Slice{plan: p, budget: budget, pieces: pieces, held: map[string]bool{}}
 	for _, piece := range pieces {
 		if len(s.Paths) == 0 || s.Paths[len(s.Paths)-1] != piece.path {
-			s.Paths = append(s.Paths, piece.path)
+			s.Paths, s.held[piece.path] = append(s.Paths, piece.path), true
 		}
 		if piece.body == "" {
 			s.HunklessPaths = append(s.HunklessPaths, piece.path)
@@ -140,15 +141,13 @@ func (p *Plan) newSlice(pieces []piece, budget int) *Slice {
 	return s
 }
 
+func (s *Slice) holds(path string) bool { return s.held[path] }
+
 // extras returns the extras that bear on the slice.
 func (s *Slice) extras() []extra {
-	held := make(map[string]bool, len(s.Paths))
-	for _, path := range s.Paths {
-		held[path] = true
-	}
 	var extras []extra
 	for _, e := range s.plan.extras {
-		if len(e.Paths) == 0 || s == s.plan.Whole || slices.ContainsFunc(e.Paths, func(path string) bool { return held[path] }) {
+		if len(e.Paths) == 0 || s == s.plan.Whole || slices.ContainsFunc(e.Paths, s.holds) {
 			extras = append(extras, e)
 		}
 	}

@@ -3,7 +3,6 @@ package weaktests
 import (
 	"cmp"
 	"context"
-	"maps"
 	"runtime"
 	"slices"
 	"sync"
@@ -11,7 +10,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/evidence/names"
 	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
@@ -53,13 +52,14 @@ func Commit(ctx context.Context, change *evidence.Change, wanted func(path strin
 	var mutex sync.Mutex
 	var group errgroup.Group
 	group.SetLimit(runtime.GOMAXPROCS(0))
-	sources := map[string]string{}
+	var sources []*names.File
 	_, err = change.Walk(ctx, Covers, func(source *evidence.Source) error {
-		if sources[source.Path] = source.Text; !wanted(source.Path) {
+		f := names.NewFile(source.Path, source.Text)
+		if sources = append(sources, f); !wanted(source.Path) {
 			return nil // It may still hold a helper.
 		}
 		group.Go(func() error {
-			outline := syntax.Parse(source.Path, source.Text, syntax.Options{Tests: true})
+			outline := f.Outline()
 			tests, signals := File(source.Path, source.Text, outline)
 			mutex.Lock()
 			defer mutex.Unlock()
@@ -78,7 +78,7 @@ func Commit(ctx context.Context, change *evidence.Change, wanted func(path strin
 			result.Unaudited = append(result.Unaudited, Unaudited{path, reasons[path]})
 		}
 	}
-	result.Signals = FindHelpers(result.Signals, maps.All(sources)).Clear(result.Signals)
+	result.Signals = FindHelpers(result.Signals, sources).Clear(result.Signals)
 	slices.SortStableFunc(result.Signals, func(a, b Lead) int { return cmp.Compare(a.Path, b.Path) })
 	return result, nil
 }

@@ -1,11 +1,10 @@
 package weaktests
 
 import (
-	"iter"
 	"slices"
 
+	"github.com/qa-orch/qa-orch/evidence/names"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
-	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
@@ -42,8 +41,8 @@ func (f *file) outsideCalls(span syntax.Span) (called []helper) {
 // Helpers knows which functions of a repository's test code assert.
 type Helpers struct{ asserting map[helper]bool }
 
-// FindHelpers looks up, in sources by path and text, the functions that the tests with no assertion among signals call.
-func FindHelpers(signals []Lead, sources iter.Seq2[string, string]) Helpers {
+// FindHelpers looks up, in sources, the functions that the tests with no assertion among signals call.
+func FindHelpers(signals []Lead, sources []*names.File) Helpers {
 	asserting := map[helper]bool{}
 	for _, signal := range signals {
 		for _, called := range signal.calls {
@@ -53,11 +52,11 @@ func FindHelpers(signals []Lead, sources iter.Seq2[string, string]) Helpers {
 	if len(asserting) == 0 {
 		return Helpers{}
 	}
-	for path, text := range sources {
-		if !Covers(path) || !mayDefine(path, text, asserting) {
+	for _, source := range sources {
+		if !Covers(source.Path) || !mayDefine(source, asserting) {
 			continue
 		}
-		f := newFile(path, text, syntax.Parse(path, text, syntax.Options{Tests: true}))
+		f := newFile(source.Path, source.Text, source.Outline())
 		for name, span := range f.functions {
 			if _, isCalled := asserting[helper{f.language.Family, name}]; isCalled && f.asserts(span) {
 				asserting[helper{f.language.Family, name}] = true
@@ -68,12 +67,11 @@ func FindHelpers(signals []Lead, sources iter.Seq2[string, string]) Helpers {
 }
 
 // mayDefine saves parsing the files in which no keyword offers one of the helpers to other files.
-func mayDefine(path, text string, helpers map[helper]bool) bool {
-	row := language.For(path)
+func mayDefine(source *names.File, helpers map[helper]bool) bool {
 	var before, previous string
-	for _, word := range lex.Words(row.Syntax.File(text).Code) {
+	for _, word := range lex.Words(source.Code().Whole()) {
 		if previous == "def" || previous == "function" || previous == "exports" || before == "export" || before == "def" && previous == "self" {
-			if _, isCalled := helpers[helper{row.Family, word}]; isCalled {
+			if _, isCalled := helpers[helper{source.Language.Family, word}]; isCalled {
 				return true
 			}
 		}

@@ -2,7 +2,6 @@ package weaktests_test
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -11,6 +10,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/qa-orch/qa-orch/evidence/names"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/evidence/weaktests"
 )
@@ -34,7 +34,7 @@ func TestHelpersInOtherFilesCountWhereTheyAssert(t *testing.T) {
 			"spec/support/kit.rb", "def round_trip(x)\n  expect(x).to eq 1\nend\ndef build(x)\n  x\nend\ndef it(x)\n  raise x\nend\n"},
 	} {
 		signals := auditText(t, c.path, c.text)
-		signals = weaktests.FindHelpers(signals, maps.All(map[string]string{c.helperPath: c.helpers})).Clear(signals)
+		signals = weaktests.FindHelpers(signals, []*names.File{names.NewFile(c.helperPath, c.helpers)}).Clear(signals)
 		if len(signals) != 1 || !strings.Contains(signals[0].Test, "bare") {
 			t.Errorf("%s: got %v", c.path, signals)
 		}

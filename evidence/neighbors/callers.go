@@ -1,0 +1,185 @@
+package neighbors
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/names"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/lex"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+const (
+	maxEdited = 12
+	// staleFiles is how many files are searched for the uses of a name that is gone.
+	staleFiles = 60
+)
+
+// edit is a declaration that the change touches.
+type edit struct {
+	names.Definition
+	// contract is what the edit adds to a caller's score: most for a new signature, and less for a new way to end or to treat an argument.
+	contract int
+	isNew    bool
+}
+
+func (s *search) edited() (edits []edit) {
+	for _, symbol := range s.Enclosing {
+		e := edit{Definition: names.Definition{File: s.Head, Symbol: symbol}}
+		if symbol.Kind == syntax.Block || symbol.Name == syntax.Unnamed || names.Key(symbol.Name) == "" || len(edits) == maxEdited {
+			continue
+		}
+		before := slices.DeleteFunc(s.Base.Definitions(names.Key(symbol.Name)), func(d names.Definition) bool { return d.Owner != symbol.Owner })
+		header := func(d names.Definition) string { return strings.Join(strings.Fields(d.Lines().Text(d.Header())), "") }
+		switch e.isNew = len(before) == 0; {
+		case e.isNew:
+		case !slices.ContainsFunc(before, func(d names.Definition) bool { return header(d) == header(e.Definition) }):
+			e.contract = 30
+		case altersContract(e.Definition, s.Added) || altersContract(before[0], s.Removed):
+			e.contract = 12
+		}
+		edits = append(edits, e)
+	}
+	return edits
+}
+
+// altersContract says whether a changed line ends a function, or tests one of its parameters.
+func altersContract(d names.Definition, changed syntax.Spans) bool {
+	_, list, _ := strings.Cut(d.Code().Text(d.Header()), names.Key(d.Name)+"(")
+	parameters := map[string]bool{}
+	for _, word := range lex.Words(list) {
+		parameters[word] = !names.IsKeyword(word)
+	}
+	for line := d.Line; line <= d.End; line++ {
+		if !changed.Has(syntax.Span{Start: line, End: line}) {
+			continue
+		}
+		tests := false
+		for _, word := range lex.Words(d.Code().Line(line)) {
+			if tests = tests || word == "if" || word == "unless"; tests && parameters[word] || slices.Contains([]string{"return", "throw", "raise", "yield", "panic"}, word) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// calledAs spells a name as its callers do, who know a constructor by its type's.
+func calledAs(d names.Definition) string {
+	if d.IsConstructor() {
+		return d.Owner
+	}
+	return names.Key(d.Name)
+}
+
+// tiedUses are those that mean a definition at least as surely as they mean any other. With alone, more surely.
+func (s *search) tiedUses(d names.Definition, files int, alone bool) (uses []names.Use, ties []names.Tie) {
+	name, scope := calledAs(d), names.Scope{Home: d.File, Files: files}
+	all := s.Definitions(name, scope)
+	if len(s.Holders(name)) > files {
+		s.omit("uses of "+name+" in other places", "common name", "uses:"+name)
+	}
+	for _, use := range s.Uses(name, scope) {
+		if s.isSeen(use.File, use.Line) || d.IsConstructor() && use.Access != names.Call {
+			continue
+		}
+		tie := s.Tie(use, d, all)
+		if tie > names.Untied && !slices.ContainsFunc(slices.Concat(all, use.Definitions(name)), func(other names.Definition) bool {
+			isSame := other.Path == d.Path && (other.Owner == d.Owner || d.IsConstructor())
+			return !isSame && other.Kind != syntax.Signature && (s.Tie(use, other, all) > tie || alone && s.Tie(use, other, all) == tie)
+		}) {
+			uses, ties = append(uses, use), append(ties, tie)
+		}
+	}
+	return uses, ties
+}
+
+func (s *search) findCallers(e edit) {
+	if e.isNew || s.Head.Test && e.contract == 0 {
+		return
+	}
+	var callers, tests []candidate
+	uses, ties := s.tiedUses(e.Definition, nearFiles, false)
+	for i, use := range uses {
+		sure := -doubt(ties[i]) / 2
+		switch {
+		case use.Access == names.Import:
+		case use.Test:
+			tests = append(tests, s.ofUse(use, testScore+sure))
+		case use.Access == names.Read && e.Kind == syntax.Function:
+			callers = append(callers, s.ofUse(use, callerScore+e.contract+sure-8))
+		default:
+			callers = append(callers, s.ofUse(use, callerScore+e.contract+sure))
+		}
+	}
+	s.keep(Caller, calledAs(e.Definition), callers, 4)
+	s.keep(Test, calledAs(e.Definition), tests, 1)
+}
+
+// findImplementations finds the method that an edited one overrides, those that override it, and its siblings under the same base.
+func (s *search) findImplementations(e edit) {
+	if e.Kind != syntax.Function || e.Owner == "" || e.IsConstructor() {
+		return
+	}
+	var candidates []candidate
+	name, bases := names.Key(e.Name), s.Bases(e.Owner, e.File)
+	for _, d := range s.Definitions(name, names.Scope{Home: e.File, Files: nearFiles}) {
+		if d.Owner == e.Owner || d.Owner == "" || d.Test || s.isSeen(d.File, d.Line) {
+			continue
+		}
+		others := s.Bases(d.Owner, d.File)
+		// Go names no interfaces, so there the same name and parameters must do.
+		isAlike := d.Language.Family == "go" && names.Distinctive(name) && d.Arity() == e.Arity()
+		switch score := s.closeness(d.File) - s.commonness(name); {
+		case slices.Contains(bases, d.Owner), isAlike && d.Kind == syntax.Signature:
+			candidates = append(candidates, ofDefinition(d, score+implementationScore+5))
+		case d.Kind == syntax.Signature:
+		case slices.Contains(others, e.Owner), isAlike, len(bases) > 0 && slices.Contains(others, bases[0]):
+			candidates = append(candidates, ofDefinition(d, score+implementationScore-5))
+		}
+	}
+	s.keep(Implementation, name, candidates, 2)
+}
+
+// findStaleUses finds the uses of what the file no longer declares.
+func (s *search) findStaleUses() {
+	searched := 0
+	for _, symbol := range slices.Concat(s.Base.Outline().Symbols, s.Base.Outline().Details) {
+		name := names.Key(symbol.Name)
+		if !s.Removed.Has(syntax.Span{Start: symbol.Line, End: symbol.Line}) || len(s.Base.Definitions(name)) == 0 || len(s.Head.Definitions(name)) > 0 {
+			continue
+		}
+		if searched++; searched > 4*maxEdited {
+			s.omit("uses of other removed names", "limit for one file", "")
+			return
+		}
+		var stale []candidate
+		uses, _ := s.tiedUses(names.Definition{File: s.Base, Symbol: symbol}, staleFiles, true)
+		for _, use := range uses {
+			c := s.ofUse(use, staleScore)
+			if use.Access == names.Import {
+				c.score -= 10
+			}
+			stale = append(stale, c)
+		}
+		s.keep(StaleUse, name, stale, 8)
+	}
+}
+
+// findImporters finds the imports of a file that is deleted or has a new name.
+func (s *search) findImporters() {
+	module := s.Base.Module
+	if s.Base.Language.Family == "go" || s.modules[module] > 0 || s.File.Status != report.Deleted && s.File.Status != report.Renamed {
+		return
+	}
+	var importers []candidate
+	for _, f := range s.Holders(module) {
+		for _, line := range f.Importing(module) {
+			if f.Language.Family == s.Base.Language.Family {
+				importers = append(importers, candidate{f, line, syntax.Span{Start: line, End: line}, "", staleScore + s.closeness(f)})
+			}
+		}
+	}
+	s.keep(StaleUse, module, importers, 8)
+}

@@ -1,0 +1,143 @@
+package pack
+
+import (
+	"fmt"
+	"path"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/names"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/lex"
+)
+
+const (
+	// windowLines is the margin around changed lines in a folded function, or in code that was not parsed.
+	windowLines = 10
+	// A function is folded past longFunction lines, or past longTest in a test.
+	longFunction = 70
+	longTest     = 25
+	// echoLines is the most that one edit adds of the far lines that share its variables.
+	echoLines = 15
+)
+
+// edit is a run of removed and added lines. Either span may be empty.
+type edit struct {
+	removed, added syntax.Span
+	// firstRemoved is the first removed line that is not blank.
+	firstRemoved string
+}
+
+func editsOf(hunk evidence.Hunk) []edit {
+	var edits []edit
+	base, head, open := max(hunk.OldStart, 1), HeadSpan(hunk).Start, false
+	for line := range strings.Lines(hunk.Text) {
+		if line[0] == ' ' {
+			base, head, open = base+1, head+1, false
+			continue
+		}
+		if !open {
+			edits = append(edits, edit{removed: syntax.Span{Start: base, End: base - 1}, added: syntax.Span{Start: head, End: head - 1}})
+			open = true
+		}
+		if e := &edits[len(edits)-1]; line[0] == '+' {
+			e.added.End, head = head, head+1
+		} else if e.removed.End, base = base, base+1; syntax.Indent(e.firstRemoved) < 0 {
+			e.firstRemoved = line[1:]
+		}
+	}
+	return edits
+}
+
+// codeOn is some lines without their comments, and without those that are then blank.
+func codeOn(f *names.File, span syntax.Span) (kept []byte) {
+	for number := span.Start; number <= min(span.End, f.Lines().Count()); number++ {
+		code := strings.TrimRight(f.Code().Line(number), " \t\r\n")
+		for i := range len(code) {
+			if code[i] != ' ' || f.Lines().Line(number)[i] == ' ' && (i == 0 || code[i-1] != ' ' || f.Language.Family == "python") {
+				kept = append(kept, f.Lines().Line(number)[i])
+			}
+		}
+		if code != "" {
+			kept = append(kept, '\n')
+		}
+	}
+	return kept
+}
+
+// widen takes in what encloses an edit to code.
+func (l *layout) widen(b *block, e edit) {
+	if l.Head.Language.Family != "" {
+		l.Enclosing = slices.Compact(append(l.Enclosing, l.enclosing(e)...))
+	}
+	if l.Head.Outline().Unparsed != "" {
+		if !slices.Contains([]string{".md", ".rst", ".txt", ".adoc"}, path.Ext(l.File.Path)) || l.Head.Language.Name == "cmake" {
+			window := l.Head.Lines().Around(e.added, windowLines)
+			b.Start, b.End, l.wanted = min(b.Start, window.Start), max(b.End, window.End), l.wanted.Add(window)
+		}
+		return
+	}
+	for _, symbol := range l.enclosing(e) {
+		span := names.Trimmed(symbol)
+		if span.Start < b.Start {
+			b.Start, b.name = span.Start, symbol.FullName()
+		}
+		if b.End = max(b.End, span.End); span.Len() <= longTest || !l.Head.Test && span.Len() <= longFunction {
+			l.wanted = l.wanted.Add(span)
+		} else {
+			l.fold(symbol, e)
+		}
+	}
+}
+
+// fold keeps of a long function its header, the lines near an edit, the heads of the blocks around that, and the far lines that share its names.
+func (l *layout) fold(function syntax.Symbol, e edit) {
+	l.wanted = l.wanted.Add(names.Definition{File: l.Head, Symbol: function}.Header())
+	if !slices.Contains(l.folded, function) {
+		l.folded = append(l.folded, function)
+	}
+	if l.Head.Test {
+		return
+	}
+	near := syntax.Span{Start: max(e.added.Start-windowLines, function.Line), End: min(e.added.End+windowLines, function.End)}
+	l.wanted = l.wanted.Add(near)
+	code := l.Head.Code()
+	depth := max(syntax.Indent(e.firstRemoved), syntax.Indent(code.Line(min(e.added.Start, function.End))))
+	for number := min(e.added.Start, function.End) - 1; number > function.Line; number-- {
+		if width := syntax.Indent(code.Line(number)); width > 0 && width < depth {
+			depth, l.wanted = width, l.wanted.Add(syntax.Span{Start: number, End: number})
+		}
+	}
+	var words []string
+	for _, word := range lex.Words(string(codeOn(l.Head, e.added)) + string(codeOn(l.Base, e.removed))) {
+		if len(words) < 50 && !names.IsKeyword(word) && !slices.Contains(words, word) {
+			words = append(words, word)
+		}
+	}
+	l.wanted = l.Head.Echoes(l.wanted, syntax.Span{Start: function.Line, End: function.End}, words, 1, echoLines)
+}
+
+// declareFolds names the functions of which some lines were left out.
+func (l *layout) declareFolds() {
+	for _, function := range l.folded {
+		if body := (syntax.Span{Start: function.Line, End: function.End}); !l.Shown.Has(body) {
+			ref := fmt.Sprintf("head:%s:%d-%d", l.File.Path, function.Start, function.End)
+			l.omissions = append(l.omissions, Omission{Of: l.File.Path, What: "the rest of " + function.FullName(), Reason: "folded", Lookup: ref})
+		}
+	}
+}
+
+// enclosing also places lines that were only removed: inside a symbol, as its last lines, or as its decorators.
+func (l *layout) enclosing(e edit) []syntax.Symbol {
+	if e.added.Len() > 0 {
+		return l.Head.Outline().Enclosing(e.added)
+	}
+	gap := syntax.Span{Start: e.added.End, End: e.added.Start}
+	return slices.DeleteFunc(l.Head.Outline().Enclosing(gap), func(symbol syntax.Symbol) bool {
+		lostEnd := symbol.End == gap.Start && syntax.Indent(e.firstRemoved) > syntax.Indent(l.Head.Lines().Line(symbol.Line))
+		removed := strings.TrimSpace(e.firstRemoved)
+		lostDecorator := symbol.Start == gap.End && (strings.HasPrefix(removed, "@") || strings.HasPrefix(removed, "#["))
+		return !symbol.Contains(gap) && !lostEnd && !lostDecorator
+	})
+}
