@@ -41,6 +41,8 @@ const (
 	PrimaryReview = workflow.PrimaryReview
 	DeepReview    = workflow.DeepReview
 	Synthesis     = workflow.Synthesis
+	// Proof writes a test for a finding, once the review is finished.
+	Proof Stage = "proof"
 )
 
 // Job is one call to a model. Prompt and OutputSchema are all that the model needs;

@@ -65,6 +65,8 @@ type inquiry[A answer] struct {
 	current Job
 	// asked is what the latest answer wants served.
 	asked lookupRequest
+	// served counts the rounds of look-ups so far.
+	served int
 }
 
 func inquire[A answer](p *plan, q question[A]) *inquiry[A] {
@@ -122,7 +124,7 @@ func (q *inquiry[A]) check(ctx context.Context, text []byte) (judgement, error) 
 	}
 	request := answer.request()
 	request.Lookups = slices.DeleteFunc(request.Lookups, func(ref string) bool { return ref == "" })
-	if len(request.Lookups) > 0 && q.current.Round <= q.Lookups.Rounds {
+	if len(request.Lookups) > 0 && q.served < q.Lookups.Rounds {
 		return judgement{grade: sound, keep: func() { q.asked = request }}, nil
 	}
 	j, err := q.judge(ctx, answer, q.seen)
@@ -141,14 +143,20 @@ func (q *inquiry[A]) serve(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	q.asked, q.current.PrefixBytes = lookupRequest{}, append(slices.Clip(q.current.PrefixBytes), len(q.current.Prompt))
-	q.current.Round++
-	return q.current.add("round", struct {
+	q.asked, q.served = lookupRequest{}, q.served+1
+	return q.nextRound("round", struct {
 		Round, Count  int
 		Notes, Served fence
 		Skipped, Last bool
 	}{
-		q.current.Round, q.Lookups.Count, newFence("your notes", plaintext.Clip(asked.Notes, maxNoteBytes)), newFence("look-ups", served),
-		len(refs) < len(asked.Lookups), q.current.Round > q.Lookups.Rounds,
+		q.current.Round + 1, q.Lookups.Count, newFence("your notes", plaintext.Clip(asked.Notes, maxNoteBytes)), newFence("look-ups", served),
+		len(refs) < len(asked.Lookups), q.served == q.Lookups.Rounds,
 	})
+}
+
+// nextRound adds a template to the prompt, for one more call.
+func (q *inquiry[A]) nextRound(name string, data any) error {
+	q.current.Round++
+	q.current.PrefixBytes = append(slices.Clip(q.current.PrefixBytes), len(q.current.Prompt))
+	return q.current.add(name, data)
 }

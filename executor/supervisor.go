@@ -6,6 +6,8 @@ import (
 	"errors"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
@@ -60,23 +62,11 @@ type Request struct {
 // A job's failure is no error: the review is then partial, says why, and keeps every good report.
 // So is one whose ctx ends, and that one is returned beside ctx's error.
 func (s Supervisor) Review(ctx context.Context, request Request) (*review.Review, error) {
-	if s.Executor == nil {
-		return nil, errors.New("the supervisor has no executor")
-	}
 	var identity Identity
-	identified := make(chan error, 1)
-	go func() {
-		limited, stop := context.WithTimeout(ctx, time.Minute)
-		defer stop()
-		var err error
-		identity, err = s.Executor.Identify(limited)
-		identified <- err
-	}()
+	var identifying errgroup.Group
+	identifying.Go(func() (err error) { identity, err = s.identify(ctx); return err })
 	p, err := s.plan(ctx, request)
-	if failure := <-identified; err == nil && failure != nil {
-		err = fault.Errorf("the executor does not run: %s", forTheRecord(failure))
-	}
-	if err != nil {
+	if err = cmp.Or(err, identifying.Wait()); err != nil {
 		return nil, err
 	}
 	estimate, err := p.estimate(ctx)
@@ -84,6 +74,19 @@ func (s Supervisor) Review(ctx context.Context, request Request) (*review.Review
 		return nil, err
 	}
 	return newRun(p, identity).review(ctx, estimate.Jobs)
+}
+
+func (s Supervisor) identify(ctx context.Context) (Identity, error) {
+	if s.Executor == nil {
+		return Identity{}, errors.New("the supervisor has no executor")
+	}
+	limited, stop := context.WithTimeout(ctx, time.Minute)
+	defer stop()
+	identity, err := s.Executor.Identify(limited)
+	if err != nil {
+		err = fault.Errorf("the executor does not run: %s", forTheRecord(err))
+	}
+	return identity, err
 }
 
 // DryRun builds the prompts of a review. It needs no executor, and calls and stores nothing.

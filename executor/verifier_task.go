@@ -1,12 +1,9 @@
 package executor
 
 import (
-	"cmp"
 	"context"
 	"reflect"
-	"regexp"
 	"slices"
-	"sync"
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/schema"
@@ -59,7 +56,11 @@ func (t *verifyTask) open(ctx context.Context, seen *seen, unasked []string) (jo
 	if err != nil {
 		return job, err
 	}
-	refs, err := t.codeToShow(ctx, seen)
+	change, err := t.plan.material.Change(ctx)
+	if err != nil {
+		return job, err
+	}
+	refs, err := refsTo(ctx, change, t.candidates, seen)
 	if err != nil {
 		return job, err
 	}
@@ -78,47 +79,6 @@ func (t *verifyTask) paths() (paths []string) {
 		paths = append(paths, c.Locations[0].Path)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(paths)))
-}
-
-// codeToShow lists refs to the candidates' own lines, to what their flip conditions name, and to what they cite.
-func (t *verifyTask) codeToShow(ctx context.Context, seen *seen) (refs []string, err error) {
-	const margin = 15
-	change, err := t.plan.material.Change(ctx)
-	if err != nil {
-		return nil, err
-	}
-	var named, cited []string
-	for _, c := range t.candidates {
-		for _, l := range c.Locations {
-			if !seen.Shows(l) {
-				source, err := change.Read(ctx, l.Side, l.Path)
-				if err != nil {
-					return nil, err
-				}
-				refs = append(refs, source.Record(max(l.StartLine-margin, 1), min(l.LastLine()+margin, len(source.Lines()))).Ref)
-				if c.Source.Profile != workflow.Earlier { // An earlier review has read that diff, and a push must not cost it again.
-					refs = append(refs, "diff:"+l.Path)
-				}
-			}
-		}
-		named, cited = append(named, refsNamedIn(c.FlipCondition)...), append(cited, c.EvidenceRefs...)
-	}
-	return slices.Concat(refs, named, cited), nil
-}
-
-// codeName matches a ref, or a name that prose would not have: in backticks, called, qualified, in snake_case or in camelCase.
-var codeName = sync.OnceValue(func() *regexp.Regexp {
-	const name = `[A-Za-z_]\w*(?:(?:\.|::)[A-Za-z_]\w*)*`
-	return regexp.MustCompile(`\b((?:def|uses):` + name + `|(?:head|base):\S+?:\d+(?:-\d+)?)|` +
-		"`(" + name + `)|(` + name + `)\(|\b(\w{2,}(?:(?:\.|::)[A-Za-z_]\w+)+|\w*(?:[A-Za-z\d]_[A-Za-z]|[a-z\d][A-Z])\w*)`)
-})
-
-func refsNamedIn(text string) (refs []string) {
-	const most = 6
-	for _, match := range codeName().FindAllStringSubmatch(text, most) {
-		refs = append(refs, cmp.Or(match[1], "def:"+match[2]+match[3]+match[4]))
-	}
-	return refs
 }
 
 // judge holds an answer against the batch and the evidence. Its sound decisions and rows stand whatever the others' faults.

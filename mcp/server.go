@@ -26,6 +26,8 @@ type Options struct {
 	Toolsets []string
 	// AllowWrites adds the tools that change the test history.
 	AllowWrites bool
+	// AllowRun adds the tool that runs an agent's test in the sandbox.
+	AllowRun bool
 }
 
 // Instructions are the rules that a host is given when it connects.
@@ -46,6 +48,9 @@ func Serve(ctx context.Context, service *core.Service, options Options, in io.Re
 	if offers("review") {
 		s.AddTools(reviewTools(service, options)...)
 		s.AddPrompts(reviewPrompt())
+	}
+	if offers("review") && options.AllowRun {
+		s.AddTools(proveTool(service, options))
 	}
 	if offers("history") {
 		s.AddTools(historyTools(service, options)...)

@@ -31,7 +31,7 @@ func listTools(t testing.TB, server *testkit.Server) []listedTool {
 }
 
 func TestSnapshots(t *testing.T) {
-	tools, total := listTools(t, testkit.Serve(t, "test", testkit.Env(t), "--allow-writes")), 0
+	tools, total := listTools(t, testkit.Serve(t, "test", testkit.Env(t), "--allow-writes", "--allow-run")), 0
 	for _, tool := range tools {
 		text, _ := json.MarshalIndent(tool, "", "  ")
 		testkit.Golden(t, filepath.Join("testdata", "tools", tool.Name+".json"), string(text)+"\n")
@@ -40,7 +40,7 @@ func TestSnapshots(t *testing.T) {
 			t.Errorf("the schema of %s has %d bytes; Codex drops parts of one over 5,000", tool.Name, len(tool.InputSchema))
 		}
 	}
-	if snapshots, _ := os.ReadDir("testdata/tools"); len(snapshots) != len(tools) || total > 20_000 {
+	if snapshots, _ := os.ReadDir("testdata/tools"); len(snapshots) != len(tools) || total > 22_000 {
 		t.Errorf("%d tools of %d bytes, with %d snapshots", len(tools), total, len(snapshots))
 	}
 	t.Logf("%d tools, %d bytes", len(tools), total)

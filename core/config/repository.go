@@ -22,6 +22,7 @@ type Repository struct {
 	Profiles   []RequiredProfile `json:"profiles,omitempty"`
 	Dismissed  []Dismissal       `json:"dismissed,omitempty"`
 	Quarantine []Quarantine      `json:"quarantine,omitempty"`
+	Proof      Proof             `json:"proof,omitzero"`
 }
 
 // RequiredProfile is a module that must be installed to review the repository.
@@ -58,6 +59,7 @@ func (r *Repository) check(faults *fault.List) {
 	checkVersion(faults, r.SchemaVersion)
 	checkRules(faults, r.Rules)
 	checkGlobs(faults, "/exclude", r.Exclude)
+	r.Proof.check(faults)
 	for i, entry := range r.Quarantine {
 		if _, err := time.Parse(time.DateOnly, entry.Expires); err != nil && entry.Expires != "" {
 			faults.Add(fmt.Sprintf("/quarantine/%d/expires", i), "give the last day on which the entry holds, such as 2027-03-01")

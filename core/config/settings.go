@@ -21,6 +21,8 @@ type Settings struct {
 	PolicyPath  string `json:"model_policy_path"`
 	TTLSeconds  int    `json:"orchestration_ttl_seconds"`
 	MaxSessions int    `json:"orchestration_max_sessions"`
+	// SandboxCommand starts the container in which proofs run. The default is bubblewrap.
+	SandboxCommand string `json:"sandbox_command,omitempty"`
 }
 
 // Defaults returns the settings for a data folder, with nothing taken from the environment.
@@ -51,6 +53,7 @@ func FromEnv() (Settings, error) {
 	s := Defaults(dataDir)
 	s.CacheDir = cmp.Or(os.Getenv("QA_ORCHESTRATOR_CACHE_DIR"), s.CacheDir)
 	s.PolicyPath = cmp.Or(os.Getenv("QA_ORCHESTRATOR_MODEL_POLICY_PATH"), s.PolicyPath)
+	s.SandboxCommand = os.Getenv("QA_ORCHESTRATOR_SANDBOX_COMMAND")
 	return s, cmp.Or(
 		readPositive("QA_ORCHESTRATOR_ORCHESTRATION_TTL_SECONDS", &s.TTLSeconds),
 		readPositive("QA_ORCHESTRATOR_ORCHESTRATION_MAX_SESSIONS", &s.MaxSessions),

@@ -98,6 +98,9 @@ func (i item) summary() string {
 	if i.Label != "" {
 		text += " (" + i.Label + ")"
 	}
+	if i.Proof != "" {
+		text += " (" + words(string(i.Proof)) + ")"
+	}
 	if i.At().Side == report.Base {
 		text += ", at " + place(i.At())
 	}

@@ -33,6 +33,9 @@ type item struct {
 	Dismissal string
 	// Fix says what mended a resolved finding whose code still stands.
 	Fix string
+	// Proof is the status of a finding's proof, and Listings its suggested fix and its test.
+	Proof    review.ProofStatus
+	Listings []listing
 }
 
 // fact is a labelled statement.
@@ -75,6 +78,7 @@ func (d *document) findings(findings []review.Finding) []item {
 			Title: f.Title, Description: f.Description, Locations: f.Locations, Facts: append(d.standing(f), findingFacts(f)...),
 			Fingerprint: f.Fingerprint, ShortID: f.ShortID, Label: f.Label, Dismissal: f.DismissedReason, Fix: f.FixedBecause,
 		}
+		items[i].addRemedies(f)
 		if len(f.Sources) > 0 {
 			items[i].Rule = f.Sources[0].Profile
 		}

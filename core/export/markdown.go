@@ -72,7 +72,13 @@ func (i item) markdown(quoted []report.Location) string {
 		}
 	}
 	blocks = append(blocks, paragraphs(i.Description)...)
-	return strings.Join(append(blocks, markdownFacts(i.Facts, math.MaxInt), "<sub>Fingerprint "+code(i.Fingerprint)+"</sub>"), "\n\n")
+	blocks = append(blocks, markdownFacts(i.Facts, math.MaxInt))
+	for _, l := range i.Listings {
+		if blocks = append(blocks, inline(l.Title)); l.Code.Quote != "" {
+			blocks = append(blocks, codeBlock(l.Code))
+		}
+	}
+	return strings.Join(append(blocks, "<sub>Fingerprint "+code(i.Fingerprint)+"</sub>"), "\n\n")
 }
 
 // markdownLists is one block for each list, with at most limit entries in it.

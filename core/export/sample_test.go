@@ -73,7 +73,7 @@ func variants(t testing.TB) map[string]subject {
 	partial := sample(t)
 	partial.Outcome, partial.StopReason = review.Partial, "omission_auditor timed out"
 	partial.Findings, partial.Decisions, partial.Resolved, partial.Summary, partial.DecidedBy = nil, nil, nil, "", ""
-	partial.Settle(nil, nil, nil)
+	partial.Settle(nil, nil, nil, nil)
 	partial.Change.Files[4].Excluded, partial.Change.Files[4].Unreadable = "", "oversized"
 	partial.Coverage.AttestedHunks = 3
 	partial.Coverage.Unattested = review.Scope{Hunks: []report.HunkRange{{First: 3, Last: 3}}, Paths: []string{"docs/refunds.md"}}

@@ -102,6 +102,9 @@ func (t textWriter) item(i item) {
 	if i.Label != "" {
 		t.Printf(" (%s)", i.Label)
 	}
+	if i.Proof != "" {
+		t.Printf(" (%s)", words(string(i.Proof)))
+	}
 	t.Printf("\n")
 	gutter := 2
 	for _, at := range i.Locations {
@@ -123,6 +126,10 @@ func (t textWriter) item(i item) {
 	t.prose(margin+" ", i.Description)
 	t.Printf("\n")
 	t.facts(margin+" ", known(append(i.Facts, fact{"Id", i.ShortID}, fact{"Fingerprint", i.Fingerprint})...))
+	for _, l := range i.Listings {
+		t.Printf("\n%s %v\n", margin, terminal.Bold.Of(l.Title))
+		t.Block(margin+"     ", l.Code.Quote)
+	}
 }
 
 func (t textWriter) fingerprint(margin, fingerprint string) {

@@ -48,7 +48,7 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 // markDismissed marks the earlier findings that the repository waives, which no verifier is then asked about.
 func (g *gathering) markDismissed() {
 	unverified := review.Review{SchemaVersion: g.Format, Earlier: g.Terms.Carried}
-	unverified.Settle(nil, g.Sites, g.Dismissed)
+	unverified.Settle(nil, g.Sites, g.Dismissed, nil)
 	reasons := map[string]string{}
 	for _, finding := range unverified.DismissedFindings {
 		reasons[finding.ShortID] = finding.DismissedReason

@@ -5,7 +5,7 @@ import "time"
 // Attempt is one fresh call to a model.
 type Attempt struct {
 	Profile string `json:"profile"`
-	Stage   string `json:"stage" enum:"primary_review,deep_review,synthesis"`
+	Stage   string `json:"stage" enum:"primary_review,deep_review,synthesis,proof"`
 	// Slice is -1 for a job that spans the slices.
 	Slice int `json:"slice"`
 	// Round counts a job's rounds of look-ups, from 1.

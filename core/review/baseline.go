@@ -24,9 +24,13 @@ type Baseline struct {
 // Baseline returns what a review since this one starts from.
 func (r *Review) Baseline() *Baseline {
 	b := &Baseline{RunID: r.RunID, Summary: r.Summary, Findings: slices.Concat(r.Open(), r.DismissedFindings), Criteria: slices.Clone(r.Criteria)}
-	// Refs are to that review's commits.
+	// Refs and runs are of that review's commits.
 	for i := range b.Findings {
 		b.Findings[i].EvidenceRefs = nil
+		if proof := b.Findings[i].Proof; proof != nil {
+			b.Findings[i].Proof = new(*proof)
+			b.Findings[i].Proof.Runs = nil
+		}
 	}
 	for i := range b.Criteria {
 		b.Criteria[i].EvidenceRefs = nil

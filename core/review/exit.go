@@ -19,16 +19,19 @@ const (
 	Incomplete ExitCode = 3
 )
 
-// Threshold says what fails a review: a severity and all above it, or Never.
+// Threshold says what fails a review: a severity and all above it, OnlyReproduced or Never.
 type Threshold string
 
 // Never lets nothing that was found fail a review. An incomplete one is still not clean.
 const Never Threshold = "never"
 
+// OnlyReproduced lets nothing fail a review but a finding that a test has shown.
+const OnlyReproduced Threshold = "reproduced"
+
 // ParseThreshold reads the value of --fail-on.
 func ParseThreshold(text string) (Threshold, error) {
-	if Threshold(text) != Never && Severity(text).Rank() == 0 {
-		return "", fault.Errorf("--fail-on is %q; use blocker, high, medium, low or never", text)
+	if Threshold(text) != Never && Threshold(text) != OnlyReproduced && Severity(text).Rank() == 0 {
+		return "", fault.Errorf("--fail-on is %q; use blocker, high, medium, low, reproduced or never", text)
 	}
 	return Threshold(text), nil
 }
@@ -40,7 +43,11 @@ func (r *Review) ExitCode(threshold Threshold) ExitCode {
 	switch {
 	case !r.LookedAtAll():
 		return Incomplete
-	case threshold == Never:
+	case threshold == OnlyReproduced && slices.ContainsFunc(r.Open(), Finding.Reproduced):
+		return Failed
+	case threshold == OnlyReproduced && (r.Outcome == ChecksOnly || slices.ContainsFunc(r.Open(), func(f Finding) bool { return f.Proof == nil })):
+		return Incomplete
+	case threshold == Never, threshold == OnlyReproduced:
 		return Clean
 	case slices.ContainsFunc(r.Open(), threshold.reaches), len(r.Contradicted()) > 0,
 		slices.ContainsFunc(r.Signals, func(s Signal) bool { return s.Level == report.Error }):

@@ -10,9 +10,9 @@ import (
 
 // Settle derives the findings, and all that is listed beside them, from the review's reports, decisions and earlier findings.
 // Unchecked are the earlier findings whose code could not be looked at.
-func (r *Review) Settle(unchecked []Finding, sites Sites, dismissals Dismissals) {
+func (r *Review) Settle(unchecked []Finding, sites Sites, dismissals Dismissals, proofs Proofs) {
 	ledger := Ledger(r.Reports)
-	s := settlement{Review: r, decisions: map[Source]Decision{}}
+	s := settlement{Review: r, proofs: proofs, decisions: map[Source]Decision{}}
 	same := repeats
 	if r.SchemaVersion == 1 {
 		same = repeats1
@@ -56,6 +56,7 @@ func (r *Review) Settle(unchecked []Finding, sites Sites, dismissals Dismissals)
 type settlement struct {
 	*Review
 	decisions map[Source]Decision
+	proofs    Proofs
 	// earlier gives the earlier finding for which a candidate stands.
 	earlier                      map[Source]Finding
 	confirmed, unsettled, doubts []Finding
@@ -72,9 +73,15 @@ func (s *settlement) take(entry Entry) {
 		finding.Label = "new"
 	}
 	earlier, isEarlier := s.earlier[entry.Source]
+	finding.Proof = s.proofs.of(entry.Source)
+	earlier.Proof = cmp.Or(finding.Proof, earlier.Proof)
 	switch {
 	case d.Verdict == Rejected || d.Verdict == Duplicate:
 	case d.Verdict == Confirmed:
+		s.confirmed = append(s.confirmed, finding)
+	case d.Verdict == Unverified && finding.Reproduced():
+		// Nobody has weighed it, and it must not pass for that.
+		finding.Severity = cmp.Or(finding.Severity, earlier.Severity, High)
 		s.confirmed = append(s.confirmed, finding)
 	case d.Verdict == Fixed:
 		earlier.Label, earlier.FixedBecause = "resolved", d.Rationale
@@ -82,6 +89,7 @@ func (s *settlement) take(entry Entry) {
 			s.Resolved = append(slices.Clip(s.Resolved), earlier)
 		}
 	case isEarlier:
+		earlier.Sources = finding.Sources
 		s.keepOpen(earlier)
 	default:
 		finding.Doubted = true
@@ -119,7 +127,8 @@ func (s *settlement) joinDuplicates() {
 		}
 	}
 	for i, finding := range joined {
-		if earlier, found := s.ancestor(finding); found {
+		earlier, found := s.ancestor(finding)
+		if joined[i].Proof = cmp.Or(s.proofs.of(finding.Sources...), earlier.Proof); found {
 			joined[i].Label = "open"
 			if s.SchemaVersion > 1 {
 				joined[i].ShortID = earlier.ShortID

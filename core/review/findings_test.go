@@ -26,7 +26,7 @@ func settled(earlier []Finding, dismissals Dismissals, verdicts ...verdict) *Rev
 		r.Reports[0].Candidates = append(r.Reports[0].Candidates, candidate)
 		r.Decisions = append(r.Decisions, Decision{Source: Source{"p", candidate.ID}, Verdict: v.verdict, Severity: v.severity, Rationale: "why"})
 	}
-	r.Settle(nil, nil, dismissals)
+	r.Settle(nil, nil, dismissals, nil)
 	return r
 }
 

@@ -139,6 +139,7 @@ type Finding struct {
 	// Label is set only in a review since an earlier one.
 	Label           string `json:"label,omitempty" enum:"new,open,resolved"`
 	DismissedReason string `json:"dismissed_reason,omitempty"`
+	Proof           *Proof `json:"proof,omitempty"`
 	// FixedBecause is the rationale of the verdict fixed.
 	FixedBecause string `json:"fixed_because,omitempty"`
 }

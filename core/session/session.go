@@ -28,7 +28,8 @@ type Run struct {
 	// Cited are the records that reports have added to the registry.
 	Cited []evidence.Record `json:"cited,omitempty"`
 	// Sites are those of the reports' candidates.
-	Sites review.Sites `json:"sites,omitempty"`
+	Sites  review.Sites  `json:"sites,omitempty"`
+	Proofs review.Proofs `json:"proofs,omitempty"`
 	// ServedParts are the parts of split hunks that the host has been sent.
 	ServedParts []pack.Part `json:"served_parts,omitempty"`
 	Execution   Execution   `json:"execution,omitzero"`

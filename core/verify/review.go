@@ -28,7 +28,7 @@ func (c *checking) checkReview(ctx context.Context) {
 		state.Final = &final
 	}
 	c.material.Unchecked = unchecked(r)
-	actual := session.Session{Run: session.Run{State: state}, Material: c.material.Material}.Review()
+	actual := session.Session{Run: session.Run{State: state, Proofs: c.proofs()}, Material: c.material.Material}.Review()
 	c.prove(func() string { return c.checkCitations(ctx, final) })
 	c.prove(func() string { return c.checkCoverage(state, actual) })
 	c.prove(func() string { return c.checkLedger(state, actual) })

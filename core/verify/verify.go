@@ -12,6 +12,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/material"
+	"github.com/qa-orch/qa-orch/core/proof"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -47,7 +48,8 @@ type checking struct {
 
 // File verifies the file at path against the repository that holds dir.
 // A file that is wrong gives a Result with faults; one that cannot be checked gives an error.
-func File(ctx context.Context, service *core.Service, dir, path string) (*Result, error) {
+// With a site, the tests of its proofs are run again.
+func File(ctx context.Context, service *core.Service, dir, path string, site *proof.Site) (*Result, error) {
 	file, err := read(path)
 	if err != nil {
 		return nil, err
@@ -70,6 +72,7 @@ func File(ctx context.Context, service *core.Service, dir, path string) (*Result
 	switch file.kind {
 	case reviewKind:
 		c.checkReview(ctx)
+		c.prove(func() string { return c.checkProofs(ctx, site) })
 	case packetKind:
 		c.checkPacket(ctx)
 	}

@@ -124,7 +124,7 @@ func (f fixture) review() *review.Review {
 func (f fixture) verify(document any) (*verify.Result, error) {
 	path := filepath.Join(f.TempDir(), "file.json")
 	testkit.WriteFile(f, path, string(must(json.MarshalIndent(document, "", " "))))
-	return verify.File(f.Context(), f.service, f.repo.Dir, path)
+	return verify.File(f.Context(), f.service, f.repo.Dir, path, nil)
 }
 
 func (f fixture) wantVerified(document any) *verify.Result {

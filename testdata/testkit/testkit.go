@@ -125,3 +125,15 @@ var build = sync.OnceValues(func() (string, error) {
 })
 
 func scratchDir() string { return filepath.Join(Root(), ".scratch") }
+
+// OnPath puts the tools, and none of the others, at the front of the test's PATH.
+func OnPath(t testing.TB, names ...string) {
+	t.Helper()
+	folder := t.TempDir()
+	for _, name := range names {
+		if err := os.Symlink(Tool(t, name), filepath.Join(folder, name)); err != nil {
+			t.Fatal(err)
+		}
+	}
+	t.Setenv("PATH", folder+string(filepath.ListSeparator)+os.Getenv("PATH"))
+}

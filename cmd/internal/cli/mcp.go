@@ -39,6 +39,7 @@ func (a *app) mcpCommand() *cobra.Command {
 func (a *app) serveMCP(cmd *cobra.Command) {
 	var options mcp.Options
 	cmd.Flags().BoolVar(&options.AllowWrites, "allow-writes", false, "let an agent mark the causes of test failures")
+	cmd.Flags().BoolVar(&options.AllowRun, "allow-run", false, "let an agent prove a finding, by running its test in the sandbox")
 	cmd.Flags().StringSliceVar(&options.Toolsets, "toolsets", []string{"review", "history"}, "the `sets` of tools to offer")
 	cmd.Args = noUnknownCommand
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

@@ -83,7 +83,7 @@ func TestToolReference(t *testing.T) {
 			InputSchema       toolSchema
 		}
 	}
-	if err := json.Unmarshal(testkit.Serve(t, "test", testkit.Env(t), "--allow-writes").Request("tools/list", "{}"), &list); err != nil {
+	if err := json.Unmarshal(testkit.Serve(t, "test", testkit.Env(t), "--allow-writes", "--allow-run").Request("tools/list", "{}"), &list); err != nil {
 		t.Fatal(err)
 	}
 	var page strings.Builder

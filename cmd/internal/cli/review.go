@@ -20,13 +20,44 @@ func (f *routeFlags) add(cmd *cobra.Command) {
 	cmd.MarkFlagsMutuallyExclusive("profile", "bundle")
 }
 
+// verdictFlags say how a review is printed, and what fails it.
+type verdictFlags struct {
+	output    outputFlags
+	failOn    string
+	threshold review.Threshold
+}
+
+func (f *verdictFlags) add(cmd *cobra.Command) {
+	f.output.add(cmd)
+	cmd.Flags().StringVar(&f.failOn, "fail-on", "high", "exit 1 on a finding of this `severity` or above: blocker, high, medium or low; or reproduced, or never")
+}
+
+func (f *verdictFlags) check(a *app) (err error) {
+	f.threshold, err = review.ParseThreshold(f.failOn)
+	err = cmp.Or(err, f.output.check(a.json))
+	a.json = f.output.format == "json"
+	return err
+}
+
+// end prints a stored review, also beside a failure, and returns that failure or else the review's exit code.
+func (f *verdictFlags) end(cmd *cobra.Command, a *app, runID string, failure error) error {
+	result, err := f.output.write(cmd, a, runID)
+	if err = cmp.Or(err, failure); err != nil {
+		return err
+	}
+	if code := result.ExitCode(f.threshold); code != review.Clean {
+		return exitCode(code)
+	}
+	return nil
+}
+
 func (a *app) reviewCommand() *cobra.Command {
 	var (
 		change   changeFlags
 		route    routeFlags
 		executor executorFlags
-		output   outputFlags
-		failOn   string
+		proofs   proofFlags
+		verdict  verdictFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "review",
@@ -48,31 +79,32 @@ It is 1 for an open finding at or above --fail-on, an error-level signal or a co
 	cmd.Flags().StringVar(&change.change.Since, "since", "", "go on from an earlier `review`: a run id, a file, or \"last\" for this branch's")
 	route.add(cmd)
 	executor.add(cmd)
-	output.add(cmd)
-	cmd.Flags().StringVar(&failOn, "fail-on", "high", "exit 1 on a finding of this `severity` or above: blocker, high, medium, low or never")
+	cmd.Flags().BoolVar(&proofs.run, "prove", false, "have the model write a test for each finding, and run it in a sandbox")
+	proofs.add(cmd)
+	verdict.add(cmd)
 	cmd.Args = commandAfterDash
 	cmd.RunE = func(cmd *cobra.Command, program []string) error {
-		threshold, err := review.ParseThreshold(failOn)
+		request, err := change.request(a.repository)
+		if err = cmp.Or(err, verdict.check(a)); err != nil {
+			return err
+		}
+		prove := func(string, ...string) error { return nil }
+		if proofs.run && !executor.dryRun {
+			prove, err = executor.prover(cmd, a, proofs, program)
+		} else if !proofs.run && verdict.threshold == review.OnlyReproduced {
+			err = fault.Errorf("--fail-on reproduced needs --prove, as nothing else reproduces a finding")
+		}
 		if err != nil {
 			return err
 		}
-		request, err := change.request(a.repository)
-		if err = cmp.Or(err, output.check(a.json)); err != nil {
-			return err
-		}
-		a.json = output.format == "json"
 		runID, err := executor.review(cmd, a, request, route.Route, program)
 		if runID == "" {
 			return err
 		}
-		result, writeErr := output.write(cmd, a, runID)
-		if err = cmp.Or(writeErr, err); err != nil {
-			return err
+		if err == nil {
+			err = prove(runID)
 		}
-		if code := result.ExitCode(threshold); code != review.Clean {
-			return exitCode(code)
-		}
-		return nil
+		return verdict.end(cmd, a, runID, err)
 	}
 	return cmd
 }

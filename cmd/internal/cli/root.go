@@ -21,6 +21,7 @@ func (a *app) rootCommand() *cobra.Command {
 	root.AddCommand(
 		a.reviewCommand(),
 		a.reviewsCommand(),
+		a.proveCommand(),
 		a.mcpCommand(),
 		a.verifyCommand(),
 		a.testsCommand(),

@@ -10,17 +10,22 @@ import (
 )
 
 func (a *app) verifyCommand() *cobra.Command {
-	return &cobra.Command{
+	var proofs proofFlags
+	cmd := &cobra.Command{
 		Use:   "verify FILE",
 		Short: "Recheck a review, a context or a packet against git",
 		Long: `Recheck a review, a context or a packet against any clone that has its commits.
 It needs no model and no network. It exits with 1 where the file is wrong, and names each place.`,
 		Example: `  qa-orch reviews show last --json > review.json
   qa-orch verify review.json
-  qa-orch verify -C ../another-clone review.json`,
+  qa-orch verify --rerun -C ../another-clone review.json`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			result, err := verify.File(cmd.Context(), a.service, a.repository, args[0])
+			site, err := proofs.site(cmd, a)
+			if err != nil {
+				return err
+			}
+			result, err := verify.File(cmd.Context(), a.service, a.repository, args[0], site)
 			err = show(a, cmd, result, err, printVerification)
 			if err == nil && !result.Verified {
 				return exitFailed
@@ -28,6 +33,9 @@ It needs no model and no network. It exits with 1 where the file is wrong, and n
 			return err
 		},
 	}
+	cmd.Flags().BoolVar(&proofs.run, "rerun", false, "run the tests of the proofs again, in the sandbox")
+	proofs.add(cmd)
+	return cmd
 }
 
 func printVerification(p *terminal.Printer, result *verify.Result) {

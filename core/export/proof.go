@@ -1,0 +1,55 @@
+package export
+
+import (
+	"fmt"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// listing is code that a reader may copy.
+type listing struct {
+	Title string
+	// Code has the text as its quote.
+	Code report.Location
+}
+
+func newListing(title string, firstLine int, text string) listing {
+	return listing{title, report.Location{StartLine: firstLine, EndLine: firstLine + strings.Count(text, "\n"), Quote: text}}
+}
+
+// addRemedies adds a finding's fix and its proof.
+func (i *item) addRemedies(f review.Finding) {
+	for _, edit := range f.Fix {
+		at := place(report.Location{Path: edit.Path, StartLine: edit.StartLine, EndLine: edit.EndLine})
+		if edit.Text == "" {
+			i.Listings = append(i.Listings, listing{Title: "Fix: delete " + at})
+		} else {
+			i.Listings = append(i.Listings, newListing("Fix: replace "+at+" with", edit.StartLine, edit.Text))
+		}
+	}
+	p := f.Proof
+	if p == nil {
+		return
+	}
+	account := capital(words(string(p.Status))) + ". " + p.Reason
+	if p.FixVerified {
+		account += " The fix breaks no test beside it."
+	}
+	if p.Runs == nil && p.Content != "" {
+		account += fmt.Sprintf(" That was at %.12s, in an earlier review.", p.HeadSHA)
+	}
+	facts := []fact{{"Proof", account}}
+	if len(p.Runs) > 0 && f.Reproduced() {
+		facts = append(facts, fact{"Fails with", p.Runs[0].Detail})
+	}
+	i.Proof, i.Facts = p.Status, append(known(facts...), i.Facts...)
+	if p.Content != "" {
+		command := p.Command
+		if p.Dir != "." {
+			command += ", in " + p.Dir
+		}
+		i.Listings = append(i.Listings, newListing("Test: "+p.Path+" ("+command+")", 1, p.Content))
+	}
+}

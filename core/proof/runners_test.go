@@ -1,0 +1,192 @@
+package proof_test
+
+import (
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/proof"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+// project has a function add, whose body is line 2 of source, in a monorepo's subfolder.
+type project struct {
+	files testkit.Files
+	// source and test are formats, for the body of add and for that of a test.
+	sourcePath, source, oldTestPath, testPath, test, name string
+	// equal is the format of an assertion. once fails only the first time that it runs.
+	equal, crash, hang, once string
+}
+
+const (
+	jsEqual = "expect(%s).toBe(%d)"
+	jsOnce  = `const fs = require("fs"), seen = fs.existsSync("/cache/once"); fs.writeFileSync("/cache/once", ""); expect(seen).toBe(true)`
+)
+
+var projects = map[string]project{
+	"go": {
+		testkit.Files{"svc/go.mod": "module svc\n\ngo 1.21\n"},
+		"svc/calc/calc.go", "package calc; func add(a, b int) int {\nreturn %s\n}\n", "svc/calc/calc_test.go", "svc/calc/proof_test.go",
+		"package calc\nimport (\"os\"; \"testing\")\nvar _ = os.Args\nfunc Test%s(t *testing.T) { %s }\n", "TestNew",
+		"if %s != %d { t.Fatal(\"wrong sum\") }", "_ = make([]int, add(1, 2))", "for {}",
+		`_, err := os.Stat("/cache/once"); os.WriteFile("/cache/once", nil, 0o600); if err != nil { t.Fail() }`,
+	},
+	"pytest": {
+		testkit.Files{"py/pyproject.toml": "[project]\nname = 'calc'\n"},
+		"py/src/calc/__init__.py", "def add(a, b):\n    return %s\n", "py/tests/test_calc.py", "py/tests/test_proof.py",
+		"import os\nfrom calc import add\n\ndef test_%s():\n    %s\n", "test_New",
+		"assert %s == %d", "bytes(add(1, 2))", "while True: pass",
+		"seen = os.path.exists('/cache/once'); open('/cache/once', 'w').close(); assert seen",
+	},
+	"vitest": {
+		testkit.Files{"web/package.json": `{"type": "module", "devDependencies": {"vitest": "3"}}`, "web/vitest.config.js": "export default {}\n"},
+		"web/src/calc.ts", "export function add(a: number, b: number) {\nreturn %s\n}\n", "web/src/calc.test.ts", "web/src/proof.test.ts",
+		"import { expect, describe, it } from 'vitest'\nimport { add } from './calc'\ndescribe('add', () => it('%s', () => { %s }))\n", "add > New",
+		jsEqual, "new Array(add(1, 2))", "for (;;) {}", jsOnce,
+	},
+	"jest": {
+		testkit.Files{"web/package.json": `{"scripts": {"test": "jest"}}`},
+		"web/src/calc.js", "exports.add = (a, b) => {\nreturn %s\n}\n", "web/src/calc.test.js", "web/src/proof.test.js",
+		"const { add } = require('./calc')\ndescribe('add', () => { test('%s', () => { %s }) })\n", "New",
+		jsEqual, "new Array(add(1, 2))", "for (;;) {}", jsOnce,
+	},
+}
+
+// repo changes add from the body base, if any, to a - b. Its old test wants add(5, 0) to be 5.
+func (p project) repo(t *testing.T, base string) *testkit.Repo {
+	first := maps.Clone(p.files)
+	if base != "" {
+		first[p.sourcePath] = fmt.Sprintf(p.source, base)
+	}
+	repo := testkit.NewRepo(t, first, testkit.Files{
+		p.sourcePath: fmt.Sprintf(p.source, "a - b"), p.oldTestPath: fmt.Sprintf(p.test, "Old", fmt.Sprintf(p.equal, "add(5, 0)", 5)),
+	})
+	if strings.HasPrefix(p.testPath, "web/") {
+		installNodeModules(t, repo, "web")
+	}
+	return repo
+}
+
+func (p project) proof(body string) review.ProofTest {
+	return review.ProofTest{Path: p.testPath, Content: fmt.Sprintf(p.test, "New", body), Test: p.name}
+}
+
+func (p project) fix(body string) []report.Edit {
+	line := strings.Split(fmt.Sprintf(p.source, body), "\n")[1]
+	return []report.Edit{{Path: p.sourcePath, StartLine: 2, Text: line}}
+}
+
+func TestEveryStatusInEveryRunner(t *testing.T) {
+	for name, p := range projects {
+		t.Run(name, func(t *testing.T) {
+			repo := p.repo(t, "a + b")
+			cache := t.TempDir()
+			warm := func(s *config.Settings) { s.CacheDir = cache }
+			lab, sum := newLab(t, repo, proof.Limits{}, warm), p.proof(fmt.Sprintf(p.equal, "add(1, 2)", 3))
+			const twice = " head:failed head:failed"
+			for _, test := range []struct {
+				test         review.ProofTest
+				fix          []report.Edit
+				want, reason string
+			}{
+				{sum, p.fix("a + b"), "reproduced true" + twice + " base:passed fix:passed suite:passed", ""},
+				{sum, p.fix("3"), "reproduced false" + twice + " base:passed fix:passed suite:failed", "Old"},
+				{p.proof(p.crash), nil, "reproduced false" + twice + " base:passed", ""},
+				{p.proof(fmt.Sprintf(p.equal, "add(1, 0)", 1)), nil, "not_reproduced false head:passed", ""},
+				{p.proof(fmt.Sprintf(p.equal, "add(1, 2)", 99)), p.fix("a + b"), "inconclusive false" + twice + " base:failed fix:failed", "fails too"},
+				{p.proof("((("), nil, "inconclusive false head:error", "did not build or load"},
+				{p.proof(p.once), nil, "inconclusive false head:failed head:passed", "unsteady"},
+			} {
+				if got := must(lab.Prove(t.Context(), test.test, test.fix)); brief(got) != test.want || !strings.Contains(got.Reason, test.reason) {
+					t.Errorf("%s\ngot %s, want %s: %+v", test.test.Content, brief(got), test.want, got)
+				}
+			}
+			if got := must(newLab(t, repo, proof.Limits{Time: 4 * time.Second}, warm).Prove(t.Context(), p.proof(p.hang), nil)); !strings.Contains(got.Reason, "timed out") {
+				t.Errorf("a test that hangs gave %+v", got)
+			}
+			if status := repo.Git("status", "--porcelain", "--ignored"); strings.TrimSuffix(status, "?? web/node_modules") != "" {
+				t.Errorf("the work tree has changed: %s", status)
+			}
+		})
+	}
+}
+
+func TestNewCodeIsProvedByItsFix(t *testing.T) {
+	p := projects["pytest"]
+	lab, sum := newLab(t, p.repo(t, ""), proof.Limits{}), p.proof("assert add(1, 2) == 3")
+	if got := must(lab.Prove(t.Context(), sum, nil)); brief(got) != "inconclusive false head:failed head:failed base:error" {
+		t.Errorf("without a fix: %+v", got)
+	}
+	if got := must(lab.Prove(t.Context(), sum, p.fix("a + b"))); got.Status != review.Reproduced || !got.FixVerified || got.Command != "pytest ./tests/test_proof.py" || got.Dir != "py" {
+		t.Errorf("with a fix: %+v", got)
+	}
+}
+
+func TestOnlyTheNamedTestsVerdictCounts(t *testing.T) {
+	p := projects["pytest"]
+	lab := newLab(t, p.repo(t, "a + b"), proof.Limits{})
+	for content, want := range map[string]string{
+		"from calc import add\ndef test_other():\n    assert add(1, 2) == 3\n":                                                        "no test of that name",
+		"import os\nfrom calc import add\ndef test_New():\n    os._exit(add(1, 2) - 3)\n":                                             "no test ran",
+		"import pytest\ndef test_New():\n    pytest.skip()\n":                                                                         "skipped",
+		"import pytest\nfrom calc import add\n@pytest.fixture\ndef f():\n    assert add(1, 2) == 3\ndef test_New(f):\n    pass\n":     "did not load",
+		"import pytest\nfrom calc import add\n@pytest.mark.parametrize('b', [0, 2.5])\ndef test_New(b):\n    assert add(0, b) == b\n": "At the base, it passes",
+	} {
+		if got := must(lab.Prove(t.Context(), review.ProofTest{Path: p.testPath, Content: content, Test: p.name}, nil)); !strings.Contains(got.Reason, want) {
+			t.Errorf("%s\ngave %+v", content, got)
+		}
+	}
+}
+
+func TestATestIsOneNewFileOfTheRepository(t *testing.T) {
+	p := projects["pytest"]
+	repo := p.repo(t, "a + b")
+	if err := os.Symlink(t.TempDir(), filepath.Join(repo.Dir, "link")); err != nil {
+		t.Fatal(err)
+	}
+	repo.Commit(nil)
+	lab := newLab(t, repo, proof.Limits{})
+	for _, path := range []string{p.oldTestPath, "../test_x.py", "/tmp/test_x.py", "link/test_x.py", "py/-x.py", "py/$(x).py", "py/conftest.py", ".git/test_x.py", "test_x.rb", ""} {
+		if _, err := lab.Prove(t.Context(), review.ProofTest{Path: path, Content: "x", Test: "x"}, nil); !errors.Is(err, fault.ErrBad) {
+			t.Errorf("%q gave %v", path, err)
+		}
+	}
+}
+
+func TestAnEditableInstallImportsTheCopy(t *testing.T) {
+	p := projects["pytest"]
+	p.sourcePath = "py/odd/place/calc.py"
+	repo := p.repo(t, "a + b")
+	installation := filepath.Dir(filepath.Dir(must(filepath.EvalSymlinks(testkit.Tool(t, "pytest")))))
+	venv := filepath.Join(repo.Dir, "py", ".venv")
+	must(exec.Command(filepath.Join(installation, "bin", "python3"), "-m", "venv", "--without-pip", "--system-site-packages", venv).Output())
+	testkit.WriteFile(t, filepath.Join(must(filepath.Glob(venv + "/lib/*/site-packages"))[0], "calc.pth"), filepath.Join(repo.Dir, "py/odd/place")+"\n")
+	repo.Write(testkit.Files{p.sourcePath: "raise Exception('the work tree was imported')\n"})
+	if got := must(newLab(t, repo, proof.Limits{}).Prove(t.Context(), p.proof("assert add(1, 2) == 3"), nil)); got.Status != review.Reproduced {
+		t.Errorf("got %+v", got)
+	}
+}
+
+func TestTheBasesSettingsDescribeAnotherRunner(t *testing.T) {
+	const settings = "proof:\n  include: [t/generated]\n  runners:\n    - paths: ['*.t']\n      command: sh -c 'sh $0 > $1' {path} {report}\n"
+	repo := testkit.NewRepo(t,
+		testkit.Files{".qa-orch.yaml": settings, "add.sh": "echo $(($1 + $2))\n", "t/old": ""},
+		testkit.Files{".qa-orch.yaml": strings.Replace(settings, "sh -c", "false", 1), "add.sh": "echo $(($1 - $2))\n"},
+	)
+	repo.Write(testkit.Files{"t/generated": "3"})
+	test := review.ProofTest{Path: "t/add.t", Test: "adds", Content: `echo 1..1; [ "$(sh add.sh 1 2)" = "$(cat t/generated)" ] || printf 'not '; echo ok 1 - adds`}
+	fix := []report.Edit{{Path: "add.sh", StartLine: 1, Text: "echo $(($2 + $1))"}}
+	if got := must(newLab(t, repo, proof.Limits{}).Prove(t.Context(), test, fix)); got.Status != review.Reproduced || !got.FixVerified {
+		t.Errorf("got %+v", got)
+	}
+}

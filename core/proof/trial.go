@@ -1,0 +1,146 @@
+package proof
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"path"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/qa-orch/qa-orch/core/proof/internal/sandbox"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// trial is the runs of one test.
+type trial struct {
+	review.Proof
+	lab    *Lab
+	runner *testRunner
+	fix    []report.Edit
+	// fresh says that the copy holds the head, and that nothing has run in it.
+	fresh bool
+	// err is a failure of this machine's, after which nothing more is run.
+	err error
+}
+
+func (l *Lab) newTrial(ctx context.Context, test review.ProofTest, fix []report.Edit) (*trial, error) {
+	if err := checkTest(test); err != nil {
+		return nil, err
+	}
+	if err := l.reset(ctx, report.Head); err != nil {
+		return nil, fmt.Errorf("copying the commit: %s", err.Error()) // The test is not to blame.
+	}
+	if !l.isFree(test.Path) || slices.Contains(strings.Split(test.Path, "/"), ".git") {
+		return nil, fault.List{{Pointer: "/path", Message: fmt.Sprintf("%s is taken; a proof is a new file, and replaces none", test.Path)}}
+	}
+	r, err := l.runnerFor(test)
+	if err != nil {
+		return nil, err
+	}
+	proof := review.Proof{HeadSHA: l.head, ProofTest: test, Command: r.display(), Dir: r.dir}
+	return &trial{Proof: proof, lab: l, runner: r, fix: fix, fresh: true}, nil
+}
+
+// run runs the test in one state of the code, and records that.
+func (t *trial) run(ctx context.Context, state review.CodeState) review.RunResult {
+	began := time.Now()
+	o := t.execute(ctx, state, t.runner.one, true)
+	run := o.of(t.Test)
+	run.State, run.Seconds = state, time.Since(began).Round(time.Millisecond).Seconds()
+	t.Runs = append(t.Runs, run)
+	return run.Result
+}
+
+// runSuite runs the tests beside the proof with the fix. Only if one fails is it worth running them without.
+func (t *trial) runSuite(ctx context.Context) {
+	began := time.Now()
+	run := review.ProofRun{State: review.SuiteWithFix, Result: review.RunPassed, Detail: "no other test stands beside it"}
+	if line := t.runner.suite(t.relatedTests()); line != nil {
+		// A runner that we know nothing of may need the new file to know what to run.
+		after := t.execute(ctx, review.WithFix, line, t.runner.report != "")
+		run.Output, run.Detail = after.output(), fmt.Sprintf("%d tests pass", len(after.passed()))
+		if !after.isGreen() {
+			before := t.execute(ctx, review.AtHead, line, t.runner.report != "")
+			broken := before.passed()
+			maps.DeleteFunc(broken, func(name string, _ bool) bool { return after.passed()[name] })
+			switch names := slices.Sorted(maps.Keys(broken)); {
+			case len(names) > 0:
+				run.Result, run.Detail = review.RunFailed, fmt.Sprintf("it breaks %.500s", strings.Join(names, ", "))
+			case len(before.passed()) == 0 && !before.fails(), before.Stopped != "":
+				run.Result, run.Detail = review.RunError, "the tests beside it gave no result: "+cmp.Or(before.Stopped, before.trouble())
+			}
+		}
+	}
+	run.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
+	t.Runs = append(t.Runs, run)
+}
+
+// relatedTests lists the test files of the proof's folder, unless they are many, and those that stand for a fixed file.
+func (t *trial) relatedTests() (related []string) {
+	const manyFiles = 20
+	var siblings []string
+	for _, file := range t.lab.files {
+		if !language.IsTest(file) || !t.runner.takes(file) {
+			continue
+		}
+		if path.Dir(file) == path.Dir(t.Path) {
+			siblings = append(siblings, file)
+		}
+		if slices.ContainsFunc(t.fix, func(e report.Edit) bool { return path.Dir(e.Path) == path.Dir(file) || Subject(file) == Subject(e.Path) }) {
+			related = append(related, file)
+		}
+	}
+	if len(siblings) <= manyFiles || t.runner.Runner == testreport.GoTest {
+		related = append(related, siblings...)
+	}
+	return slices.Compact(slices.Sorted(slices.Values(related)))
+}
+
+// Subject is the name of a file without its extensions and the marks of a test, so that a file and its test have the same.
+func Subject(file string) string {
+	name, _, _ := strings.Cut(strings.ToLower(path.Base(file)), ".")
+	for _, mark := range []string{"tests", "test", "spec", "_", "-"} {
+		name = strings.TrimPrefix(strings.TrimSuffix(name, mark), mark)
+	}
+	return name
+}
+
+// execute runs a command line on a fresh copy, with or without the new test in it.
+func (t *trial) execute(ctx context.Context, state review.CodeState, line []string, withTest bool) (o outcome) {
+	l := t.lab
+	if t.err == nil && !t.fresh {
+		t.err = l.reset(ctx, map[bool]report.Side{false: report.Head, true: report.Base}[state == review.AtBase])
+	}
+	if t.fresh = false; t.err != nil {
+		return o
+	}
+	var err error
+	if state == review.WithFix {
+		err = l.apply(t.fix)
+	}
+	if withTest {
+		err = cmp.Or(err, l.write(t.Path, t.Content))
+	}
+	setting, missing := t.runner.equip(ctx)
+	if o.unready = cmp.Or(err, missing, l.copy.MkdirAll(t.runner.dir, 0o700)); o.unready != nil {
+		return o
+	}
+	mounts, mountErr := l.mounts()
+	call, err := t.runner.invoke(setting, line)
+	if t.err = errors.Join(mountErr, err); t.err != nil {
+		return o
+	}
+	o.Result, t.err = l.sandbox.Run(ctx, sandbox.Process{
+		Line: call.Line, Dir: l.inside(t.runner.dir), Env: slices.Concat(setting.environment(l), call.Env), Mounts: append(mounts, setting.mounts...),
+	})
+	o.read(ctx, call, l.workspace)
+	return o
+}

@@ -1,0 +1,38 @@
+package core
+
+import (
+	"context"
+
+	"github.com/qa-orch/qa-orch/core/proof"
+	"github.com/qa-orch/qa-orch/core/review"
+)
+
+// ProveRequest hands in a test for one finding of a stored review.
+type ProveRequest struct {
+	RunID   string `json:"run_id"`
+	Finding string `json:"finding" doc:"Its id, or a candidate's, such as code_reviewer/F-01."`
+	review.ProofTest
+}
+
+// Prove runs the test in the site's sandbox, keeps the proof, and returns it.
+func (s *Service) Prove(ctx context.Context, site *proof.Site, request ProveRequest) (review.Proof, error) {
+	stored, err := s.Sessions.Load(ctx, request.RunID)
+	if err != nil {
+		return review.Proof{}, err
+	}
+	record := stored.Review()
+	findings, err := record.Provable(request.Finding)
+	if err != nil {
+		return review.Proof{}, err
+	}
+	lab, err := site.Open(ctx, record.Change)
+	if err != nil {
+		return review.Proof{}, err
+	}
+	defer lab.Close()
+	result, err := lab.Prove(ctx, request.ProofTest, findings[0].Fix)
+	if err == nil {
+		_, err = s.Sessions.KeepProof(ctx, stored, findings[0], result)
+	}
+	return result, err
+}

@@ -1,0 +1,156 @@
+package review
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+)
+
+// Proof is a test for one finding, and what came of running it. It shows that a behavior is real, not that it is unwanted.
+type Proof struct {
+	Status ProofStatus `json:"status" enum:"reproduced,not_reproduced,inconclusive"`
+	Reason string      `json:"reason"`
+	// FixVerified says that the finding's fix makes the test pass, and breaks no test beside it.
+	FixVerified bool `json:"fix_verified"`
+	// HeadSHA is the head that the test ran on. A finding keeps its proof in later reviews, until it gets another.
+	HeadSHA string `json:"head_sha"`
+	// ProofTest is absent where no test can show the finding.
+	ProofTest
+	// Command runs the test from the folder Dir.
+	Command string     `json:"command,omitempty"`
+	Dir     string     `json:"dir,omitempty"`
+	Runs    []ProofRun `json:"runs,omitempty"`
+}
+
+// ProofTest is one new test file.
+type ProofTest struct {
+	Path    string `json:"path,omitempty" doc:"A new file."`
+	Content string `json:"content,omitempty"`
+	Test    string `json:"test,omitempty" doc:"The name of the test in it."`
+}
+
+// ProofStatus is what a proof shows.
+type ProofStatus string
+
+// The statuses of a proof.
+const (
+	Reproduced    ProofStatus = "reproduced"
+	NotReproduced ProofStatus = "not_reproduced"
+	Inconclusive  ProofStatus = "inconclusive"
+)
+
+// ProofRun is one run of the test, or of the tests beside it.
+type ProofRun struct {
+	State  CodeState `json:"state" enum:"head,base,fix,suite"`
+	Result RunResult `json:"result" enum:"passed,failed,error,stopped"`
+	// Detail is the failure's message, or why there is no verdict.
+	Detail string `json:"detail,omitempty"`
+	// Output is the masked start and end of what the runner printed.
+	Output  string  `json:"output,omitempty"`
+	Seconds float64 `json:"seconds"`
+}
+
+// CodeState is the code that a run had.
+type CodeState string
+
+// The states of the code.
+const (
+	AtHead  CodeState = "head"
+	AtBase  CodeState = "base"
+	WithFix CodeState = "fix"
+	// SuiteWithFix is a run of the tests beside the proof. It fails if one fails that passes without the fix.
+	SuiteWithFix CodeState = "suite"
+)
+
+// RunResult is what the runner's report says of a test.
+type RunResult string
+
+// The results of a run.
+const (
+	RunPassed RunResult = "passed"
+	// RunFailed is an assertion or a crash in the test.
+	RunFailed RunResult = "failed"
+	// RunError means that the test did not build, load or run.
+	RunError RunResult = "error"
+	// RunStopped means that it reached a limit of the sandbox.
+	RunStopped RunResult = "stopped"
+)
+
+// Judged returns the proof with the status, the reason and FixVerified that follow from its runs. With no runs, the reason stays.
+func (p Proof) Judged() Proof {
+	head, base, fix, suite := p.runs(AtHead), p.runs(AtBase)[0], p.runs(WithFix)[0], p.runs(SuiteWithFix)[0]
+	p.Status, p.FixVerified = Inconclusive, false
+	switch {
+	case head[0].Result == "":
+	case head[0].Result == RunPassed:
+		p.Status, p.Reason = NotReproduced, "The test passes at the head."
+	case head[0].Result != RunFailed:
+		p.Reason = "At the head, " + head[0].describe() + "."
+	case head[1].Result != RunFailed:
+		p.Reason = "The test is unsteady. It failed at the head, and the second time " + head[1].describe() + "."
+	default:
+		p.Reason = "The test fails at the head, twice. At the base, " + base.describe() + "."
+		if fix.Result != "" {
+			p.Reason += " With the fix, " + fix.describe() + "."
+		}
+		if base.Result == RunPassed || fix.Result == RunPassed {
+			p.Status = Reproduced
+		}
+		if p.FixVerified = fix.Result == RunPassed && suite.Result == RunPassed; fix.Result == RunPassed && !p.FixVerified {
+			p.Reason += " The fix is not verified: " + suite.Detail + "."
+		}
+	}
+	return p
+}
+
+// runs lists the runs in one state, and then two that stand for none.
+func (p Proof) runs(state CodeState) []ProofRun {
+	return append(slices.DeleteFunc(slices.Clone(p.Runs), func(r ProofRun) bool { return r.State != state }), ProofRun{}, ProofRun{})
+}
+
+func (r ProofRun) describe() string {
+	return cmp.Or(map[RunResult]string{RunPassed: "it passes", RunFailed: "it fails too"}[r.Result], r.Detail, "it was not run")
+}
+
+// Proofs holds each proof under the name of its candidate.
+type Proofs map[string]Proof
+
+// of returns the proof of the first source that has one.
+func (p Proofs) of(sources ...Source) *Proof {
+	for _, source := range sources {
+		if proof, found := p[source.String()]; found {
+			return &proof
+		}
+	}
+	return nil
+}
+
+// Reproduced says whether a test has shown the finding.
+func (f Finding) Reproduced() bool { return f.Proof != nil && f.Proof.Status == Reproduced }
+
+// Provable returns the open findings that the names mean, or all where there is none.
+// A name is the start of an id or of a fingerprint, or a candidate's, such as "code_reviewer/F-01".
+func (r *Review) Provable(names ...string) (findings []Finding, err error) {
+	open := slices.DeleteFunc(r.Open(), func(f Finding) bool { return len(f.Sources) == 0 })
+	if len(names) == 0 {
+		return open, nil
+	}
+	for _, name := range names {
+		meant := slices.DeleteFunc(slices.Clone(open), func(f Finding) bool {
+			isSource := func(s Source) bool { return s.String() == name || s.CandidateID == name }
+			return (name == "" || !strings.HasPrefix(f.Fingerprint, name)) && !slices.ContainsFunc(f.Sources, isSource)
+		})
+		if len(meant) != 1 {
+			var ids []string
+			for _, f := range open {
+				ids = append(ids, f.Fingerprint[:IDLength])
+			}
+			return nil, fault.Errorf("%.80q names %d of the review's confirmed and unverified findings; their ids are: %.400s",
+				name, len(meant), cmp.Or(strings.Join(ids, ", "), "none"))
+		}
+		findings = append(findings, meant[0])
+	}
+	return slices.CompactFunc(findings, func(a, b Finding) bool { return a.Fingerprint == b.Fingerprint }), nil
+}

@@ -1,0 +1,128 @@
+package executor
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path"
+	"reflect"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/material"
+	"github.com/qa-orch/qa-orch/core/proof"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/schema"
+	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/pack"
+	"github.com/qa-orch/qa-orch/sdk/language"
+)
+
+// proofAnswer is a test, or the reason why none can show the finding.
+type proofAnswer struct {
+	lookupRequest
+	review.ProofTest
+	Reason string `json:"reason,omitempty"`
+}
+
+// proofQuestion asks for a test that shows one finding.
+type proofQuestion struct {
+	task     *proofTask
+	material *material.Material
+}
+
+func (q *proofQuestion) label() label { return label{stage: Proof, profile: workflow.Host, slice: -1} }
+
+func (q *proofQuestion) open(ctx context.Context, seen *seen, unasked []string) (Job, error) {
+	finding := q.task.finding
+	at := finding.Locations[0]
+	job := Job{
+		Stage: Proof, Profile: workflow.Host, HunkIndexes: []int{}, Paths: []string{at.Path},
+		Candidates:   []review.Entry{{Source: finding.Sources[0], Candidate: finding.Candidate}},
+		OutputSchema: schema.Strict(reflect.TypeFor[proofAnswer](), nil, unasked...),
+	}
+	change, err := q.material.Change(ctx)
+	if err != nil {
+		return job, err
+	}
+	paths, err := change.HeadPaths(ctx)
+	if err != nil {
+		return job, err
+	}
+	refs, err := refsTo(ctx, change, job.Candidates, seen)
+	if err != nil {
+		return job, err
+	}
+	neighbor := neighboringTest(paths, at.Path)
+	code, err := seen.offer(ctx, refs, q.task.Lookups.Bytes)
+	if err != nil {
+		return job, err
+	}
+	var example string
+	if neighbor != "" {
+		const exampleBytes = 6000
+		example, err = seen.offer(ctx, []string{"head:" + neighbor, "files:" + path.Join(path.Dir(neighbor), "*"+path.Ext(neighbor))}, exampleBytes)
+	}
+	return job, errors.Join(err, job.add("evidence", newFence("evidence", pack.LegendText+code)), job.add("proof", struct {
+		Example, Finding, Runners fence
+		HasFix                    bool
+	}{
+		newFence("a test to imitate", example), newFence("finding", jsonLines(job.Candidates...)),
+		newFence("runners", strings.Join(q.task.lab.Runners(), "\n")), len(finding.Fix) > 0,
+	}))
+}
+
+// neighboringTest is the test in the file's language that is named after it, or else the nearest.
+func neighboringTest(paths []string, file string) (best string) {
+	family := func(name string) string { return strings.Replace(language.Of(name), "typescript", "javascript", 1) }
+	bestScore := 0
+	for _, other := range paths {
+		name := strings.ToLower(path.Base(other))
+		if family(other) != family(file) || !language.IsTest(other) || name == "conftest.py" || name == "__init__.py" {
+			continue
+		}
+		score := 1
+		for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
+			if strings.HasPrefix(other, folder+"/") {
+				score += 2
+			}
+		}
+		for points, applies := range map[int]bool{
+			1: path.Dir(other) == path.Dir(file), 3: strings.Contains(name, "test") || strings.Contains(name, "spec"), 4: proof.Subject(other) == proof.Subject(file),
+		} {
+			if applies {
+				score += points
+			}
+		}
+		if score > bestScore {
+			best, bestScore = other, score
+		}
+	}
+	return best
+}
+
+func (q *proofQuestion) judge(_ context.Context, answer proofAnswer, _ *seen) (judgement, error) {
+	if strings.TrimSpace(answer.Content+answer.Reason) == "" {
+		return judgement{faults: fault.Errorf("it has neither a test nor a reason; give path, content and test, or else reason")}, nil
+	}
+	return judgement{grade: sound, keep: func() { q.task.answer = answer }}, nil
+}
+
+// repair is what a model is told of a test that did not reproduce its finding.
+type repair struct {
+	Test, Result   fence
+	Masked, Passed bool
+}
+
+func repairOf(answer proofAnswer, result review.Proof) repair {
+	text := result.Reason + "\n"
+	for i, run := range result.Runs {
+		if i == 0 || (run.State != result.Runs[i-1].State && run.Result != review.RunPassed) {
+			text += fmt.Sprintf("\nThe output of the run %q:\n%s\n", run.State, run.Output)
+		}
+	}
+	return repair{
+		newFence("your test", jsonLines(answer.ProofTest)), newFence("result", text),
+		result.Content != "" && result.Content != answer.Content, result.Status == review.NotReproduced,
+	}
+}
