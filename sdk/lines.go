@@ -78,3 +78,11 @@ func NewFile(path, text string) report.File {
 	}
 	return report.File{Path: path, Status: report.Added, HeadText: text, Hunks: []report.Hunk{{NewStart: 1, Text: body.String()}}}
 }
+
+// AddsLines says whether the change adds any line to a file.
+func AddsLines(file report.File) bool {
+	for range Added(file) {
+		return true
+	}
+	return false
+}

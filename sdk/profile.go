@@ -13,8 +13,12 @@ type Profile struct {
 	// Validate, if set, judges a reviewer's report. The host has already checked the report's
 	// shape, its quotes and the DetailsSchema.
 	Validate func(Submission) []Diagnostic
-	// Check, if set, looks for leads in one changed file that matches Paths. The rules are those of
-	// the repository that match the file. A signal with no Path is given the file's.
+	// CheckFile, if set, looks for leads in one changed file that matches Paths. A signal with no Path
+	// is given the file's. An error makes the review partial.
+	CheckFile func(*Call, report.File) ([]report.Signal, error)
+	// CheckChange, if set, is given all those files together.
+	CheckChange func(*Call, []report.File) ([]report.Signal, error)
+	// Check is CheckFile for a check that needs only the file and the repository's rules for it.
 	Check func(file report.File, rules []report.Rule) []report.Signal
 }
 
@@ -54,27 +58,14 @@ func (m Module) Describe() []Description {
 	descriptions := make([]Description, len(m))
 	for i, profile := range m {
 		descriptions[i] = profile.Description
+		descriptions[i].WantsChange = profile.CheckChange != nil
 	}
 	return descriptions
 }
 
-// Check runs every profile's Check on one file after the other. Matching Paths is left to the host.
+// Check runs every profile's checks, with no settings and no look-ups. Matching Paths is left to the host.
 func (m Module) Check(files []report.File, rules []report.Rule) []report.Signal {
-	signals := []report.Signal{}
-	for _, file := range files {
-		for _, profile := range m {
-			if profile.Check == nil {
-				continue
-			}
-			for _, signal := range profile.Check(file, rules) {
-				if signal.Path == "" {
-					signal.Path = file.Path
-				}
-				signals = append(signals, signal)
-			}
-		}
-	}
-	return signals
+	return m.check(Request{Files: files, Rules: rules}).Signals
 }
 
 // Validate runs the validator of the profile that the report names.

@@ -25,8 +25,8 @@ func Main(profiles ...Profile) {
 
 // Serve reads one request from in and writes its reply to out.
 func (m Module) Serve(in io.Reader, out io.Writer) error {
-	var request Request
-	if err := json.NewDecoder(in).Decode(&request); err != nil {
+	request, err := ReadRequest(in)
+	if err != nil {
 		return fmt.Errorf("cannot read the request: %w", err)
 	}
 	reply, err := m.answer(request)
@@ -37,7 +37,7 @@ func (m Module) Serve(in io.Reader, out io.Writer) error {
 }
 
 func (m Module) answer(request Request) (any, error) {
-	if request.ABI != ABI {
+	if request.ABI < 1 || request.ABI > ABI {
 		return nil, fmt.Errorf("the request is for ABI %d, and this module speaks ABI %d", request.ABI, ABI)
 	}
 	switch request.Op {
@@ -45,7 +45,7 @@ func (m Module) answer(request Request) (any, error) {
 		return DescribeReply{ABI, m.Describe()}, nil
 	case OpCheck:
 		chosen, err := m.only(request.Profiles...)
-		return CheckReply{chosen.Check(request.Files, request.Rules)}, err
+		return chosen.check(request), err
 	case OpValidate:
 		if request.Report == nil {
 			return nil, errors.New("the request has no report")

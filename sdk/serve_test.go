@@ -17,7 +17,7 @@ func TestServeSkipsUnknownKeys(t *testing.T) {
 
 func TestServeRefusesBadRequests(t *testing.T) {
 	requests := map[string]string{
-		`{"abi": 2, "op": "describe"}`:                    "ABI 2",
+		`{"abi": 3, "op": "describe"}`:                    "ABI 3",
 		`{"abi": 1, "op": "dance"}`:                       `unknown op "dance"`,
 		`{"abi": 1, "op": "validate"}`:                    "no report",
 		`{"abi": 1, "op": "check", "profiles": ["gone"]}`: `no profile "gone"`,

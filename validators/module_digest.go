@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "0df15cc9d4c60f4bd11c0319ab55ffbb50b51ad73adfcafe247679afb98c286a"
+const SHA256 = "6b441162a583e25ef47f661449f40fcd744a48e143eb8e3f0dc7597f2355c193"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -5,9 +5,11 @@ package validators
 
 import (
 	_ "embed" // for the module and the shared rules
+	"encoding/json"
 
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/validators/internal/builtin"
+	"github.com/qa-orch/qa-orch/validators/internal/checks"
 )
 
 //go:generate go run ./internal/generate .
@@ -27,3 +29,12 @@ func Descriptions() []sdk.Description { return builtin.Profiles().Describe() }
 
 // SharedRules returns, in Markdown, the rules that every reviewer follows beside its checklist.
 func SharedRules() string { return sharedRules }
+
+// OnlyRules are the settings under which the module runs a repository's rules, and none of its own checks.
+func OnlyRules() map[string]json.RawMessage {
+	settings, _ := json.Marshal(checks.Settings{OnlyRules: true})
+	return map[string]json.RawMessage{"code_reviewer": settings}
+}
+
+// Unparsed is the id of the note that a file's syntax errors can hide a rule's matches.
+const Unparsed = checks.Unparsed

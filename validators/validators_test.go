@@ -28,7 +28,7 @@ import (
 func call[Reply any](t *testing.T, module *wasm.Module, request sdk.Request) (reply Reply) {
 	t.Helper()
 	request.ABI = sdk.ABI
-	input, err := json.Marshal(request)
+	input, err := request.Encode()
 	if err != nil {
 		t.Fatal(err)
 	}

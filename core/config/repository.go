@@ -1,12 +1,18 @@
 package config
 
 import (
+	"encoding/json"
+	"errors"
 	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"strings"
 	"time"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -23,11 +29,13 @@ type Repository struct {
 	Dismissed  []Dismissal       `json:"dismissed,omitempty"`
 	Quarantine []Quarantine      `json:"quarantine,omitempty"`
 	Proof      Proof             `json:"proof,omitzero"`
+	// Settings are for the profiles, by their ids.
+	Settings map[string]json.RawMessage `json:"settings,omitempty"`
 }
 
 // RequiredProfile is a module that must be installed to review the repository.
 type RequiredProfile struct {
-	Source string `json:"source" doc:"An HTTPS URL, or a path in the repository."`
+	Source string `json:"source" doc:"An oci:// or HTTPS address, or a path in the repository."`
 	SHA256 string `json:"sha256"`
 }
 
@@ -44,6 +52,19 @@ type Quarantine struct {
 	Tests   string `json:"tests" doc:"A glob of test names."`
 	Reason  string `json:"reason"`
 	Expires string `json:"expires,omitempty" doc:"The last day on which it holds, such as 2027-03-01."`
+}
+
+// ReadRepository reads the settings of a working tree, which need not have any.
+func ReadRepository(workTree string) (Repository, error) {
+	path := filepath.Join(workTree, RepositoryFile)
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return Repository{}, nil
+	}
+	data, err := plaintext.ReadFile(path, largestDocument)
+	if err != nil {
+		return Repository{}, err
+	}
+	return ParseRepository(RepositoryFile, data)
 }
 
 // ParseRepository reads a .qa-orch.yaml. Errors speak of name, and give each mistake's line.

@@ -3,21 +3,17 @@ package config
 import (
 	"fmt"
 	"reflect"
-	"regexp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/match"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-const (
-	rulesetVersion = 1
-	longestRuleID  = 100
-)
+const rulesetVersion = 1
 
 type ruleset struct {
 	SchemaVersion int           `json:"schema_version,omitempty"`
@@ -60,45 +56,36 @@ func MergeRules(repository, given []report.Rule) ([]report.Rule, error) {
 	return merged, nil
 }
 
-// MatchingRules returns the rules that apply to at least one of the paths.
-func MatchingRules(rules []report.Rule, paths []string) []report.Rule {
-	return slices.DeleteFunc(slices.Clone(rules), func(rule report.Rule) bool {
-		globs, err := glob.Compile(rule.Paths)
-		return err == nil && !slices.ContainsFunc(paths, globs.Match)
-	})
+// MatchingRules returns the rules that apply to at least one of the paths, without their examples.
+func MatchingRules(rules []report.Rule, paths []string) (matching []report.Rule) {
+	for _, rule := range rules {
+		if rule.Examples = nil; slices.ContainsFunc(paths, Selects(rule)) {
+			matching = append(matching, rule)
+		}
+	}
+	return matching
+}
+
+// Selects returns the test for a path that a rule applies to.
+func Selects(rule report.Rule) func(path string) bool {
+	globs, _ := glob.Compile(rule.Paths) // They were checked when the rule was read.
+	return func(path string) bool {
+		return match.Applies(rule, report.File{Path: path, Language: language.Of(path)}) && globs.Match(path)
+	}
+}
+
+// FutileGlobs explains each ! glob of the rules that does not do what it seems to.
+func FutileGlobs(rules []report.Rule) (remarks []string) {
+	for _, rule := range rules {
+		for _, remark := range glob.Futile(rule.Paths) {
+			remarks = append(remarks, fmt.Sprintf("rule %s: paths: %s", rule.ID, remark))
+		}
+	}
+	return remarks
 }
 
 func checkVersion(faults *fault.List, version int) {
 	if version != 0 && version != rulesetVersion {
 		faults.Add("/schema_version", "is %d, and this qa-orch reads version %d; upgrade it", version, rulesetVersion)
 	}
-}
-
-func checkRules(faults *fault.List, rules []report.Rule) {
-	seen := map[string]bool{}
-	for i, rule := range rules {
-		at := fmt.Sprintf("/rules/%d/", i)
-		if len(rule.ID) > longestRuleID || strings.ContainsFunc(rule.ID, unicode.IsControl) {
-			faults.Add(at+"rule_id", "must be one line of at most %d bytes", longestRuleID)
-		}
-		if seen[rule.ID] && rule.ID != "" {
-			faults.Add(at+"rule_id", "an earlier rule has this id; give each its own")
-		}
-		seen[rule.ID] = true
-		if rule.Paths != nil && !slices.ContainsFunc(rule.Paths, selectsFiles) {
-			faults.Add(at+"paths", `selects no file; use ["**"] for all`)
-		}
-		checkGlobs(faults, at+"paths", rule.Paths)
-		if rule.Pattern != "" && rule.Kind == report.Guard {
-			faults.Add(at+"pattern", "is run only for a raise rule; remove it, or change the kind")
-		} else if _, err := regexp.Compile(rule.Pattern); err != nil {
-			faults.Add(at+"pattern", "%v; write it in RE2, which has no look-around or back-references", err)
-		} else if strings.Contains(rule.Pattern, "\b") {
-			faults.Add(at+"pattern", `holds a backspace, which is what \b means in double quotes; write \\b, or use YAML's single quotes`)
-		}
-	}
-}
-
-func selectsFiles(pattern string) bool {
-	return !strings.HasPrefix(pattern, "!") && !strings.HasPrefix(pattern, "#")
 }

@@ -28,7 +28,7 @@ const (
 	largestDocument = 1 << 20
 	// largestExpansion bounds what aliases, which can nest, make of a document.
 	largestExpansion = 8 * largestDocument
-	deepestNesting   = 16
+	deepestNesting   = 40
 )
 
 var errTooDeep = errors.New("values or aliases nest too deeply here, or a key is too long")
@@ -164,16 +164,20 @@ func (d *document) value(node ast.Node, at jsontext.Pointer, depth int) (any, er
 	return d.scalar(node, at), nil
 }
 
-// scalar keeps a value as it was written, since all are text but the version. YAML would make a number of 0123e4.
+// scalar keeps a value as it was written, since all are text but the version and a profile's settings.
+// YAML would make a number of 0123e4.
 func (d *document) scalar(node ast.Node, at jsontext.Pointer) any {
 	text := node.GetToken().Value
 	if version, err := strconv.Atoi(text); err == nil && at == "/schema_version" {
 		return version
 	}
+	if scalar, ok := node.(ast.ScalarNode); ok && jsontext.Pointer("/settings").Contains(at) {
+		return scalar.GetValue()
+	}
 	switch at.LastToken() {
 	case "rule_id":
 		d.ruleIDs[at.Parent().LastToken()] = text
-	case "pattern":
+	case "pattern", "regex", "fix":
 		return strings.TrimSuffix(text, "\n") // A block scalar ends in one, which no line holds.
 	}
 	return text

@@ -54,7 +54,7 @@ func TestAnyTextSurvivesAJSONRuleset(t *testing.T) {
 		rule.Text += rapid.String().Draw(t, "text")
 		text, _ := json.MarshalIndent(ruleset{1, []report.Rule{rule}}, "", rapid.SampledFrom([]string{"", " ", "\t"}).Draw(t, "indent"))
 		if rules, err := ParseRuleset("rules.json", text); err != nil || rules[0].Text != rule.Text {
-			t.Fatalf("got %q, %v", rules, err)
+			t.Fatalf("got %v, %v", rules, err)
 		}
 	})
 }
@@ -68,7 +68,7 @@ func TestMistakesNameFileLineAndRule(t *testing.T) {
 	for text, want := range map[string]string{
 		edit("kind: raise", "kind: rise"):                     `r.yaml:4: rule no-float: kind: "rise" is not allowed; use one of raise, guard`,
 		edit("pattern:", "patern:"):                           `r.yaml:11: rule no-float: patern: unknown key; the nearest known one is "pattern"`,
-		edit("    rationale: 1.10\n", ""):                     "r.yaml:3: rule no-float: rationale: is missing",
+		edit("text: Use", "level: note #"):                    "r.yaml:3: rule no-float: text: is missing",
 		edit("rule_id: no-float", "level: note"):              "r.yaml:3: rules[0].rule_id: is missing",
 		edit(`\bfloat`, `(?<!x)`):                             "r.yaml:11: rule no-float: pattern: error parsing regexp",
 		edit("|\n      \\bfloat(32|64)\\b", `"\bfloat"`):      "holds a backspace",
@@ -170,5 +170,51 @@ func TestSettingsAreTakenInTheirOtherPlainForms(t *testing.T) {
 		if diff := cmp.Diff(want, got); err != nil || diff != "" {
 			t.Errorf("%s: %v\n%s", text, err, diff)
 		}
+	}
+}
+
+func TestStructuralRules(t *testing.T) {
+	rules, err := ParseRuleset("r", []byte(`rules:
+  - rule_id: a
+    text: t
+    language: Golang
+    match:
+      pattern: {context: 'f($A)', selector: call_expression}
+      inside: {kind: for_statement, stopBy: {kind: func_literal}}
+      any: [f(1), {regex: '2'}]
+      not: f(3)
+      constraints: {A: '1'}
+`))
+	want := []report.Rule{{ID: "a", Kind: report.Raise, Paths: []string{"**"}, Text: "t", Language: []string{"go"}, Match: &report.Match{
+		Pattern: "f($A)", Selector: "call_expression", Inside: &report.Match{Kind: "for_statement", Until: &report.Match{Kind: "func_literal"}},
+		Any: []report.Match{{Pattern: "f(1)"}, {Regex: "2"}}, Not: &report.Match{Pattern: "f(3)"}, Constraints: map[string]report.Match{"A": {Pattern: "1"}},
+	}}}
+	if diff := cmp.Diff(want, rules); diff != "" {
+		t.Errorf("error %v (-want +got):\n%s", err, diff)
+	}
+	for rest, want := range map[string]string{
+		"level: note":                                           "has nothing to match",
+		"mach: f()":                                             `the nearest known one is "match"`,
+		"language: pyton, match: f()":                           `the nearest known one is "python"`,
+		"language: swift, match: f()":                           "swift is not parsed",
+		"language: go, match: 'f('":                             "r:1: rule a: match.pattern: in go, it is not one whole",
+		"language: go, match: {kind: cal_expression}":           `the nearest is "call_expression"`,
+		"language: go, match: {not: f()}":                       "nearly every node",
+		"language: go, match: {kind: block, has: {field: bdy}}": `the nearest is "body"`,
+		"language: go, match: f($A), fix: g($B)":                "no variable $B",
+		"pattern: a, fix: b":                                    "needs a match",
+		"pattern: '$DB.execute($X)'":                            "write code as match",
+		`pattern: '\$HOME|[$A]|a$'`:                             "<nil>",
+	} {
+		if _, err := ParseRuleset("r", []byte("rules: [{rule_id: a, text: t, "+rest+"}]")); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %v, want %q", rest, err, want)
+		}
+	}
+}
+
+func TestProfileSettingsKeepTheirTypes(t *testing.T) {
+	got, err := ParseRepository("f", []byte("settings: {mine: {depth: 3, on: true, paths: a, match: '7', list: [1.5]}}"))
+	if want := `{"depth":3,"list":[1.5],"match":"7","on":true,"paths":"a"}`; string(got.Settings["mine"]) != want {
+		t.Errorf("got %s and %v, want %s", got.Settings["mine"], err, want)
 	}
 }

@@ -3,6 +3,7 @@ package material
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/review"
@@ -40,6 +41,8 @@ func (g Gatherer) GatherUnpacked(ctx context.Context, request ChangeRequest) (*M
 type gathering struct {
 	*Material
 	from Gatherer
+	// profileSettings are those that the repository gives its profiles.
+	profileSettings map[string]json.RawMessage
 }
 
 func (g Gatherer) gather(ctx context.Context, request Request, forModel bool) (*Material, error) {
@@ -47,7 +50,7 @@ func (g Gatherer) gather(ctx context.Context, request Request, forModel bool) (*
 		return nil, fault.List{{Pointer: "/review_context", Message: "is taken only in place of change; leave one of them out"}}
 	}
 	binding := Binding{Format: review.SchemaVersion, TaskType: cmp.Or(request.TaskType, "ordinary_review"), SliceBytes: request.SliceBytes}
-	m := &gathering{g.Reopen(binding, workflow.Terms{Evidence: review.NoEvidence}), g}
+	m := &gathering{Material: g.Reopen(binding, workflow.Terms{Evidence: review.NoEvidence}), from: g}
 	var err error
 	switch {
 	case request.Change != nil:

@@ -46,7 +46,14 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	}
 	g.change.Set(change)
 	g.Terms.Evidence, g.Handle, g.Files = review.GitVerified, new(change.Handle()), change.Files
-	rules, err := g.matchingRules(request, settings.Rules)
+	set, err := g.obey(settings)
+	if err != nil {
+		return err
+	}
+	rules, err := config.MergeRules(settings.Rules, set.Rules())
+	if err == nil {
+		rules, err = g.matchingRules(request, rules)
+	}
 	if err != nil {
 		return err
 	}
@@ -54,10 +61,7 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	if from := change.SettingsCommit(); from != change.BaseSHA {
 		g.Context.SettingsSHA = from
 	}
-	set, err := g.obey(settings)
-	if err != nil {
-		return err
-	}
+	g.Caveats = append(g.Caveats, config.FutileGlobs(rules)...)
 	maps.Copy(g.Dismissed, request.Dismissed)
 	earlier, err := g.from.baseline(ctx, request, change)
 	if err == nil && earlier != nil {
@@ -141,6 +145,7 @@ func (g *gathering) obey(settings Settings) (*catalog.Set, error) {
 		return nil, err
 	}
 	g.profiles.Set(set)
+	g.profileSettings = settings.Settings
 	for _, profile := range required {
 		if slices.ContainsFunc(g.reviewablePaths(), profile.Matches) {
 			g.Terms.Required = append(g.Terms.Required, profile.ID)

@@ -93,7 +93,8 @@ func (g *gathering) recheck(ctx context.Context, r *review.Review, change *evide
 	if restored.NotRerun != nil {
 		return g.identify(ctx, change, imported, checked)
 	}
-	checked, err := g.check(ctx, change, set, moduleFiles(change))
+	g.profileSettings = settings.Settings
+	checked, err := g.check(ctx, change, set, ModuleFiles(change))
 	if err != nil {
 		return err
 	}

@@ -21,7 +21,7 @@ import (
 
 // collectSignals runs the profiles' checks and reads the linters' results.
 func (g *gathering) collectSignals(ctx context.Context, change *evidence.Change, request ChangeRequest, set *catalog.Set) error {
-	files := moduleFiles(change)
+	files := ModuleFiles(change)
 	for _, file := range change.Files {
 		if file.ElidedBytes > 0 {
 			g.Caveats = append(g.Caveats, fmt.Sprintf("%s: %d bytes of very long lines are elided for reviewers. The checks read them.", file.Path, file.ElidedBytes))
@@ -40,13 +40,10 @@ func (g *gathering) collectSignals(ctx context.Context, change *evidence.Change,
 
 // check gives the signals that follow from git, the rules and the modules alone.
 func (g *gathering) check(ctx context.Context, change *evidence.Change, set *catalog.Set, files []report.File) ([]report.Signal, error) {
-	checked, failures := set.Check(ctx, files, g.Context.Rules, func(path string) (string, error) {
-		source, err := change.Read(ctx, report.Head, path)
-		if err != nil {
-			return "", err
-		}
-		return source.CheckText(), nil
-	})
+	if err := set.CheckSettings(g.profileSettings, g.reviewablePaths()); err != nil {
+		return nil, err
+	}
+	checked, failures := set.Check(ctx, catalog.Input{Files: files, Rules: g.Context.Rules, Settings: g.profileSettings, Source: catalog.SourceOf(change)})
 	for _, failure := range failures {
 		if _, isModule := errors.AsType[*catalog.ModuleError](failure); !isModule {
 			return nil, failure
@@ -74,8 +71,8 @@ func screenWithheld(ctx context.Context, change *evidence.Change) (signals []rep
 	return signals, err
 }
 
-// moduleFiles are the reviewable files, and the bare names of the credential files that the change adds.
-func moduleFiles(change *evidence.Change) (files []report.File) {
+// ModuleFiles are the reviewable files, and the bare names of the credential files that the change adds.
+func ModuleFiles(change *evidence.Change) (files []report.File) {
 	for _, f := range change.Files {
 		file := report.File{Path: f.Path, OldPath: f.OldPath, Status: f.Status, Language: language.Of(f.Path), Test: language.IsTest(f.Path)}
 		if f.Excluded == "credential" && (f.Status == report.Added || f.Status == report.Renamed) {

@@ -8,6 +8,7 @@
 //	schema:"optional"   always written, but may be absent or empty when read
 //	schema:"-"          passed between our own programs, and neither shown to a model nor taken from one
 //	schema:"derived"    filled in by the server, so no schema shows it
+//	schema:"unlisted"   written by people, and too rare for a schema to show
 package schema
 
 import (
@@ -25,6 +26,7 @@ type field struct {
 	enum     []string
 	required bool
 	derived  bool
+	unlisted bool
 }
 
 var fieldCache sync.Map // reflect.Type to []field
@@ -49,6 +51,7 @@ func fieldsOf(t reflect.Type) []field {
 			enum:     strings.FieldsFunc(f.Tag.Get("enum"), func(r rune) bool { return r == ',' }),
 			required: role == "" && !strings.Contains(options, "omit"),
 			derived:  role == "derived",
+			unlisted: role == "unlisted",
 		})
 	}
 	fieldCache.Store(t, fields)

@@ -49,7 +49,7 @@ func nodeOf(t reflect.Type, enum []string, details func() *node) *node {
 func objectOf(t reflect.Type, details func() *node) *node {
 	n := &node{Type: "object", Properties: properties{}}
 	for _, f := range fieldsOf(t) {
-		if f.derived {
+		if f.derived || f.unlisted {
 			continue
 		}
 		child := nodeOf(f.typ, f.enum, details)

@@ -23,19 +23,20 @@ uint32_t ts_node_end_byte(TSNode);
 TSPoint ts_node_start_point(TSNode);
 TSPoint ts_node_end_point(TSNode);
 
-typedef struct { uint16_t kind, field; uint32_t start, end, first_line, last_line, depth, size; } flat_node;
+typedef struct { uint16_t kind, field; uint32_t start, end, first_line, last_line, depth, size; bool named; } flat_node;
 
-// copy_nodes writes the named nodes in source order, each with its depth, and returns their number.
-static uint32_t copy_nodes(void *cursor, flat_node *out) {
+// copy_nodes writes the named nodes, or with tokens all nodes, in source order, each with its depth, and returns their number.
+static uint32_t copy_nodes(void *cursor, flat_node *out, bool tokens) {
 	uint32_t count = 0, depth = 0;
 	for (;;) {
 		TSNode node = ts_tree_cursor_current_node(cursor);
-		if (ts_node_is_named(node)) {
+		bool named = ts_node_is_named(node);
+		if (named || tokens) {
 			uint32_t first = ts_node_start_point(node).row + 1;
 			TSPoint end = ts_node_end_point(node);
 			uint32_t last = end.column == 0 && end.row >= first ? end.row : end.row + 1;
 			out[count++] = (flat_node){ts_node_symbol(node), ts_tree_cursor_current_field_id(cursor),
-				ts_node_start_byte(node), ts_node_end_byte(node), first, last, depth, 1};
+				ts_node_start_byte(node), ts_node_end_byte(node), first, last, depth, 1, named};
 			if (ts_tree_cursor_goto_first_child(cursor)) {
 				depth++;
 				continue;
@@ -65,13 +66,15 @@ var useSystemAllocator = sync.OnceFunc(func() { C.ts_set_allocator(nil, nil, nil
 // node is a named node, followed by all that lie under it. It is nil for no node.
 type node []C.flat_node
 
-// flatten copies a tree in one call to C. Walking it through the bindings takes several calls
+func flatten(tree *sitter.Tree) node { return copyTree(tree, false) }
+
+// copyTree copies a tree in one call to C. Walking it through the bindings takes several calls
 // for each node, and longer than parsing it.
-func flatten(tree *sitter.Tree) node {
+func copyTree(tree *sitter.Tree, tokens bool) node {
 	cursor := tree.Walk()
 	defer cursor.Close()
 	nodes := make(node, tree.RootNode().DescendantCount())
-	nodes = nodes[:C.copy_nodes(unsafe.Pointer(cursor), &nodes[0])] // A TreeCursor holds only the C cursor.
+	nodes = nodes[:C.copy_nodes(unsafe.Pointer(cursor), &nodes[0], C.bool(tokens))] // A TreeCursor holds only the C cursor.
 	for i, parent := range slices.Backward(nodes) {
 		for next := i + 1; next < len(nodes) && nodes[next].depth > parent.depth; next += int(nodes[next].size) {
 			nodes[i].size += nodes[next].size

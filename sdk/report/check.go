@@ -32,27 +32,6 @@ const (
 	TypeChanged Status = "type_changed"
 )
 
-// Rule is a team's standing advice to reviewers.
-type Rule struct {
-	ID        string   `json:"rule_id"`
-	Kind      RuleKind `json:"kind" enum:"raise,guard"`
-	Paths     []string `json:"paths" doc:"Globs, as in .gitignore."`
-	Condition string   `json:"condition"`
-	Text      string   `json:"text"`
-	Rationale string   `json:"rationale"`
-	Pattern   string   `json:"pattern,omitempty" doc:"RE2, run on added lines."`
-	Level     Level    `json:"level,omitempty" enum:"error,warning,note"`
-}
-
-// RuleKind says whether a rule names a concern or a known false alarm.
-type RuleKind string
-
-// The kinds of rule.
-const (
-	Raise RuleKind = "raise"
-	Guard RuleKind = "guard"
-)
-
 // Signal is a lead from a rule check or a linter. It is never a finding by itself.
 type Signal struct {
 	RuleID  string `json:"rule_id"`
@@ -61,6 +40,11 @@ type Signal struct {
 	Line    int    `json:"line,omitempty"`
 	Side    Side   `json:"side,omitempty" enum:"head,base"`
 	Message string `json:"message"`
+	// Column, EndLine and EndColumn narrow or widen Line. Columns count characters from 1, and EndColumn is the one after the last.
+	Column    int    `json:"column,omitempty"`
+	EndLine   int    `json:"end_line,omitempty"`
+	EndColumn int    `json:"end_column,omitempty"`
+	Fix       []Edit `json:"fix,omitempty"`
 }
 
 // Level is how serious a signal or a diagnostic is. Empty means Warning.

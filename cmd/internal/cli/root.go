@@ -25,6 +25,7 @@ func (a *app) rootCommand() *cobra.Command {
 		a.mcpCommand(),
 		a.verifyCommand(),
 		a.testsCommand(),
+		a.rulesCommand(),
 		a.profileCommand(),
 		a.evidenceCommand(),
 		a.repoCommand(),

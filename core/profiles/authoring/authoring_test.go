@@ -51,13 +51,25 @@ func testAndInstall(t *testing.T, c *catalog.Catalog, module string) {
 	}
 }
 
-func TestGoExample(t *testing.T) {
-	example, module := copyExample(t, "go_reviewer")
-	c := openCatalog(t)
-	if _, err := Build(t.Context(), c, example, module); err != nil {
-		t.Fatal(err)
+func TestGoExamples(t *testing.T) {
+	for _, name := range []string{"go_reviewer", "schema_reviewer"} {
+		example, module := copyExample(t, name)
+		c := openCatalog(t)
+		if _, err := Build(t.Context(), c, example, module); err != nil {
+			t.Fatal(err)
+		}
+		testAndInstall(t, c, module)
 	}
-	testAndInstall(t, c, module)
+}
+
+func TestRustExample(t *testing.T) {
+	example, module := copyExample(t, "unsafe_reviewer")
+	rustc := exec.Command(testkit.Tool(t, "wasm-rustc"), "profile.rs", "-O", "--edition", "2021", "--crate-type", "cdylib", "--target", "wasm32-unknown-unknown", "-o", module)
+	rustc.Dir = example
+	if log, err := rustc.CombinedOutput(); err != nil {
+		t.Fatalf("%v\n%s", err, log)
+	}
+	testAndInstall(t, openCatalog(t), module)
 }
 
 func TestAssemblyScriptExample(t *testing.T) {
@@ -83,7 +95,7 @@ func TestNewTakesItsIDFromTheFolder(t *testing.T) {
 
 func TestHeadTextKeepsLineNumbers(t *testing.T) {
 	file := report.File{Hunks: []report.Hunk{{NewStart: 2, Text: " two\n-gone\n+three\n"}, {NewStart: 6, Text: "+six\n"}}}
-	if diff := cmp.Diff([]string{"", "two", "three", "", "", "six", ""}, strings.Split(headText(file), "\n")); diff != "" {
+	if diff := cmp.Diff([]string{"", "two", "three", "", "", "six", ""}, strings.Split(sideText(file, '+'), "\n")); diff != "" {
 		t.Error(diff)
 	}
 }

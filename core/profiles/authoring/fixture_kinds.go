@@ -13,39 +13,72 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/schema"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 // checkDiff runs the module's checks on a unified diff.
-func checkDiff(ctx context.Context, set *catalog.Set, text []byte) ([]string, error) {
+func checkDiff(ctx context.Context, set *catalog.Set, path string) ([]string, error) {
+	text, err := plaintext.ReadFile(path, largestFixture)
+	if err != nil {
+		return nil, err
+	}
 	text = bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n"))
 	patches, _, err := gitdiff.Parse(bytes.NewReader(text))
 	if err != nil || len(patches) == 0 {
 		return nil, fmt.Errorf("%w; save the output of `git diff` here", cmp.Or(err, errors.New("not a diff")))
 	}
-	files := make([]report.File, len(patches))
-	for i, patch := range patches {
-		files[i] = changedFile(patch)
+	texts := catalog.Texts{report.Head: {}, report.Base: {}}
+	in := catalog.Input{Source: texts}
+	for _, patch := range patches {
+		file := changedFile(patch)
+		if in.Files = append(in.Files, file); file.Status != report.Deleted {
+			texts[report.Head][file.Path] = sideText(file, '+')
+		}
+		if file.Status != report.Added {
+			texts[report.Base][cmp.Or(file.OldPath, file.Path)] = sideText(file, '-')
+		}
 	}
-	if !slices.ContainsFunc(set.Profiles(), func(p catalog.Profile) bool {
-		return slices.ContainsFunc(files, func(f report.File) bool { return p.Matches(f.Path) })
-	}) {
+	return checkChange(ctx, set, in)
+}
+
+func checkChange(ctx context.Context, set *catalog.Set, in catalog.Input) (lines []string, err error) {
+	var paths []string
+	for _, file := range in.Files {
+		paths = append(paths, file.Path)
+	}
+	if !slices.ContainsFunc(set.Profiles(), func(p catalog.Profile) bool { return slices.ContainsFunc(paths, p.Matches) }) {
 		return nil, errors.New("no file of the diff matches the profile's paths, so nothing was checked")
 	}
-	signals, errs := set.Check(ctx, files, nil, func(path string) (string, error) {
-		return headText(files[slices.IndexFunc(files, func(f report.File) bool { return f.Path == path })]), nil
-	})
-	var lines []string
-	for _, s := range signals {
-		side := ""
-		if s.Side == report.Base {
-			side = " (base)"
-		}
-		lines = append(lines, fmt.Sprintf("%s:%d%s: %s: %s [%s]", s.Path, s.Line, side, s.Level, s.Message, s.RuleID))
+	if err := set.CheckSettings(in.Settings, paths); err != nil {
+		return nil, err
 	}
-	return lines, errors.Join(errs...)
+	signals, errs := set.Check(ctx, in)
+	for _, s := range signals {
+		place := fmt.Sprintf("%s:%d", s.Path, s.Line)
+		if s.Column+s.EndColumn > 0 {
+			place += fmt.Sprintf(":%d-%d:%d", s.Column, max(s.Line, s.EndLine), s.EndColumn)
+		} else if s.EndLine > s.Line {
+			place += fmt.Sprintf("-%d", s.EndLine)
+		}
+		if s.Side == report.Base {
+			place += " (base)"
+		}
+		lines = append(lines, fmt.Sprintf("%s: %s: %s [%s]", place, s.Level, s.Message, s.RuleID))
+		for _, edit := range s.Fix {
+			lines = append(lines, fmt.Sprintf("%s:%d-%d: fix: %q", edit.Path, edit.StartLine, edit.LastLine(), edit.Text))
+		}
+	}
+	for _, err := range errs {
+		if failure, isModule := errors.AsType[*catalog.ModuleError](err); isModule && failure.Said != "" {
+			lines = append(lines, "error: "+failure.Said)
+		} else {
+			return lines, err
+		}
+	}
+	return lines, nil
 }
 
 func changedFile(patch *gitdiff.File) report.File {
@@ -69,15 +102,22 @@ func changedFile(patch *gitdiff.File) report.File {
 	return file
 }
 
-// headText is as much of the new file as its hunks show, with a blank line for each that they do not.
-func headText(file report.File) string {
+// sideText is as much of the new (+) or the old (-) file as its hunks show, with a blank line for each that they do not.
+func sideText(file report.File, mark byte) string {
 	var text strings.Builder
 	written := 0
 	for _, hunk := range file.Hunks {
+		start := hunk.NewStart
+		if mark == '-' {
+			start = hunk.OldStart
+		}
+		gap := max(min(start-1, largestFixture)-written, 0)
+		text.WriteString(strings.Repeat("\n", gap))
+		written += gap
 		for line := range sdk.Lines(hunk) {
-			if line.Mark != '-' && line.Number > written && line.Number < largestFixture {
-				text.WriteString(strings.Repeat("\n", line.Number-written-1) + line.Text + "\n")
-				written = line.Number
+			if line.Mark == mark || line.Mark == ' ' {
+				text.WriteString(line.Text + "\n")
+				written++
 			}
 		}
 	}
@@ -86,7 +126,11 @@ func headText(file report.File) string {
 
 // validateReport runs a profile's validator on a report, or on the last of a list, after the others.
 // The changed files are those that the reports' candidates point at.
-func validateReport(ctx context.Context, set *catalog.Set, text []byte) ([]string, error) {
+func validateReport(ctx context.Context, set *catalog.Set, path string) ([]string, error) {
+	text, err := plaintext.ReadFile(path, largestFixture)
+	if err != nil {
+		return nil, err
+	}
 	reports := make([]report.Report, 1)
 	var into any = &reports[0]
 	if bytes.HasPrefix(bytes.TrimSpace(text), []byte("[")) {

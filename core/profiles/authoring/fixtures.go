@@ -37,10 +37,10 @@ type Case struct {
 // fixtureKind is a kind of input, and how a module's answer to it is put into lines.
 type fixtureKind struct {
 	extension, expected string
-	run                 func(ctx context.Context, set *catalog.Set, text []byte) ([]string, error)
+	run                 func(ctx context.Context, set *catalog.Set, path string) ([]string, error)
 }
 
-var fixtureKinds = []fixtureKind{{".diff", ".signals", checkDiff}, {".json", ".diagnostics", validateReport}}
+var fixtureKinds = []fixtureKind{{".diff", ".signals", checkDiff}, {"/head", ".signals", checkFolder}, {".json", ".diagnostics", validateReport}}
 
 // Test runs a module on its fixtures, in the sandbox.
 func Test(ctx context.Context, c *catalog.Catalog, options TestOptions) ([]Case, error) {
@@ -57,7 +57,7 @@ func Test(ctx context.Context, c *catalog.Catalog, options TestOptions) ([]Case,
 	for _, kind := range fixtureKinds {
 		names, _ := fs.Glob(os.DirFS(dir), "testdata/*"+kind.extension)
 		for _, name := range names {
-			result := Case{Fixture: filepath.Join(dir, name)}
+			result := Case{Fixture: filepath.Join(dir, strings.TrimSuffix(name, "/head"))}
 			if err := kind.test(ctx, set, &result, options.Update); err != nil {
 				result.Error = err.Error()
 			}
@@ -65,7 +65,7 @@ func Test(ctx context.Context, c *catalog.Catalog, options TestOptions) ([]Case,
 		}
 	}
 	if len(cases) == 0 {
-		return nil, fault.Errorf("%s holds no fixtures; add a change as NAME.diff, or a report as NAME.json", filepath.Join(dir, "testdata"))
+		return nil, fault.Errorf("%s holds no fixtures; add a change as NAME.diff or as the folders NAME/base and NAME/head, or a report as NAME.json", filepath.Join(dir, "testdata"))
 	}
 	return cases, ctx.Err()
 }
@@ -80,11 +80,7 @@ func moduleAt(ctx context.Context, target string) (file catalog.File, dir string
 }
 
 func (k fixtureKind) test(ctx context.Context, set *catalog.Set, result *Case, update bool) error {
-	text, err := plaintext.ReadFile(result.Fixture, largestFixture)
-	if err != nil {
-		return err
-	}
-	lines, err := k.run(ctx, set, text)
+	lines, err := k.run(ctx, set, result.Fixture)
 	if err != nil {
 		return err
 	}

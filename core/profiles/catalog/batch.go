@@ -1,19 +1,24 @@
 package catalog
 
 import (
+	"cmp"
+	"context"
+	"errors"
 	"fmt"
-	"iter"
 	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
-	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/sdk/match"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// batchBytes is the most that a request of several files holds. It is large enough to repay an instance's
-// start, and small enough to spread a large change over the processors, well within a call's limits.
-const batchBytes = 512 << 10
+// The most that a request of several files holds of hunks, and of whole files. Each is large enough to repay
+// an instance's start, and small enough to spread a large change over the processors, well within a call's limits.
+const (
+	hunkBytes   = 512 << 10
+	sourceBytes = 1 << 20
+)
 
 type rule struct {
 	report.Rule
@@ -32,78 +37,170 @@ func compileRules(rules []report.Rule) ([]rule, error) {
 	return compiled, nil
 }
 
-// batch is a request that is being filled. Its files all match the same profiles and rules, so no guest needs globs.
-type batch struct {
-	sdk.Request
-	wantsSource bool
-	size        int
+func (r rule) matches(file report.File) bool {
+	return match.Applies(r.Rule, file) && r.paths.Match(file.Path)
 }
 
-// batches yields requests that between them hold, whole, each file that matches a profile.
-func (c *check) batches(files []report.File, withSource bool) iter.Seq2[sdk.Request, error] {
-	return func(yield func(sdk.Request, error) bool) {
-		var order []*batch
-		open := map[string]*batch{}
-		for _, file := range files {
-			b, key := c.batchFor(file.Path)
-			if len(b.Profiles) == 0 {
-				continue
+// A batch is files that all match the same profiles and rules, so that no guest needs globs.
+type batch struct {
+	profiles []string
+	rules    []report.Rule
+	files    []report.File
+	// whole says that the files are all those of a profile that wants the change, and stay together.
+	whole, wantsSource bool
+
+	// refs are what the module has asked for, in as many rounds.
+	refs  []string
+	round int
+	// texts are the files that the batch needs.
+	texts map[version]string
+}
+
+// version is one side of a file.
+type version struct {
+	side report.Side
+	path string
+}
+
+// batches between them hold each file that matches a profile.
+func (c *check) batches() (batches []batch) {
+	var groups []*batch
+	byKey := map[string]*batch{}
+	for _, file := range c.Files {
+		file.Hunks = listed(file.Hunks)
+		if b, key := c.batchFor(file); len(b.profiles) > 0 {
+			if byKey[key] == nil {
+				byKey[key], groups = b, append(groups, b)
 			}
-			if open[key] == nil {
-				open[key], order = b, append(order, b)
-			}
-			b = open[key]
-			var err error
-			if (withSource || b.wantsSource) && hasSource(file) {
-				file.HeadText, err = c.headText(file.Path)
-			}
-			file.Hunks = listed(file.Hunks)
-			size := sizeOf(file)
-			if isFull := b.size > 0 && b.size+size > batchBytes; (isFull || err != nil) && !yield(b.take(), err) {
-				return
-			}
-			b.Files, b.size = append(b.Files, file), b.size+size
-		}
-		for _, b := range order {
-			if !yield(b.take(), nil) {
-				return
-			}
+			byKey[key].files = append(byKey[key].files, file)
 		}
 	}
+	for _, group := range groups {
+		batches = append(batches, group.split(hunkBytes)...)
+	}
+	for _, profile := range c.profiles {
+		if b := c.wholeBatch(profile); len(b.files) > 0 {
+			batches = append(batches, b)
+		}
+	}
+	return batches
 }
 
-// batchFor returns an empty batch for the file at path, and a key that is equal for files that can share one.
-func (c *check) batchFor(path string) (*batch, string) {
-	b := &batch{Request: sdk.Request{Op: sdk.OpCheck, Rules: []report.Rule{}}}
+// batchFor returns an empty batch for a file, and a key that is equal for files that can share one.
+func (c *check) batchFor(file report.File) (*batch, string) {
+	b := &batch{}
 	var ruleIDs []string
 	for _, profile := range c.profiles {
-		if profile.Matches(path) {
-			b.Profiles = append(b.Profiles, profile.ID)
-			b.wantsSource = b.wantsSource || profile.WantsSource
+		if !profile.WantsChange && profile.Matches(file.Path) {
+			b.profiles, b.wantsSource = append(b.profiles, profile.ID), b.wantsSource || profile.WantsSource
 		}
 	}
 	for _, r := range c.rules {
-		// The built-in module has a use only for patterns, and each further rule can split a batch.
-		if (r.Pattern != "" || !c.module.builtIn) && r.paths.Match(path) {
-			b.Rules, ruleIDs = append(b.Rules, r.Rule), append(ruleIDs, r.ID)
+		// The built-in module has no use for advice, and each further rule can split a batch.
+		if (r.Pattern != "" || r.Match != nil || !c.module.builtIn) && r.matches(file) {
+			b.rules, ruleIDs = append(b.rules, r.Rule), append(ruleIDs, r.ID)
 		}
 	}
-	return b, strings.Join(slices.Concat(b.Profiles, []string{""}, ruleIDs), "\n")
+	return b, strings.Join(slices.Concat(b.profiles, []string{""}, ruleIDs), "\n")
 }
 
-func sizeOf(file report.File) int {
-	const overhead = 64
-	size := overhead + len(file.Path) + len(file.HeadText)
-	for _, hunk := range file.Hunks {
-		size += overhead + len(hunk.Text)
+func (c *check) wholeBatch(profile Profile) batch {
+	b := batch{profiles: []string{profile.ID}, whole: true, wantsSource: profile.WantsSource}
+	for _, file := range c.Files {
+		if file.Hunks = listed(file.Hunks); profile.WantsChange && profile.Matches(file.Path) {
+			b.files = append(b.files, file)
+		}
 	}
-	return size
+	for _, r := range c.rules {
+		if slices.ContainsFunc(b.files, r.matches) {
+			b.rules = append(b.rules, r.Rule)
+		}
+	}
+	return b
 }
 
-func (b *batch) take() sdk.Request {
-	request := b.Request
-	b.Files, b.size = nil, 0
-	return request
+func (b batch) split(limit int) (parts []batch) {
+	const overhead = 64
+	start, size := 0, 0
+	for i, file := range b.files {
+		more := overhead + len(file.Path) + len(b.texts[headOf(file)]) + len(b.texts[baseOf(file)])
+		for _, hunk := range file.Hunks {
+			more += overhead + len(hunk.Text)
+		}
+		if size += more; size > limit && i > start && !b.whole {
+			parts, start, size = append(parts, b.with(b.files[start:i])), i, more
+		}
+	}
+	return append(parts, b.with(b.files[start:]))
+}
+
+// with returns the batch for some of its files, without the refs of the others.
+func (b batch) with(files []report.File) batch {
+	if len(b.refs) > 0 && len(files) < len(b.files) {
+		all, kept := versionsOf(b.files), versionsOf(files)
+		b.refs = slices.DeleteFunc(slices.Clone(b.refs), func(ref string) bool {
+			v, isFile := fileOf(ref)
+			return isFile && all[v] && !kept[v]
+		})
+	}
+	b.files = files
+	return b
+}
+
+// next is the batch for the call that a reply asks for.
+func (b batch) next(r reply) (batch, error) {
+	if b.round++; b.round > mostRounds {
+		return b, fmt.Errorf("still needs %.100q after %d rounds of look-ups", r.Lookups[0], mostRounds)
+	}
+	if len(r.Again) > 0 && !b.whole {
+		again := slices.Compact(slices.Sorted(slices.Values(r.Again)))
+		b = b.with(slices.DeleteFunc(slices.Clone(b.files), func(file report.File) bool {
+			_, found := slices.BinarySearch(again, file.Path)
+			return !found
+		}))
+		if len(b.files) < len(again) {
+			return b, errors.New("asked again for a file that it was not sent")
+		}
+	}
+	b.refs = slices.Compact(slices.Sorted(slices.Values(slices.Concat(b.refs, r.Lookups))))
+	return b, nil
+}
+
+// read gets all the files that the batch needs, with one call for each side.
+func (b batch) read(ctx context.Context, source Source) (map[version]string, error) {
+	paths := map[report.Side][]string{}
+	for _, file := range b.files {
+		if b.wantsSource && hasSource(file) {
+			paths[report.Head] = append(paths[report.Head], file.Path)
+		}
+	}
+	for _, ref := range b.refs {
+		if v, isFile := fileOf(ref); isFile {
+			paths[v.side] = append(paths[v.side], v.path)
+		}
+	}
+	texts := map[version]string{}
+	for side, wanted := range paths {
+		found, err := source.Texts(ctx, side, slices.Compact(slices.Sorted(slices.Values(wanted))))
+		if err != nil {
+			return nil, err
+		}
+		for path, text := range found {
+			texts[version{side, path}] = text
+		}
+	}
+	return texts, nil
+}
+
+func headOf(file report.File) version { return version{report.Head, file.Path} }
+func baseOf(file report.File) version { return version{report.Base, cmp.Or(file.OldPath, file.Path)} }
+
+func versionsOf(files []report.File) map[version]bool {
+	versions := map[version]bool{}
+	for _, file := range files {
+		versions[headOf(file)], versions[baseOf(file)] = true, true
+	}
+	return versions
 }
 
 // hasSource is false for a deleted file, and for one whose text no module may see, which has no hunks.

@@ -23,7 +23,7 @@ func goFiles(count int) []report.File {
 // BenchmarkCheck runs the built-in checks on 4 KB, 2 MB and 20 MB, in a worker that is loaded or has to start.
 func BenchmarkCheck(b *testing.B) {
 	check := func(b *testing.B, c *catalog.Catalog, files []report.File) {
-		if _, errs := current(b, c).Check(b.Context(), files, nil, nil); len(errs) > 0 {
+		if _, errs := current(b, c).Check(b.Context(), catalog.Input{Files: files, Source: catalog.Texts{}}); len(errs) > 0 {
 			b.Fatal(errs)
 		}
 	}

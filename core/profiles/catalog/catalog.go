@@ -34,7 +34,7 @@ func New(settings config.Settings) *Catalog {
 	}
 	c.builtIn = sync.OnceValues(func() (*module, error) {
 		sandbox := wasm.New(c.cacheDir, validators.SHA256, func() ([]byte, error) { return validators.Module(), nil }).Trust()
-		return c.keep(&module{sha256: validators.SHA256, builtIn: true, sandbox: sandbox}, validators.Descriptions())
+		return c.keep(&module{sha256: validators.SHA256, abi: sdk.ABI, builtIn: true, sandbox: sandbox}, validators.Descriptions())
 	})
 	return c
 }
@@ -53,10 +53,17 @@ func (c *Catalog) Close() {
 func (c *Catalog) Warm() {
 	if set, err := c.Current(); err == nil {
 		for _, profile := range set.profiles {
-			if len(profile.Paths) == 0 {
+			if len(profile.Paths) == 0 && !profile.IsRuleset() {
 				profile.module.sandbox.Warm()
 			}
 		}
+	}
+}
+
+// WarmBuiltIn is Warm for the built-in module alone.
+func (c *Catalog) WarmBuiltIn() {
+	if m, err := c.builtIn(); err == nil {
+		m.sandbox.Warm()
 	}
 }
 
@@ -101,12 +108,18 @@ func (c *Catalog) stored(sha256 string) (*module, error) {
 	if m != nil {
 		return m, nil
 	}
-	descriptions, err := c.shelf.descriptions(sha256)
+	described, err := c.shelf.described(sha256)
 	if err != nil {
 		return nil, err
 	}
 	sandbox := wasm.New(c.cacheDir, sha256, func() ([]byte, error) { return c.shelf.binary(sha256) })
-	return c.keep(&module{sha256: sha256, sandbox: sandbox}, descriptions)
+	m = &module{sha256: sha256, abi: described.ABI, sandbox: sandbox}
+	if m.abi == 0 {
+		if m.rules, err = c.storedRules(sha256); err != nil {
+			return nil, err
+		}
+	}
+	return c.keep(m, described.Profiles)
 }
 
 // keep gives a module its profiles and makes it the catalog's, unless another call was quicker.

@@ -3,10 +3,11 @@ package catalog
 import (
 	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
+	"reflect"
 	"slices"
-	"strings"
 	"sync"
 
 	"golang.org/x/sync/errgroup"
@@ -16,14 +17,30 @@ import (
 	"github.com/qa-orch/qa-orch/wasm"
 )
 
-// HeadText returns the whole new text of a changed file that has hunks. It is called concurrently.
-type HeadText func(path string) (string, error)
+// The limits of a module's look-ups.
+const (
+	mostRounds = 4
+	// mostLookups counts, over a whole change, the refs that are not whole files.
+	mostLookups    = 5000
+	largestRequest = 48 << 20
+)
+
+var errTooLarge = fmt.Errorf("needs more than %d MiB of files and look-ups in one call", largestRequest>>20)
+
+// Input is a change, as the modules get to see it.
+type Input struct {
+	Files []report.File
+	Rules []report.Rule
+	// Settings are by profile id. Set.CheckSettings holds them to the profiles' schemas.
+	Settings map[string]json.RawMessage
+	Source   Source
+}
 
 // Check runs every profile on the files that match it. Signals come in order of path and line, each with
 // its level and side. With any error they are incomplete: there is one *ModuleError for each module
-// that failed, or else the error of ctx or headText.
-func (s *Set) Check(ctx context.Context, files []report.File, rules []report.Rule, headText HeadText) ([]report.Signal, []error) {
-	matched, err := compileRules(rules)
+// that failed, or else the error of ctx or the Source.
+func (s *Set) Check(ctx context.Context, in Input) ([]report.Signal, []error) {
+	rules, err := compileRules(in.Rules)
 	if err != nil {
 		return nil, []error{err}
 	}
@@ -31,136 +48,116 @@ func (s *Set) Check(ctx context.Context, files []report.File, rules []report.Rul
 	for _, profile := range s.profiles {
 		i := slices.IndexFunc(checks, func(c *check) bool { return c.module == profile.module })
 		if i < 0 {
-			i, checks = len(checks), append(checks, &check{module: profile.module, rules: matched, headText: headText})
+			i, checks = len(checks), append(checks, &check{Input: in, module: profile.module, rules: rules, answers: map[string]func() (sdk.Answer, error){}})
 		}
 		checks[i].profiles = append(checks[i].profiles, profile)
 	}
-	signals, errs := make([][]report.Signal, len(checks)), make([]error, len(checks))
+	errs := make([]error, len(checks))
 	var running sync.WaitGroup
 	for i, c := range checks {
-		running.Go(func() { signals[i], errs[i] = c.run(ctx, files) })
+		running.Go(func() { errs[i] = c.run(ctx) })
 	}
 	running.Wait()
-	all := slices.Concat(signals...)
+	var all []report.Signal
+	for _, c := range checks {
+		all = append(all, c.signals...)
+	}
 	slices.SortFunc(all, compareSignals)
-	return slices.Compact(all), slices.DeleteFunc(errs, func(err error) bool { return err == nil })
+	all = slices.CompactFunc(all, func(a, b report.Signal) bool { return compareSignals(a, b) == 0 && reflect.DeepEqual(a, b) })
+	return all, slices.DeleteFunc(errs, func(err error) bool { return err == nil })
 }
 
 // check is one module's share of a Check.
 type check struct {
+	Input
 	module   *module
 	profiles []Profile
 	rules    []rule
-	headText HeadText
+
+	mu      sync.Mutex
+	signals []report.Signal
+	// complaints are the errors that the module returned. They do not stop its other calls.
+	complaints []string
+	answers    map[string]func() (sdk.Answer, error)
 }
 
-func (c *check) run(ctx context.Context, files []report.File) ([]report.Signal, error) {
-	signals, err := c.pass(ctx, files, false)
-	if err != nil || !c.module.builtIn {
-		return signals, err
+func (c *check) run(ctx context.Context) error {
+	err := inParallel(ctx, c.batches(), c.deliver)
+	if err != nil || len(c.complaints) == 0 {
+		return err
 	}
-	// A hunk from the middle of a long comment or string looks like code. So the few files with
-	// signals are checked again with their whole text, which is far cheaper than sending every file's.
-	flagged, again := map[string]bool{}, map[string]bool{}
-	for _, signal := range signals {
-		flagged[signal.Path] = true
-	}
-	var doubtful []report.File
-	for _, file := range files {
-		if flagged[file.Path] && file.Status != report.Added && hasSource(file) {
-			doubtful, again[file.Path] = append(doubtful, file), true
+	return c.module.blame(ctx, sdk.OpCheck, said(slices.Min(c.complaints)))
+}
+
+// inParallel stops at the first batch that fails.
+func inParallel(parent context.Context, batches []batch, do func(context.Context, batch) error) error {
+	group, ctx := errgroup.WithContext(parent)
+	group.SetLimit(wasm.Parallel() + 1) // One more is prepared while the others run.
+	for _, b := range batches {
+		if ctx.Err() == nil {
+			group.Go(func() error { return do(ctx, b) })
 		}
 	}
-	confirmed, err := c.pass(ctx, doubtful, true)
+	return cmp.Or(group.Wait(), parent.Err())
+}
+
+// deliver reads the files that a batch needs, and sends it in parts of a size that their texts allow.
+func (c *check) deliver(ctx context.Context, b batch) (err error) {
+	if b.texts, err = b.read(ctx, c.Source); err != nil {
+		return err
+	}
+	return inParallel(ctx, b.split(sourceBytes), c.send)
+}
+
+// send makes one call, and those that its look-ups lead to.
+func (c *check) send(ctx context.Context, b batch) error {
+	request, err := c.request(ctx, b)
+	var reply reply
+	if err == nil {
+		if reply, err = c.module.call(ctx, request); err != nil && !errors.Is(err, wasm.ErrFlood) {
+			return c.module.blame(ctx, sdk.OpCheck, err)
+		}
+	}
+	switch isTooMuch := errors.Is(err, wasm.ErrFlood) || errors.Is(err, errTooLarge); {
+	case isTooMuch && len(b.files) > 1 && !b.whole:
+		half := len(b.files) / 2
+		if err := c.send(ctx, b.with(b.files[:half])); err != nil {
+			return err
+		}
+		return c.send(ctx, b.with(b.files[half:]))
+	case isTooMuch:
+		return c.module.blame(ctx, sdk.OpCheck, err)
+	case err != nil:
+		return err
+	}
+	if err := c.keep(ctx, request, reply); err != nil || len(reply.Lookups) == 0 {
+		return err
+	}
+	next, err := b.next(reply)
 	if err != nil {
-		return signals, err
+		return c.module.blame(ctx, sdk.OpCheck, err)
 	}
-	return append(slices.DeleteFunc(signals, func(s report.Signal) bool { return again[s.Path] }), confirmed...), nil
+	return c.deliver(ctx, next)
 }
 
-// pass sends the files in batches, several at once, and stops at the first that fails.
-func (c *check) pass(ctx context.Context, files []report.File, withSource bool) ([]report.Signal, error) {
-	var mu sync.Mutex
-	var signals []report.Signal
-	group, ctx := errgroup.WithContext(ctx)
-	group.SetLimit(wasm.Parallel() + 1) // One more is encoded while the others run.
-	for request, err := range c.batches(files, withSource) {
-		if ctx.Err() != nil {
-			err = ctx.Err()
-		}
-		if err != nil {
-			err = cmp.Or(group.Wait(), err)
-			return signals, err
-		}
-		group.Go(func() error {
-			found, err := c.send(ctx, request)
-			if err != nil {
-				return c.module.blame(ctx, sdk.OpCheck, err)
-			}
-			mu.Lock()
-			defer mu.Unlock()
-			signals = append(signals, found...)
-			return nil
-		})
+func (c *check) keep(ctx context.Context, request sdk.Request, reply reply) error {
+	if err := checkSignals(request, reply.Signals); err != nil {
+		return c.module.blame(ctx, sdk.OpCheck, err)
 	}
-	err := group.Wait()
-	return signals, err
-}
-
-// send makes one call, and holds each signal against the files that were sent.
-func (c *check) send(ctx context.Context, request sdk.Request) ([]report.Signal, error) {
-	reply, err := c.module.call(ctx, request)
-	if errors.Is(err, wasm.ErrFlood) && c.module.builtIn && len(request.Files) > 1 {
-		return c.sendHalves(ctx, request)
+	if err := c.settleFixes(ctx, reply.Signals); err != nil {
+		return err
 	}
-	if err != nil || len(reply.Signals) == 0 {
-		return nil, err
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.signals = append(c.signals, reply.Signals...)
+	if reply.Error != "" {
+		c.complaints = append(c.complaints, reply.Error)
 	}
-	lastLines := make(map[string]map[report.Side]int, len(request.Files))
-	for _, file := range request.Files {
-		lastLines[file.Path] = lastLinesOf(file)
-	}
-	for i := range reply.Signals {
-		s := &reply.Signals[i]
-		s.Level, s.Side, s.Message = cmp.Or(s.Level, report.Warning), cmp.Or(s.Side, report.Head), shorten(s.Message)
-		switch last, sent := lastLines[s.Path]; {
-		case !sent:
-			return nil, fmt.Errorf("gave a signal in %q, which is not one of the files that it was sent", s.Path)
-		case s.Line < 0 || s.Line > last[s.Side]:
-			return nil, fmt.Errorf("gave a signal on line %d of %q, of which it was sent nothing past line %d", s.Line, s.Path, last[s.Side])
-		case len(s.RuleID) > longestRuleID:
-			return nil, fmt.Errorf("gave a rule_id of more than %d bytes", longestRuleID)
-		}
-	}
-	return reply.Signals, nil
-}
-
-// sendHalves is for files that have more signals than one reply holds.
-func (c *check) sendHalves(ctx context.Context, request sdk.Request) (signals []report.Signal, err error) {
-	for request.Files = range slices.Chunk(request.Files, (len(request.Files)+1)/2) {
-		found, err := c.send(ctx, request)
-		if err != nil {
-			return nil, err
-		}
-		signals = append(signals, found...)
-	}
-	return signals, nil
-}
-
-const longestRuleID = 200
-
-// lastLinesOf is the last line that a module is shown on each side. Line 1 may always stand for the file.
-func lastLinesOf(file report.File) map[report.Side]int {
-	head, base := strings.Count(file.HeadText, "\n")+1, 1
-	if len(file.Hunks) > 0 {
-		hunk := file.Hunks[len(file.Hunks)-1]
-		lines := strings.Count(hunk.Text, "\n") + 1
-		head, base = max(head, hunk.NewStart+lines-1), max(base, hunk.OldStart+lines-1)
-	}
-	return map[report.Side]int{report.Head: head, report.Base: base}
+	return nil
 }
 
 func compareSignals(a, b report.Signal) int {
-	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Side, b.Side),
-		cmp.Compare(a.RuleID, b.RuleID), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Level, b.Level))
+	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line), cmp.Compare(a.Side, b.Side), cmp.Compare(a.Column, b.Column),
+		cmp.Compare(a.RuleID, b.RuleID), cmp.Compare(a.Message, b.Message), cmp.Compare(a.Level, b.Level),
+		cmp.Compare(b.EndLine, a.EndLine), cmp.Compare(b.EndColumn, a.EndColumn))
 }

@@ -16,8 +16,6 @@ import (
 	"github.com/qa-orch/qa-orch/wasm/testdata/guests"
 )
 
-func noText(string) (string, error) { return "", nil }
-
 func patternRule(id, pattern string, paths ...string) report.Rule {
 	return report.Rule{ID: id, Kind: report.Raise, Paths: paths, Condition: "c", Text: "t", Rationale: "r", Pattern: pattern}
 }
@@ -49,7 +47,7 @@ func TestBadModuleIsNamedAndCostsOthersNothing(t *testing.T) {
 		`print {"signals": [{"rule_id": "r", "path": "a", "message": "m", "level": "fatal"}]}`: `"fatal" is not allowed`,
 	} {
 		files := []report.File{{Path: order, Status: report.Modified}, sdk.NewFile("a", "needle\n")}
-		signals, errs := set.Check(t.Context(), files, []report.Rule{patternRule("mine", "needle", "*")}, noText)
+		signals, errs := set.Check(t.Context(), catalog.Input{Files: files, Rules: []report.Rule{patternRule("mine", "needle", "*")}, Source: catalog.Texts{}})
 		if len(errs) != 1 || len(signals) != 1 || signals[0].RuleID != "mine" {
 			t.Fatalf("%s: got %v and %v, want one error and the built-in module's signal", order, errs, signals)
 		}
@@ -77,7 +75,7 @@ func TestMoreSignalsThanOneReplyHoldsAreAllKept(t *testing.T) {
 	for i := range 250 {
 		files = append(files, sdk.NewFile(fmt.Sprint(i, ".txt"), strings.Repeat("x\n", 20)))
 	}
-	if signals, errs := current(t, open(t, t.TempDir())).Check(t.Context(), files, []report.Rule{rule}, noText); len(signals) != 5000 || len(errs) > 0 {
+	if signals, errs := current(t, open(t, t.TempDir())).Check(t.Context(), catalog.Input{Files: files, Rules: []report.Rule{rule}, Source: catalog.Texts{}}); len(signals) != 5000 || len(errs) > 0 {
 		t.Errorf("got %d signals and %v", len(signals), errs)
 	}
 }
@@ -94,7 +92,7 @@ func TestLargeChangeIsCheckedWholeAndInOrder(t *testing.T) {
 	}
 	rules := []report.Rule{patternRule("in-api", "needle", "api/"), patternRule("in-docs", "need.e", "*.txt", "!api/*", "!web/*")}
 	set := current(t, open(t, t.TempDir()))
-	signals, errs := set.Check(t.Context(), files, rules, noText)
+	signals, errs := set.Check(t.Context(), catalog.Input{Files: files, Rules: rules, Source: catalog.Texts{}})
 	var got []string
 	for _, s := range signals {
 		got = append(got, fmt.Sprintf("%s:%d %s %s %s", s.Path, s.Line, s.Side, s.Level, s.RuleID))
@@ -105,7 +103,7 @@ func TestLargeChangeIsCheckedWholeAndInOrder(t *testing.T) {
 
 	ctx, cancel := context.WithCancel(t.Context())
 	cancel()
-	if _, errs := set.Check(ctx, files, rules, noText); len(errs) != 1 || !errors.Is(errs[0], context.Canceled) {
+	if _, errs := set.Check(ctx, catalog.Input{Files: files, Rules: rules, Source: catalog.Texts{}}); len(errs) != 1 || !errors.Is(errs[0], context.Canceled) {
 		t.Errorf("a cancelled check gave %v", errs)
 	}
 }
@@ -114,11 +112,17 @@ func TestWholeFileOverrulesAHunk(t *testing.T) {
 	set := current(t, open(t, t.TempDir()))
 	files := []report.File{{Path: "a.py", Status: report.Modified, Language: "python", Hunks: []report.Hunk{{OldStart: 2, NewStart: 2, Text: "+breakpoint()\n"}}}}
 	for text, want := range map[string]int{"pass\nbreakpoint()\n": 1, "'''\nbreakpoint()\n'''\n": 0} {
-		signals, errs := set.Check(t.Context(), files, nil, func(string) (string, error) { return text, nil })
+		signals, errs := set.Check(t.Context(), catalog.Input{Files: files, Source: catalog.Texts{report.Head: {"a.py": text}}})
 		if len(signals) != want || len(errs) > 0 {
 			t.Errorf("%q: got %v, %v", text, signals, errs)
 		}
 	}
-	_, errs := set.Check(t.Context(), files, nil, func(string) (string, error) { return "", errors.New("git is gone") })
+	_, errs := set.Check(t.Context(), catalog.Input{Files: files, Source: goneSource{}})
 	wantError(t, errors.Join(errs...), "git is gone")
+}
+
+type goneSource struct{ catalog.Source }
+
+func (goneSource) Texts(context.Context, report.Side, []string) (map[string]string, error) {
+	return nil, errors.New("git is gone")
 }

@@ -40,6 +40,8 @@ type description struct {
 	MayReportFindings *bool           `json:"may_report_findings,omitempty"`
 	DetailsSchema     json.RawMessage `json:"details_schema,omitempty"`
 	WantsSource       bool            `json:"wants_source,omitempty"`
+	WantsChange       bool            `json:"wants_change,omitempty"`
+	SettingsSchema    json.RawMessage `json:"settings_schema,omitempty"`
 }
 
 // prose is text that may also come as a number, or as a list of items.
@@ -65,7 +67,7 @@ func (d description) tidy() sdk.Description {
 	return sdk.Description{
 		ID: d.ID, Version: oneLine(d.Version), DisplayName: oneLine(prose(d.DisplayName)), Focus: oneLine(d.Focus),
 		Checklist: string(d.Checklist), Paths: d.Paths, MayReportFindings: d.MayReportFindings,
-		DetailsSchema: d.DetailsSchema, WantsSource: d.WantsSource,
+		DetailsSchema: d.DetailsSchema, WantsSource: d.WantsSource, WantsChange: d.WantsChange, SettingsSchema: d.SettingsSchema,
 	}
 }
 
@@ -74,11 +76,18 @@ func oneLine(text prose) string { return strings.Join(strings.Fields(string(text
 // Try asks a module to describe itself, and returns its profiles without installing them.
 // Release ends the module's worker.
 func (c *Catalog) Try(ctx context.Context, file File) (set *Set, release func(), err error) {
-	if !bytes.HasPrefix(file.Binary, []byte("\x00asm")) {
-		return nil, nil, fault.Errorf("%s is not a WebAssembly file; give the .wasm file that `qa-orch profile build` writes", file.Name)
-	}
 	m := &module{sha256: digest.Bytes(file.Binary)}
 	m.sandbox = wasm.New(c.cacheDir, m.sha256, func() ([]byte, error) { return file.Binary, nil })
+	switch {
+	case file.IsModule():
+	case bytes.Contains(bytes.ReplaceAll(file.Binary, []byte{0}, nil), []byte("rule_id")):
+		if err := c.describeRuleset(m, file); err != nil {
+			return nil, nil, err
+		}
+		return &Set{m.profiles}, m.sandbox.Close, nil
+	default:
+		return nil, nil, fault.Errorf("%s is not a WebAssembly file or a ruleset; give the .wasm file that `qa-orch profile build` writes", file.Name)
+	}
 	if err := m.describe(ctx); err != nil {
 		m.sandbox.Discard()
 		return nil, nil, cmp.Or(ctx.Err(), fault.Errorf("%s is not a usable profile module: it %s", file.Name, shorten(err.Error())))
@@ -87,12 +96,16 @@ func (c *Catalog) Try(ctx context.Context, file File) (set *Set, release func(),
 }
 
 func (m *module) describe(ctx context.Context) error {
+	m.abi = 1 // Every module answers this, and says in its reply what it speaks.
 	reply, err := m.call(ctx, sdk.Request{Op: sdk.OpDescribe})
+	m.abi = reply.ABI
 	switch {
-	case reply.ABI != sdk.ABI && reply.ABI != 0:
-		return fmt.Errorf("speaks ABI %d, and this qa-orch speaks ABI %d", reply.ABI, sdk.ABI)
+	case reply.ABI > sdk.ABI || reply.ABI < 0:
+		return fmt.Errorf("speaks ABI %d, and this qa-orch speaks ABI 1 to %d", reply.ABI, sdk.ABI)
 	case err != nil:
 		return err
+	case reply.Error != "":
+		return said(reply.Error)
 	case reply.ABI == 0:
 		return fmt.Errorf(`wrote a reply with no "abi": %d`, sdk.ABI)
 	case len(reply.Profiles) == 0 || len(reply.Profiles) > mostProfiles:
@@ -106,6 +119,9 @@ func (m *module) describe(ctx context.Context) error {
 			faults.Add(pointer+"id", "%q is given twice", d.ID)
 		}
 		descriptions = append(descriptions, d.tidy())
+		if m.abi < 2 && (d.WantsChange || d.SettingsSchema != nil) {
+			faults.Add("/abi", "must be 2 for wants_change and settings_schema")
+		}
 		checkDescription(&faults, pointer, descriptions[i])
 	}
 	if faults != nil {
@@ -132,11 +148,16 @@ func checkDescription(faults *fault.List, pointer string, d sdk.Description) {
 	if size := len(d.Checklist); size > longestChecklist {
 		faults.Add(pointer+"checklist", "takes %d bytes; shorten it to %d", size, longestChecklist)
 	}
-	if size := len(page.Marshal(d.DetailsSchema)); size > longestSchema {
-		faults.Add(pointer+"details_schema", "takes %d bytes; shorten it to %d", size, longestSchema)
-	} else if len(d.DetailsSchema) > 0 {
-		if _, err := compileDetails(d.DetailsSchema); err != nil {
-			faults.Add(pointer+"details_schema", "%v", err)
+	checkSchema(faults, pointer+"details_schema", d.DetailsSchema)
+	checkSchema(faults, pointer+"settings_schema", d.SettingsSchema)
+}
+
+func checkSchema(faults *fault.List, pointer string, schema json.RawMessage) {
+	if size := len(page.Marshal(schema)); size > longestSchema {
+		faults.Add(pointer, "takes %d bytes; shorten it to %d", size, longestSchema)
+	} else if len(schema) > 0 {
+		if _, err := compileSchema(schema); err != nil {
+			faults.Add(pointer, "%v", err)
 		}
 	}
 }

@@ -1,6 +1,7 @@
 package catalog
 
 import (
+	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -27,6 +28,9 @@ type File struct {
 	Name   string
 	Binary []byte
 }
+
+// IsModule is false for a ruleset, and for anything else that is not WebAssembly.
+func (f File) IsModule() bool { return bytes.HasPrefix(f.Binary, []byte("\x00asm")) }
 
 // IsURL says whether a module's source is an address, and not a path.
 func IsURL(source string) bool { return strings.Contains(source, "://") }

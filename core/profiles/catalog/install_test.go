@@ -125,7 +125,7 @@ func TestRefusedModuleChangesNothing(t *testing.T) {
 		{guests.Printer(""), "wrote no reply"},
 		{guests.Printer("Hello, world"), "not valid JSON"},
 		{guests.Assemble("fd_write", guests.Trap, ""), "unreachable"},
-		{guests.Printer(`{"abi": 2, "reviewers": []}`), "speaks ABI 2"},
+		{guests.Printer(`{"abi": 3, "reviewers": []}`), "speaks ABI 3"},
 		{guests.Printer(`{"abi": 1, "profiles": []}`), "describes 0 profiles"},
 		{guests.Printer(`{"abi": 1, "profiles": [{"id": "a"}]}`), "/profiles/0/checklist: is missing"},
 		{described("code_reviewer", ""), "cannot be replaced"},

@@ -22,7 +22,9 @@ type Profile struct {
 }
 
 // Matches says whether the file at path is one for this profile. With no Paths, every file is.
-func (p Profile) Matches(path string) bool { return len(p.Paths) == 0 || p.paths.Match(path) }
+func (p Profile) Matches(path string) bool {
+	return !p.IsRuleset() && (len(p.Paths) == 0 || p.paths.Match(path))
+}
 
 // FitsRoute says whether an MCP host gets the whole checklist. A longer one is cut there, and whole in an executor's prompt.
 func (p Profile) FitsRoute() bool {

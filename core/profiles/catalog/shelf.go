@@ -52,13 +52,12 @@ func (s shelf) installed() ([]review.Module, error) {
 	return i.Profiles, nil
 }
 
-func (s shelf) descriptions(sha256 string) ([]sdk.Description, error) {
+func (s shelf) described(sha256 string) (reply sdk.DescribeReply, err error) {
 	if !config.IsSHA256(sha256) {
-		return nil, fmt.Errorf("%.80q is not a digest", sha256)
+		return reply, fmt.Errorf("%.80q is not a digest", sha256)
 	}
-	var reply sdk.DescribeReply
-	err := s.read(sha256+".json", &reply)
-	return reply.Profiles, err
+	err = s.read(sha256+".json", &reply)
+	return reply, err
 }
 
 func (s shelf) binary(sha256 string) ([]byte, error) {
@@ -73,7 +72,7 @@ func (s shelf) binary(sha256 string) ([]byte, error) {
 }
 
 func (s shelf) store(m *module, binary []byte) error {
-	reply := sdk.DescribeReply{ABI: sdk.ABI}
+	reply := sdk.DescribeReply{ABI: m.abi}
 	for _, profile := range m.profiles {
 		reply.Profiles = append(reply.Profiles, profile.Description)
 	}

@@ -25,7 +25,7 @@ func (s *Set) Validate(ctx context.Context, id string, r report.Report, files []
 
 func (p Profile) validate(ctx context.Context, r report.Report, files []report.File, previous []report.Report) ([]sdk.Diagnostic, error) {
 	diagnostics, err := p.checkCandidates(r.Candidates)
-	if err != nil {
+	if err != nil || p.IsRuleset() {
 		return nil, err
 	}
 	request := sdk.Request{Op: sdk.OpValidate, Profile: p.ID, Report: &r, PreviousReports: listed(previous), Files: []report.File{}}
@@ -35,6 +35,9 @@ func (p Profile) validate(ctx context.Context, r report.Report, files []report.F
 	reply, err := p.module.call(ctx, request)
 	if err != nil {
 		return nil, err
+	}
+	if reply.Error != "" {
+		return nil, said(reply.Error)
 	}
 	for _, d := range reply.Diagnostics {
 		if d.Pointer != "" && d.Pointer[0] != '/' {
@@ -55,13 +58,13 @@ func (p Profile) checkCandidates(candidates []report.Candidate) ([]sdk.Diagnosti
 	case len(p.DetailsSchema) == 0:
 		return nil, nil
 	}
-	details, err := compileDetails(p.DetailsSchema)
+	details, err := compileSchema(p.DetailsSchema)
 	if err != nil {
 		return nil, fmt.Errorf("has a bad details_schema: %w", err)
 	}
 	var diagnostics []sdk.Diagnostic
 	for i, candidate := range candidates {
-		found, err := details.check(sdk.CandidatePointer(i, "details"), candidate.Details)
+		found, err := details.check(sdk.CandidatePointer(i, "details"), candidate.Details, "follow the route's details_schema")
 		if err != nil {
 			return nil, err
 		}

@@ -20,7 +20,7 @@ func Profiles() sdk.Module {
 			noFindings, validatedBy(requireEvidenceForGaps)),
 		// This profile sees every file, so one pass here serves the checks of all.
 		profile("code_reviewer", "Code Reviewer", "Logic errors and broken contracts",
-			func(p *sdk.Profile) { p.Check = checks.File }),
+			func(p *sdk.Profile) { p.CheckFile = checks.Check }),
 		profile("security_reviewer", "Security Reviewer", "Access control, untrusted input and secrets",
 			details(detail{"cwe", "the id of the weakness, such as CWE-89", namesWeakness},
 				detail{"entry_point", "where the attacker's input or access begins", nil})),

@@ -6,9 +6,7 @@
 package checks
 
 import (
-	"cmp"
 	"fmt"
-	"slices"
 
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -78,13 +76,6 @@ func allChecks() []*check {
 		}
 	}
 	return append(all, &credentialFile, &removedAssertion, &removedTest)
-}
-
-// File runs the built-in checks, and the patterns of the given rules, on one changed file.
-func File(file report.File, rules []report.Rule) []report.Signal {
-	signals := slices.Concat(addedCode(file), lostAssertions(file), addedCredentials(file), ruleMatches(file, rules))
-	slices.SortStableFunc(signals, func(a, b report.Signal) int { return cmp.Compare(a.Line, b.Line) })
-	return abridge(signals)
 }
 
 // maxRepeats keeps a rule that matches every line from overflowing the module's reply.

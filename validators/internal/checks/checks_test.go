@@ -1,15 +1,18 @@
 package checks
 
 import (
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"slices"
 	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -63,6 +66,53 @@ func change(path, text string) report.File {
 	return file
 }
 
+// File runs the checks as the host would, which serves the file's HeadText. Without one, its tree is of what the hunks show.
+func File(file report.File, rules []report.Rule) []report.Signal {
+	whole, isWhole := cmp.Or(file.HeadText, shownText(file)), file.HeadText != ""
+	file.HeadText = ""
+	signals, err := Check(&sdk.Call{Rules: rules, Resolve: func(ref string) (sdk.Answer, bool) {
+		kind, rest, _ := strings.Cut(ref, ":")
+		name, path, answer := file.Language, file.Path, sdk.Answer{Text: whole}
+		if kind == "parse" {
+			path = ""
+			name, answer.Text, _ = strings.Cut(rest, ":")
+		}
+		if kind != "head" {
+			answer.Tree = parse(name, path, answer.Text, &answer.Error)
+		} else if !isWhole {
+			answer.Error = "the example has only hunks"
+		}
+		return answer, true
+	}}, file)
+	if err != nil {
+		panic(err)
+	}
+	return signals
+}
+
+func parse(language, path, text string, failure *string) string {
+	tree, err := syntax.Compact(language, path, text)
+	if err != nil {
+		*failure = err.Error()
+	}
+	return tree
+}
+
+func shownText(file report.File) string {
+	var lines []string
+	for _, hunk := range file.Hunks {
+		for line := range sdk.Lines(hunk) {
+			if line.Mark != '-' {
+				lines = append(append(lines, make([]string, max(line.Number-1-len(lines), 0))...), line.Text+"\n")
+			}
+		}
+	}
+	for i := range lines {
+		lines[i] = cmp.Or(lines[i], "\n")
+	}
+	return strings.Join(lines, "")
+}
+
 func count(id string, signals []report.Signal) int {
 	return len(slices.DeleteFunc(signals, func(signal report.Signal) bool { return signal.RuleID != id }))
 }
@@ -78,7 +128,7 @@ func TestExamples(t *testing.T) {
 		for i := range crlf.Hunks {
 			crlf.Hunks[i].Text = strings.ReplaceAll(crlf.Hunks[i].Text, "\n", "\r\n")
 		}
-		if !slices.Equal(File(crlf, nil), File(e.file, nil)) {
+		if !reflect.DeepEqual(File(crlf, nil), File(e.file, nil)) {
 			t.Errorf("CRLF changes the signals of:\n%s", e.text)
 		}
 	}

@@ -1,8 +1,8 @@
 package checks
 
 import (
+	"reflect"
 	"regexp"
-	"slices"
 	"strings"
 	"testing"
 
@@ -23,7 +23,7 @@ func TestRulePatternsRunOnAddedLines(t *testing.T) {
 		{RuleID: "no-print", Level: report.Warning, Line: 51, Side: report.Head, Message: "Use the logger."},
 		{RuleID: "no-todo", Level: report.Error, Line: 52, Side: report.Head, Message: "File it."},
 	}
-	if got := File(file, rules); !slices.Equal(got, want) {
+	if got := File(file, rules); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -55,7 +55,7 @@ type scanner struct {
 	language languages
 	signals  []report.Signal
 	// reported keeps a check from firing twice on one line.
-	reported map[report.Signal]bool
+	reported map[mention]bool
 	warnings map[*check]int
 	// tries counts, for the current stretch, the triggers of each pattern.
 	tries map[*pattern]int
@@ -63,6 +63,12 @@ type scanner struct {
 	matched map[*pattern]bool
 	// opposite holds the lines that changed on the other side.
 	opposite func() map[string]bool
+}
+
+type mention struct {
+	ruleID, message string
+	level           report.Level
+	line            int
 }
 
 func addedCode(file report.File) []report.Signal {
@@ -84,7 +90,7 @@ func addedCode(file report.File) []report.Signal {
 
 func scanSide(file report.File, mark byte, opposite iter.Seq[sdk.Line]) []report.Signal {
 	language, syntax := languageOf(&file)
-	sc := scanner{file: &file, language: language, reported: map[report.Signal]bool{}, warnings: map[*check]int{}, tries: map[*pattern]int{}, matched: map[*pattern]bool{}}
+	sc := scanner{file: &file, language: language, reported: map[mention]bool{}, warnings: map[*check]int{}, tries: map[*pattern]int{}, matched: map[*pattern]bool{}}
 	sc.opposite = sync.OnceValue(func() map[string]bool {
 		lines := map[string]bool{}
 		for line := range opposite {
@@ -175,10 +181,11 @@ func (sc *scanner) report(t trigger, s *site) {
 	if t.pattern.excused != nil && t.pattern.excused(s) || signal.Level == report.Warning && s.isAcknowledged() {
 		signal.Level = report.Notice
 	}
-	if !isNew || sc.reported[signal] {
+	key := mention{signal.RuleID, signal.Message, signal.Level, signal.Line}
+	if !isNew || sc.reported[key] {
 		return
 	}
-	sc.reported[signal] = true
+	sc.reported[key] = true
 	if signal.Level == report.Warning && t.check.maxWarnings > 0 {
 		if sc.warnings[t.check]++; sc.warnings[t.check] > t.check.maxWarnings {
 			signal.Level = report.Notice

@@ -7,15 +7,16 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"testing"
 )
 
-// Unruly builds the program in ./unruly, as a profile with this id.
-func Unruly(t testing.TB, id string) []byte {
+// Unruly builds the program in ./unruly, as a profile with this id. More are flags for the linker.
+func Unruly(t testing.TB, id string, more ...string) []byte {
 	t.Helper()
 	const program = "github.com/qa-orch/qa-orch/wasm/testdata/guests/unruly"
 	output := filepath.Join(t.TempDir(), "unruly.wasm")
-	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -X main.id="+id, "-o", output, program)
+	cmd := exec.Command("go", "build", "-trimpath", "-buildvcs=false", "-ldflags=-s -w -X main.id="+id+" "+strings.Join(more, " "), "-o", output, program)
 	cmd.Env = append(os.Environ(), "GOOS=wasip1", "GOARCH=wasm")
 	if log, err := cmd.CombinedOutput(); err != nil {
 		t.Fatalf("%v\n%s", err, log)

@@ -2,6 +2,7 @@
 package main
 
 import (
+	"bytes"
 	"crypto/rand"
 	"encoding/json"
 	"fmt"
@@ -11,7 +12,7 @@ import (
 	"time"
 )
 
-var id string
+var id, abi = "", "1"
 
 var calls int
 
@@ -24,13 +25,13 @@ type request struct {
 func main() {
 	text, _ := io.ReadAll(os.Stdin)
 	var r request
-	if err := json.Unmarshal(text, &r); err != nil {
+	if err := json.NewDecoder(bytes.NewReader(text)).Decode(&r); err != nil {
 		obey(string(text))
 		return
 	}
 	switch r.Op {
 	case "describe":
-		fmt.Printf(`{"abi": 1, "profiles": [{"id": %q, "version": "1", "display_name": "U", "focus": "f", "checklist": "c", "wants_source": true}]}`, id)
+		fmt.Printf(`{"abi": %s, "profiles": [{"id": %q, "version": "1", "display_name": "U", "focus": "f", "checklist": "c", "wants_source": true}]}`, abi, id)
 	case "validate":
 		obey(r.Report.Scope)
 	default:

@@ -16,21 +16,21 @@ import (
 	"github.com/qa-orch/qa-orch/wasm"
 )
 
-// schemaSteps bounds the work of one report's details. A schema runs outside the sandbox,
+// schemaSteps bounds the work of one use. A schema runs outside the sandbox,
 // and a few lines of references that fan out can take exponential time.
 const schemaSteps = 300_000
 
-// detailsSchema is a profile's details_schema, compiled for one report.
-type detailsSchema struct {
+// moduleSchema is a profile's details_schema or settings_schema, compiled for one use.
+type moduleSchema struct {
 	schema *jsonschema.Schema
 	steps  int
 	start  time.Time
 }
 
-func compileDetails(text json.RawMessage) (d *detailsSchema, err error) {
+func compileSchema(text json.RawMessage) (d *moduleSchema, err error) {
 	defer recoverAs(&err, "cannot be compiled")
-	const url = "profile:///details_schema"
-	d = &detailsSchema{start: time.Now()}
+	const url = "profile:///schema"
+	d = &moduleSchema{start: time.Now()}
 	compiler := jsonschema.NewCompiler()
 	compiler.LoadURL = func(url string) (io.ReadCloser, error) {
 		return nil, fmt.Errorf("it refers to %s; a schema may refer only to its own parts", url)
@@ -46,24 +46,24 @@ func compileDetails(text json.RawMessage) (d *detailsSchema, err error) {
 }
 
 // Compile makes d a keyword of every subschema, so that Validate counts each one that is visited.
-func (d *detailsSchema) Compile(jsonschema.CompilerContext, map[string]any) (jsonschema.ExtSchema, error) {
+func (d *moduleSchema) Compile(jsonschema.CompilerContext, map[string]any) (jsonschema.ExtSchema, error) {
 	return d, nil
 }
 
 // Validate ends a validation that has gone on too long.
-func (d *detailsSchema) Validate(jsonschema.ValidationContext, any) error {
+func (d *moduleSchema) Validate(jsonschema.ValidationContext, any) error {
 	if d.steps++; d.steps > schemaSteps || time.Since(d.start) > wasm.TimeLimit {
 		panic("it takes too long")
 	}
 	return nil
 }
 
-// check says what is wrong with the details at pointer. Absent details count as {}.
-func (d *detailsSchema) check(pointer string, details json.RawMessage) (diagnostics []sdk.Diagnostic, err error) {
-	defer recoverAs(&err, "has a details_schema that cannot be evaluated")
+// check says what is wrong with the value at pointer. An absent one counts as {}.
+func (d *moduleSchema) check(pointer string, text json.RawMessage, advice string) (diagnostics []sdk.Diagnostic, err error) {
+	defer recoverAs(&err, "has a schema that cannot be evaluated")
 	var value any
-	if len(details) > 0 {
-		if err := json.Unmarshal(details, &value); err != nil {
+	if len(text) > 0 {
+		if err := json.Unmarshal(text, &value); err != nil {
 			diagnostics = append(diagnostics, sdk.Errorf(pointer, "%v", err))
 			return diagnostics, nil
 		}
@@ -77,7 +77,7 @@ func (d *detailsSchema) check(pointer string, details json.RawMessage) (diagnost
 		return nil, err
 	}
 	for _, leaf := range leaves(invalid) {
-		diagnostics = append(diagnostics, sdk.Errorf(pointer+leaf.InstanceLocation, "%s; follow the route's details_schema", shorten(leaf.Message)))
+		diagnostics = append(diagnostics, sdk.Errorf(pointer+leaf.InstanceLocation, "%s; %s", shorten(leaf.Message), advice))
 	}
 	slices.SortFunc(diagnostics, func(a, b sdk.Diagnostic) int {
 		return cmp.Or(cmp.Compare(a.Pointer, b.Pointer), cmp.Compare(a.Message, b.Message))

@@ -1,0 +1,46 @@
+package catalog
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+)
+
+// CheckSettings holds a repository's settings, by profile id, to each profile's schema.
+// A profile that has none there is checked as if it had {}, if it applies to one of the paths.
+func (s *Set) CheckSettings(settings map[string]json.RawMessage, paths []string) error {
+	var faults fault.List
+	add := func(place, format string, args ...any) {
+		faults.Add("", "%s: settings.%s: %s", config.RepositoryFile, place, fmt.Sprintf(format, args...))
+	}
+	for _, id := range slices.Sorted(maps.Keys(settings)) {
+		if profile, err := s.Lookup(id); err != nil {
+			add(id, "%v; if it is the right one, install it, or list it under profiles", err)
+		} else if len(profile.SettingsSchema) == 0 {
+			add(id, "this profile takes no settings; remove them")
+		}
+	}
+	for _, profile := range s.profiles {
+		given := settings[profile.ID]
+		if len(profile.SettingsSchema) == 0 || given == nil && !slices.ContainsFunc(paths, profile.Matches) {
+			continue
+		}
+		schema, err := compileSchema(profile.SettingsSchema)
+		if err != nil {
+			return err
+		}
+		mistakes, err := schema.check(profile.ID, given, "`qa-orch profile show "+profile.ID+"` prints its schema")
+		if err != nil {
+			add(profile.ID, "the profile %v", err)
+		}
+		for _, mistake := range mistakes {
+			add(strings.ReplaceAll(mistake.Pointer, "/", "."), "%s", mistake.Message)
+		}
+	}
+	return faults.Err()
+}

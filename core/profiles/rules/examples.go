@@ -1,0 +1,142 @@
+package rules
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/profiles/catalog"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/match"
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/validators"
+)
+
+// Tested is how one rule did on its examples.
+type Tested struct {
+	RuleID   string   `json:"rule_id"`
+	Examples int      `json:"examples"`
+	Failures []string `json:"failures,omitempty"`
+}
+
+// Test runs the examples that are written in the rules.
+func Test(ctx context.Context, c *catalog.Catalog, choice Choice) (results []Tested, err error) {
+	rules, _, err := choice.load(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	for _, rule := range rules {
+		result := Tested{RuleID: rule.ID}
+		if rule.Examples != nil {
+			result.Examples = len(rule.Examples.Fires) + len(rule.Examples.Quiet)
+			if result.Failures, err = tryExamples(ctx, c, rule); err != nil {
+				return nil, err
+			}
+		}
+		result.Failures = append(result.Failures, config.FutileGlobs([]report.Rule{rule})...)
+		results = append(results, result)
+	}
+	if !slices.ContainsFunc(results, func(r Tested) bool { return r.Examples+len(r.Failures) > 0 }) {
+		return nil, fault.Errorf("no rule has examples, so nothing was tested; give one `examples: {fires: [CODE], quiet: [CODE]}`")
+	}
+	return results, nil
+}
+
+// An outcome is what a rule made of one example, as each of its languages.
+type outcome struct {
+	fires, parses bool
+	fixed         []string
+}
+
+func tryExamples(ctx context.Context, c *catalog.Catalog, rule report.Rule) (failures []string, err error) {
+	examples := *rule.Examples
+	outcomes, err := outcomesOf(ctx, c, rule, slices.Concat(examples.Fires, examples.Quiet))
+	if err != nil {
+		return nil, err
+	}
+	for i, code := range examples.Fires {
+		switch o := outcomes[i]; {
+		case !o.fires && !o.parses:
+			failures = append(failures, "does not parse:\n"+code)
+		case !o.fires:
+			failures = append(failures, "does not fire on:\n"+code)
+		case i < len(examples.Fixed) && !slices.Contains(o.fixed, strings.TrimSpace(examples.Fixed[i])):
+			failures = append(failures, fmt.Sprintf("fixes it as:\n%s\nand not as:\n%s", o.fixed[0], examples.Fixed[i]))
+		}
+	}
+	for i, code := range examples.Quiet {
+		if o := outcomes[len(examples.Fires)+i]; o.fires {
+			failures = append(failures, "fires on:\n"+code)
+		} else if !o.parses {
+			failures = append(failures, "does not parse:\n"+code)
+		}
+	}
+	return failures, nil
+}
+
+func outcomesOf(ctx context.Context, c *catalog.Catalog, rule report.Rule, examples []string) ([]outcome, error) {
+	names := fileNames(rule)
+	texts := map[string]string{}
+	for i, code := range examples {
+		for _, name := range names {
+			texts[fmt.Sprint(i, "/", name)] = opening(name, code) + secret.Mask(strings.TrimSuffix(code, "\n")) + "\n"
+		}
+	}
+	rule.Paths = []string{"**"}
+	signals, err := run(ctx, c, []report.Rule{rule}, texts)
+	outcomes := make([]outcome, len(examples))
+	for i, code := range examples {
+		for _, name := range names {
+			path := fmt.Sprint(i, "/", name)
+			outcomes[i].add(path, texts[path], opening(name, code), signals)
+		}
+	}
+	return outcomes, err
+}
+
+func (o *outcome) add(path, text, opening string, signals []report.Signal) {
+	fires, parses := false, true
+	var edits []report.Edit
+	for _, s := range signals {
+		switch {
+		case s.Path != path:
+		case s.RuleID == validators.Unparsed:
+			parses = false
+		case len(edits) == 0 || len(s.Fix) == 0 || s.Fix[0].StartLine > edits[len(edits)-1].LastLine():
+			fires, edits = true, append(edits, s.Fix...)
+		}
+	}
+	if o.fires, o.parses = o.fires || fires, o.parses || parses; fires {
+		fixed, _ := report.Apply(path, text, edits) // The host has checked each, and none overlap.
+		o.fixed = append(o.fixed, strings.TrimSpace(strings.TrimPrefix(fixed, opening)))
+	}
+}
+
+// fileNames has one for each language that an example may be in.
+func fileNames(rule report.Rule) (names []string) {
+	languages := rule.Language
+	if len(languages) == 0 && rule.Match == nil {
+		return []string{"example.txt"}
+	} else if len(languages) == 0 {
+		languages = match.Languages()
+	}
+	for _, name := range languages {
+		names = append(names, language.Example(name))
+	}
+	if slices.Contains(rule.Language, "typescript") {
+		names = append(names, "example.tsx")
+	}
+	return names
+}
+
+// opening is what a piece of code needs before it to be a file.
+func opening(name, code string) string {
+	if language.Of(name) == "php" && !strings.Contains(code, "<?") {
+		return "<?php\n"
+	}
+	return ""
+}

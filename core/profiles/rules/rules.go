@@ -1,0 +1,100 @@
+// Package rules is the loop of a rule's author: see a tree, try rules on a commit, and run their examples.
+package rules
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"maps"
+	"slices"
+
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/profiles/catalog"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/validators"
+)
+
+// Choice says which rules are tried. By default they are those of the working tree's
+// .qa-orch.yaml, with the rulesets that it requires and those that are installed.
+type Choice struct {
+	Repository string
+	// Ruleset is a file whose rules are tried in their place.
+	Ruleset string
+	// Match is a pattern to try in their place, in Language if that is given.
+	Match, Language string
+	// IDs, if any, are the only rules to try.
+	IDs []string
+}
+
+// load returns the chosen rules that give signals, and the globs that the repository excludes.
+func (choice Choice) load(ctx context.Context, c *catalog.Catalog) (rules []report.Rule, exclude []string, err error) {
+	settings, err := workingSettings(ctx, choice.Repository)
+	switch {
+	case choice.Match != "":
+		rules, err = adHoc(choice.Match, choice.Language)
+	case choice.Ruleset != "":
+		rules, err = config.ReadRuleset(choice.Ruleset)
+	case err == nil:
+		var set *catalog.Set
+		if set, _, err = c.For(settings.Profiles); err == nil {
+			rules, err = config.MergeRules(settings.Rules, set.Rules())
+		}
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	var ids []string
+	rules = slices.DeleteFunc(rules, func(rule report.Rule) bool { return rule.Pattern == "" && rule.Match == nil })
+	for _, rule := range rules {
+		ids = append(ids, rule.ID)
+	}
+	if len(rules) == 0 {
+		return nil, nil, fault.Errorf("%s has no rule with a match or a pattern; add one, or name a ruleset with --rules", cmp.Or(choice.Ruleset, config.RepositoryFile))
+	}
+	for _, id := range choice.IDs {
+		if !slices.Contains(ids, id) {
+			return nil, nil, fault.Errorf("no rule with a match or a pattern has the id %.100q; the nearest is %q", id, fault.Nearest(id, ids, 1)[0])
+		}
+	}
+	return slices.DeleteFunc(rules, func(rule report.Rule) bool { return len(choice.IDs) > 0 && !slices.Contains(choice.IDs, rule.ID) }), settings.Exclude, nil
+}
+
+func workingSettings(ctx context.Context, dir string) (config.Repository, error) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil || repo.WorkTree == "" {
+		return config.Repository{}, err
+	}
+	return config.ReadRepository(repo.WorkTree)
+}
+
+func adHoc(pattern, language string) ([]report.Rule, error) {
+	rule := report.Rule{ID: "match", Text: "Matches " + pattern, Level: report.Notice, Match: &report.Match{Pattern: pattern}}
+	if language != "" {
+		rule.Language = []string{language}
+	}
+	rules := []report.Rule{rule}
+	return rules, config.CheckRules(rules)
+}
+
+// run gives all the matches of the rules in some files, in the sandbox, as if each were new.
+func run(ctx context.Context, c *catalog.Catalog, rules []report.Rule, texts map[string]string) ([]report.Signal, error) {
+	set, err := c.Pinned(nil)
+	if err != nil {
+		return nil, err
+	}
+	in := catalog.Input{Rules: slices.Clone(rules), Settings: validators.OnlyRules(), Source: catalog.Texts{report.Head: texts}}
+	for i := range in.Rules {
+		in.Rules[i].Examples = nil
+	}
+	for _, path := range slices.Sorted(maps.Keys(texts)) {
+		file := sdk.NewFile(path, texts[path])
+		file.HeadText, file.Language = "", language.Of(path)
+		in.Files = append(in.Files, file)
+	}
+	signals, errs := set.Check(ctx, in)
+	return signals, errors.Join(errs...)
+}

@@ -1,0 +1,139 @@
+package rules
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+
+	"golang.org/x/sync/errgroup"
+
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/profiles/catalog"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/validators"
+)
+
+// heldBytes is how much source is checked at a time, while as much again is read.
+const heldBytes = 4 << 20
+
+// ScanRequest says what to scan.
+type ScanRequest struct {
+	Choice
+	DataDir string
+	// Commit is the working tree where it is empty.
+	Commit string
+	Paths  []string
+}
+
+// Scanned is what the rules match in a whole commit.
+type Scanned struct {
+	Files   int     `json:"files"`
+	Matches []Match `json:"matches"`
+	// Unparsed are the files with syntax errors, in which a match can be missed.
+	Unparsed []string        `json:"unparsed,omitempty"`
+	Skipped  evidence.Unread `json:"skipped"`
+	Warnings []string        `json:"warnings,omitempty"`
+	// Failures say why the scan is incomplete.
+	Failures []string `json:"failures,omitempty"`
+}
+
+// Match is a signal, with its first line.
+type Match struct {
+	report.Signal
+	Code string `json:"code"`
+}
+
+// Scan tries rules on every file of a commit that a review could read.
+func Scan(ctx context.Context, c *catalog.Catalog, request ScanRequest) (*Scanned, error) {
+	c.WarmBuiltIn()
+	rules, exclude, err := request.load(ctx, c)
+	if err != nil {
+		return nil, err
+	}
+	commits, err := evidence.Resolve(ctx, request.DataDir, evidence.Selection{
+		Repository: request.Repository, Base: request.Commit, Head: request.Commit, Uncommitted: request.Commit == "", Paths: request.Paths,
+	})
+	if err != nil {
+		return nil, err
+	}
+	change, err := commits.Diff(ctx, exclude)
+	if err != nil {
+		return nil, err
+	}
+	s := scanner{catalog: c, rules: rules, Scanned: Scanned{Matches: []Match{}, Warnings: config.FutileGlobs(rules)}}
+	if err := s.scan(ctx, change); err != nil {
+		return nil, err
+	}
+	if s.Files == 0 {
+		return nil, fault.Errorf("no file is in the rules' paths and languages, so nothing was scanned (%d are excluded or unreadable)",
+			s.Skipped.Excluded+s.Skipped.Unreadable+s.Skipped.Missing)
+	}
+	return &s.Scanned, nil
+}
+
+type scanner struct {
+	Scanned
+	catalog *catalog.Catalog
+	rules   []report.Rule
+}
+
+func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error) {
+	isSelected, used := change.Selects(), make([]bool, len(s.rules))
+	var selects []func(string) bool
+	for _, rule := range s.rules {
+		selects = append(selects, config.Selects(rule))
+	}
+	keep := func(path string) bool {
+		return isSelected(path) && slices.ContainsFunc(selects, func(selects func(string) bool) bool { return selects(path) })
+	}
+	var checking errgroup.Group
+	checking.SetLimit(1)
+	texts, size := map[string]string{}, 0
+	flush := func() {
+		full := texts
+		checking.Go(func() error { return s.check(ctx, full) })
+		texts, size = map[string]string{}, 0
+	}
+	s.Skipped, err = change.Walk(ctx, keep, func(source *evidence.Source) error {
+		for i := range used {
+			used[i] = used[i] || selects[i](source.Path)
+		}
+		s.Files++
+		if texts[source.Path], size = source.CheckText(), size+len(source.Text); size > heldBytes {
+			flush()
+		}
+		return nil
+	})
+	flush()
+	for i, rule := range s.rules {
+		if !used[i] {
+			s.Warnings = append(s.Warnings, fmt.Sprintf("rule %s: no file is in its paths and languages", rule.ID))
+		}
+	}
+	return cmp.Or(checking.Wait(), err)
+}
+
+func (s *scanner) check(ctx context.Context, texts map[string]string) error {
+	signals, err := run(ctx, s.catalog, s.rules, texts)
+	if _, isModule := errors.AsType[*catalog.ModuleError](err); isModule {
+		s.Failures, err = append(s.Failures, err.Error()), nil
+	}
+	var lines []string
+	for i, signal := range signals {
+		if i == 0 || signal.Path != signals[i-1].Path {
+			lines = strings.Split(texts[signal.Path], "\n")
+		}
+		if signal.RuleID == validators.Unparsed {
+			s.Unparsed = append(s.Unparsed, signal.Path)
+		} else {
+			s.Matches = append(s.Matches, Match{signal, plaintext.Clip(strings.TrimSpace(lines[signal.Line-1]), 200)})
+		}
+	}
+	return err
+}

@@ -1,0 +1,3 @@
+settings:
+  schema_reviewer:
+    migrations: schema

@@ -1,0 +1,3 @@
+class Order(models.Model):
+    total = models.IntegerField()
+    coupon = models.TextField()

@@ -1,0 +1,3 @@
+class Order(models.Model):
+    total = models.BigIntegerField()
+    paid = models.NullBooleanField()

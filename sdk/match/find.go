@@ -1,0 +1,176 @@
+package match
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/sdk/tree"
+)
+
+// Index holds the nodes at which matches are looked for.
+type Index struct {
+	all    []tree.Node
+	byKind map[string][]tree.Node
+}
+
+// NewIndex gathers the nodes that keep accepts. It looks no further into one that keep refuses.
+func NewIndex(root tree.Node, keep func(tree.Node) bool) *Index {
+	index := &Index{byKind: map[string][]tree.Node{}}
+	root.Walk(func(n tree.Node) bool {
+		kept := keep(n)
+		if kept {
+			index.all = append(index.all, n)
+		}
+		return kept
+	})
+	return index
+}
+
+// Of lists the index's nodes of one kind.
+func (x *Index) Of(kind string) []tree.Node {
+	nodes, known := x.byKind[kind]
+	if !known {
+		for _, n := range x.all {
+			if n.Kind() == kind {
+				nodes = append(nodes, n)
+			}
+		}
+		x.byKind[kind] = nodes
+	}
+	return nodes
+}
+
+// Found is a match.
+type Found struct {
+	tree.Node
+	attempt attempt
+}
+
+// Find returns the matches, nested ones too, in source order.
+func (m *Matcher) Find(index *Index) (found []Found) {
+	candidates := index.all
+	if kinds := m.Kinds(); kinds != nil {
+		candidates = nil
+		for _, kind := range kinds {
+			candidates = append(candidates, index.Of(kind)...)
+		}
+	}
+	var a attempt
+	for _, n := range candidates {
+		if a.bound, a.end = a.bound[:0], n.End(); a.holds(m, n) {
+			found = append(found, Found{n, attempt{slices.Clone(a.bound), a.end}})
+		}
+	}
+	slices.SortStableFunc(found, func(a, b Found) int { return a.Start() - b.Start() })
+	return found
+}
+
+func (a *attempt) holds(m *Matcher, n tree.Node) bool {
+	if m.kind != "" && (n.Kind() != m.kind || !n.Named()) {
+		return false
+	}
+	return a.try(func() bool { return a.holdsItself(m, n) && a.holdsAround(m, n) })
+}
+
+func (a *attempt) holdsItself(m *Matcher, n tree.Node) bool {
+	return (m.pattern == nil || a.unify(m.pattern, n)) &&
+		(m.regex == nil || m.regex.MatchString(n.Text())) &&
+		!slices.ContainsFunc(m.all, func(part *Matcher) bool { return !a.holds(part, n) }) &&
+		(len(m.any) == 0 || slices.ContainsFunc(m.any, func(choice *Matcher) bool { return a.holds(choice, n) }))
+}
+
+func (a *attempt) holdsAround(m *Matcher, n tree.Node) bool {
+	defer func(end int) { a.end = end }(a.end)
+	return (m.inside == nil || a.along(m.inside, n, tree.Node.Parent)) &&
+		(m.has == nil || a.below(m.has, n)) &&
+		(m.follows == nil || a.along(m.follows, n, tree.Node.Previous)) &&
+		(m.precedes == nil || a.along(m.precedes, n, tree.Node.Next)) &&
+		(m.not == nil || !a.probe(m.not, n)) &&
+		!slices.ContainsFunc(m.constraints, a.breaks)
+}
+
+// probe is holds, but binds nothing.
+func (a *attempt) probe(m *Matcher, n tree.Node) (held bool) {
+	a.try(func() bool { held = a.holds(m, n); return false })
+	return held
+}
+
+func (a *attempt) breaks(c constraint) bool {
+	nodes, _ := a.lookup(c.name)
+	if len(nodes) > 1 {
+		nodes = namedOf(nodes)
+	}
+	return slices.ContainsFunc(nodes, func(n tree.Node) bool { return !a.holds(c.Matcher, n) })
+}
+
+// stops says whether the search for m goes no further than n.
+func (a *attempt) stops(m *Matcher, n tree.Node) bool {
+	return m.adjacent || m.until != nil && a.probe(m.until, n)
+}
+
+// along looks for m among the nodes that step leads to.
+func (a *attempt) along(m *Matcher, from tree.Node, step func(tree.Node) tree.Node) bool {
+	for n := step(from); n.Exists(); from, n = n, step(n) {
+		if (m.field == "" || from.Field() == m.field) && a.holds(m, n) {
+			return true
+		}
+		if a.stops(m, n) {
+			break
+		}
+	}
+	return false
+}
+
+func (a *attempt) below(m *Matcher, parent tree.Node) (held bool) {
+	for child := parent.First(); child.Exists() && !held; child = child.Next() {
+		if m.field == "" || child.Field() == m.field {
+			child.Walk(func(n tree.Node) bool {
+				held = held || a.holds(m, n)
+				return !held && !a.stops(m, n)
+			})
+		}
+	}
+	return held
+}
+
+// Var is the code that a variable stands for, such as Var("SQL") for $SQL.
+func (f Found) Var(name string) string {
+	nodes, _ := f.attempt.lookup(name)
+	if len(nodes) == 0 {
+		return ""
+	}
+	return f.Source()[nodes[0].Start():nodes[len(nodes)-1].End()]
+}
+
+// NamesIn lists the variables in a template for Fix.
+func NamesIn(template string) (names []string) {
+	for _, name := range variables().FindAllString(template, -1) {
+		if !isSuperglobal(name) {
+			names = append(names, strings.TrimLeft(name, "$"))
+		}
+	}
+	return names
+}
+
+// Fix is the edit that puts a template, with its variables filled in, in place of the match.
+// The template's later lines are indented as the match's first one is.
+func (f Found) Fix(template string) []report.Edit {
+	source, start, end := f.Source(), f.Start(), f.attempt.end
+	before := source[strings.LastIndexByte(source[:start], '\n')+1 : start]
+	after, _, _ := strings.Cut(source[end:], "\n")
+	template = strings.ReplaceAll(template, "\n", "\n"+before[:len(before)-len(strings.TrimLeft(before, " \t"))])
+	text := before + variables().ReplaceAllStringFunc(template, func(variable string) string {
+		if isSuperglobal(variable) {
+			return variable
+		}
+		return f.Var(strings.TrimLeft(variable, "$"))
+	}) + after
+	edit := report.Edit{Text: text + "\n"}
+	if strings.TrimSpace(text) == "" {
+		edit.Text = ""
+	}
+	edit.StartLine, _ = f.Position(start)
+	edit.EndLine, _ = f.Position(min(end, len(source)-1))
+	return []report.Edit{edit}
+}

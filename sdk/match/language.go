@@ -1,0 +1,59 @@
+package match
+
+import (
+	"path"
+	"slices"
+
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// Languages lists those that the host parses.
+func Languages() []string {
+	return []string{"c", "cpp", "go", "java", "javascript", "kotlin", "php", "python", "ruby", "rust", "typescript"}
+}
+
+// Applies says whether a rule is for a file's language.
+func Applies(rule report.Rule, file report.File) bool {
+	if rule.Match != nil {
+		return Dialect(rule.Language, file) != ""
+	}
+	return len(rule.Language) == 0 || slices.Contains(rule.Language, file.Language) || isHeaderOf(rule.Language, file)
+}
+
+// Dialect is the language in which patterns are read for a file. It is "" unless the host
+// parses the file, and the file is in one of the languages, if any are given.
+func Dialect(languages []string, file report.File) string {
+	switch extension := path.Ext(file.Path); {
+	case isHeaderOf(languages, file):
+		return "cpp"
+	case len(languages) > 0 && !slices.Contains(languages, file.Language), !slices.Contains(Languages(), file.Language), extension == ".erb":
+		return ""
+	case extension == ".tsx":
+		return "javascript" // Whose grammar is that of TypeScript with elements.
+	}
+	return file.Language
+}
+
+func isHeaderOf(languages []string, file report.File) bool {
+	return path.Ext(file.Path) == ".h" && slices.Contains(languages, "cpp")
+}
+
+// A frame is the code around a pattern that makes it a file.
+type frame struct{ before, after string }
+
+// framesOf lists them in the order in which they are tried.
+func framesOf(language string) []frame {
+	switch language {
+	case "c", "cpp":
+		return []frame{{"void f() {\n", "\n;}"}, {"", "\n"}, {"class C {\n", "\n};"}}
+	case "php":
+		return []frame{{"<?php\n", "\n;"}, {"<?php class C {\n", "\n}"}}
+	case "java":
+		return []frame{{"", "\n;"}, {"class C {\n", "\n}"}}
+	case "rust":
+		return []frame{{"", "\n"}, {"fn f() {\n", "\n}"}}
+	case "javascript", "typescript":
+		return []frame{{"", "\n"}, {"class C {\n", "\n}"}}
+	}
+	return []frame{{"", "\n"}}
+}

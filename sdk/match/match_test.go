@@ -1,0 +1,148 @@
+package match_test
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/match"
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/sdk/tree"
+)
+
+func parse(language, code string) (tree.Node, error) {
+	data, err := syntax.Compact(language, "", code)
+	if err != nil {
+		return tree.Node{}, err
+	}
+	return tree.Read(data, code), nil
+}
+
+// find takes a pattern, or a match in JSON.
+func find(t *testing.T, language, pattern, code string) ([]match.Found, error) {
+	m := report.Match{Pattern: pattern}
+	if strings.HasPrefix(pattern, `{"`) {
+		if m = (report.Match{}); json.Unmarshal([]byte(pattern), &m) != nil {
+			t.Fatalf("%s is not JSON", pattern)
+		}
+	}
+	matcher, err := match.Compile(m, language, parse)
+	if errors.Is(err, match.ErrNoTree) {
+		t.Skip(err)
+	} else if err != nil {
+		return nil, err
+	}
+	root, err := parse(language, code)
+	if err != nil {
+		return nil, err
+	}
+	found := matcher.Find(match.NewIndex(root, func(tree.Node) bool { return true }))
+	if len(found) > 0 && !matcher.MayMatch(code) {
+		t.Errorf("%s matches in %q, which MayMatch turns away", pattern, code)
+	}
+	return found, nil
+}
+
+// Each row is a language, a pattern, some code, and the matches in it.
+func TestFind(t *testing.T) {
+	for _, row := range [][]string{
+		{"go", `fmt.Println($A)`, "fmt.Println(1)\nfmt.Println(1, 2)\n// fmt.Println(3)", "fmt.Println(1)"},
+		{"go", `defer $F`, "defer a.b()\ngo c()", "defer a.b()"},
+		{"go", `switch $X { $$$ }`, "switch a {\ncase 1:\ndefault:\n}", "switch a {\ncase 1:\ndefault:\n}"},
+		{"go", `func $F(ctx context.Context, $$$) error { $$$ }`, "func a(ctx context.Context, n int) error { return nil }\nfunc b(n int) error { return nil }",
+			"func a(ctx context.Context, n int) error { return nil }"},
+		{"go", `map[string]any`, "package a\r\n/* a\r\nb */ var m map[string]any\r\n", "map[string]any"},
+		{"go", `$A == $A`, "_ = f(a, b) == f(a,\nb)\n_ = a == b", "f(a, b) == f(a,\nb)"},
+		{"python", `f("$A costs $5")`, `f("$A costs $5"); f("a costs $5")`, `f("$A costs $5")`},
+		{"python", `f($$$, last=$X)`, "f(1, 2, last=3); f(1)", "f(1, 2, last=3)"},
+		{"python", `{"pattern": "g()", "inside": {"kind": "for_statement"}}`, "g()\nfor a in b:\n    if a:\n        x = g( )", "g( )"},
+		{"python", `{"pattern": "f($A)", "constraints": {"A": {"kind": "string"}}}`, "f(1); f('a')", "f('a')"},
+		{"python", `{"pattern": "$F.read()", "follows": {"pattern": "$F.close()"}}`, "[a.close(), b.read(), a.read()]", "a.read()"},
+		{"javascript", `$el.html($X)`, "$el.html(a); el.html(b)", "$el.html(a)"},
+		{"javascript", `<img src={$S} />`, "<p><img src={a} /></p>", "<img src={a} />"},
+		{"typescript", `constructor($$$) { $$$ }`, "class A { constructor(a) { b() } }", "constructor(a) { b() }"},
+		{"java", `System.exit($N)`, "class A { void f() { System.exit(1); } }", "System.exit(1)"},
+		{"java", `public void $F() { $$$ }`, "class A { public void f() { g(); } }", "public void f() { g(); }"},
+		{"kotlin", `$A!!`, "fun f() { g(a!!) }", "a!!"},
+		{"c", `system($C)`, "int f() { return system(a); }", "system(a)"},
+		{"c", `if ($C) { $$$ }`, "void f() { if (a) { b(); c(); } }", "if (a) { b(); c(); }"},
+		{"cpp", `std::move($A)`, "void f() { g(std::move(a)); }", "std::move(a)"},
+		{"php", `eval($_POST[$K])`, "<?php eval($_POST['a']); eval($other['a']);", "eval($_POST['a'])"},
+		{"php", `$DB->query($SQL . $X)`, "<p><?php $db->query('a' . $b); ?></p>", "$db->query('a' . $b)"},
+		{"ruby", `$M.find_by($$$)`, "User.find_by(id: 1)", "User.find_by(id: 1)"},
+		{"rust", `$A.unwrap()`, "fn f() { a.unwrap(); }", "a.unwrap()"},
+	} {
+		t.Run(row[0], func(t *testing.T) {
+			found, err := find(t, row[0], row[1], row[2])
+			var got []string
+			for _, f := range found {
+				got = append(got, f.Text())
+			}
+			if !slices.Equal(got, row[3:]) {
+				t.Errorf("%s: got %q and %v, want %q", row[1], got, err, row[3:])
+			}
+		})
+	}
+}
+
+func TestMistakes(t *testing.T) {
+	for pattern, want := range map[string]string{
+		`f($A`:                        "match/pattern: in go, it is not one whole",
+		"f()\ng()":                    "more than one statement",
+		`$$$`:                         "only a list",
+		`{"has": {}}`:                 "match/has: is empty",
+		`{"any": [{"regex": "("}]}`:   "match/any/0/regex",
+		`{"kind": "a", "field": "b"}`: "field belongs",
+		`{"pattern": "f()", "selector": "block"}`:                   "no node of the kind",
+		`{"pattern": "f($A)", "constraints": {"B": {"kind": "a"}}}`: "variable B",
+	} {
+		if _, err := find(t, "go", pattern, ""); !strings.Contains(fmt.Sprint(err), want) {
+			t.Errorf("%s: got %v, want %q", pattern, err, want)
+		}
+	}
+}
+
+// Each row is a language, a pattern, a fix, some code, and what becomes of it.
+func TestFix(t *testing.T) {
+	for _, row := range [][5]string{
+		{"go", `f($A, $$$B)`, `g($$$B, $A)`, "x := f(1, 2,\r\n3) // c\r\n", "x := g(2,\r\n3, 1) // c\r\n"},
+		{"go", `f()`, "g()\nh()", "{\n\tf()\n}", "{\n\tg()\n\th()\n}"},
+		{"go", `f()`, "", "a()\n\tf()\nb()\n", "a()\nb()\n"},
+		{"go", `f($$$A)`, "g($$$A)", "f()", "g()"},
+		{"javascript", `var $A = $B`, `let $A = $B`, "var a = 1;", "let a = 1;"},
+	} {
+		t.Run(row[0], func(t *testing.T) {
+			found, err := find(t, row[0], row[1], row[3])
+			if err != nil || len(found) != 1 {
+				t.Fatal(found, err)
+			}
+			if got, err := report.Apply("", row[3], found[0].Fix(row[2])); got != row[4] {
+				t.Errorf("got %q and %v, want %q", got, err, row[4])
+			}
+		})
+	}
+}
+
+// Whatever the text, a tree's nodes nest in order, and no pattern causes a panic.
+func FuzzGoTree(f *testing.F) {
+	for _, code := range []string{"for ; ; i++ {\n}", "package a\nimport . `b`\n", "x := `a\r\nb` /* c */", "switch x := y.(type) { case int: // c\n}", "a: b: ;", "f(\"", "}; func g() {"} {
+		f.Add(code)
+	}
+	f.Fuzz(func(t *testing.T, code string) {
+		root, _ := parse("go", code)
+		root.Walk(func(n tree.Node) bool {
+			parent, previous := n.Parent(), n.Previous()
+			if n.Start() > n.End() || parent.Exists() && (n.Start() < parent.Start() || n.End() > parent.End()) ||
+				previous.Exists() && (previous.End() > n.Start() || previous.Next() != n) || n.Named() && !slices.Contains(syntax.Kinds("go"), n.Kind()) ||
+				n.Field() != "" && !slices.Contains(syntax.Fields("go"), n.Field()) {
+				t.Errorf("%s at %d-%d is out of place", n.Kind(), n.Start(), n.End())
+			}
+			return true
+		})
+		_, _ = find(t, "go", "("+code+")", code)
+	})
+}

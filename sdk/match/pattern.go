@@ -1,0 +1,171 @@
+package match
+
+import (
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/qa-orch/qa-orch/sdk/tree"
+)
+
+// A goal is a node of a pattern.
+type goal struct {
+	form     form
+	kind     string
+	named    bool
+	children []*goal
+	// text is a token's code, or a variable's name, which is empty if it binds nothing.
+	text string
+}
+
+type form uint8
+
+const (
+	branch  form = iota
+	token        // Has no children.
+	one          // $NAME, for a named node.
+	anyNode      // $$NAME, for a keyword or an operator too.
+	many         // $$$NAME
+)
+
+// sigil stands for a variable's $ while a pattern is parsed. It is a letter in every language.
+const sigil = "µ"
+
+var (
+	variables = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\${1,3}[A-Z_][A-Z0-9_]*\b|\$\$\$`) })
+	disguised = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`µ{1,3}[A-Z_][A-Z0-9_]*\b|µµµ`) })
+	// Go's parser refuses a bare name after defer or go, and as the body of a switch.
+	goCall   = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`(?m)\b((?:defer|go) +µ+\w*)( *(?:$|[;}]))`) })
+	goSwitch = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(\b(?:switch|select)\b[^{}]*\{\s*)(µµµ\w*)(\s*\})`)
+	})
+)
+
+// disguise makes code of a pattern.
+func disguise(pattern, language string) string {
+	code := variables().ReplaceAllStringFunc(strings.TrimSpace(pattern), func(variable string) string {
+		if language == "php" && isSuperglobal(variable) {
+			return variable
+		}
+		return strings.ReplaceAll(variable, "$", sigil)
+	})
+	if language == "go" && (strings.Contains(code, "defer ") || strings.Contains(code, "go ")) {
+		code = goCall().ReplaceAllString(code, "${1}(µ)$2")
+	}
+	if language == "go" && (strings.Contains(code, "switch") || strings.Contains(code, "select")) {
+		code = goSwitch().ReplaceAllString(code, "${1}case ${2}:µ$3")
+	}
+	return code
+}
+
+// isSuperglobal knows the names of PHP that look like a pattern's variables.
+func isSuperglobal(name string) bool {
+	return slices.Contains([]string{"$_GET", "$_POST", "$_REQUEST", "$_COOKIE", "$_FILES", "$_SERVER", "$_SESSION", "$_ENV", "$GLOBALS"}, name)
+}
+
+// variable reads disguised code that is nothing but one.
+func variable(code string) *goal {
+	if name, isCase := strings.CutSuffix(code, ":µ"); isCase {
+		code = strings.TrimPrefix(name, "case ")
+	}
+	code = strings.TrimSuffix(code, "(µ)")
+	name := strings.TrimLeft(code, sigil)
+	sigils := (len(code) - len(name)) / len(sigil)
+	if sigils == 0 || sigils > 3 || name == "" && sigils < 3 || strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != "" {
+		return nil
+	}
+	if strings.HasPrefix(name, "_") {
+		name = ""
+	}
+	return &goal{form: one + form(sigils-1), text: name}
+}
+
+// readPattern tries each frame, even after one that the parser had no answer for, so that a module asks for all at once.
+func readPattern(pattern, selector, language string, parse Parser) (*goal, error) {
+	code := disguise(pattern, language)
+	var failure, unanswered error
+	for _, f := range framesOf(language) {
+		root, err := parse(language, f.before+code+f.after)
+		if err != nil {
+			unanswered = err
+			continue
+		}
+		g, err := goalIn(root, len(f.before), len(f.before)+len(code), selector)
+		if err == nil && unanswered == nil {
+			return g, nil
+		}
+		if failure == nil || errors.Is(failure, errSyntax) {
+			failure = err
+		}
+	}
+	if unanswered != nil {
+		return nil, fmt.Errorf("%w: %w", ErrNoTree, unanswered)
+	}
+	return nil, fmt.Errorf("in %s, it %w", language, failure)
+}
+
+var errSyntax = errors.New("is not one whole expression, statement or declaration; write all of it, with $$$ for what may vary")
+
+// goalIn makes a goal of the innermost node that holds the range, or else of the first node of the selector's kind.
+func goalIn(root tree.Node, start, end int, selector string) (*goal, error) {
+	var inner, selected tree.Node
+	broken := false
+	root.Walk(func(n tree.Node) bool {
+		if n.Start() <= start && end <= n.End() {
+			inner = n
+		}
+		if !selected.Exists() && n.Start() >= start && n.Named() && n.Kind() == selector {
+			selected = n
+		}
+		isMissing := n.Start() == n.End() && !n.Named() && n.Kind() != ";"
+		isVariable := variable(n.Text()) != nil
+		broken = broken || isMissing || n.Kind() == tree.Error && !isVariable
+		return !isVariable || n.Kind() != tree.Error
+	})
+	switch {
+	case broken || !inner.Exists():
+		return nil, errSyntax
+	case selected.Exists():
+		return convert(selected, end), nil
+	case selector != "":
+		return nil, fmt.Errorf("has no node of the kind %q; `qa-orch rules tree` shows the kinds", selector)
+	case inner == root || inner.Start() != start || inner.Kind() == "statement_list":
+		return nil, errors.New("is more than one statement; match one of them, and tie it to the others with follows or precedes")
+	}
+	g := convert(inner, end)
+	if g.form == many {
+		return nil, errors.New("is only a list of nodes; put it inside a call, a block or the like")
+	}
+	return g, nil
+}
+
+// convert leaves out what the parser or the frame added.
+func convert(n tree.Node, end int) *goal {
+	if g := variable(n.Text()); g != nil {
+		return g
+	}
+	g := &goal{kind: n.Kind(), named: n.Named()}
+	if !n.First().Exists() {
+		g.form, g.text = token, n.Text()
+		if strings.Contains(g.text, sigil) {
+			g.text = disguised().ReplaceAllStringFunc(g.text, func(v string) string { return strings.ReplaceAll(v, sigil, "$") })
+		}
+	}
+	for child := range n.Children() {
+		if child.Start() < child.End() && child.Start() < end {
+			g.children = append(g.children, convert(child, end))
+		}
+	}
+	return g
+}
+
+// each visits the goal and all under it.
+func (g *goal) each(visit func(*goal)) {
+	visit(g)
+	for _, child := range g.children {
+		child.each(visit)
+	}
+}

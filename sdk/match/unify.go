@@ -1,0 +1,142 @@
+package match
+
+import (
+	"slices"
+
+	"github.com/qa-orch/qa-orch/sdk/tree"
+)
+
+// A binding is the nodes that a variable stands for.
+type binding struct {
+	name  string
+	nodes []tree.Node
+}
+
+// attempt is the state of one try at one node.
+type attempt struct {
+	bound []binding
+	// end is where the last node that a goal took ends. A pattern need not reach the end of its node.
+	end int
+}
+
+// try undoes the bindings of a test that fails.
+func (a *attempt) try(test func() bool) bool {
+	before := len(a.bound)
+	passed := test()
+	if !passed {
+		a.bound = a.bound[:before]
+	}
+	return passed
+}
+
+func (a *attempt) lookup(name string) ([]tree.Node, bool) {
+	for _, b := range a.bound {
+		if b.name == name {
+			return b.nodes, true
+		}
+	}
+	return nil, false
+}
+
+// bind requires a name that is used twice to stand for the same code.
+func (a *attempt) bind(name string, nodes ...tree.Node) bool {
+	if name == "" {
+		return true
+	}
+	earlier, isBound := a.lookup(name)
+	if !isBound {
+		a.bound = append(a.bound, binding{name, slices.Clone(nodes)})
+		return true
+	}
+	if len(earlier) != 1 || len(nodes) != 1 {
+		earlier, nodes = namedOf(earlier), namedOf(nodes)
+	}
+	return slices.EqualFunc(earlier, nodes, same)
+}
+
+func namedOf(nodes []tree.Node) []tree.Node {
+	return slices.DeleteFunc(slices.Clone(nodes), func(n tree.Node) bool { return !n.Named() })
+}
+
+// same compares code without its layout.
+func same(a, b tree.Node) bool {
+	if !hasNamedChild(a) || !hasNamedChild(b) {
+		return a.Text() == b.Text()
+	}
+	return a.Kind() == b.Kind() && slices.EqualFunc(slices.Collect(a.Children()), slices.Collect(b.Children()), same)
+}
+
+func hasNamedChild(n tree.Node) bool {
+	for child := range n.Children() {
+		if child.Named() {
+			return true
+		}
+	}
+	return false
+}
+
+func (a *attempt) unify(g *goal, n tree.Node) bool {
+	switch g.form {
+	case branch:
+		return g.kind == n.Kind() && g.named == n.Named() && n.First().Exists() && a.unifyList(g.children, n.First())
+	case token:
+		if g.kind != n.Kind() || g.named != n.Named() || g.named && g.text != n.Text() {
+			return false
+		}
+	default:
+		if g.form == one && !n.Named() || !a.bind(g.text, n) {
+			return false
+		}
+	}
+	a.end = n.End()
+	return true
+}
+
+// unifyList takes the siblings from n on, as ast-grep does: the code may have more punctuation
+// before a token of the pattern, and anything after its last goal.
+func (a *attempt) unifyList(goals []*goal, n tree.Node) bool {
+	for len(goals) > 0 {
+		var matched bool
+		switch g := goals[0]; {
+		case !n.Exists():
+			return false
+		case g.form == many:
+			goals, n, matched = a.unifyMany(goals, n)
+		case a.unify(g, n):
+			goals, n, matched = goals[1:], n.Next(), true
+		case g.form == token && !n.Named():
+			n, matched = n.Next(), true
+		}
+		if !matched {
+			return false
+		}
+	}
+	return true
+}
+
+// unifyMany gives $$$ the fewest siblings after which the next goal fits, and never goes back on that.
+// It returns the goals and the sibling that are left.
+func (a *attempt) unifyMany(goals []*goal, n tree.Node) ([]*goal, tree.Node, bool) {
+	rest := goals[1:]
+	for len(rest) > 0 && rest[0].form == token && !rest[0].named {
+		rest = rest[1:]
+	}
+	var taken []tree.Node
+	for ; n.Exists(); n = n.Next() {
+		if len(rest) > 0 && (rest[0].form == many && len(taken) == 1 || rest[0].form != many && a.fits(rest[0], n)) {
+			break
+		}
+		taken, a.end = append(taken, n), n.End()
+	}
+	punctuation := len(goals) - 1 - len(rest)
+	if len(rest) > 0 && rest[0].form == many {
+		punctuation = 0
+	}
+	return rest, n, a.bind(goals[0].text, taken[:max(len(taken)-punctuation, 0)]...)
+}
+
+func (a *attempt) fits(g *goal, n tree.Node) bool {
+	before := len(a.bound)
+	defer func() { a.bound = a.bound[:before] }()
+	return a.unify(g, n)
+}

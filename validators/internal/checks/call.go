@@ -1,0 +1,107 @@
+package checks
+
+import (
+	"cmp"
+	"errors"
+	"slices"
+
+	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/sdk/match"
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/sdk/tree"
+)
+
+// Settings are for `qa-orch rules`. The profile has no schema for them, so no repository can set them.
+type Settings struct {
+	// OnlyRules leaves out the built-in checks, and gives every match.
+	OnlyRules bool `json:"only_rules"`
+}
+
+// Unparsed is the id of the note that a file's syntax errors can hide a rule's matches.
+const Unparsed = "unparsed-code"
+
+// Check runs the built-in checks and the repository's rules on one changed file.
+func Check(call *sdk.Call, file report.File) ([]report.Signal, error) {
+	var settings Settings
+	if err := call.Settings(&settings); err != nil {
+		return nil, err
+	}
+	signals, err := structuralMatches(call, file, settings.OnlyRules)
+	signals = append(signals, ruleMatches(file, call.Rules)...)
+	if settings.OnlyRules {
+		return signals, err
+	}
+	inCode := addedCode(file)
+	// A hunk from the middle of a long comment or string looks like code. So the few files with
+	// signals are checked again with their whole text, which is far cheaper than asking for every file's.
+	if len(inCode) > 0 && file.Status != report.Added {
+		if whole, err := call.Lookup("head:" + file.Path); err == nil {
+			file.HeadText = whole.Text
+			inCode = addedCode(file)
+		}
+	}
+	signals = slices.Concat(inCode, lostAssertions(file), addedCredentials(file), signals)
+	slices.SortStableFunc(signals, func(a, b report.Signal) int { return cmp.Compare(a.Line, b.Line) })
+	return abridge(signals), err
+}
+
+type structuralRule struct {
+	*report.Rule
+	*match.Matcher
+}
+
+// structuralMatches runs the rules that have a match. When whole files are scanned,
+// it first waits for the patterns, to parse only the files that have their words.
+func structuralMatches(call *sdk.Call, file report.File, isScan bool) (signals []report.Signal, err error) {
+	rules, err := structuralRules(call, file)
+	mayMatch := func(text string) {
+		rules = slices.DeleteFunc(rules, func(rule structuralRule) bool { return !rule.MayMatch(text) })
+	}
+	if isScan && len(rules) > 0 {
+		mayMatch(file.Hunks[0].Text)
+	}
+	if err == nil && len(rules) == 0 || err != nil && isScan {
+		return nil, err
+	}
+	index, treeErr := call.AddedNodes(file)
+	if err = cmp.Or(treeErr, err); err != nil {
+		return nil, err
+	}
+	for _, rule := range rules {
+		for _, found := range rule.Find(index) {
+			signal := sdk.SignalAt(found.Node, rule.ID, cmp.Or(rule.Level, report.Warning), rule.Text)
+			if rule.Fix != nil {
+				signal.Fix = found.Fix(*rule.Fix)
+			}
+			signals = append(signals, signal)
+		}
+	}
+	if broken := index.Of(tree.Error); len(broken) > 0 {
+		if mayMatch(broken[0].Source()); len(rules) > 0 {
+			note := report.Signal{RuleID: Unparsed, Level: report.Notice, Message: "This code did not parse, so structural rules can miss a match in it."}
+			note.Line, _ = broken[0].Position(broken[0].Start())
+			signals = append(signals, note)
+		}
+	}
+	return signals, nil
+}
+
+func structuralRules(call *sdk.Call, file report.File) (rules []structuralRule, err error) {
+	if !slices.ContainsFunc(call.Rules, func(rule report.Rule) bool { return rule.Match != nil }) || !sdk.AddsLines(file) {
+		return nil, nil
+	}
+	for i := range call.Rules {
+		rule := &call.Rules[i]
+		language := match.Dialect(rule.Language, file)
+		if rule.Match == nil || language == "" {
+			continue
+		}
+		switch matcher, mistake := call.Matcher(rule.Match, language); {
+		case mistake == nil:
+			rules = append(rules, structuralRule{rule, matcher})
+		case len(rule.Language) > 0 || errors.Is(mistake, match.ErrNoTree): // A rule with no language is for those in which it reads.
+			err = cmp.Or(err, mistake)
+		}
+	}
+	return rules, err
+}
