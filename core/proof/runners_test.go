@@ -123,7 +123,13 @@ func TestEveryStatusInEveryRunner(t *testing.T) {
 
 func TestNewCodeIsProvedByItsFix(t *testing.T) {
 	p := projects["pytest"]
-	lab, sum := newLab(t, p.repo(t, ""), proof.Limits{}), p.proof("assert add(1, 2) == 3")
+	p.files = testkit.Files{"py/setup.py": "", "unfetched.bin": "large"}
+	repo := p.repo(t, "")
+	blob := repo.Git("rev-parse", "HEAD:unfetched.bin")
+	if err := os.Remove(filepath.Join(repo.Dir, ".git", "objects", blob[:2], blob[2:])); err != nil {
+		t.Fatal(err)
+	}
+	lab, sum := newLab(t, repo, proof.Limits{}), p.proof("assert add(1, 2) == 3")
 	if got := must(lab.Prove(t.Context(), sum, nil)); brief(got) != "inconclusive false head:failed head:failed base:error" {
 		t.Errorf("without a fix: %+v", got)
 	}
@@ -165,14 +171,14 @@ func TestATestIsOneNewFileOfTheRepository(t *testing.T) {
 
 func TestAnEditableInstallImportsTheCopy(t *testing.T) {
 	p := projects["pytest"]
-	p.sourcePath = "py/odd/place/calc.py"
+	p.sourcePath, p.files = "py/odd/place/calc.py", testkit.Files{"py/setup.py": "", "py/tests/__init__.py": ""}
 	repo := p.repo(t, "a + b")
 	installation := filepath.Dir(filepath.Dir(must(filepath.EvalSymlinks(testkit.Tool(t, "pytest")))))
 	venv := filepath.Join(repo.Dir, "py", ".venv")
 	must(exec.Command(filepath.Join(installation, "bin", "python3"), "-m", "venv", "--without-pip", "--system-site-packages", venv).Output())
 	testkit.WriteFile(t, filepath.Join(must(filepath.Glob(venv + "/lib/*/site-packages"))[0], "calc.pth"), filepath.Join(repo.Dir, "py/odd/place")+"\n")
-	repo.Write(testkit.Files{p.sourcePath: "raise Exception('the work tree was imported')\n"})
-	if got := must(newLab(t, repo, proof.Limits{}).Prove(t.Context(), p.proof("assert add(1, 2) == 3"), nil)); got.Status != review.Reproduced {
+	repo.Write(testkit.Files{p.sourcePath: "raise Exception('the work tree was imported')\n", "py/tests/_version.py": "sum = 3\n"})
+	if got := must(newLab(t, repo, proof.Limits{}).Prove(t.Context(), p.proof("from tests._version import sum; assert add(1, 2) == sum"), nil)); got.Status != review.Reproduced {
 		t.Errorf("got %+v", got)
 	}
 }

@@ -160,12 +160,17 @@ func (w *workspace) mounts() ([]sandbox.Mount, error) {
 		}
 	}
 	for _, name := range w.included {
-		// A change could make the path a link to anything.
-		if real, err := filepath.EvalSymlinks(w.inside(name)); err == nil && real == w.inside(name) && w.isFree(name) {
-			mounts = append(mounts, sandbox.Mount{Host: real, Inside: real})
-		}
+		mounts = append(mounts, w.untracked(name)...)
 	}
 	return mounts, os.WriteFile(w.own("hosts"), []byte("127.0.0.1 localhost\n::1 localhost\n"), 0o644)
+}
+
+// untracked shows a path of the work tree that the commit lacks, unless a link leads to it: a change could point that anywhere.
+func (w *workspace) untracked(name string) []sandbox.Mount {
+	if real, err := filepath.EvalSymlinks(w.inside(name)); err != nil || real != w.inside(name) || !w.isFree(name) {
+		return nil
+	}
+	return []sandbox.Mount{{Host: w.inside(name), Inside: w.inside(name)}}
 }
 
 // isFree says whether the commit has nothing at a path, and no link on the way to it.

@@ -1,0 +1,58 @@
+package proof
+
+import (
+	"context"
+	"fmt"
+	"os"
+	"os/exec"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/proof/internal/sandbox"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+)
+
+func (l *Lab) goTest(test review.ProofTest) (*testRunner, error) {
+	function, _, _ := strings.Cut(test.Test, "/")
+	if !regexp.MustCompile(`\bfunc\s+` + regexp.QuoteMeta(function) + `\s*\(`).MatchString(test.Content) {
+		return nil, fault.List{{Pointer: "/test", Message: fmt.Sprintf("%s has no function %.100s", test.Path, function)}}
+	}
+	module, _ := l.nearest(path.Dir(test.Path), "go.mod")
+	packages := func(files []string) (folders []string) {
+		for _, file := range files {
+			folders = append(folders, path.Dir(file))
+		}
+		return below(module, slices.Compact(slices.Sorted(slices.Values(folders)))...)
+	}
+	return &testRunner{
+		Runner: testreport.GoTest, lab: l, dir: module, equip: l.goToolchain, suite: packages,
+		one:   append(packages([]string{test.Path}), "-run=^"+regexp.QuoteMeta(function)+"$"),
+		takes: func(file string) bool { return strings.HasSuffix(file, "_test.go") },
+	}, nil
+}
+
+func (l *Lab) goToolchain(ctx context.Context) (toolchain, error) {
+	return l.goTools.Get(func() (toolchain, error) {
+		t := toolchain{program: []string{"go", "test"}, env: []string{"GOCACHE=" + cacheDir + "/go", "GOPROXY=off", "GOFLAGS=-buildvcs=false -vet=off"}}
+		// In a folder with no go.mod, the go command neither reads the repository nor fetches another version of itself.
+		cmd := exec.CommandContext(ctx, "go", "env", "GOROOT", "GOMODCACHE")
+		cmd.Dir, cmd.Env = "/", append(os.Environ(), "GOTOOLCHAIN=local")
+		output, err := cmd.Output()
+		if err != nil && !l.sandbox.Isolated() {
+			return t, fmt.Errorf("go is not on the PATH, or does not run: %w", err)
+		}
+		if root, modules, found := strings.Cut(strings.TrimSpace(string(output)), "\n"); found {
+			t.show(root, true)
+			t.show(modules, false)
+			// The clones of private modules may have a password in their addresses.
+			t.mounts = append(t.mounts, sandbox.Mount{Inside: filepath.Join(modules, "cache", "vcs")})
+			t.env, t.bin = append(t.env, "GOMODCACHE="+modules), []string{filepath.Join(root, "bin")}
+		}
+		return t, nil
+	})
+}
