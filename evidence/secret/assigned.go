@@ -27,7 +27,7 @@ var (
 	stranger   = lazy(`\n\s*- |/>|\n\s*\n|(?i:\bname|\bkey)["']?\s*[:=>].*\n.*(?i:\bname|\bkey)["']?\s*[:=>]|(?:\n\s*|<)(?i:name|key)["']?\s*[:=>]`)
 	label      = lazy(`(?i:name|key|id|variable|type)\\*["']?[ \t]*[:=>]?[ \t]*\\*["']?$`)
 	valueFirst = lazy(`(?:[<{][^<>{}]*?|- )` + valueWord + `([^<>{}\n]*\n?[^<>{}\n-]*)$`)
-	setter     = lazy(`(?:^\s*|(?i:\b(?:env|arg|setenv|setx?|define|login \S+|param|header|set -\w+))[ (]\s*\$?)$`)
+	setter     = lazy(`(?:^\s*|(?i:\b(?:env|arg|setenv|setx?|define|login \S+|\w*param|header|set -\w+))[ (]\s*\$?)$`)
 	lineStart  = lazy(`^[\s#;/*>\x{feff}-]*(?:export |set )?["']?$`)
 	blockStart = lazy(`^(?:[|>][-+\d]*|<<[-~]?["']?\w+["']?|"""\\?|'''|\x60|@["'])?[ \t]*\r?\n`)
 	nodeMarks  = lazy(`^(?:(?:&[A-Za-z][\w-]*|!!\w+) +)+`)
@@ -44,10 +44,10 @@ func (s *scan) named(at int) {
 	s.namesEnd = n.end
 	rest := s.after(n.end)
 	if n.demand == never || rest == "" || strings.HasSuffix(s.text[:n.start], "[masked:") ||
-		!strings.ContainsRune(" \t\r\n\\\"'`&]?!:=,(>+|[<){", rune(rest[0])) || n.demand > anyLiteral && !mayHoldValue(rest, n.demand) {
+		!strings.ContainsRune(" \t\r\n\\\"'`&]?!:=,(>+|[<){*", rune(rest[0])) || n.demand > anyLiteral && !mayHoldValue(rest, n.demand) {
 		return
 	}
-	for _, way := range []func(name, string) bool{s.inElement, s.assigned, s.bySibling, s.asArgument, s.asFallback} {
+	for _, way := range []func(name, string) bool{s.inColumn, s.asParent, s.inElement, s.assigned, s.bySibling, s.asArgument, s.asFallback, s.byNearness} {
 		if way(n, rest) {
 			return
 		}
@@ -122,9 +122,12 @@ func (s *scan) bareValue(n name, start int, link string) bool {
 		v = s.toLineEnd(start)
 	case isTight && (inText || isUpperSnake(n.text) && startsLine && !strings.HasSuffix(s.text[:v.end], ")")):
 	case s.style == plain && startsLine && s.endsLine(v.end), s.style == settings && endsIn(lead, "{", "{ ", ", "):
-	case inText && strings.Contains(n.text, "-") && link[0] == ':' && endsIn(lead, `"`, "'"): // A header.
+	case inText && startsLine && s.endsLine(v.end): // A comment.
+	case inText && (strings.Contains(n.text, "-") || strings.HasSuffix(lead, "-H \"")) && link[0] == ':' && endsIn(lead, `"`, "'"): // A header.
 	case inText:
 		n.demand = max(n.demand, unlikeWords)
+	case startsLine && (isTight || link == ": ") && !strings.ContainsAny(v.text, "()[]{}._") && !isCamelCase(v.text) && strings.TrimSpace(firstLine(s.after(v.end))) == "":
+		n.demand = max(n.demand, unlikeWords) // Settings in a string of several lines.
 	case strings.ContainsAny(v.text, "()[]{}.") || strings.Contains(v.text, "->") || strings.Contains(v.text, "::"),
 		!isLikelyReal(v, n.isPassword, true):
 		return false
@@ -223,6 +226,9 @@ func (s *scan) bySibling(n name, rest string) bool {
 	switch v, isQuoted := s.quoted(start); {
 	case isQuoted:
 		s.judge(n, v, true)
+	case s.style != code && blockStart().MatchString(s.after(start)):
+		n.start = start - len(strings.TrimLeft(s.lead(start), " "))
+		s.block(n, start+len(blockStart().FindString(s.after(start))), false)
 	case s.text[start-1] == '>':
 		s.content(n, start)
 	case s.style != code && strings.ContainsAny(s.lead(start), "{,"):
@@ -257,6 +263,8 @@ func (s *scan) asArgument(n name, rest string) bool {
 		return false
 	case isFlag && !s.endsLine(v.end) && !strings.HasPrefix(s.after(v.end), " -") && s.style == code:
 		n.demand = max(n.demand, unlikeWords)
+	case !isFlag && !isDirective && s.style != code && n.exact && s.endsLine(v.end):
+		n.demand = max(n.demand, unlikeWords)
 	case !isFlag && !isDirective:
 		n.demand = opaque
 	}
@@ -280,7 +288,7 @@ func (s *scan) quotedArgument(n name, v value, link string) bool {
 		isSet = n.holds("set") || n.holds("with") || n.isPassword && !slices.ContainsFunc([]string{"get", "ask", "read", "check", "prompt"}, n.holds)
 	case isListed:
 		isFirst := !isQuotedName || endsIn(strings.TrimRight(lead[:len(lead)-1], " "), "(", "[", "{")
-		isSet = isFirst && !strings.Contains(v.text, " ") && (n.isPassword || strings.ContainsAny(n.text, "_.-"))
+		isSet = (isFirst || isUpperSnake(n.text) && !isUpperSnake(v.text) && strings.ToUpper(v.text) != v.text) && !strings.Contains(v.text, " ") && (n.isPassword || strings.ContainsAny(n.text, "_.-"))
 	default:
 		isSet = !isAny(n.text, "pass") && (n.isPassword || !isAny(n.text, "token", "secret"))
 	}
@@ -312,8 +320,11 @@ func (s *scan) judge(n name, v value, isExplicit bool) bool {
 	if n.exact && isLikelyReal(v, n.isPassword, isExplicit) || s.amongSecrets && n.isPassword && looksLikePassword(v.text) {
 		kind = mask.Generic
 	}
+	if v.goesOn {
+		v.end = s.runEnd(v.end, func(c byte) bool { return isVisible(c) && c != '"' && c != '\'' })
+	}
 	s.add(v.start, v.end, kind)
-	if v.start < n.end+nearby {
+	if v.end-v.start > nearby { // Else each name inside it would read it again.
 		s.namesEnd = max(s.namesEnd, v.end)
 	}
 	return true

@@ -9,7 +9,12 @@ import (
 type value struct {
 	text             string
 	start, end, next int
+	// goesOn is set for an unquoted word of which text is only the start.
+	goesOn bool
 }
+
+// longestBare is as much of an unquoted word as is judged.
+const longestBare = 100
 
 var opening = lazy(`^(?:[bruf@LNEn$]|br|rb|u8|r#+|%[qQ])?(\\*(?:"""|'''|["'\x60])|&quot;)`)
 
@@ -39,7 +44,7 @@ func (s *scan) quoted(at int) (value, bool) {
 		return value{}, false
 	}
 	text := strings.TrimSuffix(s.text[start:end], `\n`)
-	return value{text, start, start + len(text), end + len(quote)}, true
+	return value{text: text, start: start, end: start + len(text), next: end + len(quote)}, true
 }
 
 var nextField = lazy(`(?:&(?:amp;)?|[;,] ?)[A-Za-z][\w .-]*=|</|\\[nr"]`)
@@ -52,10 +57,7 @@ func (s *scan) bare(start int, lead string) value {
 			return value{start: start, end: start}
 		}
 	}
-	size := strings.IndexFunc(rest[:min(len(rest), longestValue)], unicode.IsSpace)
-	if size < 0 {
-		size = len(strings.ToValidUTF8(rest[:min(len(rest), longestValue)], ""))
-	}
+	size := runLength(rest[:min(len(rest), longestBare)], isVisible)
 	text := rest[:size]
 	for _, pair := range []string{`""`, "''", "``", "{}"} {
 		isOpen := strings.Count(lead, pair[:1]) > strings.Count(lead, pair[1:]) || pair[0] == pair[1] && strings.Count(lead, pair[:1])%2 == 1
@@ -63,14 +65,18 @@ func (s *scan) bare(start int, lead string) value {
 			text, _, _ = strings.Cut(text, pair[1:])
 		}
 	}
-	if field := nextField().FindStringIndex(text); field != nil && strings.ContainsAny(lead, "?&;,:>\"'`") {
-		text = text[:field[0]]
+	if strings.ContainsAny(lead, "?&;,:>\"'`") && strings.ContainsAny(text, `&;,<\`) {
+		if field := nextField().FindStringIndex(text); field != nil {
+			text = text[:field[0]]
+		}
 	}
 	if text = strings.TrimRight(text, `;,\`); strings.Contains(lead, "(") && !strings.Contains(text, "(") {
 		text = strings.TrimRight(text, ")")
 	}
-	return value{text: text, start: start, end: start + len(text)}
+	return value{text: text, start: start, end: start + len(text), goesOn: len(text) == longestBare}
 }
+
+func isVisible(c byte) bool { return c > ' ' }
 
 // toLineEnd reads a value of a settings file, which may hold spaces.
 func (s *scan) toLineEnd(start int) value {

@@ -31,7 +31,7 @@ type name struct {
 }
 
 func nameRules() []rule {
-	return on("pass pwd _pw .pw -pw pword psk mnemonic secret token cred key auth api access salt pepper hmac sig cookie session _pat seed licen webhook",
+	return on("pass pwd _pw .pw -pw pw= pw: dpw tpw pword psk mnemonic secret token cred key auth api access salt pepper hmac sig cookie session _pat seed licen webhook",
 		(*scan).named)
 }
 
@@ -54,10 +54,10 @@ const (
 var roles = sync.OnceValue(func() map[string]role {
 	all := map[string]role{}
 	for role, words := range map[role]string{
-		password:   "pass pw psk pword passwords mnemonic dbpass adminpass rootpass userpass keypass storepass requirepass sshpass smtppass masterauth",
+		password:   "pass pw rootpw bindpw psk pword passwords mnemonic dbpass adminpass rootpass userpass keypass storepass requirepass sshpass smtppass masterauth",
 		credential: "secret token apikey secretkey accesskey privatekey privkey authkey appkey accountkey masterkey presharedkey",
 		key:        "key",
-		hint: "credential credentials creds secrets tokens keys apikeys auth authorization oauth api access salt pepper hmac sig signature " +
+		hint: "credential credentials cred creds secrets tokens keys apikeys auth authorization oauth api access salt pepper hmac sig signature " +
 			"cookie session sessionid pat seed license webhook",
 		qualifier: "app account client encryption encrypt crypto cipher aes master private priv signing sign service jwt admin deploy " +
 			"subscription shared consumer server write role",
@@ -123,7 +123,7 @@ func (s *scan) nameAt(at int) name {
 	n.end += runLength(s.text[at:min(len(s.text), at+longestName)], func(c byte) bool { return isNameByte(c) || c == '.' && s.style != code })
 	n.end = max(n.end, at+1)
 	n.text = s.text[n.start:n.end]
-	qualifies := false
+	qualifies := isAny(n.text, "key") && isQualified(s.text[max(0, n.start-24):n.start])
 	for word := range words(n.text) {
 		role := roleOf(word)
 		n.follow(role, qualifies)
@@ -132,13 +132,18 @@ func (s *scan) nameAt(at int) name {
 	return n
 }
 
+// isQualified knows the section that makes a secret of a field called key, as in "jwt": {"key": ...}.
+func isQualified(before string) bool {
+	return endsIn(strings.TrimRight(before, " \t\r\n\"':{]"), "jwt", "api", "encryption", "signing", "auth", "license")
+}
+
 // follow takes the name's next word into account.
 func (n *name) follow(role role, qualified bool) {
 	switch {
 	case role == password || role == credential || role == key && qualified:
 		n.demand, n.isPassword, n.exact = anyLiteral, role == password, true
 	case role == variant:
-	case role == key && n.demand == never && isUpperSnake(n.text) || role == hint && endsIn(n.text, "credential", "credentials", "creds", "salt", "pepper", "auth"):
+	case role == key && n.demand == never && isUpperSnake(n.text+"_") || role == hint && endsIn(n.text, "credential", "credentials", "cred", "creds", "salt", "pepper", "auth", "authorization", "_cookie"):
 		n.demand, n.isPassword, n.exact = unlikeWords, false, endsIn(n.text, "credential", "credentials")
 	case role == key || role == hint || role == about && n.demand != never:
 		n.demand, n.isPassword, n.exact = opaque, false, false

@@ -7,7 +7,8 @@ import (
 
 // Parts of a command or a call that come before its password.
 const (
-	options = `(?: (?:[^\n|;&]|\\\r?\n)*?)??[ \t]`
+	options = `["',]*(?: (?:[^\n|;&]|\\\r?\n)*?)??[ \t]["']?`
+	gap     = `(?:["'], *| +)`
 	operand = `[^,()\n]*(?:\([^()\n]*\))?,\s*`
 	word    = `(?:"[^"\n]*"|'[^'\n]*'|\S+) +`
 )
@@ -22,11 +23,18 @@ func placeRules() []rule {
 	}{
 		{"mysql mariadb", `\w*` + options + `-p`, (*scan).shellWord},
 		{"sshpass mongo mosquitto_ rabbitmqadmin", `\w*` + options + `-[pP] *`, (*scan).shellWord},
-		{"login", options + `-p +`, (*scan).shellWord},
-		{"sqlcmd ipmitool zip", options + `-P +`, (*scan).shellWord},
-		{"redis-cli valkey-cli", options + `-a +`, (*scan).shellWord},
+		{"login twine useradd usermod", options + `-p` + gap, (*scan).shellWord},
+		{"sqlcmd ipmitool zip", options + `-P` + gap, (*scan).shellWord},
+		{"redis-cli valkey-cli", options + `-a` + gap, (*scan).shellWord},
 		{"ldapsearch ldapadd ldapmodify ldapwhoami", options + `-w +`, (*scan).shellWord},
 		{"openssl", options + `(?:-[kK] +|pass:)`, (*scan).shellWord},
+		{"nuget", options + `-k +`, (*scan).shellWord},
+		{"signtool", options + `/p +`, (*scan).shellWord},
+		{"lftp", options + `-u *\w+,`, (*scan).shellWord},
+		{"put-parameter", options + `--value +`, (*scan).shellWord},
+		{"snmp-server", ` community +`, (*scan).shellWord},
+		{"sonar.login", `=`, (*scan).shellWord},
+		{"btoa(", `["'\x60]\w+:`, (*scan).addressWord},
 		{"htpasswd", ` +-\w*b\w* +(?:[^\s-]\S* +){1,2}`, (*scan).shellWord},
 		{"add_user change_password", ` +` + word, (*scan).shellWord},
 		{"secret", ` set` + options + `(?:-b|--body|--value) +`, (*scan).shellWord},
@@ -41,10 +49,11 @@ func placeRules() []rule {
 		{"auth", `["']? *[=:] *[(\[]` + operand, (*scan).quotedWord},
 		{"jwt.sign jwt.verify jwt.encode jwt.decode", `\((?:\{[^{}]*\}, *|` + operand + `)`, (*scan).quotedWord},
 		{"hmac.new HMAC256 HMAC512 SecretKeySpec hmacShaKeyFor Fernet", `\((?:[\w.]+, *\[\]byte\()?`, (*scan).quotedWord},
-		{"getConnection mysqli mysql_connect PDO( PlainAuth hash_hmac", `(?:_connect)?\(?\s*(?:"[^"\n]*",\s*|` + operand + `)` + operand, (*scan).quotedWord},
-		{"authorization", `\\*["']?\]?[ \t]*(?:[:=,]|=>)?[ \t]*\\*["'\x60]?(?i:bearer|basic|token|apikey|api-key|key|bot|ssws|splunk|negotiate|ntlm) +`, (*scan).addressWord},
+		{"getConnection mysqli mysql_connect PDO( Sequelize DBI->connect create_superuser PlainAuth hash_hmac", `(?:_connect)?\(?\s*(?:"[^"\n]*",\s*|` + operand + `)` + operand, (*scan).quotedWord},
+		{"authorization", `\\*["']?\]?[ \t]*(?:[:=,]|=>)?[ \t]*f?\\*["'\x60]?(?i:bearer|basic|token|apikey|api-key|key|bot|ssws|splunk|negotiate|ntlm) +`, (*scan).addressWord},
 		{"bearer basic", ` +`, (*scan).scheme},
 		{"cookie", `["']?: *["']?`, (*scan).cookies},
+		{"?code= &code= appid=", ``, (*scan).scheme},
 		{"kind: kind\":", ` *["']?Secret\b`, (*scan).kubernetesSecret},
 	} {
 		link := lazy(`^` + place.link)

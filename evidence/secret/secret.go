@@ -87,8 +87,8 @@ type scan struct {
 	// amongSecrets makes a likely secret of every value that looks like one.
 	amongSecrets bool
 	found        []span
-	// These are how far names, documents and encoded keys have been read, so that none is read twice.
-	namesEnd, documentEnd, encodedEnd int
+	// These are how far names, sections, documents and encoded keys have been read, so that none is read twice.
+	namesEnd, sectionEnd, documentEnd, encodedEnd int
 }
 
 func (s *scan) add(start, end int, kind string) {

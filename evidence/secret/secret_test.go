@@ -110,6 +110,9 @@ func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
 }
 
 func FuzzMask(f *testing.F) {
+	for _, row := range spellings(f) {
+		f.Add(strings.NewReplacer("¶", "\n", "§", "kestrel4417").Replace(row))
+	}
 	for _, c := range secrets {
 		f.Add(strings.NewReplacer("«", "", "»", "").Replace(c[0]))
 	}
@@ -129,7 +132,7 @@ func BenchmarkMask(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	for name, text := range map[string]string{"source": string(source), "triggers": "token=://.eyJ-sk-bearer ", "assignments": "token="} {
+	for name, text := range map[string]string{"source": string(source), "triggers": "token=://.eyJ-sk-bearer ", "assignments": "token=", "words": "token=a.b ", "names": "a password, 'b1234567' ", "lines": "password:\n - name: token\n"} {
 		text = strings.Repeat(text, 1<<20/len(text))
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))

@@ -143,3 +143,15 @@ func TestReferencesAndPlaceholdersAreLeftAlone(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatStandsNearASecretsNameIsMaskedIfItHasDigits(t *testing.T) {
+	for _, row := range [][2]string{
+		{"a.md", "| DB_PASSWORD | § |"}, {"a.md", "- **Password:** `§`"}, {"a.yml", "secrets:\n  db: §\nimage: shop2024"},
+		{"a.js", "const password = live ? '§' : 'dev'"}, {"A.java", `if ("§".equals(password))`}, {"a.rb", "password = %q(§)"},
+		{"a.py", "SETTINGS = '''\npassword: §\n'''"},
+	} {
+		if got := secret.MaskFile(row[0], strings.ReplaceAll(row[1], "§", "kestrel4417")); marker.ReplaceAllString(got, "§") != row[1] {
+			t.Errorf("%s: got %q", row[0], got)
+		}
+	}
+}

@@ -1,0 +1,94 @@
+package secret
+
+import "strings"
+
+// These ways have only nearness or position to go by.
+
+var nearWord = lazy(`[^\s"'\x60|,;()\[\]{}<>=:]{8,}`)
+
+// byNearness masks, on a line that names a secret, the words that look like one.
+func (s *scan) byNearness(n name, rest string) bool {
+	lead := s.lead(n.start)
+	if n.demand != anyLiteral || !n.exact || isAny(n.text, "pass") || s.style != code && endsIn(lead, "$", "${") {
+		return false
+	}
+	start, line := n.start-len(lead), lead+n.text+firstLine(rest)
+	if !mayHoldValue(line, unlikeWords) {
+		return false
+	}
+	for _, at := range nearWord().FindAllStringIndex(line, -1) {
+		v := value{text: strings.Trim(line[at[0]:at[1]], `.*\`), start: start + at[0]}
+		v.start += strings.Index(line[at[0]:], v.text)
+		v.end = v.start + len(v.text)
+		isQuoted := at[0] > 0 && at[1] < len(line) && strings.IndexByte("\"'`", line[at[1]]) >= 0 && line[at[0]-1] == line[at[1]]
+		isQuoted = isQuoted || endsIn(line[:at[0]], "%q(", "q{", "[[")
+		isLiteral := isQuoted || s.style != code || isInText(line[:at[0]])
+		guess := name{text: n.text, demand: opaque}
+		if n.isPassword && (isQuoted || s.style != code) && !strings.ContainsAny(v.text, "_-./") && strings.ContainsAny(v.text, "0123456789") {
+			guess.demand = unlikeWords
+		}
+		if isLiteral && (v.end <= n.start || v.start >= n.end) && v.end < n.end+nearby-1 && !strings.ContainsAny(v.text, `\$%`) && !strings.HasPrefix(v.text, "/") {
+			s.judge(guess, v, false)
+		}
+	}
+	return false
+}
+
+// asParent masks the values in a section that is named for secrets, as under "secrets:".
+func (s *scan) asParent(n name, rest string) bool {
+	if s.style == code || n.start < s.sectionEnd || !endsIn(n.text, "secrets", "credentials", "passwords", "tokens", "oauth", "api_keys", "apikeys") || !section().MatchString(rest) {
+		return false
+	}
+	end := n.end + len(section().FindString(rest))
+	for depth := indent(s.lead(n.start)); end < len(s.text); s.sectionEnd = end {
+		found := entry().FindString(s.after(end))
+		if found == "" || strings.Contains(found, "\n") && indent(found[strings.LastIndexByte(found, '\n')+1:]) <= depth {
+			break
+		}
+		v, isQuoted := s.quoted(end + len(found))
+		if !isQuoted {
+			v = s.bare(end+len(found), "")
+		}
+		s.judge(name{demand: unlikeWords}, v, true)
+		end = max(v.end, v.next, end+len(found))
+	}
+	return false
+}
+
+var (
+	section = lazy(`^["']?: *\{?`)
+	entry   = lazy(`^,?\s*["']?[\w.-]+["']?: *`)
+	// columns matches the rest of a table's heading, in an INSERT or at the top of a CSV file.
+	columns = lazy(`^["\x60\]]?(?:, *["\x60\[]?[\w ]+["\x60\]]?)*(\)\s*(?i:values)\s*\(|\r?\n)`)
+	cell    = lazy(`^\s*('(?:[^'\n]|'')*'|"(?:[^"\n]|"")*"|[^,()\n]*(?:\([^()\n]*\))?) *(,|\)\s*,\s*\(|\r?\n|)`)
+)
+
+// inColumn masks a table's column that is named for a secret.
+func (s *scan) inColumn(n name, rest string) bool {
+	lead := s.lead(n.start)
+	isFirstLine := len(lead) == n.start && s.style == plain && strings.Contains(lead+firstLine(rest), ",")
+	if n.demand != anyLiteral || !isFirstLine && !strings.Contains(strings.ToUpper(rest), "VALUES") {
+		return false
+	}
+	heading := columns().FindStringSubmatch(rest)
+	if heading == nil || heading[1][0] != ')' && !isFirstLine {
+		return false
+	}
+	wanted, column := strings.Count(lead[strings.LastIndexByte(lead, '(')+1:], ","), 0
+	for at := n.end + len(heading[0]); at < len(s.text); {
+		found := cell().FindStringSubmatchIndex(s.text[at:min(len(s.text), at+reach)])
+		text, next := strings.TrimRight(s.text[at+found[2]:at+found[3]], " \r"), s.text[at+found[4]:at+found[5]]
+		if v, isQuoted := s.quoted(at + found[2]); column == wanted && isQuoted {
+			s.judge(name{text: n.text}, v, true)
+		} else if column == wanted && isFirstLine {
+			s.judge(name{text: n.text}, value{text: text, start: at + found[2], end: at + found[2] + len(text)}, true)
+		}
+		if column++; next != "," {
+			column = 0
+		}
+		if at += found[1]; next == "" || !isFirstLine && strings.TrimSpace(next) == "" {
+			break
+		}
+	}
+	return true
+}
