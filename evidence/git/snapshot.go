@@ -121,8 +121,13 @@ func (s *snapshot) storeFiles(ctx context.Context) error {
 	if err := s.copyBlobs(ctx, blobs.String()); err != nil || kept.Len()+spared.Len() == 0 {
 		return err
 	}
+	return s.hashFiles(ctx, entries.String(), kept.String(), spared.String())
+}
+
+// hashFiles lays the indexed entries down, and the kept and the spared files over them.
+func (s *snapshot) hashFiles(ctx context.Context, entries, kept, spared string) error {
 	git, update := s.inWorkTree(), []string{"update-index", "--add", "--remove", "--replace", "-z"}
-	for _, step := range [][2]string{{entries.String(), "--index-info"}, {kept.String(), "--stdin"}, {spared.String(), "--info-only --stdin"}} {
+	for _, step := range [][2]string{{entries, "--index-info"}, {kept, "--stdin"}, {spared, "--info-only --stdin"}} {
 		if step[0] == "" {
 			continue
 		}

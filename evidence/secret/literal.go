@@ -146,11 +146,12 @@ func withoutReferences(text string) (rest string, found bool) {
 
 // speaksOf says whether a value is words about the secret: its own name, a label, or a request to fill it in.
 func speaksOf(n name, text string) bool {
-	if strings.HasSuffix(letters(n.text), letters(text)) && letters(text) != "" {
+	switch {
+	case strings.HasSuffix(letters(n.text), letters(text)) && letters(text) != "":
 		return true
-	} else if !isPlainText(text) {
+	case !isPlainText(text):
 		return false
-	} else if isAny(n.text, "token") && (len(text) < 10 || strings.Contains(text, ".")) { // A lexer's.
+	case isAny(n.text, "token") && (len(text) < 10 || strings.Contains(text, ".")): // A lexer's.
 		return true
 	}
 	all, some := true, false

@@ -29,7 +29,7 @@ func (s *scan) randomStrings() {
 			continue
 		}
 		lead := s.lead(first)
-		isName := s.style == code && !isInText(lead) && !strings.ContainsAny(s.text[first:last], "+/") && !(strings.HasSuffix(lead, "=") && s.endsLine(last))
+		isName := s.style == code && !isInText(lead) && !strings.ContainsAny(s.text[first:last], "+/") && (!strings.HasSuffix(lead, "=") || !s.endsLine(last))
 		if !isName && !digestLead().MatchString(lead[max(0, len(lead)-20):]) && !digestLead().MatchString(s.text[first:first+7]) {
 			s.add(s.pastLead(first, start), s.runEnd(last, func(c byte) bool { return c == '=' }), unaccused)
 		}

@@ -95,11 +95,11 @@ func TestRandomPasswordsAreMasked(t *testing.T) {
 func TestAnEncodedPrivateKeyIsMasked(t *testing.T) {
 	for _, lead := range []string{"", "{", `{"`} {
 		encoded := base64.StdEncoding.EncodeToString([]byte(lead + begin + "\n" + strings.Repeat(keyLine+"\n", 20) + end + "\n"))
-		var wrapped string
+		var wrapped strings.Builder
 		for line := range slices.Chunk([]byte(encoded), 76) {
-			wrapped += "  " + string(line) + "\n"
+			wrapped.WriteString("  " + string(line) + "\n")
 		}
-		for _, text := range []string{"blob: " + encoded + "\n", "blob: |\n" + wrapped} {
+		for _, text := range []string{"blob: " + encoded + "\n", "blob: |\n" + wrapped.String()} {
 			got := secret.MaskFile("a.yml", text+"next: 1\n")
 			if rest := strings.Fields(strings.ReplaceAll(got, mask.Marker(mask.PrivateKey), "")); len(rest) > 4 || rest[len(rest)-2] != "next:" {
 				t.Errorf("got %q", got)
