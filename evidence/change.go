@@ -209,6 +209,9 @@ func (c *Change) readVersions(ctx context.Context, files []*pending) error {
 			return c.commits.explain(ctx, fmt.Errorf("unable to read %s", entries[i].Path))
 		}
 		versions[i].content = inspect(entries[i].Path, blob, c.Snapshot)
+		if c.commits.Format1 {
+			versions[i].content = versions[i].inFormat1(blob)
+		}
 		if versions[i].unservable() == "" {
 			source := c.newSource(sides[i], entries[i].Path, blob.Text)
 			versions[i].masked = source.maskedLines()
@@ -254,7 +257,9 @@ func (c *Change) add(p *pending) {
 	if file.Reviewable() {
 		for _, raw := range p.hunks {
 			hunk := newHunk(len(c.Hunks), file.Path, raw, p.before.masked, p.after.masked)
-			file.count(hunk)
+			if file.count(hunk); c.commits.Format1 {
+				file.ElidedBytes = 0
+			}
 			c.Hunks = append(c.Hunks, hunk)
 		}
 	}

@@ -125,6 +125,13 @@ func inspect(file string, blob git.Blob, inSnapshot bool) content {
 	return c
 }
 
+// inFormat1 is what reviews of that format made of the content.
+func (c content) inFormat1(blob git.Blob) content {
+	c.binary = blob.Binary()
+	c.garbled = !c.binary && !c.oversized && !utf8.ValidString(blob.Text)
+	return c
+}
+
 // unservable is why the content cannot be shown as text, if it cannot.
 func (c content) unservable() string {
 	switch {

@@ -19,11 +19,13 @@ type Handle struct {
 	Store   git.Store `json:"store"`
 	Exclude []string  `json:"exclude,omitempty"`
 	Lineage Lineage   `json:"lineage,omitzero"`
+	// Decodes is missing from the handles of store format 1.
+	Decodes bool `json:"decodes,omitempty"`
 }
 
 // Handle is what to store in order to Reopen the change.
 func (c *Change) Handle() Handle {
-	return Handle{c.Pin, c.commits.home, c.commits.store, c.exclude, c.commits.Lineage}
+	return Handle{c.Pin, c.commits.home, c.commits.store, c.exclude, c.commits.Lineage, !c.commits.Format1}
 }
 
 // Commits is the range that was compared.
@@ -35,6 +37,7 @@ func Reopen(ctx context.Context, dataDir string, handle Handle) (*Change, error)
 	if err != nil {
 		return nil, err
 	}
+	r.Format1 = !handle.Decodes
 	change, err := r.Diff(ctx, handle.Exclude)
 	if err == nil && change.DiffSHA256 != handle.DiffSHA256 {
 		return nil, fault.Errorf("the diff from %.12s to %.12s is no longer the one that was pinned; start a new review", r.BaseSHA, r.HeadSHA)

@@ -19,6 +19,8 @@ import (
 type Range struct {
 	Pin
 	Lineage Lineage
+	// Format1 numbers the hunks as a stored review of that format does, which could read only UTF-8.
+	Format1 bool
 	home    string
 	store   git.Store
 	objects *git.Objects

@@ -145,3 +145,11 @@ func TestTheDefaultBaseIsTheNearestCopy(t *testing.T) {
 		repo.Git("switch", "-qC", "main") // Commits on main that are not pushed are work too.
 	}
 }
+
+func TestAChangeOfFormat1KeepsItsHunkNumbers(t *testing.T) {
+	handle := lastCommit(t, testkit.NewRepo(t, files{"a.py": "caf\xe9\n", "b.py": "b\x00\n", "c.py": "c\n"})).Handle()
+	handle.Decodes = false
+	change, err := evidence.Reopen(t.Context(), t.TempDir(), handle)
+	must(t, err)
+	wantFiles(t, change, "added a.py not_text", "added b.py not_text", "added c.py 1")
+}

@@ -71,6 +71,9 @@ func (c *checking) checkQuote(ctx context.Context, at string, stated report.Loca
 	}
 	if c.file.Evidence == review.GitVerified {
 		anchored.Location.Quote = secret.Mask(anchored.Location.Quote) // As a whole report is, when it is taken.
+		if c.file.SchemaVersion == 1 && secret.IsMasked(anchored.Location.Quote) {
+			anchored.Location.Quote = stated.Quote // It matched the file, of which less was masked then.
+		}
 		c.compare(at, stated, anchored.Location, gitSays)
 	} else if anchored.Moved {
 		c.compare(at+"/start_line", stated.StartLine, anchored.Location.StartLine, gitSays)

@@ -100,6 +100,7 @@ func (c *checking) restore(ctx context.Context, service *core.Service, dir strin
 	if err != nil {
 		return err
 	}
+	commits.Format1 = c.file.SchemaVersion == 1
 	if c.file.kind == contextKind {
 		if err := c.file.recognise(ctx, commits); err != nil {
 			return err
