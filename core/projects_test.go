@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/qa-orch/qa-orch/core/routing"
+	"github.com/qa-orch/qa-orch/core/session"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
@@ -43,7 +44,7 @@ func TestReviewsShareTheirProjectWithTestHistory(t *testing.T) {
 
 	cursor := ""
 	for _, id := range slices.Backward(ids) {
-		list := must(s.Sessions.List(t.Context(), cursor, 1))
+		list := must(s.Sessions.List(t.Context(), session.Filter{}, cursor, 1))
 		if cursor = list.NextCursor; list.Sessions[0].RunID != id || must(s.Sessions.Find(t.Context(), id[:16], "")) != id {
 			t.Errorf("got %+v, want %s", list, id)
 		}

@@ -114,7 +114,7 @@ type listRequest struct {
 // list returns as many sessions as fit a page.
 func (h host) list(ctx context.Context, request listRequest) (session.List, error) {
 	const moreThanFit = 100
-	list, err := h.Sessions.List(ctx, request.Cursor, moreThanFit)
+	list, err := h.Sessions.List(ctx, session.Filter{}, request.Cursor, moreThanFit)
 	if fitting := max(1, len(page.First(list.Sessions, page.ItemBytes))); fitting < len(list.Sessions) {
 		list = session.List{Sessions: list.Sessions[:fitting], NextCursor: list.Sessions[fitting-1].Cursor()}
 	}

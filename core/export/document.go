@@ -3,6 +3,7 @@ package export
 import (
 	"cmp"
 	"fmt"
+	"iter"
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/review"
@@ -167,16 +168,30 @@ func numberOn(side report.Side, line evidence.HunkLine) int {
 	return line.New
 }
 
-// excerpt is a location's lines in the diff with margin more on either side, or nil where no one hunk has them.
+// excerpt is a location's lines in the first hunk that has any of them, with margin more on either side. It is nil where none has.
 func (d *document) excerpt(at report.Location, margin int) []evidence.HunkLine {
-	h := d.fileAt(at).hunkAt(at.Side, at.StartLine)
-	if h == nil {
-		return nil
+	for h := range d.fileAt(at).hunksAt(at) {
+		return h.excerpt(at, margin)
 	}
+	return nil
+}
+
+// hunksAt yields the hunks that share a line with a location.
+func (f *file) hunksAt(at report.Location) iter.Seq[*hunk] {
+	return func(yield func(*hunk) bool) {
+		for i := 0; f != nil && i < len(f.hunks); i++ {
+			if f.hunks[i].Overlaps(at) && !yield(&f.hunks[i]) {
+				return
+			}
+		}
+	}
+}
+
+func (h *hunk) excerpt(at report.Location, margin int) []evidence.HunkLine {
 	if h.split == nil {
 		h.split = slices.Collect(h.Lines())
 	}
-	start, _ := h.span(at.Side)
+	start, count := h.span(at.Side)
 	find := func(line int) int {
 		for i := line - start; i < len(h.split); i++ {
 			if numberOn(at.Side, h.split[i]) == line {
@@ -185,7 +200,7 @@ func (d *document) excerpt(at report.Location, margin int) []evidence.HunkLine {
 		}
 		return -1
 	}
-	from, to := find(at.StartLine), find(at.LastLine())
+	from, to := find(max(at.StartLine, start)), find(min(at.LastLine(), start+count-1))
 	if from < 0 || to < 0 {
 		return nil
 	}

@@ -91,14 +91,20 @@ func code(text string) string {
 	return ticks + text + ticks
 }
 
-// codeBlock fences a quote so that nothing in it can end the block, and numbers its lines.
+// codeBlock fences a quote, and numbers its lines.
 func codeBlock(at report.Location) string {
-	var text strings.Builder
-	for n, line := range quotedLines(at.Quote) {
-		fmt.Fprintf(&text, "%*d | %s\n", len(fmt.Sprint(at.LastLine())), at.QuoteStart()+n, terminal.Line(line))
+	lines := quotedLines(at.Quote)
+	for n, line := range lines {
+		lines[n] = fmt.Sprintf("%*d | %s", len(fmt.Sprint(at.LastLine())), at.QuoteStart()+n, line)
 	}
-	ticks := backticks(text.String(), 3)
-	return ticks + "\n" + text.String() + ticks
+	return fenced("", lines)
+}
+
+// fenced makes a code block that none of its lines can end.
+func fenced(language string, lines []string) string {
+	text := join("", lines, func(line string) string { return terminal.Line(line) + "\n" })
+	ticks := backticks(text, 3)
+	return ticks + language + "\n" + text + ticks
 }
 
 // backticks is a run of at least n backticks that is longer than any in text.

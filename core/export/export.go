@@ -1,4 +1,4 @@
-// Package export writes a review for people and for other tools. It posts nothing.
+// Package export writes a review for people and for other tools.
 //
 // Every format carries fingerprints, says when a review was partial or had no model,
 // and keeps text from a repository or a model inert.

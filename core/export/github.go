@@ -89,36 +89,54 @@ func (f *file) hasPatch() bool {
 	return f.Index < maxPatchFiles && f.Additions+f.Deletions < maxPatchLines && f.Status != report.TypeChanged
 }
 
-// githubBody holds whole blocks only, the most serious first, and counts those that it has no room for.
 func (d *document) githubBody(items []item, inlined int) string {
-	const separator, closingRoom = "\n\n", 512
-	blocks := d.markdownHead()
+	body := newBody(maxBody, d.markdownHead()...)
 	if inlined > 0 {
-		blocks = append(blocks, "Also see "+terminal.Count(inlined, "comment")+" on the diff.")
-	}
-	room := maxBody - closingRoom - len(strings.Join(blocks, separator))
-	leftOut := map[string]int{}
-	add := func(block, noun string) {
-		if size := len(block) + len(separator); size <= room {
-			blocks, room = append(blocks, block), room-size
-		} else {
-			leftOut[noun]++
-		}
+		body.add("section", "Also see "+terminal.Count(inlined, "comment")+" on the diff.")
 	}
 	for n, block := range markdownItems(items) {
-		if items[n].IsSignal {
-			add(block, "signal")
+		body.add(items[n].noun(), block)
+	}
+	body.add("section", d.markdownLists(maxEntries)...)
+	return body.end(d.markdownFoot()...)
+}
+
+// body is a comment that holds whole blocks only, and counts those that it has no room for.
+type body struct {
+	blocks  []string
+	room    int
+	leftOut map[string]int
+}
+
+const blockSeparator = "\n\n"
+
+func newBody(limit int, head ...string) *body {
+	const closingRoom = 1024
+	return &body{head, limit - closingRoom - len(strings.Join(head, blockSeparator)), map[string]int{}}
+}
+
+func (b *body) add(noun string, blocks ...string) {
+	for _, block := range blocks {
+		if size := len(block) + len(blockSeparator); size <= b.room {
+			b.blocks, b.room = append(b.blocks, block), b.room-size
 		} else {
-			add(block, "finding")
+			b.leftOut[noun]++
 		}
 	}
-	for _, block := range d.markdownLists(maxEntries) {
-		add(block, "section")
+}
+
+func (b *body) end(foot ...string) string {
+	if len(b.leftOut) > 0 {
+		nouns := slices.DeleteFunc([]string{"finding", "signal", "section"}, func(noun string) bool { return b.leftOut[noun] == 0 })
+		b.blocks = append(b.blocks, fmt.Sprintf("**Left out to fit a comment's size limit: %s.** The other formats have them all.",
+			join(", ", nouns, func(noun string) string { return terminal.Count(b.leftOut[noun], noun) })))
 	}
-	if len(leftOut) > 0 {
-		nouns := slices.DeleteFunc([]string{"finding", "signal", "section"}, func(noun string) bool { return leftOut[noun] == 0 })
-		blocks = append(blocks, fmt.Sprintf("**Left out to fit GitHub's size limit: %s.** The other formats have them all.",
-			join(", ", nouns, func(noun string) string { return terminal.Count(leftOut[noun], noun) })))
+	return strings.Join(append(b.blocks, foot...), blockSeparator)
+}
+
+func (i item) noun() string {
+	if i.IsSignal {
+		return "signal"
 	}
-	return strings.Join(append(blocks, d.markdownFoot()...), separator)
+	return "finding"
 }

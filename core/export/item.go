@@ -25,14 +25,16 @@ type item struct {
 	Locations   []report.Location
 	Facts       []fact
 	Fingerprint string
-	// ShortID is a finding's.
+	// ShortID starts the fingerprint.
 	ShortID string
 	// Label compares a finding with an earlier review: new, open or resolved.
 	Label string
 	// Dismissal is the repository's reason for waiving the item.
 	Dismissal string
-	// Fix says what mended a resolved finding whose code still stands.
-	Fix string
+	// Mended says what mended a resolved finding whose code still stands.
+	Mended string
+	// Fix is the suggested one.
+	Fix []report.Edit
 	// Proof is the status of a finding's proof, and Listings its suggested fix and its test.
 	Proof    review.ProofStatus
 	Listings []listing
@@ -76,7 +78,8 @@ func (d *document) findings(findings []review.Finding) []item {
 		items[i] = item{
 			Grade: string(f.Severity), Level: levelOf(f.Severity), Rule: "finding",
 			Title: f.Title, Description: f.Description, Locations: f.Locations, Facts: append(d.standing(f), findingFacts(f)...),
-			Fingerprint: f.Fingerprint, ShortID: f.ShortID, Label: f.Label, Dismissal: f.DismissedReason, Fix: f.FixedBecause,
+			Fingerprint: f.Fingerprint, ShortID: review.ShortID(f.Fingerprint), Label: f.Label, Dismissal: f.DismissedReason,
+			Mended: f.FixedBecause, Fix: f.Fix,
 		}
 		items[i].addRemedies(f)
 		if len(f.Sources) > 0 {
@@ -171,7 +174,7 @@ func (d *document) signals(signals []review.Signal) []item {
 		items[i] = item{
 			Grade: string(level), Level: level, Rule: s.RuleID, IsSignal: true, Title: s.Message,
 			Locations:   []report.Location{{Path: s.Path, StartLine: s.Line, Side: s.Side}},
-			Fingerprint: s.Fingerprint, Dismissal: s.DismissedReason,
+			Fingerprint: s.Fingerprint, ShortID: review.ShortID(s.Fingerprint), Dismissal: s.DismissedReason,
 		}
 	}
 	slices.SortStableFunc(items, func(a, b item) int { return b.Level.Rank() - a.Level.Rank() })
@@ -211,6 +214,20 @@ func place(at report.Location) string {
 		text += " (before the change)"
 	}
 	return text
+}
+
+// fixAsDiff is each edit's place, with the lines that it removes and adds.
+func fixAsDiff(fix []report.Edit) (lines []string) {
+	for _, edit := range fix {
+		lines = append(lines, "@@ "+place(report.Location{Path: edit.Path, StartLine: edit.StartLine, EndLine: edit.EndLine}))
+		for _, line := range quotedLines(edit.Original) {
+			lines = append(lines, "-"+line)
+		}
+		for _, line := range quotedLines(edit.Text) {
+			lines = append(lines, "+"+line)
+		}
+	}
+	return lines
 }
 
 func quotedLines(quote string) []string {

@@ -51,10 +51,26 @@ func (d *document) Notes() []list {
 		d.unrunLines(),
 		listOf("Coverage gaps", d.CoverageGaps, note),
 		listOf("Unverified", d.unverifiedNotes(), note),
+		listOf("Dismissals that are waiting for the merge", d.waiting(), func(i item) entry {
+			return entry{Tag: i.ShortID, Subject: place(i.At()), Text: sentence(i.Title) + " Reason: " + sentence(i.Dismissal)}
+		}),
 		listOf("Dismissals that were not used", d.UnusedDismissals, func(u review.UnusedDismissal) entry {
 			return entry{Subject: u.Fingerprint, Text: u.Problem}
 		}),
 	)
+}
+
+// waiting lists what is open, and would be waived by a dismissal that the change adds.
+func (d *document) waiting() (items []item) {
+	if len(d.PendingDismissals) == 0 {
+		return nil
+	}
+	for _, i := range d.Open() {
+		if i.Dismissal = d.PendingDismissals.Reason(i.Fingerprint); i.Dismissal != "" {
+			items = append(items, i)
+		}
+	}
+	return items
 }
 
 // unverifiedNotes leaves out the notes that stand for candidates, which are listed themselves.
@@ -72,7 +88,7 @@ func (d *document) unverifiedNotes() []report.Note {
 func (d *document) Settled() []list {
 	describe := func(i item) entry {
 		text := sentence(i.Title)
-		if reason := cmp.Or(i.Fix, i.Dismissal); reason != "" {
+		if reason := cmp.Or(i.Mended, i.Dismissal); reason != "" {
 			text += " Reason: " + sentence(reason)
 		}
 		return entry{i.Grade, place(i.At()), text, i.Fingerprint}
@@ -86,10 +102,16 @@ func (d *document) lists() []list {
 		reasons := join(" ", i.Facts, func(f fact) string { return f.Name + ": " + sentence(f.Text) })
 		return entry{Tag: i.Grade, Subject: place(i.At()), Text: sentence(i.Title) + " " + cmp.Or(reasons, i.Description)}
 	})
-	unread := listOf("Not read by any reviewer", d.unreadFiles(), func(f *file) entry {
-		return entry{Subject: f.Path, Text: f.Gap()}
-	})
-	return slices.Concat(filled(unread), d.Notes(), filled(rejected), d.Settled())
+	return slices.Concat(filled(d.unread()), d.Notes(), filled(rejected), d.Settled())
+}
+
+func (d *document) unread() list {
+	return listOf("Not read by any reviewer", d.unreadFiles(), func(f *file) entry { return entry{Subject: f.Path, Text: f.Gap()} })
+}
+
+func (d *document) skipped() list {
+	return listOf("Files that were not reviewed", d.filesWhere(func(f *file) bool { return !f.Reviewable() }),
+		func(f *file) entry { return entry{Tag: f.State(), Subject: f.Path, Text: f.Reason()} })
 }
 
 func filled(lists ...list) []list {

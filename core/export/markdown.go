@@ -27,12 +27,15 @@ const maxStatement = 2000
 
 // markdownHead is the outcome and what it rests on.
 func (d *document) markdownHead() []string {
+	return append(d.markdownOutcome(), markdownFacts(append(d.Scope(), d.Method()...), maxStatement))
+}
+
+func (d *document) markdownOutcome() []string {
 	blocks := []string{"## " + inline(d.Headline())}
 	if caveat := d.Caveat(); caveat != "" {
 		blocks = append(blocks, "> **"+inline(plaintext.Clip(caveat, maxStatement))+"**")
 	}
-	blocks = append(blocks, paragraphs(plaintext.Clip(d.Summary, 2*maxStatement))...)
-	return append(blocks, markdownFacts(append(d.Scope(), d.Method()...), maxStatement))
+	return append(blocks, paragraphs(plaintext.Clip(d.Summary, 2*maxStatement))...)
 }
 
 func (d *document) markdownFoot() []string {
@@ -83,10 +86,11 @@ func (i item) markdown(quoted []report.Location) string {
 
 // markdownLists is one block for each list, with at most limit entries in it.
 func (d *document) markdownLists(limit int) []string {
-	skipped := listOf("Files that were not reviewed", d.filesWhere(func(f *file) bool { return !f.Reviewable() }),
-		func(f *file) entry { return entry{Tag: f.State(), Subject: f.Path, Text: f.Reason()} })
-	var blocks []string
-	for _, l := range append(d.lists(), filled(skipped)...) {
+	return markdownOf(append(d.lists(), d.skipped()), limit)
+}
+
+func markdownOf(lists []list, limit int) (blocks []string) {
+	for _, l := range filled(lists...) {
 		entries, more := first(limit, l.Entries)
 		block := "### " + l.Title + "\n\n" + join("\n", entries, entry.markdown)
 		if more += l.Omitted; more > 0 {

@@ -119,12 +119,15 @@ func (t textWriter) item(i item) {
 		t.quote(gutter, at.QuoteStart(), at.Quote)
 	}
 	if i.IsSignal {
-		t.fingerprint(margin, i.Fingerprint)
+		t.Printf("%s %v\n", margin, terminal.Dim.Of("= id "+i.ShortID+", fingerprint "+i.Fingerprint))
 		return
 	}
 	t.Printf("\n")
 	t.prose(margin+" ", i.Description)
 	t.Printf("\n")
+	if len(i.Fix) > 0 {
+		i.Facts = append(i.Facts, fact{"To apply", "qa-orch fix " + i.ShortID})
+	}
 	t.facts(margin+" ", known(append(i.Facts, fact{"Id", i.ShortID}, fact{"Fingerprint", i.Fingerprint})...))
 	for _, l := range i.Listings {
 		t.Printf("\n%s %v\n", margin, terminal.Bold.Of(l.Title))

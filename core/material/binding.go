@@ -26,6 +26,9 @@ type Binding struct {
 	Dismissed    review.Dismissals      `json:"dismissed,omitempty"`
 	Since        string                 `json:"since,omitempty"`
 	Resolved     []review.Finding       `json:"resolved,omitempty"`
+	// Pending and Requested are the review's PendingDismissals and RequestDismissals.
+	Pending   review.Dismissals `json:"pending_dismissals,omitempty"`
+	Requested review.Dismissals `json:"request_dismissals,omitempty"`
 	// Passages has the digests of what there is to read, as review.Read does. Carry is nil where all of it has to be.
 	Passages map[string]string `json:"passages,omitempty"`
 	Carry    *Carry            `json:"carry,omitempty"`

@@ -62,6 +62,7 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 		g.Context.SettingsSHA = from
 	}
 	g.Caveats = append(g.Caveats, config.FutileGlobs(rules)...)
+	g.Pending, g.Requested = pendingDismissals(ctx, change, g.Dismissed), request.Dismissed
 	maps.Copy(g.Dismissed, request.Dismissed)
 	earlier, err := g.from.baseline(ctx, request, change)
 	if err == nil && earlier != nil {

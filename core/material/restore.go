@@ -3,6 +3,7 @@ package material
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
@@ -10,6 +11,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -43,6 +45,22 @@ func (s Sources) Restore(ctx context.Context, r *review.Review, commits *evidenc
 	return restored, err
 }
 
+// ChangeOf pins the change of a review file again, in the repository that holds dir.
+func (s Sources) ChangeOf(ctx context.Context, r *review.Review, dir string) (*evidence.Change, error) {
+	if r.Change == nil || r.Context == nil {
+		return nil, fault.Errorf("review %s is of no git change", r.RunID)
+	}
+	commits, err := evidence.Locate(ctx, s.DataDir, dir, r.Change.Pin)
+	if err != nil {
+		return nil, err
+	}
+	change, _, err := diffUnderSettings(ctx, commits, cmp.Or(r.Context.SettingsSHA, commits.BaseSHA))
+	if err == nil && change.DiffSHA256 != r.Change.DiffSHA256 {
+		return nil, fault.Errorf("review %s is not of the change between its commits; 'qa-orch verify' says more", r.RunID)
+	}
+	return change, err
+}
+
 func (g *gathering) repin(ctx context.Context, r *review.Review, commits *evidence.Range, restored *Restored) error {
 	change, settings, err := diffUnderSettings(ctx, commits, cmp.Or(r.Context.SettingsSHA, commits.BaseSHA))
 	if err != nil {
@@ -51,6 +69,7 @@ func (g *gathering) repin(ctx context.Context, r *review.Review, commits *eviden
 	g.change.Set(change)
 	g.Terms.Evidence, g.Handle, g.Files = review.GitVerified, new(change.Handle()), change.Files
 	g.Context, g.Dismissed = new(change.Context(nil, r.Context.Rules)), settings.dismissals()
+	maps.Copy(g.Dismissed, r.RequestDismissals)
 	for _, record := range r.Context.Registry {
 		if locator, found := strings.CutPrefix(record.Ref, "req:"); found {
 			requirement := evidence.Requirement{Locator: locator}

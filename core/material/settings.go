@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -73,6 +74,17 @@ func checkSettings(ctx context.Context, change *evidence.Change) ([]report.Signa
 		signal.Line, _ = strconv.Atoi(match[1])
 	}
 	return []report.Signal{signal}, nil
+}
+
+// pendingDismissals are those that the change adds to the ones in force.
+func pendingDismissals(ctx context.Context, change *evidence.Change, inForce review.Dismissals) review.Dismissals {
+	if _, touched := change.File(config.RepositoryFile); !touched {
+		return nil
+	}
+	head, _ := ReadSettings(ctx, change.Commits(), change.HeadSHA, "") // Broken ones get a signal.
+	pending := Settings{Repository: head}.dismissals()
+	maps.DeleteFunc(pending, func(fingerprint, _ string) bool { return inForce[fingerprint] != "" })
+	return pending
 }
 
 func (s Settings) dismissals() review.Dismissals {

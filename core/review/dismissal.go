@@ -23,6 +23,14 @@ func (d Dismissals) Add(text, ceiling, reason string) {
 	d[text] = reason
 }
 
+// Reason gives that of a dismissal which is on a fingerprint's line and reaches its grade, or "".
+func (d Dismissals) Reason(text string) (reason string) {
+	if f, ok := parseFingerprint(text); ok {
+		d.waive([]remark{{fingerprint: f, reason: &reason}})
+	}
+	return reason
+}
+
 // remark is a finding or a signal, as a dismissal sees it.
 type remark struct {
 	fingerprint

@@ -19,10 +19,22 @@ import (
 //	grade  is the rank of its severity or level, which is a dismissal's ceiling
 const (
 	// IDLength is the length of a finding's short id, with which its fingerprint starts.
-	IDLength   = 8
+	IDLength = 8
+	// FingerprintLength is that of a whole one.
+	FingerprintLength = 64
+
 	lineLength = 48
 	mark       = "0000002"
 )
+
+// ShortID is the id with which a fingerprint starts.
+func ShortID(fingerprint string) string { return fingerprint[:min(IDLength, len(fingerprint))] }
+
+// IsFingerprint says whether text is a whole fingerprint that a dismissal can use.
+func IsFingerprint(text string) bool {
+	_, ok := parseFingerprint(text)
+	return ok && strings.Trim(text, "0123456789abcdef") == ""
+}
 
 // fingerprint is the parts of one.
 type fingerprint struct {
@@ -33,7 +45,7 @@ type fingerprint struct {
 func (f fingerprint) String() string { return fmt.Sprint(f.id, f.line, mark, f.grade) }
 
 func parseFingerprint(text string) (f fingerprint, ok bool) {
-	if len(text) != 64 || text[IDLength+lineLength:63] != mark {
+	if len(text) != FingerprintLength || text[IDLength+lineLength:63] != mark {
 		return f, false
 	}
 	grade, err := strconv.Atoi(text[63:])

@@ -44,6 +44,10 @@ type Review struct {
 	DismissedFindings []Finding         `json:"dismissed_findings,omitempty"`
 	DismissedSignals  []Signal          `json:"dismissed_signals,omitempty"`
 	UnusedDismissals  []UnusedDismissal `json:"unused_dismissals,omitempty"`
+	// PendingDismissals are those that the change itself adds to the settings. They waive nothing until it is merged.
+	PendingDismissals Dismissals `json:"pending_dismissals,omitempty"`
+	// RequestDismissals were given in the pull request's comments. Git cannot vouch for them.
+	RequestDismissals Dismissals `json:"request_dismissals,omitempty"`
 	// Since is the earlier review that findings are labelled against.
 	Since string `json:"since,omitempty"`
 	// Earlier are that review's findings whose code still stands, where it now is. Each needs a verdict of its own.

@@ -1,8 +1,10 @@
 package session
 
 import (
+	"cmp"
 	"context"
 	"maps"
+	"os"
 	"slices"
 	"strings"
 	"time"
@@ -24,6 +26,7 @@ type Summary struct {
 	Status      string          `json:"status"`
 	CurrentStep workflow.Step   `json:"current_step"`
 	Repository  string          `json:"repository,omitempty"`
+	Branch      string          `json:"branch,omitempty"`
 	Compared    string          `json:"compared,omitempty"`
 	Findings    int             `json:"findings"`
 	CreatedAt   time.Time       `json:"created_at"`
@@ -97,13 +100,29 @@ type List struct {
 	NextCursor string    `json:"next_cursor,omitempty"`
 }
 
+// Filter narrows a list. An empty field takes all.
+type Filter struct {
+	// Repository is a folder in it, or its name as a list gives it.
+	Repository string
+	Branch     string
+}
+
 // List returns up to limit sessions from cursor on. A limit of 0 means all.
-func (s *Store) List(ctx context.Context, cursor string, limit int) (List, error) {
+func (s *Store) List(ctx context.Context, filter Filter, cursor string, limit int) (List, error) {
+	if info, err := os.Stat(filter.Repository); err == nil && info.IsDir() {
+		if filter.Repository, _, err = evidence.Checkout(ctx, filter.Repository); err != nil {
+			return List{}, err
+		}
+	}
 	list := List{Sessions: []Summary{}}
 	if cursor != "" && len(cursor) != len(cursorOf("qar-", time.Unix(0, 0)))+32 {
 		return list, page.BadCursor(cursor)
 	}
 	err := s.eachListing(ctx, cursor, func(l listing) bool {
+		l.Branch = l.Lineage.Branch
+		if l.Repository != cmp.Or(filter.Repository, l.Repository) || l.Branch != cmp.Or(filter.Branch, l.Branch) {
+			return true
+		}
 		if count := len(list.Sessions); count > 0 && count == limit {
 			list.NextCursor = list.Sessions[count-1].Cursor()
 			return false

@@ -2,7 +2,6 @@ package session
 
 import (
 	"cmp"
-	"context"
 	"fmt"
 	"slices"
 
@@ -31,6 +30,7 @@ func (s Session) Review() *review.Review {
 	if advised := m.Advice.First(); s.Groups != nil && (s.Route.Profile != advised.Profile || s.Route.Bundle != advised.Bundle) {
 		result.RouteReason = cmp.Or(s.Route.Bundle, s.Route.Profile) + " was chosen."
 	}
+	result.PendingDismissals, result.RequestDismissals = m.Pending, m.Requested
 	result.DismissedSignals = slices.DeleteFunc(slices.Clone(m.Signals), func(signal review.Signal) bool { return signal.DismissedReason == "" })
 
 	var final review.FinalReport
@@ -111,15 +111,6 @@ func distinct(notes []report.Note) []report.Note {
 		seen[key] = true
 		return repeated
 	}))
-}
-
-// Hunks returns the text of the session's hunks, or nil where it has no repository, or no longer.
-func (s Session) Hunks(ctx context.Context) []evidence.Hunk {
-	change, err := s.Material.Change(ctx)
-	if err != nil {
-		return nil
-	}
-	return list(change.Hunks)
 }
 
 // list makes an absent list an empty one, which JSON writes as [].

@@ -156,6 +156,9 @@ func (c *checking) stateLimits() {
 		c.cannotProve("That the signals are all that the checks found: no check was run again.")
 	}
 	c.cannotProve("That a linter's signals are all that it gave.")
+	if n := len(c.file.RequestDismissals); n > 0 {
+		c.cannotProve("That the pull request's comments dismiss what the file says they do (%d): they do not come from git.", n)
+	}
 	if c.file.Since != "" {
 		c.cannotProve("What the earlier review had found or read: that rests on its own file.")
 	}

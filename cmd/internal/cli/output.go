@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/export"
-	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
@@ -45,28 +45,22 @@ func (f *outputFlags) check(json bool) error {
 	return export.Check(f.format)
 }
 
-// write exports a stored review, and returns it.
-func (f *outputFlags) write(cmd *cobra.Command, a *app, runID string) (*review.Review, error) {
-	ctx := context.WithoutCancel(cmd.Context()) // What an interrupted review has found is still printed.
-	stored, err := a.service.Sessions.Load(ctx, runID)
-	if err != nil {
-		return nil, err
-	}
-	result := stored.Review()
+// write exports a review.
+func (f *outputFlags) write(cmd *cobra.Command, result core.Recalled) error {
 	var hunks []evidence.Hunk
 	if f.format == "html" || (f.format == "text" && len(result.Signals) > 0) {
-		hunks = stored.Hunks(ctx)
+		hunks = result.Hunks(context.WithoutCancel(cmd.Context()))
 	}
 	if f.file == "" || f.file == "-" {
-		return result, export.Write(cmd.OutOrStdout(), f.format, result, hunks)
+		return export.Write(cmd.OutOrStdout(), f.format, result.Review, hunks)
 	}
 	var text bytes.Buffer
-	if err := export.Write(&text, f.format, result, hunks); err != nil {
-		return nil, err
+	if err := export.Write(&text, f.format, result.Review, hunks); err != nil {
+		return err
 	}
 	if err := os.WriteFile(f.file, text.Bytes(), 0o666); err != nil {
-		return nil, fmt.Errorf("%w; the review is stored, and 'qa-orch reviews show %s' prints it", err, runID)
+		return fmt.Errorf("%w; the review is stored, and 'qa-orch reviews show %s' prints it", err, result.RunID)
 	}
 	terminal.New(cmd.ErrOrStderr()).Printf("Wrote %s (%s).\n", f.file, result.Outcome)
-	return result, nil
+	return nil
 }

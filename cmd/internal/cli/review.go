@@ -2,12 +2,16 @@ package cli
 
 import (
 	"cmp"
+	"context"
+	"io"
 
 	"github.com/spf13/cobra"
 
+	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 // routeFlags choose the profiles of a review.
@@ -25,6 +29,7 @@ type verdictFlags struct {
 	output    outputFlags
 	failOn    string
 	threshold review.Threshold
+	quiet     bool
 }
 
 func (f *verdictFlags) add(cmd *cobra.Command) {
@@ -41,14 +46,18 @@ func (f *verdictFlags) check(a *app) (err error) {
 
 // end prints a stored review, also beside a failure, and returns that failure or else the review's exit code.
 func (f *verdictFlags) end(cmd *cobra.Command, a *app, runID string, failure error) error {
-	result, err := f.output.write(cmd, a, runID)
-	if err = cmp.Or(err, failure); err != nil {
+	// What an interrupted review has found is still printed.
+	result, err := a.service.Recall(context.WithoutCancel(cmd.Context()), runID, a.repository)
+	if err != nil {
 		return err
 	}
 	if code := result.ExitCode(f.threshold); code != review.Clean {
-		return exitCode(code)
+		failure = cmp.Or[error](failure, exitCode(code))
 	}
-	return nil
+	if f.quiet && failure == nil && len(result.Open())+len(result.Signals)+len(result.Contradicted()) == 0 {
+		cmd.SetOut(io.Discard)
+	}
+	return cmp.Or(f.output.write(cmd, result), failure)
 }
 
 func (a *app) reviewCommand() *cobra.Command {
@@ -58,6 +67,7 @@ func (a *app) reviewCommand() *cobra.Command {
 		executor executorFlags
 		proofs   proofFlags
 		verdict  verdictFlags
+		pull     pullFlags
 	)
 	cmd := &cobra.Command{
 		Use:   "review",
@@ -68,10 +78,11 @@ With no executor, the change is pinned, routed and run through the rule checks, 
 
 Exit 0 means that everything in scope was looked at, and that nothing is open at the threshold.
 It is 1 for an open finding at or above --fail-on, an error-level signal or a contradicted requirement,
-2 for bad input, 3 where something was not looked at, and 130 when cancelled.`,
+2 for bad input, 3 where something was not looked at or could not be posted, and 130 when cancelled.`,
 		Example: `  qa-orch review --uncommitted
   qa-orch review --base main --executor claude
-  qa-orch review --commit HEAD --output review.html`,
+  qa-orch review --commit HEAD --output review.html
+  qa-orch review --pr 12 --post`,
 	}
 	cmd.Flags().SortFlags = false
 	change.addSelection(cmd)
@@ -82,29 +93,40 @@ It is 1 for an open finding at or above --fail-on, an error-level signal or a co
 	cmd.Flags().BoolVar(&proofs.run, "prove", false, "have the model write a test for each finding, and run it in a sandbox")
 	proofs.add(cmd)
 	verdict.add(cmd)
+	cmd.Flags().BoolVarP(&verdict.quiet, "quiet", "q", false, "show no progress, and print nothing where all was looked at and nothing is open")
+	pull.add(cmd)
 	cmd.Args = commandAfterDash
 	cmd.RunE = func(cmd *cobra.Command, program []string) error {
 		request, err := change.request(a.repository)
 		if err = cmp.Or(err, verdict.check(a)); err != nil {
 			return err
 		}
-		prove := func(string, ...string) error { return nil }
-		if proofs.run && !executor.dryRun {
-			prove, err = executor.prover(cmd, a, proofs, program)
-		} else if !proofs.run && verdict.threshold == review.OnlyReproduced {
-			err = fault.Errorf("--fail-on reproduced needs --prove, as nothing else reproduces a finding")
+		if !proofs.run && verdict.threshold == review.OnlyReproduced {
+			return fault.Errorf("--fail-on reproduced needs --prove, as nothing else reproduces a finding")
 		}
-		if err != nil {
-			return err
+		if verdict.quiet {
+			cmd.SetErr(io.Discard)
 		}
-		runID, err := executor.review(cmd, a, request, route.Route, program)
-		if runID == "" {
-			return err
+		// An executor copies the environment, so none is opened before a forge's token has been taken out of it.
+		done, err := pull.review(cmd, a, request, verdict.threshold, func(change core.ChangeRequest) (runID string, err error) {
+			prove := func(string, ...string) error { return nil }
+			if proofs.run && !executor.dryRun {
+				if prove, err = executor.prover(cmd, a, proofs, program); err != nil {
+					return "", err
+				}
+			}
+			if runID, err = executor.review(cmd, a, change, route.Route, program); runID == "" || err != nil {
+				return runID, err
+			}
+			return runID, prove(runID)
+		})
+		if done.RunID != "" {
+			err = verdict.end(cmd, a, done.RunID, err)
 		}
-		if err == nil {
-			err = prove(runID)
+		if done.Posted != "" {
+			terminal.New(cmd.ErrOrStderr()).Printf("%s\n", done.Posted)
 		}
-		return verdict.end(cmd, a, runID, err)
+		return err
 	}
 	return cmd
 }

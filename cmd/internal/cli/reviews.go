@@ -17,22 +17,29 @@ func (a *app) reviewsCommand() *cobra.Command {
 
 func (a *app) reviewsListCommand() *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "list",
-		Short:   "List the reviews from the command line and from MCP, newest first",
-		Example: "  qa-orch reviews list --limit 5",
-		Args:    cobra.NoArgs,
+		Use:   "list",
+		Short: "List the reviews from the command line and from MCP, newest first",
+		Long:  "List the reviews from the command line and from MCP, newest first.\n\nWith --repository, a folder or a name from the list, only that repository's are listed.",
+		Example: `  qa-orch reviews list --limit 5
+  qa-orch reviews list --repository . --branch main`,
+		Args: cobra.NoArgs,
 	}
 	limit := cmd.Flags().Int("limit", 50, "list this many at most; 0 lists all")
+	branch := cmd.Flags().String("branch", "", "list only the reviews of this `branch`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		list, err := a.service.Sessions.List(cmd.Context(), "", *limit)
+		filter := session.Filter{Repository: a.repository, Branch: *branch}
+		list, err := a.service.Sessions.List(cmd.Context(), filter, "", *limit)
 		return show(a, cmd, list, err, func(p *terminal.Printer, list session.List) {
-			if len(list.Sessions) == 0 {
+			if len(list.Sessions) == 0 && filter != (session.Filter{}) {
+				p.Printf("No stored review is of that repository and branch.\n")
+				return
+			} else if len(list.Sessions) == 0 {
 				p.Printf("No review is stored. 'qa-orch review' makes one.\n")
 				return
 			}
-			rows := [][]any{terminal.Header("RUN", "STARTED", "STATUS", "FINDINGS", "REPOSITORY", "CHANGE")}
+			rows := [][]any{terminal.Header("RUN", "STARTED", "STATUS", "FINDINGS", "REPOSITORY", "BRANCH", "CHANGE")}
 			for _, s := range list.Sessions {
-				rows = append(rows, []any{s.RunID, s.CreatedAt.Local().Format("2006-01-02 15:04"), s.Status, s.Findings, s.Repository, s.Compared})
+				rows = append(rows, []any{s.RunID, s.CreatedAt.Local().Format("2006-01-02 15:04"), s.Status, s.Findings, s.Repository, s.Branch, s.Compared})
 			}
 			p.Table("", rows)
 			if list.NextCursor != "" {
@@ -46,15 +53,16 @@ func (a *app) reviewsListCommand() *cobra.Command {
 func (a *app) reviewsShowCommand() *cobra.Command {
 	var output outputFlags
 	cmd := &cobra.Command{
-		Use:   "show RUN",
-		Short: "Print a review, given its id, the start of its id, or \"last\" for this branch's",
+		Use:   "show RUN|FILE",
+		Short: "Print a review, given its file, its id, the start of its id, or \"last\" for this branch's",
 		Example: `  qa-orch reviews show last
-  qa-orch reviews show qar-3f2a --format sarif`,
+  qa-orch reviews show qar-3f2a --format sarif
+  qa-orch reviews show review.json --output review.html`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			runID, err := a.service.Sessions.Find(cmd.Context(), args[0], a.repository)
+			result, err := a.service.Recall(cmd.Context(), args[0], a.repository)
 			if err = cmp.Or(output.check(a.json), err); err == nil {
-				_, err = output.write(cmd, a, runID)
+				err = output.write(cmd, result)
 			}
 			return err
 		},

@@ -1,0 +1,97 @@
+package forges_test
+
+import (
+	"fmt"
+	"net/http"
+	"net/http/httputil"
+	"net/url"
+	"slices"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+// gitea is the real one, with a private repository, a bot that is no admin, and pages of two.
+type gitea struct {
+	*testkit.Gitea
+	http.Handler
+	t     *testing.T
+	token string
+}
+
+const giteaRepo = "/repos/" + writer + "/shop"
+
+func startGitea(t *testing.T) server {
+	g := &gitea{Gitea: testkit.StartGitea(t, "[api]\nMAX_RESPONSE_ITEMS = 2"), t: t}
+	address, _ := url.Parse(g.URL)
+	g.Handler, g.token = httputil.NewSingleHostReverseProxy(address), g.AddUser(t, bot)
+	g.AddUser(t, writer)
+	g.AddUser(t, reader)
+	g.Call(t, writer, "POST /user/repos", `{"name": "shop", "private": true, "default_branch": "main"}`, nil)
+	g.Call(t, writer, "PUT "+giteaRepo+"/collaborators/"+bot, `{"permission": "write"}`, nil)
+	g.Call(t, writer, "PUT "+giteaRepo+"/collaborators/"+reader, `{"permission": "read"}`, nil)
+	return g
+}
+
+func (g *gitea) about() (kind, repository, remote, token string) {
+	return "gitea", writer + "/shop", strings.Replace(g.URL, "://", "://"+writer+":"+testkit.GiteaPassword+"@", 1) + "/" + writer + "/shop.git", g.token
+}
+
+func (g *gitea) open() {
+	g.Call(g.t, writer, "POST "+giteaRepo+"/pulls", fmt.Sprintf(`{"head": "feature", "base": "main", "title": %q, "body": %q}`, title, description), nil)
+}
+
+func (g *gitea) say(user string, thread *comment, body string) {
+	if thread == nil {
+		g.Call(g.t, user, "POST "+giteaRepo+"/issues/1/comments", fmt.Sprintf(`{"body": %q}`, body), nil)
+		return
+	}
+	g.Call(g.t, user, "POST "+giteaRepo+"/pulls/1/reviews",
+		fmt.Sprintf(`{"event": "COMMENT", "comments": [{"path": %q, "new_position": %d, "body": %q}]}`, thread.Path, thread.Line, body), nil)
+}
+
+func (g *gitea) remove(c comment) {
+	g.Call(g.t, testkit.GiteaAdmin, fmt.Sprint("DELETE ", giteaRepo, "/issues/comments/", c.ID), "", nil)
+}
+
+func (g *gitea) comments() (all []comment) {
+	type entry struct {
+		ID         int64
+		User       struct{ Login string }
+		Body, Path string
+		Position   int
+	}
+	list := func(path string) (entries []entry) {
+		g.Call(g.t, writer, "GET "+giteaRepo+path, "", &entries)
+		return entries
+	}
+	entries := list("/issues/1/comments")
+	for page := 1; ; page++ {
+		reviews := list(fmt.Sprint("/pulls/1/reviews?page=", page))
+		if len(reviews) == 0 {
+			break
+		}
+		for _, review := range reviews {
+			entries = append(entries, list(fmt.Sprint("/pulls/1/reviews/", review.ID, "/comments"))...)
+		}
+	}
+	for _, e := range entries {
+		all = append(all, comment{ID: e.ID, Author: e.User.Login, Body: e.Body, Path: e.Path, Line: e.Position})
+	}
+	slices.SortFunc(all, byID)
+	return all
+}
+
+func (g *gitea) status(commit string) string {
+	var combined struct {
+		Statuses []struct{ Context, Status string }
+	}
+	g.Call(g.t, writer, "GET "+giteaRepo+"/commits/"+commit+"/status", "", &combined)
+	for _, status := range combined.Statuses {
+		if status.Context == "qa-orch" {
+			return status.Status
+		}
+	}
+	return ""
+}

@@ -1,0 +1,205 @@
+package forges_test
+
+import (
+	"path/filepath"
+	"regexp"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+func TestTheLifeOfARequest(t *testing.T) {
+	eachForge(t, func(t *testing.T, r *request) {
+		resolved := func(name string, want bool) {
+			t.Helper()
+			if r.kind != "gitea" && r.thread(name).Resolved != want { // Gitea 1.25 has no call for it.
+				t.Errorf("the thread of %s is resolved: %v", name, !want)
+			}
+		}
+		r.push(testkit.Files{"rates.py": planted("alpha", "beta", "gamma")})
+		holds(t, r.finish(r.job(), 1), "Defect alpha")
+		if len(r.comments()) > 0 || r.status(r.head) != "" {
+			t.Fatal("something was written without --post")
+		}
+
+		holds(t, r.post(1), "Defect alpha", "3 new threads")
+		r.expect("failure", 3, "3 high findings", "It changes rates.py", "**High** (new) [`rates.py:2`](<http", r.head[:12], "!has no thread")
+		suggestion := map[string]string{"github": "```suggestion\n    return x / beta_rate  # mended\n```", "gitlab": "```suggestion:-0+0\n", "gitea": "+    return x / beta_rate  # mended"}
+		if holds(t, r.thread("beta").Body, suggestion[r.kind]); r.thread("beta").Line != 6 {
+			t.Errorf("the thread stands on line %d", r.thread("beta").Line)
+		}
+
+		t.Log("The same commit again changes nothing that a reader sees.")
+		r.post(1)
+		r.expect("failure", 3, "3 high findings", "(new)")
+
+		t.Log("A push that mends nothing stays red, and only it is read.")
+		r.push(testkit.Files{"README.md": "A shop, with tax and rates.\n"})
+		holds(t, r.promptsDuring(func() { r.post(1) }), "with tax and rates", "!== diff:rates.py (added")
+		r.expect("failure", 3, "3 high findings", "!(new)")
+
+		t.Log("A rewritten branch mends one.")
+		r.author.Git("reset", "-q", "--soft", "main")
+		r.push(testkit.Files{"rates.py": planted("beta", "gamma")})
+		r.post(1)
+		r.expect("failure", 3, "2 high findings", "### Fixed\n\n- **high** `rates.py:2` Defect alpha")
+		holds(t, r.thread("alpha").Body, "**Fixed** as of "+r.head[:12])
+		resolved("alpha", true)
+
+		t.Log("Only a writer dismisses, and only with a reason.")
+		r.say(reader, r.thread("beta"), "/qa-orch dismiss Trust me.")
+		r.say(writer, r.thread("beta"), "/qa-orch dismiss")
+		r.say(writer, r.thread("beta"), "Do not /qa-orch dismiss this.")
+		r.say(writer, r.thread("gamma"), "/qa-orch dismiss It is never zero, @rolf.")
+		file := filepath.Join(t.TempDir(), "review.json")
+		j := r.job("--post", "--output", file)
+		r.finish(j, 1)
+		r.expect("failure", 3, "1 high finding", "Defect gamma. Dismissed by wanda: It is never zero, @\u200brolf.",
+			"by rolf: they may not write", "by wanda: it gives no reason", "Defect alpha")
+		holds(t, r.thread("gamma").Body, "**Waived.** Dismissed by wanda")
+		resolved("gamma", true)
+		resolved("beta", false)
+		verify := r.job()
+		verify.Args, verify.Dir = []string{"qa-orch", "verify", file}, j.Dir
+		holds(t, r.finish(verify, 0), "pull request's comments dismiss")
+
+		t.Log("A comment in the conversation names its finding, and counts until it is deleted.")
+		id := regexp.MustCompile("<sub>`(\\w{8})`").FindStringSubmatch(r.thread("beta").Body)[1]
+		r.say(writer, nil, "/qa-orch dismiss "+id+" Agreed with finance.")
+		r.post(0)
+		r.expect("success", 3, "no findings", "Agreed with finance")
+		all := r.comments()
+		r.remove(all[len(all)-1])
+		r.post(1)
+		r.expect("failure", 3, "1 high finding", "!Agreed with finance")
+		holds(t, r.thread("beta").Body, "!Waived")
+		resolved("beta", false)
+
+		t.Log("A defect that comes back has its old thread.")
+		r.push(testkit.Files{"rates.py": planted("alpha", "gamma")})
+		r.post(1)
+		r.expect("failure", 3, "(new) [`rates.py:2`]", "### Fixed\n\n- **high** `rates.py:2` Defect beta.\n\n")
+		resolved("alpha", false)
+		holds(t, r.thread("alpha").Body, "!**Fixed**", "!```suggestion")
+	})
+}
+
+func TestSignalsHaveThreadsWithNoModel(t *testing.T) {
+	eachForge(t, func(t *testing.T, r *request) {
+		post := func(want int) { t.Helper(); r.finish(r.job("--post", "--executor", "none"), want) }
+		r.push(testkit.Files{"shop.py": strings.Replace(shop, "    rate =", "    breakpoint()\n    rate =", 1)})
+		post(1)
+		r.expect("failure", 1, "Checks only", "No model read this change", "`shop.py:6`")
+		r.push(testkit.Files{"shop.py": shop})
+		post(0)
+		r.expect("success", 1, "### Fixed")
+		holds(t, r.thread("leftover-debugger").Body, "**Fixed**")
+
+		t.Log("A run with no model closes none of a model's findings.")
+		r.push(testkit.Files{"rates.py": planted("alpha")})
+		r.post(1)
+		r.push(testkit.Files{"README.md": "Cheaper.\n"})
+		post(1)
+		r.expect("failure", 2, "Defect alpha")
+	})
+}
+
+func TestThreadsStandOnEveryKindOfLine(t *testing.T) {
+	eachForge(t, func(t *testing.T, r *request) {
+		r.author.Git("mv", "shop.py", "store.py")
+		r.push(testkit.Files{"store.py": strings.Replace(shop, "    rate = 0.2\n", "    rate = 0.25\n    rate += 0\n", 1)})
+		on := func(id, name string, at report.Location, fix ...report.Edit) report.Candidate {
+			c := modeltest.Candidate("", 0, "")
+			c.ID, c.Title, c.Locations, c.Fix, c.AffectedArea = id, name, []report.Location{at}, fix, "Tax"
+			return c
+		}
+		r.answer.Store(new(func(a *modeltest.Answer) {
+			if a.Report != nil {
+				a.Candidates = []report.Candidate{
+					on("F-01", "Removed", report.Location{Path: "shop.py", Side: report.Base, StartLine: 6, Quote: "    rate = 0.2"}),
+					on("F-02", "Context", report.Location{Path: "store.py", StartLine: 8, Quote: "    return amount * rate"}),
+					on("F-03", "Range", report.Location{Path: "store.py", StartLine: 6, Quote: "    rate = 0.25"},
+						report.Edit{Path: "store.py", StartLine: 6, EndLine: 7, Text: "    rate = 0.2  # ```"}),
+					on("F-04", "Outside", report.Location{Path: "store.py", StartLine: 1, Quote: "def total(prices):"}),
+				}
+			}
+		}))
+		r.post(1)
+		r.expect("failure", 3, "4 high findings", "which has no thread</summary>\n\n**High:** Outside")
+		suggestion := map[string]string{"github": "````suggestion\n", "gitlab": "````suggestion:-1+0\n", "gitea": "````diff\n"}
+		if holds(t, r.thread("Range").Body, suggestion[r.kind]); r.kind != "gitea" && r.thread("Range").Line != 7 {
+			t.Errorf("the suggestion ends on line %d", r.thread("Range").Line)
+		}
+	})
+}
+
+func TestOnlyOurOwnCommentsHoldState(t *testing.T) {
+	eachForge(t, func(t *testing.T, r *request) {
+		r.push(testkit.Files{"rates.py": planted("alpha")})
+		r.answer.Store(new(func(a *modeltest.Answer) {
+			if a.Report != nil {
+				a.Candidates = nil
+			}
+		}))
+		r.post(0)
+		clean := r.ours(false)[0]
+		r.remove(clean)
+		r.say(writer, nil, clean.Body)
+		r.answer.Store(nil)
+		r.post(1)
+		r.expect("failure", 1, "Defect alpha")
+
+		t.Log("A finding outlives a summary that is damaged, though the model now overlooks it.")
+		r.remove(r.ours(false)[0])
+		r.say(bot, nil, "<!-- qa-orch summary AAAA -->\n\nNo findings.")
+		r.answer.Store(new(func(a *modeltest.Answer) {
+			if a.Report != nil {
+				a.Candidates = nil
+			}
+		}))
+		r.post(1)
+		r.expect("failure", 1, "Defect alpha")
+	})
+}
+
+func TestADismissalDoesNotFollowAFindingUpwards(t *testing.T) {
+	r := newRequest(t, startGitHub(t))
+	r.push(testkit.Files{"rates.py": planted("alpha")})
+	r.grade(review.Low)
+	r.post(0)
+	r.say(writer, r.thread("alpha"), "/qa-orch dismiss A trifle.")
+	r.post(0)
+	r.push(testkit.Files{"rates.py": strings.Replace(planted("alpha"), "(x):\n", "(x):\n    x = load(x)\n", 1)})
+	r.answer.Store(new(func(a *modeltest.Answer) {
+		for i := range a.Decisions {
+			a.Decisions[i].Severity = review.Blocker
+		}
+		if a.Report != nil {
+			a.Candidates = []report.Candidate{modeltest.Candidate("rates.py", 3, "    return x / alpha_rate  # PLANTED alpha")}
+		}
+	}))
+	for range 2 {
+		r.post(1)
+		holds(t, r.ours(false)[0].Body, "1 blocker finding")
+	}
+}
+
+func TestSettingsComeFromTheTargetAsItIsNow(t *testing.T) {
+	eachForge(t, func(t *testing.T, r *request) {
+		r.push(testkit.Files{"rates.py": planted("alpha")})
+		r.post(1)
+		fingerprint := regexp.MustCompile("Fingerprint `(\\w+)`").FindStringSubmatch(r.thread("alpha").Body)[1]
+		r.author.Git("switch", "-q", "main")
+		r.author.Commit(testkit.Files{".qa-orch.yaml": "dismissed:\n  - {fingerprint: \"" + fingerprint + "\", reason: Known.}\n", "other.py": planted("theirs")})
+		for range 60 { // The merge base lies deeper than the first fetch goes.
+			r.author.Git("commit", "-q", "--allow-empty", "-m", "Go on")
+		}
+		r.author.Git("push", "-q", "origin", "main")
+		r.post(0)
+		r.expect("success", 1, "Defect alpha. Known.", "!theirs")
+	})
+}

@@ -1,0 +1,115 @@
+package pull
+
+import (
+	"context"
+	"slices"
+
+	"github.com/qa-orch/qa-orch/core/forge"
+	"github.com/qa-orch/qa-orch/core/review"
+)
+
+// page is what the request's comments say, at one moment. Only our own account's hold state.
+type page struct {
+	// summary is nil before the first post. Its state is empty where it is damaged.
+	summary *forge.Comment
+	state   state
+	// threads has each finding's first, by its id.
+	threads map[string]*thread
+	// all has every thread of ours, the oldest first.
+	all []*thread
+	// spare are the summaries and threads that another run posted at the same time.
+	spare []forge.Comment
+
+	dismissals review.Dismissals
+	waived     map[string]string
+	unheeded   []string
+}
+
+// thread is one that we started.
+type thread struct {
+	forge.Comment
+	subject
+	text string
+}
+
+// read needs a token, without which no comment is ours.
+func (p *pull) read(ctx context.Context) (*page, error) {
+	g := &page{threads: map[string]*thread{}, dismissals: review.Dismissals{}, waived: map[string]string{}}
+	if p.Site.Token == "" {
+		return g, nil
+	}
+	comments, err := p.forge.Comments(ctx)
+	if err != nil {
+		return nil, err
+	}
+	sizes := map[string]int{}
+	for _, comment := range comments {
+		sizes[comment.Thread]++
+	}
+	started := map[string]bool{}
+	for _, comment := range comments {
+		switch {
+		case comment.Ours && comment.Thread == "":
+			g.takeSummary(comment)
+		case comment.Ours && !started[comment.Thread]:
+			g.takeThread(comment, sizes[comment.Thread] > 1)
+		}
+		started[comment.Thread] = true
+	}
+	for _, comment := range comments {
+		if err := p.heed(ctx, g, comment); err != nil {
+			return nil, err
+		}
+	}
+	return g, nil
+}
+
+func (g *page) takeSummary(comment forge.Comment) {
+	switch held, _, isSummary := parse[state](summaryKind, comment.Body); {
+	case !isSummary:
+	case g.summary != nil:
+		g.spare = append(g.spare, comment)
+	case held != nil && !slices.ContainsFunc(slices.Concat(held.Baseline.Findings, held.Fixed), func(f review.Finding) bool { return !isUsable(f) }):
+		g.summary, g.state = &comment, *held
+	default:
+		g.summary = &comment
+	}
+}
+
+func (g *page) takeThread(comment forge.Comment, answered bool) {
+	about, text, _ := parse[subject](threadKind, comment.Body)
+	if about == nil || about.Finding != nil && !isUsable(*about.Finding) {
+		return
+	}
+	t, id := &thread{comment, *about, text}, review.ShortID(about.Fingerprint)
+	switch {
+	case g.threads[id] == nil:
+		g.threads[id] = t
+	case !answered:
+		g.spare = append(g.spare, comment)
+		return
+	}
+	g.all = append(g.all, t)
+}
+
+// findings are those that the summary or a thread holds to be open or dismissed.
+func (g *page) findings() []review.Finding {
+	findings := slices.Clone(g.state.Baseline.Findings)
+	for _, t := range g.all {
+		if t.Finding != nil && !t.Standing.isOver() && byID(findings, t.Fingerprint) == nil {
+			findings = append(findings, *t.Finding)
+		}
+	}
+	return findings
+}
+
+// baseline is nil for a first review.
+func (g *page) baseline() *review.Baseline {
+	baseline := g.state.Baseline
+	if baseline.Findings = g.findings(); baseline.RunID == "" && len(baseline.Findings) == 0 {
+		return nil
+	} else if baseline.RunID == "" {
+		baseline.RunID = "the request's threads"
+	}
+	return &baseline
+}

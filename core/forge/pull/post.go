@@ -1,0 +1,263 @@
+package pull
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"net/http"
+	"slices"
+
+	"github.com/qa-orch/qa-orch/core/export"
+	"github.com/qa-orch/qa-orch/core/forge"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
+)
+
+var (
+	errOvertaken = errors.New("a newer commit was pushed")
+	errOutdated  = errors.New("the request has findings or dismissals that the review did not know")
+)
+
+// post makes the request's comments say what one review does.
+type post struct {
+	*pull
+	review *review.Review
+	wanted []export.Thread
+	// page is the latest that was read, and next what the summary is to remember.
+	page *page
+	next state
+
+	started   int
+	overtaken bool
+}
+
+func newPost(p *pull, r *review.Review, hunks []evidence.Hunk) *post {
+	return &post{pull: p, review: r, wanted: export.Threads(r, hunks, p.forge.Suggestion)}
+}
+
+// publish writes the summary first, so that no kill leaves a finding unrecorded, and again once its threads have addresses.
+func (p *post) publish(ctx context.Context) error {
+	err := p.refresh(ctx)
+	if err == nil {
+		p.next = p.advance(p.page.state)
+		err = p.writeSummary(ctx)
+	}
+	if err == nil {
+		err = p.writeThreads(ctx)
+	}
+	if err == nil || p.started > 0 {
+		err = cmp.Or(p.flagIfOvertaken(ctx), err)
+	}
+	if p.overtaken = errors.Is(err, errOvertaken); p.overtaken {
+		return nil
+	}
+	return err
+}
+
+// refresh reads the comments, and makes sure that the review is still the one to post.
+func (p *post) refresh(ctx context.Context) error {
+	page, err := p.read(ctx)
+	if err != nil {
+		return err
+	}
+	p.page = page
+	if err := p.checkHead(ctx); err != nil {
+		return err
+	}
+	if len(p.strangers()) > 0 || !maps.Equal(page.dismissals, p.Change.Dismissed) {
+		return errOutdated
+	}
+	return nil
+}
+
+func (p *post) checkHead(ctx context.Context) error {
+	now, err := p.forge.Request(ctx)
+	if err == nil && now.Head != p.at.Head {
+		return errOvertaken
+	}
+	return err
+}
+
+// flagIfOvertaken covers a push that came between the last look at the head and the last write.
+func (p *post) flagIfOvertaken(ctx context.Context) error {
+	overtaken := p.checkHead(ctx)
+	if !errors.Is(overtaken, errOvertaken) {
+		return overtaken
+	}
+	page, err := p.read(ctx)
+	if err != nil || page.summary == nil || page.state.Head != p.at.Head {
+		return cmp.Or(err, overtaken)
+	}
+	_, text, _ := parse[state](summaryKind, page.summary.Body)
+	const notice = "**This is out of date: a newer commit has been pushed.**"
+	return cmp.Or(p.forge.Edit(ctx, *page.summary, compose(summaryKind, page.state, notice, text)), overtaken)
+}
+
+// strangers are the findings that another run has posted since this one began.
+func (p *post) strangers() []review.Finding {
+	known := slices.Concat(cmp.Or(p.Change.Baseline, &review.Baseline{}).Findings, p.review.Open(), p.review.DismissedFindings)
+	return slices.DeleteFunc(p.page.findings(), func(f review.Finding) bool { return byID(known, f.Fingerprint) != nil })
+}
+
+// nextBaseline is where a second review starts. It keeps what the first one closed, as a thread may still hold that.
+func (p *post) nextBaseline() *review.Baseline {
+	baseline := p.review.Baseline()
+	for _, f := range p.page.findings() {
+		if byID(baseline.Findings, f.Fingerprint) == nil {
+			baseline.Findings = append(baseline.Findings, f)
+		}
+	}
+	return baseline
+}
+
+// advance is the state after this review.
+func (p *post) advance(before state) state {
+	r := p.review
+	next := state{Baseline: *r.Baseline(), Head: p.at.Head, Waived: p.page.waived}
+	if r.Outcome != review.Completed && len(r.Contradicted()) == 0 {
+		// What a model has read need not be paid for again because this run had none, or lost it.
+		next.Baseline.Read, next.Baseline.Summary, next.Baseline.Criteria = before.Baseline.Read, before.Baseline.Summary, before.Baseline.Criteria
+	}
+	signals := slices.Concat(r.Signals, r.DismissedSignals)
+	for _, t := range p.wanted {
+		id := review.ShortID(t.Fingerprint)
+		known := byID(before.Baseline.Findings, id) != nil || hasSignal(before.Signals, id)
+		if !known || before.Head == next.Head && slices.Contains(before.New, id) {
+			next.New = append(next.New, id)
+		}
+	}
+	for _, f := range slices.Concat(r.Resolved, before.Fixed) {
+		if byID(next.Baseline.Findings, f.Fingerprint) == nil && byID(next.Fixed, f.Fingerprint) == nil {
+			next.Fixed = append(next.Fixed, mention(f))
+		}
+	}
+	for _, s := range slices.Concat(before.Signals, before.FixedSignals) {
+		if s.DismissedReason = ""; !hasSignal(signals, s.Fingerprint) {
+			next.FixedSignals = append(next.FixedSignals, s)
+		}
+	}
+	next.New, next.Signals, next.Fixed, next.FixedSignals = listed(next.New), listed(signals), listed(next.Fixed), listed(next.FixedSignals)
+	return next
+}
+
+func listed[T any](items []T) []T { return items[:min(len(items), maxListed)] }
+
+func (p *post) writeSummary(ctx context.Context) error {
+	talk := export.Conversation{Links: map[string]string{}, New: p.next.New, Fixed: p.next.Fixed, FixedSignals: p.next.FixedSignals, Unheeded: p.page.unheeded}
+	for id, t := range p.page.threads {
+		talk.Links[id] = t.URL
+	}
+	kept := p.next.fitted()
+	body := compose(summaryKind, kept, "", export.Summary(p.review, talk, maxComment-len(compose(summaryKind, kept, "", ""))))
+	switch summary := p.page.summary; {
+	case summary == nil:
+		return p.forge.Say(ctx, body)
+	case summary.Body != body:
+		return p.forge.Edit(ctx, *summary, body)
+	}
+	return nil
+}
+
+// writeThreads brings the threads up to date, and then the summary. What has no thread stands whole in the summary.
+func (p *post) writeThreads(ctx context.Context) error {
+	for _, t := range p.page.all {
+		if err := p.update(ctx, t); err != nil && !forge.Is(err, http.StatusNotFound) {
+			return err
+		}
+	}
+	failures := p.startThreads(ctx)
+	if p.page.summary != nil && p.started+len(failures)+len(p.page.spare) == 0 {
+		return nil
+	}
+	if err := p.refresh(ctx); err != nil {
+		return errors.Join(p.deleteSpare(ctx), err)
+	}
+	err := cmp.Or(p.deleteSpare(ctx), p.writeSummary(ctx))
+	for id, failure := range failures {
+		if p.page.threads[id] == nil { // It may have been posted all the same.
+			err = cmp.Or(err, failure)
+		}
+	}
+	return err
+}
+
+// startThreads returns the failures by id, apart from a forge's refusal of one comment.
+func (p *post) startThreads(ctx context.Context) map[string]error {
+	const maxFailures = 3
+	failures := map[string]error{}
+	for _, t := range p.wanted {
+		id := review.ShortID(t.Fingerprint)
+		if t.At == nil || p.page.threads[id] != nil || len(failures) == maxFailures {
+			continue
+		}
+		err := p.forge.StartThread(ctx, p.at, *t.At, compose(threadKind, p.subject(t.Fingerprint, open), "", t.Suggesting))
+		if err == nil {
+			p.started++
+		} else if !forge.Is(err, http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity) {
+			failures[id] = err
+		}
+	}
+	return failures
+}
+
+func (p *post) subject(fingerprint string, s standing) subject {
+	return subject{Fingerprint: fingerprint, Standing: s, Finding: byID(p.next.Baseline.Findings, fingerprint)}
+}
+
+// update marks a thread whose finding has come to stand otherwise. A thread that a person has resolved is left so.
+func (p *post) update(ctx context.Context, t *thread) error {
+	now, notice, text := p.standingOf(t)
+	if now.Standing.isOver() && t.Standing.isOver() || now.Standing == t.Standing && now.Fingerprint == t.Fingerprint && now.proof() == t.proof() {
+		return nil
+	}
+	if (now.Standing == open) != (t.Standing == open) {
+		_ = p.forge.Resolve(ctx, t.Comment, now.Standing != open) // Where that is not allowed, the notice says it.
+	}
+	return p.forge.Edit(ctx, t.Comment, compose(threadKind, now, notice, text))
+}
+
+func (p *post) standingOf(t *thread) (now subject, notice, text string) {
+	r := p.review
+	if i := slices.IndexFunc(p.wanted, func(w export.Thread) bool { return sameID(w.Fingerprint, t.Fingerprint) }); i >= 0 {
+		return p.subject(p.wanted[i].Fingerprint, open), "", p.wanted[i].Text
+	}
+	var reason string
+	if f := byID(r.DismissedFindings, t.Fingerprint); f != nil {
+		reason = f.DismissedReason
+	} else if i := slices.IndexFunc(r.DismissedSignals, func(s review.Signal) bool { return sameID(s.Fingerprint, t.Fingerprint) }); i >= 0 {
+		reason = r.DismissedSignals[i].DismissedReason
+	}
+	switch {
+	case reason != "":
+		return p.subject(t.Fingerprint, dismissed), "**Waived.** " + export.Inert(reason), t.text
+	case t.Finding == nil || byID(r.Resolved, t.Fingerprint) != nil:
+		return p.subject(t.Fingerprint, fixed), fmt.Sprintf("**Fixed** as of %.12s.", p.at.Head), t.text
+	}
+	return p.subject(t.Fingerprint, withdrawn), fmt.Sprintf("**Withdrawn:** the review of %.12s no longer holds this to be a defect of its own.", p.at.Head), t.text
+}
+
+func (p *post) deleteSpare(ctx context.Context) error {
+	for _, comment := range p.page.spare {
+		if err := p.forge.Delete(ctx, comment); err != nil && !forge.Is(err, http.StatusNotFound) {
+			return err
+		}
+	}
+	return nil
+}
+
+func (p *post) setStatus(ctx context.Context) error {
+	const maxDescription = 130
+	states := map[review.ExitCode]forge.State{review.Clean: forge.Success, review.Failed: forge.Failure, review.Incomplete: forge.Broken}
+	return p.forge.SetStatus(ctx, p.at, states[p.review.ExitCode(p.Threshold)], plaintext.Clip(export.Headline(p.review), maxDescription))
+}
+
+func (p *post) account() string {
+	if p.overtaken {
+		return fmt.Sprintf("A newer commit was pushed to %s during this review, and its own run has the last word.", p.pull)
+	}
+	return fmt.Sprintf("Posted to %s: the summary, the status and %s.", p.pull, terminal.Count(p.started, "new thread"))
+}

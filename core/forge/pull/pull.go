@@ -1,0 +1,168 @@
+// Package pull reviews a pull request, and keeps its comments and status true from push to push.
+//
+// The request holds its own state, in our comments. Each run reads them, works out what they should be, and writes
+// the difference, so a run that is killed or repeated is mended by the next.
+package pull
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+	"net/url"
+	"time"
+
+	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/forge"
+	"github.com/qa-orch/qa-orch/core/forge/gitea"
+	"github.com/qa-orch/qa-orch/core/forge/github"
+	"github.com/qa-orch/qa-orch/core/forge/gitlab"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/git"
+)
+
+// Request asks for the review of a pull request.
+type Request struct {
+	// Site is as much as the user gave of it.
+	Site forge.Site
+	// Change is completed with the request's commits, text, earlier findings and dismissals.
+	Change core.ChangeRequest
+	// Post allows writing to the forge.
+	Post      bool
+	Threshold review.Threshold
+	Run       Run
+}
+
+// Run reviews a change and returns the stored review's id, also beside an error. A dry run returns none.
+type Run func(core.ChangeRequest) (runID string, err error)
+
+// Result is what became of a request. It is valid beside an error too.
+type Result struct {
+	// RunID is empty where no review was stored.
+	RunID string
+	// Posted says in a sentence what was written.
+	Posted string
+}
+
+// pull is one run's view of a request.
+type pull struct {
+	Request
+	service *core.Service
+	forge   forge.Forge
+	// at is the request as it was when the run began.
+	at forge.Request
+	// writers remembers who may write, by account.
+	writers map[int64]bool
+}
+
+// Review reviews the request's own commits, going on from what its comments hold.
+func Review(ctx context.Context, service *core.Service, request Request) (Result, error) {
+	p := &pull{Request: request, service: service, writers: map[int64]bool{}}
+	if err := p.open(ctx); err != nil {
+		return Result{}, err
+	}
+	page, err := p.read(ctx)
+	if err != nil {
+		return Result{}, p.explain("read the comments of", err)
+	}
+	p.Change.Baseline, p.Change.Dismissed = page.baseline(), page.dismissals
+	if !p.Post {
+		runID, err := p.Run(p.Change)
+		return Result{RunID: runID}, err
+	}
+	// Should this run be killed, an earlier run's status must not stand for it. The last status reports a refusal.
+	_ = p.forge.SetStatus(ctx, p.at, forge.Pending, "The review is running")
+	return p.reviewAndPost(ctx)
+}
+
+func (p *pull) open(ctx context.Context) error {
+	repo, err := git.Open(ctx, p.Change.Repository)
+	if err != nil {
+		return err
+	}
+	if p.Site, err = forge.Locate(p.Site, repo.Origin()); err != nil {
+		return err
+	}
+	if p.Post && p.Site.Token == "" {
+		return fault.Errorf("--post needs a token for %s; set %s", p.Site.URL, p.Site.Kind.TokenVariable())
+	}
+	open := map[forge.Kind]func(forge.Site) (forge.Forge, error){forge.GitHub: github.Open, forge.GitLab: gitlab.Open, forge.Gitea: gitea.Open}
+	if p.forge, err = open[p.Site.Kind](p.Site); err != nil {
+		return err
+	}
+	if p.at, err = p.forge.Request(ctx); err != nil {
+		return p.explain("read", err)
+	}
+	p.Change.Base, p.Change.Head = p.at.Target, p.at.Head
+	if err := repo.Fetch(ctx, git.Server{Home: p.Site.URL, Repository: p.Site.Repository, Token: p.Site.Token}, p.at.Target, p.at.Head); err != nil {
+		return fmt.Errorf("cannot fetch the commits of %s: %w", p, err)
+	}
+	return nil
+}
+
+func (p *pull) String() string {
+	return fmt.Sprintf("request %d of %s/%s", p.Site.Number, p.Site.URL, p.Site.Repository)
+}
+
+// explain names the fix for a call that failed before the review.
+func (p *pull) explain(action string, err error) error {
+	if forge.Is(err, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound) {
+		return fault.Errorf("cannot %s %s: %w; check the number and the forge, and that %s is set to a token that may read it",
+			action, p, brief(err), p.Site.Kind.TokenVariable())
+	}
+	return fmt.Errorf("cannot %s %s: %w", action, p, brief(err))
+}
+
+// brief drops the method and address that the HTTP client puts before a cause.
+func brief(err error) error {
+	if call, ok := errors.AsType[*url.Error](err); ok {
+		return call.Err
+	}
+	return err
+}
+
+// reviewAndPost reviews again where another run has meanwhile posted findings, so that they are neither lost nor taken for fixed.
+func (p *pull) reviewAndPost(ctx context.Context) (result Result, err error) {
+	const maxReviews = 3
+	for range maxReviews {
+		runID, err := p.Run(p.Change)
+		var stored core.Recalled
+		if result.RunID = cmp.Or(runID, result.RunID); err == nil {
+			stored, err = p.service.Recall(ctx, runID, p.Change.Repository)
+		}
+		if err != nil {
+			return result, p.giveUp(ctx, "The review could not be done; see the job's log", err)
+		}
+		post := newPost(p, stored.Review, stored.Hunks(ctx))
+		err = post.publish(ctx)
+		if !errors.Is(err, errOutdated) {
+			if err = p.conclude(ctx, post, err); err == nil {
+				result.Posted = post.account()
+			}
+			return result, err
+		}
+		p.Change.Baseline, p.Change.Dismissed = post.nextBaseline(), post.page.dismissals
+	}
+	return result, p.giveUp(ctx, "Other runs kept changing the findings", fmt.Errorf("other runs keep changing the findings of %s; run this again", p))
+}
+
+// conclude sets the status, which is true of the reviewed commit even where the comments could not be written.
+func (p *pull) conclude(ctx context.Context, post *post, err error) error {
+	if ctx.Err() != nil {
+		return p.giveUp(ctx, "The review was cancelled", ctx.Err())
+	}
+	if err = cmp.Or(err, post.setStatus(ctx)); err != nil {
+		return fmt.Errorf("the review is stored, but posting to %s failed: %v", p, brief(err)) //nolint:errorlint // Whatever the cause, it is no bad input.
+	}
+	return nil
+}
+
+// giveUp leaves no status pending, and returns cause.
+func (p *pull) giveUp(ctx context.Context, why string, cause error) error {
+	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
+	defer cancel()
+	_ = p.forge.SetStatus(ctx, p.at, forge.Broken, why) // The cause matters more.
+	return cause
+}

@@ -1,0 +1,154 @@
+package pull
+
+import (
+	"bytes"
+	"compress/zlib"
+	"encoding/base64"
+	"encoding/json"
+	"io"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/forge"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// A comment of ours is a hidden line, a line for a notice, and its text:
+//
+//	<!-- qa-orch KIND DATA -->
+//	NOTICE
+//
+//	TEXT
+//
+// Only the first line is read back. No text from a change or a model can stand there.
+const (
+	summaryKind = "summary"
+	threadKind  = "thread"
+
+	// maxComment is GitHub's limit, which is the lowest.
+	maxComment = 65536
+	// maxState leaves the rest of the summary to its readers.
+	maxState = 44000
+	// maxListed bounds each of the state's lists that decides nothing.
+	maxListed = 100
+)
+
+// state is what the summary remembers.
+type state struct {
+	Baseline review.Baseline `json:"baseline"`
+	Head     string          `json:"head"`
+	// New are the ids that came with Head.
+	New          []string         `json:"new,omitempty"`
+	Signals      []review.Signal  `json:"signals,omitempty"`
+	Fixed        []review.Finding `json:"fixed,omitempty"`
+	FixedSignals []review.Signal  `json:"fixed_signals,omitempty"`
+	// Waived has the fingerprint that each command dismissed, so that none follows its finding to a higher severity.
+	Waived map[string]string `json:"waived,omitempty"`
+}
+
+// standing is how a thread's finding stands.
+type standing string
+
+const (
+	open      standing = "open"
+	dismissed standing = "dismissed"
+	fixed     standing = "fixed"
+	withdrawn standing = "withdrawn"
+)
+
+func (s standing) isOver() bool { return s == fixed || s == withdrawn }
+
+// subject is what a thread remembers. It has its whole finding, which so outlives a summary that is lost or overwritten.
+type subject struct {
+	Fingerprint string          `json:"fingerprint"`
+	Standing    standing        `json:"standing"`
+	Finding     *review.Finding `json:"finding,omitempty"`
+}
+
+func (s subject) proof() review.ProofStatus {
+	if s.Finding == nil || s.Finding.Proof == nil {
+		return ""
+	}
+	return s.Finding.Proof.Status
+}
+
+func compose(kind string, data any, notice, text string) string {
+	return forge.Marker + kind + " " + encode(data) + " -->\n" + notice + "\n\n" + text
+}
+
+// parse reads a comment of one kind. Data is nil where it is damaged.
+func parse[T any](kind, body string) (data *T, text string, isKind bool) {
+	first, rest, _ := strings.Cut(strings.ReplaceAll(body, "\r\n", "\n"), "\n")
+	encoded, isKind := strings.CutPrefix(first, forge.Marker+kind+" ")
+	if !isKind {
+		return nil, "", false
+	}
+	_, text, _ = strings.Cut(rest, "\n")
+	unzipped, err := zlib.NewReader(base64.NewDecoder(base64.StdEncoding, strings.NewReader(strings.TrimSuffix(encoded, " -->"))))
+	if err == nil {
+		var plain []byte
+		if plain, err = io.ReadAll(io.LimitReader(unzipped, 8<<20)); err == nil {
+			err = json.Unmarshal(plain, &data)
+		}
+	}
+	if err != nil {
+		data = nil
+	}
+	return data, strings.TrimSpace(text), true
+}
+
+func encode(data any) string {
+	var zipped bytes.Buffer
+	writer := zlib.NewWriter(&zipped)
+	_ = json.NewEncoder(writer).Encode(data) // Every field has a JSON form, and a buffer takes all.
+	_ = writer.Close()
+	return base64.StdEncoding.EncodeToString(zipped.Bytes())
+}
+
+// fitted gives up, in turn, the lists that decide nothing, what was read, and the least severe findings.
+// No finding is dropped while a later run could take its code for read.
+func (s state) fitted() state {
+	for len(encode(s)) > maxState {
+		switch findings := s.Baseline.Findings; {
+		case len(s.Fixed)+len(s.FixedSignals)+len(s.Signals)+len(s.New) > 0:
+			s.Fixed, s.FixedSignals, s.Signals, s.New = nil, nil, nil, nil
+		case s.Baseline.Read != nil:
+			s.Baseline.Read = nil
+		case len(findings) > 0:
+			s.Baseline.Findings = findings[:len(findings)*3/4]
+		default:
+			return state{Head: s.Head}
+		}
+	}
+	return s
+}
+
+// isUsable says whether a later review can look for a finding. It checks the rest against git.
+func isUsable(f review.Finding) bool {
+	return len(f.Locations) > 0 && len(f.Fingerprint) >= review.IDLength
+}
+
+// mention is as much of a fixed finding as the summary shows.
+func mention(f review.Finding) review.Finding {
+	at := f.Locations[0]
+	at.Quote = ""
+	return review.Finding{
+		Candidate: report.Candidate{Title: f.Title, Locations: []report.Location{at}},
+		Severity:  f.Severity, Fingerprint: f.Fingerprint, FixedBecause: f.FixedBecause,
+	}
+}
+
+// byID finds a finding by the id in a fingerprint.
+func byID(findings []review.Finding, fingerprint string) *review.Finding {
+	if i := slices.IndexFunc(findings, func(f review.Finding) bool { return sameID(f.Fingerprint, fingerprint) }); i >= 0 {
+		return &findings[i]
+	}
+	return nil
+}
+
+func hasSignal(signals []review.Signal, fingerprint string) bool {
+	return slices.ContainsFunc(signals, func(s review.Signal) bool { return sameID(s.Fingerprint, fingerprint) })
+}
+
+func sameID(a, b string) bool { return review.ShortID(a) == review.ShortID(b) }

@@ -1,0 +1,44 @@
+package core
+
+import (
+	"context"
+	"os"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence"
+)
+
+// Recalled is a review from the store or from a file.
+type Recalled struct {
+	*review.Review
+	// Reopen pins its change again. That fails where the repository is out of reach.
+	Reopen func(context.Context) (*evidence.Change, error)
+}
+
+// Recall finds a review by a file's name, a run id, the start of one, or "last". The repository is the one that holds dir.
+func (s *Service) Recall(ctx context.Context, name, dir string) (Recalled, error) {
+	file, err := os.Stat(name)
+	if isFile := err == nil && !file.IsDir(); name != "last" && (isFile || strings.ContainsAny(name, `./\`)) {
+		r, err := review.ReadFile(name)
+		return Recalled{r, func(ctx context.Context) (*evidence.Change, error) { return s.Sessions.Sources.ChangeOf(ctx, r, dir) }}, err
+	}
+	runID, err := s.Sessions.Find(ctx, name, dir)
+	if err != nil {
+		return Recalled{}, err
+	}
+	stored, err := s.Sessions.Load(ctx, runID)
+	if err != nil {
+		return Recalled{}, err
+	}
+	return Recalled{stored.Review(), stored.Material.Change}, nil
+}
+
+// Hunks returns the text of the review's hunks, or nil where its change is out of reach.
+func (r Recalled) Hunks(ctx context.Context) []evidence.Hunk {
+	change, err := r.Reopen(ctx)
+	if err != nil {
+		return nil
+	}
+	return append([]evidence.Hunk{}, change.Hunks...)
+}

@@ -1,0 +1,70 @@
+package remedy
+
+import (
+	"context"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+)
+
+// DismissRequest names what to waive in the repository that holds Dir.
+type DismissRequest struct {
+	Dir, Review string
+	// IDs are of the review. A whole fingerprint needs no review.
+	IDs    []string
+	Reason string
+}
+
+// Dismissed lists what the settings now waive.
+type Dismissed struct {
+	Added []Subject `json:"dismissed"`
+	// Already were in the file, and keep their reasons.
+	Already []Subject `json:"already_dismissed,omitempty"`
+}
+
+// Dismiss adds all of the dismissals to the working tree's settings, or none.
+func Dismiss(ctx context.Context, service *core.Service, request DismissRequest) (Dismissed, error) {
+	result := Dismissed{Added: []Subject{}}
+	reason := strings.Join(strings.Fields(request.Reason), " ")
+	if reason == "" {
+		return result, fault.Errorf("--reason is empty; say why this needs no fix")
+	}
+	top, err := workTree(ctx, request.Dir)
+	if err != nil {
+		return result, err
+	}
+	settings, err := config.ReadWorkTree(top)
+	if err != nil {
+		return result, err
+	}
+	listed := map[string]bool{}
+	for _, d := range settings.Dismissed {
+		listed[strings.ToLower(d.Fingerprint)] = true
+	}
+	recalled, recallErr := service.Recall(ctx, request.Review, request.Dir)
+	var added []config.Dismissal
+	for _, id := range request.IDs {
+		subject, err := Subject{}, recallErr
+		if err == nil {
+			subject, err = find(recalled.Review, id)
+		}
+		switch whole := strings.ToLower(id); {
+		case err != nil && review.IsFingerprint(whole):
+			subject = Subject{ID: review.ShortID(whole), Fingerprint: whole}
+		case err != nil:
+			return result, err
+		case !review.IsFingerprint(subject.Fingerprint):
+			return result, fault.Errorf("review %s is of an earlier release, whose fingerprints waive nothing; review the change again", recalled.RunID)
+		}
+		if listed[subject.Fingerprint] {
+			result.Already = append(result.Already, subject)
+			continue
+		}
+		listed[subject.Fingerprint] = true
+		result.Added, added = append(result.Added, subject), append(added, config.Dismissal{Fingerprint: subject.Fingerprint, Reason: reason})
+	}
+	return result, config.AddDismissals(top, added)
+}

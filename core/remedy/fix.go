@@ -1,0 +1,178 @@
+package remedy
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"github.com/bluekeyes/go-gitdiff/gitdiff"
+	"github.com/natefinch/atomic"
+	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// FixRequest chooses fixes for the working tree that holds Dir. With neither IDs nor All, none is applied.
+type FixRequest struct {
+	Dir, Review string
+	IDs         []string
+	All         bool
+}
+
+// Fix is a finding's suggested fix, and what became of it.
+type Fix struct {
+	Subject
+	// Edits have the working tree's line numbers, unless they are refused.
+	Edits   []report.Edit `json:"edits"`
+	Applied bool          `json:"applied"`
+	// Refused says why the fix does not fit the working tree.
+	Refused string `json:"refused,omitempty"`
+}
+
+// Fixes applies each chosen fix whole or not at all, in turn. Where none is chosen, it lists all that there are.
+func Fixes(ctx context.Context, service *core.Service, request FixRequest) ([]Fix, error) {
+	top, err := workTree(ctx, request.Dir)
+	if err != nil {
+		return nil, err
+	}
+	recalled, err := service.Recall(ctx, request.Review, request.Dir)
+	if err != nil {
+		return nil, err
+	}
+	fixes, err := choose(recalled.Review, request.IDs)
+	if err != nil || len(fixes) == 0 {
+		return fixes, err
+	}
+	change, err := recalled.Reopen(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for i := range fixes {
+		fix := &fixes[i]
+		edits, texts, err := fitted(ctx, change, top, fix.Edits)
+		if err != nil {
+			fix.Refused = err.Error()
+			continue
+		}
+		if fix.Edits, fix.Applied = edits, request.All || len(request.IDs) > 0; !fix.Applied {
+			continue
+		}
+		for file, text := range texts {
+			if err := atomic.WriteFile(file, strings.NewReader(text)); err != nil {
+				return nil, err
+			}
+		}
+	}
+	return fixes, nil
+}
+
+func choose(r *review.Review, ids []string) ([]Fix, error) {
+	all := []Fix{}
+	for _, f := range r.Open() {
+		if len(f.Fix) > 0 {
+			all = append(all, Fix{Subject: subjectOf(f), Edits: f.Fix})
+		}
+	}
+	chosen := map[string]bool{}
+	for _, id := range ids {
+		subject, err := find(r, id)
+		if err != nil {
+			return nil, err
+		}
+		if !slices.ContainsFunc(all, func(fix Fix) bool { return fix.Subject == subject }) {
+			return nil, fault.Errorf("%s has no suggested fix, or is dismissed; 'qa-orch fix' lists those that there are", subject.ID)
+		}
+		chosen[subject.ID] = true
+	}
+	return slices.DeleteFunc(all, func(fix Fix) bool { return len(ids) > 0 && !chosen[fix.ID] }), nil
+}
+
+// fitted moves edits to where their lines now are, and gives each file's text after them.
+func fitted(ctx context.Context, change *evidence.Change, top string, edits []report.Edit) ([]report.Edit, map[string]string, error) {
+	const byteOrderMark = "\ufeff"
+	edits, texts := slices.Clone(edits), map[string]string{}
+	for _, first := range slices.Clone(edits) {
+		path, file := first.Path, filepath.Join(top, filepath.FromSlash(first.Path))
+		if _, done := texts[file]; done {
+			continue
+		}
+		reviewed, err := change.Commits().ReadAt(ctx, change.HeadSHA, path)
+		if resolved, _ := filepath.EvalSymlinks(file); err != nil || reviewed == nil || resolved != file || !filepath.IsLocal(path) {
+			return nil, nil, fmt.Errorf("%s is not a plain file both here and in the reviewed commit", path)
+		}
+		now, err := os.ReadFile(file)
+		if err != nil {
+			return nil, nil, err
+		}
+		if err := follow(path, edits, reviewed, now); err != nil {
+			return nil, nil, err
+		}
+		text := strings.TrimPrefix(string(now), byteOrderMark)
+		fixed, err := report.Apply(path, text, edits)
+		if err != nil {
+			return nil, nil, err
+		}
+		texts[file] = string(now[:len(now)-len(text)]) + fixed
+	}
+	return edits, texts, nil
+}
+
+// follow renumbers a file's edits by the difference between two of its texts. A search for their lines could find a look-alike.
+func follow(path string, edits []report.Edit, reviewed, now []byte) error {
+	plain := func(text []byte) []byte { return bytes.ReplaceAll(text, []byte("\r\n"), []byte("\n")) }
+	files, _, err := gitdiff.Parse(bytes.NewReader(diff.Diff("a", plain(reviewed), "b", plain(now))))
+	if err != nil {
+		return err
+	}
+	for i, edit := range edits {
+		if edit.Path != path {
+			continue
+		}
+		if edit.Original == "" {
+			return errors.New("it does not say which lines it replaces")
+		}
+		shift, intact := 0, true
+		if len(files) > 0 {
+			shift, intact = shiftOf(edit, files[0].TextFragments)
+		}
+		if !intact {
+			return fmt.Errorf("lines %d-%d of %s have changed since the review", edit.StartLine, edit.LastLine(), path)
+		}
+		edits[i].StartLine, edits[i].EndLine = edit.StartLine+shift, edit.LastLine()+shift
+	}
+	return nil
+}
+
+// shiftOf says how far an edit's lines have moved. Lines added right beside them count as a change:
+// a fix that only adds, such as a guard, would otherwise apply twice.
+func shiftOf(edit report.Edit, fragments []*gitdiff.TextFragment) (shift int, intact bool) {
+	for _, fragment := range fragments {
+		line, replacing := int(fragment.OldPosition), false
+		for _, l := range fragment.Lines {
+			within := edit.StartLine <= line && line <= edit.LastLine()
+			switch {
+			case l.Op == gitdiff.OpContext:
+				line, replacing = line+1, false
+			case within && l.Op == gitdiff.OpDelete, l.Op == gitdiff.OpAdd && !replacing && (within || line == edit.LastLine()+1):
+				return 0, false
+			case l.Op == gitdiff.OpDelete:
+				if line < edit.StartLine {
+					shift--
+				}
+				line, replacing = line+1, true
+			case line <= edit.StartLine:
+				shift++
+			}
+		}
+	}
+	return shift, true
+}
