@@ -13,6 +13,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -23,6 +24,8 @@ const RepositoryFile = ".qa-orch.yaml"
 type Repository struct {
 	SchemaVersion int           `json:"schema_version,omitempty"`
 	Rules         []report.Rule `json:"rules,omitempty"`
+	// Guidelines choose the files that tell reviewers how the team writes code.
+	Guidelines pack.Guidelines `json:"guidelines,omitzero"`
 	// Exclude are the globs of files that need no review.
 	Exclude    []string          `json:"exclude,omitempty"`
 	Profiles   []RequiredProfile `json:"profiles,omitempty"`
@@ -78,6 +81,9 @@ func ParseRepository(name string, data []byte) (Repository, error) {
 
 func (r *Repository) check(faults *fault.List) {
 	checkVersion(faults, r.SchemaVersion)
+	if most := r.Guidelines.MaxBytes; most != nil && *most < 0 {
+		faults.Add("/guidelines/max_bytes", "is %d; give 0 to leave guidelines out, or more", *most)
+	}
 	checkRules(faults, r.Rules)
 	checkGlobs(faults, "/exclude", r.Exclude)
 	r.Proof.check(faults)

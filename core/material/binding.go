@@ -7,6 +7,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/pack"
 )
 
 // Binding is what a review is about. It is fixed when the review starts, and stored once.
@@ -15,6 +16,9 @@ type Binding struct {
 	Format   int            `json:"format,omitempty"`
 	TaskType string         `json:"task_type"`
 	Advice   routing.Advice `json:"advice"`
+	// Intent is the author's text, masked. Guidelines is the repository's setting.
+	Intent     string          `json:"intent,omitempty"`
+	Guidelines pack.Guidelines `json:"guidelines,omitzero"`
 	// Handle is nil unless the change was pinned with git.
 	Handle *evidence.Handle `json:"handle,omitempty"`
 	Files  []evidence.File  `json:"files,omitempty"`

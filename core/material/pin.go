@@ -41,6 +41,7 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	if err != nil {
 		return err
 	}
+	g.Intent, g.Guidelines = pack.KeptIntent(request.Intent), settings.Guidelines
 	if err := request.checkFiles(ctx, change); err != nil {
 		return err
 	}

@@ -18,6 +18,7 @@ const MaxRequirementBytes = 1 << 20
 type ChangeRequest struct {
 	evidence.Selection
 	Requirements []evidence.Requirement `json:"requirements,omitempty" doc:"The task's own words."`
+	Intent       string                 `json:"intent,omitempty" doc:"A pull request's title and text."`
 	Rules        string                 `json:"rules,omitempty" doc:"A ruleset file."`
 	Signals      []string               `json:"signals,omitempty" doc:"SARIF files from linters."`
 	Coverage     []string               `json:"coverage,omitempty" doc:"LCOV, Cobertura or Go cover files."`
@@ -29,6 +30,8 @@ type ChangeRequest struct {
 	Dismissed review.Dismissals `json:"-"`
 	// RequirementFiles are those from which the caller read Requirements.
 	RequirementFiles []string `json:"-"`
+	// IntentFile is that from which the caller read Intent.
+	IntentFile string `json:"-"`
 	// Folder is where the names of those files start. The default is Repository.
 	Folder string `json:"-"`
 }
@@ -43,7 +46,7 @@ func (c ChangeRequest) file(name string) string {
 // checkFiles holds the files that the request names against the read gate, as their text would reach a reviewer or an error.
 func (c ChangeRequest) checkFiles(ctx context.Context, change *evidence.Change) error {
 	var files []string
-	for _, name := range slices.Concat(c.RequirementFiles, c.Signals, c.Coverage, []string{c.Rules, c.sinceFile()}) {
+	for _, name := range slices.Concat(c.RequirementFiles, c.Signals, c.Coverage, []string{c.IntentFile, c.Rules, c.sinceFile()}) {
 		if name != "" {
 			files = append(files, c.file(name))
 		}

@@ -54,6 +54,11 @@ func (g Guidelines) above(paths []string) (places []string) {
 	return places
 }
 
+// KeptIntent is as much of an author's text as need be stored, masked. It is longer than a packet holds, which then says that it was cut.
+func KeptIntent(text string) string {
+	return plaintext.Clip(strings.ToValidUTF8(secret.Mask(text), "?"), 2*intentBytes)
+}
+
 // background is what the author and the team say, as against what the code does.
 type background struct {
 	commits    []git.Logged

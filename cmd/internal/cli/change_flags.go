@@ -52,6 +52,7 @@ func splitPaths(list string) (paths []string) {
 func (f *changeFlags) addInputs(cmd *cobra.Command) {
 	flags := cmd.Flags()
 	flags.StringArrayVar(&f.requirements, "requirement", nil, "a `file` that states the task; may be repeated")
+	flags.StringVar(&f.change.IntentFile, "intent", "", "a `file` with the author's account, such as a pull request's title and text")
 	flags.StringVar(&f.change.Rules, "rules", "", "a ruleset `file`, in JSON or YAML")
 	flags.StringArrayVar(&f.change.Signals, "signals", nil, "a linter's SARIF `file`; may be repeated")
 	flags.StringArrayVar(&f.change.Coverage, "coverage", nil, "an LCOV, Cobertura or Go cover `file`, to mark the added lines that no test ran; may be repeated")
@@ -63,6 +64,13 @@ func (f *changeFlags) request(repository string) (request core.ChangeRequest, er
 	request.Repository, request.RequirementFiles = repository, f.requirements
 	if request.Folder, err = filepath.Abs("."); err != nil {
 		return request, err
+	}
+	if request.IntentFile != "" {
+		text, err := plaintext.ReadFile(request.IntentFile, material.MaxRequirementBytes)
+		if err != nil {
+			return request, err
+		}
+		request.Intent = string(text)
 	}
 	for _, name := range f.requirements {
 		text, err := plaintext.ReadFile(name, material.MaxRequirementBytes)
