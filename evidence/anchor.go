@@ -89,7 +89,7 @@ func (s *Source) showAround(stated report.Location) string {
 		return fmt.Sprintf("The file has %d lines.", count)
 	}
 	last := min(stated.LastLine(), stated.StartLine+shownLines-1, count)
-	return "The stated lines are:\n" + strings.TrimSuffix(s.numbered(stated.StartLine, last, clip), "\n")
+	return "The stated lines are:\n" + strings.TrimSuffix(s.numbered(stated.StartLine, last), "\n")
 }
 
 // adviseOn names the likely slip behind a quote that was not found.

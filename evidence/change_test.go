@@ -35,9 +35,8 @@ func TestEveryNameSurvives(t *testing.T) {
 	equal(t, len(listed), len(known))
 	for _, file := range listed {
 		equal(t, change.HunksOf(file.Path)[0].Text, "+"+digest.Bytes(file.Path)+"\n")
-		_, text, err := change.Cite(t.Context(), "head:"+file.Path)
-		must(t, err)
-		equal(t, text, "1 "+digest.Bytes(file.Path)+"\n")
+		_, text, _ := strings.Cut(lookUp(t, change, "head:"+file.Path), "\n")
+		equal(t, text, "1 |"+digest.Bytes(file.Path)+"\n")
 	}
 	wantSameAsCommit(t, repo, change)
 }

@@ -1,9 +1,7 @@
 package evidence
 
 import (
-	"cmp"
 	"context"
-	"fmt"
 	"strconv"
 	"strings"
 
@@ -12,53 +10,30 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// Cite resolves diff:PATH, head:PATH, base:PATH or search:LITERAL. A source ref may end in :10-40 or :10.
-// It returns the record under the ref as given, and the text to show a reviewer, with line numbers.
-func (c *Change) Cite(ctx context.Context, ref string) (record Record, text string, err error) {
+// Cite returns the record of one of the LookupForms, under the ref as given. A source ref may end in :10-40 or :10.
+func (c *Change) Cite(ctx context.Context, ref string) (record Record, err error) {
 	switch scheme, rest, _ := strings.Cut(ref, ":"); scheme {
 	case "diff":
-		record, text, err = c.citeDiff(rest)
+		record, err = c.citeDiff(rest)
 	case "head", "base":
-		record, text, err = c.citeSource(ctx, report.Side(scheme), rest)
-	case "search":
-		var matches *Matches
-		if matches, err = c.Search(ctx, rest); err == nil {
-			record, text = Record{Kind: OtherRecord, SHA256: matches.sha256, Revision: c.HeadSHA}, matches.String()
-		}
-	case "def", "uses", "outline", "files", "log":
+		record, err = c.citeSource(ctx, report.Side(scheme), rest)
+	case "search", "def", "uses", "outline", "files", "log":
 		record, err = c.citeLookup(ctx, scheme, rest)
 	default:
 		err = fault.Errorf("%.200q is not an evidence ref; write %s, or req:LOCATOR, test:ID or signal:ID", ref, LookupForms)
 	}
 	record.Ref = ref
-	return record, text, err
+	return record, err
 }
 
-func (c *Change) citeDiff(path string) (Record, string, error) {
+func (c *Change) citeDiff(path string) (Record, error) {
 	i, found := c.index(report.Head, path)
 	if !found {
-		return Record{}, "", c.notChanged(path)
+		return Record{}, c.notChanged(path)
+	} else if isSecret(c.Files[i].Excluded) {
+		return Record{}, notServed(path, c.Files[i].Excluded)
 	}
-	file := c.Files[i]
-	if isSecret(file.Excluded) {
-		return Record{}, "", notServed(path, file.Excluded)
-	}
-	var text strings.Builder
-	text.WriteString(string(file.Status))
-	if file.OldPath != "" {
-		text.WriteString(" from " + file.OldPath)
-	}
-	if file.OldMode != "" && file.NewMode != "" && file.OldMode != file.NewMode {
-		fmt.Fprintf(&text, ", mode %s to %s", file.OldMode, file.NewMode)
-	}
-	if !file.Reviewable() {
-		fmt.Fprintf(&text, "; its text is not shown (%s)", cmp.Or(file.Excluded, file.Unreadable))
-	}
-	text.WriteByte('\n')
-	for _, hunk := range c.hunksAt(i) {
-		hunk.show(&text)
-	}
-	return c.diffRecord(i), text.String(), nil
+	return c.diffRecord(i), nil
 }
 
 func (c *Change) notChanged(path string) error {
@@ -96,25 +71,24 @@ func (c *Change) splitTarget(ctx context.Context, side report.Side, target strin
 	return path, first, last, hasRange, nil
 }
 
-func (c *Change) citeSource(ctx context.Context, side report.Side, target string) (Record, string, error) {
+func (c *Change) citeSource(ctx context.Context, side report.Side, target string) (Record, error) {
 	path, first, last, hasRange, err := c.splitTarget(ctx, side, target)
 	if err != nil {
-		return Record{}, "", err
+		return Record{}, err
 	}
 	source, err := c.Read(ctx, side, path)
 	if err != nil {
-		return Record{}, "", err
+		return Record{}, err
 	}
-	whole, count := func(line string) string { return line }, len(source.Lines())
-	switch {
+	switch count := len(source.Lines()); {
 	case !hasRange:
-		return source.Record(0, 0), source.numbered(1, count, whole), nil
+		return source.Record(0, 0), nil
 	case count == 0:
-		return Record{}, "", fault.Errorf("%s is empty at %s; cite it as %[2]s:%[1]s", path, side)
+		return Record{}, fault.Errorf("%s is empty at %s; cite it as %[2]s:%[1]s", path, side)
 	case first < 1 || last < first || last > count:
-		return Record{}, "", fault.Errorf("%s has %d lines at %s; cite a rising range within 1-%[2]d", path, count, side)
+		return Record{}, fault.Errorf("%s has %d lines at %s; cite a rising range within 1-%[2]d", path, count, side)
 	}
-	return source.Record(first, last), source.numbered(first, last, whole), nil
+	return source.Record(first, last), nil
 }
 
 // splitRange takes :10-40 or :10 off the end of a ref's target.

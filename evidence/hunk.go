@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"cmp"
-	"fmt"
 	"iter"
 	"slices"
 	"strings"
@@ -88,20 +87,6 @@ func (h Hunk) Lines() iter.Seq[HunkLine] {
 				return
 			}
 		}
-	}
-}
-
-// show writes the hunk with its number, and each line with its number on the side that has it.
-func (h Hunk) show(text *strings.Builder) {
-	fmt.Fprintf(text, "hunk %d: -%d,%d +%d,%d\n", h.Index, h.OldStart, h.OldCount, h.NewStart, h.NewCount)
-	for line := range h.Lines() {
-		fmt.Fprintf(text, "%d %c%s\n", cmp.Or(line.New, line.Old), line.Op, line.Text)
-	}
-	if h.OldUnterminated {
-		text.WriteString("(the base has no final newline)\n")
-	}
-	if h.NewUnterminated {
-		text.WriteString("(the head has no final newline)\n")
 	}
 }
 

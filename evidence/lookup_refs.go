@@ -19,12 +19,12 @@ const LookupForms = "def:NAME, uses:NAME, outline:PATH, files:GLOB, log:PATH:10-
 func (c *Change) citeLookup(ctx context.Context, scheme, target string) (Record, error) {
 	record := Record{Kind: OtherRecord, Revision: c.HeadSHA}
 	switch scheme {
-	case "def", "uses":
-		_, name, err := SplitName(target)
+	case "search", "def", "uses":
+		literal, err := SearchedFor(scheme, target)
 		if err != nil {
 			return record, err
 		}
-		matches, err := c.Search(ctx, name)
+		matches, err := c.Search(ctx, literal)
 		if err != nil {
 			return record, err
 		}
@@ -47,6 +47,14 @@ func (c *Change) citeLookup(ctx context.Context, scheme, target string) (Record,
 		return record, err
 	}
 	return record, nil
+}
+
+// SearchedFor is the literal on whose matches the record of a search:, def: or uses: rests.
+func SearchedFor(scheme, target string) (literal string, err error) {
+	if literal = target; scheme != "search" {
+		_, literal, err = SplitName(target)
+	}
+	return literal, err
 }
 
 // SplitName reads NAME, Type.member or Type::member, as any language writes them. Arguments are passed over.

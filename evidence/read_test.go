@@ -9,6 +9,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/lookup"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -32,9 +33,9 @@ func everything(t *testing.T, change *evidence.Change, literal string, paths ...
 			note(source.Text, nil)
 		}
 		for _, path := range paths {
-			for _, ref := range []string{"diff:" + path, string(side) + ":" + path, string(side) + ":" + path + ":1"} {
-				_, text, err := change.Cite(t.Context(), ref)
-				note(text, err)
+			for _, ref := range []string{"diff:" + path, string(side) + ":" + path, string(side) + ":" + path + ":1", "outline:" + path, "log:" + path} {
+				_, err := change.Cite(t.Context(), ref)
+				note(lookUp(t, change, ref), err)
 			}
 			anchored, err := change.Anchor(t.Context(), report.Location{Path: path, Side: side, StartLine: 1, EndLine: 9, Quote: literal})
 			note(anchored.Location.Quote, err)
@@ -42,9 +43,18 @@ func everything(t *testing.T, change *evidence.Change, literal string, paths ...
 	}
 	_, err := change.Walk(t.Context(), nil, func(source *evidence.Source) error { note(source.Text, nil); return nil })
 	must(t, err)
-	_, text, err := change.Cite(t.Context(), "search:"+literal)
-	note(text, err)
+	for _, scheme := range []string{"search:", "def:", "uses:"} {
+		note(lookUp(t, change, scheme+literal), nil)
+	}
 	return strings.Join(out, "\n")
+}
+
+// lookUp is what a reviewer is shown for a ref.
+func lookUp(t *testing.T, change *evidence.Change, ref string) string {
+	t.Helper()
+	answer, err := lookup.New(change).Read(t.Context(), lookup.Request{Ref: ref})
+	must(t, err)
+	return answer.Text()
 }
 
 func TestTheGateServesNoSecretFile(t *testing.T) {
@@ -92,19 +102,20 @@ func TestCite(t *testing.T) {
 	repo.Commit(files{"src/app.go": "one\r\n2\r\nthree"})
 	change := lastCommit(t, repo)
 	for _, c := range []struct{ ref, text, bytes string }{
-		{"head:src/app.go", "1 one\r\n2 2\r\n3 three\n", "one\r\n2\r\nthree"},
-		{"base:src/app.go:2-3", "2 two\r\n3 three\n", "two\r\nthree"},
-		{"head:src/app.go:2", "2 2\r\n", "2\r\n"},
-		{"head:vendor/lib.go", "1 lib\n", "lib\n"},
+		{"head:src/app.go", "1 |one\r\n2 |2\r\n3 |three\n", "one\r\n2\r\nthree"},
+		{"base:src/app.go:2-3", "2 |two\r\n3 |three\n", "two\r\nthree"},
+		{"head:src/app.go:2", "2 |2\r\n", "2\r\n"},
+		{"head:vendor/lib.go", "1 |lib\n", "lib\n"},
 	} {
-		record, text, err := change.Cite(t.Context(), c.ref)
+		_, text, _ := strings.Cut(lookUp(t, change, c.ref), "\n")
+		record, err := change.Cite(t.Context(), c.ref)
 		must(t, err)
 		equal(t, []string{record.Ref, text, record.SHA256}, []string{c.ref, c.text, digest.Bytes(c.bytes)})
 	}
-	record, text, err := change.Cite(t.Context(), "diff:gone.go")
+	record, err := change.Cite(t.Context(), "diff:gone.go")
 	must(t, err)
 	equal(t, record, change.Context(nil, nil).Registry[0])
-	equal(t, text, "deleted\nhunk 0: -1,1 +0,0\n1 -g\n")
+	equal(t, lookUp(t, change, "diff:gone.go"), "== diff:gone.go (deleted)\n@@\n1-|g\n")
 
 	for ref, want := range map[string]string{
 		"head:app.go":           "the nearest path is src/app.go",
@@ -120,7 +131,7 @@ func TestCite(t *testing.T) {
 		"search: ":              "a search takes a literal",
 		"search:two\nor more\n": "on one line",
 	} {
-		_, _, err := change.Cite(t.Context(), ref)
+		_, err := change.Cite(t.Context(), ref)
 		wantBadInput(t, err, want)
 	}
 }
@@ -139,7 +150,7 @@ func TestSearchIsBoundedAndSaysWhatItLeftOut(t *testing.T) {
 			}
 			equal(t, []int{matches.Total, len(matches.Shown), matches.Searched}, []int{152, 100, 3})
 			equal(t, matches.Shown[:2], []evidence.Match{{Path: "a.go", Line: 1, Text: "…" + strings.Repeat("x", 60) + "needle"}, {Path: "b.go", Line: 1, Text: "needle 1"}})
-			equal(t, strings.HasSuffix(matches.String(), "52 more are not shown; search for a longer literal.\nFiles not searched: 1 excluded, 1 unreadable, 0 missing from this clone.\n"), true)
+			equal(t, strings.Contains(lookUp(t, change, "search:needle"), "152 lines in 3 files searched; not searched: 1 excluded, 1 unreadable, 0 missing from this clone; only the first 100"), true)
 		})
 	}
 	searching.Wait()
@@ -151,7 +162,7 @@ func FuzzCite(f *testing.F) {
 		f.Add(ref)
 	}
 	f.Fuzz(func(t *testing.T, ref string) {
-		record, _, err := change.Cite(t.Context(), ref)
+		record, err := change.Cite(t.Context(), ref)
 		if err != nil && !errors.Is(err, fault.ErrBad) || err == nil && (record.Ref != ref || len(record.SHA256) != 64 || record.EndLine > 5) {
 			t.Errorf("%q gives %+v, %v", ref, record, err)
 		}

@@ -87,19 +87,3 @@ func (m *Matches) add(match Match, at int) {
 	match.Text = strings.Clone(clip(strings.TrimSpace(match.Text)))
 	m.Shown = append(m.Shown, match)
 }
-
-// String lists the matches, and says what was not searched.
-func (m *Matches) String() string {
-	var text strings.Builder
-	fmt.Fprintf(&text, "Lines that hold %q: %d, in %d files searched at head.\n", m.Literal, m.Total, m.Searched)
-	for _, match := range m.Shown {
-		fmt.Fprintf(&text, "%s:%d: %s\n", strings.ReplaceAll(match.Path, "\n", `\n`), match.Line, match.Text)
-	}
-	if hidden := m.Total - len(m.Shown); hidden > 0 {
-		fmt.Fprintf(&text, "%d more are not shown; search for a longer literal.\n", hidden)
-	}
-	if m.Unread != (Unread{}) {
-		fmt.Fprintf(&text, "Files not searched: %d excluded, %d unreadable, %d missing from this clone.\n", m.Unread.Excluded, m.Unread.Unreadable, m.Unread.Missing)
-	}
-	return text.String()
-}

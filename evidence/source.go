@@ -94,11 +94,11 @@ func (s *Source) Record(first, last int) Record {
 	return record
 }
 
-// numbered shows the lines from first to last, each through shape.
-func (s *Source) numbered(first, last int, shape func(string) string) string {
+// numbered shows the lines from first to last, clipped.
+func (s *Source) numbered(first, last int) string {
 	var text strings.Builder
 	for i, line := range s.Lines()[first-1 : last] {
-		text.WriteString(strconv.Itoa(first+i) + " " + shape(strings.TrimSuffix(line, "\n")) + "\n")
+		text.WriteString(strconv.Itoa(first+i) + " " + clip(strings.TrimSuffix(line, "\n")) + "\n")
 	}
 	return text.String()
 }

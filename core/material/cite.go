@@ -70,14 +70,15 @@ func (b *Binding) listed() map[string]citation {
 	return all
 }
 
-// Resolve returns the record that a ref names, and its text where the server has it.
+// Resolve returns the record that a ref names, and the text of a requirement, signal or test result.
 func (c *Citations) Resolve(ctx context.Context, ref string) (evidence.Record, string, error) {
 	if found, isListed := c.listed[ref]; isListed {
 		return found.record, found.text, nil
 	}
 	kind, _, _ := strings.Cut(ref, ":")
 	if c.change != nil && kind != "req" && kind != "signal" && kind != "test" {
-		return c.change.Cite(ctx, ref)
+		record, err := c.change.Cite(ctx, ref)
+		return record, "", err
 	}
 	known := slices.DeleteFunc(slices.Sorted(maps.Keys(c.listed)), func(other string) bool {
 		return c.change != nil && !strings.HasPrefix(other, kind)

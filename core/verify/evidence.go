@@ -85,9 +85,7 @@ func (c *checking) checkRecord(ctx context.Context, at string, stated evidence.R
 	case "req":
 		source = "its ref gives"
 	case "search", "def", "uses":
-		if scheme != "search" {
-			_, literal, _ = evidence.SplitName(literal) // Resolve reports what is no name.
-		}
+		literal, _ = evidence.SearchedFor(scheme, literal) // Resolve reports what is no name.
 		if matches, err := c.change.Search(ctx, literal); err == nil && matches.Unread.Missing > 0 {
 			c.cannotProve("%.200q: this partial clone lacks %s.", stated.Ref, terminal.Count(matches.Unread.Missing, "file"))
 			return false

@@ -43,7 +43,7 @@ func (a *reading) source(ctx context.Context, side report.Side, target string) e
 }
 
 func (a *reading) diff(ctx context.Context, path string) error {
-	if _, _, err := a.change.Cite(ctx, a.ref); err != nil {
+	if _, err := a.change.Cite(ctx, a.ref); err != nil {
 		return err
 	}
 	file, _ := a.change.File(path)

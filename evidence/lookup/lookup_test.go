@@ -140,7 +140,7 @@ func TestAnswersKeepToTheirBudgetAndCanBeCited(t *testing.T) {
 				cited = append(cited, asked[i])
 			}
 			for _, ref := range cited {
-				if _, _, err := change.Cite(t.Context(), ref); err != nil {
+				if _, err := change.Cite(t.Context(), ref); err != nil {
 					t.Fatalf("%s cannot be cited: %v", ref, err)
 				}
 			}
@@ -162,8 +162,8 @@ func TestARecordFollowsWhatGitHolds(t *testing.T) {
 	repo.Commit(testkit.Files{"notes.txt": "a\n"})
 	after := pin(t, repo.Dir, "HEAD")
 	for _, ref := range []string{"def:Total", "uses:Cart.slot", "outline:shop/cart.go", "files:shop/", "log:shop/cart.go:3"} {
-		was, _, wasErr := before.Cite(t.Context(), ref)
-		is, _, isErr := after.Cite(t.Context(), ref)
+		was, wasErr := before.Cite(t.Context(), ref)
+		is, isErr := after.Cite(t.Context(), ref)
 		if err := errors.Join(wasErr, isErr); err != nil || was.SHA256 == is.SHA256 {
 			t.Errorf("%s has the digests %s and %s (%v)", ref, was.SHA256, is.SHA256, err)
 		}
