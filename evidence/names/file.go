@@ -206,7 +206,7 @@ func Trimmed(symbol syntax.Symbol) syntax.Span {
 
 // Echoes adds to shown up to room more lines of span: those around the given words, the rarest there first.
 func (f *File) Echoes(shown syntax.Spans, span syntax.Span, words []string, margin, room int) syntax.Spans {
-	const common = 8
+	common := max(room/8, 5)
 	var echoes [][]int
 	text, offset := f.Code().Text(span), f.Code().Offset(span.Start)
 	for _, word := range words {
@@ -216,8 +216,6 @@ func (f *File) Echoes(shown syntax.Spans, span syntax.Span, words []string, marg
 		}
 		if lines = slices.Compact(lines); len(lines) <= common {
 			echoes = append(echoes, lines)
-		} else {
-			echoes = append(echoes, lines[:1]) // Its declaration, most likely.
 		}
 	}
 	slices.SortStableFunc(echoes, func(a, b []int) int { return cmp.Compare(len(a), len(b)) })

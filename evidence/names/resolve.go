@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/syntax"
-	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
 const (
@@ -37,7 +36,10 @@ func (x *Index) Resolve(use Use) (best []Definition, tie Tie) {
 	if use.Access == Call && use.Qualifier == "" && (use.Name == "super" || use.Name == "this") {
 		return x.delegated(use), Resolved
 	}
-	all := x.Candidates(use)
+	all := use.Definitions(use.Name)
+	if !slices.ContainsFunc(all, func(d Definition) bool { return d.Kind != syntax.Signature && x.Tie(use, d, all) == Own }) {
+		all = x.candidates(use)
+	}
 	for _, d := range all {
 		switch t := x.Tie(use, d, all); {
 		case t > tie:
@@ -54,12 +56,12 @@ func (x *Index) Resolve(use Use) (best []Definition, tie Tie) {
 	return best, tie
 }
 
-// Candidates are the definitions of a use's name that lie near it, or in the types that its receiver may have.
-func (x *Index) Candidates(use Use) []Definition {
+// candidates are the definitions of a use's name that lie near it, or in the types that its receiver may have.
+func (x *Index) candidates(use Use) []Definition {
 	all := x.Definitions(use.Name, Scope{use.File, nearFiles})
 	if len(x.Holders(use.Name)) > nearFiles && (use.Qualifier != "" || !use.Language.NamesReceiver) {
-		for _, owner := range append(x.receiversOf(use), use.Name) {
-			for _, t := range x.typesNamed(owner, use.File) {
+		for _, owner := range append(x.receiversOf(use), receiver{name: use.Name}) {
+			for _, t := range x.typesNamed(owner.name, use.File) {
 				if !slices.ContainsFunc(all, func(d Definition) bool { return d.Path == t.Path }) && x.File(t.Path) == t.File {
 					all = append(all, t.Definitions(use.Name)...)
 				}
@@ -161,7 +163,12 @@ func (x *Index) tieMember(use Use, d Definition, rivals int) Tie {
 	if use.Qualifier == "" && use.Language.NamesReceiver && !use.Key {
 		return Untied
 	}
-	switch rank := slices.Index(x.receiversOf(use), d.Owner); {
+	receivers := x.receiversOf(use)
+	switch rank := slices.IndexFunc(receivers, func(r receiver) bool { return r.name == d.Owner }); {
+	case rank >= 0 && receivers[rank].module != "" && receivers[rank].module != d.Module && !Distinctive(use.Name):
+		return Untied
+	case rank >= 0 && receivers[rank].module != "" && receivers[rank].module != d.Module: // The import may have an alias.
+		return Likely
 	case rank == 0 && use.Path == d.Path:
 		return Own
 	case rank == 0, rank > 0 && use.Qualifier != "" && !isSelf(use.Qualifier) && rivals == 0:
@@ -190,87 +197,3 @@ func (x *Index) tieMember(use Use, d Definition, rivals int) Tie {
 func isSelf(qualifier string) bool {
 	return slices.Contains([]string{"", "self", "this", "Self", "cls", "static", "super", "parent"}, qualifier)
 }
-
-// receiversOf are the types whose member a use may name: first its receiver's own, and then their bases.
-func (x *Index) receiversOf(use Use) (types []string) {
-	var scope syntax.Symbol
-	for symbol := range use.Outline().Around(use.Line) {
-		if symbol.Kind != syntax.Type && symbol.Kind != syntax.Group {
-			scope.Span = symbol.Span
-		} else if scope.Owner == "" && symbol.Kind == syntax.Type {
-			scope.Owner = symbol.Name
-		}
-		if scope.Owner == "" {
-			scope.Owner = symbol.Owner
-		}
-	}
-	type key struct {
-		file             *File
-		scope            syntax.Span
-		owner, qualifier string
-	}
-	return remember(&x.receivers, key{use.File, scope.Span, scope.Owner, use.Qualifier}, func() []string {
-		switch {
-		case use.Qualifier == "?", isSelf(use.Qualifier) && scope.Owner == "":
-		case isSelf(use.Qualifier):
-			types = []string{scope.Owner}
-		default:
-			types = x.typesOf(use, scope.Span)
-		}
-		for _, own := range types {
-			types = append(types, x.Bases(own, use.File)...)
-		}
-		if len(types) > 0 && (use.Qualifier == "super" || use.Qualifier == "parent") {
-			types = types[1:]
-		}
-		return slices.Clip(types)
-	})
-}
-
-// typesOf reads the type of a use's qualifier off its declaration: in the function, as a field or constant, or elsewhere in the file.
-func (x *Index) typesOf(use Use, function syntax.Span) []string {
-	if isCapitalised(use.Qualifier) && x.isType(use.Qualifier, use.File) {
-		return []string{use.Qualifier}
-	}
-	if function.Start > 0 {
-		if types := x.typesBeside(use.File, function, use.Qualifier); types != nil {
-			return types
-		}
-	}
-	const nearest = 3
-	for _, d := range x.Definitions(use.Qualifier, Scope{use.File, nearest}) {
-		if d.Path == use.Path || d.Kind == syntax.Field && (d.Module == use.Module || use.Mentions(d.Owner)) {
-			if types := x.typesBeside(d.File, d.Header(), use.Qualifier); types != nil {
-				return types
-			}
-		}
-	}
-	if use.Language.Family == "go" || use.Language.Family == "c" {
-		return nil
-	}
-	return x.typesBeside(use.File, syntax.Span{Start: 1, End: use.Code().Count()}, use.Qualifier)
-}
-
-// typesBeside finds the first place where a type stands next to a variable: Type a, a: Type, a *Type, a = new Type or a := NewType().
-func (x *Index) typesBeside(f *File, span syntax.Span, variable string) (types []string) {
-	const tries = 8
-	code, tried := f.Code().Text(span), 0
-	for at := range offsetsOf(code, variable) {
-		before, after := code[max(0, at-reach):at], code[at+len(variable):min(len(code), at+reach)]
-		if strings.HasPrefix(after, ".") || strings.HasPrefix(after, "->") {
-			continue
-		}
-		beside := before[strings.LastIndexAny(before, ",(;{=\n")+1:] + " " + after[:strings.IndexAny(after+"\n", ",();{\n")]
-		for _, word := range lex.Words(beside) {
-			if word = strings.TrimPrefix(word, "New"); word != "" && word != variable && !IsKeyword(word) && (isCapitalised(word) || f.Language.SharesFolder) && x.isType(word, f) {
-				types = append(types, word)
-			}
-		}
-		if tried++; types != nil || tried == tries {
-			break
-		}
-	}
-	return types
-}
-
-func (x *Index) isType(name string, home *File) bool { return len(x.typesNamed(name, home)) > 0 }

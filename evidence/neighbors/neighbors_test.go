@@ -167,6 +167,15 @@ func TestNeighbors(t *testing.T) {
 			path: "a/Timer.java", old: "super();\n  }\n  void run() { a", new: "super(1);\n  }\n  void run() { b",
 			want: []string{"definition super a/Task.java:4-5", "definition super a/Task.java:2-3", "implementation run a/Task.java:6-7", "implementation run a/Once.java:2-3"},
 		},
+		"go tells apart two packages' types of one name": {
+			files: testkit.Files{
+				"proxy/a.go":   "package proxy\n\ntype Handler struct{ Headers *headers.Handler }\n\nfunc (h *Handler) Start() {\n\ta()\n}\n",
+				"proxy/b.go":   "package proxy\n\nfunc mine(h *Handler) {\n\th.Start()\n}\n\nfunc other(h *Handler) {\n\th.Headers.Start()\n}\n",
+				"headers/h.go": "package headers\n\ntype Handler struct{}\n\nfunc (h *Handler) Start() {}\n",
+			},
+			path: "proxy/a.go", old: "a()", new: "b()",
+			want: []string{"caller Start proxy/b.go:3-5"},
+		},
 		"php follows this": {
 			files: testkit.Files{
 				"Cart.php": "<?php\nclass Cart extends Base {\n  function total() {\n    return 1;\n  }\n}\n",

@@ -21,10 +21,10 @@ const (
 	typeScore           = 55
 	implementationScore = 50
 	callerScore         = 40
-	testScore           = 30
+	testScore           = 35
 
 	// Worthwhile is the least score for which a packet spends bytes.
-	Worthwhile = 25
+	Worthwhile = 30
 	// repeatCost makes each further neighbour for one name score less, so that one name does not crowd out the others.
 	repeatCost = 8
 	// inTestCost puts last what only a changed test needs.

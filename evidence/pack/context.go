@@ -9,14 +9,13 @@ import (
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/names"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
-	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
 const (
 	// windowLines is the margin around changed lines in a folded function, or in code that was not parsed.
 	windowLines = 10
 	// A function is folded past longFunction lines, or past longTest in a test.
-	longFunction = 70
+	longFunction = 50
 	longTest     = 25
 	// echoLines is the most that one edit adds of the far lines that share its variables.
 	echoLines = 15
@@ -91,7 +90,7 @@ func (l *layout) widen(b *block, e edit) {
 	}
 }
 
-// fold keeps of a long function its header, the lines near an edit, the heads of the blocks around that, and the far lines that share its names.
+// fold keeps of a long function its header, the lines near an edit, the heads of the blocks around that, and the far lines that share its variables.
 func (l *layout) fold(function syntax.Symbol, e edit) {
 	l.wanted = l.wanted.Add(names.Definition{File: l.Head, Symbol: function}.Header())
 	if !slices.Contains(l.folded, function) {
@@ -110,9 +109,10 @@ func (l *layout) fold(function syntax.Symbol, e edit) {
 		}
 	}
 	var words []string
-	for _, word := range lex.Words(string(codeOn(l.Head, e.added)) + string(codeOn(l.Base, e.removed))) {
-		if len(words) < 50 && !names.IsKeyword(word) && !slices.Contains(words, word) {
-			words = append(words, word)
+	for _, use := range slices.Concat(l.Head.UsesOn(e.added), l.Base.UsesOn(e.removed)) {
+		isValue := use.Access != names.Call && (use.Next() == "" || len(l.Head.Importing(use.Name)) == 0)
+		if isValue && len(words) < 50 && !slices.Contains(words, use.Name) {
+			words = append(words, use.Name)
 		}
 	}
 	l.wanted = l.Head.Echoes(l.wanted, syntax.Span{Start: function.Line, End: function.End}, words, 1, echoLines)

@@ -12,7 +12,7 @@ import (
 
 const (
 	// baseNeighborBytes lets a change of one line have what it calls. A larger change gets a share of its own size on top.
-	baseNeighborBytes = 4400
+	baseNeighborBytes = 4000
 	leanNeighborBytes = 1500
 	// bytesPerPoint is the size for which an excerpt loses a point of its score.
 	bytesPerPoint = 120
@@ -73,7 +73,7 @@ func (f *filling) neighborBytes() int {
 			hunks += len(p.body)
 		}
 	}
-	allowance := baseNeighborBytes + hunks/3
+	allowance := baseNeighborBytes + hunks/5
 	if f.plan.options.Lean {
 		allowance = leanNeighborBytes
 	}

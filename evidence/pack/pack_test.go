@@ -321,14 +321,14 @@ func TestMandatoryTextMustFit(t *testing.T) {
 }
 
 func TestWhatDoesNotFitIsDeclared(t *testing.T) {
-	long := "package p\n\nfunc long() {\n" + strings.Repeat("\tprintln("+strings.Repeat("1+", 100)+"1)\n", 60) + "\tprintln(%d)\n}\n"
+	long := "package p\n\nfunc long() {\n" + strings.Repeat("\tprintln("+strings.Repeat("1+", 100)+"1)\n", 40) + "\tprintln(%d)\n}\n"
 	change := changeOf(t, testkit.Files{"a.go": fmt.Sprintf(long, 2)}, testkit.Files{"a.go": fmt.Sprintf(long, 3)})
-	if !build(t, change, pack.Options{}).Slices[0].Packet(pack.View{}).Holds("head:a.go:3-65") {
+	if !build(t, change, pack.Options{}).Slices[0].Packet(pack.View{}).Holds("head:a.go:3-45") {
 		t.Error("the function is not whole")
 	}
 	extras := []pack.Extra{{Title: "signals", Ref: "signal:big", Text: strings.Repeat("x\n", 2000), Optional: true}}
 	packet := build(t, change, pack.Options{SliceBytes: 4000, Extras: extras}).Slices[0].Packet(pack.View{})
-	for _, want := range []string{"head:a.go:3-65: too large for a slice", "signal:big: no room"} {
+	for _, want := range []string{"head:a.go:3-45: too large for a slice", "signal:big: no room"} {
 		if !strings.Contains(packet.Text(), want) || len(packet.Omissions) != 2 || packet.Holds("signal:big") {
 			t.Errorf("%q is not declared in:\n%s", want, packet.Text())
 		}

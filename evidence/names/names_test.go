@@ -1,0 +1,51 @@
+package names_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/evidence/names"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+)
+
+func TestAccess(t *testing.T) {
+	for _, c := range []struct {
+		path, line string
+		want       names.Access
+	}{
+		{"a.c", "c->slot = 1;", names.Write}, {"a.c", "c->slot[i] |= 1;", names.Write}, {"a.c", "++c.slot;", names.Write},
+		{"a.c", "if (c->slot == 1 || c->slot <= 2) {}", names.Read}, {"a.c", "slot (1);", names.Call}, {"a.c", "x = slot != 1;", names.Read},
+		{"a.go", "a := Cart{slot: 1}", names.Write}, {"a.js", "this.#slot.push(1)", names.Write}, {"a.js", "a = slot => 1", names.Read},
+		{"a.js", "import { slot } from './a'", names.Import}, {"a.py", `print(f"{slot()}")`, names.Call}, {"a.rb", "puts slot", names.Call},
+		{"a.rb", "@slot ||= 1", names.Write}, {"a.php", "<?php $this->slot = 1;", names.Write}, {"a.rs", "slot::<u8>(1)", names.Call},
+	} {
+		var got names.Access
+		for _, use := range names.NewFile(c.path, c.line).UsesOn(syntax.Span{Start: 1, End: 1}) {
+			if use.Name == "slot" && got == "" {
+				got = use.Access
+			}
+		}
+		if got != c.want {
+			t.Errorf("%s is a %q, want a %q", c.line, got, c.want)
+		}
+	}
+}
+
+func FuzzUses(f *testing.F) {
+	f.Add("func (c *Cart[T]) Total() {\n\tc.items.Len()\n}")
+	f.Add("class Cart:\n  def self.total(a)\n    '''\n")
+	f.Add("#if A\nclass B : C { B() : d(1) {\n#else\ntypedef struct { int (*e)(); } f;\n#define G \\\n")
+	f.Fuzz(func(t *testing.T, text string) {
+		for extension := range strings.FieldsSeq("go py rb ts java cc php kt swift ex") {
+			file, index := names.NewFile("a."+extension, text), &names.Index{}
+			for _, use := range file.UsesOn(syntax.Span{Start: 1, End: file.Lines().Count()}) {
+				found, _ := index.Resolve(use)
+				for _, d := range append(found, file.Definitions(use.Name)...) {
+					if header := d.Header(); d.Start < 1 || d.End > file.Lines().Count() || !d.Contains(header) || d.Arity() < -1 || use.Arity() < -1 {
+						t.Fatalf("%s: %+v has the header %v", extension, d.Symbol, header)
+					}
+				}
+			}
+		}
+	})
+}

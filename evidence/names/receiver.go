@@ -1,0 +1,108 @@
+package names
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/lex"
+)
+
+// receiver is a type. Its module is empty where that is not known.
+type receiver struct{ name, module string }
+
+// receiversOf are the types whose member a use may name: first its receiver's own, and then their bases.
+func (x *Index) receiversOf(use Use) (types []receiver) {
+	var scope syntax.Symbol
+	for symbol := range use.Outline().Around(use.Line) {
+		if symbol.Kind != syntax.Type && symbol.Kind != syntax.Group {
+			scope.Span = symbol.Span
+		} else if scope.Owner == "" && symbol.Kind == syntax.Type {
+			scope.Owner = symbol.Name
+		}
+		if scope.Owner == "" {
+			scope.Owner = symbol.Owner
+		}
+	}
+	type key struct {
+		file             *File
+		scope            syntax.Span
+		owner, qualifier string
+	}
+	return remember(&x.receivers, key{use.File, scope.Span, scope.Owner, use.Qualifier}, func() []receiver {
+		switch {
+		case use.Qualifier == "?", isSelf(use.Qualifier) && scope.Owner == "":
+		case isSelf(use.Qualifier):
+			types = []receiver{{name: scope.Owner}}
+		default:
+			types = x.typesOf(use, scope.Span)
+		}
+		for _, own := range types {
+			for _, base := range x.Bases(own.name, use.File) {
+				types = append(types, receiver{name: base})
+			}
+		}
+		if len(types) > 0 && (use.Qualifier == "super" || use.Qualifier == "parent") {
+			types = types[1:]
+		}
+		return slices.Clip(types)
+	})
+}
+
+// typesOf reads the type of a use's qualifier off its declaration: in the function, as a field or constant, or elsewhere in the file.
+func (x *Index) typesOf(use Use, function syntax.Span) []receiver {
+	if isCapitalised(use.Qualifier) && x.isType(use.Qualifier, use.File) {
+		return []receiver{{name: use.Qualifier}}
+	}
+	if function.Start > 0 {
+		if types := x.typesBeside(use.File, function, use.Qualifier); types != nil {
+			return types
+		}
+	}
+	const nearest = 3
+	for _, d := range x.Definitions(use.Qualifier, Scope{use.File, nearest}) {
+		if d.Path == use.Path || d.Kind == syntax.Field && (d.Module == use.Module || use.Mentions(d.Owner)) {
+			if types := x.typesBeside(d.File, d.Header(), use.Qualifier); types != nil {
+				return types
+			}
+		}
+	}
+	if use.Language.Family == "go" || use.Language.Family == "c" {
+		return nil
+	}
+	return x.typesBeside(use.File, syntax.Span{Start: 1, End: use.Code().Count()}, use.Qualifier)
+}
+
+// typesBeside finds the first place where a type stands next to a variable: Type a, a: Type, a *Type, a = new Type or a := NewType().
+func (x *Index) typesBeside(f *File, span syntax.Span, variable string) (types []receiver) {
+	const tries = 8
+	code, tried := f.Code().Text(span), 0
+	for at := range offsetsOf(code, variable) {
+		before, after := code[max(0, at-reach):at], code[at+len(variable):min(len(code), at+reach)]
+		if strings.HasPrefix(after, ".") || strings.HasPrefix(after, "->") {
+			continue
+		}
+		beside := before[strings.LastIndexAny(before, ",(;{=\n")+1:] + " " + after[:strings.IndexAny(after+"\n", ",();{\n")]
+		for at, word := range lex.Words(beside) {
+			if word = strings.TrimPrefix(word, "New"); word != "" && word != variable && !IsKeyword(word) && (isCapitalised(word) || f.Language.Family == "go" || f.Language.Family == "c") && x.isType(word, f) {
+				types = append(types, receiver{word, packageOf(f, beside[:at])})
+			}
+		}
+		if tried++; types != nil || tried == tries {
+			break
+		}
+	}
+	return types
+}
+
+func (x *Index) isType(name string, home *File) bool { return len(x.typesNamed(name, home)) > 0 }
+
+// packageOf reads, from the text before a Go type, which package's it is. Go's packages often have types of the same name.
+func packageOf(f *File, before string) string {
+	if qualifier, isQualified := strings.CutSuffix(before, "."); isQualified && f.Language.Family == "go" {
+		return lex.LastWord(qualifier)
+	} else if f.Language.Family == "go" {
+		return f.Module
+	}
+	return ""
+}
