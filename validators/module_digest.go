@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "6b441162a583e25ef47f661449f40fcd744a48e143eb8e3f0dc7597f2355c193"
+const SHA256 = "03be964a73bf43141f948f7150c0f6e563cfd91b34242f5bed812ce83c0f71bc"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -12,7 +12,7 @@ import (
 
 const (
 	// checkedLanguages have built-in checks of their own.
-	checkedLanguages = "go python ruby typescript javascript vue svelte java kotlin swift shell dockerfile make yaml xml html"
+	checkedLanguages = "go python ruby typescript javascript vue svelte java kotlin swift c cpp php shell dockerfile make yaml xml html"
 	// plainData needs none.
 	plainData = "markdown json toml *.txt *.rst *.adoc *.csv *.tsv *.svg *.snap *.mod *.golden *.plist"
 )

@@ -31,18 +31,45 @@ func Check(call *sdk.Call, file report.File) ([]report.Signal, error) {
 	if settings.OnlyRules {
 		return signals, err
 	}
-	inCode := addedCode(file)
+	structure := structure{call: call, file: file, lines: map[*node]map[int]bool{}}
+	inCode := addedCode(file, structure.find)
 	// A hunk from the middle of a long comment or string looks like code. So the few files with
 	// signals are checked again with their whole text, which is far cheaper than asking for every file's.
-	if len(inCode) > 0 && file.Status != report.Added {
+	if (len(inCode) > 0 || errors.Is(structure.err, sdk.ErrPending)) && file.Status != report.Added {
 		if whole, err := call.Lookup("head:" + file.Path); err == nil {
 			file.HeadText = whole.Text
-			inCode = addedCode(file)
+			inCode = addedCode(file, structure.find)
 		}
+	}
+	if structure.err != nil {
+		inCode = append(inCode, report.Signal{RuleID: Unparsed, Level: report.Notice, Message: "The checks that need a syntax tree did not run: " + structure.err.Error()})
 	}
 	signals = slices.Concat(inCode, lostAssertions(file), addedCredentials(file), signals)
 	slices.SortStableFunc(signals, func(a, b report.Signal) int { return cmp.Compare(a.Line, b.Line) })
 	return abridge(signals), err
+}
+
+// structure serves the built-in checks that are structural rules.
+type structure struct {
+	call  *sdk.Call
+	file  report.File
+	lines map[*node]map[int]bool
+	err   error
+}
+
+func (s *structure) find(m *node, line int) bool {
+	if s.lines[m] == nil {
+		s.lines[m] = map[int]bool{}
+		matches, err := s.call.Find(s.file, m)
+		if _, isMistake := errors.AsType[*match.Error](err); !isMistake || errors.Is(err, match.ErrNoTree) { // C has no delete.
+			s.err = cmp.Or(s.err, err)
+		}
+		for _, found := range matches {
+			start, _ := found.Position(found.Start())
+			s.lines[m][start] = true
+		}
+	}
+	return s.lines[m][line]
 }
 
 type structuralRule struct {

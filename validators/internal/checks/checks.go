@@ -52,9 +52,14 @@ type pattern struct {
 	// unless must match nowhere in the text of the trigger's line.
 	unless string
 	when   func(*site) bool
+	// is must match a node that starts on the trigger's line. The file is parsed only where all else agrees.
+	is *node
 	// excused lowers the signal to a note.
 	excused func(*site) bool
 }
+
+// A node is a structural rule, as a repository can write one.
+type node = report.Match
 
 // place is where a trigger has to stand.
 type place int
@@ -69,7 +74,7 @@ func allChecks() []*check {
 	var all []*check
 	for _, table := range [][]check{
 		textChecks, securityChecks, injectionChecks, failureChecks, testChecks,
-		goChecks, pythonChecks, rubyChecks, scriptChecks, reactChecks, mobileChecks, shellChecks,
+		goChecks, pythonChecks, rubyChecks, scriptChecks, reactChecks, mobileChecks, cChecks, phpChecks, shellChecks,
 	} {
 		for i := range table {
 			all = append(all, &table[i])
@@ -123,5 +128,6 @@ func (p *pattern) matches(s *site) bool {
 		(p.thenText == "" || s.consume(p.thenText, s.Text)) &&
 		(p.argument == "" || s.hasArgument(p.argument)) &&
 		(p.unless == "" || !matches(p.unless, s.text(s.lineRange()))) &&
-		(p.when == nil || p.when(s))
+		(p.when == nil || p.when(s)) &&
+		(p.is == nil || s.find != nil && s.find(p.is, s.firstLine+s.line))
 }

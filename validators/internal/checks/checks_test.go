@@ -285,7 +285,7 @@ func filesOf(c *check) string {
 		in = programs
 	}
 	var names []string
-	for i, name := range []string{"Go", "Python", "Ruby", "TS/JS", "Java", "Kotlin", "Swift", "shell", "Docker, Make", "YAML", "workflows", "XML"} {
+	for i, name := range []string{"Go", "Python", "Ruby", "TS/JS", "Java", "Kotlin", "Swift", "shell", "Docker, Make", "YAML", "workflows", "XML", "C, C++", "PHP"} {
 		if in&(1<<i) != 0 {
 			names = append(names, name)
 		}

@@ -26,7 +26,7 @@ var failureChecks = []check{
 			{in: jvm, on: "catch", then: `\s*\([^()]*\)\s*\{\s*\w+\.printStackTrace\(\);?\s*\}`, when: isUnexplained, excused: always},
 			{in: ruby, on: "rescue nil", when: isUnexplained, excused: isBestEffort},
 			{in: ruby, on: "rescue", before: `(^|;)\s*`, then: `( +(StandardError|Exception))?( *=> *\w+)?[ \t]*[;\n]\s*(nil\s+)?end\b`, when: isUnexplained, excused: isBestEffort},
-			{in: script | jvm | swift, on: "catch", before: `^|[^.]`, then: `\s*(\([^()]*\))?\s*\{\s*\}`, unless: `\b(ignored?|expected|unused)\s*[:)]|\(_:`, when: isUnexplained, excused: isBestEffort},
+			{in: script | jvm | swift | cFamily | php, on: "catch", before: `^|[^.]`, then: `\s*(\([^()]*\))?\s*\{\s*\}`, unless: `\b(ignored?|expected|unused)\s*[:)]|\(_:`, when: isUnexplained, excused: isBestEffort},
 			{in: script, on: "catch(", before: `\.`, then: `\s*((\(\w*\)|\w+)\s*=>|function\s*\(\w*\))\s*(\{\s*\}|undefined)\s*\)`, when: isUnexplained, excused: isBestEffort},
 		},
 	},

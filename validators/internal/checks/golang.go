@@ -3,15 +3,17 @@ package checks
 import (
 	"strings"
 
-	"github.com/qa-orch/qa-orch/sdk/lex"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 var goChecks = []check{
 	{
 		id: "go-defer-before-check", level: report.Warning,
-		message:  "The cleanup is deferred before the error is checked, so it runs on a nil value. Check the error first.",
-		patterns: []pattern{{in: golang, on: "defer ", when: defersBeforeCheck}},
+		message: "The cleanup is deferred before the error is checked, so it runs on a nil value. Check the error first.",
+		patterns: []pattern{{in: golang, on: "defer ", then: `\w+\..*\n\s*if err != nil`, is: &node{
+			Kind: "defer_statement", Has: &node{Kind: "selector_expression", Has: &node{Kind: "identifier", Pattern: "$VALUE"}},
+			Follows: &node{StopBy: "neighbor", Any: []node{{Pattern: "$VALUE, err := $_"}, {Pattern: "$VALUE, err = $_"}}},
+		}}},
 	},
 	{
 		id: "go-defer-in-loop", level: report.Warning, scope: outsideTests,
@@ -61,14 +63,6 @@ var goChecks = []check{
 			{in: golang, on: "context.WithTimeout(", argument: `^[1-9]\d{0,4}$`},
 		},
 	},
-}
-
-func defersBeforeCheck(s *site) bool {
-	if !strings.HasPrefix(strings.TrimSpace(s.codeLine(s.line+1)), "if err != nil") {
-		return false
-	}
-	name := s.after()[:lex.WordLength(s.after())]
-	return strings.HasPrefix(strings.TrimSpace(s.codeLine(s.line-1)), name+", err ") && strings.HasPrefix(s.after(), name+".")
 }
 
 // defersInLoop keeps to what holds a file, a lock or a transaction.

@@ -30,6 +30,12 @@ func isHarmless(expression string) bool {
 	if strings.HasPrefix(expression, "#{") && strings.HasSuffix(expression, ".id}") { // A Rails record's key is a number.
 		return true
 	}
+	if hasPrefix(strings.TrimLeft(expression, "( "), "int)", "float)") {
+		return true
+	}
+	if strings.Contains(expression, "$_") { // PHP's superglobals look like constants.
+		expression = strings.ToLower(expression)
+	}
 	expression = strings.Trim(expression[:min(len(expression), nearBytes)], " \t\n#${}")
 	name := lex.LastWord(expression)
 	isName := !strings.ContainsAny(expression, " ([")
@@ -55,7 +61,7 @@ func namesSafeValue(word string) bool {
 }
 
 func makesSafe(function string) bool {
-	return slices.Contains([]string{"q", "h", "int", "len", "number", "parseint", "itoa", "to_i", "to_f", "to_sql", "shelljoin"}, function) ||
+	return slices.Contains([]string{"q", "h", "int", "intval", "len", "number", "parseint", "itoa", "to_i", "to_f", "to_sql", "shelljoin"}, function) ||
 		hasPrefix(function, "encodeuri") || hasSuffix(function, "_tag") ||
 		contains(function, "quote", "escape", "saniti", "purif") && !hasPrefix(function, "un") && !hasSuffix(function, "id")
 }

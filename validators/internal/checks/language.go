@@ -25,6 +25,8 @@ const (
 	yaml
 	workflow // GitHub Actions
 	xml
+	cFamily // C and C++
+	php
 	prose // documents and data, where any text may stand
 	otherCode
 
@@ -37,6 +39,7 @@ const (
 var languagesByName = map[string]languages{
 	"go": golang, "python": python, "ruby": ruby, "typescript": script, "javascript": script, "vue": script, "svelte": script,
 	"java": java, "kotlin": kotlin, "swift": swift, "shell": shell, "dockerfile": recipe, "make": recipe, "yaml": yaml,
+	"c": cFamily, "cpp": cFamily, "php": php,
 	"xml": xml, "html": xml, "markdown": prose, "json": prose, "toml": prose, "": prose,
 }
 

@@ -43,7 +43,7 @@ var pythonChecks = []check{
 	{
 		id: "python-missing-await", level: report.Warning,
 		message:  "The coroutine is made and never run, so nothing waits. Await it.",
-		patterns: []pattern{{in: python, on: "asyncio.sleep(", before: `^\s*`, when: isWholeStatement}},
+		patterns: []pattern{{in: python, on: "asyncio.sleep(", before: `^\s*`, is: &node{Kind: "expression_statement", Has: &node{Pattern: "asyncio.sleep($$$)", StopBy: "neighbor"}}}},
 	},
 	{
 		id: "python-except-or", level: report.Warning,
@@ -87,8 +87,3 @@ func comparesWithLiteral(s *site) bool {
 }
 
 func isInCoroutine(s *site) bool { return strings.HasPrefix(s.parent("def ", "async def "), "async ") }
-
-// isWholeStatement tells a call on its own line from an argument that was wrapped onto one.
-func isWholeStatement(s *site) bool {
-	return !hasSuffix(s.parent(), "(", "[", "{", ",") && matches(`^\)[ \t]*\n`, s.codeFrom(s.operandEnd(s.end, "")))
-}

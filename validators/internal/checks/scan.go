@@ -53,6 +53,7 @@ var triggers = sync.OnceValue(func() *index {
 type scanner struct {
 	file     *report.File
 	language languages
+	find     finder
 	signals  []report.Signal
 	// reported keeps a check from firing twice on one line.
 	reported map[mention]bool
@@ -71,15 +72,15 @@ type mention struct {
 	line            int
 }
 
-func addedCode(file report.File) []report.Signal {
-	signals := scanSide(file, '+', sdk.Removed(file))
+func addedCode(file report.File, find finder) []report.Signal {
+	signals := scanSide(file, '+', sdk.Removed(file), find)
 	if len(signals) == 0 || file.Status == report.Added {
 		return signals
 	}
 	// Where the change takes away as many matches of a check as it adds, it has only reworded old code.
 	// A secret in place of another is still a new one.
 	file.HeadText = ""
-	added, removed := countByRule(signals), countByRule(scanSide(file, '-', sdk.Added(file)))
+	added, removed := countByRule(signals), countByRule(scanSide(file, '-', sdk.Added(file), nil))
 	for i, signal := range signals {
 		if signal.Level == report.Warning && added[signal.RuleID] <= removed[signal.RuleID] && !strings.HasSuffix(signal.RuleID, "secret") {
 			signals[i].Level = report.Notice
@@ -88,9 +89,9 @@ func addedCode(file report.File) []report.Signal {
 	return signals
 }
 
-func scanSide(file report.File, mark byte, opposite iter.Seq[sdk.Line]) []report.Signal {
+func scanSide(file report.File, mark byte, opposite iter.Seq[sdk.Line], find finder) []report.Signal {
 	language, syntax := languageOf(&file)
-	sc := scanner{file: &file, language: language, reported: map[mention]bool{}, warnings: map[*check]int{}, tries: map[*pattern]int{}, matched: map[*pattern]bool{}}
+	sc := scanner{file: &file, language: language, find: find, reported: map[mention]bool{}, warnings: map[*check]int{}, tries: map[*pattern]int{}, matched: map[*pattern]bool{}}
 	sc.opposite = sync.OnceValue(func() map[string]bool {
 		lines := map[string]bool{}
 		for line := range opposite {
@@ -167,7 +168,7 @@ func (sc *scanner) try(t trigger, x *excerpt, line, at int) {
 			return
 		}
 	}
-	s := site{excerpt: x, file: sc.file, language: sc.language, line: line, start: at, end: end, extent: end}
+	s := site{excerpt: x, file: sc.file, language: sc.language, find: sc.find, line: line, start: at, end: end, extent: end}
 	if t.pattern.matches(&s) {
 		sc.report(t, &s)
 		sc.matched[t.pattern] = x.starts[line+1]-x.starts[line] > stretchBytes

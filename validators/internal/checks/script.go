@@ -54,7 +54,7 @@ var reactChecks = []check{
 	{
 		id: "react-conditional-hook", level: report.Warning,
 		message:  "Hooks must run in the same order on every render. Move this one above the condition, loop or early return.",
-		patterns: []pattern{{in: script, on: "useState|useEffect|useLayoutEffect|useMemo|useCallback|useRef|useReducer", when: isConditionalCall}},
+		patterns: []pattern{{in: script, on: "useState|useEffect|useLayoutEffect|useMemo|useCallback|useRef|useReducer", then: `[(<]`, is: &conditionalHook}},
 	},
 	{
 		id: "react-unstable-key", level: report.Warning,
@@ -95,31 +95,13 @@ func assignsConstant(s *site) bool {
 	return strings.Contains(condition, " = ") && matches(`^[\w.]+ = (true|false|null|undefined|\d+|["']~*["'])$`, condition)
 }
 
-func isConditionalCall(s *site) bool {
-	if !hasPrefix(s.after(), "(", "<") || strings.Contains(s.before(), "=>") {
-		return false
-	}
-	return hasPrefix(strings.TrimSpace(s.before()), "if (") || hasPrefix(s.parent(), "if (", "} else", "for (", "while (") || followsEarlyReturn(s)
-}
-
-// followsEarlyReturn looks back through the function for an if that returns.
-func followsEarlyReturn(s *site) bool {
-	depth, returns := indentation(s.codeLine(s.line)), false
-	for line := s.line - 1; line >= max(s.line-farLines, 0); line-- {
-		code := s.codeLine(line)
-		statement := strings.TrimSpace(code)
-		switch {
-		case !isStatement(code):
-		case indentation(code) < depth:
-			return false
-		case indentation(code) > depth:
-			returns = returns || hasPrefix(statement, "return ", "return;") && strings.HasPrefix(s.codeLine(line-1), code[:depth]+"if (")
-		case returns || strings.HasPrefix(statement, "if (") && strings.Contains(statement, ") return"):
-			return true
-		}
-	}
-	return false
-}
+var (
+	function        = &node{Any: []node{{Kind: "function_declaration"}, {Kind: "function_expression"}, {Kind: "arrow_function"}, {Kind: "method_definition"}}}
+	conditionalHook = node{Kind: "call_expression", Regex: `^(React\.)?use[A-Z]`, Inside: &node{Until: function, Any: []node{
+		{Kind: "if_statement"}, {Kind: "for_statement"}, {Kind: "for_in_statement"}, {Kind: "while_statement"},
+		{Follows: &node{Kind: "if_statement", Has: &node{Kind: "return_statement", Until: function}}, Not: function},
+	}}}
+)
 
 // callsStateSetter tells a state setter from a function that makes a handler, such as setField("name").
 func callsStateSetter(s *site) bool {

@@ -27,6 +27,7 @@ var securityChecks = []check{
 			{in: jvm, on: "checkServerTrusted(", then: `[^{};]*\)[\w\s]*\{\s*\}`},
 			{in: jvm, on: "hostnameVerifier|HostnameVerifier|setHostnameVerifier|setDefaultHostnameVerifier", then: `[\s({]+\w+, *\w+\)?\s*->\s*true\b`},
 			{in: jvm, on: "onReceivedSslError(", then: `[^{}]*\{\s*\w+\??\.proceed\(`},
+			{in: cFamily | php, on: "CURLOPT_SSL_VERIFYPEER|CURLOPT_SSL_VERIFYHOST", then: `\]?\s*(,|=>?)\s*(0L?|false|FALSE)\b`},
 			{in: swift, on: "DisabledTrustEvaluator("},
 			{in: commands, on: "curl ", then: `([^\n|;&]* )?(-[a-zA-Z]*k[a-zA-Z]*|--insecure)(\s|$)`, unless: `localhost|127\.0\.0\.1`},
 			{in: commands, on: "wget ", then: `[^\n|;&]*--no-check-certificate`},
@@ -58,6 +59,7 @@ var securityChecks = []check{
 			// YAML.load is safe by default only since Psych 4, so it counts unless it reads the program's own file.
 			{in: ruby, on: "YAML.load|YAML::load|Psych.load", when: loadsOthersData},
 			{in: script, on: "unserialize(", before: `serializer?\.`},
+			{in: php, on: "unserialize(", before: phpCall, argument: phpInput, unless: `allowed_classes`},
 			{in: java, on: "new ObjectInputStream(|new XMLDecoder(|new java.io.ObjectInputStream("},
 			{in: kotlin, on: "ObjectInputStream(|XMLDecoder("},
 			{in: jvm, on: "enableDefaultTyping("},

@@ -18,11 +18,15 @@ const (
 	farLines  = 200
 )
 
+// A finder says whether a match starts on a line of the new file.
+type finder func(m *node, line int) bool
+
 // A site is one occurrence of a trigger.
 type site struct {
 	*excerpt
 	file     *report.File
 	language languages
+	find     finder
 	line     int
 	// start and end enclose the trigger.
 	start, end int

@@ -7,7 +7,7 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
-// A template is a string that the program puts together, by interpolation, by + or with a format.
+// A template is a string that the program puts together, by interpolation, by joining or with a format.
 type template struct {
 	// text is its fixed part, with a ? for each value.
 	text   string
@@ -28,6 +28,14 @@ func (t *template) put(expression string, offset int) {
 	t.text += "?"
 }
 
+// plus is the operator that joins strings.
+func (s *site) plus() string {
+	if s.language == php {
+		return "."
+	}
+	return "+"
+}
+
 // literalAt is the index of the string that holds the offset, or else of the next one.
 func (s *site) literalAt(offset int) int {
 	return sort.Search(len(s.Literals), func(i int) bool { return s.Literals[i].End > offset })
@@ -40,7 +48,7 @@ func (s *site) templateIn(expression lex.Range) template {
 		return template{}
 	}
 	var t template
-	if lead, joined := strings.CutSuffix(strings.TrimSpace(s.Code[expression.Start:max(expression.Start, s.Literals[first].Start)]), "+"); joined {
+	if lead, joined := strings.CutSuffix(strings.TrimSpace(s.Code[expression.Start:max(expression.Start, s.Literals[first].Start)]), s.plus()); joined {
 		t.put(lead, expression.Start)
 	}
 	return s.extend(t, first)
@@ -64,7 +72,7 @@ func (s *site) joins(i int) bool {
 		return false
 	}
 	gap := s.Code[s.Literals[i].End:max(s.Literals[i].End, s.Literals[i+1].Start)]
-	return strings.Trim(gap, " \t\n+\\fr") == "" && (s.language == python || strings.ContainsAny(gap, `+\`))
+	return strings.Trim(gap, " \t\n\\fr"+s.plus()) == "" && (s.language&(python|cFamily) != 0 || strings.ContainsAny(gap, s.plus()+`\`))
 }
 
 // extend adds a string to the template, and whatever is joined to it.
@@ -87,11 +95,11 @@ func (s *site) extend(t template, first int) template {
 // operandAfter is the expression, other than a string, that a + joins to the string with index i.
 func (s *site) operandAfter(i int) lex.Range {
 	plus := s.skipSpace(s.Literals[i].End)
-	if s.joins(i) || !strings.HasPrefix(s.Code[plus:], "+") {
+	if s.joins(i) || !strings.HasPrefix(s.Code[plus:], s.plus()) {
 		return lex.Range{}
 	}
 	start := s.skipSpace(plus + 1)
-	return lex.Range{Start: start, End: s.operandEnd(start, "+,;\n")}
+	return lex.Range{Start: start, End: s.operandEnd(start, s.plus()+",;\n")}
 }
 
 // continues says whether the next string belongs to the same template as the one with index i.
@@ -101,7 +109,7 @@ func (s *site) continues(i int) bool {
 	}
 	operand := s.operandAfter(i)
 	return s.joins(i) || operand.End > 0 && s.Literals[i+1].Start > operand.End &&
-		strings.TrimSpace(s.codeFrom(operand.End)[:min(s.Literals[i+1].Start-operand.End, nearBytes)]) == "+"
+		strings.TrimSpace(s.codeFrom(operand.End)[:min(s.Literals[i+1].Start-operand.End, nearBytes)]) == s.plus()
 }
 
 // formatArguments are the expressions that fill a format string: those of Sprintf(...), % or .format(...).

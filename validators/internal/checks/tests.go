@@ -43,7 +43,7 @@ var testChecks = []check{
 		id: "assertion-cannot-fail", level: report.Warning, maxWarnings: 3,
 		message: "This assertion passes whatever the code does. Make it check the result.",
 		patterns: []pattern{
-			{in: python, on: "assert", when: assertsTuple},
+			{in: python, on: "assert", then: `\s*\(`, is: &node{Pattern: "assert $A", Constraints: map[string]node{"A": {Kind: "tuple"}}}},
 			{in: python, on: "assert True", then: `[ \t]*$`},
 			{in: python, on: "called_once(|called_once_with(|called_with(|not_called(", before: `\w\.`, when: isInTest},
 			{in: python, on: "assert_called|assert_called_once|assert_not_called", before: `\.`, then: `[ \t]*$`},
@@ -68,16 +68,6 @@ func opensTest(s *site) bool {
 func isWholeMethod(s *site) bool {
 	next := s.skipSpace(s.operandEnd(s.start, "\n"))
 	return strings.Contains(s.parent(), "(self") && (next == len(s.Code) || indentation(s.codeLine(s.lineAt(next))) < indentation(s.codeLine(s.line)))
-}
-
-// assertsTuple matches assert (x, "why"): a tuple is always true.
-func assertsTuple(s *site) bool {
-	open := s.skipSpace(s.end)
-	if !strings.HasPrefix(s.Code[open:], "(") {
-		return false
-	}
-	comma, closing := s.operandEnd(open+1, ","), s.operandEnd(open+1, "")
-	return comma < closing && matches(`^\)[ \t]*\n`, s.codeFrom(closing)) && !strings.Contains(s.Code[open:comma], " for ")
 }
 
 // lacksMatcher matches the statements expect(x) and expect(x).toBeTrue, which call no matcher.

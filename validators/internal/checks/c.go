@@ -1,0 +1,53 @@
+package checks
+
+import "github.com/qa-orch/qa-orch/sdk/report"
+
+// cChecks are for C and C++.
+var cChecks = []check{
+	{
+		id: "c-unbounded-input", level: report.Warning, scope: outsideTests,
+		message: "Input of any length is written to a buffer of fixed size. Use fgets, snprintf, or a width such as %63s.",
+		patterns: []pattern{
+			{in: cFamily, on: "gets(", before: cCall, then: `[^,()]+\)`},
+			{in: cFamily, on: "scanf(|fscanf(", argument: `^"([^"%]|%[^s\[])*%[s\[]`},
+			{in: cFamily, on: "strcpy(|strcat(|sprintf(", before: cCall, argument: `^(argv\[|getenv\()`},
+		},
+	},
+	{
+		id: "c-format-string", level: report.Warning, scope: outsideTests,
+		message: `A value is used as the format, so a % in it reads or writes memory. Pass "%s" first.`,
+		patterns: []pattern{
+			{in: cFamily, on: "printf(", before: cCall, then: cValue + `\)`},
+			{in: cFamily, on: "fprintf(|syslog(|sprintf(", before: cCall, then: `\w+, *` + cValue + `\)`},
+		},
+	},
+	{
+		id: "c-double-free", level: report.Warning,
+		message: "This pointer was freed above, and not set since. Free it once, or set it to NULL in between.",
+		patterns: []pattern{
+			{in: cFamily, on: "free(|kfree(|g_free(", is: again(node{Pattern: "$FREE($P)", Constraints: map[string]node{"FREE": {Regex: `^(k|g_)?free$`}}}, "$FREE($P);")},
+			{in: cFamily, on: "delete ", is: again(node{Pattern: "delete $P"}, "delete $P;")},
+		},
+	},
+}
+
+const (
+	// cCall stands before a call of the library's function, and not before a method or a declaration of that name.
+	cCall = `(^|[^\w.>: *]|std::|\b(return|else) |[^\w ] )\s*`
+	// cValue is a variable, but no CONSTANT or kConstant.
+	cValue = `([a-jl-z_]|k[a-z])[\w.>\[\]-]*(\.c_str\(\))?`
+)
+
+// again matches a release of $P that the same statement comes before, alone or in an if that carries on.
+func again(release node, statement string) *node {
+	renews := node{Any: []node{{Pattern: "$P = $_"}, {Pattern: "&$P"}, {Kind: "init_declarator", Has: &node{Pattern: "$P"}}}}
+	leaves := node{Any: []node{{Regex: `^(return|goto|break|continue|throw|\w*exit|abort)$`}, {Kind: "statement_identifier"}}}
+	parts := &node{Any: []node{renews, leaves}}
+	release.Has = &node{Pattern: "$P", Any: []node{{Kind: "identifier"}, {Kind: "field_expression"}}}
+	inBlock := &node{StopBy: "neighbor", Any: []node{{Kind: "compound_statement"}, {Kind: "case_statement"}}}
+	release.Inside = &node{Inside: inBlock, Not: &node{Has: &renews}, Until: &node{Kind: "function_definition"}, Follows: &node{
+		Any:   []node{{Pattern: statement}, {Kind: "if_statement", Has: &node{Pattern: statement}, Not: &node{Has: parts}}},
+		Until: &node{Any: []node{{Has: &renews}, {Kind: "labeled_statement"}}},
+	}}
+	return &release
+}
