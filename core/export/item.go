@@ -173,9 +173,10 @@ func (d *document) signals(signals []review.Signal) []item {
 		level := cmp.Or(s.Level, report.Warning)
 		items[i] = item{
 			Grade: string(level), Level: level, Rule: s.RuleID, IsSignal: true, Title: s.Message,
-			Locations:   []report.Location{{Path: s.Path, StartLine: s.Line, Side: s.Side}},
-			Fingerprint: s.Fingerprint, ShortID: review.ShortID(s.Fingerprint), Dismissal: s.DismissedReason,
+			Locations:   []report.Location{{Path: s.Path, StartLine: s.Line, EndLine: s.EndLine, Side: s.Side}},
+			Fingerprint: s.Fingerprint, ShortID: review.ShortID(s.Fingerprint), Dismissal: s.DismissedReason, Fix: s.Fix,
 		}
+		items[i].listFix()
 	}
 	slices.SortStableFunc(items, func(a, b item) int { return b.Level.Rank() - a.Level.Rank() })
 	return items

@@ -19,9 +19,8 @@ func newListing(title string, firstLine int, text string) listing {
 	return listing{title, report.Location{StartLine: firstLine, EndLine: firstLine + strings.Count(text, "\n"), Quote: text}}
 }
 
-// addRemedies adds a finding's fix and its proof.
-func (i *item) addRemedies(f review.Finding) {
-	for _, edit := range f.Fix {
+func (i *item) listFix() {
+	for _, edit := range i.Fix {
 		at := place(report.Location{Path: edit.Path, StartLine: edit.StartLine, EndLine: edit.EndLine})
 		if edit.Text == "" {
 			i.Listings = append(i.Listings, listing{Title: "Fix: delete " + at})
@@ -29,6 +28,11 @@ func (i *item) addRemedies(f review.Finding) {
 			i.Listings = append(i.Listings, newListing("Fix: replace "+at+" with", edit.StartLine, edit.Text))
 		}
 	}
+}
+
+// addRemedies adds a finding's fix and its proof.
+func (i *item) addRemedies(f review.Finding) {
+	i.listFix()
 	p := f.Proof
 	if p == nil {
 		return

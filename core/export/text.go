@@ -120,6 +120,10 @@ func (t textWriter) item(i item) {
 	}
 	if i.IsSignal {
 		t.Printf("%s %v\n", margin, terminal.Dim.Of("= id "+i.ShortID+", fingerprint "+i.Fingerprint))
+		if len(i.Fix) > 0 {
+			t.Printf("%s %v\n", margin, terminal.Dim.Of("= to apply the fix: qa-orch fix "+i.ShortID))
+			t.listings(margin, i.Listings)
+		}
 		return
 	}
 	t.Printf("\n")
@@ -129,7 +133,11 @@ func (t textWriter) item(i item) {
 		i.Facts = append(i.Facts, fact{"To apply", "qa-orch fix " + i.ShortID})
 	}
 	t.facts(margin+" ", known(append(i.Facts, fact{"Id", i.ShortID}, fact{"Fingerprint", i.Fingerprint})...))
-	for _, l := range i.Listings {
+	t.listings(margin, i.Listings)
+}
+
+func (t textWriter) listings(margin string, listings []listing) {
+	for _, l := range listings {
 		t.Printf("\n%s %v\n", margin, terminal.Bold.Of(l.Title))
 		t.Block(margin+"     ", l.Code.Quote)
 	}

@@ -6,10 +6,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
-	"github.com/qa-orch/qa-orch/evidence/base/glob"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -18,12 +18,17 @@ import (
 func (b *Binding) ruleExtras() (extras []pack.Extra) {
 	paths := b.reviewablePaths()
 	for _, rule := range b.Context.Rules {
-		globs, _ := glob.Compile(rule.Paths) // The ruleset was checked when it was read.
+		text := fmt.Sprintf("%s %s, for %s", cmp.Or(rule.Kind, report.Raise), rule.ID, strings.Join(slices.Concat(rule.Language, rule.Paths), " "))
+		for _, line := range [][2]string{{"When: ", rule.Condition}, {"", rule.Text}, {"Why: ", rule.Rationale}} {
+			if line[1] != "" {
+				text += "\n" + line[0] + line[1]
+			}
+		}
+		selects := config.Selects(rule)
 		extras = append(extras, pack.Extra{
 			Title: "the team's rules: \"raise\" names a concern and \"guard\" a known false alarm, and neither settles a case",
-			Text: fmt.Sprintf("%s %s, for %s\nWhen: %s\n%s\nWhy: %s",
-				rule.Kind, rule.ID, strings.Join(rule.Paths, " "), rule.Condition, rule.Text, rule.Rationale),
-			Paths: slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !globs.Match(path) }),
+			Text:  text,
+			Paths: slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !selects(path) }),
 		})
 	}
 	return extras

@@ -28,7 +28,7 @@ type FixRequest struct {
 	All         bool
 }
 
-// Fix is a finding's suggested fix, and what became of it.
+// Fix is the suggested fix of a finding or a signal, and what became of it.
 type Fix struct {
 	Subject
 	// Edits have the working tree's line numbers, unless they are refused.
@@ -80,6 +80,11 @@ func choose(r *review.Review, ids []string) ([]Fix, error) {
 	for _, f := range r.Open() {
 		if len(f.Fix) > 0 {
 			all = append(all, Fix{Subject: subjectOf(f), Edits: f.Fix})
+		}
+	}
+	for _, s := range r.Signals {
+		if len(s.Fix) > 0 {
+			all = append(all, Fix{Subject: subjectOfSignal(s), Edits: s.Fix})
 		}
 	}
 	chosen := map[string]bool{}

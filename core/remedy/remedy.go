@@ -27,6 +27,10 @@ func subjectOf(f review.Finding) Subject {
 	return s
 }
 
+func subjectOfSignal(s review.Signal) Subject {
+	return Subject{review.ShortID(s.Fingerprint), s.Fingerprint, s.Message, s.Path}
+}
+
 // find takes an id, or any start of a fingerprint that is long enough to be meant.
 func find(r *review.Review, id string) (Subject, error) {
 	const shortest = 4
@@ -35,7 +39,7 @@ func find(r *review.Review, id string) (Subject, error) {
 		all = append(all, subjectOf(f))
 	}
 	for _, s := range slices.Concat(r.Signals, r.DismissedSignals) {
-		all = append(all, Subject{review.ShortID(s.Fingerprint), s.Fingerprint, s.Message, s.Path})
+		all = append(all, subjectOfSignal(s))
 	}
 	start := strings.TrimPrefix(strings.ToLower(id), "s-")
 	all = slices.DeleteFunc(all, func(s Subject) bool { return len(start) < shortest || !strings.HasPrefix(s.Fingerprint, start) })
