@@ -14,9 +14,9 @@ import (
 )
 
 func (a *app) profileCommand() *cobra.Command {
-	return group("profile", "Write and install reviewer profiles",
+	return group("profile", "Write, share and install reviewer profiles",
 		a.profileNewCommand(), a.profileBuildCommand(), a.profileTestCommand(),
-		a.profileInstallCommand(), a.profileSyncCommand(), a.profileRemoveCommand(),
+		a.profilePushCommand(), a.profileInstallCommand(), a.profileAddCommand(), a.profileSyncCommand(), a.profileOutdatedCommand(), a.profileRemoveCommand(),
 		a.profileListCommand(), a.profileShowCommand(),
 	)
 }
@@ -27,15 +27,17 @@ type profileList struct {
 }
 
 func (a *app) profileInstallCommand() *cobra.Command {
-	var sha256 string
+	var from catalog.Origin
 	cmd := &cobra.Command{
-		Use:   "install FILE-or-URL",
-		Short: "Install a module's profiles, for every repository",
+		Use:   "install SOURCE",
+		Short: "Install a module or a ruleset, for every repository",
 		Example: `  qa-orch profile install my_reviewer/my_reviewer.wasm
+  qa-orch profile install oci://registry.example.com/team/my_reviewer:1.0.0
   qa-orch profile install https://example.com/my_reviewer.wasm --sha256 DIGEST`,
 		Args: cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			file, err := catalog.Fetch(cmd.Context(), args[0], sha256)
+			from.Source = args[0]
+			file, err := catalog.Fetch(cmd.Context(), from)
 			if err != nil {
 				return err
 			}
@@ -43,19 +45,19 @@ func (a *app) profileInstallCommand() *cobra.Command {
 			return show(a, cmd, profileList{profiles}, err, func(p *terminal.Printer, _ profileList) { printProfiles(p, "Installed", profiles) })
 		},
 	}
-	cmd.Flags().StringVar(&sha256, "sha256", "", "the `digest` that the module must have; required for a URL")
+	addOrigin(cmd, &from)
 	return cmd
 }
 
 func (a *app) profileSyncCommand() *cobra.Command {
-	var base string
+	var options authoring.SyncOptions
 	cmd := &cobra.Command{
 		Use:     "sync",
 		Short:   "Install the profiles that the repository's .qa-orch.yaml requires",
 		Example: "  qa-orch profile sync\n  qa-orch profile sync --base origin/release",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			options := authoring.SyncOptions{DataDir: a.service.Settings.DataDir, Repository: a.repository, Base: base}
+			options.DataDir, options.Repository = a.service.Settings.DataDir, a.repository
 			synced, err := authoring.Sync(cmd.Context(), a.service.Catalog, options)
 			return show(a, cmd, synced, err, func(p *terminal.Printer, synced authoring.Synced) {
 				printProfiles(p, "Installed", synced.Installed)
@@ -69,7 +71,8 @@ func (a *app) profileSyncCommand() *cobra.Command {
 			})
 		},
 	}
-	cmd.Flags().StringVar(&base, "base", "", "read the settings at this `ref` (default: the merge base with the default branch)")
+	addPlainHTTP(cmd, &options.PlainHTTP)
+	cmd.Flags().StringVar(&options.Base, "base", "", "read the settings at this `ref` (default: the default branch)")
 	return cmd
 }
 
@@ -158,6 +161,9 @@ func printProfile(p *terminal.Printer, profile catalog.Profile) {
 	}
 	if len(profile.DetailsSchema) > 0 {
 		rows = append(rows, []any{"Details", strings.Join(strings.Fields(string(profile.DetailsSchema)), " ")})
+	}
+	if len(profile.SettingsSchema) > 0 {
+		rows = append(rows, []any{"Settings", strings.Join(strings.Fields(string(profile.SettingsSchema)), " ")})
 	}
 	p.Table("  ", rows)
 	p.Printf("\n")

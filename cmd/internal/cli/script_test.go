@@ -6,6 +6,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -20,16 +21,18 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs the terminal transcripts in testdata/script.
-func TestScripts(t *testing.T) {
+func TestScripts(t *testing.T) { runScripts(t, "script") }
+
+func runScripts(t *testing.T, folder string, variables ...string) {
 	goCache, err := exec.Command("go", "env", "GOCACHE").Output()
 	if err != nil {
 		t.Fatal(err)
 	}
 	testscript.Run(t, testscript.Params{
-		Dir:           filepath.Join("testdata", "script"),
+		Dir:           filepath.Join("testdata", folder),
 		UpdateScripts: *testkit.Update,
 		Setup: func(env *testscript.Env) error {
-			env.Vars = append(env.Vars, testkit.GitEnv...)
+			env.Vars = slices.Concat(env.Vars, testkit.GitEnv, variables)
 			env.Setenv("QA_ORCHESTRATOR_DATA_DIR", filepath.Join(env.WorkDir, ".data"))
 			env.Setenv("QA_ORCHESTRATOR_CACHE_DIR", testkit.CacheDir())
 			env.Setenv("CHECKOUT", testkit.Root())

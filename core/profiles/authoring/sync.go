@@ -12,6 +12,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
+	"github.com/qa-orch/qa-orch/core/profiles/registry"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/git"
@@ -24,6 +25,8 @@ type SyncOptions struct {
 	// Base is the commit whose settings count. By default it is the tip of the
 	// default branch, so that checking out a stranger's branch installs nothing of theirs.
 	Base string
+	// PlainHTTP is for the registries on this machine.
+	PlainHTTP bool
 }
 
 // Synced is what Sync did.
@@ -59,7 +62,7 @@ func Sync(ctx context.Context, c *catalog.Catalog, options SyncOptions) (Synced,
 			synced.Present = append(synced.Present, profiles...)
 			continue
 		}
-		file, err := s.fetch(ctx, module)
+		file, err := s.fetch(ctx, module, options.PlainHTTP)
 		if err != nil {
 			return Synced{}, err
 		}
@@ -99,7 +102,7 @@ func (s source) pending(required []config.RequiredProfile) []config.RequiredProf
 }
 
 // fetch takes a relative path from the commit, or else from the working tree, where Git LFS or a build puts it.
-func (s source) fetch(ctx context.Context, module config.RequiredProfile) (catalog.File, error) {
+func (s source) fetch(ctx context.Context, module config.RequiredProfile, plainHTTP bool) (catalog.File, error) {
 	location := module.Source
 	if !catalog.IsURL(location) && !filepath.IsAbs(location) {
 		if binary, err := s.base.ReadAt(ctx, s.base.SettingsCommit(), path.Clean(location)); err == nil && digest.Bytes(binary) == module.SHA256 {
@@ -107,5 +110,5 @@ func (s source) fetch(ctx context.Context, module config.RequiredProfile) (catal
 		}
 		location = filepath.Join(s.workTree, location)
 	}
-	return catalog.Fetch(ctx, location, module.SHA256)
+	return catalog.Fetch(ctx, catalog.Origin{Source: location, SHA256: module.SHA256, PlainHTTP: plainHTTP && registry.IsLoopback(location)})
 }

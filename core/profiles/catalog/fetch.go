@@ -13,6 +13,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/profiles/registry"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
@@ -35,32 +36,59 @@ func (f File) IsModule() bool { return bytes.HasPrefix(f.Binary, []byte("\x00asm
 // IsURL says whether a module's source is an address, and not a path.
 func IsURL(source string) bool { return strings.Contains(source, "://") }
 
-// Fetch reads a module from a file or an HTTPS URL, and holds it against sha256, which a URL needs.
-func Fetch(ctx context.Context, source, sha256 string) (File, error) {
-	sha256 = strings.ToLower(strings.TrimPrefix(sha256, "sha256:"))
+// Origin says where a module or a ruleset is.
+type Origin struct {
+	// Source is a path, an HTTPS URL or an oci:// address.
+	Source string
+	// SHA256 is the digest that the file must have. A URL needs it.
+	SHA256 string
+	// PlainHTTP is for a registry on this machine.
+	PlainHTTP bool
+}
+
+// Fetch reads a module or a ruleset.
+func Fetch(ctx context.Context, from Origin) (File, error) {
+	source, sha256 := from.Source, strings.ToLower(strings.TrimPrefix(from.SHA256, "sha256:"))
 	if sha256 != "" && !config.IsSHA256(sha256) {
 		return File{}, fault.Errorf("%.80q is not a SHA-256 digest; give its 64 hexadecimal digits", sha256)
 	}
-	name, open := source, func() (io.ReadCloser, error) { return os.Open(source) }
-	if IsURL(source) {
-		address, err := url.Parse(source)
-		if err != nil || address.Scheme != "https" {
-			return File{}, fault.Errorf("a profile's URL must be a valid one that starts with https://; or download the file and install that")
+	file, err := File{Name: source}, error(nil)
+	switch {
+	case strings.HasPrefix(source, registry.Scheme):
+		var artifact *registry.Artifact
+		if artifact, err = registry.Open(source, from.PlainHTTP); err == nil {
+			file.Binary, err = artifact.Pull(ctx, sha256, largestModule)
 		}
-		name = address.Scheme + "://" + address.Host + address.Path // The rest may hold a token.
-		if sha256 == "" {
-			return File{}, fault.Errorf("a URL needs the module's digest; ask its author, and give it with --sha256")
+	case IsURL(source):
+		file, err = fetchURL(ctx, source, sha256)
+	default:
+		if info, err := os.Stat(source); err == nil && info.IsDir() {
+			return File{}, fault.Errorf("%s is a folder; give the .wasm file that `qa-orch profile build` writes", source)
 		}
-		open = func() (io.ReadCloser, error) { return download(ctx, source) }
-	} else if info, err := os.Stat(source); err == nil && info.IsDir() {
-		return File{}, fault.Errorf("%s is a folder; give the .wasm file that `qa-orch profile build` writes", source)
+		file, err = readFile(source, func() (io.ReadCloser, error) { return os.Open(source) })
 	}
+	if got := digest.Bytes(file.Binary); err == nil && sha256 != "" && got != sha256 {
+		return File{}, fault.Errorf("%s has the SHA-256 digest %s, not %s; nothing was installed", file.Name, got, sha256)
+	}
+	return file, err
+}
+
+func fetchURL(ctx context.Context, source, sha256 string) (File, error) {
+	address, err := url.Parse(source)
+	if err != nil || address.Scheme != "https" {
+		return File{}, fault.Errorf("a profile's URL must be a valid one that starts with https:// or oci://; or download the file and install that")
+	}
+	if sha256 == "" {
+		return File{}, fault.Errorf("a URL needs the module's digest; ask its author, and give it with --sha256")
+	}
+	name := address.Scheme + "://" + address.Host + address.Path // The rest may hold a token.
+	return readFile(name, func() (io.ReadCloser, error) { return download(ctx, source) })
+}
+
+func readFile(name string, open func() (io.ReadCloser, error)) (File, error) {
 	binary, err := readModule(open)
 	if err != nil {
 		return File{}, fault.Errorf("cannot read %s: %w", name, err)
-	}
-	if got := digest.Bytes(binary); sha256 != "" && got != sha256 {
-		return File{}, fault.Errorf("%s has the SHA-256 digest %s, not %s; nothing was installed", name, got, sha256)
 	}
 	return File{name, binary}, nil
 }
