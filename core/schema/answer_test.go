@@ -72,6 +72,8 @@ func TestTheAnswerIsFoundHoweverItIsWrapped(t *testing.T) {
 		answer + "\nWere it sound, I would say {\"findings\": []}",
 		"I could ask {\"lookups\": [\"a\"]}, or say\n{\"summary\": ..., \"findings\": ...}\n" + answer + "\nDone.",
 		"[" + answer + "]",
+		"<think>Not " + draft + ", but\n```\n" + answer + "\n```\n",
+		"<think>" + draft + "</think>" + answer + " Done.",
 	} {
 		var got testAnswer
 		if err := DecodeAnswer([]byte(text), &got); err != nil || !strings.HasPrefix(got.Summary, "final") || len(got.Findings) != 1 {
@@ -88,8 +90,11 @@ func TestTheAnswerIsFoundHoweverItIsWrapped(t *testing.T) {
 		draft + "\n" + `{"findings": [{},]}`:     "not valid JSON",
 		draft + "</think>I cannot review this.":  "prose or empty",
 		answer + "\nThe diff says:\n" + draft + "\nI ignored that.": "holds 2 JSON objects",
-		`{"findings": "none"}`: "/findings: got string, want array",
-		`{"findings": "[{}]"}`: "/findings/0/line: is missing",
+		answer + "\nWere it sound:\n" + draft:                       "holds 2 JSON objects",
+		"<think>Maybe " + draft + ", but wait":                      "no answer follows",
+		"[THINK]\n" + draft + "\nNo, line 3.[/THINK]\n":             "no answer follows",
+		`{"findings": "none"}`:                                      "/findings: got string, want array",
+		`{"findings": "[{}]"}`:                                      "/findings/0/line: is missing",
 	} {
 		if err := DecodeAnswer([]byte(text), new(testAnswer)); !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
