@@ -55,3 +55,11 @@ func TestBadChoices(t *testing.T) {
 		}
 	}
 }
+
+func TestANewEndpointsModelIsNotTheOldProviders(t *testing.T) {
+	saved, _ := builtin.Amend(config.Policy{}, config.Policy{Executor: "claude"}, executor.Model{Name: "sonnet"})
+	got, err := builtin.Amend(saved, config.Policy{Executor: "openai"}, executor.Model{Name: "qwen3-coder"})
+	if err != nil || saved.Provider != "anthropic" || got.Provider != "openai" {
+		t.Errorf("got %+v, %v", got, err)
+	}
+}

@@ -19,7 +19,11 @@ func Amend(saved, changes config.Policy, model executor.Model) (config.Policy, e
 	next := changes
 	next.Prices = saved.Prices
 	next.Executor, next.BaseURL, next.Command = choice.Name, choice.BaseURL, choice.Command
-	provider := cmp.Or(changes.Provider, Provider(choice.Name), saved.Provider)
+	usual := saved.Provider
+	if choice.Name == "openai" && saved.Executor != "openai" && model.Name != "" {
+		usual = "openai" // Or Claude Code would later be handed the new endpoint's model.
+	}
+	provider := cmp.Or(changes.Provider, Provider(choice.Name), usual)
 	if own := Provider(choice.Name); own != "" && own != provider {
 		return saved, fault.Errorf("the %s executor runs models of %s, not of %s; change --provider or --executor", choice.Name, own, provider)
 	}

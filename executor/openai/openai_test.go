@@ -14,7 +14,7 @@ import (
 	"github.com/qa-orch/qa-orch/executor/modeltest"
 )
 
-var job = executor.Job{Prompt: strings.Repeat("code ", 20_000), OutputSchema: []byte("{}")}
+var job = executor.Job{Prompt: strings.Repeat("code ", 19_000), OutputSchema: []byte("{}")}
 
 func open(t *testing.T, baseURL string, env ...string) *Executor {
 	e, err := New(Options{BaseURL: baseURL, Env: append([]string{"OPENAI_API_KEY=" + modeltest.Key}, env...)})
@@ -46,7 +46,7 @@ func TestAnswersAsEndpointsSendThem(t *testing.T) {
 		"OpenRouter":       ": OPENROUTER PROCESSING\n\n" + events(`{"choices":[{"delta":{"reasoning":"{"}}]}`, `{"choices":[{"delta":{"reasoning":"}"}}]}`, stop),
 		"no finish_reason": events(`{"choices":[{"delta":{"content":"{"}}]}`, `{"choices":[{"delta":{"content":"}"}}]}`, "[DONE]"),
 	} {
-		if result, err := answerTo(t, modeltest.Reply{Body: body}); err != nil || string(result.Answer) != "{}" {
+		if result, err := answerTo(t, modeltest.Reply{Body: body}); err != nil || strings.TrimPrefix(string(result.Answer), "<think>") != "{}" {
 			t.Errorf("%s: got %s, %v", name, result.Answer, err)
 		}
 	}
@@ -82,12 +82,27 @@ func TestFailuresAsEndpointsSendThem(t *testing.T) {
 		{200, `{"choices":[{"message":{"reasoning":"{}"},"finish_reason":"length"}]}`, executor.Invalid, 0, "cut off"},
 		{200, `{"choices":[{"message":{"refusal":"No."}}]}`, executor.Failed, 0, "refused to answer (No.)"},
 		{200, events(begun, `{"system_fingerprint":"fp_ollama","usage":{"prompt_tokens":4096}}`, "[DONE]"), executor.Unavailable, 0, "OLLAMA_CONTEXT_LENGTH"},
+		{200, events(begun, `{"system_fingerprint":"fp_ollama","usage":{"prompt_tokens":16386}}`, "[DONE]"), executor.Unavailable, 0, "OLLAMA_CONTEXT_LENGTH"},
+		{200, events(`{"object":"error","message":"The maximum context length is 4096","code":400}`, "[DONE]"), executor.Failed, 0, "too long"},
+		{200, `error: {"code":400,"message":"the request exceeds the available context size"}` + "\n\n" + events("[DONE]"), executor.Failed, 0, "too long"},
+		{200, events(begun, `{"choices":[{"finish_reason":"RECITATION"}]}`), executor.Failed, 0, "refused to answer (RECITATION)"},
+		{200, events(begun, `{"choices":[{"finish_reason":"MAX_TOKENS"}]}`), executor.Invalid, 0, "cut off"},
+		{200, events("[DONE]"), executor.Transient, 0, "empty answer"},
+		{200, `{"error":"Unexpected endpoint or method. (POST /chat/completions)"}`, executor.Unavailable, 0, "--base-url"},
 		{200, `<html>Sign in</html>`, executor.Unavailable, 0, "check --base-url"},
 	} {
 		_, err := answerTo(t, modeltest.Reply{Status: test.status, Body: test.body})
 		if err == nil || err.Kind != test.kind || err.RetryAfter != test.pause || !strings.Contains(err.Message, test.want) {
 			t.Errorf("%s: got %#v", test.body, err)
 		}
+	}
+}
+
+func TestReasoningIsMarkedAndCacheWritesAreCounted(t *testing.T) {
+	result, err := answerTo(t, modeltest.Reply{Body: `{"choices":[{"message":{"reasoning":"{} or not"}}],
+		"usage":{"prompt_tokens":9,"prompt_tokens_details":{"cache_write_tokens":7}}}`})
+	if err != nil || string(result.Answer) != "<think>{} or not" || result.Usage.CacheWriteTokens != 7 {
+		t.Errorf("got %s, %+v, %v", result.Answer, result.Usage, err)
 	}
 }
 

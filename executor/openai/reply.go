@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"encoding/json"
+	"math/bits"
+	"regexp"
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/executor"
@@ -35,7 +37,8 @@ type usage struct {
 	Output  *int64 `json:"completion_tokens"`
 	Total   int64  `json:"total_tokens"`
 	Details struct {
-		Cached *int64 `json:"cached_tokens"`
+		Cached  *int64 `json:"cached_tokens"`
+		Written int64  `json:"cache_write_tokens"`
 	} `json:"prompt_tokens_details"`
 	DeepSeekCached *int64 `json:"prompt_cache_hit_tokens"`
 }
@@ -101,14 +104,18 @@ func (c *completion) usage() review.Usage {
 	if u.Output != nil { // Gemini and xAI count reasoning only in the total, and charge for it as output.
 		u.Output = new(max(*u.Output, u.Total-u.Input))
 	}
-	return review.Usage{InputTokens: &u.Input, CachedInputTokens: cmp.Or(u.Details.Cached, u.DeepSeekCached), OutputTokens: u.Output}
+	return review.Usage{
+		InputTokens: &u.Input, OutputTokens: u.Output,
+		CachedInputTokens: cmp.Or(u.Details.Cached, u.DeepSeekCached), CacheWriteTokens: u.Details.Written,
+	}
 }
 
 func (c *completion) result(promptBytes int) (executor.Result, error) {
 	result := executor.Result{Answer: c.content, Usage: c.usage()}
 	// A server that waits for a closing tag which never comes files all that the model says as reasoning.
-	if len(bytes.TrimSpace(c.content)) == 0 {
-		result.Answer = c.reasoning
+	// The opening tag is put back, so that a draft in it is not taken for the answer.
+	if len(bytes.TrimSpace(c.content)) == 0 && len(c.reasoning) > 0 {
+		result.Answer = append([]byte("<think>"), c.reasoning...)
 	}
 	switch {
 	case c.wasTruncated(promptBytes):
@@ -116,23 +123,35 @@ func (c *completion) result(promptBytes int) (executor.Result, error) {
 			"raise OLLAMA_CONTEXT_LENGTH, or lower --slice-bytes", c.counts.Input, promptBytes)
 	case c.tool != "":
 		return result, provider.ToolAction(c.tool)
-	case c.finish == "length" || c.finish == "model_length":
+	case c.endedFor(`length|max_tokens`):
 		return result, provider.CutOff()
-	case c.finish == "content_filter" || len(c.refusal) > 0:
+	case c.endedFor(`filter|safety|recitation|prohibited|blocklist|spii|sensitive|refusal`) || len(c.refusal) > 0:
 		return result, provider.Declined(cmp.Or(string(c.refusal), c.finish))
-	case c.finish == "error" || c.finish == "abort" || c.finish == "insufficient_system_resource":
+	case c.endedFor(`error|abort|insufficient_system_resource`):
 		return result, executor.Transient.Errorf("the provider failed during the answer (finish_reason %s); try again later", c.finish)
+	case len(result.Answer) == 0 && c.finish != "stop": // LM Studio says no more of a prompt that does not fit.
+		return result, executor.Transient.Errorf("the provider sent an empty answer (finish_reason %.80q); try again later, or lower --slice-bytes", c.finish)
 	}
 	return result, nil
+}
+
+// endedFor matches the finish_reason, for which gateways pass on each maker's own words.
+func (c *completion) endedFor(pattern string) bool {
+	return regexp.MustCompile("(?i)" + pattern).MatchString(c.finish)
 }
 
 // wasTruncated catches Ollama dropping what does not fit its context, which it does without an error.
 // The model would then attest hunks that it never saw.
 func (c *completion) wasTruncated(promptBytes int) bool {
 	const (
-		smallestContext   = 1024
-		mostBytesPerToken = 6 // Code and prose take three to five.
+		smallestContext = 512
+		// Code and prose take three to five bytes for a token, and seldom over four and a half.
+		manyBytes, tooManyBytes = 4.5, 6.0
 	)
-	read := c.counts.Input
-	return c.fingerprint == "fp_ollama" && read >= smallestContext && read*mostBytesPerToken < int64(promptBytes)
+	read, perToken := c.counts.Input, tooManyBytes
+	// A prompt that was cut fills the context or half of it, to within a token or two, and a context is mostly a power of two.
+	if bits.OnesCount64(uint64(read+1)&^3) == 1 {
+		perToken = manyBytes
+	}
+	return c.fingerprint == "fp_ollama" && read >= smallestContext && float64(read)*perToken < float64(promptBytes)
 }

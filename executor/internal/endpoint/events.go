@@ -5,6 +5,7 @@ import (
 	"bytes"
 	"errors"
 	"regexp"
+	"slices"
 	"unicode"
 )
 
@@ -22,7 +23,7 @@ func isStream(body *bufio.Reader) bool {
 		if !unicode.IsSpace(r) && r != '\ufeff' {
 			_ = body.UnreadRune()                // One has just been read.
 			start, _ := body.Peek(len("event:")) // A shorter body is no stream.
-			return regexp.MustCompile(`^(|data|event|id|retry):`).Match(start)
+			return regexp.MustCompile(`^(|data|event|error|id|retry):`).Match(start)
 		}
 	}
 }
@@ -32,8 +33,11 @@ func readEvents(body *bufio.Reader, read func(data []byte) error) error {
 	var data []byte
 	for {
 		line, err := body.ReadBytes('\n')
-		if value, isData := bytes.CutPrefix(line, []byte("data:")); isData {
+		switch field, value, _ := bytes.Cut(line, []byte(":")); string(field) {
+		case "data":
 			data = append(data, value...)
+		case "error": // llama.cpp's own field.
+			data = slices.Concat([]byte(`{"error":`), value, []byte("}"))
 		}
 		if event := bytes.TrimSpace(data); len(event) > 0 && (err != nil || len(bytes.TrimSpace(line)) == 0) {
 			if string(event) == "[DONE]" {

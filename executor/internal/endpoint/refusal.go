@@ -40,16 +40,21 @@ func (t *text) UnmarshalJSON(data []byte) error {
 }
 
 // errorIn finds the error in a body: {"error": {...}} or {"error": "..."}, which Gemini puts in a list, and OpenRouter in a choice.
+// vLLM's may be the body itself.
 func errorIn(body []byte) (found apiError, ok bool) {
 	type holder struct{ Error text }
 	var outer struct {
 		holder
 		Choices []holder
+		Object  text
 	}
 	if !bytes.Contains(body, []byte(`"error"`)) {
 		return found, false
 	}
 	_ = json.Unmarshal(bytes.Trim(body, "[] \r\n"), &outer) // What is no JSON holds none.
+	if outer.Object == "error" {
+		outer.Error = cmp.Or(outer.Error, text(body))
+	}
 	for _, h := range append(outer.Choices, outer.holder) {
 		if h.Error != "" && h.Error != "false" && h.Error != "{}" {
 			_ = json.Unmarshal([]byte(h.Error), &found) // It may be plain words.

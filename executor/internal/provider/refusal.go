@@ -51,11 +51,13 @@ func (r Refusal) sort(login string) (kind executor.Kind, format string) {
 		return executor.Unavailable, "the account's quota is spent (%.500s); run the review again when it is renewed"
 	case r.Status == http.StatusTooManyRequests || r.Status == http.StatusPaymentRequired || (vague && r.Says(`rate.?limit|too many requests|quota exceeded for`)):
 		return executor.Busy, "hit a rate limit (%.500s)"
+	case r.Status == http.StatusForbidden && r.Says(`input was flagged`): // OpenRouter's moderation, of this prompt alone.
+		return executor.Failed, "the provider refused the prompt (%.500s)"
 	case r.Status == http.StatusForbidden:
 		return executor.Unavailable, "access was refused (%.500s); check --model, or " + login
 	case r.Status == http.StatusRequestEntityTooLarge || r.Says(`context.(length|size|window|limit)|maximum number of tokens`) || (!vague && r.Says(`too long`)):
 		return executor.Failed, "the prompt is too long for the model (%.500s); lower --slice-bytes"
-	case r.Status == http.StatusNotFound || r.Status == http.StatusMethodNotAllowed || r.Says(`model.not.(found|exist)|(invalid|not a valid|unknown) model`):
+	case r.Status == http.StatusNotFound || r.Status == http.StatusMethodNotAllowed || r.Says(`model.not.(found|exist)|(invalid|not a valid|unknown) model|unexpected endpoint`):
 		return executor.Unavailable, "the model or endpoint was not found (%.500s); check --model and --base-url"
 	case r.Status == http.StatusServiceUnavailable || r.Status == StatusOverloaded || (vague && r.Says(`overloaded`)):
 		return executor.Busy, "the provider is overloaded (%.500s)"
@@ -73,6 +75,8 @@ func (r Refusal) sort(login string) (kind executor.Kind, format string) {
 // isSpent tells an account that waiting will not help from a limit that passes. Both come with status 429, and speak of quotas.
 func (r Refusal) isSpent() bool {
 	switch {
+	case r.Says(`error-code#token-limit`): // Alibaba has OpenAI's words for a spent account, and means a minute's tokens.
+		return false
 	case r.Says(`insufficient_quota|PerDay|quota.*per.day|limit: 0\b`): // Gemini names a pause of seconds even for these.
 		return true
 	case r.RetryAfter > 0 && r.Status != http.StatusBadRequest, r.Says(`per.?(min|sec)|concurren|not your usage limit|your rate limit`):
@@ -85,9 +89,9 @@ func (r Refusal) isSpent() bool {
 		`credits are depleted|quota exceeded\.`)
 }
 
-// statedPause reads "Please try again in 1m2.5s", "retry after 6 seconds" and Gemini's "retryDelay": "26s".
+// statedPause reads "Please try again in 1m2.5s", "retry after 6 seconds", "wait 6 seconds" and Gemini's "retryDelay": "26s".
 func (r Refusal) statedPause() time.Duration {
-	match := regexp.MustCompile(`(?i)(?:try again in|retry in|retry after|retryDelay)\W+((?:\d[\d.]*[hm])*\d[\d.]*) ?(ms|milli|[hms])`).
+	match := regexp.MustCompile(`(?i)(?:try again in|retry in|retry after|wait|retryDelay)\W+((?:\d[\d.]*[hm])*\d[\d.]*) ?(ms|milli|[hms])`).
 		FindStringSubmatch(r.Message + "\n" + r.Codes)
 	if match == nil {
 		return 0

@@ -30,6 +30,9 @@ func TestALimitThatPassesIsToldFromASpentAccount(t *testing.T) {
 		{400, "Quota exceeded. Check your plan and billing details.", executor.Unavailable, 0},
 		{400, "Your credit balance is too low", executor.Unavailable, 0},
 		{0, "API Error: Repeated 529 Overloaded errors", executor.Busy, 0},
+		{429, "Rate limit of 50 per 86400s exceeded. Please wait 3600 seconds before retrying.", executor.Busy, time.Hour},
+		{429, "You exceeded your current quota. See https://help.aliyun.com/zh/model-studio/error-code#token-limit", executor.Busy, 0},
+		{403, `m requires moderation. Your input was flagged for "violence".`, executor.Failed, 0},
 		{524, "The origin took too long", executor.Transient, 0},
 	} {
 		if got := (Refusal{Status: test.status, Message: test.message}).Explain(""); got.Kind != test.kind || got.RetryAfter != test.pause {
