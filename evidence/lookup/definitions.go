@@ -141,7 +141,7 @@ func (a *reading) missing(s *surroundings, owner, name string) {
 		a.title("no definition, and no use either", s.searched(), suggest(s, name))
 		return
 	}
-	a.title("no definition: it may be a library's, a variable, or made at run time", s.searched(), fmt.Sprintf("the first of %s follow", terminal.Count(len(uses), "use")))
+	a.title("no definition: it may be a library's, a variable, or made at run time", s.searched(), "it has "+terminal.Count(len(uses), "use"))
 	a.excerpts(uses, shownUses/4)
 }
 

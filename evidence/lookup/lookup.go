@@ -215,14 +215,14 @@ func (s *surroundings) nearness(f *names.File) (nearness int) {
 
 // searched says what a miss or a total rests on.
 func (s *surroundings) searched() string {
-	text := fmt.Sprintf("source files searched: %d", len(s.Files))
+	parts := []string{fmt.Sprintf("source files searched: %d", len(s.Files))}
 	for _, unread := range []struct {
 		count int
 		why   string
 	}{{s.Unread.Excluded, "vendored, generated or excluded"}, {s.Unread.Unreadable, "unreadable"}, {s.Unread.Missing, "missing from this clone"}, {s.Distant, "far from the change"}} {
 		if unread.count > 0 {
-			text += fmt.Sprintf(", and not %d %s", unread.count, unread.why)
+			parts = append(parts, fmt.Sprintf("%d %s", unread.count, unread.why))
 		}
 	}
-	return text
+	return strings.Join(parts, ", and not ")
 }

@@ -92,14 +92,15 @@ func (s *surroundings) uses(owner, name string) usage {
 // narrow drops only the uses that surely mean another definition, as a reader may conclude that there are no more.
 func (s *surroundings) narrow(uses []names.Use, meant, all []names.Definition) (found usage) {
 	var unsure []names.Use
+	bases := s.Bases(meant[0].Owner, meant[0].File) // A call through one of them may reach it.
 	for i, use := range uses {
 		own, other := names.Untied, names.Untied
 		for _, d := range all {
-			if i*len(all) > maxJudged {
-				break
-			} else if slices.Contains(meant, d) {
+			switch {
+			case i*len(all) > maxJudged:
+			case slices.Contains(meant, d):
 				own = max(own, s.Tie(use, d, all))
-			} else if d.Kind != syntax.Signature && !slices.Contains(s.Bases(meant[0].Owner, meant[0].File), d.Owner) {
+			case d.Kind != syntax.Signature && !slices.Contains(bases, d.Owner):
 				other = max(other, s.Tie(use, d, all))
 			}
 		}

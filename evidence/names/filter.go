@@ -3,6 +3,7 @@ package names
 import (
 	"iter"
 	"math/bits"
+	"slices"
 	"strings"
 
 	"github.com/cespare/xxhash/v2"
@@ -52,7 +53,7 @@ func rawWords(text string, row *language.Language) iter.Seq2[string, bool] {
 			isProse := strings.HasPrefix(trimmed, "//") || strings.HasPrefix(trimmed, "* ") || strings.HasPrefix(trimmed, "# ") && row.Family != "c"
 			previous := ""
 			for at, word := range lex.Words(trimmed) {
-				if !yield(word, !isProse && mayDeclare(row, trimmed[:at], previous, trimmed[at+len(word):])) {
+				if !yield(word, !isProse && mayDeclare(row, trimmed[max(0, at-reach):at], previous, trimmed[at+len(word):])) {
 					return
 				}
 				previous = word
@@ -74,7 +75,9 @@ func mayDeclare(row *language.Language, before, previous, after string) bool {
 	switch before[len(before)-1] {
 	case '.': // As in "exports.a = ", "def self.a" and "fun A.b".
 		return strings.HasPrefix(after, " = ") || strings.HasPrefix(before, "def ") || strings.Contains(before, "fun ")
-	case '(', '=', '!', '[', '+', '-', '|', '%', '<':
+	case '!':
+		return previous == "macro_rules"
+	case '(', '=', '[', '+', '-', '|', '%', '<':
 		return false
 	case '>':
 		return !strings.HasSuffix(before, "->")
@@ -85,7 +88,9 @@ func mayDeclare(row *language.Language, before, previous, after string) bool {
 	}
 	// A type stands before the name that it declares, unless a keyword stands before it.
 	isType := len(after) > 1 && after[0] == ' ' && (lex.IsNameByte(after[1]) || after[1] == '*') && (row.Family == "java" || row.Family == "c")
-	return !isType || strings.Contains(" class interface enum record struct union define object val var ", " "+previous+" ") || isCapitals(previous) || isCapitals(after[1:][:lex.WordLength(after[1:])])
+	return !isType || slices.Contains(declaring, previous) || isCapitals(previous) || isCapitals(after[1:][:lex.WordLength(after[1:])])
 }
+
+var declaring = []string{"class", "interface", "enum", "record", "struct", "union", "define", "object", "val", "var"}
 
 func isCapitals(word string) bool { return len(word) > 1 && word == strings.ToUpper(word) }

@@ -140,7 +140,7 @@ func tieFree(use Use, d Definition, rivals int) Tie {
 		return Resolved
 	case isBare && (imported[use.Name] || family == "c" && !d.Generated):
 		return Typed
-	case family == "javascript" && isBare && len(imported) > 0 && !strings.Contains(use.File.Text, "require("):
+	case family == "javascript" && isBare && len(imported) > 0 && !strings.Contains(use.Text, "require("):
 		return Untied
 	case rivals == 0 && (Distinctive(use.Name) || isCapitalised(use.Name) && family == "ruby"):
 		return Likely
@@ -176,6 +176,11 @@ func (x *Index) tieMember(use Use, d Definition, rivals int) Tie {
 	case rank > 0:
 		return Typed
 	}
+	return guessMember(use, d, rivals)
+}
+
+// guessMember goes by spelling, where the receiver's type is not known.
+func guessMember(use Use, d Definition, rivals int) Tie {
 	distinctive, near := Distinctive(use.Name), use.Path == d.Path || use.Language.Family == "go" && use.Folder == d.Folder
 	qualifier, owner := strings.ToLower(strings.Trim(use.Qualifier, "_")), strings.ToLower(d.Owner)
 	knowsOwner := func() bool { return near || use.Mentions(d.Owner) }

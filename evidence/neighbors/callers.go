@@ -85,6 +85,9 @@ func (s *search) tiedUses(d names.Definition, files int, alone bool) (uses []nam
 			continue
 		}
 		tie := s.Tie(use, d, all)
+		if d.File == s.Base && use.Path == s.Head.Path {
+			tie = min(tie, names.Likely) // The file no longer hides other definitions, such as this one where it has moved to.
+		}
 		if tie > names.Untied && !slices.ContainsFunc(slices.Concat(all, use.Definitions(name)), func(other names.Definition) bool {
 			isSame := other.Path == d.Path && (other.Owner == d.Owner || d.IsConstructor())
 			return !isSame && other.Kind != syntax.Signature && (s.Tie(use, other, all) > tie || alone && s.Tie(use, other, all) == tie)

@@ -233,6 +233,16 @@ func TestNeighbors(t *testing.T) {
 	}
 }
 
+func TestAMovedFunctionLeavesNoStaleUse(t *testing.T) {
+	const user, moved = "package a\n\nfunc show() {\n\ttotal()\n}\n", "\nfunc total() {\n}\n"
+	for other, want := range map[string]int{"package a\n" + moved: 0, "package a\n": 1} {
+		set := discover(t, testkit.NewRepo(t, testkit.Files{"a.go": user + strings.Repeat("\n", 9) + moved}, testkit.Files{"a.go": user + strings.Repeat("\n", 9), "b.go": other}))
+		if got := strings.Count(fmt.Sprint(summary(set)), "stale_use"); got != want {
+			t.Errorf("beside %q, got %q", other, summary(set))
+		}
+	}
+}
+
 func TestImportsOfARenamedModule(t *testing.T) {
 	repo := testkit.NewRepo(t, testkit.Files{"src/money.js": "export default 1;\n", "src/page.js": "import cents from './money';\n"})
 	repo.Git("mv", "src/money.js", "src/cents.js")

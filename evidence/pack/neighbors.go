@@ -33,9 +33,10 @@ func (f *filling) addNeighbors(profile string) {
 	}
 	slices.SortStableFunc(ranked, func(a, b neighbors.Neighbor) int { return b.Score - a.Score })
 	allowance, hasTest := f.neighborBytes(), false
-	var chosen [][]piece
+	var chosen []neighbors.Neighbor
 	for _, n := range ranked {
-		pieces, reason := f.neighborPieces(n), noRoom
+		parts, reason := f.unshown(n), noRoom
+		pieces := f.neighborPieces(parts)
 		switch size := sizeOf(pieces); {
 		case size == 0, n.Score < neighbors.Worthwhile && n.Relation != neighbors.Test:
 			continue
@@ -45,7 +46,7 @@ func (f *filling) addNeighbors(profile string) {
 			reason = "ranked too low"
 		case size <= allowance:
 			f.hold(pieces)
-			chosen, hasTest = append(chosen, pieces), hasTest || n.Relation == neighbors.Test
+			chosen, hasTest = append(chosen, parts...), hasTest || n.Relation == neighbors.Test
 			allowance, f.left = allowance-size, f.left-size
 			continue
 		}
@@ -53,10 +54,7 @@ func (f *filling) addNeighbors(profile string) {
 			f.Omissions = append(f.Omissions, omission)
 		}
 	}
-	slices.SortStableFunc(chosen, func(a, b []piece) int {
-		return cmp.Or(cmp.Compare(a[0].path, b[0].path), a[0].head.Start-b[0].head.Start)
-	})
-	f.add(slices.Concat(chosen...))
+	f.add(f.neighborPieces(joinTouching(chosen)))
 	f.Omissions = append(f.Omissions, limits...)
 	for _, omission := range f.plan.Neighbors.Omissions {
 		if omission.Of != "" {
@@ -80,13 +78,41 @@ func (f *filling) neighborBytes() int {
 	return min(allowance, f.left-min(maxOmissionBytes, f.left/4))
 }
 
-// neighborPieces writes the lines of a neighbour that the packet lacks.
-func (f *filling) neighborPieces(n neighbors.Neighbor) (pieces []piece) {
-	lines := f.plan.index.File(n.Path).Lines()
-	for _, span := range f.lines[version{report.Head, n.Path}].Missing(n.Span) {
-		if strings.Trim(lines.Text(span), " \t\r\n{}();") != "" {
-			pieces = append(pieces, f.plan.excerpt(Neighbor, report.Head, n.Path, lines, syntax.Spans{span}, header(sourceRef(report.Head, n.Path, span), describe(n)))...)
+// unshown cuts a neighbour down to the runs of lines that the packet lacks.
+func (f *filling) unshown(n neighbors.Neighbor) (parts []neighbors.Neighbor) {
+	for _, n.Span = range f.lines[version{report.Head, n.Path}].Missing(n.Span) {
+		if strings.Trim(f.plan.index.File(n.Path).Lines().Text(n.Span), " \t\r\n{}();") != "" {
+			parts = append(parts, n)
 		}
+	}
+	return parts
+}
+
+// joinTouching orders neighbours by their files, and makes one of those that follow on in the same declaration or for the same name.
+func joinTouching(all []neighbors.Neighbor) (joined []neighbors.Neighbor) {
+	slices.SortStableFunc(all, func(a, b neighbors.Neighbor) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Start-b.Start) })
+	for _, n := range all {
+		if last := len(joined) - 1; last >= 0 && joined[last].Path == n.Path && joined[last].End+1 == n.Start && areAlike(joined[last], n) {
+			if joined[last].End = n.End; joined[last].In != n.In && joined[last].Relation != neighbors.Definition {
+				joined[last].In = ""
+			}
+		} else {
+			joined = append(joined, n)
+		}
+	}
+	return joined
+}
+
+// areAlike keeps a stale use apart, as its header is a warning.
+func areAlike(a, b neighbors.Neighbor) bool {
+	isStale := a.Relation == neighbors.StaleUse || b.Relation == neighbors.StaleUse
+	return a.Symbol == b.Symbol || a.In == b.In && !isStale
+}
+
+func (f *filling) neighborPieces(all []neighbors.Neighbor) (pieces []piece) {
+	for _, n := range all {
+		title := header(sourceRef(report.Head, n.Path, n.Span), describe(n))
+		pieces = append(pieces, f.plan.excerpt(Neighbor, report.Head, n.Path, f.plan.index.File(n.Path).Lines(), syntax.Spans{n.Span}, title)...)
 	}
 	return pieces
 }
@@ -104,7 +130,7 @@ func describe(n neighbors.Neighbor) string {
 	case neighbors.Definition:
 		return "the definition of " + n.In
 	case neighbors.Implementation:
-		return "the related " + n.In
+		return "the related " + cmp.Or(n.In, n.Symbol)
 	}
 	return "a test of " + cmp.Or(n.Symbol, oneLine(n.Of))
 }

@@ -66,12 +66,12 @@ func newGrammar(table unsafe.Pointer, names roleNames) *grammar {
 var grammars = map[string]func() *grammar{}
 
 // register is all that a language's file does. The grammar is loaded when it is first needed.
-func register(keys string, table func() unsafe.Pointer, names roleNames) bool {
+func register(keys string, table func() unsafe.Pointer, names roleNames) func() *grammar {
 	load := sync.OnceValue(func() *grammar { return newGrammar(table(), names) })
 	for key := range strings.FieldsSeq(keys) {
 		grammars[key] = load
 	}
-	return true
+	return load
 }
 
 // grammarFor is nil for a language that has none.

@@ -64,44 +64,56 @@ func statementStart(head string, name int) int {
 	return start
 }
 
+func (w headWord) declares(kind Kind, keyword, head string) declared {
+	return declared{kind, keyword, w.text, statementStart(head, w.at), w.at}
+}
+
 // declaredBy reads the text before a brace. In code, only a keyword or an arrow declares anything.
 func declaredBy(head string, isC, inCode bool) (found declared) {
 	words := headWords(head)
-	name := func(kind Kind, keyword string, w headWord) declared {
-		return declared{kind, keyword, w.text, statementStart(head, w.at), w.at}
-	}
 	for i, w := range words {
 		next := headWord{at: w.at}
 		if i+1 < len(words) {
 			next = words[i+1]
 		}
 		switch afterKeyword := i > 0 && found.keyword == words[i-1].text; {
-		case !isC && w.is("func fun fn function def") && next.text != "" && (found.name == "" || strings.Contains(head[min(found.at, w.at):w.at], "\n")):
-			found = name(Function, w.text, next)
-		case !isC && w.is("const let var val") && next.text != "":
-			if found = name(Value, w.text, next); strings.Contains(next.after, "=>") || strings.Contains(next.after, "function") {
-				found.kind = Function
-			}
+		case !isC && next.text != "" && w.is("func fun fn function def const let var val"):
+			found = found.withKeyword(head, w, next)
 		case inCode:
 		case w.is("class struct union enum interface trait impl protocol extension object record contract") && found.kind != Function && !isTemplateParameter(head, w):
 			if found.keyword != "enum" { // As in "enum class".
 				found.keyword = w.text
 			}
-			found = name(Type, found.keyword, typeName(words[i+1:], w))
+			found = typeName(words[i+1:], w).declares(Type, found.keyword, head)
 		case w.is("namespace mod") || w.text == "extern" && strings.HasPrefix(w.after, `"`):
-			found = name(Group, w.text, next)
+			found = next.declares(Group, w.text, head)
 		case afterKeyword && !isC:
-		case w.takesArguments() && (found.kind == "" || found.kind == Group || isC && found.kind == Type && !strings.Contains(head[:w.at]+" ", ": ") ||
-			found.kind == Function && isUpper(found.name) && !isUpper(w.text)):
-			found = name(Function, "", w)
+		case w.takesArguments() && found.yieldsTo(head, w, isC):
+			found = w.declares(Function, "", head)
 		case isC && found.kind != Function && assigns(w):
-			return name(Value, "", w)
+			return w.declares(Value, "", head)
 		}
 	}
 	if inCode && found.kind != Function {
 		return declared{}
 	}
 	return found
+}
+
+// withKeyword reads "func name" or "let name". A function that is bound on the same line keeps the binding's name.
+func (d declared) withKeyword(head string, keyword, name headWord) declared {
+	switch isBinding := keyword.is("const let var val"); {
+	case isBinding && !strings.Contains(name.after, "=>") && !strings.Contains(name.after, "function"):
+		return name.declares(Value, keyword.text, head)
+	case isBinding, d.name == "", strings.Contains(head[min(d.at, keyword.at):keyword.at], "\n"):
+		return name.declares(Function, keyword.text, head)
+	}
+	return d
+}
+
+// yieldsTo says whether what was found so far is only the result type of the function w, or a macro before it.
+func (d declared) yieldsTo(head string, w headWord, isC bool) bool {
+	return d.kind == "" || d.kind == Group || isC && d.kind == Type && !strings.Contains(head[:w.at], ": ") || d.kind == Function && isUpper(d.name) && !isUpper(w.text)
 }
 
 func isTemplateParameter(head string, w headWord) bool {

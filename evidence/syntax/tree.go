@@ -163,7 +163,7 @@ func (w *walker) binding(n node, role role, s scope) Symbol {
 	if function := w.boundFunction(n.field(w.value, w.right)); function != nil && (n.span().Len() > 1 || !s.inFunction && !s.inValue) {
 		return w.named(Function, w.nameOf(n), function.field(w.body), s)
 	}
-	if role == bindingNode && !s.inFunction && !s.inValue {
+	if role == bindingNode && !s.inFunction && !s.inValue && !strings.HasSuffix(w.source(w.nameOf(n)), "]") {
 		return w.named(Value, w.nameOf(n), nil, s)
 	}
 	return Symbol{}

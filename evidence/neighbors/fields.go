@@ -1,0 +1,85 @@
+package neighbors
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/names"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+)
+
+// findFieldUses finds who else reads what the change writes, and who writes what it reads.
+func (s *search) findFieldUses(leads []lead) {
+	followed := map[string]bool{}
+	for _, l := range leads {
+		if !l.isState() || followed[l.Name] || len(followed) == maxFields {
+			continue
+		}
+		followed[l.Name] = true
+		all := s.Definitions(l.Name, names.Scope{Home: s.Head, Files: nearFiles})
+		uses := slices.DeleteFunc(s.Uses(l.Name, names.Scope{Home: s.Head, Files: nearFiles}), func(use names.Use) bool {
+			return use.Test || use.Access == names.Import || s.isSeen(use.File, use.Line) || s.sameState(l, use, all) == names.Untied
+		})
+		var candidates []candidate
+		for _, use := range uses {
+			candidates = append(candidates, s.ofUse(use, l.weigh(use)-min(len(uses)/2, 15)-s.commonness(l.Name)/3-doubt(s.sameState(l, use, all))))
+		}
+		s.keep(FieldUse, l.Name, candidates, 4)
+	}
+}
+
+// isState says whether a lead is a field or a variable. Where fields are not declared, any member of self that is not called is one.
+func (l lead) isState() bool {
+	if len(l.means) == 0 {
+		return l.Access != names.Call && (l.Qualifier == "self" || l.Qualifier == "this" || l.Qualifier != "" && names.Distinctive(l.Name))
+	}
+	d := l.means[0]
+	if l.Name == strings.ToUpper(l.Name) && (l.Qualifier == "" || d.Kind == syntax.Value) && l.Access != names.Write {
+		return false // It is a constant.
+	}
+	return d.Kind == syntax.Field || d.Kind == syntax.Value && l.Access != names.Call || d.Kind == syntax.Function && d.Owner != "" && l.Access != names.Call && !d.IsConstructor()
+}
+
+// sameState says how surely a use is of a lead's state. A plain word needs more than its spelling.
+func (s *search) sameState(l lead, use names.Use, all []names.Definition) names.Tie {
+	tie, isLike := names.Untied, use.Path == s.Head.Path && use.Qualifier != "" && use.Qualifier == l.Qualifier
+	switch {
+	case len(l.means) > 0:
+		tie = s.Tie(use, l.means[0], all)
+	case isLike && use.Outline().At(use.Line).Owner == l.Outline().At(l.Line).Owner:
+		tie = names.Own
+	case use.Qualifier != "":
+		tie = names.Likely
+	}
+	switch {
+	case tie >= names.Resolved, tie > names.Untied && names.Distinctive(l.Name):
+		return tie
+	case isLike:
+		return max(tie, names.Likely)
+	}
+	return names.Untied
+}
+
+// weigh scores another use of a lead's state. Two reads cannot disturb each other, unless one makes a choice that the other acts on.
+func (l lead) weigh(use names.Use) int {
+	score, code := fieldScore, use.Code().Line(use.Line)
+	isChoice := l.Qualifier != "" && l.Name == strings.ToUpper(l.Name)
+	if isChoice {
+		score += 6
+	} else if l.Access != names.Write && use.Access != names.Write {
+		score -= 25
+	}
+	if method := l.Next(); method != "" && method == use.Next() && l.Access == names.Write {
+		score += 15 // The two set the same thing.
+	}
+	if use.Access != names.Write && slices.ContainsFunc([]string{"if ", "if(", "case ", "while", "==", "&&"}, func(test string) bool { return strings.Contains(code, test) }) {
+		score += 4
+	}
+	if strings.Contains(code, l.Name+" = ") {
+		score += 6
+	}
+	if l.gone {
+		score -= 8
+	}
+	return score
+}
