@@ -60,7 +60,7 @@ func (l *Lab) nodeToolchain(dir, runner string) (t toolchain, err error) {
 		t.env = []string{"NODE_OPTIONS=--experimental-vm-modules"}
 	}
 	for _, modules := range l.shareNodeModules(dir, &t) {
-		if _, err := os.Stat(filepath.Join(modules, ".bin", runner)); err == nil {
+		if exists(filepath.Join(modules, ".bin", runner)) {
 			t.program = []string{filepath.Join(modules, ".bin", runner)}
 			return t, nil
 		}
@@ -102,7 +102,7 @@ func (l *Lab) shareNodeModules(dir string, t *toolchain) (folders []string) {
 	}
 	for above := l.checkout; above != filepath.Dir(above); above = filepath.Dir(above) {
 		modules := filepath.Join(filepath.Dir(above), "node_modules")
-		if _, err := os.Stat(modules); err == nil {
+		if exists(modules) {
 			t.show(modules, false)
 			folders = append(folders, modules)
 		}

@@ -21,6 +21,7 @@ import (
 // outcome is what one run of a runner left.
 type outcome struct {
 	sandbox.Result
+	seconds float64
 	// unready is why the runner could not be started.
 	unready error
 	cases   []testreport.Case
@@ -76,7 +77,9 @@ func (o outcome) of(test string) review.ProofRun {
 	switch {
 	case o.Stopped != "":
 		run.Result, run.Detail = review.RunStopped, o.Stopped
-	case slices.ContainsFunc(own, func(c testreport.Case) bool { return c.Flaky || c.Superseded || (c.Retry && c.Status == testreport.Passed) }):
+	case slices.ContainsFunc(own, func(c testreport.Case) bool {
+		return c.Flaky || c.Superseded || (c.Retry && c.Status == testreport.Passed)
+	}):
 		run.Detail = "it passes only on a retry"
 	case worst.Status == testreport.Failed:
 		run.Result = review.RunFailed
@@ -134,7 +137,9 @@ func (o outcome) fails() bool {
 	return slices.ContainsFunc(o.cases, func(c testreport.Case) bool { return c.Status.Failing() })
 }
 
-func (o outcome) isGreen() bool { return len(o.cases) > 0 && !o.fails() && len(o.alarms) == 0 && o.Stopped == "" }
+func (o outcome) isGreen() bool {
+	return len(o.cases) > 0 && !o.fails() && len(o.alarms) == 0 && o.Stopped == ""
+}
 
 func (o outcome) passed() map[string]bool {
 	names := map[string]bool{}

@@ -70,16 +70,15 @@ func (l *Lab) shareBuilt(dir string, t *toolchain) {
 }
 
 func (l *Lab) findPython(dir string) (string, error) {
-	var prefixes []string
 	for _, folder := range upwards(dir) {
 		for _, name := range []string{".venv", "venv", "env"} {
 			// One that a commit holds is its author's, and could lead anywhere.
-			if name = path.Join(folder, name); l.isFree(name) {
-				prefixes = append(prefixes, l.inside(name))
+			if name = path.Join(folder, name); l.isFree(name) && exists(l.inside(name+"/pyvenv.cfg")) {
+				return l.inside(name + "/bin/python3"), nil
 			}
 		}
 	}
-	prefixes = append(prefixes, os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX"))
+	prefixes := []string{os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX")}
 	for _, name := range []string{"pytest", "python3"} {
 		if found, err := exec.LookPath(name); err == nil {
 			real, _ := filepath.EvalSymlinks(found)
@@ -87,10 +86,7 @@ func (l *Lab) findPython(dir string) (string, error) {
 		}
 	}
 	for _, prefix := range prefixes {
-		installed, _ := filepath.Glob(filepath.Join(prefix, "lib", "python3*", "*-packages", "pytest"))
-		settings, _ := os.ReadFile(filepath.Join(prefix, "pyvenv.cfg"))
-		hasPytest := len(installed) > 0 || strings.Contains(string(settings), "include-system-site-packages = true")
-		if _, err := os.Stat(filepath.Join(prefix, "bin", "python3")); err == nil && filepath.IsAbs(prefix) && hasPytest {
+		if filepath.IsAbs(prefix) && exists(prefix+"/bin/python3") && (exists(prefix+"/bin/pytest") || prefix == prefixes[0]) {
 			return filepath.Join(prefix, "bin", "python3"), nil
 		}
 	}

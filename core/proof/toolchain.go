@@ -30,7 +30,7 @@ func (t toolchain) environment(l *Lab) []string {
 
 // show lets a run read a folder or file of the host's in its own place.
 func (t *toolchain) show(name string, isToolchain bool) {
-	if _, err := os.Stat(name); err == nil {
+	if exists(name) {
 		t.mounts = append(t.mounts, sandbox.Mount{Host: name, Inside: name, Toolchain: isToolchain})
 	}
 }
@@ -63,4 +63,9 @@ func (t *toolchain) find(l *Lab, name string) (string, error) {
 	}
 	t.bin = append(t.bin, filepath.Dir(found))
 	return found, nil
+}
+
+func exists(name string) bool {
+	_, err := os.Stat(name)
+	return err == nil
 }

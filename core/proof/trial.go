@@ -51,24 +51,23 @@ func (l *Lab) newTrial(ctx context.Context, test review.ProofTest, fix []report.
 
 // run runs the test in one state of the code, and records that.
 func (t *trial) run(ctx context.Context, state review.CodeState) review.RunResult {
-	began := time.Now()
 	o := t.execute(ctx, state, t.runner.one, true)
 	run := o.of(t.Test)
-	run.State, run.Seconds = state, time.Since(began).Round(time.Millisecond).Seconds()
+	run.State, run.Seconds = state, o.seconds
 	t.Runs = append(t.Runs, run)
 	return run.Result
 }
 
 // runSuite runs the tests beside the proof with the fix. Only if one fails is it worth running them without.
 func (t *trial) runSuite(ctx context.Context) {
-	began := time.Now()
 	run := review.ProofRun{State: review.SuiteWithFix, Result: review.RunPassed, Detail: "no other test stands beside it"}
 	if line := t.runner.suite(t.relatedTests()); line != nil {
 		// A runner that we know nothing of may need the new file to know what to run.
 		after := t.execute(ctx, review.WithFix, line, t.runner.report != "")
-		run.Output, run.Detail = after.output(), fmt.Sprintf("%d tests pass", len(after.passed()))
+		run.Seconds, run.Output, run.Detail = after.seconds, after.output(), fmt.Sprintf("%d tests pass", len(after.passed()))
 		if !after.isGreen() {
 			before := t.execute(ctx, review.AtHead, line, t.runner.report != "")
+			run.Seconds += before.seconds
 			broken := before.passed()
 			maps.DeleteFunc(broken, func(name string, _ bool) bool { return after.passed()[name] })
 			switch names := slices.Sorted(maps.Keys(broken)); {
@@ -79,7 +78,6 @@ func (t *trial) runSuite(ctx context.Context) {
 			}
 		}
 	}
-	run.Seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	t.Runs = append(t.Runs, run)
 }
 
@@ -94,7 +92,9 @@ func (t *trial) relatedTests() (related []string) {
 		if path.Dir(file) == path.Dir(t.Path) {
 			siblings = append(siblings, file)
 		}
-		if slices.ContainsFunc(t.fix, func(e report.Edit) bool { return path.Dir(e.Path) == path.Dir(file) || Subject(file) == Subject(e.Path) }) {
+		if slices.ContainsFunc(t.fix, func(e report.Edit) bool {
+			return path.Dir(e.Path) == path.Dir(file) || Subject(file) == Subject(e.Path)
+		}) {
 			related = append(related, file)
 		}
 	}
@@ -138,9 +138,11 @@ func (t *trial) execute(ctx context.Context, state review.CodeState, line []stri
 	if t.err = errors.Join(mountErr, err); t.err != nil {
 		return o
 	}
+	began := time.Now()
 	o.Result, t.err = l.sandbox.Run(ctx, sandbox.Process{
 		Line: call.Line, Dir: l.inside(t.runner.dir), Env: slices.Concat(setting.environment(l), call.Env), Mounts: append(mounts, setting.mounts...),
 	})
+	o.seconds = time.Since(began).Round(time.Millisecond).Seconds()
 	o.read(ctx, call, l.workspace)
 	return o
 }
