@@ -66,12 +66,14 @@ func newGrammar(table unsafe.Pointer, names roleNames) *grammar {
 var grammars = map[string]func() *grammar{}
 
 // register is all that a language's file does. The grammar is loaded when it is first needed.
-func register(keys string, table func() unsafe.Pointer, names roleNames) func() *grammar {
+//
+//nolint:unparam // The result lets a file call it in a declaration.
+func register(keys string, table func() unsafe.Pointer, names roleNames) bool {
 	load := sync.OnceValue(func() *grammar { return newGrammar(table(), names) })
 	for key := range strings.FieldsSeq(keys) {
 		grammars[key] = load
 	}
-	return load
+	return true
 }
 
 // grammarFor is nil for a language that has none.
