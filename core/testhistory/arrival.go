@@ -4,6 +4,7 @@ import (
 	"bufio"
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"math"
@@ -75,6 +76,9 @@ func (c *Client) receive(ctx context.Context, scope *Scope, request ImportReques
 		return nil, err
 	}
 	batch, loadErr := testreport.Load(ctx, sources)
+	if errors.Is(loadErr, testreport.ErrNoReport) && request.ExitCode != nil { // A runner did run, and other jobs must not answer for it.
+		batch, loadErr = &testreport.Batch{Unreadable: []testreport.Unreadable{{File: strings.Join(sources.Paths, ", "), Reason: "the runner left no report there"}}}, nil
+	}
 	a, err := described()
 	if err = cmp.Or(err, loadErr, ctx.Err()); err != nil {
 		return nil, err

@@ -11,6 +11,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -82,6 +83,8 @@ type session struct {
 	command *runner.Command
 	// selectors are those of the tests that have failed, by number.
 	selectors map[int]runner.Test
+	// failedInTeardown is set where pytest has blamed a test for a fixture, which only others may use.
+	failedInTeardown bool
 }
 
 // ending is what one process left.
@@ -102,7 +105,8 @@ func newSession(request ExecuteRequest) (e *session, err error) {
 			"name the report that it writes with --report, or with --runner the one of those that it passes its arguments to", request.Line[0])
 	}
 	e = &session{request: request, selectors: map[int]runner.Test{}}
-	if isKnown && (len(request.Paths) == 0 || !command.StopsEarly()) {
+	// A script that writes its own report, such as "make test", may take none of its runner's options.
+	if _, isInLine := runner.Recognise(request.Line, ""); isInLine || len(request.Paths) == 0 {
 		e.command = &command
 	}
 	if e.dir, err = filepath.Abs(request.Repository); err == nil {
@@ -123,7 +127,11 @@ func (e *session) runAll(ctx context.Context) (ending, error) {
 	if err != nil {
 		return ending{}, err
 	}
-	return e.run(ctx, e.process(ctx, e.request.Line), nil, func() (*testreport.Batch, error) {
+	line := e.request.Line
+	if e.command != nil {
+		line = e.command.ToTheEnd()
+	}
+	return e.run(ctx, e.process(ctx, line), nil, func() (*testreport.Batch, error) {
 		return testreport.Load(ctx, testreport.Sources{Dir: e.dir, Paths: e.request.Paths, Since: since})
 	})
 }
@@ -173,6 +181,7 @@ func (e *session) invoke(ctx context.Context, invocation runner.Invocation) (end
 
 // run calls follow, if there is one, while the process runs, and read after it. A missing report is no error of ours.
 func (e *session) run(ctx context.Context, process *exec.Cmd, follow, read func() (*testreport.Batch, error)) (end ending, err error) {
+	watcher := cmp.Or(e.command, &runner.Command{}).Watch(process)
 	if err := process.Start(); err != nil {
 		return end, fault.Errorf("cannot start %s: %w; check the command", process.Args[0], cmp.Or(errors.Unwrap(err), err))
 	}
@@ -190,6 +199,9 @@ func (e *session) run(ctx context.Context, process *exec.Cmd, follow, read func(
 	if end.Batch, err = read(); errors.Is(err, testreport.ErrNoReport) {
 		end.Batch, err = &testreport.Batch{Unreadable: []testreport.Unreadable{{File: process.Args[0], Reason: "it wrote no report"}}}, nil
 	}
+	if err == nil && end.code != 0 && watcher.Complaint != "" && len(end.Reports) > 0 && len(end.Reports[0].Alarms) == 0 {
+		end.Reports[0].Alarms = []string{watcher.Complaint}
+	}
 	return end, err
 }
 
@@ -205,6 +217,8 @@ func (e *session) retry(ctx context.Context, first ending) error {
 	most, again := e.request.Retries, e.runFailed
 	if e.command == nil {
 		most, again = e.request.WholeRetries, e.runAgain
+	} else if e.failedInTeardown {
+		again = e.runAgain
 	}
 	for attempt := 1; attempt <= most && h.failing() > 0 && !h.Unbuilt && len(h.faults())+len(h.Unreadable) == 0; attempt++ {
 		e.say("retry %d of %d, for %s", attempt, most, terminal.Count(h.failing(), "test"))
@@ -229,6 +243,7 @@ func (e *session) noteFailed(batch *testreport.Batch) {
 	for id, c := range e.identify(batch) {
 		if c.Status.Failing() {
 			e.selectors[e.tests.number(id)] = runner.TestOf(c)
+			e.failedInTeardown = e.failedInTeardown || c.Failure != nil && strings.HasPrefix(c.Failure.Message, "failed on teardown with")
 		}
 	}
 }
@@ -248,14 +263,18 @@ func (e *session) runFailed(ctx context.Context) error {
 		e.say("no retry: %v", err)
 		return nil
 	}
+	before := slices.Clone(e.results.Marks)
+	hadFailed := func(id identity) bool {
+		test, isKnown := e.tests.numbers[id]
+		return isKnown && before.status(test).Failing()
+	}
 	for _, invocation := range invocations {
 		end, err := e.invoke(ctx, invocation)
 		if err != nil {
 			return err
 		}
 		e.absorb(end, func(id identity) bool {
-			test, isKnown := e.tests.numbers[id]
-			return isKnown && e.results.Marks.status(test).Failing()
+			return hadFailed(id) || slices.ContainsFunc(slices.Collect(id.parents), hadFailed)
 		})
 	}
 	return err

@@ -96,9 +96,29 @@ func (db *records) foldJob(imports []*Header) *fold {
 		} else if !parts[0].Partial {
 			job.unrepeated, pipeline = 0, parts[0].pipeline()
 		}
+		db.keepToOwnShare(job, attempt)
 		job.add(attempt, relation)
 	}
 	return job
+}
+
+// keepToOwnShare drops an attempt's passes of tests that fail in another shard or node of its pipeline, as a setup that each runs may.
+func (db *records) keepToOwnShare(job, next *fold) {
+	for _, earlier := range job.standing {
+		if earlier.failing() == 0 || slices.ContainsFunc(next.standing, func(h *Header) bool { return h.pipeline() != earlier.pipeline() || h.mayRepeat(earlier) }) {
+			continue
+		}
+		for test := range db.failures(earlier) {
+			if db.marks(earlier).status(test).Failing() && job.marks.status(test).Failing() && next.marks.status(test) == testreport.Passed {
+				next.marks[test] = 0
+			}
+		}
+	}
+}
+
+// mayRepeat says that it is of no other node or shard than an earlier import.
+func (h *Header) mayRepeat(earlier *Header) bool {
+	return (h.Node == "" || h.Node == earlier.Node) && (h.ShardCount == 0 || h.ShardCount != earlier.ShardCount || isSubset(earlier.Shards, h.Shards))
 }
 
 func (db *records) foldOne(h *Header) *fold {
@@ -129,11 +149,11 @@ func (f *fold) add(other *fold, relation mark) {
 
 // retire drops from a job what its next attempt has put right without naming it: the crashes and vanished
 // tests of the imports that it redid, and the failures of packages and suites whose tests now ran.
-// It returns how many of those imports were still failing.
+// It returns how many of those imports, reruns aside, were still failing.
 func (db *records) retire(job, next *fold) (failed int) {
 	redone := map[*Header]bool{}
 	job.standing = slices.DeleteFunc(job.standing, func(h *Header) bool {
-		if redone[h] = db.redoes(next, h); redone[h] && (len(h.faults()) > 0 || job.stillFails(db.marks(h), db.failures(h))) {
+		if redone[h] = db.redoes(next, h); redone[h] && !h.Partial && (len(h.faults()) > 0 || job.stillFails(db.marks(h), db.failures(h))) {
 			failed++
 		}
 		return redone[h]
@@ -161,9 +181,7 @@ func (f *fold) stillFails(earlier marks, failures map[int]failure) bool {
 // so it is enough that it ran most of the same tests, and no fewer.
 func (db *records) redoes(later *fold, earlier *Header) bool {
 	if !slices.ContainsFunc(later.standing, func(h *Header) bool {
-		isSameShare := (h.Node == "" || h.Node == earlier.Node) &&
-			(h.ShardCount == 0 || h.ShardCount != earlier.ShardCount || isSubset(earlier.Shards, h.Shards))
-		return isSameShare && !h.Partial && h.execution() != earlier.execution()
+		return h.mayRepeat(earlier) && !h.Partial && h.execution() != earlier.execution()
 	}) {
 		return false
 	}

@@ -148,6 +148,16 @@ func TestRetryingOneLegOfAMatrixLeavesTheOther(t *testing.T) {
 	}
 }
 
+func TestAFailedRerunIsNoLegOfAMatrix(t *testing.T) {
+	f := newFixture(t)
+	f.inGitHub("main", "{}")
+	f.record("a:P b:F", Origin{})
+	f.record("b:F", Origin{Partial: true})
+	f.in("GITHUB_RUN_ATTEMPT=2")
+	f.record("a:P b:P", Origin{})
+	equal(t, f.gate(), "passed")
+}
+
 func TestRerunningTheFailedShardTurnsTheCommitGreen(t *testing.T) {
 	f := newFixture(t)
 	f.inGitHub("main", "{}")
@@ -160,6 +170,45 @@ func TestRerunningTheFailedShardTurnsTheCommitGreen(t *testing.T) {
 	equal(t, f.record("c:P", Origin{Shard: "3/3"}).Outcome, Passed)
 	equal(t, f.gate()+"; "+f.unreliable(), "passed; b FP "+SameCode)
 	equal(t, f.failing().Run.Tests, 3)
+}
+
+func TestOneShardsPassLeavesAnothersFailure(t *testing.T) {
+	f := newFixture(t)
+	job := func(id, node int, results, want string) {
+		f.in(fmt.Sprintf("GITLAB_CI=true CI_PIPELINE_ID=7 CI_JOB_NAME=e2e CI_JOB_ID=%d CI_NODE_INDEX=%d", id, node))
+		f.record(results, Origin{})
+		equal(t, string(f.failing().Gate), want)
+	}
+	job(1, 1, "setup:F a:P", "failed")
+	job(2, 2, "setup:P b:P", "failed")
+	job(3, 3, "setup:F c:P", "failed")
+	job(4, 3, "setup:P c:P", "failed")
+	job(5, 1, "setup:P a:P", "passed")
+}
+
+func TestNoJobAnswersForOneThatRanNothing(t *testing.T) {
+	f := newFixture(t)
+	f.record("a:S", Origin{Job: "a"})
+	equal(t, f.failing().Run.Problems, []string{"every test was skipped"})
+	f.record("a:P", Origin{Job: "a"})
+	f.record("", Origin{Job: "b"})
+	equal(t, fmt.Sprint(f.gate(), f.failing().Run.Problems), `incomplete[the job "b" ran no test]`)
+	f.mustImport(ImportRequest{Paths: []string{"missing.xml"}, Origin: Origin{Job: "b", ExitCode: new(1)}})
+	equal(t, f.gate(), "failed")
+	f.record("b:P", Origin{Job: "b"})
+	equal(t, f.gate(), "passed")
+	f.repo.Commit(nil)
+	f.record("a:P", Origin{Job: "a"})
+	equal(t, f.failing().Notes, []string{"no run is recorded in the job b, which tested the commit before"})
+}
+
+func TestPruningTurnsNoCommitGreen(t *testing.T) {
+	f := newFixture(t)
+	f.push("a:F")
+	f.push("a:F")
+	f.record("a:P", Origin{Environment: "windows"})
+	equal(t, must(f.Prune(t.Context(), PruneRequest{CycleScope: f.cycle(), Keep: 1})), Pruned{Removed: 1, Kept: 2})
+	equal(t, f.failing().Gate, Failed)
 }
 
 func TestABuildThatFailedOnceIsClearedByItsRerun(t *testing.T) {

@@ -2,6 +2,8 @@ package testhistory
 
 import (
 	"context"
+	"maps"
+	"slices"
 	"time"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -38,17 +40,31 @@ func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, erro
 		for _, name := range chosen.names(cycleOf) {
 			cycle := chosen.inCycle(name)
 			count := len(cycle[:max(0, len(cycle)-request.Keep)].where(func(r *run) bool { return request.OlderThan == 0 || r.CreatedAt.Before(oldest) }))
-			result.Removed, result.Kept = result.Removed+count, result.Kept+len(cycle)-count
-			if count > 0 && !request.DryRun {
-				for _, h := range cycle[:count].imports() {
+			removed, kept := cycle.splitAt(count)
+			result.Removed, result.Kept = result.Removed+len(removed), result.Kept+len(kept)
+			if len(removed) > 0 && !request.DryRun {
+				for _, h := range removed.imports() {
 					db.remove(h)
 				}
-				db.forgetUnusedTests(name, cycle[count:].imports())
+				db.forgetUnusedTests(name, kept.imports())
 			}
 		}
 		return err
 	})
 	return result, err
+}
+
+// splitAt removes the first runs, but for the failed ones without which code that keeps a run would no longer fail.
+func (rs runs) splitAt(count int) (removed, kept runs) {
+	isKept := setOf(rs[count:])
+	hasFailed := func(r *run) bool { return r.outcome() == Failed }
+	fails := func(some runs) bool { return slices.ContainsFunc(some.byEnvironment(), hasFailed) }
+	for _, ofCode := range groupBy(rs, func(r *run) [2]string { return [2]string{r.Branch, r.code()} }) {
+		if left := ofCode.where(func(r *run) bool { return isKept[r] }); len(left) > 0 && len(left) < len(ofCode) && fails(ofCode) && !fails(left) {
+			maps.Copy(isKept, setOf(ofCode.where(hasFailed)))
+		}
+	}
+	return rs.where(func(r *run) bool { return !isKept[r] }), rs.where(func(r *run) bool { return isKept[r] })
 }
 
 // forgetUnusedTests drops the tests that none of a cycle's runs has, and renumbers the rest.

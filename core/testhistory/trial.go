@@ -65,7 +65,7 @@ func (t trial) judge() (*Failures, error) {
 	sortFindings(findings)
 	known := signatures{}
 	block.count(findings, known)
-	block.Notes = slices.Concat(t.notes, t.missingEnvironments(), t.quarantineNotes(expired, findings))
+	block.Notes = slices.Concat(t.notes, t.missingPlaces(), t.quarantineNotes(expired, findings))
 	findings, err := keepNamed(findings, t.only)
 	if err != nil {
 		return nil, err
@@ -118,6 +118,15 @@ func (t trial) doubts(state *run) (doubts []string) {
 	if t.otherEdits != "" {
 		doubts = append(doubts, t.otherEdits)
 	}
+	ranAny := slices.ContainsFunc(t.states, func(s *run) bool { return s.counts().Total > s.counts().Skipped })
+	if (t.isGate || state.held != nil) && !ranAny && state.counts().Total > 0 {
+		doubts = append(doubts, "every test was skipped")
+	}
+	for _, job := range jobsOf(state.imports) {
+		if t.isGate && state.counts().Total > 0 && !slices.ContainsFunc(job, func(h *Header) bool { return h.Counts.Total > 0 || h.ShardCount > 0 }) {
+			doubts = append(doubts, cut(fmt.Sprintf("the job %q ran no test", job[0].Job)))
+		}
+	}
 	if !t.isGate || !state.isRerun() {
 		return doubts
 	}
@@ -152,20 +161,26 @@ func (b *book) laneUpTo(r *run) runs {
 	return append(lane[:own:own], r)
 }
 
-// missingEnvironments notes those that tested the branch's previous commit, and not yet this one.
-func (t trial) missingEnvironments() []string {
+// missingPlaces notes the environments and jobs that tested the branch's previous commit, and not yet this one.
+func (t trial) missingPlaces() []string {
 	state := t.states[0]
 	if !t.isGate || t.environment != "" || state.Tree != "" {
 		return nil
 	}
 	before := t.statesBefore(state, state.Commit, state.Branch).where(func(s *run) bool { return s.Branch == state.Branch })
-	missing := before.where(func(s *run) bool {
-		return s.Commit == before[0].Commit && s.Environment != "" && !slices.Contains(t.states.names(environmentOf), s.Environment)
-	})
+	var missing []string
+	for _, h := range before.where(func(s *run) bool { return s.Commit == before[0].Commit }).imports() {
+		now := t.states.where(func(s *run) bool { return s.Environment == h.Environment }).imports()
+		if len(now) == 0 && h.Environment != "" {
+			missing = union(missing, []string{h.Environment})
+		} else if len(now) > 0 && h.Job != "" && !slices.ContainsFunc(now, func(other *Header) bool { return other.Job == h.Job || other.Job == "" }) {
+			missing = union(missing, []string{"the job " + h.Job})
+		}
+	}
 	if len(missing) == 0 {
 		return nil
 	}
-	return []string{cut(fmt.Sprintf("no run is recorded in %s, which tested the commit before", strings.Join(missing.names(environmentOf), ", ")))}
+	return []string{cut(fmt.Sprintf("no run is recorded in %s, which tested the commit before", strings.Join(slices.Sorted(slices.Values(missing)), ", ")))}
 }
 
 func (t trial) quarantineNotes(expired quarantine, findings []finding) (notes []string) {

@@ -17,8 +17,7 @@ import (
 //go:embed unhandled.mjs
 var unhandledReporter []byte
 
-// ask adds the options that make the runner write its report, and run on after a failure:
-// a retry that passes cannot vouch for tests that never ran.
+// ask adds the options that make the runner write its report.
 func (c Command) ask(folder string) (i Invocation, err error) {
 	i.Report = filepath.Join(folder, "report")
 	var options []string
@@ -29,32 +28,45 @@ func (c Command) ask(folder string) (i Invocation, err error) {
 		} else if c.has("-v") {
 			i.goOutput = testreport.GoVerbose
 		}
-		options = []string{"-json", "-failfast=false"}
+		options = []string{"-json"}
 	case testreport.Pytest:
 		i.Report = cmp.Or(c.value("--junitxml"), c.value("--junit-xml"), i.Report)
-		options = []string{"--junitxml=" + i.Report, "--maxfail=0"}
+		options = []string{"--junitxml=" + i.Report}
 	case testreport.Jest:
 		i.Report = cmp.Or(c.value("--outputFile"), i.Report)
-		c.Args, options = c.without("--outputFile= --json --bail= -b="), []string{"--json", "--outputFile=" + i.Report, "--bail=0"}
+		c.Args, options = c.without("--outputFile= --json"), []string{"--json", "--outputFile=" + i.Report}
 	case testreport.Vitest:
 		reporter := filepath.Join(folder, "unhandled.mjs")
 		i.Report, i.unhandled = cmp.Or(c.value("--outputFile.json"), i.Report), filepath.Join(folder, "unhandled")
-		options = append(c.vitestReporters(), "--reporter=json", "--outputFile.json="+i.Report, "--reporter="+reporter, "--run", "--bail=0")
-		c.Args, err = c.without("--outputFile= --outputFile.json= --reporter= --run --bail="), os.WriteFile(reporter, unhandledReporter, 0o600)
+		options = append(c.vitestReporters(), "--reporter=json", "--outputFile.json="+i.Report, "--reporter="+reporter, "--run")
+		c.Args, err = c.without("--outputFile= --outputFile.json= --reporter= --run"), os.WriteFile(reporter, unhandledReporter, 0o600)
 	default:
 		i.Env = []string{"PLAYWRIGHT_JSON_OUTPUT_FILE=" + i.Report, "PLAYWRIGHT_JSON_OUTPUT_NAME=" + i.Report}
-		options = []string{"--reporter=" + cmp.Or(c.value("--reporter"), "list") + ",json", "--max-failures=0"}
-		c.Args = c.without("--reporter= --max-failures= -x")
+		options = []string{"--reporter=" + cmp.Or(c.value("--reporter"), "list") + ",json"}
+		c.Args = c.without("--reporter=")
 	}
-	i.Line = slices.Concat(c.Program, c.with(options...))
+	c.Args = c.with(options...)
+	i.Line = c.ToTheEnd()
 	return i, err
 }
 
-// StopsEarly says whether the command asks to stop at a failure.
-func (c Command) StopsEarly() bool {
-	return slices.ContainsFunc(strings.Fields("-failfast -x --exitfirst --maxfail --bail -b --max-failures"), func(option string) bool {
-		return c.has(option) && (c.Runner != testreport.GoTest || option == "-failfast")
-	})
+// ToTheEnd is the command line, told to run on after a failure: a retry that passes cannot vouch for tests that never ran.
+func (c Command) ToTheEnd() []string {
+	var options []string
+	switch c.Runner {
+	case testreport.GoTest: // The test binary takes it after -args too.
+		c.Args = slices.DeleteFunc(slices.Clone(c.Args), func(arg string) bool { return c.name(arg) == "-failfast" })
+		options = []string{"-failfast=false"}
+	case testreport.Pytest:
+		options = []string{"--maxfail=0"}
+	case testreport.Jest:
+		c.Args, options = c.without("--bail= -b="), []string{"--bail=0"}
+	case testreport.Vitest: // Otherwise one failure ends it before its coverage thresholds.
+		c.Args, options = c.without("--bail= --coverage.reportOnFailure"), []string{"--bail=0", "--coverage.reportOnFailure"}
+	default:
+		c.Args, options = c.without("--max-failures= -x"), []string{"--max-failures=0"}
+	}
+	return slices.Concat(c.Program, c.with(options...))
 }
 
 // vitestReporters keeps the user's reporters. Vitest takes one output file for all of them, or one for each.
@@ -220,6 +232,15 @@ func (c Command) withoutSelection() (kept, operands []string) {
 		return c.without(grammar.selecting), append(operands, passedOn...)
 	}
 	return append(c.without(grammar.selecting), passedOn...), operands
+}
+
+// topLevel replaces Go's subtests by their tests, whose own checks and later subtests may depend on them.
+func topLevel(tests []Test) []Test {
+	tests = slices.Clone(tests)
+	for i := range tests {
+		tests[i].Name, _, _ = strings.Cut(tests[i].Name, "/")
+	}
+	return tests
 }
 
 // belowRoot puts before each class the way to pytest's root, where that lies below the folder that it runs in.

@@ -98,6 +98,8 @@ func (c Command) Only(dir fs.FS, tests []Test, folder string) (invocations []Inv
 	args, operands := c.withoutSelection()
 	if c.Runner == testreport.Pytest {
 		tests = belowRoot(dir, operands, tests)
+	} else if c.Runner == testreport.GoTest && !strings.Contains(c.value("-run"), "/") {
+		tests = topLevel(tests)
 	}
 	selections, ok := rerun.Arguments(dir, c.Runner, tests)
 	if !ok {

@@ -41,6 +41,23 @@ func TestOnlyKeepsTheOptionsAndReplacesTheSelection(t *testing.T) {
 	}
 }
 
+func TestWatchFindsAMissedThreshold(t *testing.T) {
+	for _, line := range []string{
+		`Jest: "global" coverage threshold for lines (90%) not met: 50%`,
+		"ERROR: Coverage for lines (50%) does not meet global threshold (90%)",
+		"FAIL Required test coverage of 90% not reached. Total coverage: 50.00%",
+	} {
+		var out bytes.Buffer
+		w, text := &Watcher{out: &out}, "Required test coverage of 9% reached.\n  "+line+" (quoted)\n\x1b[31m\x1b[1m"+line+"\x1b[0m\r\n"
+		for part := range slices.Chunk([]byte(text), 7) {
+			_, _ = w.Write(part)
+		}
+		if w.Complaint != line || out.String() != text {
+			t.Errorf("found %q in %q", w.Complaint, &out)
+		}
+	}
+}
+
 func TestRecognise(t *testing.T) {
 	for line, want := range map[string]string{
 		"python -m pytest -q": "pytest [-q]", "node_modules/.bin/vitest run a": "vitest [a]", "npx jest@30": "jest []",
@@ -81,7 +98,8 @@ func TestRealRunners(t *testing.T) {
 				t.Fatal(err)
 			}
 			again, passed := run(t, dir, some...)
-			if diff := cmp.Diff(failed, again); len(failed) != failures || passed > 0 || diff != "" {
+			siblings := map[testreport.Runner]int{testreport.GoTest: 2}[command.Runner] // A subtest is run with its whole test.
+			if diff := cmp.Diff(failed, again); len(failed) != failures || passed != siblings || diff != "" {
 				t.Errorf("%d failed; then %d passed, and the failures differ by:\n%s", len(failed), passed, diff)
 			}
 		})
