@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -18,6 +19,7 @@ func TestTheReportInChromium(t *testing.T) {
 	pages := t.TempDir()
 	subjects := variants(t)
 	subjects["hostile"], subjects["large"] = hostile(t, strings.Join(attacks, "")), large(t, 500)
+	subjects["spread"] = spread(t)
 	for name, s := range subjects {
 		testkit.WriteFile(t, filepath.Join(pages, name+".html"), s.as(t, "html"))
 	}
@@ -26,4 +28,16 @@ func TestTheReportInChromium(t *testing.T) {
 	if out, err := cmd.CombinedOutput(); err != nil {
 		t.Errorf("%v\n%s", err, out)
 	}
+}
+
+// spread has a finding across two hunks, one that starts above a hunk, one in none, and a gap with a place.
+func spread(t *testing.T) subject {
+	s := large(t, 8)
+	path := s.Change.Files[7].Path // Its hunks have the lines 1-19 and 52-70.
+	for i, lines := range [][2]int{{18, 53}, {50, 52}, {30, 31}} {
+		at := report.Location{Path: path, StartLine: lines[0], EndLine: lines[1], Quote: strings.Repeat("\tquoted()\n", lines[1]-lines[0]+1)}
+		s.Findings[i].Locations = []report.Location{at}
+	}
+	s.CoverageGaps[0].EvidenceRefs = []string{"head:" + path + ":60"}
+	return s
 }

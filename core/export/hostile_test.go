@@ -147,7 +147,7 @@ func TestHTMLHasTheSameMarkupWhateverTheText(t *testing.T) {
 		}
 		return tags
 	}
-	ours := slices.Concat(markup(sample(t)), markup(variants(t)["partial"]), []string{"<div data-n>"})
+	ours := slices.Concat(markup(sample(t)), markup(variants(t)["partial"]), []string{"<div data-n>", "<div data-o>", "<div class id data-n>", "<div class id data-o>"})
 	forHostileReviews(t, func(rt rapid.TB, s subject) {
 		tags := markup(s)
 		for _, found := range tags {

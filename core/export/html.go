@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
@@ -11,6 +12,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -34,21 +36,36 @@ type page struct {
 
 	FindingCards, SignalCards, OtherCards []card
 	Diffs                                 []fileDiff
-	// cards are the findings and signals of each file.
+	// Gaps stand under the coverage map, and Lists under the evidence.
+	Gaps, Lists []list
+	// cards are those of each file, the findings first. A note is one with no ID.
 	cards map[*file][]card
+	// anchors are the ids that the page has given out.
+	anchors map[string]bool
 }
 
-// card is an item with its anchor on the page.
+// card is an item with its anchor on the page. No anchor is a position, so a link outlives a re-review.
 type card struct {
 	item
-	ID string
+	ID        string
+	IsFinding bool
 }
 
 func writeHTML(w io.Writer, d *document) error {
-	p := &page{document: d, Style: template.CSS(pageStyle), Script: template.JS(pageScript), cards: map[*file][]card{}}
-	p.FindingCards = p.pin(newCards("finding", d.findings(slices.Concat(d.Findings, d.Unsettled))))
-	p.SignalCards = p.pin(newCards("signal", d.signals(d.Signals)))
-	p.OtherCards = newCards("candidate", append(d.findings(d.Doubts), d.Rejected()...))
+	p := &page{document: d, Style: template.CSS(pageStyle), Script: template.JS(pageScript), cards: map[*file][]card{}, anchors: map[string]bool{}}
+	p.FindingCards = p.pin("finding", true, d.findings(slices.Concat(d.Findings, d.Unsettled)))
+	p.SignalCards = p.pin("signal", false, d.signals(d.Signals))
+	p.OtherCards = append(p.pin("finding", false, d.findings(d.Doubts)), p.pin("candidate", false, d.Rejected())...)
+	for _, l := range append(d.Notes(), d.Settled()...) {
+		for _, e := range l.Entries {
+			p.file(card{item: item{Locations: e.Places}})
+		}
+		if l.Title == gapsTitle {
+			p.Gaps = append(p.Gaps, l)
+		} else {
+			p.Lists = append(p.Lists, l)
+		}
+	}
 	p.Diffs = p.diffs()
 	return writePage(w, "report.html", template.FuncMap{
 		"prose": proseHTML, "place": place, "words": words, "base": path.Base,
@@ -74,25 +91,50 @@ func writePage(w io.Writer, name string, functions template.FuncMap, data any, p
 	return nil
 }
 
-func newCards(kind string, items []item) []card {
+// pin makes cards of items, and files them.
+func (p *page) pin(kind string, areFindings bool, items []item) []card {
 	cards := make([]card, len(items))
 	for n, i := range items {
-		cards[n] = card{i, fmt.Sprint(kind, "-", n+1)}
+		id := kind + "-" + cmp.Or(ruleID(i.ShortID), shortDigest(i.At().Path+i.Title))
+		for p.anchors[id] {
+			id += "-"
+		}
+		cards[n], p.anchors[id] = card{i, id, areFindings}, true
+		p.file(cards[n])
 	}
 	return cards
 }
 
-// pin files each card under the files of its locations.
-func (p *page) pin(cards []card) []card {
-	for _, c := range cards {
-		for _, at := range c.Locations {
-			f := p.fileAt(at)
-			if held := p.cards[f]; f != nil && (len(held) == 0 || held[len(held)-1].ID != c.ID) {
-				p.cards[f] = append(held, c)
-			}
+// file puts a card under the files of its locations.
+func (p *page) file(c card) {
+	filed := map[*file]bool{nil: true}
+	for _, at := range c.Locations {
+		if f := p.fileAt(at); !filed[f] {
+			p.cards[f], filed[f] = append(p.cards[f], c), true
 		}
 	}
-	return cards
+}
+
+func shortDigest(text string) string { return digest.Bytes(text)[:10] }
+
+// Anchor is the file's id on the page.
+func (f *file) Anchor() string { return "file-" + shortDigest(f.Path) }
+
+// Subject names the repository, and the branch or else the commit.
+func (p *page) Subject() string {
+	if p.Context == nil {
+		return ""
+	}
+	names := strings.FieldsFunc(strings.TrimSuffix(p.Context.Repository, ".git"), func(r rune) bool { return strings.ContainsRune(`/\:`, r) })
+	kept := 1
+	if strings.Contains(p.Context.Repository, "://") || strings.Contains(p.Context.Repository, "@") {
+		kept = 2 // An address has an owner too.
+	}
+	line := fmt.Sprintf("%.7s", p.Context.HeadSHA)
+	if p.Change != nil {
+		line = cmp.Or(p.Change.Branch, line)
+	}
+	return strings.Join(names[max(0, len(names)-kept):], "/") + " · " + line
 }
 
 // Policy lets the page run its own style and script, and nothing else.
@@ -106,19 +148,19 @@ func sourceHash(text string) string {
 	return "'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'"
 }
 
-// link is the anchor of a location's first line where the diff marks it, or else of its file.
-// It is empty outside the change.
+// link is the anchor of a location's first line on the page, or of its file where it has no lines.
+// It is empty where the page lacks them.
 func (p *page) link(at report.Location) string {
 	f := p.fileAt(at)
-	if f == nil {
-		return ""
+	if f != nil && at.StartLine == 0 {
+		return f.Anchor()
 	}
-	if lines := p.excerpt(at, 0); lines != nil {
-		if id := lineID(f, lines[0]); strings.Contains(string(p.Diffs[f.Index].Code), `id="`+id+`"`) {
-			return id
+	for _, line := range p.linesOf(at, 0) {
+		if f != nil && p.anchors[lineID(f, line)] {
+			return lineID(f, line)
 		}
 	}
-	return fmt.Sprint("file-", f.Index)
+	return ""
 }
 
 // proseHTML escapes text, and sets its `code` apart.

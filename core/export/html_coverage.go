@@ -1,6 +1,11 @@
 package export
 
-import "path"
+import (
+	"path"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
+)
 
 // folderMap is one folder of the coverage map.
 type folderMap struct {
@@ -12,6 +17,19 @@ type fileMap struct {
 	*file
 	// Cells holds a class for each hunk, or one for a file that has none.
 	Cells []string
+}
+
+// Shortfall counts what the review did not cover, or is empty.
+func (p *page) Shortfall() string {
+	var counts []string
+	if n := len(p.CoverageGaps); n > 0 {
+		counts = append(counts, terminal.Count(n, "coverage gap"))
+	}
+	missed := p.filesWhere(func(f *file) bool { return f.State() == "unreadable" || f.State() == "unread" && p.askedModel() })
+	for _, state := range groupBy(missed, (*file).State) {
+		counts = append(counts, terminal.Count(len(state.members), state.name+" file"))
+	}
+	return strings.Join(counts, ", ")
 }
 
 // Dense says that the coverage map has too many files to name them.
@@ -40,8 +58,8 @@ func (p *page) cells(f *file) []string {
 	found := map[*hunk]bool{}
 	for _, c := range p.cards[f] {
 		for _, at := range c.Locations {
-			if !c.IsSignal && p.fileAt(at) == f {
-				found[f.hunkAt(at.Side, at.StartLine)] = true
+			for h := range p.fileAt(at).hunksAt(at) {
+				found[h] = found[h] || c.IsFinding
 			}
 		}
 	}

@@ -4,6 +4,10 @@ import (
 	"cmp"
 	"fmt"
 	"html/template"
+	"iter"
+	"maps"
+	"math"
+	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
@@ -36,8 +40,8 @@ func (p *page) diffs() []fileDiff {
 	diffs := make([]fileDiff, len(p.Files))
 	room := maxDiffBytes
 	for n, f := range p.Files {
-		cards := p.cards[f]
-		hasFinding := len(cards) > 0 && !cards[0].IsSignal
+		cards := slices.DeleteFunc(slices.Clone(p.cards[f]), func(c card) bool { return c.ID == "" })
+		hasFinding, hasCandidate := len(cards) > 0 && cards[0].IsFinding, slices.ContainsFunc(cards, func(c card) bool { return !c.IsSignal })
 		diffs[n] = fileDiff{
 			file: f, Cards: cards, Flagged: !f.Reviewable() || f.unread && p.askedModel(),
 			Unfolded: hasFinding || len(p.Files) <= maxUnfoldedFiles && len(f.hunks) > 0,
@@ -46,7 +50,7 @@ func (p *page) diffs() []fileDiff {
 		for _, h := range f.hunks {
 			size += len(h.Text)
 		}
-		if size > 0 && (hasFinding || size <= room) {
+		if p.HasDiff && f.Reviewable() && (hasCandidate || size <= room) {
 			diffs[n].Code, room = p.fileCode(f), room-size
 		}
 	}
@@ -56,72 +60,109 @@ func (p *page) diffs() []fileDiff {
 // fileCode writes lines by hand, because a template takes too long over a hundred thousand of them.
 func (p *page) fileCode(f *file) template.HTML {
 	var out strings.Builder
-	onBase, onHead := p.remarks(f, report.Base), p.remarks(f, report.Head)
+	remarks, unchanged := p.remarks(f)
 	isUnrun := p.isUnrun(f.Path)
-	for _, h := range f.hunks {
-		fmt.Fprintf(&out, `<div class="hunk" id="hunk-%d"><p class="range">@@ -%d,%d +%d,%d @@ hunk %d`,
-			h.Index, h.OldStart, h.OldCount, h.NewStart, h.NewCount, h.Index)
-		if !h.Attested && p.askedModel() {
-			out.WriteString(" <b>not read by any reviewer</b>")
-		}
-		out.WriteString("</p>")
+	block := func(heading string, lines iter.Seq[evidence.HunkLine]) {
+		out.WriteString(`<p class="range">` + heading + "</p>")
 		openCode(&out, f.Path)
-		for line := range h.Lines() {
-			before, after := onBase[line.Old], onHead[line.New]
+		for line := range lines {
 			var attributes string
-			if before.marked || after.marked {
-				attributes = marked + ` id="` + lineID(f, line) + `"`
+			remark, found := remarks[numbers{line.Old, line.New}]
+			if found {
+				attributes, p.anchors[lineID(f, line)] = ` id="`+lineID(f, line)+`"`, true
+			}
+			if remark.marked {
+				attributes = marked + attributes
 			}
 			if isUnrun(line.New) {
 				attributes += ` title="No test ran this line" data-unrun`
 			}
 			writeLine(&out, line, attributes)
-			out.WriteString(before.links + after.links)
+			out.WriteString(remark.links)
 		}
 		out.WriteString("</div>")
+	}
+	// Quoted lines that no hunk has stand in their places between the hunks.
+	quotedBefore := func(next evidence.Hunk) {
+		n := 0
+		for n < len(unchanged) && unchanged[n].New < next.NewStart && unchanged[n].Old < max(next.OldStart, 1) {
+			n++
+		}
+		if n > 0 {
+			block("Unchanged lines that are quoted", slices.Values(unchanged[:n]))
+		}
+		unchanged = unchanged[n:]
+	}
+	for _, h := range f.hunks {
+		quotedBefore(h.Hunk)
+		heading := fmt.Sprintf("@@ -%d,%d +%d,%d @@ hunk %d", h.OldStart, h.OldCount, h.NewStart, h.NewCount, h.Index)
+		if !h.Attested && p.askedModel() {
+			heading += " <b>not read by any reviewer</b>"
+		}
+		block(heading, h.Lines())
 		if h.NewUnterminated && !h.OldUnterminated {
 			out.WriteString(`<p class="range">The file has no final newline.</p>`)
 		} else if h.OldUnterminated && !h.NewUnterminated && h.NewCount > 0 {
 			out.WriteString(`<p class="range">The file now has a final newline.</p>`)
 		}
-		out.WriteString("</div>\n")
 	}
+	quotedBefore(evidence.Hunk{OldStart: math.MaxInt, NewStart: math.MaxInt})
 	return template.HTML(out.String())
 }
 
-// remark is what stands on a line that a finding or signal is about. Only its last line has the link.
+// numbers identify a line of a file's diff.
+type numbers struct{ old, new int }
+
+// remark is what stands on a line that a card is about. Only its last line has the link, and a note marks none.
 type remark struct {
 	marked bool
 	links  string
 }
 
-// remarks finds the remarks on one side of a file, by line.
-func (p *page) remarks(f *file, side report.Side) map[int]remark {
-	remarks := map[int]remark{}
+// remarks finds a file's remarks by line, and those of their lines that no hunk has, in order.
+func (p *page) remarks(f *file) (remarks map[numbers]remark, unchanged []evidence.HunkLine) {
+	remarks = map[numbers]remark{}
+	outside := map[numbers]evidence.HunkLine{}
 	for _, c := range p.cards[f] {
 		for _, at := range c.Locations {
-			if p.fileAt(at) != f || cmp.Or(at.Side, report.Head) != side {
+			if p.fileAt(at) != f {
 				continue
 			}
-			for _, line := range p.excerpt(at, 0) {
-				n := numberOn(side, line)
-				remarks[n] = remark{true, remarks[n].links}
+			lines := slices.DeleteFunc(p.linesOf(at, 0), func(line evidence.HunkLine) bool { return numberOn(at.Side, line) == 0 })
+			for n, line := range lines {
+				key := numbers{line.Old, line.New}
+				r := remark{remarks[key].marked || c.ID != "", remarks[key].links}
+				if n == len(lines)-1 && c.ID != "" {
+					r.links += fmt.Sprintf(`<a class="remark" href="#%s"><span class="tag %s">%s</span> <span>%s</span></a>`+"\n",
+						template.HTMLEscapeString(c.ID), template.HTMLEscapeString(string(c.Level)), template.HTMLEscapeString(c.Grade), proseHTML(c.Title))
+				}
+				if remarks[key] = r; f.hunkAt(at.Side, numberOn(at.Side, line)) == nil {
+					outside[key] = line
+				}
 			}
-			link := fmt.Sprintf(`<a class="remark" href="#%s"><span class="tag %s">%s</span> <span>%s</span></a>`+"\n",
-				c.ID, template.HTMLEscapeString(string(c.Level)), template.HTMLEscapeString(c.Grade), proseHTML(c.Title))
-			remarks[at.LastLine()] = remark{true, remarks[at.LastLine()].links + link}
 		}
 	}
-	delete(remarks, 0) // 0 is the number of every line that this side lacks.
-	return remarks
+	return remarks, slices.SortedFunc(maps.Values(outside), func(a, b evidence.HunkLine) int { return cmp.Or(a.Old+a.New-b.Old-b.New, a.Old-b.Old) })
 }
 
-// excerptHTML shows a location in its diff where one hunk holds it, and otherwise its quote.
-func (p *page) excerptHTML(at report.Location, margin int) template.HTML {
-	lines := p.excerpt(at, margin)
-	if lines == nil {
-		lines = quoteAsDiff(at)
+// linesOf takes a location's lines from every hunk that has some, with margin more, and the rest from its quote.
+func (p *page) linesOf(at report.Location, margin int) (lines []evidence.HunkLine) {
+	quoted := quoteAsDiff(at)
+	for h := range p.fileAt(at).hunksAt(at) {
+		shown := h.excerpt(at, margin)
+		start, count := h.span(at.Side)
+		for ; shown != nil && len(quoted) > 0 && numberOn(at.Side, quoted[0]) < start+count; quoted = quoted[1:] {
+			if numberOn(at.Side, quoted[0]) < start {
+				lines = append(lines, quoted[0])
+			}
+		}
+		lines = append(lines, shown...)
 	}
+	return append(lines, quoted...)
+}
+
+func (p *page) excerptHTML(at report.Location, margin int) template.HTML {
+	lines := p.linesOf(at, margin)
 	if lines == nil {
 		return ""
 	}
@@ -156,7 +197,10 @@ func openCode(out *strings.Builder, path string) {
 const marked = ` class="marked"`
 
 func lineID(f *file, line evidence.HunkLine) string {
-	return fmt.Sprintf("line-%d-%d-%d", f.Index, line.Old, line.New)
+	if line.New == 0 {
+		return fmt.Sprint(f.Anchor(), "-old-", line.Old)
+	}
+	return fmt.Sprint(f.Anchor(), "-", line.New)
 }
 
 // writeLine uses one element for a line. The style sheet draws its numbers, so that they are never copied.

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -18,7 +19,25 @@ type list struct {
 }
 
 // entry is one statement. Subject is literal, such as a path, and Text is prose.
-type entry struct{ Tag, Subject, Text, Fingerprint string }
+type entry struct {
+	Tag, Subject, Text, Fingerprint string
+	// Places are the code that it is about.
+	Places []report.Location
+}
+
+func noteEntry(n report.Note) entry {
+	e := entry{Text: n.Text}
+	for _, ref := range n.EvidenceRefs {
+		if at, isSource := evidence.ParseSourceRef(ref); isSource {
+			e.Places = append(e.Places, at)
+		} else if path, isDiff := strings.CutPrefix(ref, "diff:"); isDiff {
+			e.Places = append(e.Places, report.Location{Path: path})
+		}
+	}
+	return e
+}
+
+const gapsTitle = "Coverage gaps"
 
 func listOf[T any](title string, values []T, describe func(T) entry) list {
 	l := list{Title: title}
@@ -30,7 +49,6 @@ func listOf[T any](title string, values []T, describe func(T) entry) list {
 
 // Notes lists what a review knows besides its findings and signals.
 func (d *document) Notes() []list {
-	note := func(n report.Note) entry { return entry{Text: n.Text} }
 	tests := cmp.Or(d.Tests, &review.Tests{})
 	results := listOf("Test results", tests.Results, func(t review.TestResult) entry {
 		text := t.Message
@@ -49,8 +67,8 @@ func (d *document) Notes() []list {
 		}),
 		results,
 		d.unrunLines(),
-		listOf("Coverage gaps", d.CoverageGaps, note),
-		listOf("Unverified", d.unverifiedNotes(), note),
+		listOf(gapsTitle, d.CoverageGaps, noteEntry),
+		listOf("Unverified", d.unverifiedNotes(), noteEntry),
 		listOf("Dismissals that are waiting for the merge", d.waiting(), func(i item) entry {
 			return entry{Tag: i.ShortID, Subject: place(i.At()), Text: sentence(i.Title) + " Reason: " + sentence(i.Dismissal)}
 		}),
@@ -91,7 +109,7 @@ func (d *document) Settled() []list {
 		if reason := cmp.Or(i.Mended, i.Dismissal); reason != "" {
 			text += " Reason: " + sentence(reason)
 		}
-		return entry{i.Grade, place(i.At()), text, i.Fingerprint}
+		return entry{Tag: i.Grade, Subject: place(i.At()), Text: text, Fingerprint: i.Fingerprint}
 	}
 	return filled(listOf("Resolved", d.findings(d.Resolved), describe), listOf("Dismissed", d.Dismissed(), describe))
 }

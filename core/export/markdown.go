@@ -106,7 +106,7 @@ func (e entry) markdown() string {
 	if e.Tag != "" {
 		parts = append(parts, "**"+inline(e.Tag)+"**")
 	}
-	parts = append(parts, code(e.Subject), inline(e.Text), code(e.Fingerprint))
+	parts = append(parts, code(e.Subject), inline(e.Text), join(", ", e.Places, func(at report.Location) string { return code(place(at)) }), code(e.Fingerprint))
 	return "- " + strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }
 

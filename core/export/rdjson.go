@@ -18,10 +18,15 @@ type (
 		Name string `json:"name"`
 	}
 	rdDiagnostic struct {
-		Message  string     `json:"message"`
-		Severity string     `json:"severity"`
-		Code     rdCode     `json:"code"`
-		Location rdLocation `json:"location"`
+		Message     string         `json:"message"`
+		Severity    string         `json:"severity"`
+		Code        rdCode         `json:"code"`
+		Location    rdLocation     `json:"location"`
+		Suggestions []rdSuggestion `json:"suggestions,omitempty"`
+	}
+	rdSuggestion struct {
+		Range rdRange `json:"range"`
+		Text  string  `json:"text"`
 	}
 	rdCode struct {
 		Value string `json:"value"`
@@ -44,11 +49,17 @@ func writeRDJSON(w io.Writer, d *document) error {
 	result := rdResult{Source: rdSource{toolName}, Diagnostics: []rdDiagnostic{}}
 	for _, i := range append(d.notice(), d.diagnostics()...) {
 		at := d.onHead(i.At())
+		var suggestions []rdSuggestion
+		if len(i.Fix) == 1 && i.Fix[0].Path == at.Path { // A reader takes several for alternatives.
+			edit := i.Fix[0]
+			suggestions = []rdSuggestion{{rdRange{rdPosition{edit.StartLine}, rdPosition{edit.LastLine()}}, strings.Join(quotedLines(edit.Text), "\n")}}
+		}
 		result.Diagnostics = append(result.Diagnostics, rdDiagnostic{
-			Message:  i.comment(),
-			Severity: cmp.Or(severities[i.Level], "INFO"),
-			Code:     rdCode{ruleID(i.Rule)},
-			Location: rdLocation{at.Path, rdRange{rdPosition{at.StartLine}, rdPosition{at.EndLine}}},
+			Message:     i.comment(),
+			Severity:    cmp.Or(severities[i.Level], "INFO"),
+			Code:        rdCode{ruleID(i.Rule)},
+			Location:    rdLocation{at.Path, rdRange{rdPosition{at.StartLine}, rdPosition{at.EndLine}}},
+			Suggestions: suggestions,
 		})
 	}
 	return writeJSON(w, result)

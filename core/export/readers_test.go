@@ -31,6 +31,7 @@ func TestReviewdogReadsUs(t *testing.T) {
 	s := sample(t)
 	s.Signals[0].Path = "web/a b:100%é.ts"
 	want := []string{
+		"api/routes.go:6-6 ERROR qa-orch/requirement",
 		"billing/refund.go:18-19 ERROR code_reviewer",
 		"billing/refund.go:25-25 WARNING silent_failure_hunter",
 		"billing/limits.go:1-1 INFO code_reviewer",

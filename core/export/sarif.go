@@ -84,6 +84,9 @@ func writeSARIF(w io.Writer, d *document) error {
 	driver := &run.Tool.Driver
 	driver.Name, driver.Rules = toolName, []sarifRule{}
 	items := d.diagnostics()
+	if d.askedModel() {
+		items = append(d.notice(), items...)
+	}
 	for _, rule := range groupBy(items, func(i item) string { return ruleID(i.Rule) }) {
 		driver.Rules = append(driver.Rules, newSARIFRule(rule.name, rule.members[0].IsSignal))
 	}
@@ -102,10 +105,12 @@ func writeSARIF(w io.Writer, d *document) error {
 	return writeJSON(w, sarifLog{sarifSchema, "2.1.0", []sarifRun{run}})
 }
 
+// sarifInvocation is successful even for a partial review, as code scanning drops every result of one that is not.
+// That the review is partial is a result of its own.
 func (d *document) sarifInvocation() sarifInvocation {
 	invocation, level := sarifInvocation{Successful: true}, report.Notice
 	if d.Incomplete() && d.askedModel() {
-		invocation.Successful, level = false, report.Error
+		level = report.Error
 	}
 	if caveat := d.Caveat(); caveat != "" {
 		text := sarifText(terminal.Line(oneLine(d.Status() + ". " + caveat)))
@@ -123,6 +128,9 @@ func newSARIFRule(id string, isSignal bool) sarifRule {
 	if id == requirementRule {
 		short, full = "Contradicted requirement", "A verdict says that the change goes against what its task asks for."
 		help = "Change the code, or the requirement."
+	} else if strings.HasPrefix(id, toolName+"/") {
+		short, full = "Incomplete review", "Not all of the change was looked at, so the absence of a result proves nothing."
+		help = "Remove the cause that the message names, and review again."
 	}
 	return sarifRule{id, sarifMessage{Text: short}, sarifMessage{Text: full}, sarifMessage{Text: help}}
 }

@@ -168,6 +168,9 @@ func (t textWriter) list(l list) {
 		if head != "" && e.Text != "" {
 			head += ": "
 		}
+		if len(e.Places) > 0 {
+			e.Text += " (" + join(", ", e.Places, place) + ")"
+		}
 		t.hang(terminal.Dim.Of("  - "), 4, head+e.Text)
 		t.fingerprint("   ", e.Fingerprint)
 	}

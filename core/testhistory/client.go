@@ -211,10 +211,14 @@ func (c *Client) ForReview(ctx context.Context, repository string, change *evide
 	if err != nil {
 		return nil, err
 	}
-	request.Checkout = &Checkout{Commit: change.BaseSHA}
+	base := change.BaseSHA
+	if p.ci.commit == change.HeadSHA { // CI may have tested the merge with a later base.
+		base = cmp.Or(p.ci.baseCommit, base)
+	}
+	request.Checkout = &Checkout{Commit: base}
 	var asking sync.WaitGroup
 	asking.Go(func() { request.Checkout.Branch = p.branch(ctx, "") })
-	asking.Go(func() { _, request.Checkout.Ancestors = p.ancestry(ctx, change.BaseSHA, askedAncestors) })
+	asking.Go(func() { _, request.Checkout.Ancestors = p.ancestry(ctx, base, askedAncestors) })
 	work, workErr := change.Work(ctx)
 	aliases, err := c.local.aliases(ctx, p)
 	if asking.Wait(); workErr != nil || err != nil {

@@ -1,68 +1,57 @@
-# Add to .gitlab-ci.yml. It keeps the test history and reviews each merge request.
-workflow:
-  rules:
-    - if: $CI_PIPELINE_SOURCE == "merge_request_event"
-    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
-
-test:
+# A template to include. It runs the tests and keeps their history, and reviews each merge request.
+# The job's name must differ from qa-orch, which is that of the status that joins its pipeline.
+qa-orch-review:
   stage: test
-  image: golang:1.26
-  script:
-    - |
-      mkdir -p reports
-      code=0
-      go test -json ./... >reports/tests.json || code=$? # Your own test command goes here.
-      echo "$code" >exit-code
-      exit "$code"
-  artifacts:
-    when: always
-    paths: [reports, exit-code]
-
-qa-orch:
-  stage: test
-  needs: [test]
   image: buildpack-deps:stable-scm
   rules:
     - if: $CI_MERGE_REQUEST_IID
-      when: always
-      variables: {HISTORY_POLICY: pull}
-    - when: always
+      variables: {QA_ORCH_HISTORY_POLICY: pull}
+    - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   variables:
     GIT_DEPTH: "0"
-    HISTORY_POLICY: pull-push
-    QA_ORCHESTRATOR_DATA_DIR: $CI_PROJECT_DIR/.qa-orch-data
+    QA_ORCH_HISTORY_POLICY: pull-push
   cache:
     # The default branch writes the history, and merge requests read it.
-    - key: qa-orch-history
-      paths: [.qa-orch-history]
-      policy: $HISTORY_POLICY
-      unprotect: true
-      when: always
-    # Each branch keeps its own runs and checkpoints.
-    - key: qa-orch-$CI_COMMIT_REF_SLUG
-      paths: [.qa-orch-data]
-      when: always
+    key: qa-orch-history
+    paths: [.qa-orch-history]
+    policy: $QA_ORCH_HISTORY_POLICY
+    unprotect: true
+    when: always
   script:
     - |
-      bin=$(mktemp -d)
-      curl --fail --silent --show-error --location --output "$bin/archive.tar.gz" "$QA_ORCH_ARCHIVE_URL"
-      echo "$QA_ORCH_ARCHIVE_SHA256  $bin/archive.tar.gz" | sha256sum --check
-      tar -xzf "$bin/archive.tar.gz" -C "$bin" qa-orch
-      export PATH="$bin:$PATH" QA_ORCHESTRATOR_CACHE_DIR="$bin/compiled"
+      own=$(mktemp -d)
+      curl --fail --silent --show-error --location --output "$own/archive.tar.gz" "${QA_ORCH_ARCHIVE_URL:?give the address of a release archive}"
+      echo "$QA_ORCH_ARCHIVE_SHA256  $own/archive.tar.gz" | sha256sum -c
+      tar -xzf "$own/archive.tar.gz" -C "$own" qa-orch
+      export PATH="$own:$PATH" QA_ORCHESTRATOR_DATA_DIR="$own/data"
+      tests=0 review=0
     - |
-      if [ -f .qa-orch-history ]; then qa-orch tests import .qa-orch-history; fi
-      qa-orch tests import --commit "$CI_COMMIT_SHA" --exit-code "$(cat exit-code)" reports
-      qa-orch tests export --output .qa-orch-history
+      if [ -n "$QA_ORCH_TESTS" ]; then
+        if [ -f .qa-orch-history ]; then qa-orch tests import .qa-orch-history; fi
+        case $QA_ORCH_TESTS in -*) ;; *) QA_ORCH_TESTS="-- $QA_ORCH_TESTS" ;; esac
+        (unset GITLAB_TOKEN OPENAI_API_KEY ANTHROPIC_API_KEY CODEX_API_KEY && eval "qa-orch tests run $QA_ORCH_TESTS") || tests=$?
+        qa-orch tests prune --keep 200
+        qa-orch tests export --output .qa-orch-history
+      fi
     - |
-      if [ -z "$CI_MERGE_REQUEST_IID" ]; then exit 0; fi
-      code=0
-      qa-orch review --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --head "$CI_COMMIT_SHA" --output "$bin/review.json" \
-        ${OPENAI_API_KEY:+--executor openai --model "$QA_ORCH_MODEL"} || code=$?
-      if [ ! -s "$bin/review.json" ]; then exit "$code"; fi
-      qa-orch reviews show last
-      qa-orch reviews show last --format gitlab >code-quality.json
-      qa-orch reviews show last --format html >review.html
-      exit "$code"
+      if [ -z "$CI_MERGE_REQUEST_IID" ]; then
+        # GitLab shows a request's findings only against a report of the default branch, where none is open.
+        echo '[]' >code-quality.json
+      elif [ "$CI_PROJECT_ID" != "$CI_MERGE_REQUEST_PROJECT_ID" ]; then
+        # A fork's own pipeline has no token and no key.
+        qa-orch review --base "$CI_MERGE_REQUEST_DIFF_BASE_SHA" --head "${CI_MERGE_REQUEST_SOURCE_BRANCH_SHA:-$CI_COMMIT_SHA}" \
+          --sync-profiles --executor none --output "$own/review.json" || review=$?
+      else
+        eval "set -- $QA_ORCH_ARGS"
+        qa-orch review --post --sync-profiles --output "$own/review.json" \
+          --executor "${QA_ORCH_EXECUTOR:?name one, or none for the rule checks alone}" --model "$QA_ORCH_MODEL" "$@" || review=$?
+      fi
+      if [ -s "$own/review.json" ]; then
+        qa-orch reviews show "$own/review.json"
+        qa-orch reviews show "$own/review.json" --format gitlab --output code-quality.json
+        qa-orch reviews show "$own/review.json" --output review.html
+      fi
+      exit "$((review > tests ? review : tests))"
   artifacts:
     when: always
     expose_as: qa-orch report

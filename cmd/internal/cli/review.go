@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/profiles/authoring"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -68,6 +69,8 @@ func (a *app) reviewCommand() *cobra.Command {
 		proofs   proofFlags
 		verdict  verdictFlags
 		pull     pullFlags
+
+		syncProfiles bool
 	)
 	cmd := &cobra.Command{
 		Use:   "review",
@@ -89,6 +92,7 @@ It is 1 for an open finding at or above --fail-on, an error-level signal or a co
 	change.addInputs(cmd)
 	cmd.Flags().StringVar(&change.change.Since, "since", "", "go on from an earlier `review`: a run id, a file, or \"last\" for this branch's")
 	route.add(cmd)
+	cmd.Flags().BoolVar(&syncProfiles, "sync-profiles", false, "first install the profiles that the base requires, as 'profile sync' does")
 	executor.add(cmd)
 	cmd.Flags().BoolVar(&proofs.run, "prove", false, "have the model write a test for each finding, and run it in a sandbox")
 	proofs.add(cmd)
@@ -115,7 +119,15 @@ It is 1 for an open finding at or above --fail-on, an error-level signal or a co
 					return "", err
 				}
 			}
-			if runID, err = executor.review(cmd, a, change, route.Route, program); runID == "" || err != nil {
+			var unsynced error
+			if syncProfiles {
+				options := authoring.SyncOptions{DataDir: a.service.Settings.DataDir, Repository: a.repository, Base: change.Base}
+				_, unsynced = authoring.Sync(cmd.Context(), a.service.Catalog, options)
+			}
+			// A change that repairs the settings is reviewed though they could not be synced.
+			if runID, err = executor.review(cmd, a, change, route.Route, program); runID == "" {
+				return "", cmp.Or(unsynced, err)
+			} else if err != nil {
 				return runID, err
 			}
 			return runID, prove(runID)

@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -39,6 +40,10 @@ func (g *gitea) about() (kind, repository, remote, token string) {
 }
 
 func (g *gitea) open() {
+	// Gitea takes note of a first push from a queue.
+	for repo := (struct{ Empty bool }{true}); repo.Empty; time.Sleep(50 * time.Millisecond) {
+		g.Call(g.t, writer, "GET "+giteaRepo, "", &repo)
+	}
 	g.Call(g.t, writer, "POST "+giteaRepo+"/pulls", fmt.Sprintf(`{"head": "feature", "base": "main", "title": %q, "body": %q}`, title, description), nil)
 }
 

@@ -21,7 +21,7 @@ func TestTheLifeOfARequest(t *testing.T) {
 			}
 		}
 		r.push(testkit.Files{"rates.py": planted("alpha", "beta", "gamma")})
-		holds(t, r.finish(r.job(), 1), "Defect alpha")
+		holds(t, r.promptsDuring(func() { holds(t, r.finish(r.job(), 1), "Defect alpha") }), title, description)
 		if len(r.comments()) > 0 || r.status(r.head) != "" {
 			t.Fatal("something was written without --post")
 		}
@@ -90,7 +90,7 @@ func TestTheLifeOfARequest(t *testing.T) {
 
 func TestSignalsHaveThreadsWithNoModel(t *testing.T) {
 	eachForge(t, func(t *testing.T, r *request) {
-		post := func(want int) { t.Helper(); r.finish(r.job("--post", "--executor", "none"), want) }
+		post := func(want int) { t.Helper(); r.finish(r.job("--post", "--executor", "none", "--model", "", "--base-url", ""), want) }
 		r.push(testkit.Files{"shop.py": strings.Replace(shop, "    rate =", "    breakpoint()\n    rate =", 1)})
 		post(1)
 		r.expect("failure", 1, "Checks only", "No model read this change", "`shop.py:6`")
@@ -118,7 +118,9 @@ func TestThreadsStandOnEveryKindOfLine(t *testing.T) {
 			return c
 		}
 		r.answer.Store(new(func(a *modeltest.Answer) {
-			if a.Report != nil {
+			if len(r.model.Requests()) == 1 {
+				*a = modeltest.Answer{Lookups: []string{"head:store.py:1-2"}}
+			} else if a.Report != nil {
 				a.Candidates = []report.Candidate{
 					on("F-01", "Removed", report.Location{Path: "shop.py", Side: report.Base, StartLine: 6, Quote: "    rate = 0.2"}),
 					on("F-02", "Context", report.Location{Path: "store.py", StartLine: 8, Quote: "    return amount * rate"}),

@@ -117,7 +117,7 @@ func TestARefusedThreadMovesIntoTheSummary(t *testing.T) {
 			return refuses
 		})
 		r.post(1)
-		r.expect("failure", 1, "which has no thread</summary>\n\n**High:** Defect alpha", "A planted defect.", "+    return x / alpha_rate  # mended")
+		r.expect("failure", 1, "which has no thread</summary>\n\n**High:** Defect alpha", "A planted defect.", "return x / alpha_rate  # mended")
 	})
 }
 

@@ -58,29 +58,48 @@ const watch = (part) => part.querySelectorAll(".code").forEach((code) => nearing
 
 // Moving around.
 
+const themeKey = "qa-orch-theme";
+
+/** A sandboxed frame has none. */
+function storage() {
+  try {
+    return localStorage;
+  } catch {
+    return null;
+  }
+}
+
 function toggleTheme() {
   const dark = root.dataset.theme ? root.dataset.theme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
   root.dataset.theme = dark ? "light" : "dark";
+  storage()?.setItem(themeKey, root.dataset.theme);
 }
+
+const states = ["read", "unread", "unreadable", "excluded"];
 
 function applyFilter() {
   const wanted = filter?.value.toLowerCase().split(" ") ?? [];
   const files = [...document.querySelectorAll("details")];
   for (const file of files) {
     const text = file.firstElementChild?.textContent?.toLowerCase() ?? "";
-    file.hidden = !wanted.every((word) => text.includes(word));
+    file.hidden = !wanted.every((word) => states.includes(word) ? file.dataset.state === word : text.includes(word));
   }
   const shown = files.filter((file) => !file.hidden).length;
   document.getElementById("matches")?.replaceChildren(filter?.value ? `${shown} of ${files.length}` : "");
 }
 
-/** Focuses the next or the previous finding, signal or file. @param {1 | -1} step */
+/** Focuses the next or the previous finding, signal or file, counting from what is on the screen. @param {1 | -1} step */
 function move(step) {
   const stops = /** @type {HTMLElement[]} */ ([...document.querySelectorAll(":not([hidden]) > .stop")]);
-  const current = stops.findIndex((stop) => stop.contains(document.activeElement));
-  const next = current < 0 ? stops.find((stop) => stop.getBoundingClientRect().top > 0) : stops[current + step];
-  next?.focus({ preventScroll: true });
-  (next?.closest("details") ?? next)?.scrollIntoView();
+  const whole = (/** @type {Element} */ stop) => stop.closest("details") ?? stop;
+  const top = (/** @type {Element} */ stop) => whole(stop).getBoundingClientRect().top;
+  const edge = parseFloat(getComputedStyle(root).scrollPaddingTop) - 2;
+  const current = stops.findIndex((stop) => whole(stop).contains(document.activeElement) && top(stop) >= edge && top(stop) < innerHeight);
+  const nearest = () => step > 0 ? stops.find((stop) => top(stop) >= edge) : stops.findLast((stop) => top(stop) < edge);
+  const next = current < 0 ? nearest() : stops[current + step];
+  if (!next) return;
+  next.focus({ preventScroll: true });
+  whole(next).scrollIntoView();
 }
 
 /** Unfolds the file that a link leads into. @param {string} hash */
@@ -102,6 +121,10 @@ addEventListener("keydown", (event) => {
     if (event.key === "Enter") {
       event.preventDefault();
       /** @type {HTMLElement | null} */ (document.querySelector("details:not([hidden]) > summary"))?.focus();
+    } else if (event.key === "Escape" && filter) {
+      filter.value = "";
+      applyFilter();
+      filter.blur();
     }
   } else if (Object.hasOwn(keys, event.key) && !event.ctrlKey && !event.metaKey && !event.altKey) {
     event.preventDefault();
@@ -113,5 +136,8 @@ addEventListener("toggle", (event) => watch(/** @type {Element} */ (event.target
 filter?.addEventListener("input", applyFilter);
 document.getElementById("theme")?.addEventListener("click", toggleTheme);
 document.querySelectorAll("figure, details[open]").forEach(watch);
+const theme = storage()?.getItem(themeKey);
+if (theme) root.dataset.theme = theme;
+addEventListener("hashchange", () => reveal(location.hash));
 reveal(location.hash);
 root.classList.add("ready");

@@ -88,14 +88,15 @@ func (p *pull) threaded(onDiff []*gitea.PullReviewComment) (comments []forge.Com
 	for _, c := range onDiff {
 		line := fmt.Sprint(c.OldLineNum, ":", c.LineNum, ":", c.Path)
 		inReview := fmt.Sprint(c.ReviewID, ":", line)
-		if threads[inReview] == "" {
-			if latest[line] == "" || isMarked(c) {
-				latest[line] = fmt.Sprint(c.ID)
-			}
-			threads[inReview] = latest[line]
-		}
 		comment := p.comment(c.ID, c.Reviewer, c.Body, c.HTMLURL)
-		comment.Thread = threads[inReview]
+		comment.Thread = cmp.Or(threads[inReview], latest[line])
+		// Two runs at once may share a review, so a comment of ours is a reply to none.
+		if comment.Thread == "" || isMarked(c) {
+			comment.Thread = fmt.Sprint(c.ID)
+		}
+		if threads[inReview] == "" {
+			threads[inReview], latest[line] = comment.Thread, comment.Thread
+		}
 		comments = append(comments, comment)
 	}
 	return comments

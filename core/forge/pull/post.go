@@ -117,12 +117,18 @@ func (p *post) nextBaseline() *review.Baseline {
 // advance is the state after this review.
 func (p *post) advance(before state) state {
 	r := p.review
-	next := state{Baseline: *r.Baseline(), Head: p.at.Head, Waived: p.page.waived}
+	next := state{Baseline: *r.Baseline(), Head: p.at.Head, Waived: p.page.waived, Tests: r.Tests}
+	if before.Head == next.Head {
+		next.Tests = cmp.Or(r.Tests, before.Tests)
+	}
 	if r.Outcome != review.Completed && len(r.Contradicted()) == 0 {
 		// What a model has read need not be paid for again because this run had none, or lost it.
 		next.Baseline.Read, next.Baseline.Summary, next.Baseline.Criteria = before.Baseline.Read, before.Baseline.Summary, before.Baseline.Criteria
 	}
 	signals := slices.Concat(r.Signals, r.DismissedSignals)
+	for i := range signals {
+		signals[i].Fix, signals[i].DismissedReason = nil, ""
+	}
 	for _, t := range p.wanted {
 		id := review.ShortID(t.Fingerprint)
 		known := byID(before.Baseline.Findings, id) != nil || hasSignal(before.Signals, id)
@@ -136,7 +142,7 @@ func (p *post) advance(before state) state {
 		}
 	}
 	for _, s := range slices.Concat(before.Signals, before.FixedSignals) {
-		if s.DismissedReason = ""; !hasSignal(signals, s.Fingerprint) {
+		if !hasSignal(signals, s.Fingerprint) {
 			next.FixedSignals = append(next.FixedSignals, s)
 		}
 	}
@@ -151,8 +157,9 @@ func (p *post) writeSummary(ctx context.Context) error {
 	for id, t := range p.page.threads {
 		talk.Links[id] = t.URL
 	}
-	kept := p.next.fitted()
-	body := compose(summaryKind, kept, "", export.Summary(p.review, talk, maxComment-len(compose(summaryKind, kept, "", ""))))
+	kept, shown := p.next.fitted(), *p.review
+	shown.Tests = p.next.Tests
+	body := compose(summaryKind, kept, "", export.Summary(&shown, talk, maxComment-len(compose(summaryKind, kept, "", ""))))
 	switch summary := p.page.summary; {
 	case summary == nil:
 		return p.forge.Say(ctx, body)

@@ -11,6 +11,7 @@ import (
 	"fmt"
 	"net/http"
 	"net/url"
+	"strings"
 	"time"
 
 	"github.com/qa-orch/qa-orch/core"
@@ -96,6 +97,7 @@ func (p *pull) open(ctx context.Context) error {
 		return p.explain("read", err)
 	}
 	p.Change.Base, p.Change.Head = p.at.Target, p.at.Head
+	p.Change.Intent = strings.TrimSpace(p.at.Title + "\n\n" + p.at.Text + "\n\n" + p.Change.Intent)
 	if err := repo.Fetch(ctx, git.Server{Home: p.Site.URL, Repository: p.Site.Repository, Token: p.Site.Token}, p.at.Target, p.at.Head); err != nil {
 		return fmt.Errorf("cannot fetch the commits of %s: %w", p, err)
 	}

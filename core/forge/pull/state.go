@@ -43,6 +43,8 @@ type state struct {
 	Signals      []review.Signal  `json:"signals,omitempty"`
 	Fixed        []review.Finding `json:"fixed,omitempty"`
 	FixedSignals []review.Signal  `json:"fixed_signals,omitempty"`
+	// Tests are Head's, for a run that has none of its own, such as one that a comment starts.
+	Tests *review.Tests `json:"tests,omitempty"`
 	// Waived has the fingerprint that each command dismissed, so that none follows its finding to a higher severity.
 	Waived map[string]string `json:"waived,omitempty"`
 }
@@ -111,8 +113,8 @@ func encode(data any) string {
 func (s state) fitted() state {
 	for len(encode(s)) > maxState {
 		switch findings := s.Baseline.Findings; {
-		case len(s.Fixed)+len(s.FixedSignals)+len(s.Signals)+len(s.New) > 0:
-			s.Fixed, s.FixedSignals, s.Signals, s.New = nil, nil, nil, nil
+		case len(s.Fixed)+len(s.FixedSignals)+len(s.Signals)+len(s.New) > 0 || s.Tests != nil:
+			s = state{Baseline: s.Baseline, Head: s.Head, Waived: s.Waived}
 		case s.Baseline.Read != nil:
 			s.Baseline.Read = nil
 		case len(findings) > 0:
