@@ -125,6 +125,9 @@ func (t *reviewTask) open(_ context.Context, seen *seen, unasked []string) (Job,
 	if err != nil {
 		return job, err
 	}
+	if len(t.slice.HunklessPaths) == 0 {
+		unasked = append(unasked, "reviewed_changed_paths")
+	}
 	job.OutputSchema = t.reviewer.schema(unasked)
 	data := struct {
 		Own, Earlier, Risk fence

@@ -33,12 +33,13 @@ func (s *seen) lookUp(ctx context.Context, refs []string, budget int) (string, e
 	return text.String(), err
 }
 
-// offer serves, unasked, as many of the refs as fit. It leaves out misses, and what has been seen.
+// offer serves, unasked, as many of the refs as fit. It leaves out misses, names too common to mean one thing, and what has been seen.
 func (s *seen) offer(ctx context.Context, refs []string, budget int) (string, error) {
 	reader, err := s.material.Lookups(ctx)
 	if err != nil {
 		return "", err
 	}
+	const mostNamesakes = 4
 	var hits []string
 	for _, ref := range refs {
 		at, isSource := evidence.ParseSourceRef(ref)
@@ -49,7 +50,7 @@ func (s *seen) offer(ctx context.Context, refs []string, budget int) (string, er
 		if err != nil {
 			return "", err
 		}
-		if answer.Hit() {
+		if answer.Hit() && (answer.Total <= mostNamesakes || !strings.HasPrefix(ref, "def:")) {
 			hits = append(hits, ref)
 		}
 	}

@@ -70,6 +70,9 @@ func (t *verifyTask) open(ctx context.Context, seen *seen, unasked []string) (jo
 	}
 	data.Code = newFence("code that the candidates turn on", code)
 	job.Candidates = append([]review.Entry{}, t.candidates...)
+	if len(t.requirements) == 0 {
+		unasked = append(unasked, "criterion_coverage")
+	}
 	job.OutputSchema = schema.Strict(reflect.TypeFor[verifyAnswer](), nil, append(unasked, "refutation", "impact", "affected_area")...)
 	return job, job.add("verify", data)
 }

@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "03be964a73bf43141f948f7150c0f6e563cfd91b34242f5bed812ce83c0f71bc"
+const SHA256 = "dbeae68ee9a493f52154b134d21cae014d6d591510ed2ae0e69474fb2ed3147e"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

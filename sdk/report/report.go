@@ -57,7 +57,7 @@ type Location struct {
 	StartLine int    `json:"start_line"`
 	EndLine   int    `json:"end_line,omitempty"`
 	Side      Side   `json:"side,omitempty" enum:"head,base"`
-	Quote     string `json:"quote,omitempty" doc:"The whole lines, verbatim. Required for a git change."`
+	Quote     string `json:"quote,omitempty" doc:"Required: the lines, verbatim."`
 	// QuoteLine is where the quote starts, if that is after StartLine.
 	QuoteLine int `json:"quote_line,omitempty" schema:"derived"`
 }
