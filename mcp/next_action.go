@@ -14,13 +14,14 @@ import (
 	"github.com/qa-orch/qa-orch/core/session"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 //go:embed next_action.tmpl
 var nextActionText string
 
 var nextActionTemplate = sync.OnceValue(func() *template.Template {
-	return template.Must(template.New("").Funcs(template.FuncMap{"some": workflow.Some[string]}).Parse(nextActionText))
+	return template.Must(template.New("").Funcs(template.FuncMap{"some": workflow.Some[string], "ranges": workflow.Some[report.HunkRange]}).Parse(nextActionText))
 })
 
 // nextAction tells a host with no other instructions how to make its next call.

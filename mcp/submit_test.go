@@ -82,3 +82,16 @@ func TestTheShortWayAndItsReReview(t *testing.T) {
 		false, `"status":"completed"`, `"findings":[]`)
 	a.call("get_qa_orchestration", `, "part": "findings"`, false, `"fixed_because":"buy guards it."`)
 }
+
+func TestAReReviewNamesHunksThatLieApart(t *testing.T) {
+	a := &agent{T: t, server: testkit.Serve(t, "test", testkit.Env(t)), repo: testkit.NewRepo(t, testkit.Files{"README.md": "A shop.\n"})}
+	a.repo.Git("switch", "-qc", "topic")
+	a.repo.Commit(testkit.Files{"a.py": "A = 1\n", "b.py": "B = 1\n", "c.py": "C = 1\n"})
+	a.start()
+	a.call("read_qa_evidence", "", false, "B = 1")
+	a.call("submit_qa_review", `, "summary": "s", "reviewed_diff_hunk_indexes": ["0-2"]`, false, `"status":"completed"`)
+	a.repo.Commit(testkit.Files{"a.py": "A = 2\n", "c.py": "C = 2\n"})
+	if next := a.start(); !strings.Contains(next, "(all: 0, 2)") {
+		t.Errorf("got %s", next)
+	}
+}
