@@ -128,7 +128,7 @@ func (c *Call) AddedNodes(file report.File) (*match.Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	keep := func(tree.Node) bool { return true }
+	var keep func(tree.Node) bool
 	if file.Status != report.Added {
 		starts, ends := addedRanges(file, root.Source())
 		keep = func(n tree.Node) bool {

@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "dbeae68ee9a493f52154b134d21cae014d6d591510ed2ae0e69474fb2ed3147e"
+const SHA256 = "65c043fdaf3ccd6bb95daee19da6885f056dda2ef1c78cb713a537261da53814"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -110,13 +110,22 @@ func checkMatch(faults *fault.List, at string, rule *report.Rule) {
 			return
 		}
 	}
-	if len(rule.Language) == 0 && !slices.ContainsFunc(match.Languages(), func(name string) bool {
-		return syntax.Kinds(name) != nil && matchFaults(at, rule, name) == nil
-	}) {
+	reads := func(name string) bool { return matchFaults(at, rule, name) == nil }
+	if len(rule.Language) == 0 && !slices.ContainsFunc([]string{"python", "go"}, reads) && ReadsIn(*rule) == nil { // The first two spare most rules the rest.
 		for _, f := range matchFaults(at, rule, "python") {
 			faults.Add(f.Pointer, "%s (the rule names no language, and reads in none)", f.Message)
 		}
 	}
+}
+
+// ReadsIn lists the languages in which a rule's match has a meaning. One that this program cannot parse counts.
+func ReadsIn(rule report.Rule) (languages []string) {
+	for _, name := range match.Languages() {
+		if matchFaults("", &rule, name) == nil {
+			languages = append(languages, name)
+		}
+	}
+	return languages
 }
 
 func matchFaults(at string, rule *report.Rule, language string) (faults fault.List) {

@@ -18,16 +18,16 @@ import (
 func (b *Binding) ruleExtras() (extras []pack.Extra) {
 	paths := b.reviewablePaths()
 	for _, rule := range b.Context.Rules {
-		text := fmt.Sprintf("%s %s, for %s", cmp.Or(rule.Kind, report.Raise), rule.ID, strings.Join(slices.Concat(rule.Language, rule.Paths), " "))
+		lines := []string{fmt.Sprintf("%s %s, for %s", cmp.Or(rule.Kind, report.Raise), rule.ID, strings.Join(slices.Concat(rule.Language, rule.Paths), " "))}
 		for _, line := range [][2]string{{"When: ", rule.Condition}, {"", rule.Text}, {"Why: ", rule.Rationale}} {
 			if line[1] != "" {
-				text += "\n" + line[0] + line[1]
+				lines = append(lines, line[0]+line[1])
 			}
 		}
 		selects := config.Selects(rule)
 		extras = append(extras, pack.Extra{
 			Title: "the team's rules: \"raise\" names a concern and \"guard\" a known false alarm, and neither settles a case",
-			Text:  text,
+			Text:  strings.Join(lines, "\n"),
 			Paths: slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !selects(path) }),
 		})
 	}

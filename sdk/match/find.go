@@ -1,6 +1,7 @@
 package match
 
 import (
+	"math"
 	"slices"
 	"strings"
 
@@ -10,32 +11,35 @@ import (
 
 // Index holds the nodes at which matches are looked for.
 type Index struct {
-	all    []tree.Node
+	root   tree.Node
+	keep   func(tree.Node) bool
 	byKind map[string][]tree.Node
 }
 
-// NewIndex gathers the nodes that keep accepts. It looks no further into one that keep refuses.
+// NewIndex has the nodes that keep accepts, or all if it is nil. It looks no further into one that keep refuses.
 func NewIndex(root tree.Node, keep func(tree.Node) bool) *Index {
-	index := &Index{byKind: map[string][]tree.Node{}}
-	root.Walk(func(n tree.Node) bool {
-		kept := keep(n)
+	return &Index{root, keep, map[string][]tree.Node{}}
+}
+
+func (x *Index) each(visit func(tree.Node)) {
+	x.root.Walk(func(n tree.Node) bool {
+		kept := x.keep == nil || x.keep(n)
 		if kept {
-			index.all = append(index.all, n)
+			visit(n)
 		}
 		return kept
 	})
-	return index
 }
 
 // Of lists the index's nodes of one kind.
 func (x *Index) Of(kind string) []tree.Node {
 	nodes, known := x.byKind[kind]
 	if !known {
-		for _, n := range x.all {
+		x.each(func(n tree.Node) {
 			if n.Kind() == kind {
 				nodes = append(nodes, n)
 			}
-		}
+		})
 		x.byKind[kind] = nodes
 	}
 	return nodes
@@ -48,22 +52,32 @@ type Found struct {
 }
 
 // Find returns the matches, nested ones too, in source order.
-func (m *Matcher) Find(index *Index) (found []Found) {
-	candidates := index.all
-	if kinds := m.Kinds(); kinds != nil {
-		candidates = nil
-		for _, kind := range kinds {
-			candidates = append(candidates, index.Of(kind)...)
+func (m *Matcher) Find(index *Index) []Found {
+	found, _ := m.FindSome(index, math.MaxInt)
+	return found
+}
+
+// FindSome is Find for at most limit matches. It also counts them all.
+func (m *Matcher) FindSome(index *Index, limit int) (found []Found, total int) {
+	var a attempt
+	try := func(n tree.Node) {
+		if a.bound, a.end = a.bound[:0], n.End(); a.holds(m, n) {
+			if total++; total <= limit {
+				found = append(found, Found{n, attempt{slices.Clone(a.bound), a.end}})
+			}
 		}
 	}
-	var a attempt
-	for _, n := range candidates {
-		if a.bound, a.end = a.bound[:0], n.End(); a.holds(m, n) {
-			found = append(found, Found{n, attempt{slices.Clone(a.bound), a.end}})
+	kinds := m.Kinds()
+	if kinds == nil {
+		index.each(try)
+	}
+	for _, kind := range kinds {
+		for _, n := range index.Of(kind) {
+			try(n)
 		}
 	}
 	slices.SortStableFunc(found, func(a, b Found) int { return a.Start() - b.Start() })
-	return found
+	return found, total
 }
 
 func (a *attempt) holds(m *Matcher, n tree.Node) bool {
@@ -154,11 +168,14 @@ func NamesIn(template string) (names []string) {
 }
 
 // Fix is the edit that puts a template, with its variables filled in, in place of the match.
-// The template's later lines are indented as the match's first one is.
+// The template's later lines are indented as the match's first one is. There is none for lines of over 16 KiB.
 func (f Found) Fix(template string) []report.Edit {
 	source, start, end := f.Source(), f.Start(), f.attempt.end
 	before := source[strings.LastIndexByte(source[:start], '\n')+1 : start]
 	after, _, _ := strings.Cut(source[end:], "\n")
+	if len(before)+end-start+len(after) > 16<<10 {
+		return nil
+	}
 	template = strings.ReplaceAll(template, "\n", "\n"+before[:len(before)-len(strings.TrimLeft(before, " \t"))])
 	text := before + variables().ReplaceAllStringFunc(template, func(variable string) string {
 		if isSuperglobal(variable) {

@@ -53,7 +53,9 @@ func framesOf(language string) []frame {
 	case "rust":
 		return []frame{{"", "\n"}, {"fn f() {\n", "\n}"}}
 	case "javascript", "typescript":
-		return []frame{{"", "\n"}, {"class C {\n", "\n}"}}
+		return []frame{{"", " {}\n"}, {"", "\n"}, {"class C {\n", "\n}"}} // Without a body, a function would be a mere signature.
+	case "python":
+		return []frame{{"", "\n"}, {"", ": pass\n"}}
 	}
 	return []frame{{"", "\n"}}
 }

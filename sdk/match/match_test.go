@@ -40,7 +40,7 @@ func find(t *testing.T, language, pattern, code string) ([]match.Found, error) {
 	if err != nil {
 		return nil, err
 	}
-	found := matcher.Find(match.NewIndex(root, func(tree.Node) bool { return true }))
+	found := matcher.Find(match.NewIndex(root, nil))
 	if len(found) > 0 && !matcher.MayMatch(code) {
 		t.Errorf("%s matches in %q, which MayMatch turns away", pattern, code)
 	}
@@ -62,6 +62,8 @@ func TestFind(t *testing.T) {
 		{"python", `{"pattern": "g()", "inside": {"kind": "for_statement"}}`, "g()\nfor a in b:\n    if a:\n        x = g( )", "g( )"},
 		{"python", `{"pattern": "f($A)", "constraints": {"A": {"kind": "string"}}}`, "f(1); f('a')", "f('a')"},
 		{"python", `{"pattern": "$F.read()", "follows": {"pattern": "$F.close()"}}`, "[a.close(), b.read(), a.read()]", "a.read()"},
+		{"python", `def $F(self)`, "def a(self): b()\ndef c(): d()", "def a(self): b()"},
+		{"javascript", `function $F($A)`, "function a(b) { c() }", "function a(b) { c() }"},
 		{"javascript", `$el.html($X)`, "$el.html(a); el.html(b)", "$el.html(a)"},
 		{"javascript", `<img src={$S} />`, "<p><img src={a} /></p>", "<img src={a} />"},
 		{"typescript", `constructor($$$) { $$$ }`, "class A { constructor(a) { b() } }", "constructor(a) { b() }"},

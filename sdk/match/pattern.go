@@ -120,7 +120,7 @@ func goalIn(root tree.Node, start, end int, selector string) (*goal, error) {
 		if !selected.Exists() && n.Start() >= start && n.Named() && n.Kind() == selector {
 			selected = n
 		}
-		isMissing := n.Start() == n.End() && !n.Named() && n.Kind() != ";"
+		isMissing := n.Start() == n.End() && n != root && n.Kind() != ";" && n.Kind() != "block" // Python's may be empty.
 		isVariable := variable(n.Text()) != nil
 		broken = broken || isMissing || n.Kind() == tree.Error && !isVariable
 		return !isVariable || n.Kind() != tree.Error

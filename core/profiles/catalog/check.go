@@ -76,8 +76,8 @@ type check struct {
 
 	mu      sync.Mutex
 	signals []report.Signal
-	// complaints are the errors that the module returned. They do not stop its other calls.
-	complaints []string
+	// complaints are the errors that do not stop the module's other calls.
+	complaints []error
 	answers    map[string]func() (sdk.Answer, error)
 }
 
@@ -86,7 +86,18 @@ func (c *check) run(ctx context.Context) error {
 	if err != nil || len(c.complaints) == 0 {
 		return err
 	}
-	return c.module.blame(ctx, sdk.OpCheck, said(slices.Min(c.complaints)))
+	return c.module.blame(ctx, sdk.OpCheck, slices.MinFunc(c.complaints, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) }))
+}
+
+// fail ends the module's check. The built-in module goes on, so that one file too hard for it hides no secret in another.
+func (c *check) fail(ctx context.Context, err error) error {
+	if !c.module.builtIn || ctx.Err() != nil {
+		return c.module.blame(ctx, sdk.OpCheck, err)
+	}
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.complaints = append(c.complaints, err)
+	return nil
 }
 
 // inParallel stops at the first batch that fails.
@@ -115,7 +126,7 @@ func (c *check) send(ctx context.Context, b batch) error {
 	var reply reply
 	if err == nil {
 		if reply, err = c.module.call(ctx, request); err != nil && !errors.Is(err, wasm.ErrFlood) {
-			return c.module.blame(ctx, sdk.OpCheck, err)
+			return c.fail(ctx, err)
 		}
 	}
 	switch isTooMuch := errors.Is(err, wasm.ErrFlood) || errors.Is(err, errTooLarge); {
@@ -126,7 +137,7 @@ func (c *check) send(ctx context.Context, b batch) error {
 		}
 		return c.send(ctx, b.with(b.files[half:]))
 	case isTooMuch:
-		return c.module.blame(ctx, sdk.OpCheck, err)
+		return c.fail(ctx, err)
 	case err != nil:
 		return err
 	}
@@ -151,7 +162,7 @@ func (c *check) keep(ctx context.Context, request sdk.Request, reply reply) erro
 	defer c.mu.Unlock()
 	c.signals = append(c.signals, reply.Signals...)
 	if reply.Error != "" {
-		c.complaints = append(c.complaints, reply.Error)
+		c.complaints = append(c.complaints, said(reply.Error))
 	}
 	return nil
 }

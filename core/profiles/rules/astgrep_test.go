@@ -53,8 +53,8 @@ func bothRulesets(t testing.TB, name string) (ours, theirs string, patterns []st
 	return ours, theirs, patterns
 }
 
-// agree commits one language's files, and requires both programs to find the same ranges in them. It returns how many patterns matched.
-// Files with syntax errors are left out, since two versions of a grammar recover differently.
+// agree commits one language's files, and requires both programs to find matches at the same lines and columns. It returns how many patterns matched.
+// Files with syntax errors are left out, since two versions of a grammar recover differently, and so are those with a masked secret.
 func agree(t testing.TB, name string, source fs.FS) int {
 	files := testkit.Files{}
 	err := fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {

@@ -36,6 +36,8 @@ func (choice Choice) load(ctx context.Context, c *catalog.Catalog) (rules []repo
 	switch {
 	case choice.Match != "":
 		rules, err = adHoc(choice.Match, choice.Language)
+	case choice.Language != "":
+		err = fault.Errorf("--language belongs to --match; choose among the rules with --rule")
 	case choice.Ruleset != "":
 		rules, err = config.ReadRuleset(choice.Ruleset)
 	case err == nil:

@@ -87,6 +87,9 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 	isSelected, used := change.Selects(), make([]bool, len(s.rules))
 	var selects []func(string) bool
 	for _, rule := range s.rules {
+		if rule.Match != nil && len(rule.Language) == 0 {
+			rule.Language = config.ReadsIn(rule) // A file in any other would be counted, and not looked at.
+		}
 		selects = append(selects, config.Selects(rule))
 	}
 	keep := func(path string) bool {

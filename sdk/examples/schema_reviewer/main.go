@@ -11,7 +11,6 @@ import (
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/match"
 	"github.com/qa-orch/qa-orch/sdk/report"
-	"github.com/qa-orch/qa-orch/sdk/tree"
 )
 
 func main() {
@@ -97,8 +96,7 @@ func fieldsOf(call *sdk.Call, file report.File) (before, after []match.Found, er
 	if err != nil {
 		return nil, nil, err
 	}
-	all := func(tree.Node) bool { return true }
-	return matcher.Find(match.NewIndex(base, all)), matcher.Find(match.NewIndex(head, all)), nil
+	return matcher.Find(match.NewIndex(base, nil)), matcher.Find(match.NewIndex(head, nil)), nil
 }
 
 func nameOf(field match.Found) string { return field.Var("MODEL") + "." + field.Var("NAME") }

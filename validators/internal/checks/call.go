@@ -13,9 +13,11 @@ import (
 
 // Settings are for `qa-orch rules`. The profile has no schema for them, so no repository can set them.
 type Settings struct {
-	// OnlyRules leaves out the built-in checks, and gives every match.
+	// OnlyRules leaves out the built-in checks, and gives up to maxScanned matches of a rule in a file.
 	OnlyRules bool `json:"only_rules"`
 }
+
+const maxScanned = 2000
 
 // Unparsed is the id of the note that a file's syntax errors can hide a rule's matches.
 const Unparsed = "unparsed-code"
@@ -29,7 +31,7 @@ func Check(call *sdk.Call, file report.File) ([]report.Signal, error) {
 	signals, err := structuralMatches(call, file, settings.OnlyRules)
 	signals = append(signals, ruleMatches(file, call.Rules)...)
 	if settings.OnlyRules {
-		return signals, err
+		return abridge(signals, maxScanned), err
 	}
 	structure := structure{call: call, file: file, lines: map[*node]map[int]bool{}}
 	inCode := addedCode(file, structure.find)
@@ -46,7 +48,7 @@ func Check(call *sdk.Call, file report.File) ([]report.Signal, error) {
 	}
 	signals = slices.Concat(inCode, lostAssertions(file), addedCredentials(file), signals)
 	slices.SortStableFunc(signals, func(a, b report.Signal) int { return cmp.Compare(a.Line, b.Line) })
-	return abridge(signals), err
+	return abridge(signals, maxRepeats), err
 }
 
 // structure serves the built-in checks that are structural rules.
@@ -77,38 +79,46 @@ type structuralRule struct {
 	*match.Matcher
 }
 
+func (rule structuralRule) signals(index *match.Index, limit int) (signals []report.Signal) {
+	matches, total := rule.FindSome(index, limit)
+	for _, found := range matches {
+		signal := sdk.SignalAt(found.Node, rule.ID, cmp.Or(rule.Level, report.Warning), rule.Text)
+		if rule.Fix != nil {
+			signal.Fix = found.Fix(*rule.Fix)
+		}
+		signals = append(signals, signal)
+	}
+	if total > limit {
+		signals[limit-1].Message += andMore(total - limit)
+	}
+	return signals
+}
+
 // structuralMatches runs the rules that have a match. When whole files are scanned,
 // it first waits for the patterns, to parse only the files that have their words.
 func structuralMatches(call *sdk.Call, file report.File, isScan bool) (signals []report.Signal, err error) {
 	rules, err := structuralRules(call, file)
-	mayMatch := func(text string) {
-		rules = slices.DeleteFunc(rules, func(rule structuralRule) bool { return !rule.MayMatch(text) })
+	mayMatch := func(text string) bool {
+		return slices.ContainsFunc(rules, func(rule structuralRule) bool { return rule.MayMatch(text) })
 	}
-	if isScan && len(rules) > 0 {
-		mayMatch(file.Hunks[0].Text)
-	}
-	if err == nil && len(rules) == 0 || err != nil && isScan {
+	if err == nil && len(rules) == 0 || isScan && (err != nil || !mayMatch(file.Hunks[0].Text)) {
 		return nil, err
 	}
 	index, treeErr := call.AddedNodes(file)
 	if err = cmp.Or(treeErr, err); err != nil {
 		return nil, err
 	}
-	for _, rule := range rules {
-		for _, found := range rule.Find(index) {
-			signal := sdk.SignalAt(found.Node, rule.ID, cmp.Or(rule.Level, report.Warning), rule.Text)
-			if rule.Fix != nil {
-				signal.Fix = found.Fix(*rule.Fix)
-			}
-			signals = append(signals, signal)
-		}
+	limit := maxRepeats
+	if isScan {
+		limit = maxScanned
 	}
-	if broken := index.Of(tree.Error); len(broken) > 0 {
-		if mayMatch(broken[0].Source()); len(rules) > 0 {
-			note := report.Signal{RuleID: Unparsed, Level: report.Notice, Message: "This code did not parse, so structural rules can miss a match in it."}
-			note.Line, _ = broken[0].Position(broken[0].Start())
-			signals = append(signals, note)
-		}
+	for _, rule := range rules {
+		signals = append(signals, rule.signals(index, limit)...)
+	}
+	if broken := index.Of(tree.Error); len(broken) > 0 && mayMatch(broken[0].Source()) {
+		note := report.Signal{RuleID: Unparsed, Level: report.Notice, Message: "This code did not parse, so structural rules can miss a match in it."}
+		note.Line, _ = broken[0].Position(broken[0].Start())
+		signals = append(signals, note)
 	}
 	return signals, nil
 }

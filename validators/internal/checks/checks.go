@@ -87,20 +87,22 @@ func allChecks() []*check {
 const maxRepeats = 20
 
 // abridge keeps a file's first signals of each rule, and has the last of them count the rest.
-func abridge(signals []report.Signal) []report.Signal {
+func abridge(signals []report.Signal, limit int) []report.Signal {
 	total, seen := countByRule(signals), map[string]int{}
 	var kept []report.Signal
 	for _, signal := range signals {
 		seen[signal.RuleID]++
-		if more := total[signal.RuleID] - maxRepeats; seen[signal.RuleID] == maxRepeats && more > 0 {
-			signal.Message += fmt.Sprintf(" (and %d more in this file)", more)
+		if more := total[signal.RuleID] - limit; seen[signal.RuleID] == limit && more > 0 {
+			signal.Message += andMore(more)
 		}
-		if seen[signal.RuleID] <= maxRepeats {
+		if seen[signal.RuleID] <= limit {
 			kept = append(kept, signal)
 		}
 	}
 	return kept
 }
+
+func andMore(count int) string { return fmt.Sprintf(" (and %d more in this file)", count) }
 
 func countByRule(signals []report.Signal) map[string]int {
 	counts := map[string]int{}
