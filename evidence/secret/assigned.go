@@ -47,7 +47,9 @@ func (s *scan) named(at int) {
 		!strings.ContainsRune(" \t\r\n\\\"'`&]?!:=,(>+|[<){*", rune(rest[0])) || n.demand > anyLiteral && !mayHoldValue(rest, n.demand) {
 		return
 	}
-	for _, way := range []func(name, string) bool{s.inColumn, s.asParent, s.inElement, s.assigned, s.bySibling, s.asArgument, s.asFallback, s.byNearness} {
+	for _, way := range []func(name, string) bool{
+		s.inColumn, s.inTable, s.inTuple, s.asParent, s.inElement, s.inChoice, s.assigned, s.bySibling, s.asArgument, s.asFallback, s.byNearness,
+	} {
 		if way(n, rest) {
 			return
 		}
@@ -263,7 +265,7 @@ func (s *scan) asArgument(n name, rest string) bool {
 		return false
 	case isFlag && !s.endsLine(v.end) && !strings.HasPrefix(s.after(v.end), " -") && s.style == code:
 		n.demand = max(n.demand, unlikeWords)
-	case !isFlag && !isDirective && s.style != code && n.exact && s.endsLine(v.end):
+	case !isFlag && !isDirective && n.exact && (s.style != code && s.endsLine(v.end) || link == " is " && n.isPassword && (s.style != code || isInText(lead))):
 		n.demand = max(n.demand, unlikeWords)
 	case !isFlag && !isDirective:
 		n.demand = opaque

@@ -116,6 +116,8 @@ func (s *scan) urlPassword(at int) {
 	}
 	if user, _, _ = strings.Cut(user, ":"); len(user) >= 20 && !strings.Contains(user, "/") && looksRandom(user) {
 		s.add(start, start+len(user), mask.Generic)
+	} else if !strings.ContainsAny(user, "/$%{<[(?,'\\") && isOpaque(user) {
+		s.add(start, start+len(user), unaccused)
 	}
 	if found := userInfo().FindStringSubmatchIndex(address); found != nil && !port().MatchString(address[found[4]:]) {
 		s.addressPassword(user, start+found[4], start+found[5])

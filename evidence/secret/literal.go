@@ -13,8 +13,11 @@ type value struct {
 	goesOn bool
 }
 
-// longestBare is as much of an unquoted word as is judged.
-const longestBare = 100
+const (
+	shortestValue = 4
+	// longestBare is as much of an unquoted word as is judged.
+	longestBare = 100
+)
 
 var opening = lazy(`^(?:[bruf@LNEn$]|br|rb|u8|r#+|%[qQ])?(\\*(?:"""|'''|["'\x60])|&quot;)`)
 
@@ -99,7 +102,7 @@ var (
 // isStandIn says whether a value is plainly no secret itself: a reference, a placeholder or a switch.
 func isStandIn(n name, text string) bool {
 	switch {
-	case len(text) < 4 || strings.Contains(text, "[masked") && !isOpaque(markers().ReplaceAllString(text, "")) || strings.Contains(text, "-----BEGIN") || strings.Contains(text, "-----END"):
+	case len(text) < shortestValue || strings.Contains(text, "[masked") && !isOpaque(markers().ReplaceAllString(text, "")) || strings.Contains(text, "-----BEGIN") || strings.Contains(text, "-----END"):
 		return true
 	case strings.Trim(text, "xX*.#_-•… ") == "" || isAny(text, "true", "false", "null", "none", "undefined", "string", "required", "optional",
 		"read", "write", "inherit", "bearer", "bearer ", "basic", "basic ", "token ", "unknown", "hidden", "empty"):
@@ -115,16 +118,17 @@ func isStandIn(n name, text string) bool {
 
 var (
 	markers   = lazy(`\[masked[\w:-]*\]`)
-	defaulted = lazy(`^\$\{[\w.-]+:[-=]?([^?].*)\}$`)
+	defaulted = lazy(`^(?:\$\{[\w.-]+:[-=]?([^?].*)\}|\{\{.*\| *d(?:efault)?\(["']([^"']+)["'].*\}\})$`)
 )
 
-// orDefault narrows ${NAME:-default} to the default.
+// orDefault narrows ${NAME:-default}, or a template's default filter, to the default.
 func (v value) orDefault() value {
-	if !strings.HasPrefix(v.text, "${") {
+	if !strings.HasPrefix(v.text, "${") && !strings.HasPrefix(v.text, "{{") {
 		return v
 	}
 	if found := defaulted().FindStringSubmatchIndex(v.text); found != nil {
-		return value{text: v.text[found[2]:found[3]], start: v.start + found[2], end: v.start + found[3]}
+		from, to := max(found[2], found[4]), max(found[3], found[5])
+		return value{text: v.text[from:to], start: v.start + from, end: v.start + to}
 	}
 	return v
 }

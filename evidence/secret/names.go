@@ -60,14 +60,14 @@ var roles = sync.OnceValue(func() map[string]role {
 		hint: "credential credentials cred creds secrets tokens keys apikeys auth authorization oauth api access salt pepper hmac sig signature " +
 			"cookie session sessionid pat seed license webhook",
 		qualifier: "app account client encryption encrypt crypto cipher aes master private priv signing sign service jwt admin deploy " +
-			"subscription shared consumer server write role",
+			"subscription shared consumer server write role preshared",
 		variant: "prod production dev development staging stage test live local qa uat ci default old new current value base b hex " +
 			"str string plain plaintext raw bytes data primary secondary",
 		about: "url uri endpoint file filename path dir name names id ids ref arn length len size min max count type kind field label header " +
 			"prefix suffix ttl expiry expires expiration timeout lifetime policy error err message msg text title hint prompt placeholder " +
 			"pattern regex re format param parameter attr attribute property prop env var column mode method algorithm encoder encoding " +
 			"provider manager store class input reset required enabled authentication description help flag option version cmd command " +
-			"stdin through namespace rule rules strength confirmation form template route page selector age days",
+			"stdin through namespace rule rules strength form template route page selector age days",
 	} {
 		for word := range strings.FieldsSeq(words) {
 			all[word] = role

@@ -60,6 +60,7 @@ var (
 	entry   = lazy(`^,?\s*["']?[\w.-]+["']?: *`)
 	// columns matches the rest of a table's heading, in an INSERT or at the top of a CSV file.
 	columns = lazy(`^["\x60\]]?(?:, *["\x60\[]?[\w ]+["\x60\]]?)*(\)\s*(?i:values)\s*\(|\r?\n)`)
+	hashing = lazy(`^(?i:md5|sha\d*|crypt|password)\(`)
 	cell    = lazy(`^\s*('(?:[^'\n]|'')*'|"(?:[^"\n]|"")*"|[^,()\n]*(?:\([^()\n]*\))?) *(,|\)\s*,\s*\(|\r?\n|)`)
 )
 
@@ -78,7 +79,7 @@ func (s *scan) inColumn(n name, rest string) bool {
 	for at := n.end + len(heading[0]); at < len(s.text); {
 		found := cell().FindStringSubmatchIndex(s.text[at:min(len(s.text), at+reach)])
 		text, next := strings.TrimRight(s.text[at+found[2]:at+found[3]], " \r"), s.text[at+found[4]:at+found[5]]
-		if v, isQuoted := s.quoted(at + found[2]); column == wanted && isQuoted {
+		if v, isQuoted := s.quoted(at + found[2] + len(hashing().FindString(text))); column == wanted && isQuoted {
 			s.judge(name{text: n.text}, v, true)
 		} else if column == wanted && isFirstLine {
 			s.judge(name{text: n.text}, value{text: text, start: at + found[2], end: at + found[2] + len(text)}, true)
@@ -91,4 +92,91 @@ func (s *scan) inColumn(n name, rest string) bool {
 		}
 	}
 	return true
+}
+
+var (
+	tableRule = lazy(`^[^\n]*\n *\|? *:?-{2,}`)
+	tableCell = lazy(`^[ *\x60]*([^\s\x60|]+?)[ *\x60]*$`)
+)
+
+// inTable masks the single words of a Markdown table that stand below a password's name, or beside it in a row of two.
+func (s *scan) inTable(n name, rest string) bool {
+	lead := s.lead(n.start)
+	if !n.isPassword || !n.exact || !strings.HasPrefix(strings.TrimLeft(lead, " "), "|") || !strings.HasPrefix(strings.TrimLeft(rest, " *`"), "|") {
+		return false
+	}
+	maskCell := func(at, column int) (cells, next int) {
+		line, next := s.line(at)
+		parts := strings.Split(line, "|")
+		if column < len(parts)-1 {
+			if found := tableCell().FindStringSubmatchIndex(parts[column]); found != nil && strings.Trim(parts[column], " :-") != "" {
+				start := at + len(strings.Join(parts[:column], "|")) + 1
+				s.judge(name{text: n.text}, value{text: parts[column][found[2]:found[3]], start: start + found[2], end: start + found[3]}, true)
+			}
+		}
+		return len(parts) - 2, next
+	}
+	column := strings.Count(lead, "|")
+	if !tableRule().MatchString(rest) {
+		if column == 1 && strings.Count(firstLine(rest), "|") == 2 {
+			maskCell(n.start-len(lead), 2)
+		}
+		return false
+	}
+	if n.start < s.tableEnd {
+		return false
+	}
+	_, at := s.line(n.end)
+	for cells := 1; cells > 0 && at < len(s.text); s.tableEnd = at {
+		cells, at = maskCell(at, column)
+	}
+	return false
+}
+
+var (
+	tupleLead = lazy(`^\s*(?:(?:var|let|const|val|my|local) )?[(\[]?((?:[$\w.]+, *)*)\$?$`)
+	tupleRest = lazy(`^((?:, *[$\w.]+)*)[)\]]? *:?= *[(\[]?`)
+	tupleItem = lazy(`^(?:"[^"\n]*"|'[^'\n]*'|[^,()\n]*(?:\([^()\n]*\))?), *`)
+)
+
+// inTuple reads user, password = "a", "b".
+func (s *scan) inTuple(n name, rest string) bool {
+	if !strings.Contains(firstLine(rest), "=") || rest[0] != ',' && !endsIn(s.text[:n.start], ",", ", ", ", $") {
+		return false
+	}
+	before, link := tupleLead().FindStringSubmatch(s.lead(n.start)), tupleRest().FindString(rest)
+	if before == nil || link == "" {
+		return false
+	}
+	at := n.end + len(link)
+	for range strings.Count(before[1], ",") {
+		item := tupleItem().FindString(s.after(at))
+		if at += len(item); item == "" {
+			return false
+		}
+	}
+	v, isQuoted := s.quoted(at)
+	if isQuoted {
+		s.judge(n, v, true)
+	}
+	return isQuoted
+}
+
+var branch = lazy(`(?: \? | : | else )["']`)
+
+// inChoice masks the branches of a condition whose result is a password.
+func (s *scan) inChoice(n name, rest string) bool {
+	line := firstLine(rest)
+	if !n.isPassword || !n.exact || !strings.Contains(line, " ? ") && !strings.Contains(line, " else ") {
+		return false
+	}
+	if link := assignment().FindString(line); link == "" || strings.Contains(link, "==") || strings.Contains(link, "!") {
+		return false
+	}
+	for _, at := range branch().FindAllStringIndex(line, -1) {
+		if v, isQuoted := s.quoted(n.end + at[1] - 1); isQuoted && !strings.Contains(v.text, " ") {
+			s.judge(n, v, false)
+		}
+	}
+	return false
 }

@@ -23,18 +23,36 @@ func placeRules() []rule {
 	}{
 		{"mysql mariadb", `\w*` + options + `-p`, (*scan).shellWord},
 		{"sshpass mongo mosquitto_ rabbitmqadmin", `\w*` + options + `-[pP] *`, (*scan).shellWord},
-		{"login twine useradd usermod", options + `-p` + gap, (*scan).shellWord},
+		{"login twine useradd usermod cqlsh", options + `-p` + gap, (*scan).shellWord},
 		{"sqlcmd ipmitool zip", options + `-P` + gap, (*scan).shellWord},
 		{"redis-cli valkey-cli", options + `-a` + gap, (*scan).shellWord},
 		{"ldapsearch ldapadd ldapmodify ldapwhoami", options + `-w +`, (*scan).shellWord},
 		{"openssl", options + `(?:-[kK] +|pass:)`, (*scan).shellWord},
+		{"ssh-keygen", options + `-[NP] +`, (*scan).shellWord},
+		{"alias", ` set +\S+ +https?://\S+ +` + word, (*scan).shellWord},
+		{"sp_addlogin", ` +` + operand, (*scan).quotedWord},
+		{"--password-stdin --with-token", `[^\n|;&<]*<<< *`, (*scan).shellWord},
 		{"nuget", options + `-k +`, (*scan).shellWord},
 		{"signtool", options + `/p +`, (*scan).shellWord},
 		{"lftp", options + `-u *\w+,`, (*scan).shellWord},
 		{"put-parameter", options + `--value +`, (*scan).shellWord},
 		{"snmp-server", ` community +`, (*scan).shellWord},
 		{"sonar.login", `=`, (*scan).shellWord},
-		{"btoa(", `["'\x60]\w+:`, (*scan).addressWord},
+		{"btoa( b64encode( base64_encode( encode64(", `b?["'\x60][\w.@-]+:`, (*scan).addressWord},
+		{"Buffer.from(", `["'\x60][\w.@-]+:`, (*scan).encodedWord},
+		{"vault", ` login +(?:-\S+ +)*`, (*scan).lastWord},
+		{"net", ` use +[^\n]*/(?i:user|u):\S+ +`, (*scan).windowsWord},
+		{"net", ` (?:user +[\w.-]+|use +(?:\S+ +)?\\\\\S+) +`, (*scan).windowsWord},
+		{"stats", ` auth +[^\s:]+:`, (*scan).shellWord},
+		{"password", `(?i: for +\S+ *= *(?:password\()?)`, (*scan).quotedWord},
+		{"password", `(?:\*\*:|:\*\*) +`, (*scan).lastWord},
+		{"login credentials creds", `\**:\** +[\w.@\x60-]+ / `, (*scan).lastWord},
+		{"fill( type(", `["'][^\n,()]*(?i:passw)[^\n,()]*["'], *`, (*scan).quotedWord},
+		{"basic_auth", ` +` + operand, (*scan).quotedWord},
+		{"cookieParser NewCookieStore bcrypt.hash bcrypt.compare", `(?:Sync|pw)?\((?:\[\]byte\()?`, (*scan).quotedWord},
+		{`".toCharArray()`, ``, (*scan).characters},
+		{"pin", `(?i:_?code)?["']? *[:=] *["']?`, (*scan).pin},
+		{"stringData", `["']?: *\{`, (*scan).flowValues},
 		{"htpasswd", ` +-\w*b\w* +(?:[^\s-]\S* +){1,2}`, (*scan).shellWord},
 		{"add_user change_password", ` +` + word, (*scan).shellWord},
 		{"secret", ` set` + options + `(?:-b|--body|--value) +`, (*scan).shellWord},
@@ -42,14 +60,17 @@ func placeRules() []rule {
 		{"curl wget", options + `(?:-[a-zA-Z]*[uU]|--(?:proxy-)?user)[ =]*(?:["'][^:"'\n]*|[^\s:"']*):`, (*scan).addressWord},
 		{"smbclient", options + `-U *["']?[^\s%]+%`, (*scan).addressWord},
 		{"oracle:thin: sqlplus", ` *(?:-\w+ +)*\w+/`, (*scan).oracleWord},
-		{"chpasswd --password-stdin --with-token --stdin", ``, (*scan).piped},
+		{"oracle.connect oracledb.connect", `\(["']\w+/`, (*scan).oracleWord},
+		{"chpasswd --password-stdin --with-token --stdin kinit", ``, (*scan).piped},
+		{"sudo", ` +(?:-\w+ +)*?-k?S`, (*scan).piped},
 		{"identified", `(?i: +(?:with +\S+ +)?(?:by|as) +(?:password +)?)`, (*scan).sqlWord},
 		{"BasicAuth basic_auth DigestAuth NetworkCredential PasswordCredentials PasswordAuthentication PlainCredentials UserPassword AWSCredentials " +
-			"StaticCredentials Credentials.basic login authenticate createHmac", `\w*\(\s*` + operand, (*scan).quotedWord},
-		{"auth", `["']? *[=:] *[(\[]` + operand, (*scan).quotedWord},
+			"StaticCredentials Credentials.basic login authenticate createHmac WiFi.begin WiFi.softAP " +
+			"simple_bind username_pw_set auth.basic db.auth AES.encrypt AES.decrypt signWith", `\w*\(\s*` + operand, (*scan).quotedWord},
+		{"auth creds credentials", `["']? *[=:] *[(\[]` + operand, (*scan).quotedWord},
 		{"jwt.sign jwt.verify jwt.encode jwt.decode", `\((?:\{[^{}]*\}, *|` + operand + `)`, (*scan).quotedWord},
 		{"hmac.new HMAC256 HMAC512 SecretKeySpec hmacShaKeyFor Fernet", `\((?:[\w.]+, *\[\]byte\()?`, (*scan).quotedWord},
-		{"getConnection mysqli mysql_connect PDO( Sequelize DBI->connect create_superuser PlainAuth hash_hmac", `(?:_connect)?\(?\s*(?:"[^"\n]*",\s*|` + operand + `)` + operand, (*scan).quotedWord},
+		{"getConnection mysqli mysql_connect MySQLdb.connect pymysql.connect FTP( EmailAndPassword PDO( Sequelize DBI->connect create_superuser PlainAuth hash_hmac", `(?:_connect)?\(?\s*(?:"[^"\n]*",\s*|` + operand + `)` + operand, (*scan).quotedWord},
 		{"authorization", `\\*["']?\]?[ \t]*(?:[:=,]|=>)?[ \t]*f?\\*["'\x60]?(?i:bearer|basic|token|apikey|api-key|key|bot|ssws|splunk|negotiate|ntlm) +`, (*scan).addressWord},
 		{"bearer basic", ` +`, (*scan).scheme},
 		{"cookie", `["']?: *["']?`, (*scan).cookies},
@@ -87,6 +108,49 @@ func (s *scan) shellWord(at int) {
 
 func (s *scan) addressWord(at int) {
 	s.judge(name{text: "password token", exact: true}, s.bare(at, s.lead(at)), false)
+}
+
+// lastWord reads a word that ends its line, and so starts no sentence.
+func (s *scan) lastWord(at int) {
+	if v := s.bare(at, s.lead(at)); s.endsLine(v.end) && !strings.Contains(v.text, "=") {
+		s.shellWord(at)
+	}
+}
+
+// windowsWord is shellWord where options start with a slash.
+func (s *scan) windowsWord(at int) {
+	if !strings.HasPrefix(s.text[at:], "/") && !isInText(s.lead(at)) {
+		s.shellWord(at)
+	}
+}
+
+// encodedWord reads the password of a user:password that is turned into base64.
+func (s *scan) encodedWord(at int) {
+	if strings.Contains(firstLine(s.after(at)), "base64") {
+		s.addressWord(at)
+	}
+}
+
+var keyStore = lazy(`(?i:key|store|\.load\(|\.init\(|auth|credential).*("[^"]*)"\.toCharArray\(\)$`)
+
+// characters reads the literal before toCharArray, which is how Java's key stores take a password.
+func (s *scan) characters(at int) {
+	lead := s.lead(at)
+	if found := keyStore().FindStringSubmatchIndex(lead); found != nil {
+		s.quotedWord(at - len(lead) + found[2])
+	}
+}
+
+var (
+	pinName   = lazy(`(?:(?:^|[^A-Za-z])(?:pin|PIN)|Pin)(?i:_?code)?["']? *[:=] *["']?$`)
+	pinDigits = lazy(`^(\d{4,8})(?:[\s"',;)]|$)`)
+)
+
+// pin masks only digits: a board and a dependency have pins too.
+func (s *scan) pin(at int) {
+	if found := pinDigits().FindStringSubmatch(s.after(at)); found != nil && pinName().MatchString(s.lead(at)) {
+		s.add(at, at+len(found[1]), unaccused)
+	}
 }
 
 var userOption = lazy(`^--?\w+[ =]["']?[^\s:"']*:`)
@@ -173,6 +237,18 @@ func (s *scan) kubernetesSecret(at int) {
 		default:
 			depth = -1
 		}
+	}
+}
+
+// flowValues masks the values of a mapping that stands on one line.
+func (s *scan) flowValues(at int) {
+	for link := entry().FindString(s.after(at)); link != "" && !strings.Contains(link, "\n"); link = entry().FindString(s.after(at)) {
+		v, isQuoted := s.quoted(at + len(link))
+		if !isQuoted {
+			v = s.bare(at+len(link), "{")
+		}
+		s.judge(name{}, v, true)
+		at = max(v.end, v.next)
 	}
 }
 

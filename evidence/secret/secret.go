@@ -87,8 +87,8 @@ type scan struct {
 	// amongSecrets makes a likely secret of every value that looks like one.
 	amongSecrets bool
 	found        []span
-	// These are how far names, sections, documents and encoded keys have been read, so that none is read twice.
-	namesEnd, sectionEnd, documentEnd, encodedEnd int
+	// These are how far names, sections, tables, documents and encoded keys have been read, so that none is read twice.
+	namesEnd, sectionEnd, tableEnd, documentEnd, encodedEnd int
 }
 
 func (s *scan) add(start, end int, kind string) {
@@ -186,7 +186,7 @@ func merged(spans []span) []span {
 			continue
 		}
 		last.end = max(last.end, next.end)
-		if last.kind == unaccused || last.kind == mask.Generic && next.kind != unaccused {
+		if vague := []string{mask.URLPassword, mask.Generic, unaccused}; slices.Index(vague, next.kind) < slices.Index(vague, last.kind) {
 			last.kind = next.kind
 		}
 	}

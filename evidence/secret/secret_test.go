@@ -30,6 +30,7 @@ var secrets = [][2]string{
 	{`api_key="«sk-proj-` + random + `»"`, "openai-key"},
 	{`?key=«AIza` + random[:35] + `»&x=1`, "google-api-key"},
 	{`Authorization: Bearer «eyJhbGciOiJIUzI1NiJ9` + `.eyJzdWIiOiIxIn0.` + random + `»`, "jwt"},
+	{`https://ci:«ghp_` + random + `»@example.com/a.git`, "github-token"},
 	{`postgres://app:«s3cr3t!pw»@db:5432/app`, "url-password"},
 	{`aws_secret_access_key = «wJalrXUtnF3MI/K7MD9NG/` + random[:18] + `»` + "\r\n", "generic-secret"},
 	{`dbPassword := "«Tr0ub4dor&3x»"`, "generic-secret"},

@@ -148,10 +148,35 @@ func TestWhatStandsNearASecretsNameIsMaskedIfItHasDigits(t *testing.T) {
 	for _, row := range [][2]string{
 		{"a.md", "| DB_PASSWORD | § |"}, {"a.md", "- **Password:** `§`"}, {"a.yml", "secrets:\n  db: §\nimage: shop2024"},
 		{"a.js", "const password = live ? '§' : 'dev'"}, {"A.java", `if ("§".equals(password))`}, {"a.rb", "password = %q(§)"},
+		{"a.py", "# the admin password is §"}, {"a.conf", "PresharedKey = §"},
 		{"a.py", "SETTINGS = '''\npassword: §\n'''"},
 	} {
 		if got := secret.MaskFile(row[0], strings.ReplaceAll(row[1], "§", "kestrel4417")); marker.ReplaceAllString(got, "§") != row[1] {
 			t.Errorf("%s: got %q", row[0], got)
 		}
+	}
+}
+
+func TestSecretsOfOneShapeAreMasked(t *testing.T) {
+	for text, want := range map[string]string{
+		"simPin = '4417'":                       "simPin = '[masked]'",
+		"stats auth admin:lantern":              "stats auth admin:[masked]",
+		"PIN_CODE=441782":                       "PIN_CODE=[masked]",
+		"LED_PIN = 13; spin = 1000":             "LED_PIN = 13; spin = 1000",
+		"https://" + random[:14] + "@git.io/a":  "https://[masked]@git.io/a",
+		"ssh://deploy2024@git.io/a":             "ssh://deploy2024@git.io/a",
+		`"abcdef".toCharArray()`:                `"abcdef".toCharArray()`,
+		"**Password:** whatever you have saved": "**Password:** whatever you have saved",
+	} {
+		if got := secret.MaskLog(text); got != want {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+}
+
+func TestAnEchoOfAMaskedValueIsMasked(t *testing.T) {
+	line := `connect(password="lanternmoss", token="kestrel4417")`
+	if got := secret.MaskEchoes("connect has kestrel4417 and lanternmoss", line, secret.Mask(line)); got != "connect has [masked] and [masked]" {
+		t.Errorf("got %q", got)
 	}
 }
