@@ -143,6 +143,41 @@ func TestSinceLosesNoFinding(t *testing.T) {
 	}
 }
 
+func TestOnlyAReviewerResolvesAnEditedLine(t *testing.T) {
+	s := newService(t)
+	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "bug(1)\n", "b.py": "x = 1\n"})
+	change := sinceFirstCommit(repo)
+	must(confirmAll(t, s, must(reported(t, s, change, "bug(1)")).ID))
+	repo.Write(testkit.Files{"a.py": "bug(2)\n"})
+	change.Since = "last"
+	elsewhere := change
+	elsewhere.Paths = []string{"b.py"}
+	for _, r := range []*review.Review{
+		must(s.Sessions.Review(t.Context(), must(s.Check(t.Context(), change, routing.Route{})))),
+		must(confirmAll(t, s, must(reported(t, s, elsewhere)).ID)),
+	} {
+		if len(r.Unsettled) != 1 || len(r.Resolved) != 0 || r.ExitCode("high") != review.Failed {
+			t.Fatalf("the review is %s", page.Marshal(r))
+		}
+	}
+	if r := must(confirmAll(t, s, must(reported(t, s, change)).ID)); len(r.Resolved) != 1 || r.ExitCode("high") != review.Clean {
+		t.Errorf("the review is %s", page.Marshal(r))
+	}
+}
+
+func TestAReviewOfAPartHidesNoFindingFromLast(t *testing.T) {
+	s := newService(t)
+	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "bug()\n", "b.py": "x = 1\n"})
+	change := sinceFirstCommit(repo)
+	must(confirmAll(t, s, must(reported(t, s, change, "bug()")).ID))
+	part := change
+	part.Paths, change.Since = []string{"b.py"}, "last"
+	must(confirmAll(t, s, must(reported(t, s, part)).ID))
+	if r := must(s.Sessions.Review(t.Context(), must(s.Check(t.Context(), change, routing.Route{})))); len(r.Unsettled) != 1 {
+		t.Errorf("the review is %s", page.Marshal(r))
+	}
+}
+
 func TestARequestCannotNameASecretFile(t *testing.T) {
 	s := newService(t)
 	repo := testkit.NewRepo(t, testkit.Files{".gitattributes": "*.vault filter=crypt\n"}, testkit.Files{".env": "a: b\n", "x.vault": "a: b\n"})

@@ -17,6 +17,8 @@ type Lineage struct {
 	Checkout string `json:"checkout,omitempty"`
 	// Commit is the head or, of uncommitted work, the commit under it.
 	Commit string `json:"commit,omitempty"`
+	// Part says that less than the branch's work was chosen: one commit, what is uncommitted, or some paths.
+	Part bool `json:"part,omitempty"`
 }
 
 func lineageOf(selection Selection, checkout, commit string) Lineage {
@@ -27,7 +29,8 @@ func lineageOf(selection Selection, checkout, commit string) Lineage {
 	case strings.HasPrefix(commit, name) || strings.ContainsAny(name, "~^:{") || strings.HasSuffix(name, "_HEAD"):
 		name = ""
 	}
-	return Lineage{strings.TrimPrefix(name, "refs/heads/"), checkout, commit}
+	isPart := selection.Commit != "" || selection.Uncommitted || selection.Staged || len(selection.Paths) > 0
+	return Lineage{strings.TrimPrefix(name, "refs/heads/"), checkout, commit, isPart}
 }
 
 // Continues returns a test of whether this is later work on an earlier lineage: it has the same branch or, where

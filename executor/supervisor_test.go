@@ -190,6 +190,18 @@ func TestOneSliceCanContradictARequirement(t *testing.T) {
 	}
 }
 
+func TestARequirementThatIsPassedOverLeavesTheReviewPartial(t *testing.T) {
+	r := newRig(t, newRepo(t).Dir)
+	r.request.Change.Requirements = []evidence.Requirement{{Locator: "task", Text: "It works."}}
+	r.on("synthesis", func(_ executor.Job, answer *modeltest.Answer) error {
+		answer.Criteria = nil
+		return nil
+	})
+	if result := r.expect(review.Partial); len(result.Findings) != 1 || !strings.Contains(result.StopReason, "requirement") {
+		t.Errorf("it stopped for %q with %d findings", result.StopReason, len(result.Findings))
+	}
+}
+
 func TestADryRunCallsNothingAndSetsTheCap(t *testing.T) {
 	r := newRig(t, newRepo(t).Dir)
 	estimate, err := r.DryRun(t.Context(), r.request)

@@ -3,6 +3,7 @@ package executor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -38,7 +39,9 @@ func (r *run) verify(ctx context.Context) error {
 		for _, d := range t.result.Decisions {
 			decided[d.Source] = d
 		}
-		rows = append(rows, t.result.Criteria...)
+		if rows = append(rows, t.result.Criteria...); len(t.result.Criteria) < len(t.requirements) {
+			failure = cmp.Or(failure, errors.New("the verifier did not assess every requirement"))
+		}
 	}
 	r.final = &review.FinalReport{Summary: r.summary(), Criteria: joinCriteria(r.material.Terms.Requirements, rows, len(r.slices))}
 	for _, entry := range ledger {

@@ -22,8 +22,8 @@ type Gatherer struct {
 	Reviews interface {
 		// Named returns the stored review that a run id, or its start, names.
 		Named(ctx context.Context, name string) (*review.Review, error)
-		// Last returns the latest review that continues takes, or nil.
-		Last(ctx context.Context, repository string, continues func(evidence.Lineage) bool) (*review.Review, error)
+		// Last returns the baseline of the latest review that continues takes, or nil.
+		Last(ctx context.Context, repository string, continues func(evidence.Lineage) bool) (*review.Baseline, error)
 	}
 }
 

@@ -18,6 +18,19 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
+// misnamedFile is what people call the settings by mistake. To pass over it would be to drop their rules.
+const misnamedFile = ".qa-orch.yml"
+
+// touchedSettings names the settings file that the change touches, if it does.
+func touchedSettings(change *evidence.Change) string {
+	for _, name := range []string{config.RepositoryFile, misnamedFile} {
+		if _, touched := change.File(name); touched {
+			return name
+		}
+	}
+	return ""
+}
+
 // Settings are those of the repository that a review obeys.
 type Settings struct {
 	config.Repository
@@ -28,7 +41,13 @@ type Settings struct {
 // ReadSettings reads the settings of a commit. Errors speak of the commit as role.
 func ReadSettings(ctx context.Context, commits *evidence.Range, commit, role string) (config.Repository, error) {
 	text, err := commits.ReadAt(ctx, commit, config.RepositoryFile)
-	if err != nil || text == nil {
+	if err != nil {
+		return config.Repository{}, err
+	}
+	if text == nil {
+		if text, err = commits.ReadAt(ctx, commit, misnamedFile); text != nil {
+			err = fault.Errorf("%s%s would not be read; rename it to %s", misnamedFile, role, config.RepositoryFile)
+		}
 		return config.Repository{}, err
 	}
 	return config.ParseRepository(config.RepositoryFile+role, text)
@@ -47,7 +66,7 @@ func diffUnderSettings(ctx context.Context, commits *evidence.Range, from string
 	if err != nil || broken == nil {
 		return change, Settings{Repository: settings}, err
 	}
-	if _, touched := change.File(config.RepositoryFile); !touched {
+	if touchedSettings(change) == "" {
 		return nil, Settings{}, fault.Errorf("%w\nRepair that file first: a change that does so can be reviewed", broken)
 	}
 	repaired, err := ReadSettings(ctx, commits, commits.HeadSHA, "")
@@ -59,7 +78,8 @@ func diffUnderSettings(ctx context.Context, commits *evidence.Range, from string
 
 // checkSettings gives an error signal to a change that leaves the settings broken, as every review after it would be refused.
 func checkSettings(ctx context.Context, change *evidence.Change) ([]report.Signal, error) {
-	if _, touched := change.File(config.RepositoryFile); !touched {
+	name := touchedSettings(change)
+	if name == "" {
 		return nil, nil
 	}
 	_, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, "")
@@ -67,7 +87,7 @@ func checkSettings(ctx context.Context, change *evidence.Change) ([]report.Signa
 		return nil, err
 	}
 	signal := report.Signal{
-		RuleID: "broken-settings", Level: report.Error, Path: config.RepositoryFile, Side: report.Head,
+		RuleID: "broken-settings", Level: report.Error, Path: name, Side: report.Head,
 		Message: "Once this is merged, every review is refused. " + strings.Join(strings.Fields(err.Error()), " "),
 	}
 	if match := regexp.MustCompile(regexp.QuoteMeta(config.RepositoryFile) + `:(\d+):`).FindStringSubmatch(err.Error()); match != nil {

@@ -55,8 +55,12 @@ func (g *gathering) check(ctx context.Context, change *evidence.Change, set *cat
 	if err != nil || g.Format < 2 {
 		return checked, err
 	}
+	hidden, err := matchBehindMasks(ctx, change, g.Context.Rules)
+	if err != nil {
+		return nil, err
+	}
 	screened, err := screenWithheld(ctx, change)
-	return slices.Concat(checked, broken, screened), err
+	return slices.Concat(checked, broken, hidden, screened), err
 }
 
 // screenWithheld looks for secrets and conflict markers in the files that no reviewer or module sees.
@@ -109,7 +113,7 @@ func (g *gathering) readLinters(ctx context.Context, change *evidence.Change, re
 		all, g.Caveats = append(all, results.Signals...), append(g.Caveats, results.Warnings...)
 		g.FailedChecks = append(g.FailedChecks, results.Unfinished...)
 	}
-	return all, nil
+	return all, maskEchoes(ctx, change, all)
 }
 
 // identify gives each signal its fingerprint, and an id that does not depend on other files.

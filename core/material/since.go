@@ -24,6 +24,9 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 		candidate, stands, err := relocate(ctx, change, finding)
 		finding.ShortID, finding.DismissedReason = finding.Fingerprint[:review.IDLength], ""
 		finding.Label = "open"
+		if path := finding.Locations[0].Path; err == nil && !stands && !change.Selects()(path) {
+			err = fault.Errorf("%s is outside the paths of this review", path)
+		}
 		switch {
 		case errors.Is(err, fault.ErrBad):
 			cause, _, _ := strings.Cut(err.Error(), "; ") // The advice that follows is for a reviewer.
@@ -135,13 +138,13 @@ func (g Gatherer) baseline(ctx context.Context, request ChangeRequest, change *e
 	case request.Since == "":
 		return request.Baseline, nil
 	case request.Since == "last":
-		earlier, err = g.Reviews.Last(ctx, change.Repository, change.Commits().Lineage.Continues(ctx, request.Repository))
+		return g.Reviews.Last(ctx, change.Repository, change.Commits().Lineage.Continues(ctx, request.Repository))
 	case request.sinceFile() != "":
 		earlier, err = review.ReadFile(request.file(request.Since))
 	default:
 		earlier, err = g.Reviews.Named(ctx, request.Since)
 	}
-	if err != nil || earlier == nil {
+	if err != nil {
 		return nil, err
 	}
 	return earlier.Baseline(), nil

@@ -41,3 +41,15 @@ func (r *Review) Baseline() *Baseline {
 	}
 	return b
 }
+
+// With adds another review's findings. Of two with one id, the more severe stays.
+func (b *Baseline) With(findings []Finding) *Baseline {
+	for _, finding := range findings {
+		if i := slices.IndexFunc(b.Findings, func(f Finding) bool { return f.ShortID == finding.ShortID }); i < 0 || finding.ShortID == "" {
+			b.Findings = append(b.Findings, finding)
+		} else if finding.Severity.Rank() > b.Findings[i].Severity.Rank() {
+			b.Findings[i] = finding
+		}
+	}
+	return b
+}

@@ -2,6 +2,7 @@ package review
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -50,6 +51,22 @@ func (r *Review) Settle(unchecked []Finding, sites Sites, dismissals Dismissals,
 	if r.SchemaVersion > 1 {
 		r.UnusedDismissals = dismissals.unused(r)
 	}
+}
+
+// ReopenUnread takes back, and returns, the findings that count as resolved because their line was edited, where no
+// model has read the edit: it may not have mended them.
+func (r *Review) ReopenUnread() (reopened []Finding) {
+	if r.Outcome == Completed || r.Outcome == NothingToReview {
+		return nil
+	}
+	for _, finding := range r.Resolved {
+		finding.Label = "open"
+		reopened = append(reopened, finding)
+		r.CoverageGaps = append(r.CoverageGaps, report.Note{Text: fmt.Sprintf(
+			"The line of the earlier finding %.200q has changed. It stays open until a review with a model has read the edit.", finding.Title)})
+	}
+	r.Resolved = nil
+	return reopened
 }
 
 // settlement sorts a ledger by its verdicts.

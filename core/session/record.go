@@ -42,7 +42,11 @@ func (s Session) Review() *review.Review {
 	if result.Outcome == review.Completed && result.LookedAtAll() && m.Passages != nil {
 		result.Read = &review.Read{Profiles: slices.Concat(s.Groups...), Files: m.Passages}
 	}
-	result.Settle(m.Unchecked, s.Sites.With(m.Sites), m.Dismissed, s.Proofs)
+	unchecked := m.Unchecked
+	if s.Step == workflow.Finished && m.Format > 1 {
+		unchecked = slices.Concat(unchecked, result.ReopenUnread())
+	}
+	result.Settle(unchecked, s.Sites.With(m.Sites), m.Dismissed, s.Proofs)
 	return result
 }
 

@@ -19,21 +19,36 @@ func (s *Store) Named(ctx context.Context, name string) (*review.Review, error) 
 	return s.Review(ctx, runID)
 }
 
-// Last returns the latest review with verdicts of a line of work, or failing that its latest finished one, or nil.
-func (s *Store) Last(ctx context.Context, repository string, continues func(evidence.Lineage) bool) (*review.Review, error) {
-	var decided, finished string
+// Last returns the baseline of a line of work's latest review with verdicts, or failing that of its latest finished one, or nil.
+// A look at a part of the work, which went on from no review, does not hide the findings of the last review of all of it.
+func (s *Store) Last(ctx context.Context, repository string, continues func(evidence.Lineage) bool) (*review.Baseline, error) {
+	var finished, decided, whole string
 	err := s.eachListing(ctx, "", func(l listing) bool {
 		if l.Evidence == review.GitVerified && l.Repository == repository && l.CurrentStep == workflow.Finished && continues(l.Lineage) {
 			if finished = cmp.Or(finished, l.RunID); l.Decided {
-				decided = l.RunID
+				decided = cmp.Or(decided, l.RunID)
+			}
+			if l.Decided && !l.Lineage.Part {
+				whole = l.RunID
 			}
 		}
-		return decided == ""
+		return whole == ""
 	})
 	if err != nil || finished == "" {
 		return nil, err
 	}
-	return s.Review(ctx, cmp.Or(decided, finished))
+	last, err := s.Review(ctx, cmp.Or(decided, finished))
+	if err != nil {
+		return nil, err
+	}
+	if whole == "" || whole == decided || last.Since != "" {
+		return last.Baseline(), nil
+	}
+	before, err := s.Review(ctx, whole)
+	if err != nil {
+		return nil, err
+	}
+	return last.Baseline().With(before.Baseline().Findings), nil
 }
 
 // latest finds the newest session of the repository that holds dir, and of its branch. Failing that,

@@ -98,16 +98,18 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 	var checking errgroup.Group
 	checking.SetLimit(1)
 	texts, size := map[string]string{}, 0
+	var hidden []report.Signal
 	flush := func() {
-		full := texts
-		checking.Go(func() error { return s.check(ctx, full) })
-		texts, size = map[string]string{}, 0
+		full, found := texts, hidden
+		checking.Go(func() error { return s.check(ctx, full, found) })
+		texts, size, hidden = map[string]string{}, 0, nil
 	}
 	s.Skipped, err = change.Walk(ctx, keep, func(source *evidence.Source) error {
 		for i := range used {
 			used[i] = used[i] || selects[i](source.Path)
 		}
 		s.Files++
+		hidden = append(hidden, catalog.BehindMasks(s.rules, source)...)
 		if texts[source.Path], size = source.CheckText(), size+len(source.Text); size > heldBytes {
 			flush()
 		}
@@ -122,11 +124,13 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 	return cmp.Or(checking.Wait(), err)
 }
 
-func (s *scanner) check(ctx context.Context, texts map[string]string) error {
+func (s *scanner) check(ctx context.Context, texts map[string]string, hidden []report.Signal) error {
 	signals, err := run(ctx, s.catalog, s.rules, texts)
 	if _, isModule := errors.AsType[*catalog.ModuleError](err); isModule {
 		s.Failures, err = append(s.Failures, err.Error()), nil
 	}
+	signals = append(signals, hidden...)
+	slices.SortStableFunc(signals, func(a, b report.Signal) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
 	var lines []string
 	for i, signal := range signals {
 		if i == 0 || signal.Path != signals[i-1].Path {
