@@ -65,7 +65,8 @@ func ResolveExcluding(ctx context.Context, dataDir string, selection Selection, 
 	default:
 		err = r.pinBranch(ctx, repo, selection)
 	}
-	if r.Lineage = lineageOf(selection, <-checkout, r.HeadSHA); err == nil {
+	r.Lineage = lineageOf(selection, <-checkout, r.HeadSHA)
+	if r.Lineage.Branch = cmp.Or(selection.Branch, r.Lineage.Branch); err == nil {
 		err = r.open(dataDir)
 	}
 	if err == nil && selection.takesUncommitted(repo) {

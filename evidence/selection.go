@@ -11,6 +11,8 @@ type Selection struct {
 	Uncommitted bool     `json:"uncommitted,omitempty" doc:"HEAD to the working tree."`
 	Staged      bool     `json:"staged,omitempty" doc:"HEAD to the index."`
 	Paths       []string `json:"paths,omitempty" doc:"Only these files, folders or globs."`
+	// Branch is the one whose tip Head is, where that is given as a commit.
+	Branch string `json:"-"`
 }
 
 // Pin names a change for good: with it, any process can compute the same diff again.

@@ -43,6 +43,8 @@ type Request struct {
 	Title, Text string
 	// Head is the request's own last commit.
 	Head string
+	// Branch is its own, unless that is in a fork.
+	Branch string
 	// Target is the tip of the branch that it is to be merged into. Of a closed request, it is what that was then.
 	Target string
 	// Native is what the forge's own package keeps about this moment.

@@ -113,7 +113,7 @@ func (t transport) refusal(response *http.Response) *Error {
 	}
 	message := string(body)
 	if json.Unmarshal(body, &reply) == nil && reply.Message != "" {
-		message = reply.Message + " " + string(reply.Errors)
+		message = reply.Message + " " + strings.TrimPrefix(string(reply.Errors), "null")
 	}
 	if t.site.Token != "" {
 		message = strings.ReplaceAll(message, t.site.Token, "["+t.site.Kind.TokenVariable()+"]")

@@ -61,17 +61,20 @@ func (f *verdictFlags) end(cmd *cobra.Command, a *app, runID string, failure err
 	return cmp.Or(f.output.write(cmd, result), failure)
 }
 
-func (a *app) reviewCommand() *cobra.Command {
-	var (
-		change   changeFlags
-		route    routeFlags
-		executor executorFlags
-		proofs   proofFlags
-		verdict  verdictFlags
-		pull     pullFlags
+// reviewFlags are all those of the review command.
+type reviewFlags struct {
+	change   changeFlags
+	route    routeFlags
+	executor executorFlags
+	proofs   proofFlags
+	verdict  verdictFlags
+	pull     pullFlags
 
-		syncProfiles bool
-	)
+	syncProfiles bool
+}
+
+func (a *app) reviewCommand() *cobra.Command {
+	var f reviewFlags
 	cmd := &cobra.Command{
 		Use:   "review",
 		Short: "Review a git change",
@@ -88,52 +91,34 @@ It is 1 for an open finding at or above --fail-on, an error-level signal or a co
   qa-orch review --pr 12 --post`,
 	}
 	cmd.Flags().SortFlags = false
-	change.addSelection(cmd)
-	change.addInputs(cmd)
-	cmd.Flags().StringVar(&change.change.Since, "since", "", "go on from an earlier `review`: a run id, a file, or \"last\" for this branch's")
-	route.add(cmd)
-	cmd.Flags().BoolVar(&syncProfiles, "sync-profiles", false, "first install the profiles that the base requires, as 'profile sync' does")
-	executor.add(cmd)
-	cmd.Flags().BoolVar(&proofs.run, "prove", false, "have the model write a test for each finding, and run it in a sandbox")
-	proofs.add(cmd)
-	verdict.add(cmd)
-	cmd.Flags().BoolVarP(&verdict.quiet, "quiet", "q", false, "show no progress, and print nothing where all was looked at and nothing is open")
-	pull.add(cmd)
+	f.change.addSelection(cmd)
+	f.change.addInputs(cmd)
+	cmd.Flags().StringVar(&f.change.change.Since, "since", "", "go on from an earlier `review`: a run id, a file, or \"last\" for this branch's")
+	f.route.add(cmd)
+	cmd.Flags().BoolVar(&f.syncProfiles, "sync-profiles", false, "first install the profiles that the base requires, as 'profile sync' does")
+	f.executor.add(cmd)
+	cmd.Flags().BoolVar(&f.proofs.run, "prove", false, "have the model write a test for each finding, and run it in a sandbox")
+	f.proofs.add(cmd)
+	f.verdict.add(cmd)
+	cmd.Flags().BoolVarP(&f.verdict.quiet, "quiet", "q", false, "show no progress, and print nothing where all was looked at and nothing is open")
+	f.pull.add(cmd)
 	cmd.Args = commandAfterDash
 	cmd.RunE = func(cmd *cobra.Command, program []string) error {
-		request, err := change.request(a.repository)
-		if err = cmp.Or(err, verdict.check(a)); err != nil {
+		request, err := f.change.request(a.repository)
+		if err = cmp.Or(err, f.verdict.check(a)); err != nil {
 			return err
 		}
-		if !proofs.run && verdict.threshold == review.OnlyReproduced {
+		if !f.proofs.run && f.verdict.threshold == review.OnlyReproduced {
 			return fault.Errorf("--fail-on reproduced needs --prove, as nothing else reproduces a finding")
 		}
-		if verdict.quiet {
+		if f.verdict.quiet {
 			cmd.SetErr(io.Discard)
 		}
-		// An executor copies the environment, so none is opened before a forge's token has been taken out of it.
-		done, err := pull.review(cmd, a, request, verdict.threshold, func(change core.ChangeRequest) (runID string, err error) {
-			prove := func(string, ...string) error { return nil }
-			if proofs.run && !executor.dryRun {
-				if prove, err = executor.prover(cmd, a, proofs, program); err != nil {
-					return "", err
-				}
-			}
-			var unsynced error
-			if syncProfiles {
-				options := authoring.SyncOptions{DataDir: a.service.Settings.DataDir, Repository: a.repository, Base: change.Base}
-				_, unsynced = authoring.Sync(cmd.Context(), a.service.Catalog, options)
-			}
-			// A change that repairs the settings is reviewed though they could not be synced.
-			if runID, err = executor.review(cmd, a, change, route.Route, program); runID == "" {
-				return "", cmp.Or(unsynced, err)
-			} else if err != nil {
-				return runID, err
-			}
-			return runID, prove(runID)
+		done, err := f.pull.review(cmd, a, request, f.verdict.threshold, func(change core.ChangeRequest) (string, error) {
+			return f.run(cmd, a, change, program)
 		})
 		if done.RunID != "" {
-			err = verdict.end(cmd, a, done.RunID, err)
+			err = f.verdict.end(cmd, a, done.RunID, err)
 		}
 		if done.Posted != "" {
 			terminal.New(cmd.ErrOrStderr()).Printf("%s\n", done.Posted)
@@ -141,6 +126,29 @@ It is 1 for an open finding at or above --fail-on, an error-level signal or a co
 		return err
 	}
 	return cmd
+}
+
+// run reviews one change. Executors copy the environment, so they are opened only here, once a forge's token has left it.
+func (f *reviewFlags) run(cmd *cobra.Command, a *app, change core.ChangeRequest, program []string) (runID string, err error) {
+	prove := func(string, ...string) error { return nil }
+	if f.proofs.run && !f.executor.dryRun {
+		if prove, err = f.executor.prover(cmd, a, f.proofs, program); err != nil {
+			return "", err
+		}
+	}
+	// A change that repairs the settings is reviewed, though they could not be synced.
+	var unsynced error
+	if f.syncProfiles {
+		options := authoring.SyncOptions{DataDir: a.service.Settings.DataDir, Repository: a.repository, Base: change.Base}
+		_, unsynced = authoring.Sync(cmd.Context(), a.service.Catalog, options)
+	}
+	switch runID, err = f.executor.review(cmd, a, change, f.route.Route, program); {
+	case runID == "":
+		return "", cmp.Or(unsynced, err)
+	case err != nil:
+		return runID, err
+	}
+	return runID, prove(runID)
 }
 
 // commandAfterDash allows only the arguments that follow "--", which are the command executor's.

@@ -39,7 +39,7 @@ func startGitHub(t *testing.T) server {
 	})
 	g.handle("GET"+repo+"/pulls/1", func(http.ResponseWriter, *http.Request, object) (int, any) {
 		return http.StatusOK, object{
-			"state": "open", "title": title, "body": description, "head": object{"sha": g.tip("feature")}, "base": object{"ref": "main", "sha": g.opened},
+			"state": "open", "title": title, "body": description, "head": object{"ref": "feature", "sha": g.tip("feature")}, "base": object{"ref": "main", "sha": g.opened},
 		}
 	})
 	g.handle("GET"+repo+"/git/ref/heads/main", func(http.ResponseWriter, *http.Request, object) (int, any) {

@@ -90,7 +90,10 @@ func TestTheLifeOfARequest(t *testing.T) {
 
 func TestSignalsHaveThreadsWithNoModel(t *testing.T) {
 	eachForge(t, func(t *testing.T, r *request) {
-		post := func(want int) { t.Helper(); r.finish(r.job("--post", "--executor", "none", "--model", "", "--base-url", ""), want) }
+		post := func(want int) {
+			t.Helper()
+			r.finish(r.job("--post", "--executor", "none", "--model", "", "--base-url", ""), want)
+		}
 		r.push(testkit.Files{"shop.py": strings.Replace(shop, "    rate =", "    breakpoint()\n    rate =", 1)})
 		post(1)
 		r.expect("failure", 1, "Checks only", "No model read this change", "`shop.py:6`")
@@ -191,7 +194,7 @@ func TestADismissalDoesNotFollowAFindingUpwards(t *testing.T) {
 }
 
 func TestSettingsComeFromTheTargetAsItIsNow(t *testing.T) {
-	eachForge(t, func(t *testing.T, r *request) {
+	eachForge(t, func(_ *testing.T, r *request) {
 		r.push(testkit.Files{"rates.py": planted("alpha")})
 		r.post(1)
 		fingerprint := regexp.MustCompile("Fingerprint `(\\w+)`").FindStringSubmatch(r.thread("alpha").Body)[1]

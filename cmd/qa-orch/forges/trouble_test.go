@@ -48,7 +48,7 @@ func TestARunKilledAfterAnyWriteIsMendedByTheNext(t *testing.T) {
 }
 
 func TestTwoRunsAtOnceLeaveOneOfEach(t *testing.T) {
-	eachForge(t, func(t *testing.T, r *request) {
+	eachForge(t, func(_ *testing.T, r *request) {
 		r.push(testkit.Files{"rates.py": planted("alpha", "beta")})
 		meet := meeting(2)
 		r.setGate(func(_ http.ResponseWriter, call *http.Request) bool {
@@ -106,7 +106,7 @@ func TestAnOvertakenRunLeavesNoStaleVerdict(t *testing.T) {
 }
 
 func TestARefusedThreadMovesIntoTheSummary(t *testing.T) {
-	eachForge(t, func(t *testing.T, r *request) {
+	eachForge(t, func(_ *testing.T, r *request) {
 		r.push(testkit.Files{"rates.py": planted("alpha", "beta")})
 		var threads atomic.Int32
 		r.setGate(func(w http.ResponseWriter, call *http.Request) bool {
@@ -169,6 +169,9 @@ func TestAReviewThatCannotBePostedIsStoredPrintedAndNotGreen(t *testing.T) {
 		show := r.job()
 		show.Args, show.Dir, show.Env = []string{"qa-orch", "reviews", "show", "last"}, j.Dir, j.Env
 		holds(t, r.finish(show, 0), "no findings")
+		list := r.job()
+		list.Args, list.Env = []string{"qa-orch", "reviews", "list", "--branch", "feature"}, j.Env
+		holds(t, r.finish(list, 0), "completed")
 
 		t.Log("Nor is one whose model fails.")
 		r.gate.Store(nil)
@@ -218,6 +221,11 @@ func TestTheTokenGoesOnlyToItsForge(t *testing.T) {
 	t.Log("Nor does a remote on another host get it.")
 	j = r.job("--forge-url", r.url)
 	r.author.Git("-C", j.Dir, "remote", "set-url", "origin", elsewhere.URL+"/acme/shop.git")
+	r.finish(j, 0)
+
+	t.Log("A header that a CI checkout has left is not sent beside ours.")
+	j = r.job()
+	r.author.Git("-C", j.Dir, "config", "http."+r.url+"/.extraheader", "AUTHORIZATION: basic bGVmdDpvdmVy")
 	r.finish(j, 0)
 
 	for redirected, code := range map[string]int{"/api/": 2, ".git/": 3} {

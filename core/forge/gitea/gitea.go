@@ -48,6 +48,9 @@ func (p *pull) Request(ctx context.Context) (forge.Request, error) {
 		return forge.Request{}, errors.New("the answer is no pull request")
 	}
 	request := forge.Request{Title: got.Title, Text: got.Body, Head: got.Head.Sha, Target: got.Base.Sha}
+	if got.Head.RepoID == got.Base.RepoID {
+		request.Branch = got.Head.Ref
+	}
 	if got.State != gitea.StateOpen {
 		request.Target = got.MergeBase
 	}

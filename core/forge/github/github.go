@@ -36,6 +36,9 @@ func (p *pull) Request(ctx context.Context) (forge.Request, error) {
 		return forge.Request{}, err
 	}
 	request := forge.Request{Title: got.GetTitle(), Text: got.GetBody(), Head: got.GetHead().GetSHA(), Target: got.GetBase().GetSHA()}
+	if got.GetHead().GetRepo().GetID() == got.GetBase().GetRepo().GetID() {
+		request.Branch = got.GetHead().GetRef()
+	}
 	if got.GetState() != "open" {
 		return request, nil
 	}

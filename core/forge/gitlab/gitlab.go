@@ -35,6 +35,9 @@ func (m *merge) Request(ctx context.Context) (forge.Request, error) {
 		return forge.Request{}, err
 	}
 	request := forge.Request{Title: got.Title, Text: got.Description, Head: got.SHA, Target: got.DiffRefs.StartSha, Native: got}
+	if got.SourceProjectID == got.ProjectID {
+		request.Branch = got.SourceBranch
+	}
 	if got.State != "opened" {
 		return request, nil
 	}
@@ -137,7 +140,7 @@ func (m *merge) SetStatus(ctx context.Context, request forge.Request, state forg
 	refs := fmt.Sprintf("refs/merge-requests/%d/", m.iid)
 	if p := got.HeadPipeline; p != nil && p.ProjectID == got.ProjectID && (p.SHA == commit || p.Ref == refs+"merge" || p.Ref == refs+"train") {
 		commit, options.Ref, options.PipelineID = p.SHA, &p.Ref, &p.ID
-	} else if got.SourceProjectID != got.ProjectID {
+	} else if request.Branch == "" {
 		options.Ref = new(refs + "head") // A fork's branch may have the name of one of ours.
 	}
 	_, _, err := m.api.Commits.SetCommitStatus(m.Repository, commit, &options, gitlab.WithContext(ctx))

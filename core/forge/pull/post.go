@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/export"
@@ -165,93 +164,6 @@ func (p *post) writeSummary(ctx context.Context) error {
 		return p.forge.Say(ctx, body)
 	case summary.Body != body:
 		return p.forge.Edit(ctx, *summary, body)
-	}
-	return nil
-}
-
-// writeThreads brings the threads up to date, and then the summary. What has no thread stands whole in the summary.
-func (p *post) writeThreads(ctx context.Context) error {
-	for _, t := range p.page.all {
-		if err := p.update(ctx, t); err != nil && !forge.Is(err, http.StatusNotFound) {
-			return err
-		}
-	}
-	failures := p.startThreads(ctx)
-	if p.page.summary != nil && p.started+len(failures)+len(p.page.spare) == 0 {
-		return nil
-	}
-	if err := p.refresh(ctx); err != nil {
-		return errors.Join(p.deleteSpare(ctx), err)
-	}
-	err := cmp.Or(p.deleteSpare(ctx), p.writeSummary(ctx))
-	for id, failure := range failures {
-		if p.page.threads[id] == nil { // It may have been posted all the same.
-			err = cmp.Or(err, failure)
-		}
-	}
-	return err
-}
-
-// startThreads returns the failures by id, apart from a forge's refusal of one comment.
-func (p *post) startThreads(ctx context.Context) map[string]error {
-	const maxFailures = 3
-	failures := map[string]error{}
-	for _, t := range p.wanted {
-		id := review.ShortID(t.Fingerprint)
-		if t.At == nil || p.page.threads[id] != nil || len(failures) == maxFailures {
-			continue
-		}
-		err := p.forge.StartThread(ctx, p.at, *t.At, compose(threadKind, p.subject(t.Fingerprint, open), "", t.Suggesting))
-		if err == nil {
-			p.started++
-		} else if !forge.Is(err, http.StatusBadRequest, http.StatusRequestEntityTooLarge, http.StatusUnprocessableEntity) {
-			failures[id] = err
-		}
-	}
-	return failures
-}
-
-func (p *post) subject(fingerprint string, s standing) subject {
-	return subject{Fingerprint: fingerprint, Standing: s, Finding: byID(p.next.Baseline.Findings, fingerprint)}
-}
-
-// update marks a thread whose finding has come to stand otherwise. A thread that a person has resolved is left so.
-func (p *post) update(ctx context.Context, t *thread) error {
-	now, notice, text := p.standingOf(t)
-	if now.Standing.isOver() && t.Standing.isOver() || now.Standing == t.Standing && now.Fingerprint == t.Fingerprint && now.proof() == t.proof() {
-		return nil
-	}
-	if (now.Standing == open) != (t.Standing == open) {
-		_ = p.forge.Resolve(ctx, t.Comment, now.Standing != open) // Where that is not allowed, the notice says it.
-	}
-	return p.forge.Edit(ctx, t.Comment, compose(threadKind, now, notice, text))
-}
-
-func (p *post) standingOf(t *thread) (now subject, notice, text string) {
-	r := p.review
-	if i := slices.IndexFunc(p.wanted, func(w export.Thread) bool { return sameID(w.Fingerprint, t.Fingerprint) }); i >= 0 {
-		return p.subject(p.wanted[i].Fingerprint, open), "", p.wanted[i].Text
-	}
-	var reason string
-	if f := byID(r.DismissedFindings, t.Fingerprint); f != nil {
-		reason = f.DismissedReason
-	} else if i := slices.IndexFunc(r.DismissedSignals, func(s review.Signal) bool { return sameID(s.Fingerprint, t.Fingerprint) }); i >= 0 {
-		reason = r.DismissedSignals[i].DismissedReason
-	}
-	switch {
-	case reason != "":
-		return p.subject(t.Fingerprint, dismissed), "**Waived.** " + export.Inert(reason), t.text
-	case t.Finding == nil || byID(r.Resolved, t.Fingerprint) != nil:
-		return p.subject(t.Fingerprint, fixed), fmt.Sprintf("**Fixed** as of %.12s.", p.at.Head), t.text
-	}
-	return p.subject(t.Fingerprint, withdrawn), fmt.Sprintf("**Withdrawn:** the review of %.12s no longer holds this to be a defect of its own.", p.at.Head), t.text
-}
-
-func (p *post) deleteSpare(ctx context.Context) error {
-	for _, comment := range p.page.spare {
-		if err := p.forge.Delete(ctx, comment); err != nil && !forge.Is(err, http.StatusNotFound) {
-			return err
-		}
 	}
 	return nil
 }

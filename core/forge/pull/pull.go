@@ -96,7 +96,7 @@ func (p *pull) open(ctx context.Context) error {
 	if p.at, err = p.forge.Request(ctx); err != nil {
 		return p.explain("read", err)
 	}
-	p.Change.Base, p.Change.Head = p.at.Target, p.at.Head
+	p.Change.Base, p.Change.Head, p.Change.Branch = p.at.Target, p.at.Head, p.at.Branch
 	p.Change.Intent = strings.TrimSpace(p.at.Title + "\n\n" + p.at.Text + "\n\n" + p.Change.Intent)
 	if err := repo.Fetch(ctx, git.Server{Home: p.Site.URL, Repository: p.Site.Repository, Token: p.Site.Token}, p.at.Target, p.at.Head); err != nil {
 		return fmt.Errorf("cannot fetch the commits of %s: %w", p, err)
