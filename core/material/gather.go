@@ -3,9 +3,9 @@ package material
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"slices"
 
+	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
@@ -41,8 +41,8 @@ func (g Gatherer) GatherUnpacked(ctx context.Context, request ChangeRequest) (*M
 type gathering struct {
 	*Material
 	from Gatherer
-	// profileSettings are those that the repository gives its profiles.
-	profileSettings map[string]json.RawMessage
+	// settings are the repository's, for a pinned change.
+	settings config.Repository
 }
 
 func (g Gatherer) gather(ctx context.Context, request Request, forModel bool) (*Material, error) {

@@ -147,7 +147,7 @@ func (g *gathering) obey(settings Settings) (*catalog.Set, error) {
 		return nil, err
 	}
 	g.profiles.Set(set)
-	g.profileSettings = settings.Settings
+	g.settings = settings.Repository
 	for _, profile := range required {
 		if slices.ContainsFunc(g.reviewablePaths(), profile.Matches) {
 			g.Terms.Required = append(g.Terms.Required, profile.ID)

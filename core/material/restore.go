@@ -112,7 +112,7 @@ func (g *gathering) recheck(ctx context.Context, r *review.Review, change *evide
 	if restored.NotRerun != nil {
 		return g.identify(ctx, change, imported, checked)
 	}
-	g.profileSettings = settings.Settings
+	g.settings = settings.Repository
 	checked, err := g.check(ctx, change, set, ModuleFiles(change))
 	if err != nil {
 		return err

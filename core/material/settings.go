@@ -1,7 +1,9 @@
 package material
 
 import (
+	"cmp"
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
@@ -11,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -76,13 +79,27 @@ func diffUnderSettings(ctx context.Context, commits *evidence.Range, from string
 		"The repaired file's raise rules were applied, and nothing else of it."}, err
 }
 
+// profileSettings are the base's. Where those do not fit the profiles, only a change that repairs them can be reviewed.
+func (g *gathering) profileSettings(ctx context.Context, change *evidence.Change, set *catalog.Set) (map[string]json.RawMessage, error) {
+	misfit := set.CheckSettings(g.settings.Settings, g.reviewablePaths())
+	if misfit == nil || touchedSettings(change) == "" {
+		return g.settings.Settings, misfit
+	}
+	repaired, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, "")
+	g.Caveats = append(g.Caveats, "The base's settings for its profiles are broken, and this change repairs them. The repaired ones were applied.")
+	return repaired.Settings, cmp.Or(err, set.CheckSettings(repaired.Settings, g.reviewablePaths()))
+}
+
 // checkSettings gives an error signal to a change that leaves the settings broken, as every review after it would be refused.
-func checkSettings(ctx context.Context, change *evidence.Change) ([]report.Signal, error) {
+func (g *gathering) checkSettings(ctx context.Context, change *evidence.Change, set *catalog.Set) ([]report.Signal, error) {
 	name := touchedSettings(change)
 	if name == "" {
 		return nil, nil
 	}
-	_, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, "")
+	head, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, "")
+	if err == nil && slices.Equal(head.Profiles, g.settings.Profiles) { // The schemas of other modules are not at hand.
+		err = set.CheckSettings(head.Settings, nil)
+	}
 	if !isBroken(err) {
 		return nil, err
 	}

@@ -40,10 +40,11 @@ func (g *gathering) collectSignals(ctx context.Context, change *evidence.Change,
 
 // check gives the signals that follow from git, the rules and the modules alone.
 func (g *gathering) check(ctx context.Context, change *evidence.Change, set *catalog.Set, files []report.File) ([]report.Signal, error) {
-	if err := set.CheckSettings(g.profileSettings, g.reviewablePaths()); err != nil {
+	settings, err := g.profileSettings(ctx, change, set)
+	if err != nil {
 		return nil, err
 	}
-	checked, failures := set.Check(ctx, catalog.Input{Files: files, Rules: g.Context.Rules, Settings: g.profileSettings, Source: catalog.SourceOf(change)})
+	checked, failures := set.Check(ctx, catalog.Input{Files: files, Rules: g.Context.Rules, Settings: settings, Source: catalog.SourceOf(change)})
 	for _, failure := range failures {
 		if _, isModule := errors.AsType[*catalog.ModuleError](failure); !isModule {
 			return nil, failure
@@ -51,7 +52,7 @@ func (g *gathering) check(ctx context.Context, change *evidence.Change, set *cat
 		g.FailedChecks = append(g.FailedChecks, failure.Error())
 	}
 	g.Terms.Obstacles = append(g.Terms.Obstacles, g.FailedChecks...)
-	broken, err := checkSettings(ctx, change)
+	broken, err := g.checkSettings(ctx, change, set)
 	if err != nil || g.Format < 2 {
 		return checked, err
 	}
