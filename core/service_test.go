@@ -165,7 +165,7 @@ func TestOnlyAReviewerResolvesAnEditedLine(t *testing.T) {
 	}
 }
 
-func TestAReviewOfAPartHidesNoFindingFromLast(t *testing.T) {
+func TestNeitherAReviewOfAPartNorARenameHidesAFindingFromLast(t *testing.T) {
 	s := newService(t)
 	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "bug()\n", "b.py": "x = 1\n"})
 	change := sinceFirstCommit(repo)
@@ -173,6 +173,7 @@ func TestAReviewOfAPartHidesNoFindingFromLast(t *testing.T) {
 	part := change
 	part.Paths, change.Since = []string{"b.py"}, "last"
 	must(confirmAll(t, s, must(reported(t, s, part)).ID))
+	repo.Git("branch", "-m", "renamed")
 	if r := must(s.Sessions.Review(t.Context(), must(s.Check(t.Context(), change, routing.Route{})))); len(r.Unsettled) != 1 {
 		t.Errorf("the review is %s", page.Marshal(r))
 	}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence/git"
 )
@@ -33,14 +34,21 @@ func lineageOf(selection Selection, checkout, commit string) Lineage {
 	return Lineage{strings.TrimPrefix(name, "refs/heads/"), checkout, commit, isPart}
 }
 
-// Continues returns a test of whether this is later work on an earlier lineage: it has the same branch or, where
-// one of them has none, it descends from that commit. A review that recorded no lineage may be of any.
+// Continues returns a test of whether this is later work on an earlier lineage: it has the same branch, perhaps renamed, or,
+// where one of them has none, it descends from that commit. A review that recorded no lineage may be of any.
 func (l Lineage) Continues(ctx context.Context, dir string) func(earlier Lineage) bool {
 	const farthest = 1000
 	var ancestors []string
+	formerNames := sync.OnceValue(func() []string {
+		repo, err := git.Open(ctx, dir)
+		if err != nil {
+			return nil
+		}
+		return repo.FormerNames(ctx, l.Branch)
+	})
 	return func(earlier Lineage) bool {
 		if earlier.Commit == "" || earlier.Branch != "" && l.Branch != "" {
-			return earlier.Commit == "" || earlier.Branch == l.Branch
+			return earlier.Commit == "" || earlier.Branch == l.Branch || slices.Contains(formerNames(), earlier.Branch)
 		}
 		if ancestors == nil {
 			ancestors = []string{l.Commit}

@@ -47,3 +47,15 @@ func (r *Repo) Tips(ctx context.Context, refs ...string) []string {
 	}
 	return tips
 }
+
+// FormerNames lists what a branch was called before, as far as its reflog tells.
+func (r *Repo) FormerNames(ctx context.Context, branch string) (names []string) {
+	output, _ := r.git.output(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%gs", "refs/heads/"+branch, "--")
+	for line := range strings.Lines(output) {
+		if renaming, found := strings.CutPrefix(line, "Branch: renamed refs/heads/"); found {
+			name, _, _ := strings.Cut(renaming, " ")
+			names = append(names, name)
+		}
+	}
+	return names
+}
