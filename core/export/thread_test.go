@@ -2,6 +2,7 @@ package export_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/qa-orch/qa-orch/core/export"
@@ -18,10 +19,10 @@ func TestAPullRequestsComments(t *testing.T) {
 	first.Proof.Path, first.Proof.Content = "billing/twice_test.go", "package billing\n"
 	first.Proof.Command, first.Proof.Dir, first.Proof.HeadSHA = "go test ./billing", ".", s.Change.HeadSHA
 	talk := export.Conversation{Links: map[string]string{}, New: []string{review.ShortID(first.Fingerprint)}, Fixed: s.Resolved}
-	var threads string
+	var threads strings.Builder
 	for n, thread := range export.Threads(s.Review, s.Hunks, func(int) string { return "suggestion" }) {
-		threads += fmt.Sprintf("\n\n<!-- %+v -->\n%s", *thread.At, thread.Suggesting)
+		fmt.Fprintf(&threads, "\n\n<!-- %+v -->\n%s", *thread.At, thread.Suggesting)
 		talk.Links[review.ShortID(thread.Fingerprint)] = fmt.Sprint("https://forge.example/", n)
 	}
-	testkit.Golden(t, "testdata/golden/pull_request.md", export.Summary(s.Review, talk, 65536)+threads+"\n")
+	testkit.Golden(t, "testdata/golden/pull_request.md", export.Summary(s.Review, talk, 65536)+threads.String()+"\n")
 }
