@@ -9,13 +9,11 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/material"
-	"github.com/qa-orch/qa-orch/core/proof"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/pack"
-	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 // proofAnswer is a test, or the reason why none can show the finding.
@@ -70,35 +68,6 @@ func (q *proofQuestion) open(ctx context.Context, seen *seen, unasked []string) 
 		newFence("a test to imitate", example), newFence("finding", jsonLines(job.Candidates...)),
 		newFence("runners", strings.Join(q.task.lab.Runners(), "\n")), len(finding.Fix) > 0,
 	}))
-}
-
-// neighboringTest is the test in the file's language that is named after it, or else the nearest.
-func neighboringTest(paths []string, file string) (best string) {
-	family := func(name string) string { return strings.Replace(language.Of(name), "typescript", "javascript", 1) }
-	bestScore := 0
-	for _, other := range paths {
-		name := strings.ToLower(path.Base(other))
-		if family(other) != family(file) || !language.IsTest(other) || name == "conftest.py" || name == "__init__.py" {
-			continue
-		}
-		score := 1
-		for folder := path.Dir(file); folder != "."; folder = path.Dir(folder) {
-			if strings.HasPrefix(other, folder+"/") {
-				score += 2
-			}
-		}
-		for points, applies := range map[int]bool{
-			1: path.Dir(other) == path.Dir(file), 3: strings.Contains(name, "test") || strings.Contains(name, "spec"), 4: proof.Subject(other) == proof.Subject(file),
-		} {
-			if applies {
-				score += points
-			}
-		}
-		if score > bestScore {
-			best, bestScore = other, score
-		}
-	}
-	return best
 }
 
 func (q *proofQuestion) judge(_ context.Context, answer proofAnswer, _ *seen) (judgement, error) {
