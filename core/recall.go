@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"os"
 	"strings"
@@ -23,6 +24,20 @@ func (s *Service) Recall(ctx context.Context, name, dir string) (Recalled, error
 		r, err := review.ReadFile(name)
 		return Recalled{r, func(ctx context.Context) (*evidence.Change, error) { return s.Sessions.Sources.ChangeOf(ctx, r, dir) }}, err
 	}
+	recalled, err := s.recallOwn(ctx, name, dir)
+	if s.Team == nil || err == nil && name != "last" {
+		return recalled, err
+	}
+	shared, teamErr := s.recallShared(ctx, name, dir)
+	if r := later(recalled.Review, shared); r != recalled.Review {
+		return Recalled{r, func(ctx context.Context) (*evidence.Change, error) { return s.Sessions.Sources.ChangeOf(ctx, r, dir) }}, nil
+	} else if r == nil {
+		err = cmp.Or(teamErr, err)
+	}
+	return recalled, err
+}
+
+func (s *Service) recallOwn(ctx context.Context, name, dir string) (Recalled, error) {
 	runID, err := s.Sessions.Find(ctx, name, dir)
 	if err != nil {
 		return Recalled{}, err

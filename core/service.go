@@ -14,6 +14,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/session"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/store/badger"
+	"github.com/qa-orch/qa-orch/core/team"
 	"github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/core/workflow"
 )
@@ -27,6 +28,8 @@ type Service struct {
 	Store    store.Store
 	Catalog  *catalog.Catalog
 	Sessions *session.Store
+	// Team is nil where no server is set.
+	Team *team.Client
 }
 
 // Open returns a service. It touches nothing until a call needs it.
@@ -34,12 +37,24 @@ func Open(settings config.Settings) *Service {
 	s := &Service{Settings: settings, Store: badger.Open(filepath.Join(settings.DataDir, "store")), Catalog: catalog.New(settings)}
 	sources := material.Sources{DataDir: settings.DataDir, Catalog: s.Catalog}
 	s.Sessions = &session.Store{DB: s.Store, Sources: sources, Settings: &s.Settings, Now: time.Now}
+	if settings.Server != "" {
+		s.Team, s.Sessions.OnFinished = team.NewClient(settings, s.Store), s.share
+	}
 	return s
+}
+
+// History is the test history: the team's, where a server is set.
+func (s *Service) History() *testhistory.Client {
+	history := testhistory.New(s.Store, s.Settings)
+	if s.Team != nil {
+		history.Backend = team.History(s.Team)
+	}
+	return history
 }
 
 // Gatherer makes the material of reviews. It stores no session.
 func (s *Service) Gatherer() material.Gatherer {
-	return material.Gatherer{Sources: s.Sessions.Sources, Tests: testhistory.New(s.Store, s.Settings), Reviews: s.Sessions}
+	return material.Gatherer{Sources: s.Sessions.Sources, Tests: s.History(), Reviews: earlierReviews{s}}
 }
 
 // Close ends the sandbox's workers and hands the store back.

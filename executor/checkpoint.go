@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/core/team"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 )
 
@@ -27,6 +28,8 @@ type checkpoints struct {
 	store    store.Store
 	project  store.Project
 	maxBytes int
+	// shared is nil where no server is set.
+	shared *team.Checkpoints
 
 	mu     sync.Mutex
 	reused []string
@@ -59,7 +62,7 @@ func (c *checkpoints) load(ctx context.Context, key string) (answer []byte, foun
 		return err
 	})
 	if err != nil || saved.SHA256 != digest.Bytes(key+saved.Answer) {
-		return nil, false
+		return c.shared.Load(ctx, key)
 	}
 	c.mu.Lock()
 	defer c.mu.Unlock()
@@ -69,6 +72,7 @@ func (c *checkpoints) load(ctx context.Context, key string) (answer []byte, foun
 
 func (c *checkpoints) save(ctx context.Context, key string, answer []byte) error {
 	at, text := c.project.Key(answerPrefix+key), strings.ToValidUTF8(string(answer), "\uFFFD")
+	defer c.shared.Save(ctx, key, text)
 	return c.store.Update(ctx, func(tx *store.Tx) error {
 		return cmp.Or(tx.Set(useKey(at, len(text)), nil), store.PutJSON(tx, at, checkpoint{text, digest.Bytes(key + text)}))
 	})

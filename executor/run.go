@@ -31,8 +31,10 @@ type run struct {
 func newRun(p *plan, identity Identity) *run {
 	return &run{plan: p, pool: &pool{
 		Supervisor: p.Supervisor, identity: identity, throttle: newThrottle(p.Jobs, p.JobTimeout),
-		checkpoints: &checkpoints{store: p.Service.Store, project: p.material.Project(), maxBytes: maxCheckpointBytes},
-		tally:       tally{tell: p.Progress, progress: Progress{Slices: len(p.slices)}},
+		checkpoints: &checkpoints{
+			store: p.Service.Store, project: p.material.Project(), maxBytes: maxCheckpointBytes, shared: p.Service.SharedCheckpoints(p.material),
+		},
+		tally: tally{tell: p.Progress, progress: Progress{Slices: len(p.slices)}},
 	}}
 }
 

@@ -82,6 +82,11 @@ type getRequest struct {
 // get returns a session's view, or a page of one of its parts. While a group is open, its reports are held back.
 func (h host) get(ctx context.Context, request getRequest) (any, error) {
 	view, s, err := h.viewOf(func() (session.Session, error) { return h.Sessions.Load(ctx, request.RunID) })
+	if err != nil && h.Team != nil {
+		if shared, teamErr := sharedReview(ctx, h.Team, sharedRequest{request.RunID, request.Cursor}); teamErr == nil {
+			return shared, nil
+		}
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -112,11 +117,16 @@ type listRequest struct {
 }
 
 // list returns as many sessions as fit a page.
-func (h host) list(ctx context.Context, request listRequest) (session.List, error) {
+func (h host) list(ctx context.Context, request listRequest) (core.ReviewList, error) {
 	const moreThanFit = 100
-	list, err := h.Sessions.List(ctx, session.Filter{}, request.Cursor, moreThanFit)
+	list, err := h.ListReviews(ctx, session.Filter{}, request.Cursor, moreThanFit)
+	list.List = fitList(list.List)
+	return list, err
+}
+
+func fitList(list session.List) session.List {
 	if fitting := max(1, len(page.First(list.Sessions, page.ItemBytes))); fitting < len(list.Sessions) {
 		list = session.List{Sessions: list.Sessions[:fitting], NextCursor: list.Sessions[fitting-1].Cursor()}
 	}
-	return list, err
+	return list
 }

@@ -51,7 +51,7 @@ func TestListPagesThroughEverySession(t *testing.T) {
 		want = append([]string{must(s.start(t.Context(), material.Request{})).RunID}, want...)
 	}
 	for list := (session.List{}); got == nil || list.NextCursor != ""; {
-		list = must(s.list(t.Context(), listRequest{list.NextCursor}))
+		list = must(s.list(t.Context(), listRequest{list.NextCursor})).List
 		for _, summary := range list.Sessions {
 			got = append(got, summary.RunID)
 		}

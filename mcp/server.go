@@ -53,7 +53,7 @@ func Serve(ctx context.Context, service *core.Service, options Options, in io.Re
 		s.AddTools(proveTool(service, options))
 	}
 	if offers("history") {
-		s.AddTools(historyTools(service, options)...)
+		s.AddTools(historyTools(service.History(), options.inRepository, options.AllowWrites)...)
 		s.AddPrompts(redBuildPrompt())
 	}
 	return serveLines(ctx, s, in, out)

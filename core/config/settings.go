@@ -7,6 +7,7 @@ import (
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -23,6 +24,9 @@ type Settings struct {
 	MaxSessions int    `json:"orchestration_max_sessions"`
 	// SandboxCommand starts the container in which proofs run. The default is bubblewrap.
 	SandboxCommand string `json:"sandbox_command,omitempty"`
+	// Server is the URL of the team's server, if there is one, and Token the credential for it.
+	Server string `json:"server,omitempty"`
+	Token  string `json:"-"`
 }
 
 // Defaults returns the settings for a data folder, with nothing taken from the environment.
@@ -54,6 +58,7 @@ func FromEnv() (Settings, error) {
 	s.CacheDir = cmp.Or(os.Getenv("QA_ORCHESTRATOR_CACHE_DIR"), s.CacheDir)
 	s.PolicyPath = cmp.Or(os.Getenv("QA_ORCHESTRATOR_MODEL_POLICY_PATH"), s.PolicyPath)
 	s.SandboxCommand = os.Getenv("QA_ORCHESTRATOR_SANDBOX_COMMAND")
+	s.Server, s.Token = strings.TrimSpace(os.Getenv("QA_ORCHESTRATOR_SERVER")), strings.TrimSpace(os.Getenv("QA_ORCHESTRATOR_TOKEN"))
 	return s, cmp.Or(
 		readPositive("QA_ORCHESTRATOR_ORCHESTRATION_TTL_SECONDS", &s.TTLSeconds),
 		readPositive("QA_ORCHESTRATOR_ORCHESTRATION_MAX_SESSIONS", &s.MaxSessions),

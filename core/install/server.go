@@ -71,10 +71,12 @@ func program(scope Scope) (string, error) {
 }
 
 // addEnvironment copies the settings in force, because Codex and desktop programs do not pass the shell's variables on.
+// Credentials stay out, as a host's settings may be committed.
 func addEnvironment(env map[string]string) (err error) {
+	credentials := []string{"QA_ORCHESTRATOR_TOKEN", "QA_ORCHESTRATOR_DATABASE_URL", "QA_ORCHESTRATOR_OIDC_CLIENT_SECRET"}
 	for _, variable := range os.Environ() {
 		name, value, _ := strings.Cut(variable, "=")
-		if !strings.HasPrefix(name, "QA_ORCHESTRATOR_") || value == "" {
+		if !strings.HasPrefix(name, "QA_ORCHESTRATOR_") || value == "" || slices.Contains(credentials, name) {
 			continue
 		}
 		if strings.HasSuffix(name, "_DIR") || strings.HasSuffix(name, "_PATH") {

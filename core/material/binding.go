@@ -50,14 +50,17 @@ type Binding struct {
 }
 
 // Project is the repository's project, as test history names it.
-func (b *Binding) Project() store.Project {
+func (b *Binding) Project() store.Project { return store.ProjectOf(b.Origin()) }
+
+// Origin is what names the repository's project. It is empty where there is no evidence.
+func (b *Binding) Origin() string {
 	switch {
 	case b.Handle != nil:
-		return store.ProjectOf(b.Handle.Home)
+		return b.Handle.Home
 	case b.Context != nil:
-		return store.ProjectOf(b.Context.Repository)
+		return b.Context.Repository
 	}
-	return store.NoProject
+	return ""
 }
 
 // Supervised says that the reviewer is given whole slices, as by an executor, and is no host that reads in pages.

@@ -37,6 +37,9 @@ type Summary struct {
 // Cursor continues a list after this session.
 func (s Summary) Cursor() string { return cursorOf(s.RunID, s.CreatedAt) }
 
+// Summary is the session as a list shows it.
+func (s Session) Summary() Summary { return listingOf(s).Summary }
+
 // listing is a summary, with what housekeeping needs to know without reading the session.
 type listing struct {
 	Summary

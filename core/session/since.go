@@ -3,6 +3,8 @@ package session
 import (
 	"cmp"
 	"context"
+	"slices"
+	"time"
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/workflow"
@@ -19,32 +21,41 @@ func (s *Store) Named(ctx context.Context, name string) (*review.Review, error) 
 	return s.Review(ctx, runID)
 }
 
+// Earlier is a finished review of a git change, here or elsewhere.
+type Earlier struct {
+	CreatedAt time.Time
+	Decided   bool
+	Lineage   evidence.Lineage
+	Load      func() (*review.Review, error)
+}
+
+func (e Earlier) isWhole() bool { return e.Decided && !e.Lineage.Part }
+
 // Last returns the baseline of a line of work's latest review with verdicts, or failing that of its latest finished one, or nil.
 // A look at a part of the work, which went on from no review, does not hide the findings of the last review of all of it.
-func (s *Store) Last(ctx context.Context, repository string, continues func(evidence.Lineage) bool) (*review.Baseline, error) {
-	var finished, decided, whole string
+func (s *Store) Last(ctx context.Context, repository string, continues func(evidence.Lineage) bool, elsewhere []Earlier) (*review.Baseline, error) {
+	var line []Earlier
 	err := s.eachListing(ctx, "", func(l listing) bool {
-		if l.Evidence == review.GitVerified && l.Repository == repository && l.CurrentStep == workflow.Finished && continues(l.Lineage) {
-			if finished = cmp.Or(finished, l.RunID); l.Decided {
-				decided = cmp.Or(decided, l.RunID)
-			}
-			if l.Decided && !l.Lineage.Part {
-				whole = l.RunID
-			}
+		if l.Evidence != review.GitVerified || l.Repository != repository || l.CurrentStep != workflow.Finished || !continues(l.Lineage) {
+			return true
 		}
-		return whole == ""
+		line = append(line, Earlier{l.CreatedAt, l.Decided, l.Lineage, func() (*review.Review, error) { return s.Review(ctx, l.RunID) }})
+		return !line[len(line)-1].isWhole()
 	})
-	if err != nil || finished == "" {
+	line = append(line, slices.DeleteFunc(elsewhere, func(e Earlier) bool { return !continues(e.Lineage) })...)
+	if err != nil || len(line) == 0 {
 		return nil, err
 	}
-	last, err := s.Review(ctx, cmp.Or(decided, finished))
+	slices.SortStableFunc(line, func(a, b Earlier) int { return b.CreatedAt.Compare(a.CreatedAt) })
+	decided, whole := slices.IndexFunc(line, func(e Earlier) bool { return e.Decided }), slices.IndexFunc(line, Earlier.isWhole)
+	last, err := line[max(0, decided)].Load()
 	if err != nil {
 		return nil, err
 	}
-	if whole == "" || whole == decided || last.Since != "" {
+	if whole < 0 || whole == decided || last.Since != "" {
 		return last.Baseline(), nil
 	}
-	before, err := s.Review(ctx, whole)
+	before, err := line[whole].Load()
 	if err != nil {
 		return nil, err
 	}

@@ -45,6 +45,8 @@ type Store struct {
 	// Settings and Now are read on each call.
 	Settings *config.Settings
 	Now      func() time.Time
+	// OnFinished, if set, is told of each finished session that has been stored or changed.
+	OnFinished func(context.Context, Session)
 
 	materials materialCache
 }
@@ -62,7 +64,14 @@ func (s *Store) Create(ctx context.Context, m *material.Material, state workflow
 		return Session{}, err
 	}
 	s.materials.get(created.ID, m)
+	s.announce(ctx, created)
 	return created, nil
+}
+
+func (s *Store) announce(ctx context.Context, stored Session) {
+	if s.OnFinished != nil && stored.Step == workflow.Finished {
+		s.OnFinished(ctx, stored)
+	}
 }
 
 // Load reads a session. It needs no repository.
@@ -105,6 +114,9 @@ func (s *Store) Update(ctx context.Context, session Session, change func(*Sessio
 		}
 		return s.put(tx, session)
 	})
+	if err == nil {
+		s.announce(ctx, session)
+	}
 	return session, err
 }
 

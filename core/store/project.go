@@ -31,6 +31,12 @@ func ProjectOf(origin string) Project {
 // Key is the key of one of the project's records.
 func (p Project) Key(record string) string { return string(p) + record }
 
+// Directory is how the projects' entries start, so that one scan lists them.
+const Directory = string(NoProject) + "project/"
+
+// Entry is the one key outside the project that it owns.
+func (p Project) Entry() string { return Directory + string(p) }
+
 // Projects yields those that have keys, NoProject too.
 func Projects(tx *Tx) iter.Seq[Project] {
 	return func(yield func(Project) bool) {

@@ -22,6 +22,9 @@ type Store interface {
 	// Update runs write once, as if alone, and stores all of its changes or none. When it returns nil they are durable.
 	// There is no limit on their number or size but memory.
 	Update(ctx context.Context, write func(*Tx) error) error
+	// UpdateProject is Update for a write that reads and changes only the keys that the project owns.
+	// A back end may run it beside those of other projects.
+	UpdateProject(ctx context.Context, project Project, write func(*Tx) error) error
 	// Verify looks for damage that ordinary reads would not notice.
 	Verify(ctx context.Context) error
 	// Close waits for running transactions.

@@ -20,6 +20,8 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/store/badger"
+	"github.com/qa-orch/qa-orch/core/store/postgres"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
 // Every back end passes the same suite.
@@ -28,6 +30,52 @@ func TestBadger(t *testing.T) {
 	runSuite(t, func(t *testing.T) func() store.Store {
 		dir := t.TempDir()
 		return func() store.Store { return badger.Open(dir) }
+	})
+}
+
+func TestPostgreSQL(t *testing.T) {
+	server := testkit.StartPostgres(t)
+	create := func(t *testing.T) func() store.Store {
+		url := server.NewDatabase(t)
+		return func() store.Store {
+			s, err := postgres.Open(t.Context(), url)
+			must(t, err)
+			return s
+		}
+	}
+	runSuite(t, create)
+
+	t.Run("AWriteHoldsUpOnlyItsProject", func(t *testing.T) {
+		s, busy, other := create(t)(), store.ProjectNamed("busy"), store.ProjectNamed("other")
+		defer s.Close()
+		var writers sync.WaitGroup
+		defer writers.Wait()
+		release, holding := make(chan struct{}), make(chan struct{}, 50)
+		defer close(release)
+		for range cap(holding) { // More than there are connections.
+			writers.Go(func() {
+				_ = s.UpdateProject(t.Context(), busy, func(tx *store.Tx) error {
+					holding <- struct{}{}
+					<-release
+					return tx.Set(busy.Key("a"), nil)
+				})
+			})
+		}
+		<-holding
+		ctx, cancel := context.WithTimeout(t.Context(), time.Minute)
+		defer cancel()
+		must(t, s.UpdateProject(ctx, other, func(tx *store.Tx) error { return tx.Set(other.Key("a"), nil) }))
+		must(t, s.View(ctx, func(tx *store.Tx) error { _, err := tx.Get(other.Key("a")); return err }))
+	})
+	t.Run("ANewerSchemaIsRefused", func(t *testing.T) {
+		url := server.NewDatabase(t)
+		s, err := postgres.Open(t.Context(), url)
+		must(t, err)
+		must(t, s.Close())
+		testkit.SQL(t, url, "INSERT INTO qa_orch_migrations VALUES (99)")
+		if _, err := postgres.Open(t.Context(), url); err == nil || !strings.Contains(err.Error(), "newer") {
+			t.Errorf("got %v", err)
+		}
 	})
 }
 
@@ -163,16 +211,24 @@ func hugeTransaction(t *testing.T, open func() store.Store) {
 
 func updatesNeverConflict(t *testing.T, open func() store.Store) {
 	stores := []store.Store{open(), open(), open()}
+	project := store.ProjectNamed("shop")
+	key := project.Key("count")
 	const workers, each = 9, 20
 	var group sync.WaitGroup
 	for i := range workers {
 		s := stores[i%len(stores)]
+		update := s.Update
+		if i%2 == 0 {
+			update = func(ctx context.Context, write func(*store.Tx) error) error {
+				return s.UpdateProject(ctx, project, write)
+			}
+		}
 		group.Go(func() {
 			for range each {
-				_, _ = get(s, "count")
-				if err := s.Update(t.Context(), func(tx *store.Tx) error {
-					count, _ := store.GetJSON[int](tx, "count")
-					return store.PutJSON(tx, "count", count+1)
+				_, _ = get(s, key)
+				if err := update(t.Context(), func(tx *store.Tx) error {
+					count, _ := store.GetJSON[int](tx, key)
+					return store.PutJSON(tx, key, count+1)
 				}); err != nil {
 					t.Error(err)
 				}
@@ -180,7 +236,7 @@ func updatesNeverConflict(t *testing.T, open func() store.Store) {
 		})
 	}
 	group.Wait()
-	if got, err := get(stores[0], "count"); string(got) != fmt.Sprint(workers*each) {
+	if got, err := get(stores[0], key); string(got) != fmt.Sprint(workers*each) {
 		t.Errorf("got %s, %v; want %d", got, err, workers*each)
 	}
 }
@@ -232,6 +288,7 @@ func limits(t *testing.T, open func() store.Store) {
 		"an empty key":     set(s, "", nil),
 		"too long a key":   set(s, longest+"x", nil),
 		"a write in View":  s.View(t.Context(), write),
+		"another's key":    s.UpdateProject(t.Context(), store.ProjectNamed("shop"), write),
 		"an ended context": s.Update(ended, write),
 	} {
 		if err == nil {

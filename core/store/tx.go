@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"iter"
 	"slices"
+	"strings"
 )
 
 // MaxKeyBytes is the longest key, and is within what an index of a SQL database takes.
@@ -15,6 +16,8 @@ const MaxKeyBytes = 2000
 type Tx struct {
 	stored  Snapshot
 	changes map[string]Change // Nil in View.
+	// project, if set, owns every key that may be changed.
+	project Project
 }
 
 // Change is what a transaction did to one key.
@@ -28,9 +31,20 @@ func Read(stored Snapshot, read func(*Tx) error) error { return read(&Tx{stored:
 
 // Stage is how a back end runs the function given to Update. It returns the changes to commit, by key.
 func Stage(stored Snapshot, write func(*Tx) error) (map[string]Change, error) {
-	tx := &Tx{stored, map[string]Change{}}
+	tx := &Tx{stored: stored, changes: map[string]Change{}}
 	return tx.changes, write(tx)
 }
+
+// Confine is how a back end holds the function given to UpdateProject to its project.
+func Confine(project Project, write func(*Tx) error) func(*Tx) error {
+	return func(tx *Tx) error {
+		tx.project = project
+		return write(tx)
+	}
+}
+
+// Changed says whether the transaction has set or deleted anything.
+func (tx *Tx) Changed() bool { return len(tx.changes) > 0 }
 
 // Get returns the value of key, or ErrNotFound. The caller must not change the bytes.
 func (tx *Tx) Get(key string) ([]byte, error) {
@@ -56,6 +70,9 @@ func (tx *Tx) stage(key string, c Change) error {
 	}
 	if key == "" || len(key) > MaxKeyBytes {
 		return fmt.Errorf("store: a key of %d bytes; it must have 1 to %d", len(key), MaxKeyBytes)
+	}
+	if !strings.HasPrefix(key, string(tx.project)) && key != tx.project.Entry() {
+		return fmt.Errorf("store: %q is outside the project %s", key, tx.project)
 	}
 	tx.changes[key] = c
 	return nil

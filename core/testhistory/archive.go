@@ -57,6 +57,16 @@ func (s *Service) Export(ctx context.Context, scope CycleScope) (*Archive, error
 	})
 }
 
+// Headers lists those of every import.
+func (a *Archive) Headers() (headers []*Header) {
+	for _, cycle := range cmp.Or(a, &Archive{}).Cycles {
+		for i := range cycle.Entries {
+			headers = append(headers, &cycle.Entries[i].Header)
+		}
+	}
+	return headers
+}
+
 func (a *Archive) count() (all Merged) {
 	for _, cycle := range a.Cycles {
 		all.Runs += len(groupBy(cycle.Entries, func(e Entry) string { return e.Header.runID() }))

@@ -55,6 +55,9 @@ func (c *Client) upload(ctx context.Context, p *project, upload Upload) (Importe
 	if err := c.local.remember(ctx, p); err != nil {
 		return Imported{}, err
 	}
+	if r := upload.Recording; c.Backend != c.local && r != nil && !r.Header.isOnBranch() {
+		upload.Owners = p.owners(ctx).ofGroups(r.Tests)
+	}
 	return c.Backend.Import(ctx, upload)
 }
 

@@ -11,6 +11,7 @@ import (
 
 // Failures is a run, or the state of a commit, and its failure block.
 type Failures struct {
+	Offline
 	// Run is that of the worst environment, where Environments lists several.
 	Run          RunSummary   `json:"run"`
 	Environments []RunSummary `json:"environments,omitempty"`

@@ -3,6 +3,7 @@ package testhistory
 import (
 	"cmp"
 	"encoding/json"
+	"os"
 	"regexp"
 	"strconv"
 	"strings"
@@ -79,6 +80,9 @@ func readCI(get variables) (found ci) {
 	}
 	return found
 }
+
+// Lane is the name under which the work on a branch, or with none given on the CI's, is recorded.
+func Lane(branch string) string { return readCI(os.Getenv).lane(branch) }
 
 // lane is the branch under which a run is recorded. A fork's is never one of the project's own.
 func (c ci) lane(branch string) string {

@@ -35,6 +35,7 @@ type CompareRequest struct {
 
 // Comparison lists what changed, regressions first.
 type Comparison struct {
+	Offline
 	Baseline RunSummary     `json:"baseline"`
 	Current  RunSummary     `json:"current"`
 	Counts   map[string]int `json:"counts"`

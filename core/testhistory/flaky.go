@@ -36,6 +36,7 @@ type FlakyRequest struct {
 
 // Flaky lists the flaky tests, those that flip most first, and the broken ones. Pages hold some of both.
 type Flaky struct {
+	Offline
 	Cycle string `json:"cycle"`
 	// Window is how many runs were looked at.
 	Window      int         `json:"window"`

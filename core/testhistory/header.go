@@ -56,6 +56,8 @@ type Header struct {
 	// Partial is the user's word that only some tests ran. Unbuilt says that a package or suite failed outside any test.
 	Partial bool `json:"partial,omitzero"`
 	Unbuilt bool `json:"unbuilt,omitzero"`
+	// Untrusted is a server's word that a contributor sent it.
+	Untrusted bool `json:"untrusted,omitzero"`
 	// Digest tells an import that was made before.
 	Digest string `json:"last_import"`
 

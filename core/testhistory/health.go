@@ -10,6 +10,7 @@ import (
 
 // Health sums a cycle's latest runs up.
 type Health struct {
+	Offline
 	Cycle string `json:"cycle"`
 	Runs  int    `json:"runs"`
 	// Score is from 0 to 100: the sum of each weight times its part, which is from 0 to 1.

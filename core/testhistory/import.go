@@ -17,6 +17,8 @@ type Upload struct {
 	// Recording is nil where the files held only exported history.
 	Recording *Recording `json:"recording,omitempty"`
 	Archives  []*Archive `json:"archives,omitempty"`
+	// Owners are those of the recording's groups of tests, for a server, which cannot read CODEOWNERS.
+	Owners map[string][]string `json:"owners,omitempty"`
 }
 
 // Recording is the reports of one import, merged. Its results are numbered by its own list of tests.
@@ -38,6 +40,7 @@ type Entry struct {
 
 // Imported says what an import stored.
 type Imported struct {
+	Offline
 	// RunSummary is nil where the files held only exported history.
 	*RunSummary
 	// Cases counts the cases as they stand in the files.
@@ -80,6 +83,9 @@ func (s *Service) Import(ctx context.Context, upload Upload) (result Imported, e
 		entry := recording.Entry
 		in.place(&entry.Header, s.now())
 		stored, isNew := in.add(entry, func() []int { return db.enrol(entry.Header.Cycle, recording.roster) })
+		if isNew {
+			db.saveOwners(stored, upload.Owners)
+		}
 		ofCode := slices.DeleteFunc(in.imports, func(h *Header) bool { return h.code() != stored.code() })
 		joined := db.book(upload.Scope, ofCode).all.where(func(r *run) bool { return slices.Contains(r.imports, stored) })
 		result.RunSummary, result.Unchanged = new(joined[0].summary()), !isNew

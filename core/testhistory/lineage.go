@@ -2,6 +2,7 @@ package testhistory
 
 import (
 	"cmp"
+	"maps"
 	"slices"
 	"strings"
 
@@ -38,10 +39,27 @@ type lineage struct {
 	times  map[string]int64
 	places map[string]int64
 	lines  map[string]Ancestry
+	// settled are the commits that trusted imports tell of, while the others are being added.
+	settled map[string]int64
 }
 
 func newLineage(imports []*Header) *lineage {
-	l := &lineage{map[string][]string{}, map[string][]string{}, map[string]int64{}, map[string]int64{}, map[string]Ancestry{}}
+	l := &lineage{map[string][]string{}, map[string][]string{}, map[string]int64{}, map[string]int64{}, map[string]Ancestry{}, nil}
+	l.learn(slices.DeleteFunc(slices.Clone(imports), func(h *Header) bool { return h.Untrusted }))
+	// A contributor must not be able to reorder the commits of others.
+	if untrusted := slices.DeleteFunc(slices.Clone(imports), func(h *Header) bool { return !h.Untrusted }); len(untrusted) > 0 {
+		l.settled = maps.Clone(l.times)
+		for name := range l.children {
+			l.settled[name] = l.times[name]
+		}
+		l.learn(untrusted)
+		maps.Copy(l.times, l.settled)
+		l.settled = nil
+	}
+	return l
+}
+
+func (l *lineage) learn(imports []*Header) {
 	for _, h := range slices.Backward(imports) {
 		l.times[node(h.Commit)] = h.CreatedAt.UnixNano()
 	}
@@ -52,12 +70,11 @@ func newLineage(imports []*Header) *lineage {
 			l.times[node(h.Commit)] = h.CommittedAt.UnixNano()
 		}
 	}
-	return l
 }
 
 func (l *lineage) add(commit string, ancestors Ancestry) {
 	for child := node(commit); len(ancestors) >= ancestorDigits; ancestors = ancestors[ancestorDigits:] {
-		if strings.HasPrefix(string(l.lines[child]), string(ancestors)) {
+		if _, isSettled := l.settled[child]; isSettled || strings.HasPrefix(string(l.lines[child]), string(ancestors)) {
 			return // Most commits repeat their parent's line.
 		}
 		l.lines[child] = ancestors

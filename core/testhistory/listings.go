@@ -15,6 +15,7 @@ type CyclesRequest struct {
 
 // Cycles lists a project's cycles, the most recently run first.
 type Cycles struct {
+	Offline
 	Project string  `json:"project"`
 	Cycles  []Cycle `json:"cycles"`
 	Listing
@@ -47,6 +48,7 @@ type RunsRequest struct {
 
 // Runs lists runs, newest first.
 type Runs struct {
+	Offline
 	Runs []RunSummary `json:"runs"`
 	Listing
 }

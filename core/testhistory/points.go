@@ -20,6 +20,7 @@ type TestRequest struct {
 
 // TestHistory is one test's results, or the candidates where the name fits several tests.
 type TestHistory struct {
+	Offline
 	Test *TestName `json:"test,omitempty"`
 	// Points are its latest results, oldest first. The cursor leads to earlier ones.
 	Points []Point `json:"points,omitempty"`

@@ -24,6 +24,7 @@ const keyPrefix = "history/"
 const (
 	testsPart = "tests/" // By cycle and first number: the identities that one import added.
 	causePart = "cause/" // By cycle and signature.
+	ownerPart = "owner/" // By cycle: the owners of each group of tests, as the default branch last had them.
 	aliasPart = "alias/" // By name: another project, under which runs of this repository were recorded.
 
 	headerPart   = "run/"      // The rest are by the import's id.
@@ -48,7 +49,7 @@ func (s *Service) view(ctx context.Context, project string, read func(*records) 
 }
 
 func (s *Service) update(ctx context.Context, project string, write func(*records) error) error {
-	return s.store.Update(ctx, inRecords(project, write))
+	return s.store.UpdateProject(ctx, store.ProjectNamed(project), inRecords(project, write))
 }
 
 func inRecords(project string, use func(*records) error) func(*store.Tx) error {

@@ -76,6 +76,15 @@ type Scoped[Request any] interface {
 // Where gives the scope of any request.
 func (s *Scope) Where() *Scope { return s }
 
+// Offline is part of each reply that this machine can give in place of a server.
+type Offline struct {
+	// LocalData says why the reply is from local data. It is empty where it is not, or where there is no server.
+	LocalData string `json:"local_data,omitempty"`
+}
+
+// Disclose marks the reply as local.
+func (o *Offline) Disclose(why string) { o.LocalData = why }
+
 // Paging picks a page of a list.
 type Paging struct {
 	Cursor string `json:"cursor,omitempty"`

@@ -78,10 +78,13 @@ func (a *app) open(cmd *cobra.Command, _ []string) error {
 		return err
 	}
 	settings, err := config.FromEnv()
-	if err == nil {
-		a.service = core.Open(settings)
+	if err != nil {
+		return err
 	}
-	return err
+	if a.service = core.Open(settings); a.service.Team != nil {
+		a.service.Team.Notify = func(text string) { terminal.New(cmd.ErrOrStderr()).Block("", "qa-orch: "+text) }
+	}
+	return nil
 }
 
 // print writes value as JSON under --json, and otherwise lets text describe it.

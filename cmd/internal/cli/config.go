@@ -49,6 +49,7 @@ func (a *app) printSettings(cmd *cobra.Command, policy config.Policy) error {
 				rows = append(rows, []any{name, value})
 			}
 		}
+		optional("server", settings.Server)
 		optional("base URL", policy.BaseURL)
 		optional("command", strings.Join(policy.Command, " "))
 		optional("provider", policy.Provider)

@@ -19,7 +19,7 @@ var (
 	shellBlock = regexp.MustCompile("(?s)```(?:sh|console)\n(.*?)```")
 	invocation = regexp.MustCompile(`(?m)(?:^|^\$ |; |&& )qa-orch ([^|;#\n]*)`)
 	// testedElsewhere matches what needs a model, a client, a network or a toolchain. Other suites run those; here only their flags are checked.
-	testedElsewhere = regexp.MustCompile(`^review .*--(executor|pr|post)|^dismiss|^fix \w|^mcp install (claude|codex)|^benchmark|^doctor|^tests run |https://|oci://|sdk/examples|migration_reviewer`)
+	testedElsewhere = regexp.MustCompile(`^review .*--(executor|pr|post)|^dismiss|^fix \w|^mcp install (claude|codex)|^serve( *$| --| import)|^account grant|^benchmark|^doctor|^tests run |https://|oci://|sdk/examples|migration_reviewer`)
 	markdownLink    = regexp.MustCompile(`\]\(([^):#]+)[#)]`)
 )
 

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/session"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
@@ -28,8 +29,8 @@ func (a *app) reviewsListCommand() *cobra.Command {
 	branch := cmd.Flags().String("branch", "", "list only the reviews of this `branch`")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		filter := session.Filter{Repository: a.repository, Branch: *branch}
-		list, err := a.service.Sessions.List(cmd.Context(), filter, "", *limit)
-		return show(a, cmd, list, err, func(p *terminal.Printer, list session.List) {
+		list, err := a.service.ListReviews(cmd.Context(), filter, "", *limit)
+		return show(a, cmd, list, err, func(p *terminal.Printer, list core.ReviewList) {
 			if len(list.Sessions) == 0 && filter != (session.Filter{}) {
 				p.Printf("No stored review is of that repository and branch.\n")
 				return
@@ -78,14 +79,7 @@ func (a *app) reviewsDeleteCommand() *cobra.Command {
 		Example: "  qa-orch reviews delete qar-3f2a",
 		Args:    cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, names []string) error {
-			runIDs := make([]string, len(names))
-			for i, name := range names {
-				var err error
-				if runIDs[i], err = a.service.Sessions.Find(cmd.Context(), name, a.repository); err != nil {
-					return err
-				}
-			}
-			err := a.service.Sessions.Delete(cmd.Context(), runIDs...)
+			runIDs, err := a.service.DeleteReviews(cmd.Context(), names, a.repository)
 			return show(a, cmd, deleted{runIDs}, err, printDeleted)
 		},
 	}

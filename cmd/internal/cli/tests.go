@@ -25,9 +25,7 @@ func (a *app) testsCommand() *cobra.Command {
 	return cmd
 }
 
-func (a *app) history() *testhistory.Client {
-	return testhistory.New(a.service.Store, a.service.Settings)
-}
+func (a *app) history() *testhistory.Client { return a.service.History() }
 
 func (a *app) testsScope(cmd *cobra.Command) testhistory.Scope {
 	return testhistory.Scope{Repository: a.repository, Project: cmd.Flag("project").Value.String(), PageBytes: page.MaxBytes}

@@ -31,8 +31,11 @@ var errClosed = errors.New("the store is closed")
 type Store struct {
 	dir       string
 	waitLimit time.Duration
+	idleLimit time.Duration
 	lastUse   atomic.Pointer[time.Time]
 
+	// turn lets one UpdateProject at a time queue for access, so that a crowd of them does not keep readers waiting.
+	turn *semaphore.Weighted
 	// access admits many readers or one writer, in order of arrival. Only a writer may change what follows.
 	access *semaphore.Weighted
 	db     *database
@@ -43,7 +46,14 @@ type Store struct {
 
 // Open returns the store in dir. Nothing is read or created until a transaction needs it.
 func Open(dir string) *Store {
-	return &Store{dir: dir, waitLimit: waitLimit, access: semaphore.NewWeighted(writer)}
+	return &Store{dir: dir, waitLimit: waitLimit, idleLimit: idleLimit, turn: semaphore.NewWeighted(1), access: semaphore.NewWeighted(writer)}
+}
+
+// OpenResident is Open for a server, which keeps the database between requests unless another process waits.
+func OpenResident(dir string) *Store {
+	s := Open(dir)
+	s.idleLimit = time.Minute
+	return s
 }
 
 // Close waits for running transactions and hands the database back.
@@ -99,6 +109,15 @@ func (s *Store) Update(ctx context.Context, write func(*store.Tx) error) error {
 	return nil
 }
 
+// UpdateProject is Update, as Badger has one writer.
+func (s *Store) UpdateProject(ctx context.Context, project store.Project, write func(*store.Tx) error) error {
+	if err := s.turn.Acquire(ctx, 1); err != nil {
+		return err
+	}
+	defer s.turn.Release(1)
+	return s.Update(ctx, store.Confine(project, write))
+}
+
 // Verify holds every table against its checksums, which ordinary reads are too brief to do.
 func (s *Store) Verify(ctx context.Context) error {
 	return s.Update(ctx, func(*store.Tx) error {
@@ -150,7 +169,7 @@ func (s *Store) watch(db *database) {
 	for open := true; open; {
 		time.Sleep(pollEvery)
 		_ = s.access.Acquire(context.Background(), reader)
-		open = s.db == db && time.Since(*s.lastUse.Load()) < idleLimit && !hasWaiter(s.dir)
+		open = s.db == db && time.Since(*s.lastUse.Load()) < s.idleLimit && !hasWaiter(s.dir)
 		s.access.Release(reader)
 	}
 	_ = s.access.Acquire(context.Background(), writer)

@@ -1,0 +1,159 @@
+package server_test
+
+import (
+	"errors"
+	"fmt"
+	"io"
+	"net"
+	"os"
+	"path/filepath"
+	"regexp"
+	"runtime"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/google/go-cmp/cmp"
+
+	"github.com/qa-orch/qa-orch/core/store/badger"
+	"github.com/qa-orch/qa-orch/core/team"
+	"github.com/qa-orch/qa-orch/core/testhistory"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+func (m machine) runs(flags ...string) testhistory.Runs {
+	m.t.Helper()
+	return decode[testhistory.Runs](m.run(0, append([]string{"tests", "runs", "--all", "--json"}, flags...)...).stdout)
+}
+
+func TestALaptopGetsTheAnswersThatLocalDataWouldGive(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	ci, alone := s.client(repo, s.token("writer")), newMachine(t, repo.Dir)
+	for i, failing := range []string{"", "test_tax", "", "test_tax", "", "test_refund"} {
+		repo.Commit(testkit.Files{"cart.py": strings.Repeat("\n", i)})
+		for _, m := range []machine{ci, alone} {
+			m.send(0, failing, "--run-key", "k", "--time", time.Date(2026, 1, 1+i, 0, 0, 0, 0, time.UTC).Format(time.DateOnly))
+		}
+	}
+	for _, m := range []machine{ci, alone} {
+		m.run(0, "tests", "mark", "--message", "got 42 <b>", "--cause", "product_bug")
+	}
+	laptop, runs := s.client(repo, s.token("viewer")), alone.runs().Runs
+	for command, code := range map[string]int{
+		"failing": 1, "flaky": 0, "history test_refund": 0, "health": 0, "runs": 0, "cycles": 0, "show " + runs[0].ID: 0,
+		"compare " + runs[1].ID + " " + runs[0].ID: 0, "history nonsense": 2,
+	} {
+		args := append([]string{"tests", "--json"}, strings.Fields(command)...)
+		if diff := cmp.Diff(alone.run(code, args...), laptop.run(code, args...), cmp.AllowUnexported(output{})); diff != "" {
+			t.Errorf("%s: %s", command, diff)
+		}
+	}
+	tools := testkit.Serve(t, "test", laptop.env, "-C", repo.Dir)
+	contains(t, tools.Call("failing_tests", "{}").Text(), "test_refund", "product_bug", "@acme/cart")
+	contains(t, laptop.with("QA_ORCHESTRATOR_SERVER=").run(2, "tests", "failing").stderr, "no test run")
+}
+
+func TestAnUploadOutlastsAnOutage(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	ci, contributor := s.client(repo, s.token("writer")), "QA_ORCHESTRATOR_TOKEN="+s.token("contributor")
+	s.kill()
+	contains(t, ci.run(3, "tests", "failing").stderr, "out of reach", "the local data has no answer")
+	kept := ci.send(0, "test_tax", "--json")
+	contains(t, kept.stdout, `"local_data"`)
+	contains(t, ci.run(1, "tests", "failing", "--json").stdout, "test_tax", "this answer is from local data")
+	contains(t, ci.run(1, "tests", "failing").stderr, "this answer is from local data")
+	ci.with(contributor).send(0, "test_total", "--branch", "main")
+	ci.run(3, "tests", "mark", "--message", "x", "--cause", "other")
+	file := must(filepath.Glob(regexp.MustCompile(`kept in (.*), and`).FindStringSubmatch(kept.stderr)[1] + "/*"))[0]
+	body, sent := must(os.ReadFile(file)), time.Now()
+
+	s.start()
+	if runs := ci.runs(); runs.Total != 1 || runs.LocalData != "" || runs.Runs[0].CreatedAt.After(sent) {
+		t.Errorf("got %+v", runs)
+	}
+	testkit.WriteFile(t, file, string(body)) // As if the answer had been lost.
+	contains(t, ci.with(contributor).run(0, "tests", "runs").stderr, "refused the kept upload")
+	if runs := ci.runs(); runs.Total != 1 || len(must(filepath.Glob(file))) > 0 {
+		t.Errorf("got %+v", runs)
+	}
+}
+
+func TestABackupMovesARunningServer(t *testing.T) {
+	t.Parallel()
+	from, repo := serve(t), newShop(t)
+	token := from.token("writer")
+	from.client(repo, token).send(0, "test_tax")
+	want, backup := from.client(repo, token).run(1, "tests", "failing", "--json"), from.run(0, "serve", "export").stdout
+	moveTo := func(t *testing.T, env ...string) {
+		to := serve(t, env...)
+		contains(t, to.pipe(2, backup[:len(backup)-5], "serve", "import").stderr, "nothing was imported")
+		contains(t, to.pipe(2, "{}", "serve", "import").stderr, "not a backup")
+		contains(t, to.run(2, "serve", "export").stderr, "empty")
+		to.pipe(0, backup, "serve", "import")
+		contains(t, to.run(0, "serve", "export", "-o", "again.gz").stdout, "Wrote")
+		contains(t, to.run(2, "serve", "import", "again.gz").stderr, "already holds projects")
+		if got := to.client(repo, token).run(1, "tests", "failing", "--json"); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+	t.Run("Badger", func(t *testing.T) { moveTo(t) })
+	t.Run("PostgreSQL", func(t *testing.T) {
+		moveTo(t, "QA_ORCHESTRATOR_DATABASE_URL="+testkit.StartPostgres(t).NewDatabase(t))
+	})
+}
+
+func TestRetention(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	ci := s.client(repo, token)
+	for day := range testhistory.DefaultWindow + 2 {
+		ci.send(0, "", "--time", time.Date(2020, 1, 1+day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly))
+	}
+	ci.run(0, "review", "--uncommitted")
+	const checkpoint = `{"project": "` + shop + `", "key": "k"`
+	s.expect(200, token, "POST /api/v1/checkpoints/put", checkpoint+`, "answer": "paid for"}`)
+	_, dataDir, _ := strings.Cut(s.env[slices.IndexFunc(s.env, func(v string) bool { return strings.Contains(v, "DATA_DIR") })], "=")
+	sweep := func(days, retain time.Duration) {
+		db := badger.Open(filepath.Join(dataDir, "server"))
+		must(0, errors.Join(team.Service{Store: db}.Sweep(t.Context(), time.Now().Add(days*24*time.Hour), retain*24*time.Hour), db.Close()))
+	}
+	sweep(29, 0)
+	contains(t, s.expect(200, token, "POST /api/v1/checkpoints/get", checkpoint+"}").body, "paid for")
+	sweep(31, 0)
+	contains(t, s.expect(200, token, "POST /api/v1/checkpoints/get", checkpoint+"}").body, "!paid for")
+	before := ci.runs().Total
+	sweep(9, 10)
+	contains(t, s.expect(200, token, "POST /api/v1/reviews/list", "{}").body, "qar-")
+	sweep(11, 10)
+	contains(t, s.expect(200, token, "POST /api/v1/reviews/list", "{}").body, "!qar-")
+	contains(t, s.run(0, "serve", "audit").stdout, "retention", "!tests/import", "!token/create")
+	if after := ci.runs().Total; before != testhistory.DefaultWindow+2 || after != testhistory.DefaultWindow {
+		t.Errorf("%d runs became %d", before, after)
+	}
+}
+
+func TestAStopLetsARequestFinish(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("Windows has no signal to send")
+	}
+	t.Parallel()
+	s := serve(t)
+	token, conn := s.token("viewer"), must(net.Dial("tcp", strings.TrimPrefix(s.url, "http://")))
+	defer conn.Close()
+	fmt.Fprintf(conn, "POST /api/v1/projects/list HTTP/1.1\r\nHost: x\r\nAuthorization: Bearer %s\r\nExpect: 100-continue\r\nContent-Length: 2\r\n\r\n", token)
+	must(conn.Read(make([]byte, 100)))
+	must(0, s.process.Process.Signal(os.Interrupt))
+	for _, err := s.try("", "GET /healthz", ""); err == nil; _, err = s.try("", "GET /healthz", "") {
+		time.Sleep(10 * time.Millisecond)
+	}
+	fmt.Fprint(conn, "{}")
+	contains(t, string(must(io.ReadAll(conn))), "200 OK", `"projects"`)
+	if err := s.process.Wait(); err != nil {
+		t.Error(err)
+	}
+	contains(t, s.log.String(), `"msg":"request"`, `"msg":"stopping"`, "!"+token)
+}

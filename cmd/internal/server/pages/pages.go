@@ -1,0 +1,192 @@
+// Package pages renders what a team's service answers as HTML, which runs no script.
+package pages
+
+import (
+	"crypto/sha256"
+	"embed"
+	"encoding/base64"
+	"errors"
+	"html/template"
+	"io"
+	"net/http"
+	"strings"
+	"sync"
+
+	"github.com/qa-orch/qa-orch/core/export"
+	"github.com/qa-orch/qa-orch/core/page"
+	"github.com/qa-orch/qa-orch/core/team"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
+)
+
+var (
+	//go:embed templates/*.html
+	templateFiles embed.FS
+	//go:embed pages.css
+	ownStyle string
+)
+
+// Pages serves the caller of each request's context.
+type Pages struct {
+	service team.Service
+	origin  func(*http.Request) string
+	explain Explainer
+
+	templates *template.Template
+	style     template.CSS
+	policy    string
+	memory    memory
+}
+
+// Explainer gives an error's status, and the words that the caller may see.
+type Explainer func(http.ResponseWriter, *http.Request, error) (status int, text string)
+
+// New takes the function that says by which address a request's sender knows the server.
+func New(service team.Service, origin func(*http.Request) string, explain Explainer) *Pages {
+	style := export.Style() + ownStyle
+	sum := sha256.Sum256([]byte(style))
+	return &Pages{
+		service: service, origin: origin, explain: explain, style: template.CSS(style),
+		templates: template.Must(template.New("").Funcs(functions()).ParseFS(templateFiles, "templates/*.html")),
+		policy: "default-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; img-src data:; " +
+			"style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'",
+	}
+}
+
+// Routes gives the handler of each pattern. The paths are links that people keep, so they do not change.
+func (p *Pages) Routes() map[string]http.Handler {
+	return map[string]http.Handler{
+		"GET /{$}":                       p.page("projects", p.projects),
+		"GET /p/{project}":               p.page("project", p.project),
+		"GET /p/{project}/runs/{run}":    p.page("run", p.run),
+		"GET /p/{project}/test":          p.page("test", p.test),
+		"POST /p/{project}/cause":        http.HandlerFunc(p.mark),
+		"GET /reviews":                   p.page("reviews", p.reviews),
+		"GET /p/{project}/reviews":       p.page("reviews", p.reviews),
+		"GET /p/{project}/reviews/{run}": http.HandlerFunc(p.report),
+		"GET /audit":                     p.page("audit", p.audit),
+		"/": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			p.Fail(w, r, fault.Errorf("%w: there is no such page", team.ErrNotFound))
+		}),
+	}
+}
+
+// Frame is what every page has around its own view.
+type Frame struct {
+	Title   string
+	Style   template.CSS
+	Caller  team.Caller
+	Project team.Project
+	// Here is the page's own path and query.
+	Here string
+	View any
+
+	request *http.Request
+}
+
+// MayMark says whether the caller can put failures down to a cause.
+func (f *Frame) MayMark() bool { return f.Caller.Require(team.Writer, f.Project.Name) == nil }
+
+func (p *Pages) newFrame(r *http.Request, title string, view any) *Frame {
+	return &Frame{Title: title, Style: p.style, Caller: team.CallerOf(r.Context()), Here: r.URL.RequestURI(), View: view, request: r}
+}
+
+// open finds the project of a request's path, if it has one.
+func (p *Pages) open(r *http.Request) (f *Frame, err error) {
+	if f = p.newFrame(r, "", nil); r.PathValue("project") != "" {
+		f.Project, err = p.service.Project(r.Context(), r.PathValue("project"))
+	}
+	return f, err
+}
+
+func (p *Pages) page(name string, fill func(*Frame) error) http.Handler {
+	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		f, err := p.open(r)
+		if err == nil {
+			err = fill(f)
+		}
+		if err != nil {
+			p.Fail(w, r, err)
+			return
+		}
+		p.render(w, http.StatusOK, name, f)
+	})
+}
+
+func (p *Pages) render(w http.ResponseWriter, status int, name string, f *Frame) {
+	var markup, inert strings.Builder
+	if err := p.templates.ExecuteTemplate(&markup, name+".html", f); err != nil {
+		panic(err) // A template does not fit its view.
+	}
+	// Escaping leaves direction overrides as they are, and they can make a name read as another.
+	for line := range strings.SplitSeq(markup.String(), "\n") {
+		inert.WriteString(terminal.Line(line))
+		inert.WriteByte('\n')
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", p.policy)
+	w.WriteHeader(status)
+	_, _ = io.WriteString(w, inert.String())
+}
+
+// Fail shows an error.
+func (p *Pages) Fail(w http.ResponseWriter, r *http.Request, err error) {
+	status, text := p.explain(w, r, err)
+	if status == http.StatusBadRequest && r.Method == http.MethodGet { // The link names a run, a test or a cycle that there is not.
+		status = http.StatusNotFound
+	}
+	if errors.Is(err, team.ErrNotFound) || errors.Is(err, team.ErrForbidden) {
+		_, text, _ = strings.Cut(text, ": ") // The title has said it.
+	}
+	p.render(w, status, "failure", p.newFrame(r, http.StatusText(status), text))
+}
+
+// SignIn shows the form, which leads on to next.
+func (p *Pages) SignIn(w http.ResponseWriter, r *http.Request, next, refusal string, hasProvider bool) {
+	w.Header().Set("WWW-Authenticate", "Bearer")
+	p.render(w, http.StatusUnauthorized, "sign_in", p.newFrame(r, "Sign in", struct {
+		Next, Refusal string
+		HasProvider   bool
+	}{next, refusal, hasProvider}))
+}
+
+// Redirect sends the browser to a path of this server, and never to another site.
+func Redirect(w http.ResponseWriter, path string) {
+	if !strings.HasPrefix(path, "/") || strings.HasPrefix(path, "//") || strings.ContainsFunc(path, func(r rune) bool { return r <= ' ' || r == '\\' }) {
+		path = "/"
+	}
+	w.Header().Set("Location", path)
+	w.WriteHeader(http.StatusSeeOther)
+}
+
+// memory holds answers by the revision of their project, so that none is stale, on any replica.
+// Each question reads the headers of all a project's runs, and pages are opened far more often than runs arrive.
+type memory struct {
+	mu      sync.Mutex
+	answers map[string]any
+	bytes   int
+}
+
+// remember must only be given a project that the caller can see. Its answer is shared, and must not be changed.
+func remember[T any](m *memory, project team.Project, question string, ask func() (T, error)) (T, error) {
+	const mostBytes = 32 << 20
+	key := project.Revision + question
+	m.mu.Lock()
+	known, isKnown := m.answers[key].(T)
+	m.mu.Unlock()
+	if isKnown {
+		return known, nil
+	}
+	answer, err := ask()
+	if err != nil {
+		return answer, err
+	}
+	size := len(key) + len(page.Marshal(answer))
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	if m.bytes += size; m.answers == nil || m.bytes > mostBytes {
+		m.answers, m.bytes = map[string]any{}, size
+	}
+	m.answers[key] = answer
+	return answer, nil
+}

@@ -1,0 +1,112 @@
+package pages
+
+import (
+	"bytes"
+	"cmp"
+	"net/http"
+	"slices"
+
+	"github.com/qa-orch/qa-orch/core/export"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/team"
+	"github.com/qa-orch/qa-orch/core/testhistory"
+)
+
+// The sums on the reviews page are of the latest reviews, of which a page lists some.
+const (
+	summedReviews = 500
+	listedReviews = 25
+)
+
+type reviewsView struct {
+	Rows []team.ReviewSummary
+	Next string
+	// Summed counts the reviews behind the figures below.
+	Summed int
+	// Open is of each branch's latest review with verdicts, as a later one repeats what is still open.
+	Open                      map[review.Severity]int
+	Dismissed                 []dismissals
+	InputTokens, OutputTokens int64
+	Uncounted                 int
+}
+
+// dismissals counts the distinct remarks of a rule or a profile that were waived.
+type dismissals struct {
+	Kind, Name string
+	Count      int
+}
+
+func (p *Pages) reviews(f *Frame) error {
+	ctx, scope := f.request.Context(), testhistory.Scope{Project: f.Project.Name}
+	listed, err := team.ListReviews.Call(ctx, p.service, team.ReviewsRequest{Scope: scope, Window: team.Window{Cursor: f.query("cursor"), Limit: listedReviews}})
+	if err != nil {
+		return err
+	}
+	latest, err := team.ListReviews.Call(ctx, p.service, team.ReviewsRequest{Scope: scope, Window: team.Window{Limit: summedReviews}})
+	view := sum(latest.Reviews)
+	view.Rows, view.Next = listed.Reviews, listed.NextCursor
+	f.Title, f.View = "Reviews", view
+	return err
+}
+
+func sum(newestFirst []team.ReviewSummary) *reviewsView {
+	view := &reviewsView{Summed: len(newestFirst), Open: map[review.Severity]int{}}
+	counted, waived := map[[2]string]bool{}, map[dismissals][]string{}
+	for _, r := range newestFirst {
+		if line := [2]string{r.Project, cmp.Or(r.Branch, r.Lineage.Commit, r.RunID)}; r.Decided && !counted[line] {
+			counted[line] = true
+			for severity, count := range r.Open {
+				view.Open[severity] += count
+			}
+		}
+		for kind, bySource := range map[string]map[string][]string{"rule": r.DismissedRules, "profile": r.DismissedProfiles} {
+			for name, fingerprints := range bySource {
+				source := dismissals{Kind: kind, Name: name}
+				waived[source] = append(waived[source], fingerprints...)
+			}
+		}
+		view.InputTokens, view.OutputTokens, view.Uncounted = view.InputTokens+r.InputTokens, view.OutputTokens+r.OutputTokens, view.Uncounted+r.Uncounted
+	}
+	for source, fingerprints := range waived {
+		source.Count = len(slices.Compact(slices.Sorted(slices.Values(fingerprints))))
+		view.Dismissed = append(view.Dismissed, source)
+	}
+	slices.SortFunc(view.Dismissed, func(a, b dismissals) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Name, b.Name)) })
+	return view
+}
+
+// report serves a review's own HTML report. The sandbox gives it an origin of its own, away from the cookie.
+func (p *Pages) report(w http.ResponseWriter, r *http.Request) {
+	markup, err := p.reportOf(r)
+	if err != nil {
+		p.Fail(w, r, err)
+		return
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", "sandbox allow-scripts; frame-ancestors 'none'")
+	_, _ = w.Write(markup)
+}
+
+func (p *Pages) reportOf(r *http.Request) ([]byte, error) {
+	f, err := p.open(r)
+	if err != nil {
+		return nil, err
+	}
+	found, err := team.GetReview.Call(r.Context(), p.service, team.ReviewRequest{Scope: testhistory.Scope{Project: f.Project.Name}, RunID: r.PathValue("run")})
+	if err != nil {
+		return nil, err
+	}
+	record, err := found.Parse()
+	if err != nil {
+		return nil, err
+	}
+	var markup bytes.Buffer
+	err = export.Write(&markup, "html", record, nil)
+	return markup.Bytes(), err
+}
+
+func (p *Pages) audit(f *Frame) (err error) {
+	f.Title = "Audit log"
+	f.View, err = team.ReadAudit.Call(f.request.Context(), p.service, team.AuditRequest{Window: team.Window{Cursor: f.query("cursor")}})
+	return err
+}

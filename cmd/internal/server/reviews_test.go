@@ -1,0 +1,78 @@
+package server_test
+
+import (
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+func (m machine) review(model *modeltest.Server, flags ...string) review.Review {
+	m.t.Helper()
+	got := m.run(0, append([]string{"review", "--base", "main", "--executor", "openai", "--base-url", model.URL + "/v1", "--model", "scripted", "--fail-on", "never", "--json"}, flags...)...)
+	contains(m.t, got.stderr, "!server")
+	return decode[review.Review](got.stdout)
+}
+
+func plant(repo *testkit.Repo) {
+	repo.Git("checkout", "-q", "-b", "topic")
+	repo.Commit(testkit.Files{"cart.py": "total = 1\nrefund = total - 2  # " + modeltest.Marker + "\n"})
+}
+
+func TestAJobIsPaidForOnce(t *testing.T) {
+	t.Parallel()
+	s, repo, model := serve(t), newShop(t), modeltest.NewServer(t, modeltest.Reviewer)
+	plant(repo)
+	contributor, writer := s.token("contributor"), s.token("writer")
+	for i, step := range []struct {
+		token, branch string
+		pays          bool
+	}{
+		{contributor, "topic", true}, {contributor, "topic", false}, {contributor, "other", true}, {s.token("contributor"), "topic", true},
+		{writer, "topic", true}, {writer, "other", false}, {s.token("viewer"), "third", false},
+	} {
+		repo.Git("checkout", "-q", "-B", step.branch)
+		before := len(model.Requests())
+		if r := s.client(repo, step.token).review(model); len(model.Requests()) > before != step.pays || len(r.Findings) != 1 {
+			t.Errorf("step %d made %d calls, and found %d", i, len(model.Requests())-before, len(r.Findings))
+		}
+	}
+}
+
+func TestReviewsAreShared(t *testing.T) {
+	t.Parallel()
+	s, repo, model := serve(t), newShop(t), modeltest.NewServer(t, modeltest.Reviewer)
+	plant(repo)
+	writer, contributor := s.token("writer"), s.token("contributor")
+	runner, laptop := s.client(repo, writer), s.client(repo, s.token("viewer"))
+	first := runner.review(model)
+	untrusted := s.client(repo, contributor).review(model)
+	contains(t, laptop.run(0, "reviews", "list").stdout, first.RunID, untrusted.RunID)
+	for _, name := range []string{first.RunID[:12], "last"} {
+		if got, want := laptop.run(0, "reviews", "show", name, "--json"), runner.run(0, "reviews", "show", first.RunID, "--json"); got != want {
+			t.Errorf("%s: got %s, want %s", name, got, want)
+		}
+	}
+	tools := testkit.Serve(t, "test", laptop.env)
+	contains(t, tools.Call("list_qa_orchestrations", "{}").Text(), first.RunID)
+	contains(t, tools.Call("get_qa_orchestration", `{"run_id": "`+first.RunID+`"}`).Text(), first.Findings[0].Fingerprint)
+	if next := s.client(repo, writer).review(model, "--since", "last"); next.Since != first.RunID {
+		t.Errorf("the review went on from %q, want %q", next.Since, first.RunID)
+	}
+
+	file := runner.run(0, "reviews", "show", first.RunID, "--json").stdout
+	put := func(status int, token, year, summary string) {
+		t.Helper()
+		s.expect(status, token, "POST /api/v1/reviews/put", `{"project": "`+shop+`", "taken_at": "`+year+`-01-01T00:00:00Z", "review": `+
+			strings.Replace(file, first.Summary, summary, 1)+"}")
+	}
+	put(403, contributor, "2200", "Forged")
+	put(200, writer, "2100", "Proved since")
+	put(200, writer, "2000", "Stale")
+	contains(t, s.expect(200, writer, "GET "+shopPage+"/reviews/"+first.RunID, "").body, "Proved since")
+	laptop.run(2, "reviews", "delete", first.RunID)
+	s.client(repo, s.token("admin")).run(0, "reviews", "delete", first.RunID)
+	laptop.run(2, "reviews", "show", first.RunID)
+}

@@ -1,0 +1,255 @@
+package team
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"net/netip"
+	"net/url"
+	"os"
+	"reflect"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	json "github.com/go-json-experiment/json/v1"
+
+	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/core/testhistory"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+)
+
+// MaxBodyBytes bounds a request.
+const MaxBodyBytes = 128 << 20
+
+const (
+	readLimit  = 15 * time.Second
+	writeLimit = 2 * time.Minute
+	// outageMemory is how long a server that was down is taken to stay so, which spares each call the wait.
+	outageMemory = 10 * time.Second
+)
+
+// Client sends operations to the team's server. While that is down, it keeps uploads and answers from local data.
+// It is safe for concurrent use.
+type Client struct {
+	// Notify, if set, is told once of each thing that the user should know and that is no error.
+	Notify func(string)
+
+	server, token string
+	spool         spool
+	local         *records
+	lastOutage    atomic.Pointer[outage]
+	told          sync.Map
+}
+
+// NewClient touches nothing until a call needs it. The store is this machine's.
+func NewClient(settings config.Settings, local store.Store) *Client {
+	c := &Client{server: strings.TrimRight(settings.Server, "/"), token: settings.Token}
+	c.spool.open(settings.DataDir, c.server, c.role())
+	c.local = &records{testhistory.NewService(local), &journal{Store: local}}
+	return c
+}
+
+// role is what the token says of itself.
+func (c *Client) role() Role {
+	role, _, _ := strings.Cut(strings.TrimPrefix(c.token, TokenPrefix), "_")
+	return Role(role)
+}
+
+// outage is the error of a server that could not answer.
+type outage struct {
+	error
+	at time.Time
+}
+
+func (c *Client) outage(cause error) *outage {
+	if failed, isURL := errors.AsType[*url.Error](cause); isURL {
+		cause = failed.Err
+	}
+	return &outage{fmt.Errorf("the server %s is out of reach (%w)", c.server, cause), time.Now()}
+}
+
+func (c *Client) notify(text string) {
+	if _, isOld := c.told.LoadOrStore(text, true); !isOld && c.Notify != nil {
+		c.Notify(text)
+	}
+}
+
+// Offer makes a write whose failure must not fail the work that it records. A viewer offers nothing.
+func (c *Client) Offer(ctx context.Context, op Operation, request Request) {
+	if _, reply := op.New(); c.role() != Viewer {
+		if err := c.Do(ctx, op, request, reply); err != nil {
+			c.notify("this is stored only here, and not on the server: " + err.Error())
+		}
+	}
+}
+
+// Do sends what was kept, and then the operation.
+func (c *Client) Do(ctx context.Context, op Operation, request Request, reply any) error {
+	about := op.About()
+	body, err := json.Marshal(request)
+	if err != nil {
+		return err
+	}
+	if err = c.flush(ctx, request.Where().Project); err == nil {
+		err = c.send(ctx, about, body, reply)
+	}
+	_, isDown := errors.AsType[*outage](err)
+	if err == nil || ctx.Err() != nil || !about.is(advisory) && (!isDown || !about.is(spooled|local)) {
+		return err
+	}
+	why := err.Error() + "; this answer is from local data"
+	if about.is(spooled) {
+		why = err.Error() + "; the upload is kept in " + c.spool.dir + ", and a later command sends it"
+		if err := c.spool.keep(about, request); err != nil {
+			return err
+		}
+	}
+	if about.is(local) {
+		if localErr := op.run(ctx, c.local, request, reply); localErr != nil {
+			return fmt.Errorf("%w, and the local data has no answer: %s", err, localErr.Error())
+		}
+		disclose(reply, why)
+	}
+	c.notify(why)
+	return nil
+}
+
+func disclose(reply any, why string) {
+	if held := reflect.ValueOf(reply).Elem(); held.Kind() == reflect.Pointer {
+		reply = held.Interface()
+	}
+	if offline, can := reply.(interface{ Disclose(string) }); can {
+		offline.Disclose(why)
+	}
+}
+
+// send tries again after a brief outage, as every operation is safe to repeat.
+func (c *Client) send(ctx context.Context, about About, body []byte, reply any) error {
+	if err := c.check(); err != nil {
+		return err
+	}
+	if len(body) > MaxBodyBytes {
+		return fault.Errorf("the request has %d MiB, and a server takes %d; send it in parts, such as shards or cycles", len(body)>>20, MaxBodyBytes>>20)
+	}
+	if last := c.lastOutage.Load(); last != nil && time.Since(last.at) < outageMemory {
+		return last
+	}
+	limit := readLimit
+	if about.Needs != Viewer || about.Name == Export.about.Name {
+		limit = writeLimit
+	}
+	ctx, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	for attempt := 1; ; attempt++ {
+		status, err := c.post(ctx, about.Name, body, reply)
+		down, isDown := errors.AsType[*outage](err)
+		if !isDown {
+			return err
+		}
+		pause, attempts := time.Duration(attempt*attempt)*50*time.Millisecond, 3
+		if status == http.StatusTooManyRequests {
+			pause, attempts = time.Second, 5
+		}
+		if attempt >= attempts || ctx.Err() != nil {
+			c.lastOutage.Store(down)
+			return down
+		}
+		time.Sleep(pause)
+	}
+}
+
+// IsConfidential says whether what is sent to a URL is hidden from the network.
+func IsConfidential(u *url.URL) bool {
+	address, _ := netip.ParseAddr(u.Hostname())
+	return u.Scheme == "https" || u.Scheme == "http" && (u.Hostname() == "localhost" || address.IsLoopback())
+}
+
+func (c *Client) check() error {
+	switch u, err := url.Parse(c.server); {
+	case err != nil || u.Host == "" || u.User != nil || u.RawQuery != "" || u.Scheme != "http" && u.Scheme != "https":
+		return fault.Errorf("QA_ORCHESTRATOR_SERVER is not a server's URL; give one such as https://qa.example.com")
+	case !IsConfidential(u):
+		return fault.Errorf("the token is not sent to %s, as plain HTTP would expose it; use https://, or a loopback address", c.server)
+	case c.token == "" || strings.ContainsFunc(c.token, func(r rune) bool { return r <= ' ' || r > '~' }):
+		return fault.Errorf("QA_ORCHESTRATOR_SERVER is set, but QA_ORCHESTRATOR_TOKEN holds no token; 'qa-orch token create' makes one on the server")
+	}
+	return nil
+}
+
+// refusal is a server's, with its words.
+type refusal struct {
+	status int
+	text   string
+}
+
+func (r refusal) Error() string { return r.text }
+
+func (r refusal) Is(target error) bool {
+	return target == fault.ErrBad || target == ErrForbidden && r.status == http.StatusForbidden || target == ErrNotFound && r.status == http.StatusNotFound
+}
+
+func (c *Client) post(ctx context.Context, name string, body []byte, reply any) (status int, err error) {
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.server+APIPath+name, bytes.NewReader(body))
+	if err != nil {
+		return 0, err
+	}
+	request.Header.Set("Authorization", "Bearer "+c.token)
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultTransport.RoundTrip(request) // A redirect is not followed, as it could lead the token anywhere.
+	if err != nil {
+		return 0, c.outage(err)
+	}
+	defer response.Body.Close()
+	answer, err := io.ReadAll(response.Body)
+	var problem Problem
+	switch status = response.StatusCode; {
+	case err != nil:
+		return status, c.outage(err)
+	case status == http.StatusOK && json.Unmarshal(answer, reply) == nil:
+		return status, nil
+	case json.Unmarshal(answer, &problem) == nil && problem.Error != "" && status < http.StatusInternalServerError &&
+		status != http.StatusTooManyRequests && status != http.StatusRequestTimeout:
+		return status, refusal{status, problem.Error}
+	case status < http.StatusInternalServerError && problem.Error == "" && status != http.StatusTooManyRequests:
+		return status, fault.Errorf("%s answered %q, and not as qa-orch does; check QA_ORCHESTRATOR_SERVER, and any proxy", c.server, response.Status)
+	}
+	return status, c.outage(errors.New(cmp.Or(problem.Error, response.Status)))
+}
+
+// flush sends the kept uploads of a project, or of all, in order. One that the server will never take is set aside.
+func (c *Client) flush(ctx context.Context, project string) error {
+	c.spool.mu.Lock()
+	defer c.spool.mu.Unlock()
+	for path, about := range c.spool.kept(project) {
+		body, err := os.ReadFile(path)
+		if err != nil {
+			continue // Another process has sent it.
+		}
+		err = c.send(ctx, about, body, new(json.RawMessage))
+		switch refused, isRefused := errors.AsType[refusal](err); {
+		case err == nil:
+			_ = os.Remove(path) // If it stays, sending it again changes nothing.
+		case !isRefused || refused.status == http.StatusUnauthorized:
+			return err
+		case refused.status == http.StatusForbidden && !c.hasRole(ctx, body): // Another token may send it.
+		case os.Rename(path, path+".refused") == nil:
+			c.notify(fmt.Sprintf("the server refused the kept upload %s.refused: %v", path, err))
+		}
+	}
+	return nil
+}
+
+// hasRole says whether the token has a role in a request's project.
+func (c *Client) hasRole(ctx context.Context, request []byte) bool {
+	var scope testhistory.Scope
+	_ = json.Unmarshal(request, &scope) // The server has just read it.
+	question, _ := json.Marshal(testhistory.Scope{Project: scope.Project})
+	return c.send(ctx, ListProjects.about, question, new(Projects)) == nil
+}
