@@ -12,12 +12,12 @@ import (
 	"github.com/qa-orch/qa-orch/core/proof"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
-	"github.com/qa-orch/qa-orch/core/schema/schematest"
 	"github.com/qa-orch/qa-orch/core/verify"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
 	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/testdata/schematest"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 

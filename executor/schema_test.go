@@ -5,9 +5,9 @@ import (
 	"testing"
 
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/core/schema/schematest"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/testdata/schematest"
 )
 
 func TestEverySchemaIsStrict(t *testing.T) {

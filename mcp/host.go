@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/session"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/mcp/internal/paging"
 )
 
 // host gives the service's replies the shape and the size that an agent takes.
@@ -92,21 +93,21 @@ func (h host) get(ctx context.Context, request getRequest) (any, error) {
 	}
 	switch request.Part {
 	case "files":
-		return page.Of(s.Material.Files, request.Cursor)
+		return paging.Of(s.Material.Files, request.Cursor)
 	case "signals":
-		return page.Of(s.Material.Signals, request.Cursor)
+		return paging.Of(s.Material.Signals, request.Cursor)
 	case "context":
 		if !s.Bound() {
-			return page.Of([]evidence.Context{}, request.Cursor)
+			return paging.Of([]evidence.Context{}, request.Cursor)
 		}
-		return page.Of([]evidence.Context{*s.Context()}, request.Cursor)
+		return paging.Of([]evidence.Context{*s.Context()}, request.Cursor)
 	case "reports":
-		return page.Of(s.EarlierReports(), request.Cursor)
+		return paging.Of(s.EarlierReports(), request.Cursor)
 	case "findings":
 		record := s.Review()
-		return page.Of(slices.Concat(record.Open(), record.DismissedFindings, record.Resolved), request.Cursor)
+		return paging.Of(slices.Concat(record.Open(), record.DismissedFindings, record.Resolved), request.Cursor)
 	case "audit":
-		return page.Of(s.Audit, request.Cursor)
+		return paging.Of(s.Audit, request.Cursor)
 	default:
 		return view, nil
 	}
@@ -125,7 +126,7 @@ func (h host) list(ctx context.Context, request listRequest) (core.ReviewList, e
 }
 
 func fitList(list session.List) session.List {
-	if fitting := max(1, len(page.First(list.Sessions, page.ItemBytes))); fitting < len(list.Sessions) {
+	if fitting := max(1, len(page.First(list.Sessions, paging.ItemBytes))); fitting < len(list.Sessions) {
 		list = session.List{Sessions: list.Sessions[:fitting], NextCursor: list.Sessions[fitting-1].Cursor()}
 	}
 	return list

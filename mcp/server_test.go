@@ -12,6 +12,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/mcp"
+	"github.com/qa-orch/qa-orch/mcp/internal/paging"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -113,8 +114,8 @@ func TestALargeChangeIsReadInPagesAcrossServers(t *testing.T) {
 		t.Errorf("coverage is %+v over %d slices", got, session.Change.Slices)
 	}
 	files := 0
-	for p := (page.Page{}); files == 0 || p.NextCursor != ""; files += len(p.Items) {
-		p = testkit.Expect[page.Page](codex, "get_qa_orchestration", fmt.Sprintf(`{%s, "part": "files", "cursor": %q}`, id, p.NextCursor))
+	for p := (paging.Page{}); files == 0 || p.NextCursor != ""; files += len(p.Items) {
+		p = testkit.Expect[paging.Page](codex, "get_qa_orchestration", fmt.Sprintf(`{%s, "part": "files", "cursor": %q}`, id, p.NextCursor))
 	}
 	if files != 301 {
 		t.Errorf("%d files are listed", files)

@@ -10,11 +10,11 @@ import (
 	"github.com/mark3labs/mcp-go/mcp"
 	"github.com/mark3labs/mcp-go/server"
 
-	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/session"
 	"github.com/qa-orch/qa-orch/core/team"
 	"github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/mcp/internal/paging"
 )
 
 const teamInstructions = "This is a team's test history and its finished reviews. The server has no clone, so name the project " +
@@ -102,21 +102,21 @@ func (t teamTools) Flaky(ctx context.Context, request testhistory.FlakyRequest) 
 	return result, err
 }
 
-func (t teamTools) projects(ctx context.Context, request listRequest) (page.Page, error) {
+func (t teamTools) projects(ctx context.Context, request listRequest) (paging.Page, error) {
 	type project struct {
 		Name          string `json:"project"`
 		DefaultBranch string `json:"default_branch,omitempty"`
 	}
 	all, err := team.ListProjects.Call(ctx, t.via, testhistory.Scope{})
 	if err != nil {
-		return page.Page{}, err
+		return paging.Page{}, err
 	}
 	var shown []project
 	for _, p := range all.Projects {
 		shown = append(shown, project{p.Name, p.DefaultBranch})
 	}
 	slices.SortFunc(shown, func(a, b project) int { return strings.Compare(a.Name, b.Name) })
-	return page.Of(shown, request.Cursor)
+	return paging.Of(shown, request.Cursor)
 }
 
 type sharedListRequest struct {
@@ -145,7 +145,7 @@ type sharedRequest struct {
 type sharedView struct {
 	session.Summary
 	Conclusion string `json:"summary,omitempty"`
-	page.Page
+	paging.Page
 }
 
 func sharedReview(ctx context.Context, via team.Transport, request sharedRequest) (view sharedView, err error) {
@@ -164,7 +164,7 @@ func sharedReview(ctx context.Context, via team.Transport, request sharedRequest
 	for _, signal := range record.Signals {
 		items = append(items, signal)
 	}
-	view.Summary, view.Conclusion = found.Summary.Summary, page.CutText(record.Summary, 500)
-	view.Page, err = page.Of(items, request.Cursor)
+	view.Summary, view.Conclusion = found.Summary.Summary, paging.CutText(record.Summary, 500)
+	view.Page, err = paging.Of(items, request.Cursor)
 	return view, err
 }

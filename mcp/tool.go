@@ -13,6 +13,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/mcp/internal/paging"
 )
 
 // effect is what a tool does to our own store. No tool touches anything else.
@@ -59,7 +60,7 @@ func success(result any) *mcp.CallToolResult {
 	if text, isText := result.(plainText); isText {
 		return mcp.NewToolResultText(string(text))
 	}
-	data := page.Fit(page.Marshal(result), page.MaxBytes)
+	data := paging.Fit(page.Marshal(result), page.MaxBytes)
 	return mcp.NewToolResultStructured(json.RawMessage(data), string(data))
 }
 
@@ -69,5 +70,5 @@ func failure(err error) *mcp.CallToolResult {
 	if errors.Is(err, fault.ErrBad) {
 		opening = "Refused, and nothing was changed. "
 	}
-	return mcp.NewToolResultError(opening + page.FitList(secret.Mask(withRemedies(err).Error()), page.ItemBytes))
+	return mcp.NewToolResultError(opening + paging.FitList(secret.Mask(withRemedies(err).Error()), paging.ItemBytes))
 }

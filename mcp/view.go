@@ -13,6 +13,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/mcp/internal/paging"
 	"github.com/qa-orch/qa-orch/validators"
 )
 
@@ -25,7 +26,7 @@ type View struct {
 	CurrentStep workflow.Step `json:"current_step"`
 	NextAction  string        `json:"next_action"`
 	*Terms
-	*Route
+	*ChosenRoute
 	CurrentGroup      []string             `json:"current_group,omitzero"`
 	CompletedProfiles []string             `json:"completed_profiles,omitzero"`
 	Coverage          review.Coverage      `json:"coverage,omitzero"`
@@ -61,8 +62,8 @@ type Terms struct {
 	HostOwnsDecisions   bool            `json:"host_owns_decisions"`
 }
 
-// Route is given by start and get, and after triage.
-type Route struct {
+// ChosenRoute is given by start and get, and after triage.
+type ChosenRoute struct {
 	SelectedBundle  *string    `json:"selected_bundle" schema:"optional"`
 	SelectedProfile *string    `json:"selected_profile" schema:"optional"`
 	ExecutionGroups [][]string `json:"execution_groups"`
@@ -97,7 +98,7 @@ type ShortFinding struct {
 
 func shortFinding(f review.Finding) ShortFinding {
 	at := f.Locations[0]
-	return ShortFinding{f.ShortID, f.Severity, f.Doubted, page.CutText(f.Title, 200), at.Path, at.StartLine, f.Label, f.Fingerprint, ""}
+	return ShortFinding{f.ShortID, f.Severity, f.Doubted, paging.CutText(f.Title, 200), at.Path, at.StartLine, f.Label, f.Fingerprint, ""}
 }
 
 // newView has the whole state of a session.
@@ -107,9 +108,9 @@ func newView(r session.Session, policy config.Policy, now time.Time) View {
 		RunID: r.ID, Revision: r.Revision, Status: r.Status(), CurrentStep: r.Step, NextAction: nextAction(r, now),
 		Terms: &Terms{
 			TaskType: m.TaskType, Evidence: r.Terms.Evidence, RecommendedBundles: m.Advice.Bundles, RecommendedProfiles: m.Advice.Profiles,
-			RouteReason: page.CutText(m.Advice.Reason, 600), ModelPolicy: policy, ReadOnly: true, HostOwnsDecisions: true,
+			RouteReason: paging.CutText(m.Advice.Reason, 600), ModelPolicy: policy, ReadOnly: true, HostOwnsDecisions: true,
 		},
-		Route:        &Route{orNull(r.Route.Bundle), orNull(r.Route.Profile), list(r.Groups)},
+		ChosenRoute:  &ChosenRoute{orNull(r.Route.Bundle), orNull(r.Route.Profile), list(r.Groups)},
 		CurrentGroup: list(r.CurrentGroup()), CompletedProfiles: list(r.CompletedProfiles()),
 		Coverage: r.Coverage(), AllowedOutcomes: r.AllowedOutcomes(), ExpiresAt: r.ExpiresAt.Truncate(time.Second),
 	}
@@ -126,7 +127,7 @@ func newView(r session.Session, policy config.Policy, now time.Time) View {
 // after leaves out what a call at this step cannot have changed.
 func (s View) after(step workflow.Step) View {
 	if s.Terms = nil; step != workflow.Triage {
-		s.Route = nil
+		s.ChosenRoute = nil
 	}
 	if step != workflow.Triage && step != workflow.PrimaryReview {
 		s.CurrentGroup, s.CompletedProfiles, s.Coverage, s.DeepAssessment = nil, nil, review.Coverage{}, nil
@@ -137,7 +138,7 @@ func (s View) after(step workflow.Step) View {
 	return s
 }
 
-func (s View) room() int { return page.ItemBytes - len(page.Marshal(s)) }
+func (s View) room() int { return paging.ItemBytes - len(page.Marshal(s)) }
 
 func (s View) withChange(m *material.Material) View {
 	if m.Context != nil && s.CurrentStep != workflow.Finished {
@@ -159,7 +160,7 @@ func (s View) withChange(m *material.Material) View {
 		s.Change.TestRuns = len(m.Tests.Runs)
 	}
 	for _, caveat := range m.Caveats {
-		s.Warnings.Add("/change", "%s", page.CutText(caveat, 500))
+		s.Warnings.Add("/change", "%s", paging.CutText(caveat, 500))
 	}
 	s = s.withWarnings(s.Warnings).withEarlier(m).withChecklist(m)
 	signals := m.ActiveSignals()
@@ -174,7 +175,7 @@ func (s View) withEarlier(m *material.Material) View {
 	var earlier []ShortFinding
 	for _, f := range review.Unrepeated(m.Terms.Carried, nil) {
 		short := shortFinding(f)
-		short.Label, short.Fingerprint, short.Trigger = "", "", page.CutText(f.FailureCondition, 200)
+		short.Label, short.Fingerprint, short.Trigger = "", "", paging.CutText(f.FailureCondition, 200)
 		earlier = append(earlier, short)
 	}
 	s.Earlier = page.First(earlier, s.room()/3)

@@ -10,9 +10,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/core/internal/runner"
 	"github.com/qa-orch/qa-orch/core/proof/internal/sandbox"
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/core/testhistory/runner"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/secret"

@@ -9,8 +9,8 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/internal/runner"
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/core/testhistory/runner"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"

@@ -13,9 +13,9 @@ import (
 	"github.com/santhosh-tekuri/jsonschema/v5"
 	"pgregory.net/rapid"
 
-	"github.com/qa-orch/qa-orch/core/schema/schematest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/testdata/schematest"
 )
 
 type testAnswer struct {

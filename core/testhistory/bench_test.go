@@ -8,7 +8,7 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport/reportgen"
+	"github.com/qa-orch/qa-orch/testdata/reportgen"
 )
 
 func generated(b *testing.B, write func(io.Writer) error) []byte {

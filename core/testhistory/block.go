@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/core/testhistory/internal/rerun"
+	"github.com/qa-orch/qa-orch/core/internal/rerun"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 

@@ -16,7 +16,7 @@ import (
 	"syscall"
 	"time"
 
-	"github.com/qa-orch/qa-orch/core/testhistory/runner"
+	"github.com/qa-orch/qa-orch/core/internal/runner"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"

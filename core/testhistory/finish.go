@@ -8,8 +8,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/core/internal/rerun"
 	"github.com/qa-orch/qa-orch/core/page"
-	"github.com/qa-orch/qa-orch/core/testhistory/internal/rerun"
 )
 
 // finish gives a block its owners and its rerun commands.

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/qa-orch/qa-orch/core/testhistory/internal/rerun"
+	"github.com/qa-orch/qa-orch/core/internal/rerun"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"

@@ -9,7 +9,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
-	"github.com/qa-orch/qa-orch/evidence/names"
+	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )

@@ -4,7 +4,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/names"
+	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 )
 

@@ -10,7 +10,7 @@ import (
 	"path/filepath"
 	"syscall"
 
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport/reportgen"
+	"github.com/qa-orch/qa-orch/testdata/reportgen"
 )
 
 func (l *lab) writeReport(write func(io.Writer) error) string {

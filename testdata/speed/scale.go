@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport/reportgen"
+	"github.com/qa-orch/qa-orch/testdata/reportgen"
 )
 
 // timing is one command or tool at one size.

@@ -4,7 +4,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/qa-orch/qa-orch/core"
-	"github.com/qa-orch/qa-orch/core/forge/pull"
+	"github.com/qa-orch/qa-orch/core/pull"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )

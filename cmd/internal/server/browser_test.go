@@ -10,8 +10,8 @@ import (
 	"testing"
 	"time"
 
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport/reportgen"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/testdata/reportgen"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 

@@ -15,7 +15,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/testhistory"
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport/reportgen"
+	"github.com/qa-orch/qa-orch/testdata/reportgen"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 

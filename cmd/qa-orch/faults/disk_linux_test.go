@@ -8,7 +8,7 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport/reportgen"
+	"github.com/qa-orch/qa-orch/testdata/reportgen"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport/reportgen"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/testdata/reportgen"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 

@@ -19,8 +19,8 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport/reportgen"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/testdata/reportgen"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 	"github.com/qa-orch/qa-orch/wasm/testdata/guests"
 )

@@ -12,7 +12,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
-	"github.com/qa-orch/qa-orch/core/profiles/registry"
+	"github.com/qa-orch/qa-orch/core/profiles/internal/registry"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/git"

@@ -13,7 +13,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/config"
-	"github.com/qa-orch/qa-orch/core/profiles/registry"
+	"github.com/qa-orch/qa-orch/core/profiles/internal/registry"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )

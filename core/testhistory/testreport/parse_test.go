@@ -14,8 +14,8 @@ import (
 
 	"golang.org/x/text/encoding/unicode"
 
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport/reportgen"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+	"github.com/qa-orch/qa-orch/testdata/reportgen"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 

@@ -9,7 +9,7 @@ import (
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/export"
-	"github.com/qa-orch/qa-orch/core/forge"
+	"github.com/qa-orch/qa-orch/core/internal/forge"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"

@@ -4,7 +4,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/qa-orch/qa-orch/core/forge"
+	"github.com/qa-orch/qa-orch/core/internal/forge"
 )
 
 // FuzzComment holds that no text passes for state, and that no comment of ours breaks the reader.

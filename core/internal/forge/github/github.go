@@ -10,7 +10,7 @@ import (
 	"github.com/google/go-github/v93/github"
 
 	"github.com/qa-orch/qa-orch/core/export"
-	"github.com/qa-orch/qa-orch/core/forge"
+	"github.com/qa-orch/qa-orch/core/internal/forge"
 )
 
 const pageSize = 100

@@ -12,7 +12,7 @@ import (
 	gitlab "gitlab.com/gitlab-org/api/client-go/v3"
 
 	"github.com/qa-orch/qa-orch/core/export"
-	"github.com/qa-orch/qa-orch/core/forge"
+	"github.com/qa-orch/qa-orch/core/internal/forge"
 )
 
 type merge struct {

@@ -1,4 +1,4 @@
-package page
+package paging
 
 import (
 	"encoding/json"
@@ -8,6 +8,7 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
@@ -29,7 +30,7 @@ func TestPagesHoldEverythingOnce(t *testing.T) {
 	}
 	for cursor, more := "", true; more; more = cursor != "" {
 		p, err := Of(records, cursor)
-		if size := len(Marshal(p)); err != nil || size > MaxBytes {
+		if size := len(page.Marshal(p)); err != nil || size > page.MaxBytes {
 			t.Fatalf("page of %d bytes, %v", size, err)
 		}
 		for _, item := range p.Items {
@@ -49,7 +50,7 @@ func TestPagesHoldEverythingOnce(t *testing.T) {
 }
 
 func TestFitMarksItsCuts(t *testing.T) {
-	fitted := Fit(Marshal(record{strings.Repeat("é", 20_000), make([]string, 9000)}), 2000)
+	fitted := Fit(page.Marshal(record{strings.Repeat("é", 20_000), make([]string, 9000)}), 2000)
 	var got record
 	if err := json.Unmarshal(fitted, &got); err != nil || len(fitted) > 2000 {
 		t.Fatalf("%d bytes, %v", len(fitted), err)

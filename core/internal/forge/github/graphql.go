@@ -7,7 +7,7 @@ import (
 	"net/http"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/core/forge"
+	"github.com/qa-orch/qa-orch/core/internal/forge"
 )
 
 // What follows is all that GitHub's REST API cannot do.

@@ -77,7 +77,7 @@ func TestRealRunners(t *testing.T) {
 		command, _ := Recognise(strings.Fields(line), "")
 		t.Run(string(command.Runner), func(t *testing.T) {
 			dir := t.TempDir()
-			sample, err := txtar.ParseFile("../testdata/runners/" + string(command.Runner) + ".txtar")
+			sample, err := txtar.ParseFile("../../testhistory/testdata/runners/" + string(command.Runner) + ".txtar")
 			if err == nil {
 				err = txtar.Write(sample, dir)
 			}

@@ -4,7 +4,7 @@ import (
 	"context"
 	"slices"
 
-	"github.com/qa-orch/qa-orch/core/forge"
+	"github.com/qa-orch/qa-orch/core/internal/forge"
 	"github.com/qa-orch/qa-orch/core/review"
 )
 

@@ -10,7 +10,7 @@ import (
 	"code.gitea.io/sdk/gitea"
 
 	"github.com/qa-orch/qa-orch/core/export"
-	"github.com/qa-orch/qa-orch/core/forge"
+	"github.com/qa-orch/qa-orch/core/internal/forge"
 )
 
 type pull struct {

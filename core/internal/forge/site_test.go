@@ -6,7 +6,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/qa-orch/qa-orch/core/forge"
+	"github.com/qa-orch/qa-orch/core/internal/forge"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 

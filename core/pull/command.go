@@ -6,7 +6,7 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/core/forge"
+	"github.com/qa-orch/qa-orch/core/internal/forge"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/secret"

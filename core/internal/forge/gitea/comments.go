@@ -11,7 +11,7 @@ import (
 	"code.gitea.io/sdk/gitea"
 	"golang.org/x/sync/errgroup"
 
-	"github.com/qa-orch/qa-orch/core/forge"
+	"github.com/qa-orch/qa-orch/core/internal/forge"
 )
 
 func (p *pull) Comments(ctx context.Context) (comments []forge.Comment, err error) {
