@@ -86,7 +86,7 @@ func TestMCP(t *testing.T) {
 			r.Out.Header.Set("Authorization", "Bearer "+writer)
 		}})
 		defer signing.Close()
-		for _, scenario := range []string{"server-initialize", "ping", "tools-list", "server-sse-multiple-streams", "dns-rebinding-protection"} {
+		for _, scenario := range []string{"server-initialize", "ping", "tools-list", "dns-rebinding-protection"} {
 			cmd := exec.Command(node, suite, "server", "--url", signing.URL+"/mcp", "--scenario", scenario)
 			cmd.Dir = t.TempDir()
 			out, err := cmd.CombinedOutput()

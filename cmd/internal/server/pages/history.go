@@ -3,6 +3,7 @@ package pages
 import (
 	"cmp"
 	"embed"
+	"errors"
 	"net/http"
 	"slices"
 	"strconv"
@@ -12,6 +13,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/team"
 	th "github.com/qa-orch/qa-orch/core/testhistory"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 func (f *Frame) query(name string) string { return f.request.URL.Query().Get(name) }
@@ -140,13 +142,12 @@ func (p *Pages) run(f *Frame) (err error) {
 type testView struct {
 	th.TestHistory
 	Cycle string
-	// Lanes are the rows of the grid, and Failure is of the latest run that the test stumbled in.
-	Lanes   []string
+	// Lanes are the rows of the grid, which has every branch.
+	Lanes []string
+	// Latest, Failure and the history's Break are of one branch.
+	Latest  th.Point
 	Failure *th.Failures
 }
-
-// Latest is the newest result on the page.
-func (v testView) Latest() th.Point { return v.Points[len(v.Points)-1] }
 
 // Newest lists the results, the newest first.
 func (v testView) Newest() []th.Point {
@@ -159,22 +160,37 @@ func laneOf(point th.Point) string { return strings.TrimSpace(point.Branch + " "
 
 func (p *Pages) test(f *Frame) (err error) {
 	f.Title = f.query("name")
-	f.View, err = remember(&p.memory, f.Project, f.Here, func() (view testView, err error) {
-		view.Cycle = f.query("cycle")
-		view.TestHistory, err = team.TestHistory.Call(f.request.Context(), p.service, th.TestRequest{
-			CycleScope: scopeOf(f.Project, view.Cycle), Test: f.query("name"), Paging: th.Paging{Cursor: f.query("cursor")},
-		})
-		for _, point := range view.Newest() {
-			if !slices.Contains(view.Lanes, laneOf(point)) {
-				view.Lanes = append(view.Lanes, laneOf(point))
-			}
-			if err == nil && view.Failure == nil && resultOf(point) == "failed" {
-				view.Failure, err = p.failures(f, point.RunID, view.Test.FullName, "")
-			}
-		}
-		return view, err
-	})
+	f.View, err = remember(&p.memory, f.Project, f.Here, func() (testView, error) { return p.testView(f) })
 	return err
+}
+
+func (p *Pages) testView(f *Frame) (view testView, err error) {
+	view.Cycle = f.query("cycle")
+	request := th.TestRequest{CycleScope: scopeOf(f.Project, view.Cycle), Test: f.query("name"), Paging: th.Paging{Cursor: f.query("cursor")}}
+	if view.TestHistory, err = team.TestHistory.Call(f.request.Context(), p.service, request); err != nil || len(view.Points) == 0 {
+		return view, err
+	}
+	for _, point := range view.Newest() {
+		if !slices.Contains(view.Lanes, laneOf(point)) {
+			view.Lanes = append(view.Lanes, laneOf(point))
+		}
+	}
+	// Where the test has not run on the branch, all branches stand in.
+	request.Branch, request.Cursor = cmp.Or(f.query("branch"), f.Project.DefaultBranch), ""
+	own, err := team.TestHistory.Call(f.request.Context(), p.service, request)
+	if err != nil && !errors.Is(err, fault.ErrBad) {
+		return view, err
+	} else if len(own.Points) == 0 {
+		own = view.TestHistory
+	}
+	view.Break, view.Latest = own.Break, own.Points[len(own.Points)-1]
+	for _, point := range slices.Backward(slices.Concat(view.Points, own.Points)) {
+		if resultOf(point) == "failed" {
+			view.Failure, err = p.failures(f, point.RunID, view.Test.FullName, "")
+			return view, err
+		}
+	}
+	return view, nil
 }
 
 func (p *Pages) mark(w http.ResponseWriter, r *http.Request) {

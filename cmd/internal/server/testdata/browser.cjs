@@ -21,7 +21,7 @@ after(() => browser.close());
  */
 async function open(t, path, options = {}) {
   const page = await browser.newPage({ viewport: { width: 1280, height: 860 }, ...options });
-  page.setDefaultTimeout(90_000); // A busy machine must not fail the test.
+  page.setDefaultTimeout(60_000); // A busy machine must not fail the test.
   const faults = [];
   /** @param {string} text */
   const note = (text) => page.url().startsWith(SITE) && !/status of 40[14]/.test(text) && faults.push(text);
