@@ -9,7 +9,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
-// bytesPerToken is typical of real prompts. docs/endpoints.md has the measurement.
+// bytesPerToken is typical of real prompts. docs/reference/endpoints.md has the measurement.
 const bytesPerToken = 3.5
 
 // Estimate is the least that a review asks of a model, if nothing is reused. Look-ups,

@@ -121,7 +121,7 @@ func TestModuleGivesTheSignalsThatItsSourceDoes(t *testing.T) {
 
 // Three routes and the shared rules have to fit in one MCP reply.
 func TestChecklistsAreShortAndDocumented(t *testing.T) {
-	page, err := os.ReadFile("../docs/checks.md")
+	page, err := os.ReadFile("../docs/reference/checks.md")
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -130,7 +130,7 @@ func TestChecklistsAreShortAndDocumented(t *testing.T) {
 			t.Errorf("%s: a checklist has at most 2 KB, and says what to inspect and what not to flag; it has %d bytes", profile.ID, len(profile.Checklist))
 		}
 		if !strings.Contains(string(page), "`"+profile.ID+"`") {
-			t.Errorf("docs/checks.md does not list %s", profile.ID)
+			t.Errorf("docs/reference/checks.md does not list %s", profile.ID)
 		}
 	}
 	if size := len(validators.SharedRules()); size > 1500 {

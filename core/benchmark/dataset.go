@@ -1,7 +1,7 @@
 // Package benchmark measures reviews against gold findings.
 //
 // It counts adjudications that someone else made: it starts no model and decides no match.
-// A figure that cannot be known is nil, never zero. See docs/benchmarking.md.
+// A figure that cannot be known is nil, never zero. See docs/reference/benchmarking.md.
 package benchmark
 
 import (

@@ -1,4 +1,4 @@
-// Package install registers the MCP server with coding agents. See docs/hosts.md.
+// Package install registers the MCP server with coding agents. See docs/reference/hosts.md.
 package install
 
 import (

@@ -33,7 +33,7 @@ type Decision struct {
 	Rationale    string     `json:"rationale"`
 	EvidenceRefs []string   `json:"evidence_refs"`
 	Refutation   Refutation `json:"refutation,omitzero" doc:"The search for counterevidence."`
-	Severity     Severity   `json:"severity,omitempty" enum:"blocker,high,medium,low" doc:"Required when confirmed. An unverified candidate that has one fails as a finding would."`
+	Severity     Severity   `json:"severity,omitempty" enum:"blocker,high,medium,low" doc:"Required when confirmed. An unverified candidate without one counts as high."`
 	Impact       string     `json:"impact,omitempty"`
 	AffectedArea string     `json:"affected_area,omitempty"`
 	NextStep     string     `json:"next_step,omitempty"`

@@ -1,6 +1,7 @@
 package review
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/qa-orch/qa-orch/evidence"
@@ -36,7 +37,10 @@ func ParseThreshold(text string) (Threshold, error) {
 	return Threshold(text), nil
 }
 
-func (t Threshold) reaches(f Finding) bool { return f.Severity.Rank() >= Severity(t).Rank() }
+// reaches takes a doubt that nobody has weighed for a serious one.
+func (t Threshold) reaches(f Finding) bool {
+	return cmp.Or(f.Severity, High).Rank() >= Severity(t).Rank()
+}
 
 // ExitCode decides the exit code for every mode and export.
 func (r *Review) ExitCode(threshold Threshold) ExitCode {

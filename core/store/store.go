@@ -1,7 +1,7 @@
 // Package store is the transactional key-value interface that holds reviews, checkpoints and test history.
 //
 // A back end implements [Store] and [Snapshot], and passes the suite in store_test.go.
-// Every key starts with its [Project]. See docs/storage.md.
+// Every key starts with its [Project]. See docs/reference/storage.md.
 package store
 
 import (

@@ -1,7 +1,7 @@
 // Package team is what a team shares through `qa-orch serve`: test history, finished reviews and checkpoints.
 //
 // Each operation is declared once, in operations.go. A [Service] runs it for a caller, and a [Client] sends it to a server.
-// The HTTP API and its OpenAPI description are derived from the same list. See docs/server.md.
+// The HTTP API and its OpenAPI description are derived from the same list. See docs/reference/server.md.
 package team
 
 import (

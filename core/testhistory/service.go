@@ -1,7 +1,7 @@
 // Package testhistory records test runs, and says which failures are new, which tests are flaky and how to run them again.
 //
 // A Service answers from the store alone. A Client fills each request with what only git, the environment or the file
-// system knows, and hands it to a Backend: the Service, or a server that has one. See docs/test-history.md for the terms.
+// system knows, and hands it to a Backend: the Service, or a server that has one. See docs/reference/test-history.md for the terms.
 package testhistory
 
 import (

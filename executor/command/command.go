@@ -1,5 +1,5 @@
 // Package command runs jobs in any program. The program reads an [executor.Job] as JSON
-// on stdin, and prints {"answer": ..., "usage": ...}. See docs/executors.md.
+// on stdin, and prints {"answer": ..., "usage": ...}. See docs/reference/executors.md.
 package command
 
 import (

@@ -27,7 +27,7 @@ const (
 	Guard RuleKind = "guard"
 )
 
-// Match describes a node of a syntax tree. All that it gives must hold. docs/rules.md explains each key.
+// Match describes a node of a syntax tree. All that it gives must hold. docs/reference/rules.md explains each key.
 type Match struct {
 	// Pattern is code, in which $NAME stands for a node and $$$NAME for any number of them.
 	Pattern string `json:"pattern,omitempty"`

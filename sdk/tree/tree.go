@@ -13,7 +13,7 @@ import (
 // Error is the kind of a node that holds text which did not parse.
 const Error = "ERROR"
 
-// The offsets of a node's parts, which docs/module-abi.md describes.
+// The offsets of a node's parts, which docs/reference/module-abi.md describes.
 const (
 	kindAt, fieldAt, startAt, endAt, sizeAt, parentAt = 0, 2, 4, 8, 12, 16
 

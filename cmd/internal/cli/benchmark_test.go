@@ -17,7 +17,7 @@ import (
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
-// guide follows docs/benchmarking.md, with its own commands and files.
+// guide follows docs/reference/benchmarking.md, with its own commands and files.
 type guide struct {
 	*testing.T
 	text, dir string
@@ -75,7 +75,7 @@ func (g guide) tenPullRequests() *benchmark.Dataset {
 }
 
 func TestTheBenchmarkingGuideLeadsToAGate(t *testing.T) {
-	text, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "benchmarking.md"))
+	text, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "reference", "benchmarking.md"))
 	g := guide{t, string(text), t.TempDir(), append([]string{"PATH=" + os.Getenv("PATH"), "HOME=" + t.TempDir()}, testkit.Env(t)...)}
 	g.check(err)
 	dataset := g.tenPullRequests()

@@ -28,15 +28,18 @@ func TestTheManualsCommandsRun(t *testing.T) {
 	if runtime.GOOS == "windows" {
 		t.Skip("the manual's commands are for a POSIX shell")
 	}
-	pages, _ := filepath.Glob(filepath.Join(testkit.Root(), "docs", "*.md"))
-	for _, page := range append(pages, filepath.Join(testkit.Root(), "README.md")) {
-		t.Run(filepath.Base(page), func(t *testing.T) {
+	pages, _ := filepath.Glob(filepath.Join(testkit.Root(), "docs", "*", "*.md"))
+	for _, page := range append(pages, filepath.Join(testkit.Root(), "README.md"), filepath.Join(testkit.Root(), "docs", "architecture.md")) {
+		t.Run(strings.TrimPrefix(page, testkit.Root()+"/"), func(t *testing.T) {
 			t.Parallel()
 			text, _ := os.ReadFile(page)
 			for _, link := range markdownLink.FindAllSubmatch(text, -1) {
 				if _, err := os.Stat(filepath.Join(filepath.Dir(page), string(link[1]))); err != nil {
 					t.Errorf("a link is broken: %v", err)
 				}
+			}
+			if strings.Contains(page, "guides") {
+				return // cmd/qa-orch/guides follows them.
 			}
 			var run func(string)
 			for _, block := range shellBlock.FindAllSubmatch(text, -1) {

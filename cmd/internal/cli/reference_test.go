@@ -46,7 +46,7 @@ func TestCommandReference(t *testing.T) {
 		}
 		page.WriteString("```\n")
 	})
-	testkit.Golden(t, filepath.Join(testkit.Root(), "docs", "commands.md"), page.String())
+	testkit.Golden(t, filepath.Join(testkit.Root(), "docs", "reference", "commands.md"), page.String())
 }
 
 type toolSchema struct {
@@ -94,5 +94,5 @@ func TestToolReference(t *testing.T) {
 			page.WriteString("\n| Argument | Values | Notes |\n|---|---|---|\n" + strings.Join(rows, ""))
 		}
 	}
-	testkit.Golden(t, filepath.Join(testkit.Root(), "docs", "tools.md"), page.String())
+	testkit.Golden(t, filepath.Join(testkit.Root(), "docs", "reference", "tools.md"), page.String())
 }

@@ -1,5 +1,5 @@
 // Package server is `qa-orch serve`: the HTTP face of a team's service, with its credentials, limits and logs.
-// See docs/server.md.
+// See docs/reference/server.md.
 package server
 
 import (

@@ -1,7 +1,7 @@
 // Package badger keeps a store in an embedded Badger database that several processes share.
 //
 // Badger's lock is exclusive, so a process keeps the database open only while it is in use,
-// and hands it over as soon as another one waits. See docs/storage.md.
+// and hands it over as soon as another one waits. See docs/reference/storage.md.
 package badger
 
 import (

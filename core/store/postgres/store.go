@@ -1,6 +1,6 @@
 // Package postgres keeps a store in one table of a PostgreSQL database, which any number of servers can share.
 //
-// Writers take advisory locks, so none conflicts or is retried. Readers take none. See docs/server.md.
+// Writers take advisory locks, so none conflicts or is retried. Readers take none. See docs/reference/server.md.
 package postgres
 
 import (

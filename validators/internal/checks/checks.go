@@ -1,5 +1,5 @@
 // Package checks finds leads in a change without a model. Each check is a row in one of the
-// tables of this package, and docs/checks.md lists them all.
+// tables of this package, and docs/reference/check-list.md lists them all.
 //
 // A file is lexed once and its words are looked up in one index, so a pattern runs only
 // where one of its triggers stands, and never in a comment.
