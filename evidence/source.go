@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -8,6 +9,7 @@ import (
 	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -28,10 +30,23 @@ type Source struct {
 
 func (c *Change) newSource(side report.Side, path, blob string) *Source {
 	s := &Source{Path: path, Side: side, blob: blob, raw: decoded(blob), revision: c.commits.commit(side)}
-	s.masked = secret.MaskFile(path, s.raw)
+	s.masked = maskOnce(path, s.raw)
 	s.Text = elided(s.masked)
 	s.lines = sync.OnceValue(func() []string { return splitLines(s.Text) })
 	return s
+}
+
+// maskOnce keeps its result for later runs. Most files have nothing to mask, which is kept as no text.
+func maskOnce(path, text string) string {
+	result := memo.Of("masked", path, text)
+	masked, found := result.Get()
+	if !found {
+		if masked = secret.MaskFile(path, text); masked == text {
+			masked = ""
+		}
+		result.Put(masked)
+	}
+	return cmp.Or(masked, text)
 }
 
 func splitLines(text string) []string {

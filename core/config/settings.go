@@ -17,7 +17,7 @@ import (
 type Settings struct {
 	// DataDir holds the store, snapshots and installed profiles. It is private to the user.
 	DataDir string `json:"data_dir"`
-	// CacheDir holds compiled modules, which can always be made again.
+	// CacheDir holds compiled modules and kept results, which can always be made again.
 	CacheDir    string `json:"cache_dir"`
 	PolicyPath  string `json:"model_policy_path"`
 	TTLSeconds  int    `json:"orchestration_ttl_seconds"`

@@ -11,6 +11,7 @@ import (
 	"io"
 	"os"
 	"os/signal"
+	"path/filepath"
 	"syscall"
 
 	"github.com/spf13/cobra"
@@ -18,6 +19,7 @@ import (
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -81,6 +83,7 @@ func (a *app) open(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
+	memo.Use(filepath.Join(settings.CacheDir, "results"))
 	if a.service = core.Open(settings); a.service.Team != nil {
 		a.service.Team.Notify = func(text string) { terminal.New(cmd.ErrOrStderr()).Block("", "qa-orch: "+text) }
 	}

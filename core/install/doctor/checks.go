@@ -101,7 +101,7 @@ func (in installation) sandbox(ctx context.Context) (string, error) {
 		err = callEach(ctx, builtIn, builtIn.Profiles())
 	}
 	if err != nil {
-		return "", fmt.Errorf("%w\nDelete %s, which holds only compiled modules, and try again", err, in.Settings.CacheDir)
+		return "", fmt.Errorf("%w\nDelete %s, which holds only what can be made again, and try again", err, in.Settings.CacheDir)
 	}
 	return "ran " + terminal.Count(len(builtIn.Profiles()), "built-in profile"), nil
 }

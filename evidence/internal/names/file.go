@@ -44,7 +44,7 @@ func NewFile(name, text string) *File {
 	}
 	f.Lines = sync.OnceValue(func() syntax.Lines { return syntax.NewLines(text) })
 	f.Code = sync.OnceValue(func() syntax.Lines { return syntax.NewLines(f.lex()) })
-	f.Outline = sync.OnceValue(func() syntax.Outline { return syntax.Parse(name, text, syntax.Options{Tests: f.Test}) })
+	f.Outline = sync.OnceValue(func() syntax.Outline { return syntax.ParseOnce(name, text, syntax.Options{Tests: f.Test}) })
 	f.declared = sync.OnceValue(f.findDeclared)
 	f.imports = sync.OnceValue(f.findImports)
 	return f

@@ -20,31 +20,6 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
-// maxKeptBytes bounds the source that the process keeps for later indexes.
-const maxKeptBytes = 128 << 20
-
-// kept holds files by path and blob id, so that a later change reads and parses only what differs.
-var kept struct {
-	sync.Mutex
-	files map[git.Entry]*File
-	bytes int
-}
-
-func keptFile(entry git.Entry) *File {
-	kept.Lock()
-	defer kept.Unlock()
-	return kept.files[entry]
-}
-
-func keep(entry git.Entry, f *File) {
-	kept.Lock()
-	defer kept.Unlock()
-	if kept.bytes += len(f.Text); kept.files == nil || kept.bytes > maxKeptBytes {
-		kept.files, kept.bytes = map[git.Entry]*File{}, len(f.Text)
-	}
-	kept.files[entry] = f
-}
-
 // Index is the source files at a head that the read gate lets a search see. It is safe for concurrent use.
 type Index struct {
 	// Files are in the order of their paths.
@@ -70,12 +45,12 @@ func Open(ctx context.Context, change *evidence.Change, wanted func(family strin
 	if x.Distant > 0 {
 		entries = nearest(entries, change.Files)[:limit]
 	}
-	lacking := map[string]git.Entry{}
-	for _, entry := range entries {
-		if f := keptFile(entry); f != nil {
+	home, lacking := change.Handle().Home, map[string]git.Entry{}
+	for i, f := range gather(entries, func(entry git.Entry) []*File { return []*File{recall(home, entry)} }) {
+		if f != nil {
 			x.Files = append(x.Files, f)
 		} else {
-			lacking[entry.Path] = entry
+			lacking[entries[i].Path] = entries[i]
 		}
 	}
 	var filtering errgroup.Group
@@ -85,7 +60,7 @@ func Open(ctx context.Context, change *evidence.Change, wanted func(family strin
 		f.Generated, x.Files = source.Generated(), append(x.Files, f)
 		filtering.Go(func() error {
 			f.words = newFilter(f.Text, f.Language)
-			keep(lacking[f.Path], f)
+			save(home, lacking[f.Path], f)
 			return nil
 		})
 		return nil
@@ -161,7 +136,7 @@ func (s Scope) pick(files []*File, test func(*File) bool) (picked []*File) {
 }
 
 // gather joins what find gives for each file, in their order.
-func gather[T any](files []*File, find func(*File) []T) []T {
+func gather[F, T any](files []F, find func(F) []T) []T {
 	found := make([][]T, len(files))
 	var group sync.WaitGroup
 	workers := min(runtime.GOMAXPROCS(0), len(files))
