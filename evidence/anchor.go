@@ -28,6 +28,10 @@ type Anchored struct {
 // Anchor checks that a location's quote is in its lines, and widens a part of a line to the whole. A quote that
 // stands once elsewhere in the file moves the location there. Anything else is bad input, and the error shows the real lines.
 func (c *Change) Anchor(ctx context.Context, stated report.Location) (Anchored, error) {
+	if file, isBare := c.bareFile(stated); isBare {
+		record, err := c.citeDiff(file.Path)
+		return Anchored{Location: file, Record: record}, err
+	}
 	source, err := c.Read(ctx, stated.Side, c.nameOn(stated.Side, stated.Path))
 	if err != nil {
 		return Anchored{}, err
@@ -54,6 +58,16 @@ func (c *Change) Anchor(ctx context.Context, stated report.Location) (Anchored, 
 	}
 	return Anchored{}, fault.Errorf("the quote stands several times in %s, at lines %s; give the start_line that you mean. %s",
 		source.Path, strings.ReplaceAll(strings.Trim(fmt.Sprint(found), "[]"), " ", ", "), source.showAround(stated))
+}
+
+// bareFile takes a location with no quote for a whole file, if that has changed with no hunks: it is empty, or has a new mode or name.
+func (c *Change) bareFile(stated report.Location) (report.Location, bool) {
+	file, isChanged := c.File(strings.TrimPrefix(stated.Path, "./"))
+	whole := report.Location{Path: file.Path, Side: report.Head}
+	if file.Status == report.Deleted {
+		whole.Side = report.Base
+	}
+	return whole, isChanged && file.Reviewable() && file.Hunks == 0 && strings.TrimSpace(stated.Quote) == ""
 }
 
 // nameOn is a renamed file's name on a side, given either name. Other paths only lose a leading "./".

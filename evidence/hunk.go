@@ -102,5 +102,5 @@ func (h Hunk) Overlaps(location report.Location) bool {
 // Touches says whether a location overlaps one of the change's hunks.
 func (c *Change) Touches(location report.Location) bool {
 	i, found := c.index(location.Side, location.Path)
-	return found && slices.ContainsFunc(c.hunksAt(i), func(hunk Hunk) bool { return hunk.Overlaps(location) })
+	return found && (location.StartLine == 0 || slices.ContainsFunc(c.hunksAt(i), func(hunk Hunk) bool { return hunk.Overlaps(location) }))
 }

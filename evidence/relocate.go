@@ -17,6 +17,10 @@ import (
 // A quote of removed code counts as present while the change still removes it.
 // Where nothing can be said, as of a file that can no longer be read, the error is bad input.
 func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Site) (report.Location, bool, error) {
+	if earlier.StartLine == 0 {
+		whole, stands := c.bareFile(earlier)
+		return whole, stands, nil
+	}
 	side, q := orHead(earlier.Side), newQuote(earlier.Quote)
 	paths := []string{c.nameOn(side, earlier.Path)}
 	_, exists, err := c.entry(ctx, side, paths[0])

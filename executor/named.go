@@ -18,7 +18,9 @@ func refsTo(ctx context.Context, change *evidence.Change, candidates []review.En
 	var named, cited []string
 	for _, c := range candidates {
 		for _, l := range c.Locations {
-			if !seen.Shows(l) {
+			if l.StartLine == 0 {
+				refs = append(refs, "diff:"+l.Path)
+			} else if !seen.Shows(l) {
 				source, err := change.Read(ctx, l.Side, l.Path)
 				if err != nil {
 					return nil, err

@@ -142,7 +142,7 @@ func anchor(ctx context.Context, v *vetting.Vetting, c report.Candidate, seen *s
 	c.Locations, c.EvidenceRefs = nil, seen.only(c.EvidenceRefs)
 	for i, location := range stated {
 		anchored, err := v.Locate(ctx, location)
-		if err == nil && !seen.HoldsLocation(anchored) {
+		if err == nil && !seen.HoldsLocation(anchored) && (anchored.StartLine > 0 || !seen.Holds("diff:"+anchored.Path)) {
 			err = errors.New("lies outside the code that you were shown; quote only lines that stand above")
 		}
 		if err == nil {

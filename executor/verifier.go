@@ -27,6 +27,9 @@ func (r *run) verify(ctx context.Context) error {
 	for i, entry := range ledger {
 		if at := entry.Locations[0]; len(entry.EvidenceRefs) == 0 { // A reopened finding has lost its refs.
 			ledger[i].EvidenceRefs = []string{fmt.Sprintf("%s:%s:%d-%d", at.Side, at.Path, at.StartLine, at.LastLine())}
+			if at.StartLine == 0 {
+				ledger[i].EvidenceRefs = []string{"diff:" + at.Path}
+			}
 		}
 	}
 	tasks := r.verifyTasks(ledger)

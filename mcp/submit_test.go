@@ -95,3 +95,20 @@ func TestAReReviewNamesHunksThatLieApart(t *testing.T) {
 		t.Errorf("got %s", next)
 	}
 }
+
+func TestAFindingOnAFileWithNoHunks(t *testing.T) {
+	a := &agent{T: t, server: testkit.Serve(t, "test", testkit.Env(t)), repo: testkit.NewRepo(t, testkit.Files{"README.md": "A shop.\n"})}
+	a.repo.Git("switch", "-qc", "topic")
+	a.repo.Commit(testkit.Files{"shop.py": ""})
+	a.start()
+	a.call("read_qa_evidence", "", false, "with no quote")
+	a.call("submit_qa_review", `, "summary": "s", "reviewed_changed_paths": ["shop.py"], "findings": [`+fmt.Sprintf(finding, `"severity": "high", "change_origin": "introduced",`, "")+`]`,
+		false, `"status":"completed"`, "Divides by zero")
+	if a.start(); len(a.Earlier) != 1 {
+		t.Errorf("the finding must stay open: %+v", a.View)
+	}
+	a.repo.Commit(testkit.Files{"shop.py": shop})
+	if a.start(); len(a.Earlier) != 0 {
+		t.Errorf("the finding must go with the file's emptiness: %+v", a.View)
+	}
+}

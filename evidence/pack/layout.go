@@ -95,7 +95,7 @@ func (l *layout) notes() []string {
 		notes = append(notes, "mode "+from+" to "+to)
 	}
 	if len(l.hunks) == 0 {
-		notes = append(notes, "no hunks: attest it by its path")
+		notes = append(notes, "no hunks: attest it by its path, and locate a finding on it with no quote")
 	}
 	return notes
 }
