@@ -19,6 +19,8 @@ const (
 	// A body is cut past firstLines, or past otherLines where it is not among the best tied.
 	firstLines = 160
 	otherLines = 30
+	// wholeLines is the length up to which the best function is not cut, since asking for the rest would cost a round.
+	wholeLines = 300
 	// typeLines is where a type is cut, for its members are listed and can be asked for.
 	typeLines   = 60
 	shownBodies = 8
@@ -36,7 +38,7 @@ func (a *reading) definitions(ctx context.Context, target string) error {
 	}
 	all, note := s.definitions(owner, name)
 	if len(all) == 0 {
-		a.missing(s, owner, name)
+		a.missing(s, owner, name, target)
 		return nil
 	}
 	ranks := s.rank(all)
@@ -47,6 +49,12 @@ func (a *reading) definitions(ctx context.Context, target string) error {
 		limit := otherLines
 		if ranks[d] == ranks[all[0]] && i < 3 {
 			limit = firstLines
+		}
+		if i == 0 && d.Kind == syntax.Function && d.Len() <= wholeLines {
+			limit = wholeLines
+		}
+		if a.Shows(report.Location{Path: d.Path, StartLine: d.Line, EndLine: d.End}) {
+			continue // It is a member of a type above.
 		}
 		isEcho := d.Kind == syntax.Signature && i > 0 && all[0].Owner == d.Owner && d.Start == d.Line
 		if i >= shownBodies || isEcho || !a.body(s, d, limit) {
@@ -135,8 +143,8 @@ func (a *reading) body(s *surroundings, d names.Definition, limit int) bool {
 }
 
 // missing shows where a name with no declaration is set or imported, as a field in Python is, or else names like it.
-func (a *reading) missing(s *surroundings, owner, name string) {
-	uses := s.uses(owner, name).tied
+func (a *reading) missing(s *surroundings, owner, name, written string) {
+	uses := s.uses(owner, name, written).tied
 	if len(uses) == 0 {
 		a.title("no definition, and no use either", s.searched(), suggest(s, name))
 		return

@@ -201,3 +201,32 @@ func TestDefinitionsInEachLanguage(t *testing.T) {
 		}
 	}
 }
+
+func TestNamesakesAndRepeats(t *testing.T) {
+	if syntax.Parse("a.kt", "", syntax.Options{}).Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+	reader := lookup.New(pin(t, testkit.NewRepo(t, testkit.Files{
+		"a.go":      "package a\n\nimport \"net\"\n\ntype Host struct {\n\tDial string\n}\n\nfunc a() { net.Dial() }\n\nfunc b(net Host) { print(net.Dial) }\n",
+		"a.rb":      "def ssl?\n  @env || env\nend\nputs :ssl\nputs env\nputs ssl?\n",
+		"a.kt":      "class Basket {\n  companion object { fun make() = Basket() }\n}\n",
+		"Task.java": "class Task {\n  Task() {\n  }\n}\n",
+		"long.go":   "package a\n\nfunc long() {\n" + strings.Repeat("\tprint(1)\n", 250) + "}\n",
+	}, testkit.Files{"b.txt": "b\n"}).Dir, "HEAD"))
+	for ref, want := range map[string]string{
+		"uses:Dial":       "(2 in all, 1 call, 1 read; the last 1 may be of a namesake",
+		"uses:Host.Dial":  "(1 in all, 1 read; left out as a namesake's: 1",
+		"uses:net.Dial":   "net.Dial()",
+		"uses:ssl?":       "(1 in all",
+		"uses:@env":       "(1 in all",
+		"def:Basket.make": "(function Basket.make)",
+		"def:long":        "head:long.go:3-254 (function long)",
+	} {
+		if got := read(t, reader, ref).Text(); !strings.Contains(got, want) {
+			t.Errorf("%s lacks %q:\n%s", ref, want, got)
+		}
+	}
+	if got := read(t, reader, "def:Task").Text(); strings.Count(got, "Task()") != 1 {
+		t.Errorf("a constructor must be shown once:\n%s", got)
+	}
+}

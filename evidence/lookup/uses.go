@@ -37,7 +37,7 @@ func (a *reading) uses(ctx context.Context, target string) error {
 	if err != nil {
 		return err
 	}
-	found := s.uses(owner, name)
+	found := s.uses(owner, name, target)
 	notes, counts := []string{fmt.Sprint(len(found.tied), " in all")}, map[names.Access]int{}
 	for i, use := range found.tied {
 		if counts[use.Access]++; i < maxFound {
@@ -66,8 +66,8 @@ func (a *reading) uses(ctx context.Context, target string) error {
 
 var accessOrder = []names.Access{names.Write, names.Call, names.Read, names.Import}
 
-func (s *surroundings) uses(owner, name string) usage {
-	all := s.Uses(name, names.Scope{})
+func (s *surroundings) uses(owner, name, written string) usage {
+	all := slices.DeleteFunc(s.Uses(name, names.Scope{}), func(use names.Use) bool { return !use.IsSpelled(written) })
 	nearness := map[*names.File]int{}
 	for _, use := range all {
 		if _, isKnown := nearness[use.File]; !isKnown {
@@ -83,14 +83,32 @@ func (s *surroundings) uses(owner, name string) usage {
 	}
 	slices.SortStableFunc(all, func(a, b names.Use) int { return cmp.Compare(order(a), order(b)) })
 	meant, _ := s.definitions(owner, name)
-	if owner == "" || len(meant) == 0 {
+	if len(meant) == 0 {
 		return usage{tied: all}
+	} else if owner != "" {
+		return s.narrow(all, owner, meant, s.Definitions(name, names.Scope{}))
 	}
-	return s.narrow(all, meant, s.Definitions(name, names.Scope{}))
+	var own, others []names.Use
+	for _, use := range all {
+		if s.isLibrarys(use, meant) {
+			others = append(others, use)
+		} else {
+			own = append(own, use)
+		}
+	}
+	return usage{tied: append(own, others...), unsure: len(others)}
+}
+
+// isLibrarys knows a use such as net.Dial: through an import that is neither a definition's module nor declared in the repository.
+func (s *surroundings) isLibrarys(use names.Use, meant []names.Definition) bool {
+	if !use.IsThroughImport() || slices.ContainsFunc(meant, func(d names.Definition) bool { return d.Module == use.Qualifier }) {
+		return false
+	}
+	return use.Language.Family == "go" || len(s.Definitions(use.Qualifier, names.Scope{Home: use.File, Files: 3})) == 0
 }
 
 // narrow drops only the uses that surely mean another definition, as a reader may conclude that there are no more.
-func (s *surroundings) narrow(uses []names.Use, meant, all []names.Definition) (found usage) {
+func (s *surroundings) narrow(uses []names.Use, owner string, meant, all []names.Definition) (found usage) {
 	var unsure []names.Use
 	bases := s.Bases(meant[0].Owner, meant[0].File) // A call through one of them may reach it.
 	for i, use := range uses {
@@ -105,7 +123,9 @@ func (s *surroundings) narrow(uses []names.Use, meant, all []names.Definition) (
 			}
 		}
 		switch {
-		case own > names.Untied && own >= other:
+		case use.Qualifier != owner && meant[0].Owner != "" && use.Language.Family == "go" && use.IsThroughImport():
+			found.foreign++ // A package's name is no type's member.
+		case own > names.Untied && own >= other, use.Qualifier == owner:
 			found.tied = append(found.tied, use)
 		case other >= names.Resolved && own < names.Typed, use.Language.Family != meant[0].Language.Family, meant[0].Owner != "" && !use.MayBeMember():
 			found.foreign++

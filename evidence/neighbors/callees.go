@@ -8,6 +8,8 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 )
 
+const mostDefinitions = 3
+
 // findDefinitions finds what changed lines call, and the types, constants and fields that they name.
 func (s *search) findDefinitions(leads []lead) {
 	for _, l := range leads {
@@ -25,9 +27,8 @@ func (s *search) findDefinitions(leads []lead) {
 func doubt(tie names.Tie) int { return map[names.Tie]int{names.Likely: 12, names.Typed: 3}[tie] }
 
 func (s *search) define(use names.Use, means []names.Definition, score int, follows bool) {
-	const most = 3
 	means = fitting(use, means) // Of Type.member, the member is what matters.
-	if len(means) > most || len(means) > 0 && means[0].Kind == syntax.Type && use.Access != names.Call && use.Next() != "" ||
+	if len(means) > mostDefinitions || len(means) > 0 && means[0].Kind == syntax.Type && use.Access != names.Call && use.Next() != "" ||
 		strings.Contains(strings.ToLower(use.Name), "assert") && s.commonness(use.Name) > 0 {
 		return
 	}
@@ -47,7 +48,7 @@ func (s *search) define(use names.Use, means []names.Definition, score int, foll
 			s.follow(d, c.span, score)
 		}
 	}
-	s.keep(Definition, use.Name, candidates, most)
+	s.keep(Definition, use.Name, candidates, mostDefinitions)
 }
 
 // follow goes on through a wrapper or an alias, which by itself tells nothing. Of a longer function it follows, for a low score, the first rare call.
@@ -87,6 +88,9 @@ func fitting(use names.Use, means []names.Definition) []names.Definition {
 	}
 	prefer(func(d names.Definition) bool { return d.Kind == syntax.Function })
 	prefer(func(d names.Definition) bool { return d.Arity() == use.Arity() })
-	prefer(func(d names.Definition) bool { return d.End > d.Line })
+	prefer(func(d names.Definition) bool { return d.Arity() >= use.Arity() }) // The others may have defaults.
+	if len(means) > mostDefinitions {
+		prefer(func(d names.Definition) bool { return d.End > d.Line })
+	}
 	return means
 }

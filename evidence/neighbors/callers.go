@@ -81,7 +81,7 @@ func (s *search) tiedUses(d names.Definition, files int, alone bool) (uses []nam
 		s.omit("uses of "+name+" in other places", "common name", "uses:"+name)
 	}
 	for _, use := range s.Uses(name, scope) {
-		if s.isSeen(use.File, use.Line) || d.IsConstructor() && use.Access != names.Call {
+		if s.isSeen(use.File, use.Line) || d.IsConstructor() && use.Access != names.Call || use.BoundAt() > 0 {
 			continue
 		}
 		tie := s.Tie(use, d, all)

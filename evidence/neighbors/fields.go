@@ -11,14 +11,14 @@ import (
 // findFieldUses finds who else reads what the change writes, and who writes what it reads.
 func (s *search) findFieldUses(leads []lead) {
 	followed := map[string]bool{}
-	for _, l := range leads {
+	for _, l := range slices.Concat(slices.DeleteFunc(slices.Clone(leads), func(l lead) bool { return l.Access != names.Write || l.Key }), leads) { // What is assigned comes first.
 		if !l.isState() || followed[l.Name] || len(followed) == maxFields {
 			continue
 		}
 		followed[l.Name] = true
 		all := s.Definitions(l.Name, names.Scope{Home: s.Head, Files: nearFiles})
 		uses := slices.DeleteFunc(s.Uses(l.Name, names.Scope{Home: s.Head, Files: nearFiles}), func(use names.Use) bool {
-			return use.Test || use.Access == names.Import || s.isSeen(use.File, use.Line) || s.sameState(l, use, all) == names.Untied
+			return use.Test || use.Access == names.Import || s.isSeen(use.File, use.Line) || s.sameState(l, use, all) == names.Untied || use.BoundAt() > 0
 		})
 		var candidates []candidate
 		for _, use := range uses {

@@ -27,7 +27,7 @@ type lead struct {
 }
 
 func (s *search) leads() (leads []lead) {
-	leads = s.namesOnChangedLines()
+	leads = s.throughLocals(s.namesOnChangedLines())
 	// A bare word that is neither called nor declared in the file is a local variable, or else is told by its spelling.
 	leads = slices.DeleteFunc(leads, func(l lead) bool {
 		return l.Qualifier == "" && l.Access != names.Call && !l.Key && len(l.Definitions(l.Name)) == 0 && l.Name == strings.ToLower(l.Name) && !strings.Contains(l.Name, "_")
@@ -41,6 +41,25 @@ func (s *search) leads() (leads []lead) {
 	for _, span := range s.Shown {
 		for _, use := range s.Head.UsesOn(span) {
 			s.topic[use.Name] = s.topic[use.Name] || (use.Qualifier != "" || use.Access == names.Call) && s.commonness(use.Name) <= 12
+		}
+	}
+	return leads
+}
+
+// throughLocals puts, in place of each parameter and local variable, the calls that give it its value on an unchanged line.
+func (s *search) throughLocals(all []lead) (leads []lead) {
+	var sources syntax.Spans
+	for _, l := range all {
+		line := l.BoundAt()
+		if span := (syntax.Span{Start: line, End: line}); line == 0 {
+			leads = append(leads, l)
+		} else if !l.gone && !s.Added.Has(span) {
+			sources = sources.Add(span)
+		}
+	}
+	for _, use := range s.usesOn(s.Head, sources) {
+		if use.Access == names.Call && use.BoundAt() == 0 && !slices.ContainsFunc(leads, func(l lead) bool { return l.Name == use.Name }) {
+			leads = append(leads, lead{Use: use})
 		}
 	}
 	return leads

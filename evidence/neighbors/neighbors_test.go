@@ -121,6 +121,29 @@ func TestNeighbors(t *testing.T) {
 			path: "shop/Cart.java", old: "return 1", new: "return Tax.rate(1)",
 			want: []string{"definition rate shop/Tax.java:2-4", "caller total web/Page.java:2-4"},
 		},
+		"c++ finds an overload in the header": {
+			files: testkit.Files{
+				"out.h":  "struct Out {\n  void put(int c);\n  void put(int c, int n) {\n    n++;\n  }\n};\n",
+				"out.cc": "#include \"out.h\"\nvoid Out::put(int c) {\n  c++;\n}\n",
+			},
+			path: "out.cc", old: "c++", new: "this->put(c, 1)",
+			want: []string{"definition put out.h:3-5"},
+		},
+		"c knows a parameter from a global, and a struct by its typedef": {
+			files: testkit.Files{
+				"obj.h":  "typedef struct object {\n  int age;\n} obj;\n",
+				"main.c": "long the_clock;\nvoid tick(void) {\n  the_clock = 1;\n}\n",
+				"get.c":  "#include \"obj.h\"\nint get(obj *o) {\n  return o->age;\n}\n",
+				"set.c":  "#include \"obj.h\"\nvoid set(obj *v, long the_clock) {\n  v = 0;\n}\n",
+			},
+			path: "set.c", old: "v = 0", new: "v->age = the_clock",
+			want: []string{"field_use age get.c:2-4", "definition age obj.h:2-2"},
+		},
+		"ruby follows a local variable to its value": {
+			files: testkit.Files{"a.rb": "class A\n  def options\n    1\n  end\n" + strings.Repeat("\n", 9) + "  def parse\n    options = the_defaults\n    2\n  end\nend\n", "b.rb": "def the_defaults\n  3\nend\n"},
+			path:  "a.rb", old: "    2", new: "    options[:a]",
+			want: []string{"definition the_defaults b.rb:1-3"},
+		},
 		"swift needs no parser": {
 			files: testkit.Files{
 				"shop/Cart.swift": "class Cart {\n  func total() -> Int {\n    return 1\n  }\n}\n",

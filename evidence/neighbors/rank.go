@@ -29,6 +29,8 @@ const (
 	repeatCost = 8
 	// inTestCost puts last what only a changed test needs.
 	inTestCost = 45
+	// asideCost puts what a changed sample or benchmark needs after what the product does.
+	asideCost = 20
 )
 
 // The longest excerpts, in lines, and the margin around a use whose function is longer.
@@ -114,12 +116,20 @@ func (s *search) closeness(f *names.File) int {
 	case f.Folder == s.Head.Folder:
 		return 2
 	}
-	for _, aside := range []string{"example", "docs/", "bench", "deps/", "third", "extern", "contrib/"} {
-		if strings.Contains("/"+f.Folder+"/", "/"+aside) && !strings.Contains("/"+s.Head.Folder+"/", "/"+aside) {
-			return -30
-		}
+	if aside := asideOf(f); aside != "" && aside != asideOf(s.Head) {
+		return -30
 	}
 	return 0
+}
+
+// asideOf is the part of a file's folder that marks it as a sample, a benchmark or borrowed code, or else empty.
+func asideOf(f *names.File) string {
+	for _, aside := range []string{"/example", "/docs/", "/bench", "/microbench", "/deps/", "/third", "/extern", "/contrib/"} {
+		if strings.Contains("/"+f.Folder+"/", aside) {
+			return aside
+		}
+	}
+	return ""
 }
 
 // commonness is the cost of a name that many files use, such as a logger's: a reader knows it or can guess it.
@@ -160,6 +170,8 @@ func (s *search) keep(relation Relation, name string, candidates []candidate, li
 		}
 		if s.Head.Test && relation != StaleUse {
 			n.Score -= inTestCost
+		} else if asideOf(s.Head) != "" {
+			n.Score -= asideCost
 		}
 		s.found, kept = append(s.found, n), kept+1
 	}

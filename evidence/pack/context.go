@@ -9,6 +9,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
 const (
@@ -19,6 +20,8 @@ const (
 	longTest     = 25
 	// echoLines is the most that one edit adds of the far lines that share its variables.
 	echoLines = 15
+	// loopLines is how far above an edit its loop may start, and be shown from there.
+	loopLines = 30
 )
 
 // edit is a run of removed and added lines. Either span may be empty.
@@ -105,7 +108,11 @@ func (l *layout) fold(function syntax.Symbol, e edit) {
 	depth := max(syntax.Indent(e.firstRemoved), syntax.Indent(code.Line(min(e.added.Start, function.End))))
 	for number := min(e.added.Start, function.End) - 1; number > function.Line; number-- {
 		if width := syntax.Indent(code.Line(number)); width > 0 && width < depth {
-			depth, l.wanted = width, l.wanted.Add(syntax.Span{Start: number, End: number})
+			head := syntax.Span{Start: number, End: number}
+			if e.added.Start-number <= loopLines && opensLoop(code.Line(number)) {
+				head.End = e.added.Start - 1 // What comes before it in a turn decides whether the edit runs.
+			}
+			depth, l.wanted = width, l.wanted.Add(head)
 		}
 	}
 	var words []string
@@ -116,6 +123,11 @@ func (l *layout) fold(function syntax.Symbol, e edit) {
 		}
 	}
 	l.wanted = l.Head.Echoes(l.wanted, syntax.Span{Start: function.Line, End: function.End}, words, 1, echoLines)
+}
+
+func opensLoop(line string) bool {
+	line = strings.TrimSpace(line)
+	return slices.Contains([]string{"for", "foreach", "while", "do", "loop"}, line[:lex.WordLength(line)])
 }
 
 // declareFolds names the functions of which some lines were left out.

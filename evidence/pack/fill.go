@@ -71,7 +71,7 @@ func (s *Slice) write(view View) *Packet {
 	f.Common = len(f.Sections)
 
 	if view.Profile == "" || view.Profile == testAnalyzer {
-		f.addAudit()
+		f.addAudit(view.Profile == testAnalyzer)
 	}
 	f.declareGaps()
 	f.addNeighbors(view.Profile)
@@ -135,8 +135,8 @@ func (p *Plan) list(kind Kind, title string, lines []string, limit int) ([]piece
 	return nil, 0
 }
 
-// addAudit lists the weak spots of the slice's test files, beginning with those on lines that it shows.
-func (f *filling) addAudit() {
+// addAudit lists the weak spots of the slice's test files on the lines that it shows, and with all, the others after them.
+func (f *filling) addAudit(all bool) {
 	var shown, others []string
 	for i, path := range f.slice.Paths {
 		l := f.slice.plan.files[path]
@@ -145,7 +145,7 @@ func (f *filling) addAudit() {
 		for _, signal := range l.signals {
 			if line := (syntax.Span{Start: signal.Line, End: signal.Line}); held.Has(line) {
 				shown = append(shown, describeSignal(signal))
-			} else if beginsHere && !l.Shown.Has(line) {
+			} else if all && beginsHere && !l.Shown.Has(line) {
 				others = append(others, describeSignal(signal)+" (outside the change)")
 			}
 		}

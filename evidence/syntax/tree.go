@@ -4,7 +4,9 @@ package syntax
 
 import (
 	"cmp"
+	"regexp"
 	"strings"
+	"sync"
 
 	sitter "github.com/tree-sitter/go-tree-sitter"
 )
@@ -12,12 +14,18 @@ import (
 // readBytes is how much the parser gets at a time. The bindings copy all that they are given, at each read.
 const readBytes = 4 << 10
 
+var closesLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([^\s{;]) }`) })
+
 func parseTree(language, path, text string, options Options) Outline {
 	w := walker{grammar: grammarFor(language, path), text: text, lines: NewLines(text), withCalls: options.Tests}
 	if w.grammar == nil {
 		return Outline{Unparsed: NoParser}
 	}
 	root := w.parse()
+	if root == nil && language == "kotlin" { // The grammar wants a member to end before its class does, also on one line.
+		w.text = closesLine().ReplaceAllString(text, "$1;}")
+		root, w.text = w.parse(), text
+	}
 	if root == nil {
 		return Outline{Unparsed: Broken}
 	}

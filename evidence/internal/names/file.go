@@ -190,6 +190,9 @@ func (f *File) Nearness(other *File) int {
 	if (f.words == nil || f.words.has(hashOf(other.Module))) && f.Language.Family == other.Language.Family {
 		nearness += 200
 	}
+	if f.Language.Family == "c" && strings.HasPrefix(path.Ext(other.Path), ".h") && f.imports().words[other.Module] {
+		nearness += 50
+	}
 	if other.Generated || other.Test && !f.Test {
 		nearness -= 400
 	}

@@ -39,6 +39,7 @@ func FuzzUses(f *testing.F) {
 		for extension := range strings.FieldsSeq("go py rb ts java cc php kt swift ex") {
 			file, index := names.NewFile("a."+extension, text), &names.Index{}
 			for _, use := range file.UsesOn(syntax.Span{Start: 1, End: file.Lines().Count()}) {
+				_, _, _ = use.BoundAt(), use.IsThroughImport(), use.IsSpelled(use.Name+"?")
 				found, _ := index.Resolve(use)
 				for _, d := range append(found, file.Definitions(use.Name)...) {
 					if header := d.Header(); d.Start < 1 || d.End > file.Lines().Count() || !d.Contains(header) || d.Arity() < -1 || use.Arity() < -1 {
@@ -48,4 +49,24 @@ func FuzzUses(f *testing.F) {
 			}
 		}
 	})
+}
+
+func TestLocalVariables(t *testing.T) {
+	for text, want := range map[string]bool{
+		"go func f(a, slot int) {\n\tg(slot)\n}": true, "go func f() {\n\tslot, err := g()\n\tg(slot)\n}": true, "go func f() {\n\tif slot = 1; true {\n\t\tg(slot)\n\t}\n}": false,
+		"go func f(a slot) {\n\tg(slot)\n}": false, "go func f() {\n\ta := slot\n\tg(slot)\n}": false,
+		"c void f(int *slot) {\n  g(slot);\n}": true, "c void f() {\n  long slot = 1;\n  g(slot);\n}": true, "c void f() {\n  slot = 1;\n  g(slot);\n}": false,
+		"c void f() {\n  a = b * slot;\n  g(slot);\n}": false, "c void f(slot *a) {\n  g(slot);\n}": false, "c int f() {\n  if (a) return slot;\n  g(slot);\n}": false,
+	} {
+		extension, code, _ := strings.Cut(text, " ")
+		file, got := names.NewFile("a."+extension, map[string]string{"go": "package a\n"}[extension]+code), false
+		for _, use := range file.UsesOn(syntax.Span{Start: 1, End: file.Lines().Count()}) {
+			if use.Name == "slot" {
+				got = use.BoundAt() > 0
+			}
+		}
+		if got != want {
+			t.Errorf("slot is local: %t, in\n%s", got, code)
+		}
+	}
 }

@@ -85,7 +85,7 @@ func (x *Index) typesBeside(f *File, span syntax.Span, variable string) (types [
 		beside := before[strings.LastIndexAny(before, ",(;{=\n")+1:] + " " + after[:strings.IndexAny(after+"\n", ",();{\n")]
 		for at, word := range lex.Words(beside) {
 			if word = strings.TrimPrefix(word, "New"); word != "" && word != variable && !IsKeyword(word) && (isCapitalised(word) || f.Language.Family == "go" || f.Language.Family == "c") && x.isType(word, f) {
-				types = append(types, receiver{word, packageOf(f, beside[:at])})
+				types = append(types, receiver{x.tagOf(word, f), packageOf(f, beside[:at])})
 			}
 		}
 		if tried++; types != nil || tried == tries {
@@ -93,6 +93,18 @@ func (x *Index) typesBeside(f *File, span syntax.Span, variable string) (types [
 		}
 	}
 	return types
+}
+
+// tagOf is the name that owns a type's fields, which for C's "typedef struct tag {...} name" is the tag.
+func (x *Index) tagOf(name string, home *File) string {
+	if d := x.typesNamed(name, home)[0]; d.Language.Family == "c" && d.Line == d.End {
+		for _, field := range d.Outline().Details {
+			if field.Kind == syntax.Field && d.Contains(field.Span) {
+				return field.Owner
+			}
+		}
+	}
+	return name
 }
 
 func (x *Index) isType(name string, home *File) bool { return len(x.typesNamed(name, home)) > 0 }

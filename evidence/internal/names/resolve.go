@@ -37,7 +37,9 @@ func (x *Index) Resolve(use Use) (best []Definition, tie Tie) {
 		return x.delegated(use), Resolved
 	}
 	all := use.Definitions(use.Name)
-	if !slices.ContainsFunc(all, func(d Definition) bool { return d.Kind != syntax.Signature && x.Tie(use, d, all) == Own }) {
+	if !slices.ContainsFunc(all, func(d Definition) bool {
+		return d.Kind != syntax.Signature && !d.isSpread() && x.Tie(use, d, all) == Own
+	}) {
 		all = x.candidates(use)
 	}
 	for _, d := range all {
@@ -49,11 +51,16 @@ func (x *Index) Resolve(use Use) (best []Definition, tie Tie) {
 		}
 	}
 	for _, d := range all { // C ties a use to a header, and the linker that to a body.
-		if len(best) > 0 && best[0].Kind == syntax.Signature && d.Kind == syntax.Function && d.Owner == best[0].Owner && d.Language.Family == "c" && !d.isPrivate() && !slices.Contains(best, d) {
+		if len(best) > 0 && (best[0].Kind == syntax.Signature || best[0].isSpread()) && d.Kind == syntax.Function && d.Owner == best[0].Owner && d.Language.Family == "c" && !d.isPrivate() && !slices.Contains(best, d) {
 			best = append(best, d)
 		}
 	}
 	return best, tie
+}
+
+// isSpread knows a C++ method, whose overloads may stand in a header and in other files.
+func (d Definition) isSpread() bool {
+	return d.Language.Family == "c" && d.Kind == syntax.Function && d.Owner != ""
 }
 
 // candidates are the definitions of a use's name that lie near it, or in the types that its receiver may have.
@@ -185,6 +192,8 @@ func guessMember(use Use, d Definition, rivals int) Tie {
 	qualifier, owner := strings.ToLower(strings.Trim(use.Qualifier, "_")), strings.ToLower(d.Owner)
 	knowsOwner := func() bool { return near || use.Mentions(d.Owner) }
 	switch {
+	case use.Language.Family == "go" && qualifier != "" && rivals == 0 && !isCapitalised(use.Name): // No other package's can be meant.
+		return Resolved
 	case use.Key && knowsOwner(), qualifier == "" && (use.Path == d.Path && use.Access == Call || use.imports().words[use.Name]):
 		return Likely
 	case qualifier == "" && !use.Language.BareCalls:

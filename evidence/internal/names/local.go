@@ -1,0 +1,83 @@
+package names
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/lex"
+)
+
+// localLines is how far above a use its variable's declaration is sought.
+const localLines = 400
+
+// BoundAt is the line at which a use's name last became a parameter or a local variable, or 0 where it is neither.
+func (u Use) BoundAt() (line int) {
+	if u.Qualifier != "" || u.Key || isCapitalised(u.Name) || u.Arity() >= 0 {
+		return 0
+	}
+	for function := range u.Outline().Around(u.Line) {
+		if function.Kind != syntax.Function {
+			continue
+		}
+		header, span := Definition{u.File, function}.Header(), syntax.Span{Start: max(function.Line, u.Line-localLines), End: u.Line}
+		code, start := u.Code().Whole(), u.Code().Offset(span.Start)
+		for at := range offsetsOf(code[start:u.Code().Offset(span.End+1)], u.Name) {
+			number, end := u.Code().At(start+at), start+at+len(u.Name)
+			before := strings.TrimSpace(code[max(u.Code().Offset(number), start+at-reach) : start+at])
+			after := strings.TrimSpace(code[end:min(u.Code().Offset(number+1), end+reach)])
+			if before == "global" || before == "extern" {
+				return 0
+			} else if u.binds(before, after, number <= header.End) {
+				line = number
+			}
+		}
+		if line > 0 {
+			break
+		}
+	}
+	return line
+}
+
+// binds says whether the text around a name declares it, in a function's header or in its body.
+func (u Use) binds(before, after string, inHeader bool) bool {
+	family := u.Language.Family
+	if family == "c" || family == "java" && u.Language.Name != "kotlin" { // A type stands before the name.
+		kind := lex.LastWord(strings.TrimRight(before, "*&>[] "))
+		isExpression := strings.HasSuffix(before, "->") || !inHeader && strings.ContainsAny(before, "=(") && !strings.HasPrefix(before, "for")
+		return kind != "" && !isExpression && !slices.Contains([]string{"return", "else", "case", "delete", "throw"}, kind) &&
+			after != "" && strings.IndexByte("=;,):[", after[0]) >= 0 && !strings.HasPrefix(after, "==")
+	}
+	lead := strings.TrimRight(before, "*&$")
+	switch {
+	case inHeader && (lead == "" || strings.HasSuffix(lead, "(") || strings.HasSuffix(lead, ",")):
+		return !strings.HasPrefix(after, "(") && !strings.HasPrefix(after, ".")
+	case family == "go" && strings.Contains(after, ":="):
+		return !strings.ContainsAny(before, "=.(") && (strings.HasPrefix(after, ":=") || strings.HasPrefix(after, ","))
+	case family == "python", family == "ruby", family == "php":
+		return lead == "" && strings.HasPrefix(after, "= ")
+	}
+	return slices.Contains([]string{"let", "var", "val", "const"}, lex.LastWord(strings.TrimSuffix(before, " mut")))
+}
+
+// IsThroughImport says whether a use's qualifier is a name that its file imports, and not a variable or a field.
+func (u Use) IsThroughImport() bool {
+	at := u.offset - len(u.Qualifier) - len(".")
+	if !u.dotted || !u.imports().words[u.Qualifier] || at < 0 || !strings.HasPrefix(u.Code().Whole()[at:], u.Qualifier) {
+		return false
+	}
+	qualifier, isUse := u.useAt(at, u.Qualifier)
+	return isUse && qualifier.Qualifier == "" && qualifier.BoundAt() == 0
+}
+
+// IsSpelled says whether a use has the marks of its name in written, as in empty?, save! or @field.
+func (u Use) IsSpelled(written string) bool {
+	code := u.Code().Whole()
+	if u.Language.Family != "ruby" {
+		return true
+	} else if strings.HasSuffix(written, "@"+u.Name) {
+		return strings.HasSuffix(code[:u.offset], "@")
+	}
+	mark := written[len(strings.TrimRight(written, "?!")):]
+	return strings.HasPrefix(code[u.offset+len(u.Name):], mark)
+}
