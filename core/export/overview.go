@@ -218,11 +218,15 @@ func (d *document) coverage() string {
 }
 
 func (d *document) testRuns() string {
-	if d.linesRun() != "" && len(d.Tests.Runs) == 0 {
-		return "no test run is recorded for this code"
-	}
 	if d.Tests == nil || len(d.Tests.Runs) == 0 {
-		return "nothing was run: no test run is recorded for this code"
+		const none = "no test run is recorded for this code"
+		switch {
+		case d.linesRun() != "":
+			return none
+		case slices.ContainsFunc(d.Open(), func(f review.Finding) bool { return f.Proof != nil && f.Proof.Runs != nil }):
+			return "only proofs were run: " + none
+		}
+		return "nothing was run: " + none
 	}
 	return join("; ", d.Tests.Runs, func(run review.TestRun) string {
 		name := run.Cycle

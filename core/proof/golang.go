@@ -27,13 +27,26 @@ func (l *Lab) goTest(test review.ProofTest) (*testRunner, error) {
 		for _, file := range files {
 			folders = append(folders, path.Dir(file))
 		}
-		return below(module, slices.Compact(slices.Sorted(slices.Values(folders)))...)
+		if folders = below(module, slices.Compact(slices.Sorted(slices.Values(folders)))...); folders == nil {
+			return nil
+		}
+		return append(buildTags(test.Content), folders...)
 	}
 	return &testRunner{
 		Runner: testreport.GoTest, lab: l, dir: module, equip: l.goToolchain, suite: packages,
 		one:   append(packages([]string{test.Path}), "-run=^"+regexp.QuoteMeta(function)+"$"),
 		takes: func(file string) bool { return strings.HasSuffix(file, "_test.go") },
 	}, nil
+}
+
+// buildTags is the option that a file needs where it asks for tags, as the tests that it imitates may.
+func buildTags(source string) []string {
+	found := regexp.MustCompile(`(?m)^//go:build ([\w.! &]+)\r?$`).FindStringSubmatch(source)
+	if found == nil {
+		return nil
+	}
+	tags := slices.DeleteFunc(strings.Fields(strings.ReplaceAll(found[1], "&", " ")), func(tag string) bool { return tag[0] == '!' })
+	return []string{"-tags=" + strings.Join(tags, ",")}
 }
 
 func (l *Lab) goToolchain(ctx context.Context) (toolchain, error) {

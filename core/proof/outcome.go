@@ -7,6 +7,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -64,9 +65,10 @@ func removeIrregular(folder string) {
 }
 
 // of is what the report says of one test, with its subtests or parameters.
-func (o outcome) of(test string) review.ProofRun {
+// It does not pass by skipping one of those that failed at the head.
+func (o outcome) of(test string, failedAtHead map[string]bool) review.ProofRun {
 	run := review.ProofRun{Result: review.RunError, Output: o.output()}
-	own := slices.DeleteFunc(slices.Clone(o.cases), func(c testreport.Case) bool { return c.Whole || !isNamed(c.Name, test) })
+	own := named(o.cases, test)
 	if len(own) == 0 {
 		own = []testreport.Case{{}}
 	}
@@ -74,43 +76,50 @@ func (o outcome) of(test string) review.ProofRun {
 	if worst.Failure != nil {
 		run.Detail = worst.Failure.Message
 	}
-	switch {
+	dodged := slices.ContainsFunc(own, func(c testreport.Case) bool { return c.Status == testreport.Skipped && failedAtHead[fullName(c)] })
+	switch fatal := o.fatalError(test); {
 	case o.Stopped != "":
 		run.Result, run.Detail = review.RunStopped, o.Stopped
 	case slices.ContainsFunc(own, func(c testreport.Case) bool {
 		return c.Flaky || c.Superseded || (c.Retry && c.Status == testreport.Passed)
 	}):
 		run.Detail = "it passes only on a retry"
+	case isTimeOut(run.Detail):
+		run.Detail = "it timed out by the runner's own limit, which is no assertion"
+	case fatal != "":
+		run.Result, run.Detail = review.RunFailed, fatal
 	case worst.Status == testreport.Failed:
 		run.Result = review.RunFailed
 	case worst.Status == testreport.Errored && !strings.HasPrefix(run.Detail, "failed on "): // That is pytest's word for a fixture's failure.
 		run.Result = review.RunFailed
 	case worst.Status == testreport.Errored:
 		run.Detail = "it did not load: " + run.Detail
+	case dodged, worst.Status == testreport.Skipped && !o.fails():
+		run.Detail = "it was skipped"
 	case worst.Status == testreport.Passed && len(o.alarms) == 0:
 		run.Result = review.RunPassed
-	case worst.Status == testreport.Skipped && !o.fails():
-		run.Detail = "it was skipped"
+	case worst.Status == testreport.Passed && len(own) == len(o.cases) && slices.Contains(o.alarms, runner.UnhandledError):
+		run.Result, run.Detail = review.RunFailed, "an error that nothing handles"
 	default:
 		run.Detail = o.trouble()
 	}
 	return run
 }
 
-// isNamed compares the last parts of two names, as each runner has its own way to put a file or a suite before one.
-func isNamed(reported, test string) bool {
-	for _, suffix := range []string{"/", "["} {
-		if strings.HasPrefix(reported, test+suffix) {
-			return true
-		}
-	}
-	reported, test = " "+strings.Join(nameParts(reported), " "), " "+strings.Join(nameParts(test), " ")
-	bare, _, _ := strings.Cut(reported, "[")
-	return strings.HasSuffix(reported, test) || strings.HasSuffix(test, bare) || strings.HasSuffix(bare, test)
+// isTimeOut knows the runners' own time limits, which a busy machine reaches too. Vitest 3 reports one as STACK_TRACE_ERROR.
+func isTimeOut(message string) bool {
+	return regexp.MustCompile(`^(Error: )?(thrown: "Exceeded timeout of|(Test|Hook) timed out in|STACK_TRACE_ERROR|Failed: Timeout \(?>|panic: test timed out)`).MatchString(message)
 }
 
-func nameParts(name string) []string {
-	return strings.FieldsFunc(strings.TrimSuffix(name, "()"), func(r rune) bool { return strings.ContainsRune(" :>›.#", r) })
+// fatalError is the crash that pytest tells of in place of a report, if the test was running.
+func (o outcome) fatalError(test string) string {
+	function, _, _ := strings.Cut(test, "[")
+	function = function[strings.LastIndexAny(function, ":.")+1:]
+	found := regexp.MustCompile(`(?s)(Fatal Python error: [^\n]*).*, line \d+ in ` + regexp.QuoteMeta(function) + `\n`).FindSubmatch(o.Stderr)
+	if found == nil || len(o.cases) > 0 {
+		return ""
+	}
+	return plaintext.Clip(secret.MaskLog(string(found[1])), 300)
 }
 
 // trouble says why a run gave no verdict on its test.
@@ -130,7 +139,7 @@ func (o outcome) trouble() string {
 		return "the report has no test of that name"
 	}
 	said, _, _ := strings.Cut(strings.TrimSpace(o.output()), "\n")
-	return strings.TrimSuffix("no test ran: "+plaintext.Clip(said, 300), ": ")
+	return strings.TrimSuffix("the runner ended with no test's result: "+plaintext.Clip(said, 300), ": ")
 }
 
 func (o outcome) fails() bool {
@@ -142,10 +151,14 @@ func (o outcome) isGreen() bool {
 }
 
 func (o outcome) passed() map[string]bool {
+	return o.names(func(s testreport.Status) bool { return s == testreport.Passed })
+}
+
+func (o outcome) names(has func(testreport.Status) bool) map[string]bool {
 	names := map[string]bool{}
 	for _, c := range o.cases {
-		if c.Status == testreport.Passed {
-			names[strings.TrimSpace(c.Class+" "+c.Name)] = true
+		if has(c.Status) {
+			names[fullName(c)] = true
 		}
 	}
 	return names

@@ -67,6 +67,10 @@ func (r *testRunner) invoke(tools toolchain, args []string) (runner.Invocation, 
 	if r.Runner == "" {
 		return runner.Invocation{Line: args, Report: r.report}, nil
 	}
+	// A few tests never reach a project's threshold of coverage, and a file that does not load must not keep the others from running.
+	args = slices.Concat(args, map[testreport.Runner][]string{
+		testreport.Jest: {"--coverage=false"}, testreport.Vitest: {"--coverage.enabled=false"}, testreport.Pytest: {"--continue-on-collection-errors"},
+	}[r.Runner])
 	return runner.Command{Runner: r.Runner, Program: tools.program, Args: args}.All(r.lab.own("reports"))
 }
 

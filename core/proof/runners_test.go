@@ -143,7 +143,7 @@ func TestOnlyTheNamedTestsVerdictCounts(t *testing.T) {
 	lab := newLab(t, p.repo(t, "a + b"), proof.Limits{})
 	for content, want := range map[string]string{
 		"from calc import add\ndef test_other():\n    assert add(1, 2) == 3\n":                                                        "no test of that name",
-		"import os\nfrom calc import add\ndef test_New():\n    os._exit(add(1, 2) - 3)\n":                                             "no test ran",
+		"import os\nfrom calc import add\ndef test_New():\n    os._exit(add(1, 2) - 3)\n":                                             "no test's result",
 		"import pytest\ndef test_New():\n    pytest.skip()\n":                                                                         "skipped",
 		"import pytest\nfrom calc import add\n@pytest.fixture\ndef f():\n    assert add(1, 2) == 3\ndef test_New(f):\n    pass\n":     "did not load",
 		"import pytest\nfrom calc import add\n@pytest.mark.parametrize('b', [0, 2.5])\ndef test_New(b):\n    assert add(0, b) == b\n": "At the base, it passes",
@@ -151,6 +151,59 @@ func TestOnlyTheNamedTestsVerdictCounts(t *testing.T) {
 		if got := must(lab.Prove(t.Context(), review.ProofTest{Path: p.testPath, Content: content, Test: p.name}, nil)); !strings.Contains(got.Reason, want) {
 			t.Errorf("%s\ngave %+v", content, got)
 		}
+	}
+}
+
+func TestCasesCrashesAndNames(t *testing.T) {
+	const (
+		py     = "import ctypes, pytest\nfrom calc import add\n"
+		golang = "package calc\nimport \"testing\"\n"
+		vitest = "import { expect, test } from 'vitest'\nimport { add } from './calc'\n"
+		jest   = "const { add } = require('./calc')\n"
+		table  = "test.each([[1, 0], [1, 2]])('adds %i and %i', (a, b) => { expect(add(a, b)).toBe(a + b) })"
+		alike  = "test('adds', () => {}); test('also adds', () => { expect(add(1, 2)).toBe(3) })"
+		slow   = "test('adds', () => add(1, 2) == 3 ? undefined : new Promise(() => {}), 200)"
+	)
+	type row struct{ content, name, want string }
+	for name, rows := range map[string][]row{
+		"pytest": {
+			{py + "@pytest.mark.parametrize('b', [0, 2])\ndef test_x(b):\n    if b and add(1, 2) == 3: pytest.skip()\n    assert b == 0\n", "test_x", "At the base, it was skipped"},
+			{py + "class TestA:\n    def test_x(self): pass\nclass TestB:\n    def test_x(self): assert add(1, 2) == 3\n", "py/tests/test_proof.py::TestA::test_x", "passes at the head"},
+			{py + "def test_x():\n    if add(1, 2) != 3: ctypes.string_at(0)\n", "test_x", "At the base, it passes"},
+			{py + "if add(1, 2) != 3: ctypes.string_at(0)\ndef test_x(): pass\n", "test_x", "no test's result"},
+		},
+		"go": {
+			{golang + `func TestX(t *testing.T) { t.Run("a", func(t *testing.T) { if add(1, 2) == 3 { t.Skip() }; t.Fail() }) }`, "TestX", "At the base, it was skipped"},
+			{"//go:build slow && !fast\n\n" + golang + `func TestX(t *testing.T) { t.Run("a (b)", func(t *testing.T) { if add(1, 2) != 3 { t.Fail() } }) }`, "TestX/a (b)", "At the base, it passes"},
+		},
+		"vitest": {
+			{vitest + slow, "adds", "timed out"},
+			{vitest + "test('adds', async () => { if (add(1, 2) != 3) Promise.reject(new Error('x')); await new Promise(r => setTimeout(r, 50)) })", "adds", "At the base, it passes"},
+		},
+		"jest": {{jest + table, "adds %i and %i", "At the base, it passes"}, {jest + alike, "adds", "passes at the head"}, {jest + slow, "adds", "timed out"}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := projects[name]
+			if name == "jest" {
+				p.files = testkit.Files{"web/package.json": `{"jest": {"collectCoverage": true, "coverageThreshold": {"./src/other.js": {"lines": 90}}}}`}
+			}
+			lab := newLab(t, p.repo(t, "a + b"), proof.Limits{})
+			for _, test := range rows {
+				if got := must(lab.Prove(t.Context(), review.ProofTest{Path: p.testPath, Content: test.content, Test: test.name}, nil)); !strings.Contains(got.Reason, test.want) {
+					t.Errorf("%s\ngave %+v", test.content, got)
+				}
+			}
+		})
+	}
+}
+
+func TestACommittedProofRunsAndABrokenNeighborHidesNothing(t *testing.T) {
+	p := projects["pytest"]
+	sum := p.proof("assert add(1, 2) == 3")
+	p.files = testkit.Files{"py/setup.py": "", "py/tests/test_optional.py": "import not_installed\n", sum.Path: sum.Content}
+	got := must(newLab(t, p.repo(t, "a + b"), proof.Limits{}).Prove(t.Context(), sum, p.fix("3")))
+	if got.Status != review.Reproduced || got.FixVerified || !strings.Contains(got.Reason, "test_Old") {
+		t.Errorf("got %+v", got)
 	}
 }
 

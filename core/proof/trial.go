@@ -25,6 +25,8 @@ type trial struct {
 	lab    *Lab
 	runner *testRunner
 	fix    []report.Edit
+	// failedAtHead names the cases that failed in the first run.
+	failedAtHead map[string]bool
 	// fresh says that the copy holds the head, and that nothing has run in it.
 	fresh bool
 	// err is a failure of this machine's, after which nothing more is run.
@@ -38,7 +40,8 @@ func (l *Lab) newTrial(ctx context.Context, test review.ProofTest, fix []report.
 	if err := l.reset(ctx, report.Head); err != nil {
 		return nil, fmt.Errorf("copying the commit: %s", err.Error()) // The test is not to blame.
 	}
-	if !l.isFree(test.Path) || slices.Contains(strings.Split(test.Path, "/"), ".git") {
+	// A proof that has been committed replaces nothing.
+	if (!l.isFree(test.Path) && l.read(test.Path) != test.Content) || slices.Contains(strings.Split(test.Path, "/"), ".git") {
 		return nil, fault.List{{Pointer: "/path", Message: fmt.Sprintf("%s is taken; a proof is a new file, and replaces none", test.Path)}}
 	}
 	r, err := l.runnerFor(test)
@@ -52,7 +55,10 @@ func (l *Lab) newTrial(ctx context.Context, test review.ProofTest, fix []report.
 // run runs the test in one state of the code, and records that.
 func (t *trial) run(ctx context.Context, state review.CodeState) review.RunResult {
 	o := t.execute(ctx, state, t.runner.one, true)
-	run := o.of(t.Test)
+	if len(t.Runs) == 0 {
+		t.failedAtHead = o.names(testreport.Status.Failing)
+	}
+	run := o.of(t.Test, t.failedAtHead)
 	run.State, run.Seconds = state, o.seconds
 	t.Runs = append(t.Runs, run)
 	return run.Result

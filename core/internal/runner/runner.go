@@ -19,6 +19,9 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
+// UnhandledError is the alarm for an exception or a rejection that no test of Vitest's caught.
+const UnhandledError = "Vitest caught an error outside any test"
+
 // Test selects a test, or with Whole all of its package or file. Go and pytest find it by Class, the others by File.
 type Test = rerun.Test
 
@@ -136,7 +139,7 @@ func (i Invocation) Read(ctx context.Context, dir string, stdout io.Reader) (*te
 		return batch, err
 	}
 	if _, err := os.Stat(i.unhandled); !errors.Is(err, fs.ErrNotExist) {
-		batch.Reports[0].Alarms = append(batch.Reports[0].Alarms, "Vitest caught an error outside any test")
+		batch.Reports[0].Alarms = append(batch.Reports[0].Alarms, UnhandledError)
 	}
 	return batch, nil
 }
