@@ -223,7 +223,7 @@ func (d *document) testRuns() string {
 		switch {
 		case d.linesRun() != "":
 			return none
-		case slices.ContainsFunc(d.Open(), func(f review.Finding) bool { return f.Proof != nil && f.Proof.Runs != nil }):
+		case slices.ContainsFunc(d.Review.Open(), func(f review.Finding) bool { return f.Proof != nil && f.Proof.Runs != nil }):
 			return "only proofs were run: " + none
 		}
 		return "nothing was run: " + none

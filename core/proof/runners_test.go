@@ -200,10 +200,23 @@ func TestCasesCrashesAndNames(t *testing.T) {
 func TestACommittedProofRunsAndABrokenNeighborHidesNothing(t *testing.T) {
 	p := projects["pytest"]
 	sum := p.proof("assert add(1, 2) == 3")
-	p.files = testkit.Files{"py/setup.py": "", "py/tests/test_optional.py": "import not_installed\n", sum.Path: sum.Content}
+	p.files = testkit.Files{"py/setup.py": "", "py/tests/test_optional.py": "import not_installed\n", sum.Path: sum.Content + "\n"}
 	got := must(newLab(t, p.repo(t, "a + b"), proof.Limits{}).Prove(t.Context(), sum, p.fix("3")))
 	if got.Status != review.Reproduced || got.FixVerified || !strings.Contains(got.Reason, "test_Old") {
 		t.Errorf("got %+v", got)
+	}
+}
+
+func TestAFixIsHeldAgainstALargeFolder(t *testing.T) {
+	for _, old := range []string{"test_calc_sums.py", "test_unrelated.py"} {
+		p := projects["pytest"]
+		p.files, p.oldTestPath = testkit.Files{"py/setup.py": ""}, "py/tests/"+old
+		for i := range 21 {
+			p.files[fmt.Sprintf("py/tests/test_%d.py", i)] = ""
+		}
+		if got := must(newLab(t, p.repo(t, "a + b"), proof.Limits{}).Prove(t.Context(), p.proof("assert add(1, 2) == 3"), p.fix("3"))); !strings.Contains(got.Reason, "test_Old") {
+			t.Errorf("%s gave %+v", old, got)
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"math"
 	"path"
 	"slices"
 	"strings"
@@ -41,7 +42,7 @@ func (l *Lab) newTrial(ctx context.Context, test review.ProofTest, fix []report.
 		return nil, fmt.Errorf("copying the commit: %s", err.Error()) // The test is not to blame.
 	}
 	// A proof that has been committed replaces nothing.
-	if (!l.isFree(test.Path) && l.read(test.Path) != test.Content) || slices.Contains(strings.Split(test.Path, "/"), ".git") {
+	if (!l.isFree(test.Path) && strings.TrimSpace(l.read(test.Path)) != strings.TrimSpace(test.Content)) || slices.Contains(strings.Split(test.Path, "/"), ".git") {
 		return nil, fault.List{{Pointer: "/path", Message: fmt.Sprintf("%s is taken; a proof is a new file, and replaces none", test.Path)}}
 	}
 	r, err := l.runnerFor(test)
@@ -73,7 +74,7 @@ func (t *trial) runSuite(ctx context.Context) {
 		run.Seconds, run.Output, run.Detail = after.seconds, after.output(), fmt.Sprintf("%d tests pass", len(after.passed()))
 		if !after.isGreen() {
 			before := t.execute(ctx, review.AtHead, line, t.runner.report != "")
-			run.Seconds += before.seconds
+			run.Seconds = math.Round((after.seconds+before.seconds)*1000) / 1000
 			broken := before.passed()
 			maps.DeleteFunc(broken, func(name string, _ bool) bool { return after.passed()[name] })
 			switch names := slices.Sorted(maps.Keys(broken)); {
@@ -87,24 +88,26 @@ func (t *trial) runSuite(ctx context.Context) {
 	t.Runs = append(t.Runs, run)
 }
 
-// relatedTests lists the test files of the proof's folder, unless they are many, and those that stand for a fixed file.
+// relatedTests lists the test files that stand for a fixed file or its folder, and those of the proof's folder.
+// Where these are many, they are taken only for want of others.
 func (t *trial) relatedTests() (related []string) {
 	const manyFiles = 20
 	var siblings []string
 	for _, file := range t.lab.files {
-		if !language.IsTest(file) || !t.runner.takes(file) {
+		if !language.IsTest(file) || !t.runner.takes(file) || below(t.runner.dir, file) == nil || file == t.Path {
 			continue
 		}
 		if path.Dir(file) == path.Dir(t.Path) {
 			siblings = append(siblings, file)
 		}
 		if slices.ContainsFunc(t.fix, func(e report.Edit) bool {
-			return path.Dir(e.Path) == path.Dir(file) || Subject(file) == Subject(e.Path)
+			return path.Dir(e.Path) == path.Dir(file) || Subject(file) == Subject(e.Path) ||
+				strings.HasPrefix(Subject(file)+"_", strings.ToLower(path.Base(path.Dir(e.Path)))+"_")
 		}) {
 			related = append(related, file)
 		}
 	}
-	if len(siblings) <= manyFiles || t.runner.Runner == testreport.GoTest {
+	if len(siblings) <= manyFiles || len(related) == 0 || t.runner.Runner == testreport.GoTest {
 		related = append(related, siblings...)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(related)))
@@ -148,7 +151,7 @@ func (t *trial) execute(ctx context.Context, state review.CodeState, line []stri
 	o.Result, t.err = l.sandbox.Run(ctx, sandbox.Process{
 		Line: call.Line, Dir: l.inside(t.runner.dir), Env: slices.Concat(setting.environment(l), call.Env), Mounts: append(mounts, setting.mounts...),
 	})
-	o.seconds = time.Since(began).Round(time.Millisecond).Seconds()
+	o.seconds = float64(time.Since(began).Milliseconds()) / 1000
 	o.read(ctx, call, l.workspace)
 	return o
 }
