@@ -143,7 +143,9 @@ func (n *name) follow(role role, qualified bool) {
 	case role == password || role == credential || role == key && qualified:
 		n.demand, n.isPassword, n.exact = anyLiteral, role == password, true
 	case role == variant:
-	case role == key && n.demand == never && isUpperSnake(n.text+"_") || role == hint && endsIn(n.text, "credential", "credentials", "cred", "creds", "salt", "pepper", "auth", "authorization", "_cookie"):
+	case role == key && n.demand == never && isUpperSnake(n.text+"_"),
+		role == hint && endsIn(n.text, "credential", "credentials", "cred", "creds", "salt", "pepper", "auth", "authorization", "_cookie", "apikeys"),
+		role == hint && qualified && endsIn(n.text, "keys", "tokens", "secrets"):
 		n.demand, n.isPassword, n.exact = unlikeWords, false, endsIn(n.text, "credential", "credentials")
 	case role == key || role == hint || role == about && n.demand != never:
 		n.demand, n.isPassword, n.exact = opaque, false, false

@@ -61,6 +61,14 @@ func TestEverySpellingIsMasked(t *testing.T) {
 	}
 }
 
+func TestAListOfKeysIsMasked(t *testing.T) {
+	for _, name := range []string{"api_keys", "apikeys", "ACCESS_TOKENS", "clientSecrets"} {
+		if got := secret.MaskFile("a.toml", name+` = ["kestrel4417", "Otter42Runs"]`); got != name+` = ["[masked]", "[masked]"]` {
+			t.Errorf("got %s", got)
+		}
+	}
+}
+
 func TestPublishedSpellingsAreMasked(t *testing.T) {
 	data, err := os.ReadFile(testkit.Shared(t, "faults/secret-spellings.json"))
 	var published []struct{ Path, Text, Value string }
