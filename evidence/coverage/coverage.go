@@ -65,7 +65,7 @@ func Read(reports []string, change Change) (Result, error) {
 			return Result{}, fault.Errorf("%s: %w", report, err)
 		}
 		if !t.foundAny {
-			return Result{}, fault.Errorf("%s measures no file of this repository; give the coverage report of the code under review", report)
+			return Result{}, fault.Errorf("%s measures no file of this repository; give the report of the code under review, and run qa-orch in the folder where its tests ran", report)
 		}
 	}
 	return t.result(), nil

@@ -50,6 +50,7 @@ func TestResults(t *testing.T) {
 		{plain, `"uri": "web/src/a%20b.ts", "uriBaseId": "%SRCROOT%"`, onLine, found},
 		{plain, `"uri": "./web/src/a b.ts"`, onLine, found},
 		{plain, `"uri": "file:///home/me/shop/web/src/a%20b.ts"`, onLine, found},
+		{plain, `"uri": "/usr/src/app/x/twin.ts"`, onLine, ""},
 		{plain, `"uri": "/github/workspace/web/src/a b.ts"`, onLine, found},
 		{plain, `"uri": "D:\\a\\shop\\web\\src\\a b.ts"`, onLine, found},
 		{plain, `"uri": "src/a%20b.ts", "uriBaseId": "WEB"`, onLine, found},
@@ -105,8 +106,10 @@ func TestNamesakesAreToldApart(t *testing.T) {
 			t.Errorf("%+v: got %q, %v", c, got, err)
 		}
 	}
-	if _, err := readFor(t, twins, log(plain, `"uri": "x.ts"`, onLine)); !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), "api/x.ts or web/x.ts") {
-		t.Errorf("an ambiguous path gave %v", err)
+	for _, uri := range []string{`"uri": "x.ts"`, `"uri": "file:///app/x.ts"`} {
+		if _, err := readFor(t, twins, log(plain, uri, onLine)); !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), "api/x.ts or web/x.ts") {
+			t.Errorf("the ambiguous %s gave %v", uri, err)
+		}
 	}
 }
 

@@ -58,7 +58,25 @@ func (t *tree) match(name string, based bool) []string {
 	if i := slices.IndexFunc(readings, func(p string) bool { return slices.Contains(candidates, p) }); i >= 0 {
 		return readings[i : i+1]
 	}
-	return slices.DeleteFunc(slices.Clone(candidates), func(p string) bool { return !strings.HasSuffix(p, "/"+name) })
+	if path.IsAbs(name) && !isInside {
+		return mounted(candidates, name)
+	}
+	return endingIn(candidates, name)
+}
+
+// mounted reads a path whose top was a subfolder, as /app is in a package's container. Below any deeper top, a file's name alone says too little.
+func mounted(candidates []string, name string) []string {
+	_, tail, _ := strings.Cut(name[1:], "/")
+	for {
+		files := endingIn(candidates, tail)
+		if _, tail, _ = strings.Cut(tail, "/"); len(files) > 0 || !strings.Contains(tail, "/") {
+			return files
+		}
+	}
+}
+
+func endingIn(paths []string, tail string) []string {
+	return slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return !strings.HasSuffix(p, "/"+tail) })
 }
 
 // tails reads a path of another machine, whose top may be the current folder or the repository's, longest first.
