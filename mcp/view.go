@@ -6,6 +6,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/export"
 	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/review"
@@ -44,7 +45,8 @@ type View struct {
 	// After an advance.
 	Warnings fault.List `json:"warnings,omitempty"`
 	Routes   []Briefing `json:"routes,omitempty"`
-	// At the finish.
+	// At the finish. The headline counts all that is open, of which findings are only a part.
+	Headline string         `json:"headline,omitempty"`
 	Findings []ShortFinding `json:"findings,omitzero"`
 	// Omitted counts the signals, warnings or findings that did not fit.
 	Omitted int `json:"omitted,omitempty"`
@@ -229,8 +231,9 @@ func (s View) withRoutes(m *material.Material) View {
 }
 
 func (s View) withFindings(r session.Session) View {
-	short := []ShortFinding{}
-	for _, f := range r.Review().Open() {
+	record, short := r.Review(), []ShortFinding{}
+	s.Headline = export.Headline(record)
+	for _, f := range record.Open() {
 		short = append(short, shortFinding(f))
 	}
 	s.Findings = page.First(short, s.room())

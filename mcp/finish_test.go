@@ -1,0 +1,16 @@
+package mcp_test
+
+import (
+	"testing"
+
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+func TestTheLastReplyTellsOfAllThatIsOpen(t *testing.T) {
+	a := &agent{T: t, server: testkit.Serve(t, "test", testkit.Env(t)), repo: testkit.NewRepo(t, testkit.Files{"README.md": "A shop.\n"})}
+	a.repo.Git("switch", "-qc", "topic")
+	a.repo.Commit(testkit.Files{"shop.py": "breakpoint()\n"})
+	a.start()
+	a.call("read_qa_evidence", "", false, "breakpoint")
+	a.call("submit_qa_review", `, "summary": "s", "reviewed_diff_hunk_indexes": [0]`, false, "1 error signal")
+}
