@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"fmt"
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core"
@@ -80,6 +81,9 @@ type getRequest struct {
 	Cursor string `json:"cursor,omitempty"`
 }
 
+// contexts holds the context that was paged through last.
+var contexts paging.Long
+
 // get returns a session's view, or a page of one of its parts. While a group is open, its reports are held back.
 func (h host) get(ctx context.Context, request getRequest) (any, error) {
 	view, s, err := h.viewOf(func() (session.Session, error) { return h.Sessions.Load(ctx, request.RunID) })
@@ -100,7 +104,7 @@ func (h host) get(ctx context.Context, request getRequest) (any, error) {
 		if !s.Bound() {
 			return paging.Of([]evidence.Context{}, request.Cursor)
 		}
-		return paging.Of([]evidence.Context{*s.Context()}, request.Cursor)
+		return contexts.Of(fmt.Sprint(s.ID, " ", len(s.Cited)), func() any { return s.Context() }, request.Cursor)
 	case "reports":
 		return paging.Of(s.EarlierReports(), request.Cursor)
 	case "findings":

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -25,15 +26,36 @@ type Page struct {
 // Of returns the page of items that starts at cursor. An item too large for a page comes as
 // several, which repeat its plain fields and share out its lists.
 func Of[T any](items []T, cursor string) (Page, error) {
+	return pageOf(len(items), func(i int) []json.RawMessage { return split(page.Marshal(items[i])) }, cursor)
+}
+
+// Long pages through one item of any size. It keeps the pieces of the latest, so that each page does not encode all of it.
+type Long struct {
+	mu      sync.Mutex
+	version string
+	pieces  []json.RawMessage
+}
+
+// Of is the package's Of for that one item, which is made afresh for a first page or another version.
+func (l *Long) Of(version string, item func() any, cursor string) (Page, error) {
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	if cursor == "" || version != l.version {
+		l.version, l.pieces = version, split(page.Marshal(item()))
+	}
+	return pageOf(1, func(int) []json.RawMessage { return l.pieces }, cursor)
+}
+
+func pageOf(total int, piecesOf func(index int) []json.RawMessage, cursor string) (Page, error) {
 	var index, piece int
 	if cursor != "" {
-		if _, err := fmt.Sscanf(cursor, "%d.%d", &index, &piece); err != nil || index < 0 || index >= len(items) || piece < 0 {
+		if _, err := fmt.Sscanf(cursor, "%d.%d", &index, &piece); err != nil || index < 0 || index >= total || piece < 0 {
 			return Page{}, page.BadCursor(cursor)
 		}
 	}
-	result, room := Page{Items: []json.RawMessage{}, Total: len(items)}, ItemBytes
-	for ; index < len(items); index, piece = index+1, 0 {
-		for pieces := split(page.Marshal(items[index])); piece < len(pieces); piece++ {
+	result, room := Page{Items: []json.RawMessage{}, Total: total}, ItemBytes
+	for ; index < total; index, piece = index+1, 0 {
+		for pieces := piecesOf(index); piece < len(pieces); piece++ {
 			if room -= len(pieces[piece]) + 1; room < 0 && len(result.Items) > 0 {
 				result.NextCursor = fmt.Sprintf("%d.%d", index, piece)
 				return result, nil

@@ -75,3 +75,19 @@ func TestFitListKeepsEveryItemAndTheCount(t *testing.T) {
 		t.Errorf("got %d bytes:\n%s", len(got), got)
 	}
 }
+
+func TestALongItemIsEncodedOnceForAllOfItsPages(t *testing.T) {
+	var long Long
+	item, made, pages := record{Lines: slices.Repeat([]string{"a line"}, 20_000)}, 0, 0
+	cursor := ""
+	for ; pages == 0 || cursor != ""; pages++ {
+		got, err := long.Of("first", func() any { made++; return item }, cursor)
+		if want, _ := Of([]record{item}, cursor); err != nil || string(page.Marshal(got)) != string(page.Marshal(want)) {
+			t.Fatalf("page %q differs: %v", cursor, err)
+		}
+		cursor = got.NextCursor
+	}
+	if _, _ = long.Of("second", func() any { made++; return item }, "0.1"); pages < 3 || made != 2 {
+		t.Errorf("two versions, of %d pages, were made %d times", pages, made)
+	}
+}
