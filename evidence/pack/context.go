@@ -55,10 +55,10 @@ func editsOf(hunk evidence.Hunk) []edit {
 // codeOn is some lines without their comments, and without those that are then blank.
 func codeOn(f *names.File, span syntax.Span) (kept []byte) {
 	for number := span.Start; number <= min(span.End, f.Lines().Count()); number++ {
-		code := strings.TrimRight(f.Code().Line(number), " \t\r\n")
+		line, code := f.Lines().Line(number), strings.TrimRight(f.Code().Line(number), " \t\r\n")
 		for i := range len(code) {
-			if code[i] != ' ' || f.Lines().Line(number)[i] == ' ' && (i == 0 || code[i-1] != ' ' || f.Language.Family == "python") {
-				kept = append(kept, f.Lines().Line(number)[i])
+			if code[i] != ' ' || line[i] == ' ' && (i == 0 || code[i-1] != ' ' || f.Language.Family == "python") {
+				kept = append(kept, line[i])
 			}
 		}
 		if code != "" {

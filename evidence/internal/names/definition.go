@@ -18,9 +18,14 @@ type Definition struct {
 
 // Definitions finds where a name is declared, by path.
 func (x *Index) Definitions(name string, scope Scope) []Definition {
-	hash := asDeclared(hashOf(name))
-	return gather(scope.pick(x.Holders(name), func(f *File) bool { return f.words.has(hash) }), func(f *File) []Definition { return f.Definitions(name) })
+	declarers := remember(&x.declarers, name, func() []*File {
+		hash := asDeclared(hashOf(name))
+		return Scope{}.pick(x.Holders(name), func(f *File) bool { return f.words.has(hash) })
+	})
+	return gather(scope.pick(declarers, anyFile), func(f *File) []Definition { return f.Definitions(name) })
 }
+
+func anyFile(*File) bool { return true }
 
 // AllDefinitions is Definitions without its short cut: it parses every file that holds the name.
 func (x *Index) AllDefinitions(name string) []Definition {

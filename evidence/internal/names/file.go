@@ -26,9 +26,10 @@ type File struct {
 	Code    func() syntax.Lines
 	Outline func() syntax.Outline
 
-	words    filter
-	declared func() map[string][]syntax.Symbol
-	imports  func() imports
+	words      filter
+	moduleHash uint64
+	declared   func() map[string][]syntax.Symbol
+	imports    func() imports
 }
 
 // NewFile makes a file that is in no index, such as the base's version of one.
@@ -37,11 +38,13 @@ func NewFile(name, text string) *File {
 	if f.Module == "index" || f.Module == "__init__" || f.Module == "mod" {
 		f.Module = path.Base(f.Folder)
 	}
-	if _, rest, found := strings.Cut("\n"+text[:min(len(text), 4096)], "\npackage "); f.Language.Family == "go" {
+	if f.Language.Family == "go" {
+		_, rest, found := strings.Cut("\n"+text[:min(len(text), 4096)], "\npackage ")
 		if f.Module = rest[:lex.WordLength(rest)]; !found {
 			f.Module = path.Base(f.Folder)
 		}
 	}
+	f.moduleHash = hashOf(f.Module)
 	f.Lines = sync.OnceValue(func() syntax.Lines { return syntax.NewLines(text) })
 	f.Code = sync.OnceValue(func() syntax.Lines { return syntax.NewLines(f.lex()) })
 	f.Outline = sync.OnceValue(func() syntax.Outline { return syntax.ParseOnce(name, text, syntax.Options{Tests: f.Test}) })
@@ -82,10 +85,17 @@ func (f *File) lex() string {
 }
 
 func (f *File) findDeclared() map[string][]syntax.Symbol {
-	byName := map[string][]syntax.Symbol{}
-	for _, symbol := range slices.Concat(f.Outline().Symbols, f.Outline().Details) {
-		if symbol.Kind != syntax.Block && symbol.Kind != syntax.Group && symbol.Name != syntax.Unnamed {
-			byName[Key(symbol.Name)] = append(byName[Key(symbol.Name)], symbol)
+	outline := f.Outline()
+	byName := make(map[string][]syntax.Symbol, len(outline.Symbols)+len(outline.Details))
+	for _, symbols := range [][]syntax.Symbol{outline.Symbols, outline.Details} {
+		for i, symbol := range symbols {
+			switch key := Key(symbol.Name); {
+			case symbol.Kind == syntax.Block, symbol.Kind == syntax.Group, symbol.Name == syntax.Unnamed:
+			case byName[key] == nil:
+				byName[key] = symbols[i : i+1 : i+1]
+			default:
+				byName[key] = append(byName[key], symbol)
+			}
 		}
 	}
 	return byName
@@ -187,7 +197,7 @@ func (f *File) Nearness(other *File) int {
 	if f.Folder == other.Folder {
 		nearness += 100
 	}
-	if (f.words == nil || f.words.has(hashOf(other.Module))) && f.Language.Family == other.Language.Family {
+	if (f.words == nil || f.words.has(other.moduleHash)) && f.Language.Family == other.Language.Family {
 		nearness += 200
 	}
 	if f.Language.Family == "c" && strings.HasPrefix(path.Ext(other.Path), ".h") && f.imports().words[other.Module] {

@@ -45,6 +45,41 @@ func (f filter) has(hash uint64) bool {
 	return f[i]&mask == mask
 }
 
+// filterTable is the filters of one size, transposed, so that the files that may hold a word are found in one run of memory.
+type filterTable struct {
+	files []int
+	// sample is any of the filters.
+	sample filter
+	cells  []uint64
+}
+
+func tablesOf(files []*File) (tables []filterTable) {
+	bySize := map[int][]int{}
+	for number, f := range files {
+		bySize[len(f.words)] = append(bySize[len(f.words)], number)
+	}
+	for size, numbers := range bySize {
+		table := filterTable{numbers, files[numbers[0]].words, make([]uint64, size*len(numbers))}
+		for column, number := range numbers {
+			for row, cell := range files[number].words {
+				table.cells[row*len(numbers)+column] = cell
+			}
+		}
+		tables = append(tables, table)
+	}
+	return tables
+}
+
+func (t filterTable) appendHolders(found []int, hash uint64) []int {
+	row, mask := t.sample.place(hash)
+	for column, cell := range t.cells[row*len(t.files):][:len(t.files)] {
+		if cell&mask == mask {
+			found = append(found, t.files[column])
+		}
+	}
+	return found
+}
+
 // rawWords yields every word of a text, and whether it may be declared there. That errs towards yes: it only saves parsing.
 func rawWords(text string, row *language.Language) iter.Seq2[string, bool] {
 	return func(yield func(string, bool) bool) {

@@ -12,6 +12,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"golang.org/x/sync/errgroup"
 
@@ -28,8 +29,10 @@ type Index struct {
 	Unread  evidence.Unread
 	Distant int
 
+	tables   []filterTable
+	tabulate sync.Once
 	// These remember answers.
-	holders, types, bases, receivers sync.Map
+	holders, declarers, types, bases, receivers sync.Map
 }
 
 // Open indexes the files whose family of languages is wanted. Of more than limit, it keeps those nearest to the change.
@@ -102,11 +105,15 @@ func (x *Index) File(name string) *File {
 // Holders are the files that may hold a word, with a few that do not. The result is shared.
 func (x *Index) Holders(word string) []*File {
 	return remember(&x.holders, word, func() (files []*File) {
-		hash := hashOf(word)
-		for _, f := range x.Files {
-			if f.words.has(hash) {
-				files = append(files, f)
-			}
+		x.tabulate.Do(func() { x.tables = tablesOf(x.Files) })
+		var found []int
+		for _, table := range x.tables {
+			found = table.appendHolders(found, hashOf(word))
+		}
+		slices.Sort(found)
+		files = make([]*File, len(found))
+		for i, number := range found {
+			files[i] = x.Files[number]
 		}
 		return files
 	})
@@ -120,30 +127,48 @@ type Scope struct {
 
 // pick returns those of files that are in the scope and pass the test.
 func (s Scope) pick(files []*File, test func(*File) bool) (picked []*File) {
-	for _, f := range files {
-		if (s.Home == nil || f.Language.Family == s.Home.Language.Family) && test(f) {
-			picked = append(picked, f)
+	inScope := func(f *File) bool { return (s.Home == nil || f.Language.Family == s.Home.Language.Family) && test(f) }
+	for i, f := range files {
+		if !inScope(f) {
+			continue
+		} else if s.Home != nil && len(picked) == s.Files {
+			return s.nearest(append(picked, files[i:]...), inScope)
 		}
+		picked = append(picked, f)
 	}
-	if s.Home == nil || len(picked) <= s.Files {
-		return picked
-	}
-	nearness := make(map[*File]int, len(picked))
-	for _, f := range picked {
-		nearness[f] = s.Home.Nearness(f)
-	}
-	slices.SortStableFunc(picked, func(a, b *File) int { return cmp.Compare(nearness[b], nearness[a]) })
-	return picked[:s.Files]
+	return picked
 }
 
-// gather joins what find gives for each file, in their order.
+// nearest keeps the best as it goes, since a common word has thousands of files. Of equals, the earlier wins.
+func (s Scope) nearest(files []*File, inScope func(*File) bool) []*File {
+	best, scores := make([]*File, 0, s.Files+1), make([]int, 0, s.Files+1)
+	for _, f := range files {
+		if !inScope(f) {
+			continue
+		}
+		score, at := s.Home.Nearness(f), len(best)
+		for at > 0 && scores[at-1] < score {
+			at--
+		}
+		if size := min(len(best)+1, s.Files); at < size {
+			best, scores = slices.Insert(best, at, f)[:size], slices.Insert(scores, at, score)[:size]
+		}
+	}
+	return best
+}
+
+// gather joins what find gives for each file, in their order. Only work that proves slow is shared out.
 func gather[F, T any](files []F, find func(F) []T) []T {
-	found := make([][]T, len(files))
+	const quick = 200 * time.Microsecond
+	found, done := make([][]T, len(files)), 0
+	for start := time.Now(); done < len(files) && time.Since(start) < quick; done++ {
+		found[done] = find(files[done])
+	}
 	var group sync.WaitGroup
-	workers := min(runtime.GOMAXPROCS(0), len(files))
+	workers := min(runtime.GOMAXPROCS(0), len(files)-done)
 	for worker := range workers {
 		group.Go(func() {
-			for i := worker; i < len(files); i += workers {
+			for i := done + worker; i < len(files); i += workers {
 				found[i] = find(files[i])
 			}
 		})

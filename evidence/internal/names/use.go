@@ -3,6 +3,7 @@ package names
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/lex"
@@ -40,7 +41,7 @@ type Use struct {
 
 // Uses finds a name's uses, by path and line. A line counts once, for its most telling use.
 func (x *Index) Uses(name string, scope Scope) []Use {
-	return gather(scope.pick(x.Holders(name), func(*File) bool { return true }), func(f *File) (uses []Use) {
+	return gather(scope.pick(x.Holders(name), anyFile), func(f *File) (uses []Use) {
 		for offset := range offsetsOf(f.Code().Whole(), name) {
 			use, isUse := f.useAt(offset, name)
 			if last := len(uses) - 1; isUse && (last < 0 || uses[last].Line != use.Line) {
@@ -57,7 +58,11 @@ func (x *Index) Uses(name string, scope Scope) []Use {
 func (f *File) UsesOn(lines syntax.Span) (uses []Use) {
 	start := f.Code().Offset(lines.Start)
 	for offset, word := range lex.Words(f.Code().Whole()[start:f.Code().Offset(lines.End+1)]) {
-		if use, isUse := f.useAt(start+offset, word); isUse && (use.Qualifier != "" || !IsKeyword(word)) {
+		isKeyword := IsKeyword(word)
+		if at := start + offset; isKeyword && (at == 0 || strings.IndexByte(" \t\n(", f.Code().Whole()[at-1]) >= 0) {
+			continue // It can have no qualifier.
+		}
+		if use, isUse := f.useAt(start+offset, word); isUse && (use.Qualifier != "" || !isKeyword) {
 			uses = append(uses, use)
 		}
 	}
@@ -204,7 +209,15 @@ const keywords = " abstract and as assert async auto await bool boolean break by
 	"False None NULL Self True "
 
 // IsKeyword says whether a word is one in any language.
-func IsKeyword(word string) bool { return strings.Contains(keywords, " "+word+" ") }
+func IsKeyword(word string) bool { return keywordSet()[word] }
+
+var keywordSet = sync.OnceValue(func() map[string]bool {
+	set := map[string]bool{}
+	for word := range strings.FieldsSeq(keywords) {
+		set[word] = true
+	}
+	return set
+})
 
 // Distinctive says whether a name is made of several words, and so is unlikely to be a library's too.
 func Distinctive(name string) bool {
