@@ -36,26 +36,27 @@ func (l *lab) importGoTest() string {
 func (l *lab) importBeside(write func(io.Writer) error, peerName, program string) string {
 	file := l.writeReport(write)
 	return race(func() sample { return l.record(l.folder(), file, 0) },
-		peerName+", which only parses", func() sample { return measure(l.peer(l.scratch, program, file)) })
+		peerName, func() sample { return measure(l.peer(l.scratch, program, file)) })
 }
 
 func (l *lab) query(command string) string {
-	data, number := l.folder(), 0
 	importNext := func() sample {
-		number++
-		file := l.writeReport(reportgen.Run{Tests: 20_000, Number: number}.JUnit)
+		l.imported++
+		file := l.writeReport(reportgen.Run{Tests: 20_000, Number: l.imported}.JUnit)
 		defer os.Remove(file)
-		return l.record(data, file, number)
+		return l.record(l.history, file, l.imported)
 	}
-	for range 200 {
-		importNext()
+	if l.history == "" {
+		for l.history = l.folder(); l.imported < 200; {
+			importNext()
+		}
 	}
 	args := []string{"tests", command}
 	if command == "failing" {
 		args = append(args, "--branch", "main")
 	}
-	row := race(func() sample { return measure(l.qaOrch(data, args...)) }, "importing one such run", importNext)
-	return fmt.Sprintf("%s; %d MB on disk", row, diskBytes(data)/1e6)
+	row := race(func() sample { return measure(l.qaOrch(l.history, args...)) }, "importing one such run", importNext)
+	return fmt.Sprintf("%s; %d MB on disk", row, diskBytes(l.history)/1e6)
 }
 
 func diskBytes(dir string) (total int64) {

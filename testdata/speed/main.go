@@ -10,6 +10,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -17,6 +18,9 @@ import (
 type lab struct {
 	binary, tools, scratch, repository string
 	small, large                       change
+	// history is a data folder of 200 runs, and imported the number of the latest.
+	history  string
+	imported int
 }
 
 // change is two commits of the repository.
@@ -44,6 +48,8 @@ func main() {
 	flag.Var(&l.small, "small", "a change of some tens of files")
 	flag.Var(&l.large, "large", "a change of some hundreds of files")
 	only := flag.String("only", "", "run only the comparisons whose name matches")
+	others := flag.String("others", "", "a folder with clones of prometheus, curl, netty, vue and pytest, whose reviews are timed too")
+	flag.IntVar(&runs, "runs", runs, "how many runs give a median")
 	growth := flag.Bool("growth", false, "time the commands and tools on generated input of two sizes, with no peers")
 	flag.Parse()
 	l.scratch = must(os.MkdirTemp("", "speed"))
@@ -53,26 +59,44 @@ func main() {
 		return
 	}
 
-	fmt.Println("| Work | qa-orch | Cold | Beside | Its figure | Ratio |\n|---|---|---|---|---|---|")
-	for _, comparison := range []struct {
-		name string
-		run  func() string
-	}{
-		{"Spawn to `tools/list`", l.spawn},
-		{"`review --dry-run`, small change", func() string { return l.dryRun(l.small) }},
-		{"`review --dry-run`, large change", func() string { return l.dryRun(l.large) }},
-		{"`review` with no executor, large change", l.checks},
+	all := slices.Concat([]comparison{{"Spawn to `tools/list`", l.spawn}}, l.reviews(""), []comparison{
 		{"`tests import`, 100,000 JUnit cases", l.importJUnit},
 		{"`tests import`, 100,000 Go tests", l.importGoTest},
 		{"`tests failing`, 200 runs of 20,000 tests", func() string { return l.query("failing") }},
 		{"`tests flaky`, 200 runs of 20,000 tests", func() string { return l.query("flaky") }},
 		{"A bundle with a model that takes 2 s", l.schedule},
 		{"Re-review after a one-file fix", l.reReview},
-	} {
-		if regexp.MustCompile(*only).MatchString(comparison.name) {
-			fmt.Printf("| %s | %s |\n", comparison.name, comparison.run())
+	})
+	for _, other := range otherChanges {
+		if elsewhere := l; *others != "" {
+			elsewhere.repository, elsewhere.small, elsewhere.large = filepath.Join(*others, other.name), other.small, other.large
+			all = append(all, elsewhere.reviews(other.name+": ")...)
 		}
 	}
+	fmt.Println("| Work | qa-orch | Empty caches | Beside | Its figure | Ratio |\n|---|---|---|---|---|---|")
+	for _, c := range all {
+		if regexp.MustCompile(*only).MatchString(c.name) {
+			fmt.Printf("| %s | %s |\n", c.name, c.run())
+		}
+	}
+}
+
+// comparison is a row of the table.
+type comparison struct {
+	name string
+	run  func() string
+}
+
+// otherChanges have 20 to 36 files, and 300 to 500.
+var otherChanges = []struct {
+	name         string
+	small, large change
+}{
+	{"prometheus", change{"b2b7990baa01", "d15adb9ad7e5"}, change{"c7b2210ac3f6", "d15adb9ad7e5"}},
+	{"curl", change{"58cb1e2f1fa8", "961c95fea6e0"}, change{"1d7b8e6c29e2", "5c61e168698a"}},
+	{"netty", change{"0f5669023e17", "0bb88a3e061f"}, change{"243863c84589", "0bb88a3e061f"}},
+	{"vue", change{"22b53eafecf5", "e2bede96134f"}, change{"fdbd02658301", "e2bede96134f"}},
+	{"pytest", change{"d89ac92ef0d7", "df87db7b0462"}, change{"374ff2ea60c7", "df87db7b0462"}},
 }
 
 func check(err error) {

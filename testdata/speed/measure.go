@@ -14,7 +14,7 @@ import (
 	"time"
 )
 
-const runs = 5
+var runs = 5
 
 // sample is one process's wall time, and the peak memory of the largest process under it.
 type sample struct {
@@ -58,10 +58,9 @@ func median(samples []sample) sample {
 	return sample{wall: walls[len(walls)/2], peakKB: peaks[len(peaks)/2]}
 }
 
-// race runs the two in turn, after a first run of each, and writes the cells of a row.
+// race runs the two in turn, after our first run on empty caches, and writes the cells of a row.
 func race(ours func() sample, peerName string, peer func() sample) string {
 	cold := ours()
-	peer()
 	var our, their []sample
 	for range runs {
 		our, their = append(our, ours()), append(their, peer())
@@ -74,7 +73,7 @@ func race(ours func() sample, peerName string, peer func() sample) string {
 // folder makes an empty folder.
 func (l *lab) folder() string { return must(os.MkdirTemp(l.scratch, "")) }
 
-// qaOrch is a command on a data folder, whose first use finds the compile cache empty.
+// qaOrch is a command on a data folder, whose first use finds the caches empty.
 func (l *lab) qaOrch(dataDir string, args ...string) *exec.Cmd {
 	cmd := exec.Command(l.binary, args...)
 	cmd.Dir = l.repository

@@ -47,11 +47,19 @@ func (l *lab) checkOut(c change) string {
 	return dir
 }
 
+func (l *lab) reviews(prefix string) []comparison {
+	return []comparison{
+		{prefix + "`review --dry-run`, small change", func() string { return l.dryRun(l.small) }},
+		{prefix + "`review --dry-run`, large change", func() string { return l.dryRun(l.large) }},
+		{prefix + "`review` with no executor, large change", l.checks},
+	}
+}
+
 func (l *lab) dryRun(c change) string {
 	data, staged := l.folder(), l.checkOut(c)
 	git(staged, "reset", "--soft", c.base) // Repomix knows only staged and unstaged changes.
 	paths := git(staged, "diff", "--cached", "--name-only", "--diff-filter=d")
-	return race(func() sample { return measure(l.qaOrch(data, c.review("--dry-run")...)) }, "repomix, which only packs", func() sample {
+	return race(func() sample { return measure(l.qaOrch(data, c.review("--dry-run")...)) }, "repomix", func() sample {
 		cmd := l.peer(staged, "peers/node_modules/.bin/repomix", "--stdin", "--include-diffs", "--output-show-line-numbers", "-o", data+".xml")
 		cmd.Stdin = bytes.NewReader(paths)
 		return measure(cmd)
@@ -60,7 +68,7 @@ func (l *lab) dryRun(c change) string {
 
 func (l *lab) checks() string {
 	data := l.folder()
-	return race(func() sample { return measure(l.qaOrch(data, l.large.review()...)) }, "open-code-review's list of files", func() sample {
+	return race(func() sample { return measure(l.qaOrch(data, l.large.review()...)) }, "open-code-review", func() sample {
 		return measure(l.peer(l.repository, "peers/node_modules/@alibaba-group/ocr-linux-x64/bin/opencodereview",
 			"delegate", "preview", "--from", l.large.base, "--to", l.large.head, "--format", "json"))
 	})
@@ -82,14 +90,14 @@ func (l *lab) schedule() string {
 	data := l.folder()
 	var samples []sample
 	var path time.Duration
-	for range 1 + runs {
+	for range 2 { // It mostly waits, so one warm run tells enough.
 		result, s := l.withModel(data, jobTime.String(), l.small.review("--bundle", "ordinary_mr", "--no-cache")...)
 		if len(result.Attempts) != len(slices.Concat(result.Groups...)) {
 			log.Panic("the small change has more than one slice")
 		}
 		samples, path = append(samples, s), time.Duration(len(result.Groups))*jobTime
 	}
-	warm := median(samples[1:])
+	warm := samples[1]
 	return fmt.Sprintf("%s | %s | the critical path | %s | %.1f%% over", warm, millis(samples[0].wall), millis(path), 100*float64(warm.wall-path)/float64(path))
 }
 

@@ -104,11 +104,24 @@ func (s *server) everyTool() []timing {
 		}
 	})
 	s.time("read_qa_evidence (search)", runs, func() { s.call("read_qa_evidence", fmt.Sprintf(`RUN,"search":"of%d("`, rand.IntN(5000))) })
+	for _, kind := range []string{"def", "uses"} {
+		s.time("read_qa_evidence ("+kind+":)", runs, func() {
+			s.call("read_qa_evidence", fmt.Sprintf(`RUN,"refs":["%s:price1of%d"]`, kind, 3+rand.IntN(4000)))
+		})
+	}
 	repeat(1, "advance_qa_orchestration", fmt.Sprintf(`RUN,"completed_step":"primary_review","risk_signals":{},"skip_synthesis":true,`+
 		`"profile_reports":[{"profile":"code_reviewer","scope":"All.","reviewed_diff_hunk_indexes":["0-%d"]}]`, session.Coverage.Hunks-1))
 	tool("renew_qa_orchestration", "RUN")
 	repeat(1, "finish_qa_orchestration", `RUN,"outcome":"completed","final_review_report":{"summary":"Done."}`)
-	tool("get_qa_orchestration", `RUN,"part":"context"`)
+	s.time("get_qa_orchestration (every page of context)", runs, func() {
+		for cursor, more := "", true; more; more = cursor != "" {
+			var page struct {
+				NextCursor string `json:"next_cursor"`
+			}
+			check(json.Unmarshal([]byte(s.call("get_qa_orchestration", fmt.Sprintf(`RUN,"part":"context","cursor":%q`, cursor))), &page))
+			cursor = page.NextCursor
+		}
+	})
 	tool("list_qa_orchestrations", "")
 	repeat(1, "delete_qa_orchestration", "RUN")
 
