@@ -149,7 +149,12 @@ func (b *book) cycle(name string) (runs, error) {
 	if err := b.requireRuns(); err != nil {
 		return nil, err
 	}
-	if cycles := b.recent.names(cycleOf); name == "" && len(cycles) > 1 {
+	cycles := b.recent.names(cycleOf)
+	// A cycle that only a contributor has made must not put a question to other branches.
+	if own := b.recent.where(func(r *run) bool { return !r.Untrusted || r.Branch == b.checkout.Branch }).names(cycleOf); len(own) == 1 {
+		name = cmp.Or(name, own[0])
+	}
+	if name == "" && len(cycles) > 1 {
 		return nil, fault.Errorf("the project has several cycles; name one of: %s", strings.Join(cycles[:min(len(cycles), maxItems)], ", "))
 	}
 	return b.all.having("cycle", name, cycleOf)
@@ -164,7 +169,7 @@ func (b *book) run(id string) (*run, error) {
 	if len(found.names(func(r *run) string { return r.ID })) != 1 {
 		return nil, unknown("run", id, b.recent.names(func(r *run) string { return r.ID }))
 	}
-	return found[0], nil
+	return found[max(0, slices.IndexFunc(found, func(r *run) bool { return !r.Untrusted }))], nil
 }
 
 // CycleScope picks a cycle of a project.

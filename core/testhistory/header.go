@@ -107,8 +107,8 @@ func (h *Header) lane() lane { return lane{h.Branch, h.Environment} }
 // isOnBranch says whether it is of work that has left its base branch.
 func (h *Header) isOnBranch() bool { return h.BaseBranch != "" && h.Branch != h.BaseBranch }
 
-// isForeign says whether it comes from a fork. No branch of git's has a colon in its name.
-func (h *Header) isForeign() bool { return strings.Contains(h.Branch, ":") }
+// isForeign says whether it comes from a fork or a contributor. No branch of git's has a colon in its name.
+func (h *Header) isForeign() bool { return h.Untrusted || strings.Contains(h.Branch, ":") }
 
 func (h *Header) failing() int { return h.Counts.Failed + h.Counts.Errored }
 

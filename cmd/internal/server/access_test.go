@@ -121,8 +121,9 @@ func TestRoles(t *testing.T) {
 			{"id": "000000000%s", "cycle": "default", "branch": "topic", "commit": %[4]q, "committed_at": "%d-01-01T00:00:00Z"}}}`,
 			shop, entry.Tests, entry.Runs[0].Results, commit, map[string]int{"aaa": 2200, "bbb": 2000}[commit]))
 	}
-	contains(t, viewer.run(1, "tests", "failing", "--branch", "trunk").stdout, "test_tax")
-	contains(t, as("admin").run(0, "tests", "prune", "--keep", "1").stdout, "Removed 4")
+	contributor.send(0, "", "--branch", "topic", "--cycle", "another")
+	contains(t, viewer.run(1, "tests", "failing", "--branch", "trunk", "--json").stdout, "test_tax", `"flaky": false`)
+	contains(t, as("admin").run(0, "tests", "prune", "--keep", "1").stdout, "Removed 4 runs and kept 2")
 }
 
 func TestCookiesAndForms(t *testing.T) {

@@ -39,7 +39,9 @@ type projectRow struct {
 type projectsView struct {
 	Rows                []projectRow
 	Total, Red, Growing int
-	Filter, Origin      string
+	// Unclear counts the cycles whose latest run was incomplete or empty.
+	Unclear        int
+	Filter, Origin string
 	// Next is where the next page starts, or 0.
 	Next int
 }
@@ -60,6 +62,8 @@ func (p *Pages) projects(f *Frame) error {
 		for _, cycle := range row.Cycles {
 			if row.Growth += max(0, growth(cycle)); cycle.Outcome == th.Failed && cycle.Branch == cmp.Or(project.DefaultBranch, cycle.Branch) {
 				row.Red++
+			} else if cycle.Outcome == th.Incomplete || cycle.Outcome == th.Empty {
+				view.Unclear++
 			}
 		}
 		view.Red, view.Growing = view.Red+min(1, row.Red), view.Growing+min(1, row.Growth)
