@@ -57,15 +57,15 @@ func (m machine) run(code int, args ...string) output { m.t.Helper(); return m.p
 // send imports a report in which the named tests fail.
 func (m machine) send(code int, failing string, flags ...string) output {
 	m.t.Helper()
-	report := `<testsuite name="unit">`
+	var report strings.Builder
 	for i, name := range []string{"test_total", "test_refund", "test_tax"} {
-		report += fmt.Sprintf(`<testcase classname="tests.test_cart" file="tests/test_cart.py" name=%q time="0.%d">`, name, i+1)
+		fmt.Fprintf(&report, `<testcase classname="tests.test_cart" file="tests/test_cart.py" name=%q time="0.%d">`, name, i+1)
 		if strings.Contains(failing, name) {
-			report += `<failure message="got 41 &lt;b&gt;">Traceback: cart.py line 7</failure>`
+			report.WriteString(`<failure message="got 41 &lt;b&gt;">Traceback: cart.py line 7</failure>`)
 		}
-		report += "</testcase>"
+		report.WriteString("</testcase>")
 	}
-	return m.pipe(code, report+"</testsuite>", append([]string{"tests", "import", "-"}, flags...)...)
+	return m.pipe(code, `<testsuite name="unit">`+report.String()+"</testsuite>", append([]string{"tests", "import", "-"}, flags...)...)
 }
 
 // site is a running server, and the machine that it runs on.

@@ -14,6 +14,8 @@ import (
 	"testing"
 	"time"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/testdata/reportgen"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
@@ -111,42 +113,59 @@ func TestEveryAcknowledgedRunIsThereOnce(t *testing.T) {
 	})
 }
 
-// BenchmarkPages opens each page at two sizes: again, and first after an upload.
+// filled serves so many projects, of which the shop has ten times as many runs. It gives the path of each kind of page.
+func filled(b *testing.B, projects int, small testhistory.Upload, requests [][]byte) (s *site, token string, paths map[string]string) {
+	s = serveAt(b, testkit.FreeAddress(b), []string{"--rate", "100000"})
+	token = s.token("writer")
+	for number := range projects - 1 {
+		small.Project = fmt.Sprint("example.com/acme/", number)
+		s.expect(200, token, "POST /api/v1/tests/import", numbered(must(json.Marshal(small)), 0))
+	}
+	var uploads errgroup.Group
+	uploads.SetLimit(4)
+	for number := range 10 * projects {
+		uploads.Go(func() error {
+			_, err := s.try(token, "POST /api/v1/tests/import", numbered(requests[number%len(requests)], number))
+			return err
+		})
+	}
+	must(0, uploads.Wait())
+	contains(b, s.expect(200, token, "POST /api/v1/tests/runs", `{"project": "`+shop+`"}`).body, fmt.Sprint(`"total":`, 10*projects))
+	run := fmt.Sprintf("%012x", 10*projects-1)
+	name := decode[testhistory.Failures](s.expect(200, token, "POST /api/v1/tests/show", `{"project": "`+shop+`", "run_id": "`+run+`"}`).body).Tests[0].FullName
+	return s, token, map[string]string{"projects": "/", "project": shopPage, "run": shopPage + "/runs/" + run, "test": shopPage + "/test?name=" + url.QueryEscape(name)}
+}
+
+// BenchmarkPages opens each page on a large server and on one of a tenth the size, in turn: again, and first after a write.
 func BenchmarkPages(b *testing.B) {
 	var requests [][]byte
 	for number := range 5 {
 		requests = append(requests, must(json.Marshal(captured(b, reportgen.Run{Tests: 20_000, Number: number}))))
 	}
 	small := captured(b, reportgen.Run{Tests: 200})
+	var timers []func(page string, afterWrite bool) time.Duration
 	for _, projects := range []int{10, 100} {
-		s := serveAt(b, testkit.FreeAddress(b), []string{"--rate", "100000"})
-		token := s.token("writer")
-		for number := range projects - 1 {
-			small.Project = fmt.Sprint("example.com/acme/", number)
-			s.expect(200, token, "POST /api/v1/tests/import", numbered(must(json.Marshal(small)), 0))
-		}
-		for number := range 10 * projects {
-			s.expect(200, token, "POST /api/v1/tests/import", numbered(requests[number%len(requests)], number))
-		}
-		run := fmt.Sprintf("%012x", 10*projects-1)
-		name := decode[testhistory.Failures](s.expect(200, token, "POST /api/v1/tests/show", `{"project": "`+shop+`", "run_id": "`+run+`"}`).body).Tests[0].FullName
-		for _, page := range [][2]string{{"projects", "/"}, {"project", shopPage}, {"run", shopPage + "/runs/" + run}, {"test", shopPage + "/test?name=" + url.QueryEscape(name)}} {
-			for _, when := range []string{"again", "first"} {
-				b.Run(fmt.Sprint(page[0], "/", when, "/", projects), func(b *testing.B) {
-					var times []time.Duration
-					for b.Loop() {
-						if when == "first" {
-							s.expect(200, token, "POST /api/v1/tests/mark", `{"project": "`+shop+`", "message": "x", "cause": "other"}`)
-						}
-						began := time.Now()
-						s.expect(200, token, "GET "+page[1], "")
-						times = append(times, time.Since(began))
-					}
-					slices.Sort(times)
-					b.ReportMetric(float64(times[len(times)/2]), "ns/op")
-				})
+		s, token, paths := filled(b, projects, small, requests)
+		timers = append(timers, func(page string, afterWrite bool) time.Duration {
+			if afterWrite {
+				s.expect(200, token, "POST /api/v1/checkpoints/put", `{"project": "`+shop+`", "key": "k", "answer": "a"}`)
 			}
+			began := time.Now()
+			s.expect(200, token, "GET "+paths[page], "")
+			return time.Since(began)
+		})
+	}
+	for _, page := range []string{"projects", "project", "run", "test"} {
+		for _, when := range []string{"again", "first"} {
+			b.Run(page+"/"+when, func(b *testing.B) {
+				var tenth, whole []time.Duration
+				for b.Loop() {
+					tenth, whole = append(tenth, timers[0](page, when == "first")), append(whole, timers[1](page, when == "first"))
+				}
+				// The best of each is the one that other work disturbed least.
+				b.ReportMetric(float64(slices.Min(whole)), "ns/op")
+				b.ReportMetric(float64(slices.Min(whole))/float64(slices.Min(tenth)), "times-the-tenth")
+			})
 		}
-		s.kill()
 	}
 }
