@@ -105,10 +105,11 @@ func (c *Call) Matcher(m *report.Match, language string) (*match.Matcher, error)
 	return result.Matcher, result.err
 }
 
-// Find returns the matches in a changed file that hold an added line. It finds none in a language that the host does not parse.
+// Find returns the matches in a changed file that hold an added line, or had lines cut out of them.
+// It finds none in a language that the host does not parse.
 func (c *Call) Find(file report.File, m *report.Match) ([]match.Found, error) {
 	language := match.Dialect(nil, file)
-	if language == "" || !AddsLines(file) {
+	if language == "" || !Edited(file) {
 		return nil, nil
 	}
 	matcher, err := c.Matcher(m, language)
@@ -119,7 +120,7 @@ func (c *Call) Find(file report.File, m *report.Match) ([]match.Found, error) {
 	return matcher.Find(index), nil
 }
 
-// AddedNodes holds the nodes of a changed file that have an added line.
+// AddedNodes holds the nodes of a changed file that have an added line, or had lines cut out of them.
 func (c *Call) AddedNodes(file report.File) (*match.Index, error) {
 	if c.index != nil && c.indexed == file.Path {
 		return c.index, nil
@@ -141,19 +142,26 @@ func (c *Call) AddedNodes(file report.File) (*match.Index, error) {
 }
 
 // addedRanges are the offsets in the new text at which each added line starts and ends.
+// A removed line is an empty range where it stood.
 func addedRanges(file report.File, text string) (starts, ends []int) {
 	offset, number := 0, 1
 	next := func() {
 		line, _, _ := strings.Cut(text[offset:], "\n")
 		offset, number = min(offset+len(line)+1, len(text)), number+1
 	}
-	for line := range Added(file) {
-		for number < line.Number {
+	for _, hunk := range file.Hunks {
+		for number < hunk.NewStart {
 			next()
 		}
-		starts = append(starts, offset)
-		next()
-		ends = append(ends, offset)
+		for line := range Lines(hunk) {
+			start := offset
+			if line.Mark != '-' {
+				next()
+			}
+			if line.Mark != ' ' {
+				starts, ends = append(starts, start), append(ends, offset)
+			}
+		}
 	}
 	return starts, ends
 }

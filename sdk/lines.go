@@ -79,10 +79,5 @@ func NewFile(path, text string) report.File {
 	return report.File{Path: path, Status: report.Added, HeadText: text, Hunks: []report.Hunk{{NewStart: 1, Text: body.String()}}}
 }
 
-// AddsLines says whether the change adds any line to a file.
-func AddsLines(file report.File) bool {
-	for range Added(file) {
-		return true
-	}
-	return false
-}
+// Edited says whether the change adds or removes lines in a file that remains.
+func Edited(file report.File) bool { return file.Status != report.Deleted && len(file.Hunks) > 0 }

@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "65c043fdaf3ccd6bb95daee19da6885f056dda2ef1c78cb713a537261da53814"
+const SHA256 = "d87d8e3616a56d6955e2e6a2b78463aff5b9e8638b84757f82b6cdfd4ac7975c"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -130,6 +130,9 @@ func ReadsIn(rule report.Rule) (languages []string) {
 
 func matchFaults(at string, rule *report.Rule, language string) (faults fault.List) {
 	matcher, err := match.Compile(*rule.Match, language, parseCode)
+	if err != nil && language == "typescript" && matchFaults(at, rule, "javascript") == nil {
+		return nil // It has elements, and so is for .tsx files.
+	}
 	if errors.Is(err, match.ErrNoTree) {
 		return nil // A review that needs this parser says so.
 	}

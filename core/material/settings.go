@@ -16,6 +16,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -97,6 +98,9 @@ func (g *gathering) checkSettings(ctx context.Context, change *evidence.Change, 
 		return nil, nil
 	}
 	head, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, "")
+	if err == nil && slices.ContainsFunc(config.MatchingRules(head.Rules, g.reviewablePaths()), g.awaitsMerge) {
+		g.Caveats = append(g.Caveats, "The rules that this change adds or edits apply once it is merged. To try them now, run `qa-orch rules scan`.")
+	}
 	if err == nil && slices.Equal(head.Profiles, g.settings.Profiles) { // The schemas of other modules are not at hand.
 		err = set.CheckSettings(head.Settings, nil)
 	}
@@ -111,6 +115,11 @@ func (g *gathering) checkSettings(ctx context.Context, change *evidence.Change, 
 		signal.Line, _ = strconv.Atoi(match[1])
 	}
 	return []report.Signal{signal}, nil
+}
+
+// awaitsMerge says whether a rule of the head's settings is not among those in force.
+func (g *gathering) awaitsMerge(rule report.Rule) bool {
+	return !slices.ContainsFunc(g.Context.Rules, func(inForce report.Rule) bool { return digest.JSON(inForce) == digest.JSON(rule) })
 }
 
 // pendingDismissals are those that the change adds to the ones in force.

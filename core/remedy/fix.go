@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 	"github.com/natefinch/atomic"
@@ -105,6 +106,11 @@ func choose(r *review.Review, ids []string) ([]Fix, error) {
 func fitted(ctx context.Context, change *evidence.Change, top string, edits []report.Edit) ([]report.Edit, map[string]string, error) {
 	const byteOrderMark = "\ufeff"
 	edits, texts := slices.Clone(edits), map[string]string{}
+	for i, edit := range edits {
+		if edit.StartLine == 1 { // A module sees the mark, and a reviewer does not.
+			edits[i].Original, edits[i].Text = strings.TrimPrefix(edit.Original, byteOrderMark), strings.TrimPrefix(edit.Text, byteOrderMark)
+		}
+	}
 	for _, first := range slices.Clone(edits) {
 		path, file := first.Path, filepath.Join(top, filepath.FromSlash(first.Path))
 		if _, done := texts[file]; done {
@@ -123,7 +129,9 @@ func fitted(ctx context.Context, change *evidence.Change, top string, edits []re
 		}
 		text := strings.TrimPrefix(string(now), byteOrderMark)
 		fixed, err := report.Apply(path, text, edits)
-		if err != nil {
+		if err != nil && !utf8.Valid(now) {
+			return nil, nil, fmt.Errorf("%s is not in UTF-8", path)
+		} else if err != nil {
 			return nil, nil, err
 		}
 		texts[file] = string(now[:len(now)-len(text)]) + fixed

@@ -3,7 +3,9 @@ package match
 import (
 	"path"
 	"slices"
+	"strings"
 
+	"github.com/qa-orch/qa-orch/sdk/lex"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -58,4 +60,32 @@ func framesOf(language string) []frame {
 		return []frame{{"", "\n"}, {"", ": pass\n"}}
 	}
 	return []frame{{"", "\n"}}
+}
+
+// partFrames are for code whose first word shows it to be a part of something: a handler, an annotation or a field.
+// Alone it would not parse, or would pass for a call or a local variable, and so never match.
+func partFrames(language, code string) []frame {
+	word := code[:lex.WordLength(code)]
+	isHandler := word == "catch" || word == "finally" || word == "except"
+	switch {
+	case language == "python" && isHandler:
+		return []frame{{"try: pass\n", "\n"}, {"try: pass\n", ": pass\n"}}
+	case language == "ruby" && (word == "rescue" || word == "ensure"):
+		return []frame{{"begin\n", "\nend\n"}}
+	case language == "php" && isHandler:
+		return []frame{{"<?php try {} ", "\n"}}
+	case language == "php" && strings.HasPrefix(code, "#["):
+		return []frame{{"<?php ", "\nclass C {}"}}
+	case language == "cpp" && isHandler:
+		return []frame{{"void f() { try {} ", "\n}"}}
+	case isHandler:
+		return []frame{{"try {} ", "\n"}}
+	case language == "python" && strings.HasPrefix(code, "@"):
+		return []frame{{"", "\nclass C: pass\n"}}
+	case language == "java" && (strings.HasPrefix(code, "@") || slices.Contains([]string{"public", "protected", "private", "static"}, word)):
+		return []frame{{"class C {\n", "\n;}"}, {"", "\nclass C {}\n"}}
+	case language != "ruby" && strings.HasPrefix(code, "@"):
+		return []frame{{"", "\nclass C {}\n"}}
+	}
+	return nil
 }

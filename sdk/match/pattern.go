@@ -42,6 +42,10 @@ var (
 	goSwitch = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(\b(?:switch|select)\b[^{}]*\{\s*)(µµµ\w*)(\s*\})`)
 	})
+	// phpName finds a variable of the pattern, with what shows it to be a name or a type in PHP.
+	phpName = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`((?:\b(?:function|class|extends|implements|const) |::|\):)\s*)?µ+\w*(\s+µ\w+)?`)
+	})
 )
 
 // disguise makes code of a pattern.
@@ -61,6 +65,17 @@ func disguise(pattern, language string) string {
 	return code
 }
 
+// withDollars makes PHP's variables of the pattern's, since an assignment, a parameter or a property can have no other.
+func withDollars(code string) string {
+	return phpName().ReplaceAllStringFunc(code, func(found string) string {
+		last := strings.LastIndex(found, sigil)
+		if before := strings.TrimSpace(found[:last]); before != "" && variable(before) == nil || strings.HasSuffix(before, sigil) {
+			return found
+		}
+		return found[:last] + "$" + found[last:]
+	})
+}
+
 // isSuperglobal knows the names of PHP that look like a pattern's variables.
 func isSuperglobal(name string) bool {
 	return slices.Contains([]string{"$_GET", "$_POST", "$_REQUEST", "$_COOKIE", "$_FILES", "$_SERVER", "$_SESSION", "$_ENV", "$GLOBALS"}, name)
@@ -71,7 +86,7 @@ func variable(code string) *goal {
 	if name, isCase := strings.CutSuffix(code, ":µ"); isCase {
 		code = strings.TrimPrefix(name, "case ")
 	}
-	code = strings.TrimSuffix(code, "(µ)")
+	code = strings.TrimPrefix(strings.TrimSuffix(code, "(µ)"), "$")
 	name := strings.TrimLeft(code, sigil)
 	sigils := (len(code) - len(name)) / len(sigil)
 	if sigils == 0 || sigils > 3 || name == "" && sigils < 3 || strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != "" {
@@ -83,11 +98,19 @@ func variable(code string) *goal {
 	return &goal{form: one + form(sigils-1), text: name}
 }
 
-// readPattern tries each frame, even after one that the parser had no answer for, so that a module asks for all at once.
 func readPattern(pattern, selector, language string, parse Parser) (*goal, error) {
 	code := disguise(pattern, language)
+	g, err := readCode(code, selector, language, parse)
+	if language == "php" && errors.Is(err, errSyntax) {
+		return readCode(withDollars(code), selector, language, parse)
+	}
+	return g, err
+}
+
+// readCode tries each frame, even after one that the parser had no answer for, so that a module asks for all at once.
+func readCode(code, selector, language string, parse Parser) (*goal, error) {
 	var failure, unanswered error
-	for _, f := range framesOf(language) {
+	for _, f := range append(partFrames(language, code), framesOf(language)...) {
 		root, err := parse(language, f.before+code+f.after)
 		if err != nil {
 			unanswered = err

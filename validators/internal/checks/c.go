@@ -25,15 +25,16 @@ var cChecks = []check{
 		id: "c-double-free", level: report.Warning,
 		message: "This pointer was freed above, and not set since. Free it once, or set it to NULL in between.",
 		patterns: []pattern{
-			{in: cFamily, on: "free(|kfree(|g_free(", is: again(node{Pattern: "$FREE($P)", Constraints: map[string]node{"FREE": {Regex: `^(k|g_)?free$`}}}, "$FREE($P);")},
+			{in: cFamily, on: "free(|kfree(|g_free(", is: again(node{Pattern: "$FREE($P)", Constraints: map[string]node{"FREE": {Regex: `^(k|g_|std::)?free$`}}}, "$FREE($P);")},
 			{in: cFamily, on: "delete ", is: again(node{Pattern: "delete $P"}, "delete $P;")},
+			{in: cFamily, on: "delete[]|delete []", is: again(node{Pattern: "delete[] $P"}, "delete[] $P;")},
 		},
 	},
 }
 
 const (
 	// cCall stands before a call of the library's function, and not before a method or a declaration of that name.
-	cCall = `(^|[^\w.>: *]|std::|\b(return|else) |[^\w ] )\s*`
+	cCall = `(^|[^\w.>: *]|(std|^|[^\w>])::|\b(return|else) |[^\w ] )\s*`
 	// cValue is a variable, but no CONSTANT or kConstant.
 	cValue = `([a-jl-z_]|k[a-z])[\w.>\[\]-]*(\.c_str\(\))?`
 )

@@ -124,7 +124,7 @@ func structuralMatches(call *sdk.Call, file report.File, isScan bool) (signals [
 }
 
 func structuralRules(call *sdk.Call, file report.File) (rules []structuralRule, err error) {
-	if !slices.ContainsFunc(call.Rules, func(rule report.Rule) bool { return rule.Match != nil }) || !sdk.AddsLines(file) {
+	if !slices.ContainsFunc(call.Rules, func(rule report.Rule) bool { return rule.Match != nil }) || !sdk.Edited(file) {
 		return nil, nil
 	}
 	for i := range call.Rules {
@@ -136,7 +136,8 @@ func structuralRules(call *sdk.Call, file report.File) (rules []structuralRule, 
 		switch matcher, mistake := call.Matcher(rule.Match, language); {
 		case mistake == nil:
 			rules = append(rules, structuralRule{rule, matcher})
-		case len(rule.Language) > 0 || errors.Is(mistake, match.ErrNoTree): // A rule with no language is for those in which it reads.
+		// A rule with no language is for those in which it reads. One for TypeScript may read only in .ts, or only in .tsx.
+		case len(rule.Language) > 0 && file.Language != "typescript" || errors.Is(mistake, match.ErrNoTree):
 			err = cmp.Or(err, mistake)
 		}
 	}

@@ -152,6 +152,10 @@ func (ix *index) next(text string, from int, in languages) (start, end int, foun
 }
 
 func (sc *scanner) try(t trigger, x *excerpt, line, at int) {
+	// Some styles put a space before a call's bracket.
+	if name, isCall := strings.CutSuffix(t.text, "("); isCall && sc.language&(cFamily|php) != 0 && strings.HasPrefix(x.Text[at:], name+" (") {
+		t.text = name + " ("
+	}
 	end := at + len(t.text)
 	if t.pattern.in&sc.language == 0 || !strings.HasPrefix(x.Text[at:], t.text) || !t.check.appliesTo(sc.file) {
 		return
