@@ -58,7 +58,7 @@ func TestASourceFileAtAndPastItsLimit(t *testing.T) {
 	u.Commit(testkit.Files{"at.py": text[:len(text)-13] + "\nbreakpoint()"})
 	u.start("review", "--commit", "HEAD", "--json").expect(1, "checks_only", "leftover-debugger").within(400, 20*time.Second)
 	u.Commit(testkit.Files{"past.py": text + "\n"})
-	u.start("review", "--commit", "HEAD").expect(0, "oversized").within(300, 5*time.Second)
+	u.start("review", "--commit", "HEAD").expect(3, "oversized").within(300, 5*time.Second)
 }
 
 func TestAFileOfNothingButTriggers(t *testing.T) {
