@@ -76,6 +76,15 @@ func TestEveryFormatOwnsUpToAnIncompleteReview(t *testing.T) {
 	}
 }
 
+func TestAnUnverifiedRequirementIsNoCleanHeadline(t *testing.T) {
+	s := sample(t)
+	s.Findings, s.Signals, s.Unverified, s.Reports = nil, nil, nil, nil
+	s.Criteria = []review.Criterion{{Ref: "req:T", Outcome: "unverified", Rationale: "Nobody assessed it."}}
+	if out := s.as(t, "text"); !strings.Contains(out, "Review completed: 1 unverified requirement") {
+		t.Error(out)
+	}
+}
+
 func TestWhatIsOpenLeadsTheHeadlineAndIsInEveryFormat(t *testing.T) {
 	for headline, c := range map[string]struct {
 		change func(s subject, f review.Finding)

@@ -66,7 +66,7 @@ func (d *document) Tone() report.Level {
 	switch {
 	case len(d.Contradicted()) > 0 || slices.ContainsFunc(open, func(i item) bool { return i.Level == report.Error }):
 		return report.Error
-	case len(open) > 0 || d.Outcome != review.Completed || !d.LookedAtAll() || len(d.Unverified) > 0:
+	case len(open) > 0 || d.Outcome != review.Completed || !d.LookedAtAll() || len(d.Unverified)+d.unverifiedRequirements() > 0:
 		return report.Warning
 	default:
 		return ""
@@ -91,6 +91,7 @@ func (d *document) Found() string {
 	}
 	count(len(d.Contradicted()), "contradicted requirement")
 	count(len(d.Doubts), "unverified candidate")
+	count(d.unverifiedRequirements(), "unverified requirement")
 	count(len(d.unverifiedNotes()), "unverified note")
 	if len(counts) == 0 && d.Outcome == review.Completed && d.LookedAtAll() {
 		counts = append(counts, "no findings")
@@ -102,6 +103,10 @@ func (d *document) Found() string {
 		return strings.Join(counts[:last], ", ") + " and " + counts[last]
 	}
 	return strings.Join(counts, "")
+}
+
+func (d *document) unverifiedRequirements() int {
+	return len(slices.DeleteFunc(slices.Clone(d.Criteria), func(c review.Criterion) bool { return c.Outcome != "unverified" }))
 }
 
 // tally counts sorted items: "3 findings (1 high, 2 low)".
