@@ -148,7 +148,10 @@ func TestAModelThatCouldNotReviewLeavesTheReviewPartial(t *testing.T) {
 	if result := r.expect(review.Partial); !strings.Contains(result.StopReason, "The text is cut off.") || result.Coverage.AttestedHunks != 0 {
 		t.Errorf("%s, with the coverage %+v", result.StopReason, result.Coverage)
 	}
-	r.model.edit = nil
+	r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
+		answer.CannotReview = "None"
+		return nil
+	})
 	r.expect(review.Completed)
 }
 

@@ -42,7 +42,7 @@ func (t *reviewTask) judge(ctx context.Context, answer reviewAnswer, seen *seen)
 	result.risk.EvidenceRefs, result.risk.Rationale = seen.only(answer.Risk.EvidenceRefs), secret.Mask(answer.Risk.Rationale)
 	result.risk.Check(&v.Faults)
 	v.Refs(ctx, "/risk_signals/evidence_refs", result.risk.EvidenceRefs)
-	refusal := secret.Mask(strings.TrimSpace(answer.CannotReview))
+	refusal := answer.refusal()
 	if refusal == "" {
 		t.takeAttestation(answer, result, &v.Faults)
 	}
@@ -59,6 +59,15 @@ func (t *reviewTask) judge(ctx context.Context, answer reviewAnswer, seen *seen)
 		j.grade, j.faults = incomplete, nil
 	}
 	return j, v.Err
+}
+
+// refusal is why the model could not review. Some write a word for nothing where they are to leave it empty.
+func (a reviewAnswer) refusal() string {
+	reason := strings.TrimSpace(a.CannotReview)
+	if slices.Contains([]string{"none", "null", "n/a", "false"}, strings.ToLower(strings.TrimSuffix(reason, "."))) {
+		return ""
+	}
+	return secret.Mask(reason)
 }
 
 // takeAttestation reads what the answer claims to have read, in the change's own numbers.
