@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/qa-orch/qa-orch/core/config"
@@ -48,9 +49,9 @@ func installNodeModules(t *testing.T, repo *testkit.Repo, folder string) {
 
 // brief is a proof's status, whether its fix is verified, and its runs.
 func brief(p review.Proof) string {
-	text := fmt.Sprint(p.Status, " ", p.FixVerified)
+	parts := []string{fmt.Sprint(p.Status, " ", p.FixVerified)}
 	for _, run := range p.Runs {
-		text += fmt.Sprintf(" %s:%s", run.State, run.Result)
+		parts = append(parts, fmt.Sprintf("%s:%s", run.State, run.Result))
 	}
-	return text
+	return strings.Join(parts, " ")
 }

@@ -117,7 +117,7 @@ func (l *Lab) Prove(ctx context.Context, test review.ProofTest, fix []report.Edi
 	if err != nil {
 		return review.Proof{}, err
 	}
-	if t.run(ctx, review.AtHead) == review.RunFailed && t.run(ctx, review.AtHead) == review.RunFailed {
+	if first := t.run(ctx, review.AtHead); first == review.RunFailed && t.run(ctx, review.AtHead) == first {
 		t.run(ctx, review.AtBase)
 		if len(fix) > 0 && t.run(ctx, review.WithFix) == review.RunPassed {
 			t.runSuite(ctx)

@@ -88,13 +88,13 @@ func (l *Lab) shareNodeModules(dir string, t *toolchain) (folders []string) {
 	for i, project := range projects {
 		name := path.Join(project, "node_modules")
 		// A link, which the work tree's commit may have brought, is followed only to a folder of the same kind.
-		real, err := filepath.EvalSymlinks(l.inside(name))
-		if err != nil || filepath.Base(real) != "node_modules" || !l.isFree(name) {
+		resolved, err := filepath.EvalSymlinks(l.inside(name))
+		if err != nil || filepath.Base(resolved) != "node_modules" || !l.isFree(name) {
 			continue
 		}
 		shelf := path.Join(name, ".installed", "node_modules")
-		if l.copy.MkdirAll(shelf, 0o700) == nil && l.linkEach(real, name, l.inside(shelf)) == nil {
-			t.mounts = append(t.mounts, sandbox.Mount{Host: real, Inside: l.inside(shelf)})
+		if l.copy.MkdirAll(shelf, 0o700) == nil && l.linkEach(resolved, name, l.inside(shelf)) == nil {
+			t.mounts = append(t.mounts, sandbox.Mount{Host: resolved, Inside: l.inside(shelf)})
 		}
 		if i < len(upwards(dir)) {
 			folders = append(folders, l.inside(name))

@@ -43,8 +43,8 @@ func (l *Lab) pythonToolchain(dir string) (t toolchain, err error) {
 		for link := python; filepath.IsAbs(link) && len(t.mounts) < 64; link, _ = os.Readlink(link) {
 			t.showInstallation(filepath.Dir(filepath.Dir(link)))
 		}
-		if real, err := filepath.EvalSymlinks(python); err == nil {
-			t.showInstallation(filepath.Dir(filepath.Dir(real)))
+		if resolved, err := filepath.EvalSymlinks(python); err == nil {
+			t.showInstallation(filepath.Dir(filepath.Dir(resolved)))
 		}
 	}
 	t.program = []string{python, "-m", "pytest"}
@@ -81,8 +81,8 @@ func (l *Lab) findPython(dir string) (string, error) {
 	prefixes := []string{os.Getenv("VIRTUAL_ENV"), os.Getenv("CONDA_PREFIX")}
 	for _, name := range []string{"pytest", "python3"} {
 		if found, err := exec.LookPath(name); err == nil {
-			real, _ := filepath.EvalSymlinks(found)
-			prefixes = append(prefixes, filepath.Dir(filepath.Dir(found)), filepath.Dir(filepath.Dir(real)), behindShim(name, found))
+			resolved, _ := filepath.EvalSymlinks(found)
+			prefixes = append(prefixes, filepath.Dir(filepath.Dir(found)), filepath.Dir(filepath.Dir(resolved)), behindShim(name, found))
 		}
 	}
 	for _, prefix := range prefixes {

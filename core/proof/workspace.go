@@ -155,8 +155,8 @@ func (w *workspace) mounts() ([]sandbox.Mount, error) {
 	}
 	home, _ := os.UserHomeDir()
 	for _, folder := range append(slices.Clip(w.hidden), home, w.checkout) {
-		if real, err := filepath.EvalSymlinks(folder); err == nil && real != w.checkout {
-			mounts = append(mounts, sandbox.Mount{Inside: real})
+		if resolved, err := filepath.EvalSymlinks(folder); err == nil && resolved != w.checkout {
+			mounts = append(mounts, sandbox.Mount{Inside: resolved})
 		}
 	}
 	for _, name := range w.included {
@@ -167,7 +167,7 @@ func (w *workspace) mounts() ([]sandbox.Mount, error) {
 
 // untracked shows a path of the work tree that the commit lacks, unless a link leads to it: a change could point that anywhere.
 func (w *workspace) untracked(name string) []sandbox.Mount {
-	if real, err := filepath.EvalSymlinks(w.inside(name)); err != nil || real != w.inside(name) || !w.isFree(name) {
+	if resolved, err := filepath.EvalSymlinks(w.inside(name)); err != nil || resolved != w.inside(name) || !w.isFree(name) {
 		return nil
 	}
 	return []sandbox.Mount{{Host: w.inside(name), Inside: w.inside(name)}}
