@@ -3,6 +3,7 @@ package executor
 import (
 	"cmp"
 	"context"
+	"errors"
 	"slices"
 	"time"
 
@@ -128,8 +129,9 @@ func (q *inquiry[A]) check(ctx context.Context, text []byte) (judgement, error) 
 		return judgement{grade: sound, keep: func() { q.asked = request }}, nil
 	}
 	j, err := q.judge(ctx, answer, q.seen)
-	if len(request.Lookups) > 0 && j.faults != nil {
-		j.faults = fault.Errorf("no more look-ups are served, so give your final answer; %w", j.faults)
+	if len(request.Lookups) > 0 { // An answer that is still waiting for code may have left its findings for later.
+		j.grade = min(j.grade, incomplete)
+		j.faults = errors.Join(fault.Errorf("no more look-ups are served; leave them out, and give your whole final answer"), j.faults)
 	}
 	return j, err
 }

@@ -103,9 +103,15 @@ func TestLookUpsAreBounded(t *testing.T) {
 		t.Errorf("the last rounds were %v", last)
 	}
 
-	r.Lookups, r.model.edit = executor.Lookups{Off: true}, nil
-	if r.expect(review.Completed); strings.Contains(r.model.jobs[0].Prompt, "ookups") {
-		t.Errorf("the prompt offers look-ups: %s", r.model.jobs[0].Prompt)
+	r.Lookups = executor.Lookups{Off: true}
+	r.on("code_reviewer", func(job executor.Job, answer *modeltest.Answer) error {
+		if job.Attempt == 1 {
+			answer.Candidates, answer.Lookups = nil, []string{"def:RateOf"}
+		}
+		return nil
+	})
+	if result = r.expect(review.Completed); len(result.Findings) != 1 || strings.Contains(r.model.jobs[0].Prompt, "ookups") {
+		t.Errorf("an unfinished answer was taken, or the prompt offers look-ups: %s", r.model.jobs[0].Prompt)
 	}
 }
 
