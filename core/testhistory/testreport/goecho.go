@@ -6,6 +6,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/cespare/xxhash/v2"
 )
@@ -67,37 +68,37 @@ func (e *goEcho) event(event *goEvent, line []byte) {
 	case e == nil:
 	case e.style == GoJSON:
 		e.print(line)
-	case e.style == GoVerbose || len(event.pkg) == 0 || bytes.HasPrefix(event.test, []byte("Benchmark")):
-		e.print(event.output)
+	case e.style == GoVerbose || event.Package == "" || strings.HasPrefix(event.Test, "Benchmark"):
+		e.print([]byte(event.Output))
 	default:
 		e.hold(event)
 	}
 }
 
 func (e *goEcho) hold(event *goEvent) {
-	pkg := e.held[string(event.pkg)]
+	pkg := e.held[event.Package]
 	if pkg == nil {
 		pkg = &heldOutput{tests: map[string][]byte{}}
-		e.held[string(event.pkg)] = pkg
+		e.held[event.Package] = pkg
 	}
-	switch status := goStatus(event.action); {
-	case len(event.test) > 0 && status != Absent:
+	switch status := goStatus(event.Action); {
+	case event.Test != "" && status != Absent:
 		if status == Failed {
-			e.print(pkg.tests[string(event.test)])
+			e.print(pkg.tests[event.Test])
 		}
-		delete(pkg.tests, string(event.test))
-	case len(event.test) > 0 && bytes.HasPrefix(event.output, []byte("--- FAIL")): // Without -v, the heading comes first.
-		pkg.tests[string(event.test)] = slices.Concat(event.output, pkg.tests[string(event.test)])
-	case len(event.test) > 0 && len(event.output) > 0 && !bytes.HasPrefix(event.output, []byte("=== ")):
-		pkg.tests[string(event.test)] = append(pkg.tests[string(event.test)], event.output...)
-	case len(event.test) > 0:
+		delete(pkg.tests, event.Test)
+	case event.Test != "" && strings.HasPrefix(event.Output, "--- FAIL"): // Without -v, the heading comes first.
+		pkg.tests[event.Test] = slices.Concat([]byte(event.Output), pkg.tests[event.Test])
+	case event.Test != "" && event.Output != "" && !strings.HasPrefix(event.Output, "=== "):
+		pkg.tests[event.Test] = append(pkg.tests[event.Test], event.Output...)
+	case event.Test != "":
 	case status == Absent:
-		pkg.own = append(pkg.own, event.output...)
+		pkg.own = append(pkg.own, event.Output...)
 	case status == Failed:
-		e.release(string(event.pkg))
+		e.release(event.Package)
 	default:
 		e.print(pkg.own[bytes.LastIndexByte(bytes.TrimSuffix(pkg.own, []byte("\n")), '\n')+1:])
-		delete(e.held, string(event.pkg))
+		delete(e.held, event.Package)
 	}
 }
 

@@ -3,9 +3,7 @@ package testreport
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"maps"
 	"path"
 	"slices"
@@ -23,8 +21,9 @@ func isGoTest(head []byte) bool {
 
 // goPackage follows one package through the stream, in which packages interleave.
 type goPackage struct {
-	group   *Group
-	running map[string]*goTest
+	group *Group
+	// running holds the output of each test that has not ended.
+	running map[string]*excerpt
 	output  excerpt
 	// silent is a failed test that printed nothing, as long as only its parents have ended since.
 	silent *Case
@@ -36,18 +35,11 @@ type goPackage struct {
 	retried map[string]bool
 }
 
-type goTest struct {
-	name   string
-	output excerpt
-}
-
 type goReader struct {
 	*parser
 	packages map[string]*goPackage
 	// builds holds compiler output by import path, and under "" the lines that are not JSON.
 	builds map[string]*excerpt
-	// spare holds ended tests, whose buffers serve the next ones.
-	spare []*goTest
 	// buildFailed holds from a failed build until a package reports it.
 	buildFailed bool
 	echo        *goEcho
@@ -56,24 +48,20 @@ type goReader struct {
 func (p *parser) readGoTest(echo *goEcho) error {
 	p.report.Format = "gotest-json"
 	r := goReader{parser: p, echo: echo, packages: map[string]*goPackage{}, builds: map[string]*excerpt{}}
-	var events goEventDecoder
-	for {
-		line, err := p.line()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
+	err := p.eachLine(func(line []byte) {
 		if !echo.wantsFraming() && isGoFraming(line) {
-			continue
+			return
 		}
-		if event, ok := events.decode(line); ok {
+		if event, ok := decodeGoEvent(line); ok {
 			echo.event(event, line)
 			r.apply(event)
 		} else {
 			echo.stray(line)
-			r.stray(line)
+			r.stray(string(line))
 		}
+	})
+	if err != nil {
+		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(r.packages)) {
 		if pkg := r.packages[name]; pkg.open && r.abandon(pkg) {
@@ -89,15 +77,15 @@ func (p *parser) readGoTest(echo *goEcho) error {
 }
 
 func (r *goReader) apply(event *goEvent) {
-	switch action := string(event.action); {
-	case action == "build-output":
-		r.build(string(event.importPath)).write(event.output)
-	case action == "build-fail":
+	switch {
+	case event.Action == "build-output":
+		r.build(event.ImportPath).write(event.Output)
+	case event.Action == "build-fail":
 		r.buildFailed = true
-	case len(event.test) == 0:
-		r.applyToPackage(r.pkg(event.pkg), event)
+	case event.Test == "":
+		r.applyToPackage(r.pkg(event.Package), event)
 	default:
-		r.applyToTest(r.pkg(event.pkg), event)
+		r.applyToTest(r.pkg(event.Package), event)
 	}
 }
 
@@ -108,46 +96,40 @@ func (r *goReader) build(importPath string) *excerpt {
 	return r.builds[importPath]
 }
 
-func (r *goReader) pkg(name []byte) *goPackage {
-	pkg := r.packages[string(name)]
+func (r *goReader) pkg(name string) *goPackage {
+	pkg := r.packages[name]
 	if pkg == nil {
-		pkg = &goPackage{group: r.group(Group{Class: plain(string(name)), Runner: GoTest}), running: map[string]*goTest{}}
-		r.packages[string(name)] = pkg
+		pkg = &goPackage{group: r.group(Group{Class: plain(name), Runner: GoTest}), running: map[string]*excerpt{}}
+		r.packages[name] = pkg
 	}
 	return pkg
 }
 
 func (r *goReader) applyToTest(pkg *goPackage, event *goEvent) {
-	test := pkg.running[string(event.test)]
-	status := goStatus(event.action)
-	if test == nil {
-		if status == Absent && string(event.action) != "run" {
-			pkg.output.write(event.output) // Such as a panic after the test has ended.
+	status := goStatus(event.Action)
+	if pkg.running[event.Test] == nil {
+		if status == Absent && event.Action != "run" {
+			pkg.output.write(event.Output) // Such as a panic after the test has ended.
 			return
 		}
-		test = &goTest{}
-		if last := len(r.spare) - 1; last >= 0 {
-			test, r.spare = r.spare[last], r.spare[:last]
-		}
-		test.name = string(event.test)
-		pkg.running[test.name], pkg.open = test, true
+		pkg.running[event.Test], pkg.open = &excerpt{}, true
 		if len(pkg.running) > r.casesLeft || len(r.packages) > MaxCases {
 			r.overflow()
 		}
 	}
-	test.output.write(event.output)
+	pkg.running[event.Test].write(event.Output)
 	if status != Absent {
-		r.end(pkg, test, Case{Status: status, Duration: seconds(event.elapsed)})
+		r.end(pkg, event.Test, Case{Status: status, Duration: seconds(event.Elapsed)})
 	}
 }
 
-func (r *goReader) end(pkg *goPackage, test *goTest, c Case) {
-	c.Group, c.Name = pkg.group, plain(test.name)
+func (r *goReader) end(pkg *goPackage, name string, c Case) {
+	c.Group, c.Name = pkg.group, plain(name)
 	if pkg.retried != nil {
 		c.Retry, pkg.retried[c.Name] = !pkg.retried[c.Name], true
 	}
 	if c.Status.Failing() {
-		c.Failure, pkg.failed = r.goFailure(pkg, test.output.String()), true
+		c.Failure, pkg.failed = r.goFailure(pkg, pkg.running[name].String()), true
 	}
 	if c.Status == Errored && !strings.HasPrefix(c.Failure.Message, "panic: ") {
 		c.Failure.Message = "the test never ended"
@@ -157,9 +139,7 @@ func (r *goReader) end(pkg *goPackage, test *goTest, c Case) {
 	}
 	pkg.placePanic(c)
 	r.add(c)
-	delete(pkg.running, test.name)
-	test.output.reset()
-	r.spare = append(r.spare, test)
+	delete(pkg.running, name)
 }
 
 // hasGoPanic says whether the runtime printed a panic. What a test logs is indented.
@@ -191,9 +171,9 @@ func (r *goReader) goFailure(pkg *goPackage, output string) *Failure {
 }
 
 func (r *goReader) applyToPackage(pkg *goPackage, event *goEvent) {
-	pkg.output.write(event.output)
-	status := goStatus(event.action)
-	if string(event.action) == "start" {
+	pkg.output.write(event.Output)
+	status := goStatus(event.Action)
+	if event.Action == "start" {
 		if pkg.open { // The earlier invocation was killed.
 			r.endPackage(pkg, Failed, "the package never ended")
 		}
@@ -202,10 +182,10 @@ func (r *goReader) applyToPackage(pkg *goPackage, event *goEvent) {
 	if status == Absent {
 		return
 	}
-	r.report.Duration += seconds(event.elapsed)
+	r.report.Duration += seconds(event.Elapsed)
 	compilerOutput := ""
-	if len(event.failedBuild) > 0 {
-		compilerOutput = r.build(string(event.failedBuild)).String()
+	if event.FailedBuild != "" {
+		compilerOutput = r.build(event.FailedBuild).String()
 		r.buildFailed = false
 	}
 	r.endPackage(pkg, status, compilerOutput)
@@ -228,32 +208,32 @@ func (r *goReader) endPackage(pkg *goPackage, status Status, cause string) {
 func (r *goReader) abandon(pkg *goPackage) (found bool) {
 	for _, name := range slices.Sorted(maps.Keys(pkg.running)) {
 		// A benchmark that passes has no closing event.
-		if strings.HasPrefix(name, "Benchmark") && !strings.Contains(pkg.running[name].output.String(), "\npanic: ") {
+		if strings.HasPrefix(name, "Benchmark") && !strings.Contains(pkg.running[name].String(), "\npanic: ") {
 			delete(pkg.running, name)
 			continue
 		}
-		r.end(pkg, pkg.running[name], Case{Status: Errored})
+		r.end(pkg, name, Case{Status: Errored})
 		found = true
 	}
 	return found
 }
 
 // stray reads a line that is not an event. Before Go 1.24, a failed build was told only in such lines.
-func (r *goReader) stray(line []byte) {
-	text := strings.TrimSpace(string(line))
+func (r *goReader) stray(line string) {
+	text := strings.TrimSpace(line)
 	switch fields := strings.Fields(text); {
 	case hasAnyPrefix(text, `{"Time"`, `{"Action"`, `{"ImportPath"`) || hasAnyPrefix(text, "{") && line[len(line)-1] != '\n':
 		r.report.Truncated = "an event is cut short; the runner may have been stopped while writing it"
 	case len(fields) == 4 && fields[0] == "FAIL" && fields[3] == "failed]":
-		r.endPackage(r.pkg([]byte(fields[1])), Failed, r.build("").String()+fields[2][1:]+" failed\n")
+		r.endPackage(r.pkg(fields[1]), Failed, r.build("").String()+fields[2][1:]+" failed\n")
 		r.build("").reset()
 	default:
 		r.build("").write(line)
 	}
 }
 
-func goStatus(action []byte) Status {
-	switch string(action) {
+func goStatus(action string) Status {
+	switch action {
 	case "pass":
 		return Passed
 	case "fail":

@@ -27,7 +27,7 @@ type junitReader struct {
 func (p *parser) readJUnit(x *xmlScanner) {
 	p.report.Format = "junit"
 	reader := junitReader{parser: p, x: x}
-	reader.readSuite(junitSuite{rootHasID: x.raw("id") != nil && string(x.name) == "testsuites"})
+	reader.readSuite(junitSuite{rootHasID: x.raw("id") != nil && x.name == "testsuites"})
 }
 
 // readSuite returns the suite's file if it is Mocha's root suite, whose siblings are its children.
@@ -36,7 +36,7 @@ func (r *junitReader) readSuite(suite junitSuite) (rootFile *string) {
 	name := x.attr("name")
 	label := r.suiteName(name)
 	runner := runnerNamed(label)
-	if string(x.name) == "testsuite" && runner == "" {
+	if x.name == "testsuite" && runner == "" {
 		suite.Suite = label
 	}
 	if bytes.Contains(x.raw("xsi:noNamespaceSchemaLocation"), []byte("surefire")) {
@@ -51,7 +51,7 @@ func (r *junitReader) readSuite(suite junitSuite) (rootFile *string) {
 	isLeaf := false
 	suite.underMocha, r.last = name == "Mocha Tests", nil
 	for child := range x.children() {
-		switch string(child) {
+		switch child {
 		case "testcase":
 			r.readCase(&suite)
 			isLeaf = true
@@ -143,7 +143,7 @@ func (r *junitReader) readCase(suite *junitSuite) {
 	var message, body, kind string
 	for child := range x.children() {
 		status := Absent
-		switch string(child) {
+		switch child {
 		case "failure":
 			status = Failed
 		case "error":
@@ -178,9 +178,6 @@ func (r *junitReader) readCase(suite *junitSuite) {
 
 // junitStatus reads the status attribute, which decides for a case that has no child to say otherwise.
 func junitStatus(attribute []byte) Status {
-	if len(attribute) == 0 {
-		return Passed
-	}
 	switch strings.ToLower(string(attribute)) {
 	case "disabled", "notrun", "skipped":
 		return Skipped

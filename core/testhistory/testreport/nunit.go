@@ -7,7 +7,7 @@ import (
 
 func (p *parser) readNUnit(x *xmlScanner) {
 	p.report.Format = "nunit3"
-	if string(x.name) == "test-results" {
+	if x.name == "test-results" {
 		p.report.Format = "nunit2"
 	}
 	p.readNUnitSuite(x)
@@ -18,7 +18,7 @@ func (p *parser) readNUnitSuite(x *xmlScanner) {
 	claimed, first := x.number("failed")+x.number("failures")+x.number("errors"), len(p.report.Cases)
 	var message, trace string
 	for child := range x.children() {
-		switch string(child) {
+		switch child {
 		case "test-suite", "results":
 			p.readNUnitSuite(x)
 		case "test-case":
@@ -70,7 +70,7 @@ func nunitStatus(x *xmlScanner) Status {
 // finishDotnetCase reads the rest of a case of NUnit or xUnit.net, and records it.
 func (p *parser) finishDotnetCase(x *xmlScanner, c Case) {
 	for child := range x.children() {
-		if c.Status.Failing() && (string(child) == "failure" || string(child) == "reason" && c.Failure == nil) {
+		if c.Status.Failing() && (child == "failure" || child == "reason" && c.Failure == nil) {
 			message, trace := readDotnetFailure(x)
 			c.Failure = p.failure(c.Group, message, trace)
 		}
@@ -80,7 +80,7 @@ func (p *parser) finishDotnetCase(x *xmlScanner, c Case) {
 
 func readDotnetFailure(x *xmlScanner) (message, trace string) {
 	for child := range x.children() {
-		switch string(child) {
+		switch child {
 		case "message", "Message":
 			message = x.text()
 		case "stack-trace", "StackTrace":

@@ -30,7 +30,6 @@ type parser struct {
 	in         *bufio.Reader
 	casesLeft  int
 	tracesLeft int
-	longLine   []byte
 
 	report *Report
 	groups map[Group]*Group
@@ -144,19 +143,16 @@ func (p *parser) group(g Group) *Group {
 	return shared
 }
 
-// line returns the next line, of any length, until the next call. At the end it returns io.EOF alone.
-func (p *parser) line() ([]byte, error) {
-	line, err := p.in.ReadSlice('\n')
-	if errors.Is(err, bufio.ErrBufferFull) {
-		p.longLine = append(p.longLine[:0], line...)
-		for errors.Is(err, bufio.ErrBufferFull) {
-			line, err = p.in.ReadSlice('\n')
-			p.longLine = append(p.longLine, line...)
+// eachLine visits the lines, of any length, with their line feeds.
+func (p *parser) eachLine(visit func(line []byte)) error {
+	for {
+		line, err := p.in.ReadBytes('\n')
+		if err != nil && !errors.Is(err, io.EOF) {
+			return err
 		}
-		line = p.longLine
+		if len(line) == 0 {
+			return nil
+		}
+		visit(line)
 	}
-	if len(line) > 0 && errors.Is(err, io.EOF) {
-		err = nil
-	}
-	return line, err
 }

@@ -3,9 +3,7 @@ package testreport
 import (
 	"bytes"
 	"cmp"
-	"errors"
 	"fmt"
-	"io"
 	"regexp"
 	"strconv"
 	"strings"
@@ -38,16 +36,13 @@ type tapReader struct {
 func (p *parser) readTAP() error {
 	p.report.Format = "tap"
 	r := tapReader{parser: p}
-	for {
-		line, err := p.line()
-		if errors.Is(err, io.EOF) {
-			break
-		} else if err != nil {
-			return err
-		}
+	err := p.eachLine(func(line []byte) {
 		for text := range strings.Lines(plain(string(line))) { // A lone CR ends a line too.
 			r.readLine(strings.TrimRight(text, " \n"))
 		}
+	})
+	if err != nil {
+		return err
 	}
 	r.flush()
 	switch {
@@ -83,7 +78,7 @@ func (r *tapReader) readLine(line string) {
 		r.flush()
 		fallthrough
 	default:
-		r.notes.write([]byte(line + "\n"))
+		r.notes.write(line + "\n")
 	}
 }
 

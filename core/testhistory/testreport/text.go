@@ -2,6 +2,7 @@ package testreport
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 	"unicode"
@@ -21,7 +22,7 @@ const (
 	excerptHead, excerptTail = traceHead + 16<<10, traceTail + 16<<10
 )
 
-func (e *excerpt) write(text []byte) {
+func (e *excerpt) write(text string) {
 	n := min(len(text), excerptHead-len(e.head))
 	e.head, e.tail = append(e.head, text[:n]...), append(e.tail, text[n:]...)
 	if len(e.tail) > 2*excerptTail {
@@ -58,14 +59,6 @@ var escapeSequence = sync.OnceValue(func() *regexp.Regexp {
 
 // plain returns valid text without colours, and with no control character but tabs and line feeds.
 func plain(text string) string {
-	clean := true
-	for i := 0; i < len(text) && clean; i++ {
-		c := text[i]
-		clean = ' ' <= c && c <= '~' && c != '#' || c == '\n' || c == '\t'
-	}
-	if clean {
-		return text
-	}
 	if strings.Contains(text, "\x1b") || strings.Contains(text, "#x1B") {
 		text = escapeSequence().ReplaceAllString(text, "")
 	}
@@ -86,19 +79,9 @@ func firstLine(text string) (line, rest string) {
 }
 
 func hasAnyPrefix(text string, prefixes ...string) bool {
-	for _, prefix := range prefixes {
-		if strings.HasPrefix(text, prefix) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
 }
 
 func containsAny(text string, parts ...string) bool {
-	for _, part := range parts {
-		if strings.Contains(text, part) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

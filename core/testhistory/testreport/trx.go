@@ -19,7 +19,7 @@ func (p *parser) readTRX(x *xmlScanner) {
 	r := trxReader{parser: p, x: x, classes: map[string]string{}}
 	first, claimed, outcome := len(p.report.Cases), 0, ""
 	for child := range x.children() {
-		switch string(child) {
+		switch child {
 		case "Results":
 			r.readResults()
 		case "TestDefinitions":
@@ -47,14 +47,14 @@ func (p *parser) readTRX(x *xmlScanner) {
 func (r *trxReader) readResults() {
 	x := r.x
 	for child := range x.children() {
-		if string(child) != "UnitTestResult" {
+		if child != "UnitTestResult" {
 			r.readResults() // Data-driven and ordered tests wrap their results.
 			continue
 		}
 		c := Case{Name: x.attr("testName"), Status: trxStatus(x.raw("outcome")), Duration: parseClock(x.attr("duration"))}
 		id := x.attr("testId")
 		for child := range x.children() {
-			switch string(child) {
+			switch child {
 			case "InnerResults":
 				r.readResults()
 			case "Output":
@@ -68,7 +68,7 @@ func (r *trxReader) readResults() {
 
 func (r *trxReader) readOutput(c *Case) {
 	for child := range r.x.children() {
-		if string(child) == "ErrorInfo" && c.Status.Failing() {
+		if child == "ErrorInfo" && c.Status.Failing() {
 			message, trace := readDotnetFailure(r.x)
 			c.Failure = r.failure(&Group{}, message, trace)
 		}
@@ -79,7 +79,7 @@ func (r *trxReader) readDefinitions() {
 	for range r.x.children() {
 		id := r.x.attr("id")
 		for child := range r.x.children() {
-			if string(child) == "TestMethod" {
+			if child == "TestMethod" {
 				r.classes[id], _, _ = strings.Cut(r.x.attr("className"), ", ") // MSTest appends the assembly.
 			}
 		}

@@ -3,6 +3,7 @@ package testreport
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"html"
@@ -21,7 +22,7 @@ const maxDepth = 200
 func (p *parser) readXML() error {
 	x := &xmlScanner{in: p.in}
 	for root := range x.children() {
-		switch string(root) {
+		switch root {
 		case "testsuites", "testsuite":
 			p.readJUnit(x)
 		case "TestRun":
@@ -53,13 +54,12 @@ type xmlScanner struct {
 
 	// The current start tag. It is valid until the scanner moves on.
 	tag        []byte
-	name       []byte
+	name       string
 	attributes []attribute
 	selfClosed bool
 
-	// The names of the open elements, end to end, and where each starts.
-	open   []byte
-	starts []int
+	// open holds the names of the open elements, the innermost last.
+	open []string
 
 	isLatin bool
 	content excerpt
@@ -69,11 +69,11 @@ type xmlScanner struct {
 type attribute struct{ name, nameEnd, value, valueEnd int }
 
 // children yields the name of each child of the current element. What the loop does not read is skipped.
-func (x *xmlScanner) children() iter.Seq[[]byte] {
-	return func(yield func([]byte) bool) {
-		for depth := len(x.starts); len(x.starts) >= depth && x.err == nil; {
+func (x *xmlScanner) children() iter.Seq[string] {
+	return func(yield func(string) bool) {
+		for depth := len(x.open); len(x.open) >= depth && x.err == nil; {
 			started, more := x.next(false)
-			if !more || started && len(x.starts) == depth+1 && !yield(x.name) {
+			if !more || started && len(x.open) == depth+1 && !yield(x.name) {
 				return
 			}
 		}
@@ -83,7 +83,7 @@ func (x *xmlScanner) children() iter.Seq[[]byte] {
 // text reads the current element to its end, and returns an excerpt of all the text in it.
 func (x *xmlScanner) text() string {
 	x.content.reset()
-	for depth := len(x.starts); len(x.starts) >= depth && x.err == nil; {
+	for depth := len(x.open); len(x.open) >= depth && x.err == nil; {
 		x.next(true)
 	}
 	return x.decode(x.content.String())
@@ -104,11 +104,7 @@ func (x *xmlScanner) attr(name string) string {
 }
 
 func (x *xmlScanner) number(name string) int {
-	value := x.raw(name)
-	if len(value) == 0 {
-		return 0
-	}
-	n, _ := strconv.Atoi(string(value))
+	n, _ := strconv.Atoi(cmp.Or(string(x.raw(name)), "0"))
 	return n
 }
 
@@ -167,9 +163,7 @@ func (x *xmlScanner) fail(err error) {
 	if errors.Is(err, io.EOF) {
 		err = errCutXML
 	}
-	if x.err == nil {
-		x.err = err
-	}
+	x.err = cmp.Or(x.err, err)
 }
 
 // skipText moves past the next "<", and says whether there is one.
@@ -177,12 +171,12 @@ func (x *xmlScanner) skipText(keep bool) bool {
 	for {
 		text, err := x.in.ReadSlice('<')
 		if keep {
-			x.content.write([]byte(html.UnescapeString(strings.TrimSuffix(string(text), "<"))))
+			x.content.write(html.UnescapeString(strings.TrimSuffix(string(text), "<")))
 		}
 		switch {
 		case err == nil:
 			return true
-		case errors.Is(err, io.EOF) && len(x.starts) == 0:
+		case errors.Is(err, io.EOF) && len(x.open) == 0:
 			return false
 		case !errors.Is(err, bufio.ErrBufferFull):
 			x.fail(err)
@@ -205,7 +199,7 @@ func (x *xmlScanner) skipPast(end string, keep bool) {
 			skip = length
 		}
 		if keep {
-			x.content.write(window[:length])
+			x.content.write(string(window[:length]))
 		}
 		if _, _ = x.in.Discard(skip); found { // Peek has shown that the bytes are there.
 			return
@@ -262,27 +256,20 @@ func (x *xmlScanner) addAttribute(opened, closed int) {
 }
 
 // tagName returns the name that tag starts with, without its namespace.
-func tagName(tag []byte) []byte {
-	start := 0
-	for i, c := range tag {
-		if c <= ' ' || c == '/' || c == '>' {
-			return tag[start:i]
-		}
-		if c == ':' {
-			start = i + 1
-		}
-	}
-	return nil
+func tagName(tag []byte) string {
+	end := bytes.IndexFunc(tag, func(r rune) bool { return r <= ' ' || r == '/' || r == '>' })
+	name := tag[:max(end, 0)]
+	return string(name[bytes.LastIndexByte(name, ':')+1:])
 }
 
 func (x *xmlScanner) startTag() {
 	x.readTag()
 	x.name, x.selfClosed = tagName(x.tag), bytes.HasSuffix(x.tag, []byte("/>"))
-	x.starts, x.open = append(x.starts, len(x.open)), append(x.open, x.name...)
-	if len(x.name) == 0 {
+	x.open = append(x.open, x.name)
+	if x.name == "" {
 		x.fail(errors.New(`the XML is malformed: it has a "<" that is not escaped`))
 	}
-	if len(x.starts) > maxDepth {
+	if len(x.open) > maxDepth {
 		x.fail(fmt.Errorf("the XML nests deeper than the limit of %d elements", maxDepth))
 	}
 }
@@ -290,14 +277,11 @@ func (x *xmlScanner) startTag() {
 func (x *xmlScanner) endTag() {
 	x.readTag()
 	name := tagName(bytes.TrimPrefix(x.tag, []byte("/")))
-	if len(x.starts) == 0 || !bytes.Equal(name, x.open[x.starts[len(x.starts)-1]:]) {
+	if len(x.open) == 0 || name != x.open[len(x.open)-1] {
 		x.fail(fmt.Errorf("the XML is malformed: </%.40s> closes no such element", name))
 		return
 	}
 	x.pop()
 }
 
-func (x *xmlScanner) pop() {
-	last := len(x.starts) - 1
-	x.open, x.starts = x.open[:x.starts[last]], x.starts[:last]
-}
+func (x *xmlScanner) pop() { x.open = x.open[:len(x.open)-1] }

@@ -10,7 +10,7 @@ func (p *parser) readXUnit(x *xmlScanner) {
 	p.report.Format = "xunit"
 	name, claimed, first := x.attr("name"), x.number("failed")+x.number("errors"), len(p.report.Cases)
 	for child := range x.children() {
-		switch string(child) {
+		switch child {
 		case "assembly", "collection", "class", "errors":
 			p.readXUnit(x)
 		case "test":
