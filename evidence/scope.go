@@ -1,11 +1,11 @@
 package evidence
 
 import (
-	"regexp"
 	"strings"
 	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
 
 // scopedFile knows the declarations around each line of a file. It goes by indentation and not by a parser, so that
@@ -77,12 +77,10 @@ func newScopedFile(text string) *scopedFile {
 }
 
 var (
-	controlFlow = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:async )?(?:if|else|elif|elsif|elseif|unless|for|foreach|while|until|do|loop|switch|select|match|case|when|` +
-			`try|catch|except|finally|begin|rescue|ensure|with|return|default:)(?:[\s({:]|$)`)
-	})
+	controlFlow = lazy.Regexp(`^(?:async )?(?:if|else|elif|elsif|elseif|unless|for|foreach|while|until|do|loop|switch|select|match|case|when|` +
+		`try|catch|except|finally|begin|rescue|ensure|with|return|default:)(?:[\s({:]|$)`)
 	// upToParameters keeps a first argument that is a string, which names a test or a route.
-	upToParameters = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("^.*?[\\w>\\]]\\((?:[\"'`][^\"'`]*)?") })
+	upToParameters = lazy.Regexp("^.*?[\\w>\\]]\\((?:[\"'`][^\"'`]*)?")
 )
 
 // inside is the scope of the lines that are indented under header.

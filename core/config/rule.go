@@ -9,10 +9,10 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/match"
@@ -100,7 +100,7 @@ func checkPattern(faults *fault.List, at string, rule *report.Rule) {
 const backspace = `holds a backspace, which is what \b means in double quotes; write \\b, or use YAML's single quotes`
 
 // codeVariable finds a $NAME outside a character class.
-var codeVariable = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`^([^\[\\|]|\\[^Q])*\$(\$\$|[A-Z])[^|]*$`) })
+var codeVariable = lazy.Regexp(`^([^\[\\|]|\\[^Q])*\$(\$\$|[A-Z])[^|]*$`)
 
 // checkMatch requires a match to read in each of its languages, or in some language if it names none.
 func checkMatch(faults *fault.List, at string, rule *report.Rule) {

@@ -4,29 +4,24 @@ import (
 	"bytes"
 	"errors"
 	"io"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
 
 const reasoningTag = `(?i:think|thought|reason)\w*[>\]▷]`
 
 var (
-	reasoningStart = pattern(`^\W*` + reasoningTag)
+	reasoningStart = lazy.Regexp(`^\W*` + reasoningTag)
 	// reasoningEnd is a closing tag such as </think> or [/THINK], with more to follow.
-	reasoningEnd = pattern(`/` + reasoningTag + `\s*\S`)
+	reasoningEnd = lazy.Regexp(`/` + reasoningTag + `\s*\S`)
 	// nothingMore is what may follow an object that ends its text.
-	nothingMore = pattern("^[\\s`]*(./" + reasoningTag + `\s*)?$`)
+	nothingMore = lazy.Regexp("^[\\s`]*(./" + reasoningTag + `\s*)?$`)
 )
-
-func pattern(text string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(text) })
-}
 
 // candidate is an object in a text that has some of the answer's keys. One that is broken runs to the text's end.
 type candidate struct {

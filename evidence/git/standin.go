@@ -4,10 +4,10 @@ import (
 	"crypto/sha256"
 	"fmt"
 	"io"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
 
 const (
@@ -52,10 +52,8 @@ func (s StandIn) String() string {
 }
 
 // The pattern is strict, so that no file can hide its text by posing as a stand-in.
-var standInPattern = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^` + standInOpening + `size (\d+)\nwithheld (true|false)\nid ([0-9a-f]{40}|[0-9a-f]{64})\n` +
-		`((?:line \d+ [0-9a-f]+(?: <{7}| >{7}| \[masked:[a-z-]+\])+\n)*)(\x00?)$`)
-})
+var standInPattern = lazy.Regexp(`^` + standInOpening + `size (\d+)\nwithheld (true|false)\nid ([0-9a-f]{40}|[0-9a-f]{64})\n` +
+	`((?:line \d+ [0-9a-f]+(?: <{7}| >{7}| \[masked:[a-z-]+\])+\n)*)(\x00?)$`)
 
 // StandIn reads a snapshot's blob that only stands for a file.
 func (b Blob) StandIn() (StandIn, bool) {

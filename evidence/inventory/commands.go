@@ -4,10 +4,10 @@ import (
 	"encoding/json"
 	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
 
 // Command is a way to run tests. It is the repository's own text: read it before you run it.
@@ -21,24 +21,19 @@ type Command struct {
 	Runs string `json:"runs,omitempty"`
 }
 
+const commandStart = `(?:^|&& |; |\| )(?:\w+=(?:"[^"]*"|\S*) +)*(?:(?:uv|poetry|pipenv|pdm|hatch) run (?:--?\S+ )*|bundle exec |npx |bunx |(?:pnpm|yarn) (?:exec )?|xvfb-run |time |python3? -m |coverage run -m |\S*bin/|\./)*`
+
 var (
 	// testRunner matches a runner where a command may begin, so that "pip install pytest" is no match.
-	testRunner = sync.OnceValue(func() *regexp.Regexp {
-		const start = `(?:^|&& |; |\| )(?:\w+=(?:"[^"]*"|\S*) +)*(?:(?:uv|poetry|pipenv|pdm|hatch) run (?:--?\S+ )*|bundle exec |npx |bunx |(?:pnpm|yarn) (?:exec )?|xvfb-run |time |python3? -m |coverage run -m |\S*bin/|\./)*`
-		return regexp.MustCompile(start + `(?:` +
-			`(?:pytest|tox|nox|unittest|rspec|jest|vitest|mocha|gotestsum|ginkgo|ctest|phpunit|cypress run|cargo nextest|node --test)(?:\s|$)|` +
-			`(?:go|cargo|cross|dotnet|swift|deno|mix|rails|playwright|flutter|dart|bazel|python3? manage\.py)(?: \+\S+)? test\b|` +
-			`(?:npm|pnpm|yarn|bun|make|just|task|rake)(?: run)?(?: -\S+)* (?:[\w-]+[:_-])?(?:tests?|spec|e2e)\b|` +
-			`rake$|` +
-			`(?:mvnw?|gradlew?)\b.* (?:test|verify|check)(?:\s|$))`)
-	})
+	testRunner = lazy.Regexp(commandStart + `(?:` +
+		`(?:pytest|tox|nox|unittest|rspec|jest|vitest|mocha|gotestsum|ginkgo|ctest|phpunit|cypress run|cargo nextest|node --test)(?:\s|$)|` +
+		`(?:go|cargo|cross|dotnet|swift|deno|mix|rails|playwright|flutter|dart|bazel|python3? manage\.py)(?: \+\S+)? test\b|` +
+		`(?:npm|pnpm|yarn|bun|make|just|task|rake)(?: run)?(?: -\S+)* (?:[\w-]+[:_-])?(?:tests?|spec|e2e)\b|` +
+		`rake$|` +
+		`(?:mvnw?|gradlew?)\b.* (?:test|verify|check)(?:\s|$))`)
 	// stepPrefix matches what stands before a command in a CI file or a recipe.
-	stepPrefix = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^\s*(?:- +)?(?:(?:run|script|command|cmd|bash): *|commands *= *|sh +|@)?`)
-	})
-	testTarget = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^((?:[\w-]+[_-])?(?:tests?|check|e2e)(?:[_-][\w-]+)?) *:(?:[^=]|$)`)
-	})
+	stepPrefix = lazy.Regexp(`^\s*(?:- +)?(?:(?:run|script|command|cmd|bash): *|commands *= *|sh +|@)?`)
+	testTarget = lazy.Regexp(`^((?:[\w-]+[_-])?(?:tests?|check|e2e)(?:[_-][\w-]+)?) *:(?:[^=]|$)`)
 )
 
 func isCI(file string) bool {

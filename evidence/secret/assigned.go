@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
@@ -18,21 +19,21 @@ const (
 )
 
 var (
-	assignment = lazy(closing + operator)
-	declared   = lazy(closing + annotation + `?` + operator + wrapping)
-	element    = lazy(`^["']?(?: [\w:]+="[^"]*")*>\s*(?:<!\[CDATA\[)?`)
-	argument   = lazy(closing + `\)?[ \t]*(?:,\s*|\(\s*|\)?\.(?i:equals\w*|set\w*|fill|type|send_?keys)\(|is:? )?` + wrapping)
-	fallback   = lazy(`^[^\n;]{0,120}?(?:\s*(?:\|\||\?\?|\?:)\s*| or |(?i:default\w*|fallback|unwrap_or\w*|or_?else)[ =:(|]+|["']\) \{ |(?i:env|get|fetch|property|config)\w*\(["'][\w.-]+["'], *)`)
-	sibling    = lazy(`^["']?(?:</\w+>|[ \t]*[:{,]?)[^}]*?` + valueWord)
-	stranger   = lazy(`\n\s*- |/>|\n\s*\n|(?i:\bname|\bkey)["']?\s*[:=>].*\n.*(?i:\bname|\bkey)["']?\s*[:=>]|(?:\n\s*|<)(?i:name|key)["']?\s*[:=>]`)
-	label      = lazy(`(?i:name|key|id|variable|type)\\*["']?[ \t]*[:=>]?[ \t]*\\*["']?$`)
-	valueFirst = lazy(`(?:[<{][^<>{}]*?|- )` + valueWord + `([^<>{}\n]*\n?[^<>{}\n-]*)$`)
-	setter     = lazy(`(?:^\s*|(?i:\b(?:env|arg|setenv|setx?|define|login \S+|\w*param|header|set -\w+))[ (]\s*\$?)$`)
-	lineStart  = lazy(`^[\s#;/*>\x{feff}-]*(?:export |set )?["']?$`)
-	blockStart = lazy(`^(?:[|>][-+\d]*|<<[-~]?["']?\w+["']?|"""\\?|'''|\x60|@["'])?[ \t]*\r?\n`)
-	nodeMarks  = lazy(`^(?:(?:&[A-Za-z][\w-]*|!!\w+) +)+`)
-	listItem   = lazy(`^\r?\n\s*- `)
-	joint      = lazy(`^\s*[+.\\,]?\s*`)
+	assignment = lazy.Regexp(closing + operator)
+	declared   = lazy.Regexp(closing + annotation + `?` + operator + wrapping)
+	element    = lazy.Regexp(`^["']?(?: [\w:]+="[^"]*")*>\s*(?:<!\[CDATA\[)?`)
+	argument   = lazy.Regexp(closing + `\)?[ \t]*(?:,\s*|\(\s*|\)?\.(?i:equals\w*|set\w*|fill|type|send_?keys)\(|is:? )?` + wrapping)
+	fallback   = lazy.Regexp(`^[^\n;]{0,120}?(?:\s*(?:\|\||\?\?|\?:)\s*| or |(?i:default\w*|fallback|unwrap_or\w*|or_?else)[ =:(|]+|["']\) \{ |(?i:env|get|fetch|property|config)\w*\(["'][\w.-]+["'], *)`)
+	sibling    = lazy.Regexp(`^["']?(?:</\w+>|[ \t]*[:{,]?)[^}]*?` + valueWord)
+	stranger   = lazy.Regexp(`\n\s*- |/>|\n\s*\n|(?i:\bname|\bkey)["']?\s*[:=>].*\n.*(?i:\bname|\bkey)["']?\s*[:=>]|(?:\n\s*|<)(?i:name|key)["']?\s*[:=>]`)
+	label      = lazy.Regexp(`(?i:name|key|id|variable|type)\\*["']?[ \t]*[:=>]?[ \t]*\\*["']?$`)
+	valueFirst = lazy.Regexp(`(?:[<{][^<>{}]*?|- )` + valueWord + `([^<>{}\n]*\n?[^<>{}\n-]*)$`)
+	setter     = lazy.Regexp(`(?:^\s*|(?i:\b(?:env|arg|setenv|setx?|define|login \S+|\w*param|header|set -\w+))[ (]\s*\$?)$`)
+	lineStart  = lazy.Regexp(`^[\s#;/*>\x{feff}-]*(?:export |set )?["']?$`)
+	blockStart = lazy.Regexp(`^(?:[|>][-+\d]*|<<[-~]?["']?\w+["']?|"""\\?|'''|\x60|@["'])?[ \t]*\r?\n`)
+	nodeMarks  = lazy.Regexp(`^(?:(?:&[A-Za-z][\w-]*|!!\w+) +)+`)
+	listItem   = lazy.Regexp(`^\r?\n\s*- `)
+	joint      = lazy.Regexp(`^\s*[+.\\,]?\s*`)
 )
 
 // named masks what is given to a name such as password or api_key.

@@ -3,9 +3,9 @@ package secret
 import (
 	"regexp"
 	"strings"
-	"sync"
 	"unicode"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
@@ -44,16 +44,12 @@ func formatRules() []rule {
 		{unaccused, "webhook.office.com/webhookb2/ hooks.slack.com/workflows/ hooks.slack.com/triggers/ hooks.zapier.com/hooks/", `[\w@/-]{20,}`},
 		{"age-key", "AGE-SECRET-KEY-1", `[A-Z0-9]{58}`},
 	} {
-		rest := lazy(`^` + format[2])
+		rest := lazy.Regexp(`^` + format[2])
 		for prefix := range strings.FieldsSeq(format[1]) {
 			all = append(all, rule{prefix, token(format[0], prefix, rest)})
 		}
 	}
 	return all
-}
-
-func lazy(pattern string) func() *regexp.Regexp {
-	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
 
 // token finds a vendor's format, which starts a word with a fixed prefix.
@@ -100,9 +96,9 @@ func isFiller(value string) bool {
 
 // A password may hold what a URL should have escaped, so it runs to the last @ that a host follows.
 var (
-	userInfo = lazy(`^([^\s:/"'\x60]*):([^\s"'\x60]+)@[\w$%{\[(<]`)
-	port     = lazy(`^(?:\d+|\$?\{\w+\}|%[dsv]|\$\w+)[/?,#]|://`)
-	dsnUser  = lazy(`[\w.-]+:([^\s"'\x60]+)$`)
+	userInfo = lazy.Regexp(`^([^\s:/"'\x60]*):([^\s"'\x60]+)@[\w$%{\[(<]`)
+	port     = lazy.Regexp(`^(?:\d+|\$?\{\w+\}|%[dsv]|\$\w+)[/?,#]|://`)
+	dsnUser  = lazy.Regexp(`[\w.-]+:([^\s"'\x60]+)$`)
 )
 
 // urlPassword finds the password in scheme://user:password@host, or a token that stands in place of both.

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
@@ -51,8 +52,8 @@ func encodedKey(kind string) func(*scan, int) {
 }
 
 var (
-	keyGap  = lazy(`^(?:\\n)?["']?[ +\\]*\r?\n[ \t+]*["']?|^\\n`)
-	lineEnd = lazy(`^(?:["'\r\n]|\\n|$)`)
+	keyGap  = lazy.Regexp(`^(?:\\n)?["']?[ +\\]*\r?\n[ \t+]*["']?|^\\n`)
+	lineEnd = lazy.Regexp(`^(?:["'\r\n]|\\n|$)`)
 )
 
 // privateKey finds the body of a PEM or PGP key, also where its lines are quoted, indented or joined by \n.

@@ -3,6 +3,8 @@ package secret
 import (
 	"strings"
 	"unicode"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
 
 // value is a literal's text and place. next is past its closing quote, if it has one.
@@ -19,7 +21,7 @@ const (
 	longestBare = 100
 )
 
-var opening = lazy(`^(?:[bruf@LNEn$]|br|rb|u8|r#+|%[qQ])?(\\*(?:"""|'''|["'\x60])|&quot;)`)
+var opening = lazy.Regexp(`^(?:[bruf@LNEn$]|br|rb|u8|r#+|%[qQ])?(\\*(?:"""|'''|["'\x60])|&quot;)`)
 
 // quoted reads the string that opens at a place and closes on the same line.
 func (s *scan) quoted(at int) (value, bool) {
@@ -50,7 +52,7 @@ func (s *scan) quoted(at int) (value, bool) {
 	return value{text: text, start: start, end: start + len(text), next: end + len(quote)}, true
 }
 
-var nextField = lazy(`(?:&(?:amp;)?|[;,] ?)[A-Za-z][\w .-]*=|</|\\[nr"]`)
+var nextField = lazy.Regexp(`(?:&(?:amp;)?|[;,] ?)[A-Za-z][\w .-]*=|</|\\[nr"]`)
 
 // bare reads an unquoted word. lead, the line before its name, tells what may close it.
 func (s *scan) bare(start int, lead string) value {
@@ -91,12 +93,12 @@ func (s *scan) toLineEnd(start int) value {
 
 var (
 	// reference matches what a shell, a template or a format string replaces.
-	reference = lazy(`\$?\{\{.*\}\}|\{%.*%\}|<[%?].*[%?]>|[$#%]\{[A-Za-z_@$(!][^{}]*\}|\$\([A-Za-z_<].*\)|\\\(\w[^)]*\)|\{[\w.\[\]'"()!:]*\}|` +
+	reference = lazy.Regexp(`\$?\{\{.*\}\}|\{%.*%\}|<[%?].*[%?]>|[$#%]\{[A-Za-z_@$(!][^{}]*\}|\$\([A-Za-z_<].*\)|\\\(\w[^)]*\)|\{[\w.\[\]'"()!:]*\}|` +
 		`%\(\w+\)s|%[A-Z_]+%|%env\(.*\)%|%[-+#.\d]*[sdvqxwr@]|(?:^|[^\w$])\$(?:[A-Z_][A-Z\d_]*|[A-Za-z_:]+|\d)\b|@[A-Za-z_.]+@|<[A-Za-z][\w -]*>|\[[A-Z_ ]+\]`)
 	// pointer matches a whole value that says where the secret is.
-	pointer = lazy(`^(?:![A-Z]?[a-z]+[A-Za-z]*(?: .*)?|\*[a-z][a-z_-]*|(?:[~.]{0,2}/|[A-Z]:\\|@[a-z]+/|[a-z][a-z+]+://|(?:env|file|arn|vault|ref|classpath|secret):)[\w./\\:@%?=+ #-]*|` +
+	pointer = lazy.Regexp(`^(?:![A-Z]?[a-z]+[A-Za-z]*(?: .*)?|\*[a-z][a-z_-]*|(?:[~.]{0,2}/|[A-Z]:\\|@[a-z]+/|[a-z][a-z+]+://|(?:env|file|arn|vault|ref|classpath|secret):)[\w./\\:@%?=+ #-]*|` +
 		`v?\d+\.\d+\.\d[\w.+-]*|(?:var|local|data|module|secrets|env|process\.env|os\.environ|ENV)[.\[(][\w.\[\]()"'-]*)$`)
-	expression = lazy(`^[&*!@(\[]*[A-Za-z_][\w:]*(?:(?:\.|->)[A-Za-z_]\w*)*(?:[(\[<].*)?$`)
+	expression = lazy.Regexp(`^[&*!@(\[]*[A-Za-z_][\w:]*(?:(?:\.|->)[A-Za-z_]\w*)*(?:[(\[<].*)?$`)
 )
 
 // isStandIn says whether a value is plainly no secret itself: a reference, a placeholder or a switch.
@@ -117,8 +119,8 @@ func isStandIn(n name, text string) bool {
 }
 
 var (
-	markers   = lazy(`\[masked[\w:-]*\]`)
-	defaulted = lazy(`^(?:\$\{[\w.-]+:[-=]?([^?].*)\}|\{\{.*\| *d(?:efault)?\(["']([^"']+)["'].*\}\})$`)
+	markers   = lazy.Regexp(`\[masked[\w:-]*\]`)
+	defaulted = lazy.Regexp(`^(?:\$\{[\w.-]+:[-=]?([^?].*)\}|\{\{.*\| *d(?:efault)?\(["']([^"']+)["'].*\}\})$`)
 )
 
 // orDefault narrows ${NAME:-default}, or a template's default filter, to the default.

@@ -1,10 +1,14 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+)
 
 // These ways have only nearness or position to go by.
 
-var nearWord = lazy(`[^\s"'\x60|,;()\[\]{}<>=:]{8,}`)
+var nearWord = lazy.Regexp(`[^\s"'\x60|,;()\[\]{}<>=:]{8,}`)
 
 // byNearness masks, on a line that names a secret, the words that look like one.
 func (s *scan) byNearness(n name, rest string) bool {
@@ -56,12 +60,12 @@ func (s *scan) asParent(n name, rest string) bool {
 }
 
 var (
-	section = lazy(`^["']?: *\{?`)
-	entry   = lazy(`^,?\s*["']?[\w.-]+["']?: *`)
+	section = lazy.Regexp(`^["']?: *\{?`)
+	entry   = lazy.Regexp(`^,?\s*["']?[\w.-]+["']?: *`)
 	// columns matches the rest of a table's heading, in an INSERT or at the top of a CSV file.
-	columns = lazy(`^["\x60\]]?(?:, *["\x60\[]?[\w ]+["\x60\]]?)*(\)\s*(?i:values)\s*\(|\r?\n)`)
-	hashing = lazy(`^(?i:md5|sha\d*|crypt|password)\(`)
-	cell    = lazy(`^\s*('(?:[^'\n]|'')*'|"(?:[^"\n]|"")*"|[^,()\n]*(?:\([^()\n]*\))?) *(,|\)\s*,\s*\(|\r?\n|)`)
+	columns = lazy.Regexp(`^["\x60\]]?(?:, *["\x60\[]?[\w ]+["\x60\]]?)*(\)\s*(?i:values)\s*\(|\r?\n)`)
+	hashing = lazy.Regexp(`^(?i:md5|sha\d*|crypt|password)\(`)
+	cell    = lazy.Regexp(`^\s*('(?:[^'\n]|'')*'|"(?:[^"\n]|"")*"|[^,()\n]*(?:\([^()\n]*\))?) *(,|\)\s*,\s*\(|\r?\n|)`)
 )
 
 // inColumn masks a table's column that is named for a secret.
@@ -95,8 +99,8 @@ func (s *scan) inColumn(n name, rest string) bool {
 }
 
 var (
-	tableRule = lazy(`^[^\n]*\n *\|? *:?-{2,}`)
-	tableCell = lazy(`^[ *\x60]*([^\s\x60|]+?)[ *\x60]*$`)
+	tableRule = lazy.Regexp(`^[^\n]*\n *\|? *:?-{2,}`)
+	tableCell = lazy.Regexp(`^[ *\x60]*([^\s\x60|]+?)[ *\x60]*$`)
 )
 
 // inTable masks the single words of a Markdown table that stand below a password's name, or beside it in a row of two.
@@ -134,9 +138,9 @@ func (s *scan) inTable(n name, rest string) bool {
 }
 
 var (
-	tupleLead = lazy(`^\s*(?:(?:var|let|const|val|my|local) )?[(\[]?((?:[$\w.]+, *)*)\$?$`)
-	tupleRest = lazy(`^((?:, *[$\w.]+)*)[)\]]? *:?= *[(\[]?`)
-	tupleItem = lazy(`^(?:"[^"\n]*"|'[^'\n]*'|[^,()\n]*(?:\([^()\n]*\))?), *`)
+	tupleLead = lazy.Regexp(`^\s*(?:(?:var|let|const|val|my|local) )?[(\[]?((?:[$\w.]+, *)*)\$?$`)
+	tupleRest = lazy.Regexp(`^((?:, *[$\w.]+)*)[)\]]? *:?= *[(\[]?`)
+	tupleItem = lazy.Regexp(`^(?:"[^"\n]*"|'[^'\n]*'|[^,()\n]*(?:\([^()\n]*\))?), *`)
 )
 
 // inTuple reads user, password = "a", "b".
@@ -162,7 +166,7 @@ func (s *scan) inTuple(n name, rest string) bool {
 	return isQuoted
 }
 
-var branch = lazy(`(?: \? | : | else )["']`)
+var branch = lazy.Regexp(`(?: \? | : | else )["']`)
 
 // inChoice masks the branches of a condition whose result is a password.
 func (s *scan) inChoice(n name, rest string) bool {

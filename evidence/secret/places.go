@@ -3,6 +3,8 @@ package secret
 import (
 	"slices"
 	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
 
 // Parts of a command or a call that come before its password.
@@ -77,7 +79,7 @@ func placeRules() []rule {
 		{"?code= &code= appid=", ``, (*scan).scheme},
 		{"kind: kind\":", ` *["']?Secret\b`, (*scan).kubernetesSecret},
 	} {
-		link := lazy(`^` + place.link)
+		link := lazy.Regexp(`^` + place.link)
 		for trigger := range strings.FieldsSeq(place.triggers) {
 			all = append(all, rule{trigger, func(s *scan, at int) {
 				end := at + len(trigger)
@@ -131,7 +133,7 @@ func (s *scan) encodedWord(at int) {
 	}
 }
 
-var keyStore = lazy(`(?i:key|store|\.load\(|\.init\(|auth|credential).*("[^"]*)"\.toCharArray\(\)$`)
+var keyStore = lazy.Regexp(`(?i:key|store|\.load\(|\.init\(|auth|credential).*("[^"]*)"\.toCharArray\(\)$`)
 
 // characters reads the literal before toCharArray, which is how Java's key stores take a password.
 func (s *scan) characters(at int) {
@@ -142,8 +144,8 @@ func (s *scan) characters(at int) {
 }
 
 var (
-	pinName   = lazy(`(?:(?:^|[^A-Za-z])(?:pin|PIN)|Pin)(?i:_?code)?["']? *[:=] *["']?$`)
-	pinDigits = lazy(`^(\d{4,8})(?:[\s"',;)]|$)`)
+	pinName   = lazy.Regexp(`(?:(?:^|[^A-Za-z])(?:pin|PIN)|Pin)(?i:_?code)?["']? *[:=] *["']?$`)
+	pinDigits = lazy.Regexp(`^(\d{4,8})(?:[\s"',;)]|$)`)
 )
 
 // pin masks only digits: a board and a dependency have pins too.
@@ -153,7 +155,7 @@ func (s *scan) pin(at int) {
 	}
 }
 
-var userOption = lazy(`^--?\w+[ =]["']?[^\s:"']*:`)
+var userOption = lazy.Regexp(`^--?\w+[ =]["']?[^\s:"']*:`)
 
 // userOption reads -u user:password on a line with a URL, whatever the program.
 func (s *scan) userOption(at int) {
@@ -177,7 +179,7 @@ func (s *scan) sqlWord(at int) {
 	}
 }
 
-var echoed = lazy(`(?:echo|printf) +(?:-\w+ +|["']%s["'] +)*["']?(?:\w+:)?([^\s"'|]+)["']? *\|`)
+var echoed = lazy.Regexp(`(?:echo|printf) +(?:-\w+ +|["']%s["'] +)*["']?(?:\w+:)?([^\s"'|]+)["']? *\|`)
 
 // piped reads what is echoed into a command that takes a password on its input.
 func (s *scan) piped(at int) {
@@ -194,7 +196,7 @@ func (s *scan) scheme(at int) {
 	s.judge(name{demand: opaque, exact: end-at >= 20}, value{text: s.text[at:end], start: at, end: end}, false)
 }
 
-var cookie = lazy(`^[\w.-]+=([^\s;"']*)(?:; *)?`)
+var cookie = lazy.Regexp(`^[\w.-]+=([^\s;"']*)(?:; *)?`)
 
 func (s *scan) cookies(at int) {
 	for {
@@ -208,8 +210,8 @@ func (s *scan) cookies(at int) {
 }
 
 var (
-	dataField = lazy(`^["']?(?:data|stringData)["']?: *\{?`)
-	field     = lazy(`^["']?[\w.-]+["']?:(?: +|$)`)
+	dataField = lazy.Regexp(`^["']?(?:data|stringData)["']?: *\{?`)
+	field     = lazy.Regexp(`^["']?[\w.-]+["']?:(?: +|$)`)
 )
 
 // kubernetesSecret masks every value under data and stringData, which may come before the kind.

@@ -1,6 +1,10 @@
 package secret
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+)
 
 const (
 	// shortestRandom is how many letters and digits in a row can be told from a name.
@@ -10,8 +14,8 @@ const (
 )
 
 var (
-	digestLead = lazy(`(?i)(?:sha\d*|md5|h1|integrity|hash|digest|checksum|fingerprint|base64,|ssh-\w+|nistp\d+|commit|revision)\W{0,6}$`)
-	extension  = lazy(`^\.[a-z]{2,5}\b`)
+	digestLead = lazy.Regexp(`(?i)(?:sha\d*|md5|h1|integrity|hash|digest|checksum|fingerprint|base64,|ssh-\w+|nistp\d+|commit|revision)\W{0,6}$`)
+	extension  = lazy.Regexp(`^\.[a-z]{2,5}\b`)
 )
 
 // randomStrings masks tokens of no known format. Hex is left, since it is far more often a digest or a commit.

@@ -2,13 +2,12 @@ package modeltest
 
 import (
 	"encoding/json"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -35,10 +34,8 @@ func (a Answer) String() string {
 func Reviewer(request Request) Reply { return Reply{Text: Read(request.Prompt).String()} }
 
 var (
-	profileLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile("(?m)^You are the .* \\(profile `(\\w+)`\\)") })
-	packetLine  = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`^(?:== diff:(.+?) \((.*)\)|@@ hunk (\d+).*| *(\d+)\+\|(.*` + Marker + `.*))\n`)
-	})
+	profileLine = lazy.Regexp("(?m)^You are the .* \\(profile `(\\w+)`\\)")
+	packetLine  = lazy.Regexp(`^(?:== diff:(.+?) \((.*)\)|@@ hunk (\d+).*| *(\d+)\+\|(.*` + Marker + `.*))\n`)
 )
 
 // Read plays a reviewer who knows only the prompt. It attests the hunks that it finds there, as

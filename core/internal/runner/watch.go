@@ -4,18 +4,15 @@ import (
 	"bytes"
 	"io"
 	"os/exec"
-	"regexp"
-	"sync"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
 
 // complaint matches what Jest, Vitest and pytest-cov say of a failure that is in no report, and has the exit code of a failed test.
-var complaint = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`^(?:\x1b\[[\d;]*m)*(` +
-		`(?:Jest: (?:".*" coverage threshold|Coverage (?:data )?for|Uncovered count)|ERROR: (?:Coverage for|Uncovered) .* threshold|` +
-		`FAIL Required test coverage|Vitest caught \d+ unhandled error)[^\x1b\r\n]*)`)
-})
+var complaint = lazy.Regexp(`^(?:\x1b\[[\d;]*m)*(` +
+	`(?:Jest: (?:".*" coverage threshold|Coverage (?:data )?for|Uncovered count)|ERROR: (?:Coverage for|Uncovered) .* threshold|` +
+	`FAIL Required test coverage|Vitest caught \d+ unhandled error)[^\x1b\r\n]*)`)
 
 // Watcher passes on a runner's output, and keeps its first complaint.
 type Watcher struct {

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -15,6 +14,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/language"
@@ -83,7 +83,7 @@ func (c *check) answer(ctx context.Context, b batch, ref string) (sdk.Answer, er
 }
 
 // markers finds what stands for a secret, and what the gate made of a marker in the file itself.
-var markers = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\[[mM]asked(:[a-z0-9-]*)?\]`) })
+var markers = lazy.Regexp(`\[[mM]asked(:[a-z0-9-]*)?\]`)
 
 func parsed(language, path, text string) sdk.Answer {
 	code := text

@@ -1,10 +1,10 @@
 package testreport
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
 
 // interpret says what a runner means by the cases of one JUnit suite, which the format has no words for.
@@ -64,7 +64,7 @@ func suitesIn(cases []Case) map[string]bool {
 	return suites
 }
 
-var mochaHook = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`"(?:before|after) (?:all|each)" hook`) })
+var mochaHook = lazy.Regexp(`"(?:before|after) (?:all|each)" hook`)
 
 // isHook says whether a name is what Mocha calls a failed hook.
 func isHook(name string) bool {

@@ -4,15 +4,13 @@ import (
 	"bytes"
 	"cmp"
 	"fmt"
-	"regexp"
 	"strconv"
 	"strings"
-	"sync"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
 
-var tapStart = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?m)(?:^|\r)(?:TAP version \d|1\.\.\d+\s*(?:#|\r|$)|(?:not )?ok (?:\d|- )|Bail out!)`)
-})
+var tapStart = lazy.Regexp(`(?m)(?:^|\r)(?:TAP version \d|1\.\.\d+\s*(?:#|\r|$)|(?:not )?ok (?:\d|- )|Bail out!)`)
 
 func isTAP(head []byte) bool {
 	return (bytes.Contains(head, []byte("ok")) || bytes.Contains(head, []byte("1..")) || bytes.Contains(head, []byte("TAP"))) &&

@@ -1,12 +1,11 @@
 package testreport
 
 import (
-	"regexp"
 	"slices"
 	"strings"
-	"sync"
 	"unicode"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
@@ -53,9 +52,7 @@ func shorten(text string) string {
 }
 
 // escapeSequence matches a terminal's colour code, whole or cut short, also as pytest spells it in XML.
-var escapeSequence = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile(`(?:\x1b|#x1B)\[[0-9;?]*[A-Za-z]?`)
-})
+var escapeSequence = lazy.Regexp(`(?:\x1b|#x1B)\[[0-9;?]*[A-Za-z]?`)
 
 // plain returns valid text without colours, and with no control character but tabs and line feeds.
 func plain(text string) string {

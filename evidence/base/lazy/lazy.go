@@ -1,7 +1,10 @@
 // Package lazy holds a value that is made when it is first needed.
 package lazy
 
-import "sync"
+import (
+	"regexp"
+	"sync"
+)
 
 // Value is like sync.OnceValues, but does not keep a failure, such as that of a cancelled call.
 // Its zero value is ready, and it is safe for concurrent use.
@@ -29,4 +32,9 @@ func (v *Value[T]) Set(value T) {
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	v.value = &value
+}
+
+// Regexp compiles a pattern when it is first used, so that it costs nothing at start-up.
+func Regexp(pattern string) func() *regexp.Regexp {
+	return sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(pattern) })
 }
