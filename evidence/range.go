@@ -7,8 +7,6 @@ import (
 	"fmt"
 	"path/filepath"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/git"
@@ -48,11 +46,7 @@ func ResolveExcluding(ctx context.Context, dataDir string, selection Selection, 
 	}
 	r := &Range{store: repo.Store, home: cmp.Or(repo.Origin(), repo.CommonDir)}
 	r.Repository = nameOf(repo)
-	checkout := make(chan string, 1)
-	go func() {
-		branch, _ := repo.Branch(ctx) // A HEAD that cannot be read is on no branch.
-		checkout <- branch
-	}()
+	checkout, _ := repo.Branch(ctx) // A HEAD that cannot be read is on no branch.
 	if r.Paths, err = rootedPaths(repo, selection.Paths); err != nil {
 		return nil, err
 	}
@@ -65,7 +59,7 @@ func ResolveExcluding(ctx context.Context, dataDir string, selection Selection, 
 	default:
 		err = r.pinBranch(ctx, repo, selection)
 	}
-	r.Lineage = lineageOf(selection, <-checkout, r.HeadSHA)
+	r.Lineage = lineageOf(selection, checkout, r.HeadSHA)
 	if r.Lineage.Branch = cmp.Or(selection.Branch, r.Lineage.Branch); err == nil {
 		err = r.open(dataDir)
 	}
@@ -127,26 +121,22 @@ func (r *Range) pinCommit(ctx context.Context, repo *git.Repo, revision string) 
 }
 
 // pinBranch compares from the merge base, so that the target's own progress is not blamed on the change.
-func (r *Range) pinBranch(ctx context.Context, repo *git.Repo, selection Selection) error {
+func (r *Range) pinBranch(ctx context.Context, repo *git.Repo, selection Selection) (err error) {
 	target := git.Ref{Name: selection.Base}
-	var resolving errgroup.Group
-	resolving.Go(func() (err error) {
-		if selection.takesUncommitted(repo) {
-			r.HeadSHA, err = currentCommit(ctx, repo)
-		} else {
-			r.HeadSHA, err = repo.Commit(ctx, selection.headName(repo))
+	if selection.Base != "" {
+		if target.Commit, err = repo.Commit(ctx, selection.Base); err != nil {
+			return err
 		}
-		return err
-	})
-	var err error
-	if target.Name == "" {
-		if err = resolving.Wait(); err == nil {
-			target, err = repo.NearestDefault(ctx, r.HeadSHA)
-		}
-	} else {
-		target.Commit, err = repo.Commit(ctx, target.Name)
 	}
-	switch err = cmp.Or(err, resolving.Wait()); {
+	if selection.takesUncommitted(repo) {
+		r.HeadSHA, err = currentCommit(ctx, repo)
+	} else {
+		r.HeadSHA, err = repo.Commit(ctx, selection.headName(repo))
+	}
+	if err == nil && selection.Base == "" {
+		target, err = repo.NearestDefault(ctx, r.HeadSHA)
+	}
+	switch {
 	case err != nil:
 		return err
 	case r.HeadSHA == repo.Store.EmptyTree():

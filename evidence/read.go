@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -29,12 +30,7 @@ func (c *Change) heldSource(side report.Side, path string) *Source {
 }
 
 // orHead reads an empty side as the head.
-func orHead(side report.Side) report.Side {
-	if side == "" {
-		return report.Head
-	}
-	return side
-}
+func orHead(side report.Side) report.Side { return cmp.Or(side, report.Head) }
 
 // entry finds a file on one side. A changed file needs no listing of the commit.
 func (c *Change) entry(ctx context.Context, side report.Side, path string) (git.Entry, bool, error) {

@@ -60,7 +60,7 @@ func (s *snapshot) makeStandIns(ctx context.Context) error {
 			}
 		}
 	}
-	return s.user.streams(ctx, ids, func(i int, size int64, content io.Reader) error {
+	return s.user.Streams(ctx, ids, func(i int, size int64, content io.Reader) error {
 		if content == nil {
 			return MissingBlob(pathName(staged[i]), "")
 		}

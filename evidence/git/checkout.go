@@ -10,7 +10,7 @@ import (
 // Checkout makes the folder dir hold a commit's files and nothing else, and returns their paths.
 // The index is a file outside dir, with which a later call writes only what differs.
 func (o *Objects) Checkout(ctx context.Context, commit, dir, index string) ([]string, error) {
-	git := runner{dir, o.git.env}.with("GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+index).withSettings("core.bare", "false")
+	git := runner{dir, o.env}.with("GIT_WORK_TREE="+dir, "GIT_INDEX_FILE="+index).withSettings("core.bare", "false")
 	if _, err := git.output(ctx, "read-tree", "--reset", commit); err != nil {
 		return nil, err
 	}

@@ -3,6 +3,7 @@ package git
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -11,6 +12,8 @@ import (
 	"strings"
 
 	"github.com/rogpeppe/go-internal/diff"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
 
 // Delta is one changed path. Old is zero for an added file, and New for a deleted one.
@@ -37,16 +40,13 @@ type RawHunk struct {
 }
 
 // Patch reads the hunks of a diff, one delta after another.
-type Patch struct {
-	stdout *bufio.Reader
-	buffer []byte
-}
+type Patch struct{ stdout *bufio.Reader }
 
 // Diff compares two commits. read gets the changed paths while git is still working on their hunks,
 // and takes those from patch by calling Next for each delta in order, as far as it needs them.
 func (o *Objects) Diff(ctx context.Context, base, head string, read func(deltas []Delta, patch *Patch) error) error {
 	errEnough := errors.New("the rest of the diff is not needed")
-	err := o.git.stream(ctx, nil, func(stdout *bufio.Reader) error {
+	err := o.stream(ctx, nil, func(stdout *bufio.Reader) error {
 		deltas, err := readDeltas(stdout)
 		if err == nil {
 			err = read(deltas, &Patch{stdout: stdout})
@@ -69,7 +69,7 @@ func (o *Objects) Diff(ctx context.Context, base, head string, read func(deltas 
 
 // Deltas lists the paths that differ between two commits. It reads no blob, and so finds no renames.
 func (o *Objects) Deltas(ctx context.Context, base, head string) (deltas []Delta, err error) {
-	err = o.git.stream(ctx, nil, func(stdout *bufio.Reader) (err error) {
+	err = o.stream(ctx, nil, func(stdout *bufio.Reader) (err error) {
 		deltas, err = readDeltas(stdout)
 		return err
 	}, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", base, head)
@@ -158,18 +158,25 @@ func (p *Patch) section() ([]RawHunk, error) {
 	}
 }
 
+// hunkHeader matches "@@ -12,3 +12 @@", in which a count of 1 is left out.
+var hunkHeader = lazy.Regexp(`^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? `)
+
 // hunk reads as many lines as its header counts, so that no content is taken for a header.
 func (p *Patch) hunk(header string) (RawHunk, error) {
-	var hunk RawHunk
-	fields := strings.SplitN(header, " ", 4)
-	if len(fields) < 4 || !parseSpan(fields[1], &hunk.OldStart, &hunk.OldCount) || !parseSpan(fields[2], &hunk.NewStart, &hunk.NewCount) {
-		return hunk, errors.New("git diff-tree: a hunk's header is malformed")
+	parts := hunkHeader().FindStringSubmatch(header)
+	if parts == nil {
+		return RawHunk{}, errors.New("git diff-tree: a hunk's header is malformed")
 	}
-	p.buffer = p.buffer[:0]
+	number := func(i int) int {
+		n, _ := strconv.Atoi(cmp.Or(parts[i], "1")) // One that is too large counts lines that do not come.
+		return n
+	}
+	hunk := RawHunk{OldStart: number(1), OldCount: number(2), NewStart: number(3), NewCount: number(4)}
+	var body strings.Builder
 	for oldLeft, newLeft := hunk.OldCount, hunk.NewCount; ; {
 		next, err := p.stdout.Peek(1)
 		if oldLeft == 0 && newLeft == 0 && !bytes.Equal(next, []byte{'\\'}) {
-			hunk.Body = string(p.buffer)
+			hunk.Body = body.String()
 			return hunk, nil
 		}
 		if err != nil {
@@ -185,30 +192,10 @@ func (p *Patch) hunk(header string) (RawHunk, error) {
 		case op != '\\':
 			return hunk, errors.New("git diff-tree: a hunk does not have the lines that its header counts")
 		}
-		if err := p.appendLine(); err != nil {
+		line, err := p.stdout.ReadString('\n')
+		if err != nil {
 			return hunk, err
 		}
+		body.WriteString(line)
 	}
-}
-
-func (p *Patch) appendLine() error {
-	for {
-		part, err := p.stdout.ReadSlice('\n')
-		p.buffer = append(p.buffer, part...)
-		if !errors.Is(err, bufio.ErrBufferFull) {
-			return err
-		}
-	}
-}
-
-// parseSpan reads "-12,3", or "+12" for a single line.
-func parseSpan(text string, start, count *int) bool {
-	first, length, hasLength := strings.Cut(strings.TrimLeft(text, "+-"), ",")
-	if !hasLength {
-		length = "1"
-	}
-	var startErr, countErr error
-	*start, startErr = strconv.Atoi(first)
-	*count, countErr = strconv.Atoi(length)
-	return startErr == nil && countErr == nil && *count >= 0
 }

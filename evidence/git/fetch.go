@@ -23,7 +23,7 @@ func (r *Repo) Fetch(ctx context.Context, server Server, a, b string) (err error
 		return fmt.Errorf("%.70q and %.70q are not both commit ids", a, b)
 	}
 	ready := func() bool {
-		if !r.git.has(ctx, a) || !r.git.has(ctx, b) {
+		if !r.git.Has(ctx, a) || !r.git.Has(ctx, b) {
 			return false
 		}
 		_, err := r.MergeBase(ctx, a, b)

@@ -44,7 +44,7 @@ func (o *Objects) shallowFile() string {
 func (o *Objects) Shallow() bool { return o.shallowFile() != "" }
 
 func (o *Objects) log(ctx context.Context, limit int, args ...string) (commits []Logged, err error) {
-	git := o.git
+	git := o.runner
 	if file := o.shallowFile(); file != "" {
 		git = git.with("GIT_SHALLOW_FILE=" + file)
 	}

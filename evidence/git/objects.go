@@ -57,7 +57,7 @@ func alternates(dirs []string) string {
 
 // Objects reads a Store. It holds no process and is safe for concurrent use.
 type Objects struct {
-	git   runner
+	runner
 	store Store
 }
 
@@ -144,8 +144,8 @@ func privateRunner(private string) runner {
 type Entry struct{ Path, Mode, ID string }
 
 // Tree lists a commit's files in git's order.
-func (o *Objects) Tree(ctx context.Context, commit string) ([]Entry, error) {
-	output, err := o.git.output(ctx, "ls-tree", "-r", "-z", commit)
+func (r runner) Tree(ctx context.Context, commit string) ([]Entry, error) {
+	output, err := r.output(ctx, "ls-tree", "-r", "-z", commit)
 	if err != nil {
 		return nil, err
 	}
@@ -158,17 +158,9 @@ func (o *Objects) Tree(ctx context.Context, commit string) ([]Entry, error) {
 	return entries, nil
 }
 
-// Has says whether the store holds an object.
-func (o *Objects) Has(ctx context.Context, id string) bool { return o.git.has(ctx, id) }
-
 // Parent is a commit's first parent, or the empty tree for a root.
 func (o *Objects) Parent(ctx context.Context, commit string) (string, error) {
-	return o.git.parent(ctx, o.store, commit)
-}
-
-// ReadFile returns a small file of a commit, such as a settings file.
-func (o *Objects) ReadFile(ctx context.Context, commit string, file Entry) ([]byte, error) {
-	return o.git.readFile(ctx, commit, file)
+	return o.parent(ctx, o.store, commit)
 }
 
 // Blob is a file's content.
@@ -203,7 +195,7 @@ func MissingBlob(path, commit string) error {
 
 // Sizes gives the size of each blob without reading it. It is 0 for an empty id or a missing blob.
 func (o *Objects) Sizes(ctx context.Context, ids []string) (sizes []int64, err error) {
-	output, err := o.git.feed(ctx, strings.Join(ids, "\n")+"\n", "cat-file", "--buffer", "--batch-check=%(objectsize)")
+	output, err := o.feed(ctx, strings.Join(ids, "\n")+"\n", "cat-file", "--buffer", "--batch-check=%(objectsize)")
 	for line := range strings.Lines(output) {
 		size, _ := strconv.ParseInt(strings.TrimSpace(line), 10, 64)
 		sizes = append(sizes, size)
@@ -212,12 +204,8 @@ func (o *Objects) Sizes(ctx context.Context, ids []string) (sizes []int64, err e
 }
 
 // Blobs reads blobs in one git process, and visits each with its index in ids.
-func (o *Objects) Blobs(ctx context.Context, ids []string, visit func(int, Blob) error) error {
-	return o.git.blobs(ctx, ids, visit)
-}
-
-func (r runner) blobs(ctx context.Context, ids []string, visit func(int, Blob) error) error {
-	return r.streams(ctx, ids, func(i int, size int64, content io.Reader) error {
+func (r runner) Blobs(ctx context.Context, ids []string, visit func(int, Blob) error) error {
+	return r.Streams(ctx, ids, func(i int, size int64, content io.Reader) error {
 		blob, err := readBlob(size, content)
 		if err != nil {
 			return err
@@ -227,11 +215,7 @@ func (r runner) blobs(ctx context.Context, ids []string, visit func(int, Blob) e
 }
 
 // Streams is Blobs for content of any size. content is nil for a missing blob.
-func (o *Objects) Streams(ctx context.Context, ids []string, visit func(i int, size int64, content io.Reader) error) error {
-	return o.git.streams(ctx, ids, visit)
-}
-
-func (r runner) streams(ctx context.Context, ids []string, visit func(int, int64, io.Reader) error) error {
+func (r runner) Streams(ctx context.Context, ids []string, visit func(int, int64, io.Reader) error) error {
 	if len(ids) == 0 {
 		return nil
 	}

@@ -4,13 +4,15 @@ import (
 	"fmt"
 	"strings"
 	"unicode/utf8"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
 
 // pathName is the name by which a path is known outside this package. JSON cannot carry
 // bytes that are not UTF-8, so they are written in octal, as git shows them: caf\351.txt.
 // A name that already looks so has its backslashes escaped too, which keeps names distinct.
 func pathName(raw string) string {
-	if utf8.ValidString(raw) && !hasOctalEscape(raw) {
+	if utf8.ValidString(raw) && !octalEscape().MatchString(raw) {
 		return raw
 	}
 	var name strings.Builder
@@ -26,18 +28,7 @@ func pathName(raw string) string {
 	return name.String()
 }
 
-func hasOctalEscape(text string) bool {
-	for {
-		_, rest, found := strings.Cut(text, `\`)
-		if !found || len(rest) < 3 {
-			return false
-		}
-		if strings.Trim(rest[:3], "01234567") == "" {
-			return true
-		}
-		text = rest
-	}
-}
+var octalEscape = lazy.Regexp(`\\[0-7]{3}`)
 
 // quote writes a path in the C style that git reads.
 func quote(path string) string {

@@ -51,7 +51,7 @@ func (r *Repo) adviseOn(ctx context.Context, revision string) string {
 // Parent is a commit's first parent, or the empty tree for a true root.
 func (r *Repo) Parent(ctx context.Context, commit string) (string, error) {
 	parent, err := r.git.parent(ctx, r.Store, commit)
-	if err == nil && r.Shallow && !r.git.has(ctx, parent) {
+	if err == nil && r.Shallow && !r.git.Has(ctx, parent) {
 		return "", fault.Errorf("this clone is shallow and lacks the parent of %.12s; %s", commit, deepen)
 	}
 	return parent, err
@@ -68,7 +68,8 @@ func (r runner) parent(ctx context.Context, store Store, commit string) (string,
 	return store.EmptyTree(), err
 }
 
-func (r runner) has(ctx context.Context, id string) bool {
+// Has says whether the store holds an object.
+func (r runner) Has(ctx context.Context, id string) bool {
 	_, err := r.output(ctx, "cat-file", "-e", id)
 	return err == nil
 }
@@ -140,26 +141,23 @@ func (r *Repo) Between(ctx context.Context, from, to string, limit int) ([]Commi
 
 // ReadFile returns a small file of a commit, such as a settings file, or nil where there is none.
 func (r *Repo) ReadFile(ctx context.Context, commit, path string) ([]byte, error) {
-	return r.git.readPath(ctx, commit, path)
+	return r.git.ReadPath(ctx, commit, path)
 }
 
 // ReadPath is [Repo.ReadFile] for any commit among the objects, a snapshot too.
-func (o *Objects) ReadPath(ctx context.Context, commit, path string) ([]byte, error) {
-	return o.git.readPath(ctx, commit, path)
-}
-
-func (r runner) readPath(ctx context.Context, commit, path string) ([]byte, error) {
+func (r runner) ReadPath(ctx context.Context, commit, path string) ([]byte, error) {
 	entry, err := r.output(ctx, "ls-tree", "--full-tree", "--end-of-options", commit, path)
 	fields := strings.Fields(entry)
 	if err != nil || len(fields) < 3 || fields[1] != "blob" {
 		return nil, err
 	}
-	return r.readFile(ctx, commit, Entry{path, fields[0], fields[2]})
+	return r.ReadFile(ctx, commit, Entry{path, fields[0], fields[2]})
 }
 
-func (r runner) readFile(ctx context.Context, commit string, file Entry) (text []byte, err error) {
+// ReadFile returns a small file of a commit, such as a settings file.
+func (r runner) ReadFile(ctx context.Context, commit string, file Entry) (text []byte, err error) {
 	path := file.Path
-	err = r.blobs(ctx, []string{file.ID}, func(_ int, blob Blob) error {
+	err = r.Blobs(ctx, []string{file.ID}, func(_ int, blob Blob) error {
 		switch {
 		case blob.Missing:
 			return MissingBlob(path, commit)

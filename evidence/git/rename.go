@@ -25,7 +25,7 @@ func (s *snapshot) keepRenames(ctx context.Context) error {
 	if len(withheld) == 0 || len(deleted) == 0 {
 		return nil
 	}
-	entries, err := (&Objects{git: s.user}).Tree(ctx, s.Parent)
+	entries, err := s.user.Tree(ctx, s.Parent)
 	if err != nil {
 		return err
 	}
@@ -41,7 +41,7 @@ func (s *snapshot) keepRenames(ctx context.Context) error {
 		return err
 	}
 	files := slices.Sorted(maps.Keys(texts))
-	return s.user.blobs(ctx, origins, func(i int, origin Blob) error {
+	return s.user.Blobs(ctx, origins, func(i int, origin Blob) error {
 		if j := slices.IndexFunc(files, func(file string) bool { return isSimilar(origin.Text, texts[file]) }); j >= 0 {
 			s.edits[files[j]] = &edit{mode: PlainMode, id: origins[i], stored: true}
 			files = slices.Delete(files, j, j+1)
@@ -58,7 +58,7 @@ func (s *snapshot) newSecrets(ctx context.Context, files []string) (map[string]s
 		if edit := s.edits[file]; secret && edit.onDisk != nil {
 			texts[file] = startOf(filepath.Join(s.repo.WorkTree, file))
 		} else if secret {
-			err = s.user.blobs(ctx, []string{edit.id}, func(_ int, blob Blob) error { texts[file] = blob.Text; return nil })
+			err = s.user.Blobs(ctx, []string{edit.id}, func(_ int, blob Blob) error { texts[file] = blob.Text; return nil })
 		}
 		if err != nil {
 			return nil, err

@@ -208,7 +208,7 @@ func (s *snapshot) writeEdits(ctx context.Context, script *strings.Builder) erro
 		}
 	}
 	script.WriteString(kept.String())
-	return s.user.blobs(ctx, ids, func(i int, indexed Blob) error {
+	return s.user.Blobs(ctx, ids, func(i int, indexed Blob) error {
 		writeInline(script, inline[i], s.edits[inline[i]], indexed)
 		return nil
 	})
