@@ -61,7 +61,7 @@ func writeGitHub(w io.Writer, d *document) error {
 		rest = append(rest, i)
 	}
 	payload.Body = d.githubBody(rest, len(payload.Comments))
-	return writeJSON(w, payload)
+	return WriteJSON(w, payload)
 }
 
 // githubComment places an item on the first of its locations that lies within one hunk.

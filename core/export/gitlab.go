@@ -37,5 +37,5 @@ func writeGitLab(w io.Writer, d *document) error {
 		issue.Location.Path, issue.Location.Lines.Begin, issue.Location.Lines.End = at.Path, at.StartLine, at.EndLine
 		issues = append(issues, issue)
 	}
-	return writeJSON(w, issues)
+	return WriteJSON(w, issues)
 }

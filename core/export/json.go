@@ -9,10 +9,10 @@ import (
 	"unicode/utf8"
 )
 
-func writeReview(w io.Writer, d *document) error { return writeJSON(w, d.Review) }
+func writeReview(w io.Writer, d *document) error { return WriteJSON(w, d.Review) }
 
-// writeJSON also escapes the characters that JSON allows but a terminal would act on.
-func writeJSON(w io.Writer, value any) error {
+// WriteJSON writes indented JSON. It also escapes the characters that JSON allows but a terminal would act on.
+func WriteJSON(w io.Writer, value any) error {
 	var encoded bytes.Buffer
 	encoder := json.NewEncoder(&encoded)
 	encoder.SetEscapeHTML(false)

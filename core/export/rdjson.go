@@ -62,7 +62,7 @@ func writeRDJSON(w io.Writer, d *document) error {
 			Suggestions: suggestions,
 		})
 	}
-	return writeJSON(w, result)
+	return WriteJSON(w, result)
 }
 
 // comment is an item's plain text made safe as Markdown, for a reader that may either print it or post it.

@@ -102,7 +102,7 @@ func writeSARIF(w io.Writer, d *document) error {
 		}
 		run.Results = append(run.Results, result)
 	}
-	return writeJSON(w, sarifLog{sarifSchema, "2.1.0", []sarifRun{run}})
+	return WriteJSON(w, sarifLog{sarifSchema, "2.1.0", []sarifRun{run}})
 }
 
 // sarifInvocation is successful even for a partial review, as code scanning drops every result of one that is not.

@@ -2,13 +2,10 @@
 package cli
 
 import (
-	"bufio"
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"os"
 	"os/signal"
 	"path/filepath"
@@ -18,6 +15,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/export"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
@@ -34,6 +32,14 @@ const (
 )
 
 func (c exitCode) Error() string { return fmt.Sprintf("exit status %d", int(c)) }
+
+// when is the code as an error, or nil where the condition does not hold.
+func (c exitCode) when(condition bool) error {
+	if condition {
+		return c
+	}
+	return nil
+}
 
 // app is what every command shares. The service is set before a command runs.
 type app struct {
@@ -93,7 +99,7 @@ func (a *app) open(cmd *cobra.Command, _ []string) error {
 // print writes value as JSON under --json, and otherwise lets text describe it.
 func (a *app) print(cmd *cobra.Command, value any, text func(*terminal.Printer)) error {
 	if a.json {
-		return writeJSON(cmd.OutOrStdout(), value)
+		return export.WriteJSON(cmd.OutOrStdout(), value)
 	}
 	printer := terminal.New(cmd.OutOrStdout())
 	text(printer)
@@ -106,14 +112,6 @@ func show[Reply any](a *app, cmd *cobra.Command, reply Reply, err error, text fu
 		return err
 	}
 	return a.print(cmd, reply, func(p *terminal.Printer) { text(p, reply) })
-}
-
-func writeJSON(w io.Writer, value any) error {
-	buffer := bufio.NewWriter(w)
-	encoder := json.NewEncoder(buffer)
-	encoder.SetEscapeHTML(false)
-	encoder.SetIndent("", "  ")
-	return cmp.Or(encoder.Encode(value), buffer.Flush())
 }
 
 // group makes a command that only holds others. An unknown subcommand is an error, not a help page.

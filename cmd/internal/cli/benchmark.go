@@ -113,7 +113,7 @@ func (a *app) benchmarkCompareCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return cmp.Or(a.print(cmd, comparison, func(p *terminal.Printer) { printComparison(p, comparison) }), gateExit(comparison.Status))
+		return cmp.Or(show(a, cmd, comparison, nil, printComparison), gateExit(comparison.Status))
 	})
 }
 
@@ -137,17 +137,10 @@ func (a *app) benchmarkGateCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return cmp.Or(a.print(cmd, gate, func(p *terminal.Printer) { printGate(p, gate) }), gateExit(gate.Status))
+		return cmp.Or(show(a, cmd, gate, nil, printGate), gateExit(gate.Status))
 	})
 }
 
 func gateExit(status benchmark.Status) error {
-	switch status {
-	case benchmark.Failed:
-		return exitFailed
-	case benchmark.Blocked:
-		return exitIncomplete
-	default:
-		return nil
-	}
+	return cmp.Or(exitFailed.when(status == benchmark.Failed), exitIncomplete.when(status == benchmark.Blocked))
 }

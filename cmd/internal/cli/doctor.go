@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -22,10 +23,7 @@ func (a *app) doctorCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			checks := append(doctor.Checks(a.service, a.repository), builtin.DoctorCheck(a.service.Settings.PolicyPath, try))
 			report := doctor.Run(cmd.Context(), checks)
-			if err := a.print(cmd, report, func(p *terminal.Printer) { printDiagnosis(p, report) }); err != nil || report.OK {
-				return err
-			}
-			return exitFailed
+			return cmp.Or(show(a, cmd, report, nil, printDiagnosis), exitFailed.when(!report.OK))
 		},
 	}
 	cmd.Flags().BoolVar(&try, "try", false, tryUsage)

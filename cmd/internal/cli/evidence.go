@@ -8,6 +8,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/qa-orch/qa-orch/core/export"
 	"github.com/qa-orch/qa-orch/core/inspect"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -78,11 +79,8 @@ func (a *app) readCommand() *cobra.Command {
   qa-orch evidence read --commit HEAD log:shop/price.go:10-40`,
 		Args: cobra.MinimumNArgs(1),
 		RunE: func(cmd *cobra.Command, refs []string) error {
-			request, err := flags.request(a.repository)
-			if err != nil {
-				return err
-			}
-			answered, err := inspect.Read(cmd.Context(), a.service.Sessions.Sources, request.Selection, refs, bytes)
+			flags.change.Repository = a.repository
+			answered, err := inspect.Read(cmd.Context(), a.service.Sessions.Sources, flags.change.Selection, refs, bytes)
 			return show(a, cmd, answered, err, func(p *terminal.Printer, answered *inspect.Answered) {
 				for _, answer := range answered.Answers {
 					printSections(p, answer.Sections)
@@ -103,11 +101,8 @@ func (a *app) discoverCommand() *cobra.Command {
 		Example: "  qa-orch evidence discover --base main",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			request, err := flags.request(a.repository)
-			if err != nil {
-				return err
-			}
-			found, err := inspect.Discover(cmd.Context(), a.service.Sessions.Sources, request.Selection)
+			flags.change.Repository = a.repository
+			found, err := inspect.Discover(cmd.Context(), a.service.Sessions.Sources, flags.change.Selection)
 			return show(a, cmd, found, err, printDiscovered)
 		},
 	}
@@ -191,7 +186,7 @@ The result is always JSON: pass it to start_qa_orchestration as review_context.`
 			if err != nil {
 				return err
 			}
-			return writeJSON(cmd.OutOrStdout(), built)
+			return export.WriteJSON(cmd.OutOrStdout(), built)
 		},
 	}
 }

@@ -20,10 +20,9 @@ func (a *app) hookCommand() *cobra.Command {
 				return fault.Errorf("%q are not flags of 'qa-orch review'; give only those, after --", flags)
 			}
 			hook, err := install.AddHook(cmd.Context(), a.repository, flags)
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, hook, func(p *terminal.Printer) { p.Printf("Wrote %s, which runs:\n  %s\n", hook.File, hook.Command) })
+			return show(a, cmd, hook, err, func(p *terminal.Printer, hook install.Hook) {
+				p.Printf("Wrote %s, which runs:\n  %s\n", hook.File, hook.Command)
+			})
 		},
 	}, &cobra.Command{
 		Use:     "uninstall",
@@ -32,10 +31,7 @@ func (a *app) hookCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			hook, err := install.RemoveHook(cmd.Context(), a.repository)
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, hook, func(p *terminal.Printer) { p.Printf("There is now no %s.\n", hook.File) })
+			return show(a, cmd, hook, err, func(p *terminal.Printer, hook install.Hook) { p.Printf("There is now no %s.\n", hook.File) })
 		},
 	})
 }

@@ -5,6 +5,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/qa-orch/qa-orch/core/export"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/mcp"
 )
@@ -24,7 +25,7 @@ func (a *app) mcpCommand() *cobra.Command {
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if a.json {
-				return writeJSON(cmd.OutOrStdout(), struct {
+				return export.WriteJSON(cmd.OutOrStdout(), struct {
 					Instructions string `json:"instructions"`
 				}{mcp.Instructions()})
 			}

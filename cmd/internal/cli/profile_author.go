@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"slices"
 
 	"github.com/spf13/cobra"
@@ -65,22 +66,14 @@ and each report NAME.json the diagnostics in NAME.diagnostics.`,
 				return err
 			}
 			err = a.print(cmd, map[string][]authoring.Case{"cases": cases}, func(p *terminal.Printer) { printFixtures(p, cases) })
-			if err == nil && slices.ContainsFunc(cases, func(c authoring.Case) bool { return !c.Passed }) {
-				return exitFailed
-			}
-			return err
+			return cmp.Or(err, exitFailed.when(slices.ContainsFunc(cases, func(c authoring.Case) bool { return !c.Passed })))
 		},
 	}
 	cmd.Flags().BoolVar(&options.Update, "update", false, "write each result as the expected one")
 	return cmd
 }
 
-func givenOrHere(args []string) string {
-	if len(args) == 0 {
-		return "."
-	}
-	return args[0]
-}
+func givenOrHere(args []string) string { return cmp.Or(append(args, ".")...) }
 
 func printFixtures(p *terminal.Printer, cases []authoring.Case) {
 	for _, c := range cases {

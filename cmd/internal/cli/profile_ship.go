@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -92,9 +93,6 @@ func printAges(p *terminal.Printer, ages profileAges) {
 		if age.Moved {
 			news = append(news, "the tag now names another file")
 		}
-		if news == nil {
-			news = []string{"no newer tag"}
-		}
-		p.Printf("%s: %s\n", age.Source, strings.Join(news, "; "))
+		p.Printf("%s: %s\n", age.Source, cmp.Or(strings.Join(news, "; "), "no newer tag"))
 	}
 }

@@ -28,10 +28,7 @@ An ID is one of the review's, or a whole fingerprint from any review.`,
 		RunE: func(cmd *cobra.Command, ids []string) error {
 			request.Dir, request.IDs = a.repository, ids
 			result, err := remedy.Dismiss(cmd.Context(), a.service, request)
-			if err != nil {
-				return err
-			}
-			return a.print(cmd, result, func(p *terminal.Printer) {
+			return show(a, cmd, result, err, func(p *terminal.Printer, result remedy.Dismissed) {
 				for _, s := range result.Already {
 					p.Printf("%s is in %s already.\n", s.ID, config.RepositoryFile)
 				}

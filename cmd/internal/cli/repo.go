@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 
@@ -55,10 +56,7 @@ func printRepoProfile(p *terminal.Printer, profile *inventory.Profile) {
 	for _, framework := range profile.Frameworks {
 		frameworks = append(frameworks, framework.Name)
 	}
-	if frameworks == nil {
-		frameworks = []string{"none found"}
-	}
-	p.Printf("\n%v %s\n\n%v", terminal.Bold.Of("Test frameworks:"), strings.Join(frameworks, ", "), terminal.Bold.Of("Test commands:"))
+	p.Printf("\n%v %s\n\n%v", terminal.Bold.Of("Test frameworks:"), cmp.Or(strings.Join(frameworks, ", "), "none found"), terminal.Bold.Of("Test commands:"))
 	if len(profile.Commands) == 0 {
 		p.Printf(" none found")
 	}

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -83,11 +84,8 @@ func (a *app) rulesTestCommand() *cobra.Command {
 				choice.Ruleset = args[0]
 			}
 			results, err := rules.Test(cmd.Context(), a.service.Catalog, choice)
-			err = show(a, cmd, testedRules{results}, err, printTested)
-			if err == nil && slices.ContainsFunc(results, func(r rules.Tested) bool { return len(r.Failures) > 0 }) {
-				return exitFailed
-			}
-			return err
+			failed := slices.ContainsFunc(results, func(r rules.Tested) bool { return len(r.Failures) > 0 })
+			return cmp.Or(show(a, cmd, testedRules{results}, err, printTested), exitFailed.when(failed))
 		},
 	}
 	addRuleChoice(cmd, &choice)

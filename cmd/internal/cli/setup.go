@@ -86,10 +86,7 @@ func (c *setupChoices) check(ctx context.Context, notes *terminal.Printer, polic
 	case c.try:
 		notes.Block("", result)
 	}
-	if err != nil && c.try {
-		return exitFailed
-	}
-	return nil
+	return exitFailed.when(err != nil && c.try)
 }
 
 func (c *setupChoices) addFlags(cmd *cobra.Command) {

@@ -98,13 +98,10 @@ func (f gridFormat) write(cmd *cobra.Command, grid *export.TestGrid) error {
 
 // testsExit is the exit code of a failure block, if there is one.
 func testsExit(block *testhistory.Failures) error {
-	switch {
-	case block == nil || block.Gate == testhistory.Passed:
+	if block == nil {
 		return nil
-	case block.Gate == testhistory.Failed:
-		return exitFailed
 	}
-	return exitIncomplete
+	return cmp.Or(exitFailed.when(block.Gate == testhistory.Failed), exitIncomplete.when(block.Gate != testhistory.Passed))
 }
 
 func (a *app) testsFailingCommand() *cobra.Command {

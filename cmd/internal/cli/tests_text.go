@@ -59,10 +59,10 @@ func printStrip(p *terminal.Printer, strip string) {
 }
 
 // printTrend prints results above their durations, oldest first.
-func printTrend(p *terminal.Printer, results []string, durations []float64) {
+func printTrend[Result ~string](p *terminal.Printer, results []Result, durations []float64) {
 	var strip strings.Builder
 	for _, result := range results {
-		strip.WriteString(cmp.Or(map[string]string{"passed": "P", "failed": "F", "errored": "F"}[result], "."))
+		strip.WriteString(cmp.Or(map[Result]string{"passed": "P", "failed": "F", "errored": "F"}[result], "."))
 	}
 	p.Printf("  results    ")
 	printStrip(p, strip.String())
@@ -264,11 +264,7 @@ func printTestChanges(p *terminal.Printer, result testhistory.Comparison) {
 
 func printHealth(p *terminal.Printer, health testhistory.Health) {
 	p.Printf("%v for the last %s of cycle %s.\n", terminal.Bold.Of(fmt.Sprintf("%d of 100", health.Score)), terminal.Count(health.Runs, "run"), health.Cycle)
-	var outcomes []string
-	for _, outcome := range health.Outcomes {
-		outcomes = append(outcomes, string(outcome))
-	}
-	printTrend(p, outcomes, health.Durations)
+	printTrend(p, health.Outcomes, health.Durations)
 	p.Printf("\n")
 	rows := [][]any{terminal.Header("MEASURE", "VALUE", "POINTS")}
 	for i, name := range []string{"pass rate", "green runs", "flaky tests", "duration trend", "skipped"} {

@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -26,11 +27,7 @@ It needs no model and no network. It exits with 1 where the file is wrong, and n
 				return err
 			}
 			result, err := verify.File(cmd.Context(), a.service, a.repository, args[0], site)
-			err = show(a, cmd, result, err, printVerification)
-			if err == nil && !result.Verified {
-				return exitFailed
-			}
-			return err
+			return cmp.Or(show(a, cmd, result, err, printVerification), exitFailed.when(err == nil && !result.Verified))
 		},
 	}
 	cmd.Flags().BoolVar(&proofs.run, "rerun", false, "run the tests of the proofs again, in the sandbox")
