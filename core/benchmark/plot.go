@@ -54,14 +54,11 @@ func (s Scores) Plot(path string) error {
 		p.Caption += fmt.Sprintf(" Not drawn, for unknown figures: %d.", unknown)
 	}
 	placeLabels(p.Points)
-	svg, err := template.New("plot").Funcs(template.FuncMap{
+	svg := template.Must(template.New("plot").Funcs(template.FuncMap{
 		"x": plotX, "y": plotY,
 		"percent": func(fraction float64) string { return fmt.Sprintf("%.0f%%", 100*fraction) },
 		"text":    func(text string) string { return html.EscapeString(terminal.Line(text)) },
-	}).Parse(plotTemplate)
-	if err != nil {
-		return err
-	}
+	}).Parse(plotTemplate))
 	var text bytes.Buffer
 	if err := svg.Execute(&text, p); err != nil {
 		return err

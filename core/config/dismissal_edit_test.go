@@ -25,7 +25,7 @@ func TestADismissalIsAddedToAnyLayout(t *testing.T) {
 		testkit.WriteFile(t, path, text)
 		err := config.AddDismissals(dir, []config.Dismissal{added})
 		after, _ := os.ReadFile(path)
-		got, _ := config.ReadWorkTree(dir)
+		got, _ := config.ReadRepository(dir)
 		same := func(part string) bool { return strings.Contains(string(after), part) == strings.Contains(text, part) }
 		if err != nil || len(got.Dismissed) == 0 || got.Dismissed[0] != added || !same("# kept") || !same("old") || !same("\r\n") {
 			t.Errorf("%q became %q: %v", text, after, err)

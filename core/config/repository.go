@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"strings"
 	"time"
@@ -57,14 +56,12 @@ type Quarantine struct {
 	Expires string `json:"expires,omitempty" doc:"The last day on which it holds, such as 2027-03-01."`
 }
 
-// ReadRepository reads the settings of a working tree, which need not have any.
+// ReadRepository reads the settings of a working tree, which need not have any. A review reads its base's instead.
 func ReadRepository(workTree string) (Repository, error) {
-	path := filepath.Join(workTree, RepositoryFile)
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+	data, err := plaintext.ReadFile(filepath.Join(workTree, RepositoryFile), largestDocument)
+	if errors.Is(err, fs.ErrNotExist) {
 		return Repository{}, nil
-	}
-	data, err := plaintext.ReadFile(path, largestDocument)
-	if err != nil {
+	} else if err != nil {
 		return Repository{}, err
 	}
 	return ParseRepository(RepositoryFile, data)

@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -24,22 +25,12 @@ func writeAnnotations(w io.Writer, d *document) error {
 	}
 	outcome := terminal.Line(oneLine(d.Headline() + ". " + d.Caveat()))
 	fmt.Fprintf(&out, "::%s title=%s::%s\n", command, toolName, data.Replace(outcome))
+	commands := map[report.Level]string{report.Error: "error", report.Warning: "warning"}
 	for _, i := range d.diagnostics() {
 		at := d.onHead(i.At())
-		fmt.Fprintf(&out, "::%s file=%s,line=%d,endLine=%d,title=%s::%s\n", annotationCommand(i.Level),
+		fmt.Fprintf(&out, "::%s file=%s,line=%d,endLine=%d,title=%s::%s\n", cmp.Or(commands[i.Level], "notice"),
 			property(at.Path), at.StartLine, at.EndLine, property(toolName+" "+i.Rule), data.Replace(i.plain()))
 	}
 	_, err := io.WriteString(w, out.String())
 	return err
-}
-
-func annotationCommand(level report.Level) string {
-	switch level {
-	case report.Error:
-		return "error"
-	case report.Warning:
-		return "warning"
-	default:
-		return "notice"
-	}
 }

@@ -105,13 +105,8 @@ func (d *document) fileAt(at report.Location) *file {
 
 // hunkAt finds the hunk that holds a line, or nil.
 func (f *file) hunkAt(side report.Side, line int) *hunk {
-	if f == nil {
-		return nil
-	}
-	for i := range f.hunks {
-		if start, count := f.hunks[i].span(side); start <= line && line < start+count {
-			return &f.hunks[i]
-		}
+	for h := range f.hunksAt(report.Location{Side: side, StartLine: line}) {
+		return h
 	}
 	return nil
 }

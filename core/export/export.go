@@ -5,8 +5,6 @@
 package export
 
 import (
-	"bufio"
-	"cmp"
 	"io"
 	"slices"
 	"strings"
@@ -14,7 +12,6 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
-	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 const toolName = "qa-orch"
@@ -60,10 +57,5 @@ func Write(w io.Writer, name string, r *review.Review, hunks []evidence.Hunk) er
 	if err := Check(name); err != nil {
 		return err
 	}
-	write, d := formats[slices.Index(Formats(), name)].write, newDocument(r, hunks)
-	if terminal.Is(w) { // A buffer would hide the terminal, and with it the colours.
-		return write(w, d)
-	}
-	buffer := bufio.NewWriterSize(w, 64<<10)
-	return cmp.Or(write(buffer, d), buffer.Flush())
+	return formats[slices.Index(Formats(), name)].write(w, newDocument(r, hunks))
 }

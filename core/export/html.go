@@ -83,12 +83,8 @@ func writePage(w io.Writer, name string, functions template.FuncMap, data any, p
 		return err
 	}
 	// Escaping leaves direction overrides as they are, and they can make code read as other code.
-	for line := range strings.SplitSeq(strings.TrimSpace(markup.String()), "\n") {
-		if _, err := io.WriteString(w, terminal.Line(line)+"\n"); err != nil {
-			return err
-		}
-	}
-	return nil
+	_, err = io.WriteString(w, join("\n", strings.Split(strings.TrimSpace(markup.String()), "\n"), terminal.Line)+"\n")
+	return err
 }
 
 // pin makes cards of items, and files them.

@@ -99,8 +99,7 @@ func (g *TestGrid) Markdown(w io.Writer) error {
 		parts = append(parts, fmt.Sprintf("%d more are left out: add `--all`.", g.Omitted))
 	}
 	if g.Code != "" {
-		ticks := backticks(g.Code, 3)
-		parts = append(parts, "### "+g.CodeTitle, ticks+"\n"+join("\n", strings.Split(g.Code, "\n"), terminal.Line)+"\n"+ticks)
+		parts = append(parts, "### "+g.CodeTitle, fenced("", strings.Split(g.Code, "\n")))
 	}
 	_, err := io.WriteString(w, strings.Join(parts, "\n\n")+"\n")
 	return err

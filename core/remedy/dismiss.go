@@ -36,7 +36,7 @@ func Dismiss(ctx context.Context, service *core.Service, request DismissRequest)
 	if err != nil {
 		return result, err
 	}
-	settings, err := config.ReadWorkTree(top)
+	settings, err := config.ReadRepository(top)
 	if err != nil {
 		return result, err
 	}

@@ -76,7 +76,7 @@ func (p *project) tip(ctx context.Context, branch string) string {
 // quarantine reads the base branch's list, so that no branch can excuse its own failures.
 // On the base branch itself, and in a lone repository that has none, that is the working tree's.
 func (p *project) quarantine(ctx context.Context, givenBase string) (entries []config.Quarantine, note string, err error) {
-	own, ownErr := config.ReadWorkTree(p.root)
+	own, ownErr := config.ReadRepository(p.root)
 	var branch string
 	var asking sync.WaitGroup
 	asking.Go(func() { branch = p.branch(ctx, "") })

@@ -66,7 +66,7 @@ func (in installation) repository(ctx context.Context) (string, error) {
 
 // requiredProfiles reads the working tree's settings, so that a mistake shows before it is committed.
 func (in installation) requiredProfiles(workTree string) error {
-	settings, err := config.ReadWorkTree(workTree)
+	settings, err := config.ReadRepository(workTree)
 	if err != nil || len(settings.Profiles) == 0 {
 		return err
 	}

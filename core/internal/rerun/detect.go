@@ -17,23 +17,10 @@ type sign struct {
 	file, word string
 }
 
-// detector tells a test's runner from the project's build files.
-type detector struct {
-	project fs.FS
-	found   []testreport.Runner
-	looked  bool
-}
-
 // detect returns the only one of the project's runners that fits the test's file, or "".
-func (d *detector) detect(test Test) (only testreport.Runner) {
-	if test.Runner != "" {
-		return test.Runner
-	}
-	if !d.looked {
-		d.found, d.looked = runnersIn(d.project), true
-	}
+func detect(runners []testreport.Runner, test Test) (only testreport.Runner) {
 	extension := path.Ext(cmp.Or(test.File, test.FailedIn))
-	for _, runner := range d.found {
+	for _, runner := range runners {
 		if extension != "" && !slices.Contains(extensions(runner), extension) || !couldName(runner, test) {
 			continue
 		}

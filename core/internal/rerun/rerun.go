@@ -54,11 +54,11 @@ func Program(runner testreport.Runner) []string {
 // Commands returns commands for the tests, and a note about those that it could write none for.
 // The runner is the one given, else the report's, else the only one that the project's build files allow.
 func Commands(project fs.FS, runner testreport.Runner, tests []Test) (commands []string, note string) {
-	detector := detector{project: project}
+	known := runnersIn(project)
 	byRunner := map[testreport.Runner][]Test{}
 	unknown, unsafe := 0, 0
 	for _, test := range tests {
-		switch test.Runner = cmp.Or(runner, test.Runner, detector.detect(test)); {
+		switch test.Runner = cmp.Or(runner, test.Runner, detect(known, test)); {
 		case !slices.Contains(testreport.Runners(), test.Runner):
 			unknown++
 		case !test.canBeSelected():

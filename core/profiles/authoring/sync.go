@@ -96,8 +96,7 @@ func (s source) pending(required []config.RequiredProfile) []config.RequiredProf
 	if info, err := os.Lstat(file); s.workTree == "" || err != nil || !info.Mode().IsRegular() {
 		return nil
 	}
-	text, _ := os.ReadFile(file)
-	settings, _ := config.ParseRepository(file, text)
+	settings, _ := config.ReadRepository(s.workTree)
 	return slices.DeleteFunc(settings.Profiles, func(m config.RequiredProfile) bool { return slices.Contains(required, m) })
 }
 

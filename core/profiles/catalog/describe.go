@@ -31,17 +31,10 @@ const (
 
 // description is an sdk.Description as a guest may write it.
 type description struct {
-	ID                string          `json:"id"`
-	Version           prose           `json:"version"`
-	DisplayName       string          `json:"display_name"`
-	Focus             prose           `json:"focus"`
-	Checklist         prose           `json:"checklist"`
-	Paths             []string        `json:"paths,omitempty"`
-	MayReportFindings *bool           `json:"may_report_findings,omitempty"`
-	DetailsSchema     json.RawMessage `json:"details_schema,omitempty"`
-	WantsSource       bool            `json:"wants_source,omitempty"`
-	WantsChange       bool            `json:"wants_change,omitempty"`
-	SettingsSchema    json.RawMessage `json:"settings_schema,omitempty"`
+	sdk.Description
+	Version   prose `json:"version"`
+	Focus     prose `json:"focus"`
+	Checklist prose `json:"checklist"`
 }
 
 // prose is text that may also come as a number, or as a list of items.
@@ -64,11 +57,9 @@ func (p *prose) UnmarshalJSON(data []byte) error {
 }
 
 func (d description) tidy() sdk.Description {
-	return sdk.Description{
-		ID: d.ID, Version: oneLine(d.Version), DisplayName: oneLine(prose(d.DisplayName)), Focus: oneLine(d.Focus),
-		Checklist: string(d.Checklist), Paths: d.Paths, MayReportFindings: d.MayReportFindings,
-		DetailsSchema: d.DetailsSchema, WantsSource: d.WantsSource, WantsChange: d.WantsChange, SettingsSchema: d.SettingsSchema,
-	}
+	t := d.Description
+	t.Version, t.DisplayName, t.Focus, t.Checklist = oneLine(d.Version), oneLine(prose(d.DisplayName)), oneLine(d.Focus), string(d.Checklist)
+	return t
 }
 
 func oneLine(text prose) string { return strings.Join(strings.Fields(string(text)), " ") }

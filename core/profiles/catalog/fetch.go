@@ -86,24 +86,19 @@ func fetchURL(ctx context.Context, source, sha256 string) (File, error) {
 }
 
 func readFile(name string, open func() (io.ReadCloser, error)) (File, error) {
-	binary, err := readModule(open)
+	file := File{Name: name}
+	stream, err := open()
+	if err == nil {
+		defer stream.Close()
+		file.Binary, err = io.ReadAll(io.LimitReader(stream, largestModule+1))
+	}
+	if len(file.Binary) > largestModule {
+		err = fmt.Errorf("a module may take %d MiB at most", largestModule>>20)
+	}
 	if err != nil {
 		return File{}, fault.Errorf("cannot read %s: %w", name, err)
 	}
-	return File{name, binary}, nil
-}
-
-func readModule(open func() (io.ReadCloser, error)) ([]byte, error) {
-	stream, err := open()
-	if err != nil {
-		return nil, err
-	}
-	defer stream.Close()
-	binary, err := io.ReadAll(io.LimitReader(stream, largestModule+1))
-	if len(binary) > largestModule {
-		return nil, fmt.Errorf("a module may take %d MiB at most", largestModule>>20)
-	}
-	return binary, err
+	return file, nil
 }
 
 func download(ctx context.Context, address string) (io.ReadCloser, error) {

@@ -16,9 +16,6 @@ const longestRuleID = 200
 
 // checkSignals gives each signal its defaults, and holds it against what was sent.
 func checkSignals(request sdk.Request, signals []report.Signal) error {
-	if len(signals) == 0 {
-		return nil
-	}
 	lastLines := lastLinesOf(request)
 	for i := range signals {
 		s := &signals[i]

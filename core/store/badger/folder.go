@@ -1,6 +1,7 @@
 package badger
 
 import (
+	"bytes"
 	"cmp"
 	"errors"
 	"fmt"
@@ -10,6 +11,8 @@ import (
 	"runtime"
 	"strconv"
 	"strings"
+
+	"github.com/natefinch/atomic"
 )
 
 // Format is the version of the folder's layout. A release opens every format up to its own.
@@ -88,20 +91,11 @@ func checkSpace(dir string, needed int64) error {
 
 // writeDurably makes path appear whole or not at all, even across a power cut. The caller holds the lock.
 func writeDurably(path string, data []byte) error {
-	dir, draft := filepath.Dir(path), path+".new"
+	dir := filepath.Dir(path)
 	if err := os.MkdirAll(dir, 0o700); err != nil {
 		return err
 	}
-	file, err := os.OpenFile(draft, os.O_WRONLY|os.O_CREATE|os.O_TRUNC, 0o600)
-	if err != nil {
-		return err
-	}
-	defer os.Remove(draft)
-	_, err = file.Write(data)
-	if err := cmp.Or(err, file.Sync(), file.Close()); err != nil {
-		return err
-	}
-	return cmp.Or(os.Rename(draft, path), syncDir(dir))
+	return cmp.Or(atomic.WriteFile(path, bytes.NewReader(data)), syncDir(dir))
 }
 
 func syncDir(dir string) error {
