@@ -2,11 +2,12 @@ package inspect
 
 import (
 	"context"
+	"encoding/json"
 	"fmt"
-	"path/filepath"
 
 	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/inventory"
 	"github.com/qa-orch/qa-orch/evidence/weaktests"
@@ -18,8 +19,8 @@ func openCommit(ctx context.Context, from material.Sources, repository, revision
 	return change, err
 }
 
-// ProfileRepository describes a commit's languages and tests. The result is cached by the commit's tree, unless cacheDir is empty.
-func ProfileRepository(ctx context.Context, from material.Sources, repository, revision, cacheDir string) (*inventory.Profile, error) {
+// ProfileRepository describes a commit's languages and tests. The result is cached by the commit's tree.
+func ProfileRepository(ctx context.Context, from material.Sources, repository, revision string) (*inventory.Profile, error) {
 	repo, err := git.Open(ctx, repository)
 	if err != nil {
 		return nil, err
@@ -32,22 +33,23 @@ func ProfileRepository(ctx context.Context, from material.Sources, repository, r
 	if err != nil {
 		return nil, fmt.Errorf("reading the commit %s: %w", commit, err)
 	}
-	cache, useCache := inventory.Cache(filepath.Join(cacheDir, "repositories")), cacheDir != ""
-	if useCache {
-		if profile := cache.Get(tree); profile != nil {
-			profile.Commit, profile.Cached = commit, true
-			return profile, nil
-		}
+	result := memo.Of("repository profile", tree)
+	var profile *inventory.Profile
+	if kept, found := result.Get(); found && json.Unmarshal([]byte(kept), &profile) == nil {
+		profile.Commit, profile.Cached = commit, true
+		return profile, nil
 	}
 	change, err := openCommit(ctx, from, repository, commit, nil)
 	if err != nil {
 		return nil, err
 	}
-	profile, err := inventory.Read(ctx, change)
-	if err == nil && useCache && profile.Unread.Missing == 0 {
-		cache.Put(tree, profile)
+	if profile, err = inventory.Read(ctx, change); err != nil {
+		return nil, err
 	}
-	return profile, err
+	if data, err := json.Marshal(profile); err == nil && profile.Unread.Missing == 0 {
+		result.Put(string(data))
+	}
+	return profile, nil
 }
 
 // WeakTests looks for weak tests in a commit, or in those of its files that paths select.

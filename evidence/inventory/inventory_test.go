@@ -1,8 +1,6 @@
 package inventory
 
 import (
-	"bytes"
-	"os"
 	"testing"
 )
 
@@ -32,20 +30,5 @@ func TestCountsTests(t *testing.T) {
 	}
 	if got := factsOf("a/broken_test.go", "func (", nil).test; got == nil || got.Tests != nil {
 		t.Errorf("a file that does not parse gave %+v, want an unknown count", got)
-	}
-}
-
-func TestADamagedCacheIsAMiss(t *testing.T) {
-	cache := Cache(t.TempDir())
-	cache.Put("tree", &Profile{Files: 123456})
-	if got := cache.Get("tree"); got == nil || got.Files != 123456 || cache.Get("other") != nil {
-		t.Fatalf("got %+v", got)
-	}
-	_, path := cache.slot("tree")
-	data, _ := os.ReadFile(path)
-	for _, damaged := range [][]byte{data[:len(data)/2], bytes.Replace(data, []byte(`"files":123456`), []byte(`"files":7`), 1)} {
-		if err := os.WriteFile(path, damaged, 0o600); err != nil || cache.Get("tree") != nil {
-			t.Errorf("%s was taken for a profile (%v)", damaged, err)
-		}
 	}
 }

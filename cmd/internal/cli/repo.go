@@ -8,6 +8,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/qa-orch/qa-orch/core/inspect"
+	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/inventory"
 	"github.com/qa-orch/qa-orch/evidence/weaktests"
@@ -28,11 +29,10 @@ func (a *app) repoProfileCommand(revision *string) *cobra.Command {
 		Example: "  qa-orch repo profile\n  qa-orch repo profile --commit v1.2.0 --json",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			cacheDir := a.service.Settings.CacheDir
 			if noCache {
-				cacheDir = ""
+				memo.Stop()
 			}
-			profile, err := inspect.ProfileRepository(cmd.Context(), a.service.Sessions.Sources, a.repository, *revision, cacheDir)
+			profile, err := inspect.ProfileRepository(cmd.Context(), a.service.Sessions.Sources, a.repository, *revision)
 			return show(a, cmd, profile, err, printRepoProfile)
 		},
 	}

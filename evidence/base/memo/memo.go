@@ -61,6 +61,9 @@ func Use(dir string) {
 	current.Store(&open)
 }
 
+// Stop undoes Use.
+func Stop() { current.Store(nil) }
+
 // Result is the place of one result.
 type Result struct {
 	store *store

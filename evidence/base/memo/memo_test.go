@@ -13,7 +13,7 @@ func use(t *testing.T, dir string) *store {
 	Use(dir)
 	s := Of("").store
 	t.Cleanup(func() {
-		if current.Store(nil); s != nil {
+		if Stop(); s != nil {
 			_, _ = s.table.Close(), s.values.Close()
 		}
 	})
