@@ -8,12 +8,12 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
-	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 // FindQuote looks in this change for the code that an earlier review's location quoted, and follows renames.
 // The code stands as long as the site's faulty line is in its declaration, whatever its layout or comment.
+// An equal line that stood there already is not that line.
 // A quote of removed code counts as present while the change still removes it.
 // Where nothing can be said, as of a file that can no longer be read, the error is bad input.
 func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Site) (report.Location, bool, error) {
@@ -52,11 +52,12 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Si
 
 // standing lists where an earlier location's code is now: the whole quote before its faulty line alone, and the nearest first.
 func (s *Source) standing(earlier report.Location, site Site) (locations []report.Location) {
-	q, keeps := newQuote(earlier.Quote), newScopedFile(s.raw).keeps(site.Declaration)
+	q, file := newQuote(earlier.Quote), newLookalikes(s.Path, newScopedFile(s.raw))
+	keeps, stoodBeside := file.keeps(site.Declaration), file.stoodBeside(site)
 	add := func(starts []int, q quote, faultyAt int) {
 		slices.SortStableFunc(starts, func(a, b int) int { return distance(a, earlier.QuoteStart()) - distance(b, earlier.QuoteStart()) })
 		for _, first := range starts {
-			if keeps(first + faultyAt) {
+			if keeps(first+faultyAt) && !stoodBeside(first+faultyAt) {
 				locations = append(locations, s.quoted(first, q))
 			}
 		}
@@ -67,13 +68,9 @@ func (s *Source) standing(earlier report.Location, site Site) (locations []repor
 		return locations
 	}
 	var starts []int
-	commentMark := " //"
-	if slices.Contains([]string{"python", "ruby", "shell", "yaml", "toml", "perl", "r", "elixir", "make"}, language.Of(s.Path)) {
-		commentMark = " #"
-	}
-	faulty := bareCode(strings.Split(earlier.Quote, "\n")[faultyAt], commentMark)
+	faulty := bareCode(strings.Split(earlier.Quote, "\n")[faultyAt], file.commentMark)
 	for i, line := range s.Lines() {
-		if faulty != "" && bareCode(line, commentMark) == faulty {
+		if faulty != "" && bareCode(line, file.commentMark) == faulty {
 			starts = append(starts, i+1)
 		}
 	}

@@ -24,6 +24,8 @@ type Site struct {
 	// Keys identify Line and, after it, the other lines of a short quote. Each is a digest of
 	// the path, the declaration, the unmasked line and its place among equal lines there.
 	Keys []string `json:"keys,omitempty"`
+	// Lookalikes is set where other lines of the file have Line's code. It has digests of what surrounds Line, and then the nearest of them.
+	Lookalikes []string `json:"lookalikes,omitempty"`
 }
 
 // Sites finds the site of each location, also in an excluded file. Where there is no such line, the site is zero.
@@ -37,9 +39,11 @@ func (c *Change) Sites(ctx context.Context, locations []report.Location) ([]Site
 	sites := make([]Site, len(locations))
 	visit := func(at place, text string) {
 		file := newScopedFile(text)
-		changed := changedLines(c.HunksOf(at.path), at.side)
+		changed, alike := changedLines(c.HunksOf(at.path), at.side), newLookalikes(at.path, file)
 		for _, i := range inFile[at] {
-			sites[i] = file.site(at, locations[i], changed)
+			if sites[i] = file.site(at, locations[i], changed); sites[i].Line > 0 {
+				sites[i].Lookalikes = alike.describe(sites[i].Line)
+			}
 		}
 	}
 	var unread []place

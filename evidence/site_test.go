@@ -71,6 +71,33 @@ func TestACredentialFileGoesByItsContent(t *testing.T) {
 	}
 }
 
+func TestAFindingDoesNotMoveToALookalike(t *testing.T) {
+	const (
+		twice  = "def pay(n):\n    a()\n    go(n)\n    b()\n    c()\n»    go(n)\n    d()\n"
+		beside = "def pay(n):\n»    go(n)\n    go(n)\n    b()\n"
+		apart  = "def pay(n):\n    go(n)\ndef refund(n):\n»    go(n)\n"
+	)
+	for name, c := range map[string]struct {
+		before, after string
+		want          int
+	}{
+		"mended":                   {twice, "def pay(n):\n    a()\n    go(n)\n    b()\n    c()\n    stop(n)\n    d()\n", 0},
+		"mended beside its twin":   {beside, "def pay(n):\n    stop(n)\n    go(n)\n    b()\n", 0},
+		"its function is removed":  {apart, "def pay(n):\n    go(n)\n", 0},
+		"its function is renamed":  {apart, "def pay(n):\n    go(n)\ndef repay(n):\n    go(n)\n", 4},
+		"only the twin is mended":  {twice, "def pay(n):\n    a()\n    stop(n)\n    b()\n    c()\n    go(n)\n    d()\n", 6},
+		"the twin takes its place": {twice, "\n\n\ndef pay(n):\n    a()\n    go(n)\n    b()\n    c()\n    go(n)\n    d()\n", 9},
+		"moved in its function":    {twice, "def pay(n):\n    a()\n    go(n)\n    b()\n    c()\n    d()\n    e()\n    go(n)\n", 8},
+		"either may be the one":    {twice, "def pay(n):\n    w()\n    x()\n    go(n)\n    y()\n    z()\n", 4},
+	} {
+		at, site := marked(t, "a.py", c.before, 1)
+		now, stands, err := added(t, "a.py", c.after).FindQuote(t.Context(), at, site)
+		if err != nil || stands != (c.want > 0) || stands && now.StartLine != c.want {
+			t.Errorf("%s: %v, %v, %v", name, now, stands, err)
+		}
+	}
+}
+
 func TestAFindingStandsAsLongAsItsFaultyLine(t *testing.T) {
 	at, site := marked(t, "a.py", "def pay(n):\n»    x = 1 / n\n    send(x)\n", 2)
 	for text, want := range map[string]int{

@@ -137,9 +137,10 @@ type Finding struct {
 	NextStep string   `json:"next_step,omitempty"`
 	// Fingerprint survives rewording and moved lines. It changes with the faulty line, its declaration and the severity.
 	Fingerprint string `json:"fingerprint"`
-	// FaultyLine and Declaration are those of the first location's [evidence.Site].
-	FaultyLine  int    `json:"faulty_line,omitempty"`
-	Declaration string `json:"declaration,omitempty"`
+	// FaultyLine, Declaration and Lookalikes are those of the first location's [evidence.Site].
+	FaultyLine  int      `json:"faulty_line,omitempty"`
+	Declaration string   `json:"declaration,omitempty"`
+	Lookalikes  []string `json:"lookalikes,omitempty"`
 	// Label is set only in a review since an earlier one.
 	Label           string `json:"label,omitempty" enum:"new,open,resolved"`
 	DismissedReason string `json:"dismissed_reason,omitempty"`
@@ -150,7 +151,7 @@ type Finding struct {
 
 // Site is where the finding stood in its own review.
 func (f Finding) Site() evidence.Site {
-	return evidence.Site{Declaration: f.Declaration, Line: f.FaultyLine}
+	return evidence.Site{Declaration: f.Declaration, Line: f.FaultyLine, Lookalikes: f.Lookalikes}
 }
 
 // Signal is a rule check's or a linter's lead. It is cited as "signal:" and its ID.

@@ -1,0 +1,116 @@
+package evidence
+
+import (
+	"slices"
+
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/sdk/language"
+)
+
+const (
+	// lookalikesEachWay bounds the lookalikes that a site remembers, before its line and after it.
+	lookalikesEachWay = 8
+	// neighboursEachWay is how many lines of code belong to a line's surroundings, and partLength the digits for each.
+	neighboursEachWay = 2
+	partLength        = 3
+)
+
+// lookalikes tells apart the lines of a file that have the same code, by what surrounds each.
+type lookalikes struct {
+	*scopedFile
+	commentMark string
+	// code has the numbers of the lines of code, and groups those of each [bareCode].
+	code   []int
+	groups map[string][]int
+}
+
+func newLookalikes(path string, file *scopedFile) *lookalikes {
+	l := &lookalikes{scopedFile: file, commentMark: commentMarkOf(path), groups: map[string][]int{}}
+	for i, line := range file.lines {
+		if isCode(line.text) {
+			bare := bareCode(line.text, l.commentMark)
+			l.code, l.groups[bare] = append(l.code, i+1), append(l.groups[bare], i+1)
+		}
+	}
+	return l
+}
+
+func commentMarkOf(path string) string {
+	if slices.Contains([]string{"python", "ruby", "shell", "yaml", "toml", "perl", "r", "elixir", "make"}, language.Of(path)) {
+		return " #"
+	}
+	return " //"
+}
+
+func (l *lookalikes) groupOf(number int) []int {
+	return l.groups[bareCode(l.lines[number-1].text, l.commentMark)]
+}
+
+// surroundings is a row of short digests: of a line's declaration, and of each line of code near it.
+func (l *lookalikes) surroundings(number int) string {
+	at, _ := slices.BinarySearch(l.code, number)
+	row := digest.Bytes(l.lines[number-1].scope.id())[:partLength]
+	for i := at - neighboursEachWay; i <= at+neighboursEachWay; i++ {
+		var neighbour string
+		if i >= 0 && i < len(l.code) {
+			neighbour = bareCode(l.lines[l.code[i]-1].text, l.commentMark)
+		}
+		if i != at {
+			row += digest.Bytes(neighbour)[:partLength]
+		}
+	}
+	return row
+}
+
+// describe gives a line's [Site.Lookalikes].
+func (l *lookalikes) describe(number int) []string {
+	group := l.groupOf(number)
+	at, found := slices.BinarySearch(group, number)
+	if !found || len(group) == 1 {
+		return nil
+	}
+	rows := []string{l.surroundings(number)}
+	for _, other := range group[max(0, at-lookalikesEachWay):min(len(group), at+1+lookalikesEachWay)] {
+		if other != number {
+			rows = append(rows, l.surroundings(other))
+		}
+	}
+	return rows
+}
+
+// stoodBeside says whether a line is one of an earlier site's lookalikes, and so not its own. Each takes one line at most, and
+// only one that resembles it more than it does the site. So a finding stands in a tie, and while no equal line has gone.
+func (l *lookalikes) stoodBeside(site Site) func(number int) bool {
+	taken := map[int]bool{}
+	take := func(group []int) {
+		rows := map[int]string{}
+		for _, number := range group {
+			rows[number], taken[number] = l.surroundings(number), false
+		}
+		for _, other := range site.Lookalikes[1:] {
+			best, most := 0, 0
+			for _, number := range group {
+				if n := likeness(other, rows[number]); !taken[number] && n > max(most, likeness(site.Lookalikes[0], rows[number])) {
+					best, most = number, n
+				}
+			}
+			taken[best] = true
+		}
+	}
+	return func(number int) bool {
+		if _, known := taken[number]; !known && len(site.Lookalikes) > 1 {
+			take(l.groupOf(number))
+		}
+		return taken[number]
+	}
+}
+
+// likeness counts the parts that two surroundings share.
+func likeness(a, b string) (shared int) {
+	for end := partLength; end <= min(len(a), len(b)); end += partLength {
+		if a[end-partLength:end] == b[end-partLength:end] {
+			shared++
+		}
+	}
+	return shared
+}
