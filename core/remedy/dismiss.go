@@ -44,10 +44,13 @@ func Dismiss(ctx context.Context, service *core.Service, request DismissRequest)
 	for _, d := range settings.Dismissed {
 		listed[strings.ToLower(d.Fingerprint)] = true
 	}
-	recalled, recallErr := service.Recall(ctx, request.Review, request.Dir)
 	var added []config.Dismissal
 	for _, id := range request.IDs {
-		subject, err := Subject{}, recallErr
+		var subject Subject
+		recalled, err := recall(ctx, service, request.Review, request.Dir, func(r *review.Review) bool {
+			_, err := find(r, id)
+			return err == nil
+		})
 		if err == nil {
 			subject, err = find(recalled.Review, id)
 		}

@@ -45,7 +45,10 @@ func Fixes(ctx context.Context, service *core.Service, request FixRequest) ([]Fi
 	if err != nil {
 		return nil, err
 	}
-	recalled, err := service.Recall(ctx, request.Review, request.Dir)
+	recalled, err := recall(ctx, service, request.Review, request.Dir, func(r *review.Review) bool {
+		fixes, _ := choose(r, request.IDs)
+		return len(fixes) > 0
+	})
 	if err != nil {
 		return nil, err
 	}

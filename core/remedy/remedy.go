@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/git"
@@ -50,6 +51,21 @@ func find(r *review.Review, id string) (Subject, error) {
 		return Subject{}, fault.Errorf("%q matches %d findings and signals; give the whole id", id, len(all))
 	}
 	return all[0], nil
+}
+
+// recall finds the named review. Where the last one lacks what is wanted, the last with verdicts may have it:
+// the hook stores a review with no model at each commit, and that must not hide a model's findings.
+func recall(ctx context.Context, service *core.Service, name, dir string, suits func(*review.Review) bool) (core.Recalled, error) {
+	recalled, err := service.Recall(ctx, name, dir)
+	if err != nil || name != "last" || suits(recalled.Review) || recalled.Outcome == review.Completed {
+		return recalled, err
+	}
+	if runID, err := service.Sessions.LatestDecided(ctx, dir); err == nil {
+		if decided, err := service.Recall(ctx, runID, dir); err == nil && suits(decided.Review) {
+			return decided, nil
+		}
+	}
+	return recalled, nil
 }
 
 func workTree(ctx context.Context, dir string) (string, error) {

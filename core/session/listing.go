@@ -141,7 +141,7 @@ func (s *Store) Find(ctx context.Context, name, dir string) (string, error) {
 	var ids []string
 	var err error
 	if name == "last" {
-		return s.latest(ctx, dir)
+		return s.latest(ctx, dir, false)
 	} else if start := strings.TrimPrefix(name, "qar-"); start != "" && len(start) <= 32 {
 		err = s.DB.View(ctx, func(tx *store.Tx) error {
 			for key := range tx.Scan(store.Range{Prefix: indexPrefix + "qar-" + start}) {

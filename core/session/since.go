@@ -62,12 +62,20 @@ func (s *Store) Last(ctx context.Context, repository string, continues func(evid
 	return last.Baseline().With(before.Baseline().Findings), nil
 }
 
+// LatestDecided is the run that "last" would name if only reviews with verdicts counted.
+func (s *Store) LatestDecided(ctx context.Context, dir string) (string, error) {
+	return s.latest(ctx, dir, true)
+}
+
 // latest finds the newest session of the repository that holds dir, and of its branch. Failing that,
 // one that is bound to no repository will do. Outside a repository it is the newest of all.
-func (s *Store) latest(ctx context.Context, dir string) (string, error) {
+func (s *Store) latest(ctx context.Context, dir string, decided bool) (string, error) {
 	repository, branch, outside := evidence.Checkout(ctx, dir)
 	var own, unbound string
 	err := s.eachListing(ctx, "", func(l listing) bool {
+		if decided && !l.Decided {
+			return true
+		}
 		onBranch := l.Lineage.Commit == "" || l.Lineage.Checkout == branch || l.Lineage.Branch == branch && branch != ""
 		if outside != nil || l.Repository == repository && onBranch {
 			own = l.RunID

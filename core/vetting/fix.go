@@ -35,6 +35,9 @@ func (v *Vetting) fix(ctx context.Context, c *report.Candidate) error {
 		if secret.IsMasked(original + secret.Mask(e.Text)) {
 			return errors.New("its lines hold a secret")
 		}
+		if strings.HasSuffix(e.Text, "\r") { // A model copies the ending of a CRLF line as far as it sees it.
+			edits[i].Text += "\n"
+		}
 		edits[i].EndLine, edits[i].Original, sources[e.Path] = e.LastLine(), original, source
 	}
 	for path, source := range sources {
