@@ -17,7 +17,11 @@ import (
 // those that still stand, and those of which this change can say nothing.
 func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, earlier *review.Baseline) (err error) {
 	g.Since = earlier.RunID
-	for _, finding := range earlier.Findings {
+	returned, err := g.returned(ctx, change, earlier.Gone)
+	if err != nil {
+		return err
+	}
+	for _, finding := range slices.Concat(earlier.Findings, returned) {
 		if len(finding.Locations) == 0 || len(finding.Fingerprint) < review.IDLength {
 			return fault.Errorf("the finding %.200q of the earlier review has no location or fingerprint; export that review again", finding.Title)
 		}
@@ -46,6 +50,23 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 		g.markDismissed()
 	}
 	return err
+}
+
+// returned picks the findings whose faulty line is back, as after a revert.
+func (g *gathering) returned(ctx context.Context, change *evidence.Change, gone []review.Finding) (back []review.Finding, err error) {
+	for _, finding := range gone {
+		candidate, stands, err := relocate(ctx, change, finding)
+		var sites review.Sites
+		if err == nil && stands {
+			sites, err = g.SitesOf(ctx, []report.Candidate{candidate})
+		}
+		if err != nil && !errors.Is(err, fault.ErrBad) {
+			return nil, err
+		} else if err == nil && stands && sites.HasLineOf(candidate.Locations[0], finding.Fingerprint) {
+			back = append(back, finding)
+		}
+	}
+	return back, nil
 }
 
 // markDismissed marks the earlier findings that the repository waives, which no verifier is then asked about.

@@ -103,10 +103,21 @@ func (g *page) findings() []review.Finding {
 	return findings
 }
 
+// gone are the findings of the fixed threads, apart from those that are known already.
+func (g *page) gone(known []review.Finding) (gone []review.Finding) {
+	for _, t := range g.all {
+		if t.Finding != nil && t.Standing == fixed && byID(known, t.Fingerprint) == nil && byID(gone, t.Fingerprint) == nil {
+			gone = append(gone, *t.Finding)
+		}
+	}
+	return gone
+}
+
 // baseline is nil for a first review.
 func (g *page) baseline() *review.Baseline {
 	baseline := g.state.Baseline
-	if baseline.Findings = g.findings(); baseline.RunID == "" && len(baseline.Findings) == 0 {
+	baseline.Findings = g.findings()
+	if baseline.Gone = g.gone(baseline.Findings); baseline.RunID == "" && len(baseline.Findings)+len(baseline.Gone) == 0 {
 		return nil
 	} else if baseline.RunID == "" {
 		baseline.RunID = "the request's threads"

@@ -110,6 +110,7 @@ func (p *post) nextBaseline() *review.Baseline {
 			baseline.Findings = append(baseline.Findings, f)
 		}
 	}
+	baseline.Gone = p.page.gone(baseline.Findings)
 	return baseline
 }
 

@@ -62,7 +62,8 @@ func (p *post) subject(fingerprint string, s standing) subject {
 // update marks a thread whose finding has come to stand otherwise. A thread that a person has resolved is left so.
 func (p *post) update(ctx context.Context, t *thread) error {
 	now, notice, text := p.standingOf(t)
-	if now.Standing.isOver() && t.Standing.isOver() || now.Standing == t.Standing && now.Fingerprint == t.Fingerprint && now.proof() == t.proof() {
+	judgedAgain := t.Finding != nil && byID(p.review.Earlier, t.Fingerprint) != nil
+	if now.Standing.isOver() && t.Standing.isOver() && !judgedAgain || !now.Standing.isOver() && now.Standing == t.Standing && now.Fingerprint == t.Fingerprint && now.proof() == t.proof() {
 		return nil
 	}
 	if (now.Standing == open) != (t.Standing == open) {
@@ -82,11 +83,14 @@ func (p *post) standingOf(t *thread) (now subject, notice, text string) {
 	} else if i := slices.IndexFunc(r.DismissedSignals, func(s review.Signal) bool { return sameID(s.Fingerprint, t.Fingerprint) }); i >= 0 {
 		reason = r.DismissedSignals[i].DismissedReason
 	}
-	switch {
+	switch resolved := byID(r.Resolved, t.Fingerprint); {
 	case reason != "":
 		return p.subject(t.Fingerprint, dismissed), "**Waived.** " + export.Inert(reason), t.text
-	case t.Finding == nil || byID(r.Resolved, t.Fingerprint) != nil:
-		return p.subject(t.Fingerprint, fixed), fmt.Sprintf("**Fixed** as of %.12s.", p.at.Head), t.text
+	case t.Finding == nil || resolved != nil:
+		if now = p.subject(t.Fingerprint, fixed); resolved != nil && resolved.FixedBecause == "" {
+			now.Finding = t.Finding // Its line is gone, and may come back.
+		}
+		return now, fmt.Sprintf("**Fixed** as of %.12s.", p.at.Head), t.text
 	}
 	return p.subject(t.Fingerprint, withdrawn), fmt.Sprintf("**Withdrawn:** the review of %.12s no longer holds this to be a defect of its own.", p.at.Head), t.text
 }

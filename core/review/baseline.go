@@ -19,6 +19,8 @@ type Baseline struct {
 	Findings []Finding   `json:"findings,omitempty"`
 	Criteria []Criterion `json:"criterion_coverage,omitempty"`
 	Read     *Read       `json:"read,omitempty"`
+	// Gone are findings that ended with their faulty line. One counts again where that very line is back.
+	Gone []Finding `json:"-"`
 }
 
 // Baseline returns what a review since this one starts from.

@@ -96,6 +96,12 @@ func (s Sites) of(at report.Location) evidence.Site {
 	return site
 }
 
+// HasLineOf says whether a location's faulty line is the very one that a fingerprint names.
+func (s Sites) HasLineOf(at report.Location, text string) bool {
+	f, ok := parseFingerprint(text)
+	return ok && f.line == lineOf("finding", s.of(at).Keys[0])
+}
+
 // Identify gives each signal, at the site beside it, its fingerprint and its id, and applies the dismissals.
 func Identify(signals []Signal, sites []evidence.Site, dismissals Dismissals) {
 	remarks, taken := make([]remark, len(signals)), ids{}

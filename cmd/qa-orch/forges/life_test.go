@@ -108,6 +108,26 @@ func TestSignalsHaveThreadsWithNoModel(t *testing.T) {
 		r.push(testkit.Files{"README.md": "Cheaper.\n"})
 		post(1)
 		r.expect("failure", 2, "Defect alpha")
+
+		t.Log("It opens one again whose fix is reverted, until a verifier rejects that.")
+		r.push(testkit.Files{"rates.py": "RATE = 1\n"})
+		r.post(0)
+		post(0)
+		r.push(testkit.Files{"rates.py": planted("alpha")})
+		post(1)
+		r.expect("failure", 2, "1 high finding")
+		holds(t, r.thread("alpha").Body, "!**Fixed**")
+		r.push(testkit.Files{"rates.py": "RATE = 1\n"})
+		r.post(0)
+		r.push(testkit.Files{"rates.py": planted("alpha")})
+		r.answer.Store(new(func(a *modeltest.Answer) {
+			for i, d := range a.Decisions {
+				a.Decisions[i] = review.Decision{Source: d.Source, Verdict: review.Rejected, Rationale: d.Rationale, EvidenceRefs: d.EvidenceRefs}
+			}
+		}))
+		r.post(0)
+		post(0)
+		holds(t, r.thread("alpha").Body, "**Withdrawn")
 	})
 }
 
