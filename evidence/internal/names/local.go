@@ -17,7 +17,7 @@ func (u Use) BoundAt() (line int) {
 		return 0
 	}
 	for function := range u.Outline().Around(u.Line) {
-		if function.Kind != syntax.Function {
+		if function.Kind != syntax.Function || u.Line < function.Line { // A decorator is outside its function's scope.
 			continue
 		}
 		header, span := Definition{u.File, function}.Header(), syntax.Span{Start: max(function.Line, u.Line-localLines), End: u.Line}
