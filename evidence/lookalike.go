@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/sdk/language"
@@ -49,17 +50,17 @@ func (l *lookalikes) groupOf(number int) []int {
 // surroundings is a row of short digests: of a line's declaration, and of each line of code near it.
 func (l *lookalikes) surroundings(number int) string {
 	at, _ := slices.BinarySearch(l.code, number)
-	row := digest.Bytes(l.lines[number-1].scope.id())[:partLength]
+	parts := []string{digest.Bytes(l.lines[number-1].scope.id())[:partLength]}
 	for i := at - neighboursEachWay; i <= at+neighboursEachWay; i++ {
 		var neighbour string
 		if i >= 0 && i < len(l.code) {
 			neighbour = bareCode(l.lines[l.code[i]-1].text, l.commentMark)
 		}
 		if i != at {
-			row += digest.Bytes(neighbour)[:partLength]
+			parts = append(parts, digest.Bytes(neighbour)[:partLength])
 		}
 	}
-	return row
+	return strings.Join(parts, "")
 }
 
 // describe gives a line's [Site.Lookalikes].
