@@ -22,6 +22,7 @@ func formatRules() []rule {
 		{"github-token", "ghp_ gho_ ghu_ ghs_ ghr_", `[A-Za-z0-9]{30,}`},
 		{"github-token", "github_pat_", `\w{40,}`},
 		{"gitlab-token", "glpat- gldt- glrt- glptt- gloas- glcbt- glagent- glimt- glft- glffct- glsoat- GR1348941", `[\w-]{20,}(?:\.\w+)*`},
+		{"qa-orch-token", "qao_", `[a-z]+_[A-Z2-7]{26}\b`},
 		{"slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxo- xapp-", `\d[\w-]{10,}`},
 		{"slack-webhook", "hooks.slack.com/services/", `T\w+/B\w+/\w{20,}`},
 		{"discord-webhook", "discord.com/api/webhooks/", `\d+/[\w-]{40,}`},
