@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "d87d8e3616a56d6955e2e6a2b78463aff5b9e8638b84757f82b6cdfd4ac7975c"
+const SHA256 = "cb85a638b47297bc9e18e0093895e31a5340c5942ed7e852c4933cc86e4e44a1"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

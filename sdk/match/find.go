@@ -157,6 +157,11 @@ func (f Found) Var(name string) string {
 	return f.Source()[nodes[0].Start():nodes[len(nodes)-1].End()]
 }
 
+func (f Found) lacks(name string) bool {
+	_, isBound := f.attempt.lookup(name)
+	return !isBound
+}
+
 // NamesIn lists the variables in a template for Fix.
 func NamesIn(template string) (names []string) {
 	for _, name := range variables().FindAllString(template, -1) {
@@ -168,12 +173,13 @@ func NamesIn(template string) (names []string) {
 }
 
 // Fix is the edit that puts a template, with its variables filled in, in place of the match.
-// The template's later lines are indented as the match's first one is. There is none for lines of over 16 KiB.
+// The template's later lines are indented as the match's first one is.
+// There is none for lines of over 16 KiB, nor where the match left one of the variables unbound.
 func (f Found) Fix(template string) []report.Edit {
 	source, start, end := f.Source(), f.Start(), f.attempt.end
 	before := source[strings.LastIndexByte(source[:start], '\n')+1 : start]
 	after, _, _ := strings.Cut(source[end:], "\n")
-	if len(before)+end-start+len(after) > 16<<10 {
+	if len(before)+end-start+len(after) > 16<<10 || slices.ContainsFunc(NamesIn(template), f.lacks) {
 		return nil
 	}
 	template = strings.ReplaceAll(template, "\n", "\n"+before[:len(before)-len(strings.TrimLeft(before, " \t"))])

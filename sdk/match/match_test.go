@@ -135,6 +135,8 @@ func TestFix(t *testing.T) {
 		{"go", `f()`, "g()\nh()", "{\n\tf()\n}", "{\n\tg()\n\th()\n}"},
 		{"go", `f()`, "", "a()\n\tf()\nb()\n", "a()\nb()\n"},
 		{"go", `f($$$A)`, "g($$$A)", "f()", "g()"},
+		{"go", `{"any": [{"pattern": "f($A)"}, {"pattern": "h($B)"}]}`, "g($A)", "f(1)", "g(1)"},
+		{"go", `{"any": [{"pattern": "f($A)"}, {"pattern": "h($B)"}]}`, "g($A)", "h(1)", "h(1)"},
 		{"javascript", `var $A = $B`, `let $A = $B`, "var a = 1;", "let a = 1;"},
 	} {
 		t.Run(row[0], func(t *testing.T) {
