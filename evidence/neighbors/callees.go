@@ -13,13 +13,7 @@ const mostDefinitions = 3
 // findDefinitions finds what changed lines call, and the types, constants and fields that they name.
 func (s *search) findDefinitions(leads []lead) {
 	for _, l := range leads {
-		score := -s.commonness(l.Name) - doubt(l.tie)
-		if l.gone {
-			score -= 18
-		} else if !l.fresh {
-			score -= 14
-		}
-		s.define(l.Use, l.means, score, true)
+		s.define(l.Use, l.means, -s.commonness(l.Name)-doubt(l.tie)-l.distance(), !l.beside)
 	}
 }
 
@@ -36,9 +30,9 @@ func (s *search) define(use names.Use, means []names.Definition, score int, foll
 	for _, d := range means {
 		c := ofDefinition(d, score+typeScore)
 		switch {
-		case d.Kind == syntax.Function && (use.Access == names.Call || d.Owner == ""), d.Kind == syntax.Signature:
+		case d.Kind == syntax.Function && (use.Access == names.Call || d.Owner == ""):
 			c.score = score + calleeScore
-		case d.Kind != syntax.Type && c.span.Len() <= typeLines && (d.Kind != syntax.Field || d.Start < d.Line): // A field tells little without a comment.
+		case d.Kind != syntax.Type && c.span.Len() <= typeLines && (d.Kind != syntax.Field && d.Kind != syntax.Signature || d.Start < d.Line): // These two tell little without a comment.
 			c.score = score + fieldScore
 		}
 		if c.score += min(s.closeness(d.File), 0); !s.isSeen(d.File, d.Line) || !s.isSeen(d.File, c.span.End) && d.Kind != syntax.Type {

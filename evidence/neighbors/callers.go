@@ -116,7 +116,7 @@ func (s *search) findCallers(e edit) {
 			callers = append(callers, s.ofUse(use, callerScore+e.contract+sure))
 		}
 	}
-	s.keep(Caller, calledAs(e.Definition), callers, 4)
+	s.keep(Caller, calledAs(e.Definition), callers, mostUses)
 	s.keep(Test, calledAs(e.Definition), tests, 1)
 }
 

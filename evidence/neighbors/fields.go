@@ -11,7 +11,7 @@ import (
 // findFieldUses finds who else reads what the change writes, and who writes what it reads.
 func (s *search) findFieldUses(leads []lead) {
 	followed := map[string]bool{}
-	for _, l := range slices.Concat(slices.DeleteFunc(slices.Clone(leads), func(l lead) bool { return l.Access != names.Write || l.Key }), leads) { // What is assigned comes first.
+	for _, l := range slices.Concat(slices.DeleteFunc(slices.Clone(leads), func(l lead) bool { return l.Access != names.Write || l.Key || l.beside }), leads) { // What is assigned comes first.
 		if !l.isState() || followed[l.Name] || len(followed) == maxFields {
 			continue
 		}
@@ -24,25 +24,22 @@ func (s *search) findFieldUses(leads []lead) {
 		for _, use := range uses {
 			candidates = append(candidates, s.ofUse(use, l.weigh(use)-min(len(uses)/2, 15)-s.commonness(l.Name)/3-doubt(s.sameState(l, use, all))))
 		}
-		s.keep(FieldUse, l.Name, candidates, 4)
+		s.keep(FieldUse, l.Name, candidates, mostUses)
 	}
 }
 
-// isState says whether a lead is a field or a variable. Where fields are not declared, any member of self that is not called is one.
+// isState says whether a lead is a field, a variable or a constant. Where fields are not declared, any member of self that is not called is one.
 func (l lead) isState() bool {
 	if len(l.means) == 0 {
 		return l.Access != names.Call && (l.Qualifier == "self" || l.Qualifier == "this" || l.Qualifier != "" && names.Distinctive(l.Name))
 	}
 	d := l.means[0]
-	if l.Name == strings.ToUpper(l.Name) && (l.Qualifier == "" || d.Kind == syntax.Value) && l.Access != names.Write {
-		return false // It is a constant.
-	}
 	return d.Kind == syntax.Field || d.Kind == syntax.Value && l.Access != names.Call || d.Kind == syntax.Function && d.Owner != "" && l.Access != names.Call && !d.IsConstructor()
 }
 
 // sameState says how surely a use is of a lead's state. A plain word needs more than its spelling.
 func (s *search) sameState(l lead, use names.Use, all []names.Definition) names.Tie {
-	tie, isLike := names.Untied, use.Path == s.Head.Path && use.Qualifier != "" && use.Qualifier == l.Qualifier
+	tie, isLike := names.Untied, (use.Path == s.Head.Path || isConstant(l.Name)) && use.Qualifier != "" && use.Qualifier == l.Qualifier
 	switch {
 	case len(l.means) > 0:
 		tie = s.Tie(use, l.means[0], all)
@@ -63,14 +60,17 @@ func (s *search) sameState(l lead, use names.Use, all []names.Definition) names.
 // weigh scores another use of a lead's state. Two reads cannot disturb each other, unless one makes a choice that the other acts on.
 func (l lead) weigh(use names.Use) int {
 	score, code := fieldScore, use.Code().Line(use.Line)
-	isChoice := l.Qualifier != "" && l.Name == strings.ToUpper(l.Name)
-	if isChoice {
+	switch writes := l.Access == names.Write; {
+	case isConstant(l.Name) && l.Qualifier != "":
 		score += 6
-	} else if l.Access != names.Write && use.Access != names.Write {
-		score -= 25
-	}
-	if method := l.Next(); method != "" && method == use.Next() && l.Access == names.Write {
+	case isConstant(l.Name):
+		score -= 18
+	case writes && l.Next() != "" && l.Next() == use.Next():
 		score += 15 // The two set the same thing.
+	case writes && use.Access == names.Write:
+		score -= 10
+	case !writes && use.Access != names.Write:
+		score -= 25
 	}
 	if use.Access != names.Write && slices.ContainsFunc([]string{"if ", "if(", "case ", "while", "==", "&&"}, func(test string) bool { return strings.Contains(code, test) }) {
 		score += 4
@@ -78,8 +78,8 @@ func (l lead) weigh(use names.Use) int {
 	if strings.Contains(code, l.Name+" = ") {
 		score += 6
 	}
-	if l.gone {
-		score -= 8
+	if l.gone || l.beside {
+		score -= l.distance() - 8
 	}
 	return score
 }

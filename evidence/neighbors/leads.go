@@ -15,24 +15,28 @@ const (
 	maxFields = 8
 	// nearFiles is how many files are searched for the uses of one name.
 	nearFiles = 16
+	// besideLines is how far from an edit the names on unchanged lines are followed too.
+	besideLines = 3
 )
 
-// lead is a name on a changed line, with what it means.
+// lead is a name on or beside a changed line, with what it means.
 type lead struct {
 	names.Use
-	// fresh says that the name is on added lines and on no removed one, and gone the opposite.
-	fresh, gone bool
-	means       []names.Definition
-	tie         names.Tie
+	// fresh says that the name is on added lines and on no removed one, gone the opposite, and beside that it is on neither.
+	fresh, gone, beside bool
+	means               []names.Definition
+	tie                 names.Tie
 }
 
 func (s *search) leads() (leads []lead) {
-	leads = s.throughLocals(s.namesOnChangedLines())
+	leads = s.withBeside(s.throughLocals(s.namesOnChangedLines()))
 	// A bare word that is neither called nor declared in the file is a local variable, or else is told by its spelling.
 	leads = slices.DeleteFunc(leads, func(l lead) bool {
 		return l.Qualifier == "" && l.Access != names.Call && !l.Key && len(l.Definitions(l.Name)) == 0 && l.Name == strings.ToLower(l.Name) && !strings.Contains(l.Name, "_")
 	})
-	slices.SortStableFunc(leads, func(a, b lead) int { return cmp.Compare(s.commonness(a.Name), s.commonness(b.Name)) })
+	slices.SortStableFunc(leads, func(a, b lead) int {
+		return cmp.Compare(s.commonness(a.Name)+a.distance(), s.commonness(b.Name)+b.distance())
+	})
 	leads = leads[:min(len(leads), maxLeads)]
 	for i := range leads {
 		leads[i].means, leads[i].tie = s.Resolve(leads[i].Use)
@@ -40,7 +44,37 @@ func (s *search) leads() (leads []lead) {
 	s.topic = map[string]bool{}
 	for _, span := range s.Shown {
 		for _, use := range s.Head.UsesOn(span) {
-			s.topic[use.Name] = s.topic[use.Name] || (use.Qualifier != "" || use.Access == names.Call) && s.commonness(use.Name) <= 12
+			s.topic[use.Name] = s.topic[use.Name] || (use.Qualifier != "" || use.Access == names.Call || isConstant(use.Name)) && s.commonness(use.Name) <= 12
+		}
+	}
+	return leads
+}
+
+// distance is the cost of a lead that the change did not bring in.
+func (l lead) distance() int {
+	switch {
+	case l.fresh:
+		return 0
+	case l.beside:
+		return 22
+	case l.gone:
+		return 18
+	}
+	return 14
+}
+
+func isConstant(name string) bool { return name == strings.ToUpper(name) }
+
+// withBeside adds the names around the edits: the rest of their statements, their guards, and what takes their results.
+func (s *search) withBeside(leads []lead) []lead {
+	var around syntax.Spans
+	for _, span := range s.Added {
+		around = around.Add(s.Head.Lines().Around(span, besideLines))
+	}
+	for _, use := range s.usesOn(s.Head, around) {
+		isInside := slices.ContainsFunc(s.Enclosing, func(f syntax.Symbol) bool { return f.Kind == syntax.Function && f.Line < use.Line && use.Line <= f.End })
+		if isInside && len(leads) < 4*maxLeads && len(use.Name) > 1 && !slices.ContainsFunc(leads, func(l lead) bool { return l.Name == use.Name }) && use.BoundAt() == 0 {
+			leads = append(leads, lead{Use: use, beside: true})
 		}
 	}
 	return leads

@@ -19,7 +19,7 @@ import (
 )
 
 // maxNeighbors is how many one changed file may have.
-const maxNeighbors = 24
+const maxNeighbors = 32
 
 // Relation is why a neighbour matters.
 type Relation string
@@ -30,7 +30,7 @@ const (
 	StaleUse Relation = "stale_use"
 	// Definition is that of something that a changed line calls or names.
 	Definition Relation = "definition"
-	// FieldUse is another reader or writer of a field or variable that a changed line touches.
+	// FieldUse is another reader or writer of a field, variable or constant that a changed line touches.
 	FieldUse Relation = "field_use"
 	// Implementation is a method that an edited one overrides, or that stands beside it in a related type.
 	Implementation Relation = "implementation"

@@ -180,6 +180,31 @@ func TestNeighbors(t *testing.T) {
 			path: "a/jar.go", old: "println()", new: "j.open = true",
 			want: []string{"field_use open a/add.go:3-6"},
 		},
+		"the readers of a field that is written come before its other writers": {
+			files: testkit.Files{
+				"a/jar.go":  "package a\n\ntype Jar struct{ size int }\n\nfunc (j *Jar) load() {\n\tprintln()\n}\n",
+				"a/drop.go": "package a\n\nfunc drop(j *Jar) {\n\tj.size = 0\n}\n",
+				"a/room.go": "package a\n\nfunc room(j *Jar) int {\n\treturn 9 - j.size\n}\n",
+			},
+			path: "a/jar.go", old: "println()", new: "j.size = 1",
+			want: []string{"field_use size a/room.go:3-5", "field_use size a/drop.go:3-5"},
+		},
+		"the guard beside an edit comes after what the edit calls, and a far call not at all": {
+			files: testkit.Files{
+				"a/a.go": "package a\n\nfunc run() {\n\tfar()\n\n\n\n\tif ready() {\n\t\tprintln()\n\t}\n}\n",
+				"a/b.go": "package a\n\nfunc far() {}\n\nfunc ready() bool { return true }\n\nfunc send() {}\n",
+			},
+			path: "a/a.go", old: "println()", new: "send()",
+			want: []string{"definition send a/b.go:7-7", "definition ready a/b.go:5-5"},
+		},
+		"a constant's other reader comes with what it then does": {
+			files: testkit.Files{
+				"a/a.go": "package a\n\nfunc mark() int {\n\treturn 0\n}\n",
+				"a/b.go": "package a\n\nconst END_MARK = 1\n\nfunc scan(c int) {\n" + strings.Repeat("\tc++\n", 9) + "\tif c == END_MARK {\n" + strings.Repeat("\t\tc--\n", 9) + "\t}\n}\n",
+			},
+			path: "a/a.go", old: "return 0", new: "return END_MARK",
+			want: []string{"definition END_MARK a/b.go:3-3", "field_use END_MARK a/b.go:13-20"},
+		},
 		"java finds what is overridden, a sibling, and the constructor that super calls": {
 			files: testkit.Files{
 				"a/Task.java":  "class Task {\n  Task() {\n  }\n  Task(int n) {\n  }\n  void run() {\n  }\n}\n",
@@ -282,7 +307,7 @@ func TestACommonNameDoesNotFlood(t *testing.T) {
 	}
 	head := testkit.Files{"log/log.go": strings.ReplaceAll(base["log/log.go"], "a()", "b()")}
 	set := discover(t, testkit.NewRepo(t, base, head))
-	if got := summary(set); len(got) > 5 || !slices.Contains(got, "caller Rare z/z.go:1-3") || !slices.Contains(got, "caller Print p0/use.go:1-3") {
+	if got := summary(set); len(got) > 7 || !slices.Contains(got, "caller Rare z/z.go:1-3") || !slices.Contains(got, "caller Print p0/use.go:1-3") {
 		t.Errorf("got %q", got)
 	}
 	if !slices.ContainsFunc(set.Omissions, func(o neighbors.Omission) bool { return strings.Contains(o.What, "Print") }) {

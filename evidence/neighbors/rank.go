@@ -18,7 +18,7 @@ const (
 	staleScore          = 130
 	calleeScore         = 75
 	fieldScore          = 65
-	typeScore           = 55
+	typeScore           = 45
 	implementationScore = 50
 	callerScore         = 40
 	testScore           = 35
@@ -26,20 +26,24 @@ const (
 	// Worthwhile is the least score for which a packet spends bytes.
 	Worthwhile = 30
 	// repeatCost makes each further neighbour for one name score less, so that one name does not crowd out the others.
-	repeatCost = 8
+	repeatCost = 6
+	// mostUses is how many callers, or users of a field, one name may have.
+	mostUses = 6
 	// inTestCost puts last what only a changed test needs.
 	inTestCost = 45
 	// asideCost puts what a changed sample or benchmark needs after what the product does.
 	asideCost = 20
 )
 
-// The longest excerpts, in lines, and the margin around a use whose function is longer.
+// The longest excerpts, in lines, and the margins around a use whose function is longer.
 const (
-	definitionLines = 30
+	definitionLines = 24
 	typeLines       = 14
 	userLines       = 14
 	testLines       = 24
 	useMargin       = 3
+	readBefore      = 2
+	readAfter       = 5
 )
 
 // candidate is a place that may become a neighbour.
@@ -76,6 +80,8 @@ func (s *search) ofUse(use names.Use, score int) candidate {
 	case around.Kind == "", around.Len() == 1:
 	case body.Len() <= limit:
 		c.span = body
+	case use.Access == names.Read: // What is done with a value comes after it.
+		c.span = syntax.Span{Start: max(use.Line-readBefore, body.Start), End: min(use.Line+readAfter, body.End)}
 	default:
 		c.span = syntax.Span{Start: max(min(c.span.Start, guardOf(use)), body.Start), End: min(c.span.End, body.End)}
 	}
@@ -151,7 +157,7 @@ func (s *search) keep(relation Relation, name string, candidates []candidate, li
 	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
 	files, functions := map[*names.File]int{}, map[string]int{}
 	for i, c := range candidates { // Another file or function tells more than the same one again.
-		candidates[i].score -= 2*min(files[c.file], 1) + 4*min(functions[c.in], 2)
+		candidates[i].score -= 3*min(files[c.file], 1) + 8*min(functions[c.in], 2)
 		files[c.file]++
 		functions[c.in]++
 	}

@@ -12,7 +12,7 @@ import (
 
 const (
 	// baseNeighborBytes lets a change of one line have what it calls. A larger change gets a share of its own size on top.
-	baseNeighborBytes = 4000
+	baseNeighborBytes = 5500
 	leanNeighborBytes = 1500
 	// bytesPerPoint is the size for which an excerpt loses a point of its score.
 	bytesPerPoint = 120
