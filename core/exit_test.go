@@ -84,6 +84,54 @@ func TestNoDamageEndsClean(t *testing.T) {
 	}
 }
 
+func TestAContradictionLeavesOnlyByAVerdict(t *testing.T) {
+	s, repo := newService(t), testkit.NewRepo(t, testkit.Files{"a.py": "share = 0\n"})
+	repo.Git("switch", "-qc", "topic")
+	repo.Commit(testkit.Files{"a.py": "share = 1\n"})
+	given := ChangeRequest{
+		Selection: evidence.Selection{Repository: repo.Dir, Base: "main"}, Since: "last",
+		Requirements: []evidence.Requirement{{Locator: "T", Text: "Split the bill."}},
+	}
+	scenario{criterion: "contradicted"}.answer(t, s, given)
+	other := given
+	other.Requirements = nil
+	for _, change := range []ChangeRequest{other, given} {
+		r := must(s.Sessions.Review(t.Context(), must(s.Check(t.Context(), change, routing.Route{}))))
+		if r.ExitCode("high") != review.Incomplete || !strings.Contains(r.StopReason, "give that requirement again") {
+			t.Errorf("with no model the review is %s: %s", r.Outcome, r.StopReason)
+		}
+	}
+	for _, verdict := range []string{"unverified", "unverified", "confirmed"} {
+		if code := (scenario{criterion: verdict}).answer(t, s, given).ExitCode("high"); (code == review.Clean) != (verdict == "confirmed") {
+			t.Errorf("%s gives the exit code %d", verdict, code)
+		}
+	}
+}
+
+func TestARenameUnderNewChecksIsNewText(t *testing.T) {
+	const script, workflow = "f();\ndebugger;\n", "jobs:\n  a:\n    steps:\n      - run: echo ${{ github.event.issue.title }}\n"
+	s := newService(t)
+	for _, c := range []struct {
+		from, to, text string
+		signals        int
+	}{
+		{"a.txt", "a.js", script, 1},
+		{"tests/a.py", "a.py", "requests.get(url, verify=False)\n", 1},
+		{"a.yml", ".github/workflows/a.yml", workflow, 1},
+		{"a.js", "b.ts", script, 0},
+	} {
+		repo := testkit.NewRepo(t, testkit.Files{c.from: c.text})
+		repo.Git("switch", "-qc", "topic")
+		repo.Git("rm", "-q", c.from)
+		repo.Commit(testkit.Files{c.to: c.text})
+		change := ChangeRequest{Selection: evidence.Selection{Repository: repo.Dir, Base: "main"}}
+		r := must(s.Sessions.Review(t.Context(), must(s.Check(t.Context(), change, routing.Route{}))))
+		if len(r.Signals) != c.signals || r.Change.Files[0].Status != report.Renamed {
+			t.Errorf("%s to %s gives %+v", c.from, c.to, r.Signals)
+		}
+	}
+}
+
 func (c scenario) review(t *testing.T, s *Service) *review.Review {
 	repo := testkit.NewRepo(t, testkit.Files{"a.py": "share = 0\n"})
 	repo.Git("branch", "topic")

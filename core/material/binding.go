@@ -40,6 +40,8 @@ type Binding struct {
 	Sites review.Sites `json:"sites,omitempty"`
 	// Unchecked are the earlier findings whose code cannot be looked at.
 	Unchecked []review.Finding `json:"unchecked,omitempty"`
+	// Contradicted has the refs of the requirements that the earlier review found so.
+	Contradicted []string `json:"contradicted,omitempty"`
 	// Caveats say where silence may not mean a clean result, such as a linter that crashed.
 	Caveats []string `json:"caveats,omitempty"`
 	// FailedChecks are the errors of the modules whose checks did not finish.

@@ -113,8 +113,11 @@ func (g *gathering) recheck(ctx context.Context, r *review.Review, change *evide
 		return g.identify(ctx, change, imported, checked)
 	}
 	g.settings = settings.Repository
-	checked, err := g.check(ctx, change, set, ModuleFiles(change))
+	files, err := ModuleFiles(ctx, change)
 	if err != nil {
+		return err
+	}
+	if checked, err = g.check(ctx, change, set, files); err != nil {
 		return err
 	}
 	return g.identify(ctx, change, imported, checked)

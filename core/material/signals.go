@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/review"
@@ -21,7 +22,10 @@ import (
 
 // collectSignals runs the profiles' checks and reads the linters' results.
 func (g *gathering) collectSignals(ctx context.Context, change *evidence.Change, request ChangeRequest, set *catalog.Set) error {
-	files := ModuleFiles(change)
+	files, err := ModuleFiles(ctx, change)
+	if err != nil {
+		return err
+	}
 	for _, file := range change.Files {
 		if file.ElidedBytes > 0 {
 			g.Caveats = append(g.Caveats, fmt.Sprintf("%s: %d bytes of very long lines are elided for reviewers. The checks read them.", file.Path, file.ElidedBytes))
@@ -77,7 +81,14 @@ func screenWithheld(ctx context.Context, change *evidence.Change) (signals []rep
 }
 
 // ModuleFiles are the reviewable files, and the bare names of the credential files that the change adds.
-func ModuleFiles(change *evidence.Change) (files []report.File) {
+func ModuleFiles(ctx context.Context, change *evidence.Change) (files []report.File, err error) {
+	var recast []string
+	for _, f := range change.Files {
+		if f.Reviewable() && meetsNewChecks(f) {
+			recast = append(recast, f.Path)
+		}
+	}
+	whole, err := change.ReadMany(ctx, report.Head, recast)
 	for _, f := range change.Files {
 		file := report.File{Path: f.Path, OldPath: f.OldPath, Status: f.Status, Language: language.Of(f.Path), Test: language.IsTest(f.Path)}
 		if f.Excluded == "credential" && (f.Status == report.Added || f.Status == report.Renamed) {
@@ -88,9 +99,24 @@ func ModuleFiles(change *evidence.Change) (files []report.File) {
 		for _, hunk := range change.HunksOf(f.Path) {
 			file.Hunks = append(file.Hunks, report.Hunk{OldStart: hunk.OldStart, NewStart: hunk.NewStart, Text: hunk.CheckText})
 		}
+		if source := whole[f.Path]; source != nil && source.Text != "" {
+			added := "+" + strings.ReplaceAll(strings.TrimSuffix(source.CheckText(), "\n"), "\n", "\n+") + "\n"
+			file.Hunks = []report.Hunk{{NewStart: 1, Text: added}}
+		}
 		files = append(files, file)
 	}
-	return files
+	return files, err
+}
+
+// meetsNewChecks says whether a rename puts a file under checks that its old name was spared, so that all its text is new to them.
+func meetsNewChecks(f evidence.File) bool {
+	if f.Status != report.Renamed {
+		return false
+	}
+	family := func(path string) string { return strings.Replace(language.Of(path), "typescript", "javascript", 1) }
+	isWorkflow := func(path string) bool { return strings.HasPrefix(path, ".github/workflows/") }
+	return family(f.Path) != family(f.OldPath) && review.HasChecks(f.Path) ||
+		language.IsTest(f.OldPath) && !language.IsTest(f.Path) || isWorkflow(f.Path) && !isWorkflow(f.OldPath)
 }
 
 func (g *gathering) readLinters(ctx context.Context, change *evidence.Change, request ChangeRequest, files []report.File) ([]report.Signal, error) {

@@ -52,6 +52,17 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 	return err
 }
 
+// carryContradictions keeps a review from ending complete if it cannot assess what an earlier one found contradicted.
+func (g *gathering) carryContradictions(earlier *review.Baseline, forModel bool) {
+	g.Contradicted = earlier.Contradicted
+	for _, ref := range g.Contradicted {
+		if !forModel || !slices.Contains(RequirementRefs(*g.Context), ref) {
+			g.Terms.Obstacles = append(g.Terms.Obstacles, fmt.Sprintf("an earlier review found the requirement %.200q contradicted; "+
+				"give that requirement again, to a review with a model, or review without since", strings.TrimPrefix(ref, "req:")))
+		}
+	}
+}
+
 // returned picks the findings whose faulty line is back, as after a revert.
 func (g *gathering) returned(ctx context.Context, change *evidence.Change, gone []review.Finding) (back []review.Finding, err error) {
 	for _, finding := range gone {

@@ -19,6 +19,8 @@ type Baseline struct {
 	Findings []Finding   `json:"findings,omitempty"`
 	Criteria []Criterion `json:"criterion_coverage,omitempty"`
 	Read     *Read       `json:"read,omitempty"`
+	// Contradicted has the refs of the requirements whose last verdict was that.
+	Contradicted []string `json:"contradicted,omitempty"`
 	// Gone are findings that ended with their faulty line. One counts again where that very line is back.
 	Gone []Finding `json:"-"`
 }
@@ -37,8 +39,12 @@ func (r *Review) Baseline() *Baseline {
 	for i := range b.Criteria {
 		b.Criteria[i].EvidenceRefs = nil
 	}
+	b.Contradicted = slices.Clone(r.UnsettledRequirements)
+	for _, row := range r.Contradicted() {
+		b.Contradicted = append(b.Contradicted, row.Ref)
+	}
 	// What meets a requirement may stand anywhere, so one that was contradicted is held against the whole change again.
-	if r.Outcome == Completed && len(r.Contradicted()) == 0 {
+	if r.Outcome == Completed && len(b.Contradicted) == 0 {
 		b.Read = r.Read
 	}
 	return b

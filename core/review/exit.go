@@ -64,7 +64,7 @@ func (r *Review) ExitCode(threshold Threshold) ExitCode {
 // LookedAtAll says whether all that is in scope was read by whoever was asked to: the checks, and any model.
 // It does not take the outcome's word for that.
 func (r *Review) LookedAtAll() bool {
-	if r.Change != nil && slices.ContainsFunc(r.Change.Files, func(f evidence.File) bool { return f.Unreadable != "" }) {
+	if len(r.UnsettledRequirements) > 0 || r.Change != nil && slices.ContainsFunc(r.Change.Files, func(f evidence.File) bool { return f.Unreadable != "" }) {
 		return false
 	}
 	switch r.Outcome {

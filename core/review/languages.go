@@ -17,6 +17,11 @@ const (
 	plainData = "markdown json toml *.txt *.rst *.adoc *.csv *.tsv *.svg *.snap *.mod *.golden *.plist"
 )
 
+// HasChecks says whether a file's language has built-in checks of its own.
+func HasChecks(file string) bool {
+	return slices.Contains(strings.Fields(checkedLanguages), language.Of(file))
+}
+
 // LanguagesWithoutChecks names the languages of a change that only the checks of any text see.
 // An unknown one goes by its extension.
 func LanguagesWithoutChecks(files []evidence.File) (names []string) {

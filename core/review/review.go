@@ -56,6 +56,8 @@ type Review struct {
 	Resolved []Finding `json:"resolved_findings,omitempty"`
 	// Unsettled are that review's findings that got no verdict but unverified, or could not be rechecked. They are still open.
 	Unsettled []Finding `json:"unsettled_findings,omitempty"`
+	// UnsettledRequirements are the refs of those that it found contradicted, and that got no verdict but unverified.
+	UnsettledRequirements []string `json:"unsettled_requirements,omitempty"`
 
 	Reports      []report.Report `json:"profile_reports"`
 	Decisions    []Decision      `json:"candidate_decisions"`

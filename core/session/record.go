@@ -38,6 +38,9 @@ func (s Session) Review() *review.Review {
 		final, result.DecidedBy = *s.Final, cmp.Or(s.Execution.DecidedBy, workflow.Host)
 	}
 	result.Summary, result.Decisions, result.Criteria = final.Summary, list(final.Decisions), criteria(s.withCarried(final.Criteria), s.Terms.Requirements)
+	result.UnsettledRequirements = slices.DeleteFunc(slices.Clone(m.Contradicted), func(ref string) bool {
+		return slices.ContainsFunc(result.Criteria, func(row review.Criterion) bool { return row.Ref == ref && row.Outcome != "unverified" })
+	})
 	result.CoverageGaps, result.Unverified = s.notes(final)
 	if result.Outcome == review.Completed && result.LookedAtAll() && m.Passages != nil {
 		result.Read = &review.Read{Profiles: slices.Concat(s.Groups...), Files: m.Passages}

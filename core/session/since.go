@@ -59,7 +59,11 @@ func (s *Store) Last(ctx context.Context, repository string, continues func(evid
 	if err != nil {
 		return nil, err
 	}
-	return last.Baseline().With(before.Baseline().Findings), nil
+	baseline, older := last.Baseline(), before.Baseline()
+	if len(older.Contradicted) > 0 {
+		baseline.Read, baseline.Contradicted = nil, slices.Compact(slices.Sorted(slices.Values(append(baseline.Contradicted, older.Contradicted...))))
+	}
+	return baseline.With(older.Findings), nil
 }
 
 // LatestDecided is the run that "last" would name if only reviews with verdicts counted.

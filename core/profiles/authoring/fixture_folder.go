@@ -34,5 +34,9 @@ func checkFolder(ctx context.Context, set *catalog.Set, folder string) ([]string
 	if err != nil {
 		return nil, err
 	}
-	return checkChange(ctx, set, catalog.Input{Files: material.ModuleFiles(change), Rules: settings.Rules, Settings: settings.Settings, Source: catalog.SourceOf(change)})
+	files, err := material.ModuleFiles(ctx, change)
+	if err != nil {
+		return nil, err
+	}
+	return checkChange(ctx, set, catalog.Input{Files: files, Rules: settings.Rules, Settings: settings.Settings, Source: catalog.SourceOf(change)})
 }
