@@ -139,11 +139,11 @@ func (s *scan) inTable(n name, rest string) bool {
 
 var (
 	tupleLead = lazy.Regexp(`^\s*(?:(?:var|let|const|val|my|local) )?[(\[]?((?:[$\w.]+, *)*)\$?$`)
-	tupleRest = lazy.Regexp(`^((?:, *[$\w.]+)*)[)\]]? *:?= *[(\[]?`)
+	tupleRest = lazy.Regexp(`^((?:, *[$\w.]+)*)[)\]]? *:?= *(?:(?:\w+\.)?(?:useState|createSignal)(?:<[^>\n]*>)?)?[(\[]?`)
 	tupleItem = lazy.Regexp(`^(?:"[^"\n]*"|'[^'\n]*'|[^,()\n]*(?:\([^()\n]*\))?), *`)
 )
 
-// inTuple reads user, password = "a", "b".
+// inTuple reads user, password = "a", "b", and [token, setToken] = useState("a").
 func (s *scan) inTuple(n name, rest string) bool {
 	if !strings.Contains(firstLine(rest), "=") || rest[0] != ',' && !endsIn(s.text[:n.start], ",", ", ", ", $") {
 		return false
