@@ -169,35 +169,22 @@ func (c *Change) Searchable(ctx context.Context, keep func(path string) bool) (e
 	return entries, excluded, nil
 }
 
-// stream visits, in order, those entries that are text. It takes from memory what is held there.
+// stream visits, in order, those entries that are text. A source that is held need not be masked again.
 func (c *Change) stream(ctx context.Context, side report.Side, entries []git.Entry, unread *Unread, visit func(*Source) error) error {
-	held := make([]*Source, len(entries))
-	var wanted []int
-	var ids []string
+	ids := make([]string, len(entries))
 	for i, entry := range entries {
-		if held[i] = c.heldSource(side, entry.Path); held[i] == nil {
-			wanted, ids = append(wanted, i), append(ids, entry.ID)
-		}
+		ids[i] = entry.ID
 	}
-	next := 0
-	visitHeld := func(end int) (err error) {
-		for ; next < end && err == nil; next++ {
-			if held[next] != nil {
-				err = visit(held[next])
-			}
+	return c.commits.objects.Blobs(ctx, ids, func(i int, blob git.Blob) error {
+		path := entries[i].Path
+		if held := c.heldSource(side, path); held != nil {
+			return visit(held)
 		}
-		return err
-	}
-	err := c.commits.objects.Blobs(ctx, ids, func(i int, blob git.Blob) error {
-		if err := visitHeld(wanted[i]); err != nil || !unread.admit(entries[wanted[i]].Path, blob, c.Snapshot) {
-			return err
+		if !unread.admit(path, blob, c.Snapshot) {
+			return nil
 		}
-		return visit(c.newSource(side, entries[wanted[i]].Path, blob.Text))
+		return visit(c.newSource(side, path, blob.Text))
 	})
-	if err != nil {
-		return err
-	}
-	return visitHeld(len(entries))
 }
 
 // admit says whether a blob is text, and otherwise counts it.

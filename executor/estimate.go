@@ -4,9 +4,8 @@ import (
 	"context"
 	"runtime"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/parallel"
 )
 
 // bytesPerToken is typical of real prompts. docs/reference/endpoints.md has the measurement.
@@ -65,16 +64,11 @@ func (p *plan) estimate(ctx context.Context) (Estimate, error) {
 		Slices: len(p.slices), Jobs: len(tasks), MaxPromptBytes: p.MaxPromptBytes, Prompts: make([]Prompt, len(tasks)),
 		NothingToReview: p.material.NothingToReview(),
 	}
-	var builders errgroup.Group
-	builders.SetLimit(runtime.GOMAXPROCS(0))
-	for i, t := range tasks {
-		builders.Go(func() error {
-			job, err := t.job(ctx)
-			e.Prompts[i] = Prompt{job.Stage, job.Profile, t.label().slice, len(job.Prompt)}
-			return err
-		})
-	}
-	err := builders.Wait()
+	err := parallel.Each(runtime.GOMAXPROCS(0), tasks, func(i int, t task) error {
+		job, err := t.job(ctx)
+		e.Prompts[i] = Prompt{job.Stage, job.Profile, t.label().slice, len(job.Prompt)}
+		return err
+	})
 	if len(tasks) > 0 {
 		e.InputCost = new(0.0)
 	}

@@ -7,7 +7,7 @@ import (
 	"sync"
 	"time"
 
-	"golang.org/x/sync/errgroup"
+	"github.com/qa-orch/qa-orch/evidence/base/parallel"
 )
 
 // maxFailuresInARow is when a review stops trying: the cause is then not one job's.
@@ -75,16 +75,11 @@ var errSkipped = errors.New("not run")
 func runAll(ctx context.Context, p *pool, tasks []task) error {
 	queued := time.Now()
 	errs := make([]error, len(tasks))
-	var workers errgroup.Group
 	// Workers beyond those that may call build prompts and check answers while the model is busy.
-	workers.SetLimit(2 * p.Jobs)
-	for i, t := range tasks {
-		workers.Go(func() error {
-			errs[i] = t.converse(ctx, p, queued)
-			return nil
-		})
-	}
-	_ = workers.Wait() // The errors are in errs.
+	_ = parallel.Each(2*p.Jobs, tasks, func(i int, t task) error { // The errors are in errs.
+		errs[i] = t.converse(ctx, p, queued)
+		return nil
+	})
 
 	var first error
 	failed := 0

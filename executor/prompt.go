@@ -2,13 +2,14 @@ package executor
 
 import (
 	"embed"
-	"encoding/json"
 	"fmt"
 	"strings"
 	"sync"
 	"text/template"
 
+	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 // maxPromptBytes is the most that one prompt holds. Codex takes little more.
@@ -37,13 +38,7 @@ func newFence(name, text string) fence {
 
 // jsonLines writes each value as one line of JSON.
 func jsonLines[T any](values ...T) string {
-	var text strings.Builder
-	encoder := json.NewEncoder(&text)
-	encoder.SetEscapeHTML(false)
-	for _, value := range values {
-		_ = encoder.Encode(value) // These values were decoded from JSON.
-	}
-	return text.String()
+	return plaintext.Join("", values, func(value T) string { return string(page.Marshal(value)) + "\n" })
 }
 
 // add appends a template to the job's prompt.

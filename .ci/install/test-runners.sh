@@ -1,4 +1,4 @@
-# The runners that core/testhistory/internal/rerun hands its commands to.
+# The runners that core/internal/rerun hands its commands to.
 from_conda pytest python=3.12 pytest=8.4
 expose pytest "$QA_ORCH_TOOLS/pytest/bin/pytest"
 from_npm js-runners jest@30.5.2 jest-junit@17.0.0 vitest@3.2.4 @playwright/test@1.65.2

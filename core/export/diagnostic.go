@@ -7,6 +7,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -122,5 +123,5 @@ func (i item) plain() string {
 	for _, f := range append(slices.Clip(facts), fact{"Fingerprint", i.Fingerprint}) {
 		lines = append(lines, f.Name+": "+f.Text)
 	}
-	return join("\n", lines, func(line string) string { return terminal.Line(oneLine(line)) })
+	return plaintext.Join("\n", lines, func(line string) string { return terminal.Line(oneLine(line)) })
 }

@@ -7,6 +7,7 @@ import (
 	"unicode"
 	"unicode/utf8"
 
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -102,7 +103,7 @@ func codeBlock(at report.Location) string {
 
 // fenced makes a code block that none of its lines can end.
 func fenced(language string, lines []string) string {
-	text := join("", lines, func(line string) string { return terminal.Line(line) + "\n" })
+	text := plaintext.Join("", lines, func(line string) string { return terminal.Line(line) + "\n" })
 	ticks := backticks(text, 3)
 	return ticks + language + "\n" + text + ticks
 }

@@ -129,7 +129,7 @@ func (b *body) end(foot ...string) string {
 	if len(b.leftOut) > 0 {
 		nouns := slices.DeleteFunc([]string{"finding", "signal", "section"}, func(noun string) bool { return b.leftOut[noun] == 0 })
 		b.blocks = append(b.blocks, fmt.Sprintf("**Left out to fit a comment's size limit: %s.** The other formats have them all.",
-			join(", ", nouns, func(noun string) string { return terminal.Count(b.leftOut[noun], noun) })))
+			plaintext.Join(", ", nouns, func(noun string) string { return terminal.Count(b.leftOut[noun], noun) })))
 	}
 	return strings.Join(append(b.blocks, foot...), blockSeparator)
 }

@@ -13,6 +13,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -83,7 +84,7 @@ func writePage(w io.Writer, name string, functions template.FuncMap, data any, p
 		return err
 	}
 	// Escaping leaves direction overrides as they are, and they can make code read as other code.
-	_, err = io.WriteString(w, join("\n", strings.Split(strings.TrimSpace(markup.String()), "\n"), terminal.Line)+"\n")
+	_, err = io.WriteString(w, plaintext.Join("\n", strings.Split(strings.TrimSpace(markup.String()), "\n"), terminal.Line)+"\n")
 	return err
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -135,7 +136,7 @@ func findingFacts(f review.Finding) []fact {
 		{"Area", f.AffectedArea},
 	}
 	facts = append(facts, detailFacts(f.Details)...)
-	reported := join(", ", f.Sources, review.Source.String)
+	reported := plaintext.Join(", ", f.Sources, review.Source.String)
 	if f.Confidence != "" {
 		reported += ", with " + f.Confidence + " confidence"
 	}

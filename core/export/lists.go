@@ -7,6 +7,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -117,7 +118,7 @@ func (d *document) Settled() []list {
 // lists is all that a format without a diff or a coverage map prints after the open items.
 func (d *document) lists() []list {
 	rejected := listOf("Candidates that were not confirmed", d.Rejected(), func(i item) entry {
-		reasons := join(" ", i.Facts, func(f fact) string { return f.Name + ": " + sentence(f.Text) })
+		reasons := plaintext.Join(" ", i.Facts, func(f fact) string { return f.Name + ": " + sentence(f.Text) })
 		return entry{Tag: i.Grade, Subject: place(i.At()), Text: sentence(i.Title) + " " + cmp.Or(reasons, i.Description)}
 	})
 	return slices.Concat(filled(d.unread()), d.Notes(), filled(rejected), d.Settled())

@@ -92,7 +92,7 @@ func (d *document) markdownLists(limit int) []string {
 func markdownOf(lists []list, limit int) (blocks []string) {
 	for _, l := range filled(lists...) {
 		entries, more := first(limit, l.Entries)
-		block := "### " + l.Title + "\n\n" + join("\n", entries, entry.markdown)
+		block := "### " + l.Title + "\n\n" + plaintext.Join("\n", entries, entry.markdown)
 		if more += l.Omitted; more > 0 {
 			block += "\n- and " + thousands(more) + " more"
 		}
@@ -106,12 +106,12 @@ func (e entry) markdown() string {
 	if e.Tag != "" {
 		parts = append(parts, "**"+inline(e.Tag)+"**")
 	}
-	parts = append(parts, code(e.Subject), inline(e.Text), join(", ", e.Places, func(at report.Location) string { return code(place(at)) }), code(e.Fingerprint))
+	parts = append(parts, code(e.Subject), inline(e.Text), plaintext.Join(", ", e.Places, func(at report.Location) string { return code(place(at)) }), code(e.Fingerprint))
 	return "- " + strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
 }
 
 func markdownFacts(facts []fact, limit int) string {
-	return join("\n", facts, func(f fact) string { return "- **" + inline(f.Name) + ":** " + inline(plaintext.Clip(f.Text, limit)) })
+	return plaintext.Join("\n", facts, func(f fact) string { return "- **" + inline(f.Name) + ":** " + inline(plaintext.Clip(f.Text, limit)) })
 }
 
 func paragraphs(text string) []string {

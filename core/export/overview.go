@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -118,7 +119,7 @@ func tally(items []item, noun string) string {
 	if len(grades) == 1 {
 		return terminal.Count(len(items), grades[0].name+" "+noun)
 	}
-	return fmt.Sprintf("%s (%s)", terminal.Count(len(items), noun), join(", ", grades, func(g group[item]) string {
+	return fmt.Sprintf("%s (%s)", terminal.Count(len(items), noun), plaintext.Join(", ", grades, func(g group[item]) string {
 		if g.members[0].IsSignal {
 			return terminal.Count(len(g.members), g.name)
 		}
@@ -134,7 +135,7 @@ func (d *document) Scope() []fact {
 			fact{"Compared", d.compared()},
 			fact{"Only", strings.Join(d.Change.Paths, ", ")},
 			fact{"Changed", d.changed()},
-			fact{"Skipped", join(", ", d.Change.Skipped, func(folder string) string { return folder + " (another repository)" })},
+			fact{"Skipped", plaintext.Join(", ", d.Change.Skipped, func(folder string) string { return folder + " (another repository)" })},
 			fact{"Since", d.Since},
 		)
 	case d.Context != nil:
@@ -150,7 +151,7 @@ func (d *document) Scope() []fact {
 
 func (d *document) compared() string {
 	c := d.Change
-	text := join(" ", strings.Split(c.Compared, " "), func(word string) string {
+	text := plaintext.Join(" ", strings.Split(c.Compared, " "), func(word string) string {
 		if word == c.HeadSHA || word == c.TargetSHA {
 			return fmt.Sprintf("%.7s", word)
 		}
@@ -170,7 +171,7 @@ func (d *document) changed() string {
 	skipped := groupBy(d.filesWhere(func(f *file) bool { return !f.Reviewable() }), (*file).State)
 	reviewable := d.filesWhere((*file).Reviewable)
 	if len(skipped) > 0 {
-		text += fmt.Sprintf(": %s, %d to review", join(", ", skipped, func(g group[*file]) string {
+		text += fmt.Sprintf(": %s, %d to review", plaintext.Join(", ", skipped, func(g group[*file]) string {
 			return fmt.Sprint(len(g.members), " ", g.name)
 		}), len(reviewable))
 	}
@@ -192,7 +193,7 @@ func (d *document) Method() []fact {
 	if d.Outcome == review.NothingToReview {
 		return nil
 	}
-	route := join(" > ", d.Groups, func(profiles []string) string { return strings.Join(profiles, " + ") })
+	route := plaintext.Join(" > ", d.Groups, func(profiles []string) string { return strings.Join(profiles, " + ") })
 	routeName := "Route"
 	if !d.askedModel() {
 		routeName = "Would run"
@@ -233,7 +234,7 @@ func (d *document) testRuns() string {
 		}
 		return "nothing was run: " + none
 	}
-	return join("; ", d.Tests.Runs, func(run review.TestRun) string {
+	return plaintext.Join("; ", d.Tests.Runs, func(run review.TestRun) string {
 		name := run.Cycle
 		if run.Environment != "" {
 			name += " on " + run.Environment

@@ -5,6 +5,7 @@ import (
 	"io"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -66,7 +67,7 @@ func writeRDJSON(w io.Writer, d *document) error {
 }
 
 // comment is an item's plain text made safe as Markdown, for a reader that may either print it or post it.
-func (i item) comment() string { return join("\n\n", strings.Split(i.plain(), "\n"), inline) }
+func (i item) comment() string { return plaintext.Join("\n\n", strings.Split(i.plain(), "\n"), inline) }
 
 // ruleID is a rule's name without markup, since readers put it in their comments unescaped.
 func ruleID(rule string) string {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
@@ -35,7 +36,7 @@ func Summary(r *review.Review, c Conversation, limit int) string {
 	}
 	// The lists say what failed and what was not read, so no flood of findings may crowd them out.
 	lists := markdownOf(slices.Concat([]list{d.unread()}, d.Notes(), c.settled(d), []list{d.skipped()}), maxEntries)
-	reserved := min(b.room/2, len(join(blockSeparator, lists, func(block string) string { return block }))+maxStatement)
+	reserved := min(b.room/2, len(strings.Join(lists, blockSeparator))+maxStatement)
 	b.room -= reserved
 	for _, i := range open {
 		b.add(i.noun(), c.line(i))

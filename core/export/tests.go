@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/testhistory"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -88,9 +89,9 @@ func (g *TestGrid) HasOwners() bool {
 
 // Markdown writes the grid for a job's summary or a comment. Owners are code, so that nobody is notified.
 func (g *TestGrid) Markdown(w io.Writer) error {
-	parts := []string{"## " + inline(g.Title), join("\n", g.Facts, func(fact string) string { return "- " + inline(fact) })}
+	parts := []string{"## " + inline(g.Title), plaintext.Join("\n", g.Facts, func(fact string) string { return "- " + inline(fact) })}
 	if len(g.Problems) > 0 {
-		parts = append(parts, join("\n>\n", g.Problems, func(problem string) string { return "> " + inline(sentence(problem)) }))
+		parts = append(parts, plaintext.Join("\n>\n", g.Problems, func(problem string) string { return "> " + inline(sentence(problem)) }))
 	}
 	if len(g.Rows) > 0 {
 		parts = append(parts, g.markdownTable(), "Runs are oldest first: 🟩 passed, 🟨 passed on a retry, 🟥 failed, ⬜ skipped or absent.")
@@ -110,14 +111,14 @@ func (g *TestGrid) markdownTable() string {
 	squares := strings.NewReplacer("P", "🟩", "R", "🟨", "F", "🟥", ".", "⬜")
 	rows := [][]string{{"Test", "Runs", "Why", "Owners"}, {"---", "---", "---", "---"}}
 	for _, row := range g.Rows {
-		name := strings.TrimSpace(cell(row.Name) + " " + join(" ", row.Tags, func(tag string) string { return "**" + inline(tag) + "**" }))
-		rows = append(rows, []string{name, squares.Replace(row.History), strings.TrimSpace(cell(row.Place) + " " + cell(row.Message)), join(" ", row.Owners, cell)})
+		name := strings.TrimSpace(cell(row.Name) + " " + plaintext.Join(" ", row.Tags, func(tag string) string { return "**" + inline(tag) + "**" }))
+		rows = append(rows, []string{name, squares.Replace(row.History), strings.TrimSpace(cell(row.Place) + " " + cell(row.Message)), plaintext.Join(" ", row.Owners, cell)})
 	}
 	columns := len(rows[0])
 	if !g.HasOwners() {
 		columns--
 	}
-	return join("\n", rows, func(cells []string) string { return "| " + strings.Join(cells[:columns], " | ") + " |" })
+	return plaintext.Join("\n", rows, func(cells []string) string { return "| " + strings.Join(cells[:columns], " | ") + " |" })
 }
 
 // HTML writes the grid as one page, which runs no script.

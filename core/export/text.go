@@ -114,7 +114,7 @@ func (t textWriter) item(i item) {
 	for _, at := range i.Locations {
 		t.Printf("%s%v %s\n", margin, terminal.Blue.Of("-->"), place(at))
 		if at.Quote == "" {
-			at.Quote = join("\n", t.excerpt(at, 0), func(line evidence.HunkLine) string { return line.Text })
+			at.Quote = plaintext.Join("\n", t.excerpt(at, 0), func(line evidence.HunkLine) string { return line.Text })
 		}
 		t.quote(gutter, at.QuoteStart(), at.Quote)
 	}
@@ -169,7 +169,7 @@ func (t textWriter) list(l list) {
 			head += ": "
 		}
 		if len(e.Places) > 0 {
-			e.Text += " (" + join(", ", e.Places, place) + ")"
+			e.Text += " (" + plaintext.Join(", ", e.Places, place) + ")"
 		}
 		t.hang(terminal.Dim.Of("  - "), 4, head+e.Text)
 		t.fingerprint("   ", e.Fingerprint)

@@ -1,17 +1,10 @@
 package export
 
 import (
-	"fmt"
 	"strings"
-)
 
-func join[T any](separator string, values []T, text func(T) string) string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = text(value)
-	}
-	return strings.Join(texts, separator)
-}
+	"github.com/dustin/go-humanize"
+)
 
 // words turns an identifier such as not_text into plain words.
 func words(identifier string) string { return strings.ReplaceAll(identifier, "_", " ") }
@@ -34,12 +27,7 @@ func first[T any](limit int, values []T) (shown []T, more int) {
 }
 
 // thousands writes 12345 as 12,345.
-func thousands[T int | int64](n T) string {
-	if n < 1000 {
-		return fmt.Sprint(n)
-	}
-	return fmt.Sprintf("%s,%03d", thousands(n/1000), n%1000)
-}
+func thousands[T int | int64](n T) string { return humanize.Comma(int64(n)) }
 
 // capital starts text with a capital letter, unless its first word is a name such as code_reviewer.
 func capital(text string) string {

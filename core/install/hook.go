@@ -8,7 +8,9 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/core/internal/rerun"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/git"
 )
 
@@ -29,12 +31,7 @@ func AddHook(ctx context.Context, dir string, flags []string) (Hook, error) {
 		return Hook{}, err
 	}
 	words := append([]string{filepath.ToSlash(self), "review", "--staged", "--quiet", "--executor", "none"}, flags...)
-	for i, word := range words {
-		if word == "" || strings.Trim(word, "abcdefghijklmnopqrstuvwxyz0123456789-_./") != "" {
-			words[i] = "'" + strings.ReplaceAll(word, "'", `'\''`) + "'"
-		}
-	}
-	hook := Hook{Command: strings.Join(words, " ")}
+	hook := Hook{Command: plaintext.Join(" ", words, rerun.Quote)}
 	if hook.File, err = ownHook(ctx, dir, "add this line to it:\n"+hook.Command+" || exit"); err != nil {
 		return hook, err
 	}

@@ -1,6 +1,7 @@
 package session
 
 import (
+	"cmp"
 	"slices"
 	"sync"
 
@@ -35,11 +36,9 @@ func (c *materialCache) take(runID string) *material.Material {
 func (c *materialCache) get(runID string, fresh *material.Material) *material.Material {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	m := c.take(runID)
+	m := cmp.Or(c.take(runID), fresh)
 	if m == nil {
-		if m = fresh; fresh == nil {
-			return nil
-		}
+		return nil
 	}
 	room := cachedFiles - len(m.Files)
 	for i, e := range slices.Backward(c.recent) {

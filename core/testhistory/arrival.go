@@ -113,7 +113,6 @@ func (c *Client) expect(ctx context.Context, scope *Scope, request ImportRequest
 func (a *arrival) take(batch *testreport.Batch) {
 	a.cases, a.header.Unreadable = testreport.Count(batch.Reports...), slices.Clone(batch.Unreadable)
 	a.tests, a.results = newRoster(a.cases.Total), newResults()
-	a.results.reserve(a.cases.Total)
 	a.note(batch)
 	areRetries := a.header.Retry || a.header.ExitCode != nil && *a.header.ExitCode == 0
 	for id, c := range a.identify(batch) {

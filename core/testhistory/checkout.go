@@ -77,12 +77,8 @@ func (p *project) tip(ctx context.Context, branch string) string {
 // On the base branch itself, and in a lone repository that has none, that is the working tree's.
 func (p *project) quarantine(ctx context.Context, givenBase string) (entries []config.Quarantine, note string, err error) {
 	own, ownErr := config.ReadRepository(p.root)
-	var branch string
-	var asking sync.WaitGroup
-	asking.Go(func() { branch = p.branch(ctx, "") })
 	base := p.baseBranch(ctx, givenBase)
-	asking.Wait()
-	if base != "" && branch == base || base == "" && !p.ci.isCI && p.ownName == p.folderName {
+	if base != "" && p.branch(ctx, "") == base || base == "" && !p.ci.isCI && p.ownName == p.folderName {
 		return own.Quarantine, "", wrapQuarantine(ownErr)
 	}
 	text, found, err := p.settingsAtBase(ctx, base)

@@ -175,9 +175,7 @@ func (db *records) tests(cycle string) (ids []identity) {
 		return known
 	}
 	for _, key := range db.keys(testsKey(cycle)) {
-		chunk := string(db.get(key))
-		ids = slices.Grow(ids, strings.Count(chunk, identityEnd))
-		for id := range strings.SplitSeq(chunk, identityEnd) {
+		for id := range strings.SplitSeq(string(db.get(key)), identityEnd) {
 			if id != "" {
 				ids = append(ids, identity(id))
 			}
@@ -189,15 +187,11 @@ func (db *records) tests(cycle string) (ids []identity) {
 
 // addTests stores the identities from number first on.
 func (db *records) addTests(cycle string, ids []identity, first int) {
-	size := 0
-	for _, id := range ids[first:] {
-		size += len(id) + len(identityEnd)
-	}
-	chunk := make([]byte, 0, size)
+	var chunk []byte
 	for _, id := range ids[first:] {
 		chunk = append(append(chunk, id...), identityEnd...)
 	}
-	if db.identities[cycle] = ids; size > 0 {
+	if db.identities[cycle] = ids; len(chunk) > 0 {
 		db.set(fmt.Sprintf("%s%010d", testsKey(cycle), first), chunk)
 	}
 }
@@ -205,13 +199,13 @@ func (db *records) addTests(cycle string, ids []identity, first int) {
 // enrol returns the cycle's number for each test of the roster, and the cycle's tests with the new ones appended.
 func (r *roster) enrol(known []identity) (numbers []int, all []identity) {
 	numbers = make([]int, len(r.ids))
-	isKnown, unseen := make([]bool, len(r.ids)), len(r.ids)
+	isKnown := make([]bool, len(r.ids))
 	for number, id := range known {
 		if own, found := r.numbers[id]; found {
-			numbers[own], isKnown[own], unseen = number, true, unseen-1
+			numbers[own], isKnown[own] = number, true
 		}
 	}
-	all = slices.Grow(known, unseen)
+	all = known
 	for own, id := range r.ids {
 		if !isKnown[own] {
 			numbers[own], all = len(all), append(all, id)

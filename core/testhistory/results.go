@@ -71,10 +71,6 @@ type attempt struct {
 
 func newResults() *results { return &results{Failures: map[int]failure{}, Traces: map[int]string{}} }
 
-func (r *results) reserve(tests int) {
-	r.Marks, r.Millis = slices.Grow(r.Marks, tests), slices.Grow(r.Millis, tests)
-}
-
 // merge joins two marks of a test. Where the relation is retried or flipped, the second is a later attempt, which stands
 // unless it is a skip. Otherwise the worst status does. The relation is kept where it tells something.
 func merge(first, second, relation mark) mark {
@@ -109,7 +105,6 @@ func (r *results) absorb(test int, next attempt, relation mark) {
 // renumbered returns the results with each test under the number that numbers gives it.
 func (r *results) renumbered(numbers []int) *results {
 	moved := newResults()
-	moved.reserve(len(r.Marks))
 	for test, mark := range r.Marks {
 		if mark != 0 {
 			moved.absorb(numbers[test], r.attempt(test), 0)

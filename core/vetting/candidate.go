@@ -1,6 +1,7 @@
 package vetting
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -35,9 +36,7 @@ func (v *Vetting) Mended(ctx context.Context, c report.Candidate) report.Candida
 }
 
 func (v *Vetting) candidate(ctx context.Context, at string, c *report.Candidate) {
-	if c.Origin == "" {
-		c.Origin = report.UnknownOrigin
-	}
+	c.Origin = cmp.Or(c.Origin, report.UnknownOrigin)
 	c.Details = schema.WithoutNulls(c.Details)
 	if err := v.fix(ctx, c); err != nil {
 		v.Warnings.Add(at+"/fix", "was dropped: %v", err)

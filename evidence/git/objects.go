@@ -14,6 +14,7 @@ import (
 	"unsafe"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 const (
@@ -48,11 +49,7 @@ func (s Store) EmptyTree() string {
 }
 
 func alternates(dirs []string) string {
-	quoted := make([]string, len(dirs))
-	for i, dir := range dirs {
-		quoted[i] = quote(dir)
-	}
-	return alternatesVariable + strings.Join(quoted, string(filepath.ListSeparator))
+	return alternatesVariable + plaintext.Join(string(filepath.ListSeparator), dirs, quote)
 }
 
 // Objects reads a Store. It holds no process and is safe for concurrent use.

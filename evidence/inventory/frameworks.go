@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"path"
 	"strings"
 
@@ -79,10 +80,7 @@ func manifestFamily(file string) string {
 func isManifest(file string) bool { return manifestFamily(file) != "" }
 
 func frameworksIn(file, text string) []Framework {
-	family := manifestFamily(file)
-	if family == "" {
-		family = language.For(file).Family
-	}
+	family := cmp.Or(manifestFamily(file), language.For(file).Family)
 	var found []Framework
 	for row := range strings.SplitSeq(frameworkTable, "\n") {
 		row, applies := strings.CutPrefix(row, family+"|")

@@ -10,10 +10,9 @@ import (
 	"slices"
 	"strings"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/parallel"
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 )
@@ -128,13 +127,11 @@ func Find(index *names.Index, subjects []Subject) Set {
 		}
 	}
 	searches := make([]search, len(subjects))
-	var group errgroup.Group
-	group.SetLimit(runtime.GOMAXPROCS(0))
-	for i, subject := range subjects {
+	_ = parallel.Each(runtime.GOMAXPROCS(0), subjects, func(i int, subject Subject) error { // No search fails.
 		searches[i] = search{survey: shared, Subject: subject}
-		group.Go(func() error { searches[i].run(); return nil })
-	}
-	_ = group.Wait() // No search fails.
+		searches[i].run()
+		return nil
+	})
 
 	set := Set{Neighbors: []Neighbor{}, Omissions: []Omission{}}
 	if index.Distant > 0 {

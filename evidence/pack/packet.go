@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -65,11 +66,7 @@ func (p *Packet) Text() string { return Text(p.Sections) }
 
 // Text joins sections.
 func Text(sections []Section) string {
-	texts := make([]string, len(sections))
-	for i, section := range sections {
-		texts[i] = section.Text
-	}
-	return strings.Join(texts, "")
+	return plaintext.Join("", sections, func(s Section) string { return s.Text })
 }
 
 func newPacket(plan *Plan) *Packet {

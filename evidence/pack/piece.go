@@ -157,12 +157,8 @@ func extend(span *syntax.Span, line int) {
 // that a reader may take for a line break, so that what follows cannot pose as a line of the tool's.
 func rowLength(text string, limit int) int {
 	for i := range len(text) {
-		c := text[i]
-		if i >= limit-utf8.UTFMax && len(text) > limit && (utf8.RuneStart(c) || i == limit) {
+		if i >= limit-utf8.UTFMax && len(text) > limit && (utf8.RuneStart(text[i]) || i == limit) {
 			return i
-		}
-		if c >= ' ' && c != 0xC2 && c != 0xE2 {
-			continue
 		}
 		switch r, size := utf8.DecodeRuneInString(text[i:]); r {
 		case '\r', '\v', '\f', '\x1c', '\x1d', '\x1e', '\u0085', '\u2028', '\u2029':

@@ -16,6 +16,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/parallel"
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/secret"
@@ -106,17 +107,13 @@ func Build(ctx context.Context, change *evidence.Change, options Options) (*Plan
 	if err != nil {
 		return nil, err
 	}
-	var writing errgroup.Group
-	writing.SetLimit(runtime.GOMAXPROCS(0))
-	for _, l := range layouts {
-		writing.Go(func() error {
-			if ctx.Err() == nil {
-				l.write(plan, room)
-			}
-			return ctx.Err()
-		})
-	}
-	if err := writing.Wait(); err != nil {
+	err = parallel.Each(runtime.GOMAXPROCS(0), layouts, func(_ int, l *layout) error {
+		if ctx.Err() == nil {
+			l.write(plan, room)
+		}
+		return ctx.Err()
+	})
+	if err != nil {
 		return nil, err
 	}
 	plan.findNeighbors(layouts)

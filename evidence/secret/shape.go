@@ -128,12 +128,8 @@ func isSample(value string) bool {
 		return true
 	}
 	lower := strings.ToLower(value)
-	for _, word := range []string{"password", "passwd", "secret", "token", "changeme", "your", "dummy", "placeholder"} {
-		if strings.Contains(lower, word) && !strings.ContainsFunc(value, unicode.IsDigit) {
-			return true
-		}
-	}
-	return false
+	words := []string{"password", "passwd", "secret", "token", "changeme", "your", "dummy", "placeholder"}
+	return !strings.ContainsFunc(value, unicode.IsDigit) && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) })
 }
 
 // runLength counts the leading bytes of text that belong, up to reach.

@@ -1,6 +1,7 @@
 package weaktests
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -54,12 +55,9 @@ func namesAssertion(f *file, span syntax.Span) bool {
 
 func isAssertion(word string) bool {
 	word = strings.ToLower(strings.TrimLeft(word, "_"))
-	for _, prefix := range []string{"expect", "should", "must_", "wont_", "refute", "verify", "check", "fail", "flunk", "raise", "throw", "warns", "deprecated_call", "is_expected", "ensure_"} {
-		if strings.HasPrefix(word, prefix) && !isData(word) {
-			return true
-		}
-	}
-	return strings.Contains(word, "assert") || strings.Contains(word, "snapshot")
+	prefixes := []string{"expect", "should", "must_", "wont_", "refute", "verify", "check", "fail", "flunk", "raise", "throw", "warns", "deprecated_call", "is_expected", "ensure_"}
+	isCheck := slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) })
+	return isCheck && !isData(word) || strings.Contains(word, "assert") || strings.Contains(word, "snapshot")
 }
 
 // isData rules out the names that look like checks and are not.

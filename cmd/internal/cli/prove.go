@@ -88,7 +88,7 @@ func (f *executorFlags) prover(cmd *cobra.Command, a *app, proofs proofFlags, pr
 	}
 	supervisor := f.supervisor(a, choice)
 	supervisor.Executor, err = choice.Open()
-	supervisor.Progress = newProgress(cmd.ErrOrStderr()).show
+	supervisor.Progress = progress(cmd.ErrOrStderr())
 	return func(runID string, findings ...string) error {
 		_, err := supervisor.Prove(cmd.Context(), site, runID, findings...)
 		return err

@@ -85,7 +85,7 @@ func (f *executorFlags) review(cmd *cobra.Command, a *app, change core.ChangeReq
 	if supervisor.Executor, err = choice.Open(); err != nil {
 		return "", err
 	}
-	supervisor.Progress = newProgress(cmd.ErrOrStderr()).show
+	supervisor.Progress = progress(cmd.ErrOrStderr())
 	result, err := supervisor.Review(cmd.Context(), request)
 	if result == nil {
 		return "", err

@@ -9,32 +9,25 @@ import (
 )
 
 // progress shows a review's jobs: on a terminal as one line that is redrawn, and in a log as a line for each call.
-type progress struct {
-	w       io.Writer
-	printer *terminal.Printer
-	live    bool
-}
-
-func newProgress(w io.Writer) *progress {
-	return &progress{w: w, printer: terminal.New(w), live: terminal.Is(w)}
-}
-
-func (p *progress) show(now executor.Progress) {
-	if p.live {
-		fmt.Fprint(p.w, "\r\x1b[K")
-	}
-	if a := now.Attempt; a != nil && (a.Error != "" || !p.live) {
-		name := executor.JobName(executor.Stage(a.Stage), a.Profile, a.Slice, now.Slices)
-		p.printer.Printf("[%d/%d] %v: %v in %.1fs\n", now.Done, now.Total, name, a.Outcome, a.ModelSeconds)
-		if a.Error != a.Outcome {
-			p.printer.Block("    ", a.Error)
+func progress(w io.Writer) func(executor.Progress) {
+	p, live := terminal.New(w), terminal.Is(w)
+	return func(now executor.Progress) {
+		if live {
+			fmt.Fprint(w, "\r\x1b[K")
 		}
-	}
-	switch {
-	case now.Ended:
-		p.printer.Printf("%v\n", terminal.Dim.Of(status(now)))
-	case p.live:
-		p.printer.Printf("%v", status(now))
+		if a := now.Attempt; a != nil && (a.Error != "" || !live) {
+			name := executor.JobName(executor.Stage(a.Stage), a.Profile, a.Slice, now.Slices)
+			p.Printf("[%d/%d] %v: %v in %.1fs\n", now.Done, now.Total, name, a.Outcome, a.ModelSeconds)
+			if a.Error != a.Outcome {
+				p.Block("    ", a.Error)
+			}
+		}
+		switch {
+		case now.Ended:
+			p.Printf("%v\n", terminal.Dim.Of(status(now)))
+		case live:
+			p.Printf("%v", status(now))
+		}
 	}
 }
 

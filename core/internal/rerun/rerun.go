@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -194,15 +195,10 @@ func (c command) with(arguments ...string) command {
 	return append(c, arguments...)
 }
 
-func (c command) String() string {
-	words := make([]string, len(c))
-	for i, word := range c {
-		words[i] = quote(word)
-	}
-	return strings.Join(words, " ")
-}
+func (c command) String() string { return plaintext.Join(" ", c, Quote) }
 
-func quote(word string) string {
+// Quote makes one word of a shell's command line.
+func Quote(word string) string {
 	const safe = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-./:=+,"
 	if word != "" && word[0] != '=' && strings.Trim(word, safe) == "" {
 		return word

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
 
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
@@ -115,11 +114,7 @@ func (m *module) blame(ctx context.Context, op sdk.Op, err error) error {
 	}
 	name := "built-in"
 	if !m.builtIn {
-		var ids []string
-		for _, profile := range m.profiles {
-			ids = append(ids, profile.ID)
-		}
-		name = strings.Join(ids, ", ")
+		name = plaintext.Join(", ", m.profiles, func(p Profile) string { return p.ID })
 	}
 	own, _ := errors.AsType[said](err)
 	return &ModuleError{name, m.sha256, fmt.Sprintf("failed to %s: it %s", op, shorten(err.Error())), shorten(string(own))}

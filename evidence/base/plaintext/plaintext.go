@@ -60,3 +60,12 @@ func Clip(text string, limit int) string {
 	}
 	return strings.ToValidUTF8(text[:limit], "") + "…"
 }
+
+// Join is strings.Join of the text of each value.
+func Join[T any](separator string, values []T, text func(T) string) string {
+	texts := make([]string, len(values))
+	for i, value := range values {
+		texts[i] = text(value)
+	}
+	return strings.Join(texts, separator)
+}
