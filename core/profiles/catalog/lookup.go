@@ -10,11 +10,10 @@ import (
 	"sync"
 	"sync/atomic"
 
-	"golang.org/x/sync/errgroup"
-
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/evidence/base/parallel"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/language"
@@ -50,19 +49,15 @@ func (c *check) request(ctx context.Context, b batch) (sdk.Request, error) {
 		}
 	}
 	request.Lookups = make([]sdk.Answer, len(b.refs))
-	var group errgroup.Group
-	group.SetLimit(wasm.Parallel())
-	for i, ref := range b.refs {
-		group.Go(func() (err error) {
-			if answer := &request.Lookups[i]; size.Load() <= largestRequest {
-				*answer, err = c.answer(ctx, b, ref)
-				answer.Ref = ref
-				size.Add(int64(len(answer.Text) + len(answer.Tree) + 200*len(answer.Places)))
-			}
-			return err
-		})
-	}
-	if err := group.Wait(); err != nil || size.Load() <= largestRequest {
+	err := parallel.Each(wasm.Parallel(), b.refs, func(i int, ref string) (err error) {
+		if answer := &request.Lookups[i]; size.Load() <= largestRequest {
+			*answer, err = c.answer(ctx, b, ref)
+			answer.Ref = ref
+			size.Add(int64(len(answer.Text) + len(answer.Tree) + 200*len(answer.Places)))
+		}
+		return err
+	})
+	if err != nil || size.Load() <= largestRequest {
 		return request, err
 	}
 	return request, errTooLarge

@@ -9,9 +9,9 @@ import (
 	"strings"
 
 	"code.gitea.io/sdk/gitea"
-	"golang.org/x/sync/errgroup"
 
 	"github.com/qa-orch/qa-orch/core/internal/forge"
+	"github.com/qa-orch/qa-orch/evidence/base/parallel"
 )
 
 func (p *pull) Comments(ctx context.Context) (comments []forge.Comment, err error) {
@@ -50,18 +50,14 @@ func (p *pull) reviewComments(api *gitea.Client) ([]*gitea.PullReviewComment, er
 		return nil, err
 	}
 	lists := make([][]*gitea.PullReviewComment, len(reviews))
-	var reading errgroup.Group
-	reading.SetLimit(4)
-	for i, review := range reviews {
-		reading.Go(func() (err error) {
-			lists[i], _, err = api.ListPullReviewComments(p.owner, p.name, p.index, review.ID)
-			if forge.Is(err, http.StatusNotFound) { // It has just been deleted.
-				return nil
-			}
-			return err
-		})
-	}
-	if err := reading.Wait(); err != nil {
+	err = parallel.Each(4, reviews, func(i int, review *gitea.PullReview) (err error) {
+		lists[i], _, err = api.ListPullReviewComments(p.owner, p.name, p.index, review.ID)
+		if forge.Is(err, http.StatusNotFound) { // It has just been deleted.
+			return nil
+		}
+		return err
+	})
+	if err != nil {
 		return nil, err
 	}
 	p.alone, p.drafting = map[int64]int64{}, false
