@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 // Benchmark is a dataset with results that were checked against it.
@@ -68,15 +69,11 @@ func (b *Benchmark) choose(ids ...string) ([]*configuration, error) {
 	if len(ids) == 0 {
 		return all, nil
 	}
-	var known []string
-	for _, c := range all {
-		known = append(known, c.id)
-	}
 	var chosen []*configuration
 	for _, id := range ids {
-		i := slices.Index(known, id)
+		i := slices.IndexFunc(all, func(c *configuration) bool { return c.id == id })
 		if i < 0 {
-			return nil, fault.Errorf("the results have no configuration %q; choose from %s", id, strings.Join(known, ", "))
+			return nil, fault.Errorf("the results have no configuration %q; choose from %s", id, plaintext.Join(", ", all, func(c *configuration) string { return c.id }))
 		}
 		chosen = append(chosen, all[i])
 	}

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -108,10 +109,8 @@ func (c *checking) checkSection(ctx context.Context, at string, section pack.Sec
 
 // holdsText says whether either version of a file has the text.
 func (c *checking) holdsText(ctx context.Context, path, text string) bool {
-	for _, hunk := range c.change.HunksOf(path) {
-		if strings.Contains(hunk.Text, text) {
-			return true
-		}
+	if slices.ContainsFunc(c.change.HunksOf(path), func(hunk evidence.Hunk) bool { return strings.Contains(hunk.Text, text) }) {
+		return true
 	}
 	source, err := c.change.Read(ctx, report.Head, path)
 	return err == nil && strings.Contains(source.Text, text)

@@ -155,16 +155,15 @@ func join(pieces []piece, local []int) []Section {
 		for count < len(pieces) && pieces[count].header == pieces[0].header && size+pieces[count].sizeInSection() <= MaxSectionBytes {
 			count, size = count+1, size+pieces[count].sizeInSection()
 		}
-		sections, pieces = append(sections, section(pieces[:count], size, local)), pieces[count:]
+		sections, pieces = append(sections, section(pieces[:count], local)), pieces[count:]
 	}
 	return sections
 }
 
-func section(pieces []piece, size int, local []int) Section {
+func section(pieces []piece, local []int) Section {
 	s := Section{Kind: pieces[0].kind, Path: pieces[0].path}
 	var text strings.Builder
 	var head syntax.Spans
-	text.Grow(size)
 	text.WriteString(pieces[0].header)
 	for _, p := range pieces {
 		if p.part.Of > 0 {

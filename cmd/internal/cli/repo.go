@@ -9,6 +9,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/inspect"
 	"github.com/qa-orch/qa-orch/evidence/base/memo"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/inventory"
 	"github.com/qa-orch/qa-orch/evidence/weaktests"
@@ -52,11 +53,8 @@ func printRepoProfile(p *terminal.Printer, profile *inventory.Profile) {
 	p.Printf("\n")
 	p.Table("", rows)
 
-	var frameworks []string
-	for _, framework := range profile.Frameworks {
-		frameworks = append(frameworks, framework.Name)
-	}
-	p.Printf("\n%v %s\n\n%v", terminal.Bold.Of("Test frameworks:"), cmp.Or(strings.Join(frameworks, ", "), "none found"), terminal.Bold.Of("Test commands:"))
+	frameworks := plaintext.Join(", ", profile.Frameworks, func(f inventory.Framework) string { return f.Name })
+	p.Printf("\n%v %s\n\n%v", terminal.Bold.Of("Test frameworks:"), cmp.Or(frameworks, "none found"), terminal.Bold.Of("Test commands:"))
 	if len(profile.Commands) == 0 {
 		p.Printf(" none found")
 	}

@@ -112,9 +112,6 @@ func (p *parser) add(c Case) {
 		c.Failure = &Failure{}
 	}
 	c.Whole = c.Whole || c.Synthetic
-	if cases := p.report.Cases; len(cases) == cap(cases) {
-		p.report.Cases = slices.Grow(cases, len(cases)) // Doubling copies far less than append's quarter.
-	}
 	p.report.Cases = append(p.report.Cases, c)
 }
 

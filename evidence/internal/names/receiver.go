@@ -1,6 +1,7 @@
 package names
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -20,9 +21,7 @@ func (x *Index) receiversOf(use Use) (types []receiver) {
 		} else if scope.Owner == "" && symbol.Kind == syntax.Type {
 			scope.Owner = symbol.Name
 		}
-		if scope.Owner == "" {
-			scope.Owner = symbol.Owner
-		}
+		scope.Owner = cmp.Or(scope.Owner, symbol.Owner)
 	}
 	type key struct {
 		file             *File
