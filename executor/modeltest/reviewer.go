@@ -48,9 +48,6 @@ func Read(prompt string) Answer {
 	r := &report.Report{Profile: match[1], Scope: "The whole packet."}
 	var path string
 	for line := range strings.Lines(prompt) {
-		if line[0] != '=' && line[0] != '@' && !strings.Contains(line, Marker) {
-			continue
-		}
 		switch m := packetLine().FindStringSubmatch(line); {
 		case m == nil:
 		case m[1] != "":
