@@ -73,6 +73,9 @@ func (s *Service) ListReviews(ctx context.Context, filter session.Filter, cursor
 		}
 		list.Offline, request.Cursor, count = shared.Offline, shared.NextCursor, count+len(shared.Reviews)
 	}
+	if list.LocalData != "" && len(list.Sessions) == 0 && cursor == "" {
+		return list, errors.New("the server's reviews could not be listed, and the local data has no answer")
+	}
 	slices.SortStableFunc(list.Sessions, func(a, b session.Summary) int { return cmp.Compare(b.Cursor(), a.Cursor()) })
 	list.Sessions = slices.CompactFunc(list.Sessions, func(a, b session.Summary) bool { return a.RunID == b.RunID })
 	if limit > 0 && len(list.Sessions) > limit {

@@ -6,6 +6,7 @@ import (
 	"crypto/rand"
 	"errors"
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/testhistory"
@@ -115,8 +116,9 @@ func (p *Project) learn(h *testhistory.Header) {
 	}
 }
 
-// admit refuses a contributor's write to a branch that is, or may be, the default one.
+// admit refuses a contributor's write to a branch that is, may be or reads as the default one.
 func (p *Project) admit(branch string) error {
+	branch, _, _ = strings.Cut(testhistory.BranchName(strings.TrimSpace(branch)), " ")
 	if branch == "main" || branch == "master" || slices.Contains(p.Protected, branch) {
 		return fault.Errorf("%w: a contributor cannot write to the default branch %q; use a writer's token there", ErrForbidden, branch)
 	}
@@ -130,7 +132,7 @@ func (r *records) importRun(ctx context.Context, upload testhistory.Upload) (tes
 	}
 	if r.db.subject = "exported history"; upload.Recording != nil {
 		h := &upload.Recording.Header
-		h.Untrusted, headers, r.db.subject = !r.db.isTrusted(), append(headers, h), h.ID+" on "+h.Branch
+		h.Untrusted, headers, r.db.subject = !r.db.isTrusted(), append(headers, h), cmp.Or(h.Run, h.ID)+" on "+h.Branch
 	}
 	r.db.admit = func(p *Project) error {
 		if r.db.isTrusted() {

@@ -61,7 +61,6 @@ func (rs runs) names(field func(*run) string) (names []string) {
 }
 
 func cycleOf(r *run) string       { return r.Cycle }
-func branchOf(r *run) string      { return r.Branch }
 func environmentOf(r *run) string { return r.Environment }
 
 // having keeps the runs whose field has a value, if one is given. Keeping none is an error.

@@ -73,7 +73,7 @@ func readCI(get variables) (found ci) {
 		return ci{}
 	}
 	found.isCI, found.environment = true, strings.ToLower(found.environment)
-	found.branch, found.baseBranch = branchName(found.branch), branchName(found.baseBranch)
+	found.branch, found.baseBranch = BranchName(found.branch), BranchName(found.baseBranch)
 	isRequest := get.first("GITHUB_HEAD_REF CI_MERGE_REQUEST_SOURCE_BRANCH_NAME BUILDKITE_PULL_REQUEST_BASE_BRANCH CHANGE_TARGET SYSTEM_PULLREQUEST_TARGETBRANCH") != ""
 	if isRequest && found.branch == found.baseBranch { // No repository merges a branch into itself.
 		found.fork = cmp.Or(found.fork, "fork")
@@ -86,13 +86,14 @@ func Lane(branch string) string { return readCI(os.Getenv).lane(branch) }
 
 // lane is the branch under which a run is recorded. A fork's is never one of the project's own.
 func (c ci) lane(branch string) string {
-	if branch = cmp.Or(branch, c.branch); c.fork != "" && branch == c.branch && !strings.Contains(branch, ":") {
+	if branch = cmp.Or(BranchName(branch), c.branch); c.fork != "" && branch == c.branch && !strings.Contains(branch, ":") {
 		return c.fork + ":" + branch
 	}
 	return branch
 }
 
-func branchName(ref string) string {
+// BranchName is the branch that a ref such as refs/heads/main or origin/main stands for.
+func BranchName(ref string) string {
 	for _, prefix := range []string{"refs/heads/", "refs/remotes/", "origin/"} {
 		ref = strings.TrimPrefix(ref, prefix)
 	}

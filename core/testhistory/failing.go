@@ -78,7 +78,7 @@ func (s *Service) Failing(ctx context.Context, request FailingRequest) (*Failure
 			candidates, err = candidates.having("environment", request.Environment, environmentOf)
 		}
 		if err == nil {
-			candidates, err = candidates.having("branch", request.Branch, branchOf)
+			candidates, err = candidates.ofBranch(request.Branch)
 		}
 		t := trial{book: b, options: request.BlockOptions, now: s.now(), isGate: true, environment: request.Environment}
 		if err == nil {
@@ -87,9 +87,15 @@ func (s *Service) Failing(ctx context.Context, request FailingRequest) (*Failure
 		if err != nil {
 			return nil, err
 		}
+		t.doubtContributor(candidates.latest())
 		t.states = candidates.byEnvironment()
 		return t.judge()
 	})
+}
+
+// ofBranch takes any spelling of a branch, in the question and in the runs.
+func (rs runs) ofBranch(name string) (runs, error) {
+	return rs.having("branch", BranchName(name), func(r *run) string { return BranchName(r.Branch) })
 }
 
 // byEnvironment folds runs of one code.
@@ -155,6 +161,14 @@ func (t *trial) choose(rs runs, request FailingRequest) (runs, error) {
 
 func (t *trial) tellStale(nearest *run) {
 	t.stale = fmt.Sprintf("no run is recorded for %.12s; these results are of the commit %.12s", t.checkout.Commit, cmp.Or(nearest.Commit, "(none)"))
+}
+
+// doubtContributor keeps a contributor's run, which may name any commit, from deciding a base branch's gate.
+func (t *trial) doubtContributor(chosen *run) {
+	branch := t.checkout.Branch
+	if chosen.Untrusted && branch != "" && chosen.Branch != branch && slices.ContainsFunc(t.all, func(r *run) bool { return r.BaseBranch == branch }) {
+		t.stale = fmt.Sprintf("no run of %q is recorded for this commit; these results are a contributor's, so ask for their branch %q", branch, chosen.Branch)
+	}
 }
 
 // ofCode keeps the runs of the latest one's commit: with the edits that are checked out, else with none, else with its own.

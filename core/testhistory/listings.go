@@ -65,7 +65,7 @@ func (s *Service) Runs(ctx context.Context, request RunsRequest) (Runs, error) {
 		}
 		cycle, err := b.cycle(request.Cycle)
 		if err == nil {
-			cycle, err = b.recent.inCycle(cycle[0].Cycle).having("branch", request.Branch, branchOf)
+			cycle, err = b.recent.inCycle(cycle[0].Cycle).ofBranch(request.Branch)
 		}
 		if err == nil {
 			result.Runs, result.Listing, err = paginate(request.Paging, cycle.newestFirst(), cmp.Or(request.Limit, defaultLimit), request.room(0), (*run).summary)

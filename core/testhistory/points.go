@@ -71,7 +71,7 @@ func (s *Service) TestHistory(ctx context.Context, request TestRequest) (TestHis
 		if err != nil {
 			return result, err
 		}
-		chosen, err := cycle.having("branch", request.Branch, branchOf)
+		chosen, err := cycle.ofBranch(request.Branch)
 		if err != nil {
 			return result, err
 		}

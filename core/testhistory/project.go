@@ -99,7 +99,7 @@ func (p *project) baseBranch(ctx context.Context, given string) string {
 		base, _ := p.repo.DefaultBranch(ctx)
 		name = base.Name
 	}
-	return branchName(name)
+	return BranchName(name)
 }
 
 // fork returns where commit left the base branch, or "" where this clone cannot tell.

@@ -24,7 +24,7 @@ type trial struct {
 	// isGate is set where the states answer for a commit, in the one environment that was asked for or in all.
 	isGate      bool
 	environment string
-	// stale says that they are of another commit than the one asked about, and otherEdits that they are of other edits.
+	// stale says that they are of another commit than the one asked about or a contributor's, and otherEdits that they are of other edits.
 	stale, otherEdits string
 	notes             []string
 }

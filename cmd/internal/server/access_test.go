@@ -21,6 +21,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/team"
+	th "github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -90,6 +91,7 @@ func TestAProjectIsInvisibleWithoutARole(t *testing.T) {
 		t.Errorf("an outsider saw a change:\n%q\n%q", before, after)
 	}
 	contains(t, s.client(repo, outsider).run(2, "tests", "runs").stderr, "has no role in the project")
+	contains(t, s.client(repo, outsider).run(3, "reviews", "list", "--repository", ".").stderr, "has no role in the project")
 }
 
 func TestRoles(t *testing.T) {
@@ -124,6 +126,24 @@ func TestRoles(t *testing.T) {
 	contributor.send(0, "", "--branch", "topic", "--cycle", "another")
 	contains(t, viewer.run(1, "tests", "failing", "--branch", "trunk", "--json").stdout, "test_tax", `"flaky": false`)
 	contains(t, as("admin").run(0, "tests", "prune", "--keep", "1").stdout, "Removed 4 runs and kept 2")
+}
+
+func TestAContributorDoesNotAnswerForTheDefaultBranch(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	writer, contributor := s.client(repo, s.token("writer")), s.client(repo, s.token("contributor"))
+	for _, spelling := range []string{"refs/heads/main", "origin/main", "main ", "main linux"} {
+		contains(t, contributor.send(2, "", "--branch", spelling).stderr, "default branch")
+	}
+	contributor.send(0, "", "--branch", "topic", "--base-branch", "other")
+	writer.send(0, "test_tax", "--commit", "aaa")
+	contains(t, writer.run(3, "tests", "failing").stdout, "a contributor's")
+	writer.run(3, "tests", "failing", "--commit", "HEAD")
+	writer.run(0, "tests", "failing", "--commit", "HEAD", "--branch", "topic")
+
+	writer.send(0, "", "--run-key", "7", "--branch", "refs/heads/main")
+	contains(t, writer.run(0, "tests", "runs", "--branch", "origin/main").stdout, "!refs/heads", "!topic")
+	contains(t, s.run(0, "serve", "audit").stdout, decode[th.Failures](writer.run(0, "tests", "failing", "--json").stdout).Run.ID+" on main")
 }
 
 func TestCookiesAndForms(t *testing.T) {
