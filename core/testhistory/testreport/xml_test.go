@@ -44,7 +44,7 @@ func FuzzScannerAgreesWithEncodingXML(f *testing.F) {
 }
 
 func (e element) compare(x *xmlScanner) error {
-	if !strings.HasSuffix(strings.Trim(e.XMLName.Local, ":"), string(x.name)) {
+	if !strings.HasSuffix(strings.Trim(e.XMLName.Local, ":"), x.name) {
 		return fmt.Errorf("got <%s>, want <%s>", x.name, e.XMLName.Local)
 	}
 	seen := map[string]bool{} // encoding/xml lets an attribute repeat.
