@@ -12,7 +12,7 @@ import (
 )
 
 // FindQuote looks in this change for the code that an earlier review's location quoted, and follows renames.
-// The code stands as long as the site's faulty line is in its declaration, whatever its layout or comment.
+// The code stands as long as the site's faulty line is in its declaration, whatever its layout or comment, or has moved to another file.
 // An equal line that stood there already is not that line.
 // A quote of removed code counts as present while the change still removes it.
 // Where nothing can be said, as of a file that can no longer be read, the error is bad input.
@@ -47,7 +47,7 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Si
 			}
 		}
 	}
-	return earlier, false, nil
+	return c.movedAway(ctx, earlier, site, paths)
 }
 
 // standing lists where an earlier location's code is now: the whole quote before its faulty line alone, and the nearest first.

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
@@ -26,6 +27,8 @@ type Site struct {
 	Keys []string `json:"keys,omitempty"`
 	// Lookalikes is set where other lines of the file have Line's code. It has digests of what surrounds Line, and then the nearest of them.
 	Lookalikes []string `json:"lookalikes,omitempty"`
+	// Copies has a digest of the path for each time that the change adds Line's code to another file.
+	Copies []string `json:"copies,omitempty"`
 }
 
 // Sites finds the site of each location, also in an excluded file. Where there is no such line, the site is zero.
@@ -37,12 +40,14 @@ func (c *Change) Sites(ctx context.Context, locations []report.Location) ([]Site
 		}
 	}
 	sites := make([]Site, len(locations))
+	added := sync.OnceValue(c.additions)
 	visit := func(at place, text string) {
 		file := newScopedFile(text)
 		changed, alike := changedLines(c.HunksOf(at.path), at.side), newLookalikes(at.path, file)
 		for _, i := range inFile[at] {
 			if sites[i] = file.site(at, locations[i], changed); sites[i].Line > 0 {
 				sites[i].Lookalikes = alike.describe(sites[i].Line)
+				_, sites[i].Copies = added().copies(locations[i], sites[i].Line)
 			}
 		}
 	}

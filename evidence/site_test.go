@@ -111,3 +111,27 @@ func TestAFindingStandsAsLongAsItsFaultyLine(t *testing.T) {
 		}
 	}
 }
+
+func TestAFindingFollowsItsLineToAnotherFile(t *testing.T) {
+	const faulty, clean = "def pay(n):\n    go(n)\n", "def pay(n):\n    pass\n"
+	change := func(a, b, c string) *evidence.Change {
+		repo := testkit.NewRepo(t, testkit.Files{"a.py": "x = 1\n", "b.py": "x = 1\n", "c.py": "x = 1\n"}, testkit.Files{"a.py": a, "b.py": b, "c.py": c})
+		commits, err := evidence.Resolve(t.Context(), t.TempDir(), evidence.Selection{Repository: repo.Dir, Commit: "HEAD"})
+		must(t, err)
+		change, err := commits.Diff(t.Context(), nil)
+		must(t, err)
+		return change
+	}
+	at := report.Location{Path: "a.py", StartLine: 2, Quote: "    go(n)"}
+	sites, err := change(faulty, faulty, clean).Sites(t.Context(), []report.Location{at})
+	must(t, err)
+	for want, later := range map[string]*evidence.Change{
+		"":     change(clean, faulty, clean),
+		"b.py": change(clean, faulty+"    go(n)\n", clean),
+		"c.py": change(clean, faulty, "def other(n):\n  go( n )  # moved\n"),
+	} {
+		if now, stands, err := later.FindQuote(t.Context(), at, sites[0]); err != nil || stands != (want != "") || stands && now.Path != want {
+			t.Errorf("want %q: %v, %v, %v", want, now, stands, err)
+		}
+	}
+}

@@ -205,7 +205,7 @@ func (s *settlement) identify(findings []*Finding, sites Sites, dismissals Dismi
 		if earlier, ok := parseFingerprint(f.Fingerprint); ok && inherited[f.ShortID] == nil {
 			lines = []string{earlier.line} // Its code could not be looked at.
 		} else {
-			f.FaultyLine, f.Declaration, f.Lookalikes = own.Line, own.Declaration, own.Lookalikes
+			f.FaultyLine, f.Declaration, f.Lookalikes, f.Copies = own.Line, own.Declaration, own.Lookalikes, own.Copies
 		}
 		for _, key := range slices.Concat(inherited[f.ShortID], own.Keys) {
 			lines = append(lines, lineOf("finding", key))

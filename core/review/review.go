@@ -139,10 +139,11 @@ type Finding struct {
 	NextStep string   `json:"next_step,omitempty"`
 	// Fingerprint survives rewording and moved lines. It changes with the faulty line, its declaration and the severity.
 	Fingerprint string `json:"fingerprint"`
-	// FaultyLine, Declaration and Lookalikes are those of the first location's [evidence.Site].
+	// FaultyLine, Declaration, Lookalikes and Copies are those of the first location's [evidence.Site].
 	FaultyLine  int      `json:"faulty_line,omitempty"`
 	Declaration string   `json:"declaration,omitempty"`
 	Lookalikes  []string `json:"lookalikes,omitempty"`
+	Copies      []string `json:"copies,omitempty"`
 	// Label is set only in a review since an earlier one.
 	Label           string `json:"label,omitempty" enum:"new,open,resolved"`
 	DismissedReason string `json:"dismissed_reason,omitempty"`
@@ -153,7 +154,7 @@ type Finding struct {
 
 // Site is where the finding stood in its own review.
 func (f Finding) Site() evidence.Site {
-	return evidence.Site{Declaration: f.Declaration, Line: f.FaultyLine, Lookalikes: f.Lookalikes}
+	return evidence.Site{Declaration: f.Declaration, Line: f.FaultyLine, Lookalikes: f.Lookalikes, Copies: f.Copies}
 }
 
 // Signal is a rule check's or a linter's lead. It is cited as "signal:" and its ID.
