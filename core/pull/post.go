@@ -9,10 +9,8 @@ import (
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/export"
-	"github.com/qa-orch/qa-orch/core/internal/forge"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -167,12 +165,6 @@ func (p *post) writeSummary(ctx context.Context) error {
 		return p.forge.Edit(ctx, *summary, body)
 	}
 	return nil
-}
-
-func (p *post) setStatus(ctx context.Context) error {
-	const maxDescription = 130
-	states := map[review.ExitCode]forge.State{review.Clean: forge.Success, review.Failed: forge.Failure, review.Incomplete: forge.Broken}
-	return p.forge.SetStatus(ctx, p.at, states[p.review.ExitCode(p.Threshold)], plaintext.Clip(export.Headline(p.review), maxDescription))
 }
 
 func (p *post) account() string {

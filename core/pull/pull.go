@@ -89,8 +89,7 @@ func (p *pull) open(ctx context.Context) error {
 	if p.Post && p.Site.Token == "" {
 		return fault.Errorf("--post needs a token for %s; set %s", p.Site.URL, p.Site.Kind.TokenVariable())
 	}
-	open := map[forge.Kind]func(forge.Site) (forge.Forge, error){forge.GitHub: github.Open, forge.GitLab: gitlab.Open, forge.Gitea: gitea.Open}
-	if p.forge, err = open[p.Site.Kind](p.Site); err != nil {
+	if p.forge, err = connect(p.Site); err != nil {
 		return err
 	}
 	if p.at, err = p.forge.Request(ctx); err != nil {
@@ -102,6 +101,11 @@ func (p *pull) open(ctx context.Context) error {
 		return fmt.Errorf("cannot fetch the commits of %s: %w", p, err)
 	}
 	return nil
+}
+
+func connect(site forge.Site) (forge.Forge, error) {
+	open := map[forge.Kind]func(forge.Site) (forge.Forge, error){forge.GitHub: github.Open, forge.GitLab: gitlab.Open, forge.Gitea: gitea.Open}
+	return open[site.Kind](site)
 }
 
 func (p *pull) String() string {
@@ -165,6 +169,6 @@ func (p *pull) conclude(ctx context.Context, post *post, err error) error {
 func (p *pull) giveUp(ctx context.Context, why string, cause error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	_ = p.forge.SetStatus(ctx, p.at, forge.Broken, why) // The cause matters more.
+	_ = p.setVerdict(ctx, forge.Broken, why) // The cause matters more.
 	return cause
 }

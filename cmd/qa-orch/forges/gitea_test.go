@@ -100,3 +100,25 @@ func (g *gitea) status(commit string) string {
 	}
 	return ""
 }
+
+func TestACleanRequestLeavesItsTwinRed(t *testing.T) {
+	g := startGitea(t).(*gitea)
+	r := newRequest(t, g)
+	r.push(testkit.Files{"rates.py": "rate = 1\n"})
+	_, _, remote, _ := g.about()
+	r.author.Git("push", "-q", remote, "HEAD:refs/heads/twin")
+	g.Call(t, writer, "POST "+giteaRepo+"/pulls", `{"head": "twin", "base": "main", "title": "Twin"}`, nil)
+	after := func(state, verdict, want string) {
+		t.Helper()
+		g.Call(t, writer, "POST "+giteaRepo+"/statuses/"+r.head, fmt.Sprintf(`{"context": "qa-orch", "state": %q, "description": %q}`, state, verdict), nil)
+		for range 2 {
+			if r.post(0); g.status(r.head) != want {
+				t.Errorf("after %q the status is %s", verdict, g.status(r.head))
+			}
+		}
+	}
+	after("failure", "#2: 1 high finding", "failure")
+	after("failure", "#2: Passes, but #1 has the same commit", "success")
+	g.Call(t, writer, "PATCH "+giteaRepo+"/pulls/2", `{"state": "closed"}`, nil)
+	after("failure", "#2: 1 high finding", "success")
+}

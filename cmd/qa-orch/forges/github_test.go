@@ -55,6 +55,9 @@ func startGitHub(t *testing.T) server {
 		g.statuses[call.PathValue("commit")] = body["state"].(string)
 		return http.StatusCreated, object{"state": body["state"]}
 	})
+	g.handle("GET"+repo+"/commits/{commit}/statuses", func(http.ResponseWriter, *http.Request, object) (int, any) {
+		return http.StatusOK, []object{{"id": 1, "context": "build", "state": "failure", "description": "#2: another program's"}}
+	})
 	for kind, inline := range map[string]bool{"issues": false, "pulls": true} {
 		g.handle("GET"+repo+"/"+kind+"/1/comments", func(w http.ResponseWriter, call *http.Request, _ object) (int, any) {
 			var list []object

@@ -32,6 +32,8 @@ type Forge interface {
 	// Resolve folds or unfolds the thread that a comment started. Not every server or token can.
 	Resolve(ctx context.Context, comment Comment, resolved bool) error
 	SetStatus(ctx context.Context, request Request, state State, description string) error
+	// Statuses lists all that [Forge.SetStatus] would replace or follow, whichever request set them.
+	Statuses(ctx context.Context, request Request) ([]Status, error)
 
 	// Suggestion is the language of a code block that replaces its comment's line and some above it.
 	// It is empty on a forge that has no suggestions.
@@ -47,6 +49,7 @@ type Request struct {
 	Branch string
 	// Target is the tip of the branch that it is to be merged into. Of a closed request, it is what that was then.
 	Target string
+	Open   bool
 	// Native is what the forge's own package keeps about this moment.
 	Native any
 }
@@ -67,6 +70,14 @@ type Comment struct {
 	// Ours says that the author is the token's account.
 	Ours      bool
 	Body, URL string
+}
+
+// Status is one that a commit has or had.
+type Status struct {
+	// ID is higher for a later one.
+	ID          int64
+	Red         bool
+	Description string
 }
 
 // State is a commit status, in GitHub's and Gitea's words.

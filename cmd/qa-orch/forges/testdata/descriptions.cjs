@@ -38,7 +38,9 @@ function departures(value, described, at, whole) {
 function checkREST({ Method, URL: address, Request, Response, Status }) {
   const url = new URL(address.replace("/api/v3", ""), "http://forge.example");
   const matches = (/** @type {string} */ route) => new RegExp(`^${route.replace("{ref}", ".+").replace(/\{.+?\}/g, "[^/]+")}$`).test(url.pathname);
-  const operation = Object.keys(openapi.paths).filter(matches).map((route) => openapi.paths[route][Method.toLowerCase()]).find(Boolean);
+  // A ref may hold slashes, so the route with the most segments is the one meant.
+  const routes = Object.keys(openapi.paths).filter(matches).sort((a, b) => b.split("/").length - a.split("/").length);
+  const operation = routes.map((route) => openapi.paths[route][Method.toLowerCase()]).find(Boolean);
   if (!operation) return ["no such operation"];
   const names = (operation.parameters ?? []).map((/** @type {any} */ parameter) => resolve(parameter).name);
   const faults = [...url.searchParams.keys()].filter((name) => !names.includes(name)).map((name) => `no parameter ${name}`);

@@ -47,11 +47,11 @@ func (p *pull) Request(ctx context.Context) (forge.Request, error) {
 	if got.Head == nil || got.Base == nil {
 		return forge.Request{}, errors.New("the answer is no pull request")
 	}
-	request := forge.Request{Title: got.Title, Text: got.Body, Head: got.Head.Sha, Target: got.Base.Sha}
+	request := forge.Request{Title: got.Title, Text: got.Body, Head: got.Head.Sha, Target: got.Base.Sha, Open: got.State == gitea.StateOpen}
 	if got.Head.RepoID == got.Base.RepoID {
 		request.Branch = got.Head.Ref
 	}
-	if got.State != gitea.StateOpen {
+	if !request.Open {
 		request.Target = got.MergeBase
 	}
 	return request, nil
@@ -137,6 +137,18 @@ func (p *pull) SetStatus(ctx context.Context, request forge.Request, state forge
 		State: gitea.StatusState(state), Context: forge.Name, Description: description, TargetURL: p.Job,
 	})
 	return err
+}
+
+func (p *pull) Statuses(ctx context.Context, request forge.Request) (ours []forge.Status, err error) {
+	all, err := everyPage(func(s *gitea.Status) int64 { return s.ID }, func(page gitea.ListOptions) ([]*gitea.Status, *gitea.Response, error) {
+		return p.api(ctx).ListStatuses(p.owner, p.name, request.Head, gitea.ListStatusesOption{ListOptions: page})
+	})
+	for _, s := range all {
+		if s.Context == forge.Name {
+			ours = append(ours, forge.Status{ID: s.ID, Red: s.State != gitea.StatusSuccess, Description: s.Description})
+		}
+	}
+	return ours, err
 }
 
 func (*pull) Suggestion(int) string { return "" }

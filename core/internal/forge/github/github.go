@@ -39,7 +39,7 @@ func (p *pull) Request(ctx context.Context) (forge.Request, error) {
 	if got.GetHead().GetRepo().GetID() == got.GetBase().GetRepo().GetID() {
 		request.Branch = got.GetHead().GetRef()
 	}
-	if got.GetState() != "open" {
+	if request.Open = got.GetState() == "open"; !request.Open {
 		return request, nil
 	}
 	// The request's base does not follow the branch.
@@ -133,6 +133,18 @@ func (p *pull) SetStatus(ctx context.Context, request forge.Request, state forge
 	}
 	_, _, err := p.api.Repositories.CreateStatus(ctx, p.owner, p.name, request.Head, status)
 	return err
+}
+
+func (p *pull) Statuses(ctx context.Context, request forge.Request) (ours []forge.Status, _ error) {
+	for s, err := range p.api.Repositories.ListStatusesIter(ctx, p.owner, p.name, request.Head, &github.ListOptions{PerPage: pageSize}) {
+		if err != nil {
+			return nil, err
+		}
+		if s.GetContext() == forge.Name {
+			ours = append(ours, forge.Status{ID: s.GetID(), Red: s.GetState() != string(forge.Success), Description: s.GetDescription()})
+		}
+	}
+	return ours, nil
 }
 
 func (*pull) Suggestion(int) string { return "suggestion" }

@@ -38,7 +38,7 @@ func (m *merge) Request(ctx context.Context) (forge.Request, error) {
 	if got.SourceProjectID == got.ProjectID {
 		request.Branch = got.SourceBranch
 	}
-	if got.State != "opened" {
+	if request.Open = got.State == "opened"; !request.Open {
 		return request, nil
 	}
 	// The diff's start does not follow the branch.
@@ -148,6 +148,22 @@ func (m *merge) SetStatus(ctx context.Context, request forge.Request, state forg
 		return nil // Another run has said so already.
 	}
 	return err
+}
+
+// Statuses are those of the source branch. A status in a request's own pipeline is shared with no other.
+func (m *merge) Statuses(ctx context.Context, request forge.Request) (ours []forge.Status, err error) {
+	got := request.Native.(*gitlab.MergeRequest)
+	if request.Branch == "" || got.HeadPipeline != nil && strings.HasPrefix(got.HeadPipeline.Ref, "refs/merge-requests/") {
+		return nil, nil
+	}
+	all, err := gitlab.ScanAndCollect(func(page gitlab.PaginationOptionFunc) ([]*gitlab.CommitStatus, *gitlab.Response, error) {
+		options := &gitlab.GetCommitStatusesOptions{Ref: &request.Branch, Name: new(forge.Name), All: new(true)}
+		return m.api.Commits.GetCommitStatuses(m.Repository, request.Head, options, page, gitlab.WithContext(ctx))
+	})
+	for _, s := range all {
+		ours = append(ours, forge.Status{ID: s.ID, Red: s.Status != string(gitlab.Success), Description: s.Description})
+	}
+	return ours, err
 }
 
 func (*merge) Suggestion(linesAbove int) string { return fmt.Sprintf("suggestion:-%d+0", linesAbove) }

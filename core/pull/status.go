@@ -1,0 +1,69 @@
+package pull
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"net/http"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/export"
+	"github.com/qa-orch/qa-orch/core/internal/forge"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+)
+
+// Requests with the same head share one status, so each verdict starts with its request's number.
+const (
+	verdictOf = "#%d: %s"
+	// heldBack starts the verdict of a clean request whose status is red for another's sake.
+	heldBack = "Passes, but "
+)
+
+func (p *pull) setVerdict(ctx context.Context, state forge.State, text string) error {
+	const maxDescription = 130
+	return p.forge.SetStatus(ctx, p.at, state, plaintext.Clip(fmt.Sprintf(verdictOf, p.Site.Number, text), maxDescription))
+}
+
+func (p *post) setStatus(ctx context.Context) error {
+	states := map[review.ExitCode]forge.State{review.Clean: forge.Success, review.Failed: forge.Failure, review.Incomplete: forge.Broken}
+	state, text := states[p.review.ExitCode(p.Threshold)], export.Headline(p.review)
+	if state == forge.Success {
+		if other, err := p.failingTwin(ctx); err != nil {
+			return err
+		} else if other > 0 {
+			state, text = forge.Failure, fmt.Sprintf(heldBack+"#%d has the same commit and does not; mend or close it, and run this again", other)
+		}
+	}
+	return p.setVerdict(ctx, state, text)
+}
+
+// failingTwin is another open request with the same head whose last verdict was red, or 0.
+func (p *pull) failingTwin(ctx context.Context) (int, error) {
+	statuses, err := p.forge.Statuses(ctx, p.at)
+	if err != nil {
+		return 0, err
+	}
+	slices.SortFunc(statuses, func(a, b forge.Status) int { return cmp.Compare(b.ID, a.ID) })
+	seen := map[int]bool{p.Site.Number: true}
+	for _, status := range statuses {
+		site := p.Site
+		if _, err := fmt.Sscanf(status.Description, verdictOf, &site.Number, new(string)); err != nil || seen[site.Number] {
+			continue
+		}
+		if seen[site.Number] = true; !status.Red || strings.HasPrefix(status.Description, fmt.Sprintf(verdictOf, site.Number, heldBack)) {
+			continue
+		}
+		other, err := connect(site)
+		if err != nil {
+			return 0, err
+		}
+		if twin, err := other.Request(ctx); err != nil && !forge.Is(err, http.StatusNotFound) {
+			return 0, err
+		} else if twin.Open && twin.Head == p.at.Head {
+			return site.Number, nil
+		}
+	}
+	return 0, nil
+}
