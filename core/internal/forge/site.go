@@ -66,9 +66,22 @@ func Locate(given Site, remote string) (Site, error) {
 	site.API = cmp.Or(site.API, site.usualAPI())
 	site.Token = strings.TrimSpace(os.Getenv(site.Kind.TokenVariable()))
 	for _, kind := range kinds {
-		_ = os.Unsetenv(kind.TokenVariable()) // Only a malformed name is refused.
+		withdraw(kind.TokenVariable())
 	}
 	return site, site.check()
+}
+
+// withdraw takes a token out of the environment, under its own name and under any other, such as GH_TOKEN.
+// A model's key stays, as GitHub's token is also one.
+func withdraw(variable string) {
+	const shortest = 8
+	token := strings.TrimSpace(os.Getenv(variable))
+	for _, entry := range os.Environ() {
+		name, value, _ := strings.Cut(entry, "=")
+		if name == variable || (len(token) >= shortest && strings.Contains(value, token) && !strings.HasSuffix(name, "_API_KEY")) {
+			_ = os.Unsetenv(name) // Only a malformed name is refused.
+		}
+	}
 }
 
 func (s Site) check() error {

@@ -52,3 +52,14 @@ func TestLocate(t *testing.T) {
 		})
 	}
 }
+
+func TestATokenLeavesTheEnvironmentUnderEveryName(t *testing.T) {
+	for _, name := range []string{"GITEA_TOKEN", "GH_TOKEN", "OPENAI_API_KEY"} {
+		t.Setenv(name, "made-up-token")
+	}
+	t.Setenv("REPO_URL", "https://bot:made-up-token@example.com/a/b")
+	_, _ = forge.Locate(forge.Site{}, "https://gitea.com/a/b") // Even a refusal takes the tokens.
+	if left := os.Getenv("GITEA_TOKEN") + os.Getenv("GH_TOKEN") + os.Getenv("REPO_URL"); left != "" || os.Getenv("OPENAI_API_KEY") == "" {
+		t.Errorf("the environment still has %q, or lost the model's key", left)
+	}
+}
