@@ -84,14 +84,14 @@ type repair struct {
 }
 
 func repairOf(answer proofAnswer, result review.Proof) repair {
-	text := result.Reason + "\n"
+	parts := []string{result.Reason}
 	for i, run := range result.Runs {
 		if i == 0 || (run.State != result.Runs[i-1].State && run.Result != review.RunPassed) {
-			text += fmt.Sprintf("\nThe output of the run %q:\n%s\n", run.State, run.Output)
+			parts = append(parts, fmt.Sprintf("The output of the run %q:\n%s", run.State, run.Output))
 		}
 	}
 	return repair{
-		newFence("your test", jsonLines(answer.ProofTest)), newFence("result", text),
+		newFence("your test", jsonLines(answer.ProofTest)), newFence("result", strings.Join(parts, "\n\n")),
 		result.Content != "" && result.Content != answer.Content, result.Status == review.NotReproduced,
 	}
 }

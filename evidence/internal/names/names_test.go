@@ -55,7 +55,7 @@ func TestLocalVariables(t *testing.T) {
 	for text, want := range map[string]bool{
 		"go func f(a, slot int) {\n\tg(slot)\n}": true, "go func f() {\n\tslot, err := g()\n\tg(slot)\n}": true, "go func f() {\n\tif slot = 1; true {\n\t\tg(slot)\n\t}\n}": false,
 		"py @mark(slot)\n@other\ndef f():\n    pass\n": false,
-		"go func f(a slot) {\n\tg(slot)\n}":                false, "go func f() {\n\ta := slot\n\tg(slot)\n}": false,
+		"go func f(a slot) {\n\tg(slot)\n}":            false, "go func f() {\n\ta := slot\n\tg(slot)\n}": false,
 		"c void f(int *slot) {\n  g(slot);\n}": true, "c void f() {\n  long slot = 1;\n  g(slot);\n}": true, "c void f() {\n  slot = 1;\n  g(slot);\n}": false,
 		"c void f() {\n  a = b * slot;\n  g(slot);\n}": false, "c void f(slot *a) {\n  g(slot);\n}": false, "c int f() {\n  if (a) return slot;\n  g(slot);\n}": false,
 	} {
