@@ -66,7 +66,7 @@ func race(ours func() sample, peerName string, peer func() sample) string {
 		our, their = append(our, ours()), append(their, peer())
 	}
 	a, b := median(our), median(their)
-	return fmt.Sprintf("%s | %s | %s | %s | %.1f× faster, %d%% of the memory",
+	return fmt.Sprintf("%s | %s | %s | %s | %.1f× as fast, %d%% of the memory",
 		a, millis(cold.wall), peerName, b, float64(b.wall)/float64(a.wall), 100*a.peakKB/b.peakKB)
 }
 
