@@ -3,9 +3,7 @@ package match
 import (
 	"math"
 	"slices"
-	"strings"
 
-	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/sdk/tree"
 )
 
@@ -155,45 +153,4 @@ func (f Found) Var(name string) string {
 		return ""
 	}
 	return f.Source()[nodes[0].Start():nodes[len(nodes)-1].End()]
-}
-
-func (f Found) lacks(name string) bool {
-	_, isBound := f.attempt.lookup(name)
-	return !isBound
-}
-
-// NamesIn lists the variables in a template for Fix.
-func NamesIn(template string) (names []string) {
-	for _, name := range variables().FindAllString(template, -1) {
-		if !isSuperglobal(name) {
-			names = append(names, strings.TrimLeft(name, "$"))
-		}
-	}
-	return names
-}
-
-// Fix is the edit that puts a template, with its variables filled in, in place of the match.
-// The template's later lines are indented as the match's first one is.
-// There is none for lines of over 16 KiB, nor where the match left one of the variables unbound.
-func (f Found) Fix(template string) []report.Edit {
-	source, start, end := f.Source(), f.Start(), f.attempt.end
-	before := source[strings.LastIndexByte(source[:start], '\n')+1 : start]
-	after, _, _ := strings.Cut(source[end:], "\n")
-	if len(before)+end-start+len(after) > 16<<10 || slices.ContainsFunc(NamesIn(template), f.lacks) {
-		return nil
-	}
-	template = strings.ReplaceAll(template, "\n", "\n"+before[:len(before)-len(strings.TrimLeft(before, " \t"))])
-	text := before + variables().ReplaceAllStringFunc(template, func(variable string) string {
-		if isSuperglobal(variable) {
-			return variable
-		}
-		return f.Var(strings.TrimLeft(variable, "$"))
-	}) + after
-	edit := report.Edit{Text: text + "\n"}
-	if strings.TrimSpace(text) == "" {
-		edit.Text = ""
-	}
-	edit.StartLine, _ = f.Position(start)
-	edit.EndLine, _ = f.Position(min(end, len(source)-1))
-	return []report.Edit{edit}
 }

@@ -137,6 +137,9 @@ func TestFix(t *testing.T) {
 		{"go", `f($$$A)`, "g($$$A)", "f()", "g()"},
 		{"go", `{"any": [{"pattern": "f($A)"}, {"pattern": "h($B)"}]}`, "g($A)", "f(1)", "g(1)"},
 		{"go", `{"any": [{"pattern": "f($A)"}, {"pattern": "h($B)"}]}`, "g($A)", "h(1)", "h(1)"},
+		{"python", "if x:\n  $$$B", "if x:\n  with l:\n    $$$B", "def f():\n  if x:\n    y()\n\n    z()\n", "def f():\n  if x:\n    with l:\n      y()\n\n      z()\n"},
+		{"python", "with old():\n  $$$B", "$$$B", "with old():\n  y()\n  if z:\n    w()\n", "y()\nif z:\n  w()\n"},
+		{"python", "with old():\n  $$$B", "$$$B", "with old():\n  y('''a\n  b''')\n", "with old():\n  y('''a\n  b''')\n"},
 		{"javascript", `var $A = $B`, `let $A = $B`, "var a = 1;", "let a = 1;"},
 	} {
 		t.Run(row[0], func(t *testing.T) {
