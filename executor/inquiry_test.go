@@ -9,6 +9,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -205,6 +206,18 @@ func TestTheVerifierIsShownWhatAFlipConditionNames(t *testing.T) {
 	})
 	r.expect(review.Completed)
 	if prompt := r.model.calls("synthesis")[0].Prompt; !strings.Contains(prompt, "return 19") || strings.Count(prompt, "noSuchName") != 1 {
+		t.Errorf("the prompt is %s", prompt)
+	}
+}
+
+func TestACredentialOfThisProcessReachesNoPrompt(t *testing.T) {
+	const token = "5d41402abc4b2a76b9719d911017c5925d41402a"
+	secret.Own(token)
+	r := newRig(t, testkit.NewRepo(t, testkit.Files{"a": token + "\n"}, testkit.Files{"b.py": "fetch('" + token + "')\n"}).Dir)
+	r.request.Route = routing.Route{}
+	r.asking("code_reviewer", []string{"head:a"})
+	r.expect(review.Completed)
+	if prompt := r.model.jobs[1].Prompt; strings.Contains(prompt, token) || strings.Count(prompt, secret.Hidden) < 2 {
 		t.Errorf("the prompt is %s", prompt)
 	}
 }

@@ -12,6 +12,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
 // Kind is a forge's software.
@@ -71,11 +72,14 @@ func Locate(given Site, remote string) (Site, error) {
 	return site, site.check()
 }
 
-// withdraw takes a token out of the environment, under its own name and under any other, such as GH_TOKEN.
+// withdraw takes a token out of the environment, under its own name and under any other, such as GH_TOKEN, and out of prompts.
 // A model's key stays, as GitHub's token is also one.
 func withdraw(variable string) {
 	const shortest = 8
 	token := strings.TrimSpace(os.Getenv(variable))
+	if len(token) >= shortest {
+		secret.Own(token)
+	}
 	for _, entry := range os.Environ() {
 		name, value, _ := strings.Cut(entry, "=")
 		if name == variable || (len(token) >= shortest && strings.Contains(value, token) && !strings.HasSuffix(name, "_API_KEY")) {

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/qa-orch/qa-orch/core/internal/forge"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -61,5 +62,8 @@ func TestATokenLeavesTheEnvironmentUnderEveryName(t *testing.T) {
 	_, _ = forge.Locate(forge.Site{}, "https://gitea.com/a/b") // Even a refusal takes the tokens.
 	if left := os.Getenv("GITEA_TOKEN") + os.Getenv("GH_TOKEN") + os.Getenv("REPO_URL"); left != "" || os.Getenv("OPENAI_API_KEY") == "" {
 		t.Errorf("the environment still has %q, or lost the model's key", left)
+	}
+	if text := secret.MaskOwn("try made-up-token"); text != "try "+secret.Hidden {
+		t.Errorf("a prompt would hold %q", text)
 	}
 }

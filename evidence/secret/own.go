@@ -1,0 +1,20 @@
+package secret
+
+import (
+	"strings"
+	"sync"
+)
+
+// own holds the credentials that this process works with.
+var own sync.Map
+
+// Own names such a credential. It may look like any digest, so no rule can find it.
+func Own(credential string) { own.Store(credential, true) }
+
+// MaskOwn hides each of them in text. It stands apart from Mask, which must give the same result on every machine.
+func MaskOwn(text string) string {
+	for credential := range own.Range {
+		text = strings.ReplaceAll(text, credential.(string), Hidden)
+	}
+	return text
+}
