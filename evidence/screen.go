@@ -141,7 +141,12 @@ func isTextual(text string) bool {
 
 // markersOf is all that is kept of a masked line. A conflict counts once, at its first marker.
 func markersOf(line string, inConflict *bool) string {
-	switch word, _, _ := strings.Cut(strings.TrimSuffix(line, "\r"), " "); {
+	word, label, _ := strings.Cut(strings.TrimSuffix(line, "\r"), " ")
+	// Git writes longer markers too. An underline has no label, and a banner ends as it starts.
+	if len(word) > 7 && label != "" && strings.Trim(word, word[:1]) == "" && !strings.ContainsAny(label, "<>") {
+		word = word[:7]
+	}
+	switch {
 	case word == "<<<<<<<":
 		*inConflict = true
 		return word

@@ -78,10 +78,12 @@ func TestExcludedFilesLeaveOnlyTheMarkersOfTheirAddedLines(t *testing.T) {
 	repo := testkit.NewRepo(t, files{".env": old, "go.sum": "a\n", "vendor/old.js": old})
 	repo.Write(files{
 		".env": "DB_PASSWORD=kestrel4417\n" + old, "go.sum": "a\n<<<<<<< ours\nb\n=======\nc\n>>>>>>> theirs\n", "vendor/old.js": "moved()\n" + old,
-		"app.min.js": strings.Repeat("a();\n", 1_000_000) + key, "vendor/wide.js": utf16(unicode.BigEndian, unicode.UseBOM, "\n"+key),
+		"vendor/z.rst": "Installing\n<<<<<<<<<<\n<<<<<<<< ours:a\nb\n========\nc\n>>>>>>>> theirs:b\n",
+		"app.min.js":   strings.Repeat("a();\n", 1_000_000) + key, "vendor/wide.js": utf16(unicode.BigEndian, unicode.UseBOM, "\n"+key),
 	})
 	want := []string{
 		".env:1 +[masked:generic-secret]", "app.min.js:1000001 +[masked:aws-access-key]", "go.sum:2 +<<<<<<<", "vendor/wide.js:2 +[masked:aws-access-key]",
+		"vendor/z.rst:3 +<<<<<<<",
 	}
 	onDisk, firstSites := screened(t, uncommitted(t, repo))
 	repo.Git("add", "-A")

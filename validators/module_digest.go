@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "f41e126b828a1b5b28b9b2a4540c063e5eb91f65b03901d0c5517952b0b9f0c8"
+const SHA256 = "07241641386609fe08f00bf57f28898cfa66aaee59d09f0202935194bd9d91e8"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

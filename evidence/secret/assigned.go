@@ -13,8 +13,8 @@ const (
 	closing    = `^(?:\\*["'\x60]|&quot;)?\]?`
 	annotation = `(?:[?!]?[ \t]*:[ \t]*[\w&][\w&'\[\]<>.|?,;() ]{0,40}? |\[\w*\]|[ \t]+(?:As )?[\w\[\]*()]+[ \t]+|[ \t]*\{ get;[^}\n]*\})`
 	operator   = `[ \t]*(?:[!=]==?|=>|->|<-|(?:[:?+]|::|\|\||\?\?)?=|:-?)[ \t]*`
-	// wrapping is brackets, line breaks, and the calls that only convert a literal.
-	wrapping  = `(?:[\s(\[{]|\\\r?\n|(?:new |&)?[\w.:\[\]<>]*(?i:byte|str|plain_?text|secret|secure|sensitive|password|token|key|some|ptr|of|from|code|chars?|val(?:ue)?)\w*!?[({])*`
+	// wrapping is brackets, line breaks, comments, and the calls that only convert a literal.
+	wrapping  = `(?:[(\[{\n](?:\s*(?:#|//).*\n)+|[\s(\[{]|\\\r?\n|(?:new |&)?[\w.:\[\]<>]*(?i:byte|str|plain_?text|secret|secure|sensitive|password|token|key|some|ptr|of|from|code|chars?|val(?:ue)?)\w*!?[({])*`
 	valueWord = `(?:\b(?i:value|val|default|default_?value|parameter_?value|string_?value|secret_?string|content)\\*["']?[ \t]*[:=>][ \t]*|<string>)`
 )
 
@@ -30,10 +30,12 @@ var (
 	valueFirst = lazy.Regexp(`(?:[<{][^<>{}]*?|- )` + valueWord + `([^<>{}\n]*\n?[^<>{}\n-]*)$`)
 	setter     = lazy.Regexp(`(?:^\s*|(?i:\b(?:env|arg|setenv|setx?|define|login \S+|\w*param|header|set -\w+))[ (]\s*\$?)$`)
 	lineStart  = lazy.Regexp(`^[\s#;/*>\x{feff}-]*(?:export |set )?["']?$`)
-	blockStart = lazy.Regexp(`^(?:[|>][-+\d]*|<<[-~]?["']?\w+["']?|"""\\?|'''|\x60|@["'])?[ \t]*\r?\n`)
+	blockStart = lazy.Regexp(`^(?:[|>][-+\d]*|(?:"?\$\(cat +)?<<[-~]? ?["']?\w+["']?|"""\\?|'''|\x60|@["'])?[ \t]*\r?\n`)
 	nodeMarks  = lazy.Regexp(`^(?:(?:&[A-Za-z][\w-]*|!!\w+) +)+`)
 	listItem   = lazy.Regexp(`^\r?\n\s*- `)
-	joint      = lazy.Regexp(`^\s*[+.\\,]?\s*`)
+	// laterDefault passes over a call's other arguments, or over the head of a function that only returns.
+	laterDefault = lazy.Regexp(`^(?:(?:["'],|[\w :\[\]|]*= *[\w.]+\()(?:"[^"\n]*"|'[^'\n]*'|\([^()]*\)|\[[^\[\]]*\]|[^"'()\[\]{};])*?\bdefault *[=:] *|\([^()]*\)[^\n;()]*\s*\{?\s*return +)`)
+	joint        = lazy.Regexp(`^\s*[+.\\,]?\s*`)
 )
 
 // named masks what is given to a name such as password or api_key.
@@ -49,7 +51,7 @@ func (s *scan) named(at int) {
 		return
 	}
 	for _, way := range []func(name, string) bool{
-		s.inColumn, s.inTable, s.inTuple, s.asParent, s.inElement, s.inChoice, s.assigned, s.bySibling, s.asArgument, s.asFallback, s.byNearness,
+		s.inColumn, s.inTable, s.inTuple, s.asParent, s.inElement, s.inChoice, s.assigned, s.bySibling, s.asArgument, s.asFallback, s.asLaterDefault, s.byNearness,
 	} {
 		if way(n, rest) {
 			return
@@ -94,11 +96,15 @@ func (s *scan) quotedValues(n name, at int, link string) bool {
 		return false
 	}
 	isList := strings.ContainsAny(link[strings.LastIndexAny(link, "=:")+1:], "[{") && !strings.Contains(link, "[]")
+	isWhole := n.exact
 	for found {
 		s.judge(n, v, true)
 		gap := joint().FindString(s.after(v.next))
 		if v, found = s.quoted(v.next + len(gap)); !isList {
-			n.demand, found = opaque, found && !strings.Contains(gap, ",")
+			found = found && !strings.Contains(gap, ",")
+			if !isWhole || !strings.ContainsAny(gap, "+.") && !strings.Contains(link, "(") {
+				n.demand = opaque
+			}
 		}
 		n.exact = false
 	}
@@ -312,6 +318,17 @@ func (s *scan) asFallback(n name, rest string) bool {
 		return false
 	}
 	return s.judge(n, v, false)
+}
+
+// asLaterDefault reads a default that stands lines below its name, as an option's does.
+func (s *scan) asLaterDefault(n name, _ string) bool {
+	rest := s.text[n.end:min(len(s.text), n.end+2*nearby)]
+	if !n.exact || !strings.Contains(rest, "default") && rest[0] != '(' {
+		return false
+	}
+	link := laterDefault().FindString(rest)
+	v, isQuoted := s.quoted(n.end + len(link))
+	return link != "" && isQuoted && s.judge(n, v, false)
 }
 
 // judge masks a value if it meets the name's demand. isExplicit says that an operator joins the two.

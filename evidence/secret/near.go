@@ -166,15 +166,22 @@ func (s *scan) inTuple(n name, rest string) bool {
 	return isQuoted
 }
 
-var branch = lazy.Regexp(`(?: \? | : | else )["']`)
+var (
+	branch = lazy.Regexp(`\s(?:\?|:|else)\s+["']`)
+	// statement is a line, and those that carry its condition on.
+	statement = lazy.Regexp(`^(?:.*(?:[=(?]| :)[ \t\r]*\n|.*\n\s*(?:[?:] |if [^:;{\n]*\n\s*else\b|else\b))*.*`)
+)
 
 // inChoice masks the branches of a condition whose result is a password.
 func (s *scan) inChoice(n name, rest string) bool {
-	line := firstLine(rest)
-	if !n.isPassword || !n.exact || !strings.Contains(line, " ? ") && !strings.Contains(line, " else ") {
+	if !n.isPassword || !n.exact || !strings.Contains(rest, "?") && !strings.Contains(rest, "else") {
 		return false
 	}
+	line := statement().FindString(rest)
 	if link := assignment().FindString(line); link == "" || strings.Contains(link, "==") || strings.Contains(link, "!") {
+		return false
+	}
+	if !strings.Contains(line, "?") && !strings.Contains(line, "else") {
 		return false
 	}
 	for _, at := range branch().FindAllStringIndex(line, -1) {

@@ -65,7 +65,8 @@ func placeRules() []rule {
 		{"oracle.connect oracledb.connect", `\(["']\w+/`, (*scan).oracleWord},
 		{"chpasswd --password-stdin --with-token --stdin kinit", ``, (*scan).piped},
 		{"sudo", ` +(?:-\w+ +)*?-k?S`, (*scan).piped},
-		{"identified", `(?i: +(?:with +\S+ +)?(?:by|as) +(?:password +)?)`, (*scan).sqlWord},
+		{"identified", `(?i:\s+(?:with\s+\S+\s+)?(?:by|as)\s+(?:password\s+)?)`, (*scan).sqlWord},
+		{"password", `[ \t\r]*\n\s*`, (*scan).accountWord},
 		{"BasicAuth basic_auth DigestAuth NetworkCredential PasswordCredentials PasswordAuthentication PlainCredentials UserPassword AWSCredentials " +
 			"StaticCredentials Credentials.basic login authenticate createHmac WiFi.begin WiFi.softAP " +
 			"simple_bind username_pw_set auth.basic db.auth AES.encrypt AES.decrypt signWith", `\w*\(\s*` + operand, (*scan).quotedWord},
@@ -176,6 +177,17 @@ func (s *scan) oracleWord(at int) {
 func (s *scan) sqlWord(at int) {
 	if lead := strings.ToUpper(s.lead(at)); strings.Contains(s.lead(at), "IDENTIFIED") || strings.Contains(lead, " USER ") || strings.Contains(lead, "GRANT ") {
 		s.shellWord(at)
+	} else {
+		s.accountWord(at)
+	}
+}
+
+var account = lazy.Regexp(`(?i)\b(?:(?:create|alter) (?:user|role)|grant) [^;]*$`)
+
+// accountWord reads a quoted word on any line of a statement that sets up a database's account.
+func (s *scan) accountWord(at int) {
+	if _, isQuoted := s.quoted(at); isQuoted && account().MatchString(s.text[max(0, at-nearby):at]) {
+		s.quotedWord(at)
 	}
 }
 

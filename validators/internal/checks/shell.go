@@ -8,7 +8,10 @@ import (
 
 // untrustedField is what a stranger can write into a workflow's event.
 const untrustedField = `(head_ref|event\.((issue|pull_request|discussion)\.(title|body)|(comment|review|review_comment)\.body|` +
-	`pull_request\.head\.(ref|label)|workflow_run\.(head_branch|display_title)|[\w.\[\]*]*commits?[\w.\[\]*]*\.(message|author\.(name|email))))\s*(\}\}|\|\|)`
+	`pull_request\.head\.(ref|label)|workflow_run\.(head_branch|display_title)|[\w.\[\]*]*commits?[\w.\[\]*]*\.(message|author\.(name|email))))\s*(\}\}|\|\||\))`
+
+// untrustedObject is a part of the event that holds such a field.
+const untrustedObject = `(\.event(\.(issue|pull_request(\.head)?|discussion|comment|review|workflow_run|commits|head_commit))?)?\s*\)`
 
 // shellChecks are for scripts, and for the commands in Dockerfiles, Makefiles and CI files.
 var shellChecks = []check{
@@ -32,8 +35,11 @@ var shellChecks = []check{
 	},
 	{
 		id: "workflow-script-injection", level: report.Error,
-		message:  "Text that a stranger controls is pasted into a script before it runs. Pass it through env, and quote the variable.",
-		patterns: []pattern{{in: workflow, on: "github.", place: anywhere, thenText: untrustedField, when: isExpressionInScript}},
+		message: "Text that a stranger controls is pasted into a script before it runs. Pass it through env, and quote the variable.",
+		patterns: []pattern{
+			{in: workflow, on: "github.", place: anywhere, thenText: untrustedField, when: isExpressionInScript},
+			{in: workflow, on: "github", place: anywhere, thenText: untrustedObject, when: isExpressionInScript},
+		},
 	},
 	{
 		id: "workflow-untrusted-checkout", level: report.Warning,
@@ -60,11 +66,16 @@ func allowsUnsetVariables(s *site) bool {
 // isExpressionInScript matches ${{ ... }} under run or script. The runner fills it in
 // before the shell starts, so quotes do not make it safe.
 func isExpressionInScript(s *site) bool {
-	const key = `^[\s-]*(run|script):`
-	if !matches(`\$\{\{\s*([\w.]+\s*\|\|\s*)*$`, s.Text[s.lineRange().Start:s.start]) || s.Code[s.start] == ' ' {
+	lead := s.Text[s.lineRange().Start:s.start]
+	if !matches(`\$\{\{\s*((?i:toJSON)\(\s*)?([\w.]+\s*\|\|\s*)*$`, lead) || s.Code[s.start] == ' ' {
 		return false
 	}
-	return matches(key, s.lineStart()) || s.parent("run:", "- run:", "script:") != "" && !isUnderOtherKey(s)
+	key, parents := `(run|script)`, []string{"run:", "- run:", "script:"}
+	if matches(`\([\w.\s|]*$`, lead) { // JSON is a safe literal in JavaScript, but not in a shell.
+		key, parents = `run`, parents[:2]
+	}
+	isInFlow := matches(`^[^#]*[{,]\s*`+key+`:\s*("([^"\\]|\\.)*|'([^']|'')*)$`, lead)
+	return isInFlow || matches(`^[\s-]*`+key+`:`, s.lineStart()) || s.parent(parents...) != "" && !isUnderOtherKey(s)
 }
 
 // isUnderOtherKey matches the keys that follow "- run:" in a step, such as env, which stand deeper than its dash.

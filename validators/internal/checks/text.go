@@ -80,8 +80,13 @@ func isOftenPublic(file string) bool {
 	return isVariant || isCertificate || contains(folder, "example", "sample", "demo", "fixture", "template")
 }
 
+// isMarkerLine takes one of git's longer markers only with its label, which an underline or a banner lacks.
 func isMarkerLine(s *site) bool {
-	return s.start == s.starts[s.line] && hasPrefix(s.Text[s.end:], " ", "\n") && !hasSuffix(s.file.Path, ".patch", ".diff")
+	if s.start != s.starts[s.line] || hasSuffix(s.file.Path, ".patch", ".diff") {
+		return false
+	}
+	rest := s.Text[s.end:s.lineRange().End]
+	return hasPrefix(rest, " ") || strings.TrimSpace(rest) == "" && s.language&prose == 0 || matches(`^(<+|>+) [^\s<>][^<>]*$`, rest)
 }
 
 // isUnopenedMarkerLine leaves a whole conflict to its first marker.
