@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -60,20 +61,24 @@ func Fixes(ctx context.Context, service *core.Service, request FixRequest) ([]Fi
 	if err != nil {
 		return nil, err
 	}
+	// Nothing is written before all are fitted: one fix beside another is no change since the review.
+	var taken []report.Edit
+	fixed := map[string]string{}
 	for i := range fixes {
 		fix := &fixes[i]
-		edits, texts, err := fitted(ctx, change, top, fix.Edits)
+		edits, texts, err := fitted(ctx, change, top, fix.Edits, taken)
 		if err != nil {
 			fix.Refused = err.Error()
 			continue
 		}
-		if fix.Edits, fix.Applied = edits, request.All || len(request.IDs) > 0; !fix.Applied {
-			continue
+		if fix.Edits, fix.Applied = edits, request.All || len(request.IDs) > 0; fix.Applied {
+			taken = append(taken, edits...)
+			maps.Copy(fixed, texts)
 		}
-		for file, text := range texts {
-			if err := atomic.WriteFile(file, strings.NewReader(text)); err != nil {
-				return nil, err
-			}
+	}
+	for file, text := range fixed {
+		if err := atomic.WriteFile(file, strings.NewReader(text)); err != nil {
+			return nil, err
 		}
 	}
 	return fixes, nil
@@ -105,8 +110,8 @@ func choose(r *review.Review, ids []string) ([]Fix, error) {
 	return slices.DeleteFunc(all, func(fix Fix) bool { return len(ids) > 0 && !chosen[fix.ID] }), nil
 }
 
-// fitted moves edits to where their lines now are, and gives each file's text after them.
-func fitted(ctx context.Context, change *evidence.Change, top string, edits []report.Edit) ([]report.Edit, map[string]string, error) {
+// fitted moves edits to where their lines now are, and gives each file's text after them and those already taken.
+func fitted(ctx context.Context, change *evidence.Change, top string, edits, taken []report.Edit) ([]report.Edit, map[string]string, error) {
 	const byteOrderMark = "\ufeff"
 	edits, texts := slices.Clone(edits), map[string]string{}
 	for i, edit := range edits {
@@ -131,11 +136,14 @@ func fitted(ctx context.Context, change *evidence.Change, top string, edits []re
 			return nil, nil, err
 		}
 		text := strings.TrimPrefix(string(now), byteOrderMark)
-		fixed, err := report.Apply(path, text, edits)
-		if err != nil && !utf8.Valid(now) {
+		if _, err := report.Apply(path, text, edits); err != nil && !utf8.Valid(now) {
 			return nil, nil, fmt.Errorf("%s is not in UTF-8", path)
 		} else if err != nil {
 			return nil, nil, err
+		}
+		fixed, err := report.Apply(path, text, slices.Concat(taken, edits))
+		if err != nil {
+			return nil, nil, fmt.Errorf("another fix changes the same lines of %s; review again for what is left", path)
 		}
 		texts[file] = string(now[:len(now)-len(text)]) + fixed
 	}
