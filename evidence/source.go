@@ -30,7 +30,7 @@ type Source struct {
 
 func (c *Change) newSource(side report.Side, path, blob string) *Source {
 	s := &Source{Path: path, Side: side, blob: blob, raw: decoded(blob), revision: c.commits.commit(side)}
-	s.masked = maskOnce(path, s.raw)
+	s.masked = secret.MaskOwn(maskOnce(path, s.raw))
 	s.Text = elided(s.masked)
 	s.lines = sync.OnceValue(func() []string { return splitLines(s.Text) })
 	return s
@@ -62,7 +62,7 @@ func (s *Source) Masked() bool { return s.masked != s.raw }
 // CheckText is the whole text as rule checks get it: only what was masked reads as a marker.
 func (s *Source) CheckText() string {
 	if defused := defuse(s.raw); defused != s.raw {
-		return secret.MaskFile(s.Path, defused)
+		return secret.MaskOwn(secret.MaskFile(s.Path, defused))
 	}
 	return s.masked
 }

@@ -213,10 +213,12 @@ func TestTheVerifierIsShownWhatAFlipConditionNames(t *testing.T) {
 func TestACredentialOfThisProcessReachesNoPrompt(t *testing.T) {
 	const token = "5d41402abc4b2a76b9719d911017c5925d41402a"
 	secret.Own(token)
-	r := newRig(t, testkit.NewRepo(t, testkit.Files{"a": token + "\n"}, testkit.Files{"b.py": "fetch('" + token + "')\n"}).Dir)
+	r := newRig(t, testkit.NewRepo(t, testkit.Files{"a": token + "\n"}, testkit.Files{"b.py": "fetch('" + token + "') # " + modeltest.Marker + "\n"}).Dir)
 	r.request.Route = routing.Route{}
 	r.asking("code_reviewer", []string{"head:a"})
-	r.expect(review.Completed)
+	if found := r.expect(review.Completed).Findings; len(found) != 1 || !strings.Contains(found[0].Locations[0].Quote, secret.Hidden) {
+		t.Errorf("the line as it was shown gave the findings %+v", found)
+	}
 	if prompt := r.model.jobs[1].Prompt; strings.Contains(prompt, token) || strings.Count(prompt, secret.Hidden) < 2 {
 		t.Errorf("the prompt is %s", prompt)
 	}
