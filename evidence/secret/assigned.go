@@ -14,7 +14,8 @@ const (
 	annotation = `(?:[?!]?[ \t]*:[ \t]*[\w&][\w&'\[\]<>.|?,;() ]{0,40}? |\[\w*\]|[ \t]+(?:As )?[\w\[\]*()]+[ \t]+|[ \t]*\{ get;[^}\n]*\})`
 	operator   = `[ \t]*(?:[!=]==?|=>|->|<-|(?:[:?+]|::|\|\||\?\?)?=|:-?)[ \t]*`
 	// wrapping is brackets, line breaks, comments, and the calls that only convert a literal.
-	wrapping  = `(?:[(\[{\n](?:\s*(?:#|//).*\n)+|[\s(\[{]|\\\r?\n|(?:new |&)?[\w.:\[\]<>]*(?i:byte|str|plain_?text|secret|secure|sensitive|password|token|key|some|ptr|of|from|code|chars?|val(?:ue)?)\w*!?[({])*`
+	wrapping  = `(?:[(\[{\n](?:\s*(?:#|//).*\n)+|(?:#|//) .*\n|[\s(\[{]|\\\r?\n|(?:new |&)?[\w.:\[\]<>]*(?i:byte|str|plain_?text|secret|secure|sensitive|password|token|key|some|ptr|of|from|code|chars?|val(?:ue)?)\w*!?[({])*`
+	blank     = `(?:\s|(?:#|//).*\n)*`
 	valueWord = `(?:\b(?i:value|val|default|default_?value|parameter_?value|string_?value|secret_?string|content)\\*["']?[ \t]*[:=>][ \t]*|<string>)`
 )
 
@@ -30,12 +31,13 @@ var (
 	valueFirst = lazy.Regexp(`(?:[<{][^<>{}]*?|- )` + valueWord + `([^<>{}\n]*\n?[^<>{}\n-]*)$`)
 	setter     = lazy.Regexp(`(?:^\s*|(?i:\b(?:env|arg|setenv|setx?|define|login \S+|\w*param|header|set -\w+))[ (]\s*\$?)$`)
 	lineStart  = lazy.Regexp(`^[\s#;/*>\x{feff}-]*(?:export |set )?["']?$`)
-	blockStart = lazy.Regexp(`^(?:[|>][-+\d]*|(?:"?\$\(cat +)?<<[-~]? ?["']?\w+["']?|"""\\?|'''|\x60|@["'])?[ \t]*\r?\n`)
+	blockStart = lazy.Regexp(`^(?:[|>][-+\d]*|(?:"?\$\(cat +)?<<[-~]? ?["']?\w+["']?|"""\\?|'''|\x60|@["'])?[ \t]*(?:(?:# |[ \t]#).*)?\r?\n`)
 	nodeMarks  = lazy.Regexp(`^(?:(?:&[A-Za-z][\w-]*|!!\w+) +)+`)
 	listItem   = lazy.Regexp(`^\r?\n\s*- `)
 	// laterDefault passes over a call's other arguments, or over the head of a function that only returns.
 	laterDefault = lazy.Regexp(`^(?:(?:["'],|[\w :\[\]|]*= *[\w.]+\()(?:"[^"\n]*"|'[^'\n]*'|\([^()]*\)|\[[^\[\]]*\]|[^"'()\[\]{};])*?\bdefault *[=:] *|\([^()]*\)[^\n;()]*\s*\{?\s*return +)`)
-	joint        = lazy.Regexp(`^\s*[+.\\,]?\s*`)
+	joint        = lazy.Regexp(`^` + blank + `([+.\\,]?)` + blank)
+	heredoc      = lazy.Regexp(`^["']? *<<-? ?["']?\w+["']?[ \t]*\r?\n`)
 )
 
 // named masks what is given to a name such as password or api_key.
@@ -51,7 +53,7 @@ func (s *scan) named(at int) {
 		return
 	}
 	for _, way := range []func(name, string) bool{
-		s.inColumn, s.inTable, s.inTuple, s.asParent, s.inElement, s.inChoice, s.assigned, s.bySibling, s.asArgument, s.asFallback, s.asLaterDefault, s.byNearness,
+		s.inColumn, s.inTable, s.inTuple, s.asParent, s.inElement, s.inChoice, s.asFileName, s.assigned, s.bySibling, s.asArgument, s.asFallback, s.asLaterDefault, s.byNearness,
 	} {
 		if way(n, rest) {
 			return
@@ -78,7 +80,8 @@ func (s *scan) assigned(n name, rest string) bool {
 	start := n.end + len(link)
 	start += len(nodeMarks().FindString(s.after(start)))
 	if opening := blockStart().FindString(s.after(start)); opening != "" {
-		return (s.style != code || strings.TrimSpace(opening) != "") && s.block(n, start+len(opening), strings.ContainsAny(opening, "<\"'`"))
+		sign, _, _ := strings.Cut(opening, "#")
+		return (s.style != code || strings.TrimSpace(sign) != "") && s.block(n, start+len(opening), strings.ContainsAny(sign, "<\"'`"))
 	}
 	return s.quotedValues(n, start, link) || s.bareValue(n, start, link)
 }
@@ -99,10 +102,10 @@ func (s *scan) quotedValues(n name, at int, link string) bool {
 	isWhole := n.exact
 	for found {
 		s.judge(n, v, true)
-		gap := joint().FindString(s.after(v.next))
-		if v, found = s.quoted(v.next + len(gap)); !isList {
-			found = found && !strings.Contains(gap, ",")
-			if !isWhole || !strings.ContainsAny(gap, "+.") && !strings.Contains(link, "(") {
+		gap := joint().FindStringSubmatch(s.after(v.next))
+		if v, found = s.quoted(v.next + len(gap[0])); !isList {
+			found = found && gap[1] != ","
+			if !isWhole || !strings.ContainsAny(gap[1], "+.") && !strings.Contains(link, "(") {
 				n.demand = opaque
 			}
 		}
@@ -188,6 +191,12 @@ func (s *scan) block(n name, at int, isString bool) (found bool) {
 		at, found, n.exact, s.namesEnd = next, true, false, next
 	}
 	return found
+}
+
+// asFileName reads what a script writes to a file that is named for a secret.
+func (s *scan) asFileName(n name, rest string) bool {
+	opening := heredoc().FindString(rest)
+	return opening != "" && s.block(n, n.end+len(opening), true)
 }
 
 // inElement reads <password>value</password> and <property name="password">value</property>.

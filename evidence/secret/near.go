@@ -38,12 +38,18 @@ func (s *scan) byNearness(n name, rest string) bool {
 	return false
 }
 
-// asParent masks the values in a section that is named for secrets, as under "secrets:".
+// asParent masks the values in a section that is named for secrets, as under "secrets:", or in such a map in code.
 func (s *scan) asParent(n name, rest string) bool {
-	if s.style == code || n.start < s.sectionEnd || !endsIn(n.text, "secrets", "credentials", "passwords", "tokens", "oauth", "api_keys", "apikeys") || !section().MatchString(rest) {
+	opening, isNamed := section, endsIn(n.text, "secrets", "credentials", "passwords", "api_keys", "apikeys", "api_tokens", "access_tokens")
+	if s.style == code {
+		opening = mapStart
+	} else if endsIn(n.text, "tokens", "oauth") { // In code, these are a lexer's or a theme's.
+		isNamed = true
+	}
+	if !isNamed || n.start < s.sectionEnd || !opening().MatchString(rest) {
 		return false
 	}
-	end := n.end + len(section().FindString(rest))
+	end := n.end + len(opening().FindString(rest))
 	for depth := indent(s.lead(n.start)); end < len(s.text); s.sectionEnd = end {
 		found := entry().FindString(s.after(end))
 		if found == "" || strings.Contains(found, "\n") && indent(found[strings.LastIndexByte(found, '\n')+1:]) <= depth {
@@ -53,15 +59,18 @@ func (s *scan) asParent(n name, rest string) bool {
 		if !isQuoted {
 			v = s.bare(end+len(found), "")
 		}
-		s.judge(name{demand: unlikeWords}, v, true)
+		if isQuoted || s.style != code {
+			s.judge(name{demand: unlikeWords}, v, true)
+		}
 		end = max(v.end, v.next, end+len(found))
 	}
 	return false
 }
 
 var (
-	section = lazy.Regexp(`^["']?: *\{?`)
-	entry   = lazy.Regexp(`^,?\s*["']?[\w.-]+["']?: *`)
+	section  = lazy.Regexp(`^["']?: *\{?`)
+	mapStart = lazy.Regexp(`^["']?(?::[^\n={()]{1,40})? *(?::?=|:) *(?:map\[string\]string)?\{`)
+	entry    = lazy.Regexp(`^,?` + blank + `["']?[\w.@-]+["']?(?::| *=>) *`)
 	// columns matches the rest of a table's heading, in an INSERT or at the top of a CSV file.
 	columns = lazy.Regexp(`^["\x60\]]?(?:, *["\x60\[]?[\w ]+["\x60\]]?)*(\)\s*(?i:values)\s*\(|\r?\n)`)
 	hashing = lazy.Regexp(`^(?i:md5|sha\d*|crypt|password)\(`)

@@ -157,6 +157,7 @@ func TestWhatStandsNearASecretsNameIsMaskedIfItHasDigits(t *testing.T) {
 		{"a.md", "| DB_PASSWORD | § |"}, {"a.md", "- **Password:** `§`"}, {"a.yml", "secrets:\n  db: §\nimage: shop2024"},
 		{"a.js", "const password = live ? '§' : 'dev'"}, {"A.java", `if ("§".equals(password))`}, {"a.rb", "password = %q(§)"},
 		{"a.py", "# the admin password is §"}, {"a.conf", "PresharedKey = §"},
+		{"a.py", "API_KEYS = {\n  'stripe': '§',  # old\n  'maps': other2024,\n  'mail': '§',\n}"}, {"a.go", "passwords := map[string]string{\n\t\"bob\": \"§\",\n}"},
 		{"a.py", "SETTINGS = '''\npassword: §\n'''"},
 	} {
 		if got := secret.MaskFile(row[0], strings.ReplaceAll(row[1], "§", "kestrel4417")); marker.ReplaceAllString(got, "§") != row[1] {
