@@ -5,6 +5,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 	"time"
 
@@ -55,9 +56,15 @@ func TestAFailedJobKeepsTheOtherReports(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, newRepo(t).Dir)
-			r.JobTimeout = 50 * time.Millisecond
+			r.JobTimeout = 400 * time.Millisecond // Less than the first pause after a rate limit.
+			begun := make(chan struct{})
+			begin := sync.OnceFunc(func() { close(begun) })
 			r.model.edit = func(ctx context.Context, job executor.Job, answer *modeltest.Answer) error {
-				if job.Profile == "pr_test_analyzer" {
+				switch job.Profile {
+				case "code_reviewer":
+					begin()
+				case "pr_test_analyzer":
+					<-begun // A rate limit also stops the jobs that have not begun.
 					return test.fail(ctx, answer)
 				}
 				return nil
