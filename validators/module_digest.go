@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "07241641386609fe08f00bf57f28898cfa66aaee59d09f0202935194bd9d91e8"
+const SHA256 = "02e675d89aaaff6de1c3777aac6e36687465c71c6fe2689d01e508225f855674"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -20,6 +20,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -144,6 +145,9 @@ func fitted(ctx context.Context, change *evidence.Change, top string, edits, tak
 		fixed, err := report.Apply(path, text, slices.Concat(taken, edits))
 		if err != nil {
 			return nil, nil, fmt.Errorf("another fix changes the same lines of %s; review again for what is left", path)
+		}
+		if syntax.Breaks(path, text, fixed) {
+			return nil, nil, fmt.Errorf("%s would no longer parse; make this change by hand", path)
 		}
 		texts[file] = string(now[:len(now)-len(text)]) + fixed
 	}

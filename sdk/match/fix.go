@@ -20,12 +20,13 @@ func NamesIn(template string) (names []string) {
 
 // Fix is the edit that puts a template, with its variables filled in, in place of the match.
 // The template's later lines are indented as the match's first one is, and a variable's as the line that it comes to stand on.
-// There is none for lines of over 16 KiB, where the match left one of the variables unbound, or where a string's lines would have to move.
+// There is none for lines of over 16 KiB, where the match left one of the variables unbound, where a string's lines would have to move,
+// or where a branch, loop or function would lose its whole body.
 func (f Found) Fix(template string) []report.Edit {
 	source, start, end := f.Source(), f.Start(), f.attempt.end
 	before := lastLine(source[:start])
 	after, _, _ := strings.Cut(source[end:], "\n")
-	if len(before)+end-start+len(after) > 16<<10 || slices.ContainsFunc(NamesIn(template), f.lacks) {
+	if len(before)+end-start+len(after) > 16<<10 || slices.ContainsFunc(NamesIn(template), f.lacks) || strings.TrimSpace(template) == "" && isWholeBody(f.Node) {
 		return nil
 	}
 	template = strings.ReplaceAll(template, "\n", "\n"+indentOf(before))
@@ -51,6 +52,26 @@ func (f Found) Fix(template string) []report.Edit {
 	edit.StartLine, _ = f.Position(start)
 	edit.EndLine, _ = f.Position(min(end, len(source)-1))
 	return []report.Edit{edit}
+}
+
+// isWholeBody says whether a node is all of a body that has no braces. Without it, the next statement would take its place.
+func isWholeBody(n tree.Node) bool {
+	if n.Parent().Exists() && n.Parent().Kind() == "expression_statement" {
+		n = n.Parent()
+	}
+	parent := n.Parent()
+	if !parent.Exists() {
+		return false
+	}
+	if parent.Kind() == "block" && !strings.HasPrefix(parent.Text(), "{") {
+		for other := range parent.Children() {
+			if other != n && other.Named() && other.Kind() != "comment" {
+				return false
+			}
+		}
+		return true
+	}
+	return slices.Contains([]string{"body", "consequence", "alternative"}, n.Field()) || parent.Kind() == "else_clause"
 }
 
 func (f Found) lacks(name string) bool {

@@ -140,6 +140,11 @@ func TestFix(t *testing.T) {
 		{"python", "if x:\n  $$$B", "if x:\n  with l:\n    $$$B", "def f():\n  if x:\n    y()\n\n    z()\n", "def f():\n  if x:\n    with l:\n      y()\n\n      z()\n"},
 		{"python", "with old():\n  $$$B", "$$$B", "with old():\n  y()\n  if z:\n    w()\n", "y()\nif z:\n  w()\n"},
 		{"python", "with old():\n  $$$B", "$$$B", "with old():\n  y('''a\n  b''')\n", "with old():\n  y('''a\n  b''')\n"},
+		{"javascript", `log()`, "", "if (a)\n  log()\nsave()\n", "if (a)\n  log()\nsave()\n"},
+		{"javascript", `log()`, "", "if (a) b()\nelse log()\nsave()\n", "if (a) b()\nelse log()\nsave()\n"},
+		{"javascript", `log()`, "", "if (a) {\n  log()\n}\n", "if (a) {\n}\n"},
+		{"python", `log()`, "", "if a:\n  log()\n  # c\nsave()\n", "if a:\n  log()\n  # c\nsave()\n"},
+		{"python", `log()`, "", "if a:\n  log()\n  save()\n", "if a:\n  save()\n"},
 		{"javascript", `var $A = $B`, `let $A = $B`, "var a = 1;", "let a = 1;"},
 	} {
 		t.Run(row[0], func(t *testing.T) {
