@@ -137,21 +137,32 @@ func fitted(ctx context.Context, change *evidence.Change, top string, edits, tak
 			return nil, nil, err
 		}
 		text := strings.TrimPrefix(string(now), byteOrderMark)
-		if _, err := report.Apply(path, text, edits); err != nil && !utf8.Valid(now) {
-			return nil, nil, fmt.Errorf("%s is not in UTF-8", path)
-		} else if err != nil {
-			return nil, nil, err
-		}
-		fixed, err := report.Apply(path, text, slices.Concat(taken, edits))
+		fixed, err := applyBeside(taken, path, text, edits)
 		if err != nil {
-			return nil, nil, fmt.Errorf("another fix changes the same lines of %s; review again for what is left", path)
-		}
-		if syntax.Breaks(path, text, fixed) {
-			return nil, nil, fmt.Errorf("%s would no longer parse; make this change by hand", path)
+			return nil, nil, err
 		}
 		texts[file] = string(now[:len(now)-len(text)]) + fixed
 	}
 	return edits, texts, nil
+}
+
+// applyBeside gives a file's text after edits and those already taken, or the reason why they do not fit.
+func applyBeside(taken []report.Edit, path, text string, edits []report.Edit) (string, error) {
+	fixed, err := report.Apply(path, text, slices.Concat(taken, edits))
+	if err == nil {
+		if syntax.Breaks(path, text, fixed) {
+			return "", fmt.Errorf("%s would no longer parse; make this change by hand", path)
+		}
+		return fixed, nil
+	}
+	switch _, err := report.Apply(path, text, edits); {
+	case err == nil:
+		return "", fmt.Errorf("another fix changes the same lines of %s; review again for what is left", path)
+	case !utf8.ValidString(text):
+		return "", fmt.Errorf("%s is not in UTF-8", path)
+	default:
+		return "", err
+	}
 }
 
 // follow renumbers a file's edits by the difference between two of its texts. A search for their lines could find a look-alike.
