@@ -68,6 +68,7 @@ func Stop() { current.Store(nil) }
 type Result struct {
 	store *store
 	key   [sha256.Size]byte
+	text  string
 }
 
 // Of names a result by its kind and by all that it depends on.
@@ -111,7 +112,7 @@ func (r Result) Put(value string) {
 	if s == nil || len(value) > largest {
 		return
 	}
-	record := append(order.AppendUint64(nil, r.sum(value)), value...)
+	record := append(order.AppendUint64(make([]byte, 0, sumBytes+len(value)), r.sum(value)), value...)
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	_, err := s.values.Write(record)

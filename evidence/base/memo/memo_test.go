@@ -4,6 +4,7 @@ import (
 	"math/rand/v2"
 	"os"
 	"path/filepath"
+	"reflect"
 	"strconv"
 	"strings"
 	"testing"
@@ -95,5 +96,27 @@ func TestAFolderThatCannotBeMadeKeepsNothing(t *testing.T) {
 	use(t, filepath.Join(os.Args[0], "under a file"))
 	if fill(); hits(t) != 0 {
 		t.Error("something was kept")
+	}
+}
+
+func TestAValueComesBackWhole(t *testing.T) {
+	type leaf struct {
+		name  string
+		shown bool
+	}
+	type tree struct {
+		Number        int
+		leaves, empty []leaf
+		absent        []string
+	}
+	use(t, t.TempDir())
+	text := strings.Repeat("long text ", 1000)
+	want := tree{Number: -300, leaves: []leaf{{text[5:], true}, {"apart", false}, {text[:0], true}}, empty: []leaf{}}
+	Keep(Of("tree").Within(text), func() tree { return want })
+	if got := Keep(Of("tree").Within(strings.Clone(text)), func() tree { return tree{} }); !reflect.DeepEqual(got, want) {
+		t.Errorf("got %+v", got)
+	}
+	if kept, _ := Of("tree").Get(); len(kept) > 50 {
+		t.Errorf("%d bytes are kept, though the text is at hand", len(kept))
 	}
 }
