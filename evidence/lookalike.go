@@ -37,8 +37,8 @@ func newLookalikes(path string, file *scopedFile) *lookalikes {
 }
 
 func commentMarkOf(path string) string {
-	if slices.Contains([]string{"python", "ruby", "shell", "yaml", "toml", "perl", "r", "elixir", "make"}, language.Of(path)) {
-		return " #"
+	if comments := language.For(path).Syntax.Comments; len(comments) > 0 && comments[0].Closing == "" {
+		return " " + comments[0].Opening
 	}
 	return " //"
 }

@@ -13,11 +13,10 @@ import (
 // neighboringTest is the test in the file's language that is named after it or its folder, or else the nearest.
 // Among equals it takes one from the folder with the most tests, which is seldom that of a sample or a benchmark.
 func neighboringTest(paths []string, file string) string {
-	family := func(name string) string { return strings.Replace(language.Of(name), "typescript", "javascript", 1) }
 	var tests []string
 	perFolder := map[string]int{}
 	for _, other := range paths {
-		if name := path.Base(other); family(other) == family(file) && language.IsTest(other) && name != "conftest.py" && name != "__init__.py" {
+		if name := path.Base(other); language.Alike(other, file) && language.IsTest(other) && name != "conftest.py" && name != "__init__.py" {
 			tests = append(tests, other)
 			perFolder[path.Dir(other)]++
 		}

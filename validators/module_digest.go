@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "02e675d89aaaff6de1c3777aac6e36687465c71c6fe2689d01e508225f855674"
+const SHA256 = "f425937657781dce82945ac015d9f7d73dd2649a2ef88e29751964200a7dd242"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -64,9 +64,9 @@ func checkScope(faults *fault.List, at string, rule *report.Rule) {
 	}
 	checkGlobs(faults, at+"/paths", rule.Paths)
 	for i, spelling := range rule.Language {
-		switch rule.Language[i] = language.Named(spelling); {
+		switch rule.Language[i] = language.Named(spelling).Name; {
 		case rule.Language[i] == "":
-			faults.Add(at+"/language", "%.40q is unknown; the nearest known one is %q", spelling, fault.Nearest(spelling, language.Names(), 1)[0])
+			faults.Add(at+"/language", "%.40q is unknown; the nearest known one is %q", spelling, fault.Nearest(spelling, language.Names(func(*language.Language) bool { return true }), 1)[0])
 		case rule.Match != nil && !slices.Contains(match.Languages(), rule.Language[i]):
 			faults.Add(at+"/language", "%s is not parsed, as %s are; use pattern, which takes a regular expression", spelling, strings.Join(match.Languages(), ", "))
 		}

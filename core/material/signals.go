@@ -113,9 +113,8 @@ func meetsNewChecks(f evidence.File) bool {
 	if f.Status != report.Renamed {
 		return false
 	}
-	family := func(path string) string { return strings.Replace(language.Of(path), "typescript", "javascript", 1) }
 	isWorkflow := func(path string) bool { return strings.HasPrefix(path, ".github/workflows/") }
-	return family(f.Path) != family(f.OldPath) && review.HasChecks(f.Path) ||
+	return !language.Alike(f.Path, f.OldPath) && language.For(f.Path).Role == language.Checked ||
 		language.IsTest(f.OldPath) && !language.IsTest(f.Path) || isWorkflow(f.Path) && !isWorkflow(f.OldPath)
 }
 

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 // Command is a way to run tests. It is the repository's own text: read it before you run it.
@@ -142,7 +143,7 @@ func impliedCommand(file, text string, present map[string]bool) string {
 	case strings.HasPrefix(name, "build.gradle") && present[path.Join(path.Dir(file), "gradlew")]:
 		return "./gradlew test"
 	case name == "pytest.ini", strings.Contains(text, "[tool.pytest"), strings.Contains(text, "[tool:pytest]"):
-		if manifestFamily(file) == "python" {
+		if language.OfManifest(file) == language.Named("python") {
 			return "pytest"
 		}
 	case name == "tox.ini" && strings.Contains(text, "[testenv"):

@@ -108,7 +108,7 @@ func factsOf(path, text string, present map[string]bool) facts {
 // testFile is nil for a file that is known to hold no tests, such as a helper.
 func testFile(path, name, text string) *TestFile {
 	count := 0
-	switch family := language.For(path).Family; {
+	switch row := language.For(path); {
 	case weaktests.Covers(path):
 		outline := syntax.Parse(path, text, syntax.Options{Tests: true})
 		if outline.Unparsed != "" {
@@ -116,11 +116,9 @@ func testFile(path, name, text string) *TestFile {
 		}
 		tests, _ := weaktests.File(path, text, outline)
 		count = len(tests)
-	case family == "rust":
-		count = countMarks(text, "#[test]", "#[tokio::test", "#[rstest")
-	case !language.IsTest(path), family == "", family == "go":
-	case name == "java", name == "kotlin":
-		count = countMarks(text, "@Test", "@ParameterizedTest", "@RepeatedTest", "public void test")
+	case row.TestMarks != nil && (row.InlineTests || language.IsTest(path)):
+		count = countMarks(text, row.TestMarks...)
+	case !language.IsTest(path), row.Family == "", row.Family == "go":
 	default:
 		return &TestFile{Path: path, Language: name}
 	}

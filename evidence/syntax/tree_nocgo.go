@@ -2,13 +2,10 @@
 
 package syntax
 
-import (
-	"slices"
-	"strings"
-)
+import "github.com/qa-orch/qa-orch/sdk/language"
 
-func parseTree(language, _, _ string, _ Options) Outline {
-	if slices.Contains(strings.Fields("python ruby typescript javascript java rust c cpp php kotlin"), language) {
+func parseTree(name, _, _ string, _ Options) Outline {
+	if language.Named(name).IsParsed() {
 		return Outline{Unparsed: NoCgo}
 	}
 	return Outline{Unparsed: NoParser}

@@ -45,7 +45,7 @@ func Commit(ctx context.Context, change *evidence.Change, wanted func(path strin
 		case !wanted(path):
 		case Covers(path):
 			reasons[path] = "excluded or unreadable"
-		case language.IsTest(path) && family != "" && habitsOf(family).tests == nil:
+		case language.IsTest(path) && family != "" && habitsOf[family].tests == nil:
 			reasons[path] = "no rules for this language"
 		}
 	}

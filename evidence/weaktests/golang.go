@@ -9,6 +9,8 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
+var goHabits = habits{goTests, goRule, goAsserts, []string{"synctest."}, []string{"rand.Seed(", `"crypto/rand"`}}
+
 func goTests(f *file) []Test {
 	return functionTests(f, func(symbol syntax.Symbol) bool {
 		rest, isTest := strings.CutPrefix(symbol.Name, "Test")

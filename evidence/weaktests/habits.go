@@ -20,21 +20,8 @@ type habits struct {
 	fakeClocks, seeds []string
 }
 
-func habitsOf(family string) habits {
-	switch family {
-	case "go":
-		return habits{goTests, goRule, goAsserts, []string{"synctest."}, []string{"rand.Seed(", `"crypto/rand"`}}
-	case "python":
-		return habits{pythonTests, pythonRule, namesAssertion, []string{"freezegun", "freeze_time", "time_machine"}, []string{"seed("}}
-	case "ruby":
-		return habits{rubyTests, rubyRule, namesAssertion, []string{"Timecop", "travel_to", "freeze_time"}, []string{"srand"}}
-	case "javascript":
-		return habits{scriptTests, scriptRule, namesAssertion,
-			[]string{"useFakeTimers", "setSystemTime", "timers.enable", "clock.install", "cy.clock", "clock().install", "MockDate"},
-			[]string{"seedrandom", `Math, "random"`, "Math, 'random'"}}
-	}
-	return habits{}
-}
+// habitsOf has them by the family of languages.
+var habitsOf = map[string]habits{"go": goHabits, "python": pythonHabits, "ruby": rubyHabits, "javascript": scriptHabits}
 
 // namesAssertion knows assertions, and helpers that make them, by the words in their names.
 func namesAssertion(f *file, span syntax.Span) bool {

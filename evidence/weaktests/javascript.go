@@ -8,6 +8,10 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 )
 
+var scriptHabits = habits{scriptTests, scriptRule, namesAssertion,
+	[]string{"useFakeTimers", "setSystemTime", "timers.enable", "clock.install", "cy.clock", "clock().install", "MockDate"},
+	[]string{"seedrandom", `Math, "random"`, "Math, 'random'"}}
+
 // scriptCallee splits it.skip.each(...) into its first name and its modifiers.
 func scriptCallee(call syntax.Call) (first string, modifiers []string) {
 	end := strings.IndexAny(call.Callee+"(", "(`<")

@@ -7,6 +7,8 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 )
 
+var pythonHabits = habits{pythonTests, pythonRule, namesAssertion, []string{"freezegun", "freeze_time", "time_machine"}, []string{"seed("}}
+
 func pythonTests(f *file) []Test {
 	return functionTests(f, func(symbol syntax.Symbol) bool {
 		isFixture := strings.Contains(f.lines.Text(syntax.Span{Start: symbol.Start, End: symbol.Line - 1}), "fixture")

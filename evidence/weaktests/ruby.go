@@ -7,6 +7,8 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 )
 
+var rubyHabits = habits{rubyTests, rubyRule, namesAssertion, []string{"Timecop", "travel_to", "freeze_time"}, []string{"srand"}}
+
 func rubyTests(f *file) []Test {
 	tests := slices.Concat(
 		functionTests(f, func(symbol syntax.Symbol) bool {

@@ -7,7 +7,6 @@ package weaktests
 import (
 	"cmp"
 	"fmt"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -47,9 +46,9 @@ type Test struct {
 
 // Covers says whether a path is a test file in a language that the audit knows.
 func Covers(path string) bool {
-	family := language.For(path).Family
-	return habitsOf(family).tests != nil && language.IsTest(path) && !strings.Contains("/"+path, "/testdata/") &&
-		!slices.Contains([]string{".erb", ".vue", ".svelte"}, filepath.Ext(path)) && (family != "go" || strings.HasSuffix(path, "_test.go"))
+	row := language.For(path)
+	return habitsOf[row.Family].tests != nil && row.IsParsed() && language.IsTest(path) && !strings.Contains("/"+path, "/testdata/") &&
+		(row.Family != "go" || strings.HasSuffix(path, "_test.go"))
 }
 
 // file is a test file under audit.
@@ -71,7 +70,7 @@ func newFile(path, text string, outline syntax.Outline) *file {
 	row := language.For(path)
 	f := &file{
 		path: path, text: text, Outline: outline, lines: syntax.NewLines(text), code: syntax.NewLines(row.Syntax.File(text).Code),
-		language: row, habits: habitsOf(row.Family),
+		language: row, habits: habitsOf[row.Family],
 		functions: map[string]syntax.Span{}, asserting: map[syntax.Span]bool{},
 	}
 	for _, symbol := range f.Symbols {

@@ -12,11 +12,11 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/internal/process"
+	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 // exitTransient is EX_TEMPFAIL, with which a program asks for a retry.
@@ -65,7 +65,8 @@ func (e *Executor) Identify(context.Context) (executor.Identity, error) {
 
 // isScript tells code from other files, such as a log, that change with every run.
 func isScript(path string) bool {
-	return slices.Contains(strings.Fields(".py .js .mjs .cjs .ts .rb .sh .bash .ps1 .pl .php .lua .go .jar"), filepath.Ext(path))
+	row := language.For(filepath.ToSlash(path))
+	return row.Family != "" || slices.Contains([]string{"shell", "powershell", "perl", "lua"}, row.Name) || filepath.Ext(path) == ".jar"
 }
 
 // sample writes a file's size and its start, where a compiled program has its build id.

@@ -1,12 +1,11 @@
-// Package language is the one table of languages: how their files and tests are named,
-// how they write comments and strings, and how their names find each other.
+// Package language is the one table of languages: how their files and tests are named, how they write
+// comments and strings, and how their names find each other. A language is one file of this package.
 package language
 
 import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/qa-orch/qa-orch/sdk/lex"
 )
@@ -15,40 +14,104 @@ import (
 type Language struct {
 	// Name is in lower case, such as "go" or "typescript".
 	Name string
-	// Family is shared by the languages that can call each other. It is empty for data and prose.
+	// Family is shared by the languages that can call each other. It is empty where names are not followed.
 	Family string
-	Syntax lex.Syntax
+	// Dialect is the language that this one extends, and whose checks and tests it shares.
+	Dialect string
+	Role    Role
+	Syntax  lex.Syntax
+	Scoping
+	// Frames make a file of a structural pattern, and are tried in order. Only a language with a grammar has any.
+	Frames []Frame
+	// Frameworks are those of the whole family.
+	Frameworks []Framework
+	// TestMarks each stand before one test. With InlineTests, they may do so in any file.
+	TestMarks   []string
+	InlineTests bool
+
+	// alias is another name that people use.
+	alias string
+	// files are extensions and whole names, in lower case.
+	files string
+	// tests are globs of a test file's name without its extension. The last may end in a slash, and is then a folder.
+	tests string
+	// manifests are globs of the files that list the family's dependencies.
+	manifests string
+}
+
+// Role says what a language's files are, and what the built-in checks make of them.
+type Role int
+
+// The roles.
+const (
+	// Unchecked code gets only the checks of any text.
+	Unchecked Role = iota
+	// Checked code has built-in checks of its own.
+	Checked
+	// Data does nothing by itself, and needs none.
+	Data
+)
+
+// Scoping is how a language declares and finds its names.
+type Scoping struct {
 	// SharesFolder says that the files of a folder see each other with no import.
 	SharesFolder bool
 	// NamesReceiver says that a method reaches its siblings only through self, this or the like.
 	NamesReceiver bool
 	// BareCalls need no brackets.
 	BareCalls bool
-
-	// files are extensions and whole names, in lower case.
-	files string
-	// tests are globs of a test file's name without its extension. One that ends in a slash is a folder.
-	tests string
+	// TypeFirst says that a variable is declared by the type before its name.
+	TypeFirst bool
+	// AssignmentDeclares a local variable, with no keyword.
+	AssignmentDeclares bool
+	// MarkedNames have parts that are no letters: @field, empty? and save!.
+	MarkedNames bool
+	// FreeMembers says that a function outside any type may be called with a dot, as a member is.
+	FreeMembers bool
+	// GlobalTypes are seen from every file, with no import.
+	GlobalTypes bool
 }
 
-var byFile = sync.OnceValue(func() map[string]*Language {
-	rows := map[string]*Language{}
-	all := table()
-	for i := range all {
-		for name := range strings.FieldsSeq(all[i].files) {
-			rows[name] = &all[i]
+// Frame is the code around a pattern.
+type Frame struct {
+	Before, After string
+	// For limits it to patterns with one of these beginnings, which show them to be a part of something: a handler, an
+	// annotation or a field. Alone they would not parse, or would pass for a call or a local variable, and so never match.
+	For string
+}
+
+// Framework is a test framework, with the texts that show it in a manifest or a test.
+type Framework struct {
+	Name  string
+	Marks []string
+}
+
+var (
+	table   []*Language
+	byFile  = map[string]*Language{}
+	unknown Language
+)
+
+// define is all that a language's file does.
+//
+//nolint:unparam // The result lets a file call it in a declaration.
+func define(rows ...*Language) bool {
+	for _, row := range rows {
+		for name := range strings.FieldsSeq(row.files) {
+			byFile[name] = row
 		}
 	}
-	return rows
-})
+	table = append(table, rows...)
+	return true
+}
 
-var unknown Language
+func framework(name string, marks ...string) Framework { return Framework{name, marks} }
 
 // For returns the language of a file. The result is shared, and never nil.
 func For(file string) *Language {
 	name := strings.ToLower(path.Base(file))
 	for _, key := range []string{name, path.Ext(name), name[:strings.IndexByte(name, '.')+1]} {
-		if row := byFile()[key]; row != nil {
+		if row := byFile[key]; row != nil {
 			return row
 		}
 	}
@@ -58,19 +121,43 @@ func For(file string) *Language {
 // Of names a file's language. It is "" where unknown.
 func Of(file string) string { return For(file).Name }
 
+// Alike says whether two files are in one language, or in dialects of one.
+func Alike(a, b string) bool {
+	x, y := For(a), For(b)
+	return x.Name == y.Name || x.Dialect != "" && x.Dialect == y.Name || y.Dialect != "" && y.Dialect == x.Name
+}
+
+// OfManifest returns the language whose dependencies a file lists, or nil.
+func OfManifest(file string) *Language {
+	folder, name := path.Split(file)
+	for _, row := range table {
+		if matchesAny(row.manifests, name) || matchesAny(row.manifests, path.Base(folder)+"/"+name) {
+			return row
+		}
+	}
+	return nil
+}
+
 var testFolders = []string{"test", "tests", "__tests__", "__mocks__", "testdata", "e2e", "cypress", "androidtest"}
 
 // IsTest says whether a file is a test, or lies among tests, by the usual naming habits.
 func IsTest(file string) bool {
 	folders, name := path.Split(file)
-	habits := strings.Fields(For(name).tests)
+	habits := For(name).tests
 	for folder := range strings.SplitSeq(folders, "/") {
-		if lower := strings.ToLower(folder); slices.Contains(testFolders, lower) || slices.Contains(habits, lower+"/") || strings.HasSuffix(folder, "Tests") {
+		lower := strings.ToLower(folder)
+		if slices.Contains(testFolders, lower) || strings.HasSuffix(habits, " "+lower+"/") || strings.HasSuffix(folder, "Tests") {
 			return true
 		}
 	}
-	return slices.ContainsFunc(habits, func(glob string) bool {
-		matches, _ := path.Match(glob, strings.TrimSuffix(name, path.Ext(name))) // The table's globs are valid.
-		return matches
-	})
+	return matchesAny(habits, strings.TrimSuffix(name, path.Ext(name)))
+}
+
+func matchesAny(globs, name string) bool {
+	for glob := range strings.FieldsSeq(globs) {
+		if matches, _ := path.Match(glob, name); matches { // The table's globs are valid.
+			return true
+		}
+	}
+	return false
 }

@@ -5,28 +5,33 @@ import (
 	"strings"
 )
 
-// Names lists the languages.
-func Names() (names []string) {
-	for _, row := range table() {
-		if row.Name != "" {
+// Names lists the languages that satisfy a condition, in the order of the alphabet.
+func Names(where func(*Language) bool) (names []string) {
+	for _, row := range table {
+		if row.Name != "" && where(row) {
 			names = append(names, row.Name)
 		}
 	}
+	slices.Sort(names)
 	return slices.Compact(names)
 }
 
-// Named returns the name of the language that people call so, or by one of its extensions. It is "" for none.
-func Named(spelling string) string {
-	spelling = strings.NewReplacer("golang", "go", "c++", "cpp", "c#", "csharp").Replace(strings.ToLower(spelling))
-	if slices.Contains(Names(), spelling) {
-		return spelling
+// Named returns the language that people call so, or by one of its extensions. The result is never nil.
+func Named(spelling string) *Language {
+	spelling = strings.ToLower(spelling)
+	for _, row := range table {
+		if spelling != "" && (row.Name == spelling || row.alias == spelling) {
+			return row
+		}
 	}
-	return Of("file." + spelling)
+	return For("file." + spelling)
 }
 
-// Example is the name of some file in a language.
-func Example(name string) string {
-	rows := table()
-	first, _, _ := strings.Cut(rows[slices.IndexFunc(rows, func(row Language) bool { return row.Name == name })].files, " ")
+// Example is the name of some file in the language.
+func (l *Language) Example() string {
+	first, _, _ := strings.Cut(l.files, " ")
 	return "example" + first
 }
+
+// IsParsed says whether the host has a grammar for the language.
+func (l *Language) IsParsed() bool { return l.Frames != nil }

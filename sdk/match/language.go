@@ -5,14 +5,13 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/lex"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 // Languages lists those that the host parses.
-func Languages() []string {
-	return []string{"c", "cpp", "go", "java", "javascript", "kotlin", "php", "python", "ruby", "rust", "typescript"}
-}
+func Languages() []string { return language.Names((*language.Language).IsParsed) }
 
 // Applies says whether a rule is for a file's language.
 func Applies(rule report.Rule, file report.File) bool {
@@ -28,7 +27,7 @@ func Dialect(languages []string, file report.File) string {
 	switch extension := path.Ext(file.Path); {
 	case isHeaderOf(languages, file):
 		return "cpp"
-	case len(languages) > 0 && !slices.Contains(languages, file.Language), !slices.Contains(Languages(), file.Language), extension == ".erb":
+	case len(languages) > 0 && !slices.Contains(languages, file.Language), !language.For(file.Path).IsParsed():
 		return ""
 	case extension == ".tsx":
 		return "javascript" // Whose grammar is that of TypeScript with elements.
@@ -40,52 +39,11 @@ func isHeaderOf(languages []string, file report.File) bool {
 	return path.Ext(file.Path) == ".h" && slices.Contains(languages, "cpp")
 }
 
-// A frame is the code around a pattern that makes it a file.
-type frame struct{ before, after string }
-
-// framesOf lists them in the order in which they are tried.
-func framesOf(language string) []frame {
-	switch language {
-	case "c", "cpp":
-		return []frame{{"void f() {\n", "\n;}"}, {"", "\n"}, {"class C {\n", "\n};"}}
-	case "php":
-		return []frame{{"<?php\n", "\n;"}, {"<?php class C {\n", "\n}"}}
-	case "java":
-		return []frame{{"", "\n;"}, {"class C {\n", "\n}"}}
-	case "rust":
-		return []frame{{"", "\n"}, {"fn f() {\n", "\n}"}}
-	case "javascript", "typescript":
-		return []frame{{"", " {}\n"}, {"", "\n"}, {"class C {\n", "\n}"}} // Without a body, a function would be a mere signature.
-	case "python":
-		return []frame{{"", "\n"}, {"", ": pass\n"}}
-	}
-	return []frame{{"", "\n"}}
-}
-
-// partFrames are for code whose first word shows it to be a part of something: a handler, an annotation or a field.
-// Alone it would not parse, or would pass for a call or a local variable, and so never match.
-func partFrames(language, code string) []frame {
+// framesFor lists those of a language's frames that suit some code.
+func framesFor(name, code string) []language.Frame {
 	word := code[:lex.WordLength(code)]
-	isHandler := word == "catch" || word == "finally" || word == "except"
-	switch {
-	case language == "python" && isHandler:
-		return []frame{{"try: pass\n", "\n"}, {"try: pass\n", ": pass\n"}}
-	case language == "ruby" && (word == "rescue" || word == "ensure"):
-		return []frame{{"begin\n", "\nend\n"}}
-	case language == "php" && isHandler:
-		return []frame{{"<?php try {} ", "\n"}}
-	case language == "php" && strings.HasPrefix(code, "#["):
-		return []frame{{"<?php ", "\nclass C {}"}}
-	case language == "cpp" && isHandler:
-		return []frame{{"void f() { try {} ", "\n}"}}
-	case isHandler:
-		return []frame{{"try {} ", "\n"}}
-	case language == "python" && strings.HasPrefix(code, "@"):
-		return []frame{{"", "\nclass C: pass\n"}}
-	case language == "java" && (strings.HasPrefix(code, "@") || slices.Contains([]string{"public", "protected", "private", "static"}, word)):
-		return []frame{{"class C {\n", "\n;}"}, {"", "\nclass C {}\n"}}
-	case language != "ruby" && strings.HasPrefix(code, "@"):
-		return []frame{{"", "\nclass C {}\n"}}
-	}
-	return nil
+	begins := func(start string) bool { return start == word || word == "" && strings.HasPrefix(code, start) }
+	return slices.DeleteFunc(slices.Clone(language.Named(name).Frames), func(f language.Frame) bool {
+		return f.For != "" && !slices.ContainsFunc(strings.Fields(f.For), begins)
+	})
 }

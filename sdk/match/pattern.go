@@ -110,13 +110,13 @@ func readPattern(pattern, selector, language string, parse Parser) (*goal, error
 // readCode tries each frame, even after one that the parser had no answer for, so that a module asks for all at once.
 func readCode(code, selector, language string, parse Parser) (*goal, error) {
 	var failure, unanswered error
-	for _, f := range append(partFrames(language, code), framesOf(language)...) {
-		root, err := parse(language, f.before+code+f.after)
+	for _, f := range framesFor(language, code) {
+		root, err := parse(language, f.Before+code+f.After)
 		if err != nil {
 			unanswered = err
 			continue
 		}
-		g, err := goalIn(root, len(f.before), len(f.before)+len(code), selector)
+		g, err := goalIn(root, len(f.Before), len(f.Before)+len(code), selector)
 		if err == nil && unanswered == nil {
 			return g, nil
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 // sign is a build file, or a word in one, that gives a runner away.
@@ -19,9 +20,9 @@ type sign struct {
 
 // detect returns the only one of the project's runners that fits the test's file, or "".
 func detect(runners []testreport.Runner, test Test) (only testreport.Runner) {
-	extension := path.Ext(cmp.Or(test.File, test.FailedIn))
+	file := cmp.Or(test.File, test.FailedIn)
 	for _, runner := range runners {
-		if extension != "" && !slices.Contains(extensions(runner), extension) || !couldName(runner, test) {
+		if path.Ext(file) != "" && !runs(runner, file) || !couldName(runner, test) {
 			continue
 		}
 		if only != "" {
@@ -29,7 +30,7 @@ func detect(runners []testreport.Runner, test Test) (only testreport.Runner) {
 		}
 		only = runner
 	}
-	if extension == "" && test.Class == "" && test.Suite == "" {
+	if path.Ext(file) == "" && test.Class == "" && test.Suite == "" {
 		return "" // Such as TAP, which anything may have written.
 	}
 	return only
@@ -95,27 +96,19 @@ func exists(project fs.FS, file string) bool {
 	return err == nil && info.Mode().IsRegular()
 }
 
-func extensions(runner testreport.Runner) []string {
-	switch runner {
-	case testreport.GoTest:
-		return []string{".go"}
-	case testreport.Pytest:
-		return []string{".py"}
+// families are those of the languages in which a runner's tests are written, where that is not JavaScript's.
+var families = map[testreport.Runner]string{
+	testreport.GoTest: "go", testreport.Pytest: "python", testreport.RSpec: "ruby", testreport.Maven: "java", testreport.Gradle: "java",
+	testreport.Nextest: "rust", testreport.PHPUnit: "php", testreport.CTest: "c",
+}
+
+func runs(runner testreport.Runner, file string) bool {
+	switch extension := path.Ext(file); runner {
 	case testreport.Cucumber:
-		return []string{".feature"}
-	case testreport.RSpec:
-		return []string{".rb"}
-	case testreport.Maven, testreport.Gradle:
-		return []string{".java", ".kt", ".groovy", ".scala"}
+		return extension == ".feature"
 	case testreport.Dotnet:
-		return []string{".cs", ".fs", ".vb"}
-	case testreport.Nextest:
-		return []string{".rs"}
-	case testreport.PHPUnit:
-		return []string{".php"}
-	case testreport.CTest:
-		return []string{".c", ".cc", ".cpp", ".cxx"}
+		return slices.Contains([]string{".cs", ".fs", ".vb"}, extension)
 	default:
-		return []string{".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"}
+		return language.For(file).Family == cmp.Or(families[runner], "javascript")
 	}
 }

@@ -58,7 +58,7 @@ func bothRulesets(t testing.TB, name string) (ours, theirs string, patterns []st
 func agree(t testing.TB, name string, source fs.FS) int {
 	files := testkit.Files{}
 	err := fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
-		if err == nil && entry.Type().IsRegular() && filepath.Ext(path) == filepath.Ext(language.Example(name)) && !strings.Contains(path, ".min.") {
+		if err == nil && entry.Type().IsRegular() && filepath.Ext(path) == filepath.Ext(language.Named(name).Example()) && !strings.Contains(path, ".min.") {
 			text, _ := fs.ReadFile(source, path)
 			files[fmt.Sprint(len(files), "_", strings.ReplaceAll(entry.Name(), ".", "_"), filepath.Ext(path))] = string(text)
 		}
@@ -150,7 +150,7 @@ func BenchmarkAgreeWithAstGrep(b *testing.B) {
 		{"rack", "ruby"}, {"fish-shell", "rust"}, {"netty", "java"}, {"valkey", "c"}, {"ninja", "cpp"},
 	} {
 		b.Run(c[0], func(b *testing.B) {
-			archive, err := exec.Command("git", "-C", testkit.Clone(b, c[0]), "archive", "--format=zip", "-0", "HEAD", "*"+filepath.Ext(language.Example(c[1]))).Output()
+			archive, err := exec.Command("git", "-C", testkit.Clone(b, c[0]), "archive", "--format=zip", "-0", "HEAD", "*"+filepath.Ext(language.Named(c[1]).Example())).Output()
 			if err != nil {
 				b.Fatal(err)
 			}

@@ -125,7 +125,7 @@ func fileNames(rule report.Rule) (names []string) {
 		languages = match.Languages()
 	}
 	for _, name := range languages {
-		names = append(names, language.Example(name))
+		names = append(names, language.Named(name).Example())
 	}
 	if slices.Contains(rule.Language, "typescript") {
 		names = append(names, "example.tsx")

@@ -1,7 +1,6 @@
 package rules
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -22,12 +21,12 @@ type Node struct {
 
 // Tree parses a piece of code as a rule would see it.
 func Tree(spelling, code string) (Node, error) {
-	name := language.Named(spelling)
-	if !slices.Contains(match.Languages(), name) {
+	row := language.Named(spelling)
+	if !row.IsParsed() {
 		return Node{}, fault.Errorf("%.40q is not a language that is parsed; use one of %s", spelling, strings.Join(match.Languages(), ", "))
 	}
-	code = opening(language.Example(name), code) + code
-	data, err := syntax.Compact(name, "example."+spelling, code)
+	code = opening(row.Example(), code) + code
+	data, err := syntax.Compact(row.Name, "example."+spelling, code)
 	if err != nil {
 		return Node{}, fault.Errorf("cannot parse the code: %w", err)
 	}

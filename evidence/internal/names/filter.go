@@ -122,7 +122,7 @@ func mayDeclare(row *language.Language, before, previous, after string) bool {
 		return !strings.HasSuffix(before, previous)
 	}
 	// A type stands before the name that it declares, unless a keyword stands before it.
-	isType := len(after) > 1 && after[0] == ' ' && (lex.IsNameByte(after[1]) || after[1] == '*') && (row.Family == "java" || row.Family == "c")
+	isType := len(after) > 1 && after[0] == ' ' && (lex.IsNameByte(after[1]) || after[1] == '*') && row.TypeFirst
 	return !isType || slices.Contains(declaring, previous) || isCapitals(previous) || isCapitals(after[1:][:lex.WordLength(after[1:])])
 }
 

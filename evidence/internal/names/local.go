@@ -41,8 +41,7 @@ func (u Use) BoundAt() (line int) {
 
 // binds says whether the text around a name declares it, in a function's header or in its body.
 func (u Use) binds(before, after string, inHeader bool) bool {
-	family := u.Language.Family
-	if family == "c" || family == "java" && u.Language.Name != "kotlin" { // A type stands before the name.
+	if u.Language.TypeFirst {
 		kind := lex.LastWord(strings.TrimRight(before, "*&>[] "))
 		isExpression := strings.HasSuffix(before, "->") || !inHeader && strings.ContainsAny(before, "=(") && !strings.HasPrefix(before, "for")
 		return kind != "" && !isExpression && !slices.Contains([]string{"return", "else", "case", "delete", "throw"}, kind) &&
@@ -52,9 +51,9 @@ func (u Use) binds(before, after string, inHeader bool) bool {
 	switch {
 	case inHeader && (lead == "" || strings.HasSuffix(lead, "(") || strings.HasSuffix(lead, ",")):
 		return !strings.HasPrefix(after, "(") && !strings.HasPrefix(after, ".")
-	case family == "go" && strings.Contains(after, ":="):
+	case u.Language.Family == "go" && strings.Contains(after, ":="):
 		return !strings.ContainsAny(before, "=.(") && (strings.HasPrefix(after, ":=") || strings.HasPrefix(after, ","))
-	case family == "python", family == "ruby", family == "php":
+	case u.Language.AssignmentDeclares:
 		return lead == "" && strings.HasPrefix(after, "= ")
 	}
 	return slices.Contains([]string{"let", "var", "val", "const"}, lex.LastWord(strings.TrimSuffix(before, " mut")))
@@ -73,7 +72,7 @@ func (u Use) IsThroughImport() bool {
 // IsSpelled says whether a use has the marks of its name in written, as in empty?, save! or @field.
 func (u Use) IsSpelled(written string) bool {
 	code := u.Code().Whole()
-	if u.Language.Family != "ruby" {
+	if !u.Language.MarkedNames {
 		return true
 	} else if strings.HasSuffix(written, "@"+u.Name) {
 		return strings.HasSuffix(code[:u.offset], "@")

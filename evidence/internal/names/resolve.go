@@ -78,7 +78,7 @@ func (x *Index) candidates(use Use) []Definition {
 	return all
 }
 
-// delegated finds what super(...) and this(...) call: constructors, or in Ruby the overridden method.
+// delegated finds what super(...) and this(...) call: constructors, or the overridden method.
 func (x *Index) delegated(use Use) (found []Definition) {
 	caller := Definition{use.File, use.Outline().At(use.Line)}
 	owners := []string{caller.Owner}
@@ -133,7 +133,7 @@ func tieFree(use Use, d Definition, rivals int) Tie {
 		return Untied
 	case use.Qualifier != "" && (use.Qualifier == d.Module || use.Qualifier == path.Base(d.Folder)) && (use.Folder != d.Folder || family != "go"):
 		return Resolved
-	case use.Qualifier != "" && use.dotted && family != "ruby" && !imported[use.Qualifier] && d.Language.Name != "kotlin":
+	case use.Qualifier != "" && use.dotted && !imported[use.Qualifier] && !d.Language.FreeMembers:
 		return Untied
 	case isBare && use.Path == d.Path:
 		return Own
@@ -149,7 +149,7 @@ func tieFree(use Use, d Definition, rivals int) Tie {
 		return Typed
 	case family == "javascript" && isBare && len(imported) > 0 && !strings.Contains(use.Text, "require("):
 		return Untied
-	case rivals == 0 && (Distinctive(use.Name) || isCapitalised(use.Name) && family == "ruby"):
+	case rivals == 0 && (Distinctive(use.Name) || isCapitalised(use.Name) && use.Language.GlobalTypes):
 		return Likely
 	}
 	return Untied

@@ -104,7 +104,7 @@ func lineHas(text, word string) bool {
 
 func (u *Use) qualify(before string) {
 	before = strings.TrimRight(before, "#$")
-	if u.Language.Family == "ruby" && strings.HasSuffix(before, "@") {
+	if u.Language.MarkedNames && strings.HasSuffix(before, "@") {
 		u.Qualifier, u.dotted = "self", true
 	}
 	for _, access := range []string{"::", "->", "."} {

@@ -1,0 +1,19 @@
+package language
+
+import "github.com/qa-orch/qa-orch/sdk/lex"
+
+var (
+	cSyntax  = lex.Syntax{Comments: slashes, Characters: true, Quotes: []lex.Quote{{Opening: `R"(`, Closing: `)"`, Raw: true, Reach: lex.ManyLines}, double, single}}
+	cScoping = Scoping{SharesFolder: true, TypeFirst: true}
+	cFrames  = []Frame{{Before: "void f() {\n", After: "\n;}"}, alone, {Before: "class C {\n", After: "\n};"}}
+)
+
+var _ = define(&Language{
+	Name: "c", Family: "c", Role: Checked, files: ".c .h", tests: suffixTests, Syntax: cSyntax, Scoping: cScoping, Frames: cFrames,
+	Frameworks: []Framework{framework("googletest", "gtest/gtest.h")},
+}, &Language{
+	Name: "cpp", alias: "c++", Family: "c", Role: Checked, files: ".cc .cpp .cxx .hh .hpp .hxx .inl .ipp .tpp .cu .cuh", tests: suffixTests,
+	Syntax: cSyntax, Scoping: cScoping, Frames: append([]Frame{{Before: "void f() { try {} ", After: "\n}", For: handlers}}, cFrames...),
+}, &Language{
+	Name: "objective-c", Family: "c", files: ".m .mm", tests: classTests, Syntax: cSyntax, Scoping: cScoping,
+})

@@ -1,0 +1,22 @@
+package language
+
+import "github.com/qa-orch/qa-orch/sdk/lex"
+
+const javaMembers = "@ public protected private static"
+
+var (
+	javaSyntax = lex.Syntax{Comments: slashes, Quotes: []lex.Quote{triple, double, single}}
+	junitMarks = []string{"@Test", "@ParameterizedTest", "@RepeatedTest", "public void test"}
+)
+
+var _ = define(&Language{
+	Name: "java", Family: "java", Role: Checked, files: ".java", tests: classTests, manifests: "pom.xml build.gradle build.gradle.kts",
+	Syntax: javaSyntax, Scoping: Scoping{SharesFolder: true, TypeFirst: true}, TestMarks: junitMarks,
+	Frames: []Frame{
+		afterTry, {Before: "class C {\n", After: "\n;}", For: javaMembers}, {After: "\nclass C {}\n", For: javaMembers}, {After: "\n;"}, inClass,
+	},
+	Frameworks: []Framework{
+		framework("junit", "org.junit", "junit:junit", "<artifactId>junit"), framework("testng", "org.testng"),
+		framework("mockito", "org.mockito"), framework("kotest", "io.kotest"),
+	},
+})

@@ -1,0 +1,32 @@
+package language
+
+import "github.com/qa-orch/qa-orch/sdk/lex"
+
+const scriptTests = "test *.test *.spec *.cy *.e2e *-spec *-test *_test spec/"
+
+var (
+	scriptSyntax = lex.Syntax{Comments: append(slashes, angles...), Regexes: true, Markup: true, Quotes: []lex.Quote{
+		double, single, {Opening: "`", Closing: "`", Hole: "${", Reach: lex.ManyLines},
+	}}
+	scriptScoping = Scoping{NamesReceiver: true}
+	// Without a body, a function would be a mere signature.
+	scriptFrames = []Frame{afterTry, beforeClass, {After: " {}\n"}, alone, inClass}
+)
+
+var _ = define(&Language{
+	Name: "javascript", Family: "javascript", Role: Checked, files: ".js .jsx .mjs .cjs", tests: scriptTests, manifests: "package.json",
+	Syntax: scriptSyntax, Scoping: scriptScoping, Frames: scriptFrames,
+	Frameworks: []Framework{
+		framework("jest", `"jest":`, "@jest/globals"), framework("vitest", `"vitest"`, "'vitest'"), framework("mocha", `"mocha":`),
+		framework("jasmine", `"jasmine":`, `"jasmine-core":`), framework("ava", `"ava":`), framework("node:test", "node:test", "node --test"),
+		framework("bun test", "bun:test"), framework("playwright", "@playwright/test"), framework("cypress", `"cypress":`),
+		framework("testing-library", "@testing-library/"), framework("detox", `"detox":`),
+	},
+}, &Language{
+	Name: "typescript", Family: "javascript", Dialect: "javascript", Role: Checked, files: ".ts .tsx .mts .cts", tests: scriptTests,
+	Syntax: scriptSyntax, Scoping: scriptScoping, Frames: scriptFrames,
+}, &Language{
+	Name: "vue", Family: "javascript", Role: Checked, files: ".vue", Syntax: scriptSyntax, Scoping: scriptScoping,
+}, &Language{
+	Name: "svelte", Family: "javascript", Role: Checked, files: ".svelte", Syntax: scriptSyntax, Scoping: scriptScoping,
+})

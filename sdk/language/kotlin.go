@@ -1,0 +1,13 @@
+package language
+
+import "github.com/qa-orch/qa-orch/sdk/lex"
+
+var kotlinSyntax = lex.Syntax{Comments: slashes, Quotes: []lex.Quote{
+	{Opening: `"""`, Closing: `"""`, Hole: "${", BareHoles: true, Raw: true, Reach: lex.ManyLines},
+	{Opening: `"`, Closing: `"`, Hole: "${", BareHoles: true}, single, {Opening: "`", Closing: "`"},
+}}
+
+var _ = define(&Language{
+	Name: "kotlin", Family: "java", Role: Checked, files: ".kt .kts", tests: classTests, Syntax: kotlinSyntax,
+	Scoping: Scoping{SharesFolder: true, FreeMembers: true}, Frames: []Frame{afterTry, beforeClass, alone}, TestMarks: junitMarks,
+})

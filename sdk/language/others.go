@@ -1,0 +1,28 @@
+package language
+
+import "github.com/qa-orch/qa-orch/sdk/lex"
+
+var (
+	markupSyntax = lex.Syntax{Comments: angles}
+	// A fenced block counts as a string: it shows code and does not run it.
+	markdownSyntax = lex.Syntax{Quotes: []lex.Quote{{Opening: "```", Closing: "```", Raw: true, Reach: lex.ManyLines}}}
+)
+
+// These take one row each.
+var _ = define([]*Language{
+	{Name: "scala", Family: "java", files: ".scala .sbt", tests: classTests, Syntax: kotlinSyntax, Scoping: Scoping{SharesFolder: true}},
+	{Name: "groovy", Family: "java", files: ".groovy .gradle jenkinsfile", tests: classTests, Syntax: kotlinSyntax, Scoping: Scoping{SharesFolder: true, TypeFirst: true}},
+	{Name: "dart", Family: "dart", files: ".dart", tests: suffixTests, Syntax: kotlinSyntax},
+	{Name: "elixir", Family: "elixir", files: ".ex .exs", tests: suffixTests, Syntax: pythonSyntax},
+	{Name: "zig", Family: "zig", files: ".zig", Syntax: cSyntax},
+	{Name: "solidity", Family: "solidity", files: ".sol", Syntax: javaSyntax},
+	{Name: "perl", files: ".pl .pm", Syntax: configSyntax}, {Name: "r", files: ".r", Syntax: configSyntax},
+	{Name: "fsharp", files: ".fs"}, {Name: "erlang", files: ".erl"}, {Name: "haskell", files: ".hs"}, {Name: "clojure", files: ".clj .cljs"},
+	{Name: "lua", files: ".lua"}, {Name: "sql", files: ".sql"}, {Name: "powershell", files: ".ps1 .psm1"}, {Name: "batch", files: ".bat .cmd"},
+	{Name: "cmake", files: ".cmake cmakelists.txt"}, {Name: "terraform", files: ".tf .tfvars .hcl"},
+	{Name: "css", files: ".css .scss .sass .less"}, {Name: "graphql", files: ".graphql .gql"}, {Name: "protobuf", files: ".proto"},
+	{Name: "html", Role: Checked, files: ".html .htm", Syntax: markupSyntax}, {Name: "xml", Role: Checked, files: ".xml", Syntax: markupSyntax},
+	{Name: "markdown", Role: Data, files: ".md .mdx .markdown", Syntax: markdownSyntax},
+	{Name: "json", Role: Data, files: ".json .jsonc"}, {Name: "toml", Role: Data, files: ".toml", Syntax: configSyntax},
+	{Role: Data, files: ".plist", Syntax: markupSyntax}, {Role: Data, files: ".txt .rst .adoc .csv .tsv .svg .snap .mod .golden"},
+}...)

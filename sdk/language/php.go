@@ -1,0 +1,17 @@
+package language
+
+import "github.com/qa-orch/qa-orch/sdk/lex"
+
+var _ = define(&Language{
+	Name: "php", Family: "php", Role: Checked, files: ".php .phtml", tests: classTests, manifests: "composer.json",
+	Syntax: lex.Syntax{Comments: append(slashes, hashes...), Heredoc: "<<<", Markup: true, Quotes: []lex.Quote{
+		{Opening: `"`, Closing: `"`, Hole: "{$", BareHoles: true, Reach: lex.RarelyManyLines},
+		{Opening: "'", Closing: "'", Reach: lex.RarelyManyLines}, {Opening: "?>", Closing: "<?", Raw: true, Reach: lex.RarelyManyLines},
+	}},
+	Scoping: Scoping{SharesFolder: true, NamesReceiver: true, AssignmentDeclares: true},
+	Frames: []Frame{
+		{Before: "<?php try {} ", After: "\n", For: handlers}, {Before: "<?php ", After: "\nclass C {}", For: "#["},
+		{Before: "<?php\n", After: "\n;"}, {Before: "<?php class C {\n", After: "\n}"},
+	},
+	Frameworks: []Framework{framework("phpunit", "phpunit/phpunit", `PHPUnit\Framework`)},
+})

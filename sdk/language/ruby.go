@@ -1,0 +1,30 @@
+package language
+
+import "github.com/qa-orch/qa-orch/sdk/lex"
+
+const rubyTests = "test_* *_test *_spec spec/"
+
+var rubyScoping = Scoping{BareCalls: true, AssignmentDeclares: true, MarkedNames: true, FreeMembers: true, GlobalTypes: true}
+
+var _ = define(&Language{
+	Name: "ruby", Family: "ruby", Role: Checked, files: ".rb .rake .gemspec .ru .jbuilder gemfile rakefile podfile fastfile", tests: rubyTests,
+	manifests: "Gemfile Rakefile .rspec *.gemspec",
+	Syntax: lex.Syntax{
+		Comments: append(hashes, lex.Comment{Opening: "=begin", Closing: "\n=end"}), Regexes: true, Heredoc: "<<", PercentLiterals: true,
+		Quotes: []lex.Quote{
+			{Opening: `"`, Closing: `"`, Hole: "#{", Reach: lex.RarelyManyLines}, {Opening: "'", Closing: "'", Reach: lex.RarelyManyLines},
+			{Opening: "`", Closing: "`", Hole: "#{"},
+		},
+	},
+	Scoping: rubyScoping,
+	Frames:  []Frame{{Before: "begin\n", After: "\nend\n", For: "rescue ensure"}, alone},
+	Frameworks: []Framework{
+		framework("rspec", "rspec", "RSpec."), framework("minitest", "minitest", "Minitest::", "ActiveSupport::TestCase"),
+		framework("test-unit", "test-unit", "test/unit"), framework("capybara", "capybara"), framework("cucumber", "cucumber"),
+	},
+}, &Language{
+	Name: "ruby", Family: "ruby", Role: Checked, files: ".erb", tests: rubyTests, Scoping: rubyScoping,
+	Syntax: lex.Syntax{Comments: []lex.Comment{{Opening: "#", Closing: "%>"}}, Template: true, Quotes: []lex.Quote{
+		{Opening: "%>", Closing: "<%", Raw: true, Reach: lex.ManyLines}, {Opening: `"`, Closing: `"`, Hole: "#{"}, single,
+	}},
+})

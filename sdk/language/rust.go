@@ -1,0 +1,15 @@
+package language
+
+import "github.com/qa-orch/qa-orch/sdk/lex"
+
+var _ = define(&Language{
+	Name: "rust", Family: "rust", files: ".rs", tests: "tests *_test *_tests", manifests: "Cargo.toml",
+	Syntax: lex.Syntax{Comments: slashes, Characters: true, Quotes: []lex.Quote{
+		{Opening: `r#"`, Closing: `"#`, Raw: true, Reach: lex.ManyLines}, {Opening: `r"`, Closing: `"`, Raw: true, Reach: lex.RarelyManyLines},
+		{Opening: `"`, Closing: `"`, Reach: lex.RarelyManyLines}, single,
+	}},
+	Scoping:    Scoping{NamesReceiver: true},
+	Frames:     []Frame{alone, {Before: "fn f() {\n", After: "\n}"}},
+	Frameworks: []Framework{framework("cargo test", "#[test]", "#[tokio::test")},
+	TestMarks:  []string{"#[test]", "#[tokio::test", "#[rstest"}, InlineTests: true,
+})
