@@ -50,10 +50,10 @@ func (s *Service) recallOwn(ctx context.Context, name, dir string) (Recalled, er
 }
 
 // Hunks returns the text of the review's hunks, or nil where its change is out of reach.
-func (r Recalled) Hunks(ctx context.Context) []evidence.Hunk {
+func (r Recalled) Hunks(ctx context.Context) []evidence.DiffHunk {
 	change, err := r.Reopen(ctx)
 	if err != nil {
 		return nil
 	}
-	return append([]evidence.Hunk{}, change.Hunks...)
+	return append([]evidence.DiffHunk{}, change.Hunks...)
 }

@@ -135,7 +135,7 @@ func declared() evidence.Context {
 			{Ref: "E1", Kind: evidence.SourceRecord, SHA256: sum, Revision: head, Path: "a.go", StartLine: 10, EndLine: 20, TextAvailable: true},
 			{Ref: "E2", Kind: evidence.SourceRecord, SHA256: sum, Revision: head, Path: "b.go"},
 		},
-		Hunks: []evidence.Hunk{{Path: "a.go", SHA256: sum}},
+		Hunks: []evidence.DiffHunk{{Path: "a.go", SHA256: sum}},
 	}
 }
 

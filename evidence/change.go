@@ -25,7 +25,7 @@ type Change struct {
 	// Files accounts for every changed path, in diff order.
 	Files []File
 	// Hunks holds the reviewable hunks.
-	Hunks []Hunk
+	Hunks []DiffHunk
 
 	commits *Range
 	exclude []string
@@ -71,7 +71,7 @@ func (r *Range) Diff(ctx context.Context, exclude []string) (*Change, error) {
 		return nil, err
 	}
 	c := &Change{
-		Pin: r.Pin, commits: r, Files: []File{}, Hunks: []Hunk{}, exclude: exclude,
+		Pin: r.Pin, commits: r, Files: []File{}, Hunks: []DiffHunk{}, exclude: exclude,
 		gate:   gate{configured: configured, changed: map[place]string{}},
 		byPath: map[place]int{}, sources: map[place]*Source{}, searches: map[string]*Matches{},
 	}
@@ -291,7 +291,7 @@ func (c *Change) File(path string) (File, bool) {
 }
 
 // HunksOf returns the reviewable hunks of the file that File finds.
-func (c *Change) HunksOf(path string) []Hunk {
+func (c *Change) HunksOf(path string) []DiffHunk {
 	i, found := c.index(report.Head, path)
 	if !found {
 		return nil
@@ -299,7 +299,7 @@ func (c *Change) HunksOf(path string) []Hunk {
 	return c.hunksAt(i)
 }
 
-func (c *Change) hunksAt(i int) []Hunk {
+func (c *Change) hunksAt(i int) []DiffHunk {
 	return slices.Clip(c.Hunks[c.firstHunks[i]:][:c.Files[i].Hunks])
 }
 

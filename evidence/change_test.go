@@ -123,7 +123,7 @@ func TestALargeDiffIsKeptWhole(t *testing.T) {
 
 func TestAnEmptyChangeIsNoError(t *testing.T) {
 	context := lastCommit(t, testkit.NewRepo(t, files{"a.go": "a\n"}, files{})).Context(nil, nil)
-	equal(t, context.Hunks, []evidence.Hunk{})
+	equal(t, context.Hunks, []evidence.DiffHunk{})
 	equal(t, context.Validate(""), nil)
 }
 

@@ -20,7 +20,7 @@ type Context struct {
 	EvidenceRefs []string `json:"evidence_refs"`
 	Registry     []Record `json:"evidence_registry,omitempty"`
 	// Hunks is nil where the host did not declare them. An empty list counts as declared.
-	Hunks             []Hunk        `json:"diff_hunks,omitzero"`
+	Hunks             []DiffHunk    `json:"diff_hunks,omitzero"`
 	Rules             []report.Rule `json:"review_rules,omitempty"`
 	NeighborSetSHA256 string        `json:"neighbor_set_sha256,omitempty"`
 }
@@ -52,8 +52,8 @@ const (
 	OtherRecord       RecordKind = "other"
 )
 
-// Hunk is a reviewable hunk. Indexes run from 0 in diff order.
-type Hunk struct {
+// DiffHunk is a reviewable hunk. Indexes run from 0 in diff order.
+type DiffHunk struct {
 	Index    int    `json:"index"`
 	Path     string `json:"path"`
 	OldStart int    `json:"old_start"`

@@ -95,7 +95,7 @@ func (v *validation) record(at string, record Record) {
 	}
 }
 
-func (v *validation) hunk(at string, index int, hunk Hunk, changed map[string]bool) {
+func (v *validation) hunk(at string, index int, hunk DiffHunk, changed map[string]bool) {
 	v.digest(at+"/sha256", hunk.SHA256)
 	if hunk.Index != index {
 		v.add(at+"/index", "is %d; hunks are numbered from 0 in order, so give %d", hunk.Index, index)

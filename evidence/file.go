@@ -77,7 +77,7 @@ func newFile(delta git.Delta) File {
 	return file
 }
 
-func (f *File) count(hunk Hunk) {
+func (f *File) count(hunk DiffHunk) {
 	unchanged := hunk.OldCount + hunk.NewCount - strings.Count(hunk.Text, "\n")
 	f.Hunks++
 	f.ElidedBytes += hunk.ElidedBytes

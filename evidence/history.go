@@ -91,7 +91,7 @@ func (c *Change) isDeleted(path string) bool {
 }
 
 // baseLine numbers a line of the head as at the base. For a new line it gives the first or the last of those that its edit replaced.
-func baseLine(hunks []Hunk, head int, last bool) int {
+func baseLine(hunks []DiffHunk, head int, last bool) int {
 	shift := 0
 	for _, hunk := range hunks {
 		first, end := hunk.OldStart, hunk.OldStart-1

@@ -22,8 +22,8 @@ type HunkLine struct {
 }
 
 // newHunk digests git's own bytes, and then takes each line that has a secret from the masked file.
-func newHunk(index int, path string, raw git.RawHunk, maskedOld, maskedNew map[int]string) Hunk {
-	hunk := Hunk{
+func newHunk(index int, path string, raw git.RawHunk, maskedOld, maskedNew map[int]string) DiffHunk {
+	hunk := DiffHunk{
 		Index: index, Path: path, SHA256: digest.Bytes(raw.Body), Text: decoded(raw.Body),
 		OldStart: raw.OldStart, OldCount: raw.OldCount, NewStart: raw.NewStart, NewCount: raw.NewCount,
 	}
@@ -46,7 +46,7 @@ func newHunk(index int, path string, raw git.RawHunk, maskedOld, maskedNew map[i
 	return hunk
 }
 
-func (h *Hunk) elide() {
+func (h *DiffHunk) elide() {
 	var text strings.Builder
 	for line := range h.Lines() {
 		shown, left := elideLine(line.Text)
@@ -58,7 +58,7 @@ func (h *Hunk) elide() {
 }
 
 // textWith is the hunk's text with some lines, given by their numbers, replaced.
-func (h Hunk) textWith(baseLines, headLines map[int]string) string {
+func (h DiffHunk) textWith(baseLines, headLines map[int]string) string {
 	if len(baseLines)+len(headLines) == 0 {
 		return h.Text
 	}
@@ -72,7 +72,7 @@ func (h Hunk) textWith(baseLines, headLines map[int]string) string {
 }
 
 // Lines yields the hunk's lines with their numbers.
-func (h Hunk) Lines() iter.Seq[HunkLine] {
+func (h DiffHunk) Lines() iter.Seq[HunkLine] {
 	return func(yield func(HunkLine) bool) {
 		nextOld, nextNew := h.OldStart, h.NewStart
 		for text := range strings.Lines(h.Text) {
@@ -91,7 +91,7 @@ func (h Hunk) Lines() iter.Seq[HunkLine] {
 }
 
 // Overlaps says whether a location in the hunk's file shares a line with it, context lines included.
-func (h Hunk) Overlaps(location report.Location) bool {
+func (h DiffHunk) Overlaps(location report.Location) bool {
 	start, count := h.NewStart, h.NewCount
 	if location.Side == report.Base {
 		start, count = h.OldStart, h.OldCount
@@ -102,5 +102,5 @@ func (h Hunk) Overlaps(location report.Location) bool {
 // Touches says whether a location overlaps one of the change's hunks.
 func (c *Change) Touches(location report.Location) bool {
 	i, found := c.index(location.Side, location.Path)
-	return found && (location.StartLine == 0 || slices.ContainsFunc(c.hunksAt(i), func(hunk Hunk) bool { return hunk.Overlaps(location) }))
+	return found && (location.StartLine == 0 || slices.ContainsFunc(c.hunksAt(i), func(hunk DiffHunk) bool { return hunk.Overlaps(location) }))
 }

@@ -73,7 +73,7 @@ func (c *Change) Narrowed(to Narrowing) *Change {
 		Pin: c.Pin, commits: c.commits, exclude: c.exclude, gate: c.gate,
 		byPath: map[place]int{}, sources: map[place]*Source{}, searches: map[string]*Matches{},
 	}
-	hunks := map[string][]Hunk{}
+	hunks := map[string][]DiffHunk{}
 	for _, passage := range joinPassages(to.Passages) {
 		hunk := c.Hunks[passage.Hunk].part(passage.From, passage.To)
 		hunks[hunk.Path] = append(hunks[hunk.Path], hunk)
@@ -107,7 +107,7 @@ func joinPassages(passages []Passage) (joined []Passage) {
 }
 
 // part is the hunk that some of its lines make.
-func (h Hunk) part(from, to int) Hunk {
+func (h DiffHunk) part(from, to int) DiffHunk {
 	lines := splitLines(h.Text)
 	to = min(to, len(lines))
 	from = min(from, to)

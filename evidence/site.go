@@ -86,7 +86,7 @@ func (c *Change) contentDigest(blob git.Blob) string {
 	return digest.Bytes(blob.Text)
 }
 
-func changedLines(hunks []Hunk, side report.Side) map[int]bool {
+func changedLines(hunks []DiffHunk, side report.Side) map[int]bool {
 	changed := map[int]bool{}
 	for _, hunk := range hunks {
 		for line := range hunk.Lines() {

@@ -113,11 +113,11 @@ type Work struct {
 	// Commit is "" before the first commit.
 	Commit string
 	// Edits is sorted by path, and empty for a clean tree.
-	Edits []Edit
+	Edits []Uncommitted
 }
 
-// Edit is one path's uncommitted state.
-type Edit struct {
+// Uncommitted is one path's uncommitted state.
+type Uncommitted struct {
 	Path string `json:"path"`
 	// ID follows the content. It is "" for a deleted file.
 	ID string `json:"id,omitempty"`
@@ -156,7 +156,7 @@ func (r *Range) work(ctx context.Context) (work Work, err error) {
 	}
 	var ids []string
 	for _, delta := range deltas {
-		work.Edits, ids = append(work.Edits, Edit{delta.Path(), delta.New.ID, delta.Old.ID == ""}), append(ids, cmp.Or(delta.New.ID, r.store.EmptyTree()))
+		work.Edits, ids = append(work.Edits, Uncommitted{delta.Path(), delta.New.ID, delta.Old.ID == ""}), append(ids, cmp.Or(delta.New.ID, r.store.EmptyTree()))
 	}
 	if err == nil { // Whether a file is spared depends on a review's settings, and its id must not.
 		err = r.objects.Blobs(ctx, ids, func(i int, blob git.Blob) error {

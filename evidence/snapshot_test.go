@@ -258,7 +258,7 @@ func TestCurrentWorkMatchesASnapshotOfIt(t *testing.T) {
 	repo := testkit.NewRepo(t, files{"a.go": "a\n", "b.go": "b\n"})
 	repo.Write(files{"a.go": "changed\n"})
 	remove(t, repo, "b.go")
-	want := evidence.Work{Commit: repo.Git("rev-parse", "HEAD"), Edits: []evidence.Edit{{Path: "a.go", ID: repo.Git("hash-object", "a.go")}, {Path: "b.go"}}}
+	want := evidence.Work{Commit: repo.Git("rev-parse", "HEAD"), Edits: []evidence.Uncommitted{{Path: "a.go", ID: repo.Git("hash-object", "a.go")}, {Path: "b.go"}}}
 	pinned, err := uncommitted(t, repo).Work(t.Context())
 	must(t, err)
 	equal(t, pinned, want)

@@ -36,9 +36,9 @@ type View struct {
 	ExpiresAt         time.Time            `json:"expires_at,omitzero"`
 
 	// At the start.
-	Change      *ChangeSummary  `json:"change,omitempty"`
-	Signals     []review.Signal `json:"signals,omitempty"`
-	SharedRules string          `json:"shared_rules,omitempty"`
+	Change      *ChangeSummary          `json:"change,omitempty"`
+	Signals     []review.RecordedSignal `json:"signals,omitempty"`
+	SharedRules string                  `json:"shared_rules,omitempty"`
 	// Checklist is the default route's. Earlier are the findings that need a verdict again.
 	Checklist string         `json:"checklist,omitempty"`
 	Earlier   []ShortFinding `json:"earlier_findings,omitempty"`
@@ -166,7 +166,7 @@ func (s View) withChange(m *material.Material) View {
 	}
 	s = s.withWarnings(s.Warnings).withEarlier(m).withChecklist(m)
 	signals := m.ActiveSignals()
-	slices.SortStableFunc(signals, func(a, b review.Signal) int { return b.Level.Rank() - a.Level.Rank() })
+	slices.SortStableFunc(signals, func(a, b review.RecordedSignal) int { return b.Level.Rank() - a.Level.Rank() })
 	s.Signals = page.First(signals, s.room()/2)
 	s.Omitted += len(signals) - len(s.Signals)
 	s.Change.Files = list(page.First(m.FilesToRead(), s.room()))

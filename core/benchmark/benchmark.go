@@ -93,7 +93,7 @@ func (r *Run) found() map[string]bool {
 	return found
 }
 
-func (r *Run) count(verdict Verdict) (count int) {
+func (r *Run) count(verdict Grade) (count int) {
 	if verdict == Unverified {
 		count = len(r.Candidates) - len(r.Adjudications)
 	}

@@ -45,7 +45,7 @@ type Run struct {
 	ElapsedMS   *float64 `json:"elapsed_ms" schema:"optional"`
 	QueueWaitMS *float64 `json:"queue_wait_ms" schema:"optional"`
 	review.Usage
-	Candidates    []Candidate    `json:"candidates"`
+	Candidates    []Claim        `json:"candidates"`
 	Adjudicator   string         `json:"adjudicator" schema:"optional"`
 	Adjudications []Adjudication `json:"adjudications" schema:"optional"`
 }
@@ -60,8 +60,8 @@ type Inputs struct {
 	PacketSHA256    string `json:"evidence_packet_sha256,omitempty"`
 }
 
-// Candidate is something that a run reported.
-type Candidate struct {
+// Claim is something that a run reported.
+type Claim struct {
 	ID    string `json:"candidate_id"`
 	Title string `json:"title,omitempty"`
 	Remark
@@ -70,21 +70,21 @@ type Candidate struct {
 // Adjudication is the verdict on one candidate. A candidate without one counts as Unverified.
 type Adjudication struct {
 	CandidateID string   `json:"candidate_id"`
-	Verdict     Verdict  `json:"verdict" enum:"matched,valid_unlisted,false_positive,duplicate,unverified"`
+	Verdict     Grade    `json:"verdict" enum:"matched,valid_unlisted,false_positive,duplicate,unverified"`
 	GoldIDs     []string `json:"gold_ids" schema:"optional"`
 	Rationale   string   `json:"rationale" schema:"optional"`
 }
 
-// Verdict is what a candidate turned out to be.
-type Verdict string
+// Grade is what a candidate turned out to be.
+type Grade string
 
 // The verdicts.
 const (
-	Matched       Verdict = "matched"
-	ValidUnlisted Verdict = "valid_unlisted"
-	FalsePositive Verdict = "false_positive"
-	Duplicate     Verdict = "duplicate"
-	Unverified    Verdict = "unverified"
+	Matched       Grade = "matched"
+	ValidUnlisted Grade = "valid_unlisted"
+	FalsePositive Grade = "false_positive"
+	Duplicate     Grade = "duplicate"
+	Unverified    Grade = "unverified"
 )
 
 // Failure is a review that was not completed.

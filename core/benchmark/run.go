@@ -240,7 +240,7 @@ func findClone(dir, repository string) (string, error) {
 
 // newRun takes a review's findings, which are what its user would have read, as candidates.
 func newRun(done *review.Review, inputs Inputs) *Run {
-	run := &Run{ID: done.RunID, Inputs: inputs, Candidates: []Candidate{}, Adjudications: []Adjudication{}}
+	run := &Run{ID: done.RunID, Inputs: inputs, Candidates: []Claim{}, Adjudications: []Adjudication{}}
 	run.ChecklistSHA256 = digest.JSON(done.Modules)
 	if done.Context != nil {
 		run.RulesSHA256, run.PacketSHA256 = digest.JSON(done.Context.Rules), done.Context.PacketSHA256
@@ -248,7 +248,7 @@ func newRun(done *review.Review, inputs Inputs) *Run {
 	run.Usage = totalUsage(done.Attempts, func(a review.Attempt) review.Usage { return a.Usage })
 	run.QueueWaitMS = sum(done.Attempts, func(a review.Attempt) *float64 { return new(math.Round(1000 * a.QueueSeconds)) })
 	for i, finding := range done.Findings {
-		c := Candidate{fmt.Sprint("C", i+1), finding.Title, Remark{Description: finding.Description, Severity: finding.Severity}}
+		c := Claim{fmt.Sprint("C", i+1), finding.Title, Remark{Description: finding.Description, Severity: finding.Severity}}
 		if len(finding.Locations) > 0 {
 			at := finding.Locations[0]
 			c.Path, c.Side, c.StartLine, c.EndLine = at.Path, at.Side, at.StartLine, at.LastLine()

@@ -24,14 +24,14 @@ func run(configuration, caseID string, repetition int, elapsedMS float64, tokens
 	slot := Slot{caseID, configuration, repetition}
 	r := Run{
 		ID: fmt.Sprint(configuration, caseID, repetition), Slot: slot, ElapsedMS: &elapsedMS,
-		Usage: review.Usage{InputTokens: &tokens}, Candidates: []Candidate{},
+		Usage: review.Usage{InputTokens: &tokens}, Candidates: []Claim{},
 	}
 	for i, verdict := range verdicts {
-		a := Adjudication{CandidateID: fmt.Sprint("C", i), Verdict: Verdict(verdict)}
+		a := Adjudication{CandidateID: fmt.Sprint("C", i), Verdict: Grade(verdict)}
 		if len(verdict) <= len("a+b") {
 			a.Verdict, a.GoldIDs = Matched, strings.Split(verdict, "+")
 		}
-		r.Candidates, r.Adjudications = append(r.Candidates, Candidate{ID: a.CandidateID}), append(r.Adjudications, a)
+		r.Candidates, r.Adjudications = append(r.Candidates, Claim{ID: a.CandidateID}), append(r.Adjudications, a)
 	}
 	return r
 }

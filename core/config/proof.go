@@ -10,8 +10,8 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
-// Proof says how the tests that prove findings are run, where that is not known without it.
-type Proof struct {
+// ProofSettings says how the tests that prove findings are run, where that is not known without it.
+type ProofSettings struct {
 	Runners []ProofRunner `json:"runners,omitempty"`
 	// Include are untracked files and folders of the work tree that tests need, such as generated code.
 	Include []string `json:"include,omitempty"`
@@ -29,7 +29,7 @@ type ProofRunner struct {
 	Dir string `json:"dir,omitempty"`
 }
 
-func (p Proof) check(faults *fault.List) {
+func (p ProofSettings) check(faults *fault.List) {
 	local := func(pointer, name string) {
 		if name != "" && !filepath.IsLocal(name) {
 			faults.Add(pointer, "%.200q lies outside the repository; give a path from its top folder", name)

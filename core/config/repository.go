@@ -30,7 +30,7 @@ type Repository struct {
 	Profiles   []RequiredProfile `json:"profiles,omitempty"`
 	Dismissed  []Dismissal       `json:"dismissed,omitempty"`
 	Quarantine []Quarantine      `json:"quarantine,omitempty"`
-	Proof      Proof             `json:"proof,omitzero"`
+	Proof      ProofSettings     `json:"proof,omitzero"`
 	// Settings are for the profiles, by their ids.
 	Settings map[string]json.RawMessage `json:"settings,omitempty"`
 }

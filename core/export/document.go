@@ -35,13 +35,13 @@ type file struct {
 }
 
 type hunk struct {
-	evidence.Hunk
+	evidence.DiffHunk
 	Attested bool
 	// split holds the lines once they have been asked for.
 	split []evidence.HunkLine
 }
 
-func newDocument(r *review.Review, hunks []evidence.Hunk) *document {
+func newDocument(r *review.Review, hunks []evidence.DiffHunk) *document {
 	d := &document{Review: r, HasDiff: hunks != nil, head: map[string]*file{}, base: map[string]*file{}}
 	d.decisions, d.titles = map[review.Source]review.Decision{}, map[review.Source]string{}
 	for _, decision := range r.Decisions {
@@ -64,7 +64,7 @@ func newDocument(r *review.Review, hunks []evidence.Hunk) *document {
 	for _, h := range hunks {
 		if f := d.head[h.Path]; f != nil {
 			attested := d.attests(h.Index)
-			f.hunks = append(f.hunks, hunk{Hunk: h, Attested: attested})
+			f.hunks = append(f.hunks, hunk{DiffHunk: h, Attested: attested})
 			f.unread = f.unread || !attested
 		}
 	}

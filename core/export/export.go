@@ -53,7 +53,7 @@ func Check(name string) error {
 
 // Write writes r in the named format. hunks are the reviewable hunks with their masked text,
 // or nil where the repository is out of reach: html then shows no diff, and text no line under a signal.
-func Write(w io.Writer, name string, r *review.Review, hunks []evidence.Hunk) error {
+func Write(w io.Writer, name string, r *review.Review, hunks []evidence.DiffHunk) error {
 	if err := Check(name); err != nil {
 		return err
 	}

@@ -48,7 +48,7 @@ func TestGitHubGetsCommentsOnlyWhereItAcceptsThem(t *testing.T) {
 		"across two hunks": {
 			at: report.Location{Path: refund, StartLine: 27, EndLine: 40},
 			edit: func(s subject) {
-				s.Context.Hunks = append(s.Context.Hunks, evidence.Hunk{Path: refund, NewStart: 40, NewCount: 7})
+				s.Context.Hunks = append(s.Context.Hunks, evidence.DiffHunk{Path: refund, NewStart: 40, NewCount: 7})
 			},
 		},
 	} {

@@ -83,7 +83,7 @@ func (p *page) fileCode(f *file) template.HTML {
 		out.WriteString("</div>")
 	}
 	// Quoted lines that no hunk has stand in their places between the hunks.
-	quotedBefore := func(next evidence.Hunk) {
+	quotedBefore := func(next evidence.DiffHunk) {
 		n := 0
 		for n < len(unchanged) && unchanged[n].New < next.NewStart && unchanged[n].Old < max(next.OldStart, 1) {
 			n++
@@ -94,7 +94,7 @@ func (p *page) fileCode(f *file) template.HTML {
 		unchanged = unchanged[n:]
 	}
 	for _, h := range f.hunks {
-		quotedBefore(h.Hunk)
+		quotedBefore(h.DiffHunk)
 		heading := fmt.Sprintf("@@ -%d,%d +%d,%d @@ hunk %d", h.OldStart, h.OldCount, h.NewStart, h.NewCount, h.Index)
 		if !h.Attested && p.askedModel() {
 			heading += " <b>not read by any reviewer</b>"
@@ -106,7 +106,7 @@ func (p *page) fileCode(f *file) template.HTML {
 			out.WriteString(`<p class="range">The file now has a final newline.</p>`)
 		}
 	}
-	quotedBefore(evidence.Hunk{OldStart: math.MaxInt, NewStart: math.MaxInt})
+	quotedBefore(evidence.DiffHunk{OldStart: math.MaxInt, NewStart: math.MaxInt})
 	return template.HTML(out.String())
 }
 

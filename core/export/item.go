@@ -168,7 +168,7 @@ func detailFacts(details json.RawMessage) []fact {
 	return facts
 }
 
-func (d *document) signals(signals []review.Signal) []item {
+func (d *document) signals(signals []review.RecordedSignal) []item {
 	items := make([]item, len(signals))
 	for i, s := range signals {
 		level := cmp.Or(s.Level, report.Warning)

@@ -19,7 +19,7 @@ import (
 // subject is what an export is made from.
 type subject struct {
 	*review.Review
-	Hunks []evidence.Hunk
+	Hunks []evidence.DiffHunk
 }
 
 func (s subject) as(t testing.TB, format string) string {
@@ -79,7 +79,7 @@ func variants(t testing.TB) map[string]subject {
 	partial.Coverage.Unattested = review.Scope{Hunks: []report.HunkRange{{First: 3, Last: 3}}, Paths: []string{"docs/refunds.md"}}
 
 	empty := sample(t).withoutModel(review.NothingToReview)
-	empty.Change.Files, empty.Signals, empty.Hunks, empty.Coverage = nil, nil, []evidence.Hunk{}, review.Coverage{}
+	empty.Change.Files, empty.Signals, empty.Hunks, empty.Coverage = nil, nil, []evidence.DiffHunk{}, review.Coverage{}
 
 	declared := sample(t)
 	declared.Evidence, declared.Change, declared.Hunks, declared.Findings = review.HostDeclared, nil, nil, declared.Findings[:1]
@@ -107,7 +107,7 @@ func large(t testing.TB, files int) subject {
 			f.Hunks, f.Additions, f.Deletions = 2, 14, 12
 		}
 		for h := range f.Hunks {
-			s.Hunks = append(s.Hunks, evidence.Hunk{
+			s.Hunks = append(s.Hunks, evidence.DiffHunk{
 				Index: len(s.Hunks), Path: f.Path, OldStart: 1 + 50*h, OldCount: 18, NewStart: 1 + 51*h, NewCount: 19, Text: text,
 			})
 		}

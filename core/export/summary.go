@@ -18,7 +18,7 @@ type Conversation struct {
 	New []string
 	// Fixed and FixedSignals are those of all pushes.
 	Fixed        []review.Finding
-	FixedSignals []review.Signal
+	FixedSignals []review.RecordedSignal
 	// Unheeded says why some commands did nothing.
 	Unheeded []string
 }

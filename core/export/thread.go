@@ -33,7 +33,7 @@ type Thread struct {
 
 // Threads returns one for all that is open, the most serious first.
 // Suggestion gives the language of the forge's block for a fix, or "" where it has none.
-func Threads(r *review.Review, hunks []evidence.Hunk, suggestion func(linesAbove int) string) []Thread {
+func Threads(r *review.Review, hunks []evidence.DiffHunk, suggestion func(linesAbove int) string) []Thread {
 	d := newDocument(r, hunks)
 	var threads []Thread
 	placed := 0

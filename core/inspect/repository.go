@@ -20,7 +20,7 @@ func openCommit(ctx context.Context, from material.Sources, repository, revision
 }
 
 // ProfileRepository describes a commit's languages and tests. The result is cached by the commit's tree.
-func ProfileRepository(ctx context.Context, from material.Sources, repository, revision string) (*inventory.Profile, error) {
+func ProfileRepository(ctx context.Context, from material.Sources, repository, revision string) (*inventory.Inventory, error) {
 	repo, err := git.Open(ctx, repository)
 	if err != nil {
 		return nil, err
@@ -34,7 +34,7 @@ func ProfileRepository(ctx context.Context, from material.Sources, repository, r
 		return nil, fmt.Errorf("reading the commit %s: %w", commit, err)
 	}
 	result := memo.Of("repository profile", tree)
-	var profile *inventory.Profile
+	var profile *inventory.Inventory
 	if kept, found := result.Get(); found && json.Unmarshal([]byte(kept), &profile) == nil {
 		profile.Commit, profile.Cached = commit, true
 		return profile, nil

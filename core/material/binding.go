@@ -23,13 +23,13 @@ type Binding struct {
 	Handle *evidence.Handle `json:"handle,omitempty"`
 	Files  []evidence.File  `json:"files,omitempty"`
 	// Context is nil for a session with no evidence.
-	Context      *evidence.Context      `json:"context,omitempty"`
-	Requirements []evidence.Requirement `json:"requirements,omitempty"`
-	Signals      []review.Signal        `json:"signals,omitempty"`
-	Tests        *review.Tests          `json:"tests,omitempty"`
-	Dismissed    review.Dismissals      `json:"dismissed,omitempty"`
-	Since        string                 `json:"since,omitempty"`
-	Resolved     []review.Finding       `json:"resolved,omitempty"`
+	Context      *evidence.Context       `json:"context,omitempty"`
+	Requirements []evidence.Requirement  `json:"requirements,omitempty"`
+	Signals      []review.RecordedSignal `json:"signals,omitempty"`
+	Tests        *review.Tests           `json:"tests,omitempty"`
+	Dismissed    review.Dismissals       `json:"dismissed,omitempty"`
+	Since        string                  `json:"since,omitempty"`
+	Resolved     []review.Finding        `json:"resolved,omitempty"`
 	// Pending and Requested are the review's PendingDismissals and RequestDismissals.
 	Pending   review.Dismissals `json:"pending_dismissals,omitempty"`
 	Requested review.Dismissals `json:"request_dismissals,omitempty"`
@@ -92,6 +92,6 @@ func (b *Binding) NothingToReview() string {
 }
 
 // ActiveSignals are those that the repository has not dismissed.
-func (b *Binding) ActiveSignals() []review.Signal {
-	return slices.DeleteFunc(append([]review.Signal{}, b.Signals...), func(s review.Signal) bool { return s.DismissedReason != "" })
+func (b *Binding) ActiveSignals() []review.RecordedSignal {
+	return slices.DeleteFunc(append([]review.RecordedSignal{}, b.Signals...), func(s review.RecordedSignal) bool { return s.DismissedReason != "" })
 }

@@ -85,7 +85,7 @@ func describeRun(run review.TestRun) string {
 	return fmt.Sprintf("run of %s %s: %d of %d tests failed", strings.TrimSpace(run.Cycle+" "+run.Environment), run.Outcome, run.Failed, run.Tests)
 }
 
-func describeSignal(s review.Signal) string {
+func describeSignal(s review.RecordedSignal) string {
 	at := s.Path
 	if s.Line > 0 {
 		at = fmt.Sprintf("%s:%s:%d", cmp.Or(s.Side, report.Head), s.Path, s.Line)

@@ -62,7 +62,7 @@ func readCoverage(ctx context.Context, change *evidence.Change, request ChangeRe
 	return coverage.Read(reports, measured)
 }
 
-func addedLines(hunks []evidence.Hunk) (added []int) {
+func addedLines(hunks []evidence.DiffHunk) (added []int) {
 	for _, hunk := range hunks {
 		for line := range hunk.Lines() {
 			if line.Op == '+' {

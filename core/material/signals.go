@@ -147,9 +147,9 @@ func (g *gathering) identify(ctx context.Context, change *evidence.Change, impor
 	var locations []report.Location
 	for i, signal := range slices.Concat(imported, checked) {
 		signal.Message = secret.Mask(signal.Message)
-		g.Signals = append(g.Signals, review.Signal{Signal: signal, Imported: i < len(imported)})
+		g.Signals = append(g.Signals, review.RecordedSignal{Signal: signal, Imported: i < len(imported)})
 	}
-	slices.SortStableFunc(g.Signals, func(a, b review.Signal) int {
+	slices.SortStableFunc(g.Signals, func(a, b review.RecordedSignal) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
 	})
 	if g.Format < 2 {

@@ -59,7 +59,7 @@ func NewSite(ctx context.Context, settings config.Settings, dir string, limits L
 // Lab runs the proofs of one change, one at a time. It must be closed.
 type Lab struct {
 	sandbox  *sandbox.Sandbox
-	settings config.Proof
+	settings config.ProofSettings
 	head     string
 	goTools  lazy.Value[toolchain]
 

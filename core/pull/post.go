@@ -32,7 +32,7 @@ type post struct {
 	overtaken bool
 }
 
-func newPost(p *pull, r *review.Review, hunks []evidence.Hunk) *post {
+func newPost(p *pull, r *review.Review, hunks []evidence.DiffHunk) *post {
 	return &post{pull: p, review: r, wanted: export.Threads(r, hunks, p.forge.Suggestion)}
 }
 

@@ -39,10 +39,10 @@ type state struct {
 	Baseline review.Baseline `json:"baseline"`
 	Head     string          `json:"head"`
 	// New are the ids that came with Head.
-	New          []string         `json:"new,omitempty"`
-	Signals      []review.Signal  `json:"signals,omitempty"`
-	Fixed        []review.Finding `json:"fixed,omitempty"`
-	FixedSignals []review.Signal  `json:"fixed_signals,omitempty"`
+	New          []string                `json:"new,omitempty"`
+	Signals      []review.RecordedSignal `json:"signals,omitempty"`
+	Fixed        []review.Finding        `json:"fixed,omitempty"`
+	FixedSignals []review.RecordedSignal `json:"fixed_signals,omitempty"`
 	// Tests are Head's, for a run that has none of its own, such as one that a comment starts.
 	Tests *review.Tests `json:"tests,omitempty"`
 	// Waived has the fingerprint that each command dismissed, so that none follows its finding to a higher severity.
@@ -149,8 +149,8 @@ func byID(findings []review.Finding, fingerprint string) *review.Finding {
 	return nil
 }
 
-func hasSignal(signals []review.Signal, fingerprint string) bool {
-	return slices.ContainsFunc(signals, func(s review.Signal) bool { return sameID(s.Fingerprint, fingerprint) })
+func hasSignal(signals []review.RecordedSignal, fingerprint string) bool {
+	return slices.ContainsFunc(signals, func(s review.RecordedSignal) bool { return sameID(s.Fingerprint, fingerprint) })
 }
 
 func sameID(a, b string) bool { return review.ShortID(a) == review.ShortID(b) }

@@ -80,7 +80,7 @@ func (p *post) standingOf(t *thread) (now subject, notice, text string) {
 	var reason string
 	if f := byID(r.DismissedFindings, t.Fingerprint); f != nil {
 		reason = f.DismissedReason
-	} else if i := slices.IndexFunc(r.DismissedSignals, func(s review.Signal) bool { return sameID(s.Fingerprint, t.Fingerprint) }); i >= 0 {
+	} else if i := slices.IndexFunc(r.DismissedSignals, func(s review.RecordedSignal) bool { return sameID(s.Fingerprint, t.Fingerprint) }); i >= 0 {
 		reason = r.DismissedSignals[i].DismissedReason
 	}
 	switch resolved := byID(r.Resolved, t.Fingerprint); {

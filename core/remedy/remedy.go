@@ -28,7 +28,7 @@ func subjectOf(f review.Finding) Subject {
 	return s
 }
 
-func subjectOfSignal(s review.Signal) Subject {
+func subjectOfSignal(s review.RecordedSignal) Subject {
 	return Subject{review.ShortID(s.Fingerprint), s.Fingerprint, s.Message, s.Path}
 }
 

@@ -54,7 +54,7 @@ func (r *Review) ExitCode(threshold Threshold) ExitCode {
 	case threshold == Never, threshold == OnlyReproduced:
 		return Clean
 	case slices.ContainsFunc(r.Open(), threshold.reaches), len(r.Contradicted()) > 0,
-		slices.ContainsFunc(r.Signals, func(s Signal) bool { return s.Level == report.Error }):
+		slices.ContainsFunc(r.Signals, func(s RecordedSignal) bool { return s.Level == report.Error }):
 		return Failed
 	default:
 		return Clean

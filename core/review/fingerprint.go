@@ -103,7 +103,7 @@ func (s Sites) HasLineOf(at report.Location, text string) bool {
 }
 
 // Identify gives each signal, at the site beside it, its fingerprint and its id, and applies the dismissals.
-func Identify(signals []Signal, sites []evidence.Site, dismissals Dismissals) {
+func Identify(signals []RecordedSignal, sites []evidence.Site, dismissals Dismissals) {
 	remarks, taken := make([]remark, len(signals)), ids{}
 	for i, signal := range signals {
 		key := signal.Path + "\x00" + signal.Message

@@ -44,7 +44,7 @@ func identify1(findings []*Finding, dismissals Dismissals) {
 }
 
 // IdentifyFormat1 is Identify for a review of format 1.
-func IdentifyFormat1(signals []Signal, change *evidence.Change, dismissals Dismissals) {
+func IdentifyFormat1(signals []RecordedSignal, change *evidence.Change, dismissals Dismissals) {
 	seen := occurrences{}
 	for i, signal := range signals {
 		code := ""

@@ -36,13 +36,13 @@ type Review struct {
 
 	Findings []Finding `json:"findings"`
 	// Doubts are the candidates that were neither confirmed nor refuted.
-	Doubts  []Finding `json:"unverified_candidates,omitempty"`
-	Signals []Signal  `json:"signals"`
+	Doubts  []Finding        `json:"unverified_candidates,omitempty"`
+	Signals []RecordedSignal `json:"signals"`
 	// UncheckedLanguages are those of the change for which only the checks of any text ran.
 	UncheckedLanguages []string `json:"languages_without_checks,omitempty"`
 	// DismissedFindings and DismissedSignals were waived by the repository, and fail nothing.
 	DismissedFindings []Finding         `json:"dismissed_findings,omitempty"`
-	DismissedSignals  []Signal          `json:"dismissed_signals,omitempty"`
+	DismissedSignals  []RecordedSignal  `json:"dismissed_signals,omitempty"`
 	UnusedDismissals  []UnusedDismissal `json:"unused_dismissals,omitempty"`
 	// PendingDismissals are those that the change itself adds to the settings. They waive nothing until it is merged.
 	PendingDismissals Dismissals `json:"pending_dismissals,omitempty"`
@@ -157,8 +157,8 @@ func (f Finding) Site() evidence.Site {
 	return evidence.Site{Declaration: f.Declaration, Line: f.FaultyLine, Lookalikes: f.Lookalikes, Copies: f.Copies}
 }
 
-// Signal is a rule check's or a linter's lead. It is cited as "signal:" and its ID.
-type Signal struct {
+// RecordedSignal is a signal with its identity in a review. It is cited as "signal:" and its ID.
+type RecordedSignal struct {
 	report.Signal
 	ID          string `json:"signal_id"`
 	Fingerprint string `json:"fingerprint"`

@@ -31,7 +31,7 @@ func (s Session) Review() *review.Review {
 		result.RouteReason = cmp.Or(s.Route.Bundle, s.Route.Profile) + " was chosen."
 	}
 	result.PendingDismissals, result.RequestDismissals = m.Pending, m.Requested
-	result.DismissedSignals = slices.DeleteFunc(slices.Clone(m.Signals), func(signal review.Signal) bool { return signal.DismissedReason == "" })
+	result.DismissedSignals = slices.DeleteFunc(slices.Clone(m.Signals), func(signal review.RecordedSignal) bool { return signal.DismissedReason == "" })
 
 	var final review.FinalReport
 	if s.Final != nil {

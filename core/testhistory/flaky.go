@@ -39,14 +39,14 @@ type Flaky struct {
 	Offline
 	Cycle string `json:"cycle"`
 	// Window is how many runs were looked at.
-	Window      int         `json:"window"`
-	Flaky       []FlakyTest `json:"flaky"`
-	Broken      []FlakyTest `json:"broken"`
-	FlakyTotal  int         `json:"flaky_total"`
-	BrokenTotal int         `json:"broken_total"`
-	NextCursor  string      `json:"next_cursor,omitempty"`
-	Columns     []Column    `json:"columns,omitempty"`
-	Advice      *Advice     `json:"quarantine,omitempty"`
+	Window      int               `json:"window"`
+	Flaky       []FlakyTest       `json:"flaky"`
+	Broken      []FlakyTest       `json:"broken"`
+	FlakyTotal  int               `json:"flaky_total"`
+	BrokenTotal int               `json:"broken_total"`
+	NextCursor  string            `json:"next_cursor,omitempty"`
+	Columns     []Column          `json:"columns,omitempty"`
+	Advice      *QuarantineAdvice `json:"quarantine,omitempty"`
 }
 
 // FlakyTest is a flaky or broken test's record in the window.

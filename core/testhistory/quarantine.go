@@ -52,8 +52,8 @@ func (q quarantine) reason(id identity, file string) string {
 	return ""
 }
 
-// Advice is how the quarantine should change.
-type Advice struct {
+// QuarantineAdvice is how the quarantine should change.
+type QuarantineAdvice struct {
 	Add    []config.Quarantine `json:"add"`
 	Remove []Needless          `json:"remove"`
 	Note   string              `json:"note,omitempty"`
@@ -66,9 +66,9 @@ type Needless struct {
 }
 
 // advise offers an entry for each flaky test that has none. An entry is needed while a test of any cycle fails under it.
-func (b *book) advise(w *window, size int, flaky []unreliable, now time.Time) *Advice {
+func (b *book) advise(w *window, size int, flaky []unreliable, now time.Time) *QuarantineAdvice {
 	const days = 30
-	advice := &Advice{Add: []config.Quarantine{}, Remove: []Needless{}, Note: b.checkout.QuarantineNote}
+	advice := &QuarantineAdvice{Add: []config.Quarantine{}, Remove: []Needless{}, Note: b.checkout.QuarantineNote}
 	holding, expired := quarantine(b.checkout.Quarantine).on(now)
 	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 	ids, parents := b.tests(w.runs[0].Cycle), map[identity]bool{}
@@ -103,7 +103,7 @@ func (b *book) advise(w *window, size int, flaky []unreliable, now time.Time) *A
 }
 
 // YAML gives the entries to add as .qa-orch.yaml takes them, and the rest as comments.
-func (a *Advice) YAML() string {
+func (a *QuarantineAdvice) YAML() string {
 	lines := []string{"# No entry needs to be added."}
 	if len(a.Add) > 0 {
 		lines = []string{"quarantine:"}

@@ -58,7 +58,7 @@ func (c *checking) checkPacket(ctx context.Context) {
 	})
 }
 
-func lineOf(hunk evidence.Hunk, line evidence.HunkLine) shownLine {
+func lineOf(hunk evidence.DiffHunk, line evidence.HunkLine) shownLine {
 	return shownLine{hunk.Path, line.Op, cmp.Or(line.New, line.Old)}
 }
 
@@ -109,7 +109,7 @@ func (c *checking) checkSection(ctx context.Context, at string, section pack.Sec
 
 // holdsText says whether either version of a file has the text.
 func (c *checking) holdsText(ctx context.Context, path, text string) bool {
-	if slices.ContainsFunc(c.change.HunksOf(path), func(hunk evidence.Hunk) bool { return strings.Contains(hunk.Text, text) }) {
+	if slices.ContainsFunc(c.change.HunksOf(path), func(hunk evidence.DiffHunk) bool { return strings.Contains(hunk.Text, text) }) {
 		return true
 	}
 	source, err := c.change.Read(ctx, report.Head, path)

@@ -86,5 +86,5 @@ func (v *Vetting) touchesChange(location report.Location) bool {
 	if declared.Hunks == nil {
 		return slices.Contains(declared.ChangedFiles, location.Path)
 	}
-	return slices.ContainsFunc(declared.Hunks, func(h evidence.Hunk) bool { return h.Path == location.Path && h.Overlaps(location) })
+	return slices.ContainsFunc(declared.Hunks, func(h evidence.DiffHunk) bool { return h.Path == location.Path && h.Overlaps(location) })
 }

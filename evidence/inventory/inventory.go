@@ -20,22 +20,22 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
-// Profile is what a commit's files say about it.
-type Profile struct {
+// Inventory is what a commit's files say about it.
+type Inventory struct {
 	Commit string `json:"commit"`
 	// Cached says that the same files had been read before.
 	Cached bool `json:"cached"`
 	// Files counts all paths, also those in no known language.
 	Files      int             `json:"files"`
 	Unread     evidence.Unread `json:"unread"`
-	Languages  []Language      `json:"languages"`
+	Languages  []LanguageShare `json:"languages"`
 	Frameworks []Framework     `json:"test_frameworks"`
 	Commands   []Command       `json:"test_commands"`
 	TestFiles  []TestFile      `json:"test_inventory"`
 }
 
-// Language counts the files of one language. Excluded files, such as vendored ones, are not counted.
-type Language struct {
+// LanguageShare counts the files of one language. Excluded files, such as vendored ones, are not counted.
+type LanguageShare struct {
 	Name      string `json:"language"`
 	Files     int    `json:"files"`
 	Lines     int    `json:"lines"`
@@ -51,7 +51,7 @@ type TestFile struct {
 	Tests *int `json:"tests"`
 }
 
-// facts are what one file adds to a profile.
+// facts are what one file adds to a inventory.
 type facts struct {
 	path, language string
 	lines          int
@@ -61,7 +61,7 @@ type facts struct {
 }
 
 // Read profiles the head of a change.
-func Read(ctx context.Context, change *evidence.Change) (*Profile, error) {
+func Read(ctx context.Context, change *evidence.Change) (*Inventory, error) {
 	paths, err := change.HeadPaths(ctx)
 	if err != nil {
 		return nil, err
@@ -88,9 +88,9 @@ func Read(ctx context.Context, change *evidence.Change) (*Profile, error) {
 	if err = cmp.Or(group.Wait(), err); err != nil {
 		return nil, err
 	}
-	profile := summarize(all)
-	profile.Commit, profile.Files, profile.Unread = change.HeadSHA, len(paths), unread
-	return profile, nil
+	inventory := summarize(all)
+	inventory.Commit, inventory.Files, inventory.Unread = change.HeadSHA, len(paths), unread
+	return inventory, nil
 }
 
 func factsOf(path, text string, present map[string]bool) facts {
@@ -145,38 +145,38 @@ func countMarks(text string, marks ...string) int {
 	return count
 }
 
-func summarize(all []facts) *Profile {
+func summarize(all []facts) *Inventory {
 	// The shallowest file speaks first for a framework or a command.
 	slices.SortFunc(all, func(a, b facts) int {
 		return cmp.Or(strings.Count(a.path, "/")-strings.Count(b.path, "/"), cmp.Compare(a.path, b.path))
 	})
-	profile := &Profile{Languages: []Language{}, Frameworks: []Framework{}, Commands: []Command{}, TestFiles: []TestFile{}}
-	languages := map[string]Language{}
+	inventory := &Inventory{Languages: []LanguageShare{}, Frameworks: []Framework{}, Commands: []Command{}, TestFiles: []TestFile{}}
+	languages := map[string]LanguageShare{}
 	seen := map[Command]bool{}
 	for _, found := range all {
 		counts := languages[found.language]
 		counts.Name, counts.Files, counts.Lines = found.language, counts.Files+1, counts.Lines+found.lines
 		if found.test != nil {
-			profile.TestFiles = append(profile.TestFiles, *found.test)
+			inventory.TestFiles = append(inventory.TestFiles, *found.test)
 			counts.TestFiles, counts.Tests = counts.TestFiles+1, counts.Tests+*cmp.Or(found.test.Tests, new(0))
 		}
 		languages[found.language] = counts
 		for _, framework := range found.frameworks {
-			if !slices.ContainsFunc(profile.Frameworks, func(known Framework) bool { return known.Name == framework.Name }) {
-				profile.Frameworks = append(profile.Frameworks, framework)
+			if !slices.ContainsFunc(inventory.Frameworks, func(known Framework) bool { return known.Name == framework.Name }) {
+				inventory.Frameworks = append(inventory.Frameworks, framework)
 			}
 		}
 		for _, command := range found.commands {
 			if key := (Command{Command: command.Command, Path: command.Path}); !seen[key] {
 				seen[key] = true
-				profile.Commands = append(profile.Commands, command)
+				inventory.Commands = append(inventory.Commands, command)
 			}
 		}
 	}
 	delete(languages, "")
-	profile.Languages = slices.AppendSeq(profile.Languages, maps.Values(languages))
-	slices.SortFunc(profile.Languages, func(a, b Language) int { return cmp.Or(b.Lines-a.Lines, cmp.Compare(a.Name, b.Name)) })
-	slices.SortStableFunc(profile.Commands, func(a, b Command) int { return cmp.Compare(a.Source, b.Source) })
-	slices.SortFunc(profile.TestFiles, func(a, b TestFile) int { return cmp.Compare(a.Path, b.Path) })
-	return profile
+	inventory.Languages = slices.AppendSeq(inventory.Languages, maps.Values(languages))
+	slices.SortFunc(inventory.Languages, func(a, b LanguageShare) int { return cmp.Or(b.Lines-a.Lines, cmp.Compare(a.Name, b.Name)) })
+	slices.SortStableFunc(inventory.Commands, func(a, b Command) int { return cmp.Compare(a.Source, b.Source) })
+	slices.SortFunc(inventory.TestFiles, func(a, b TestFile) int { return cmp.Compare(a.Path, b.Path) })
+	return inventory
 }

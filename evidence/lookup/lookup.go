@@ -184,7 +184,7 @@ func (r *Reader) surroundings(ctx context.Context) (*surroundings, error) {
 	})
 }
 
-func (s *surroundings) add(f *names.File, hunks []evidence.Hunk) {
+func (s *surroundings) add(f *names.File, hunks []evidence.DiffHunk) {
 	const mostFiles, mostUses, mostWords = 50, 3, 200
 	if len(s.changed) == mostFiles {
 		return

@@ -31,7 +31,7 @@ type edit struct {
 	firstRemoved string
 }
 
-func editsOf(hunk evidence.Hunk) []edit {
+func editsOf(hunk evidence.DiffHunk) []edit {
 	var edits []edit
 	base, head, open := max(hunk.OldStart, 1), HeadSpan(hunk).Start, false
 	for line := range strings.Lines(hunk.Text) {

@@ -22,12 +22,12 @@ type Declaration struct {
 	BaseSHA    string `json:"base_sha"`
 	HeadSHA    string `json:"head_sha"`
 	// Diff is a unified diff. It gives the three fields after it, which a host without one states itself.
-	Diff         string           `json:"diff,omitempty"`
-	DiffSHA256   string           `json:"diff_sha256,omitempty"`
-	ChangedFiles []string         `json:"changed_files,omitempty"`
-	Hunks        []evidence.Hunk  `json:"diff_hunks,omitempty"`
-	Records      []DeclaredRecord `json:"records,omitempty"`
-	Rules        []report.Rule    `json:"review_rules,omitempty"`
+	Diff         string              `json:"diff,omitempty"`
+	DiffSHA256   string              `json:"diff_sha256,omitempty"`
+	ChangedFiles []string            `json:"changed_files,omitempty"`
+	Hunks        []evidence.DiffHunk `json:"diff_hunks,omitempty"`
+	Records      []DeclaredRecord    `json:"records,omitempty"`
+	Rules        []report.Rule       `json:"review_rules,omitempty"`
 }
 
 // DeclaredRecord is a piece of the host's evidence, given by its text or by its digest.
@@ -116,7 +116,7 @@ func readDiff(text string, c *evidence.Context, faults *fault.List) {
 		faults.Add("/diff", "is not a unified diff (%v); give the output of git diff", cmp.Or(err, errors.New("it names no file")))
 		return
 	}
-	c.DiffSHA256, c.Hunks = digest.Bytes(text), []evidence.Hunk{}
+	c.DiffSHA256, c.Hunks = digest.Bytes(text), []evidence.DiffHunk{}
 	taken := map[string]bool{}
 	for _, record := range c.Registry {
 		taken[record.Ref] = true
@@ -132,7 +132,7 @@ func readDiff(text string, c *evidence.Context, faults *fault.List) {
 		}
 		for _, fragment := range file.TextFragments {
 			_, body, _ := strings.Cut(fragment.String(), "\n")
-			c.Hunks = append(c.Hunks, evidence.Hunk{
+			c.Hunks = append(c.Hunks, evidence.DiffHunk{
 				Index: len(c.Hunks), Path: path, SHA256: digest.Bytes(body),
 				OldStart: int(fragment.OldPosition), OldCount: int(fragment.OldLines),
 				NewStart: int(fragment.NewPosition), NewCount: int(fragment.NewLines),

@@ -17,7 +17,7 @@ import (
 // layout is one changed file, written as its hunks inside their enclosing functions.
 type layout struct {
 	neighbors.Subject
-	hunks []evidence.Hunk
+	hunks []evidence.DiffHunk
 	// wanted are the lines of blocks that are shown around the hunks, and folded the functions that lose some.
 	wanted    syntax.Spans
 	folded    []syntax.Symbol
@@ -30,7 +30,7 @@ type layout struct {
 // block is a run of the head's lines that holds hunks, with the functions around them.
 type block struct {
 	syntax.Span
-	hunks []evidence.Hunk
+	hunks []evidence.DiffHunk
 	// name is that of the function or type in which the block begins.
 	name string
 }
@@ -101,7 +101,7 @@ func (l *layout) notes() []string {
 }
 
 // HeadSpan is a hunk's lines at the head. Where it has none, the span is empty and lies before the next line.
-func HeadSpan(hunk evidence.Hunk) syntax.Span {
+func HeadSpan(hunk evidence.DiffHunk) syntax.Span {
 	if hunk.NewCount == 0 {
 		return syntax.Span{Start: hunk.NewStart + 1, End: hunk.NewStart}
 	}
@@ -112,7 +112,7 @@ func HeadSpan(hunk evidence.Hunk) syntax.Span {
 func (l *layout) blocks(hasContext bool) []block {
 	var blocks []block
 	for _, hunk := range l.hunks {
-		b := block{Span: HeadSpan(hunk), hunks: []evidence.Hunk{hunk}}
+		b := block{Span: HeadSpan(hunk), hunks: []evidence.DiffHunk{hunk}}
 		for _, e := range editsOf(hunk) {
 			if slices.Equal(codeOn(l.Base, e.removed), codeOn(l.Head, e.added)) {
 				continue
@@ -182,7 +182,7 @@ func numberParts(pieces []piece) {
 	}
 }
 
-func writeHunk(w *writer, hunk evidence.Hunk) {
+func writeHunk(w *writer, hunk evidence.DiffHunk) {
 	first := len(w.pieces)
 	for line := range hunk.Lines() {
 		w.line(line.Op, line.Old, line.New, line.Text)

@@ -63,7 +63,7 @@ func (s *Sheet) Source(side report.Side, path string, lines syntax.Lines, spans 
 }
 
 // Diff writes as many of a file's hunks as fit, and returns how many did.
-func (s *Sheet) Diff(file evidence.File, hunks []evidence.Hunk) (written int) {
+func (s *Sheet) Diff(file evidence.File, hunks []evidence.DiffHunk) (written int) {
 	l := layout{Subject: neighbors.Subject{File: file}, hunks: hunks}
 	if len(hunks) == 0 {
 		s.Title("diff:"+file.Path, "diff:"+file.Path, l.notes()...)

@@ -47,7 +47,7 @@ func (f *outputFlags) check(json bool) error {
 
 // write exports a review.
 func (f *outputFlags) write(cmd *cobra.Command, result core.Recalled) error {
-	var hunks []evidence.Hunk
+	var hunks []evidence.DiffHunk
 	if f.format == "html" || (f.format == "text" && len(result.Signals) > 0) {
 		hunks = result.Hunks(context.WithoutCancel(cmd.Context()))
 	}

@@ -41,7 +41,7 @@ func (a *app) repoProfileCommand(revision *string) *cobra.Command {
 	return cmd
 }
 
-func printRepoProfile(p *terminal.Printer, profile *inventory.Profile) {
+func printRepoProfile(p *terminal.Printer, profile *inventory.Inventory) {
 	p.Printf("Commit %.12s: %s\n", profile.Commit, terminal.Count(profile.Files, "file"))
 	if unread := profile.Unread; unread.Excluded+unread.Unreadable+unread.Missing > 0 {
 		p.Printf("Not read: %d excluded, %d unreadable, %d not fetched\n", unread.Excluded, unread.Unreadable, unread.Missing)

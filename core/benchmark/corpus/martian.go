@@ -91,10 +91,10 @@ func addMartianGold(c *benchmark.Case, tools []string, reviews map[string]martia
 }
 
 func (r martianReview) run(goldIDs map[string]string) benchmark.Run {
-	run := benchmark.Run{Candidates: []benchmark.Candidate{}, Adjudications: []benchmark.Adjudication{}}
-	add := func(text string, verdict benchmark.Verdict, rationale string) {
+	run := benchmark.Run{Candidates: []benchmark.Claim{}, Adjudications: []benchmark.Adjudication{}}
+	add := func(text string, verdict benchmark.Grade, rationale string) {
 		id := fmt.Sprint("C", len(run.Candidates)+1)
-		run.Candidates = append(run.Candidates, benchmark.Candidate{ID: id, Remark: benchmark.Remark{Description: text}})
+		run.Candidates = append(run.Candidates, benchmark.Claim{ID: id, Remark: benchmark.Remark{Description: text}})
 		run.Adjudications = append(run.Adjudications, benchmark.Adjudication{CandidateID: id, Verdict: verdict, GoldIDs: []string{}, Rationale: rationale})
 	}
 	matched := map[string]int{} // One candidate may match several gold comments.
