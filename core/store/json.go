@@ -8,11 +8,14 @@ import (
 
 // GetJSON decodes the value of key. A missing key is ErrNotFound.
 func GetJSON[T any](tx *Tx, key string) (T, error) {
-	var value T
 	data, err := tx.Get(key)
 	if err != nil {
-		return value, err
+		return *new(T), err
 	}
+	return decode[T](key, data)
+}
+
+func decode[T any](key string, data []byte) (value T, err error) {
 	if err := json.Unmarshal(data, &value); err != nil {
 		return value, fmt.Errorf("the stored record %q is damaged: %w", key, err)
 	}

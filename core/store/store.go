@@ -36,7 +36,7 @@ type Snapshot interface {
 	// Get returns the value of key, or ErrNotFound.
 	Get(key string) ([]byte, error)
 	// Keys yields the keys of r in order. The loop may call Get and Keys.
-	// A back end that cannot list them all must fail the transaction.
+	// A back end that cannot list them all must fail the transaction, and each later Get.
 	Keys(r Range) iter.Seq[string]
 }
 

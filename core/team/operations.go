@@ -46,9 +46,6 @@ var (
 	ForReview = &Op[th.ReviewRequest, *review.Tests]{
 		About{"tests/for-review", "What the runs of a change's head say.", Viewer, local | advisory}, (*records).ForReview,
 	}
-	Standing = &Op[th.BranchRequest, th.Standing]{
-		About{"tests/standing", "Whether a branch is red, since when, and how flakiness moves.", Viewer, 0}, (*records).Standing,
-	}
 	Trouble = &Op[th.BranchRequest, th.Trouble]{
 		About{"tests/trouble", "A cycle's flakiest and slowest tests, with their owners.", Viewer, 0}, (*records).Trouble,
 	}
@@ -57,7 +54,7 @@ var (
 // The operations on projects, reviews and checkpoints.
 var (
 	ListProjects = &Op[th.Scope, Projects]{
-		About{"projects/list", "The projects in which the caller has a role.", Viewer, spansProjects}, (*records).projects,
+		About{"projects/list", "The projects in which the caller has a role, and how their default branches stand.", Viewer, spansProjects}, (*records).projects,
 	}
 	PutReview = &Op[ReviewUpload, ReviewSummary]{
 		About{"reviews/put", "Store a finished review, or a later state of it.", Contributor, spooled}, (*records).putReview,
@@ -85,7 +82,7 @@ var (
 // Operations lists the whole API.
 func Operations() []Operation {
 	return []Operation{
-		Import, Mark, Prune, Failing, Show, Flaky, TestHistory, Compare, Health, Runs, Cycles, Export, ForReview, Standing, Trouble,
+		Import, Mark, Prune, Failing, Show, Flaky, TestHistory, Compare, Health, Runs, Cycles, Export, ForReview, Trouble,
 		ListProjects, PutReview, GetReview, ListReviews, DeleteReview, PutCheckpoint, GetCheckpoint, ReadAudit,
 	}
 }

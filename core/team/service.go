@@ -5,6 +5,7 @@ import (
 	"context"
 	"crypto/rand"
 	"errors"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -33,7 +34,11 @@ func (s Service) Do(ctx context.Context, op Operation, request Request, reply an
 			return err
 		}
 	}
-	return op.run(ctx, newRecords(&journal{Store: s.Store, caller: caller, project: scope.Project, action: about.Name}), request, reply)
+	db := &journal{Store: s.Store, caller: caller, project: scope.Project, action: about.Name}
+	if at := scope.Checkout; at != nil {
+		at.Branch = db.lane(at.Branch, at.Commit)
+	}
+	return op.run(ctx, newRecords(db), request, reply)
 }
 
 // records are what one call works on.
@@ -51,6 +56,8 @@ type journal struct {
 	project, action string
 	// subject says in the log what was written.
 	subject string
+	// cycle, if set, is the only one whose standing the write can change.
+	cycle string
 	// admit, if set, may refuse the write or learn from it.
 	admit func(*Project) error
 }
@@ -58,13 +65,42 @@ type journal struct {
 // isTrusted says that the caller is more than a contributor.
 func (j *journal) isTrusted() bool { return j.caller.Grants.In(j.project).Includes(Writer) }
 
-func (j *journal) keys() store.Project { return store.ProjectNamed(j.project) }
-
-func (j *journal) update(ctx context.Context, write func(*store.Tx) error) error {
-	return j.UpdateProject(ctx, j.keys(), write)
+// lane gives a contributor's work on a detached HEAD a branch of its own, which no ref can name.
+func (j *journal) lane(branch, commit string) string {
+	if branch == "" && commit != "" && j.caller.Grants.In(j.project) == Contributor {
+		return fmt.Sprintf("detached:%.12s", commit)
+	}
+	return branch
 }
 
-func (j *journal) UpdateProject(ctx context.Context, keys store.Project, write func(*store.Tx) error) error {
+func (j *journal) keys() store.Project { return store.ProjectNamed(j.project) }
+
+// UpdateProject is a write to the test history. It keeps the project's standing with it, so that no reader works that out.
+func (j *journal) UpdateProject(ctx context.Context, _ store.Project, write func(*store.Tx) error) error {
+	return j.change(ctx, write, func(tx *store.Tx, p *Project) error {
+		scope := testhistory.CycleScope{Scope: testhistory.Scope{Project: p.Name}, Cycle: j.cycle}
+		fresh, err := testhistory.NewService(within{tx: tx}).Standing(ctx, testhistory.BranchRequest{CycleScope: scope, Branch: p.DefaultBranch})
+		p.Cycles = append(slices.DeleteFunc(p.Cycles, func(c testhistory.CycleStanding) bool { return c.Cycle == cmp.Or(j.cycle, c.Cycle) }), fresh...)
+		slices.SortFunc(p.Cycles, func(a, b testhistory.CycleStanding) int { return strings.Compare(a.Cycle, b.Cycle) })
+		return err
+	})
+}
+
+// within is a store that reads a running transaction.
+type within struct {
+	store.Store
+	tx *store.Tx
+}
+
+func (w within) View(_ context.Context, read func(*store.Tx) error) error { return read(w.tx) }
+
+// update is any other write.
+func (j *journal) update(ctx context.Context, write func(*store.Tx) error) error {
+	return j.change(ctx, write, func(*store.Tx, *Project) error { return nil })
+}
+
+func (j *journal) change(ctx context.Context, write func(*store.Tx) error, restate func(*store.Tx, *Project) error) error {
+	keys := j.keys()
 	return j.Store.UpdateProject(ctx, keys, func(tx *store.Tx) error {
 		project, err := store.GetJSON[Project](tx, keys.Entry())
 		if errors.Is(err, store.ErrNotFound) {
@@ -77,6 +113,9 @@ func (j *journal) UpdateProject(ctx context.Context, keys store.Project, write f
 			err = write(tx)
 		}
 		if err != nil || !tx.Changed() {
+			return err
+		}
+		if err := restate(tx, &project); err != nil {
 			return err
 		}
 		project.Revision = rand.Text()
@@ -92,6 +131,8 @@ type Project struct {
 	// DefaultBranch is the one that writers' runs last gave as such. Protected are all that they ever have.
 	DefaultBranch string   `json:"default_branch,omitempty"`
 	Protected     []string `json:"protected_branches,omitempty"`
+	// Cycles say how the default branch stands. In a cycle where it has no run, the latest run's branch stands in.
+	Cycles []testhistory.CycleStanding `json:"cycles,omitempty"`
 	// Revision changes with each write.
 	Revision string `json:"revision"`
 }
@@ -132,12 +173,20 @@ func (r *records) importRun(ctx context.Context, upload testhistory.Upload) (tes
 	}
 	if r.db.subject = "exported history"; upload.Recording != nil {
 		h := &upload.Recording.Header
-		h.Untrusted, headers, r.db.subject = !r.db.isTrusted(), append(headers, h), cmp.Or(h.Run, h.ID)+" on "+h.Branch
+		h.Untrusted, h.Branch = !r.db.isTrusted(), r.db.lane(h.Branch, h.Commit)
+		headers, r.db.subject = append(headers, h), cmp.Or(h.Run, h.ID)+" on "+h.Branch
+		if len(upload.Archives) == 0 {
+			r.db.cycle = h.Cycle
+		}
 	}
 	r.db.admit = func(p *Project) error {
 		if r.db.isTrusted() {
+			before := p.DefaultBranch
 			for _, h := range headers {
 				p.learn(h)
+			}
+			if p.DefaultBranch != before {
+				r.db.cycle = ""
 			}
 			return nil
 		}
@@ -154,6 +203,8 @@ func (r *records) importRun(ctx context.Context, upload testhistory.Upload) (tes
 	return r.Import(ctx, upload)
 }
 
+var knownProjects store.Memo[Project]
+
 // visible lists the call's project, or with none named all in which the caller has the role.
 func (r *records) visible(tx *store.Tx, role Role) (projects []Project, err error) {
 	entries := store.Range{Prefix: store.Directory}
@@ -161,12 +212,12 @@ func (r *records) visible(tx *store.Tx, role Role) (projects []Project, err erro
 		entries.Prefix = r.db.keys().Entry()
 	}
 	for key := range tx.Scan(entries) {
-		project, err := store.GetJSON[Project](tx, key)
+		project, err := knownProjects.Get(tx, key)
 		if err != nil {
 			return nil, err
 		}
 		if r.db.caller.Grants.In(project.Name).Includes(role) {
-			projects = append(projects, project)
+			projects = append(projects, *project)
 		}
 	}
 	return projects, nil

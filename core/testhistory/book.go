@@ -89,26 +89,62 @@ type book struct {
 // read answers a request from the book of its project.
 func read[Reply any](ctx context.Context, s *Service, scope Scope, answer func(*book) (Reply, error)) (reply Reply, err error) {
 	err = s.view(ctx, scope.Project, func(db *records) (err error) {
-		reply, err = answer(db.book(scope, db.headers()))
+		shelf := db.shelf()
+		if !db.tx.Changed() {
+			db.knownMarks = shelf.marks
+		}
+		if scope.Checkout != nil && scope.Checkout.Ancestors != "" {
+			reply, err = answer(db.book(scope, shelf.imports))
+		} else {
+			reply, err = answer(db.bookIn(scope, shelf.order()))
+		}
 		return err
 	})
 	return reply, err
 }
 
-func (db *records) book(scope Scope, imports []*Header) *book {
-	b := &book{records: db, name: scope.Project, checkout: cmp.Or(scope.Checkout, &Checkout{}), lineage: newLineage(imports), statesOf: map[string]runs{}}
-	b.lineage.add(b.checkout.Commit, b.checkout.Ancestors)
+// order is a project's imports as runs, apart from any transaction.
+type order struct {
+	lineage *lineage
+	// byTime and byCommit list the same runs.
+	byTime, byCommit runs
+}
+
+func orderOf(imports []*Header, at *Checkout) *order {
+	o := &order{lineage: newLineage(imports)}
+	o.lineage.add(at.Commit, at.Ancestors)
 	type key struct{ cycle, branch, environment, code, id string }
 	pipelineOf := func(h *Header) key { return key{h.Cycle, h.Branch, h.Environment, h.code(), h.pipeline()} }
 	for _, pipeline := range groupBy(imports, pipelineOf) {
 		for _, parts := range groupBy(pipeline, (*Header).runID) {
-			r := db.runOf(parts)
-			r.sisters, b.recent = pipeline, append(b.recent, r)
+			r := runOf(nil, parts)
+			r.sisters, o.byTime = pipeline, append(o.byTime, r)
 		}
 	}
-	slices.SortFunc(b.recent, func(x, y *run) int { return byTime(x.Header, y.Header) })
-	b.all = slices.Clone(b.recent)
-	b.lineage.sort(b.all)
+	slices.SortFunc(o.byTime, func(x, y *run) int { return byTime(x.Header, y.Header) })
+	for i, r := range o.byTime {
+		r.number = i
+		o.lineage.placeOf(r) // From here on the lineage is only read.
+	}
+	o.byCommit = slices.Clone(o.byTime)
+	o.lineage.sort(o.byCommit)
+	return o
+}
+
+func (db *records) book(scope Scope, imports []*Header) *book {
+	return db.bookIn(scope, orderOf(imports, cmp.Or(scope.Checkout, &Checkout{})))
+}
+
+func (db *records) bookIn(scope Scope, o *order) *book {
+	own := make([]run, len(o.byTime))
+	b := &book{
+		records: db, name: scope.Project, checkout: cmp.Or(scope.Checkout, &Checkout{}), lineage: o.lineage, statesOf: map[string]runs{},
+		recent: make(runs, len(own)), all: make(runs, len(own)),
+	}
+	for i, r := range o.byTime {
+		own[i] = *r
+		own[i].db, b.recent[i], b.all[i] = db, &own[i], &own[o.byCommit[i].number]
+	}
 	return b
 }
 

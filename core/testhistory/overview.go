@@ -14,11 +14,6 @@ type BranchRequest struct {
 	Branch string `json:"branch,omitempty"`
 }
 
-// Standing is how a branch stands in each cycle.
-type Standing struct {
-	Cycles []CycleStanding `json:"cycles"`
-}
-
 // CycleStanding is the state of a branch's latest commit, in its worst environment.
 type CycleStanding struct {
 	RunSummary
@@ -39,15 +34,14 @@ func (rs runs) onBranch(branch string) runs {
 }
 
 // Standing says of each cycle whether the branch is red, and since when.
-func (s *Service) Standing(ctx context.Context, request BranchRequest) (Standing, error) {
-	return read(ctx, s, request.Scope, func(b *book) (Standing, error) {
-		result := Standing{Cycles: []CycleStanding{}}
-		for _, name := range slices.Sorted(slices.Values(b.all.names(cycleOf))) {
+func (s *Service) Standing(ctx context.Context, request BranchRequest) ([]CycleStanding, error) {
+	return read(ctx, s, request.Scope, func(b *book) (cycles []CycleStanding, _ error) {
+		for _, name := range b.all.names(cycleOf) {
 			if name == cmp.Or(request.Cycle, name) {
-				result.Cycles = append(result.Cycles, b.standing(b.all.inCycle(name), request.Branch))
+				cycles = append(cycles, b.standing(b.all.inCycle(name), request.Branch))
 			}
 		}
-		return result, nil
+		return cycles, nil
 	})
 }
 

@@ -16,6 +16,9 @@ type TestRequest struct {
 	Test   string `json:"test" doc:"A full_name, a name or a part of one."`
 	Branch string `json:"branch,omitempty"`
 	Paging
+	// ByRuns makes a page, and the total, count runs instead of results, so that older runs need not be read.
+	// The break is then that of a failure on the page.
+	ByRuns bool `json:"by_runs,omitempty" schema:"-"`
 }
 
 // TestHistory is one test's results, or the candidates where the name fits several tests.
@@ -84,24 +87,50 @@ func (s *Service) TestHistory(ctx context.Context, request TestRequest) (TestHis
 		if err != nil || result.Ambiguous {
 			return result, err
 		}
-		const breakBytes = 4000
 		test, w := matches[0], newWindow(cycle.last(DefaultWindow))
-		if result.Test, result.Break = new(ids[test].shown()), b.latestBreak(chosen, test); b.brokenIn(w)(test) == nil {
+		if result.Test = new(ids[test].shown()); b.brokenIn(w)(test) == nil {
 			result.Reasons = w.track(test).reasons
 			result.Flaky = len(result.Reasons) > 0
 		}
-		ran := chosen.where(func(r *run) bool { return r.marks().at(test) != 0 }).newestFirst()
-		result.Points, result.Listing, err = paginate(request.Paging, ran, maxItems, request.room(breakBytes), func(r *run) Point { return r.point(test) })
-		slices.Reverse(result.Points)
-		return result, err
+		return result, b.addPoints(&result, chosen, test, request)
 	})
+}
+
+func (b *book) addPoints(result *TestHistory, rs runs, test int, request TestRequest) (err error) {
+	hasRun := func(r *run) bool { return r.marks().at(test) != 0 }
+	if !request.ByRuns {
+		const breakBytes = 4000
+		result.Break = b.latestBreak(rs, test)
+		result.Points, result.Listing, err = paginate(request.Paging, rs.where(hasRun).newestFirst(), maxItems, request.room(breakBytes),
+			func(r *run) Point { return r.point(test) })
+		slices.Reverse(result.Points)
+		return err
+	}
+	total := len(rs)
+	from, _, err := request.span(total, maxItems)
+	if err != nil {
+		return err
+	}
+	for rs = rs[:total-from]; len(rs) > 0 && !hasRun(rs.latest()); {
+		rs = rs[:len(rs)-1]
+	}
+	for _, r := range rs.last(maxItems).where(hasRun) {
+		if result.Points = append(result.Points, r.point(test)); result.Break == nil && r.marks().status(test).Failing() {
+			result.Break = b.latestBreak(rs, test)
+		}
+	}
+	result.Listing = Listing{total, nextCursor(min(total, total-len(rs)+maxItems), total)}
+	return nil
 }
 
 func (r *run) point(test int) Point {
 	marks := r.marks()
 	point := Point{
 		RunID: r.ID, Status: marks.status(test).String(), Retried: marks.at(test)&retried != 0, Branch: r.Branch, Commit: r.Commit,
-		Uncommitted: r.Tree != "", Environment: r.Environment, CreatedAt: r.CreatedAt.Truncate(time.Second), Duration: seconds(r.millis()[test]),
+		Uncommitted: r.Tree != "", Environment: r.Environment, CreatedAt: r.CreatedAt.Truncate(time.Second),
+	}
+	for _, h := range r.imports {
+		point.Duration = max(point.Duration, seconds(r.db.millisOf(h, test)))
 	}
 	if marks.stumbled(test) {
 		point.Message = r.failures()[test].Message

@@ -5,8 +5,8 @@ import (
 	"context"
 	"encoding/binary"
 	"fmt"
-	"slices"
 	"strings"
+	"sync"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -27,6 +27,8 @@ const (
 	ownerPart = "owner/" // By cycle: the owners of each group of tests, as the default branch last had them.
 	aliasPart = "alias/" // By name: another project, under which runs of this repository were recorded.
 
+	versionKey = "version" // It changes with the imports.
+
 	headerPart   = "run/"      // The rest are by the import's id.
 	marksPart    = "marks/"    // A byte for each test.
 	millisPart   = "millis/"   // A varint for each test.
@@ -42,6 +44,8 @@ type records struct {
 	err    error
 	// identities remembers each cycle's tests.
 	identities map[string][]identity
+	// knownMarks are a shelf's. Only a transaction that changes nothing has them.
+	knownMarks *sync.Map
 }
 
 func (s *Service) view(ctx context.Context, project string, read func(*records) error) error {
@@ -98,22 +102,6 @@ func (db *records) setJSON(key string, value any) {
 	db.set(key, data)
 }
 
-// headers returns those of every import, in the order of their times.
-func (db *records) headers() (all []*Header) {
-	for _, key := range db.keys(headerPart) {
-		all = append(all, new(getJSON[Header](db, key)))
-	}
-	slices.SortFunc(all, byTime)
-	return all
-}
-
-func (db *records) marks(h *Header) marks {
-	if h.held != nil {
-		return h.held.Marks
-	}
-	return db.get(marksPart + h.ID)
-}
-
 func (db *records) failures(h *Header) map[int]failure {
 	if h.held != nil {
 		return h.held.Failures
@@ -139,6 +127,16 @@ func (db *records) millis(h *Header) (millis []uint32) {
 	return millis
 }
 
+// millisOf is one test's entry of millis.
+func (db *records) millisOf(h *Header, test int) uint32 {
+	data, at := db.get(millisPart+h.ID), 0
+	for ; test > 0 && at < len(data); at++ {
+		test -= int(^data[at] >> 7) // A varint ends with its only byte below 0x80.
+	}
+	value, _ := binary.Uvarint(data[at:])
+	return uint32(value)
+}
+
 func (db *records) results(h *Header) *results {
 	stored := &results{append(marks{}, db.marks(h)...), db.millis(h), db.failures(h), db.traces(h)}
 	if db.err != nil {
@@ -153,6 +151,7 @@ func (db *records) save(h *Header, results *results, files []string) {
 	for _, value := range results.Millis {
 		millis = binary.AppendUvarint(millis, uint64(value))
 	}
+	db.noteChange(false)
 	db.setJSON(headerPart+h.ID, h)
 	db.set(marksPart+h.ID, results.Marks)
 	db.set(millisPart+h.ID, millis)
@@ -162,6 +161,7 @@ func (db *records) save(h *Header, results *results, files []string) {
 }
 
 func (db *records) remove(h *Header) {
+	db.noteChange(true)
 	for _, part := range []string{headerPart, marksPart, millisPart, failuresPart, tracesPart, filesPart} {
 		db.note(db.tx.Delete(db.prefix + part + h.ID))
 	}

@@ -22,13 +22,15 @@ type run struct {
 	members runs
 	// sisters are the imports of its pipeline's other attempts, which may hold the shards that it did not repeat.
 	sisters []*Header
+	// number is its place among the project's runs, by time.
+	number int
 
 	db      *records
 	folded  *fold
 	partial *bool
 }
 
-func (db *records) runOf(imports []*Header) *run {
+func runOf(db *records, imports []*Header) *run {
 	latest := slices.MaxFunc(imports, byTime)
 	return &run{Header: latest, ID: latest.runID(), imports: imports, db: db}
 }
@@ -38,7 +40,7 @@ func (rs runs) state() *run {
 	if len(rs) == 1 {
 		return rs[0]
 	}
-	state := rs[0].db.runOf(rs.imports())
+	state := runOf(rs[0].db, rs.imports())
 	state.members = rs
 	return state
 }

@@ -6,7 +6,6 @@ import (
 	"os/exec"
 	"regexp"
 	"slices"
-	"strings"
 	"testing"
 	"time"
 
@@ -27,9 +26,7 @@ func fill(t *testing.T, s *site, token string) {
 		ci.send(0, failing, "--time", time.Now().Add(time.Duration(i-24)*5*time.Hour).Format(time.RFC3339))
 	}
 	for number := range 3 {
-		var report strings.Builder
-		must(0, reportgen.Run{Tests: 2000, Number: number}.JUnit(&report))
-		ci.pipe(0, report.String(), "tests", "import", "-", "--project", "example.com/acme/billing", "--cycle", "e2e", "--commit", fmt.Sprintf("HEAD~%d", 2-number))
+		ci.pipe(0, junit(reportgen.Run{Tests: 2000, Number: number}), "tests", "import", "-", "--project", "example.com/acme/billing", "--cycle", "e2e", "--commit", fmt.Sprintf("HEAD~%d", 2-number))
 	}
 	ci.send(0, "", "--project", "example.com/acme/<img src=x>")
 	plant(repo)

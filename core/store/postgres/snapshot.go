@@ -31,6 +31,9 @@ func newSnapshot(ctx context.Context, tx pgx.Tx) *snapshot {
 }
 
 func (s *snapshot) Get(key string) ([]byte, error) {
+	if s.err != nil {
+		return nil, s.err
+	}
 	value := s.scanned[key]
 	if value == nil {
 		err := s.tx.QueryRow(s.ctx, `SELECT value FROM qa_orch_records WHERE key = $1`, []byte(key)).Scan(&value)

@@ -22,16 +22,8 @@ func scopeOf(project team.Project, cycle string) th.CycleScope {
 	return th.CycleScope{Scope: th.Scope{Project: project.Name}, Cycle: cycle}
 }
 
-func (p *Pages) standing(f *Frame, project team.Project) ([]th.CycleStanding, error) {
-	standing, err := remember(&p.memory, project, "", func() (th.Standing, error) {
-		return team.Standing.Call(f.request.Context(), p.service, th.BranchRequest{CycleScope: scopeOf(project, ""), Branch: project.DefaultBranch})
-	})
-	return standing.Cycles, err
-}
-
 type projectRow struct {
-	team.Project
-	Cycles []th.CycleStanding
+	*team.Project
 	// Red counts the failed cycles, and Growth how many more tests are flaky than before.
 	Red, Growth int
 }
@@ -54,11 +46,8 @@ func (p *Pages) projects(f *Frame) error {
 		return err
 	}
 	view := &projectsView{Total: len(all.Projects), Filter: f.query("q"), Origin: p.origin(f.request)}
-	for _, project := range all.Projects {
-		row := projectRow{Project: project}
-		if row.Cycles, err = p.standing(f, project); err != nil {
-			return err
-		}
+	for i, project := range all.Projects {
+		row := projectRow{Project: &all.Projects[i]}
 		for _, cycle := range row.Cycles {
 			if row.Growth += max(0, growth(cycle)); cycle.Outcome == th.Failed && cycle.Branch == cmp.Or(project.DefaultBranch, cycle.Branch) {
 				row.Red++
@@ -96,8 +85,8 @@ type projectView struct {
 func (p *Pages) project(f *Frame) (err error) {
 	f.Title = f.Project.Name
 	f.View, err = remember(&p.memory, f.Project, f.Here, func() (view projectView, err error) {
-		if view.Cycles, err = p.standing(f, f.Project); err != nil || len(view.Cycles) == 0 {
-			return view, err
+		if view.Cycles = f.Project.Cycles; len(view.Cycles) == 0 {
+			return view, nil
 		}
 		name := f.query("cycle")
 		view.Cycle = &view.Cycles[max(0, slices.IndexFunc(view.Cycles, func(c th.CycleStanding) bool {
@@ -170,7 +159,7 @@ func (p *Pages) test(f *Frame) (err error) {
 
 func (p *Pages) testView(f *Frame) (view testView, err error) {
 	view.Cycle = f.query("cycle")
-	request := th.TestRequest{CycleScope: scopeOf(f.Project, view.Cycle), Test: f.query("name"), Paging: th.Paging{Cursor: f.query("cursor")}}
+	request := th.TestRequest{CycleScope: scopeOf(f.Project, view.Cycle), Test: f.query("name"), Paging: th.Paging{Cursor: f.query("cursor")}, ByRuns: true}
 	if view.TestHistory, err = team.TestHistory.Call(f.request.Context(), p.service, request); err != nil || len(view.Points) == 0 {
 		return view, err
 	}
