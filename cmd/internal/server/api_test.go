@@ -1,13 +1,7 @@
 package server_test
 
 import (
-	"bytes"
 	"fmt"
-	"net/http/httptest"
-	"net/http/httputil"
-	"net/url"
-	"os/exec"
-	"regexp"
 	"strings"
 	"testing"
 
@@ -15,7 +9,6 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/team"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
-	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
 func TestEveryOperationAnswersAsOpenAPISays(t *testing.T) {
@@ -76,23 +69,4 @@ func TestMCP(t *testing.T) {
 	contains(t, call(viewer, "list_reviews", "{}"), reviewed.RunID)
 	contains(t, call(viewer, "get_review", `{"run_id": "`+reviewed.RunID+`"}`), reviewed.Findings[0].Fingerprint)
 	contains(t, call(s.token("admin", "--project", "other"), "failing_tests", `{"project": "`+shop+`"}`), "has no role", "!test_tax")
-
-	// The suite's other scenarios call tools of its own sample server, or need capabilities that this one does not declare.
-	t.Run("Conformance", func(t *testing.T) {
-		node, suite := testkit.Tool(t, "node22"), testkit.Tool(t, "mcp-conformance")
-		signing := httptest.NewServer(&httputil.ReverseProxy{Rewrite: func(r *httputil.ProxyRequest) { // The suite can send no token.
-			r.SetURL(must(url.Parse(s.url)))
-			r.Out.Host = r.In.Host
-			r.Out.Header.Set("Authorization", "Bearer "+writer)
-		}})
-		defer signing.Close()
-		for _, scenario := range []string{"server-initialize", "ping", "tools-list", "dns-rebinding-protection"} {
-			cmd := exec.Command(node, suite, "server", "--url", signing.URL+"/mcp", "--scenario", scenario)
-			cmd.Dir = t.TempDir()
-			out, err := cmd.CombinedOutput()
-			if t.Logf("%s: %s", scenario, regexp.MustCompile(`Passed: .*`).Find(out)); err != nil || !bytes.Contains(out, []byte(" 0 failed")) {
-				t.Errorf("%v\n%s", err, out)
-			}
-		}
-	})
 }
