@@ -246,10 +246,19 @@ func (c *Client) flush(ctx context.Context, project string) error {
 	return nil
 }
 
+// Check tries the server, the token and its role in a project, if one is named. It sends no kept upload, and counts them.
+func (c *Client) Check(ctx context.Context, project string) (role Role, kept int, err error) {
+	for range c.spool.kept("") {
+		kept++
+	}
+	question, _ := json.Marshal(testhistory.Scope{Project: project})
+	return c.role(), kept, c.send(ctx, ListProjects.about, question, new(Projects))
+}
+
 // hasRole says whether the token has a role in a request's project.
 func (c *Client) hasRole(ctx context.Context, request []byte) bool {
 	var scope testhistory.Scope
 	_ = json.Unmarshal(request, &scope) // The server has just read it.
-	question, _ := json.Marshal(testhistory.Scope{Project: scope.Project})
-	return c.send(ctx, ListProjects.about, question, new(Projects)) == nil
+	_, _, err := c.Check(ctx, scope.Project)
+	return err == nil
 }

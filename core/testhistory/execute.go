@@ -62,12 +62,27 @@ func (c *Client) Execute(ctx context.Context, request ExecuteRequest) (*Failures
 		return nil, err
 	}
 	verdict.Checkout, verdict.Recording = at, e.recording()
-	imported, err := c.upload(ctx, e.project, Upload{Scope: Scope{Project: e.name}, Recording: verdict.Recording})
-	if err != nil || quarantineErr != nil {
-		return nil, cmp.Or(err, quarantineErr)
+	block, err := c.record(ctx, e.project, verdict)
+	if quarantineErr != nil {
+		return nil, quarantineErr
 	}
-	block, err := c.failing(ctx, e.project, verdict)
-	if err == nil {
+	return block, err
+}
+
+// record stores a run and judges it. Where a server refuses the run, the verdict comes back beside the error.
+func (c *Client) record(ctx context.Context, p *project, verdict FailingRequest) (*Failures, error) {
+	imported, uploadErr := c.upload(ctx, p, Upload{Scope: Scope{Project: p.name}, Recording: verdict.Recording})
+	block, err := c.failing(ctx, p, verdict)
+	if err != nil && c.Backend != c.local {
+		if own, localErr := c.local.Failing(ctx, verdict); localErr == nil {
+			p.finish(ctx, own, verdict.Scope, verdict.BlockOptions)
+			own.Disclose("the server refused the question; this answer is from local data")
+			block, own.Notes = own, append(own.Notes, own.LocalData)
+		}
+	}
+	if uploadErr != nil {
+		return block, fmt.Errorf("the run was not recorded: %w", uploadErr)
+	} else if err == nil {
 		block.Run.ID = imported.ID
 	}
 	return block, err

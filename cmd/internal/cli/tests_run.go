@@ -30,7 +30,10 @@ func (a *app) testsRunCommand() *cobra.Command {
 				cmd.SetOut(request.Stderr)
 			}
 			block, err := a.history().Execute(cmd.Context(), request)
-			return cmp.Or(show(a, cmd, block, err, printFailures), testsExit(block))
+			if block == nil {
+				return err
+			}
+			return cmp.Or(show(a, cmd, block, nil, printFailures), err, testsExit(block))
 		},
 	}
 	cmd.Flags().SetInterspersed(false)

@@ -158,3 +158,53 @@ func TestAStopLetsARequestFinish(t *testing.T) {
 	}
 	contains(t, s.log.String(), `"msg":"request"`, `"msg":"stopping"`, "!"+token)
 }
+
+func TestAContributorOnADetachedHead(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	writer, job := s.client(repo, s.token("writer")), s.client(repo, s.token("contributor"))
+	writer.send(0, "test_tax")
+	repo.Git("checkout", "-q", "--detach")
+	job.send(0, "")
+	job.run(0, "tests", "failing")
+	writer.run(1, "tests", "failing")
+	commit := repo.Commit(testkit.Files{"a": "1"})
+	job.send(0, "test_tax test_refund")
+	contains(t, job.run(1, "tests", "failing", "--json").stdout, `"new_failures": 1`, "detached:"+commit[:12])
+	repo.Git("checkout", "-q", "main")
+	contains(t, writer.run(1, "tests", "failing").stdout, "!test_refund")
+}
+
+func TestARefusedRunIsStillJudged(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	s.client(repo, s.token("writer")).send(0, "")
+	report := filepath.Join(t.TempDir(), "junit.xml")
+	line := []string{"tests", "run", "--report", report, "--", "git", "log", "-1", "--output", report,
+		`--format=tformat:<testsuite><testcase classname="c" name="test_new"><failure message="wrong"/></testcase></testsuite>`}
+	for token, why := range map[string]string{s.token("viewer"): "needs the role contributor", "qao_writer_GONE": "revoked or expired"} {
+		got := s.client(repo, token).run(2, line...)
+		contains(t, got.stdout, "test_new", "wrong")
+		contains(t, got.stderr, "the run was not recorded", why)
+	}
+}
+
+func TestDoctorTriesTheServer(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	says := func(m machine, parts ...string) {
+		t.Helper()
+		report, _ := m.command("doctor").Output() // Other checks may fail too.
+		contains(t, regexp.MustCompile(`(?m)^\w+ +server .*`).FindString(string(report)), parts...)
+	}
+	ci := s.client(repo, s.token("writer"))
+	says(s.client(repo, "qao_writer_GONE"), "failed", "revoked or expired")
+	says(s.client(repo, s.token("writer", "--project", "other")), "failed", "no role")
+	s.kill()
+	ci.send(0, "")
+	says(ci, "failed", "out of reach")
+	s.start()
+	says(ci, "warning", "1 upload")
+	ci.run(0, "reviews", "list")
+	says(ci, "ok ", "writer's token for "+shop)
+}

@@ -20,6 +20,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/store/badger"
+	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -33,10 +34,34 @@ type installation struct {
 // Checks lists what can be checked from here, for the repository at dir. Executors are the caller's to add.
 func Checks(service *core.Service, dir string) []Check {
 	in := installation{service, dir}
-	return []Check{
+	checks := []Check{
 		{"git", checkGit}, {"repository", in.repository}, {"store", in.store}, {"policy", in.policy},
 		{"sandbox", in.sandbox}, {"profiles", in.profiles}, {"mcp", handshake}, {"hosts", in.hosts},
 	}
+	if service.Team != nil || service.Settings.Token != "" {
+		checks = append(checks, Check{"server", in.server})
+	}
+	return checks
+}
+
+func (in installation) server(ctx context.Context) (string, error) {
+	if in.Team == nil {
+		return "", warnf("QA_ORCHESTRATOR_TOKEN is set, but QA_ORCHESTRATOR_SERVER is not, so nothing is shared; set it to the server's URL")
+	}
+	origin, _, _ := evidence.Checkout(ctx, in.dir) // Outside a repository, only the token is tried.
+	project := store.ProjectName(origin)
+	role, kept, err := in.Team.Check(ctx, project)
+	if err != nil {
+		return "", err
+	}
+	found := fmt.Sprintf("%s takes this %s's token", in.Settings.Server, role)
+	if project != "" {
+		found += " for " + project
+	}
+	if kept > 0 {
+		return "", warnf("%s, and has yet to get %s; run 'qa-orch reviews list' to send what was kept", found, terminal.Count(kept, "upload"))
+	}
+	return found, nil
 }
 
 func checkGit(ctx context.Context) (string, error) {
