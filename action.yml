@@ -14,7 +14,7 @@ inputs:
   args:
     description: Further flags of "qa-orch review".
   fail-on-findings:
-    description: Set it to false once the status qa-orch is required. A dismissal then needs no re-run of this job.
+    description: Set it to false once the status qa-orch is required. A dismissal then needs no re-run of this job, which you still require for the tests.
     default: "true"
   token:
     description: The token that reads the pull request and posts to it.

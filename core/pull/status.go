@@ -28,7 +28,7 @@ func (p *pull) setVerdict(ctx context.Context, state forge.State, text string) e
 
 func (p *post) setStatus(ctx context.Context) error {
 	states := map[review.ExitCode]forge.State{review.Clean: forge.Success, review.Failed: forge.Failure, review.Incomplete: forge.Broken}
-	state, text := states[p.review.ExitCode(p.Threshold)], export.Headline(p.review)
+	state, text := states[p.review.ExitCode(p.Threshold)], export.Headline(p.review)+failingTests(cmp.Or(p.next.Tests, p.review.Tests))
 	if state == forge.Success {
 		if other, err := p.failingTwin(ctx); err != nil {
 			return err
@@ -37,6 +37,14 @@ func (p *post) setStatus(ctx context.Context) error {
 		}
 	}
 	return p.setVerdict(ctx, state, text)
+}
+
+// failingTests keeps a green status, which is the review's verdict alone, from being taken for the tests'.
+func failingTests(tests *review.Tests) string {
+	if tests != nil && slices.ContainsFunc(tests.Runs, func(run review.TestRun) bool { return run.Outcome == "failed" }) {
+		return "; the tests failed"
+	}
+	return ""
 }
 
 // failingTwin is another open request with the same head whose last verdict was red, or 0.

@@ -6,5 +6,5 @@ jobs:
     runs-on: ubuntu-latest
     steps:
       - {uses: actions/checkout@v5, with: {fetch-depth: 0, persist-credentials: false}}
-      - uses: qa-orch/qa-orch@main
+      - uses: YOUR-ORG/qa-orch@COMMIT # Your own copy: this step gets the token and the key.
         with: {tests: go test ./..., executor: openai, model: "${{ vars.MODEL }}", api-key: "${{ secrets.OPENAI_API_KEY }}"}

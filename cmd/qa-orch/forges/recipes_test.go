@@ -241,6 +241,7 @@ func TestTheAction(t *testing.T) {
 	p.say(writer, p.thread("alpha"), "/qa-orch dismiss Agreed.")
 	run(false, "issue_comment", comment("MEMBER"), nil, "!== Run the tests")
 	p.expect("success", 1, "Dismissed by wanda", "**new failure** `shop::TestTotal`")
+	holds(t, p.server.(*github).verdict, "no findings; the tests failed")
 }
 
 func TestTheGitLabTemplate(t *testing.T) {
