@@ -1,11 +1,14 @@
 package pull
 
 import (
+	"bytes"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/core/internal/forge"
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 // page is what the request's comments say, at one moment. Only our own account's hold state.
@@ -19,6 +22,8 @@ type page struct {
 	all []*thread
 	// spare are the summaries and threads that another run posted at the same time.
 	spare []forge.Comment
+	// merged are the findings whose code the target has come to hold, so that they are no longer this request's.
+	merged []review.Finding
 
 	dismissals review.Dismissals
 	waived     map[string]string
@@ -61,7 +66,30 @@ func (p *pull) read(ctx context.Context) (*page, error) {
 			return nil, err
 		}
 	}
+	p.findMerged(ctx, g)
 	return g, nil
+}
+
+// findMerged looks for what a new target, or the merge of a request below this one, has taken out of the diff.
+// A finding in a file that never was in the diff, such as a caller that the request forgot, stays.
+func (p *pull) findMerged(ctx context.Context, g *page) {
+	read := g.state.Baseline.Read
+	if read == nil || g.state.Base == p.base {
+		return
+	}
+	isOurs := func(at report.Location) bool {
+		if _, wasInDiff := read.Files[at.Path]; !wasInDiff {
+			return true
+		}
+		line, _, _ := strings.Cut(strings.TrimSpace(at.Quote), "\n")
+		before, errBefore := p.repo.ReadFile(ctx, p.base, at.Path)
+		after, errAfter := p.repo.ReadFile(ctx, p.at.Head, at.Path)
+		return errBefore != nil || errAfter != nil || !bytes.Equal(before, after) || !bytes.Contains(after, []byte(line))
+	}
+	g.merged = slices.DeleteFunc(g.findings(), func(f review.Finding) bool { return slices.ContainsFunc(f.Locations, isOurs) })
+	if len(g.merged) > 0 {
+		g.state.Baseline.Read = nil // Should that code return to the diff, it must not count as read.
+	}
 }
 
 func (g *page) takeSummary(comment forge.Comment) {
@@ -100,7 +128,7 @@ func (g *page) findings() []review.Finding {
 			findings = append(findings, *t.Finding)
 		}
 	}
-	return findings
+	return slices.DeleteFunc(findings, func(f review.Finding) bool { return byID(g.merged, f.Fingerprint) != nil })
 }
 
 // gone are the findings of the fixed threads, apart from those that are known already.

@@ -55,6 +55,9 @@ type pull struct {
 	forge   forge.Forge
 	// at is the request as it was when the run began.
 	at forge.Request
+	// base is the merge base of its head and its target, in repo.
+	base string
+	repo *git.Repo
 	// writers remembers who may write, by account.
 	writers map[int64]bool
 }
@@ -79,12 +82,11 @@ func Review(ctx context.Context, service *core.Service, request Request) (Result
 	return p.reviewAndPost(ctx)
 }
 
-func (p *pull) open(ctx context.Context) error {
-	repo, err := git.Open(ctx, p.Change.Repository)
-	if err != nil {
+func (p *pull) open(ctx context.Context) (err error) {
+	if p.repo, err = git.Open(ctx, p.Change.Repository); err != nil {
 		return err
 	}
-	if p.Site, err = forge.Locate(p.Site, repo.Origin()); err != nil {
+	if p.Site, err = forge.Locate(p.Site, p.repo.Origin()); err != nil {
 		return err
 	}
 	if p.Post && p.Site.Token == "" {
@@ -98,9 +100,10 @@ func (p *pull) open(ctx context.Context) error {
 	}
 	p.Change.Base, p.Change.Head, p.Change.Branch = p.at.Target, p.at.Head, p.at.Branch
 	p.Change.Intent = secret.MaskOwn(strings.TrimSpace(p.at.Title + "\n\n" + p.at.Text + "\n\n" + p.Change.Intent))
-	if err := repo.Fetch(ctx, git.Server{Home: p.Site.URL, Repository: p.Site.Repository, Token: p.Site.Token}, p.at.Target, p.at.Head); err != nil {
+	if err := p.repo.Fetch(ctx, git.Server{Home: p.Site.URL, Repository: p.Site.Repository, Token: p.Site.Token}, p.at.Target, p.at.Head); err != nil {
 		return fmt.Errorf("cannot fetch the commits of %s: %w", p, err)
 	}
+	p.base, _ = p.repo.MergeBase(ctx, p.at.Target, p.at.Head) // The review reports that there is none, and sets the status.
 	return nil
 }
 

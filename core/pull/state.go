@@ -38,6 +38,8 @@ const (
 type state struct {
 	Baseline review.Baseline `json:"baseline"`
 	Head     string          `json:"head"`
+	// Base is the merge base that Head was reviewed against.
+	Base string `json:"base,omitempty"`
 	// New are the ids that came with Head.
 	New          []string                `json:"new,omitempty"`
 	Signals      []review.RecordedSignal `json:"signals,omitempty"`
@@ -114,7 +116,7 @@ func (s state) fitted() state {
 	for len(encode(s)) > maxState {
 		switch findings := s.Baseline.Findings; {
 		case len(s.Fixed)+len(s.FixedSignals)+len(s.Signals)+len(s.New) > 0 || s.Tests != nil:
-			s = state{Baseline: s.Baseline, Head: s.Head, Waived: s.Waived}
+			s = state{Baseline: s.Baseline, Head: s.Head, Base: s.Base, Waived: s.Waived}
 		case s.Baseline.Read != nil:
 			s.Baseline.Read = nil
 		case len(findings) > 0:

@@ -86,6 +86,8 @@ func (p *post) standingOf(t *thread) (now subject, notice, text string) {
 	switch resolved := byID(r.Resolved, t.Fingerprint); {
 	case reason != "":
 		return p.subject(t.Fingerprint, dismissed), "**Waived.** " + export.Inert(reason), t.text
+	case byID(p.page.merged, t.Fingerprint) != nil:
+		return p.subject(t.Fingerprint, withdrawn), "**Withdrawn:** this code is now in the target branch, and no longer part of this request.", t.text
 	case t.Finding == nil || resolved != nil:
 		if now = p.subject(t.Fingerprint, fixed); resolved != nil && resolved.FixedBecause == "" {
 			now.Finding = t.Finding // Its line is gone, and may come back.

@@ -228,3 +228,22 @@ func TestSettingsComeFromTheTargetAsItIsNow(t *testing.T) {
 		r.expect("success", 1, "Defect alpha. Known.", "!theirs")
 	})
 }
+
+func TestAFindingThatTheTargetNowHoldsIsWithdrawn(t *testing.T) {
+	eachForge(t, func(t *testing.T, r *request) {
+		r.push(testkit.Files{"below.py": planted("alpha")})
+		below := r.head
+		r.push(testkit.Files{"rates.py": planted("beta")})
+		r.post(1)
+		r.author.Git("push", "-q", "origin", below+":refs/heads/main")
+		r.post(1)
+		r.expect("failure", 2, "1 high finding", "Defect beta", "!Defect alpha")
+		holds(t, r.thread("alpha").Body, "**Withdrawn:** this code is now in the target branch")
+
+		t.Log("It comes back with its code.")
+		r.author.Git("push", "-qf", "origin", "main")
+		r.post(1)
+		r.expect("failure", 2, "2 high findings")
+		holds(t, r.thread("alpha").Body, "!Withdrawn")
+	})
+}
