@@ -266,6 +266,9 @@ func (d *document) modelUse() string {
 	if cost := d.Cost(); cost != "" {
 		text += " for " + cost
 	}
+	if !slices.ContainsFunc(d.Attempts, func(a review.Attempt) bool { return a.InputTokens != nil || a.OutputTokens != nil }) {
+		return text
+	}
 	return text + "; tokens: " + strings.Join([]string{
 		d.tokens("in", func(a review.Attempt) *int64 { return a.InputTokens }),
 		d.tokens("cached", func(a review.Attempt) *int64 { return a.CachedInputTokens }),
