@@ -1,11 +1,13 @@
 package cli
 
 import (
+	"cmp"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"regexp"
 	"runtime"
+	"slices"
 	"strings"
 	"testing"
 
@@ -20,8 +22,34 @@ var (
 	invocation = regexp.MustCompile(`(?m)(?:^|^\$ |; |&& )qa-orch ([^|;#\n]*)`)
 	// testedElsewhere matches what needs a model, a client, a network or a toolchain. Other suites run those; here only their flags are checked.
 	testedElsewhere = regexp.MustCompile(`^review .*--(executor|pr|post)|^dismiss|^fix \w|^mcp install (claude|codex)|^serve( *$| --| import)|^account grant|^benchmark|^doctor|^tests run |https://|oci://|sdk/examples|migration_reviewer`)
-	markdownLink    = regexp.MustCompile(`\]\(([^):#]+)[#)]`)
+	markdownLink    = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]+))?\)`)
+	heading         = regexp.MustCompile(`(?m)^#+ (.*)`)
+	notInAnchor     = regexp.MustCompile(`[^\w -]`)
 )
+
+func TestTheManualsLinksLeadSomewhere(t *testing.T) {
+	for _, pattern := range []string{"*.md", "docs/*.md", "docs/*/*.md"} {
+		pages, _ := filepath.Glob(filepath.Join(testkit.Root(), pattern))
+		for _, page := range pages {
+			text, _ := os.ReadFile(page)
+			for _, link := range markdownLink.FindAllStringSubmatch(string(text), -1) {
+				target := filepath.Join(filepath.Dir(page), cmp.Or(link[1], filepath.Base(page)))
+				if _, err := os.Stat(target); err != nil || link[2] != "" && !slices.Contains(anchors(target), link[2]) {
+					t.Errorf("%s has a broken link: %s", page, link[0])
+				}
+			}
+		}
+	}
+}
+
+// anchors names a page's headings as GitHub does.
+func anchors(page string) (names []string) {
+	text, _ := os.ReadFile(page)
+	for _, match := range heading.FindAllStringSubmatch(strings.ToLower(string(text)), -1) {
+		names = append(names, strings.ReplaceAll(notInAnchor.ReplaceAllString(match[1], ""), " ", "-"))
+	}
+	return names
+}
 
 // TestTheManualsCommandsRun follows each page from top to bottom in a sample repository.
 func TestTheManualsCommandsRun(t *testing.T) {
@@ -33,11 +61,6 @@ func TestTheManualsCommandsRun(t *testing.T) {
 		t.Run(strings.TrimPrefix(page, testkit.Root()+"/"), func(t *testing.T) {
 			t.Parallel()
 			text, _ := os.ReadFile(page)
-			for _, link := range markdownLink.FindAllSubmatch(text, -1) {
-				if _, err := os.Stat(filepath.Join(filepath.Dir(page), string(link[1]))); err != nil {
-					t.Errorf("a link is broken: %v", err)
-				}
-			}
 			if strings.Contains(page, "guides") {
 				return // cmd/qa-orch/guides follows them.
 			}
