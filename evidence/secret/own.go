@@ -1,8 +1,11 @@
 package secret
 
 import (
+	"slices"
 	"strings"
 	"sync"
+
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
 )
 
 // own holds the credentials that this process works with.
@@ -17,4 +20,14 @@ func MaskOwn(text string) string {
 		text = strings.ReplaceAll(text, credential.(string), Hidden)
 	}
 	return text
+}
+
+// OwnDigest changes whenever MaskOwn's results may.
+func OwnDigest() string {
+	var digests []string
+	for credential := range own.Range {
+		digests = append(digests, digest.Bytes(credential.(string)))
+	}
+	slices.Sort(digests)
+	return strings.Join(digests, "")
 }

@@ -82,9 +82,12 @@ type check struct {
 }
 
 func (c *check) run(ctx context.Context) error {
-	err := inParallel(ctx, c.batches(), c.deliver)
-	if err != nil || len(c.complaints) == 0 {
+	keep := c.recall()
+	if err := inParallel(ctx, c.batches(), c.deliver); err != nil {
 		return err
+	} else if len(c.complaints) == 0 {
+		keep()
+		return nil
 	}
 	return c.module.blame(ctx, sdk.OpCheck, slices.MinFunc(c.complaints, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) }))
 }
