@@ -14,6 +14,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -56,6 +57,11 @@ type pending struct {
 	excluded      string
 	hunks         []git.RawHunk
 	before, after version
+
+	settled
+	// kept is where settled is, or will be, for later runs.
+	kept      memo.Result
+	isSettled bool
 }
 
 type version struct {
@@ -75,7 +81,7 @@ func (r *Range) Diff(ctx context.Context, exclude []string) (*Change, error) {
 		gate:   gate{configured: configured, changed: map[place]string{}},
 		byPath: map[place]int{}, sources: map[place]*Source{}, searches: map[string]*Matches{},
 	}
-	var files []*pending
+	var files, fresh []*pending
 	group, reading := errgroup.WithContext(ctx)
 	group.Go(func() error {
 		_, err := r.baseAttributes(reading) // Wanted as soon as git has listed the paths.
@@ -86,15 +92,24 @@ func (r *Range) Diff(ctx context.Context, exclude []string) (*Change, error) {
 			if files, err = c.choose(reading, deltas); err != nil {
 				return err
 			}
-			group.Go(func() error { return c.checkGrowth(reading, files) })
-			group.Go(func() error { return c.readVersions(reading, files) })
-			return readHunks(deltas, files, patch)
+			if fresh = c.recall(files); len(fresh) > 0 {
+				group.Go(func() error { return c.checkGrowth(reading, files) })
+				group.Go(func() error { return c.readVersions(reading, fresh) })
+			}
+			read := func(deltas []git.Delta, patch *git.Patch) error {
+				return readHunks(deltas, fresh, patch, keptBytes(files))
+			}
+			if few := fewOf(fresh, files); few != nil {
+				group.Go(func() error { return r.objects.DiffOnly(reading, r.BaseSHA, r.HeadSHA, few, read) })
+				return nil
+			}
+			return read(deltas, patch)
 		})
 	})
 	if err := r.explain(ctx, group.Wait()); err != nil {
 		return nil, err
 	}
-	if err := c.diffOpaque(ctx, files); err != nil {
+	if err := c.diffOpaque(ctx, fresh); err != nil {
 		return nil, err
 	}
 	var listing strings.Builder
@@ -135,25 +150,22 @@ func (c *Change) choose(ctx context.Context, deltas []git.Delta) (files []*pendi
 	return files, nil
 }
 
-func readHunks(deltas []git.Delta, files []*pending, patch *git.Patch) error {
-	size := 0
-	for ; len(files) > 0; deltas = deltas[1:] {
+// readHunks takes the files' hunks from the patch. size is that of the hunks that the change has beside them.
+func readHunks(deltas []git.Delta, files []*pending, patch *git.Patch, size int) error {
+	for ; len(files) > 0 && size <= git.MaxDiffBytes; deltas = deltas[1:] {
 		hunks, err := patch.Next(deltas[0])
 		if err != nil {
 			return err
 		}
-		if files[0].Delta != deltas[0] {
-			continue
-		}
-		if files[0].excluded == "" {
-			files[0].hunks = hunks
+		if file := files[0]; file.Delta == deltas[0] {
 			for _, hunk := range hunks {
-				size += len(hunk.Body)
+				file.diffBytes += len(hunk.Body)
 			}
+			file.hunks, files, size = hunks, files[1:], size+file.diffBytes
 		}
-		if files = files[1:]; size > git.MaxDiffBytes {
-			return diffTooLarge()
-		}
+	}
+	if size > git.MaxDiffBytes {
+		return diffTooLarge()
 	}
 	return nil
 }
@@ -199,10 +211,8 @@ func (c *Change) readVersions(ctx context.Context, files []*pending) error {
 		}
 	}
 	for _, file := range files {
-		if file.excluded == "" {
-			want(report.Base, file.Old, &file.before)
-			want(report.Head, file.New, &file.after)
-		}
+		want(report.Base, file.Old, &file.before)
+		want(report.Head, file.New, &file.after)
 	}
 	return c.commits.objects.Blobs(ctx, blobIDs(entries), func(i int, blob git.Blob) error {
 		if blob.Missing {
@@ -215,9 +225,7 @@ func (c *Change) readVersions(ctx context.Context, files []*pending) error {
 		if versions[i].unservable() == "" {
 			source := c.newSource(sides[i], entries[i].Path, blob.Text)
 			versions[i].masked = source.maskedLines()
-			if sides[i] == report.Head {
-				c.hold(source) // Excerpts and rule checks want it next.
-			}
+			c.hold(source) // Excerpts and rule checks want it next.
 		}
 		return nil
 	})
@@ -244,8 +252,8 @@ func (c *Change) diffOpaque(ctx context.Context, files []*pending) error {
 	})
 }
 
-// add settles a file's fate and appends it.
-func (c *Change) add(p *pending) {
+// settle decides a file's fate, and masks its hunks if it is to be reviewed.
+func (c *Change) settle(p *pending) {
 	file := newFile(p.Delta)
 	if file.Excluded = p.excluded; file.Excluded == "" {
 		file.Excluded, file.Unreadable = judge(file.Path, p.before.content, p.after.content, c.gate.attributes.of(file.Path))
@@ -253,15 +261,32 @@ func (c *Change) add(p *pending) {
 	if p.Old.ID == p.New.ID {
 		file.Unreadable = "" // Only its name or mode changed, and those can be reviewed.
 	}
-	c.firstHunks = append(c.firstHunks, len(c.Hunks))
 	if file.Reviewable() {
 		for _, raw := range p.hunks {
-			hunk := newHunk(len(c.Hunks), file.Path, raw, p.before.masked, p.after.masked)
+			hunk := newHunk(0, file.Path, raw, p.before.masked, p.after.masked)
 			if file.count(hunk); c.commits.Format1 {
 				file.ElidedBytes = 0
 			}
-			c.Hunks = append(c.Hunks, hunk)
+			if hunk.CheckText == hunk.Text {
+				hunk.CheckText = ""
+			}
+			p.shown = append(p.shown, hunk)
 		}
+	}
+	p.file = file
+	p.kept.Save(&p.settled)
+}
+
+// add appends a file.
+func (c *Change) add(p *pending) {
+	if !p.isSettled {
+		c.settle(p)
+	}
+	file := p.file
+	c.firstHunks = append(c.firstHunks, len(c.Hunks))
+	for _, hunk := range p.shown {
+		hunk.Index, hunk.CheckText = len(c.Hunks), cmp.Or(hunk.CheckText, hunk.Text)
+		c.Hunks = append(c.Hunks, hunk)
 	}
 	c.gate.close(p.Delta, file.Excluded)
 	if p.Old.Path != "" {

@@ -5,6 +5,8 @@ import (
 	"encoding/base64"
 	"slices"
 	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/memo"
 )
 
 // Passage is a run of a hunk's lines, from one declaration to the next. A review remembers what it read passage
@@ -26,14 +28,24 @@ func (c *Change) Passages(file File, salt string) (passages []Passage, digests [
 	if file.Hunks == 0 {
 		return nil, []string{sum()}
 	}
-	for _, hunk := range c.HunksOf(file.Path) {
-		lines, from := splitLines(hunk.Text), 0
-		for _, to := range passageEnds(lines) {
-			if slices.ContainsFunc(lines[from:to], func(line string) bool { return line[0] != ' ' }) {
-				passages, digests = append(passages, Passage{hunk.Index, from, to}), append(digests, sum(lines[from:to]...))
+	type digested struct {
+		Passage
+		digest string
+	}
+	hunks := c.HunksOf(file.Path)
+	for _, p := range memo.Keep(memo.Of("passages", c.Identity(file.Path), salt), func() (all []digested) {
+		for i, hunk := range hunks {
+			lines, from := splitLines(hunk.Text), 0
+			for _, to := range passageEnds(lines) {
+				if slices.ContainsFunc(lines[from:to], func(line string) bool { return line[0] != ' ' }) {
+					all = append(all, digested{Passage{i, from, to}, sum(lines[from:to]...)})
+				}
+				from = to
 			}
-			from = to
 		}
+		return all
+	}) {
+		passages, digests = append(passages, Passage{hunks[p.Hunk].Index, p.From, p.To}), append(digests, p.digest)
 	}
 	return passages, digests
 }

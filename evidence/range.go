@@ -19,6 +19,9 @@ type Range struct {
 	Lineage Lineage
 	// Format1 numbers the hunks as a stored review of that format does, which could read only UTF-8.
 	Format1 bool
+	// OnNewFiles, if set, is called as soon as Diff meets files that no earlier run has kept, and so none has checked.
+	OnNewFiles func()
+
 	home    string
 	store   git.Store
 	objects *git.Objects

@@ -12,7 +12,7 @@ import (
 )
 
 // heldBytes is how much source a Change keeps in memory.
-const heldBytes = 16 << 20
+const heldBytes = 32 << 20
 
 func (c *Change) hold(source *Source) {
 	c.mu.Lock()
@@ -101,10 +101,8 @@ func (c *Change) noSuchFile(ctx context.Context, side report.Side, path string) 
 	return fault.Errorf("there is no %.200q at %s; the nearest path is %s", path, side, nearestPath(path, paths))
 }
 
-// ReadMany returns those of the paths that Read would, using one git process at most.
-func (c *Change) ReadMany(ctx context.Context, side report.Side, paths []string) (map[string]*Source, error) {
-	side = orHead(side)
-	var entries []git.Entry
+// Served lists those of the paths that Read would, as far as their names tell.
+func (c *Change) Served(ctx context.Context, side report.Side, paths []string) (entries []git.Entry, err error) {
 	for _, path := range paths {
 		entry, found, err := c.entry(ctx, side, path)
 		if err != nil {
@@ -113,6 +111,16 @@ func (c *Change) ReadMany(ctx context.Context, side report.Side, paths []string)
 		if found && c.gate.refusal(side, entry, true) == "" {
 			entries = append(entries, entry)
 		}
+	}
+	return entries, nil
+}
+
+// ReadMany returns those of the paths that Read would, using one git process at most.
+func (c *Change) ReadMany(ctx context.Context, side report.Side, paths []string) (map[string]*Source, error) {
+	side = orHead(side)
+	entries, err := c.Served(ctx, side, paths)
+	if err != nil {
+		return nil, err
 	}
 	sources := make(map[string]*Source, len(entries))
 	return sources, c.stream(ctx, side, entries, &Unread{}, func(source *Source) error {
@@ -169,22 +177,34 @@ func (c *Change) Searchable(ctx context.Context, keep func(path string) bool) (e
 	return entries, excluded, nil
 }
 
-// stream visits, in order, those entries that are text. A source that is held need not be masked again.
+// stream visits, in order, those entries that are text. Git is not asked for a source that is held.
 func (c *Change) stream(ctx context.Context, side report.Side, entries []git.Entry, unread *Unread, visit func(*Source) error) error {
-	ids := make([]string, len(entries))
-	for i, entry := range entries {
-		ids[i] = entry.ID
+	var lacking []git.Entry
+	held := [][]*Source{nil} // The runs before, between and after the lacking ones.
+	for _, entry := range entries {
+		if source := c.heldSource(side, entry.Path); source != nil {
+			held[len(lacking)] = append(held[len(lacking)], source)
+		} else {
+			lacking, held = append(lacking, entry), append(held, nil)
+		}
 	}
-	return c.commits.objects.Blobs(ctx, ids, func(i int, blob git.Blob) error {
-		path := entries[i].Path
-		if held := c.heldSource(side, path); held != nil {
-			return visit(held)
+	visitAll := func(sources []*Source) (err error) {
+		for i := 0; i < len(sources) && err == nil; i++ {
+			err = visit(sources[i])
 		}
-		if !unread.admit(path, blob, c.Snapshot) {
-			return nil
+		return err
+	}
+	err := c.commits.objects.Blobs(ctx, blobIDs(lacking), func(i int, blob git.Blob) error {
+		if unread.admit(lacking[i].Path, blob, c.Snapshot) {
+			held[i] = append(held[i], c.newSource(side, lacking[i].Path, blob.Text))
 		}
-		return visit(c.newSource(side, path, blob.Text))
+		defer clear(held[i])
+		return visitAll(held[i])
 	})
+	if err != nil {
+		return err
+	}
+	return visitAll(held[len(lacking)])
 }
 
 // admit says whether a blob is text, and otherwise counts it.

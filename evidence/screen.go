@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/secret"
@@ -65,12 +66,19 @@ func (c *Change) addedTraces(ctx context.Context) (map[string][]git.Trace, error
 }
 
 func (c *Change) readTraces(ctx context.Context, deltas []git.Delta, side func(git.Delta) git.Entry, visit func(string, []git.Trace)) error {
-	ids := make([]string, len(deltas))
-	for i, delta := range deltas {
-		ids[i] = side(delta).ID
+	var paths, ids []string
+	kept := func(path, id string) memo.Result {
+		return memo.Of("traces", c.identify(git.Delta{New: git.Entry{Path: path, ID: id}}))
+	}
+	for _, delta := range deltas {
+		if traces := []git.Trace(nil); kept(delta.Path(), side(delta).ID).Load(&traces) {
+			visit(delta.Path(), traces)
+		} else {
+			paths, ids = append(paths, delta.Path()), append(ids, side(delta).ID)
+		}
 	}
 	return c.commits.objects.Streams(ctx, ids, func(i int, _ int64, content io.Reader) error {
-		path := deltas[i].Path()
+		path := paths[i]
 		if content == nil {
 			return git.MissingBlob(path, c.HeadSHA)
 		}
@@ -80,7 +88,10 @@ func (c *Change) readTraces(ctx context.Context, deltas []git.Delta, side func(g
 		if err == nil && (!isStandIn || !c.Snapshot) {
 			traces, err = screen(path, io.MultiReader(bytes.NewReader(start), content))
 		}
-		visit(path, traces)
+		if err == nil {
+			kept(path, ids[i]).Save(&traces)
+			visit(path, traces)
+		}
 		return err
 	})
 }

@@ -9,6 +9,7 @@ import (
 	"unicode"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -40,14 +41,48 @@ func (c *Change) Sites(ctx context.Context, locations []report.Location) ([]Site
 		}
 	}
 	sites := make([]Site, len(locations))
+	kept := map[place]memo.Result{}
+	for at, numbers := range inFile {
+		if identity := c.Identity(at.path); identity != "" {
+			kept[at] = memo.Of("sites", identity, memo.Input(at), memo.Input(pick(locations, numbers)))
+		}
+		if found := []Site(nil); kept[at].Load(&found) {
+			for i, number := range numbers {
+				sites[number] = found[i]
+			}
+			delete(inFile, at)
+		}
+	}
+	if err := c.findSites(ctx, locations, inFile, sites); err != nil {
+		return nil, err
+	}
+	for at, numbers := range inFile {
+		kept[at].Save(new(pick(sites, numbers)))
+	}
 	added := sync.OnceValue(c.additions)
+	for i, location := range locations {
+		if location.Quote != "" {
+			_, sites[i].Copies = added().copies(location, sites[i].Line)
+		}
+	}
+	return sites, c.screenedSites(ctx, locations, sites)
+}
+
+func pick[T any](all []T, numbers []int) (picked []T) {
+	for _, number := range numbers {
+		picked = append(picked, all[number])
+	}
+	return picked
+}
+
+// findSites fills in what each file alone says of the sites of its locations, which inFile numbers.
+func (c *Change) findSites(ctx context.Context, locations []report.Location, inFile map[place][]int, sites []Site) error {
 	visit := func(at place, text string) {
 		file := newScopedFile(text)
 		changed, alike := changedLines(c.HunksOf(at.path), at.side), newLookalikes(at.path, file)
 		for _, i := range inFile[at] {
 			if sites[i] = file.site(at, locations[i], changed); sites[i].Line > 0 {
 				sites[i].Lookalikes = alike.describe(sites[i].Line)
-				_, sites[i].Copies = added().copies(locations[i], sites[i].Line)
 			}
 		}
 	}
@@ -57,12 +92,12 @@ func (c *Change) Sites(ctx context.Context, locations []report.Location) ([]Site
 		if source := c.heldSource(at.side, at.path); source != nil {
 			visit(at, source.raw)
 		} else if entry, found, err := c.entry(ctx, at.side, at.path); err != nil {
-			return nil, err
+			return err
 		} else if found && entry.Mode != git.SubmoduleMode {
 			unread, ids = append(unread, at), append(ids, entry.ID)
 		}
 	}
-	err := c.commits.objects.Blobs(ctx, ids, func(i int, blob git.Blob) error {
+	return c.commits.objects.Blobs(ctx, ids, func(i int, blob git.Blob) error {
 		at := unread[i]
 		visit(at, decoded(blob.Text))
 		for _, n := range inFile[at] {
@@ -72,10 +107,6 @@ func (c *Change) Sites(ctx context.Context, locations []report.Location) ([]Site
 		}
 		return nil
 	})
-	if err != nil {
-		return nil, err
-	}
-	return sites, c.screenedSites(ctx, locations, sites)
 }
 
 // contentDigest is the same for a file and for its stand-in in a snapshot.

@@ -22,6 +22,10 @@ import (
 
 // Pin pins a change, under the settings of its base ref, which it returns too.
 func (s Sources) Pin(ctx context.Context, selection evidence.Selection) (*evidence.Change, Settings, error) {
+	return s.pin(ctx, selection, nil)
+}
+
+func (s Sources) pin(ctx context.Context, selection evidence.Selection, onNewFiles func()) (*evidence.Change, Settings, error) {
 	commits, err := evidence.ResolveExcluding(ctx, s.DataDir, selection, func(commits *evidence.Range) []string {
 		settings, _ := ReadSettings(ctx, commits, commits.SettingsCommit(), "") // Broken ones are dealt with below.
 		return settings.Exclude
@@ -29,15 +33,15 @@ func (s Sources) Pin(ctx context.Context, selection evidence.Selection) (*eviden
 	if err != nil {
 		return nil, Settings{}, err
 	}
+	commits.OnNewFiles = onNewFiles
 	return diffUnderSettings(ctx, commits, commits.SettingsCommit())
 }
 
 func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel bool) error {
-	g.from.Catalog.Warm()
 	if err := g.setRequirements(request.Requirements); err != nil {
 		return err
 	}
-	change, settings, err := g.from.Pin(ctx, request.Selection)
+	change, settings, err := g.from.pin(ctx, request.Selection, g.from.Catalog.Warm)
 	if err != nil {
 		return err
 	}

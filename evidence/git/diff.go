@@ -40,11 +40,33 @@ type RawHunk struct {
 }
 
 // Patch reads the hunks of a diff, one delta after another.
-type Patch struct{ stdout *bufio.Reader }
+type Patch struct {
+	stdout *bufio.Reader
+	// body is room for the hunk in hand.
+	body []byte
+}
 
 // Diff compares two commits. read gets the changed paths while git is still working on their hunks,
 // and takes those from patch by calling Next for each delta in order, as far as it needs them.
 func (o *Objects) Diff(ctx context.Context, base, head string, read func(deltas []Delta, patch *Patch) error) error {
+	return o.diff(ctx, read, "-M50%", "-l1000", base, head)
+}
+
+// DiffOnly is Diff for a few deltas that stand alone. read may get some others too.
+func (o *Objects) DiffOnly(ctx context.Context, base, head string, only []Delta, read func(deltas []Delta, patch *Patch) error) error {
+	args := []string{"--no-renames", base, head, "--"}
+	for _, delta := range only {
+		args = append(args, ":(literal)"+delta.Path())
+	}
+	return o.diff(ctx, read, args...)
+}
+
+// StandsAlone says whether git can be asked for the delta by its path: it is no rename, and its name is not escaped.
+func (d Delta) StandsAlone() bool {
+	return cmp.Or(d.Old.Path, d.New.Path) == d.Path() && !strings.Contains(d.Path(), `\`)
+}
+
+func (o *Objects) diff(ctx context.Context, read func(deltas []Delta, patch *Patch) error, args ...string) error {
 	errEnough := errors.New("the rest of the diff is not needed")
 	err := o.stream(ctx, nil, func(stdout *bufio.Reader) error {
 		deltas, err := readDeltas(stdout)
@@ -58,9 +80,8 @@ func (o *Objects) Diff(ctx context.Context, base, head string, read func(deltas 
 			return errEnough
 		}
 		return nil
-	}, "diff-tree", "-r", "-z", "--raw", "--patch", "--no-abbrev", "--full-index", "-U3", "--inter-hunk-context=0",
-		"--diff-algorithm=myers", "--indent-heuristic", "-M50%", "-l1000",
-		"--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none", base, head)
+	}, append([]string{"diff-tree", "-r", "-z", "--raw", "--patch", "--no-abbrev", "--full-index", "-U3", "--inter-hunk-context=0",
+		"--diff-algorithm=myers", "--indent-heuristic", "--no-ext-diff", "--no-textconv", "--no-color", "--ignore-submodules=none"}, args...)...)
 	if errors.Is(err, errEnough) {
 		return nil
 	}
@@ -172,11 +193,11 @@ func (p *Patch) hunk(header string) (RawHunk, error) {
 		return n
 	}
 	hunk := RawHunk{OldStart: number(1), OldCount: number(2), NewStart: number(3), NewCount: number(4)}
-	var body strings.Builder
+	body := p.body[:0]
 	for oldLeft, newLeft := hunk.OldCount, hunk.NewCount; ; {
 		next, err := p.stdout.Peek(1)
 		if oldLeft == 0 && newLeft == 0 && !bytes.Equal(next, []byte{'\\'}) {
-			hunk.Body = body.String()
+			hunk.Body, p.body = string(body), body
 			return hunk, nil
 		}
 		if err != nil {
@@ -192,10 +213,17 @@ func (p *Patch) hunk(header string) (RawHunk, error) {
 		case op != '\\':
 			return hunk, errors.New("git diff-tree: a hunk does not have the lines that its header counts")
 		}
-		line, err := p.stdout.ReadString('\n')
-		if err != nil {
+		if body, err = p.appendLine(body); err != nil {
 			return hunk, err
 		}
-		body.WriteString(line)
+	}
+}
+
+func (p *Patch) appendLine(body []byte) ([]byte, error) {
+	for {
+		part, err := p.stdout.ReadSlice('\n')
+		if body = append(body, part...); !errors.Is(err, bufio.ErrBufferFull) {
+			return body, err
+		}
 	}
 }

@@ -12,7 +12,7 @@ import (
 // bytes that are not UTF-8, so they are written in octal, as git shows them: caf\351.txt.
 // A name that already looks so has its backslashes escaped too, which keeps names distinct.
 func pathName(raw string) string {
-	if utf8.ValidString(raw) && !octalEscape().MatchString(raw) {
+	if utf8.ValidString(raw) && (!strings.Contains(raw, `\`) || !octalEscape().MatchString(raw)) {
 		return raw
 	}
 	var name strings.Builder
@@ -32,5 +32,7 @@ var octalEscape = lazy.Regexp(`\\[0-7]{3}`)
 
 // quote writes a path in the C style that git reads.
 func quote(path string) string {
-	return `"` + strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`).Replace(path) + `"`
+	return `"` + escaper.Replace(path) + `"`
 }
+
+var escaper = strings.NewReplacer(`\`, `\\`, `"`, `\"`, "\n", `\n`)

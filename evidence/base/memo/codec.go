@@ -21,7 +21,7 @@ func (r Result) Within(text string) Result {
 	return r
 }
 
-// Save keeps all the fields of what a pointer points to. That may hold strings, ints, bools, structs and slices.
+// Save keeps all the fields of what a pointer points to. That may hold strings, ints, bools, structs and slices, and zeros of other kinds.
 func (r Result) Save(pointer any) {
 	if r.store != nil {
 		r.Put(encode(r.text, pointer))
@@ -71,7 +71,9 @@ func (c *codec) value(v reflect.Value) {
 	case reflect.Slice:
 		c.slice(v, at)
 	default:
-		panic("memo cannot keep a " + v.Type().String())
+		if !v.IsZero() {
+			panic("memo cannot keep a " + v.Type().String())
+		}
 	}
 }
 
