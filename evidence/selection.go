@@ -1,6 +1,10 @@
 package evidence
 
-import "cmp"
+import (
+	"cmp"
+	"fmt"
+	"strings"
+)
 
 // Selection chooses a change. Its zero value is the current branch's work, committed or not.
 type Selection struct {
@@ -36,3 +40,14 @@ type Pin struct {
 
 // SettingsCommit is the one whose settings a review obeys: the base ref's tip, so that an old branch escapes no new rule.
 func (p Pin) SettingsCommit() string { return cmp.Or(p.TargetSHA, p.BaseSHA) }
+
+// Brief is Compared for a reader, with short commit ids.
+func (p Pin) Brief() string {
+	words := strings.Split(p.Compared, " ")
+	for i, word := range words {
+		if word == p.HeadSHA || word == p.TargetSHA {
+			words[i] = fmt.Sprintf("%.7s", word)
+		}
+	}
+	return strings.Join(words, " ")
+}

@@ -151,16 +151,10 @@ func (d *document) Scope() []fact {
 
 func (d *document) compared() string {
 	c := d.Change
-	text := plaintext.Join(" ", strings.Split(c.Compared, " "), func(word string) string {
-		if word == c.HeadSHA || word == c.TargetSHA {
-			return fmt.Sprintf("%.7s", word)
-		}
-		return word
-	})
 	if c.Snapshot {
-		return fmt.Sprintf("%s (from %.7s)", text, c.BaseSHA)
+		return fmt.Sprintf("%s (from %.7s)", c.Brief(), c.BaseSHA)
 	}
-	return fmt.Sprintf("%s (%.7s..%.7s)", text, c.BaseSHA, c.HeadSHA)
+	return fmt.Sprintf("%s (%.7s..%.7s)", c.Brief(), c.BaseSHA, c.HeadSHA)
 }
 
 func (d *document) changed() string {

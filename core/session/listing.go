@@ -62,7 +62,7 @@ func listingOf(r Session) listing {
 		l.Repository = m.Context.Repository
 	}
 	if m.Handle != nil {
-		if l.Compared, l.Lineage = m.Handle.Compared, m.Handle.Lineage; m.Handle.Snapshot {
+		if l.Compared, l.Lineage = m.Handle.Brief(), m.Handle.Lineage; m.Handle.Snapshot {
 			l.Snapshot = m.Handle
 		}
 	}
