@@ -21,7 +21,7 @@ func (r Result) Within(text string) Result {
 	return r
 }
 
-// Save keeps all the fields of what a pointer points to. That may hold strings, ints, bools, structs and slices, and zeros of other kinds.
+// Save keeps all the fields of what a pointer points to. That may hold strings, ints, bools, structs, arrays and slices, and zeros of other kinds.
 func (r Result) Save(pointer any) {
 	if r.store != nil {
 		r.Put(encode(r.text, pointer))
@@ -59,7 +59,9 @@ func (c *codec) value(v reflect.Value) {
 		c.string((*string)(at))
 	case reflect.Int:
 		c.number((*int)(at))
-	case reflect.Bool, reflect.Uint8:
+	case reflect.Uint64:
+		c.bytes(unsafe.Slice((*byte)(at), 8))
+	case reflect.Bool, reflect.Uint8, reflect.Int8:
 		number := int(*(*uint8)(at))
 		if c.number(&number); c.reading {
 			*(*uint8)(at) = uint8(number)
@@ -67,6 +69,10 @@ func (c *codec) value(v reflect.Value) {
 	case reflect.Struct:
 		for i := range v.NumField() {
 			c.value(v.Field(i))
+		}
+	case reflect.Array:
+		for i := range v.Len() {
+			c.value(v.Index(i))
 		}
 	case reflect.Slice:
 		c.slice(v, at)
@@ -85,8 +91,20 @@ func (c *codec) slice(v reflect.Value, at unsafe.Pointer) {
 	if c.number(&count); c.reading && count >= 0 {
 		reflect.NewAt(v.Type(), at).Elem().Set(reflect.MakeSlice(v.Type(), count, count))
 	}
+	if count > 0 && v.Type().Elem().Kind() == reflect.Uint64 {
+		c.bytes(unsafe.Slice((*byte)(v.UnsafePointer()), 8*count))
+		return
+	}
 	for i := range count {
 		c.value(v.Index(i))
+	}
+}
+
+func (c *codec) bytes(b []byte) {
+	if c.reading {
+		c.in = c.in[copy(b, c.in):]
+	} else {
+		c.out = append(c.out, b...)
 	}
 }
 

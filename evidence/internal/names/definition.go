@@ -18,11 +18,7 @@ type Definition struct {
 
 // Definitions finds where a name is declared, by path.
 func (x *Index) Definitions(name string, scope Scope) []Definition {
-	declarers := remember(&x.declarers, name, func() []*File {
-		hash := asDeclared(hashOf(name))
-		return Scope{}.pick(x.Holders(name), func(f *File) bool { return f.words.has(hash) })
-	})
-	return gather(scope.pick(declarers, anyFile), func(f *File) []Definition { return f.Definitions(name) })
+	return gather(x.ask(declaring, name, scope), func(f *File) []Definition { return f.Definitions(name) })
 }
 
 func anyFile(*File) bool { return true }
@@ -129,7 +125,7 @@ func (x *Index) typesNamed(name string, home *File) []Definition {
 	}
 	return remember(&x.types, seenFrom{name, home}, func() []Definition {
 		// Most types are in the file that uses them or is named after them, which saves parsing their many other users.
-		for _, f := range append([]*File{home}, Scope{home, 1}.pick(x.Holders(name), func(f *File) bool { return f.Module == name })...) {
+		for _, f := range append([]*File{home}, x.ask(namedAfter, name, Scope{home, 1})...) {
 			if found := onlyTypes(f.Definitions(name)); len(found) > 0 {
 				return found
 			}

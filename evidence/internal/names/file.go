@@ -26,6 +26,8 @@ type File struct {
 	Code    func() syntax.Lines
 	Outline func() syntax.Outline
 
+	// version hashes the path and blob id of a file that is from Open or Versions.
+	version    uint64
 	words      filter
 	moduleHash uint64
 	declared   func() map[string][]syntax.Symbol

@@ -5,6 +5,7 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -43,6 +44,45 @@ func (f filter) add(hash uint64) {
 func (f filter) has(hash uint64) bool {
 	i, mask := f.place(hash)
 	return f[i]&mask == mask
+}
+
+// wordIndex finds, once for each word, the files that may hold it.
+type wordIndex struct {
+	tabulate sync.Once
+	tables   []filterTable
+
+	mu    sync.RWMutex
+	known map[string]wordFiles
+}
+
+// wordFiles are in the order of their paths.
+type wordFiles struct{ holders, declarers []*File }
+
+func (w *wordIndex) of(word string, files []*File) wordFiles {
+	if len(files) == 0 {
+		return wordFiles{}
+	}
+	w.tabulate.Do(func() { w.tables, w.known = tablesOf(files), map[string]wordFiles{} })
+	w.mu.RLock()
+	found, isKnown := w.known[word]
+	if w.mu.RUnlock(); isKnown {
+		return found
+	}
+	numbers, hash := make([]int, 0, 64), hashOf(word)
+	for _, table := range w.tables {
+		numbers = table.appendHolders(numbers, hash)
+	}
+	slices.Sort(numbers)
+	found.holders = make([]*File, len(numbers))
+	for i, number := range numbers {
+		if found.holders[i] = files[number]; files[number].words.has(asDeclared(hash)) {
+			found.declarers = append(found.declarers, files[number])
+		}
+	}
+	w.mu.Lock()
+	defer w.mu.Unlock()
+	w.known[word] = found
+	return found
 }
 
 // filterTable is the filters of one size, transposed, so that the files that may hold a word are found in one run of memory.
@@ -123,9 +163,9 @@ func mayDeclare(row *language.Language, before, previous, after string) bool {
 	}
 	// A type stands before the name that it declares, unless a keyword stands before it.
 	isType := len(after) > 1 && after[0] == ' ' && (lex.IsNameByte(after[1]) || after[1] == '*') && row.TypeFirst
-	return !isType || slices.Contains(declaring, previous) || isCapitals(previous) || isCapitals(after[1:][:lex.WordLength(after[1:])])
+	return !isType || slices.Contains(declaringWords, previous) || isCapitals(previous) || isCapitals(after[1:][:lex.WordLength(after[1:])])
 }
 
-var declaring = []string{"class", "interface", "enum", "record", "struct", "union", "define", "object", "val", "var"}
+var declaringWords = []string{"class", "interface", "enum", "record", "struct", "union", "define", "object", "val", "var"}
 
 func isCapitals(word string) bool { return len(word) > 1 && word == strings.ToUpper(word) }

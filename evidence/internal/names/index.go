@@ -7,6 +7,7 @@ package names
 import (
 	"cmp"
 	"context"
+	"math/bits"
 	"path"
 	"runtime"
 	"slices"
@@ -29,10 +30,11 @@ type Index struct {
 	Unread  evidence.Unread
 	Distant int
 
-	tables   []filterTable
-	tabulate sync.Once
+	words *wordIndex
+	// trace is set in the index of one [Search].
+	trace *trace
 	// These remember answers.
-	holders, declarers, types, bases, receivers sync.Map
+	types, bases, receivers sync.Map
 }
 
 // Open indexes the files whose family of languages is wanted. Of more than limit, it keeps those nearest to the change.
@@ -44,7 +46,7 @@ func Open(ctx context.Context, change *evidence.Change, wanted func(family strin
 	if err != nil {
 		return nil, err
 	}
-	x := &Index{Distant: max(0, len(entries)-limit)}
+	x := &Index{Distant: max(0, len(entries)-limit), words: &wordIndex{}}
 	if x.Distant > 0 {
 		entries = nearest(entries, change.Files)[:limit]
 	}
@@ -96,6 +98,13 @@ func nearest(entries []git.Entry, changed []evidence.File) []git.Entry {
 
 // File is nil for a path that is not indexed.
 func (x *Index) File(name string) *File {
+	for _, f := range x.ask(byPath, name, Scope{}) {
+		return f
+	}
+	return nil
+}
+
+func (x *Index) find(name string) *File {
 	if i, found := slices.BinarySearchFunc(x.Files, name, func(f *File, name string) int { return cmp.Compare(f.Path, name) }); found {
 		return x.Files[i]
 	}
@@ -103,20 +112,40 @@ func (x *Index) File(name string) *File {
 }
 
 // Holders are the files that may hold a word, with a few that do not. The result is shared.
-func (x *Index) Holders(word string) []*File {
-	return remember(&x.holders, word, func() (files []*File) {
-		x.tabulate.Do(func() { x.tables = tablesOf(x.Files) })
-		var found []int
-		for _, table := range x.tables {
-			found = table.appendHolders(found, hashOf(word))
+// A kept [Search] that asks for all of them lasts only until one changes, so it should prefer Near and Count.
+func (x *Index) Holders(word string) []*File { return x.Near(word, Scope{}) }
+
+// Near are those of the Holders that are in a scope.
+func (x *Index) Near(word string, scope Scope) []*File { return x.ask(holding, word, scope) }
+
+// Count is the number of Holders. From 64 it is rounded down to a power of two, so that one more file seldom changes it.
+func (x *Index) Count(word string) int {
+	count := len(x.words.of(word, x.Files).holders)
+	if count >= 64 {
+		count = 1 << (bits.Len(uint(count)) - 1)
+	}
+	x.trace.note(counting, word, Scope{}, count, nil)
+	return count
+}
+
+// ask is the one way in which a search reaches other files.
+func (x *Index) ask(kind kind, word string, scope Scope) (files []*File) {
+	switch kind {
+	case byPath:
+		if f := x.find(word); f != nil {
+			files = []*File{f}
 		}
-		slices.Sort(found)
-		files = make([]*File, len(found))
-		for i, number := range found {
-			files[i] = x.Files[number]
+	case declaring:
+		files = scope.pick(x.words.of(word, x.Files).declarers, anyFile)
+	case namedAfter:
+		files = scope.pick(x.words.of(word, x.Files).holders, func(f *File) bool { return f.Module == word })
+	default:
+		if files = x.words.of(word, x.Files).holders; scope.Home != nil {
+			files = scope.pick(files, anyFile)
 		}
-		return files
-	})
+	}
+	x.trace.note(kind, word, scope, 0, files)
+	return files
 }
 
 // Scope limits a search to the files of home's family of languages, and to those nearest to it. The zero Scope is all files.

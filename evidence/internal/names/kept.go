@@ -1,13 +1,15 @@
 package names
 
 import (
-	"encoding/binary"
-	"strconv"
+	"context"
 	"strings"
 	"sync"
 
+	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 // maxKeptBytes bounds the source that the process keeps for later indexes.
@@ -42,9 +44,24 @@ func savedAs(home string, entry git.Entry) memo.Result {
 
 // save keeps a file for this process, and its masked text and filter for later ones.
 func save(home string, entry git.Entry, f *File) {
+	f.version = versionOf(entry)
 	keep(entry, f)
-	words, _ := binary.Append(nil, binary.LittleEndian, []uint64(f.words))
-	savedAs(home, entry).Put(strconv.FormatBool(f.Generated) + " " + strconv.Itoa(len(f.words)) + " " + string(words) + f.Text)
+	if isAsOthersSee(f.Text) {
+		savedAs(home, entry).Save(&saved{f.Generated, f.words, f.Text})
+	}
+}
+
+type saved struct {
+	generated bool
+	words     filter
+	text      string
+}
+
+func versionOf(entry git.Entry) uint64 { return hashOf(entry.ID + entry.Path) }
+
+// isAsOthersSee is false for a text that the masking of this process's own credentials has changed, or would.
+func isAsOthersSee(text string) bool {
+	return secret.OwnDigest() == "" || !strings.Contains(text, secret.Hidden) && secret.MaskOwn(text) == text
 }
 
 // recall is nil for a file that has to be read from git.
@@ -52,15 +69,47 @@ func recall(home string, entry git.Entry) *File {
 	if f := keptFile(entry); f != nil {
 		return f
 	}
-	saved, found := savedAs(home, entry).Get()
-	if !found {
+	var s saved
+	if !savedAs(home, entry).Load(&s) || !isAsOthersSee(s.text) {
 		return nil
 	}
-	fields := strings.SplitN(saved, " ", 3)
-	count, _ := strconv.Atoi(fields[1])
-	f := NewFile(entry.Path, fields[2][8*count:])
-	f.Generated, f.words = fields[0] == "true", make(filter, count)
-	_, _ = binary.Decode([]byte(fields[2][:8*count]), binary.LittleEndian, []uint64(f.words))
+	f := NewFile(entry.Path, s.text)
+	f.Generated, f.words, f.version = s.generated, s.words, versionOf(entry)
 	keep(entry, f)
 	return f
+}
+
+// Versions returns some files of one side, outside any index. One that is absent or not served has no text.
+func Versions(ctx context.Context, change *evidence.Change, side report.Side, paths []string) (map[string]*File, error) {
+	entries, err := change.Served(ctx, side, paths)
+	if err != nil {
+		return nil, err
+	}
+	home, files := change.Handle().Home, make(map[string]*File, len(paths))
+	place := func(entry git.Entry) memo.Result { return memo.Of("text", home, entry.Path, entry.ID) }
+	var lacking []string
+	for _, entry := range entries {
+		if text, found := place(entry).Get(); found && isAsOthersSee(text) {
+			files[entry.Path] = NewFile(entry.Path, text)
+		} else {
+			lacking = append(lacking, entry.Path)
+		}
+	}
+	sources, err := change.ReadMany(ctx, side, lacking)
+	for _, entry := range entries {
+		if source := sources[entry.Path]; source != nil {
+			if files[entry.Path] = NewFile(entry.Path, source.Text); isAsOthersSee(source.Text) {
+				place(entry).Put(source.Text)
+			}
+		}
+		if f := files[entry.Path]; f != nil {
+			f.version = versionOf(entry)
+		}
+	}
+	for _, path := range paths {
+		if files[path] == nil {
+			files[path] = NewFile(path, "")
+		}
+	}
+	return files, err
 }

@@ -66,7 +66,7 @@ func (d Definition) isSpread() bool {
 // candidates are the definitions of a use's name that lie near it, or in the types that its receiver may have.
 func (x *Index) candidates(use Use) []Definition {
 	all := x.Definitions(use.Name, Scope{use.File, nearFiles})
-	if len(x.Holders(use.Name)) > nearFiles && (use.Qualifier != "" || !use.Language.NamesReceiver) {
+	if x.Count(use.Name) > nearFiles && (use.Qualifier != "" || !use.Language.NamesReceiver) {
 		for _, owner := range append(x.receiversOf(use), receiver{name: use.Name}) {
 			for _, t := range x.typesNamed(owner.name, use.File) {
 				if !slices.ContainsFunc(all, func(d Definition) bool { return d.Path == t.Path }) && x.File(t.Path) == t.File {
