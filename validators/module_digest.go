@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "f425937657781dce82945ac015d9f7d73dd2649a2ef88e29751964200a7dd242"
+const SHA256 = "54700fb07f4d3e1862a443c47c7ae11b910c92b0b84fe05939c4f801b77a1a4f"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -128,6 +128,23 @@ func ReadsIn(rule report.Rule) (languages []string) {
 	return languages
 }
 
+// MayMatch is false for a file that lacks the words of a rule's patterns, and so need not be parsed.
+func MayMatch(rule report.Rule) func(path, text string) bool {
+	tests := map[string]func(text string) bool{}
+	return func(path, text string) bool {
+		name := match.Dialect(rule.Language, report.File{Path: path, Language: language.Of(path)})
+		if tests[name] == nil {
+			tests[name] = func(string) bool { return true }
+			if rule.Match != nil {
+				if matcher, err := match.Compile(*rule.Match, name, parseCode); err == nil {
+					tests[name] = matcher.MayMatch
+				}
+			}
+		}
+		return tests[name](text)
+	}
+}
+
 func matchFaults(at string, rule *report.Rule, language string) (faults fault.List) {
 	matcher, err := match.Compile(*rule.Match, language, parseCode)
 	if err != nil && language == "typescript" && matchFaults(at, rule, "javascript") == nil {

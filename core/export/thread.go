@@ -74,7 +74,8 @@ func anchorOn(f *file, side report.Side, lines []evidence.HunkLine) *Anchor {
 	return at
 }
 
-// fixAnchor is the lines of a fix that a forge can apply whole: one edit, in the hunk of the finding, with nothing in it to escape.
+// fixAnchor is the lines of a fix that a forge can apply whole: one edit, in the hunk of the finding, with nothing in it to escape
+// and no byte order mark to lose.
 func (d *document) fixAnchor(i item, near *Anchor) *Anchor {
 	if len(i.Fix) != 1 || i.Fix[0].Path != near.Path {
 		return nil
@@ -83,7 +84,7 @@ func (d *document) fixAnchor(i item, near *Anchor) *Anchor {
 	h := f.hunkAt(report.Head, near.New)
 	unsafe := func(line string) bool { return terminal.Line(line) != line }
 	if h == nil || h != f.hunkAt(report.Head, edit.StartLine) || h != f.hunkAt(report.Head, edit.LastLine()) ||
-		len(edit.Text) > maxDescription || slices.ContainsFunc(quotedLines(edit.Text), unsafe) {
+		len(edit.Text) > maxDescription || strings.HasPrefix(edit.Original, "\ufeff") || slices.ContainsFunc(quotedLines(edit.Text), unsafe) {
 		return nil
 	}
 	return anchorOn(f, report.Head, d.excerpt(report.Location{Path: edit.Path, StartLine: edit.StartLine, EndLine: edit.LastLine()}, 0))

@@ -2,6 +2,7 @@ package remedy
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -10,7 +11,6 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
-	"unicode/utf8"
 
 	"github.com/bluekeyes/go-gitdiff/gitdiff"
 	"github.com/natefinch/atomic"
@@ -20,7 +20,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
-	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/evidence/fix"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -39,6 +39,8 @@ type Fix struct {
 	Applied bool          `json:"applied"`
 	// Refused says why the fix does not fit the working tree.
 	Refused string `json:"refused,omitempty"`
+
+	signal report.Signal
 }
 
 // Fixes applies each chosen fix whole or not at all, in turn. Where none is chosen, it lists all that there are.
@@ -63,22 +65,18 @@ func Fixes(ctx context.Context, service *core.Service, request FixRequest) ([]Fi
 		return nil, err
 	}
 	// Nothing is written before all are fitted: one fix beside another is no change since the review.
-	var taken []report.Edit
-	fixed := map[string]string{}
+	drafts := map[string]fix.Draft{}
 	for i := range fixes {
-		fix := &fixes[i]
-		edits, texts, err := fitted(ctx, change, top, fix.Edits, taken)
+		chosen := &fixes[i]
+		edits, fixed, err := fitted(ctx, change, top, *chosen, drafts)
 		if err != nil {
-			fix.Refused = err.Error()
-			continue
-		}
-		if fix.Edits, fix.Applied = edits, request.All || len(request.IDs) > 0; fix.Applied {
-			taken = append(taken, edits...)
-			maps.Copy(fixed, texts)
+			chosen.Refused = err.Error()
+		} else if chosen.Edits, chosen.Applied = edits, request.All || len(request.IDs) > 0; chosen.Applied {
+			maps.Copy(drafts, fixed)
 		}
 	}
-	for file, text := range fixed {
-		if err := atomic.WriteFile(file, strings.NewReader(text)); err != nil {
+	for file, draft := range drafts {
+		if err := atomic.WriteFile(file, strings.NewReader(draft.Text())); err != nil {
 			return nil, err
 		}
 	}
@@ -94,7 +92,7 @@ func choose(r *review.Review, ids []string) ([]Fix, error) {
 	}
 	for _, s := range r.Signals {
 		if len(s.Fix) > 0 {
-			all = append(all, Fix{Subject: subjectOfSignal(s), Edits: s.Fix})
+			all = append(all, Fix{Subject: subjectOfSignal(s), Edits: s.Fix, signal: s.Signal})
 		}
 	}
 	chosen := map[string]bool{}
@@ -103,26 +101,20 @@ func choose(r *review.Review, ids []string) ([]Fix, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(all, func(fix Fix) bool { return fix.Subject == subject }) {
+		if !slices.ContainsFunc(all, func(f Fix) bool { return f.Subject == subject }) {
 			return nil, fault.Errorf("%s has no suggested fix, or is dismissed; 'qa-orch fix' lists those that there are", subject.ID)
 		}
 		chosen[subject.ID] = true
 	}
-	return slices.DeleteFunc(all, func(fix Fix) bool { return len(ids) > 0 && !chosen[fix.ID] }), nil
+	return slices.DeleteFunc(all, func(f Fix) bool { return len(ids) > 0 && !chosen[f.ID] }), nil
 }
 
-// fitted moves edits to where their lines now are, and gives each file's text after them and those already taken.
-func fitted(ctx context.Context, change *evidence.Change, top string, edits, taken []report.Edit) ([]report.Edit, map[string]string, error) {
-	const byteOrderMark = "\ufeff"
-	edits, texts := slices.Clone(edits), map[string]string{}
-	for i, edit := range edits {
-		if edit.StartLine == 1 { // A module sees the mark, and a reviewer does not.
-			edits[i].Original, edits[i].Text = strings.TrimPrefix(edit.Original, byteOrderMark), strings.TrimPrefix(edit.Text, byteOrderMark)
-		}
-	}
-	for _, first := range slices.Clone(edits) {
+// fitted moves a fix's edits to where their lines now are, and adds them to the drafts of their files, which it returns.
+func fitted(ctx context.Context, change *evidence.Change, top string, chosen Fix, drafts map[string]fix.Draft) ([]report.Edit, map[string]fix.Draft, error) {
+	edits, fixed := slices.Clone(chosen.Edits), map[string]fix.Draft{}
+	for _, first := range chosen.Edits {
 		path, file := first.Path, filepath.Join(top, filepath.FromSlash(first.Path))
-		if _, done := texts[file]; done {
+		if _, done := fixed[file]; done {
 			continue
 		}
 		reviewed, err := change.Commits().ReadAt(ctx, change.HeadSHA, path)
@@ -130,39 +122,18 @@ func fitted(ctx context.Context, change *evidence.Change, top string, edits, tak
 			return nil, nil, fmt.Errorf("%s is not a plain file both here and in the reviewed commit", path)
 		}
 		now, err := os.ReadFile(file)
-		if err != nil {
+		if err = cmp.Or(err, follow(path, edits, reviewed, now)); err != nil {
 			return nil, nil, err
 		}
-		if err := follow(path, edits, reviewed, now); err != nil {
+		draft, begun := drafts[file]
+		if !begun {
+			draft = fix.NewDraft(path, string(now))
+		}
+		if fixed[file], err = draft.With(edits, chosen.signal); err != nil {
 			return nil, nil, err
 		}
-		text := strings.TrimPrefix(string(now), byteOrderMark)
-		fixed, err := applyBeside(taken, path, text, edits)
-		if err != nil {
-			return nil, nil, err
-		}
-		texts[file] = string(now[:len(now)-len(text)]) + fixed
 	}
-	return edits, texts, nil
-}
-
-// applyBeside gives a file's text after edits and those already taken, or the reason why they do not fit.
-func applyBeside(taken []report.Edit, path, text string, edits []report.Edit) (string, error) {
-	fixed, err := report.Apply(path, text, slices.Concat(taken, edits))
-	if err == nil {
-		if syntax.Breaks(path, text, fixed) {
-			return "", fmt.Errorf("%s would no longer parse; make this change by hand", path)
-		}
-		return fixed, nil
-	}
-	switch _, err := report.Apply(path, text, edits); {
-	case err == nil:
-		return "", fmt.Errorf("another fix changes the same lines of %s; review again for what is left", path)
-	case !utf8.ValidString(text):
-		return "", fmt.Errorf("%s is not in UTF-8", path)
-	default:
-		return "", err
-	}
+	return edits, fixed, nil
 }
 
 // follow renumbers a file's edits by the difference between two of its texts. A search for their lines could find a look-alike.

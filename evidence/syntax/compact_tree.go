@@ -14,7 +14,7 @@ import (
 
 func compactTree(language, path, text string) (string, error) {
 	g, isHeader := grammarFor(language, path), strings.HasSuffix(path, ".h")
-	if g == nil || strings.HasSuffix(path, ".erb") {
+	if g == nil {
 		return "", fmt.Errorf("there is no parser for the language %.40q", language)
 	}
 	if isHeader {
@@ -29,7 +29,10 @@ func compactTree(language, path, text string) (string, error) {
 	if nodes == nil {
 		return "", errors.New("its syntax is too broken to parse")
 	}
-	kinds, fields := map[uint16]string{}, map[uint16]string{0: ""}
+	if language == "kotlin" {
+		liftPrefixes(g, nodes)
+	}
+	kinds, fields := make([]string, g.language.NodeKindCount()+1), make([]string, g.language.FieldCount()+1)
 	var b tree.Builder
 	depth := 0
 	for _, n := range nodes {
@@ -47,13 +50,12 @@ func compactTree(language, path, text string) (string, error) {
 }
 
 // remembered spares a call to C for each node.
-func remembered(names map[uint16]string, id uint16, nameOf func(uint16) string) string {
-	name, known := names[id]
-	if !known {
-		name = nameOf(id)
-		names[id] = name
+func remembered(names []string, id uint16, nameOf func(uint16) string) string {
+	name := &names[min(int(id), len(names)-1)] // The last kind stands for errorKind.
+	if *name == "" && id > 0 {
+		*name = nameOf(id)
 	}
-	return name
+	return *name
 }
 
 // parseWhole recovers from errors, and counts the bytes in which they lie. It gives up after

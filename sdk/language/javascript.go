@@ -11,6 +11,10 @@ var (
 	scriptScoping = Scoping{NamesReceiver: true}
 	// Without a body, a function would be a mere signature.
 	scriptFrames = []Frame{afterTry, beforeClass, {After: " {}\n"}, alone, inClass}
+	scriptBlocks = Embedded{
+		Languages: []string{"javascript", "typescript"}, Partial: true,
+		Code: `(?s)<!--.*?-->|<script(?:\s(?:"[^"]*"|'[^']*'|[^>"'])*)?>(.*?)</script`,
+	}
 )
 
 var _ = define(&Language{
@@ -26,7 +30,7 @@ var _ = define(&Language{
 	Name: "typescript", Family: "javascript", Dialect: "javascript", Role: Checked, files: ".ts .tsx .mts .cts", tests: scriptTests,
 	Syntax: scriptSyntax, Scoping: scriptScoping, Frames: scriptFrames,
 }, &Language{
-	Name: "vue", Family: "javascript", Role: Checked, files: ".vue", Syntax: scriptSyntax, Scoping: scriptScoping,
+	Name: "vue", Family: "javascript", Role: Checked, files: ".vue", Syntax: scriptSyntax, Scoping: scriptScoping, Embedded: scriptBlocks,
 }, &Language{
-	Name: "svelte", Family: "javascript", Role: Checked, files: ".svelte", Syntax: scriptSyntax, Scoping: scriptScoping,
+	Name: "svelte", Family: "javascript", Role: Checked, files: ".svelte", Syntax: scriptSyntax, Scoping: scriptScoping, Embedded: scriptBlocks,
 })

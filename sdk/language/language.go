@@ -23,6 +23,10 @@ type Language struct {
 	Scoping
 	// Frames make a file of a structural pattern, and are tried in order. Only a language with a grammar has any.
 	Frames []Frame
+	// Embedded is set for markup that holds code.
+	Embedded Embedded
+	// Offside says that indentation alone makes the blocks.
+	Offside bool
 	// Frameworks are those of the whole family.
 	Frameworks []Framework
 	// TestMarks each stand before one test. With InlineTests, they may do so in any file.
@@ -78,6 +82,16 @@ type Frame struct {
 	// For limits it to patterns with one of these beginnings, which show them to be a part of something: a handler, an
 	// annotation or a field. Alone they would not parse, or would pass for a call or a local variable, and so never match.
 	For string
+}
+
+// Embedded is the code within markup.
+type Embedded struct {
+	// Languages are those whose rules apply to it. It is parsed as the first.
+	Languages []string
+	// Code is a regular expression whose one group finds each piece.
+	Code string
+	// Partial says that the markup has further code, which is not parsed.
+	Partial bool
 }
 
 // Framework is a test framework, with the texts that show it in a manifest or a test.

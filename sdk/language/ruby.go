@@ -24,6 +24,7 @@ var _ = define(&Language{
 	},
 }, &Language{
 	Name: "ruby", Family: "ruby", Role: Checked, files: ".erb", tests: rubyTests, Scoping: rubyScoping,
+	Embedded: Embedded{Languages: []string{"ruby"}, Code: `(?s)<%(?:%|#.*?%>|[=-]*(.*?)-?%>)`},
 	Syntax: lex.Syntax{Comments: []lex.Comment{{Opening: "#", Closing: "%>"}}, Template: true, Quotes: []lex.Quote{
 		{Opening: "%>", Closing: "<%", Raw: true, Reach: lex.ManyLines}, {Opening: `"`, Closing: `"`, Hole: "#{"}, single,
 	}},

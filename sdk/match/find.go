@@ -32,14 +32,16 @@ func (x *Index) each(visit func(tree.Node)) {
 // Of lists the index's nodes of one kind.
 func (x *Index) Of(kind string) []tree.Node {
 	nodes, known := x.byKind[kind]
-	if !known {
+	if !known && x.keep == nil {
+		nodes = x.root.Find(kind)
+	} else if !known {
 		x.each(func(n tree.Node) {
 			if n.Kind() == kind {
 				nodes = append(nodes, n)
 			}
 		})
-		x.byKind[kind] = nodes
 	}
+	x.byKind[kind] = nodes
 	return nodes
 }
 

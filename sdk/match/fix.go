@@ -1,9 +1,11 @@
 package match
 
 import (
-	"slices"
+	"errors"
+	"fmt"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/sdk/lex"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/sdk/tree"
 )
@@ -18,77 +20,103 @@ func NamesIn(template string) (names []string) {
 	return names
 }
 
-// Fix is the edit that puts a template, with its variables filled in, in place of the match.
+// Fix is the edit that puts a template, with its variables filled in, in place of the match. Give its results to Signal.Suggest.
 // The template's later lines are indented as the match's first one is, and a variable's as the line that it comes to stand on.
-// There is none for lines of over 16 KiB, where the match left one of the variables unbound, where a string's lines would have to move,
-// or where a branch, loop or function would lose its whole body.
-func (f Found) Fix(template string) []report.Edit {
-	source, start, end := f.Source(), f.Start(), f.attempt.end
+// The host adds the brackets that precedence calls for.
+func (f Found) Fix(template string) ([]report.Edit, error) {
+	source, start := f.Source(), f.Start()
+	end := start + len(strings.TrimRight(source[start:f.attempt.end], "\r\n"))
+	isWhole := strings.Trim(source[end:max(end, f.End())], "; \r\n") == ""
+	if parent := f.Parent(); template == "" && isWhole && parent.Exists() && parent.Text() == f.Text()+";" {
+		end = parent.End()
+	}
 	before := lastLine(source[:start])
-	after, _, _ := strings.Cut(source[end:], "\n")
-	if len(before)+end-start+len(after) > 16<<10 || slices.ContainsFunc(NamesIn(template), f.lacks) || strings.TrimSpace(template) == "" && isWholeBody(f.Node) {
-		return nil
+	after, _, hasEnding := strings.Cut(source[end:], "\n")
+	if hasEnding {
+		after += "\n"
 	}
-	template = strings.ReplaceAll(template, "\n", "\n"+indentOf(before))
-	var filled strings.Builder
-	filled.WriteString(before)
-	done := 0
-	for _, at := range variables().FindAllStringIndex(template, -1) {
-		if variable := template[at[0]:at[1]]; !isSuperglobal(variable) {
-			filled.WriteString(template[done:at[0]])
-			code, movable := f.indented(strings.TrimLeft(variable, "$"), indentOf(lastLine(filled.String())))
-			if !movable {
-				return nil
-			}
-			filled.WriteString(code)
-			done = at[1]
-		}
+	if len(before)+end-start+len(after) > 16<<10 {
+		return nil, errors.New("its lines are longer than 16 KiB")
 	}
-	text := filled.String() + template[done:] + after
-	edit := report.Edit{Text: text + "\n"}
-	if strings.TrimSpace(text) == "" {
-		edit.Text = ""
+	edit := report.Edit{Text: before}
+	if err := f.fill(&edit, laidOut(template, indentOf(before), strings.Contains(source, "\n\t"))); err != nil {
+		return nil, err
+	}
+	if isWhole && !isName(edit.Text[len(before):]) {
+		edit.Parts = append(edit.Parts, report.Part{Start: len(before), End: len(edit.Text), Kind: f.Kind(), Replaces: true})
+	}
+	if edit.Text += after; strings.TrimSpace(edit.Text) == "" {
+		edit.Text, edit.Parts = "", []report.Part{{Replaces: true}}
 	}
 	edit.StartLine, _ = f.Position(start)
 	edit.EndLine, _ = f.Position(min(end, len(source)-1))
-	return []report.Edit{edit}
+	return []report.Edit{edit}, nil
 }
 
-// isWholeBody says whether a node is all of a body that has no braces. Without it, the next statement would take its place.
-func isWholeBody(n tree.Node) bool {
-	if n.Parent().Exists() && n.Parent().Kind() == "expression_statement" {
-		n = n.Parent()
-	}
-	parent := n.Parent()
-	if !parent.Exists() {
-		return false
-	}
-	if parent.Kind() == "block" && !strings.HasPrefix(parent.Text(), "{") {
-		for other := range parent.Children() {
-			if other != n && other.Named() && other.Kind() != "comment" {
-				return false
+// laidOut indents a template's later lines, in a file of tabs with a tab for each of its own steps.
+func laidOut(template, indent string, hasTabs bool) string {
+	lines, step := strings.Split(strings.TrimSuffix(template, "\n"), "\n"), 0
+	for i, line := range lines[1:] {
+		code := strings.TrimLeft(line, " ")
+		if spaces := len(line) - len(code); spaces > 0 && hasTabs && !strings.Contains(indent, " ") {
+			if step == 0 {
+				step = spaces
 			}
+			line = strings.Repeat("\t", spaces/step) + line[spaces/step*step:]
 		}
-		return true
+		if code != "" {
+			lines[i+1] = indent + line
+		}
 	}
-	return slices.Contains([]string{"body", "consequence", "alternative"}, n.Field()) || parent.Kind() == "else_clause"
+	return strings.Join(lines, "\n")
 }
 
-func (f Found) lacks(name string) bool {
-	_, isBound := f.attempt.lookup(name)
-	return !isBound
+// fill adds a template to an edit's text. A variable that stands for one node is a part, unless it is glued to a word.
+func (f Found) fill(edit *report.Edit, template string) error {
+	done := 0
+	for _, at := range variables().FindAllStringIndex(template, -1) {
+		variable := template[at[0]:at[1]]
+		if isSuperglobal(variable) {
+			continue
+		}
+		name := strings.TrimLeft(variable, "$")
+		nodes, isBound := f.attempt.lookup(name)
+		if !isBound {
+			return fmt.Errorf("this match does not bind %s", variable)
+		}
+		edit.Text += template[done:at[0]]
+		code, movable := indented(f.Var(name), nodes, indentOf(lastLine(edit.Text)))
+		if !movable {
+			return errors.New("it would indent a string of several lines anew")
+		}
+		if start := len(edit.Text); len(nodes) == 1 && !isName(code) && (at[0] == 0 || !lex.IsWordByte(edit.Text[start-1])) {
+			edit.Parts = append(edit.Parts, report.Part{Start: start, End: start + len(code), Kind: nodes[0].Kind()})
+		}
+		edit.Text, done = edit.Text+code, at[1]
+	}
+	edit.Text += template[done:]
+	return nil
 }
 
-// indented is a variable's code for a line with this indent. In Python, that decides which block its later lines belong to.
-func (f Found) indented(name, indent string) (code string, movable bool) {
-	nodes, _ := f.attempt.lookup(name)
-	if code, movable = f.Var(name), true; !strings.Contains(code, "\n") {
+// isName is true for the likes of a.b, which no operator can split.
+func isName(code string) bool {
+	for word := range strings.SplitSeq(code, ".") {
+		if word == "" || lex.WordLength(word) < len(word) || '0' <= word[0] && word[0] <= '9' {
+			return false
+		}
+	}
+	return true
+}
+
+// indented is the code of some nodes for a line with this indent. In Python, that decides which block its later lines belong to.
+func indented(code string, nodes []tree.Node, indent string) (_ string, movable bool) {
+	if movable = true; !strings.Contains(code, "\n") {
 		return code, true
 	}
-	old := indentOf(lastLine(f.Source()[:nodes[0].Start()]))
+	old := indentOf(lastLine(nodes[0].Source()[:nodes[0].Start()]))
 	for _, node := range nodes {
 		node.Walk(func(n tree.Node) bool {
-			isText := !n.First().Exists() || strings.Contains(n.Kind(), "string")
+			isText := !n.First().Exists() && !strings.Contains(n.Kind(), "comment") || strings.Contains(n.Kind(), "string") || strings.Contains(n.Kind(), "heredoc")
 			movable = movable && (old == indent || !isText || !strings.Contains(strings.TrimSpace(n.Text()), "\n"))
 			return movable
 		})

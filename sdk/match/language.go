@@ -24,7 +24,10 @@ func Applies(rule report.Rule, file report.File) bool {
 // Dialect is the language in which patterns are read for a file. It is "" unless the host
 // parses the file, and the file is in one of the languages, if any are given.
 func Dialect(languages []string, file report.File) string {
+	embedded := language.For(file.Path).Embedded.Languages
 	switch extension := path.Ext(file.Path); {
+	case slices.ContainsFunc(embedded, func(name string) bool { return len(languages) == 0 || slices.Contains(languages, name) }):
+		return embedded[0]
 	case isHeaderOf(languages, file):
 		return "cpp"
 	case len(languages) > 0 && !slices.Contains(languages, file.Language), !language.For(file.Path).IsParsed():

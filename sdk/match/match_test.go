@@ -128,37 +128,6 @@ func TestMistakes(t *testing.T) {
 	}
 }
 
-// Each row is a language, a pattern, a fix, some code, and what becomes of it.
-func TestFix(t *testing.T) {
-	for _, row := range [][5]string{
-		{"go", `f($A, $$$B)`, `g($$$B, $A)`, "x := f(1, 2,\r\n3) // c\r\n", "x := g(2,\r\n3, 1) // c\r\n"},
-		{"go", `f()`, "g()\nh()", "{\n\tf()\n}", "{\n\tg()\n\th()\n}"},
-		{"go", `f()`, "", "a()\n\tf()\nb()\n", "a()\nb()\n"},
-		{"go", `f($$$A)`, "g($$$A)", "f()", "g()"},
-		{"go", `{"any": [{"pattern": "f($A)"}, {"pattern": "h($B)"}]}`, "g($A)", "f(1)", "g(1)"},
-		{"go", `{"any": [{"pattern": "f($A)"}, {"pattern": "h($B)"}]}`, "g($A)", "h(1)", "h(1)"},
-		{"python", "if x:\n  $$$B", "if x:\n  with l:\n    $$$B", "def f():\n  if x:\n    y()\n\n    z()\n", "def f():\n  if x:\n    with l:\n      y()\n\n      z()\n"},
-		{"python", "with old():\n  $$$B", "$$$B", "with old():\n  y()\n  if z:\n    w()\n", "y()\nif z:\n  w()\n"},
-		{"python", "with old():\n  $$$B", "$$$B", "with old():\n  y('''a\n  b''')\n", "with old():\n  y('''a\n  b''')\n"},
-		{"javascript", `log()`, "", "if (a)\n  log()\nsave()\n", "if (a)\n  log()\nsave()\n"},
-		{"javascript", `log()`, "", "if (a) b()\nelse log()\nsave()\n", "if (a) b()\nelse log()\nsave()\n"},
-		{"javascript", `log()`, "", "if (a) {\n  log()\n}\n", "if (a) {\n}\n"},
-		{"python", `log()`, "", "if a:\n  log()\n  # c\nsave()\n", "if a:\n  log()\n  # c\nsave()\n"},
-		{"python", `log()`, "", "if a:\n  log()\n  save()\n", "if a:\n  save()\n"},
-		{"javascript", `var $A = $B`, `let $A = $B`, "var a = 1;", "let a = 1;"},
-	} {
-		t.Run(row[0], func(t *testing.T) {
-			found, err := find(t, row[0], row[1], row[3])
-			if err != nil || len(found) != 1 {
-				t.Fatal(found, err)
-			}
-			if got, err := report.Apply("", row[3], found[0].Fix(row[2])); got != row[4] {
-				t.Errorf("got %q and %v, want %q", got, err, row[4])
-			}
-		})
-	}
-}
-
 // Whatever the text, a tree's nodes nest in order, and no pattern causes a panic.
 func FuzzGoTree(f *testing.F) {
 	for _, code := range []string{"for ; ; i++ {\n}", "package a\nimport . `b`\n", "x := `a\r\nb` /* c */", "switch x := y.(type) { case int: // c\n}", "a: b: ;", "f(\"", "}; func g() {"} {

@@ -14,6 +14,7 @@ func TestApply(t *testing.T) {
 		"out of order":   {"a\nb\nc\n", []Edit{{StartLine: 3, Text: "C"}, {StartLine: 1, Text: "A\nA\n"}}, "A\nA\nb\nC\n"},
 		"a deletion":     {"a\nb\nc\n", []Edit{{StartLine: 1, EndLine: 2}}, "c\n"},
 		"CRLF":           {"a\r\nb\r\n", []Edit{{StartLine: 2, Text: "B\nB", Original: "b\n"}}, "a\r\nB\r\nB\r\n"},
+		"a mark":         {"\ufeffa\nb\n", []Edit{{StartLine: 1, Original: "a\n"}}, "\ufeffb\n"},
 		"no last ending": {"a\nb", []Edit{{StartLine: 2, Text: "B\n"}}, "a\nB"},
 		"another file":   {"a\n", []Edit{{Path: "other", StartLine: 9}}, "a\n"},
 		"overlap":        {"a\nb\n", []Edit{{StartLine: 1, EndLine: 2}, {StartLine: 2}}, "error: edited twice"},

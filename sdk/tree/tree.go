@@ -5,6 +5,7 @@ package tree
 import (
 	"encoding/binary"
 	"iter"
+	"slices"
 	"sort"
 	"strings"
 	"unicode/utf8"
@@ -82,7 +83,7 @@ func (n Node) Position(offset int) (line, column int) {
 		}
 	}
 	line = sort.SearchInts(t.lineStarts, offset+1)
-	return line, 1 + utf8.RuneCountInString(strings.TrimPrefix(t.text[t.lineStarts[line-1]:offset], "\ufeff"))
+	return line, 1 + utf8.RuneCountInString(t.text[t.lineStarts[line-1]:offset])
 }
 
 // Parent is the node that holds this one.
@@ -152,6 +153,17 @@ func (n Node) Walk(visit func(Node) bool) {
 	}
 }
 
+// Find lists the nodes of one kind in and under this one, in source order. It is far quicker than Walk.
+func (n Node) Find(kind string) (found []Node) {
+	id, nodes := slices.Index(n.tree.names, kind), n.tree.nodes
+	for i, end := n.index, n.index+n.part(sizeAt); i < end && id >= 0; i++ {
+		if at := i * nodeBytes; nodes[at] == byte(id) && nodes[at+1]&^(namedBit>>8) == byte(id>>8) {
+			found = append(found, Node{n.tree, i})
+		}
+	}
+	return found
+}
+
 // Builder writes a tree, for the host. Its zero value is ready.
 type Builder struct {
 	nodes []byte
@@ -170,6 +182,9 @@ func (b *Builder) Open(kind, field string, named bool, start, end int) {
 		parent = b.open[len(b.open)-1]
 	}
 	b.open = append(b.open, uint32(len(b.nodes)/nodeBytes))
+	if cap(b.nodes)-len(b.nodes) < nodeBytes {
+		b.nodes = slices.Grow(b.nodes, 2*len(b.nodes))
+	}
 	for _, part := range [...]uint32{uint32(id) | uint32(b.id(field))<<(8*fieldAt), uint32(start), uint32(end), 0, parent} {
 		b.nodes = binary.LittleEndian.AppendUint32(b.nodes, part)
 	}

@@ -62,7 +62,7 @@ func printScanned(p *terminal.Printer, s *rules.Scanned) {
 		p.Printf("Not scanned: %d excluded, %d unreadable, %d not fetched.\n", skipped.Excluded, skipped.Unreadable, skipped.Missing)
 	}
 	if len(s.Unparsed) > 0 {
-		p.Printf("Syntax errors can hide a match in %s, such as %s.\n", terminal.Count(len(s.Unparsed), "file"), s.Unparsed[0])
+		p.Printf("Code that did not parse can hide a match in %s, such as %s.\n", terminal.Count(len(s.Unparsed), "file"), s.Unparsed[0])
 	}
 	for _, warning := range s.Warnings {
 		p.Printf("Warning: %s\n", warning)

@@ -75,8 +75,6 @@ func TestRepliesOfABI2(t *testing.T) {
 		signal(`"column": 3, "end_column": 2`):            "no range",
 		signal(`"end_line": 99`):                          "line 99",
 		signal(`"fix": [{"path": "b", "start_line": 1}]`): "not one of the files",
-		signal(`"fix": [{"path": "a", "start_line": 4}]`): "not there",
-		signal(`"fix": [{"path": "a", "start_line": 1, "end_line": 2}, {"path": "a", "start_line": 2}]`): "edited twice",
 	} {
 		_, err := check(reply)
 		wantModuleError(t, err, want)
@@ -87,12 +85,15 @@ func TestRepliesOfABI2(t *testing.T) {
 		t.Errorf("an error cost the signals: %v", signals)
 	}
 	for fix, want := range map[string][]report.Edit{
-		`"start_line": 2, "text": "2", "original": "lie"`: {{Path: "a", StartLine: 2, Text: "2", Original: "two\n"}},
-		`"start_line": 3, "text": "key = 1"`:              nil,
-		`"start_line": 2, "text": "[masked]"`:             nil,
+		`"start_line": 2, "text": "2", "original": "lie"`: {{Path: "a", StartLine: 2, EndLine: 2, Text: "2", Original: "two\n"}},
+		`"start_line": 4`: nil,
+		`"start_line": 1, "end_line": 2}, {"path": "a", "start_line": 2`: nil,
+		`"start_line": 1, "parts": [{"end": 1}]`:                         nil,
+		`"start_line": 3, "text": "key = 1"`:                             nil,
+		`"start_line": 2, "text": "[masked]"`:                            nil,
 	} {
 		signals, err := check(signal(`"fix": [{"path": "a", ` + fix + `}]`))
-		if err != nil || !cmp.Equal(signals[0].Fix, want) {
+		if err != nil || !cmp.Equal(signals[0].Fix, want) || strings.HasPrefix(signals[0].Message, "m (no fix: ") != (want == nil) {
 			t.Errorf("%s: got %v, %v", fix, signals, err)
 		}
 	}

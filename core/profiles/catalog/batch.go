@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/sdk/match"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -67,7 +68,7 @@ func (c *check) batches() (batches []batch) {
 	var groups []*batch
 	byKey := map[string]*batch{}
 	for _, file := range c.Files {
-		file.Hunks = listed(file.Hunks)
+		file.Hunks = unmarked(file.Hunks)
 		if b, key := c.batchFor(file); len(b.profiles) > 0 {
 			if byKey[key] == nil {
 				byKey[key], groups = b, append(groups, b)
@@ -85,6 +86,19 @@ func (c *check) batches() (batches []batch) {
 	}
 	return batches
 }
+
+// byteOrderMark reaches no module, in a hunk or in a file, so that no check has to look past one.
+const byteOrderMark = "\ufeff"
+
+func unmarked(hunks []report.Hunk) []report.Hunk {
+	if len(hunks) > 0 && hunks[0].NewStart <= 1 && strings.Contains(hunks[0].Text, byteOrderMark) {
+		hunks = slices.Clone(hunks)
+		hunks[0].Text = markedLine().ReplaceAllString(hunks[0].Text, "$1")
+	}
+	return listed(hunks)
+}
+
+var markedLine = lazy.Regexp(`(?m)^(.)` + byteOrderMark)
 
 // batchFor returns an empty batch for a file, and a key that is equal for files that can share one.
 func (c *check) batchFor(file report.File) (*batch, string) {
@@ -107,7 +121,8 @@ func (c *check) batchFor(file report.File) (*batch, string) {
 func (c *check) wholeBatch(profile Profile) batch {
 	b := batch{profiles: []string{profile.ID}, whole: true, wantsSource: profile.WantsSource}
 	for _, file := range c.Files {
-		if file.Hunks = listed(file.Hunks); profile.WantsChange && profile.Matches(file.Path) {
+		if profile.WantsChange && profile.Matches(file.Path) {
+			file.Hunks = unmarked(file.Hunks)
 			b.files = append(b.files, file)
 		}
 	}
@@ -186,7 +201,7 @@ func (b batch) read(ctx context.Context, source Source) (map[version]string, err
 			return nil, err
 		}
 		for path, text := range found {
-			texts[version{side, path}] = text
+			texts[version{side, path}] = strings.TrimPrefix(text, byteOrderMark)
 		}
 	}
 	return texts, nil

@@ -158,9 +158,7 @@ func (c *check) keep(ctx context.Context, request sdk.Request, reply reply) erro
 	if err := checkSignals(request, reply.Signals); err != nil {
 		return c.module.blame(ctx, sdk.OpCheck, err)
 	}
-	if err := c.settleFixes(ctx, reply.Signals); err != nil {
-		return err
-	}
+	c.settleFixes(ctx, reply.Signals)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.signals = append(c.signals, reply.Signals...)

@@ -4,10 +4,9 @@ import (
 	"cmp"
 	"context"
 	"fmt"
-	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/evidence/fix"
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -30,9 +29,9 @@ func checkSignals(request sdk.Request, signals []report.Signal) error {
 		case len(s.RuleID) > longestRuleID:
 			return fmt.Errorf("gave a rule_id of more than %d bytes", longestRuleID)
 		}
-		for e := range s.Fix {
-			if s.Fix[e].Original = ""; lastLines[version{report.Head, s.Fix[e].Path}] == 0 {
-				return fmt.Errorf("gave a fix for %q, which is not one of the files that it was sent", s.Fix[e].Path)
+		for _, edit := range s.Fix {
+			if lastLines[version{report.Head, edit.Path}] == 0 {
+				return fmt.Errorf("gave a fix for %q, which is not one of the files that it was sent", edit.Path)
 			}
 		}
 	}
@@ -66,38 +65,10 @@ func lastLinesOf(request sdk.Request) map[version]int {
 	return last
 }
 
-// settleFixes requires that each fix applies, and binds it to the lines that it replaces.
-// It drops one that would write a mask in a secret's place, or that holds a secret.
-func (c *check) settleFixes(ctx context.Context, signals []report.Signal) error {
-	var paths []string
-	for _, s := range signals {
-		for _, edit := range s.Fix {
-			paths = append(paths, edit.Path)
-		}
-	}
-	if paths == nil {
-		return nil
-	}
-	texts, err := c.Source.Texts(ctx, report.Head, slices.Compact(slices.Sorted(slices.Values(paths))))
-	if err != nil {
-		return err
-	}
-	lines := map[string][]string{}
-	for path, text := range texts {
-		lines[path] = slices.Collect(strings.Lines(text))
-	}
+// settleFixes leaves each signal with a fix that holds, or with the reason why it has none.
+func (c *check) settleFixes(ctx context.Context, signals []report.Signal) {
+	judge := fix.Judge{Read: c.Source.Editable}
 	for i, s := range signals {
-		slices.SortStableFunc(s.Fix, func(a, b report.Edit) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.StartLine-b.StartLine) })
-		for e, edit := range s.Fix {
-			overlaps := e > 0 && s.Fix[e-1].Path == edit.Path && s.Fix[e-1].LastLine() >= edit.StartLine
-			if edit.StartLine < 1 || edit.LastLine() > len(lines[edit.Path]) || overlaps {
-				return c.module.blame(ctx, sdk.OpCheck, fmt.Errorf("gave a fix for lines %d-%d of %q, which are not there or are edited twice", edit.StartLine, edit.LastLine(), edit.Path))
-			}
-			s.Fix[e].Original = strings.Join(lines[edit.Path][edit.StartLine-1:edit.LastLine()], "")
-			if markers().MatchString(s.Fix[e].Original + secret.Mask(edit.Text)) {
-				signals[i].Fix = nil
-			}
-		}
+		signals[i].Suggest(judge.Settle(ctx, s.Fix))
 	}
-	return nil
 }

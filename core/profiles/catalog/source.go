@@ -15,6 +15,8 @@ import (
 type Source interface {
 	// Texts leaves out the files that are absent or not served.
 	Texts(ctx context.Context, side report.Side, paths []string) (map[string]string, error)
+	// Editable is a file at the head, unless it can take no fix.
+	Editable(ctx context.Context, path string) (string, error)
 	// Lookup answers any ref but a whole file's. Bad input is the module's to deal with.
 	Lookup(ctx context.Context, ref string) (sdk.Answer, error)
 }
@@ -34,6 +36,10 @@ func (g gated) Texts(ctx context.Context, side report.Side, paths []string) (map
 		texts[path] = source.CheckText()
 	}
 	return texts, err
+}
+
+func (g gated) Editable(ctx context.Context, path string) (string, error) {
+	return g.change.Editable(ctx, path)
 }
 
 func (g gated) Lookup(ctx context.Context, ref string) (sdk.Answer, error) {
@@ -60,6 +66,11 @@ func (t Texts) Texts(_ context.Context, side report.Side, paths []string) (map[s
 		}
 	}
 	return texts, nil
+}
+
+// Editable implements Source.
+func (t Texts) Editable(_ context.Context, path string) (string, error) {
+	return t[report.Head][path], nil
 }
 
 // Lookup implements Source.

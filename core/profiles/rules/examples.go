@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -9,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/fix"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/match"
@@ -50,6 +52,7 @@ func Test(ctx context.Context, c *catalog.Catalog, choice Choice) (results []Tes
 type outcome struct {
 	fires, parses bool
 	fixed         []string
+	withheld      string
 }
 
 func tryExamples(ctx context.Context, c *catalog.Catalog, rule report.Rule) (failures []string, err error) {
@@ -65,7 +68,7 @@ func tryExamples(ctx context.Context, c *catalog.Catalog, rule report.Rule) (fai
 		case !o.fires:
 			failures = append(failures, "does not fire on:\n"+code)
 		case i < len(examples.Fixed) && !slices.Contains(o.fixed, strings.TrimSpace(examples.Fixed[i])):
-			failures = append(failures, fmt.Sprintf("fixes it as:\n%s\nand not as:\n%s", o.fixed[0], examples.Fixed[i]))
+			failures = append(failures, fmt.Sprintf("fixes it as:\n%s%s\nand not as:\n%s", o.fixed[0], o.withheld, examples.Fixed[i]))
 		}
 	}
 	for i, code := range examples.Quiet {
@@ -87,7 +90,7 @@ func outcomesOf(ctx context.Context, c *catalog.Catalog, rule report.Rule, examp
 		}
 	}
 	rule.Paths = []string{"**"}
-	signals, err := run(ctx, c, []report.Rule{rule}, texts)
+	signals, err := run(ctx, c, []report.Rule{rule}, texts, catalog.Texts{report.Head: texts})
 	outcomes := make([]outcome, len(examples))
 	for i, code := range examples {
 		for _, name := range names {
@@ -100,19 +103,25 @@ func outcomesOf(ctx context.Context, c *catalog.Catalog, rule report.Rule, examp
 
 func (o *outcome) add(path, text, opening string, signals []report.Signal) {
 	fires, parses := false, true
-	var edits []report.Edit
+	draft := fix.NewDraft(path, text)
+	withheld := ""
 	for _, s := range signals {
 		switch {
 		case s.Path != path:
 		case s.RuleID == validators.Unparsed:
 			parses = false
-		case len(edits) == 0 || len(s.Fix) == 0 || s.Fix[0].StartLine > edits[len(edits)-1].LastLine():
-			fires, edits = true, append(edits, s.Fix...)
+		default:
+			if next, err := draft.With(s.Fix, s); err == nil { // Otherwise `qa-orch fix` leaves it for the next review.
+				draft = next
+			}
+			if fires = true; strings.Contains(s.Message, "(no fix: ") {
+				withheld = "\n" + s.Message[strings.LastIndex(s.Message, "(no fix: "):]
+			}
 		}
 	}
 	if o.fires, o.parses = o.fires || fires, o.parses || parses; fires {
-		fixed, _ := report.Apply(path, text, edits) // The host has checked each, and none overlap.
-		o.fixed = append(o.fixed, strings.TrimSpace(strings.TrimPrefix(fixed, opening)))
+		o.fixed = append(o.fixed, strings.TrimSpace(strings.TrimPrefix(draft.Text(), opening)))
+		o.withheld = cmp.Or(o.withheld, withheld)
 	}
 }
 

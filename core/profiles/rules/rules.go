@@ -83,12 +83,12 @@ func adHoc(pattern, language string) ([]report.Rule, error) {
 }
 
 // run gives all the matches of the rules in some files, in the sandbox, as if each were new.
-func run(ctx context.Context, c *catalog.Catalog, rules []report.Rule, texts map[string]string) ([]report.Signal, error) {
+func run(ctx context.Context, c *catalog.Catalog, rules []report.Rule, texts map[string]string, source catalog.Source) ([]report.Signal, error) {
 	set, err := c.Pinned(nil)
 	if err != nil {
 		return nil, err
 	}
-	in := catalog.Input{Rules: slices.Clone(rules), Settings: validators.OnlyRules(), Source: catalog.Texts{report.Head: texts}}
+	in := catalog.Input{Rules: slices.Clone(rules), Settings: validators.OnlyRules(), Source: source}
 	for i := range in.Rules {
 		in.Rules[i].Examples = nil
 	}

@@ -35,7 +35,7 @@ type ScanRequest struct {
 type Scanned struct {
 	Files   int     `json:"files"`
 	Matches []Match `json:"matches"`
-	// Unparsed are the files with syntax errors, in which a match can be missed.
+	// Unparsed are the files with syntax errors or code in their markup, in which a match can be missed.
 	Unparsed []string        `json:"unparsed,omitempty"`
 	Skipped  evidence.Unread `json:"skipped"`
 	Warnings []string        `json:"warnings,omitempty"`
@@ -86,11 +86,12 @@ type scanner struct {
 func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error) {
 	isSelected, used := change.Selects(), make([]bool, len(s.rules))
 	var selects []func(string) bool
+	var mayMatch []func(path, text string) bool
 	for _, rule := range s.rules {
 		if rule.Match != nil && len(rule.Language) == 0 {
 			rule.Language = config.ReadsIn(rule) // A file in any other would be counted, and not looked at.
 		}
-		selects = append(selects, config.Selects(rule))
+		selects, mayMatch = append(selects, config.Selects(rule)), append(mayMatch, config.MayMatch(rule))
 	}
 	keep := func(path string) bool {
 		return isSelected(path) && slices.ContainsFunc(selects, func(selects func(string) bool) bool { return selects(path) })
@@ -101,16 +102,21 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 	var hidden []report.Signal
 	flush := func() {
 		full, found := texts, hidden
-		checking.Go(func() error { return s.check(ctx, full, found) })
+		checking.Go(func() error { return s.check(ctx, held{catalog.Texts{report.Head: full}, change}, found) })
 		texts, size, hidden = map[string]string{}, 0, nil
 	}
 	s.Skipped, err = change.Walk(ctx, keep, func(source *evidence.Source) error {
+		text, isNeeded := source.CheckText(), false
 		for i := range used {
-			used[i] = used[i] || selects[i](source.Path)
+			if (!used[i] || !isNeeded) && selects[i](source.Path) {
+				used[i], isNeeded = true, isNeeded || mayMatch[i](source.Path, text)
+			}
 		}
-		s.Files++
+		if s.Files++; !isNeeded {
+			return nil
+		}
 		hidden = append(hidden, catalog.BehindMasks(s.rules, source)...)
-		if texts[source.Path], size = source.CheckText(), size+len(source.Text); size > heldBytes {
+		if texts[source.Path], size = text, size+len(text); size > heldBytes {
 			flush()
 		}
 		return nil
@@ -124,8 +130,21 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 	return cmp.Or(checking.Wait(), err)
 }
 
-func (s *scanner) check(ctx context.Context, texts map[string]string, hidden []report.Signal) error {
-	signals, err := run(ctx, s.catalog, s.rules, texts)
+// held is some files of a commit, which alone knows whether they can take a fix.
+type held struct {
+	texts
+	change *evidence.Change
+}
+
+type texts = catalog.Texts
+
+func (h held) Editable(ctx context.Context, path string) (string, error) {
+	return h.change.Editable(ctx, path)
+}
+
+func (s *scanner) check(ctx context.Context, files held, hidden []report.Signal) error {
+	texts := files.texts[report.Head]
+	signals, err := run(ctx, s.catalog, s.rules, texts, files)
 	if _, isModule := errors.AsType[*catalog.ModuleError](err); isModule {
 		s.Failures, err = append(s.Failures, err.Error()), nil
 	}
@@ -134,7 +153,7 @@ func (s *scanner) check(ctx context.Context, texts map[string]string, hidden []r
 	var lines []string
 	for i, signal := range signals {
 		if i == 0 || signal.Path != signals[i-1].Path {
-			lines = strings.Split(texts[signal.Path], "\n")
+			lines = strings.Split(plaintext.Decode(texts[signal.Path]), "\n")
 		}
 		if signal.RuleID == validators.Unparsed {
 			s.Unparsed = append(s.Unparsed, signal.Path)

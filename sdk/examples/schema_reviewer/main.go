@@ -36,7 +36,7 @@ func checkFile(call *sdk.Call, file report.File) (signals []report.Signal, err e
 	matches, err := call.Find(file, nullBoolean)
 	for _, found := range matches {
 		signal := sdk.SignalAt(found.Node, "schema_reviewer/null-boolean", report.Warning, "Django 4 has no such field.")
-		signal.Fix = found.Fix("models.BooleanField(null=True)")
+		signal.Suggest(found.Fix("models.BooleanField(null=True)"))
 		signals = append(signals, signal)
 	}
 	return signals, err

@@ -3,9 +3,12 @@ package checks
 import (
 	"cmp"
 	"errors"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/match"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/sdk/tree"
@@ -30,6 +33,9 @@ func Check(call *sdk.Call, file report.File) ([]report.Signal, error) {
 	}
 	signals, err := structuralMatches(call, file, settings.OnlyRules)
 	signals = append(signals, ruleMatches(file, call.Rules)...)
+	if endsLinesInCR(file) && (len(call.Rules) > 0 || language.For(file.Path).Role == language.Checked) {
+		err = cmp.Or(err, fmt.Errorf("%s ends its lines in CR alone, so checks can miss what is in it; convert it to LF", file.Path))
+	}
 	if settings.OnlyRules {
 		return abridge(signals, maxScanned), err
 	}
@@ -84,7 +90,7 @@ func (rule structuralRule) signals(index *match.Index, limit int) (signals []rep
 	for _, found := range matches {
 		signal := sdk.SignalAt(found.Node, rule.ID, cmp.Or(rule.Level, report.Warning), rule.Text)
 		if rule.Fix != nil {
-			signal.Fix = found.Fix(*rule.Fix)
+			signal.Suggest(found.Fix(*rule.Fix))
 		}
 		signals = append(signals, signal)
 	}
@@ -94,14 +100,13 @@ func (rule structuralRule) signals(index *match.Index, limit int) (signals []rep
 	return signals
 }
 
-// structuralMatches runs the rules that have a match. When whole files are scanned,
-// it first waits for the patterns, to parse only the files that have their words.
+// structuralMatches runs the rules that have a match.
 func structuralMatches(call *sdk.Call, file report.File, isScan bool) (signals []report.Signal, err error) {
 	rules, err := structuralRules(call, file)
 	mayMatch := func(text string) bool {
 		return slices.ContainsFunc(rules, func(rule structuralRule) bool { return rule.MayMatch(text) })
 	}
-	if err == nil && len(rules) == 0 || isScan && (err != nil || !mayMatch(file.Hunks[0].Text)) {
+	if err == nil && len(rules) == 0 {
 		return nil, err
 	}
 	index, treeErr := call.AddedNodes(file)
@@ -119,8 +124,46 @@ func structuralMatches(call *sdk.Call, file report.File, isScan bool) (signals [
 		note := report.Signal{RuleID: Unparsed, Level: report.Notice, Message: "This code did not parse, so structural rules can miss a match in it."}
 		note.Line, _ = broken[0].Position(broken[0].Start())
 		signals = append(signals, note)
+	} else if markup := addedMarkup(call, file); markup != "" && mayMatch(markup) {
+		signals = append(signals, report.Signal{RuleID: Unparsed, Level: report.Notice, Message: "Only this file's scripts are parsed, so structural rules can miss a match in its markup."})
 	}
 	return signals, nil
+}
+
+// addedMarkup is the added lines that lie outside the parsed code of a file whose markup has code too.
+func addedMarkup(call *sdk.Call, file report.File) string {
+	if !language.For(file.Path).Embedded.Partial {
+		return ""
+	}
+	root, _ := call.Tree(file.Path) // It has been answered.
+	isCode := map[int]bool{}
+	for n := range root.Children() {
+		last, _ := n.Position(n.End())
+		for line, _ := n.Position(n.Start()); line <= last; line++ {
+			isCode[line] = true
+		}
+	}
+	var markup strings.Builder
+	for line := range sdk.Added(file) {
+		if !isCode[line.Number] {
+			markup.WriteString(strings.TrimSpace(line.Text))
+		}
+	}
+	return markup.String()
+}
+
+// endsLinesInCR is true for a file that git, and so every check, takes for one line: its first comment would hide the rest.
+func endsLinesInCR(file report.File) bool {
+	hasCR := false
+	for _, hunk := range file.Hunks {
+		for line := range sdk.Lines(hunk) {
+			if line.Mark != '-' && line.Number > 1 {
+				return false
+			}
+			hasCR = hasCR || line.Mark == '+' && strings.Contains(line.Text, "\r")
+		}
+	}
+	return hasCR
 }
 
 func structuralRules(call *sdk.Call, file report.File) (rules []structuralRule, err error) {
@@ -137,7 +180,7 @@ func structuralRules(call *sdk.Call, file report.File) (rules []structuralRule, 
 		case mistake == nil:
 			rules = append(rules, structuralRule{rule, matcher})
 		// A rule with no language is for those in which it reads. One for TypeScript may read only in .ts, or only in .tsx.
-		case len(rule.Language) > 0 && file.Language != "typescript" || errors.Is(mistake, match.ErrNoTree):
+		case len(rule.Language) > 0 && !slices.Contains(rule.Language, "typescript") || errors.Is(mistake, match.ErrNoTree):
 			err = cmp.Or(err, mistake)
 		}
 	}

@@ -231,7 +231,6 @@ func TestLineAndLevel(t *testing.T) {
 		{"a.js", strings.Repeat("a();", 300) + "debugger;\n", report.Head, 1, report.Error},
 		{".github/workflows/a.yml", "- run: echo " + strings.Repeat("pad ", 9000) + "${{ github.event.issue.title }}\n", report.Head, 1, report.Error},
 		{".github/workflows/a.yml", "- run: echo ${{ github.event.issue.title }} #" + strings.Repeat(" ", 9000) + "\n", report.Head, 1, report.Error},
-		{"a.py", "\ufeffbreakpoint()\n", report.Head, 1, report.Error},
 		{"a_test.go", "@@\n \tgot := f()\n+\t_ = got\n-\tassert.Equal(t, 1, got)\n }\n", report.Base, 51, report.Warning},
 		{"a.go", "x := 1\nkey := \"[masked:github-token]\"\n", report.Head, 2, report.Error},
 		{"a_test.go", "key := \"[masked:github-token]\"\n", report.Head, 1, report.Warning},

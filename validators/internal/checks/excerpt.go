@@ -79,9 +79,6 @@ func fileExcerpt(syntax *lex.Syntax, file report.File) *excerpt {
 }
 
 func (x *excerpt) addLine(text *strings.Builder, line string, state lineState) {
-	if len(x.starts) == 0 {
-		line = strings.TrimPrefix(line, "\ufeff")
-	}
 	x.starts, x.states = append(x.starts, text.Len()), append(x.states, state)
 	text.WriteString(line)
 	text.WriteByte('\n')

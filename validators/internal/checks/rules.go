@@ -26,7 +26,7 @@ func ruleMatches(file report.File, rules []report.Rule) []report.Signal {
 				continue
 			}
 			for line := range sdk.Lines(hunk) {
-				if line.Mark == '+' && pattern.mayMatch(line.Text) && pattern.MatchString(strings.TrimPrefix(line.Text, "\ufeff")) {
+				if line.Mark == '+' && pattern.mayMatch(line.Text) && pattern.MatchString(line.Text) {
 					signals = append(signals, line.Signal(rule.ID, cmp.Or(rule.Level, report.Warning), rule.Text))
 				}
 			}

@@ -38,7 +38,7 @@ func TestARuleThatMatchesEverywhereIsAbridged(t *testing.T) {
 func TestAMatchThatIsEverywhereIsAbridged(t *testing.T) {
 	rule := report.Rule{ID: "all", Kind: report.Raise, Match: &report.Match{Pattern: "f()"}, Fix: new("g()"), Text: "No."}
 	signals := File(change("a.go", strings.Repeat("f();", 5000)), []report.Rule{rule})
-	if last := signals[len(signals)-1]; len(signals) != maxRepeats || last.Message != "No. (and 4980 more in this file)" || last.Fix != nil {
+	if last := signals[len(signals)-1]; len(signals) != maxRepeats || last.Message != "No. (no fix: its lines are longer than 16 KiB) (and 4980 more in this file)" || last.Fix != nil {
 		t.Errorf("got %d signals, the last %.200v", len(signals), last)
 	}
 }

@@ -1,0 +1,158 @@
+package fix
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/match"
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/sdk/tree"
+)
+
+func parse(language, code string) (tree.Node, error) {
+	data, err := syntax.Compact(language, "", code)
+	if err != nil {
+		return tree.Node{}, err
+	}
+	return tree.Read(data, code), nil
+}
+
+// rewrite applies all the fixes of one rule, and gives the last reason why one was left out.
+func rewrite(t *testing.T, path, pattern, template, code string) (fixed string, refused error) {
+	matcher, err := match.Compile(report.Match{Pattern: pattern}, match.Dialect(nil, report.File{Path: path, Language: language.Of(path)}), parse)
+	if errors.Is(err, match.ErrNoTree) {
+		t.Skip(err)
+	} else if err != nil {
+		t.Fatal(err)
+	}
+	text := strings.TrimPrefix(code, "\ufeff")
+	data, _ := syntax.Compact(language.Of(path), path, text)
+	judge, draft := Judge{Read: func(context.Context, string) (string, error) { return code, nil }}, NewDraft(path, code)
+	for _, found := range matcher.Find(match.NewIndex(tree.Read(data, text), nil)) {
+		edits, err := found.Fix(template)
+		if err == nil {
+			edits[0].Path = path
+			edits, err = judge.Settle(t.Context(), edits)
+		}
+		signal := sdk.SignalAt(found.Node, "r", report.Warning, "m")
+		signal.Path = path
+		if next, together := draft.With(edits, signal); err != nil || together != nil {
+			refused = errors.Join(err, together)
+		} else {
+			draft = next
+		}
+	}
+	return draft.Text(), refused
+}
+
+// Each row is an extension, a pattern, a fix, some code, what becomes of it, and perhaps why not more.
+func TestRewrites(t *testing.T) {
+	for _, row := range [][6]string{
+		// Layout.
+		{"go", `f($A, $$$B)`, `g($$$B, $A)`, "x := f(1, 2,\r\n3) // c\r\n", "x := g(2,\r\n3, 1) // c\r\n"},
+		{"go", `f()`, "g()\n\nh()\n", "{\r\n\tf()\r\n}", "{\r\n\tg()\r\n\r\n\th()\r\n}"},
+		{"go", `f()`, "if a {\n  g()\n}", "{\n\tf()\n}", "{\n\tif a {\n\t\tg()\n\t}\n}"},
+		{"go", `f($$$A)`, "g($$$A)", "f()", "g()"},
+		{"py", `f($A)`, "g($A)", "\ufefff('é'); f(2)\n", "\ufeffg('é'); g(2)\n"},
+		{"py", `f()`, "", "\ufefff()\ng()\n", "\ufeffg()\n"},
+		{"py", "if x:\n  $$$B", "if x:\n  with l:\n    $$$B", "def f():\n  if x:\n    y()\n\n    z()\n", "def f():\n  if x:\n    with l:\n      y()\n\n      z()\n"},
+		{"py", "with old():\n  $$$B", "$$$B", "with old():\n  y()\n  if z:\n    w()\n", "y()\nif z:\n  w()\n"},
+		{"py", "with old():\n  $$$B", "$$$B", "with old():\n  y('''a\n  b''')\n", "", "string of several lines"},
+		{"py", `def $F(self)`, "async def $F(self)", "def a(self):\n  b()\n", "async def a(self):\n  b()\n"},
+		{"js", `var $A = $B`, `let $A = $B`, "var a = 1;", "let a = 1;"},
+		{"js", `f($A)`, `g($A) // was f`, "x = f(1)\ny()\n", "x = g(1) // was f\ny()\n"},
+		{"js", `f($A)`, `g($A) // was f`, "f(1); y()\n", "", "code around it"},
+		{"js", `f($A)`, `g($A`, "f(1)\n", "", "no longer parse"},
+
+		// Deletions.
+		{"go", `f()`, "", "a()\n\tf()\nb()\n", "a()\nb()\n"},
+		{"js", `log()`, "", "if (a)\n  log()\nsave()\n", "", "code around it"},
+		{"js", `log()`, "", "if (a) b()\nelse log()\nsave()\n", "", "code around it"},
+		{"js", `log()`, "", "x = log()\nsave()\n", "", "code around it"},
+		{"js", `log()`, "", "if (a) {\n  log();\n}\nlog()\n", "if (a) {\n}\n"},
+		{"c", `log()`, "", "void f() {\n  while (a)\n    log();\n  save();\n}\n", "", "code around it"},
+		{"py", `log()`, "", "if a:\n  log()\n  # c\nsave()\n", "", "no longer parse"},
+		{"py", `log()`, "", "if a:\n  log()\n  save()\n", "if a:\n  save()\n"},
+		{"py", `log()`, "", "if a:\n  log()\n  log()\nsave()\n", "if a:\n  log()\nsave()\n", "no longer parse"},
+
+		// Precedence.
+		{"py", `double($A)`, `$A * 2`, "double(a + b), double(a * b), double(c)\n", "(a + b) * 2, a * b * 2, c * 2\n"},
+		{"py", `add($A, $B)`, `$A + $B`, "x * add(a * b, c - d)\n", "x * (a * b + (c - d))\n"},
+		{"py", `none($A)`, `$A is None`, "x = none(a < b)\ny = none(c) == d\n", "x = (a < b) is None\ny = (c is None) == d\n"},
+		{"py", `return $A`, `return f($A)`, "return a, b\n", "return f((a, b))\n"},
+		{"py", `f($A)`, `$A`, "x = f(a +\n  b)\n", "x = (a +\n  b)\n"},
+		{"py", `f($A)`, `g("$A is", f'{$A}')`, "f(a + b)\n", "g(\"a + b is\", f'{a + b}')\n"},
+		{"py", `_($A)`, `f$A`, "_('a')\n", "f'a'\n"},
+		{"py", `f()`, "g()\nh()", "if a: f()\n", "", "code around it"},
+		{"js", `not($C)`, `!$C`, "not(a && b); not(a.b()); not(c).d\n", "!(a && b); !a.b(); (!c).d\n"},
+		{"js", `String($X)`, `$X.toString()`, "x = [String(1), String(await a), String(a ? b : c), String('a')]\n", "x = [(1).toString(), (await a).toString(), (a ? b : c).toString(), 'a'.toString()]\n"},
+		{"js", `neg($A)`, `-$A`, "x = neg(-a)\n", "x = -(-a)\n"},
+		{"js", `box($A)`, `{v: $A}`, "f(a => box(a), box(b))\n", "f(a => ({v: a}), {v: b})\n"},
+		{"js", `both($A, $B)`, `$A, $B`, "f(both(a, b))\n", "f(a, b)\n"},
+		{"js", `f()`, `g(); h()`, "f();\nif (a) f();\n", "g(); h();\nif (a) f();\n", "code around it"},
+		{"ts", `<any>$A`, `$A as any`, "x = <any>a + 1\n", "x = a as any + 1\n"},
+		{"go", `sub($A, $B)`, `$A - $B`, "x = -sub(a-b, c-d)\n", "x = -(a-b - (c-d))\n"},
+		{"go", `get($P)`, `$P.v`, "x = get(*p)\n", "x = (*p).v\n"},
+		{"c", `SQ($A)`, `$A * $A`, "int x = 1 / SQ(a + 1);\n", "int x = 1 / ((a + 1) * (a + 1));\n"},
+		{"java", `Objects.hash($A)`, `$A.hashCode()`, "class A { int x = Objects.hash((B) b); }\n", "class A { int x = ((B) b).hashCode(); }\n"},
+		{"kt", `isEmpty($A)`, `$A.size == 0`, "val x = !isEmpty(a + b)\n", "val x = !((a + b).size == 0)\n"},
+		{"php", `is_null($A)`, `$A === null`, "<?php $x = !is_null($a ?? $b);\n", "<?php $x = !(($a ?? $b) === null);\n"},
+		{"rb", `blank($A)`, `$A.empty?`, "blank(a + b)\nblank(c.d 1)\n", "(a + b).empty?\n(c.d 1).empty?\n"},
+		{"rs", `len($A)`, `$A.len()`, "fn f() { len(&a); }\n", "fn f() { (&a).len(); }\n"},
+
+		{"kt", `$A.isEmpty()`, `$A.none()`, "val x = !a!!.b[0].isEmpty() && !-c.isEmpty()\n", "val x = !a!!.b[0].none() && !-c.none()\n"},
+
+		// Code in markup.
+		{"vue", `f($A)`, `$A * 2`, "<p>f(1)</p>\n<script generic=\"A<B>\">\nx = f(a + b)\n</script>\n", "<p>f(1)</p>\n<script generic=\"A<B>\">\nx = (a + b) * 2\n</script>\n"},
+		{"erb", `raw($A)`, `h($A)`, "<% if a %>raw(1)<%= raw(b) -%><%# raw(c) %><% end %>\n", "<% if a %>raw(1)<%= h(b) -%><%# raw(c) %><% end %>\n"},
+
+		// Several on a line.
+		{"py", `f($A)`, `g($A)`, "x = f(f(1)) + f(2)\n", "x = g(f(1)) + g(2)\n", "another fix"},
+		{"js", `f()`, ``, "f();f();g()\n", "g()\n"},
+	} {
+		t.Run(row[0], func(t *testing.T) {
+			want := row[4]
+			if want == "" {
+				want = row[3]
+			}
+			got, refused := rewrite(t, "a."+row[0], row[1], row[2], row[3])
+			if got != want || (refused == nil) != (row[5] == "") || !strings.Contains(fmt.Sprint(refused), row[5]) {
+				t.Errorf("%s to %s: got %q and %v, want %q", row[1], row[2], got, refused, want)
+			}
+		})
+	}
+}
+
+func TestEditsOfWholeLines(t *testing.T) {
+	const code = "def f(a, b):\n    s = '''\n  x:\n'''\n    return g(a) + g(b)\n"
+	judge, draft := Judge{Read: func(context.Context, string) (string, error) { return code, nil }}, NewDraft("a.py", code)
+	for _, row := range [][2]string{
+		{"    return g(a) + g(b)", "as it is"},
+		{"      return 1", "no longer parse"},
+		{"  return 1", "no longer parse"},
+		{"\treturn 1", "no longer parse"},
+		{"    return '[elided: 300 bytes]'", "not shown"},
+		{"    return h(a) + g(b)", "<nil>"},
+		{"    return g(a) + g(-b)", "<nil>"},
+		{"    return k(a) + g(b)", "another fix"},
+	} {
+		edits, err := judge.Settle(t.Context(), []report.Edit{{Path: "a.py", StartLine: 5, Text: row[0]}})
+		if next, together := draft.With(edits, report.Signal{}); together == nil {
+			draft = next
+		} else {
+			err = together
+		}
+		if !strings.Contains(fmt.Sprint(err), row[1]) {
+			t.Errorf("%q: got %v, want %q", row[0], err, row[1])
+		}
+	}
+	if !strings.HasSuffix(draft.Text(), "    return h(a) + g(-b)\n") {
+		t.Errorf("got %q", draft.Text())
+	}
+}
