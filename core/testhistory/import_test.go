@@ -200,12 +200,14 @@ func TestShardsFromSeveralMachinesMerge(t *testing.T) {
 	}
 }
 
-// TestTheFirstExportFormatStillOpens reads a file that must never be regenerated.
-func TestTheFirstExportFormatStillOpens(t *testing.T) {
-	f := newFixture(t)
-	f.mustImport(ImportRequest{Paths: []string{"testdata/export-v1.json"}})
-	block := f.failing()
-	equal(t, newness(block)+" "+block.Tests[0].Message+" "+*block.Tests[0].Cause, "test_path:true path has a backslash product_bug")
+// TestEachExportFormatStillOpens reads files that must never be regenerated.
+func TestEachExportFormatStillOpens(t *testing.T) {
+	for format := 1; format <= archiveVersion; format++ {
+		f := newFixture(t)
+		f.mustImport(ImportRequest{Paths: []string{fmt.Sprintf("testdata/export-v%d.json", format)}})
+		block := f.failing()
+		equal(t, newness(block)+" "+block.Tests[0].Message+" "+*block.Tests[0].Cause, "test_path:true path has a backslash product_bug")
+	}
 }
 
 func FuzzExportedHistory(f *testing.F) {
