@@ -15,10 +15,11 @@ import (
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/testdata/realclient"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
-func TestMain(m *testing.M) { modeltest.Main(m) }
+func TestMain(m *testing.M) { realclient.Main(m) }
 
 const buggyLine = "\treturn a - b // " + modeltest.Marker
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/testdata/realclient"
 	"github.com/qa-orch/qa-orch/testdata/schematest"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -28,12 +29,12 @@ type program struct {
 func newProgram(t testing.TB, name, dir string, script modeltest.Script, args ...string) *program {
 	p := &program{server: modeltest.NewServer(t, script)}
 	args = append([]string{"review", "-C", dir, "--commit", "HEAD", "--json", "--executor", name, "--model", "scripted"}, args...)
-	client := &modeltest.Client{Home: t.TempDir(), Env: []string{"PATH=" + os.Getenv("PATH"), "OPENAI_API_KEY=" + modeltest.Key}}
+	client := &realclient.Client{Home: t.TempDir(), Env: []string{"PATH=" + os.Getenv("PATH"), "OPENAI_API_KEY=" + modeltest.Key}}
 	switch name {
 	case "codex":
-		client = modeltest.Codex(t, p.server)
+		client = realclient.Codex(t, p.server)
 	case "claude":
-		client = modeltest.Claude(t, p.server)
+		client = realclient.Claude(t, p.server)
 	default:
 		args = append(args, "--base-url", p.server.URL+"/v1")
 	}

@@ -13,9 +13,10 @@ import (
 	"github.com/qa-orch/qa-orch/executor/codex"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
 	"github.com/qa-orch/qa-orch/executor/openai"
+	"github.com/qa-orch/qa-orch/testdata/realclient"
 )
 
-func TestMain(m *testing.M) { modeltest.Main(m) }
+func TestMain(m *testing.M) { realclient.Main(m) }
 
 var job = executor.Job{
 	Prompt:       "Review this.",
@@ -37,10 +38,10 @@ func forEachExecutor(t *testing.T, script modeltest.Script, test func(*testing.T
 			case "anthropic":
 				e, err = anthropic.New(anthropic.Options{BaseURL: server.URL, Env: []string{}})
 			case "codex":
-				client := modeltest.Codex(t, server)
+				client := realclient.Codex(t, server)
 				e, err = codex.New(codex.Options{Program: client.Path, Env: client.Env})
 			case "claude":
-				client := modeltest.Claude(t, server)
+				client := realclient.Claude(t, server)
 				e, err = claude.New(claude.Options{Program: client.Path, Env: client.Env})
 			}
 			if err != nil {

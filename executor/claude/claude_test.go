@@ -14,14 +14,15 @@ import (
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/claude"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/testdata/realclient"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
-func TestMain(m *testing.M) { modeltest.Main(m) }
+func TestMain(m *testing.M) { realclient.Main(m) }
 
-func setUp(t *testing.T, unset ...string) (*modeltest.Server, *modeltest.Client) {
+func setUp(t *testing.T, unset ...string) (*modeltest.Server, *realclient.Client) {
 	server := modeltest.NewServer(t, modeltest.Always(modeltest.Reply{Text: "{}"}))
-	client := modeltest.Claude(t, server)
+	client := realclient.Claude(t, server)
 	client.Env = slices.DeleteFunc(client.Env, func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return slices.Contains(unset, name)
@@ -29,7 +30,7 @@ func setUp(t *testing.T, unset ...string) (*modeltest.Server, *modeltest.Client)
 	return server, client
 }
 
-func execute(t *testing.T, client *modeltest.Client, prompt string) error {
+func execute(t *testing.T, client *realclient.Client, prompt string) error {
 	t.Helper()
 	e, err := claude.New(claude.Options{Program: client.Path, Env: client.Env})
 	if err != nil {
@@ -39,7 +40,7 @@ func execute(t *testing.T, client *modeltest.Client, prompt string) error {
 	return err
 }
 
-func write(t *testing.T, client *modeltest.Client, path, text string) string {
+func write(t *testing.T, client *realclient.Client, path, text string) string {
 	path = filepath.Join(client.Home, path)
 	testkit.WriteFile(t, path, text)
 	return path
@@ -120,7 +121,7 @@ func TestABedrockLoginInTheSettingsIsUsed(t *testing.T) {
 
 func TestAnAnswerMayLeaveFieldsOut(t *testing.T) {
 	server := modeltest.NewServer(t, modeltest.Always(modeltest.Reply{Text: `{"a":"x"}`}))
-	client := modeltest.Claude(t, server)
+	client := realclient.Claude(t, server)
 	e, err := claude.New(claude.Options{Program: client.Path, Env: client.Env})
 	if err != nil {
 		t.Fatal(err)

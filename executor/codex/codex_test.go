@@ -17,10 +17,11 @@ import (
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/codex"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/testdata/realclient"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
-func TestMain(m *testing.M) { modeltest.Main(m) }
+func TestMain(m *testing.M) { realclient.Main(m) }
 
 var job = executor.Job{
 	Prompt:       "Review this: echo $deploy $skill-creator",
@@ -28,7 +29,7 @@ var job = executor.Job{
 	Model:        executor.Model{Name: "gpt-5.5", Reasoning: "high"},
 }
 
-func newExecutor(t *testing.T, client *modeltest.Client) *codex.Executor {
+func newExecutor(t *testing.T, client *realclient.Client) *codex.Executor {
 	t.Helper()
 	e, err := codex.New(codex.Options{Program: client.Path, Env: client.Env})
 	if err != nil {
@@ -37,13 +38,13 @@ func newExecutor(t *testing.T, client *modeltest.Client) *codex.Executor {
 	return e
 }
 
-func write(t *testing.T, client *modeltest.Client, path, text string) {
+func write(t *testing.T, client *realclient.Client, path, text string) {
 	testkit.WriteFile(t, filepath.Join(client.Home, path), text)
 }
 
 func TestNothingOfTheUsersReachesTheModel(t *testing.T) {
 	server := modeltest.NewServer(t, modeltest.Always(modeltest.Reply{Text: "{}"}))
-	client := modeltest.Codex(t, server)
+	client := realclient.Codex(t, server)
 	write(t, client, ".codex/AGENTS.md", "PRIVATE-INSTRUCTIONS")
 	write(t, client, ".agents/skills/deploy/SKILL.md", "---\nname: deploy\ndescription: Deploys.\n---\nPRIVATE-SKILL\n")
 
@@ -75,7 +76,7 @@ func TestAProvidersCredentialsAreSentAndNotWritten(t *testing.T) {
 		}
 		return modeltest.Reply{Text: "{}"}
 	})
-	client := modeltest.Codex(t, server)
+	client := realclient.Codex(t, server)
 	t.Setenv("TMPDIR", t.TempDir())
 	write(t, client, ".codex/config.toml", fmt.Sprintf(`model_provider = "gateway"
 model_providers.other = { name = "other", experimental_bearer_token = "made-up-other" }
@@ -103,7 +104,7 @@ func TestASubscriptionLoginIsRenewedOnceAndKept(t *testing.T) {
 		time.Sleep(300 * time.Millisecond) // Time for other jobs to spend the same refresh token.
 		_, _ = io.WriteString(w, `{"access_token":"`+renewed+`","refresh_token":"second"}`)
 	})
-	client := modeltest.Codex(t, server)
+	client := realclient.Codex(t, server)
 	client.Env = append(client.Env, "CODEX_REFRESH_TOKEN_URL_OVERRIDE="+server.URL+"/token")
 	write(t, client, ".codex/config.toml", fmt.Sprintf(`model_provider = "chatgpt"
 chatgpt_base_url = "%[1]s"
@@ -134,7 +135,7 @@ model_providers.chatgpt = { name = "chatgpt", base_url = "%[1]s/v1", requires_op
 }
 
 func TestAKeyringLoginIsExplained(t *testing.T) {
-	client := modeltest.Codex(t, modeltest.NewServer(t, nil))
+	client := realclient.Codex(t, modeltest.NewServer(t, nil))
 	write(t, client, ".codex/config.toml", `cli_auth_credentials_store = "keyring"`)
 	_, err := newExecutor(t, client).Execute(t.Context(), job)
 	if failure, ok := errors.AsType[*executor.Error](err); !ok || failure.Kind != executor.Unavailable || !strings.Contains(err.Error(), "keyring") {
@@ -155,7 +156,7 @@ func TestToolActionsThatLeaveNoEventAreDetected(t *testing.T) {
 		})
 		codeMode := job
 		codeMode.Name = "gpt-5.6-sol"
-		_, err := newExecutor(t, modeltest.Codex(t, server)).Execute(t.Context(), codeMode)
+		_, err := newExecutor(t, realclient.Codex(t, server)).Execute(t.Context(), codeMode)
 		if err == nil || !strings.Contains(err.Error(), "tool action ("+tool.Name+")") {
 			t.Errorf("%s: got %v", tool.Name, err)
 		}
@@ -172,7 +173,7 @@ func TestOpenAIsOwnProviderAtAnotherAddress(t *testing.T) {
 	server.Mux.HandleFunc("GET /v1/responses", func(w http.ResponseWriter, _ *http.Request) {
 		w.WriteHeader(http.StatusUpgradeRequired) // No WebSocket here.
 	})
-	client := modeltest.Codex(t, server)
+	client := realclient.Codex(t, server)
 	for key, want := range map[string]string{"CODEX_API_KEY=" + modeltest.Key: "<nil>", "NO_KEY=1": "run 'codex login'"} {
 		e, err := codex.New(codex.Options{Program: client.Path, Env: append(client.Env, key), BaseURL: server.URL + "/v1"})
 		if err != nil {
@@ -190,7 +191,7 @@ func TestABedrockLoginIsUsed(t *testing.T) {
 		"Bearer made-up-token": {".codex/.env": "AWS_BEARER_TOKEN_BEDROCK=made-up-token\n"},
 	} {
 		server := modeltest.NewServer(t, modeltest.Always(modeltest.Reply{Text: "{}"}))
-		client := modeltest.Codex(t, server)
+		client := realclient.Codex(t, server)
 		client.Env = append(client.Env, "AWS_EC2_METADATA_DISABLED=true")
 		write(t, client, ".codex/config.toml", fmt.Sprintf(`model_provider = "amazon-bedrock"
 model_providers.amazon-bedrock = { base_url = "%s/v1", http_headers = { X-Team = "qa" }, aws.region = "us-east-1" }`, server.URL))

@@ -6,18 +6,19 @@ import (
 	"testing"
 
 	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/testdata/realclient"
 )
 
-func TestMain(m *testing.M) { modeltest.Main(m) }
+func TestMain(m *testing.M) { realclient.Main(m) }
 
 func TestClientsRunAToolAndThenAnswer(t *testing.T) {
 	for name, test := range map[string]struct {
-		client func(testing.TB, *modeltest.Server) *modeltest.Client
+		client func(testing.TB, *modeltest.Server) *realclient.Client
 		args   []string
 		tool   modeltest.ToolCall
 	}{
-		"codex":  {modeltest.Codex, []string{"exec", "--skip-git-repo-check", "-m", "gpt-5.5"}, modeltest.ToolCall{Name: "absent", Arguments: "{}"}},
-		"claude": {modeltest.Claude, []string{"-p"}, modeltest.ToolCall{Name: "absent", Arguments: "{}"}},
+		"codex":  {realclient.Codex, []string{"exec", "--skip-git-repo-check", "-m", "gpt-5.5"}, modeltest.ToolCall{Name: "absent", Arguments: "{}"}},
+		"claude": {realclient.Claude, []string{"-p"}, modeltest.ToolCall{Name: "absent", Arguments: "{}"}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			server := modeltest.NewServer(t, func(request modeltest.Request) modeltest.Reply {
@@ -38,7 +39,7 @@ func TestClientsRunAToolAndThenAnswer(t *testing.T) {
 }
 
 func TestClientsHaveOnlyLoopback(t *testing.T) {
-	modeltest.Codex(t, modeltest.NewServer(t, nil))
+	realclient.Codex(t, modeltest.NewServer(t, nil))
 	addresses, err := net.InterfaceAddrs()
 	if err != nil {
 		t.Fatal(err)

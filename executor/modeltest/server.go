@@ -1,5 +1,4 @@
-// Package modeltest stands in for model providers in tests. It serves scripted answers on
-// loopback, and runs the real Codex and Claude Code programs where they can reach nothing else.
+// Package modeltest stands in for model providers in tests. It serves scripted answers on loopback.
 package modeltest
 
 import (
@@ -14,6 +13,9 @@ import (
 	"sync"
 	"testing"
 )
+
+// Key is a made-up API key for a Server, which takes any.
+const Key = "made-up-key-for-loopback"
 
 // Every scripted answer reports these counts. The input includes what was cached.
 const (

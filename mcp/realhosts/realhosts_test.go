@@ -15,10 +15,11 @@ import (
 	"github.com/qa-orch/qa-orch/core/install"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/testdata/realclient"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
-func TestMain(m *testing.M) { modeltest.Main(m) }
+func TestMain(m *testing.M) { realclient.Main(m) }
 
 // calls is a whole review. RUN stands for the id that the first call returns.
 var calls = []struct{ tool, arguments, reply string }{
@@ -64,7 +65,7 @@ func fromJavaScript(call modeltest.ToolCall) modeltest.ToolCall {
 }
 
 // qaOrch prepares the built program with the client's environment, so that it finds that client and no other.
-func qaOrch(t *testing.T, client *modeltest.Client, args ...string) *exec.Cmd {
+func qaOrch(t *testing.T, client *realclient.Client, args ...string) *exec.Cmd {
 	cmd := client.Command(args...)
 	cmd.Path, cmd.Env = testkit.Binary(t), append([]string{"QA_ORCHESTRATOR_CACHE_DIR=" + testkit.CacheDir()}, client.Env...)
 	return cmd
@@ -89,7 +90,7 @@ func decode[T any](t *testing.T, cmd *exec.Cmd) (value T) {
 	return value
 }
 
-func installIn(t *testing.T, client *modeltest.Client, want install.Action, args ...string) install.Installation {
+func installIn(t *testing.T, client *realclient.Client, want install.Action, args ...string) install.Installation {
 	t.Helper()
 	done := decode[install.Installation](t, qaOrch(t, client, append([]string{"mcp", "install", "--json", filepath.Base(client.Path)}, args...)...))
 	if done.Action != want {
@@ -104,15 +105,15 @@ func TestAHostFinishesAPinnedReview(t *testing.T) {
 		return []string{"exec", "-c", "mcp_servers.qa-orch.required=true", "-m", model}
 	}
 	for name, test := range map[string]struct {
-		client func(testing.TB, *modeltest.Server) *modeltest.Client
+		client func(testing.TB, *modeltest.Server) *realclient.Client
 		args   []string
 		wrap   func(modeltest.ToolCall) modeltest.ToolCall
 		// offered is how a tool's name appears in the host's first request.
 		offered string
 	}{
-		"claude":          {modeltest.Claude, []string{"--allowedTools", "mcp__qa-orch", "-p"}, directly, "mcp__qa-orch__%s"},
-		"codex":           {modeltest.Codex, codex("scripted"), directly, `"name":"%s"`},
-		"codex code mode": {modeltest.Codex, append(codex("scripted"), "--enable", "code_mode"), fromJavaScript, "mcp__qa_orch__%s"},
+		"claude":          {realclient.Claude, []string{"--allowedTools", "mcp__qa-orch", "-p"}, directly, "mcp__qa-orch__%s"},
+		"codex":           {realclient.Codex, codex("scripted"), directly, `"name":"%s"`},
+		"codex code mode": {realclient.Codex, append(codex("scripted"), "--enable", "code_mode"), fromJavaScript, "mcp__qa_orch__%s"},
 	} {
 		t.Run(name, func(t *testing.T) {
 			model := modeltest.NewServer(t, reviewer(t, test.wrap))
@@ -145,7 +146,7 @@ func TestAHostFinishesAPinnedReview(t *testing.T) {
 }
 
 func TestCodexSettingsKeepTheirComments(t *testing.T) {
-	client := modeltest.Codex(t, modeltest.NewServer(t, nil))
+	client := realclient.Codex(t, modeltest.NewServer(t, nil))
 	path := filepath.Join(client.Home, ".codex", "config.toml")
 	read := func() string { text, _ := os.ReadFile(path); return string(text) }
 	before := read() + "\n# Ours.\n[mcp_servers.docs]\ncommand = \"docs\" # Read-only.\n"
@@ -168,7 +169,7 @@ func TestCodexSettingsKeepTheirComments(t *testing.T) {
 }
 
 func TestClaudeCodeTakesAnUpdatedAndAProjectEntry(t *testing.T) {
-	client := modeltest.Claude(t, modeltest.NewServer(t, nil))
+	client := realclient.Claude(t, modeltest.NewServer(t, nil))
 	installIn(t, client, install.Add)
 	installIn(t, client, install.Update, "--", "--allow-writes")
 	if entry := string(output(t, client.Command("mcp", "get", "qa-orch"))); !strings.Contains(entry, "mcp --allow-writes") || !strings.Contains(entry, "Connected") {

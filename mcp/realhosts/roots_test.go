@@ -6,6 +6,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/install"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/testdata/realclient"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -16,7 +17,7 @@ func TestClaudeCodeOutsideTheRepositoryGivesItsRoots(t *testing.T) {
 		}
 		return modeltest.Reply{Tool: &modeltest.ToolCall{Server: "qa-orch", Name: "start_qa_orchestration", Arguments: `{"change":{"commit":"HEAD"}}`}}
 	})
-	client := modeltest.Claude(t, model)
+	client := realclient.Claude(t, model)
 	installIn(t, client, install.Add)
 	repo := testkit.NewRepo(t, testkit.Files{"a.txt": "1\n"}, testkit.Files{"a.txt": "2\n"})
 	got := output(t, client.Command("--add-dir", repo.Dir, "--allowedTools", "mcp__qa-orch", "-p", "/mcp__qa-orch__review"))

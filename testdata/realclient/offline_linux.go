@@ -1,4 +1,4 @@
-package modeltest
+package realclient
 
 import (
 	"errors"

@@ -1,6 +1,6 @@
 //go:build !linux
 
-package modeltest
+package realclient
 
 const canGoOffline = false
 

@@ -1,4 +1,5 @@
-package modeltest
+// Package realclient runs the pinned Codex and Claude Code programs where they can reach nothing but a scripted server.
+package realclient
 
 import (
 	"fmt"
@@ -7,11 +8,9 @@ import (
 	"path/filepath"
 	"testing"
 
+	"github.com/qa-orch/qa-orch/executor/modeltest"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
-
-// Key is the made-up API key that clients are given.
-const Key = "made-up-key-for-loopback"
 
 // offlineVariable marks a test process that has no network but loopback.
 const offlineVariable = "QA_ORCH_TEST_OFFLINE"
@@ -40,9 +39,9 @@ type Client struct {
 }
 
 // Codex returns the pinned Codex. Its provider is in Home/.codex/config.toml, after which tables may be added.
-func Codex(t testing.TB, server *Server) *Client {
+func Codex(t testing.TB, server *modeltest.Server) *Client {
 	t.Helper()
-	client := newClient(t, "codex", "MOCK_KEY="+Key)
+	client := newClient(t, "codex", "MOCK_KEY="+modeltest.Key)
 	testkit.WriteFile(t, filepath.Join(client.Home, ".codex", "config.toml"), fmt.Sprintf(`model_provider = "mock"
 analytics.enabled = false
 features = { apps = false, plugins = false, unbounded_connection_retries = false }
@@ -58,9 +57,9 @@ stream_max_retries = 0
 }
 
 // Claude returns the pinned Claude Code.
-func Claude(t testing.TB, server *Server) *Client {
+func Claude(t testing.TB, server *modeltest.Server) *Client {
 	t.Helper()
-	return newClient(t, "claude", "ANTHROPIC_BASE_URL="+server.URL, "ANTHROPIC_API_KEY="+Key,
+	return newClient(t, "claude", "ANTHROPIC_BASE_URL="+server.URL, "ANTHROPIC_API_KEY="+modeltest.Key,
 		"CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC=1", "DISABLE_TELEMETRY=1", "DISABLE_AUTOUPDATER=1")
 }
 
@@ -71,7 +70,7 @@ func newClient(t testing.TB, name string, env ...string) *Client {
 		t.Skip("real clients run only where a test can leave the network, which is on Linux")
 	}
 	if os.Getenv(offlineVariable) == "" {
-		t.Fatal("the package's TestMain has to call modeltest.Main")
+		t.Fatal("the package's TestMain has to call realclient.Main")
 	}
 	git, err := exec.LookPath("git")
 	if err != nil {
