@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
@@ -93,14 +94,10 @@ func (r *Run) found() map[string]bool {
 	return found
 }
 
-func (r *Run) count(verdict Grade) (count int) {
+func (r *Run) count(verdict Grade) int {
+	count := lists.Count(r.Adjudications, func(a Adjudication) bool { return a.Verdict == verdict })
 	if verdict == Unverified {
-		count = len(r.Candidates) - len(r.Adjudications)
-	}
-	for _, a := range r.Adjudications {
-		if a.Verdict == verdict {
-			count++
-		}
+		count += len(r.Candidates) - len(r.Adjudications)
 	}
 	return count
 }

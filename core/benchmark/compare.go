@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // Comparison sets a candidate configuration against a baseline.
@@ -157,7 +158,7 @@ func (s *Schedule) order(pairs []pair) Order {
 	for _, p := range pairs {
 		partner[p.baseline.ID], partner[p.candidate.ID] = p.candidate.ID, p.baseline.ID
 	}
-	order := slices.DeleteFunc(slices.Clone(s.RunOrder), func(id string) bool { return partner[id] == "" })
+	order := lists.Where(s.RunOrder, func(id string) bool { return partner[id] != "" })
 	if len(order) < len(partner) {
 		return UnknownOrder
 	}

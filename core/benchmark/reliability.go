@@ -3,6 +3,7 @@ package benchmark
 import (
 	"slices"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -28,11 +29,7 @@ type Reliability struct {
 
 // Reliability measures every configuration over its repetitions.
 func (b *Benchmark) Reliability() Reliabilities {
-	all := Reliabilities{Basis: b.Dataset.basis()}
-	for _, c := range b.configurations() {
-		all.Configurations = append(all.Configurations, c.reliability())
-	}
-	return all
+	return Reliabilities{b.Dataset.basis(), lists.Map(b.configurations(), (*configuration).reliability)}
 }
 
 func (c *configuration) reliability() Reliability {

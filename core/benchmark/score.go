@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -82,11 +83,7 @@ func usageOf(runs []*Run) review.Usage {
 func (b *Benchmark) Score() Scores { return b.scores(b.configurations()) }
 
 func (b *Benchmark) scores(configurations []*configuration) Scores {
-	scores := Scores{Basis: b.Dataset.basis()}
-	for _, c := range configurations {
-		scores.Configurations = append(scores.Configurations, c.score())
-	}
-	return scores
+	return Scores{b.Dataset.basis(), lists.Map(configurations, (*configuration).score)}
 }
 
 func (c *configuration) score() Score {

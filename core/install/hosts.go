@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // serverName is what hosts call the server, and so the prefix of its tools there.
@@ -99,12 +100,7 @@ func claudeAdd(scope Scope, server Server) []string {
 }
 
 // Names lists the hosts that Install knows.
-func Names() (names []string) {
-	for _, h := range known() {
-		names = append(names, h.name)
-	}
-	return names
-}
+func Names() []string { return lists.Map(known(), func(h host) string { return h.name }) }
 
 // find takes a host's name, or its title with hyphens, such as claude-code.
 func find(name string) (host, error) {

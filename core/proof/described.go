@@ -10,19 +10,17 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 func (l *Lab) described(settings config.ProofRunner, test review.ProofTest) *testRunner {
 	dir := path.Clean(settings.Dir)
 	written := filepath.Join(l.own("reports"), "report")
 	file, _ := filepath.Rel(dir, test.Path)
+	values := strings.NewReplacer("{path}", file, "{test}", test.Test, "{report}", written, "{name}", strings.TrimSuffix(path.Base(file), path.Ext(file)))
 	fill := func(command string) []string {
 		words, _ := shlex.Split(command) // The settings were checked when they were read.
-		for i, word := range words {
-			words[i] = strings.NewReplacer("{path}", file, "{test}", test.Test, "{report}", written,
-				"{name}", strings.TrimSuffix(path.Base(file), path.Ext(file))).Replace(word)
-		}
-		return words
+		return lists.Map(words, values.Replace)
 	}
 	r := &testRunner{lab: l, dir: dir, one: fill(settings.Command), report: written, takes: func(string) bool { return false }}
 	r.suite = func([]string) []string {

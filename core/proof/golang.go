@@ -15,6 +15,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 func (l *Lab) goTest(test review.ProofTest) (*testRunner, error) {
@@ -23,11 +24,9 @@ func (l *Lab) goTest(test review.ProofTest) (*testRunner, error) {
 		return nil, fault.List{{Pointer: "/test", Message: fmt.Sprintf("%s has no function %.100s", test.Path, function)}}
 	}
 	module, _ := l.nearest(path.Dir(test.Path), "go.mod")
-	packages := func(files []string) (folders []string) {
-		for _, file := range files {
-			folders = append(folders, path.Dir(file))
-		}
-		if folders = below(module, slices.Compact(slices.Sorted(slices.Values(folders)))...); folders == nil {
+	packages := func(files []string) []string {
+		folders := below(module, slices.Compact(slices.Sorted(slices.Values(lists.Map(files, path.Dir))))...)
+		if folders == nil {
 			return nil
 		}
 		return append(buildTags(test.Content), folders...)

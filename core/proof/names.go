@@ -2,10 +2,10 @@ package proof
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // named returns the cases of one test, with its subtests or parameters. Each runner has its own way to put a file or a suite
@@ -32,7 +32,7 @@ func named(cases []testreport.Case, test string) []testreport.Case {
 			return strings.HasSuffix(words(test), words(bare))
 		},
 	} {
-		if own := slices.DeleteFunc(slices.Clone(cases), func(c testreport.Case) bool { return c.Whole || !fits(c) }); len(own) > 0 {
+		if own := lists.Where(cases, func(c testreport.Case) bool { return !c.Whole && fits(c) }); len(own) > 0 {
 			return own
 		}
 	}

@@ -12,6 +12,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/proof/internal/sandbox"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -108,16 +109,12 @@ func (w *workspace) has(name string) bool {
 }
 
 func (w *workspace) apply(fix []report.Edit) error {
-	var done []string
-	for _, edit := range fix {
-		if slices.Contains(done, edit.Path) {
-			continue
-		}
-		fixed, err := report.Apply(edit.Path, w.read(edit.Path), fix)
-		if err = cmp.Or(err, w.write(edit.Path, fixed)); err != nil {
+	for _, edits := range lists.GroupBy(fix, func(e report.Edit) string { return e.Path }) {
+		name := edits[0].Path
+		fixed, err := report.Apply(name, w.read(name), edits)
+		if err = cmp.Or(err, w.write(name, fixed)); err != nil {
 			return err
 		}
-		done = append(done, edit.Path)
 	}
 	return nil
 }

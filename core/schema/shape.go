@@ -5,6 +5,8 @@ import (
 	"encoding/json"
 	"strconv"
 	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 // Shape writes a schema of [Strict] for a prompt, in about half its bytes: some endpoints never show a model the schema.
@@ -21,33 +23,22 @@ func Shape(schema json.RawMessage) string {
 
 // shape puts separator between n's own properties.
 func (n *node) shape(separator string) string {
-	var parts []string
 	text := cmp.Or(n.choices(), n.Type)
 	switch {
 	case n.AnyOf != nil:
-		for _, option := range n.AnyOf {
-			parts = append(parts, option.shape(", "))
-		}
-		text = strings.Join(parts, "|")
+		text = plaintext.Join("|", n.AnyOf, func(option *node) string { return option.shape(", ") })
 	case n.Items != nil:
 		text = "[" + n.Items.shape(", ") + "]"
 	case len(n.Properties) > 0:
-		for _, p := range n.Properties {
-			parts = append(parts, strconv.Quote(p.name)+": "+p.shape(", "))
-		}
-		text = "{" + strings.Join(parts, separator) + "}"
+		text = "{" + plaintext.Join(separator, n.Properties, func(p property) string { return strconv.Quote(p.name) + ": " + p.shape(", ") }) + "}"
 	}
 	if n.Description != "" {
 		// A profile's description stays on its line and inside its comment.
-		text += " /* " + strings.ReplaceAll(strings.Join(strings.Fields(n.Description), " "), "*/", "* /") + " */"
+		text += " /* " + strings.ReplaceAll(plaintext.OneLine(n.Description), "*/", "* /") + " */"
 	}
 	return text
 }
 
 func (n *node) choices() string {
-	values := make([]string, len(n.Enum))
-	for i, value := range n.Enum {
-		values[i] = string(value)
-	}
-	return strings.Join(values, "|")
+	return plaintext.Join("|", n.Enum, func(value json.RawMessage) string { return string(value) })
 }

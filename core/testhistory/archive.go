@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"sync"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 const (
@@ -69,7 +71,7 @@ func (a *Archive) Headers() (headers []*Header) {
 
 func (a *Archive) count() (all Merged) {
 	for _, cycle := range a.Cycles {
-		all.Runs += len(groupBy(cycle.Entries, func(e Entry) string { return e.Header.runID() }))
+		all.Runs += len(lists.GroupBy(cycle.Entries, func(e Entry) string { return e.Header.runID() }))
 		all.Causes += len(cycle.Causes)
 	}
 	return all
@@ -77,7 +79,7 @@ func (a *Archive) count() (all Merged) {
 
 func (a *Archive) isValid() bool {
 	return a != nil && a.Version <= archiveVersion && !slices.ContainsFunc(a.Cycles, func(cycle ArchiveCycle) bool {
-		return !areValid(cycle.Tests) || len(setOf(cycle.Tests)) < len(cycle.Tests) ||
+		return !areValid(cycle.Tests) || len(lists.Set(cycle.Tests)) < len(cycle.Tests) ||
 			slices.ContainsFunc(cycle.Causes, func(c Cause) bool { return c.Cycle != cycle.Name || !slices.Contains(Causes(), c.Cause) }) ||
 			slices.ContainsFunc(cycle.Entries, func(e Entry) bool {
 				return e.Header.check() != nil || e.Header.Cycle != cycle.Name || !e.Results.isValid(len(cycle.Tests))

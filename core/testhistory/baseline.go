@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // baseline lists the states that a run's failures are new against, nearest first. Each test takes its last known result.
@@ -42,7 +43,7 @@ func (b *book) baselineOf(r *run) baseline {
 		}
 		return s.code() != r.code()
 	})
-	isListed, isAfter, place := setOf(found), b.lineage.downFrom(start), b.lineage.placeOf(r)
+	isListed, isAfter, place := lists.Set(found), b.lineage.downFrom(start), b.lineage.placeOf(r)
 	earlier := b.statesBeside(r).where(func(s *run) bool {
 		if len(found) > 0 {
 			return !isListed[s] && b.lineage.placeOf(s) < b.lineage.placeOf(found.latest())
@@ -63,7 +64,7 @@ func (b *book) baselineOf(r *run) baseline {
 
 func (rs runs) preferring(environment string) baseline {
 	slices.SortStableFunc(rs, func(a, b *run) int { return falseFirst(a.Environment != environment, b.Environment != environment) })
-	return baseline(rs[:min(len(rs), maxBaseline)])
+	return baseline(lists.First(rs, maxBaseline))
 }
 
 // lastKnown returns the nearest state that has a result for the test, or nil. A filter makes runners skip what it leaves out.

@@ -7,19 +7,13 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // runs is a list of runs, oldest first.
 type runs []*run
 
-func (rs runs) where(keep func(*run) bool) (kept runs) {
-	for _, r := range rs {
-		if keep(r) {
-			kept = append(kept, r)
-		}
-	}
-	return kept
-}
+func (rs runs) where(keep func(*run) bool) runs { return lists.Where(rs, keep) }
 
 func (rs runs) inCycle(cycle string) runs {
 	return rs.where(func(r *run) bool { return r.Cycle == cycle })
@@ -53,11 +47,8 @@ func latestOfEach[Key comparable](rs runs, key func(*run) Key) runs {
 }
 
 // names lists the distinct values of a field.
-func (rs runs) names(field func(*run) string) (names []string) {
-	for _, r := range latestOfEach(rs, field).newestFirst() {
-		names = append(names, field(r))
-	}
-	return names
+func (rs runs) names(field func(*run) string) []string {
+	return lists.Map(latestOfEach(rs, field).newestFirst(), field)
 }
 
 func cycleOf(r *run) string       { return r.Cycle }
@@ -115,8 +106,8 @@ func orderOf(imports []*Header, at *Checkout) *order {
 	o.lineage.add(at.Commit, at.Ancestors)
 	type key struct{ cycle, branch, environment, code, id string }
 	pipelineOf := func(h *Header) key { return key{h.Cycle, h.Branch, h.Environment, h.code(), h.pipeline()} }
-	for _, pipeline := range groupBy(imports, pipelineOf) {
-		for _, parts := range groupBy(pipeline, (*Header).runID) {
+	for _, pipeline := range lists.GroupBy(imports, pipelineOf) {
+		for _, parts := range lists.GroupBy(pipeline, (*Header).runID) {
 			r := runOf(nil, parts)
 			r.sisters, o.byTime = pipeline, append(o.byTime, r)
 		}
@@ -166,7 +157,7 @@ func (r *run) place() place { return place{r.lane(), r.code()} }
 
 // states folds the runs that share a place. Each state stands where its last run did.
 func (rs runs) states(placeOf func(*run) place) (states runs) {
-	for _, members := range groupBy(rs.newestFirst(), placeOf) {
+	for _, members := range lists.GroupBy(rs.newestFirst(), placeOf) {
 		states = append(states, members.newestFirst().state())
 	}
 	return states.newestFirst()
@@ -190,7 +181,7 @@ func (b *book) cycle(name string) (runs, error) {
 		name = cmp.Or(name, own[0])
 	}
 	if name == "" && len(cycles) > 1 {
-		return nil, fault.Errorf("the project has several cycles; name one of: %s", strings.Join(cycles[:min(len(cycles), maxItems)], ", "))
+		return nil, fault.Errorf("the project has several cycles; name one of: %s", strings.Join(lists.First(cycles, maxItems), ", "))
 	}
 	return b.all.having("cycle", name, cycleOf)
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
@@ -36,7 +37,7 @@ var particulars = sync.OnceValue(func() *regexp.Regexp {
 
 // signature is a message with its particulars blanked.
 func signature(message string) string {
-	return strings.Join(strings.Fields(particulars().ReplaceAllLiteralString(message, "_")), " ")
+	return plaintext.OneLine(particulars().ReplaceAllLiteralString(message, "_"))
 }
 
 // signatures is signature with a memory, for the many failures that share a message.

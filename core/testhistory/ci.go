@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
@@ -28,22 +29,11 @@ type ci struct {
 type variables func(string) string
 
 func (get variables) all(names string) string {
-	var values []string
-	for name := range strings.FieldsSeq(names) {
-		if value := get(name); value != "" {
-			values = append(values, value)
-		}
-	}
-	return strings.Join(values, "-")
+	return plaintext.JoinGiven("-", lists.Map(strings.Fields(names), get)...)
 }
 
 func (get variables) first(names string) string {
-	for name := range strings.FieldsSeq(names) {
-		if value := get(name); value != "" {
-			return value
-		}
-	}
-	return ""
+	return cmp.Or(lists.Map(strings.Fields(names), get)...)
 }
 
 func (get variables) number(name string) int {

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 // WindowScope picks a cycle's latest runs.
@@ -68,8 +69,11 @@ type FlakyTest struct {
 
 // Why gives the reasons in words, with the lane that a broken test fails in.
 func (t FlakyTest) Why() string {
-	words := append([]string{strings.ReplaceAll(strings.Join(t.Reasons, ", "), "_", " ")}, t.Branch, t.Environment)
-	return strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "" }), ", ")
+	return plaintext.JoinGiven(", ", inWords(t.Reasons), t.Branch, t.Environment)
+}
+
+func inWords(reasons []string) string {
+	return strings.ReplaceAll(strings.Join(reasons, ", "), "_", " ")
 }
 
 // unreliable is a flaky or a broken test.

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // fold is what several imports of one code and environment say together. It does not depend on the order of their arrival.
@@ -38,7 +39,7 @@ func (db *records) fold(imports []*Header) *fold {
 // jobsOf splits imports by job. A rerun that names no job belongs to each.
 func jobsOf(imports []*Header) [][]*Header {
 	isLoose := func(h *Header) bool { return h.Job == "" && h.Partial }
-	jobs := groupBy(slices.DeleteFunc(slices.Clone(imports), isLoose), func(h *Header) string { return h.Job })
+	jobs := lists.GroupBy(slices.DeleteFunc(slices.Clone(imports), isLoose), func(h *Header) string { return h.Job })
 	if len(jobs) == 0 {
 		return [][]*Header{imports}
 	}
@@ -73,7 +74,7 @@ func attemptsAt(job []*Header) [][]*Header {
 		return cmp.Or(ended[a.pipeline()].Compare(ended[b.pipeline()]), cmp.Compare(a.pipeline(), b.pipeline()),
 			cmp.Compare(a.Attempt, b.Attempt), falseFirst(a.Partial, b.Partial), falseFirst(isRerun(a), isRerun(b)), byTime(a, b))
 	})
-	return groupBy(job, func(h *Header) execution {
+	return lists.GroupBy(job, func(h *Header) execution {
 		if isRerun(h) {
 			return execution{h.ID, -1}
 		}

@@ -10,6 +10,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // Header describes one import, which never changes once it is stored. Every query reads all of a project's, so it stays small.
@@ -138,7 +139,7 @@ func (h *Header) faults() []string {
 
 // union appends the items of more that are not in items yet.
 func union[T comparable](items, more []T) []T {
-	has := setOf(items)
+	has := lists.Set(items)
 	for _, item := range more {
 		if !has[item] {
 			items, has[item] = append(items, item), true
@@ -148,27 +149,6 @@ func union[T comparable](items, more []T) []T {
 }
 
 func isSubset[T comparable](items, of []T) bool {
-	has := setOf(of)
+	has := lists.Set(of)
 	return !slices.ContainsFunc(items, func(item T) bool { return !has[item] })
-}
-
-func setOf[T comparable](items []T) map[T]bool {
-	set := make(map[T]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
-}
-
-// groupBy splits items by key, and keeps their order within and between the groups.
-func groupBy[List ~[]T, T any, Key comparable](items List, key func(T) Key) (groups []List) {
-	places := map[Key]int{}
-	for _, item := range items {
-		k := key(item)
-		if _, seen := places[k]; !seen {
-			places[k], groups = len(groups), append(groups, nil)
-		}
-		groups[places[k]] = append(groups[places[k]], item)
-	}
-	return groups
 }

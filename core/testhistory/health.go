@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // Health sums a cycle's latest runs up.
@@ -93,10 +94,7 @@ func (m Measures[Number]) List() []Number {
 // durationTrend compares the median durations of the two halves of the runs.
 func durationTrend(rs runs) float64 {
 	median := func(half runs) float64 {
-		millis := make([]int64, len(half))
-		for i, r := range half {
-			millis[i] = r.totalMillis()
-		}
+		millis := lists.Map(half, (*run).totalMillis)
 		slices.Sort(millis)
 		return float64(millis[len(half)/2]+millis[(len(half)-1)/2]) / 2
 	}

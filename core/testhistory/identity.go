@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
@@ -21,11 +22,7 @@ const (
 
 // identityPrefix is what the identities in a group start with.
 func identityPrefix(g testreport.Group) string {
-	fields := []string{g.Suite, g.File, g.Class, g.Browser, ""}
-	for i, field := range fields {
-		fields[i] = withoutSecrets(field)
-	}
-	return strings.Join(fields, fieldEnd)
+	return plaintext.Join(fieldEnd, []string{g.Suite, g.File, g.Class, g.Browser, ""}, withoutSecrets)
 }
 
 // spells says whether a class is named after a file.

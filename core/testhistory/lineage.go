@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/git"
 )
 
@@ -45,9 +46,9 @@ type lineage struct {
 
 func newLineage(imports []*Header) *lineage {
 	l := &lineage{map[string][]string{}, map[string][]string{}, map[string]int64{}, map[string]int64{}, map[string]Ancestry{}, nil}
-	l.learn(slices.DeleteFunc(slices.Clone(imports), func(h *Header) bool { return h.Untrusted }))
+	l.learn(lists.Where(imports, func(h *Header) bool { return !h.Untrusted }))
 	// A contributor must not be able to reorder the commits of others.
-	if untrusted := slices.DeleteFunc(slices.Clone(imports), func(h *Header) bool { return !h.Untrusted }); len(untrusted) > 0 {
+	if untrusted := lists.Where(imports, func(h *Header) bool { return h.Untrusted }); len(untrusted) > 0 {
 		l.settled = maps.Clone(l.times)
 		for name := range l.children {
 			l.settled[name] = l.times[name]

@@ -6,6 +6,8 @@ import (
 	"maps"
 	"slices"
 	"time"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // BranchRequest asks about a branch. Where that has no run in a cycle, the latest run's branch stands in.
@@ -95,14 +97,14 @@ func (s *Service) Trouble(ctx context.Context, request BranchRequest) (Trouble, 
 		w, ids, owners := newWindow(cycle.last(DefaultWindow)), b.tests(cycle[0].Cycle), b.owners(cycle[0].Cycle)
 		worst := interleave(b.unreliable(w))
 		result.Total, result.Columns = len(worst), w.columns()
-		for _, u := range worst[:min(len(worst), most)] {
+		for _, u := range lists.First(worst, most) {
 			test := u.describe(w, ids[u.test], nil, true)
 			test.Ownership = Ownership{Owners: owners[ids[u.test].prefix()]}
 			result.Flakiest = append(result.Flakiest, test)
 		}
 		medians := cycle.onBranch(request.Branch).last(5).medianMillis()
 		slowest := slices.SortedFunc(maps.Keys(medians), func(a, b int) int { return cmp.Or(cmp.Compare(medians[b], medians[a]), a-b) })
-		for _, test := range slowest[:min(len(slowest), most)] {
+		for _, test := range lists.First(slowest, most) {
 			result.Slowest = append(result.Slowest, SlowTest{ids[test].shown(), seconds(medians[test]), owners[ids[test].prefix()]})
 		}
 		return result, nil

@@ -13,6 +13,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
@@ -140,7 +141,7 @@ func (p *project) between(ctx context.Context, from, to string) (commits []Commi
 		return nil, false // This clone lacks one of them.
 	}
 	commits = []Commit{}
-	for _, commit := range found[:min(len(found), most)] {
+	for _, commit := range lists.First(found, most) {
 		commits = append(commits, Commit{commit.ID, cut(secret.Mask(commit.Subject))})
 	}
 	commits = page.First(commits, budget)

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // PruneRequest asks to remove the runs that are older than OlderThan and not among each cycle's latest Keep.
@@ -56,12 +57,12 @@ func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, erro
 
 // splitAt removes the first runs, but for the failed ones without which code that keeps a run would no longer fail.
 func (rs runs) splitAt(count int) (removed, kept runs) {
-	isKept := setOf(rs[count:])
+	isKept := lists.Set(rs[count:])
 	hasFailed := func(r *run) bool { return r.outcome() == Failed }
 	fails := func(some runs) bool { return slices.ContainsFunc(some.byEnvironment(), hasFailed) }
-	for _, ofCode := range groupBy(rs, func(r *run) [2]string { return [2]string{r.Branch, r.code()} }) {
+	for _, ofCode := range lists.GroupBy(rs, func(r *run) [2]string { return [2]string{r.Branch, r.code()} }) {
 		if left := ofCode.where(func(r *run) bool { return isKept[r] }); len(left) > 0 && len(left) < len(ofCode) && fails(ofCode) && !fails(left) {
-			maps.Copy(isKept, setOf(ofCode.where(hasFailed)))
+			maps.Copy(isKept, lists.Set(ofCode.where(hasFailed)))
 		}
 	}
 	return rs.where(func(r *run) bool { return !isKept[r] }), rs.where(func(r *run) bool { return isKept[r] })

@@ -11,6 +11,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/page"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -82,14 +83,14 @@ func (b *book) advise(w *window, size int, flaky []unreliable, now time.Time) *Q
 		if !failure.Synthetic && !failure.Inherited && (!parents[id] || failure.Message != "") && holding.reason(id, failure.File) == "" {
 			advice.Add = append(advice.Add, config.Quarantine{
 				Tests: literal.Replace(id.fullName()), Expires: now.UTC().AddDate(0, 0, days).Format(time.DateOnly),
-				Reason: fmt.Sprintf("Flaky in %s: %s.", terminal.Count(u.runs, "run"), strings.ReplaceAll(strings.Join(u.reasons, ", "), "_", " ")),
+				Reason: fmt.Sprintf("Flaky in %s: %s.", terminal.Count(u.runs, "run"), inWords(u.reasons)),
 			})
 		}
 	}
 	for _, entry := range expired {
 		advice.Remove = append(advice.Remove, Needless{entry.Tests, "it expired on " + entry.Expires})
 	}
-	for _, cycle := range groupBy(b.all, cycleOf) {
+	for _, cycle := range lists.GroupBy(b.all, cycleOf) {
 		latest, ids := newWindow(cycle.last(size)), b.tests(cycle[0].Cycle)
 		for _, test := range latest.tests(marks.stumbled) {
 			file := latest.lastFailure(test).File

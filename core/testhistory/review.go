@@ -8,6 +8,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // How much of the history a review is shown.
@@ -30,21 +31,21 @@ type ReviewRequest struct {
 func (s *Service) ForReview(ctx context.Context, request ReviewRequest) (*review.Tests, error) {
 	return read(ctx, s, request.Scope, func(b *book) (*review.Tests, error) {
 		var reviewed runs
-		for _, cycle := range groupBy(b.all.where(func(r *run) bool { return r.code() == request.Commit+"+"+request.Tree }), cycleOf) {
+		for _, cycle := range lists.GroupBy(b.all.where(func(r *run) bool { return r.code() == request.Commit+"+"+request.Tree }), cycleOf) {
 			reviewed = append(reviewed, cycle.ownOrTrusted(b.checkout.Branch).byEnvironment()...)
 		}
 		if len(reviewed) == 0 {
 			return nil, nil
 		}
 		slices.SortStableFunc(reviewed, func(a, b *run) int { return b.outcome().severity() - a.outcome().severity() })
-		reviewed = reviewed[:min(len(reviewed), maxReviewRuns)]
+		reviewed = lists.First(reviewed, maxReviewRuns)
 		tests, changed := &review.Tests{}, newPathIndex(request.Paths)
 		for _, r := range reviewed {
 			tests.Runs = append(tests.Runs, review.TestRun{
 				ID: r.ID, Cycle: r.Cycle, Environment: r.Environment, Outcome: string(r.outcome()), Tests: r.counts().Total, Failed: r.failing(),
 			})
 		}
-		for _, states := range groupBy(reviewed, cycleOf) {
+		for _, states := range lists.GroupBy(reviewed, cycleOf) {
 			tests.Results = append(tests.Results, b.reviewResults(states, changed)...)
 		}
 		slices.SortStableFunc(tests.Results, func(a, b review.TestResult) int { return resultRank(a) - resultRank(b) })

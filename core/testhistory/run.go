@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -122,7 +123,7 @@ func (r *run) faults() (faults []string) {
 	if !r.isSingle() && r.fold().unrepeated > 0 {
 		faults = append(faults, "more jobs of one name failed than were retried; give each job of a matrix its own --environment")
 	}
-	return faults[:min(len(faults), most)]
+	return lists.First(faults, most)
 }
 
 // missingShards tells of each declared count that the imports, with those beside them, do not reach.
@@ -152,7 +153,7 @@ func (r *run) gaps() []string {
 		files = union(files, h.Unreadable)
 	}
 	gaps := r.missingShards(r.sisters)
-	for _, file := range files[:min(len(files), mostFiles)] {
+	for _, file := range lists.First(files, mostFiles) {
 		gaps = append(gaps, cut(file.File+": "+file.Reason))
 	}
 	if more := len(files) - mostFiles; more > 0 {

@@ -8,7 +8,6 @@ import (
 	"context"
 	"math"
 	"strconv"
-	"strings"
 	"time"
 	"unicode/utf8"
 
@@ -16,6 +15,8 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 const (
@@ -127,10 +128,7 @@ func (s Scope) room(taken int) int {
 // paginate shows the page of items that fits in limit items and budget bytes.
 func paginate[T, Shown any](p Paging, items []T, limit, budget int, show func(T) Shown) ([]Shown, Listing, error) {
 	from, to, err := p.span(len(items), limit)
-	shown := make([]Shown, 0, to-from)
-	for _, item := range items[from:to] {
-		shown = append(shown, show(item))
-	}
+	shown := lists.Map(items[from:to], show)
 	if !p.All && budget > 0 && len(shown) > 0 {
 		shown = shown[:max(1, len(page.First(shown, budget)))]
 	}
@@ -147,11 +145,8 @@ func cut(text string) string {
 
 // unknown is the error for a name that is none of the known ones.
 func unknown(kind, name string, known []string) error {
-	nearest := fault.Nearest(name, known, 5)
-	for i, other := range nearest {
-		nearest[i] = strconv.Quote(cut(other))
-	}
-	return fault.Errorf("unknown %s %q; the nearest are %s", kind, cut(name), strings.Join(nearest, ", "))
+	nearest := plaintext.Join(", ", fault.Nearest(name, known, 5), func(other string) string { return strconv.Quote(cut(other)) })
+	return fault.Errorf("unknown %s %q; the nearest are %s", kind, cut(name), nearest)
 }
 
 // share is part/whole to three decimals, and 0 of nothing.

@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/internal/rerun"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -78,12 +79,7 @@ func (t trial) judge() (*Failures, error) {
 
 // add enters one environment's state in the block.
 func (t trial) add(block *Failures, state *run, base baseline, findings []finding) {
-	excused := 0
-	for _, f := range findings {
-		if f.quarantined != "" {
-			excused++
-		}
-	}
+	excused := lists.Count(findings, func(f finding) bool { return f.quarantined != "" })
 	summary, gate := state.summary(), state.outcomeExcusing(excused)
 	if doubts := t.doubts(state); len(doubts) > 0 {
 		summary.Problems, summary.Outcome, gate = append(summary.Problems, doubts...), worse(summary.Outcome, Incomplete), worse(gate, Incomplete)
@@ -247,48 +243,35 @@ func falseFirst(a, b bool) int {
 // count fills in what the block says about all of the findings.
 func (block *Failures) count(findings []finding, known signatures) {
 	const mostGroups = 5
-	fresh := 0
-	for _, f := range findings {
-		if f.isKnownNew() {
-			fresh++
-		}
-	}
 	if block.Failing, block.Groups = len(findings), []CauseGroup{}; block.BaselineID != nil {
-		block.NewFailures = &fresh
+		block.NewFailures = new(lists.Count(findings, finding.isKnownNew))
 	}
-	told := slices.DeleteFunc(slices.Clone(findings), func(f finding) bool { return f.Inherited || f.Message == "" })
-	for _, alike := range groupBy(told, func(f finding) string { return known.of(f.Message) }) {
+	told := lists.Where(findings, func(f finding) bool { return !f.Inherited && f.Message != "" })
+	for _, alike := range lists.GroupBy(told, func(f finding) string { return known.of(f.Message) }) {
 		if len(alike) > 1 {
 			block.Groups = append(block.Groups, CauseGroup{alike[0].Message, len(alike)})
 		}
 	}
 	slices.SortStableFunc(block.Groups, func(a, b CauseGroup) int { return b.Count - a.Count })
-	block.Groups = block.Groups[:min(len(block.Groups), mostGroups)]
+	block.Groups = lists.First(block.Groups, mostGroups)
 }
 
-func keepNamed(findings []finding, name string) (kept []finding, err error) {
+func keepNamed(findings []finding, name string) ([]finding, error) {
 	if name == "" {
 		return findings, nil
 	}
 	if len(findings) == 0 {
 		return nil, fault.Errorf("no test failed in this run, so there is none called %q", cut(name))
 	}
-	ids := make([]identity, len(findings))
-	for i, f := range findings {
-		ids[i] = f.id
-	}
-	matches, err := findTests(ids, name)
-	for _, i := range matches {
-		kept = append(kept, findings[i])
-	}
-	return kept, err
+	matches, err := findTests(lists.Map(findings, func(f finding) identity { return f.id }), name)
+	return lists.Map(matches, func(i int) finding { return findings[i] }), err
 }
 
 // windowWith returns the cycle's latest runs, and those of the states, however old their commit.
 func (b *book) windowWith(states runs) *window {
 	cycle := b.all.inCycle(states[0].Cycle)
 	own := cycle.where(func(r *run) bool { return r.code() == states[0].code() }).last(DefaultWindow)
-	isIn := setOf(slices.Concat(cycle.last(DefaultWindow), own))
+	isIn := lists.Set(slices.Concat(cycle.last(DefaultWindow), own))
 	return newWindow(cycle.where(func(r *run) bool { return isIn[r] }))
 }
 

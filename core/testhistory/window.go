@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // brokenAfter is how many failures in a row make a test broken.
@@ -32,7 +33,7 @@ func newWindow(rs runs) *window {
 		}
 		return place{lane{environment: r.Environment}, r.code()}
 	})}
-	for _, lane := range groupBy(rs, (*run).lane) {
+	for _, lane := range lists.GroupBy(rs, (*run).lane) {
 		committed := lane.where(func(r *run) bool { return r.Tree == "" })
 		w.lanes = append(w.lanes, struct{ runs, states runs }{lane, committed.states((*run).place)})
 	}
@@ -118,11 +119,8 @@ type Column struct {
 	Environment string `json:"environment"`
 }
 
-func (w *window) columns() (columns []Column) {
-	for _, r := range w.runs {
-		columns = append(columns, Column{r.ID, r.Branch, r.Commit, r.Environment})
-	}
-	return columns
+func (w *window) columns() []Column {
+	return lists.Map(w.runs, func(r *run) Column { return Column{r.ID, r.Branch, r.Commit, r.Environment} })
 }
 
 // row is a test's strip with an R where it passed on a retry.

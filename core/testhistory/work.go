@@ -14,6 +14,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
@@ -54,7 +55,7 @@ func mayBeCode(name string) bool {
 		return slices.ContainsFunc(strings.Split(path.Dir(name), "/"), func(folder string) bool { return slices.Contains(strings.Fields(folders), folder) })
 	}
 	isBuilt := isUnder("node_modules __pycache__ htmlcov lcov-report .nyc_output test-results playwright-report allure-report .venv venv .tox .pytest_cache") ||
-		slices.ContainsFunc([]string{"coverage/", "dist/", "target/", "build/"}, func(top string) bool { return strings.HasPrefix(name, top) })
+		plaintext.StartsWith(name, "coverage/", "dist/", "target/", "build/")
 	isSettings := slices.Contains(strings.Fields(".yaml .yml .toml .ini .cfg .mod .sql .sh .proto"), path.Ext(name))
 	return !isBuilt && (testreport.IsSource(name) || language.For(name).Family != "" || isSettings || isUnder("testdata fixtures __fixtures__ __snapshots__"))
 }

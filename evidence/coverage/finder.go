@@ -6,6 +6,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // finder tells which of the head's files a report means. It would rather find none than a namesake.
@@ -104,7 +106,7 @@ func (f *finder) resolve(name string) string {
 	for _, folder := range f.near {
 		guesses = append(guesses, path.Join(folder, name))
 	}
-	if endAlike := slices.DeleteFunc(slices.Clone(namesakes), func(file string) bool { return !strings.HasSuffix(file, "/"+name) }); len(endAlike) == 1 {
+	if endAlike := lists.Where(namesakes, func(file string) bool { return strings.HasSuffix(file, "/"+name) }); len(endAlike) == 1 {
 		guesses = append(guesses, endAlike[0])
 	}
 	return first(guesses...)

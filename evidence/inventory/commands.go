@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
@@ -98,8 +99,7 @@ func statedCommands(file, text string) []Command {
 }
 
 func runsTests(command string) bool {
-	skips := strings.Contains(command, "-DskipTests") || strings.Contains(command, "-Dmaven.test.skip") || strings.Contains(command, "-x test")
-	return !strings.HasPrefix(command, "#") && !skips && testRunner().MatchString(command)
+	return !strings.HasPrefix(command, "#") && !plaintext.Holds(command, "-DskipTests", "-Dmaven.test.skip", "-x test") && testRunner().MatchString(command)
 }
 
 func unquote(text string) string {

@@ -14,6 +14,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/evidence/weaktests"
 	"github.com/qa-orch/qa-orch/sdk/language"
@@ -51,7 +52,7 @@ type TestFile struct {
 	Tests *int `json:"tests"`
 }
 
-// facts are what one file adds to a inventory.
+// facts are what one file adds to an inventory.
 type facts struct {
 	path, language string
 	lines          int
@@ -66,10 +67,7 @@ func Read(ctx context.Context, change *evidence.Change) (*Inventory, error) {
 	if err != nil {
 		return nil, err
 	}
-	present := make(map[string]bool, len(paths))
-	for _, path := range paths {
-		present[path] = true
-	}
+	present := lists.Set(paths)
 	var all []facts
 	var mutex sync.Mutex
 	var group errgroup.Group

@@ -5,6 +5,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // tree finds the repository's file that a linter's address means. The linter may have run in another
@@ -76,7 +78,7 @@ func mounted(candidates []string, name string) []string {
 }
 
 func endingIn(paths []string, tail string) []string {
-	return slices.DeleteFunc(slices.Clone(paths), func(p string) bool { return !strings.HasSuffix(p, "/"+tail) })
+	return lists.Where(paths, func(p string) bool { return strings.HasSuffix(p, "/"+tail) })
 }
 
 // tails reads a path of another machine, whose top may be the current folder or the repository's, longest first.

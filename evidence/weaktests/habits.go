@@ -1,10 +1,10 @@
 package weaktests
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/lex"
 )
@@ -42,14 +42,13 @@ func namesAssertion(f *file, span syntax.Span) bool {
 
 func isAssertion(word string) bool {
 	word = strings.ToLower(strings.TrimLeft(word, "_"))
-	prefixes := []string{"expect", "should", "must_", "wont_", "refute", "verify", "check", "fail", "flunk", "raise", "throw", "warns", "deprecated_call", "is_expected", "ensure_"}
-	isCheck := slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(word, prefix) })
-	return isCheck && !isData(word) || strings.Contains(word, "assert") || strings.Contains(word, "snapshot")
+	isCheck := plaintext.StartsWith(word, "expect", "should", "must_", "wont_", "refute", "verify", "check", "fail", "flunk", "raise", "throw", "warns", "deprecated_call", "is_expected", "ensure_")
+	return isCheck && !isData(word) || plaintext.Holds(word, "assert", "snapshot")
 }
 
 // isData rules out the names that look like checks and are not.
 func isData(word string) bool {
-	return strings.HasPrefix(word, "expected") || strings.HasPrefix(word, "checkout") || strings.HasPrefix(word, "checkbox") || word == "checked" || word == "failed"
+	return plaintext.StartsWith(word, "expected", "checkout", "checkbox") || word == "checked" || word == "failed"
 }
 
 // functionTests returns the functions that are tests by their name. Their decorators and parameters set them up.

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 )
 
@@ -70,7 +71,6 @@ func isScriptAssertion(text string, offset int, word string) bool {
 	case "done":
 		return strings.HasPrefix(after, "(") && !strings.HasPrefix(after, "()") || strings.HasSuffix(text[:offset], ", ") || strings.HasSuffix(text[:offset], "end(")
 	}
-	return slices.ContainsFunc([]string{"getBy", "getAllBy", "findBy", "findAllBy", "waitFor"}, func(prefix string) bool {
-		return strings.HasPrefix(word, prefix) && word != "waitForTimeout"
-	}) || slices.Contains([]string{"ok", "equal", "equals", "deepEqual", "strictEqual", "deepStrictEqual", "notEqual", "rejects"}, word) && strings.HasPrefix(after, "(")
+	return plaintext.StartsWith(word, "getBy", "getAllBy", "findBy", "findAllBy", "waitFor") && word != "waitForTimeout" ||
+		slices.Contains([]string{"ok", "equal", "equals", "deepEqual", "strictEqual", "deepStrictEqual", "notEqual", "rejects"}, word) && strings.HasPrefix(after, "(")
 }

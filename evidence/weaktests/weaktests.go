@@ -10,6 +10,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -114,12 +115,8 @@ func (f *file) testAt(line int) Test {
 	return Test{}
 }
 
-func holdsAny(text string, parts []string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
-}
-
 func (f *file) checkCalls() {
-	fakesTime, seeded := holdsAny(f.text, f.habits.fakeClocks), holdsAny(f.text, f.habits.seeds)
+	fakesTime, seeded := plaintext.Holds(f.text, f.habits.fakeClocks...), plaintext.Holds(f.text, f.habits.seeds...)
 	// The clock and chance are reported once for each test.
 	reported := map[[2]string]bool{}
 	isFirst := func(rule, test string) bool { return test != "" && !reported[[2]string{rule, test}] }

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/internal/process"
 )
@@ -66,7 +67,7 @@ func New(options Options) (*Executor, error) {
 // Identify asks Claude Code for its version.
 func (e *Executor) Identify(ctx context.Context) (executor.Identity, error) {
 	version, err := process.Command{Path: e.path, Env: e.env, Args: []string{"--version"}}.Run(ctx)
-	choices := slices.DeleteFunc(slices.Clone(e.env), func(entry string) bool { return !choosesModel(entry) })
+	choices := lists.Where(e.env, choosesModel)
 	slices.Sort(choices)
 	return executor.Identity{Name: "claude", Version: string(version) + systemPrompt + e.settings + strings.Join(choices, "\n")}, err
 }

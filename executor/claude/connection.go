@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
-	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -55,10 +54,10 @@ func (e *Executor) readConnection() error {
 }
 
 func isConnectionVariable(name string) bool {
-	return slices.ContainsFunc([]string{
+	return plaintext.StartsWith(strings.ToUpper(name),
 		"ANTHROPIC_", "CLAUDE_CODE_USE_", "CLAUDE_CODE_SKIP_", "CLAUDE_CODE_CLIENT_", "CLAUDE_CODE_OAUTH_", "CLAUDE_CODE_DISABLE_",
 		"AWS_", "AZURE_", "CLOUD_ML_", "GOOGLE_", "VERTEX_", "DISABLE_", "HTTP_PROXY", "HTTPS_PROXY", "NO_PROXY", "NODE_EXTRA_CA_CERTS",
-	}, func(prefix string) bool { return strings.HasPrefix(strings.ToUpper(name), prefix) })
+	)
 }
 
 // choosesModel says whether an entry of the environment decides which model answers.

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/testhistory"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -34,11 +35,6 @@ func testTime(seconds float64) time.Duration {
 		return time.Duration(seconds * float64(time.Second)).Round(time.Millisecond)
 	}
 	return time.Duration(seconds * float64(time.Second)).Round(time.Second)
-}
-
-// joinGiven joins the parts that are not empty.
-func joinGiven(separator string, parts ...string) string {
-	return strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), separator)
 }
 
 // sparkline draws each value as a bar, from zero to the largest.
@@ -77,13 +73,13 @@ func printMoreTests(p *terminal.Printer, cursor string) {
 }
 
 func printRunSummary(p *terminal.Printer, run testhistory.RunSummary) {
-	name := joinGiven(" ", "Run", run.ID)
+	name := plaintext.JoinGiven(" ", "Run", run.ID)
 	if run.Runs > 1 {
 		name += fmt.Sprintf(" with %d earlier", run.Runs-1)
 	}
 	p.Printf("%v %v: %d passed, %d failed, %d skipped in %v\n", terminal.Bold.Of(name), testResult(run.Outcome),
 		run.Passed, run.Failed, run.Skipped, testTime(run.Duration))
-	p.Printf("%v\n", terminal.Dim.Of(joinGiven(", ", "cycle "+run.Cycle, joinGiven(" at ", run.Branch, testedCode(run.Commit, run.Uncommitted)),
+	p.Printf("%v\n", terminal.Dim.Of(plaintext.JoinGiven(", ", "cycle "+run.Cycle, plaintext.JoinGiven(" at ", run.Branch, testedCode(run.Commit, run.Uncommitted)),
 		run.Environment, run.CreatedAt.Local().Format(time.DateTime))))
 }
 
@@ -160,7 +156,7 @@ func printFailingTest(p *terminal.Printer, test testhistory.FailingTest) {
 	}
 	p.Printf("\n")
 	where := test.Place()
-	p.Block("  ", joinGiven(": ", where, strings.TrimPrefix(test.Message, where+": ")))
+	p.Block("  ", plaintext.JoinGiven(": ", where, strings.TrimPrefix(test.Message, where+": ")))
 	if test.RunID != "" {
 		p.Printf("  in run %s\n", test.RunID)
 	}
@@ -168,7 +164,7 @@ func printFailingTest(p *terminal.Printer, test testhistory.FailingTest) {
 		p.Printf("  owners: %s\n", strings.Join(test.Owners, " "))
 	}
 	if test.Cause != nil {
-		p.Printf("  cause: %s\n", joinGiven(", ", *test.Cause, test.CauseNote))
+		p.Printf("  cause: %s\n", plaintext.JoinGiven(", ", *test.Cause, test.CauseNote))
 	}
 	if test.Quarantined {
 		p.Printf("  quarantined: %s\n", test.QuarantineReason)
@@ -190,7 +186,7 @@ func printFlaky(p *terminal.Printer, result testhistory.Flaky) {
 			p.Printf("\n%v\n", terminal.Bold.Of([]string{"Flaky", "Broken"}[i]))
 		}
 		for _, test := range tests {
-			why := joinGiven(", ", test.Why(), strings.Join(test.Owners, " "))
+			why := plaintext.JoinGiven(", ", test.Why(), strings.Join(test.Owners, " "))
 			if test.Quarantined {
 				why += ", quarantined"
 			}

@@ -118,7 +118,7 @@ func (t transport) refusal(response *http.Response) *Error {
 	if t.site.Token != "" {
 		message = strings.ReplaceAll(message, t.site.Token, "["+t.site.Kind.TokenVariable()+"]")
 	}
-	return &Error{response.StatusCode, plaintext.Clip(strings.Join(strings.Fields(message), " "), 300)}
+	return &Error{response.StatusCode, plaintext.Clip(plaintext.OneLine(message), 300)}
 }
 
 // rateLimit says whether a refusal is one, and how long to wait. GitHub's may be a 403.

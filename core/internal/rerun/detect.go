@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
@@ -40,7 +41,7 @@ func detect(runners []testreport.Runner, test Test) (only testreport.Runner) {
 func couldName(runner testreport.Runner, test Test) bool {
 	switch runner {
 	case testreport.GoTest:
-		return slices.ContainsFunc([]string{"Test", "Example", "Fuzz", "Benchmark"}, func(start string) bool { return strings.HasPrefix(test.Name, start) })
+		return plaintext.StartsWith(test.Name, "Test", "Example", "Fuzz", "Benchmark")
 	case testreport.Pytest:
 		return strings.HasPrefix(test.Name, "test")
 	case testreport.Cucumber:

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
@@ -69,9 +70,7 @@ func Commands(project fs.FS, runner testreport.Runner, tests []Test) (commands [
 		}
 	}
 	for _, runner := range slices.Sorted(maps.Keys(byRunner)) {
-		for _, command := range write(project, runner, byRunner[runner]) {
-			commands = append(commands, command.String())
-		}
+		commands = append(commands, lists.Map(write(project, runner, byRunner[runner]), command.String)...)
 	}
 	var notes []string
 	if unknown > 0 {
@@ -146,15 +145,10 @@ func (t Test) canBeSelected() bool {
 }
 
 // each writes one command for the tests that share a key, so that a namesake elsewhere is left out.
-func each(tests []Test, key func(Test) string, write func([]Test) command) (commands []command) {
-	groups := map[string][]Test{}
-	for _, test := range tests {
-		groups[key(test)] = append(groups[key(test)], test)
-	}
-	for _, key := range slices.Sorted(maps.Keys(groups)) {
-		commands = append(commands, write(groups[key]))
-	}
-	return commands
+func each(tests []Test, key func(Test) string, write func([]Test) command) []command {
+	groups := lists.GroupBy(tests, key)
+	slices.SortFunc(groups, func(a, b []Test) int { return cmp.Compare(key(a[0]), key(b[0])) })
+	return lists.Map(groups, write)
 }
 
 func ownFile(t Test) string { return t.File }
@@ -165,10 +159,7 @@ func anyWhole(tests []Test) bool {
 
 // selectors returns the distinct filters of the tests, in order.
 func selectors(tests []Test, selector func(Test) string) []string {
-	all := make([]string, len(tests))
-	for i, test := range tests {
-		all[i] = selector(test)
-	}
+	all := lists.Map(tests, selector)
 	slices.Sort(all)
 	return slices.Compact(all)
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
@@ -142,9 +143,7 @@ func cucumber(tests []Test) command {
 // rspec runs the whole file where an example has no description: the one in the report was made up as it ran.
 func rspec(tests []Test) command {
 	c := command{"bundle", "exec", "rspec"}.with(tests[0].File)
-	isMadeUp := func(t Test) bool {
-		return slices.ContainsFunc([]string{"is expected ", "should ", "example at "}, func(words string) bool { return strings.Contains(t.Name, words) })
-	}
+	isMadeUp := func(t Test) bool { return plaintext.Holds(t.Name, "is expected ", "should ", "example at ") }
 	if anyWhole(tests) || slices.ContainsFunc(tests, isMadeUp) {
 		return c
 	}

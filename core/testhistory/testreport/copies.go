@@ -7,6 +7,8 @@ import (
 	"slices"
 	"strings"
 	"time"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // finalAttempt is, for a report in Bazel's test_attempts, the path of the report that replaces it.
@@ -122,13 +124,7 @@ func withoutCopies(reports []*Report) []*Report {
 
 // dropCopies says whether nothing is left of the report.
 func (r *Report) dropCopies(isCopy func(Case) bool) bool {
-	copies := 0
-	for _, c := range r.Cases {
-		if isCopy(c) {
-			copies++
-		}
-	}
-	if copies*2 <= len(r.Cases) {
+	if lists.Count(r.Cases, isCopy)*2 <= len(r.Cases) {
 		return false
 	}
 	r.Cases, r.Duration = slices.DeleteFunc(r.Cases, isCopy), 0

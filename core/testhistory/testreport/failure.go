@@ -6,6 +6,7 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
@@ -87,7 +88,7 @@ func explain(body string) string {
 			var line string
 			line, after = firstLine(after)
 			if _, rank := rankLine(line); rank > noise {
-				best += " " + strings.Join(strings.Fields(line), " ")
+				best += " " + plaintext.OneLine(line)
 			}
 		}
 	}
@@ -100,17 +101,17 @@ func rankLine(line string) (string, int) {
 	rest = strings.TrimSpace(rest)
 	switch {
 	case line == "" || line == "FAIL" || line == "PASS" ||
-		hasAnyPrefix(line, "=== ", "--- ", "FAIL\t", "# ", "Traceback (", "Error Trace:", "exit status ", "at ", "[...]", "failureType: "):
+		plaintext.StartsWith(line, "=== ", "--- ", "FAIL\t", "# ", "Traceback (", "Error Trace:", "exit status ", "at ", "[...]", "failureType: "):
 		return "", noise
 	case word == "E":
 		return rest, assertion
 	case word == "Error:" && strings.Contains(line, " \t"): // testify
 		return rest, assertion
-	case hasAnyPrefix(line, "panic: ", "fatal error: ", "WARNING: DATA RACE") || isRustPanic(line) ||
-		strings.HasSuffix(word, "Error:") || strings.HasSuffix(word, "Exception:") || containsAny(line, " error TS", ": error"):
+	case plaintext.StartsWith(line, "panic: ", "fatal error: ", "WARNING: DATA RACE") || isRustPanic(line) ||
+		strings.HasSuffix(word, "Error:") || strings.HasSuffix(word, "Exception:") || plaintext.Holds(line, " error TS", ": error"):
 		return line, assertion
 	}
-	asserts := containsAny(strings.ToLower(line), "assert", "expect", "want", "got ", "fail", "error", "mismatch", "timeout")
+	asserts := plaintext.Holds(strings.ToLower(line), "assert", "expect", "want", "got ", "fail", "error", "mismatch", "timeout")
 	switch isGo := strings.Contains(word, ".go:") && strings.HasSuffix(word, ":"); {
 	case isGo && rest == "":
 		return "", noise
@@ -130,7 +131,7 @@ func locate(trace, testFile string) (file string, number int) {
 	for line := range strings.Lines(trace) {
 		found, at := lineLocation(line)
 		switch {
-		case found == "" || containsAny(line, "node_modules", "site-packages", "/vendor/", "/gems/", "/src/testing/",
+		case found == "" || plaintext.Holds(line, "node_modules", "site-packages", "/vendor/", "/gems/", "/src/testing/",
 			"/src/runtime/", "org.junit.", "junit.framework.", "org.testng.", "org.assertj.", "org.hamcrest.", "java.base/"):
 		case testFile != "":
 			if path.Base(found) == path.Base(testFile) {

@@ -8,6 +8,8 @@ import (
 	"path"
 	"slices"
 	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 func isGoTest(head []byte) bool {
@@ -144,7 +146,7 @@ func (r *goReader) end(pkg *goPackage, name string, c Case) {
 
 // hasGoPanic says whether the runtime printed a panic. What a test logs is indented.
 func hasGoPanic(output string) bool {
-	return containsAny("\n"+output, "\npanic: ", "\nfatal error: ") && strings.Contains(output, "\ngoroutine ")
+	return plaintext.Holds("\n"+output, "\npanic: ", "\nfatal error: ") && strings.Contains(output, "\ngoroutine ")
 }
 
 // placePanic gives a subtest the panic that go test prints under its top-level test.
@@ -222,7 +224,7 @@ func (r *goReader) abandon(pkg *goPackage) (found bool) {
 func (r *goReader) stray(line string) {
 	text := strings.TrimSpace(line)
 	switch fields := strings.Fields(text); {
-	case hasAnyPrefix(text, `{"Time"`, `{"Action"`, `{"ImportPath"`) || hasAnyPrefix(text, "{") && line[len(line)-1] != '\n':
+	case plaintext.StartsWith(text, `{"Time"`, `{"Action"`, `{"ImportPath"`) || plaintext.StartsWith(text, "{") && line[len(line)-1] != '\n':
 		r.report.Truncated = "an event is cut short; the runner may have been stopped while writing it"
 	case len(fields) == 4 && fields[0] == "FAIL" && fields[3] == "failed]":
 		r.endPackage(r.pkg(fields[1]), Failed, r.build("").String()+fields[2][1:]+" failed\n")

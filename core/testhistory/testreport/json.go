@@ -9,6 +9,8 @@ import (
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
+
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 // each is a JSON array whose items are handed on as they are decoded.
@@ -79,6 +81,6 @@ func (p *parser) decode(document any) error {
 // startsLikeJSONReport knows the formats that show only once they are read whole.
 func startsLikeJSONReport(head []byte) bool {
 	start := string(bytes.Join(bytes.Fields(head[:min(len(head), 100)]), nil))
-	return hasAnyPrefix(start, `{"numFailedTestSuites"`, `{"numTotalTestSuites"`, `{"stats":{"suites"`) ||
-		hasAnyPrefix(start, `{"config":{`) && bytes.Contains(head, []byte(`"forbidOnly"`))
+	return plaintext.StartsWith(start, `{"numFailedTestSuites"`, `{"numTotalTestSuites"`, `{"stats":{"suites"`) ||
+		plaintext.StartsWith(start, `{"config":{`) && bytes.Contains(head, []byte(`"forbidOnly"`))
 }

@@ -4,6 +4,8 @@ import (
 	"bytes"
 	"cmp"
 	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 // junitSuite is what the cases of a suite inherit.
@@ -125,7 +127,7 @@ func (r *junitReader) caseGroup(suite *junitSuite) *Group {
 	}
 	switch status := string(x.raw("status")); {
 	case g.Runner != "":
-	case IsSource(g.Class) && (suite.rootHasID || containsAny(strings.ToLower(suite.host), "chromium", "firefox", "webkit")):
+	case IsSource(g.Class) && (suite.rootHasID || plaintext.Holds(strings.ToLower(suite.host), "chromium", "firefox", "webkit")):
 		g.Runner, g.Browser = Playwright, suite.host
 	case x.raw("assertions") != nil && strings.Contains(g.File, ".php"):
 		g.Runner = PHPUnit

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 var tapStart = lazy.Regexp(`(?m)(?:^|\r)(?:TAP version \d|1\.\.\d+\s*(?:#|\r|$)|(?:not )?ok (?:\d|- )|Bail out!)`)
@@ -72,7 +73,7 @@ func (r *tapReader) readLine(line string) {
 		r.flush()
 	case strings.HasPrefix(strings.TrimSpace(line), "Bail out!"):
 		r.alarm("%s", strings.TrimSpace(line))
-	case strings.HasPrefix(line, "# Subtest") || r.pending != nil && hasAnyPrefix(line, "    # Subtest", "    ok ", "    not ok "):
+	case strings.HasPrefix(line, "# Subtest") || r.pending != nil && plaintext.StartsWith(line, "    # Subtest", "    ok ", "    not ok "):
 		r.flush()
 		fallthrough
 	default:
@@ -90,7 +91,7 @@ func (r *tapReader) begin(rest string, failed bool) {
 	name := strings.TrimLeft(strings.TrimSpace(rest), "0123456789")
 	if before, directive, found := strings.Cut(name, " #"); found {
 		directive = strings.ToLower(strings.TrimSpace(directive))
-		if hasAnyPrefix(directive, "skip", "todo") {
+		if plaintext.StartsWith(directive, "skip", "todo") {
 			name, c.Status = before, Skipped
 		} else if millis, isTime := strings.CutPrefix(directive, "time="); isTime {
 			name, c.Duration = before, parseSeconds(strings.TrimSuffix(millis, "ms"))/1000
@@ -128,10 +129,10 @@ func (r *tapReader) flush() {
 func yamlValue(block, key string) string {
 	_, after, _ := strings.Cut(block, "  "+key+":")
 	value, rest := firstLine(after)
-	if hasAnyPrefix(value, "|", ">") {
+	if plaintext.StartsWith(value, "|", ">") {
 		value, _ = firstLine(rest)
 	}
-	if len(value) > 1 && value[0] == value[len(value)-1] && hasAnyPrefix(value, `"`, `'`) {
+	if len(value) > 1 && value[0] == value[len(value)-1] && plaintext.StartsWith(value, `"`, `'`) {
 		return value[1 : len(value)-1]
 	}
 	return value

@@ -1,7 +1,6 @@
 package testreport
 
 import (
-	"slices"
 	"strings"
 	"unicode"
 
@@ -73,12 +72,4 @@ func plain(text string) string {
 func firstLine(text string) (line, rest string) {
 	line, rest, _ = strings.Cut(strings.TrimSpace(text), "\n")
 	return strings.TrimSpace(line), rest
-}
-
-func hasAnyPrefix(text string, prefixes ...string) bool {
-	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-}
-
-func containsAny(text string, parts ...string) bool {
-	return slices.ContainsFunc(parts, func(part string) bool { return strings.Contains(text, part) })
 }

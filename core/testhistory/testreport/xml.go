@@ -14,6 +14,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/text/encoding/charmap"
+
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 const maxDepth = 200
@@ -155,7 +157,7 @@ func (x *xmlScanner) next(keep bool) (started, more bool) {
 func (x *xmlScanner) instruction() {
 	start, _ := x.in.Peek(100) // The search that follows meets the same error.
 	declaration, _, _ := strings.Cut(strings.ToLower(string(start)), "?>")
-	x.isLatin = x.isLatin || strings.HasPrefix(declaration, "?xml ") && containsAny(declaration, `iso-8859-1"`, "iso-8859-1'", "windows-1252")
+	x.isLatin = x.isLatin || strings.HasPrefix(declaration, "?xml ") && plaintext.Holds(declaration, `iso-8859-1"`, "iso-8859-1'", "windows-1252")
 	x.skipPast("?>", false)
 }
 

@@ -1,10 +1,9 @@
-// Package plaintext turns the bytes that users hand in into text.
+// Package plaintext turns the bytes that users hand in into text, and has what package strings lacks.
 package plaintext
 
 import (
 	"io"
 	"os"
-	"strings"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/runes"
@@ -51,21 +50,4 @@ func ReadFile(path string, limit int64) ([]byte, error) {
 		return nil, tooLarge(path, limit)
 	}
 	return Read(file, path, limit)
-}
-
-// Clip cuts text from outside to at most limit bytes and an ellipsis.
-func Clip(text string, limit int) string {
-	if len(text) <= limit {
-		return text
-	}
-	return strings.ToValidUTF8(text[:limit], "") + "…"
-}
-
-// Join is strings.Join of the text of each value.
-func Join[T any](separator string, values []T, text func(T) string) string {
-	texts := make([]string, len(values))
-	for i, value := range values {
-		texts[i] = text(value)
-	}
-	return strings.Join(texts, separator)
 }

@@ -8,9 +8,9 @@ import (
 	"io"
 	"net/http"
 	"strconv"
-	"strings"
 	"time"
 
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/internal/provider"
 )
@@ -74,7 +74,7 @@ func (a apiError) refusal(status int) provider.Refusal {
 	return provider.Refusal{
 		Status: status,
 		// A validator may go on to repeat the prompt, whose words say nothing of the failure.
-		Message: fmt.Sprintf("HTTP %d: %.2000s", status, strings.Join(strings.Fields(message), " ")),
+		Message: fmt.Sprintf("HTTP %d: %.2000s", status, plaintext.OneLine(message)),
 		Codes:   fmt.Sprintf("%s %s %s %s %.8000s %.8000s", a.Type, a.Code, a.Status, a.Param, a.Details, a.Metadata.Raw),
 	}
 }
