@@ -1,14 +1,61 @@
 package config
 
 import (
+	"errors"
 	"fmt"
-	"reflect"
+	"io/fs"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/natefinch/atomic"
+
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
+
+// AddDismissals puts dismissals first in the list of a folder's settings. It only inserts text, so comments and layout stay.
+func AddDismissals(dir string, added []Dismissal) error {
+	if len(added) == 0 {
+		return nil
+	}
+	path := filepath.Join(dir, RepositoryFile)
+	info, err := os.Lstat(path)
+	var data []byte
+	switch {
+	case errors.Is(err, fs.ErrNotExist):
+		return os.WriteFile(path, []byte(withDismissals("", added)), 0o666)
+	case err == nil && !info.Mode().IsRegular():
+		return fault.Errorf("%s is no plain file, and a review follows no link; make it one", path)
+	case err == nil:
+		data, err = plaintext.ReadFile(path, largestDocument)
+	}
+	if err != nil {
+		return err
+	}
+	want, err := ParseRepository(RepositoryFile, data)
+	if err != nil {
+		return err
+	}
+	want.Dismissed = slices.Concat(added, want.Dismissed)
+	text, isSafe := edited(string(data), want, func(text string) string { return withDismissals(text, added) })
+	if !isSafe {
+		return fault.Errorf("the layout of %s allows no safe edit; add this by hand:\n%s", path, withDismissals("", added))
+	}
+	return atomic.WriteFile(path, strings.NewReader(text))
+}
+
+func withDismissals(text string, added []Dismissal) string {
+	as := func(separator, form string) string {
+		return plaintext.Join(separator, added, func(d Dismissal) string { return fmt.Sprintf(form, d.Fingerprint, d.Reason) })
+	}
+	if changed, isFlow := prependFlow(text, "dismissed", as(", ", `{"fingerprint": %q, "reason": %q}`)); isFlow {
+		return changed
+	}
+	return prependBlock(text, "dismissed", as("", "- fingerprint: %q\n  reason: %q\n"))
+}
 
 // WithProfile returns the text of a .qa-orch.yaml with one more entry under profiles, or with that entry
 // in place of the first that it replaces. All else stays as it was written, comments too.
@@ -17,39 +64,27 @@ func WithProfile(text string, entry RequiredProfile, replaces func(RequiredProfi
 	if err != nil {
 		return "", err
 	}
-	newline, source := "\n", entry.Source
-	if strings.Contains(text, "\r\n") {
-		newline = "\r\n"
-	}
+	source := entry.Source
 	if !regexp.MustCompile(`^\w[\w./:@-]*\w$`).MatchString(source) {
 		source = fmt.Sprintf("%q", source)
 	}
-	lines := func(indent string) string {
-		return indent + "- source: " + source + newline + indent + "  sha256: " + entry.SHA256 + newline
-	}
-	header := regexp.MustCompile(`(?m)^\x{feff}?profiles:( *\[ *\])? *(?:#.*)?\r?\n(?:(?:\s*#.*\n)*\s*?^( *)- )?`)
-	if text != "" && !strings.HasSuffix(text, "\n") {
-		text += newline
-	}
+	item := "- source: " + source + "\n  sha256: " + entry.SHA256 + "\n"
+	edit := func(text string) string { return prependBlock(text, "profiles", item) }
 	if i := slices.IndexFunc(want.Profiles, replaces); i >= 0 {
-		old := regexp.MustCompile(`(source["']?: *["']?)` + regexp.QuoteMeta(want.Profiles[i].Source) + `(["'\s,}])`)
-		text = old.ReplaceAllString(text, "${1}"+strings.ReplaceAll(entry.Source, "$", "$$")+"$2")
-		text, want.Profiles[i] = regexp.MustCompile("(?i)"+want.Profiles[i].SHA256).ReplaceAllString(text, entry.SHA256), entry
-	} else if at := header.FindStringSubmatchIndex(text); at == nil {
-		text, want.Profiles = text+"profiles:"+newline+lines("  "), append(want.Profiles, entry)
+		old := want.Profiles[i]
+		want.Profiles[i], edit = entry, func(text string) string { return replaceProfile(text, old, entry) }
 	} else {
-		indent, end := "  ", at[0]+strings.IndexByte(text[at[0]:], '\n')+1
-		if at[4] >= 0 {
-			indent = text[at[4]:at[5]]
-		}
-		head := text[:end]
-		if at[2] >= 0 {
-			head = text[:at[2]] + text[at[3]:end]
-		}
-		text, want.Profiles = head+lines(indent)+text[end:], append([]RequiredProfile{entry}, want.Profiles...)
+		want.Profiles = slices.Insert(want.Profiles, 0, entry)
 	}
-	if got, err := ParseRepository(RepositoryFile, []byte(text)); err != nil || !reflect.DeepEqual(got, want) {
-		return "", fault.Errorf("%s is written in a way that cannot be edited safely; put this under profiles yourself:\n%s", RepositoryFile, lines("  "))
+	text, isSafe := edited(text, want, edit)
+	if !isSafe {
+		return "", fault.Errorf("%s is written in a way that cannot be edited safely; put this under profiles yourself:\n%s", RepositoryFile, indented(2, item))
 	}
 	return text, nil
+}
+
+func replaceProfile(text string, old, entry RequiredProfile) string {
+	source := regexp.MustCompile(`(source["']?: *["']?)` + regexp.QuoteMeta(old.Source) + `(["'\s,}])`)
+	text = source.ReplaceAllString(text, "${1}"+strings.ReplaceAll(entry.Source, "$", "$$")+"$2")
+	return regexp.MustCompile("(?i)"+old.SHA256).ReplaceAllString(text, entry.SHA256)
 }

@@ -18,6 +18,7 @@ func TestWithProfileKeepsAllElse(t *testing.T) {
 		"profiles:\n\n  " + other + "rules:\n": "profiles:\n" + indented + "\n  " + other + "rules:\n",
 		"profiles:\r\nexclude:\r\n- a\r\n":     "profiles:\r\n" + strings.ReplaceAll(indented, "\n", "\r\n") + "exclude:\r\n- a\r\n",
 		"profiles: [{source: 'oci://h/a:1', sha256: OLD}] # ours\n": "profiles: [{source: 'oci://h/a:2', sha256: NEW}] # ours\n",
+		"\"profiles\": ~\n":  "\"profiles\":\n" + indented,
 		`{"exclude": ["a"]}`: "put this under profiles yourself",
 	} {
 		got, err := WithProfile(fill.Replace(before), RequiredProfile{"oci://h/a:2", fill.Replace("NEW")}, func(old RequiredProfile) bool { return old.Source == "oci://h/a:1" })
