@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"errors"
 	"io/fs"
+	"maps"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -126,8 +127,8 @@ func parsePolicy(data []byte) (Policy, error) {
 	if err := CheckBaseURL(p.BaseURL); err != nil {
 		faults.Add("/base_url", "%v", err)
 	}
-	for model, price := range p.Prices {
-		if rates := price.rates(); !isPrice(slices.Min(rates[:])) || !isPrice(slices.Max(rates[:])) {
+	for _, model := range slices.Sorted(maps.Keys(p.Prices)) {
+		if rates := p.Prices[model].rates(); !isPrice(slices.Min(rates[:])) || !isPrice(slices.Max(rates[:])) {
 			faults.Add("/prices", "that of %.60q is out of range; give dollars for a million tokens", model)
 		}
 	}

@@ -43,12 +43,17 @@ func (p ProofSettings) check(faults *fault.List) {
 		checkGlobs(faults, at+"/paths", r.Paths)
 		local(at+"/dir", r.Dir)
 		local(at+"/report", r.Report)
-		for key, command := range map[string]string{"/command": r.Command, "/suite": r.Suite} {
-			if words, err := shlex.Split(command); command != "" && (err != nil || len(words) == 0) {
-				faults.Add(at+key, "is not a command line; check its quotes")
-			} else if command != "" && r.Report == "" && !strings.Contains(command, "{report}") {
-				faults.Add(at+key, "writes no report; have it write one to {report}, or name its file under report")
-			}
-		}
+		r.checkCommand(faults, at+"/command", r.Command)
+		r.checkCommand(faults, at+"/suite", r.Suite)
+	}
+}
+
+func (r ProofRunner) checkCommand(faults *fault.List, pointer, command string) {
+	switch words, err := shlex.Split(command); {
+	case command == "":
+	case err != nil || len(words) == 0:
+		faults.Add(pointer, "is not a command line; check its quotes")
+	case r.Report == "" && !strings.Contains(command, "{report}"):
+		faults.Add(pointer, "writes no report; have it write one to {report}, or name its file under report")
 	}
 }

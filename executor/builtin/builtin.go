@@ -89,16 +89,17 @@ func (c Choice) check(options Options) error {
 	case c.Name == "command" && c.BaseURL != "":
 		return fault.Errorf("the command executor takes no --base-url; pass the address to its program")
 	}
-	for flag, err := range map[string]error{
-		"--base-url":  config.CheckBaseURL(c.BaseURL),
-		"--model":     config.CheckName(options.Model.Name),
-		"--reasoning": config.CheckName(options.Model.Reasoning),
-	} {
-		if err != nil {
-			return fault.Errorf("%s %w", flag, err)
+	named := func(flag string, err error) error {
+		if err == nil {
+			return nil
 		}
+		return fault.Errorf("%s %w", flag, err)
 	}
-	return nil
+	return cmp.Or(
+		named("--base-url", config.CheckBaseURL(c.BaseURL)),
+		named("--model", config.CheckName(options.Model.Name)),
+		named("--reasoning", config.CheckName(options.Model.Reasoning)),
+	)
 }
 
 // NeedsModel says whether the executor has no model of its own to fall back on.
