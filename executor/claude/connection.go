@@ -3,7 +3,6 @@ package claude
 import (
 	"encoding/json"
 	"errors"
-	"fmt"
 	"io/fs"
 	"path/filepath"
 	"strings"
@@ -33,7 +32,7 @@ func (e *Executor) readConnection() error {
 	}
 	var settings struct {
 		connection
-		Env map[string]any // The values are strings or numbers.
+		Env map[string]json.RawMessage
 	}
 	path := filepath.Join(dir, "settings.json")
 	data, err := plaintext.ReadFile(path, maxSettingsBytes)
@@ -44,8 +43,9 @@ func (e *Executor) readConnection() error {
 		return fault.Errorf("cannot tell which provider Claude Code uses: %w; fix %s", err, path)
 	}
 	for name, value := range settings.Env {
-		if isConnectionVariable(name) {
-			e.env = append(e.env, fmt.Sprintf("%s=%v", name, value))
+		text := string(value) // A number or a boolean counts as it is written.
+		if _ = json.Unmarshal(value, &text); isConnectionVariable(name) {
+			e.env = append(e.env, name+"="+text)
 		}
 	}
 	kept, err := json.Marshal(settings.connection)
