@@ -23,7 +23,7 @@ func (l *Lab) goTest(test review.ProofTest) (*testRunner, error) {
 	if !regexp.MustCompile(`\bfunc\s+` + regexp.QuoteMeta(function) + `\s*\(`).MatchString(test.Content) {
 		return nil, fault.List{{Pointer: "/test", Message: fmt.Sprintf("%s has no function %.100s", test.Path, function)}}
 	}
-	module, _ := l.nearest(path.Dir(test.Path), "go.mod")
+	module := l.nearest(path.Dir(test.Path), "go.mod")
 	packages := func(files []string) []string {
 		folders := below(module, slices.Compact(slices.Sorted(slices.Values(lists.Map(files, path.Dir))))...)
 		if folders == nil {

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/material"
@@ -128,7 +129,9 @@ func (l *Lab) Prove(ctx context.Context, test review.ProofTest, fix []report.Edi
 
 func checkTest(test review.ProofTest) error {
 	var faults fault.List
-	plain := func(r rune) bool { return r > 127 || strings.ContainsRune("/._-+@ ()[]", r) || isWordByte(byte(r)) }
+	plain := func(r rune) bool {
+		return r > 127 || strings.ContainsRune("/._-+@ ()[]", r) || unicode.IsLetter(r) || unicode.IsDigit(r)
+	}
 	if strings.ContainsFunc(test.Path, func(r rune) bool { return !plain(r) }) ||
 		!filepath.IsLocal(test.Path) || filepath.ToSlash(filepath.Clean(test.Path)) != test.Path || strings.Contains("/"+test.Path, "/-") {
 		faults.Add("/path", "%.200q is not a plain path from the repository's top folder", test.Path)
@@ -141,5 +144,3 @@ func checkTest(test review.ProofTest) error {
 	}
 	return faults.Err()
 }
-
-func isWordByte(c byte) bool { return c|' ' >= 'a' && c|' ' <= 'z' || c >= '0' && c <= '9' || c == '_' }

@@ -26,11 +26,10 @@ func (l *Lab) nodeTest(test review.ProofTest) *testRunner {
 		choices = choices[1:]
 	}
 	r := &testRunner{Runner: choices[len(choices)-1], lab: l}
-	r.dir, _ = l.nearest(path.Dir(test.Path), "package.json")
+	r.dir = l.nearest(path.Dir(test.Path), "package.json")
 	for _, folder := range upwards(path.Dir(test.Path)) {
 		if i := slices.IndexFunc(choices, func(name testreport.Runner) bool {
-			configured, found := l.nearest(folder, string(name)+".config.*")
-			return (found && configured == folder) || regexp.MustCompile(`["\s]`+string(name)+`["\s]`).MatchString(l.read(path.Join(folder, "package.json")))
+			return l.holds(folder, string(name)+".config.*") || regexp.MustCompile(`["\s]`+string(name)+`["\s]`).MatchString(l.read(path.Join(folder, "package.json")))
 		}); i >= 0 {
 			r.Runner, r.dir = choices[i], folder
 			break

@@ -15,7 +15,7 @@ import (
 )
 
 func (l *Lab) pytest(test review.ProofTest) *testRunner {
-	dir, _ := l.nearest(path.Dir(test.Path), "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py", "requirements*.txt")
+	dir := l.nearest(path.Dir(test.Path), "pytest.ini", "pyproject.toml", "tox.ini", "setup.cfg", "setup.py", "requirements*.txt")
 	return &testRunner{
 		Runner: testreport.Pytest, lab: l, dir: dir, one: below(dir, test.Path),
 		suite: func(files []string) []string { return below(dir, files...) },

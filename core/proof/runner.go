@@ -9,11 +9,14 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/internal/rerun"
 	"github.com/qa-orch/qa-orch/core/internal/runner"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
@@ -77,12 +80,9 @@ func (r *testRunner) invoke(tools toolchain, args []string) (runner.Invocation, 
 // display is the command as a person would type it.
 func (r *testRunner) display() string {
 	usual, _ := runner.Usual(r.Runner)
-	words := usual.Program
-	for _, arg := range r.one {
-		if arg = strings.ReplaceAll(arg, r.lab.own("reports")+"/", ""); strings.ContainsAny(arg, " \"'`$^&|;<>()[]{}*?!#~\\") {
-			arg = "'" + strings.ReplaceAll(arg, "'", `'\''`) + "'"
-		}
-		words = append(words, arg)
+	args := lists.Map(r.one, func(arg string) string { return strings.ReplaceAll(arg, r.lab.own("reports")+"/", "") })
+	if r.Runner == testreport.Vitest {
+		args = args[1:] // Its usual command ends in "run" already.
 	}
-	return strings.Join(slices.Compact(words), " ")
+	return plaintext.Join(" ", slices.Concat(usual.Program, args), rerun.Quote)
 }

@@ -127,17 +127,19 @@ func upwards(folder string) []string {
 	return append([]string{folder}, upwards(path.Dir(folder))...)
 }
 
-// nearest returns the first folder from this one upwards that has a file of one of the patterns.
-func (w *workspace) nearest(folder string, patterns ...string) (string, bool) {
+// nearest returns the first folder from this one upwards that has a file of one of the patterns, or else the top one.
+func (w *workspace) nearest(folder string, patterns ...string) string {
 	for _, above := range upwards(folder) {
-		entries, _ := fs.ReadDir(w.copy.FS(), above)
-		for _, entry := range entries {
-			if slices.ContainsFunc(patterns, func(pattern string) bool { matches, _ := path.Match(pattern, entry.Name()); return matches }) {
-				return above, true
-			}
+		if slices.ContainsFunc(patterns, func(pattern string) bool { return w.holds(above, pattern) }) {
+			return above
 		}
 	}
-	return ".", false
+	return "."
+}
+
+func (w *workspace) holds(folder, pattern string) bool {
+	entries, _ := fs.ReadDir(w.copy.FS(), folder)
+	return slices.ContainsFunc(entries, func(entry fs.DirEntry) bool { matches, _ := path.Match(pattern, entry.Name()); return matches })
 }
 
 // mounts are those of every run.
