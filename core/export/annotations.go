@@ -23,7 +23,7 @@ func writeAnnotations(w io.Writer, d *document) error {
 	if d.Incomplete() && d.askedModel() {
 		command = "warning"
 	}
-	outcome := terminal.Line(oneLine(d.Headline() + ". " + d.Caveat()))
+	outcome := safeLine(d.Headline() + ". " + d.Caveat())
 	fmt.Fprintf(&out, "::%s title=%s::%s\n", command, toolName, data.Replace(outcome))
 	commands := map[report.Level]string{report.Error: "error", report.Warning: "warning"}
 	for _, i := range d.diagnostics() {

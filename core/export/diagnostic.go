@@ -1,14 +1,13 @@
 package export
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
-	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -46,7 +45,7 @@ func (d *document) notice() []item {
 
 // placeOf is the first code that refs cite or else the first reviewable file, since some readers drop what has no location.
 func (d *document) placeOf(refs []string) report.Location {
-	files := d.filesWhere(func(f *file) bool { return f.Reviewable() && f.Status != report.Deleted })
+	files := lists.Where(d.Files, func(f *file) bool { return f.Reviewable() && f.Status != report.Deleted })
 	for _, ref := range refs {
 		if at, isSource := evidence.ParseSourceRef(ref); isSource {
 			return at
@@ -96,32 +95,24 @@ func (i item) summary() string {
 	if !i.IsSignal {
 		text = capital(i.Grade) + ": " + text
 	}
-	if i.Label != "" {
-		text += " (" + i.Label + ")"
-	}
-	if i.Proof != "" {
-		text += " (" + words(string(i.Proof)) + ")"
-	}
+	text += i.asides()
 	if i.At().Side == report.Base {
 		text += ", at " + place(i.At())
 	}
-	return terminal.Line(oneLine(text))
+	return safeLine(text)
 }
 
 // plain describes an item in lines of text, for a tool that shows its location by other means.
 func (i item) plain() string {
-	facts := i.Facts
-	for n, at := range i.Locations {
-		if n > 0 {
-			facts = append(slices.Clip(facts), fact{"See also", place(at)})
-		}
-	}
 	lines := []string{i.summary()}
 	if i.Description != "" {
 		lines = append(lines, i.Description)
 	}
-	for _, f := range append(slices.Clip(facts), fact{"Fingerprint", i.Fingerprint}) {
+	for _, f := range i.Facts {
 		lines = append(lines, f.Name+": "+f.Text)
 	}
-	return plaintext.Join("\n", lines, func(line string) string { return terminal.Line(oneLine(line)) })
+	for _, at := range i.Locations[min(1, len(i.Locations)):] {
+		lines = append(lines, "See also: "+place(at))
+	}
+	return plaintext.Join("\n", append(lines, "Fingerprint: "+i.Fingerprint), safeLine)
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -128,27 +129,22 @@ func (f *file) State() string {
 // Reason is why a file is excluded or unreadable.
 func (f *file) Reason() string { return words(cmp.Or(f.Excluded, f.Unreadable)) }
 
-// Gap counts a file's unattested hunks.
-func (f *file) Gap() string {
-	var unread int
-	for _, h := range f.hunks {
-		if !h.Attested {
-			unread++
-		}
-	}
+// unreadShare counts a file's unattested hunks.
+func (f *file) unreadShare() string {
+	unread := lists.Count(f.hunks, func(h hunk) bool { return !h.Attested })
 	if unread == 0 {
 		return ""
 	}
 	return fmt.Sprintf("%d of %s", unread, terminal.Count(len(f.hunks), "hunk"))
 }
 
-func (d *document) filesWhere(keep func(*file) bool) []*file {
-	return slices.DeleteFunc(slices.Clone(d.Files), func(f *file) bool { return !keep(f) })
+func (d *document) skippedFiles() []*file {
+	return lists.Where(d.Files, func(f *file) bool { return !f.Reviewable() })
 }
 
 // unreadFiles lists the files with a gap in their coverage. Where no model was asked for, that is no news.
 func (d *document) unreadFiles() []*file {
-	return d.filesWhere(func(f *file) bool { return f.unread && d.askedModel() })
+	return lists.Where(d.Files, func(f *file) bool { return f.unread && d.askedModel() })
 }
 
 func (d *document) askedModel() bool {

@@ -16,10 +16,13 @@ import (
 // rendered Markdown, where a backslash no longer protects, but not across a gap.
 const gap = "\u200b"
 
+// safeLine makes text one line that no terminal acts on.
+func safeLine(text string) string { return terminal.Line(plaintext.OneLine(text)) }
+
 // inline makes text one line of Markdown that renders as itself. Only its code spans keep their meaning.
 func inline(text string) string {
 	var out strings.Builder
-	for prose, span := range codeSpans(terminal.Line(oneLine(text))) {
+	for prose, span := range codeSpans(safeLine(text)) {
 		escapeProse(&out, prose)
 		out.WriteString(code(span))
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 const toolName = "qa-orch"
@@ -34,13 +35,7 @@ var formats = []format{
 }
 
 // Formats lists the names that Write takes, the default first.
-func Formats() []string {
-	names := make([]string, len(formats))
-	for i, f := range formats {
-		names[i] = f.name
-	}
-	return names
-}
+func Formats() []string { return lists.Map(formats, func(f format) string { return f.name }) }
 
 // Check refuses an unknown format, so that a caller can fail before it runs a review.
 func Check(name string) error {

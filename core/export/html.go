@@ -56,8 +56,8 @@ func writeHTML(w io.Writer, d *document) error {
 	p := &page{document: d, Style: template.CSS(pageStyle), Script: template.JS(pageScript), cards: map[*file][]card{}, anchors: map[string]bool{}}
 	p.FindingCards = p.pin("finding", true, d.findings(slices.Concat(d.Findings, d.Unsettled)))
 	p.SignalCards = p.pin("signal", false, d.signals(d.Signals))
-	p.OtherCards = append(p.pin("finding", false, d.findings(d.Doubts)), p.pin("candidate", false, d.Rejected())...)
-	for _, l := range append(d.Notes(), d.Settled()...) {
+	p.OtherCards = append(p.pin("finding", false, d.findings(d.Doubts)), p.pin("candidate", false, d.rejected())...)
+	for _, l := range append(d.notes(), d.settled()...) {
 		for _, e := range l.Entries {
 			p.file(card{item: item{Locations: e.Places}})
 		}
@@ -171,3 +171,6 @@ func proseHTML(text string) template.HTML {
 	}
 	return template.HTML(out.String())
 }
+
+// Style is the CSS of the report and of the grids, for pages that share their look.
+func Style() string { return pageStyle + gridStyle }

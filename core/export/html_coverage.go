@@ -4,6 +4,7 @@ import (
 	"path"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -25,7 +26,7 @@ func (p *page) Shortfall() string {
 	if n := len(p.CoverageGaps); n > 0 {
 		counts = append(counts, terminal.Count(n, "coverage gap"))
 	}
-	missed := p.filesWhere(func(f *file) bool { return f.State() == "unreadable" || f.State() == "unread" && p.askedModel() })
+	missed := lists.Where(p.Files, func(f *file) bool { return f.State() == "unreadable" || f.State() == "unread" && p.askedModel() })
 	for _, state := range groupBy(missed, (*file).State) {
 		counts = append(counts, terminal.Count(len(state.members), state.name+" file"))
 	}
@@ -41,14 +42,9 @@ func (p *page) Map() []folderMap {
 	if p.Dense() {
 		folders = byFolder(p.Files, maxFolders)
 	}
-	maps := make([]folderMap, len(folders))
-	for n, folder := range folders {
-		maps[n].Name = folder.name
-		for _, f := range folder.members {
-			maps[n].Files = append(maps[n].Files, fileMap{f, p.cells(f)})
-		}
-	}
-	return maps
+	return lists.Map(folders, func(folder group[*file]) folderMap {
+		return folderMap{folder.name, lists.Map(folder.members, func(f *file) fileMap { return fileMap{f, p.cells(f)} })}
+	})
 }
 
 func (p *page) cells(f *file) []string {

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -40,7 +41,7 @@ func (p *page) diffs() []fileDiff {
 	diffs := make([]fileDiff, len(p.Files))
 	room := maxDiffBytes
 	for n, f := range p.Files {
-		cards := slices.DeleteFunc(slices.Clone(p.cards[f]), func(c card) bool { return c.ID == "" })
+		cards := lists.Where(p.cards[f], func(c card) bool { return c.ID != "" })
 		hasFinding, hasCandidate := len(cards) > 0 && cards[0].IsFinding, slices.ContainsFunc(cards, func(c card) bool { return !c.IsSignal })
 		diffs[n] = fileDiff{
 			file: f, Cards: cards, Flagged: !f.Reviewable() || f.unread && p.askedModel(),

@@ -57,11 +57,22 @@ func (i item) At() report.Location {
 	return i.Locations[0]
 }
 
+// asides follow the title: how it compares with an earlier review, and how its proof ended.
+func (i item) asides() (text string) {
+	if i.Label != "" {
+		text += " (" + i.Label + ")"
+	}
+	if i.Proof != "" {
+		text += " (" + words(string(i.Proof)) + ")"
+	}
+	return text
+}
+
 // Open lists what needs attention: the findings, the doubts and then the signals, each the most serious first.
 func (d *document) Open() []item { return append(d.findings(d.Review.Open()), d.signals(d.Signals)...) }
 
-// Dismissed lists what the repository waived.
-func (d *document) Dismissed() []item {
+// dismissed lists what the repository waived.
+func (d *document) dismissed() []item {
 	return append(d.findings(d.DismissedFindings), d.signals(d.DismissedSignals)...)
 }
 
@@ -161,7 +172,7 @@ func detailFacts(details json.RawMessage) []fact {
 	for _, name := range slices.Sorted(maps.Keys(fields)) {
 		var text string
 		if json.Unmarshal(fields[name], &text) != nil {
-			text = oneLine(string(fields[name]))
+			text = plaintext.OneLine(string(fields[name]))
 		}
 		facts = append(facts, fact{capital(words(name)), text})
 	}
@@ -183,8 +194,8 @@ func (d *document) signals(signals []review.RecordedSignal) []item {
 	return items
 }
 
-// Rejected lists the candidates that were refuted, each with the reason.
-func (d *document) Rejected() []item {
+// rejected lists the candidates that were refuted, each with the reason.
+func (d *document) rejected() []item {
 	var items []item
 	for _, c := range review.Ledger(d.Reports) {
 		decision := d.decisions[c.Source]
@@ -238,4 +249,11 @@ func quotedLines(quote string) []string {
 		lines = append(lines, strings.TrimRight(line, "\r\n"))
 	}
 	return lines
+}
+
+func (i item) noun() string {
+	if i.IsSignal {
+		return "signal"
+	}
+	return "finding"
 }

@@ -7,6 +7,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -41,15 +42,11 @@ func noteEntry(n report.Note) entry {
 const gapsTitle = "Coverage gaps"
 
 func listOf[T any](title string, values []T, describe func(T) entry) list {
-	l := list{Title: title}
-	for _, value := range values {
-		l.Entries = append(l.Entries, describe(value))
-	}
-	return l
+	return list{Title: title, Entries: lists.Map(values, describe)}
 }
 
-// Notes lists what a review knows besides its findings and signals.
-func (d *document) Notes() []list {
+// notes lists what a review knows besides its findings and signals.
+func (d *document) notes() []list {
 	tests := cmp.Or(d.Tests, &review.Tests{})
 	results := listOf("Test results", tests.Results, func(t review.TestResult) entry {
 		text := t.Message
@@ -100,11 +97,11 @@ func (d *document) unverifiedNotes() []report.Note {
 			listed[entry.Undecided().Text] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(d.Unverified), func(n report.Note) bool { return listed[n.Text] })
+	return lists.Where(d.Unverified, func(n report.Note) bool { return !listed[n.Text] })
 }
 
-// Settled lists what needs no action: resolved findings, and all that was dismissed.
-func (d *document) Settled() []list {
+// settled lists what needs no action: resolved findings, and all that was dismissed.
+func (d *document) settled() []list {
 	describe := func(i item) entry {
 		text := sentence(i.Title)
 		if reason := cmp.Or(i.Mended, i.Dismissal); reason != "" {
@@ -112,29 +109,29 @@ func (d *document) Settled() []list {
 		}
 		return entry{Tag: i.Grade, Subject: place(i.At()), Text: text, Fingerprint: i.Fingerprint}
 	}
-	return filled(listOf("Resolved", d.findings(d.Resolved), describe), listOf("Dismissed", d.Dismissed(), describe))
+	return filled(listOf("Resolved", d.findings(d.Resolved), describe), listOf("Dismissed", d.dismissed(), describe))
 }
 
 // lists is all that a format without a diff or a coverage map prints after the open items.
 func (d *document) lists() []list {
-	rejected := listOf("Candidates that were not confirmed", d.Rejected(), func(i item) entry {
+	rejected := listOf("Candidates that were not confirmed", d.rejected(), func(i item) entry {
 		reasons := plaintext.Join(" ", i.Facts, func(f fact) string { return f.Name + ": " + sentence(f.Text) })
 		return entry{Tag: i.Grade, Subject: place(i.At()), Text: sentence(i.Title) + " " + cmp.Or(reasons, i.Description)}
 	})
-	return slices.Concat(filled(d.unread()), d.Notes(), filled(rejected), d.Settled())
+	return slices.Concat(filled(d.unread()), d.notes(), filled(rejected), d.settled())
 }
 
 func (d *document) unread() list {
-	return listOf("Not read by any reviewer", d.unreadFiles(), func(f *file) entry { return entry{Subject: f.Path, Text: f.Gap()} })
+	return listOf("Not read by any reviewer", d.unreadFiles(), func(f *file) entry { return entry{Subject: f.Path, Text: f.unreadShare()} })
 }
 
 func (d *document) skipped() list {
-	return listOf("Files that were not reviewed", d.filesWhere(func(f *file) bool { return !f.Reviewable() }),
+	return listOf("Files that were not reviewed", d.skippedFiles(),
 		func(f *file) entry { return entry{Tag: f.State(), Subject: f.Path, Text: f.Reason()} })
 }
 
-func filled(lists ...list) []list {
-	return slices.DeleteFunc(lists, func(l list) bool { return len(l.Entries) == 0 })
+func filled(all ...list) []list {
+	return lists.Where(all, func(l list) bool { return len(l.Entries) > 0 })
 }
 
 type group[T any] struct {
@@ -144,15 +141,5 @@ type group[T any] struct {
 
 // groupBy keeps the groups in the order of their first members.
 func groupBy[T any](values []T, name func(T) string) []group[T] {
-	var groups []group[T]
-	places := map[string]int{}
-	for _, value := range values {
-		key := name(value)
-		if _, found := places[key]; !found {
-			places[key] = len(groups)
-			groups = append(groups, group[T]{name: key})
-		}
-		groups[places[key]].members = append(groups[places[key]].members, value)
-	}
-	return groups
+	return lists.Map(lists.GroupBy(values, name), func(members []T) group[T] { return group[T]{name(members[0]), members} })
 }

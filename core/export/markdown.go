@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -89,8 +90,8 @@ func (d *document) markdownLists(limit int) []string {
 	return markdownOf(append(d.lists(), d.skipped()), limit)
 }
 
-func markdownOf(lists []list, limit int) (blocks []string) {
-	for _, l := range filled(lists...) {
+func markdownOf(all []list, limit int) (blocks []string) {
+	for _, l := range filled(all...) {
 		entries, more := first(limit, l.Entries)
 		block := "### " + l.Title + "\n\n" + plaintext.Join("\n", entries, entry.markdown)
 		if more += l.Omitted; more > 0 {
@@ -102,12 +103,11 @@ func markdownOf(lists []list, limit int) (blocks []string) {
 }
 
 func (e entry) markdown() string {
-	var parts []string
 	if e.Tag != "" {
-		parts = append(parts, "**"+inline(e.Tag)+"**")
+		e.Tag = "**" + inline(e.Tag) + "**"
 	}
-	parts = append(parts, code(e.Subject), inline(e.Text), plaintext.Join(", ", e.Places, func(at report.Location) string { return code(place(at)) }), code(e.Fingerprint))
-	return "- " + strings.Join(slices.DeleteFunc(parts, func(part string) bool { return part == "" }), " ")
+	places := plaintext.Join(", ", e.Places, func(at report.Location) string { return code(place(at)) })
+	return "- " + plaintext.JoinGiven(" ", e.Tag, code(e.Subject), inline(e.Text), places, code(e.Fingerprint))
 }
 
 func markdownFacts(facts []fact, limit int) string {
@@ -115,11 +115,6 @@ func markdownFacts(facts []fact, limit int) string {
 }
 
 func paragraphs(text string) []string {
-	var blocks []string
-	for paragraph := range strings.SplitSeq(strings.ReplaceAll(text, "\r\n", "\n"), "\n\n") {
-		if block := inline(paragraph); block != "" {
-			blocks = append(blocks, block)
-		}
-	}
-	return blocks
+	blocks := lists.Map(strings.Split(strings.ReplaceAll(text, "\r\n", "\n"), "\n\n"), inline)
+	return lists.Where(blocks, func(block string) bool { return block != "" })
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -107,7 +108,7 @@ func (d *document) Found() string {
 }
 
 func (d *document) unverifiedRequirements() int {
-	return len(slices.DeleteFunc(slices.Clone(d.Criteria), func(c review.Criterion) bool { return c.Outcome != "unverified" }))
+	return lists.Count(d.Criteria, func(c review.Criterion) bool { return c.Outcome == "unverified" })
 }
 
 // tally counts sorted items: "3 findings (1 high, 2 low)".
@@ -162,8 +163,8 @@ func (d *document) changed() string {
 		return "no files"
 	}
 	text := terminal.Count(len(d.Files), "file")
-	skipped := groupBy(d.filesWhere(func(f *file) bool { return !f.Reviewable() }), (*file).State)
-	reviewable := d.filesWhere((*file).Reviewable)
+	skipped := groupBy(d.skippedFiles(), (*file).State)
+	reviewable := lists.Where(d.Files, (*file).Reviewable)
 	if len(skipped) > 0 {
 		text += fmt.Sprintf(": %s, %d to review", plaintext.Join(", ", skipped, func(g group[*file]) string {
 			return fmt.Sprint(len(g.members), " ", g.name)
@@ -242,13 +243,7 @@ func (d *document) modelUse() string {
 		return ""
 	}
 	text := terminal.Count(len(d.Attempts), "call")
-	var failed int
-	for _, a := range d.Attempts {
-		if a.Outcome != "completed" {
-			failed++
-		}
-	}
-	if failed > 0 {
+	if failed := lists.Count(d.Attempts, func(a review.Attempt) bool { return a.Outcome != "completed" }); failed > 0 {
 		text += fmt.Sprintf(" (%d failed)", failed)
 	}
 	if d.Reused > 0 {

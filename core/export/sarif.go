@@ -6,7 +6,6 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -113,7 +112,7 @@ func (d *document) sarifInvocation() sarifInvocation {
 		level = report.Error
 	}
 	if caveat := d.Caveat(); caveat != "" {
-		text := sarifText(terminal.Line(oneLine(d.Status() + ". " + caveat)))
+		text := sarifText(safeLine(d.Status() + ". " + caveat))
 		invocation.Notifications = []sarifNotification{{level, sarifMessage{Text: text}}}
 	}
 	return invocation

@@ -35,8 +35,8 @@ func Summary(r *review.Review, c Conversation, limit int) string {
 		b.add("section", "### Open")
 	}
 	// The lists say what failed and what was not read, so no flood of findings may crowd them out.
-	lists := markdownOf(slices.Concat([]list{d.unread()}, d.Notes(), c.settled(d), []list{d.skipped()}), maxEntries)
-	reserved := min(b.room/2, len(strings.Join(lists, blockSeparator))+maxStatement)
+	notes := markdownOf(slices.Concat([]list{d.unread()}, d.notes(), c.settled(d), []list{d.skipped()}), maxEntries)
+	reserved := min(b.room/2, len(strings.Join(notes, blockSeparator))+maxStatement)
 	b.room -= reserved
 	for _, i := range open {
 		b.add(i.noun(), c.line(i))
@@ -48,7 +48,7 @@ func Summary(r *review.Review, c Conversation, limit int) string {
 		}
 	}
 	b.room += reserved
-	b.add("section", lists...)
+	b.add("section", notes...)
 	b.add("section", folded("How this was reviewed", markdownFacts(append(d.Scope(), d.Method()...), maxStatement)))
 	foot := fmt.Sprintf("%s reviewed commit %.12s.", toolName, d.Change.HeadSHA)
 	if len(open) > 0 {
@@ -74,7 +74,7 @@ func (c Conversation) settled(d *document) []list {
 	}
 	return []list{
 		listOf("Fixed", append(d.findings(c.Fixed), d.signals(c.FixedSignals)...), describe),
-		listOf("Dismissed", d.Dismissed(), describe),
+		listOf("Dismissed", d.dismissed(), describe),
 		listOf("Commands that did nothing", c.Unheeded, func(why string) entry { return entry{Text: why} }),
 	}
 }

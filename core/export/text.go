@@ -98,14 +98,7 @@ func levelStyle(level report.Level) terminal.Style {
 
 // item prints a finding or a signal as a compiler prints an error.
 func (t textWriter) item(i item) {
-	t.Printf("\n%v: %v", levelStyle(i.Level).Of(i.Grade+"["+i.Rule+"]"), terminal.Bold.Of(i.Title))
-	if i.Label != "" {
-		t.Printf(" (%s)", i.Label)
-	}
-	if i.Proof != "" {
-		t.Printf(" (%s)", words(string(i.Proof)))
-	}
-	t.Printf("\n")
+	t.Printf("\n%v: %v%s\n", levelStyle(i.Level).Of(i.Grade+"["+i.Rule+"]"), terminal.Bold.Of(i.Title), i.asides())
 	gutter := 2
 	for _, at := range i.Locations {
 		gutter = max(gutter, len(fmt.Sprint(at.LastLine())))
@@ -143,12 +136,6 @@ func (t textWriter) listings(margin string, listings []listing) {
 	}
 }
 
-func (t textWriter) fingerprint(margin, fingerprint string) {
-	if fingerprint != "" {
-		t.Printf("%s %v\n", margin, terminal.Dim.Of("= fingerprint "+fingerprint))
-	}
-}
-
 func (t textWriter) quote(gutter, start int, quote string) {
 	lines, more := first(maxQuoted, quotedLines(quote))
 	for n, line := range lines {
@@ -165,14 +152,14 @@ func (t textWriter) list(l list) {
 	entries, more := first(maxEntries, l.Entries)
 	for _, e := range entries {
 		head := strings.TrimSpace(e.Tag + " " + e.Subject)
-		if head != "" && e.Text != "" {
-			head += ": "
-		}
+		text := plaintext.JoinGiven(": ", head, e.Text)
 		if len(e.Places) > 0 {
-			e.Text += " (" + plaintext.Join(", ", e.Places, place) + ")"
+			text += " (" + plaintext.Join(", ", e.Places, place) + ")"
 		}
-		t.hang(terminal.Dim.Of("  - "), 4, head+e.Text)
-		t.fingerprint("   ", e.Fingerprint)
+		t.hang(terminal.Dim.Of("  - "), 4, text)
+		if e.Fingerprint != "" {
+			t.Printf("    %v\n", terminal.Dim.Of("= fingerprint "+e.Fingerprint))
+		}
 	}
 	t.more("  ", more)
 	if l.Omitted > 0 {

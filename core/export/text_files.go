@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -21,10 +22,10 @@ const (
 // files accounts for every changed path, by name or within a folder's count.
 func (t textWriter) files() {
 	var rows [][]any
-	for _, g := range fileRows(t.filesWhere((*file).Reviewable), maxListedFiles, maxFolders) {
+	for _, g := range fileRows(lists.Where(t.Files, (*file).Reviewable), maxListedFiles, maxFolders) {
 		rows = append(rows, reviewableRow(g))
 	}
-	skipped := t.filesWhere(func(f *file) bool { return !f.Reviewable() })
+	skipped := t.skippedFiles()
 	slices.SortStableFunc(skipped, func(a, b *file) int { return strings.Compare(a.State(), b.State()) })
 	for _, reason := range groupBy(skipped, (*file).Reason) {
 		style := terminal.Dim

@@ -4,12 +4,12 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // words turns an identifier such as not_text into plain words.
 func words(identifier string) string { return strings.ReplaceAll(identifier, "_", " ") }
-
-func oneLine(text string) string { return strings.Join(strings.Fields(text), " ") }
 
 // sentence ends text with a full stop, unless it is empty or has an end.
 func sentence(text string) string {
@@ -22,7 +22,7 @@ func sentence(text string) string {
 
 // first splits off the values that a list has room for, and counts the rest.
 func first[T any](limit int, values []T) (shown []T, more int) {
-	shown = values[:min(limit, len(values))]
+	shown = lists.First(values, limit)
 	return shown, len(values) - len(shown)
 }
 

@@ -31,10 +31,16 @@ type testRow struct {
 	Tags, Owners                  []string
 }
 
+func (row *testRow) tag(name string, holds bool) {
+	if holds {
+		row.Tags = append(row.Tags, name)
+	}
+}
+
 // FailingGrid lays out a failure block that was asked for with Grid.
 func FailingGrid(block *testhistory.Failures) *TestGrid {
-	g := &TestGrid{Title: "Tests " + string(block.Gate), Tone: "warning", Columns: block.Columns, Omitted: block.Failing - len(block.Tests)}
-	g.Tone = cmp.Or(map[testhistory.Outcome]string{testhistory.Passed: "good", testhistory.Failed: "error"}[block.Gate], g.Tone)
+	tone := cmp.Or(map[testhistory.Outcome]string{testhistory.Passed: "good", testhistory.Failed: "error"}[block.Gate], "warning")
+	g := &TestGrid{Title: "Tests " + string(block.Gate), Tone: tone, Columns: block.Columns, Omitted: block.Failing - len(block.Tests)}
 	if block.Failing > 0 {
 		g.Title += fmt.Sprintf(": %d failing", block.Failing)
 		if block.NewFailures != nil {
@@ -42,18 +48,18 @@ func FailingGrid(block *testhistory.Failures) *TestGrid {
 		}
 	}
 	for _, run := range block.States() {
-		where := strings.Join(strings.Fields(fmt.Sprintf("%s %s %.8s %s", run.Cycle, run.Branch, run.Commit, run.Environment)), " ")
+		where := plaintext.OneLine(fmt.Sprintf("%s %s %.8s %s", run.Cycle, run.Branch, run.Commit, run.Environment))
 		g.Facts = append(g.Facts, fmt.Sprintf("%s: %s, with %d passed, %d failed and %d skipped", where, run.Outcome, run.Passed, run.Failed, run.Skipped))
 		g.Problems = append(g.Problems, run.Problems...)
 	}
 	g.Problems = slices.Concat(g.Problems, block.Samples(), block.Notes)
 	for _, test := range block.Tests {
 		row := testRow{Name: test.FullName, History: test.History, Message: test.Message, Place: test.Place(), Owners: test.Owners}
-		for i, holds := range []bool{test.New != nil && *test.New, test.Flaky, test.Broken(), test.Quarantined, test.Environment != ""} {
-			if holds {
-				row.Tags = append(row.Tags, []string{"new", "flaky", "broken", "quarantined", test.Environment}[i])
-			}
-		}
+		row.tag("new", test.New != nil && *test.New)
+		row.tag("flaky", test.Flaky)
+		row.tag("broken", test.Broken())
+		row.tag("quarantined", test.Quarantined)
+		row.tag(test.Environment, test.Environment != "")
 		g.Rows = append(g.Rows, row)
 	}
 	g.CodeTitle, g.Code = "Rerun", strings.Join(block.Commands, "\n")
@@ -67,15 +73,15 @@ func FlakyGrid(result testhistory.Flaky) *TestGrid {
 		Facts:   []string{fmt.Sprintf("The last %s of cycle %s", terminal.Count(result.Window, "run"), result.Cycle)},
 		Omitted: result.FlakyTotal + result.BrokenTotal - len(result.Flaky) - len(result.Broken),
 	}
-	for i, tests := range [][]testhistory.FlakyTest{result.Flaky, result.Broken} {
+	add := func(tests []testhistory.FlakyTest, kind, tone string) {
 		for _, test := range tests {
-			row := testRow{Name: test.FullName, History: test.History, Tags: []string{[]string{"flaky", "broken"}[i]}, Owners: test.Owners}
-			if row.Message, g.Tone = test.Why(), []string{"warning", "error"}[i]; test.Quarantined {
-				row.Tags = append(row.Tags, "quarantined")
-			}
-			g.Rows = append(g.Rows, row)
+			row := testRow{Name: test.FullName, History: test.History, Message: test.Why(), Tags: []string{kind}, Owners: test.Owners}
+			row.tag("quarantined", test.Quarantined)
+			g.Rows, g.Tone = append(g.Rows, row), tone
 		}
 	}
+	add(result.Flaky, "flaky", "warning")
+	add(result.Broken, "broken", "error")
 	if result.Advice != nil {
 		g.CodeTitle, g.Code = "Quarantine", result.Advice.YAML()
 	}
@@ -107,7 +113,7 @@ func (g *TestGrid) Markdown(w io.Writer) error {
 }
 
 func (g *TestGrid) markdownTable() string {
-	cell := func(text string) string { return strings.ReplaceAll(code(oneLine(text)), "|", `\|`) }
+	cell := func(text string) string { return strings.ReplaceAll(code(plaintext.OneLine(text)), "|", `\|`) }
 	squares := strings.NewReplacer("P", "🟩", "R", "🟨", "F", "🟥", ".", "⬜")
 	rows := [][]string{{"Test", "Runs", "Why", "Owners"}, {"---", "---", "---", "---"}}
 	for _, row := range g.Rows {
@@ -123,7 +129,7 @@ func (g *TestGrid) markdownTable() string {
 
 // HTML writes the grid as one page, which runs no script.
 func (g *TestGrid) HTML(w io.Writer) error {
-	style := pageStyle + gridStyle
+	style := Style()
 	return writePage(w, "tests.html", template.FuncMap{
 		"style": func() template.CSS { return template.CSS(style) },
 		"policy": func() string {
