@@ -128,12 +128,13 @@ func (block *Failures) States() []RunSummary {
 
 // Samples tells in words of the tests that never ran, and of those that passed only on a retry.
 func (block *Failures) Samples() (lines []string) {
-	for i, s := range []*Sample{block.NeverRan, block.PassedOnRetry} {
+	tell := func(s *Sample, what string) {
 		if s != nil {
-			what := []string{"never ran", "passed only on a retry (flaky)"}[i]
 			more := strings.Repeat(", …", min(1, s.Count-len(s.Names)))
 			lines = append(lines, fmt.Sprintf("%s %s: %s%s", terminal.Count(s.Count, "test"), what, strings.Join(s.Names, ", "), more))
 		}
 	}
+	tell(block.NeverRan, "never ran")
+	tell(block.PassedOnRetry, "passed only on a retry (flaky)")
 	return lines
 }

@@ -127,6 +127,7 @@ func (c *Client) Flaky(ctx context.Context, request FlakyRequest) (result Flaky,
 		for _, tests := range [][]FlakyTest{result.Flaky, result.Broken} {
 			for i := range tests {
 				owners.assign(&tests[i].Ownership)
+				tests[i].Selector = nil
 			}
 		}
 	}
@@ -152,21 +153,7 @@ func (c *Client) Show(ctx context.Context, request ShowRequest) (block *Failures
 // Failing returns the state of the checked-out code, or of what the request names, and its failures.
 func (c *Client) Failing(ctx context.Context, request FailingRequest) (*Failures, error) {
 	if len(request.Paths) > 0 {
-		a, err := c.receive(ctx, &request.Scope, ImportRequest{
-			RepeatsAreRetries: request.RepeatsAreRetries, Runner: request.Runner,
-			Origin: Origin{
-				Cycle: request.Cycle, Branch: request.Branch, BaseBranch: request.BaseBranch, Commit: request.Commit,
-				Environment: request.Environment, ExitCode: request.ExitCode,
-			},
-		}, testreport.Sources{Paths: request.Paths, Dir: request.Dir, Stdin: request.Stdin})
-		if err != nil {
-			return nil, err
-		}
-		request.Paths, request.Recording = nil, a.recording()
-		if request.Checkout, err = a.withQuarantine(ctx, request.BaseBranch, a.head); err != nil {
-			return nil, err
-		}
-		return c.failing(ctx, a.project, request)
+		return c.failingInReports(ctx, request)
 	}
 	if request.ExitCode != nil || request.RepeatsAreRetries {
 		return nil, fault.Errorf("an exit code and retries describe reports; name the reports, or give these flags to `tests import`")
@@ -183,6 +170,25 @@ func (c *Client) Failing(ctx context.Context, request FailingRequest) (*Failures
 		return nil, err
 	}
 	return c.failing(ctx, p, request)
+}
+
+// failingInReports judges reports against the history, and does not store them.
+func (c *Client) failingInReports(ctx context.Context, request FailingRequest) (*Failures, error) {
+	a, err := c.receive(ctx, &request.Scope, ImportRequest{
+		RepeatsAreRetries: request.RepeatsAreRetries, Runner: request.Runner,
+		Origin: Origin{
+			Cycle: request.Cycle, Branch: request.Branch, BaseBranch: request.BaseBranch, Commit: request.Commit,
+			Environment: request.Environment, ExitCode: request.ExitCode,
+		},
+	}, testreport.Sources{Paths: request.Paths, Dir: request.Dir, Stdin: request.Stdin})
+	if err != nil {
+		return nil, err
+	}
+	request.Paths, request.Recording = nil, a.recording()
+	if request.Checkout, err = a.withQuarantine(ctx, request.BaseBranch, a.head); err != nil {
+		return nil, err
+	}
+	return c.failing(ctx, a.project, request)
 }
 
 func (c *Client) failing(ctx context.Context, p *project, request FailingRequest) (*Failures, error) {

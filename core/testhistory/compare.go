@@ -22,8 +22,8 @@ const (
 	Slower       = "slower"
 )
 
-// ChangeKinds lists the kinds in the order in which changes are listed.
-func ChangeKinds() []string { return []string{Regression, Fix, StatusChange, Added, Removed, Slower} }
+// changeKinds are in the order in which changes are listed.
+var changeKinds = []string{Regression, Fix, StatusChange, Added, Removed, Slower}
 
 // CompareRequest asks what changed between two runs.
 type CompareRequest struct {
@@ -79,7 +79,7 @@ func (b *book) compare(request CompareRequest) (result Comparison, err error) {
 	}
 	var changed []pair
 	result = Comparison{Baseline: baseline.summary(), Current: current.summary(), Counts: map[string]int{}}
-	kinds, isPartial := ChangeKinds(), current.isPartial()
+	isPartial := current.isPartial()
 	for _, p := range b.pairs(baseline, current) {
 		if p.kind = p.classify(); p.status[1] == testreport.Absent && isPartial {
 			result.NotRun++
@@ -89,7 +89,7 @@ func (b *book) compare(request CompareRequest) (result Comparison, err error) {
 		}
 	}
 	slices.SortStableFunc(changed, func(a, b pair) int {
-		return cmp.Or(slices.Index(kinds, a.kind)-slices.Index(kinds, b.kind), falseFirst(b.status[1].Failing(), a.status[1].Failing()))
+		return cmp.Or(slices.Index(changeKinds, a.kind)-slices.Index(changeKinds, b.kind), falseFirst(b.status[1].Failing(), a.status[1].Failing()))
 	})
 	result.Changes, result.Listing, err = paginate(request.Paging, changed, maxItems, request.room(len(page.Marshal(result))), pair.change)
 	return result, err

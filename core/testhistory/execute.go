@@ -35,11 +35,11 @@ type ExecuteRequest struct {
 
 // Execute returns the verdict on that run alone. What other jobs found at the commit is for Failing to add.
 func (c *Client) Execute(ctx context.Context, request ExecuteRequest) (*Failures, error) {
-	e, err := newSession(request)
+	d, err := newDriver(request)
 	if err != nil {
 		return nil, err
 	}
-	defer os.RemoveAll(e.scratch)
+	defer os.RemoveAll(d.scratch)
 	verdict := FailingRequest{CycleScope: CycleScope{request.Scope, request.Cycle}, IsNewCycle: true, BlockOptions: request.BlockOptions}
 	described, err := c.expect(ctx, &verdict.Scope, request.ImportRequest)
 	if err != nil {
@@ -53,16 +53,16 @@ func (c *Client) Execute(ctx context.Context, request ExecuteRequest) (*Failures
 		return a.withQuarantine(ctx, request.BaseBranch, a.head)
 	})
 	go checkout() //nolint:errcheck // The result is taken below.
-	first, runErr := e.runAll(ctx)
+	first, runErr := d.runAll(ctx)
 	at, quarantineErr := checkout()
-	if e.arrival, err = described(); err != nil || runErr != nil {
+	if d.arrival, err = described(); err != nil || runErr != nil {
 		return nil, cmp.Or(runErr, err)
 	}
-	if err := e.retry(ctx, first); err != nil {
+	if err := d.retry(ctx, first); err != nil {
 		return nil, err
 	}
-	verdict.Checkout, verdict.Recording = at, e.recording()
-	block, err := c.record(ctx, e.project, verdict)
+	verdict.Checkout, verdict.Recording = at, d.recording()
+	block, err := c.record(ctx, d.project, verdict)
 	if quarantineErr != nil {
 		return nil, quarantineErr
 	}
@@ -88,8 +88,8 @@ func (c *Client) record(ctx context.Context, p *project, verdict FailingRequest)
 	return block, err
 }
 
-// session is the processes of one Execute.
-type session struct {
+// driver runs the processes of one Execute.
+type driver struct {
 	*arrival
 	request ExecuteRequest
 	dir     string
@@ -108,7 +108,7 @@ type ending struct {
 	code int
 }
 
-func newSession(request ExecuteRequest) (e *session, err error) {
+func newDriver(request ExecuteRequest) (d *driver, err error) {
 	command, isKnown := runner.Recognise(request.Line, request.ImportRequest.Runner)
 	switch {
 	case len(request.Line) == 0:
@@ -119,35 +119,35 @@ func newSession(request ExecuteRequest) (e *session, err error) {
 		return nil, fault.Errorf("%q is none of go test, pytest, jest, vitest and playwright test; "+
 			"name the report that it writes with --report, or with --runner the one of those that it passes its arguments to", request.Line[0])
 	}
-	e = &session{request: request, selectors: map[int]runner.Test{}}
+	d = &driver{request: request, selectors: map[int]runner.Test{}}
 	// A script that writes its own report, such as "make test", may take none of its runner's options.
 	if _, isInLine := runner.Recognise(request.Line, ""); isInLine || len(request.Paths) == 0 {
-		e.command = &command
+		d.command = &command
 	}
-	if e.dir, err = filepath.Abs(request.Repository); err == nil {
-		e.scratch, err = os.MkdirTemp("", "qa-orch-")
+	if d.dir, err = filepath.Abs(request.Repository); err == nil {
+		d.scratch, err = os.MkdirTemp("", "qa-orch-")
 	}
-	return e, err
+	return d, err
 }
 
-func (e *session) runAll(ctx context.Context) (ending, error) {
-	if len(e.request.Paths) == 0 {
-		invocation, err := e.command.All(e.scratch)
+func (d *driver) runAll(ctx context.Context) (ending, error) {
+	if len(d.request.Paths) == 0 {
+		invocation, err := d.command.All(d.scratch)
 		if err != nil {
 			return ending{}, err
 		}
-		return e.invoke(ctx, invocation)
+		return d.invoke(ctx, invocation)
 	}
-	since, err := fileTime(e.scratch)
+	since, err := fileTime(d.scratch)
 	if err != nil {
 		return ending{}, err
 	}
-	line := e.request.Line
-	if e.command != nil {
-		line = e.command.ToTheEnd()
+	line := d.request.Line
+	if d.command != nil {
+		line = d.command.ToTheEnd()
 	}
-	return e.run(ctx, e.process(ctx, line), nil, func() (*testreport.Batch, error) {
-		return testreport.Load(ctx, testreport.Sources{Dir: e.dir, Paths: e.request.Paths, Since: since})
+	return d.run(ctx, d.process(ctx, line), nil, func() (*testreport.Batch, error) {
+		return testreport.Load(ctx, testreport.Sources{Dir: d.dir, Paths: d.request.Paths, Since: since})
 	})
 }
 
@@ -164,23 +164,23 @@ func fileTime(folder string) (time.Time, error) {
 	return info.ModTime(), nil
 }
 
-func (e *session) process(ctx context.Context, line []string) *exec.Cmd {
+func (d *driver) process(ctx context.Context, line []string) *exec.Cmd {
 	const grace = 5 * time.Second
 	process := exec.CommandContext(ctx, line[0], line[1:]...)
-	process.Dir, process.Stdin, process.Stdout, process.Stderr = e.dir, e.request.Stdin, e.request.Stdout, e.request.Stderr
+	process.Dir, process.Stdin, process.Stdout, process.Stderr = d.dir, d.request.Stdin, d.request.Stdout, d.request.Stderr
 	process.Cancel, process.WaitDelay = func() error { return process.Process.Signal(os.Interrupt) }, grace
 	return process
 }
 
-func (e *session) invoke(ctx context.Context, invocation runner.Invocation) (ending, error) {
-	process := e.process(ctx, invocation.Line)
+func (d *driver) invoke(ctx context.Context, invocation runner.Invocation) (ending, error) {
+	process := d.process(ctx, invocation.Line)
 	process.Env = append(process.Environ(), invocation.Env...)
 	if invocation.Report != "" {
-		since, err := fileTime(e.scratch)
+		since, err := fileTime(d.scratch)
 		if invocation.Since = since; err != nil {
 			return ending{}, err
 		}
-		return e.run(ctx, process, nil, func() (*testreport.Batch, error) { return invocation.Read(ctx, e.dir, nil) })
+		return d.run(ctx, process, nil, func() (*testreport.Batch, error) { return invocation.Read(ctx, d.dir, nil) })
 	}
 	process.Stdout = nil
 	stdout, err := process.StdoutPipe()
@@ -189,14 +189,14 @@ func (e *session) invoke(ctx context.Context, invocation runner.Invocation) (end
 	}
 	follow := sync.OnceValues(func() (*testreport.Batch, error) {
 		defer stdout.Close() // Past a limit, the runner must not be left waiting to write.
-		return invocation.Follow(stdout, e.request.Stdout)
+		return invocation.Follow(stdout, d.request.Stdout)
 	})
-	return e.run(ctx, process, follow, follow)
+	return d.run(ctx, process, follow, follow)
 }
 
 // run calls follow, if there is one, while the process runs, and read after it. A missing report is no error of ours.
-func (e *session) run(ctx context.Context, process *exec.Cmd, follow, read func() (*testreport.Batch, error)) (end ending, err error) {
-	watcher := cmp.Or(e.command, &runner.Command{}).Watch(process)
+func (d *driver) run(ctx context.Context, process *exec.Cmd, follow, read func() (*testreport.Batch, error)) (end ending, err error) {
+	watcher := cmp.Or(d.command, &runner.Command{}).Watch(process)
 	if err := process.Start(); err != nil {
 		return end, fault.Errorf("cannot start %s: %w; check the command", process.Args[0], cmp.Or(errors.Unwrap(err), err))
 	}
@@ -221,74 +221,74 @@ func (e *session) run(ctx context.Context, process *exec.Cmd, follow, read func(
 }
 
 // retry takes in the first ending, and then runs its failures again until none is left. A build failure or a crash ends it.
-func (e *session) retry(ctx context.Context, first ending) error {
-	h := &e.header
+func (d *driver) retry(ctx context.Context, first ending) error {
+	h := &d.header
 	h.ExitCode = &first.code
-	e.take(first.Batch)
-	e.noteFailed(first.Batch)
-	if h.settle(e.results, e.tests.ids); e.command != nil && first.code > 1 && len(h.faults()) == 0 && !h.Unbuilt {
-		h.Alarms = append(h.Alarms, fmt.Sprintf("%s exited with %d, which is not how it tells of failed tests", e.command.Runner, first.code))
+	d.take(first.Batch)
+	d.noteFailed(first.Batch)
+	if h.settle(d.results, d.tests.ids); d.command != nil && first.code > 1 && len(h.faults()) == 0 && !h.Unbuilt {
+		h.Alarms = append(h.Alarms, fmt.Sprintf("%s exited with %d, which is not how it tells of failed tests", d.command.Runner, first.code))
 	}
-	most, again := e.request.Retries, e.runFailed
-	if e.command == nil {
-		most, again = e.request.WholeRetries, e.runAgain
-	} else if e.failedInTeardown {
-		again = e.runAgain
+	most, again := d.request.Retries, d.runFailed
+	if d.command == nil {
+		most, again = d.request.WholeRetries, d.runAgain
+	} else if d.failedInTeardown {
+		again = d.runAgain
 	}
-	for attempt := 1; attempt <= most && h.failing() > 0 && !h.Unbuilt && len(h.faults())+len(h.Unreadable) == 0; attempt++ {
-		e.say("retry %d of %d, for %s", attempt, most, terminal.Count(h.failing(), "test"))
+	for attempt := 1; attempt <= most && h.Counts.Failing() > 0 && !h.Unbuilt && len(h.faults())+len(h.Unreadable) == 0; attempt++ {
+		d.say("retry %d of %d, for %s", attempt, most, terminal.Count(h.Counts.Failing(), "test"))
 		if err := again(ctx); err != nil {
 			return err
 		}
-		if h.settle(e.results, e.tests.ids); h.failing() == 0 {
+		if h.settle(d.results, d.tests.ids); h.Counts.Failing() == 0 {
 			h.ExitCode = new(0)
 		}
 	}
 	return nil
 }
 
-func (e *session) say(format string, args ...any) {
-	terminal.New(e.request.Stderr).Printf("qa-orch: "+format+"\n", args...)
+func (d *driver) say(format string, args ...any) {
+	terminal.New(d.request.Stderr).Printf("qa-orch: "+format+"\n", args...)
 }
 
-func (e *session) noteFailed(batch *testreport.Batch) {
-	if len(e.results.Failures) == 0 {
+func (d *driver) noteFailed(batch *testreport.Batch) {
+	if len(d.results.Failures) == 0 {
 		return
 	}
-	for id, c := range e.identify(batch) {
+	for id, c := range d.identify(batch) {
 		if c.Status.Failing() {
-			e.selectors[e.tests.number(id)] = runner.TestOf(c)
-			e.failedInTeardown = e.failedInTeardown || c.Failure != nil && strings.HasPrefix(c.Failure.Message, "failed on teardown with")
+			d.selectors[d.tests.number(id)] = runner.TestOf(c)
+			d.failedInTeardown = d.failedInTeardown || c.Failure != nil && strings.HasPrefix(c.Failure.Message, "failed on teardown with")
 		}
 	}
 }
 
-func (e *session) runAgain(ctx context.Context) error {
-	end, err := e.runAll(ctx)
+func (d *driver) runAgain(ctx context.Context) error {
+	end, err := d.runAll(ctx)
 	if err == nil {
-		e.absorb(end, func(identity) bool { return true })
+		d.absorb(end, func(identity) bool { return true })
 	}
 	return err
 }
 
-func (e *session) runFailed(ctx context.Context) error {
-	maps.DeleteFunc(e.selectors, func(test int, _ runner.Test) bool { return !e.results.Marks.status(test).Failing() })
-	invocations, err := e.command.Only(os.DirFS(e.dir), slices.Collect(maps.Values(e.selectors)), e.scratch)
+func (d *driver) runFailed(ctx context.Context) error {
+	maps.DeleteFunc(d.selectors, func(test int, _ runner.Test) bool { return !d.results.Marks.status(test).Failing() })
+	invocations, err := d.command.Only(os.DirFS(d.dir), slices.Collect(maps.Values(d.selectors)), d.scratch)
 	if errors.Is(err, fault.ErrBad) {
-		e.say("no retry: %v", err)
+		d.say("no retry: %v", err)
 		return nil
 	}
-	before := slices.Clone(e.results.Marks)
+	before := slices.Clone(d.results.Marks)
 	hadFailed := func(id identity) bool {
-		test, isKnown := e.tests.numbers[id]
+		test, isKnown := d.tests.numbers[id]
 		return isKnown && before.status(test).Failing()
 	}
 	for _, invocation := range invocations {
-		end, err := e.invoke(ctx, invocation)
+		end, err := d.invoke(ctx, invocation)
 		if err != nil {
 			return err
 		}
-		e.absorb(end, func(id identity) bool {
+		d.absorb(end, func(id identity) bool {
 			return hadFailed(id) || slices.ContainsFunc(slices.Collect(id.parents), hadFailed)
 		})
 	}
@@ -296,21 +296,21 @@ func (e *session) runFailed(ctx context.Context) error {
 }
 
 // absorb takes the wanted results of a retry, unless something beside its tests went wrong.
-func (e *session) absorb(end ending, wants func(identity) bool) {
-	again := &arrival{project: e.project, runner: e.runner, header: Header{ExitCode: &end.code}}
+func (d *driver) absorb(end ending, wants func(identity) bool) {
+	again := &arrival{project: d.project, runner: d.runner, header: Header{ExitCode: &end.code}}
 	again.take(end.Batch)
 	h := &again.header
 	if h.settle(again.results, again.tests.ids); h.crashed() || len(h.Alarms) > 0 {
-		e.header.Alarms = union(e.header.Alarms, h.faults())
+		d.header.Alarms = union(d.header.Alarms, h.faults())
 	}
 	if h.Unbuilt || len(h.faults())+len(h.Unreadable) > 0 {
-		e.say("this retry does not count: it failed outside its tests, or left no whole report")
+		d.say("this retry does not count: it failed outside its tests, or left no whole report")
 		return
 	}
 	for test, id := range again.tests.ids {
 		if wants(id) {
-			e.results.absorb(e.tests.number(id), again.results.attempt(test), retried)
+			d.results.absorb(d.tests.number(id), again.results.attempt(test), retried)
 		}
 	}
-	e.header.Millis, e.digests = e.header.Millis+h.Millis, append(e.digests, again.digests...)
+	d.header.Millis, d.digests = d.header.Millis+h.Millis, append(d.digests, again.digests...)
 }

@@ -14,36 +14,22 @@ import (
 
 // finish gives a block its owners and its rerun commands.
 func (p *project) finish(ctx context.Context, block *Failures, scope Scope, options BlockOptions) {
-	owners, selectors := p.owners(ctx), block.selectors()
-	for i := range block.Tests {
-		owners.assign(&block.Tests[i].Ownership)
-	}
-	for _, selector := range selectors {
-		if p.repo != nil { // Commands start from the folder that the request came from.
-			selector.File = strings.TrimPrefix(selector.File, p.repo.Prefix)
+	owners := p.owners(ctx)
+	for i, test := range block.Tests {
+		if owners.assign(&block.Tests[i].Ownership); p.repo != nil && test.Selector != nil {
+			test.Selector.File = strings.TrimPrefix(test.Selector.File, p.repo.Prefix) // Commands start from the folder that the request came from.
 		}
 	}
-	block.fit(p.files(), selectors, scope, options)
+	block.Finish(p.files(), scope, options)
 }
 
 // Finish writes the rerun commands of a block that came from a Service, and cuts it to the page's size.
-// It is for a caller with no Client, whose project may hold no files.
+// A Client does so itself. For a caller with none, the project may hold no files.
 func (block *Failures) Finish(project fs.FS, scope Scope, options BlockOptions) {
-	selectors := block.selectors()
-	for i := range block.Tests {
-		block.Tests[i].Selector = nil
+	selectors := make([]*Selector, len(block.Tests))
+	for i, test := range block.Tests {
+		selectors[i], block.Tests[i].Selector = cmp.Or(test.Selector, &Selector{}), nil
 	}
-	block.fit(project, selectors, scope, options)
-}
-
-func (block *Failures) selectors() (selectors []*Selector) {
-	for _, test := range block.Tests {
-		selectors = append(selectors, cmp.Or(test.Selector, &Selector{}))
-	}
-	return selectors
-}
-
-func (block *Failures) fit(project fs.FS, selectors []*Selector, scope Scope, options BlockOptions) {
 	from, _ := strconv.Atoi(options.Cursor) // The service has checked it.
 	isPaged, count, notes := scope.PageBytes > 0 && !options.All && !options.Traces, len(selectors), block.Notes
 	if isPaged && count > 1 {

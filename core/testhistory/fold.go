@@ -106,7 +106,7 @@ func (db *records) foldJob(imports []*Header) *fold {
 // keepToOwnShare drops an attempt's passes of tests that fail in another shard or node of its pipeline, as a setup that each runs may.
 func (db *records) keepToOwnShare(job, next *fold) {
 	for _, earlier := range job.standing {
-		if earlier.failing() == 0 || slices.ContainsFunc(next.standing, func(h *Header) bool { return h.pipeline() != earlier.pipeline() || h.mayRepeat(earlier) }) {
+		if earlier.Counts.Failing() == 0 || slices.ContainsFunc(next.standing, func(h *Header) bool { return h.pipeline() != earlier.pipeline() || h.mayRepeat(earlier) }) {
 			continue
 		}
 		for test := range db.failures(earlier) {

@@ -111,15 +111,13 @@ func (h *Header) isOnBranch() bool { return h.BaseBranch != "" && h.Branch != h.
 // isForeign says whether it comes from a fork or a contributor. No branch of git's has a colon in its name.
 func (h *Header) isForeign() bool { return h.Untrusted || strings.Contains(h.Branch, ":") }
 
-func (h *Header) failing() int { return h.Counts.Failed + h.Counts.Errored }
-
 func (h *Header) exitCode() int { return *cmp.Or(h.ExitCode, new(0)) }
 
 // crashed says whether a signal or a time limit ended the runner. Mocha alone exits so high, with its count of failures.
 func (h *Header) crashed() bool {
 	const timedOut = 124
 	code := h.exitCode()
-	return code < 0 || code >= timedOut && code != min(h.failing(), 255)
+	return code < 0 || code >= timedOut && code != min(h.Counts.Failing(), 255)
 }
 
 // faults are what fails the import, whatever becomes of its failing tests.
@@ -131,7 +129,7 @@ func (h *Header) faults() []string {
 		return append(slices.Clip(h.Alarms), fmt.Sprintf("the runner crashed with exit code %d (%s)", code, signals[code-signalled]))
 	case h.crashed():
 		return append(slices.Clip(h.Alarms), fmt.Sprintf("the runner crashed with exit code %d", code))
-	case code != 0 && h.failing() == 0:
+	case code != 0 && h.Counts.Failing() == 0:
 		return append(slices.Clip(h.Alarms), fmt.Sprintf("the runner exited with %d, though no test failed", code))
 	}
 	return h.Alarms

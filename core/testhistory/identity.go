@@ -117,3 +117,6 @@ type TestName struct {
 func (id identity) shown() TestName {
 	return TestName{cut(strings.TrimSpace(id.name())), cut(id.fullName())}
 }
+
+// prefix is what the identities of a group share.
+func (id identity) prefix() string { return string(id[:len(id)-len(id.name())]) }

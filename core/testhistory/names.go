@@ -26,6 +26,10 @@ func (s *Service) lastName(ctx context.Context, p *project) (name string, err er
 	return name, err
 }
 
+func (s *Service) saveLastName(ctx context.Context, p *project) error {
+	return s.store.Update(ctx, func(tx *store.Tx) error { return store.PutJSON(tx, lastNameKey(p), p.ownName) })
+}
+
 // followRename copies a repository's history, once, when an origin is added, changed or removed.
 // A folder that now holds another repository, as on a CI runner, has none of the recorded commits and takes nothing.
 func (s *Service) followRename(ctx context.Context, p *project) error {
@@ -48,7 +52,7 @@ func (s *Service) followRename(ctx context.Context, p *project) error {
 			return err
 		}
 	}
-	return s.store.Update(ctx, func(tx *store.Tx) error { return store.PutJSON(tx, lastNameKey(p), p.ownName) })
+	return s.saveLastName(ctx, p)
 }
 
 func (p *project) has(ctx context.Context, commit string) bool {
@@ -73,7 +77,7 @@ func (s *Service) remember(ctx context.Context, p *project) error {
 	if last, err := s.lastName(ctx, p); err != nil || last == p.name {
 		return err
 	}
-	return s.store.Update(ctx, func(tx *store.Tx) error { return store.PutJSON(tx, lastNameKey(p), p.name) })
+	return s.saveLastName(ctx, p)
 }
 
 func (s *Service) aliases(ctx context.Context, p *project) (names []string, err error) {

@@ -128,38 +128,3 @@ func (rs runs) medianMillis() map[int]uint32 {
 	}
 	return medians
 }
-
-// prefix is what the identities of a group share.
-func (id identity) prefix() string { return string(id[:len(id)-len(id.name())]) }
-
-// ofGroups finds the owners of each group of tests. It is nil without a CODEOWNERS file.
-func (c codeOwners) ofGroups(ids []identity) map[string][]string {
-	if c.find == nil {
-		return nil
-	}
-	owners := map[string][]string{}
-	for _, id := range ids {
-		if _, known := owners[id.prefix()]; !known {
-			found := Ownership{Selector: selectorOf(id, failure{})}
-			c.assign(&found)
-			owners[id.prefix()] = found.Owners
-		}
-	}
-	return owners
-}
-
-func (db *records) owners(cycle string) map[string][]string {
-	if key := ownerPart + shortDigest(cycle); len(db.keys(key)) > 0 {
-		return getJSON[map[string][]string](db, key)
-	}
-	return map[string][]string{}
-}
-
-// saveOwners adds to what is known, as a shard has only some of the groups.
-func (db *records) saveOwners(h *Header, owners map[string][]string) {
-	if len(owners) > 0 && !h.Untrusted {
-		known := db.owners(h.Cycle)
-		maps.Copy(known, owners)
-		db.setJSON(ownerPart+shortDigest(h.Cycle), known)
-	}
-}

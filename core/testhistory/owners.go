@@ -3,15 +3,16 @@ package testhistory
 import (
 	"cmp"
 	"context"
+	"maps"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
@@ -38,16 +39,16 @@ func (p *project) owners(ctx context.Context) codeOwners {
 	return codeOwners{}
 }
 
-var ownersSyntax = sync.OnceValues(func() (section, word *regexp.Regexp) {
-	return regexp.MustCompile(`^\^?\[[^\]]+\](?:\[\d+\])?(?:\s|$)`), regexp.MustCompile(`(?:\\.|\S)+`)
-})
+var (
+	ownersSection = lazy.Regexp(`^\^?\[[^\]]+\](?:\[\d+\])?(?:\s|$)`)
+	ownersWord    = lazy.Regexp(`(?:\\.|\S)+`)
+)
 
 func parseOwners(text string) [][]ownerRule {
-	section, word := ownersSyntax()
 	sections, defaults := [][]ownerRule{nil}, []string(nil)
 	for line := range strings.Lines(text) {
-		heading := section.FindString(strings.TrimSpace(line))
-		words := word.FindAllString(strings.TrimPrefix(strings.TrimSpace(line), heading), -1)
+		heading := ownersSection().FindString(strings.TrimSpace(line))
+		words := ownersWord().FindAllString(strings.TrimPrefix(strings.TrimSpace(line), heading), -1)
 		if comment := slices.IndexFunc(words, func(w string) bool { return w[0] == '#' }); comment >= 0 {
 			words = words[:comment]
 		}
@@ -74,11 +75,10 @@ func ownerPattern(text string) func(string) bool {
 }
 
 func (c codeOwners) assign(o *Ownership) {
-	selector := o.Selector
-	if o.Selector = nil; c.find == nil || selector == nil {
+	if c.find == nil || o.Selector == nil {
 		return
 	}
-	file := c.find(selector)
+	file := c.find(o.Selector)
 	for _, rules := range c.sections {
 		for _, rule := range slices.Backward(rules) {
 			if file != "" && rule.matches(file) {
@@ -118,5 +118,37 @@ func (p *project) testFinder(ctx context.Context) func(*Selector) string {
 			}
 		}
 		return cmp.Or(best, s.FailedIn, s.File)
+	}
+}
+
+// ofGroups finds the owners of each group of tests. It is nil without a CODEOWNERS file.
+func (c codeOwners) ofGroups(ids []identity) map[string][]string {
+	if c.find == nil {
+		return nil
+	}
+	owners := map[string][]string{}
+	for _, id := range ids {
+		if _, known := owners[id.prefix()]; !known {
+			found := Ownership{Selector: selectorOf(id, failure{})}
+			c.assign(&found)
+			owners[id.prefix()] = found.Owners
+		}
+	}
+	return owners
+}
+
+func (db *records) owners(cycle string) map[string][]string {
+	if key := ownerPart + shortDigest(cycle); len(db.keys(key)) > 0 {
+		return getJSON[map[string][]string](db, key)
+	}
+	return map[string][]string{}
+}
+
+// saveOwners adds to what is known, as a shard has only some of the groups.
+func (db *records) saveOwners(h *Header, owners map[string][]string) {
+	if len(owners) > 0 && !h.Untrusted {
+		known := db.owners(h.Cycle)
+		maps.Copy(known, owners)
+		db.setJSON(ownerPart+shortDigest(h.Cycle), known)
 	}
 }

@@ -212,7 +212,7 @@ func TestCompare(t *testing.T) {
 		equal(t, change.Kind, change.Name)
 		kinds = append(kinds, change.Kind)
 	}
-	equal(t, kinds, ChangeKinds())
+	equal(t, kinds, changeKinds)
 }
 
 func TestABuildThatWorksAgainIsAFix(t *testing.T) {

@@ -195,29 +195,3 @@ func (db *records) addTests(cycle string, ids []identity, first int) {
 		db.set(fmt.Sprintf("%s%010d", testsKey(cycle), first), chunk)
 	}
 }
-
-// enrol returns the cycle's number for each test of the roster, and the cycle's tests with the new ones appended.
-func (r *roster) enrol(known []identity) (numbers []int, all []identity) {
-	numbers = make([]int, len(r.ids))
-	isKnown := make([]bool, len(r.ids))
-	for number, id := range known {
-		if own, found := r.numbers[id]; found {
-			numbers[own], isKnown[own] = number, true
-		}
-	}
-	all = known
-	for own, id := range r.ids {
-		if !isKnown[own] {
-			numbers[own], all = len(all), append(all, id)
-		}
-	}
-	return numbers, all
-}
-
-// enrol is roster.enrol for a stored cycle, to which it adds the new tests.
-func (db *records) enrol(cycle string, tests *roster) []int {
-	known := db.tests(cycle)
-	numbers, all := tests.enrol(known)
-	db.addTests(cycle, all, len(known))
-	return numbers
-}

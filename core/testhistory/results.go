@@ -128,33 +128,6 @@ func (r *results) isValid(tests int) bool {
 	})
 }
 
-// roster numbers tests in the order in which they come.
-type roster struct {
-	ids     []identity
-	numbers map[identity]int
-}
-
-func newRoster(size int) *roster {
-	return &roster{make([]identity, 0, size), make(map[identity]int, size)}
-}
-
-func rosterOf(ids []identity) *roster {
-	r := newRoster(len(ids))
-	for _, id := range ids {
-		r.number(id)
-	}
-	return r
-}
-
-func (r *roster) number(id identity) int {
-	number, known := r.numbers[id]
-	if !known {
-		number = len(r.ids)
-		r.ids, r.numbers[id] = append(r.ids, id), number
-	}
-	return number
-}
-
 // cleanMessage returns the first line of text, masked and then cut.
 func cleanMessage(text string) string {
 	line, _, _ := strings.Cut(strings.TrimSpace(text), "\n")

@@ -42,7 +42,7 @@ func (s *Service) ForReview(ctx context.Context, request ReviewRequest) (*review
 		tests, changed := &review.Tests{}, newPathIndex(request.Paths)
 		for _, r := range reviewed {
 			tests.Runs = append(tests.Runs, review.TestRun{
-				ID: r.ID, Cycle: r.Cycle, Environment: r.Environment, Outcome: string(r.outcome()), Tests: r.counts().Total, Failed: r.failing(),
+				ID: r.ID, Cycle: r.Cycle, Environment: r.Environment, Outcome: string(r.outcome()), Tests: r.counts().Total, Failed: r.counts().Failing(),
 			})
 		}
 		for _, states := range lists.GroupBy(reviewed, cycleOf) {

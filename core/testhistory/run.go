@@ -88,11 +88,6 @@ func (r *run) counts() testreport.Counts {
 	return r.marks().counts()
 }
 
-func (r *run) failing() int {
-	counts := r.counts()
-	return counts.Failed + counts.Errored
-}
-
 // millis gives each test's longest time.
 func (r *run) millis() []uint32 {
 	longest := make([]uint32, len(r.marks()))
@@ -187,7 +182,7 @@ func (r *run) outcome() Outcome { return r.outcomeExcusing(0) }
 // outcomeExcusing is the outcome if so many of the failures did not count.
 func (r *run) outcomeExcusing(failures int) Outcome {
 	switch {
-	case r.failing() > failures || len(r.faults()) > 0:
+	case r.counts().Failing() > failures || len(r.faults()) > 0:
 		return Failed
 	case len(r.gaps()) > 0:
 		return Incomplete
@@ -247,6 +242,6 @@ func (r *run) summary() RunSummary {
 	return RunSummary{
 		ID: r.ID, Cycle: r.Cycle, Outcome: r.outcome(), Branch: r.Branch, Commit: r.Commit, Uncommitted: r.Tree != "",
 		Environment: r.Environment, CreatedAt: r.CreatedAt.Truncate(time.Second), Duration: seconds(r.totalMillis()), Tests: counts.Total,
-		Passed: counts.Passed, Failed: r.failing(), Skipped: counts.Skipped, Runs: len(r.members), Problems: slices.Concat(r.faults(), r.gaps()),
+		Passed: counts.Passed, Failed: counts.Failing(), Skipped: counts.Skipped, Runs: len(r.members), Problems: slices.Concat(r.faults(), r.gaps()),
 	}
 }

@@ -127,9 +127,7 @@ func (r *Report) dropCopies(isCopy func(Case) bool) bool {
 	if lists.Count(r.Cases, isCopy)*2 <= len(r.Cases) {
 		return false
 	}
-	r.Cases, r.Duration = slices.DeleteFunc(r.Cases, isCopy), 0
-	for _, c := range r.Cases {
-		r.Duration += c.Duration
-	}
+	r.Cases = slices.DeleteFunc(r.Cases, isCopy)
+	r.Duration = totalTime(r.Cases)
 	return len(r.Cases)+len(r.Alarms)+len(r.Shards) == 0
 }

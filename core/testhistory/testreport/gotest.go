@@ -115,7 +115,7 @@ func (r *goReader) applyToTest(pkg *goPackage, event *goEvent) {
 			return
 		}
 		pkg.running[event.Test], pkg.open = &excerpt{}, true
-		if len(pkg.running) > r.casesLeft || len(r.packages) > MaxCases {
+		if len(pkg.running) > r.casesLeft || len(r.packages) > maxCases {
 			r.overflow()
 		}
 	}

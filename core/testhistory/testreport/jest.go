@@ -46,18 +46,17 @@ func (p *parser) addJest(report *jestReport) {
 		for _, test := range file.Tests {
 			p.add(p.jestCase(group, &test, separator))
 		}
-		hasFailure := slices.ContainsFunc(p.report.Cases[first:], func(c Case) bool { return c.Status.Failing() })
+		hasFailure := anyFailing(p.report.Cases[first:])
 		_, loadError, didNotLoad := strings.Cut(plain(file.Message), "● Test suite failed to run")
 		// Beside failed tests, Jest's message repeats theirs, and Vitest's is of the file alone.
 		if file.Status == "failed" && (!hasFailure || didNotLoad || runner == Vitest && file.Message != "") {
-			failure := p.failure(group, cmp.Or(loadError, file.Message, "the file failed outside any test"), "")
-			p.add(Case{Group: group, Name: "[suite]", Status: Errored, Synthetic: true, Failure: failure})
+			p.addSuiteFailure(group, cmp.Or(loadError, file.Message, "the file failed outside any test"), "")
 		}
 	}
 	if runner == Jest && (*report.Interrupted || len(report.Files) < report.Total) {
 		p.alarm("Jest was stopped after %d of %d files", len(report.Files), report.Total)
 	}
-	if !*report.Success && len(report.Files) > 0 && !slices.ContainsFunc(p.report.Cases, func(c Case) bool { return c.Status.Failing() }) {
+	if !*report.Success && len(report.Files) > 0 && !anyFailing(p.report.Cases) {
 		p.alarm("the report says that the run failed, and lists no failed test")
 	}
 }

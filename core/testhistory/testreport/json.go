@@ -10,6 +10,7 @@ import (
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
@@ -80,7 +81,12 @@ func (p *parser) decode(document any) error {
 
 // startsLikeJSONReport knows the formats that show only once they are read whole.
 func startsLikeJSONReport(head []byte) bool {
-	start := string(bytes.Join(bytes.Fields(head[:min(len(head), 100)]), nil))
+	start := compactStart(head)
 	return plaintext.StartsWith(start, `{"numFailedTestSuites"`, `{"numTotalTestSuites"`, `{"stats":{"suites"`) ||
 		plaintext.StartsWith(start, `{"config":{`) && bytes.Contains(head, []byte(`"forbidOnly"`))
+}
+
+// compactStart is how JSON starts, whatever its layout.
+func compactStart(head []byte) string {
+	return string(bytes.Join(bytes.Fields(lists.First(head, 100)), nil))
 }

@@ -66,9 +66,7 @@ func (r *junitReader) readSuite(suite junitSuite) (rootFile *string) {
 		case "properties":
 			suite.Runner = cmp.Or(suite.Runner, r.readProperties())
 		case "failure", "error": // The suite itself did not load.
-			c := Case{Group: r.group(suite.Group), Name: "[suite]", Status: Errored, Synthetic: true}
-			c.Failure = r.failure(c.Group, x.attr("message"), x.text())
-			r.add(c)
+			r.addSuiteFailure(r.group(suite.Group), x.attr("message"), x.text())
 		}
 	}
 	if r.checkClaim(name, claimed, first); isLeaf {

@@ -26,8 +26,8 @@ import (
 
 // The limits of one Load.
 const (
-	MaxBytes = 1 << 30
-	MaxCases = 2_000_000
+	maxBytes = 1 << 30
+	maxCases = 2_000_000
 )
 
 // ErrNoReport matches the error for paths that lead to no file at all.
@@ -80,7 +80,7 @@ type loader struct {
 func Load(ctx context.Context, sources Sources) (*Batch, error) {
 	l := loader{
 		Sources: sources, ctx: ctx, parser: newParser(), raw: bufio.NewReaderSize(nil, bufferSize),
-		seen: map[string]bool{}, bytesLeft: MaxBytes,
+		seen: map[string]bool{}, bytesLeft: maxBytes,
 	}
 	for _, name := range sources.Paths {
 		before := l.files
@@ -192,10 +192,10 @@ func (l *loader) loadStdin() error {
 	}
 	defer os.Remove(file.Name())
 	defer file.Close()
-	size, err := io.Copy(file, io.LimitReader(stdin, MaxBytes+1))
+	size, err := io.Copy(file, io.LimitReader(stdin, maxBytes+1))
 	if err != nil {
 		return err
-	} else if size > MaxBytes {
+	} else if size > maxBytes {
 		return errTooLarge
 	}
 	return l.loadZip(name, file, size, true)

@@ -100,7 +100,7 @@ func TestZipPastTheLimitIsRefusedUnread(t *testing.T) {
 	var archive bytes.Buffer
 	writer := zip.NewWriter(&archive)
 	for _, name := range []string{"a.xml", "b.xml"} {
-		if _, err := writer.CreateRaw(&zip.FileHeader{Name: name, Method: zip.Deflate, UncompressedSize64: MaxBytes/2 + 1}); err != nil {
+		if _, err := writer.CreateRaw(&zip.FileHeader{Name: name, Method: zip.Deflate, UncompressedSize64: maxBytes/2 + 1}); err != nil {
 			t.Fatal(err)
 		}
 	}

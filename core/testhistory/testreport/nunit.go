@@ -29,8 +29,7 @@ func (p *parser) readNUnitSuite(x *xmlScanner) {
 	}
 	// A fixture can fail after all its cases passed, and an assembly can fail to load.
 	if status.Failing() && message != "" && (site == "TearDown" || len(p.report.Cases) == first) {
-		group := p.group(Group{Class: name, Runner: Dotnet})
-		p.add(Case{Group: group, Name: "[suite]", Status: Errored, Synthetic: true, Failure: p.failure(group, message, trace)})
+		p.addSuiteFailure(p.group(Group{Class: name, Runner: Dotnet}), message, trace)
 	}
 	if status.Failing() {
 		claimed = max(claimed, 1)

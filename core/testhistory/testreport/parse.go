@@ -8,6 +8,7 @@ import (
 	"io"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
@@ -39,7 +40,7 @@ type parser struct {
 func newParser() *parser {
 	return &parser{
 		in:         bufio.NewReaderSize(nil, bufferSize),
-		casesLeft:  MaxCases,
+		casesLeft:  maxCases,
 		tracesLeft: traceBudget,
 		groups:     map[Group]*Group{},
 		shards:     map[string]bool{},
@@ -75,7 +76,7 @@ func (p *parser) parse() (*Report, error) {
 		err = p.readGoTest(nil)
 	case head[0] == '{':
 		err = p.readJSON()
-	case bytes.HasPrefix(bytes.Join(bytes.Fields(head[:min(len(head), 100)]), nil), []byte("[{")) || string(head) == "[]":
+	case strings.HasPrefix(compactStart(head), "[{") || string(head) == "[]":
 		err = p.readCucumber()
 	case isTAP(head):
 		err = p.readTAP()
@@ -89,9 +90,7 @@ func (p *parser) parse() (*Report, error) {
 		return nil, err
 	}
 	if p.report.Duration == 0 {
-		for i := range p.report.Cases {
-			p.report.Duration += p.report.Cases[i].Duration
-		}
+		p.report.Duration = totalTime(p.report.Cases)
 	}
 	p.report.Shards = slices.Sorted(maps.Keys(p.shards))
 	return p.report, nil
@@ -113,6 +112,11 @@ func (p *parser) add(c Case) {
 	}
 	c.Whole = c.Whole || c.Synthetic
 	p.report.Cases = append(p.report.Cases, c)
+}
+
+// addSuiteFailure records that a suite or file failed outside its tests.
+func (p *parser) addSuiteFailure(group *Group, message, body string) {
+	p.add(Case{Group: group, Name: "[suite]", Status: Errored, Synthetic: true, Failure: p.failure(group, message, body)})
 }
 
 func (p *parser) alarm(format string, args ...any) {

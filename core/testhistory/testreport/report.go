@@ -5,6 +5,7 @@ package testreport
 
 import (
 	"math"
+	"slices"
 	"strconv"
 	"strings"
 	"time"
@@ -87,6 +88,9 @@ type Counts struct {
 	Skipped int `json:"skipped"`
 }
 
+// Failing counts the failed and the errored.
+func (c Counts) Failing() int { return c.Failed + c.Errored }
+
 // Add counts one case.
 func (c *Counts) Add(status Status) {
 	switch status {
@@ -115,6 +119,17 @@ func Count(reports ...*Report) Counts {
 		}
 	}
 	return counts
+}
+
+func totalTime(cases []Case) (total time.Duration) {
+	for i := range cases {
+		total += cases[i].Duration
+	}
+	return total
+}
+
+func anyFailing(cases []Case) bool {
+	return slices.ContainsFunc(cases, func(c Case) bool { return c.Status.Failing() })
 }
 
 // parseSeconds reads a time in any locale. The last mark is the decimal one, so "1,507.25"
