@@ -139,7 +139,7 @@ func (t Test) canBeSelected() bool {
 		where := cmp.Or(t.Class, t.File, t.Name)
 		return !hasSpacing && where != "" && !isOption(where)
 	default: // A class with a space in it is a display name, which no filter knows.
-		class, _, _ := strings.Cut(cmp.Or(t.Class, t.Suite), "(")
+		class, _, _ := strings.Cut(t.container(), "(")
 		return !hasSpacing && class != "" && !isOption(class) && !strings.Contains(class, " ")
 	}
 }
@@ -150,6 +150,8 @@ func each(tests []Test, key func(Test) string, write func([]Test) command) []com
 	slices.SortFunc(groups, func(a, b []Test) int { return cmp.Compare(key(a[0]), key(b[0])) })
 	return lists.Map(groups, write)
 }
+
+func (t Test) container() string { return cmp.Or(t.Class, t.Suite) }
 
 func ownFile(t Test) string { return t.File }
 
@@ -171,6 +173,10 @@ func anyOf(tests []Test, pattern func(Test) string) string {
 		return patterns[0]
 	}
 	return "(" + strings.Join(patterns, "|") + ")"
+}
+
+func anyName(tests []Test) string {
+	return anyOf(tests, func(t Test) string { return literal(t.Name) })
 }
 
 // literal is a regular expression for exactly text, in the syntax that Go, JavaScript, Ruby and PCRE share.

@@ -128,7 +128,7 @@ func mocha(tests []Test) command {
 	if anyWhole(tests) {
 		return c
 	}
-	return append(c, "--grep", "^"+anyOf(tests, func(t Test) string { return literal(t.Name) })+"$")
+	return append(c, "--grep", "^"+anyName(tests)+"$")
 }
 
 // cucumber runs the whole feature where a name may be an example's: its number is the report's own, and no part of the name.
@@ -137,7 +137,7 @@ func cucumber(tests []Test) command {
 	if slices.ContainsFunc(tests, func(t Test) bool { return t.Whole || strings.Contains(t.Name, " #") || t.File == "" }) {
 		return c
 	}
-	return append(c, "--name", "^"+anyOf(tests, func(t Test) string { return literal(t.Name) })+"$")
+	return append(c, "--name", "^"+anyName(tests)+"$")
 }
 
 // rspec runs the whole file where an example has no description: the one in the report was made up as it ran.
@@ -147,7 +147,7 @@ func rspec(tests []Test) command {
 	if anyWhole(tests) || slices.ContainsFunc(tests, isMadeUp) {
 		return c
 	}
-	return append(c, "--example-matches", `\A`+anyOf(tests, func(t Test) string { return literal(t.Name) })+`\z`)
+	return append(c, "--example-matches", `\A`+anyName(tests)+`\z`)
 }
 
 // method returns a test's name without its arguments, or "" for a display name, which no filter knows.
@@ -165,7 +165,7 @@ func method(t Test) string {
 
 // member joins a test's class and method, or gives the class alone where the method is unknown.
 func member(t Test, separator string) string {
-	return strings.TrimSuffix(cmp.Or(t.Class, t.Suite)+separator+method(t), separator)
+	return strings.TrimSuffix(t.container()+separator+method(t), separator)
 }
 
 func wrapper(project fs.FS, script, program string) string {
@@ -180,7 +180,7 @@ func wrapper(project fs.FS, script, program string) string {
 func maven(project fs.FS, tests []Test) command {
 	c := command{wrapper(project, "mvnw", "mvn"), "test"}
 	if (sign{file: "pom.xml", word: "<modules>"}).isIn(project) {
-		classes := selectors(tests, func(t Test) string { return cmp.Or(t.Class, t.Suite) })
+		classes := selectors(tests, Test.container)
 		return append(c, "-Dtest="+strings.Join(classes, ","), "-Dsurefire.failIfNoSpecifiedTests=false")
 	}
 	return append(c, "-Dtest="+strings.Join(selectors(tests, func(t Test) string {
@@ -238,7 +238,7 @@ func nextest(tests []Test) command {
 	escaper := strings.NewReplacer(`\`, `\\`, ")", `\)`, ",", `\,`)
 	return command{"cargo", "nextest", "run", "--no-tests=fail", "-E", strings.Join(selectors(tests, func(t Test) string {
 		test := "test(=" + escaper.Replace(t.Name) + ")"
-		if binary := cmp.Or(t.Class, t.Suite); binary != "" {
+		if binary := t.container(); binary != "" {
 			return "(binary_id(=" + escaper.Replace(binary) + ") & " + test + ")"
 		}
 		return test
@@ -247,7 +247,7 @@ func nextest(tests []Test) command {
 
 func phpunit(tests []Test) command {
 	pattern := anyOf(tests, func(t Test) string {
-		class := literal(strings.ReplaceAll(cmp.Or(t.Class, t.Suite), ".", `\`)) + "::"
+		class := literal(strings.ReplaceAll(t.container(), ".", `\`)) + "::"
 		if t.Whole {
 			return class + ".*"
 		}
@@ -262,5 +262,5 @@ func ctest(project fs.FS, tests []Test) command {
 	if builds := within(project, "CTestTestfile.cmake"); len(builds) > 0 && path.Dir(builds[0]) != "." {
 		c = append(c, "--test-dir", path.Dir(builds[0]))
 	}
-	return append(c, "-R", "^"+anyOf(tests, func(t Test) string { return literal(t.Name) })+"$")
+	return append(c, "-R", "^"+anyName(tests)+"$")
 }
