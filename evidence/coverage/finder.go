@@ -7,6 +7,8 @@ import (
 	"strings"
 	"sync"
 
+	"golang.org/x/mod/modfile"
+
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
@@ -31,11 +33,7 @@ func newFinder(change Change) finder {
 	f.modules = sync.OnceValue(func() map[string]string {
 		modules := map[string]string{}
 		for _, file := range f.byName["go.mod"] {
-			for line := range strings.Lines(change.Read(file)) {
-				if words := strings.Fields(line); len(words) > 1 && words[0] == "module" {
-					modules[strings.Trim(words[1], `"`)] = path.Dir(file)
-				}
-			}
+			modules[modfile.ModulePath([]byte(change.Read(file)))] = path.Dir(file)
 		}
 		return modules
 	})
