@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -43,9 +44,11 @@ type ReviewSummary struct {
 	By      string           `json:"by"`
 	ByID    string           `json:"by_id"`
 	// Untrusted says that a contributor sent it.
-	Untrusted bool                    `json:"untrusted,omitempty"`
-	Decided   bool                    `json:"decided,omitempty"`
-	Open      map[review.Severity]int `json:"open,omitempty"`
+	Untrusted bool `json:"untrusted,omitempty"`
+	Decided   bool `json:"decided,omitempty"`
+	// Open counts findings by severity, and doubts as [Unverified]. Worst are the first few findings.
+	Open  map[review.Severity]int `json:"open,omitempty"`
+	Worst []OpenFinding           `json:"worst,omitempty"`
 	// DismissedRules and DismissedProfiles give the fingerprints that were waived, by what raised them.
 	DismissedRules    map[string][]string `json:"dismissed_rules,omitempty"`
 	DismissedProfiles map[string][]string `json:"dismissed_profiles,omitempty"`
@@ -54,6 +57,16 @@ type ReviewSummary struct {
 	// Uncounted is how many model calls told no count of tokens.
 	Uncounted int    `json:"uncounted_calls,omitempty"`
 	Cost      string `json:"cost,omitempty"`
+}
+
+// Unverified stands for the severity of a candidate that was neither confirmed nor refuted.
+const Unverified review.Severity = "unverified"
+
+// OpenFinding is a finding in a list.
+type OpenFinding struct {
+	Severity review.Severity `json:"severity"`
+	Title    string          `json:"title"`
+	Place    string          `json:"place,omitempty"`
 }
 
 // SharedReview is a review as the server keeps it.
@@ -70,8 +83,17 @@ func (s SharedReview) Parse() (*review.Review, error) {
 func (s *ReviewSummary) count(r *review.Review) {
 	s.RunID, s.CreatedAt, s.Decided, s.Cost, s.Findings = r.RunID, r.CreatedAt, r.DecidedBy != "", r.Cost(), len(r.Open())
 	s.Open, s.DismissedRules, s.DismissedProfiles = map[review.Severity]int{}, map[string][]string{}, map[string][]string{}
-	for _, finding := range r.Open() {
-		s.Open[finding.Severity]++
+	const mostListed = 5
+	open := slices.Concat(r.Findings, r.Unsettled)
+	slices.SortStableFunc(open, func(a, b review.Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
+	for i, finding := range open {
+		if s.Open[finding.Severity]++; i < mostListed && len(finding.Locations) > 0 {
+			at := finding.Locations[0]
+			s.Worst = append(s.Worst, OpenFinding{finding.Severity, fmt.Sprintf("%.200s", finding.Title), fmt.Sprintf("%.200s:%d", at.Path, at.StartLine)})
+		}
+	}
+	if len(r.Doubts) > 0 {
+		s.Open[Unverified] = len(r.Doubts)
 	}
 	for _, signal := range r.DismissedSignals {
 		s.DismissedRules[signal.RuleID] = append(s.DismissedRules[signal.RuleID], signal.Fingerprint)
@@ -103,8 +125,12 @@ func (r *records) putReview(ctx context.Context, upload ReviewUpload) (ReviewSum
 	if isID, _ := regexp.MatchString(`^qar-[0-9a-f]{32}$`, parsed.RunID); !isID || parsed.Outcome == review.InProgress {
 		return summary, fault.Errorf("the review is not finished, or has no valid run id")
 	}
-	if summary.count(parsed); summary.Untrusted {
-		r.db.admit = func(p *Project) error { return p.admit(summary.Branch) }
+	summary.count(parsed)
+	r.db.admit = func(p *Project) error {
+		if p.noteNewest(summaryPrefix, summary.Cursor()); summary.Untrusted {
+			return p.admit(summary.Branch)
+		}
+		return nil
 	}
 	r.db.subject = parsed.RunID
 	err = r.db.update(ctx, func(tx *store.Tx) error {
@@ -193,17 +219,15 @@ type Reviews struct {
 	NextCursor string          `json:"next_cursor,omitempty"`
 }
 
+var knownSummaries store.Memo[ReviewSummary]
+
 func (r *records) listReviews(ctx context.Context, request ReviewsRequest) (result Reviews, err error) {
 	err = r.db.View(ctx, func(tx *store.Tx) error {
 		projects, err := r.visible(tx, Viewer)
 		if err != nil {
 			return err
 		}
-		var prefixes []string
-		for _, project := range projects {
-			prefixes = append(prefixes, project.key(summaryPrefix))
-		}
-		result.Reviews, result.NextCursor, err = newest(tx, prefixes, request.Window, func(s ReviewSummary) bool {
+		result.Reviews, result.NextCursor, err = newest(tx, &knownSummaries, projects, summaryPrefix, request.Window, func(s *ReviewSummary) bool {
 			return s.Branch == cmp.Or(request.Branch, s.Branch) && (!request.Trusted || !s.Untrusted || s.ByID == r.db.caller.ID)
 		})
 		return err

@@ -58,13 +58,13 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.IntVar(&options.Rate, "rate", server.DefaultRate, "how many `requests` a second each token or account may make")
 	cmd.RunE = a.onServer(func(_ context.Context, cmd *cobra.Command, db store.Store, _ []string) error {
 		options.Version, options.OIDCSecret = version(), os.Getenv("QA_ORCHESTRATOR_OIDC_CLIENT_SECRET")
-		return serve(cmd, db, *listen, options)
+		return serve(cmd, db, server.StorePlace(a.service.Settings.DataDir), *listen, options)
 	})
 	cmd.AddCommand(a.serveExportCommand(), a.serveImportCommand(), a.serveAuditCommand())
 	return cmd
 }
 
-func serve(cmd *cobra.Command, db store.Store, address string, options server.Options) error {
+func serve(cmd *cobra.Command, db store.Store, place, address string, options server.Options) error {
 	if options.Log = slog.New(slog.NewJSONHandler(cmd.ErrOrStderr(), nil)); terminal.Is(cmd.ErrOrStderr()) {
 		options.Log = slog.New(slog.NewTextHandler(cmd.ErrOrStderr(), nil))
 	}
@@ -90,7 +90,7 @@ func serve(cmd *cobra.Command, db store.Store, address string, options server.Op
 			options.Log.Warn("clients send no token over plain HTTP; give --tls-cert, or put a TLS proxy in front and give --url")
 		}
 	}
-	options.Log.Info("listening", "url", url, "version", options.Version)
+	options.Log.Info("listening", "url", url, "store", place, "version", options.Version)
 	out := terminal.New(cmd.OutOrStdout())
 	if out.Printf("Serving on %s\n", url); isEmpty {
 		out.Printf("It is empty. To fill it, make a token here, and send a report from a repository:\n  qa-orch token create --role writer\n"+

@@ -6,6 +6,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/qa-orch/qa-orch/cmd/internal/server"
 	"github.com/qa-orch/qa-orch/cmd/internal/server/access"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/team"
@@ -71,7 +72,8 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 		if created.Token, created.Holder, err = (access.Registry{Store: db}).CreateToken(ctx, *name, team.Role(*role), *projects, time.Duration(life)); err != nil {
 			return err
 		}
-		terminal.New(cmd.ErrOrStderr()).Printf("Made the token %s: %s. It is not shown again.\n", created.ID, created.Roles())
+		terminal.New(cmd.ErrOrStderr()).Printf("Made the token %s, for the server whose data is in %s: %s. It is not shown again.\n",
+			created.ID, server.StorePlace(a.service.Settings.DataDir), created.Roles())
 		return a.print(cmd, created, func(p *terminal.Printer) { p.Printf("%s\n", created.Token) })
 	})
 	return cmd

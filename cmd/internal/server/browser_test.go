@@ -69,30 +69,3 @@ func TestThePagesInChromium(t *testing.T) {
 		t.Errorf("%v\n%s\n%q", err, out, regexp.MustCompile(`.*"level":"(WARN|ERROR)".*`).FindAll(s.log.Bytes(), -1))
 	}
 }
-
-func TestPagesFollowEachWrite(t *testing.T) {
-	t.Parallel()
-	s, repo := serve(t), newShop(t)
-	token := s.token("writer")
-	ci := s.client(repo, token)
-	page := func(path string) string { return s.expect(200, token, "GET "+path, "").body }
-	ci.send(0, "")
-	green := repo.Git("rev-parse", "HEAD")
-	contains(t, page("/"), "No default branch is red")
-	contains(t, page(shopPage), "@acme/cart", "test_tax")
-	red := repo.Commit(testkit.Files{"a": "1"})
-	ci.send(0, "test_tax")
-	repo.Commit(testkit.Files{"a": "2"})
-	ci.send(0, "test_tax")
-	ci.send(0, "", "--branch", "topic")
-	contains(t, page("/"), "1 of 1 project red")
-	contains(t, page(shopPage), ">"+red[:8]+"</a>")
-	contains(t, page(shopPage+"/test?name=test_tax"), "git log "+green[:12]+".."+red[:12], "Traceback", "got 41 &lt;b&gt;")
-	contains(t, page(shopPage+"/test?name=test_"), "Several tests fit")
-	contains(t, page(shopPage+"/runs/"+ci.runs().Runs[0].ID), "Run passed")
-	contains(t, page("/reviews"), "None yet")
-	for _, path := range []string{"/p/absent", shopPage + "/runs/ffff", shopPage + "?cycle=absent", shopPage + "/test", shopPage + "/reviews/qar-0"} {
-		s.expect(404, token, "GET "+path, "")
-	}
-	s.expect(403, token, "GET /audit", "")
-}

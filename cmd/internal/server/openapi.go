@@ -12,7 +12,8 @@ import (
 	"github.com/qa-orch/qa-orch/core/team"
 )
 
-// apiSchema is a JSON Schema of what encoding/json does with a type. Those of core/schema are for models, and hide fields.
+// apiSchema is a JSON Schema of what encoding/json does with a type. Those of core/schema are for models, and hide fields,
+// and huma's cannot say that an object may be null.
 type apiSchema struct {
 	Ref         string               `json:"$ref,omitempty"`
 	AnyOf       []apiSchema          `json:"anyOf,omitempty"`

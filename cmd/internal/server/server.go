@@ -66,10 +66,20 @@ type Server struct {
 // OpenStore opens PostgreSQL where QA_ORCHESTRATOR_DATABASE_URL is set. The embedded store is not the one
 // that holds this user's own reviews, so that a server never shows those.
 func OpenStore(ctx context.Context, dataDir string) (store.Store, error) {
-	if url := os.Getenv("QA_ORCHESTRATOR_DATABASE_URL"); url != "" {
+	if url := os.Getenv(databaseVariable); url != "" {
 		return postgres.Open(ctx, url)
 	}
-	return badger.OpenResident(filepath.Join(dataDir, "server")), nil
+	return badger.OpenResident(StorePlace(dataDir)), nil
+}
+
+const databaseVariable = "QA_ORCHESTRATOR_DATABASE_URL"
+
+// StorePlace tells people where OpenStore looks.
+func StorePlace(dataDir string) string {
+	if os.Getenv(databaseVariable) != "" {
+		return "PostgreSQL"
+	}
+	return filepath.Join(dataDir, "server")
 }
 
 // New checks the options.

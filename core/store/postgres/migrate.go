@@ -8,6 +8,7 @@ import (
 )
 
 // migrations are only ever added to. A database records how many of them it has had.
+// Setting up a library for this would take as much code.
 var migrations = []string{
 	// Values arrive compressed.
 	`CREATE TABLE qa_orch_records (key bytea PRIMARY KEY, value bytea NOT NULL);

@@ -14,6 +14,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/core/team"
 	th "github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/git"
@@ -21,7 +22,7 @@ import (
 
 func functions() template.FuncMap {
 	tones := map[string]string{
-		"passed": "good", "completed": "good", "failed": "error", "blocker": "error", "high": "error", "low": "note", "checks_only": "note", "nothing_to_review": "note",
+		"passed": "good", "completed": "good", "failed": "error", "blocker": "error", "high": "error", "low": "note", "unverified": "note", "checks_only": "note", "nothing_to_review": "note",
 	}
 	results := map[rune]string{'P': "passed", 'R': "retried", 'F': "failed", '.': "absent"}
 	return template.FuncMap{
@@ -34,9 +35,11 @@ func functions() template.FuncMap {
 		"tokens":      humanize.Comma,
 		"moment":      func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") },
 		"isTrue":      func(known *bool) bool { return known != nil && *known },
-		"severities":  func() []review.Severity { return []review.Severity{"blocker", "high", "medium", "low"} },
-		"projectID":   func(name string) string { return strings.TrimSuffix(string(store.ProjectNamed(name)), "/") },
-		"within":      func(f *Frame, value any) within { return within{f, value} },
+		"severities": func() []review.Severity {
+			return []review.Severity{"blocker", "high", "medium", "low", team.Unverified}
+		},
+		"projectID": func(name string) string { return strings.TrimSuffix(string(store.ProjectNamed(name)), "/") },
+		"within":    func(f *Frame, value any) within { return within{f, value} },
 		"strip": func(history string, columns []th.Column) (cells []cell) {
 			for i, letter := range history[:min(len(history), len(columns))] {
 				cells = append(cells, cell{columns[i], results[letter]})
@@ -92,7 +95,7 @@ type chart struct {
 	Dots                       []dot
 }
 
-// dot is a run's place, and that of the run before it.
+// dot is a run's place, and that of the run before it in its environment.
 type dot struct {
 	Run                th.RunSummary
 	Label              string
@@ -121,12 +124,12 @@ func chartsOf(newestFirst []th.RunSummary) []chart {
 func plot(title string, runs []th.RunSummary, values []float64, bottom, top float64, label func(float64) string) chart {
 	last := len(runs) - 1
 	c := chart{Title: title, Latest: label(values[last]), Top: label(top), Bottom: label(bottom), From: runs[0].CreatedAt, To: runs[last].CreatedAt}
+	lastIn := map[string]*dot{}
 	for i, r := range runs {
 		d := dot{Run: r, Label: label(values[i]), X: math.Round(1000*(float64(i)+0.5)/float64(len(runs))) / 10, Y: math.Round(100 * (top - values[i]) / (top - bottom))}
-		if d.FromX, d.FromY = d.X, d.Y; i > 0 {
-			d.FromX, d.FromY = c.Dots[i-1].X, c.Dots[i-1].Y
-		}
-		c.Dots = append(c.Dots, d)
+		from := cmp.Or(lastIn[r.Environment], &d)
+		d.FromX, d.FromY = from.X, from.Y
+		c.Dots, lastIn[r.Environment] = append(c.Dots, d), &d
 	}
 	return c
 }

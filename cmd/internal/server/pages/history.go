@@ -24,21 +24,45 @@ func scopeOf(project team.Project, cycle string) th.CycleScope {
 
 type projectRow struct {
 	*team.Project
-	// Red counts the failed cycles, and Growth how many more tests are flaky than before.
+	// Red counts the default branch's failed cycles, and Growth how many more tests are flaky than before.
 	Red, Growth int
+	// Unclear says that the default branch has no run in a tested project, or that its latest one is incomplete or empty.
+	Unclear bool
+}
+
+func rowOf(project *team.Project) projectRow {
+	row, isTested := projectRow{Project: project}, false
+	for _, cycle := range project.Cycles {
+		if row.Growth += max(0, growth(cycle)); cycle.Branch == project.DefaultBranch {
+			isTested, row.Unclear = true, row.Unclear || cycle.Outcome == th.Incomplete || cycle.Outcome == th.Empty
+			if cycle.Outcome == th.Failed {
+				row.Red++
+			}
+		}
+	}
+	row.Unclear = row.Red == 0 && (row.Unclear || !isTested && len(project.Cycles) > 0)
+	return row
+}
+
+// urgency puts the red ones first, then the unclear ones, and then those whose flakiness grows.
+func (r projectRow) urgency() int {
+	switch {
+	case r.Red > 0:
+		return 2
+	case r.Unclear:
+		return 1
+	}
+	return 0
 }
 
 type projectsView struct {
-	Rows                []projectRow
-	Total, Red, Growing int
-	// Unclear counts the cycles whose latest run was incomplete or empty.
-	Unclear        int
-	Filter, Origin string
+	Rows                         []projectRow
+	Total, Red, Unclear, Growing int
+	Filter, Origin               string
 	// Next is where the next page starts, or 0.
 	Next int
 }
 
-// projects lists the red ones first, and then those whose flakiness grows.
 func (p *Pages) projects(f *Frame) error {
 	const pageLength = 15
 	all, err := team.ListProjects.Call(f.request.Context(), p.service, th.Scope{})
@@ -46,22 +70,17 @@ func (p *Pages) projects(f *Frame) error {
 		return err
 	}
 	view := &projectsView{Total: len(all.Projects), Filter: f.query("q"), Origin: p.origin(f.request)}
-	for i, project := range all.Projects {
-		row := projectRow{Project: &all.Projects[i]}
-		for _, cycle := range row.Cycles {
-			if row.Growth += max(0, growth(cycle)); cycle.Outcome == th.Failed && cycle.Branch == cmp.Or(project.DefaultBranch, cycle.Branch) {
-				row.Red++
-			} else if cycle.Outcome == th.Incomplete || cycle.Outcome == th.Empty {
-				view.Unclear++
-			}
+	for i := range all.Projects {
+		row := rowOf(&all.Projects[i])
+		if view.Red, view.Growing = view.Red+min(1, row.Red), view.Growing+min(1, row.Growth); row.Unclear {
+			view.Unclear++
 		}
-		view.Red, view.Growing = view.Red+min(1, row.Red), view.Growing+min(1, row.Growth)
-		if strings.Contains(strings.ToLower(project.Name), strings.ToLower(view.Filter)) {
+		if strings.Contains(strings.ToLower(row.Name), strings.ToLower(view.Filter)) {
 			view.Rows = append(view.Rows, row)
 		}
 	}
 	slices.SortFunc(view.Rows, func(a, b projectRow) int {
-		return cmp.Or(min(1, b.Red)-min(1, a.Red), b.Growth-a.Growth, strings.Compare(a.Name, b.Name))
+		return cmp.Or(b.urgency()-a.urgency(), b.Growth-a.Growth, strings.Compare(a.Name, b.Name))
 	})
 	from, _ := strconv.ParseUint(f.query("from"), 10, 20) // Anything else is the start.
 	if view.Rows = view.Rows[min(int(from), len(view.Rows)):]; len(view.Rows) > pageLength {
@@ -74,7 +93,6 @@ func (p *Pages) projects(f *Frame) error {
 func growth(c th.CycleStanding) int { return c.Flaky - *cmp.Or(c.FlakyBefore, &c.Flaky) }
 
 type projectView struct {
-	Cycles []th.CycleStanding
 	// Cycle is the one that is shown. It is nil where the project has no run.
 	Cycle   *th.CycleStanding
 	Charts  []chart
@@ -82,35 +100,32 @@ type projectView struct {
 	Runs    th.Runs
 }
 
-func (p *Pages) project(f *Frame) (err error) {
-	f.Title = f.Project.Name
-	f.View, err = remember(&p.memory, f.Project, f.Here, func() (view projectView, err error) {
-		if view.Cycles = f.Project.Cycles; len(view.Cycles) == 0 {
-			return view, nil
-		}
-		name := f.query("cycle")
-		view.Cycle = &view.Cycles[max(0, slices.IndexFunc(view.Cycles, func(c th.CycleStanding) bool {
-			return c.Cycle == name || name == "" && c.Outcome == th.Failed
-		}))]
-		scope, branch := scopeOf(f.Project, cmp.Or(name, view.Cycle.Cycle)), view.Cycle.Branch
-		asking, ctx := errgroup.WithContext(f.request.Context())
-		asking.Go(func() error {
-			trend, err := team.Runs.Call(ctx, p.service, th.RunsRequest{CycleScope: scope, Branch: branch, Limit: 50})
-			view.Charts = chartsOf(trend.Runs)
-			return err
-		})
-		asking.Go(func() (err error) {
-			view.Trouble, err = team.Trouble.Call(ctx, p.service, th.BranchRequest{CycleScope: scope, Branch: branch})
-			return err
-		})
-		asking.Go(func() (err error) {
-			view.Runs, err = team.Runs.Call(ctx, p.service, th.RunsRequest{CycleScope: scope, Limit: 15, Paging: th.Paging{Cursor: f.query("cursor")}})
-			return err
-		})
-		err = asking.Wait()
-		return view, err
+func (p *Pages) project(f *Frame) error {
+	view, name := &projectView{}, f.query("cycle")
+	if f.Title, f.View = f.Project.Name, view; len(f.Project.Cycles) == 0 {
+		return nil
+	}
+	// The cycle that is asked for is shown, else the default branch's worst.
+	rank := func(c th.CycleStanding) int {
+		return slices.Index([]bool{c.Cycle == name, c.Branch == f.Project.DefaultBranch && c.Outcome == th.Failed, c.Branch == f.Project.DefaultBranch, true}, true)
+	}
+	view.Cycle = new(slices.MinFunc(f.Project.Cycles, func(a, b th.CycleStanding) int { return rank(a) - rank(b) }))
+	scope, branch := scopeOf(f.Project, cmp.Or(name, view.Cycle.Cycle)), view.Cycle.Branch
+	asking, ctx := errgroup.WithContext(f.request.Context())
+	asking.Go(func() error {
+		trend, err := team.Runs.Call(ctx, p.service, th.RunsRequest{CycleScope: scope, Branch: branch, Limit: 50})
+		view.Charts = chartsOf(slices.DeleteFunc(trend.Runs, func(r th.RunSummary) bool { return r.Branch != branch }))
+		return err
 	})
-	return err
+	asking.Go(func() (err error) {
+		view.Trouble, err = team.Trouble.Call(ctx, p.service, th.BranchRequest{CycleScope: scope, Branch: branch})
+		return err
+	})
+	asking.Go(func() (err error) {
+		view.Runs, err = team.Runs.Call(ctx, p.service, th.RunsRequest{CycleScope: scope, Limit: 15, Paging: th.Paging{Cursor: f.query("cursor")}})
+		return err
+	})
+	return asking.Wait()
 }
 
 // failures returns a run's, or only one test's, with traces and commands.
@@ -126,9 +141,7 @@ func (p *Pages) failures(f *Frame, runID, test, cursor string) (*th.Failures, er
 
 func (p *Pages) run(f *Frame) (err error) {
 	f.Title = "Run " + f.request.PathValue("run")
-	f.View, err = remember(&p.memory, f.Project, f.Here, func() (*th.Failures, error) {
-		return p.failures(f, f.request.PathValue("run"), "", f.query("cursor"))
-	})
+	f.View, err = p.failures(f, f.request.PathValue("run"), "", f.query("cursor"))
 	return err
 }
 
@@ -153,7 +166,7 @@ func laneOf(point th.Point) string { return strings.TrimSpace(point.Branch + " "
 
 func (p *Pages) test(f *Frame) (err error) {
 	f.Title = f.query("name")
-	f.View, err = remember(&p.memory, f.Project, f.Here, func() (testView, error) { return p.testView(f) })
+	f.View, err = p.testView(f)
 	return err
 }
 
@@ -176,7 +189,7 @@ func (p *Pages) testView(f *Frame) (view testView, err error) {
 	} else if len(own.Points) == 0 {
 		own = view.TestHistory
 	}
-	view.Break, view.Latest = own.Break, own.Points[len(own.Points)-1]
+	view.Break, view.Latest = own.Break, worstOfLatest(own.Points)
 	for _, point := range slices.Backward(slices.Concat(view.Points, own.Points)) {
 		if resultOf(point) == "failed" {
 			view.Failure, err = p.failures(f, point.RunID, view.Test.FullName, "")
@@ -184,6 +197,19 @@ func (p *Pages) testView(f *Frame) (view testView, err error) {
 		}
 	}
 	return view, nil
+}
+
+// worstOfLatest takes each environment's last result at the latest commit, as a pass in one must not hide a failure in another.
+func worstOfLatest(points []th.Point) th.Point {
+	latest, seen := points[len(points)-1], map[string]bool{}
+	for _, point := range slices.Backward(points) {
+		if point.Commit == latest.Commit && point.Branch == latest.Branch && !seen[point.Environment] {
+			if seen[point.Environment] = true; resultOf(point) == "failed" {
+				return point
+			}
+		}
+	}
+	return latest
 }
 
 func (p *Pages) mark(w http.ResponseWriter, r *http.Request) {

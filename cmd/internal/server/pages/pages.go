@@ -10,10 +10,8 @@ import (
 	"io"
 	"net/http"
 	"strings"
-	"sync"
 
 	"github.com/qa-orch/qa-orch/core/export"
-	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/team"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
@@ -35,7 +33,6 @@ type Pages struct {
 	templates *template.Template
 	style     template.CSS
 	policy    string
-	memory    memory
 }
 
 // Explainer gives an error's status, and the words that the caller may see.
@@ -157,36 +154,4 @@ func Redirect(w http.ResponseWriter, path string) {
 	}
 	w.Header().Set("Location", path)
 	w.WriteHeader(http.StatusSeeOther)
-}
-
-// memory holds answers by the revision of their project, so that none is stale, on any replica.
-// Each question reads the headers of all a project's runs, and pages are opened far more often than runs arrive.
-type memory struct {
-	mu      sync.Mutex
-	answers map[string]any
-	bytes   int
-}
-
-// remember must only be given a project that the caller can see. Its answer is shared, and must not be changed.
-func remember[T any](m *memory, project team.Project, question string, ask func() (T, error)) (T, error) {
-	const mostBytes = 32 << 20
-	key := project.Revision + question
-	m.mu.Lock()
-	known, isKnown := m.answers[key].(T)
-	m.mu.Unlock()
-	if isKnown {
-		return known, nil
-	}
-	answer, err := ask()
-	if err != nil {
-		return answer, err
-	}
-	size := len(key) + len(page.Marshal(answer))
-	m.mu.Lock()
-	defer m.mu.Unlock()
-	if m.bytes += size; m.answers == nil || m.bytes > mostBytes {
-		m.answers, m.bytes = map[string]any{}, size
-	}
-	m.answers[key] = answer
-	return answer, nil
 }

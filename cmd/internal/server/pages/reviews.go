@@ -14,8 +14,9 @@ import (
 
 // The sums on the reviews page are of the latest reviews, of which a page lists some.
 const (
-	summedReviews = 500
-	listedReviews = 25
+	summedReviews  = 500
+	listedReviews  = 25
+	listedFindings = 10
 )
 
 type reviewsView struct {
@@ -25,9 +26,15 @@ type reviewsView struct {
 	Summed int
 	// Open is of each branch's latest review with verdicts, as a later one repeats what is still open.
 	Open                      map[review.Severity]int
+	Worst                     []listedFinding
 	Dismissed                 []dismissals
 	InputTokens, OutputTokens int64
 	Uncounted                 int
+}
+
+type listedFinding struct {
+	team.OpenFinding
+	Review *team.ReviewSummary
 }
 
 // dismissals counts the distinct remarks of a rule or a profile that were waived.
@@ -52,19 +59,24 @@ func (p *Pages) reviews(f *Frame) error {
 func sum(newestFirst []team.ReviewSummary) *reviewsView {
 	view := &reviewsView{Summed: len(newestFirst), Open: map[review.Severity]int{}}
 	counted, waived := map[[2]string]bool{}, map[dismissals][]string{}
-	for _, r := range newestFirst {
+	note := func(kind string, bySource map[string][]string) {
+		for name, fingerprints := range bySource {
+			source := dismissals{Kind: kind, Name: name}
+			waived[source] = append(waived[source], fingerprints...)
+		}
+	}
+	for i, r := range newestFirst {
 		if line := [2]string{r.Project, cmp.Or(r.Branch, r.Lineage.Commit, r.RunID)}; r.Decided && !counted[line] {
 			counted[line] = true
 			for severity, count := range r.Open {
 				view.Open[severity] += count
 			}
-		}
-		for kind, bySource := range map[string]map[string][]string{"rule": r.DismissedRules, "profile": r.DismissedProfiles} {
-			for name, fingerprints := range bySource {
-				source := dismissals{Kind: kind, Name: name}
-				waived[source] = append(waived[source], fingerprints...)
+			for _, finding := range r.Worst {
+				view.Worst = append(view.Worst, listedFinding{finding, &newestFirst[i]})
 			}
 		}
+		note("rule", r.DismissedRules)
+		note("profile", r.DismissedProfiles)
 		view.InputTokens, view.OutputTokens, view.Uncounted = view.InputTokens+r.InputTokens, view.OutputTokens+r.OutputTokens, view.Uncounted+r.Uncounted
 	}
 	for source, fingerprints := range waived {
@@ -72,6 +84,8 @@ func sum(newestFirst []team.ReviewSummary) *reviewsView {
 		view.Dismissed = append(view.Dismissed, source)
 	}
 	slices.SortFunc(view.Dismissed, func(a, b dismissals) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Name, b.Name)) })
+	slices.SortStableFunc(view.Worst, func(a, b listedFinding) int { return b.Severity.Rank() - a.Severity.Rank() })
+	view.Worst = view.Worst[:min(len(view.Worst), listedFindings)]
 	return view
 }
 

@@ -58,7 +58,7 @@ for (const [look, options] of Object.entries(looks)) {
     await page.getByRole("link", { name: "Audit" }).click();
     await shows("audit", /tests\/mark/);
     await page.getByRole("link", { name: "Reviews" }).click();
-    await shows("reviews", /Open findings.*Tokens spent.*leftover-debugger/s);
+    await shows("reviews", /Open findings.*cart\.py:2.*Tokens spent.*leftover-debugger/s);
     await page.getByRole("link", { name: "topic" }).first().click();
     await shows("report", /cart\.py/);
   });

@@ -1,0 +1,93 @@
+package server_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/core/team"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+func TestPagesFollowEachWrite(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	ci := s.client(repo, token)
+	page := func(path string) string { return s.expect(200, token, "GET "+path, "").body }
+	ci.send(0, "")
+	green := repo.Git("rev-parse", "HEAD")
+	contains(t, page("/"), "No default branch is red")
+	contains(t, page(shopPage), "@acme/cart", "test_tax")
+	red := repo.Commit(testkit.Files{"a": "1"})
+	ci.send(0, "test_tax")
+	repo.Commit(testkit.Files{"a": "2"})
+	ci.send(0, "test_tax")
+	ci.send(0, "", "--branch", "topic")
+	contains(t, page("/"), "1 of 1 project red")
+	contains(t, page(shopPage), ">"+red[:8]+"</a>")
+	contains(t, page(shopPage+"/test?name=test_tax"), "git log "+green[:12]+".."+red[:12], "Traceback", "got 41 &lt;b&gt;")
+	contains(t, page(shopPage+"/test?name=test_"), "Several tests fit")
+	contains(t, page(shopPage+"/runs/"+ci.runs().Runs[0].ID), "Run passed")
+	contains(t, page("/reviews"), "None yet")
+	for _, path := range []string{"/p/absent", shopPage + "/runs/ffff", shopPage + "?cycle=absent", shopPage + "/test", shopPage + "/reviews/qar-0"} {
+		s.expect(404, token, "GET "+path, "")
+	}
+	s.expect(403, token, "GET /audit", "")
+}
+
+func TestThePagesSayOnlyWhatTheDefaultBranchDid(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	ci := s.client(repo, token)
+	page := func(path string) string { return s.expect(200, token, "GET "+path, "").body }
+	s.client(repo, s.token("contributor")).send(0, "test_tax", "--branch", "topic")
+	contains(t, page("/"), "No default branch is known to be red", "no run of a default branch")
+	ci.send(0, "test_tax", "--branch", "topic")
+	contains(t, page("/"), "1 project with results missing", "no run of main")
+	ci.send(0, "test_tax", "--environment", "windows")
+	ci.send(0, "", "--environment", "linux")
+	ci.send(0, "", "--cycle", "e2e")
+	contains(t, page("/"), "1 of 1 project red", "e2e")
+	contains(t, page(shopPage+"/test?cycle=default&name=test_tax"), "failed on main windows")
+	ci.send(0, "", "--branch", "trunk", "--base-branch", "trunk")
+	contains(t, page("/"), "No default branch is red", "no run of trunk")
+}
+
+// A server remembers what it has read, and a prune renumbers the tests.
+func TestReplicasAnswerAlikeAfterAPrune(t *testing.T) {
+	t.Parallel()
+	env := "QA_ORCHESTRATOR_DATA_DIR=" + t.TempDir()
+	a, b, repo := serve(t, env), serve(t, env), newShop(t)
+	token := a.token("admin")
+	writer, reader := a.client(repo, token), b.client(repo, token)
+	writer.pipe(0, `<testsuite><testcase classname="c" name="test_gone"/></testsuite>`, "tests", "import", "-")
+	repo.Commit(testkit.Files{"a": "1"})
+	writer.send(0, "test_refund")
+	for range 2 {
+		contains(t, reader.run(1, "tests", "failing").stdout, "test_refund", "!test_tax")
+		writer.run(0, "tests", "prune", "--keep", "1")
+	}
+	contains(t, b.expect(200, token, "GET "+shopPage, "").body, "1 on all branches")
+}
+
+func TestListsSpanProjectsInOrder(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	token, want := s.token("admin"), []string{}
+	for i := range 30 {
+		s.expect(200, token, "POST /api/v1/checkpoints/put", fmt.Sprintf(`{"project": "p%d", "key": "k%d", "answer": "a"}`, i*i%7, i))
+		want = slices.Insert(want, 0, fmt.Sprint("k", i))
+	}
+	var got []string
+	for log, more := (team.Audit{}), true; more; more = log.NextCursor != "" {
+		log = decode[team.Audit](s.expect(200, token, "POST /api/v1/audit/list", `{"limit": 4, "cursor": "`+log.NextCursor+`"}`).body)
+		for _, event := range log.Events {
+			got = append(got, event.Subject)
+		}
+	}
+	if len(got) != len(want)+1 || !slices.Equal(got[:len(want)], want) { // The token was made first.
+		t.Errorf("got %q", got)
+	}
+}

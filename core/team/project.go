@@ -1,0 +1,125 @@
+package team
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/core/testhistory"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+)
+
+// Project is a repository that something was uploaded for.
+type Project struct {
+	// ID is the digest of the name, as links have it.
+	ID   string `json:"id"`
+	Name string `json:"name"`
+	// DefaultBranch is the one that writers' runs last gave as such. Protected are all that they ever have.
+	DefaultBranch string    `json:"default_branch,omitempty"`
+	Protected     []string  `json:"protected_branches,omitempty"`
+	Certainty     certainty `json:"default_branch_certainty,omitempty" doc:"From 1, a guess, to 4, a run's word for its own branch."`
+	// Cycles say how the default branch stands. In a cycle where it has no run, the latest run's branch stands in.
+	Cycles []testhistory.CycleStanding `json:"cycles,omitempty"`
+	// Newest is a cursor for each kind of list, which none of the project's records comes after.
+	Newest map[string]string `json:"newest,omitempty"`
+}
+
+// Projects lists projects.
+type Projects struct {
+	Projects []Project `json:"projects"`
+}
+
+// certainty is how well a run tells the default branch.
+type certainty int
+
+const (
+	anyBranch certainty = iota + 1 // A clone that knows no base branch may well be on the default one.
+	anothersBase
+	usualName
+	ownBase
+)
+
+func isUsualDefault(branch string) bool { return branch == "main" || branch == "master" }
+
+// learn takes the default branch from a trusted run, unless an earlier one told it better.
+func (p *Project) learn(h *testhistory.Header) {
+	trunk, sure := cmp.Or(h.BaseBranch, h.Branch), anyBranch
+	switch {
+	case h.Untrusted || trunk == "":
+		return
+	case h.Branch == h.BaseBranch:
+		sure = ownBase
+	case h.BaseBranch != "":
+		sure = anothersBase
+	case isUsualDefault(trunk):
+		sure = usualName
+	}
+	if sure > p.Certainty || sure == ownBase {
+		p.DefaultBranch, p.Certainty = trunk, sure
+	}
+	if trunk == p.DefaultBranch && !slices.Contains(p.Protected, trunk) {
+		p.Protected = append(p.Protected, trunk)
+	}
+}
+
+func (p *Project) noteNewest(prefix, cursor string) {
+	if p.Newest == nil {
+		p.Newest = map[string]string{}
+	}
+	p.Newest[prefix] = max(p.Newest[prefix], cursor)
+}
+
+// admit refuses a contributor's write to a branch that is, may be or reads as the default one.
+func (p *Project) admit(branch string) error {
+	branch, _, _ = strings.Cut(testhistory.BranchName(strings.TrimSpace(branch)), " ")
+	if isUsualDefault(branch) || slices.Contains(p.Protected, branch) {
+		return fault.Errorf("%w: a contributor cannot write to the default branch %q; use a writer's token there", ErrForbidden, branch)
+	}
+	return nil
+}
+
+var knownProjects store.Memo[Project]
+
+// visible lists the call's project, or with none named all in which the caller has the role.
+func (r *records) visible(tx *store.Tx, role Role) (projects []Project, err error) {
+	entries := store.Range{Prefix: store.Directory}
+	if r.db.project != "" {
+		entries.Prefix = r.db.keys().Entry()
+	}
+	for key := range tx.Scan(entries) {
+		project, err := knownProjects.Get(tx, key)
+		if err != nil {
+			return nil, err
+		}
+		if r.db.caller.Grants.In(project.Name).Includes(role) {
+			projects = append(projects, *project)
+		}
+	}
+	return projects, nil
+}
+
+func (r *records) projects(ctx context.Context, _ testhistory.Scope) (result Projects, err error) {
+	err = r.db.View(ctx, func(tx *store.Tx) error {
+		projects, err := r.visible(tx, Viewer)
+		result.Projects = append([]Project{}, projects...)
+		return err
+	})
+	return result, err
+}
+
+// Project finds one by its id.
+func (s Service) Project(ctx context.Context, id string) (project Project, err error) {
+	err = s.Store.View(ctx, func(tx *store.Tx) (err error) {
+		project, err = store.GetJSON[Project](tx, store.Project(id+"/").Entry())
+		return err
+	})
+	if errors.Is(err, store.ErrNotFound) || err == nil && CallerOf(ctx).Require(Viewer, project.Name) != nil {
+		return Project{}, fault.Errorf("%w: there is no such project, or you have no role in it", ErrNotFound)
+	}
+	return project, err
+}
+
+func (p Project) key(record string) string { return p.ID + "/" + record }
