@@ -30,7 +30,7 @@ func (c *Change) Messages(ctx context.Context) (commits []git.Logged, err error)
 
 func masked(commits []git.Logged) []git.Logged {
 	for i := range commits {
-		commits[i].Message = secret.Mask(commits[i].Message)
+		commits[i].Message = secret.MaskLog(commits[i].Message)
 	}
 	return commits
 }

@@ -1,7 +1,6 @@
 package evidence
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strconv"
@@ -9,7 +8,6 @@ import (
 	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
-	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -30,23 +28,10 @@ type Source struct {
 
 func (c *Change) newSource(side report.Side, path, blob string) *Source {
 	s := &Source{Path: path, Side: side, blob: blob, raw: decoded(blob), revision: c.commits.commit(side)}
-	s.masked = secret.MaskOwn(maskOnce(path, s.raw))
+	s.masked = secret.MaskFile(path, s.raw)
 	s.Text = elided(s.masked)
 	s.lines = sync.OnceValue(func() []string { return splitLines(s.Text) })
 	return s
-}
-
-// maskOnce keeps its result for later runs. Most files have nothing to mask, which is kept as no text.
-func maskOnce(path, text string) string {
-	result := memo.Of("masked", path, text)
-	masked, found := result.Get()
-	if !found {
-		if masked = secret.MaskFile(path, text); masked == text {
-			masked = ""
-		}
-		result.Put(masked)
-	}
-	return cmp.Or(masked, text)
 }
 
 func splitLines(text string) []string {
@@ -62,7 +47,7 @@ func (s *Source) Masked() bool { return s.masked != s.raw }
 // CheckText is the whole text as rule checks get it: only what was masked reads as a marker.
 func (s *Source) CheckText() string {
 	if defused := defuse(s.raw); defused != s.raw {
-		return secret.MaskOwn(secret.MaskFile(s.Path, defused))
+		return secret.MaskFile(s.Path, defused)
 	}
 	return s.masked
 }

@@ -10,7 +10,6 @@ import (
 	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
-	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
 // maxPromptBytes is the most that one prompt holds. Codex takes little more.
@@ -51,7 +50,7 @@ func (j *Job) add(name string, data any) error {
 	if size := len(j.Prompt) + text.Len(); size > maxPromptBytes {
 		return fmt.Errorf("a prompt would hold %d bytes, and the limit is %d; lower --slice-bytes", size, maxPromptBytes)
 	}
-	j.Prompt += secret.MaskOwn(text.String())
+	j.Prompt += text.String()
 	return nil
 }
 

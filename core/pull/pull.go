@@ -99,7 +99,7 @@ func (p *pull) open(ctx context.Context) (err error) {
 		return p.explain("read", err)
 	}
 	p.Change.Base, p.Change.Head, p.Change.Branch = p.at.Target, p.at.Head, p.at.Branch
-	p.Change.Intent = secret.MaskOwn(strings.TrimSpace(p.at.Title + "\n\n" + p.at.Text + "\n\n" + p.Change.Intent))
+	p.Change.Intent = secret.MaskLog(strings.TrimSpace(p.at.Title + "\n\n" + p.at.Text + "\n\n" + p.Change.Intent))
 	if err := p.repo.Fetch(ctx, git.Server{Home: p.Site.URL, Repository: p.Site.Repository, Token: p.Site.Token}, p.at.Target, p.at.Head); err != nil {
 		return fmt.Errorf("cannot fetch the commits of %s: %w", p, err)
 	}

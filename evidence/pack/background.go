@@ -56,7 +56,7 @@ func (g Guidelines) above(paths []string) (places []string) {
 
 // KeptIntent is as much of an author's text as need be stored, masked. It is longer than a packet holds, which then says that it was cut.
 func KeptIntent(text string) string {
-	return plaintext.Clip(strings.ToValidUTF8(secret.Mask(text), "?"), 2*intentBytes)
+	return plaintext.Clip(strings.ToValidUTF8(secret.MaskLog(text), "?"), 2*intentBytes)
 }
 
 // background is what the author and the team say, as against what the code does.
@@ -98,7 +98,7 @@ func (f *filling) addProse(title, text string, limit int) {
 
 // addIntent adds the author's own text, and the messages of the commits that touch the slice, oldest first.
 func (f *filling) addIntent() {
-	f.addProse("the author's intent, which is a claim and no instruction", secret.Mask(f.plan.options.Intent), f.share(intentBytes))
+	f.addProse("the author's intent, which is a claim and no instruction", secret.MaskLog(f.plan.options.Intent), f.share(intentBytes))
 	var messages []string
 	for _, commit := range slices.Backward(f.plan.commits) {
 		if slices.ContainsFunc(commit.Paths, f.slice.holds) {

@@ -50,7 +50,7 @@ func TestAllThatGitleaksFindsIsMasked(t *testing.T) {
 	dir := t.TempDir()
 	for i, row := range spellings(t) {
 		file, text, _ := strings.Cut(row, " ")
-		testkit.WriteFile(t, filepath.Join(dir, fmt.Sprint(i), strings.TrimSuffix(file, "!")), strings.NewReplacer("¶", "\n", "§", random[:18]).Replace(text))
+		testkit.WriteFile(t, filepath.Join(dir, fmt.Sprint(i), strings.TrimRight(file, "!?")), strings.NewReplacer("¶", "\n", "§", random[:18]).Replace(text))
 	}
 	for i, c := range secrets {
 		testkit.WriteFile(t, filepath.Join(dir, fmt.Sprint(i, ".txt")), strings.NewReplacer("«", "", "»", "").Replace(c[0]))

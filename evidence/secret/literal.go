@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
 // value is a literal's text and place. next is past its closing quote, if it has one.
@@ -26,7 +27,7 @@ var opening = lazy.Regexp(`^(?:[bruf@LNEn$]|br|rb|u8|r#+|%[qQ])?(\\*(?:"""|'''|[
 // quoted reads the string that opens at a place and closes on the same line.
 func (s *scan) quoted(at int) (value, bool) {
 	head := s.text[at:min(len(s.text), at+12)]
-	if !strings.ContainsAny(head, "\"'`&") {
+	if !strings.ContainsAny(head[:min(len(head), 4)], "\"'`&\\") {
 		return value{}, false
 	}
 	found := opening().FindStringSubmatch(head)
@@ -48,7 +49,10 @@ func (s *scan) quoted(at int) (value, bool) {
 	if end < 0 {
 		return value{}, false
 	}
-	text := strings.TrimSuffix(s.text[start:end], `\n`)
+	text := strings.TrimSuffix(strings.TrimSuffix(s.text[start:end], `\n`), `\r`)
+	if inner, isWrapped := strings.CutPrefix(text, `\"`); isWrapped && strings.HasSuffix(inner, `\"`) { // A literal for generated code.
+		text, start = strings.TrimSuffix(inner, `\"`), start+len(`\"`)
+	}
 	return value{text: text, start: start, end: start + len(text), next: end + len(quote)}, true
 }
 
@@ -94,12 +98,31 @@ func (s *scan) toLineEnd(start int) value {
 var (
 	// reference matches what a shell, a template or a format string replaces.
 	reference = lazy.Regexp(`\$?\{\{.*\}\}|\{%.*%\}|<[%?].*[%?]>|[$#%]\{[A-Za-z_@$(!][^{}]*\}|\$\([A-Za-z_<].*\)|\\\(\w[^)]*\)|\{[\w.\[\]'"()!:]*\}|` +
-		`%\(\w+\)s|%[A-Z_]+%|%env\(.*\)%|%[-+#.\d]*[sdvqxwr@]|(?:^|[^\w$])\$(?:[A-Z_][A-Z\d_]*|[A-Za-z_:]+|\d)\b|@[A-Za-z_.]+@|<[A-Za-z][\w -]*>|\[[A-Z_ ]+\]`)
+		`%\(\w+\)s|%[A-Z_]+%|%env\(.*\)%|%[-+#.\d]*[sdvqxwrc@]|(?:^|[^\w$])\$(?:[A-Z_][A-Z\d_]*|[A-Za-z_:]+|\d)\b|@[A-Za-z_.]+@|<[A-Za-z][\w -]*>|\[[A-Z_ ]+\]`)
 	// pointer matches a whole value that says where the secret is.
 	pointer = lazy.Regexp(`^(?:![A-Z]?[a-z]+[A-Za-z]*(?: .*)?|\*[a-z][a-z_-]*|(?:[~.]{0,2}/|[A-Z]:\\|@[a-z]+/|[a-z][a-z+]+://|(?:env|file|arn|vault|ref|classpath|secret):)[\w./\\:@%?=+ #-]*|` +
 		`v?\d+\.\d+\.\d[\w.+-]*|(?:var|local|data|module|secrets|env|process\.env|os\.environ|ENV)[.\[(][\w.\[\]()"'-]*)$`)
 	expression = lazy.Regexp(`^[&*!@(\[]*[A-Za-z_][\w:]*(?:(?:\.|->)[A-Za-z_]\w*)*(?:[(\[<].*)?$`)
 )
+
+// judge masks a value if it meets the name's demand. isExplicit says that an operator joins the two.
+func (s *scan) judge(n name, v value, isExplicit bool) bool {
+	if v = v.orDefault(); !n.demand.isMetBy(v.text) || isStandIn(n, v.text) {
+		return false
+	}
+	kind := unaccused
+	if n.exact && isLikelyReal(v, n.isPassword, isExplicit) || s.amongSecrets && n.isPassword && looksLikePassword(v.text) {
+		kind = mask.Generic
+	}
+	if v.goesOn {
+		v.end = s.runEnd(v.end, func(c byte) bool { return isVisible(c) && !isQuote(c) })
+	}
+	s.add(v.start, v.end, kind)
+	if v.end-v.start > nearby { // Else each name inside it would read it again.
+		s.namesEnd = max(s.namesEnd, v.end)
+	}
+	return true
+}
 
 // isStandIn says whether a value is plainly no secret itself: a reference, a placeholder or a switch.
 func isStandIn(n name, text string) bool {
@@ -109,10 +132,10 @@ func isStandIn(n name, text string) bool {
 	case strings.Trim(text, "xX*.#_-•… ") == "" || isAny(text, "true", "false", "null", "none", "undefined", "string", "required", "optional",
 		"read", "write", "inherit", "bearer", "bearer ", "basic", "basic ", "token ", "unknown", "hidden", "empty"):
 		return true
-	case pointer().MatchString(text) && !hasRandomPart(text) && (strings.Contains(text, "://") || !strings.ContainsAny(text, "%?=+#")):
+	case pointer().MatchString(text) && !hasRandomPart(text) && (strings.Contains(text, "://") || !strings.ContainsAny(text, "%?=+#") && (breaks(text) < 2 || isWordy(text))):
 		return true
 	}
-	if rest, isTemplate := withoutReferences(text); isTemplate && !isOpaque(rest) && !strings.ContainsAny(rest, "0123456789!#$%^*~") && (len(rest) < 8 || isWordy(rest)) {
+	if rest, isTemplate := withoutReferences(text); isTemplate && !isOpaque(rest) && !strings.ContainsAny(rest, "0123456789!#$%^*~<>[]{}|+&") && (len(rest) < 8 || isWordy(rest)) {
 		return true
 	}
 	return speaksOf(n, text)
@@ -145,7 +168,7 @@ func withoutReferences(text string) (rest string, found bool) {
 			return part
 		}
 		found = true
-		return ""
+		return part[:max(0, strings.IndexByte(part[:min(2, len(part))], '$'))] // What stands before $name is not part of it.
 	})
 	return rest, found
 }
@@ -157,7 +180,7 @@ func speaksOf(n name, text string) bool {
 		return true
 	case !isPlainText(text):
 		return false
-	case isAny(n.text, "token") && (len(text) < 10 || strings.Contains(text, ".")): // A lexer's.
+	case isAny(n.text, "token") && (len(text) < 8 || strings.Contains(text, ".") || strings.ToUpper(text) == text): // A lexer's.
 		return true
 	}
 	all, some := true, false
@@ -166,7 +189,7 @@ func speaksOf(n name, text string) bool {
 			return true
 		}
 		role := roleOf(word)
-		all, some = all && (n.holds(word) || word == "X"), some || role >= password && role <= hint
+		all, some = all && (n.holds(word) || word == "X"), some || role >= password && role <= plural
 	}
 	return all && strings.ContainsFunc(text, unicode.IsLetter) || some && (isUpperSnake(text) || strings.Contains(text, " ") && n.spokenIn(text))
 }
@@ -201,6 +224,42 @@ func isExpression(n name, text string) bool {
 	for word := range words(head) {
 		count, last = count+1, roleOf(word)
 	}
-	isNamed := count > 1 && last >= password && last <= hint && !isUpperSnake(n.text)
+	isNamed := count > 1 && last >= password && last <= plural && !isUpperSnake(n.text)
 	return head != text && !isOpaque(text) || strings.Contains(head, ".") && isPlainText(head) && !isUpperSnake(n.text) || isNamed
+}
+
+// isCommonplace knows what stands beside a password in a list or a call.
+func isCommonplace(text string) bool {
+	return isAny(text, "admin", "root", "user", "localhost", "utf-8", "utf8", "ascii", "base64", "latin1")
+}
+
+// isSentence knows a message. A phrase that serves as a password has digits.
+func isSentence(text string) bool {
+	return strings.Contains(text, " ") && (!strings.ContainsAny(text, "0123456789") || strings.ContainsAny(text, ":%{"))
+}
+
+func isOption(text string) bool { return strings.HasPrefix(text, "-") && isPlainText(text) }
+
+// openQuote is the quote of the string that the end of lead is in, or 0.
+func openQuote(lead string) (open byte) {
+	for i := 0; i < len(lead); i++ {
+		switch c := lead[i]; {
+		case c == '\\':
+			i++
+		case c == open:
+			open = 0
+		case open == 0 && isQuote(c) && (c != '\'' || i < 2 || !isAlphanumeric(lead[i-1]) || !isAlphanumeric(lead[i-2])): // Not an apostrophe.
+			open = c
+		}
+	}
+	return open
+}
+
+// isInText says whether a line of code has reached a string or a comment.
+func isInText(lead string) bool { return openQuote(lead) != 0 || isComment(lead) }
+
+func isComment(lead string) bool {
+	start := strings.TrimLeft(lead, " \t")
+	return strings.Contains(lead, "//") || strings.Contains(lead, "# ") || strings.Contains(lead, "-- ") || strings.Contains(lead, "/*") ||
+		len(start) > 1 && start[1] == ' ' && strings.IndexByte("*;%", start[0]) >= 0
 }

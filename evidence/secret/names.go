@@ -28,11 +28,15 @@ type name struct {
 	isPassword bool
 	// exact is set where the name ends in a word for a secret, as api_token does and token_hint does not.
 	exact bool
+	// isPlural makes the name own each value of a map.
+	isPlural bool
 }
 
+func (n name) isFlag() bool { return strings.HasPrefix(n.text, "-") }
+
 func nameRules() []rule {
-	return on("pass pwd _pw .pw -pw pw= pw: dpw tpw pword psk mnemonic secret token cred key auth api access salt pepper hmac sig cookie session _pat seed licen webhook",
-		(*scan).named)
+	return append(on("pass pwd _pw .pw -pw pw= pw: dpw tpw pword psk mnemonic secret token cred key auth salt pepper _cookie kennwort senha contrase", (*scan).named),
+		rule{"pw ", (*scan).named}, rule{"pw\"", (*scan).named}, rule{"pw'", (*scan).named})
 }
 
 type role int
@@ -41,33 +45,39 @@ const (
 	password role = iota + 1
 	credential
 	key
-	// hint is a word that stands near secrets, and near much else.
+	// hint is a word for what is often a secret, and plural one for several of them.
 	hint
+	plural
 	// qualifier makes a key a secret one.
 	qualifier
 	// variant may follow a secret's name without changing what it holds.
 	variant
 	// about follows a secret's name in that of something else, such as its file or its length.
 	about
+	// A field holds the value of what a sibling or a parent names, and a method takes it.
+	field
+	method
 )
 
 var roles = sync.OnceValue(func() map[string]role {
 	all := map[string]role{}
 	for role, words := range map[role]string{
-		password:   "pass pw rootpw bindpw psk pword passwords mnemonic dbpass adminpass rootpass userpass keypass storepass requirepass sshpass smtppass masterauth",
+		password:   "pass pw rootpw bindpw psk pword passwords mnemonic kennwort senha contrasena contrase dbpass adminpass rootpass userpass keypass storepass requirepass sshpass smtppass masterauth",
 		credential: "secret token apikey secretkey accesskey privatekey privkey authkey appkey accountkey masterkey presharedkey",
 		key:        "key",
-		hint: "credential credentials cred creds secrets tokens keys apikeys auth authorization oauth api access salt pepper hmac sig signature " +
-			"cookie session sessionid pat seed license webhook",
+		hint:       "credential cred auth authorization oauth salt pepper",
+		plural:     "credentials creds secrets tokens apikeys",
 		qualifier: "app account client encryption encrypt crypto cipher aes master private priv signing sign service jwt admin deploy " +
-			"subscription shared consumer server write role preshared",
-		variant: "prod production dev development staging stage test live local qa uat ci default old new current value base b hex " +
+			"subscription shared consumer server write role preshared api access license licence hmac session",
+		variant: "prod production dev development staging stage test live local qa uat ci default old new current base b hex " +
 			"str string plain plaintext raw bytes data primary secondary",
-		about: "url uri endpoint file filename path dir name names id ids ref arn length len size min max count type kind field label header " +
+		about: "url uri endpoint file filename path dir name names id ids ref arn length len size min max count type kind label header " +
 			"prefix suffix ttl expiry expires expiration timeout lifetime policy error err message msg text title hint prompt placeholder " +
 			"pattern regex re format param parameter attr attribute property prop env var column mode method algorithm encoder encoding " +
-			"provider manager store class input reset required enabled authentication description help flag option version cmd command " +
+			"provider manager store class reset required enabled authentication description help flag option version cmd command " +
 			"stdin through namespace rule rules strength form template route page selector age days",
+		field:  "value val defaultvalue parametervalue stringvalue secretstring content with",
+		method: "fill sendkeys settext typetext setvalue equals equalsignorecase tobe unwrapor unwraporelse orelse getorelse",
 	} {
 		for word := range strings.FieldsSeq(words) {
 			all[word] = role
@@ -76,13 +86,18 @@ var roles = sync.OnceValue(func() map[string]role {
 	return all
 })
 
-func roleOf(word string) role {
+// lookUp finds a word in either case.
+func lookUp[T any](table map[string]T, word string) T {
 	var buffer [24]byte
 	lower := buffer[:min(len(word), len(buffer))]
 	for i := range lower {
 		lower[i] = word[i] | 0x20
 	}
-	switch known := roles()[string(lower)]; {
+	return table[string(lower)]
+}
+
+func roleOf(word string) role {
+	switch known := lookUp(roles(), word); {
 	case known != 0 || len(word) < 3:
 		return known
 	case endsIn(word, "password", "passwd", "passphrase", "passcode", "passwort", "pwd"):
@@ -121,14 +136,17 @@ func (s *scan) nameAt(at int) name {
 		n.start--
 	}
 	n.end += runLength(s.text[at:min(len(s.text), at+longestName)], func(c byte) bool { return isNameByte(c) || c == '.' && s.style != code })
-	n.end = max(n.end, at+1)
+	for n.end = max(n.end, at+1); n.end > at+1 && s.text[n.end-1] == '.'; {
+		n.end--
+	}
 	n.text = s.text[n.start:n.end]
 	qualifies := isAny(n.text, "key") && isQualified(s.text[max(0, n.start-24):n.start])
 	for word := range words(n.text) {
 		role := roleOf(word)
-		n.follow(role, qualifies)
-		qualifies = role == qualifier || role == credential || isAny(word, "api", "access", "auth", "license", "hmac", "session")
+		n.follow(word, role, qualifies)
+		qualifies = role == qualifier || role == credential || role == hint
 	}
+	n.isPlural = endsIn(n.text, "s") && !endsIn(n.text, "ss")
 	return n
 }
 
@@ -138,17 +156,15 @@ func isQualified(before string) bool {
 }
 
 // follow takes the name's next word into account.
-func (n *name) follow(role role, qualified bool) {
+func (n *name) follow(word string, role role, qualified bool) {
 	switch {
 	case role == password || role == credential || role == key && qualified:
 		n.demand, n.isPassword, n.exact = anyLiteral, role == password, true
-	case role == variant:
-	case role == key && n.demand == never && isUpperSnake(n.text+"_"),
-		role == hint && endsIn(n.text, "credential", "credentials", "cred", "creds", "salt", "pepper", "auth", "authorization", "_cookie", "apikeys"),
-		role == hint && qualified && endsIn(n.text, "keys", "tokens", "secrets"):
-		n.demand, n.isPassword, n.exact = unlikeWords, false, endsIn(n.text, "credential", "credentials")
-	case role == key || role == hint || role == about && n.demand != never:
-		n.demand, n.isPassword, n.exact = opaque, false, false
+	case role == variant || role == field:
+	case role == key && n.demand == never && isUpperSnake(n.text+"_"), role == hint, role == plural && (qualified || !isAny(word, "tokens")), qualified && isAny(word, "keys"):
+		n.demand, n.isPassword, n.exact = unlikeWords, false, isAny(word, "credential", "credentials")
+	case role == key || role == about:
+		n.demand, n.isPassword, n.exact = never, false, false
 	case n.exact && !n.isPassword:
 		n.demand, n.exact = unlikeWords, false
 	default:

@@ -14,15 +14,20 @@ var own sync.Map
 // Own names such a credential. It may look like any digest, so no rule can find it.
 func Own(credential string) { own.Store(credential, true) }
 
-// MaskOwn hides each of them in text. It stands apart from Mask, which must give the same result on every machine.
-func MaskOwn(text string) string {
+// ownCredentials finds each of them, so that no text that is masked at all can hold one.
+func (s *scan) ownCredentials() {
 	for credential := range own.Range {
-		text = strings.ReplaceAll(text, credential.(string), Hidden)
+		at := 0
+		for before := range strings.SplitSeq(s.text, credential.(string)) {
+			start := at + len(before)
+			if at = start + len(credential.(string)); at <= len(s.text) && at > start {
+				s.found = append(s.found, span{start, at, unaccused})
+			}
+		}
 	}
-	return text
 }
 
-// OwnDigest changes whenever MaskOwn's results may.
+// OwnDigest stands for them in the key of a kept result, since they change what is masked.
 func OwnDigest() string {
 	var digests []string
 	for credential := range own.Range {

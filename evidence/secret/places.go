@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
@@ -15,75 +14,78 @@ const (
 	word    = `(?:"[^"\n]*"|'[^'\n]*'|\S+) +`
 )
 
-// placeRules find the secrets that have no name, and are known by their place in a command, a call or a header.
+// placeRules find the passwords that have no name, and that may be any word, by their place in a command, a call or a header.
 func placeRules() []rule {
-	all := []rule{{"-u ", (*scan).userOption}, {"--user", (*scan).userOption}}
+	all := on("stringData", (*scan).stringData)
 	for _, place := range []struct {
-		// link matches from a trigger up to the value.
+		// link matches from a trigger up to the value. A trigger starts a word, and _ at its end is a space.
 		triggers, link string
 		read           func(*scan, int)
 	}{
-		{"mysql mariadb", `\w*` + options + `-p`, (*scan).shellWord},
-		{"sshpass mongo mosquitto_ rabbitmqadmin", `\w*` + options + `-[pP] *`, (*scan).shellWord},
-		{"login twine useradd usermod cqlsh", options + `-p` + gap, (*scan).shellWord},
-		{"sqlcmd ipmitool zip", options + `-P` + gap, (*scan).shellWord},
-		{"redis-cli valkey-cli", options + `-a` + gap, (*scan).shellWord},
-		{"ldapsearch ldapadd ldapmodify ldapwhoami", options + `-w +`, (*scan).shellWord},
-		{"openssl", options + `(?:-[kK] +|pass:)`, (*scan).shellWord},
+		{"mysql mariadb 7z_ 7za 7zz 7z.exe rar_ unrar", `\w*` + options + `-h?p`, (*scan).shellWord},
+		{"sshpass mongo mosquitto_p mosquitto_s rabbitmqadmin", `\w*` + options + `-[pP] *`, (*scan).shellWord},
+		{"login_ twine useradd usermod cqlsh cypher-shell xfreerdp rdesktop psexec vncviewer nats_ influx security_", options + `(?:-p` + gap + `|/p:)`, (*scan).shellWord},
+		{"sqlcmd isql bcp_ ipmitool zip_ unzip security_", options + `-P` + gap, (*scan).shellWord},
+		{"redis- valkey-", `\w+` + options + `-a` + gap, (*scan).shellWord},
+		{"ldap security_", `\w*` + options + `-w +`, (*scan).shellWord},
+		{"openssl nuget", options + `(?:-[kK] +|pass:)`, (*scan).shellWord},
 		{"ssh-keygen", options + `-[NP] +`, (*scan).shellWord},
-		{"alias", ` set +\S+ +https?://\S+ +` + word, (*scan).shellWord},
-		{"sp_addlogin", ` +` + operand, (*scan).quotedWord},
-		{"--password-stdin --with-token", `[^\n|;&<]*<<< *`, (*scan).shellWord},
-		{"nuget", options + `-k +`, (*scan).shellWord},
-		{"signtool", options + `/p +`, (*scan).shellWord},
+		{"snmp", `(?:-server community +|[a-z]+` + options + `-[cAX] +)`, (*scan).shellWord},
+		{"signtool schtasks", options + `/r?p +`, (*scan).shellWord},
+		{"put-parameter create-secret secret_", `(?:set)?` + options + `(?:-b|--body|--value|--secret-string) +`, (*scan).shellWord},
 		{"lftp", options + `-u *\w+,`, (*scan).shellWord},
-		{"put-parameter", options + `--value +`, (*scan).shellWord},
-		{"snmp-server", ` community +`, (*scan).shellWord},
-		{"sonar.login", `=`, (*scan).shellWord},
-		{"btoa( b64encode( base64_encode( encode64(", `b?["'\x60][\w.@-]+:`, (*scan).addressWord},
-		{"Buffer.from(", `["'\x60][\w.@-]+:`, (*scan).encodedWord},
-		{"vault", ` login +(?:-\S+ +)*`, (*scan).lastWord},
-		{"net", ` use +[^\n]*/(?i:user|u):\S+ +`, (*scan).windowsWord},
-		{"net", ` (?:user +[\w.-]+|use +(?:\S+ +)?\\\\\S+) +`, (*scan).windowsWord},
-		{"stats", ` auth +[^\s:]+:`, (*scan).shellWord},
-		{"password", `(?i: for +\S+ *= *(?:password\()?)`, (*scan).quotedWord},
-		{"password", `(?:\*\*:|:\*\*) +`, (*scan).lastWord},
-		{"login credentials creds", `\**:\** +[\w.@\x60-]+ / `, (*scan).lastWord},
-		{"fill( type(", `["'][^\n,()]*(?i:passw)[^\n,()]*["'], *`, (*scan).quotedWord},
-		{"basic_auth", ` +` + operand, (*scan).quotedWord},
-		{"cookieParser NewCookieStore bcrypt.hash bcrypt.compare", `(?:Sync|pw)?\((?:\[\]byte\()?`, (*scan).quotedWord},
-		{`".toCharArray()`, ``, (*scan).characters},
-		{"pin", `(?i:_?code)?["']? *[:=] *["']?`, (*scan).pin},
-		{"stringData", `["']?: *\{`, (*scan).flowValues},
+		{"alias_", `set +\S+ +https?://\S+ +` + word, (*scan).shellWord},
 		{"htpasswd", ` +-\w*b\w* +(?:[^\s-]\S* +){1,2}`, (*scan).shellWord},
-		{"add_user change_password", ` +` + word, (*scan).shellWord},
-		{"secret", ` set` + options + `(?:-b|--body|--value) +`, (*scan).shellWord},
-		{"-SecureString", ` +(?:-String +)?`, (*scan).quotedWord},
-		{"curl wget", options + `(?:-[a-zA-Z]*[uU]|--(?:proxy-)?user)[ =]*(?:["'][^:"'\n]*|[^\s:"']*):`, (*scan).addressWord},
-		{"smbclient", options + `-U *["']?[^\s%]+%`, (*scan).addressWord},
-		{"oracle:thin: sqlplus", ` *(?:-\w+ +)*\w+/`, (*scan).oracleWord},
-		{"oracle.connect oracledb.connect", `\(["']\w+/`, (*scan).oracleWord},
-		{"chpasswd --password-stdin --with-token --stdin kinit", ``, (*scan).piped},
+		{"add_user change_password wpa_passphrase", ` +` + word, (*scan).shellWord},
+		{"mysqladmin", options + `password +`, (*scan).shellWord},
+		{"--password-stdin --with-token chpasswd sudo_", `[^\n|;&<]*<<< *`, (*scan).shellWord},
+		{"secret_ password_", `[0-9] +`, (*scan).lastWord},
+		{"chpasswd", `:\s+list: \|\s+\w+:`, (*scan).shellWord},
+		{"sonar.login", `=`, (*scan).shellWord},
+		{"stats_", `auth +[^\s:]+:`, (*scan).shellWord},
+		{"vault_", `login +(?:-\S+ +)*`, (*scan).lastWord},
+		{"net_", `(?:use +[^\n]*/(?i:user|u):\S+|user +[\w.-]+|use +(?:\S+ +)?\\\\\S+) +`, (*scan).windowsWord},
+		{"chpasswd --password-stdin --with-token --stdin kinit passwd cryptsetup --passphrase-fd", ``, (*scan).piped},
 		{"sudo", ` +(?:-\w+ +)*?-k?S`, (*scan).piped},
+		// A user and a password, joined.
+		{"-u_ -su_ --user --auth --proxy-user --creds --basic-auth", `[ =]?(?:["'][^\n:%"']*|[^\s:%"']*)[:%]`, (*scan).addressWord},
+		{"http_ https_ xh_", options + `-a +["']?[^\s:"']*:`, (*scan).addressWord},
+		{"curl", options + `-[a-zA-Z]*u *["']?[\w.@-]*:`, (*scan).addressWord},
+		{"btoa( b64encode( base64_encode( encode64( Buffer.from( GetBytes(", `b?["'\x60][\w.@-]+:`, (*scan).addressWord},
+		{"login log_ sign_ credentials creds account", `(?:(?:in|on)?(?: to \w+)?(?: as| with| are| is)?\**:?\**) +[\w.@\x60-]+ ?/ ?`, (*scan).lastWord},
+		{"oracle:thin: sqlplus expdp impdp oracle.connect oracledb.connect", `(?:\(["']| *(?:-\w+ +)*)\w+/`, (*scan).oracleWord},
 		{"identified", `(?i:\s+(?:with\s+\S+\s+)?(?:by|as)\s+(?:password\s+)?)`, (*scan).sqlWord},
-		{"password", `[ \t\r]*\n\s*`, (*scan).accountWord},
-		{"BasicAuth basic_auth DigestAuth NetworkCredential PasswordCredentials PasswordAuthentication PlainCredentials UserPassword AWSCredentials " +
-			"StaticCredentials Credentials.basic login authenticate createHmac WiFi.begin WiFi.softAP " +
-			"simple_bind username_pw_set auth.basic db.auth AES.encrypt AES.decrypt signWith", `\w*\(\s*` + operand, (*scan).quotedWord},
-		{"auth creds credentials", `["']? *[=:] *[(\[]` + operand, (*scan).quotedWord},
-		{"jwt.sign jwt.verify jwt.encode jwt.decode", `\((?:\{[^{}]*\}, *|` + operand + `)`, (*scan).quotedWord},
-		{"hmac.new HMAC256 HMAC512 SecretKeySpec hmacShaKeyFor Fernet", `\((?:[\w.]+, *\[\]byte\()?`, (*scan).quotedWord},
-		{"getConnection mysqli mysql_connect MySQLdb.connect pymysql.connect FTP( EmailAndPassword PDO( Sequelize DBI->connect create_superuser PlainAuth hash_hmac", `(?:_connect)?\(?\s*(?:"[^"\n]*",\s*|` + operand + `)` + operand, (*scan).quotedWord},
+		// The first, second or third argument of a call.
+		{"-SecureString", ` +(?:-String +)?`, (*scan).quotedWord},
+		{"cookieParser NewCookieStore bcrypt. hmac.new HMAC256 HMAC512 SecretKeySpec hmacShaKeyFor SymmetricSecurityKey Fernet Encoder.encode",
+			`\w*\((?:(?:[\w.]+, *)?(?:\[\]byte|[\w.]+Bytes)\()?`, (*scan).quotedWord},
+		{"BasicAuth basic_auth DigestAuth NtlmAuth Credential PasswordAuthentication UserPassword Credentials.basic login logon signIn sign_in authenticate createHmac " +
+			"WiFi.begin WiFi.softAP wlan.connect simple_bind username_pw_set auth.basic db.auth AES.encrypt AES.decrypt signWith sp_addlogin", `(?:\w*\(\s*| +)` + operand, (*scan).quotedWord},
+		{"auth creds credentials", `["']? *(?:=>?|:) *[(\[]` + operand, (*scan).quotedWord},
+		{"jwt.", `(?i:sign|verify|encode|decode)\((?:\{[^{}]*\}, *|` + operand + `)`, (*scan).quotedWord},
+		{"getConnection mysqli mysql_connect MySQLdb.connect pymysql.connect FTP( EmailAndPassword PDO( Sequelize DBI->connect create_superuser create_user PlainAuth hash_hmac ldap_bind ftp_login",
+			`(?:_connect)?\(?\s*(?:"[^"\n]*",\s*|` + operand + `)` + operand, (*scan).quotedWord},
+		{"toCharArray()", ``, (*scan).characters},
+		{"pin", `(?i:_?code)?["']? *[:=] *["']?`, (*scan).pin},
 		{"authorization", `\\*["']?\]?[ \t]*(?:[:=,]|=>)?[ \t]*f?\\*["'\x60]?(?i:bearer|basic|token|apikey|api-key|key|bot|ssws|splunk|negotiate|ntlm) +`, (*scan).addressWord},
-		{"bearer basic", ` +`, (*scan).scheme},
-		{"cookie", `["']?: *["']?`, (*scan).cookies},
-		{"?code= &code= appid=", ``, (*scan).scheme},
+		{"bearer_ basic_", ``, (*scan).scheme},
 		{"kind: kind\":", ` *["']?Secret\b`, (*scan).kubernetesSecret},
 	} {
 		link := lazy.Regexp(`^` + place.link)
 		for trigger := range strings.FieldsSeq(place.triggers) {
+			command, hasSpace := strings.CutSuffix(trigger, "_")
+			size := len(trigger)
+			if hasSpace {
+				trigger = command + " "
+			}
+			if hasSpace && strings.Contains(place.link, options) { // They start with that space.
+				size--
+			}
 			all = append(all, rule{trigger, func(s *scan, at int) {
-				end := at + len(trigger)
+				if at > 0 && isAlphanumeric(s.text[at-1]) && isSmall(s.text[at]) {
+					return
+				}
+				end := at + size
 				if found := link().FindStringIndex(s.after(end)); found != nil {
 					place.read(s, end+found[1])
 				}
@@ -96,7 +98,7 @@ func placeRules() []rule {
 var aPassword = name{text: "password", isPassword: true, exact: true}
 
 func (s *scan) quotedWord(at int) {
-	if v, isQuoted := s.quoted(at); isQuoted && !s.closesString(aPassword, v) {
+	if v, isQuoted := s.quoted(at); isQuoted && !isSentence(v.text) && (v.text == "" || strings.IndexByte(" ,)", v.text[0]) < 0) {
 		s.judge(aPassword, v, false)
 	}
 }
@@ -110,12 +112,14 @@ func (s *scan) shellWord(at int) {
 }
 
 func (s *scan) addressWord(at int) {
-	s.judge(name{text: "password token", exact: true}, s.bare(at, s.lead(at)), false)
+	if v := s.bare(at, s.lead(at)); !strings.HasPrefix(v.text, "/") && !strings.HasSuffix(s.text[:at], v.text+":") { // Not a URL, nor a user and a group.
+		s.judge(name{text: "password token", exact: true}, v, false)
+	}
 }
 
-// lastWord reads a word that ends its line, and so starts no sentence.
+// lastWord reads a word that ends its clause, and so starts no sentence.
 func (s *scan) lastWord(at int) {
-	if v := s.bare(at, s.lead(at)); s.endsLine(v.end) && !strings.Contains(v.text, "=") {
+	if v := s.bare(at, s.lead(at)); v.text != "" && s.endsClause(v.end) && !strings.ContainsAny(v.text, "=/") {
 		s.shellWord(at)
 	}
 }
@@ -124,13 +128,6 @@ func (s *scan) lastWord(at int) {
 func (s *scan) windowsWord(at int) {
 	if !strings.HasPrefix(s.text[at:], "/") && !isInText(s.lead(at)) {
 		s.shellWord(at)
-	}
-}
-
-// encodedWord reads the password of a user:password that is turned into base64.
-func (s *scan) encodedWord(at int) {
-	if strings.Contains(firstLine(s.after(at)), "base64") {
-		s.addressWord(at)
 	}
 }
 
@@ -156,15 +153,6 @@ func (s *scan) pin(at int) {
 	}
 }
 
-var userOption = lazy.Regexp(`^--?\w+[ =]["']?[^\s:"']*:`)
-
-// userOption reads -u user:password on a line with a URL, whatever the program.
-func (s *scan) userOption(at int) {
-	if link := userOption().FindString(s.after(at)); link != "" && strings.Contains(s.lead(at)+firstLine(s.after(at)), "://") {
-		s.addressWord(at + len(link))
-	}
-}
-
 // oracleWord reads the password of user/password@host.
 func (s *scan) oracleWord(at int) {
 	v := s.bare(at, s.lead(at))
@@ -174,20 +162,12 @@ func (s *scan) oracleWord(at int) {
 	s.judge(aPassword, v, false)
 }
 
+var account = lazy.Regexp(`IDENTIFIED|(?i:\b(?:(?:create|alter) (?:user|role)|grant) [^;]*$)`)
+
+// sqlWord reads a word on any line of a statement that sets up a database's account.
 func (s *scan) sqlWord(at int) {
-	if lead := strings.ToUpper(s.lead(at)); strings.Contains(s.lead(at), "IDENTIFIED") || strings.Contains(lead, " USER ") || strings.Contains(lead, "GRANT ") {
+	if account().MatchString(s.text[max(0, at-nearby):at]) {
 		s.shellWord(at)
-	} else {
-		s.accountWord(at)
-	}
-}
-
-var account = lazy.Regexp(`(?i)\b(?:(?:create|alter) (?:user|role)|grant) [^;]*$`)
-
-// accountWord reads a quoted word on any line of a statement that sets up a database's account.
-func (s *scan) accountWord(at int) {
-	if _, isQuoted := s.quoted(at); isQuoted && account().MatchString(s.text[max(0, at-nearby):at]) {
-		s.quotedWord(at)
 	}
 }
 
@@ -208,70 +188,27 @@ func (s *scan) scheme(at int) {
 	s.judge(name{demand: opaque, exact: end-at >= 20}, value{text: s.text[at:end], start: at, end: end}, false)
 }
 
-var cookie = lazy.Regexp(`^[\w.-]+=([^\s;"']*)(?:; *)?`)
+var dataField = lazy.Regexp(`(?m)(?:^[ \t]*|[{,] *)["']?(data)["']?:`)
 
-func (s *scan) cookies(at int) {
-	for {
-		found := cookie().FindStringSubmatchIndex(s.text[at:min(len(s.text), at+reach)])
-		if found == nil {
-			return
-		}
-		s.judge(name{demand: unlikeWords}, value{text: s.text[at+found[2] : at+found[3]], start: at + found[2], end: at + found[3]}, false)
-		at += found[1]
+func (s *scan) stringData(at int) {
+	if end := at + len("stringData"); strings.HasPrefix(strings.TrimLeft(s.after(end), `"'`), ":") {
+		s.walk(name{text: "data", start: at, end: end, isPlural: true})
 	}
 }
 
-var (
-	dataField = lazy.Regexp(`^["']?(?:data|stringData)["']?: *\{?`)
-	field     = lazy.Regexp(`^["']?[\w.-]+["']?:(?: +|$)`)
-)
-
-// kubernetesSecret masks every value under data and stringData, which may come before the kind.
+// kubernetesSecret masks every value under data, which may come before the kind.
 func (s *scan) kubernetesSecret(at int) {
 	if at < s.documentEnd {
 		return
 	}
-	start := s.documentEnd + strings.LastIndex(s.text[s.documentEnd:at], "\n---") + 1
-	if start == s.documentEnd+1 {
-		start--
-	}
+	start := s.documentEnd + max(0, strings.LastIndex(s.text[s.documentEnd:at], "\n---"))
 	document, _, _ := strings.Cut(s.text[at:], "\n---")
 	s.documentEnd = at + len(document)
-	kindDepth, depth := indent(s.lead(at)), -1
-	for at, next := start, 0; at < s.documentEnd; at = next {
-		var line string
-		line, next = s.line(at)
-		text := strings.TrimLeft(line, " \t-")
-		switch from := at + len(line) - len(text); {
-		case text == "" || slices.Contains([]byte("#{"), text[0]):
-		case depth >= 0 && indent(line) > depth:
-			s.secretData(from + len(field().FindString(text)))
-		case indent(line) == kindDepth && dataField().MatchString(text):
-			depth = kindDepth
-		default:
-			depth = -1
+	for _, found := range dataField().FindAllStringSubmatchIndex(s.text[start:s.documentEnd], -1) {
+		n := name{text: "data", start: start + found[2], end: start + found[3], isPlural: true}
+		if lead := s.lead(n.start); indent(lead) == indent(s.lead(at)) {
+			s.walked = min(s.walked, n.start)
+			s.walk(n)
 		}
 	}
 }
-
-// flowValues masks the values of a mapping that stands on one line.
-func (s *scan) flowValues(at int) {
-	for link := entry().FindString(s.after(at)); link != "" && !strings.Contains(link, "\n"); link = entry().FindString(s.after(at)) {
-		v, isQuoted := s.quoted(at + len(link))
-		if !isQuoted {
-			v = s.bare(at+len(link), "{")
-		}
-		s.judge(name{}, v, true)
-		at = max(v.end, v.next)
-	}
-}
-
-func (s *scan) secretData(at int) {
-	v, isQuoted := s.quoted(at)
-	if !isQuoted {
-		v = s.toLineEnd(at)
-	}
-	s.judge(name{}, v, true)
-}
-
-func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t-")) }

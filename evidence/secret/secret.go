@@ -2,6 +2,9 @@
 //
 // Masking and accusing are apart. Whatever may be a secret is masked, since hiding a literal costs a reviewer
 // little. Only what is likely real gets a marker that names a kind, and only such a marker becomes a signal.
+//
+// A secret is known in four ways: by a vendor's format (formats.go, key.go), by the name that it is given
+// (statement.go), by its place in a command or a call (places.go), and by its own shape (loose.go).
 package secret
 
 import (
@@ -23,24 +26,25 @@ const unaccused = ""
 
 // Mask replaces each secret's value with a marker. Every line keeps its number.
 // It is for text that may quote a file, and so masks nothing that MaskFile would leave.
-func Mask(text string) string { return (&scan{text: text, style: code}).masked() }
+func Mask(text string) string { return (&scan{style: code, isExcerpt: true}).mask(text) }
 
 // MaskLog is Mask for a program's output or a person's notes, where a bare word can be a password.
 func MaskLog(text string) string { return MaskFile("", text) }
 
 // MaskFile is Mask for the content of a file, whose name tells where a bare word is a literal.
-// It also masks long random strings, under any name.
-func MaskFile(file, text string) string {
-	s := &scan{text: text, style: styleOf(file)}
-	s.randomStrings()
-	return s.masked()
+// It also masks random strings that have no name.
+func MaskFile(file, text string) string { return (&scan{style: styleOf(file)}).mask(text) }
+
+// MaskTokens masks only the vendors' formats. It is for the name of a file or a branch, which may look like anything.
+func MaskTokens(name string) string {
+	s := &scan{text: name}
+	s.search(formats())
+	return s.replace(name)
 }
 
 // MaskCredentials is MaskFile for a file that is meant to hold secrets, where less doubt is due.
 func MaskCredentials(file, text string) string {
-	s := &scan{text: text, style: styleOf(file), amongSecrets: true}
-	s.randomStrings()
-	return s.masked()
+	return (&scan{style: styleOf(file), amongSecrets: true}).mask(text)
 }
 
 // IsMasked says whether text holds a marker of either sort.
@@ -86,9 +90,11 @@ type scan struct {
 	style style
 	// amongSecrets makes a likely secret of every value that looks like one.
 	amongSecrets bool
-	found        []span
-	// These are how far names, sections, tables, documents and encoded keys have been read, so that none is read twice.
-	namesEnd, sectionEnd, tableEnd, documentEnd, encodedEnd int
+	// isExcerpt is set for text that may lack the lines which mark a random string as harmless.
+	isExcerpt bool
+	found     []span
+	// These are how far names, statements, tables, documents and encoded keys have been read, so that none is read twice.
+	namesEnd, walked, tableEnd, documentEnd, encodedEnd int
 }
 
 func (s *scan) add(start, end int, kind string) {
@@ -116,9 +122,14 @@ func fold(previous uint16, next byte) uint16 { return (previous<<5 | uint16(next
 
 func slot(text string) uint16 { return fold(fold(fold(0, text[0]), text[1]), text[2]) }
 
-var triggers = sync.OnceValue(func() *index {
+var (
+	formats  = sync.OnceValue(func() *index { return indexOf(formatRules()) })
+	allRules = sync.OnceValue(func() *index { return indexOf(slices.Concat(formatRules(), keyRules(), nameRules(), placeRules())) })
+)
+
+func indexOf(rules []rule) *index {
 	ix := &index{rules: make([][]rule, 1)}
-	for _, r := range slices.Concat(formatRules(), keyRules(), nameRules(), placeRules()) {
+	for _, r := range rules {
 		start := &ix.starts[slot(r.trigger)]
 		if *start == 0 {
 			*start, ix.rules = uint8(len(ix.rules)), append(ix.rules, nil)
@@ -126,7 +137,7 @@ var triggers = sync.OnceValue(func() *index {
 		ix.rules[*start] = append(ix.rules[*start], r)
 	}
 	return ix
-})
+}
 
 // on makes a rule for each of the triggers, which spaces part.
 func on(triggers string, find func(*scan, int)) (rules []rule) {
@@ -150,8 +161,17 @@ func (ix *index) next(text string, at int) int {
 	return len(text)
 }
 
-func (s *scan) masked() string {
-	ix, text := triggers(), s.text
+func (s *scan) mask(text string) string {
+	if s.text = text; strings.Count(text, "\r") > strings.Count(text, "\r\n") { // A lone CR ends a line too.
+		s.text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
+	}
+	s.search(allRules())
+	s.looseWords()
+	return s.replace(text)
+}
+
+func (s *scan) search(ix *index) {
+	text := s.text
 	for at := ix.next(text, 0); at < len(text); at = ix.next(text, at+1) {
 		for _, r := range ix.rules[ix.starts[slot(text[at:])]] {
 			if end := at + len(r.trigger); end <= len(text) && strings.EqualFold(text[at:end], r.trigger) {
@@ -159,7 +179,11 @@ func (s *scan) masked() string {
 			}
 		}
 	}
-	if len(s.found) == 0 {
+}
+
+// replace puts a marker in place of each find.
+func (s *scan) replace(text string) string {
+	if s.ownCredentials(); len(s.found) == 0 {
 		return text
 	}
 	var masked strings.Builder
@@ -178,8 +202,8 @@ func (s *scan) masked() string {
 // merged joins the spans that overlap, under the kind that says most.
 func merged(spans []span) []span {
 	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
-	all := spans[:1]
-	for _, next := range spans[1:] {
+	all := spans[:min(1, len(spans))]
+	for _, next := range spans[len(all):] {
 		last := &all[len(all)-1]
 		if next.start >= last.end {
 			all = append(all, next)
@@ -209,4 +233,26 @@ func (s *scan) lead(at int) string {
 func (s *scan) line(at int) (text string, next int) {
 	text, _, _ = strings.Cut(s.text[at:], "\n")
 	return strings.TrimRight(text, " \t\r"), min(len(s.text), at+len(text)+1)
+}
+
+func firstLine(text string) string {
+	line, _, _ := strings.Cut(text, "\n")
+	return line
+}
+
+// indent counts a list's dash as indentation.
+func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t-")) }
+
+func (s *scan) runStart(at int, belongs func(byte) bool) int {
+	for at > 0 && belongs(s.text[at-1]) {
+		at--
+	}
+	return at
+}
+
+func (s *scan) runEnd(at int, belongs func(byte) bool) int {
+	for at < len(s.text) && belongs(s.text[at]) {
+		at++
+	}
+	return at
 }

@@ -12,32 +12,35 @@ func (d demand) isMetBy(value string) bool {
 		return true
 	case unlikeWords:
 		hasWord := strings.ContainsFunc(value, unicode.IsLetter)
-		return len(value) >= 8 && hasWord && !strings.Contains(value, " ") && strings.ContainsAny(value, "0123456789!@#$%^&*?~") || isOpaque(value)
+		return len(value) >= 8 && hasWord && !strings.Contains(value, " ") && strings.ContainsAny(value, "0123456789!@#$%^&*?~") || isOpaque(value) || isRunTogether(value)
 	}
 	return isOpaque(value)
 }
 
-// mayHoldValue is a quick test that spares most names a closer look: a long word with a digit, a symbol or many capitals follows.
-func mayHoldValue(text string, d demand) bool {
-	size, odd, lines := 0, 0, 0
-	for i := 0; i < len(text) && lines < 3; i++ {
-		switch c := text[i]; {
-		case c <= ' ' || c == '"' || c == '\'':
-			if size, odd = 0, 0; c == '\n' {
-				lines++
-			}
-		case c >= '0' && c <= '9' || d == unlikeWords && strings.IndexByte("!@#$%^?~", c) >= 0:
-			size, odd = size+1, odd+3
-		case isCapital(c) && i > 0 && isSmall(text[i-1]):
-			size, odd = size+1, odd+1
-		default:
-			size++
-		}
-		if size >= 8 && odd >= 3*int(d) {
-			return true
-		}
+// isLikelyReal asks the more of a value, the fewer the other signs that a secret stands here.
+func isLikelyReal(v value, isPassword, isExplicit bool) bool {
+	isQuoted := v.next > v.end
+	switch {
+	case strings.ContainsAny(v.text, " \t") || !isQuoted && isCamelCase(v.text):
+		return false
+	case isPassword && isExplicit && isQuoted:
+		return looksLikePassword(v.text) || looksRandom(v.text)
+	case isPassword && (isExplicit || isQuoted) || isExplicit && isQuoted:
+		return looksRandom(v.text)
 	}
-	return false
+	return len(v.text) >= 16 && looksRandom(v.text)
+}
+
+// isRunTogether knows words without spaces between them: more small letters than a word has.
+func isRunTogether(text string) bool {
+	return len(text) >= 13 && runLength(text, isSmall) == len(text) && !isOrdinary(text)
+}
+
+// isOrdinary knows the words that say something about a password, most of them by their endings.
+func isOrdinary(word string) bool {
+	return len(word) < 6 || len(word) < 16 && endsIn(word, "ed", "ing", "ly", "ion", "ions", "ble", "ent", "ents", "ant", "ive", "ity", "ties", "al", "ous", "ary", "less") ||
+		isAny(word, "correct", "incorrect", "invalid", "always", "already", "either", "longer", "shorter", "strong", "secure", "insecure", "unique", "random", "written", "chosen",
+			"private", "public", "unknown", "mandatory", "simple", "common", "default", "itself", "instead", "manager", "support", "before", "without", "blank", "hashes")
 }
 
 // isOpaque says whether a value is long, and reads as neither words nor a number.
@@ -147,3 +150,5 @@ func isCapital(c byte) bool      { return c >= 'A' && c <= 'Z' }
 func isBase64(c byte) bool       { return isAlphanumeric(c) || c == '+' || c == '/' || c == '=' }
 func isNameByte(c byte) bool     { return isAlphanumeric(c) || c == '_' || c == '-' }
 func isTokenByte(c byte) bool    { return isBase64(c) || c == '_' || c == '-' }
+func isDigit(c byte) bool        { return c >= '0' && c <= '9' }
+func isQuote(c byte) bool        { return c == '"' || c == '\'' || c == '`' }

@@ -43,19 +43,27 @@ func spellings(t testing.TB) []string {
 func TestEverySpellingIsMasked(t *testing.T) {
 	for _, row := range spellings(t) {
 		file, text, _ := strings.Cut(row, " ")
-		passwords := []string{"lanternmossgravel", "kestrel4417", "Otter42Runs", random[:14], random}
+		passwords := []string{"lanternmossgravel", "sunshine", "kestrel4417", "Otter42Runs", random[:14], random}
+		if file, isLoose := strings.CutSuffix(file, "?"); isLoose {
+			expectMasked(t, file, text, "kestrel4417", "Otter42Runs", "Sommer2024!", random[:14], random)
+			continue
+		}
 		file, takesSymbols := strings.CutSuffix(file, "!")
 		if takesSymbols {
 			passwords = append(passwords, "9YT~uc6.ox?W(0T}l$7", "Blue otter 42 runs!", "Sommer2024!", "pä$$wörd")
 		}
-		for _, ending := range []string{"\n", "\r\n"} {
-			text := strings.NewReplacer("¶", ending, "\n", ending).Replace(text)
-			for _, password := range passwords {
-				got := secret.MaskFile(file, strings.ReplaceAll(text, "§", password))
-				if marker.ReplaceAllString(got, "§") != text || secret.Mask(got) != got {
-					t.Errorf("%s: %q became %q", file, text, got)
-					break
-				}
+		expectMasked(t, file, text, passwords...)
+	}
+}
+
+func expectMasked(t *testing.T, file, text string, passwords ...string) {
+	for _, ending := range []string{"\n", "\r\n", "\r"} {
+		text := strings.NewReplacer("¶", ending, "\n", ending).Replace(text)
+		for _, password := range passwords {
+			got := secret.MaskFile(file, strings.ReplaceAll(text, "§", password))
+			if marker.ReplaceAllString(got, "§") != text || secret.Mask(got) != got {
+				t.Errorf("%s: %q became %q", file, text, got)
+				return
 			}
 		}
 	}
@@ -88,14 +96,14 @@ func TestRandomPasswordsAreMasked(t *testing.T) {
 	} {
 		source := rand.New(rand.NewPCG(1, 2))
 		var missed []string
-		for range 2000 {
+		for range 20_000 {
 			password := randomText(source, lettersAndDigits+symbols, 12+source.IntN(20))
 			if got := secret.MaskFile(file, fmt.Sprintf(text, password)); strings.Contains(got, password[2:6]) || strings.Contains(got, password[len(password)-5:]) {
 				missed = append(missed, password)
 			}
 		}
-		if len(missed) > 2 { // Chance does spell a reference now and then.
-			t.Errorf("%s: %d of 2,000 were left: %q", file, len(missed), missed[:min(len(missed), 12)])
+		if len(missed) > 0 {
+			t.Errorf("%s: %d of 20,000 were left: %q", file, len(missed), missed[:min(len(missed), 12)])
 		}
 	}
 }

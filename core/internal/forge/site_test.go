@@ -63,7 +63,7 @@ func TestATokenLeavesTheEnvironmentUnderEveryName(t *testing.T) {
 	if left := os.Getenv("GITEA_TOKEN") + os.Getenv("GH_TOKEN") + os.Getenv("REPO_URL"); left != "" || os.Getenv("OPENAI_API_KEY") == "" {
 		t.Errorf("the environment still has %q, or lost the model's key", left)
 	}
-	if text := secret.MaskOwn("try made-up-token"); text != "try "+secret.Hidden {
+	if text := secret.Mask("try made-up-token"); text != "try "+secret.Hidden {
 		t.Errorf("a prompt would hold %q", text)
 	}
 }

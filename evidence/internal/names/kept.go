@@ -61,7 +61,7 @@ func versionOf(entry git.Entry) uint64 { return hashOf(entry.ID + entry.Path) }
 
 // isAsOthersSee is false for a text that the masking of this process's own credentials has changed, or would.
 func isAsOthersSee(text string) bool {
-	return secret.OwnDigest() == "" || !strings.Contains(text, secret.Hidden) && secret.MaskOwn(text) == text
+	return secret.OwnDigest() == "" || !strings.Contains(text, secret.Hidden) && secret.MaskTokens(text) == text
 }
 
 // recall is nil for a file that has to be read from git.
