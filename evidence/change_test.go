@@ -25,7 +25,7 @@ func TestEveryNameSurvives(t *testing.T) {
 	}
 	repo := testkit.NewRepo(t, files{})
 	for raw, name := range known {
-		repo.Write(files{raw: digest.Bytes(name) + "\n"})
+		repo.Write(files{raw: digest.Bytes(name)[:12] + "\n"})
 	}
 	change := uncommitted(t, repo)
 	stored, err := json.Marshal(change.Files)
@@ -34,9 +34,9 @@ func TestEveryNameSurvives(t *testing.T) {
 	must(t, json.Unmarshal(stored, &listed))
 	equal(t, len(listed), len(known))
 	for _, file := range listed {
-		equal(t, change.HunksOf(file.Path)[0].Text, "+"+digest.Bytes(file.Path)+"\n")
+		equal(t, change.HunksOf(file.Path)[0].Text, "+"+digest.Bytes(file.Path)[:12]+"\n")
 		_, text, _ := strings.Cut(lookUp(t, change, "head:"+file.Path), "\n")
-		equal(t, text, "1 |"+digest.Bytes(file.Path)+"\n")
+		equal(t, text, "1 |"+digest.Bytes(file.Path)[:12]+"\n")
 	}
 	wantSameAsCommit(t, repo, change)
 }

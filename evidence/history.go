@@ -17,15 +17,23 @@ const (
 
 // Messages are those of the change's own commits, newest first and masked. Uncommitted work has none.
 func (c *Change) Messages(ctx context.Context) (commits []git.Logged, err error) {
-	head := c.HeadSHA
-	if c.Snapshot {
-		head, err = c.commits.objects.Parent(ctx, head)
-	}
-	if err != nil || head == c.BaseSHA || head == c.commits.store.EmptyTree() {
+	head, err := c.lastCommit(ctx)
+	if head == "" {
 		return nil, err
 	}
 	commits, err = c.commits.objects.Commits(ctx, c.BaseSHA, head, maxCommits)
 	return masked(commits), err
+}
+
+// lastCommit is the newest of the change's own commits, or "".
+func (c *Change) lastCommit(ctx context.Context) (head string, err error) {
+	if head = c.HeadSHA; c.Snapshot {
+		head, err = c.commits.objects.Parent(ctx, head)
+	}
+	if err != nil || head == c.BaseSHA || head == c.commits.store.EmptyTree() {
+		return "", err
+	}
+	return head, nil
 }
 
 func masked(commits []git.Logged) []git.Logged {

@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -63,7 +64,8 @@ func ResolveExcluding(ctx context.Context, dataDir string, selection Selection, 
 		err = r.pinBranch(ctx, repo, selection)
 	}
 	r.Lineage = lineageOf(selection, checkout, r.HeadSHA)
-	if r.Lineage.Branch = cmp.Or(selection.Branch, r.Lineage.Branch); err == nil {
+	r.Compared = secret.MaskTokens(r.Compared)
+	if r.Lineage.Branch = secret.MaskTokens(cmp.Or(selection.Branch, r.Lineage.Branch)); err == nil {
 		err = r.open(dataDir)
 	}
 	if err == nil && selection.takesUncommitted(repo) {

@@ -167,7 +167,7 @@ func TestAnInventedQuoteIsNoFinding(t *testing.T) {
 			answer.Candidates[0].Locations[0].Quote = "return a * b"
 			return modeltest.Reply{Text: answer.String()}
 		}), "--profile", "code_reviewer")
-		result := p.expect(t, 0, review.Completed)
+		result := p.expect(t, 3, review.Partial)
 		if len(result.Findings) > 0 || len(result.Unverified) != 1 || !strings.Contains(result.Unverified[0].Text, "whose quote is not in the code") {
 			t.Errorf("the review is %+v", result)
 		}

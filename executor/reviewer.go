@@ -96,6 +96,8 @@ type part struct {
 	paths   []string
 	summary string
 	risk    workflow.RiskSignals
+	// misquoted counts the candidates that could not be placed, and so get no verdict.
+	misquoted int
 }
 
 // reviewTask is one reviewer on one slice.

@@ -21,14 +21,14 @@ import (
 const (
 	// unread leaves a gap in the coverage.
 	unread fault.Kind = "unread"
-	// unanchored turns its candidate into a note.
+	// unanchored turns its candidate into a note, and leaves the review partial.
 	unanchored fault.Kind = "unanchored"
 )
 
 func gradeOf(faults fault.List) grade {
 	worst := sound
 	for _, f := range faults {
-		worst = min(worst, map[fault.Kind]grade{unread: incomplete, unanchored: mended}[f.Kind])
+		worst = min(worst, map[fault.Kind]grade{unread: incomplete, unanchored: incomplete}[f.Kind])
 	}
 	return worst
 }
@@ -52,7 +52,7 @@ func (t *reviewTask) judge(ctx context.Context, answer reviewAnswer, seen *seen)
 	if len(answer.Candidates)+len(answer.Unverified) > maxCandidates {
 		return judgement{faults: fault.Errorf("it has over %d candidates; report each root cause once", maxCandidates)}, nil
 	}
-	result.reports = t.reports(ctx, v, answer, seen)
+	result.reports, result.misquoted = t.reports(ctx, v, answer, seen)
 	result.records = v.Records
 	j := judgement{grade: gradeOf(v.Faults), faults: v.Faults.Err(), keep: func() { t.result, t.refusal = result, refusal }}
 	if refusal != "" { // Asking again would only press the model to pretend, and a later review should ask afresh.
@@ -107,7 +107,7 @@ func (t *reviewTask) takeAttestation(answer reviewAnswer, p *part, faults *fault
 }
 
 // reports shares the answer out among the reviewer's profiles, and vets each share once.
-func (t *reviewTask) reports(ctx context.Context, v *vetting.Vetting, answer reviewAnswer, seen *seen) []report.Report {
+func (t *reviewTask) reports(ctx context.Context, v *vetting.Vetting, answer reviewAnswer, seen *seen) (reports []report.Report, misquoted int) {
 	profiles := t.reviewer.profiles()
 	common := report.Report{
 		Scope:        cmp.Or(answer.Scope, "The change."),
@@ -121,7 +121,7 @@ func (t *reviewTask) reports(ctx context.Context, v *vetting.Vetting, answer rev
 			common.Unverified = append(common.Unverified, note)
 		}
 	}
-	reports := slices.Repeat([]report.Report{v.Report(ctx, "", common)}, len(profiles))
+	reports = slices.Repeat([]report.Report{v.Report(ctx, "", common)}, len(profiles))
 	var setAside []report.Note
 	for i, c := range answer.Candidates {
 		owner := max(0, slices.IndexFunc(profiles, func(p catalog.Profile) bool { return p.ID == c.Checklist && p.ReportsFindings() }))
@@ -141,7 +141,7 @@ func (t *reviewTask) reports(ctx context.Context, v *vetting.Vetting, answer rev
 		v.Validate(ctx, "", reports[i], t.slice.reports())
 	}
 	reports[0].Unverified = slices.Concat(reports[0].Unverified, setAside)
-	return reports
+	return reports, len(setAside)
 }
 
 // anchor vets a candidate. It stands or falls by its first location: a stray ref, a further location

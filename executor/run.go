@@ -14,6 +14,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/session"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -26,6 +27,8 @@ type run struct {
 	// records are those of what the reports cite, until the service has them.
 	records []evidence.Record
 	final   *review.FinalReport
+	// misquoted sums those of the parts.
+	misquoted int
 }
 
 func newRun(p *plan, identity Identity) *run {
@@ -87,7 +90,11 @@ func (r *run) work(ctx context.Context) error {
 			return err
 		}
 	}
-	return r.advance(ctx, workflow.Advance{}, r.verify(ctx))
+	failure := r.verify(ctx)
+	if failure == nil && r.misquoted > 0 {
+		failure = fmt.Errorf("a reviewer's quote is not in the code, so %s got no verdict; read the unverified notes, or review again", terminal.Count(r.misquoted, "candidate"))
+	}
+	return r.advance(ctx, workflow.Advance{}, failure)
 }
 
 // advance completes the current step or, given a failure, stops the review there and returns that failure.
@@ -151,7 +158,7 @@ func (r *run) runReviewers(ctx context.Context, reviewers []*reviewer, on []*sli
 				reports = append(reports, own)
 			}
 			read, r.records = append(read, t.result.hunks...), append(r.records, t.result.records...)
-			t.slice.parts = append(t.slice.parts, t.result)
+			t.slice.parts, r.misquoted = append(t.slice.parts, t.result), r.misquoted+t.result.misquoted
 		}
 		// A hunk that is split over slices counts only if all of it was read.
 		for i := first; i < min(len(reports), first+len(reviewer.profiles())); i++ {

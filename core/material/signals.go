@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/review"
@@ -64,8 +65,12 @@ func (g *gathering) check(ctx context.Context, change *evidence.Change, set *cat
 	if err != nil {
 		return nil, err
 	}
+	unseen, err := secretsOffTheDiff(ctx, change)
+	if err != nil {
+		return nil, err
+	}
 	screened, err := screenWithheld(ctx, change)
-	return slices.Concat(checked, broken, hidden, screened), err
+	return slices.Concat(checked, broken, hidden, unseen, screened), err
 }
 
 // screenWithheld looks for secrets and conflict markers in the files that no reviewer or module sees.
@@ -96,9 +101,14 @@ func ModuleFiles(ctx context.Context, change *evidence.Change) (files []report.F
 		} else if !f.Reviewable() {
 			continue
 		}
-		for _, hunk := range change.HunksOf(f.Path) {
-			file.Hunks = append(file.Hunks, report.Hunk{OldStart: hunk.OldStart, NewStart: hunk.NewStart, Text: hunk.CheckText})
-		}
+		file.Hunks = checkHunks(change.HunksOf(f.Path), sync.OnceValue(func() []string {
+			source, failure := change.Read(ctx, report.Head, f.Path)
+			if failure != nil {
+				err = cmp.Or(err, failure)
+				return nil
+			}
+			return strings.Split(strings.TrimSuffix(source.CheckText(), "\n"), "\n")
+		}))
 		if source := whole[f.Path]; source != nil && source.Text != "" {
 			added := "+" + strings.ReplaceAll(strings.TrimSuffix(source.CheckText(), "\n"), "\n", "\n+") + "\n"
 			file.Hunks = []report.Hunk{{NewStart: 1, Text: added}}

@@ -40,6 +40,10 @@ func (g *gathering) setTerms(set *catalog.Set) {
 			unreadable = append(unreadable, file.Path+" ("+file.Unreadable+")")
 		}
 	}
+	if g.Handle != nil && len(g.Handle.Skipped) > 0 && g.Format > 1 {
+		g.Terms.Obstacles = append(g.Terms.Obstacles, "nobody looked into the untracked repository "+workflow.Some(g.Handle.Skipped)+
+			"; have git ignore it, make it a submodule, or remove its .git folder")
+	}
 	if len(unreadable) > 0 {
 		g.Terms.Obstacles = append(g.Terms.Obstacles,
 			"nobody can review "+workflow.Some(unreadable)+", unless the base's "+config.RepositoryFile+" excludes it")

@@ -64,7 +64,7 @@ func (r *Review) ExitCode(threshold Threshold) ExitCode {
 // LookedAtAll says whether all that is in scope was read by whoever was asked to: the checks, and any model.
 // It does not take the outcome's word for that.
 func (r *Review) LookedAtAll() bool {
-	if len(r.UnsettledRequirements) > 0 || r.Change != nil && slices.ContainsFunc(r.Change.Files, func(f evidence.File) bool { return f.Unreadable != "" }) {
+	if len(r.UnsettledRequirements) > 0 || r.Change != nil && r.Change.hasUnread() {
 		return false
 	}
 	switch r.Outcome {
@@ -77,6 +77,10 @@ func (r *Review) LookedAtAll() bool {
 	default:
 		return false
 	}
+}
+
+func (c *Change) hasUnread() bool {
+	return len(c.Skipped) > 0 || slices.ContainsFunc(c.Files, func(f evidence.File) bool { return f.Unreadable != "" })
 }
 
 // Open lists the findings that need attention: the confirmed, an earlier review's that are unsettled, and the doubts.

@@ -11,6 +11,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/secret"
+
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
@@ -63,7 +65,7 @@ func (o *Objects) DiffOnly(ctx context.Context, base, head string, only []Delta,
 
 // StandsAlone says whether git can be asked for the delta by its path: it is no rename, and its name is not escaped.
 func (d Delta) StandsAlone() bool {
-	return cmp.Or(d.Old.Path, d.New.Path) == d.Path() && !strings.Contains(d.Path(), `\`)
+	return cmp.Or(d.Old.Path, d.New.Path) == d.Path() && !strings.Contains(d.Path(), `\`) && !secret.IsMasked(d.Path())
 }
 
 func (o *Objects) diff(ctx context.Context, read func(deltas []Delta, patch *Patch) error, args ...string) error {

@@ -43,12 +43,16 @@ func (o *Objects) shallowFile() string {
 // Shallow says whether the history is cut off.
 func (o *Objects) Shallow() bool { return o.shallowFile() != "" }
 
-func (o *Objects) log(ctx context.Context, limit int, args ...string) (commits []Logged, err error) {
-	git := o.runner
+// history runs git so that it knows where the history ends.
+func (o *Objects) history() runner {
 	if file := o.shallowFile(); file != "" {
-		git = git.with("GIT_SHALLOW_FILE=" + file)
+		return o.with("GIT_SHALLOW_FILE=" + file)
 	}
-	output, err := git.feed(ctx, "", append([]string{"log", logFormat, fmt.Sprint("-n", limit)}, args...)...)
+	return o.runner
+}
+
+func (o *Objects) log(ctx context.Context, limit int, args ...string) (commits []Logged, err error) {
+	output, err := o.history().feed(ctx, "", append([]string{"log", logFormat, fmt.Sprint("-n", limit)}, args...)...)
 	fields := strings.Split(output, "\x00")
 	for i := 2; i < len(fields); i++ {
 		head, message, _ := strings.Cut(fields[i], "\n")

@@ -5,13 +5,21 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
 // pathName is the name by which a path is known outside this package. JSON cannot carry
 // bytes that are not UTF-8, so they are written in octal, as git shows them: caf\351.txt.
 // A name that already looks so has its backslashes escaped too, which keeps names distinct.
+// A token in a name is masked, and a digest stands in for it.
 func pathName(raw string) string {
+	if masked := secret.MaskTokens(raw); masked != raw {
+		end := strings.Index(masked, "[masked")
+		end += strings.IndexByte(masked[end:], ']') + 1
+		raw = masked[:end] + digest.Bytes(raw)[:6] + masked[end:]
+	}
 	if utf8.ValidString(raw) && (!strings.Contains(raw, `\`) || !octalEscape().MatchString(raw)) {
 		return raw
 	}

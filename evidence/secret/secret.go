@@ -9,6 +9,7 @@ package secret
 
 import (
 	"cmp"
+	"iter"
 	"path"
 	"slices"
 	"strings"
@@ -41,6 +42,22 @@ func MaskTokens(name string) string {
 	s.search(formats())
 	return s.replace(name)
 }
+
+// Tokens yields each vendor's token in text, and each line of a private key, with its kind.
+func Tokens(text string) iter.Seq2[string, string] {
+	s := &scan{text: text}
+	s.search(formats())
+	return func(yield func(value, kind string) bool) {
+		for _, found := range s.found {
+			if !slices.Contains(vague, found.kind) && !yield(text[found.start:found.end], found.kind) {
+				return
+			}
+		}
+	}
+}
+
+// vague are the kinds that name no format, from the one that says most.
+var vague = []string{mask.URLPassword, mask.Generic, unaccused}
 
 // MaskCredentials is MaskFile for a file that is meant to hold secrets, where less doubt is due.
 func MaskCredentials(file, text string) string {
@@ -123,7 +140,7 @@ func fold(previous uint16, next byte) uint16 { return (previous<<5 | uint16(next
 func slot(text string) uint16 { return fold(fold(fold(0, text[0]), text[1]), text[2]) }
 
 var (
-	formats  = sync.OnceValue(func() *index { return indexOf(formatRules()) })
+	formats  = sync.OnceValue(func() *index { return indexOf(append(formatRules(), keyRules()...)) })
 	allRules = sync.OnceValue(func() *index { return indexOf(slices.Concat(formatRules(), keyRules(), nameRules(), placeRules())) })
 )
 
@@ -210,7 +227,7 @@ func merged(spans []span) []span {
 			continue
 		}
 		last.end = max(last.end, next.end)
-		if vague := []string{mask.URLPassword, mask.Generic, unaccused}; slices.Index(vague, next.kind) < slices.Index(vague, last.kind) {
+		if slices.Index(vague, next.kind) < slices.Index(vague, last.kind) {
 			last.kind = next.kind
 		}
 	}

@@ -1,0 +1,34 @@
+package material
+
+import (
+	"context"
+	"fmt"
+
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/mask"
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/validators"
+)
+
+// secretsOffTheDiff signals the credentials that no added line shows: in a new file's name, or only in the commits in between.
+func secretsOffTheDiff(ctx context.Context, change *evidence.Change) (signals []report.Signal, err error) {
+	add := func(path, kind, message string) {
+		hunk := report.Hunk{NewStart: 1, Text: "+" + mask.Marker(kind) + " \n"}
+		for _, signal := range validators.Screen(report.File{Path: path, Status: report.Added, Test: language.IsTest(path), Hunks: []report.Hunk{hunk}}) {
+			signal.Line, signal.Message = 0, message
+			signals = append(signals, signal)
+		}
+	}
+	for _, file := range change.Files {
+		if kinds := mask.Kinds(file.Path); kinds != nil && (file.Status == report.Added || file.Status == report.Renamed) {
+			add(file.Path, kinds[0], "The file's name holds a credential. Revoke it, and rename the file.")
+		}
+	}
+	buried, err := change.Buried(ctx)
+	for _, b := range buried {
+		add(b.Path, b.Kind, fmt.Sprintf("A credential (%s) was committed and removed again, so the history still holds it. "+
+			"Revoke it, and rewrite the commits that git log --find-object=%.12s lists.", b.Kind, b.Blob))
+	}
+	return signals, err
+}

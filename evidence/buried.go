@@ -1,0 +1,78 @@
+package evidence
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/memo"
+	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/evidence/secret"
+)
+
+// BuriedSecret is a vendor's token or a private key that one of the change's commits adds, and that its head no longer has.
+type BuriedSecret struct{ Path, Blob, Kind string }
+
+// Buried finds them. The diff does not show such a secret, but whoever gets the commits gets it.
+func (c *Change) Buried(ctx context.Context) (buried []BuriedSecret, err error) {
+	head, err := c.lastCommit(ctx)
+	if head == "" {
+		return nil, err
+	}
+	kept := memo.Of("buried", c.commits.store.Dirs[0], c.BaseSHA, head, c.DiffSHA256, memo.Input(c.Paths))
+	if kept.Load(&buried) {
+		return buried, nil
+	}
+	steps, err := c.commits.objects.Steps(ctx, c.BaseSHA, head, maxCommits)
+	if err != nil {
+		return nil, err
+	}
+	interim, outer := c.versionsIn(steps)
+	found := map[string]BuriedSecret{}
+	err = c.tokensIn(ctx, interim, func(entry git.Entry, value, kind string) { found[value] = BuriedSecret{entry.Path, entry.ID, kind} })
+	if err == nil && len(found) > 0 {
+		err = c.tokensIn(ctx, outer, func(_ git.Entry, value, _ string) { delete(found, value) })
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, one := range found {
+		buried = append(buried, one)
+	}
+	slices.SortFunc(buried, func(a, b BuriedSecret) int { return strings.Compare(a.Path+a.Blob+a.Kind, b.Path+b.Blob+b.Kind) })
+	buried = slices.Compact(buried)
+	kept.Save(&buried)
+	return buried, nil
+}
+
+// versionsIn parts the files that only the commits in between hold from those that the change starts from or ends with.
+func (c *Change) versionsIn(steps []git.Delta) (interim, outer []git.Entry) {
+	seen, selected := map[string]bool{}, c.Selects()
+	add := func(to *[]git.Entry, entry git.Entry) {
+		if strings.HasPrefix(entry.Mode, "100") && !isMedia(entry.Path) && !seen[entry.ID] {
+			*to, seen[entry.ID] = append(*to, entry), true
+		}
+	}
+	for _, delta := range c.deltas {
+		add(&outer, delta.Old)
+		add(&outer, delta.New)
+	}
+	for _, step := range steps {
+		if selected(step.Path()) {
+			add(&interim, step.New)
+		}
+	}
+	for _, step := range steps {
+		add(&outer, step.Old)
+	}
+	return interim, outer
+}
+
+func (c *Change) tokensIn(ctx context.Context, entries []git.Entry, visit func(entry git.Entry, value, kind string)) error {
+	return c.commits.objects.Blobs(ctx, blobIDs(entries), func(i int, blob git.Blob) error {
+		for value, kind := range secret.Tokens(decoded(blob.Text)) {
+			visit(entries[i], value, kind)
+		}
+		return nil
+	})
+}
