@@ -18,7 +18,7 @@ func (b *book) statesBefore(r *run, commit, branch string) runs {
 	isBefore := b.lineage.upFrom(commit)
 	found := b.statesBeside(r).where(func(s *run) bool { return s.Tree == "" && !s.isForeign() && isBefore(s) }).newestFirst()
 	slices.SortStableFunc(found, func(x, y *run) int {
-		return cmp.Or(cmp.Compare(b.lineage.placeOf(y), b.lineage.placeOf(x)), falseFirst(x.Branch != branch, y.Branch != branch))
+		return cmp.Or(cmp.Compare(y.position(), x.position()), falseFirst(x.Branch != branch, y.Branch != branch))
 	})
 	return found
 }
@@ -43,12 +43,12 @@ func (b *book) baselineOf(r *run) baseline {
 		}
 		return s.code() != r.code()
 	})
-	isListed, isAfter, place := lists.Set(found), b.lineage.downFrom(start), b.lineage.placeOf(r)
+	isListed, isAfter, place := lists.Set(found), b.lineage.downFrom(start), r.position()
 	earlier := b.statesBeside(r).where(func(s *run) bool {
 		if len(found) > 0 {
-			return !isListed[s] && b.lineage.placeOf(s) < b.lineage.placeOf(found.latest())
+			return !isListed[s] && s.position() < found.latest().position()
 		}
-		return b.lineage.placeOf(s) < place || (b.lineage.placeOf(s) == place || s.Branch != r.Branch) && s.CreatedAt.Before(r.CreatedAt)
+		return s.position() < place || (s.position() == place || s.Branch != r.Branch) && s.CreatedAt.Before(r.CreatedAt)
 	}).newestFirst()
 	found = append(found, earlier.where(func(s *run) bool { return s.Branch == branch && s.Tree == "" && !isAfter(s) })...)
 	if len(found) == 0 {

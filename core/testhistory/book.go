@@ -114,11 +114,10 @@ func orderOf(imports []*Header, at *Checkout) *order {
 	}
 	slices.SortFunc(o.byTime, func(x, y *run) int { return byTime(x.Header, y.Header) })
 	for i, r := range o.byTime {
-		r.number = i
-		o.lineage.placeOf(r) // From here on the lineage is only read.
+		r.number, r.commitPlace = i, o.lineage.place(node(r.Commit))
 	}
 	o.byCommit = slices.Clone(o.byTime)
-	o.lineage.sort(o.byCommit)
+	o.byCommit.sortByCommit()
 	return o
 }
 
@@ -158,9 +157,11 @@ func (r *run) place() place { return place{r.lane(), r.code()} }
 // states folds the runs that share a place. Each state stands where its last run did.
 func (rs runs) states(placeOf func(*run) place) (states runs) {
 	for _, members := range lists.GroupBy(rs.newestFirst(), placeOf) {
-		states = append(states, members.newestFirst().state())
+		slices.Reverse(members)
+		states = append(states, members.state())
 	}
-	return states.newestFirst()
+	slices.Reverse(states)
+	return states
 }
 
 func (b *book) requireRuns() error {

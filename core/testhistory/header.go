@@ -97,6 +97,9 @@ func (h *Header) code() string {
 	if h.Commit == "" && h.Tree == "" {
 		return cmp.Or(h.Amends, h.pipeline())
 	}
+	if h.Tree == "" {
+		return h.Commit
+	}
 	return h.Commit + "+" + h.Tree
 }
 

@@ -99,21 +99,22 @@ func (l *lineage) place(name string) int64 {
 	return l.places[name]
 }
 
-func (l *lineage) placeOf(r *run) int64 {
+// position orders runs by their commits.
+func (r *run) position() int64 {
 	if r.Commit == "" {
 		return r.CreatedAt.UnixNano()
 	}
-	return l.place(node(r.Commit))
+	return r.commitPlace
 }
 
-// sort orders runs by their commits. Given in the order of their times, they keep it within a commit.
-func (l *lineage) sort(rs runs) {
+// sortByCommit keeps the order of their times, which runs must be given in, within a commit.
+func (rs runs) sortByCommit() {
 	first := map[string]int{}
 	for i, r := range slices.Backward(rs) {
 		first[r.Commit] = i
 	}
 	slices.SortStableFunc(rs, func(a, b *run) int {
-		return cmp.Or(cmp.Compare(l.placeOf(a), l.placeOf(b)), first[a.Commit]-first[b.Commit])
+		return cmp.Or(cmp.Compare(a.position(), b.position()), first[a.Commit]-first[b.Commit])
 	})
 }
 
@@ -122,7 +123,7 @@ func (l *lineage) upFrom(commit string) func(*run) bool   { return reach(l.paren
 func (l *lineage) downFrom(commit string) func(*run) bool { return reach(l.children, commit) }
 
 func reach(edges map[string][]string, commit string) func(*run) bool {
-	reached := map[string]bool{}
+	reached := make(map[string]bool, len(edges))
 	for queue := []string{node(commit)}; len(queue) > 0 && commit != ""; queue = queue[1:] {
 		if !reached[queue[0]] {
 			reached[queue[0]], queue = true, append(queue, edges[queue[0]]...)

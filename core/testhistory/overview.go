@@ -3,7 +3,6 @@ package testhistory
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"time"
 
@@ -21,9 +20,10 @@ type CycleStanding struct {
 	RunSummary
 	// RedSince is the first of the failed states that lead up to it.
 	RedSince *RunSummary `json:"red_since,omitempty"`
-	// Flaky counts the flaky tests in the cycle's latest runs, and FlakyBefore in as many before those, if there are any.
-	Flaky       int  `json:"flaky"`
-	FlakyBefore *int `json:"flaky_before,omitempty"`
+	// Flaky counts the flaky tests in the cycle's window. Growth is by how many that exceeds the count in the window before.
+	// Where there are not runs enough for two windows, it compares the halves.
+	Flaky  int `json:"flaky"`
+	Growth int `json:"flaky_growth"`
 }
 
 func (rs runs) onBranch(branch string) runs {
@@ -50,9 +50,15 @@ func (s *Service) Standing(ctx context.Context, request BranchRequest) ([]CycleS
 func (b *book) standing(cycle runs, branch string) CycleStanding {
 	own := cycle.onBranch(branch)
 	latest := own.where(func(r *run) bool { return r.code() == own.latest().code() }).byEnvironment()
-	worst := slices.MaxFunc(latest, func(a, b *run) int { return a.outcome().severity() - b.outcome().severity() })
-	result := CycleStanding{RunSummary: worst.summary()}
-	for _, state := range slices.Backward(own.inLane(worst.lane()).states((*run).place)) {
+	var result CycleStanding
+	gate := trial{book: b, states: latest, isGate: true}
+	for _, state := range latest {
+		if summary, _ := gate.summary(state); summary.Outcome.severity() > result.Outcome.severity() {
+			result.RunSummary = summary
+		}
+	}
+	result.Problems = append(result.Problems, gate.missingPlaces()...)
+	for _, state := range slices.Backward(own.inLane(lane{result.Branch, result.Environment}).states((*run).place)) {
 		if state.outcome() == Failed {
 			result.RedSince = new(state.summary())
 			result.RedSince.CreatedAt = slices.MinFunc(state.imports, byTime).CreatedAt.Truncate(time.Second)
@@ -61,18 +67,18 @@ func (b *book) standing(cycle runs, branch string) CycleStanding {
 		}
 	}
 	countFlaky := func(rs runs) int {
-		flaky, _ := b.unreliable(newWindow(rs.last(DefaultWindow)))
+		flaky, _ := b.unreliable(newWindow(rs))
 		return len(flaky)
 	}
-	if result.Flaky = countFlaky(cycle); len(cycle) > DefaultWindow {
-		result.FlakyBefore = new(countFlaky(cycle[:len(cycle)-DefaultWindow]))
-	}
+	half := min(DefaultWindow, len(cycle)/2)
+	result.Flaky = countFlaky(cycle.last(DefaultWindow))
+	result.Growth = countFlaky(cycle.last(half)) - countFlaky(cycle.last(2 * half)[:half])
 	return result
 }
 
 // Trouble names the tests that cost a cycle most.
 type Trouble struct {
-	// Flakiest has the broken tests too. Their histories are of the runs in Columns.
+	// Flakiest ends with some broken tests. Their histories are of the runs in Columns.
 	Flakiest []FlakyTest `json:"flakiest"`
 	Total    int         `json:"flakiest_total"`
 	Columns  []Column    `json:"columns"`
@@ -88,43 +94,48 @@ type SlowTest struct {
 
 // Trouble finds the flakiest and the slowest tests.
 func (s *Service) Trouble(ctx context.Context, request BranchRequest) (Trouble, error) {
-	const most = 15
+	const most = 10
 	return read(ctx, s, request.Scope, func(b *book) (result Trouble, err error) {
 		cycle, err := b.cycle(request.Cycle)
 		if err != nil {
 			return result, err
 		}
 		w, ids, owners := newWindow(cycle.last(DefaultWindow)), b.tests(cycle[0].Cycle), b.owners(cycle[0].Cycle)
-		worst := interleave(b.unreliable(w))
-		result.Total, result.Columns = len(worst), w.columns()
-		for _, u := range lists.First(worst, most) {
+		flaky, broken := b.unreliable(w)
+		result.Total, result.Columns = len(flaky)+len(broken), w.columns()
+		for _, u := range slices.Concat(lists.First(flaky, most), lists.First(broken, most/2)) {
 			test := u.describe(w, ids[u.test], nil, true)
 			test.Ownership = Ownership{Owners: owners[ids[u.test].prefix()]}
 			result.Flakiest = append(result.Flakiest, test)
 		}
-		medians := cycle.onBranch(request.Branch).last(5).medianMillis()
-		slowest := slices.SortedFunc(maps.Keys(medians), func(a, b int) int { return cmp.Or(cmp.Compare(medians[b], medians[a]), a-b) })
-		for _, test := range lists.First(slowest, most) {
-			result.Slowest = append(result.Slowest, SlowTest{ids[test].shown(), seconds(medians[test]), owners[ids[test].prefix()]})
+		medians := cycle.onBranch(request.Branch).last(5).medianMillis(len(ids))
+		for range most {
+			if longest := slices.Max(medians); longest > 0 {
+				test := slices.Index(medians, longest)
+				result.Slowest, medians[test] = append(result.Slowest, SlowTest{ids[test].shown(), seconds(longest), owners[ids[test].prefix()]}), 0
+			}
 		}
 		return result, nil
 	})
 }
 
-// medianMillis leaves out the tests that took no time.
-func (rs runs) medianMillis() map[int]uint32 {
-	times := map[int][]uint32{}
+// medianMillis is never empty, and leaves out the runs in which a test took no time.
+func (rs runs) medianMillis(tests int) []uint32 {
+	var all [][]uint32
 	for _, r := range rs {
-		for test, millis := range r.millis() {
-			if millis > 0 {
-				times[test] = append(times[test], millis)
+		all = append(all, r.millis())
+	}
+	medians, times := make([]uint32, max(1, tests)), make([]uint32, 0, len(rs))
+	for test := range medians {
+		times = times[:0]
+		for _, millis := range all {
+			if test < len(millis) && millis[test] > 0 {
+				times = append(times, millis[test])
 			}
 		}
-	}
-	medians := make(map[int]uint32, len(times))
-	for test, all := range times {
-		slices.Sort(all)
-		medians[test] = all[len(all)/2]
+		if slices.Sort(times); len(times) > 0 {
+			medians[test] = times[len(times)/2]
+		}
 	}
 	return medians
 }

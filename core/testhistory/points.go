@@ -49,6 +49,8 @@ type Point struct {
 	CreatedAt   time.Time `json:"created_at"`
 	Duration    float64   `json:"duration_s"`
 	Message     string    `json:"message,omitempty"`
+	// Trace is set, on a page by runs, in the latest pass on a retry.
+	Trace string `json:"trace,omitempty"`
 }
 
 // Break is where a test's latest series of failures began.
@@ -114,8 +116,14 @@ func (b *book) addPoints(result *TestHistory, rs runs, test int, request TestReq
 	for rs = rs[:total-from]; len(rs) > 0 && !hasRun(rs.latest()); {
 		rs = rs[:len(rs)-1]
 	}
-	for _, r := range rs.last(maxItems).where(hasRun) {
-		if result.Points = append(result.Points, r.point(test)); result.Break == nil && r.marks().status(test).Failing() {
+	ran := rs.last(maxItems).where(hasRun)
+	retried := ran.where(func(r *run) bool { return r.marks().stumbled(test) && !r.marks().status(test).Failing() }).latest()
+	for _, r := range ran {
+		point := r.point(test)
+		if r == retried && r.failures()[test].from != nil {
+			point.Trace = b.traces(r.failures()[test].from)[test]
+		}
+		if result.Points = append(result.Points, point); result.Break == nil && r.marks().status(test).Failing() {
 			result.Break = b.latestBreak(rs, test)
 		}
 	}

@@ -31,7 +31,8 @@ type ReviewRequest struct {
 func (s *Service) ForReview(ctx context.Context, request ReviewRequest) (*review.Tests, error) {
 	return read(ctx, s, request.Scope, func(b *book) (*review.Tests, error) {
 		var reviewed runs
-		for _, cycle := range lists.GroupBy(b.all.where(func(r *run) bool { return r.code() == request.Commit+"+"+request.Tree }), cycleOf) {
+		head := &Header{Commit: request.Commit, Tree: request.Tree}
+		for _, cycle := range lists.GroupBy(b.all.where(func(r *run) bool { return r.code() == head.code() }), cycleOf) {
 			reviewed = append(reviewed, cycle.ownOrTrusted(b.checkout.Branch).byEnvironment()...)
 		}
 		if len(reviewed) == 0 {

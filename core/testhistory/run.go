@@ -25,6 +25,8 @@ type run struct {
 	sisters []*Header
 	// number is its place among the project's runs, by time.
 	number int
+	// commitPlace is that of its commit in the lineage.
+	commitPlace int64
 
 	db      *records
 	folded  *fold
@@ -42,7 +44,7 @@ func (rs runs) state() *run {
 		return rs[0]
 	}
 	state := runOf(rs[0].db, rs.imports())
-	state.members = rs
+	state.members, state.commitPlace = rs, rs[0].commitPlace
 	return state
 }
 

@@ -80,10 +80,8 @@ func (t trial) judge() (*Failures, error) {
 // add enters one environment's state in the block.
 func (t trial) add(block *Failures, state *run, base baseline, findings []finding) {
 	excused := lists.Count(findings, func(f finding) bool { return f.quarantined != "" })
-	summary, gate := state.summary(), state.outcomeExcusing(excused)
-	if doubts := t.doubts(state); len(doubts) > 0 {
-		summary.Problems, summary.Outcome, gate = append(summary.Problems, doubts...), worse(summary.Outcome, Incomplete), worse(gate, Incomplete)
-	}
+	summary, atBest := t.summary(state)
+	gate := worse(state.outcomeExcusing(excused), atBest)
 	if cmp.Or(gate.severity()-block.Gate.severity(), summary.Outcome.severity()-block.Run.Outcome.severity()) > 0 {
 		if block.Run, block.Gate = summary, gate; len(base) > 0 {
 			block.BaselineID = &base[0].ID
@@ -94,7 +92,8 @@ func (t trial) add(block *Failures, state *run, base baseline, findings []findin
 	}
 	marks, ids := state.marks(), t.tests(state.Cycle)
 	for test := range marks {
-		if marks.status(test) == testreport.Passed && marks.stumbled(test) {
+		isRetried := func(s *run) bool { return s.marks().status(test) == testreport.Passed && s.marks().stumbled(test) }
+		if marks.stumbled(test) && isRetried(state) && t.states[slices.IndexFunc(t.states, isRetried)] == state { // A test counts once.
 			block.PassedOnRetry = block.PassedOnRetry.with(ids[test], t.options.All)
 		}
 	}
@@ -107,6 +106,15 @@ func (t trial) add(block *Failures, state *run, base baseline, findings []findin
 			block.NeverRan = block.NeverRan.with(id, t.options.All)
 		}
 	}
+}
+
+// summary is a state's, with its doubts, which leave it incomplete at best.
+func (t trial) summary(state *run) (summary RunSummary, atBest Outcome) {
+	summary, atBest = state.summary(), Passed
+	if doubts := t.doubts(state); len(doubts) > 0 {
+		summary.Problems, summary.Outcome, atBest = append(summary.Problems, doubts...), worse(summary.Outcome, Incomplete), Incomplete
+	}
+	return summary, atBest
 }
 
 // doubts are why a state that passes would not vouch for the code that is asked about.

@@ -2,6 +2,8 @@ package server_test
 
 import (
 	"fmt"
+	"html"
+	"regexp"
 	"slices"
 	"testing"
 
@@ -53,6 +55,24 @@ func TestThePagesSayOnlyWhatTheDefaultBranchDid(t *testing.T) {
 	contains(t, page(shopPage+"/test?cycle=default&name=test_tax"), "failed on main windows")
 	ci.send(0, "", "--branch", "trunk", "--base-branch", "trunk")
 	contains(t, page("/"), "No default branch is red", "no run of trunk")
+}
+
+func TestThePagesAgreeWithTheGate(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	ci := s.client(repo, token)
+	page := func(path string) string { return s.expect(200, token, "GET "+path, "").body }
+	const other = `<testsuite><testcase classname="c" name="test_other"><flakyFailure message="reset">socket.py line 9</flakyFailure></testcase></testsuite>`
+	ci.send(0, "test_tax")
+	ci.pipe(0, other, "tests", "import", "-")
+	link := regexp.MustCompile(`href="([^"]+)"><span class="tag error">failed`).FindStringSubmatch(page("/"))[1]
+	contains(t, page(html.UnescapeString(link)), "2 runs of a commit failed", "test_tax")
+	contains(t, page(shopPage+"/test?name=test_other"), "after a retry", "socket.py line 9")
+	repo.Commit(testkit.Files{"a": "1"})
+	ci.pipe(0, other, "tests", "import", "-", "--partial")
+	ci.run(3, "tests", "failing")
+	contains(t, page("/"), "1 project with results missing")
 }
 
 // A server remembers what it has read, and a prune renumbers the tests.

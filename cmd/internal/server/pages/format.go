@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"html/template"
 	"math"
+	"net/url"
 	"slices"
 	"strconv"
 	"strings"
@@ -26,23 +27,26 @@ func functions() template.FuncMap {
 	}
 	results := map[rune]string{'P': "passed", 'R': "retried", 'F': "failed", '.': "absent"}
 	return template.FuncMap{
-		"count": terminal.Count, "ago": humanize.Time, "duration": duration, "growth": growth, "lane": laneOf, "result": resultOf, "causes": th.Causes,
-		"commitRange": commitRange,
-		"tone":        func(state any) string { return cmp.Or(tones[fmt.Sprint(state)], "warning") },
-		"words":       func(name string) string { return strings.ReplaceAll(name, "_", " ") },
-		"short":       func(commit string) string { return fmt.Sprintf("%.8s", commit) },
-		"number":      func(n int) string { return humanize.Comma(int64(n)) },
-		"tokens":      humanize.Comma,
-		"moment":      func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") },
-		"isTrue":      func(known *bool) bool { return known != nil && *known },
+		"count": terminal.Count, "ago": humanize.Time, "duration": duration, "lane": laneOf, "result": resultOf, "causes": th.Causes,
+		"commitRange": commitRange, "stateLink": stateLink,
+		"group":  func(t th.TestName) string { return strings.Replace(t.FullName, "::"+t.Name, "", 1) },
+		"tone":   func(state any) string { return cmp.Or(tones[fmt.Sprint(state)], "warning") },
+		"words":  func(name string) string { return strings.ReplaceAll(name, "_", " ") },
+		"short":  func(commit string) string { return fmt.Sprintf("%.8s", commit) },
+		"number": func(n int) string { return humanize.Comma(int64(n)) },
+		"tokens": humanize.Comma,
+		"moment": func(t time.Time) string { return t.UTC().Format("2006-01-02 15:04 UTC") },
+		"isTrue": func(known *bool) bool { return known != nil && *known },
 		"severities": func() []review.Severity {
 			return []review.Severity{"blocker", "high", "medium", "low", team.Unverified}
 		},
 		"projectID": func(name string) string { return strings.TrimSuffix(string(store.ProjectNamed(name)), "/") },
 		"within":    func(f *Frame, value any) within { return within{f, value} },
-		"strip": func(history string, columns []th.Column) (cells []cell) {
+		"strip": func(history string, columns []th.Column, environment string) (cells []cell) {
 			for i, letter := range history[:min(len(history), len(columns))] {
-				cells = append(cells, cell{columns[i], results[letter]})
+				if environment == "" || columns[i].Environment == environment { // A test that is broken in one would look flaky among the others.
+					cells = append(cells, cell{columns[i], results[letter]})
+				}
 			}
 			return cells
 		},
@@ -61,6 +65,14 @@ func commitRange(b *th.Break) string {
 		return ""
 	}
 	return fmt.Sprintf("%.12s..%.12s", b.LastPass.Commit, b.FirstFailure.Commit)
+}
+
+// stateLink leads to a run, or to its commit where several runs make up the state: the last of them alone may have passed.
+func stateLink(projectID string, s th.RunSummary) string {
+	if s.Runs == 0 {
+		return "/p/" + projectID + "/runs/" + url.PathEscape(s.ID)
+	}
+	return "/p/" + projectID + "/commit?" + url.Values{"id": {s.Commit}, "cycle": {s.Cycle}, "branch": {s.Branch}, "environment": {s.Environment}}.Encode()
 }
 
 // cell is a test's result in a run.
@@ -123,7 +135,7 @@ func chartsOf(newestFirst []th.RunSummary) []chart {
 
 func plot(title string, runs []th.RunSummary, values []float64, bottom, top float64, label func(float64) string) chart {
 	last := len(runs) - 1
-	c := chart{Title: title, Latest: label(values[last]), Top: label(top), Bottom: label(bottom), From: runs[0].CreatedAt, To: runs[last].CreatedAt}
+	c := chart{Title: title, Latest: strings.TrimSpace(label(values[last]) + " " + runs[last].Environment), Top: label(top), Bottom: label(bottom), From: runs[0].CreatedAt, To: runs[last].CreatedAt}
 	lastIn := map[string]*dot{}
 	for i, r := range runs {
 		d := dot{Run: r, Label: label(values[i]), X: math.Round(1000*(float64(i)+0.5)/float64(len(runs))) / 10, Y: math.Round(100 * (top - values[i]) / (top - bottom))}

@@ -26,15 +26,15 @@ type projectRow struct {
 	*team.Project
 	// Red counts the default branch's failed cycles, and Growth how many more tests are flaky than before.
 	Red, Growth int
-	// Unclear says that the default branch has no run in a tested project, or that its latest one is incomplete or empty.
+	// Unclear says that the default branch has no run in a tested project, or that results of its latest commit are missing.
 	Unclear bool
 }
 
 func rowOf(project *team.Project) projectRow {
 	row, isTested := projectRow{Project: project}, false
 	for _, cycle := range project.Cycles {
-		if row.Growth += max(0, growth(cycle)); cycle.Branch == project.DefaultBranch {
-			isTested, row.Unclear = true, row.Unclear || cycle.Outcome == th.Incomplete || cycle.Outcome == th.Empty
+		if row.Growth += max(0, cycle.Growth); cycle.Branch == project.DefaultBranch {
+			isTested, row.Unclear = true, row.Unclear || cycle.Outcome != th.Passed || len(cycle.Problems) > 0
 			if cycle.Outcome == th.Failed {
 				row.Red++
 			}
@@ -90,8 +90,6 @@ func (p *Pages) projects(f *Frame) error {
 	return nil
 }
 
-func growth(c th.CycleStanding) int { return c.Flaky - *cmp.Or(c.FlakyBefore, &c.Flaky) }
-
 type projectView struct {
 	// Cycle is the one that is shown. It is nil where the project has no run.
 	Cycle   *th.CycleStanding
@@ -145,11 +143,24 @@ func (p *Pages) run(f *Frame) (err error) {
 	return err
 }
 
+func (p *Pages) commit(f *Frame) error {
+	request := th.FailingRequest{CycleScope: scopeOf(f.Project, f.query("cycle")), Branch: f.query("branch"), Commit: f.query("id"), Environment: f.query("environment")}
+	request.Traces, request.Grid, request.Cursor = true, true, f.query("cursor")
+	block, err := team.Failing.Call(f.request.Context(), p.service, request)
+	if f.Title, f.View = "Commit "+request.Commit, block; err == nil {
+		block.Finish(embed.FS{}, request.Scope, request.BlockOptions)
+	}
+	return err
+}
+
 type testView struct {
 	th.TestHistory
 	Cycle string
-	// Lanes are the rows of the grid, which has every branch.
-	Lanes []string
+	// Lanes are the rows of the grid, which has every branch. A column holds a commit's results, one for each lane at most.
+	Lanes   []string
+	Columns []map[string]*th.Point
+	// Retried is the latest pass on a retry that has a trace.
+	Retried *th.Point
 	// Latest, Failure and the history's Break are of one branch.
 	Latest  th.Point
 	Failure *th.Failures
@@ -160,6 +171,20 @@ func (v testView) Newest() []th.Point {
 	points := slices.Clone(v.Points)
 	slices.Reverse(points)
 	return points
+}
+
+func (v *testView) layOut() {
+	for i, point := range v.Points {
+		lane := laneOf(point)
+		if i == 0 || point.Commit != v.Points[i-1].Commit || v.Columns[len(v.Columns)-1][lane] != nil {
+			v.Columns = append(v.Columns, map[string]*th.Point{})
+		}
+		v.Columns[len(v.Columns)-1][lane] = &point
+		v.Lanes = slices.Insert(slices.DeleteFunc(v.Lanes, func(other string) bool { return other == lane }), 0, lane)
+		if point.Trace != "" {
+			v.Retried = &point
+		}
+	}
 }
 
 func laneOf(point th.Point) string { return strings.TrimSpace(point.Branch + " " + point.Environment) }
@@ -176,11 +201,7 @@ func (p *Pages) testView(f *Frame) (view testView, err error) {
 	if view.TestHistory, err = team.TestHistory.Call(f.request.Context(), p.service, request); err != nil || len(view.Points) == 0 {
 		return view, err
 	}
-	for _, point := range view.Newest() {
-		if !slices.Contains(view.Lanes, laneOf(point)) {
-			view.Lanes = append(view.Lanes, laneOf(point))
-		}
-	}
+	view.layOut()
 	// Where the test has not run on the branch, all branches stand in.
 	request.Branch, request.Cursor = cmp.Or(f.query("branch"), f.Project.DefaultBranch), ""
 	own, err := team.TestHistory.Call(f.request.Context(), p.service, request)

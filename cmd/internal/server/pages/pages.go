@@ -56,6 +56,7 @@ func (p *Pages) Routes() map[string]http.Handler {
 		"GET /{$}":                       p.page("projects", p.projects),
 		"GET /p/{project}":               p.page("project", p.project),
 		"GET /p/{project}/runs/{run}":    p.page("run", p.run),
+		"GET /p/{project}/commit":        p.page("run", p.commit),
 		"GET /p/{project}/test":          p.page("test", p.test),
 		"POST /p/{project}/cause":        http.HandlerFunc(p.mark),
 		"GET /reviews":                   p.page("reviews", p.reviews),
@@ -83,6 +84,13 @@ type Frame struct {
 
 // MayMark says whether the caller can put failures down to a cause.
 func (f *Frame) MayMark() bool { return f.Caller.Require(team.Writer, f.Project.Name) == nil }
+
+// From is the link to the same page from another cursor on.
+func (f *Frame) From(cursor string) string {
+	query := f.request.URL.Query()
+	query.Set("cursor", cursor)
+	return "?" + query.Encode()
+}
 
 func (p *Pages) newFrame(r *http.Request, title string, view any) *Frame {
 	return &Frame{Title: title, Style: p.style, Caller: team.CallerOf(r.Context()), Here: r.URL.RequestURI(), View: view, request: r}
