@@ -8,19 +8,21 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 )
 
-const mostDefinitions = 3
+const (
+	mostDefinitions = 3
+	// followedLines is how much of a callee is searched for what it calls in turn, and followedCalls how many of those are shown.
+	followedLines = 40
+	followedCalls = 4
+)
 
 // findDefinitions finds what changed lines call, and the types, constants and fields that they name.
 func (s *search) findDefinitions(leads []lead) {
 	for _, l := range leads {
-		s.define(l.Use, l.means, -s.commonness(l.Name)-doubt(l.tie)-l.distance(), !l.beside)
+		s.define(l.Use, l.means, l.cues.with(commonName, s.commonness(l.Name)).tied(l.tie))
 	}
 }
 
-// doubt is the cost of a tie that may lead to a namesake.
-func doubt(tie names.Tie) int { return map[names.Tie]int{names.Likely: 12, names.Typed: 3}[tie] }
-
-func (s *search) define(use names.Use, means []names.Definition, score int, follows bool) {
+func (s *search) define(use names.Use, means []names.Definition, route cues) {
 	means = fitting(use, means) // Of Type.member, the member is what matters.
 	if len(means) > mostDefinitions || len(means) > 0 && means[0].Kind == syntax.Type && use.Access != names.Call && use.Next() != "" ||
 		strings.Contains(strings.ToLower(use.Name), "assert") && s.commonness(use.Name) > 0 {
@@ -28,37 +30,74 @@ func (s *search) define(use names.Use, means []names.Definition, score int, foll
 	}
 	var candidates []candidate
 	for _, d := range means {
-		c := ofDefinition(d, score+typeScore)
-		switch {
-		case d.Kind == syntax.Function && (use.Access == names.Call || d.Owner == ""):
-			c.score = score + calleeScore
-		case d.Kind != syntax.Type && c.span.Len() <= typeLines && (d.Kind != syntax.Field && d.Kind != syntax.Signature || d.Start < d.Line): // These two tell little without a comment.
-			c.score = score + fieldScore
+		kind, isBare := isValue, (d.Kind == syntax.Field || d.Kind == syntax.Signature) && d.Start == d.Line && d.Line == d.End
+		if d.Kind == syntax.Function && (use.Access == names.Call || d.Owner == "") {
+			kind = isCallee
+		} else if d.Kind == syntax.Type {
+			kind = isType
 		}
-		if c.score += min(s.closeness(d.File), 0); !s.isSeen(d.File, d.Line) || !s.isSeen(d.File, c.span.End) && d.Kind != syntax.Type {
+		c := ofDefinition(d, route.with(kind, 1).where(bareDeclaration, isBare))
+		if !s.isSeen(d.File, d.Line) || !s.isSeen(d.File, c.span.End) && d.Kind != syntax.Type {
 			candidates = append(candidates, c)
 		}
-		if follows && (d.Kind == syntax.Function || d.Kind == syntax.Value) && !s.isSeen(d.File, d.Line) {
-			s.follow(d, c.span, score)
+		if kind == isCallee && route[secondHop] == route[throughWrapper] {
+			s.keep(Rest, use.Name, s.laterParts(d, c), mostDefinitions)
+		} else if d.Kind == syntax.Field {
+			s.keep(Rest, use.Name, s.siblings(d, c, route), 1)
+		}
+		if s.Effort > FullEffort/4 && route[secondHop]+route[besideEdit]+route[farFromEdit] == 0 && (d.Kind == syntax.Function || d.Kind == syntax.Value) && !s.isSeen(d.File, d.Line) {
+			s.follow(d, route.with(secondHop, 1))
 		}
 	}
 	s.keep(Definition, use.Name, candidates, mostDefinitions)
 }
 
-// follow goes on through a wrapper or an alias, which by itself tells nothing. Of a longer function it follows, for a low score, the first rare call.
-func (s *search) follow(d names.Definition, shown syntax.Span, score int) {
-	const wrapperLines = 3
-	uses := slices.DeleteFunc(s.withoutLogging(d.UsesOn(syntax.Span{Start: d.Line, End: shown.End})), func(use names.Use) bool {
-		isAlias := d.Kind == syntax.Value && strings.HasPrefix(d.Code().Line(use.Line), "#")
-		return use.Access != names.Call && !isAlias || use.Name == d.Name || s.commonness(use.Name) > 7
-	})
-	if score -= 5; len(uses) > 1 || d.End-d.Line > wrapperLines {
-		score -= 25
+func isMacro(d names.Definition) bool { return strings.HasPrefix(d.Code().Line(d.Line), "#") }
+
+// laterParts offers the rest of a function whose start is offered.
+func (s *search) laterParts(d names.Definition, start candidate) (later []candidate) {
+	for i, part := range partsOf(d.File, syntax.Span{Start: start.span.End + 1, End: d.End}) {
+		if !s.isSeen(d.File, part.Start) {
+			later = append(later, candidate{d.File, part.Start, part, start.in, start.cues.with(laterPart, 1+doublings(i+1))})
+		}
 	}
-	if len(uses) > 0 && score+calleeScore >= Worthwhile {
-		means, tie := s.Resolve(uses[0])
-		uses[0].Access = names.Call
-		s.define(uses[0], means, score-s.commonness(uses[0].Name)-doubt(tie), false)
+	return later
+}
+
+// siblings offers the members declared next to one, which may be its alternatives.
+func (s *search) siblings(d names.Definition, own candidate, route cues) []candidate {
+	const before, after = 2, 6
+	owner := d.Outline().At(d.Line)
+	if owner.Kind != syntax.Type || s.isSeen(d.File, d.Line) {
+		return nil
+	}
+	span := syntax.Span{Start: max(owner.Start, min(own.span.Start, d.Line-before)), End: min(owner.End, d.End+after)}
+	return []candidate{{d.File, d.Line, span, owner.FullName(), route.with(isSibling, 1)}}
+}
+
+// follow goes on to the rarest calls of a callee, and through an alias. It also finds who else uses what a constructor stores, or a getter reads.
+func (s *search) follow(d names.Definition, route cues) {
+	const wrapperLines = 3
+	var calls []names.Use
+	isGetter := d.Kind == syntax.Function && strings.HasPrefix(strings.TrimSpace(d.Code().Text(syntax.Span{Start: min(d.Header().End+1, d.End), End: d.End})), "return ") && d.Len() <= partLines
+	for _, use := range s.withoutLogging(d.UsesOn(syntax.Span{Start: d.Line, End: min(d.End, d.Line+followedLines)})) {
+		switch {
+		case use.Name == d.Name, s.commonness(use.Name) > 2 && use.Access != names.Write, slices.ContainsFunc(calls, func(c names.Use) bool { return c.Name == use.Name }):
+		case use.Access == names.Call, d.Kind == syntax.Value && isMacro(d):
+			use.Access = names.Call
+			calls = append(calls, use)
+		case (use.Access == names.Write && d.IsConstructor() || isGetter && use.Line > d.Line) && use.BoundAt() == 0:
+			l := lead{Use: use, cues: route.where(throughWrapper, isGetter)}
+			if l.means, l.tie = s.Resolve(use); l.isState() {
+				s.findUsesOf(l, names.Scope{Home: d.File, Files: 1})
+			}
+		}
+	}
+	slices.SortStableFunc(calls, func(a, b names.Use) int { return len(s.Holders(a.Name)) - len(s.Holders(b.Name)) })
+	route = route.with(amongCalls, doublings(len(calls))).where(throughWrapper, len(calls) == 1 && d.End-d.Line <= wrapperLines)
+	for _, call := range calls[:min(len(calls), followedCalls)] {
+		means, tie := s.Resolve(call)
+		s.define(call, means, route.with(commonName, s.commonness(call.Name)).tied(tie))
 	}
 }
 

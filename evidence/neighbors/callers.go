@@ -11,7 +11,8 @@ import (
 )
 
 const (
-	maxEdited = 12
+	// maxRemoved is how many of the names that a file has lost are searched for.
+	maxRemoved = 48
 	// staleFiles is how many files are searched for the uses of a name that is gone.
 	staleFiles = 60
 )
@@ -19,15 +20,15 @@ const (
 // edit is a declaration that the change touches.
 type edit struct {
 	names.Definition
-	// contract is what the edit adds to a caller's score: most for a new signature, and less for a new way to end or to treat an argument.
-	contract int
+	// contract says whether it has a new signature, or else a new way to end or to treat an argument.
+	contract cues
 	isNew    bool
 }
 
 func (s *search) edited() (edits []edit) {
 	for _, symbol := range s.Enclosing {
 		e := edit{Definition: names.Definition{File: s.Head, Symbol: symbol}}
-		if symbol.Kind == syntax.Block || symbol.Name == syntax.Unnamed || names.Key(symbol.Name) == "" || len(edits) == maxEdited {
+		if symbol.Kind == syntax.Block || symbol.Name == syntax.Unnamed || names.Key(symbol.Name) == "" || len(edits) > s.Effort/4 {
 			continue
 		}
 		before := slices.DeleteFunc(s.Base.Definitions(names.Key(symbol.Name)), func(d names.Definition) bool { return d.Owner != symbol.Owner })
@@ -35,9 +36,9 @@ func (s *search) edited() (edits []edit) {
 		switch e.isNew = len(before) == 0; {
 		case e.isNew:
 		case !slices.ContainsFunc(before, func(d names.Definition) bool { return header(d) == header(e.Definition) }):
-			e.contract = 30
+			e.contract[newSignature] = 1
 		case altersContract(e.Definition, s.Added) || altersContract(before[0], s.Removed):
-			e.contract = 12
+			e.contract[newContract] = 1
 		}
 		edits = append(edits, e)
 	}
@@ -99,24 +100,23 @@ func (s *search) tiedUses(d names.Definition, files int, alone bool) (uses []nam
 }
 
 func (s *search) findCallers(e edit) {
-	if e.isNew || s.Head.Test && e.contract == 0 {
+	if e.isNew || s.Head.Test && e.contract == (cues{}) {
 		return
 	}
 	var callers, tests []candidate
 	uses, ties := s.tiedUses(e.Definition, nearFiles, false)
 	for i, use := range uses {
-		sure := -doubt(ties[i]) / 2
-		switch {
+		switch sure := (cues{}).tied(ties[i]); {
 		case use.Access == names.Import:
 		case use.Test:
-			tests = append(tests, s.ofUse(use, testScore+sure))
-		case use.Access == names.Read && e.Kind == syntax.Function:
-			callers = append(callers, s.ofUse(use, callerScore+e.contract+sure-8))
+			tests = append(tests, ofUse(use, sure.with(isTest, 1)))
 		default:
-			callers = append(callers, s.ofUse(use, callerScore+e.contract+sure))
+			_, arguments, _ := strings.Cut(use.Code().Line(use.Line), use.Name+"(")
+			callers = append(callers, ofUse(use, e.contract.tied(ties[i]).with(isCaller, 1).where(notCalled, use.Access == names.Read && e.Kind == syntax.Function).
+				where(passesLiteral, slices.ContainsFunc(strings.FieldsFunc(arguments, func(r rune) bool { return r == ',' || r == ')' }), isLiteral))))
 		}
 	}
-	s.keep(Caller, calledAs(e.Definition), callers, mostUses)
+	s.keep(Caller, calledAs(e.Definition), among(callers), mostUses)
 	s.keep(Test, calledAs(e.Definition), tests, 1)
 }
 
@@ -134,12 +134,12 @@ func (s *search) findImplementations(e edit) {
 		others := s.Bases(d.Owner, d.File)
 		// Go names no interfaces, so there the same name and parameters must do.
 		isAlike := d.Language.Family == "go" && names.Distinctive(name) && d.Arity() == e.Arity()
-		switch score := s.closeness(d.File) - s.commonness(name); {
+		switch c := (cues{isImplementation: 1}).with(commonName, s.commonness(name)); {
 		case slices.Contains(bases, d.Owner), isAlike && d.Kind == syntax.Signature:
-			candidates = append(candidates, ofDefinition(d, score+implementationScore+5))
+			candidates = append(candidates, ofDefinition(d, c.with(overridden, 1)))
 		case d.Kind == syntax.Signature:
 		case slices.Contains(others, e.Owner), isAlike, len(bases) > 0 && slices.Contains(others, bases[0]):
-			candidates = append(candidates, ofDefinition(d, score+implementationScore-5))
+			candidates = append(candidates, ofDefinition(d, c))
 		}
 	}
 	s.keep(Implementation, name, candidates, 2)
@@ -147,24 +147,23 @@ func (s *search) findImplementations(e edit) {
 
 // findStaleUses finds the uses of what the file no longer declares.
 func (s *search) findStaleUses() {
+	if len(s.Removed) == 0 {
+		return
+	}
 	searched := 0
 	for _, symbol := range slices.Concat(s.Base.Outline().Symbols, s.Base.Outline().Details) {
 		name := names.Key(symbol.Name)
 		if !s.Removed.Has(syntax.Span{Start: symbol.Line, End: symbol.Line}) || len(s.Base.Definitions(name)) == 0 || len(s.Head.Definitions(name)) > 0 {
 			continue
 		}
-		if searched++; searched > 4*maxEdited {
+		if searched++; searched > maxRemoved {
 			s.omit("uses of other removed names", "limit for one file", "")
 			return
 		}
 		var stale []candidate
 		uses, _ := s.tiedUses(names.Definition{File: s.Base, Symbol: symbol}, staleFiles, true)
 		for _, use := range uses {
-			c := s.ofUse(use, staleScore)
-			if use.Access == names.Import {
-				c.score -= 10
-			}
-			stale = append(stale, c)
+			stale = append(stale, ofUse(use, cues{isStale: 1}.where(notCalled, use.Access == names.Import)))
 		}
 		s.keep(StaleUse, name, stale, 8)
 	}
@@ -180,7 +179,7 @@ func (s *search) findImporters() {
 	for _, f := range s.Holders(module) {
 		for _, line := range f.Importing(module) {
 			if f.Language.Family == s.Base.Language.Family {
-				importers = append(importers, candidate{f, line, syntax.Span{Start: line, End: line}, "", staleScore + s.closeness(f)})
+				importers = append(importers, candidate{f, line, syntax.Span{Start: line, End: line}, "", cues{isStale: 1}})
 			}
 		}
 	}

@@ -11,21 +11,26 @@ import (
 // findFieldUses finds who else reads what the change writes, and who writes what it reads.
 func (s *search) findFieldUses(leads []lead) {
 	followed := map[string]bool{}
-	for _, l := range slices.Concat(slices.DeleteFunc(slices.Clone(leads), func(l lead) bool { return l.Access != names.Write || l.Key || l.beside }), leads) { // What is assigned comes first.
-		if !l.isState() || followed[l.Name] || len(followed) == maxFields {
-			continue
+	assigned := slices.DeleteFunc(slices.Clone(leads), func(l lead) bool { return l.Access != names.Write || l.Key || l.cues[besideEdit] > 0 })
+	for _, l := range slices.Concat(assigned, leads) {
+		if l.isState() && l.cues[farFromEdit] == 0 && !followed[l.Name] && len(followed) <= s.Effort/4 {
+			followed[l.Name] = true
+			s.findUsesOf(l, names.Scope{Home: s.Head, Files: nearFiles})
 		}
-		followed[l.Name] = true
-		all := s.Definitions(l.Name, names.Scope{Home: s.Head, Files: nearFiles})
-		uses := slices.DeleteFunc(s.Uses(l.Name, names.Scope{Home: s.Head, Files: nearFiles}), func(use names.Use) bool {
-			return use.Test || use.Access == names.Import || s.isSeen(use.File, use.Line) || s.sameState(l, use, all) == names.Untied || use.BoundAt() > 0
-		})
-		var candidates []candidate
-		for _, use := range uses {
-			candidates = append(candidates, s.ofUse(use, l.weigh(use)-min(len(uses)/2, 15)-s.commonness(l.Name)/3-doubt(s.sameState(l, use, all))))
-		}
-		s.keep(FieldUse, l.Name, candidates, mostUses)
 	}
+}
+
+func (s *search) findUsesOf(l lead, scope names.Scope) {
+	all := s.Definitions(l.Name, scope)
+	var candidates []candidate
+	for _, use := range s.Uses(l.Name, scope) {
+		if use.Test || use.Access == names.Import || s.isSeen(use.File, use.Line) || use.File == l.File && use.Line == l.Line {
+			continue
+		} else if tie := s.sameState(l, use, all); tie != names.Untied && use.BoundAt() == 0 {
+			candidates = append(candidates, ofUse(use, l.weigh(use).tied(tie).where(logged, s.isLogged(use))))
+		}
+	}
+	s.keep(FieldUse, l.Name, among(candidates), mostUses)
 }
 
 // isState says whether a lead is a field, a variable or a constant. Where fields are not declared, any member of self that is not called is one.
@@ -57,29 +62,21 @@ func (s *search) sameState(l lead, use names.Use, all []names.Definition) names.
 	return names.Untied
 }
 
-// weigh scores another use of a lead's state. Two reads cannot disturb each other, unless one makes a choice that the other acts on.
-func (l lead) weigh(use names.Use) int {
-	score, code := fieldScore, use.Code().Line(use.Line)
-	switch writes := l.Access == names.Write; {
-	case isConstant(l.Name) && l.Qualifier != "":
-		score += 6
-	case isConstant(l.Name):
-		score -= 18
-	case writes && l.Next() != "" && l.Next() == use.Next():
-		score += 15 // The two set the same thing.
-	case writes && use.Access == names.Write:
-		score -= 10
-	case !writes && use.Access != names.Write:
-		score -= 25
-	}
-	if use.Access != names.Write && slices.ContainsFunc([]string{"if ", "if(", "case ", "while", "==", "&&"}, func(test string) bool { return strings.Contains(code, test) }) {
-		score += 4
-	}
-	if strings.Contains(code, l.Name+" = ") {
-		score += 6
-	}
-	if l.gone || l.beside {
-		score -= l.distance() - 8
-	}
-	return score
+// weigh tells how another use of a lead's state bears on it. Two reads cannot disturb each other, unless one makes a choice that the other acts on.
+func (l lead) weigh(use names.Use) cues {
+	code, writes, written := use.Code().Line(use.Line), l.Access == names.Write, use.Access == names.Write
+	_, value, isAssigned := strings.Cut(code, l.Name+" = ")
+	return l.cues.where(isConstantUse, isConstant(l.Name)).where(isFieldUse, !isConstant(l.Name)).
+		where(readsWritten, writes && !written).where(writesRead, !writes && written).where(bothWrite, writes && written).
+		where(sameMember, l.Next() != "" && l.Next() == use.Next()).where(setsLiteral, isAssigned && isLiteral(value)).
+		where(inCondition, !written && isCondition(code))
+}
+
+func isCondition(code string) bool {
+	return slices.ContainsFunc([]string{"if ", "if(", "case ", "while", "==", "&&"}, func(test string) bool { return strings.Contains(code, test) })
+}
+
+// isLiteral knows the values that stand for nothing, for a flag or for an edge.
+func isLiteral(code string) bool {
+	return slices.Contains([]string{"null", "nullptr", "nil", "none", "undefined", "true", "false", "0", "-1", `""`}, strings.ToLower(strings.Trim(code, " \t\r\n;")))
 }

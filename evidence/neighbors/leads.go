@@ -10,9 +10,8 @@ import (
 )
 
 const (
-	// maxLeads is how many names on a file's changed lines are followed, the rarest first.
-	maxLeads  = 32
-	maxFields = 8
+	// FullEffort is the most names of one file that are followed, the most promising first.
+	FullEffort = 48
 	// nearFiles is how many files are searched for the uses of one name.
 	nearFiles = 16
 	// besideLines is how far from an edit the names on unchanged lines are followed too.
@@ -22,62 +21,90 @@ const (
 // lead is a name on or beside a changed line, with what it means.
 type lead struct {
 	names.Use
-	// fresh says that the name is on added lines and on no removed one, gone the opposite, and beside that it is on neither.
-	fresh, gone, beside bool
-	means               []names.Definition
-	tie                 names.Tie
+	// cues say how the name stands to the edits. It has none where the change brought it in.
+	cues    cues
+	promise int
+	means   []names.Definition
+	tie     names.Tie
 }
 
 func (s *search) leads() (leads []lead) {
-	leads = s.withBeside(s.throughLocals(s.namesOnChangedLines()))
+	shown, removed := s.usesOn(s.Head, s.Shown), s.usesOn(s.Base, s.Removed)
+	added := slices.DeleteFunc(slices.Clone(shown), func(use names.Use) bool { return !s.Added.Has(lineOf(use)) })
+	s.topic = map[string]bool{}
+	for _, use := range slices.Concat(added, removed) {
+		s.topic[use.Name] = s.topic[use.Name] || s.isTelling(use)
+	}
+	leads = s.withUnchanged(s.throughLocals(changedNames(added, removed)), shown)
 	// A bare word that is neither called nor declared in the file is a local variable, or else is told by its spelling.
 	leads = slices.DeleteFunc(leads, func(l lead) bool {
 		return l.Qualifier == "" && l.Access != names.Call && !l.Key && len(l.Definitions(l.Name)) == 0 && l.Name == strings.ToLower(l.Name) && !strings.Contains(l.Name, "_")
 	})
-	slices.SortStableFunc(leads, func(a, b lead) int {
-		return cmp.Compare(s.commonness(a.Name)+a.distance(), s.commonness(b.Name)+b.distance())
-	})
-	leads = leads[:min(len(leads), maxLeads)]
+	for i, l := range leads {
+		leads[i].promise = l.cues.with(commonName, s.commonness(l.Name)).score()
+	}
+	slices.SortStableFunc(leads, func(a, b lead) int { return cmp.Compare(b.promise, a.promise) })
+	leads = leads[:min(len(leads), s.Effort)]
 	for i := range leads {
 		leads[i].means, leads[i].tie = s.Resolve(leads[i].Use)
-	}
-	s.topic = map[string]bool{}
-	for _, span := range s.Shown {
-		for _, use := range s.Head.UsesOn(span) {
-			s.topic[use.Name] = s.topic[use.Name] || (use.Qualifier != "" || use.Access == names.Call || isConstant(use.Name)) && s.commonness(use.Name) <= 12
-		}
 	}
 	return leads
 }
 
-// distance is the cost of a lead that the change did not bring in.
-func (l lead) distance() int {
-	switch {
-	case l.fresh:
-		return 0
-	case l.beside:
-		return 22
-	case l.gone:
-		return 18
+func lineOf(use names.Use) syntax.Span { return syntax.Span{Start: use.Line, End: use.Line} }
+
+// isTelling says whether a name, met elsewhere, is likely to be the same thing: it is neither a local variable nor everyone's.
+func (s *search) isTelling(use names.Use) bool {
+	if use.Qualifier != "" && use.Access != names.Call {
+		return len(use.Name) > 1 && s.commonness(use.Name) <= 4
 	}
-	return 14
+	isOuter := use.Qualifier != "" || use.Access == names.Call || isConstant(use.Name) || !use.Language.NamesReceiver && use.BoundAt() == 0
+	return isOuter && len(use.Name) > 1 && s.commonness(use.Name) <= 2
 }
 
 func isConstant(name string) bool { return name == strings.ToUpper(name) }
 
-// withBeside adds the names around the edits: the rest of their statements, their guards, and what takes their results.
-func (s *search) withBeside(leads []lead) []lead {
-	var around syntax.Spans
-	for _, span := range s.Added {
-		around = around.Add(s.Head.Lines().Around(span, besideLines))
+// withUnchanged adds the names beside the edits, such as their guards and what takes their results, and the other calls of their functions.
+func (s *search) withUnchanged(leads []lead, shown []names.Use) []lead {
+	var statements, beside syntax.Spans
+	for _, edit := range s.Edits {
+		statements, beside = statements.Add(s.statementsOf(edit)), beside.Add(s.Head.Lines().Around(edit, besideLines))
 	}
-	for _, use := range s.usesOn(s.Head, around) {
-		isInside := slices.ContainsFunc(s.Enclosing, func(f syntax.Symbol) bool { return f.Kind == syntax.Function && f.Line < use.Line && use.Line <= f.End })
-		if isInside && len(leads) < 4*maxLeads && len(use.Name) > 1 && !slices.ContainsFunc(leads, func(l lead) bool { return l.Name == use.Name }) && use.BoundAt() == 0 {
-			leads = append(leads, lead{Use: use, beside: true})
+	known := map[string]bool{}
+	for _, l := range leads {
+		known[l.Name] = true
+	}
+	for _, ring := range []struct {
+		lines syntax.Spans
+		cue   cue
+	}{{statements, onAlteredLine}, {beside, besideEdit}, {s.Shown, farFromEdit}} {
+		for _, use := range shown {
+			if !known[use.Name] && len(use.Name) > 1 && ring.lines.Has(lineOf(use)) && (ring.cue != farFromEdit || use.Access == names.Call) && s.isInEdited(use) && use.BoundAt() == 0 {
+				known[use.Name], leads = true, append(leads, lead{Use: use, cues: cues{}.with(ring.cue, 1)})
+			}
 		}
 	}
 	return leads
+}
+
+func (s *search) isInEdited(use names.Use) bool {
+	return slices.ContainsFunc(s.Enclosing, func(e syntax.Symbol) bool { return e.Kind != syntax.Type && e.Line < use.Line && use.Line <= e.End })
+}
+
+// statementsOf widens an edit to the lines with which it makes one expression.
+func (s *search) statementsOf(edit syntax.Span) syntax.Span {
+	continues := func(line int) bool {
+		above, own := strings.TrimSpace(s.Head.Code().Line(line-1)), strings.TrimSpace(s.Head.Code().Line(line))
+		return above != "" && own != "" && (strings.IndexByte("(=&|?+", above[len(above)-1]) >= 0 || strings.IndexByte("?:.&|", own[0]) >= 0)
+	}
+	most := s.Head.Lines().Around(edit, besideLines)
+	for edit.Start > most.Start && edit.Start <= most.End && continues(edit.Start) {
+		edit.Start--
+	}
+	for edit.End > 0 && edit.End < most.End && continues(edit.End+1) {
+		edit.End++
+	}
+	return edit
 }
 
 // throughLocals puts, in place of each parameter and local variable, the calls that give it its value on an unchanged line.
@@ -87,34 +114,46 @@ func (s *search) throughLocals(all []lead) (leads []lead) {
 		line := l.BoundAt()
 		if span := (syntax.Span{Start: line, End: line}); line == 0 {
 			leads = append(leads, l)
-		} else if !l.gone && !s.Added.Has(span) {
+		} else if l.File == s.Head && !s.Added.Has(span) {
 			sources = sources.Add(span)
 		}
 	}
 	for _, use := range s.usesOn(s.Head, sources) {
 		if use.Access == names.Call && use.BoundAt() == 0 && !slices.ContainsFunc(leads, func(l lead) bool { return l.Name == use.Name }) {
-			leads = append(leads, lead{Use: use})
+			leads = append(leads, lead{Use: use, cues: cues{throughLocal: 1}})
 		}
 	}
 	return leads
 }
 
-// namesOnChangedLines has each name once, for each receiver and number of arguments.
-func (s *search) namesOnChangedLines() (leads []lead) {
+// changedNames has each name on changed lines once, for each receiver and number of arguments.
+func changedNames(added, removed []names.Use) (leads []lead) {
 	type identity struct {
 		qualifier, name string
 		arity           int
 	}
-	index := map[identity]int{}
-	for _, use := range slices.Concat(s.usesOn(s.Head, s.Added), s.usesOn(s.Base, s.Removed)) {
-		id, isAdded := identity{use.Qualifier, use.Name, use.Arity()}, use.File == s.Head
+	index, removedLines, removedNames := map[identity]int{}, map[string]bool{}, map[identity]bool{}
+	identify := func(use names.Use) identity { return identity{use.Qualifier, use.Name, use.Arity()} }
+	textOf := func(use names.Use) string { return strings.TrimSpace(use.Code().Line(use.Line)) }
+	for _, use := range removed {
+		removedLines[textOf(use)], removedNames[identify(use)] = true, true
+	}
+	for i, use := range slices.Concat(added, removed) {
 		if use.Access == names.Import || len(use.Name) < 2 {
 			continue
-		} else if _, isKnown := index[id]; !isKnown {
-			index[id], leads = len(leads), append(leads, lead{Use: use, fresh: isAdded, gone: !isAdded})
+		}
+		id, c := identify(use), cues{onRemovedLine: 1}
+		if i < len(added) {
+			c = cues{}.where(onMovedLine, removedLines[textOf(use)]).where(onAlteredLine, removedNames[id] && !removedLines[textOf(use)])
+		}
+		if _, isKnown := index[id]; !isKnown {
+			index[id], leads = len(leads), append(leads, lead{Use: use, cues: c})
 		}
 		l := &leads[index[id]]
-		if l.fresh = l.fresh && isAdded; use.Access == names.Write {
+		if i < len(added) && c[onMovedLine] == 0 {
+			l.cues = c
+		}
+		if use.Access == names.Write {
 			l.Access = names.Write
 		}
 	}
@@ -142,6 +181,13 @@ func (s *search) withoutLogging(uses []names.Use) []names.Use {
 		}
 		return use.Line <= until
 	})
+}
+
+// isLogged says whether a use is only an argument of a call that logs.
+func (s *search) isLogged(use names.Use) bool {
+	const reach = 3
+	near := s.withoutLogging(use.UsesOn(syntax.Span{Start: max(1, use.Line-reach), End: use.Line}))
+	return len(near) == 0 || near[len(near)-1].Line < use.Line
 }
 
 func logs(call names.Use) bool {

@@ -18,7 +18,7 @@ import (
 )
 
 // maxNeighbors is how many one changed file may have.
-const maxNeighbors = 32
+const maxNeighbors = 40
 
 // Relation is why a neighbour matters.
 type Relation string
@@ -35,6 +35,10 @@ const (
 	Implementation Relation = "implementation"
 	Caller         Relation = "caller"
 	Test           Relation = "test"
+	// Rest is a further part of a long function that is edited or called.
+	Rest Relation = "rest"
+	// Kindred is code in the changed file that works with the same names as the edits.
+	Kindred Relation = "kindred"
 )
 
 // Neighbor is a run of lines at the head that bears on a changed file.
@@ -77,15 +81,23 @@ type Subject struct {
 	Base, Head *names.File
 	// Removed and Added are the lines of edits to code. Those to comments alone are in neither.
 	Removed, Added syntax.Spans
+	// Edits are where those stand at the head. One that only removes is the line before it.
+	Edits syntax.Spans
 	// Enclosing are the head's symbols that those edits touch.
 	Enclosing []syntax.Symbol
 	// Shown are the head's lines that a reviewer sees anyway.
 	Shown syntax.Spans
+	// Messages are those of the latest commits that touch the file.
+	Messages string
+	// Effort is how many names are followed, up to FullEffort. With none, only what the change leaves broken is sought.
+	Effort int
 }
 
 // Lookup is the ref that shows more of what a neighbour is an example of.
 func (n Neighbor) Lookup() string {
 	switch {
+	case n.Relation == Rest, n.Relation == Kindred:
+		return "def:" + n.In
 	case n.Symbol == "":
 		return "outline:" + n.Path
 	case n.Relation == Definition, n.Relation == Implementation:
@@ -109,10 +121,12 @@ type survey struct {
 type search struct {
 	*survey
 	Subject
-	// topic are the names, other than local ones, in and around the edits.
-	topic   map[string]bool
-	found   []Neighbor
-	omitted []Omission
+	// crowd counts the doublings of the lines edited. The more there are, the less any one of them needs.
+	crowd int
+	// topic are the telling names on changed lines, and said the words that the author wrote about them.
+	topic, said map[string]bool
+	found       []Neighbor
+	omitted     []Omission
 }
 
 // Find ranks the neighbours of each subject.
@@ -159,19 +173,38 @@ func (s *search) run() {
 	if len(s.Added)+len(s.Removed) == 0 {
 		return
 	}
-	leads := s.leads()
 	s.findStaleUses()
+	if s.Effort > 0 {
+		s.investigate()
+	}
+	s.rank()
+	if extra := len(s.found) - maxNeighbors; extra > 0 {
+		s.omit(fmt.Sprintf("%d lower-ranked neighbours", extra), "limit for one file", s.found[maxNeighbors].Lookup())
+		s.found = s.found[:maxNeighbors]
+	}
+	for i, n := range s.found {
+		s.found[i].SHA256 = digest.Bytes(s.Index.File(n.Path).Lines().Text(n.Span))
+	}
+}
+
+func (s *search) investigate() {
+	lines := 0
+	for _, span := range slices.Concat(s.Added, s.Removed) {
+		lines += span.Len()
+	}
+	s.crowd = doublings(lines / 4)
+	s.readSaid()
+	leads := s.leads()
 	s.findDefinitions(leads)
 	s.findFieldUses(leads)
 	for _, edited := range s.edited() {
 		s.findImplementations(edited)
 		s.findCallers(edited)
 	}
-	s.findTestFile()
-	slices.SortStableFunc(s.found, func(a, b Neighbor) int { return cmp.Compare(b.Score, a.Score) })
-	if extra := len(s.found) - maxNeighbors; extra > 0 {
-		s.omit(fmt.Sprintf("%d lower-ranked neighbours", extra), "limit for one file", s.found[maxNeighbors].Lookup())
-		s.found = s.found[:maxNeighbors]
+	if !s.Head.Test {
+		s.findTestFile()
+		s.findRest()
+		s.findKindred()
 	}
 }
 

@@ -137,7 +137,7 @@ func TestNeighbors(t *testing.T) {
 				"set.c":  "#include \"obj.h\"\nvoid set(obj *v, long the_clock) {\n  v = 0;\n}\n",
 			},
 			path: "set.c", old: "v = 0", new: "v->age = the_clock",
-			want: []string{"field_use age get.c:2-4", "definition age obj.h:2-2"},
+			want: []string{"field_use age get.c:2-4", "rest age obj.h:1-3", "definition age obj.h:2-2"},
 		},
 		"ruby follows a local variable to its value": {
 			files: testkit.Files{"a.rb": "class A\n  def options\n    1\n  end\n" + strings.Repeat("\n", 9) + "  def parse\n    options = the_defaults\n    2\n  end\nend\n", "b.rb": "def the_defaults\n  3\nend\n"},
@@ -169,7 +169,7 @@ func TestNeighbors(t *testing.T) {
 				"src/lexer.cc":  "bool Lexer::Fail() {\n  return false;\n}\n",
 			},
 			path: "src/parser.cc", old: "true", new: "in_.Fail()",
-			want: []string{"definition Fail src/lexer.cc:1-3", "definition in_ src/parser.h:2-2"},
+			want: []string{"definition Fail src/lexer.cc:1-3", "rest in_ src/parser.h:1-3", "definition in_ src/parser.h:2-2"},
 		},
 		"a field's other readers, and not a namesake's": {
 			files: testkit.Files{
@@ -189,13 +189,13 @@ func TestNeighbors(t *testing.T) {
 			path: "a/jar.go", old: "println()", new: "j.size = 1",
 			want: []string{"field_use size a/room.go:3-5", "field_use size a/drop.go:3-5"},
 		},
-		"the guard beside an edit comes after what the edit calls, and a far call not at all": {
+		"what an edit calls comes first, then its guard, and then a far call": {
 			files: testkit.Files{
 				"a/a.go": "package a\n\nfunc run() {\n\tfar()\n\n\n\n\tif ready() {\n\t\tprintln()\n\t}\n}\n",
 				"a/b.go": "package a\n\nfunc far() {}\n\nfunc ready() bool { return true }\n\nfunc send() {}\n",
 			},
 			path: "a/a.go", old: "println()", new: "send()",
-			want: []string{"definition send a/b.go:7-7", "definition ready a/b.go:5-5"},
+			want: []string{"definition send a/b.go:7-7", "definition ready a/b.go:5-5", "definition far a/b.go:3-3"},
 		},
 		"a constant's other reader comes with what it then does": {
 			files: testkit.Files{
@@ -203,7 +203,7 @@ func TestNeighbors(t *testing.T) {
 				"a/b.go": "package a\n\nconst END_MARK = 1\n\nfunc scan(c int) {\n" + strings.Repeat("\tc++\n", 9) + "\tif c == END_MARK {\n" + strings.Repeat("\t\tc--\n", 9) + "\t}\n}\n",
 			},
 			path: "a/a.go", old: "return 0", new: "return END_MARK",
-			want: []string{"definition END_MARK a/b.go:3-3", "field_use END_MARK a/b.go:13-20"},
+			want: []string{"definition END_MARK a/b.go:3-3", "field_use END_MARK a/b.go:13-19"},
 		},
 		"java finds what is overridden, a sibling, and the constructor that super calls": {
 			files: testkit.Files{
@@ -223,6 +223,37 @@ func TestNeighbors(t *testing.T) {
 			},
 			path: "proxy/a.go", old: "a()", new: "b()",
 			want: []string{"caller Start proxy/b.go:3-5"},
+		},
+		"a callee's own rare calls, and the rest of a long one": {
+			files: testkit.Files{
+				"a/a.go": "package a\n\nfunc run() {\n\tprintln()\n}\n",
+				"a/b.go": "package a\n\nfunc send() {\n\tcheck()\n\tflush()\n" + strings.Repeat("\tn++\n", 20) + "}\n\nfunc check() {}\n\nfunc flush() {}\n",
+			},
+			path: "a/a.go", old: "println()", new: "send()",
+			want: []string{"definition send a/b.go:3-14", "rest send a/b.go:15-26", "definition check a/b.go:28-28", "definition flush a/b.go:30-30"},
+		},
+		"who reads what a constructor stores": {
+			files: testkit.Files{
+				"a/Job.java":  "class Job {\n  Object task;\n  Job(Object work) {\n    task = work;\n  }\n  void go() {\n    Object task = this.task;\n    use(task);\n  }\n}\n",
+				"a/Main.java": "class Main {\n  void start() {\n    a();\n  }\n}\n",
+			},
+			path: "a/Main.java", old: "a()", new: "new Job(1)",
+			want: []string{"definition Job a/Job.java:3-5", "field_use task a/Job.java:6-9"},
+		},
+		"the other half of a pair, though nothing is declared": {
+			files: testkit.Files{
+				"a.js": "function mountNode(n) {\n  a();\n}\n" + strings.Repeat("\n", 4) + "function removeNode({ el }) {\n  drop(el);\n}\nfunction paint() {\n  b();\n}\n",
+			},
+			path: "a.js", old: "a()", new: "show(n.el)",
+			want: []string{"kindred  a.js:8-10"},
+		},
+		"what the author's comment names comes first": {
+			files: testkit.Files{
+				"a/a.go": "package a\n\nfunc run() {\n\tprintln()\n}\n",
+				"a/b.go": "package a\n\nfunc openFile() {}\n\nfunc lockFile() {}\n",
+			},
+			path: "a/a.go", old: "println()", new: "openFile()\n\tlockFile() // lockFile never waits.",
+			want: []string{"definition lockFile a/b.go:5-5", "definition openFile a/b.go:3-3"},
 		},
 		"php follows this": {
 			files: testkit.Files{

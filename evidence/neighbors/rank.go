@@ -6,126 +6,127 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
+	"unicode"
 
-	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
-// The score with which each relation starts, in the order in which a packet spends its budget.
 const (
-	staleScore          = 130
-	calleeScore         = 75
-	fieldScore          = 65
-	typeScore           = 45
-	implementationScore = 50
-	callerScore         = 40
-	testScore           = 35
-
 	// Worthwhile is the least score for which a packet spends bytes.
-	Worthwhile = 30
-	// repeatCost makes each further neighbour for one name score less, so that one name does not crowd out the others.
-	repeatCost = 6
+	Worthwhile = 28
 	// mostUses is how many callers, or users of a field, one name may have.
 	mostUses = 6
-	// inTestCost puts last what only a changed test needs.
-	inTestCost = 45
-	// asideCost puts what a changed sample or benchmark needs after what the product does.
-	asideCost = 20
 )
 
-// The longest excerpts, in lines, and the margins around a use whose function is longer.
-const (
-	definitionLines = 24
-	typeLines       = 14
-	userLines       = 14
-	testLines       = 24
-	useMargin       = 3
-	readBefore      = 2
-	readAfter       = 5
-)
+// doublings is how often 1 can be doubled without passing count.
+func doublings(count int) int { return max(0, bits.Len(uint(count))-1) }
 
-// candidate is a place that may become a neighbour.
-type candidate struct {
-	file  *names.File
-	line  int
-	span  syntax.Span
-	in    string
-	score int
+// commonness grows with the files that use a name. A reader knows a common one, such as a logger's, or can guess it.
+func (s *search) commonness(name string) int {
+	if name == "super" || name == "this" {
+		return 0
+	}
+	return max(0, doublings(len(s.Holders(name)))-3)
 }
 
-func ofDefinition(d names.Definition, score int) candidate {
-	span, limit := names.Trimmed(d.Symbol), definitionLines
-	if d.Kind == syntax.Type || d.Kind == syntax.Value {
-		limit = typeLines
+func (c cues) tied(tie names.Tie) cues { return c.where(mayBeNamesake, tie == names.Likely) }
+
+// among marks the uses of one name with their number: the more there are, the less likely any one is to matter.
+func among(uses []candidate) []candidate {
+	for i, c := range uses {
+		uses[i].cues = c.cues.with(amongUses, doublings(len(uses)))
 	}
-	if span.End-d.Line > limit*4/3 {
-		span.End = d.Line + limit
-	}
-	return candidate{d.File, d.Line, span, d.FullName(), score}
+	return uses
 }
 
-// ofUse shows a use's function where that is short, and otherwise the lines around it.
-func (s *search) ofUse(use names.Use, score int) candidate {
-	line := syntax.Span{Start: use.Line, End: use.Line}
-	around, limit := use.Outline().At(use.Line), userLines
-	c := candidate{use.File, use.Line, use.Lines().Around(line, useMargin), around.FullName(), score + s.closeness(use.File)}
-	if use.Test {
-		limit = testLines
-	}
-	switch body := (syntax.Span{Start: min(around.Line, use.Line), End: around.End}); {
-	case use.Access == names.Import:
-		c.span = line
-	case around.Kind == "", around.Len() == 1:
-	case body.Len() <= limit:
-		c.span = body
-	case use.Access == names.Read: // What is done with a value comes after it.
-		c.span = syntax.Span{Start: max(use.Line-readBefore, body.Start), End: min(use.Line+readAfter, body.End)}
-	default:
-		c.span = syntax.Span{Start: max(min(c.span.Start, guardOf(use)), body.Start), End: min(c.span.End, body.End)}
-	}
-	c.score += 3 * min(s.overlap(use, c.span), 3)
-	return c
+// appraise adds the cues that any excerpt may have: where it lies, and what it has in common with the edits.
+func (s *search) appraise(c candidate, name string) cues {
+	around, isHere := c.file.Outline().At(c.line), c.file.Path == s.Head.Path
+	isNear := !isHere && c.file.Folder == s.Head.Folder || c.file.Test && testedStem(c.file.Path) == names.Stem(s.Head.Path)
+	return c.cues.with(sharedNames, doublings(1+s.shared(c.file, c.span, name))).with(crowded, s.crowd).with(longFunction, doublings(1+around.Len()/20)).
+		where(mentioned, s.said[name] || names.Distinctive(around.Name) && s.said[around.Name]).where(akinName, s.isAkin(around)).
+		where(sameFile, isHere).where(sameFolder, isNear).where(aside, asideOf(s.Head) != "" || asideOf(c.file) != "").
+		where(accessor, isAccessor(c.file, around)).where(forTest, s.Head.Test && c.cues[isStale] == 0)
 }
 
-// guardOf is the line that opens the block around a write, if that is near: when it happens says as much as what it does.
-func guardOf(use names.Use) int {
-	const reach = 8
-	depth := syntax.Indent(use.Code().Line(use.Line))
-	for line := use.Line - 1; use.Access == names.Write && line >= max(1, use.Line-reach); line-- {
-		if text := use.Code().Line(line); 0 <= syntax.Indent(text) && syntax.Indent(text) < depth && strings.TrimSpace(text) != "{" {
-			return line
-		}
-	}
-	return use.Line
-}
-
-// overlap counts the other names that an excerpt shares with the edited code.
-func (s *search) overlap(use names.Use, span syntax.Span) int {
-	shared := map[string]bool{}
-	for _, word := range lex.Words(use.Code().Text(span)) {
-		if s.topic[word] && word != use.Name {
-			shared[word] = true
+// shared counts the telling names of the changed lines that some others hold, beside one.
+func (s *search) shared(f *names.File, span syntax.Span, beside string) int {
+	var shared []string
+	for _, word := range lex.Words(f.Code().Text(span)) {
+		if s.topic[word] && word != beside && !slices.Contains(shared, word) {
+			shared = append(shared, word)
 		}
 	}
 	return len(shared)
 }
 
-// closeness prefers a test that is named after the file, then the file and its folder, and puts samples and borrowed code last.
-func (s *search) closeness(f *names.File) int {
-	switch {
-	case f.Test && testedStem(f.Path) == names.Stem(s.Head.Path):
-		return 8
-	case f.Path == s.Head.Path:
-		return 4
-	case f.Folder == s.Head.Folder:
-		return 2
+// readSaid gathers the words of the commit messages, and the names in the comments and strings of the edits.
+func (s *search) readSaid() {
+	s.said = map[string]bool{}
+	for _, word := range lex.Words(s.Messages) {
+		s.said[word] = true
 	}
-	if aside := asideOf(f); aside != "" && aside != asideOf(s.Head) {
-		return -30
+	for f, spans := range map[*names.File]syntax.Spans{s.Head: s.Added, s.Base: s.Removed} {
+		for _, span := range spans {
+			code := f.Code().Text(span)
+			for at, word := range lex.Words(f.Lines().Text(span)) {
+				if at < len(code) && code[at] == ' ' && names.Distinctive(word) {
+					s.said[word] = true
+				}
+			}
+		}
 	}
-	return 0
+}
+
+// rank raises the excerpts of functions to which several names lead, and puts the best first.
+func (s *search) rank() {
+	leading := map[[2]string][]string{}
+	for _, n := range s.found {
+		if place := [2]string{n.Path, n.In}; n.In != "" && n.Symbol != "" && !slices.Contains(leading[place], n.Symbol) {
+			leading[place] = append(leading[place], n.Symbol)
+		}
+	}
+	for i, n := range s.found {
+		others := len(leading[[2]string{n.Path, n.In}])
+		if n.Symbol == "" {
+			others++
+		}
+		s.found[i].Score += cues{}.with(converging, doublings(others)).score()
+	}
+	slices.SortStableFunc(s.found, func(a, b Neighbor) int { return cmp.Compare(b.Score, a.Score) })
+}
+
+// isAkin says whether a function is named like an edited one, as removeNode is like mountNode.
+func (s *search) isAkin(function syntax.Symbol) bool {
+	own := wordsOf(function.Name)
+	return function.Kind == syntax.Function && slices.ContainsFunc(s.Enclosing, func(edited syntax.Symbol) bool {
+		other := wordsOf(edited.Name)
+		shared := len(slices.DeleteFunc(slices.Clone(own), func(word string) bool { return !slices.Contains(other, word) }))
+		return edited.Name != function.Name && shared > 0 && shared >= max(len(own), len(other))-1
+	})
+}
+
+// wordsOf splits a name in snake_case or camelCase.
+func wordsOf(name string) []string {
+	var spaced []rune
+	for i, r := range name {
+		if unicode.IsUpper(r) && i > 0 && unicode.IsLower(rune(name[i-1])) {
+			spaced = append(spaced, ' ')
+		}
+		spaced = append(spaced, unicode.ToLower(r))
+	}
+	return strings.FieldsFunc(string(spaced), func(r rune) bool { return !unicode.IsLetter(r) })
+}
+
+// isAccessor knows a function that only gets or sets a field, as its name already says.
+func isAccessor(f *names.File, function syntax.Symbol) bool {
+	if function.Kind != syntax.Function || (names.Definition{Symbol: function}).IsConstructor() || function.End-function.Line > 2 || function.End == function.Line {
+		return false
+	}
+	body := f.Code().Text(syntax.Span{Start: function.Line + 1, End: function.End})
+	return !strings.ContainsAny(strings.ReplaceAll(body, "->", "."), "([?!<>&|+-*")
 }
 
 // asideOf is the part of a file's folder that marks it as a sample, a benchmark or borrowed code, or else empty.
@@ -138,14 +139,6 @@ func asideOf(f *names.File) string {
 	return ""
 }
 
-// commonness is the cost of a name that many files use, such as a logger's: a reader knows it or can guess it.
-func (s *search) commonness(name string) int {
-	if name == "super" || name == "this" {
-		return 0
-	}
-	return 7 * max(0, bits.Len(uint(len(s.Holders(name))))-4)
-}
-
 // isSeen says whether a reviewer is shown a line anyway.
 func (s *search) isSeen(f *names.File, line int) bool {
 	span := syntax.Span{Start: line, End: line}
@@ -154,31 +147,23 @@ func (s *search) isSeen(f *names.File, line int) bool {
 
 // keep turns the best candidates for one name into neighbours.
 func (s *search) keep(relation Relation, name string, candidates []candidate, limit int) {
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
-	files, functions := map[*names.File]int{}, map[string]int{}
-	for i, c := range candidates { // Another file or function tells more than the same one again.
-		candidates[i].score -= 3*min(files[c.file], 1) + 8*min(functions[c.in], 2)
-		files[c.file]++
-		functions[c.in]++
-	}
-	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.score, a.score) })
-	kept := 0
+	candidates = slices.DeleteFunc(candidates, func(c candidate) bool { return c.file.Generated || s.Index.File(c.file.Path) != c.file })
 	for i, c := range candidates {
-		if c.file.Generated || s.Index.File(c.file.Path) != c.file || slices.ContainsFunc(s.found, func(n Neighbor) bool {
-			return n.Path == c.file.Path && n.Start <= c.line && c.line <= n.End && n.Relation == relation
-		}) {
+		candidates[i].cues = s.appraise(c, name)
+	}
+	slices.SortStableFunc(candidates, func(a, b candidate) int { return cmp.Compare(b.cues.score(), a.cues.score()) })
+	first := len(s.found)
+	for i, c := range candidates {
+		kept := s.found[first:]
+		if slices.ContainsFunc(kept, func(n Neighbor) bool { return n.Path == c.file.Path && n.Start <= c.line && c.line <= n.End }) {
 			continue
 		}
-		n := Neighbor{s.File.Path, relation, name, c.file.Path, c.span, c.in, c.score - repeatCost*kept, digest.Bytes(c.file.Lines().Text(c.span))}
-		if kept == limit {
+		c.cues = c.cues.with(repeated, doublings(len(kept)+1))
+		n := Neighbor{Of: s.File.Path, Relation: relation, Symbol: name, Path: c.file.Path, Span: c.trimmed(), In: c.in, Score: c.cues.score()}
+		if len(kept) == limit {
 			s.omit(fmt.Sprintf("%d more for %s, as in %s", len(candidates)-i, name, n.Path), "limit for one name", n.Lookup())
 			return
 		}
-		if s.Head.Test && relation != StaleUse {
-			n.Score -= inTestCost
-		} else if asideOf(s.Head) != "" {
-			n.Score -= asideCost
-		}
-		s.found, kept = append(s.found, n), kept+1
+		s.found = append(s.found, n)
 	}
 }

@@ -12,12 +12,12 @@ import (
 
 // findTestFile points to the test that is named after the file, where no test names a changed symbol.
 func (s *search) findTestFile() {
-	if s.Head.Test || s.File.Status == report.Deleted || slices.ContainsFunc(s.found, func(n Neighbor) bool { return n.Relation == Test }) {
+	if s.File.Status == report.Deleted || slices.ContainsFunc(s.found, func(n Neighbor) bool { return n.Relation == Test }) {
 		return
 	}
 	for _, test := range s.ownTests(s.tests[names.Stem(s.Head.Path)]) {
 		if _, isChanged := s.added[test.Path]; !isChanged && test.Lines().Count() > 0 {
-			s.keep(Test, "", []candidate{{file: test, span: syntax.Span{Start: 1, End: min(test.Lines().Count(), testLines)}, score: Worthwhile - 15}}, 1)
+			s.keep(Test, "", []candidate{{file: test, line: 1, span: syntax.Span{Start: 1, End: min(test.Lines().Count(), testLines)}, cues: cues{isTest: 1, notCalled: 3}}}, 1)
 			return
 		}
 	}

@@ -74,11 +74,13 @@ func (l *layout) widen(b *block, e edit) {
 		l.Enclosing = slices.Compact(append(l.Enclosing, l.enclosing(e)...))
 	}
 	if l.Head.Outline().Unparsed != "" {
-		if !slices.Contains([]string{".md", ".rst", ".txt", ".adoc"}, path.Ext(l.File.Path)) || l.Head.Language.Name == "cmake" {
-			window := l.Head.Lines().Around(e.added, windowLines)
-			b.Start, b.End, l.wanted = min(b.Start, window.Start), max(b.End, window.End), l.wanted.Add(window)
+		if !isProse(l.File.Path) || l.Head.Language.Name == "cmake" {
+			l.addWindow(b, e)
 		}
 		return
+	}
+	if len(l.enclosing(e)) == 0 && l.Head.Outline().At(e.added.Start).Kind == syntax.Value { // It is too long to show, and may hold code.
+		l.addWindow(b, e)
 	}
 	for _, symbol := range l.enclosing(e) {
 		span := names.Trimmed(symbol)
@@ -91,6 +93,16 @@ func (l *layout) widen(b *block, e edit) {
 			l.fold(symbol, e)
 		}
 	}
+}
+
+func (l *layout) addWindow(b *block, e edit) {
+	window := l.Head.Lines().Around(e.added, windowLines)
+	b.Start, b.End, l.wanted = min(b.Start, window.Start), max(b.End, window.End), l.wanted.Add(window)
+}
+
+func isProse(file string) bool {
+	name := path.Base(file)
+	return slices.Contains([]string{".md", ".rst", ".txt", ".adoc"}, path.Ext(name)) || name == strings.ToUpper(name) && name != "BUILD" // As AUTHORS is.
 }
 
 // fold keeps of a long function its header, the lines near an edit, the heads of the blocks around that, and the far lines that share its variables.

@@ -176,7 +176,7 @@ func (f *filling) declareGaps() {
 
 // addOmissions names what was left out. What a look-up would show takes only its ref.
 func (f *filling) addOmissions() {
-	const refBytes = 300
+	const refBytes = 200
 	var lines []string
 	refs, unnamed := "", 0
 	rangesFirst := func(a, b Omission) int {

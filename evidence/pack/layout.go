@@ -118,6 +118,7 @@ func (l *layout) blocks(hasContext bool) []block {
 				continue
 			}
 			l.Added, l.Removed = l.Added.Add(e.added), l.Removed.Add(e.removed)
+			l.Edits = l.Edits.Add(syntax.Span{Start: max(1, min(e.added.Start, e.added.End)), End: e.added.End})
 			if hasContext {
 				l.widen(&b, e)
 			} else if l.File.Status == report.Added && l.Head.Language.Family != "" {

@@ -249,6 +249,15 @@ func TestANameCannotBreakAHeader(t *testing.T) {
 	}
 }
 
+func TestExcerptsOfOneFileShareAHeader(t *testing.T) {
+	base := testkit.Files{"a.go": "package a\n\nfunc run() {\n\tprintln()\n}\n", "b.go": "package a\n\nfunc one() {}\n\nvar unused int\n\nfunc two() {}\n"}
+	packet := build(t, changeOf(t, base, testkit.Files{"a.go": strings.Replace(base["a.go"], "println()", "one(two())", 1)}), pack.Options{}).Whole.Packet(pack.View{})
+	const want = "== head:b.go:3-3 (the definition of one)\n3 |func one() {}\n@@ the definition of two\n7 |func two() {}\n"
+	if !strings.Contains(packet.Text(), want) || !packet.Holds("head:b.go:7-7") || packet.Holds("head:b.go:5-5") {
+		t.Errorf("got:\n%s", packet.Text())
+	}
+}
+
 func TestALongFunctionIsFolded(t *testing.T) {
 	filler := strings.Repeat("\t\tprintln(1)\n", 100)
 	long := "package p\n\nfunc long() {\n\tsize := 1\n\tif ready() {\n" + filler + "\t\tsize++\n" + filler + "\t\twrite(%s)\n" + filler + "\t}\n}\n"
@@ -328,8 +337,8 @@ func TestWhatDoesNotFitIsDeclared(t *testing.T) {
 	}
 	extras := []pack.Extra{{Title: "signals", Ref: "signal:big", Text: strings.Repeat("x\n", 2000), Optional: true}}
 	packet := build(t, change, pack.Options{SliceBytes: 4000, Extras: extras}).Slices[0].Packet(pack.View{})
-	for _, want := range []string{"head:a.go:3-45: too large for a slice", "signal:big: no room"} {
-		if !strings.Contains(packet.Text(), want) || len(packet.Omissions) != 2 || packet.Holds("signal:big") {
+	for _, want := range []string{"head:a.go:3-45: too large for a slice", "signal:big: no room", "look-up: def:long"} {
+		if !strings.Contains(packet.Text(), want) || len(packet.Omissions) != 3 || packet.Holds("signal:big") {
 			t.Errorf("%q is not declared in:\n%s", want, packet.Text())
 		}
 	}

@@ -152,8 +152,11 @@ func join(pieces []piece, local []int) []Section {
 	var sections []Section
 	for len(pieces) > 0 {
 		count, size := 1, pieces[0].size()
-		for count < len(pieces) && pieces[count].header == pieces[0].header && size+pieces[count].sizeInSection() <= MaxSectionBytes {
-			count, size = count+1, size+pieces[count].sizeInSection()
+		for count < len(pieces) && (pieces[count].header == pieces[count-1].header || pieces[count].sequel != "") {
+			if size += len(pieces[count].sequel) + pieces[count].sizeInSection(); size > MaxSectionBytes {
+				break
+			}
+			count++
 		}
 		sections, pieces = append(sections, section(pieces[:count], local)), pieces[count:]
 	}
@@ -165,7 +168,10 @@ func section(pieces []piece, local []int) Section {
 	var text strings.Builder
 	var head syntax.Spans
 	text.WriteString(pieces[0].header)
-	for _, p := range pieces {
+	for i, p := range pieces {
+		if i > 0 {
+			text.WriteString(p.sequel)
+		}
 		if p.part.Of > 0 {
 			s.Parts = append(s.Parts, p.part)
 			number := p.part.Hunk

@@ -17,6 +17,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/parallel"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/secret"
@@ -116,6 +117,7 @@ func Build(ctx context.Context, change *evidence.Change, options Options) (*Plan
 	if err != nil {
 		return nil, err
 	}
+	plan.cut(change.Files, layouts, room)
 	plan.findNeighbors(layouts)
 	plan.clearHelpedTests(layouts)
 	if options.Later != nil {
@@ -123,7 +125,6 @@ func Build(ctx context.Context, change *evidence.Change, options Options) (*Plan
 			plan.addExtra(e)
 		}
 	}
-	plan.cut(change.Files, layouts, room)
 	if options.Paged {
 		return plan, nil
 	}
@@ -217,6 +218,16 @@ func (p *Plan) clearHelpedTests(layouts []*layout) {
 }
 
 func (p *Plan) findNeighbors(layouts []*layout) {
+	for _, slice := range p.Slices {
+		slice.shareEffort()
+	}
+	for _, commit := range p.commits {
+		for _, path := range commit.Paths {
+			if l := p.files[path]; l != nil && len(l.Messages) < messageBytes {
+				l.Messages += plaintext.Clip(commit.Prose(), messageBytes) + "\n"
+			}
+		}
+	}
 	subjects := make([]neighbors.Subject, len(layouts))
 	for i, l := range layouts {
 		subjects[i] = l.Subject

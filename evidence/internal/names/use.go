@@ -46,7 +46,7 @@ func (x *Index) Uses(name string, scope Scope) []Use {
 			use, isUse := f.useAt(offset, name)
 			if last := len(uses) - 1; isUse && (last < 0 || uses[last].Line != use.Line) {
 				uses = append(uses, use)
-			} else if isUse && use.Access == Write {
+			} else if isUse && (use.Access == Write || use.Qualifier != "" && uses[last].Qualifier == "") {
 				uses[last] = use
 			}
 		}
