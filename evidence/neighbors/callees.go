@@ -93,7 +93,7 @@ func (s *search) follow(d names.Definition, route cues) {
 			}
 		}
 	}
-	slices.SortStableFunc(calls, func(a, b names.Use) int { return len(s.Holders(a.Name)) - len(s.Holders(b.Name)) })
+	slices.SortStableFunc(calls, func(a, b names.Use) int { return s.Count(a.Name) - s.Count(b.Name) })
 	route = route.with(amongCalls, doublings(len(calls))).where(throughWrapper, len(calls) == 1 && d.End-d.Line <= wrapperLines)
 	for _, call := range calls[:min(len(calls), followedCalls)] {
 		means, tie := s.Resolve(call)

@@ -78,7 +78,7 @@ func calledAs(d names.Definition) string {
 func (s *search) tiedUses(d names.Definition, files int, alone bool) (uses []names.Use, ties []names.Tie) {
 	name, scope := calledAs(d), names.Scope{Home: d.File, Files: files}
 	all := s.Definitions(name, scope)
-	if len(s.Holders(name)) > files {
+	if s.Count(name) > files {
 		s.omit("uses of "+name+" in other places", "common name", "uses:"+name)
 	}
 	for _, use := range s.Uses(name, scope) {

@@ -171,7 +171,7 @@ func (s *search) usesOn(f *names.File, spans syntax.Spans) (uses []names.Use) {
 func (s *search) withoutLogging(uses []names.Use) []names.Use {
 	until := 0
 	return slices.DeleteFunc(uses, func(use names.Use) bool {
-		if use.Line > until && use.Access == names.Call && logs(use) && len(s.Holders(use.Name)) > 8 {
+		if use.Line > until && use.Access == names.Call && logs(use) && s.Count(use.Name) > 8 {
 			depth := 0
 			for until = use.Line; until < min(use.Code().Count(), use.Line+10); until++ {
 				if depth += strings.Count(use.Code().Line(until), "(") - strings.Count(use.Code().Line(until), ")"); depth <= 0 {

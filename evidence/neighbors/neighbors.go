@@ -125,8 +125,7 @@ type search struct {
 	crowd int
 	// topic are the telling names on changed lines, and said the words that the author wrote about them.
 	topic, said map[string]bool
-	found       []Neighbor
-	omitted     []Omission
+	outcome
 }
 
 // Find ranks the neighbours of each subject.
@@ -140,10 +139,9 @@ func Find(index *names.Index, subjects []Subject) Set {
 			shared.tests[testedStem(f.Path)] = append(shared.tests[testedStem(f.Path)], f)
 		}
 	}
-	searches := make([]search, len(subjects))
+	searches, marks := make([]outcome, len(subjects)), shared.marks(subjects)
 	_ = parallel.Each(runtime.GOMAXPROCS(0), subjects, func(i int, subject Subject) error { // No search fails.
-		searches[i] = search{survey: shared, Subject: subject}
-		searches[i].run()
+		searches[i] = shared.recall(subject, marks)
 		return nil
 	})
 

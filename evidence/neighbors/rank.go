@@ -28,7 +28,7 @@ func (s *search) commonness(name string) int {
 	if name == "super" || name == "this" {
 		return 0
 	}
-	return max(0, doublings(len(s.Holders(name)))-3)
+	return max(0, doublings(s.Count(name))-3)
 }
 
 func (c cues) tied(tie names.Tie) cues { return c.where(mayBeNamesake, tie == names.Likely) }

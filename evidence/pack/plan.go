@@ -11,6 +11,7 @@ import (
 	"context"
 	_ "embed" // For the legend.
 	"runtime"
+	"slices"
 
 	"golang.org/x/sync/errgroup"
 
@@ -110,7 +111,7 @@ func Build(ctx context.Context, change *evidence.Change, options Options) (*Plan
 	}
 	err = parallel.Each(runtime.GOMAXPROCS(0), layouts, func(_ int, l *layout) error {
 		if ctx.Err() == nil {
-			l.write(plan, room)
+			l.writeOnce(plan, room, change.Identity(l.File.Path))
 		}
 		return ctx.Err()
 	})
@@ -177,10 +178,12 @@ func (p *Plan) read(ctx context.Context, change *evidence.Change) (layouts []*la
 			headPaths, basePaths = append(headPaths, file.Path), append(basePaths, l.basePath())
 		}
 	}
-	var heads, bases map[string]*evidence.Source
+	var heads, bases map[string]*names.File
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		p.index, err = names.Open(ctx, change, func(family string) bool { return families[family] }, searchedFiles)
+		if p.index, err = names.Open(ctx, change, func(family string) bool { return families[family] }, searchedFiles); err == nil {
+			heads, err = names.Versions(ctx, change, report.Head, slices.DeleteFunc(headPaths, func(path string) bool { return p.index.File(path) != nil }))
+		}
 		return err
 	})
 	group.Go(func() (err error) {
@@ -188,19 +191,19 @@ func (p *Plan) read(ctx context.Context, change *evidence.Change) (layouts []*la
 		return err
 	})
 	group.Go(func() (err error) {
-		if heads, err = change.ReadMany(ctx, report.Head, headPaths); err == nil {
-			bases, err = change.ReadMany(ctx, report.Base, basePaths)
-		}
+		bases, err = names.Versions(ctx, change, report.Base, basePaths)
 		return err
 	})
 	if err := group.Wait(); err != nil {
 		return nil, err
 	}
 	for _, l := range layouts {
-		if l.Head = p.index.File(l.File.Path); l.Head == nil {
-			l.Head = names.NewFile(l.File.Path, cmp.Or(heads[l.File.Path], &evidence.Source{}).Text)
+		if l.Head = cmp.Or(p.index.File(l.File.Path), heads[l.File.Path]); l.Head == nil {
+			l.Head = names.NewFile(l.File.Path, "")
 		}
-		l.Base = names.NewFile(l.basePath(), cmp.Or(bases[l.basePath()], &evidence.Source{}).Text)
+		if l.Base = bases[l.basePath()]; l.Base == nil {
+			l.Base = names.NewFile(l.basePath(), "")
+		}
 	}
 	return layouts, nil
 }

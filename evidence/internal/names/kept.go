@@ -79,7 +79,7 @@ func recall(home string, entry git.Entry) *File {
 	return f
 }
 
-// Versions returns some files of one side, outside any index. One that is absent or not served has no text.
+// Versions returns some files of one side, outside any index. It leaves out those that are absent or not served.
 func Versions(ctx context.Context, change *evidence.Change, side report.Side, paths []string) (map[string]*File, error) {
 	entries, err := change.Served(ctx, side, paths)
 	if err != nil {
@@ -104,11 +104,6 @@ func Versions(ctx context.Context, change *evidence.Change, side report.Side, pa
 		}
 		if f := files[entry.Path]; f != nil {
 			f.version = versionOf(entry)
-		}
-	}
-	for _, path := range paths {
-		if files[path] == nil {
-			files[path] = NewFile(path, "")
 		}
 	}
 	return files, err

@@ -41,7 +41,7 @@ type Use struct {
 
 // Uses finds a name's uses, by path and line. A line counts once, for its most telling use.
 func (x *Index) Uses(name string, scope Scope) []Use {
-	return gather(scope.pick(x.Holders(name), anyFile), func(f *File) (uses []Use) {
+	return gather(x.Near(name, scope), func(f *File) (uses []Use) {
 		for offset := range offsetsOf(f.Code().Whole(), name) {
 			use, isUse := f.useAt(offset, name)
 			if last := len(uses) - 1; isUse && (last < 0 || uses[last].Line != use.Line) {
