@@ -7,6 +7,7 @@ import (
 	"io"
 	"io/fs"
 	"os"
+	"os/exec"
 	"path/filepath"
 	"syscall"
 
@@ -35,8 +36,8 @@ func (l *lab) importGoTest() string {
 // importBeside imports into an empty store each time, so that every test's name has to be stored too.
 func (l *lab) importBeside(write func(io.Writer) error, peerName, program string) string {
 	file := l.writeReport(write)
-	return race(func() sample { return l.record(l.folder(), file, 0) },
-		peerName, func() sample { return measure(l.peer(l.scratch, program, file)) })
+	return row(peerName, race(func() sample { return l.record(l.folder(), file, 0) },
+		func() sample { return measure(l.peer(l.scratch, program, file)) }))
 }
 
 func (l *lab) query(command string) string {
@@ -55,8 +56,19 @@ func (l *lab) query(command string) string {
 	if command == "failing" {
 		args = append(args, "--branch", "main")
 	}
-	row := race(func() sample { return measure(l.qaOrch(l.history, args...)) }, "importing one such run", importNext)
-	return fmt.Sprintf("%s; %d MB on disk", row, diskBytes(l.history)/1e6)
+	r := race(func() sample { return measure(l.qaOrch(l.history, args...)) }, importNext)
+	return row(fmt.Sprintf("one more import (%d MB stored)", diskBytes(l.history)/1e6), r)
+}
+
+// wrap times what `tests run` adds to a runner, which here only copies a report into place.
+func (l *lab) wrap() string {
+	data, report := l.folder(), filepath.Join(l.scratch, "wrapped.xml")
+	runner := []string{"cp", l.writeReport(reportgen.Run{Tests: 2000}.JUnit), report}
+	r := race(func() sample {
+		return measure(l.qaOrch(data, append([]string{"tests", "run", "--report", report, "--"}, runner...)...))
+	},
+		func() sample { return measure(exec.Command(runner[0], runner[1:]...)) })
+	return fmt.Sprintf("%s | | %s | the runner alone, %s | %s more |", r.ours, millis(r.cold), millis(r.peer.wall), millis(r.ours.wall-r.peer.wall))
 }
 
 func diskBytes(dir string) (total int64) {

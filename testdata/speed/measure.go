@@ -16,10 +16,10 @@ import (
 
 var runs = 5
 
-// sample is one process's wall time, and the peak memory of the largest process under it.
+// sample is one process's wall and processor time, and the peak memory of the largest process under it.
 type sample struct {
-	wall   time.Duration
-	peakKB int64
+	wall, busy time.Duration
+	peakKB     int64
 }
 
 func (s sample) String() string {
@@ -42,32 +42,21 @@ func measure(cmd *exec.Cmd) sample {
 	if err := cmd.Run(); err != nil && (cmd.ProcessState.ExitCode() != 1 || stderr.Len() > 0) {
 		log.Panicf("%s: %v\n%.2000s", cmd, err, &stderr)
 	}
-	return sample{time.Since(start), peakKB(cmd)}
+	return sample{time.Since(start), cmd.ProcessState.UserTime() + cmd.ProcessState.SystemTime(), peakKB(cmd)}
 }
 
 func peakKB(cmd *exec.Cmd) int64 { return cmd.ProcessState.SysUsage().(*syscall.Rusage).Maxrss }
 
 func median(samples []sample) sample {
-	var walls []time.Duration
+	var walls, busy []time.Duration
 	var peaks []int64
 	for _, s := range samples {
-		walls, peaks = append(walls, s.wall), append(peaks, s.peakKB)
+		walls, busy, peaks = append(walls, s.wall), append(busy, s.busy), append(peaks, s.peakKB)
 	}
 	slices.Sort(walls)
+	slices.Sort(busy)
 	slices.Sort(peaks)
-	return sample{wall: walls[len(walls)/2], peakKB: peaks[len(peaks)/2]}
-}
-
-// race runs the two in turn, after our first run on empty caches, and writes the cells of a row.
-func race(ours func() sample, peerName string, peer func() sample) string {
-	cold := ours()
-	var our, their []sample
-	for range runs {
-		our, their = append(our, ours()), append(their, peer())
-	}
-	a, b := median(our), median(their)
-	return fmt.Sprintf("%s | %s | %s | %s | %.1f× as fast, %d%% of the memory",
-		a, millis(cold.wall), peerName, b, float64(b.wall)/float64(a.wall), 100*a.peakKB/b.peakKB)
+	return sample{wall: walls[len(walls)/2], busy: busy[len(busy)/2], peakKB: peaks[len(peaks)/2]}
 }
 
 // folder makes an empty folder.
@@ -76,7 +65,7 @@ func (l *lab) folder() string { return must(os.MkdirTemp(l.scratch, "")) }
 // qaOrch is a command on a data folder, whose first use finds the caches empty.
 func (l *lab) qaOrch(dataDir string, args ...string) *exec.Cmd {
 	cmd := exec.Command(l.binary, args...)
-	cmd.Dir = l.repository
+	cmd.Dir = l.dir
 	cmd.Env = []string{"PATH=" + os.Getenv("PATH"), "HOME=" + l.scratch, "QA_ORCHESTRATOR_DATA_DIR=" + dataDir}
 	return cmd
 }

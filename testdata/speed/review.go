@@ -11,17 +11,19 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 func (l *lab) spawn() string {
 	data, server := l.folder(), must(filepath.Abs("testdata/speed/peers/empty_server.py"))
-	return race(func() sample { return listTools(l.qaOrch(data)) },
-		"an empty FastMCP server", func() sample { return listTools(l.peer(data, "peer-runtimes/bin/python", server)) })
+	return row("an empty FastMCP server", race(func() sample { return listTools(l.qaOrch(data)) },
+		func() sample { return listTools(l.peer(data, "peer-runtimes/bin/python", server)) }))
 }
 
 func listTools(cmd *exec.Cmd) sample {
@@ -40,38 +42,72 @@ func (c change) review(more ...string) []string {
 }
 
 // checkOut makes a work tree at the change's head.
-func (l *lab) checkOut(c change) string {
+func (l *lab) checkOut(clone string, c change) string {
 	dir := l.folder()
-	git(dir, "clone", "--quiet", "--shared", "--no-checkout", l.repository, ".")
+	git(dir, "clone", "--quiet", "--shared", "--no-checkout", clone, ".")
 	git(dir, "checkout", "--quiet", c.head)
 	return dir
 }
 
-func (l *lab) reviews(prefix string) []comparison {
-	return []comparison{
-		{prefix + "`review --dry-run`, small change", func() string { return l.dryRun(l.small) }},
-		{prefix + "`review --dry-run`, large change", func() string { return l.dryRun(l.large) }},
-		{prefix + "`review` with no executor, large change", l.checks},
+// everywhere races in each repository, and tells of each on stderr.
+func (l *lab) everywhere(peerName string, run func(repository) result) string {
+	var results []result
+	for _, clone := range l.clones {
+		results = append(results, run(clone))
+		fmt.Fprintf(os.Stderr, "  %s | %s\n", filepath.Base(clone.name), row(peerName, results[len(results)-1]))
 	}
+	return row(peerName, results...)
 }
 
-func (l *lab) dryRun(c change) string {
-	data, staged := l.folder(), l.checkOut(c)
-	git(staged, "reset", "--soft", c.base) // Repomix knows only staged and unstaged changes.
-	paths := git(staged, "diff", "--cached", "--name-only", "--diff-filter=d")
-	return race(func() sample { return measure(l.qaOrch(data, c.review("--dry-run")...)) }, "repomix", func() sample {
-		cmd := l.peer(staged, "peers/node_modules/.bin/repomix", "--stdin", "--include-diffs", "--output-show-line-numbers", "-o", data+".xml")
+func (l *lab) dryRun(clone repository, c change) result {
+	tree := l.checkOut(clone.name, c)
+	git(tree, "reset", "--soft", c.base) // Repomix knows only staged and unstaged changes.
+	paths := git(tree, "diff", "--cached", "--name-only", "--diff-filter=d")
+	return l.raceReview(tree, c, []string{"--dry-run"}, func() sample {
+		cmd := l.peer(tree, "peers/node_modules/.bin/repomix", "--stdin", "--include-diffs", "--output-show-line-numbers", "-o", filepath.Join(l.scratch, "packed.xml"))
 		cmd.Stdin = bytes.NewReader(paths)
 		return measure(cmd)
 	})
 }
 
-func (l *lab) checks() string {
-	data := l.folder()
-	return race(func() sample { return measure(l.qaOrch(data, l.large.review()...)) }, "open-code-review", func() sample {
-		return measure(l.peer(l.repository, "peers/node_modules/@alibaba-group/ocr-linux-x64/bin/opencodereview",
-			"delegate", "preview", "--from", l.large.base, "--to", l.large.head, "--format", "json"))
+func (l *lab) checks(clone repository) result {
+	tree := l.checkOut(clone.name, clone.large)
+	return l.raceReview(tree, clone.large, nil, func() sample {
+		return measure(l.peer(tree, "peers/node_modules/@alibaba-group/ocr-linux-x64/bin/opencodereview",
+			"delegate", "preview", "--from", clone.large.base, "--to", clone.large.head, "--format", "json"))
 	})
+}
+
+// raceReview goes on to time the change after each of some further commits, which add to one of its source files in turn.
+func (l *lab) raceReview(tree string, c change, flags []string, peer func() sample) result {
+	data := l.folder()
+	defer os.RemoveAll(data)
+	defer os.RemoveAll(tree)
+	ours := func() sample { return measure(l.qaOrch(data, append(c.review(flags...), "-C", tree)...)) }
+	r := race(ours, peer)
+	paths := slices.DeleteFunc(strings.Split(string(git(tree, "diff", "-z", "--name-only", "--diff-filter=AM", c.base+"..."+c.head)), "\x00"),
+		func(path string) bool { return language.For(path).Family == "" })
+	git(tree, "reset", "--soft", c.head)
+	var pushes []sample
+	for i := range runs {
+		addLine(filepath.Join(tree, spread(paths, i)))
+		git(tree, "-c", "user.name=T", "-c", "user.email=t@example.com", "commit", "--quiet", "--all", "--message", "Fix it")
+		c.head = "HEAD"
+		pushes = append(pushes, ours())
+	}
+	r.pushed = median(pushes).wall
+	return r
+}
+
+// spread picks an item for each run, evenly over all.
+func spread[T any](items []T, run int) T { return items[(2*run+1)*len(items)/(2*runs)] }
+
+func addLine(path string) {
+	comment := "//"
+	if filepath.Ext(path) == ".py" {
+		comment = "#"
+	}
+	check(os.WriteFile(path, fmt.Appendf(must(os.ReadFile(path)), "\n%s A fix.\n", comment), 0o600))
 }
 
 // withModel runs a review whose model is this program.
@@ -91,21 +127,21 @@ func (l *lab) schedule() string {
 	var samples []sample
 	var path time.Duration
 	for range 2 { // It mostly waits, so one warm run tells enough.
-		result, s := l.withModel(data, jobTime.String(), l.small.review("--bundle", "ordinary_mr", "--no-cache")...)
+		result, s := l.withModel(data, jobTime.String(), l.clones[0].small.review("--bundle", "ordinary_mr", "--no-cache")...)
 		if len(result.Attempts) != len(slices.Concat(result.Groups...)) {
 			log.Panic("the small change has more than one slice")
 		}
 		samples, path = append(samples, s), time.Duration(len(result.Groups))*jobTime
 	}
 	warm := samples[1]
-	return fmt.Sprintf("%s | %s | the critical path | %s | %.1f%% over", warm, millis(samples[0].wall), millis(path), 100*float64(warm.wall-path)/float64(path))
+	return fmt.Sprintf("%s | | %s | the critical path, %s | %.1f%% over |", warm, millis(samples[0].wall), millis(path), 100*float64(warm.wall-path)/float64(path))
 }
 
-// reReview changes each of five files in turn, evenly spread over the change, and gives the dearest.
+// reReview changes each of some files in turn, evenly spread over the change, and gives the dearest.
 func (l *lab) reReview() string {
-	data, tree := l.folder(), l.checkOut(l.large)
+	data, tree := l.folder(), l.checkOut(l.clones[0].name, l.clones[0].large)
 	promptBytes := func() (result review.Review, total int) {
-		result, _ = l.withModel(data, "0s", "-C", tree, "review", "--base", l.large.base)
+		result, _ = l.withModel(data, "0s", "-C", tree, "review", "--base", l.clones[0].large.base)
 		for _, attempt := range result.Attempts {
 			total += attempt.PromptBytes
 		}
@@ -115,10 +151,9 @@ func (l *lab) reReview() string {
 	files := slices.DeleteFunc(first.Change.Files, func(f evidence.File) bool { return f.Hunks == 0 || f.Status == report.Deleted })
 	dearest := 0
 	for i := range runs {
-		path := filepath.Join(tree, files[(2*i+1)*len(files)/(2*runs)].Path)
-		check(os.WriteFile(path, append(must(os.ReadFile(path)), "\n// A fix.\n"...), 0o600))
+		addLine(filepath.Join(tree, spread(files, i).Path))
 		_, again := promptBytes()
 		dearest = max(dearest, again)
 	}
-	return fmt.Sprintf("%d KB of prompts | | the first review | %d KB | %.1f%% of the bytes", dearest/1000, full/1000, 100*float64(dearest)/float64(full))
+	return fmt.Sprintf("%d KB of prompts | | | the first review, %d KB | %.1f%% of the bytes |", dearest/1000, full/1000, 100*float64(dearest)/float64(full))
 }

@@ -5,6 +5,7 @@ package main
 import (
 	"bufio"
 	"fmt"
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -21,15 +22,16 @@ type timing struct {
 // growth times the commands and the tools at the usual size and at ten times that.
 func (l *lab) growth() {
 	usual, large := l.everything(1), l.everything(10)
-	fmt.Println("| Command or tool | Usual | Ten times | Time grows |\n|---|---|---|---|")
+	fmt.Println("| Command or tool | Usual | Ten times | Time grows | Processor time grows |\n|---|---|---|---|---|")
 	for i, t := range usual {
-		fmt.Printf("| `%s` | %s | %s | %.1f× |\n", t.name, t.sample, large[i].sample, float64(large[i].wall)/float64(t.wall))
+		fmt.Printf("| `%s` | %s | %s | %.1f× | %.1f× |\n", t.name, t.sample, large[i].sample,
+			float64(large[i].wall)/float64(t.wall), float64(large[i].busy)/float64(max(t.busy, 1)))
 	}
 }
 
 // everything works on 500 changed files among 5,000, 100,000 test cases and 1,000 stored reviews, each times scale.
 func (l *lab) everything(scale int) (timings []timing) {
-	l.repository = l.generate(5000*scale, 500*scale)
+	l.dir = l.generate(5000*scale, 500*scale)
 	data := l.folder()
 	file := filepath.Join(data, "review.json")
 	server := serve(l.qaOrch(data, "mcp", "--allow-writes"))
@@ -52,21 +54,21 @@ func (l *lab) everything(scale int) (timings []timing) {
 		}
 		timings = append(timings, timing{"tests import (" + format + ")", median(samples)})
 	}
+	ids := server.runIDs()
 	for _, command := range []string{
 		"review --commit HEAD", "review --uncommitted", "review --commit HEAD --dry-run --max-prompt-bytes 999999999",
 		"review --commit HEAD --max-prompt-bytes 999999999 --no-cache --executor command -- MODEL model 0s",
 		"verify FILE", "reviews list", "reviews show last", "reviews show last --format html", "reviews show last --format sarif", "reviews prune",
 		"evidence pack --commit HEAD", "evidence discover --commit HEAD", "repo profile --no-cache", "repo audit-tests", "profile list",
 		"tests failing --cycle JUnit", "tests flaky --cycle JUnit", "tests health --cycle JUnit", "tests runs --cycle JUnit", "tests cycles",
-		"tests export --output FILE.history", "config show",
+		"tests export --output FILE.history", "tests show RUN", "tests compare EARLIER RUN", "tests prune --keep 1 --dry-run",
+		"evidence read --commit HEAD def:price1of30 uses:price1of30", "evidence read --commit HEAD log:area0/part0/file0.go:3-8",
+		"evidence read --commit HEAD files:*.go", "rules scan --language python --match price1of30($A)", "fix", "config show", "doctor",
 	} {
-		args := strings.Fields(strings.NewReplacer("FILE", file, "MODEL", filepath.Join(filepath.Dir(l.binary), "speed")).Replace(command))
-		var samples []sample
-		for len(samples) < 3 && (samples == nil || samples[0].wall.Seconds() < 5) {
-			samples = append(samples, measure(l.qaOrch(data, args...)))
-		}
+		args := strings.Fields(strings.NewReplacer("FILE", file, "RUN", ids[0], "EARLIER", ids[1], "MODEL", must(os.Executable())).Replace(command))
+		check(os.RemoveAll(filepath.Join(data, "cache", "results"))) // Kept results would hide how the work grows.
 		name := strings.NewReplacer(" --commit HEAD", "", " --max-prompt-bytes 999999999", "", " -- MODEL model 0s", "", ".history", "").Replace(command)
-		timings = append(timings, timing{name, median(samples)})
+		timings = append(timings, timing{name, measure(l.qaOrch(data, args...))})
 	}
 	return append(timings, server.everyTool()...)
 }

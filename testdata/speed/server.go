@@ -12,7 +12,11 @@ import (
 	"os/exec"
 	"strings"
 	"time"
+
+	"golang.org/x/sys/unix"
 )
+
+const cycle = `"cycle":"JUnit"`
 
 // server is an MCP server that has been greeted.
 type server struct {
@@ -65,11 +69,32 @@ func (s *server) call(tool, arguments string) string {
 func (s *server) time(name string, times int, work func()) {
 	samples := make([]sample, times)
 	for i := range samples {
-		start := time.Now()
+		start, before := time.Now(), s.busy()
 		work()
-		samples[i].wall = time.Since(start)
+		samples[i].wall, samples[i].busy = time.Since(start), s.busy()-before
 	}
 	s.timings = append(s.timings, timing{name, median(samples)})
+}
+
+// busy is the server's own processor time so far.
+func (s *server) busy() time.Duration {
+	var spent unix.Timespec
+	check(unix.ClockGettime(int32(^s.cmd.Process.Pid<<3|2), &spent)) // This is clock_getcpuclockid.
+	return time.Duration(spent.Nano())
+}
+
+// runIDs are those of the JUnit runs, the latest first.
+func (s *server) runIDs() (ids []string) {
+	var list struct {
+		Runs []struct {
+			ID string `json:"run_id"`
+		}
+	}
+	check(json.Unmarshal([]byte(s.call("list_runs", cycle)), &list))
+	for _, run := range list.Runs {
+		ids = append(ids, run.ID)
+	}
+	return ids
 }
 
 // fill stores reviews that stopped at once.
@@ -78,6 +103,12 @@ func (s *server) fill(reviews int) {
 		s.call("start_qa_orchestration", "")
 		s.call("advance_qa_orchestration", `RUN,"completed_step":"triage","status":"blocked","stop_reason":"none"`)
 		s.call("finish_qa_orchestration", `RUN,"outcome":"blocked"`)
+	}
+}
+
+func (s *server) readAll() {
+	for cursor, more := "", true; more; {
+		_, cursor, more = strings.Cut(s.call("read_qa_evidence", fmt.Sprintf(`RUN,"cursor":%q`, cursor)), "\nnext_cursor: ")
 	}
 }
 
@@ -98,11 +129,7 @@ func (s *server) everyTool() []timing {
 	}
 	check(json.Unmarshal([]byte(tool("start_qa_orchestration", `"change":{"commit":"HEAD"}`)), &session))
 	s.call("advance_qa_orchestration", `RUN,"completed_step":"triage","selected_profile":"code_reviewer"`)
-	s.time("read_qa_evidence (every page)", runs, func() {
-		for cursor, more := "", true; more; {
-			_, cursor, more = strings.Cut(s.call("read_qa_evidence", fmt.Sprintf(`RUN,"cursor":%q`, cursor)), "\nnext_cursor: ")
-		}
-	})
+	s.time("read_qa_evidence (every page)", runs, s.readAll)
 	s.time("read_qa_evidence (search)", runs, func() { s.call("read_qa_evidence", fmt.Sprintf(`RUN,"search":"of%d("`, rand.IntN(5000))) })
 	for _, kind := range []string{"def", "uses"} {
 		s.time("read_qa_evidence ("+kind+":)", runs, func() {
@@ -124,13 +151,11 @@ func (s *server) everyTool() []timing {
 	})
 	tool("list_qa_orchestrations", "")
 	repeat(1, "delete_qa_orchestration", "RUN")
+	s.call("start_qa_orchestration", `"change":{"commit":"HEAD"}`)
+	s.readAll()
+	repeat(1, "submit_qa_review", fmt.Sprintf(`RUN,"summary":"Done.","reviewed_diff_hunk_indexes":["0-%d"]`, session.Coverage.Hunks-1))
 
-	const cycle = `"cycle":"JUnit"`
-	var list struct {
-		Runs []struct {
-			ID string `json:"run_id"`
-		}
-	}
+	ids := s.runIDs()
 	var failing struct {
 		Tests []struct {
 			FullName string `json:"full_name"`
@@ -138,12 +163,12 @@ func (s *server) everyTool() []timing {
 		}
 	}
 	tool("list_cycles", "")
-	check(json.Unmarshal([]byte(tool("list_runs", cycle)), &list))
+	tool("list_runs", cycle)
 	check(json.Unmarshal([]byte(tool("failing_tests", cycle)), &failing))
-	tool("get_run", fmt.Sprintf(`"run_id":%q`, list.Runs[0].ID))
+	tool("get_run", fmt.Sprintf(`"run_id":%q`, ids[0]))
 	tool("flaky_tests", cycle)
 	tool("test_history", fmt.Sprintf(`%s,"test":%q`, cycle, failing.Tests[0].FullName))
-	tool("compare_runs", fmt.Sprintf(`"baseline_id":%q,"current_id":%q`, list.Runs[1].ID, list.Runs[0].ID))
+	tool("compare_runs", fmt.Sprintf(`"baseline_id":%q,"current_id":%q`, ids[1], ids[0]))
 	tool("project_health", cycle)
 	tool("mark_failure_cause", fmt.Sprintf(`%s,"message":%q,"cause":"flaky","note":"Timing."`, cycle, failing.Tests[0].Message))
 	return s.timings
