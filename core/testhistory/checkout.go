@@ -43,18 +43,22 @@ func (p *project) head(ctx context.Context) *Checkout {
 
 // asked describes the code that a request names, or with none named the working tree.
 func (p *project) asked(ctx context.Context, branch, commit string) *Checkout {
+	if commit != "" || branch != "" && branch != p.branch(ctx, "") {
+		at := &Checkout{Branch: p.branch(ctx, ""), Commit: commit}
+		if at.Branch = cmp.Or(branch, at.Branch); commit == "" {
+			at.Commit = p.tip(ctx, branch)
+		}
+		_, at.Ancestors = p.ancestry(ctx, at.Commit, askedAncestors)
+		return at
+	}
 	var tree string
 	var asking sync.WaitGroup
-	if commit == "" && p.ci.commit == "" {
+	if p.ci.commit == "" {
 		asking.Go(func() { _, tree = p.checkedOut(ctx) })
 	}
 	at := p.head(ctx)
 	asking.Wait()
-	if at.Tree = tree; commit == "" && (branch == "" || branch == at.Branch) {
-		return at
-	}
-	at = &Checkout{Branch: cmp.Or(branch, at.Branch), Commit: cmp.Or(commit, p.tip(ctx, branch))}
-	_, at.Ancestors = p.ancestry(ctx, at.Commit, askedAncestors)
+	at.Tree = tree
 	return at
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/secret"
@@ -28,6 +29,7 @@ type project struct {
 	root    string
 	dataDir string
 	ci      ci
+	current lazy.Value[string]
 	// located remembers what locate found.
 	located map[string]string
 }
@@ -88,7 +90,7 @@ func (p *project) commit(ctx context.Context, revision string) string {
 func (p *project) branch(ctx context.Context, given string) string {
 	branch := p.ci.lane(given)
 	if branch == "" && p.repo != nil {
-		branch, _ = p.repo.Branch(ctx)
+		branch, _ = p.current.Get(func() (string, error) { return p.repo.Branch(ctx) })
 	}
 	return branch
 }
