@@ -187,7 +187,11 @@ func (db *records) tests(cycle string) (ids []identity) {
 
 // addTests stores the identities from number first on.
 func (db *records) addTests(cycle string, ids []identity, first int) {
-	var chunk []byte
+	size := 0
+	for _, id := range ids[first:] {
+		size += len(id) + len(identityEnd)
+	}
+	chunk := make([]byte, 0, size)
 	for _, id := range ids[first:] {
 		chunk = append(append(chunk, id...), identityEnd...)
 	}

@@ -1,5 +1,7 @@
 package testhistory
 
+import "slices"
+
 // roster numbers tests in the order in which they come.
 type roster struct {
 	ids     []identity
@@ -36,7 +38,7 @@ func (r *roster) enrol(known []identity) (numbers []int, all []identity) {
 			numbers[own], isKnown[own] = number, true
 		}
 	}
-	all = known
+	all = slices.Grow(known, max(0, len(r.ids)-len(known)))
 	for own, id := range r.ids {
 		if !isKnown[own] {
 			numbers[own], all = len(all), append(all, id)

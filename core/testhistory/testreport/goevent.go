@@ -22,8 +22,10 @@ func isGoFraming(line []byte) bool {
 			bytes.HasPrefix(output, []byte("=== PAUSE ")) || bytes.HasPrefix(output, []byte("=== CONT ")))
 }
 
-func decodeGoEvent(line []byte) (*goEvent, bool) {
-	var event goEvent
-	err := json.Unmarshal(line, &event, jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
-	return &event, err == nil && event.Action != ""
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
+// decode replaces the event with a line's, and says whether that is one.
+func (event *goEvent) decode(line []byte) bool {
+	*event = goEvent{}
+	return json.Unmarshal(line, event, lenient) == nil && event.Action != ""
 }

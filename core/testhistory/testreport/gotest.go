@@ -50,11 +50,12 @@ type goReader struct {
 func (p *parser) readGoTest(echo *goEcho) error {
 	p.report.Format = "gotest-json"
 	r := goReader{parser: p, echo: echo, packages: map[string]*goPackage{}, builds: map[string]*excerpt{}}
+	event := &goEvent{}
 	err := p.eachLine(func(line []byte) {
 		if !echo.wantsFraming() && isGoFraming(line) {
 			return
 		}
-		if event, ok := decodeGoEvent(line); ok {
+		if event.decode(line) {
 			echo.event(event, line)
 			r.apply(event)
 		} else {

@@ -111,6 +111,9 @@ func (p *parser) add(c Case) {
 		c.Failure = &Failure{}
 	}
 	c.Whole = c.Whole || c.Synthetic
+	if cases := p.report.Cases; len(cases) == cap(cases) {
+		p.report.Cases = slices.Grow(cases, len(cases)) // append would grow a long list by only a quarter.
+	}
 	p.report.Cases = append(p.report.Cases, c)
 }
 
@@ -145,9 +148,15 @@ func (p *parser) group(g Group) *Group {
 }
 
 // eachLine visits the lines, of any length, with their line feeds.
+// eachLine lends each line to visit, which must not keep it.
 func (p *parser) eachLine(visit func(line []byte)) error {
 	for {
-		line, err := p.in.ReadBytes('\n')
+		line, err := p.in.ReadSlice('\n')
+		if errors.Is(err, bufio.ErrBufferFull) {
+			start := bytes.Clone(line)
+			line, err = p.in.ReadBytes('\n')
+			line = append(start, line...)
+		}
 		if err != nil && !errors.Is(err, io.EOF) {
 			return err
 		}

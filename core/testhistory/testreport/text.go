@@ -55,6 +55,9 @@ var escapeSequence = lazy.Regexp(`(?:\x1b|#x1B)\[[0-9;?]*[A-Za-z]?`)
 
 // plain returns valid text without colours, and with no control character but tabs and line feeds.
 func plain(text string) string {
+	if isPrintable(text) {
+		return text
+	}
 	if strings.Contains(text, "\x1b") || strings.Contains(text, "#x1B") {
 		text = escapeSequence().ReplaceAllString(text, "")
 	}
@@ -66,6 +69,16 @@ func plain(text string) string {
 		}
 		return r
 	}, strings.ReplaceAll(text, "\r\n", "\n"))
+}
+
+// isPrintable is true of most names, which then need no closer look.
+func isPrintable(text string) bool {
+	for _, c := range []byte(text) {
+		if c < ' ' || c > '~' || c == '#' {
+			return false
+		}
+	}
+	return true
 }
 
 // firstLine splits text after its first line that is not blank.
