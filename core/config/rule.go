@@ -13,6 +13,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/match"
@@ -119,13 +120,8 @@ func checkMatch(faults *fault.List, at string, rule *report.Rule) {
 }
 
 // ReadsIn lists the languages in which a rule's match has a meaning. One that this program cannot parse counts.
-func ReadsIn(rule report.Rule) (languages []string) {
-	for _, name := range match.Languages() {
-		if matchFaults("", &rule, name) == nil {
-			languages = append(languages, name)
-		}
-	}
-	return languages
+func ReadsIn(rule report.Rule) []string {
+	return lists.Where(match.Languages(), func(name string) bool { return matchFaults("", &rule, name) == nil })
 }
 
 // MayMatch is false for a file that lacks the words of a rule's patterns, and so need not be parsed.

@@ -21,10 +21,7 @@ const (
 
 // files accounts for every changed path, by name or within a folder's count.
 func (t textWriter) files() {
-	var rows [][]any
-	for _, g := range fileRows(lists.Where(t.Files, (*file).Reviewable), maxListedFiles, maxFolders) {
-		rows = append(rows, reviewableRow(g))
-	}
+	rows := lists.Map(fileRows(lists.Where(t.Files, (*file).Reviewable), maxListedFiles, maxFolders), reviewableRow)
 	skipped := t.skippedFiles()
 	slices.SortStableFunc(skipped, func(a, b *file) int { return strings.Compare(a.State(), b.State()) })
 	for _, reason := range groupBy(skipped, (*file).Reason) {

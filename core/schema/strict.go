@@ -7,6 +7,8 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // What the model providers allow in one schema.
@@ -145,11 +147,7 @@ func (b *budget) affords(n *node, depth int) bool {
 	if n.source != nil {
 		n.walk(depth, func(n *node, depth int) {
 			deepest = max(deepest, depth)
-			for _, p := range n.Properties {
-				if !n.requires(p.name) {
-					unions++
-				}
-			}
+			unions += lists.Count(n.Properties, func(p property) bool { return !n.requires(p.name) })
 		})
 	} else if n.Type == "object" || n.Type == "array" {
 		deepest++

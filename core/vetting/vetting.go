@@ -13,6 +13,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -69,7 +70,7 @@ func (v *Vetting) Report(ctx context.Context, at string, r report.Report) report
 		v.Faults.Add(at+"/review_rules_sha256", "is not the digest of this review's rules; leave it out, and the server fills it in")
 	}
 	r.RulesSHA256 = rules
-	unchanged := setOf(r.ReviewedPaths)
+	unchanged := lists.Set(r.ReviewedPaths)
 	for _, path := range m.Context.ChangedFiles {
 		delete(unchanged, path)
 	}
@@ -112,21 +113,13 @@ func (v *Vetting) Validate(ctx context.Context, at string, r report.Report, prev
 }
 
 func (v *Vetting) files() []report.File {
-	files, wanted := []report.File{}, setOf(v.Paths)
+	files, wanted := []report.File{}, lists.Set(v.Paths)
 	for _, file := range v.material.Files {
 		if v.Paths == nil || wanted[file.Path] {
 			files = append(files, report.File{Path: file.Path, Status: file.Status})
 		}
 	}
 	return files
-}
-
-func setOf(names []string) map[string]bool {
-	set := make(map[string]bool, len(names))
-	for _, name := range names {
-		set[name] = true
-	}
-	return set
 }
 
 // FinalReport checks a final report's citations, and returns it with its secrets masked.
