@@ -75,6 +75,9 @@ func (t teamTools) Failing(ctx context.Context, request testhistory.FailingReque
 	}
 	for _, project := range found.Projects {
 		request.Checkout = &testhistory.Checkout{Branch: project.DefaultBranch}
+		if request.Branch == "" && request.Commit == "" {
+			request.Branch = project.DefaultBranch
+		}
 	}
 	block, err := t.Backend.Failing(ctx, request)
 	if err == nil {

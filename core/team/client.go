@@ -217,6 +217,8 @@ func (c *Client) post(ctx context.Context, name string, body []byte, reply any) 
 	case json.Unmarshal(answer, &problem) == nil && problem.Error != "" && status < http.StatusInternalServerError &&
 		status != http.StatusTooManyRequests && status != http.StatusRequestTimeout:
 		return status, refusal{status, problem.Error}
+	case status == http.StatusRequestEntityTooLarge: // As a refusal, a kept upload is set aside and holds up no other.
+		return status, refusal{status, fmt.Sprintf("a proxy in front of %s refused a request of %d KiB; raise its limit to %d MiB", c.server, len(body)>>10, MaxBodyBytes>>20)}
 	case status < http.StatusInternalServerError && problem.Error == "" && status != http.StatusTooManyRequests:
 		return status, fault.Errorf("%s answered %q, and not as qa-orch does; check QA_ORCHESTRATOR_SERVER, and any proxy", c.server, response.Status)
 	}

@@ -27,6 +27,15 @@ type Project struct {
 	Newest map[string]string `json:"newest,omitempty"`
 }
 
+// ProjectName is the server's name for a project. People spell an origin such as GitHub.com/Acme/Shop as its forge shows it.
+func ProjectName(origin string) string {
+	name := store.ProjectName(origin)
+	if host, _, hasPath := strings.Cut(name, "/"); hasPath && strings.Contains(host, ".") {
+		return strings.ToLower(name)
+	}
+	return name
+}
+
 // Projects lists projects.
 type Projects struct {
 	Projects []Project `json:"projects"`

@@ -21,7 +21,7 @@ type Service struct{ Store store.Store }
 // Do checks the caller's role, and runs the operation.
 func (s Service) Do(ctx context.Context, op Operation, request Request, reply any) error {
 	about, caller, scope := op.About(), CallerOf(ctx), request.Where()
-	switch scope.Project = store.ProjectName(scope.Project); {
+	switch scope.Project = ProjectName(scope.Project); {
 	case scope.Project == "" && about.is(spansProjects):
 	case scope.Project == "" || scope.Project == EveryProject || len(scope.Project) > maxNameBytes:
 		return fault.Errorf(`the request names no project; give one such as "github.com/OWNER/NAME"`)

@@ -163,11 +163,15 @@ func (t *trial) tellStale(nearest *run) {
 	t.stale = fmt.Sprintf("no run is recorded for %.12s; these results are of the commit %.12s", t.checkout.Commit, cmp.Or(nearest.Commit, "(none)"))
 }
 
-// doubtContributor keeps a contributor's run, which may name any commit, from deciding a base branch's gate.
+// doubtContributor keeps a contributor's run, which may name any commit, from deciding the gate of a base branch, or of a detached HEAD, which may be on one.
 func (t *trial) doubtContributor(chosen *run) {
 	branch := t.checkout.Branch
-	if chosen.Untrusted && branch != "" && chosen.Branch != branch && slices.ContainsFunc(t.all, func(r *run) bool { return r.BaseBranch == branch }) {
-		t.stale = fmt.Sprintf("no run of %q is recorded for this commit; these results are a contributor's, so ask for their branch %q", branch, chosen.Branch)
+	mayBeBase := t.checkout.Commit != ""
+	if branch != "" {
+		mayBeBase = slices.ContainsFunc(t.all, func(r *run) bool { return r.BaseBranch == branch })
+	}
+	if chosen.Untrusted && chosen.Branch != branch && mayBeBase {
+		t.stale = fmt.Sprintf("only a contributor's run is recorded for this commit; to go by it, ask for its branch %q", chosen.Branch)
 	}
 }
 

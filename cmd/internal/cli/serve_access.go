@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/cmd/internal/server/access"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/team"
+	"github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
@@ -37,11 +38,21 @@ func (a *app) accountCommand() *cobra.Command {
 	}
 	role, projects := roleFlags(grant)
 	grant.RunE = a.onServer(func(ctx context.Context, cmd *cobra.Command, db store.Store, args []string) error {
+		tellOfUnknownProjects(ctx, cmd, db, *projects)
 		account, err := access.Registry{Store: db}.Grant(ctx, args[0], team.Role(*role), *projects)
 		return show(a, cmd, account, err, func(p *terminal.Printer, h access.Holder) { p.Printf("%s: %s.\n", h.Name, h.Roles()) })
 	})
 	return group("account", "Give roles to those who sign in to this machine's server through OpenID Connect",
 		a.holdersCommand("account", "List the accounts that have signed in", access.Registry.Accounts), grant)
+}
+
+// tellOfUnknownProjects catches a misspelt name, whose role would hold nowhere.
+func tellOfUnknownProjects(ctx context.Context, cmd *cobra.Command, db store.Store, projects []string) {
+	for _, name := range projects {
+		if found, err := team.ListProjects.Call(ctx, team.Service{Store: db}, testhistory.Scope{Project: name}); err == nil && len(found.Projects) == 0 {
+			terminal.New(cmd.ErrOrStderr()).Printf("The server has no project %q yet. A project is named by its origin, as in github.com/acme/shop.\n", name)
+		}
+	}
 }
 
 func roleFlags(cmd *cobra.Command) (role *string, projects *[]string) {
@@ -65,6 +76,7 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 		if cmd.Flags().Changed("expires") && life == 0 {
 			return fault.Errorf("--expires is 0; give a longer time, or leave it out for a token that lasts")
 		}
+		tellOfUnknownProjects(ctx, cmd, db, *projects)
 		var created struct {
 			Token string `json:"token"`
 			access.Holder

@@ -5,12 +5,17 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"net/http"
+	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"os"
 	"path/filepath"
 	"regexp"
 	"runtime"
 	"slices"
 	"strings"
+	"sync/atomic"
 	"testing"
 	"time"
 
@@ -171,6 +176,8 @@ func TestAContributorOnADetachedHead(t *testing.T) {
 	commit := repo.Commit(testkit.Files{"a": "1"})
 	job.send(0, "test_tax test_refund")
 	contains(t, job.run(1, "tests", "failing", "--json").stdout, `"new_failures": 1`, "detached:"+commit[:12])
+	contains(t, writer.run(3, "tests", "failing").stdout, "a contributor's", "test_refund")
+	writer.run(1, "tests", "failing", "--branch", "detached:"+commit[:12])
 	repo.Git("checkout", "-q", "main")
 	contains(t, writer.run(1, "tests", "failing").stdout, "!test_refund")
 }
@@ -207,4 +214,25 @@ func TestDoctorTriesTheServer(t *testing.T) {
 	says(ci, "warning", "1 upload")
 	ci.run(0, "reviews", "list")
 	says(ci, "ok ", "writer's token for "+shop)
+}
+
+func TestAProxysLimitHoldsUpNoOtherRequest(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	var refusal atomic.Int32
+	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(s.url)))
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if strings.HasSuffix(r.URL.Path, "import") {
+			http.Error(w, "<html>", int(refusal.Load()))
+		} else {
+			forward.ServeHTTP(w, r)
+		}
+	}))
+	defer proxy.Close()
+	ci := s.client(repo, s.token("writer", "--project", "Example.com/Acme/Shop")).with("QA_ORCHESTRATOR_SERVER=" + proxy.URL)
+	refusal.Store(http.StatusBadGateway)
+	contains(t, ci.send(0, "").stderr, "the upload is kept")
+	refusal.Store(http.StatusRequestEntityTooLarge)
+	contains(t, ci.run(0, "tests", "runs").stderr, "refused the kept upload", "raise its limit")
+	contains(t, ci.send(2, "test_tax").stderr, "raise its limit")
 }

@@ -83,7 +83,7 @@ func grantsOf(role team.Role, projects []string) (team.Grants, error) {
 	}
 	grants := team.Grants{}
 	for _, project := range projects {
-		if project = store.ProjectName(project); project == "" {
+		if project = team.ProjectName(project); project == "" {
 			return nil, fault.Errorf("a project's name is empty; give its origin, such as github.com/OWNER/NAME")
 		}
 		grants[project] = role
@@ -132,7 +132,7 @@ func (r Registry) Grant(ctx context.Context, name string, role team.Role, projec
 		}
 		if role == "none" {
 			maps.DeleteFunc(h.Grants, func(project string, _ team.Role) bool {
-				return len(projects) == 0 || slices.ContainsFunc(projects, func(named string) bool { return store.ProjectName(named) == project })
+				return len(projects) == 0 || slices.ContainsFunc(projects, func(named string) bool { return team.ProjectName(named) == project })
 			})
 		} else if grants, err := grantsOf(role, projects); err != nil {
 			return h, err
