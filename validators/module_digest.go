@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "54700fb07f4d3e1862a443c47c7ae11b910c92b0b84fe05939c4f801b77a1a4f"
+const SHA256 = "7e52a78dd50fe37b4269560a554f28f4168c0822070f4937f3977516dbc7a8bd"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

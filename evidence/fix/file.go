@@ -2,6 +2,7 @@ package fix
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -18,6 +19,8 @@ type file struct {
 	// starts holds the offset of each line, and then the end of the text.
 	starts []int
 	whole  func() parsed
+	// recent spares a second parse of the way in which an edit was written.
+	recent [3]parsed
 }
 
 func newFile(path, text string) *file {
@@ -40,6 +43,12 @@ type parsed struct {
 }
 
 func (f *file) parse(text string) (p parsed) {
+	for _, known := range f.recent {
+		if known.root.Exists() && known.root.Source() == text {
+			return known
+		}
+	}
+	defer func() { f.recent = [...]parsed{p, f.recent[0], f.recent[1]} }()
 	row := language.For(f.path)
 	if row.Offside {
 		p.flaws = misindented(row.Syntax.File(strings.TrimPrefix(text, "\ufeff")))
@@ -47,13 +56,30 @@ func (f *file) parse(text string) (p parsed) {
 	if data, err := syntax.Compact(row.Name, f.path, text); err == nil {
 		p.root = tree.Read(data, text)
 		p.root.Walk(func(n tree.Node) bool {
-			if n.Kind() == tree.Error || n.Start() == n.End() && !n.Named() && n.Kind() != "" { // The parser made up that token.
+			isMadeUp := n.Start() == n.End() && !n.Named() && n.Kind() != ""
+			if n.Kind() == tree.Error || isMadeUp || n.Field() == "operator" && mixes(n, row.Unmixed) {
 				p.flaws++
 			}
 			return true
 		})
 	}
 	return p
+}
+
+// mixes says whether an operator's expression is the bare operand of one that it may not meet.
+func mixes(operator tree.Node, unmixed [][2]string) bool {
+	inner, operand := operator.Text(), operator.Parent()
+	if len(unmixed) == 0 || !operand.Parent().Exists() || !operand.Parent().Child("operator").Exists() {
+		return false
+	}
+	if operand.Kind() == "unary_expression" && operand.Field() == "left" {
+		inner = "prefix"
+	}
+	outer := operand.Parent().Child("operator").Text()
+	return slices.ContainsFunc(unmixed, func(pair [2]string) bool {
+		a, b := strings.Fields(pair[0]), strings.Fields(pair[1])
+		return slices.Contains(a, inner) && slices.Contains(b, outer) || slices.Contains(b, inner) && slices.Contains(a, outer)
+	})
 }
 
 // misindented counts the lines that break the rules of indentation, which a grammar lets pass.
@@ -106,16 +132,16 @@ func (f *file) around(start, end int) (before, after string, was parsed) {
 		var kept strings.Builder
 		done, cutBefore := 0, 0
 		whole.root.Walk(func(n tree.Node) bool {
-			if n.Start() <= end && start <= n.End() {
-				return true
-			}
-			if previous, next := n.Previous(), n.Next(); isItem(previous) && isItem(n) && isItem(next) && (next.End() < start || previous.Start() > end) {
+			previous, next := n.Previous(), n.Next()
+			isFar := isItem(previous) && isItem(n) && isItem(next) && (next.End() < start || previous.Start() > end) &&
+				f.indentAt(n.Start()) == f.indentAt(next.Start())
+			if isFar {
 				kept.WriteString(f.text[done:n.Start()])
 				if done = next.Start(); done < start {
 					cutBefore = done - kept.Len()
 				}
 			}
-			return false
+			return !isFar
 		})
 		short := kept.String() + f.text[done:]
 		if was = f.parse(short); was.flaws == 0 {
@@ -123,6 +149,11 @@ func (f *file) around(start, end int) (before, after string, was parsed) {
 		}
 	}
 	return f.text[:start], f.text[end:], f.whole()
+}
+
+// indentAt is the space before an offset, and the byte before that, which at the start of a line is its ending.
+func (f *file) indentAt(offset int) string {
+	return f.text[max(len(strings.TrimRight(f.text[:offset], " \t"))-1, 0):offset]
 }
 
 func isItem(n tree.Node) bool { return n.Exists() && n.Named() && n.Field() == "" }

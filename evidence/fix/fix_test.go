@@ -80,6 +80,9 @@ func TestRewrites(t *testing.T) {
 		{"py", `log()`, "", "if a:\n  log()\n  # c\nsave()\n", "", "no longer parse"},
 		{"py", `log()`, "", "if a:\n  log()\n  save()\n", "if a:\n  save()\n"},
 		{"py", `log()`, "", "if a:\n  log()\n  log()\nsave()\n", "if a:\n  log()\nsave()\n", "no longer parse"},
+		{"js", `log()`, "", "x = [a, log(), b]\n", "x = [a, b]\n"},
+		{"py", `f($$$A)`, "f($$$A, t=1)", "f(); f(a,); f(a)\n", "f(t=1); f(a, t=1); f(a, t=1)\n"},
+		{"py", `f($$$A)`, "g(c, $$$A)", "f(); f(a)\n", "g(c); g(c, a)\n"},
 
 		// Precedence.
 		{"py", `double($A)`, `$A * 2`, "double(a + b), double(a * b), double(c)\n", "(a + b) * 2, a * b * 2, c * 2\n"},
@@ -96,6 +99,10 @@ func TestRewrites(t *testing.T) {
 		{"js", `box($A)`, `{v: $A}`, "f(a => box(a), box(b))\n", "f(a => ({v: a}), {v: b})\n"},
 		{"js", `both($A, $B)`, `$A, $B`, "f(both(a, b))\n", "f(a, b)\n"},
 		{"js", `f()`, `g(); h()`, "f();\nif (a) f();\n", "g(); h();\nif (a) f();\n", "code around it"},
+		{"js", `pow($A, $B)`, `$A ** $B`, "x = [pow(-a, -b), -pow(a, b)]\n", "x = [(-a) ** -b, -(a ** b)]\n"},
+		{"js", `$A || $B`, `$A ?? $B`, "x = a && b || c\n", "x = (a && b) ?? c\n"},
+		{"js", `each($A)`, `$A.forEach(f)`, "g()\neach([1])\n", "", "code around it"},
+		{"rs", `eq($A, $B)`, `$A == $B`, "fn f() { eq(a < b, c); }\n", "fn f() { (a < b) == c; }\n"},
 		{"ts", `<any>$A`, `$A as any`, "x = <any>a + 1\n", "x = a as any + 1\n"},
 		{"go", `sub($A, $B)`, `$A - $B`, "x = -sub(a-b, c-d)\n", "x = -(a-b - (c-d))\n"},
 		{"go", `get($P)`, `$P.v`, "x = get(*p)\n", "x = (*p).v\n"},

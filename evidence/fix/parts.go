@@ -42,7 +42,10 @@ func (f *file) bracketed(edit report.Edit) (string, error) {
 	text, cost := t.try(wrapped)
 	for improved := cost >= doubtCost; improved; {
 		improved = false
-		for i := range edit.Parts {
+		for i, p := range edit.Parts {
+			if p.Start == p.End {
+				continue
+			}
 			if other, less := t.try(wrapped ^ 1<<i); less < cost {
 				text, cost, wrapped, improved = other, less, wrapped^1<<i, true
 			}
@@ -113,7 +116,8 @@ func costOf(root tree.Node, p report.Part) int {
 	switch {
 	case isText(holder):
 		return 0
-	case start < p.Start || end > p.End || slices.ContainsFunc(children, isAcross):
+	case start < p.Start || end > p.End || slices.ContainsFunc(children, isAcross),
+		own[0].Kind() == "(" && strings.HasPrefix(opens, "argument") && holder.Kind() != p.Kind: // The line before it is called.
 		return misreadCost
 	case isAcross(holder) && (!p.Replaces || slices.ContainsFunc(children, isOperator)):
 		return doubtCost

@@ -169,8 +169,9 @@ func Breaks(path, before, after string) bool {
 		return json.Valid([]byte(before)) && !json.Valid([]byte(after))
 	case row.Family == "":
 		return false
-	case parseStrictly(row, path, before, Options{}).Unparsed == "":
-		return parseStrictly(row, path, after, Options{}).Unparsed == Broken
+	}
+	if now := parseStrictly(row, path, after, Options{}).Unparsed; now == "" || parseStrictly(row, path, before, Options{}).Unparsed == "" {
+		return now == Broken
 	}
 	was, is := row.Syntax.File(before).Code, row.Syntax.File(after).Code
 	return slices.ContainsFunc([]string{"()", "[]", "{}"}, func(pair string) bool {

@@ -10,8 +10,9 @@ var (
 	}}
 	scriptScoping = Scoping{NamesReceiver: true}
 	// Without a body, a function would be a mere signature.
-	scriptFrames = []Frame{afterTry, beforeClass, {After: " {}\n"}, alone, inClass}
-	scriptBlocks = Embedded{
+	scriptFrames  = []Frame{afterTry, beforeClass, {After: " {}\n"}, alone, inClass}
+	scriptUnmixed = [][2]string{{"??", "|| &&"}, {"**", "prefix"}}
+	scriptBlocks  = Embedded{
 		Languages: []string{"javascript", "typescript"}, Partial: true,
 		Code: `(?s)<!--.*?-->|<script(?:\s(?:"[^"]*"|'[^']*'|[^>"'])*)?>(.*?)</script`,
 	}
@@ -19,7 +20,7 @@ var (
 
 var _ = define(&Language{
 	Name: "javascript", Family: "javascript", Role: Checked, files: ".js .jsx .mjs .cjs", tests: scriptTests, manifests: "package.json",
-	Syntax: scriptSyntax, Scoping: scriptScoping, Frames: scriptFrames,
+	Syntax: scriptSyntax, Scoping: scriptScoping, Unmixed: scriptUnmixed, Frames: scriptFrames,
 	Frameworks: []Framework{
 		framework("jest", `"jest":`, "@jest/globals"), framework("vitest", `"vitest"`, "'vitest'"), framework("mocha", `"mocha":`),
 		framework("jasmine", `"jasmine":`, `"jasmine-core":`), framework("ava", `"ava":`), framework("node:test", "node:test", "node --test"),
@@ -28,9 +29,9 @@ var _ = define(&Language{
 	},
 }, &Language{
 	Name: "typescript", Family: "javascript", Dialect: "javascript", Role: Checked, files: ".ts .tsx .mts .cts", tests: scriptTests,
-	Syntax: scriptSyntax, Scoping: scriptScoping, Frames: scriptFrames,
+	Syntax: scriptSyntax, Scoping: scriptScoping, Unmixed: scriptUnmixed, Frames: scriptFrames,
 }, &Language{
-	Name: "vue", Family: "javascript", Role: Checked, files: ".vue", Syntax: scriptSyntax, Scoping: scriptScoping, Embedded: scriptBlocks,
+	Name: "vue", Family: "javascript", Role: Checked, files: ".vue", Syntax: scriptSyntax, Scoping: scriptScoping, Unmixed: scriptUnmixed, Embedded: scriptBlocks,
 }, &Language{
-	Name: "svelte", Family: "javascript", Role: Checked, files: ".svelte", Syntax: scriptSyntax, Scoping: scriptScoping, Embedded: scriptBlocks,
+	Name: "svelte", Family: "javascript", Role: Checked, files: ".svelte", Syntax: scriptSyntax, Scoping: scriptScoping, Unmixed: scriptUnmixed, Embedded: scriptBlocks,
 })

@@ -9,5 +9,5 @@ var kotlinSyntax = lex.Syntax{Comments: slashes, Quotes: []lex.Quote{
 
 var _ = define(&Language{
 	Name: "kotlin", Family: "java", Role: Checked, files: ".kt .kts", tests: classTests, Syntax: kotlinSyntax,
-	Scoping: Scoping{SharesFolder: true, FreeMembers: true}, Frames: []Frame{afterTry, beforeClass, alone}, TestMarks: junitMarks,
+	Scoping: Scoping{SharesFolder: true, FreeMembers: true}, Frames: []Frame{{After: " finally {}\n", For: "try"}, afterTry, beforeClass, alone}, TestMarks: junitMarks,
 })

@@ -27,6 +27,9 @@ type Language struct {
 	Embedded Embedded
 	// Offside says that indentation alone makes the blocks.
 	Offside bool
+	// Unmixed are two lists of operators that need brackets between them, though the grammar does without.
+	// "prefix" stands for any before the left operand.
+	Unmixed [][2]string
 	// Frameworks are those of the whole family.
 	Frameworks []Framework
 	// TestMarks each stand before one test. With InlineTests, they may do so in any file.
@@ -82,6 +85,8 @@ type Frame struct {
 	// For limits it to patterns with one of these beginnings, which show them to be a part of something: a handler, an
 	// annotation or a field. Alone they would not parse, or would pass for a call or a local variable, and so never match.
 	For string
+	// Also makes it a second reading, which counts only where the pattern is then a node of this kind.
+	Also string
 }
 
 // Embedded is the code within markup.

@@ -8,6 +8,7 @@ var _ = define(&Language{
 		{Opening: `"`, Closing: `"`, Hole: "{$", BareHoles: true, Reach: lex.RarelyManyLines},
 		{Opening: "'", Closing: "'", Reach: lex.RarelyManyLines}, {Opening: "?>", Closing: "<?", Raw: true, Reach: lex.RarelyManyLines},
 	}},
+	Unmixed: [][2]string{{"== != === !== <=>", "== != === !== <=>"}, {"< > <= >=", "< > <= >="}},
 	Scoping: Scoping{SharesFolder: true, NamesReceiver: true, AssignmentDeclares: true},
 	Frames: []Frame{
 		{Before: "<?php try {} ", After: "\n", For: handlers}, {Before: "<?php ", After: "\nclass C {}", For: "#["},

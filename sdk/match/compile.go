@@ -155,7 +155,10 @@ func (m *Matcher) Kinds() (kinds []string) {
 		return []string{m.kind}
 	}
 	if m.pattern != nil && m.pattern.kind != "" {
-		return []string{m.pattern.kind}
+		for g := m.pattern; g != nil; g = g.also {
+			kinds = append(kinds, g.kind)
+		}
+		return kinds
 	}
 	for _, part := range m.all {
 		if kinds := part.Kinds(); kinds != nil {
@@ -178,6 +181,11 @@ func (m *Matcher) MayMatch(text string) bool {
 	may := len(m.any) == 0 || slices.ContainsFunc(m.any, func(choice *Matcher) bool { return choice.MayMatch(text) })
 	if m.pattern != nil {
 		m.pattern.each(func(g *goal) {
+			for i, child := range g.children {
+				isOptional := slices.ContainsFunc(g.children[:i], func(earlier *goal) bool { return earlier.form == many })
+				isOperator := child.form == token && !child.named && strings.Trim(child.text, "=!<>&|?*+-") == ""
+				may = may && (isOptional || !isOperator || strings.Contains(text, child.text))
+			}
 			may = may && (g.form != token || !g.named || strings.Contains(g.text, "\n") || strings.Contains(text, g.text))
 		})
 	}

@@ -27,8 +27,8 @@ func (f Found) Fix(template string) ([]report.Edit, error) {
 	source, start := f.Source(), f.Start()
 	end := start + len(strings.TrimRight(source[start:f.attempt.end], "\r\n"))
 	isWhole := strings.Trim(source[end:max(end, f.End())], "; \r\n") == ""
-	if parent := f.Parent(); template == "" && isWhole && parent.Exists() && parent.Text() == f.Text()+";" {
-		end = parent.End()
+	if template == "" && isWhole {
+		end = withSeparator(f.Node, end)
 	}
 	before := lastLine(source[:start])
 	after, _, hasEnding := strings.Cut(source[end:], "\n")
@@ -51,6 +51,17 @@ func (f Found) Fix(template string) ([]report.Edit, error) {
 	edit.StartLine, _ = f.Position(start)
 	edit.EndLine, _ = f.Position(min(end, len(source)-1))
 	return []report.Edit{edit}, nil
+}
+
+// withSeparator is where a node ends together with the semicolon or the comma that goes when it does.
+func withSeparator(n tree.Node, end int) int {
+	switch parent, next := n.Parent(), n.Next(); {
+	case parent.Exists() && parent.Text() == n.Text()+";":
+		return parent.End()
+	case next.Exists() && next.Kind() == ",":
+		return len(n.Source()) - len(strings.TrimLeft(n.Source()[next.End():], " "))
+	}
+	return end
 }
 
 // laidOut indents a template's later lines, in a file of tabs with a tab for each of its own steps.
@@ -93,6 +104,14 @@ func (f Found) fill(edit *report.Edit, template string) error {
 			edit.Parts = append(edit.Parts, report.Part{Start: start, End: start + len(code), Kind: nodes[0].Kind()})
 		}
 		edit.Text, done = edit.Text+code, at[1]
+		// A list that is empty, or ends in a comma, needs none after it.
+		if rest, hasComma := strings.CutPrefix(template[done:], ","); hasComma && code == "" {
+			done = len(template) - len(strings.TrimLeft(rest, " "))
+		} else if hasComma && strings.HasSuffix(code, ",") {
+			done++
+		} else if code == "" {
+			edit.Text = strings.TrimSuffix(edit.Text, ", ")
+		}
 	}
 	edit.Text += template[done:]
 	return nil

@@ -51,6 +51,10 @@ func find(t *testing.T, language, pattern, code string) ([]match.Found, error) {
 func TestFind(t *testing.T) {
 	for _, row := range [][]string{
 		{"go", `fmt.Println($A)`, "fmt.Println(1)\nfmt.Println(1, 2)\n// fmt.Println(3)", "fmt.Println(1)"},
+		{"go", `time.Month`, "var a time.Month = time.Month(1)", "time.Month", "time.Month"},
+		{"typescript", `import $$$ from $M`, "import a from 'a'\nimport {b} from \"b\"", "import a from 'a'", `import {b} from "b"`},
+		{"kotlin", `try { $$$ }`, "fun f() { try { a() } catch (e: E) { } }", "try { a() } catch (e: E) { }"},
+		{"kotlin", `$A.b()`, "val x = !a.b()\n", "a.b()"},
 		{"go", `defer $F`, "defer a.b()\ngo c()", "defer a.b()"},
 		{"go", `switch $X { $$$ }`, "switch a {\ncase 1:\ndefault:\n}", "switch a {\ncase 1:\ndefault:\n}"},
 		{"go", `func $F(ctx context.Context, $$$) error { $$$ }`, "func a(ctx context.Context, n int) error { return nil }\nfunc b(n int) error { return nil }",

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"regexp"
@@ -19,6 +20,8 @@ type goal struct {
 	children []*goal
 	// text is a token's code, or a variable's name, which is empty if it binds nothing.
 	text string
+	// also is the same code read another way, such as a type.
+	also *goal
 }
 
 type form uint8
@@ -42,6 +45,8 @@ var (
 	goSwitch = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(\b(?:switch|select)\b[^{}]*\{\s*)(µµµ\w*)(\s*\})`)
 	})
+	// Only a string can follow the from of a script's import.
+	source = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bfrom (µ\w+)(;?)$`) })
 	// phpName finds a variable of the pattern, with what shows it to be a name or a type in PHP.
 	phpName = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`((?:\b(?:function|class|extends|implements|const) |::|\):)\s*)?µ+\w*(\s+µ\w+)?`)
@@ -61,6 +66,9 @@ func disguise(pattern, language string) string {
 	}
 	if language == "go" && (strings.Contains(code, "switch") || strings.Contains(code, "select")) {
 		code = goSwitch().ReplaceAllString(code, "${1}case ${2}:µ$3")
+	}
+	if strings.HasPrefix(code, "import ") || strings.HasPrefix(code, "export ") {
+		code = source().ReplaceAllString(code, `from "µ:$1"$2`)
 	}
 	return code
 }
@@ -86,6 +94,9 @@ func variable(code string) *goal {
 	if name, isCase := strings.CutSuffix(code, ":µ"); isCase {
 		code = strings.TrimPrefix(name, "case ")
 	}
+	if name, isSource := strings.CutPrefix(code, `"µ:`); isSource {
+		code = strings.TrimSuffix(name, `"`)
+	}
 	code = strings.TrimPrefix(strings.TrimSuffix(code, "(µ)"), "$")
 	name := strings.TrimLeft(code, sigil)
 	sigils := (len(code) - len(name)) / len(sigil)
@@ -109,23 +120,31 @@ func readPattern(pattern, selector, language string, parse Parser) (*goal, error
 
 // readCode tries each frame, even after one that the parser had no answer for, so that a module asks for all at once.
 func readCode(code, selector, language string, parse Parser) (*goal, error) {
+	var first *goal
 	var failure, unanswered error
 	for _, f := range framesFor(language, code) {
+		if f.Also == "" && first != nil && unanswered == nil || f.Also != "" && (selector != "" || !isName(strings.ReplaceAll(code, sigil, "x"))) {
+			continue
+		}
 		root, err := parse(language, f.Before+code+f.After)
 		if err != nil {
 			unanswered = err
 			continue
 		}
 		g, err := goalIn(root, len(f.Before), len(f.Before)+len(code), selector)
-		if err == nil && unanswered == nil {
-			return g, nil
-		}
-		if failure == nil || errors.Is(failure, errSyntax) {
-			failure = err
+		switch {
+		case err == nil && f.Also == "" && first == nil:
+			first = g
+		case err == nil && first != nil && g.kind == f.Also:
+			first.also = g
+		case failure == nil || errors.Is(failure, errSyntax):
+			failure = cmp.Or(err, failure)
 		}
 	}
 	if unanswered != nil {
 		return nil, fmt.Errorf("%w: %w", ErrNoTree, unanswered)
+	} else if first != nil {
+		return first, nil
 	}
 	return nil, fmt.Errorf("in %s, it %w", language, failure)
 }

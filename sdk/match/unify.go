@@ -76,6 +76,9 @@ func hasNamedChild(n tree.Node) bool {
 }
 
 func (a *attempt) unify(g *goal, n tree.Node) bool {
+	if g.also != nil && g.also.kind == n.Kind() {
+		g = g.also
+	}
 	switch g.form {
 	case branch:
 		return g.kind == n.Kind() && g.named == n.Named() && n.First().Exists() && a.unifyList(g.children, n.First())

@@ -89,7 +89,12 @@ func (c *check) run(ctx context.Context) error {
 		keep()
 		return nil
 	}
-	return c.module.blame(ctx, sdk.OpCheck, slices.MinFunc(c.complaints, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) }))
+	slices.SortFunc(c.complaints, func(a, b error) int { return cmp.Compare(a.Error(), b.Error()) })
+	err := c.complaints[0]
+	for _, other := range slices.CompactFunc(c.complaints, func(a, b error) bool { return a.Error() == b.Error() })[1:] {
+		err = fmt.Errorf("%w; it %s", err, other.Error())
+	}
+	return c.module.blame(ctx, sdk.OpCheck, err)
 }
 
 // fail ends the module's check. The built-in module goes on, so that one file too hard for it hides no secret in another.

@@ -8,6 +8,7 @@ import (
 
 	"pgregory.net/rapid"
 
+	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -54,4 +55,12 @@ func TestNeedlesNeverHideAMatch(t *testing.T) {
 			}
 		}
 	})
+}
+
+func TestLinesThatEndInCRAreNotPassedAsChecked(t *testing.T) {
+	for text, want := range map[string]bool{"# a\rbreakpoint()\r": true, "a = 1\r\n": false, "a = '\r'\nb = 1\n": false} {
+		if _, err := Check(&sdk.Call{}, sdk.NewFile("a.py", text)); (err != nil) != want {
+			t.Errorf("%q: got %v", text, err)
+		}
+	}
 }
