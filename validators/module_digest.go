@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "7e52a78dd50fe37b4269560a554f28f4168c0822070f4937f3977516dbc7a8bd"
+const SHA256 = "ef3a2575f02fc685c058185259b4580aa9032a45925229d662c73975a44407e9"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -68,6 +68,8 @@ func checkScope(faults *fault.List, at string, rule *report.Rule) {
 		switch rule.Language[i] = language.Named(spelling).Name; {
 		case rule.Language[i] == "":
 			faults.Add(at+"/language", "%.40q is unknown; the nearest known one is %q", spelling, fault.Nearest(spelling, language.Names(func(*language.Language) bool { return true }), 1)[0])
+		case rule.Match != nil && language.Named(spelling).Embedded.Partial:
+			faults.Add(at+"/language", "the scripts of %s files are matched as javascript; name that, and choose the files by their paths", spelling)
 		case rule.Match != nil && !slices.Contains(match.Languages(), rule.Language[i]):
 			faults.Add(at+"/language", "%s is not parsed, as %s are; use pattern, which takes a regular expression", spelling, strings.Join(match.Languages(), ", "))
 		}

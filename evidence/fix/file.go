@@ -94,7 +94,7 @@ func misindented(source lex.Source) (count int) {
 		if text == "" {
 			continue
 		}
-		if indent := line[:strings.Index(line, text)]; depth <= 0 && last != '\\' {
+		if indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]; depth <= 0 && last != '\\' {
 			if top := indents[len(indents)-1]; last == ':' && len(indent) > len(top) && strings.HasPrefix(indent, top) {
 				indents = append(indents, indent)
 			} else if strings.IndexByte(":+-/%=&|^<>", last) >= 0 {

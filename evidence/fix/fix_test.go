@@ -64,6 +64,8 @@ func TestRewrites(t *testing.T) {
 		{"py", "if x:\n  $$$B", "if x:\n  with l:\n    $$$B", "def f():\n  if x:\n    y()\n\n    z()\n", "def f():\n  if x:\n    with l:\n      y()\n\n      z()\n"},
 		{"py", "with old():\n  $$$B", "$$$B", "with old():\n  y()\n  if z:\n    w()\n", "y()\nif z:\n  w()\n"},
 		{"py", "with old():\n  $$$B", "$$$B", "with old():\n  y('''a\n  b''')\n", "", "string of several lines"},
+		{"py", `f($$$A)`, "g($$$A)", "if a:\n  f(\n    b,  # c\n    '''d\n''',\n  )\n", "if a:\n  g(\n    b,  # c\n    '''d\n''',\n  )\n"},
+		{"py", `f($$$A)`, "g(x, $$$A)", "f(\n  a,\n  b)\n", "g(x, a,\n  b)\n"},
 		{"py", `def $F(self)`, "async def $F(self)", "def a(self):\n  b()\n", "async def a(self):\n  b()\n"},
 		{"js", `var $A = $B`, `let $A = $B`, "var a = 1;", "let a = 1;"},
 		{"js", `f($A)`, `g($A) // was f`, "x = f(1)\ny()\n", "x = g(1) // was f\ny()\n"},

@@ -71,11 +71,12 @@ func (t trial) try(wrapped uint32) (text string, cost int) {
 		if p := parts[i]; wrapped>>i&1 == 1 {
 			text, cost = text[:p.Start]+"("+text[p.Start:p.End]+")"+text[p.End:], cost+bracketCost
 			for k, other := range parts {
-				if other.Start >= p.End && k != i {
+				switch {
+				case other.Start >= p.End && k != i:
 					parts[k].Start, parts[k].End = other.Start+2, other.End+2
-				} else if k == i || other.Replaces {
+				case k == i || other.Replaces:
 					parts[k].End += 2
-				} else if p.Replaces {
+				case p.Replaces:
 					parts[k].Start, parts[k].End = other.Start+1, other.End+1
 				}
 			}
@@ -149,11 +150,11 @@ func tokens(within tree.Node, start, end int) (found []tree.Node) {
 func swallows(was, now tree.Node, bytes int) bool {
 	first := func(root tree.Node) (fromEnd, depth int) {
 		size := len(root.Source())
-		for _, n := range tokens(root, size-bytes, size) {
+		if rest := tokens(root, size-bytes, size); len(rest) > 0 {
+			n := rest[0]
 			for fromEnd = size - n.End(); n.Exists(); n = n.Parent() {
 				depth++
 			}
-			break
 		}
 		return fromEnd, depth
 	}

@@ -96,11 +96,11 @@ func (f Found) fill(edit *report.Edit, template string) error {
 			return fmt.Errorf("this match does not bind %s", variable)
 		}
 		edit.Text += template[done:at[0]]
-		code, movable := indented(f.Var(name), nodes, indentOf(lastLine(edit.Text)))
+		code, movable := f.placed(nodes, lastLine(edit.Text), template[at[1]:])
 		if !movable {
 			return errors.New("it would indent a string of several lines anew")
 		}
-		if start := len(edit.Text); len(nodes) == 1 && !isName(code) && (at[0] == 0 || !lex.IsWordByte(edit.Text[start-1])) {
+		if start := len(edit.Text); len(nodes) == 1 && code != "" && code == strings.TrimSpace(code) && !isName(code) && (at[0] == 0 || !lex.IsWordByte(edit.Text[start-1])) {
 			edit.Parts = append(edit.Parts, report.Part{Start: start, End: start + len(code), Kind: nodes[0].Kind()})
 		}
 		edit.Text, done = edit.Text+code, at[1]
@@ -127,12 +127,23 @@ func isName(code string) bool {
 	return true
 }
 
-// indented is the code of some nodes for a line with this indent. In Python, that decides which block its later lines belong to.
-func indented(code string, nodes []tree.Node, indent string) (_ string, movable bool) {
-	if movable = true; !strings.Contains(code, "\n") {
-		return code, true
+// placed is the code of some nodes as it stands between two texts. Its later lines are indented as the first comes to be,
+// which in Python decides their block. A list that fills the same brackets as before keeps the line breaks within them.
+func (f Found) placed(nodes []tree.Node, line, rest string) (code string, movable bool) {
+	if len(nodes) == 0 {
+		return "", true
 	}
-	old := indentOf(lastLine(nodes[0].Source()[:nodes[0].Start()]))
+	source, start, end := f.Source(), nodes[0].Start(), nodes[len(nodes)-1].End()
+	opening, closing := strings.TrimRight(source[:start], " \t\r\n"), strings.TrimLeft(source[end:], " \t\r\n")
+	from := lastLine(source[:start])
+	if beginsLine := from == indentOf(from); beginsLine && line != indentOf(line) {
+		from = lastLine(opening)
+		if strings.HasSuffix(opening, "(") && strings.HasSuffix(line, "(") && strings.HasPrefix(closing, ")") && strings.HasPrefix(rest, ")") {
+			start, end = len(opening), len(source)-len(closing)
+		}
+	}
+	code, movable = source[start:end], true
+	old, indent := indentOf(from), indentOf(line)
 	for _, node := range nodes {
 		node.Walk(func(n tree.Node) bool {
 			isText := !n.First().Exists() && !strings.Contains(n.Kind(), "comment") || strings.Contains(n.Kind(), "string") || strings.Contains(n.Kind(), "heredoc")
@@ -142,7 +153,7 @@ func indented(code string, nodes []tree.Node, indent string) (_ string, movable 
 	}
 	lines := strings.Split(code, "\n")
 	for i, line := range lines[1:] {
-		if rest, found := strings.CutPrefix(line, old); found && strings.TrimSpace(line) != "" {
+		if rest, found := strings.CutPrefix(line, old); found && (strings.TrimSpace(line) != "" || i == len(lines)-2) {
 			lines[i+1] = indent + rest
 		}
 	}

@@ -67,6 +67,8 @@ func tryExamples(ctx context.Context, c *catalog.Catalog, rule report.Rule) (fai
 			failures = append(failures, "does not parse:\n"+code)
 		case !o.fires:
 			failures = append(failures, "does not fire on:\n"+code)
+		case len(examples.Fixed) == 0 && o.withheld != "":
+			failures = append(failures, "cannot fix:\n"+code+o.withheld)
 		case i < len(examples.Fixed) && !slices.Contains(o.fixed, strings.TrimSpace(examples.Fixed[i])):
 			failures = append(failures, fmt.Sprintf("fixes it as:\n%s%s\nand not as:\n%s", o.fixed[0], o.withheld, examples.Fixed[i]))
 		}

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -37,6 +38,9 @@ func BenchmarkFiftyRules(b *testing.B) {
 		{"ast-grep", testkit.Tool(b, "ast-grep"), "scan", "--inline-rules", strings.Join(theirs, "\n---\n")},
 	} {
 		run := func() float64 {
+			if err := os.Chtimes(program, time.Time{}, time.Now()); err != nil { // A new build recalls no earlier run's results.
+				b.Fatal(err)
+			}
 			cmd := exec.Command(command[1], command[2:]...)
 			cmd.Dir, cmd.Env = dir, env
 			if log, err := cmd.CombinedOutput(); err != nil {
