@@ -87,11 +87,13 @@ func main() {
 	}
 }
 
-// install copies the program, as unpacking a release does. Until the system's cache lets go of the linker's own
+// install unpacks the program from an archive, as a release is. Until the system's cache lets go of the linker's own
 // file, that is mapped in huge pages, of which 20 MiB that nothing reads count as resident.
 func (l *lab) install() {
+	archive := filepath.Join(l.scratch, "release.tar")
+	check(exec.Command("tar", "-cf", archive, "-C", filepath.Dir(must(os.Executable())), "qa-orch").Run())
+	check(exec.Command("tar", "-xf", archive, "-C", l.scratch, "--no-same-owner").Run())
 	l.binary = filepath.Join(l.scratch, "qa-orch")
-	check(exec.Command("cp", "--reflink=never", filepath.Join(filepath.Dir(must(os.Executable())), "qa-orch"), l.binary).Run())
 }
 
 // comparison is a row of the table.

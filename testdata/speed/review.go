@@ -87,27 +87,35 @@ func (l *lab) raceReview(tree string, c change, flags []string, peer func() samp
 	r := race(ours, peer)
 	paths := slices.DeleteFunc(strings.Split(string(git(tree, "diff", "-z", "--name-only", "--diff-filter=AM", c.base+"..."+c.head)), "\x00"),
 		func(path string) bool { return language.For(path).Family == "" })
-	git(tree, "reset", "--soft", c.head)
 	var pushes []sample
 	for i := range runs {
-		addLine(filepath.Join(tree, spread(paths, i)))
-		git(tree, "-c", "user.name=T", "-c", "user.email=t@example.com", "commit", "--quiet", "--all", "--message", "Fix it")
-		c.head = "HEAD"
+		c.head = push(tree, c.head, spread(paths, i))
 		pushes = append(pushes, ours())
 	}
 	r.pushed = median(pushes).wall
 	return r
 }
 
+// push commits one more line of a file. Unlike git commit, it works in a clone that lacks some large blobs.
+func push(tree, parent, path string) string {
+	text := addLine(filepath.Join(tree, path))
+	cmd := exec.Command("git", "-C", tree, "fast-import", "--quiet")
+	cmd.Stdin = strings.NewReader(fmt.Sprintf("commit refs/heads/pushed\nmark :1\ncommitter T <t@example.com> 2000000000 +0000\ndata 0\nfrom %s\n"+
+		"M 100644 inline %s\ndata %d\n%s\n\nget-mark :1\n", parent, path, len(text), text))
+	return strings.TrimSpace(string(must(cmd.Output())))
+}
+
 // spread picks an item for each run, evenly over all.
 func spread[T any](items []T, run int) T { return items[(2*run+1)*len(items)/(2*runs)] }
 
-func addLine(path string) {
+func addLine(path string) (text []byte) {
 	comment := "//"
 	if filepath.Ext(path) == ".py" {
 		comment = "#"
 	}
-	check(os.WriteFile(path, fmt.Appendf(must(os.ReadFile(path)), "\n%s A fix.\n", comment), 0o600))
+	text = fmt.Appendf(must(os.ReadFile(path)), "\n%s A fix.\n", comment)
+	check(os.WriteFile(path, text, 0o600))
+	return text
 }
 
 // withModel runs a review whose model is this program.
