@@ -47,8 +47,9 @@ type ReviewSummary struct {
 	Untrusted bool `json:"untrusted,omitempty"`
 	Decided   bool `json:"decided,omitempty"`
 	// Open counts findings by severity, and doubts as [Unverified]. Worst are the first few findings.
-	Open  map[review.Severity]int `json:"open,omitempty"`
-	Worst []OpenFinding           `json:"worst,omitempty"`
+	Open    map[review.Severity]int `json:"open,omitempty"`
+	Worst   []OpenFinding           `json:"worst,omitempty"`
+	Signals int                     `json:"signals,omitempty" doc:"How many the rule checks raised."`
 	// DismissedRules and DismissedProfiles give the fingerprints that were waived, by what raised them.
 	DismissedRules    map[string][]string `json:"dismissed_rules,omitempty"`
 	DismissedProfiles map[string][]string `json:"dismissed_profiles,omitempty"`
@@ -92,7 +93,7 @@ func (s *ReviewSummary) count(r *review.Review) {
 			s.Worst = append(s.Worst, OpenFinding{finding.Severity, fmt.Sprintf("%.200s", finding.Title), fmt.Sprintf("%.200s:%d", at.Path, at.StartLine)})
 		}
 	}
-	if len(r.Doubts) > 0 {
+	if s.Signals = len(r.Signals); len(r.Doubts) > 0 {
 		s.Open[Unverified] = len(r.Doubts)
 	}
 	for _, signal := range r.DismissedSignals {

@@ -58,13 +58,9 @@ func (b *book) standing(cycle runs, branch string) CycleStanding {
 		}
 	}
 	result.Problems = append(result.Problems, gate.missingPlaces()...)
-	for _, state := range slices.Backward(own.inLane(lane{result.Branch, result.Environment}).states((*run).place)) {
-		if state.outcome() == Failed {
-			result.RedSince = new(state.summary())
-			result.RedSince.CreatedAt = slices.MinFunc(state.imports, byTime).CreatedAt.Truncate(time.Second)
-		} else if state.outcome() == Passed && !state.isRerun() || result.RedSince == nil {
-			break
-		}
+	if first := own.inLane(lane{result.Branch, result.Environment}).states((*run).place).redSince(); first != nil {
+		result.RedSince = new(first.summary())
+		result.RedSince.CreatedAt = slices.MinFunc(first.imports, byTime).CreatedAt.Truncate(time.Second)
 	}
 	countFlaky := func(rs runs) int {
 		flaky, _ := b.unreliable(newWindow(rs))
@@ -74,6 +70,18 @@ func (b *book) standing(cycle runs, branch string) CycleStanding {
 	result.Flaky = countFlaky(cycle.last(DefaultWindow))
 	result.Growth = countFlaky(cycle.last(half)) - countFlaky(cycle.last(2 * half)[:half])
 	return result
+}
+
+// redSince is the first of the failed states that the list ends with, or nil. Only a whole pass ends their series.
+func (rs runs) redSince() (first *run) {
+	for _, state := range slices.Backward(rs) {
+		if state.hasFailed() {
+			first = state
+		} else if first == nil || state.outcome() == Passed && !state.isRerun() {
+			break
+		}
+	}
+	return first
 }
 
 // Trouble names the tests that cost a cycle most.

@@ -153,9 +153,9 @@ func (b *book) latestBreak(rs runs, test int) *Break {
 		if firstFailure != nil && r.lane() != firstFailure.lane() {
 			continue
 		}
-		if status := r.marks().status(test); status.Failing() {
+		if r.fails(test) {
 			firstFailure = r
-		} else if status == testreport.Passed && firstFailure != nil {
+		} else if firstFailure != nil && r.marks().status(test) == testreport.Passed {
 			lastPass = r
 			break
 		}

@@ -58,11 +58,10 @@ func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, erro
 // splitAt removes the first runs, but for the failed ones without which code that keeps a run would no longer fail.
 func (rs runs) splitAt(count int) (removed, kept runs) {
 	isKept := lists.Set(rs[count:])
-	hasFailed := func(r *run) bool { return r.outcome() == Failed }
-	fails := func(some runs) bool { return slices.ContainsFunc(some.byEnvironment(), hasFailed) }
+	fails := func(some runs) bool { return slices.ContainsFunc(some.byEnvironment(), (*run).hasFailed) }
 	for _, ofCode := range lists.GroupBy(rs, func(r *run) [2]string { return [2]string{r.Branch, r.code()} }) {
 		if left := ofCode.where(func(r *run) bool { return isKept[r] }); len(left) > 0 && len(left) < len(ofCode) && fails(ofCode) && !fails(left) {
-			maps.Copy(isKept, lists.Set(ofCode.where(hasFailed)))
+			maps.Copy(isKept, lists.Set(ofCode.where((*run).hasFailed)))
 		}
 	}
 	return rs.where(func(r *run) bool { return !isKept[r] }), rs.where(func(r *run) bool { return isKept[r] })

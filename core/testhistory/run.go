@@ -67,6 +67,20 @@ func (r *run) fold() *fold {
 	return r.folded
 }
 
+// isOneAttempt says that its imports are shards or jobs of which none repeats another. What fails in one then fails in the run,
+// which spares a walk back through a long series of failures the folds.
+func (r *run) isOneAttempt() bool {
+	return !slices.ContainsFunc(r.imports, func(h *Header) bool { return h.execution() != r.execution() || h.Retry || h.Partial })
+}
+
+func (r *run) hasFailed() bool {
+	return r.isOneAttempt() && slices.ContainsFunc(r.imports, func(h *Header) bool { return h.Counts.Failing() > 0 }) || r.outcome() == Failed
+}
+
+func (r *run) fails(test int) bool {
+	return r.isOneAttempt() && slices.ContainsFunc(r.imports, func(h *Header) bool { return r.db.marks(h).status(test).Failing() }) || r.marks().status(test).Failing()
+}
+
 func (r *run) marks() marks { return r.fold().marks }
 
 func (r *run) failures() map[int]failure {

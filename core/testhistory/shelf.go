@@ -72,8 +72,8 @@ func (db *records) shelf() *shelf {
 	if numberingOf(version) != numberingOf(last.version) || version == "" {
 		s.marks = new(sync.Map)
 	}
-	for _, key := range db.keys(headerPart) {
-		h, err := knownHeaders.Get(db.tx, db.prefix+key)
+	for key := range db.tx.Scan(store.Range{Prefix: db.prefix + headerPart}) {
+		h, err := knownHeaders.Get(db.tx, key)
 		if db.note(err); err == nil {
 			s.imports = append(s.imports, h)
 		}

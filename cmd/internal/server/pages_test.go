@@ -36,6 +36,9 @@ func TestPagesFollowEachWrite(t *testing.T) {
 		s.expect(404, token, "GET "+path, "")
 	}
 	s.expect(403, token, "GET /audit", "")
+	repo.Commit(testkit.Files{"debug.py": "breakpoint()\n"})
+	ci.run(1, "review", "--commit", "HEAD")
+	contains(t, page("/reviews"), "No model has given verdicts", "1 signal")
 }
 
 func TestThePagesSayOnlyWhatTheDefaultBranchDid(t *testing.T) {

@@ -18,9 +18,13 @@ import (
 type snapshot struct {
 	dir string
 	txn *badger.Txn
+	// scanning holds the item that a scan is at, if any, which spares its Get the search.
+	scanning **badger.Item
 }
 
-func (db *database) snapshot() snapshot { return snapshot{db.dir, db.kv.NewTransaction(false)} }
+func (db *database) snapshot() snapshot {
+	return snapshot{db.dir, db.kv.NewTransaction(false), new(*badger.Item)}
+}
 
 func (s snapshot) Get(key string) ([]byte, error) { return s.load(userPrefix + key) }
 
@@ -36,7 +40,10 @@ func (s snapshot) Keys(r store.Range) iter.Seq[string] {
 		cursor := s.txn.NewIterator(badger.IteratorOptions{Prefix: []byte(userPrefix + r.Prefix), Reverse: r.Reverse})
 		defer cursor.Close()
 		for cursor.Seek([]byte(userPrefix + start)); cursor.Valid(); cursor.Next() {
-			if key := string(cursor.Item().Key()[len(userPrefix):]); key != r.After && !yield(key) {
+			*s.scanning = cursor.Item()
+			key := string(cursor.Item().Key()[len(userPrefix):])
+			isDone := key != r.After && !yield(key)
+			if *s.scanning = nil; isDone {
 				return
 			}
 		}
@@ -44,15 +51,18 @@ func (s snapshot) Keys(r store.Range) iter.Seq[string] {
 }
 
 // load returns the value that encode stored under key.
-func (s snapshot) load(key string) ([]byte, error) {
-	item, err := s.txn.Get([]byte(key))
+func (s snapshot) load(key string) (value []byte, err error) {
+	item := *s.scanning
+	if item == nil || string(item.Key()) != key {
+		item, err = s.txn.Get([]byte(key))
+	}
 	if errors.Is(err, badger.ErrKeyNotFound) {
 		return nil, store.ErrNotFound
 	}
 	if err != nil {
 		return nil, err
 	}
-	value, err := item.ValueCopy(nil)
+	value, err = item.ValueCopy(nil)
 	if err == nil && item.UserMeta()&inBlob != 0 {
 		value, err = readBlob(filepath.Join(s.dir, blobDir, string(value)))
 	}

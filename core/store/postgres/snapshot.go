@@ -54,7 +54,7 @@ func (s *snapshot) Get(key string) ([]byte, error) {
 // Keys reads pages that grow, as most scans want either the first key or all.
 func (s *snapshot) Keys(r store.Range) iter.Seq[string] {
 	return func(yield func(string) bool) {
-		for r, limit := r, 8; ; limit = min(8*limit, 4096) {
+		for r, limit := r, 8; ; limit = min(32*limit, 4096) {
 			keys := s.page(r, limit)
 			for _, r.After = range keys {
 				if !yield(r.After) {

@@ -23,7 +23,8 @@ type reviewsView struct {
 	Rows []team.ReviewSummary
 	Next string
 	// Summed counts the reviews behind the figures below.
-	Summed int
+	Summed      int
+	HasVerdicts bool
 	// Open is of each branch's latest review with verdicts, as a later one repeats what is still open.
 	Open                      map[review.Severity]int
 	Worst                     []listedFinding
@@ -44,14 +45,15 @@ type dismissals struct {
 }
 
 func (p *Pages) reviews(f *Frame) error {
-	ctx, scope := f.request.Context(), testhistory.Scope{Project: f.Project.Name}
-	listed, err := team.ListReviews.Call(ctx, p.service, team.ReviewsRequest{Scope: scope, Window: team.Window{Cursor: f.query("cursor"), Limit: listedReviews}})
-	if err != nil {
-		return err
+	request := team.ReviewsRequest{Scope: testhistory.Scope{Project: f.Project.Name}, Window: team.Window{Limit: summedReviews}}
+	found, err := team.ListReviews.Call(f.request.Context(), p.service, request)
+	view := sum(found.Reviews)
+	if request.Cursor, request.Limit = f.query("cursor"), listedReviews+1; request.Cursor != "" && err == nil {
+		found, err = team.ListReviews.Call(f.request.Context(), p.service, request)
 	}
-	latest, err := team.ListReviews.Call(ctx, p.service, team.ReviewsRequest{Scope: scope, Window: team.Window{Limit: summedReviews}})
-	view := sum(latest.Reviews)
-	view.Rows, view.Next = listed.Reviews, listed.NextCursor
+	if view.Rows = found.Reviews; len(view.Rows) > listedReviews {
+		view.Rows, view.Next = view.Rows[:listedReviews], view.Rows[listedReviews-1].Cursor()
+	}
 	f.Title, f.View = "Reviews", view
 	return err
 }
@@ -67,7 +69,7 @@ func sum(newestFirst []team.ReviewSummary) *reviewsView {
 	}
 	for i, r := range newestFirst {
 		if line := [2]string{r.Project, cmp.Or(r.Branch, r.Lineage.Commit, r.RunID)}; r.Decided && !counted[line] {
-			counted[line] = true
+			counted[line], view.HasVerdicts = true, true
 			for severity, count := range r.Open {
 				view.Open[severity] += count
 			}
