@@ -164,7 +164,8 @@ func withoutReferences(text string) (rest string, found bool) {
 		return text, false
 	}
 	rest = reference().ReplaceAllStringFunc(text, func(part string) string {
-		if !strings.Contains(part, " ") && !isWordy(part) && !isUpperSnake(part) {
+		isSnake := isUpperSnake(part) || strings.Contains(part, "_") && strings.ToLower(part) == part
+		if !strings.Contains(part, " ") && !isWordy(part) && !isSnake {
 			return part
 		}
 		found = true

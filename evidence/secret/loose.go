@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"path"
 	"strings"
 	"sync"
 
@@ -31,7 +32,7 @@ var clues = sync.OnceValue(func() map[string]clue {
 	for clue, words := range map[clue]string{
 		secretClue: "pass pw pwd passwd password passwords passphrase secret secrets token apikey cred creds credential credentials login logon",
 		accessClue: "key keys tokens auth authorization oauth authenticate sign sig signature connect connection user users username admin root account session sessionid " +
-			"cookie salt seed license webhook api access hmac encrypt decrypt cipher unlock bearer pat smtp ftp ssh ldap wifi ssid",
+			"cookie salt seed license webhook api access hmac encrypt decrypt cipher unlock basicauth bearer pat smtp ftp ssh ldap wifi ssid",
 		digestClue: "sha md blake integrity hash hashes digest sum checksum shasum fingerprint thumbprint commit commits rev revision ref etag git uuid guid nistp version",
 		termClue: "int uint float utf base sha md aes rsa des pkcs crc rfc iso cve tls ssl http ipv oauth argon pbkdf win arm amd python curve chacha poly secp prime ntlm krb " +
 			"socks gcm cbc hs rs es ed ec x v test issue value key item user node version",
@@ -107,10 +108,14 @@ func (s *scan) isLiteral(start, end int) bool {
 		return true
 	}
 	rest := strings.TrimSpace(firstLine(s.after(end)))
-	if rest == "" && (strings.HasSuffix(lead, "=") || strings.ContainsAny(s.text[start:end], "+/")) {
+	if isElement(lead, rest) || rest == "" && (strings.HasSuffix(lead, "=") || strings.ContainsAny(s.text[start:end], "+/")) {
 		return true
 	}
 	return strings.Count(strings.TrimSpace(lead), " ") > 1 && !strings.ContainsAny(lead, "(){}[]<;=") && !strings.ContainsAny(rest, "(){}[]>;=") && !endsIn(rest, ",", ":")
+}
+
+func isElement(lead, rest string) bool {
+	return strings.HasSuffix(lead, ">") && strings.HasPrefix(rest, "</")
 }
 
 func (s *scan) looseWord(start, end int) {
@@ -138,27 +143,35 @@ func (s *scan) isLikelyIn(start, end int) bool {
 	if strings.HasSuffix(lead, `\`) || strings.HasPrefix(rest, "(") || strings.HasPrefix(rest, "=") && !strings.HasPrefix(rest, "==") && len(word) < 16 || s.isWrapped(start, end) || s.isDigest(start) {
 		return false
 	}
-	isAlone := s.style != code || lead != "" && rest != "" && isQuote(rest[0]) && lead[len(lead)-1] == rest[0] || !strings.ContainsAny(lead, "(=") && !isComment(lead)
+	isAlone := s.style != code || lead != "" && rest != "" && isQuote(rest[0]) && lead[len(lead)-1] == rest[0] || isElement(lead, rest) ||
+		!strings.ContainsAny(lead, "(=") && !isComment(lead) || endsIn(lead, ":", ": ", " / ", "= ")
 	if isAlone && !s.isExcerpt && isStrong(word) {
 		return true
 	}
 	near := cluesIn(lead) | cluesIn(rest) | cluesIn(s.heads(start))
+	if s.style != code {
+		near |= cluesIn(path.Base(s.file))
+	}
 	switch {
 	case len(word) >= 16 && (isHex(word) || isScrambled(word)):
 		return near&(secretClue|accessClue) != 0
-	case near&secretClue != 0 && (isAlone || breaks(word) > 2 || countDigits(word) > 1):
+	case near&secretClue != 0 && (isAlone || countDigits(word) > 1 || breaks(word) > 2 && !isCamelCase(word)):
 		return cluesIn(word)&termClue == 0 || isScrambled(word) || isStrong(word)
-	case !isAlone || isHex(word) || countDigits(word) < 2 && breaks(word) < 3 || strings.ToUpper(word) == word || cluesIn(word)&termClue != 0:
+	case !isAlone || isHex(word) || countDigits(word) < 2 && (breaks(word) < 3 || isCamelCase(word)) || strings.ToUpper(word) == word || cluesIn(word)&termClue != 0:
 		return false
 	}
 	return near&accessClue != 0 || passwordFlag().MatchString(lead[max(0, len(lead)-8):])
 }
 
-// heads gives the lines that a value hangs from: its parent by indentation, or the line above if it stands alone.
+// heads gives the lines that a value hangs from: its parent by indentation, the line above if it stands alone, or the one that it annotates.
 func (s *scan) heads(at int) string {
 	lead := s.lead(at)
 	if s.isExcerpt || len(lead) == nearby {
 		return ""
+	}
+	if start := strings.TrimLeft(lead, " \t"); strings.HasPrefix(start, "#[") || strings.HasPrefix(start, "@") { // An annotation is about the line below.
+		_, below := s.line(at)
+		return firstLine(s.after(below))
 	}
 	isAlone := strings.Trim(lead, " \t\"'`-#/*") == ""
 	for above := s.text[max(0, at-len(lead)-nearby) : at-len(lead)]; above != ""; {
@@ -191,7 +204,7 @@ func mayBePassword(word string) bool {
 	case strings.ContainsAny(word, "_-"):
 		return countDigits(word[len(word)-3:]) == 3 && strings.ToUpper(word) != word || isStrong(word) || isScrambled(word)
 	}
-	return digits > 1 || !isCamelCase(word) || isStrong(word)
+	return true
 }
 
 func isAlphabet(word string) bool {

@@ -34,7 +34,7 @@ func MaskLog(text string) string { return MaskFile("", text) }
 
 // MaskFile is Mask for the content of a file, whose name tells where a bare word is a literal.
 // It also masks random strings that have no name.
-func MaskFile(file, text string) string { return (&scan{style: styleOf(file)}).mask(text) }
+func MaskFile(file, text string) string { return (&scan{file: file, style: styleOf(file)}).mask(text) }
 
 // MaskTokens masks only the vendors' formats. It is for the name of a file or a branch, which may look like anything.
 func MaskTokens(name string) string {
@@ -61,7 +61,7 @@ var vague = []string{mask.URLPassword, mask.Generic, unaccused}
 
 // MaskCredentials is MaskFile for a file that is meant to hold secrets, where less doubt is due.
 func MaskCredentials(file, text string) string {
-	return (&scan{style: styleOf(file), amongSecrets: true}).mask(text)
+	return (&scan{file: file, style: styleOf(file), amongSecrets: true}).mask(text)
 }
 
 // IsMasked says whether text holds a marker of either sort.
@@ -103,8 +103,8 @@ type span struct {
 
 // scan is one pass over a text.
 type scan struct {
-	text  string
-	style style
+	file, text string
+	style      style
 	// amongSecrets makes a likely secret of every value that looks like one.
 	amongSecrets bool
 	// isExcerpt is set for text that may lack the lines which mark a random string as harmless.
@@ -183,6 +183,7 @@ func (s *scan) mask(text string) string {
 		s.text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
 	}
 	s.search(allRules())
+	s.wholeFile()
 	s.looseWords()
 	return s.replace(text)
 }

@@ -44,7 +44,7 @@ var (
 	heredoc    = lazy.Regexp(`^(?:<<[-~]? ?["']?[A-Za-z]+["']?(?:[ )\r][^\n]*)?|(?:"""|'''|\x60|@["'])\\?[ \t\r]*)\n`)
 	lookup     = lazy.Regexp(`(?i)get|env|fetch|prop|conf|setting|param`)
 	// busyCall takes literals that are no value of its result.
-	busyCall = lazy.Regexp(`(?i)read|load|find|query|prompt|ask|input|open|join|split|trim|replace|err|log|print|format|locat|header|cookie|require|match|check|^t$|^_$`)
+	busyCall = lazy.Regexp(`(?i)read|load|find|query|prompt|ask|input|open|join|split|trim|replace|err|log|print|format|locat|header|cookie|require|match|^t$|^_$`)
 )
 
 // named masks what is given to a name such as password or api_key.
@@ -56,9 +56,19 @@ func (s *scan) named(at int) {
 	if s.namesEnd = n.end; n.demand == never || n.end == len(s.text) || strings.HasSuffix(s.text[:n.start], "[masked:") {
 		return
 	}
-	if !s.inColumn(n) {
-		s.walk(n)
+	if isAny(n.text, "pass") && s.isVerdict(n) {
+		return
 	}
+	if count := len(s.found); !s.inColumn(n) {
+		if s.walk(n); len(s.found) == count && n.exact && s.style == code {
+			s.beside(n)
+		}
+	}
+}
+
+// isVerdict knows a test runner's PASS, and the verb at the end of a phrase.
+func (s *scan) isVerdict(n name) bool {
+	return s.style == plain && n.text == "PASS" && strings.HasSuffix(s.text[:n.start], "--- ") || strings.HasSuffix(s.text[:n.start], " ") && isQuote(s.text[n.end])
 }
 
 func (s *scan) walk(n name) {
@@ -68,7 +78,7 @@ func (s *scan) walk(n name) {
 		s.inProse(n, w.before)
 	}
 	isQuoted := w.leaveQuotes()
-	if tail := w.before[max(0, len(w.before)-20):]; strings.ContainsAny(tail, ":=>") && endsIn(strings.TrimRight(tail, " \t\\\"':=>"), "name", "key", "id", "variable", "type") {
+	if tail := withoutFolders(w.before); strings.ContainsAny(tail, ":=>") && endsIn(strings.TrimRight(tail, " \t\\\"':=>"), "name", "key", "id", "variable", "type") {
 		w.readLabel(tail)
 	}
 	if w.label == "" {
@@ -76,6 +86,14 @@ func (s *scan) walk(n name) {
 	}
 	for w.at < w.end && w.step() {
 	}
+}
+
+// withoutFolders is the end of what leads up to a name, or to the path that ends in it.
+func withoutFolders(before string) string {
+	if strings.HasSuffix(before, "/") {
+		before = before[:strings.LastIndexAny(before, `"' `)+1]
+	}
+	return before[max(0, len(before)-20):]
 }
 
 // leaveQuotes passes the quote that follows the name, or else finds the end of the string around it.
@@ -126,7 +144,7 @@ func (w *statement) start(isQuoted bool) {
 		w.end, w.isFirstWalk = min(w.end, w.at+len(firstLine(w.after(w.at)))), false
 		return
 	case strings.HasPrefix(rest, ","): // A name and its value are the first two of their list.
-		isFirst := endsIn(before, "(", "[", "{") || strings.HasSuffix(w.before, " :") || isUpperSnake(n.text)
+		isFirst := endsIn(before, "(", "[", "{", "(&") || isQuoted && strings.Contains(before, "(") && strings.Count(before[strings.LastIndexByte(before, '('):], ",")%2 == 0 || strings.HasSuffix(w.before, " :") || isUpperSnake(n.text)
 		isSure = n.isFlag() || n.text == "Password" && isQuoted || isFirst && (n.isPassword || strings.ContainsAny(n.text, "_.-"))
 		w.at, w.last = w.at+strings.IndexByte(w.after(w.at), ',')+1, ','
 		w.isLeft = true
@@ -225,7 +243,7 @@ func (w *statement) word() bool {
 	isCall := strings.HasPrefix(rest, "(")
 	switch {
 	case isAny(word, "default", "or", "fallback"), word == "send" && w.style != code, word == "VALUE" && !w.isLeft, isAny(word, "else") && w.isAssigned,
-		isAny(word, "return") && w.text[w.n.end] == '(' && !w.isLeft && !w.isText,
+		word == "to" && w.isDirect && !w.isText, word == "lazy" && !w.isLeft && !w.isText,
 		w.last == '.' && (isAny(word, "value", "val", "text") || isCall && (word == "type" || roleOf(letters(word)) == method)):
 		w.give()
 		return true
@@ -257,10 +275,12 @@ func (w *statement) key(word string) bool {
 	switch isBelow := len(w.brackets) > 0 && w.brackets[len(w.brackets)-1] || !w.isLeft && w.isText; {
 	case w.label != "" && endsIn(word, w.label):
 		return false
-	case (w.label != "" || isBelow || isAny(word, "with", "defaultValue")) && (roleOf(letters(word)) == field || w.last == '<' && word == "string"):
+	case (w.label != "" || isBelow || isAny(word, "with", "defaultValue")) && (roleOf(letters(word)) == field || endsIn(word, "-value") || word == "text" && w.last == '(' || w.last == '<' && word == "string"):
 		w.give()
 	case w.n.isPlural && isBelow && !isAny(word, "type", "description"):
-		w.n.exact = false
+		if w.n.exact = false; w.style == settings && roleOf(word) != about {
+			w.n.demand = anyLiteral
+		}
 		w.give()
 	default:
 		w.owns, w.isDirect, w.last = false, false, 'a'
@@ -295,7 +315,7 @@ func (w *statement) literal(v value) bool {
 func (w *statement) mayBeValue(v value) bool {
 	isPhrase := w.isDirect && w.n.isPassword && w.last != ',' && !strings.ContainsAny(v.text, ":%{")
 	isTag := w.text[v.start-1] == '`' && !w.isAssigned && w.last != '(' && w.style == code
-	return !isTag && (isPhrase || !isSentence(v.text)) && (w.isDirect || !isCommonplace(v.text)) && !isOption(v.text) && !(isUpperSnake(v.text) && isPlainText(v.text))
+	return !isTag && (isPhrase || !isSentence(v.text)) && (w.isDirect || !isCommonplace(v.text)) && !isOption(v.text) && !((isUpperSnake(v.text) || w.isLeft && strings.ToUpper(v.text) == v.text) && isPlainText(v.text))
 }
 
 // take masks a value, and lets the walk go on from there unless an earlier walk has been so far.
@@ -330,7 +350,7 @@ func (w *statement) nextLine() bool {
 	return true
 }
 
-var continuation = lazy.Regexp(`^(?:[.?:+|]|(?:return|default|send)\b)`)
+var continuation = lazy.Regexp(`^(?:[.?:+|]|(?:default|send)\b)`)
 
 // carriesOn says whether a line belongs to the one above.
 func (w *statement) carriesOn(text string, isBeside bool) bool {

@@ -7,7 +7,7 @@ import (
 )
 
 var (
-	operator  = lazy.Regexp(`^(?:\*\*|\x60)?[ \t]*(?:[!=]==?|=>|->|<-|(?:[:?+]|::|\|\||\?\?)?=|:-?)(?:\*\* )?[ \t]*`)
+	operator  = lazy.Regexp(`^(?:\*\*|\x60)?[ \t]*(?:[!=]==?|=>|->|<-|<<<|(?:[:?+]|::|\|\||\?\?)?=|:-?)(?:\*\* )?[ \t]*`)
 	yamlMarks = lazy.Regexp(`^(?:(?:&[A-Za-z][\w-]*|!!\w+) +)*(?:[|>][-+\d]*(?:[ \t\r]|(?m:$)))?`)
 	setter    = lazy.Regexp(`(?:^\s*|(?i:\b(?:env|arg|setenv|setx?|define|(?:login|user|username) \S+|\w*param|header|set -\w+))[ (]\s*\$?|^\$\{)$`)
 	lineStart = lazy.Regexp(`^[\s#;/*>\x{feff}-]*(?:export |set )?["']?$`)
@@ -56,6 +56,9 @@ func (w *statement) unquoted(link string) {
 	}
 	var sureness demand
 	if strings.TrimSpace(link) == "" {
+		if text, endsSentence := strings.CutSuffix(v.text, "."); endsSentence && !w.n.isFlag() && !strings.Contains(text, ".") && strings.Contains(w.before, " ") {
+			v.text, v.end = text, v.end-1
+		}
 		sureness = w.afterSpace(v)
 	} else {
 		v, sureness = w.afterOperator(v, link)
@@ -87,7 +90,7 @@ func (w *statement) afterOperator(v value, link string) (value, demand) {
 		return v, unlikeWords
 	case strings.ContainsAny(v.text, "()[]{}.") || strings.Contains(v.text, "->") || strings.Contains(v.text, "::"):
 		return v, never
-	case startsLine && (isTight || link == ": ") && !strings.Contains(v.text, "_") && !isCamelCase(v.text) && strings.TrimSpace(firstLine(w.after(v.end))) == "":
+	case startsLine && (isTight || link == ": ") && !strings.Contains(v.text, "_") && strings.TrimSpace(firstLine(w.after(v.end))) == "":
 		return v, unlikeWords // Settings in a string of several lines.
 	case isLikelyReal(v, w.n.isPassword, true):
 		return v, opaque
@@ -105,7 +108,7 @@ func (w *statement) afterSpace(v value) demand {
 		return never
 	case w.at-len(" ") > n.end && strings.Trim(w.text[n.end:w.at], " \t}") != "": // After a word such as "or".
 		return opaque
-	case n.isFlag() && (w.style != code || w.endsLine(v.end) || strings.HasPrefix(w.after(v.end), " -")),
+	case n.isFlag() && (w.style != code || w.isText && isPasswordWord(v.text) || w.endsLine(v.end) || strings.HasPrefix(w.after(v.end), " -")),
 		w.style != code && w.endsLine(v.end) && (setter().MatchString(w.before) || n.exact && isPasswordWord(v.text) && w.isInCommand()):
 		return anyLiteral
 	case w.isText && n.exact && (n.isFlag() || w.endsLine(v.end)):
@@ -171,45 +174,4 @@ func (w *statement) content() {
 		start := w.at + len(rest) - len(inner)
 		w.judge(w.n, value{text: text, start: start, end: start + len(text)}, true)
 	}
-}
-
-var (
-	statesIt     = lazy.Regexp(`^((?: [\w'.@-]+){0,6}?)(?: (is|was|be|to)(?: now| still| just| always| set to)?:?|[^\w\n]?[:=]) +["'\x60*]*([^\s"'\x60*]*[^\s"'\x60*.,;)])`)
-	changesIt    = lazy.Regexp(`(?i)\b(?:set|reset|chang|rotat|updat|default)`)
-	sentenceWord = lazy.Regexp(`(?i)\b(?:the|an?|of|for|and|or|your|is|to|in)\b`)
-	usesIt       = lazy.Regexp(`(?i)\b(?:with|use|using)(?: the)? $`)
-	namesIt      = lazy.Regexp(`(\w+)["'\x60]? (?:is|as) (?:the|my|our|your) (?:\w+ ){0,2}$`)
-)
-
-// inProse reads a sentence that gives a password away, as in "the password for staging is sunshine".
-func (s *scan) inProse(n name, before string) {
-	rest := firstLine(s.after(n.end))
-	if !n.exact || n.isPlural || isAny(n.text, "pass") && !strings.HasPrefix(rest, " is ") || strings.HasSuffix(before, "$") {
-		return
-	}
-	if !n.isPassword {
-		n.demand = unlikeWords
-	}
-	take := func(start, end int, mayGoOn bool) {
-		if v := (value{text: s.text[start:end], start: start, end: end}); isPasswordWord(v.text) && (mayGoOn || s.endsClause(end) || isRunTogether(v.text)) {
-			s.judge(n, v, false)
-		}
-	}
-	if strings.HasPrefix(rest, " ") {
-		if at := statesIt().FindStringSubmatchIndex(rest); at != nil && (at[4] < 0 && at[3] > 0 || at[4] >= 0 && (rest[at[4]:at[5]] != "to" || at[3] < 24 && changesIt().MatchString(before+rest[:at[3]]))) {
-			take(n.end+at[6], n.end+at[7], n.isPassword && at[3] == 0)
-		}
-		if end := s.runEnd(n.end+1, isAlphanumeric); isRunTogether(s.text[n.end+1:end]) || n.isPassword && usesIt().MatchString(before) {
-			take(n.end+1, end, true)
-		}
-	}
-	if n.isPassword && strings.Contains(before, "s ") {
-		if at := namesIt().FindStringSubmatchIndex(before); at != nil {
-			take(n.start-len(before)+at[2], n.start-len(before)+at[3], true)
-		}
-	}
-}
-
-func isPasswordWord(word string) bool {
-	return !isOrdinary(word) && !strings.ContainsAny(word, "()[]{}<>/=") && !(isPlainText(word) && (strings.ContainsAny(word, "._:-") || isCamelCase(word) && roleOf(word) != 0))
 }

@@ -1,0 +1,109 @@
+package secret
+
+import (
+	"path"
+	"regexp"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+)
+
+// These rules have only nearness to a name to go by.
+
+var (
+	statesIt     = lazy.Regexp(`^((?: [\w'.@()-]+){0,6}?)(?:(?: |')(is|was|be|to|s|-)(?: now| still| just| always| set to)?:?|[^\w\n]?[:=]) +["'\x60*]*([^\s"'\x60*]*[^\s"'\x60*.,;)])`)
+	changesIt    = lazy.Regexp(`(?i)\b(?:set|reset|chang|rotat|updat|default)`)
+	sentenceWord = lazy.Regexp(`(?i)\b(?:the|an?|of|for|and|or|your|is|to|in)\b`)
+	usesIt       = lazy.Regexp(`(?i)\b(?:with|use|using|(?:user|username|login) \S+ and)(?: the)? $`)
+	// sendsIt matches a value that comes before its name, as in echo "value" > password.txt.
+	sendsIt = lazy.Regexp(`["']([^\s"']+)["'](?: *>|(?: \| [^"']*)? create |,? (?:--name|\w*[kK]ey:))[^"']*["']?$`)
+	namesIt = lazy.Regexp(`(\w+)(?:["'\x60]? (?:is|as)|["'\x60] in(?:to)?) (?:the|my|our|your) (?:\w+ ){0,2}$`)
+)
+
+// inProse reads a sentence that gives a password away, as in "the password for staging is sunshine".
+func (s *scan) inProse(n name, before string) {
+	rest := firstLine(s.after(n.end))
+	if !n.exact && !strings.HasSuffix(n.text, ".txt") || n.isPlural || isAny(n.text, "pass") && !strings.HasPrefix(rest, " is ") || strings.HasSuffix(before, "$") {
+		return
+	}
+	if !n.isPassword {
+		n.demand = unlikeWords
+	}
+	take := func(start, end int, mayGoOn bool) {
+		if v := (value{text: s.text[start:end], start: start, end: end}); isPasswordWord(v.text) && (mayGoOn || s.endsClause(end) || isRunTogether(v.text)) {
+			s.judge(n, v, false)
+		}
+	}
+	if strings.HasPrefix(rest, " ") || strings.HasPrefix(rest, "'s ") {
+		if at := statesIt().FindStringSubmatchIndex(rest); at != nil && (at[4] < 0 && at[3] > 0 || at[4] >= 0 && (rest[at[4]:at[5]] != "to" || at[3] < 24 && changesIt().MatchString(before+rest[:at[3]]))) {
+			take(n.end+at[6], n.end+at[7], n.isPassword && at[3] == 0)
+		}
+		if end := s.runEnd(n.end+1, isAlphanumeric); isRunTogether(s.text[n.end+1:end]) || n.isPassword && usesIt().MatchString(before) {
+			take(n.end+1, end, true)
+		}
+	}
+	if n.isPassword && strings.Contains(before, " ") {
+		s.earlier(n, before, namesIt())
+	}
+	if strings.ContainsAny(before, `"'`) {
+		s.earlier(n, before, sendsIt())
+	}
+}
+
+// earlier masks the word before a name that a pattern finds.
+func (s *scan) earlier(n name, before string, pattern *regexp.Regexp) {
+	if at := pattern.FindStringSubmatchIndex(before); at != nil && isPasswordWord(before[at[2]:at[3]]) {
+		s.judge(n, value{text: before[at[2]:at[3]], start: n.start - len(before) + at[2], end: n.start - len(before) + at[3]}, false)
+	}
+}
+
+func isPasswordWord(word string) bool {
+	return !isOrdinary(word) && !strings.ContainsAny(word, "()[]{}<>/=") && !(isPlainText(word) && (strings.ContainsAny(word, "._:-") || isCamelCase(word) && roleOf(word) != 0))
+}
+
+// wholeFile masks the single words in a text file that is named for a secret, as db_password.txt is.
+func (s *scan) wholeFile() {
+	stem := strings.TrimSuffix(path.Base(s.file), ".txt")
+	if s.style != plain || stem == "" || strings.Contains(stem[1:], ".") {
+		return
+	}
+	n := (&scan{text: stem}).nameAt(0)
+	for at, next := 0, 0; (n.exact || n.isPlural && n.demand != never) && at < len(s.text); at = next {
+		var line string
+		line, next = s.line(at)
+		if word := line[strings.LastIndexAny(line, ": ")+1:]; strings.Count(line, " ") < 2 && isPasswordWord(word) {
+			s.judge(name{text: stem}, value{text: word, start: at + len(line) - len(word), end: at + len(line)}, true)
+		}
+	}
+}
+
+var (
+	declaration = lazy.Regexp(`\b(?:def|fn|func?|function|get|public|private|protected|static)\b[^=(,]*(?:\([^()]*\) )?$`)
+	bodyEnd     = lazy.Regexp(`\n\s*(?:\}|end\b|def |\r?\n)`)
+	result      = lazy.Regexp(`(?m)(?:^\s*|\breturn +)["']([^\n"']+)["'][; }]*\r?$`)
+	quotedWord  = lazy.Regexp(`["']([a-z]{6,})["']`)
+)
+
+// beside is for a name that was given nothing. It masks what a function of that name returns,
+// and the words that a password may be compared with on its line.
+func (s *scan) beside(n name) {
+	before, rest := s.lead(n.start), s.after(n.end)
+	pattern, start, text := quotedWord, n.start-len(before), before+n.text+firstLine(rest)
+	switch {
+	case strings.IndexByte("(\r\n", rest[0]) >= 0 && declaration().MatchString(before):
+		pattern, start, text = result, n.end, bodyEnd().Split(rest, 2)[0]
+	case !n.isPassword || n.isPlural || isAny(n.text, "pass") || !strings.ContainsAny(text, `"'`) || isInText(before):
+		return
+	}
+	for _, at := range pattern().FindAllStringSubmatchIndex(text, -1) {
+		v, isQuoted := s.quoted(start + at[2] - 1)
+		if isQuoted && (start == n.end && !isSentence(v.text) || isPasswordWord(v.text) && cluesIn(v.text) == 0 && roleOf(v.text) == 0 && !isCommonplace(v.text)) && !isKeyEnd(s.after(v.next)) {
+			s.judge(n, v, false)
+		}
+	}
+}
+
+// isKeyEnd knows what follows a key or a subscript.
+func isKeyEnd(rest string) bool {
+	return strings.HasPrefix(rest, ":") || strings.HasPrefix(rest, "]") || strings.HasPrefix(rest, " =>")
+}
