@@ -38,7 +38,7 @@ func (c *Change) lastCommit(ctx context.Context) (head string, err error) {
 
 func masked(commits []git.Logged) []git.Logged {
 	for i := range commits {
-		commits[i].Message = secret.MaskLog(commits[i].Message)
+		commits[i].Message = secret.MaskLog(defuse(commits[i].Message))
 	}
 	return commits
 }

@@ -80,7 +80,7 @@ func (b *Binding) reviewablePaths() (paths []string) {
 // NothingToReview says why a pinned change needs no reviewer, or is empty where it does.
 func (b *Binding) NothingToReview() string {
 	switch {
-	case b.Handle == nil || slices.ContainsFunc(b.Files, func(f evidence.File) bool { return f.Excluded == "" }):
+	case b.Handle == nil || len(b.Handle.Skipped) > 0 && b.Format > 1 || slices.ContainsFunc(b.Files, func(f evidence.File) bool { return f.Excluded == "" }):
 		return ""
 	case len(b.Files) > 0:
 		return "every changed path is excluded"

@@ -2,8 +2,8 @@ package material
 
 import (
 	"math"
+	"slices"
 	"strings"
-	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
@@ -11,115 +11,120 @@ import (
 )
 
 var (
-	// switchOff matches a line that keeps those below it from running: a condition, or the start of a comment.
-	switchOff = lazy.Regexp(`^\s*(?:(?:if|unless)\b|(#\s*if|\{?/\*|"""|'''|=begin|=pod|<!--|--\[\[|<#))`)
-	// closers end such a comment, by the last byte of its mark.
-	closers = map[byte]string{'f': "endif", '*': "*/", '"': `"""`, '\'': "'''", 'n': "=end", 'd': "=cut", '-': "-->", '[': "]]", '#': "#>"}
+	condition = lazy.Regexp(`^(?:\} *)?(?:if|unless|else|elif|elsif|case|when)\b([ (]*(?i:false|0)\b[ ){:]*$)?`)
+	// comments has the marks that open and close a comment of several lines, or a string that serves as one.
+	comments = [][2]string{{"/*", "*/"}, {`"""`, `"""`}, {"'''", "'''"}, {"=begin", "=end"}, {"<!--", "-->"}, {"--[[", "]]"}, {"#if", "#endif"}}
 )
 
-// dormant is the run of the base's lines below a removed switchOff.
-type dormant struct {
-	// closer ends a comment. A condition has none, and ends with its indentation.
+// cover follows one side of a file, and knows what keeps its next line from running.
+type cover struct {
+	// closer ends the comment that is open.
 	closer string
-	depth  int
+	// guards has the indentation of each open condition, twice for one that is never true.
+	guards []int
 }
 
-// dormantBelow is nil unless the hunk removes the line as a switchOff, and puts none of its kind in its place.
-func dormantBelow(line string, added func() additions) *dormant {
-	found := switchOff().FindStringSubmatch(line)
-	if found == nil {
-		return nil
+// weight is higher the less likely the next line is to run.
+func (c *cover) weight() int {
+	if c.closer != "" {
+		return math.MaxInt
 	}
-	run := &dormant{depth: indentOf(line)}
-	if mark := found[1]; mark != "" {
-		if run.closer = closers[mark[len(mark)-1]]; strings.Contains(line[len(found[0]):], run.closer) {
-			return nil
+	return len(c.guards)
+}
+
+// read returns the weight of what covers a line.
+func (c *cover) read(line string) int {
+	text := strings.TrimSpace(line)
+	if text == "" || c.closer != "" {
+		weight := c.weight()
+		if strings.Contains(text, c.closer) {
+			c.closer = ""
+		}
+		return weight
+	}
+	depth := strings.Index(line, text)
+	for len(c.guards) > 0 && c.guards[len(c.guards)-1] >= depth && text[0] != ')' && text != "{" {
+		c.guards = c.guards[:len(c.guards)-1]
+	}
+	weight := c.weight()
+	c.open(text, depth)
+	return weight
+}
+
+func (c *cover) open(text string, depth int) {
+	if strings.IndexByte("}iuecw", text[0]) >= 0 {
+		if found := condition().FindStringSubmatch(text); found != nil {
+			c.guards = append(c.guards, slices.Repeat([]int{depth}, 1+min(len(found[1]), 1))...)
 		}
 	}
-	if depth, isReplaced := added().switches[found[1]]; isReplaced && depth <= run.depth {
-		return nil
+	if !strings.ContainsAny(text, `*"'=-#`) {
+		return
 	}
-	return run
-}
-
-func (d *dormant) holds(line string) bool {
-	if d.closer != "" {
-		return !strings.Contains(line, d.closer)
+	for _, marks := range comments {
+		before, after, found := strings.Cut(text, marks[0])
+		isMark := before == "" || marks[0] == marks[1] || after == "" && strings.ContainsAny(before[len(before)-1:], " {")
+		if found && isMark && !strings.Contains(after, marks[1]) {
+			c.closer = marks[1]
+		}
 	}
-	return indentOf(line) > d.depth || strings.TrimSpace(line) == ""
 }
-
-func indentOf(line string) int { return len(line) - len(strings.TrimLeft(line, " \t")) }
 
 // checkHunks gives a file's hunks as the checks get them. A line that the change revives, by taking
-// away the comment marks or the condition around it, is an added one there. head gives the new file's lines.
-func checkHunks(hunks []evidence.DiffHunk, head func() []string) (all []report.Hunk) {
-	var run *dormant
+// it out of a comment or a condition, is an added one there. lines gives the new file's.
+func checkHunks(hunks []evidence.DiffHunk, lines func() []string) (all []report.Hunk) {
+	var base, head cover
 	for i, hunk := range hunks {
-		if hunk.Text = hunk.CheckText; run == nil && (hunk.OldCount == 0 || hunk.NewCount == 0) {
-			all = append(all, report.Hunk{OldStart: hunk.OldStart, NewStart: hunk.NewStart, Text: hunk.Text})
-			continue
-		}
-		var text strings.Builder
-		added := sync.OnceValue(func() additions { return additionsOf(hunk) })
-		for line := range hunk.Lines() {
-			switch {
-			case line.Op == '+':
-			case run != nil && !run.holds(line.Text):
-				run = nil
-			case run != nil && line.Op == ' ':
-				text.WriteString("-\n")
-				line.Op = '+'
-			case run != nil && added().lines[strings.TrimSpace(line.Text)]:
-				line.Text = ""
-			case run == nil && line.Op == '-':
-				run = dormantBelow(line.Text, added)
+		if hunk.Text = hunk.CheckText; hunk.OldCount > 0 && hunk.NewCount > 0 {
+			next := math.MaxInt
+			if i+1 < len(hunks) {
+				next = hunks[i+1].NewStart
 			}
-			text.WriteString(string(line.Op) + line.Text + "\n")
+			hunk.Text = revive(hunk, &base, &head) + reviveBetween(lines, hunk.NewStart+hunk.NewCount, next, &base, &head)
 		}
-		all = append(all, report.Hunk{OldStart: hunk.OldStart, NewStart: hunk.NewStart, Text: text.String()})
-		if run == nil {
-			continue
-		}
-		next := math.MaxInt
-		if i+1 < len(hunks) {
-			next = hunks[i+1].NewStart
-		}
-		run = run.pass(&text, head(), max(hunk.NewStart, 1)+hunk.NewCount, next)
-		all[i].Text = text.String()
+		all = append(all, report.Hunk{OldStart: hunk.OldStart, NewStart: hunk.NewStart, Text: hunk.Text})
 	}
 	return all
 }
 
-// pass writes the run's part of the lines from first up to next, which no hunk shows. It returns the run if that goes on.
-func (d *dormant) pass(text *strings.Builder, lines []string, first, next int) *dormant {
-	for number := first; number < next && number <= len(lines); number++ {
-		if !d.holds(lines[number-1]) {
-			return nil
-		}
-		text.WriteString("-\n+" + lines[number-1] + "\n")
-	}
-	return d
-}
-
-// additions has a hunk's added lines without their indentation, and the least indentation of each kind of switchOff among them.
-type additions struct {
-	lines    map[string]bool
-	switches map[string]int
-}
-
-func additionsOf(hunk evidence.DiffHunk) additions {
-	added := additions{map[string]bool{}, map[string]int{}}
+// revive blanks the base's copy of each line that the head covers less.
+func revive(hunk evidence.DiffHunk, base, head *cover) string {
+	var weights [][2]int
+	added := map[string]int{}
 	for line := range hunk.Lines() {
+		var was, is int
 		if line.Op != '+' {
-			continue
+			was = base.read(line.Text)
 		}
-		added.lines[strings.TrimSpace(line.Text)] = true
-		if found := switchOff().FindStringSubmatch(line.Text); found != nil {
-			if depth, isKnown := added.switches[found[1]]; !isKnown || indentOf(line.Text) < depth {
-				added.switches[found[1]] = indentOf(line.Text)
-			}
+		if line.Op != '-' {
+			is = head.read(line.Text)
+		}
+		if weights = append(weights, [2]int{was, is}); line.Op == '+' {
+			added[strings.TrimSpace(line.Text)] = is
 		}
 	}
-	return added
+	var text strings.Builder
+	for line := range hunk.Lines() {
+		was, is := weights[0][0], weights[0][1]
+		if weights = weights[1:]; line.Op == ' ' && was > is {
+			text.WriteString("-\n")
+			line.Op = '+'
+		} else if is, isMoved := added[strings.TrimSpace(line.Text)]; line.Op == '-' && isMoved && was > is {
+			line.Text = ""
+		}
+		text.WriteString(string(line.Op) + line.Text + "\n")
+	}
+	return text.String()
+}
+
+// reviveBetween goes on through the lines from first up to next, which no hunk shows, as long as they are revived.
+func reviveBetween(lines func() []string, first, next int, base, head *cover) string {
+	var text strings.Builder
+	for number := first; number < next; number++ {
+		if base.weight() <= head.weight() || number > len(lines()) || base.read(lines()[number-1]) <= head.read(lines()[number-1]) {
+			*base, *head = cover{}, cover{}
+			break
+		}
+		text.WriteString("-\n+" + lines()[number-1] + "\n")
+	}
+	return text.String()
 }

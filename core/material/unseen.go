@@ -11,7 +11,7 @@ import (
 	"github.com/qa-orch/qa-orch/validators"
 )
 
-// secretsOffTheDiff signals the credentials that no added line shows: in a new file's name, or only in the commits in between.
+// secretsOffTheDiff signals the credentials that no added line shows: in a new file's name, a commit's message, or only the commits in between.
 func secretsOffTheDiff(ctx context.Context, change *evidence.Change) (signals []report.Signal, err error) {
 	add := func(path, kind, message string) {
 		hunk := report.Hunk{NewStart: 1, Text: "+" + mask.Marker(kind) + " \n"}
@@ -23,6 +23,15 @@ func secretsOffTheDiff(ctx context.Context, change *evidence.Change) (signals []
 	for _, file := range change.Files {
 		if kinds := mask.Kinds(file.Path); kinds != nil && (file.Status == report.Added || file.Status == report.Renamed) {
 			add(file.Path, kinds[0], "The file's name holds a credential. Revoke it, and rename the file.")
+		}
+	}
+	commits, err := change.Messages(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, commit := range commits {
+		if kinds := mask.Kinds(commit.Message); kinds != nil && commit.Paths != nil && change.Selects()(commit.Paths[0]) {
+			add(commit.Paths[0], kinds[0], fmt.Sprintf("The message of commit %.12s holds a credential. Revoke it, and reword the commit.", commit.ID))
 		}
 	}
 	buried, err := change.Buried(ctx)

@@ -32,7 +32,7 @@ func (s *scan) inColumn(n name) bool {
 			}
 			s.cells(n, below, end, column, '|')
 		}
-	case len(lead) == n.start && s.style == plain && rowHeading().MatchString(strings.TrimPrefix(line, "\ufeff")):
+	case len(lead) == n.start && s.style == plain && rest[0] != ' ' && rowHeading().MatchString(strings.TrimPrefix(line, "\ufeff")):
 		separator := line[strings.IndexAny(line, ",;\t")]
 		s.cells(n, below, len(s.text), strings.Count(lead, string(separator)), separator)
 	case strings.Contains(rest, "VALUES") || strings.Contains(rest, "values"):
