@@ -244,7 +244,8 @@ func hasRandomPart(text string) bool {
 
 // randomRuns masks the tokens of no known format in a word, and says whether it holds a long random run at all.
 func (s *scan) randomRuns(from, to int) (found bool) {
-	for start, end := from, from; start < to; start = end + 1 {
+	var end int
+	for start := from; start < to; start = end + 1 {
 		end = s.runEnd(start, isAlphanumeric)
 		run := s.text[start:end]
 		isHexKey := len(run) >= 32 && isHex(strings.TrimPrefix(run, "0x")) && breaks(run) > 5

@@ -29,24 +29,32 @@ func (s *scan) inProse(n name, before string) {
 	if !n.isPassword {
 		n.demand = unlikeWords
 	}
-	take := func(start, end int, mayGoOn bool) {
-		if v := (value{text: s.text[start:end], start: start, end: end}); isPasswordWord(v.text) && (mayGoOn || s.endsClause(end) || isRunTogether(v.text)) {
-			s.judge(n, v, false)
-		}
-	}
 	if strings.HasPrefix(rest, " ") || strings.HasPrefix(rest, "'s ") {
-		if at := statesIt().FindStringSubmatchIndex(rest); at != nil && (at[4] < 0 && at[3] > 0 || at[4] >= 0 && (rest[at[4]:at[5]] != "to" || at[3] < 24 && changesIt().MatchString(before+rest[:at[3]]))) {
-			take(n.end+at[6], n.end+at[7], n.isPassword && at[3] == 0)
-		}
-		if end := s.runEnd(n.end+1, isAlphanumeric); isRunTogether(s.text[n.end+1:end]) || n.isPassword && usesIt().MatchString(before) {
-			take(n.end+1, end, true)
-		}
+		s.later(n, before, rest)
 	}
 	if n.isPassword && strings.Contains(before, " ") {
 		s.earlier(n, before, namesIt())
 	}
 	if strings.ContainsAny(before, `"'`) {
 		s.earlier(n, before, sendsIt())
+	}
+}
+
+// later masks the word that a sentence goes on to give for a name.
+func (s *scan) later(n name, before, rest string) {
+	take := func(start, end int, mayGoOn bool) {
+		if v := (value{text: s.text[start:end], start: start, end: end}); isPasswordWord(v.text) && (mayGoOn || s.endsClause(end) || isRunTogether(v.text)) {
+			s.judge(n, v, false)
+		}
+	}
+	if found := statesIt().FindStringSubmatch(rest); found != nil {
+		between, verb, word := found[1], found[2], found[3]
+		if verb == "" && between != "" || verb != "" && verb != "to" || verb == "to" && len(between) < 24 && changesIt().MatchString(before+between) {
+			take(n.end+len(found[0])-len(word), n.end+len(found[0]), n.isPassword && between == "")
+		}
+	}
+	if end := s.runEnd(n.end+1, isAlphanumeric); isRunTogether(s.text[n.end+1:end]) || n.isPassword && usesIt().MatchString(before) {
+		take(n.end+1, end, true)
 	}
 }
 
@@ -58,7 +66,8 @@ func (s *scan) earlier(n name, before string, pattern *regexp.Regexp) {
 }
 
 func isPasswordWord(word string) bool {
-	return !isOrdinary(word) && !strings.ContainsAny(word, "()[]{}<>/=") && !(isPlainText(word) && (strings.ContainsAny(word, "._:-") || isCamelCase(word) && roleOf(word) != 0))
+	isName := isPlainText(word) && (strings.ContainsAny(word, "._:-") || isCamelCase(word) && roleOf(word) != 0)
+	return !isOrdinary(word) && !strings.ContainsAny(word, "()[]{}<>/=") && !isName
 }
 
 // wholeFile masks the single words in a text file that is named for a secret, as db_password.txt is.

@@ -84,7 +84,12 @@ func (s *scan) walk(n name) {
 	if w.label == "" {
 		w.start(isQuoted)
 	}
-	for w.at < w.end && w.step() {
+	w.finish()
+}
+
+func (w *statement) finish() {
+	for goesOn := true; goesOn && w.at < w.end; {
+		goesOn = w.step()
 	}
 }
 
@@ -128,8 +133,8 @@ func (w *statement) readLabel(tail string) {
 	from := max(0, w.n.start-nearby)
 	if at := valueFirst().FindStringSubmatchIndex(w.text[from:w.n.start]); at != nil {
 		earlier := *w
-		for earlier.at, earlier.end = from+at[2], w.n.start; earlier.at < earlier.end && earlier.step(); {
-		}
+		earlier.at, earlier.end = from+at[2], w.n.start
+		earlier.finish()
 	}
 }
 
@@ -199,10 +204,7 @@ func (w *statement) sign(c byte) bool {
 	case strings.HasPrefix(rest, "/>"), c == ';' && !isInner, c == '}' && !isInner:
 		return false
 	case c == '(' || c == '[' || c == '{':
-		if c == '{' && (w.last == ')' || w.last == '>') { // A function's body, or a block that gives a default.
-			w.owns, w.isAssigned = w.at-w.n.end <= len(`") {`) && !isInner && endsIn(w.before, `"`, "'", "(:"), false
-		}
-		w.brackets = append(w.brackets, w.owns)
+		w.open(c)
 	case (c == ')' || c == ']' || c == '}') && isInner:
 		w.owns, w.brackets = w.brackets[len(w.brackets)-1] && w.isAssigned, w.brackets[:len(w.brackets)-1]
 	case c == ',' && isInner:
@@ -225,6 +227,13 @@ func (w *statement) sign(c byte) bool {
 	}
 	w.last = c
 	return true
+}
+
+func (w *statement) open(bracket byte) {
+	if bracket == '{' && (w.last == ')' || w.last == '>') { // A function's body, or a block that gives a default.
+		w.owns, w.isAssigned = w.at-w.n.end <= len(`") {`) && len(w.brackets) == 0 && endsIn(w.before, `"`, "'", "(:"), false
+	}
+	w.brackets = append(w.brackets, w.owns)
 }
 
 func (w *statement) skipLiteral() {
@@ -314,8 +323,9 @@ func (w *statement) literal(v value) bool {
 // mayBeValue rules out, of the literals that no operator gives to the name, what is a message, an option, a constant or a tag.
 func (w *statement) mayBeValue(v value) bool {
 	isPhrase := w.isDirect && w.n.isPassword && w.last != ',' && !strings.ContainsAny(v.text, ":%{")
+	isConstant := (isUpperSnake(v.text) || w.isLeft && strings.ToUpper(v.text) == v.text) && isPlainText(v.text)
 	isTag := w.text[v.start-1] == '`' && !w.isAssigned && w.last != '(' && w.style == code
-	return !isTag && (isPhrase || !isSentence(v.text)) && (w.isDirect || !isCommonplace(v.text)) && !isOption(v.text) && !((isUpperSnake(v.text) || w.isLeft && strings.ToUpper(v.text) == v.text) && isPlainText(v.text))
+	return !isTag && (isPhrase || !isSentence(v.text)) && (w.isDirect || !isCommonplace(v.text)) && !isOption(v.text) && !isConstant
 }
 
 // take masks a value, and lets the walk go on from there unless an earlier walk has been so far.
@@ -337,11 +347,9 @@ func (w *statement) nextLine() bool {
 	line := firstLine(w.text[start-len(w.lead(start)) : w.end])
 	isAwaited := w.owns && w.isDirect && (w.isAssigned || w.style != code && w.n.isFlag() || w.last == ',' || strings.ToUpper(w.n.text) == w.n.text && !w.isText)
 	depth, own := indent(line), indent(w.before)
-	if isAwaited || w.style == code || len(w.brackets) > 0 {
-		if !isAwaited && len(w.brackets) == 0 && !w.carriesOn(text, depth >= own) {
-			return false
-		}
-	} else if isItem := strings.HasPrefix(text, "- "); !(depth > own && (w.isAssigned || !w.isDirect || w.label != "") || w.last == '\\' || w.carriesOn(text, depth == own && !isItem)) {
+	isBelow := w.style != code && depth > own && (w.isAssigned || !w.isDirect || w.label != "")
+	isBeside := w.style == code && depth >= own || depth == own && !strings.HasPrefix(text, "- ")
+	if !isAwaited && len(w.brackets) == 0 && !isBelow && !w.carriesOn(text, isBeside) {
 		return false
 	}
 	if w.at, w.last = start, '\n'; w.style != code && len(w.brackets) == 0 && (w.isAssigned || w.n.isFlag() || w.isDirect && w.label != "") {
