@@ -69,9 +69,15 @@ func (c *Change) versionsIn(steps []git.Delta) (interim, outer []git.Entry) {
 }
 
 func (c *Change) tokensIn(ctx context.Context, entries []git.Entry, visit func(entry git.Entry, value, kind string)) error {
+	entries = slices.DeleteFunc(entries, func(entry git.Entry) bool { return memo.Of("has no token", entry.ID).Load(&struct{}{}) })
 	return c.commits.objects.Blobs(ctx, blobIDs(entries), func(i int, blob git.Blob) error {
+		isClean := !blob.Missing
 		for value, kind := range secret.Tokens(decoded(blob.Text)) {
 			visit(entries[i], value, kind)
+			isClean = false
+		}
+		if isClean {
+			memo.Of("has no token", entries[i].ID).Put("")
 		}
 		return nil
 	})

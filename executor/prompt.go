@@ -1,6 +1,7 @@
 package executor
 
 import (
+	"bytes"
 	"embed"
 	"fmt"
 	"strings"
@@ -41,16 +42,21 @@ func jsonLines[T any](values ...T) string {
 	return plaintext.Join("", values, func(value T) string { return string(page.Marshal(value)) + "\n" })
 }
 
+var buffers = sync.Pool{New: func() any { return &bytes.Buffer{} }}
+
 // add appends a template to the job's prompt.
 func (j *Job) add(name string, data any) error {
-	var text strings.Builder
-	if err := templates().ExecuteTemplate(&text, name+".tmpl", data); err != nil {
+	text := buffers.Get().(*bytes.Buffer)
+	defer buffers.Put(text)
+	text.Reset()
+	text.WriteString(j.Prompt)
+	if err := templates().ExecuteTemplate(text, name+".tmpl", data); err != nil {
 		return err
 	}
-	if size := len(j.Prompt) + text.Len(); size > maxPromptBytes {
+	if size := text.Len(); size > maxPromptBytes {
 		return fmt.Errorf("a prompt would hold %d bytes, and the limit is %d; lower --slice-bytes", size, maxPromptBytes)
 	}
-	j.Prompt += text.String()
+	j.Prompt = text.String()
 	return nil
 }
 

@@ -74,7 +74,7 @@ func (g *grammar) parseWhole(text string) (nodes node, broken int) {
 		return nil, len(text)
 	}
 	defer parsed.Close()
-	nodes = copyTree(parsed, true)
+	nodes = copyTree(parsed, true, new(node))
 	for _, n := range nodes {
 		if n.kind == errorKind {
 			broken += int(n.end - n.start)

@@ -66,14 +66,17 @@ var useSystemAllocator = sync.OnceFunc(func() { C.ts_set_allocator(nil, nil, nil
 // node is a named node, followed by all that lie under it. It is nil for no node.
 type node []C.flat_node
 
-func flatten(tree *sitter.Tree) node { return copyTree(tree, false) }
+// rooms hold the copies of trees that have been read, for the next.
+var rooms = sync.Pool{New: func() any { return new(node) }}
 
 // copyTree copies a tree in one call to C. Walking it through the bindings takes several calls
 // for each node, and longer than parsing it.
-func copyTree(tree *sitter.Tree, tokens bool) node {
+func copyTree(tree *sitter.Tree, tokens bool, room *node) node {
 	cursor := tree.Walk()
 	defer cursor.Close()
-	nodes := make(node, tree.RootNode().DescendantCount())
+	count := int(tree.RootNode().DescendantCount())
+	*room = slices.Grow((*room)[:0], count)
+	nodes := (*room)[:count]
 	nodes = nodes[:C.copy_nodes(unsafe.Pointer(cursor), &nodes[0], C.bool(tokens))] // A TreeCursor holds only the C cursor.
 	for i, parent := range slices.Backward(nodes) {
 		for next := i + 1; next < len(nodes) && nodes[next].depth > parent.depth; next += int(nodes[next].size) {

@@ -21,10 +21,12 @@ func parseTree(language, path, text string, options Options) Outline {
 	if w.grammar == nil {
 		return Outline{Unparsed: NoParser}
 	}
-	root := w.parse()
+	room := rooms.Get().(*node)
+	defer rooms.Put(room)
+	root := w.parse(room)
 	if root == nil && language == "kotlin" { // The grammar wants a member to end before its class does, also on one line.
 		w.text = closesLine().ReplaceAllString(text, "$1;}")
-		root, w.text = w.parse(), text
+		root, w.text = w.parse(room), text
 	}
 	if root == nil {
 		return Outline{Unparsed: Broken}
@@ -34,7 +36,7 @@ func parseTree(language, path, text string, options Options) Outline {
 }
 
 // parse returns nil for broken syntax.
-func (w *walker) parse() node {
+func (w *walker) parse(room *node) node {
 	parser := sitter.NewParser()
 	defer parser.Close()
 	if parser.SetLanguage(w.language) != nil {
@@ -54,7 +56,7 @@ func (w *walker) parse() node {
 	if tree.RootNode().HasError() {
 		return nil
 	}
-	return flatten(tree)
+	return copyTree(tree, false, room)
 }
 
 // walker reads an outline from a tree.

@@ -19,7 +19,12 @@ func (c *check) recall() (keep func()) {
 	given, places := digest.JSON(c.Rules)+digest.JSON(c.Settings), map[string]memo.Result{}
 	c.Files = slices.DeleteFunc(slices.Clone(c.Files), func(file report.File) bool {
 		var signals []report.Signal
-		place := memo.Of("signals", c.module.sha256, given, source.change.Identity(file.Path), memo.Input(file))
+		inputs, bare := []string{c.module.sha256, given, source.change.Identity(file.Path)}, file
+		bare.Hunks = nil
+		for _, hunk := range file.Hunks {
+			inputs = append(inputs, memo.Input([]int{hunk.OldStart, hunk.NewStart}), hunk.Text)
+		}
+		place := memo.Of("signals", append(inputs, memo.Input(bare))...)
 		found := place.Load(&signals)
 		if c.signals = append(c.signals, signals...); !found {
 			places[file.Path] = place

@@ -5,13 +5,18 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"encoding/json"
+	"unsafe"
 
 	"github.com/go-json-experiment/json/jsontext"
 )
 
 // Bytes is the digest of data itself.
 func Bytes[T string | []byte](data T) string {
-	sum := sha256.Sum256([]byte(data))
+	view, isBytes := any(data).([]byte)
+	if !isBytes {
+		view = unsafe.Slice(unsafe.StringData(string(data)), len(data)) // Hashing only reads it, so it needs no copy.
+	}
+	sum := sha256.Sum256(view)
 	return hex.EncodeToString(sum[:])
 }
 

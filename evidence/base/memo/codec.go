@@ -24,7 +24,7 @@ func (r Result) Within(text string) Result {
 // Save keeps all the fields of what a pointer points to. That may hold strings, ints, bools, structs, arrays and slices, and zeros of other kinds.
 func (r Result) Save(pointer any) {
 	if r.store != nil {
-		r.Put(encode(r.text, pointer))
+		r.put(func(record []byte) []byte { return encode(record, r.text, pointer) })
 	}
 }
 
@@ -38,12 +38,12 @@ func (r Result) Load(pointer any) bool {
 }
 
 // Input spells out, for [Of], a value that Save could keep.
-func Input[T any](value T) string { return encode("", &value) }
+func Input[T any](value T) string { return string(encode(make([]byte, 0, 256), "", &value)) }
 
-func encode(text string, pointer any) string {
-	c := codec{text: text}
+func encode(out []byte, text string, pointer any) []byte {
+	c := codec{text: text, out: out}
 	c.value(reflect.ValueOf(pointer).Elem())
-	return unsafe.String(unsafe.SliceData(c.out), len(c.out)) // Nothing else holds out.
+	return c.out
 }
 
 // codec writes a value, or reads back what it wrote. Unlike gob it leaves out no private field, and copies no string that it reads.
@@ -67,7 +67,7 @@ func (c *codec) value(v reflect.Value) {
 			*(*uint8)(at) = uint8(number)
 		}
 	case reflect.Struct:
-		for i := range v.NumField() {
+		for i := range v.NumField() { //nolint:modernize // Fields would describe each one, which takes far longer.
 			c.value(v.Field(i))
 		}
 	case reflect.Array:
@@ -90,10 +90,6 @@ func (c *codec) slice(v reflect.Value, at unsafe.Pointer) {
 	}
 	if c.number(&count); c.reading && count >= 0 {
 		reflect.NewAt(v.Type(), at).Elem().Set(reflect.MakeSlice(v.Type(), count, count))
-	}
-	if count > 0 && v.Type().Elem().Kind() == reflect.Uint64 {
-		c.bytes(unsafe.Slice((*byte)(v.UnsafePointer()), 8*count))
-		return
 	}
 	for i := range count {
 		c.value(v.Index(i))

@@ -102,17 +102,28 @@ func (r Result) Get() (value string, found bool) {
 	if _, err := r.store.values.ReadAt(record, int64(offset)); err != nil {
 		return "", false
 	}
-	value = unsafe.String(&record[0], size)[sumBytes:] // Nothing else holds record.
-	return value, order.Uint64(record) == r.sum(value)
+	return unsafe.String(&record[0], size)[sumBytes:], order.Uint64(record) == r.sum(record[sumBytes:]) // Nothing else holds record.
 }
 
 // Put keeps the value, if it can.
 func (r Result) Put(value string) {
-	s := r.store
-	if s == nil || len(value) > largest {
+	if r.store != nil {
+		r.put(func(record []byte) []byte { return append(record, value...) })
+	}
+}
+
+// records are room in which to write one.
+var records = sync.Pool{New: func() any { return new(make([]byte, sumBytes)) }}
+
+func (r Result) put(appendValue func([]byte) []byte) {
+	s, room := r.store, records.Get().(*[]byte)
+	defer records.Put(room)
+	*room = appendValue((*room)[:sumBytes])
+	record := *room
+	if len(record) > sumBytes+largest {
 		return
 	}
-	record := append(order.AppendUint64(make([]byte, 0, sumBytes+len(value)), r.sum(value)), value...)
+	order.PutUint64(record, r.sum(record[sumBytes:]))
 	s.writing.Lock()
 	defer s.writing.Unlock()
 	_, err := s.values.Write(record)
@@ -139,4 +150,4 @@ func (r Result) slot() (at int64, slot []byte) {
 	return start + int64(chosen*slotBytes), bucket[chosen*slotBytes:]
 }
 
-func (r Result) sum(value string) uint64 { return xxhash.Sum64(r.key[:]) ^ xxhash.Sum64String(value) }
+func (r Result) sum(value []byte) uint64 { return xxhash.Sum64(r.key[:]) ^ xxhash.Sum64(value) }

@@ -111,7 +111,7 @@ func TestAValueComesBackWhole(t *testing.T) {
 	}
 	use(t, t.TempDir())
 	text := strings.Repeat("long text ", 1000)
-	want := tree{Number: -300, leaves: []leaf{{text[5:], true}, {"apart", false}, {text[:0], true}}, empty: []leaf{}}
+	want := tree{Number: -300, leaves: []leaf{{text[5:], true}, {"apart", false}, {text[:0], true}}, empty: []leaf{}, absent: nil}
 	Keep(Of("tree").Within(text), func() tree { return want })
 	if got := Keep(Of("tree").Within(strings.Clone(text)), func() tree { return tree{} }); !reflect.DeepEqual(got, want) {
 		t.Errorf("got %+v", got)

@@ -160,7 +160,7 @@ func (f *File) Importing(word string) (lines []int) {
 
 // Mentions says whether the file holds a word anywhere.
 func (f *File) Mentions(word string) bool {
-	if f.words == nil || f.words.has(hashOf(word)) {
+	if f.words == "" || f.words.has(hashOf(word)) {
 		for range offsetsOf(f.Text, word) {
 			return true
 		}
@@ -199,7 +199,7 @@ func (f *File) Nearness(other *File) int {
 	if f.Folder == other.Folder {
 		nearness += 100
 	}
-	if (f.words == nil || f.words.has(other.moduleHash)) && f.Language.Family == other.Language.Family {
+	if (f.words == "" || f.words.has(other.moduleHash)) && f.Language.Family == other.Language.Family {
 		nearness += 200
 	}
 	if f.Language.Family == "c" && strings.HasPrefix(path.Ext(other.Path), ".h") && f.imports().words[other.Module] {

@@ -1,6 +1,7 @@
 package names
 
 import (
+	"encoding/binary"
 	"iter"
 	"math/bits"
 	"slices"
@@ -14,7 +15,8 @@ import (
 )
 
 // filter is a Bloom filter of a file's words, and again of those that it may declare. It takes a bit for each byte of text.
-type filter []uint64
+// Its cells are of 8 bytes. As a string it can be part of a kept record.
+type filter string
 
 func hashOf(word string) uint64 { return xxhash.Sum64String(word) }
 
@@ -22,28 +24,30 @@ func hashOf(word string) uint64 { return xxhash.Sum64String(word) }
 func asDeclared(hash uint64) uint64 { return bits.RotateLeft64(hash, 11) * 0x9e3779b97f4a7c15 }
 
 func newFilter(text string, row *language.Language) filter {
-	f := make(filter, 1<<bits.Len(uint(len(text)/64+8)))
+	cells := make([]byte, 8<<bits.Len(uint(len(text)/64+8)))
+	add := func(hash uint64) {
+		at, mask := place(hash, len(cells))
+		binary.LittleEndian.PutUint64(cells[at:], binary.LittleEndian.Uint64(cells[at:])|mask)
+	}
 	for word, mayDeclare := range rawWords(text, row) {
 		hash := hashOf(word)
-		if f.add(hash); mayDeclare {
-			f.add(asDeclared(hash))
+		if add(hash); mayDeclare {
+			add(asDeclared(hash))
 		}
 	}
-	return f
+	return filter(cells)
 }
 
-func (f filter) place(hash uint64) (index int, mask uint64) {
-	return int(hash>>32) & (len(f) - 1), 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63) | 1<<(hash>>18&63)
+// place is where a word's cell starts in a filter of some size, and the word's bits there.
+func place(hash uint64, size int) (at int, mask uint64) {
+	return 8 * (int(hash>>32) & (size/8 - 1)), 1<<(hash&63) | 1<<(hash>>6&63) | 1<<(hash>>12&63) | 1<<(hash>>18&63)
 }
 
-func (f filter) add(hash uint64) {
-	i, mask := f.place(hash)
-	f[i] |= mask
-}
+func (f filter) cell(at int) uint64 { return binary.LittleEndian.Uint64([]byte(f[at : at+8])) }
 
 func (f filter) has(hash uint64) bool {
-	i, mask := f.place(hash)
-	return f[i]&mask == mask
+	at, mask := place(hash, len(f))
+	return f.cell(at)&mask == mask
 }
 
 // wordIndex finds, once for each word, the files that may hold it.
@@ -52,45 +56,69 @@ type wordIndex struct {
 	tables   []filterTable
 
 	mu    sync.RWMutex
-	known map[string]wordFiles
+	known map[string]*wordFiles
 }
 
-// wordFiles are in the order of their paths.
-type wordFiles struct{ holders, declarers []*File }
+// wordFiles are in the order of their paths. Of most words only the count is wanted, so the lists are made later.
+type wordFiles struct {
+	count              int
+	list               sync.Once
+	holders, declarers []*File
+}
 
-func (w *wordIndex) of(word string, files []*File) wordFiles {
+func (w *wordIndex) counted(word string, files []*File) *wordFiles {
 	if len(files) == 0 {
-		return wordFiles{}
+		return &wordFiles{}
 	}
-	w.tabulate.Do(func() { w.tables, w.known = tablesOf(files), map[string]wordFiles{} })
+	w.tabulate.Do(func() { w.tables, w.known = tablesOf(files), map[string]*wordFiles{} })
 	w.mu.RLock()
-	found, isKnown := w.known[word]
-	if w.mu.RUnlock(); isKnown {
+	found := w.known[word]
+	if w.mu.RUnlock(); found != nil {
 		return found
 	}
-	numbers, hash := make([]int, 0, 64), hashOf(word)
-	for _, table := range w.tables {
-		numbers = table.appendHolders(numbers, hash)
-	}
-	slices.Sort(numbers)
-	found.holders = make([]*File, len(numbers))
-	for i, number := range numbers {
-		if found.holders[i] = files[number]; files[number].words.has(asDeclared(hash)) {
-			found.declarers = append(found.declarers, files[number])
-		}
-	}
+	found = &wordFiles{}
+	w.eachHolder(hashOf(word), func(int) { found.count++ })
 	w.mu.Lock()
 	defer w.mu.Unlock()
 	w.known[word] = found
 	return found
 }
 
+func (w *wordIndex) listed(word string, files []*File) *wordFiles {
+	found := w.counted(word, files)
+	found.list.Do(func() {
+		if found.count == 0 {
+			return
+		}
+		numbers, hash := make([]int32, 0, found.count), hashOf(word)
+		w.eachHolder(hash, func(number int) { numbers = append(numbers, int32(number)) })
+		slices.Sort(numbers)
+		found.holders = make([]*File, len(numbers))
+		for i, number := range numbers {
+			if found.holders[i] = files[number]; files[number].words.has(asDeclared(hash)) {
+				found.declarers = append(found.declarers, files[number])
+			}
+		}
+	})
+	return found
+}
+
+func (w *wordIndex) eachHolder(hash uint64, visit func(number int)) {
+	for _, t := range w.tables {
+		at, mask := place(hash, t.size)
+		for column, cell := range t.cells[at/8*len(t.files):][:len(t.files)] {
+			if cell&mask == mask {
+				visit(t.files[column])
+			}
+		}
+	}
+}
+
 // filterTable is the filters of one size, transposed, so that the files that may hold a word are found in one run of memory.
 type filterTable struct {
 	files []int
-	// sample is any of the filters.
-	sample filter
-	cells  []uint64
+	size  int
+	cells []uint64
 }
 
 func tablesOf(files []*File) (tables []filterTable) {
@@ -99,25 +127,15 @@ func tablesOf(files []*File) (tables []filterTable) {
 		bySize[len(f.words)] = append(bySize[len(f.words)], number)
 	}
 	for size, numbers := range bySize {
-		table := filterTable{numbers, files[numbers[0]].words, make([]uint64, size*len(numbers))}
+		table := filterTable{numbers, size, make([]uint64, size/8*len(numbers))}
 		for column, number := range numbers {
-			for row, cell := range files[number].words {
-				table.cells[row*len(numbers)+column] = cell
+			for row := range size / 8 {
+				table.cells[row*len(numbers)+column] = files[number].words.cell(8 * row)
 			}
 		}
 		tables = append(tables, table)
 	}
 	return tables
-}
-
-func (t filterTable) appendHolders(found []int, hash uint64) []int {
-	row, mask := t.sample.place(hash)
-	for column, cell := range t.cells[row*len(t.files):][:len(t.files)] {
-		if cell&mask == mask {
-			found = append(found, t.files[column])
-		}
-	}
-	return found
 }
 
 // rawWords yields every word of a text, and whether it may be declared there. That errs towards yes: it only saves parsing.

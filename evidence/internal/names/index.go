@@ -18,6 +18,7 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/language"
 )
@@ -120,7 +121,7 @@ func (x *Index) Near(word string, scope Scope) []*File { return x.ask(holding, w
 
 // Count is the number of Holders. From 64 it is rounded down to a power of two, so that one more file seldom changes it.
 func (x *Index) Count(word string) int {
-	count := len(x.words.of(word, x.Files).holders)
+	count := x.words.counted(word, x.Files).count
 	if count >= 64 {
 		count = 1 << (bits.Len(uint(count)) - 1)
 	}
@@ -136,11 +137,11 @@ func (x *Index) ask(kind kind, word string, scope Scope) (files []*File) {
 			files = []*File{f}
 		}
 	case declaring:
-		files = scope.pick(x.words.of(word, x.Files).declarers, anyFile)
+		files = scope.pick(x.words.listed(word, x.Files).declarers, anyFile)
 	case namedAfter:
-		files = scope.pick(x.words.of(word, x.Files).holders, func(f *File) bool { return f.Module == word })
+		files = scope.pick(x.words.listed(word, x.Files).holders, func(f *File) bool { return f.Module == word })
 	default:
-		if files = x.words.of(word, x.Files).holders; scope.Home != nil {
+		if files = x.words.listed(word, x.Files).holders; scope.Home != nil {
 			files = scope.pick(files, anyFile)
 		}
 	}
@@ -154,18 +155,18 @@ type Scope struct {
 	Files int
 }
 
-// pick returns those of files that are in the scope and pass the test.
-func (s Scope) pick(files []*File, test func(*File) bool) (picked []*File) {
+// pick returns those of files that are in the scope and pass the test. The result may be shared.
+func (s Scope) pick(files []*File, test func(*File) bool) []*File {
 	inScope := func(f *File) bool { return (s.Home == nil || f.Language.Family == s.Home.Language.Family) && test(f) }
-	for i, f := range files {
-		if !inScope(f) {
-			continue
-		} else if s.Home != nil && len(picked) == s.Files {
-			return s.nearest(append(picked, files[i:]...), inScope)
+	if s.Home != nil && len(files) > s.Files {
+		if inside := lists.Count(files, inScope); inside > s.Files {
+			return s.nearest(files, inScope)
 		}
-		picked = append(picked, f)
 	}
-	return picked
+	if !slices.ContainsFunc(files, func(f *File) bool { return !inScope(f) }) {
+		return slices.Clip(files)
+	}
+	return lists.Where(files, inScope)
 }
 
 // nearest keeps the best as it goes, since a common word has thousands of files. Of equals, the earlier wins.

@@ -86,10 +86,10 @@ func Versions(ctx context.Context, change *evidence.Change, side report.Side, pa
 		return nil, err
 	}
 	home, files := change.Handle().Home, make(map[string]*File, len(paths))
-	place := func(entry git.Entry) memo.Result { return memo.Of("text", home, entry.Path, entry.ID) }
+	keptAs := func(entry git.Entry) memo.Result { return memo.Of("text", home, entry.Path, entry.ID) }
 	var lacking []string
 	for _, entry := range entries {
-		if text, found := place(entry).Get(); found && isAsOthersSee(text) {
+		if text, found := keptAs(entry).Get(); found && isAsOthersSee(text) {
 			files[entry.Path] = NewFile(entry.Path, text)
 		} else {
 			lacking = append(lacking, entry.Path)
@@ -99,7 +99,7 @@ func Versions(ctx context.Context, change *evidence.Change, side report.Side, pa
 	for _, entry := range entries {
 		if source := sources[entry.Path]; source != nil {
 			if files[entry.Path] = NewFile(entry.Path, source.Text); isAsOthersSee(source.Text) {
-				place(entry).Put(source.Text)
+				keptAs(entry).Put(source.Text)
 			}
 		}
 		if f := files[entry.Path]; f != nil {

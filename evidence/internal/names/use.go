@@ -75,7 +75,7 @@ func (f *File) useAt(offset int, name string) (Use, bool) {
 	before := strings.TrimLeft(code.Whole()[max(code.Offset(use.Line), offset-reach):offset], " \t")
 	after := strings.TrimSpace(code.Whole()[end:min(code.Offset(use.Line+1), end+reach)])
 	use.qualify(before)
-	if f.words == nil || f.words.has(asDeclared(hashOf(name))) {
+	if f.words == "" || f.words.has(asDeclared(hashOf(name))) {
 		if (use.Qualifier == "" || !use.dotted || strings.HasPrefix(before, "def ") || strings.Contains(before, "fun ")) && !lineHas(before, name) &&
 			slices.ContainsFunc(f.declared()[name], func(s syntax.Symbol) bool { return s.Line == use.Line }) {
 			return use, false
