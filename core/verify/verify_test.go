@@ -60,7 +60,7 @@ func newFixture(t *testing.T) fixture {
 	})
 	repo.Git("switch", "-qc", "topic")
 	repo.Git("mv", "old.txt", "new.txt")
-	repo.Commit(testkit.Files{"pay.py": pay, "keys.py": keyRow + "\r\n", "docs/a.md": "a\n", "long.js": strings.Repeat("x = 1;\r", 2000) + "\n"})
+	repo.Commit(testkit.Files{"pay.py": pay, "keys.py": keyRow + "\r\n", "docs/a.md": "a\n", "long.txt": strings.Repeat("x = 1;\r", 2000) + "\n"})
 	f := fixture{t, repo, newService(t)}
 	known := f.complete(material.Request{Change: new(f.request())}, candidate(0, report.Location{Path: "pay.py", StartLine: 3, Quote: "return send(share)"}))
 	repo.Git("switch", "-q", "main")

@@ -156,7 +156,7 @@ func (s *scan) isLikelyIn(start, end int) bool {
 	case len(word) >= 16 && (isHex(word) || isScrambled(word)):
 		return near&(secretClue|accessClue) != 0
 	case near&secretClue != 0 && (isAlone || countDigits(word) > 1 || breaks(word) > 2 && !isCamelCase(word)):
-		return cluesIn(word)&termClue == 0 || isScrambled(word) || isStrong(word)
+		return cluesIn(word)&termClue == 0 || breaks(word) > 2 || isStrong(word)
 	case !isAlone || isHex(word) || countDigits(word) < 2 && (breaks(word) < 3 || isCamelCase(word)) || strings.ToUpper(word) == word || cluesIn(word)&termClue != 0:
 		return false
 	}

@@ -106,7 +106,7 @@ func (s *scan) beside(n name) {
 	}
 	for _, at := range pattern().FindAllStringSubmatchIndex(text, -1) {
 		v, isQuoted := s.quoted(start + at[2] - 1)
-		if isQuoted && (start == n.end && !isSentence(v.text) || isPasswordWord(v.text) && cluesIn(v.text) == 0 && roleOf(v.text) == 0 && !isCommonplace(v.text)) && !isKeyEnd(s.after(v.next)) {
+		if isQuoted && (start == n.end && !isSentence(v.text) || isPasswordWord(v.text) && cluesIn(v.text) == 0 && roleOf(v.text) == 0 && !isCommonplace(v.text)) && (!isKeyEnd(s.after(v.next)) || strings.HasSuffix(s.text[:v.start-1], "case ")) {
 			s.judge(n, v, false)
 		}
 	}
