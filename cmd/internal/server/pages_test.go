@@ -3,6 +3,7 @@ package server_test
 import (
 	"fmt"
 	"html"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"testing"
@@ -67,10 +68,14 @@ func TestThePagesAgreeWithTheGate(t *testing.T) {
 	ci := s.client(repo, token)
 	page := func(path string) string { return s.expect(200, token, "GET "+path, "").body }
 	const other = `<testsuite><testcase classname="c" name="test_other"><flakyFailure message="reset">socket.py line 9</flakyFailure></testcase></testsuite>`
-	ci.send(0, "test_tax")
-	ci.pipe(0, other, "tests", "import", "-")
-	link := regexp.MustCompile(`href="([^"]+)"><span class="tag error">failed`).FindStringSubmatch(page("/"))[1]
-	contains(t, page(html.UnescapeString(link)), "2 runs of a commit failed", "test_tax")
+	testkit.WriteFile(t, filepath.Join(repo.Dir, "cart.py"), "total = 2\n")
+	for range 2 { // With the edit, and with its commit.
+		ci.send(0, "test_tax")
+		ci.pipe(0, other, "tests", "import", "-")
+		link := regexp.MustCompile(`href="([^"]+)"><span class="tag error">failed`).FindStringSubmatch(page("/"))[1]
+		contains(t, page(html.UnescapeString(link)), "2 runs of a commit failed", "test_tax")
+		repo.Git("commit", "-qam", "Edit", "--allow-empty")
+	}
 	contains(t, page(shopPage+"/test?name=test_other"), "after a retry", "socket.py line 9")
 	repo.Commit(testkit.Files{"a": "1"})
 	ci.pipe(0, other, "tests", "import", "-", "--partial")

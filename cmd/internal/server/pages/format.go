@@ -72,6 +72,9 @@ func stateLink(projectID string, s th.RunSummary) string {
 	if s.Runs == 0 {
 		return "/p/" + projectID + "/runs/" + url.PathEscape(s.ID)
 	}
+	if s.Uncommitted { // Only the branch leads to such runs.
+		s.Commit = ""
+	}
 	return "/p/" + projectID + "/commit?" + url.Values{"id": {s.Commit}, "cycle": {s.Cycle}, "branch": {s.Branch}, "environment": {s.Environment}}.Encode()
 }
 
