@@ -108,7 +108,7 @@ func TestAFailureOfEveryJobIsNotPaidForOnEverySlice(t *testing.T) {
 	}
 }
 
-func TestAnUnfoundedCandidateCostsItsReportNothing(t *testing.T) {
+func TestAnUnfoundedCandidateSparesTheOthersButNeverPasses(t *testing.T) {
 	for name, unfounded := range map[string]report.Candidate{
 		"invented quote":     modeltest.Candidate("sum.go", 4, "return a * b"),
 		"invented file":      modeltest.Candidate("absent.go", 1, "package absent"),
@@ -121,15 +121,16 @@ func TestAnUnfoundedCandidateCostsItsReportNothing(t *testing.T) {
 				answer.Candidates = append([]report.Candidate{unfounded}, answer.Candidates...)
 				return nil
 			})
-			result := r.expect(review.Completed)
+			result := r.expect(review.Partial)
 			if len(result.Findings) != 1 || result.Findings[0].Title == "Unfounded" || !strings.Contains(result.Unverified[0].Text, "Unfounded") {
 				t.Errorf("the findings are %+v, and the notes %+v", result.Findings, result.Unverified)
 			}
 			if retry := r.model.calls("code_reviewer")[1].Prompt; !strings.Contains(retry, "/finding_candidates/0/") {
 				t.Errorf("the retry's prompt is %s", retry)
 			}
-			if again := r.expect(review.Completed); len(again.Attempts) > 0 {
-				t.Errorf("the same review made %d more calls", len(again.Attempts))
+			r.model.edit = nil
+			if again := r.expect(review.Completed); len(again.Unverified) > 0 {
+				t.Errorf("the misquoting answer was reused: %+v", again.Unverified)
 			}
 		})
 	}
@@ -159,7 +160,7 @@ func TestTheFirstAnswerStandsWhenItsRetryFails(t *testing.T) {
 		answer.Candidates = append(answer.Candidates, modeltest.Candidate("sum.go", 4, "invented"))
 		return nil
 	})
-	if result := r.expect(review.Completed); len(result.Findings) != 1 {
+	if result := r.expect(review.Partial); len(result.Findings) != 1 {
 		t.Errorf("the findings are %+v", result.Findings)
 	}
 	r.model.edit = nil
