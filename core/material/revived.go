@@ -89,6 +89,7 @@ func checkHunks(hunks []evidence.DiffHunk, lines func() []string) (all []report.
 // revive blanks the base's copy of each line that the head covers less.
 func revive(hunk evidence.DiffHunk, base, head *cover) string {
 	var weights [][2]int
+	isCovered := false
 	added := map[string]int{}
 	for line := range hunk.Lines() {
 		var was, is int
@@ -98,11 +99,16 @@ func revive(hunk evidence.DiffHunk, base, head *cover) string {
 		if line.Op != '-' {
 			is = head.read(line.Text)
 		}
+		isCovered = isCovered || was > is
 		if weights = append(weights, [2]int{was, is}); line.Op == '+' {
 			added[strings.TrimSpace(line.Text)] = is
 		}
 	}
+	if !isCovered {
+		return hunk.Text
+	}
 	var text strings.Builder
+	text.Grow(len(hunk.Text))
 	for line := range hunk.Lines() {
 		was, is := weights[0][0], weights[0][1]
 		if weights = weights[1:]; line.Op == ' ' && was > is {
@@ -111,7 +117,9 @@ func revive(hunk evidence.DiffHunk, base, head *cover) string {
 		} else if is, isMoved := added[strings.TrimSpace(line.Text)]; line.Op == '-' && isMoved && was > is {
 			line.Text = ""
 		}
-		text.WriteString(string(line.Op) + line.Text + "\n")
+		text.WriteByte(line.Op)
+		text.WriteString(line.Text)
+		text.WriteByte('\n')
 	}
 	return text.String()
 }

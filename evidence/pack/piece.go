@@ -2,7 +2,6 @@ package pack
 
 import (
 	"cmp"
-	"fmt"
 	"slices"
 	"strconv"
 	"strings"
@@ -120,7 +119,7 @@ func (w *writer) line(sign byte, base, head int, text string) {
 		extend(&w.next.base, base)
 		extend(&w.next.head, head)
 		length := rowLength(text, w.limit-w.width-3)
-		w.body = fmt.Appendf(w.body, "%*.0d%c|%s\n", w.width, number, sign, text[:length]) // The precision leaves 0 blank.
+		w.body = append(append(w.gutter(number, sign), text[:length]...), '\n')
 		if text = text[length:]; text == "" {
 			return
 		}
@@ -128,6 +127,19 @@ func (w *writer) line(sign byte, base, head int, text string) {
 			w.cut(sameLine)
 		}
 	}
+}
+
+// gutter is the body with the start of a row. The number 0 is left blank.
+func (w *writer) gutter(number int, sign byte) []byte {
+	var digits []byte
+	if number > 0 {
+		digits = strconv.AppendInt(make([]byte, 0, 20), int64(number), 10)
+	}
+	body := w.body
+	for range w.width - len(digits) {
+		body = append(body, ' ')
+	}
+	return append(append(body, digits...), sign, '|')
 }
 
 // source writes lines of the head that did not change.
@@ -161,6 +173,9 @@ func rowLength(text string, limit int) int {
 	for i := range len(text) {
 		if i >= limit-utf8.UTFMax && len(text) > limit && (utf8.RuneStart(text[i]) || i == limit) {
 			return i
+		}
+		if ' ' <= text[i] && text[i] < utf8.RuneSelf {
+			continue
 		}
 		switch r, size := utf8.DecodeRuneInString(text[i:]); r {
 		case '\r', '\v', '\f', '\x1c', '\x1d', '\x1e', '\u0085', '\u2028', '\u2029':
