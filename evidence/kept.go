@@ -19,7 +19,7 @@ type settled struct {
 }
 
 // recall settles the files that an earlier run has, and returns the others that have to be read.
-func (c *Change) recall(files []*pending) (fresh []*pending) {
+func (c pinning) recall(files []*pending) (fresh []*pending) {
 	for _, p := range files {
 		if p.excluded != "" {
 			continue

@@ -1,0 +1,64 @@
+package evidence
+
+import "strings"
+
+// quote is whole lines, compared without the white space at either end of each.
+type quote struct {
+	// text starts and ends with a newline, so that it can match only whole lines.
+	text  string
+	lines int
+}
+
+func newQuote(text string) quote {
+	if text = strings.TrimSpace(strings.TrimPrefix(text, byteOrderMark)); text == "" {
+		return quote{}
+	}
+	lines := splitLines(text)
+	return quote{trimmed(lines), len(lines)}
+}
+
+func trimmed(lines []string) string {
+	var text strings.Builder
+	text.WriteByte('\n')
+	for _, line := range lines {
+		text.WriteString(strings.TrimSpace(strings.TrimPrefix(line, byteOrderMark)))
+		text.WriteByte('\n')
+	}
+	return text.String()
+}
+
+// find lists the first few lines at which the quote starts, lying within first to last.
+// A host that read the file itself quotes a secret unmasked, and that is accepted too.
+func (q quote) find(source *Source, first, last int) []int {
+	if last = min(last, len(source.Lines())); first < 1 || first > last {
+		return nil
+	}
+	found := q.occurrences(source.Lines()[first-1:last], first)
+	if len(found) == 0 && source.Masked() {
+		return q.occurrences(source.rawLines()[first-1:last], first)
+	}
+	return found
+}
+
+// findOrPart falls back on lines of which the quote is only a part. It looks at masked text alone,
+// or else a secret could be guessed a letter at a time.
+func (q quote) findOrPart(source *Source, first, last int) []int {
+	found := q.find(source, first, last)
+	if last = min(last, len(source.Lines())); len(found) > 0 || first < 1 || first > last || !hasWord(q.text) {
+		return found
+	}
+	return quote{text: strings.TrimSpace(q.text)}.occurrences(source.Lines()[first-1:last], first)
+}
+
+func (q quote) occurrences(lines []string, number int) (found []int) {
+	for text := trimmed(lines); len(found) < shownLines; number++ {
+		at := strings.Index(text, q.text)
+		if at < 0 {
+			break
+		}
+		number += strings.Count(text[:at+1], "\n") - 1
+		text = text[at+1:]
+		found, text = append(found, number), text[strings.IndexByte(text, '\n'):]
+	}
+	return found
+}
