@@ -56,7 +56,7 @@ func TestAFailedJobKeepsTheOtherReports(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := newRig(t, newRepo(t).Dir)
-			r.JobTimeout = 400 * time.Millisecond // Less than the first pause after a rate limit.
+			r.JobTimeout = 350 * time.Millisecond // Less than the shortest first pause after a rate limit.
 			begun := make(chan struct{})
 			begin := sync.OnceFunc(func() { close(begun) })
 			r.model.edit = func(ctx context.Context, job executor.Job, answer *modeltest.Answer) error {

@@ -154,7 +154,7 @@ func (p *pool) release(started time.Time, promptBytes int, err error) error {
 		if pause, patient := p.throttle.refused(started, max(failure.RetryAfter, 0)); patient {
 			return Busy.Errorf("%v; trying again in %v", err, pause.Round(100*time.Millisecond))
 		}
-		if failure.RetryAfter > 0 {
+		if failure.RetryAfter >= time.Second {
 			err = fmt.Errorf("%w, and it asks for a pause of %v", err, failure.RetryAfter.Round(time.Second))
 		}
 		err = Unavailable.Errorf("%v; a review waits for %v at most, so try again later, or raise --job-timeout", err, p.JobTimeout)
