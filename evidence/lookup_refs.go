@@ -2,8 +2,10 @@ package evidence
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -57,9 +59,19 @@ func SearchedFor(scheme, target string) (literal string, err error) {
 	return literal, err
 }
 
+// operatorName matches []=, Vector#+ and Vector::operator==(other).
+var operatorName = sync.OnceValue(func() *regexp.Regexp {
+	const signs = `\[\]=?|[-+*/%<>=!~^&|]{1,3}`
+	return regexp.MustCompile(`^(?:(?:\w+::)*(\w+)(?:\.|::|#))?(?:operator *(\(\)|` + signs + `)|(` + signs + `))@?(?:\(.*\))?$`)
+})
+
 // SplitName reads NAME, Type.member or Type::member, as any language writes them. Arguments are passed over.
+// The name of an operator is its signs.
 func SplitName(target string) (owner, name string, err error) {
 	written := strings.TrimSpace(target)
+	if match := operatorName().FindStringSubmatch(written); match != nil && len(target) <= 200 {
+		return match[1], match[2] + match[3], nil
+	}
 	if i := strings.LastIndexByte(written, '('); i > 0 {
 		written = written[:i]
 	}

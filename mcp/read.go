@@ -18,6 +18,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/lookup"
 	"github.com/qa-orch/qa-orch/evidence/pack"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
 const (
@@ -108,7 +109,7 @@ func sectionsFor(ctx context.Context, m *material.Material, request readRequest)
 }
 
 // sectionsOf gives the text of each ref. A file's diff comes from the packet, so that reading it serves its hunks,
-// unless the packet is that of a re-review, and has only a part of it.
+// unless the packet is that of a re-review, and has only a part of it. A refused ref says why in its place, unless all are refused.
 func sectionsOf(ctx context.Context, m *material.Material, refs []string, pointer func(int) string) (sections []pack.Section, err error) {
 	change, changeErr := m.Change(ctx)
 	citations, citationsErr := m.Citations(ctx)
@@ -131,13 +132,18 @@ func sectionsOf(ctx context.Context, m *material.Material, refs []string, pointe
 		default:
 			found, err = lookUp(ctx, reader, scheme, ref)
 		}
-		if sections = append(sections, found...); errors.Is(err, fault.ErrBad) {
+		if errors.Is(err, fault.ErrBad) {
 			faults.Add(pointer(i), "%v", err)
+			found = []pack.Section{{Text: "== " + terminal.Line(secret.Mask(fmt.Sprintf("%.200s (refused: %.600v)", ref, err))) + "\n"}}
 		} else if err != nil {
 			return nil, err
 		}
+		sections = append(sections, found...)
 	}
-	return sections, faults.Err()
+	if len(faults) == len(refs) {
+		return nil, faults.Err()
+	}
+	return sections, nil
 }
 
 // lookUp gives lines of a file whole, since they come in pages.

@@ -68,7 +68,9 @@ func (a *reading) definitions(ctx context.Context, target string) error {
 // definitions narrows a name's by its owner, which may be a type, one that inherits the name, a package or an outer function.
 func (s *surroundings) definitions(owner, name string) (found []names.Definition, note string) {
 	all := s.Definitions(name, names.Scope{})
-	if len(all) == 0 {
+	if names.IsOperator(name) {
+		all = s.Operators(name)
+	} else if len(all) == 0 {
 		all = s.AllDefinitions(name)
 	}
 	if owner == "" || len(all) == 0 {
@@ -144,6 +146,10 @@ func (a *reading) body(s *surroundings, d names.Definition, limit int) bool {
 
 // missing shows where a name with no declaration is set or imported, as a field in Python is, or else names like it.
 func (a *reading) missing(s *surroundings, owner, name, written string) {
+	if names.IsOperator(name) {
+		a.title("no definition", s.searched())
+		return
+	}
 	uses := s.uses(owner, name, written).tied
 	if len(uses) == 0 {
 		a.title("no definition, and no use either", s.searched(), suggest(s, name))

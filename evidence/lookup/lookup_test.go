@@ -107,6 +107,27 @@ func TestAnswers(t *testing.T) {
 	}
 }
 
+func TestAnOperatorIsFoundByItsSigns(t *testing.T) {
+	if syntax.Parse("a.rb", "", syntax.Options{}).Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+	reader := lookup.New(pin(t, testkit.NewRepo(t, testkit.Files{
+		"a.rb": "class Row\n  def [](i)\n  end\n  def []=(i, v)\n  end\n  def /(n)\n  end\n  def <<(v)\n  end\nend\n",
+		"a.cc": "struct Box {\n  bool operator==(Box b) { return true; }\n  bool operator<(Box b) { return true; }\n};\nvoid Box::operator()(int n) {\n}\n",
+	}, testkit.Files{"b": "1\n"}).Dir, "HEAD"))
+	for ref, want := range map[string]string{
+		"def:[]=": "a.rb:4", "def:Row#[]": "a.rb:2", "def:Row./": "a.rb:6", "def:<<": "a.rb:8",
+		"def:operator==": "a.cc:2", "def:Box::operator <(Box)": "a.cc:3", "def:operator()": "a.cc:5",
+	} {
+		if found := read(t, reader, ref).Found; len(found) != 1 || fmt.Sprint(found[0].Path, ":", found[0].StartLine) != want {
+			t.Errorf("%s found %v", ref, found)
+		}
+	}
+	if read(t, reader, "def:>=").Hit() || read(t, reader, "uses:==").Refused == nil {
+		t.Error("an undefined operator is no miss, or the uses of one are not refused")
+	}
+}
+
 func TestALongBodyKeepsTheLinesThatShareNamesWithTheChange(t *testing.T) {
 	answer := read(t, lookup.New(pin(t, shop(t).Dir, "HEAD")), "def:long")
 	if !strings.Contains(answer.Text(), "cut from head:web/long.go:3-355") || !answer.Holds("head:web/long.go:304") || answer.Holds("head:web/long.go:200") {

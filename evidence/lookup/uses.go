@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
@@ -32,6 +33,8 @@ func (a *reading) uses(ctx context.Context, target string) error {
 	owner, name, err := evidence.SplitName(target)
 	if err != nil {
 		return err
+	} else if names.IsOperator(name) {
+		return fault.Errorf("the uses of an operator cannot be told without types; ask for the uses of its type, or for def:%s", target)
 	}
 	s, err := a.surroundings(ctx)
 	if err != nil {

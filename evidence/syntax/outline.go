@@ -94,7 +94,7 @@ func (s Symbol) FullName() string {
 func (s *Symbol) setName(written string) {
 	var parts []string
 	for part := range strings.SplitSeq(strings.ReplaceAll(strings.ReplaceAll(written, ".prototype.", "::"), "\n", " "), "::") {
-		if !strings.HasPrefix(part, "operator") {
+		if !strings.HasPrefix(part, "operator") && !strings.HasPrefix(part, "<") {
 			part, _, _ = strings.Cut(part, "<")
 		}
 		parts = append(parts, strings.TrimSpace(part))

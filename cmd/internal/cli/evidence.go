@@ -81,11 +81,15 @@ func (a *app) readCommand() *cobra.Command {
 		RunE: func(cmd *cobra.Command, refs []string) error {
 			flags.change.Repository = a.repository
 			answered, err := inspect.Read(cmd.Context(), a.service.Sessions.Sources, flags.change.Selection, refs, bytes)
-			return show(a, cmd, answered, err, func(p *terminal.Printer, answered *inspect.Answered) {
+			err = show(a, cmd, answered, err, func(p *terminal.Printer, answered *inspect.Answered) {
 				for _, answer := range answered.Answers {
 					printSections(p, answer.Sections)
 				}
 			})
+			if err != nil {
+				return err
+			}
+			return answered.Refused
 		},
 	}
 	flags.addSelection(cmd)

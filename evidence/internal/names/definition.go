@@ -28,6 +28,24 @@ func (x *Index) AllDefinitions(name string) []Definition {
 	return gather(x.Holders(name), func(f *File) []Definition { return f.Definitions(name) })
 }
 
+// IsOperator says whether a name is signs, and no word.
+func IsOperator(name string) bool { return Key(name) == "" }
+
+// Operators finds where an operator is defined by its signs, as in "def []=" and "operator==".
+func (x *Index) Operators(signs string) []Definition {
+	return gather(x.Files, func(f *File) (found []Definition) {
+		if !slices.ContainsFunc([]string{"operator", "operator ", "def ", "def self.", "alias "}, func(opening string) bool { return strings.Contains(f.Text, opening+signs) }) {
+			return nil
+		}
+		for _, symbol := range slices.Concat(f.Outline().Symbols, f.Outline().Details) {
+			if strings.Trim(strings.TrimPrefix(symbol.Name, "operator"), " @") == signs {
+				found = append(found, Definition{f, symbol})
+			}
+		}
+		return found
+	})
+}
+
 // NearestNames returns up to count declared names that resemble one.
 func (x *Index) NearestNames(name string, count int) (nearest []string) {
 	const end = 3
