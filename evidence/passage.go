@@ -9,7 +9,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/memo"
 )
 
-// Passage is a run of a hunk's lines, from one declaration to the next. A review remembers what it read passage
+// Passage is a run of a hunk's lines, from one declaration or unchanged blank line to the next. A review remembers what it read passage
 // by passage, so that a small fix to a large new file is not a change to all of it.
 type Passage struct {
 	// From and To count the hunk's lines from 0. To is not included.
@@ -50,7 +50,7 @@ func (c *Change) Passages(file File, salt string) (passages []Passage, digests [
 	return passages, digests
 }
 
-// passageEnds cuts after the blank line before a declaration. That depends on those lines alone, so an edit moves no other cut.
+// passageEnds cuts after an unchanged blank line, and after the blank line before a declaration. That depends on those lines alone, so an edit moves no other cut.
 func passageEnds(lines []string) (ends []int) {
 	var text strings.Builder
 	for _, line := range lines {
@@ -59,6 +59,8 @@ func passageEnds(lines []string) (ends []int) {
 	afterBlank := 0
 	for i, line := range newScopedFile(text.String()).lines {
 		switch {
+		case line.text == "" && lines[i][0] == ' ':
+			ends, afterBlank = append(ends, i+1), 0
 		case line.text == "":
 			afterBlank = i + 1
 		case isCode(line.text) && !strings.HasPrefix(line.text, "@"):

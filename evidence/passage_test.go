@@ -11,6 +11,13 @@ import (
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
+func TestAnUnchangedBlankLineEndsAPassage(t *testing.T) {
+	change := lastCommit(t, testkit.NewRepo(t, files{"a.py": "def f():\n    a()\n\n    b()\n"}, files{"a.py": "def f():\n    c()\n\n    d()\n"}))
+	if passages, _ := change.Passages(change.Files[0], ""); len(passages) != 2 {
+		t.Errorf("the passages are %v", passages)
+	}
+}
+
 func TestANarrowedChangeKeepsEachLinesNumbers(t *testing.T) {
 	functions := func(names string) (text string) {
 		for name := range strings.FieldsSeq(names) {

@@ -210,6 +210,18 @@ func TestTheVerifierIsShownWhatAFlipConditionNames(t *testing.T) {
 	}
 }
 
+func TestTheVerifierIsSparedALargePacket(t *testing.T) {
+	r := newRig(t, testkit.NewRepo(t, testkit.Files{"a": "1\n"}, testkit.Files{
+		"b.py": "fetch() # " + modeltest.Marker + "\n", "c.py": strings.Repeat("unrelated()\n", 2000),
+	}).Dir)
+	r.request.Route = routing.Route{}
+	r.expect(review.Completed)
+	prompt := r.model.calls("synthesis")[0].Prompt
+	if strings.Contains(prompt, "unrelated()") || !strings.Contains(prompt, "|fetch()") || !strings.Contains(prompt, "== the commit messages") {
+		t.Errorf("the prompt is %.3000s", prompt)
+	}
+}
+
 func TestACredentialOfThisProcessReachesNoPrompt(t *testing.T) {
 	const token = "5d41402abc4b2a76b9719d911017c5925d41402a"
 	secret.Own(token)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -19,6 +20,10 @@ const (
 	batchBytes        = 100_000
 	batchRequirements = 25
 )
+
+// smallPacketBytes is the size up to which a packet costs the verifier less than a round of look-ups would.
+// It pays in full: a provider's cache begins with the answer's schema, which is not the reviewer's.
+const smallPacketBytes = 16_000
 
 // verify has each candidate decided and each requirement assessed, and writes the final report.
 func (r *run) verify(ctx context.Context) error {
@@ -58,8 +63,8 @@ func (r *run) verify(ctx context.Context) error {
 	return failure
 }
 
-// verifyTasks holds each requirement against every slice. Candidates are decided beside the packet where there is only one,
-// and otherwise across the slices, so that the reports of one defect meet.
+// verifyTasks holds each requirement against every slice. Candidates are decided across the slices, so that the reports
+// of one defect meet, and with only the code that they turn on. The exception is a lone packet that is small, or is sent anyway.
 func (p *plan) verifyTasks(ledger []review.Entry) (tasks []*verifyTask) {
 	add := func(s *slice, candidates [][]review.Entry, requirements [][]string) {
 		for i := range max(len(candidates), len(requirements)) {
@@ -67,7 +72,7 @@ func (p *plan) verifyTasks(ledger []review.Entry) (tasks []*verifyTask) {
 		}
 	}
 	requirements := slices.Collect(slices.Chunk(p.material.Terms.Requirements, batchRequirements))
-	if len(p.slices) == 1 {
+	if len(p.slices) == 1 && (len(requirements) > 0 || len(ledger) > 0 && len(p.slices[0].Packet(pack.View{LocalNumbers: true}).Text()) <= smallPacketBytes) {
 		add(p.slices[0], batches(ledger), requirements)
 		return tasks
 	}

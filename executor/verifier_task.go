@@ -51,7 +51,7 @@ func (t *verifyTask) open(ctx context.Context, seen *seen, unasked []string) (jo
 		job, data.Own, err = t.slice.open(Synthesis, workflow.Host, everyProfile, seen)
 	} else {
 		job, budget = Job{Stage: Synthesis, Profile: workflow.Host, HunkIndexes: []int{}, Paths: t.paths()}, max(budget, t.plan.SliceBytes)
-		err = job.add("evidence", newFence("evidence", pack.LegendText))
+		err = job.add("evidence", newFence("evidence", pack.LegendText+t.plan.intent()))
 	}
 	if err != nil {
 		return job, err
@@ -75,6 +75,15 @@ func (t *verifyTask) open(ctx context.Context, seen *seen, unasked []string) (jo
 	}
 	job.OutputSchema = schema.Strict(reflect.TypeFor[verifyAnswer](), nil, append(unasked, "refutation", "impact", "affected_area")...)
 	return job, job.add("verify", data)
+}
+
+// intent is what the author says of a change of one slice. That of several would tie the verifier's prompt to all of them.
+func (p *plan) intent() string {
+	if len(p.slices) != 1 {
+		return ""
+	}
+	sections := slices.Clone(p.slices[0].Packet(pack.View{LocalNumbers: true}).Sections)
+	return pack.Text(slices.DeleteFunc(sections, func(s pack.Section) bool { return s.Kind != pack.Intent }))
 }
 
 func (t *verifyTask) paths() (paths []string) {

@@ -82,6 +82,8 @@ func (g *gathering) carryCoverage(change *evidence.Change, earlier *review.Basel
 	}
 	if kept.Hunks = report.Ranges(hunks); keepsAny {
 		g.Carry, g.Terms.Kept = carry, kept
+	} else if fresh := carry.Fresh.Passages; len(fresh) == 1 {
+		g.Mended = earlier.Read.Files[change.Hunks[fresh[0].Hunk].Path] != ""
 	}
 }
 

@@ -73,7 +73,7 @@ func (m *Material) pack(ctx context.Context, change *evidence.Change, facts func
 	}
 	return pack.Build(ctx, change, pack.Options{
 		SliceBytes: m.SliceBytes, Paged: m.SliceBytes == 0, Requirements: m.Requirements, Extras: append(m.carryExtras(), m.ruleExtras()...), Later: facts,
-		Intent: m.Intent, Guidelines: m.Guidelines, Lean: m.Carry != nil,
+		Intent: m.Intent, Guidelines: m.Guidelines, Lean: m.Carry != nil || m.Mended,
 	})
 }
 

@@ -91,7 +91,7 @@ func (f *filling) addProse(title, text string, limit int) {
 	}
 	clipped := plaintext.Clip(text, limit)
 	lines := strings.Split(clipped, "\n")
-	if f.list(Note, title, lines, min(2*limit+len(title)+100, f.left/3)) < len(lines) || clipped != text {
+	if f.list(Intent, title, lines, min(2*limit+len(title)+100, f.left/3)) < len(lines) || clipped != text {
 		f.omit("", "the rest of "+strings.SplitN(title, ",", 2)[0], noRoom)
 	}
 }

@@ -13,16 +13,28 @@ import (
 )
 
 const (
-	// windowLines is the margin around changed lines in a folded function, or in code that was not parsed.
-	windowLines = 10
-	// A function is folded past longFunction lines, or past longTest in a test.
-	longFunction = 50
-	longTest     = 25
-	// echoLines is the most that one edit adds of the far lines that share its variables.
-	echoLines = 15
+	// longTest is the length past which a test is folded.
+	longTest = 25
 	// loopLines is how far above an edit its loop may start, and be shown from there.
 	loopLines = 30
 )
+
+// margins say how much comes with an edit.
+type margins struct {
+	// window is the lines on each side in a folded function, or in code that was not parsed.
+	window int
+	// whole is the length past which a function is folded.
+	whole int
+	// echoes is the most that one edit adds of the far lines that share its variables.
+	echoes int
+}
+
+func marginsOf(options Options) margins {
+	if options.Lean {
+		return margins{window: 5, whole: longTest, echoes: 6}
+	}
+	return margins{window: 10, whole: 50, echoes: 15}
+}
 
 // edit is a run of removed and added lines. Either span may be empty.
 type edit struct {
@@ -87,7 +99,7 @@ func (l *layout) widen(b *block, e edit) {
 		if span.Start < b.Start {
 			b.Start, b.name = span.Start, symbol.FullName()
 		}
-		if b.End = max(b.End, span.End); span.Len() <= longTest || !l.Head.Test && span.Len() <= longFunction {
+		if b.End = max(b.End, span.End); span.Len() <= longTest || !l.Head.Test && span.Len() <= l.margins.whole {
 			l.wanted = l.wanted.Add(span)
 		} else {
 			l.fold(symbol, e)
@@ -96,7 +108,7 @@ func (l *layout) widen(b *block, e edit) {
 }
 
 func (l *layout) addWindow(b *block, e edit) {
-	window := l.Head.Lines().Around(e.added, windowLines)
+	window := l.Head.Lines().Around(e.added, l.margins.window)
 	b.Start, b.End, l.wanted = min(b.Start, window.Start), max(b.End, window.End), l.wanted.Add(window)
 }
 
@@ -114,7 +126,7 @@ func (l *layout) fold(function syntax.Symbol, e edit) {
 	if l.Head.Test {
 		return
 	}
-	near := syntax.Span{Start: max(e.added.Start-windowLines, function.Line), End: min(e.added.End+windowLines, function.End)}
+	near := syntax.Span{Start: max(e.added.Start-l.margins.window, function.Line), End: min(e.added.End+l.margins.window, function.End)}
 	l.wanted = l.wanted.Add(near)
 	code := l.Head.Code()
 	depth := max(syntax.Indent(e.firstRemoved), syntax.Indent(code.Line(min(e.added.Start, function.End))))
@@ -134,7 +146,7 @@ func (l *layout) fold(function syntax.Symbol, e edit) {
 			words = append(words, use.Name)
 		}
 	}
-	l.wanted = l.Head.Echoes(l.wanted, syntax.Span{Start: function.Line, End: function.End}, words, 1, echoLines)
+	l.wanted = l.Head.Echoes(l.wanted, syntax.Span{Start: function.Line, End: function.End}, words, 1, l.margins.echoes)
 }
 
 func opensLoop(line string) bool {

@@ -17,7 +17,8 @@ import (
 // layout is one changed file, written as its hunks inside their enclosing functions.
 type layout struct {
 	neighbors.Subject
-	hunks []evidence.DiffHunk
+	hunks   []evidence.DiffHunk
+	margins margins
 	// wanted are the lines of blocks that are shown around the hunks, and folded the functions that lose some.
 	wanted    syntax.Spans
 	folded    []syntax.Symbol
@@ -42,6 +43,7 @@ func (l *layout) write(plan *Plan, room int) {
 	if weaktests.Covers(l.File.Path) && l.Head.Text != "" {
 		_, l.signals = weaktests.File(l.File.Path, l.Head.Text, l.Head.Outline())
 	}
+	l.margins = marginsOf(plan.options)
 	blocks := l.blocks(hasContext)
 	note := ""
 	if hasContext && len(l.wanted) > 0 && l.Head.Outline().Unparsed != "" {

@@ -13,8 +13,9 @@ import (
 
 const (
 	// baseNeighborBytes lets a change of one line have what it calls. A larger change gets a share of its own size on top.
-	baseNeighborBytes = 4200
-	leanNeighborBytes = 1500
+	baseNeighborBytes = 4050
+	// A lean packet gets leanNeighborBytes, while it stays within leanPacketBytes.
+	leanNeighborBytes, leanPacketBytes = 1500, 3200
 	// sliceEffort is how many names are followed for one slice, which is several times what it has room to show.
 	sliceEffort = 3 * neighbors.FullEffort
 )
@@ -111,7 +112,7 @@ func (f *filling) neighborBytes() int {
 		}
 	}
 	if f.plan.options.Lean {
-		return leanNeighborBytes
+		return min(leanNeighborBytes, leanPacketBytes-len(f.Text()))
 	}
 	return baseNeighborBytes + hunks/5
 }

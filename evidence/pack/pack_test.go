@@ -291,7 +291,7 @@ func TestIntentAndGuidelines(t *testing.T) {
 	}
 	said := func(options pack.Options) (lines []string) {
 		for _, section := range build(t, change, options).Slices[0].Packet(pack.View{}).Sections {
-			if _, body, _ := strings.Cut(section.Text, "\n"); section.Kind == pack.Note {
+			if _, body, _ := strings.Cut(section.Text, "\n"); section.Kind == pack.Note || section.Kind == pack.Intent {
 				lines = append(lines, strings.Split(strings.TrimSuffix(body, "\n"), "\n")...)
 			}
 		}

@@ -50,6 +50,7 @@ const (
 	Legend      Kind = "legend"
 	Requirement Kind = "requirement"
 	Diff        Kind = "diff"
+	Intent      Kind = "intent"
 	Note        Kind = "note"
 	Neighbor    Kind = "neighbor"
 	Omitted     Kind = "omitted"
