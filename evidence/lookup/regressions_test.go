@@ -14,8 +14,8 @@ import (
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
-// instructionBytes is about what a prompt holds beside its packet.
-const instructionBytes = 5000
+// instructionBytes is what these cases' prompts hold beside their packets, on average: see review --dry-run.
+const instructionBytes = 6450
 
 type need struct {
 	report.Location

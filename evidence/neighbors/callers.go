@@ -25,10 +25,11 @@ type edit struct {
 	isNew    bool
 }
 
+// edited lists as many of the edited declarations as the effort allows: first those whose contract changed, and new ones last.
 func (s *search) edited() (edits []edit) {
 	for _, symbol := range s.Enclosing {
 		e := edit{Definition: names.Definition{File: s.Head, Symbol: symbol}}
-		if symbol.Kind == syntax.Block || symbol.Name == syntax.Unnamed || names.Key(symbol.Name) == "" || len(edits) > s.Effort/4 {
+		if symbol.Kind == syntax.Block || symbol.Name == syntax.Unnamed || names.Key(symbol.Name) == "" || len(edits) == FullEffort {
 			continue
 		}
 		before := slices.DeleteFunc(s.Base.Definitions(names.Key(symbol.Name)), func(d names.Definition) bool { return d.Owner != symbol.Owner })
@@ -42,7 +43,9 @@ func (s *search) edited() (edits []edit) {
 		}
 		edits = append(edits, e)
 	}
-	return edits
+	promise := func(e edit) int { return e.contract.where(notCalled, e.isNew).score() }
+	slices.SortStableFunc(edits, func(a, b edit) int { return promise(b) - promise(a) })
+	return edits[:min(len(edits), 1+s.Effort/4)]
 }
 
 // altersContract says whether a changed line ends a function, or tests one of its parameters.
@@ -104,7 +107,7 @@ func (s *search) findCallers(e edit) {
 		return
 	}
 	var callers, tests []candidate
-	uses, ties := s.tiedUses(e.Definition, nearFiles, false)
+	uses, ties := s.tiedUses(e.Definition, s.near().Files, false)
 	for i, use := range uses {
 		switch sure := (cues{}).tied(ties[i]); {
 		case use.Access == names.Import:
@@ -127,7 +130,7 @@ func (s *search) findImplementations(e edit) {
 	}
 	var candidates []candidate
 	name, bases := names.Key(e.Name), s.Bases(e.Owner, e.File)
-	for _, d := range s.Definitions(name, names.Scope{Home: e.File, Files: nearFiles}) {
+	for _, d := range s.Definitions(name, s.near()) {
 		if d.Owner == e.Owner || d.Owner == "" || d.Test || s.isSeen(d.File, d.Line) {
 			continue
 		}

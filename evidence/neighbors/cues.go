@@ -45,7 +45,6 @@ const (
 	overridden
 	bareDeclaration
 	accessor
-	logged
 
 	// These say where it lies.
 	sameFile
@@ -76,7 +75,7 @@ var weights = cues{
 	onAlteredLine: -5, onMovedLine: -13, onRemovedLine: -8, besideEdit: -14, farFromEdit: -24, throughLocal: -6,
 	secondHop: -5, throughWrapper: 7, mayBeNamesake: -6, mentioned: 7, forTest: -35,
 	readsWritten: 15, writesRead: 10, bothWrite: 7, sameMember: 7, inCondition: 5, setsLiteral: -2, passesLiteral: 5,
-	notCalled: -5, newSignature: 15, newContract: 7, overridden: 5, bareDeclaration: -18, accessor: -11, logged: -12,
+	notCalled: -5, newSignature: 15, newContract: 7, overridden: 5, bareDeclaration: -18, accessor: -11,
 	sameFile: 5, sameFolder: 5, aside: -20, akinName: 3,
 	commonName: -3, crowded: -3, amongUses: -3, amongCalls: -4, repeated: -3,
 	laterPart: -7, fromEdit: -3, longFunction: -2, sharedNames: 3, converging: 2,

@@ -15,7 +15,7 @@ func (s *search) findFieldUses(leads []lead) {
 	for _, l := range slices.Concat(assigned, leads) {
 		if l.isState() && l.cues[farFromEdit] == 0 && !followed[l.Name] && len(followed) <= s.Effort/4 {
 			followed[l.Name] = true
-			s.findUsesOf(l, names.Scope{Home: s.Head, Files: nearFiles})
+			s.findUsesOf(l, s.near())
 		}
 	}
 }
@@ -27,7 +27,7 @@ func (s *search) findUsesOf(l lead, scope names.Scope) {
 		if use.Test || use.Access == names.Import || s.isSeen(use.File, use.Line) || use.File == l.File && use.Line == l.Line {
 			continue
 		} else if tie := s.sameState(l, use, all); tie != names.Untied && use.BoundAt() == 0 {
-			candidates = append(candidates, ofUse(use, l.weigh(use).tied(tie).where(logged, s.isLogged(use))))
+			candidates = append(candidates, ofUse(use, l.weigh(use).tied(tie)))
 		}
 	}
 	s.keep(FieldUse, l.Name, among(candidates), mostUses)

@@ -12,8 +12,6 @@ import (
 const (
 	// FullEffort is the most names of one file that are followed, the most promising first.
 	FullEffort = 48
-	// nearFiles is how many files are searched for the uses of one name.
-	nearFiles = 16
 	// besideLines is how far from an edit the names on unchanged lines are followed too.
 	besideLines = 3
 )
@@ -50,6 +48,9 @@ func (s *search) leads() (leads []lead) {
 	}
 	return leads
 }
+
+// near is the files that are searched for the uses of one name: 16 at full effort.
+func (s *search) near() names.Scope { return names.Scope{Home: s.Head, Files: 4 + s.Effort/4} }
 
 func lineOf(use names.Use) syntax.Span { return syntax.Span{Start: use.Line, End: use.Line} }
 
@@ -181,13 +182,6 @@ func (s *search) withoutLogging(uses []names.Use) []names.Use {
 		}
 		return use.Line <= until
 	})
-}
-
-// isLogged says whether a use is only an argument of a call that logs.
-func (s *search) isLogged(use names.Use) bool {
-	const reach = 3
-	near := s.withoutLogging(use.UsesOn(syntax.Span{Start: max(1, use.Line-reach), End: use.Line}))
-	return len(near) == 0 || near[len(near)-1].Line < use.Line
 }
 
 func logs(call names.Use) bool {

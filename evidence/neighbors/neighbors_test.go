@@ -322,6 +322,19 @@ func TestAMovedFunctionLeavesNoStaleUse(t *testing.T) {
 	}
 }
 
+func TestAFullSliceFollowsFewNamesButEveryChangedSignature(t *testing.T) {
+	const file = "package p\n\nfunc first%[1]d() {\n\t%[2]s\n}\n\nfunc second%[1]d(%[3]s) {\n}\n"
+	base, head := testkit.Files{"lib.go": "package p\n\nfunc one() {}\n\nfunc two() {}\n"}, testkit.Files{}
+	for i := range 150 {
+		base[fmt.Sprint("use", i, ".go")] = fmt.Sprintf("package p\n\nvar _ = second%d()\n", i)
+		base[fmt.Sprint(i, ".go")], head[fmt.Sprint(i, ".go")] = fmt.Sprintf(file, i, "", ""), fmt.Sprintf(file, i, "_ = one(two())", "n int")
+	}
+	got := fmt.Sprint(summary(discover(t, testkit.NewRepo(t, base, head))))
+	if definitions, callers := strings.Count(got, "definition"), strings.Count(got, "caller second"); definitions != 150 || callers != 150 {
+		t.Errorf("got %d definitions and %d callers", definitions, callers)
+	}
+}
+
 func TestImportsOfARenamedModule(t *testing.T) {
 	repo := testkit.NewRepo(t, testkit.Files{"src/money.js": "export default 1;\n", "src/page.js": "import cents from './money';\n"})
 	repo.Git("mv", "src/money.js", "src/cents.js")
