@@ -30,13 +30,13 @@ func (s *search) define(use names.Use, means []names.Definition, route cues) {
 	}
 	var candidates []candidate
 	for _, d := range means {
-		kind, isBare := isValue, (d.Kind == syntax.Field || d.Kind == syntax.Signature) && d.Start == d.Line && d.Line == d.End
+		kind := isValue
 		if d.Kind == syntax.Function && (use.Access == names.Call || d.Owner == "") {
 			kind = isCallee
 		} else if d.Kind == syntax.Type {
 			kind = isType
 		}
-		c := ofDefinition(d, route.with(kind, 1).where(bareDeclaration, isBare))
+		c := ofDefinition(d, route.with(kind, 1).where(bareDeclaration, isBare(d)))
 		if !s.isSeen(d.File, d.Line) || !s.isSeen(d.File, c.span.End) && d.Kind != syntax.Type {
 			candidates = append(candidates, c)
 		}
@@ -50,6 +50,13 @@ func (s *search) define(use names.Use, means []names.Definition, route cues) {
 		}
 	}
 	s.keep(Definition, use.Name, candidates, mostDefinitions)
+}
+
+// isBare knows a declaration that tells little more than its name: a field or signature with no comment, or a constant that only numbers a case.
+func isBare(d names.Definition) bool {
+	words := strings.Fields(strings.TrimRight(d.Code().Line(d.Line), " \t\r\n,;"))
+	isOrdinal := len(words) > 0 && len(words[len(words)-1]) <= 2 && strings.Trim(words[len(words)-1], "0123456789") == ""
+	return d.Line == d.End && (isOrdinal && isConstant(d.Name) || (d.Kind == syntax.Field || d.Kind == syntax.Signature) && d.Start == d.Line)
 }
 
 func isMacro(d names.Definition) bool { return strings.HasPrefix(d.Code().Line(d.Line), "#") }

@@ -203,7 +203,7 @@ func TestNeighbors(t *testing.T) {
 				"a/b.go": "package a\n\nconst END_MARK = 1\n\nfunc scan(c int) {\n" + strings.Repeat("\tc++\n", 9) + "\tif c == END_MARK {\n" + strings.Repeat("\t\tc--\n", 9) + "\t}\n}\n",
 			},
 			path: "a/a.go", old: "return 0", new: "return END_MARK",
-			want: []string{"definition END_MARK a/b.go:3-3", "field_use END_MARK a/b.go:13-19"},
+			want: []string{"field_use END_MARK a/b.go:13-19", "definition END_MARK a/b.go:3-3"},
 		},
 		"java finds what is overridden, a sibling, and the constructor that super calls": {
 			files: testkit.Files{

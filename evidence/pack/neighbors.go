@@ -159,7 +159,8 @@ func (f *filling) neighborPieces(all []neighbors.Neighbor) (pieces []piece) {
 	for i, n := range all {
 		own := f.plan.excerpt(Neighbor, report.Head, n.Path, f.plan.index.File(n.Path).Lines(), syntax.Spans{n.Span}, header(sourceRef(report.Head, n.Path, n.Span), describe(n)))
 		if i > 0 && all[i-1].Path == n.Path {
-			if own[0].sequel = "@@ " + oneLine(describe(n)) + "\n"; n.In == all[i-1].In && n.In != "" && n.Relation != neighbors.StaleUse {
+			namesItself := n.Relation == neighbors.Definition && n.In == n.Symbol && n.Len() == 1
+			if own[0].sequel = "@@ " + oneLine(describe(n)) + "\n"; namesItself || n.In == all[i-1].In && n.In != "" && n.Relation != neighbors.StaleUse {
 				own[0].sequel = foldedNote
 			}
 		}

@@ -250,9 +250,9 @@ func TestANameCannotBreakAHeader(t *testing.T) {
 }
 
 func TestExcerptsOfOneFileShareAHeader(t *testing.T) {
-	base := testkit.Files{"a.go": "package a\n\nfunc run() {\n\tprintln()\n}\n", "b.go": "package a\n\nfunc one() {}\n\nvar unused int\n\nfunc two() {}\n"}
+	base := testkit.Files{"a.go": "package a\n\nfunc run() {\n\tprintln()\n}\n", "b.go": "package a\n\nfunc one() {}\n\nvar unused int\n\nfunc two() {\n}\n"}
 	packet := build(t, changeOf(t, base, testkit.Files{"a.go": strings.Replace(base["a.go"], "println()", "one(two())", 1)}), pack.Options{}).Whole.Packet(pack.View{})
-	const want = "== head:b.go:3-3 (the definition of one)\n3 |func one() {}\n@@ the definition of two\n7 |func two() {}\n"
+	const want = "== head:b.go:3-3 (the definition of one)\n3 |func one() {}\n@@ the definition of two\n7 |func two() {\n"
 	if !strings.Contains(packet.Text(), want) || !packet.Holds("head:b.go:7-7") || packet.Holds("head:b.go:5-5") {
 		t.Errorf("got:\n%s", packet.Text())
 	}
