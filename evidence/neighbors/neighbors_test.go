@@ -335,6 +335,16 @@ func TestAFullSliceFollowsFewNamesButEveryChangedSignature(t *testing.T) {
 	}
 }
 
+func TestManyCallersDoNotHideADefinition(t *testing.T) {
+	base := testkit.Files{"z/lib.py": "def send_all():\n    pass\n"}
+	for i := range 20 {
+		base[fmt.Sprint("a/use", i, ".py")] = "send_all()\n"
+	}
+	if got := summary(discover(t, testkit.NewRepo(t, base, testkit.Files{"a/new.py": "send_all()\n"}))); !slices.Contains(got, "definition send_all z/lib.py:1-2") {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestImportsOfARenamedModule(t *testing.T) {
 	repo := testkit.NewRepo(t, testkit.Files{"src/money.js": "export default 1;\n", "src/page.js": "import cents from './money';\n"})
 	repo.Git("mv", "src/money.js", "src/cents.js")

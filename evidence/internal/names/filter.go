@@ -162,6 +162,8 @@ func mayDeclare(row *language.Language, before, previous, after string) bool {
 		return true
 	case after[0] == '.' || strings.HasPrefix(after, "->"):
 		return false
+	case before == "" && after[0] == '(' && row.AssignmentDeclares: // These languages put a keyword before a function, so this is a call.
+		return false
 	case before == "":
 		return after[0] != '(' || !strings.HasSuffix(strings.TrimSpace(after), ");") || row.Family == "javascript"
 	}
