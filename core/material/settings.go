@@ -1,12 +1,14 @@
 package material
 
 import (
+	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
+	"path"
 	"regexp"
 	"slices"
 	"strconv"
@@ -80,6 +82,40 @@ func diffUnderSettings(ctx context.Context, commits *evidence.Range, from string
 		"The repaired file's raise rules were applied, and nothing else of it."}, err
 }
 
+// withoutClash lets a change be reviewed that drops one of two required modules with the same id. The rest still apply.
+func (g *gathering) withoutClash(ctx context.Context, change *evidence.Change, settings Settings) Settings {
+	if touchedSettings(change) == "" || g.from.Catalog.Clash(settings.Profiles) == nil {
+		return settings
+	}
+	if head, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, ""); err == nil {
+		settings.Profiles = slices.DeleteFunc(slices.Clone(settings.Profiles), func(p config.RequiredProfile) bool { return !slices.Contains(head.Profiles, p) })
+		settings.caveat = "The base requires two modules with one profile id, and this change repairs that. Those that it keeps were applied."
+	}
+	return settings
+}
+
+// checkDigests gives an error signal to a change that edits or deletes a required file of the repository, and leaves its digest behind.
+func checkDigests(ctx context.Context, change *evidence.Change, required []config.RequiredProfile) (signals []report.Signal) {
+	for _, module := range required {
+		name := path.Clean(module.Source)
+		i := slices.IndexFunc(change.Files, func(f evidence.File) bool { return f.Path == name || f.Status == report.Renamed && f.OldPath == name })
+		if i < 0 {
+			continue
+		}
+		content, err := change.Commits().ReadAt(ctx, change.HeadSHA, name)
+		// A snapshot's stand-in does not tell the digest, and Git LFS's pointer holds it.
+		_, isStandIn := git.Blob{Text: string(content)}.StandIn()
+		if err == nil && !isStandIn && digest.Bytes(content) != module.SHA256 && !bytes.Contains(content, []byte(module.SHA256)) {
+			signals = append(signals, report.Signal{
+				RuleID: "broken-settings", Level: report.Error, Path: change.Files[i].Path, Side: report.Head,
+				Message: fmt.Sprintf("%s requires %s with another digest, so once this is merged, nobody can sync it. "+
+					"Run `qa-orch profile add %[2]s`, or remove the entry.", config.RepositoryFile, name),
+			})
+		}
+	}
+	return signals
+}
+
 // profileSettings are the base's. Where those do not fit the profiles, only a change that repairs them can be reviewed.
 func (g *gathering) profileSettings(ctx context.Context, change *evidence.Change, set *catalog.Set) (map[string]json.RawMessage, error) {
 	misfit := set.CheckSettings(g.settings.Settings, g.reviewablePaths())
@@ -95,7 +131,7 @@ func (g *gathering) profileSettings(ctx context.Context, change *evidence.Change
 func (g *gathering) checkSettings(ctx context.Context, change *evidence.Change, set *catalog.Set) ([]report.Signal, error) {
 	name := touchedSettings(change)
 	if name == "" {
-		return nil, nil
+		return checkDigests(ctx, change, g.settings.Profiles), nil
 	}
 	head, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, "")
 	if err == nil && slices.ContainsFunc(config.MatchingRules(head.Rules, g.reviewablePaths()), g.awaitsMerge) {
@@ -105,7 +141,7 @@ func (g *gathering) checkSettings(ctx context.Context, change *evidence.Change, 
 		err = set.CheckSettings(head.Settings, nil)
 	}
 	if !isBroken(err) {
-		return nil, err
+		return checkDigests(ctx, change, head.Profiles), err
 	}
 	signal := report.Signal{
 		RuleID: "broken-settings", Level: report.Error, Path: name, Side: report.Head,

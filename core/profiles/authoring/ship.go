@@ -91,6 +91,10 @@ func Add(ctx context.Context, c *catalog.Catalog, dir string, from catalog.Origi
 		hasID := func(p catalog.Profile) bool { return p.ID == profiles[0].ID && !p.IsRuleset() }
 		return old.SHA256 == entry.SHA256 || withoutTag(old.Source) == withoutTag(entry.Source) || slices.ContainsFunc(c.Intact(old.SHA256), hasID)
 	})
+	if err == nil {
+		settings, _ := config.ParseRepository(config.RepositoryFile, []byte(after)) // Its other faults are a review's to report.
+		err = c.Clash(settings.Profiles)
+	}
 	if err == nil && before == nil {
 		err = os.WriteFile(path, []byte(after), 0o644)
 	} else if err == nil {

@@ -71,10 +71,7 @@ func Sync(ctx context.Context, c *catalog.Catalog, options SyncOptions) (Synced,
 	if len(missing) == 0 {
 		return synced, nil
 	}
-	if synced.Installed, err = c.Sync(ctx, missing...); err != nil {
-		return Synced{}, err
-	}
-	_, _, err = c.For(required)
+	synced.Installed, err = c.Sync(ctx, missing...)
 	return synced, err
 }
 

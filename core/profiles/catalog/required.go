@@ -58,9 +58,30 @@ func (c *Catalog) offered(sha256 string) []Profile {
 	return slices.Clone(m.profiles)
 }
 
+// Clash refuses two modules that offer one id. It passes over those that are not at hand.
+func (c *Catalog) Clash(modules []config.RequiredProfile) error {
+	if len(modules) < 2 {
+		return nil
+	}
+	owners := map[string]config.RequiredProfile{}
+	for _, module := range modules {
+		for _, profile := range c.offered(module.SHA256) {
+			if other, taken := owners[profile.ID]; taken && other.SHA256 != module.SHA256 {
+				return fault.Errorf("%s cannot require both %s and %s, as both have the profile id %s; keep one, or ship the other under another name",
+					config.RepositoryFile, other.Source, module.Source, profile.ID)
+			}
+			owners[profile.ID] = module
+		}
+	}
+	return nil
+}
+
 // For returns the set for a repository: Current with the profiles that it requires, which take the place of any
 // installed ones of the same ids. Those are returned too. One that is neither synced nor installed is bad input.
 func (c *Catalog) For(modules []config.RequiredProfile) (set *Set, required []Profile, err error) {
+	if err := c.Clash(modules); err != nil {
+		return nil, nil, err
+	}
 	for _, want := range modules {
 		profiles := c.offered(want.SHA256)
 		if profiles == nil {
@@ -68,10 +89,8 @@ func (c *Catalog) For(modules []config.RequiredProfile) (set *Set, required []Pr
 				config.RepositoryFile, want.Source, want.SHA256)
 		}
 		for _, profile := range profiles {
-			if other, found := find(required, profile.ID); !found {
+			if _, found := find(required, profile.ID); !found {
 				required = append(required, profile)
-			} else if other.SHA256 != profile.SHA256 {
-				return nil, nil, fault.Errorf("%s requires two modules with the profile id %s; keep one of them", config.RepositoryFile, profile.ID)
 			}
 		}
 	}
