@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "ef3a2575f02fc685c058185259b4580aa9032a45925229d662c73975a44407e9"
+const SHA256 = "796935c34b248c26543f3e33badb201e926b413d07364f4ce6e4165d4d7e9e5d"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

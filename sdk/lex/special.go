@@ -55,8 +55,8 @@ func (l *lexer) expectsValue(i int) bool {
 }
 
 type heredoc struct {
-	name string
-	hole string
+	name  string
+	quote Quote
 }
 
 // heredocOpening reads <<NAME, <<~NAME or <<-'NAME', and leaves the body for the next line.
@@ -69,9 +69,9 @@ func (l *lexer) heredocOpening(start int) int {
 	if !l.PercentLiterals { // The shell allows a space here, where Ruby would append.
 		name = strings.TrimLeft(name, " ")
 	}
-	doc := heredoc{hole: l.Quotes[0].Hole}
+	doc := heredoc{quote: Quote{Hole: l.Quotes[0].Hole, BareHoles: l.Quotes[0].BareHoles, Reach: ManyLines}}
 	if strings.HasPrefix(name, "'") {
-		doc.hole = ""
+		doc.quote = Quote{Reach: ManyLines}
 	}
 	isPlain := len(name) == len(marker) || marker[0] == ' '
 	quoted := strings.TrimLeft(name, `'"`)
@@ -94,7 +94,7 @@ func (l *lexer) heredocBodies(i int) int {
 		for end < len(l.text) && strings.Trim(l.text[end:l.lineEnd(end)], around) != doc.name {
 			end = min(l.lineEnd(end)+1, len(l.text))
 		}
-		end = l.literal(i, i, end, Quote{Hole: doc.hole, Reach: ManyLines})
+		end = l.literal(i, i, end, doc.quote)
 		i = min(l.find(end, doc.name)+len(doc.name), len(l.text))
 		l.fill(end, i, Filler)
 	}

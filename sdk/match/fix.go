@@ -27,6 +27,9 @@ func (f Found) Fix(template string) ([]report.Edit, error) {
 	source, start := f.Source(), f.Start()
 	end := start + len(strings.TrimRight(source[start:f.attempt.end], "\r\n"))
 	isWhole := strings.Trim(source[end:max(end, f.End())], "; \r\n") == ""
+	if !isWhole && f.Kind() == "comparison_operator" { // In a < b < c, b serves twice.
+		return nil, errors.New("the match is only the start of a chain of comparisons")
+	}
 	if template == "" && isWhole {
 		end = withSeparator(f.Node, end)
 	}

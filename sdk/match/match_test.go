@@ -151,3 +151,13 @@ func FuzzGoTree(f *testing.F) {
 		_, _ = find(t, "go", "("+code+")", code)
 	})
 }
+
+func TestTheStartOfAChainOfComparisonsTakesNoFix(t *testing.T) {
+	found, err := find(t, "python", "$A < $B", "a < b < c\n")
+	if err != nil || len(found) != 1 {
+		t.Fatalf("got %d matches and %v, want one", len(found), err)
+	}
+	if edits, err := found[0].Fix("$B > $A"); err == nil {
+		t.Errorf("got the fix %q", edits[0].Text)
+	}
+}

@@ -40,15 +40,22 @@ const (
 )
 
 // again matches a release of $P that the same statement comes before, alone or in an if that carries on.
+// $OWNER is the variable that $P starts with: whatever may change that may change $P.
 func again(release node, statement string) *node {
-	renews := node{Any: []node{{Pattern: "$P = $_"}, {Pattern: "&$P"}, {Kind: "init_declarator", Has: &node{Pattern: "$P"}}}}
-	leaves := node{Any: []node{{Regex: `^(return|goto|break|continue|throw|\w*exit|abort)$`}, {Kind: "statement_identifier"}}}
-	parts := &node{Any: []node{renews, leaves}}
-	release.Has = &node{Pattern: "$P", Any: []node{{Kind: "identifier"}, {Kind: "field_expression"}}}
+	owner := node{Pattern: "$OWNER", Any: []node{{Kind: "identifier"}, {Regex: `^this$`}}}
+	isOwner := node{Pattern: "$OWNER", StopBy: "neighbor"}
+	renews := node{Any: []node{
+		{Pattern: "$P = $_"}, {Pattern: "&$P"}, {Pattern: "$OWNER = $_"}, {Pattern: "&$OWNER"},
+		{Kind: "init_declarator", Has: &node{Pattern: "$P"}}, {Kind: "update_expression", Has: &isOwner},
+	}}
+	lends := node{Kind: "argument_list", Has: &isOwner, Not: &node{Has: &node{Pattern: "$P", StopBy: "neighbor"}}}
+	leaves := node{Regex: `^(return|goto|break|continue|throw|\w*exit|abort)\b`}
+	parts := &node{Any: []node{renews, leaves, {Kind: "statement_identifier"}}}
+	release.All = []node{{Has: &node{Pattern: "$P", Any: []node{owner, {Kind: "field_expression", Has: &owner}}}}}
 	inBlock := &node{StopBy: "neighbor", Any: []node{{Kind: "compound_statement"}, {Kind: "case_statement"}}}
 	release.Inside = &node{Inside: inBlock, Not: &node{Has: &renews}, Until: &node{Kind: "function_definition"}, Follows: &node{
 		Any:   []node{{Pattern: statement}, {Kind: "if_statement", Has: &node{Pattern: statement}, Not: &node{Has: parts}}},
-		Until: &node{Any: []node{{Has: &renews}, {Kind: "labeled_statement"}}},
+		Until: &node{Any: []node{{Has: &renews}, {Has: &lends}, leaves, {Kind: "labeled_statement"}}},
 	}}
 	return &release
 }
