@@ -86,7 +86,7 @@ var contexts paging.Long
 
 // get returns a session's view, or a page of one of its parts. While a group is open, its reports are held back.
 func (h host) get(ctx context.Context, request getRequest) (any, error) {
-	view, s, err := h.viewOf(func() (session.Session, error) { return h.Sessions.Load(ctx, request.RunID) })
+	s, err := h.Sessions.Load(ctx, request.RunID)
 	if err != nil && h.Team != nil {
 		if shared, teamErr := sharedReview(ctx, h.Team, sharedRequest{request.RunID, request.Cursor}); teamErr == nil {
 			return shared, nil
@@ -112,8 +112,9 @@ func (h host) get(ctx context.Context, request getRequest) (any, error) {
 		return paging.Of(slices.Concat(record.Open(), record.DismissedFindings, record.Resolved), request.Cursor)
 	case "audit":
 		return paging.Of(s.Audit, request.Cursor)
-	default:
-		return view, nil
+	default: // Making the view takes time with the size of the change, so no page of a part does.
+		view, _, err := h.viewOf(func() (session.Session, error) { return s, nil })
+		return view, err
 	}
 }
 

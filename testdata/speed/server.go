@@ -131,9 +131,9 @@ func (s *server) everyTool() []timing {
 	s.call("advance_qa_orchestration", `RUN,"completed_step":"triage","selected_profile":"code_reviewer"`)
 	s.time("read_qa_evidence (every page)", runs, s.readAll)
 	s.time("read_qa_evidence (search)", runs, func() { s.call("read_qa_evidence", fmt.Sprintf(`RUN,"search":"of%d("`, rand.IntN(5000))) })
-	for _, kind := range []string{"def", "uses"} {
-		s.time("read_qa_evidence ("+kind+":)", runs, func() {
-			s.call("read_qa_evidence", fmt.Sprintf(`RUN,"refs":["%s:price1of%d"]`, kind, 3+rand.IntN(4000)))
+	for _, ref := range []string{"def:price1of%d", "uses:price1of%d", "def:prize1of%d"} { // The last is misspelt.
+		s.time("read_qa_evidence ("+strings.TrimSuffix(ref, "1of%d")+")", runs, func() {
+			s.call("read_qa_evidence", fmt.Sprintf(`RUN,"refs":["`+ref+`"]`, 3+rand.IntN(900))) // These files are among those searched at both sizes.
 		})
 	}
 	repeat(1, "advance_qa_orchestration", fmt.Sprintf(`RUN,"completed_step":"primary_review","risk_signals":{},"skip_synthesis":true,`+
