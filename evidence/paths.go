@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -59,7 +60,7 @@ func (p Pin) Selects() func(path string) bool {
 	for _, name := range p.Paths {
 		named[name] = true
 		// What is no valid glob can still be a file's name.
-		if set, err := glob.Compile([]string{name}); err == nil && strings.ContainsAny(name, "*?[{") {
+		if set, err := glob.Compile([]string{name}); err == nil && isGlob(name) {
 			globs = append(globs, set)
 		}
 	}
@@ -73,21 +74,52 @@ func (p Pin) Selects() func(path string) bool {
 	}
 }
 
-// checkPaths refuses a narrowing that names nothing in either commit, for that is a slip and not a clean change.
-func (r *Range) checkPaths(ctx context.Context) error {
-	var known []string
+// knownPaths lists the files of both commits.
+func (r *Range) knownPaths(ctx context.Context) (known []string, err error) {
 	for _, side := range []report.Side{report.Head, report.Base} {
 		files, err := r.tree(ctx, side)
 		if err != nil {
-			return err
+			return nil, err
 		}
 		known = append(known, files.paths()...)
 	}
+	return known, nil
+}
+
+// checkPaths refuses a narrowing that names nothing in either commit, for that is a slip and not a clean change.
+func (r *Range) checkPaths(ctx context.Context) error {
+	known, err := r.knownPaths(ctx)
 	if len(known) == 0 || slices.ContainsFunc(known, r.Selects()) {
-		return nil
+		return err
 	}
 	return fault.Errorf("paths %q match no file in either version; the nearest is %s", r.Paths, nearestPath(r.Paths[0], known))
 }
+
+// StrayPaths warns of each file or folder among several paths that neither commit has. A glob may well match nothing.
+func (c *Change) StrayPaths(ctx context.Context) (warnings []string, err error) {
+	unseen := slices.DeleteFunc(slices.Clone(c.Paths), func(name string) bool {
+		_, isChanged := c.File(name)
+		return isChanged || name == "." || isGlob(name)
+	})
+	if len(c.Paths) < 2 || len(unseen) == 0 {
+		return nil, nil
+	}
+	known, err := c.commits.knownPaths(ctx)
+	present := map[string]bool{".": true}
+	for _, name := range known {
+		for ; !present[name]; name = path.Dir(name) {
+			present[name] = true
+		}
+	}
+	for _, name := range unseen {
+		if !present[name] {
+			warnings = append(warnings, fmt.Sprintf("The path %q names no file in either version, so nothing was looked at there.", name))
+		}
+	}
+	return warnings, err
+}
+
+func isGlob(name string) bool { return strings.ContainsAny(name, "*?[{") }
 
 // nearestPath compares only the paths that end in the same name, if there are any, since a wrong folder is the usual slip.
 func nearestPath(name string, known []string) string {

@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "796935c34b248c26543f3e33badb201e926b413d07364f4ce6e4165d4d7e9e5d"
+const SHA256 = "e2accbc26929974811996763897abc45761e8e4b6fc20eab14477818e095d906"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -139,6 +139,8 @@ func (g *gathering) checkSettings(ctx context.Context, change *evidence.Change, 
 	}
 	if err == nil && slices.Equal(head.Profiles, g.settings.Profiles) { // The schemas of other modules are not at hand.
 		err = set.CheckSettings(head.Settings, nil)
+	} else if err == nil {
+		err = g.from.Catalog.Clash(head.Profiles)
 	}
 	if !isBroken(err) {
 		return checkDigests(ctx, change, head.Profiles), err

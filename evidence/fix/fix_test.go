@@ -54,6 +54,10 @@ func rewrite(t *testing.T, path, pattern, template, code string) (fixed string, 
 // Each row is an extension, a pattern, a fix, some code, what becomes of it, and perhaps why not more.
 func TestRewrites(t *testing.T) {
 	for _, row := range [][6]string{
+		{"js", `show($A)`, "`${$A}`.trim()", "const a = b\nshow(c)\n", "const a = b\nshow(c)\n", "around it"},
+		{"js", `each($A, $F)`, `[$A].forEach($F)`, "const a = b\neach(c, f)\n", "const a = b\neach(c, f)\n", "around it"},
+		{"js", `wrap($A)`, `[$A]`, "const a = b\nwrap(c)\n", "const a = b\nwrap(c)\n", "around it"},
+		{"js", `each($A, $F)`, `[$A].forEach($F)`, "const a = b;\neach(c, f)\n", "const a = b;\n[c].forEach(f)\n"},
 		// Layout.
 		{"go", `f($A, $$$B)`, `g($$$B, $A)`, "x := f(1, 2,\r\n3) // c\r\n", "x := g(2,\r\n3, 1) // c\r\n"},
 		{"go", `f()`, "g()\n\nh()\n", "{\r\n\tf()\r\n}", "{\r\n\tg()\r\n\r\n\th()\r\n}"},

@@ -88,7 +88,7 @@ func (t trial) try(wrapped uint32) (text string, cost int) {
 	}
 	for _, p := range parts {
 		p.Start, p.End = len(t.before)+p.Start, len(t.before)+p.End
-		if rest := len(now.root.Source()) - p.End; p.Replaces && swallows(t.was.root, now.root, rest) {
+		if rest := len(now.root.Source()) - p.End; p.Replaces && (swallows(t.was.root, now.root, rest) || joins(t.was.root, now.root, p.Start)) {
 			cost += misreadCost
 		}
 		cost += costOf(now.root, p)
@@ -118,7 +118,7 @@ func costOf(root tree.Node, p report.Part) int {
 	case isText(holder):
 		return 0
 	case start < p.Start || end > p.End || slices.ContainsFunc(children, isAcross),
-		own[0].Kind() == "(" && strings.HasPrefix(opens, "argument") && holder.Kind() != p.Kind: // The line before it is called.
+		own[0].Kind() == "(" && strings.HasPrefix(opens, "argument") && holder.Kind() != p.Kind: // What stands before it is called.
 		return misreadCost
 	case isAcross(holder) && (!p.Replaces || slices.ContainsFunc(children, isOperator)):
 		return doubtCost
@@ -151,14 +151,30 @@ func swallows(was, now tree.Node, bytes int) bool {
 	first := func(root tree.Node) (fromEnd, depth int) {
 		size := len(root.Source())
 		if rest := tokens(root, size-bytes, size); len(rest) > 0 {
-			n := rest[0]
-			for fromEnd = size - n.End(); n.Exists(); n = n.Parent() {
-				depth++
-			}
+			return size - rest[0].End(), depthOf(rest[0])
 		}
-		return fromEnd, depth
+		return 0, 0
 	}
 	wasAt, wasDepth := first(was)
 	at, depth := first(now)
 	return at != wasAt || depth > wasDepth || depth == 0 && wasDepth > 0
+}
+
+// joins says whether the code from an offset on now continues the statement before it, as one
+// does that starts with a bracket or a backtick after a line with no semicolon.
+func joins(was, now tree.Node, offset int) bool {
+	last := func(root tree.Node) int {
+		if before := tokens(root, 0, min(offset, len(root.Source()))); len(before) > 0 {
+			return depthOf(before[len(before)-1])
+		}
+		return 0
+	}
+	return last(now) > last(was)
+}
+
+func depthOf(n tree.Node) (depth int) {
+	for ; n.Exists(); n = n.Parent() {
+		depth++
+	}
+	return depth
 }

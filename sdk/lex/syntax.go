@@ -23,6 +23,8 @@ type Syntax struct {
 	Characters bool
 	// Markup is text among the code, where an apostrophe inside a word opens no string.
 	Markup bool
+	// CaselessCalls mean the same in capitals, as PHP's do.
+	CaselessCalls bool
 	// Template files start as text, inside their first quote.
 	Template bool
 }

@@ -66,8 +66,9 @@ func Scan(ctx context.Context, c *catalog.Catalog, request ScanRequest) (*Scanne
 	if err != nil {
 		return nil, err
 	}
-	s := scanner{catalog: c, rules: rules, Scanned: Scanned{Matches: []Match{}, Warnings: config.FutileGlobs(rules)}}
-	if err := s.scan(ctx, change); err != nil {
+	stray, err := change.StrayPaths(ctx)
+	s := scanner{catalog: c, rules: rules, Scanned: Scanned{Matches: []Match{}, Warnings: append(stray, config.FutileGlobs(rules)...)}}
+	if err := cmp.Or(err, s.scan(ctx, change)); err != nil {
 		return nil, err
 	}
 	if s.Files == 0 {

@@ -91,7 +91,23 @@ func (x *excerpt) lex(syntax *lex.Syntax, text string) *excerpt {
 	} else {
 		x.Source = syntax.Fragment(text)
 	}
+	if syntax.CaselessCalls {
+		x.lowerCalls()
+	}
 	return x
+}
+
+// lowerCalls spells each name that arguments follow as the patterns do.
+func (x *excerpt) lowerCalls() {
+	text, code := []byte(x.Text), []byte(x.Code)
+	for at, word := range lex.Words(x.Code) {
+		after, lower := strings.TrimLeft(x.Code[at+len(word):], " "), strings.ToLower(word)
+		if lower != word && len(lower) == len(word) && hasPrefix(after, "(", "'", `"`, "$") && !strings.HasSuffix(x.Code[:at], "$") {
+			copy(text[at:], lower)
+			copy(code[at:], lower)
+		}
+	}
+	x.Text, x.Code = string(text), string(code)
 }
 
 // nearsChange says whether a match that starts on the line could reach one that the change touched.
