@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"cmp"
 	"context"
 	"embed"
 	"net/http"
@@ -74,7 +75,7 @@ func (t teamTools) Failing(ctx context.Context, request testhistory.FailingReque
 		return nil, err
 	}
 	for _, project := range found.Projects {
-		request.Checkout = &testhistory.Checkout{Branch: project.DefaultBranch}
+		request.Checkout = &testhistory.Checkout{Branch: cmp.Or(testhistory.BranchName(request.Branch), project.DefaultBranch)}
 		if request.Branch == "" && request.Commit == "" {
 			request.Branch = project.DefaultBranch
 		}

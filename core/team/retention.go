@@ -13,7 +13,7 @@ import (
 const checkpointLife = 30 * 24 * time.Hour
 
 // Sweep removes expired checkpoints and, if retain is set, the runs, reviews and audit events that are older.
-// Each cycle keeps its latest runs whatever their age. Replicas may sweep at once.
+// Each cycle keeps its latest runs, and the default branch's, whatever their age. Replicas may sweep at once.
 func (s Service) Sweep(ctx context.Context, now time.Time, retain time.Duration) error {
 	caller := Operator("retention")
 	ctx = WithCaller(ctx, caller)
@@ -26,7 +26,7 @@ func (s Service) Sweep(ctx context.Context, now time.Time, retain time.Duration)
 		db := &journal{Store: s.Store, caller: caller, project: project.Name, action: "expire"}
 		if retain > 0 {
 			scope := testhistory.CycleScope{Scope: testhistory.Scope{Project: project.Name}}
-			_, pruneErr := newRecords(db).Prune(ctx, testhistory.PruneRequest{CycleScope: scope, OlderThan: retain, Keep: testhistory.DefaultWindow})
+			_, pruneErr := newRecords(db).Prune(ctx, testhistory.PruneRequest{CycleScope: scope, OlderThan: retain, Keep: testhistory.DefaultWindow, KeepBranch: project.DefaultBranch})
 			err = errors.Join(err, pruneErr)
 		}
 		err = errors.Join(err, db.update(ctx, func(tx *store.Tx) error {

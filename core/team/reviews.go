@@ -82,7 +82,7 @@ func (s SharedReview) Parse() (*review.Review, error) {
 }
 
 func (s *ReviewSummary) count(r *review.Review) {
-	s.RunID, s.CreatedAt, s.Decided, s.Cost, s.Findings = r.RunID, r.CreatedAt, r.DecidedBy != "", r.Cost(), len(r.Open())
+	s.RunID, s.CreatedAt, s.Decided, s.Cost, s.Findings = r.RunID, r.CreatedAt, r.DecidedBy != "", r.Cost(), len(r.Findings)+len(r.Unsettled)
 	s.Open, s.DismissedRules, s.DismissedProfiles = map[review.Severity]int{}, map[string][]string{}, map[string][]string{}
 	const mostListed = 5
 	open := slices.Concat(r.Findings, r.Unsettled)

@@ -131,7 +131,9 @@ func (t *trial) choose(rs runs, request FailingRequest) (runs, error) {
 		}
 		return found.ownOrTrusted(at.Branch), nil
 	case request.Branch != "" || at.Commit == "":
-		rs = rs.ownOrTrusted(at.Branch)
+		if rs = rs.ownOrTrusted(at.Branch); request.Branch != "" {
+			rs = rs.upToCI(t.lineage.upFrom(at.Commit))
+		}
 		if latest := rs.latest(); latest.Commit != at.Commit && t.lineage.upFrom(at.Commit)(latest) {
 			t.tellStale(latest)
 		}

@@ -32,7 +32,16 @@ func (rs runs) onBranch(branch string) runs {
 		rs = committed
 	}
 	branch = rs.latest().Branch
-	return rs.where(func(r *run) bool { return r.Branch == branch })
+	return rs.where(func(r *run) bool { return r.Branch == branch }).upToCI(func(*run) bool { return false })
+}
+
+// upToCI drops a base branch's runs of commits after the CI's latest, as a laptop may never push those. The asker's own stay.
+func (rs runs) upToCI(isOwn func(*run) bool) runs {
+	ci := rs.where(func(r *run) bool { return r.Job != "" || r.Pipeline != "" }).latest()
+	if ci == nil || ci.Commit == "" {
+		return rs
+	}
+	return rs.where(func(r *run) bool { return r.position() <= ci.position() || r.isOnBranch() || isOwn(r) })
 }
 
 // Standing says of each cycle whether the branch is red, and since when.

@@ -16,6 +16,8 @@ type PruneRequest struct {
 	OlderThan time.Duration `json:"older_than,omitempty"`
 	Keep      int           `json:"keep,omitempty"`
 	DryRun    bool          `json:"dry_run,omitempty"`
+	// KeepBranch, if set, keeps as many runs of its own, however many other branches have had since.
+	KeepBranch string `json:"-"`
 }
 
 // Pruned counts runs.
@@ -40,8 +42,9 @@ func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, erro
 		chosen, err := all.having("cycle", request.Cycle, cycleOf)
 		for _, name := range chosen.names(cycleOf) {
 			cycle := chosen.inCycle(name)
-			count := len(cycle[:max(0, len(cycle)-request.Keep)].where(func(r *run) bool { return request.OlderThan == 0 || r.CreatedAt.Before(oldest) }))
-			removed, kept := cycle.splitAt(count)
+			young := cycle.where(func(r *run) bool { return request.OlderThan > 0 && !r.CreatedAt.Before(oldest) })
+			ofBranch := cycle.where(func(r *run) bool { return request.KeepBranch != "" && r.Branch == request.KeepBranch })
+			removed, kept := cycle.split(slices.Concat(young, cycle.last(request.Keep), ofBranch.last(request.Keep)))
 			result.Removed, result.Kept = result.Removed+len(removed), result.Kept+len(kept)
 			if len(removed) > 0 && !request.DryRun {
 				for _, h := range removed.imports() {
@@ -55,9 +58,9 @@ func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, erro
 	return result, err
 }
 
-// splitAt removes the first runs, but for the failed ones without which code that keeps a run would no longer fail.
-func (rs runs) splitAt(count int) (removed, kept runs) {
-	isKept := lists.Set(rs[count:])
+// split removes the runs that are not wanted, but for the failed ones without which code that keeps a run would no longer fail.
+func (rs runs) split(wanted runs) (removed, kept runs) {
+	isKept := lists.Set(wanted)
 	fails := func(some runs) bool { return slices.ContainsFunc(some.byEnvironment(), (*run).hasFailed) }
 	for _, ofCode := range lists.GroupBy(rs, func(r *run) [2]string { return [2]string{r.Branch, r.code()} }) {
 		if left := ofCode.where(func(r *run) bool { return isKept[r] }); len(left) > 0 && len(left) < len(ofCode) && fails(ofCode) && !fails(left) {

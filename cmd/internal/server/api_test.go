@@ -65,6 +65,8 @@ func TestMCP(t *testing.T) {
 	contains(t, call(viewer, "mark_failure_cause", `{"message": "got 7 <b>", "cause": "other"}`), "!matches")
 	contains(t, call(viewer, "failing_tests", "{}"), "test_tax", "test_bug", "!selector")
 	contains(t, call(viewer, "failing_tests", `{"paths": ["cart.py"]}`), "no files can be read here")
+	s.client(repo, s.token("contributor")).send(0, "", "--branch", "theirs")
+	contains(t, call(viewer, "failing_tests", `{"branch": "theirs"}`), `"gate":"passed"`)
 	contains(t, call(viewer, "list_projects", "{}"), shop)
 	contains(t, call(viewer, "list_reviews", "{}"), reviewed.RunID)
 	contains(t, call(viewer, "get_review", `{"run_id": "`+reviewed.RunID+`"}`), reviewed.Findings[0].Fingerprint)

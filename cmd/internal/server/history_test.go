@@ -116,8 +116,9 @@ func TestRetention(t *testing.T) {
 	s, repo := serve(t), newShop(t)
 	token := s.token("writer")
 	ci := s.client(repo, token)
+	ci.send(0, "test_tax", "--time", "2019-01-01")
 	for day := range testhistory.DefaultWindow + 2 {
-		ci.send(0, "", "--time", time.Date(2020, 1, 1+day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly))
+		ci.send(0, "", "--branch", "topic", "--time", time.Date(2020, 1, 1+day, 0, 0, 0, 0, time.UTC).Format(time.DateOnly))
 	}
 	ci.run(0, "review", "--uncommitted")
 	const checkpoint = `{"project": "` + shop + `", "key": "k"`
@@ -137,9 +138,10 @@ func TestRetention(t *testing.T) {
 	sweep(11, 10)
 	contains(t, s.expect(200, token, "POST /api/v1/reviews/list", "{}").body, "!qar-")
 	contains(t, s.run(0, "serve", "audit").stdout, "retention", "!tests/import", "!token/create")
-	if after := ci.runs().Total; before != testhistory.DefaultWindow+2 || after != testhistory.DefaultWindow {
+	if after := ci.runs().Total; before != testhistory.DefaultWindow+3 || after != testhistory.DefaultWindow+1 {
 		t.Errorf("%d runs became %d", before, after)
 	}
+	contains(t, s.expect(200, token, "GET /", "").body, "1 of 1 project red")
 }
 
 func TestAStopLetsARequestFinish(t *testing.T) {

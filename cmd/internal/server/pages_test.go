@@ -83,6 +83,20 @@ func TestThePagesAgreeWithTheGate(t *testing.T) {
 	contains(t, page("/"), "1 project with results missing")
 }
 
+func TestAnUnpushedCommitHidesNoFailure(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	m := s.client(repo, token)
+	m.send(0, "test_tax", "--job", "unit")
+	repo.Commit(testkit.Files{"a": "1"})
+	m.send(0, "")
+	contains(t, s.expect(200, token, "GET /", "").body, "1 of 1 project red")
+	m.run(0, "tests", "failing", "--branch", "main")
+	repo.Git("reset", "-q", "--hard", "HEAD~")
+	m.run(1, "tests", "failing", "--branch", "main")
+}
+
 // A server remembers what it has read, and a prune renumbers the tests.
 func TestReplicasAnswerAlikeAfterAPrune(t *testing.T) {
 	t.Parallel()

@@ -76,3 +76,20 @@ func TestReviewsAreShared(t *testing.T) {
 	s.client(repo, s.token("admin")).run(0, "reviews", "delete", first.RunID)
 	laptop.run(2, "reviews", "show", first.RunID)
 }
+
+func TestAnUnverifiedCandidateIsListedAlikeEverywhere(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	model := modeltest.NewServer(t, func(request modeltest.Request) modeltest.Reply {
+		if reply := modeltest.Reviewer(request); !strings.Contains(reply.Text, `"verdict"`) {
+			return reply
+		}
+		return modeltest.Reply{Text: "No verdict."}
+	})
+	plant(repo)
+	runner := s.client(repo, s.token("writer"))
+	contains(t, runner.run(3, "review", "--executor", "openai", "--base-url", model.URL+"/v1", "--model", "scripted").stdout, "1 unverified candidate")
+	if got, want := s.client(repo, s.token("viewer")).run(0, "reviews", "list"), runner.run(0, "reviews", "list"); got != want {
+		t.Errorf("got %s, want %s", got, want)
+	}
+}
