@@ -135,7 +135,11 @@ func isStandIn(n name, text string) bool {
 	case pointer().MatchString(text) && !hasRandomPart(text) && (strings.Contains(text, "://") || !strings.ContainsAny(text, "%?=+#") && (breaks(text) < 2 || isWordy(text))):
 		return true
 	}
-	if rest, isTemplate := withoutReferences(text); isTemplate && !isOpaque(rest) && !strings.ContainsAny(rest, "0123456789!#$%^*~<>[]{}|+&") && (len(rest) < 8 || isWordy(rest)) {
+	rest, isTemplate := withoutReferences(text)
+	if isTemplate && len(rest) < shortestValue && strings.Contains(text, "${") {
+		return true
+	}
+	if isTemplate && !isOpaque(rest) && !strings.ContainsAny(rest, "0123456789!#$%^*~<>[]{}|+&") && (len(rest) < 8 || isWordy(rest)) {
 		return true
 	}
 	return speaksOf(n, text)

@@ -174,7 +174,11 @@ func (s *scan) heads(at int) string {
 		return firstLine(s.after(below))
 	}
 	isAlone := strings.Trim(lead, " \t\"'`-#/*") == ""
-	for above := s.text[max(0, at-len(lead)-nearby) : at-len(lead)]; above != ""; {
+	above := s.text[max(0, at-len(lead)-nearby) : at-len(lead)]
+	if len(above) == nearby { // The end of a line would pass for one that is not indented.
+		_, above, _ = strings.Cut(above, "\n")
+	}
+	for above != "" {
 		above = strings.TrimRight(above, " \t\r\n`")
 		line := above[strings.LastIndexByte(above, '\n')+1:]
 		if above = above[:len(above)-len(line)]; indent(line) < indent(lead) && (s.style != code || !strings.HasSuffix(line, ") {")) || isAlone && strings.HasSuffix(line, ":") {
@@ -255,7 +259,8 @@ func (s *scan) randomRuns(from, to int) (found bool) {
 		first, last := s.runStart(start, isInToken), s.runEnd(end, isInToken)
 		// A commit, or an image.
 		isAddress := isHexKey && start > 0 && (s.text[start-1] == '@' || s.text[start-1] == '/' && (len(run) == 40 || strings.HasPrefix(s.after(end), "/")))
-		if found, end = true, last; !isAddress && !isAlphabet(run) && !s.isDigest(from) && !s.isWrapped(first, last) && !extension().MatchString(s.after(last)) {
+		isCall := s.style == code && strings.HasPrefix(s.after(last), "(") && strings.HasSuffix(s.text[:first], "(")
+		if found, end = true, last; !isAddress && !isCall && !isAlphabet(run) && !s.isDigest(from) && !s.isWrapped(first, last) && !extension().MatchString(s.after(last)) {
 			s.add(s.pastLead(first, start), s.runEnd(last, func(c byte) bool { return c == '=' }), unaccused)
 		}
 	}

@@ -150,12 +150,22 @@ func TestReferencesAndPlaceholdersAreLeftAlone(t *testing.T) {
 			`const tokenHeader = "X-Auth-Token"`, `passwordEnv := "DB_PASSWORD"`, `log.Print("the token is expired", "user", name)`,
 		},
 		"a.py":  {"connect(password=password, token=tok)", `token = f"{prefix}-{suffix}"`, `password = getpass("Password: ")`, `ACCESS_TOKEN = "access_token"`},
+		"a.ts":  {"tokenRegexp = new RegExp(`^${TOKEN_STRINGS}$`)", "`::${format(convertIPv4MappedIPv6ToIPv4(ip))}`"},
 		"a.log": {"invalid token: expired", "open assets/index-" + random + ".js"},
 	} {
 		for _, text := range lines {
 			if got := secret.MaskFile(file, text); got != text {
 				t.Errorf("%s: %s\nbecame %s", file, text, got)
 			}
+		}
+	}
+}
+
+func TestAFarSiblingIsNoHeading(t *testing.T) {
+	for padding := range 40 {
+		text := "require (\n" + strings.Repeat("\tshop.io/auth v1.0.0\n", 40) + "\tshop.io/" + strings.Repeat("a", padding) + " v1.0.0\n\tshop.io/edwards25519 v1.1.0\n)\n"
+		if got := secret.MaskFile("go.mod", text); got != text {
+			t.Fatalf("got %q", got)
 		}
 	}
 }
