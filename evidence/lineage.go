@@ -71,4 +71,5 @@ func Checkout(ctx context.Context, dir string) (repository, branch string, err e
 	return nameOf(repo), branch, err
 }
 
-func nameOf(repo *git.Repo) string { return cmp.Or(repo.Origin(), repo.WorkTree, repo.CommonDir) }
+// nameOf is the same in all of a repository's work trees.
+func nameOf(repo *git.Repo) string { return cmp.Or(repo.Origin(), repo.MainFolder()) }

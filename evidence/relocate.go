@@ -13,6 +13,7 @@ import (
 
 // FindQuote looks in this change for the code that an earlier review's location quoted, and follows renames.
 // The code stands as long as the site's faulty line is in its declaration, whatever its layout or comment, or has moved to another file.
+// Failing that, another added line of a short quote stands for it.
 // An equal line that stood there already is not that line.
 // A quote of removed code counts as present while the change still removes it.
 // Where nothing can be said, as of a file that can no longer be read, the error is bad input.
@@ -34,6 +35,7 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Si
 	case !exists:
 		paths = c.newNames(side, earlier.Path)
 	}
+	var rest []report.Location
 	for _, path := range paths {
 		source, err := c.Read(ctx, side, path)
 		if err != nil && (c.mayBeSameFile(path, earlier.Path) || !errors.Is(err, fault.ErrBad)) {
@@ -46,8 +48,39 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Si
 				return location, true, nil
 			}
 		}
+		if side == report.Head && c.mayBeSameFile(path, earlier.Path) {
+			rest = append(rest, slices.DeleteFunc(source.restOf(earlier, site), func(l report.Location) bool { return !c.adds(l) })...)
+		}
 	}
-	return c.movedAway(ctx, earlier, site, paths)
+	if moved, found, err := c.movedAway(ctx, earlier, site, paths); found || err != nil || len(rest) == 0 {
+		return moved, found, err
+	}
+	return rest[0], true, nil
+}
+
+func (c *Change) adds(line report.Location) bool {
+	return changedLines(c.HunksOf(line.Path), report.Head)[line.StartLine]
+}
+
+// restOf lists where the other lines of a short quote still stand in their declaration. The fault may have been in any of them.
+func (s *Source) restOf(earlier report.Location, site Site) (locations []report.Location) {
+	file := newLookalikes(s.Path, newScopedFile(s.raw))
+	var rest []string
+	for i, line := range strings.Split(earlier.Quote, "\n") {
+		if isCode(line) && earlier.QuoteStart()+i != site.Line {
+			rest = append(rest, bareCode(line, file.commentMark))
+		}
+	}
+	if site.Line == 0 || len(rest) >= shortQuote {
+		return nil
+	}
+	keeps := file.keeps(site.Declaration)
+	for i, line := range s.Lines() {
+		if slices.Contains(rest, bareCode(line, file.commentMark)) && keeps(i+1) && !file.lines[i].declares {
+			locations = append(locations, s.quoted(i+1, quote{lines: 1}))
+		}
+	}
+	return locations
 }
 
 // standing lists where an earlier location's code is now: the whole quote before its faulty line alone, and the nearest first.

@@ -17,6 +17,9 @@ import (
 // shortQuote is the most lines of code in a quote of which each could be the one that is meant.
 const shortQuote = 3
 
+// WholeFile is the start of a location that wants a site that any edit of the file changes.
+const WholeFile = -1
+
 // Site says where a location's code stands, in terms that outlast edits elsewhere. It holds no text.
 type Site struct {
 	// Declaration is a digest of the names of the declarations around Line.
@@ -36,7 +39,7 @@ type Site struct {
 func (c *Change) Sites(ctx context.Context, locations []report.Location) ([]Site, error) {
 	inFile := map[place][]int{}
 	for i, location := range locations {
-		if at := (place{orHead(location.Side), location.Path}); location.StartLine > 0 || IsCredential(at.path) {
+		if at := (place{orHead(location.Side), location.Path}); location.StartLine != 0 || IsCredential(at.path) {
 			inFile[at] = append(inFile[at], i)
 		}
 	}
@@ -86,10 +89,11 @@ func (c *Change) findSites(ctx context.Context, locations []report.Location, inF
 			}
 		}
 	}
+	isWhole := func(n int) bool { return locations[n].StartLine <= 0 }
 	var unread []place
 	var ids []string
 	for at := range inFile {
-		if source := c.heldSource(at.side, at.path); source != nil {
+		if source := c.heldSource(at.side, at.path); source != nil && !slices.ContainsFunc(inFile[at], isWhole) {
 			visit(at, source.raw)
 		} else if entry, found, err := c.entry(ctx, at.side, at.path); err != nil {
 			return err
@@ -101,7 +105,7 @@ func (c *Change) findSites(ctx context.Context, locations []report.Location, inF
 		at := unread[i]
 		visit(at, decoded(blob.Text))
 		for _, n := range inFile[at] {
-			if locations[n].StartLine == 0 { // A whole credential file goes by its content, so that no other can take a dismissed one's place.
+			if isWhole(n) { // It goes by its content, so that no other can take a dismissed one's place.
 				sites[n].Keys = []string{digest.Bytes(at.path + c.contentDigest(blob))}
 			}
 		}

@@ -3,6 +3,7 @@ package material
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/sdk/language"
@@ -30,8 +31,12 @@ func secretsOffTheDiff(ctx context.Context, change *evidence.Change) (signals []
 		return nil, err
 	}
 	for _, commit := range commits {
-		if kinds := mask.Kinds(commit.Message); kinds != nil && commit.Paths != nil && change.Selects()(commit.Paths[0]) {
-			add(commit.Paths[0], kinds[0], fmt.Sprintf("The message of commit %.12s holds a credential. Revoke it, and reword the commit.", commit.ID))
+		paths := commit.Paths
+		if paths == nil { // The message of a merge or an empty commit is told at the repository's top.
+			paths = []string{"."}
+		}
+		if kinds, i := mask.Kinds(commit.Message), slices.IndexFunc(paths, change.Selects()); kinds != nil && i >= 0 {
+			add(paths[i], kinds[0], fmt.Sprintf("The message of commit %.12s holds a credential. Revoke it, and reword the commit.", commit.ID))
 		}
 	}
 	buried, err := change.Buried(ctx)

@@ -81,7 +81,7 @@ func (d Dismissals) unused(r *Review) (unused []UnusedDismissal) {
 	line := func(text string) string { f, _ := parseFingerprint(text); return f.line }
 	open, waived := map[string]string{}, map[string]bool{}
 	for _, f := range r.Open() {
-		open[line(f.Fingerprint)] = fmt.Sprintf("the %s finding %s", f.Severity, f.ShortID)
+		open[line(f.Fingerprint)] = fmt.Sprintf("the %s finding %s", cmp.Or(f.Severity, "unverified"), f.ShortID)
 	}
 	for _, s := range r.Signals {
 		open[line(s.Fingerprint)] = fmt.Sprintf("the %s signal %s", s.Level, s.RuleID)

@@ -213,7 +213,7 @@ func (s *settlement) identify(findings []*Finding, sites Sites, dismissals Dismi
 		if f.ShortID == "" {
 			f.ShortID = taken.next(lines[0])
 		}
-		remarks[i] = remark{fingerprint{f.ShortID, lines[0], f.Severity.Rank()}, lines[1:], &f.DismissedReason}
+		remarks[i] = remark{fingerprint{f.ShortID, lines[0], cmp.Or(f.Severity, High).Rank()}, lines[1:], &f.DismissedReason}
 		f.Fingerprint, f.DismissedReason = remarks[i].String(), ""
 	}
 	dismissals.waive(remarks)

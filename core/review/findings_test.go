@@ -73,6 +73,7 @@ func TestADismissalWaivesOneThingUpToItsSeverity(t *testing.T) {
 		{"", "dismissed reworded", 0, []verdict{{"reworded", Confirmed, Low}}},
 		{"", "found crash", 1, []verdict{{"crash", Confirmed, Blocker}}},
 		{"", "found crash; found nit; dismissed style", 0, []verdict{{"crash", Confirmed, Blocker}, {"nit", Confirmed, Low}, {"style", Confirmed, Medium}}},
+		{"", "doubted crash", 1, []verdict{{"crash", Unverified, ""}}},
 		{"high", "dismissed worse", 0, []verdict{{"worse", Confirmed, High}}},
 		{"low", "found style", 1, []verdict{{"style", Confirmed, Medium}}},
 	} {

@@ -16,9 +16,9 @@ type Logged struct {
 // logFormat puts an empty field, which no path is, before each commit.
 const logFormat = "--format=%x00%x00%H %as%n%B%x00"
 
-// Commits lists up to limit of the commits that head has and base lacks, newest first and without merges.
+// Commits lists up to limit of the commits that head has and base lacks, newest first. A merge has no paths.
 func (o *Objects) Commits(ctx context.Context, base, head string, limit int) ([]Logged, error) {
-	args := []string{"--no-merges", "--no-renames", "--name-only", "-z", head}
+	args := []string{"--no-renames", "--name-only", "-z", head}
 	if base != o.store.EmptyTree() {
 		args = append(args, "^"+base)
 	}

@@ -123,6 +123,17 @@ func (r *Repo) readSettings(ctx context.Context, finder runner) error {
 	return nil
 }
 
+// MainFolder is the repository's first work tree, also from a linked one, or else its git folder.
+func (r *Repo) MainFolder() string {
+	switch {
+	case r.gitDir == r.CommonDir && r.WorkTree != "":
+		return r.WorkTree
+	case r.gitDir != r.CommonDir && filepath.Base(r.CommonDir) == ".git":
+		return filepath.Dir(r.CommonDir)
+	}
+	return r.CommonDir
+}
+
 // Origin is the URL of the remote "origin" without credentials, or "" where there is none.
 func (r *Repo) Origin() string { return WithoutCredentials(r.settings["remote.origin.url"]) }
 
