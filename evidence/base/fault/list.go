@@ -1,8 +1,8 @@
 package fault
 
 import (
-	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -89,16 +89,18 @@ func (f List) Error() string {
 func Nearest(name string, known []string, n int) []string {
 	const longestCompared = 200 // Edit distance is quadratic.
 	name = strings.ToLower(name[:min(len(name), longestCompared)])
-	distances := make(map[string]int, len(known))
+	byDistance := map[int][]string{}
 	for _, other := range known {
 		lower := strings.ToLower(other)
-		distances[other] = levenshtein.ComputeDistance(name, lower)
+		distance := levenshtein.ComputeDistance(name, lower)
 		if name != "" && (strings.Contains(lower, name) || strings.Contains(name, lower)) {
-			distances[other] /= 4 // A shortened name is nearer than its edit distance says.
+			distance /= 4 // A shortened name is nearer than its edit distance says.
 		}
+		byDistance[distance] = append(byDistance[distance], other)
 	}
-	ranked := slices.SortedStableFunc(slices.Values(known), func(a, b string) int {
-		return cmp.Compare(distances[a], distances[b])
-	})
+	var ranked []string
+	for _, distance := range slices.Sorted(maps.Keys(byDistance)) {
+		ranked = append(ranked, byDistance[distance]...)
+	}
 	return ranked[:min(n, len(ranked))]
 }

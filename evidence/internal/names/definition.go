@@ -53,8 +53,9 @@ func (x *Index) NearestNames(name string, count int) (nearest []string) {
 	start, tail := lower[:min(len(lower), end)], lower[max(0, len(lower)-end):]
 	alike := map[string]bool{}
 	for _, word := range gather(x.Files, func(f *File) (words []string) {
-		for word, mayDeclare := range rawWords(f.Text, f.Language) {
-			if mayDeclare && len(word) >= max(end, len(name)/2) && word != name && (strings.EqualFold(word[:len(start)], start) || strings.EqualFold(word[len(word)-len(tail):], tail)) {
+		for _, word := range lex.Words(f.Text) {
+			if len(word) >= max(end, len(name)/2) && word != name && (strings.EqualFold(word[:len(start)], start) || strings.EqualFold(word[len(word)-len(tail):], tail)) &&
+				f.words.has(asDeclared(hashOf(word))) {
 				words = append(words, word)
 			}
 		}
