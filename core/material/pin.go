@@ -55,10 +55,7 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	if err != nil {
 		return err
 	}
-	rules, err := config.MergeRules(settings.Rules, set.Rules())
-	if err == nil {
-		rules, err = g.matchingRules(request, rules)
-	}
+	rules, err := g.matchingRules(request, set.Rules(settings.Rules))
 	if err != nil {
 		return err
 	}

@@ -138,7 +138,7 @@ func (g *gathering) checkSettings(ctx context.Context, change *evidence.Change, 
 		g.Caveats = append(g.Caveats, "The rules that this change adds or edits apply once it is merged. To try them now, run `qa-orch rules scan`.")
 	}
 	if err == nil && slices.Equal(head.Profiles, g.settings.Profiles) { // The schemas of other modules are not at hand.
-		err = set.CheckSettings(head.Settings, nil)
+		err = set.CheckSettings(set.Emptied(g.settings.Settings, head.Settings), nil)
 	} else if err == nil {
 		err = g.from.Catalog.Clash(head.Profiles)
 	}

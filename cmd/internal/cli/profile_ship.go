@@ -90,6 +90,9 @@ func printAges(p *terminal.Printer, ages profileAges) {
 		if len(age.Newer) > 0 {
 			news = append(news, "newer: "+strings.Join(age.Newer, ", "))
 		}
+		if age.Version == "" {
+			news = append(news, "no version among the tags names this file")
+		}
 		if age.Moved {
 			news = append(news, "the tag now names another file")
 		}

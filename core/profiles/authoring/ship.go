@@ -138,6 +138,8 @@ func pathBelow(root, name string) (string, error) {
 // Age says how a required artifact stands in its registry.
 type Age struct {
 	config.RequiredProfile
+	// Version is the tag that the others are compared with. It is empty if no version names the file.
+	Version string `json:"version"`
 	// Newer are the tags of later versions, the latest first. A pre-release counts only after another.
 	Newer []string `json:"newer_tags"`
 	// Moved says that the entry's own tag now names another file.
@@ -176,9 +178,14 @@ func ageOf(ctx context.Context, entry config.RequiredProfile, plainHTTP bool) (A
 	if err != nil {
 		return Age{}, err
 	}
-	age, own := Age{RequiredProfile: entry, Newer: []string{}}, versionOf(artifact.Tag)
+	slices.SortFunc(tags, func(a, b string) int { return semver.Compare(versionOf(b), versionOf(a)) })
+	age := Age{RequiredProfile: entry, Newer: []string{}}
+	if age.Version, err = versionTag(ctx, artifact, tags, entry.SHA256); err != nil {
+		return Age{}, err
+	}
+	own := versionOf(age.Version)
 	if slices.Contains(tags, artifact.Tag) {
-		now, err := artifact.Digest(ctx)
+		now, err := artifact.Digest(ctx, artifact.Tag)
 		if err != nil {
 			return Age{}, err
 		}
@@ -189,8 +196,23 @@ func ageOf(ctx context.Context, entry config.RequiredProfile, plainHTTP bool) (A
 			age.Newer = append(age.Newer, tag)
 		}
 	}
-	slices.SortFunc(age.Newer, func(a, b string) int { return semver.Compare(versionOf(b), versionOf(a)) })
 	return age, nil
+}
+
+// versionTag is the artifact's own tag if that is a version, or else the first version among tags that names the file.
+func versionTag(ctx context.Context, artifact *registry.Artifact, tags []string, sha256 string) (string, error) {
+	if semver.IsValid(versionOf(artifact.Tag)) {
+		return artifact.Tag, nil
+	}
+	for _, tag := range tags {
+		if !semver.IsValid(versionOf(tag)) {
+			continue
+		}
+		if now, err := artifact.Digest(ctx, tag); err != nil || now == sha256 {
+			return tag, err
+		}
+	}
+	return "", nil
 }
 
 // versionOf also reads a date, such as 2026.01.05, whose zeros semver refuses.

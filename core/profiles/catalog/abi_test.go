@@ -119,6 +119,10 @@ func TestSettingsAreHeldToTheSchema(t *testing.T) {
 			t.Errorf("%s: got %v, want %q", tc[0], err, tc[2])
 		}
 	}
+	set, before := current(t, c), map[string]json.RawMessage{"mine": []byte(`{"depth": 1}`), "code_reviewer": []byte("{}")}
+	if err := fmt.Sprint(set.CheckSettings(set.Emptied(before, nil), nil)); !strings.Contains(err, "'depth'") || strings.Contains(err, "code_reviewer") {
+		t.Errorf("with the settings removed, got %s, want only that depth is missing", err)
+	}
 }
 
 func TestTreesOfALargeChangeComeInParts(t *testing.T) {

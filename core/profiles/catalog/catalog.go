@@ -92,7 +92,7 @@ func (c *Catalog) Pinned(pins []review.Module) (*Set, error) {
 		if err != nil {
 			return nil, lost(pin.ID, err)
 		}
-		profile, found := find(m.profiles, pin.ID)
+		profile, found := find(m.named(pin.ID), pin.ID)
 		if !found {
 			return nil, lost(pin.ID, errNotInModule)
 		}

@@ -72,7 +72,7 @@ func (c *Catalog) Try(ctx context.Context, file File) (set *Set, release func(),
 	switch {
 	case file.IsModule():
 	case bytes.Contains(bytes.ReplaceAll(file.Binary, []byte{0}, nil), []byte("rule_id")):
-		if err := c.describeRuleset(m, file); err != nil {
+		if err := m.describeRuleset(file); err != nil {
 			return nil, nil, err
 		}
 		return &Set{m.profiles}, m.sandbox.Close, nil

@@ -42,20 +42,23 @@ func (c *Catalog) Intact(sha256 string) []Profile {
 	if _, err := c.shelf.binary(sha256); err != nil {
 		return nil
 	}
-	return c.offered(sha256)
+	return c.offered(sha256, "")
 }
 
-func (c *Catalog) offered(sha256 string) []Profile {
+// offered names a ruleset after source, or with none as it was last stored.
+func (c *Catalog) offered(sha256, source string) []Profile {
 	m, err := c.stored(sha256)
 	if err != nil {
 		return nil
 	}
 	installed, _ := c.shelf.installed() // Current reports a list that cannot be read.
-	isAbsent := func(p Profile) bool { return !slices.Contains(installed, p.Module()) }
+	isAbsent := func(p Profile) bool {
+		return !slices.ContainsFunc(installed, func(pin review.Module) bool { return pin.SHA256 == sha256 && (pin.ID == p.ID || p.IsRuleset()) })
+	}
 	if !slices.Contains(c.shelf.synced(), sha256) && slices.ContainsFunc(m.profiles, isAbsent) {
 		return nil
 	}
-	return slices.Clone(m.profiles)
+	return m.named(rulesetID(source))
 }
 
 // Clash refuses two modules that offer one id. It passes over those that are not at hand.
@@ -65,7 +68,7 @@ func (c *Catalog) Clash(modules []config.RequiredProfile) error {
 	}
 	owners := map[string]config.RequiredProfile{}
 	for _, module := range modules {
-		for _, profile := range c.offered(module.SHA256) {
+		for _, profile := range c.offered(module.SHA256, module.Source) {
 			if other, taken := owners[profile.ID]; taken && other.SHA256 != module.SHA256 {
 				return fault.Errorf("%s cannot require both %s and %s, as both have the profile id %s; keep one, or ship the other under another name",
 					config.RepositoryFile, other.Source, module.Source, profile.ID)
@@ -83,7 +86,7 @@ func (c *Catalog) For(modules []config.RequiredProfile) (set *Set, required []Pr
 		return nil, nil, err
 	}
 	for _, want := range modules {
-		profiles := c.offered(want.SHA256)
+		profiles := c.offered(want.SHA256, want.Source)
 		if profiles == nil {
 			return nil, nil, fault.Errorf("%s requires the profile %s (sha256 %s), which is not installed; run `qa-orch profile sync`",
 				config.RepositoryFile, want.Source, want.SHA256)
@@ -105,7 +108,7 @@ func (c *Catalog) For(modules []config.RequiredProfile) (set *Set, required []Pr
 func (c *Catalog) Known() (*Set, error) {
 	set, err := c.Current()
 	for _, sha256 := range c.shelf.synced() {
-		for _, profile := range c.offered(sha256) {
+		for _, profile := range c.offered(sha256, "") {
 			if err == nil && !slices.ContainsFunc(set.profiles, func(p Profile) bool { return p.Module() == profile.Module() }) {
 				set.profiles = append(set.profiles, profile)
 			}
@@ -140,7 +143,7 @@ func (c *Catalog) Same(pins []review.Module, required []config.RequiredProfile) 
 // unsync forgets the synced modules that have a profile of this id, and says whether there was one.
 func (c *Catalog) unsync(id string) (removed bool) {
 	for _, sha256 := range c.shelf.synced() {
-		if _, found := find(c.offered(sha256), id); found {
+		if _, found := find(c.offered(sha256, ""), id); found {
 			removed = os.Remove(c.shelf.path(sha256+syncedMark)) == nil || removed
 		}
 	}

@@ -4,7 +4,9 @@ import (
 	"fmt"
 	"path"
 	"path/filepath"
+	"reflect"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/config"
@@ -18,10 +20,16 @@ import (
 // A ruleset is installed, required and pinned as a module is. Its one profile checks
 // no file: its rules join those of the repository, which the built-in module runs.
 
-// Rules lists those of the set's rulesets.
-func (s *Set) Rules() (rules []report.Rule) {
+// Rules adds those of the set's rulesets to a repository's own. Their authors do not know of each other,
+// so two rules that share only an id both apply.
+func (s *Set) Rules(own []report.Rule) []report.Rule {
+	rules := slices.Clone(own)
 	for _, profile := range s.profiles {
-		rules = append(rules, profile.module.rules...)
+		for _, rule := range profile.module.rules {
+			if !slices.ContainsFunc(rules, func(r report.Rule) bool { return r.ID == rule.ID && reflect.DeepEqual(r, rule) }) {
+				rules = append(rules, rule)
+			}
+		}
 	}
 	return rules
 }
@@ -29,16 +37,28 @@ func (s *Set) Rules() (rules []report.Rule) {
 // IsRuleset says whether the profile stands for a ruleset, and has no code.
 func (p Profile) IsRuleset() bool { return p.module != nil && p.module.abi == 0 }
 
-// describeRuleset names a ruleset after its file, unless it is stored under a name already.
-func (c *Catalog) describeRuleset(m *module, file File) (err error) {
+// rulesetID is the last part of a source's name.
+func rulesetID(source string) string {
+	source, _, _ = strings.Cut(source, "?")
+	name, _, _ := strings.Cut(path.Base(filepath.ToSlash(source)), "@")
+	return regexp.MustCompile(`(\.(ya?ml|json))?(:.*)?$`).ReplaceAllString(name, "")
+}
+
+// named lists the module's profiles, a ruleset's under this id: one stored file may have come under several names.
+func (m *module) named(id string) []Profile {
+	profiles := slices.Clone(m.profiles)
+	if m.abi == 0 && len(profiles) == 1 && CheckID(id) == nil {
+		profiles[0].ID, profiles[0].DisplayName = id, id
+	}
+	return profiles
+}
+
+// describeRuleset names a ruleset after its file.
+func (m *module) describeRuleset(file File) (err error) {
 	if m.rules, err = config.ParseRuleset(file.Name, file.Binary); err != nil {
 		return err
 	}
-	if stored, err := c.shelf.described(m.sha256); err == nil {
-		return m.setProfiles(stored.Profiles)
-	}
-	name, _, _ := strings.Cut(path.Base(filepath.ToSlash(file.Name)), "@")
-	id := regexp.MustCompile(`(\.(ya?ml|json))?(:.*)?$`).ReplaceAllString(name, "")
+	id := rulesetID(file.Name)
 	if err := CheckID(id); err != nil {
 		return fault.Errorf("a ruleset is named after its file: %w", err)
 	}

@@ -44,3 +44,15 @@ func (s *Set) CheckSettings(settings map[string]json.RawMessage, paths []string)
 	}
 	return faults.Err()
 }
+
+// Emptied is after, with {} for each profile that takes settings and had some only before.
+func (s *Set) Emptied(before, after map[string]json.RawMessage) map[string]json.RawMessage {
+	settings := map[string]json.RawMessage{}
+	for _, profile := range s.profiles {
+		if len(profile.SettingsSchema) > 0 && before[profile.ID] != nil {
+			settings[profile.ID] = json.RawMessage("{}")
+		}
+	}
+	maps.Copy(settings, after)
+	return settings
+}

@@ -43,7 +43,7 @@ func (choice Choice) load(ctx context.Context, c *catalog.Catalog) (rules []repo
 	case err == nil:
 		var set *catalog.Set
 		if set, _, err = c.For(settings.Profiles); err == nil {
-			rules, err = config.MergeRules(settings.Rules, set.Rules())
+			rules = set.Rules(settings.Rules)
 		}
 	}
 	if err != nil {

@@ -118,7 +118,7 @@ func (a *Artifact) Push(ctx context.Context, name string, data []byte, isModule 
 
 // Pull returns the artifact's file. Given that file's digest, it finds it even after the tag has moved.
 func (a *Artifact) Pull(ctx context.Context, sha256 string, limit int64) ([]byte, error) {
-	layer, err := a.layer(ctx)
+	layer, err := a.layer(ctx, a.repository.Reference.Reference)
 	if isPinned := a.Tag != a.repository.Reference.Reference; sha256 != "" && !isPinned && layer.Digest.Encoded() != sha256 {
 		if earlier, missing := a.repository.Blobs().Resolve(ctx, "sha256:"+sha256); missing == nil {
 			layer, err = earlier, nil
@@ -134,16 +134,16 @@ func (a *Artifact) Pull(ctx context.Context, sha256 string, limit int64) ([]byte
 	return data, a.explain(err)
 }
 
-// Digest is that of the file which the address names now.
-func (a *Artifact) Digest(ctx context.Context) (string, error) {
-	layer, err := a.layer(ctx)
+// Digest is that of the file which a tag names now.
+func (a *Artifact) Digest(ctx context.Context, tag string) (string, error) {
+	layer, err := a.layer(ctx, tag)
 	return layer.Digest.Encoded(), a.explain(err)
 }
 
 // layer takes any artifact of one file, so that one which `oras push` made serves too.
-func (a *Artifact) layer(ctx context.Context) (oci.Descriptor, error) {
+func (a *Artifact) layer(ctx context.Context, reference string) (oci.Descriptor, error) {
 	none := oci.Descriptor{Digest: digest.FromString("")}
-	described, body, err := a.repository.FetchReference(ctx, a.repository.Reference.Reference)
+	described, body, err := a.repository.FetchReference(ctx, reference)
 	if err != nil {
 		return none, err
 	}
@@ -173,7 +173,7 @@ func (a *Artifact) explain(err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, http.ErrSchemeMismatch):
-		return fault.Errorf("%s does not speak HTTPS; for a registry on this machine, add --plain-http", host)
+		return fault.Errorf("%s does not speak HTTPS; for a registry on this machine, add --plain-http to the `qa-orch profile` command", host)
 	case errors.Is(err, auth.ErrBasicCredentialNotFound), refusal != nil && slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden}, refusal.StatusCode):
 		return fault.Errorf("%s refused access to %s; check the name, and log in with `docker login %[1]s` or `oras login %[1]s`", host, a.Name)
 	case errors.Is(err, errdef.ErrNotFound), refusal != nil && refusal.StatusCode == http.StatusNotFound:
