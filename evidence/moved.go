@@ -6,22 +6,23 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/internal/identity"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 // commonLine is how many copies in other files make a line too common to follow there.
 const commonLine = 8
 
-// additions has the places of the lines of code that a change adds, by their [bareCode].
+// additions has the places of the lines of code that a change adds, by their [identity.Bare] form.
 type additions map[string][]report.Location
 
 func (c *Change) additions() additions {
 	added := additions{}
 	for _, hunk := range c.Hunks {
-		mark := commentMarkOf(hunk.Path)
+		bareOf := identity.Bare(hunk.Path)
 		for line := range hunk.Lines() {
-			if line.Op == '+' && isCode(strings.TrimSpace(line.Text)) {
-				bare := bareCode(line.Text, mark)
+			if line.Op == '+' && identity.IsCode(strings.TrimSpace(line.Text)) {
+				bare := bareOf(line.Text)
 				added[bare] = append(added[bare], report.Location{Path: hunk.Path, StartLine: line.New})
 			}
 		}
@@ -35,7 +36,7 @@ func (a additions) copies(of report.Location, faulty int) (places []report.Locat
 	if of.Side == report.Base || faulty == 0 || at < 0 || at >= len(lines) {
 		return nil, nil
 	}
-	for _, place := range a[bareCode(lines[at], commentMarkOf(of.Path))] {
+	for _, place := range a[identity.Bare(of.Path)(lines[at])] {
 		if place.Path != of.Path && len(places) < commonLine {
 			places, files = append(places, place), append(files, digest.Bytes(place.Path)[:6])
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/memo"
+	"github.com/qa-orch/qa-orch/evidence/internal/identity"
 )
 
 // Passage is a run of a hunk's lines, from one declaration or unchanged blank line to the next. A review remembers what it read passage
@@ -57,14 +58,14 @@ func passageEnds(lines []string) (ends []int) {
 		text.WriteString(line[1:])
 	}
 	afterBlank := 0
-	for i, line := range newScopedFile(text.String()).lines {
-		switch {
-		case line.text == "" && lines[i][0] == ' ':
+	for i, declares := range identity.Declarations(text.String()) {
+		switch line := strings.TrimSpace(lines[i][1:]); {
+		case line == "" && lines[i][0] == ' ':
 			ends, afterBlank = append(ends, i+1), 0
-		case line.text == "":
+		case line == "":
 			afterBlank = i + 1
-		case isCode(line.text) && !strings.HasPrefix(line.text, "@"):
-			if line.declares && afterBlank > 0 {
+		case identity.IsCode(line) && !strings.HasPrefix(line, "@"):
+			if declares && afterBlank > 0 {
 				ends = append(ends, afterBlank)
 			}
 			afterBlank = 0

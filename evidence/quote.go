@@ -1,6 +1,10 @@
 package evidence
 
-import "strings"
+import (
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/internal/identity"
+)
 
 // quote is whole lines, compared without the white space at either end of each.
 type quote struct {
@@ -44,7 +48,7 @@ func (q quote) find(source *Source, first, last int) []int {
 // or else a secret could be guessed a letter at a time.
 func (q quote) findOrPart(source *Source, first, last int) []int {
 	found := q.find(source, first, last)
-	if last = min(last, len(source.Lines())); len(found) > 0 || first < 1 || first > last || !hasWord(q.text) {
+	if last = min(last, len(source.Lines())); len(found) > 0 || first < 1 || first > last || !identity.HasWord(q.text) {
 		return found
 	}
 	return quote{text: strings.TrimSpace(q.text)}.occurrences(source.Lines()[first-1:last], first)

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/internal/identity"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -43,13 +44,19 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Si
 		} else if err != nil {
 			continue
 		}
-		for _, location := range source.standing(earlier, site) {
+		file := identity.Read(source.Path, source.raw)
+		for _, location := range source.standing(file, earlier, site) {
 			if side == report.Head || c.Touches(location) {
 				return location, true, nil
 			}
 		}
 		if side == report.Head && c.mayBeSameFile(path, earlier.Path) {
-			rest = append(rest, slices.DeleteFunc(source.restOf(earlier, site), func(l report.Location) bool { return !c.adds(l) })...)
+			added := changedLines(c.HunksOf(source.Path), report.Head)
+			for _, number := range file.RestOf(earlier, site, source.Lines()) {
+				if added[number] {
+					rest = append(rest, source.quoted(number, quote{lines: 1}))
+				}
+			}
 		}
 	}
 	if moved, found, err := c.movedAway(ctx, earlier, site, paths); found || err != nil || len(rest) == 0 {
@@ -58,39 +65,13 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Si
 	return rest[0], true, nil
 }
 
-func (c *Change) adds(line report.Location) bool {
-	return changedLines(c.HunksOf(line.Path), report.Head)[line.StartLine]
-}
-
-// restOf lists where the other lines of a short quote still stand in their declaration. The fault may have been in any of them.
-func (s *Source) restOf(earlier report.Location, site Site) (locations []report.Location) {
-	file := newLookalikes(s.Path, newScopedFile(s.raw))
-	var rest []string
-	for i, line := range strings.Split(earlier.Quote, "\n") {
-		if isCode(line) && earlier.QuoteStart()+i != site.Line {
-			rest = append(rest, bareCode(line, file.commentMark))
-		}
-	}
-	if site.Line == 0 || len(rest) >= shortQuote {
-		return nil
-	}
-	keeps := file.keeps(site.Declaration)
-	for i, line := range s.Lines() {
-		if slices.Contains(rest, bareCode(line, file.commentMark)) && keeps(i+1) && !file.lines[i].declares {
-			locations = append(locations, s.quoted(i+1, quote{lines: 1}))
-		}
-	}
-	return locations
-}
-
 // standing lists where an earlier location's code is now: the whole quote before its faulty line alone, and the nearest first.
-func (s *Source) standing(earlier report.Location, site Site) (locations []report.Location) {
-	q, file := newQuote(earlier.Quote), newLookalikes(s.Path, newScopedFile(s.raw))
-	keeps, stoodBeside := file.keeps(site.Declaration), file.stoodBeside(site)
+func (s *Source) standing(file *identity.File, earlier report.Location, site Site) (locations []report.Location) {
+	q, holds := newQuote(earlier.Quote), file.Holds(site)
 	add := func(starts []int, q quote, faultyAt int) {
 		slices.SortStableFunc(starts, func(a, b int) int { return distance(a, earlier.QuoteStart()) - distance(b, earlier.QuoteStart()) })
 		for _, first := range starts {
-			if keeps(first+faultyAt) && !stoodBeside(first+faultyAt) {
+			if holds(first + faultyAt) {
 				locations = append(locations, s.quoted(first, q))
 			}
 		}
@@ -101,22 +82,14 @@ func (s *Source) standing(earlier report.Location, site Site) (locations []repor
 		return locations
 	}
 	var starts []int
-	faulty := bareCode(strings.Split(earlier.Quote, "\n")[faultyAt], file.commentMark)
+	faulty := file.Bare(strings.Split(earlier.Quote, "\n")[faultyAt])
 	for i, line := range s.Lines() {
-		if faulty != "" && bareCode(line, file.commentMark) == faulty {
+		if faulty != "" && file.Bare(line) == faulty {
 			starts = append(starts, i+1)
 		}
 	}
 	add(starts, quote{lines: 1}, 0)
 	return locations
-}
-
-// bareCode is a line without what a formatter or a comment at its end would change.
-func bareCode(line, commentMark string) string {
-	if code, comment, found := strings.Cut(line, commentMark); found && !strings.ContainsAny(comment, `"'`) {
-		line = code
-	}
-	return strings.TrimRight(strings.ReplaceAll(strings.Join(strings.Fields(line), ""), "'", `"`), ";,")
 }
 
 // newNames lists what a vanished file may now be called. Git pairs only the names in this

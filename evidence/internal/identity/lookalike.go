@@ -1,11 +1,10 @@
-package evidence
+package identity
 
 import (
 	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
-	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 const (
@@ -16,45 +15,40 @@ const (
 	partLength        = 3
 )
 
-// lookalikes tells apart the lines of a file that have the same code, by what surrounds each.
-type lookalikes struct {
+// File tells apart the lines of a file that have the same code, by what surrounds each.
+type File struct {
 	*scopedFile
-	commentMark string
-	// code has the numbers of the lines of code, and groups those of each [bareCode].
+	// Bare is [Bare] for this file.
+	Bare func(line string) string
+	// code has the numbers of the lines of code, and groups those of each [Bare] line.
 	code   []int
 	groups map[string][]int
 }
 
-func newLookalikes(path string, file *scopedFile) *lookalikes {
-	l := &lookalikes{scopedFile: file, commentMark: commentMarkOf(path), groups: map[string][]int{}}
-	for i, line := range file.lines {
-		if isCode(line.text) {
-			bare := bareCode(line.text, l.commentMark)
-			l.code, l.groups[bare] = append(l.code, i+1), append(l.groups[bare], i+1)
+// Read takes in a file's text.
+func Read(path, text string) *File {
+	f := &File{scopedFile: newScopedFile(text), Bare: Bare(path), groups: map[string][]int{}}
+	for i, line := range f.lines {
+		if IsCode(line.text) {
+			bare := f.Bare(line.text)
+			f.code, f.groups[bare] = append(f.code, i+1), append(f.groups[bare], i+1)
 		}
 	}
-	return l
+	return f
 }
 
-func commentMarkOf(path string) string {
-	if comments := language.For(path).Syntax.Comments; len(comments) > 0 && comments[0].Closing == "" {
-		return " " + comments[0].Opening
-	}
-	return " //"
-}
-
-func (l *lookalikes) groupOf(number int) []int {
-	return l.groups[bareCode(l.lines[number-1].text, l.commentMark)]
+func (f *File) groupOf(number int) []int {
+	return f.groups[f.Bare(f.lines[number-1].text)]
 }
 
 // surroundings is a row of short digests: of a line's declaration, and of each line of code near it.
-func (l *lookalikes) surroundings(number int) string {
-	at, _ := slices.BinarySearch(l.code, number)
-	parts := []string{digest.Bytes(l.lines[number-1].scope.id())[:partLength]}
+func (f *File) surroundings(number int) string {
+	at, _ := slices.BinarySearch(f.code, number)
+	parts := []string{digest.Bytes(f.lines[number-1].scope.id())[:partLength]}
 	for i := at - neighboursEachWay; i <= at+neighboursEachWay; i++ {
 		var neighbour string
-		if i >= 0 && i < len(l.code) {
-			neighbour = bareCode(l.lines[l.code[i]-1].text, l.commentMark)
+		if i >= 0 && i < len(f.code) {
+			neighbour = f.Bare(f.lines[f.code[i]-1].text)
 		}
 		if i != at {
 			parts = append(parts, digest.Bytes(neighbour)[:partLength])
@@ -64,16 +58,16 @@ func (l *lookalikes) surroundings(number int) string {
 }
 
 // describe gives a line's [Site.Lookalikes].
-func (l *lookalikes) describe(number int) []string {
-	group := l.groupOf(number)
+func (f *File) describe(number int) []string {
+	group := f.groupOf(number)
 	at, found := slices.BinarySearch(group, number)
 	if !found || len(group) == 1 {
 		return nil
 	}
-	rows := []string{l.surroundings(number)}
+	rows := []string{f.surroundings(number)}
 	for _, other := range group[max(0, at-lookalikesEachWay):min(len(group), at+1+lookalikesEachWay)] {
 		if other != number {
-			rows = append(rows, l.surroundings(other))
+			rows = append(rows, f.surroundings(other))
 		}
 	}
 	return rows
@@ -81,12 +75,12 @@ func (l *lookalikes) describe(number int) []string {
 
 // stoodBeside says whether a line is one of an earlier site's lookalikes, and so not its own. Each takes one line at most, and
 // only one that resembles it more than it does the site. So a finding stands in a tie, and while no equal line has gone.
-func (l *lookalikes) stoodBeside(site Site) func(number int) bool {
+func (f *File) stoodBeside(site Site) func(number int) bool {
 	taken := map[int]bool{}
 	take := func(group []int) {
 		rows := map[int]string{}
 		for _, number := range group {
-			rows[number], taken[number] = l.surroundings(number), false
+			rows[number], taken[number] = f.surroundings(number), false
 		}
 		for _, other := range site.Lookalikes[1:] {
 			best, most := 0, 0
@@ -100,7 +94,7 @@ func (l *lookalikes) stoodBeside(site Site) func(number int) bool {
 	}
 	return func(number int) bool {
 		if _, known := taken[number]; !known && len(site.Lookalikes) > 1 {
-			take(l.groupOf(number))
+			take(f.groupOf(number))
 		}
 		return taken[number]
 	}

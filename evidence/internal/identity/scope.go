@@ -1,4 +1,4 @@
-package evidence
+package identity
 
 import (
 	"strings"
@@ -56,9 +56,9 @@ func newScopedFile(text string) *scopedFile {
 	}
 	var open []opener
 	var current *scope
-	for raw := range strings.Lines(strings.TrimPrefix(text, byteOrderMark)) {
+	for raw := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		line := strings.TrimSpace(raw)
-		if isCode(line) && !strings.ContainsAny(line[:1], ")]}") { // Such a line goes on with a header, as in `) error {`.
+		if IsCode(line) && !strings.ContainsAny(line[:1], ")]}") { // Such a line goes on with a header, as in `) error {`.
 			indent := len(raw) - len(strings.TrimLeft(raw, " \t"))
 			for len(open) > 0 && open[len(open)-1].indent >= indent {
 				open = open[:len(open)-1]
@@ -113,4 +113,12 @@ func (f *scopedFile) keeps(declaration string) func(number int) bool {
 		}
 		return s != nil || !exists
 	}
+}
+
+// Declarations says of each line of a text whether it opens one.
+func Declarations(text string) (opens []bool) {
+	for _, line := range newScopedFile(text).lines {
+		opens = append(opens, line.declares)
+	}
+	return opens
 }

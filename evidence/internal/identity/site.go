@@ -1,0 +1,108 @@
+// Package identity tells a line of code again after its file has been edited. It is pure, and reads only the text that it is given.
+package identity
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// shortQuote is the most lines of code in a quote of which each could be the one that is meant.
+const shortQuote = 3
+
+// Site says where a location's code stands, in terms that outlast edits elsewhere. It holds no text.
+type Site struct {
+	// Declaration is a digest of the names of the declarations around Line.
+	Declaration string `json:"declaration,omitempty"`
+	// Line is the faulty one: of the quoted lines, the first with code that the change touched.
+	Line int `json:"line,omitempty"`
+	// Keys identify Line and, after it, the other lines of a short quote. Each is a digest of
+	// the path, the declaration, the unmasked line and its place among equal lines there.
+	Keys []string `json:"keys,omitempty"`
+	// Lookalikes is set where other lines of the file have Line's code. It has digests of what surrounds Line, and then the nearest of them.
+	Lookalikes []string `json:"lookalikes,omitempty"`
+	// Copies has a digest of the path for each time that the change adds Line's code to another file.
+	Copies []string `json:"copies,omitempty"`
+}
+
+// Site is that of a location in the file, given the lines that the change touched. Where there is no such line, it is zero.
+func (f *File) Site(location report.Location, changed map[int]bool) Site {
+	var lines []int
+	for i := range strings.Count(location.Quote, "\n") + 1 {
+		if number := location.QuoteStart() + i; number > 0 && number <= len(f.lines) {
+			lines = append(lines, number)
+		}
+	}
+	if len(lines) == 0 {
+		return Site{}
+	}
+	slices.SortStableFunc(lines, func(a, b int) int { return f.weight(b, changed[b]) - f.weight(a, changed[a]) })
+	others := slices.DeleteFunc(lines[1:], func(number int) bool { return !IsCode(f.lines[number-1].text) })
+	if len(others) >= shortQuote {
+		others = nil
+	}
+	site := Site{Declaration: f.lines[lines[0]-1].scope.id(), Line: lines[0], Lookalikes: f.describe(lines[0])}
+	for _, number := range append([]int{site.Line}, others...) {
+		line := f.lines[number-1]
+		site.Keys = append(site.Keys, digest.JSON([]string{
+			string(cmp.Or(location.Side, report.Head)), location.Path, line.scope.id(), f.textFrom(number), fmt.Sprint(line.twin, f.twins[line.inScope]),
+		}))
+	}
+	return site
+}
+
+// weight ranks the lines of a quote by how likely each is the one that is meant.
+func (f *scopedFile) weight(number int, changed bool) (weight int) {
+	line := f.lines[number-1]
+	for _, likelier := range []bool{IsCode(line.text), changed, !line.declares} {
+		if weight *= 2; likelier {
+			weight++
+		}
+	}
+	return weight
+}
+
+// textFrom is a line without its layout. The line that opens a key is the same for all keys, so it takes in the rest.
+func (f *scopedFile) textFrom(number int) string {
+	const longestKey = 200
+	text := f.lines[number-1].text
+	if strings.Contains(text, "-----BEGIN") {
+		for _, line := range f.lines[number:min(number+longestKey, len(f.lines))] {
+			if !strings.Contains(text, "-----END") {
+				text += line.text
+			}
+		}
+	}
+	return digest.Bytes(strings.Join(strings.Fields(text), " "))
+}
+
+// Holds returns the test for a line that may be an earlier site's own: it is in that declaration, and is no equal line that stood there already.
+func (f *File) Holds(site Site) func(number int) bool {
+	keeps, stoodBeside := f.keeps(site.Declaration), f.stoodBeside(site)
+	return func(number int) bool { return keeps(number) && !stoodBeside(number) }
+}
+
+// RestOf lists where the other lines of a short quote still stand in their declaration. The fault may have been in any of them.
+// The file's lines are given as the quote saw them.
+func (f *File) RestOf(earlier report.Location, site Site, lines []string) (numbers []int) {
+	var rest []string
+	for i, line := range strings.Split(earlier.Quote, "\n") {
+		if IsCode(line) && earlier.QuoteStart()+i != site.Line {
+			rest = append(rest, f.Bare(line))
+		}
+	}
+	if site.Line == 0 || len(rest) >= shortQuote {
+		return nil
+	}
+	keeps := f.keeps(site.Declaration)
+	for i, line := range lines {
+		if slices.Contains(rest, f.Bare(line)) && keeps(i+1) && !f.lines[i].declares {
+			numbers = append(numbers, i+1)
+		}
+	}
+	return numbers
+}
