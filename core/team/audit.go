@@ -34,6 +34,8 @@ func Log(tx *store.Tx, e Event) error {
 	return store.PutJSON(tx, keys.Key(auditPrefix+stamp(e.At)+rand.Text()[:8]), e)
 }
 
+func moment(t time.Time) string { return t.UTC().Format(time.DateTime) }
+
 // AuditRequest asks for the log of a project, or with none named for all that the caller is an admin of.
 type AuditRequest struct {
 	testhistory.Scope
@@ -58,7 +60,8 @@ func (r *records) audit(ctx context.Context, request AuditRequest) (result Audit
 			return err
 		}
 		if request.Project == "" && r.db.caller.Grants[EveryProject] == Admin {
-			projects = append(projects, Project{ID: strings.TrimSuffix(string(store.NoProject), "/"), Newest: map[string]string{auditPrefix: "\xff"}})
+			own := Project{ID: strings.TrimSuffix(string(store.NoProject), "/")}
+			projects = append(projects, projectEntry{Project: own, Newest: map[string]string{auditPrefix: "\xff"}})
 		}
 		result.Events, result.NextCursor, err = newest(tx, &knownEvents, projects, auditPrefix, request.Window, func(*Event) bool { return true })
 		return err

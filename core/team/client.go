@@ -31,6 +31,8 @@ const MaxBodyBytes = 128 << 20
 const (
 	readLimit  = 15 * time.Second
 	writeLimit = 2 * time.Minute
+	// patience is how long a call waits before it says that it does.
+	patience = 5 * time.Second
 	// outageMemory is how long a server that was down is taken to stay so, which spares each call the wait.
 	outageMemory = 10 * time.Second
 )
@@ -147,6 +149,10 @@ func (c *Client) send(ctx context.Context, about About, body []byte, reply any) 
 	}
 	ctx, cancel := context.WithTimeout(ctx, limit)
 	defer cancel()
+	waiting := time.AfterFunc(patience, func() {
+		c.notify(fmt.Sprintf("the server %s has not answered yet; waiting up to %.0f seconds", c.server, limit.Seconds()))
+	})
+	defer waiting.Stop()
 	for attempt := 1; ; attempt++ {
 		status, err := c.post(ctx, about.Name, body, reply)
 		down, isDown := errors.AsType[*outage](err)

@@ -23,7 +23,7 @@ type journal struct {
 	// cycle, if set, is the only one whose standing the write can change.
 	cycle string
 	// admit, if set, may refuse the write or learn from it.
-	admit func(*Project) error
+	admit func(*projectEntry) error
 }
 
 // isTrusted says that the caller is more than a contributor.
@@ -41,7 +41,7 @@ func (j *journal) keys() store.Project { return store.ProjectNamed(j.project) }
 
 // UpdateProject is a write to the test history. It keeps the project's standing with it, so that no reader works that out.
 func (j *journal) UpdateProject(ctx context.Context, _ store.Project, write func(*store.Tx) error) error {
-	return j.change(ctx, write, func(tx *store.Tx, p *Project) error {
+	return j.change(ctx, write, func(tx *store.Tx, p *projectEntry) error {
 		scope := testhistory.CycleScope{Scope: testhistory.Scope{Project: p.Name}, Cycle: j.cycle}
 		fresh, err := testhistory.NewService(within{tx: tx}).Standing(ctx, testhistory.BranchRequest{CycleScope: scope, Branch: p.DefaultBranch})
 		p.Cycles = append(slices.DeleteFunc(p.Cycles, func(c testhistory.CycleStanding) bool { return c.Cycle == cmp.Or(j.cycle, c.Cycle) }), fresh...)
@@ -60,15 +60,15 @@ func (w within) View(_ context.Context, read func(*store.Tx) error) error { retu
 
 // update is any other write.
 func (j *journal) update(ctx context.Context, write func(*store.Tx) error) error {
-	return j.change(ctx, write, func(*store.Tx, *Project) error { return nil })
+	return j.change(ctx, write, func(*store.Tx, *projectEntry) error { return nil })
 }
 
-func (j *journal) change(ctx context.Context, write func(*store.Tx) error, restate func(*store.Tx, *Project) error) error {
+func (j *journal) change(ctx context.Context, write func(*store.Tx) error, restate func(*store.Tx, *projectEntry) error) error {
 	keys := j.keys()
 	return j.Store.UpdateProject(ctx, keys, func(tx *store.Tx) error {
-		project, err := store.GetJSON[Project](tx, keys.Entry())
+		project, err := store.GetJSON[projectEntry](tx, keys.Entry())
 		if errors.Is(err, store.ErrNotFound) {
-			project, err = Project{ID: string(keys[:len(keys)-1]), Name: j.project}, nil
+			project, err = projectEntry{Project: Project{ID: string(keys[:len(keys)-1]), Name: j.project}}, nil
 		}
 		if err == nil && j.admit != nil {
 			err = j.admit(&project)

@@ -11,10 +11,10 @@ var (
 		About{"tests/import", "Store a run, whole or not at all. Sending it again changes nothing.", Contributor, spooled | local}, (*records).importRun,
 	}
 	Mark = &Op[th.MarkRequest, th.Marked]{
-		About{"tests/mark", "Put a failure, and those like it, down to a cause.", Writer, 0}, (*records).Mark,
+		About{"tests/mark", "Put a failure, and those like it, down to a cause.", Writer, 0}, (*records).mark,
 	}
 	Prune = &Op[th.PruneRequest, th.Pruned]{
-		About{"tests/prune", "Remove old runs. The age is in nanoseconds.", Admin, 0}, (*records).Prune,
+		About{"tests/prune", "Remove old runs. The age is in nanoseconds.", Admin, 0}, (*records).prune,
 	}
 	Failing = &Op[th.FailingRequest, *th.Failures]{
 		About{"tests/failing", "What fails at a commit or on a branch, and what is new or flaky.", Viewer, local}, (*records).Failing,

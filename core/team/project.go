@@ -18,11 +18,16 @@ type Project struct {
 	ID   string `json:"id"`
 	Name string `json:"name"`
 	// DefaultBranch is the one that writers' runs last gave as such. Protected are all that they ever have.
-	DefaultBranch string    `json:"default_branch,omitempty"`
-	Protected     []string  `json:"protected_branches,omitempty"`
-	Certainty     certainty `json:"default_branch_certainty,omitempty" doc:"From 1, a guess, to 4, a run's word for its own branch."`
+	DefaultBranch string   `json:"default_branch,omitempty"`
+	Protected     []string `json:"protected_branches,omitempty"`
 	// Cycles say how the default branch stands. In a cycle where it has no run, the latest run's branch stands in.
 	Cycles []testhistory.CycleStanding `json:"cycles,omitempty"`
+}
+
+// projectEntry is a project as it is stored, with what only the server needs.
+type projectEntry struct {
+	Project
+	Certainty certainty `json:"default_branch_certainty,omitempty"`
 	// Newest is a cursor for each kind of list, which none of the project's records comes after.
 	Newest map[string]string `json:"newest,omitempty"`
 }
@@ -54,7 +59,7 @@ const (
 func isUsualDefault(branch string) bool { return branch == "main" || branch == "master" }
 
 // learn takes the default branch from a trusted run, unless an earlier one told it better.
-func (p *Project) learn(h *testhistory.Header) {
+func (p *projectEntry) learn(h *testhistory.Header) {
 	trunk, sure := cmp.Or(h.BaseBranch, h.Branch), anyBranch
 	switch {
 	case h.Untrusted || trunk == "":
@@ -74,7 +79,7 @@ func (p *Project) learn(h *testhistory.Header) {
 	}
 }
 
-func (p *Project) noteNewest(prefix, cursor string) {
+func (p *projectEntry) noteNewest(prefix, cursor string) {
 	if p.Newest == nil {
 		p.Newest = map[string]string{}
 	}
@@ -82,7 +87,7 @@ func (p *Project) noteNewest(prefix, cursor string) {
 }
 
 // admit refuses a contributor's write to a branch that is, may be or reads as the default one.
-func (p *Project) admit(branch string) error {
+func (p *projectEntry) admit(branch string) error {
 	branch, _, _ = strings.Cut(testhistory.BranchName(strings.TrimSpace(branch)), " ")
 	if isUsualDefault(branch) || slices.Contains(p.Protected, branch) {
 		return fault.Errorf("%w: a contributor cannot write to the default branch %q; use a writer's token there", ErrForbidden, branch)
@@ -90,10 +95,10 @@ func (p *Project) admit(branch string) error {
 	return nil
 }
 
-var knownProjects store.Memo[Project]
+var knownProjects store.Memo[projectEntry]
 
 // visible lists the call's project, or with none named all in which the caller has the role.
-func (r *records) visible(tx *store.Tx, role Role) (projects []Project, err error) {
+func (r *records) visible(tx *store.Tx, role Role) (projects []projectEntry, err error) {
 	entries := store.Range{Prefix: store.Directory}
 	if r.db.project != "" {
 		entries.Prefix = r.db.keys().Entry()
@@ -113,7 +118,10 @@ func (r *records) visible(tx *store.Tx, role Role) (projects []Project, err erro
 func (r *records) projects(ctx context.Context, _ testhistory.Scope) (result Projects, err error) {
 	err = r.db.View(ctx, func(tx *store.Tx) error {
 		projects, err := r.visible(tx, Viewer)
-		result.Projects = append([]Project{}, projects...)
+		result.Projects = make([]Project, len(projects))
+		for i, entry := range projects {
+			result.Projects[i] = entry.Project
+		}
 		return err
 	})
 	return result, err

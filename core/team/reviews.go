@@ -127,7 +127,7 @@ func (r *records) putReview(ctx context.Context, upload ReviewUpload) (ReviewSum
 		return summary, fault.Errorf("the review is not finished, or has no valid run id")
 	}
 	summary.count(parsed)
-	r.db.admit = func(p *Project) error {
+	r.db.admit = func(p *projectEntry) error {
 		if p.noteNewest(summaryPrefix, summary.Cursor()); summary.Untrusted {
 			return p.admit(summary.Branch)
 		}

@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
+	"time"
 
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/testhistory"
@@ -45,6 +47,16 @@ type records struct {
 
 func newRecords(db *journal) *records { return &records{testhistory.NewService(db), db} }
 
+func (r *records) mark(ctx context.Context, request testhistory.MarkRequest) (testhistory.Marked, error) {
+	r.db.subject = request.Cause + ": " + request.Signature()
+	return r.Mark(ctx, request)
+}
+
+func (r *records) prune(ctx context.Context, request testhistory.PruneRequest) (testhistory.Pruned, error) {
+	r.db.subject = fmt.Sprintf("runs of %s before %s, but for the latest %d", cmp.Or(request.Cycle, "each cycle"), moment(time.Now().Add(-request.OlderThan)), request.Keep)
+	return r.Prune(ctx, request)
+}
+
 func (r *records) importRun(ctx context.Context, upload testhistory.Upload) (testhistory.Imported, error) {
 	var headers []*testhistory.Header
 	for _, archive := range upload.Archives {
@@ -58,7 +70,7 @@ func (r *records) importRun(ctx context.Context, upload testhistory.Upload) (tes
 			r.db.cycle = h.Cycle
 		}
 	}
-	r.db.admit = func(p *Project) error {
+	r.db.admit = func(p *projectEntry) error {
 		if r.db.isTrusted() {
 			before := p.DefaultBranch
 			for _, h := range headers {

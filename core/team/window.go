@@ -21,7 +21,7 @@ type Window struct {
 
 // newest merges the projects' records under a prefix, whose keys go on with a time.
 // It reads no project whose newest one would not be on the page.
-func newest[T any](tx *store.Tx, known *store.Memo[T], projects []Project, prefix string, w Window, keep func(*T) bool) (items []T, next string, err error) {
+func newest[T any](tx *store.Tx, known *store.Memo[T], projects []projectEntry, prefix string, w Window, keep func(*T) bool) (items []T, next string, err error) {
 	const usual, most = 50, 1000
 	if w.Limit = cmp.Or(w.Limit, usual); w.Limit < 0 || w.Limit > most {
 		return nil, "", fault.Errorf("limit is %d; give a number from 1 to %d", w.Limit, most)
@@ -34,8 +34,8 @@ func newest[T any](tx *store.Tx, known *store.Memo[T], projects []Project, prefi
 	fits := func(cursor string) bool {
 		return cursor != "" && (len(found) <= w.Limit || cursor > found[w.Limit].cursor)
 	}
-	projects = slices.DeleteFunc(projects, func(p Project) bool { return p.Newest[prefix] == "" })
-	slices.SortFunc(projects, func(a, b Project) int { return cmp.Compare(b.Newest[prefix], a.Newest[prefix]) })
+	projects = slices.DeleteFunc(projects, func(p projectEntry) bool { return p.Newest[prefix] == "" })
+	slices.SortFunc(projects, func(a, b projectEntry) int { return cmp.Compare(b.Newest[prefix], a.Newest[prefix]) })
 	for _, project := range projects {
 		if !fits(project.Newest[prefix]) {
 			break

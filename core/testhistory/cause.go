@@ -72,6 +72,9 @@ type MarkRequest struct {
 	Note    string `json:"note,omitempty" doc:"At most 300 characters."`
 }
 
+// Signature is what the cause is kept under. It holds no secret.
+func (r MarkRequest) Signature() string { return signature(cleanMessage(r.Message)) }
+
 // Marked is a cause as it was stored.
 type Marked struct {
 	Cause
@@ -95,7 +98,7 @@ func (s *Service) Mark(ctx context.Context, request MarkRequest) (result Marked,
 		if err != nil {
 			return err
 		}
-		result.Cause = Cause{cycle[0].Cycle, signature(cleanMessage(request.Message)), request.Cause, note, s.now().UTC()}
+		result.Cause = Cause{cycle[0].Cycle, request.Signature(), request.Cause, note, s.now().UTC()}
 		known := signatures{}
 		for _, r := range cycle.last(DefaultWindow) {
 			for _, failure := range r.failures() {

@@ -5,6 +5,7 @@ import (
 	"context"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // CyclesRequest asks for a project's cycles.
@@ -44,6 +45,8 @@ type RunsRequest struct {
 	Branch string `json:"branch,omitempty"`
 	Limit  int    `json:"limit,omitempty" doc:"Default 20, at most 50."`
 	Paging
+	// Standing keeps only the runs that say how the branch stands.
+	Standing bool `json:"standing,omitempty" schema:"-"`
 }
 
 // Runs lists runs, newest first.
@@ -66,6 +69,10 @@ func (s *Service) Runs(ctx context.Context, request RunsRequest) (Runs, error) {
 		cycle, err := b.cycle(request.Cycle)
 		if err == nil {
 			cycle, err = b.recent.inCycle(cycle[0].Cycle).ofBranch(request.Branch)
+		}
+		if err == nil && request.Standing {
+			counts := lists.Set(b.all.inCycle(cycle[0].Cycle).onBranch(request.Branch))
+			cycle = cycle.where(func(r *run) bool { return counts[r] })
 		}
 		if err == nil {
 			result.Runs, result.Listing, err = paginate(request.Paging, cycle.newestFirst(), cmp.Or(request.Limit, defaultLimit), request.room(0), (*run).summary)

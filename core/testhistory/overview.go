@@ -20,12 +20,15 @@ type CycleStanding struct {
 	RunSummary
 	// RedSince is the first of the failed states that lead up to it.
 	RedSince *RunSummary `json:"red_since,omitempty"`
+	// OrEarlier says that no pass is recorded before that, as when older runs were removed.
+	OrEarlier bool `json:"red_since_or_earlier,omitempty"`
 	// Flaky counts the flaky tests in the cycle's window. Growth is by how many that exceeds the count in the window before.
 	// Where there are not runs enough for two windows, it compares the halves.
 	Flaky  int `json:"flaky"`
 	Growth int `json:"flaky_growth"`
 }
 
+// onBranch returns the runs that say how a branch stands, which work in progress on a laptop does not.
 func (rs runs) onBranch(branch string) runs {
 	rs = rs.ownOrTrusted(branch)
 	if committed := rs.where(func(r *run) bool { return r.Tree == "" }); len(committed) > 0 {
@@ -67,8 +70,8 @@ func (b *book) standing(cycle runs, branch string) CycleStanding {
 		}
 	}
 	result.Problems = append(result.Problems, gate.missingPlaces()...)
-	if first := own.inLane(lane{result.Branch, result.Environment}).states((*run).place).redSince(); first != nil {
-		result.RedSince = new(first.summary())
+	if first, hasPassed := own.inLane(lane{result.Branch, result.Environment}).states((*run).place).redSince(); first != nil {
+		result.RedSince, result.OrEarlier = new(first.summary()), !hasPassed
 		result.RedSince.CreatedAt = slices.MinFunc(first.imports, byTime).CreatedAt.Truncate(time.Second)
 	}
 	countFlaky := func(rs runs) int {
@@ -82,15 +85,15 @@ func (b *book) standing(cycle runs, branch string) CycleStanding {
 }
 
 // redSince is the first of the failed states that the list ends with, or nil. Only a whole pass ends their series.
-func (rs runs) redSince() (first *run) {
+func (rs runs) redSince() (first *run, hasPassed bool) {
 	for _, state := range slices.Backward(rs) {
 		if state.hasFailed() {
 			first = state
 		} else if first == nil || state.outcome() == Passed && !state.isRerun() {
-			break
+			return first, true
 		}
 	}
-	return first
+	return first, false
 }
 
 // Trouble names the tests that cost a cycle most.

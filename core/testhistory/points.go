@@ -19,6 +19,8 @@ type TestRequest struct {
 	// ByRuns makes a page, and the total, count runs instead of results, so that older runs need not be read.
 	// The break is then that of a failure on the page.
 	ByRuns bool `json:"by_runs,omitempty" schema:"-"`
+	// Standing keeps only the runs that say how the branch stands.
+	Standing bool `json:"standing,omitempty" schema:"-"`
 }
 
 // TestHistory is one test's results, or the candidates where the name fits several tests.
@@ -79,6 +81,9 @@ func (s *Service) TestHistory(ctx context.Context, request TestRequest) (TestHis
 		chosen, err := cycle.ofBranch(request.Branch)
 		if err != nil {
 			return result, err
+		}
+		if request.Standing {
+			chosen = chosen.onBranch(request.Branch)
 		}
 		ids := b.tests(cycle[0].Cycle)
 		matches, err := findTests(ids, request.Test)

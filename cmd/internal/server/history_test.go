@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"io"
@@ -21,6 +22,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/store/badger"
 	"github.com/qa-orch/qa-orch/core/team"
 	"github.com/qa-orch/qa-orch/core/testhistory"
@@ -237,4 +239,15 @@ func TestAProxysLimitHoldsUpNoOtherRequest(t *testing.T) {
 	refusal.Store(http.StatusRequestEntityTooLarge)
 	contains(t, ci.run(0, "tests", "runs").stderr, "refused the kept upload", "raise its limit")
 	contains(t, ci.send(2, "test_tax").stderr, "raise its limit")
+}
+
+func TestAClientSaysThatItWaits(t *testing.T) {
+	t.Parallel()
+	frozen := must(net.Listen("tcp", "127.0.0.1:0"))
+	defer frozen.Close()
+	client := team.NewClient(config.Settings{Server: "http://" + frozen.Addr().String(), Token: "qao_writer_x", DataDir: t.TempDir()}, nil)
+	ctx, cancel := context.WithCancelCause(t.Context())
+	client.Notify = func(text string) { cancel(errors.New(text)) }
+	_, _ = team.Mark.Call(ctx, client, testhistory.MarkRequest{})
+	contains(t, fmt.Sprint(context.Cause(ctx)), "has not answered yet; waiting up to 120 seconds")
 }

@@ -92,9 +92,30 @@ func TestAnUnpushedCommitHidesNoFailure(t *testing.T) {
 	repo.Commit(testkit.Files{"a": "1"})
 	m.send(0, "")
 	contains(t, s.expect(200, token, "GET /", "").body, "1 of 1 project red")
+	contains(t, s.expect(200, token, "GET "+shopPage, "").body, "the last 1 run of main")
+	contains(t, s.expect(200, token, "GET "+shopPage+"/test?name=test_tax", "").body, "failed on main")
 	m.run(0, "tests", "failing", "--branch", "main")
 	repo.Git("reset", "-q", "--hard", "HEAD~")
 	m.run(1, "tests", "failing", "--branch", "main")
+}
+
+func TestAPruneBlamesNoLaterCommitAndIsAudited(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("admin")
+	ci := s.client(repo, token)
+	for i, failing := range []string{"", "test_tax", "test_tax"} {
+		repo.Commit(testkit.Files{"a": fmt.Sprint(i)})
+		ci.send(0, failing)
+	}
+	for _, want := range []string{"!or earlier", "or earlier"} {
+		contains(t, s.expect(200, token, "GET /", "").body, want)
+		contains(t, s.expect(200, token, "GET "+shopPage, "").body, want)
+		ci.run(0, "tests", "prune", "--keep", "1")
+	}
+	ci.run(0, "tests", "mark", "--message", "got 41", "--cause", "test_bug")
+	contains(t, s.run(0, "serve", "audit").stdout, "test_bug: got _", "runs of each cycle before", "but for the latest 1")
+	contains(t, s.expect(200, token, "POST /api/v1/projects/list", "{}").body, shop, "!newest", "!certainty")
 }
 
 // A server remembers what it has read, and a prune renumbers the tests.

@@ -111,8 +111,8 @@ func (p *Pages) project(f *Frame) error {
 	scope, branch := scopeOf(f.Project, cmp.Or(name, view.Cycle.Cycle)), view.Cycle.Branch
 	asking, ctx := errgroup.WithContext(f.request.Context())
 	asking.Go(func() error {
-		trend, err := team.Runs.Call(ctx, p.service, th.RunsRequest{CycleScope: scope, Branch: branch, Limit: 50})
-		view.Charts = chartsOf(slices.DeleteFunc(trend.Runs, func(r th.RunSummary) bool { return r.Branch != branch }))
+		trend, err := team.Runs.Call(ctx, p.service, th.RunsRequest{CycleScope: scope, Branch: branch, Limit: 50, Standing: true})
+		view.Charts = chartsOf(trend.Runs)
 		return err
 	})
 	asking.Go(func() (err error) {
@@ -203,7 +203,7 @@ func (p *Pages) testView(f *Frame) (view testView, err error) {
 	}
 	view.layOut()
 	// Where the test has not run on the branch, all branches stand in.
-	request.Branch, request.Cursor = cmp.Or(f.query("branch"), f.Project.DefaultBranch), ""
+	request.Branch, request.Cursor, request.Standing = cmp.Or(f.query("branch"), f.Project.DefaultBranch), "", true
 	own, err := team.TestHistory.Call(f.request.Context(), p.service, request)
 	if err != nil && !errors.Is(err, fault.ErrBad) {
 		return view, err
