@@ -31,7 +31,9 @@ func refsTo(ctx context.Context, change *evidence.Change, candidates []review.En
 				}
 			}
 		}
-		named, cited = append(named, refsNamedIn(c.FlipCondition)...), append(cited, c.EvidenceRefs...)
+		if c.Source.Profile != workflow.Earlier || !seen.Shows(c.Locations[0]) { // Where a push edits a finding's place, that edit decides it.
+			named, cited = append(named, refsNamedIn(c.FlipCondition)...), append(cited, c.EvidenceRefs...)
+		}
 	}
 	return slices.Concat(refs, named, cited), nil
 }

@@ -41,9 +41,10 @@ func (t *verifyTask) label() label {
 func (t *verifyTask) open(ctx context.Context, seen *seen, unasked []string) (job Job, err error) {
 	data := struct {
 		Own, Code, Candidates, Criteria fence
-		Earlier                         bool
+		Several, Earlier                bool
 	}{
 		Candidates: newFence("candidates", jsonLines(t.candidates...)), Criteria: newFence("requirements to assess", jsonLines(t.requirements...)),
+		Several: len(t.candidates) > 1,
 		Earlier: slices.ContainsFunc(t.candidates, func(e review.Entry) bool { return e.Source.Profile == workflow.Earlier }),
 	}
 	budget := t.plan.Lookups.Bytes

@@ -131,7 +131,7 @@ func TestEveryBundlesChecklistsFitOneReply(t *testing.T) {
 			for len(s.CompletedProfiles) == 0 && (start == "{}" || s.Revision == 0) {
 				s = testkit.Expect[mcp.View](server, "advance_qa_orchestration", fmt.Sprintf(`{"run_id": %q, %s}`, s.RunID, step))
 				for i, profile := range s.CurrentGroup {
-					if checklist := s.Routes[i].Checklist; len(checklist) < 1200 || strings.Contains(checklist, "more bytes]") {
+					if checklist := s.Routes[i].Checklist; !strings.Contains(checklist, "## Do not") || strings.Contains(checklist, "more bytes]") {
 						t.Errorf("%s: the checklist of %s is %q", bundle.Name, profile, checklist)
 					}
 				}

@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "e2accbc26929974811996763897abc45761e8e4b6fc20eab14477818e095d906"
+const SHA256 = "183737eab14c6c74d97b8901c9b5f7ad2eb7b40729477c0bbb84a32de6d96bb4"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"
