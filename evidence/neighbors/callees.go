@@ -41,7 +41,7 @@ func (s *search) define(use names.Use, means []names.Definition, route cues) {
 			candidates = append(candidates, c)
 		}
 		if kind == isCallee && route[secondHop] == route[throughWrapper] {
-			s.keep(Rest, use.Name, s.laterParts(d, c), mostDefinitions)
+			s.keep(Rest, use.Name, s.laterParts(d, c), mostDefinitions+1)
 		} else if d.Kind == syntax.Field {
 			s.keep(Rest, use.Name, s.siblings(d, c, route), 1)
 		}

@@ -119,7 +119,7 @@ func (s *search) findCallers(e edit) {
 				where(passesLiteral, slices.ContainsFunc(strings.FieldsFunc(arguments, func(r rune) bool { return r == ',' || r == ')' }), isLiteral))))
 		}
 	}
-	s.keep(Caller, calledAs(e.Definition), among(callers), mostUses)
+	s.keepUses(Caller, calledAs(e.Definition), callers)
 	s.keep(Test, calledAs(e.Definition), tests, 1)
 }
 

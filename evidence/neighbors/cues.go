@@ -35,24 +35,21 @@ const (
 	readsWritten
 	writesRead
 	bothWrite
-	sameMember
 	inCondition
-	setsLiteral
 	passesLiteral
 	notCalled
 	newSignature
 	newContract
 	overridden
 	bareDeclaration
-	accessor
+	beforeUse
+	afterUse
 
 	// These say where it lies.
-	sameFile
-	sameFolder
+	nearby
 	aside
-	akinName
 
-	// These count doublings: of the files that use the name, the lines edited, the name's uses, the callee's calls, and so on.
+	// These count doublings: of the files that use the name, the lines edited, the name's uses, the weight of shared words, and so on.
 	commonName
 	crowded
 	amongUses
@@ -60,25 +57,24 @@ const (
 	repeated
 	laterPart
 	fromEdit
-	longFunction
-	sharedNames
-	converging
+	sharedWords
+	saidWords
 
 	cueCount
 )
 
 // weights are the points of each cue. Seven points double the odds that a bug turns on an excerpt.
-// They began as a reviewer's guesses, and were moved a little towards what labelled regressions needed.
+// They are a logistic regression on model-labelled regressions, held close to a reviewer's order of reading.
 var weights = cues{
-	isStale: 120, isCallee: 66, isValue: 54, isType: 44, isSibling: 46, isFieldUse: 45, isConstantUse: 50,
-	isImplementation: 44, isCaller: 43, isRest: 47, isKindred: 39, isTest: 29,
-	onAlteredLine: -5, onMovedLine: -13, onRemovedLine: -8, besideEdit: -14, farFromEdit: -24, throughLocal: -6,
-	secondHop: -5, throughWrapper: 7, mayBeNamesake: -6, mentioned: 7, forTest: -35,
-	readsWritten: 15, writesRead: 10, bothWrite: 7, sameMember: 7, inCondition: 5, setsLiteral: -2, passesLiteral: 5,
-	notCalled: -5, newSignature: 15, newContract: 7, overridden: 5, bareDeclaration: -18, accessor: -11,
-	sameFile: 5, sameFolder: 5, aside: -20, akinName: 3,
-	commonName: -3, crowded: -3, amongUses: -3, amongCalls: -4, repeated: -3,
-	laterPart: -7, fromEdit: -3, longFunction: -2, sharedNames: 3, converging: 2,
+	isStale: 120, isCallee: 63, isValue: 53, isType: 42, isSibling: 46, isFieldUse: 52, isConstantUse: 49,
+	isImplementation: 44, isCaller: 47, isRest: 44, isKindred: 39, isTest: 29,
+	onAlteredLine: -5, onMovedLine: -10, onRemovedLine: -10, besideEdit: -13, farFromEdit: -24, throughLocal: -8,
+	secondHop: -6, throughWrapper: 8, mayBeNamesake: -5, mentioned: 7, forTest: -31,
+	readsWritten: 9, writesRead: 8, bothWrite: 6, inCondition: 5, passesLiteral: 4,
+	notCalled: -5, newSignature: 13, newContract: 9, overridden: 5, bareDeclaration: -13, beforeUse: -11, afterUse: -8,
+	nearby: 3, aside: -20,
+	commonName: -4, crowded: -2, amongUses: -3, amongCalls: -5, repeated: -1,
+	laterPart: -7, fromEdit: -3, sharedWords: 2, saidWords: 3,
 }
 
 // cues counts how often each cue applies.

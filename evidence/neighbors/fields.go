@@ -30,7 +30,7 @@ func (s *search) findUsesOf(l lead, scope names.Scope) {
 			candidates = append(candidates, ofUse(use, l.weigh(use).tied(tie)))
 		}
 	}
-	s.keep(FieldUse, l.Name, among(candidates), mostUses)
+	s.keepUses(FieldUse, l.Name, candidates)
 }
 
 // isState says whether a lead is a field, a variable or a constant. Where fields are not declared, any member of self that is not called is one.
@@ -65,10 +65,8 @@ func (s *search) sameState(l lead, use names.Use, all []names.Definition) names.
 // weigh tells how another use of a lead's state bears on it. Two reads cannot disturb each other, unless one makes a choice that the other acts on.
 func (l lead) weigh(use names.Use) cues {
 	code, writes, written := use.Code().Line(use.Line), l.Access == names.Write, use.Access == names.Write
-	_, value, isAssigned := strings.Cut(code, l.Name+" = ")
 	return l.cues.where(isConstantUse, isConstant(l.Name)).where(isFieldUse, !isConstant(l.Name)).
 		where(readsWritten, writes && !written).where(writesRead, !writes && written).where(bothWrite, writes && written).
-		where(sameMember, l.Next() != "" && l.Next() == use.Next()).where(setsLiteral, isAssigned && isLiteral(value)).
 		where(inCondition, !written && isCondition(code))
 }
 

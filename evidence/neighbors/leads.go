@@ -29,10 +29,6 @@ type lead struct {
 func (s *search) leads() (leads []lead) {
 	shown, removed := s.usesOn(s.Head, s.Shown), s.usesOn(s.Base, s.Removed)
 	added := slices.DeleteFunc(slices.Clone(shown), func(use names.Use) bool { return !s.Added.Has(lineOf(use)) })
-	s.topic = map[string]bool{}
-	for _, use := range slices.Concat(added, removed) {
-		s.topic[use.Name] = s.topic[use.Name] || s.isTelling(use)
-	}
 	leads = s.withUnchanged(s.throughLocals(changedNames(added, removed)), shown)
 	// A bare word that is neither called nor declared in the file is a local variable, or else is told by its spelling.
 	leads = slices.DeleteFunc(leads, func(l lead) bool {
@@ -53,15 +49,6 @@ func (s *search) leads() (leads []lead) {
 func (s *search) near() names.Scope { return names.Scope{Home: s.Head, Files: 4 + s.Effort/4} }
 
 func lineOf(use names.Use) syntax.Span { return syntax.Span{Start: use.Line, End: use.Line} }
-
-// isTelling says whether a name, met elsewhere, is likely to be the same thing: it is neither a local variable nor everyone's.
-func (s *search) isTelling(use names.Use) bool {
-	if use.Qualifier != "" && use.Access != names.Call {
-		return len(use.Name) > 1 && s.commonness(use.Name) <= 4
-	}
-	isOuter := use.Qualifier != "" || use.Access == names.Call || isConstant(use.Name) || !use.Language.NamesReceiver && use.BoundAt() == 0
-	return isOuter && len(use.Name) > 1 && s.commonness(use.Name) <= 2
-}
 
 func isConstant(name string) bool { return name == strings.ToUpper(name) }
 

@@ -4,9 +4,9 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 )
 
-// findRest offers the parts of the edited functions that folding left out, if they are near the edits or share a name with them.
+// findRest offers the parts of the edited functions that folding left out, if they are near the edits or share a word with them.
 func (s *search) findRest() {
-	const reach = 2 * partLines
+	const reach = 3 * partLines
 	var candidates []candidate
 	for _, function := range s.Enclosing {
 		for _, gap := range s.Shown.Missing(syntax.Span{Start: function.Line, End: function.End}) {
@@ -15,31 +15,32 @@ func (s *search) findRest() {
 				for _, edit := range s.Edits {
 					distance = min(distance, max(part.Start-edit.End, edit.Start-part.End, 0))
 				}
-				if distance <= reach || s.shared(s.Head, part, "") > 0 {
+				if distance <= reach || s.topic.strength(s.Head.Lines().Text(part), "") > 0 {
 					candidates = append(candidates, candidate{s.Head, part.Start, part, function.FullName(), cues{isRest: 1}.with(fromEdit, doublings(distance/8))})
 				}
 			}
 		}
 	}
-	s.keep(Rest, "", candidates, mostUses)
+	s.keep(Rest, "", candidates, 2*mostUses)
 }
 
-// findKindred finds the places in the file that share several names with the edits, or one name and most of their function's.
-// It needs no name resolved, and so finds the other half of a pair where nothing is declared.
-func (s *search) findKindred() {
-	var candidates []candidate
-	for _, function := range s.Head.Outline().Symbols {
-		if function.Kind != syntax.Function {
-			continue
-		}
-		for _, part := range partsOf(s.Head, syntax.Span{Start: function.Line, End: function.End}) {
-			if s.Shown.Overlaps(part) || s.Head.Outline().At(part.Start).Span != function.Span || s.Head.Outline().At(part.End).Span != function.Span {
-				continue
-			}
-			if shared := s.shared(s.Head, part, ""); shared > 1 || (shared > 0 || part.Start == function.Line) && s.isAkin(function) {
-				candidates = append(candidates, candidate{s.Head, part.Start, part, function.FullName(), cues{isKindred: 1}})
-			}
-		}
+// keepUses keeps the best uses of a name. Of the first few it offers what comes before and after, where a value is made or taken further.
+func (s *search) keepUses(relation Relation, name string, uses []candidate) {
+	const widened = 3
+	for i, c := range uses { // The more there are, the less likely any one is to matter.
+		uses[i].cues = c.cues.with(amongUses, doublings(len(uses)))
 	}
-	s.keep(Kindred, "", candidates, mostUses)
+	kept := s.keep(relation, name, uses, mostUses)
+	var beside []candidate
+	for _, c := range kept[:min(len(kept), widened)] {
+		function := c.file.Outline().At(c.line)
+		offer := func(side cue, span syntax.Span) {
+			if function.Kind == syntax.Function && span.Len() > 0 && !isFiller(c.file.Code().Text(span)) && !s.isSeen(c.file, span.Start) {
+				beside = append(beside, candidate{c.file, span.Start, span, c.in, c.cues.with(side, 1)})
+			}
+		}
+		offer(beforeUse, syntax.Span{Start: max(function.Line, c.span.Start-partLines+1), End: c.span.Start - 1})
+		offer(afterUse, syntax.Span{Start: c.span.End + 1, End: min(function.End, c.span.End+partLines-1)})
+	}
+	s.keep(Rest, name, beside, len(beside))
 }

@@ -18,7 +18,7 @@ import (
 )
 
 // maxNeighbors is how many one changed file may have.
-const maxNeighbors = 40
+const maxNeighbors = 50
 
 // Relation is why a neighbour matters.
 type Relation string
@@ -35,9 +35,9 @@ const (
 	Implementation Relation = "implementation"
 	Caller         Relation = "caller"
 	Test           Relation = "test"
-	// Rest is a further part of a long function that is edited or called.
+	// Rest is a further part of a long function that is edited, called, or shown for a use.
 	Rest Relation = "rest"
-	// Kindred is code in the changed file that works with the same names as the edits.
+	// Kindred is code that works with the same rare names and strings as the edits.
 	Kindred Relation = "kindred"
 )
 
@@ -96,6 +96,8 @@ type Subject struct {
 // Lookup is the ref that shows more of what a neighbour is an example of.
 func (n Neighbor) Lookup() string {
 	switch {
+	case n.Relation == Kindred && n.In == "":
+		return fmt.Sprintf("head:%s:%d-%d", n.Path, n.Start, n.End)
 	case n.Relation == Rest, n.Relation == Kindred:
 		return "def:" + n.In
 	case n.Symbol == "":
@@ -123,8 +125,8 @@ type search struct {
 	Subject
 	// crowd counts the doublings of the lines edited. The more there are, the less any one of them needs.
 	crowd int
-	// topic are the telling names on changed lines, and said the words that the author wrote about them.
-	topic, said map[string]bool
+	// topic weighs the words of the edits, and said those that the author wrote about them.
+	topic, said topic
 	outcome
 }
 
@@ -191,7 +193,7 @@ func (s *search) investigate() {
 		lines += span.Len()
 	}
 	s.crowd = doublings(lines / 4)
-	s.readSaid()
+	s.readTopics()
 	leads := s.leads()
 	s.findDefinitions(leads)
 	s.findFieldUses(leads)
@@ -202,7 +204,7 @@ func (s *search) investigate() {
 	if !s.Head.Test {
 		s.findTestFile()
 		s.findRest()
-		s.findKindred()
+		s.findKindred(leads)
 	}
 }
 

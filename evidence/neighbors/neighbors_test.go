@@ -203,7 +203,7 @@ func TestNeighbors(t *testing.T) {
 				"a/b.go": "package a\n\nconst END_MARK = 1\n\nfunc scan(c int) {\n" + strings.Repeat("\tc++\n", 9) + "\tif c == END_MARK {\n" + strings.Repeat("\t\tc--\n", 9) + "\t}\n}\n",
 			},
 			path: "a/a.go", old: "return 0", new: "return END_MARK",
-			want: []string{"field_use END_MARK a/b.go:13-19", "definition END_MARK a/b.go:3-3"},
+			want: []string{"field_use END_MARK a/b.go:12-18", "rest END_MARK a/b.go:19-26", "rest END_MARK a/b.go:5-11", "definition END_MARK a/b.go:3-3"},
 		},
 		"java finds what is overridden, a sibling, and the constructor that super calls": {
 			files: testkit.Files{
@@ -230,7 +230,7 @@ func TestNeighbors(t *testing.T) {
 				"a/b.go": "package a\n\nfunc send() {\n\tcheck()\n\tflush()\n" + strings.Repeat("\tn++\n", 20) + "}\n\nfunc check() {}\n\nfunc flush() {}\n",
 			},
 			path: "a/a.go", old: "println()", new: "send()",
-			want: []string{"definition send a/b.go:3-14", "rest send a/b.go:15-26", "definition check a/b.go:28-28", "definition flush a/b.go:30-30"},
+			want: []string{"definition send a/b.go:3-16", "rest send a/b.go:17-26", "definition check a/b.go:28-28", "definition flush a/b.go:30-30"},
 		},
 		"who reads what a constructor stores": {
 			files: testkit.Files{
@@ -242,10 +242,18 @@ func TestNeighbors(t *testing.T) {
 		},
 		"the other half of a pair, though nothing is declared": {
 			files: testkit.Files{
-				"a.js": "function mountNode(n) {\n  a();\n}\n" + strings.Repeat("\n", 4) + "function removeNode({ el }) {\n  drop(el);\n}\nfunction paint() {\n  b();\n}\n",
+				"a.js": "function mountNode(n) {\n  a();\n}\n" + strings.Repeat("\n", 4) + "function removeNode({ anchor }) {\n  drop(anchor);\n}\nfunction paint() {\n  b();\n}\n",
 			},
-			path: "a.js", old: "a()", new: "show(n.el)",
+			path: "a.js", old: "a()", new: "show(n.anchor)",
 			want: []string{"kindred  a.js:8-10"},
+		},
+		"only a string ties the two": {
+			files: testkit.Files{
+				"main.py":    "def main(args):\n    return 1\n",
+				"options.py": "def declare(parser):\n    parser.add('--version', '-V')\n\n\ndef other(parser):\n    pass\n",
+			},
+			path: "main.py", old: "return 1", new: "return '--version' in args",
+			want: []string{"kindred  options.py:1-2"},
 		},
 		"what the author's comment names comes first": {
 			files: testkit.Files{
@@ -253,7 +261,7 @@ func TestNeighbors(t *testing.T) {
 				"a/b.go": "package a\n\nfunc openFile() {}\n\nfunc lockFile() {}\n",
 			},
 			path: "a/a.go", old: "println()", new: "openFile()\n\tlockFile() // lockFile never waits.",
-			want: []string{"definition lockFile a/b.go:5-5", "definition openFile a/b.go:3-3"},
+			want: []string{"definition lockFile a/b.go:5-5", "definition openFile a/b.go:3-3", "kindred  a/b.go:3-5"},
 		},
 		"php follows this": {
 			files: testkit.Files{

@@ -22,7 +22,7 @@ const (
 	messageBytes  = 800
 	messagesBytes = 2400
 	// leanBytes is what a lean packet spends on each of those, and on guidelines.
-	leanBytes = 400
+	leanBytes = 200
 )
 
 // Guidelines say which of the base's files tell how the team writes code. The zero value is the default.

@@ -13,8 +13,8 @@ import (
 )
 
 const (
-	// longTest is the length past which a test is folded.
-	longTest = 25
+	// longTest and longType are the lengths past which a test and a type are folded.
+	longTest, longType = 12, 25
 	// loopLines is how far above an edit its loop may start, and be shown from there.
 	loopLines = 30
 )
@@ -31,7 +31,7 @@ type margins struct {
 
 func marginsOf(options Options) margins {
 	if options.Lean {
-		return margins{window: 5, whole: longTest, echoes: 6}
+		return margins{window: 4, whole: longType, echoes: 6}
 	}
 	return margins{window: 10, whole: 50, echoes: 15}
 }
@@ -99,7 +99,7 @@ func (l *layout) widen(b *block, e edit) {
 		if span.Start < b.Start {
 			b.Start, b.name = span.Start, symbol.FullName()
 		}
-		if b.End = max(b.End, span.End); span.Len() <= longTest || !l.Head.Test && span.Len() <= l.margins.whole {
+		if b.End = max(b.End, span.End); span.Len() <= l.wholeLines(symbol) {
 			l.wanted = l.wanted.Add(span)
 		} else {
 			l.fold(symbol, e)
@@ -107,7 +107,21 @@ func (l *layout) widen(b *block, e edit) {
 	}
 }
 
+// wholeLines is the length up to which a declaration is shown whole.
+func (l *layout) wholeLines(symbol syntax.Symbol) int {
+	switch {
+	case l.Head.Test:
+		return longTest
+	case symbol.Kind == syntax.Type:
+		return longType
+	}
+	return l.margins.whole
+}
+
 func (l *layout) addWindow(b *block, e edit) {
+	if l.Head.Test {
+		return
+	}
 	window := l.Head.Lines().Around(e.added, l.margins.window)
 	b.Start, b.End, l.wanted = min(b.Start, window.Start), max(b.End, window.End), l.wanted.Add(window)
 }
@@ -123,7 +137,7 @@ func (l *layout) fold(function syntax.Symbol, e edit) {
 	if !slices.Contains(l.folded, function) {
 		l.folded = append(l.folded, function)
 	}
-	if l.Head.Test {
+	if l.Head.Test || function.Kind == syntax.Type {
 		return
 	}
 	near := syntax.Span{Start: max(e.added.Start-l.margins.window, function.Line), End: min(e.added.End+l.margins.window, function.End)}

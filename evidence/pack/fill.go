@@ -176,7 +176,7 @@ func (f *filling) declareGaps() {
 
 // addOmissions names what was left out. What a look-up would show takes only its ref.
 func (f *filling) addOmissions() {
-	const refBytes = 200
+	const refBytes = 140
 	var lines []string
 	refs, unnamed := "", 0
 	rangesFirst := func(a, b Omission) int {
@@ -194,7 +194,7 @@ func (f *filling) addOmissions() {
 		}
 	}
 	if refs != "" {
-		lines = append(lines, "to be had by look-up:"+refs)
+		lines = append(lines, "to look up:"+refs)
 	}
 	if unnamed += len(lines) - f.list(Omitted, "left out", lines, min(f.left, maxOmissionBytes)); unnamed > 0 {
 		f.add([]piece{{kind: Omitted, header: header(fmt.Sprintf("left out, and not named here: %d", unnamed))}})

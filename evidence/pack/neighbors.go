@@ -13,9 +13,9 @@ import (
 
 const (
 	// baseNeighborBytes lets a change of one line have what it calls. A larger change gets a share of its own size on top.
-	baseNeighborBytes = 4050
-	// A lean packet gets leanNeighborBytes, while it stays within leanPacketBytes.
-	leanNeighborBytes, leanPacketBytes = 1500, 3200
+	baseNeighborBytes = 6000
+	// A lean packet gets leanNeighborBytes, while it stays within leanPacketBytes, or else a share of the hunks beyond that.
+	leanNeighborBytes, leanPacketBytes = 1500, 2200
 	// sliceEffort is how many names are followed for one slice, which is several times what it has room to show.
 	sliceEffort = 3 * neighbors.FullEffort
 )
@@ -55,8 +55,10 @@ func (f *filling) addNeighbors(profile string) {
 		parts, reason := f.unshown(n), noRoom
 		pieces := f.neighborPieces(parts)
 		size := sizeOf(pieces) - len(pieces)*hunkNumberBytes
-		if slices.ContainsFunc(chosen, func(other neighbors.Neighbor) bool { return other.Path == n.Path }) {
-			size -= len(parts) * len(sourceRef(report.Head, n.Path, n.Span)) // It will need no header of its own.
+		if len(parts) > 0 && slices.ContainsFunc(chosen, func(other neighbors.Neighbor) bool {
+			return f.canJoin(other, parts[0]) || f.canJoin(parts[len(parts)-1], other)
+		}) {
+			size -= len(pieces[0].header)
 		}
 		switch {
 		case len(parts) == 0, n.Score < neighbors.Worthwhile && n.Relation != neighbors.Test:
@@ -112,15 +114,15 @@ func (f *filling) neighborBytes() int {
 		}
 	}
 	if f.plan.options.Lean {
-		return min(leanNeighborBytes, leanPacketBytes-len(f.Text()))
+		return max(min(leanNeighborBytes, leanPacketBytes-len(f.Text())), (hunks-leanPacketBytes)/3)
 	}
-	return baseNeighborBytes + hunks/5
+	return baseNeighborBytes + hunks/4
 }
 
-// unshown cuts a neighbour down to the runs of lines that the packet lacks.
+// unshown cuts a neighbour down to the runs of code that the packet lacks.
 func (f *filling) unshown(n neighbors.Neighbor) (parts []neighbors.Neighbor) {
 	for _, n.Span = range f.lines[version{report.Head, n.Path}].Missing(n.Span) {
-		if strings.Trim(f.textOf(n.Path, n.Span), " \t\r\n{}();") != "" {
+		if strings.Trim(f.plan.index.File(n.Path).Code().Text(n.Span), " \t\r\n{}();") != "" {
 			parts = append(parts, n)
 		}
 	}
@@ -131,7 +133,10 @@ func (f *filling) unshown(n neighbors.Neighbor) (parts []neighbors.Neighbor) {
 func (f *filling) joinTouching(all []neighbors.Neighbor) (joined []neighbors.Neighbor) {
 	slices.SortStableFunc(all, func(a, b neighbors.Neighbor) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Start-b.Start) })
 	for _, n := range all {
-		if last := len(joined) - 1; last >= 0 && joined[last].Path == n.Path && areAlike(joined[last], n) && f.touch(n.Path, joined[last].Span, n.Span) {
+		if last := len(joined) - 1; last >= 0 && f.canJoin(joined[last], n) {
+			if n.Relation == neighbors.Definition && joined[last].In == n.In || joined[last].Relation == neighbors.Rest || joined[last].Relation == neighbors.Kindred {
+				joined[last].Relation, joined[last].Symbol = n.Relation, n.Symbol // It is the better reason.
+			}
 			if joined[last].End = n.End; joined[last].In != n.In && joined[last].Relation != neighbors.Definition {
 				joined[last].In = ""
 			}
@@ -142,10 +147,15 @@ func (f *filling) joinTouching(all []neighbors.Neighbor) (joined []neighbors.Nei
 	return joined
 }
 
-// touch says whether nothing stands between two excerpts but one blank line, which is shorter than a note that it was left out.
-func (f *filling) touch(path string, first, second syntax.Span) bool {
+// canJoin says whether two excerpts can stand as one: they are alike, and the lines between them are shorter than a header.
+func (f *filling) canJoin(first, second neighbors.Neighbor) bool {
+	const gapLines, gutterBytes = 3, 9
 	gap := syntax.Span{Start: first.End + 1, End: second.Start - 1}
-	return gap.Len() == 0 || gap.Len() == 1 && f.textOf(path, gap) == "\n" && !f.lines[version{report.Head, path}].Has(gap)
+	if first.Path != second.Path || gap.Len() < 0 || gap.Len() > gapLines || !areAlike(first, second) {
+		return false
+	}
+	isShorter := len(f.textOf(first.Path, gap))+gutterBytes*gap.Len() <= len(headerOf(second))
+	return gap.Len() == 0 || isShorter && !f.lines[version{report.Head, first.Path}].Overlaps(gap)
 }
 
 // areAlike keeps a stale use apart, as its header is a warning.
@@ -154,19 +164,15 @@ func areAlike(a, b neighbors.Neighbor) bool {
 	return a.Symbol == b.Symbol && a.Symbol != "" || a.In == b.In && !isStale
 }
 
-// neighborPieces writes excerpts. Those that follow in the same file share the header of the first.
 func (f *filling) neighborPieces(all []neighbors.Neighbor) (pieces []piece) {
-	for i, n := range all {
-		own := f.plan.excerpt(Neighbor, report.Head, n.Path, f.plan.index.File(n.Path).Lines(), syntax.Spans{n.Span}, header(sourceRef(report.Head, n.Path, n.Span), describe(n)))
-		if i > 0 && all[i-1].Path == n.Path {
-			namesItself := n.Relation == neighbors.Definition && n.In == n.Symbol && n.Len() == 1
-			if own[0].sequel = "@@ " + oneLine(describe(n)) + "\n"; namesItself || n.In == all[i-1].In && n.In != "" && n.Relation != neighbors.StaleUse {
-				own[0].sequel = foldedNote
-			}
-		}
-		pieces = append(pieces, own...)
+	for _, n := range all {
+		pieces = append(pieces, f.plan.excerpt(Neighbor, report.Head, n.Path, f.plan.index.File(n.Path).Lines(), syntax.Spans{n.Span}, headerOf(n))...)
 	}
 	return pieces
+}
+
+func headerOf(n neighbors.Neighbor) string {
+	return header(sourceRef(report.Head, n.Path, n.Span), describe(n))
 }
 
 func describe(n neighbors.Neighbor) string {
@@ -176,11 +182,11 @@ func describe(n neighbors.Neighbor) string {
 	}
 	switch n.Relation {
 	case neighbors.StaleUse:
-		return "a use of the removed " + n.Symbol + in
+		return "uses the removed " + n.Symbol + in
 	case neighbors.Caller, neighbors.FieldUse:
-		return "a use of " + n.Symbol + in
+		return "uses " + n.Symbol + in
 	case neighbors.Definition:
-		return "the definition of " + n.In
+		return "defines " + n.In
 	case neighbors.Rest:
 		return "more of " + n.In
 	case neighbors.Kindred:

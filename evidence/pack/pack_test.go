@@ -249,10 +249,10 @@ func TestANameCannotBreakAHeader(t *testing.T) {
 	}
 }
 
-func TestExcerptsOfOneFileShareAHeader(t *testing.T) {
+func TestEachExcerptHasItsOwnHeader(t *testing.T) {
 	base := testkit.Files{"a.go": "package a\n\nfunc run() {\n\tprintln()\n}\n", "b.go": "package a\n\nfunc one() {}\n\nvar unused int\n\nfunc two() {\n}\n"}
 	packet := build(t, changeOf(t, base, testkit.Files{"a.go": strings.Replace(base["a.go"], "println()", "one(two())", 1)}), pack.Options{}).Whole.Packet(pack.View{})
-	const want = "== head:b.go:3-3 (the definition of one)\n3 |func one() {}\n@@ the definition of two\n7 |func two() {\n"
+	const want = "== head:b.go:3-3 (defines one)\n3 |func one() {}\n== head:b.go:7-8 (defines two)\n7 |func two() {\n"
 	if !strings.Contains(packet.Text(), want) || !packet.Holds("head:b.go:7-7") || packet.Holds("head:b.go:5-5") {
 		t.Errorf("got:\n%s", packet.Text())
 	}
@@ -268,7 +268,7 @@ func TestALongFunctionIsFolded(t *testing.T) {
 			t.Errorf("that line %d is shown is not %t", line, want)
 		}
 	}
-	if !strings.Contains(packet.Text(), "look-up: head:a.go:3-309") {
+	if !strings.Contains(packet.Text(), "look up: head:a.go:3-309") {
 		t.Errorf("the whole function is not offered in:\n%s", packet.Text())
 	}
 }
@@ -337,7 +337,7 @@ func TestWhatDoesNotFitIsDeclared(t *testing.T) {
 	}
 	extras := []pack.Extra{{Title: "signals", Ref: "signal:big", Text: strings.Repeat("x\n", 2000), Optional: true}}
 	packet := build(t, change, pack.Options{SliceBytes: 4000, Extras: extras}).Slices[0].Packet(pack.View{})
-	for _, want := range []string{"head:a.go:3-45: too large for a slice", "signal:big: no room", "look-up: def:long"} {
+	for _, want := range []string{"head:a.go:3-45: too large for a slice", "signal:big: no room", "look up: def:long"} {
 		if !strings.Contains(packet.Text(), want) || len(packet.Omissions) != 3 || packet.Holds("signal:big") {
 			t.Errorf("%q is not declared in:\n%s", want, packet.Text())
 		}

@@ -153,8 +153,8 @@ func join(pieces []piece, local []int) []Section {
 	var sections []Section
 	for len(pieces) > 0 {
 		count, size := 1, pieces[0].size()
-		for count < len(pieces) && (pieces[count].header == pieces[count-1].header || pieces[count].sequel != "") {
-			if size += len(pieces[count].sequel) + pieces[count].sizeInSection(); size > MaxSectionBytes {
+		for count < len(pieces) && pieces[count].header == pieces[count-1].header {
+			if size += pieces[count].sizeInSection(); size > MaxSectionBytes {
 				break
 			}
 			count++
@@ -169,10 +169,7 @@ func section(pieces []piece, local []int) Section {
 	var text strings.Builder
 	var head syntax.Spans
 	text.WriteString(pieces[0].header)
-	for i, p := range pieces {
-		if i > 0 {
-			text.WriteString(p.sequel)
-		}
+	for _, p := range pieces {
 		if p.part.Of > 0 {
 			s.Parts = append(s.Parts, p.part)
 			number := p.part.Hunk

@@ -17,8 +17,6 @@ type piece struct {
 	kind Kind
 	// header opens a section. Pieces that follow each other with the same header share it.
 	header string
-	// sequel, if it is not empty, stands in for the header where the piece can join the section before it.
-	sequel string
 	// marker is a line before the body. In a part of a hunk, the hunk's number goes before it.
 	marker string
 	body   string

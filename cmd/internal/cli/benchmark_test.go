@@ -81,7 +81,7 @@ func TestTheBenchmarkingGuideLeadsToAGate(t *testing.T) {
 	dataset := g.tenPullRequests()
 	// The small model overlooks the defects of half the cases.
 	model := modeltest.NewServer(t, func(request modeltest.Request) modeltest.Reply {
-		if request.Model == "haiku" && regexp.MustCompile(`retry[0-4]`).MatchString(request.Prompt) {
+		if request.Model == "haiku" && regexp.MustCompile(`diff:retry[0-4]`).MatchString(request.Prompt) {
 			request.Prompt = strings.ReplaceAll(request.Prompt, modeltest.Marker, "")
 		}
 		return modeltest.Reviewer(request)

@@ -148,6 +148,11 @@ func opensImport(line string) bool {
 	return strings.Contains(line, "= require(")
 }
 
+// IsImport says whether a line belongs to an import statement.
+func (f *File) IsImport(line int) bool {
+	return f.imports().lines.Has(syntax.Span{Start: line, End: line})
+}
+
 // Importing returns the lines of the file's imports that hold a word, as a name or in a path.
 func (f *File) Importing(word string) (lines []int) {
 	for _, span := range f.imports().lines {

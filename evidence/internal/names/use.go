@@ -83,7 +83,7 @@ func (f *File) useAt(offset int, name string) (Use, bool) {
 	}
 	use.Key = use.Qualifier == "" && isKey(before, after)
 	switch {
-	case f.imports().lines.Has(syntax.Span{Start: use.Line, End: use.Line}):
+	case f.IsImport(use.Line):
 		use.Access = Import
 	case use.Key, writes(before, after):
 		use.Access = Write
