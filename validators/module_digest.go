@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "183737eab14c6c74d97b8901c9b5f7ad2eb7b40729477c0bbb84a32de6d96bb4"
+const SHA256 = "f02998d8070e0522fa9f7c8b198a7d1fa65dea9e943631aebc7986f6a3a55ca8"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -3,6 +3,7 @@ package match
 import (
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/sdk/lex"
@@ -30,6 +31,9 @@ func (f Found) Fix(template string) ([]report.Edit, error) {
 	if !isWhole && f.Kind() == "comparison_operator" { // In a < b < c, b serves twice.
 		return nil, errors.New("the match is only the start of a chain of comparisons")
 	}
+	if token := f.dropped(template); token != "" {
+		return nil, fmt.Errorf("it would drop %q, which the pattern does not have", token)
+	}
 	if template == "" && isWhole {
 		end = withSeparator(f.Node, end)
 	}
@@ -54,6 +58,22 @@ func (f Found) Fix(template string) ([]report.Edit, error) {
 	edit.StartLine, _ = f.Position(start)
 	edit.EndLine, _ = f.Position(min(end, len(source)-1))
 	return []report.Edit{edit}, nil
+}
+
+// dropped is a token of the match that the pattern passed over, and that neither a variable nor the template puts back.
+func (f Found) dropped(template string) string {
+	for _, passed := range f.attempt.bound {
+		if passed.name != "" || template == "" {
+			continue
+		}
+		token := passed.nodes[0]
+		holds := func(n tree.Node) bool { return n.Start() <= token.Start() && token.End() <= n.End() }
+		isBound := slices.ContainsFunc(f.attempt.bound, func(b binding) bool { return b.name != "" && slices.ContainsFunc(b.nodes, holds) })
+		if holds(f.Node) && !isBound && !strings.Contains(template, token.Text()) {
+			return token.Text()
+		}
+	}
+	return ""
 }
 
 // withSeparator is where a node ends together with the semicolon or the comma that goes when it does.

@@ -161,3 +161,24 @@ func TestTheStartOfAChainOfComparisonsTakesNoFix(t *testing.T) {
 		t.Errorf("got the fix %q", edits[0].Text)
 	}
 }
+
+func TestAFixDropsNoTokenThatThePatternPassedOver(t *testing.T) {
+	for _, tc := range []struct {
+		pattern, code, fix string
+		withheld           bool
+	}{
+		{"def f(): $$$B", "async def f(): pass", "def g(): $$$B", true},
+		{"for $X in $Y: $$$B", "async for a in b: pass", "for $X in sorted($Y): $$$B", true},
+		{"def f(): $$$B", "async def f(): pass", "async def g(): $$$B", false},
+		{"def f(): $$$B", "async def f(): pass", "", false},
+		{"f($A)", "f(a,)", "g($A)", false},
+	} {
+		found, err := find(t, "python", tc.pattern, tc.code+"\n")
+		if err != nil || len(found) != 1 {
+			t.Fatalf("%v: got %d matches and %v, want one", tc, len(found), err)
+		}
+		if _, err := found[0].Fix(tc.fix); (err != nil) != tc.withheld {
+			t.Errorf("%v: got the error %v", tc, err)
+		}
+	}
+}

@@ -2,11 +2,12 @@ package match
 
 import (
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/sdk/tree"
 )
 
-// A binding is the nodes that a variable stands for.
+// A binding is the nodes that a variable stands for. One with no name is a token, such as async, that the pattern passed over.
 type binding struct {
 	name  string
 	nodes []tree.Node
@@ -108,6 +109,9 @@ func (a *attempt) unifyList(goals []*goal, n tree.Node) bool {
 		case a.unify(g, n):
 			goals, n, matched = goals[1:], n.Next(), true
 		case g.form == token && !n.Named():
+			if strings.Trim(n.Kind(), ",;()[]{}\n") != "" {
+				a.bound = append(a.bound, binding{nodes: []tree.Node{n}})
+			}
 			n, matched = n.Next(), true
 		}
 		if !matched {
