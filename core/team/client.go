@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -27,6 +28,9 @@ import (
 
 // MaxBodyBytes bounds a request.
 const MaxBodyBytes = 128 << 20
+
+// OperationHeader names the operation that a reply is of. Without it, any service's 200 would pass for a receipt.
+const OperationHeader = "Qa-Orch-Operation"
 
 const (
 	readLimit  = 15 * time.Second
@@ -73,6 +77,11 @@ type outage struct {
 func (c *Client) outage(cause error) *outage {
 	if failed, isURL := errors.AsType[*url.Error](cause); isURL {
 		cause = failed.Err
+	}
+	if _, isUntrusted := errors.AsType[*tls.CertificateVerificationError](cause); isUntrusted {
+		cause = fmt.Errorf("%w; renew the certificate, or make this machine trust it", cause)
+	} else if _, isPlain := errors.AsType[tls.RecordHeaderError](cause); isPlain {
+		cause = fmt.Errorf("%w; check the scheme and port in QA_ORCHESTRATOR_SERVER", cause)
 	}
 	return &outage{fmt.Errorf("the server %s is out of reach (%w)", c.server, cause), time.Now()}
 }
@@ -215,20 +224,22 @@ func (c *Client) post(ctx context.Context, name string, body []byte, reply any) 
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
 	var problem Problem
+	if response.StatusCode != http.StatusOK {
+		_ = json.Unmarshal(answer, &problem) // A proxy's page holds none.
+	}
 	switch status = response.StatusCode; {
 	case err != nil:
 		return status, c.outage(err)
-	case status == http.StatusOK && json.Unmarshal(answer, reply) == nil:
+	case status == http.StatusOK && response.Header.Get(OperationHeader) == name && json.Unmarshal(answer, reply) == nil:
 		return status, nil
-	case json.Unmarshal(answer, &problem) == nil && problem.Error != "" && status < http.StatusInternalServerError &&
-		status != http.StatusTooManyRequests && status != http.StatusRequestTimeout:
+	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout:
+		return status, c.outage(errors.New(cmp.Or(problem.Error, response.Status)))
+	case problem.Error != "":
 		return status, refusal{status, problem.Error}
 	case status == http.StatusRequestEntityTooLarge: // As a refusal, a kept upload is set aside and holds up no other.
 		return status, refusal{status, fmt.Sprintf("a proxy in front of %s refused a request of %d KiB; raise its limit to %d MiB", c.server, len(body)>>10, MaxBodyBytes>>20)}
-	case status < http.StatusInternalServerError && problem.Error == "" && status != http.StatusTooManyRequests:
-		return status, fault.Errorf("%s answered %q, and not as qa-orch does; check QA_ORCHESTRATOR_SERVER, and any proxy", c.server, response.Status)
 	}
-	return status, c.outage(errors.New(cmp.Or(problem.Error, response.Status)))
+	return status, fault.Errorf("%s answered %q, and not as qa-orch does; check QA_ORCHESTRATOR_SERVER, and any proxy", c.server, response.Status)
 }
 
 // flush sends the kept uploads of a project, or of all, in order. One that the server will never take is set aside.

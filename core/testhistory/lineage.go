@@ -119,15 +119,26 @@ func (rs runs) sortByCommit() {
 }
 
 // upFrom says of a run whether it is of the commit or of one known to come before it, and downFrom after it.
-func (l *lineage) upFrom(commit string) func(*run) bool   { return reach(l.parents, commit) }
-func (l *lineage) downFrom(commit string) func(*run) bool { return reach(l.children, commit) }
+func (l *lineage) upFrom(commit string) func(*run) bool   { return reach(l.parents, node(commit)).has }
+func (l *lineage) downFrom(commit string) func(*run) bool { return reach(l.children, node(commit)).has }
 
-func reach(edges map[string][]string, commit string) func(*run) bool {
-	reached := make(map[string]bool, len(edges))
-	for queue := []string{node(commit)}; len(queue) > 0 && commit != ""; queue = queue[1:] {
-		if !reached[queue[0]] {
+// mayLeadTo is false for a run whose commit is known to branch off the commit's line, as one that a forced push discarded does.
+func (l *lineage) mayLeadTo(commit string) func(*run) bool {
+	line := reach(l.parents, node(commit))
+	kin := reach(l.children, slices.Collect(maps.Keys(line))...)
+	return func(r *run) bool { return line.has(r) || !kin.has(r) }
+}
+
+type nodeSet map[string]bool
+
+func (s nodeSet) has(r *run) bool { return s[node(r.Commit)] }
+
+func reach(edges map[string][]string, queue ...string) nodeSet {
+	reached := make(nodeSet, len(edges))
+	for ; len(queue) > 0; queue = queue[1:] {
+		if queue[0] != "" && !reached[queue[0]] {
 			reached[queue[0]], queue = true, append(queue, edges[queue[0]]...)
 		}
 	}
-	return func(r *run) bool { return reached[node(r.Commit)] }
+	return reached
 }

@@ -70,7 +70,8 @@ func (b *book) standing(cycle runs, branch string) CycleStanding {
 		}
 	}
 	result.Problems = append(result.Problems, gate.missingPlaces()...)
-	if first, hasPassed := own.inLane(lane{result.Branch, result.Environment}).states((*run).place).redSince(); first != nil {
+	line := own.inLane(lane{result.Branch, result.Environment}).where(b.lineage.mayLeadTo(result.Commit))
+	if first, hasPassed := line.states((*run).place).redSince(); first != nil {
 		result.RedSince, result.OrEarlier = new(first.summary()), !hasPassed
 		result.RedSince.CreatedAt = slices.MinFunc(first.imports, byTime).CreatedAt.Truncate(time.Second)
 	}

@@ -88,7 +88,7 @@ func (a *app) reviewsDeleteCommand() *cobra.Command {
 func (a *app) reviewsPruneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "prune",
-		Short:   "Delete old reviews, and the snapshots and modules that none needs",
+		Short:   "Delete this machine's old reviews, and the snapshots and modules that none needs",
 		Example: "  qa-orch reviews prune --older-than 7d",
 		Args:    cobra.NoArgs,
 	}
@@ -96,6 +96,9 @@ func (a *app) reviewsPruneCommand() *cobra.Command {
 	cmd.Flags().Var(&olderThan, "older-than", "delete the reviews that started longer ago, unless they are live")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		runIDs, err := a.service.Sessions.Prune(cmd.Context(), time.Duration(olderThan))
+		if a.service.Team != nil {
+			cmd.PrintErrln("qa-orch: the server's reviews stay; 'reviews delete' and 'serve --retain' remove those")
+		}
 		return show(a, cmd, deleted{runIDs}, err, printDeleted)
 	}
 	return cmd

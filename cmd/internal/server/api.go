@@ -36,6 +36,7 @@ func (s *Server) operation(op team.Operation) http.Handler {
 			s.refuse(w, r, err)
 			return
 		}
+		w.Header().Set(team.OperationHeader, op.About().Name)
 		writeJSON(w, http.StatusOK, reply)
 	})
 }

@@ -227,18 +227,62 @@ func TestAProxysLimitHoldsUpNoOtherRequest(t *testing.T) {
 	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(s.url)))
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		if strings.HasSuffix(r.URL.Path, "import") {
-			http.Error(w, "<html>", int(refusal.Load()))
+			http.Error(w, "{}", int(refusal.Load()))
 		} else {
 			forward.ServeHTTP(w, r)
 		}
 	}))
 	defer proxy.Close()
 	ci := s.client(repo, s.token("writer", "--project", "Example.com/Acme/Shop")).with("QA_ORCHESTRATOR_SERVER=" + proxy.URL)
-	refusal.Store(http.StatusBadGateway)
-	contains(t, ci.send(0, "").stderr, "the upload is kept")
+	refusal.Store(http.StatusOK)
+	contains(t, ci.send(2, "").stderr, "not as qa-orch does")
+	for _, status := range []int32{http.StatusBadGateway, http.StatusRequestTimeout} {
+		refusal.Store(status)
+		contains(t, ci.send(0, "").stderr, "the upload is kept")
+	}
 	refusal.Store(http.StatusRequestEntityTooLarge)
 	contains(t, ci.run(0, "tests", "runs").stderr, "refused the kept upload", "raise its limit")
 	contains(t, ci.send(2, "test_tax").stderr, "raise its limit")
+}
+
+func TestAFailedHandshakeNamesItsFix(t *testing.T) {
+	t.Parallel()
+	s, untrusted := serve(t), httptest.NewTLSServer(nil)
+	defer untrusted.Close()
+	ci := s.client(newShop(t), s.token("writer"))
+	for address, fix := range map[string]string{untrusted.URL: "trust it", strings.Replace(s.url, "http", "https", 1): "check the scheme"} {
+		contains(t, ci.with("QA_ORCHESTRATOR_SERVER="+address).send(0, "").stderr, fix, "the upload is kept")
+	}
+}
+
+func TestRedSinceIgnoresDiscardedCommits(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	ci := s.client(repo, token)
+	push := func(text, failing string) string {
+		commit := repo.Commit(testkit.Files{"cart.py": text})
+		ci.send(0, failing, "--job", "unit")
+		return commit
+	}
+	redSince := func(want string) {
+		t.Helper()
+		got := decode[team.Projects](s.expect(200, token, "POST /api/v1/projects/list", "{}").body).Projects[0].Cycles[0].RedSince
+		if got == nil || got.Commit != want {
+			t.Errorf("got %+v, want %s", got, want)
+		}
+	}
+	push("good", "")
+	push("discarded failure", "test_tax")
+	repo.Git("reset", "-q", "--hard", "HEAD~")
+	broken := push("broken", "test_tax")
+	push("still broken", "test_tax")
+	redSince(broken)
+	push("discarded pass", "")
+	repo.Git("reset", "-q", "--hard", "HEAD~")
+	push("broken yet", "test_tax")
+	push("broken to the last", "test_tax")
+	redSince(broken)
 }
 
 func TestAClientSaysThatItWaits(t *testing.T) {

@@ -12,6 +12,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/qa-orch/qa-orch/core/team"
 	"github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/testdata/reportgen"
@@ -29,6 +30,7 @@ func captured(t testing.TB, report string) string {
 	var upload testhistory.Upload
 	catcher := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		must(0, json.NewDecoder(r.Body).Decode(&upload))
+		w.Header().Set(team.OperationHeader, "tests/import")
 		fmt.Fprint(w, "{}")
 	}))
 	defer catcher.Close()

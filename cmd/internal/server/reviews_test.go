@@ -49,6 +49,7 @@ func TestReviewsAreShared(t *testing.T) {
 	runner, laptop := s.client(repo, writer), s.client(repo, s.token("viewer"))
 	first := runner.review(model)
 	untrusted := s.client(repo, contributor).review(model)
+	contains(t, laptop.run(0, "reviews", "prune", "--older-than", "0d").stderr, "the server's reviews stay")
 	contains(t, laptop.run(0, "reviews", "list").stdout, first.RunID, untrusted.RunID)
 	for _, name := range []string{first.RunID[:12], "last"} {
 		if got, want := laptop.run(0, "reviews", "show", name, "--json"), runner.run(0, "reviews", "show", first.RunID, "--json"); got != want {
