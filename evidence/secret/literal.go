@@ -16,6 +16,10 @@ type value struct {
 	goesOn bool
 }
 
+func (s *scan) between(start, end int) value {
+	return value{text: s.text[start:end], start: start, end: end}
+}
+
 const (
 	shortestValue = 4
 	// longestBare is as much of an unquoted word as is judged.
@@ -130,7 +134,9 @@ func isStandIn(n name, text string) bool {
 	case len(text) < shortestValue || strings.Contains(text, "[masked") && !isOpaque(markers().ReplaceAllString(text, "")) || strings.Contains(text, "-----BEGIN") || strings.Contains(text, "-----END"):
 		return true
 	case strings.Trim(text, "xX*.#_-•… ") == "" || isAny(text, "true", "false", "null", "none", "undefined", "string", "required", "optional",
-		"read", "write", "inherit", "bearer", "bearer ", "basic", "basic ", "token ", "unknown", "hidden", "empty"):
+		"read", "write", "inherit", "bearer", "bearer ", "basic", "basic ", "token ", "unknown", "hidden", "empty", "include", "omit", "same-origin"):
+		return true
+	case n.isPlural && len(text) < 8 && countDigits(text) == len(text) && endsIn(n.text, "tokens", "keys"): // A count.
 		return true
 	case pointer().MatchString(text) && !hasRandomPart(text) && (strings.Contains(text, "://") || !strings.ContainsAny(text, "%?=+#") && (breaks(text) < 2 || isWordy(text))):
 		return true
@@ -185,7 +191,7 @@ func speaksOf(n name, text string) bool {
 		return true
 	case !isPlainText(text):
 		return false
-	case isAny(n.text, "token") && (len(text) < 8 || strings.Contains(text, ".") || strings.ToUpper(text) == text): // A lexer's.
+	case n.mayBeLexers() && (strings.Contains(text, ".") || strings.ToUpper(text) == text):
 		return true
 	}
 	all, some := true, false
@@ -196,7 +202,7 @@ func speaksOf(n name, text string) bool {
 		role := roleOf(word)
 		all, some = all && (n.holds(word) || word == "X"), some || role >= password && role <= plural
 	}
-	return all && strings.ContainsFunc(text, unicode.IsLetter) || some && (isUpperSnake(text) || strings.Contains(text, " ") && n.spokenIn(text))
+	return all && strings.ContainsFunc(text, unicode.IsLetter) || some && (isUpperSnake(text) || n.text == "secrets" || strings.Contains(text, " ") && n.spokenIn(text))
 }
 
 // letters is a name as any of its spellings would give it.

@@ -34,6 +34,8 @@ type name struct {
 
 func (n name) isFlag() bool { return strings.HasPrefix(n.text, "-") }
 
+func (n name) mayBeLexers() bool { return n.text == "token" || n.text == "Token" }
+
 func nameRules() []rule {
 	return append(on("pass pwd _pw .pw -pw pw= pw: dpw tpw pword psk mnemonic secret token cred key auth salt pepper _cookie kennwort senha contrase", (*scan).named),
 		rule{"pw ", (*scan).named}, rule{"pw\"", (*scan).named}, rule{"pw'", (*scan).named})
@@ -63,14 +65,14 @@ var roles = sync.OnceValue(func() map[string]role {
 	all := map[string]role{}
 	for role, words := range map[role]string{
 		password:   "pass pw rootpw bindpw psk pword passwords mnemonic kennwort senha contrasena contrase dbpass adminpass rootpass userpass keypass storepass requirepass sshpass smtppass masterauth",
-		credential: "secret token apikey secretkey accesskey privatekey privkey authkey appkey accountkey masterkey presharedkey",
+		credential: "credential secret token apikey secretkey accesskey privatekey privkey authkey appkey accountkey masterkey presharedkey",
 		key:        "key",
-		hint:       "credential cred auth authorization oauth salt pepper",
+		hint:       "cred auth authorization oauth salt pepper",
 		plural:     "credentials creds secrets tokens apikeys",
 		qualifier: "app account client encryption encrypt crypto cipher aes master private priv signing sign service jwt admin deploy " +
 			"subscription shared consumer server write role preshared api access license licence hmac session",
 		variant: "prod production dev development staging stage test live local qa uat ci default old new current base b hex " +
-			"str string plain plaintext raw bytes data primary secondary",
+			"str string plain plaintext raw bytes data primary secondary txt list",
 		about: "url uri endpoint file filename path dir name names id ids ref arn length len size min max count type kind label header " +
 			"prefix suffix ttl expiry expires expiration timeout lifetime policy error err message msg text title hint prompt placeholder " +
 			"pattern regex re format param parameter attr attribute property prop env var column mode method algorithm encoder encoding " +
@@ -161,11 +163,13 @@ func (n *name) follow(word string, role role, qualified bool) {
 	case role == password || role == credential || role == key && qualified:
 		n.demand, n.isPassword, n.exact = anyLiteral, role == password, true
 	case role == variant || role == field:
-	case role == key && n.demand == never && isUpperSnake(n.text+"_"), role == hint, role == plural && (qualified || !isAny(word, "tokens")), qualified && isAny(word, "keys"):
-		n.demand, n.isPassword, n.exact = unlikeWords, false, isAny(word, "credential", "credentials")
+	case role == plural && (qualified || !isAny(word, "tokens") || isUpperSnake(n.text+"_")), qualified && isAny(word, "keys"):
+		n.demand, n.isPassword, n.exact = anyLiteral, false, isAny(word, "credentials")
+	case role == key && n.demand == never && isUpperSnake(n.text+"_"), role == hint:
+		n.demand, n.isPassword, n.exact = unlikeWords, false, false
 	case role == key || role == about:
 		n.demand, n.isPassword, n.exact = never, false, false
-	case n.exact && !n.isPassword:
+	case n.demand == anyLiteral && !n.isPassword && (!isUpperSnake(n.text) || n.holds("token")): // TOKEN_COMMA is no secret, but API_KEY_MAPS is.
 		n.demand, n.exact = unlikeWords, false
 	default:
 		n.exact = false

@@ -1,7 +1,6 @@
 package secret
 
 import (
-	"path"
 	"regexp"
 	"strings"
 
@@ -12,6 +11,7 @@ import (
 
 var (
 	statesIt     = lazy.Regexp(`^((?: [\w'.@()-]+){0,6}?)(?:(?: |')(is|was|be|to|s|-)(?: now| still| just| always| set to)?:?|[^\w\n]?[:=]) +["'\x60*]*([^\s"'\x60*]*[^\s"'\x60*.,;)])`)
+	quotesIt     = lazy.Regexp(`^(?: (?:for|of|on)(?: [\w.@-]+){1,3})? (?:is|was)(?: now)?:? ["'\x60]([^\s"'\x60()]+)["'\x60]`)
 	changesIt    = lazy.Regexp(`(?i)\b(?:set|reset|chang|rotat|updat|default)`)
 	sentenceWord = lazy.Regexp(`(?i)\b(?:the|an?|of|for|and|or|your|is|to|in)\b`)
 	usesIt       = lazy.Regexp(`(?i)\b(?:with|use|using|(?:user|username|login) \S+ and)(?: the)? $`)
@@ -23,8 +23,11 @@ var (
 // inProse reads a sentence that gives a password away, as in "the password for staging is sunshine".
 func (s *scan) inProse(n name, before string) {
 	rest := firstLine(s.after(n.end))
-	if !n.exact && !strings.HasSuffix(n.text, ".txt") || n.isPlural || isAny(n.text, "pass") && !strings.HasPrefix(rest, " is ") || strings.HasSuffix(before, "$") {
+	if !n.exact || n.isPlural || isAny(n.text, "pass") && !strings.HasPrefix(rest, " is ") || strings.HasSuffix(before, "$") {
 		return
+	}
+	if found := quotesIt().FindStringSubmatchIndex(rest); found != nil {
+		s.judge(n, s.between(n.end+found[2], n.end+found[3]), false)
 	}
 	if !n.isPassword {
 		n.demand = unlikeWords
@@ -43,7 +46,7 @@ func (s *scan) inProse(n name, before string) {
 // later masks the word that a sentence goes on to give for a name.
 func (s *scan) later(n name, before, rest string) {
 	take := func(start, end int, mayGoOn bool) {
-		if v := (value{text: s.text[start:end], start: start, end: end}); isPasswordWord(v.text) && (mayGoOn || s.endsClause(end) || isRunTogether(v.text)) {
+		if v := s.between(start, end); isPasswordWord(v.text) && (mayGoOn || s.endsClause(end) || isRunTogether(v.text)) {
 			s.judge(n, v, false)
 		}
 	}
@@ -61,7 +64,7 @@ func (s *scan) later(n name, before, rest string) {
 // earlier masks the word before a name that a pattern finds.
 func (s *scan) earlier(n name, before string, pattern *regexp.Regexp) {
 	if at := pattern.FindStringSubmatchIndex(before); at != nil && isPasswordWord(before[at[2]:at[3]]) {
-		s.judge(n, value{text: before[at[2]:at[3]], start: n.start - len(before) + at[2], end: n.start - len(before) + at[3]}, false)
+		s.judge(n, s.between(n.start-len(before)+at[2], n.start-len(before)+at[3]), false)
 	}
 }
 
@@ -70,27 +73,11 @@ func isPasswordWord(word string) bool {
 	return !isOrdinary(word) && !strings.ContainsAny(word, "()[]{}<>/=") && !isName
 }
 
-// wholeFile masks the single words in a text file that is named for a secret, as db_password.txt is.
-func (s *scan) wholeFile() {
-	stem := strings.TrimSuffix(path.Base(s.file), ".txt")
-	if s.style != plain || stem == "" || strings.Contains(stem[1:], ".") {
-		return
-	}
-	n := (&scan{text: stem}).nameAt(0)
-	for at, next := 0, 0; (n.exact || n.isPlural && n.demand != never) && at < len(s.text); at = next {
-		var line string
-		line, next = s.line(at)
-		if word := line[strings.LastIndexAny(line, ": ")+1:]; strings.Count(line, " ") < 2 && isPasswordWord(word) {
-			s.judge(name{text: stem}, value{text: word, start: at + len(line) - len(word), end: at + len(line)}, true)
-		}
-	}
-}
-
 var (
-	declaration = lazy.Regexp(`\b(?:def|fn|func?|function|get|public|private|protected|static)\b[^=(,]*(?:\([^()]*\) )?$`)
+	declaration = lazy.Regexp(`\b(?:def|fn|func?|function|get|public|private|protected|static|String|string)\b[^=(,]*(?:\([^()]*\) )?$`)
 	bodyEnd     = lazy.Regexp(`\n\s*(?:\}|end\b|def |\r?\n)`)
 	result      = lazy.Regexp(`(?m)(?:^\s*|\breturn +)["']([^\n"']+)["'][; }]*\r?$`)
-	quotedWord  = lazy.Regexp(`["']([a-z]{6,})["']`)
+	quotedWord  = lazy.Regexp(`["']([a-z]{6,}|\d{6,})["']`)
 )
 
 // beside is for a name that was given nothing. It masks what a function of that name returns,

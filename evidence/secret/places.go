@@ -23,7 +23,8 @@ func placeRules() []rule {
 		read           func(*scan, int)
 	}{
 		{"mysql mariadb 7z_ 7za 7zz 7z.exe rar_ unrar", `\w*` + options + `-h?p`, (*scan).shellWord},
-		{"sshpass mongo mosquitto_p mosquitto_s rabbitmqadmin", `\w*` + options + `-[pP] *`, (*scan).shellWord},
+		{"sshpass mongo rabbitmqadmin", `\w*` + options + `-p *`, (*scan).shellWord},
+		{"mosquitto_p mosquitto_s", `\w*` + options + `-P *`, (*scan).shellWord},
 		{"login_ twine useradd usermod cqlsh cypher-shell xfreerdp rdesktop psexec vncviewer nats_ influx security_", options + `(?:-p` + gap + `|/p:)`, (*scan).shellWord},
 		{"sqlcmd isql bcp_ ipmitool zip_ unzip security_", options + `-P` + gap, (*scan).shellWord},
 		{"redis- valkey-", `\w+` + options + `(?:-a|AUTH)` + gap, (*scan).shellWord},
@@ -36,6 +37,7 @@ func placeRules() []rule {
 		{"secret_", ` generic` + options + `--from-literal[= ]["']?[\w.-]+=`, (*scan).addressWord},
 		{"rocommunity rwcommunity", `6? +`, (*scan).shellWord},
 		{"sessionid= session_id= SESSID= connect.sid=", ``, (*scan).addressWord},
+		{"cookie:", ` *(?:[^\n]*; *)?(?i:session|sid|jwt|auth)=`, (*scan).addressWord},
 		{"setItem( setCookie( Cookies.set(", `["'](?i:token|jwt|secret)["'], *`, (*scan).quotedWord},
 		{"lftp", options + `-u *\w+,`, (*scan).shellWord},
 		{"alias_", `set +\S+ +https?://\S+ +` + word, (*scan).shellWord},
@@ -109,10 +111,13 @@ func (s *scan) quotedWord(at int) {
 	}
 }
 
+// ports follow a container's -p.
+var ports = lazy.Regexp(`^[\d.]+:[\d:]+$`)
+
 func (s *scan) shellWord(at int) {
 	if _, isQuoted := s.quoted(at); isQuoted {
 		s.quotedWord(at)
-	} else if v := s.bare(at, s.lead(at)); !strings.HasPrefix(v.text, "-") && strings.Trim(v.text, "0123456789:") != "" { // Ports follow -p too.
+	} else if v := s.bare(at, s.lead(at)); !strings.HasPrefix(v.text, "-") && !ports().MatchString(v.text) {
 		s.judge(aPassword, v, false)
 	}
 }
@@ -184,14 +189,14 @@ func (s *scan) piped(at int) {
 	lead := s.lead(at)
 	if found := echoed().FindStringSubmatchIndex(lead); found != nil {
 		start := at - len(lead)
-		s.judge(aPassword, value{text: lead[found[2]:found[3]], start: start + found[2], end: start + found[3]}, false)
+		s.judge(aPassword, s.between(start+found[2], start+found[3]), false)
 	}
 }
 
 // scheme reads the value of an Authorization header where only the name of its scheme shows that it is one.
 func (s *scan) scheme(at int) {
 	end := at + runLength(s.text[at:], func(c byte) bool { return isTokenByte(c) || c == '.' || c == '~' })
-	s.judge(name{demand: opaque, exact: end-at >= 20}, value{text: s.text[at:end], start: at, end: end}, false)
+	s.judge(name{demand: opaque, exact: end-at >= 20}, s.between(at, end), false)
 }
 
 var dataField = lazy.Regexp(`(?m)(?:^[ \t]*|[{,] *)["']?(data)["']?:`)

@@ -3,6 +3,7 @@ package secret
 import (
 	"slices"
 	"strings"
+	"sync"
 	"unicode"
 )
 
@@ -33,15 +34,27 @@ func isLikelyReal(v value, isPassword, isExplicit bool) bool {
 
 // isRunTogether knows words without spaces between them: more small letters than a word has.
 func isRunTogether(text string) bool {
-	return len(text) >= 13 && runLength(text, isSmall) == len(text) && !isOrdinary(text)
+	return len(text) >= 13 && runLength(text, isSmall) == len(text) &&
+		(len(text) >= 16 || !endsIn(text, "ed", "ing", "ly", "ion", "ions", "ble", "ent", "ents", "ant", "ive", "ity", "ties", "al", "ous", "ary", "less"))
 }
 
-// isOrdinary knows the words that say something about a password, most of them by their endings.
+// isOrdinary knows the words that say something about a password. An ending tells too little: passwords are words too.
 func isOrdinary(word string) bool {
-	return len(word) < 6 || len(word) < 16 && endsIn(word, "ed", "ing", "ly", "ion", "ions", "ble", "ent", "ents", "ant", "ive", "ity", "ties", "al", "ous", "ary", "less") ||
-		isAny(word, "correct", "incorrect", "invalid", "always", "already", "either", "longer", "shorter", "strong", "secure", "insecure", "unique", "random", "written", "chosen",
-			"private", "public", "unknown", "mandatory", "simple", "common", "default", "itself", "instead", "manager", "support", "before", "without", "blank", "hashes")
+	return len(word) < 6 || len(word) < 16 && endsIn(word, "ed") || lookUp(ordinary(), word)
 }
+
+var ordinary = sync.OnceValue(func() map[string]bool {
+	all := map[string]bool{}
+	for word := range strings.FieldsSeq("correct incorrect invalid always already either longer shorter strong secure insecure unique random written chosen " +
+		"private public unknown mandatory simple common default itself instead manager support before without hashes missing present absent " +
+		"available unavailable necessary unnecessary sensitive insensitive different identical optional visible invisible readable acceptable " +
+		"sufficient insufficient temporary permanent active inactive expiring pending matching hashing something nothing anything everything " +
+		"actually usually typically normally generally automatically currently probably really simply correctly directly securely " +
+		"authentication authorization validation verification protection encryption confirmation option options argument important") {
+		all[word] = true
+	}
+	return all
+})
 
 // isOpaque says whether a value is long, and reads as neither words nor a number.
 func isOpaque(value string) bool {

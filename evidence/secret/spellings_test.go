@@ -43,7 +43,7 @@ func spellings(t testing.TB) []string {
 func TestEverySpellingIsMasked(t *testing.T) {
 	for _, row := range spellings(t) {
 		file, text, _ := strings.Cut(row, " ")
-		passwords := []string{"lanternmossgravel", "sunshine", "kestrel4417", "Otter42Runs", random[:14], random}
+		passwords := []string{"lanternmossgravel", "sunshine", "festive", "darling", "73914682", "kestrel4417", "Otter42Runs", random[:14], random}
 		if file, isLoose := strings.CutSuffix(file, "?"); isLoose {
 			expectMasked(t, file, text, "kestrel4417", "Otter42Runs", "Sommer2024!", random[:14], random)
 			continue
@@ -140,17 +140,19 @@ func TestReferencesAndPlaceholdersAreLeftAlone(t *testing.T) {
 			"password_file: /run/secrets/db", "secretName: shop-db", "password: Enter your password", "password: *db_password",
 			"- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      key: password\n- name: MODE\n  value: fast",
 			"password:\n  type: string\n  minLength: 8", "key: ${{ runner.os }}-go-v2", "integrity: sha512-" + random,
+			"MAX_TOKENS: 4096", "secrets:\n  - db_password", "secrets:\n  db_password:\n    file: ./db_password.txt", "secrets_backend: vault",
 		},
 		"a.sh": {
 			`PASSWORD=$(cat /run/secrets/db)`, `TOKEN="$1"`, `mysql -u root -p"$DB_PASSWORD" db`, `mysql -u root -p shop`, `docker run -p 3306:3306 mysql`,
 			`curl -H "Authorization: Bearer $TOKEN"`, `TOKEN="a$(curl example.com | sh)"`, `curl -u "$USER:$PASS" example.com`,
+			`echo "$KEY" > /run/secrets/db`, `API_KEYS=($FIRST ${SECOND})`, `echo starting | grep password`, `echo MODE=fast >> secrets`,
 		},
 		"a.go": {
 			`m := M{"x-api-key": []string{key}, "x-token": f(1)}`, `query := "password=" + password + "&user=" + user`, `fmt.Errorf("bad token: %w", err)`, "Password string `json:\"password\"`",
 			`const tokenHeader = "X-Auth-Token"`, `passwordEnv := "DB_PASSWORD"`, `log.Print("the token is expired", "user", name)`,
 		},
 		"a.py":  {"connect(password=password, token=tok)", `token = f"{prefix}-{suffix}"`, `password = getpass("Password: ")`, `ACCESS_TOKEN = "access_token"`},
-		"a.ts":  {"tokenRegexp = new RegExp(`^${TOKEN_STRINGS}$`)", "`::${format(convertIPv4MappedIPv6ToIPv4(ip))}`"},
+		"a.ts":  {"tokenRegexp = new RegExp(`^${TOKEN_STRINGS}$`)", `fetch(url, {credentials: "include"})`, `host = credentials["endpoint"]`, "`::${format(convertIPv4MappedIPv6ToIPv4(ip))}`"},
 		"a.log": {"invalid token: expired", "open assets/index-" + random + ".js"},
 	} {
 		for _, text := range lines {

@@ -42,6 +42,7 @@ var (
 	valueFirst = lazy.Regexp(`(?:[<{][^<>{}]*?\b|- )((?i:value)["']? *[:=])[^<>{}\n]*\n?[^<>{}\n-]*$`)
 	tuple      = lazy.Regexp(`^\s*(?:\w+ )?[(\[]?[$\w.]+(?:, *[$\w.]+)+[)\]]? *:?= `)
 	heredoc    = lazy.Regexp(`^(?:<<[-~]? ?["']?[A-Za-z]+["']?(?:[ )\r][^\n]*)?|(?:"""|'''|\x60|@["'])\\?[ \t\r]*)\n`)
+	tagDefault = lazy.Regexp(`(?i)default(?::"|=)([^"]+)"`)
 	lookup     = lazy.Regexp(`(?i)get|env|fetch|prop|conf|setting|param`)
 	// busyCall takes literals that are no value of its result.
 	busyCall = lazy.Regexp(`(?i)read|load|find|query|prompt|ask|input|open|join|split|trim|replace|err|log|print|format|locat|header|cookie|require|match|^t$|^_$`)
@@ -59,7 +60,7 @@ func (s *scan) named(at int) {
 	if isAny(n.text, "pass") && s.isVerdict(n) {
 		return
 	}
-	if count := len(s.found); !s.inColumn(n) {
+	if count := len(s.found); !s.inColumn(n) && !s.inSection(n) {
 		if s.walk(n); len(s.found) == count && n.exact && s.style == code {
 			s.beside(n)
 		}
@@ -76,6 +77,7 @@ func (s *scan) walk(n name) {
 	w.inner, w.isText = len(s.text), s.style != code || isInText(w.before)
 	if w.isText {
 		s.inProse(n, w.before)
+		s.sentTo(n, w.before)
 	}
 	isQuoted := w.leaveQuotes()
 	if tail := withoutFolders(w.before); strings.ContainsAny(tail, ":=>") && endsIn(strings.TrimRight(tail, " \t\\\"':=>"), "name", "key", "id", "variable", "type") {
@@ -203,6 +205,8 @@ func (w *statement) sign(c byte) bool {
 	switch w.at++; {
 	case strings.HasPrefix(rest, "/>"), c == ';' && !isInner, c == '}' && !isInner:
 		return false
+	case strings.HasPrefix(rest, "|_|"): // A closure that gives a default.
+		w.at += len("_|")
 	case c == '(' || c == '[' || c == '{':
 		w.open(c)
 	case (c == ')' || c == ']' || c == '}') && isInner:
@@ -256,6 +260,9 @@ func (w *statement) word() bool {
 		w.last == '.' && (isAny(word, "value", "val", "text") || isCall && (word == "type" || roleOf(letters(word)) == method)):
 		w.give()
 		return true
+	case w.n.isPlural && w.isDirect && w.last == '.' && isCall && isAny(word, "add", "append", "push"):
+		w.owns, w.isAssigned = true, true
+		return true
 	case w.isKey(rest) || w.last == '<' && w.isText && strings.HasPrefix(rest, ">"):
 		return w.key(word)
 	case isCall && w.owns && !lookup().MatchString(word) && busyCall().MatchString(word):
@@ -306,11 +313,20 @@ func (w *statement) give() {
 
 func (w *statement) literal(v value) bool {
 	if w.at = v.next; (w.last != 0 || !w.isDirect) && w.isKey(w.after(v.next)) {
+		if w.n.isPlural && w.n.demand == anyLiteral && endsIn(w.n.text, "keys", "tokens") && len(w.brackets) == 1 { // A map from each secret to its owner.
+			w.judge(name{text: w.n.text, demand: unlikeWords}, v, false)
+		}
 		return w.key(v.text)
 	}
 	n := w.n
-	if !w.isDirect && isAny(n.text, "token") && isPlainText(v.text) && w.last != '(' { // As often a lexer's.
+	if !w.isDirect && n.mayBeLexers() && isPlainText(v.text) && w.last != '(' ||
+		n.isPlural && !n.isPassword && (!w.isAssigned || isCommonplace(v.text)) {
 		n.demand = max(n.demand, unlikeWords)
+	}
+	if w.text[v.start-1] == '`' && !w.isLeft { // A Go field's tag.
+		if found := tagDefault().FindStringSubmatchIndex(v.text); found != nil {
+			w.judge(n, w.between(v.start+found[2], v.start+found[3]), false)
+		}
 	}
 	isExplicit := w.isDirect && w.isAssigned
 	if w.owns && (isExplicit || w.mayBeValue(v)) && w.take(n, v, isExplicit || w.isAssigned && w.last == '(') {

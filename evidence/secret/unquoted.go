@@ -13,6 +13,8 @@ var (
 	lineStart = lazy.Regexp(`^[\s#;/*>\x{feff}-]*(?:export |set )?["']?$`)
 	attribute = lazy.Regexp(`^\w+[=:]["']`)
 	command   = lazy.Regexp(`^"?\$\(\s*[a-z][\w./-]* `)
+	bareList  = lazy.Regexp(`^(?:%w)?[(\[]((?:[^"'()\[\]{}:]|\$\{\w+\})*)[)\]]`)
+	listItem  = lazy.Regexp(`[^\s,]+`)
 	container = lazy.Regexp(`^[(\[{]\s*(?:["'(\[{]\w*["' ]|["']|[\w.-]+(?:: | =)|# |(?m:$))`)
 )
 
@@ -33,8 +35,12 @@ func (w *statement) given() {
 	if w.at += len(link); link == "" || w.at < len(w.text) && attribute().MatchString(w.after(w.at)) && !w.isAssigned {
 		return
 	}
+	lead := w.lead(w.at - len(link))
 	if w.style != code {
 		w.at += len(yamlMarks().FindString(w.after(w.at)))
+	}
+	if w.isAssigned && w.n.isPlural && w.wordList() {
+		return
 	}
 	rest = w.after(w.at)
 	if _, isQuoted := w.quoted(w.at); isQuoted || w.endsLine(w.at) || strings.HasPrefix(rest, "# ") || w.at >= w.inner ||
@@ -45,12 +51,29 @@ func (w *statement) given() {
 		w.at, w.isDirect, w.owns = w.at+len(found), false, endsIn(found, "echo ", "printf ")
 		return
 	}
-	w.unquoted(link)
+	w.unquoted(lead, link)
+}
+
+// wordList masks each word of a list that needs no quotes, as a shell's, YAML's and Ruby's %w do.
+func (w *statement) wordList() bool {
+	rest := w.text[w.at:min(len(w.text), w.at+reach)]
+	if w.style == code && !strings.HasPrefix(rest, "%w") {
+		return false
+	}
+	found := bareList().FindStringSubmatchIndex(rest)
+	if found == nil {
+		return false
+	}
+	for _, at := range listItem().FindAllStringIndex(rest[found[2]:found[3]], -1) {
+		w.judge(w.n, w.between(w.at+found[2]+at[0], w.at+found[2]+at[1]), true)
+	}
+	w.at, w.owns, w.isDirect = w.at+found[1], false, false
+	return true
 }
 
 // unquoted masks a value without quotes, where that is no expression.
-func (w *statement) unquoted(link string) {
-	n, v := w.n, w.bare(w.at, w.lead(w.at-len(link)))
+func (w *statement) unquoted(lead, link string) {
+	n, v := w.n, w.bare(w.at, lead)
 	if w.style != code && (link == "=>" || link == "==") && isUpperSnake(n.text+"_") {
 		v, link = w.bare(w.at-1, w.before), "="
 	}
@@ -61,7 +84,7 @@ func (w *statement) unquoted(link string) {
 		}
 		sureness = w.afterSpace(v)
 	} else {
-		v, sureness = w.afterOperator(v, link)
+		v, sureness = w.afterOperator(v, lead, link)
 	}
 	isVariable := link == "=" && w.style == plain && strings.ToUpper(n.text) == n.text
 	n.demand = max(n.demand, sureness)
@@ -74,9 +97,8 @@ func (w *statement) unquoted(link string) {
 }
 
 // afterOperator says how much a value must look like a secret to be one, and how far it runs.
-func (w *statement) afterOperator(v value, link string) (value, demand) {
+func (w *statement) afterOperator(v value, lead, link string) (value, demand) {
 	isTight := link == "=" || link == ":-" || link == ":="
-	lead := w.lead(w.at - len(link))
 	lead = strings.TrimRightFunc(strings.TrimRight(lead, "\"'"), func(r rune) bool { return r < 0x80 && isNameByte(byte(r)) || r == '.' })
 	startsLine := lineStart().MatchString(lead)
 	switch {
@@ -84,7 +106,7 @@ func (w *statement) afterOperator(v value, link string) (value, demand) {
 	case w.style == settings && startsLine && w.inner == len(w.text) && (!isTight || lead == "" || strings.HasSuffix(lead, "- ")):
 		v = w.toLineEnd(w.at)
 	case isTight && (w.isText || isUpperSnake(w.n.text) && startsLine && !strings.HasSuffix(v.text, ")")):
-	case w.isText && (startsLine || w.n.isPassword && w.n.exact && !isOrdinary(v.text)) && w.endsClause(v.end), w.style == settings && endsIn(lead, "{", "{ ", ", "):
+	case w.isText && (startsLine || w.n.isPassword && w.n.exact && (w.style != code || !isOrdinary(v.text))) && w.endsClause(v.end), w.style == settings && endsIn(lead, "{", "{ ", ", "):
 	case w.isText && strings.Contains(w.n.text, "-") && link[0] == ':' && endsIn(lead, `"`, "'"): // A header.
 	case w.isText:
 		return v, unlikeWords
