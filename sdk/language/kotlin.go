@@ -2,9 +2,9 @@ package language
 
 import "github.com/qa-orch/qa-orch/sdk/lex"
 
-var kotlinSyntax = lex.Syntax{Comments: slashes, Quotes: []lex.Quote{
+var kotlinSyntax = lex.Syntax{Comments: slashes, NestedComments: true, Quotes: []lex.Quote{
 	{Opening: `"""`, Closing: `"""`, Hole: "${", BareHoles: true, Raw: true, Reach: lex.ManyLines},
-	{Opening: `"`, Closing: `"`, Hole: "${", BareHoles: true}, single, {Opening: "`", Closing: "`"},
+	filled(`"`, lex.OneLine), single, {Opening: "`", Closing: "`"},
 }}
 
 var _ = define(&Language{

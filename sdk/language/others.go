@@ -3,6 +3,13 @@ package language
 import "github.com/qa-orch/qa-orch/sdk/lex"
 
 var (
+	dartSyntax = lex.Syntax{Comments: slashes, NestedComments: true, Quotes: []lex.Quote{
+		raw(`r"""`, `"""`, ""), raw("r'''", "'''", ""), {Opening: `r"`, Closing: `"`, Raw: true}, {Opening: "r'", Closing: "'", Raw: true},
+		filled(`"""`, lex.ManyLines), filled("'''", lex.ManyLines), filled(`"`, lex.OneLine), filled("'", lex.OneLine),
+	}}
+	groovySyntax = lex.Syntax{Comments: slashes, Quotes: []lex.Quote{
+		filled(`"""`, lex.ManyLines), {Opening: "'''", Closing: "'''", Reach: lex.ManyLines}, filled(`"`, lex.OneLine), single,
+	}}
 	markupSyntax = lex.Syntax{Comments: angles}
 	// A fenced block counts as a string: it shows code and does not run it.
 	markdownSyntax = lex.Syntax{Quotes: []lex.Quote{{Opening: "```", Closing: "```", Raw: true, Reach: lex.ManyLines}}}
@@ -11,8 +18,8 @@ var (
 // These take one row each.
 var _ = define([]*Language{
 	{Name: "scala", Family: "java", files: ".scala .sbt", tests: classTests, Syntax: kotlinSyntax, Scoping: Scoping{SharesFolder: true}},
-	{Name: "groovy", Family: "java", files: ".groovy .gradle jenkinsfile", tests: classTests, Syntax: kotlinSyntax, Scoping: Scoping{SharesFolder: true, TypeFirst: true}},
-	{Name: "dart", Family: "dart", files: ".dart", tests: suffixTests, Syntax: kotlinSyntax},
+	{Name: "groovy", Family: "java", files: ".groovy .gradle jenkinsfile", tests: classTests, Syntax: groovySyntax, Scoping: Scoping{SharesFolder: true, TypeFirst: true}},
+	{Name: "dart", Family: "dart", files: ".dart", tests: suffixTests, Syntax: dartSyntax},
 	{Name: "elixir", Family: "elixir", files: ".ex .exs", tests: suffixTests, Syntax: pythonSyntax},
 	{Name: "zig", Family: "zig", files: ".zig", Syntax: cSyntax},
 	{Name: "solidity", Family: "solidity", files: ".sol", Syntax: javaSyntax},

@@ -4,8 +4,9 @@ import "github.com/qa-orch/qa-orch/sdk/lex"
 
 var _ = define(&Language{
 	Name: "rust", Family: "rust", files: ".rs", tests: "tests *_test *_tests", manifests: "Cargo.toml",
-	Syntax: lex.Syntax{Comments: slashes, Characters: true, Quotes: []lex.Quote{
-		{Opening: `r#"`, Closing: `"#`, Raw: true, Reach: lex.ManyLines}, {Opening: `r"`, Closing: `"`, Raw: true, Reach: lex.RarelyManyLines},
+	Syntax: lex.Syntax{Comments: slashes, NestedComments: true, Characters: true, Quotes: []lex.Quote{
+		raw(`r####"`, `"####`, ""), raw(`r###"`, `"###`, ""), raw(`r##"`, `"##`, ""), raw(`r#"`, `"#`, ""),
+		{Opening: `r"`, Closing: `"`, Raw: true, Reach: lex.RarelyManyLines},
 		{Opening: `"`, Closing: `"`, Reach: lex.RarelyManyLines}, single,
 	}},
 	Unmixed:    [][2]string{{"== != < > <= >=", "== != < > <= >="}},

@@ -23,3 +23,13 @@ var (
 	inClass     = Frame{Before: "class C {\n", After: "\n}"}
 	beforeClass = Frame{After: "\nclass C {}\n", For: "@"}
 )
+
+// raw is a string of many lines with no escapes.
+func raw(opening, closing, hole string) lex.Quote {
+	return lex.Quote{Opening: opening, Closing: closing, Hole: hole, Raw: true, Reach: lex.ManyLines}
+}
+
+// filled is a string with $name and ${expression} in it.
+func filled(mark string, reach lex.Reach) lex.Quote {
+	return lex.Quote{Opening: mark, Closing: mark, Hole: "${", BareHoles: true, Reach: reach}
+}

@@ -3,6 +3,7 @@
 package lex
 
 import (
+	"cmp"
 	"iter"
 	"strings"
 	"unicode/utf8"
@@ -53,6 +54,8 @@ type lexer struct {
 	// unsure holds in a fragment until a delimiter shows whether it started in code.
 	unsure  bool
 	nesting int
+	// divides is the end of a line on which a slash found no second one.
+	divides int
 }
 
 func (s *Syntax) lex(text string, fragment bool) Source {
@@ -81,6 +84,9 @@ func fillPlain(code []byte, i int) int {
 
 // token reads what starts at i, and returns where it ends.
 func (l *lexer) token(i int) int {
+	if l.isCharacter(i) {
+		return i + 1
+	}
 	rest := l.text[i:]
 	for _, c := range l.Comments {
 		if rest[0] == c.Opening[0] && strings.HasPrefix(rest, c.Opening) && l.mayComment(i) {
@@ -111,8 +117,14 @@ func (l *lexer) token(i int) int {
 }
 
 func (l *lexer) mayComment(i int) bool {
-	if l.text[i] == '=' {
+	switch l.text[i] {
+	case '=':
 		return i == 0 || l.text[i-1] == '\n'
+	case '/':
+		return !l.Markup || !l.isPath(i)
+	}
+	if l.Tags && strings.HasPrefix(l.text[i:], "#[") {
+		return false
 	}
 	return !l.SpacedComments || i == 0 || isSpace(l.text[i-1])
 }
@@ -128,10 +140,9 @@ func (l *lexer) mayQuote(i int) bool {
 }
 
 func (l *lexer) comment(start int, c Comment) int {
-	end := l.lineEnd(start)
+	end := l.commentEnd(start+len(c.Opening), c)
 	if c.Closing != "" {
 		l.unsure = false
-		end = l.find(start+len(c.Opening), c.Closing)
 		if !l.Template { // There, the closing also opens the text that follows.
 			end = min(end+len(c.Closing), len(l.text))
 		}
@@ -140,11 +151,40 @@ func (l *lexer) comment(start int, c Comment) int {
 	return end
 }
 
+// commentEnd is the offset of what closes the comment whose text starts at i.
+func (l *lexer) commentEnd(i int, c Comment) int {
+	closing := cmp.Or(c.Closing, "\n")
+	nests, tagged := l.NestedComments && c.Opening == "/*", l.Tags && c.Closing == ""
+	if !nests && !tagged {
+		return l.find(i, closing)
+	}
+	for depth := 0; i < len(l.text); i++ {
+		switch rest := l.text[i:]; {
+		case strings.HasPrefix(rest, closing) || tagged && strings.HasPrefix(rest, "?>"):
+			if depth == 0 {
+				return i
+			}
+			depth, i = depth-1, i+len(closing)-1
+		case nests && strings.HasPrefix(rest, c.Opening):
+			depth, i = depth+1, i+len(c.Opening)-1
+		}
+	}
+	return i
+}
+
 func (l *lexer) quoted(start int, q Quote) int {
+	if q.Named {
+		rest := l.text[start+len(q.Opening):]
+		name := rest[:WordLength(rest)]
+		if !strings.HasPrefix(rest[len(name):], "(") {
+			return start + 1
+		}
+		q.Opening, q.Closing = q.Opening+name+"(", ")"+name+q.Closing
+	}
 	if q.Reach == ManyLines && l.unsure && l.closesEarlierString(start, q) {
 		return l.startedInString(start, q)
 	}
-	if strings.ContainsAny(l.stringPrefix(start), "fF") {
+	if strings.ContainsAny(l.stringPrefix(start), "fFtT") {
 		q.Hole = "{"
 	}
 	return l.literal(start, start+len(q.Opening), len(l.text), q)
@@ -156,7 +196,6 @@ func (l *lexer) literal(start, body, limit int, q Quote) int {
 	endsWithLine := q.Reach == OneLine || q.Reach == RarelyManyLines && l.fragment
 	i, depth := body, 0
 	for i < limit && (l.text[i] != '\n' || !endsWithLine) {
-		c, next := l.text[i], i+1
 		if end := fillPlain(l.code[:limit], i); end > i {
 			i = end
 			continue
@@ -166,14 +205,13 @@ func (l *lexer) literal(start, body, limit int, q Quote) int {
 			i = end
 			continue
 		}
-		if depth == 0 && q.Closing != "" && c == q.Closing[0] && strings.HasPrefix(l.text[i:], q.Closing) {
+		width := q.textWidth(l.text[i:], depth)
+		if width == 0 {
 			literal.End = i + len(q.Closing)
 			break
 		}
-		depth += q.nests(c)
-		if c == '\\' && !q.Raw || c == '{' && q.Hole == "{" {
-			next = min(i+2, limit)
-		}
+		depth += q.nests(l.text[i])
+		next := min(i+width, limit)
 		l.fill(i, next, Filler)
 		i = next
 	}
@@ -182,6 +220,25 @@ func (l *lexer) literal(start, body, limit int, q Quote) int {
 		l.literals = append(l.literals, literal)
 	}
 	return literal.End
+}
+
+// textWidth is how many bytes at the start of rest are one piece of the string's text. It is 0 where the string closes.
+func (q Quote) textWidth(rest string, depth int) int {
+	switch c := rest[0]; {
+	case depth == 0 && q.Closing != "" && c == q.Closing[0] && strings.HasPrefix(rest, q.Closing):
+		if q.Doubled && strings.HasPrefix(rest[1:], q.Closing) {
+			return 2
+		}
+		if q.Raw && strings.HasPrefix(rest, `""""`) { // The last three close it.
+			return 1
+		}
+		return 0
+	case q.Hole == "{" && strings.HasPrefix(rest, `\{`):
+		return 1
+	case c == '\\' && !q.Raw || c == '{' && q.Hole == "{":
+		return 2
+	}
+	return 1
 }
 
 // nests counts the brackets inside a string that is itself closed by one, such as %w(a (b)).
@@ -203,7 +260,7 @@ func (l *lexer) hole(i int, q Quote) int {
 	if q.BareHoles && rest[0] == '$' && WordLength(rest[1:]) > 0 {
 		return i + 1 + WordLength(rest[1:])
 	}
-	if q.Hole == "" || rest[0] != q.Hole[0] || !strings.HasPrefix(rest, q.Hole) || strings.HasPrefix(rest, "{{") || l.nesting == maxNesting {
+	if q.Hole == "" || rest[0] != q.Hole[0] || !strings.HasPrefix(rest, q.Hole) || q.Hole == "{" && strings.HasPrefix(rest, "{{") || l.nesting == maxNesting {
 		return i
 	}
 	l.nesting++
@@ -212,7 +269,7 @@ func (l *lexer) hole(i int, q Quote) int {
 	i += len(q.Hole)
 	for depth := 1; depth > 0 && i < len(l.text); {
 		switch c := l.text[i]; {
-		case c == '"' || c == '\'' || c == '`':
+		case c == '"' || c == '\'' || c == '`' || c == '/' && l.Regexes:
 			i = l.token(i)
 			continue
 		case c == opening:
@@ -227,7 +284,7 @@ func (l *lexer) hole(i int, q Quote) int {
 
 // stringPrefix is the one or two letters, such as rf, that stand right before the quote at i.
 func (l *lexer) stringPrefix(i int) string {
-	if word := LastWord(l.text[max(i-3, 0):i]); l.FormatPrefix && len(word) <= 2 && strings.Trim(word, "fFrRbBuU") == "" {
+	if word := LastWord(l.text[max(i-3, 0):i]); l.FormatPrefix && len(word) <= 2 && strings.Trim(word, "fFtTrRbBuU") == "" {
 		return word
 	}
 	return ""

@@ -39,6 +39,21 @@ var files = []example{
 	{"rs", `a::<'b>('\'', r#"c"d"#) // e`, `a::<'b>('~~', r#"~~~"#)     `},
 	{"cs", `a($"b{c()}", @"\")`, `a($"~{c()}", @"~")`},
 	{"php", "a(\"b{$c->d()} $e\", <<<F\n'g\nF);\n?>h'<?php i", "a(\"~{$c->d()}~$e\", <<<F\n~~\n~);\n?>~~<?php i"},
+	{"js", "`${a.replace(/'/g, b)}`\nc", "`${a.replace(/~/g, b)}`\nc"},
+	{"js", `a++ / b() / c! / d() / e`, `a++ / b() / c! / d() / e`},
+	{"js", "if (a) /`/.b([.../`/.c], (d) /2, !/`/.e)", `if (a) /~/.b([.../~/.c], (d) /2, !/~/.e)`},
+	{"jsx", "<p>src/* {a} http://b {c}</p>\nd(e/*f*/)", "<p>src/* {a} http://b {c}</p>\nd(e     )"},
+	{"py", `rf'\{a}\{{' t'{b}'`, `rf'~{a}~~~' t'{b}'`},
+	{"rb", `a(/"#{b}/, $', ?", ?#, c ?"d":e)`, `a(/~#{b}/, $', ?", ?#, c ?"~":e)`},
+	{"rb", "a = /\n\"\n/x\nb", "a = /\n~\n/x\nb"},
+	{"php", "a(<<<B\n'\n B, c());\n#[D] // e ?>f<?php g", "a(<<<B\n~\n~~, c());\n#[D]      ?>~<?php g"},
+	{"kt", `/* /* */ a */ """b"""" + c`, `              """~~""" + c`},
+	{"gradle", "/* /* */ '''a\n'/*''' b", "         '''~\n~~~''' b"},
+	{"dart", `'${a}/*' r'\' b`, `'${a}~~' r'~' b`},
+	{"swift", `#""/*\#(a)\"# + b`, `#"~~~\#(a)~"# + b`},
+	{"cs", `$@"""\{a}" + $"""{b}" """ + $$"""{c}{{d}}"""`, `$@"~~~{a}" + $"""{b}~~""" + $$"""~~~{{d}~"""`},
+	{"rs", `r##""#/*"## + a`, `r##"~~~~"## + a`},
+	{"cc", `R"a()"/*)a" ERR"b" c`, `R"a(~~~~)a" ERR"~" c`},
 }
 
 var fragments = []example{
@@ -94,7 +109,7 @@ func FuzzLex(f *testing.F) {
 	}
 	f.Add(strings.Repeat("`${", 1000))
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, extension := range []string{"cc", "rs", "php", "cs", "go", "js", "py", "rb", "erb", "java", "kt", "swift", "sh", "yml", "xml", "md"} {
+		for _, extension := range []string{"cc", "dart", "rs", "php", "cs", "go", "js", "py", "rb", "erb", "java", "kt", "swift", "sh", "yml", "xml", "md"} {
 			checkSource(t, syntaxOf(extension).File(text))
 			checkSource(t, syntaxOf(extension).Fragment(text))
 		}

@@ -8,23 +8,56 @@ import (
 
 // regex reads /.../ where it is no division. In JavaScript a class, such as [/], may hold a slash.
 func (l *lexer) regex(start int) int {
-	if !l.Regexes || !l.expectsValue(start) {
+	if !l.Regexes || start < l.divides || !l.expectsValue(start) {
 		return start + 1
 	}
+	if l.PercentLiterals {
+		return l.rubyRegex(start)
+	}
 	i, inClass := start+1, false
-	for ; i < len(l.text) && l.text[i] != '\n' && (l.text[i] != '/' || inClass); i++ {
-		switch l.text[i] {
-		case '\\':
+	for ; i < len(l.text) && l.text[i] != '\n'; i++ {
+		switch c := l.text[i]; {
+		case c == '\\':
 			i++
-		case '[', ']':
-			inClass = l.text[i] == '['
+		case c == '[' || c == ']':
+			inClass = c == '['
+		case c == '/' && !inClass:
+			l.fill(start+1, i, Filler)
+			return i + 1
 		}
 	}
-	l.fill(start+1, min(i, len(l.text)), Filler)
-	if i < len(l.text) && l.text[i] == '/' {
-		i++
+	l.divides = i
+	return start + 1
+}
+
+// rubyRegex has holes, and is taken to span lines where its slash stands alone at the end of one. It is no Literal.
+func (l *lexer) rubyRegex(start int) int {
+	q := Quote{Opening: "/", Closing: "/", Hole: "#{"}
+	if rest := strings.TrimPrefix(l.text[start+1:], "\r"); strings.HasPrefix(rest, "\n") && !strings.HasSuffix(l.text[:start], ":") {
+		q.Reach = RarelyManyLines
 	}
-	return min(i, len(l.text))
+	defer func(before []Literal) { l.literals = before }(l.literals)
+	return l.literal(start, start+1, len(l.text), q)
+}
+
+// isCharacter says whether the mark at i belongs to one of Ruby's $' and ?", and so opens nothing.
+func (l *lexer) isCharacter(i int) bool {
+	if !l.PercentLiterals || i == 0 || strings.IndexByte("\"'`#/", l.text[i]) < 0 {
+		return false
+	}
+	return l.code[i-1] == '$' || l.code[i-1] == '?' && WordLength(l.text[i+1:]) == 0 && l.expectsValue(i-1)
+}
+
+// isPath says whether the comment mark at i is rather part of an element's text, as in src/* or http://host.
+func (l *lexer) isPath(i int) bool {
+	before, after := l.text[:i], l.text[i+2:]
+	if l.text[i+1] == '/' {
+		return strings.HasSuffix(before, ":") && slices.Contains([]string{"http", "https", "ws", "wss", "ftp", "file"}, LastWord(before[:i-1]))
+	}
+	// A real comment that touches a word is short, and ends before the next closing tag or line.
+	after, _, _ = strings.Cut(after[:min(len(after), 200)], "\n")
+	after, _, inElement := strings.Cut(after, "</")
+	return (LastWord(before) != "" || inElement && strings.HasSuffix(before, ">")) && !strings.Contains(after, "*/")
 }
 
 // percentLiteral reads %w[...], %q(...), %(...) and the like.
@@ -45,13 +78,25 @@ func (l *lexer) percentLiteral(start int) int {
 // expectsValue says whether a value may start at i, so that a / or % there is no operator.
 func (l *lexer) expectsValue(i int) bool {
 	previous, word := l.previous(i)
+	// An operator has a space on both sides or on neither, unlike Ruby's split /,/ and JavaScript's if (a) /^b/.test(c).
+	leans := i > 0 && isSpace(l.text[i-1]) && i+1 < len(l.text) && !isSpace(l.text[i+1]) && l.text[i+1] != '=' && l.text[i+1] != '>'
 	if word != "" {
-		// Ruby also passes arguments without brackets: split /,/
-		isArgument := l.PercentLiterals && isSpace(l.text[i-1]) && i+1 < len(l.text) && !isSpace(l.text[i+1]) && l.text[i+1] != '='
-		return isArgument || slices.Contains([]string{"return", "case", "when", "if", "unless"}, word)
+		return leans && l.PercentLiterals || slices.Contains([]string{"return", "case", "when", "if", "unless", "else", "yield", "default"}, word)
 	}
-	isArrow := strings.HasSuffix(l.text[:i], "=> ")
-	return previous == 0 || isArrow || strings.IndexByte("=(,:[{;!&|?+~", previous) >= 0
+	if previous == ')' || previous == '}' {
+		return leans && !l.PercentLiterals && !IsWordByte(l.text[i+1]) && l.text[i+1] != '('
+	}
+	before := strings.TrimSuffix(l.text[:i], " ")
+	if operand, asserted := strings.CutSuffix(before, "!"); strings.HasSuffix(before, "++") || asserted && !l.PercentLiterals && endsValue(operand) {
+		return false
+	}
+	return previous == 0 || strings.HasSuffix(before, "=>") || strings.HasSuffix(before, "...") || strings.IndexByte("=(,:[{;!&|?+~", previous) >= 0
+}
+
+// endsValue tells TypeScript's a! from a negation, also in minified code.
+func endsValue(text string) bool {
+	word := LastWord(text)
+	return word != "" && word != "return" || strings.HasSuffix(text, "]") || strings.HasSuffix(text, "()")
 }
 
 type heredoc struct {
@@ -85,13 +130,11 @@ func (l *lexer) heredocOpening(start int) int {
 }
 
 func (l *lexer) heredocBodies(i int) int {
-	pending, around := l.pending, " \t\r"
-	if l.pending = nil; l.Heredoc == "<<<" { // PHP's statement goes on after the name.
-		around += ";,)]"
-	}
+	pending := l.pending
+	l.pending = nil
 	for _, doc := range pending {
 		end := i
-		for end < len(l.text) && strings.Trim(l.text[end:l.lineEnd(end)], around) != doc.name {
+		for end < len(l.text) && !l.endsHeredoc(l.text[end:l.lineEnd(end)], doc.name) {
 			end = min(l.lineEnd(end)+1, len(l.text))
 		}
 		end = l.literal(i, i, end, doc.quote)
@@ -99,6 +142,11 @@ func (l *lexer) heredocBodies(i int) int {
 		l.fill(end, i, Filler)
 	}
 	return i
+}
+
+func (l *lexer) endsHeredoc(line, name string) bool {
+	rest, found := strings.CutPrefix(strings.Trim(line, " \t\r"), name)
+	return found && (rest == "" || l.Tags && !IsNameByte(rest[0]))
 }
 
 // elementText blanks the text that a closing JSX tag at i ends, which only now turns out not to be code.

@@ -13,6 +13,10 @@ type Syntax struct {
 
 	// SpacedComments start only at the start of a word, so that $# and a#b are not comments.
 	SpacedComments bool
+	// NestedComments need a closing for each opening inside them.
+	NestedComments bool
+	// Tags are PHP's: ?> also ends a line comment, #[ opens none, and code may follow the name that ends a heredoc.
+	Tags bool
 	// Regexes are written /like this/.
 	Regexes bool
 	// PercentLiterals are Ruby's %w[...] and its kin.
@@ -40,7 +44,11 @@ type Quote struct {
 	// BareHoles are written $name.
 	BareHoles bool
 	// Raw strings have no backslash escapes.
-	Raw   bool
+	Raw bool
+	// Doubled strings hold their closing by writing it twice.
+	Doubled bool
+	// Named strings have a word and a bracket after the opening, and repeat them before the closing: R"sql(...)sql".
+	Named bool
 	Reach Reach
 }
 
