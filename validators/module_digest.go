@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "f02998d8070e0522fa9f7c8b198a7d1fa65dea9e943631aebc7986f6a3a55ca8"
+const SHA256 = "d9c7903485c07b3ae8bd68ddbd44765a817725e22fc9cd06d97af8f22b40e059"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

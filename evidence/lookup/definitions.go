@@ -160,8 +160,9 @@ func (a *reading) missing(s *surroundings, owner, name, written string) {
 }
 
 func suggest(s *surroundings, name string) string {
+	const rest = "shell, Lua, SQL and the like need search:"
 	if nearest := s.NearestNames(name, 5); len(nearest) > 0 {
-		return "the nearest names are " + strings.Join(nearest, ", ")
+		return "the nearest names are " + strings.Join(nearest, ", ") + "; " + rest + name
 	}
-	return ""
+	return rest + name
 }
