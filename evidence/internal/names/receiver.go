@@ -28,8 +28,10 @@ func (x *Index) receiversOf(use Use) (types []receiver) {
 		scope            syntax.Span
 		owner, qualifier string
 	}
-	return remember(&x.receivers, key{use.File, scope.Span, scope.Owner, use.Qualifier}, func() []receiver {
+	return remember(&x.receivers, key{use.File, scope.Span, scope.Owner, use.Qualifier + use.built}, func() []receiver {
 		switch {
+		case use.built != "" && isCapitalised(use.built) && use.Language.Family != "go" && x.isType(use.built, use.File):
+			types = []receiver{{name: use.built}}
 		case use.Qualifier == "?", isSelf(use.Qualifier) && scope.Owner == "":
 		case isSelf(use.Qualifier):
 			types = []receiver{{name: scope.Owner}}

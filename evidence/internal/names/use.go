@@ -37,6 +37,8 @@ type Use struct {
 	offset int
 	// dotted says that the qualifier is a value, or may be: it does not stand before "::".
 	dotted bool
+	// built is the name that a "?" qualifier calls, which in new Cart().total is the receiver's type.
+	built string
 }
 
 // Uses finds a name's uses, by path and line. A line counts once, for its most telling use.
@@ -112,10 +114,20 @@ func (u *Use) qualify(before string) {
 		if isAccess && !strings.HasSuffix(rest, ".") && (access != "." || u.Language.Family != "php") {
 			rest = strings.TrimRight(rest, "?!&")
 			if u.Qualifier, u.dotted = lex.LastWord(strings.Replace(rest, "super()", "super", 1)), access != "::"; u.Qualifier == "" && u.dotted {
-				u.Qualifier = "?"
+				u.Qualifier, u.built = "?", callee(rest)
 			}
 		}
 	}
+}
+
+// callee is the name before the brackets that end a text. Type.new(...) and Type::new(...) give the type.
+func callee(text string) string {
+	for i, depth := len(text)-1, 0; i >= 0 && strings.HasSuffix(text, ")"); i-- {
+		if depth += strings.Count(text[i:i+1], ")") - strings.Count(text[i:i+1], "("); depth == 0 {
+			return lex.LastWord(strings.TrimSuffix(strings.TrimSuffix(text[:i], ".new"), "::new"))
+		}
+	}
+	return ""
 }
 
 func isKey(before, after string) bool {
