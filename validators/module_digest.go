@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "d9c7903485c07b3ae8bd68ddbd44765a817725e22fc9cd06d97af8f22b40e059"
+const SHA256 = "01782ec9b623d39513cd0aaf25b0c80c58c588181d0298401c02771ed4bcbe0d"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

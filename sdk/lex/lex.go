@@ -131,7 +131,7 @@ func (l *lexer) mayComment(i int) bool {
 
 func (l *lexer) mayQuote(i int) bool {
 	if l.text[i] != '\'' {
-		return true
+		return l.text[i] != '`' || !l.Markup || !l.isLoneTick(i)
 	}
 	if first, size := utf8.DecodeRuneInString(l.text[i+1:]); l.Characters {
 		return first == '\\' || strings.HasPrefix(l.text[i+1+size:], "'")
@@ -269,6 +269,7 @@ func (l *lexer) hole(i int, q Quote) int {
 	i += len(q.Hole)
 	for depth := 1; depth > 0 && i < len(l.text); {
 		switch c := l.text[i]; {
+		case l.FormatPrefix && depth == 1 && l.text[i-1] == ':' && strings.IndexAny(l.text[i:min(i+2, len(l.text))], "<>^") == 1: // It fills, as in {a:'>9}.
 		case c == '"' || c == '\'' || c == '`' || c == '/' && l.Regexes:
 			i = l.token(i)
 			continue

@@ -60,6 +60,14 @@ func (l *lexer) isPath(i int) bool {
 	return (LastWord(before) != "" || inElement && strings.HasSuffix(before, ">")) && !strings.Contains(after, "*/")
 }
 
+// isLoneTick says whether the backtick at i is part of an element's text: no value may start there, and a closing tag comes before any other.
+func (l *lexer) isLoneTick(i int) bool {
+	line, _, _ := strings.Cut(l.text[i+1:min(i+200, len(l.text))], "\n")
+	previous, word := l.previous(i)
+	isProse := word != "" && isSpace(l.text[i-1]) && !slices.Contains([]string{"await", "throw"}, word)
+	return (isProse || previous == '>') && !l.expectsValue(i) && strings.Contains(line, "</") && !strings.Contains(line, "`")
+}
+
 // percentLiteral reads %w[...], %q(...), %(...) and the like.
 func (l *lexer) percentLiteral(start int) int {
 	kind := l.text[start+1:][:WordLength(l.text[start+1:])]
