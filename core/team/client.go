@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -75,15 +76,22 @@ type outage struct {
 }
 
 func (c *Client) outage(cause error) *outage {
-	if failed, isURL := errors.AsType[*url.Error](cause); isURL {
-		cause = failed.Err
-	}
-	if _, isUntrusted := errors.AsType[*tls.CertificateVerificationError](cause); isUntrusted {
-		cause = fmt.Errorf("%w; renew the certificate, or make this machine trust it", cause)
-	} else if _, isPlain := errors.AsType[tls.RecordHeaderError](cause); isPlain {
-		cause = fmt.Errorf("%w; check the scheme and port in QA_ORCHESTRATOR_SERVER", cause)
-	}
 	return &outage{fmt.Errorf("the server %s is out of reach (%w)", c.server, cause), time.Now()}
+}
+
+// errHandshake lasts until someone mends it. Taken for an outage, it would leave CI green while every run is lost.
+var errHandshake = fault.Errorf("no secure connection")
+
+// unanswered says why a request got no answer.
+func (c *Client) unanswered(cause error) error {
+	if _, isUntrusted := errors.AsType[*tls.CertificateVerificationError](cause); isUntrusted {
+		return fmt.Errorf("%w to %s (%w); renew the certificate, or make this machine trust it", errHandshake, c.server, cause)
+	} else if alert, isNet := errors.AsType[*net.OpError](cause); isNet && alert.Op == "remote error" {
+		return fmt.Errorf("%w to %s (%w); check the TLS settings of the server or its proxy", errHandshake, c.server, cause)
+	} else if _, isPlain := errors.AsType[tls.RecordHeaderError](cause); isPlain { // Nothing is kept for an address that must change.
+		return fault.Errorf("%s does not speak TLS; check the scheme and port in QA_ORCHESTRATOR_SERVER", c.server)
+	}
+	return c.outage(cause)
 }
 
 func (c *Client) notify(text string) {
@@ -111,16 +119,21 @@ func (c *Client) Do(ctx context.Context, op Operation, request Request, reply an
 	if err = c.flush(ctx, request.Where().Project); err == nil {
 		err = c.send(ctx, about, body, reply)
 	}
-	_, isDown := errors.AsType[*outage](err)
-	if err == nil || ctx.Err() != nil || !about.is(advisory) && (!isDown || !about.is(spooled|local)) {
+	if err == nil || ctx.Err() != nil {
 		return err
 	}
+	_, isDown := errors.AsType[*outage](err)
 	why := err.Error() + "; this answer is from local data"
-	if about.is(spooled) {
-		why = err.Error() + "; the upload is kept in " + c.spool.dir + ", and a later command sends it"
+	if about.is(spooled) && (isDown || errors.Is(err, errHandshake)) {
 		if err := c.spool.keep(about, request); err != nil {
 			return err
 		}
+		kept := fmt.Errorf("%w; the upload is kept in %s, and a later command sends it", err, c.spool.dir)
+		if why = kept.Error(); !isDown {
+			return kept
+		}
+	} else if !about.is(advisory) && (!isDown || !about.is(local)) {
+		return err
 	}
 	if about.is(local) {
 		if localErr := op.run(ctx, c.local, request, reply); localErr != nil {
@@ -219,7 +232,7 @@ func (c *Client) post(ctx context.Context, name string, body []byte, reply any) 
 	request.Header.Set("Content-Type", "application/json")
 	response, err := http.DefaultTransport.RoundTrip(request) // A redirect is not followed, as it could lead the token anywhere.
 	if err != nil {
-		return 0, c.outage(err)
+		return 0, c.unanswered(err)
 	}
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
@@ -237,7 +250,7 @@ func (c *Client) post(ctx context.Context, name string, body []byte, reply any) 
 	case problem.Error != "":
 		return status, refusal{status, problem.Error}
 	case status == http.StatusRequestEntityTooLarge: // As a refusal, a kept upload is set aside and holds up no other.
-		return status, refusal{status, fmt.Sprintf("a proxy in front of %s refused a request of %d KiB; raise its limit to %d MiB", c.server, len(body)>>10, MaxBodyBytes>>20)}
+		return status, refusal{status, fmt.Sprintf("a proxy in front of %s refused a request of %d KiB; raise its limit to %d MiB", c.server, len(body)>>10+1, MaxBodyBytes>>20)}
 	}
 	return status, fault.Errorf("%s answered %q, and not as qa-orch does; check QA_ORCHESTRATOR_SERVER, and any proxy", c.server, response.Status)
 }

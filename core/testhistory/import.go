@@ -9,6 +9,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // Upload is one import, as a Client has read and masked it. It is stored whole or not at all, and sending it again changes nothing.
@@ -120,6 +121,10 @@ func (in *intake) place(h *Header, now time.Time) {
 				h.CreatedAt = other.CreatedAt.Add(time.Microsecond) // The clock is coarse.
 			}
 		}
+	}
+	namesakes := lists.Where(in.imports, func(other *Header) bool { return other.runID() == h.Run })
+	if len(namesakes) > 0 && !slices.ContainsFunc(namesakes, func(other *Header) bool { return other.Branch == h.Branch }) {
+		h.Run = shortDigest(h.Run, h.Branch)[:idLength] // Its key and commit have named another branch's run.
 	}
 	last := in.latestIn(h)
 	if last == nil || last.Commit != h.Commit || last.Tree != h.Tree {

@@ -177,9 +177,12 @@ func TestTheTokenTravelsOnlyInConfidence(t *testing.T) {
 	s := serveAt(t, testkit.FreeAddress(t), []string{"--tls-cert", dir + "/cert.pem", "--tls-key", dir + "/key.pem"})
 	s.url = strings.Replace(s.url, "http:", "https:", 1)
 	ci := s.client(repo, s.token("writer"))
-	contains(t, ci.run(3, "tests", "export").stderr, "certificate")
+	contains(t, ci.send(2, "test_tax").stderr, "trust it", "the upload is kept")
+	contains(t, ci.run(2, "tests", "failing").stderr, "trust it", "!local data")
 	if runtime.GOOS == "linux" { // Elsewhere, only the system's store names the roots.
-		contains(t, ci.with("SSL_CERT_FILE="+dir+"/cert.pem").send(0, "").stderr, "!qa-orch")
+		trusting := ci.with("SSL_CERT_FILE=" + dir + "/cert.pem")
+		contains(t, trusting.run(1, "tests", "failing").stdout, "test_tax")
+		contains(t, trusting.send(0, "").stderr, "!qa-orch")
 	}
 	for address, want := range map[string]bool{"http://qa.test": false, "http://192.0.2.1": false, "http://localhost.qa.test": false, "http://[::1]:1": true, "https://qa.test": true} {
 		if team.IsConfidential(must(url.Parse(address))) != want {

@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
@@ -245,14 +246,31 @@ func TestAProxysLimitHoldsUpNoOtherRequest(t *testing.T) {
 	contains(t, ci.send(2, "test_tax").stderr, "raise its limit")
 }
 
-func TestAFailedHandshakeNamesItsFix(t *testing.T) {
+func TestAFailedHandshakeIsNoOutage(t *testing.T) {
 	t.Parallel()
-	s, untrusted := serve(t), httptest.NewTLSServer(nil)
-	defer untrusted.Close()
+	s, outdated := serve(t), httptest.NewUnstartedServer(nil)
+	outdated.TLS = &tls.Config{MinVersion: tls.VersionTLS10, MaxVersion: tls.VersionTLS10}
+	outdated.StartTLS()
+	defer outdated.Close()
 	ci := s.client(newShop(t), s.token("writer"))
-	for address, fix := range map[string]string{untrusted.URL: "trust it", strings.Replace(s.url, "http", "https", 1): "check the scheme"} {
-		contains(t, ci.with("QA_ORCHESTRATOR_SERVER="+address).send(0, "").stderr, fix, "the upload is kept")
+	contains(t, ci.with("QA_ORCHESTRATOR_SERVER="+outdated.URL).send(2, "").stderr, "TLS settings", "the upload is kept")
+	contains(t, ci.with("QA_ORCHESTRATOR_SERVER="+strings.Replace(s.url, "http", "https", 1)).send(2, "").stderr, "check the scheme", "!kept")
+}
+
+func TestEachBranchsRunHasItsOwnID(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	ci := s.client(newShop(t), s.token("writer"))
+	for range 2 {
+		ci.send(0, "test_tax", "--run-key", "k", "--branch", "main")
+		ci.send(0, "", "--run-key", "k", "--branch", "topic")
 	}
+	runs := ci.runs().Runs
+	if len(runs) != 2 {
+		t.Fatalf("got %+v", runs)
+	}
+	contains(t, ci.run(0, "tests", "show", runs[0].ID).stdout, "topic at", "!test_tax")
+	contains(t, ci.run(0, "tests", "show", runs[1].ID).stdout, "main at", "test_tax")
 }
 
 func TestRedSinceIgnoresDiscardedCommits(t *testing.T) {
