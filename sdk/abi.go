@@ -51,7 +51,7 @@ type Request struct {
 // Answer is the host's reply to one ref.
 type Answer struct {
 	Ref string `json:"ref"`
-	// Text is the file for head:, base: and tree:, the code for parse:, and otherwise what a reviewer would be shown.
+	// Text is the file for head:, base: and their trees, the code for parse:, and otherwise what a reviewer would be shown.
 	Text string `json:"text"`
 	// Tree is for package tree to read.
 	Tree string `json:"tree"`

@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/sdk/match"
@@ -105,7 +104,7 @@ func (c *Call) Matcher(m *report.Match, language string) (*match.Matcher, error)
 	return result.Matcher, result.err
 }
 
-// Find returns the matches in a changed file that hold an added line, or had lines cut out of them.
+// Find returns the matches in a changed file that hold an added line, had lines cut out of them, or border on changed lines and are new.
 // It finds none in a language that the host does not parse.
 func (c *Call) Find(file report.File, m *report.Match) ([]match.Found, error) {
 	language := match.Dialect(nil, file)
@@ -129,41 +128,11 @@ func (c *Call) AddedNodes(file report.File) (*match.Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	var keep func(tree.Node) bool
+	c.index, c.indexed = match.NewIndex(root, nil), file.Path
 	if file.Status != report.Added {
-		starts, ends := addedRanges(file, root.Source())
-		keep = func(n tree.Node) bool {
-			i, _ := slices.BinarySearch(ends, n.Start()+1)
-			return i < len(starts) && starts[i] < n.End()
-		}
+		c.index = c.changedIndex(file, root)
 	}
-	c.index, c.indexed = match.NewIndex(root, keep), file.Path
 	return c.index, nil
-}
-
-// addedRanges are the offsets in the new text at which each added line starts and ends.
-// A removed line is an empty range where it stood.
-func addedRanges(file report.File, text string) (starts, ends []int) {
-	offset, number := 0, 1
-	next := func() {
-		line, _, _ := strings.Cut(text[offset:], "\n")
-		offset, number = min(offset+len(line)+1, len(text)), number+1
-	}
-	for _, hunk := range file.Hunks {
-		for number < hunk.NewStart {
-			next()
-		}
-		for line := range Lines(hunk) {
-			start := offset
-			if line.Mark != '-' {
-				next()
-			}
-			if line.Mark != ' ' {
-				starts, ends = append(starts, start), append(ends, offset)
-			}
-		}
-	}
-	return starts, ends
 }
 
 // SignalAt makes a signal whose range is a node.

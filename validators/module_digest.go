@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "01782ec9b623d39513cd0aaf25b0c80c58c588181d0298401c02771ed4bcbe0d"
+const SHA256 = "1b03880d0c21ec17f930e6713c5a01cc89ed66b884513346822bf727333317aa"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"io"
+	"slices"
 	"strings"
 	"unicode/utf8"
 
@@ -107,7 +108,11 @@ func (t textWriter) item(i item) {
 	for _, at := range i.Locations {
 		t.Printf("%s%v %s\n", margin, terminal.Blue.Of("-->"), place(at))
 		if at.Quote == "" {
-			at.Quote = plaintext.Join("\n", t.excerpt(at, 0), func(line evidence.HunkLine) string { return line.Text })
+			lines := slices.DeleteFunc(slices.Clone(t.excerpt(at, 0)), func(line evidence.HunkLine) bool { return numberOn(at.Side, line) == 0 })
+			if len(lines) > 0 {
+				at.StartLine = numberOn(at.Side, lines[0]) // The hunk may begin after the location does.
+			}
+			at.Quote = plaintext.Join("\n", lines, func(line evidence.HunkLine) string { return line.Text })
 		}
 		t.quote(gutter, at.QuoteStart(), at.Quote)
 	}

@@ -1,6 +1,7 @@
 package match
 
 import (
+	"cmp"
 	"math"
 	"slices"
 
@@ -12,11 +13,19 @@ type Index struct {
 	root   tree.Node
 	keep   func(tree.Node) bool
 	byKind map[string][]tree.Node
+	wide   *Index
+	counts func(*Matcher, tree.Node) bool
 }
 
 // NewIndex has the nodes that keep accepts, or all if it is nil. It looks no further into one that keep refuses.
 func NewIndex(root tree.Node, keep func(tree.Node) bool) *Index {
-	return &Index{root, keep, map[string][]tree.Node{}}
+	return &Index{root: root, keep: keep, byKind: map[string][]tree.Node{}}
+}
+
+// Widen has matches looked for at all nodes that keep accepts, which include the index's own. A match at any other needs counts to agree.
+func (x *Index) Widen(keep func(tree.Node) bool, counts func(*Matcher, tree.Node) bool) {
+	x.wide = NewIndex(x.root, keep)
+	x.wide.counts = func(m *Matcher, n tree.Node) bool { return x.keep(n) || counts(m, n) }
 }
 
 func (x *Index) each(visit func(tree.Node)) {
@@ -59,9 +68,10 @@ func (m *Matcher) Find(index *Index) []Found {
 
 // FindSome is Find for at most limit matches. It also counts them all.
 func (m *Matcher) FindSome(index *Index, limit int) (found []Found, total int) {
+	index = cmp.Or(index.wide, index)
 	var a attempt
 	try := func(n tree.Node) {
-		if a.bound, a.end = a.bound[:0], n.End(); a.holds(m, n) {
+		if a.bound, a.end = a.bound[:0], n.End(); a.holds(m, n) && (index.counts == nil || index.counts(m, n)) {
 			if total++; total <= limit {
 				found = append(found, Found{n, attempt{slices.Clone(a.bound), a.end}})
 			}

@@ -26,6 +26,9 @@ func fileOf(ref string) (version, bool) {
 	if path, isTree := strings.CutPrefix(ref, "tree:"); isTree {
 		return version{report.Head, path}, true
 	}
+	if path, isTree := strings.CutPrefix(ref, "base-tree:"); isTree {
+		return version{report.Base, path}, true
+	}
 	location, isFile := evidence.ParseSourceRef(ref)
 	return version{location.Side, location.Path}, isFile && location.StartLine == 0
 }
@@ -70,7 +73,7 @@ func (c *check) answer(ctx context.Context, b batch, ref string) (sdk.Answer, er
 		return c.shared(ctx, ref)
 	case !isServed:
 		return sdk.Answer{Error: "there is no such file, or its text is not served"}, nil
-	case strings.HasPrefix(ref, "tree:"):
+	case strings.HasPrefix(ref, "tree:"), strings.HasPrefix(ref, "base-tree:"):
 		return parsed(language.Of(v.path), v.path, text), nil
 	default:
 		return sdk.Answer{Text: text}, nil
