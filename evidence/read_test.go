@@ -168,3 +168,12 @@ func FuzzCite(f *testing.F) {
 		}
 	})
 }
+
+func TestAHyphenatedNameIsNotTakenForItsLastWord(t *testing.T) {
+	if _, name, err := evidence.SplitName("tmux-start"); err == nil || !strings.Contains(err.Error(), "search:tmux-start") {
+		t.Errorf("got %q and %v", name, err)
+	}
+	if owner, name, err := evidence.SplitName("conn->start(-1)"); owner != "conn" || name != "start" || err != nil {
+		t.Errorf("got %q, %q and %v", owner, name, err)
+	}
+}
