@@ -161,7 +161,7 @@ func (b *Binding) carryExtras() (extras []pack.Extra) {
 	if b.Carry != nil {
 		extras = append(extras, pack.Extra{
 			Title: "a re-review",
-			Text:  "Only the hunks above differ from what an earlier review read. The rest of the change is left out, or shown as unchanged lines.",
+			Text:  "An earlier review read all of the change but these hunks.",
 		})
 	}
 	for _, finding := range b.Resolved {

@@ -15,7 +15,7 @@ import (
 )
 
 // instructionBytes is what these cases' prompts hold beside their packets, on average: see review --dry-run.
-const instructionBytes = 4400
+const instructionBytes = 4300
 
 type need struct {
 	report.Location

@@ -84,13 +84,13 @@ func ofUse(use names.Use, c cues) candidate {
 	return candidate{use.File, use.Line, span, around.FullName(), c}
 }
 
-// trimmed drops the blank lines at the ends of an excerpt, and the closing brackets with which it begins.
+// trimmed drops the closing brackets with which an excerpt begins, and the blank lines and comments with which it ends.
 func (c candidate) trimmed() syntax.Span {
 	span := c.span
 	for span.Len() > 1 && isFiller(c.file.Lines().Line(span.Start)) {
 		span.Start++
 	}
-	for span.Len() > 1 && syntax.Indent(c.file.Lines().Line(span.End)) < 0 {
+	for span.Len() > 1 && span.End > c.line && strings.TrimSpace(c.file.Code().Line(span.End)) == "" {
 		span.End--
 	}
 	return span

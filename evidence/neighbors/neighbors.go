@@ -96,9 +96,7 @@ type Subject struct {
 // Lookup is the ref that shows more of what a neighbour is an example of.
 func (n Neighbor) Lookup() string {
 	switch {
-	case n.Relation == Kindred && n.In == "":
-		return fmt.Sprintf("head:%s:%d-%d", n.Path, n.Start, n.End)
-	case n.Relation == Rest, n.Relation == Kindred:
+	case n.In != "" && (n.Relation == Rest || n.Relation == Kindred):
 		return "def:" + n.In
 	case n.Symbol == "":
 		return "outline:" + n.Path

@@ -11,12 +11,14 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 )
 
-const (
-	// Worthwhile is the least score for which a packet spends bytes.
-	Worthwhile = 28
-	// mostUses is how many callers, or users of a field, one name may have.
-	mostUses = 6
-)
+// mostUses is how many callers, or users of a field, one name may have.
+const mostUses = 6
+
+// IsWorthwhile says whether a packet should spend bytes on a neighbour. One that no name leads to must promise more.
+func (n Neighbor) IsWorthwhile() bool {
+	const least, leastKindred = 28, 47
+	return n.Score >= least && (n.Relation != Kindred || n.Score >= leastKindred)
+}
 
 // doublings is how often 1 can be doubled without passing count.
 func doublings(count int) int { return max(0, bits.Len(uint(count))-1) }

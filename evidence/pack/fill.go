@@ -176,7 +176,10 @@ func (f *filling) declareGaps() {
 
 // addOmissions names what was left out. What a look-up would show takes only its ref.
 func (f *filling) addOmissions() {
-	const refBytes = 140
+	refBytes := 140
+	if f.plan.options.Lean {
+		refBytes = 0
+	}
 	var lines []string
 	refs, unnamed := "", 0
 	rangesFirst := func(a, b Omission) int {

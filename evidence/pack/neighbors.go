@@ -13,9 +13,9 @@ import (
 
 const (
 	// baseNeighborBytes lets a change of one line have what it calls. A larger change gets a share of its own size on top.
-	baseNeighborBytes = 6000
+	baseNeighborBytes = 7000
 	// A lean packet gets leanNeighborBytes, while it stays within leanPacketBytes, or else a share of the hunks beyond that.
-	leanNeighborBytes, leanPacketBytes = 1500, 2200
+	leanNeighborBytes, leanPacketBytes = 1500, 2000
 	// sliceEffort is how many names are followed for one slice, which is several times what it has room to show.
 	sliceEffort = 3 * neighbors.FullEffort
 )
@@ -55,17 +55,17 @@ func (f *filling) addNeighbors(profile string) {
 		parts, reason := f.unshown(n), noRoom
 		pieces := f.neighborPieces(parts)
 		size := sizeOf(pieces) - len(pieces)*hunkNumberBytes
-		if len(parts) > 0 && slices.ContainsFunc(chosen, func(other neighbors.Neighbor) bool {
-			return f.canJoin(other, parts[0]) || f.canJoin(parts[len(parts)-1], other)
-		}) {
+		if f.extends(chosen, parts) {
 			size -= len(pieces[0].header)
+		} else if isScrap(parts) {
+			continue
 		}
 		switch {
-		case len(parts) == 0, n.Score < neighbors.Worthwhile && n.Relation != neighbors.Test:
+		case !n.IsWorthwhile() && n.Relation != neighbors.Test:
 			continue
 		case f.plan.files[n.Path] != nil && !f.slice.holds(n.Path):
 			reason = "changed, and reviewed in another slice" // Its text would make a fix to that file change this slice too.
-		case n.Score < neighbors.Worthwhile, n.Relation == neighbors.Test && hasTest && profile != testAnalyzer:
+		case !n.IsWorthwhile(), n.Relation == neighbors.Test && hasTest && profile != testAnalyzer:
 			reason = "ranked too low"
 		case size <= allowance && sizeOf(pieces) <= f.left-reserve:
 			f.hold(pieces)
@@ -119,14 +119,28 @@ func (f *filling) neighborBytes() int {
 	return baseNeighborBytes + hunks/4
 }
 
-// unshown cuts a neighbour down to the runs of code that the packet lacks.
+// unshown cuts a neighbour down to the runs of lines that the packet lacks.
 func (f *filling) unshown(n neighbors.Neighbor) (parts []neighbors.Neighbor) {
 	for _, n.Span = range f.lines[version{report.Head, n.Path}].Missing(n.Span) {
-		if strings.Trim(f.plan.index.File(n.Path).Code().Text(n.Span), " \t\r\n{}();") != "" {
+		if strings.Trim(f.textOf(n.Path, n.Span), " \t\r\n{}();") != "" {
 			parts = append(parts, n)
 		}
 	}
 	return parts
+}
+
+// extends says whether the parts of a neighbour go on from one that is chosen, or lead up to one.
+func (f *filling) extends(chosen, parts []neighbors.Neighbor) bool {
+	return len(parts) > 0 && slices.ContainsFunc(chosen, func(other neighbors.Neighbor) bool {
+		return f.canJoin(other, parts[0]) || f.canJoin(parts[len(parts)-1], other)
+	})
+}
+
+// isScrap knows a line or two from amid a function, or none, which tell nothing by themselves.
+func isScrap(parts []neighbors.Neighbor) bool {
+	return !slices.ContainsFunc(parts, func(n neighbors.Neighbor) bool {
+		return n.Len() > 2 || n.Relation != neighbors.Rest && (n.Relation != neighbors.Kindred || n.In == "")
+	})
 }
 
 // joinTouching orders neighbours by their files, and makes one of those that follow on in the same declaration or for the same name.
