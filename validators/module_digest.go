@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "1b03880d0c21ec17f930e6713c5a01cc89ed66b884513346822bf727333317aa"
+const SHA256 = "bfa9439120b138f23c370e453b6afa00ce584002577175dcb02f7eb08a501e3b"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -25,12 +25,15 @@ var cChecks = []check{
 		id: "c-double-free", level: report.Warning,
 		message: "This pointer was freed above, and not set since. Free it once, or set it to NULL in between.",
 		patterns: []pattern{
-			{in: cFamily, on: "free(|kfree(|g_free(", is: again(node{Pattern: "$FREE($P)", Constraints: map[string]node{"FREE": {Regex: `^(k|g_|std::)?free$`}}}, "$FREE($P);")},
+			{in: cFamily, on: "free(|kfree(|g_free(", is: again(node{Pattern: "$FREE($P)", Constraints: frees}, "$FREE($P);")},
+			{in: cFamily, on: "free((|kfree((|g_free((", is: again(node{Pattern: "$FREE((void *)$P)", Constraints: frees}, "$FREE((void *)$P);")},
 			{in: cFamily, on: "delete ", is: again(node{Pattern: "delete $P"}, "delete $P;")},
 			{in: cFamily, on: "delete[]|delete []", is: again(node{Pattern: "delete[] $P"}, "delete[] $P;")},
 		},
 	},
 }
+
+var frees = map[string]node{"FREE": {Regex: `^(k|g_|std::)?free$`}}
 
 const (
 	// cCall stands before a call of the library's function, and not before a method or a declaration of that name.
