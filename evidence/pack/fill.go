@@ -13,7 +13,7 @@ import (
 )
 
 const (
-	// omissionBytes is kept back in every packet, so that it can at least count what it left out.
+	// omissionBytes is kept back in every packet, so that it can at least say that it left something out.
 	omissionBytes = 120
 	// maxOmissionBytes is the most that a packet spends on naming its omissions.
 	maxOmissionBytes = 1200
@@ -181,7 +181,7 @@ func (f *filling) addOmissions() {
 		refBytes = 0
 	}
 	var lines []string
-	refs, unnamed := "", 0
+	refs, hasMore := "", false
 	rangesFirst := func(a, b Omission) int {
 		return cmp.Compare(strings.Count(b.Lookup, ":"), strings.Count(a.Lookup, ":"))
 	}
@@ -193,13 +193,14 @@ func (f *filling) addOmissions() {
 		case len(refs)+len(ref) <= refBytes:
 			refs += ref
 		default:
-			unnamed++
+			hasMore = true
 		}
 	}
 	if refs != "" {
 		lines = append(lines, "to look up:"+refs)
 	}
-	if unnamed += len(lines) - f.list(Omitted, "left out", lines, min(f.left, maxOmissionBytes)); unnamed > 0 {
-		f.add([]piece{{kind: Omitted, header: header(fmt.Sprintf("left out, and not named here: %d", unnamed))}})
+	// A count of the rest would change with edits in other slices, and cost this one its checkpoint.
+	if f.list(Omitted, "left out", lines, min(f.left, maxOmissionBytes)) < len(lines) || hasMore {
+		f.add([]piece{{kind: Omitted, header: header("more is left out")}})
 	}
 }
