@@ -2,7 +2,11 @@
 
 package syntax
 
-import ruby "github.com/tree-sitter/tree-sitter-ruby/bindings/go"
+import (
+	"strings"
+
+	ruby "github.com/tree-sitter/tree-sitter-ruby/bindings/go"
+)
 
 var _ = register("ruby", ruby.Language, roleNames{
 	functionNode: "method singleton_method",
@@ -15,3 +19,17 @@ var _ = register("ruby", ruby.Language, roleNames{
 	bareCallNode: "identifier",
 	branchNode:   "if unless if_modifier unless_modifier when rescue while until while_modifier until_modifier for",
 })
+
+// addAttributes adds the fields that attr_reader and its kin declare.
+func (w *walker) addAttributes(call node, s scope) {
+	if s.owner == "" || !strings.HasPrefix(w.source(call), "attr_") {
+		return
+	}
+	for argument := range call.field(w.arguments).children() {
+		if strings.HasPrefix(w.source(argument), ":") {
+			field := w.named(Field, argument, nil, s)
+			field.Span = Span{s.start, call.span().End}
+			w.outline.Details = append(w.outline.Details, field)
+		}
+	}
+}

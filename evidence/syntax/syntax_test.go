@@ -94,6 +94,20 @@ func TestAtFindsTheInnermostDeclaration(t *testing.T) {
 	}
 }
 
+func TestMembersThatAGrammarHides(t *testing.T) {
+	needParsers(t)
+	for _, c := range []struct{ path, text, want string }{
+		{"a.ts", "interface A {\n  (a: 1): void\n  // b\n  <T>(a: T): T\n}\nclass B<T = {}> {\n  c = () => 1\n}\n", "7-7 function B.c"},
+		{"a.ts", "export type * from './a'\nclass B {\n  c = () => 1\n}\n", "3-3 function B.c"},
+		{"a.rb", "class A\n  attr_accessor :b, :c\nend\n", "2-2 field A.c"},
+	} {
+		outline := syntax.Parse(c.path, c.text, syntax.Options{})
+		if got := describe(append(outline.Symbols, outline.Details...)); outline.Unparsed != "" || !strings.Contains(got, c.want) {
+			t.Errorf("%q lacks %s (%s):\n%s", c.text, c.want, outline.Unparsed, got)
+		}
+	}
+}
+
 func TestBreaks(t *testing.T) {
 	needParsers(t)
 	const macros = "UNUSED static CALL int f(void) {\n  EACH(a) { g(); }\n}\n"

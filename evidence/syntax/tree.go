@@ -4,28 +4,46 @@ package syntax
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
-	"sync"
 
 	sitter "github.com/tree-sitter/go-tree-sitter"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 // readBytes is how much the parser gets at a time. The bindings copy all that they are given, at each read.
 const readBytes = 4 << 10
 
-var closesLine = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`([^\s{;]) }`) })
+var (
+	closesLine       = lazy.Regexp(`([^\s{;]) }`)
+	genericSignature = lazy.Regexp(`[\w>)\]}'"]\s*\n[ \t]+<`)
+)
 
-func parseTree(language, path, text string, options Options) Outline {
-	w := walker{grammar: grammarFor(language, path), text: text, lines: NewLines(text), withCalls: options.Tests}
+// respellings write sound code on which a grammar trips in a way that it reads. Every offset stays as it is.
+var respellings = map[string]func(text string) string{
+	// A member must end before its class does, also on one line.
+	"kotlin": func(text string) string { return closesLine().ReplaceAllString(text, "$1;}") },
+	// A signature that begins with <T> needs a semicolon before it, and "export type *" is unknown.
+	"typescript": func(text string) string {
+		respelled := []byte(strings.ReplaceAll(text, "export type *", "export      *"))
+		for _, at := range genericSignature().FindAllStringIndex(language.Named("typescript").Syntax.File(text).Code, -1) {
+			respelled[at[1]-2] = ';'
+		}
+		return string(respelled)
+	},
+}
+
+func parseTree(name, path, text string, options Options) Outline {
+	w := walker{grammar: grammarFor(name, path), text: text, lines: NewLines(text), withCalls: options.Tests}
 	if w.grammar == nil {
 		return Outline{Unparsed: NoParser}
 	}
 	room := rooms.Get().(*node)
 	defer rooms.Put(room)
 	root := w.parse(room)
-	if root == nil && language == "kotlin" { // The grammar wants a member to end before its class does, also on one line.
-		w.text = closesLine().ReplaceAllString(text, "$1;}")
+	if respell := respellings[name]; root == nil && respell != nil {
+		w.text = respell(text)
 		root, w.text = w.parse(room), text
 	}
 	if root == nil {
@@ -112,6 +130,9 @@ func (w *walker) beginsLine(n node) bool {
 func (w *walker) visit(n node, role role, s scope) {
 	if w.withCalls {
 		w.addCall(n, role, s)
+	}
+	if role == callNode {
+		w.addAttributes(n, s)
 	}
 	if role == functionNode || role == lambdaNode {
 		s.conditional = false
