@@ -185,6 +185,27 @@ func TestAFixIsKeptOnlyIfItAppliesAndParses(t *testing.T) {
 	}
 }
 
+func TestAFixIsDroppedWhereItsLinesAreAGuess(t *testing.T) {
+	for name, guess := range map[string]func(*report.Candidate){
+		"miscounted": func(c *report.Candidate) {
+			c.Locations[0].StartLine, c.Locations[0].EndLine = 2, 2
+			c.Fix = []report.Edit{{Path: "sum.go", StartLine: 2, Text: "var a = 1"}}
+		},
+		"unseen": func(c *report.Candidate) {
+			c.Fix = []report.Edit{{Path: "tax/rate.go", StartLine: 4, Text: "\treturn 7"}}
+		},
+	} {
+		r := newShop(t)
+		r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
+			guess(&answer.Candidates[0])
+			return nil
+		})
+		if fix := r.expect(review.Completed).Findings[0].Fix; fix != nil {
+			t.Errorf("%s: the fix is %+v", name, fix)
+		}
+	}
+}
+
 func TestAJoinedProfileJudgesItsOwnCandidates(t *testing.T) {
 	r := newShop(t)
 	r.request.Route.Extra = []string{"security_reviewer"}

@@ -150,7 +150,7 @@ func anchor(ctx context.Context, v *vetting.Vetting, c report.Candidate, seen *s
 	stated := c.Locations
 	c.Locations, c.EvidenceRefs = nil, seen.only(c.EvidenceRefs)
 	for i, location := range stated {
-		anchored, err := v.Locate(ctx, location)
+		anchored, err := v.Locate(ctx, &c, location)
 		if err == nil && !seen.HoldsLocation(anchored) && (anchored.StartLine > 0 || !seen.Holds("diff:"+anchored.Path)) {
 			err = errors.New("lies outside the code that you were shown; quote only lines that stand above")
 		}
@@ -162,6 +162,11 @@ func anchor(ctx context.Context, v *vetting.Vetting, c report.Candidate, seen *s
 	}
 	if len(c.Locations) == 0 {
 		return c, errors.New("is empty; quote the line that has to change")
+	}
+	if slices.ContainsFunc(c.Fix, func(edit report.Edit) bool {
+		return !seen.Shows(report.Location{Path: edit.Path, StartLine: edit.StartLine, EndLine: edit.LastLine()})
+	}) {
+		c.Fix = nil // It would overwrite lines that the model has not seen.
 	}
 	if c.Details != nil {
 		c.Details = plainDetails(c.Details)

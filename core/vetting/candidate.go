@@ -14,8 +14,8 @@ import (
 
 const doubtfulOrigin fault.Kind = "doubtful_origin"
 
-// Locate anchors one location in a pinned change. The error says why it does not hold.
-func (v *Vetting) Locate(ctx context.Context, location report.Location) (report.Location, error) {
+// Locate anchors one location of c in a pinned change. The error says why it does not hold.
+func (v *Vetting) Locate(ctx context.Context, c *report.Candidate, location report.Location) (report.Location, error) {
 	if !v.hasEvidence(ctx) {
 		return location, v.Err
 	}
@@ -23,6 +23,7 @@ func (v *Vetting) Locate(ctx context.Context, location report.Location) (report.
 	if err != nil && !errors.Is(err, fault.ErrBad) {
 		v.Err = err
 	}
+	dropMisnumberedFix(c, anchored)
 	return anchored.Location, err
 }
 
@@ -70,6 +71,9 @@ func (v *Vetting) locate(ctx context.Context, at string, c *report.Candidate, lo
 	}
 	if anchored.Moved {
 		v.Warnings.Add(at, "the quote is not at line %d of %s, and was moved to line %d", location.StartLine, location.Path, anchored.Location.StartLine)
+	}
+	if dropMisnumberedFix(c, anchored) {
+		v.Warnings.Add(at, "the fix was dropped, as its line numbers may be wrong too")
 	}
 	*location, v.Records = anchored.Location, append(v.Records, anchored.Record)
 	if !slices.Contains(c.EvidenceRefs, anchored.Record.Ref) {

@@ -3,7 +3,9 @@ package vetting
 import (
 	"context"
 	"errors"
+	"slices"
 
+	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/fix"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -19,4 +21,14 @@ func (v *Vetting) fix(ctx context.Context, c *report.Candidate) (err error) {
 	}
 	c.Fix, err = (&fix.Judge{Read: v.change.Editable}).Settle(ctx, edits)
 	return err
+}
+
+// dropMisnumberedFix drops a fix to a file in which its author miscounted a quote's lines.
+// An edit has no quote by which to move it, and would overwrite other code.
+func dropMisnumberedFix(c *report.Candidate, found evidence.Anchored) bool {
+	drop := found.Moved && slices.ContainsFunc(c.Fix, func(edit report.Edit) bool { return edit.Path == found.Location.Path })
+	if drop {
+		c.Fix = nil
+	}
+	return drop
 }
