@@ -31,7 +31,9 @@ var _ = define(&Language{
 	Name: "typescript", Family: "javascript", Dialect: "javascript", Role: Checked, files: ".ts .tsx .mts .cts", tests: scriptTests,
 	Syntax: scriptSyntax, Scoping: scriptScoping, Unmixed: scriptUnmixed, Frames: scriptFrames,
 }, &Language{
-	Name: "vue", Family: "javascript", Role: Checked, files: ".vue", Syntax: scriptSyntax, Scoping: scriptScoping, Unmixed: scriptUnmixed, Embedded: scriptBlocks,
+	Name: "vue", Family: "javascript", Role: Checked, files: ".vue", Scoping: scriptScoping, Unmixed: scriptUnmixed, Embedded: scriptBlocks,
+	Syntax: lex.Syntax{Comments: scriptSyntax.Comments, Quotes: scriptSyntax.Quotes, Regexes: true, Markup: true, Directives: true},
 }, &Language{
-	Name: "svelte", Family: "javascript", Role: Checked, files: ".svelte", Syntax: scriptSyntax, Scoping: scriptScoping, Unmixed: scriptUnmixed, Embedded: scriptBlocks,
+	Name: "svelte", Family: "javascript", Role: Checked, files: ".svelte", Scoping: scriptScoping, Unmixed: scriptUnmixed, Embedded: scriptBlocks,
+	Syntax: lex.Syntax{Comments: scriptSyntax.Comments, Quotes: scriptSyntax.Quotes, Regexes: true, Markup: true, FilledAttributes: true},
 })

@@ -10,6 +10,8 @@ var (
 	groovySyntax = lex.Syntax{Comments: slashes, Quotes: []lex.Quote{
 		filled(`"""`, lex.ManyLines), {Opening: "'''", Closing: "'''", Reach: lex.ManyLines}, filled(`"`, lex.OneLine), single,
 	}}
+	scalaSyntax  = lex.Syntax{Comments: slashes, NestedComments: true, Characters: true, Interpolators: true, Quotes: kotlinSyntax.Quotes}
+	zigSyntax    = lex.Syntax{Comments: []lex.Comment{{Opening: "//"}}, Quotes: []lex.Quote{{Opening: `\\`, Raw: true}, double, single}}
 	markupSyntax = lex.Syntax{Comments: angles}
 	// A fenced block counts as a string: it shows code and does not run it.
 	markdownSyntax = lex.Syntax{Quotes: []lex.Quote{{Opening: "```", Closing: "```", Raw: true, Reach: lex.ManyLines}}}
@@ -17,11 +19,10 @@ var (
 
 // These take one row each.
 var _ = define([]*Language{
-	{Name: "scala", Family: "java", files: ".scala .sbt", tests: classTests, Syntax: kotlinSyntax, Scoping: Scoping{SharesFolder: true}},
+	{Name: "scala", Family: "java", files: ".scala .sbt", tests: classTests, Syntax: scalaSyntax, Scoping: Scoping{SharesFolder: true}},
 	{Name: "groovy", Family: "java", files: ".groovy .gradle jenkinsfile", tests: classTests, Syntax: groovySyntax, Scoping: Scoping{SharesFolder: true, TypeFirst: true}},
 	{Name: "dart", Family: "dart", files: ".dart", tests: suffixTests, Syntax: dartSyntax},
-	{Name: "elixir", Family: "elixir", files: ".ex .exs", tests: suffixTests, Syntax: pythonSyntax},
-	{Name: "zig", Family: "zig", files: ".zig", Syntax: cSyntax},
+	{Name: "zig", Family: "zig", files: ".zig", Syntax: zigSyntax},
 	{Name: "solidity", Family: "solidity", files: ".sol", Syntax: javaSyntax},
 	{Name: "perl", files: ".pl .pm", Syntax: configSyntax}, {Name: "r", files: ".r", Syntax: configSyntax},
 	{Name: "fsharp", files: ".fs"}, {Name: "erlang", files: ".erl"}, {Name: "haskell", files: ".hs"}, {Name: "clojure", files: ".clj .cljs"},

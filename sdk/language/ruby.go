@@ -2,7 +2,11 @@ package language
 
 import "github.com/qa-orch/qa-orch/sdk/lex"
 
-const rubyTests = "test_* *_test *_spec spec/"
+const (
+	rubyTests = "test_* *_test *_spec spec/"
+	// never closes what runs to the end of the file.
+	never = "\x00"
+)
 
 var rubyScoping = Scoping{BareCalls: true, AssignmentDeclares: true, MarkedNames: true, FreeMembers: true, GlobalTypes: true}
 
@@ -10,7 +14,11 @@ var _ = define(&Language{
 	Name: "ruby", Family: "ruby", Role: Checked, files: ".rb .rake .gemspec .ru .jbuilder gemfile rakefile podfile fastfile", tests: rubyTests,
 	manifests: "Gemfile Rakefile .rspec *.gemspec",
 	Syntax: lex.Syntax{
-		Comments: append(hashes, lex.Comment{Opening: "=begin", Closing: "\n=end"}), Regexes: true, Heredoc: "<<", PercentLiterals: true,
+		Comments: []lex.Comment{
+			{Opening: "#"}, {Opening: "=begin", Closing: "\n=end"},
+			{Opening: "\n__END__\n", Closing: never}, {Opening: "\n__END__\r", Closing: never},
+		},
+		Regexes: true, Heredoc: "<<", PercentLiterals: true,
 		Quotes: []lex.Quote{
 			{Opening: `"`, Closing: `"`, Hole: "#{", Reach: lex.RarelyManyLines}, {Opening: "'", Closing: "'", Reach: lex.RarelyManyLines},
 			{Opening: "`", Closing: "`", Hole: "#{"},

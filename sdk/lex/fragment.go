@@ -57,5 +57,9 @@ func (l *lexer) previous(i int) (byte, string) {
 	if i == 0 {
 		return 0, ""
 	}
-	return l.code[i-1], LastWord(l.text[:i])
+	word := LastWord(l.text[:i])
+	if start := i - len(word); word != "" && start > 0 && l.code[start-1] == '.' {
+		word = l.text[start-1 : i] // A member, such as a.default, is no keyword.
+	}
+	return l.code[i-1], word
 }

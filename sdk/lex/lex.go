@@ -56,6 +56,8 @@ type lexer struct {
 	nesting int
 	// divides is the end of a line on which a slash found no second one.
 	divides int
+	// directiveEnd is just past the quote that closes the latest directive.
+	directiveEnd int
 }
 
 func (s *Syntax) lex(text string, fragment bool) Source {
@@ -84,7 +86,7 @@ func fillPlain(code []byte, i int) int {
 
 // token reads what starts at i, and returns where it ends.
 func (l *lexer) token(i int) int {
-	if l.isCharacter(i) {
+	if l.isCharacter(i) || l.boundsDirective(i) {
 		return i + 1
 	}
 	rest := l.text[i:]
@@ -184,8 +186,11 @@ func (l *lexer) quoted(start int, q Quote) int {
 	if q.Reach == ManyLines && l.unsure && l.closesEarlierString(start, q) {
 		return l.startedInString(start, q)
 	}
-	if strings.ContainsAny(l.stringPrefix(start), "fFtT") {
+	if strings.ContainsAny(l.stringPrefix(start), "fFtT") || l.isFilledAttribute(start) {
 		q.Hole = "{"
+	}
+	if l.Interpolators && LastWord(l.text[:start]) == "" {
+		q.Hole, q.BareHoles = "", false
 	}
 	return l.literal(start, start+len(q.Opening), len(l.text), q)
 }
@@ -229,7 +234,7 @@ func (q Quote) textWidth(rest string, depth int) int {
 		if q.Doubled && strings.HasPrefix(rest[1:], q.Closing) {
 			return 2
 		}
-		if q.Raw && strings.HasPrefix(rest, `""""`) { // The last three close it.
+		if q.Raw && strings.HasPrefix(q.Closing, `"""`) && strings.HasPrefix(rest[1:], q.Closing) { // The last of the quotes close it.
 			return 1
 		}
 		return 0

@@ -57,6 +57,14 @@ var files = []example{
 	{"cs", `$@"""\{a}" + $"""{b}" """ + $$"""{c}{{d}}"""`, `$@"~~~{a}" + $"""{b}~~""" + $$"""~~~{{d}~"""`},
 	{"rs", `r##""#/*"## + a`, `r##"~~~~"## + a`},
 	{"cc", `R"a()"/*)a" ERR"b" c`, `R"a(~~~~)a" ERR"~" c`},
+	{"cs", `""""a""" b"""" + c`, `""""~~~~~~"""" + c`},
+	{"js", `a.default / b() / c`, `a.default / b() / c`},
+	{"rb", "a # b\n__END__\nc", "a    \n       \n "},
+	{"vue", `<p @click="a('b')" c="d" v-if="e" :f="g">{{ h }}`, `<p @click="a('~')" c="~" v-if="e" :f="g">{{ h }}`},
+	{"svelte", `let a="{"; <p b="c {d()}">`, `let a="~"; <p b="~~{d()}">`},
+	{"scala", `s"a${b}" + "${c}" + 'd + e('"')`, `s"~${b}" + "~~~~" + 'd + e('~')`},
+	{"zig", "a = \\\\b/*\"\nc()", "a = \\\\~~~~\nc()"},
+	{"ex", `"a#{b}" <> ~r/#"/ <> ~S(#{c}) # d`, `"~#{b}" <> ~r/~~/ <> ~S(~~~~)    `},
 }
 
 var fragments = []example{
@@ -112,7 +120,7 @@ func FuzzLex(f *testing.F) {
 	}
 	f.Add(strings.Repeat("`${", 1000))
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, extension := range []string{"cc", "dart", "rs", "php", "cs", "go", "js", "py", "rb", "erb", "java", "kt", "swift", "sh", "yml", "xml", "md"} {
+		for _, extension := range []string{"cc", "dart", "rs", "php", "cs", "go", "js", "py", "rb", "erb", "java", "kt", "swift", "sh", "yml", "xml", "md", "vue", "svelte", "scala", "zig", "ex"} {
 			checkSource(t, syntaxOf(extension).File(text))
 			checkSource(t, syntaxOf(extension).Fragment(text))
 		}

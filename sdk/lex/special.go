@@ -168,3 +168,37 @@ func (l *lexer) elementText(i int) {
 		}
 	}
 }
+
+// attribute returns the name and the value of the attribute whose double quote opens at i, if any does.
+func (l *lexer) attribute(i int) (name, value string) {
+	before, assigned := strings.CutSuffix(l.text[max(i-100, 0):i], "=")
+	if !assigned || l.text[i] != '"' {
+		return "", ""
+	}
+	return before[strings.LastIndexAny(before, " \t\n")+1:], l.text[i+1 : l.find(i+1, `"`)]
+}
+
+// boundsDirective says whether the quote at i opens or closes a directive's code, and so starts no string.
+func (l *lexer) boundsDirective(i int) bool {
+	if !l.Directives {
+		return false
+	}
+	if i+1 == l.directiveEnd {
+		return true
+	}
+	name, value := l.attribute(i)
+	if strings.IndexAny(name, "@:#") != 0 && !strings.HasPrefix(name, "v-") {
+		return false
+	}
+	l.directiveEnd = i + len(value) + 2
+	return true
+}
+
+// isFilledAttribute asks for paired braces, so that a script's a="{" opens no hole.
+func (l *lexer) isFilledAttribute(i int) bool {
+	if !l.FilledAttributes {
+		return false
+	}
+	name, value := l.attribute(i)
+	return name != "" && strings.Count(value, "{") == strings.Count(value, "}")
+}

@@ -23,6 +23,12 @@ type Syntax struct {
 	PercentLiterals bool
 	// FormatPrefix turns on the holes of a string, as Python's f does.
 	FormatPrefix bool
+	// Interpolators, the words before a quote as in Scala's s"...", are all that turns on a string's holes.
+	Interpolators bool
+	// Directives are Vue's attributes whose values are code: @click, :title, #item and v-if.
+	Directives bool
+	// FilledAttributes have holes, as Svelte's class="a {b}" does.
+	FilledAttributes bool
 	// Characters are all that an apostrophe quotes, so that Rust's 'a and C++'s 1'000 open nothing.
 	Characters bool
 	// Markup is text among the code, where an apostrophe inside a word opens no string.
