@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "bfa9439120b138f23c370e453b6afa00ce584002577175dcb02f7eb08a501e3b"
+const SHA256 = "3f8d8ab7c71419a26485197897797ce5ccb0acd41d70da179a2a365c68b6ba1b"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -35,6 +35,9 @@ type brace struct {
 
 // sketch calls a text Broken where its braces do not match.
 func sketch(row *language.Language, text string) Outline {
+	if row.Embedded.Partial {
+		text = scriptsIn(text, row.Embedded.Code)
+	}
 	code := row.Syntax.File(strings.Replace(text, "\ufeff", "   ", 1)).Code
 	s := sketcher{isC: row.Family == "c", text: NewLines(text), code: NewLines(code), open: &brace{}}
 	if !slices.Contains(row.Syntax.Comments, lex.Comment{Opening: "//"}) {
@@ -53,6 +56,17 @@ func sketch(row *language.Language, text string) Outline {
 		s.outline.Unparsed = Broken
 	}
 	return s.outline
+}
+
+// scriptsIn blanks a component's markup, where a call before a brace would pass for a declaration. Lines keep their numbers.
+func scriptsIn(text, piece string) string {
+	code := []byte(strings.ReplaceAll(codeIn(text, piece), "\n", " "))
+	for i := range code {
+		if text[i] == '\n' {
+			code[i] = '\n'
+		}
+	}
+	return string(code)
 }
 
 // byKeywords is for languages with no braces. A declaration is taken to reach to the next.
