@@ -111,6 +111,11 @@ func isTimeOut(message string) bool {
 	return regexp.MustCompile(`^(Error: )?(thrown: "Exceeded timeout of|(Test|Hook) timed out in|STACK_TRACE_ERROR|Failed: Timeout \(?>|panic: test timed out)`).MatchString(message)
 }
 
+// lacksGoModule knows how the go command fails to fetch one in the sandbox.
+func lacksGoModule(message string) bool {
+	return regexp.MustCompile(`/cache/download.*: read-only file system|module lookup disabled by GOPROXY=off`).MatchString(message)
+}
+
 // fatalError is the crash that pytest tells of in place of a report, if the test was running.
 func (o outcome) fatalError(test string) string {
 	function, _, _ := strings.Cut(test, "[")
@@ -129,6 +134,9 @@ func (o outcome) trouble() string {
 	}
 	for _, c := range o.cases {
 		if c.Failure != nil && (c.Whole || c.Status == testreport.Errored) {
+			if lacksGoModule(c.Failure.Message) {
+				return "a Go module is not downloaded, so run `go mod download` first: " + c.Failure.Message
+			}
 			return "it did not build or load: " + c.Failure.Message
 		}
 	}

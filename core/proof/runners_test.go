@@ -138,6 +138,20 @@ func TestNewCodeIsProvedByItsFix(t *testing.T) {
 	}
 }
 
+func TestAGoModuleThatIsNotDownloadedIsNamed(t *testing.T) {
+	const sum = " h1:47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=\n"
+	p := projects["go"]
+	p.files = testkit.Files{
+		"svc/go.mod":      "module svc\n\ngo 1.21\n\nrequire example.com/absent v1.0.0\n",
+		"svc/go.sum":      "example.com/absent v1.0.0" + sum + "example.com/absent v1.0.0/go.mod" + sum,
+		"svc/calc/use.go": "package calc\nimport _ \"example.com/absent\"\n",
+	}
+	got := must(newLab(t, p.repo(t, "a + b"), proof.Limits{}).Prove(t.Context(), p.proof("t.Fail()"), nil))
+	if got.Status != review.Inconclusive || !strings.Contains(got.Reason, "`go mod download`") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestOnlyTheNamedTestsVerdictCounts(t *testing.T) {
 	p := projects["pytest"]
 	lab := newLab(t, p.repo(t, "a + b"), proof.Limits{})
