@@ -2,9 +2,11 @@ package evidence
 
 import (
 	"context"
+	"errors"
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/secret"
@@ -33,7 +35,10 @@ func (c *Change) Buried(ctx context.Context) (buried []BuriedSecret, err error) 
 	if err == nil && len(found) > 0 {
 		err = c.tokensIn(ctx, outer, func(_ git.Entry, value, _ string) { delete(found, value) })
 	}
-	if err != nil {
+	if errors.Is(err, git.ErrMissing) {
+		return nil, fault.Errorf("this clone lacks files of the change's commits, which are checked for secrets, and %w; "+
+			"in a partial clone, `git log --stat %.12s..%.12s` fetches them", err, c.BaseSHA, head)
+	} else if err != nil {
 		return nil, err
 	}
 	for _, one := range found {
@@ -41,7 +46,9 @@ func (c *Change) Buried(ctx context.Context) (buried []BuriedSecret, err error) 
 	}
 	slices.SortFunc(buried, func(a, b BuriedSecret) int { return strings.Compare(a.Path+a.Blob+a.Kind, b.Path+b.Blob+b.Kind) })
 	buried = slices.Compact(buried)
-	kept.Save(&buried)
+	if !c.commits.objects.Shallow() { // A deeper clone has more commits between the same two.
+		kept.Save(&buried)
+	}
 	return buried, nil
 }
 
@@ -69,15 +76,19 @@ func (c *Change) versionsIn(steps []git.Delta) (interim, outer []git.Entry) {
 }
 
 func (c *Change) tokensIn(ctx context.Context, entries []git.Entry, visit func(entry git.Entry, value, kind string)) error {
-	entries = slices.DeleteFunc(entries, func(entry git.Entry) bool { return memo.Of("has no token", entry.ID).Load(&struct{}{}) })
+	clean := func(entry git.Entry) memo.Result { return memo.Of("has no token", c.commits.store.Dirs[0], entry.ID) }
+	entries = slices.DeleteFunc(entries, func(entry git.Entry) bool { return clean(entry).Load(&struct{}{}) })
 	return c.commits.objects.Blobs(ctx, blobIDs(entries), func(i int, blob git.Blob) error {
-		isClean := !blob.Missing
+		if blob.Missing {
+			return git.ErrMissing
+		}
+		isClean := true
 		for value, kind := range secret.Tokens(decoded(blob.Text)) {
 			visit(entries[i], value, kind)
 			isClean = false
 		}
 		if isClean {
-			memo.Of("has no token", entries[i].ID).Put("")
+			clean(entries[i]).Put("")
 		}
 		return nil
 	})

@@ -33,7 +33,7 @@ func ProfileRepository(ctx context.Context, from material.Sources, repository, r
 	if err != nil {
 		return nil, fmt.Errorf("reading the commit %s: %w", commit, err)
 	}
-	result := memo.Of("repository profile", tree)
+	result := memo.Of("repository profile", repo.CommonDir, tree) // Another clone may lack some of the files.
 	var profile *inventory.Inventory
 	if kept, found := result.Get(); found && json.Unmarshal([]byte(kept), &profile) == nil {
 		profile.Commit, profile.Cached = commit, true
