@@ -17,6 +17,7 @@ import (
 	"os/exec"
 	"slices"
 	"strings"
+	"unsafe"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
@@ -117,12 +118,12 @@ func (r runner) feed(ctx context.Context, stdin string, args ...string) (string,
 	if stdin != "" {
 		source = strings.NewReader(stdin)
 	}
-	var output strings.Builder
-	err := r.stream(ctx, source, func(stdout *bufio.Reader) error {
-		_, err := stdout.WriteTo(&output)
+	var output []byte
+	err := r.stream(ctx, source, func(stdout *bufio.Reader) (err error) {
+		output, err = io.ReadAll(stdout)
 		return err
 	}, args...)
-	return output.String(), err
+	return unsafe.String(unsafe.SliceData(output), len(output)), err // Nothing else holds output.
 }
 
 // output runs git and returns its output without the final newline.
