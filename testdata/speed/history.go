@@ -60,10 +60,10 @@ func (l *lab) query(command string) string {
 	return row(fmt.Sprintf("one more import (%d MB stored)", diskBytes(l.history)/1e6), r)
 }
 
-// wrap times what `tests run` adds to a runner, which here only copies a report into place.
+// wrap times what `tests run` adds to a runner, which here waits a second and copies a report into place.
 func (l *lab) wrap() string {
 	data, report := l.folder(), filepath.Join(l.scratch, "wrapped.xml")
-	runner := []string{"cp", l.writeReport(reportgen.Run{Tests: 2000}.JUnit), report}
+	runner := []string{"sh", "-c", `sleep 1; cp "$0" "$1"`, l.writeReport(reportgen.Run{Tests: 2000}.JUnit), report}
 	r := race(func() sample {
 		return measure(l.qaOrch(data, append([]string{"tests", "run", "--report", report, "--"}, runner...)...))
 	},
