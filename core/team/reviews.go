@@ -44,12 +44,14 @@ type ReviewSummary struct {
 	By      string           `json:"by"`
 	ByID    string           `json:"by_id"`
 	// Untrusted says that a contributor sent it.
-	Untrusted bool `json:"untrusted,omitempty"`
-	Decided   bool `json:"decided,omitempty"`
+	Untrusted bool   `json:"untrusted,omitempty"`
+	Decided   bool   `json:"decided,omitempty"`
+	Since     string `json:"since,omitempty" doc:"The review whose open findings it carries on."`
 	// Open counts findings by severity, and doubts as [Unverified]. Worst are the first few findings.
-	Open    map[review.Severity]int `json:"open,omitempty"`
-	Worst   []OpenFinding           `json:"worst,omitempty"`
-	Signals int                     `json:"signals,omitempty" doc:"How many the rule checks raised."`
+	Open         map[review.Severity]int    `json:"open,omitempty"`
+	Fingerprints map[string]review.Severity `json:"fingerprints,omitempty" doc:"Those of the open findings."`
+	Worst        []OpenFinding              `json:"worst,omitempty"`
+	Signals      int                        `json:"signals,omitempty" doc:"How many the rule checks raised."`
 	// DismissedRules and DismissedProfiles give the fingerprints that were waived, by what raised them.
 	DismissedRules    map[string][]string `json:"dismissed_rules,omitempty"`
 	DismissedProfiles map[string][]string `json:"dismissed_profiles,omitempty"`
@@ -65,9 +67,10 @@ const Unverified review.Severity = "unverified"
 
 // OpenFinding is a finding in a list.
 type OpenFinding struct {
-	Severity review.Severity `json:"severity"`
-	Title    string          `json:"title"`
-	Place    string          `json:"place,omitempty"`
+	Severity    review.Severity `json:"severity"`
+	Title       string          `json:"title"`
+	Place       string          `json:"place,omitempty"`
+	Fingerprint string          `json:"fingerprint,omitempty"`
 }
 
 // SharedReview is a review as the server keeps it.
@@ -84,13 +87,15 @@ func (s SharedReview) Parse() (*review.Review, error) {
 func (s *ReviewSummary) count(r *review.Review) {
 	s.RunID, s.CreatedAt, s.Decided, s.Cost, s.Findings = r.RunID, r.CreatedAt, r.DecidedBy != "", r.Cost(), len(r.Findings)+len(r.Unsettled)
 	s.Open, s.DismissedRules, s.DismissedProfiles = map[review.Severity]int{}, map[string][]string{}, map[string][]string{}
+	s.Since, s.Fingerprints = r.Since, map[string]review.Severity{}
 	const mostListed = 5
 	open := slices.Concat(r.Findings, r.Unsettled)
 	slices.SortStableFunc(open, func(a, b review.Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
 	for i, finding := range open {
+		s.Fingerprints[finding.Fingerprint] = finding.Severity
 		if s.Open[finding.Severity]++; i < mostListed && len(finding.Locations) > 0 {
 			at := finding.Locations[0]
-			s.Worst = append(s.Worst, OpenFinding{finding.Severity, fmt.Sprintf("%.200s", finding.Title), fmt.Sprintf("%.200s:%d", at.Path, at.StartLine)})
+			s.Worst = append(s.Worst, OpenFinding{finding.Severity, fmt.Sprintf("%.200s", finding.Title), fmt.Sprintf("%.200s:%d", at.Path, at.StartLine), finding.Fingerprint})
 		}
 	}
 	if s.Signals = len(r.Signals); len(r.Doubts) > 0 {

@@ -65,7 +65,8 @@ func (r *records) importRun(ctx context.Context, upload testhistory.Upload) (tes
 	if r.db.subject = "exported history"; upload.Recording != nil {
 		h := &upload.Recording.Header
 		h.Untrusted, h.Branch = !r.db.isTrusted(), r.db.lane(h.Branch, h.Commit)
-		headers, r.db.subject = append(headers, h), cmp.Or(h.Run, h.ID)+" on "+h.Branch
+		headers = append(headers, h)
+		upload.Placed = func(runID string) { r.db.subject = runID + " on " + h.Branch }
 		if len(upload.Archives) == 0 {
 			r.db.cycle = h.Cycle
 		}

@@ -20,6 +20,8 @@ type Upload struct {
 	Archives  []*Archive `json:"archives,omitempty"`
 	// Owners are those of the recording's groups of tests, for a server, which cannot read CODEOWNERS.
 	Owners map[string][]string `json:"owners,omitempty"`
+	// Placed, if set, is told inside the transaction which run the recording has joined.
+	Placed func(runID string) `json:"-"`
 }
 
 // Recording is the reports of one import, merged. Its results are numbered by its own list of tests.
@@ -90,6 +92,9 @@ func (s *Service) Import(ctx context.Context, upload Upload) (result Imported, e
 		ofCode := slices.DeleteFunc(in.imports, func(h *Header) bool { return h.code() != stored.code() })
 		joined := db.book(upload.Scope, ofCode).all.where(func(r *run) bool { return slices.Contains(r.imports, stored) })
 		result.RunSummary, result.Unchanged = new(joined[0].summary()), !isNew
+		if upload.Placed != nil {
+			upload.Placed(result.ID)
+		}
 		return nil
 	})
 	return result, err
@@ -114,7 +119,7 @@ func (in *intake) latestIn(h *Header) (latest *Header) {
 // place dates an import, and finds the run that it belongs to where it has no key to say so: that of
 // its lane's latest import, if it repeats that import or is a shard that the run lacks.
 func (in *intake) place(h *Header, now time.Time) {
-	if h.CreatedAt.IsZero() {
+	if h.CreatedAt.IsZero() || h.CreatedAt.Sub(now) > time.Minute { // A date to come would keep it among the latest runs.
 		h.CreatedAt = now.UTC()
 		for _, other := range in.imports {
 			if !h.CreatedAt.After(other.CreatedAt) && other.CreatedAt.Sub(now) < time.Minute {

@@ -144,6 +144,9 @@ func TestAContributorDoesNotAnswerForTheDefaultBranch(t *testing.T) {
 	writer.send(0, "", "--run-key", "7", "--branch", "refs/heads/main")
 	contains(t, writer.run(0, "tests", "runs", "--branch", "origin/main").stdout, "!refs/heads", "!topic")
 	contains(t, s.run(0, "serve", "audit").stdout, decode[th.Failures](writer.run(0, "tests", "failing", "--json").stdout).Run.ID+" on main")
+	namesake := decode[th.Imported](contributor.send(0, "", "--run-key", "7", "--branch", "topic", "--time", "2200-01-01T00:00:00Z", "--json").stdout)
+	contains(t, s.run(0, "serve", "audit").stdout, namesake.ID+" on topic")
+	contains(t, writer.run(0, "tests", "runs").stdout, namesake.ID, "!2200-")
 }
 
 func TestCookiesAndForms(t *testing.T) {

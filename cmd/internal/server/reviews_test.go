@@ -78,6 +78,26 @@ func TestReviewsAreShared(t *testing.T) {
 	laptop.run(2, "reviews", "show", first.RunID)
 }
 
+func TestALookAtAPartHidesNoOpenFinding(t *testing.T) {
+	t.Parallel()
+	s, repo, model := serve(t), newShop(t), modeltest.NewServer(t, modeltest.Reviewer)
+	plant(repo)
+	repo.Commit(testkit.Files{"tax.py": "rate = 1\n"})
+	token := s.token("writer")
+	runner := s.client(repo, token)
+	severity := string(runner.review(model).Findings[0].Severity)
+	for _, path := range []string{"tax.py", "cart.py"} {
+		runner.review(model, "--paths", path)
+		page := s.expect(200, token, "GET /reviews", "").body
+		if contains(t, page, "<b>1</b>"+severity); strings.Count(page, "cart.py:2") != 1 {
+			t.Errorf("after a review of %s, the finding is not listed once: %s", path, page)
+		}
+	}
+	repo.Commit(testkit.Files{"cart.py": "total = 1\nrefund = 0\n"})
+	runner.review(model)
+	contains(t, s.expect(200, token, "GET /reviews", "").body, "<b>0</b>"+severity, "!cart.py:2")
+}
+
 func TestAnUnverifiedCandidateIsListedAlikeEverywhere(t *testing.T) {
 	t.Parallel()
 	s, repo := serve(t), newShop(t)

@@ -25,7 +25,7 @@ type reviewsView struct {
 	// Summed counts the reviews behind the figures below.
 	Summed      int
 	HasVerdicts bool
-	// Open is of each branch's latest review with verdicts, as a later one repeats what is still open.
+	// Open is of each branch's reviews with verdicts, but for those that a later one of as much reach has replaced.
 	Open                      map[review.Severity]int
 	Worst                     []listedFinding
 	Dismissed                 []dismissals
@@ -58,9 +58,60 @@ func (p *Pages) reviews(f *Frame) error {
 	return err
 }
 
+// reach is how much of a branch's work a review's verdicts speak for.
+type reach int
+
+const (
+	noVerdicts reach = iota
+	chosenPart
+	withGaps
+	allWork
+)
+
+func reachOf(r team.ReviewSummary) reach {
+	switch {
+	case !r.Decided:
+		return noVerdicts
+	case r.Since != "":
+		return allWork
+	case r.Lineage.Part:
+		return chosenPart
+	case review.Outcome(r.Status) != review.Completed:
+		return withGaps
+	}
+	return allWork
+}
+
+// lineOfWork is what a branch's later reviews have given: their greatest reach, and each one's findings.
+type lineOfWork struct {
+	reach   reach
+	counted []map[string]review.Severity
+}
+
+// addOpen adds what a review leaves open, but for the findings that are counted already.
+func (v *reviewsView) addOpen(r *team.ReviewSummary, counted []map[string]review.Severity) {
+	isCounted := func(fingerprint string) bool {
+		return slices.ContainsFunc(counted, func(later map[string]review.Severity) bool { return later[fingerprint] != "" })
+	}
+	v.HasVerdicts = true
+	for severity, count := range r.Open {
+		v.Open[severity] += count
+	}
+	for fingerprint, severity := range r.Fingerprints {
+		if isCounted(fingerprint) {
+			v.Open[severity]--
+		}
+	}
+	for _, finding := range r.Worst {
+		if !isCounted(finding.Fingerprint) {
+			v.Worst = append(v.Worst, listedFinding{finding, r})
+		}
+	}
+}
+
 func sum(newestFirst []team.ReviewSummary) *reviewsView {
 	view := &reviewsView{Summed: len(newestFirst), Open: map[review.Severity]int{}}
-	counted, waived := map[[2]string]bool{}, map[dismissals][]string{}
+	lines, waived := map[[2]string]lineOfWork{}, map[dismissals][]string{}
 	note := func(kind string, bySource map[string][]string) {
 		for name, fingerprints := range bySource {
 			source := dismissals{Kind: kind, Name: name}
@@ -68,14 +119,10 @@ func sum(newestFirst []team.ReviewSummary) *reviewsView {
 		}
 	}
 	for i, r := range newestFirst {
-		if line := [2]string{r.Project, cmp.Or(r.Branch, r.Lineage.Commit, r.RunID)}; r.Decided && !counted[line] {
-			counted[line], view.HasVerdicts = true, true
-			for severity, count := range r.Open {
-				view.Open[severity] += count
-			}
-			for _, finding := range r.Worst {
-				view.Worst = append(view.Worst, listedFinding{finding, &newestFirst[i]})
-			}
+		name := [2]string{r.Project, cmp.Or(r.Branch, r.Lineage.Commit, r.RunID)}
+		if line := lines[name]; reachOf(r) > line.reach {
+			view.addOpen(&newestFirst[i], line.counted)
+			lines[name] = lineOfWork{reachOf(r), append(line.counted, r.Fingerprints)}
 		}
 		note("rule", r.DismissedRules)
 		note("profile", r.DismissedProfiles)
