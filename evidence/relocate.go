@@ -23,18 +23,10 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Si
 		whole, stands := c.bareFile(earlier)
 		return whole, stands, nil
 	}
-	side, q := orHead(earlier.Side), newQuote(earlier.Quote)
-	paths := []string{c.nameOn(side, earlier.Path)}
-	_, exists, err := c.entry(ctx, side, paths[0])
-	switch {
-	case err != nil:
+	side := orHead(earlier.Side)
+	paths, err := c.mayHold(ctx, side, earlier)
+	if err != nil {
 		return earlier, false, err
-	case q.lines == 0:
-		return earlier, false, fault.Errorf("it quotes no code")
-	case !exists && c.Snapshot && !c.Selects()(earlier.Path): // The snapshot would lack an untracked file.
-		return earlier, false, fault.Errorf("%s is outside the paths of this review", earlier.Path)
-	case !exists:
-		paths = c.newNames(side, earlier.Path)
 	}
 	var rest []report.Location
 	for _, path := range paths {
@@ -63,6 +55,23 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Si
 		return moved, found, err
 	}
 	return rest[0], true, nil
+}
+
+// mayHold lists the files in which an earlier location's code may be now.
+func (c *Change) mayHold(ctx context.Context, side report.Side, earlier report.Location) ([]string, error) {
+	name := c.nameOn(side, earlier.Path)
+	_, exists, err := c.entry(ctx, side, name)
+	switch {
+	case err != nil:
+		return nil, err
+	case newQuote(earlier.Quote).lines == 0:
+		return nil, fault.Errorf("it quotes no code")
+	case exists:
+		return []string{name}, nil
+	case c.Snapshot && !c.Selects()(earlier.Path): // The snapshot would lack an untracked file.
+		return nil, fault.Errorf("%s is outside the paths of this review", earlier.Path)
+	}
+	return c.newNames(side, earlier.Path), nil
 }
 
 // standing lists where an earlier location's code is now: the whole quote before its faulty line alone, and the nearest first.
