@@ -50,6 +50,10 @@ func (g *gathering) check(ctx context.Context, change *evidence.Change, set *cat
 		return nil, err
 	}
 	checked, failures := set.Check(ctx, catalog.Input{Files: files, Rules: g.Context.Rules, Settings: settings, Source: catalog.SourceOf(change)})
+	if g.Format >= 2 {
+		moved, failed := matchMovedIn(ctx, change, set, g.Context.Rules, files)
+		checked, failures = catalog.InOrder(append(checked, moved...)), append(failures, failed...)
+	}
 	for _, failure := range failures {
 		if _, isModule := errors.AsType[*catalog.ModuleError](failure); !isModule {
 			return nil, failure
@@ -110,8 +114,7 @@ func ModuleFiles(ctx context.Context, change *evidence.Change) (files []report.F
 			return strings.Split(strings.TrimSuffix(source.CheckText(), "\n"), "\n")
 		}))
 		if source := whole[f.Path]; source != nil && source.Text != "" {
-			added := "+" + strings.ReplaceAll(strings.TrimSuffix(source.CheckText(), "\n"), "\n", "\n+") + "\n"
-			file.Hunks = []report.Hunk{{NewStart: 1, Text: added}}
+			file.Hunks = allAdded(source)
 		}
 		files = append(files, file)
 	}

@@ -62,9 +62,13 @@ func (s *Set) Check(ctx context.Context, in Input) ([]report.Signal, []error) {
 	for _, c := range checks {
 		all = append(all, c.signals...)
 	}
-	slices.SortFunc(all, compareSignals)
-	all = slices.CompactFunc(all, func(a, b report.Signal) bool { return compareSignals(a, b) == 0 && reflect.DeepEqual(a, b) })
-	return all, slices.DeleteFunc(errs, func(err error) bool { return err == nil })
+	return InOrder(all), slices.DeleteFunc(errs, func(err error) bool { return err == nil })
+}
+
+// InOrder sorts signals by path and line, and drops repeats.
+func InOrder(signals []report.Signal) []report.Signal {
+	slices.SortFunc(signals, compareSignals)
+	return slices.CompactFunc(signals, func(a, b report.Signal) bool { return compareSignals(a, b) == 0 && reflect.DeepEqual(a, b) })
 }
 
 // check is one module's share of a Check.

@@ -42,6 +42,11 @@ type Set struct{ profiles []Profile }
 // Profiles lists the set.
 func (s *Set) Profiles() []Profile { return slices.Clone(s.profiles) }
 
+// BuiltIn is the set without its installed profiles.
+func (s *Set) BuiltIn() *Set {
+	return &Set{slices.DeleteFunc(s.Profiles(), func(p Profile) bool { return !p.BuiltIn })}
+}
+
 // Profile finds a profile by its id.
 func (s *Set) Profile(id string) (Profile, bool) { return find(s.profiles, id) }
 
