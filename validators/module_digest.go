@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "3f8d8ab7c71419a26485197897797ce5ccb0acd41d70da179a2a365c68b6ba1b"
+const SHA256 = "4f813e545896db5d1976c5862981c6f8094f77d62a9c3108deb46401b1bf0100"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"
