@@ -43,18 +43,24 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Si
 			}
 		}
 		if side == report.Head && c.mayBeSameFile(path, earlier.Path) {
-			added := changedLines(c.HunksOf(source.Path), report.Head)
-			for _, number := range file.RestOf(earlier, site, source.Lines()) {
-				if added[number] {
-					rest = append(rest, source.quoted(number, quote{lines: 1}))
-				}
-			}
+			rest = append(rest, c.addedOf(source, file.RestOf(earlier, site, source.Lines()))...)
 		}
 	}
 	if moved, found, err := c.movedAway(ctx, earlier, site, paths); found || err != nil || len(rest) == 0 {
 		return moved, found, err
 	}
 	return rest[0], true, nil
+}
+
+// addedOf quotes those of a file's lines that the change adds.
+func (c *Change) addedOf(source *Source, numbers []int) (lines []report.Location) {
+	added := changedLines(c.HunksOf(source.Path), report.Head)
+	for _, number := range numbers {
+		if added[number] {
+			lines = append(lines, source.quoted(number, quote{lines: 1}))
+		}
+	}
+	return lines
 }
 
 // mayHold lists the files in which an earlier location's code may be now.
