@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "4f813e545896db5d1976c5862981c6f8094f77d62a9c3108deb46401b1bf0100"
+const SHA256 = "7e70911103cf5de45209c40aa6b0fb3e3a616d9a1f8a6b15d25b6016779c34f3"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

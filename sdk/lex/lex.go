@@ -56,8 +56,8 @@ type lexer struct {
 	nesting int
 	// divides is the end of a line on which a slash found no second one.
 	divides int
-	// directiveEnd is just past the quote that closes the latest directive.
-	directiveEnd int
+	// quotedCodeEnd is just past the quote that closes the latest code in quotes.
+	quotedCodeEnd int
 }
 
 func (s *Syntax) lex(text string, fragment bool) Source {
@@ -86,7 +86,7 @@ func fillPlain(code []byte, i int) int {
 
 // token reads what starts at i, and returns where it ends.
 func (l *lexer) token(i int) int {
-	if l.isCharacter(i) || l.boundsDirective(i) {
+	if l.isCharacter(i) || l.boundsCode(i) {
 		return i + 1
 	}
 	rest := l.text[i:]

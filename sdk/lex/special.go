@@ -178,20 +178,43 @@ func (l *lexer) attribute(i int) (name, value string) {
 	return before[strings.LastIndexAny(before, " \t\n")+1:], l.text[i+1 : l.find(i+1, `"`)]
 }
 
-// boundsDirective says whether the quote at i opens or closes a directive's code, and so starts no string.
-func (l *lexer) boundsDirective(i int) bool {
+// boundsCode says whether the quote at i opens or closes code, and so starts no string.
+func (l *lexer) boundsCode(i int) bool {
+	quote := l.text[i : i+1]
+	if !l.Markup || quote != `"` && quote != "'" {
+		return false
+	}
+	if i+1 == l.quotedCodeEnd {
+		return true
+	}
+	end := l.find(i+1, quote)
+	if !l.opensDirective(i) && !l.quotesExpression(i, end) {
+		return false
+	}
+	l.quotedCodeEnd = end + 1
+	return true
+}
+
+func (l *lexer) opensDirective(i int) bool {
 	if !l.Directives {
 		return false
 	}
-	if i+1 == l.directiveEnd {
-		return true
-	}
-	name, value := l.attribute(i)
-	if strings.IndexAny(name, "@:#") != 0 && !strings.HasPrefix(name, "v-") {
+	name, _ := l.attribute(i)
+	return strings.IndexAny(name, "@:#") == 0 || strings.HasPrefix(name, "v-")
+}
+
+// quotesExpression says whether the quotes at start and end stand in an element's text, as in <p>No "{name}" here</p>.
+// They do where only prose parts them from the tag before, or from a closing tag.
+func (l *lexer) quotesExpression(start, end int) bool {
+	const noProse = "<>=;([\"'`"
+	body := l.text[start:end]
+	if opened := strings.Count(body, "{"); opened == 0 || opened != strings.Count(body, "}") || end == len(l.text) || strings.Contains(body, "\n") {
 		return false
 	}
-	l.directiveEnd = i + len(value) + 2
-	return true
+	before := l.code[:bytes.LastIndexAny(l.code[:start], noProse+"{)")+1]
+	after := l.text[end+1:]
+	followsTag := bytes.HasSuffix(before, []byte(">")) && !bytes.HasSuffix(before, []byte("=>"))
+	return l.mayQuote(start) && (followsTag || strings.HasPrefix(after[max(strings.IndexAny(after, noProse), 0):], "</"))
 }
 
 // isFilledAttribute asks for paired braces, so that a script's a="{" opens no hole.
