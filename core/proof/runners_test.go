@@ -152,6 +152,16 @@ func TestAGoModuleThatIsNotDownloadedIsNamed(t *testing.T) {
 	}
 }
 
+func TestARunnerThatRefusesToStartSaysWhy(t *testing.T) {
+	p := projects["pytest"]
+	p.files = maps.Clone(p.files)
+	p.files["pytest.ini"] = "[pytest]\naddopts = --of-a-missing-plugin\n"
+	test := review.ProofTest{Path: p.testPath, Content: "def test_New(): pass\n", Test: p.name}
+	if got := must(newLab(t, p.repo(t, "a + b"), proof.Limits{}).Prove(t.Context(), test, nil)); !strings.Contains(got.Reason, "--of-a-missing-plugin") {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestOnlyTheNamedTestsVerdictCounts(t *testing.T) {
 	p := projects["pytest"]
 	lab := newLab(t, p.repo(t, "a + b"), proof.Limits{})
