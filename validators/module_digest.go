@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "7e70911103cf5de45209c40aa6b0fb3e3a616d9a1f8a6b15d25b6016779c34f3"
+const SHA256 = "1065ce747d8d5929df3be250356f9fcc7c8d0d13ffd28a646f84067f07e5aeb1"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -31,8 +31,8 @@ func (f Found) Fix(template string) ([]report.Edit, error) {
 	if !isWhole && f.Kind() == "comparison_operator" { // In a < b < c, b serves twice.
 		return nil, errors.New("the match is only the start of a chain of comparisons")
 	}
-	if token := f.dropped(template); token != "" {
-		return nil, fmt.Errorf("it would drop %q, which the pattern does not have", token)
+	if code := f.dropped(template, end); code != "" {
+		return nil, fmt.Errorf("it would drop %.60q, which the pattern does not have", code)
 	}
 	if template == "" && isWhole {
 		end = withSeparator(f.Node, end)
@@ -60,17 +60,17 @@ func (f Found) Fix(template string) ([]report.Edit, error) {
 	return []report.Edit{edit}, nil
 }
 
-// dropped is a token of the match that the pattern passed over, and that neither a variable nor the template puts back.
-func (f Found) dropped(template string) string {
+// dropped is code of the match, before end, that the pattern passed over, and that neither a variable nor the template puts back.
+func (f Found) dropped(template string, end int) string {
 	for _, passed := range f.attempt.bound {
 		if passed.name != "" || template == "" {
 			continue
 		}
-		token := passed.nodes[0]
-		holds := func(n tree.Node) bool { return n.Start() <= token.Start() && token.End() <= n.End() }
+		node := passed.nodes[0]
+		holds := func(n tree.Node) bool { return n.Start() <= node.Start() && node.End() <= n.End() }
 		isBound := slices.ContainsFunc(f.attempt.bound, func(b binding) bool { return b.name != "" && slices.ContainsFunc(b.nodes, holds) })
-		if holds(f.Node) && !isBound && !strings.Contains(template, token.Text()) {
-			return token.Text()
+		if holds(f.Node) && node.Start() < end && !isBound && (node.Named() || !strings.Contains(template, node.Text())) {
+			return node.Text()
 		}
 	}
 	return ""

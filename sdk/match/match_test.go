@@ -162,18 +162,25 @@ func TestTheStartOfAChainOfComparisonsTakesNoFix(t *testing.T) {
 	}
 }
 
-func TestAFixDropsNoTokenThatThePatternPassedOver(t *testing.T) {
+func TestAFixDropsNoCodeThatThePatternPassedOver(t *testing.T) {
 	for _, tc := range []struct {
-		pattern, code, fix string
-		withheld           bool
+		language, pattern, code, fix string
+		withheld                     bool
 	}{
-		{"def f(): $$$B", "async def f(): pass", "def g(): $$$B", true},
-		{"for $X in $Y: $$$B", "async for a in b: pass", "for $X in sorted($Y): $$$B", true},
-		{"def f(): $$$B", "async def f(): pass", "async def g(): $$$B", false},
-		{"def f(): $$$B", "async def f(): pass", "", false},
-		{"f($A)", "f(a,)", "g($A)", false},
+		{"python", "def f(): $$$B", "async def f(): pass", "def g(): $$$B", true},
+		{"python", "for $X in $Y: $$$B", "async for a in b: pass", "for $X in sorted($Y): $$$B", true},
+		{"python", "def f(): $$$B", "async def f(): pass", "async def g(): $$$B", false},
+		{"python", "def f(): $$$B", "async def f(): pass", "", false},
+		{"python", "f($A)", "f(a,)", "g($A)", false},
+		{"ruby", "$A.count == 0", "a.count { |x| x.odd? } == 0", "$A.empty?", true},
+		{"ruby", "$A.count == 0", "a.count(3) == 0", "$A.empty?", true},
+		{"ruby", "$A.count == 0", "a.count() == 0", "$A.empty?", false},
+		{"ruby", "$A.collect", "a.collect { |x| x }", "$A.map", false},
+		{"javascript", "if ($A) { if ($B) { $$$C } }", "if (a) { if (b) { c() } else { d() } }", "if ($A && $B) { $$$C }", true},
+		{"javascript", "if ($A) { return $B }", "if (a) { return b; }", "return $B", false},
+		{"java", "new Thread($A).run()", "class A { void f() { new Thread(r) { int n; }.run(); } }", "new Thread($A).start()", true},
 	} {
-		found, err := find(t, "python", tc.pattern, tc.code+"\n")
+		found, err := find(t, tc.language, tc.pattern, tc.code+"\n")
 		if err != nil || len(found) != 1 {
 			t.Fatalf("%v: got %d matches and %v, want one", tc, len(found), err)
 		}

@@ -7,7 +7,7 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/tree"
 )
 
-// A binding is the nodes that a variable stands for. One with no name is a token, such as async, that the pattern passed over.
+// A binding is the nodes that a variable stands for. One with no name is code, such as async or an else branch, that the pattern passed over.
 type binding struct {
 	name  string
 	nodes []tree.Node
@@ -109,16 +109,24 @@ func (a *attempt) unifyList(goals []*goal, n tree.Node) bool {
 		case a.unify(g, n):
 			goals, n, matched = goals[1:], n.Next(), true
 		case g.form == token && !n.Named():
-			if strings.Trim(n.Kind(), ",;()[]{}\n") != "" {
-				a.bound = append(a.bound, binding{nodes: []tree.Node{n}})
-			}
+			a.passOver(n)
 			n, matched = n.Next(), true
 		}
 		if !matched {
 			return false
 		}
 	}
+	for ; n.Exists(); n = n.Next() {
+		a.passOver(n)
+	}
 	return true
+}
+
+// passOver notes a node that no goal took, unless it is only punctuation.
+func (a *attempt) passOver(n tree.Node) {
+	if strings.Trim(n.Text(), ",;()[]{} \t\r\n") != "" {
+		a.bound = append(a.bound, binding{nodes: []tree.Node{n}})
+	}
 }
 
 // unifyMany gives $$$ the fewest siblings after which the next goal fits, and never goes back on that.
