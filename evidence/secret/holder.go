@@ -7,7 +7,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
 
-// These rules are for a name that is a file's, a folder's or a section's.
+// These rules are for a name that is a file's, a folder's, a section's or an element's.
 
 var (
 	// writesTo matches a command up to the name of the file or the secret that it writes.
@@ -17,6 +17,7 @@ var (
 	// writtenWith matches from within a file's name up to what a program writes there.
 	writtenWith = lazy.Regexp(`^[\w./-]*(?:["']? *<<< *|["'](?:, *["']w["'])?\)\.write\w*\(|(["'], *))`)
 	writer      = lazy.Regexp(`(?i)(?:write|put_contents)\w*\(["'][^"']*$`)
+	element     = lazy.Regexp(`^\s*(?:<!--.*?-->\s*)*<(/?[\w:.-]+)[^<>]*>\s*(?:<!\[CDATA\[)?([^<]*)`)
 	setting     = lazy.Regexp(`^[ \t]*["']?([\w.-]+)["']? *[=:] *`)
 )
 
@@ -68,6 +69,25 @@ func (s *scan) inSection(n name) bool {
 		at = next
 	}
 	return true
+}
+
+// inElement masks the items of an XML list such as <apiKeys>.
+func (s *scan) inElement(n name) {
+	if !n.isPlural || n.start < s.listEnd || !strings.HasSuffix(s.text[:n.start], "<") {
+		return
+	}
+	n.exact = false
+	for at := n.start - len("<"); ; s.listEnd = at {
+		found := element().FindStringSubmatch(s.after(at))
+		if found == nil || found[1] == "/"+n.text || found[1] == n.text && strings.Contains(found[0], "/>") {
+			return
+		}
+		at += len(found[0])
+		if tag := found[1]; isAny(tag, "key", "value", "item", "entry", "string") {
+			start, text := at-len(found[2]), strings.TrimSuffix(strings.TrimSpace(found[2]), "]]>")
+			s.judge(n, s.between(start, start+len(firstLine(text))), true)
+		}
+	}
 }
 
 // wholeFile masks the single words in a text file that is named for a secret, as db_password.txt and secrets/db are.

@@ -187,7 +187,7 @@ func withoutReferences(text string) (rest string, found bool) {
 // speaksOf says whether a value is words about the secret: its own name, a label, or a request to fill it in.
 func speaksOf(n name, text string) bool {
 	switch {
-	case strings.HasSuffix(letters(n.text), letters(text)) && letters(text) != "":
+	case strings.HasSuffix(letters(n.text), letters(text)) && letters(text) != "", n.demand == oneWord && strings.Contains(letters(n.text), letters(text)):
 		return true
 	case !isPlainText(text):
 		return false

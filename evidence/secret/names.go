@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 )
 
 const longestName = 64
@@ -14,6 +15,8 @@ type demand int
 
 const (
 	anyLiteral demand = iota
+	// oneWord also takes a plain word or number, but no phrase or compound name.
+	oneWord
 	// unlikeWords asks for digits or symbols among the letters.
 	unlikeWords
 	opaque
@@ -61,6 +64,11 @@ const (
 	method
 )
 
+// vendors are services whose name makes a key a secret one.
+const vendors = "stripe paypal braintree adyen razorpay paystack plaid twilio sendgrid mailgun mailchimp mandrill postmark resend brevo openai anthropic gemini " +
+	"groq mistral cohere openrouter deepl pinecone algolia mapbox google firebase supabase aws azure cloudflare heroku datadog newrelic sentry " +
+	"bugsnag rollbar pagerduty mixpanel posthog pusher recaptcha github gitlab slack discord telegram youtube airtable shopify"
+
 var roles = sync.OnceValue(func() map[string]role {
 	all := map[string]role{}
 	for role, words := range map[role]string{
@@ -70,7 +78,7 @@ var roles = sync.OnceValue(func() map[string]role {
 		hint:       "cred auth authorization oauth salt pepper",
 		plural:     "credentials creds secrets tokens apikeys",
 		qualifier: "app account client encryption encrypt crypto cipher aes master private priv signing sign service jwt admin deploy " +
-			"subscription shared consumer server write role preshared api access license licence hmac session",
+			"subscription shared consumer server write role preshared api access license licence hmac session " + vendors,
 		variant: "prod production dev development staging stage test live local qa uat ci default old new current base b hex " +
 			"str string plain plaintext raw bytes data primary secondary txt list",
 		about: "url uri endpoint file filename path dir name names id ids ref arn length len size min max count type kind label header " +
@@ -143,10 +151,11 @@ func (s *scan) nameAt(at int) name {
 	}
 	n.text = s.text[n.start:n.end]
 	qualifies := isAny(n.text, "key") && isQualified(s.text[max(0, n.start-24):n.start])
+	var previous string
 	for word := range words(n.text) {
 		role := roleOf(word)
-		n.follow(word, role, qualifies)
-		qualifies = role == qualifier || role == credential || role == hint
+		n.follow(previous, word, role, qualifies || isAny(word, "tokens") && admits(previous))
+		previous, qualifies = word, role == qualifier || role == credential || role == hint
 	}
 	n.isPlural = endsIn(n.text, "s") && !endsIn(n.text, "ss")
 	return n
@@ -154,22 +163,38 @@ func (s *scan) nameAt(at int) name {
 
 // isQualified knows the section that makes a secret of a field called key, as in "jwt": {"key": ...}.
 func isQualified(before string) bool {
-	return endsIn(strings.TrimRight(before, " \t\r\n\"':{]"), "jwt", "api", "encryption", "signing", "auth", "license")
+	before = strings.TrimRight(before, " \t\r\n\"':{]")
+	section := before[len(strings.TrimRightFunc(before, unicode.IsLetter)):]
+	return endsIn(before, "jwt", "api", "encryption", "signing", "auth", "license") || isAny(section, strings.Fields(vendors)...)
+}
+
+// admits knows the words that set a caller's tokens apart from a lexer's or a model's.
+func admits(word string) bool {
+	return isAny(word, "valid", "allowed", "accepted", "authorized", "authorised", "permitted", "trusted", "known", "active", "static", "bearer", "refresh", "bot", "user", "webhook")
+}
+
+// mayBeVendor tells ACME_KEY from a key that finds something, such as CACHE_KEY.
+func mayBeVendor(word string) bool {
+	return word != "" && (roleOf(word) == 0 || roleOf(word) == variant) && !isAny(word, "cache", "storage", "sort", "partition", "foreign", "row", "index", "map",
+		"context", "ctx", "config", "setting", "settings", "meta", "metadata", "query", "group", "state", "lock", "registry", "annotation", "tag")
 }
 
 // follow takes the name's next word into account.
-func (n *name) follow(word string, role role, qualified bool) {
+func (n *name) follow(previous, word string, role role, qualified bool) {
 	switch {
 	case role == password || role == credential || role == key && qualified:
 		n.demand, n.isPassword, n.exact = anyLiteral, role == password, true
 	case role == variant || role == field:
 	case role == plural && (qualified || !isAny(word, "tokens") || isUpperSnake(n.text+"_")), qualified && isAny(word, "keys"):
 		n.demand, n.isPassword, n.exact = anyLiteral, false, isAny(word, "credentials")
-	case role == key && n.demand == never && isUpperSnake(n.text+"_"), role == hint:
+	case role == key && n.demand == never && (isUpperSnake(n.text+"_") || isUpperSnake(n.text[strings.LastIndexByte(n.text, '.')+1:])), role == hint:
 		n.demand, n.isPassword, n.exact = unlikeWords, false, false
+		if isAny(word, "key") && mayBeVendor(previous) || isAny(word, "salt", "pepper") {
+			n.demand = oneWord
+		}
 	case role == key || role == about:
 		n.demand, n.isPassword, n.exact = never, false, false
-	case n.demand == anyLiteral && !n.isPassword && (!isUpperSnake(n.text) || n.holds("token")): // TOKEN_COMMA is no secret, but API_KEY_MAPS is.
+	case n.demand == oneWord, n.demand == anyLiteral && !n.isPassword && (!isUpperSnake(n.text) || n.holds("token")): // TOKEN_COMMA is no secret, but API_KEY_MAPS is.
 		n.demand, n.exact = unlikeWords, false
 	default:
 		n.exact = false

@@ -110,8 +110,8 @@ type scan struct {
 	// isExcerpt is set for text that may lack the lines which mark a random string as harmless.
 	isExcerpt bool
 	found     []span
-	// These are how far names, statements, tables, documents and encoded keys have been read, so that none is read twice.
-	namesEnd, walked, tableEnd, documentEnd, encodedEnd int
+	// These are how far names, statements, tables, lists, documents and encoded keys have been read, so that none is read twice.
+	namesEnd, walked, tableEnd, listEnd, documentEnd, encodedEnd int
 }
 
 func (s *scan) add(start, end int, kind string) {

@@ -11,6 +11,8 @@ func (d demand) isMetBy(value string) bool {
 	switch d {
 	case anyLiteral:
 		return true
+	case oneWord:
+		return len(value) >= 6 && runLength(value, isAlphanumeric) == len(value) && !isCamelCase(value) || unlikeWords.isMetBy(value)
 	case unlikeWords:
 		hasWord := strings.ContainsFunc(value, unicode.IsLetter)
 		return len(value) >= 8 && hasWord && !strings.Contains(value, " ") && strings.ContainsAny(value, "0123456789!@#$%^&*?~") || isOpaque(value) || isRunTogether(value)

@@ -151,7 +151,8 @@ func TestReferencesAndPlaceholdersAreLeftAlone(t *testing.T) {
 			`m := M{"x-api-key": []string{key}, "x-token": f(1)}`, `query := "password=" + password + "&user=" + user`, `fmt.Errorf("bad token: %w", err)`, "Password string `json:\"password\"`",
 			`const tokenHeader = "X-Auth-Token"`, `passwordEnv := "DB_PASSWORD"`, `log.Print("the token is expired", "user", name)`,
 		},
-		"a.py":  {"connect(password=password, token=tok)", `token = f"{prefix}-{suffix}"`, `password = getpass("Password: ")`, `ACCESS_TOKEN = "access_token"`},
+		"a.py": {"connect(password=password, token=tok)", `token = f"{prefix}-{suffix}"`, `password = getpass("Password: ")`, `ACCESS_TOKEN = "access_token"`,
+			`CACHE_KEY = "profiles"`, `LOCALE_KEY = "locale"`, `THEME_KEY = "ui.colours"`, `valid_keys = ["colour"]`, `stop_tokens = ["finish"]`},
 		"a.ts":  {"tokenRegexp = new RegExp(`^${TOKEN_STRINGS}$`)", `fetch(url, {credentials: "include"})`, `host = credentials["endpoint"]`, "`::${format(convertIPv4MappedIPv6ToIPv4(ip))}`"},
 		"a.log": {"invalid token: expired", "open assets/index-" + random + ".js"},
 	} {

@@ -43,6 +43,7 @@ var (
 	tuple      = lazy.Regexp(`^\s*(?:\w+ )?[(\[]?[$\w.]+(?:, *[$\w.]+)+[)\]]? *:?= `)
 	heredoc    = lazy.Regexp(`^(?:<<[-~]? ?["']?[A-Za-z]+["']?(?:[ )\r][^\n]*)?|(?:"""|'''|\x60|@["'])\\?[ \t\r]*)\n`)
 	tagDefault = lazy.Regexp(`(?i)default(?::"|=)([^"]+)"`)
+	isMember   = lazy.Regexp(`^ *(?::|=>) *(?:[tT]rue\b|\{\})`)
 	lookup     = lazy.Regexp(`(?i)get|env|fetch|prop|conf|setting|param`)
 	// busyCall takes literals that are no value of its result.
 	busyCall = lazy.Regexp(`(?i)read|load|find|query|prompt|ask|input|open|join|split|trim|replace|err|log|print|format|locat|header|cookie|require|match|^t$|^_$`)
@@ -60,6 +61,7 @@ func (s *scan) named(at int) {
 	if isAny(n.text, "pass") && s.isVerdict(n) {
 		return
 	}
+	s.inElement(n)
 	if count := len(s.found); !s.inColumn(n) && !s.inSection(n) {
 		if s.walk(n); len(s.found) == count && n.exact && s.style == code {
 			s.beside(n)
@@ -314,7 +316,11 @@ func (w *statement) give() {
 func (w *statement) literal(v value) bool {
 	if w.at = v.next; (w.last != 0 || !w.isDirect) && w.isKey(w.after(v.next)) {
 		if w.n.isPlural && w.n.demand == anyLiteral && endsIn(w.n.text, "keys", "tokens") && len(w.brackets) == 1 { // A map from each secret to its owner.
-			w.judge(name{text: w.n.text, demand: unlikeWords}, v, false)
+			each := name{text: w.n.text, demand: unlikeWords}
+			if isMember().MatchString(w.after(v.next)) {
+				each.demand = oneWord
+			}
+			w.judge(each, v, false)
 		}
 		return w.key(v.text)
 	}

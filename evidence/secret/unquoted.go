@@ -9,7 +9,7 @@ import (
 var (
 	operator  = lazy.Regexp(`^(?:\*\*|\x60)?[ \t]*(?:[!=]==?|=>|->|<-|<<<|(?:[:?+]|::|\|\||\?\?)?=|:-?)(?:\*\* )?[ \t]*`)
 	yamlMarks = lazy.Regexp(`^(?:(?:&[A-Za-z][\w-]*|!!\w+) +)*(?:[|>][-+\d]*(?:[ \t\r]|(?m:$)))?`)
-	setter    = lazy.Regexp(`(?:^\s*|(?i:\b(?:env|arg|setenv|setx?|define|(?:login|user|username) \S+|\w*param|header|set -\w+))[ (]\s*\$?|^\$\{)$`)
+	setter    = lazy.Regexp(`(?:^\s*|(?i:\b(?:env|arg|setenv|setx?|define|(?:login|user|username) \S+|\w*param|\w*header(?: set| add)?|set -\w+))[ (]\s*\$?|^\$\{)$`)
 	lineStart = lazy.Regexp(`^[\s#;/*>\x{feff}-]*(?:export |set )?["']?$`)
 	attribute = lazy.Regexp(`^\w+[=:]["']`)
 	command   = lazy.Regexp(`^"?\$\(\s*[a-z][\w./-]* `)
