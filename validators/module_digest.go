@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "1065ce747d8d5929df3be250356f9fcc7c8d0d13ffd28a646f84067f07e5aeb1"
+const SHA256 = "dbce0196d01212fff0b52b99ba51a23db5e0db938d488e047015f1bdb92acd5b"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -52,12 +52,21 @@ func (l *lexer) isCharacter(i int) bool {
 func (l *lexer) isPath(i int) bool {
 	before, after := l.text[:i], l.text[i+2:]
 	if l.text[i+1] == '/' {
-		return strings.HasSuffix(before, ":") && slices.Contains([]string{"http", "https", "ws", "wss", "ftp", "file"}, LastWord(before[:i-1]))
+		return l.isInsideElement(i) || strings.HasSuffix(before, ":") && slices.Contains([]string{"http", "https", "ws", "wss", "ftp", "file"}, LastWord(before[:i-1]))
 	}
 	// A real comment that touches a word is short, and ends before the next closing tag or line.
 	after, _, _ = strings.Cut(after[:min(len(after), 200)], "\n")
 	after, _, inElement := strings.Cut(after, "</")
 	return (LastWord(before) != "" || inElement && strings.HasSuffix(before, ">")) && !strings.Contains(after, "*/")
+}
+
+// isInsideElement says whether only words part i from an opening tag that closes later on its line.
+func (l *lexer) isInsideElement(i int) bool {
+	before, after := l.text[max(i-200, 0):i], l.text[i:min(i+200, len(l.text))]
+	after, _, _ = strings.Cut(after, "\n")
+	tag, text, isClosed := strings.Cut(before[strings.LastIndexAny(before, "<\n")+1:], ">")
+	name := tag[:WordLength(tag)]
+	return isClosed && name != "" && name != "script" && !strings.HasSuffix(tag, "/") && !strings.ContainsAny(text, "{(=;'\"`") && strings.Contains(after, "</"+name+">")
 }
 
 // isLoneTick says whether the backtick at i is part of an element's text: no value may start there, and a closing tag comes before any other.
@@ -208,7 +217,7 @@ func (l *lexer) opensDirective(i int) bool {
 func (l *lexer) quotesExpression(start, end int) bool {
 	const noProse = "<>=;([\"'`"
 	body := l.text[start:end]
-	if opened := strings.Count(body, "{"); opened == 0 || opened != strings.Count(body, "}") || end == len(l.text) || strings.Contains(body, "\n") {
+	if opened := strings.Count(body, "{"); opened == 0 || !l.Regexes || opened != strings.Count(body, "}") || end == len(l.text) || strings.Contains(body, "\n") {
 		return false
 	}
 	before := l.code[:bytes.LastIndexAny(l.code[:start], noProse+"{)")+1]
