@@ -54,7 +54,7 @@ func (s *Service) History() *testhistory.Client {
 
 // Gatherer makes the material of reviews. It stores no session.
 func (s *Service) Gatherer() material.Gatherer {
-	return material.Gatherer{Sources: s.Sessions.Sources, Tests: s.History(), Reviews: earlierReviews{s}}
+	return material.Gatherer{Sources: s.Sessions.Sources, Tests: s.History(), Reviews: earlierReviews{s}, LocalAnswers: s.Team.LocalAnswers}
 }
 
 // Close ends the sandbox's workers and hands the store back.

@@ -20,6 +20,8 @@ import (
 
 // This file joins this machine's reviews with those on the team's server.
 
+var errUnlisted = errors.New("the server's reviews could not be listed, and the local data has no answer")
+
 func scopeOf(origin string) testhistory.Scope {
 	return testhistory.Scope{Project: store.ProjectName(origin)}
 }
@@ -74,7 +76,7 @@ func (s *Service) ListReviews(ctx context.Context, filter session.Filter, cursor
 		list.Offline, request.Cursor, count = shared.Offline, shared.NextCursor, count+len(shared.Reviews)
 	}
 	if list.LocalData != "" && len(list.Sessions) == 0 && cursor == "" {
-		return list, errors.New("the server's reviews could not be listed, and the local data has no answer")
+		return list, errUnlisted
 	}
 	slices.SortStableFunc(list.Sessions, func(a, b session.Summary) int { return cmp.Compare(b.Cursor(), a.Cursor()) })
 	list.Sessions = slices.CompactFunc(list.Sessions, func(a, b session.Summary) bool { return a.RunID == b.RunID })
@@ -128,6 +130,9 @@ func (s *Service) recallShared(ctx context.Context, name, dir string) (*review.R
 		return nil, nil
 	}
 	list, err := team.ListReviews.Call(ctx, s.Team, team.ReviewsRequest{Scope: scopeOf(repository), Branch: branch, Trusted: true, Window: team.Window{Limit: 1}})
+	if err == nil && list.LocalData != "" {
+		err = errUnlisted
+	}
 	if err != nil || len(list.Reviews) == 0 {
 		return nil, err
 	}

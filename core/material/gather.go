@@ -25,6 +25,8 @@ type Gatherer struct {
 		// Last returns the baseline of the latest review that continues takes, or nil.
 		Last(ctx context.Context, repository string, continues func(evidence.Lineage) bool) (*review.Baseline, error)
 	}
+	// LocalAnswers counts the answers that this machine gave in place of the team's server.
+	LocalAnswers func() int64
 }
 
 // Gather pins, checks, packs and routes.

@@ -16,7 +16,12 @@ import (
 
 // gatherTests takes in what the test history and the coverage reports say of the change.
 func (g *gathering) gatherTests(ctx context.Context, change *evidence.Change, request ChangeRequest) (err error) {
-	if g.Tests, err = g.from.Tests.ForReview(ctx, request.Repository, change); err != nil || len(request.Coverage) == 0 {
+	before := g.from.LocalAnswers()
+	g.Tests, err = g.from.Tests.ForReview(ctx, request.Repository, change)
+	if g.from.LocalAnswers() > before {
+		g.Caveats = append(g.Caveats, "The team server gave no answer, so the test runs and earlier reviews that it holds were not looked at.")
+	}
+	if err != nil || len(request.Coverage) == 0 {
 		return err
 	}
 	result, err := readCoverage(ctx, change, request)

@@ -52,6 +52,7 @@ type Client struct {
 	spool         spool
 	local         *records
 	lastOutage    atomic.Pointer[outage]
+	localAnswers  atomic.Int64
 	told          sync.Map
 }
 
@@ -139,10 +140,19 @@ func (c *Client) Do(ctx context.Context, op Operation, request Request, reply an
 		if localErr := op.run(ctx, c.local, request, reply); localErr != nil {
 			return fmt.Errorf("%w, and the local data has no answer: %s", err, localErr.Error())
 		}
+		c.localAnswers.Add(1)
 		disclose(reply, why)
 	}
 	c.notify(why)
 	return nil
+}
+
+// LocalAnswers counts the answers that came from local data. It is 0 for a nil client.
+func (c *Client) LocalAnswers() int64 {
+	if c == nil {
+		return 0
+	}
+	return c.localAnswers.Load()
 }
 
 func disclose(reply any, why string) {

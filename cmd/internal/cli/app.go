@@ -91,7 +91,8 @@ func (a *app) open(cmd *cobra.Command, _ []string) error {
 	}
 	memo.Use(filepath.Join(settings.CacheDir, "results"))
 	if a.service = core.Open(settings); a.service.Team != nil {
-		a.service.Team.Notify = func(text string) { terminal.New(cmd.ErrOrStderr()).Block("", "qa-orch: "+text) }
+		stderr := cmd.ErrOrStderr() // Taken now, as --quiet must not hide that the server was left out.
+		a.service.Team.Notify = func(text string) { terminal.New(stderr).Block("", "qa-orch: "+text) }
 	}
 	return nil
 }

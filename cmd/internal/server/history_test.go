@@ -70,6 +70,7 @@ func TestAnUploadOutlastsAnOutage(t *testing.T) {
 	s.kill()
 	contains(t, ci.run(3, "tests", "failing").stderr, "out of reach", "the local data has no answer")
 	contains(t, ci.run(3, "reviews", "list").stderr, "out of reach", "the local data has no answer")
+	contains(t, ci.run(3, "reviews", "show", "last").stderr, "the local data has no answer")
 	kept := ci.send(0, "test_tax", "--json")
 	contains(t, kept.stdout, `"local_data"`)
 	contains(t, ci.run(1, "tests", "failing", "--json").stdout, "test_tax", "this answer is from local data")

@@ -114,3 +114,13 @@ func TestAnUnverifiedCandidateIsListedAlikeEverywhere(t *testing.T) {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }
+
+func TestAReviewSaysThatTheServerWasLeftOut(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	ci := s.client(repo, s.token("writer"))
+	contains(t, ci.run(0, "review", "--commit", "HEAD", "--fail-on", "never").stdout, "!team server")
+	s.kill()
+	contains(t, ci.run(0, "review", "--commit", "HEAD", "--fail-on", "never", "--quiet").stderr, "out of reach", "the upload is kept")
+	contains(t, ci.run(0, "reviews", "show", "last").stdout, "The team server gave no answer")
+}
