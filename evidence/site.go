@@ -30,7 +30,7 @@ func (c *Change) Sites(ctx context.Context, locations []report.Location) ([]Site
 	kept := map[place]memo.Result{}
 	for at, numbers := range inFile {
 		if blobs := c.Identity(at.path); blobs != "" {
-			kept[at] = memo.Of("sites", blobs, memo.Input(at), memo.Input(pick(locations, numbers)))
+			kept[at] = memo.Of("sites", blobs, memo.Input(len(c.HunksOf(at.path))), memo.Input(at), memo.Input(pick(locations, numbers)))
 		}
 		if found := []Site(nil); kept[at].Load(&found) {
 			for i, number := range numbers {
