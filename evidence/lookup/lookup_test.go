@@ -107,6 +107,15 @@ func TestAnswers(t *testing.T) {
 	}
 }
 
+func TestTheNameOfAFunctionExpressionIsNoCall(t *testing.T) {
+	reader := lookup.New(pin(t, testkit.NewRepo(t, testkit.Files{
+		"a.ts": "export function make() {\n  use(function* pretty() {})\n  use(function pretty<T>(t: T) {})\n  return async function pretty(c) {\n    pretty(c)\n  }\n}\n",
+	}, testkit.Files{"b": "1\n"}).Dir, "HEAD"))
+	if found := read(t, reader, "uses:pretty").Found; len(found) != 1 || found[0].StartLine != 5 {
+		t.Errorf("found %v", found)
+	}
+}
+
 func TestAnOperatorIsFoundByItsSigns(t *testing.T) {
 	if syntax.Parse("a.rb", "", syntax.Options{}).Unparsed == syntax.NoCgo {
 		t.Skip("tree-sitter needs cgo")

@@ -76,6 +76,9 @@ func (f *File) useAt(offset int, name string) (Use, bool) {
 	use := Use{File: f, Name: name, Line: code.At(offset), Access: Read, offset: offset}
 	before := strings.TrimLeft(code.Whole()[max(code.Offset(use.Line), offset-reach):offset], " \t")
 	after := strings.TrimSpace(code.Whole()[end:min(code.Offset(use.Line+1), end+reach)])
+	if f.Language.Family == "javascript" && lex.LastWord(strings.TrimRight(before, " *")) == "function" && strings.IndexAny(after, "(<") == 0 {
+		return use, false // No outline holds the name of a function expression.
+	}
 	use.qualify(before)
 	if f.words == "" || f.words.has(asDeclared(hashOf(name))) {
 		if (use.Qualifier == "" || !use.dotted || strings.HasPrefix(before, "def ") || strings.Contains(before, "fun ")) && !lineHas(before, name) &&
