@@ -158,7 +158,7 @@ func BenchmarkReportToPage(b *testing.B) {
 	s, repo, results := serve(b), newShop(b), b.TempDir()
 	token, report := s.token("writer"), filepath.Join(results, "junit.xml")
 	ci := s.client(repo, token)
-	testkit.WriteFile(b, report, junit(reportgen.Run{Tests: 2000}))
+	testkit.WriteFile(b, report, junit(reportgen.Run{Tests: 20_000}))
 	sideBySide(b, "times-Allure", func() time.Duration {
 		repo.Commit(testkit.Files{"notes.md": time.Now().String()})
 		return timed(func() {
@@ -169,7 +169,7 @@ func BenchmarkReportToPage(b *testing.B) {
 		generate := exec.Command(node, allure, "generate", results)
 		generate.Dir = b.TempDir()
 		took := timed(func() { must(generate.Output()) })
-		if pages := must(filepath.Glob(filepath.Join(generate.Dir, "*", "data", "test-results", "*"))); len(pages) != 2000 {
+		if pages := must(filepath.Glob(filepath.Join(generate.Dir, "*", "data", "test-results", "*"))); len(pages) != 20_000 {
 			b.Fatalf("Allure wrote %d results", len(pages))
 		}
 		return took
