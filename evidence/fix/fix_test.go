@@ -58,6 +58,9 @@ func TestRewrites(t *testing.T) {
 		{"js", `each($A, $F)`, `[$A].forEach($F)`, "const a = b\neach(c, f)\n", "const a = b\neach(c, f)\n", "around it"},
 		{"js", `wrap($A)`, `[$A]`, "const a = b\nwrap(c)\n", "const a = b\nwrap(c)\n", "around it"},
 		{"js", `each($A, $F)`, `[$A].forEach($F)`, "const a = b;\neach(c, f)\n", "const a = b;\n[c].forEach(f)\n"},
+		{"py", `set([$$$A])`, `{$$$A}`, "b = f\"ids: {set([1, 2])}\"\n", "b = f\"ids: {({1, 2})}\"\n"},
+		{"py", `str($A)`, `f"{$A}"`, "a = str({x for x in xs})\n", "a = f\"{({x for x in xs})}\"\n"},
+		{"py", `str($A)`, `f"{$A}"`, "e = str(n := 5)\ns = str(lambda: 1)\nt = str(a + b)\n", "e = f\"{(n := 5)}\"\ns = f\"{(lambda: 1)}\"\nt = f\"{a + b}\"\n"},
 		// Layout.
 		{"go", `f($A, $$$B)`, `g($$$B, $A)`, "x := f(1, 2,\r\n3) // c\r\n", "x := g(2,\r\n3, 1) // c\r\n"},
 		{"go", `f()`, "g()\n\nh()\n", "{\r\n\tf()\r\n}", "{\r\n\tg()\r\n\r\n\th()\r\n}"},

@@ -115,6 +115,8 @@ func costOf(root tree.Node, p report.Part) int {
 	children := slices.Collect(holder.Children())
 	opens, isArrowBody := own[0].Parent().Kind(), strings.HasSuffix(strings.TrimSpace(root.Source()[:start]), "=>")
 	switch {
+	case breaksField(root.Source(), p, holder):
+		return misreadCost
 	case isText(holder):
 		return 0
 	case start < p.Start || end > p.End || slices.ContainsFunc(children, isAcross),
@@ -126,6 +128,14 @@ func costOf(root tree.Node, p report.Part) int {
 		return doubtCost
 	}
 	return 0
+}
+
+// breaksField says whether a part spoils the f-string's field that it opens: a second brace escapes the first, and a colon starts the format.
+func breaksField(source string, p report.Part, holder tree.Node) bool {
+	if !strings.HasSuffix(source[:p.Start], "{") || source[p.Start] == '(' {
+		return false
+	}
+	return source[p.Start] == '{' && isText(holder) || !p.Replaces && (p.Kind == "lambda" || p.Kind == "named_expression")
 }
 
 // isText is true for a string and its contents, into which a part is only pasted.
