@@ -146,6 +146,34 @@ func TestDuplicatesMeetAcrossSlices(t *testing.T) {
 	}
 }
 
+func TestTheGravestWordOnADefectStands(t *testing.T) {
+	for name, edit := range map[string]func(executor.Job, *modeltest.Answer){
+		"decided twice": func(_ executor.Job, answer *modeltest.Answer) {
+			again := answer.Decisions[0]
+			again.Severity = review.Blocker
+			answer.Decisions[0].Verdict, answer.Decisions[0].Refutation.Status = review.Rejected, ""
+			answer.Decisions = append(answer.Decisions, again)
+		},
+		"a duplicate": func(job executor.Job, answer *modeltest.Answer) {
+			answer.Decisions[1].Verdict, answer.Decisions[1].DuplicateOf = review.Duplicate, &job.Candidates[0].Source
+			answer.Decisions[1].Severity = review.Blocker
+		},
+	} {
+		r := newRig(t, newWideRepo(t, 12).Dir)
+		r.SliceBytes, r.request.Route = 5000, routing.Route{}
+		r.on("synthesis", func(job executor.Job, answer *modeltest.Answer) error {
+			for i := range answer.Decisions {
+				answer.Decisions[i].Severity = review.Low
+			}
+			edit(job, answer)
+			return nil
+		})
+		if findings := r.expect(review.Completed).Findings; !slices.ContainsFunc(findings, func(f review.Finding) bool { return f.Severity == review.Blocker }) {
+			t.Errorf("%s: the blocker is lost among %d findings", name, len(findings))
+		}
+	}
+}
+
 func TestAModelThatCouldNotReviewLeavesTheReviewPartial(t *testing.T) {
 	r := newShop(t)
 	r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {

@@ -122,7 +122,7 @@ func batches(entries []review.Entry) (all [][]review.Entry) {
 
 // joinCriteria gives each requirement its gravest row. A slice that did not assess it leaves it unverified, unless another contradicts it.
 func joinCriteria(requirements []string, rows []review.Criterion, sliceCount int) (joined []review.Criterion) {
-	gravity := func(row review.Criterion) int {
+	weight := func(row review.Criterion) int {
 		return slices.Index([]string{"not_applicable_to_diff", "confirmed", "unverified", "contradicted"}, row.Outcome)
 	}
 	byRef := map[string][]review.Criterion{}
@@ -137,7 +137,7 @@ func joinCriteria(requirements []string, rows []review.Criterion, sliceCount int
 		if len(own) < sliceCount {
 			own = append(own, review.Criterion{Ref: ref, Outcome: "unverified", Rationale: "It was assessed against only part of the change."})
 		}
-		joined = append(joined, slices.MaxFunc(own, func(a, b review.Criterion) int { return gravity(a) - gravity(b) }))
+		joined = append(joined, slices.MaxFunc(own, func(a, b review.Criterion) int { return weight(a) - weight(b) }))
 	}
 	return joined
 }

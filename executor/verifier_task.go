@@ -131,9 +131,22 @@ func (t *verifyTask) judge(ctx context.Context, answer verifyAnswer, seen *seen)
 	return j, v.Err
 }
 
+func gravity(d review.Decision) int {
+	switch d.Verdict {
+	case review.Confirmed:
+		return 2 + d.Severity.Rank()
+	case review.Unverified:
+		return 1
+	default:
+		return 0
+	}
+}
+
 // soundDecisions keeps each decision that the ledger would take beside those kept before it. A duplicate falls with its original.
+// Of two decisions on one candidate, the graver stands.
 func (t *verifyTask) soundDecisions(decisions []review.Decision) (kept []review.Decision) {
 	var decided []review.Entry
+	decisions = slices.SortedStableFunc(slices.Values(decisions), func(a, b review.Decision) int { return gravity(b) - gravity(a) })
 	for _, duplicates := range []bool{false, true} {
 		for _, d := range decisions {
 			i := slices.IndexFunc(t.candidates, func(c review.Entry) bool { return c.Source == d.Source })

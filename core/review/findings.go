@@ -135,6 +135,7 @@ func (s *settlement) joinDuplicates() {
 	inFile := map[string][]int{}
 	for _, finding := range s.confirmed {
 		finding.Sources = append(finding.Sources, duplicates[finding.Sources[0]]...)
+		finding.Severity = s.gravest(finding)
 		path := finding.Locations[0].Path
 		if n := slices.IndexFunc(inFile[path], func(i int) bool { return s.oneDefect(joined[i], finding) }); n >= 0 {
 			same := &joined[inFile[path][n]]
@@ -153,6 +154,17 @@ func (s *settlement) joinDuplicates() {
 		}
 	}
 	s.confirmed = joined
+}
+
+// gravest is the highest severity that a finding or one of its duplicates was given.
+func (s *settlement) gravest(finding Finding) Severity {
+	severity := finding.Severity
+	for _, source := range finding.Sources {
+		if given := s.decisions[source].Severity; s.SchemaVersion > 1 && given.Rank() > severity.Rank() {
+			severity = given
+		}
+	}
+	return severity
 }
 
 func (s *settlement) ancestor(finding Finding) (earlier Finding, found bool) {
