@@ -44,9 +44,10 @@ type ReviewSummary struct {
 	By      string           `json:"by"`
 	ByID    string           `json:"by_id"`
 	// Untrusted says that a contributor sent it.
-	Untrusted bool   `json:"untrusted,omitempty"`
-	Decided   bool   `json:"decided,omitempty"`
-	Since     string `json:"since,omitempty" doc:"The review whose open findings it carries on."`
+	Untrusted   bool   `json:"untrusted,omitempty"`
+	Decided     bool   `json:"decided,omitempty"`
+	Since       string `json:"since,omitempty" doc:"The review whose open findings it carries on."`
+	Uncommitted bool   `json:"uncommitted,omitempty" doc:"It is of edits that the branch lacks."`
 	// Open counts findings by severity, and doubts as [Unverified]. Worst are the first few findings.
 	Open         map[review.Severity]int    `json:"open,omitempty"`
 	Fingerprints map[string]review.Severity `json:"fingerprints,omitempty" doc:"Those of the open findings."`
@@ -87,7 +88,7 @@ func (s SharedReview) Parse() (*review.Review, error) {
 func (s *ReviewSummary) count(r *review.Review) {
 	s.RunID, s.CreatedAt, s.Decided, s.Cost, s.Findings = r.RunID, r.CreatedAt, r.DecidedBy != "", r.Cost(), len(r.Findings)+len(r.Unsettled)
 	s.Open, s.DismissedRules, s.DismissedProfiles = map[review.Severity]int{}, map[string][]string{}, map[string][]string{}
-	s.Since, s.Fingerprints = r.Since, map[string]review.Severity{}
+	s.Since, s.Uncommitted, s.Fingerprints = r.Since, r.Change != nil && r.Change.Snapshot, map[string]review.Severity{}
 	const mostListed = 5
 	open := slices.Concat(r.Findings, r.Unsettled)
 	slices.SortStableFunc(open, func(a, b review.Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
@@ -100,6 +101,9 @@ func (s *ReviewSummary) count(r *review.Review) {
 	}
 	if s.Signals = len(r.Signals); len(r.Doubts) > 0 {
 		s.Open[Unverified] = len(r.Doubts)
+	}
+	for _, doubt := range r.Doubts {
+		s.Fingerprints[doubt.Fingerprint] = Unverified
 	}
 	for _, signal := range r.DismissedSignals {
 		s.DismissedRules[signal.RuleID] = append(s.DismissedRules[signal.RuleID], signal.Fingerprint)

@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -93,6 +94,9 @@ func TestALookAtAPartHidesNoOpenFinding(t *testing.T) {
 			t.Errorf("after a review of %s, the finding is not listed once: %s", path, page)
 		}
 	}
+	testkit.WriteFile(t, filepath.Join(repo.Dir, "cart.py"), "total = 1\nrefund = 2\n")
+	runner.review(model)
+	contains(t, s.expect(200, token, "GET /reviews", "").body, "<b>1</b>"+severity, "cart.py:2")
 	repo.Commit(testkit.Files{"cart.py": "total = 1\nrefund = 0\n"})
 	runner.review(model)
 	contains(t, s.expect(200, token, "GET /reviews", "").body, "<b>0</b>"+severity, "!cart.py:2")
@@ -113,6 +117,8 @@ func TestAnUnverifiedCandidateIsListedAlikeEverywhere(t *testing.T) {
 	if got, want := s.client(repo, s.token("viewer")).run(0, "reviews", "list"), runner.run(0, "reviews", "list"); got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
+	runner.run(3, "review", "--paths", "cart.py", "--executor", "openai", "--base-url", model.URL+"/v1", "--model", "scripted")
+	contains(t, s.expect(200, s.token("viewer"), "GET /reviews", "").body, "<b>1</b>unverified")
 }
 
 func TestAReviewSaysThatTheServerWasLeftOut(t *testing.T) {

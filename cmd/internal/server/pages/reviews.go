@@ -72,6 +72,8 @@ func reachOf(r team.ReviewSummary) reach {
 	switch {
 	case !r.Decided:
 		return noVerdicts
+	case r.Uncommitted:
+		return chosenPart
 	case r.Since != "":
 		return allWork
 	case r.Lineage.Part:
