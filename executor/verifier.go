@@ -122,9 +122,6 @@ func batches(entries []review.Entry) (all [][]review.Entry) {
 
 // joinCriteria gives each requirement its gravest row. A slice that did not assess it leaves it unverified, unless another contradicts it.
 func joinCriteria(requirements []string, rows []review.Criterion, sliceCount int) (joined []review.Criterion) {
-	weight := func(row review.Criterion) int {
-		return slices.Index([]string{"not_applicable_to_diff", "confirmed", "unverified", "contradicted"}, row.Outcome)
-	}
 	byRef := map[string][]review.Criterion{}
 	for _, row := range rows {
 		byRef[row.Ref] = append(byRef[row.Ref], row)
@@ -137,9 +134,16 @@ func joinCriteria(requirements []string, rows []review.Criterion, sliceCount int
 		if len(own) < sliceCount {
 			own = append(own, review.Criterion{Ref: ref, Outcome: "unverified", Rationale: "It was assessed against only part of the change."})
 		}
-		joined = append(joined, slices.MaxFunc(own, func(a, b review.Criterion) int { return weight(a) - weight(b) }))
+		joined = append(joined, gravestRow(own))
 	}
 	return joined
+}
+
+func gravestRow(rows []review.Criterion) review.Criterion {
+	outcomes := []string{"not_applicable_to_diff", "confirmed", "unverified", "contradicted"}
+	return slices.MaxFunc(rows, func(a, b review.Criterion) int {
+		return slices.Index(outcomes, a.Outcome) - slices.Index(outcomes, b.Outcome)
+	})
 }
 
 // summary joins what the reviewers say that each slice does.

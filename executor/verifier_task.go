@@ -9,6 +9,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/core/vetting"
 	"github.com/qa-orch/qa-orch/core/workflow"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -164,8 +165,8 @@ func (t *verifyTask) soundDecisions(decisions []review.Decision) (kept []review.
 
 func (t *verifyTask) soundRows(rows []review.Criterion) (kept []review.Criterion) {
 	for _, ref := range t.requirements {
-		if i := slices.IndexFunc(rows, func(row review.Criterion) bool { return row.Ref == ref }); i >= 0 {
-			kept = append(kept, rows[i])
+		if own := lists.Where(rows, func(row review.Criterion) bool { return row.Ref == ref }); len(own) > 0 {
+			kept = append(kept, gravestRow(own))
 		}
 	}
 	return kept
