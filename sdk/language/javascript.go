@@ -20,7 +20,7 @@ var (
 
 var _ = define(&Language{
 	Name: "javascript", Family: "javascript", Role: Checked, files: ".js .jsx .mjs .cjs", tests: scriptTests, manifests: "package.json",
-	Syntax: scriptSyntax, Scoping: scriptScoping, Unmixed: scriptUnmixed, Frames: scriptFrames,
+	Syntax: scriptSyntax, Scoping: scriptScoping, Unmixed: scriptUnmixed, Frames: scriptFrames, interpreters: "node nodejs zx",
 	Frameworks: []Framework{
 		framework("jest", `"jest":`, "@jest/globals"), framework("vitest", `"vitest"`, "'vitest'"), framework("mocha", `"mocha":`),
 		framework("jasmine", `"jasmine":`, `"jasmine-core":`), framework("ava", `"ava":`), framework("node:test", "node:test", "node --test"),
@@ -29,7 +29,7 @@ var _ = define(&Language{
 	},
 }, &Language{
 	Name: "typescript", Family: "javascript", Dialect: "javascript", Role: Checked, files: ".ts .tsx .mts .cts", tests: scriptTests,
-	Syntax: scriptSyntax, Scoping: scriptScoping, Unmixed: scriptUnmixed, Frames: scriptFrames,
+	Syntax: scriptSyntax, Scoping: scriptScoping, Unmixed: scriptUnmixed, Frames: scriptFrames, interpreters: "ts-node tsx deno bun",
 }, &Language{
 	Name: "vue", Family: "javascript", Role: Checked, files: ".vue", Scoping: scriptScoping, Unmixed: scriptUnmixed, Embedded: scriptBlocks,
 	Syntax: lex.Syntax{Comments: scriptSyntax.Comments, Quotes: scriptSyntax.Quotes, Regexes: true, Markup: true, Directives: true},

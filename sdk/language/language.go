@@ -40,6 +40,8 @@ type Language struct {
 	alias string
 	// files are extensions and whole names, in lower case.
 	files string
+	// interpreters are globs of the programs that a script's #! line may name.
+	interpreters string
 	// tests are globs of a test file's name without its extension. The last may end in a slash, and is then a folder.
 	tests string
 	// manifests are globs of the files that list the family's dependencies.
@@ -132,6 +134,22 @@ func For(file string) *Language {
 	for _, key := range []string{name, path.Ext(name), name[:strings.IndexByte(name, '.')+1]} {
 		if row := byFile[key]; row != nil {
 			return row
+		}
+	}
+	return &unknown
+}
+
+// ForText is For, but also knows a file by its first line, where its name says nothing: a script's #!, or PHP's <?php.
+func ForText(file, text string) *Language {
+	first, _, _ := strings.Cut(strings.TrimPrefix(text, "\ufeff"), "\n")
+	if row := For(file); row != &unknown || !strings.HasPrefix(first, "#!") && !strings.HasPrefix(first, "<?") {
+		return row
+	}
+	for word := range strings.FieldsSeq(strings.TrimPrefix(first, "#!")) {
+		for _, row := range table {
+			if matchesAny(row.interpreters, path.Base(word)) {
+				return row
+			}
 		}
 	}
 	return &unknown

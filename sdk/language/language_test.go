@@ -31,3 +31,20 @@ func TestOfAndIsTest(t *testing.T) {
 		}
 	}
 }
+
+func TestTheFirstLineNamesAFileThatItsNameDoesNot(t *testing.T) {
+	for _, e := range []struct{ file, text, want string }{
+		{"bin/deploy", "#!/usr/bin/env python3.12\r\nimport os", "python"},
+		{"bin/deploy", "\ufeff#! /bin/bash -eu\n", "shell"},
+		{"hook.cgi", "#!/usr/bin/env -S node --no-warnings\n", "javascript"},
+		{"shop.module", "<?php\nfunction a() {}", "php"},
+		{"a.rb", "#!/bin/sh\n", "ruby"},
+		{"feed", "<?xml version='1.0'?>\n", ""},
+		{"notes", "python is used\n", ""},
+		{"run", "#!/usr/bin/awk -f\n", ""},
+	} {
+		if got := language.ForText(e.file, e.text).Name; got != e.want {
+			t.Errorf("%s with %q: got %q, want %q", e.file, e.text, got, e.want)
+		}
+	}
+}

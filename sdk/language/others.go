@@ -24,7 +24,7 @@ var _ = define([]*Language{
 	{Name: "dart", Family: "dart", files: ".dart", tests: suffixTests, Syntax: dartSyntax},
 	{Name: "zig", Family: "zig", files: ".zig", Syntax: zigSyntax},
 	{Name: "solidity", Family: "solidity", files: ".sol", Syntax: javaSyntax},
-	{Name: "perl", files: ".pl .pm", Syntax: configSyntax}, {Name: "r", files: ".r", Syntax: configSyntax},
+	{Name: "perl", files: ".pl .pm", interpreters: "perl*", Syntax: configSyntax}, {Name: "r", files: ".r", Syntax: configSyntax},
 	{Name: "fsharp", files: ".fs"}, {Name: "erlang", files: ".erl"}, {Name: "haskell", files: ".hs"}, {Name: "clojure", files: ".clj .cljs"},
 	{Name: "lua", files: ".lua"}, {Name: "sql", files: ".sql"}, {Name: "powershell", files: ".ps1 .psm1"}, {Name: "batch", files: ".bat .cmd"},
 	{Name: "cmake", files: ".cmake cmakelists.txt"}, {Name: "terraform", files: ".tf .tfvars .hcl"},

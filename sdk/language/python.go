@@ -6,8 +6,9 @@ var pythonSyntax = lex.Syntax{Comments: hashes, FormatPrefix: true, Quotes: []le
 
 var _ = define(&Language{
 	Name: "python", Family: "python", Role: Checked, files: ".py .pyi .pyw", tests: "test_* *_test *_tests tests conftest",
-	manifests: "pyproject.toml setup.cfg setup.py tox.ini pytest.ini Pipfile *requirements*.txt *requirements*/*.txt",
-	Syntax:    pythonSyntax, Offside: true,
+	interpreters: "python* pypy* uv",
+	manifests:    "pyproject.toml setup.cfg setup.py tox.ini pytest.ini Pipfile *requirements*.txt *requirements*/*.txt",
+	Syntax:       pythonSyntax, Offside: true,
 	Scoping: Scoping{NamesReceiver: true, AssignmentDeclares: true},
 	Frames: []Frame{
 		{Before: "try: pass\n", After: "\n", For: "except finally"}, {Before: "try: pass\n", After: ": pass\n", For: "except finally"},

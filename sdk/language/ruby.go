@@ -12,7 +12,7 @@ var rubyScoping = Scoping{BareCalls: true, AssignmentDeclares: true, MarkedNames
 
 var _ = define(&Language{
 	Name: "ruby", Family: "ruby", Role: Checked, files: ".rb .rake .gemspec .ru .jbuilder gemfile rakefile podfile fastfile", tests: rubyTests,
-	manifests: "Gemfile Rakefile .rspec *.gemspec",
+	manifests: "Gemfile Rakefile .rspec *.gemspec", interpreters: "ruby* jruby",
 	Syntax: lex.Syntax{
 		Comments: []lex.Comment{
 			{Opening: "#"}, {Opening: "=begin", Closing: "\n=end"},

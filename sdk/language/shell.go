@@ -8,7 +8,7 @@ var configSyntax = lex.Syntax{Comments: hashes, SpacedComments: true, Markup: tr
 }}
 
 var _ = define(
-	&Language{Name: "shell", Role: Checked, files: ".sh .bash .zsh", tests: suffixTests, Syntax: lex.Syntax{
+	&Language{Name: "shell", Role: Checked, files: ".sh .bash .zsh", interpreters: "sh ash bash dash ksh zsh", tests: suffixTests, Syntax: lex.Syntax{
 		Comments: hashes, SpacedComments: true, Heredoc: "<<", Quotes: []lex.Quote{
 			{Opening: `"`, Closing: `"`, Hole: "$(", Reach: lex.RarelyManyLines}, {Opening: "'", Closing: "'", Raw: true, Reach: lex.RarelyManyLines},
 		},
