@@ -29,13 +29,17 @@ type slice struct {
 	parts []*part
 }
 
+func (s *slice) packet(view string) *pack.Packet {
+	return s.Packet(pack.View{Profile: view, LocalNumbers: true})
+}
+
 // open starts a job with the evidence that all jobs on the slice share, and returns the rest of one profile's view.
 func (s *slice) open(stage Stage, profile, view string, seen *seen) (job Job, own fence, err error) {
 	job = Job{Stage: stage, Profile: profile, HunkIndexes: make([]int, len(s.Hunks)), Paths: slices.Clone(s.Paths), Candidates: []review.Entry{}}
 	for i := range job.HunkIndexes {
 		job.HunkIndexes[i] = i
 	}
-	packet := s.Packet(pack.View{Profile: view, LocalNumbers: true})
+	packet := s.packet(view)
 	seen.Packet = packet
 	err = job.add("evidence", newFence("evidence", pack.Text(packet.Sections[:packet.Common])))
 	job.PrefixBytes = []int{len(job.Prompt)}

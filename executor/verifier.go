@@ -10,7 +10,6 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
-	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -72,7 +71,7 @@ func (p *plan) verifyTasks(ledger []review.Entry) (tasks []*verifyTask) {
 		}
 	}
 	requirements := slices.Collect(slices.Chunk(p.material.Terms.Requirements, batchRequirements))
-	if len(p.slices) == 1 && (len(requirements) > 0 || len(ledger) > 0 && len(p.slices[0].Packet(pack.View{LocalNumbers: true}).Text()) <= smallPacketBytes) {
+	if len(p.slices) == 1 && (len(requirements) > 0 || len(ledger) > 0 && len(p.slices[0].packet(everyProfile).Text()) <= smallPacketBytes) {
 		add(p.slices[0], batches(ledger), requirements)
 		return tasks
 	}

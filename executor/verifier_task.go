@@ -84,7 +84,7 @@ func (p *plan) intent() string {
 	if len(p.slices) != 1 {
 		return ""
 	}
-	sections := slices.Clone(p.slices[0].Packet(pack.View{LocalNumbers: true}).Sections)
+	sections := slices.Clone(p.slices[0].packet(everyProfile).Sections)
 	return pack.Text(slices.DeleteFunc(sections, func(s pack.Section) bool { return s.Kind != pack.Intent }))
 }
 
