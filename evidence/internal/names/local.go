@@ -69,10 +69,12 @@ func (u Use) IsThroughImport() bool {
 	return isUse && qualifier.Qualifier == "" && qualifier.BoundAt() == 0
 }
 
-// IsSpelled says whether a use has the marks of its name in written, as in empty?, save! or @field.
+// IsSpelled says whether a use has the marks of its name in written, as in empty?, save!, @field or #private.
 func (u Use) IsSpelled(written string) bool {
 	code := u.Code().Whole()
-	if !u.Language.MarkedNames {
+	if u.Language.Family == "javascript" && strings.HasSuffix("."+written, ".#"+u.Name) {
+		return strings.Contains(u.Code().Line(u.Line), "#"+u.Name)
+	} else if !u.Language.MarkedNames {
 		return true
 	} else if strings.HasSuffix(written, "@"+u.Name) {
 		return strings.HasSuffix(code[:u.offset], "@")
