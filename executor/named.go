@@ -25,10 +25,10 @@ func refsTo(ctx context.Context, change *evidence.Change, candidates []review.En
 				if err != nil {
 					return nil, err
 				}
-				refs = append(refs, source.Record(max(l.StartLine-margin, 1), min(l.LastLine()+margin, len(source.Lines()))).Ref)
 				if c.Source.Profile != workflow.Earlier { // An earlier review has read that diff, and a push must not cost it again.
 					refs = append(refs, "diff:"+l.Path)
 				}
+				refs = append(refs, source.Record(max(l.StartLine-margin, 1), min(l.LastLine()+margin, len(source.Lines()))).Ref)
 			}
 		}
 		if c.Source.Profile != workflow.Earlier || !seen.Shows(c.Locations[0]) { // Where a push edits a finding's place, that edit decides it.

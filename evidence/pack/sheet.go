@@ -52,14 +52,34 @@ func (s *Sheet) List(title string, lines []string, limit int) {
 // Source writes runs of a file's lines under one header, if all of them fit.
 func (s *Sheet) Source(side report.Side, path string, lines syntax.Lines, spans syntax.Spans, notes ...string) bool {
 	ref := sourceRef(side, path, syntax.Span{Start: spans[0].Start, End: spans[len(spans)-1].End})
-	if s.known != nil && !slices.ContainsFunc(spans, func(span syntax.Span) bool { return !s.known.lines[version{side, path}].Has(span) }) {
+	if unknown := s.unknown(version{side, path}, spans); len(unknown) == 0 {
 		return s.write([]piece{{kind: Note, header: header(ref, append(notes, "shown above")...)}})
+	} else if !slices.Equal(unknown, spans) {
+		spans, notes = unknown, append(notes, "in part shown above")
 	}
 	size := 0
 	for _, span := range spans {
 		size += len(lines.Text(span))
 	}
 	return size <= s.Left && s.write(s.plan.excerpt(Neighbor, side, path, lines, spans, header(ref, notes...)))
+}
+
+// unknown drops the lines that the reader has, but for runs so short that a gap would be harder to read.
+func (s *Sheet) unknown(v version, spans syntax.Spans) (kept syntax.Spans) {
+	const shortRun = 3
+	if s.known == nil {
+		return spans
+	}
+	for _, span := range spans {
+		missing := syntax.Spans(s.known.lines[v].Missing(span))
+		for _, run := range missing.Missing(span) {
+			if run.Len() <= shortRun && len(missing) > 0 {
+				missing = missing.Add(run)
+			}
+		}
+		kept = append(kept, missing...)
+	}
+	return kept
 }
 
 // Diff writes as many of a file's hunks as fit, and returns how many did.
