@@ -4,6 +4,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path/filepath"
 	"regexp"
 	"slices"
 	"strconv"
@@ -15,6 +17,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/pack"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -310,6 +313,42 @@ func TestIntentAndGuidelines(t *testing.T) {
 		if got := said(c.options); !slices.Equal(got, c.want) {
 			t.Errorf("got %q, want %q", got, c.want)
 		}
+	}
+}
+
+func TestAGuidelineIsShownOrNamed(t *testing.T) {
+	repo := testkit.NewRepo(t, testkit.Files{"docs/rules.md": "Linked rule.\n", "a/AGENTS.md": strings.Repeat("Near rule.\n", 50), "a/a.txt": "1\n", ".env": "A=b c\n"})
+	for link, target := range map[string]string{"a/REVIEW.md": "../docs/rules.md", "REVIEW.md": "../outside.md", "CLAUDE.md": ".env"} {
+		if err := os.Symlink(target, filepath.Join(repo.Dir, link)); err != nil {
+			t.Skip(err)
+		}
+	}
+	repo.Commit(testkit.Files{"AGENTS.md": "Top rule.\n"})
+	head := repo.Commit(testkit.Files{"a/a.txt": "2\n"})
+	commits, err := evidence.Resolve(t.Context(), t.TempDir(), evidence.Selection{Repository: repo.Dir, Commit: head})
+	if err != nil {
+		t.Fatal(err)
+	}
+	change, err := commits.Diff(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	text := build(t, change, pack.Options{Lean: true}).Slices[0].Packet(pack.View{}).Text()
+	for _, want := range []string{"|Linked rule.", "-50: no room", "base:AGENTS.md:1-1: no room", "in REVIEW.md: a link", "in CLAUDE.md: a link"} {
+		if !strings.Contains(text, want) {
+			t.Errorf("%q is not in:\n%s", want, text)
+		}
+	}
+}
+
+func TestASheetLeavesOutKnownLines(t *testing.T) {
+	lines := syntax.NewLines(strings.Repeat("x\n", 30))
+	first := pack.NewSheet(1000, nil)
+	first.Source(report.Head, "a", lines, syntax.Spans{{Start: 2, End: 20}})
+	second := pack.NewSheet(1000, first.Packet)
+	second.Source(report.Head, "a", lines, syntax.Spans{{Start: 1, End: 21}})
+	if want := "== head:a:1-21 (in part shown above)\n 1 |x\n@@ ...\n21 |x\n"; second.Text() != want {
+		t.Errorf("got:\n%s", second.Text())
 	}
 }
 
