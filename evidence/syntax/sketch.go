@@ -36,7 +36,7 @@ type brace struct {
 // sketch calls a text Broken where its braces do not match.
 func sketch(row *language.Language, text string) Outline {
 	if row.Embedded.Partial {
-		text = scriptsIn(text, row.Embedded.Code)
+		row, text = language.Named(row.Embedded.Languages[0]), scriptsIn(text, row.Embedded.Code)
 	}
 	code := row.Syntax.File(strings.Replace(text, "\ufeff", "   ", 1)).Code
 	s := sketcher{isC: row.Family == "c", text: NewLines(text), code: NewLines(code), open: &brace{}}

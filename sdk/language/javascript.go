@@ -5,10 +5,10 @@ import "github.com/qa-orch/qa-orch/sdk/lex"
 const scriptTests = "test *.test *.spec *.cy *.e2e *-spec *-test *_test spec/"
 
 var (
-	scriptSyntax = lex.Syntax{Comments: append(slashes, angles...), Regexes: true, Markup: true, Quotes: []lex.Quote{
-		double, single, {Opening: "`", Closing: "`", Hole: "${", Reach: lex.ManyLines},
-	}}
-	scriptScoping = Scoping{NamesReceiver: true}
+	scriptQuotes   = []lex.Quote{double, single, {Opening: "`", Closing: "`", Hole: "${", Reach: lex.ManyLines}}
+	scriptComments = append(slashes, angles...)
+	scriptSyntax   = lex.Syntax{Comments: scriptComments, Quotes: scriptQuotes, Regexes: true, Prose: true, Elements: true}
+	scriptScoping  = Scoping{NamesReceiver: true}
 	// Without a body, a function would be a mere signature.
 	scriptFrames  = []Frame{afterTry, beforeClass, {After: " {}\n"}, alone, inClass}
 	scriptUnmixed = [][2]string{{"??", "|| &&"}, {"**", "prefix"}}
@@ -28,12 +28,16 @@ var _ = define(&Language{
 		framework("testing-library", "@testing-library/"), framework("detox", `"detox":`),
 	},
 }, &Language{
-	Name: "typescript", Family: "javascript", Dialect: "javascript", Role: Checked, files: ".ts .tsx .mts .cts", tests: scriptTests,
-	Syntax: scriptSyntax, Scoping: scriptScoping, Unmixed: scriptUnmixed, Frames: scriptFrames, interpreters: "ts-node tsx deno bun",
+	Name: "typescript", Family: "javascript", Dialect: "javascript", Role: Checked, files: ".ts .mts .cts", tests: scriptTests,
+	Scoping: scriptScoping, Unmixed: scriptUnmixed, Frames: scriptFrames, interpreters: "ts-node tsx deno bun",
+	Syntax: lex.Syntax{Comments: slashes, Quotes: scriptQuotes, Regexes: true}, // Here <T>value is a cast.
+}, &Language{
+	Name: "typescript", Family: "javascript", Dialect: "javascript", Role: Checked, files: ".tsx", tests: scriptTests,
+	Syntax: scriptSyntax, Scoping: scriptScoping, Unmixed: scriptUnmixed, Frames: scriptFrames,
 }, &Language{
 	Name: "vue", Family: "javascript", Role: Checked, files: ".vue", Scoping: scriptScoping, Unmixed: scriptUnmixed, Embedded: scriptBlocks,
-	Syntax: lex.Syntax{Comments: scriptSyntax.Comments, Quotes: scriptSyntax.Quotes, Regexes: true, Markup: true, Directives: true},
+	Syntax: lex.Syntax{Comments: scriptComments, Quotes: scriptQuotes, Regexes: true, Prose: true, Page: true, Directives: true},
 }, &Language{
 	Name: "svelte", Family: "javascript", Role: Checked, files: ".svelte", Scoping: scriptScoping, Unmixed: scriptUnmixed, Embedded: scriptBlocks,
-	Syntax: lex.Syntax{Comments: scriptSyntax.Comments, Quotes: scriptSyntax.Quotes, Regexes: true, Markup: true, FilledAttributes: true},
+	Syntax: lex.Syntax{Comments: scriptComments, Quotes: scriptQuotes, Regexes: true, Prose: true, Page: true},
 })

@@ -4,7 +4,7 @@ import "github.com/qa-orch/qa-orch/sdk/lex"
 
 var _ = define(&Language{
 	Name: "php", Family: "php", Role: Checked, files: ".php .phtml", interpreters: "php php[0-9]* <?php", tests: classTests, manifests: "composer.json",
-	Syntax: lex.Syntax{Comments: append(slashes, hashes...), Heredoc: "<<<", Tags: true, Markup: true, CaselessCalls: true, Quotes: []lex.Quote{
+	Syntax: lex.Syntax{Comments: append(slashes, hashes...), Heredoc: "<<<", Tags: true, Prose: true, CaselessCalls: true, Quotes: []lex.Quote{
 		{Opening: `"`, Closing: `"`, Hole: "{$", BareHoles: true, Reach: lex.RarelyManyLines},
 		{Opening: "'", Closing: "'", Reach: lex.RarelyManyLines}, {Opening: "?>", Closing: "<?", Raw: true, Reach: lex.RarelyManyLines},
 	}},

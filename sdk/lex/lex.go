@@ -12,8 +12,8 @@ import (
 // Filler stands in Source.Code for each byte of a string's text.
 const Filler = '~'
 
-// maxNesting bounds the strings inside holes inside strings, and so the stack.
-const maxNesting = 16
+// maxNesting bounds the strings and elements inside each other's holes, and so the stack.
+const maxNesting = 64
 
 // Source is a text seen two ways, with the same offsets and line breaks in both.
 type Source struct {
@@ -54,18 +54,31 @@ type lexer struct {
 	// unsure holds in a fragment until a delimiter shows whether it started in code.
 	unsure  bool
 	nesting int
+	inHole  bool
 	// divides is the end of a line on which a slash found no second one.
 	divides int
-	// quotedCodeEnd is just past the quote that closes the latest code in quotes.
-	quotedCodeEnd int
+	// lastClosing has the offset of the last closing tag of each name, once that is needed.
+	lastClosing map[string]int
 }
 
 func (s *Syntax) lex(text string, fragment bool) Source {
 	l := lexer{Syntax: s, text: text, code: []byte(text), opens: s.openers(), fragment: fragment, unsure: fragment}
-	for i := l.skipCode(l.opening()); i < len(text); {
-		i = l.skipCode(l.token(i))
+	if s.Page && !fragment {
+		l.markup(0, true)
+	} else {
+		l.codeUntil(l.opening(), len(text))
 	}
 	return Source{text, string(l.code), l.literals}
+}
+
+// codeUntil reads code that ends where it is told to, whatever is open there.
+func (l *lexer) codeUntil(i, end int) int {
+	defer func(whole string) { l.text = whole }(l.text)
+	l.text = l.text[:end]
+	for i = l.skipCode(i); i < end; {
+		i = l.skipCode(l.token(i))
+	}
+	return end
 }
 
 // skipCode is the offset of the next byte that can open a token.
@@ -86,10 +99,13 @@ func fillPlain(code []byte, i int) int {
 
 // token reads what starts at i, and returns where it ends.
 func (l *lexer) token(i int) int {
-	if l.isCharacter(i) || l.boundsCode(i) {
+	rest := l.text[i:]
+	if l.isCharacter(i) {
 		return i + 1
 	}
-	rest := l.text[i:]
+	if rest[0] == '"' && l.isDirective(i) { // A fragment may start inside a tag.
+		return l.directive(i)
+	}
 	for _, c := range l.Comments {
 		if rest[0] == c.Opening[0] && strings.HasPrefix(rest, c.Opening) && l.mayComment(i) {
 			return l.comment(i, c)
@@ -110,8 +126,7 @@ func (l *lexer) token(i int) int {
 	case '%':
 		return l.percentLiteral(i)
 	case '<':
-		l.elementText(i)
-		return l.heredocOpening(i)
+		return max(l.element(i), l.heredocOpening(i))
 	case '\n':
 		return l.heredocBodies(i + 1)
 	}
@@ -123,7 +138,7 @@ func (l *lexer) mayComment(i int) bool {
 	case '=':
 		return i == 0 || l.text[i-1] == '\n'
 	case '/':
-		return !l.Markup || !l.isPath(i)
+		return !l.Prose || !strings.HasSuffix(l.text[:i], "http:") && !strings.HasSuffix(l.text[:i], "https:")
 	}
 	if l.Tags && strings.HasPrefix(l.text[i:], "#[") {
 		return false
@@ -133,12 +148,12 @@ func (l *lexer) mayComment(i int) bool {
 
 func (l *lexer) mayQuote(i int) bool {
 	if l.text[i] != '\'' {
-		return l.text[i] != '`' || !l.Markup || !l.isLoneTick(i)
+		return true
 	}
 	if first, size := utf8.DecodeRuneInString(l.text[i+1:]); l.Characters {
 		return first == '\\' || strings.HasPrefix(l.text[i+1+size:], "'")
 	}
-	return !l.Markup || i == 0 || !IsWordByte(l.text[i-1])
+	return !l.Prose || i == 0 || !IsWordByte(l.text[i-1])
 }
 
 func (l *lexer) comment(start int, c Comment) int {
@@ -183,10 +198,13 @@ func (l *lexer) quoted(start int, q Quote) int {
 		}
 		q.Opening, q.Closing = q.Opening+name+"(", ")"+name+q.Closing
 	}
+	if end := start + 1 + WordLength(l.text[start+1:]); q.Names && strings.HasPrefix(l.text[end:], q.Closing) {
+		return end + 1
+	}
 	if q.Reach == ManyLines && l.unsure && l.closesEarlierString(start, q) {
 		return l.startedInString(start, q)
 	}
-	if strings.ContainsAny(l.stringPrefix(start), "fFtT") || l.isFilledAttribute(start) {
+	if strings.ContainsAny(l.stringPrefix(start), "fFtT") {
 		q.Hole = "{"
 	}
 	if l.Interpolators && LastWord(l.text[:start]) == "" {
@@ -221,7 +239,7 @@ func (l *lexer) literal(start, body, limit int, q Quote) int {
 		i = next
 	}
 	literal.Body.End, literal.End = i, max(literal.End, i)
-	if l.nesting == 0 {
+	if !l.inHole {
 		l.literals = append(l.literals, literal)
 	}
 	return literal.End
@@ -268,14 +286,17 @@ func (l *lexer) hole(i int, q Quote) int {
 	if q.Hole == "" || rest[0] != q.Hole[0] || !strings.HasPrefix(rest, q.Hole) || q.Hole == "{" && strings.HasPrefix(rest, "{{") || l.nesting == maxNesting {
 		return i
 	}
-	l.nesting++
-	defer func() { l.nesting-- }()
-	opening := q.Hole[strings.IndexAny(q.Hole, "({")]
-	i += len(q.Hole)
+	defer func(was bool) { l.inHole, l.nesting = was, l.nesting-1 }(l.inHole)
+	l.inHole, l.nesting = true, l.nesting+1
+	return l.bracketed(i+len(q.Hole), q.Hole[strings.IndexAny(q.Hole, "({")])
+}
+
+// bracketed reads code from just inside a bracket to just past the one that matches it.
+func (l *lexer) bracketed(i int, opening byte) int {
 	for depth := 1; depth > 0 && i < len(l.text); {
 		switch c := l.text[i]; {
 		case l.FormatPrefix && depth == 1 && l.text[i-1] == ':' && strings.IndexAny(l.text[i:min(i+2, len(l.text))], "<>^") == 1: // It fills, as in {a:'>9}.
-		case c == '"' || c == '\'' || c == '`' || c == '/' && l.Regexes:
+		case c == '"' || c == '\'' || c == '`' || c == '/' && l.Regexes || c == '<' && l.Elements:
 			i = l.token(i)
 			continue
 		case c == opening:

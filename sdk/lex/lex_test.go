@@ -20,7 +20,7 @@ var files = []example{
 	{"go", "a(`\\`, '\"') /* b\nc */ d", "a(`~`, '~')     \n     d"},
 	{"js", "`a${f(`}`)}b`", "`~${f(`~`)}~`"},
 	{"js", `x = /[/"]/.test(a / b / c)`, `x = /~~~~/.test(a / b / c)`},
-	{"js", `<p>It's {x} or y()</p>`, `<p>It's {x} ~~ ~~~</p>`},
+	{"js", `<p>It's {x} or y()</p>`, `<p>~~~~ {x} ~~ ~~~</p>`},
 	{"js", "a = 'open\nb", "a = '~~~~\nb"},
 	{"py", `f"{{a}}{b['c']}" "{d}" # e`, `f"~~~~~{b['~']}" "~~~"    `},
 	{"py", "if'{a}': '''b'\n'''", "if'~~~': '''~~\n'''"},
@@ -42,20 +42,22 @@ var files = []example{
 	{"js", "`${a.replace(/'/g, b)}`\nc", "`${a.replace(/~/g, b)}`\nc"},
 	{"js", `a++ / b() / c! / d() / e`, `a++ / b() / c! / d() / e`},
 	{"js", "if (a) /`/.b([.../`/.c], (d) /2, !/`/.e)", `if (a) /~/.b([.../~/.c], (d) /2, !/~/.e)`},
-	{"jsx", "<p>src/* {a} http://b {c}</p>\nd(e/*f*/)", "<p>src/* {a} http://b {c}</p>\nd(e     )"},
+	{"jsx", "<p>src/* {a} http://b {c}</p>\nd(e/*f*/)", "<p>~~~~~ {a} ~~~~~~~~ {c}</p>\nd(e     )"},
 	{"jsx", "<b>`</b>\na(() => `</b>\n`)", "<b>~</b>\na(() => `~~~~\n`)"},
-	{"jsx", `<p>No "{a()}" or '{b}' here</p>; c("{d}", () => "{e}")`, `<p>No "{a()}" or '{b}~ ~~~~</p>; c("~~~", () => "~~~")`},
-	{"jsx", `<p a="{b}">{c} for "{d()}" in {e}</p>`, `<p a="~~~">{c} for "{d()}" in {e}</p>`},
-	{"vue", `<p>No "{{ a() }}"</p>`, `<p>No "{{ a() }}~</p>`},
+	{"jsx", `<p>No "{a()}" or '{b}' here</p>; c("{d}", () => "{e}")`, `<p>~~ ~{a()}~ ~~ ~{b}~ ~~~~</p>; c("~~~", () => "~~~")`},
+	{"jsx", `<p a="{b}">{c} for "{d()}" in {e}</p>`, `<p a="~~~">{c} ~~~ ~{d()}~ ~~ {e}</p>`},
+	{"vue", `<p>No "{{ a() }}"</p>`, `<p>~~ ~{{ a() }}~</p>`},
 	{"jsx", "<p>Press ` now</p>\na()", "<p>~~~~~ ~ ~~~</p>\na()"},
 	{"py", `f"{a:'>9}" + b()`, `f"{a:'>9}" + b()`},
-	{"jsx", "<p>see // {a()}</p> // <p>{b()}</p>", "<p>see // {a()}</p>                "},
+	{"jsx", "<p>see // {a()}</p> // <p>{b()}</p>", "<p>~~~ ~~ {a()}</p>                "},
 	{"yml", `run: a > "b #${c}"`, `run: a > "~~~~~~~"`},
 	{"py", `rf'\{a}\{{' t'{b}'`, `rf'~{a}~~~' t'{b}'`},
 	{"rb", `a(/"#{b}/, $', ?", ?#, c ?"d":e)`, `a(/~#{b}/, $', ?", ?#, c ?"~":e)`},
 	{"rb", "a = /\n\"\n/x\nb", "a = /\n~\n/x\nb"},
 	{"php", "a(<<<B\n'\n B, c());\n#[D] // e ?>f<?php g", "a(<<<B\n~\n~~, c());\n#[D]      ?>~<?php g"},
 	{"kt", `/* /* */ a */ """b"""" + c`, `              """~~""" + c`},
+	{"kt", "`when`(a); fun `it's b`()", "`when`(a); fun `~~~~~~`()"},
+	{"rb", "a(/b\n'/x, c)", "a(/~\n~/x, c)"},
 	{"gradle", "/* /* */ '''a\n'/*''' b", "         '''~\n~~~''' b"},
 	{"dart", `'${a}/*' r'\' b`, `'${a}~~' r'~' b`},
 	{"swift", `#""/*\#(a)\"# + b`, `#"~~~\#(a)~"# + b`},
@@ -66,7 +68,11 @@ var files = []example{
 	{"js", `a.default / b() / c`, `a.default / b() / c`},
 	{"rb", "a # b\n__END__\nc", "a    \n       \n "},
 	{"vue", `<p @click="a('b')" c="d" v-if="e" :f="g">{{ h }}`, `<p @click="a('~')" c="~" v-if="e" :f="g">{{ h }}`},
-	{"svelte", `let a="{"; <p b="c {d()}">`, `let a="~"; <p b="~~{d()}">`},
+	{"svelte", `<script>a="{"</script><p b="c {d()}">{#if e}f{/if}`, `<script>a="~"</script><p b="~~{d()}">{#if e}~{/if}`},
+	{"tsx", "a(<>b {c && <D<E> f='\\' /* g */ h={<i/>} />}\n`j`</>, k())", "a(<>~ {c && <D<E> f='~'         h={<i/>} />}\n~~~</>, k())"},
+	{"tsx", "a = <T,>(b) => c < d; let e: <T>(f) => g; h = <T extends U>(i) => j", "a = <T,>(b) => c < d; let e: <T>(f) => g; h = <T extends U>(i) => j"},
+	{"ts", "a = <keyof B>c('</keyof>')", "a = <keyof B>c('~~~~~~~~')"},
+	{"vue", "<!-- a() --><b>c()</b><template lang='pug'>d()</template>", "            <b>~~~</b><template lang='~~~'>d()</template>"},
 	{"scala", `s"a${b}" + "${c}" + 'd + e('"')`, `s"~${b}" + "~~~~" + 'd + e('~')`},
 	{"zig", "a = \\\\b/*\"\nc()", "a = \\\\~~~~\nc()"},
 	{"ex", `"a#{b}" <> ~r/#"/ <> ~S(#{c}) # d`, `"~#{b}" <> ~r/~~/ <> ~S(~~~~)    `},
@@ -82,6 +88,8 @@ var fragments = []example{
 	{"py", "a.\n\"\"\"\nb", "~~\n\"\"\"\nb"},
 	{"py", "def a():\n\"\"\"\nb", "def a():\n\"\"\"\n~"},
 	{"py", "a\n\"\"\"b\"\"\"\nc", "a\n\"\"\"~\"\"\"\nc"},
+	{"jsx", "</a>\n<b>src/*</b>\nc()", "</a>\n<b>~~~~~</b>\nc()"},
+	{"vue", "  @click=\"a('b')\">", "  @click=\"a('~')\">"},
 	{"rb", "it's\nb", "it'~\nb"},
 }
 
@@ -125,7 +133,7 @@ func FuzzLex(f *testing.F) {
 	}
 	f.Add(strings.Repeat("`${", 1000))
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, extension := range []string{"cc", "dart", "rs", "php", "cs", "go", "js", "py", "rb", "erb", "java", "kt", "swift", "sh", "yml", "xml", "md", "vue", "svelte", "scala", "zig", "ex"} {
+		for _, extension := range []string{"cc", "dart", "rs", "php", "cs", "go", "js", "tsx", "py", "rb", "erb", "java", "kt", "swift", "sh", "yml", "xml", "md", "vue", "svelte", "scala", "zig", "ex"} {
 			checkSource(t, syntaxOf(extension).File(text))
 			checkSource(t, syntaxOf(extension).Fragment(text))
 		}

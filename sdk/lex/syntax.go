@@ -25,14 +25,16 @@ type Syntax struct {
 	FormatPrefix bool
 	// Interpolators, the words before a quote as in Scala's s"...", are all that turns on a string's holes.
 	Interpolators bool
-	// Directives are Vue's attributes whose values are code: @click, :title, #item and v-if.
+	// Elements are JSX's, which stand where a value may.
+	Elements bool
+	// Page files are markup, with code in their scripts and in {holes}, also inside an attribute's quotes.
+	Page bool
+	// Directives are Vue's way instead: {{holes}} in text, and attributes whose values are code, such as @click and v-if.
 	Directives bool
-	// FilledAttributes have holes, as Svelte's class="a {b}" does.
-	FilledAttributes bool
 	// Characters are all that an apostrophe quotes, so that Rust's 'a and C++'s 1'000 open nothing.
 	Characters bool
-	// Markup is text among the code, where an apostrophe inside a word opens no string.
-	Markup bool
+	// Prose may stand among the code, so an apostrophe inside a word opens no string, and a URL no comment.
+	Prose bool
 	// CaselessCalls mean the same in capitals, as PHP's do.
 	CaselessCalls bool
 	// Template files start as text, inside their first quote.
@@ -55,6 +57,8 @@ type Quote struct {
 	Doubled bool
 	// Named strings have a word and a bracket after the opening, and repeat them before the closing: R"sql(...)sql".
 	Named bool
+	// Names are code where they are one word, as Kotlin's `when` is.
+	Names bool
 	Reach Reach
 }
 
@@ -79,7 +83,7 @@ func (s *Syntax) openers() (marks [256]bool) {
 	marks['\\'] = true
 	marks['*'] = slices.Contains(s.Comments, Comment{"/*", "*/"})
 	marks['/'] = marks['/'] || s.Regexes
-	marks['<'] = marks['<'] || s.Heredoc != ""
+	marks['<'] = marks['<'] || s.Heredoc != "" || s.Elements
 	marks['\n'] = s.Heredoc != ""
 	marks['%'] = marks['%'] || s.PercentLiterals
 	return marks
