@@ -5,18 +5,17 @@ qa-orch-review:
   image: buildpack-deps:stable-scm
   rules:
     - if: $CI_MERGE_REQUEST_IID
-      variables: {QA_ORCH_HISTORY_POLICY: pull}
+      variables: {QA_ORCH_HISTORY: .qa-orch-history-copy, QA_ORCH_HISTORY_POLICY: pull, QA_ORCH_COPY_POLICY: pull}
     - if: $CI_COMMIT_BRANCH == $CI_DEFAULT_BRANCH
   variables:
     GIT_DEPTH: "0"
+    QA_ORCH_HISTORY: .qa-orch-history
     QA_ORCH_HISTORY_POLICY: pull-push
+    QA_ORCH_COPY_POLICY: push
   cache:
-    # The default branch writes the history, and merge requests read it.
-    key: qa-orch-history
-    paths: [.qa-orch-history]
-    policy: $QA_ORCH_HISTORY_POLICY
-    unprotect: true
-    when: always
+    - {key: qa-orch-history, paths: [.qa-orch-history], policy: $QA_ORCH_HISTORY_POLICY, when: always}
+    # Merge requests read this copy. Any pipeline can overwrite it, so the default branch never unpacks it.
+    - {key: qa-orch-history-copy, paths: [.qa-orch-history-copy], policy: $QA_ORCH_COPY_POLICY, when: always, unprotect: true}
   script:
     - |
       own=$(mktemp -d)
@@ -27,11 +26,12 @@ qa-orch-review:
       tests=0 review=0
     - |
       if [ -n "$QA_ORCH_TESTS" ]; then
-        if [ -f .qa-orch-history ]; then qa-orch tests import .qa-orch-history; fi
+        if [ -f "$QA_ORCH_HISTORY" ]; then qa-orch tests import "$QA_ORCH_HISTORY"; fi
         case $QA_ORCH_TESTS in -*) ;; *) QA_ORCH_TESTS="-- $QA_ORCH_TESTS" ;; esac
         (unset GITLAB_TOKEN OPENAI_API_KEY ANTHROPIC_API_KEY CODEX_API_KEY && eval "qa-orch tests run $QA_ORCH_TESTS") || tests=$?
         qa-orch tests prune --keep 200
         qa-orch tests export --output .qa-orch-history
+        cp .qa-orch-history .qa-orch-history-copy
       fi
     - |
       if [ -z "$CI_MERGE_REQUEST_IID" ]; then
