@@ -1,6 +1,7 @@
 package export
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -229,13 +230,22 @@ func (d *document) testRuns() string {
 		}
 		return "nothing was run: " + none
 	}
-	return plaintext.Join("; ", d.Tests.Runs, func(run review.TestRun) string {
+	return TestRuns(d.Tests.Runs) + " (not verified by git)"
+}
+
+// TestRuns says how each run ended.
+func TestRuns(runs []review.TestRun) string {
+	return plaintext.Join("; ", runs, func(run review.TestRun) string {
 		name := run.Cycle
 		if run.Environment != "" {
 			name += " on " + run.Environment
 		}
-		return fmt.Sprintf("%s %s, %d of %s failing", name, run.Outcome, run.Failed, terminal.Count(run.Tests, "test"))
-	}) + " (not verified by git)"
+		failing := "failing"
+		if run.Gate != "" {
+			failing += " in quarantine"
+		}
+		return fmt.Sprintf("%s %s, %d of %s %s", name, cmp.Or(run.Gate, run.Outcome), run.Failed, terminal.Count(run.Tests, "test"), failing)
+	})
 }
 
 func (d *document) modelUse() string {

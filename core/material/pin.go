@@ -72,7 +72,7 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	maps.Copy(g.Dismissed, request.Dismissed)
 	earlier, err := g.from.baseline(ctx, request, change)
 	if err == nil && earlier != nil {
-		g.carryContradictions(earlier, forModel)
+		g.carryContradictions(earlier, forModel, request.Baseline != nil)
 		err = g.carryFindings(ctx, change, earlier)
 	}
 	if err != nil {

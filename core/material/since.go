@@ -53,12 +53,16 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 }
 
 // carryContradictions keeps a review from ending complete if it cannot assess what an earlier one found contradicted.
-func (g *gathering) carryContradictions(earlier *review.Baseline, forModel bool) {
+func (g *gathering) carryContradictions(earlier *review.Baseline, forModel, inRequest bool) {
 	g.Contradicted = earlier.Contradicted
 	for _, ref := range g.Contradicted {
 		if !forModel || !slices.Contains(RequirementRefs(*g.Context), ref) {
+			escape := "review without since"
+			if inRequest {
+				escape = fmt.Sprintf("if it no longer holds, comment `/qa-orch dismiss %s REASON`", review.RequirementWord(ref))
+			}
 			g.Terms.Obstacles = append(g.Terms.Obstacles, fmt.Sprintf("an earlier review found the requirement %.200q contradicted; "+
-				"give that requirement again, to a review with a model, or review without since", strings.TrimPrefix(ref, "req:")))
+				"give that requirement again, to a review with a model, or %s", strings.TrimPrefix(ref, "req:"), escape))
 		}
 	}
 }

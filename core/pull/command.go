@@ -46,6 +46,9 @@ func (p *pull) heed(ctx context.Context, g *page, comment forge.Comment) error {
 		why = "it names no finding; reply in the finding's thread, or put its id before the reason"
 	case len(reason) == 0:
 		why = "it gives no reason"
+	case isRequirement(fingerprint):
+		g.waived[key], g.retired = fingerprint, append(g.retired, fingerprint)
+		return nil
 	default:
 		g.waived[key] = fingerprint
 		g.dismissals.Add(fingerprint, "", fmt.Sprintf("Dismissed by %s: %s", comment.Author.Name, plaintext.Clip(secret.Mask(strings.Join(reason, " ")), maxReason)))
@@ -59,6 +62,9 @@ func (p *pull) heed(ctx context.Context, g *page, comment forge.Comment) error {
 
 // subjectOf finds what a command is about: what its first word names, or else its thread's finding.
 func (g *page) subjectOf(comment forge.Comment, words []string) (fingerprint string, reason []string) {
+	if len(words) > 0 && isRequirement(words[0]) {
+		return words[0], words[1:]
+	}
 	if len(words) > 0 && isID(words[0]) {
 		id := strings.ToLower(strings.Trim(words[0], "`:"))
 		var known []string
@@ -86,6 +92,8 @@ func (g *page) subjectOf(comment forge.Comment, words []string) (fingerprint str
 	}
 	return "", words
 }
+
+func isRequirement(word string) bool { return strings.HasPrefix(word, "req:") }
 
 func isID(word string) bool {
 	id := strings.ToLower(strings.Trim(word, "`:"))

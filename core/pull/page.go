@@ -2,6 +2,7 @@ package pull
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -26,8 +27,10 @@ type page struct {
 	merged []review.Finding
 
 	dismissals review.Dismissals
-	waived     map[string]string
-	unheeded   []string
+	// retired are the requirements that were dismissed, as [review.RequirementWord] spells them.
+	retired  []string
+	waived   map[string]string
+	unheeded []string
 }
 
 // thread is one that we started.
@@ -71,22 +74,23 @@ func (p *pull) read(ctx context.Context) (*page, error) {
 }
 
 // findMerged looks for what a new target, or the merge of a request below this one, has taken out of the diff.
-// A finding in a file that never was in the diff, such as a caller that the request forgot, stays.
+// A finding with no place that ever was in the diff, such as a caller that the request forgot, stays.
 func (p *pull) findMerged(ctx context.Context, g *page) {
-	read := g.state.Baseline.Read
-	if read == nil || g.state.Base == p.base {
-		return
+	read := cmp.Or(g.state.Baseline.Read, &review.Read{}).Files
+	wasInDiff := func(f review.Finding) bool {
+		if t := g.threads[review.ShortID(f.Fingerprint)]; t != nil && t.Base != "" {
+			return t.Base != p.base
+		}
+		return g.state.Base != p.base && slices.ContainsFunc(f.Locations, func(at report.Location) bool { return read[at.Path] != "" })
 	}
 	isOurs := func(at report.Location) bool {
-		if _, wasInDiff := read.Files[at.Path]; !wasInDiff {
-			return true
-		}
 		line, _, _ := strings.Cut(strings.TrimSpace(at.Quote), "\n")
 		before, errBefore := p.repo.ReadFile(ctx, p.base, at.Path)
 		after, errAfter := p.repo.ReadFile(ctx, p.at.Head, at.Path)
-		return errBefore != nil || errAfter != nil || !bytes.Equal(before, after) || !bytes.Contains(after, []byte(line))
+		isUndone := bytes.Contains(after, []byte(line)) == (at.Side == report.Base)
+		return errBefore != nil || errAfter != nil || !bytes.Equal(before, after) || isUndone
 	}
-	g.merged = slices.DeleteFunc(g.findings(), func(f review.Finding) bool { return slices.ContainsFunc(f.Locations, isOurs) })
+	g.merged = slices.DeleteFunc(g.findings(), func(f review.Finding) bool { return !wasInDiff(f) || slices.ContainsFunc(f.Locations, isOurs) })
 	if len(g.merged) > 0 {
 		g.state.Baseline.Read = nil // Should that code return to the diff, it must not count as read.
 	}
@@ -145,6 +149,9 @@ func (g *page) gone(known []review.Finding) (gone []review.Finding) {
 func (g *page) baseline() *review.Baseline {
 	baseline := g.state.Baseline
 	baseline.Findings = g.findings()
+	baseline.Contradicted = slices.DeleteFunc(slices.Clone(baseline.Contradicted), func(ref string) bool {
+		return slices.Contains(g.retired, review.RequirementWord(ref))
+	})
 	if baseline.Gone = g.gone(baseline.Findings); baseline.RunID == "" && len(baseline.Findings)+len(baseline.Gone) == 0 {
 		return nil
 	} else if baseline.RunID == "" {

@@ -78,7 +78,7 @@ func Review(ctx context.Context, service *core.Service, request Request) (Result
 		return Result{RunID: runID}, err
 	}
 	// Should this run be killed, an earlier run's status must not stand for it. The last status reports a refusal.
-	_ = p.forge.SetStatus(ctx, p.at, forge.Pending, "The review is running")
+	_ = p.forge.SetStatus(ctx, p.at, forge.Name, forge.Pending, "The review is running")
 	return p.reviewAndPost(ctx)
 }
 
@@ -163,7 +163,7 @@ func (p *pull) conclude(ctx context.Context, post *post, err error) error {
 	if ctx.Err() != nil {
 		return p.giveUp(ctx, "The review was cancelled", ctx.Err())
 	}
-	if err = cmp.Or(err, post.setStatus(ctx)); err != nil {
+	if err = cmp.Or(err, post.setTestsStatus(ctx), post.setStatus(ctx)); err != nil {
 		return fmt.Errorf("the review is stored, but posting to %s failed: %v", p, brief(err)) //nolint:errorlint // Whatever the cause, it is no bad input.
 	}
 	return nil

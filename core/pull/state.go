@@ -68,6 +68,8 @@ type subject struct {
 	Fingerprint string          `json:"fingerprint"`
 	Standing    standing        `json:"standing"`
 	Finding     *review.Finding `json:"finding,omitempty"`
+	// Base is the merge base when the comment was written.
+	Base string `json:"base,omitempty"`
 }
 
 func (s subject) proof() review.ProofStatus {

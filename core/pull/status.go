@@ -11,6 +11,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/export"
 	"github.com/qa-orch/qa-orch/core/internal/forge"
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
@@ -19,16 +20,17 @@ const (
 	verdictOf = "#%d: %s"
 	// heldBack starts the verdict of a clean request whose status is red for another's sake.
 	heldBack = "Passes, but "
+
+	maxDescription = 130
 )
 
 func (p *pull) setVerdict(ctx context.Context, state forge.State, text string) error {
-	const maxDescription = 130
-	return p.forge.SetStatus(ctx, p.at, state, plaintext.Clip(fmt.Sprintf(verdictOf, p.Site.Number, text), maxDescription))
+	return p.forge.SetStatus(ctx, p.at, forge.Name, state, plaintext.Clip(fmt.Sprintf(verdictOf, p.Site.Number, text), maxDescription))
 }
 
 func (p *post) setStatus(ctx context.Context) error {
 	states := map[review.ExitCode]forge.State{review.Clean: forge.Success, review.Failed: forge.Failure, review.Incomplete: forge.Broken}
-	state, text := states[p.review.ExitCode(p.Threshold)], export.Headline(p.review)+failingTests(cmp.Or(p.next.Tests, p.review.Tests))
+	state, text := states[p.review.ExitCode(p.Threshold)], export.Headline(p.review)
 	if state == forge.Success {
 		if other, err := p.failingTwin(ctx); err != nil {
 			return err
@@ -39,12 +41,15 @@ func (p *post) setStatus(ctx context.Context) error {
 	return p.setVerdict(ctx, state, text)
 }
 
-// failingTests keeps a green status, which is the review's verdict alone, from being taken for the tests'.
-func failingTests(tests *review.Tests) string {
-	if tests != nil && slices.ContainsFunc(tests.Runs, func(run review.TestRun) bool { return run.Outcome == "failed" }) {
-		return "; the tests failed"
+// setTestsStatus gives the test gate's verdict. With no run of the head at hand, an earlier job's verdict stands.
+func (p *post) setTestsStatus(ctx context.Context) error {
+	if p.review.Tests == nil || len(p.review.Tests.Runs) == 0 {
+		return nil
 	}
-	return ""
+	worst := p.review.Tests.Runs[0]
+	states := map[testhistory.Outcome]forge.State{testhistory.Passed: forge.Success, testhistory.Failed: forge.Failure}
+	state := cmp.Or(states[testhistory.Outcome(cmp.Or(worst.Gate, worst.Outcome))], forge.Broken)
+	return p.forge.SetStatus(ctx, p.at, forge.TestsName, state, plaintext.Clip(export.TestRuns(p.review.Tests.Runs), maxDescription))
 }
 
 // failingTwin is another open request with the same head whose last verdict was red, or 0.

@@ -56,7 +56,7 @@ func (p *post) startThreads(ctx context.Context) map[string]error {
 }
 
 func (p *post) subject(fingerprint string, s standing) subject {
-	return subject{Fingerprint: fingerprint, Standing: s, Finding: byID(p.next.Baseline.Findings, fingerprint)}
+	return subject{Fingerprint: fingerprint, Standing: s, Finding: byID(p.next.Baseline.Findings, fingerprint), Base: p.base}
 }
 
 // update marks a thread whose finding has come to stand otherwise. A thread that a person has resolved is left so.

@@ -1,6 +1,9 @@
 package review
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // Read is what the reviewers of a completed review have read, in terms that need neither its commits nor its store.
 type Read struct {
@@ -49,6 +52,9 @@ func (r *Review) Baseline() *Baseline {
 	}
 	return b
 }
+
+// RequirementWord is a requirement's ref as one word, by which a comment on a pull request dismisses it.
+func RequirementWord(ref string) string { return strings.Join(strings.Fields(ref), "_") }
 
 // With adds another review's findings. Of two with one id, the more severe stays.
 func (b *Baseline) With(findings []Finding) *Baseline {

@@ -185,6 +185,8 @@ type TestRun struct {
 	Outcome     string `json:"outcome"`
 	Tests       int    `json:"tests"`
 	Failed      int    `json:"failed"`
+	// Gate is the outcome with the base's quarantined failures aside, where that is another.
+	Gate string `json:"gate,omitempty"`
 }
 
 // TestResult is a new failure, or a flaky test in a changed file. It is cited as "test:" and its ID.

@@ -225,6 +225,12 @@ func (c *Client) ForReview(ctx context.Context, repository string, change *evide
 	var asking sync.WaitGroup
 	asking.Go(func() { request.Checkout.Branch = p.branch(ctx, "") })
 	asking.Go(func() { _, request.Checkout.Ancestors = p.ancestry(ctx, base, askedAncestors) })
+	asking.Go(func() { // Settings that cannot be read excuse nothing.
+		text, _ := p.repo.ReadFile(ctx, change.SettingsCommit(), config.RepositoryFile)
+		if settings, err := config.ParseRepository(config.RepositoryFile, text); err == nil {
+			request.Checkout.Quarantine = settings.Quarantine
+		}
+	})
 	work, workErr := change.Work(ctx)
 	aliases, err := c.local.aliases(ctx, p)
 	if asking.Wait(); workErr != nil || err != nil {

@@ -1,6 +1,7 @@
 package testhistory
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -38,13 +39,24 @@ func (s *Service) ForReview(ctx context.Context, request ReviewRequest) (*review
 		if len(reviewed) == 0 {
 			return nil, nil
 		}
-		slices.SortStableFunc(reviewed, func(a, b *run) int { return b.outcome().severity() - a.outcome().severity() })
+		quarantine, _ := quarantine(b.checkout.Quarantine).on(s.now())
+		gates := map[*run]Outcome{}
+		for _, r := range reviewed {
+			gates[r] = r.outcomeExcusing(lists.Count(r.findings(nil, quarantine), func(f finding) bool { return f.quarantined != "" }))
+		}
+		slices.SortStableFunc(reviewed, func(a, b *run) int {
+			return cmp.Or(gates[b].severity()-gates[a].severity(), b.outcome().severity()-a.outcome().severity())
+		})
 		reviewed = lists.First(reviewed, maxReviewRuns)
 		tests, changed := &review.Tests{}, newPathIndex(request.Paths)
 		for _, r := range reviewed {
-			tests.Runs = append(tests.Runs, review.TestRun{
+			run := review.TestRun{
 				ID: r.ID, Cycle: r.Cycle, Environment: r.Environment, Outcome: string(r.outcome()), Tests: r.counts().Total, Failed: r.counts().Failing(),
-			})
+			}
+			if gates[r] != r.outcome() {
+				run.Gate = string(gates[r])
+			}
+			tests.Runs = append(tests.Runs, run)
 		}
 		for _, states := range lists.GroupBy(reviewed, cycleOf) {
 			tests.Results = append(tests.Results, b.reviewResults(states, changed)...)

@@ -88,13 +88,13 @@ func (g *gitea) comments() (all []comment) {
 	return all
 }
 
-func (g *gitea) status(commit string) string {
+func (g *gitea) status(commit, name string) string {
 	var combined struct {
 		Statuses []struct{ Context, Status string }
 	}
 	g.Call(g.t, writer, "GET "+giteaRepo+"/commits/"+commit+"/status", "", &combined)
 	for _, status := range combined.Statuses {
-		if status.Context == "qa-orch" {
+		if status.Context == name {
 			return status.Status
 		}
 	}
@@ -112,8 +112,8 @@ func TestACleanRequestLeavesItsTwinRed(t *testing.T) {
 		t.Helper()
 		g.Call(t, writer, "POST "+giteaRepo+"/statuses/"+r.head, fmt.Sprintf(`{"context": "qa-orch", "state": %q, "description": %q}`, state, verdict), nil)
 		for range 2 {
-			if r.post(0); g.status(r.head) != want {
-				t.Errorf("after %q the status is %s", verdict, g.status(r.head))
+			if r.post(0); g.status(r.head, "qa-orch") != want {
+				t.Errorf("after %q the status is %s", verdict, g.status(r.head, "qa-orch"))
 			}
 		}
 	}

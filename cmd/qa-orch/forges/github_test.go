@@ -24,8 +24,6 @@ import (
 type github struct {
 	*mock
 	exchanges []exchange
-	// verdict is the text of the latest status.
-	verdict string
 }
 
 type exchange struct {
@@ -54,7 +52,7 @@ func startGitHub(t *testing.T) server {
 		if utf8.RuneCountInString(body["description"].(string)) > 140 {
 			return invalid("description is too long")
 		}
-		g.statuses[call.PathValue("commit")], g.verdict = body["state"].(string), body["description"].(string)
+		g.statuses[call.PathValue("commit")+body["context"].(string)] = body["state"].(string)
 		return http.StatusCreated, object{"state": body["state"]}
 	})
 	g.handle("GET"+repo+"/commits/{commit}/statuses", func(http.ResponseWriter, *http.Request, object) (int, any) {

@@ -104,6 +104,7 @@ func (g *gitlab) setStatus(_ http.ResponseWriter, call *http.Request, body objec
 	if !joins || number(body["pipeline_id"]) != 77 || body["ref"] != "refs/merge-requests/1/merge" {
 		g.t.Errorf("this status starts a pipeline of its own: %s %v", call.URL, body)
 	}
+	head += body["name"].(string)
 	state := map[any]string{"running": "pending", "success": "success", "failed": "failure"}[body["state"]]
 	if state == "" || state == "pending" && g.statuses[head] == state {
 		return http.StatusBadRequest, object{"message": "Cannot transition status via :run from :running"}

@@ -39,7 +39,7 @@ type server interface {
 	remove(c comment)
 	comments() []comment
 	// status is success, failure, error or pending. GitLab has no error, and gives failure.
-	status(commit string) string
+	status(commit, name string) string
 }
 
 type comment struct {
@@ -244,7 +244,7 @@ func (r *request) expect(status string, threads int, texts ...string) {
 	if r.kind == "gitlab" && status == "error" {
 		status = "failure"
 	}
-	if got := r.status(r.head); got != status {
+	if got := r.status(r.head, "qa-orch"); got != status {
 		r.t.Errorf("the status is %q, want %q", got, status)
 	}
 	holds(r.t, summaries[0].Body, texts...)

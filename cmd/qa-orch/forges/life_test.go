@@ -1,6 +1,7 @@
 package forges_test
 
 import (
+	"os/exec"
 	"path/filepath"
 	"regexp"
 	"strings"
@@ -22,7 +23,7 @@ func TestTheLifeOfARequest(t *testing.T) {
 		}
 		r.push(testkit.Files{"rates.py": planted("alpha", "beta", "gamma")})
 		holds(t, r.promptsDuring(func() { holds(t, r.finish(r.job(), 1), "Defect alpha") }), title, description)
-		if len(r.comments()) > 0 || r.status(r.head) != "" {
+		if len(r.comments()) > 0 || r.status(r.head, "qa-orch") != "" {
 			t.Fatal("something was written without --post")
 		}
 
@@ -245,5 +246,70 @@ func TestAFindingThatTheTargetNowHoldsIsWithdrawn(t *testing.T) {
 		r.post(1)
 		r.expect("failure", 2, "2 high findings")
 		holds(t, r.thread("alpha").Body, "!Withdrawn")
+	})
+}
+
+func TestARetargetWithdrawsAFindingOfAPartialReviewThatQuotesOldCodeToo(t *testing.T) {
+	eachForge(t, func(t *testing.T, r *request) {
+		r.answer.Store(new(func(a *modeltest.Answer) {
+			for i := 0; a.Report != nil && i < len(a.Candidates); i++ {
+				a.Candidates[i].Locations = append(a.Candidates[i].Locations, report.Location{Path: "shop.py", StartLine: 6, Quote: "    rate = 0.2"})
+			}
+		}))
+		r.push(testkit.Files{"below.py": planted("alpha"), "unread.py": "a = 1\rb = 2\r"})
+		below := r.head
+		r.push(testkit.Files{"rates.py": "rate = 1\n"})
+		r.post(3)
+		r.author.Git("push", "-q", "origin", below+":refs/heads/main")
+		r.post(0)
+		r.expect("success", 1, "!Defect alpha")
+		holds(t, r.thread("alpha").Body, "**Withdrawn:** this code is now in the target branch")
+	})
+}
+
+func TestAWriterDismissesARequirementThatNoLongerHolds(t *testing.T) {
+	r := newRequest(t, startGitHub(t))
+	r.answer.Store(new(func(a *modeltest.Answer) {
+		for i := range a.Criteria {
+			a.Criteria[i].Outcome, a.Criteria[i].EvidenceRefs = "contradicted", []string{"diff:README.md"}
+		}
+	}))
+	first := r.job("--post", "--requirement", "the task.md")
+	testkit.WriteFile(t, filepath.Join(first.Dir, "the task.md"), "Say nothing of tax.\n")
+	r.finish(first, 1)
+	const command = "/qa-orch dismiss req:the_task.md"
+	r.say(reader, nil, command+" Not mine.")
+	r.post(3)
+	r.expect("error", 0, "`"+command+" REASON`", "they may not write")
+	r.say(writer, nil, command+" The task has changed.")
+	r.post(0)
+	r.expect("success", 0, "!contradicted")
+}
+
+func TestTheTestsHaveAStatusThatHeedsTheQuarantine(t *testing.T) {
+	eachForge(t, func(t *testing.T, r *request) {
+		after := func(failed, want string) {
+			t.Helper()
+			r.push(testkit.Files{"README.md": failed + want})
+			j := r.job("--post")
+			if failed != "" {
+				record := exec.Command(j.Path, "tests", "import", "-", "--commit", r.head, "--branch", "feature")
+				record.Dir, record.Env = j.Dir, j.Env
+				record.Stdin = strings.NewReader(`<testsuite><testcase name="total"/><testcase name="` + failed + `"><failure/></testcase></testsuite>`)
+				if out, err := record.CombinedOutput(); err != nil {
+					t.Fatalf("%v: %s", err, out)
+				}
+			}
+			if r.finish(j, 0); r.status(r.head, "qa-orch/tests") != want {
+				t.Errorf("where %q fails, the status is %q", failed, r.status(r.head, "qa-orch/tests"))
+			}
+		}
+		r.author.Git("switch", "-q", "main")
+		r.author.Commit(testkit.Files{".qa-orch.yaml": "quarantine: [{tests: upload, reason: Slow.}]\n"})
+		r.author.Git("push", "-q", "origin", "main")
+		r.author.Git("switch", "-q", "feature")
+		after("", "")
+		after("tax", "failure")
+		after("upload", "success")
 	})
 }

@@ -152,10 +152,10 @@ func (m *mock) comments() []comment {
 	return slices.Clone(m.all)
 }
 
-func (m *mock) status(commit string) string {
+func (m *mock) status(commit, name string) string {
 	m.mu.Lock()
 	defer m.mu.Unlock()
-	return m.statuses[commit]
+	return m.statuses[commit+name]
 }
 
 func accountID(user string) int { return 1 + slices.Index([]string{bot, writer, reader}, user) }

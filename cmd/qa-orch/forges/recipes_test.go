@@ -241,23 +241,39 @@ func TestTheAction(t *testing.T) {
 	p.say(writer, p.thread("alpha"), "/qa-orch dismiss Agreed.")
 	run(false, "issue_comment", comment("MEMBER"), nil, "!== Run the tests")
 	p.expect("success", 1, "Dismissed by wanda", "**new failure** `shop::TestTotal`")
-	holds(t, p.server.(*github).verdict, "no findings; the tests failed")
+	holds(t, p.status(p.head, "qa-orch/tests"), "failure")
 }
 
 func TestTheGitLabTemplate(t *testing.T) {
 	p := newPipeline(t, startGitLab(t))
-	script := strings.Join(readYAML[map[string]struct{ Script []string }](t, "docs/ci/gitlab.yml")["qa-orch-review"].Script, "\n")
+	job := readYAML[map[string]struct {
+		Script    []string
+		Variables map[string]string
+		Rules     []struct{ Variables map[string]string }
+		Cache     []struct {
+			Paths     []string
+			Policy    string
+			Unprotect bool
+		}
+	}](t, "docs/ci/gitlab.yml")["qa-orch-review"]
+	for _, cache := range job.Cache {
+		if policy := job.Variables[strings.TrimPrefix(cache.Policy, "$")]; cache.Unprotect && policy != "push" {
+			t.Errorf("the default branch has the policy %q for a cache that any pipeline can write", policy)
+		}
+	}
+	script, shared := strings.Join(job.Script, "\n"), job.Cache[1].Paths[0]
 	var jobs int
 	run := func(wantCode int, env ...string) string {
 		t.Helper()
 		if p.checkout(len(env) > 0); p.history != nil {
-			testkit.WriteFile(t, filepath.Join(p.dir, ".qa-orch-history"), string(p.history))
+			testkit.WriteFile(t, filepath.Join(p.dir, shared), string(p.history))
 		}
 		jobs++
 		out, code := p.run(script, append([]string{
 			"GITLAB_CI=true", "CI_SERVER_URL=" + p.url, "CI_PROJECT_PATH=acme/web/shop", "CI_PROJECT_ID=5", "CI_COMMIT_SHA=" + p.commit, "CI_COMMIT_BRANCH=main",
 			"CI_DEFAULT_BRANCH=main", "CI_JOB_NAME=qa-orch-review", fmt.Sprint("CI_JOB_ID=", jobs), fmt.Sprint("CI_PIPELINE_ID=", min(jobs, 2)),
 			"QA_ORCH_ARCHIVE_URL=" + p.archive, "QA_ORCH_ARCHIVE_SHA256=" + p.archiveSum, "QA_ORCH_TESTS=go test ./...", "QA_ORCH_EXECUTOR=openai",
+			"QA_ORCH_HISTORY=" + job.Variables["QA_ORCH_HISTORY"],
 			"QA_ORCH_MODEL=scripted", "GITLAB_TOKEN=" + mockToken, "OPENAI_API_KEY=made-up", "OPENAI_BASE_URL=" + p.model.URL + "/v1",
 		}, env...)...)
 		if code != wantCode {
@@ -266,10 +282,11 @@ func TestTheGitLabTemplate(t *testing.T) {
 		return out
 	}
 	run(0)
-	p.history = []byte(p.mustRun("cat .qa-orch-history"))
+	p.history = []byte(p.mustRun("cat " + shared))
 	holds(t, p.mustRun("cat code-quality.json"), "[]")
 
 	request := []string{
+		"QA_ORCH_HISTORY=" + job.Rules[0].Variables["QA_ORCH_HISTORY"],
 		"CI_MERGE_REQUEST_SOURCE_PROJECT_PATH=acme/web/shop", "CI_MERGE_REQUEST_TARGET_BRANCH_NAME=main",
 		"CI_MERGE_REQUEST_IID=1", "CI_MERGE_REQUEST_PROJECT_ID=5", "CI_MERGE_REQUEST_SOURCE_BRANCH_SHA=" + p.head, "CI_MERGE_REQUEST_SOURCE_BRANCH_NAME=feature",
 		"CI_MERGE_REQUEST_TARGET_BRANCH_SHA=" + p.commit, "CI_MERGE_REQUEST_DIFF_BASE_SHA=" + p.author.Git("rev-parse", "main~"),
@@ -283,6 +300,7 @@ func TestTheGitLabTemplate(t *testing.T) {
 	testkit.WriteFile(t, filepath.Join(p.home, "go"), strings.Replace(standIn, "action=fail", "action=pass", 1))
 	run(0, request...)
 	p.expect("success", 1, "!new failure")
+	holds(t, p.status(p.head, "qa-orch/tests"), "success")
 
 	t.Log("A protected key is not given to a request's pipeline.")
 	p.model = modeltest.NewServer(t, modeltest.Always(modeltest.Reply{Status: http.StatusUnauthorized, Text: "no key"}))

@@ -38,8 +38,8 @@ func TestARunKilledAfterAnyWriteIsMendedByTheNext(t *testing.T) {
 				t.Fatal(err)
 			}
 			close(started)
-			if _ = j.Wait(); r.status(r.head) != "pending" {
-				t.Errorf("killed after write %d, the status is %q", last+1, r.status(r.head))
+			if _ = j.Wait(); r.status(r.head, "qa-orch") != "pending" {
+				t.Errorf("killed after write %d, the status is %q", last+1, r.status(r.head, "qa-orch"))
 			}
 			r.post(1)
 			r.expect("failure", 2, "2 high findings", "!has no thread")

@@ -9,8 +9,11 @@ import (
 	"github.com/qa-orch/qa-orch/core/export"
 )
 
-// Name is the context of our commit status.
-const Name = "qa-orch"
+// Name is the context of the review's commit status, and TestsName that of the tests'.
+const (
+	Name      = "qa-orch"
+	TestsName = Name + "/tests"
+)
 
 // Marker starts every comment that qa-orch writes.
 const Marker = "<!-- " + Name + " "
@@ -31,8 +34,8 @@ type Forge interface {
 	Delete(ctx context.Context, comment Comment) error
 	// Resolve folds or unfolds the thread that a comment started. Not every server or token can.
 	Resolve(ctx context.Context, comment Comment, resolved bool) error
-	SetStatus(ctx context.Context, request Request, state State, description string) error
-	// Statuses lists all that [Forge.SetStatus] would replace or follow, whichever request set them.
+	SetStatus(ctx context.Context, request Request, name string, state State, description string) error
+	// Statuses lists all of the review's that [Forge.SetStatus] would replace or follow, whichever request set them.
 	Statuses(ctx context.Context, request Request) ([]Status, error)
 
 	// Suggestion is the language of a code block that replaces its comment's line and some above it.

@@ -126,8 +126,8 @@ func (p *pull) Delete(ctx context.Context, comment forge.Comment) (err error) {
 	return err
 }
 
-func (p *pull) SetStatus(ctx context.Context, request forge.Request, state forge.State, description string) error {
-	status := github.RepoStatus{State: new(string(state)), Context: new(forge.Name), Description: &description}
+func (p *pull) SetStatus(ctx context.Context, request forge.Request, name string, state forge.State, description string) error {
+	status := github.RepoStatus{State: new(string(state)), Context: &name, Description: &description}
 	if p.Job != "" {
 		status.TargetURL = &p.Job
 	}
