@@ -86,6 +86,9 @@ func (c *Change) hasUnread() bool {
 // Open lists the findings that need attention: the confirmed, an earlier review's that are unsettled, and the doubts.
 func (r *Review) Open() []Finding { return slices.Concat(r.Findings, r.Unsettled, r.Doubts) }
 
+// FindingCount is how many are open, without the doubts.
+func (r *Review) FindingCount() int { return len(r.Findings) + len(r.Unsettled) }
+
 // Contradicted lists the requirements that the change goes against.
 func (r *Review) Contradicted() []Criterion {
 	return slices.DeleteFunc(slices.Clone(r.Criteria), func(c Criterion) bool { return c.Outcome != "contradicted" })

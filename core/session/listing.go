@@ -67,8 +67,7 @@ func listingOf(r Session) listing {
 		}
 	}
 	if r.Step == workflow.Finished {
-		record := r.Review()
-		l.Findings = len(record.Findings) + len(record.Unsettled)
+		l.Findings = r.Review().FindingCount()
 	}
 	return l
 }
