@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"os"
 	"slices"
 	"time"
@@ -37,6 +38,12 @@ func (s *Service) share(ctx context.Context, finished session.Session) {
 			Scope: scopeOf(m.Origin()), Summary: finished.Summary(), Lineage: lineageOf(m), TakenAt: time.Now(), File: page.Marshal(finished.Review()),
 		}
 		upload.Summary.Branch = testhistory.Lane(upload.Lineage.Branch)
+		if change, err := m.Change(ctx); err == nil { // With no footprint, a review closes fewer findings.
+			if footprint, err := change.Footprint(ctx); err == nil {
+				upload.Footprint = footprint
+			}
+		}
+		upload.Dismissed = slices.Sorted(maps.Keys(m.Dismissed))
 		s.Team.Offer(ctx, team.PutReview, &upload)
 	}
 }

@@ -58,6 +58,11 @@ type within struct {
 
 func (w within) View(_ context.Context, read func(*store.Tx) error) error { return read(w.tx) }
 
+// updateReviews is a write that may add or remove reviews. It keeps their figures with it.
+func (j *journal) updateReviews(ctx context.Context, write func(*store.Tx) error) error {
+	return j.change(ctx, write, restateReviews)
+}
+
 // update is any other write.
 func (j *journal) update(ctx context.Context, write func(*store.Tx) error) error {
 	return j.change(ctx, write, func(*store.Tx, *projectEntry) error { return nil })

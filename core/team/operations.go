@@ -65,6 +65,9 @@ var (
 	ListReviews = &Op[ReviewsRequest, Reviews]{
 		About{"reviews/list", "Reviews, newest first.", Viewer, spansProjects | local | advisory}, (*records).listReviews,
 	}
+	SumReviews = &Op[th.Scope, Overview]{
+		About{"reviews/overview", "Open findings, dismissals and tokens, of each project's latest reviews.", Viewer, spansProjects}, (*records).overview,
+	}
 	DeleteReview = &Op[ReviewRequest, ReviewSummary]{
 		About{"reviews/delete", "Delete a review for good.", Admin, 0}, (*records).deleteReview,
 	}
@@ -83,6 +86,6 @@ var (
 func Operations() []Operation {
 	return []Operation{
 		Import, Mark, Prune, Failing, Show, Flaky, TestHistory, Compare, Health, Runs, Cycles, Export, ForReview, Trouble,
-		ListProjects, PutReview, GetReview, ListReviews, DeleteReview, PutCheckpoint, GetCheckpoint, ReadAudit,
+		ListProjects, PutReview, GetReview, ListReviews, SumReviews, DeleteReview, PutCheckpoint, GetCheckpoint, ReadAudit,
 	}
 }

@@ -28,6 +28,7 @@ type Project struct {
 type projectEntry struct {
 	Project
 	Certainty certainty `json:"default_branch_certainty,omitempty"`
+	Figures   Figures   `json:"review_figures,omitzero"`
 	// Newest is a cursor for each kind of list, which none of the project's records comes after.
 	Newest map[string]string `json:"newest,omitempty"`
 }

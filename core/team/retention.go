@@ -32,11 +32,13 @@ func (s Service) Sweep(ctx context.Context, now time.Time, retain time.Duration)
 		if db.subject = "old checkpoints"; retain > 0 {
 			db.subject += ", and reviews and audit events before " + moment(oldest)
 		}
-		err = errors.Join(err, db.update(ctx, func(tx *store.Tx) error {
+		err = errors.Join(err, db.updateReviews(ctx, func(tx *store.Tx) error {
 			return errors.Join(
 				expire(tx, project.key(savedPrefix), now.Add(-checkpointLife), project.key(answerPrefix)),
 				expire(tx, project.key(summaryPrefix), oldest, project.key(reviewPrefix)),
+				expire(tx, project.key(witnessPrefix), oldest, ""),
 				expire(tx, project.key(auditPrefix), oldest, ""),
+				addWitnesses(tx, project),
 			)
 		}))
 	}

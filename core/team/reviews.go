@@ -5,7 +5,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"fmt"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,17 +18,20 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
-// A review has two records: itself, by id, and its summary, in order of time.
+// A review has three records: itself, by id, and its summary and its witness, in order of time.
 const (
 	reviewPrefix  = "team/review/"
 	summaryPrefix = "team/summary/"
+	witnessPrefix = "team/witness/"
 )
 
 // ReviewUpload is a finished review.
 type ReviewUpload struct {
 	testhistory.Scope
-	Summary session.Summary  `json:"summary"`
-	Lineage evidence.Lineage `json:"lineage,omitzero"`
+	Summary   session.Summary    `json:"summary"`
+	Lineage   evidence.Lineage   `json:"lineage,omitzero"`
+	Footprint evidence.Footprint `json:"footprint,omitzero"`
+	Dismissed []string           `json:"dismissed,omitempty" doc:"The fingerprints of the dismissals in force."`
 	// TakenAt orders the states of one review, to which proofs may be added.
 	TakenAt time.Time       `json:"taken_at"`
 	File    json.RawMessage `json:"review" doc:"A review file, as --json writes it."`
@@ -44,34 +46,23 @@ type ReviewSummary struct {
 	By      string           `json:"by"`
 	ByID    string           `json:"by_id"`
 	// Untrusted says that a contributor sent it.
-	Untrusted   bool   `json:"untrusted,omitempty"`
-	Decided     bool   `json:"decided,omitempty"`
-	Since       string `json:"since,omitempty" doc:"The review whose open findings it carries on."`
-	Uncommitted bool   `json:"uncommitted,omitempty" doc:"It is of edits that the branch lacks."`
-	// Open counts findings by severity, and doubts as [Unverified]. Worst are the first few findings.
-	Open         map[review.Severity]int    `json:"open,omitempty"`
-	Fingerprints map[string]review.Severity `json:"fingerprints,omitempty" doc:"Those of the open findings."`
-	Worst        []OpenFinding              `json:"worst,omitempty"`
-	Signals      int                        `json:"signals,omitempty" doc:"How many the rule checks raised."`
-	// DismissedRules and DismissedProfiles give the fingerprints that were waived, by what raised them.
-	DismissedRules    map[string][]string `json:"dismissed_rules,omitempty"`
-	DismissedProfiles map[string][]string `json:"dismissed_profiles,omitempty"`
-	InputTokens       int64               `json:"input_tokens,omitempty"`
-	OutputTokens      int64               `json:"output_tokens,omitempty"`
-	// Uncounted is how many model calls told no count of tokens.
-	Uncounted int    `json:"uncounted_calls,omitempty"`
-	Cost      string `json:"cost,omitempty"`
+	Untrusted bool `json:"untrusted,omitempty"`
+	Decided   bool `json:"decided,omitempty"`
+	// Open counts its findings by severity, and doubts as [Unverified].
+	Open    map[review.Severity]int `json:"open,omitempty"`
+	Signals int                     `json:"signals,omitempty" doc:"How many the rule checks raised."`
+	Usage
+	Cost string `json:"cost,omitempty"`
 }
 
 // Unverified stands for the severity of a candidate that was neither confirmed nor refuted.
 const Unverified review.Severity = "unverified"
 
-// OpenFinding is a finding in a list.
-type OpenFinding struct {
-	Severity    review.Severity `json:"severity"`
-	Title       string          `json:"title"`
-	Place       string          `json:"place,omitempty"`
-	Fingerprint string          `json:"fingerprint,omitempty"`
+func severityOf(f review.Finding) review.Severity {
+	if f.Doubted {
+		return Unverified
+	}
+	return f.Severity
 }
 
 // SharedReview is a review as the server keeps it.
@@ -86,32 +77,10 @@ func (s SharedReview) Parse() (*review.Review, error) {
 }
 
 func (s *ReviewSummary) count(r *review.Review) {
-	s.RunID, s.CreatedAt, s.Decided, s.Cost, s.Findings = r.RunID, r.CreatedAt, r.DecidedBy != "", r.Cost(), len(r.Findings)+len(r.Unsettled)
-	s.Open, s.DismissedRules, s.DismissedProfiles = map[review.Severity]int{}, map[string][]string{}, map[string][]string{}
-	s.Since, s.Uncommitted, s.Fingerprints = r.Since, r.Change != nil && r.Change.Snapshot, map[string]review.Severity{}
-	const mostListed = 5
-	open := slices.Concat(r.Findings, r.Unsettled)
-	slices.SortStableFunc(open, func(a, b review.Finding) int { return b.Severity.Rank() - a.Severity.Rank() })
-	for i, finding := range open {
-		s.Fingerprints[finding.Fingerprint] = finding.Severity
-		if s.Open[finding.Severity]++; i < mostListed && len(finding.Locations) > 0 {
-			at := finding.Locations[0]
-			s.Worst = append(s.Worst, OpenFinding{finding.Severity, fmt.Sprintf("%.200s", finding.Title), fmt.Sprintf("%.200s:%d", at.Path, at.StartLine), finding.Fingerprint})
-		}
-	}
-	if s.Signals = len(r.Signals); len(r.Doubts) > 0 {
-		s.Open[Unverified] = len(r.Doubts)
-	}
-	for _, doubt := range r.Doubts {
-		s.Fingerprints[doubt.Fingerprint] = Unverified
-	}
-	for _, signal := range r.DismissedSignals {
-		s.DismissedRules[signal.RuleID] = append(s.DismissedRules[signal.RuleID], signal.Fingerprint)
-	}
-	for _, finding := range r.DismissedFindings {
-		for _, source := range finding.Sources[:min(1, len(finding.Sources))] {
-			s.DismissedProfiles[source.Profile] = append(s.DismissedProfiles[source.Profile], finding.Fingerprint)
-		}
+	s.RunID, s.CreatedAt, s.Decided, s.Cost, s.Findings = r.RunID, r.CreatedAt, r.DecidedBy != "", r.Cost(), r.FindingCount()
+	s.Open, s.Signals = map[review.Severity]int{}, len(r.Signals)
+	for _, finding := range r.Open() {
+		s.Open[severityOf(finding)]++
 	}
 	for _, call := range r.Attempts {
 		if call.InputTokens == nil || call.OutputTokens == nil {
@@ -143,7 +112,7 @@ func (r *records) putReview(ctx context.Context, upload ReviewUpload) (ReviewSum
 		return nil
 	}
 	r.db.subject = parsed.RunID
-	err = r.db.update(ctx, func(tx *store.Tx) error {
+	err = r.db.updateReviews(ctx, func(tx *store.Tx) error {
 		key := keys.Key(reviewPrefix + parsed.RunID)
 		switch stored, err := store.GetJSON[SharedReview](tx, key); {
 		case errors.Is(err, store.ErrNotFound):
@@ -159,13 +128,16 @@ func (r *records) putReview(ctx context.Context, upload ReviewUpload) (ReviewSum
 				return err
 			}
 		}
-		return errors.Join(store.PutJSON(tx, key, SharedReview{summary, upload.File}), store.PutJSON(tx, keys.Key(summaryPrefix+summary.Cursor()), summary))
+		return errors.Join(
+			store.PutJSON(tx, key, SharedReview{summary, upload.File}), store.PutJSON(tx, keys.Key(summaryPrefix+summary.Cursor()), summary),
+			store.PutJSON(tx, keys.Key(witnessPrefix+summary.Cursor()), witnessOf(parsed, summary, upload.Footprint, upload.Dismissed)),
+		)
 	})
 	return summary, err
 }
 
 func removeReview(tx *store.Tx, keys store.Project, s ReviewSummary) error {
-	return errors.Join(tx.Delete(keys.Key(reviewPrefix+s.RunID)), tx.Delete(keys.Key(summaryPrefix+s.Cursor())))
+	return errors.Join(tx.Delete(keys.Key(reviewPrefix+s.RunID)), tx.Delete(keys.Key(summaryPrefix+s.Cursor())), tx.Delete(keys.Key(witnessPrefix+s.Cursor())))
 }
 
 // ReviewRequest names a review.
@@ -203,7 +175,7 @@ func (r *records) getReview(ctx context.Context, request ReviewRequest) (found S
 }
 
 func (r *records) deleteReview(ctx context.Context, request ReviewRequest) (deleted ReviewSummary, err error) {
-	err = r.db.update(ctx, func(tx *store.Tx) error {
+	err = r.db.updateReviews(ctx, func(tx *store.Tx) error {
 		found, err := r.findReview(tx, request.RunID)
 		if err != nil {
 			return err

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"io"
+	"time"
 
 	json "github.com/go-json-experiment/json/v1"
 	"github.com/klauspost/compress/gzip"
@@ -55,7 +56,7 @@ func Import(ctx context.Context, db store.Store, r io.Reader) (count int, err er
 	if err != nil {
 		return 0, err
 	}
-	return len(records), db.Update(ctx, func(tx *store.Tx) (err error) {
+	err = db.Update(ctx, func(tx *store.Tx) (err error) {
 		if _, found := tx.First(store.Range{Prefix: store.Directory}); found {
 			return fault.Errorf("this server already holds projects, which an import would damage; import into an empty data folder or database")
 		}
@@ -64,6 +65,10 @@ func Import(ctx context.Context, db store.Store, r io.Reader) (count int, err er
 		}
 		return cmp.Or(err, team.Log(tx, team.Event{By: team.CallerOf(ctx).Name, Action: "backup/import"}))
 	})
+	if err == nil { // It also brings older records up to date.
+		err = team.Service{Store: db}.Sweep(ctx, time.Now(), 0)
+	}
+	return len(records), err
 }
 
 func readBackup(r io.Reader) (records []backupRecord, err error) {

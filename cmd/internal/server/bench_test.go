@@ -82,7 +82,7 @@ func (g *grown) request(operation string) string {
 	case "reviews/put":
 		return fmt.Sprintf(`{"project": %q, "taken_at": %q, "review": %s}`, shop, time.Now().Format(time.RFC3339Nano),
 			regexp.MustCompile(`qar-\w+`).ReplaceAllString(g.review, fmt.Sprintf("qar-%032x", g.runs)))
-	case "projects/list", "audit/list", "reviews/list":
+	case "projects/list", "audit/list", "reviews/list", "reviews/overview":
 		return "{}"
 	}
 	at := fmt.Sprintf(`, "checkout": {"branch": "main", "commit": %q, "ancestors": "%.10s"}`, commitOf(g.runs-1), commitOf(g.runs-2))

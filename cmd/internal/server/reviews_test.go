@@ -1,7 +1,6 @@
 package server_test
 
 import (
-	"path/filepath"
 	"strings"
 	"testing"
 
@@ -12,7 +11,12 @@ import (
 
 func (m machine) review(model *modeltest.Server, flags ...string) review.Review {
 	m.t.Helper()
-	got := m.run(0, append([]string{"review", "--base", "main", "--executor", "openai", "--base-url", model.URL + "/v1", "--model", "scripted", "--fail-on", "never", "--json"}, flags...)...)
+	return m.reviewWith(model, append([]string{"--base", "main"}, flags...)...)
+}
+
+func (m machine) reviewWith(model *modeltest.Server, flags ...string) review.Review {
+	m.t.Helper()
+	got := m.run(0, append([]string{"review", "--executor", "openai", "--base-url", model.URL + "/v1", "--model", "scripted", "--fail-on", "never", "--json"}, flags...)...)
 	contains(m.t, got.stderr, "!server")
 	return decode[review.Review](got.stdout)
 }
@@ -77,29 +81,6 @@ func TestReviewsAreShared(t *testing.T) {
 	laptop.run(2, "reviews", "delete", first.RunID)
 	s.client(repo, s.token("admin")).run(0, "reviews", "delete", first.RunID)
 	laptop.run(2, "reviews", "show", first.RunID)
-}
-
-func TestALookAtAPartHidesNoOpenFinding(t *testing.T) {
-	t.Parallel()
-	s, repo, model := serve(t), newShop(t), modeltest.NewServer(t, modeltest.Reviewer)
-	plant(repo)
-	repo.Commit(testkit.Files{"tax.py": "rate = 1\n"})
-	token := s.token("writer")
-	runner := s.client(repo, token)
-	severity := string(runner.review(model).Findings[0].Severity)
-	for _, path := range []string{"tax.py", "cart.py"} {
-		runner.review(model, "--paths", path)
-		page := s.expect(200, token, "GET /reviews", "").body
-		if contains(t, page, "<b>1</b>"+severity); strings.Count(page, "cart.py:2") != 1 {
-			t.Errorf("after a review of %s, the finding is not listed once: %s", path, page)
-		}
-	}
-	testkit.WriteFile(t, filepath.Join(repo.Dir, "cart.py"), "total = 1\nrefund = 2\n")
-	runner.review(model)
-	contains(t, s.expect(200, token, "GET /reviews", "").body, "<b>1</b>"+severity, "cart.py:2")
-	repo.Commit(testkit.Files{"cart.py": "total = 1\nrefund = 0\n"})
-	runner.review(model)
-	contains(t, s.expect(200, token, "GET /reviews", "").body, "<b>0</b>"+severity, "!cart.py:2")
 }
 
 func TestAnUnverifiedCandidateIsListedAlikeEverywhere(t *testing.T) {

@@ -28,7 +28,7 @@ func functions() template.FuncMap {
 	results := map[rune]string{'P': "passed", 'R': "retried", 'F': "failed", '.': "absent"}
 	return template.FuncMap{
 		"count": terminal.Count, "ago": humanize.Time, "duration": duration, "lane": laneOf, "result": resultOf, "causes": th.Causes,
-		"commitRange": commitRange, "stateLink": stateLink,
+		"summed": func() int { return team.SummedReviews }, "commitRange": commitRange, "stateLink": stateLink,
 		"group":  func(t th.TestName) string { return strings.Replace(t.FullName, "::"+t.Name, "", 1) },
 		"tone":   func(state any) string { return cmp.Or(tones[fmt.Sprint(state)], "warning") },
 		"words":  func(name string) string { return strings.ReplaceAll(name, "_", " ") },

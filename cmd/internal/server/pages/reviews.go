@@ -3,141 +3,50 @@ package pages
 import (
 	"bytes"
 	"cmp"
+	"maps"
 	"net/http"
 	"slices"
 
+	"golang.org/x/sync/errgroup"
+
 	"github.com/qa-orch/qa-orch/core/export"
-	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/team"
 	"github.com/qa-orch/qa-orch/core/testhistory"
 )
 
-// The sums on the reviews page are of the latest reviews, of which a page lists some.
-const (
-	summedReviews  = 500
-	listedReviews  = 25
-	listedFindings = 10
-)
-
 type reviewsView struct {
-	Rows []team.ReviewSummary
-	Next string
-	// Summed counts the reviews behind the figures below.
-	Summed      int
-	HasVerdicts bool
-	// Open is of each branch's reviews with verdicts, but for those that a later one of as much reach has replaced.
-	Open                      map[review.Severity]int
-	Worst                     []listedFinding
-	Dismissed                 []dismissals
-	InputTokens, OutputTokens int64
-	Uncounted                 int
+	team.Overview
+	List team.Reviews
 }
 
-type listedFinding struct {
-	team.OpenFinding
-	Review *team.ReviewSummary
+// Unlisted counts the open findings that the table leaves out.
+func (v reviewsView) Unlisted() int {
+	count := -len(v.Worst)
+	for _, open := range v.Open {
+		count += open
+	}
+	return count
 }
 
-// dismissals counts the distinct remarks of a rule or a profile that were waived.
-type dismissals struct {
-	Kind, Name string
-	Count      int
+// Sources lists the rules and profiles that were dismissed, the most often first.
+func (v reviewsView) Sources() []string {
+	return slices.SortedFunc(maps.Keys(v.Dismissed), func(a, b string) int { return cmp.Or(v.Dismissed[b]-v.Dismissed[a], cmp.Compare(a, b)) })
 }
 
 func (p *Pages) reviews(f *Frame) error {
-	request := team.ReviewsRequest{Scope: testhistory.Scope{Project: f.Project.Name}, Window: team.Window{Limit: summedReviews}}
-	found, err := team.ListReviews.Call(f.request.Context(), p.service, request)
-	view := sum(found.Reviews)
-	if request.Cursor, request.Limit = f.query("cursor"), listedReviews+1; request.Cursor != "" && err == nil {
-		found, err = team.ListReviews.Call(f.request.Context(), p.service, request)
-	}
-	if view.Rows = found.Reviews; len(view.Rows) > listedReviews {
-		view.Rows, view.Next = view.Rows[:listedReviews], view.Rows[listedReviews-1].Cursor()
-	}
-	f.Title, f.View = "Reviews", view
-	return err
-}
-
-// reach is how much of a branch's work a review's verdicts speak for.
-type reach int
-
-const (
-	noVerdicts reach = iota
-	chosenPart
-	withGaps
-	allWork
-)
-
-func reachOf(r team.ReviewSummary) reach {
-	switch {
-	case !r.Decided:
-		return noVerdicts
-	case r.Uncommitted:
-		return chosenPart
-	case r.Since != "":
-		return allWork
-	case r.Lineage.Part:
-		return chosenPart
-	case review.Outcome(r.Status) != review.Completed:
-		return withGaps
-	}
-	return allWork
-}
-
-// lineOfWork is what a branch's later reviews have given: their greatest reach, and each one's findings.
-type lineOfWork struct {
-	reach   reach
-	counted []map[string]review.Severity
-}
-
-// addOpen adds what a review leaves open, but for the findings that are counted already.
-func (v *reviewsView) addOpen(r *team.ReviewSummary, counted []map[string]review.Severity) {
-	isCounted := func(fingerprint string) bool {
-		return slices.ContainsFunc(counted, func(later map[string]review.Severity) bool { return later[fingerprint] != "" })
-	}
-	v.HasVerdicts = true
-	for severity, count := range r.Open {
-		v.Open[severity] += count
-	}
-	for fingerprint, severity := range r.Fingerprints {
-		if isCounted(fingerprint) {
-			v.Open[severity]--
-		}
-	}
-	for _, finding := range r.Worst {
-		if !isCounted(finding.Fingerprint) {
-			v.Worst = append(v.Worst, listedFinding{finding, r})
-		}
-	}
-}
-
-func sum(newestFirst []team.ReviewSummary) *reviewsView {
-	view := &reviewsView{Summed: len(newestFirst), Open: map[review.Severity]int{}}
-	lines, waived := map[[2]string]lineOfWork{}, map[dismissals][]string{}
-	note := func(kind string, bySource map[string][]string) {
-		for name, fingerprints := range bySource {
-			source := dismissals{Kind: kind, Name: name}
-			waived[source] = append(waived[source], fingerprints...)
-		}
-	}
-	for i, r := range newestFirst {
-		name := [2]string{r.Project, cmp.Or(r.Branch, r.Lineage.Commit, r.RunID)}
-		if line := lines[name]; reachOf(r) > line.reach {
-			view.addOpen(&newestFirst[i], line.counted)
-			lines[name] = lineOfWork{reachOf(r), append(line.counted, r.Fingerprints)}
-		}
-		note("rule", r.DismissedRules)
-		note("profile", r.DismissedProfiles)
-		view.InputTokens, view.OutputTokens, view.Uncounted = view.InputTokens+r.InputTokens, view.OutputTokens+r.OutputTokens, view.Uncounted+r.Uncounted
-	}
-	for source, fingerprints := range waived {
-		source.Count = len(slices.Compact(slices.Sorted(slices.Values(fingerprints))))
-		view.Dismissed = append(view.Dismissed, source)
-	}
-	slices.SortFunc(view.Dismissed, func(a, b dismissals) int { return cmp.Or(b.Count-a.Count, cmp.Compare(a.Name, b.Name)) })
-	slices.SortStableFunc(view.Worst, func(a, b listedFinding) int { return b.Severity.Rank() - a.Severity.Rank() })
-	view.Worst = view.Worst[:min(len(view.Worst), listedFindings)]
-	return view
+	var view reviewsView
+	scope := testhistory.Scope{Project: f.Project.Name}
+	asking, ctx := errgroup.WithContext(f.request.Context())
+	asking.Go(func() (err error) {
+		view.Overview, err = team.SumReviews.Call(ctx, p.service, scope)
+		return err
+	})
+	asking.Go(func() (err error) {
+		view.List, err = team.ListReviews.Call(ctx, p.service, team.ReviewsRequest{Scope: scope, Window: team.Window{Cursor: f.query("cursor"), Limit: 25}})
+		return err
+	})
+	f.Title, f.View = "Reviews", &view
+	return asking.Wait()
 }
 
 // report serves a review's own HTML report. The sandbox gives it an origin of its own, away from the cookie.

@@ -1,0 +1,154 @@
+package team
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/core/testhistory"
+	"github.com/qa-orch/qa-orch/evidence"
+)
+
+// SummedReviews is how many of a project's latest reviews its figures are of.
+const SummedReviews = 500
+
+// Each write of a review stores the project's figures in its entry, and its worst open findings beside that.
+const (
+	findingsKey    = "team/open"
+	storedFindings = 100
+)
+
+// Usage is what reviews have spent.
+type Usage struct {
+	InputTokens  int64 `json:"input_tokens,omitempty"`
+	OutputTokens int64 `json:"output_tokens,omitempty"`
+	// Uncounted is how many model calls told no count of tokens.
+	Uncounted int `json:"uncounted_calls,omitempty"`
+}
+
+func (u *Usage) add(more Usage) {
+	*u = Usage{u.InputTokens + more.InputTokens, u.OutputTokens + more.OutputTokens, u.Uncounted + more.Uncounted}
+}
+
+// Figures sum up reviews.
+type Figures struct {
+	Usage
+	Reviews     int                     `json:"reviews"`
+	HasVerdicts bool                    `json:"has_verdicts,omitempty"`
+	Open        map[review.Severity]int `json:"open,omitempty"`
+	// Dismissed counts distinct remarks, under "rule NAME" or "profile NAME".
+	Dismissed map[string]int `json:"dismissed,omitempty"`
+}
+
+// Overview is the figures of one project or of all, and the worst open findings.
+type Overview struct {
+	Figures
+	Worst []OpenFinding `json:"worst,omitempty"`
+}
+
+// OpenFinding is a finding where it was last seen.
+type OpenFinding struct {
+	Project string `json:"project"`
+	Sighting
+}
+
+var knownWitnesses store.Memo[witness]
+
+func restateReviews(tx *store.Tx, p *projectEntry) error {
+	var witnesses []*witness
+	figures, waived := Figures{Open: map[review.Severity]int{}, Dismissed: map[string]int{}}, map[[2]string]bool{}
+	for key := range tx.Scan(store.Range{Prefix: p.key(witnessPrefix), Reverse: true}) {
+		w, err := knownWitnesses.Get(tx, key)
+		if err != nil {
+			return err
+		}
+		figures.add(w.Usage)
+		figures.HasVerdicts = figures.HasVerdicts || w.Decided || len(w.Claims) > 0
+		for source, fingerprints := range w.Waived {
+			for _, fingerprint := range fingerprints {
+				waived[[2]string{source, fingerprint}] = true
+			}
+		}
+		if witnesses = append(witnesses, w); len(witnesses) == SummedReviews {
+			break
+		}
+	}
+	for remark := range waived {
+		figures.Dismissed[remark[0]]++
+	}
+	open := openFindings(witnesses)
+	for _, finding := range open {
+		figures.Open[finding.Severity]++
+	}
+	figures.Reviews = len(witnesses)
+	p.Figures = figures
+	return store.PutJSON(tx, p.key(findingsKey), open[:min(len(open), storedFindings)])
+}
+
+// addWitnesses gives one to each review that was stored without.
+func addWitnesses(tx *store.Tx, p Project) error {
+	have := slices.Collect(tx.Scan(store.Range{Prefix: p.key(witnessPrefix)}))
+	for key := range tx.Scan(store.Range{Prefix: p.key(summaryPrefix)}) {
+		place := p.key(witnessPrefix) + key[len(p.key(summaryPrefix)):]
+		if _, found := slices.BinarySearch(have, place); found {
+			continue
+		}
+		summary, err := store.GetJSON[ReviewSummary](tx, key)
+		stored, storedErr := store.GetJSON[SharedReview](tx, p.key(reviewPrefix+summary.RunID))
+		record, parseErr := stored.Parse()
+		if err = cmp.Or(err, storedErr, parseErr); err == nil {
+			err = store.PutJSON(tx, place, witnessOf(record, summary, evidence.Footprint{}, nil))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+// gravest is the rank of the worst open finding, or -1.
+func (f Figures) gravest() int {
+	rank := -1
+	for severity := range f.Open {
+		rank = max(rank, severity.Rank())
+	}
+	return rank
+}
+
+func (r *records) overview(ctx context.Context, scope testhistory.Scope) (all Overview, err error) {
+	listed := storedFindings
+	if scope.Project == "" {
+		listed = 10
+	}
+	all.Open, all.Dismissed = map[review.Severity]int{}, map[string]int{}
+	err = r.db.View(ctx, func(tx *store.Tx) error {
+		projects, err := r.visible(tx, Viewer)
+		projects = slices.DeleteFunc(projects, func(p projectEntry) bool { return p.Figures.Reviews == 0 })
+		slices.SortStableFunc(projects, func(a, b projectEntry) int { return b.Figures.gravest() - a.Figures.gravest() })
+		for i, p := range projects {
+			all.add(p.Figures.Usage)
+			all.Reviews, all.HasVerdicts = all.Reviews+p.Figures.Reviews, all.HasVerdicts || p.Figures.HasVerdicts
+			addCounts(all.Open, p.Figures.Open)
+			if addCounts(all.Dismissed, p.Figures.Dismissed); i < listed { // No other project has a worse finding than these have.
+				open, openErr := store.GetJSON[[]Sighting](tx, p.key(findingsKey))
+				for _, finding := range open {
+					all.Worst = append(all.Worst, OpenFinding{p.Name, finding})
+				}
+				err = errors.Join(err, openErr)
+			}
+		}
+		return err
+	})
+	slices.SortStableFunc(all.Worst, func(a, b OpenFinding) int { return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), b.At.Compare(a.At)) })
+	all.Worst = all.Worst[:min(len(all.Worst), listed)]
+	return all, err
+}
+
+func addCounts[K comparable](sums, counts map[K]int) {
+	for key, count := range counts {
+		sums[key] += count
+	}
+}

@@ -1,0 +1,226 @@
+package team
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// A finding is open from the review that reports it until another has evidence against it. What one review says of another's
+// finding depends on those two alone, so the order of uploads cannot matter. Where evidence is lacking, the finding stays.
+
+// Sighting is a finding as one review reported it.
+type Sighting struct {
+	Severity review.Severity `json:"severity"`
+	Title    string          `json:"title"`
+	Path     string          `json:"path"`
+	Line     int             `json:"line,omitempty"`
+	Seen
+}
+
+// Seen names a review, and the code that it read.
+type Seen struct {
+	RunID     string    `json:"run_id"`
+	At        time.Time `json:"at"`
+	Branch    string    `json:"branch,omitempty"`
+	Commit    string    `json:"commit,omitempty"`
+	Untrusted bool      `json:"untrusted,omitempty"`
+	// Uncommitted says that the finding's file had edits.
+	Uncommitted bool `json:"uncommitted,omitempty"`
+}
+
+// claim is a finding, with what tells whether another review has dealt with it.
+type claim struct {
+	Sighting
+	Fingerprint string `json:"fingerprint"`
+	Profile     string `json:"profile,omitempty"`
+	// Mark is that of its faulty line.
+	Mark string `json:"mark,omitempty"`
+}
+
+func (c claim) id() string { return review.ShortID(c.Fingerprint) }
+
+// witness is what a review says about findings, its own and others'.
+type witness struct {
+	Seen
+	evidence.Footprint
+	ByID   string   `json:"by_id"`
+	Base   string   `json:"base,omitempty"`
+	Paths  []string `json:"paths,omitempty"`
+	Unread []string `json:"unread,omitempty"`
+	// Depth is 0 where it read a commit, 1 for the index and 2 for the working tree.
+	Depth int `json:"depth,omitempty"`
+	// Whole says that a model read all of the change, with these profiles.
+	Whole    bool     `json:"whole,omitempty"`
+	Profiles []string `json:"profiles,omitempty"`
+
+	Decided bool    `json:"decided,omitempty"`
+	Claims  []claim `json:"claims,omitempty"`
+	// Cleared are the ids of earlier findings that it was asked about and let go, and Gone of those whose line it missed.
+	Cleared []string `json:"cleared,omitempty"`
+	Gone    []string `json:"gone,omitempty"`
+	// Dismissed gives the fingerprint of each dismissal in force, by id.
+	Dismissed map[string]string `json:"dismissed,omitempty"`
+
+	Usage
+	// Waived has the fingerprints that were dismissed, by what raised them.
+	Waived map[string][]string `json:"waived,omitempty"`
+}
+
+func witnessOf(r *review.Review, s ReviewSummary, footprint evidence.Footprint, dismissed []string) *witness {
+	change := cmp.Or(r.Change, &review.Change{})
+	w := &witness{
+		Seen:      Seen{RunID: r.RunID, At: r.CreatedAt, Branch: s.Branch, Commit: s.Lineage.Commit, Untrusted: s.Untrusted},
+		Footprint: footprint, ByID: s.ByID, Base: change.BaseSHA, Paths: change.Paths, Usage: s.Usage, Decided: s.Decided,
+		Depth: 1 + slices.IndexFunc([]string{"the index", "the working tree"}, func(head string) bool { return strings.Contains(change.Compared, " to "+head) }),
+		Whole: r.Change != nil && r.LookedAtAll() && r.Outcome != review.ChecksOnly, Profiles: slices.Concat(r.Groups...),
+		Dismissed: map[string]string{}, Waived: map[string][]string{},
+	}
+	for _, file := range change.Files {
+		if !file.Reviewable() {
+			w.Unread = append(w.Unread, file.Path)
+		}
+		if change.Snapshot && footprint.Lines == nil { // With no footprint, any file may have had edits.
+			w.Edited = append(w.Edited, file.Path)
+		}
+	}
+	for _, finding := range r.Open() {
+		w.Claims = append(w.Claims, w.claimOf(finding))
+	}
+	for _, finding := range r.Earlier {
+		w.Cleared = append(w.Cleared, finding.ShortID)
+	}
+	for _, finding := range r.Resolved {
+		w.Gone = append(w.Gone, finding.ShortID)
+	}
+	for _, signal := range r.DismissedSignals {
+		w.Waived["rule "+signal.RuleID] = append(w.Waived["rule "+signal.RuleID], signal.Fingerprint)
+	}
+	for _, finding := range r.DismissedFindings {
+		source := "profile " + w.claimOf(finding).Profile
+		w.Waived[source], dismissed = append(w.Waived[source], finding.Fingerprint), append(dismissed, finding.Fingerprint)
+	}
+	for _, fingerprint := range dismissed {
+		w.Dismissed[review.ShortID(fingerprint)] = max(fingerprint, w.Dismissed[review.ShortID(fingerprint)])
+	}
+	return w
+}
+
+func (w *witness) claimOf(f review.Finding) claim {
+	c := claim{Sighting: Sighting{Severity: severityOf(f), Title: fmt.Sprintf("%.200s", f.Title), Seen: w.Seen}, Fingerprint: f.Fingerprint}
+	for _, source := range f.Sources[:min(1, len(f.Sources))] {
+		c.Profile = source.Profile
+	}
+	for _, at := range f.Locations[:min(1, len(f.Locations))] {
+		quoted, op := strings.Split(at.Quote, "\n"), byte('+')
+		if at.Side == report.Base {
+			op = '-'
+		}
+		c.Path, c.Line, c.Uncommitted = at.Path, at.StartLine, slices.Contains(w.Edited, at.Path)
+		c.Mark = evidence.LineMark(op, quoted[min(max(f.FaultyLine-at.QuoteStart(), 0), len(quoted)-1)])
+	}
+	return c
+}
+
+// has says whether a commit is known to be the reviewed one, or an ancestor of it.
+func (w *witness) has(commit string) bool {
+	short := git.ShortID(commit)
+	return commit != "" && (commit == w.Commit || slices.Contains(w.Own, short) || slices.Contains(w.Below, short))
+}
+
+// isAfter compares the code of two reviews, by ancestry or else by the commits' dates, and only then the reviews' own times.
+func (w *witness) isAfter(other *witness) bool {
+	if descends, precedes := w.has(other.Commit), other.has(w.Commit); descends != precedes {
+		return descends
+	} else if w.Committed != other.Committed && min(w.Committed, other.Committed) > 0 {
+		return w.Committed > other.Committed
+	}
+	return w.At.After(other.At)
+}
+
+// continues says whether this is the same work as the other's: a descendant, or that work rewritten.
+// A fork's branch is not the repository's own of that name.
+func (w *witness) continues(other *witness) bool {
+	if w.Branch != "" && other.Branch != "" {
+		return w.has(other.Commit) || w.Branch == other.Branch && w.Untrusted == other.Untrusted
+	}
+	return w.has(other.Commit) || len(other.OwnStamps) > 0 && slices.Contains(w.OwnStamps, other.OwnStamps[0])
+}
+
+// spans says whether this change starts no later than the other, so that it shows whatever is left of that.
+func (w *witness) spans(other *witness) bool {
+	var first string // The other's oldest commit or, of uncommitted work, the one under it.
+	if count := len(other.OwnStamps); count > 0 && !other.Cut {
+		first = other.OwnStamps[count-1]
+	} else if count == 0 && len(other.BelowStamps) > 0 {
+		first = other.BelowStamps[0]
+	}
+	return w.Base == other.Base || slices.Contains(w.OwnStamps, first) && !slices.Contains(w.BelowStamps, first)
+}
+
+// closes says whether this review has evidence against another's report of a finding, or replaces it with its own.
+// Only a newer review replaces one, so no circle of reviews can lose a finding that they all report.
+func (w *witness) closes(other *witness, c claim) bool {
+	id, dismissal := c.id(), w.Dismissed[c.id()]
+	var closed bool
+	switch {
+	case w.Untrusted && w.ByID != other.ByID:
+	case dismissal != "" && review.Dismissals{dismissal: "waived"}.Reason(c.Fingerprint) != "":
+		closed = w.At.After(other.At) || w.isAfter(other)
+	case slices.Contains(w.Cleared, id), w.Whole && (w.removes(c) || w.continues(other) && (slices.Contains(w.Gone, id) || w.rereads(other, c))):
+		closed = w.isAfter(other) && w.seesFile(other, c)
+	}
+	return closed && !slices.ContainsFunc(w.Claims, func(own claim) bool {
+		return own.id() == id && (own.Severity == Unverified && c.Severity != Unverified || !w.At.After(other.At))
+	})
+}
+
+// removes says whether the change takes out the faulty line, which holds after a squash merge too.
+func (w *witness) removes(c claim) bool {
+	line, isAdded := strings.CutPrefix(c.Mark, "+")
+	return isAdded && strings.Contains(w.Lines[c.Path], "-"+line)
+}
+
+// rereads says whether the review read the same work again, and either ran the finding's profile or no longer has its line.
+func (w *witness) rereads(other *witness, c claim) bool {
+	marks := w.Lines[c.Path]
+	isGone := w.Lines != nil && marks != evidence.AnyLines && strings.Contains(other.Lines[c.Path], c.Mark) && !strings.Contains(marks, c.Mark)
+	return (isGone || slices.Contains(w.Profiles, c.Profile) || len(w.Profiles) == 0) && w.spans(other)
+}
+
+// seesFile says whether the review read the finding's file. Uncommitted edits are known to their author alone.
+func (w *witness) seesFile(other *witness, c claim) bool {
+	if edited := slices.Contains(w.Edited, c.Path); edited && !c.Uncommitted ||
+		c.Uncommitted && (edited || w.Commit == other.Commit) && (w.ByID != other.ByID || w.Depth < other.Depth) {
+		return false
+	}
+	return !slices.Contains(w.Unread, c.Path) && evidence.Pin{Paths: w.Paths}.Selects()(c.Path)
+}
+
+// openFindings lists, the worst first, each finding of which some report is not closed. It takes the reviews newest first.
+func openFindings(witnesses []*witness) (open []Sighting) {
+	var standing []claim
+	for _, w := range witnesses {
+		for _, c := range w.Claims {
+			if !slices.ContainsFunc(witnesses, func(other *witness) bool { return other.closes(w, c) }) {
+				standing = append(standing, c)
+			}
+		}
+	}
+	// The gravest report that stands speaks for a finding, and of those the latest.
+	slices.SortStableFunc(standing, func(a, b claim) int { return b.Severity.Rank() - a.Severity.Rank() })
+	listed := map[string]bool{}
+	for _, c := range standing {
+		if !listed[c.id()] {
+			open, listed[c.id()] = append(open, c.Sighting), true
+		}
+	}
+	return open
+}
