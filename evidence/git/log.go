@@ -1,6 +1,7 @@
 package git
 
 import (
+	"bufio"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -18,11 +19,24 @@ const logFormat = "--format=%x00%x00%H %as%n%B%x00"
 
 // Commits lists up to limit of the commits that head has and base lacks, newest first. A merge has no paths.
 func (o *Objects) Commits(ctx context.Context, base, head string, limit int) ([]Logged, error) {
-	args := []string{"--no-renames", "--name-only", "-z", head}
-	if base != o.store.EmptyTree() {
-		args = append(args, "^"+base)
+	return o.log(ctx, limit, o.since(base, "--no-renames", "--name-only", "-z", head)...)
+}
+
+// Steps lists what each of the last commits from base to head changed, merges aside. It reads no blob.
+func (o *Objects) Steps(ctx context.Context, base, head string, limit int) (deltas []Delta, err error) {
+	err = o.history().stream(ctx, nil, func(stdout *bufio.Reader) (err error) {
+		deltas, err = readDeltas(stdout)
+		return err
+	}, o.since(base, "log", "--format=", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-merges", fmt.Sprint("-n", limit), head)...)
+	return deltas, err
+}
+
+// since ends a log's arguments at base, unless that stands for no commit.
+func (o *Objects) since(base string, args ...string) []string {
+	if base == o.store.EmptyTree() {
+		return args
 	}
-	return o.log(ctx, limit, args...)
+	return append(args, "^"+base)
 }
 
 // LineLog lists up to limit of the commits, from commit back, that changed some lines of a file.

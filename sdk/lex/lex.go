@@ -4,7 +4,6 @@ package lex
 
 import (
 	"cmp"
-	"iter"
 	"strings"
 	"unicode/utf8"
 )
@@ -85,14 +84,6 @@ func (l *lexer) codeUntil(i, end int) int {
 func (l *lexer) skipCode(i int) int {
 	for text := l.text; i < len(text) && !l.opens[text[i]]; {
 		i++
-	}
-	return i
-}
-
-// fillPlain fills the words and spaces from i on, which are most of any string and never special.
-func fillPlain(code []byte, i int) int {
-	for ; i < len(code) && (IsWordByte(code[i]) || code[i] == ' '); i++ {
-		code[i] = Filler
 	}
 	return i
 }
@@ -189,134 +180,6 @@ func (l *lexer) commentEnd(i int, c Comment) int {
 	return i
 }
 
-func (l *lexer) quoted(start int, q Quote) int {
-	if q.Named {
-		rest := l.text[start+len(q.Opening):]
-		name := rest[:WordLength(rest)]
-		if !strings.HasPrefix(rest[len(name):], "(") {
-			return start + 1
-		}
-		q.Opening, q.Closing = q.Opening+name+"(", ")"+name+q.Closing
-	}
-	if end := start + 1 + WordLength(l.text[start+1:]); q.Names && strings.HasPrefix(l.text[end:], q.Closing) {
-		return end + 1
-	}
-	if q.Reach == ManyLines && l.unsure && l.closesEarlierString(start, q) {
-		return l.startedInString(start, q)
-	}
-	if strings.ContainsAny(l.stringPrefix(start), "fFtT") {
-		q.Hole = "{"
-	}
-	if l.Interpolators && LastWord(l.text[:start]) == "" {
-		q.Hole, q.BareHoles = "", false
-	}
-	return l.literal(start, start+len(q.Opening), len(l.text), q)
-}
-
-// literal reads a string whose text starts at body, and stops at limit if nothing closes it.
-func (l *lexer) literal(start, body, limit int, q Quote) int {
-	literal := Literal{Range: Range{Start: start}, Body: Range{Start: body}}
-	endsWithLine := q.Reach == OneLine || q.Reach == RarelyManyLines && l.fragment
-	i, depth := body, 0
-	for i < limit && (l.text[i] != '\n' || !endsWithLine) {
-		if end := fillPlain(l.code[:limit], i); end > i {
-			i = end
-			continue
-		}
-		if end := l.hole(i, q); end > i {
-			literal.Holes = append(literal.Holes, Range{i, end})
-			i = end
-			continue
-		}
-		width := q.textWidth(l.text[i:], depth)
-		if width == 0 {
-			literal.End = i + len(q.Closing)
-			break
-		}
-		depth += q.nests(l.text[i])
-		next := min(i+width, limit)
-		l.fill(i, next, Filler)
-		i = next
-	}
-	literal.Body.End, literal.End = i, max(literal.End, i)
-	if !l.inHole {
-		l.literals = append(l.literals, literal)
-	}
-	return literal.End
-}
-
-// textWidth is how many bytes at the start of rest are one piece of the string's text. It is 0 where the string closes.
-func (q Quote) textWidth(rest string, depth int) int {
-	switch c := rest[0]; {
-	case depth == 0 && q.Closing != "" && c == q.Closing[0] && strings.HasPrefix(rest, q.Closing):
-		if q.Doubled && strings.HasPrefix(rest[1:], q.Closing) {
-			return 2
-		}
-		if q.Raw && strings.HasPrefix(q.Closing, `"""`) && strings.HasPrefix(rest[1:], q.Closing) { // The last of the quotes close it.
-			return 1
-		}
-		return 0
-	case q.Hole == "{" && strings.HasPrefix(rest, `\{`):
-		return 1
-	case c == '\\' && !q.Raw || c == '{' && q.Hole == "{":
-		return 2
-	}
-	return 1
-}
-
-// nests counts the brackets inside a string that is itself closed by one, such as %w(a (b)).
-func (q Quote) nests(c byte) int {
-	switch {
-	case len(q.Opening) != 1 || q.Opening == q.Closing:
-		return 0
-	case c == q.Opening[0]:
-		return 1
-	case c == q.Closing[0]:
-		return -1
-	}
-	return 0
-}
-
-// hole reads the interpolation that starts at i. It returns i where there is none.
-func (l *lexer) hole(i int, q Quote) int {
-	rest := l.text[i:]
-	if q.BareHoles && rest[0] == '$' && WordLength(rest[1:]) > 0 {
-		return i + 1 + WordLength(rest[1:])
-	}
-	if q.Hole == "" || rest[0] != q.Hole[0] || !strings.HasPrefix(rest, q.Hole) || q.Hole == "{" && strings.HasPrefix(rest, "{{") || l.nesting == maxNesting {
-		return i
-	}
-	defer func(was bool) { l.inHole, l.nesting = was, l.nesting-1 }(l.inHole)
-	l.inHole, l.nesting = true, l.nesting+1
-	return l.bracketed(i+len(q.Hole), q.Hole[strings.IndexAny(q.Hole, "({")])
-}
-
-// bracketed reads code from just inside a bracket to just past the one that matches it.
-func (l *lexer) bracketed(i int, opening byte) int {
-	for depth := 1; depth > 0 && i < len(l.text); {
-		switch c := l.text[i]; {
-		case l.FormatPrefix && depth == 1 && l.text[i-1] == ':' && strings.IndexAny(l.text[i:min(i+2, len(l.text))], "<>^") == 1: // It fills, as in {a:'>9}.
-		case c == '"' || c == '\'' || c == '`' || c == '/' && l.Regexes || c == '<' && l.Elements:
-			i = l.token(i)
-			continue
-		case c == opening:
-			depth++
-		case c == closingOf(opening):
-			depth--
-		}
-		i++
-	}
-	return i
-}
-
-// stringPrefix is the one or two letters, such as rf, that stand right before the quote at i.
-func (l *lexer) stringPrefix(i int) string {
-	if word := LastWord(l.text[max(i-3, 0):i]); l.FormatPrefix && len(word) <= 2 && strings.Trim(word, "fFtTrRbBuU") == "" {
-		return word
-	}
-	return ""
-}
-
 func (l *lexer) fill(start, end int, with byte) {
 	for i := start; i < end; i++ {
 		if l.text[i] != '\n' {
@@ -334,53 +197,6 @@ func (l *lexer) find(from int, needle string) int {
 }
 
 func (l *lexer) lineEnd(i int) int { return l.find(i, "\n") }
-
-// IsWordByte says whether c can be part of an ASCII identifier.
-func IsWordByte(c byte) bool { return wordBytes[c] }
-
-// wordBytes is a table because three comparisons are three branches, on every byte.
-var wordBytes = func() (is [256]bool) {
-	for _, c := range []byte("abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") {
-		is[c] = true
-	}
-	return is
-}()
-
-// IsNameByte also accepts the letters of other scripts.
-func IsNameByte(c byte) bool { return wordBytes[c] || c >= utf8.RuneSelf }
-
-// Words yields the offset and text of each name and keyword, which in Source.Code lie outside comments and strings.
-func Words(code string) iter.Seq2[int, string] {
-	return func(yield func(int, string) bool) {
-		for i := len(code) - len(strings.TrimPrefix(code, "\ufeff")); i < len(code); i++ {
-			start := i
-			for i < len(code) && IsNameByte(code[i]) {
-				i++
-			}
-			if i > start && code[start] > '9' && !yield(start, code[start:i]) {
-				return
-			}
-		}
-	}
-}
-
-// WordLength is the length of the identifier that text starts with.
-func WordLength(text string) int {
-	n := 0
-	for n < len(text) && IsWordByte(text[n]) {
-		n++
-	}
-	return n
-}
-
-// LastWord is the identifier that text ends with.
-func LastWord(text string) string {
-	i := len(text)
-	for i > 0 && IsWordByte(text[i-1]) {
-		i--
-	}
-	return text[i:]
-}
 
 func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
 
