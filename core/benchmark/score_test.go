@@ -102,6 +102,13 @@ func TestIntervalAgreesWithTheBinomial(t *testing.T) {
 	}
 }
 
+func TestCasesThatScoreAlikeGiveNoInterval(t *testing.T) {
+	draws := bootstrap([]Counts{{Gold: 1, GoldMatched: 1}, {Gold: 2, GoldMatched: 2}})
+	if got := interval(new(1.0), len(draws), func(i int) *float64 { return draws[i].recall() }); got != nil {
+		t.Errorf("two cases give %v", got)
+	}
+}
+
 func TestP95IsTheNearestRank(t *testing.T) {
 	for size, rank := range map[int]float64{1: 1, 19: 19, 20: 19, 21: 20, 100: 95} {
 		var values sample

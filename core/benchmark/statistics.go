@@ -96,7 +96,8 @@ func bootstrap(cases []Counts) []Counts {
 	return draws
 }
 
-// interval holds the middle 95% of the draws in which a figure is known. It is nil if the figure itself is not.
+// interval holds the middle 95% of the draws in which a figure is known. It is nil if the figure itself is not,
+// or if the cases score so alike that it would be a point, which shows a small sample and not certainty.
 func interval(figure *float64, draws int, inDraw func(i int) *float64) *Interval {
 	var values sample
 	for i := range draws {
@@ -104,9 +105,8 @@ func interval(figure *float64, draws int, inDraw func(i int) *float64) *Interval
 			values = append(values, *value)
 		}
 	}
-	if figure == nil || len(values) == 0 {
+	if slices.Sort(values); figure == nil || len(values) == 0 || *values.quantile(25) == *values.quantile(975) {
 		return nil
 	}
-	slices.Sort(values)
 	return &Interval{*values.quantile(25), *values.quantile(975)}
 }

@@ -158,7 +158,7 @@ func printComparison(p *terminal.Printer, c *benchmark.Comparison) {
 func describeQualityChange(change benchmark.Change) string {
 	text := fmt.Sprintf("%+.1f points", 100*change.Difference)
 	if change.Interval == nil {
-		return text
+		return text + ", with cases too few or too alike for an interval"
 	}
 	text += fmt.Sprintf(" (%+.1f to %+.1f)", 100*change.Interval.Low, 100*change.Interval.High)
 	if change.Interval.Low <= 0 && change.Interval.High >= 0 {
