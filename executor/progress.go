@@ -13,6 +13,8 @@ type Progress struct {
 	Total, Done, Running int
 	// Reused counts those of Done that came from checkpoints, and Failed those whose last call failed.
 	Reused, Failed int
+	// Testing counts the proofs whose tests are running.
+	Testing int
 	// Tokens adds up the input and output tokens that are known.
 	Tokens int64
 	Slices int

@@ -89,7 +89,7 @@ func (t *proofTask) converse(ctx context.Context, p *pool, queued time.Time) (er
 	var best, latest review.Proof
 	// The test of an earlier review costs no call.
 	if earlier := t.finding.Proof; t.finding.Reproduced() && earlier.Runs == nil {
-		if best, err = t.try(ctx, proofAnswer{ProofTest: earlier.ProofTest}); best.Status == review.Reproduced {
+		if best, err = t.try(ctx, p, proofAnswer{ProofTest: earlier.ProofTest}); best.Status == review.Reproduced {
 			p.tally.update(func(p *Progress) { p.Done, p.Reused = p.Done+1, p.Reused+1 })
 		}
 	}
@@ -98,7 +98,7 @@ func (t *proofTask) converse(ctx context.Context, p *pool, queued time.Time) (er
 		if err = t.inquiry.converse(ctx, p, queued); err != nil || (repairs > 0 && t.answer.ProofTest == previous) {
 			break
 		}
-		if latest, err = t.try(ctx, t.answer); err == nil && weight(latest) >= weight(best) {
+		if latest, err = t.try(ctx, p, t.answer); err == nil && weight(latest) >= weight(best) {
 			best = latest
 		}
 		if err != nil || latest.Status == review.Reproduced || t.answer.Content == "" || repairs == maxRepairs {
@@ -115,10 +115,12 @@ func (t *proofTask) converse(ctx context.Context, p *pool, queued time.Time) (er
 }
 
 // try runs an answer's test. One that may not be run is inconclusive.
-func (t *proofTask) try(ctx context.Context, answer proofAnswer) (review.Proof, error) {
+func (t *proofTask) try(ctx context.Context, p *pool, answer proofAnswer) (review.Proof, error) {
 	if answer.Content == "" {
 		return t.lab.Unproved("No test was written: " + plaintext.Clip(answer.Reason, 1000)), nil
 	}
+	p.tally.update(func(p *Progress) { p.Testing++ })
+	defer p.tally.update(func(p *Progress) { p.Testing-- })
 	result, err := t.lab.Prove(ctx, answer.ProofTest, t.finding.Fix)
 	if errors.Is(err, fault.ErrBad) {
 		return t.lab.Unproved("The test was refused: " + err.Error()), nil

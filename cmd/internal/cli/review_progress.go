@@ -11,6 +11,7 @@ import (
 // progress shows a review's jobs: on a terminal as one line that is redrawn, and in a log as a line for each call.
 func progress(w io.Writer) func(executor.Progress) {
 	p, live := terminal.New(w), terminal.Is(w)
+	testing := 0
 	return func(now executor.Progress) {
 		if live {
 			fmt.Fprint(w, "\r\x1b[K")
@@ -23,11 +24,12 @@ func progress(w io.Writer) func(executor.Progress) {
 			}
 		}
 		switch {
-		case now.Ended:
+		case now.Ended, !live && now.Testing > testing:
 			p.Printf("%v\n", terminal.Dim.Of(status(now)))
 		case live:
 			p.Printf("%v", status(now))
 		}
+		testing = now.Testing
 	}
 }
 
@@ -41,6 +43,9 @@ func status(now executor.Progress) string {
 	}
 	if now.Running > 0 {
 		text += fmt.Sprintf(", %d running", now.Running)
+	}
+	if now.Testing > 0 {
+		text += fmt.Sprintf(", %s running in the sandbox", terminal.Count(now.Testing, "test"))
 	}
 	if now.Tokens > 0 {
 		text += fmt.Sprintf(", %d tokens", now.Tokens)
