@@ -90,7 +90,7 @@ func (p *pull) open(ctx context.Context) (err error) {
 		return err
 	}
 	if p.Post && p.Site.Token == "" {
-		return fault.Errorf("--post needs a token for %s; set %s", p.Site.URL, p.Site.Kind.TokenVariable())
+		return fault.Errorf("--post needs a token for %s; set %s to one with %s", p.Site.URL, p.Site.Kind.TokenVariable(), p.Site.Kind.TokenRights())
 	}
 	if p.forge, err = connect(p.Site); err != nil {
 		return err
@@ -119,8 +119,8 @@ func (p *pull) String() string {
 // explain names the fix for a call that failed before the review.
 func (p *pull) explain(action string, err error) error {
 	if forge.Is(err, http.StatusUnauthorized, http.StatusForbidden, http.StatusNotFound) {
-		return fault.Errorf("cannot %s %s: %w; check the number and the forge, and that %s is set to a token that may read it",
-			action, p, brief(err), p.Site.Kind.TokenVariable())
+		return fault.Errorf("cannot %s %s: %w; check the number and the forge, and that %s is set to a token that may read it; posting needs %s",
+			action, p, brief(err), p.Site.Kind.TokenVariable(), p.Site.Kind.TokenRights())
 	}
 	return fmt.Errorf("cannot %s %s: %w", action, p, brief(err))
 }

@@ -33,10 +33,15 @@ func (a *app) setupCommand() *cobra.Command {
 		Short: "Choose an executor and models",
 		Long: `Save the executor and the models that reviews use. No credential is asked for or saved.
 
-With flags, only what they name is changed. With none, setup asks, and replaces what was saved.`,
+With flags, only what they name is changed. With none, setup asks, and replaces what was saved.
+
+The executor "command" runs your program for each call. It reads one JSON object on stdin, and prints {"answer": ...}.
+A model needs only the object's "prompt" and "output_schema", which the answer must fit. A script can go by "stage":
+primary_review reports on "hunk_indexes", synthesis judges "candidates", and proof writes a test.`,
 		Example: `  qa-orch setup
   qa-orch setup --executor claude --model sonnet --deep-model opus
   qa-orch setup --executor openai --base-url http://localhost:11434/v1 --model qwen3-coder --try
+  qa-orch setup --executor command -- python3 model.py
   qa-orch setup --executor none --mode host_default`,
 		Args: func(cmd *cobra.Command, args []string) error {
 			if cmd.ArgsLenAtDash() == 0 {

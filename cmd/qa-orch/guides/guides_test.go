@@ -124,7 +124,7 @@ func TestSetUpATeamsPullRequests(t *testing.T) {
 	}
 	const pushAndWait = "git push -q && until git ls-remote origin refs/pull/1/head | grep -q $(git rev-parse HEAD); do sleep 0.2; done"
 	gitea.Call(t, "team", "POST /repos/team/shop/pulls", `{"base": "main", "head": "tidy", "title": "Tidy the discount"}`, nil)
-	r.env, r.standIns = append(r.env, "GITEA_TOKEN="+token), append(r.standIns, "https://git.example.com", gitea.URL, "git push -q", pushAndWait)
+	r.env, r.standIns = append(r.env, "GITEA_TOKEN="+token), append(r.standIns, "git push -q", pushAndWait)
 	r.follow("pull-requests.md")
 
 	var comments []struct{ Body string }

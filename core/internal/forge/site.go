@@ -30,6 +30,15 @@ var kinds = []Kind{GitHub, GitLab, Gitea}
 // TokenVariable names the environment variable that holds the token.
 func (k Kind) TokenVariable() string { return strings.ToUpper(string(k)) + "_TOKEN" }
 
+// TokenRights says what a token needs in order to post.
+func (k Kind) TokenRights() string {
+	return map[Kind]string{
+		GitHub: "write access to pull requests and statuses, and read access to contents",
+		GitLab: "the scope api and the role Developer",
+		Gitea:  "the scopes write:repository, write:issue and read:user, of an account that may write there",
+	}[k]
+}
+
 // Site says where a pull request is.
 type Site struct {
 	Kind Kind
