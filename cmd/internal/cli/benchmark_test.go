@@ -104,7 +104,7 @@ func TestTheBenchmarkingGuideLeadsToAGate(t *testing.T) {
 	results, err := os.ReadFile(path)
 	verdicts := strings.NewReplacer(`"unverified"`, `"matched"`, `"gold_ids": []`, `"gold_ids": ["G1"]`)
 	g.check(cmp.Or(err, benchmark.Save(path, []byte(verdicts.Replace(string(results))))))
-	g.run("score", 0, `small +30 +15 +100.0% \(100–100\) +50.0%`)
+	g.run("score", 0, `small +30 +15 +100.0% +50.0%`)
 	g.run("reliability", 0, `small +10 +10 +5 +5 +15 +100.0%`)
 	g.run("compare", 0, `(?s)on 30 pairs.*Recall +-50.0 points.*Tokens saved +25.0% of input.*Order +interleaved`)
 	g.run("gate", 1, "missed: small: recall is 0.5")
