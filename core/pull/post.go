@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/export"
+	"github.com/qa-orch/qa-orch/core/internal/forge"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
@@ -171,5 +172,9 @@ func (p *post) account() string {
 	if p.overtaken {
 		return fmt.Sprintf("A newer commit was pushed to %s during this review, and its own run has the last word.", p.pull)
 	}
-	return fmt.Sprintf("Posted to %s: the summary, the status and %s.", p.pull, terminal.Count(p.started, "new thread"))
+	tests := "The tests have no new status, as no run of this very commit is recorded: use 'qa-orch tests run' in a clean checkout."
+	if state := p.testsState(); state != "" {
+		tests = fmt.Sprintf("The status %s is %s.", forge.TestsName, state)
+	}
+	return fmt.Sprintf("Posted to %s: the summary, the status and %s. %s", p.pull, terminal.Count(p.started, "new thread"), tests)
 }

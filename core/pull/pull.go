@@ -44,7 +44,7 @@ type Run func(core.ChangeRequest) (runID string, err error)
 type Result struct {
 	// RunID is empty where no review was stored.
 	RunID string
-	// Posted says in a sentence what was written.
+	// Posted says what was written.
 	Posted string
 }
 

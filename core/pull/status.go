@@ -41,14 +41,22 @@ func (p *post) setStatus(ctx context.Context) error {
 	return p.setVerdict(ctx, state, text)
 }
 
-// setTestsStatus gives the test gate's verdict. With no run of the head at hand, an earlier job's verdict stands.
-func (p *post) setTestsStatus(ctx context.Context) error {
+// testsState is the test gate's verdict on the head, or empty where no run of it is at hand.
+func (p *post) testsState() forge.State {
 	if p.review.Tests == nil || len(p.review.Tests.Runs) == 0 {
-		return nil
+		return ""
 	}
 	worst := p.review.Tests.Runs[0]
 	states := map[testhistory.Outcome]forge.State{testhistory.Passed: forge.Success, testhistory.Failed: forge.Failure}
-	state := cmp.Or(states[testhistory.Outcome(cmp.Or(worst.Gate, worst.Outcome))], forge.Broken)
+	return cmp.Or(states[testhistory.Outcome(cmp.Or(worst.Gate, worst.Outcome))], forge.Broken)
+}
+
+// setTestsStatus lets an earlier job's verdict stand where this one has none.
+func (p *post) setTestsStatus(ctx context.Context) error {
+	state := p.testsState()
+	if state == "" {
+		return nil
+	}
 	return p.forge.SetStatus(ctx, p.at, forge.TestsName, state, plaintext.Clip(export.TestRuns(p.review.Tests.Runs), maxDescription))
 }
 

@@ -27,7 +27,7 @@ func TestTheLifeOfARequest(t *testing.T) {
 			t.Fatal("something was written without --post")
 		}
 
-		holds(t, r.post(1), "Defect alpha", "3 new threads")
+		holds(t, r.post(1), "Defect alpha", "3 new threads", "The tests have no new status")
 		r.expect("failure", 3, "3 high findings", "It changes rates.py", "**High** (new) [`rates.py:2`](<http", r.head[:12], "!has no thread")
 		suggestion := map[string]string{"github": "```suggestion\n    return x / beta_rate  # mended\n```", "gitlab": "```suggestion:-0+0\n", "gitea": "+    return x / beta_rate  # mended"}
 		if holds(t, r.thread("beta").Body, suggestion[r.kind]); r.thread("beta").Line != 6 {
