@@ -19,6 +19,8 @@ type Footprint struct {
 	Lines map[string]string `json:"lines,omitempty"`
 }
 
+const footprintLines = 5000
+
 // AnyLines stands in a footprint for the lines of a file that it has no room for.
 const AnyLines = "?"
 
@@ -36,7 +38,7 @@ func (c *Change) Footprint(ctx context.Context) (f Footprint, err error) {
 	for _, edit := range work.Edits {
 		f.Edited = append(f.Edited, edit.Path)
 	}
-	room, shrunk := 2000, []string{}
+	room, shrunk := footprintLines, []string{}
 	f.Lines = map[string]string{}
 	for _, file := range c.Files {
 		if size := file.Additions + file.Deletions; size > room || !file.Reviewable() {

@@ -129,7 +129,7 @@ func (c *Client) Do(ctx context.Context, op Operation, request Request, reply an
 		if err := c.spool.keep(about, request); err != nil {
 			return err
 		}
-		kept := fmt.Errorf("%w; the upload is kept in %s, and a later command sends it", err, c.spool.dir)
+		kept := fmt.Errorf("%w; the upload is kept in %s, and a later command sends it unless that folder is discarded, as on a CI runner", err, c.spool.dir)
 		if why = kept.Error(); !isDown {
 			return kept
 		}

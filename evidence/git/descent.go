@@ -23,7 +23,7 @@ type Descent struct {
 }
 
 // ShortID is a commit as a Descent lists it.
-func ShortID(commit string) string { return fmt.Sprintf("%.10s", commit) }
+func ShortID(commit string) string { return commit[:min(10, len(commit))] }
 
 // Descent describes the commits from base to head. Either may be the empty tree.
 func (o *Objects) Descent(ctx context.Context, base, head string) (d Descent, err error) {
