@@ -6,6 +6,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/testhistory"
@@ -28,7 +29,9 @@ type Project struct {
 type projectEntry struct {
 	Project
 	Certainty certainty `json:"default_branch_certainty,omitempty"`
-	Figures   Figures   `json:"review_figures,omitzero"`
+	// AsOf is the date of the newest commit that was tested as the default branch's own.
+	AsOf    time.Time `json:"default_branch_as_of,omitzero"`
+	Figures Figures   `json:"review_figures,omitzero"`
 	// Newest is a cursor for each kind of list, which none of the project's records comes after.
 	Newest map[string]string `json:"newest,omitempty"`
 }
@@ -72,8 +75,13 @@ func (p *projectEntry) learn(h *testhistory.Header) {
 	case isUsualDefault(trunk):
 		sure = usualName
 	}
-	if sure > p.Certainty || sure == ownBase {
+	// After a rename, a late upload or a stale clone must not bring the former name back.
+	isNews := h.CommittedAt.After(p.AsOf) || !slices.Contains(p.Protected, trunk) && (h.CommittedAt.IsZero() || h.CommittedAt.Equal(p.AsOf))
+	if sure > p.Certainty || sure == ownBase && isNews {
 		p.DefaultBranch, p.Certainty = trunk, sure
+	}
+	if sure == ownBase && h.CommittedAt.After(p.AsOf) && h.CommittedAt.Before(time.Now()) {
+		p.AsOf = h.CommittedAt
 	}
 	if trunk == p.DefaultBranch && !slices.Contains(p.Protected, trunk) {
 		p.Protected = append(p.Protected, trunk)

@@ -59,6 +59,8 @@ func TestThePagesSayOnlyWhatTheDefaultBranchDid(t *testing.T) {
 	contains(t, page(shopPage+"/test?cycle=default&name=test_tax"), "failed on main windows")
 	ci.send(0, "", "--branch", "trunk", "--base-branch", "trunk")
 	contains(t, page("/"), "No default branch is red", "no run of trunk")
+	ci.send(0, "", "--branch", "main", "--base-branch", "main")
+	contains(t, page("/"), "no run of trunk")
 }
 
 func TestThePagesAgreeWithTheGate(t *testing.T) {
