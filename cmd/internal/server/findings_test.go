@@ -111,9 +111,8 @@ func TestOpenFindingsDoNotDependOnTheOrderOfUploads(t *testing.T) {
 		must(io.WriteString(w, "{}"))
 	}))
 	defer recorder.Close()
-	s, repo, model := serve(t), newShop(t), modeltest.NewServer(t, modeltest.Reviewer)
-	token := s.token("writer")
-	user := s.client(repo, token).with("QA_ORCHESTRATOR_SERVER=" + recorder.URL)
+	repo, model := newShop(t), modeltest.NewServer(t, modeltest.Reviewer)
+	user := newMachine(t, repo.Dir, "QA_ORCHESTRATOR_SERVER="+recorder.URL, "QA_ORCHESTRATOR_TOKEN=qao_writer_any")
 	plant(repo)
 	var bodies []string
 	for step := range 12 {
@@ -126,7 +125,16 @@ func TestOpenFindingsDoNotDependOnTheOrderOfUploads(t *testing.T) {
 	}
 	planted := len(user.reviewWith(model).Findings)
 	bodies = append(bodies, <-uploads)
+	t.Run("Badger", func(t *testing.T) { shuffle(t, serve(t), random, bodies, planted) })
+	t.Run("PostgreSQL", func(t *testing.T) {
+		shuffle(t, serve(t, "QA_ORCHESTRATOR_DATABASE_URL="+testkit.StartPostgres(t).NewDatabase(t)), random, bodies, planted)
+	})
+}
+
+// shuffle gives several projects the same uploads, each in its own order and with some repeated.
+func shuffle(t *testing.T, s *site, random *rand.Rand, bodies []string, planted int) {
 	var first team.Overview
+	token := s.token("writer")
 	for round := range 8 {
 		project := fmt.Sprint("example.com/acme/", round)
 		order := slices.Concat(bodies, bodies[:round])
