@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"strings"
@@ -17,6 +18,8 @@ type Footprint struct {
 	Edited []string `json:"edited,omitempty"`
 	// Lines has, for each reviewable path, the [LineMark] of each line that is added, or removed and no longer in the file.
 	Lines map[string]string `json:"lines,omitempty"`
+	// Bases tells apart what each changed file held before the change.
+	Bases map[string]string `json:"bases,omitempty"`
 }
 
 const footprintLines = 5000
@@ -39,8 +42,13 @@ func (c *Change) Footprint(ctx context.Context) (f Footprint, err error) {
 		f.Edited = append(f.Edited, edit.Path)
 	}
 	room, shrunk := footprintLines, []string{}
-	f.Lines = map[string]string{}
+	f.Lines, f.Bases = map[string]string{}, map[string]string{}
 	for _, file := range c.Files {
+		before, _, err := c.entry(ctx, report.Base, cmp.Or(file.OldPath, file.Path))
+		if err != nil {
+			return f, err
+		}
+		f.Bases[file.Path] = cmp.Or(git.ShortID(before.ID), "none")
 		if size := file.Additions + file.Deletions; size > room || !file.Reviewable() {
 			f.Lines[file.Path] = AnyLines
 		} else if room, f.Lines[file.Path] = room-size, ""; file.Deletions > 0 && file.Status != report.Deleted {

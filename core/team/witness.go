@@ -154,32 +154,39 @@ func (w *witness) continues(other *witness) bool {
 	return w.has(other.Commit) || len(other.OwnStamps) > 0 && slices.Contains(w.OwnStamps, other.OwnStamps[0])
 }
 
-// spans says whether this change starts no later than the other, so that it shows whatever is left of that.
-func (w *witness) spans(other *witness) bool {
+// spans says whether this change starts no later than the other, in a file at least, so that it shows whatever is left of that.
+func (w *witness) spans(other *witness, path string) bool {
+	if w.Base == other.Base || w.Bases[path] != "" && w.Bases[path] == other.Bases[path] {
+		return true
+	}
 	var first string // The other's oldest commit or, of uncommitted work, the one under it.
 	if count := len(other.OwnStamps); count > 0 && !other.Cut {
 		first = other.OwnStamps[count-1]
 	} else if count == 0 && len(other.BelowStamps) > 0 {
 		first = other.BelowStamps[0]
 	}
-	return w.Base == other.Base || slices.Contains(w.OwnStamps, first) && !slices.Contains(w.BelowStamps, first)
+	return slices.Contains(w.OwnStamps, first) && !slices.Contains(w.BelowStamps, first)
 }
 
 // closes says whether this review has evidence against another's report of a finding, or replaces it with its own.
 // Only a newer review replaces one, so no circle of reviews can lose a finding that they all report.
 func (w *witness) closes(other *witness, c claim) bool {
 	id, dismissal := c.id(), w.Dismissed[c.id()]
-	var closed bool
+	again := slices.IndexFunc(w.Claims, func(own claim) bool { return own.id() == id })
 	switch {
 	case w.Untrusted && w.ByID != other.ByID:
+		return false
+	case again >= 0:
+		own := w.Claims[again]
+		isAsSure := own.Severity != Unverified || c.Severity == Unverified
+		shows := w.spans(other, c.Path) || strings.Contains(w.Lines[own.Path], own.Mark) // One that was only carried along replaces none.
+		return isAsSure && shows && w.At.After(other.At) && w.continues(other) && w.isAfter(other) && w.seesFile(other, c)
 	case dismissal != "" && review.Dismissals{dismissal: "waived"}.Reason(c.Fingerprint) != "":
-		closed = w.At.After(other.At) || w.isAfter(other)
+		return w.At.After(other.At) || w.isAfter(other)
 	case slices.Contains(w.Cleared, id), w.Whole && (w.removes(c) || w.continues(other) && (slices.Contains(w.Gone, id) || w.rereads(other, c))):
-		closed = w.isAfter(other) && w.seesFile(other, c)
+		return w.isAfter(other) && w.seesFile(other, c)
 	}
-	return closed && !slices.ContainsFunc(w.Claims, func(own claim) bool {
-		return own.id() == id && (own.Severity == Unverified && c.Severity != Unverified || !w.At.After(other.At))
-	})
+	return false
 }
 
 // removes says whether the change takes out the faulty line, which holds after a squash merge too.
@@ -192,7 +199,7 @@ func (w *witness) removes(c claim) bool {
 func (w *witness) rereads(other *witness, c claim) bool {
 	marks := w.Lines[c.Path]
 	isGone := w.Lines != nil && marks != evidence.AnyLines && strings.Contains(other.Lines[c.Path], c.Mark) && !strings.Contains(marks, c.Mark)
-	return (isGone || slices.Contains(w.Profiles, c.Profile) || len(w.Profiles) == 0) && w.spans(other)
+	return (isGone || slices.Contains(w.Profiles, c.Profile) || len(w.Profiles) == 0) && w.spans(other, c.Path)
 }
 
 // seesFile says whether the review read the finding's file. Uncommitted edits are known to their author alone.
