@@ -179,8 +179,7 @@ func (w *witness) closes(other *witness, c claim) bool {
 	case again >= 0:
 		own := w.Claims[again]
 		isAsSure := own.Severity != Unverified || c.Severity == Unverified
-		shows := w.spans(other, c.Path) || strings.Contains(w.Lines[own.Path], own.Mark) // One that was only carried along replaces none.
-		return isAsSure && shows && w.At.After(other.At) && w.continues(other) && w.isAfter(other) && w.seesFile(other, c)
+		return isAsSure && w.Whole && w.raised(own) && w.At.After(other.At) && w.continues(other) && w.isAfter(other) && w.seesFile(other, c)
 	case dismissal != "" && review.Dismissals{dismissal: "waived"}.Reason(c.Fingerprint) != "":
 		return w.At.After(other.At) || w.isAfter(other)
 	case slices.Contains(w.Cleared, id), w.Whole && (w.removes(c) || w.continues(other) && (slices.Contains(w.Gone, id) || w.rereads(other, c))):
@@ -188,6 +187,9 @@ func (w *witness) closes(other *witness, c claim) bool {
 	}
 	return false
 }
+
+// raised says that one of the review's own profiles found it, and that it was not only carried on from an earlier review.
+func (w *witness) raised(c claim) bool { return slices.Contains(w.Profiles, c.Profile) }
 
 // removes says whether the change takes out the faulty line, which holds after a squash merge too.
 func (w *witness) removes(c claim) bool {
@@ -199,7 +201,8 @@ func (w *witness) removes(c claim) bool {
 func (w *witness) rereads(other *witness, c claim) bool {
 	marks := w.Lines[c.Path]
 	isGone := w.Lines != nil && marks != evidence.AnyLines && strings.Contains(other.Lines[c.Path], c.Mark) && !strings.Contains(marks, c.Mark)
-	return (isGone || slices.Contains(w.Profiles, c.Profile) || len(w.Profiles) == 0) && w.spans(other, c.Path)
+	isAlike := slices.Contains(w.Profiles, c.Profile) || len(w.Profiles) == 0 || !other.raised(c)
+	return (isGone || isAlike) && w.spans(other, c.Path)
 }
 
 // seesFile says whether the review read the finding's file. Uncommitted edits are known to their author alone.
