@@ -314,3 +314,14 @@ func TestAClientSaysThatItWaits(t *testing.T) {
 	_, _ = team.Mark.Call(ctx, client, testhistory.MarkRequest{})
 	contains(t, fmt.Sprint(context.Cause(ctx)), "has not answered yet; waiting up to 120 seconds")
 }
+
+// The backup is of version 1, and its review has no witness.
+func TestAnEarlierBackupOpens(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	s.run(0, "serve", "import", must(filepath.Abs("testdata/backup1.gz")))
+	contains(t, s.run(0, "token", "list").stdout, "fixture")
+	token := s.token("viewer")
+	contains(t, s.expect(200, token, "POST /api/v1/tests/failing", `{"project": "`+shop+`", "branch": "main"}`).body, "test_tax")
+	contains(t, s.expect(200, token, "GET /reviews", "").body, "<b>1</b>high", "d.py:1")
+}
