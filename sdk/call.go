@@ -104,7 +104,7 @@ func (c *Call) Matcher(m *report.Match, language string) (*match.Matcher, error)
 	return result.Matcher, result.err
 }
 
-// Find returns the matches in a changed file that hold an added line, had lines cut out of them, or border on changed lines and are new.
+// Find returns the matches in a changed file that hold an added line, had lines cut out of them, or are not in the base.
 // It finds none in a language that the host does not parse.
 func (c *Call) Find(file report.File, m *report.Match) ([]match.Found, error) {
 	language := match.Dialect(nil, file)
@@ -112,15 +112,15 @@ func (c *Call) Find(file report.File, m *report.Match) ([]match.Found, error) {
 		return nil, nil
 	}
 	matcher, err := c.Matcher(m, language)
-	index, treeErr := c.AddedNodes(file)
+	index, treeErr := c.Index(file)
 	if err = cmp.Or(treeErr, err); err != nil {
 		return nil, err
 	}
 	return matcher.Find(index), nil
 }
 
-// AddedNodes holds the nodes of a changed file that have an added line, or had lines cut out of them.
-func (c *Call) AddedNodes(file report.File) (*match.Index, error) {
+// Index is a changed file, in which a matcher finds what Find would.
+func (c *Call) Index(file report.File) (*match.Index, error) {
 	if c.index != nil && c.indexed == file.Path {
 		return c.index, nil
 	}
@@ -128,9 +128,9 @@ func (c *Call) AddedNodes(file report.File) (*match.Index, error) {
 	if err != nil {
 		return nil, err
 	}
-	c.index, c.indexed = match.NewIndex(root, nil), file.Path
+	c.index, c.indexed = match.NewIndex(root), file.Path
 	if file.Status != report.Added {
-		c.index = c.changedIndex(file, root)
+		c.compareWithBase(c.index, file, root.Source())
 	}
 	return c.index, nil
 }

@@ -2,7 +2,6 @@ package sdk
 
 import (
 	"cmp"
-	"slices"
 	"sort"
 	"strings"
 	"sync"
@@ -51,37 +50,34 @@ func (all edits) areIn(n tree.Node) bool {
 	return i < len(all) && all[i].start < n.End()
 }
 
-// touch says whether an edit is in a node, or only space lies between them.
-func (all edits) touch(n tree.Node) bool {
-	isBlank := func(from, to int) bool { return strings.TrimSpace(n.Source()[from:max(from, to)]) == "" }
-	i := all.before(n)
-	return i < len(all) && isBlank(n.End(), all[i].start) || i > 0 && isBlank(all[i-1].end, n.Start())
-}
-
-// changedIndex holds the nodes with an edit in them. Lines at a node's edge, such as an annotation or
-// the last of a Python block, may or may not have been part of it, so a match there counts unless the base has it too.
-func (c *Call) changedIndex(file report.File, root tree.Node) *match.Index {
-	all := editsOf(file, root.Source(), '-')
+// compareWithBase has an index count only the matches that hold an edit, or that the base does not have.
+// An edit anywhere can make one: it may take away a guard, or the marks that made it a comment.
+func (c *Call) compareWithBase(index *match.Index, file report.File, text string) {
+	all, old := editsOf(file, text, '-'), map[*match.Matcher]map[span]bool{}
 	var inBase edits
-	base := sync.OnceValue(func() tree.Node {
+	base := sync.OnceValue(func() *match.Index {
 		root, err := c.tree("base-tree:" + cmp.Or(file.OldPath, file.Path))
-		if err == nil { // A pending look-up makes the check run again, returned or not.
-			inBase = editsOf(file, root.Source(), '+')
+		if err != nil { // A pending look-up makes the check run again, returned or not.
+			return nil
 		}
-		return root
+		inBase = editsOf(file, root.Source(), '+')
+		return match.NewIndex(root)
 	})
-	index := match.NewIndex(root, all.areIn)
-	index.Widen(all.touch, func(m *match.Matcher, n tree.Node) bool {
-		if !base().Exists() {
-			return false
+	index.Edited = all.areIn
+	index.IsOld = func(m *match.Matcher, n tree.Node) bool {
+		if base() == nil { // Nothing shows the match to be new.
+			return true
 		}
-		start := n.Start()
+		if old[m] == nil {
+			old[m] = map[span]bool{}
+			for _, found := range m.Find(base()) {
+				old[m][span{found.Start(), found.End()}] = true
+			}
+		}
+		shift := 0
 		if i := all.before(n); i > 0 {
-			start += inBase[i-1].end - all[i-1].end
+			shift = inBase[i-1].end - all[i-1].end
 		}
-		end := start + len(n.Text())
-		around := match.NewIndex(base(), func(o tree.Node) bool { return o.Start() <= start && end <= o.End() })
-		return !slices.ContainsFunc(m.Find(around), func(o match.Found) bool { return o.Start() == start && o.End() == end })
-	})
-	return index
+		return old[m][span{n.Start() + shift, n.End() + shift}]
+	}
 }

@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "dbce0196d01212fff0b52b99ba51a23db5e0db938d488e047015f1bdb92acd5b"
+const SHA256 = "42f2bd752aa49b067ba2c591ddd08db9de3dff94dd75a0001b6f114c4d1ec08e"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -18,7 +18,6 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/match"
 	"github.com/qa-orch/qa-orch/sdk/report"
-	"github.com/qa-orch/qa-orch/sdk/tree"
 )
 
 const longestRuleID = 100
@@ -130,11 +129,11 @@ func ReadsIn(rule report.Rule) []string {
 func MayMatch(rule report.Rule) func(path, text string) bool {
 	tests := map[string]func(text string) bool{}
 	return func(path, text string) bool {
-		name := match.Dialect(rule.Language, report.File{Path: path, Language: language.Of(path)})
+		name := match.Dialect(rule.Language, report.File{Path: path, Language: language.ForText(path, text).Name})
 		if tests[name] == nil {
 			tests[name] = func(string) bool { return true }
 			if rule.Match != nil {
-				if matcher, err := match.Compile(*rule.Match, name, parseCode); err == nil {
+				if matcher, err := match.Compile(*rule.Match, name, syntax.Root); err == nil {
 					tests[name] = matcher.MayMatch
 				}
 			}
@@ -144,7 +143,7 @@ func MayMatch(rule report.Rule) func(path, text string) bool {
 }
 
 func matchFaults(at string, rule *report.Rule, language string) (faults fault.List) {
-	matcher, err := match.Compile(*rule.Match, language, parseCode)
+	matcher, err := match.Compile(*rule.Match, language, syntax.Root)
 	if err != nil && language == "typescript" && matchFaults(at, rule, "javascript") == nil {
 		return nil // It has elements, and so is for .tsx files.
 	}
@@ -177,14 +176,6 @@ func matchFaults(at string, rule *report.Rule, language string) (faults fault.Li
 		}
 	}
 	return faults
-}
-
-func parseCode(language, code string) (tree.Node, error) {
-	data, err := syntax.Compact(language, "", code)
-	if err != nil {
-		return tree.Node{}, err
-	}
-	return tree.Read(data, code), nil
 }
 
 func eachMatch(at string, m *report.Match, visit func(at string, m *report.Match)) {

@@ -8,7 +8,6 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
-	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/match"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -56,21 +55,25 @@ func MergeRules(repository, given []report.Rule) ([]report.Rule, error) {
 	return merged, nil
 }
 
-// MatchingRules returns the rules that apply to at least one of the paths, without their examples.
-func MatchingRules(rules []report.Rule, paths []string) (matching []report.Rule) {
+// MatchingRules returns the rules that apply to at least one of the files, without their examples. It has their languages by path.
+func MatchingRules(rules []report.Rule, languages map[string]string) (matching []report.Rule) {
 	for _, rule := range rules {
-		if rule.Examples = nil; slices.ContainsFunc(paths, Selects(rule)) {
-			matching = append(matching, rule)
+		selects := Selects(rule)
+		for path, name := range languages {
+			if rule.Examples = nil; selects(path, name) {
+				matching = append(matching, rule)
+				break
+			}
 		}
 	}
 	return matching
 }
 
-// Selects returns the test for a path that a rule applies to.
-func Selects(rule report.Rule) func(path string) bool {
+// Selects returns the test for a file that a rule applies to.
+func Selects(rule report.Rule) func(path, language string) bool {
 	globs, _ := glob.Compile(rule.Paths) // They were checked when the rule was read.
-	return func(path string) bool {
-		return match.Applies(rule, report.File{Path: path, Language: language.Of(path)}) && globs.Match(path)
+	return func(path, language string) bool {
+		return match.Applies(rule, report.File{Path: path, Language: language}) && globs.Match(path)
 	}
 }
 

@@ -141,7 +141,7 @@ func TestMergeAndMatchRules(t *testing.T) {
 	}
 	other.ID = "other"
 	merged, err := MergeRules([]report.Rule{noFloat}, []report.Rule{other, noFloat})
-	if matching := MatchingRules(merged, []string{"a.md", "src/a.py"}); err != nil || len(merged) != 2 || !cmp.Equal(matching, []report.Rule{other}) {
+	if matching := MatchingRules(merged, map[string]string{"a.md": "", "src/a.py": ""}); err != nil || len(merged) != 2 || !cmp.Equal(matching, []report.Rule{other}) {
 		t.Errorf("merged %v, of which %v match; error %v", merged, matching, err)
 	}
 }

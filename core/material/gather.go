@@ -45,6 +45,8 @@ type gathering struct {
 	from Gatherer
 	// settings are the repository's, for a pinned change.
 	settings config.Repository
+	// languages are those of the reviewable files, by path.
+	languages map[string]string
 }
 
 func (g Gatherer) gather(ctx context.Context, request Request, forModel bool) (*Material, error) {

@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -24,7 +25,11 @@ func matchMovedIn(ctx context.Context, change *evidence.Change, set *catalog.Set
 	for _, rule := range rules {
 		selects, isEntered := config.Selects(rule), false
 		for _, f := range files {
-			if (rule.Match != nil || rule.Pattern != "") && f.Language != sdk.Credential && selects(f.Path) && !selects(f.OldPath) {
+			was := language.Of(f.OldPath)
+			if was == language.Of(f.Path) { // A script keeps the language that its first line gives it.
+				was = f.Language
+			}
+			if (rule.Match != nil || rule.Pattern != "") && f.Language != sdk.Credential && selects(f.Path, f.Language) && !selects(f.OldPath, was) {
 				entered[f.Path], isEntered = append(entered[f.Path], rule.ID), true
 			}
 		}

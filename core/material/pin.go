@@ -55,6 +55,9 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	if err != nil {
 		return err
 	}
+	if g.languages, err = languagesOf(ctx, change); err != nil {
+		return err
+	}
 	rules, err := g.matchingRules(request, set.Rules(settings.Rules))
 	if err != nil {
 		return err
@@ -139,7 +142,7 @@ func (g *gathering) matchingRules(request ChangeRequest, rules []report.Rule) ([
 			return nil, err
 		}
 	}
-	rules = config.MatchingRules(rules, g.reviewablePaths())
+	rules = config.MatchingRules(rules, g.languages)
 	for i, rule := range rules {
 		rules[i].Condition, rules[i].Text, rules[i].Rationale = secret.Mask(rule.Condition), secret.Mask(rule.Text), secret.Mask(rule.Rationale)
 	}

@@ -79,6 +79,9 @@ func (g *gathering) repin(ctx context.Context, r *review.Review, commits *eviden
 		}
 	}
 	g.Context.PacketSHA256 = evidence.PacketDigest(g.Context.Registry)
+	if g.languages, err = languagesOf(ctx, change); err != nil {
+		return err
+	}
 	rules, err := g.matchingRules(ChangeRequest{}, settings.Rules)
 	if err != nil {
 		return err

@@ -134,7 +134,7 @@ func (g *gathering) checkSettings(ctx context.Context, change *evidence.Change, 
 		return checkDigests(ctx, change, g.settings.Profiles), nil
 	}
 	head, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, "")
-	if err == nil && slices.ContainsFunc(config.MatchingRules(head.Rules, g.reviewablePaths()), g.awaitsMerge) {
+	if err == nil && slices.ContainsFunc(config.MatchingRules(head.Rules, g.languages), g.awaitsMerge) {
 		g.Caveats = append(g.Caveats, "The rules that this change adds or edits apply once it is merged. To try them now, run `qa-orch rules scan`.")
 	}
 	if err == nil && slices.Equal(head.Profiles, g.settings.Profiles) { // The schemas of other modules are not at hand.

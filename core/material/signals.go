@@ -97,9 +97,13 @@ func ModuleFiles(ctx context.Context, change *evidence.Change) (files []report.F
 			recast = append(recast, f.Path)
 		}
 	}
+	languages, err := languagesOf(ctx, change)
+	if err != nil {
+		return nil, err
+	}
 	whole, err := change.ReadMany(ctx, report.Head, recast)
 	for _, f := range change.Files {
-		file := report.File{Path: f.Path, OldPath: f.OldPath, Status: f.Status, Language: language.Of(f.Path), Test: language.IsTest(f.Path)}
+		file := report.File{Path: f.Path, OldPath: f.OldPath, Status: f.Status, Language: languages[f.Path], Test: language.IsTest(f.Path)}
 		if f.Excluded == "credential" && (f.Status == report.Added || f.Status == report.Renamed) {
 			file.Language = sdk.Credential
 		} else if !f.Reviewable() {
@@ -119,6 +123,25 @@ func ModuleFiles(ctx context.Context, change *evidence.Change) (files []report.F
 		files = append(files, file)
 	}
 	return files, err
+}
+
+// languagesOf has the language of each reviewable file, by its name or else by its first line.
+func languagesOf(ctx context.Context, change *evidence.Change) (map[string]string, error) {
+	languages := map[string]string{}
+	var unknown []string
+	for _, f := range change.Files {
+		if !f.Reviewable() {
+			continue
+		}
+		if languages[f.Path] = language.Of(f.Path); languages[f.Path] == "" && language.For(f.Path).Role != language.Data {
+			unknown = append(unknown, f.Path)
+		}
+	}
+	sources, err := change.ReadMany(ctx, report.Head, unknown)
+	for path, source := range sources {
+		languages[path] = language.ForText(path, source.Text).Name
+	}
+	return languages, err
 }
 
 // meetsNewChecks says whether a rename puts a file under checks that its old name was spared, so that all its text is new to them.

@@ -2,13 +2,11 @@ package fix
 
 import (
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/language"
-	"github.com/qa-orch/qa-orch/sdk/lex"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/sdk/tree"
 )
@@ -49,70 +47,12 @@ func (f *file) parse(text string) (p parsed) {
 		}
 	}
 	defer func() { f.recent = [...]parsed{p, f.recent[0], f.recent[1]} }()
-	row := language.For(f.path)
-	if row.Offside {
-		p.flaws = misindented(row.Syntax.File(strings.TrimPrefix(text, "\ufeff")))
-	}
+	row := language.ForText(f.path, f.text)
 	if data, err := syntax.Compact(row.Name, f.path, text); err == nil {
 		p.root = tree.Read(data, text)
-		p.root.Walk(func(n tree.Node) bool {
-			isMadeUp := n.Start() == n.End() && !n.Named() && n.Kind() != ""
-			if n.Kind() == tree.Error || isMadeUp || n.Field() == "operator" && mixes(n, row.Unmixed) {
-				p.flaws++
-			}
-			return true
-		})
 	}
+	p.flaws = flaws(row, strings.TrimPrefix(text, "\ufeff"), p.root)
 	return p
-}
-
-// mixes says whether an operator's expression is the bare operand of one that it may not meet.
-func mixes(operator tree.Node, unmixed [][2]string) bool {
-	inner, operand := operator.Text(), operator.Parent()
-	if len(unmixed) == 0 || !operand.Parent().Exists() || !operand.Parent().Child("operator").Exists() {
-		return false
-	}
-	if operand.Kind() == "unary_expression" && operand.Field() == "left" {
-		inner = "prefix"
-	}
-	outer := operand.Parent().Child("operator").Text()
-	return slices.ContainsFunc(unmixed, func(pair [2]string) bool {
-		a, b := strings.Fields(pair[0]), strings.Fields(pair[1])
-		return slices.Contains(a, inner) && slices.Contains(b, outer) || slices.Contains(b, inner) && slices.Contains(a, outer)
-	})
-}
-
-// misindented counts the lines that break the rules of indentation, which a grammar lets pass.
-func misindented(source lex.Source) (count int) {
-	code := []byte(source.Code)
-	for _, literal := range source.Literals {
-		copy(code[literal.Start:], strings.Repeat("s", literal.End-literal.Start))
-	}
-	indents, depth, last := []string{""}, 0, byte(0)
-	for line := range strings.Lines(string(code) + "\nend") {
-		text := strings.TrimSpace(line)
-		if text == "" {
-			continue
-		}
-		if indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]; depth <= 0 && last != '\\' {
-			if top := indents[len(indents)-1]; last == ':' && len(indent) > len(top) && strings.HasPrefix(indent, top) {
-				indents = append(indents, indent)
-			} else if strings.IndexByte(":+-/%=&|^<>", last) >= 0 {
-				count++
-			}
-			for len(indents[len(indents)-1]) > len(indent) {
-				indents = indents[:len(indents)-1]
-			}
-			if indents[len(indents)-1] != indent {
-				count++
-			}
-		}
-		for _, pair := range []string{"()", "[]", "{}"} {
-			depth += strings.Count(text, pair[:1]) - strings.Count(text, pair[1:])
-		}
-		last = text[len(text)-1]
-	}
-	return count
 }
 
 // accepts refuses a new text that parses worse than the file's.

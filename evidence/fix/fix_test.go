@@ -15,17 +15,9 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/tree"
 )
 
-func parse(language, code string) (tree.Node, error) {
-	data, err := syntax.Compact(language, "", code)
-	if err != nil {
-		return tree.Node{}, err
-	}
-	return tree.Read(data, code), nil
-}
-
 // rewrite applies all the fixes of one rule, and gives the last reason why one was left out.
 func rewrite(t *testing.T, path, pattern, template, code string) (fixed string, refused error) {
-	matcher, err := match.Compile(report.Match{Pattern: pattern}, match.Dialect(nil, report.File{Path: path, Language: language.Of(path)}), parse)
+	matcher, err := match.Compile(report.Match{Pattern: pattern}, match.Dialect(nil, report.File{Path: path, Language: language.Of(path)}), syntax.Root)
 	if errors.Is(err, match.ErrNoTree) {
 		t.Skip(err)
 	} else if err != nil {
@@ -34,7 +26,7 @@ func rewrite(t *testing.T, path, pattern, template, code string) (fixed string, 
 	text := strings.TrimPrefix(code, "\ufeff")
 	data, _ := syntax.Compact(language.Of(path), path, text)
 	judge, draft := Judge{Read: func(context.Context, string) (string, error) { return code, nil }}, NewDraft(path, code)
-	for _, found := range matcher.Find(match.NewIndex(tree.Read(data, text), nil)) {
+	for _, found := range matcher.Find(match.NewIndex(tree.Read(data, text))) {
 		edits, err := found.Fix(template)
 		if err == nil {
 			edits[0].Path = path
@@ -70,7 +62,7 @@ func TestRewrites(t *testing.T) {
 		{"py", `f()`, "", "\ufefff()\ng()\n", "\ufeffg()\n"},
 		{"py", "if x:\n  $$$B", "if x:\n  with l:\n    $$$B", "def f():\n  if x:\n    y()\n\n    z()\n", "def f():\n  if x:\n    with l:\n      y()\n\n      z()\n"},
 		{"py", "with old():\n  $$$B", "$$$B", "with old():\n  y()\n  if z:\n    w()\n", "y()\nif z:\n  w()\n"},
-		{"py", "with old():\n  $$$B", "$$$B", "with old():\n  y('''a\n  b''')\n", "", "string of several lines"},
+		{"py", "with old():\n  $$$B", "$$$B", "with old():\n  y('''a\n  b''')\n", "", "is read"},
 		{"py", `f($$$A)`, "g($$$A)", "if a:\n  f(\n    b,  # c\n    '''d\n''',\n  )\n", "if a:\n  g(\n    b,  # c\n    '''d\n''',\n  )\n"},
 		{"py", `f($$$A)`, "g(x, $$$A)", "f(\n  a,\n  b)\n", "g(x, a,\n  b)\n"},
 		{"py", `def $F(self)`, "async def $F(self)", "def a(self):\n  b()\n", "async def a(self):\n  b()\n"},
@@ -124,6 +116,39 @@ func TestRewrites(t *testing.T) {
 
 		{"kt", `$A.isEmpty()`, `$A.none()`, "val x = !a!!.b[0].isEmpty() && !-c.isEmpty()\n", "val x = !a!!.b[0].none() && !-c.none()\n"},
 
+		// Code that the pattern does not account for.
+		{"py", "$A < $B", "$B > $A", "a < b < c\n", "", "account"},
+		{"py", "def f(): $$$B", "def g(): $$$B", "async def f(): pass\n", "", `"async"`},
+		{"py", "f($A)", "g($A)", "f(a,)\n", "g(a)\n"},
+		{"py", "if $A:\n  if $B:\n    $$$C", "if $A and $B:\n  $$$C", "if a or b:\n  if c:\n    d()\n    e()\n", "if (a or b) and c:\n  d()\n  e()\n"},
+		{"py", "if $A:\n  if $B:\n    $$$C", "if $A and $B:\n  $$$C", "if a:\n  if b:\n    c()\n  else:\n    d()\n", "", "else"},
+		{"py", "if $A:\n  if $B:\n    $$$C", "if $A and $B:\n  $$$C", "if a:\n  if b:\n    c()\nelse:\n  d()\n", "", "else"},
+		{"js", "if ($A) { if ($B) { $$$C } }", "if ($A && $B) { $$$C }", "if (a) { if (b) { c() } else { d() } }\n", "", "else"},
+		{"js", "if ($A) { if ($B) { $$$C } }", "if ($A && $B) { $$$C }", "if (a) { if (b) { c() } } else { d() }\n", "", "else"},
+		{"js", "if (DEBUG) { $$$ }", "", "if (DEBUG) { a() } else { b() }\n", "", "else"},
+		{"js", "if ($A) { return $B }", "return $B", "if (a) { return b; }\n", "return b\n"},
+		{"js", "var $A = $B", "const $A = $B", "var a = 1, b\n", "", "account"},
+		{"js", "f($$$A, last)", "g($$$A)", "f(a, /* c */ last)\n", "", "/* c */"},
+		{"rb", "$A.count == 0", "$A.empty?", "a.count { |x| x } == 0\na.count(3) == 0\na.count() == 0\n", "a.count { |x| x } == 0\na.count(3) == 0\na.empty?\n", "account"},
+		{"rb", "$A.count", "$A.size", "a.count { |x| x }\na.count()\n", "a.count { |x| x }\na.size\n", "account"},
+		{"java", "new Thread($A).run()", "new Thread($A).start()", "class A { void f() { new Thread(r) { }.run(); } }\n", "", "account"},
+		{"rs", "fn old() { $$$ }", "", "#[test]\nfn old() { a(); }\nfn b() {}\n", "", "#[test]"},
+
+		// What a grammar lets pass, or reads another way.
+		{"js", "Object.assign({}, $A)", "{...$A}", "Object.assign({}, a);\nb = Object.assign({}, a)\n", "({...a});\nb = {...a}\n"},
+		{"js", "log()", "", "await log()\n", "", "no longer parse"},
+		{"js", "run($$$A)", "go($$$A, 1)", "run(a // c\n)\n", "", "no longer parse"},
+		{"py", "f($$$A)", "f($$$A, t=1)", "f(t=2)\n", "", "no longer parse"},
+		{"py", "f($A, $B)", "f($B, $A)", "f(a, b=1)\n", "", "no longer parse"},
+		{"py", "empty($A)", "not $A", "x = empty(*a)\n", "", "no longer parse"},
+		{"py", "join($A)", "$A.join()", "x = join(*a)\n", "", "no longer parse"},
+		{"py", "either($A, $B)", "$A or $B", "x = [*either(a, b), c]\n", "x = [*(a or b), c]\n"},
+		{"py", "str($A)", `f"{$A}"`, "x = str(a[\"b\"])\n", "", "no longer parse"},
+		{"py", "bool($A)", "$A", "x = bool(y := 1)\n", "x = (y := 1)\n"},
+		{"rb", "puts $$$A", "log($$$A)", "puts a + 1, b\n", "log(a + 1, b)\n"},
+		{"rb", "puts $A", "", "puts <<~A\n  b\nA\n", "", "code around it"},
+		{"rs", "show($A)", `println!("{}", $A, $A * 2)`, "fn f() { show(a + b); }\n", "fn f() { println!(\"{}\", a + b, (a + b) * 2); }\n"},
+
 		// Code in markup.
 		{"vue", `f($A)`, `$A * 2`, "<p>f(1)</p>\n<script generic=\"A<B>\">\nx = f(a + b)\n</script>\n", "<p>f(1)</p>\n<script generic=\"A<B>\">\nx = (a + b) * 2\n</script>\n"},
 		{"erb", `raw($A)`, `h($A)`, "<% if a %>raw(1)<%= raw(b) -%><%# raw(c) %><% end %>\n", "<% if a %>raw(1)<%= h(b) -%><%# raw(c) %><% end %>\n"},
@@ -142,6 +167,24 @@ func TestRewrites(t *testing.T) {
 				t.Errorf("%s to %s: got %q and %v, want %q", row[1], row[2], got, refused, want)
 			}
 		})
+	}
+}
+
+func TestAFixMayNotBreakData(t *testing.T) {
+	for _, row := range [][4]string{
+		{"a.yaml", "a:\n  b: 1\n  c: 2\n", "  b: [1]", "b: 1"},
+		{"a.yml", "a: !Ref x\nb: 1\n---\nb: 2\n", "b: '1'", "b: '1"},
+		{"a.yml", "a: 1\nb: 1\n", "c: 1", "a: 2"},
+		{"a.json", "\ufeff{ // c\r\n\"a\": 1,\r\n\"b\": 2}\r\n", `"a": 3,`, `"a": 3`},
+		{"a.json", "{\n\"a\": 1\n}\n", `"a": 3`, `"a": 3,`},
+		{"a.toml", "\ufeffa = 1\nb = 2\n", "b = 'x'", "b = x"},
+	} {
+		judge := Judge{Read: func(context.Context, string) (string, error) { return row[1], nil }}
+		for i, text := range row[2:] {
+			if _, err := judge.Settle(t.Context(), []report.Edit{{Path: row[0], StartLine: 2, Text: text}}); (err != nil) != (i == 1) {
+				t.Errorf("%s in %q: got %v", text, row[1], err)
+			}
+		}
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"regexp"
 
 	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/tree"
 )
 
 // largestCompact keeps a tree, which takes up to twenty times its text, within a module's memory.
@@ -23,6 +24,15 @@ func Compact(name, path, text string) (string, error) {
 		return compactTree(embedded.Languages[0], "", codeIn(text, embedded.Code))
 	}
 	return compactTree(name, path, text)
+}
+
+// Root is the tree of a piece of code.
+func Root(language, code string) (tree.Node, error) {
+	data, err := Compact(language, "", code)
+	if err != nil {
+		return tree.Node{}, err
+	}
+	return tree.Read(data, code), nil
 }
 
 // codeIn blanks the markup around the pieces of code, and starts a new line after each.

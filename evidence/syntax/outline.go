@@ -6,7 +6,6 @@ package syntax
 
 import (
 	"cmp"
-	"encoding/json"
 	"fmt"
 	"iter"
 	"slices"
@@ -164,10 +163,7 @@ func parseStrictly(row *language.Language, path, text string, options Options) O
 // Where no parser read the file before, it breaks only by unbalancing the brackets.
 func Breaks(path, before, after string) bool {
 	row := language.For(path)
-	switch {
-	case row.Name == "json":
-		return json.Valid([]byte(before)) && !json.Valid([]byte(after))
-	case row.Family == "":
+	if row.Family == "" {
 		return false
 	}
 	if now := parseStrictly(row, path, after, Options{}).Unparsed; now == "" || parseStrictly(row, path, before, Options{}).Unparsed == "" {

@@ -122,7 +122,6 @@ func TestBreaks(t *testing.T) {
 		{"a.c", macros, strings.Replace(macros, "g()", `g("(")`, 1), false},
 		{"a.c", macros, strings.Replace(macros, "g()", "g(", 1), true},
 		{"a.swift", "func a() {}\n", "func a() {\n", true},
-		{"a.json", "[1]", "[1,]", true},
 		{"a.md", "a", "a :(", false},
 	} {
 		if syntax.Breaks(c.path, c.before, c.after) != c.want {

@@ -1,57 +1,33 @@
 package match
 
 import (
-	"cmp"
 	"math"
 	"slices"
 
 	"github.com/qa-orch/qa-orch/sdk/tree"
 )
 
-// Index holds the nodes at which matches are looked for.
+// Index is a file in which matches are looked for.
 type Index struct {
+	// Edited knows the nodes that a change has edited. A match at any other counts unless it IsOld.
+	Edited func(tree.Node) bool
+	IsOld  func(*Matcher, tree.Node) bool
+
 	root   tree.Node
-	keep   func(tree.Node) bool
 	byKind map[string][]tree.Node
-	wide   *Index
-	counts func(*Matcher, tree.Node) bool
 }
 
-// NewIndex has the nodes that keep accepts, or all if it is nil. It looks no further into one that keep refuses.
-func NewIndex(root tree.Node, keep func(tree.Node) bool) *Index {
-	return &Index{root: root, keep: keep, byKind: map[string][]tree.Node{}}
+// NewIndex counts every match in a tree.
+func NewIndex(root tree.Node) *Index {
+	return &Index{root: root, byKind: map[string][]tree.Node{}, Edited: func(tree.Node) bool { return true }}
 }
 
-// Widen has matches looked for at all nodes that keep accepts, which include the index's own. A match at any other needs counts to agree.
-func (x *Index) Widen(keep func(tree.Node) bool, counts func(*Matcher, tree.Node) bool) {
-	x.wide = NewIndex(x.root, keep)
-	x.wide.counts = func(m *Matcher, n tree.Node) bool { return x.keep(n) || counts(m, n) }
-}
-
-func (x *Index) each(visit func(tree.Node)) {
-	x.root.Walk(func(n tree.Node) bool {
-		kept := x.keep == nil || x.keep(n)
-		if kept {
-			visit(n)
-		}
-		return kept
-	})
-}
-
-// Of lists the index's nodes of one kind.
+// Of lists the nodes of one kind.
 func (x *Index) Of(kind string) []tree.Node {
-	nodes, known := x.byKind[kind]
-	if !known && x.keep == nil {
-		nodes = x.root.Find(kind)
-	} else if !known {
-		x.each(func(n tree.Node) {
-			if n.Kind() == kind {
-				nodes = append(nodes, n)
-			}
-		})
+	if _, known := x.byKind[kind]; !known {
+		x.byKind[kind] = x.root.Find(kind)
 	}
-	x.byKind[kind] = nodes
-	return nodes
+	return x.byKind[kind]
 }
 
 // Found is a match.
@@ -68,18 +44,18 @@ func (m *Matcher) Find(index *Index) []Found {
 
 // FindSome is Find for at most limit matches. It also counts them all.
 func (m *Matcher) FindSome(index *Index, limit int) (found []Found, total int) {
-	index = cmp.Or(index.wide, index)
 	var a attempt
-	try := func(n tree.Node) {
-		if a.bound, a.end = a.bound[:0], n.End(); a.holds(m, n) && (index.counts == nil || index.counts(m, n)) {
+	try := func(n tree.Node) bool {
+		if a = (attempt{bound: a.bound[:0]}); a.holds(m, n) && (index.Edited(n) || !index.IsOld(m, n)) {
 			if total++; total <= limit {
-				found = append(found, Found{n, attempt{slices.Clone(a.bound), a.end}})
+				found = append(found, Found{n, attempt{slices.Clone(a.bound), a.coverage}})
 			}
 		}
+		return true
 	}
 	kinds := m.Kinds()
 	if kinds == nil {
-		index.each(try)
+		index.root.Walk(try)
 	}
 	for _, kind := range kinds {
 		for _, n := range index.Of(kind) {
@@ -105,7 +81,7 @@ func (a *attempt) holdsItself(m *Matcher, n tree.Node) bool {
 }
 
 func (a *attempt) holdsAround(m *Matcher, n tree.Node) bool {
-	defer func(end int) { a.end = end }(a.end)
+	defer func(own coverage) { a.coverage = own }(a.coverage)
 	return (m.inside == nil || a.along(m.inside, n, tree.Node.Parent)) &&
 		(m.has == nil || a.below(m.has, n)) &&
 		(m.follows == nil || a.along(m.follows, n, tree.Node.Previous)) &&

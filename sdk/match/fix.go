@@ -23,20 +23,25 @@ func NamesIn(template string) (names []string) {
 
 // Fix is the edit that puts a template, with its variables filled in, in place of the match. Give its results to Signal.Suggest.
 // The template's later lines are indented as the match's first one is, and a variable's as the line that it comes to stand on.
-// The host adds the brackets that precedence calls for.
+// The host adds the brackets that precedence calls for, and withholds a fix whose tree is not the one meant.
 func (f Found) Fix(template string) ([]report.Edit, error) {
-	source, start := f.Source(), f.Start()
-	end := start + len(strings.TrimRight(source[start:f.attempt.end], "\r\n"))
-	isWhole := strings.Trim(source[end:max(end, f.End())], "; \r\n") == ""
-	if !isWhole && f.Kind() == "comparison_operator" { // In a < b < c, b serves twice.
-		return nil, errors.New("the match is only the start of a chain of comparisons")
+	source, start, end := f.Source(), f.Start(), f.attempt.end
+	if passed := f.attempt.passed; passed.Exists() {
+		return nil, fmt.Errorf("the pattern does not account for %.60q", passed.Text())
 	}
-	if code := f.dropped(template, end); code != "" {
-		return nil, fmt.Errorf("it would drop %.60q, which the pattern does not have", code)
+	if previous := f.Previous(); template == "" && previous.Exists() && previous.Kind() != f.Kind() && slices.Contains([]string{"attribute_item", "decorator"}, previous.Kind()) {
+		return nil, fmt.Errorf("%.60q would pass to the next declaration", previous.Text())
 	}
-	if template == "" && isWhole {
-		end = withSeparator(f.Node, end)
+	switch {
+	case f.attempt.isHead:
+	case template == "":
+		end = withSeparator(f.Node)
+	case end == 0:
+		end = f.End()
+	default: // A semicolon stays unless the pattern has it.
+		end = max(end, start+len(strings.TrimRight(f.Text(), "; \t\r\n")))
 	}
+	end = start + len(strings.TrimRight(source[start:end], "\r\n"))
 	before := lastLine(source[:start])
 	after, _, hasEnding := strings.Cut(source[end:], "\n")
 	if hasEnding {
@@ -46,12 +51,10 @@ func (f Found) Fix(template string) ([]report.Edit, error) {
 		return nil, errors.New("its lines are longer than 16 KiB")
 	}
 	edit := report.Edit{Text: before}
-	if err := f.fill(&edit, laidOut(template, indentOf(before), strings.Contains(source, "\n\t"))); err != nil {
+	if err := f.fill(&edit, laidOut(template, indentOf(before), strings.Contains(source, "\n\t")), start-len(before)); err != nil {
 		return nil, err
 	}
-	if isWhole && !isName(edit.Text[len(before):]) {
-		edit.Parts = append(edit.Parts, report.Part{Start: len(before), End: len(edit.Text), Kind: f.Kind(), Replaces: true})
-	}
+	edit.Parts = append(edit.Parts, report.Part{Start: len(before), End: len(edit.Text), Replaces: true})
 	if edit.Text += after; strings.TrimSpace(edit.Text) == "" {
 		edit.Text, edit.Parts = "", []report.Part{{Replaces: true}}
 	}
@@ -60,31 +63,15 @@ func (f Found) Fix(template string) ([]report.Edit, error) {
 	return []report.Edit{edit}, nil
 }
 
-// dropped is code of the match, before end, that the pattern passed over, and that neither a variable nor the template puts back.
-func (f Found) dropped(template string, end int) string {
-	for _, passed := range f.attempt.bound {
-		if passed.name != "" || template == "" {
-			continue
-		}
-		node := passed.nodes[0]
-		holds := func(n tree.Node) bool { return n.Start() <= node.Start() && node.End() <= n.End() }
-		isBound := slices.ContainsFunc(f.attempt.bound, func(b binding) bool { return b.name != "" && slices.ContainsFunc(b.nodes, holds) })
-		if holds(f.Node) && node.Start() < end && !isBound && (node.Named() || !strings.Contains(template, node.Text())) {
-			return node.Text()
-		}
-	}
-	return ""
-}
-
 // withSeparator is where a node ends together with the semicolon or the comma that goes when it does.
-func withSeparator(n tree.Node, end int) int {
+func withSeparator(n tree.Node) int {
 	switch parent, next := n.Parent(), n.Next(); {
 	case parent.Exists() && parent.Text() == n.Text()+";":
 		return parent.End()
 	case next.Exists() && next.Kind() == ",":
 		return len(n.Source()) - len(strings.TrimLeft(n.Source()[next.End():], " "))
 	}
-	return end
+	return n.End()
 }
 
 // laidOut indents a template's later lines, in a file of tabs with a tab for each of its own steps.
@@ -105,8 +92,9 @@ func laidOut(template, indent string, hasTabs bool) string {
 	return strings.Join(lines, "\n")
 }
 
-// fill adds a template to an edit's text. A variable that stands for one node is a part, unless it is glued to a word.
-func (f Found) fill(edit *report.Edit, template string) error {
+// fill adds a template to an edit's text. A variable is a part, unless it is a plain name or is glued to a word.
+// The edit's first line starts at the offset origin.
+func (f Found) fill(edit *report.Edit, template string, origin int) error {
 	done := 0
 	for _, at := range variables().FindAllStringIndex(template, -1) {
 		variable := template[at[0]:at[1]]
@@ -119,12 +107,15 @@ func (f Found) fill(edit *report.Edit, template string) error {
 			return fmt.Errorf("this match does not bind %s", variable)
 		}
 		edit.Text += template[done:at[0]]
-		code, movable := f.placed(nodes, lastLine(edit.Text), template[at[1]:])
-		if !movable {
-			return errors.New("it would indent a string of several lines anew")
-		}
-		if start := len(edit.Text); len(nodes) == 1 && code != "" && code == strings.TrimSpace(code) && !isName(code) && (at[0] == 0 || !lex.IsWordByte(edit.Text[start-1])) {
-			edit.Parts = append(edit.Parts, report.Part{Start: start, End: start + len(code), Kind: nodes[0].Kind()})
+		code := f.placed(nodes, lastLine(edit.Text), template[at[1]:])
+		if start := len(edit.Text); code != "" && !isName(code) && (at[0] == 0 || !lex.IsWordByte(edit.Text[start-1])) {
+			part := report.Part{Start: start, End: start + len(code)}
+			if from, to := nodes[0].Start(), nodes[len(nodes)-1].End(); f.Start() <= from && to <= f.End() {
+				part.From, part.To = from-origin, to-origin
+			} else if strings.Contains(code, "\n") {
+				return fmt.Errorf("%s stands for several lines outside the match", variable)
+			}
+			edit.Parts = append(edit.Parts, part)
 		}
 		edit.Text, done = edit.Text+code, at[1]
 		// A list that is empty, or ends in a comma, needs none after it.
@@ -152,9 +143,9 @@ func isName(code string) bool {
 
 // placed is the code of some nodes as it stands between two texts. Its later lines are indented as the first comes to be,
 // which in Python decides their block. A list that fills the same brackets as before keeps the line breaks within them.
-func (f Found) placed(nodes []tree.Node, line, rest string) (code string, movable bool) {
+func (f Found) placed(nodes []tree.Node, line, rest string) string {
 	if len(nodes) == 0 {
-		return "", true
+		return ""
 	}
 	source, start, end := f.Source(), nodes[0].Start(), nodes[len(nodes)-1].End()
 	opening, closing := strings.TrimRight(source[:start], " \t\r\n"), strings.TrimLeft(source[end:], " \t\r\n")
@@ -165,22 +156,14 @@ func (f Found) placed(nodes []tree.Node, line, rest string) (code string, movabl
 			start, end = len(opening), len(source)-len(closing)
 		}
 	}
-	code, movable = source[start:end], true
 	old, indent := indentOf(from), indentOf(line)
-	for _, node := range nodes {
-		node.Walk(func(n tree.Node) bool {
-			isText := !n.First().Exists() && !strings.Contains(n.Kind(), "comment") || strings.Contains(n.Kind(), "string") || strings.Contains(n.Kind(), "heredoc")
-			movable = movable && (old == indent || !isText || !strings.Contains(strings.TrimSpace(n.Text()), "\n"))
-			return movable
-		})
-	}
-	lines := strings.Split(code, "\n")
+	lines := strings.Split(source[start:end], "\n")
 	for i, line := range lines[1:] {
 		if rest, found := strings.CutPrefix(line, old); found && (strings.TrimSpace(line) != "" || i == len(lines)-2) {
 			lines[i+1] = indent + rest
 		}
 	}
-	return strings.Join(lines, "\n"), movable
+	return strings.Join(lines, "\n")
 }
 
 func lastLine(text string) string { return text[strings.LastIndexByte(text, '\n')+1:] }

@@ -13,6 +13,14 @@ import (
 // Languages lists those that the host parses.
 func Languages() []string { return language.Names((*language.Language).IsParsed) }
 
+// LanguageOf is the one that a file's name shows, or else the one that the host knew by its first line.
+func LanguageOf(file report.File) *language.Language {
+	if row := language.For(file.Path); row.Name == file.Language || file.Language == "" {
+		return row
+	}
+	return language.Named(file.Language)
+}
+
 // Applies says whether a rule is for a file's language.
 func Applies(rule report.Rule, file report.File) bool {
 	if rule.Match != nil {
@@ -30,7 +38,7 @@ func Dialect(languages []string, file report.File) string {
 		return embedded[0]
 	case isHeaderOf(languages, file):
 		return "cpp"
-	case len(languages) > 0 && !slices.Contains(languages, file.Language), !language.For(file.Path).IsParsed():
+	case len(languages) > 0 && !slices.Contains(languages, file.Language), !LanguageOf(file).IsParsed():
 		return ""
 	case extension == ".tsx":
 		return "javascript" // Whose grammar is that of TypeScript with elements.

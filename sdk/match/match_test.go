@@ -14,14 +14,6 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/tree"
 )
 
-func parse(language, code string) (tree.Node, error) {
-	data, err := syntax.Compact(language, "", code)
-	if err != nil {
-		return tree.Node{}, err
-	}
-	return tree.Read(data, code), nil
-}
-
 // find takes a pattern, or a match in JSON.
 func find(t *testing.T, language, pattern, code string) ([]match.Found, error) {
 	m := report.Match{Pattern: pattern}
@@ -30,17 +22,17 @@ func find(t *testing.T, language, pattern, code string) ([]match.Found, error) {
 			t.Fatalf("%s is not JSON", pattern)
 		}
 	}
-	matcher, err := match.Compile(m, language, parse)
+	matcher, err := match.Compile(m, language, syntax.Root)
 	if errors.Is(err, match.ErrNoTree) {
 		t.Skip(err)
 	} else if err != nil {
 		return nil, err
 	}
-	root, err := parse(language, code)
+	root, err := syntax.Root(language, code)
 	if err != nil {
 		return nil, err
 	}
-	found := matcher.Find(match.NewIndex(root, nil))
+	found := matcher.Find(match.NewIndex(root))
 	if len(found) > 0 && !matcher.MayMatch(code) {
 		t.Errorf("%s matches in %q, which MayMatch turns away", pattern, code)
 	}
@@ -138,7 +130,7 @@ func FuzzGoTree(f *testing.F) {
 		f.Add(code)
 	}
 	f.Fuzz(func(t *testing.T, code string) {
-		root, _ := parse("go", code)
+		root, _ := syntax.Root("go", code)
 		root.Walk(func(n tree.Node) bool {
 			parent, previous := n.Parent(), n.Previous()
 			if n.Start() > n.End() || parent.Exists() && (n.Start() < parent.Start() || n.End() > parent.End()) ||
@@ -150,42 +142,4 @@ func FuzzGoTree(f *testing.F) {
 		})
 		_, _ = find(t, "go", "("+code+")", code)
 	})
-}
-
-func TestTheStartOfAChainOfComparisonsTakesNoFix(t *testing.T) {
-	found, err := find(t, "python", "$A < $B", "a < b < c\n")
-	if err != nil || len(found) != 1 {
-		t.Fatalf("got %d matches and %v, want one", len(found), err)
-	}
-	if edits, err := found[0].Fix("$B > $A"); err == nil {
-		t.Errorf("got the fix %q", edits[0].Text)
-	}
-}
-
-func TestAFixDropsNoCodeThatThePatternPassedOver(t *testing.T) {
-	for _, tc := range []struct {
-		language, pattern, code, fix string
-		withheld                     bool
-	}{
-		{"python", "def f(): $$$B", "async def f(): pass", "def g(): $$$B", true},
-		{"python", "for $X in $Y: $$$B", "async for a in b: pass", "for $X in sorted($Y): $$$B", true},
-		{"python", "def f(): $$$B", "async def f(): pass", "async def g(): $$$B", false},
-		{"python", "def f(): $$$B", "async def f(): pass", "", false},
-		{"python", "f($A)", "f(a,)", "g($A)", false},
-		{"ruby", "$A.count == 0", "a.count { |x| x.odd? } == 0", "$A.empty?", true},
-		{"ruby", "$A.count == 0", "a.count(3) == 0", "$A.empty?", true},
-		{"ruby", "$A.count == 0", "a.count() == 0", "$A.empty?", false},
-		{"ruby", "$A.collect", "a.collect { |x| x }", "$A.map", false},
-		{"javascript", "if ($A) { if ($B) { $$$C } }", "if (a) { if (b) { c() } else { d() } }", "if ($A && $B) { $$$C }", true},
-		{"javascript", "if ($A) { return $B }", "if (a) { return b; }", "return $B", false},
-		{"java", "new Thread($A).run()", "class A { void f() { new Thread(r) { int n; }.run(); } }", "new Thread($A).start()", true},
-	} {
-		found, err := find(t, tc.language, tc.pattern, tc.code+"\n")
-		if err != nil || len(found) != 1 {
-			t.Fatalf("%v: got %d matches and %v, want one", tc, len(found), err)
-		}
-		if _, err := found[0].Fix(tc.fix); (err != nil) != tc.withheld {
-			t.Errorf("%v: got the error %v", tc, err)
-		}
-	}
 }

@@ -22,6 +22,10 @@ type goal struct {
 	text string
 	// also is the same code read another way, such as a type.
 	also *goal
+	// field is a variable's role in its parent.
+	field string
+	// isHead says that the node is not whole without what the frame added.
+	isHead bool
 }
 
 type form uint8
@@ -187,6 +191,7 @@ func goalIn(root tree.Node, start, end int, selector string) (*goal, error) {
 // convert leaves out what the parser or the frame added.
 func convert(n tree.Node, end int) *goal {
 	if g := variable(n.Text()); g != nil {
+		g.field = n.Field()
 		return g
 	}
 	g := &goal{kind: n.Kind(), named: n.Named()}
@@ -199,6 +204,8 @@ func convert(n tree.Node, end int) *goal {
 	for child := range n.Children() {
 		if child.Start() < child.End() && child.Start() < end {
 			g.children = append(g.children, convert(child, end))
+		} else if child.Start() >= end && child.Kind() != ";" {
+			g.isHead = true
 		}
 	}
 	return g

@@ -7,7 +7,7 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/tree"
 )
 
-// A binding is the nodes that a variable stands for. One with no name is code, such as async or an else branch, that the pattern passed over.
+// A binding is the nodes that a variable stands for.
 type binding struct {
 	name  string
 	nodes []tree.Node
@@ -16,18 +16,27 @@ type binding struct {
 // attempt is the state of one try at one node.
 type attempt struct {
 	bound []binding
-	// end is where the last node that a goal took ends. A pattern need not reach the end of its node.
-	end int
+	coverage
 }
 
-// try undoes the bindings of a test that fails.
+// coverage is how much of a node its pattern speaks of, which is all that a fix may change.
+type coverage struct {
+	// end is where the last node that a goal took ends.
+	end int
+	// isHead says that the pattern is only the start of its node, as a signature is.
+	isHead bool
+	// passed is code that the pattern has no place for, such as async, a comment or an else branch.
+	passed tree.Node
+}
+
+// try undoes all that a test did, if it fails.
 func (a *attempt) try(test func() bool) bool {
-	before := len(a.bound)
-	passed := test()
-	if !passed {
-		a.bound = a.bound[:before]
+	bound, covered := len(a.bound), a.coverage
+	held := test()
+	if !held {
+		a.bound, a.coverage = a.bound[:bound], covered
 	}
-	return passed
+	return held
 }
 
 func (a *attempt) lookup(name string) ([]tree.Node, bool) {
@@ -82,7 +91,7 @@ func (a *attempt) unify(g *goal, n tree.Node) bool {
 	}
 	switch g.form {
 	case branch:
-		return g.kind == n.Kind() && g.named == n.Named() && n.First().Exists() && a.unifyList(g.children, n.First())
+		return g.kind == n.Kind() && g.named == n.Named() && n.First().Exists() && a.unifyList(g, n.First())
 	case token:
 		if g.kind != n.Kind() || g.named != n.Named() || g.named && g.text != n.Text() {
 			return false
@@ -98,8 +107,8 @@ func (a *attempt) unify(g *goal, n tree.Node) bool {
 
 // unifyList takes the siblings from n on, as ast-grep does: the code may have more punctuation
 // before a token of the pattern, and anything after its last goal.
-func (a *attempt) unifyList(goals []*goal, n tree.Node) bool {
-	for len(goals) > 0 {
+func (a *attempt) unifyList(parent *goal, n tree.Node) bool {
+	for goals := parent.children; len(goals) > 0; {
 		var matched bool
 		switch g := goals[0]; {
 		case !n.Exists():
@@ -116,7 +125,7 @@ func (a *attempt) unifyList(goals []*goal, n tree.Node) bool {
 			return false
 		}
 	}
-	for ; n.Exists(); n = n.Next() {
+	for a.isHead = a.isHead || parent.isHead; n.Exists() && !parent.isHead; n = n.Next() {
 		a.passOver(n)
 	}
 	return true
@@ -124,8 +133,8 @@ func (a *attempt) unifyList(goals []*goal, n tree.Node) bool {
 
 // passOver notes a node that no goal took, unless it is only punctuation.
 func (a *attempt) passOver(n tree.Node) {
-	if strings.Trim(n.Text(), ",;()[]{} \t\r\n") != "" {
-		a.bound = append(a.bound, binding{nodes: []tree.Node{n}})
+	if strings.Trim(n.Text(), ",;() \t\r\n") != "" {
+		a.passed = n
 	}
 }
 
@@ -147,11 +156,18 @@ func (a *attempt) unifyMany(goals []*goal, n tree.Node) ([]*goal, tree.Node, boo
 	if len(rest) > 0 && rest[0].form == many {
 		punctuation = 0
 	}
-	return rest, n, a.bind(goals[0].text, taken[:max(len(taken)-punctuation, 0)]...)
+	own := max(len(taken)-punctuation, 0)
+	for i, n := range taken {
+		isNext := i >= own && n.Kind() == goals[1+i-own].kind
+		isBeyond := goals[0].field != "" && n.Field() != goals[0].field && n.Named() && !n.IsComment() // As an else is beyond a body.
+		if !isNext && (i >= own || isBeyond) {
+			a.passOver(n)
+		}
+	}
+	return rest, n, a.bind(goals[0].text, taken[:own]...)
 }
 
-func (a *attempt) fits(g *goal, n tree.Node) bool {
-	before := len(a.bound)
-	defer func() { a.bound = a.bound[:before] }()
-	return a.unify(g, n)
+func (a *attempt) fits(g *goal, n tree.Node) (fits bool) {
+	a.try(func() bool { fits = a.unify(g, n); return false })
+	return fits
 }

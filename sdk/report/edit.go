@@ -24,8 +24,9 @@ type Edit struct {
 type Part struct {
 	Start int `json:"start" schema:"optional"`
 	End   int `json:"end" schema:"optional"`
-	// Kind is that of the node which the part was, or replaces.
-	Kind string `json:"kind,omitempty"`
+	// From and To, if not both 0, are where it stood in the lines that the edit replaces.
+	From int `json:"from,omitempty"`
+	To   int `json:"to,omitempty"`
 	// Replaces says that the part is all that is new in the edit. It comes last, and holds the others.
 	Replaces bool `json:"replaces,omitempty"`
 }

@@ -56,6 +56,9 @@ func (n Node) Kind() string { return n.tree.names[n.part(kindAt)&(namedBit-1)] }
 // Named is false for a keyword or a punctuation mark.
 func (n Node) Named() bool { return n.part(kindAt)&namedBit != 0 }
 
+// IsComment is true for a comment of any kind.
+func (n Node) IsComment() bool { return strings.HasSuffix(n.Kind(), "comment") }
+
 // Field is the node's role in its parent, such as "body", or "".
 func (n Node) Field() string { return n.tree.names[n.part(kindAt)>>(8*fieldAt)] }
 

@@ -70,6 +70,7 @@ type reviewFlags struct {
 	verdict  verdictFlags
 	pull     pullFlags
 
+	plainHTTP    bool
 	syncProfiles bool
 }
 
@@ -96,6 +97,7 @@ It is 1 for an open finding at or above --fail-on, an error-level signal or a co
 	cmd.Flags().StringVar(&f.change.change.Since, "since", "", "go on from an earlier `review`: a run id, a file, or \"last\" for this branch's")
 	f.route.add(cmd)
 	cmd.Flags().BoolVar(&f.syncProfiles, "sync-profiles", false, "first install the profiles that the base requires, as 'profile sync' does")
+	addPlainHTTP(cmd, &f.plainHTTP)
 	f.executor.add(cmd)
 	cmd.Flags().BoolVar(&f.proofs.run, "prove", false, "have the model write a test for each finding, and run it in a sandbox")
 	f.proofs.add(cmd)
@@ -139,7 +141,7 @@ func (f *reviewFlags) run(cmd *cobra.Command, a *app, change core.ChangeRequest,
 	// A change that repairs the settings is reviewed, though they could not be synced.
 	var unsynced error
 	if f.syncProfiles {
-		options := authoring.SyncOptions{DataDir: a.service.Settings.DataDir, Repository: a.repository, Base: change.Base}
+		options := authoring.SyncOptions{DataDir: a.service.Settings.DataDir, Repository: a.repository, Base: change.Base, PlainHTTP: f.plainHTTP}
 		_, unsynced = authoring.Sync(cmd.Context(), a.service.Catalog, options)
 	}
 	switch runID, err = f.executor.review(cmd, a, change, f.route.Route, program); {

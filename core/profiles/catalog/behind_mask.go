@@ -6,6 +6,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -13,7 +14,7 @@ import (
 // A rule against a team's own kind of token has no others.
 func BehindMasks(rules []report.Rule, source *evidence.Source) (signals []report.Signal) {
 	for _, rule := range rules {
-		if !source.Masked() || rule.Kind != report.Raise || rule.Pattern == "" || !config.Selects(rule)(source.Path) {
+		if !source.Masked() || rule.Kind != report.Raise || rule.Pattern == "" || !config.Selects(rule)(source.Path, language.ForText(source.Path, source.Text).Name) {
 			continue
 		}
 		pattern, err := regexp.Compile(rule.Pattern)

@@ -74,7 +74,7 @@ func (c *check) answer(ctx context.Context, b batch, ref string) (sdk.Answer, er
 	case !isServed:
 		return sdk.Answer{Error: "there is no such file, or its text is not served"}, nil
 	case strings.HasPrefix(ref, "tree:"), strings.HasPrefix(ref, "base-tree:"):
-		return parsed(language.Of(v.path), v.path, text), nil
+		return parsed(language.ForText(v.path, text).Name, v.path, text), nil
 	default:
 		return sdk.Answer{Text: text}, nil
 	}

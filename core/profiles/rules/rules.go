@@ -94,7 +94,7 @@ func run(ctx context.Context, c *catalog.Catalog, rules []report.Rule, texts map
 	}
 	for _, path := range slices.Sorted(maps.Keys(texts)) {
 		file := sdk.NewFile(path, texts[path])
-		file.HeadText, file.Language = "", language.Of(path)
+		file.HeadText, file.Language = "", language.ForText(path, texts[path]).Name
 		in.Files = append(in.Files, file)
 	}
 	signals, errs := set.Check(ctx, in)

@@ -15,6 +15,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/validators"
 )
@@ -86,7 +87,7 @@ type scanner struct {
 
 func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error) {
 	isSelected, used := change.Selects(), make([]bool, len(s.rules))
-	var selects []func(string) bool
+	var selects []func(path, language string) bool
 	var mayMatch []func(path, text string) bool
 	for _, rule := range s.rules {
 		if rule.Match != nil && len(rule.Language) == 0 {
@@ -95,7 +96,9 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 		selects, mayMatch = append(selects, config.Selects(rule)), append(mayMatch, config.MayMatch(rule))
 	}
 	keep := func(path string) bool {
-		return isSelected(path) && slices.ContainsFunc(selects, func(selects func(string) bool) bool { return selects(path) })
+		name := language.Of(path) // Where there is none, the file's first line may give one.
+		return isSelected(path) && (name == "" && language.For(path).Role != language.Data ||
+			slices.ContainsFunc(selects, func(selects func(path, language string) bool) bool { return selects(path, name) }))
 	}
 	var checking errgroup.Group
 	checking.SetLimit(1)
@@ -107,13 +110,17 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 		texts, size, hidden = map[string]string{}, 0, nil
 	}
 	s.Skipped, err = change.Walk(ctx, keep, func(source *evidence.Source) error {
-		text, isNeeded := source.CheckText(), false
+		text, isScanned, isNeeded := source.CheckText(), false, false
+		name := language.ForText(source.Path, text).Name
 		for i := range used {
-			if (!used[i] || !isNeeded) && selects[i](source.Path) {
-				used[i], isNeeded = true, isNeeded || mayMatch[i](source.Path, text)
+			if (!used[i] || !isNeeded) && selects[i](source.Path, name) {
+				used[i], isScanned, isNeeded = true, true, isNeeded || mayMatch[i](source.Path, text)
 			}
 		}
-		if s.Files++; !isNeeded {
+		if isScanned {
+			s.Files++
+		}
+		if !isNeeded {
 			return nil
 		}
 		hidden = append(hidden, catalog.BehindMasks(s.rules, source)...)

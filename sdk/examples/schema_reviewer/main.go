@@ -96,7 +96,7 @@ func fieldsOf(call *sdk.Call, file report.File) (before, after []match.Found, er
 	if err != nil {
 		return nil, nil, err
 	}
-	return matcher.Find(match.NewIndex(base, nil)), matcher.Find(match.NewIndex(head, nil)), nil
+	return matcher.Find(match.NewIndex(base)), matcher.Find(match.NewIndex(head)), nil
 }
 
 func nameOf(field match.Found) string { return field.Var("MODEL") + "." + field.Var("NAME") }

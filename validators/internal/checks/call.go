@@ -33,7 +33,7 @@ func Check(call *sdk.Call, file report.File) ([]report.Signal, error) {
 	}
 	signals, err := structuralMatches(call, file, settings.OnlyRules)
 	signals = append(signals, ruleMatches(file, call.Rules)...)
-	if endsLinesInCR(file) && (len(call.Rules) > 0 || language.For(file.Path).Role == language.Checked) {
+	if endsLinesInCR(file) && (len(call.Rules) > 0 || match.LanguageOf(file).Role == language.Checked) {
 		err = cmp.Or(err, fmt.Errorf("%s ends its lines in CR alone, so checks can miss what is in it; convert it to LF", file.Path))
 	}
 	if settings.OnlyRules {
@@ -43,7 +43,8 @@ func Check(call *sdk.Call, file report.File) ([]report.Signal, error) {
 	inCode := addedCode(file, structure.find)
 	// A hunk from the middle of a long comment or string looks like code. So the few files with
 	// signals are checked again with their whole text, which is far cheaper than asking for every file's.
-	if (len(inCode) > 0 || errors.Is(structure.err, sdk.ErrPending)) && file.Status != report.Added {
+	// Nor can a hunk tell a page's markup from its script.
+	if (len(inCode) > 0 || language.For(file.Path).Syntax.Page && sdk.Edited(file) || errors.Is(structure.err, sdk.ErrPending)) && file.Status != report.Added {
 		if whole, err := call.Lookup("head:" + file.Path); err == nil {
 			file.HeadText = whole.Text
 			inCode = addedCode(file, structure.find)
@@ -109,7 +110,7 @@ func structuralMatches(call *sdk.Call, file report.File, isScan bool) (signals [
 	if err == nil && len(rules) == 0 {
 		return nil, err
 	}
-	index, treeErr := call.AddedNodes(file)
+	index, treeErr := call.Index(file)
 	if err = cmp.Or(treeErr, err); err != nil {
 		return nil, err
 	}
@@ -120,9 +121,10 @@ func structuralMatches(call *sdk.Call, file report.File, isScan bool) (signals [
 	for _, rule := range rules {
 		signals = append(signals, rule.signals(index, limit)...)
 	}
-	if broken := index.Of(tree.Error); len(broken) > 0 && mayMatch(broken[0].Source()) {
+	broken := index.Of(tree.Error)
+	if i := slices.IndexFunc(broken, index.Edited); i >= 0 && mayMatch(broken[i].Source()) {
 		note := report.Signal{RuleID: Unparsed, Level: report.Notice, Message: "This code did not parse, so structural rules can miss a match in it."}
-		note.Line, _ = broken[0].Position(broken[0].Start())
+		note.Line, _ = broken[i].Position(broken[i].Start())
 		signals = append(signals, note)
 	} else if markup := addedMarkup(call, file); markup != "" && mayMatch(markup) {
 		signals = append(signals, report.Signal{RuleID: Unparsed, Level: report.Notice, Message: "Only this file's scripts are parsed, so structural rules can miss a match in its markup."})

@@ -4,8 +4,8 @@ import (
 	"cmp"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/lex"
+	"github.com/qa-orch/qa-orch/sdk/match"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -50,5 +50,5 @@ func languageOf(file *report.File) (languages, *lex.Syntax) {
 	} else if strings.HasSuffix(file.Path, ".plist") {
 		kind = xml
 	}
-	return kind, &language.For(file.Path).Syntax
+	return kind, &match.LanguageOf(*file).Syntax
 }

@@ -173,7 +173,7 @@ func (a *Artifact) explain(err error) error {
 	case err == nil:
 		return nil
 	case errors.Is(err, http.ErrSchemeMismatch):
-		return fault.Errorf("%s does not speak HTTPS; for a registry on this machine, add --plain-http to the `qa-orch profile` command", host)
+		return fault.Errorf("%s does not speak HTTPS; for a registry on this machine, add --plain-http", host)
 	case errors.Is(err, auth.ErrBasicCredentialNotFound), refusal != nil && slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden}, refusal.StatusCode):
 		return fault.Errorf("%s refused access to %s; check the name, and log in with `docker login %[1]s` or `oras login %[1]s`", host, a.Name)
 	case errors.Is(err, errdef.ErrNotFound), refusal != nil && refusal.StatusCode == http.StatusNotFound:

@@ -1,0 +1,152 @@
+package fix
+
+import (
+	"encoding/json"
+	"slices"
+	"strings"
+
+	yaml "github.com/goccy/go-yaml/parser"
+	"github.com/pelletier/go-toml/v2"
+	"github.com/tailscale/hujson"
+
+	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/lex"
+	"github.com/qa-orch/qa-orch/sdk/tree"
+)
+
+// flaws counts what a language's own tools would refuse. A grammar made for editors accepts more than they do.
+func flaws(row *language.Language, text string, root tree.Node) (count int) {
+	var err error
+	switch row.Name {
+	case "yaml":
+		_, err = yaml.ParseBytes([]byte(text), 0)
+	case "toml":
+		err = toml.Unmarshal([]byte(text), new(any))
+	case "json": // A file with comments may keep them, and one without may get none.
+		if _, err = hujson.Parse([]byte(text)); !json.Valid([]byte(text)) {
+			count++
+		}
+	}
+	if err != nil {
+		count++
+	}
+	if row.Offside {
+		count += misindented(row.Syntax.File(text))
+	}
+	if root.Exists() {
+		root.Walk(func(n tree.Node) bool {
+			isMadeUp := n.Start() == n.End() && n.Kind() != "" && (!n.Named() || strings.HasSuffix(n.Kind(), "identifier"))
+			if n.Kind() == tree.Error || isMadeUp || n.Field() == "operator" && mixes(n, row.Unmixed) ||
+				row.Family == "python" && isBadPython(n) || row.Family == "javascript" && isBadScript(n) {
+				count++
+			}
+			return true
+		})
+	}
+	return count
+}
+
+func isOneOf(n tree.Node, kinds string) bool {
+	return n.Exists() && strings.Contains(" "+kinds+" ", " "+n.Kind()+" ")
+}
+
+// loosePython are the kinds that bind too loosely to follow a star outside a call.
+const loosePython = "named_expression lambda conditional_expression not_operator boolean_operator comparison_operator"
+
+func isBadPython(n tree.Node) bool {
+	switch parent := n.Parent(); n.Kind() {
+	case "list_splat", "dictionary_splat":
+		isItem := isOneOf(parent, "list set dictionary") || isOneOf(n.Previous(), ",") || isOneOf(n.Next(), ",") || n.Field() == "subscript"
+		return !isOneOf(parent, "argument_list") && (!isItem || isOneOf(n.First().Next(), loosePython))
+	case "named_expression", "lambda", "conditional_expression":
+		return isOneOf(parent, "not_operator boolean_operator for_in_clause if_clause") || isOneOf(parent, "conditional_expression") && n.End() < parent.End() ||
+			isOneOf(parent, "interpolation") && n.Kind() != "conditional_expression" ||
+			n.Kind() == "named_expression" && !strings.HasSuffix(parent.Kind(), "comprehension") &&
+				!isOneOf(parent, "parenthesized_expression argument_list list set tuple subscript generator_expression if_statement elif_clause while_statement match_statement")
+	case "interpolation": // Only Python 3.12 lets a field hold these.
+		quote := strings.TrimLeft(parent.First().Text(), "fFrRtT")
+		return strings.Contains(n.Text(), quote) || strings.Contains(n.Text(), `\`) || len(quote) == 1 && strings.Contains(n.Text(), "\n")
+	case "argument_list":
+		return misordered(n)
+	}
+	return false
+}
+
+// misordered says whether a Python call has a keyword twice, or a plain argument after one.
+func misordered(n tree.Node) bool {
+	var keywords []string
+	for argument := range n.Children() {
+		switch {
+		case argument.Kind() == "dictionary_splat":
+			keywords = append(keywords, "**")
+		case argument.Kind() == "keyword_argument" && !slices.Contains(keywords, argument.First().Text()):
+			keywords = append(keywords, argument.First().Text())
+		case argument.Kind() == "list_splat" && !slices.Contains(keywords, "**"):
+		case len(keywords) > 0 && argument.Named() && !isOneOf(argument, "comment line_continuation"):
+			return true
+		}
+	}
+	return false
+}
+
+// isBadScript finds an expression that starts where its first token opens a block or a declaration.
+func isBadScript(n tree.Node) bool {
+	if !isOneOf(n, "object object_pattern function_expression class") || !n.Named() {
+		return false
+	}
+	for outer := n; outer.Parent().Exists() && outer.Start() == n.Start(); outer = outer.Parent() {
+		if isOneOf(outer, "expression_statement") || outer.Field() == "body" && n.Text()[0] == '{' {
+			return true
+		}
+	}
+	return false
+}
+
+// mixes says whether an operator's expression is the bare operand of one that it may not meet.
+func mixes(operator tree.Node, unmixed [][2]string) bool {
+	inner, operand := operator.Text(), operator.Parent()
+	if len(unmixed) == 0 || !operand.Parent().Exists() || !operand.Parent().Child("operator").Exists() {
+		return false
+	}
+	if operand.Kind() == "unary_expression" && operand.Field() == "left" {
+		inner = "prefix"
+	}
+	outer := operand.Parent().Child("operator").Text()
+	return slices.ContainsFunc(unmixed, func(pair [2]string) bool {
+		a, b := strings.Fields(pair[0]), strings.Fields(pair[1])
+		return slices.Contains(a, inner) && slices.Contains(b, outer) || slices.Contains(b, inner) && slices.Contains(a, outer)
+	})
+}
+
+// misindented counts the lines that break the rules of indentation, which a grammar lets pass.
+func misindented(source lex.Source) (count int) {
+	code := []byte(source.Code)
+	for _, literal := range source.Literals {
+		copy(code[literal.Start:], strings.Repeat("s", literal.End-literal.Start))
+	}
+	indents, depth, last := []string{""}, 0, byte(0)
+	for line := range strings.Lines(string(code) + "\nend") {
+		text := strings.TrimSpace(line)
+		if text == "" {
+			continue
+		}
+		if indent := line[:len(line)-len(strings.TrimLeft(line, " \t"))]; depth <= 0 && last != '\\' {
+			if top := indents[len(indents)-1]; last == ':' && len(indent) > len(top) && strings.HasPrefix(indent, top) {
+				indents = append(indents, indent)
+			} else if strings.IndexByte(":+-/%=&|^<>", last) >= 0 {
+				count++
+			}
+			for len(indents[len(indents)-1]) > len(indent) {
+				indents = indents[:len(indents)-1]
+			}
+			if indents[len(indents)-1] != indent {
+				count++
+			}
+		}
+		for _, pair := range []string{"()", "[]", "{}"} {
+			depth += strings.Count(text, pair[:1]) - strings.Count(text, pair[1:])
+		}
+		last = text[len(text)-1]
+	}
+	return count
+}

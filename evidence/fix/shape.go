@@ -1,0 +1,164 @@
+package fix
+
+import (
+	"slices"
+	"sort"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/sdk/tree"
+)
+
+// A shape is a tree as ranges of its tokens, so that two can be compared whatever their layout.
+// It has no comments and separators, which parsers hang on the node before or after as they please.
+type shape struct {
+	tokens, comments []tree.Node
+	// groups are the nodes that have a token, parents first.
+	groups []group
+}
+
+// A group is a node with its first token, and the one after its last.
+type group struct {
+	tree.Node
+	first, end int
+}
+
+func shapeOf(root tree.Node) *shape {
+	s := &shape{}
+	for n := range root.Children() {
+		s.add(n)
+	}
+	return s
+}
+
+func (s *shape) add(n tree.Node) {
+	if n.IsComment() {
+		s.comments = append(s.comments, n)
+		return
+	}
+	i := len(s.groups)
+	s.groups = append(s.groups, group{Node: n, first: len(s.tokens)})
+	if !n.First().Exists() && n.Start() < n.End() && !isOneOf(n, ", ; \n") {
+		s.tokens = append(s.tokens, n)
+	}
+	for child := range n.Children() {
+		s.add(child)
+	}
+	if s.groups[i].end = len(s.tokens); s.groups[i].first == len(s.tokens) {
+		s.groups = s.groups[:i]
+	}
+}
+
+// A piece is a range of a shape's tokens.
+type piece struct {
+	*shape
+	first, end int
+	// isTorn says that a token, a comment or a node has one end in the piece, and the other outside.
+	isTorn bool
+}
+
+func (s *shape) piece(start, end int) piece {
+	p := piece{shape: s}
+	p.first = sort.Search(len(s.tokens), func(i int) bool { return s.tokens[i].Start() >= start })
+	p.end = sort.Search(len(s.tokens), func(i int) bool { return s.tokens[i].Start() >= end })
+	isCut := func(n tree.Node) bool {
+		last := n.Start() + len(strings.TrimRight(n.Text(), " \t\r\n"))
+		first := last - len(strings.TrimSpace(n.Text()))
+		return first < start && start < last || first < end && end < last
+	}
+	p.isTorn = slices.ContainsFunc(s.comments, isCut) || slices.ContainsFunc(s.tokens[max(p.first-1, 0):p.end], isCut) ||
+		slices.ContainsFunc(s.groups, func(g group) bool {
+			return g.first < p.first && p.first < g.end && g.end < p.end || p.first < g.first && g.first < p.end && p.end < g.end
+		})
+	return p
+}
+
+func (p piece) holds(g group) bool { return p.first <= g.first && g.end <= p.end }
+
+// nodes lists those that make up the piece.
+func (p piece) nodes() (nodes []tree.Node) {
+	next := p.first
+	for _, g := range p.groups {
+		if p.holds(g) && g.first == next {
+			nodes, next = append(nodes, g.Node), g.end
+		}
+	}
+	return nodes
+}
+
+// isFragment is false for one node, and for some items of a list. It is true for b < c in a < b < c.
+func (p piece) isFragment() bool {
+	nodes := p.nodes()
+	return len(nodes) > 1 && slices.ContainsFunc(nodes, func(n tree.Node) bool { return !n.Named() || n.Field() != nodes[0].Field() && !isOneOf(n, "decorator") })
+}
+
+// own is the innermost node that has just the piece's tokens, if there is one.
+func (p piece) own() (own tree.Node) {
+	for _, g := range p.groups {
+		if g.first == p.first && g.end == p.end {
+			own = g.Node
+		}
+	}
+	return own
+}
+
+// A mark is what is compared of a group.
+type mark struct {
+	what       string
+	first, end int
+}
+
+// inside is the tree within a piece. A lone token counts by its text, since a name has another kind in each role.
+func (p piece) inside() (marks []mark) {
+	for _, g := range p.groups {
+		switch m := (mark{g.Kind(), g.first - p.first, g.end - p.first}); {
+		case !p.holds(g):
+		case strings.HasSuffix(m.what, "content") || strings.HasSuffix(m.what, "fragment"):
+			marks = append(marks, mark{g.Text(), m.first, m.end})
+		case !g.First().Exists():
+			marks = append(marks, mark{strings.TrimSpace(g.Text()), m.first, m.end})
+		case 1 < g.end-g.first && g.end-g.first < p.end-p.first && !isOneOf(g.Node, bodies+" expression_statement"):
+			marks = append(marks, m)
+		}
+	}
+	return marks
+}
+
+// outside is the tree around a piece, which counts as so many tokens.
+func (p piece) outside(width int) (marks []mark) {
+	shift := width - (p.end - p.first)
+	for _, g := range p.groups {
+		if m := (mark{g.Kind(), g.first, g.end}); !p.holds(g) {
+			if g.first >= p.end {
+				m.first += shift
+			}
+			if g.end > p.first {
+				m.end += shift
+			}
+			marks = append(marks, m)
+		}
+	}
+	return marks
+}
+
+// bodies are the kinds of list that may have no brackets, and whose items can move to another.
+const bodies = "block block_body body_statement statement_list argument_list"
+
+// standsFor says whether a piece is read as one, as another was.
+func (p piece) standsFor(was piece) bool {
+	return !p.isTorn && (!p.isFragment() || was.isFragment())
+}
+
+// replaces says whether the tree around a piece is the one that was around another.
+func (p piece) replaces(was piece) bool {
+	width := min(p.end-p.first, was.end-was.first, 1)
+	own := p.own()
+	isObjectAsBlock := isOneOf(own, "statement_block") && isOneOf(own.Parent(), "arrow_function") && !isOneOf(was.own(), "statement_block")
+	return p.standsFor(was) && slices.Equal(p.outside(width), was.outside(width)) && !isObjectAsBlock
+}
+
+// repeats says whether a piece has the tree that another had.
+func (p piece) repeats(was piece) bool {
+	own := was.own()
+	isSameKind := was.end-was.first == 1 || !own.Exists() || isOneOf(own, bodies) || isOneOf(p.own(), own.Kind())
+	return p.standsFor(was) && isSameKind && slices.Equal(p.inside(), was.inside())
+}
