@@ -22,6 +22,15 @@ func onBase(location report.Location) report.Location {
 	return location
 }
 
+func TestAQuoteThatAReportMasksFurtherStillHolds(t *testing.T) {
+	const line = `check(password, "kestrel")`
+	repo := testkit.NewRepo(t, files{"a.py": ""})
+	repo.Commit(files{"a.py": "kestrel_count = 1\n" + line + "\n"})
+	anchored, err := lastCommit(t, repo).Anchor(t.Context(), at("a.py", 2, 0, `check(password, "[masked]")`))
+	must(t, err)
+	equal(t, anchored.Location.Quote, line)
+}
+
 func TestAnchor(t *testing.T) {
 	repo := testkit.NewRepo(t, files{"a.go": "removed()\n", "gone.go": "gone()\n", "old.go": lines("kept", 300)})
 	remove(t, repo, "gone.go")

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/internal/identity"
+"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
 // quote is whole lines, compared without the white space at either end of each.
@@ -39,7 +40,21 @@ func (q quote) find(source *Source, first, last int) []int {
 	}
 	found := q.occurrences(source.Lines()[first-1:last], first)
 	if len(found) == 0 && source.Masked() {
-		return q.occurrences(source.rawLines()[first-1:last], first)
+		found = q.occurrences(source.rawLines()[first-1:last], first)
+	}
+	if len(found) == 0 && secret.IsMasked(q.text) {
+		return q.asReported(source.Lines()[first-1:last], first)
+	}
+	return found
+}
+
+// asReported finds a quote of which a report masks more than its file does, since it lacks the lines around it.
+func (q quote) asReported(lines []string, number int) (found []int) {
+	start, _, _ := strings.Cut(q.text, "[masked")
+	for i := 0; i+q.lines <= len(lines) && len(found) < shownLines; i++ {
+		if some := lines[i : i+q.lines]; strings.HasPrefix(trimmed(some), start) && newQuote(secret.Mask(strings.Join(some, ""))) == q {
+			found = append(found, number+i)
+		}
 	}
 	return found
 }

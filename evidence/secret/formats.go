@@ -47,14 +47,14 @@ func formatRules() []rule {
 	} {
 		rest := lazy.Regexp(`^` + format[2])
 		for prefix := range strings.FieldsSeq(format[1]) {
-			all = append(all, rule{prefix, token(format[0], prefix, rest)})
+			all = append(all, rule{prefix, vendorToken(format[0], prefix, rest)})
 		}
 	}
 	return all
 }
 
-// token finds a vendor's format, which starts a word with a fixed prefix.
-func token(kind, prefix string, rest func() *regexp.Regexp) func(*scan, int) {
+// vendorToken finds a vendor's format, which starts a word with a fixed prefix.
+func vendorToken(kind, prefix string, rest func() *regexp.Regexp) func(*scan, int) {
 	return func(s *scan, at int) {
 		text := s.text
 		afterEscape := at > 1 && text[at-2] == '\\' || at > 2 && text[at-3] == '%'
@@ -113,7 +113,7 @@ func (s *scan) urlPassword(at int) {
 	}
 	if user, _, _ = strings.Cut(user, ":"); len(user) >= 20 && !strings.Contains(user, "/") && looksRandom(user) {
 		s.add(start, start+len(user), mask.Generic)
-	} else if !strings.ContainsAny(user, "/$%{<[(?,'\\") && isOpaque(user) {
+	} else if !strings.ContainsAny(user, "/$%{<[(?,'\\") && isScrambled(user) {
 		s.add(start, start+len(user), unaccused)
 	}
 	if found := userInfo().FindStringSubmatchIndex(address); found != nil && !port().MatchString(address[found[4]:]) {

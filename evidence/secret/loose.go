@@ -2,8 +2,8 @@ package secret
 
 import (
 	"path"
+	"slices"
 	"strings"
-	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
@@ -15,235 +15,122 @@ const (
 	longestRandom = 600
 )
 
-// clue is what a word says about the values around it.
-type clue uint8
-
-const (
-	// A secretClue all but names a secret. An accessClue stands near secrets, and near much else.
-	secretClue clue = 1 << iota
-	accessClue
-	digestClue
-	// A termClue makes a standard, a type or a sample of the word that it is part of.
-	termClue
-)
-
-var clues = sync.OnceValue(func() map[string]clue {
-	all := map[string]clue{}
-	for clue, words := range map[clue]string{
-		secretClue: "pass pw pwd passwd password passwords passphrase secret secrets token apikey cred creds credential credentials login logon",
-		accessClue: "key keys tokens auth authorization oauth authenticate sign sig signature connect connection user users username admin root account session sessionid " +
-			"cookie salt seed license webhook api access hmac encrypt decrypt cipher unlock basicauth bearer pat smtp ftp ssh ldap wifi ssid",
-		digestClue: "sha md blake integrity hash hashes digest sum checksum shasum fingerprint thumbprint commit commits rev revision ref etag git uuid guid nistp version",
-		termClue: "int uint float utf base sha md aes rsa des pkcs crc rfc iso cve tls ssl http ipv oauth argon pbkdf win arm amd python curve chacha poly secp prime ntlm krb " +
-			"socks gcm cbc hs rs es ed ec x v test issue value key item user node version",
-	} {
-		for word := range strings.FieldsSeq(words) {
-			all[word] |= clue
-		}
-	}
-	return all
-})
-
-func cluesIn(text string) (found clue) {
-	for word := range words(text) {
-		found |= lookUp(clues(), word)
-	}
-	return found
-}
-
 var (
-	extension    = lazy.Regexp(`^\.[a-z]{2,5}\b`)
-	passwordFlag = lazy.Regexp(` [-/][pPwk] *["']?$`)
+	extension   = lazy.Regexp(`^\.[a-z]{2,5}\b`)
+	identifies  = lazy.Regexp(`(?:(?:\b|_)ids?|I[dD]s?|\{)\W*$`)
+	digestStart = lazy.Regexp(`^(?:sha\d+[-:=]|h1:)`)
 )
 
-// classes sorts bytes into small letters, capitals, digits and the rest.
-var classes = func() (of [256]uint8) {
+// classes sorts bytes into small letters, capitals, digits, a password's symbols and the rest.
+var classes = func() (of [256]uint16) {
 	for c := range byte(26) {
-		of['a'+c], of['A'+c], of['0'+c%10] = 1, 2, 3
+		of['a'+c], of['A'+c], of['0'+c%10], of["!@#$&*"[c%6]] = 1, 2, 3, 4
 	}
 	return of
 }()
 
-// oddTriples has a bit for each three classes that words lack: those that end in a letter beside a digit, AaA and aAA.
-const oddTriples uint64 = 0x688068c06c806880
+// oddTriples marks each three classes, as octal digits, that words lack: a letter beside a digit, AaA, aAA, and a@1.
+var oddTriples = func() (odd [0o1000]bool) {
+	for triple := range odd {
+		odd[triple] = slices.Contains([]int{0o13, 0o23, 0o31, 0o32}, triple&0o77) || triple == 0o212 || triple == 0o122 || triple == 0o143
+	}
+	return odd
+}()
 
 // nextOdd finds the next byte that ends such a triple.
 func nextOdd(text string, at int) int {
-	var last uint8
+	var last uint16
 	for ; at < len(text); at++ {
-		if last = last<<2 | classes[text[at]]; oddTriples>>(last&63)&1 != 0 {
+		if last = last<<3 | classes[text[at]]; oddTriples[last&0o777] {
 			break
 		}
 	}
 	return at
 }
 
-// looseWords masks what gives itself away by its shape: anywhere if it is random, and near a word for secrets if it is only like a password.
+// looseWords masks what gives itself away by its shape, wherever it stands.
 func (s *scan) looseWords() {
-	s.found = merged(s.found)
-	known := s.found
 	for at := nextOdd(s.text, 0); at < len(s.text); at = nextOdd(s.text, at) {
 		start, end := s.runStart(at, isInWord), s.runEnd(at, isInWord)
-		if at = end; end-start < shortestLoose || end-start > longestRandom || s.style == code && !s.isLiteral(start, end) || !s.isExcerpt && s.randomRuns(start, end) {
-			continue
-		}
-		for len(known) > 0 && known[0].end <= start {
-			known = known[1:]
-		}
-		if len(known) == 0 || known[0].start >= end {
-			s.looseWord(start, end)
+		if at = end; end-start >= shortestLoose && end-start <= longestRandom && mayBeMixed(s.text[start:end]) && s.mayBeText(start, end) && (s.isExcerpt || !s.randomRuns(start, end)) {
+			s.looseWord(s.trimmed(s.between(start, end)))
 		}
 	}
 }
+
+var inWords = setOf("%+-./?^_~")
 
 // isInWord ends a word at a space, a quote, or what parts it from its name or neighbour.
 func isInWord(c byte) bool {
-	return classes[c] != 0 || c > ' ' && strings.IndexByte("!#$%&*+-./?@^_~", c) >= 0
+	return classes[c] != 0 || inWords[c]
 }
 
-// isLiteral says whether a word in code stands in a string, a comment, or a line of prose such as a docstring's.
-func (s *scan) isLiteral(start, end int) bool {
+// mayBeText is a quick test that spares most names in code the lexer.
+func (s *scan) mayBeText(start, end int) bool {
+	if s.style != code {
+		return true
+	}
 	lead := s.lead(start)
-	if strings.ContainsAny(lead, "\"'`/#*;%-") && (isInText(lead) || endsIn(lead, "%q(", "%w(")) || endsIn(lead, "[[", "q{", "q(") {
-		return true
-	}
-	rest := strings.TrimSpace(firstLine(s.after(end)))
-	if isElement(lead, rest) || rest == "" && (strings.HasSuffix(lead, "=") || strings.ContainsAny(s.text[start:end], "+/")) {
-		return true
-	}
-	return strings.Count(strings.TrimSpace(lead), " ") > 1 && !strings.ContainsAny(lead, "(){}[]<;=") && !strings.ContainsAny(rest, "(){}[]>;=") && !endsIn(rest, ",", ":")
+	return textMarks.inAny(lead) || !strings.ContainsAny(lead+firstLine(s.after(end)), "(){};,")
 }
 
-func isElement(lead, rest string) bool {
-	return strings.HasSuffix(lead, ">") && strings.HasPrefix(rest, "</")
-}
-
-func (s *scan) looseWord(start, end int) {
-	word := strings.TrimRight(s.text[start:end], ".*?")
-	if strings.HasPrefix(word, "-p") {
-		word, start = word[2:], start+2
-	} else if user, rest, isPair := strings.Cut(word, "/"); isPair && user != "" && isPlainText(user) && !strings.Contains(rest, "/") {
-		word, start = rest, start+len(user)+1
+func (s *scan) looseWord(v value) {
+	if strings.HasPrefix(v.text, "-p") {
+		v = s.between(v.start+len("-p"), v.end)
 	}
-	if end = start + len(word); !mayBePassword(word) || !s.isLikelyIn(start, end) {
+	if next := strings.LastIndexByte(v.text, '&'); next > 0 && strings.HasPrefix(s.text[v.end:], "=") { // A query's next field.
+		v = s.between(v.start, v.start+next)
+	}
+	if len(v.text) < shortestLoose || strings.ContainsAny(v.text, "/.") || isAlphabet(v.text) || endsIn(s.text[:v.start], `\`) || strings.HasPrefix(s.after(v.end), "(") || !isLikePassword(v.text) {
 		return
 	}
-	// What is left of a password on the other side of a bracket or a colon is no less secret.
-	isInside := func(c byte) bool { return c > ' ' && !isQuote(c) && c != '\\' }
-	if first, last := s.runStart(start, isInside), s.runEnd(end, isInside); last-first <= 64 && first > 0 && last < len(s.text) && isQuote(s.text[last]) && s.text[first-1] == s.text[last] &&
-		!isWordy(s.text[first:start]+" "+s.text[end:last]) && !strings.Contains(s.text[first:last], "/") {
-		start, end = first, last
+	lead := s.lead(v.start)
+	isUUID := len(v.text) == 36 && isHex(v.text) && breaks(v.text) > 5 && !identifies().MatchString(lead[max(0, len(lead)-24):])
+	isEvident := !s.isExcerpt && (isUUID || isEvident(v.text))
+	if !isEvident && (oddityOf(v.text).digits < 3 || strings.Contains(v.text, "_") || strings.Contains(v.text, "-") && !isHex(v.text) || forceIn(lead+" "+firstLine(s.after(v.end))+" "+s.headOf(v.start)) == none) {
+		return
 	}
-	s.add(start, end, unaccused)
+	if !isStandIn(name{}, v.text) && !s.isWrapped(v.start, v.end) && !s.isDigest(v.start) && !s.isName(v) && (s.style != code || s.isText(v.start)) {
+		s.add(v.start, v.end, unaccused)
+	}
 }
 
-// isLikelyIn weighs a word against its place: the less it looks like a secret, the more its neighbours must say so.
-func (s *scan) isLikelyIn(start, end int) bool {
-	word, lead, rest := s.text[start:end], s.lead(start), firstLine(s.after(end))
-	if strings.HasSuffix(lead, `\`) || strings.HasPrefix(rest, "(") || strings.HasPrefix(rest, "=") && !strings.HasPrefix(rest, "==") && len(word) < 16 || s.isWrapped(start, end) || s.isDigest(start) {
-		return false
-	}
-	isAlone := s.style != code || lead != "" && rest != "" && isQuote(rest[0]) && lead[len(lead)-1] == rest[0] || isElement(lead, rest) ||
-		!strings.ContainsAny(lead, "(=") && !isComment(lead) || endsIn(lead, ":", ": ", " / ", "= ")
-	if isAlone && !s.isExcerpt && isStrong(word) {
-		return true
-	}
-	near := cluesIn(lead) | cluesIn(rest) | cluesIn(s.heads(start))
-	if s.style != code {
-		near |= cluesIn(path.Base(s.file))
-	}
+// madeUp matches how people make passwords: words, a number, and perhaps symbols.
+var madeUp = lazy.Regexp(`^(?:[A-Za-z][a-z]{2,}[-_!@#$&*]?)+\d{2,6}[A-Za-z]*[!@#$%&*?]*$`)
+
+// isEvident knows a password that needs no other sign: one that was generated, or made up to satisfy a rule.
+func isEvident(word string) bool {
+	o := oddityOf(word)
+	hasBothCases := strings.ToLower(word) != word && strings.ToUpper(word) != word
 	switch {
-	case len(word) >= 16 && (isHex(word) || isScrambled(word)):
-		return near&(secretClue|accessClue) != 0
-	case near&secretClue != 0 && (isAlone || countDigits(word) > 1 || breaks(word) > 2 && !isCamelCase(word)):
-		return cluesIn(word)&termClue == 0 || breaks(word) > 2 || isStrong(word)
-	case !isAlone || isHex(word) || countDigits(word) < 2 && (breaks(word) < 3 || isCamelCase(word)) || strings.ToUpper(word) == word || cluesIn(word)&termClue != 0:
+	case len(word) > 40 || strings.Contains(word, "."):
 		return false
+	case countDigits(word) > 0 && (hasBothCases && strings.ContainsAny(word[1:], "!@#$&*") || strings.HasSuffix(word, "!")):
+		return true
+	case len(word) >= 12 && isScrambled(word) && o.strange*3 > o.letters*2:
+		return !strings.ContainsAny(word, "_-%")
 	}
-	return near&accessClue != 0 || passwordFlag().MatchString(lead[max(0, len(lead)-8):])
+	return o.strange >= 5 && o.strange*2 >= o.letters && !isHex(word) && !endsIn(word, "32", "64", "128", "256", "512") && madeUp().MatchString(word)
 }
 
-// heads gives the lines that a value hangs from: its parent by indentation, the line above if it stands alone, or the one that it annotates.
-func (s *scan) heads(at int) string {
+// headOf gives the line that a value hangs from by its indentation, or else its file's name.
+func (s *scan) headOf(at int) string {
 	lead := s.lead(at)
 	if s.isExcerpt || len(lead) == nearby {
 		return ""
 	}
-	if start := strings.TrimLeft(lead, " \t"); strings.HasPrefix(start, "#[") || strings.HasPrefix(start, "@") { // An annotation is about the line below.
-		_, below := s.line(at)
-		return firstLine(s.after(below))
-	}
-	isAlone := strings.Trim(lead, " \t\"'`-#/*") == ""
 	above := s.text[max(0, at-len(lead)-nearby) : at-len(lead)]
 	if len(above) == nearby { // The end of a line would pass for one that is not indented.
 		_, above, _ = strings.Cut(above, "\n")
 	}
 	for above != "" {
-		above = strings.TrimRight(above, " \t\r\n`")
+		above = strings.TrimRight(above, " \t\r\n")
 		line := above[strings.LastIndexByte(above, '\n')+1:]
-		if above = above[:len(above)-len(line)]; indent(line) < indent(lead) && (s.style != code || !strings.HasSuffix(line, ") {")) || isAlone && strings.HasSuffix(line, ":") {
-			return "\n" + line
-		} else if indent(line) < indent(lead) {
-			break
+		if above = above[:len(above)-len(line)]; indent(line) < indent(lead) {
+			return line
 		}
 	}
-	return ""
-}
-
-// mayBePassword knows letters with digits that are no path, address, variable, format or number.
-func mayBePassword(word string) bool {
-	if len(word) < shortestLoose || strings.ContainsAny(word[:1], "$%#@&.-/*_~") || strings.Contains(word, "%") || strings.Contains(word, "@v") || isAlphabet(word) {
-		return false
-	}
-	digits := countDigits(word)
-	switch {
-	case isHex(word):
-		return len(word) >= 12 && !isFiller(word) && breaks(word) > 2
-	case digits == 0:
-		return len(word) >= 16 && isScrambled(word)
-	case strings.ContainsAny(word, "./"):
-		return len(word) >= 16 && isScrambled(word) && !strings.Contains(word, ".0")
-	case strings.HasPrefix(word, "0x") || isDigit(word[0]) && breaks(word) < 2 && digits*2 > len(word):
-		return false
-	case strings.ContainsAny(word, "_-"):
-		return countDigits(word[len(word)-3:]) == 3 && strings.ToUpper(word) != word || isStrong(word) || isScrambled(word)
-	}
-	return true
-}
-
-func isAlphabet(word string) bool {
-	return strings.Contains(word, "01234567") || strings.Contains(word, "abcdefgh")
-}
-
-func countDigits(text string) (n int) {
-	for i := range len(text) {
-		if isDigit(text[i]) {
-			n++
-		}
-	}
-	return n
-}
-
-// isStrong knows a password that was generated, or made to satisfy a rule: both cases, a digit and a symbol.
-func isStrong(word string) bool {
-	hasBothCases := strings.ToLower(word) != word && strings.ToUpper(word) != word
-	return len(word) <= 40 && strings.ContainsAny(word, "0123456789") && !strings.ContainsAny(word, "./") &&
-		(hasBothCases && strings.ContainsAny(word, "!@#$&*") || strings.HasSuffix(word, "!") || len(word) >= 12 && isScrambled(word) && !strings.ContainsAny(word, "_-"))
-}
-
-// isScrambled says whether the classes of a word's bytes change too often for a name.
-func isScrambled(word string) bool {
-	return len(word) >= 10 && breaks(word)*4 >= len(word) && !isHex(word) && !strings.HasPrefix(word, "0x") && !isCamelCase(word) && !isWordy(word)
-}
-
-// hasRandomPart says whether a path or an address holds a token.
-func hasRandomPart(text string) bool {
-	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r > 'z' || !isAlphanumeric(byte(r)) }) {
-		if isScrambled(part) {
-			return true
-		}
-	}
-	return false
+	return strings.TrimSuffix(path.Base(s.file), path.Ext(s.file))
 }
 
 // randomRuns masks the tokens of no known format in a word, and says whether it holds a long random run at all.
@@ -258,9 +145,9 @@ func (s *scan) randomRuns(from, to int) (found bool) {
 		}
 		first, last := s.runStart(start, isInToken), s.runEnd(end, isInToken)
 		// A commit, or an image.
-		isAddress := isHexKey && start > 0 && (s.text[start-1] == '@' || s.text[start-1] == '/' && (len(run) == 40 || strings.HasPrefix(s.after(end), "/")))
-		isCall := s.style == code && strings.HasPrefix(s.after(last), "(") && strings.HasSuffix(s.text[:first], "(")
-		if found, end = true, last; !isAddress && !isCall && !isAlphabet(run) && !s.isDigest(from) && !s.isWrapped(first, last) && !extension().MatchString(s.after(last)) {
+		isAddress := isHexKey && start > 0 && (s.text[start-1] == '@' || s.text[start-1] == '#' || s.text[start-1] == '/' && (len(run) == 40 || strings.HasPrefix(s.after(end), "/")))
+		if found, end = true, last; !isAddress && !(strings.HasPrefix(s.after(last), "(") && endsIn(s.text[:first], "(")) && !isAlphabet(run) && !s.isDigest(from) && !s.isWrapped(first, last) && !extension().MatchString(s.after(last)) &&
+			(s.style != code || s.isText(start)) {
 			s.add(s.pastLead(first, start), s.runEnd(last, func(c byte) bool { return c == '=' }), unaccused)
 		}
 	}
@@ -268,17 +155,20 @@ func (s *scan) randomRuns(from, to int) (found bool) {
 }
 
 // isDigest says whether what leads up to a word, or starts it, calls it a digest or a commit.
-func (s *scan) isDigest(at int) bool {
+func (s *scan) isDigest(at int) (found bool) {
 	lead := s.lead(at)
 	if strings.Trim(lead, " \t\"'") == "" {
-		lead = s.heads(at)
+		lead = s.headOf(at)
 	}
 	lead = lead[max(0, len(lead)-40):]
-	if word := s.after(at); strings.HasPrefix(word, "sha") || endsIn(lead, "h1:", "base64,", "ssh-rsa ", "ssh-ed25519 ") || strings.Contains(word[:runLength(word, isInWord)], "/commit/") {
+	if word := s.after(at); digestStart().MatchString(word[:min(len(word), 8)]) || endsIn(lead, "h1:", "base64,", "ssh-rsa ", "ssh-ed25519 ") ||
+		strings.Contains(word[:runLength(word, isInWord)], "/commit/") {
 		return true
 	}
-	near := cluesIn(lead)
-	return near&digestClue != 0 && near&secretClue == 0 && !endsIn(strings.TrimRight(lead, " \"':="), "key")
+	for word := range words(lead) {
+		found = found || roleOf(word) == digestWord || isAny(word, "ref", "version")
+	}
+	return found && forceIn(lead) == none
 }
 
 func isInToken(c byte) bool { return isTokenByte(c) && c != '=' }

@@ -1,47 +1,38 @@
 package secret
 
 import (
-	"iter"
 	"slices"
 	"strings"
 	"sync"
-	"unicode"
 )
 
 const longestName = 64
 
-// demand is how much a value must look like a secret to be masked. The less its place says, the more it must.
-type demand int
+// force is how strongly a word suggests a secret. The weaker it is, the more a value near it must look like one.
+type force int
 
 const (
-	anyLiteral demand = iota
-	// oneWord also takes a plain word or number, but no phrase or compound name.
-	oneWord
-	// unlikeWords asks for digits or symbols among the letters.
-	unlikeWords
-	opaque
-	never
+	none force = iota
+	// faint takes what is like a password.
+	faint
+	// likely also takes a strange word where a value would stand.
+	likely
+	// sure takes any strange word.
+	sure
 )
 
-// name is what a value is given to.
+// name is a word or a compound that may speak of a secret.
 type name struct {
 	text       string
 	start, end int
-	demand     demand
+	force      force
+	// owns makes a secret of any literal that the name is given.
+	owns       bool
 	isPassword bool
 	// exact is set where the name ends in a word for a secret, as api_token does and token_hint does not.
 	exact bool
-	// isPlural makes the name own each value of a map.
-	isPlural bool
-}
-
-func (n name) isFlag() bool { return strings.HasPrefix(n.text, "-") }
-
-func (n name) mayBeLexers() bool { return n.text == "token" || n.text == "Token" }
-
-func nameRules() []rule {
-	return append(on("pass pwd _pw .pw -pw pw= pw: dpw tpw pword psk mnemonic secret token cred key auth salt pepper _cookie kennwort senha contrase", (*scan).named),
-		rule{"pw ", (*scan).named}, rule{"pw\"", (*scan).named}, rule{"pw'", (*scan).named})
+	// since counts the words after the last that says anything.
+	since int
 }
 
 type role int
@@ -49,46 +40,53 @@ type role int
 const (
 	password role = iota + 1
 	credential
+	token
 	key
-	// hint is a word for what is often a secret, and plural one for several of them.
-	hint
-	plural
-	// qualifier makes a key a secret one.
+	// A carrier stands before a secret without being its name, and access is what a secret is for.
+	carrier
+	access
+	// A neighbour stands near secrets, and near much else.
+	neighbour
+	// A qualifier makes a key or a token a secret one.
 	qualifier
-	// variant may follow a secret's name without changing what it holds.
+	// A variant may follow a secret's name without changing what it holds.
 	variant
 	// about follows a secret's name in that of something else, such as its file or its length.
 	about
-	// A field holds the value of what a sibling or a parent names, and a method takes it.
-	field
-	method
+	digestWord
 )
 
-// vendors are services whose name makes a key a secret one.
-const vendors = "stripe paypal braintree adyen razorpay paystack plaid twilio sendgrid mailgun mailchimp mandrill postmark resend brevo openai anthropic gemini " +
-	"groq mistral cohere openrouter deepl pinecone algolia mapbox google firebase supabase aws azure cloudflare heroku datadog newrelic sentry " +
-	"bugsnag rollbar pagerduty mixpanel posthog pusher recaptcha github gitlab slack discord telegram youtube airtable shopify"
+// A compound that ends in one of these has its role, however it is written.
+const (
+	passwordEndings = "password assword passwd passphrase passcode pwd passwort kennwort wachtwoord motdepasse"
+	secretEndings   = "secret apikey credential"
+)
+
+var wordsOf = map[role]string{
+	password: passwordEndings + " pass passw passwrd psswd pswrd pwrd pw pswd pword psw psk mnemonic senha contrasena contrase clave passe parola parol haslo heslo losenord salasana " +
+		"adgangskode passord sifre jelszo sshpass masterauth",
+	credential: secretEndings + " cred secretkey accesskey privatekey privkey authkey appkey accountkey masterkey presharedkey secreto segredo geheimnis",
+	token:      "token",
+	key:        "key",
+	carrier:    "authorization bearer identified rocommunity rwcommunity pgpass netrc phpsessid jsessionid",
+	access: "jdbc dsn security user account sign signed signer signing cipher crypt encryption pkcs secure community pfx sessionid userinfo addlogin auth oauth basicauth authenticate authentication login logon signin salt pepper pin otp totp jwt hmac bcrypt argon scrypt pbkdf encrypt decrypt fernet aes unlock cookie " +
+		"keystore keychain keyring vault wifi wlan wpa ssid smtp imap ftp sftp lftp ldap ldapsearch ldapadd ldapmodify snmp snmpwalk snmpget connect connection " +
+		"admin superuser username mysql mysqli mysqldump mysqladmin mariadb pdo sequelize mongo mongosh mongodump redis valkey rabbitmqctl mosquitto sqlcmd sqlplus oracle " +
+		"openssl keygen signtool schtasks kinit cryptsetup sudo useradd usermod smbclient unzip zip rar unrar " +
+		"stripe paypal twilio sendgrid mailgun mailchimp algolia mapbox firebase supabase datadog",
+	neighbour: "root session sig signature seed webhook ssh pat",
+	qualifier: "license licence app client crypto master private priv service deploy subscription shared consumer server write role preshared api access refresh bot valid allowed " +
+		"openai anthropic gemini google aws azure cloudflare sentry github gitlab slack",
+	variant: "prod production dev development staging stage test live local qa uat ci default old new current base b hex str string plain plaintext raw bytes data primary secondary txt list value val",
+	about: "url uri endpoint file filename path dir name id ref arn length len size min max count type kind label header prefix suffix ttl expiry expires expiration timeout lifetime " +
+		"policy error err message msg text title hint prompt placeholder pattern regex re format param parameter attr attribute property prop env var column mode method algorithm " +
+		"encoding provider manager class reset required enabled description help flag option version cmd command through namespace rule strength form template route page selector button age days",
+	digestWord: "sha md blake integrity hash hashes digest sum checksum shasum fingerprint thumbprint commit rev revision etag git uuid guid nistp",
+}
 
 var roles = sync.OnceValue(func() map[string]role {
 	all := map[string]role{}
-	for role, words := range map[role]string{
-		password:   "pass pw rootpw bindpw psk pword passwords mnemonic kennwort senha contrasena contrase dbpass adminpass rootpass userpass keypass storepass requirepass sshpass smtppass masterauth",
-		credential: "credential secret token apikey secretkey accesskey privatekey privkey authkey appkey accountkey masterkey presharedkey",
-		key:        "key",
-		hint:       "cred auth authorization oauth salt pepper",
-		plural:     "credentials creds secrets tokens apikeys",
-		qualifier: "app account client encryption encrypt crypto cipher aes master private priv signing sign service jwt admin deploy " +
-			"subscription shared consumer server write role preshared api access license licence hmac session " + vendors,
-		variant: "prod production dev development staging stage test live local qa uat ci default old new current base b hex " +
-			"str string plain plaintext raw bytes data primary secondary txt list",
-		about: "url uri endpoint file filename path dir name names id ids ref arn length len size min max count type kind label header " +
-			"prefix suffix ttl expiry expires expiration timeout lifetime policy error err message msg text title hint prompt placeholder " +
-			"pattern regex re format param parameter attr attribute property prop env var column mode method algorithm encoder encoding " +
-			"provider manager store class reset required enabled authentication description help flag option version cmd command " +
-			"stdin through namespace rule rules strength form template route page selector age days",
-		field:  "value val defaultvalue parametervalue stringvalue secretstring content with",
-		method: "fill sendkeys settext typetext setvalue equals equalsignorecase tobe unwrapor unwraporelse orelse getorelse",
-	} {
+	for role, words := range wordsOf {
 		for word := range strings.FieldsSeq(words) {
 			all[word] = role
 		}
@@ -96,114 +94,153 @@ var roles = sync.OnceValue(func() map[string]role {
 	return all
 })
 
-// lookUp finds a word in either case.
-func lookUp[T any](table map[string]T, word string) T {
-	var buffer [24]byte
-	lower := buffer[:min(len(word), len(buffer))]
-	for i := range lower {
-		lower[i] = word[i] | 0x20
-	}
-	return table[string(lower)]
-}
+// endings are those of the first three roles.
+var endings = sync.OnceValue(func() [][]string {
+	return [][]string{strings.Fields(passwordEndings), strings.Fields(secretEndings), {"token"}}
+})
+
+// lastLetters end a plural, or one of the endings.
+var lastLetters = setOf("sdetylnw")
 
 func roleOf(word string) role {
-	switch known := lookUp(roles(), word); {
-	case known != 0 || len(word) < 3:
+	known := lookUp(roles(), word)
+	if known != 0 || len(word) < 4 || !lastLetters[word[len(word)-1]|0x20] {
 		return known
-	case endsIn(word, "password", "passwd", "passphrase", "passcode", "passwort", "pwd"):
+	}
+	if endsIn(word, "s") && !endsIn(word, "ss") {
+		return roleOf(word[:len(word)-1])
+	}
+	for i, endings := range endings() {
+		if endsIn(word, endings...) {
+			return password + role(i)
+		}
+	}
+	if len(word) > 4 && endsIn(word, "pass", "pw") && !lookUp(vocabulary(), word) {
 		return password
-	case endsIn(word, "secret", "token", "apikey"):
-		return credential
-	case endsIn(word, "key"):
-		return key
 	}
 	return 0
 }
 
-// words yields the runs of letters in a name, parted also where its case says so.
-func words(text string) iter.Seq[string] {
-	return func(yield func(string) bool) {
-		for at := 0; at < len(text); {
-			capitals := runLength(text[at:], isCapital)
-			size := capitals + runLength(text[at+capitals:], isSmall)
-			if capitals > 1 && size > capitals+1 {
-				size = capitals - 1 // The last capital of APIKey starts the next word.
-			} else if capitals > 1 {
-				size = capitals
-			}
-			if size > 0 && !yield(text[at:at+size]) {
-				return
-			}
-			at += max(size, 1)
+func nameRules() []rule {
+	all := on("_pw .pw -pw pw= pw: pw[ pw, pw) pw\" pw' dpw tpw npw bpw rpw", func(s *scan, at int) { s.named(at, password) })
+	for _, word := range strings.Fields(wordsOf[password] + " " + wordsOf[credential] + " token key " + wordsOf[carrier] + " " + wordsOf[access]) {
+		if role := roles()[word]; len(word) > 2 && !slices.ContainsFunc(all, func(r rule) bool { return strings.HasPrefix(word, r.trigger) }) {
+			all = append(all, rule{word, func(s *scan, at int) {
+				// Only a secret's own words count in the middle of another.
+				if role <= token || at == 0 || !isSmall(s.text[at-1]|0x20) || isCapital(s.text[at]) && isSmall(s.text[at-1]) || role == key && isCapital(s.text[at]) {
+					s.named(at, role)
+				}
+			}})
 		}
+	}
+	// These are no single words of Latin letters.
+	for force, phrases := range map[force]string{
+		sure:   "密码|密碼|口令|密钥|秘钥|令牌|パスワード|비밀번호|암호|пароль|Пароль|hasło|lösenord|şifre|Şifre|jelszó|mật khẩu|pw |_pat |_pat=|_pat\"|_pat:|api key|access key|license key|seed phrase|recovery phrase|net use|add_user|keyMaterial|stringData|SecureString|{noop}",
+		likely: " -u |/u:|/user:|--user|7z |7za |log in|x509cert|btoa(|b64encode(|buffer.from(|wifi|toCharArray",
+	} {
+		for phrase := range strings.SplitSeq(phrases, "|") {
+			all = append(all, rule{phrase, func(s *scan, at int) {
+				s.cue(name{text: phrase, start: at, end: at + len(strings.TrimRight(phrase, " ")), force: force, owns: force == sure, isPassword: force == sure})
+			}})
+		}
+	}
+	return append(all, on(`kind: kind":`, (*scan).kubernetesSecret)...)
+}
+
+// named masks what goes with the name that holds the byte at.
+func (s *scan) named(at int, trigger role) {
+	if at < s.namesEnd {
+		return
+	}
+	// Most names in code are far from any literal.
+	hasLiteral := s.style != code || s.isExcerpt || s.hasLiteralNear(at)
+	if !hasLiteral && (trigger == access || !s.hasTextNear(at)) {
+		return
+	}
+	start, end := at, at+1+runLength(s.text[at+1:min(len(s.text), at+longestName)], s.isInName)
+	for start > max(0, at-longestName) && (isNameByte(s.text[start-1]) || s.text[start-1] == '.') {
+		start--
+	}
+	for end > at+1 && s.text[end-1] == '.' {
+		end--
+	}
+	s.namesEnd = end
+	n := nameOf(s.text[start:end])
+	n.start, n.end = start, end
+	if (n.force == sure || n.force == likely && (hasLiteral || n.owns)) && !s.isMisleading(n) {
+		s.cue(n)
 	}
 }
 
-// nameAt reads and judges the name that holds the byte at.
-func (s *scan) nameAt(at int) name {
-	n := name{start: at, end: at, demand: never}
-	for n.start > max(0, at-longestName) && (isNameByte(s.text[n.start-1]) || s.text[n.start-1] == '.') {
-		n.start--
+// isMisleading knows a marker, a word that chance made in a digest, a test's verdict, and pass in its other senses.
+func (s *scan) isMisleading(n name) bool {
+	before, rest := s.text[:n.start], s.after(n.end)
+	if isAny(n.text, "pass") {
+		isCounted := strings.HasPrefix(rest, ": ") && n.text == "pass" && len(before) > 1 && isAlphanumeric(before[len(before)-2]) && endsIn(before, " ")
+		isVariable := s.style == code && strings.TrimSpace(firstLine(rest)) != "" && !isComment(s.lead(n.start)) && openQuote(s.lead(n.start)) == 0
+		return isCounted || endsIn(before, "--- ") || !isVariable && !endsIn(before, "-", "$", "#", "/") && !strings.HasPrefix(rest, " is ") && !takesValue().MatchString(rest)
 	}
-	n.end += runLength(s.text[at:min(len(s.text), at+longestName)], func(c byte) bool { return isNameByte(c) || c == '.' && s.style != code })
-	for n.end = max(n.end, at+1); n.end > at+1 && s.text[n.end-1] == '.'; {
-		n.end--
+	return strings.HasSuffix(before, "[masked:") || len(n.text) > 12 && !strings.ContainsAny(n.text, "_.") && isScrambled(n.text)
+}
+
+func (s *scan) isInName(c byte) bool { return isNameByte(c) || c == '.' && s.style != code }
+
+// nameOf judges a name by its words, of which the later ones count for more.
+func nameOf(text string) name {
+	n := name{text: text}
+	var previous role
+	for word, end := range words(text) {
+		role, isFirst := roleOf(word), end == len(word)
+		if isAny(word, "pass", "passes") && (len(word) > 4 || end < len(text) && isFirst) {
+			role = 0
+		}
+		n.follow(role, isFirst, previous == qualifier || previous == credential || previous == access || isAny(text[:end-len(word)], "session_", "session"))
+		previous = role
 	}
-	n.text = s.text[n.start:n.end]
-	qualifies := isAny(n.text, "key") && isQualified(s.text[max(0, n.start-24):n.start])
-	var previous string
-	for word := range words(n.text) {
-		role := roleOf(word)
-		n.follow(previous, word, role, qualifies || isAny(word, "tokens") && admits(previous))
-		previous, qualifies = word, role == qualifier || role == credential || role == hint
-	}
-	n.isPlural = endsIn(n.text, "s") && !endsIn(n.text, "ss")
 	return n
 }
 
-// isQualified knows the section that makes a secret of a field called key, as in "jwt": {"key": ...}.
-func isQualified(before string) bool {
-	before = strings.TrimRight(before, " \t\r\n\"':{]")
-	section := before[len(strings.TrimRightFunc(before, unicode.IsLetter)):]
-	return endsIn(before, "jwt", "api", "encryption", "signing", "auth", "license") || isAny(section, strings.Fields(vendors)...)
-}
-
-// admits knows the words that set a caller's tokens apart from a lexer's or a model's.
-func admits(word string) bool {
-	return isAny(word, "valid", "allowed", "accepted", "authorized", "authorised", "permitted", "trusted", "known", "active", "static", "bearer", "refresh", "bot", "user", "webhook")
-}
-
-// mayBeVendor tells ACME_KEY from a key that finds something, such as CACHE_KEY.
-func mayBeVendor(word string) bool {
-	return word != "" && (roleOf(word) == 0 || roleOf(word) == variant) && !isAny(word, "cache", "storage", "sort", "partition", "foreign", "row", "index", "map",
-		"context", "ctx", "config", "setting", "settings", "meta", "metadata", "query", "group", "state", "lock", "registry", "annotation", "tag")
-}
-
-// follow takes the name's next word into account.
-func (n *name) follow(previous, word string, role role, qualified bool) {
+// follow takes the role of the name's next word into account.
+func (n *name) follow(role role, isFirst, isQualified bool) {
+	if role >= password && role <= access {
+		n.since = 0
+	}
+	isPlural := endsIn(n.text, "s") && !endsIn(n.text, "ss")
 	switch {
-	case role == password || role == credential || role == key && qualified:
-		n.demand, n.isPassword, n.exact = anyLiteral, role == password, true
-	case role == variant || role == field:
-	case role == plural && (qualified || !isAny(word, "tokens") || isUpperSnake(n.text+"_")), qualified && isAny(word, "keys"):
-		n.demand, n.isPassword, n.exact = anyLiteral, false, isAny(word, "credentials")
-	case role == key && n.demand == never && (isUpperSnake(n.text+"_") || isUpperSnake(n.text[strings.LastIndexByte(n.text, '.')+1:])), role == hint:
-		n.demand, n.isPassword, n.exact = unlikeWords, false, false
-		if isAny(word, "key") && mayBeVendor(previous) || isAny(word, "salt", "pepper") {
-			n.demand = oneWord
-		}
-	case role == key || role == about:
-		n.demand, n.isPassword, n.exact = never, false, false
-	case n.demand == oneWord, n.demand == anyLiteral && !n.isPassword && (!isUpperSnake(n.text) || n.holds("token")): // TOKEN_COMMA is no secret, but API_KEY_MAPS is.
-		n.demand, n.exact = unlikeWords, false
+	case role == password || role == credential || isQualified && (role == key || role == token):
+		n.force, n.owns, n.isPassword, n.exact = sure, true, role == password, !isPlural
+	case role == token:
+		n.force, n.owns, n.isPassword, n.exact = max(n.force, likely), !isPlural, false, !isPlural
+	case role == key && isFirst && len(n.text) > len("keys"), role == neighbour && n.force == none:
+		n.force = faint
+	case role == key:
+		n.force, n.owns, n.exact = likely, false, false
+	case role == carrier:
+		n.force, n.exact = sure, isAny(n.text, "authorization", "bearer")
+	case role == variant:
+	case role == about:
+		n.force, n.owns, n.exact = min(n.force, faint), false, false
 	default:
-		n.exact = false
+		n.owns, n.exact = n.owns && n.since < 2 && (n.isPassword || n.force == sure && isUpperSnake(n.text)), false
+		if role == access {
+			n.force = max(n.force, likely)
+		} else if n.since++; n.since > 2 {
+			n.force = min(n.force, faint)
+		}
 	}
 }
 
-// holds says whether word is one of the name's.
-func (n name) holds(word string) bool {
-	return strings.Contains(strings.ToLower(n.text), strings.ToLower(word))
+// forceIn is that of the strongest word in a text.
+func forceIn(text string) (most force) {
+	for word := range words(text) {
+		switch role := roleOf(word); {
+		case role >= password && role <= token:
+			return sure
+		case role >= key && role <= neighbour:
+			most = faint
+		}
+	}
+	return most
 }
 
 func isUpperSnake(text string) bool {

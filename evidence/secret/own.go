@@ -17,12 +17,8 @@ func Own(credential string) { own.Store(credential, true) }
 // ownCredentials finds each of them, so that no text that is masked at all can hold one.
 func (s *scan) ownCredentials() {
 	for credential := range own.Range {
-		at := 0
-		for before := range strings.SplitSeq(s.text, credential.(string)) {
-			start := at + len(before)
-			if at = start + len(credential.(string)); at <= len(s.text) && at > start {
-				s.found = append(s.found, span{start, at, unaccused})
-			}
+		for start, end := range occurrences(s.text, credential.(string)) {
+			s.found = append(s.found, span{start, end, unaccused})
 		}
 	}
 }

@@ -3,8 +3,9 @@
 // Masking and accusing are apart. Whatever may be a secret is masked, since hiding a literal costs a reviewer
 // little. Only what is likely real gets a marker that names a kind, and only such a marker becomes a signal.
 //
-// A secret is known in four ways: by a vendor's format (formats.go, key.go), by the name that it is given
-// (statement.go), by its place in a command or a call (places.go), and by its own shape (loose.go).
+// A secret is known in four ways: by a vendor's format (formats.go, key.go), by the name that it is given (given.go),
+// by being odd and near a word for secrets (near.go), and by its own shape (loose.go). What is odd is measured
+// against the words that programmers use (vocabulary.go), so that no rule needs to know a call, a command or a language.
 package secret
 
 import (
@@ -13,7 +14,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/mask"
@@ -83,7 +83,7 @@ func styleOf(file string) style {
 	switch language.Of(file) {
 	case "yaml", "toml":
 		return settings
-	case "shell", "dockerfile", "make", "cmake", "batch", "markdown", "xml", "json":
+	case "shell", "dockerfile", "make", "cmake", "batch", "powershell", "markdown", "xml", "json":
 		return plain
 	case "":
 		name := strings.ToLower(path.Base(file))
@@ -110,8 +110,14 @@ type scan struct {
 	// isExcerpt is set for text that may lack the lines which mark a random string as harmless.
 	isExcerpt bool
 	found     []span
-	// These are how far names, statements, tables, lists, documents and encoded keys have been read, so that none is read twice.
-	namesEnd, walked, tableEnd, listEnd, documentEnd, encodedEnd int
+	// owned are the values that a password's name was given.
+	owned []string
+	// isProse is set for documents and logs, and lexed is the text without its strings and comments, once that is needed.
+	isProse bool
+	lexed   string
+	// These are how far names, documents, encoded keys and, for each force, lines have been read, so that none is read twice.
+	namesEnd, documentEnd, encodedEnd int
+	read, readBelow                   [sure + 1]int
 }
 
 func (s *scan) add(start, end int, kind string) {
@@ -121,82 +127,16 @@ func (s *scan) add(start, end int, kind string) {
 	s.found = append(s.found, span{start, end, kind})
 }
 
-// rule looks for secrets around an occurrence of its trigger.
-type rule struct {
-	// trigger has three bytes or more, and is matched in either case.
-	trigger string
-	find    func(s *scan, at int)
-}
-
-// index finds all triggers in one pass, by a table of their first three bytes.
-type index struct {
-	starts [1 << 15]uint8
-	rules  [][]rule
-}
-
-// fold squeezes three bytes into a slot that ignores case.
-func fold(previous uint16, next byte) uint16 { return (previous<<5 | uint16(next&31)) & (1<<15 - 1) }
-
-func slot(text string) uint16 { return fold(fold(fold(0, text[0]), text[1]), text[2]) }
-
-var (
-	formats  = sync.OnceValue(func() *index { return indexOf(append(formatRules(), keyRules()...)) })
-	allRules = sync.OnceValue(func() *index { return indexOf(slices.Concat(formatRules(), keyRules(), nameRules(), placeRules())) })
-)
-
-func indexOf(rules []rule) *index {
-	ix := &index{rules: make([][]rule, 1)}
-	for _, r := range rules {
-		start := &ix.starts[slot(r.trigger)]
-		if *start == 0 {
-			*start, ix.rules = uint8(len(ix.rules)), append(ix.rules, nil)
-		}
-		ix.rules[*start] = append(ix.rules[*start], r)
-	}
-	return ix
-}
-
-// on makes a rule for each of the triggers, which spaces part.
-func on(triggers string, find func(*scan, int)) (rules []rule) {
-	for trigger := range strings.FieldsSeq(triggers) {
-		rules = append(rules, rule{trigger, find})
-	}
-	return rules
-}
-
-// next returns the first place from at on where a trigger may start, or the end of text.
-func (ix *index) next(text string, at int) int {
-	if at+2 >= len(text) {
-		return len(text)
-	}
-	slot := fold(fold(0, text[at]), text[at+1])
-	for i := at + 2; i < len(text); i++ {
-		if slot = fold(slot, text[i]); ix.starts[slot&(1<<15-1)] != 0 {
-			return i - 2
-		}
-	}
-	return len(text)
-}
-
 func (s *scan) mask(text string) string {
-	if s.text = text; strings.Count(text, "\r") > strings.Count(text, "\r\n") { // A lone CR ends a line too.
+	if s.text = text; strings.Contains(text, "\r") && strings.Count(text, "\r") > strings.Count(text, "\r\n") { // A lone CR ends a line too.
 		s.text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
 	}
+	s.isProse = s.file == "" || language.Of(s.file) == "markdown" || endsIn(s.file, ".txt", ".rst", ".adoc", ".log", ".po")
 	s.search(allRules())
-	s.wholeFile()
+	s.namedFile()
 	s.looseWords()
+	s.repeats()
 	return s.replace(text)
-}
-
-func (s *scan) search(ix *index) {
-	text := s.text
-	for at := ix.next(text, 0); at < len(text); at = ix.next(text, at+1) {
-		for _, r := range ix.rules[ix.starts[slot(text[at:])]] {
-			if end := at + len(r.trigger); end <= len(text) && strings.EqualFold(text[at:end], r.trigger) {
-				r.find(s, at)
-			}
-		}
-	}
 }
 
 // replace puts a marker in place of each find.
@@ -259,7 +199,9 @@ func firstLine(text string) string {
 }
 
 // indent counts a list's dash as indentation.
-func indent(line string) int { return len(line) - len(strings.TrimLeft(line, " \t-")) }
+func indent(line string) int {
+	return len(line) - len(strings.TrimPrefix(strings.TrimLeft(line, " \t"), "- "))
+}
 
 func (s *scan) runStart(at int, belongs func(byte) bool) int {
 	for at > 0 && belongs(s.text[at-1]) {

@@ -1,71 +1,127 @@
 package secret
 
 import (
-	"slices"
 	"strings"
-	"sync"
 	"unicode"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
 
-func (d demand) isMetBy(value string) bool {
-	switch d {
-	case anyLiteral:
-		return true
-	case oneWord:
-		return len(value) >= 6 && runLength(value, isAlphanumeric) == len(value) && !isCamelCase(value) || unlikeWords.isMetBy(value)
-	case unlikeWords:
-		hasWord := strings.ContainsFunc(value, unicode.IsLetter)
-		return len(value) >= 8 && hasWord && !strings.Contains(value, " ") && strings.ContainsAny(value, "0123456789!@#$%^&*?~") || isOpaque(value) || isRunTogether(value)
+var (
+	quantity = lazy.Regexp(`^(?:\d{4}-\d\d-\d\d[\w:.+-]*|(?:[0%][xX][\da-fA-F]{1,16}[uUlL]*-?)+|\d+[a-zA-Z]{1,3}|#[\da-fA-F]+|[$@:.#-]+[A-Za-z_][\w.-]*)$`)
+	member   = lazy.Regexp(`^[\w.-]*[A-Za-z]#[\w-]*[_A-Z][a-z_A-Z-]{5,}$`)
+)
+
+// isOtherThing knows what is odd for another reason: a file, a host, an address, a version, a date, a quantity or a variable.
+func isOtherThing(text string) bool {
+	if dot := strings.LastIndexByte(text, '.'); dot > 0 && dot+1 < len(text) && !strings.ContainsAny(text, "!#$%^&?()[]{}") {
+		last := text[dot+1:]
+		if len(last) <= 4 && isSmall(last[0]) && strings.ToLower(last) == last || isDigit(last[0]) && (isDigit(text[dot-1]) || len(last) < 3) {
+			return true
+		}
 	}
-	return isOpaque(value)
+	return strings.Contains(text, `\x`) || strings.Contains(text, `\u`) || strings.Contains(text, `\0`) ||
+		!isSmall(text[0]|0x20) && quantity().MatchString(text) || strings.Contains(text, "#") && member().MatchString(text)
 }
 
-// isLikelyReal asks the more of a value, the fewer the other signs that a secret stands here.
-func isLikelyReal(v value, isPassword, isExplicit bool) bool {
-	isQuoted := v.next > v.end
+// isSuspect says whether a word is odd enough to be masked near a name of some force.
+func isSuspect(text string, f force) bool {
+	if len(text) < 5 || strings.Contains(text, "[masked") {
+		return false
+	}
+	if digits := countDigits(text); digits == len(text) {
+		return digits >= 6 && !strings.HasSuffix(text, "000") && (f == sure || digits > 6)
+	}
+	o := oddityOf(text)
 	switch {
-	case strings.ContainsAny(v.text, " \t") || !isQuoted && isCamelCase(v.text):
+	case o.isFamiliar() && o.digits == 0:
 		return false
-	case isPassword && isExplicit && isQuoted:
-		return looksLikePassword(v.text) || looksRandom(v.text)
-	case isPassword && (isExplicit || isQuoted) || isExplicit && isQuoted:
-		return looksRandom(v.text)
-	}
-	return len(v.text) >= 16 && looksRandom(v.text)
-}
-
-// isRunTogether knows words without spaces between them: more small letters than a word has.
-func isRunTogether(text string) bool {
-	return len(text) >= 13 && runLength(text, isSmall) == len(text) &&
-		(len(text) >= 16 || !endsIn(text, "ed", "ing", "ly", "ion", "ions", "ble", "ent", "ents", "ant", "ive", "ity", "ties", "al", "ous", "ary", "less"))
-}
-
-// isOrdinary knows the words that say something about a password. An ending tells too little: passwords are words too.
-func isOrdinary(word string) bool {
-	return len(word) < 6 || len(word) < 16 && endsIn(word, "ed") || lookUp(ordinary(), word)
-}
-
-var ordinary = sync.OnceValue(func() map[string]bool {
-	all := map[string]bool{}
-	for word := range strings.FieldsSeq("correct incorrect invalid always already either longer shorter strong secure insecure unique random written chosen " +
-		"private public unknown mandatory simple common default itself instead manager support before without hashes missing present absent " +
-		"available unavailable necessary unnecessary sensitive insensitive different identical optional visible invisible readable acceptable " +
-		"sufficient insufficient temporary permanent active inactive expiring pending matching hashing something nothing anything everything " +
-		"actually usually typically normally generally automatically currently probably really simply correctly directly securely " +
-		"authentication authorization validation verification protection encryption confirmation option options argument important") {
-		all[word] = true
-	}
-	return all
-})
-
-// isOpaque says whether a value is long, and reads as neither words nor a number.
-func isOpaque(value string) bool {
-	if len(value) < 10 || strings.ContainsAny(value, " \t") || strings.Contains(value, "://") || strings.Count(value, `\x`) > 2 {
+	case isLikePassword(text):
+		if f < sure && strings.ContainsAny(text, "_./") && !isScrambled(text) && o.symbols == 0 {
+			return false
+		}
+	case !o.isStrange() || o.strange < 4 || isUpperSnake(text) || strings.ContainsAny(text, `/\()[]{}<>=:`) || isOtherThing(text):
+		return false
+	case forceIn(text) != none && (o.longest > 0 || strings.ToLower(text) != text): // A compound with a word for a secret is a name, but topsecret is none.
+		return false
+	case f < sure && (o.strange*2 <= o.letters || len(text) < 6 || strings.ContainsAny(text, "_.") || strings.ToUpper(text) == text):
 		return false
 	}
-	isHexNumber := strings.HasPrefix(value, "0x") && len(value) < 32
-	isName := isCamelCase(value) && !strings.ContainsAny(value, "!@#$%^&*")
-	return !isHexNumber && !isName && (!isIdentifier(value) || looksRandom(value) || len(value) >= 16 && isHex(value) && !isFiller(value))
+	return !isStandIn(name{}, text)
+}
+
+// isName says whether the file has a word in its path, or uses it nearby in an identifier, or gives it to a field by a tag.
+func (s *scan) isName(v value) bool {
+	if endsIn(s.text[:v.start], `json:"`, `yaml:"`) {
+		return true
+	}
+	if (countDigits(v.text) > 2 || len(v.text) > 15) && !isUpperSnake(v.text) {
+		return false
+	}
+	from := max(0, v.start-2*reach)
+	for start, end := range occurrences(s.text[from:min(len(s.text), v.end+2*reach)], v.text) {
+		if start, end = from+start, from+end; start != v.start &&
+			(endsIn(s.text[:start], "_") || strings.HasPrefix(s.text[end:], "_") || s.style == code && s.toLineEnd(end).text != "" && !s.isText(start)) {
+			return true
+		}
+	}
+	return strings.Contains(s.file, v.text)
+}
+
+// isLikePassword knows a word that mixes letters with digits or symbols as no name, term or quantity does.
+func isLikePassword(text string) bool {
+	if len(text) < 6 || strings.ContainsAny(text, " \t") || strings.Contains(text, "://") || !mayBeMixed(text) {
+		return false
+	}
+	o := oddityOf(text)
+	isMixed := o.digits >= 3 || o.digits+o.symbols >= 2 && o.digits > 0 || o.digits > 0 && (o.isStrange() || isCapital(text[0]) && o.letters == len(text)-1 && forceIn(text) == sure) ||
+		o.symbols > 0 && o.isStrange() && !strings.ContainsAny(text, `\[`)
+	isDated := o.letters > 3 && countDigits(text[len(text)-3:]) == 3 && (o.isStrange() || o.symbols > 0)
+	return o.letters > 0 && (isMixed || isDated || len(text) >= 12 && isScrambled(text)) && (!isUpperSnake(text) || o.longest < 3 && isScrambled(text)) && !isOtherThing(text)
+}
+
+var mixers = setOf("0123456789!@#$%^&*?~+")
+
+// mayBeMixed is a quick test that most names fail.
+func mayBeMixed(text string) bool {
+	return mixers.inAny(text) || isScrambled(text)
+}
+
+// isPassphrase tells a few words with a strange one among them from a message or a command.
+func isPassphrase(text string) bool {
+	if len(text) > longestBare || !strings.Contains(text, " ") || strings.ContainsAny(text, ":%{=<(/$`_[") || strings.Contains(text, " -") {
+		return false
+	}
+	o := oddityOf(text)
+	return o.isStrange() && o.strange >= 4 && forceIn(text) == none
+}
+
+// isScrambled says whether the classes of a word's bytes change too often for a name.
+func isScrambled(word string) bool {
+	return len(word) >= 10 && breaks(word)*6 >= len(word)+4 && !isHex(word) && !strings.HasPrefix(word, "0x") && !isCamelCase(word) && !isWordy(word)
+}
+
+// hasRandomPart says whether a path or an address holds a token.
+func hasRandomPart(text string) bool {
+	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r > 'z' || !isAlphanumeric(byte(r)) }) {
+		if isScrambled(part) {
+			return true
+		}
+	}
+	return false
+}
+
+func isAlphabet(word string) bool {
+	return strings.Contains(word, "01234567") || strings.Contains(word, "abcdefgh")
+}
+
+func countDigits(text string) (n int) {
+	for i := range len(text) {
+		if isDigit(text[i]) {
+			n++
+		}
+	}
+	return n
 }
 
 // isWordy says whether most of the letters and digits in text are parts of words, as in a variable's name.
@@ -79,36 +135,7 @@ func isWordy(text string) bool {
 	return all < 3 || inWords*4 >= all*3 && count*3 <= all+1 && breaks(text)*5 <= len(text)+2
 }
 
-// isPlainText says whether text is words, with only the punctuation of a phrase, a name or a path.
-func isPlainText(text string) bool {
-	return !strings.ContainsAny(text, "0123456789@#$%^*~+|\\{}") && isWordy(text)
-}
-
 func isHex(text string) bool { return strings.Trim(text, "0123456789abcdefABCDEF-") == "" }
-
-// looksLikePassword takes letters with digits for one, unless they only say that it is a password.
-func looksLikePassword(value string) bool {
-	lower := strings.ToLower(value)
-	speaksOfIt := slices.ContainsFunc([]string{"pass", "pwd", "test", "example", "://"}, func(word string) bool { return strings.Contains(lower, word) })
-	return len(value) >= 8 && !speaksOfIt && !isSample(value) &&
-		strings.ContainsFunc(value, unicode.IsDigit) && strings.ContainsFunc(value, unicode.IsLetter)
-}
-
-// looksRandom asks for letters and digits that alternate more than they do in words and names,
-// for a long run of hex digits, or for the mix of cases and symbols that password rules demand.
-func looksRandom(value string) bool {
-	if len(value) < 10 || isSample(value) || strings.Contains(value, "://") {
-		return false
-	}
-	switch {
-	case !strings.ContainsFunc(value, unicode.IsDigit):
-		return len(value) >= 32 && runLength(value, isBase64) == len(value) && !isIdentifier(value) && !isCamelCase(value)
-	case len(value) >= 32 && isHex(value):
-		return !isFiller(value)
-	}
-	hasEveryClass := strings.ContainsAny(value, "!@#$%^&*") && strings.ToLower(value) != value && strings.ToUpper(value) != value
-	return hasEveryClass || !isIdentifier(value)
-}
 
 // isCamelCase knows a name from code: most of it is words, each a capital and two small letters or more.
 func isCamelCase(value string) bool {
@@ -139,15 +166,23 @@ func breaks(value string) (n int) {
 	return n
 }
 
-// isSample knows what is too like a placeholder or code to raise an alarm.
-func isSample(value string) bool {
-	isCall := strings.ContainsAny(value, "()") && len(value) < 30 // A generated key may hold brackets too.
-	if isCall || strings.ContainsAny(value, "{}<>[]") || value[0] == '$' || strings.HasPrefix(value, "%s") || strings.Trim(value, "xX*.") == "" {
-		return true
+// byteSet is for the tests that most lines meet, where strings.ContainsAny would build one each time.
+type byteSet [256]bool
+
+func setOf(members string) (set byteSet) {
+	for i := range len(members) {
+		set[members[i]] = true
 	}
-	lower := strings.ToLower(value)
-	words := []string{"password", "passwd", "secret", "token", "changeme", "your", "dummy", "placeholder"}
-	return !strings.ContainsFunc(value, unicode.IsDigit) && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) })
+	return set
+}
+
+func (set *byteSet) inAny(text string) bool {
+	for i := range len(text) {
+		if set[text[i]] {
+			return true
+		}
+	}
+	return false
 }
 
 // runLength counts the leading bytes of text that belong, up to reach.

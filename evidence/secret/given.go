@@ -1,0 +1,196 @@
+package secret
+
+import (
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/sdk/mask"
+)
+
+// What may stand between a name and its value.
+const (
+	closing  = `(?:\\*["'\x60]|&quot;)?[\]*]*`
+	typed    = `(?:(?:\??: *[\w.&\[][\w.\[\]|&'<>? ]*?| (?:As )?[\w\[\]]+|\[\w*\]) =)`
+	operator = `[ \t]*(?:[!=]==?|=>|<-|<<<|(?:[:?+]|::|\|\||\?\?)?=|::?|：)(?:\*\* )?`
+	// fallback ends a look-up that has a default.
+	fallback = `(?:["'], *(?:default ?= ?)?|["']?[)\]]? *(?:\|\||\?\?|\?:| or) *)`
+)
+
+var (
+	takesValue = lazy.Regexp(`^` + closing + operator)
+	assignment = lazy.Regexp(`^` + closing + `(?:` + typed + `|` + operator + `)[ \t]*(?:(?:&[a-z][\w-]*|!!\w+) +)*(?:(?:[|>][-+]?|[(\\])?[ \t]*\r?\n\s*)?`)
+	// handing leads to a quoted value with no operator, and defaulting to one that stands in for what a look-up misses.
+	handing    = lazy.Regexp(`^(?:\(| +|` + fallback + `)`)
+	defaulting = lazy.Regexp(`^[\w.:$]+(?:[(\[]["'][\w.-]+)?` + fallback + `["']`)
+	// sigil matches a string in brackets.
+	sigil      = lazy.Regexp(`^(?:[~%][sSqQ]?|qq?|\[=*)[(\[{|]([^\n"']+?)(?:[)}|]|\]=*\])[,;)]*\r?(?m:$)`)
+	scheme     = lazy.Regexp(`^(?i:["']?(?:bearer|basic|token) +)`)
+	valueField = lazy.Regexp(`(?i)(?:value|\bdefault)["']?(?: *[:=] *|>)`)
+	label      = lazy.Regexp(`(?i)(?:name|key)["']? *[:=>] *["']?[\w/.-]*$`)
+	nextEntry  = lazy.Regexp(`(?i)\n\s*(?:- |\n)|[}]|/>|\b(?:name|key)["']? *[:=>]`)
+	lineStart  = lazy.Regexp(`^[\s#;/*>\x{feff}-]*(?:export |set )?["']?$`)
+)
+
+// cue masks what goes with a word for a secret.
+func (s *scan) cue(n name) {
+	if n.end < len(s.text) && (n.owns || n.exact || endsIn(n.text, "key", "pin", "pin_code", "pincode")) && !s.given(n) && n.exact {
+		s.next(n)
+		s.inValueField(n)
+	}
+	if s.isExcerpt && !n.isPassword { // What is written about code is full of strange words.
+		return
+	}
+	if rest := s.after(n.end); !isAny(n.text, "key", "keys") || strings.HasPrefix(rest, " is ") || strings.HasPrefix(rest, " = ") || s.style != code && !strings.HasPrefix(rest, " ") {
+		s.near(n)
+	}
+}
+
+// given masks the literal that a name is given, whatever it looks like, and says whether there is one.
+func (s *scan) given(n name) bool {
+	rest := s.after(n.end)
+	if rest[0] == '>' && strings.HasSuffix(strings.TrimRight(s.text[:n.start], ":"), "<") || strings.HasPrefix(rest, `">`) {
+		return s.take(n, s.content(n.end+strings.IndexByte(rest, '>')+1), true)
+	}
+	if first := strings.TrimLeft(rest, " \t"); first == "" || strings.IndexByte(",.;\r\n", first[0]) >= 0 || isAlphanumeric(first[0]) && !strings.Contains(firstLine(first), " =") && !strings.HasPrefix(first, "or ") {
+		return false
+	}
+	if s.style == code && !s.isExcerpt && !quotes.inAny(rest) && !strings.ContainsAny(firstLine(rest), "~%[{") && !s.mayBeText(n.start, n.end) {
+		return false
+	}
+	link := assignment().FindString(rest)
+	isLexers := n.force < sure && (link == "" || strings.Contains(link, "==") || strings.Contains(link, "!="))
+	switch {
+	case isLexers || strings.HasPrefix(rest, "::") && !strings.HasPrefix(rest, ":: ") || isQuote(rest[0]) && endsIn(s.text[:n.start], `? "`, `? '`):
+		return false
+	case link != "":
+		return s.assigned(n, n.end+len(link), link)
+	}
+	link = handing().FindString(rest)
+	v, isQuoted := s.quoted(n.end + len(link))
+	isHanded := n.exact && link != "" && (n.isPassword || isUpperSnake(n.text) && !strings.Contains(link, ",")) && (link[0] != ' ' || openQuote(s.lead(n.start)) != rest[len(link)%len(rest)])
+	return isHanded && isQuoted && !isUpperSnake(v.text) && !strings.ContainsAny(v.text, ":%") && (!strings.Contains(link, ",") || endsIn(s.text[:n.start], `("`, `('`, `( '`)) && s.take(n, v, false)
+}
+
+// assigned reads the value at the far side of an operator.
+func (s *scan) assigned(n name, at int, link string) bool {
+	lead, rest := s.lead(n.start), s.after(at)
+	if found := scheme().FindString(rest); found != "" {
+		n.owns = true
+		return s.take(n, s.bare(at+len(found), lead+link+found), false)
+	}
+	if n.force == sure && strings.ContainsAny(firstLine(rest), `"'`) {
+		at += len(strings.TrimRight(defaulting().FindString(rest), `"'`))
+	}
+	if found := sigil().FindStringSubmatchIndex(rest); found != nil && s.style == code {
+		return s.take(n, s.between(at+found[2], at+found[3]), true)
+	}
+	if v, isQuoted := s.quoted(at); isQuoted {
+		isClosing := s.text[at] == openQuote(lead+n.text+link) || strings.Contains(link, "\n") && s.isKey(v)
+		return !isClosing && s.take(n, v, true)
+	}
+	if rest == "" || container().MatchString(rest) || strings.Contains(link, "\n") && (s.style != settings || strings.ContainsAny(firstLine(rest), ":=") || rest[0] == '-') {
+		return false
+	}
+	if s.style != code && (link == "=>" || link == "==") && isUpperSnake(n.text+"_") { // The second sign is the value's.
+		at, link = at-1, "="
+	}
+	return s.unquoted(n, at, lead, link)
+}
+
+var container = lazy.Regexp(`^(?:[(\[{]\s*(?:["'(\[{]\w*["' ]|["']|[\w.-]+(?:: | =|,? )|# |(?m:$))|# |<<[-~]?["']?[A-Z]+\b|\$\([a-z]+ )`)
+
+// unquoted reads a value without quotes, which only text can have.
+func (s *scan) unquoted(n name, at int, lead, link string) bool {
+	v, line, startsLine := s.bare(at, lead), s.toLineEnd(at), lineStart().MatchString(lead)
+	if strings.HasSuffix(lead, "${") && v.text != "" && strings.IndexByte("-=", v.text[0]) >= 0 {
+		v = s.between(v.start+1, v.end)
+	}
+	isTight := !strings.ContainsAny(link, " \t") || strings.HasSuffix(lead, "${")
+	isVariable := link == "=" && strings.ToUpper(n.text) == n.text && startsLine && !endsIn(v.text, ")")
+	switch {
+	case s.style == settings && startsLine && openQuote(lead) == 0 && (!isTight || lead == "" || strings.HasSuffix(lead, "- ")):
+		return s.take(n, line, true)
+	case s.style == code && !isVariable && !(s.isExcerpt && isLikelyReal(v, n.isPassword, true) && !strings.ContainsAny(v.text, "()[]{}.")) && !s.isText(at):
+		return false
+	case isExpression(v.text) && !(link == "=" && s.style != code && strings.ToUpper(n.text) == n.text):
+		return false
+	case n.isPassword && startsLine && !isTight && isPassphrase(line.text):
+		return s.take(n, line, true)
+	case isTight || line.text == v.text && (startsLine || n.isPassword && s.style != code) || isLikelyReal(v, n.isPassword, true):
+		return s.take(n, v, true)
+	}
+	return false
+}
+
+// take masks a name's own value, unless that is plainly none. isExplicit says that an operator joins the two.
+func (s *scan) take(n name, v value, isExplicit bool) bool {
+	if v = v.orDefault(); !n.owns && !s.isOddFor(n, v) || isStandIn(n, v.text) {
+		return v.text != ""
+	}
+	kind := unaccused
+	if n.exact && isLikelyReal(v, n.isPassword, isExplicit) || s.amongSecrets && n.isPassword && looksLikePassword(v.text) {
+		kind = mask.Generic
+	}
+	if v.end-v.start >= longestBare && v.next == 0 {
+		v.end = s.runEnd(v.end, func(c byte) bool { return c > ' ' && !isQuote(c) })
+		s.namesEnd = max(s.namesEnd, v.end) // Else each name inside it would read it again.
+	}
+	s.add(v.start, v.end, kind)
+	if n.force == sure && n.exact {
+		s.owned = append(s.owned, v.text)
+	}
+	return true
+}
+
+// isOddFor is the test for a name that does not own whatever it is given.
+func (s *scan) isOddFor(n name, v value) bool {
+	isPIN := !endsIn(n.text, "key") && countDigits(v.text) == len(v.text)
+	return isPIN || s.style == settings && isPassphrase(v.text) || isSuspect(v.text, n.force) && !s.isName(v)
+}
+
+// next accuses the first value after a name, if it is random.
+func (s *scan) next(n name) {
+	rest := firstLine(s.after(n.end))
+	v := s.bare(n.end+len(rest)-len(strings.TrimLeft(rest, " \t")), s.lead(n.start))
+	if quote := strings.IndexAny(rest[min(1, len(rest)):], `"'`) + 1; quote > 0 && quote < 24 {
+		v, _ = s.quoted(n.end + quote)
+	} else if !strings.HasPrefix(rest, " ") || strings.ContainsAny(v.text, "([{.*&") {
+		return
+	}
+	if isLikelyReal(v, n.isPassword, false) && !isStandIn(n, v.text) {
+		s.add(v.start, v.end, mask.Generic)
+	}
+}
+
+// inValueField reads the field that holds the value of what another one names, as in name: PASSWORD, value: x.
+func (s *scan) inValueField(n name) {
+	from, to := n.end, min(len(s.text), n.end+nearby)
+	if around := s.text[max(0, n.start-nearby):to]; !strings.Contains(around, "alue") && !strings.Contains(around, "efault") {
+		return
+	}
+	isLabel := strings.ContainsAny(s.lead(n.start), ":=>") && label().MatchString(s.lead(n.start))
+	if !isLabel && (s.style == code && !strings.HasPrefix(s.after(n.end), `" {`) || !strings.ContainsAny(firstLine(s.after(n.end)), ":{")) {
+		return
+	}
+	if end := nextEntry().FindStringIndex(strings.Replace(s.text[from:to], "</key>", "      ", 1)); end != nil {
+		to = from + end[0]
+	}
+	found := valueField().FindStringIndex(s.text[from:to])
+	if found == nil && isLabel {
+		from = max(0, n.start-nearby)
+		from += strings.LastIndexAny(s.text[from:n.start], "<{-") + 1
+		found = valueField().FindStringIndex(s.text[from:n.start])
+	}
+	if found == nil {
+		return
+	}
+	at := from + found[1]
+	switch v, isQuoted := s.quoted(at); {
+	case isQuoted:
+		s.take(n, v, true)
+	case s.text[at-1] == '>':
+		s.take(n, s.content(at), true)
+	case s.style == settings && !strings.Contains(s.lead(at), "{"):
+		s.take(n, s.toLineEnd(at), true)
+	}
+}
