@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "42f2bd752aa49b067ba2c591ddd08db9de3dff94dd75a0001b6f114c4d1ec08e"
+const SHA256 = "36f6b22d3a474dd4b6ac60f137b52784dcb615bdb5cdcaf61d1de95eea62c54d"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"
