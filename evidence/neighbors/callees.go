@@ -11,8 +11,8 @@ import (
 const (
 	mostDefinitions = 3
 	// followedLines is how much of a callee is searched for what it calls in turn, and followedCalls how many of those are shown.
-	followedLines = 40
-	followedCalls = 4
+	followedLines = 80
+	followedCalls = 8
 )
 
 // findDefinitions finds what changed lines call, and the types, constants and fields that they name.
@@ -45,7 +45,7 @@ func (s *search) define(use names.Use, means []names.Definition, route cues) {
 		} else if d.Kind == syntax.Field {
 			s.keep(Rest, use.Name, s.siblings(d, c, route), 1)
 		}
-		if s.Effort > FullEffort/4 && route[secondHop]+route[besideEdit]+route[farFromEdit] == 0 && (d.Kind == syntax.Function || d.Kind == syntax.Value) && !s.isSeen(d.File, d.Line) {
+		if s.Effort > FullEffort/4 && route[secondHop]+route[besideEdit] == 0 && (d.Kind == syntax.Function || d.Kind == syntax.Value) && !s.isSeen(d.File, d.Line) {
 			s.follow(d, route.with(secondHop, 1))
 		}
 	}
@@ -103,7 +103,7 @@ func (s *search) follow(d names.Definition, route cues) {
 	slices.SortStableFunc(calls, func(a, b names.Use) int { return s.Count(a.Name) - s.Count(b.Name) })
 	route = route.with(amongCalls, doublings(len(calls))).where(throughWrapper, len(calls) == 1 && d.End-d.Line <= wrapperLines)
 	for _, call := range calls[:min(len(calls), followedCalls)] {
-		means, tie := s.Resolve(call)
+		means, tie := s.resolve(call)
 		s.define(call, means, route.with(commonName, s.commonness(call.Name)).tied(tie))
 	}
 }

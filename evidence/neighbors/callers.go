@@ -77,31 +77,6 @@ func calledAs(d names.Definition) string {
 	return names.Key(d.Name)
 }
 
-// tiedUses are those that mean a definition at least as surely as they mean any other. With alone, more surely.
-func (s *search) tiedUses(d names.Definition, files int, alone bool) (uses []names.Use, ties []names.Tie) {
-	name, scope := calledAs(d), names.Scope{Home: d.File, Files: files}
-	all := s.Definitions(name, scope)
-	if s.Count(name) > files {
-		s.omit("uses of "+name+" in other places", "common name", "uses:"+name)
-	}
-	for _, use := range s.Uses(name, scope) {
-		if s.isSeen(use.File, use.Line) || d.IsConstructor() && use.Access != names.Call || use.BoundAt() > 0 {
-			continue
-		}
-		tie := s.Tie(use, d, all)
-		if d.File == s.Base && use.Path == s.Head.Path {
-			tie = min(tie, names.Likely) // The file no longer hides other definitions, such as this one where it has moved to.
-		}
-		if tie > names.Untied && !slices.ContainsFunc(slices.Concat(all, use.Definitions(name)), func(other names.Definition) bool {
-			isSame := other.Path == d.Path && (other.Owner == d.Owner || d.IsConstructor())
-			return !isSame && other.Kind != syntax.Signature && (s.Tie(use, other, all) > tie || alone && s.Tie(use, other, all) == tie)
-		}) {
-			uses, ties = append(uses, use), append(ties, tie)
-		}
-	}
-	return uses, ties
-}
-
 func (s *search) findCallers(e edit) {
 	if e.isNew || s.Head.Test && e.contract == (cues{}) {
 		return
@@ -134,9 +109,7 @@ func (s *search) findImplementations(e edit) {
 		if d.Owner == e.Owner || d.Owner == "" || d.Test || s.isSeen(d.File, d.Line) {
 			continue
 		}
-		others := s.Bases(d.Owner, d.File)
-		// Go names no interfaces, so there the same name and parameters must do.
-		isAlike := d.Language.Family == "go" && names.Distinctive(name) && d.Arity() == e.Arity()
+		others, isAlike := s.Bases(d.Owner, d.File), names.Distinctive(name) && mayImplement(e.Definition, d)
 		switch c := (cues{isImplementation: 1}).with(commonName, s.commonness(name)); {
 		case slices.Contains(bases, d.Owner), isAlike && d.Kind == syntax.Signature:
 			candidates = append(candidates, ofDefinition(d, c.with(overridden, 1)))

@@ -23,7 +23,6 @@ const (
 	onMovedLine
 	onRemovedLine
 	besideEdit
-	farFromEdit
 	throughLocal
 	secondHop
 	throughWrapper
@@ -35,7 +34,6 @@ const (
 	readsWritten
 	writesRead
 	bothWrite
-	inCondition
 	passesLiteral
 	notCalled
 	newSignature
@@ -46,6 +44,7 @@ const (
 	afterUse
 
 	// These say where it lies.
+	sameFile
 	nearby
 	aside
 
@@ -54,7 +53,6 @@ const (
 	crowded
 	amongUses
 	amongCalls
-	repeated
 	laterPart
 	fromEdit
 	sharedWords
@@ -66,14 +64,14 @@ const (
 // weights are the points of each cue. Seven points double the odds that a bug turns on an excerpt.
 // They are a logistic regression on model-labelled regressions, held close to a reviewer's order of reading.
 var weights = cues{
-	isStale: 120, isCallee: 63, isValue: 53, isType: 42, isSibling: 46, isFieldUse: 52, isConstantUse: 49,
+	isStale: 120, isCallee: 63, isValue: 53, isType: 42, isSibling: 46, isFieldUse: 54, isConstantUse: 51,
 	isImplementation: 44, isCaller: 47, isRest: 44, isKindred: 39, isTest: 29,
-	onAlteredLine: -5, onMovedLine: -10, onRemovedLine: -10, besideEdit: -13, farFromEdit: -24, throughLocal: -8,
+	onAlteredLine: -5, onMovedLine: -10, onRemovedLine: -8, besideEdit: -13, throughLocal: -8,
 	secondHop: -6, throughWrapper: 8, mayBeNamesake: -5, mentioned: 7, forTest: -31,
-	readsWritten: 9, writesRead: 8, bothWrite: 6, inCondition: 5, passesLiteral: 4,
-	notCalled: -5, newSignature: 13, newContract: 9, overridden: 5, bareDeclaration: -13, beforeUse: -11, afterUse: -8,
-	nearby: 3, aside: -20,
-	commonName: -4, crowded: -2, amongUses: -3, amongCalls: -5, repeated: -1,
+	readsWritten: 9, writesRead: 8, bothWrite: 6, passesLiteral: 4,
+	notCalled: -5, newSignature: 13, newContract: 9, overridden: 5, bareDeclaration: -13, beforeUse: -11, afterUse: -7,
+	sameFile: 2, nearby: 2, aside: -20,
+	commonName: -4, crowded: -2, amongUses: -3, amongCalls: -5,
 	laterPart: -7, fromEdit: -3, sharedWords: 2, saidWords: 3,
 }
 

@@ -13,7 +13,7 @@ func (s *search) findFieldUses(leads []lead) {
 	followed := map[string]bool{}
 	assigned := slices.DeleteFunc(slices.Clone(leads), func(l lead) bool { return l.Access != names.Write || l.Key || l.cues[besideEdit] > 0 })
 	for _, l := range slices.Concat(assigned, leads) {
-		if l.isState() && l.cues[farFromEdit] == 0 && !followed[l.Name] && len(followed) <= s.Effort/4 {
+		if l.isState() && !followed[l.Name] && len(followed) <= s.Effort/4 {
 			followed[l.Name] = true
 			s.findUsesOf(l, s.near())
 		}
@@ -62,16 +62,11 @@ func (s *search) sameState(l lead, use names.Use, all []names.Definition) names.
 	return names.Untied
 }
 
-// weigh tells how another use of a lead's state bears on it. Two reads cannot disturb each other, unless one makes a choice that the other acts on.
+// weigh tells how another use of a lead's state bears on it. Two reads cannot disturb each other.
 func (l lead) weigh(use names.Use) cues {
-	code, writes, written := use.Code().Line(use.Line), l.Access == names.Write, use.Access == names.Write
+	writes, written := l.Access == names.Write, use.Access == names.Write
 	return l.cues.where(isConstantUse, isConstant(l.Name)).where(isFieldUse, !isConstant(l.Name)).
-		where(readsWritten, writes && !written).where(writesRead, !writes && written).where(bothWrite, writes && written).
-		where(inCondition, !written && isCondition(code))
-}
-
-func isCondition(code string) bool {
-	return slices.ContainsFunc([]string{"if ", "if(", "case ", "while", "==", "&&"}, func(test string) bool { return strings.Contains(code, test) })
+		where(readsWritten, writes && !written).where(writesRead, !writes && written).where(bothWrite, writes && written)
 }
 
 // isLiteral knows the values that stand for nothing, for a flag or for an edge.

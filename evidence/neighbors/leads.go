@@ -40,39 +40,40 @@ func (s *search) leads() (leads []lead) {
 	slices.SortStableFunc(leads, func(a, b lead) int { return cmp.Compare(b.promise, a.promise) })
 	leads = leads[:min(len(leads), s.Effort)]
 	for i := range leads {
-		leads[i].means, leads[i].tie = s.Resolve(leads[i].Use)
+		leads[i].means, leads[i].tie = s.resolve(leads[i].Use)
 	}
 	return leads
 }
 
-// near is the files that are searched for the uses of one name: 16 at full effort.
-func (s *search) near() names.Scope { return names.Scope{Home: s.Head, Files: 4 + s.Effort/4} }
+// near is the files that are searched for the uses of one name: 40 at full effort.
+func (s *search) near() names.Scope { return names.Scope{Home: s.Head, Files: 4 + s.Effort*3/4} }
 
 func lineOf(use names.Use) syntax.Span { return syntax.Span{Start: use.Line, End: use.Line} }
 
 func isConstant(name string) bool { return name == strings.ToUpper(name) }
 
-// withUnchanged adds the names beside the edits, such as their guards and what takes their results, and the other calls of their functions.
+// withUnchanged adds the names beside the edits, such as their guards and what takes their results.
 func (s *search) withUnchanged(leads []lead, shown []names.Use) []lead {
 	var statements, beside syntax.Spans
 	for _, edit := range s.Edits {
 		statements, beside = statements.Add(s.statementsOf(edit)), beside.Add(s.Head.Lines().Around(edit, besideLines))
 	}
-	known := map[string]bool{}
-	for _, l := range leads {
-		known[l.Name] = true
-	}
 	for _, ring := range []struct {
 		lines syntax.Spans
 		cue   cue
-	}{{statements, onAlteredLine}, {beside, besideEdit}, {s.Shown, farFromEdit}} {
+	}{{statements, onAlteredLine}, {beside, besideEdit}} {
 		for _, use := range shown {
-			if !known[use.Name] && len(use.Name) > 1 && ring.lines.Has(lineOf(use)) && (ring.cue != farFromEdit || use.Access == names.Call) && s.isInEdited(use) && use.BoundAt() == 0 {
-				known[use.Name], leads = true, append(leads, lead{Use: use, cues: cues{}.with(ring.cue, 1)})
+			if !isAmong(leads, use) && len(use.Name) > 1 && ring.lines.Has(lineOf(use)) && s.isInEdited(use) && use.BoundAt() == 0 {
+				leads = append(leads, lead{Use: use, cues: cues{}.with(ring.cue, 1)})
 			}
 		}
 	}
 	return leads
+}
+
+// isAmong says whether a name is followed already. A call is not the variable of the same name.
+func isAmong(leads []lead, use names.Use) bool {
+	return slices.ContainsFunc(leads, func(l lead) bool { return l.Name == use.Name && (l.Access == names.Call) == (use.Access == names.Call) })
 }
 
 func (s *search) isInEdited(use names.Use) bool {
@@ -107,7 +108,7 @@ func (s *search) throughLocals(all []lead) (leads []lead) {
 		}
 	}
 	for _, use := range s.usesOn(s.Head, sources) {
-		if use.Access == names.Call && use.BoundAt() == 0 && !slices.ContainsFunc(leads, func(l lead) bool { return l.Name == use.Name }) {
+		if use.Access == names.Call && use.BoundAt() == 0 && !isAmong(leads, use) {
 			leads = append(leads, lead{Use: use, cues: cues{throughLocal: 1}})
 		}
 	}

@@ -18,7 +18,7 @@ import (
 )
 
 // maxNeighbors is how many one changed file may have.
-const maxNeighbors = 50
+const maxNeighbors = 80
 
 // Relation is why a neighbour matters.
 type Relation string

@@ -189,13 +189,13 @@ func TestNeighbors(t *testing.T) {
 			path: "a/jar.go", old: "println()", new: "j.size = 1",
 			want: []string{"field_use size a/room.go:3-5", "field_use size a/drop.go:3-5"},
 		},
-		"what an edit calls comes first, then its guard, and then a far call": {
+		"what an edit calls comes first, then its guard, and no far call": {
 			files: testkit.Files{
 				"a/a.go": "package a\n\nfunc run() {\n\tfar()\n\n\n\n\tif ready() {\n\t\tprintln()\n\t}\n}\n",
 				"a/b.go": "package a\n\nfunc far() {}\n\nfunc ready() bool { return true }\n\nfunc send() {}\n",
 			},
 			path: "a/a.go", old: "println()", new: "send()",
-			want: []string{"definition send a/b.go:7-7", "definition ready a/b.go:5-5", "definition far a/b.go:3-3"},
+			want: []string{"definition send a/b.go:7-7", "definition ready a/b.go:5-5"},
 		},
 		"a constant's other reader comes with what it then does": {
 			files: testkit.Files{
@@ -203,7 +203,7 @@ func TestNeighbors(t *testing.T) {
 				"a/b.go": "package a\n\nconst END_MARK = 1\n\nfunc scan(c int) {\n" + strings.Repeat("\tc++\n", 9) + "\tif c == END_MARK {\n" + strings.Repeat("\t\tc--\n", 9) + "\t}\n}\n",
 			},
 			path: "a/a.go", old: "return 0", new: "return END_MARK",
-			want: []string{"field_use END_MARK a/b.go:12-18", "rest END_MARK a/b.go:19-26", "rest END_MARK a/b.go:5-11", "definition END_MARK a/b.go:3-3"},
+			want: []string{"field_use END_MARK a/b.go:12-18", "rest END_MARK a/b.go:19-26", "definition END_MARK a/b.go:3-3", "rest END_MARK a/b.go:5-11"},
 		},
 		"java finds what is overridden, a sibling, and the constructor that super calls": {
 			files: testkit.Files{
@@ -301,6 +301,33 @@ func TestNeighbors(t *testing.T) {
 			path: "cart.py", old: "return 1", new: "return 2",
 			want: []string{"caller total page.py:2-3"},
 		},
+		"a removed call leads to its definition in the same file": {
+			files: testkit.Files{"a.go": "package a\n\nfunc run() {\n\tguard()\n\tprintln()\n}\n\n\n\nfunc guard() {}\n"},
+			path:  "a.go", old: "\tguard()\n", new: "",
+			want: []string{"definition guard a.go:9-9"},
+		},
+		"a variable does not hide the method of its name": {
+			files: testkit.Files{"a.py": "class A:\n  def key(self):\n    pass\n\n\n  def run(self):\n    mine = self.key()\n    _, key = self.last()\n    return mine == key\n"},
+			path:  "a.py", old: "==", new: "is",
+			want: []string{"definition key a.py:2-3"},
+		},
+		"a caller may know only the interface": {
+			files: testkit.Files{
+				"a/host.go":  "package a\n\nfunc (h Host) Match(s string) bool {\n\treturn true\n}\n",
+				"a/serve.go": "package a\n\ntype Matcher interface {\n\tMatch(s string) bool\n}\n\nfunc serve(m Matcher) {\n\tm.Match(name)\n}\n",
+			},
+			path: "a/host.go", old: "true", new: "false",
+			want: []string{"caller Match a/serve.go:7-9"},
+		},
+		"a rare method needs no receiver's type": {
+			files: testkit.Files{
+				"font.js": "const Font = {\n  makeRule() {\n    return 1;\n  },\n};\n",
+				"rule.js": "const Rules = {\n  addRule() {\n  },\n};\n",
+				"page.js": "const rule = font.makeRule();\n",
+			},
+			path: "font.js", old: "return 1", new: "return all.addRule(1)",
+			want: []string{"definition addRule rule.js:2-3", "caller makeRule page.js:1-1"},
+		},
 		"rust follows paths": {
 			files: testkit.Files{
 				"src/cart.rs": "pub fn total(n: u32) -> u32 {\n    n\n}\n",
@@ -369,7 +396,7 @@ func TestACommonNameDoesNotFlood(t *testing.T) {
 	}
 	head := testkit.Files{"log/log.go": strings.ReplaceAll(base["log/log.go"], "a()", "b()")}
 	set := discover(t, testkit.NewRepo(t, base, head))
-	if got := summary(set); len(got) > 7 || !slices.Contains(got, "caller Rare z/z.go:1-3") || !slices.Contains(got, "caller Print p0/use.go:1-3") {
+	if got := summary(set); len(got) > 13 || !slices.Contains(got, "caller Rare z/z.go:1-3") || !slices.Contains(got, "caller Print p0/use.go:1-3") {
 		t.Errorf("got %q", got)
 	}
 	if !slices.ContainsFunc(set.Omissions, func(o neighbors.Omission) bool { return strings.Contains(o.What, "Print") }) {

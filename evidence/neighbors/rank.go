@@ -12,7 +12,7 @@ import (
 )
 
 // mostUses is how many callers, or users of a field, one name may have.
-const mostUses = 6
+const mostUses = 12
 
 // IsWorthwhile says whether a packet should spend bytes on a neighbour. One that no name leads to must promise more.
 func (n Neighbor) IsWorthwhile() bool {
@@ -40,7 +40,7 @@ func (s *search) appraise(c candidate, name string) cues {
 	_, isMentioned := s.said[name]
 	return c.cues.with(sharedWords, s.topic.strength(text, name)).with(saidWords, s.said.strength(text, name)).with(crowded, s.crowd).
 		where(mentioned, isMentioned || names.Distinctive(around.Name) && s.said[around.Name] > 0).
-		where(nearby, isNear).where(aside, isAside(s.Head) || isAside(c.file)).where(forTest, s.Head.Test && c.cues[isStale] == 0)
+		where(sameFile, isHere).where(nearby, isNear).where(aside, isAside(s.Head) || isAside(c.file)).where(forTest, s.Head.Test && c.cues[isStale] == 0)
 }
 
 // rank puts the best first, and drops the kindred code that a better neighbour shows half of.
@@ -74,14 +74,12 @@ func (s *search) isSeen(f *names.File, line int) bool {
 func (s *search) keep(relation Relation, name string, candidates []candidate, limit int) (kept []candidate) {
 	type appraised struct {
 		candidate
-		all   cues
 		score int
 	}
 	var ranked []appraised
 	for _, c := range candidates {
 		if !c.file.Generated && s.Index.File(c.file.Path) == c.file {
-			all := s.appraise(c, name)
-			ranked = append(ranked, appraised{c, all, all.score()})
+			ranked = append(ranked, appraised{c, s.appraise(c, name).score()})
 		}
 	}
 	slices.SortStableFunc(ranked, func(a, b appraised) int { return cmp.Compare(b.score, a.score) })
@@ -89,8 +87,7 @@ func (s *search) keep(relation Relation, name string, candidates []candidate, li
 		if slices.ContainsFunc(kept, func(other candidate) bool { return other.holds(c.file, c.line) }) {
 			continue
 		}
-		all := c.all.with(repeated, doublings(len(kept)+1))
-		n := Neighbor{Of: s.File.Path, Relation: relation, Symbol: name, Path: c.file.Path, Span: c.trimmed(), In: c.in, Score: all.score()}
+		n := Neighbor{Of: s.File.Path, Relation: relation, Symbol: name, Path: c.file.Path, Span: c.trimmed(), In: c.in, Score: c.score}
 		if len(kept) == limit {
 			s.omit(fmt.Sprintf("%d more for %s, as in %s", len(ranked)-i, name, n.Path), "limit for one name", n.Lookup())
 			break

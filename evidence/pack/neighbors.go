@@ -12,8 +12,9 @@ import (
 )
 
 const (
-	// baseNeighborBytes lets a change of one line have what it calls. A larger change gets a share of its own size on top.
-	baseNeighborBytes = 7000
+	// Neighbours get leastNeighborBytes, until the hunks are long enough to outweigh a prompt's fixed text.
+	// Past longHunkBytes they grow twice as fast as the hunks, which keeps prompts under four times the diffs.
+	leastNeighborBytes, longHunkBytes, mostNeighborBytes = 6500, 7500, 24_000
 	// A lean packet gets leanNeighborBytes, while it stays within leanPacketBytes, or else a share of the hunks beyond that.
 	leanNeighborBytes, leanPacketBytes = 1500, 2000
 	// sliceEffort is how many names are followed for one slice, which is several times what it has room to show.
@@ -109,14 +110,14 @@ func (f *filling) textOf(path string, span syntax.Span) string {
 func (f *filling) neighborBytes() int {
 	hunks := 0
 	for _, p := range f.slice.pieces {
-		if p.part.Of > 0 && !f.plan.files[p.path].Head.Test {
+		if p.part.Of > 0 && (!f.plan.options.Lean || !f.plan.files[p.path].Head.Test) {
 			hunks += len(p.body)
 		}
 	}
 	if f.plan.options.Lean {
 		return max(min(leanNeighborBytes, leanPacketBytes-len(f.Text())), (hunks-leanPacketBytes)/3)
 	}
-	return baseNeighborBytes + hunks/4
+	return min(leastNeighborBytes+2*max(0, hunks-longHunkBytes), mostNeighborBytes)
 }
 
 // unshown cuts a neighbour down to the runs of lines that the packet lacks.
