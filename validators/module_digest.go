@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "36f6b22d3a474dd4b6ac60f137b52784dcb615bdb5cdcaf61d1de95eea62c54d"
+const SHA256 = "3ae5745ee091233cb067697bf1e1207389a44707e535d7932392863899f693e4"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -11,7 +11,6 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/match"
 	"github.com/qa-orch/qa-orch/sdk/report"
-	"github.com/qa-orch/qa-orch/sdk/tree"
 )
 
 // Settings are for `qa-orch rules`. The profile has no schema for them, so no repository can set them.
@@ -104,9 +103,6 @@ func (rule structuralRule) signals(index *match.Index, limit int) (signals []rep
 // structuralMatches runs the rules that have a match.
 func structuralMatches(call *sdk.Call, file report.File, isScan bool) (signals []report.Signal, err error) {
 	rules, err := structuralRules(call, file)
-	mayMatch := func(text string) bool {
-		return slices.ContainsFunc(rules, func(rule structuralRule) bool { return rule.MayMatch(text) })
-	}
 	if err == nil && len(rules) == 0 {
 		return nil, err
 	}
@@ -121,37 +117,7 @@ func structuralMatches(call *sdk.Call, file report.File, isScan bool) (signals [
 	for _, rule := range rules {
 		signals = append(signals, rule.signals(index, limit)...)
 	}
-	broken := index.Of(tree.Error)
-	if i := slices.IndexFunc(broken, index.Edited); i >= 0 && mayMatch(broken[i].Source()) {
-		note := report.Signal{RuleID: Unparsed, Level: report.Notice, Message: "This code did not parse, so structural rules can miss a match in it."}
-		note.Line, _ = broken[i].Position(broken[i].Start())
-		signals = append(signals, note)
-	} else if markup := addedMarkup(call, file); markup != "" && mayMatch(markup) {
-		signals = append(signals, report.Signal{RuleID: Unparsed, Level: report.Notice, Message: "Only this file's scripts are parsed, so structural rules can miss a match in its markup."})
-	}
-	return signals, nil
-}
-
-// addedMarkup is the added lines that lie outside the parsed code of a file whose markup has code too.
-func addedMarkup(call *sdk.Call, file report.File) string {
-	if !language.For(file.Path).Embedded.Partial {
-		return ""
-	}
-	root, _ := call.Tree(file.Path) // It has been answered.
-	isCode := map[int]bool{}
-	for n := range root.Children() {
-		last, _ := n.Position(n.End())
-		for line, _ := n.Position(n.Start()); line <= last; line++ {
-			isCode[line] = true
-		}
-	}
-	var markup strings.Builder
-	for line := range sdk.Added(file) {
-		if !isCode[line.Number] {
-			markup.WriteString(strings.TrimSpace(line.Text))
-		}
-	}
-	return markup.String()
+	return append(signals, unparsed(call, file, index, rules)...), nil
 }
 
 // endsLinesInCR is true for a file that git, and so every check, takes for one line: its first comment would hide the rest.

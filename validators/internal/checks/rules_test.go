@@ -44,6 +44,18 @@ func TestAMatchThatIsEverywhereIsAbridged(t *testing.T) {
 	}
 }
 
+func TestBrokenCodeWithAnErrorRulesWordsIsAnError(t *testing.T) {
+	rules := []report.Rule{{ID: "no-exit", Kind: report.Raise, Level: report.Error, Match: &report.Match{Pattern: "sys.exit($A)"}, Text: "No."}}
+	for text, want := range map[string]report.Level{
+		"sys.exit(1 ?? 2\n":               report.Error,
+		"sys.exit = None\n\na = 1 ?? 2\n": report.Notice,
+	} {
+		if got := File(change("a.py", text), rules); len(got) != 1 || got[0].RuleID != Unparsed || got[0].Level != want {
+			t.Errorf("%q gives %v", text, got)
+		}
+	}
+}
+
 func TestNeedlesNeverHideAMatch(t *testing.T) {
 	pieces := []string{"a", "b", "s", "K", "é", "ab", "|", "(", ")", "(?i)", "?", "*", "+", "{0,2}", ".", `\b`, "[ab]", "^", `\x{fffd}`}
 	rapid.Check(t, func(t *rapid.T) {
