@@ -40,10 +40,12 @@ func (s *scan) cue(n name) {
 	if s.isExcerpt && !n.isPassword { // What is written about code is full of strange words.
 		return
 	}
-	if rest := s.after(n.end); !isAny(n.text, "key", "keys") || strings.HasPrefix(rest, " is ") || strings.HasPrefix(rest, " = ") || s.style != code && !strings.HasPrefix(rest, " ") {
+	if !isAny(n.text, "key", "keys") || keyTakesValue().MatchString(s.after(n.end)) && (s.style != code || strings.HasPrefix(s.after(n.end), " ")) {
 		s.near(n)
 	}
 }
+
+var keyTakesValue = lazy.Regexp(`^(?:[^ ]| (?:is |= |["']))`)
 
 // given masks the literal that a name is given, whatever it looks like, and says whether there is one.
 func (s *scan) given(n name) bool {

@@ -111,7 +111,7 @@ func (s *scan) content(at int) value {
 	return s.between(start, start+len(text))
 }
 
-var defaulted = lazy.Regexp(`^(?:\$\{[\w.-]+:[-=]?([^?].*)\}|\{\{.*\| *d(?:efault)?[( ]["']([^"']+)["'].*\}\})$`)
+var defaulted = lazy.Regexp(`^(?:\$\{(?:[\w.-]+:[-=]?|[A-Z_\d]+[-=])([^?].*)\}|\{\{.*\| *d(?:efault)?[( ]["']([^"']+)["'].*\}\})$`)
 
 // orDefault narrows ${NAME:-default}, or a template's default filter, to the default.
 func (v value) orDefault() value {

@@ -136,7 +136,7 @@ func nameRules() []rule {
 	// These are no single words of Latin letters.
 	for force, phrases := range map[force]string{
 		sure:   "密码|密碼|口令|密钥|秘钥|令牌|パスワード|비밀번호|암호|пароль|Пароль|hasło|lösenord|şifre|Şifre|jelszó|mật khẩu|pw |_pat |_pat=|_pat\"|_pat:|api key|access key|license key|seed phrase|recovery phrase|net use|add_user|keyMaterial|stringData|SecureString|{noop}",
-		likely: " -u |/u:|/user:|--user|7z |7za |log in|x509cert|btoa(|b64encode(|buffer.from(|wifi|toCharArray",
+		likely: " -u |/u:|/user:|--user|7z |7za |log in|x509cert|btoa(|b64encode(|buffer.from(|wifi|\"root\"|'root'|'sa'|\"sa\"|toCharArray",
 	} {
 		for phrase := range strings.SplitSeq(phrases, "|") {
 			all = append(all, rule{phrase, func(s *scan, at int) {

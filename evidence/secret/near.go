@@ -92,7 +92,7 @@ func (s *scan) isSetting(line string) bool { return s.style == settings && line[
 // hasLiteralNear says whether a line of code has a quote, or goes on to a line that may.
 func (s *scan) hasLiteralNear(at int) bool {
 	line := s.text[at-len(s.lead(at)) : at+len(firstLine(s.after(at)))]
-	return quotes.inAny(line) || opensList(line)
+	return quotes.inAny(line) || opensList(line) || strings.Contains(line, ": ") && strings.Contains(line, " / ")
 }
 
 // opensList tells a statement that goes on from a function's head, whose body is about more than its name.
@@ -146,7 +146,7 @@ func (s *scan) values(n name, at, end int) int {
 // isPlainWord is a quick test for most of a sentence.
 func (s *scan) isPlainWord(n name, word, previous string) bool {
 	word = strings.TrimRight(word, ".,")
-	return isLetters(word) && ((s.isProse || s.style == code) && n.force < sure && isLetters(previous) && previous != "echo" || isKnown(word))
+	return isLetters(word) && ((s.isProse || s.style == code) && n.force < sure && isLetters(previous) && !isAny(previous, "echo", "is", "to") || isKnown(word))
 }
 
 func isLetters(text string) bool {
@@ -272,9 +272,10 @@ func (s *scan) word(n name, v value) bool {
 	lead := s.lead(v.start)
 	isProse := s.isProse || s.style == code
 	isEnough := n.force == sure && (!isProse || n.start >= 0 && (n.isPassword || !isComment(lead)))
-	isLast := strings.Trim(s.toLineEnd(v.end).text, "]},; */") == "" && (!isProse || n.force == sure && strings.Trim(lead, " \t-") == "")
+	isLast := strings.Trim(s.toLineEnd(v.end).text, "]},; */") == "" && (!isProse || n.force == sure && (n.start >= 0 || strings.Trim(lead, " \t-") == ""))
+	isStated := n.start >= 0 && n.end < v.start && isAny(strings.Trim(s.text[n.end:v.start], " `"), "is", "to", ",")
 	isMixed := isLikePassword(v.text) && (n.force == sure || countDigits(v.text) > 1 && !strings.ContainsAny(v.text, "_.") || isEvident(v.text))
-	if !isEnough && !isLast && !isMixed && !isValuePlace(lead) || s.style == code && !s.isText(v.start) || s.isName(v) {
+	if !isEnough && !isLast && !isStated && !isMixed && !isValuePlace(lead) || s.style == code && !s.isText(v.start) || s.isName(v) {
 		return false
 	}
 	s.add(v.start, v.end, unaccused)
