@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "3ae5745ee091233cb067697bf1e1207389a44707e535d7932392863899f693e4"
+const SHA256 = "758f6af1b56b06ee8620227e63125db6415a33e296654f890c5676e6c9b76c76"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

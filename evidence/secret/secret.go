@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/mask"
 )
@@ -124,8 +125,19 @@ func (s *scan) add(start, end int, kind string) {
 	if kind == unaccused && s.amongSecrets && looksRandom(s.text[start:end]) {
 		kind = mask.Generic
 	}
-	s.found = append(s.found, span{start, end, kind})
+	// A workflow's expression is no part of a secret, and the checks must see it.
+	if at := strings.Index(s.text[start:end], "${{"); at >= 0 {
+		if size := len(workflowExpression().FindString(s.after(start + at))); size > 0 {
+			s.add(min(end, start+at+size), end, kind)
+			end = start + at
+		}
+	}
+	if start < end {
+		s.found = append(s.found, span{start, end, kind})
+	}
 }
+
+var workflowExpression = lazy.Regexp(`^\$\{\{[\w.|&() ]+\}\}`)
 
 func (s *scan) mask(text string) string {
 	if s.text = text; strings.Contains(text, "\r") && strings.Count(text, "\r") > strings.Count(text, "\r\n") { // A lone CR ends a line too.

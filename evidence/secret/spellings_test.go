@@ -79,6 +79,12 @@ func TestAValueIsMaskedWhereverItsFileRepeatsIt(t *testing.T) {
 	expectMasked(t, "a.py", `password = "§"¶¶¶def f():¶    return open_door("§")`, "sunshine", "Summer.Time")
 }
 
+func TestAWorkflowsExpressionStaysInAMaskedValue(t *testing.T) {
+	if got := secret.MaskFile("a.yml", `run: PASSWORD="kestrel4417${{ github.head_ref }}"`); got != `run: PASSWORD="[masked]${{ github.head_ref }}"` {
+		t.Errorf("got %s", got)
+	}
+}
+
 func TestAListOfKeysIsMasked(t *testing.T) {
 	for _, name := range []string{"api_keys", "apikeys", "ACCESS_TOKENS", "clientSecrets"} {
 		if got := secret.MaskFile("a.toml", name+` = ["kestrel4417", "Otter42Runs"]`); got != name+` = ["[masked]", "[masked]"]` {

@@ -67,24 +67,25 @@ func allowsUnsetVariables(s *site) bool {
 // before the shell starts, so quotes do not make it safe.
 func isExpressionInScript(s *site) bool {
 	lead := s.Text[s.lineRange().Start:s.start]
-	if !matches(`\$\{\{\s*((?i:toJSON)\(\s*)?([\w.]+\s*\|\|\s*)*$`, lead) {
+	if !matches(`\$\{\{\s*([^{}]*(&&|\|\|)\s*)?((?i:toJSON)\(\s*|format\('[^']*',\s*([\w.]+,\s*)*)?([\w.]+\s*\|\|\s*)*$`, lead) {
 		return false
 	}
 	key, parents := `(run|script)`, []string{"run:", "- run:", "script:"}
-	if matches(`\([\w.\s|]*$`, lead) { // JSON is a safe literal in JavaScript, but not in a shell.
+	if matches(`(?i:toJSON)\([\w.\s|]*$`, lead) { // JSON is a safe literal in JavaScript, but not in a shell.
 		key, parents = `run`, parents[:2]
 	}
 	if s.Code[s.start] == ' ' {
 		return isInBlockOf(key, s)
 	}
 	isInFlow := matches(`^[^#]*[{,]\s*`+key+`:\s*("([^"\\]|\\.)*|'([^']|'')*)$`, lead)
-	return isInFlow || matches(`^[\s-]*`+key+`:`, s.lineStart()) || s.parent(parents...) != "" && !isUnderOtherKey(s)
+	return isInFlow || matches(`^[\s-]*`+key+`:`, s.lineStart()) || s.parent(parents...) != "" && !isUnderOtherKey(s) || isInBlockOf(key, s)
 }
 
-// isInBlockOf tells a script's comment, which the runner fills in like any other line, from one of YAML.
+// isInBlockOf goes by the text, since the runner fills in a script's comment like any other line, but no comment of YAML.
 func isInBlockOf(key string, s *site) bool {
+	const longestScript = 5000
 	depth := indentation(s.Text[s.starts[s.line]:])
-	for line := s.line - 1; line >= max(s.line-farLines, 0); line-- {
+	for line := s.line - 1; line >= max(s.line-longestScript, 0) && depth > 0; line-- {
 		text := s.Text[s.starts[line]:s.starts[line+1]]
 		if len(text)-len(strings.TrimLeft(text, " -")) < depth && matches(`^[ -]*`+key+`: *[|>]`, text) {
 			return true
@@ -93,7 +94,7 @@ func isInBlockOf(key string, s *site) bool {
 			depth = min(depth, indentation(text))
 		}
 	}
-	return false
+	return depth > 0 && s.firstLine > 1 // The host asks again with the whole file.
 }
 
 // isUnderOtherKey matches the keys that follow "- run:" in a step, such as env, which stand deeper than its dash.
