@@ -100,16 +100,13 @@ func (s *surroundings) definitions(owner, name string) (found []names.Definition
 
 // rank sorts definitions: those that changed lines mean, then bodies before signatures, and then the nearest.
 func (s *surroundings) rank(all []names.Definition) map[names.Definition]int {
-	ranks, nearness := make(map[names.Definition]int, len(all)), map[*names.File]int{}
+	ranks, nearness := make(map[names.Definition]int, len(all)), s.nearness()
 	for _, d := range all {
 		tie := names.Untied
 		for _, use := range s.used[names.Key(d.Name)] {
 			tie = max(tie, s.Tie(use, d, all))
 		}
-		if nearness[d.File] == 0 {
-			nearness[d.File] = s.nearness(d.File)
-		}
-		if ranks[d] = 10_000*int(tie) + nearness[d.File]; d.Kind == syntax.Signature {
+		if ranks[d] = 10_000*int(tie) + nearness(d.File); d.Kind == syntax.Signature {
 			ranks[d] -= 25_000
 		}
 	}

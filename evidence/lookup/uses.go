@@ -71,18 +71,13 @@ var accessOrder = []names.Access{names.Write, names.Call, names.Read, names.Impo
 
 func (s *surroundings) uses(owner, name, written string) usage {
 	all := slices.DeleteFunc(s.Uses(name, names.Scope{}), func(use names.Use) bool { return !use.IsSpelled(written) })
-	nearness := map[*names.File]int{}
-	for _, use := range all {
-		if _, isKnown := nearness[use.File]; !isKnown {
-			nearness[use.File] = s.nearness(use.File)
-		}
-	}
+	nearness := s.nearness()
 	order := func(use names.Use) int {
 		rank := slices.Index(accessOrder, use.Access)
 		if use.Test || use.Generated {
 			rank += len(accessOrder)
 		}
-		return rank*10_000 - nearness[use.File]
+		return rank*10_000 - nearness(use.File)
 	}
 	slices.SortStableFunc(all, func(a, b names.Use) int { return cmp.Compare(order(a), order(b)) })
 	meant, _ := s.definitions(owner, name)

@@ -21,15 +21,10 @@ func (x *Index) Definitions(name string, scope Scope) []Definition {
 	return gather(x.ask(declaring, name, scope), func(f *File) []Definition { return f.Definitions(name) })
 }
 
-func anyFile(*File) bool { return true }
-
 // AllDefinitions is Definitions without its short cut: it parses every file that holds the name.
 func (x *Index) AllDefinitions(name string) []Definition {
 	return gather(x.Holders(name), func(f *File) []Definition { return f.Definitions(name) })
 }
-
-// IsOperator says whether a name is signs, and no word.
-func IsOperator(name string) bool { return Key(name) == "" }
 
 // Operators finds where an operator is defined by its signs, as in "def []=" and "operator==".
 func (x *Index) Operators(signs string) []Definition {
@@ -97,66 +92,4 @@ func (d Definition) Arity() int {
 		return arity("(" + after)
 	}
 	return -1
-}
-
-// Bases are the types that a type extends or implements, the nearest first, as the files near home declare them.
-func (x *Index) Bases(name string, home *File) []string {
-	const most = 12
-	return remember(&x.bases, seenFrom{name, home}, func() []string {
-		line := []string{name}
-		for i := 0; i < len(line) && len(line) < most; i++ {
-			for _, base := range x.directBases(line[i], home) {
-				if !slices.Contains(line, base) {
-					line = append(line, base)
-				}
-			}
-		}
-		return line[1:]
-	})
-}
-
-func (x *Index) directBases(name string, home *File) (bases []string) {
-	types := x.typesNamed(name, home)
-	for _, d := range types {
-		if d.File != types[0].File {
-			break
-		}
-		header, _, _ := strings.Cut(d.Code().Text(d.Header()), "{")
-		for at, word := range lex.Words(header) {
-			isArgument := strings.Count(header[:at], "<")-strings.Count(header[:at], " < ") > strings.Count(header[:at], ">") || strings.Count(header[:at], "[") > strings.Count(header[:at], "]")
-			if word != name && !IsKeyword(word) && !isArgument && (isCapitalised(word) || d.Language.Family == "c") {
-				bases = append(bases, word)
-			}
-		}
-		for _, field := range d.Outline().Details {
-			if d.Language.Family == "go" && field.Owner == name && len(strings.Fields(d.Code().Line(field.Line))) == 1 && field.Kind == syntax.Field {
-				bases = append(bases, field.Name) // It is embedded.
-			}
-		}
-	}
-	return bases
-}
-
-// typesNamed finds a type's declarations, the nearest to home first. The result is shared.
-func (x *Index) typesNamed(name string, home *File) []Definition {
-	onlyTypes := func(all []Definition) []Definition {
-		return slices.DeleteFunc(all, func(d Definition) bool { return d.Kind != syntax.Type })
-	}
-	return remember(&x.types, seenFrom{name, home}, func() []Definition {
-		// Most types are in the file that uses them or is named after them, which saves parsing their many other users.
-		for _, f := range append([]*File{home}, x.ask(namedAfter, name, Scope{home, 1})...) {
-			if found := onlyTypes(f.Definitions(name)); len(found) > 0 {
-				return found
-			}
-		}
-		found := onlyTypes(x.Definitions(name, Scope{home, nearFiles / 2}))
-		slices.SortStableFunc(found, func(a, b Definition) int { return home.Nearness(b.File) - home.Nearness(a.File) })
-		return found
-	})
-}
-
-// seenFrom is a name as one file sees it.
-type seenFrom struct {
-	name string
-	home *File
 }

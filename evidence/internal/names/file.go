@@ -1,10 +1,7 @@
 package names
 
 import (
-	"cmp"
-	"iter"
 	"path"
-	"slices"
 	"strings"
 	"sync"
 
@@ -61,13 +58,7 @@ func Stem(name string) string {
 	return before
 }
 
-// Key is a symbol's name as a word, without the marks of #private, empty? or ~Destructor.
-func Key(name string) string {
-	for _, word := range lex.Words(name) {
-		return word
-	}
-	return ""
-}
+func (f *File) isHeader() bool { return strings.HasPrefix(path.Ext(f.Path), ".h") }
 
 func (f *File) lex() string {
 	source := f.Language.Syntax.File(f.Text)
@@ -111,143 +102,12 @@ func (f *File) Definitions(name string) (found []Definition) {
 	return found
 }
 
-// imports are a file's import statements, and the words in them and in their paths.
-type imports struct {
-	lines syntax.Spans
-	words map[string]bool
-}
-
-func (f *File) findImports() imports {
-	found, code := imports{words: map[string]bool{}}, f.Code()
-	for number, depth := 1, 0; number <= code.Count(); number++ {
-		line := strings.TrimSpace(code.Line(number))
-		if depth <= 0 && !opensImport(line) {
-			continue
-		}
-		depth = max(depth, 0) + strings.Count(line, "(") + strings.Count(line, "{") - strings.Count(line, ")") - strings.Count(line, "}")
-		found.lines = found.lines.Add(syntax.Span{Start: number, End: number})
-		for _, word := range lex.Words(f.Lines().Line(number)) {
-			found.words[word] = true
-		}
-	}
-	return found
-}
-
-func opensImport(line string) bool {
-	first, rest, _ := strings.Cut(strings.TrimPrefix(line, "pub "), " ")
-	switch first {
-	case "import", "use", "require", "require_relative", "require_once", "autoload", "#include", "#import":
-		return !strings.HasPrefix(rest, "=")
-	case "using":
-		return !strings.ContainsAny(rest, "=(")
-	case "from":
-		return strings.Contains(rest, " import")
-	case "export":
-		return strings.HasPrefix(rest, "*") || strings.HasPrefix(rest, "{") || strings.HasPrefix(rest, "type {")
-	}
-	return strings.Contains(line, "= require(")
-}
-
-// IsImport says whether a line belongs to an import statement.
-func (f *File) IsImport(line int) bool {
-	return f.imports().lines.Has(syntax.Span{Start: line, End: line})
-}
-
-// Importing returns the lines of the file's imports that hold a word, as a name or in a path.
-func (f *File) Importing(word string) (lines []int) {
-	for _, span := range f.imports().lines {
-		for at := range offsetsOf(f.Lines().Text(span), word) {
-			lines = append(lines, f.Lines().At(f.Lines().Offset(span.Start)+at))
-		}
-	}
-	return slices.Compact(lines)
-}
-
 // Mentions says whether the file holds a word anywhere.
 func (f *File) Mentions(word string) bool {
-	if f.words == "" || f.words.has(hashOf(word)) {
+	if f.words.has(hashOf(word)) {
 		for range offsetsOf(f.Text, word) {
 			return true
 		}
 	}
 	return false
-}
-
-// offsetsOf yields each place where word stands whole.
-func offsetsOf(text, word string) iter.Seq[int] {
-	return func(yield func(int) bool) {
-		for from := 0; word != ""; {
-			i := strings.Index(text[from:], word)
-			if i < 0 {
-				return
-			}
-			at := from + i
-			from = at + len(word)
-			startsWord := at == 0 || !lex.IsNameByte(text[at-1]) || text[:at] == "\ufeff"
-			if startsWord && (from == len(text) || !lex.IsNameByte(text[from])) && !yield(at) {
-				return
-			}
-		}
-	}
-}
-
-// Nearness is higher the more surely f sees other: itself, what it names, its own folder, and then by the folders that they share.
-func (f *File) Nearness(other *File) int {
-	if f.Path == other.Path {
-		return 1000
-	}
-	shared := 0
-	for shared < min(len(f.Path), len(other.Path)) && f.Path[shared] == other.Path[shared] {
-		shared++
-	}
-	nearness := min(strings.Count(f.Path[:shared], "/"), 20)
-	if f.Folder == other.Folder {
-		nearness += 100
-	}
-	if (f.words == "" || f.words.has(other.moduleHash)) && f.Language.Family == other.Language.Family {
-		nearness += 200
-	}
-	if f.Language.Family == "c" && strings.HasPrefix(path.Ext(other.Path), ".h") && f.imports().words[other.Module] {
-		nearness += 50
-	}
-	if other.Generated || other.Test && !f.Test {
-		nearness -= 400
-	}
-	return nearness
-}
-
-// maxCommentLines keeps a licence or an essay from coming with the declaration under it.
-const maxCommentLines = 8
-
-// Trimmed is a symbol's span without the top of a long comment.
-func Trimmed(symbol syntax.Symbol) syntax.Span {
-	return syntax.Span{Start: max(symbol.Start, symbol.Line-maxCommentLines), End: symbol.End}
-}
-
-// Echoes adds to shown up to room more lines of span: those around the given words, the rarest there first.
-func (f *File) Echoes(shown syntax.Spans, span syntax.Span, words []string, margin, room int) syntax.Spans {
-	common := max(room/8, 5)
-	var echoes [][]int
-	text, offset := f.Code().Text(span), f.Code().Offset(span.Start)
-	for _, word := range words {
-		var lines []int
-		for at := range offsetsOf(text, word) {
-			lines = append(lines, f.Code().At(offset+at))
-		}
-		if lines = slices.Compact(lines); len(lines) <= common {
-			echoes = append(echoes, lines)
-		}
-	}
-	slices.SortStableFunc(echoes, func(a, b []int) int { return cmp.Compare(len(a), len(b)) })
-	for _, line := range slices.Concat(echoes...) {
-		window := syntax.Span{Start: max(line-margin, span.Start), End: min(line+margin, span.End)}
-		if shown.Has(syntax.Span{Start: line, End: line}) {
-			continue
-		}
-		if room -= window.Len(); room < 0 {
-			break
-		}
-		shown = shown.Add(window)
-	}
-	return shown
 }

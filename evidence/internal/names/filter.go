@@ -45,7 +45,11 @@ func place(hash uint64, size int) (at int, mask uint64) {
 
 func (f filter) cell(at int) uint64 { return binary.LittleEndian.Uint64([]byte(f[at : at+8])) }
 
+// has is true of every word for a file outside any index, which has no filter.
 func (f filter) has(hash uint64) bool {
+	if f == "" {
+		return true
+	}
 	at, mask := place(hash, len(f))
 	return f.cell(at)&mask == mask
 }
@@ -187,5 +191,3 @@ func mayDeclare(row *language.Language, before, previous, after string) bool {
 }
 
 var declaringWords = []string{"class", "interface", "enum", "record", "struct", "union", "define", "object", "val", "var"}
-
-func isCapitals(word string) bool { return len(word) > 1 && word == strings.ToUpper(word) }

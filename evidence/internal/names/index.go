@@ -8,7 +8,6 @@ import (
 	"cmp"
 	"context"
 	"math/bits"
-	"path"
 	"runtime"
 	"slices"
 	"strings"
@@ -18,7 +17,6 @@ import (
 	"golang.org/x/sync/errgroup"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/language"
 )
@@ -77,26 +75,6 @@ func Open(ctx context.Context, change *evidence.Change, wanted func(family strin
 	return x, cmp.Or(filtering.Wait(), err)
 }
 
-// nearest puts first the entries that share the deepest folder with a changed file.
-func nearest(entries []git.Entry, changed []evidence.File) []git.Entry {
-	folders := map[string]bool{".": true}
-	for _, file := range changed {
-		for folder := path.Dir(file.Path); !folders[folder]; folder = path.Dir(folder) {
-			folders[folder] = true
-		}
-	}
-	closeness := make(map[string]int, len(entries))
-	for _, entry := range entries {
-		folder, steps := path.Dir(entry.Path), 0
-		for ; !folders[folder]; folder = path.Dir(folder) {
-			steps++
-		}
-		closeness[entry.Path] = 2*strings.Count(path.Join("/", folder, "x"), "/") - min(steps, 1)
-	}
-	slices.SortStableFunc(entries, func(a, b git.Entry) int { return cmp.Compare(closeness[b.Path], closeness[a.Path]) })
-	return entries
-}
-
 // File is nil for a path that is not indexed.
 func (x *Index) File(name string) *File {
 	for _, f := range x.ask(byPath, name, Scope{}) {
@@ -147,44 +125,6 @@ func (x *Index) ask(kind kind, word string, scope Scope) (files []*File) {
 	}
 	x.trace.note(kind, word, scope, 0, files)
 	return files
-}
-
-// Scope limits a search to the files of home's family of languages, and to those nearest to it. The zero Scope is all files.
-type Scope struct {
-	Home  *File
-	Files int
-}
-
-// pick returns those of files that are in the scope and pass the test. The result may be shared.
-func (s Scope) pick(files []*File, test func(*File) bool) []*File {
-	inScope := func(f *File) bool { return (s.Home == nil || f.Language.Family == s.Home.Language.Family) && test(f) }
-	if s.Home != nil && len(files) > s.Files {
-		if inside := lists.Count(files, inScope); inside > s.Files {
-			return s.nearest(files, inScope)
-		}
-	}
-	if !slices.ContainsFunc(files, func(f *File) bool { return !inScope(f) }) {
-		return slices.Clip(files)
-	}
-	return lists.Where(files, inScope)
-}
-
-// nearest keeps the best as it goes, since a common word has thousands of files. Of equals, the earlier wins.
-func (s Scope) nearest(files []*File, inScope func(*File) bool) []*File {
-	best, scores := make([]*File, 0, s.Files+1), make([]int, 0, s.Files+1)
-	for _, f := range files {
-		if !inScope(f) {
-			continue
-		}
-		score, at := s.Home.Nearness(f), len(best)
-		for at > 0 && scores[at-1] < score {
-			at--
-		}
-		if size := min(len(best)+1, s.Files); at < size {
-			best, scores = slices.Insert(best, at, f)[:size], slices.Insert(scores, at, score)[:size]
-		}
-	}
-	return best
 }
 
 // gather joins what find gives for each file, in their order. Only work that proves slow is shared out.

@@ -23,10 +23,8 @@ func (u Use) BoundAt() (line int) {
 		header, span := Definition{u.File, function}.Header(), syntax.Span{Start: max(function.Line, u.Line-localLines), End: u.Line}
 		code, start := u.Code().Whole(), u.Code().Offset(span.Start)
 		for at := range offsetsOf(code[start:u.Code().Offset(span.End+1)], u.Name) {
-			number, end := u.Code().At(start+at), start+at+len(u.Name)
-			before := strings.TrimSpace(code[max(u.Code().Offset(number), start+at-reach) : start+at])
-			after := strings.TrimSpace(code[end:min(u.Code().Offset(number+1), end+reach)])
-			if before == "global" || before == "extern" {
+			number, before, after := u.beside(start+at, u.Name)
+			if before = strings.TrimSpace(before); before == "global" || before == "extern" {
 				return 0
 			} else if u.binds(before, after, number <= header.End) {
 				line = number
@@ -57,28 +55,4 @@ func (u Use) binds(before, after string, inHeader bool) bool {
 		return lead == "" && strings.HasPrefix(after, "= ")
 	}
 	return slices.Contains([]string{"let", "var", "val", "const"}, lex.LastWord(strings.TrimSuffix(before, " mut")))
-}
-
-// IsThroughImport says whether a use's qualifier is a name that its file imports, and not a variable or a field.
-func (u Use) IsThroughImport() bool {
-	at := u.offset - len(u.Qualifier) - len(".")
-	if !u.dotted || !u.imports().words[u.Qualifier] || at < 0 || !strings.HasPrefix(u.Code().Whole()[at:], u.Qualifier) {
-		return false
-	}
-	qualifier, isUse := u.useAt(at, u.Qualifier)
-	return isUse && qualifier.Qualifier == "" && qualifier.BoundAt() == 0
-}
-
-// IsSpelled says whether a use has the marks of its name in written, as in empty?, save!, @field or #private.
-func (u Use) IsSpelled(written string) bool {
-	code := u.Code().Whole()
-	if u.Language.Family == "javascript" && strings.HasSuffix("."+written, ".#"+u.Name) {
-		return strings.Contains(u.Code().Line(u.Line), "#"+u.Name)
-	} else if !u.Language.MarkedNames {
-		return true
-	} else if strings.HasSuffix(written, "@"+u.Name) {
-		return strings.HasSuffix(code[:u.offset], "@")
-	}
-	mark := written[len(strings.TrimRight(written, "?!")):]
-	return strings.HasPrefix(code[u.offset+len(u.Name):], mark)
 }

@@ -163,7 +163,7 @@ func (d Definition) isPrivate() bool {
 		}
 	}
 	start := d.Code().Text(syntax.Span{Start: d.Start, End: d.Line})
-	return d.Language.Family == "c" && !strings.HasPrefix(path.Ext(d.Path), ".h") && (strings.Contains(start, "static ") || strings.Contains(start, "define ") || d.Kind == syntax.Signature)
+	return d.Language.Family == "c" && !d.isHeader() && (strings.Contains(start, "static ") || strings.Contains(start, "define ") || d.Kind == syntax.Signature)
 }
 
 func (x *Index) tieMember(use Use, d Definition, rivals int) Tie {
@@ -172,10 +172,11 @@ func (x *Index) tieMember(use Use, d Definition, rivals int) Tie {
 	}
 	receivers := x.receiversOf(use)
 	switch rank := slices.IndexFunc(receivers, func(r receiver) bool { return r.name == d.Owner }); {
-	case rank >= 0 && receivers[rank].module != "" && receivers[rank].module != d.Module && !Distinctive(use.Name):
+	case rank >= 0 && receivers[rank].module != "" && receivers[rank].module != d.Module:
+		if Distinctive(use.Name) {
+			return Likely // The import may have an alias.
+		}
 		return Untied
-	case rank >= 0 && receivers[rank].module != "" && receivers[rank].module != d.Module: // The import may have an alias.
-		return Likely
 	case rank == 0 && use.Path == d.Path:
 		return Own
 	case rank == 0, rank > 0 && use.Qualifier != "" && !isSelf(use.Qualifier) && rivals == 0:

@@ -3,7 +3,6 @@ package names
 import (
 	"slices"
 	"strings"
-	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/lex"
@@ -71,16 +70,22 @@ func (f *File) UsesOn(lines syntax.Span) (uses []Use) {
 	return uses
 }
 
-func (f *File) useAt(offset int, name string) (Use, bool) {
+// beside returns the line of a name at an offset, and the code within reach before and after it there.
+func (f *File) beside(offset int, name string) (line int, before, after string) {
 	code, end := f.Code(), offset+len(name)
-	use := Use{File: f, Name: name, Line: code.At(offset), Access: Read, offset: offset}
-	before := strings.TrimLeft(code.Whole()[max(code.Offset(use.Line), offset-reach):offset], " \t")
-	after := strings.TrimSpace(code.Whole()[end:min(code.Offset(use.Line+1), end+reach)])
+	line = code.At(offset)
+	before = strings.TrimLeft(code.Whole()[max(code.Offset(line), offset-reach):offset], " \t")
+	return line, before, strings.TrimSpace(code.Whole()[end:min(code.Offset(line+1), end+reach)])
+}
+
+func (f *File) useAt(offset int, name string) (Use, bool) {
+	line, before, after := f.beside(offset, name)
+	use := Use{File: f, Name: name, Line: line, Access: Read, offset: offset}
 	if f.Language.Family == "javascript" && lex.LastWord(strings.TrimRight(before, " *")) == "function" && strings.IndexAny(after, "(<") == 0 {
 		return use, false // No outline holds the name of a function expression.
 	}
 	use.qualify(before)
-	if f.words == "" || f.words.has(asDeclared(hashOf(name))) {
+	if f.words.has(asDeclared(hashOf(name))) {
 		if (use.Qualifier == "" || !use.dotted || strings.HasPrefix(before, "def ") || strings.Contains(before, "fun ")) && !lineHas(before, name) &&
 			slices.ContainsFunc(f.declared()[name], func(s syntax.Symbol) bool { return s.Line == use.Line }) {
 			return use, false
@@ -213,34 +218,16 @@ func arity(code string) int {
 	return -1
 }
 
-func isCapitalised(name string) bool { return 'A' <= name[0] && name[0] <= 'Z' }
-
-// keywords are those of all languages, with their built-in types. Few are anyone's bare name in another.
-const keywords = " abstract and as assert async auto await bool boolean break byte case catch chan char class const constexpr continue def default defer define " +
-	"defined del delete do double elif else elsif end endif enum except export extends extern false final finally float fn for foreach from fun func function go goto if " +
-	"ifdef ifndef impl implements import in inline instanceof int interface is lambda let long loop map match module mut namespace new nil not null nullptr operator or " +
-	"override package pass private protected pub public raise range ref register rescue return select self short signed sizeof static string struct switch synchronized template " +
-	"then throw throws true try type typedef typename typeof undefined union unless unsigned until use using val var virtual void volatile when where while with yield " +
-	"False None NULL Self True "
-
-// IsKeyword says whether a word is one in any language.
-func IsKeyword(word string) bool { return keywordSet()[word] }
-
-var keywordSet = sync.OnceValue(func() map[string]bool {
-	set := map[string]bool{}
-	for word := range strings.FieldsSeq(keywords) {
-		set[word] = true
+// IsSpelled says whether a use has the marks of its name in written, as in empty?, save!, @field or #private.
+func (u Use) IsSpelled(written string) bool {
+	code := u.Code().Whole()
+	if u.Language.Family == "javascript" && strings.HasSuffix("."+written, ".#"+u.Name) {
+		return strings.Contains(u.Code().Line(u.Line), "#"+u.Name)
+	} else if !u.Language.MarkedNames {
+		return true
+	} else if strings.HasSuffix(written, "@"+u.Name) {
+		return strings.HasSuffix(code[:u.offset], "@")
 	}
-	return set
-})
-
-// Distinctive says whether a name is made of several words, and so is unlikely to be a library's too.
-func Distinctive(name string) bool {
-	name = strings.Trim(name, "_")
-	for i := 1; i < len(name); i++ {
-		if name[i] == '_' || isCapitalised(name[i:]) && !isCapitalised(name[i-1:]) {
-			return len(name) >= 6
-		}
-	}
-	return false
+	mark := written[len(strings.TrimRight(written, "?!")):]
+	return strings.HasPrefix(code[u.offset+len(u.Name):], mark)
 }

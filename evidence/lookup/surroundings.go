@@ -1,0 +1,88 @@
+package lookup
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/internal/names"
+	"github.com/qa-orch/qa-orch/evidence/pack"
+)
+
+// surroundings is the index of the head, with what ties a result to the change.
+type surroundings struct {
+	*names.Index
+	changed []*names.File
+	// used holds the first few uses of each name on changed lines, and words those that are more than a local variable.
+	used  map[string][]names.Use
+	words []string
+}
+
+func (r *Reader) surroundings(ctx context.Context) (*surroundings, error) {
+	return r.index.Get(func() (*surroundings, error) {
+		index, err := names.Open(ctx, r.change, func(string) bool { return true }, maxFiles)
+		if err != nil {
+			return nil, err
+		}
+		s := &surroundings{Index: index, used: map[string][]names.Use{}}
+		for _, file := range r.change.Files {
+			if f := index.File(file.Path); f != nil && file.Hunks > 0 {
+				s.add(f, r.change.HunksOf(file.Path))
+			}
+		}
+		return s, nil
+	})
+}
+
+func (s *surroundings) add(f *names.File, hunks []evidence.DiffHunk) {
+	const mostFiles, mostUses, mostWords = 50, 3, 200
+	if len(s.changed) == mostFiles {
+		return
+	}
+	s.changed = append(s.changed, f)
+	for _, hunk := range hunks {
+		for _, use := range f.UsesOn(pack.HeadSpan(hunk)) {
+			if (use.Qualifier != "" || use.Access == names.Call || names.Distinctive(use.Name)) && len(s.words) < mostWords && !slices.Contains(s.words, use.Name) {
+				s.words = append(s.words, use.Name)
+			}
+			if len(s.used[use.Name]) < mostUses {
+				s.used[use.Name] = append(s.used[use.Name], use)
+			}
+		}
+	}
+}
+
+// nearness gives a file's to the nearest changed one, and remembers it. Tests and generated code come after all else.
+func (s *surroundings) nearness() func(*names.File) int {
+	known := map[*names.File]int{}
+	return func(f *names.File) int {
+		nearness, isKnown := known[f]
+		if isKnown {
+			return nearness
+		}
+		for _, changed := range s.changed {
+			nearness = max(nearness, changed.Nearness(f))
+		}
+		if f.Test || f.Generated {
+			nearness -= 2000
+		}
+		known[f] = nearness
+		return nearness
+	}
+}
+
+// searched says what a miss or a total rests on.
+func (s *surroundings) searched() string {
+	parts := []string{fmt.Sprintf("source files searched: %d", len(s.Files))}
+	for _, unread := range []struct {
+		count int
+		why   string
+	}{{s.Unread.Excluded, "vendored, generated or excluded"}, {s.Unread.Unreadable, "unreadable"}, {s.Unread.Missing, "missing from this clone"}, {s.Distant, "far from the change"}} {
+		if unread.count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", unread.count, unread.why))
+		}
+	}
+	return strings.Join(parts, ", and not ")
+}
