@@ -57,6 +57,7 @@ func FailingGrid(block *testhistory.Failures) *TestGrid {
 		row := testRow{Name: test.FullName, History: test.History, Message: test.Message, Place: test.Place(), Owners: test.Owners}
 		row.tag("new", test.New != nil && *test.New)
 		row.tag("flaky", test.Flaky)
+		row.tag("order-dependent", test.OrderDependent)
 		row.tag("broken", test.Broken())
 		row.tag("quarantined", test.Quarantined)
 		row.tag(test.Environment, test.Environment != "")

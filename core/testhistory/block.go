@@ -72,6 +72,8 @@ type FailingTest struct {
 	// New is nil where no baseline can tell.
 	New   *bool `json:"new"`
 	Flaky bool  `json:"flaky"`
+	// OrderDependent says that it passed alone, and failed again among the other tests.
+	OrderDependent bool `json:"order_dependent,omitempty"`
 	// FailingRuns counts the runs of the lane that it has failed in a row, this one included.
 	FailingRuns      int     `json:"failing_runs"`
 	Quarantined      bool    `json:"quarantined"`
@@ -97,6 +99,8 @@ type Selector struct {
 	rerun.Test
 	// Inherited marks a Go test that failed only because a subtest did.
 	Inherited bool `json:",omitempty"`
+	// Familiar marks a failure that is not stored yet, of a test that has flaked in the same way before.
+	Familiar bool `json:",omitempty"`
 }
 
 // Broken says whether the test has failed its lane's last three runs.

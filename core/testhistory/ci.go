@@ -22,7 +22,7 @@ type ci struct {
 	// fork names the repository that a pull request comes from, where that is another.
 	fork                     string
 	key, pipeline, job, node string
-	attempt                  int
+	attempt, nodes           int
 }
 
 // variables reads the environment.
@@ -49,7 +49,10 @@ func readCI(get variables) (found ci) {
 	case get.first("GITLAB_CI CI_COMMIT_SHA") != "":
 		found = gitLab(get)
 	case get("CIRCLECI") != "":
-		found = ci{commit: get("CIRCLE_SHA1"), branch: get("CIRCLE_BRANCH"), key: get("CIRCLE_WORKFLOW_ID"), job: get("CIRCLE_JOB"), node: get("CIRCLE_NODE_INDEX")}
+		found = ci{
+			commit: get("CIRCLE_SHA1"), branch: get("CIRCLE_BRANCH"), key: get("CIRCLE_WORKFLOW_ID"), job: get("CIRCLE_JOB"),
+			node: get("CIRCLE_NODE_INDEX"), nodes: get.number("CIRCLE_NODE_TOTAL"),
+		}
 	case get("BUILDKITE") != "":
 		found = buildkite(get)
 	case get("JENKINS_URL") != "":
@@ -149,6 +152,9 @@ func gitLab(get variables) ci {
 		key:        get("CI_PIPELINE_ID"), node: get("CI_NODE_INDEX"),
 		job: regexp.MustCompile(` \d+/\d+$`).ReplaceAllString(get("CI_JOB_NAME"), ""),
 	}
+	if found.job != get("CI_JOB_NAME") { // The jobs of a matrix are counted too, but each has a name of its own.
+		found.nodes = get.number("CI_NODE_TOTAL")
+	}
 	if found.job != "" {
 		found.attempt = get.number("CI_JOB_ID")
 	}
@@ -162,7 +168,7 @@ func buildkite(get variables) ci {
 	found := ci{
 		commit: get("BUILDKITE_COMMIT"), branch: get("BUILDKITE_BRANCH"),
 		baseBranch: get.first("BUILDKITE_PULL_REQUEST_BASE_BRANCH BUILDKITE_MERGE_QUEUE_BASE_BRANCH BUILDKITE_PIPELINE_DEFAULT_BRANCH"),
-		baseCommit: get("BUILDKITE_MERGE_QUEUE_BASE_COMMIT"), node: get("BUILDKITE_PARALLEL_JOB"),
+		baseCommit: get("BUILDKITE_MERGE_QUEUE_BASE_COMMIT"), node: get("BUILDKITE_PARALLEL_JOB"), nodes: get.number("BUILDKITE_PARALLEL_JOB_COUNT"),
 		key: get.all("BUILDKITE_BUILD_ID BUILDKITE_RETRY_COUNT"), pipeline: get("BUILDKITE_BUILD_ID"), attempt: get.number("BUILDKITE_RETRY_COUNT"),
 		job: cmp.Or(get.all("BUILDKITE_STEP_KEY BUILDKITE_LABEL"), get("BUILDKITE_STEP_ID")),
 	}

@@ -6,12 +6,9 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
-	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -19,7 +16,6 @@ import (
 	"github.com/qa-orch/qa-orch/core/internal/runner"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
-	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 // ExecuteRequest asks a Client to run tests in the scope's folder, to retry their failures and to record it all as one run.
@@ -40,6 +36,9 @@ func (c *Client) Execute(ctx context.Context, request ExecuteRequest) (*Failures
 		return nil, err
 	}
 	defer os.RemoveAll(d.scratch)
+	if d.command != nil {
+		request.Shard = cmp.Or(request.Shard, d.command.Shard())
+	}
 	verdict := FailingRequest{CycleScope: CycleScope{request.Scope, request.Cycle}, IsNewCycle: true, BlockOptions: request.BlockOptions}
 	described, err := c.expect(ctx, &verdict.Scope, request.ImportRequest)
 	if err != nil {
@@ -53,15 +52,21 @@ func (c *Client) Execute(ctx context.Context, request ExecuteRequest) (*Failures
 		return a.withQuarantine(ctx, request.BaseBranch, a.head)
 	})
 	go checkout() //nolint:errcheck // The result is taken below.
-	first, runErr := d.runAll(ctx)
+	first, runErr := d.runAll(ctx, d.command)
 	at, quarantineErr := checkout()
 	if d.arrival, err = described(); err != nil || runErr != nil {
 		return nil, cmp.Or(runErr, err)
 	}
+	verdict.Checkout = at
+	d.ask = func(ctx context.Context) (*Failures, error) {
+		soFar := verdict
+		soFar.Recording, soFar.BlockOptions = d.recording(), BlockOptions{Paging: Paging{All: true}}
+		return c.Backend.Failing(ctx, soFar)
+	}
 	if err := d.retry(ctx, first); err != nil {
 		return nil, err
 	}
-	verdict.Checkout, verdict.Recording = at, d.recording()
+	verdict.Recording = d.recording()
 	block, err := c.record(ctx, d.project, verdict)
 	if quarantineErr != nil {
 		return nil, quarantineErr
@@ -96,6 +101,8 @@ type driver struct {
 	scratch string
 	// command is nil for a runner that cannot be given single tests.
 	command *runner.Command
+	// ask judges the results so far against the history, and stores nothing.
+	ask func(context.Context) (*Failures, error)
 	// selectors are those of the tests that have failed, by number.
 	selectors map[int]runner.Test
 	// failedInTeardown is set where pytest has blamed a test for a fixture, which only others may use.
@@ -130,9 +137,9 @@ func newDriver(request ExecuteRequest) (d *driver, err error) {
 	return d, err
 }
 
-func (d *driver) runAll(ctx context.Context) (ending, error) {
+func (d *driver) runAll(ctx context.Context, command *runner.Command) (ending, error) {
 	if len(d.request.Paths) == 0 {
-		invocation, err := d.command.All(d.scratch)
+		invocation, err := command.All(d.scratch)
 		if err != nil {
 			return ending{}, err
 		}
@@ -143,8 +150,8 @@ func (d *driver) runAll(ctx context.Context) (ending, error) {
 		return ending{}, err
 	}
 	line := d.request.Line
-	if d.command != nil {
-		line = d.command.ToTheEnd()
+	if command != nil {
+		line = command.ToTheEnd()
 	}
 	return d.run(ctx, d.process(ctx, line), nil, func() (*testreport.Batch, error) {
 		return testreport.Load(ctx, testreport.Sources{Dir: d.dir, Paths: d.request.Paths, Since: since})
@@ -218,99 +225,4 @@ func (d *driver) run(ctx context.Context, process *exec.Cmd, follow, read func()
 		end.Reports[0].Alarms = []string{watcher.Complaint}
 	}
 	return end, err
-}
-
-// retry takes in the first ending, and then runs its failures again until none is left. A build failure or a crash ends it.
-func (d *driver) retry(ctx context.Context, first ending) error {
-	h := &d.header
-	h.ExitCode = &first.code
-	d.take(first.Batch)
-	d.noteFailed(first.Batch)
-	if h.settle(d.results, d.tests.ids); d.command != nil && first.code > 1 && len(h.faults()) == 0 && !h.Unbuilt {
-		h.Alarms = append(h.Alarms, fmt.Sprintf("%s exited with %d, which is not how it tells of failed tests", d.command.Runner, first.code))
-	}
-	most, again := d.request.Retries, d.runFailed
-	if d.command == nil {
-		most, again = d.request.WholeRetries, d.runAgain
-	} else if d.failedInTeardown {
-		again = d.runAgain
-	}
-	for attempt := 1; attempt <= most && h.Counts.Failing() > 0 && !h.Unbuilt && len(h.faults())+len(h.Unreadable) == 0; attempt++ {
-		d.say("retry %d of %d, for %s", attempt, most, terminal.Count(h.Counts.Failing(), "test"))
-		if err := again(ctx); err != nil {
-			return err
-		}
-		if h.settle(d.results, d.tests.ids); h.Counts.Failing() == 0 {
-			h.ExitCode = new(0)
-		}
-	}
-	return nil
-}
-
-func (d *driver) say(format string, args ...any) {
-	terminal.New(d.request.Stderr).Printf("qa-orch: "+format+"\n", args...)
-}
-
-func (d *driver) noteFailed(batch *testreport.Batch) {
-	if len(d.results.Failures) == 0 {
-		return
-	}
-	for id, c := range d.identify(batch) {
-		if c.Status.Failing() {
-			d.selectors[d.tests.number(id)] = runner.TestOf(c)
-			d.failedInTeardown = d.failedInTeardown || c.Failure != nil && strings.HasPrefix(c.Failure.Message, "failed on teardown with")
-		}
-	}
-}
-
-func (d *driver) runAgain(ctx context.Context) error {
-	end, err := d.runAll(ctx)
-	if err == nil {
-		d.absorb(end, func(identity) bool { return true })
-	}
-	return err
-}
-
-func (d *driver) runFailed(ctx context.Context) error {
-	maps.DeleteFunc(d.selectors, func(test int, _ runner.Test) bool { return !d.results.Marks.status(test).Failing() })
-	invocations, err := d.command.Only(os.DirFS(d.dir), slices.Collect(maps.Values(d.selectors)), d.scratch)
-	if errors.Is(err, fault.ErrBad) {
-		d.say("no retry: %v", err)
-		return nil
-	}
-	before := slices.Clone(d.results.Marks)
-	hadFailed := func(id identity) bool {
-		test, isKnown := d.tests.numbers[id]
-		return isKnown && before.status(test).Failing()
-	}
-	for _, invocation := range invocations {
-		end, err := d.invoke(ctx, invocation)
-		if err != nil {
-			return err
-		}
-		d.absorb(end, func(id identity) bool {
-			return hadFailed(id) || slices.ContainsFunc(slices.Collect(id.parents), hadFailed)
-		})
-	}
-	return err
-}
-
-// absorb takes the wanted results of a retry, unless something beside its tests went wrong.
-func (d *driver) absorb(end ending, wants func(identity) bool) {
-	again := &arrival{project: d.project, runner: d.runner, header: Header{ExitCode: &end.code}}
-	again.take(end.Batch)
-	h := &again.header
-	if h.settle(again.results, again.tests.ids); h.crashed() || len(h.Alarms) > 0 {
-		d.header.Alarms = union(d.header.Alarms, h.faults())
-	}
-	if h.Unbuilt || len(h.faults())+len(h.Unreadable) > 0 {
-		d.say("this retry does not count: it failed outside its tests, or left no whole report")
-		return
-	}
-	for test, id := range again.tests.ids {
-		if wants(id) {
-			d.results.absorb(d.tests.number(id), again.results.attempt(test), retried)
-		}
-	}
-	d.header.Millis, d.digests = d.header.Millis+h.Millis, append(d.digests, again.digests...)
 }

@@ -41,13 +41,56 @@ def test_steady():
 			installRunner(t, f.repo.Dir, strings.Fields(line)[0])
 			files["package.json"] = "{}"
 			f.repo.Write(files)
-			block, output := f.execute(line)
-			count := must(os.ReadFile(filepath.Join(f.repo.Dir, "count")))
-			if got := fmt.Sprint(block.Gate, " ", block.Run.Passed, len(count), strings.Count(f.unreliable(), PassedOnRetry)); got != "passed 2 1 1" {
-				t.Errorf("got %s after\n%s", got, output)
+			for _, want := range []string{"passed 2 2 1", "passed 2 3 1"} { // A known flake costs no second run of the others.
+				_ = os.Remove(filepath.Join(f.repo.Dir, "mark"))
+				block, output := f.execute(line)
+				count := must(os.ReadFile(filepath.Join(f.repo.Dir, "count")))
+				if got := fmt.Sprint(block.Gate, " ", block.Run.Passed, len(count), strings.Count(f.unreliable(), PassedOnRetry)); got != want {
+					t.Errorf("got %s after\n%s", got, output)
+				}
 			}
 		})
 	}
+}
+
+// TestAPollutedTestIsNoFlake has in each sample a test that fails after another, and passes alone.
+func TestAPollutedTestIsNoFlake(t *testing.T) {
+	const script = `let dirty; test("first", () => { dirty = true; }); test("victim", () => { if (dirty) throw new Error("dirty"); });`
+	for _, c := range []struct{ line, alone, file, text string }{
+		{"pytest --ff", "-k victim", "test_a.py", "seen = []\ndef test_first(): seen.append(1)\ndef test_victim(): assert not seen\n"},
+		{"jest", "-t victim", "a.test.js", script},
+		{"vitest run --globals", "-t victim", "a.test.js", script},
+		{"go test ./...", "-run Victim", "a_test.go", `package m; import "testing"; var dirty bool
+			func TestFirst(t *testing.T) { dirty = true }; func TestVictim(t *testing.T) { if dirty { t.Error("dirty") } }`},
+	} {
+		t.Run(c.line, func(t *testing.T) {
+			f := newFixture(t)
+			if program := strings.Fields(c.line)[0]; program != "go" {
+				installRunner(t, f.repo.Dir, program)
+			}
+			f.repo.Commit(testkit.Files{c.file: c.text, "package.json": "{}", "go.mod": "module m\n", ".gitignore": "node_modules\n__pycache__\n"})
+			for range 2 {
+				block, output := f.execute(c.line)
+				if block.Gate != Failed || len(block.Tests) != 1 || !block.Tests[0].OrderDependent || block.Tests[0].Flaky {
+					t.Fatalf("got %+v after\n%s", block, output)
+				}
+				alone, _ := f.execute(c.line + " " + c.alone)
+				equal(t, fmt.Sprint(alone.Gate, " ", f.failing().Gate, " ", f.unreliable()), "passed failed ")
+			}
+		})
+	}
+}
+
+func TestAKnownFlakeThatFailsInANewWayIsDoubted(t *testing.T) {
+	f := newFixture(t)
+	const victim = `package m; import ("os"; "testing"); var dirty bool
+		func TestVictim(t *testing.T) { if os.Mkdir("mark", 0o700) == nil { t.Fatal("slow") }; if dirty { t.Error("dirty") } }`
+	f.repo.Commit(testkit.Files{"go.mod": "module m\n", "b_test.go": victim, "c_test.go": `package m; import "testing"; func TestOther(t *testing.T) {}`})
+	block, _ := f.execute("go test .")
+	equal(t, block.Gate, Passed)
+	f.repo.Commit(testkit.Files{"a_test.go": `package m; import "testing"; func TestFirst(t *testing.T) { dirty = true }`})
+	block, _ = f.execute("go test .")
+	equal(t, block.Gate, Failed)
 }
 
 // TestARetryHidesNothingElse has in each sample a test that fails only the first time, beside a fault that stays.
@@ -69,6 +112,8 @@ func TestARetryHidesNothingElse(t *testing.T) {
 		{"pytest --junitxml=r.xml -o addopts=-x", "r.xml", "test_a.py", python + "def test_jam(): assert False\n", "test_jam"},
 		{"pytest", "", "test_a.py", python + "@pytest.fixture(scope='session')\ndef db():\n    yield\n    assert False\ndef test_a(db): pass\ndef test_last(): pass\n", "test_last"},
 		{"go test .", "", "a_test.go", golang + `func TestA(t *testing.T) { _ = t.Run("x", shaky) && t.Run("y", jam) }`, "TestA/y"},
+		{"go test .", "", "a_test.go", golang + `func TestA(t *testing.T) { shaky(t) }; var leaked bool; func TestLeaks(t *testing.T) { leaked = true }
+			func TestMain(m *testing.M) { if m.Run() != 0 || leaked { os.Exit(1) } }`, "TestA"},
 		{"go test . -args -test.failfast", "", "a_test.go", golang + `func TestA(t *testing.T) { shaky(t) }; func TestB(t *testing.T) { jam(t) }`, "TestB"},
 	} {
 		t.Run(c.want, func(t *testing.T) {

@@ -190,7 +190,7 @@ func (t *trial) ofCode(rs runs, latest *run) runs {
 		return with(at.Tree)
 	case len(with("")) > 0 && (at.Tree == "" || !isCheckedOut || latest.Tree == ""):
 		if isCheckedOut {
-			t.notes = append(t.notes, "these results are of the commit: no run is recorded for the uncommitted edits")
+			t.otherEdits = "these results are of the commit, without the uncommitted edits; run the tests again, or ask with --commit HEAD"
 		}
 		return with("")
 	case t.stale == "":

@@ -98,6 +98,8 @@ func (db *records) foldJob(imports []*Header) *fold {
 			job.unrepeated, pipeline = 0, parts[0].pipeline()
 		}
 		db.keepToOwnShare(job, attempt)
+		job.dropLonePasses(attempt)
+		attempt.dropLonePasses(job)
 		job.add(attempt, relation)
 	}
 	return job
@@ -113,6 +115,15 @@ func (db *records) keepToOwnShare(job, next *fold) {
 			if db.marks(earlier).status(test).Failing() && job.marks.status(test).Failing() && next.marks.status(test) == testreport.Passed {
 				next.marks[test] = 0
 			}
+		}
+	}
+}
+
+// dropLonePasses drops the passes of order-dependent tests that came with fewer tests than their failures in the other fold.
+func (f *fold) dropLonePasses(other *fold) {
+	for test, failure := range other.failures {
+		if failure.PassedAlone && other.marks.status(test).Failing() && f.marks.status(test) == testreport.Passed && f.marks.counts().Ran() < failure.from.Counts.Ran() {
+			f.marks[test] = 0
 		}
 	}
 }

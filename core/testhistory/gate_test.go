@@ -99,6 +99,9 @@ func TestEditsThatAreGoneVouchForNothing(t *testing.T) {
 	equal(t, f.gate(), "passed")
 	f.repo.Git("checkout", "README")
 	equal(t, f.gate(), "incomplete")
+	f.record("a:P", Origin{})
+	f.repo.Write(testkit.Files{"README": "untested\n"})
+	equal(t, f.gate(), "incomplete")
 }
 
 func TestEveryEnvironmentCounts(t *testing.T) {
@@ -109,7 +112,7 @@ func TestEveryEnvironmentCounts(t *testing.T) {
 	equal(t, fmt.Sprintln(block.Gate, block.Tests[0].Environment, block.Environments[0].Outcome, block.Environments[1].Outcome), "failed linux failed passed\n")
 	f.repo.Commit(nil)
 	f.record("a:P", Origin{Environment: "linux"})
-	equal(t, f.failing().Notes, []string{"no run is recorded in windows, which tested the commit before"})
+	equal(t, fmt.Sprint(f.gate(), f.failing().Run.Problems), "incomplete[no run is recorded in windows, which tested the commit before]")
 }
 
 func TestRetryingOneJobLeavesTheOther(t *testing.T) {
@@ -199,7 +202,38 @@ func TestNoJobAnswersForOneThatRanNothing(t *testing.T) {
 	equal(t, f.gate(), "passed")
 	f.repo.Commit(nil)
 	f.record("a:P", Origin{Job: "a"})
-	equal(t, f.failing().Notes, []string{"no run is recorded in the job b, which tested the commit before"})
+	equal(t, fmt.Sprint(f.gate(), f.failing().Run.Problems), "incomplete[no run is recorded in the job b, which tested the commit before]")
+	f.record("b:P", Origin{Job: "renamed"})
+	equal(t, f.gate(), "passed")
+}
+
+func TestAParallelJobThatNeverReportsIsMissed(t *testing.T) {
+	f := newFixture(t)
+	for node, want := range []string{"incomplete", "passed"} {
+		f.in(fmt.Sprint("CIRCLECI=true CIRCLE_WORKFLOW_ID=7 CIRCLE_JOB=unit CIRCLE_NODE_TOTAL=2 CIRCLE_NODE_INDEX=", node))
+		f.record(fmt.Sprint("t", node, ":P"), Origin{})
+		equal(t, f.gate(), want)
+	}
+	f = newFixture(t) // With no count, the commit before tells, on the base branch too.
+	f.record("a:P", Origin{Key: "1", Job: "unit"})
+	f.record("b:P", Origin{Key: "1", Job: "unit"})
+	f.repo.Git("checkout", "-b", "topic")
+	f.repo.Commit(nil)
+	f.record("a:P", Origin{Key: "2", Job: "unit"})
+	equal(t, f.gate(), "incomplete")
+	f.record("b:P", Origin{Key: "2", Job: "unit"})
+	equal(t, f.gate(), "passed")
+}
+
+func TestAQuarantineDoesNotExcuseTheTestsThatAStopLeftOut(t *testing.T) {
+	f := newFixture(t)
+	f.repo.Commit(testkit.Files{".qa-orch.yaml": "quarantine: [{tests: b, reason: slow}]"})
+	f.push("a:P b:P c:P d:P e:P")
+	f.push("a:P b:F")
+	equal(t, f.failing().Gate, Incomplete)
+	f.push("a:P b:P c:P d:P e:P")
+	f.push("b:F c:P e:P")
+	equal(t, f.failing().Gate, Passed)
 }
 
 func TestPruningTurnsNoCommitGreen(t *testing.T) {

@@ -41,6 +41,8 @@ type Header struct {
 	Job      string `json:"job,omitempty"`
 	Node     string `json:"node,omitempty"`
 	Attempt  int    `json:"attempt,omitzero"`
+	// Nodes is how many copies of the job the CI says that it started.
+	Nodes int `json:"nodes,omitzero"`
 	// Retry is the user's word that it repeats tests of the run's earlier imports.
 	Retry bool `json:"retry,omitzero"`
 

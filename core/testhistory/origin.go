@@ -59,7 +59,9 @@ func (p *project) describe(ctx context.Context, o Origin) Header {
 		Key: cmp.Or(o.Key, ci.key), Job: cut(cmp.Or(o.Job, ci.job)), Node: ci.node, Attempt: cmp.Or(o.Attempt, ci.attempt),
 		CreatedAt: o.Time.UTC(), ExitCode: o.ExitCode, Partial: o.Partial,
 	}
-	h.Shards, h.ShardCount, _ = parseShard(o.Shard)
+	if h.Shards, h.ShardCount, _ = parseShard(o.Shard); h.ShardCount == 0 && o.Job == "" && o.Environment == "" {
+		h.Nodes = ci.nodes // Nodes that name themselves may each be the only one of that name.
+	}
 	h.Commit = p.commit(ctx, cmp.Or(o.Commit, ci.commit))
 	var asking sync.WaitGroup
 	asking.Go(func() { h.CommittedAt, h.Ancestors = p.ancestry(ctx, cmp.Or(h.Commit, "HEAD"), storedAncestors) })

@@ -69,7 +69,6 @@ func (b *book) standing(cycle runs, branch string) CycleStanding {
 			result.RunSummary = summary
 		}
 	}
-	result.Problems = append(result.Problems, gate.missingPlaces()...)
 	line := own.inLane(lane{result.Branch, result.Environment}).where(b.lineage.mayLeadTo(result.Commit))
 	if first, hasPassed := line.states((*run).place).redSince(); first != nil {
 		result.RedSince, result.OrEarlier = new(first.summary()), !hasPassed

@@ -4,14 +4,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/internal/rerun"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
-	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 // trial judges a run, or the states of one code in each environment, against the history.
@@ -66,7 +64,10 @@ func (t trial) judge() (*Failures, error) {
 	sortFindings(findings)
 	known := signatures{}
 	block.count(findings, known)
-	block.Notes = slices.Concat(t.notes, t.missingPlaces(), t.quarantineNotes(expired, findings))
+	block.Notes = slices.Concat(t.notes, t.quarantineNotes(expired, findings))
+	if slices.ContainsFunc(findings, func(f finding) bool { return f.PassedAlone }) {
+		block.Notes = append(block.Notes, "an order-dependent test passed alone, and failed each time among the others: look for a test that leaves state behind, and rerun the whole command")
+	}
 	findings, err := keepNamed(findings, t.only)
 	if err != nil {
 		return nil, err
@@ -81,6 +82,9 @@ func (t trial) judge() (*Failures, error) {
 func (t trial) add(block *Failures, state *run, base baseline, findings []finding) {
 	excused := lists.Count(findings, func(f finding) bool { return f.quarantined != "" })
 	summary, atBest := t.summary(state)
+	if t.isGate && excused > 0 && excused == len(findings) && !state.isPartial() && state.stoppedEarly(base, findings) {
+		summary.Problems, atBest = append(summary.Problems, "the runner seems to have stopped at a quarantined failure: the tests after it did not run"), Incomplete
+	}
 	gate := worse(state.outcomeExcusing(excused), atBest)
 	if cmp.Or(gate.severity()-block.Gate.severity(), summary.Outcome.severity()-block.Run.Outcome.severity()) > 0 {
 		if block.Run, block.Gate = summary, gate; len(base) > 0 {
@@ -108,53 +112,6 @@ func (t trial) add(block *Failures, state *run, base baseline, findings []findin
 	}
 }
 
-// summary is a state's, with its doubts, which leave it incomplete at best.
-func (t trial) summary(state *run) (summary RunSummary, atBest Outcome) {
-	summary, atBest = state.summary(), Passed
-	if doubts := t.doubts(state); len(doubts) > 0 {
-		summary.Problems, summary.Outcome, atBest = append(summary.Problems, doubts...), worse(summary.Outcome, Incomplete), Incomplete
-	}
-	return summary, atBest
-}
-
-// doubts are why a state that passes would not vouch for the code that is asked about.
-func (t trial) doubts(state *run) (doubts []string) {
-	if t.otherEdits != "" {
-		doubts = append(doubts, t.otherEdits)
-	}
-	ranAny := slices.ContainsFunc(t.states, func(s *run) bool { return s.counts().Total > s.counts().Skipped })
-	if (t.isGate || state.held != nil) && !ranAny && state.counts().Total > 0 {
-		doubts = append(doubts, "every test was skipped")
-	}
-	for _, job := range jobsOf(state.imports) {
-		if t.isGate && state.counts().Total > 0 && !slices.ContainsFunc(job, func(h *Header) bool { return h.Counts.Total > 0 || h.ShardCount > 0 }) {
-			doubts = append(doubts, cut(fmt.Sprintf("the job %q ran no test", job[0].Job)))
-		}
-	}
-	if !t.isGate || !state.isRerun() {
-		return doubts
-	}
-	before := baseline(t.laneUpTo(state).newestFirst()[1:]).untilWhole()
-	var left *Sample
-	for test, id := range t.tests(state.Cycle) {
-		if state.marks().status(test) > testreport.Skipped {
-			continue
-		}
-		if last := before.lastKnown(test); last != nil && last.marks().status(test).Failing() && !state.fold().ranInstead(last, test) {
-			left = left.with(id, false)
-		}
-	}
-	if left != nil {
-		doubts = append(doubts, cut(fmt.Sprintf("the run is partial, and left out %s that failed before: %s", terminal.Count(left.Count, "test"), strings.Join(left.Names, ", "))))
-	}
-	return doubts
-}
-
-// ranInstead says whether what failed in an earlier state was a package or suite, and its tests have now run.
-func (f *fold) ranInstead(earlier *run, test int) bool {
-	return earlier.failures()[test].Synthetic && f.ranIn(earlier.db.tests(earlier.Cycle), test)
-}
-
 // laneUpTo returns the states of a run's lane that come before it, and last its own as it was then.
 func (b *book) laneUpTo(r *run) runs {
 	lane := b.states(r.Cycle).inLane(r.lane())
@@ -163,28 +120,6 @@ func (b *book) laneUpTo(r *run) runs {
 		r = upTo.state()
 	}
 	return append(lane[:own:own], r)
-}
-
-// missingPlaces notes the environments and jobs that tested the branch's previous commit, and not yet this one.
-func (t trial) missingPlaces() []string {
-	state := t.states[0]
-	if !t.isGate || t.environment != "" || state.Tree != "" {
-		return nil
-	}
-	before := t.statesBefore(state, state.Commit, state.Branch).where(func(s *run) bool { return s.Branch == state.Branch })
-	var missing []string
-	for _, h := range before.where(func(s *run) bool { return s.Commit == before[0].Commit }).imports() {
-		now := t.states.where(func(s *run) bool { return s.Environment == h.Environment }).imports()
-		if len(now) == 0 && h.Environment != "" {
-			missing = union(missing, []string{h.Environment})
-		} else if len(now) > 0 && h.Job != "" && !slices.ContainsFunc(now, func(other *Header) bool { return other.Job == h.Job || other.Job == "" }) {
-			missing = union(missing, []string{"the job " + h.Job})
-		}
-	}
-	if len(missing) == 0 {
-		return nil
-	}
-	return []string{cut(fmt.Sprintf("no run is recorded in %s, which tested the commit before", strings.Join(slices.Sorted(slices.Values(missing)), ", ")))}
 }
 
 func (t trial) quarantineNotes(expired quarantine, findings []finding) (notes []string) {
@@ -300,11 +235,12 @@ func (t trial) describe(block *Failures, findings []finding, known signatures) {
 		}
 		test := FailingTest{
 			TestName: f.id.shown(), Status: marks.status(f.test).String(), Message: f.Message, File: given(cut(f.File)), Line: given(f.Line),
-			New: f.isNew, Flaky: len(track.reasons) > 0 && failed < brokenAfter, FailingRuns: failed,
+			New: f.isNew, Flaky: len(track.reasons) > 0 && failed < brokenAfter && !f.PassedAlone, OrderDependent: f.PassedAlone, FailingRuns: failed,
 			Quarantined: f.quarantined != "", QuarantineReason: f.quarantined, Cause: given(cause.Cause), CauseNote: cause.Note,
 			Ambiguous: marks.at(f.test)&ambiguous != 0, Trace: traces[f.from][f.test], History: track.strip,
 			Ownership: Ownership{Selector: selectorOf(f.id, f.failure)},
 		}
+		test.Selector.Familiar = test.Flaky && f.from.held != nil && w.hasFlakedLike(f, known)
 		if len(t.states) > 1 {
 			test.Environment = f.state.Environment
 		}
@@ -326,5 +262,5 @@ func selectorOf(id identity, f failure) *Selector {
 	if test.Runner = f.Runner; test.File != "" && !testreport.IsAbsolute(f.File) {
 		test.File = cmp.Or(f.File, test.File) // The identity may keep only the last part of an absolute path.
 	}
-	return &Selector{test, f.Inherited}
+	return &Selector{Test: test, Inherited: f.Inherited}
 }

@@ -147,6 +147,8 @@ func printFailingTest(p *terminal.Printer, test testhistory.FailingTest) {
 	}
 	if test.Flaky {
 		p.Printf("  %v", terminal.Yellow.Of("flaky"))
+	} else if test.OrderDependent {
+		p.Printf("  %v", terminal.Yellow.Of("order-dependent"))
 	} else if test.Broken() {
 		p.Printf("  %v", terminal.Yellow.Of(fmt.Sprintf("broken for %d runs", test.FailingRuns)))
 	}

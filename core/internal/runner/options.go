@@ -69,6 +69,27 @@ func (c Command) ToTheEnd() []string {
 	return slices.Concat(c.Program, c.with(options...))
 }
 
+// Afresh is the command, told to forget earlier runs: Go would leave out what passed, and others may start with what failed.
+func (c Command) Afresh(folder string) Command {
+	switch {
+	case c.Runner == testreport.GoTest && !c.has("-count"):
+		c.Args = c.with("-count=1")
+	case c.Runner == testreport.Pytest:
+		c.Args = c.with("--override-ini=cache_dir=" + filepath.Join(folder, "cache"))
+	case (c.Runner == testreport.Jest || c.Runner == testreport.Vitest) && !c.has("--no-cache"):
+		c.Args = c.with("--no-cache")
+	}
+	return c
+}
+
+// Shard is the part of the tests that a JavaScript runner is told to run, such as 2/4, or "".
+func (c Command) Shard() string {
+	if shard := c.value("--shard"); strings.Contains(c.grammar().selecting, "--shard=") {
+		return shard
+	}
+	return ""
+}
+
 // vitestReporters keeps the user's reporters. Vitest takes one output file for all of them, or one for each.
 func (c Command) vitestReporters() (options []string) {
 	for _, reporter := range c.values("--reporter") {

@@ -91,6 +91,9 @@ type Counts struct {
 // Failing counts the failed and the errored.
 func (c Counts) Failing() int { return c.Failed + c.Errored }
 
+// Ran counts all but the skipped, which a filter may have left out.
+func (c Counts) Ran() int { return c.Total - c.Skipped }
+
 // Add counts one case.
 func (c *Counts) Add(status Status) {
 	switch status {
