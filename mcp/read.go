@@ -95,7 +95,11 @@ func sectionsFor(ctx context.Context, m *material.Material, request readRequest)
 		return sectionsOf(ctx, m, []string{"search:" + request.Search}, func(int) string { return "/search" })
 	case len(request.Refs) > 0:
 		return sectionsOf(ctx, m, request.Refs, func(i int) string { return fault.Pointer("/refs", i) })
-	case request.Slice == nil:
+	}
+	if reader, err := m.Lookups(ctx); err == nil {
+		defer reader.Prepare(ctx) // It goes on from the packet's index.
+	}
+	if request.Slice == nil {
 		return m.WholePacket(ctx)
 	}
 	plan, err := m.Plan(ctx)

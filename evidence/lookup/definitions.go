@@ -8,7 +8,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
@@ -28,17 +27,13 @@ const (
 )
 
 func (a *reading) definitions(ctx context.Context, target string) error {
-	owner, name, err := evidence.SplitName(target)
+	s, q, err := a.seek(ctx, target)
 	if err != nil {
 		return err
 	}
-	s, err := a.surroundings(ctx)
-	if err != nil {
-		return err
-	}
-	all, note := s.definitions(owner, name)
+	all, note := s.definitions(q)
 	if len(all) == 0 {
-		a.missing(s, owner, name, target)
+		a.missing(s, q)
 		return nil
 	}
 	ranks := s.rank(all)
@@ -66,12 +61,16 @@ func (a *reading) definitions(ctx context.Context, target string) error {
 }
 
 // definitions narrows a name's by its owner, which may be a type, one that inherits the name, a package or an outer function.
-func (s *surroundings) definitions(owner, name string) (found []names.Definition, note string) {
+func (s *surroundings) definitions(q query) (found []names.Definition, note string) {
+	owner, name := q.owner, q.name
 	all := s.Definitions(name, names.Scope{})
 	if names.IsOperator(name) {
 		all = s.Operators(name)
 	} else if len(all) == 0 {
 		all = s.AllDefinitions(name)
+	}
+	if q.written == "#"+name {
+		all = slices.DeleteFunc(all, func(d names.Definition) bool { return d.Name != q.written })
 	}
 	if owner == "" || len(all) == 0 {
 		return all, ""
@@ -142,14 +141,14 @@ func (a *reading) body(s *surroundings, d names.Definition, limit int) bool {
 }
 
 // missing shows where a name with no declaration is set or imported, as a field in Python is, or else names like it.
-func (a *reading) missing(s *surroundings, owner, name, written string) {
-	if names.IsOperator(name) {
+func (a *reading) missing(s *surroundings, q query) {
+	if names.IsOperator(q.name) {
 		a.title("no definition", s.searched())
 		return
 	}
-	uses := s.uses(owner, name, written).tied
+	uses := s.uses(q).tied
 	if len(uses) == 0 {
-		a.title("no definition, and no use either", s.searched(), suggest(s, name))
+		a.title("no definition, and no use either", s.searched(), suggest(s, q.name))
 		return
 	}
 	a.title("no definition: it may be a library's, a variable, or made at run time", s.searched(), "it has "+terminal.Count(len(uses), "use"))

@@ -8,6 +8,7 @@ import (
 	"errors"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -24,8 +25,6 @@ const (
 	// MinBytes is the least budget, which has room to say what was left out.
 	MinBytes = 1000
 
-	// maxFiles bounds the search in a large repository. The files nearest to the change are kept.
-	maxFiles = 20_000
 	maxFound = 500
 	// closingBytes is kept back for the header that says what did not fit.
 	closingBytes = 400
@@ -33,8 +32,9 @@ const (
 
 // Reader serves the look-ups of one change. It is safe for concurrent use, and quick from its second def: or uses: on.
 type Reader struct {
-	change *evidence.Change
-	index  lazy.Value[*surroundings]
+	change    *evidence.Change
+	index     lazy.Value[*surroundings]
+	preparing sync.Once
 }
 
 // New does no work.

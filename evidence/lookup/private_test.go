@@ -1,9 +1,11 @@
 package lookup_test
 
 import (
+	"fmt"
 	"testing"
 
 	"github.com/qa-orch/qa-orch/evidence/lookup"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -14,6 +16,28 @@ func TestAPrivateNameIsNotItsPublicNamesake(t *testing.T) {
 	for ref, want := range map[string]int{"uses:#status": 1, "uses:this.#status": 1, "uses:status": 2} {
 		if answer, err := reader.Read(t.Context(), lookup.Request{Ref: ref}); err != nil || answer.Total != want {
 			t.Errorf("%s: got %v and:\n%s", ref, err, answer.Text())
+		}
+	}
+}
+
+func TestAHashMeansPrivateOnlyWhereANameHasIt(t *testing.T) {
+	if syntax.Parse("a.ts", "", syntax.Options{}).Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+	reader := lookup.New(pin(t, testkit.NewRepo(t, testkit.Files{
+		"a.ts": "class Reply {\n  #status = 200\n  status(r) {\n    r.status = this.#status\n    return #status in r\n  }\n  send(r) { r.status() }\n}\n",
+		"a.rb": "class Job\n  def status\n  end\n  def halt\n  end\nend\nJob.new.halt\n",
+	}, testkit.Files{"b": "1\n"}).Dir, "HEAD"))
+	for ref, want := range map[string]string{
+		"def:#status": " a.ts:2", "def:Reply.#status": " a.ts:2", "uses:#status": " a.ts:4 a.ts:5", "uses:this.#status": " a.ts:4 a.ts:5",
+		"uses:Reply.#status": " a.ts:4 a.ts:5", "def:Job#status": " a.rb:2", "def:#halt": " a.rb:4", "uses:#halt": " a.rb:7",
+	} {
+		got := ""
+		for _, found := range read(t, reader, ref).Found {
+			got += fmt.Sprint(" ", found.Path, ":", found.StartLine)
+		}
+		if got != want {
+			t.Errorf("%s found%s", ref, got)
 		}
 	}
 }

@@ -22,7 +22,7 @@ type surroundings struct {
 
 func (r *Reader) surroundings(ctx context.Context) (*surroundings, error) {
 	return r.index.Get(func() (*surroundings, error) {
-		index, err := names.Open(ctx, r.change, func(string) bool { return true }, maxFiles)
+		index, err := names.Open(ctx, r.change, func(string) bool { return true }, names.LookupFiles)
 		if err != nil {
 			return nil, err
 		}
@@ -33,6 +33,37 @@ func (r *Reader) surroundings(ctx context.Context) (*surroundings, error) {
 			}
 		}
 		return s, nil
+	})
+}
+
+// query is what def: or uses: asks for. Only as it is written does the name have its marks.
+type query struct{ owner, name, written string }
+
+// seek reads a query, and opens the index for it.
+func (r *Reader) seek(ctx context.Context, target string) (s *surroundings, q query, err error) {
+	if q.owner, q.name, err = evidence.SplitName(target); err != nil {
+		return nil, q, err
+	}
+	if s, err = r.surroundings(ctx); err != nil {
+		return nil, q, err
+	}
+	// Cart#total and #total are also how documents name any method, so the mark counts only where a private name has it.
+	private := "#" + q.name
+	isPrivate := strings.Contains("."+strings.TrimSpace(target), "."+private) &&
+		slices.ContainsFunc(s.Definitions(q.name, names.Scope{}), func(d names.Definition) bool { return d.Name == private })
+	if q.written = strings.ReplaceAll(target, "#", "."); isPrivate {
+		q.written = private
+	}
+	return s, q, nil
+}
+
+// Prepare starts on the index of a repository so large that the packet's has left files out, and does not wait.
+// A reviewer reads for far longer than that takes, so its first def: finds the work done.
+func (r *Reader) Prepare(ctx context.Context) {
+	r.preparing.Do(func() {
+		if paths, _ := r.change.HeadPaths(ctx); len(paths) > names.PacketFiles {
+			go r.surroundings(context.WithoutCancel(ctx)) //nolint:errcheck // A look-up tries again, and tells.
+		}
 	})
 }
 

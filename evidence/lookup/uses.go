@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
@@ -30,17 +29,13 @@ type usage struct {
 }
 
 func (a *reading) uses(ctx context.Context, target string) error {
-	owner, name, err := evidence.SplitName(target)
+	s, q, err := a.seek(ctx, target)
 	if err != nil {
 		return err
-	} else if names.IsOperator(name) {
+	} else if names.IsOperator(q.name) {
 		return fault.Errorf("the uses of an operator cannot be told without types; ask for the uses of its type, or for def:%s", target)
 	}
-	s, err := a.surroundings(ctx)
-	if err != nil {
-		return err
-	}
-	found := s.uses(owner, name, target)
+	found := s.uses(q)
 	notes, counts := []string{fmt.Sprint(len(found.tied), " in all")}, map[names.Access]int{}
 	for i, use := range found.tied {
 		if counts[use.Access]++; i < maxFound {
@@ -59,8 +54,8 @@ func (a *reading) uses(ctx context.Context, target string) error {
 	if found.foreign > 0 {
 		notes = append(notes, fmt.Sprintf("left out as a namesake's: %d", found.foreign))
 	}
-	if notes = append(notes, s.searched()); len(found.tied) == 0 && len(s.AllDefinitions(name)) == 0 {
-		notes = append(notes, "nor is it defined", suggest(s, name))
+	if notes = append(notes, s.searched()); len(found.tied) == 0 && len(s.AllDefinitions(q.name)) == 0 {
+		notes = append(notes, "nor is it defined", suggest(s, q.name))
 	}
 	a.title(notes...)
 	a.excerpts(found.tied, min(shownUses, len(found.tied)-found.unsure+shownUses/3))
@@ -69,8 +64,8 @@ func (a *reading) uses(ctx context.Context, target string) error {
 
 var accessOrder = []names.Access{names.Write, names.Call, names.Read, names.Import}
 
-func (s *surroundings) uses(owner, name, written string) usage {
-	all := slices.DeleteFunc(s.Uses(name, names.Scope{}), func(use names.Use) bool { return !use.IsSpelled(written) })
+func (s *surroundings) uses(q query) usage {
+	all := s.UsesSpelled(q.name, q.written, names.Scope{})
 	nearness := s.nearness()
 	order := func(use names.Use) int {
 		rank := slices.Index(accessOrder, use.Access)
@@ -80,11 +75,11 @@ func (s *surroundings) uses(owner, name, written string) usage {
 		return rank*10_000 - nearness(use.File)
 	}
 	slices.SortStableFunc(all, func(a, b names.Use) int { return cmp.Compare(order(a), order(b)) })
-	meant, _ := s.definitions(owner, name)
+	meant, _ := s.definitions(q)
 	if len(meant) == 0 {
 		return usage{tied: all}
-	} else if owner != "" {
-		return s.narrow(all, owner, meant, s.Definitions(name, names.Scope{}))
+	} else if q.owner != "" {
+		return s.narrow(all, q.owner, meant, s.Definitions(q.name, names.Scope{}))
 	}
 	var own, others []names.Use
 	for _, use := range all {

@@ -32,8 +32,6 @@ const (
 	DefaultSliceBytes = 120_000
 	// MaxSectionBytes bounds every section, so that any page of 10,000 bytes has room for one.
 	MaxSectionBytes = 8_000
-	// searchedFiles bounds the search for neighbours in a large repository.
-	searchedFiles = 6000
 )
 
 // LegendText tells a reader how packets are written.
@@ -181,7 +179,7 @@ func (p *Plan) read(ctx context.Context, change *evidence.Change) (layouts []*la
 	var heads, bases map[string]*names.File
 	group, ctx := errgroup.WithContext(ctx)
 	group.Go(func() (err error) {
-		if p.index, err = names.Open(ctx, change, func(family string) bool { return families[family] }, searchedFiles); err == nil {
+		if p.index, err = names.Open(ctx, change, func(family string) bool { return families[family] }, names.PacketFiles); err == nil {
 			heads, err = names.Versions(ctx, change, report.Head, slices.DeleteFunc(headPaths, func(path string) bool { return p.index.File(path) != nil }))
 		}
 		return err

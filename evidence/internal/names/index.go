@@ -21,6 +21,12 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
+// The limits of an index in a large repository. Every review waits for the packet's, so that is the smaller.
+const (
+	PacketFiles = 6000
+	LookupFiles = 20_000
+)
+
 // Index is the source files at a head that the read gate lets a search see. It is safe for concurrent use.
 type Index struct {
 	// Files are in the order of their paths.

@@ -39,7 +39,7 @@ func FuzzUses(f *testing.F) {
 		for extension := range strings.FieldsSeq("go py rb ts java cc php kt swift ex") {
 			file, index := names.NewFile("a."+extension, text), &names.Index{}
 			for _, use := range file.UsesOn(syntax.Span{Start: 1, End: file.Lines().Count()}) {
-				_, _, _ = use.BoundAt(), use.IsThroughImport(), use.IsSpelled(use.Name+"?")
+				_, _, _ = use.BoundAt(), use.IsThroughImport(), use.MayBeMember()
 				found, _ := index.Resolve(use)
 				for _, d := range append(found, file.Definitions(use.Name)...) {
 					if header := d.Header(); d.Start < 1 || d.End > file.Lines().Count() || !d.Contains(header) || d.Arity() < -1 || use.Arity() < -1 {

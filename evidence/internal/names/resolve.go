@@ -110,7 +110,7 @@ func (x *Index) Tie(use Use, d Definition, all []Definition) Tie {
 		}
 	}
 	switch {
-	case d.Test && !use.Test, d.Language.Family != use.Language.Family:
+	case d.Test && !use.Test, d.Language.Family != use.Language.Family, use.hasHash() != strings.HasPrefix(d.Name, "#"):
 		return Untied
 	case d.Language.Family == "go" && use.Folder != d.Folder && !isCapitalised(use.Name):
 		return Untied

@@ -41,13 +41,19 @@ type Use struct {
 }
 
 // Uses finds a name's uses, by path and line. A line counts once, for its most telling use.
-func (x *Index) Uses(name string, scope Scope) []Use {
+func (x *Index) Uses(name string, scope Scope) []Use { return x.UsesSpelled(name, name, scope) }
+
+// UsesSpelled keeps to the uses that have the marks of the name as it is written, as in empty?, save!, @field or #private.
+func (x *Index) UsesSpelled(name, written string, scope Scope) []Use {
 	return gather(x.Near(name, scope), func(f *File) (uses []Use) {
 		for offset := range offsetsOf(f.Code().Whole(), name) {
 			use, isUse := f.useAt(offset, name)
-			if last := len(uses) - 1; isUse && (last < 0 || uses[last].Line != use.Line) {
+			if !isUse || !use.isSpelled(written) {
+				continue
+			}
+			if last := len(uses) - 1; last < 0 || uses[last].Line != use.Line {
 				uses = append(uses, use)
-			} else if isUse && (use.Access == Write || use.Qualifier != "" && uses[last].Qualifier == "") {
+			} else if use.Access == Write || use.Qualifier != "" && uses[last].Qualifier == "" {
 				uses[last] = use
 			}
 		}
@@ -178,7 +184,7 @@ func (u Use) calls(before, after string) bool {
 
 // MayBeMember is false for a bare name where the language needs a receiver, or outside any type.
 func (u Use) MayBeMember() bool {
-	if u.Qualifier != "" || u.Key || u.Access == Import || isCapitalised(u.Name) && u.Language.Family != "go" {
+	if u.Qualifier != "" || u.Key || u.Access == Import || u.hasHash() || isCapitalised(u.Name) && u.Language.Family != "go" {
 		return true
 	}
 	return !u.Language.NamesReceiver && (u.Language.Family != "c" || u.Outline().At(u.Line).Owner != "")
@@ -218,11 +224,15 @@ func arity(code string) int {
 	return -1
 }
 
-// IsSpelled says whether a use has the marks of its name in written, as in empty?, save!, @field or #private.
-func (u Use) IsSpelled(written string) bool {
+// hasHash knows a private name of JavaScript's, which is another than its namesake without the mark.
+func (u Use) hasHash() bool {
+	return u.Language.Family == "javascript" && strings.HasSuffix(u.Code().Whole()[:u.offset], "#")
+}
+
+func (u Use) isSpelled(written string) bool {
 	code := u.Code().Whole()
-	if u.Language.Family == "javascript" && strings.HasSuffix("."+written, ".#"+u.Name) {
-		return strings.Contains(u.Code().Line(u.Line), "#"+u.Name)
+	if written == "#"+u.Name {
+		return u.hasHash()
 	} else if !u.Language.MarkedNames {
 		return true
 	} else if strings.HasSuffix(written, "@"+u.Name) {
