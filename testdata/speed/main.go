@@ -40,12 +40,15 @@ func main() {
 	if len(os.Args) == 3 && os.Args[1] == "model" {
 		actAsModel(os.Args[2])
 		return
+	} else if len(os.Args) == 2 && os.Args[1] == "finder" {
+		actAsFinder()
+		return
 	}
 	first := repositories[0]
 	flag.StringVar(&first.name, "repository", "", "a clone that has the two changes")
 	flag.Var(&first.small, "small", "a change of some tens of files")
 	flag.Var(&first.large, "large", "a change of some hundreds of files")
-	only := flag.String("only", "", "run only the comparisons whose name matches")
+	only := flag.String("only", "", "run only the comparisons whose name matches, or with -growth the parts: commands, tools, findings")
 	others := flag.String("others", "", "a folder with clones of the other repositories, whose reviews are timed too")
 	flag.IntVar(&runs, "runs", runs, "how many runs give a median")
 	growth := flag.Bool("growth", false, "time the commands and tools on generated input of two sizes, with no peers")
@@ -53,7 +56,7 @@ func main() {
 	l := lab{tools: os.Getenv("QA_ORCH_TOOLS"), scratch: must(os.MkdirTemp("", "speed")), clones: []repository{first}}
 	defer os.RemoveAll(l.scratch)
 	if l.install(); *growth {
-		l.growth()
+		l.growth(regexp.MustCompile(*only))
 		return
 	}
 	for _, other := range repositories[1:] {

@@ -9,6 +9,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/executor"
+	"github.com/qa-orch/qa-orch/executor/modeltest"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -17,16 +18,14 @@ func actAsModel(delay string) {
 	pause := time.After(must(time.ParseDuration(delay)))
 	var job executor.Job
 	check(json.NewDecoder(os.Stdin).Decode(&job))
-	var reply struct {
-		Answer struct {
-			report.Report
-			Risk workflow.RiskSignals `json:"risk_signals"`
-		} `json:"answer"`
-	}
-	reply.Answer.Report = report.Report{
+	attested := &report.Report{
 		Profile: job.Profile, Scope: "The packet.", ReviewedHunks: report.Ranges(job.HunkIndexes), ReviewedPaths: job.Paths,
 		EvidenceMap: []report.EvidenceEntry{{EvidenceRef: "diff:" + job.Paths[0], Description: "The first file."}},
 	}
 	<-pause
-	check(json.NewEncoder(os.Stdout).Encode(reply))
+	reply(modeltest.Answer{Report: attested, Risk: &workflow.RiskSignals{}})
+}
+
+func reply[Answer any](answer Answer) {
+	check(json.NewEncoder(os.Stdout).Encode(map[string]Answer{"answer": answer}))
 }

@@ -14,6 +14,8 @@ import (
 	"time"
 
 	"golang.org/x/sys/unix"
+
+	"github.com/qa-orch/qa-orch/core/testhistory"
 )
 
 const cycle = `"cycle":"JUnit"`
@@ -66,9 +68,12 @@ func (s *server) call(tool, arguments string) string {
 	return reply.Result.Content[0].Text
 }
 
-func (s *server) time(name string, times int, work func()) {
+func (s *server) time(name string, times int, work func()) { s.timeAfter(name, times, func() {}, work) }
+
+func (s *server) timeAfter(name string, times int, prepare, work func()) {
 	samples := make([]sample, times)
 	for i := range samples {
+		prepare()
 		start, before := time.Now(), s.busy()
 		work()
 		samples[i].wall, samples[i].busy = time.Since(start), s.busy()-before
@@ -95,6 +100,12 @@ func (s *server) runIDs() (ids []string) {
 		ids = append(ids, run.ID)
 	}
 	return ids
+}
+
+func (s *server) firstFailing() testhistory.FailingTest {
+	var block testhistory.Failures
+	check(json.Unmarshal([]byte(s.call("failing_tests", cycle)), &block))
+	return block.Tests[0]
 }
 
 // fill stores reviews that stopped at once.
@@ -128,7 +139,13 @@ func (s *server) everyTool() []timing {
 		}
 	}
 	check(json.Unmarshal([]byte(tool("start_qa_orchestration", `"change":{"commit":"HEAD"}`)), &session))
-	s.call("advance_qa_orchestration", `RUN,"completed_step":"triage","selected_profile":"code_reviewer"`)
+	const triage = `RUN,"completed_step":"triage","selected_profile":"code_reviewer"`
+	s.call("advance_qa_orchestration", triage)
+	s.time("read_qa_evidence (the first page, and 5 s after it)", 1, func() {
+		s.call("read_qa_evidence", "RUN")
+		time.Sleep(5 * time.Second) // No model answers sooner, and meanwhile the server indexes.
+	})
+	s.time("read_qa_evidence (the first def:)", 1, func() { s.call("read_qa_evidence", `RUN,"refs":["def:price0of0"]`) })
 	s.time("read_qa_evidence (every page)", runs, s.readAll)
 	s.time("read_qa_evidence (search)", runs, func() { s.call("read_qa_evidence", fmt.Sprintf(`RUN,"search":"of%d("`, rand.IntN(5000))) })
 	for _, ref := range []string{"def:price1of%d", "uses:price1of%d", "def:prize1of%d"} { // The last is misspelt.
@@ -136,10 +153,18 @@ func (s *server) everyTool() []timing {
 			s.call("read_qa_evidence", fmt.Sprintf(`RUN,"refs":["`+ref+`"]`, 3+rand.IntN(900))) // These files are among those searched at both sizes.
 		})
 	}
-	repeat(1, "advance_qa_orchestration", fmt.Sprintf(`RUN,"completed_step":"primary_review","risk_signals":{},"skip_synthesis":true,`+
-		`"profile_reports":[{"profile":"code_reviewer","scope":"All.","reviewed_diff_hunk_indexes":["0-%d"]}]`, session.Coverage.Hunks-1))
+	attest := fmt.Sprintf(`RUN,"completed_step":"primary_review","risk_signals":{},"skip_synthesis":true,`+
+		`"profile_reports":[{"profile":"code_reviewer","scope":"All.","reviewed_diff_hunk_indexes":["0-%d"]}]`, session.Coverage.Hunks-1)
+	repeat(1, "advance_qa_orchestration", attest)
 	tool("renew_qa_orchestration", "RUN")
-	repeat(1, "finish_qa_orchestration", `RUN,"outcome":"completed","final_review_report":{"summary":"Done."}`)
+	s.timeAfter("finish_qa_orchestration", runs, func() {
+		s.call("start_qa_orchestration", `"change":{"commit":"HEAD"}`)
+		s.call("advance_qa_orchestration", triage)
+		s.readAll()
+		s.call("advance_qa_orchestration", attest)
+	}, func() {
+		s.call("finish_qa_orchestration", `RUN,"outcome":"completed","final_review_report":{"summary":"Done."}`)
+	})
 	s.time("get_qa_orchestration (every page of context)", runs, func() {
 		for cursor, more := "", true; more; more = cursor != "" {
 			var page struct {
@@ -156,20 +181,15 @@ func (s *server) everyTool() []timing {
 	repeat(1, "submit_qa_review", fmt.Sprintf(`RUN,"summary":"Done.","reviewed_diff_hunk_indexes":["0-%d"]`, session.Coverage.Hunks-1))
 
 	ids := s.runIDs()
-	var failing struct {
-		Tests []struct {
-			FullName string `json:"full_name"`
-			Message  string
-		}
-	}
 	tool("list_cycles", "")
 	tool("list_runs", cycle)
-	check(json.Unmarshal([]byte(tool("failing_tests", cycle)), &failing))
+	tool("failing_tests", cycle)
+	failing := s.firstFailing()
 	tool("get_run", fmt.Sprintf(`"run_id":%q`, ids[0]))
 	tool("flaky_tests", cycle)
-	tool("test_history", fmt.Sprintf(`%s,"test":%q`, cycle, failing.Tests[0].FullName))
+	tool("test_history", fmt.Sprintf(`%s,"test":%q`, cycle, failing.FullName))
 	tool("compare_runs", fmt.Sprintf(`"baseline_id":%q,"current_id":%q`, ids[1], ids[0]))
 	tool("project_health", cycle)
-	tool("mark_failure_cause", fmt.Sprintf(`%s,"message":%q,"cause":"flaky","note":"Timing."`, cycle, failing.Tests[0].Message))
+	tool("mark_failure_cause", fmt.Sprintf(`%s,"message":%q,"cause":"flaky","note":"Timing."`, cycle, failing.Message))
 	return s.timings
 }
