@@ -4,7 +4,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/internal/identity"
-"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
 // quote is whole lines, compared without the white space at either end of each.

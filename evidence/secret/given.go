@@ -45,7 +45,7 @@ func (s *scan) cue(n name) {
 	}
 }
 
-var keyTakesValue = lazy.Regexp(`^(?:[^ ]| (?:is |= |["']))`)
+var keyTakesValue = lazy.Regexp(`^(?:[^ ]| (?:is |= |["']|\S+\r?(?m:$)))`)
 
 // given masks the literal that a name is given, whatever it looks like, and says whether there is one.
 func (s *scan) given(n name) bool {
@@ -108,13 +108,14 @@ func (s *scan) unquoted(n name, at int, lead, link string) bool {
 		v = s.between(v.start+1, v.end)
 	}
 	isTight := !strings.ContainsAny(link, " \t") || strings.HasSuffix(lead, "${")
+	isQuotedSetting := s.isExcerpt && isLikelyReal(v, n.isPassword, true) && !strings.ContainsAny(v.text, "()[]{}.")
 	isVariable := link == "=" && strings.ToUpper(n.text) == n.text && startsLine && !endsIn(v.text, ")")
 	switch {
 	case s.style == settings && startsLine && openQuote(lead) == 0 && (!isTight || lead == "" || strings.HasSuffix(lead, "- ")):
 		return s.take(n, line, true)
-	case s.style == code && !isVariable && !(s.isExcerpt && isLikelyReal(v, n.isPassword, true) && !strings.ContainsAny(v.text, "()[]{}.")) && !s.isText(at):
+	case s.style == code && !isVariable && !isQuotedSetting && !s.isText(at):
 		return false
-	case isExpression(v.text) && !(link == "=" && s.style != code && strings.ToUpper(n.text) == n.text):
+	case isExpression(v.text) && (link != "=" || s.style == code || strings.ToUpper(n.text) != n.text):
 		return false
 	case n.isPassword && startsLine && !isTight && isPassphrase(line.text):
 		return s.take(n, line, true)

@@ -146,7 +146,8 @@ func (s *scan) randomRuns(from, to int) (found bool) {
 		first, last := s.runStart(start, isInToken), s.runEnd(end, isInToken)
 		// A commit, or an image.
 		isAddress := isHexKey && start > 0 && (s.text[start-1] == '@' || s.text[start-1] == '#' || s.text[start-1] == '/' && (len(run) == 40 || strings.HasPrefix(s.after(end), "/")))
-		if found, end = true, last; !isAddress && !(strings.HasPrefix(s.after(last), "(") && endsIn(s.text[:first], "(")) && !isAlphabet(run) && !s.isDigest(from) && !s.isWrapped(first, last) && !extension().MatchString(s.after(last)) &&
+		isCall := strings.HasPrefix(s.after(last), "(") && endsIn(s.text[:first], "(")
+		if found, end = true, last; !isAddress && !isCall && !isAlphabet(run) && !s.isDigest(from) && !s.isWrapped(first, last) && !extension().MatchString(s.after(last)) &&
 			(s.style != code || s.isText(start)) {
 			s.add(s.pastLead(first, start), s.runEnd(last, func(c byte) bool { return c == '=' }), unaccused)
 		}

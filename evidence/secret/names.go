@@ -70,8 +70,8 @@ var wordsOf = map[role]string{
 	key:        "key",
 	carrier:    "authorization bearer identified rocommunity rwcommunity pgpass netrc phpsessid jsessionid",
 	access: "jdbc dsn security user account sign signed signer signing cipher crypt encryption pkcs secure community pfx sessionid userinfo addlogin auth oauth basicauth authenticate authentication login logon signin salt pepper pin otp totp jwt hmac bcrypt argon scrypt pbkdf encrypt decrypt fernet aes unlock cookie " +
-		"keystore keychain keyring vault wifi wlan wpa ssid smtp imap ftp sftp lftp ldap ldapsearch ldapadd ldapmodify snmp snmpwalk snmpget connect connection " +
-		"admin superuser username mysql mysqli mysqldump mysqladmin mariadb pdo sequelize mongo mongosh mongodump redis valkey rabbitmqctl mosquitto sqlcmd sqlplus oracle " +
+		"keystore keychain keyring vault wifi wlan wpa ssid smtp imap ftp sftp lftp ldap snmp connect connection " +
+		"admin superuser username mysql mariadb pdo sequelize mongo redis valkey rabbitmqctl mosquitto sqlcmd sqlplus oracle " +
 		"openssl keygen signtool schtasks kinit cryptsetup sudo useradd usermod smbclient unzip zip rar unrar " +
 		"stripe paypal twilio sendgrid mailgun mailchimp algolia mapbox firebase supabase datadog",
 	neighbour: "root session sig signature seed webhook ssh pat",
@@ -104,6 +104,9 @@ var lastLetters = setOf("sdetylnw")
 
 func roleOf(word string) role {
 	known := lookUp(roles(), word)
+	if known == 0 && len(word) > 4 && isAny(word[:4], "ldap", "snmp", "mysq", "mong") && !endsIn(word, "password", "passwd", "pass", "pwd") { // A family of commands.
+		return access
+	}
 	if known != 0 || len(word) < 4 || !lastLetters[word[len(word)-1]|0x20] {
 		return known
 	}
@@ -123,7 +126,7 @@ func roleOf(word string) role {
 
 func nameRules() []rule {
 	all := on("_pw .pw -pw pw= pw: pw[ pw, pw) pw\" pw' dpw tpw npw bpw rpw", func(s *scan, at int) { s.named(at, password) })
-	for _, word := range strings.Fields(wordsOf[password] + " " + wordsOf[credential] + " token key " + wordsOf[carrier] + " " + wordsOf[access]) {
+	for word := range strings.FieldsSeq(wordsOf[password] + " " + wordsOf[credential] + " token key " + wordsOf[carrier] + " " + wordsOf[access]) {
 		if role := roles()[word]; len(word) > 2 && !slices.ContainsFunc(all, func(r rule) bool { return strings.HasPrefix(word, r.trigger) }) {
 			all = append(all, rule{word, func(s *scan, at int) {
 				// Only a secret's own words count in the middle of another.
@@ -191,7 +194,7 @@ func nameOf(text string) name {
 	var previous role
 	for word, end := range words(text) {
 		role, isFirst := roleOf(word), end == len(word)
-		if isAny(word, "pass", "passes") && (len(word) > 4 || end < len(text) && isFirst) {
+		if isAny(word, "pass", "passes") && (len(word) > 4 || end < len(text) && isFirst && roleOf(strings.TrimLeft(text[end:], "_-")) != variant) {
 			role = 0
 		}
 		n.follow(role, isFirst, previous == qualifier || previous == credential || previous == access || isAny(text[:end-len(word)], "session_", "session"))

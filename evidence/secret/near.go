@@ -26,12 +26,21 @@ func (s *scan) near(n name) {
 		s.read[n.force] = s.values(n, start, end)
 		return
 	}
+	if above := s.lead(max(0, start-1)); n.force == sure && s.style == code && start > 0 && isAnnotation(above) {
+		s.values(name{text: n.text, start: -1, end: -1, force: likely}, start-1-len(above), start-1)
+	}
 	head, at := s.line(start)
 	s.values(n, start, start+len(head))
 	s.read[n.force] = at
 	if at > s.readBelow[n.force] && (s.style != code || n.force == sure || opensList(head)) {
 		s.below(n, head, at, s.isHeading(start, head, at))
 	}
+}
+
+// isAnnotation knows a line that is about the one below it.
+func isAnnotation(line string) bool {
+	line = strings.TrimLeft(line, " \t#")
+	return strings.HasPrefix(line, "[") || strings.HasPrefix(line, "@")
 }
 
 func (s *scan) below(n name, head string, at int, isTable bool) {
@@ -67,7 +76,7 @@ func (s *scan) isHeading(start int, line string, below int) bool {
 func (s *scan) hangsFrom(n name, head, above, line string) bool {
 	text := strings.TrimLeft(line, " \t")
 	switch last := above[max(0, len(above)-1):]; {
-	case indent(line) > indent(head), last != "" && strings.Contains(`=+\([`, last):
+	case indent(line) > indent(head), strings.ContainsAny(last, `=+\([`):
 		return true
 	case n.force < sure || indent(line) < indent(head) && text[0] != ')':
 		return false
@@ -160,7 +169,7 @@ func fieldLength(text string) int {
 
 // mayOpen tells a quote that opens a string from an apostrophe.
 func (s *scan) mayOpen(at int) bool {
-	return at < 2 || !isAlphanumeric(s.text[at-1]) || !isAlphanumeric(s.text[at-2]) && !strings.HasPrefix(s.text[at:], "'s ")
+	return at < 2 || s.text[at] == '`' || !isAlphanumeric(s.text[at-1]) || !isAlphanumeric(s.text[at-2]) && !strings.HasPrefix(s.text[at:], "'s ")
 }
 
 var settingKey = lazy.Regexp(`^[ \t]*(?:- +)?(?:([\w.-]+)(?:: +| *= *))?`)
@@ -184,7 +193,7 @@ func (s *scan) literal(n name, v value) bool {
 		if !isPassphrase(v.text) || n.force < sure && (n.start < 0 || oddityOf(v.text).strange*3 < len(v.text)) {
 			return false
 		}
-	case isCompound(v.text), s.isKey(v) && !isLikePassword(v.text) && !(n.force == sure && endsIn(n.text, "keys", "tokens")):
+	case isCompound(v.text), s.isKey(v) && !isLikePassword(v.text) && (n.force < sure || !endsIn(n.text, "keys", "tokens")):
 		return false
 	case s.text[v.start-min(1, v.start)] == '`' && (s.isExcerpt || n.force < sure && s.style == code) && !isLikePassword(v.text), !isSuspect(v.text, n.force), s.isLabelledDigest(v), s.isName(v):
 		return false
@@ -238,6 +247,11 @@ func (s *scan) field(n name, v value) {
 	} else if o.longest < 4 && !isAddress && v.text != "" && !isCompound(v.text) && isLikePassword(v.text) && !strings.ContainsAny(v.text[:1], "$<") && s.word(n, v) {
 		return
 	}
+	s.parts(n, v, isAddress)
+}
+
+// parts judges what stands between the punctuation of a word. A path or a URL may have any plain word.
+func (s *scan) parts(n name, v value, isAddress bool) {
 	for at := v.start; at < v.end; at++ {
 		start := at
 		if at = min(v.end, s.runEnd(at, func(c byte) bool { return strings.IndexByte(`=:,;|<>()[]{}/%\&`, c) < 0 })); endsIn(s.text[:start], `\`) && start < at {
