@@ -101,6 +101,7 @@ func (r runner) stream(ctx context.Context, stdin io.Reader, read func(*bufio.Re
 	cutShort := errors.Is(readErr, io.EOF) || errors.Is(readErr, io.ErrUnexpectedEOF)
 	if readErr != nil && !cutShort {
 		stop()
+		_ = stdout.Close() // Where git is a wrapper, only this ends the real one, which would keep Wait waiting.
 	}
 	err = cmd.Wait()
 	switch {
