@@ -32,6 +32,7 @@ type Change struct {
 	sources  map[place]*Source
 	held     int
 	searches map[string]*Matches
+	messages lazy.Value[[]git.Logged]
 	traces   lazy.Value[map[string][]git.Trace]
 }
 

@@ -3,6 +3,7 @@ package evidence
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/git"
@@ -16,13 +17,16 @@ const (
 )
 
 // Messages are those of the change's own commits, newest first and masked. Uncommitted work has none.
-func (c *Change) Messages(ctx context.Context) (commits []git.Logged, err error) {
-	head, err := c.lastCommit(ctx)
-	if head == "" {
-		return nil, err
-	}
-	commits, err = c.commits.objects.Commits(ctx, c.BaseSHA, head, maxCommits)
-	return masked(commits), err
+func (c *Change) Messages(ctx context.Context) ([]git.Logged, error) {
+	commits, err := c.messages.Get(func() ([]git.Logged, error) {
+		head, err := c.lastCommit(ctx)
+		if head == "" {
+			return nil, err
+		}
+		commits, err := c.commits.objects.Commits(ctx, c.BaseSHA, head, maxCommits)
+		return masked(commits), err
+	})
+	return slices.Clone(commits), err
 }
 
 // lastCommit is the newest of the change's own commits, or "".
