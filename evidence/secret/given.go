@@ -24,7 +24,7 @@ var (
 	defaulting = lazy.Regexp(`^[\w.:$]+(?:[(\[]["'][\w.-]+)?` + fallback + `["']`)
 	// sigil matches a string in brackets.
 	sigil      = lazy.Regexp(`^(?:[~%][sSqQ]?|qq?|\[=*)[(\[{|]([^\n"']+?)(?:[)}|]|\]=*\])[,;)]*\r?(?m:$)`)
-	scheme     = lazy.Regexp(`^(?i:["']?(?:bearer|basic|token) +)`)
+	scheme     = lazy.Regexp(`^(?i:["']?(?:bearer|basic|token|ntlm|negotiate|apikey) +)`)
 	valueField = lazy.Regexp(`(?i)(?:value|\bdefault)["']?(?: *[:=] *|>)`)
 	label      = lazy.Regexp(`(?i)(?:name|key)["']? *[:=>] *["']?[\w/.-]*$`)
 	nextEntry  = lazy.Regexp(`(?i)\n\s*(?:- |\n)|[}]|/>|\b(?:name|key)["']? *[:=>]`)

@@ -128,7 +128,7 @@ func (v value) orDefault() value {
 // isText says whether a place in code is in a string or a comment. The lexer is asked last, as it reads the whole file.
 func (s *scan) isText(at int) bool {
 	lead := s.lead(at)
-	if isInText := openQuote(lead) != 0 || isComment(lead) || endsIn(lead, "[[", "q(", "q{") || endsIn(lead, ">") && strings.Contains(firstLine(s.after(at)), "</"); isInText || s.isExcerpt {
+	if isInText := openQuote(lead) != 0 || isComment(lead) || endsIn(lead, "[[", "q(", "q{", "identified by ") || endsIn(lead, ">") && strings.Contains(firstLine(s.after(at)), "</"); isInText || s.isExcerpt {
 		return isInText
 	}
 	if s.lexed == "" {

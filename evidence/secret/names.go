@@ -125,7 +125,7 @@ func roleOf(word string) role {
 }
 
 func nameRules() []rule {
-	all := on("_pw .pw -pw pw= pw: pw[ pw, pw) pw\" pw' dpw tpw npw bpw rpw", func(s *scan, at int) { s.named(at, password) })
+	all := on("_pw .pw -pw pw= pw: pw[ pw] pw, pw) pw( pw; pw. pw_ pw> pw} pw\" pw' dpw tpw npw bpw rpw", func(s *scan, at int) { s.named(at, password) })
 	for word := range strings.FieldsSeq(wordsOf[password] + " " + wordsOf[credential] + " token key " + wordsOf[carrier] + " " + wordsOf[access]) {
 		if role := roles()[word]; len(word) > 2 && !slices.ContainsFunc(all, func(r rule) bool { return strings.HasPrefix(word, r.trigger) }) {
 			all = append(all, rule{word, func(s *scan, at int) {
@@ -139,7 +139,7 @@ func nameRules() []rule {
 	// These are no single words of Latin letters.
 	for force, phrases := range map[force]string{
 		sure:   "密码|密碼|口令|密钥|秘钥|令牌|パスワード|비밀번호|암호|пароль|Пароль|hasło|lösenord|şifre|Şifre|jelszó|mật khẩu|pw |_pat |_pat=|_pat\"|_pat:|api key|access key|license key|seed phrase|recovery phrase|net use|add_user|keyMaterial|stringData|SecureString|{noop}",
-		likely: " -u |/u:|/user:|--user|7z |7za |log in|x509cert|btoa(|b64encode(|buffer.from(|wifi|\"root\"|'root'|'sa'|\"sa\"|toCharArray",
+		likely: " -u|/u:|/user:|--user|7z |7za |log in|x509cert|btoa(|b64encode(|buffer.from(|wifi|\"root\"|'root'|'sa'|\"sa\"|toCharArray",
 	} {
 		for phrase := range strings.SplitSeq(phrases, "|") {
 			all = append(all, rule{phrase, func(s *scan, at int) {
@@ -157,7 +157,7 @@ func (s *scan) named(at int, trigger role) {
 	}
 	// Most names in code are far from any literal.
 	hasLiteral := s.style != code || s.isExcerpt || s.hasLiteralNear(at)
-	if !hasLiteral && (trigger == access || !s.hasTextNear(at)) {
+	if !hasLiteral && (trigger == access || trigger != carrier && !s.hasTextNear(at)) {
 		return
 	}
 	start, end := at, at+1+runLength(s.text[at+1:min(len(s.text), at+longestName)], s.isInName)
@@ -227,7 +227,7 @@ func (n *name) follow(role role, isFirst, isQualified bool) {
 		n.owns, n.exact = n.owns && n.since < 2 && (n.isPassword || n.force == sure && isUpperSnake(n.text)), false
 		if role == access {
 			n.force = max(n.force, likely)
-		} else if n.since++; n.since > 2 {
+		} else if n.since++; n.since > 3 || n.since > 2 && n.force == sure {
 			n.force = min(n.force, faint)
 		}
 	}

@@ -92,7 +92,7 @@ func (s *scan) hangsFrom(n name, head, above, line string) bool {
 // isContinuation knows the start of a line that cannot stand alone, or that gives a value.
 func isContinuation(text string) bool {
 	start := strings.TrimLeft(text, `"<`)
-	first := start[:runLength(start, func(c byte) bool { return isAlphanumeric(c) || c == '.' })]
+	first := start[:runLength(start, func(c byte) bool { return isNameByte(c) || c == '.' })]
 	return strings.IndexByte(".?:+|)(", text[0]) >= 0 || endsIn(first, "value", "values", "default", "send", "sendline") || text[0] == '<' && first == "string"
 }
 
@@ -121,7 +121,7 @@ func (s *scan) values(n name, at, end int) int {
 	line, textFrom := s.text[at:end], at
 	if s.style == settings {
 		s.setting(n, at, end)
-	} else if s.style == code && strings.ContainsAny(line, "(){};") && !isComment(line[:min(len(line), indent(line)+2)]) {
+	} else if s.style == code && strings.ContainsAny(line, "(){};") && !isAny(n.text, "identified") && !isComment(line[:min(len(line), indent(line)+2)]) {
 		textFrom += strings.IndexAny(line+"#", "#/%>")
 	}
 	var closers []int
