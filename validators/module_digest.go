@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "758f6af1b56b06ee8620227e63125db6415a33e296654f890c5676e6c9b76c76"
+const SHA256 = "dbecdd6ec2e826fb11bd6d2ede9f16aeb0db84698343676aaf38b27329ecd203"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -6,9 +6,10 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// untrustedField is what a stranger can write into a workflow's event.
-const untrustedField = `(head_ref|event\.((issue|pull_request|discussion)\.(title|body)|(comment|review|review_comment)\.body|` +
-	`pull_request\.head\.(ref|label)|workflow_run\.(head_branch|display_title)|[\w.\[\]*]*commits?[\w.\[\]*]*\.(message|author\.(name|email))))\s*(\}\}|\|\||\))`
+// untrustedField is what a stranger can write into a workflow's event. A member is written .name or ['name'].
+var untrustedField = strings.ReplaceAll(`(?i:\.(head_ref|event\.((issue|pull_request|discussion)\.(title|body)|(comment|review|review_comment)\.body|`+
+	`pull_request\.head\.(ref|label|repo\.(default_branch|description|homepage))|workflow_run\.(head_branch|display_title)|pages[\w.\[\]*]*\.page_name|`+
+	`[\w.\[\]*]*commits?[\w.\[\]*]*\.(message|(author|committer)\.(name|email)))))('\])?\s*(\}\}|\|\||[),])`, `\.`, `('\])?(\.|\[')`)
 
 // untrustedObject is a part of the event that holds such a field.
 const untrustedObject = `(\.event(\.(issue|pull_request(\.head)?|discussion|comment|review|workflow_run|commits|head_commit))?)?\s*\)`
@@ -37,7 +38,7 @@ var shellChecks = []check{
 		id: "workflow-script-injection", level: report.Error,
 		message: "Text that a stranger controls is pasted into a script before it runs. Pass it through env, and quote the variable.",
 		patterns: []pattern{
-			{in: workflow, on: "github.", place: anywhere, thenText: untrustedField, when: isExpressionInScript},
+			{in: workflow, on: "github", place: anywhere, thenText: untrustedField, when: isExpressionInScript},
 			{in: workflow, on: "github", place: anywhere, thenText: untrustedObject, when: isExpressionInScript},
 		},
 	},
@@ -67,7 +68,7 @@ func allowsUnsetVariables(s *site) bool {
 // before the shell starts, so quotes do not make it safe.
 func isExpressionInScript(s *site) bool {
 	lead := s.Text[s.lineRange().Start:s.start]
-	if !matches(`\$\{\{\s*([^{}]*(&&|\|\|)\s*)?((?i:toJSON)\(\s*|format\('[^']*',\s*([\w.]+,\s*)*)?([\w.]+\s*\|\|\s*)*$`, lead) {
+	if !matches(`\$\{\{\s*([^{}]*(&&|\|\|)\s*)?(\(\s*)*((?i:toJSON|join)\(\s*|format\('[^']*',\s*([\w.]+,\s*)*)?([\w.]+\s*\|\|\s*)*$`, lead) {
 		return false
 	}
 	key, parents := `(run|script)`, []string{"run:", "- run:", "script:"}
