@@ -21,7 +21,10 @@ func (s *search) findFieldUses(leads []lead) {
 }
 
 func (s *search) findUsesOf(l lead, scope names.Scope) {
-	all := s.Definitions(l.Name, scope)
+	var all []names.Definition
+	if len(l.means) > 0 {
+		all = s.Definitions(l.Name, scope)
+	}
 	var candidates []candidate
 	for _, use := range s.Uses(l.Name, scope) {
 		if use.Test || use.Access == names.Import || s.isSeen(use.File, use.Line) || use.File == l.File && use.Line == l.Line {
@@ -33,34 +36,39 @@ func (s *search) findUsesOf(l lead, scope names.Scope) {
 	s.keepUses(FieldUse, l.Name, candidates)
 }
 
-// isState says whether a lead is a field, a variable or a constant. Where fields are not declared, any member of self that is not called is one.
+// isState says whether a lead is a field, a variable or a constant. Where fields are not declared, any member that is not called is one.
 func (l lead) isState() bool {
 	if len(l.means) == 0 {
-		return l.Access != names.Call && (l.Qualifier == "self" || l.Qualifier == "this" || l.Qualifier != "" && names.Distinctive(l.Name))
+		isEnd := l.Next() == "" && !l.IsThroughImport() // As c is in a.b.c.
+		return l.Access != names.Call && l.Qualifier != "" && (isSelf(l.Qualifier) || names.Distinctive(l.Name) || isEnd)
 	}
 	d := l.means[0]
 	return d.Kind == syntax.Field || d.Kind == syntax.Value && l.Access != names.Call || d.Kind == syntax.Function && d.Owner != "" && l.Access != names.Call && !d.IsConstructor()
 }
 
-// sameState says how surely a use is of a lead's state. A plain word needs more than its spelling.
+// sameState says how surely a use is of a lead's state. A common word needs more than its spelling.
 func (s *search) sameState(l lead, use names.Use, all []names.Definition) names.Tie {
-	tie, isLike := names.Untied, (use.Path == s.Head.Path || isConstant(l.Name)) && use.Qualifier != "" && use.Qualifier == l.Qualifier
+	const fewFiles = 10
+	travels := isConstant(l.Name) || !isSelf(l.Qualifier) && l.Qualifier != "?" // Such a receiver means the same in other files.
+	tie, isLike := names.Untied, (use.Path == s.Head.Path || travels) && use.Qualifier != "" && use.Qualifier == l.Qualifier
 	switch {
 	case len(l.means) > 0:
 		tie = s.Tie(use, l.means[0], all)
-	case isLike && use.Outline().At(use.Line).Owner == l.Outline().At(l.Line).Owner:
+	case isLike && use.Path == s.Head.Path && use.Outline().At(use.Line).Owner == l.Outline().At(l.Line).Owner:
 		tie = names.Own
 	case use.Qualifier != "":
 		tie = names.Likely
 	}
 	switch {
-	case tie >= names.Resolved, tie > names.Untied && names.Distinctive(l.Name):
+	case tie >= names.Resolved, tie > names.Untied && (names.Distinctive(l.Name) || s.Count(l.Name) <= fewFiles):
 		return tie
 	case isLike:
 		return max(tie, names.Likely)
 	}
 	return names.Untied
 }
+
+func isSelf(qualifier string) bool { return qualifier == "self" || qualifier == "this" }
 
 // weigh tells how another use of a lead's state bears on it. Two reads cannot disturb each other.
 func (l lead) weigh(use names.Use) cues {
