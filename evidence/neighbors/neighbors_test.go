@@ -328,6 +328,22 @@ func TestNeighbors(t *testing.T) {
 			path: "font.js", old: "return 1", new: "return all.addRule(1)",
 			want: []string{"definition addRule rule.js:2-3", "caller makeRule page.js:1-1"},
 		},
+		"a member that nothing declares is known by its receiver": {
+			files: testkit.Files{
+				"save.py":  "def save(data):\n  return 1\n",
+				"reset.py": "def reset(data):\n  data.state.url = None\n",
+			},
+			path: "save.py", old: "1", new: "data.state.url",
+			want: []string{"field_use url reset.py:1-2"},
+		},
+		"a place that two names lead to comes first": {
+			files: testkit.Files{
+				"a/a.go": "package a\n\nvar size, room int\n\nfunc run() {\n\tprintln()\n}\n",
+				"a/b.go": "package a\n\nfunc one() {\n\tsize = 1\n}\n\nfunc both() {\n\tsize = 1\n\trun()\n}\n",
+			},
+			path: "a/a.go", old: "println()", new: "println(size)",
+			want: []string{"field_use size a/b.go:7-10", "field_use size a/b.go:3-5", "caller run a/b.go:7-10"},
+		},
 		"rust follows paths": {
 			files: testkit.Files{
 				"src/cart.rs": "pub fn total(n: u32) -> u32 {\n    n\n}\n",

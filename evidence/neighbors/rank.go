@@ -43,17 +43,24 @@ func (s *search) appraise(c candidate, name string) cues {
 		where(sameFile, isHere).where(nearby, isNear).where(aside, isAside(s.Head) || isAside(c.file)).where(forTest, s.Head.Test && c.cues[isStale] == 0)
 }
 
-// rank puts the best first, and drops the kindred code that a better neighbour shows half of.
+// rank puts the best first. A place to which another name leads too gains that one's odds, and needs no kindred code beside it.
 func (s *search) rank() {
-	slices.SortStableFunc(s.found, func(a, b Neighbor) int { return cmp.Compare(b.Score, a.Score) })
+	const doubled = 7
+	bestFirst := func(a, b Neighbor) int { return cmp.Compare(b.Score, a.Score) }
+	slices.SortStableFunc(s.found, bestFirst)
 	var ranked []Neighbor
 	for _, n := range s.found {
-		if n.Relation != Kindred || !slices.ContainsFunc(ranked, func(better Neighbor) bool {
+		i := slices.IndexFunc(ranked, func(better Neighbor) bool {
 			return better.Path == n.Path && 2*(min(better.End, n.End)-max(better.Start, n.Start)+1) >= n.Len()
-		}) {
+		})
+		if i >= 0 && ranked[i].Symbol != n.Symbol {
+			ranked[i].Score += max(0, doubled-(ranked[i].Score-n.Score)*2/5)
+		}
+		if i < 0 || n.Relation != Kindred {
 			ranked = append(ranked, n)
 		}
 	}
+	slices.SortStableFunc(ranked, bestFirst)
 	s.found = ranked
 }
 
