@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "dbecdd6ec2e826fb11bd6d2ede9f16aeb0db84698343676aaf38b27329ecd203"
+const SHA256 = "5554dba306c9c5f94b8a36b1731cb5af1482d9406f68b72a85c659981f86b467"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

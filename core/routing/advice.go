@@ -65,7 +65,7 @@ func Advise(task string, files []evidence.File, installed []string) Advice {
 	}
 	if len(installed) > 0 {
 		advice.Profiles = append(advice.Profiles, installed...)
-		advice.Reason += " Installed profiles match its paths, and can be added as extra profiles: " + strings.Join(installed, ", ") + "."
+		advice.Reason += " Installed profiles match its paths: " + strings.Join(installed, ", ") + "."
 	}
 	return advice
 }

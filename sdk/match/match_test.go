@@ -53,6 +53,7 @@ func TestFind(t *testing.T) {
 			"func a(ctx context.Context, n int) error { return nil }"},
 		{"go", `map[string]any`, "package a\r\n/* a\r\nb */ var m map[string]any\r\n", "map[string]any"},
 		{"go", `$A == $A`, "_ = f(a, b) == f(a,\nb)\n_ = a == b", "f(a, b) == f(a,\nb)"},
+		{"python", `$A or $A`, "a == '[masked]' or a == '[masked]'\nf('[masked:jwt]') or f('[masked:jwt]')\nb or b", "b or b"},
 		{"python", `f("$A costs $5")`, `f("$A costs $5"); f("a costs $5")`, `f("$A costs $5")`},
 		{"python", `f($$$, last=$X)`, "f(1, 2, last=3); f(1)", "f(1, 2, last=3)"},
 		{"python", `{"pattern": "g()", "inside": {"kind": "for_statement"}}`, "g()\nfor a in b:\n    if a:\n        x = g( )", "g( )"},

@@ -68,10 +68,10 @@ func namedOf(nodes []tree.Node) []tree.Node {
 	return slices.DeleteFunc(slices.Clone(nodes), func(n tree.Node) bool { return !n.Named() })
 }
 
-// same compares code without its layout.
+// same compares code without its layout. Two masked values look alike, whatever they are.
 func same(a, b tree.Node) bool {
 	if !hasNamedChild(a) || !hasNamedChild(b) {
-		return a.Text() == b.Text()
+		return a.Text() == b.Text() && !strings.Contains(a.Text(), "[masked")
 	}
 	return a.Kind() == b.Kind() && slices.EqualFunc(slices.Collect(a.Children()), slices.Collect(b.Children()), same)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -133,6 +134,9 @@ func fileNames(rule report.Rule) (names []string) {
 	if len(languages) == 0 && rule.Match == nil {
 		return []string{"example.txt"}
 	} else if len(languages) == 0 {
+		if names = namedByExtension(rule.Paths); len(names) > 0 {
+			return names
+		}
 		languages = match.Languages()
 	}
 	for _, name := range languages {
@@ -142,6 +146,24 @@ func fileNames(rule report.Rule) (names []string) {
 		names = append(names, "example.tsx")
 	}
 	return names
+}
+
+// namedByExtension has a file for each extension that the globs end in. It has none if they admit others.
+func namedByExtension(globs []string) (names []string) {
+	for _, glob := range globs {
+		if strings.HasPrefix(glob, "!") {
+			continue
+		}
+		for extension := range strings.SplitSeq(strings.Trim(path.Ext(glob), ".{}"), ",") {
+			name := "example." + extension
+			if language.Of(name) == "" {
+				return nil
+			} else if language.For(name).IsParsed() {
+				names = append(names, name)
+			}
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 // opening is what a piece of code needs before it to be a file.
