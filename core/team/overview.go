@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // SummedReviews is how many of a project's latest reviews its figures are of.
@@ -59,7 +60,7 @@ var knownWitnesses store.Memo[witness]
 
 func restateReviews(tx *store.Tx, p *projectEntry) error {
 	var witnesses []*witness
-	figures, waived := Figures{Open: map[review.Severity]int{}, Dismissed: map[string]int{}}, map[[2]string]bool{}
+	figures := Figures{Open: map[review.Severity]int{}}
 	for key := range tx.Scan(store.Range{Prefix: p.key(witnessPrefix), Reverse: true}) {
 		w, err := knownWitnesses.Get(tx, key)
 		if err != nil {
@@ -67,25 +68,45 @@ func restateReviews(tx *store.Tx, p *projectEntry) error {
 		}
 		figures.add(w.Usage)
 		figures.HasVerdicts = figures.HasVerdicts || w.Decided || len(w.Claims) > 0
-		for source, fingerprints := range w.Waived {
-			for _, fingerprint := range fingerprints {
-				waived[[2]string{source, fingerprint}] = true
-			}
-		}
 		if witnesses = append(witnesses, w); len(witnesses) == SummedReviews {
 			break
 		}
-	}
-	for remark := range waived {
-		figures.Dismissed[remark[0]]++
 	}
 	open := openFindings(witnesses)
 	for _, finding := range open {
 		figures.Open[finding.Severity]++
 	}
-	figures.Reviews = len(witnesses)
+	figures.Reviews, figures.Dismissed = len(witnesses), countDismissed(witnesses)
 	p.Figures = figures
 	return store.PutJSON(tx, p.key(findingsKey), open[:min(len(open), storedFindings)])
+}
+
+// countDismissed also counts what was dismissed after its last review, as merged code is seldom reviewed again.
+func countDismissed(witnesses []*witness) map[string]int {
+	raisedBy, dismissed := map[string]string{}, map[string]bool{}
+	for _, w := range witnesses {
+		for _, c := range w.Claims {
+			raisedBy[c.id()] = "profile " + c.Profile
+		}
+		for id, rule := range w.Signals {
+			raisedBy[id] = "rule " + rule
+		}
+		for id := range w.Dismissed {
+			dismissed[id] = true
+		}
+		for source, fingerprints := range w.Waived {
+			for _, id := range lists.Map(fingerprints, review.ShortID) {
+				raisedBy[id], dismissed[id] = source, true
+			}
+		}
+	}
+	counts := map[string]int{}
+	for id := range dismissed {
+		if source, found := raisedBy[id]; found {
+			counts[source]++
+		}
+	}
+	return counts
 }
 
 // addWitnesses gives one to each review that was stored without.

@@ -72,6 +72,8 @@ type witness struct {
 	Usage
 	// Waived has the fingerprints that were dismissed, by what raised them.
 	Waived map[string][]string `json:"waived,omitempty"`
+	// Signals gives the rule of each open signal, by id, for a dismissal that comes later.
+	Signals map[string]string `json:"signals,omitempty"`
 }
 
 func witnessOf(r *review.Review, s ReviewSummary, footprint evidence.Footprint, dismissed []string) *witness {
@@ -81,7 +83,7 @@ func witnessOf(r *review.Review, s ReviewSummary, footprint evidence.Footprint, 
 		Footprint: footprint, ByID: s.ByID, Base: change.BaseSHA, Paths: change.Paths, Usage: s.Usage, Decided: s.Decided,
 		Depth: 1 + slices.IndexFunc([]string{"the index", "the working tree"}, func(head string) bool { return strings.Contains(change.Compared, " to "+head) }),
 		Whole: r.Change != nil && r.LookedAtAll() && r.Outcome != review.ChecksOnly, Profiles: slices.Concat(r.Groups...),
-		Dismissed: map[string]string{}, Waived: map[string][]string{},
+		Dismissed: map[string]string{}, Waived: map[string][]string{}, Signals: map[string]string{},
 	}
 	for _, file := range change.Files {
 		if !file.Reviewable() {
@@ -99,6 +101,9 @@ func witnessOf(r *review.Review, s ReviewSummary, footprint evidence.Footprint, 
 	}
 	for _, finding := range r.Resolved {
 		w.Gone = append(w.Gone, finding.ShortID)
+	}
+	for _, signal := range r.Signals {
+		w.Signals[review.ShortID(signal.Fingerprint)] = signal.RuleID
 	}
 	for _, signal := range r.DismissedSignals {
 		w.Waived["rule "+signal.RuleID] = append(w.Waived["rule "+signal.RuleID], signal.Fingerprint)

@@ -58,7 +58,7 @@ func readCI(get variables) (found ci) {
 	case get("JENKINS_URL") != "":
 		found = ci{
 			commit: get("GIT_COMMIT"), branch: get.first("CHANGE_BRANCH BRANCH_NAME GIT_BRANCH"), baseBranch: get("CHANGE_TARGET"),
-			fork: get("CHANGE_FORK"), key: get("BUILD_TAG"), job: get("STAGE_NAME"),
+			fork: get("CHANGE_FORK"), key: get("BUILD_TAG"), pipeline: get("BUILD_TAG"), job: get("STAGE_NAME"),
 		}
 	case get("TF_BUILD") != "":
 		found = azure(get)

@@ -22,8 +22,8 @@ type CycleStanding struct {
 	RedSince *RunSummary `json:"red_since,omitempty"`
 	// OrEarlier says that no pass is recorded before that, as when older runs were removed.
 	OrEarlier bool `json:"red_since_or_earlier,omitempty"`
-	// Flaky counts the flaky tests in the cycle's window. Growth is by how many that exceeds the count in the window before.
-	// Where there are not runs enough for two windows, it compares the halves.
+	// Flaky counts the flaky tests in the cycle's window. Growth is by how many that exceeds what it was a window ago,
+	// or halfway through a history of less than two.
 	Flaky  int `json:"flaky"`
 	Growth int `json:"flaky_growth"`
 }
@@ -75,12 +75,11 @@ func (b *book) standing(cycle runs, branch string) CycleStanding {
 		result.RedSince.CreatedAt = slices.MinFunc(first.imports, byTime).CreatedAt.Truncate(time.Second)
 	}
 	countFlaky := func(rs runs) int {
-		flaky, _ := b.unreliable(newWindow(rs))
+		flaky, _ := b.unreliable(newWindow(rs.last(DefaultWindow)))
 		return len(flaky)
 	}
-	half := min(DefaultWindow, len(cycle)/2)
-	result.Flaky = countFlaky(cycle.last(DefaultWindow))
-	result.Growth = countFlaky(cycle.last(half)) - countFlaky(cycle.last(2 * half)[:half])
+	result.Flaky = countFlaky(cycle)
+	result.Growth = result.Flaky - countFlaky(cycle[:len(cycle)-min(DefaultWindow, len(cycle)/2)])
 	return result
 }
 

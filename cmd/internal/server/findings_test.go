@@ -102,6 +102,28 @@ func tell(t *testing.T, steps []string) {
 	}
 }
 
+func TestADismissalCountsThoughItsCodeIsNotReviewedAgain(t *testing.T) {
+	t.Parallel()
+	s, repo, model := serve(t), newShop(t), modeltest.NewServer(t, modeltest.Reviewer)
+	token := s.token("writer")
+	user := s.client(repo, token)
+	plant(repo)
+	repo.Commit(testkit.Files{"debug.py": "breakpoint()\n"})
+	first := user.reviewWith(model)
+	repo.Git("checkout", "-qB", "main")
+	user.run(0, "dismiss", first.Findings[0].Fingerprint, first.Signals[0].Fingerprint, "--reason", "Meant.")
+	repo.Commit(nil)
+	repo.Git("checkout", "-qb", "next")
+	repo.Commit(testkit.Files{"notes.py": "x = 1\n"})
+	want := fmt.Sprint(map[string]int{"profile code_reviewer": 1, "rule " + first.Signals[0].RuleID: 1})
+	for range 2 {
+		user.reviewWith(model)
+		if got := fmt.Sprint(s.overview(token, shop).Dismissed); got != want {
+			t.Fatalf("dismissed: %s, want %s", got, want)
+		}
+	}
+}
+
 func TestOpenFindingsDoNotDependOnTheOrderOfUploads(t *testing.T) {
 	t.Parallel()
 	random, uploads := rand.New(rand.NewPCG(1, 2)), make(chan string, 100)

@@ -101,6 +101,37 @@ func TestAnUnpushedCommitHidesNoFailure(t *testing.T) {
 	m.run(1, "tests", "failing", "--branch", "main")
 }
 
+func TestJenkinsIsCIOutsideAStage(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	newMachine(t, repo.Dir, "QA_ORCHESTRATOR_SERVER="+s.url, "QA_ORCHESTRATOR_TOKEN="+token, "JENKINS_URL=x", "BUILD_TAG=shop-1").send(0, "test_tax")
+	repo.Commit(testkit.Files{"a": "1"})
+	s.client(repo, token).send(0, "")
+	contains(t, s.expect(200, token, "GET /", "").body, "1 of 1 project red")
+}
+
+func TestGrowthIsThatOfTheCountShown(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	ci := s.client(repo, token)
+	type count struct {
+		Flaky  int
+		Growth int `json:"flaky_growth"`
+	}
+	shown := []int{0}
+	for i, result := range "PFPFPPPPFP" {
+		repo.Commit(testkit.Files{"a": fmt.Sprint(i)})
+		ci.send(0, map[rune]string{'F': "test_tax"}[result])
+		got := decode[struct{ Projects []struct{ Cycles []count } }](s.expect(200, token, "POST /api/v1/projects/list", "{}").body).Projects[0].Cycles[0]
+		shown = append(shown, got.Flaky)
+		if got.Growth != got.Flaky-shown[len(shown)/2] {
+			t.Errorf("growth %d, after the counts %v", got.Growth, shown)
+		}
+	}
+}
+
 func TestAPruneBlamesNoLaterCommitAndIsAudited(t *testing.T) {
 	t.Parallel()
 	s, repo := serve(t), newShop(t)
