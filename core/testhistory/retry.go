@@ -73,7 +73,8 @@ func (d *driver) confirm(ctx context.Context, first marks, isFamiliar map[string
 	for test := range first {
 		if !first.status(test).Failing() || d.results.Marks.status(test).Failing() {
 			continue
-		} else if isFamiliar[d.tests.ids[test].shown().FullName] {
+		}
+		if isFamiliar[d.tests.ids[test].shown().FullName] {
 			d.notePassedAlone(test)
 		} else {
 			d.results.Marks[test], doubted[test] = first[test], first[test]

@@ -2,6 +2,7 @@ package lookup_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/qa-orch/qa-orch/evidence/lookup"
@@ -32,12 +33,12 @@ func TestAHashMeansPrivateOnlyWhereANameHasIt(t *testing.T) {
 		"def:#status": " a.ts:2", "def:Reply.#status": " a.ts:2", "uses:#status": " a.ts:4 a.ts:5", "uses:this.#status": " a.ts:4 a.ts:5",
 		"uses:Reply.#status": " a.ts:4 a.ts:5", "def:Job#status": " a.rb:2", "def:#halt": " a.rb:4", "uses:#halt": " a.rb:7",
 	} {
-		got := ""
+		var got strings.Builder
 		for _, found := range read(t, reader, ref).Found {
-			got += fmt.Sprint(" ", found.Path, ":", found.StartLine)
+			fmt.Fprint(&got, " ", found.Path, ":", found.StartLine)
 		}
-		if got != want {
-			t.Errorf("%s found%s", ref, got)
+		if got.String() != want {
+			t.Errorf("%s found%s", ref, &got)
 		}
 	}
 }

@@ -231,11 +231,12 @@ func (u Use) hasHash() bool {
 
 func (u Use) isSpelled(written string) bool {
 	code := u.Code().Whole()
-	if written == "#"+u.Name {
+	switch {
+	case written == "#"+u.Name:
 		return u.hasHash()
-	} else if !u.Language.MarkedNames {
+	case !u.Language.MarkedNames:
 		return true
-	} else if strings.HasSuffix(written, "@"+u.Name) {
+	case strings.HasSuffix(written, "@"+u.Name):
 		return strings.HasSuffix(code[:u.offset], "@")
 	}
 	mark := written[len(strings.TrimRight(written, "?!")):]
