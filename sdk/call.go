@@ -135,10 +135,15 @@ func (c *Call) Index(file report.File) (*match.Index, error) {
 	return c.index, nil
 }
 
-// SignalAt makes a signal whose range is a node.
+// SignalAt makes a signal whose range is a node. After a masked value the columns are unknown, so it then has whole lines.
 func SignalAt(n tree.Node, ruleID string, level report.Level, message string) report.Signal {
 	s := report.Signal{RuleID: ruleID, Level: level, Side: report.Head, Message: message}
 	s.Line, s.Column = n.Position(n.Start())
 	s.EndLine, s.EndColumn = n.Position(n.Start() + len(strings.TrimRight(n.Text(), "\r\n")))
+	for _, end := range []int{n.Start(), n.End()} {
+		if before := n.Source()[:end]; strings.Contains(before[strings.LastIndexByte(before, '\n')+1:], "[masked") {
+			s.Column, s.EndColumn = 0, 0
+		}
+	}
 	return s
 }

@@ -50,8 +50,18 @@ func (all edits) areIn(n tree.Node) bool {
 	return i < len(all) && all[i].start < n.End()
 }
 
+// areNear also counts an edit that only the rest of a line and blank ones part from the node, as it may have cut the node short.
+func (all edits) areNear(n tree.Node) bool {
+	isGap := func(from, to int) bool {
+		_, below, _ := strings.Cut(n.Source()[from:max(from, to)], "\n")
+		return strings.TrimLeft(below, " \t\r\n") == ""
+	}
+	i := all.before(n)
+	return i < len(all) && isGap(n.End(), all[i].start) || i > 0 && strings.TrimRight(n.Source()[all[i-1].end:n.Start()], " \t\r\n") == ""
+}
+
 // compareWithBase has an index count only the matches that hold an edit, or that the base does not have.
-// An edit anywhere can make one: it may take away a guard, or the marks that made it a comment.
+// An edit anywhere can make one: it may take away a guard, or wrap it in a loop.
 func (c *Call) compareWithBase(index *match.Index, file report.File, text string) {
 	all, old := editsOf(file, text, '-'), map[*match.Matcher]map[span]bool{}
 	var inBase edits
@@ -63,7 +73,7 @@ func (c *Call) compareWithBase(index *match.Index, file report.File, text string
 		inBase = editsOf(file, root.Source(), '+')
 		return match.NewIndex(root)
 	})
-	index.Edited = all.areIn
+	index.Edited, index.Near = all.areIn, all.areNear
 	index.IsOld = func(m *match.Matcher, n tree.Node) bool {
 		if base() == nil { // Nothing shows the match to be new.
 			return true

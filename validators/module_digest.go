@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "5554dba306c9c5f94b8a36b1731cb5af1482d9406f68b72a85c659981f86b467"
+const SHA256 = "fc1c8343f86821105c627ff9da67817d98462f06144e28e393432ea38c1843b4"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

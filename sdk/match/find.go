@@ -12,14 +12,17 @@ type Index struct {
 	// Edited knows the nodes that a change has edited. A match at any other counts unless it IsOld.
 	Edited func(tree.Node) bool
 	IsOld  func(*Matcher, tree.Node) bool
+	// Near knows those that hold or border an edit. Elsewhere only a match that looks around itself can be new.
+	Near func(tree.Node) bool
 
-	root   tree.Node
-	byKind map[string][]tree.Node
+	root           tree.Node
+	byKind, nearby map[string][]tree.Node
 }
 
 // NewIndex counts every match in a tree.
 func NewIndex(root tree.Node) *Index {
-	return &Index{root: root, byKind: map[string][]tree.Node{}, Edited: func(tree.Node) bool { return true }}
+	all := func(tree.Node) bool { return true }
+	return &Index{Edited: all, Near: all, root: root, byKind: map[string][]tree.Node{}, nearby: map[string][]tree.Node{}}
 }
 
 // Of lists the nodes of one kind.
@@ -28,6 +31,23 @@ func (x *Index) Of(kind string) []tree.Node {
 		x.byKind[kind] = x.root.Find(kind)
 	}
 	return x.byKind[kind]
+}
+
+func (x *Index) near(kind string) []tree.Node {
+	if _, known := x.nearby[kind]; !known {
+		x.nearby[kind] = slices.DeleteFunc(slices.Clone(x.Of(kind)), func(n tree.Node) bool { return !x.Near(n) })
+	}
+	return x.nearby[kind]
+}
+
+// looksAround says whether anything outside a node can decide a match at it.
+func (m *Matcher) looksAround() bool {
+	if m == nil {
+		return false
+	}
+	return m.inside != nil || m.follows != nil || m.precedes != nil ||
+		slices.ContainsFunc(slices.Concat(m.all, m.any, []*Matcher{m.has, m.not, m.until}), (*Matcher).looksAround) ||
+		slices.ContainsFunc(m.constraints, func(c constraint) bool { return c.looksAround() })
 }
 
 // Found is a match.
@@ -53,12 +73,15 @@ func (m *Matcher) FindSome(index *Index, limit int) (found []Found, total int) {
 		}
 		return true
 	}
-	kinds := m.Kinds()
+	kinds, candidates, isLocal := m.Kinds(), index.Of, !m.looksAround()
+	if isLocal {
+		candidates = index.near
+	}
 	if kinds == nil {
-		index.root.Walk(try)
+		index.root.Walk(func(n tree.Node) bool { return (!isLocal || index.Near(n)) && try(n) })
 	}
 	for _, kind := range kinds {
-		for _, n := range index.Of(kind) {
+		for _, n := range candidates(kind) {
 			try(n)
 		}
 	}

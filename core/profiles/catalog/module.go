@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
@@ -126,4 +127,4 @@ type said string
 func (s said) Error() string { return "said: " + string(s) }
 
 // shorten bounds text that a module wrote.
-func shorten(text string) string { return plaintext.Clip(text, 1000) }
+func shorten(text string) string { return plaintext.Clip(strings.TrimSpace(text), 1000) }

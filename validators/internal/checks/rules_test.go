@@ -56,6 +56,14 @@ func TestBrokenCodeWithAnErrorRulesWordsIsAnError(t *testing.T) {
 	}
 }
 
+func TestAMatchAfterAMaskedValueHasNoColumns(t *testing.T) {
+	rules := []report.Rule{{ID: "f", Kind: report.Raise, Match: &report.Match{Pattern: "f()"}, Text: "No."}}
+	got := File(change("a.py", "a = '[masked]'; f()\nf(); a = '[masked]'\n"), rules)
+	if len(got) != 2 || got[0].Column+got[0].EndColumn != 0 || got[1].Column != 1 || got[1].EndColumn != 4 {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestNeedlesNeverHideAMatch(t *testing.T) {
 	pieces := []string{"a", "b", "s", "K", "é", "ab", "|", "(", ")", "(?i)", "?", "*", "+", "{0,2}", ".", `\b`, "[ab]", "^", `\x{fffd}`}
 	rapid.Check(t, func(t *rapid.T) {
