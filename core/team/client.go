@@ -101,12 +101,12 @@ func (c *Client) notify(text string) {
 	}
 }
 
-// Offer makes a write whose failure must not fail the work that it records. A viewer offers nothing.
+// Offer makes a write whose failure must not fail the work that it records.
 func (c *Client) Offer(ctx context.Context, op Operation, request Request) {
-	if _, reply := op.New(); c.role() != Viewer {
-		if err := c.Do(ctx, op, request, reply); err != nil {
-			c.notify("this is stored only here, and not on the server: " + err.Error())
-		}
+	if _, reply := op.New(); c.role() == Viewer {
+		c.notify("this is stored only here, and not on the server: a viewer's token uploads nothing")
+	} else if err := c.Do(ctx, op, request, reply); err != nil {
+		c.notify("this is stored only here, and not on the server: " + err.Error())
 	}
 }
 

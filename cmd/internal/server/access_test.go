@@ -99,6 +99,7 @@ func TestRoles(t *testing.T) {
 	s, repo := serve(t), newShop(t)
 	as := func(role string) machine { return s.client(repo, s.token(role)) }
 	viewer, contributor, writer := as("viewer"), as("contributor"), as("writer")
+	contains(t, viewer.run(0, "review").stderr, "a viewer's token uploads nothing")
 	contains(t, viewer.send(2, "").stderr, "needs the role contributor")
 	contains(t, contributor.send(2, "", "--base-branch", "other").stderr, "default branch")
 	first := repo.Git("rev-parse", "HEAD")
