@@ -10,7 +10,6 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -87,7 +86,7 @@ func (g *gathering) repin(ctx context.Context, r *review.Review, commits *eviden
 		return err
 	}
 	for _, rule := range rules {
-		if !slices.ContainsFunc(r.Context.Rules, func(stated report.Rule) bool { return digest.JSON(stated) == digest.JSON(rule) }) {
+		if g.lacksRule(rule) {
 			restored.MissingRules = append(restored.MissingRules, rule.ID)
 		}
 	}

@@ -134,7 +134,7 @@ func (g *gathering) checkSettings(ctx context.Context, change *evidence.Change, 
 		return checkDigests(ctx, change, g.settings.Profiles), nil
 	}
 	head, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, "")
-	if err == nil && slices.ContainsFunc(config.MatchingRules(head.Rules, g.languages), g.awaitsMerge) {
+	if err == nil && slices.ContainsFunc(config.MatchingRules(head.Rules, g.languages), g.lacksRule) {
 		g.Caveats = append(g.Caveats, "The rules that this change adds or edits apply once it is merged. To try them now, run `qa-orch rules scan`.")
 	}
 	if err == nil && slices.Equal(head.Profiles, g.settings.Profiles) { // The schemas of other modules are not at hand.
@@ -155,8 +155,8 @@ func (g *gathering) checkSettings(ctx context.Context, change *evidence.Change, 
 	return []report.Signal{signal}, nil
 }
 
-// awaitsMerge says whether a rule of the head's settings is not among those in force.
-func (g *gathering) awaitsMerge(rule report.Rule) bool {
+// lacksRule says whether a rule, as it is worded, is not among those in force.
+func (g *gathering) lacksRule(rule report.Rule) bool {
 	return !slices.ContainsFunc(g.Context.Rules, func(inForce report.Rule) bool { return digest.JSON(inForce) == digest.JSON(rule) })
 }
 

@@ -98,6 +98,11 @@ func (s *search) findCallers(e edit) {
 	s.keep(Test, calledAs(e.Definition), tests, 1)
 }
 
+// isLiteral knows the values that stand for nothing, for a flag or for an edge.
+func isLiteral(code string) bool {
+	return slices.Contains([]string{"null", "nullptr", "nil", "none", "undefined", "true", "false", "0", "-1", `""`}, strings.ToLower(strings.Trim(code, " \t\r\n;")))
+}
+
 // findImplementations finds the method that an edited one overrides, those that override it, and its siblings under the same base.
 func (s *search) findImplementations(e edit) {
 	if e.Kind != syntax.Function || e.Owner == "" || e.IsConstructor() {

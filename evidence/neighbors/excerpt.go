@@ -56,14 +56,12 @@ func partsOf(f *names.File, span syntax.Span) (parts []syntax.Span) {
 				}
 			}
 		}
-		if span.Start = part.End + 1; !isFiller(f.Code().Text(part)) {
+		if span.Start = part.End + 1; !syntax.IsFiller(f.Code().Text(part)) {
 			parts = append(parts, part)
 		}
 	}
 	return parts
 }
-
-func isFiller(code string) bool { return strings.Trim(code, " \t\r\n{}();") == "" }
 
 // ofUse shows a use's function where that is short, and otherwise the lines around it.
 func ofUse(use names.Use, c cues) candidate {
@@ -87,7 +85,7 @@ func ofUse(use names.Use, c cues) candidate {
 // trimmed drops the closing brackets with which an excerpt begins, and the blank lines and comments with which it ends.
 func (c candidate) trimmed() syntax.Span {
 	span := c.span
-	for span.Len() > 1 && isFiller(c.file.Lines().Line(span.Start)) {
+	for span.Len() > 1 && syntax.IsFiller(c.file.Lines().Line(span.Start)) {
 		span.Start++
 	}
 	for span.Len() > 1 && span.End > c.line && strings.TrimSpace(c.file.Code().Line(span.End)) == "" {

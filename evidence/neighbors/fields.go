@@ -2,7 +2,6 @@ package neighbors
 
 import (
 	"slices"
-	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
@@ -75,9 +74,4 @@ func (l lead) weigh(use names.Use) cues {
 	writes, written := l.Access == names.Write, use.Access == names.Write
 	return l.cues.where(isConstantUse, isConstant(l.Name)).where(isFieldUse, !isConstant(l.Name)).
 		where(readsWritten, writes && !written).where(writesRead, !writes && written).where(bothWrite, writes && written)
-}
-
-// isLiteral knows the values that stand for nothing, for a flag or for an edge.
-func isLiteral(code string) bool {
-	return slices.Contains([]string{"null", "nullptr", "nil", "none", "undefined", "true", "false", "0", "-1", `""`}, strings.ToLower(strings.Trim(code, " \t\r\n;")))
 }

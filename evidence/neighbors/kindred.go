@@ -39,7 +39,7 @@ func (s *search) findKindred(leads []lead) {
 			break
 		}
 		isTaken := slices.ContainsFunc(candidates, func(c candidate) bool { return c.holds(p.file, p.line) })
-		if !isTaken && !isFiller(p.file.Code().Line(p.line)) && !p.file.IsImport(p.line) {
+		if !isTaken && !syntax.IsFiller(p.file.Code().Line(p.line)) && !p.file.IsImport(p.line) {
 			candidates = append(candidates, ofUse(names.Use{File: p.file, Line: p.line}, cues{isKindred: 1}))
 		}
 	}

@@ -35,7 +35,7 @@ func (s *search) keepUses(relation Relation, name string, uses []candidate) {
 	for _, c := range kept[:min(len(kept), widened)] {
 		function := c.file.Outline().At(c.line)
 		offer := func(side cue, span syntax.Span) {
-			if function.Kind == syntax.Function && span.Len() > 0 && !isFiller(c.file.Code().Text(span)) && !s.isSeen(c.file, span.Start) {
+			if function.Kind == syntax.Function && span.Len() > 0 && !syntax.IsFiller(c.file.Code().Text(span)) && !s.isSeen(c.file, span.Start) {
 				beside = append(beside, candidate{c.file, span.Start, span, c.in, c.cues.with(side, 1)})
 			}
 		}

@@ -49,14 +49,7 @@ func (s *Slice) Packet(view View) *Packet {
 
 // write puts first what all profiles share, and then what this one needs.
 func (s *Slice) write(view View) *Packet {
-	f := filling{newPacket(s.plan), s, s.budget - omissionBytes}
-	extras := s.extras()
-	f.left -= sizeOf(s.plan.opening) + sizeOf(s.pieces)
-	for _, e := range extras {
-		if !e.Optional {
-			f.left -= sizeOf(e.pieces)
-		}
-	}
+	f := filling{newPacket(s.plan), s, s.budget - s.sharedBytes() - sizeOf(s.pieces)}
 	f.add(s.plan.opening)
 	var local []int
 	if view.LocalNumbers {
@@ -64,7 +57,7 @@ func (s *Slice) write(view View) *Packet {
 	}
 	f.hold(s.pieces)
 	f.Sections = append(f.Sections, join(s.pieces, local)...)
-	f.addExtras(extras)
+	f.addExtras(s.extras())
 	f.addIntent()
 	f.addGuidelines()
 	f.addWithheld()

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"math/bits"
 	"slices"
-	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
@@ -123,7 +122,7 @@ func (f *filling) neighborBytes() int {
 // unshown cuts a neighbour down to the runs of lines that the packet lacks.
 func (f *filling) unshown(n neighbors.Neighbor) (parts []neighbors.Neighbor) {
 	for _, n.Span = range f.lines[version{report.Head, n.Path}].Missing(n.Span) {
-		if strings.Trim(f.textOf(n.Path, n.Span), " \t\r\n{}();") != "" {
+		if !syntax.IsFiller(f.textOf(n.Path, n.Span)) {
 			parts = append(parts, n)
 		}
 	}

@@ -154,15 +154,20 @@ func (s *Slice) extras() []extra {
 	return extras
 }
 
-// checkSize refuses a slice whose mandatory text is over its budget.
-func (s *Slice) checkSize() error {
+// sharedBytes is the room that a slice's mandatory text takes beside its files.
+func (s *Slice) sharedBytes() int {
 	shared := sizeOf(s.plan.opening) + omissionBytes
 	for _, e := range s.extras() {
 		if !e.Optional {
 			shared += sizeOf(e.pieces)
 		}
 	}
-	own := sizeOf(s.pieces)
+	return shared
+}
+
+// checkSize refuses a slice whose mandatory text is over its budget.
+func (s *Slice) checkSize() error {
+	shared, own := s.sharedBytes(), sizeOf(s.pieces)
 	switch {
 	case shared+own <= s.budget:
 		return nil

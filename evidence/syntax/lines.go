@@ -123,3 +123,6 @@ func Indent(line string) int {
 	}
 	return len(line) - len(rest)
 }
+
+// IsFiller says whether code holds nothing but white space, brackets and semicolons.
+func IsFiller(code string) bool { return strings.Trim(code, " \t\r\n{}();") == "" }
