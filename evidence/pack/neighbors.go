@@ -13,7 +13,7 @@ import (
 const (
 	// Neighbours get leastNeighborBytes, until the hunks are long enough to outweigh a prompt's fixed text.
 	// Past longHunkBytes they grow twice as fast as the hunks, which keeps prompts under four times the diffs.
-	leastNeighborBytes, longHunkBytes, mostNeighborBytes = 6500, 7500, 24_000
+	leastNeighborBytes, longHunkBytes, mostNeighborBytes = 6000, 7500, 24_000
 	// A lean packet gets leanNeighborBytes, while it stays within leanPacketBytes, or else a share of the hunks beyond that.
 	leanNeighborBytes, leanPacketBytes = 1500, 2000
 	// sliceEffort is how many names are followed for one slice, which is several times what it has room to show.
