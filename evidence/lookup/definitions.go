@@ -155,10 +155,11 @@ func (a *reading) missing(s *surroundings, q query) {
 	a.excerpts(uses, shownUses/4)
 }
 
+const otherFiles = "shell, Lua, SQL and the like need search:"
+
 func suggest(s *surroundings, name string) string {
-	const rest = "shell, Lua, SQL and the like need search:"
 	if nearest := s.NearestNames(name, 5); len(nearest) > 0 {
-		return "the nearest names are " + strings.Join(nearest, ", ") + "; " + rest + name
+		return "the nearest names are " + strings.Join(nearest, ", ") + "; " + otherFiles + name
 	}
-	return rest + name
+	return otherFiles + name
 }

@@ -56,6 +56,8 @@ func (a *reading) uses(ctx context.Context, target string) error {
 	}
 	if notes = append(notes, s.searched()); len(found.tied) == 0 && len(s.AllDefinitions(q.name)) == 0 {
 		notes = append(notes, "nor is it defined", suggest(s, q.name))
+	} else if len(found.tied) == 0 {
+		notes = append(notes, otherFiles+q.name)
 	}
 	a.title(notes...)
 	a.excerpts(found.tied, min(shownUses, len(found.tied)-found.unsure+shownUses/3))
