@@ -20,6 +20,12 @@ func isLikelyReal(v value, isPassword, isExplicit bool) bool {
 	return len(v.text) >= 16 && looksRandom(v.text)
 }
 
+// isChosen is the test in a file that is meant for secrets, where uncommon words need no digit to be one.
+func isChosen(n name, value string) bool {
+	return n.isPassword && looksLikePassword(value) ||
+		n.force == sure && n.exact && len(value) >= 8 && !isSample(value) && forceIn(value) == none && oddityOf(value).isStrange()
+}
+
 // looksLikePassword takes letters with digits for one, unless they only say that it is a password.
 func looksLikePassword(value string) bool {
 	lower := strings.ToLower(value)

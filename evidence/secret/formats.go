@@ -16,7 +16,7 @@ const (
 )
 
 func formatRules() []rule {
-	all := []rule{{"://", (*scan).urlPassword}, {".eyJ", (*scan).jwt}, {"@tcp(", (*scan).dsnPassword}, {"@unix(", (*scan).dsnPassword}}
+	all := []rule{{"://", (*scan).urlPassword}, {".eyJ", (*scan).jwt}}
 	for _, format := range [][3]string{ // A kind, its prefixes, and what follows a prefix.
 		{"aws-access-key", "AKIA ASIA ABIA ACCA", `[A-Z0-9]{16}\b`},
 		{"github-token", "ghp_ gho_ ghu_ ghs_ ghr_", `[A-Za-z0-9]{30,}`},
@@ -53,12 +53,14 @@ func formatRules() []rule {
 	return all
 }
 
+// escapeEnd matches what ends in a letter or digit and yet starts no word: an escape, or a terminal's colour.
+var escapeEnd = lazy.Regexp(`(?:\\(?:\w|x\w\w|\d{3}|u\w{4})|%(?:25)?\w\w|\[[\d;]*[mK])$`)
+
 // vendorToken finds a vendor's format, which starts a word with a fixed prefix.
 func vendorToken(kind, prefix string, rest func() *regexp.Regexp) func(*scan, int) {
 	return func(s *scan, at int) {
 		text := s.text
-		afterEscape := at > 1 && text[at-2] == '\\' || at > 2 && text[at-3] == '%'
-		if !strings.HasPrefix(text[at:], prefix) || at > 0 && isAlphanumeric(text[at-1]) && !afterEscape {
+		if !strings.HasPrefix(text[at:], prefix) || at > 0 && isAlphanumeric(text[at-1]) && !escapeEnd().MatchString(text[max(0, at-16):at]) {
 			return
 		}
 		start := at + len(prefix)
@@ -100,6 +102,7 @@ var (
 	userInfo = lazy.Regexp(`^([^\s:/"'\x60]*):([^\s"'\x60]+)@[\w$%{\[(<]`)
 	port     = lazy.Regexp(`^(?:\d+|\$?\{\w+\}|%[dsv]|\$\w+)[/?,#]|://`)
 	dsnUser  = lazy.Regexp(`[\w.-]+:([^\s"'\x60]+)$`)
+	dsnHost  = lazy.Regexp(`^@(?:tcp\(|unix\(|(?:[\w-]+\.)*[\w-]+:\d{2,5}\b|(?:[\w-]+\.)+[a-z]+/)`)
 )
 
 // urlPassword finds the password in scheme://user:password@host, or a token that stands in place of both.
@@ -121,11 +124,17 @@ func (s *scan) urlPassword(at int) {
 	}
 }
 
-// dsnPassword finds the password in user:password@tcp(host).
-func (s *scan) dsnPassword(at int) {
-	lead := s.lead(at)
-	if found := dsnUser().FindStringSubmatch(lead[strings.LastIndex(lead, "://")+1:]); found != nil {
-		s.addressPassword(found[0][:len(found[0])-len(found[1])-1], at-len(found[1]), at)
+// dsnPasswords finds those of addresses with no scheme, as in user:password@host:port and user:password@tcp(host).
+func (s *scan) dsnPasswords() {
+	for at := range occurrences(s.text, "@") {
+		lead := s.lead(at)
+		lead = lead[strings.LastIndexAny(lead, " \t\"'`")+1:]
+		if !strings.Contains(lead, ":") || strings.Contains(lead, "://") && !strings.HasPrefix(s.after(at), "@tcp(") || !dsnHost().MatchString(s.after(at)) {
+			continue
+		}
+		if found := dsnUser().FindStringSubmatch(lead[strings.LastIndex(lead, "://")+1:]); found != nil {
+			s.addressPassword(found[0][:len(found[0])-len(found[1])-1], at-len(found[1]), at)
+		}
 	}
 }
 

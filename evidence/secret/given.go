@@ -131,7 +131,7 @@ func (s *scan) take(n name, v value, isExplicit bool) bool {
 		return v.text != ""
 	}
 	kind := unaccused
-	if n.exact && isLikelyReal(v, n.isPassword, isExplicit) || s.amongSecrets && n.isPassword && looksLikePassword(v.text) {
+	if n.exact && isLikelyReal(v, n.isPassword, isExplicit) || s.amongSecrets && isChosen(n, v.text) {
 		kind = mask.Generic
 	}
 	if v.end-v.start >= longestBare && v.next == 0 {
@@ -165,6 +165,9 @@ func (s *scan) next(n name) {
 	}
 }
 
+// labelEnds blanks the closing tags that would pass for the next entry's label.
+var labelEnds = strings.NewReplacer("</key>", "      ", "</name>", "       ")
+
 // inValueField reads the field that holds the value of what another one names, as in name: PASSWORD, value: x.
 func (s *scan) inValueField(n name) {
 	from, to := n.end, min(len(s.text), n.end+nearby)
@@ -175,13 +178,13 @@ func (s *scan) inValueField(n name) {
 	if !isLabel && (s.style == code && !strings.HasPrefix(s.after(n.end), `" {`) || !strings.ContainsAny(firstLine(s.after(n.end)), ":{")) {
 		return
 	}
-	if end := nextEntry().FindStringIndex(strings.Replace(s.text[from:to], "</key>", "      ", 1)); end != nil {
+	if end := nextEntry().FindStringIndex(labelEnds.Replace(s.text[from:to])); end != nil {
 		to = from + end[0]
 	}
 	found := valueField().FindStringIndex(s.text[from:to])
 	if found == nil && isLabel {
 		from = max(0, n.start-nearby)
-		from += strings.LastIndexAny(s.text[from:n.start], "<{-") + 1
+		from += max(strings.LastIndexAny(s.text[from:n.start], "<{"), strings.LastIndex(s.text[from:n.start], "- ")) + 1
 		found = valueField().FindStringIndex(s.text[from:n.start])
 	}
 	if found == nil {

@@ -105,7 +105,7 @@ func isEvident(word string) bool {
 	switch {
 	case len(word) > 40 || strings.Contains(word, "."):
 		return false
-	case countDigits(word) > 0 && (hasBothCases && strings.ContainsAny(word[1:], "!@#$&*") || strings.HasSuffix(word, "!")):
+	case countDigits(word) > 0 && (hasBothCases && strings.ContainsAny(word[1:], "!@#$&*") || strings.HasSuffix(word, "!")), isGenerated(word):
 		return true
 	case len(word) >= 12 && isScrambled(word) && o.strange*3 > o.letters*2:
 		return !strings.ContainsAny(word, "_-%")

@@ -242,7 +242,7 @@ func (s *scan) field(n name, v value) {
 	}
 	v = s.trimmed(v)
 	isAddress := strings.Contains(v.text, "://") || strings.Count(v.text, "/") > 1+strings.Count(v.text, "</") && !strings.HasPrefix(v.text, "s/") || strings.HasPrefix(v.text, "./")
-	if o := oddityOf(v.text); o.isFamiliar() && o.strange < 4 && countDigits(v.text) < 4 || s.isLabelledDigest(v) {
+	if o := oddityOf(v.text); o.isFamiliar() && o.strange < 4 && countDigits(v.text) < 4 && !isNumbered(v.text[strings.LastIndexAny(v.text, ":=,/%")+1:]) || s.isLabelledDigest(v) {
 		return
 	} else if o.longest < 4 && !isAddress && v.text != "" && !isCompound(v.text) && isLikePassword(v.text) && !strings.ContainsAny(v.text[:1], "$<") && s.word(n, v) {
 		return
@@ -288,7 +288,7 @@ func (s *scan) word(n name, v value) bool {
 	isEnough := n.force == sure && (!isProse || n.start >= 0 && (n.isPassword || !isComment(lead)))
 	isLast := strings.Trim(s.toLineEnd(v.end).text, "]},; */") == "" && (!isProse || n.force == sure && (n.start >= 0 || strings.Trim(lead, " \t-") == ""))
 	isStated := n.start >= 0 && n.end < v.start && isAny(strings.Trim(s.text[n.end:v.start], " `"), "is", "to", ",")
-	isMixed := isLikePassword(v.text) && (n.force == sure || countDigits(v.text) > 1 && !strings.ContainsAny(v.text, "_.") || isEvident(v.text))
+	isMixed := isLikePassword(v.text) && (n.force == sure || countDigits(v.text) > 1 && !strings.ContainsAny(v.text, "_.") || isEvident(v.text) || isNumbered(v.text))
 	if !isEnough && !isLast && !isStated && !isMixed && !isValuePlace(lead) || s.style == code && !s.isText(v.start) || s.isName(v) {
 		return false
 	}
@@ -300,7 +300,7 @@ func (s *scan) word(n name, v value) bool {
 func (s *scan) namedFile() {
 	base := path.Base(s.file)
 	n := nameOf(strings.TrimSuffix(base, path.Ext(base[1:])))
-	isNamed := n.force == sure || n.owns || base[0] != '.' && isAny(path.Base(path.Dir(s.file)), "secrets", ".secrets")
+	isNamed := n.force == sure || n.owns || nameOf(path.Ext(base)).force == sure || base[0] != '.' && isAny(path.Base(path.Dir(s.file)), "secrets", ".secrets")
 	if !isNamed || s.style == code || s.isProse && !endsIn(base, ".txt") || strings.HasPrefix(s.text, "#!") {
 		return
 	}

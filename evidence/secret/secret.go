@@ -145,6 +145,7 @@ func (s *scan) mask(text string) string {
 	}
 	s.isProse = s.file == "" || language.Of(s.file) == "markdown" || endsIn(s.file, ".txt", ".rst", ".adoc", ".log", ".po")
 	s.search(allRules())
+	s.dsnPasswords()
 	s.namedFile()
 	s.looseWords()
 	s.repeats()

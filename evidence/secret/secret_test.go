@@ -23,6 +23,8 @@ var secrets = [][2]string{
 	{`«AKIA` + `IOSFODNN7EXAMPLE»`, "generic-secret"},
 	{`token: «ghp_` + random + `»`, "github-token"},
 	{`"line\n«ghp_` + random + `»"`, "github-token"},
+	{"\x1b[1;32m«ghp_" + random + "»\x1b[0m", "github-token"},
+	{`"t\u003d«ghp_` + random + `»"`, "github-token"},
 	{`«glpat-` + random[:20] + `»`, "gitlab-token"},
 	{`post("«xoxb-` + `1234567890-` + random + `»")`, "slack-token"},
 	{`«sk_live_` + random[:24] + `»`, "stripe-key"},

@@ -9,6 +9,7 @@ import (
 
 var (
 	quantity = lazy.Regexp(`^(?:\d{4}-\d\d-\d\d[\w:.+-]*|(?:[0%][xX][\da-fA-F]{1,16}[uUlL]*-?)+|\d+[a-zA-Z]{1,3}|#[\da-fA-F]+|[$@:.#-]+[A-Za-z_][\w.-]*)$`)
+	numbered = lazy.Regexp(`^(?:(?:[A-Z][a-z]{2,})+[-_]\d{2,6}|[a-z]{3,}(?:_|-\d)\d{3,6})$`)
 	member   = lazy.Regexp(`^[\w.-]*[A-Za-z]#[\w-]*[_A-Z][a-z_A-Z-]{5,}$`)
 )
 
@@ -21,7 +22,21 @@ func isOtherThing(text string) bool {
 		}
 	}
 	return strings.Contains(text, `\x`) || strings.Contains(text, `\u`) || strings.Contains(text, `\0`) ||
-		!isSmall(text[0]|0x20) && quantity().MatchString(text) || strings.Contains(text, "#") && member().MatchString(text)
+		(!isSmall(text[0]|0x20) && quantity().MatchString(text) || strings.Contains(text, "#") && member().MatchString(text)) && !isGenerated(text)
+}
+
+// isNumbered knows a word with a number set off from it, as in Summer_2024. The sizes of keys make terms.
+func isNumbered(text string) bool {
+	return text != "" && isDigit(text[len(text)-1]) && numbered().MatchString(text) && !endsIn(text, "128", "192", "256", "384", "512", "1024", "2048", "4096")
+}
+
+// isGenerated knows a password from a generator, which may lack digits or begin as a variable does.
+func isGenerated(text string) bool {
+	if len(text) < 10 || !strings.ContainsAny(text, "!@#$^&*") || strings.ContainsAny(text, `_-.:/\()[]{}<>=,;| `) || breaks(text) == 0 {
+		return false
+	}
+	o := oddityOf(text)
+	return (o.symbols > 1 || breaks(text) > 1) && o.longest < 4 && strings.ToLower(text) != text && strings.ToUpper(text) != text
 }
 
 // isSuspect says whether a word is odd enough to be masked near a name of some force.
@@ -34,6 +49,7 @@ func isSuspect(text string, f force) bool {
 	}
 	o := oddityOf(text)
 	switch {
+	case isNumbered(text), isGenerated(text):
 	case o.isFamiliar() && o.digits == 0:
 		return false
 	case isLikePassword(text):
@@ -77,7 +93,7 @@ func isLikePassword(text string) bool {
 	isMixed := o.digits >= 3 || o.digits+o.symbols >= 2 && o.digits > 0 || o.digits > 0 && (o.isStrange() || isCapital(text[0]) && o.letters == len(text)-1 && forceIn(text) == sure) ||
 		o.symbols > 0 && o.isStrange() && !strings.ContainsAny(text, `\[`)
 	isDated := o.letters > 3 && countDigits(text[len(text)-3:]) == 3 && (o.isStrange() || o.symbols > 0)
-	return o.letters > 0 && (isMixed || isDated || len(text) >= 12 && isScrambled(text)) && (!isUpperSnake(text) || o.longest < 3 && isScrambled(text)) && !isOtherThing(text)
+	return o.letters > 0 && (isMixed || isDated || isNumbered(text) || isGenerated(text) || len(text) >= 12 && isScrambled(text)) && (!isUpperSnake(text) || o.longest < 3 && isScrambled(text)) && !isOtherThing(text)
 }
 
 var mixers = setOf("0123456789!@#$%^&*?~+")

@@ -69,6 +69,25 @@ func expectMasked(t *testing.T, file, text string, passwords ...string) {
 	}
 }
 
+func TestANumberedOrGeneratedPasswordIsMasked(t *testing.T) {
+	for _, row := range [][2]string{
+		{"a.php", `$pdo = new PDO('mysql:host=db', 'shop', '§');`}, {"a.sh", "curl -u admin:§ https://example.com/"}, {"a.bat", "sqlcmd -S db -U sa -P § -b"},
+		{"a.py", `driver(uri, auth=("neo4j", "§"))`}, {"a.csv", "id,name,password¶4,di,§"}, {"a.sh", "ipmitool -U ADMIN -P § chassis status"},
+	} {
+		expectMasked(t, row[0], row[1], "Summer_341", "Oracle-55", "admin_2024", "fz#srANa%^peOR", "@g39k6kduyPE3U", "w%fPnR%OQzI$UO", "MQlT^JYdIM$Z@d")
+	}
+}
+
+func TestUncommonWordsAreAccusedAmongSecrets(t *testing.T) {
+	for text, isAccused := range map[string]bool{
+		"DB_PASSWORD=marigoldwalrus": true, "JWT_SECRET=saffron-walrus": true, "DB_PASSWORD=postgres": false, "DB_PASSWORD=changeme": false, "APP_NAME=marigoldwalrus": false,
+	} {
+		if got := secret.MaskCredentials(".env", text); len(mask.Kinds(got)) > 0 != isAccused {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+}
+
 func TestOnlyAWholeReferenceIsSpared(t *testing.T) {
 	for _, row := range [][2]string{{"a.yml", "password: §"}, {"a.sh", "db_password=§"}, {"a.json", `"Server=db;Password=§;"`}, {"a.md", "Password: §"}, {"a.py", `token = "§"`}} {
 		expectMasked(t, row[0], row[1], "Kolam{77}x", "/Kolam77x", "My(Dog)Rex77", "Summer.Time", "Kolam%sx77")
