@@ -17,7 +17,8 @@ func (p *project) finish(ctx context.Context, block *Failures, scope Scope, opti
 	owners := p.owners(ctx)
 	for i, test := range block.Tests {
 		if owners.assign(&block.Tests[i].Ownership); p.repo != nil && test.Selector != nil {
-			test.Selector.File = strings.TrimPrefix(test.Selector.File, p.repo.Prefix) // Commands start from the folder that the request came from.
+			// Commands start from the folder that the request came from.
+			test.Selector.From, test.Selector.File = p.repo.Prefix, strings.TrimPrefix(test.Selector.File, p.repo.Prefix)
 		}
 	}
 	block.Finish(p.files(), scope, options)

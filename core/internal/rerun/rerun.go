@@ -23,6 +23,8 @@ type Test struct {
 	Name string
 	// FailedIn is the file that its trace points to, if any.
 	FailedIn string
+	// From is the project's folder that the command starts from, if not its top one.
+	From string `json:"-"`
 	// Whole stands for all of a package or suite, which failed outside any test.
 	Whole bool
 }

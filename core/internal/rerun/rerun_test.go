@@ -45,6 +45,24 @@ func TestSyntax(t *testing.T) {
 	}
 }
 
+func TestPytestFindsTheFile(t *testing.T) {
+	project := fstest.MapFS{"v1.2/test_a.py": {}, "docs/usage.rst": {}, "test_login.py": {}, "api/tests/test_b.py": {}}
+	at := func(class, failedIn, from string) []Test {
+		return []Test{{Group: testreport.Group{Class: class}, Name: "test_x", FailedIn: failedIn, From: from}}
+	}
+	for want, tests := range map[string][]Test{
+		"v1.2/test_a.py::TestA::test_x": in("v1.2.test_a.TestA", "test_x"),
+		"docs/usage.rst::usage.rst":     in("docs.usage.rst", "usage.rst"),
+		"test_login.py":                 slices.Concat(in("", "test_login"), in("test_login", "test_other")),
+		"api/tests/test_b.py::test_x":   at("tests.test_b", "api/mill.py", ""),
+		"tests/test_b.py::test_x":       at("api.tests.test_b", "tests/test_b.py", "api/"),
+	} {
+		if got, _ := Commands(project, "pytest", tests); !slices.Equal(got, []string{"pytest " + want}) {
+			t.Errorf("got %q, want %s", got, want)
+		}
+	}
+}
+
 func TestMavenSelectsClassesWhereItMayNotFailOnNone(t *testing.T) {
 	project := fstest.MapFS{"pom.xml": {Data: []byte("<modules>")}}
 	got, _ := Commands(project, "", in("mill.WheelTest", "setUp", "rep[1]"))

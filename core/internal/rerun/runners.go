@@ -40,40 +40,6 @@ func goTest(tests []Test) command {
 	return c.with("-run", cmp.Or(strings.Join(run, "|"), "^$")).with("-bench", strings.Join(bench, "|"))
 }
 
-func pytest(project fs.FS, tests []Test) command {
-	return append(command{"pytest"}, selectors(tests, func(t Test) string {
-		if t.Class == "" && t.File == "" { // A module that could not be collected.
-			file, _ := splitPytestClass(project, t.Name)
-			return file
-		}
-		if t.Class == "" && strings.ReplaceAll(t.Name, ".", "/")+".py" == t.File {
-			return t.File
-		}
-		file, classes := splitPytestClass(project, t.Class)
-		if t.Class == "" || !exists(project, file) && t.File != "" {
-			file = t.File
-		}
-		return strings.Join(slices.Concat([]string{file}, classes, []string{t.Name}), "::")
-	})...)
-}
-
-// splitPytestClass undoes the dotted name that pytest makes of a file and the classes in it.
-func splitPytestClass(project fs.FS, dotted string) (file string, classes []string) {
-	parts := strings.FieldsFunc(dotted, func(r rune) bool { return r == '.' })
-	for start := range parts { // The name starts at pytest's root, which may lie above the folder that it runs in.
-		for n := len(parts); n > start; n-- {
-			if file := path.Join(parts[start:n]...) + ".py"; exists(project, file) {
-				return file, parts[n:]
-			}
-		}
-	}
-	n := len(parts)
-	for n > 1 && unicode.IsUpper(rune(parts[n-1][0])) {
-		n--
-	}
-	return path.Join(parts[:n]...) + ".py", parts[n:]
-}
-
 // jestFile falls back on the trace, since jest-junit names no file by default.
 func jestFile(t Test) string {
 	if t.File == "" && language.IsTest(t.FailedIn) && !path.IsAbs(t.FailedIn) && strings.Count(path.Base(t.FailedIn), ".") > 1 {
