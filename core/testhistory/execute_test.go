@@ -93,6 +93,27 @@ func TestAKnownFlakeThatFailsInANewWayIsDoubted(t *testing.T) {
 	equal(t, block.Gate, Failed)
 }
 
+func TestWhatAFlakeKeptFromRunningCounts(t *testing.T) {
+	for line, other := range map[string]string{
+		"go test .":                        `func TestB(t *testing.T) { if !ready { t.Skip() }; jam(t) }`,
+		"go test -bench=. -benchtime=1x .": `func BenchmarkB(b *testing.B) { jam(b) }`,
+	} {
+		t.Run(line, func(t *testing.T) {
+			f := newFixture(t)
+			f.repo.Commit(testkit.Files{"go.mod": "module m\n", "a_test.go": `package m; import ("os"; "testing"); var ready bool
+				func TestA(t *testing.T) { if os.Mkdir("mark", 0o700) == nil { t.Fatal("slow") }; ready = true }
+				func jam(t testing.TB) { if _, err := os.Stat("jam"); err == nil { t.Fatal("jam") } };` + other})
+			block, _ := f.execute(line)
+			equal(t, block.Gate, Passed)
+			_ = os.Remove(filepath.Join(f.repo.Dir, "mark"))
+			f.repo.Commit(testkit.Files{"jam": ""})
+			if block, output := f.execute(line); block.Gate != Failed || len(block.Tests) != 1 || !strings.HasSuffix(block.Tests[0].Name, "B") {
+				t.Errorf("got %+v after\n%s", block, output)
+			}
+		})
+	}
+}
+
 // TestARetryHidesNothingElse has in each sample a test that fails only the first time, beside a fault that stays.
 func TestARetryHidesNothingElse(t *testing.T) {
 	const (

@@ -57,6 +57,9 @@ func (d *driver) retry(ctx context.Context, first ending) error {
 // familiar tells, by full name, which of the failures so far history knows as flakes. Where it cannot be asked, none is.
 func (d *driver) familiar(ctx context.Context) map[string]bool {
 	known := map[string]bool{}
+	if d.command != nil && d.command.GoesOnAfterTests() {
+		return known
+	}
 	if block, err := d.ask(ctx); err == nil {
 		for _, test := range block.Tests {
 			others, isShared := known[test.FullName]
@@ -80,14 +83,18 @@ func (d *driver) confirm(ctx context.Context, first marks, isFamiliar map[string
 			d.results.Marks[test], doubted[test] = first[test], first[test]
 		}
 	}
-	counted := len(d.digests)
+	counted, before, isDoubted := len(d.digests), slices.Clone(d.results.Marks), d.failingIn(doubted)
+	wants := func(id identity) bool { // A failure may have kept others from running.
+		test, isKnown := d.tests.numbers[id]
+		return !isKnown || before.status(test) <= testreport.Skipped || isDoubted(id)
+	}
 	for range d.request.Retries {
 		count := doubted.counts().Total
 		if count == 0 || len(d.header.Alarms) > 0 {
 			break
 		}
 		d.say("%s passed alone; running the whole command again, to tell a flake from a failure that other tests cause", terminal.Count(count, "test"))
-		if err := d.runAgain(ctx, d.failingIn(doubted)); err != nil {
+		if err := d.runAgain(ctx, wants); err != nil {
 			return err
 		}
 		for test := range doubted {

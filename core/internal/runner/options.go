@@ -82,6 +82,11 @@ func (c Command) Afresh(folder string) Command {
 	return c
 }
 
+// GoesOnAfterTests says whether the command has benchmarks or fuzzing, which Go leaves out once a test has failed.
+func (c Command) GoesOnAfterTests() bool {
+	return c.Runner == testreport.GoTest && (c.has("-bench") || c.has("-fuzz"))
+}
+
 // Shard is the part of the tests that a JavaScript runner is told to run, such as 2/4, or "".
 func (c Command) Shard() string {
 	if shard := c.value("--shard"); strings.Contains(c.grammar().selecting, "--shard=") {
