@@ -2,6 +2,8 @@ package catalog
 
 import (
 	"fmt"
+	"io"
+	"os"
 	"path"
 	"path/filepath"
 	"reflect"
@@ -32,6 +34,33 @@ func (s *Set) Rules(own []report.Rule) []report.Rule {
 		}
 	}
 	return rules
+}
+
+// WorkingRules are all the rules of the working tree at root. A ruleset that lies there counts as it is now, whatever its entry's digest.
+func (c *Catalog) WorkingRules(root string, settings config.Repository) ([]report.Rule, error) {
+	var stored []config.RequiredProfile
+	var working []Profile
+	for _, entry := range settings.Profiles {
+		file, err := readFile(entry.Source, func() (io.ReadCloser, error) { return os.OpenInRoot(root, entry.Source) })
+		if err != nil || file.IsModule() || path.Ext(entry.Source) == ".wasm" {
+			stored = append(stored, entry)
+			continue
+		}
+		m := module{sha256: entry.SHA256}
+		if err := m.describeRuleset(file); err != nil {
+			return nil, err
+		}
+		working = append(working, m.profiles...)
+	}
+	set, _, err := c.For(stored)
+	if err != nil {
+		return nil, err
+	}
+	others := slices.DeleteFunc(set.profiles, func(p Profile) bool {
+		_, isReplaced := find(working, p.ID)
+		return isReplaced
+	})
+	return (&Set{append(working, others...)}).Rules(settings.Rules), nil
 }
 
 // IsRuleset says whether the profile stands for a ruleset, and has no code.

@@ -32,7 +32,7 @@ type Choice struct {
 
 // load returns the chosen rules that give signals, and the globs that the repository excludes.
 func (choice Choice) load(ctx context.Context, c *catalog.Catalog) (rules []report.Rule, exclude []string, err error) {
-	settings, err := workingSettings(ctx, choice.Repository)
+	root, settings, err := workingSettings(ctx, choice.Repository)
 	switch {
 	case choice.Match != "":
 		rules, err = adHoc(choice.Match, choice.Language)
@@ -41,10 +41,7 @@ func (choice Choice) load(ctx context.Context, c *catalog.Catalog) (rules []repo
 	case choice.Ruleset != "":
 		rules, err = config.ReadRuleset(choice.Ruleset)
 	case err == nil:
-		var set *catalog.Set
-		if set, _, err = c.For(settings.Profiles); err == nil {
-			rules = set.Rules(settings.Rules)
-		}
+		rules, err = c.WorkingRules(root, settings)
 	}
 	if err != nil {
 		return nil, nil, err
@@ -65,12 +62,13 @@ func (choice Choice) load(ctx context.Context, c *catalog.Catalog) (rules []repo
 	return slices.DeleteFunc(rules, func(rule report.Rule) bool { return len(choice.IDs) > 0 && !slices.Contains(choice.IDs, rule.ID) }), settings.Exclude, nil
 }
 
-func workingSettings(ctx context.Context, dir string) (config.Repository, error) {
+func workingSettings(ctx context.Context, dir string) (root string, settings config.Repository, err error) {
 	repo, err := git.Open(ctx, dir)
 	if err != nil || repo.WorkTree == "" {
-		return config.Repository{}, err
+		return "", settings, err
 	}
-	return config.ReadRepository(repo.WorkTree)
+	settings, err = config.ReadRepository(repo.WorkTree)
+	return repo.WorkTree, settings, err
 }
 
 func adHoc(pattern, language string) ([]report.Rule, error) {
