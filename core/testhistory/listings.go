@@ -5,7 +5,6 @@ import (
 	"context"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
-	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // CyclesRequest asks for a project's cycles.
@@ -45,7 +44,7 @@ type RunsRequest struct {
 	Branch string `json:"branch,omitempty"`
 	Limit  int    `json:"limit,omitempty" doc:"Default 20, at most 50."`
 	Paging
-	// Standing keeps only the runs that say how the branch stands.
+	// Standing keeps only the runs that say how the branch stands, in the order of their commits.
 	Standing bool `json:"standing,omitempty" schema:"-"`
 }
 
@@ -71,8 +70,7 @@ func (s *Service) Runs(ctx context.Context, request RunsRequest) (Runs, error) {
 			cycle, err = b.recent.inCycle(cycle[0].Cycle).ofBranch(request.Branch)
 		}
 		if err == nil && request.Standing {
-			counts := lists.Set(b.all.inCycle(cycle[0].Cycle).onBranch(request.Branch))
-			cycle = cycle.where(func(r *run) bool { return counts[r] })
+			cycle = b.all.inCycle(cycle[0].Cycle).onBranch(request.Branch)
 		}
 		if err == nil {
 			result.Runs, result.Listing, err = paginate(request.Paging, cycle.newestFirst(), cmp.Or(request.Limit, defaultLimit), request.room(0), (*run).summary)

@@ -1,6 +1,7 @@
 package testhistory
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -153,6 +154,7 @@ func (r *run) point(test int) Point {
 
 // latestBreak goes back from the test's latest failure, in that run's lane and then in its baseline, to its last pass.
 func (b *book) latestBreak(rs runs, test int) *Break {
+	passes := func(r *run) bool { return r.marks().status(test) == testreport.Passed }
 	var lastPass, firstFailure *run
 	for _, r := range slices.Backward(rs) {
 		if firstFailure != nil && r.lane() != firstFailure.lane() {
@@ -160,7 +162,7 @@ func (b *book) latestBreak(rs runs, test int) *Break {
 		}
 		if r.fails(test) {
 			firstFailure = r
-		} else if firstFailure != nil && r.marks().status(test) == testreport.Passed {
+		} else if firstFailure != nil && passes(r) {
 			lastPass = r
 			break
 		}
@@ -172,8 +174,8 @@ func (b *book) latestBreak(rs runs, test int) *Break {
 	if lastPass == nil {
 		lastPass = b.baselineOf(firstFailure).lastKnown(test)
 	}
-	if lastPass != nil && lastPass.marks().status(test) == testreport.Passed {
-		found.LastPass = new(lastPass.point(test))
+	if lastPass != nil && passes(lastPass) { // A state's latest run may lack the test.
+		found.LastPass = new(cmp.Or(lastPass.members.where(passes).latest(), lastPass).point(test))
 	}
 	return found
 }

@@ -85,6 +85,21 @@ func TestThePagesAgreeWithTheGate(t *testing.T) {
 	contains(t, page("/"), "1 project with results missing")
 }
 
+func TestALateRunOfAnOlderCommit(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	ci := s.client(repo, token)
+	older := repo.Commit(testkit.Files{"a": "1"})
+	ci.send(0, "", "--job", "unit")
+	whole := ci.runs().Runs[0].ID
+	repo.Commit(testkit.Files{"a": "2"})
+	ci.send(0, "test_tax", "--job", "unit", "--environment", "windows")
+	ci.pipe(0, `<testsuite><testcase name="test_other"/></testsuite>`, "tests", "import", "-", "--job", "lint", "--commit", older, "--branch", "main")
+	contains(t, s.expect(200, token, "GET "+shopPage, "").body, "% windows</span>")
+	contains(t, ci.run(0, "tests", "history", "test_tax").stdout, "It passed in run "+whole)
+}
+
 func TestAnUnpushedCommitHidesNoFailure(t *testing.T) {
 	t.Parallel()
 	s, repo := serve(t), newShop(t)
