@@ -251,7 +251,7 @@ func (c *Client) post(ctx context.Context, name string, body []byte, reply any) 
 		_ = json.Unmarshal(answer, &problem) // A proxy's page holds none.
 	}
 	switch status = response.StatusCode; {
-	case err != nil:
+	case err != nil && status == http.StatusOK: // A refusal counts though it is cut, as a TLS port cuts its own.
 		return status, c.outage(err)
 	case status == http.StatusOK && response.Header.Get(OperationHeader) == name && json.Unmarshal(answer, reply) == nil:
 		return status, nil

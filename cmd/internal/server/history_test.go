@@ -256,6 +256,12 @@ func TestAFailedHandshakeIsNoOutage(t *testing.T) {
 	ci := s.client(newShop(t), s.token("writer"))
 	contains(t, ci.with("QA_ORCHESTRATOR_SERVER="+outdated.URL).send(2, "").stderr, "TLS settings", "the upload is kept")
 	contains(t, ci.with("QA_ORCHESTRATOR_SERVER="+strings.Replace(s.url, "http", "https", 1)).send(2, "").stderr, "check the scheme", "!kept")
+	cut := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		w.Header().Set("Content-Length", "100")
+		w.WriteHeader(http.StatusBadRequest)
+	}))
+	defer cut.Close()
+	contains(t, ci.with("QA_ORCHESTRATOR_SERVER="+cut.URL).send(2, "").stderr, "400 Bad Request", "!kept")
 }
 
 func TestEachBranchsRunHasItsOwnID(t *testing.T) {
