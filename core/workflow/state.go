@@ -196,7 +196,7 @@ func (s State) EarlierReports() []report.Report {
 func (s State) Obstacles() []string {
 	obstacles := slices.Clone(s.Terms.Obstacles)
 	if s.GapsAccepted {
-		obstacles = append(obstacles, "gaps in coverage were accepted")
+		obstacles = append(obstacles, "it went on with gaps in its coverage")
 	}
 	return obstacles
 }

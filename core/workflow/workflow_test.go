@@ -93,7 +93,7 @@ func TestOnlyProfilesThatReportFindingsCoverHunks(t *testing.T) {
 	h.primary(reports("code_reviewer", `, "reviewed_diff_hunk_indexes": [0]`)+`, "accept_gaps": true`, "")
 	h.primary(reports("omission_auditor", `, "reviewed_diff_hunk_indexes": [1]`)+`, "risk_signals": {}`, "")
 	h.advance(`"completed_step": "synthesis"`, "")
-	h.finish(`"outcome": "completed", "final_review_report": {"summary": "s"}`, "gaps in coverage were accepted")
+	h.finish(`"outcome": "completed", "final_review_report": {"summary": "s"}`, "it went on with gaps in its coverage")
 	h.finish(`"outcome": "partial"`, "")
 }
 

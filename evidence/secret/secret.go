@@ -132,6 +132,9 @@ func (s *scan) add(start, end int, kind string) {
 			end = start + at
 		}
 	}
+	if strings.HasPrefix(s.text[end:], "(") && endsIn(s.text[start:end], "@tcp") { // A DSN's network is no part of its password.
+		end -= len("@tcp")
+	}
 	if start < end {
 		s.found = append(s.found, span{start, end, kind})
 	}

@@ -18,6 +18,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/install"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
+	"github.com/qa-orch/qa-orch/core/proof"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/store/badger"
 	"github.com/qa-orch/qa-orch/evidence"
@@ -128,7 +129,11 @@ func (in installation) sandbox(ctx context.Context) (string, error) {
 	if err != nil {
 		return "", fmt.Errorf("%w\nDelete %s, which holds only what can be made again, and try again", err, in.Settings.CacheDir)
 	}
-	return "ran " + terminal.Count(len(builtIn.Profiles()), "built-in profile"), nil
+	found := "ran " + terminal.Count(len(builtIn.Profiles()), "built-in profile")
+	if site, err := proof.NewSite(ctx, in.Settings, in.dir, proof.Limits{}); site == nil {
+		found += "\nproofs cannot run yet: " + err.Error()
+	}
+	return found, nil
 }
 
 func (in installation) profiles(ctx context.Context) (string, error) {
