@@ -21,6 +21,14 @@ func addOrigin(cmd *cobra.Command, from *catalog.Origin) {
 	addPlainHTTP(cmd, &from.PlainHTTP)
 }
 
+// plainFlag is what a suggested command needs to reach the same registry.
+func plainFlag(origin catalog.Origin) string {
+	if origin.PlainHTTP {
+		return " --plain-http"
+	}
+	return ""
+}
+
 func (a *app) profilePushCommand() *cobra.Command {
 	var to catalog.Origin
 	cmd := &cobra.Command{
@@ -33,7 +41,7 @@ func (a *app) profilePushCommand() *cobra.Command {
 			pushed, err := authoring.Push(cmd.Context(), a.service.Catalog, args[0], to)
 			return show(a, cmd, pushed, err, func(p *terminal.Printer, pushed authoring.Pushed) {
 				printProfiles(p, "Pushed", pushed.Profiles)
-				p.Printf("Manifest: %s\nRequire it in a repository with: qa-orch profile add %s\n", pushed.Manifest, pushed.Source)
+				p.Printf("Manifest: %s\nRequire it in a repository with: qa-orch profile add %s%s\n", pushed.Manifest, pushed.Source, plainFlag(to))
 			})
 		},
 	}
@@ -53,7 +61,7 @@ func (a *app) profileAddCommand() *cobra.Command {
 			added, err := authoring.Add(cmd.Context(), a.service.Catalog, a.repository, from)
 			return show(a, cmd, added, err, func(p *terminal.Printer, added authoring.Added) {
 				printProfiles(p, "Added", added.Profiles)
-				p.Printf("Reviews use it once %s is merged. Colleagues then run: qa-orch profile sync\n", config.RepositoryFile)
+				p.Printf("Reviews use it once %s is merged. Colleagues then run: qa-orch profile sync%s\n", config.RepositoryFile, plainFlag(from))
 			})
 		},
 	}

@@ -41,6 +41,12 @@ func Test(ctx context.Context, c *catalog.Catalog, choice Choice) (results []Tes
 			}
 		}
 		result.Failures = append(result.Failures, config.FutileGlobs([]report.Rule{rule})...)
+		applies := func(name string) bool {
+			return match.Applies(rule, report.File{Path: name, Language: language.Of(name)})
+		}
+		if named := namedByExtension(rule.Paths); len(named) > 0 && !slices.ContainsFunc(named, applies) {
+			result.Failures = append(result.Failures, "can never fire, as its paths name no file of its language")
+		}
 		results = append(results, result)
 	}
 	if !slices.ContainsFunc(results, func(r Tested) bool { return r.Examples+len(r.Failures) > 0 }) {

@@ -164,7 +164,9 @@ func (s *scanner) check(ctx context.Context, files held, hidden []report.Signal)
 			lines = strings.Split(plaintext.Decode(texts[signal.Path]), "\n")
 		}
 		if signal.RuleID == validators.Unparsed {
-			s.Unparsed = append(s.Unparsed, signal.Path)
+			if s.Unparsed = append(s.Unparsed, signal.Path); signal.Level == report.Error {
+				s.Failures = append(s.Failures, fmt.Sprintf("%s:%d did not parse, and has the words of an error rule", signal.Path, signal.Line))
+			}
 		} else {
 			s.Matches = append(s.Matches, Match{signal, plaintext.Clip(strings.TrimSpace(lines[signal.Line-1]), 200)})
 		}
