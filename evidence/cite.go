@@ -7,6 +7,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -45,10 +46,7 @@ func (c *Change) notChanged(path string) error {
 	if len(c.Files) == 0 {
 		return fault.Errorf("the change is empty, so there is no diff to cite")
 	}
-	paths := make([]string, len(c.Files))
-	for i, file := range c.Files {
-		paths[i] = file.Path
-	}
+	paths := lists.Map(c.Files, func(file File) string { return file.Path })
 	return fault.Errorf("%.200q is not a changed path; the nearest is %s, and other files are cited as head:PATH", path, nearestPath(path, paths))
 }
 

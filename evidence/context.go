@@ -2,6 +2,7 @@ package evidence
 
 import (
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -108,9 +109,6 @@ func (c *Change) Context(requirements []Requirement, rules []report.Rule) Contex
 
 // PacketDigest binds the mandatory evidence, given as its diff and requirement records in order.
 func PacketDigest(mandatory []Record) string {
-	pairs := make([][2]string, len(mandatory))
-	for i, record := range mandatory {
-		pairs[i] = [2]string{record.Ref, record.SHA256}
-	}
+	pairs := lists.Map(mandatory, func(record Record) [2]string { return [2]string{record.Ref, record.SHA256} })
 	return digest.JSON(pairs)
 }

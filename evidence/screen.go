@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/git"
@@ -168,10 +169,7 @@ func markersOf(line string, inConflict *bool) string {
 	}
 	kinds := mask.Kinds(line)
 	slices.Sort(kinds)
-	var markers []string
-	for _, kind := range slices.Compact(kinds) {
-		markers = append(markers, mask.Marker(kind))
-	}
+	markers := lists.Map(slices.Compact(kinds), mask.Marker)
 	return strings.Join(markers, " ")
 }
 

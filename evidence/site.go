@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/internal/identity"
@@ -54,11 +55,8 @@ func (c *Change) Sites(ctx context.Context, locations []report.Location) ([]Site
 	return sites, c.screenedSites(ctx, locations, sites)
 }
 
-func pick[T any](all []T, numbers []int) (picked []T) {
-	for _, number := range numbers {
-		picked = append(picked, all[number])
-	}
-	return picked
+func pick[T any](all []T, numbers []int) []T {
+	return lists.Map(numbers, func(number int) T { return all[number] })
 }
 
 // findSites fills in what each file alone says of the sites of its locations, which inFile numbers.

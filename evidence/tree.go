@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -35,17 +36,9 @@ func (t *tree) find(path string) (git.Entry, bool) {
 }
 
 func (t *tree) paths() []string {
-	paths := make([]string, len(t.entries))
-	for i, entry := range t.entries {
-		paths[i] = entry.Path
-	}
-	return paths
+	return lists.Map(t.entries, func(entry git.Entry) string { return entry.Path })
 }
 
 func blobIDs(entries []git.Entry) []string {
-	ids := make([]string, len(entries))
-	for i, entry := range entries {
-		ids[i] = entry.ID
-	}
-	return ids
+	return lists.Map(entries, func(entry git.Entry) string { return entry.ID })
 }

@@ -9,6 +9,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 )
@@ -76,10 +77,7 @@ func inquire[A answer](p *plan, q question[A]) *inquiry[A] {
 
 // ask puts questions to the model side by side, and returns when all have ended.
 func ask[A answer, Q question[A]](ctx context.Context, r *run, questions []Q) error {
-	tasks := make([]task, len(questions))
-	for i, q := range questions {
-		tasks[i] = inquire[A](r.plan, q)
-	}
+	tasks := lists.Map(questions, func(q Q) task { return inquire[A](r.plan, q) })
 	return runAll(ctx, r.pool, tasks)
 }
 

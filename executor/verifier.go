@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -110,10 +111,7 @@ func batches(entries []review.Entry) (all [][]review.Entry) {
 				break
 			}
 		}
-		var batch []review.Entry
-		for _, i := range slices.Sorted(slices.Values(order[:count])) {
-			batch = append(batch, entries[i])
-		}
+		batch := lists.Map(slices.Sorted(slices.Values(order[:count])), func(i int) review.Entry { return entries[i] })
 		all, order = append(all, batch), order[count:]
 	}
 	return all

@@ -11,6 +11,7 @@ import (
 	"text/template"
 	"unicode/utf8"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -70,10 +71,7 @@ func (s Scores) Plot(path string) error {
 func placeLabels(points []point) {
 	const letterWidth, lineHeight, gap = 7, 14, 7
 	page := image.Rect(plotLeft, plotTop-lineHeight, plotWidth, plotY(0)+lineHeight/2)
-	var taken []image.Rectangle
-	for _, p := range points {
-		taken = append(taken, image.Rect(-4, -4, 4, 4).Add(p.at()))
-	}
+	taken := lists.Map(points, func(p point) image.Rectangle { return image.Rect(-4, -4, 4, 4).Add(p.at()) })
 	for i, p := range points {
 		width := letterWidth * utf8.RuneCountInString(p.ConfigurationID)
 		box := image.Rect(0, -lineHeight/2, width, lineHeight/2).Add(p.at())

@@ -83,10 +83,7 @@ const desktopSettings = "Claude/claude_desktop_config.json"
 func desktopFile(usual string) string {
 	local := os.Getenv("LOCALAPPDATA")
 	apps, _ := fs.Glob(os.DirFS(local), "Packages/Claude_*") // The pattern is sound.
-	var files []string
-	for _, app := range apps {
-		files = append(files, filepath.Join(local, app, "LocalCache/Roaming", desktopSettings))
-	}
+	files := lists.Map(apps, func(app string) string { return filepath.Join(local, app, "LocalCache/Roaming", desktopSettings) })
 	files = append(files, usual)
 	return files[max(0, slices.IndexFunc(files, func(path string) bool { _, err := os.Stat(path); return err == nil }))]
 }

@@ -8,6 +8,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/coverage"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/language"
@@ -60,10 +61,7 @@ func readCoverage(ctx context.Context, change *evidence.Change, request ChangeRe
 			measured.Added[file.Path] = addedLines(change.HunksOf(file.Path))
 		}
 	}
-	var reports []string
-	for _, name := range request.Coverage {
-		reports = append(reports, request.file(name))
-	}
+	reports := lists.Map(request.Coverage, request.file)
 	return coverage.Read(reports, measured)
 }
 

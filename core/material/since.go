@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -97,11 +98,8 @@ func (g *gathering) markDismissed() {
 	}
 }
 
-func carriedCandidates(findings []review.Finding) (candidates []report.Candidate) {
-	for _, finding := range findings {
-		candidates = append(candidates, finding.Candidate)
-	}
-	return candidates
+func carriedCandidates(findings []review.Finding) []report.Candidate {
+	return lists.Map(findings, func(finding review.Finding) report.Candidate { return finding.Candidate })
 }
 
 // SitesOf finds the sites of candidates whose locations have been anchored. A host's own evidence has none.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/internal/forge"
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
@@ -67,10 +68,7 @@ func (g *page) subjectOf(comment forge.Comment, words []string) (fingerprint str
 	}
 	if len(words) > 0 && isID(words[0]) {
 		id := strings.ToLower(strings.Trim(words[0], "`:"))
-		var known []string
-		for _, f := range g.findings() {
-			known = append(known, f.Fingerprint)
-		}
+		known := lists.Map(g.findings(), func(f review.Finding) string { return f.Fingerprint })
 		for _, s := range g.state.Signals {
 			known = append(known, s.Fingerprint)
 		}

@@ -9,6 +9,7 @@ import (
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/git"
 )
 
@@ -35,10 +36,7 @@ func subjectOfSignal(s review.RecordedSignal) Subject {
 // find takes an id, or any start of a fingerprint that is long enough to be meant.
 func find(r *review.Review, id string) (Subject, error) {
 	const shortest = 4
-	var all []Subject
-	for _, f := range slices.Concat(r.Open(), r.DismissedFindings) {
-		all = append(all, subjectOf(f))
-	}
+	all := lists.Map(slices.Concat(r.Open(), r.DismissedFindings), subjectOf)
 	for _, s := range slices.Concat(r.Signals, r.DismissedSignals) {
 		all = append(all, subjectOfSignal(s))
 	}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // Proof is a test for one finding, and what came of running it. It shows that a behavior is real, not that it is unwanted.
@@ -143,10 +144,7 @@ func (r *Review) Provable(names ...string) (findings []Finding, err error) {
 			return (name == "" || !strings.HasPrefix(f.Fingerprint, name)) && !slices.ContainsFunc(f.Sources, isSource)
 		})
 		if len(meant) != 1 {
-			var ids []string
-			for _, f := range open {
-				ids = append(ids, f.Fingerprint[:IDLength])
-			}
+			ids := lists.Map(open, func(f Finding) string { return f.Fingerprint[:IDLength] })
 			return nil, fault.Errorf("%.80q names %d of the review's confirmed and unverified findings; their ids are: %.400s",
 				name, len(meant), cmp.Or(strings.Join(ids, ", "), "none"))
 		}

@@ -140,10 +140,7 @@ func (s *Service) Trouble(ctx context.Context, request BranchRequest) (Trouble, 
 
 // medianMillis is never empty, and leaves out the runs in which a test took no time.
 func (rs runs) medianMillis(tests int) []uint32 {
-	var all [][]uint32
-	for _, r := range rs {
-		all = append(all, r.millis())
-	}
+	all := lists.Map(rs, (*run).millis)
 	medians, times := make([]uint32, max(1, tests)), make([]uint32, 0, len(rs))
 	for test := range medians {
 		times = times[:0]

@@ -110,10 +110,7 @@ func (w *window) hasFlakedLike(f finding, known signatures) bool {
 
 // strip has P, F or a dot for each run.
 func (rs runs) strip(test int) string {
-	strip := make([]byte, len(rs))
-	for i, r := range rs {
-		strip[i] = "..PFF"[r.marks().status(test)]
-	}
+	strip := lists.Map(rs, func(r *run) byte { return "..PFF"[r.marks().status(test)] })
 	return string(strip)
 }
 
@@ -178,10 +175,7 @@ func streak(states runs, test, limit int) (failed int) {
 
 // brokenIn returns the latest state of a lane of the window in which the test is broken, or nil.
 func (b *book) brokenIn(w *window) func(test int) *run {
-	var lanes []runs
-	for _, latest := range latestOfEach(w.runs, (*run).lane) {
-		lanes = append(lanes, b.states(latest.Cycle).inLane(latest.lane()))
-	}
+	lanes := lists.Map(latestOfEach(w.runs, (*run).lane), func(latest *run) runs { return b.states(latest.Cycle).inLane(latest.lane()) })
 	return func(test int) *run {
 		for _, states := range slices.Backward(lanes) {
 			if streak(states, test, brokenAfter) >= brokenAfter {

@@ -9,6 +9,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -113,10 +114,7 @@ func (s *State) requireCoverage(acceptGaps bool, faults *fault.List) {
 // Some writes the first items of a list, and how many more there are.
 func Some[T any](items []T) string {
 	const most = 20
-	var names []string
-	for _, item := range items[:min(len(items), most)] {
-		names = append(names, fmt.Sprint(item))
-	}
+	names := lists.Map(items[:min(len(items), most)], func(item T) string { return fmt.Sprint(item) })
 	if len(items) > most {
 		return fmt.Sprintf("%s and %d more", strings.Join(names, ", "), len(items)-most)
 	}

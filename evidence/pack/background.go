@@ -10,6 +10,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/secret"
@@ -70,10 +71,7 @@ func readBackground(ctx context.Context, change *evidence.Change, guidelines Gui
 	if b.commits, err = change.Messages(ctx); err != nil || guidelines.bytes() == 0 {
 		return b, err
 	}
-	paths := make([]string, len(change.Files))
-	for i, file := range change.Files {
-		paths[i] = file.Path
-	}
+	paths := lists.Map(change.Files, func(file evidence.File) string { return file.Path })
 	b.guidelines, err = readThroughLinks(ctx, change, guidelines.above(paths))
 	return b, err
 }

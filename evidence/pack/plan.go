@@ -17,6 +17,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/parallel"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
@@ -229,10 +230,7 @@ func (p *Plan) findNeighbors(layouts []*layout) {
 			}
 		}
 	}
-	subjects := make([]neighbors.Subject, len(layouts))
-	for i, l := range layouts {
-		subjects[i] = l.Subject
-	}
+	subjects := lists.Map(layouts, func(l *layout) neighbors.Subject { return l.Subject })
 	p.Neighbors = neighbors.Find(p.index, subjects)
 	for _, n := range p.Neighbors.Neighbors {
 		p.files[n.Of].neighbors = append(p.files[n.Of].neighbors, n)

@@ -17,6 +17,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/export"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
@@ -131,9 +132,6 @@ func noUnknownCommand(cmd *cobra.Command, args []string) error {
 	if len(args) == 0 {
 		return nil
 	}
-	var names []string
-	for _, sub := range cmd.Commands() {
-		names = append(names, sub.Name())
-	}
+	names := lists.Map(cmd.Commands(), (*cobra.Command).Name)
 	return fmt.Errorf("unknown command %q; the nearest is %q", args[0], fault.Nearest(args[0], names, 1)[0])
 }

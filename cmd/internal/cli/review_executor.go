@@ -11,6 +11,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/builtin"
@@ -94,10 +95,7 @@ func (f *executorFlags) review(cmd *cobra.Command, a *app, change core.ChangeReq
 }
 
 func printEstimate(p *terminal.Printer, e executor.Estimate) {
-	groups := make([]string, len(e.Groups))
-	for i, group := range e.Groups {
-		groups[i] = strings.Join(group, " + ")
-	}
+	groups := lists.Map(e.Groups, func(group []string) string { return strings.Join(group, " + ") })
 	tokens := fmt.Sprint("about ", e.InputTokens)
 	if e.InputCost != nil {
 		tokens += ", or " + review.Dollars(*e.InputCost)

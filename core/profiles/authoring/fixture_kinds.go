@@ -13,6 +13,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/schema"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/language"
@@ -45,10 +46,7 @@ func checkDiff(ctx context.Context, set *catalog.Set, path string) ([]string, er
 }
 
 func checkChange(ctx context.Context, set *catalog.Set, in catalog.Input) (lines []string, err error) {
-	var paths []string
-	for _, file := range in.Files {
-		paths = append(paths, file.Path)
-	}
+	paths := lists.Map(in.Files, func(file report.File) string { return file.Path })
 	if !slices.ContainsFunc(set.Profiles(), func(p catalog.Profile) bool { return slices.ContainsFunc(paths, p.Matches) }) {
 		return nil, errors.New("no file of the diff matches the profile's paths, so nothing was checked")
 	}

@@ -7,6 +7,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/validators"
 )
@@ -55,20 +56,13 @@ func (s *Set) Lookup(id string) (Profile, error) {
 	if profile, found := s.Profile(id); found {
 		return profile, nil
 	}
-	var ids []string
-	for _, profile := range s.profiles {
-		ids = append(ids, profile.ID)
-	}
+	ids := lists.Map(s.profiles, func(profile Profile) string { return profile.ID })
 	return Profile{}, fault.Errorf("unknown profile %.80q; the nearest known one is %q", id, fault.Nearest(id, ids, 1)[0])
 }
 
 // Modules is what Catalog.Pinned needs to give this set again.
 func (s *Set) Modules() []review.Module {
-	modules := make([]review.Module, len(s.profiles))
-	for i, profile := range s.profiles {
-		modules[i] = profile.Module()
-	}
-	return modules
+	return lists.Map(s.profiles, Profile.Module)
 }
 
 func find(profiles []Profile, id string) (Profile, bool) {

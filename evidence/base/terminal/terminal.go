@@ -14,6 +14,8 @@ import (
 	"unicode/utf8"
 
 	"golang.org/x/term"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // Style is a Select Graphic Rendition code.
@@ -107,11 +109,7 @@ func (p *Printer) Table(prefix string, rows [][]any) {
 
 // Header is a table's first row.
 func Header(titles ...string) []any {
-	row := make([]any, len(titles))
-	for i, title := range titles {
-		row[i] = Dim.Of(title)
-	}
-	return row
+	return lists.Map(titles, func(title string) any { return Dim.Of(title) })
 }
 
 // Count writes a number with its noun: "1 file", "2 files".

@@ -6,6 +6,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // scopedFile knows the declarations around each line of a file. It goes by indentation and not by a parser, so that
@@ -116,9 +117,6 @@ func (f *scopedFile) keeps(declaration string) func(number int) bool {
 }
 
 // Declarations says of each line of a text whether it opens one.
-func Declarations(text string) (opens []bool) {
-	for _, line := range newScopedFile(text).lines {
-		opens = append(opens, line.declares)
-	}
-	return opens
+func Declarations(text string) []bool {
+	return lists.Map(newScopedFile(text).lines, func(line scopedLine) bool { return line.declares })
 }
