@@ -16,17 +16,14 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
-// AddDismissals puts dismissals first in the list of a folder's settings. It only inserts text, so comments and layout stay.
-func AddDismissals(dir string, added []Dismissal) error {
-	if len(added) == 0 {
-		return nil
-	}
+// EditRepository replaces a folder's settings, which need not exist, with what edit makes of their text.
+func EditRepository(dir string, edit func(text string) (string, error)) error {
 	path := filepath.Join(dir, RepositoryFile)
 	info, err := os.Lstat(path)
 	var data []byte
 	switch {
 	case errors.Is(err, fs.ErrNotExist):
-		return os.WriteFile(path, []byte(withDismissals("", added)), 0o666)
+		err = nil
 	case err == nil && !info.Mode().IsRegular():
 		return fault.Errorf("%s is no plain file, and a review follows no link; make it one", path)
 	case err == nil:
@@ -35,16 +32,29 @@ func AddDismissals(dir string, added []Dismissal) error {
 	if err != nil {
 		return err
 	}
-	want, err := ParseRepository(RepositoryFile, data)
+	text, err := edit(string(data))
 	if err != nil {
 		return err
-	}
-	want.Dismissed = slices.Concat(added, want.Dismissed)
-	text, isSafe := edited(string(data), want, func(text string) string { return withDismissals(text, added) })
-	if !isSafe {
-		return fault.Errorf("the layout of %s allows no safe edit; add this by hand:\n%s", path, withDismissals("", added))
+	} else if info == nil { // An atomic write would make a new file private.
+		return os.WriteFile(path, []byte(text), 0o666)
 	}
 	return atomic.WriteFile(path, strings.NewReader(text))
+}
+
+// AddDismissals puts dismissals first in the list of a folder's settings. It only inserts text, so comments and layout stay.
+func AddDismissals(dir string, added []Dismissal) error {
+	if len(added) == 0 {
+		return nil
+	}
+	return EditRepository(dir, func(text string) (string, error) {
+		want, err := ParseRepository(RepositoryFile, []byte(text))
+		want.Dismissed = slices.Concat(added, want.Dismissed)
+		text, isSafe := edited(text, want, func(text string) string { return withDismissals(text, added) })
+		if err == nil && !isSafe {
+			err = fault.Errorf("the layout of %s allows no safe edit; add this by hand:\n%s", RepositoryFile, withDismissals("", added))
+		}
+		return text, err
+	})
 }
 
 func withDismissals(text string, added []Dismissal) string {

@@ -1,16 +1,13 @@
 package authoring
 
 import (
+	"cmp"
 	"context"
-	"errors"
-	"io/fs"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/natefinch/atomic"
 	"golang.org/x/mod/semver"
 
 	"github.com/qa-orch/qa-orch/core/config"
@@ -82,25 +79,15 @@ func Add(ctx context.Context, c *catalog.Catalog, dir string, from catalog.Origi
 	if err != nil {
 		return Added{}, err
 	}
-	path := filepath.Join(root, config.RepositoryFile)
-	before, err := os.ReadFile(path)
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
-		return Added{}, err
-	}
-	after, err := config.WithProfile(string(before), entry, func(old config.RequiredProfile) bool {
+	replaces := func(old config.RequiredProfile) bool {
 		hasID := func(p catalog.Profile) bool { return p.ID == profiles[0].ID && !p.IsRuleset() }
 		return old.SHA256 == entry.SHA256 || withoutTag(old.Source) == withoutTag(entry.Source) || slices.ContainsFunc(c.Intact(old.SHA256), hasID)
+	}
+	return Added{entry, profiles}, config.EditRepository(root, func(text string) (string, error) {
+		text, err := config.WithProfile(text, entry, replaces)
+		settings, _ := config.ParseRepository(config.RepositoryFile, []byte(text)) // WithProfile has reported any fault.
+		return text, cmp.Or(err, c.Clash(settings.Profiles))
 	})
-	if err == nil {
-		settings, _ := config.ParseRepository(config.RepositoryFile, []byte(after)) // Its other faults are a review's to report.
-		err = c.Clash(settings.Profiles)
-	}
-	if err == nil && before == nil {
-		err = os.WriteFile(path, []byte(after), 0o644)
-	} else if err == nil {
-		err = atomic.WriteFile(path, strings.NewReader(after))
-	}
-	return Added{entry, profiles}, err
 }
 
 func withoutTag(source string) string {

@@ -15,6 +15,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/validators"
 	"github.com/qa-orch/qa-orch/wasm"
@@ -58,11 +59,9 @@ func (p *prose) UnmarshalJSON(data []byte) error {
 
 func (d description) tidy() sdk.Description {
 	t := d.Description
-	t.Version, t.DisplayName, t.Focus, t.Checklist = oneLine(d.Version), oneLine(prose(d.DisplayName)), oneLine(d.Focus), string(d.Checklist)
+	t.Version, t.DisplayName, t.Focus, t.Checklist = plaintext.OneLine(string(d.Version)), plaintext.OneLine(d.DisplayName), plaintext.OneLine(string(d.Focus)), string(d.Checklist)
 	return t
 }
-
-func oneLine(text prose) string { return strings.Join(strings.Fields(string(text)), " ") }
 
 // Try asks a module to describe itself, and returns its profiles without installing them.
 // Release ends the module's worker.
