@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "fc1c8343f86821105c627ff9da67817d98462f06144e28e393432ea38c1843b4"
+const SHA256 = "e6dc3bb5140729a5103cdedc0275c463c26db2a84b7f431cade22d48e2503348"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

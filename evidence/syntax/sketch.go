@@ -33,10 +33,16 @@ type brace struct {
 	inCode, inType, isEnum, namesItself bool
 }
 
-// sketch calls a text Broken where its braces do not match.
+// sketch calls a text Broken where its braces do not match. A component's scripts are parsed, where they can be.
 func sketch(row *language.Language, text string) Outline {
 	if row.Embedded.Partial {
-		row, text = language.Named(row.Embedded.Languages[0]), scriptsIn(text, row.Embedded.Code)
+		text = scriptsIn(text, row.Embedded.Code)
+		for _, name := range row.Embedded.Languages {
+			if outline := parseTree(name, "", text, Options{}); outline.Unparsed == "" {
+				return outline
+			}
+		}
+		row = language.Named(row.Embedded.Languages[0])
 	}
 	code := row.Syntax.File(strings.Replace(text, "\ufeff", "   ", 1)).Code
 	s := sketcher{isC: row.Family == "c", text: NewLines(text), code: NewLines(code), open: &brace{}}

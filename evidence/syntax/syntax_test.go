@@ -108,6 +108,22 @@ func TestMembersThatAGrammarHides(t *testing.T) {
 	}
 }
 
+func TestAComponentsScriptsAreParsed(t *testing.T) {
+	needParsers(t)
+	for script, want := range map[string]string{
+		"const a = ref(1)\nonMounted(() => {\n  b()\n})":           "2-2 value a\n3-5 block onMounted\n",
+		"export default {\n  methods: {\n    a() {\n    }\n  }\n}": "4-5 function a\n",
+		"const a = <T>b\nfunction c() {}":                          "2-2 value a\n3-3 function c\n",
+		"const a = <p>it's</p>\nfunction c() {}":                   "2-2 value a\n3-3 function c\n",
+	} {
+		for _, path := range []string{"a.vue", "a.svelte"} {
+			if got := describe(syntax.Parse(path, "<script>\n"+script+"\n</script>\n<p>{d()}</p>\n", syntax.Options{}).Symbols); got != want {
+				t.Errorf("%s with %q:\n%s\nwant:\n%s", path, script, got, want)
+			}
+		}
+	}
+}
+
 func TestBreaks(t *testing.T) {
 	needParsers(t)
 	const macros = "UNUSED static CALL int f(void) {\n  EACH(a) { g(); }\n}\n"

@@ -3,7 +3,9 @@ package language
 import "github.com/qa-orch/qa-orch/sdk/lex"
 
 var (
-	cSyntax  = lex.Syntax{Comments: slashes, Characters: true, Quotes: []lex.Quote{{Opening: `R"`, Closing: `"`, Named: true, Raw: true, Reach: lex.ManyLines}, double, single}}
+	cSyntax = lex.Syntax{Comments: slashes, SplicedComments: true, Characters: true, Quotes: []lex.Quote{
+		{Opening: `R"`, Closing: `"`, Named: true, Raw: true, Reach: lex.ManyLines}, double, single,
+	}}
 	cScoping = Scoping{SharesFolder: true, TypeFirst: true}
 	cFrames  = []Frame{{Before: "void f() {\n", After: "\n;}"}, alone, {Before: "class C {\n", After: "\n};"}}
 )

@@ -9,6 +9,11 @@ func (l *lexer) opening() int {
 	if l.Template {
 		return l.literal(0, 0, len(l.text), l.Quotes[0])
 	}
+	if l.Tags && !l.fragment { // A page may come before PHP's first tag.
+		if page, _, found := strings.Cut(l.text, "<?"); found && strings.Trim(page, "\ufeff") != "" && !strings.Contains(page, "?>") {
+			return l.literal(0, 0, len(l.text), Quote{Closing: "<?", Raw: true, Reach: ManyLines})
+		}
+	}
 	first := strings.TrimLeft(l.text, " \t")
 	if l.unsure && l.opens['*'] && (strings.HasPrefix(first, "* ") || strings.HasPrefix(first, "*\n")) {
 		return l.comment(0, Comment{Closing: "*/"})

@@ -164,7 +164,11 @@ func (l *lexer) commentEnd(i int, c Comment) int {
 	closing := cmp.Or(c.Closing, "\n")
 	nests, tagged := l.NestedComments && c.Opening == "/*", l.Tags && c.Closing == ""
 	if !nests && !tagged {
-		return l.find(i, closing)
+		end := l.find(i, closing)
+		for l.SplicedComments && c.Closing == "" && end < len(l.text) && strings.HasSuffix(strings.TrimSuffix(l.text[:end], "\r"), `\`) {
+			end = l.lineEnd(end + 1)
+		}
+		return end
 	}
 	for depth := 0; i < len(l.text); i++ {
 		switch rest := l.text[i:]; {

@@ -28,7 +28,7 @@ func (l *lexer) startsElement(i int) bool {
 		return l.isClosedAfter(name, i)
 	}
 	word := next[:WordLength(next)]
-	return name != "" && name != "const" && word != "extends" && (word != "" || next != "" && strings.Contains("{/<", next[:1]))
+	return name != "" && name != "const" && word != "extends" && (word != "" || next != "" && strings.ContainsAny(next[:1], "{/<"))
 }
 
 func (l *lexer) isClosedAfter(name string, i int) bool {
@@ -125,7 +125,7 @@ func (l *lexer) isDirective(i int) bool {
 	if !l.Directives || !assigned {
 		return false
 	}
-	name := before[strings.LastIndexAny(before, " \t\n")+1:]
+	name := before[strings.LastIndexAny(before, " \t\n(")+1:]
 	return strings.IndexAny(name, "@:#") == 0 || strings.HasPrefix(name, "v-")
 }
 
@@ -136,6 +136,11 @@ func (l *lexer) directive(i int) int {
 // codeBody reads what follows a page's opening tag, where that is no markup: a script, a style or a template in Pug.
 func (l *lexer) codeBody(start, end, step int) int {
 	name := tagName(l.text[start+1:])
+	if l.Page && name == "script" && strings.Contains(strings.ReplaceAll(l.text[start:end], "'", `"`), `sx"`) { // Its lang is jsx or tsx.
+		defer func(page *Syntax) { l.Syntax = page }(l.Syntax)
+		l.Syntax = &Syntax{Comments: l.Comments, Quotes: l.Quotes, Regexes: true, Elements: true}
+		return l.codeUntil(end, l.find(end, "</script"))
+	}
 	if l.Page && step > 0 && (name == "script" || name == "style" || name == "template" && strings.Contains(l.text[start:end], "pug")) {
 		return l.codeUntil(end, l.find(end, "</"+name))
 	}

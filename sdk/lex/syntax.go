@@ -15,6 +15,8 @@ type Syntax struct {
 	SpacedComments bool
 	// NestedComments need a closing for each opening inside them.
 	NestedComments bool
+	// SplicedComments go on in the next line after a backslash, as C's do.
+	SplicedComments bool
 	// Tags are PHP's: ?> also ends a line comment, #[ opens none, and code may follow the name that ends a heredoc.
 	Tags bool
 	// Regexes are written /like this/.
