@@ -116,6 +116,21 @@ func TestRewrites(t *testing.T) {
 
 		{"kt", `$A.isEmpty()`, `$A.none()`, "val x = !a!!.b[0].isEmpty() && !-c.isEmpty()\n", "val x = !a!!.b[0].none() && !-c.none()\n"},
 
+		// Grammars that are laxer than their languages.
+		{"js", `or($A, $B)`, `$A ?? $B`, "x = [or(f, () => {}), or(a, b = 2), or(c, yield d)]\n", "x = [f ?? (() => {}), a ?? (b = 2), c ?? (yield d)]\n"},
+		{"js", `noop()`, `() => {}`, "x = [f || noop(), noop().name, a ? noop() : b]\n", "x = [f || (() => {}), (() => {}).name, a ? () => {} : b]\n"},
+		{"js", `pow($A, $B)`, `$A ** $B`, "x = pow(await a, await b)\n", "x = (await a) ** await b\n"},
+		{"js", `make($A)`, `new $A()`, "x = [make(a?.b.c), make(a.b)]\n", "x = [new (a?.b.c)(), new a.b()]\n"},
+		{"ts", `cast($A)`, `$A as T`, "x = [cast(a ?? b), cast(a + b), cast(c)(), cast(d)?.e]\n", "x = [(a ?? b) as T, a + b as T, (c as T)(), (d as T)?.e]\n"},
+		{"ts", `must($A)`, `$A!`, "x = [must(a ?? b), must(await c), must(d.e)]\n", "x = [(a ?? b)!, (await c)!, d.e!]\n"},
+		{"ts", `wait($A)`, `await $A`, "x = wait(a as T)\n", "x = await (a as T)\n"},
+		{"rs", `eq($A, $B)`, `$A == $B`, "fn f() -> bool { let x = eq(if a { 1 } else { 2 }, b); eq(match a {}, b) }\n", "fn f() -> bool { let x = if a { 1 } else { 2 } == b; (match a {}) == b }\n"},
+		{"ts", `$A as any`, `$A as T`, "x = a ?? b as any\n", "x = a ?? b as T\n"},
+		{"rs", `size($A)`, `$A as usize`, "fn f() { [size(a).pow(2), 1 + size(b) < c, size(d) > e]; }\n", "fn f() { [(a as usize).pow(2), 1 + (b as usize) < c, d as usize > e]; }\n"},
+		{"kt", `cast($A)`, `$A as T`, "val x = f(cast(a)?.b, cast(c)!!)\n", "val x = f((a as T)?.b, (c as T)!!)\n"},
+		{"java", `isB($A)`, `$A instanceof B`, "class A { String x = isB(b) + c; }\n", "class A { String x = (b instanceof B) + c; }\n"},
+		{"php", `pick($A, $B)`, `$A ?: $B`, "<?php $x = [pick($a ? 1 : 2, $b), pick($c ?: 1, $d)];\n", "<?php $x = [($a ? 1 : 2) ?: $b, $c ?: 1 ?: $d];\n"},
+
 		// Code that the pattern does not account for.
 		{"py", "$A < $B", "$B > $A", "a < b < c\n", "", "account"},
 		{"py", "def f(): $$$B", "def g(): $$$B", "async def f(): pass\n", "", `"async"`},

@@ -36,7 +36,7 @@ func flaws(row *language.Language, text string, root tree.Node) (count int) {
 	if root.Exists() {
 		root.Walk(func(n tree.Node) bool {
 			isMadeUp := n.Start() == n.End() && n.Kind() != "" && (!n.Named() || strings.HasSuffix(n.Kind(), "identifier"))
-			if n.Kind() == tree.Error || isMadeUp || n.Field() == "operator" && mixes(n, row.Unmixed) ||
+			if n.Kind() == tree.Error || isMadeUp || n.Field() == "operator" && mixes(n, row.Unmixed) || isBareOperand(row.Family, n) ||
 				row.Family == "python" && isBadPython(n) || row.Family == "javascript" && isBadScript(n) {
 				count++
 			}

@@ -22,8 +22,8 @@ const (
 )
 
 // bracketed holds an edit to one condition: the tree around what it replaces stays as it was, and so does the tree of
-// each part that it moves. It returns the text with the fewest round brackets that meet it. As it asks the parser,
-// it needs no table of any language's operators.
+// each part that it moves. It returns the text with the fewest round brackets that meet it. It asks the parser,
+// and knows operators only where a grammar is laxer than its language.
 func (f *file) bracketed(edit report.Edit) (string, error) {
 	original := strings.TrimPrefix(edit.Original, "\ufeff")
 	if !areInOrder(edit, original) {

@@ -153,12 +153,12 @@ func (p piece) replaces(was piece) bool {
 	width := min(p.end-p.first, was.end-was.first, 1)
 	own := p.own()
 	isObjectAsBlock := isOneOf(own, "statement_block") && isOneOf(own.Parent(), "arrow_function") && !isOneOf(was.own(), "statement_block")
-	return p.standsFor(was) && slices.Equal(p.outside(width), was.outside(width)) && !isObjectAsBlock
+	return p.standsFor(was) && slices.Equal(p.outside(width), was.outside(width)) && !isObjectAsBlock && (!isMisread(own) || isMisread(was.own()))
 }
 
 // repeats says whether a piece has the tree that another had.
 func (p piece) repeats(was piece) bool {
 	own := was.own()
 	isSameKind := was.end-was.first == 1 || !own.Exists() || isOneOf(own, bodies) || isOneOf(p.own(), own.Kind())
-	return p.standsFor(was) && isSameKind && slices.Equal(p.inside(), was.inside())
+	return p.standsFor(was) && isSameKind && slices.Equal(p.inside(), was.inside()) && (!isMisread(p.own()) || isMisread(own))
 }
