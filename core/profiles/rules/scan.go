@@ -102,7 +102,7 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 	}
 	var checking errgroup.Group
 	checking.SetLimit(1)
-	texts, size := map[string]string{}, 0
+	texts, size, generated := map[string]string{}, 0, 0
 	var hidden []report.Signal
 	flush := func() {
 		full, found := texts, hidden
@@ -110,6 +110,10 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 		texts, size, hidden = map[string]string{}, 0, nil
 	}
 	s.Skipped, err = change.Walk(ctx, keep, func(source *evidence.Source) error {
+		if change.IsGenerated(source) {
+			generated++
+			return nil
+		}
 		text, isScanned, isNeeded := source.CheckText(), false, false
 		name := language.ForText(source.Path, text).Name
 		for i := range used {
@@ -130,12 +134,17 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 		return nil
 	})
 	flush()
+	s.Skipped.Excluded += generated
+	s.warnOfIdleRules(used)
+	return cmp.Or(checking.Wait(), err)
+}
+
+func (s *scanner) warnOfIdleRules(used []bool) {
 	for i, rule := range s.rules {
 		if !used[i] {
 			s.Warnings = append(s.Warnings, fmt.Sprintf("rule %s: no file is in its paths and languages", rule.ID))
 		}
 	}
-	return cmp.Or(checking.Wait(), err)
 }
 
 // held is some files of a commit, which alone knows whether they can take a fix.
