@@ -215,7 +215,7 @@ func (s *Service) failingInRecording(ctx context.Context, request FailingRequest
 			h.Cycle = cycle[0].Cycle
 		}
 		// Reports that have just been imported must not count twice.
-		last := in.latestIn(&h)
+		last := latestIn(in.imports, &h)
 		in.imports = slices.DeleteFunc(in.imports, func(other *Header) bool {
 			return other.ID == h.ID || other == last && other.Commit == h.Commit && other.Tree == h.Tree &&
 				len(recording.Files) > 0 && isSubset(recording.Files, db.files(other))

@@ -106,9 +106,9 @@ type intake struct {
 	imports []*Header
 }
 
-// latestIn returns the latest import of a header's cycle and lane, or nil.
-func (in *intake) latestIn(h *Header) (latest *Header) {
-	for _, other := range in.imports {
+// latestIn returns the latest of the imports in a header's cycle and lane, or nil.
+func latestIn(imports []*Header, h *Header) (latest *Header) {
+	for _, other := range imports {
 		if other.Cycle == h.Cycle && other.lane() == h.lane() && (latest == nil || byTime(other, latest) > 0) {
 			latest = other
 		}
@@ -117,7 +117,8 @@ func (in *intake) latestIn(h *Header) (latest *Header) {
 }
 
 // place dates an import, and finds the run that it belongs to where it has no key to say so: that of
-// its lane's latest import, if it repeats that import or is a shard that the run lacks.
+// its job's latest import in the lane, if it repeats that import or is a shard that the run lacks.
+// An import that repeats an earlier one's date too may repeat any.
 func (in *intake) place(h *Header, now time.Time) {
 	if h.CreatedAt.IsZero() || h.CreatedAt.Sub(now) > time.Minute { // A date to come would keep it among the latest runs.
 		h.CreatedAt = now.UTC()
@@ -131,18 +132,25 @@ func (in *intake) place(h *Header, now time.Time) {
 	if len(namesakes) > 0 && !slices.ContainsFunc(namesakes, func(other *Header) bool { return other.Branch == h.Branch }) {
 		h.Run = shortDigest(h.Run, h.Branch)[:idLength] // Its key and commit have named another branch's run.
 	}
-	last := in.latestIn(h)
-	if last == nil || last.Commit != h.Commit || last.Tree != h.Tree {
-		return
-	}
-	isMissingShard := h.ShardCount > 0 && last.ShardCount == h.ShardCount && !slices.ContainsFunc(in.imports, func(other *Header) bool {
-		return other.runID() == last.runID() && isSubset(h.Shards, other.Shards)
+	ofJob := lists.Where(in.imports, func(other *Header) bool { return other.Job == h.Job })
+	twins := lists.Where(ofJob, func(other *Header) bool {
+		return other.CreatedAt.Equal(h.CreatedAt) && other.Commit == h.Commit && other.Digest == h.Digest
 	})
-	if h.Key == "" && last.Key == "" && last.Job == h.Job && last.Attempt == h.Attempt && (isMissingShard || last.Digest == h.Digest) {
+	if last := cmp.Or(latestIn(twins, h), latestIn(ofJob, h)); last != nil && in.continues(h, last) {
 		h.Run, h.Amends = last.runID(), last.Amends
-	} else if h.Partial && h.Commit == "" && h.Tree == "" {
+	} else if last := latestIn(in.imports, h); last != nil && h.Partial && cmp.Or(h.Commit, h.Tree, last.Commit, last.Tree) == "" {
 		h.Amends = last.code()
 	}
+}
+
+// continues says whether an import with no key repeats another, or is a shard that the other's run lacks.
+func (in *intake) continues(h, last *Header) bool {
+	if h.Key != "" || last.Key != "" || last.Commit != h.Commit || last.Tree != h.Tree || last.Attempt != h.Attempt {
+		return false
+	}
+	return last.Digest == h.Digest || h.ShardCount > 0 && last.ShardCount == h.ShardCount && !slices.ContainsFunc(in.imports, func(other *Header) bool {
+		return other.runID() == last.runID() && isSubset(h.Shards, other.Shards)
+	})
 }
 
 // add stores an entry unless its run has all that it tells. It returns the header that stands for it.

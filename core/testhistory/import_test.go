@@ -74,6 +74,30 @@ func TestRepeatingTheLatestImportChangesNothing(t *testing.T) {
 	equal(t, f.runCount(), 2)
 }
 
+func TestJobsWithNoKeyMayImportInTurn(t *testing.T) {
+	f := newFixture(t)
+	first, second := []string{f.junit("a:P"), f.junit("b:P")}, []string{f.junit("c:P"), f.junit("d:P")}
+	for i, reports := range [][]string{first, second, second} {
+		for j, job := range []string{"unit", "api"} {
+			run := f.mustImport(ImportRequest{Paths: reports[j : j+1], Origin: Origin{Job: job, Shard: fmt.Sprint(min(i+1, 2), "/2")}})
+			equal(t, fmt.Sprint(run.Outcome == Incomplete, run.Unchanged), fmt.Sprint(i == 0, i == 2))
+		}
+	}
+	equal(t, f.runCount(), 2)
+}
+
+func TestRepeatingDatedImportsChangesNothing(t *testing.T) {
+	f := newFixture(t)
+	passed, failed := f.junit("a:P"), f.junit("a:F")
+	for round := range 2 {
+		for day, report := range []string{passed, failed, passed} {
+			origin := Origin{Time: time.Date(2020, 1, 1+day, 0, 0, 0, 0, time.UTC)}
+			equal(t, f.mustImport(ImportRequest{Paths: []string{report}, Origin: origin}).Unchanged, round == 1)
+		}
+	}
+	equal(t, f.runCount(), 3)
+}
+
 func TestShardsJoin(t *testing.T) {
 	for _, key := range []string{"build-7", ""} {
 		f := newFixture(t)
