@@ -57,6 +57,7 @@ func TestThePagesSayOnlyWhatTheDefaultBranchDid(t *testing.T) {
 	ci.send(0, "", "--cycle", "e2e")
 	contains(t, page("/"), "1 of 1 project red", "e2e")
 	contains(t, page(shopPage+"/test?cycle=default&name=test_tax"), "failed on main windows")
+	contains(t, page(shopPage+"?cycle=default"), "latest run</a> on windows had 1 failing")
 	ci.send(0, "", "--branch", "trunk", "--base-branch", "trunk")
 	contains(t, page("/"), "No default branch is red", "no run of trunk")
 	ci.send(0, "", "--branch", "main", "--base-branch", "main")
