@@ -116,6 +116,15 @@ func TestLookUpsAreBounded(t *testing.T) {
 	}
 }
 
+func TestAnAnswerThatStillAsksForCodeCoversNothing(t *testing.T) {
+	r := newShop(t)
+	r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
+		answer.Candidates, answer.Lookups = nil, []string{"def:RateOf"}
+		return nil
+	})
+	r.expect(review.Partial)
+}
+
 func TestTheVerifierLooksUpAndDecidesASuspicion(t *testing.T) {
 	r := newShop(t)
 	r.model.edit = func(_ context.Context, job executor.Job, answer *modeltest.Answer) error {

@@ -43,7 +43,8 @@ func (t *reviewTask) judge(ctx context.Context, answer reviewAnswer, seen *seen)
 	result.risk.Check(&v.Faults)
 	v.Refs(ctx, "/risk_signals/evidence_refs", result.risk.EvidenceRefs)
 	refusal := answer.refusal()
-	if refusal == "" {
+	// An answer that is still waiting for code has not finished with its hunks, whatever it lists.
+	if refusal == "" && strings.Join(answer.request().Lookups, "") == "" {
 		t.takeAttestation(answer, result, &v.Faults)
 	}
 	if answer.Profile != "" && answer.Profile != t.reviewer.ID {
