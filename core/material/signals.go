@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -89,6 +90,11 @@ func screenWithheld(ctx context.Context, change *evidence.Change) (signals []rep
 	return signals, err
 }
 
+// isKeyStore knows a credential file that has no lines to check, so that any edit may have added a key.
+func isKeyStore(file string) bool {
+	return slices.Contains([]string{".p12", ".pfx", ".jks", ".keystore"}, strings.ToLower(path.Ext(file)))
+}
+
 // ModuleFiles are the reviewable files, and the bare names of the credential files that the change adds.
 func ModuleFiles(ctx context.Context, change *evidence.Change) (files []report.File, err error) {
 	var recast []string
@@ -104,7 +110,7 @@ func ModuleFiles(ctx context.Context, change *evidence.Change) (files []report.F
 	whole, err := change.ReadMany(ctx, report.Head, recast)
 	for _, f := range change.Files {
 		file := report.File{Path: f.Path, OldPath: f.OldPath, Status: f.Status, Language: languages[f.Path], Test: language.IsTest(f.Path)}
-		if f.Excluded == "credential" && (f.Status == report.Added || f.Status == report.Renamed) {
+		if f.Excluded == "credential" && (f.Status == report.Added || f.Status == report.Renamed || f.Status == report.Modified && isKeyStore(f.Path)) {
 			file.Language = sdk.Credential
 		} else if !f.Reviewable() {
 			continue

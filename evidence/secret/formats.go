@@ -1,9 +1,11 @@
 package secret
 
 import (
+	"encoding/base64"
 	"regexp"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/sdk/mask"
@@ -90,6 +92,17 @@ func (s *scan) jwt(at int) {
 		return
 	}
 	s.add(at-len(header)+start, at+1+len(rest)-len(after), "jwt")
+}
+
+// encodedTokens names the vendor of a masked value that is its token in base64, as in a Kubernetes Secret or a Basic header.
+func (s *scan) encodedTokens() {
+	for i, found := range s.found {
+		if decoded, err := base64.StdEncoding.DecodeString(s.text[found.start:found.end]); err == nil && utf8.Valid(decoded) {
+			for _, kind := range Tokens(string(decoded)) {
+				s.found[i].kind = kind
+			}
+		}
+	}
 }
 
 // isFiller knows a placeholder such as ghp_xxxx, which repeats one character.

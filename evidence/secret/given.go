@@ -34,6 +34,7 @@ var (
 // cue masks what goes with a word for a secret.
 func (s *scan) cue(n name) {
 	if n.end < len(s.text) && (n.owns || n.exact || endsIn(n.text, "key", "pin", "pin_code", "pincode")) && !s.given(n) && n.exact {
+		s.argument(n)
 		s.next(n)
 		s.inValueField(n)
 	}
@@ -73,6 +74,20 @@ func (s *scan) given(n name) bool {
 	return isHanded && isQuoted && !isUpperSnake(v.text) && !strings.ContainsAny(v.text, ":%") && (!strings.Contains(link, ",") || endsIn(s.text[:n.start], `("`, `('`, `( '`)) && s.take(n, v, false)
 }
 
+// argument reads the word after a flag, or after Docker's ENV, where a space is all the operator there is.
+func (s *scan) argument(n name) {
+	lead := s.lead(n.start)
+	isFlag := strings.HasPrefix(n.text, "--") && !strings.Contains(n.text, "-no-") && !strings.Contains(n.text, "-ask-")
+	if !isFlag && strings.TrimSpace(lead) != "ENV" || s.text[n.end] != ' ' || s.isExcerpt || s.style == code && !s.isText(n.start) {
+		return
+	}
+	v := s.bare(n.end+1, lead)
+	isSentence := (s.isProse || s.style == code || isComment(lead)) && isLetters(s.trimmed(v).text)
+	if v.text != "" && strings.IndexByte("-\"'`<>[(", v.text[0]) < 0 && !isSentence && !isCompound(v.text) {
+		s.take(n, v, false)
+	}
+}
+
 // assigned reads the value at the far side of an operator.
 func (s *scan) assigned(n name, at int, link string) bool {
 	lead, rest := s.lead(n.start), s.after(at)
@@ -87,7 +102,9 @@ func (s *scan) assigned(n name, at int, link string) bool {
 		return s.take(n, s.between(at+found[2], at+found[3]), true)
 	}
 	if v, isQuoted := s.quoted(at); isQuoted {
-		isClosing := s.text[at] == openQuote(lead+n.text+link) || strings.Contains(link, "\n") && s.isKey(v)
+		open := openQuote(lead + n.text + link)
+		// What stands between the quotes of "password = '" + x + "'" is code.
+		isClosing := open != 0 && (s.text[at] == open || s.text[v.start] == open) || strings.Contains(link, "\n") && s.isKey(v)
 		return !isClosing && s.take(n, v, true)
 	}
 	if rest == "" || container().MatchString(rest) || strings.Contains(link, "\n") && (s.style != settings || strings.ContainsAny(firstLine(rest), ":=") || rest[0] == '-') {
@@ -107,6 +124,7 @@ func (s *scan) unquoted(n name, at int, lead, link string) bool {
 	if strings.HasSuffix(lead, "${") && v.text != "" && strings.IndexByte("-=", v.text[0]) >= 0 {
 		v = s.between(v.start+1, v.end)
 	}
+	field := line.text[:strings.IndexAny(line.text+";", `;"'`)]
 	isTight := !strings.ContainsAny(link, " \t") || strings.HasSuffix(lead, "${")
 	isQuotedSetting := s.isExcerpt && isLikelyReal(v, n.isPassword, true) && !strings.ContainsAny(v.text, "()[]{}.")
 	isVariable := link == "=" && strings.ToUpper(n.text) == n.text && startsLine && !endsIn(v.text, ")")
@@ -115,7 +133,9 @@ func (s *scan) unquoted(n name, at int, lead, link string) bool {
 		return s.take(n, line, true)
 	case s.style == code && !isVariable && !isQuotedSetting && !s.isText(at):
 		return false
-	case isExpression(v.text) && (link != "=" || s.style == code || strings.ToUpper(n.text) != n.text):
+	case link == "=" && endsIn(lead, ";") && isPassphrase(field): // In a connection string.
+		return s.take(n, s.between(at, at+len(field)), true)
+	case isExpression(v.text) && !isNoise(v.text) && (link != "=" || s.style == code || strings.ToUpper(n.text) != n.text):
 		return false
 	case n.isPassword && startsLine && !isTight && isPassphrase(line.text):
 		return s.take(n, line, true)

@@ -124,6 +124,7 @@ func (s *scan) values(n name, at, end int) int {
 	} else if s.style == code && strings.ContainsAny(line, "(){};") && !isAny(n.text, "identified") && !isComment(line[:min(len(line), indent(line)+2)]) {
 		textFrom += strings.IndexAny(line+"#", "#/%>")
 	}
+	s.appPassword(n, at, line)
 	var closers []int
 	for previous := ""; at < end; {
 		if c := s.text[at]; c <= ' ' {
@@ -150,6 +151,18 @@ func (s *scan) values(n name, at, end int) int {
 		at, previous = v.end, v.text
 	}
 	return at
+}
+
+var fourGroups = lazy.Regexp(`\b[a-z]{4}(?: [a-z]{4}){3}\b`)
+
+// appPassword masks the groups of four letters that Google issues, each of which is too short to be judged.
+func (s *scan) appPassword(n name, at int, line string) {
+	if n.force < sure || s.style == code {
+		return
+	}
+	if found := fourGroups().FindStringIndex(line); found != nil && oddityOf(line[found[0]:found[1]]).strange >= 12 {
+		s.add(at+found[0], at+found[1], unaccused)
+	}
 }
 
 // isPlainWord is a quick test for most of a sentence.
@@ -184,9 +197,12 @@ func (s *scan) setting(n name, at, end int) {
 	}
 }
 
-// literal masks a whole string, and says whether it did. If not, the string's words are judged one by one.
+// literal judges a whole string, and says whether that settles it. If not, the string's words are judged one by one.
 func (s *scan) literal(n name, v value) bool {
 	switch {
+	case isPattern(v.text):
+		return true
+	case isNoise(v.text):
 	case v.text == "" || strings.IndexByte(" ,;)", v.text[0]) >= 0 || v.start < n.end && v.end > n.start && (!isLikePassword(v.text) || strings.ContainsAny(v.text, ":=/")):
 		return false
 	case strings.Contains(v.text, " "):
@@ -240,6 +256,9 @@ func (s *scan) field(n name, v value) {
 	if v.text[0] == '-' && !isKnown(v.text[1:]) {
 		v = s.between(v.start+len(gluedFlag().FindString(v.text)), v.end)
 	}
+	if s.style != code && s.noise(n, v) {
+		return
+	}
 	v = s.trimmed(v)
 	isAddress := strings.Contains(v.text, "://") || strings.Count(v.text, "/") > 1+strings.Count(v.text, "</") && !strings.HasPrefix(v.text, "s/") || strings.HasPrefix(v.text, "./")
 	if o := oddityOf(v.text); o.isFamiliar() && o.strange < 4 && countDigits(v.text) < 4 && !isNumbered(v.text[strings.LastIndexAny(v.text, ":=,/%")+1:]) || s.isLabelledDigest(v) {
@@ -248,6 +267,12 @@ func (s *scan) field(n name, v value) {
 		return
 	}
 	s.parts(n, v, isAddress)
+}
+
+// noise masks a word whole if it is noise, or else what follows its user or name.
+func (s *scan) noise(n name, v value) bool {
+	rest := s.between(v.start+strings.IndexAny(v.text, ":=")+1, v.end)
+	return v.start != n.start && isNoise(v.text) && s.word(n, v) || isNoise(rest.text) && s.word(n, rest)
 }
 
 // parts judges what stands between the punctuation of a word. A path or a URL may have any plain word.
@@ -306,10 +331,21 @@ func (s *scan) namedFile() {
 	}
 	for at, next := 0, 0; at < len(s.text); at = next {
 		var line string
-		if line, next = s.line(at); next == len(s.text) && at == 0 && !strings.ContainsAny(strings.TrimRight(line, "="), " :=") {
+		if line, next = s.line(at); next == len(s.text) && at == 0 && (!strings.ContainsAny(strings.TrimRight(line, "="), " :=") || isPassphrase(line) && !strings.Contains(line, "*")) {
 			s.take(name{owns: true}, s.between(0, len(line)), true)
 		} else if !strings.HasPrefix(line, "#") {
 			s.values(name{start: -1, force: sure}, at, at+len(line))
+		}
+	}
+}
+
+var passwordField = lazy.Regexp(`(?m)(?:^(?:[^#\n]*\s)?password[ \t]+|^(?:[^#:\n]+:){4})(\S+)`)
+
+// loginFile reads .netrc and .pgpass, in which only its place tells the password.
+func (s *scan) loginFile() {
+	if endsIn(s.file, "netrc", "pgpass", "pgpass.conf") {
+		for _, found := range passwordField().FindAllStringSubmatchIndex(s.text, -1) {
+			s.take(nameOf("password"), s.between(found[2], found[3]), true)
 		}
 	}
 }

@@ -150,8 +150,10 @@ func (s *scan) mask(text string) string {
 	s.search(allRules())
 	s.dsnPasswords()
 	s.namedFile()
+	s.loginFile()
 	s.looseWords()
 	s.repeats()
+	s.encodedTokens()
 	return s.replace(text)
 }
 

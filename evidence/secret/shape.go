@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"math/bits"
 	"strings"
 	"unicode"
 
@@ -9,12 +10,16 @@ import (
 
 var (
 	quantity = lazy.Regexp(`^(?:\d{4}-\d\d-\d\d[\w:.+-]*|(?:[0%][xX][\da-fA-F]{1,16}[uUlL]*-?)+|\d+[a-zA-Z]{1,3}|#[\da-fA-F]+|[$@:.#-]+[A-Za-z_][\w.-]*)$`)
-	numbered = lazy.Regexp(`^(?:(?:[A-Z][a-z]{2,})+[-_]\d{2,6}|[a-z]{3,}(?:_|-\d)\d{3,6})$`)
+	numbered = lazy.Regexp(`^(?:(?:[A-Z][a-z]{2,})+[-_.]\d{2,6}|(?:[a-z]{3,}_)*[a-z]{3,}(?:_|[-.]\d)\d{3,6}|(?:[$@#](?:[A-Z][a-z]{2,})+|\pL*[\x{c0}-\x{52f}]\pL+)\d{2,6})$`)
+	charset  = lazy.Regexp(`^\S*\[\^?\W*(?:a-z|A-Z|0-9)\S*$`)
 	member   = lazy.Regexp(`^[\w.-]*[A-Za-z]#[\w-]*[_A-Z][a-z_A-Z-]{5,}$`)
 )
 
 // isOtherThing knows what is odd for another reason: a file, a host, an address, a version, a date, a quantity or a variable.
 func isOtherThing(text string) bool {
+	if isNumbered(text) {
+		return false
+	}
 	if dot := strings.LastIndexByte(text, '.'); dot > 0 && dot+1 < len(text) && !strings.ContainsAny(text, "!#$%^&?()[]{}") {
 		last := text[dot+1:]
 		if len(last) <= 4 && isSmall(last[0]) && strings.ToLower(last) == last || isDigit(last[0]) && (isDigit(text[dot-1]) || len(last) < 3) {
@@ -25,8 +30,10 @@ func isOtherThing(text string) bool {
 		(!isSmall(text[0]|0x20) && quantity().MatchString(text) || strings.Contains(text, "#") && member().MatchString(text)) && !isGenerated(text)
 }
 
-// isNumbered knows a word with a number set off from it, as in Summer_2024. The sizes of keys make terms.
+// isNumbered knows a word with a number set off from it, as in Summer_2024, or that has a symbol or a letter which names lack.
+// The sizes of keys make terms.
 func isNumbered(text string) bool {
+	text = strings.TrimRight(text, "!#*")
 	return text != "" && isDigit(text[len(text)-1]) && numbered().MatchString(text) && !endsIn(text, "128", "192", "256", "384", "512", "1024", "2048", "4096")
 }
 
@@ -39,6 +46,24 @@ func isGenerated(text string) bool {
 	return (o.symbols > 1 || breaks(text) > 1) && o.longest < 4 && strings.ToLower(text) != text && strings.ToUpper(text) != text
 }
 
+// isNoise knows a generated password with brackets and separators, which would otherwise be judged in pieces.
+func isNoise(text string) bool {
+	if len(text) < 12 || len(text) > longestName {
+		return false
+	}
+	var kinds uint32
+	for i := range len(text) {
+		if !isAlphanumeric(text[i]) {
+			kinds |= 1 << (strings.IndexByte("!@#$%^&*+=;:,?~([{<", text[i]) + 1)
+		}
+	}
+	return bits.OnesCount32(kinds>>1) >= 3 && !strings.ContainsAny(text, " \\\"'`") && strings.ToLower(text) != text && strings.ToUpper(text) != text &&
+		breaks(text) > 0 && oddityOf(text).longest < 4 && !strings.Contains(text, "@tcp(") && !isPattern(text) && !isStandIn(name{}, text)
+}
+
+// isPattern knows a regular expression, such as the one that says which passwords are allowed.
+func isPattern(text string) bool { return strings.Contains(text, "[") && charset().MatchString(text) }
+
 // isSuspect says whether a word is odd enough to be masked near a name of some force.
 func isSuspect(text string, f force) bool {
 	if len(text) < 5 || strings.Contains(text, "[masked") {
@@ -49,7 +74,7 @@ func isSuspect(text string, f force) bool {
 	}
 	o := oddityOf(text)
 	switch {
-	case isNumbered(text), isGenerated(text):
+	case isNumbered(text), isGenerated(text), isNoise(text):
 	case o.isFamiliar() && o.digits == 0:
 		return false
 	case isLikePassword(text):
@@ -93,7 +118,7 @@ func isLikePassword(text string) bool {
 	isMixed := o.digits >= 3 || o.digits+o.symbols >= 2 && o.digits > 0 || o.digits > 0 && (o.isStrange() || isCapital(text[0]) && o.letters == len(text)-1 && forceIn(text) == sure) ||
 		o.symbols > 0 && o.isStrange() && !strings.ContainsAny(text, `\[`)
 	isDated := o.letters > 3 && countDigits(text[len(text)-3:]) == 3 && (o.isStrange() || o.symbols > 0)
-	return o.letters > 0 && (isMixed || isDated || isNumbered(text) || isGenerated(text) || len(text) >= 12 && isScrambled(text)) && (!isUpperSnake(text) || o.longest < 3 && isScrambled(text)) && !isOtherThing(text)
+	return isNumbered(text) || o.letters > 0 && (isMixed || isDated || isGenerated(text) || len(text) >= 12 && isScrambled(text)) && (!isUpperSnake(text) || o.longest < 3 && isScrambled(text)) && !isOtherThing(text)
 }
 
 var mixers = setOf("0123456789!@#$%^&*?~+")

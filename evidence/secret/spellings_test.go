@@ -74,7 +74,7 @@ func TestANumberedOrGeneratedPasswordIsMasked(t *testing.T) {
 		{"a.php", `$pdo = new PDO('mysql:host=db', 'shop', '§');`}, {"a.sh", "curl -u admin:§ https://example.com/"}, {"a.bat", "sqlcmd -S db -U sa -P § -b"},
 		{"a.py", `driver(uri, auth=("neo4j", "§"))`}, {"a.csv", "id,name,password¶4,di,§"}, {"a.sh", "ipmitool -U ADMIN -P § chassis status"},
 	} {
-		expectMasked(t, row[0], row[1], "Summer_341", "Oracle-55", "admin_2024", "fz#srANa%^peOR", "@g39k6kduyPE3U", "w%fPnR%OQzI$UO", "MQlT^JYdIM$Z@d")
+		expectMasked(t, row[0], row[1], "Summer_341", "Oracle-55", "admin_2024", "falcon_pirate_2018", "Falcon.2018", "$Falcon18", "Пароль2018!", "U[J%;Cy_,cnBJvPCu:;e", "nW=7k{Qz,x4(Lp", "fz#srANa%^peOR", "@g39k6kduyPE3U", "w%fPnR%OQzI$UO", "MQlT^JYdIM$Z@d")
 	}
 }
 
@@ -85,6 +85,40 @@ func TestUncommonWordsAreAccusedAmongSecrets(t *testing.T) {
 		if got := secret.MaskCredentials(".env", text); len(mask.Kinds(got)) > 0 != isAccused {
 			t.Errorf("%s became %s", text, got)
 		}
+	}
+}
+
+func TestAPasswordInALoginFileIsAccused(t *testing.T) {
+	for file, text := range map[string]string{".netrc": "machine a.io login bob password §", "_netrc": "machine a.io\r\n\tpassword §\r\n", ".pgpass": "db:5432:*:bob:§"} {
+		for password, isAccused := range map[string]bool{"Falcon2018x": true, "marigoldwalrus": true, "postgres": false, "${DB_PASSWORD}": false} {
+			if got := secret.MaskCredentials(file, strings.ReplaceAll(text, "§", password)); len(mask.Kinds(got)) > 0 != isAccused {
+				t.Errorf("%s with %s became %s", file, password, got)
+			}
+		}
+	}
+}
+
+func TestATokenInBase64IsAccused(t *testing.T) {
+	for _, text := range []string{"kind: Secret\ndata:\n  t: ", "Authorization: Basic "} {
+		got := secret.MaskFile("a.yml", text+base64.StdEncoding.EncodeToString([]byte("bob:ghp_"+lettersAndDigits[20:56])))
+		if got != text+mask.Marker("github-token") {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
+func TestAnArgumentIsMaskedWhateverItLooksLike(t *testing.T) {
+	for _, row := range [][2]string{{"Dockerfile", "ENV DB_PASSWORD §"}, {"a.sh", "tool --password § run"}, {"a.py", `run("tool --api-key § run")`}} {
+		expectMasked(t, row[0], row[1], "my-secret-pw", "4821", "@Falcon18", "Falcon(18)", "my.falcon.pw")
+	}
+}
+
+func TestAPasswordWithSpacesIsMasked(t *testing.T) {
+	expectMasked(t, "a.cs", `c = "Server=db;User Id=sa;Password=§;Pooling=true";`, "qhzt wkdm plxv bnre", "walrus on saffron")
+	expectMasked(t, "a.csv", "id,name,password¶4,di,§", "qhzt wkdm plxv bnre")
+	expectMasked(t, "a.plist", "<key>APIKey</key>¶<string>§</string>", "qhzt wkdm plxv bnre")
+	if got := secret.MaskFile(".vault_pass", "walrus on saffron\n"); got != secret.Hidden+"\n" {
+		t.Errorf("got %q", got)
 	}
 }
 
@@ -188,8 +222,11 @@ func TestReferencesAndPlaceholdersAreLeftAlone(t *testing.T) {
 		},
 		"a.py": {"connect(password=password, token=tok)", `token = f"{prefix}-{suffix}"`, `password = getpass("Password: ")`, `ACCESS_TOKEN = "access_token"`,
 			`CACHE_KEY = "profiles"`, `LOCALE_KEY = "locale"`, `THEME_KEY = "ui.colours"`, `valid_keys = ["colour"]`, `stop_tokens = ["finish"]`},
-		"a.ts":  {"tokenRegexp = new RegExp(`^${TOKEN_STRINGS}$`)", `fetch(url, {credentials: "include"})`, `host = credentials["endpoint"]`, "`::${format(convertIPv4MappedIPv6ToIPv4(ip))}`"},
-		"a.log": {"invalid token: expired", "open assets/index-" + random + ".js"},
+		"a.ts":   {"tokenRegexp = new RegExp(`^${TOKEN_STRINGS}$`)", `fetch(url, {credentials: "include"})`, `host = credentials["endpoint"]`, "`::${format(convertIPv4MappedIPv6ToIPv4(ip))}`"},
+		"a.php":  {`query("SELECT 1 FROM u WHERE password='".$_POST['pw']."' AND a = 1");`, `preg_match('/^[A-Za-z0-9]{4,}$/', $password)`},
+		"A.java": {`run("SELECT 1 FROM u WHERE password = '" + password + "' AND a = 1");`, `run("UPDATE u SET token='"+user.getToken()+"'");`},
+		"a.md":   {"Give the --password flag, or --no-password db.example.com."},
+		"a.log":  {"invalid token: expired", "open assets/index-" + random + ".js"},
 	} {
 		for _, text := range lines {
 			if got := secret.MaskFile(file, text); got != text {
