@@ -78,11 +78,12 @@ func (p *project) tip(ctx context.Context, branch string) string {
 }
 
 // quarantine reads the base branch's list, so that no branch can excuse its own failures.
-// On the base branch itself, and in a lone repository that has none, that is the working tree's.
+// On the base branch itself, and in a repository with no origin and one branch, that is the working tree's.
 func (p *project) quarantine(ctx context.Context, givenBase string) (entries []config.Quarantine, note string, err error) {
 	own, ownErr := config.ReadRepository(p.root)
 	base := p.baseBranch(ctx, givenBase)
-	if base != "" && p.branch(ctx, "") == base || base == "" && !p.ci.isCI && p.ownName == p.folderName {
+	isLone := base == "" && !p.ci.isCI && p.ownName == p.folderName && (p.repo == nil || !p.repo.HasSeveralBranches(ctx))
+	if isLone || base != "" && p.branch(ctx, "") == base {
 		return own.Quarantine, "", wrapQuarantine(ownErr)
 	}
 	text, found, err := p.settingsAtBase(ctx, base)

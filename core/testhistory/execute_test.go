@@ -93,6 +93,29 @@ func TestAKnownFlakeThatFailsInANewWayIsDoubted(t *testing.T) {
 	equal(t, block.Gate, Failed)
 }
 
+func TestAFailureInTheRepeatedCommandCounts(t *testing.T) {
+	for failsIf, want := range map[string]string{"dirty": "failed 1 1", `dirty && os.Mkdir("once", 0o700) == nil`: "passed 0 2"} {
+		f := newFixture(t)
+		f.repo.Commit(testkit.Files{"go.mod": "module m\n", "a_test.go": `package m; import ("os"; "testing"); var dirty bool
+			func TestA(t *testing.T) { if os.Mkdir("mark", 0o700) == nil { t.Fatal("slow") }; dirty = true }
+			func TestB(t *testing.T) { if ` + failsIf + ` { t.Error("dirty") } }`})
+		block, _ := f.execute("go test .")
+		equal(t, fmt.Sprint(block.Gate, " ", block.Failing, strings.Count(f.unreliable(), PassedOnRetry)), want)
+		again, _ := f.execute("go test .")
+		equal(t, again.Gate, block.Gate)
+	}
+}
+
+func TestABranchDoesNotExcuseItselfWhereNoBaseIsKnown(t *testing.T) {
+	f := newFixture(t)
+	f.repo.Commit(testkit.Files{".qa-orch.yaml": "quarantine: [{tests: '*', reason: Slow.}]\n"})
+	f.repo.Git("branch", "-m", "trunk")
+	f.record("a:F", Origin{})
+	equal(t, f.failing().Gate, Passed)
+	f.repo.Git("switch", "-qc", "topic")
+	equal(t, f.failing().Gate, Failed)
+}
+
 func TestWhatAFlakeKeptFromRunningCounts(t *testing.T) {
 	for line, other := range map[string]string{
 		"go test .":                        `func TestB(t *testing.T) { if !ready { t.Skip() }; jam(t) }`,

@@ -83,30 +83,58 @@ func (d *driver) confirm(ctx context.Context, first marks, isFamiliar map[string
 			d.results.Marks[test], doubted[test] = first[test], first[test]
 		}
 	}
-	counted, before, isDoubted := len(d.digests), slices.Clone(d.results.Marks), d.failingIn(doubted)
-	wants := func(id identity) bool { // A failure may have kept others from running.
-		test, isKnown := d.tests.numbers[id]
-		return !isKnown || before.status(test) <= testreport.Skipped || isDoubted(id)
+	counted := len(d.digests)
+	if err := d.repeatAll(ctx, doubted); err != nil {
+		return err
 	}
-	for range d.request.Retries {
-		count := doubted.counts().Total
-		if count == 0 || len(d.header.Alarms) > 0 {
+	for test := range first {
+		switch now := d.results.Marks; {
+		case doubted[test] != 0:
+			if len(d.digests) > counted {
+				d.notePassedAlone(test)
+			}
+		case first.status(test) != testreport.Passed || first.stumbled(test) || !now.stumbled(test):
+		case now.status(test).Failing(): // It may have passed only because another failed, so neither case makes it a known flake.
+			now[test] &^= retried
+		default:
+			d.notePassedAlone(test)
+		}
+	}
+	return nil
+}
+
+// repeatAll runs the whole command until the doubted tests pass, and strikes those out.
+// A test that fails only now gets one more run: a flake that passes may leave behind what breaks it.
+func (d *driver) repeatAll(ctx context.Context, doubted marks) error {
+	before, isDoubted := slices.Clone(d.results.Marks), d.failingIn(doubted)
+	wants := func(id identity) bool {
+		test, isKnown := d.tests.numbers[id]
+		return !isKnown || !before.status(test).Failing() || isDoubted(id)
+	}
+	var turned []int
+	for round := 0; round <= d.request.Retries && len(d.header.Alarms) == 0; round++ {
+		if count := doubted.counts().Total; count > 0 && round < d.request.Retries {
+			d.say("%s passed alone; running the whole command again, to tell a flake from a failure that other tests cause", terminal.Count(count, "test"))
+		} else if len(turned) > 0 {
+			d.say("%s failed that had passed; running the whole command again", terminal.Count(len(turned), "test"))
+		} else {
 			break
 		}
-		d.say("%s passed alone; running the whole command again, to tell a flake from a failure that other tests cause", terminal.Count(count, "test"))
+		last := slices.Clone(d.results.Marks)
 		if err := d.runAgain(ctx, wants); err != nil {
 			return err
 		}
+		turned = nil
 		for test := range doubted {
 			if !d.results.Marks.status(test).Failing() {
 				doubted[test] = 0
+			} else if last.status(test) == testreport.Passed {
+				turned = append(turned, test)
 			}
 		}
 	}
-	for test := range doubted {
-		if doubted[test] != 0 && len(d.digests) > counted {
-			d.notePassedAlone(test)
-		}
+	for _, test := range turned { // One failure after a pass, with no run left, is a flake.
+		d.results.Marks[test] = merge(d.results.Marks[test], mark(testreport.Passed), retried)
 	}
 	return nil
 }
@@ -189,8 +217,11 @@ func (d *driver) absorb(end ending, wants func(identity) bool) {
 		return
 	}
 	for test, id := range again.tests.ids {
-		if wants(id) {
-			d.results.absorb(d.tests.number(id), again.results.attempt(test), retried)
+		if !wants(id) {
+			continue
+		}
+		if own := d.tests.number(id); d.results.Marks.status(own) != testreport.Passed || again.results.Marks.stumbled(test) {
+			d.results.absorb(own, again.results.attempt(test), retried)
 		}
 	}
 	d.header.Millis, d.digests = d.header.Millis+h.Millis, append(d.digests, again.digests...)

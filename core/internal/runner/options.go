@@ -58,7 +58,7 @@ func (c Command) ToTheEnd() []string {
 		c.Args = slices.DeleteFunc(slices.Clone(c.Args), func(arg string) bool { return c.name(arg) == "-failfast" })
 		options = []string{"-failfast=false"}
 	case testreport.Pytest:
-		options = []string{"--maxfail=0"}
+		c.Args, options = c.without("--sw --stepwise --sw-skip --stepwise-skip --sw-reset --stepwise-reset"), []string{"--maxfail=0"}
 	case testreport.Jest:
 		c.Args, options = c.without("--bail= -b="), []string{"--bail=0"}
 	case testreport.Vitest: // Otherwise one failure ends it before its coverage thresholds.

@@ -23,7 +23,7 @@ func TestOnlyKeepsTheOptionsAndReplacesTheSelection(t *testing.T) {
 	for line, want := range map[string]string{
 		"go test -race -tags e2e -run X ./... -coverprofile c.out -args -v": "go test tests.test_a -race -tags e2e -run ^test_x$ -count=1 -json -failfast=false -args -v",
 		"go test -C api -count 3 ./a ./b":                                   "go test -C api tests.test_a -count 3 -run ^test_x$ -count=3 -json -failfast=false",
-		"uv run pytest -x api/tests --cov src -k slow --junitxml mine.xml":  "uv run pytest -x --cov src api/tests/test_a.py::test_x --no-cov --junitxml=REPORT --maxfail=0",
+		"uv run pytest -x --sw api/tests --cov src -k a --junitxml my.xml":  "uv run pytest -x --cov src api/tests/test_a.py::test_x --no-cov --junitxml=REPORT --maxfail=0",
 		"pnpm exec playwright test e2e --shard 1/2 -c p.js":                 "pnpm exec playwright test -c p.js -g  test_x( @\\S+)*$ --output=FOLDER/output --reporter=list,json --max-failures=0",
 	} {
 		command, _ := Recognise(strings.Fields(line), "")
