@@ -268,6 +268,20 @@ func TestTheVerifierIsShownWhatAFlipConditionNames(t *testing.T) {
 	}
 }
 
+func TestTheVerifierIsShownAPlaceThatAFlipConditionGivesWithoutItsFolders(t *testing.T) {
+	r := newRig(t, testkit.NewRepo(t, testkit.Files{"conf/deep/limits.txt": strings.Repeat("far\n", 60) + "the ceiling is 19\n"},
+		testkit.Files{"b.py": "fetch() # " + modeltest.Marker + "\n"}).Dir)
+	r.request.Route = routing.Route{}
+	r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
+		answer.Candidates[0].FlipCondition = "It is harmless if the ceiling (limits.txt:61) is higher, or nowhere.txt:3 says so."
+		return nil
+	})
+	r.expect(review.Completed)
+	if prompt := r.model.calls("synthesis")[0].Prompt; !strings.Contains(prompt, "the ceiling is 19") || strings.Count(prompt, "far\n") != 15 {
+		t.Errorf("the prompt is %s", prompt)
+	}
+}
+
 func TestTheVerifierIsSparedALargePacket(t *testing.T) {
 	r := newRig(t, testkit.NewRepo(t, testkit.Files{"a": "1\n"}, testkit.Files{
 		"b.py": "fetch() # " + modeltest.Marker + "\n", "c.py": strings.Repeat("unrelated()\n", 2000),

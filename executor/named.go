@@ -3,8 +3,10 @@ package executor
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 	"sync"
 
 	"github.com/qa-orch/qa-orch/core/review"
@@ -12,9 +14,13 @@ import (
 	"github.com/qa-orch/qa-orch/evidence"
 )
 
+const (
+	margin    = 15 // Lines shown on each side of a place.
+	mostNamed = 6
+)
+
 // refsTo lists refs to the candidates' own lines, to what their flip conditions name, and to what they cite.
 func refsTo(ctx context.Context, change *evidence.Change, candidates []review.Entry, seen *seen) (refs []string, err error) {
-	const margin = 15
 	var named, cited []string
 	for _, c := range candidates {
 		for _, l := range c.Locations {
@@ -32,7 +38,8 @@ func refsTo(ctx context.Context, change *evidence.Change, candidates []review.En
 			}
 		}
 		if c.Source.Profile != workflow.Earlier || !seen.Shows(c.Locations[0]) { // Where a push edits a finding's place, that edit decides it.
-			named, cited = append(named, refsNamedIn(c.FlipCondition)...), append(cited, c.EvidenceRefs...)
+			named = slices.Concat(named, placesNamedIn(ctx, change, c.FlipCondition), refsNamedIn(c.FlipCondition))
+			cited = append(cited, c.EvidenceRefs...)
 		}
 	}
 	return slices.Concat(refs, named, cited), nil
@@ -46,9 +53,24 @@ var codeName = sync.OnceValue(func() *regexp.Regexp {
 })
 
 func refsNamedIn(text string) (refs []string) {
-	const most = 6
-	for _, match := range codeName().FindAllStringSubmatch(text, most) {
+	for _, match := range codeName().FindAllStringSubmatch(place().ReplaceAllString(text, "$1"), mostNamed) {
 		refs = append(refs, cmp.Or(match[1], "def:"+match[2]+match[3]+match[4]))
+	}
+	return refs
+}
+
+// place matches a file and a line as prose gives them: renderer.ts:469, often without the folders.
+var place = sync.OnceValue(func() *regexp.Regexp {
+	return regexp.MustCompile("(^|[\\s(`])([\\w/.-]+\\.[A-Za-z]\\w*):(\\d{1,7})")
+})
+
+// placesNamedIn gives the lines around each place whose file name fits one path alone.
+func placesNamedIn(ctx context.Context, change *evidence.Change, text string) (refs []string) {
+	for _, match := range place().FindAllStringSubmatch(text, mostNamed) {
+		if paths, _ := change.Glob(ctx, "**/"+match[2]); len(paths) == 1 {
+			line, _ := strconv.Atoi(match[3])
+			refs = append(refs, fmt.Sprintf("head:%s:%d-%d", paths[0], max(line-margin, 1), line+margin))
+		}
 	}
 	return refs
 }
