@@ -308,6 +308,15 @@ func TestAQuarantineHidesNoCrash(t *testing.T) {
 	equal(t, f.failing().Gate, Failed)
 }
 
+func TestAQuarantineHidesNoFixturesTeardown(t *testing.T) {
+	for phase, want := range map[string]Outcome{"setup": Passed, "teardown": Failed} {
+		f := newFixture(t)
+		f.repo.Commit(testkit.Files{config.RepositoryFile: quarantineAll})
+		f.mustImport(ImportRequest{Paths: []string{f.file(`<testsuite><testcase name="last"><error message="failed on ` + phase + ` with leak"/></testcase></testsuite>`)}})
+		equal(t, f.failing().Gate, want)
+	}
+}
+
 func TestTheBaselineIsEachTestsLastKnownResult(t *testing.T) {
 	for _, origin := range []Origin{{Partial: true}, {Shard: "1/2"}} {
 		f := newFixture(t)

@@ -80,7 +80,7 @@ func (b *book) advise(w *window, size int, flaky []unreliable, now time.Time) *Q
 	}
 	for _, u := range flaky {
 		id, failure := ids[u.test], w.lastFailure(u.test)
-		if !failure.Synthetic && !failure.Inherited && (!parents[id] || failure.Message != "") && holding.reason(id, failure.File) == "" {
+		if failure.isOwn() && !failure.Inherited && (!parents[id] || failure.Message != "") && holding.reason(id, failure.File) == "" {
 			advice.Add = append(advice.Add, config.Quarantine{
 				Tests: literal.Replace(id.fullName()), Expires: now.UTC().AddDate(0, 0, days).Format(time.DateOnly),
 				Reason: fmt.Sprintf("Flaky over %s: %s.", terminal.Count(u.runs, "run"), inWords(u.reasons)),

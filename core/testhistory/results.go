@@ -56,6 +56,12 @@ type failure struct {
 	from *Header
 }
 
+// isOwn says that a failure is the test's alone, so that a quarantine may excuse it.
+func (f failure) isOwn() bool { return !f.Synthetic && !isTeardown(f.Message) }
+
+// isTeardown knows pytest's report of a fixture, which it blames on whichever test was the last to use it.
+func isTeardown(message string) bool { return strings.HasPrefix(message, "failed on teardown with") }
+
 // results is what became of each test in one run. Tests are known by number: an index into a list of identities.
 type results struct {
 	Marks    marks           `json:"marks"`

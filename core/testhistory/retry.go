@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"slices"
-	"strings"
 
 	"github.com/qa-orch/qa-orch/core/internal/runner"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
@@ -156,7 +155,7 @@ func (d *driver) noteFailed(batch *testreport.Batch) {
 	for id, c := range d.identify(batch) {
 		if c.Status.Failing() {
 			d.selectors[d.tests.number(id)] = runner.TestOf(c)
-			d.failedInTeardown = d.failedInTeardown || c.Failure != nil && strings.HasPrefix(c.Failure.Message, "failed on teardown with")
+			d.failedInTeardown = d.failedInTeardown || c.Failure != nil && isTeardown(c.Failure.Message)
 		}
 	}
 }

@@ -148,7 +148,7 @@ func (r *run) findings(base baseline, quarantine quarantine) (findings []finding
 		if slices.ContainsFunc(base, func(s *run) bool { return slices.Contains(s.imports, f.from) }) {
 			f.isNew = nil // With no earlier commit, the baseline is of the state's own runs.
 		}
-		if !f.Synthetic {
+		if f.isOwn() {
 			f.quarantined = quarantine.reason(f.id, f.File)
 		}
 		if f.quarantined == "" && !f.Inherited && len(quarantine) > 0 {
