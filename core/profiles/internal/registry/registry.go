@@ -11,6 +11,7 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"os/exec"
 	"slices"
 	"strings"
 	"time"
@@ -41,6 +42,8 @@ const (
 	largestManifest = 1 << 20
 	requestLimit    = 2 * time.Minute
 )
+
+var errBadLogin = errors.New("unreadable login")
 
 // Artifact is an address in a registry.
 type Artifact struct {
@@ -81,9 +84,16 @@ func Open(address string, plainHTTP bool) (*Artifact, error) {
 	if err != nil {
 		return nil, fault.Errorf("cannot read Docker's credentials: %w", err)
 	}
+	login := func(ctx context.Context, host string) (auth.Credential, error) {
+		credential, err := credentials.Credential(logins)(ctx, host)
+		if _, isHelper := errors.AsType[*exec.Error](err); err != nil && !isHelper {
+			err = errBadLogin // The store's own words may hold the secret.
+		}
+		return credential, err
+	}
 	repository.Client = &auth.Client{
 		Client: &http.Client{Transport: retry.NewTransport(nil), Timeout: requestLimit},
-		Header: http.Header{"User-Agent": {"qa-orch"}}, Cache: auth.NewCache(), Credential: credentials.Credential(logins),
+		Header: http.Header{"User-Agent": {"qa-orch"}}, Cache: auth.NewCache(), Credential: login,
 	}
 	name, tag := Split(address)
 	return &Artifact{repository, name, tag}, nil
@@ -174,6 +184,8 @@ func (a *Artifact) explain(err error) error {
 		return nil
 	case errors.Is(err, http.ErrSchemeMismatch):
 		return fault.Errorf("%s does not speak HTTPS; for a registry on this machine, add --plain-http", host)
+	case errors.Is(err, errBadLogin):
+		return fault.Errorf("Docker's credential store gave no readable login for %s; unlock the store, or run `docker login %[1]s` or `oras login %[1]s` again", host)
 	case errors.Is(err, auth.ErrBasicCredentialNotFound), refusal != nil && slices.Contains([]int{http.StatusUnauthorized, http.StatusForbidden}, refusal.StatusCode):
 		return fault.Errorf("%s refused access to %s; check the name, and log in with `docker login %[1]s` or `oras login %[1]s`", host, a.Name)
 	case errors.Is(err, errdef.ErrNotFound), refusal != nil && refusal.StatusCode == http.StatusNotFound:
