@@ -161,6 +161,9 @@ func matchFaults(at string, rule *report.Rule, language string) (faults fault.Li
 		if m.Field != "" && syntax.Kinds(language) != nil && !slices.Contains(syntax.Fields(language), m.Field) {
 			faults.Add(at+"/field", "%s has no field %.60q; the nearest is %q", language, m.Field, fault.Nearest(m.Field, syntax.Fields(language), 1)[0])
 		}
+		if m.Any != nil && len(m.Any) == 0 {
+			faults.Add(at+"/any", "is empty, so nothing fits it; list a match, or remove it")
+		}
 		if strings.Contains(m.Regex, "\b") {
 			faults.Add(at+"/regex", backspace)
 		}

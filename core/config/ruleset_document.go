@@ -159,6 +159,10 @@ func (d *document) value(node ast.Node, at jsontext.Pointer, depth int) (any, er
 	case *ast.LiteralNode:
 		return d.value(node.Value, at, depth)
 	case *ast.NullNode:
+		if isInMatch(at) || at.LastToken() == "fix" && strings.HasPrefix(string(at), "/rules/") {
+			d.line = d.lines[at]
+			return nil, fmt.Errorf("%shas no value; give one or remove it, and put the code null or NULL in quotes", d.place(string(at)))
+		}
 		return nil, nil
 	}
 	return d.scalar(node, at), nil
