@@ -58,8 +58,10 @@ func Test(ctx context.Context, c *catalog.Catalog, choice Choice) (results []Tes
 // An outcome is what a rule made of one example, as each of its languages.
 type outcome struct {
 	fires, parses bool
-	fixed         []string
-	withheld      string
+	// firesParsed is for a language in which it parses: one language's comment is another's broken code.
+	firesParsed bool
+	fixed       []string
+	withheld    string
 }
 
 func tryExamples(ctx context.Context, c *catalog.Catalog, rule report.Rule) (failures []string, err error) {
@@ -81,7 +83,7 @@ func tryExamples(ctx context.Context, c *catalog.Catalog, rule report.Rule) (fai
 		}
 	}
 	for i, code := range examples.Quiet {
-		if o := outcomes[len(examples.Fires)+i]; o.fires {
+		if o := outcomes[len(examples.Fires)+i]; o.firesParsed || o.fires && !o.parses {
 			failures = append(failures, "fires on:\n"+code)
 		} else if !o.parses {
 			failures = append(failures, "does not parse:\n"+code)
@@ -128,6 +130,7 @@ func (o *outcome) add(path, text, opening string, signals []report.Signal) {
 			}
 		}
 	}
+	o.firesParsed = o.firesParsed || fires && parses
 	if o.fires, o.parses = o.fires || fires, o.parses || parses; fires {
 		o.fixed = append(o.fixed, strings.TrimSpace(strings.TrimPrefix(draft.Text(), opening)))
 		o.withheld = cmp.Or(o.withheld, withheld)
@@ -143,7 +146,7 @@ func fileNames(rule report.Rule) (names []string) {
 		if names = namedByExtension(rule.Paths); len(names) > 0 {
 			return names
 		}
-		languages = match.Languages()
+		languages = config.ReadsIn(rule)
 	}
 	for _, name := range languages {
 		names = append(names, language.Named(name).Example())
