@@ -168,12 +168,12 @@ func (d *document) value(node ast.Node, at jsontext.Pointer, depth int) (any, er
 	return d.scalar(node, at), nil
 }
 
-// scalar keeps a value as it was written, since all are text but the version and a profile's settings.
+// scalar keeps a value as it was written, since all are text but two numbers and a profile's settings.
 // YAML would make a number of 0123e4.
 func (d *document) scalar(node ast.Node, at jsontext.Pointer) any {
 	text := node.GetToken().Value
-	if version, err := strconv.Atoi(text); err == nil && at == "/schema_version" {
-		return version
+	if number, err := strconv.Atoi(text); err == nil && (at == "/schema_version" || at == "/guidelines/max_bytes") {
+		return number
 	}
 	if scalar, ok := node.(ast.ScalarNode); ok && jsontext.Pointer("/settings").Contains(at) {
 		return scalar.GetValue()

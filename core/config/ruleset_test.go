@@ -13,6 +13,7 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -109,8 +110,10 @@ dismissed:
   - fingerprint: 123
     <<: *known
 quarantine: [{tests: "e2e.*", reason: Flaky.}]
+guidelines: {files: [STYLE.md], max_bytes: 0}
 `))
 	want := Repository{
+		Guidelines: pack.Guidelines{Files: []string{"STYLE.md"}, MaxBytes: new(0)},
 		Exclude:    []string{"docs/api/"},
 		Profiles:   []RequiredProfile{{"tools/a.wasm", zeros + "a"}},
 		Dismissed:  []Dismissal{{"0012e45", "Known.", ""}, {"123", "Known.", ""}},
@@ -124,6 +127,7 @@ quarantine: [{tests: "e2e.*", reason: Flaky.}]
 		"# Nothing yet.\n":                     "<nil>",
 		"---\n":                                "<nil>",
 		"\nexcludes: [a]":                      `f:2: excludes: unknown key; the nearest known one is "exclude"`,
+		"guidelines: {max_bytes: -1}":          "f:1: guidelines.max_bytes: is -1",
 		"dismissed: [{fingerprint: a}]":        "f:1: dismissed[0].reason: is missing",
 		"profiles: [{source: a, sha256: abc}]": "f:1: profiles[0].sha256: give the 64 hexadecimal digits",
 	} {
