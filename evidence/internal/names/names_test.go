@@ -18,6 +18,11 @@ func TestAccess(t *testing.T) {
 		{"a.go", "a := Cart{slot: 1}", names.Write}, {"a.js", "this.#slot.push(1)", names.Write}, {"a.js", "a = slot => 1", names.Read},
 		{"a.js", "import { slot } from './a'", names.Import}, {"a.py", `print(f"{slot()}")`, names.Call}, {"a.rb", "puts slot", names.Call},
 		{"a.rb", "@slot ||= 1", names.Write}, {"a.php", "<?php $this->slot = 1;", names.Write}, {"a.rs", "slot::<u8>(1)", names.Call},
+		{"a.go", "c.slot, err = f()", names.Write}, {"a.go", "if c.slot, ok = m[k]; ok {", names.Write}, {"a.go", "f(c.slot, a == 1)", names.Read},
+		{"a.py", "a, self.slot, b = f()", names.Write}, {"a.py", "self.slot: list[int] = []", names.Write}, {"a.py", "del self.slot", names.Write},
+		{"a.py", "f(self.slot, a = 1)", names.Read}, {"a.py", "if self.slot: a = 1", names.Read}, {"a.py", "a[self.slot] = 1", names.Read},
+		{"a.js", "[this.slot, a] = f()", names.Write}, {"a.js", "slot, a = 1", names.Read}, {"a.rb", "@slot, @a = 1, 2", names.Write},
+		{"a.rs", "(self.slot, a) = f();", names.Write}, {"a.c", "slot, a = 1;", names.Read},
 	} {
 		var got names.Access
 		for _, use := range names.NewFile(c.path, c.line).UsesOn(syntax.Span{Start: 1, End: 1}) {

@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/lex"
 )
@@ -101,7 +102,7 @@ func (f *File) useAt(offset int, name string) (Use, bool) {
 	switch {
 	case f.IsImport(use.Line):
 		use.Access = Import
-	case use.Key, writes(before, after):
+	case use.Key, writes(before, after), use.isAmongTargets(before, after):
 		use.Access = Write
 	case use.calls(before, after):
 		use.Access = Call
@@ -161,7 +162,21 @@ func writes(before, after string) bool {
 	}
 	target := strings.TrimRightFunc(before, func(r rune) bool { return r > 0x7f || lex.IsWordByte(byte(r)) || r == '.' })
 	return strings.HasSuffix(operator, "=") && !slices.Contains([]string{"==", "===", "<=", ">=", "?=="}, operator) || operator == "++" || operator == "--" ||
-		slices.ContainsFunc([]string{"++", "--", "delete ", "delete(", "&mut "}, func(s string) bool { return strings.HasSuffix(target, s) })
+		slices.ContainsFunc([]string{"++", "--", "del ", "delete ", "delete(", "&mut "}, func(s string) bool { return strings.HasSuffix(target, s) })
+}
+
+var (
+	earlierTargets = lazy.Regexp(`^(?:(?:if|for|var|let|const) )?[(\[]?(?:[\w.$@*>\[\]-]+, *)*[\w.$@*>-]*$`)
+	laterTargets   = lazy.Regexp(`^(?:, *[\w.$@*>\[\]-]+)*[)\]]? :?= `)
+	annotation     = lazy.Regexp(`^: [^=]+ = `)
+)
+
+// isAmongTargets knows the assignments whose sign does not follow the name: "a.name, err = f()" and "self.name: int = 1".
+func (u Use) isAmongTargets(before, after string) bool {
+	isListed := !u.Language.TypeFirst && strings.IndexAny(after, ",)]") == 0 && laterTargets().MatchString(after) &&
+		(u.Language.Family != "javascript" && u.Language.Family != "php" || strings.Contains(before, "["))
+	isAnnotated := u.Qualifier != "" && u.Language.Family == "python" && !strings.Contains(before, " ") && annotation().MatchString(after)
+	return (isListed || isAnnotated) && earlierTargets().MatchString(before)
 }
 
 // mutators are the methods that change a container, in any language.
