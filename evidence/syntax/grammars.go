@@ -24,6 +24,9 @@ const (
 	propertyNode        // A name with a value, which is a symbol only if that is a function.
 	bindingNode         // A name with a value.
 	memberNode          // A field, a variant or a signature.
+	parameterNode       // A field too, where it has a modifier such as "private".
+	enumNode            // Each bare name in it is a member.
+	patternNode         // The names that one binding declares.
 	declaratorNode      // Holds the name of the declaration around it.
 	nameNode            // The name of a declaration that has no field for it.
 	wrapperNode         // Belongs to the declaration inside it: "export", or a list of decorators.
@@ -42,7 +45,7 @@ type grammar struct {
 	language *sitter.Language
 	roles    []role
 	// The ids of fields, which are 0 where the language has no such field.
-	name, key, left, declarator, value, right, typeName, body, arguments, block uint16
+	name, key, left, declarator, value, right, typeName, body, arguments, block, pattern uint16
 }
 
 func newGrammar(table unsafe.Pointer, names roleNames) *grammar {
@@ -52,7 +55,7 @@ func newGrammar(table unsafe.Pointer, names roleNames) *grammar {
 	g := &grammar{
 		language: language, roles: make([]role, language.NodeKindCount()),
 		name: id("name"), key: id("key"), left: id("left"), declarator: id("declarator"), value: id("value"), right: id("right"),
-		typeName: id("type"), body: id("body"), arguments: id("arguments"), block: id("block"),
+		typeName: id("type"), body: id("body"), arguments: id("arguments"), block: id("block"), pattern: id("pattern"),
 	}
 	for role, kinds := range names {
 		for kind := range strings.FieldsSeq(kinds) {

@@ -9,7 +9,7 @@ var _ = register("java", java.Language, roleNames{
 	lambdaNode:   "lambda_expression",
 	typeNode:     "class_declaration interface_declaration enum_declaration record_declaration annotation_type_declaration",
 	bindingNode:  "variable_declarator",
-	memberNode:   "enum_constant annotation_type_element_declaration",
+	memberNode:   "enum_constant annotation_type_element_declaration formal_parameter",
 	wrapperNode:  "field_declaration constant_declaration",
 	leadingNode:  "line_comment block_comment",
 })

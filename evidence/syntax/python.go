@@ -8,6 +8,7 @@ var _ = register("python", python.Language, roleNames{
 	functionNode:  "function_definition",
 	typeNode:      "class_definition",
 	bindingNode:   "assignment",
+	patternNode:   "pattern_list tuple_pattern",
 	wrapperNode:   "decorated_definition expression_statement",
 	leadingNode:   "comment",
 	decoratorNode: "decorator",

@@ -100,6 +100,14 @@ func TestMembersThatAGrammarHides(t *testing.T) {
 		{"a.ts", "interface A {\n  (a: 1): void\n  // b\n  <T>(a: T): T\n}\nclass B<T = {}> {\n  c = () => 1\n}\n", "7-7 function B.c"},
 		{"a.ts", "export type * from './a'\nclass B {\n  c = () => 1\n}\n", "3-3 function B.c"},
 		{"a.rb", "class A\n  attr_accessor :b, :c\nend\n", "2-2 field A.c"},
+		{"a.ts", "enum A {\n  B,\n  C,\n}\n", "3-3 field A.C"},
+		{"a.ts", "class A {\n  constructor(b: B, private readonly c?: C) {}\n}\n", "constructor\n2-2 field A.c\n"},
+		{"a.php", "<?php class A {\n  function __construct(private int $b) {}\n}\n", "2-2 field A.b"},
+		{"A.java", "record A(int b) {\n  void c(int d) {}\n}\n", "function A.c\n1-1 field A.b\n"},
+		{"a.c", "struct a { int b, *c; };\n", "1-1 field a.c"},
+		{"a.c", "typedef struct { int a; } b, *c;\n", "1-1 type c"},
+		{"a.py", "a, b = 1, 2\n", "1-1 value b"},
+		{"a.js", "const { a, b } = c\n", "1-1 value b"},
 	} {
 		outline := syntax.Parse(c.path, c.text, syntax.Options{})
 		if got := describe(append(outline.Symbols, outline.Details...)); outline.Unparsed != "" || !strings.Contains(got, c.want) {

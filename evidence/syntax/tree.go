@@ -17,6 +17,7 @@ const readBytes = 4 << 10
 
 var (
 	closesLine       = lazy.Regexp(`([^\s{;]) }`)
+	fieldModifier    = lazy.Regexp(`\b(?:public|protected|private|readonly)\s`)
 	genericSignature = lazy.Regexp(`[\w>)\]}'"]\s*\n[ \t]+<`)
 )
 
@@ -89,6 +90,8 @@ type walker struct {
 // scope is what the nodes around a node say about it.
 type scope struct {
 	owner string
+	// class is the nearest type, which is still known inside its methods.
+	class string
 	// start is the line at which a declaration here begins, where a wrapper or a comment comes first.
 	start       int
 	inValue     bool
@@ -110,6 +113,9 @@ func (w *walker) visitChildren(parent node, outer scope) {
 	var leading Span
 	for n := range parent.children() {
 		role, span, inner := w.roleOf(n), n.span(), outer
+		if role == noRole && w.roleOf(parent) == enumNode {
+			role = memberNode
+		}
 		start := span.Start
 		if leading.Start > 0 && leading.End+1 >= span.Start {
 			start = leading.Start
@@ -138,18 +144,19 @@ func (w *walker) visit(n node, role role, s scope) {
 		s.conditional = false
 	}
 	s.conditional = s.conditional || role == branchNode
-	if symbol := w.symbol(n, role, s); symbol.Kind != "" && (!s.inShort || symbol.Kind == Function || symbol.Kind == Type) {
+	if symbol := w.symbol(n, role, s); symbol.Kind != "" && (!s.inShort || role == parameterNode || symbol.Kind == Function || symbol.Kind == Type) {
 		symbol.Span, symbol.Line = Span{s.start, n.span().End}, cmp.Or(symbol.Line, n.span().Start)
 		if s.inShort || symbol.Kind == Field || symbol.Kind == Signature {
 			w.outline.Details = append(w.outline.Details, symbol)
 		} else {
 			w.outline.Symbols = append(w.outline.Symbols, symbol)
 		}
+		w.addLaterNames(n, symbol)
 		switch symbol.Kind {
 		case Function, Block:
 			s.owner, s.inFunction, s.inShort = "", true, s.inShort || symbol.Len() <= longFunction
 		case Type:
-			s.owner = symbol.Name
+			s.owner, s.class = symbol.Name, symbol.Name
 		case Value:
 			s.inValue = true
 		case Group:
@@ -161,6 +168,24 @@ func (w *walker) visit(n node, role role, s scope) {
 		s.start = 0
 	}
 	w.visitChildren(n, s)
+}
+
+// addLaterNames adds what a declaration names after its first, as in "int a, b" and "a, b = f()".
+func (w *walker) addLaterNames(n node, symbol Symbol) {
+	if name := n.field(w.name, w.left); name != nil && w.roleOf(name) == patternNode {
+		n = name
+	}
+	count := 0
+	for child := range n.children() {
+		if isName := w.roleOf(n) == patternNode && w.roleOf(child) != leadingNode || w.declarator != 0 && uint16(child[0].field) == w.declarator; !isName {
+			continue
+		}
+		if count++; count > 1 && len(w.bare(child)) == 1 {
+			symbol.setName(w.source(w.bare(child)))
+			symbol.Line = child.span().Start
+			w.outline.Details = append(w.outline.Details, symbol)
+		}
+	}
 }
 
 // symbol returns what a node declares, which has no kind where it declares nothing.
@@ -176,6 +201,10 @@ func (w *walker) symbol(n node, role role, s scope) Symbol {
 		}
 	case memberNode:
 		return w.member(n, s)
+	case parameterNode:
+		if name := n.field(w.name, w.pattern); name != nil && fieldModifier().MatchString(w.text[n.start():name.start()]) {
+			return w.named(Field, name, nil, scope{owner: s.class})
+		}
 	case groupNode:
 		return w.named(Group, n.field(w.name), nil, s)
 	case bindingNode, propertyNode:
@@ -203,6 +232,9 @@ func (w *walker) binding(n node, role role, s scope) Symbol {
 // member leaves out local variables, and the fields of a type that has no name.
 func (w *walker) member(n node, s scope) Symbol {
 	name := w.nameOf(n)
+	if len(n) == 1 {
+		name = n
+	}
 	if name == nil || s.inFunction && s.owner == "" || s.inValue {
 		return Symbol{}
 	}
