@@ -8,10 +8,9 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/natefinch/atomic"
-
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/outfile"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
@@ -49,17 +48,10 @@ func Encode(value any) []byte {
 
 // Save replaces the file at path, atomically.
 func Save(path string, data []byte) error {
-	if target, err := filepath.EvalSymlinks(path); err == nil {
-		path = target
-	}
-	err := os.MkdirAll(filepath.Dir(path), 0o755)
-	if err == nil {
-		err = atomic.WriteFile(path, bytes.NewReader(data))
-	}
-	if err != nil {
+	if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 		return fault.Errorf("cannot write %s: %w; choose another place", path, err)
 	}
-	return nil
+	return outfile.Replace(path, bytes.NewReader(data))
 }
 
 func checkVersion(faults *fault.List, version int) {

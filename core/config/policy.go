@@ -14,10 +14,9 @@ import (
 	"strings"
 	"unicode"
 
-	"github.com/natefinch/atomic"
-
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/outfile"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
@@ -98,7 +97,7 @@ func (p Policy) Save(path string) error {
 	if err := os.MkdirAll(filepath.Dir(path), 0o700); err != nil {
 		return err
 	}
-	return atomic.WriteFile(path, bytes.NewReader(append(data, '\n')))
+	return outfile.Replace(path, bytes.NewReader(append(data, '\n')))
 }
 
 func parsePolicy(data []byte) (Policy, error) {

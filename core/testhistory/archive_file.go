@@ -2,19 +2,17 @@ package testhistory
 
 import (
 	"bufio"
-	"cmp"
+	"bytes"
 	"context"
 	"errors"
 	"io"
-	"os"
-	"path/filepath"
 	"strings"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
-	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/outfile"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
@@ -32,19 +30,12 @@ func (c *Client) Export(ctx context.Context, scope CycleScope, w io.Writer) (Mer
 
 // ExportFile is Export into a file, which is replaced only once the export is whole.
 func (c *Client) ExportFile(ctx context.Context, scope CycleScope, path string) (Merged, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() {
-		return Merged{}, fault.Errorf("%s is not a file; name one, or leave it out to write to standard output", path)
-	}
-	file, err := os.CreateTemp(filepath.Dir(path), ".qa-orch-export-*")
+	var archive bytes.Buffer
+	written, err := c.Export(ctx, scope, &archive)
 	if err != nil {
-		return Merged{}, fault.Errorf("cannot write %s: %w; check its folder", path, errors.Unwrap(err))
-	}
-	defer os.Remove(file.Name())
-	written, err := c.Export(ctx, scope, file)
-	if err = cmp.Or(err, file.Close()); err != nil {
 		return written, err
 	}
-	return written, os.Rename(file.Name(), path)
+	return written, outfile.Replace(path, &archive)
 }
 
 // readArchive returns nil, and reads nothing, where in holds something else.

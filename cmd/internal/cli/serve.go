@@ -10,13 +10,13 @@ import (
 	"os/user"
 	"time"
 
-	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 
 	"github.com/qa-orch/qa-orch/cmd/internal/server"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/team"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/outfile"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -112,6 +112,9 @@ func (a *app) serveExportCommand() *cobra.Command {
 	}
 	output := cmd.Flags().StringP("output", "o", "", "the `file` to write (default: standard output)")
 	cmd.RunE = a.onServer(func(ctx context.Context, cmd *cobra.Command, db store.Store, args []string) error {
+		if len(args) > 0 && *output != "" {
+			return fault.Errorf("both %s and %s are named; give one file", args[0], *output)
+		}
 		path := cmp.Or(append(args, *output, "-")...)
 		if path == "-" && terminal.Is(cmd.OutOrStdout()) {
 			return fault.Errorf("a backup is not text; give --output a file")
@@ -131,7 +134,7 @@ func (a *app) serveExportCommand() *cobra.Command {
 			_, err = io.Copy(cmd.OutOrStdout(), draft)
 			return err
 		} else if err == nil {
-			err = atomic.WriteFile(path, draft)
+			err = outfile.Replace(path, draft)
 		}
 		return show(a, cmd, backedUp{count}, err, func(p *terminal.Printer, b backedUp) {
 			p.Printf("Wrote %s to %s.\n", terminal.Count(b.Records, "record"), path)

@@ -104,6 +104,9 @@ func TestABackupMovesARunningServer(t *testing.T) {
 		contains(t, to.run(2, "serve", "export").stderr, "empty")
 		to.pipe(0, backup, "serve", "import")
 		contains(t, to.run(0, "serve", "export", "-o", "again.gz").stdout, "Wrote")
+		contains(t, to.run(2, "serve", "export", "-o", ".").stderr, "is not a file")
+		contains(t, to.run(2, "serve", "export", "a.gz", "-o", "b.gz").stderr, "give one file")
+		contains(t, to.run(2, "serve", "--listen", "127.0.0.1:-1", "--oidc-client-id", "x").stderr, "--oidc-issuer")
 		contains(t, to.run(2, "serve", "import", "again.gz").stderr, "already holds projects")
 		if got := to.client(repo, token).run(1, "tests", "failing", "--json"); got != want {
 			t.Errorf("got %s, want %s", got, want)

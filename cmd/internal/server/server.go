@@ -94,7 +94,7 @@ func New(db store.Store, options Options) (s *Server, err error) {
 	if s.Rate < 0 {
 		return nil, fault.Errorf("--rate is %d; give a number above 0", s.Rate)
 	}
-	if s.OIDCIssuer != "" {
+	if s.OIDCIssuer != "" || s.OIDCClientID != "" {
 		if issuer, err := url.Parse(s.OIDCIssuer); err != nil || !team.IsConfidential(issuer) || s.URL == "" || s.OIDCClientID == "" {
 			return nil, fault.Errorf("OpenID Connect needs an https:// --oidc-issuer, --oidc-client-id, and --url for the provider to send people back to")
 		}
