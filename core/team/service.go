@@ -53,7 +53,8 @@ func (r *records) mark(ctx context.Context, request testhistory.MarkRequest) (te
 }
 
 func (r *records) prune(ctx context.Context, request testhistory.PruneRequest) (testhistory.Pruned, error) {
-	r.db.subject = fmt.Sprintf("runs of %s before %s, but for the latest %d", cmp.Or(request.Cycle, "each cycle"), moment(time.Now().Add(-request.OlderThan)), request.Keep)
+	keep := *cmp.Or(request.Keep, new(0))
+	r.db.subject = fmt.Sprintf("runs of %s before %s, but for the latest %d", cmp.Or(request.Cycle, "each cycle"), moment(time.Now().Add(-request.OlderThan)), keep)
 	return r.Prune(ctx, request)
 }
 

@@ -241,7 +241,7 @@ func TestPruningTurnsNoCommitGreen(t *testing.T) {
 	f.push("a:F")
 	f.push("a:F")
 	f.record("a:P", Origin{Environment: "windows"})
-	equal(t, must(f.Prune(t.Context(), PruneRequest{CycleScope: f.cycle(), Keep: 1})), Pruned{Removed: 1, Kept: 2})
+	equal(t, must(f.Prune(t.Context(), PruneRequest{CycleScope: f.cycle(), Keep: new(1)})), Pruned{Removed: 1, Kept: 2})
 	equal(t, f.failing().Gate, Failed)
 }
 

@@ -264,8 +264,12 @@ func TestPruneKeepsWhatTheRestNeed(t *testing.T) {
 		request.CycleScope = f.cycle()
 		return must(f.Prune(t.Context(), request))
 	}
-	equal(t, prune(PruneRequest{Keep: 1, DryRun: true}), Pruned{2, 1, true})
-	equal(t, prune(PruneRequest{OlderThan: time.Hour, Keep: 3}), Pruned{0, 3, false})
+	if _, err := f.Prune(t.Context(), PruneRequest{CycleScope: f.cycle()}); err == nil {
+		t.Error("a request with neither an age nor a number was taken")
+	}
+	equal(t, prune(PruneRequest{Keep: new(0), DryRun: true}), Pruned{3, 0, true})
+	equal(t, prune(PruneRequest{Keep: new(1), DryRun: true}), Pruned{2, 1, true})
+	equal(t, prune(PruneRequest{OlderThan: time.Hour, Keep: new(3)}), Pruned{0, 3, false})
 	equal(t, prune(PruneRequest{OlderThan: time.Hour}), Pruned{1, 2, false})
 	equal(t, newness(f.failing())+" "+f.failing().Tests[0].Message, "a:true b:false new")
 	if text := must(os.ReadFile(f.export())); bytes.Contains(text, []byte("gone")) {

@@ -14,7 +14,7 @@ import (
 type PruneRequest struct {
 	CycleScope
 	OlderThan time.Duration `json:"older_than,omitempty"`
-	Keep      int           `json:"keep,omitempty"`
+	Keep      *int          `json:"keep,omitempty"`
 	DryRun    bool          `json:"dry_run,omitempty"`
 	// KeepBranch, if set, keeps as many runs of its own, however many other branches have had since.
 	KeepBranch string `json:"-"`
@@ -30,7 +30,13 @@ type Pruned struct {
 // Prune removes old runs from a cycle, or with none named from all. Causes stay.
 func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, error) {
 	result := Pruned{DryRun: request.DryRun}
-	if request.Keep < 0 || request.OlderThan < 0 {
+	keep := 0
+	if request.Keep != nil {
+		keep = *request.Keep
+	} else if request.OlderThan == 0 {
+		return result, fault.Errorf("nothing says which runs to remove; give older_than, keep or both")
+	}
+	if keep < 0 || request.OlderThan < 0 {
 		return result, fault.Errorf("neither the age nor the number of runs to keep may be negative")
 	}
 	oldest := s.now().Add(-request.OlderThan)
@@ -44,7 +50,7 @@ func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, erro
 			cycle := chosen.inCycle(name)
 			young := cycle.where(func(r *run) bool { return request.OlderThan > 0 && !r.CreatedAt.Before(oldest) })
 			ofBranch := cycle.where(func(r *run) bool { return request.KeepBranch != "" && r.Branch == request.KeepBranch })
-			removed, kept := cycle.split(slices.Concat(young, cycle.last(request.Keep), ofBranch.last(request.Keep)))
+			removed, kept := cycle.split(slices.Concat(young, cycle.last(keep), ofBranch.last(keep)))
 			result.Removed, result.Kept = result.Removed+len(removed), result.Kept+len(kept)
 			if len(removed) > 0 && !request.DryRun {
 				for _, h := range removed.imports() {

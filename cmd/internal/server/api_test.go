@@ -22,7 +22,7 @@ func TestEveryOperationAnswersAsOpenAPISays(t *testing.T) {
 	}
 	reviewed, run := ci.review(modeltest.NewServer(t, modeltest.Reviewer)), ci.runs().Runs[0]
 	fields := map[string]string{
-		"tests/import": `, "archives": [` + ci.run(0, "tests", "export").stdout + "]", "tests/mark": `, "message": "x", "cause": "other"`, "tests/prune": `, "dry_run": true`,
+		"tests/import": `, "archives": [` + ci.run(0, "tests", "export").stdout + "]", "tests/mark": `, "message": "x", "cause": "other"`, "tests/prune": `, "dry_run": true, "keep": 0`,
 		"tests/show": `, "traces": true, "grid": true, "run_id": "` + run.ID + `"`, "tests/history": `, "test": "test_tax"`,
 		"tests/compare": fmt.Sprintf(`, "baseline_id": %q, "current_id": %[1]q`, run.ID), "tests/for-review": `, "commit": "` + run.Commit + `"`,
 		"reviews/put": `, "review": ` + ci.run(0, "reviews", "show", "last", "--json").stdout, "reviews/get": `, "run_id": "` + reviewed.RunID + `"`,
