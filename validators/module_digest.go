@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "e6dc3bb5140729a5103cdedc0275c463c26db2a84b7f431cade22d48e2503348"
+const SHA256 = "a52d158a5e535c4236e82279dafc94386d00c06b623a5d64cc257bc74027bbec"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -4,7 +4,7 @@ import "github.com/qa-orch/qa-orch/sdk/lex"
 
 var _ = define(&Language{
 	Name: "elixir", Family: "elixir", files: ".ex .exs", tests: suffixTests,
-	Syntax: lex.Syntax{Comments: hashes, Quotes: append(sigils(),
+	Syntax: lex.Syntax{Comments: hashes, QuestionMarks: true, Quotes: append(sigils(),
 		raw(`~H"""`, `"""`, "{"), raw(`~S"""`, `"""`, ""),
 		lex.Quote{Opening: `"""`, Closing: `"""`, Hole: "#{", Reach: lex.ManyLines}, lex.Quote{Opening: "'''", Closing: "'''", Hole: "#{", Reach: lex.ManyLines},
 		lex.Quote{Opening: `"`, Closing: `"`, Hole: "#{"}, lex.Quote{Opening: "'", Closing: "'", Hole: "#{"},

@@ -4,6 +4,7 @@ import "github.com/qa-orch/qa-orch/sdk/lex"
 
 var kotlinSyntax = lex.Syntax{Comments: slashes, NestedComments: true, Quotes: []lex.Quote{
 	{Opening: `"""`, Closing: `"""`, Hole: "${", BareHoles: true, Raw: true, Reach: lex.ManyLines},
+	raw(`$$"""`, `"""`, "$${"), {Opening: `$$"`, Closing: `"`, Hole: "$${"},
 	filled(`"`, lex.OneLine), single, {Opening: "`", Closing: "`", Names: true},
 }}
 

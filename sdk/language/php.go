@@ -6,6 +6,7 @@ var _ = define(&Language{
 	Name: "php", Family: "php", Role: Checked, files: ".php .phtml", interpreters: "php php[0-9]* <?php", tests: classTests, manifests: "composer.json",
 	Syntax: lex.Syntax{Comments: append(slashes, hashes...), Heredoc: "<<<", Tags: true, Prose: true, CaselessCalls: true, Quotes: []lex.Quote{
 		{Opening: `"`, Closing: `"`, Hole: "{$", BareHoles: true, Reach: lex.RarelyManyLines},
+		{Opening: "`", Closing: "`", Hole: "{$", BareHoles: true},
 		{Opening: "'", Closing: "'", Reach: lex.RarelyManyLines}, {Opening: "?>", Closing: "<?", Raw: true, Reach: lex.RarelyManyLines},
 	}},
 	Unmixed: [][2]string{{"== != === !== <=>", "== != === !== <=>"}, {"< > <= >=", "< > <= >="}},

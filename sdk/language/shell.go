@@ -10,7 +10,8 @@ var configSyntax = lex.Syntax{Comments: hashes, SpacedComments: true, Prose: tru
 var _ = define(
 	&Language{Name: "shell", Role: Checked, files: ".sh .bash .zsh", interpreters: "sh ash bash dash ksh zsh", tests: suffixTests, Syntax: lex.Syntax{
 		Comments: hashes, SpacedComments: true, Heredoc: "<<", Quotes: []lex.Quote{
-			{Opening: `"`, Closing: `"`, Hole: "$(", Reach: lex.RarelyManyLines}, {Opening: "'", Closing: "'", Raw: true, Reach: lex.RarelyManyLines},
+			{Opening: `"`, Closing: `"`, Hole: "$(", Expands: true, Reach: lex.RarelyManyLines},
+			{Opening: "$'", Closing: "'", Reach: lex.RarelyManyLines}, {Opening: "'", Closing: "'", Raw: true, Reach: lex.RarelyManyLines},
 		},
 	}},
 	&Language{Name: "dockerfile", Role: Checked, files: ".dockerfile dockerfile dockerfile. containerfile", Syntax: configSyntax},

@@ -134,7 +134,12 @@ func (l *lexer) mayComment(i int) bool {
 	if l.Tags && strings.HasPrefix(l.text[i:], "#[") {
 		return false
 	}
-	return !l.SpacedComments || i == 0 || isSpace(l.text[i-1])
+	if l.FormatPrefix && l.inHole { // In {a:#x} it is a format.
+		return strings.HasPrefix(l.text[i:], "# ")
+	}
+	before := l.text[:i]
+	return !l.SpacedComments || i == 0 || isSpace(l.text[i-1]) && !strings.HasSuffix(before, `\ `) ||
+		strings.HasSuffix(before, "\t@") || !l.Prose && l.text[i-1] == ';'
 }
 
 func (l *lexer) mayQuote(i int) bool {

@@ -46,7 +46,7 @@ func (l *lexer) literal(start, body, limit int, q Quote) int {
 			literal.End = i + len(q.Closing)
 			break
 		}
-		depth += q.nests(l.text[i])
+		depth += q.nests(l.text[i:], depth)
 		next := min(i+width, limit)
 		l.fill(i, next, Filler)
 		i = next
@@ -78,8 +78,12 @@ func (q Quote) textWidth(rest string, depth int) int {
 }
 
 // nests counts the brackets inside a string that is itself closed by one, such as %w(a (b)).
-func (q Quote) nests(c byte) int {
-	switch {
+func (q Quote) nests(rest string, depth int) int {
+	switch c := rest[0]; {
+	case q.Expands && strings.HasPrefix(rest, "${"):
+		return 1
+	case q.Expands && c == '}':
+		return -min(depth, 1)
 	case len(q.Opening) != 1 || q.Opening == q.Closing:
 		return 0
 	case c == q.Opening[0]:
@@ -96,11 +100,16 @@ func (l *lexer) hole(i int, q Quote) int {
 	if q.BareHoles && rest[0] == '$' && WordLength(rest[1:]) > 0 {
 		return i + 1 + WordLength(rest[1:])
 	}
-	if q.Hole == "" || rest[0] != q.Hole[0] || !strings.HasPrefix(rest, q.Hole) || q.Hole == "{" && strings.HasPrefix(rest, "{{") || l.nesting == maxNesting {
+	ticked := q.Expands && rest[0] == '`'
+	opens := q.Hole != "" && rest[0] == q.Hole[0] && strings.HasPrefix(rest, q.Hole) && (q.Hole != "{" || !strings.HasPrefix(rest, "{{"))
+	if !ticked && !opens || l.nesting == maxNesting {
 		return i
 	}
 	defer func(was bool) { l.inHole, l.nesting = was, l.nesting-1 }(l.inHole)
 	l.inHole, l.nesting = true, l.nesting+1
+	if ticked {
+		return min(l.codeUntil(i+1, l.find(i+1, "`"))+1, len(l.text))
+	}
 	return l.bracketed(i+len(q.Hole), q.Hole[strings.IndexAny(q.Hole, "({")])
 }
 
@@ -109,7 +118,7 @@ func (l *lexer) bracketed(i int, opening byte) int {
 	for depth := 1; depth > 0 && i < len(l.text); {
 		switch c := l.text[i]; {
 		case l.FormatPrefix && depth == 1 && l.text[i-1] == ':' && strings.IndexAny(l.text[i:min(i+2, len(l.text))], "<>^") == 1: // It fills, as in {a:'>9}.
-		case c == '"' || c == '\'' || c == '`' || c == '/' && l.Regexes || c == '<' && l.Elements:
+		case l.opens[c] && c != '*':
 			i = l.token(i)
 			continue
 		case c == opening:

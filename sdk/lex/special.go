@@ -39,10 +39,13 @@ func (l *lexer) rubyRegex(start int) int {
 	return l.literal(start, start+1, len(l.text), q)
 }
 
-// isCharacter says whether the mark at i belongs to one of Ruby's $' and ?", and so opens nothing.
+// isCharacter says whether the mark at i belongs to a character such as ?", or to Ruby's $', and so opens nothing.
 func (l *lexer) isCharacter(i int) bool {
-	if !l.PercentLiterals || i == 0 || strings.IndexByte("\"'`#/", l.text[i]) < 0 {
+	if !l.PercentLiterals && !l.QuestionMarks || i == 0 || strings.IndexByte("\"'`#/", l.text[i]) < 0 {
 		return false
+	}
+	if l.QuestionMarks {
+		return l.code[i-1] == '?' && (i == 1 || !IsWordByte(l.text[i-2]))
 	}
 	return l.code[i-1] == '$' || l.code[i-1] == '?' && WordLength(l.text[i+1:]) == 0 && l.expectsValue(i-1)
 }
@@ -68,7 +71,7 @@ func (l *lexer) expectsValue(i int) bool {
 	// An operator has a space on both sides or on neither, unlike Ruby's split /,/ and JavaScript's if (a) /^b/.test(c).
 	leans := i > 0 && isSpace(l.text[i-1]) && i+1 < len(l.text) && !isSpace(l.text[i+1]) && l.text[i+1] != '=' && l.text[i+1] != '>'
 	if word != "" {
-		return leans && l.PercentLiterals || slices.Contains([]string{"return", "await", "case", "when", "if", "unless", "else", "yield", "default"}, word)
+		return leans && l.PercentLiterals || slices.Contains([]string{"return", "await", "case", "when", "if", "unless", "else", "yield", "default", "of", "in", "typeof"}, word)
 	}
 	if previous == ')' || previous == '}' {
 		return leans && !l.PercentLiterals && !IsWordByte(l.text[i+1]) && l.text[i+1] != '('
@@ -94,7 +97,7 @@ type heredoc struct {
 // heredocOpening reads <<NAME, <<~NAME or <<-'NAME', and leaves the body for the next line.
 func (l *lexer) heredocOpening(start int) int {
 	marker, found := strings.CutPrefix(l.text[start:], l.Heredoc)
-	if l.Heredoc == "" || !found || start > 0 && l.text[start-1] == '<' {
+	if l.Heredoc == "" || !found || start > 0 && l.text[start-1] == '<' || l.SpacedComments && l.inArithmetic(start) {
 		return start + 1
 	}
 	name := strings.TrimLeft(marker, "-~")
@@ -102,18 +105,26 @@ func (l *lexer) heredocOpening(start int) int {
 		name = strings.TrimLeft(name, " ")
 	}
 	doc := heredoc{quote: Quote{Hole: l.Quotes[0].Hole, BareHoles: l.Quotes[0].BareHoles, Reach: ManyLines}}
-	if strings.HasPrefix(name, "'") {
+	if strings.HasPrefix(name, "'") || l.SpacedComments && strings.TrimLeft(name, `"\`) != name {
 		doc.quote = Quote{Reach: ManyLines}
 	}
 	isPlain := len(name) == len(marker) || marker[0] == ' '
+	name = strings.TrimPrefix(name, `\`)
 	quoted := strings.TrimLeft(name, `'"`)
 	doc.name = quoted[:WordLength(quoted)]
-	// Without a dash or quotes, only a name in capitals is surely no shift: 1<<n.
-	if doc.name == "" || isPlain && quoted == name && (doc.name[0] < 'A' || doc.name[0] > 'Z') {
+	// In Ruby, or with the start of the file out of view, a bare name must be in capitals to be no shift: 1<<n.
+	mayShift := l.PercentLiterals || l.fragment
+	if doc.name == "" || isPlain && quoted == name && (doc.name[0] < 'A' || doc.name[0] > 'Z' && mayShift) {
 		return start + 1
 	}
 	l.pending = append(l.pending, doc)
 	return min(len(l.text)-len(quoted)+len(doc.name)+len(name)-len(quoted), len(l.text))
+}
+
+// inArithmetic says whether the shell's (( stands open shortly before i.
+func (l *lexer) inArithmetic(i int) bool {
+	before := string(l.code[max(i-120, 0):i])
+	return strings.LastIndex(before, "((") > max(strings.LastIndex(before, "))"), strings.LastIndexByte(before, '\n'))
 }
 
 func (l *lexer) heredocBodies(i int) int {

@@ -23,6 +23,8 @@ type Syntax struct {
 	Regexes bool
 	// PercentLiterals are Ruby's %w[...] and its kin.
 	PercentLiterals bool
+	// QuestionMarks make a character of the mark after them, as Elixir's ?" does.
+	QuestionMarks bool
 	// FormatPrefix turns on the holes of a string, as Python's f does.
 	FormatPrefix bool
 	// Interpolators, the words before a quote as in Scala's s"...", are all that turns on a string's holes.
@@ -53,6 +55,8 @@ type Quote struct {
 	Hole string
 	// BareHoles are written $name.
 	BareHoles bool
+	// Expands says that ${a:-"b"} and `commands` may hold the closing, as in the shell.
+	Expands bool
 	// Raw strings have no backslash escapes.
 	Raw bool
 	// Doubled strings hold their closing by writing it twice.
