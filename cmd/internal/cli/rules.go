@@ -9,6 +9,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"github.com/qa-orch/qa-orch/core/profiles/rules"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -29,6 +30,9 @@ func (a *app) rulesScanCommand() *cobra.Command {
 		Short:   "Try rules on every file, changed or not",
 		Example: "  qa-orch rules scan\n  qa-orch rules scan --match '$DB.execute($SQL + $X)' --language python src/",
 		RunE: func(cmd *cobra.Command, args []string) error {
+			if cmd.Flags().Changed("match") && request.Match == "" {
+				return fault.Errorf("--match is empty; give a code pattern, or leave the flag out to try the repository's rules")
+			}
 			request.Repository, request.DataDir, request.Paths = a.repository, a.service.Settings.DataDir, args
 			scanned, err := rules.Scan(cmd.Context(), a.service.Catalog, request)
 			switch err := show(a, cmd, scanned, err, printScanned); {
