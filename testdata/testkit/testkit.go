@@ -24,13 +24,13 @@ func Root() string { return root }
 
 // root is found before any test changes its folder, and without source paths, which -trimpath removes.
 var root = func() string {
-	dir, _ := os.Getwd()
-	for ; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
+	start, _ := os.Getwd()
+	for dir := start; dir != filepath.Dir(dir); dir = filepath.Dir(dir) {
 		if _, err := os.Stat(filepath.Join(dir, "testdata", "testkit")); err == nil {
-			break
+			return dir
 		}
 	}
-	return dir
+	return start // Outside the checkout, nothing is written above the test's own folder.
 }()
 
 // Golden compares got with the file at path.
