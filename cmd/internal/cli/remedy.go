@@ -100,11 +100,12 @@ func printFixes(p *terminal.Printer, fixes []remedy.Fix, chosen bool) {
 		}
 		p.Printf("\n")
 	}
-	if len(fixes) == 0 {
+	switch {
+	case len(fixes) == 0:
 		p.Printf("No open finding of the review has a suggested fix.\n")
-	} else if !chosen {
+	case !chosen:
 		p.Printf("Nothing was changed. 'qa-orch fix ID' applies one, and --all every one.\n")
-	} else if slices.ContainsFunc(fixes, func(fix remedy.Fix) bool { return fix.Applied }) {
+	case slices.ContainsFunc(fixes, func(fix remedy.Fix) bool { return fix.Applied }):
 		p.Printf("Nothing was committed. Review again with --since last, or push and run the pull request's review.\n")
 	}
 }

@@ -145,11 +145,12 @@ func printFailingTest(p *terminal.Printer, test testhistory.FailingTest) {
 	if test.New != nil && *test.New {
 		p.Printf("  %v", terminal.Red.Of("new"))
 	}
-	if test.Flaky {
+	switch {
+	case test.Flaky:
 		p.Printf("  %v", terminal.Yellow.Of("flaky"))
-	} else if test.OrderDependent {
+	case test.OrderDependent:
 		p.Printf("  %v", terminal.Yellow.Of("order-dependent"))
-	} else if test.Broken() {
+	case test.Broken():
 		p.Printf("  %v", terminal.Yellow.Of(fmt.Sprintf("broken for %d runs", test.FailingRuns)))
 	}
 	if len(test.History) > 1 {
