@@ -120,6 +120,8 @@ func TestWhatAFlakeKeptFromRunningCounts(t *testing.T) {
 	for line, other := range map[string]string{
 		"go test .":                        `func TestB(t *testing.T) { if !ready { t.Skip() }; jam(t) }`,
 		"go test -bench=. -benchtime=1x .": `func BenchmarkB(b *testing.B) { jam(b) }`,
+		"go test ./...": `var leaked bool; func TestB(t *testing.T) { _, err := os.Stat("jam"); leaked = err == nil }
+			func TestMain(m *testing.M) { if m.Run() != 0 || leaked { os.Exit(1) } }`,
 	} {
 		t.Run(line, func(t *testing.T) {
 			f := newFixture(t)
@@ -130,7 +132,7 @@ func TestWhatAFlakeKeptFromRunningCounts(t *testing.T) {
 			equal(t, block.Gate, Passed)
 			_ = os.Remove(filepath.Join(f.repo.Dir, "mark"))
 			f.repo.Commit(testkit.Files{"jam": ""})
-			if block, output := f.execute(line); block.Gate != Failed || len(block.Tests) != 1 || !strings.HasSuffix(block.Tests[0].Name, "B") {
+			if block, output := f.execute(line); block.Gate != Failed || !strings.Contains(other, "TestMain") && (len(block.Tests) != 1 || !strings.HasSuffix(block.Tests[0].Name, "B")) {
 				t.Errorf("got %+v after\n%s", block, output)
 			}
 		})

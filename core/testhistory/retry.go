@@ -1,12 +1,17 @@
 package testhistory
 
 import (
+	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"os"
+	"os/exec"
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/core/internal/runner"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
@@ -62,10 +67,26 @@ func (d *driver) familiar(ctx context.Context) map[string]bool {
 	if block, err := d.ask(ctx); err == nil {
 		for _, test := range block.Tests {
 			others, isShared := known[test.FullName]
-			known[test.FullName] = test.Selector != nil && test.Selector.Familiar && (others || !isShared)
+			known[test.FullName] = test.Selector != nil && test.Selector.Familiar && (others || !isShared) && !d.mayHaveTestMain(ctx, test.Selector.Test)
 		}
 	}
 	return known
+}
+
+// mayHaveTestMain says whether a Go test's package may have checks of its own, such as goleak's, which wait for all of its tests to pass.
+func (d *driver) mayHaveTestMain(ctx context.Context, test runner.Test) bool {
+	if d.command == nil || d.command.Runner != testreport.GoTest {
+		return false
+	}
+	list := exec.CommandContext(ctx, "go", "list", "-e", "-find", "-f", "{{.Dir}}", "--", cmp.Or(test.Class, test.Suite))
+	list.Dir, list.Env = d.dir, append(os.Environ(), "GOPROXY=off")
+	found, _ := list.Output() // A package that is not found has no files, and so stays in doubt.
+	folder := os.DirFS(strings.TrimSpace(string(found)))
+	files, _ := fs.Glob(folder, "*_test.go")
+	return len(files) == 0 || slices.ContainsFunc(files, func(file string) bool {
+		text, err := fs.ReadFile(folder, file)
+		return err != nil || bytes.Contains(text, []byte("func TestMain("))
+	})
 }
 
 // confirm runs everything again for the tests that passed alone and are no known flakes.
