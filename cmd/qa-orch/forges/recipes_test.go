@@ -273,7 +273,7 @@ func TestTheGitLabTemplate(t *testing.T) {
 			"GITLAB_CI=true", "CI_SERVER_URL=" + p.url, "CI_PROJECT_PATH=acme/web/shop", "CI_PROJECT_ID=5", "CI_COMMIT_SHA=" + p.commit, "CI_COMMIT_BRANCH=main",
 			"CI_DEFAULT_BRANCH=main", "CI_JOB_NAME=qa-orch-review", fmt.Sprint("CI_JOB_ID=", jobs), fmt.Sprint("CI_PIPELINE_ID=", min(jobs, 2)),
 			"QA_ORCH_ARCHIVE_URL=" + p.archive, "QA_ORCH_ARCHIVE_SHA256=" + p.archiveSum, "QA_ORCH_TESTS=go test ./...", "QA_ORCH_EXECUTOR=openai",
-			"QA_ORCH_HISTORY=" + job.Variables["QA_ORCH_HISTORY"],
+			"QA_ORCH_HISTORY=" + job.Variables["QA_ORCH_HISTORY"], "AZURE_OPENAI_API_KEY=made-up", "ANTHROPIC_AUTH_TOKEN=made-up", "CLAUDE_CODE_OAUTH_TOKEN=made-up",
 			"QA_ORCH_MODEL=scripted", "GITLAB_TOKEN=" + mockToken, "OPENAI_API_KEY=made-up", "OPENAI_BASE_URL=" + p.model.URL + "/v1",
 		}, env...)...)
 		if code != wantCode {
