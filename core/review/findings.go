@@ -157,10 +157,11 @@ func (s *settlement) joinDuplicates() {
 }
 
 // gravest is the highest severity that a finding or one of its duplicates was given.
+// An earlier finding keeps its own unless its verdict gives another.
 func (s *settlement) gravest(finding Finding) Severity {
 	severity := finding.Severity
 	for _, source := range finding.Sources {
-		if given := s.decisions[source].Severity; s.SchemaVersion > 1 && given.Rank() > severity.Rank() {
+		if given := cmp.Or(s.decisions[source].Severity, s.earlier[source].Severity); s.SchemaVersion > 1 && given.Rank() > severity.Rank() {
 			severity = given
 		}
 	}

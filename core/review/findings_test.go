@@ -63,6 +63,17 @@ func TestAnEarlierFindingLeavesOnlyByItsOwnVerdict(t *testing.T) {
 	}
 }
 
+func TestAnEarlierFindingKeepsItsSeverityAsADuplicate(t *testing.T) {
+	earlier := settled(nil, nil, verdict{"crash", Confirmed, Blocker}).Findings
+	for given, want := range map[Severity]Severity{"": Blocker, Medium: Medium} {
+		r := settled(earlier, nil, verdict{"typo", Confirmed, Low}, verdict{"crash", Duplicate, given})
+		r.Decisions[1].DuplicateOf = &r.Decisions[0].Source
+		if r.Settle(nil, nil, nil, nil); len(r.Findings) != 1 || r.Findings[0].Severity != want {
+			t.Errorf("given %q: got %+v, want one that is %s", given, r.Findings, want)
+		}
+	}
+}
+
 func TestADismissalWaivesOneThingUpToItsSeverity(t *testing.T) {
 	fingerprint := settled(nil, nil, verdict{"style", Confirmed, Medium}).Findings[0].Fingerprint
 	for _, c := range []struct {
