@@ -9,9 +9,11 @@ import (
 
 // What may stand between a name and its value.
 const (
-	closing  = `(?:\\*["'\x60]|&quot;)?[\]*]*`
-	typed    = `(?:(?:\??: *[\w.&\[][\w.\[\]|&'<>? ]*?| (?:As )?[\w\[\]]+|\[\w*\]) =)`
-	operator = `[ \t]*(?:[!=]==?|=>|<-|<<<|(?:[:?+]|::|\|\||\?\?)?=|::?|：)(?:\*\* )?`
+	// escapedQuote is a quote as HTML, a URL or JSON spells it.
+	escapedQuote = `&(?:quot|apos|#0?3[49]|#x2[27]);|%2[27]|\\u002[27]`
+	closing      = `(?:\\*["'\x60]|` + escapedQuote + `)?[\]*]*`
+	typed        = `(?:(?:\??: *[\w.&\[][\w.\[\]|&'<>? ]*?| (?:As )?[\w\[\]]+|\[\w*\]) =)`
+	operator     = `[ \t]*(?:[!=]==?|=>|<-|<<<|(?:[:?+]|::|\|\||\?\?)?=|::?|：|%3[AaDd])(?:\*\* )?`
 	// fallback ends a look-up that has a default.
 	fallback = `(?:["'], *(?:default ?= ?)?|["']?[)\]]? *(?:\|\||\?\?|\?:| or) *)`
 )
@@ -57,7 +59,7 @@ func (s *scan) given(n name) bool {
 	if first := strings.TrimLeft(rest, " \t"); first == "" || strings.IndexByte(",.;\r\n", first[0]) >= 0 || isAlphanumeric(first[0]) && !strings.Contains(firstLine(first), " =") && !strings.HasPrefix(first, "or ") {
 		return false
 	}
-	if s.style == code && !s.isExcerpt && !quotes.inAny(rest) && !strings.ContainsAny(firstLine(rest), "~%[{") && !s.mayBeText(n.start, n.end) {
+	if s.style == code && !s.isExcerpt && !quotes.inAny(rest) && !strings.ContainsAny(firstLine(rest), "~%[{&") && !s.mayBeText(n.start, n.end) {
 		return false
 	}
 	link := assignment().FindString(rest)
@@ -71,7 +73,8 @@ func (s *scan) given(n name) bool {
 	link = handing().FindString(rest)
 	v, isQuoted := s.quoted(n.end + len(link))
 	isHanded := n.exact && link != "" && (n.isPassword || isUpperSnake(n.text) && !strings.Contains(link, ",")) && (link[0] != ' ' || openQuote(s.lead(n.start)) != rest[len(link)%len(rest)])
-	return isHanded && isQuoted && !isUpperSnake(v.text) && !strings.ContainsAny(v.text, ":%") && (!strings.Contains(link, ",") || endsIn(s.text[:n.start], `("`, `('`, `( '`)) && s.take(n, v, false)
+	isVariable := isUpperSnake(v.text) && !strings.HasPrefix(n.text[strings.LastIndexByte(n.text, '.')+1:], "set") // A setter looks nothing up.
+	return isHanded && isQuoted && !isVariable && !strings.ContainsAny(v.text, ":%") && (!strings.Contains(link, ",") || endsIn(s.text[:n.start], `("`, `('`, `( '`)) && s.take(n, v, false)
 }
 
 // argument reads the word after a flag, or after Docker's ENV, where a space is all the operator there is.

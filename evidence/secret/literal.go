@@ -23,12 +23,12 @@ const (
 	longestBare = 100
 )
 
-var opening = lazy.Regexp(`^(?:[bruf@LNEn$]|br|rb|u8|r#+|%[qQ])?(\\*(?:"""|'''|["'\x60])|&quot;)`)
+var opening = lazy.Regexp(`^(?:[bruf@LNEn$]|br|rb|u8|r#+|%[qQ])?(\\*(?:"""|'''|["'\x60])|` + escapedQuote + `)`)
 
 // quoted reads the string that opens at a place and closes on the same line.
 func (s *scan) quoted(at int) (value, bool) {
 	head := s.text[at:min(len(s.text), at+12)]
-	if !strings.ContainsAny(head[:min(len(head), 4)], "\"'`&\\") {
+	if !strings.ContainsAny(head[:min(len(head), 4)], "\"'`&%\\") {
 		return value{}, false
 	}
 	found := []string{head[:1], head[:1]}
@@ -92,7 +92,10 @@ func isVisible(c byte) bool { return c > ' ' }
 
 // toLineEnd reads a value of a settings file, which may hold spaces.
 func (s *scan) toLineEnd(start int) value {
-	text, _, _ := strings.Cut(firstLine(s.text[start:min(len(s.text), start+reach)]), " #")
+	text := firstLine(s.text[start:min(len(s.text), start+reach)])
+	if !endsIn(s.file, ".properties") { // There, only a whole line is a comment.
+		text, _, _ = strings.Cut(text, " #")
+	}
 	text = strings.TrimRight(text, " \t\r")
 	return value{text: text, start: start, end: start + len(text)}
 }

@@ -113,7 +113,7 @@ func opensList(line string) bool {
 // hasTextNear is a quick test of whether code has any string, comment or setting from a line on.
 func (s *scan) hasTextNear(at int) bool {
 	lead, rest := s.lead(at), firstLine(s.after(at))
-	return !endsIn(rest, ";") || textMarks.inAny(lead) || textMarks.inAny(rest)
+	return !endsIn(rest, ";") || endsIn(rest, "&quot;", "&apos;") || textMarks.inAny(lead) || textMarks.inAny(rest)
 }
 
 // values judges the literals and words from at to end, which are on one line, and returns where the last one ends.

@@ -113,7 +113,23 @@ func TestAnArgumentIsMaskedWhateverItLooksLike(t *testing.T) {
 	}
 }
 
+func TestEscapedTextHidesNoName(t *testing.T) {
+	for _, file := range []string{"a.html", "a.txt", "a.json", "a.xml", "a.log"} {
+		for _, text := range []string{
+			"&quot;password&quot;:&quot;§&quot;", "<p>{&#34;password&#34;: &#34;§&#34;}</p>", "<i data-a=\"{&#x27;api_key&#x27;: &#x27;§&#x27;}\">",
+			"https://shop.io/?next=in%3Fpassword%3D§", "https://shop.io/?q=%7B%22password%22%3A%22§%22%7D", `"{\u0022password\u0022:\u0022§\u0022}"`,
+		} {
+			expectMasked(t, file, text, "badgerly", "sunshine")
+		}
+	}
+}
+
+func TestASetterIsGivenNoVariablesName(t *testing.T) {
+	expectMasked(t, "A.java", `source.setPassword("§");`, "FALCON_PIRATE")
+}
+
 func TestAPasswordWithSpacesIsMasked(t *testing.T) {
+	expectMasked(t, "a.properties", "db.password=§", "Fq7 #zz9kkw")
 	expectMasked(t, "a.cs", `c = "Server=db;User Id=sa;Password=§;Pooling=true";`, "qhzt wkdm plxv bnre", "walrus on saffron")
 	expectMasked(t, "a.csv", "id,name,password¶4,di,§", "qhzt wkdm plxv bnre")
 	expectMasked(t, "a.plist", "<key>APIKey</key>¶<string>§</string>", "qhzt wkdm plxv bnre")
