@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "a52d158a5e535c4236e82279dafc94386d00c06b623a5d64cc257bc74027bbec"
+const SHA256 = "218389b5ec71dca62d081feb4fab42d49e90bbbe3967b54138fb45ceb8a12e0a"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -3,7 +3,7 @@ package language
 import "github.com/qa-orch/qa-orch/sdk/lex"
 
 // configSyntax fits the files where prose and shell commands stand unquoted.
-var configSyntax = lex.Syntax{Comments: hashes, SpacedComments: true, Prose: true, Quotes: []lex.Quote{
+var configSyntax = lex.Syntax{Comments: hashes, SpacedComments: true, Prose: true, QuotedCommands: true, Quotes: []lex.Quote{
 	{Opening: `"`, Closing: `"`, Hole: "$("}, {Opening: "'", Closing: "'", Raw: true},
 }}
 

@@ -41,6 +41,8 @@ type Syntax struct {
 	Prose bool
 	// CaselessCalls mean the same in capitals, as PHP's do.
 	CaselessCalls bool
+	// QuotedCommands are values in quotes that a shell is given, as YAML's run: "make" is.
+	QuotedCommands bool
 	// Template files start as text, inside their first quote.
 	Template bool
 }

@@ -54,10 +54,11 @@ var shellChecks = []check{
 	},
 }
 
+const commandKey = `^[\s-]*(run|\w*script|commands?|cmd|args|shell|entrypoint):`
+
 // isCommand tells a command in a YAML file from prose that mentions one.
 func isCommand(s *site) bool {
-	const key = `^[\s-]*(run|\w*script|commands?|cmd|args|shell|entrypoint):`
-	return s.language&(yaml|workflow) == 0 || matches(key, s.lineStart()) || matches(key, s.parent("run:", "- run:", "script:", "before_script:", "command", "- command", "args:"))
+	return s.language&(yaml|workflow) == 0 || matches(commandKey, s.lineStart()) || matches(commandKey, s.parent("run:", "- run:", "script:", "before_script:", "command", "- command", "args:"))
 }
 
 func allowsUnsetVariables(s *site) bool {
