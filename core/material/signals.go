@@ -97,13 +97,11 @@ func isKeyStore(file string) bool {
 
 // ModuleFiles are the reviewable files, and the bare names of the credential files that the change adds.
 func ModuleFiles(ctx context.Context, change *evidence.Change) (files []report.File, err error) {
-	var recast []string
-	for _, f := range change.Files {
-		if f.Reviewable() && meetsNewChecks(f) {
-			recast = append(recast, f.Path)
-		}
-	}
 	languages, err := languagesOf(ctx, change)
+	if err != nil {
+		return nil, err
+	}
+	recast, err := recastFiles(ctx, change, languages)
 	if err != nil {
 		return nil, err
 	}
@@ -148,6 +146,25 @@ func languagesOf(ctx context.Context, change *evidence.Change) (map[string]strin
 		languages[path] = language.ForText(path, source.Text).Name
 	}
 	return languages, err
+}
+
+// recastFiles lists those that a new name or a new first line puts under other checks.
+func recastFiles(ctx context.Context, change *evidence.Change, languages map[string]string) (recast []string, err error) {
+	var scripts []string
+	for _, f := range change.Files {
+		if f.Reviewable() && meetsNewChecks(f) {
+			recast = append(recast, f.Path)
+		} else if f.Status == report.Modified && languages[f.Path] != "" && language.Of(f.Path) == "" {
+			scripts = append(scripts, f.Path)
+		}
+	}
+	before, err := change.ReadMany(ctx, report.Base, scripts)
+	for path, source := range before {
+		if language.ForText(path, source.Text).Name != languages[path] {
+			recast = append(recast, path)
+		}
+	}
+	return recast, err
 }
 
 // meetsNewChecks says whether a rename puts a file under checks that its old name was spared, so that all its text is new to them.
