@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "218389b5ec71dca62d081feb4fab42d49e90bbbe3967b54138fb45ceb8a12e0a"
+const SHA256 = "65472c34b079aed1e660403583906b6527adb3365225b5d5674689ccfd099ef7"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

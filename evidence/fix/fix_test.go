@@ -130,6 +130,14 @@ func TestRewrites(t *testing.T) {
 		{"kt", `cast($A)`, `$A as T`, "val x = f(cast(a)?.b, cast(c)!!)\n", "val x = f((a as T)?.b, (c as T)!!)\n"},
 		{"java", `isB($A)`, `$A instanceof B`, "class A { String x = isB(b) + c; }\n", "class A { String x = (b instanceof B) + c; }\n"},
 		{"php", `pick($A, $B)`, `$A ?: $B`, "<?php $x = [pick($a ? 1 : 2, $b), pick($c ?: 1, $d)];\n", "<?php $x = [($a ? 1 : 2) ?: $b, $c ?: 1 ?: $d];\n"},
+		{"js", `var $A = $B`, `let $A = $B`, "if (x) var a = 1; else var b = 2;\nfor (var i = 0;;) var c = 3;\n", "if (x) var a = 1; else var b = 2;\nfor (let i = 0;;) var c = 3;\n", "no longer parse"},
+		{"java", `f($A);`, `var r = g($A);`, "class A { void m() { while (a) f(1); f(2); } }\n", "class A { void m() { while (a) f(1); var r = g(2); } }\n", "no longer parse"},
+
+		// A string that takes only some expressions.
+		{"php", `f($A)`, `"a{$A}"`, "<?php [f($b), f($c->d()), f(g(1)), f(B), f($e + 1)];\n", "<?php [\"a{$b}\", \"a{$c->d()}\", f(g(1)), f(B), f($e + 1)];\n", "is read"},
+		{"php", `f($A)`, `"a$A"`, "<?php [f($b), f($c->d), f($c->d()), f($c->d->e)];\n", "<?php [\"a$b\", \"a$c->d\", f($c->d()), f($c->d->e)];\n", "is read"},
+		{"php", `f($A)`, `g('$A')`, "<?php f($a + 1);\n", "<?php g('$a + 1');\n"},
+		{"js", `f($A)`, "g({$A}, `${$A}`, '{$A}')", "f(a)\n", "g({a}, `${a}`, '{a}')\n"},
 
 		// Code that the pattern does not account for.
 		{"py", "$A < $B", "$B > $A", "a < b < c\n", "", "account"},

@@ -36,7 +36,7 @@ func flaws(row *language.Language, text string, root tree.Node) (count int) {
 	if root.Exists() {
 		root.Walk(func(n tree.Node) bool {
 			isMadeUp := n.Start() == n.End() && n.Kind() != "" && (!n.Named() || strings.HasSuffix(n.Kind(), "identifier"))
-			if n.Kind() == tree.Error || isMadeUp || n.Field() == "operator" && mixes(n, row.Unmixed) || isBareOperand(row.Family, n) ||
+			if n.Kind() == tree.Error || isMadeUp || n.Field() == "operator" && mixes(n, row.Unmixed) || isBareOperand(row.Family, n) || isBareDeclaration(n) ||
 				row.Family == "python" && isBadPython(n) || row.Family == "javascript" && isBadScript(n) {
 				count++
 			}
@@ -48,6 +48,12 @@ func flaws(row *language.Language, text string, root tree.Node) (count int) {
 
 func isOneOf(n tree.Node, kinds string) bool {
 	return n.Exists() && strings.Contains(" "+kinds+" ", " "+n.Kind()+" ")
+}
+
+// isBareDeclaration finds one that is the whole body of a branch, a loop or a label, which JavaScript and Java refuse.
+func isBareDeclaration(n tree.Node) bool {
+	return isOneOf(n, "lexical_declaration local_variable_declaration class_declaration") && !strings.HasPrefix(n.Field(), "init") &&
+		isOneOf(n.Parent(), "if_statement else_clause while_statement do_statement for_statement for_in_statement enhanced_for_statement labeled_statement")
 }
 
 // loosePython are the kinds that bind too loosely to follow a star outside a call.

@@ -9,6 +9,9 @@ import (
 // postfixes are the kinds, in any grammar, whose first child must bind as tightly as a name does.
 const postfixes = "member_expression subscript_expression call_expression non_null_expression field_expression index_expression try_expression navigation_expression"
 
+// phpTemplates are the strings in which PHP reads variables.
+const phpTemplates = "encapsed_string heredoc_body shell_command_expression"
+
 const casts = "as_expression satisfies_expression"
 
 // isBareOperand finds an operand that a grammar takes without brackets, and its language does not.
@@ -19,6 +22,9 @@ func isBareOperand(family string, n tree.Node) bool {
 	}
 	isFirst := !n.Previous().Exists()
 	isReceiver := isFirst && isOneOf(parent, postfixes) || n.Field() == "constructor"
+	if isOneOf(parent, phpTemplates) { // Only a variable and its postfixes may stand in a string.
+		return isOneOf(n, "binary_expression conditional_expression assignment_expression augmented_assignment_expression update_expression")
+	}
 	switch family + " " + n.Kind() {
 	case "javascript arrow_function", "javascript yield_expression", "javascript assignment_expression", "javascript augmented_assignment_expression":
 		return isReceiver || n.Field() == "condition" && isFirst ||

@@ -152,6 +152,11 @@ func (t trial) isPasted(root tree.Node, p report.Part) bool {
 		return holder.Start() == p.Start && holder.End() == p.End ||
 			strings.TrimRight(before, ",;([{") != before && strings.TrimLeft(after, ",;)]}") != after
 	}
+	for n := holder; n.Exists(); n = n.Parent() { // PHP reads a variable in these, and the rest of an expression as text.
+		if isOneOf(n, phpTemplates) {
+			return false
+		}
+	}
 	named := t.parse(source[:p.Start] + strings.Repeat("x", p.End-p.Start) + source[p.End:])
 	return isText(holder) && named.root.Exists() && isText(holderOf(named.root, p))
 }

@@ -92,7 +92,7 @@ func laidOut(template, indent string, hasTabs bool) string {
 	return strings.Join(lines, "\n")
 }
 
-// fill adds a template to an edit's text. A variable is a part, unless it is a plain name or is glued to a word.
+// fill adds a template to an edit's text. A variable is a part, unless it is glued to a word, or is a plain name outside braces.
 // The edit's first line starts at the offset origin.
 func (f Found) fill(edit *report.Edit, template string, origin int) error {
 	done := 0
@@ -108,7 +108,8 @@ func (f Found) fill(edit *report.Edit, template string, origin int) error {
 		}
 		edit.Text += template[done:at[0]]
 		code := f.placed(nodes, lastLine(edit.Text), template[at[1]:])
-		if start := len(edit.Text); code != "" && !isName(code) && (at[0] == 0 || !lex.IsWordByte(edit.Text[start-1])) {
+		isField := strings.HasSuffix(edit.Text, "{") && strings.HasPrefix(template[at[1]:], "}")
+		if start := len(edit.Text); code != "" && (isField || !isName(code)) && (at[0] == 0 || !lex.IsWordByte(edit.Text[start-1]) || code[0] == '$') {
 			part := report.Part{Start: start, End: start + len(code)}
 			if from, to := nodes[0].Start(), nodes[len(nodes)-1].End(); f.Start() <= from && to <= f.End() {
 				part.From, part.To = from-origin, to-origin

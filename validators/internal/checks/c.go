@@ -50,6 +50,7 @@ func again(release node, statement string) *node {
 	renews := node{Any: []node{
 		{Pattern: "$P = $_"}, {Pattern: "&$P"}, {Pattern: "$OWNER = $_"}, {Pattern: "&$OWNER"},
 		{Kind: "init_declarator", Has: &node{Pattern: "$P"}}, {Kind: "update_expression", Has: &isOwner},
+		{Pattern: "$OWNER", Inside: &node{StopBy: "neighbor", Any: []node{{Has: &node{Pattern: "$OWNER", Field: "declarator", StopBy: "neighbor"}}, {Regex: `^&`}}}},
 	}}
 	lends := node{Kind: "argument_list", Has: &isOwner, Not: &node{Has: &node{Pattern: "$P", StopBy: "neighbor"}}}
 	leaves := node{Regex: `^(return|goto|break|continue|throw|\w*exit|abort)\b`}

@@ -79,7 +79,7 @@ var injectionChecks = []check{
 			{in: python, on: "mark_safe(|Markup(|render_template_string(", when: takesBuiltString},
 			{in: ruby, on: "html_safe", before: `(params\[[^\]]*\]|#\{[^"]*")\.`, unless: `(?i)escape|sanitize|\bh[( ]`},
 			{in: ruby, on: "raw", before: `^|[^.\w]`, then: `[( ]params\[`},
-			{in: php, on: "echo|print|<?=", thenText: `([^;(\n]*|\(?)` + phpInput + `\[[^\]]*\](\s*(\?\?|\?>|/[/*]|[#;.,")}])|$)`},
+			{in: php, on: "echo|print|<?=", thenText: `(([^;()\n]*\([^;()\n]*\)\s*[.,])*[^;(\n]*|\(?)` + phpInput + `\[[^\]]*\](\s*(\?\?|\?>|/[/*]|[#;.,")}])|$)`},
 			{in: golang, on: "template.HTML(", when: takesBuiltString},
 		},
 	},
