@@ -163,12 +163,12 @@ func (in *intake) add(entry Entry, numbers func() []int) (stored *Header, isNew 
 		if other.ID != h.ID && !isSibling {
 			continue
 		}
-		if taken = taken || other.ID == h.ID; other.Untrusted && !h.Untrusted { // A contributor's import cannot stand for a writer's.
-			continue
-		}
 		files := in.files(other)
 		if len(files) > 0 && isSubset(files, entry.Files) {
 			h.Millis = max(0, h.Millis-other.Millis) // A file counts once in a run.
+		}
+		if taken = taken || other.ID == h.ID; other.Untrusted && !h.Untrusted { // A contributor's import cannot stand for a writer's.
+			continue
 		}
 		stored, knownFiles = other, append(knownFiles, files...)
 		known.Alarms, known.Unreadable, known.Shards = union(known.Alarms, other.faults()), union(known.Unreadable, other.Unreadable), union(known.Shards, other.Shards)

@@ -10,6 +10,7 @@ import (
 	json "github.com/go-json-experiment/json/v1"
 	"github.com/klauspost/compress/gzip"
 
+	"github.com/qa-orch/qa-orch/cmd/internal/server/access"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/team"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -60,8 +61,11 @@ func Import(ctx context.Context, db store.Store, r io.Reader) (count int, err er
 		if _, found := tx.First(store.Range{Prefix: store.Directory}); found {
 			return fault.Errorf("this server already holds projects, which an import would damage; import into an empty data folder or database")
 		}
+		settled := access.Settled(tx)
 		for _, record := range records {
-			err = cmp.Or(err, tx.Set(string(record.Key), record.Value))
+			if key := string(record.Key); !settled[key] {
+				err = cmp.Or(err, tx.Set(key, record.Value))
+			}
 		}
 		return cmp.Or(err, team.Log(tx, team.Event{By: team.CallerOf(ctx).Name, Action: "backup/import"}))
 	})

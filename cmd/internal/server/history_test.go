@@ -1,6 +1,7 @@
 package server_test
 
 import (
+	"bytes"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -23,6 +24,8 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/qa-orch/qa-orch/cmd/internal/server"
+	"github.com/qa-orch/qa-orch/cmd/internal/server/access"
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/store/badger"
 	"github.com/qa-orch/qa-orch/core/team"
@@ -94,7 +97,8 @@ func TestAnUploadOutlastsAnOutage(t *testing.T) {
 func TestABackupMovesARunningServer(t *testing.T) {
 	t.Parallel()
 	from, repo := serve(t), newShop(t)
-	token := from.token("writer")
+	token, leaked := from.token("writer"), from.token("admin")
+	early := from.run(0, "serve", "export").stdout
 	from.client(repo, token).send(0, "test_tax")
 	want, backup := from.client(repo, token).run(1, "tests", "failing", "--json"), from.run(0, "serve", "export").stdout
 	moveTo := func(t *testing.T, env ...string) {
@@ -102,11 +106,15 @@ func TestABackupMovesARunningServer(t *testing.T) {
 		contains(t, to.pipe(2, backup[:len(backup)-5], "serve", "import").stderr, "nothing was imported")
 		contains(t, to.pipe(2, "{}", "serve", "import").stderr, "not a backup")
 		contains(t, to.run(2, "serve", "export").stderr, "empty")
+		to.pipe(0, early, "serve", "import")
+		to.run(0, "token", "revoke", leaked)
 		to.pipe(0, backup, "serve", "import")
+		contains(t, to.client(repo, leaked).run(2, "tests", "runs").stderr, "revoked")
 		contains(t, to.run(0, "serve", "export", "-o", "again.gz").stdout, "Wrote")
 		contains(t, to.run(2, "serve", "export", "-o", ".").stderr, "is not a file")
 		contains(t, to.run(2, "serve", "export", "a.gz", "-o", "b.gz").stderr, "give one file")
 		contains(t, to.run(2, "serve", "--listen", "127.0.0.1:-1", "--oidc-client-id", "x").stderr, "--oidc-issuer")
+		contains(t, to.run(2, "serve", "--listen", "127.0.0.1:-1", "--rate", "0").stderr, "--rate is 0")
 		contains(t, to.run(2, "serve", "import", "again.gz").stderr, "already holds projects")
 		if got := to.client(repo, token).run(1, "tests", "failing", "--json"); got != want {
 			t.Errorf("got %s, want %s", got, want)
@@ -116,6 +124,41 @@ func TestABackupMovesARunningServer(t *testing.T) {
 	t.Run("PostgreSQL", func(t *testing.T) {
 		moveTo(t, "QA_ORCHESTRATOR_DATABASE_URL="+testkit.StartPostgres(t).NewDatabase(t))
 	})
+}
+
+func TestABackupGivesBackNoRole(t *testing.T) {
+	t.Parallel()
+	ctx, db := t.Context(), badger.OpenResident(t.TempDir())
+	defer db.Close()
+	registry := access.Registry{Store: db}
+	cookie := must(registry.SignInWithAccount(ctx, "https://git.example.com", "7", "ana"))
+	must(registry.Grant(ctx, "ana", team.Admin, nil))
+	var backup bytes.Buffer
+	must(server.Export(ctx, db, &backup))
+	must(registry.Grant(ctx, "ana", "none", nil))
+
+	fresh := badger.OpenResident(t.TempDir())
+	defer fresh.Close()
+	for want, into := range map[string]access.Registry{"no role": registry, "admin in every project": {Store: fresh}} {
+		must(server.Import(ctx, into.Store, bytes.NewReader(backup.Bytes())))
+		if got := must(into.Identify(ctx, "", cookie)).Roles(); got != want {
+			t.Errorf("got %s, want %s", got, want)
+		}
+	}
+}
+
+func TestAReportCountsOnceWhoeverSendsIt(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	var took []float64
+	for _, role := range []string{"contributor", "writer"} {
+		ci := s.client(repo, s.token(role))
+		ci.send(0, "test_tax", "--branch", "topic", "--run-key", "k")
+		took = append(took, ci.runs().Runs[0].Duration)
+	}
+	if took[0] == 0 || took[1] != took[0] {
+		t.Errorf("the run took %v", took)
+	}
 }
 
 func TestRetention(t *testing.T) {

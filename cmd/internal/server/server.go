@@ -3,7 +3,6 @@
 package server
 
 import (
-	"cmp"
 	"context"
 	"crypto/tls"
 	"errors"
@@ -28,9 +27,6 @@ import (
 	"github.com/qa-orch/qa-orch/mcp"
 )
 
-// DefaultRate is how many requests a second one credential may keep making.
-const DefaultRate = 200
-
 // stopLimit is how long running requests have to end, once the server is told to stop.
 const stopLimit = 25 * time.Second
 
@@ -43,7 +39,7 @@ type Options struct {
 	OIDCIssuer, OIDCClientID, OIDCSecret string
 	// Retain is how long runs, reviews and audit events are kept. With 0 they all are.
 	Retain time.Duration
-	// Rate is DefaultRate where it is 0.
+	// Rate is how many requests a second one credential may keep making.
 	Rate    int
 	Version string
 	Log     *slog.Logger
@@ -86,12 +82,12 @@ func StorePlace(dataDir string) string {
 func New(db store.Store, options Options) (s *Server, err error) {
 	s = &Server{
 		Options: options, service: team.Service{Store: db}, access: access.Registry{Store: db}, metrics: &metrics{byLabels: map[string]latencies{}},
-		callers: newLimiter(cmp.Or(options.Rate, DefaultRate)), strangers: newLimiter(strangerRate), bodies: semaphore.NewWeighted(bodyBudget),
+		callers: newLimiter(options.Rate), strangers: newLimiter(strangerRate), bodies: semaphore.NewWeighted(bodyBudget),
 	}
 	if s.public, err = url.Parse(s.URL); err != nil || s.URL != "" && (!team.IsConfidential(s.public) || len(s.public.Path) > 1) {
 		return nil, fault.Errorf("--url is %q; give the https:// address of the server, with no path", s.URL)
 	}
-	if s.Rate < 0 {
+	if s.Rate < 1 {
 		return nil, fault.Errorf("--rate is %d; give a number above 0", s.Rate)
 	}
 	if s.OIDCIssuer != "" || s.OIDCClientID != "" {

@@ -21,6 +21,7 @@ const (
 	tokenPrefix   = string(store.NoProject) + "access/token/"   // By the secret's digest.
 	accountPrefix = string(store.NoProject) + "access/account/" // By id.
 	signInPrefix  = string(store.NoProject) + "access/sign-in/" // By the cookie's digest.
+	settledPrefix = string(store.NoProject) + "access/settled/" // By the key of a revoked token, or of an account whose roles were set.
 
 	idLength = 12
 	// SignInLife is how long a browser stays signed in.
@@ -119,7 +120,7 @@ func (r Registry) RevokeToken(ctx context.Context, name string) (Holder, error) 
 		if err != nil {
 			return h, err
 		}
-		return h, tx.Delete(key)
+		return h, errors.Join(tx.Delete(key), tx.Set(settledPrefix+key, nil))
 	})
 }
 
@@ -139,8 +140,17 @@ func (r Registry) Grant(ctx context.Context, name string, role team.Role, projec
 		} else {
 			maps.Copy(h.Grants, grants)
 		}
-		return h, store.PutJSON(tx, key, h)
+		return h, errors.Join(store.PutJSON(tx, key, h), tx.Set(settledPrefix+key, nil))
 	})
+}
+
+// Settled returns the keys that a backup must not write, as it would give back access that was taken away here.
+func Settled(tx *store.Tx) map[string]bool {
+	keys := map[string]bool{}
+	for key := range tx.Scan(store.Range{Prefix: settledPrefix}) {
+		keys[key[len(settledPrefix):]] = true
+	}
+	return keys
 }
 
 // find takes an id before a name, as people choose their own names.
