@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "65472c34b079aed1e660403583906b6527adb3365225b5d5674689ccfd099ef7"
+const SHA256 = "45205eea854ed9d1481e636debde2acf61d4be78175cb1386bedf3d037de9735"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

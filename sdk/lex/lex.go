@@ -118,6 +118,8 @@ func (l *lexer) token(i int) int {
 		return l.percentLiteral(i)
 	case '<':
 		return max(l.element(i), l.heredocOpening(i))
+	case '|':
+		return l.scriptBlock(i)
 	case '\n':
 		return l.heredocBodies(i + 1)
 	}
@@ -170,7 +172,7 @@ func (l *lexer) commentEnd(i int, c Comment) int {
 	nests, tagged := l.NestedComments && c.Opening == "/*", l.Tags && c.Closing == ""
 	if !nests && !tagged {
 		end := l.find(i, closing)
-		for l.SplicedComments && c.Closing == "" && end < len(l.text) && strings.HasSuffix(strings.TrimSuffix(l.text[:end], "\r"), `\`) {
+		for l.SplicedComments && c.Closing == "" && end < len(l.text) && l.isContinued(end) {
 			end = l.lineEnd(end + 1)
 		}
 		return end
@@ -206,6 +208,11 @@ func (l *lexer) find(from int, needle string) int {
 }
 
 func (l *lexer) lineEnd(i int) int { return l.find(i, "\n") }
+
+// isContinued says whether a backslash ends the line that ends at i.
+func (l *lexer) isContinued(i int) bool {
+	return strings.HasSuffix(strings.TrimSuffix(l.text[:i], "\r"), `\`)
+}
 
 func isSpace(c byte) bool { return c == ' ' || c == '\t' || c == '\n' || c == '\r' }
 

@@ -31,7 +31,7 @@ func (l *lexer) literal(start, body, limit int, q Quote) int {
 	literal := Literal{Range: Range{Start: start}, Body: Range{Start: body}}
 	endsWithLine := q.Reach == OneLine || q.Reach == RarelyManyLines && l.fragment
 	i, depth := body, 0
-	for i < limit && (l.text[i] != '\n' || !endsWithLine) {
+	for i < limit && (l.text[i] != '\n' || !endsWithLine || l.isContinued(i)) {
 		if end := fillPlain(l.code[:limit], i); end > i {
 			i = end
 			continue

@@ -39,13 +39,16 @@ func (l *lexer) rubyRegex(start int) int {
 	return l.literal(start, start+1, len(l.text), q)
 }
 
-// isCharacter says whether the mark at i belongs to a character such as ?", or to Ruby's $', and so opens nothing.
+// isCharacter says whether the mark at i belongs to a character such as ?", or to Ruby's $' or :/, and so opens nothing.
 func (l *lexer) isCharacter(i int) bool {
 	if !l.PercentLiterals && !l.QuestionMarks || i == 0 || strings.IndexByte("\"'`#/", l.text[i]) < 0 {
 		return false
 	}
 	if l.QuestionMarks {
 		return l.code[i-1] == '?' && (i == 1 || !IsWordByte(l.text[i-2]))
+	}
+	if l.code[i-1] == ':' { // The symbol in reduce(:/).
+		return l.text[i] == '/' && i > 1 && strings.IndexByte("([& ", l.text[i-2]) >= 0 && strings.IndexAny(l.text[i:min(i+2, len(l.text))], ",)]} \r\n") == 1
 	}
 	return l.code[i-1] == '$' || l.code[i-1] == '?' && WordLength(l.text[i+1:]) == 0 && l.expectsValue(i-1)
 }
@@ -71,7 +74,7 @@ func (l *lexer) expectsValue(i int) bool {
 	// An operator has a space on both sides or on neither, unlike Ruby's split /,/ and JavaScript's if (a) /^b/.test(c).
 	leans := i > 0 && isSpace(l.text[i-1]) && i+1 < len(l.text) && !isSpace(l.text[i+1]) && l.text[i+1] != '=' && l.text[i+1] != '>'
 	if word != "" {
-		return leans && l.PercentLiterals || slices.Contains([]string{"return", "await", "case", "when", "if", "unless", "else", "yield", "default", "of", "in", "typeof"}, word)
+		return leans && l.PercentLiterals && word != "def" || slices.Contains([]string{"return", "await", "case", "when", "if", "unless", "else", "yield", "default", "of", "in", "typeof"}, word)
 	}
 	if previous == ')' || previous == '}' {
 		return leans && !l.PercentLiterals && !IsWordByte(l.text[i+1]) && l.text[i+1] != '('
@@ -87,6 +90,38 @@ func (l *lexer) expectsValue(i int) bool {
 func endsValue(text string) bool {
 	word := LastWord(text)
 	return word != "" && word != "return" || strings.HasSuffix(text, "]") || strings.HasSuffix(text, "()")
+}
+
+// scriptBlock reads the block that the bar at start opens, whose strings may span lines but end with it.
+func (l *lexer) scriptBlock(start int) int {
+	lead := strings.TrimRight(l.text[:start], " ")
+	key := len(lead) - len("run:")
+	if strings.HasSuffix(lead, " -") {
+		key = len(lead) - 1
+	} else if !strings.HasSuffix(lead, "run:") {
+		return start + 1
+	}
+	line := len(strings.TrimRight(lead[:key], " -"))
+	if l.Scripts == nil || line > 0 && lead[line-1] != '\n' {
+		return start + 1
+	}
+	end := l.lineEnd(start)
+	for end < len(l.text) {
+		next := l.text[end+1 : l.lineEnd(end+1)]
+		if rest := strings.TrimLeft(next, " \r"); rest != "" && len(next)-len(rest) <= key-line {
+			break
+		}
+		end += 1 + len(next)
+	}
+	inner := lexer{Syntax: l.Scripts, text: l.text, code: l.code, opens: l.Scripts.openers(), literals: l.literals, inHole: l.inHole}
+	inner.codeUntil(start+1, end)
+	l.literals = inner.literals
+	for i := l.lineEnd(start); i < end; i = l.lineEnd(i) { // The indentation is YAML's, and no string's.
+		for i++; i < end && l.text[i] == ' '; i++ {
+			l.code[i] = ' '
+		}
+	}
+	return end
 }
 
 type heredoc struct {
@@ -110,7 +145,7 @@ func (l *lexer) heredocOpening(start int) int {
 	}
 	isPlain := len(name) == len(marker) || marker[0] == ' '
 	name = strings.TrimPrefix(name, `\`)
-	quoted := strings.TrimLeft(name, `'"`)
+	quoted := strings.TrimLeft(name, "'\"`")
 	doc.name = quoted[:WordLength(quoted)]
 	// In Ruby, or with the start of the file out of view, a bare name must be in capitals to be no shift: 1<<n.
 	mayShift := l.PercentLiterals || l.fragment

@@ -10,6 +10,8 @@ type Syntax struct {
 	Quotes []Quote
 	// Heredoc, such as <<, opens a string that runs from the next line to one that holds only its name.
 	Heredoc string
+	// Scripts is the syntax of the indented block below YAML's "run: |" or "- |".
+	Scripts *Syntax
 
 	// SpacedComments start only at the start of a word, so that $# and a#b are not comments.
 	SpacedComments bool
@@ -94,5 +96,6 @@ func (s *Syntax) openers() (marks [256]bool) {
 	marks['<'] = marks['<'] || s.Heredoc != "" || s.Elements
 	marks['\n'] = s.Heredoc != ""
 	marks['%'] = marks['%'] || s.PercentLiterals
+	marks['|'] = marks['|'] || s.Scripts != nil
 	return marks
 }
