@@ -117,6 +117,10 @@ func TestRewrites(t *testing.T) {
 		{"kt", `$A.isEmpty()`, `$A.none()`, "val x = !a!!.b[0].isEmpty() && !-c.isEmpty()\n", "val x = !a!!.b[0].none() && !-c.none()\n"},
 
 		// Grammars that are laxer than their languages.
+		{"c", `id($A)`, `$A`, "int x = a/id(*p) + b / id(*p);\n", "int x = a/(*p) + b / *p;\n"},
+		{"rs", `id($A)`, `$A`, "fn f() { g(a/id(*p), id(s.f)(1), id(s.f)); }\n", "fn f() { g(a/(*p), (s.f)(1), s.f); }\n"},
+		{"rb", `id($A)`, `$A`, "puts id({a: 1})\nputs 1, id({a: 1})\nreturn id({a: 1})\n", "puts ({a: 1})\nputs 1, {a: 1}\nreturn {a: 1}\n"},
+		{"js", `id($A)`, `$A`, "x = 1;id(a?.b).c = 1;id(a?.b).c++\n", "x = 1;(a?.b).c = 1;(a?.b).c++\n"},
 		{"js", `or($A, $B)`, `$A ?? $B`, "x = [or(f, () => {}), or(a, b = 2), or(c, yield d)]\n", "x = [f ?? (() => {}), a ?? (b = 2), c ?? (yield d)]\n"},
 		{"js", `noop()`, `() => {}`, "x = [f || noop(), noop().name, a ? noop() : b]\n", "x = [f || (() => {}), (() => {}).name, a ? () => {} : b]\n"},
 		{"js", `pow($A, $B)`, `$A ** $B`, "x = pow(await a, await b)\n", "x = (await a) ** await b\n"},

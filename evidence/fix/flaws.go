@@ -36,7 +36,7 @@ func flaws(row *language.Language, text string, root tree.Node) (count int) {
 	if root.Exists() {
 		root.Walk(func(n tree.Node) bool {
 			isMadeUp := n.Start() == n.End() && n.Kind() != "" && (!n.Named() || strings.HasSuffix(n.Kind(), "identifier"))
-			if n.Kind() == tree.Error || isMadeUp || n.Field() == "operator" && mixes(n, row.Unmixed) || isBareOperand(row.Family, n) || isBareDeclaration(n) ||
+			if n.Kind() == tree.Error || isMadeUp || n.Field() == "operator" && (mixes(n, row.Unmixed) || opensComment(n)) || isBareOperand(row.Family, n) || isBareDeclaration(n) ||
 				row.Family == "python" && isBadPython(n) || row.Family == "javascript" && isBadScript(n) {
 				count++
 			}
@@ -106,6 +106,11 @@ func isBadScript(n tree.Node) bool {
 		}
 	}
 	return false
+}
+
+// opensComment finds the slash of a/*p, which a grammar reads as a division if no comment ends later.
+func opensComment(operator tree.Node) bool {
+	return strings.HasPrefix(operator.Source()[operator.Start():], "/*")
 }
 
 // mixes says whether an operator's expression is the bare operand of one that it may not meet.

@@ -34,10 +34,9 @@ func isBareOperand(family string, n tree.Node) bool {
 	case "javascript update_expression", "javascript as_expression", "javascript satisfies_expression":
 		return isReceiver
 	case "javascript optional_chain":
-		for parent.Field() == "object" {
-			parent = parent.Parent()
-		}
-		return parent.Field() == "constructor"
+		return isChainTarget(parent)
+	case "ruby argument_list": // After a method's name, a brace opens a block.
+		return strings.HasPrefix(n.Text(), "{") && isOneOf(parent, "call yield")
 	case "java as_expression": // Kotlin is of that family.
 		return isReceiver || isOneOf(next, "!!")
 	case "rust type_cast_expression": // After a type's name, < opens its arguments.
@@ -59,6 +58,15 @@ func isBareOperand(family string, n tree.Node) bool {
 		return isOneOf(parent, n.Kind()) && n.Field() != "body" && (n.Child("body").Exists() || parent.Child("body").Exists())
 	}
 	return false
+}
+
+// isChainTarget says whether the chain that goes on from a link is constructed or assigned to.
+func isChainTarget(n tree.Node) bool {
+	for n.Field() == "object" {
+		n = n.Parent()
+	}
+	return n.Field() == "constructor" || isOneOf(n.Parent(), "update_expression") ||
+		n.Field() == "left" && isOneOf(n.Parent(), "assignment_expression augmented_assignment_expression")
 }
 
 // isMisread finds valid TypeScript that its grammar groups wrongly: the as of a || b as T takes only b, and so does the ! of a || b!.

@@ -153,7 +153,8 @@ func (p piece) replaces(was piece) bool {
 	width := min(p.end-p.first, was.end-was.first, 1)
 	own := p.own()
 	isObjectAsBlock := isOneOf(own, "statement_block") && isOneOf(own.Parent(), "arrow_function") && !isOneOf(was.own(), "statement_block")
-	return p.standsFor(was) && slices.Equal(p.outside(width), was.outside(width)) && !isObjectAsBlock && (!isMisread(own) || isMisread(was.own()))
+	isFieldAsMethod := isOneOf(own, "field_expression") && own.Field() == "function" && isOneOf(was.own(), "call_expression") // Rust's (s.f)() is not s.f().
+	return p.standsFor(was) && slices.Equal(p.outside(width), was.outside(width)) && !isObjectAsBlock && !isFieldAsMethod && (!isMisread(own) || isMisread(was.own()))
 }
 
 // repeats says whether a piece has the tree that another had.
