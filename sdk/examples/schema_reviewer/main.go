@@ -7,10 +7,12 @@ import (
 	"fmt"
 	"path"
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/match"
 	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/sdk/tree"
 )
 
 func main() {
@@ -29,7 +31,11 @@ func main() {
 
 var (
 	nullBoolean = &report.Match{Pattern: "models.NullBooleanField()"}
-	field       = &report.Match{Pattern: "$NAME = models.$TYPE($$$)", Inside: &report.Match{Pattern: "class $MODEL($$$): $$$"}}
+	field       = &report.Match{
+		Any:    []report.Match{{Pattern: "$NAME = models.$TYPE($$$)"}, {Pattern: "$NAME: $_ = models.$TYPE($$$)"}},
+		Inside: &report.Match{Pattern: "class $MODEL($$$): $$$"},
+		Not:    &report.Match{Inside: &report.Match{Kind: "function_definition"}},
+	}
 )
 
 func checkFile(call *sdk.Call, file report.File) (signals []report.Signal, err error) {
@@ -42,61 +48,99 @@ func checkFile(call *sdk.Call, file report.File) (signals []report.Signal, err e
 	return signals, err
 }
 
+// An app's fields are compared as a whole, so that a model may move between its files.
+type app struct{ before, after []modelField }
+
+type modelField struct {
+	match.Found
+	path string
+}
+
 func checkChange(call *sdk.Call, files []report.File) (signals []report.Signal, err error) {
 	settings := struct{ Migrations string }{"migrations"}
 	if err := call.Settings(&settings); err != nil {
 		return nil, err
 	}
+	apps := map[string]app{}
 	for _, file := range files {
-		if path.Base(file.Path) != "models.py" || file.Status == report.Deleted {
-			continue
+		if folder, _, isModels := strings.Cut("/"+strings.TrimSuffix(file.Path, ".py")+"/", "/models/"); isModels {
+			// The loop goes on after an error, so that one round asks for what all the files need.
+			before, after, failure := fieldsOf(call, file)
+			apps[folder], err = app{append(apps[folder].before, before...), append(apps[folder].after, after...)}, errors.Join(err, failure)
 		}
-		folder := path.Join(path.Dir(file.Path), settings.Migrations)
-		isMigrated := slices.ContainsFunc(files, func(f report.File) bool { return f.Status == report.Added && path.Dir(f.Path) == folder })
-		// The loop goes on after an error, so that one round asks for what all the files need.
-		found, failure := checkModels(call, file, isMigrated)
+	}
+	if err != nil {
+		return nil, err
+	}
+	for folder, a := range apps {
+		migrations := path.Join(".", folder, settings.Migrations)
+		settles := func(f report.File) bool { // An app that goes with its migrations needs no new one.
+			return path.Dir(f.Path) == migrations && (f.Status == report.Added || f.Status == report.Deleted && len(a.after) == 0)
+		}
+		if !slices.ContainsFunc(files, settles) {
+			signals = append(signals, a.unmigrated()...)
+		}
+		found, failure := a.stillUsed(call)
 		signals, err = append(signals, found...), errors.Join(err, failure)
 	}
 	return signals, err
 }
 
-func checkModels(call *sdk.Call, file report.File, isMigrated bool) (signals []report.Signal, err error) {
-	before, after, err := fieldsOf(call, file)
-	for _, f := range after {
-		if !isMigrated && !slices.ContainsFunc(before, func(old match.Found) bool { return nameOf(old) == nameOf(f) && old.Text() == f.Text() }) {
-			signals = append(signals, sdk.SignalAt(f.Node, "schema_reviewer/no-migration", report.Error, nameOf(f)+" changed, and no migration was added."))
+func (a app) unmigrated() (signals []report.Signal) {
+	for _, f := range a.after {
+		if !slices.ContainsFunc(a.before, func(old modelField) bool { return old.name() == f.name() && old.Text() == f.Text() }) {
+			signals = append(signals, f.signal(report.Head, "no-migration", report.Error, "changed, and no migration was added."))
 		}
 	}
-	for _, old := range before {
-		if slices.ContainsFunc(after, func(f match.Found) bool { return nameOf(f) == nameOf(old) }) {
-			continue
-		}
+	for _, old := range a.removed() {
+		signals = append(signals, old.signal(report.Base, "no-migration", report.Error, "was removed, and no migration was added."))
+	}
+	return signals
+}
+
+func (a app) stillUsed(call *sdk.Call) (signals []report.Signal, err error) {
+	for _, old := range a.removed() {
 		uses, failure := call.Lookup("uses:" + old.Var("NAME"))
 		if err = errors.Join(err, failure); len(uses.Places) > 0 {
-			message := fmt.Sprintf("%s was removed, and %s:%d still uses the name.", nameOf(old), uses.Places[0].Path, uses.Places[0].Line)
-			signal := sdk.SignalAt(old.Node, "schema_reviewer/still-used", report.Warning, message)
-			signal.Side = report.Base
-			signals = append(signals, signal)
+			message := fmt.Sprintf("was removed, and %s:%d still uses the name.", uses.Places[0].Path, uses.Places[0].Line)
+			signals = append(signals, old.signal(report.Base, "still-used", report.Warning, message))
 		}
-	}
-	for i := range signals {
-		signals[i].Path = file.Path
 	}
 	return signals, err
 }
 
-func fieldsOf(call *sdk.Call, file report.File) (before, after []match.Found, err error) {
-	matcher, matcherErr := call.Matcher(field, "python")
-	head, headErr := call.Tree(file.Path)
-	text, baseErr := call.Base(file)
-	if err := errors.Join(matcherErr, headErr, baseErr); err != nil {
-		return nil, nil, err
-	}
-	base, err := call.Parse("python", text)
-	if err != nil {
-		return nil, nil, err
-	}
-	return matcher.Find(match.NewIndex(base)), matcher.Find(match.NewIndex(head)), nil
+func (a app) removed() []modelField {
+	return slices.DeleteFunc(slices.Clone(a.before), func(old modelField) bool {
+		return slices.ContainsFunc(a.after, func(f modelField) bool { return f.name() == old.name() })
+	})
 }
 
-func nameOf(field match.Found) string { return field.Var("MODEL") + "." + field.Var("NAME") }
+func fieldsOf(call *sdk.Call, file report.File) (before, after []modelField, err error) {
+	matcher, matcherErr := call.Matcher(field, "python")
+	text, baseErr := call.Base(file)
+	var head tree.Node
+	if file.Status != report.Deleted {
+		head, err = call.Tree(file.Path)
+	}
+	if err := errors.Join(matcherErr, baseErr, err); err != nil {
+		return nil, nil, err
+	}
+	in := func(root tree.Node) (fields []modelField) {
+		if root.Exists() {
+			for _, found := range matcher.Find(match.NewIndex(root)) {
+				fields = append(fields, modelField{found, file.Path})
+			}
+		}
+		return fields
+	}
+	base, err := call.Parse("python", text)
+	return in(base), in(head), err
+}
+
+func (f modelField) name() string { return f.Var("MODEL") + "." + f.Var("NAME") }
+
+func (f modelField) signal(side report.Side, rule string, level report.Level, what string) report.Signal {
+	signal := sdk.SignalAt(f.Node, "schema_reviewer/"+rule, level, f.name()+" "+what)
+	signal.Path, signal.Side = f.path, side
+	return signal
+}

@@ -1,0 +1,2 @@
+class Post(models.Model):
+    title = models.TextField()
