@@ -1,10 +1,14 @@
 package core
 
 import (
+	"encoding/json"
 	"fmt"
 	"path/filepath"
+	"strings"
 	"testing"
 
+	"github.com/qa-orch/qa-orch/core/material"
+	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/evidence"
@@ -90,5 +94,32 @@ func TestATokenCountsInAnEmptyCommitAndInAMerge(t *testing.T) {
 		if r := checkedIn(t, newService(t), repo.Dir, ""); len(r.Signals) != 1 {
 			t.Errorf("%s gives %+v", command[0], r.Signals)
 		}
+	}
+}
+
+func TestAReviewThatStopsEarlyHidesNoFindingFromLast(t *testing.T) {
+	s := newService(t)
+	repo := withFinding(t, s)
+	for range 2 {
+		change := ChangeRequest{Selection: evidence.Selection{Repository: repo.Dir, Base: "main"}}
+		started := must(s.Start(t.Context(), material.Request{Change: &change}))
+		must(s.Submit(t.Context(), Submission{RunID: started.ID, Summary: "s", StopReason: "No time."}))
+	}
+	if r := checkedIn(t, s, repo.Dir, "last"); len(r.Open()) != 1 {
+		t.Errorf("%d findings are open", len(r.Open()))
+	}
+}
+
+func TestAHostsProseRepeatsNoSecretThatItQuotes(t *testing.T) {
+	s, repo := newService(t), testkit.NewRepo(t, nil, testkit.Files{"a.py": "password = 'heronish'\n"})
+	in := Submission{RunID: must(s.Start(t.Context(), material.Request{Change: new(sinceFirstCommit(repo))})).ID}
+	must(readAll(t, s, in.RunID))
+	if err := json.Unmarshal([]byte(`{"summary": "Adds heronish.", "reviewed_diff_hunk_indexes": [0], "findings": [{"title": "Drop heronish", "description": "d",
+		"failure_condition": "x", "flip_condition": "y", "rationale": "It is heronish.", "verdict": "confirmed", "severity": "high",
+		"source_locations": [{"path": "a.py", "start_line": 1, "quote": "password = 'heronish'"}]}]}`), &in); err != nil {
+		t.Fatal(err)
+	}
+	if text := string(page.Marshal(must(s.Submit(t.Context(), in)).Review())); strings.Contains(text, "heronish") || !strings.Contains(text, "Drop [masked]") {
+		t.Errorf("the review is %s", text)
 	}
 }

@@ -178,7 +178,7 @@ func (e earlierReviews) Last(ctx context.Context, repository string, continues f
 				return e.fetch(ctx, team.ReviewRequest{Scope: scopeOf(repository), RunID: s.RunID})
 			}
 			if s.Evidence == review.GitVerified {
-				shared = append(shared, session.Earlier{CreatedAt: s.CreatedAt, Decided: s.Decided, Lineage: s.Lineage, Load: load})
+				shared = append(shared, session.Earlier{CreatedAt: s.CreatedAt, Decided: s.Decided, Status: s.Status, Lineage: s.Lineage, Load: load})
 			}
 		}
 	}

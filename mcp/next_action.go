@@ -32,13 +32,14 @@ func nextAction(r session.Session, now time.Time) string {
 		RunID                  string
 		Advised                routing.Route
 		Pinned, Expired, Gated bool
+		Signalled              bool
 		Slices                 int
 		Candidates             []string
 		// Earlier counts the earlier findings that are yet to become candidates, and Paths are the unattested.
 		Earlier int
 		Paths   []string
 	}{
-		State: r.State, RunID: r.ID, Advised: m.Advice.First(), Slices: m.Slices,
+		State: r.State, RunID: r.ID, Advised: m.Advice.First(), Slices: m.Slices, Signalled: len(r.Material.ActiveSignals()) > 0,
 		Pinned: m.Handle != nil, Expired: r.Expired(now), Gated: r.Closed == routing.LastReviewGroup(r.Groups),
 	}
 	data.Earlier, data.Paths = len(review.Unrepeated(r.Terms.Carried, review.Ledger(r.Reports))), r.Coverage().Unattested.Paths

@@ -51,7 +51,7 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	}
 	g.change.Set(change)
 	g.Terms.Evidence, g.Handle, g.Files = review.GitVerified, new(change.Handle()), change.Files
-	set, err := g.obey(g.withoutClash(ctx, change, settings))
+	set, err := g.obey(g.withoutUnusable(ctx, change, settings))
 	if err != nil {
 		return err
 	}

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"io/fs"
 	"maps"
 	"path"
 	"regexp"
@@ -82,34 +83,63 @@ func diffUnderSettings(ctx context.Context, commits *evidence.Range, from string
 		"The repaired file's raise rules were applied, and nothing else of it."}, err
 }
 
-// withoutClash lets a change be reviewed that drops one of two required modules with the same id. The rest still apply.
-func (g *gathering) withoutClash(ctx context.Context, change *evidence.Change, settings Settings) Settings {
-	if touchedSettings(change) == "" || g.from.Catalog.Clash(settings.Profiles) == nil {
+// withoutUnusable lets a change be reviewed that drops a required module which cannot be synced, or one of two with the same id.
+// The rest still apply.
+func (g *gathering) withoutUnusable(ctx context.Context, change *evidence.Change, settings Settings) Settings {
+	if touchedSettings(change) == "" {
 		return settings
 	}
-	if head, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, ""); err == nil {
-		settings.Profiles = slices.DeleteFunc(slices.Clone(settings.Profiles), func(p config.RequiredProfile) bool { return !slices.Contains(head.Profiles, p) })
-		settings.caveat = "The base requires two modules with one profile id, and this change repairs that. Those that it keeps were applied."
+	head, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, "")
+	clash := g.from.Catalog.Clash(settings.Profiles) != nil
+	kept := slices.DeleteFunc(slices.Clone(settings.Profiles), func(p config.RequiredProfile) bool {
+		return err == nil && !slices.Contains(head.Profiles, p) &&
+			(clash || g.from.Catalog.Intact(p.SHA256) == nil && g.unsyncable(ctx, change, change.SettingsCommit(), p, false) != nil)
+	})
+	if len(kept) < len(settings.Profiles) {
+		settings.Profiles = kept
+		settings.caveat = "The base requires a module that cannot be used, and this change repairs that. Those that it keeps were applied."
 	}
 	return settings
 }
 
-// checkDigests gives an error signal to a change that edits or deletes a required file of the repository, and leaves its digest behind.
-func checkDigests(ctx context.Context, change *evidence.Change, required []config.RequiredProfile) (signals []report.Signal) {
+// unsyncable says what is wrong with a commit's copy of a required file. One that is not there may be a build's, unless it was removed.
+func (g *gathering) unsyncable(ctx context.Context, change *evidence.Change, commit string, module config.RequiredProfile, removed bool) error {
+	name := path.Clean(module.Source)
+	if catalog.IsURL(module.Source) || !fs.ValidPath(name) {
+		return nil
+	}
+	content, err := change.Commits().ReadAt(ctx, commit, name)
+	// A snapshot's stand-in does not tell the digest, and Git LFS's pointer holds it.
+	_, isStandIn := git.Blob{Text: string(content)}.StandIn()
+	file := catalog.File{Name: name, Binary: content}
+	switch isKnown := err == nil && !isStandIn && (content != nil || removed) && !bytes.Contains(content, []byte(module.SHA256)); {
+	case !isKnown:
+	case digest.Bytes(content) != module.SHA256:
+		return fault.Errorf("It has another digest. Run `qa-orch profile add %s`, or remove the entry.", name)
+	case !file.IsModule(): // A change's own module is never run.
+		_, release, err := g.from.Catalog.Try(ctx, file)
+		if err != nil {
+			return err
+		}
+		release()
+	}
+	return nil
+}
+
+// checkRequired gives an error signal to a change after which a required file of the repository cannot be synced.
+func (g *gathering) checkRequired(ctx context.Context, change *evidence.Change, required []config.RequiredProfile) (signals []report.Signal) {
 	for _, module := range required {
-		name := path.Clean(module.Source)
+		name, at := path.Clean(module.Source), config.RepositoryFile
 		i := slices.IndexFunc(change.Files, func(f evidence.File) bool { return f.Path == name || f.Status == report.Renamed && f.OldPath == name })
-		if i < 0 {
+		if i >= 0 {
+			at = change.Files[i].Path
+		} else if slices.Contains(g.settings.Profiles, module) {
 			continue
 		}
-		content, err := change.Commits().ReadAt(ctx, change.HeadSHA, name)
-		// A snapshot's stand-in does not tell the digest, and Git LFS's pointer holds it.
-		_, isStandIn := git.Blob{Text: string(content)}.StandIn()
-		if err == nil && !isStandIn && digest.Bytes(content) != module.SHA256 && !bytes.Contains(content, []byte(module.SHA256)) {
+		if err := g.unsyncable(ctx, change, change.HeadSHA, module, i >= 0); err != nil {
 			signals = append(signals, report.Signal{
-				RuleID: "broken-settings", Level: report.Error, Path: change.Files[i].Path, Side: report.Head,
-				Message: fmt.Sprintf("%s requires %s with another digest, so once this is merged, nobody can sync it. "+
-					"Run `qa-orch profile add %[2]s`, or remove the entry.", config.RepositoryFile, name),
+				RuleID: "broken-settings", Level: report.Error, Path: at, Side: report.Head,
+				Message: fmt.Sprintf("%s requires %s, and once this is merged, nobody can sync it. %s", config.RepositoryFile, name, strings.Join(strings.Fields(err.Error()), " ")),
 			})
 		}
 	}
@@ -131,7 +161,7 @@ func (g *gathering) profileSettings(ctx context.Context, change *evidence.Change
 func (g *gathering) checkSettings(ctx context.Context, change *evidence.Change, set *catalog.Set) ([]report.Signal, error) {
 	name := touchedSettings(change)
 	if name == "" {
-		return checkDigests(ctx, change, g.settings.Profiles), nil
+		return g.checkRequired(ctx, change, g.settings.Profiles), nil
 	}
 	head, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, "")
 	if err == nil && slices.ContainsFunc(config.MatchingRules(head.Rules, g.languages), g.lacksRule) {
@@ -143,7 +173,7 @@ func (g *gathering) checkSettings(ctx context.Context, change *evidence.Change, 
 		err = g.from.Catalog.Clash(head.Profiles)
 	}
 	if !isBroken(err) {
-		return checkDigests(ctx, change, head.Profiles), err
+		return g.checkRequired(ctx, change, head.Profiles), err
 	}
 	signal := report.Signal{
 		RuleID: "broken-settings", Level: report.Error, Path: name, Side: report.Head,

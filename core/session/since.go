@@ -25,21 +25,24 @@ func (s *Store) Named(ctx context.Context, name string) (*review.Review, error) 
 type Earlier struct {
 	CreatedAt time.Time
 	Decided   bool
+	Status    string
 	Lineage   evidence.Lineage
 	Load      func() (*review.Review, error)
 }
 
-func (e Earlier) isWhole() bool { return e.Decided && !e.Lineage.Part }
+func (e Earlier) isWhole() bool {
+	return e.Decided && e.Status == string(review.Completed) && !e.Lineage.Part
+}
 
 // Last returns the baseline of a line of work's latest review with verdicts, or failing that of its latest finished one, or nil.
-// A look at a part of the work, which went on from no review, does not hide the findings of the last review of all of it.
+// One that read only a part of the work or stopped early, and went on from no review, hides no finding of those before it.
 func (s *Store) Last(ctx context.Context, repository string, continues func(evidence.Lineage) bool, elsewhere []Earlier) (*review.Baseline, error) {
 	var line []Earlier
 	err := s.eachListing(ctx, "", func(l listing) bool {
 		if l.Evidence != review.GitVerified || l.Repository != repository || l.CurrentStep != workflow.Finished || !continues(l.Lineage) {
 			return true
 		}
-		line = append(line, Earlier{l.CreatedAt, l.Decided, l.Lineage, func() (*review.Review, error) { return s.Review(ctx, l.RunID) }})
+		line = append(line, Earlier{l.CreatedAt, l.Decided, l.Status, l.Lineage, func() (*review.Review, error) { return s.Review(ctx, l.RunID) }})
 		return !line[len(line)-1].isWhole()
 	})
 	line = append(line, slices.DeleteFunc(elsewhere, func(e Earlier) bool { return !continues(e.Lineage) })...)
@@ -47,23 +50,29 @@ func (s *Store) Last(ctx context.Context, repository string, continues func(evid
 		return nil, err
 	}
 	slices.SortStableFunc(line, func(a, b Earlier) int { return b.CreatedAt.Compare(a.CreatedAt) })
-	decided, whole := slices.IndexFunc(line, func(e Earlier) bool { return e.Decided }), slices.IndexFunc(line, Earlier.isWhole)
-	last, err := line[max(0, decided)].Load()
-	if err != nil {
-		return nil, err
+	if slices.ContainsFunc(line, func(e Earlier) bool { return e.Decided }) {
+		return merged(slices.DeleteFunc(line, func(e Earlier) bool { return !e.Decided }))
 	}
-	if whole < 0 || whole == decided || last.Since != "" {
-		return last.Baseline(), nil
+	return merged(line[:1])
+}
+
+// merged is the first review's baseline, with what the next ones left open, down to one that accounts for all before it.
+func merged(line []Earlier) (baseline *review.Baseline, err error) {
+	for _, earlier := range line {
+		r, err := earlier.Load()
+		if err != nil {
+			return nil, err
+		}
+		if older := r.Baseline(); baseline == nil {
+			baseline = older
+		} else if baseline.With(older.Findings); len(older.Contradicted) > 0 {
+			baseline.Read, baseline.Contradicted = nil, slices.Compact(slices.Sorted(slices.Values(append(baseline.Contradicted, older.Contradicted...))))
+		}
+		if earlier.isWhole() || r.Since != "" {
+			break
+		}
 	}
-	before, err := line[whole].Load()
-	if err != nil {
-		return nil, err
-	}
-	baseline, older := last.Baseline(), before.Baseline()
-	if len(older.Contradicted) > 0 {
-		baseline.Read, baseline.Contradicted = nil, slices.Compact(slices.Sorted(slices.Values(append(baseline.Contradicted, older.Contradicted...))))
-	}
-	return baseline.With(older.Findings), nil
+	return baseline, nil
 }
 
 // LatestDecided is the run that "last" would name if only reviews with verdicts counted.

@@ -48,6 +48,7 @@ func (v *Vetting) candidate(ctx context.Context, at string, c *report.Candidate)
 		located := v.locate(ctx, fault.Pointer(at, "source_locations", i), c, &c.Locations[i])
 		inChange = inChange || !located || v.touchesChange(c.Locations[i])
 	}
+	v.hideEchoes(&c.Title, &c.Description, &c.FailureCondition, &c.FlipCondition, &c.ExpectedBehavior, &c.ActualBehavior, &c.VerificationGap, &c.Impact)
 	if c.Origin == report.Introduced && !inChange && len(c.Locations) > 0 {
 		v.Faults.AddKind(doubtfulOrigin, at+"/change_origin", "is introduced, but no location is in a changed hunk and the diff is not cited; "+
 			"add the changed lines or a diff ref, or make it pre_existing or unknown")
@@ -75,6 +76,7 @@ func (v *Vetting) locate(ctx context.Context, at string, c *report.Candidate, lo
 	if dropMisnumberedFix(c, anchored) {
 		v.Warnings.Add(at, "the fix was dropped, as its line numbers may be wrong too")
 	}
+	v.noteEchoes(ctx, location.Quote, anchored.Location)
 	*location, v.Records = anchored.Location, append(v.Records, anchored.Record)
 	if !slices.Contains(c.EvidenceRefs, anchored.Record.Ref) {
 		c.EvidenceRefs = append(slices.Clip(c.EvidenceRefs), anchored.Record.Ref)

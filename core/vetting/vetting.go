@@ -33,6 +33,8 @@ type Vetting struct {
 	material *material.Material
 	change   *evidence.Change
 	cites    *material.Citations
+	// echoes each hide the secrets of a line that was quoted unmasked.
+	echoes []func(string) string
 }
 
 // New starts a vetting. A repository that is gone is one failure, not a fault of each citation.
@@ -125,7 +127,11 @@ func (v *Vetting) files() []report.File {
 // FinalReport checks a final report's citations, and returns it with its secrets masked.
 // FinalReport.Check holds it against the ledger.
 func (v *Vetting) FinalReport(ctx context.Context, at string, f review.FinalReport) review.FinalReport {
-	for i, d := range f.Decisions {
+	f.Decisions = slices.Clone(f.Decisions)
+	v.hideEchoes(&f.Summary)
+	for i := range f.Decisions {
+		d := &f.Decisions[i]
+		v.hideEchoes(&d.Rationale, &d.Refutation.Rationale, &d.Impact, &d.NextStep)
 		v.Refs(ctx, fault.Pointer(at, "candidate_decisions", i, "evidence_refs"), d.EvidenceRefs)
 		v.Refs(ctx, fault.Pointer(at, "candidate_decisions", i, "refutation", "evidence_refs"), d.Refutation.EvidenceRefs)
 	}

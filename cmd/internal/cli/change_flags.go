@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"errors"
 	"os"
 	"path/filepath"
 	"strings"
@@ -24,7 +25,12 @@ func (f *changeFlags) addSelection(cmd *cobra.Command) {
 	flags, s := cmd.Flags(), &f.change.Selection
 	flags.StringVar(&s.Base, "base", "", "compare from the merge base with this `ref` (default: the default branch)")
 	flags.StringVar(&s.Head, "head", "", "compare up to this `ref` (default: the working tree)")
-	flags.StringVar(&s.Commit, "commit", "", "take one `commit`, against its first parent")
+	flags.Func("commit", "take one `commit`, against its first parent", func(commit string) error {
+		if s.Commit = commit; commit == "" { // As from a variable that is not set.
+			return errors.New("it is empty; name a commit, such as HEAD")
+		}
+		return nil
+	})
 	flags.BoolVar(&s.Uncommitted, "uncommitted", false, "compare HEAD with the working tree")
 	flags.BoolVar(&s.Staged, "staged", false, "compare HEAD with the index")
 	flags.Func("paths", "take only these files, folders or `globs`; may be repeated, or joined by commas", func(list string) error {

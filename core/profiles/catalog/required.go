@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/validators"
 )
 
@@ -89,7 +90,7 @@ func (c *Catalog) For(modules []config.RequiredProfile) (set *Set, required []Pr
 		profiles := c.offered(want.SHA256, want.Source)
 		if profiles == nil {
 			return nil, nil, fault.Errorf("%s requires the profile %s (sha256 %s), which is not installed; run `qa-orch profile sync`",
-				config.RepositoryFile, want.Source, want.SHA256)
+				config.RepositoryFile, git.WithoutCredentials(want.Source), want.SHA256)
 		}
 		for _, profile := range profiles {
 			if _, found := find(required, profile.ID); !found {
