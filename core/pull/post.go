@@ -175,6 +175,8 @@ func (p *post) account() string {
 	tests := "The tests have no new status, as no run of this very commit is recorded: use 'qa-orch tests run' in a clean checkout."
 	if state := p.testsState(); state != "" {
 		tests = fmt.Sprintf("The status %s is %s.", forge.TestsName, state)
+	} else if !p.at.Open {
+		tests = "The tests have no new status, as the request is closed."
 	}
 	return fmt.Sprintf("Posted to %s: the summary, the status and %s. %s", p.pull, terminal.Count(p.started, "new thread"), tests)
 }

@@ -42,8 +42,9 @@ func (p *post) setStatus(ctx context.Context) error {
 }
 
 // testsState is the test gate's verdict on the head, or empty where no run of it is at hand.
+// A closed request has none: it is reviewed against its merge base, which may lack the target's quarantine.
 func (p *post) testsState() forge.State {
-	if p.review.Tests == nil || len(p.review.Tests.Runs) == 0 {
+	if !p.at.Open || p.review.Tests == nil || len(p.review.Tests.Runs) == 0 {
 		return ""
 	}
 	worst := p.review.Tests.Runs[0]

@@ -288,9 +288,8 @@ func TestAWriterDismissesARequirementThatNoLongerHolds(t *testing.T) {
 
 func TestTheTestsHaveAStatusThatHeedsTheQuarantine(t *testing.T) {
 	eachForge(t, func(t *testing.T, r *request) {
-		after := func(failed, want string) {
+		post := func(failed, want string) {
 			t.Helper()
-			r.push(testkit.Files{"README.md": failed + want})
 			j := r.job("--post")
 			if failed != "" {
 				record := exec.Command(j.Path, "tests", "import", "-", "--commit", r.head, "--branch", "feature")
@@ -304,6 +303,11 @@ func TestTheTestsHaveAStatusThatHeedsTheQuarantine(t *testing.T) {
 				t.Errorf("where %q fails, the status is %q", failed, r.status(r.head, "qa-orch/tests"))
 			}
 		}
+		after := func(failed, want string) {
+			t.Helper()
+			r.push(testkit.Files{"README.md": failed + want})
+			post(failed, want)
+		}
 		r.author.Git("switch", "-q", "main")
 		r.author.Commit(testkit.Files{".qa-orch.yaml": "quarantine: [{tests: upload, reason: Slow.}]\n"})
 		r.author.Git("push", "-q", "origin", "main")
@@ -311,5 +315,9 @@ func TestTheTestsHaveAStatusThatHeedsTheQuarantine(t *testing.T) {
 		after("", "")
 		after("tax", "failure")
 		after("upload", "success")
+		if g, ok := r.server.(*gitea); ok {
+			g.Call(t, writer, "PATCH "+giteaRepo+"/pulls/1", `{"state": "closed"}`, nil)
+			post("upload", "success")
+		}
 	})
 }
