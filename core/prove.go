@@ -32,7 +32,7 @@ func (s *Service) Prove(ctx context.Context, site *proof.Site, request ProveRequ
 	defer lab.Close()
 	result, err := lab.Prove(ctx, request.ProofTest, findings[0].Fix)
 	if err == nil {
-		_, err = s.Sessions.KeepProof(ctx, stored, findings[0], result)
+		_, err = s.Sessions.KeepProof(ctx, stored, findings[0].Sources[0].String(), result)
 	}
 	return result, err
 }

@@ -19,7 +19,7 @@ import (
 const maxRepairs = 2
 
 // Prove has the model write a test for each open finding of a stored review, or for the named ones, and runs it in the site's sandbox.
-// Without names, a finding that has been reproduced on this head is left as it is.
+// Without names, a finding that has been reproduced on this head is left as it is, and a resolved one has its test run again.
 //
 // The proofs are stored as they come. Where a job fails, the review is returned beside the error.
 func (s Supervisor) Prove(ctx context.Context, site *proof.Site, runID string, names ...string) (*review.Review, error) {
@@ -36,7 +36,8 @@ func (s Supervisor) Prove(ctx context.Context, site *proof.Site, runID string, n
 	findings = slices.DeleteFunc(findings, func(f review.Finding) bool {
 		return len(names) == 0 && f.Reproduced() && f.Proof.Runs != nil
 	})
-	if err != nil || len(findings) == 0 {
+	resolved := slices.DeleteFunc(slices.Clone(record.Resolved), func(f review.Finding) bool { return len(names) > 0 || !f.Reproduced() })
+	if err != nil || len(findings)+len(resolved) == 0 {
 		return record, err
 	}
 	identity, err := s.identify(ctx)
@@ -48,6 +49,9 @@ func (s Supervisor) Prove(ctx context.Context, site *proof.Site, runID string, n
 		return nil, err
 	}
 	defer lab.Close()
+	if err := s.retest(ctx, lab, &stored, resolved); err != nil || len(findings) == 0 {
+		return stored.Review(), err
+	}
 
 	s.Models = Models{Proof: cmp.Or(s.Models[Proof], s.Models[Synthesis])}
 	r := newRun(&plan{Supervisor: s, material: stored.Material}, identity)
@@ -73,6 +77,23 @@ func (s Supervisor) Prove(ctx context.Context, site *proof.Site, runID string, n
 		failure = fmt.Errorf("not every finding got a proof: %s", failure.Error())
 	}
 	return stored.Review(), cmp.Or(ctx.Err(), failure)
+}
+
+// retest opens each resolved finding again that its test still reproduces: neither an edit nor a model's word outweighs that.
+func (s Supervisor) retest(ctx context.Context, lab *proof.Lab, stored *session.Session, resolved []review.Finding) error {
+	for _, finding := range resolved {
+		if finding.FixedBecause == "" {
+			finding.Fix = nil // The line that it replaced is gone.
+		}
+		result, err := lab.Prove(ctx, finding.Proof.ProofTest, finding.Fix)
+		if err == nil && result.Status == review.Reproduced {
+			*stored, err = s.Service.Sessions.KeepProof(ctx, *stored, finding.ShortID, result)
+		}
+		if err != nil && !errors.Is(err, fault.ErrBad) {
+			return err
+		}
+	}
+	return nil
 }
 
 // proofTask takes one finding to its proof.
@@ -110,7 +131,7 @@ func (t *proofTask) converse(ctx context.Context, p *pool, queued time.Time) (er
 	if best.Status == "" {
 		return err
 	}
-	_, keepErr := t.Service.Sessions.KeepProof(context.WithoutCancel(ctx), t.session, t.finding, best)
+	_, keepErr := t.Service.Sessions.KeepProof(context.WithoutCancel(ctx), t.session, t.finding.Sources[0].String(), best)
 	return cmp.Or(err, keepErr)
 }
 

@@ -23,6 +23,7 @@ func (r *Review) Settle(unchecked []Finding, sites Sites, dismissals Dismissals,
 	}
 	var unrepeated []Finding
 	s.earlier, unrepeated = match(r.Earlier, ledger, same)
+	unrepeated = append(unrepeated, s.reopenUnmended()...)
 	for _, entry := range ledger {
 		s.take(entry)
 	}
@@ -79,6 +80,18 @@ type settlement struct {
 	confirmed, unsettled, doubts []Finding
 }
 
+// reopenUnmended takes back the findings whose line was edited, and whose test still shows them.
+func (s *settlement) reopenUnmended() (reopened []Finding) {
+	s.Resolved = slices.DeleteFunc(slices.Clone(s.Resolved), func(f Finding) bool {
+		if f.Proof = s.proofs.unmended(f); f.Proof != nil {
+			f.Label, f.Fix, f.Sources = "open", nil, []Source{{Profile: EarlierProfile, CandidateID: f.ShortID}}
+			reopened = append(reopened, f)
+		}
+		return f.Proof != nil
+	})
+	return reopened
+}
+
 func (s *settlement) take(entry Entry) {
 	if len(entry.Locations) == 0 {
 		return
@@ -91,7 +104,7 @@ func (s *settlement) take(entry Entry) {
 	}
 	earlier, isEarlier := s.earlier[entry.Source]
 	finding.Proof = s.proofs.of(entry.Source)
-	earlier.Proof = cmp.Or(finding.Proof, earlier.Proof)
+	earlier.Proof = cmp.Or(s.proofs.unmended(earlier), finding.Proof, earlier.Proof)
 	switch {
 	case d.Verdict == Rejected || d.Verdict == Duplicate:
 	case d.Verdict == Confirmed:
@@ -100,7 +113,7 @@ func (s *settlement) take(entry Entry) {
 		// Nobody has weighed it, and it must not pass for that.
 		finding.Severity = cmp.Or(finding.Severity, earlier.Severity, High)
 		s.confirmed = append(s.confirmed, finding)
-	case d.Verdict == Fixed:
+	case d.Verdict == Fixed && s.proofs.unmended(earlier) == nil:
 		earlier.Label, earlier.FixedBecause = "resolved", d.Rationale
 		if isEarlier {
 			s.Resolved = append(slices.Clip(s.Resolved), earlier)

@@ -115,7 +115,7 @@ func (r ProofRun) describe() string {
 	return cmp.Or(map[RunResult]string{RunPassed: "it passes", RunFailed: "it fails too"}[r.Result], r.Detail, "it was not run")
 }
 
-// Proofs holds each proof under the name of its candidate.
+// Proofs holds each proof under the name of its candidate, or under the id of a finding that had passed for resolved.
 type Proofs map[string]Proof
 
 // of returns the proof of the first source that has one.
@@ -124,6 +124,14 @@ func (p Proofs) of(sources ...Source) *Proof {
 		if proof, found := p[source.String()]; found {
 			return &proof
 		}
+	}
+	return nil
+}
+
+// unmended returns the proof that an earlier finding is still there, if its test has shown that on this head.
+func (p Proofs) unmended(earlier Finding) *Proof {
+	if proof := p[earlier.ShortID]; proof.Status == Reproduced {
+		return &proof
 	}
 	return nil
 }

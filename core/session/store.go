@@ -204,10 +204,9 @@ func removeRun(tx *store.Tx, runID string, unwanted func(Run) bool) error {
 	return errors.Join(tx.Delete(r.runKey()), tx.Delete(r.bindingKey()), tx.Delete(r.listingKey()), tx.Delete(indexPrefix+r.ID))
 }
 
-// KeepProof stores a finding's proof. One that reproduced the finding gives way only to another that does: a weak test refutes nothing.
-func (s *Store) KeepProof(ctx context.Context, session Session, finding review.Finding, proof review.Proof) (Session, error) {
+// KeepProof stores a proof under its name in [review.Proofs]. One that reproduced the finding gives way only to another that does: a weak test refutes nothing.
+func (s *Store) KeepProof(ctx context.Context, session Session, name string, proof review.Proof) (Session, error) {
 	return s.Update(ctx, session, func(stored *Session) error {
-		name := finding.Sources[0].String()
 		if stored.Proofs == nil {
 			stored.Proofs = review.Proofs{}
 		}

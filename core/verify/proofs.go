@@ -16,7 +16,7 @@ func (c *checking) proofs() review.Proofs {
 	proofs := review.Proofs{}
 	for _, f := range slices.Concat(c.file.Open(), c.file.DismissedFindings) {
 		if f.Proof != nil && f.Proof.HeadSHA == c.HeadSHA && len(f.Sources) > 0 && (f.Proof.Runs != nil || f.Proof.Content == "") {
-			proofs[f.Sources[0].String()] = *f.Proof
+			proofs[f.Sources[0].String()], proofs[f.ShortID] = *f.Proof, *f.Proof
 		}
 	}
 	return proofs
