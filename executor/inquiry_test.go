@@ -207,6 +207,7 @@ func TestAFixIsKeptOnlyIfItAppliesAndParses(t *testing.T) {
 		"sound":        {report.Edit{Path: "sum.go", StartLine: 4, Text: "\treturn a + b"}, true},
 		"unparsable":   {report.Edit{Path: "sum.go", StartLine: 4, Text: "\treturn (a"}, false},
 		"past the end": {report.Edit{Path: "sum.go", StartLine: 40, Text: "x"}, false},
+		"backwards":    {report.Edit{Path: "sum.go", StartLine: 4, EndLine: 3, Text: "\treturn a + b"}, false},
 		"no change":    {report.Edit{Path: "sum.go", StartLine: 4, Text: buggyLine}, false},
 		"no such file": {report.Edit{Path: "../sum.go", StartLine: 1, Text: "x"}, false},
 		"on a secret":  {report.Edit{Path: "tax/secret.go", StartLine: 3, Text: "var password = 1"}, false},

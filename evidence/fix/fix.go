@@ -64,6 +64,9 @@ func (j *Judge) bind(ctx context.Context, edit report.Edit) (report.Edit, error)
 	if edit.StartLine < 1 || edit.LastLine() >= len(f.starts) {
 		return edit, fmt.Errorf("%s has %d lines", edit.Path, len(f.starts)-1)
 	}
+	if edit.EndLine != 0 && edit.EndLine < edit.StartLine { // It may mean an insertion, and would overwrite the line.
+		return edit, fmt.Errorf("its range %d-%d runs backwards; to insert, replace a line with itself and the new ones", edit.StartLine, edit.EndLine)
+	}
 	start, end := f.span(edit)
 	edit.EndLine, edit.Original = edit.LastLine(), f.text[start:end]
 	if standIn().MatchString(edit.Original + secret.Mask(edit.Text)) {
