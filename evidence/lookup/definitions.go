@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
@@ -25,6 +26,9 @@ const (
 	shownBodies = 8
 	listBytes   = 2500
 )
+
+// markedName finds the end of a query that is another name than its word: #private, ~Destructor, empty?, save! or size=.
+var markedName = lazy.Regexp(`^#.+|~\w+$|\w+[?!=]$`)
 
 func (a *reading) definitions(ctx context.Context, target string) error {
 	s, q, err := a.seek(ctx, target)
@@ -69,8 +73,11 @@ func (s *surroundings) definitions(q query) (found []names.Definition, note stri
 	} else if len(all) == 0 {
 		all = s.AllDefinitions(name)
 	}
-	if q.written == "#"+name {
-		all = slices.DeleteFunc(all, func(d names.Definition) bool { return d.Name != q.written })
+	if marked := markedName().FindString(q.written); marked != "" && !names.IsOperator(name) {
+		// A mark at the end may be only the caller's, as with Rust's vec! or the size= of an attr_accessor.
+		all = slices.DeleteFunc(all, func(d names.Definition) bool {
+			return d.Name != marked && (d.Name != name || !strings.HasPrefix(marked, name) || d.Kind == syntax.Function && d.Language.MarkedNames)
+		})
 	}
 	if owner == "" || len(all) == 0 {
 		return all, ""
