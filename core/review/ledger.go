@@ -86,7 +86,7 @@ func (d Decision) check(candidate report.Candidate, at string, faults *fault.Lis
 		faults.Add(at+"/refutation/status", "is %s, but the verdict %s needs %s; change one of them", d.Refutation.Status, d.Verdict, status)
 	}
 	if len(d.EvidenceRefs) == 0 && d.Verdict != Unverified {
-		faults.Add(at+"/evidence_refs", "is empty; cite what the verdict rests on")
+		faults.Add(at+"/evidence_refs", "has no ref to evidence that was shown; cite what the verdict rests on")
 	}
 	if sent := d.Refutation.CandidateSHA256; sent != "" && sent != digest.JSON(candidate) {
 		faults.Add(at+"/refutation/candidate_sha256", "is not the candidate's digest; leave it out, and the server fills it in")
