@@ -1,13 +1,16 @@
 package evidence
 
 import (
+	"context"
 	"crypto/sha256"
 	"encoding/base64"
 	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/memo"
+	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/internal/identity"
+	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 // Passage is a run of a hunk's lines, from one declaration or unchanged blank line to the next. A review remembers what it read passage
@@ -19,36 +22,72 @@ type Passage struct {
 	To   int `json:"to"`
 }
 
-// Passages cuts a reviewable file's hunks into passages, and gives each a short digest of its text and of salt.
-// Line numbers are no part of it. A file with no hunks has one digest, and no passage.
-func (c *Change) Passages(file File, salt string) (passages []Passage, digests []string) {
-	sum := func(lines ...string) string {
-		whole := sha256.Sum256([]byte(strings.Join([]string{salt, file.OldPath, file.OldMode, file.NewMode, string(file.Status), strings.Join(lines, "")}, "\x00")))
+// FilePassages are a file's passages, each with a short digest. A file with no hunks has one digest, and no passage.
+type FilePassages struct {
+	Passages []Passage
+	Digests  []string
+}
+
+// Passages cuts each reviewable file's hunks into passages. A digest is of the path's salt, the text and its place in the base,
+// so that the same edit in a twin function is another. Line numbers are no part of it.
+func (c *Change) Passages(ctx context.Context, salt func(path string) string) (map[string]*FilePassages, error) {
+	all := map[string]*FilePassages{}
+	kept := func(file File) memo.Result { return memo.Of("passages", c.Identity(file.Path), salt(file.Path)) }
+	cut := func(file File, base string) {
+		*all[file.Path] = c.cutPassages(file, base, salt(file.Path))
+		kept(file).Save(all[file.Path])
+	}
+	var edited []File
+	var bases []string
+	for i, file := range c.Files {
+		if !file.Reviewable() {
+			continue
+		}
+		switch all[file.Path] = new(FilePassages); {
+		case kept(file).Load(all[file.Path]):
+		case file.Hunks == 0 || file.Status == report.Added:
+			cut(file, "")
+		default:
+			edited, bases = append(edited, file), append(bases, c.deltas[i].Old.ID)
+		}
+	}
+	err := c.commits.objects.Blobs(ctx, bases, func(i int, blob git.Blob) error {
+		cut(edited[i], blob.Text)
+		return nil
+	})
+	for path, file := range all {
+		for i, passage := range file.Passages {
+			file.Passages[i].Hunk = c.HunksOf(path)[passage.Hunk].Index
+		}
+	}
+	return all, err
+}
+
+// cutPassages counts hunks within the file, so that its result holds in any change.
+func (c *Change) cutPassages(file File, base, salt string) (cut FilePassages) {
+	sum := func(text string) string {
+		whole := sha256.Sum256([]byte(strings.Join([]string{salt, file.OldPath, file.OldMode, file.NewMode, string(file.Status), text}, "\x00")))
 		return base64.RawURLEncoding.EncodeToString(whole[:12])
 	}
 	if file.Hunks == 0 {
-		return nil, []string{sum()}
+		return FilePassages{Digests: []string{sum("")}}
 	}
-	type digested struct {
-		Passage
-		digest string
-	}
-	hunks := c.HunksOf(file.Path)
-	for _, p := range memo.Keep(memo.Of("passages", c.Identity(file.Path), salt), func() (all []digested) {
-		for i, hunk := range hunks {
-			lines, from := splitLines(hunk.Text), 0
-			for _, to := range passageEnds(lines) {
-				if slices.ContainsFunc(lines[from:to], func(line string) bool { return line[0] != ' ' }) {
-					all = append(all, digested{Passage{i, from, to}, sum(lines[from:to]...)})
+	place := identity.Places(base)
+	for i, hunk := range c.HunksOf(file.Path) {
+		lines, from, baseLine := splitLines(hunk.Text), 0, hunk.OldStart
+		for _, to := range passageEnds(lines) {
+			if slices.ContainsFunc(lines[from:to], func(line string) bool { return line[0] != ' ' }) {
+				cut.Passages = append(cut.Passages, Passage{i, from, to})
+				cut.Digests = append(cut.Digests, sum(place(baseLine)+strings.Join(lines[from:to], "")))
+			}
+			for ; from < to; from++ {
+				if lines[from][0] != '+' {
+					baseLine++
 				}
-				from = to
 			}
 		}
-		return all
-	}) {
-		passages, digests = append(passages, Passage{hunks[p.Hunk].Index, p.From, p.To}), append(digests, p.digest)
 	}
-	return passages, digests
+	return cut
 }
 
 // passageEnds cuts after an unchanged blank line, and after the blank line before a declaration. That depends on those lines alone, so an edit moves no other cut.

@@ -11,9 +11,39 @@ import (
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
+func passagesOf(t *testing.T, change *evidence.Change, path string) *evidence.FilePassages {
+	t.Helper()
+	all, err := change.Passages(t.Context(), func(string) string { return "" })
+	if err != nil {
+		t.Fatal(err)
+	}
+	return all[path]
+}
+
+func TestTheSameEditInATwinPlaceIsAnotherPassage(t *testing.T) {
+	const (
+		body   = "    a()\n    b()\n    c()\n    d()\n    e()\n    f()\n"
+		edited = "    a()\n    b()\n    c()\n    x()\n    d()\n    e()\n    f()\n"
+	)
+	digest := func(top, first, second, third string) string {
+		text := func(first, second, third string) files {
+			return files{"a.py": top + "def g():\n" + first + second + "def h():\n" + third}
+		}
+		change := lastCommit(t, testkit.NewRepo(t, text(body, body, body), text(first, second, third)))
+		return strings.Join(passagesOf(t, change, "a.py").Digests, " ")
+	}
+	read := digest("", edited, body, body)
+	if digest("", body, edited, body) == read || digest("", body, body, edited) == read {
+		t.Error("an edit that has moved counts as read")
+	}
+	if digest("import os\n\n", edited, body, body) != read {
+		t.Error("lines added to the base above an edit have it read again")
+	}
+}
+
 func TestAnUnchangedBlankLineEndsAPassage(t *testing.T) {
 	change := lastCommit(t, testkit.NewRepo(t, files{"a.py": "def f():\n    a()\n\n    b()\n"}, files{"a.py": "def f():\n    c()\n\n    d()\n"}))
-	if passages, _ := change.Passages(change.Files[0], ""); len(passages) != 2 {
+	if passages := passagesOf(t, change, "a.py").Passages; len(passages) != 2 {
 		t.Errorf("the passages are %v", passages)
 	}
 }
@@ -34,8 +64,7 @@ func TestANarrowedChangeKeepsEachLinesNumbers(t *testing.T) {
 	}
 	var all []evidence.Passage
 	for _, file := range change.Files {
-		passages, _ := change.Passages(file, "")
-		all = append(all, passages...)
+		all = append(all, passagesOf(t, change, file.Path).Passages...)
 	}
 	if len(all) < 6 {
 		t.Fatalf("the passages are %v", all)

@@ -2,6 +2,7 @@ package material
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"slices"
 	"strings"
@@ -34,7 +35,7 @@ func (c *Carry) Continue(summary string) string {
 }
 
 // digestPassages notes what a review of the whole change reads, and returns each file's passages.
-func (g *gathering) digestPassages(change *evidence.Change) map[string][]evidence.Passage {
+func (g *gathering) digestPassages(ctx context.Context, change *evidence.Change) (map[string]*evidence.FilePassages, error) {
 	salts := map[string]string{}
 	for _, rule := range g.ruleExtras() {
 		for _, path := range rule.Paths {
@@ -42,35 +43,31 @@ func (g *gathering) digestPassages(change *evidence.Change) map[string][]evidenc
 		}
 	}
 	requirements := digest.JSON(slices.DeleteFunc(slices.Clone(g.Context.Registry), func(r evidence.Record) bool { return r.Kind != evidence.RequirementRecord }))
-	passages := map[string][]evidence.Passage{}
+	files, err := change.Passages(ctx, func(path string) string { return requirements + salts[path] })
 	g.Passages = map[string]string{}
-	for _, file := range g.Files {
-		if file.Reviewable() {
-			var digests []string
-			passages[file.Path], digests = change.Passages(file, requirements+salts[file.Path])
-			g.Passages[file.Path] = strings.Join(digests, " ")
-		}
+	for path, file := range files {
+		g.Passages[path] = strings.Join(file.Digests, " ")
 	}
-	return passages
+	return files, err
 }
 
 // carryCoverage leaves to be read only the passages that the earlier review has not read.
-func (g *gathering) carryCoverage(change *evidence.Change, earlier *review.Baseline) {
-	passages := g.digestPassages(change)
+func (g *gathering) carryCoverage(change *evidence.Change, files map[string]*evidence.FilePassages, earlier *review.Baseline) {
 	if earlier == nil || earlier.Read == nil || withdrawsCode(change, earlier.Read) {
 		return
 	}
 	carry, kept := &Carry{Summary: earlier.Summary, Criteria: earlier.Criteria}, workflow.Kept{By: earlier.Read.Profiles}
 	freshHunks, keepsAny := map[int]bool{}, false
 	for _, path := range g.reviewablePaths() {
-		for i, isFresh := range freshAmong(strings.Fields(g.Passages[path]), strings.Fields(earlier.Read.Files[path])) {
+		passages := files[path].Passages
+		for i, isFresh := range freshAmong(files[path].Digests, strings.Fields(earlier.Read.Files[path])) {
 			switch keepsAny = keepsAny || !isFresh; {
-			case passages[path] == nil && isFresh:
+			case len(passages) == 0 && isFresh:
 				carry.Fresh.HunklessPaths = append(carry.Fresh.HunklessPaths, path)
-			case passages[path] == nil:
+			case len(passages) == 0:
 				kept.Paths = append(kept.Paths, path)
 			case isFresh:
-				carry.Fresh.Passages, freshHunks[passages[path][i].Hunk] = append(carry.Fresh.Passages, passages[path][i]), true
+				carry.Fresh.Passages, freshHunks[passages[i].Hunk] = append(carry.Fresh.Passages, passages[i]), true
 			}
 		}
 	}

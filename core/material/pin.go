@@ -86,7 +86,11 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	}
 	check := func() error { return g.collectSignals(ctx, change, request, set) }
 	if forModel {
-		g.carryCoverage(change, earlier)
+		passages, err := g.digestPassages(ctx, change)
+		if err != nil {
+			return err
+		}
+		g.carryCoverage(change, passages, earlier)
 		return g.packWhile(ctx, change, check)
 	}
 	return check()

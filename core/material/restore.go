@@ -93,7 +93,9 @@ func (g *gathering) repin(ctx context.Context, r *review.Review, commits *eviden
 	if r.RunID == "" { // A context or a packet has no signals.
 		return nil
 	}
-	g.digestPassages(change)
+	if _, err := g.digestPassages(ctx, change); err != nil {
+		return err
+	}
 	return g.recheck(ctx, r, change, settings, restored)
 }
 

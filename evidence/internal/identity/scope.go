@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"fmt"
 	"strings"
 	"sync"
 
@@ -119,4 +120,15 @@ func (f *scopedFile) keeps(declaration string) func(number int) bool {
 // Declarations says of each line of a text whether it opens one.
 func Declarations(text string) []bool {
 	return lists.Map(newScopedFile(text).lines, func(line scopedLine) bool { return line.declares })
+}
+
+// Places tells a text's equal lines apart, by their declarations and their order there. The first at the top level has no mark.
+func Places(text string) func(number int) string {
+	lines := newScopedFile(text).lines
+	return func(number int) string {
+		if number < 1 || number > len(lines) || (lines[number-1].scope == nil && lines[number-1].twin == 0) {
+			return ""
+		}
+		return fmt.Sprintln(lines[number-1].scope.id(), lines[number-1].twin)
+	}
 }
