@@ -115,7 +115,7 @@ func TestAHostsProseRepeatsNoSecretThatItQuotes(t *testing.T) {
 	in := Submission{RunID: must(s.Start(t.Context(), material.Request{Change: new(sinceFirstCommit(repo))})).ID}
 	must(readAll(t, s, in.RunID))
 	if err := json.Unmarshal([]byte(`{"summary": "Adds heronish.", "reviewed_diff_hunk_indexes": [0], "findings": [{"title": "Drop heronish", "description": "d",
-		"failure_condition": "x", "flip_condition": "y", "rationale": "It is heronish.", "verdict": "confirmed", "severity": "high",
+		"failure_condition": "x", "flip_condition": "y", "rationale": "It is heronish.", "verdict": "confirmed", "severity": "high", "details": {"seen": ["heronish"]},
 		"source_locations": [{"path": "a.py", "start_line": 1, "quote": "password = 'heronish'"}]}]}`), &in); err != nil {
 		t.Fatal(err)
 	}

@@ -49,6 +49,9 @@ func (v *Vetting) candidate(ctx context.Context, at string, c *report.Candidate)
 		inChange = inChange || !located || v.touchesChange(c.Locations[i])
 	}
 	v.hideEchoes(&c.Title, &c.Description, &c.FailureCondition, &c.FlipCondition, &c.ExpectedBehavior, &c.ActualBehavior, &c.VerificationGap, &c.Impact)
+	if len(c.Details) > 0 {
+		c.Details = withStrings(c.Details, func(text string) string { v.hideEchoes(&text); return text })
+	}
 	if c.Origin == report.Introduced && !inChange && len(c.Locations) > 0 {
 		v.Faults.AddKind(doubtfulOrigin, at+"/change_origin", "is introduced, but no location is in a changed hunk and the diff is not cited; "+
 			"add the changed lines or a diff ref, or make it pre_existing or unknown")

@@ -14,13 +14,15 @@ import (
 
 // masked returns a copy of value with the secrets in all its strings masked.
 // A host that reads the working tree itself may well repeat one.
-func masked[T any](value T) (clean T) {
+func masked[T any](value T) T { return withStrings(value, secret.Mask) }
+
+func withStrings[T any](value T, rewrite func(string) string) (clean T) {
 	var out bytes.Buffer
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(page.Marshal(value)), jsontext.AllowInvalidUTF8(true))
 	encoder := jsontext.NewEncoder(&out, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
 		if token.Kind() == '"' {
-			token = jsontext.String(secret.Mask(token.String()))
+			token = jsontext.String(rewrite(token.String()))
 		}
 		_ = encoder.WriteToken(token) // A fault shows below, as JSON that is cut short.
 	}
