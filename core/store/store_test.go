@@ -67,6 +67,21 @@ func TestPostgreSQL(t *testing.T) {
 		must(t, s.UpdateProject(ctx, other, func(tx *store.Tx) error { return tx.Set(other.Key("a"), nil) }))
 		must(t, s.View(ctx, func(tx *store.Tx) error { _, err := tx.Get(other.Key("a")); return err }))
 	})
+	t.Run("ACurrentSchemaOpensWithoutTheRightToChangeIt", func(t *testing.T) {
+		url := server.NewDatabase(t)
+		s, err := postgres.Open(t.Context(), url)
+		must(t, err)
+		must(t, errors.Join(set(s, "a", []byte("kept")), s.Close()))
+		for _, option := range []string{"default_transaction_read_only=on", "role=pg_read_all_data"} {
+			t.Setenv("PGOPTIONS", "-c "+option)
+			s, err := postgres.Open(t.Context(), url)
+			must(t, err)
+			if got, err := get(s, "a"); string(got) != "kept" || set(s, "a", nil) == nil {
+				t.Errorf("with %s, got %q, %v, or a write went through", option, got, err)
+			}
+			must(t, s.Close())
+		}
+	})
 	t.Run("ANewerSchemaIsRefused", func(t *testing.T) {
 		url := server.NewDatabase(t)
 		s, err := postgres.Open(t.Context(), url)

@@ -25,7 +25,9 @@ func (s Service) Do(ctx context.Context, op Operation, request Request, reply an
 	about, caller, scope := op.About(), CallerOf(ctx), request.Where()
 	switch scope.Project = ProjectName(scope.Project); {
 	case scope.Project == "" && about.is(spansProjects):
-	case scope.Project == "" || scope.Project == EveryProject || len(scope.Project) > maxNameBytes:
+	case len(scope.Project) > maxNameBytes:
+		return fault.Errorf("the project's name is over %d bytes; give a shorter one", maxNameBytes)
+	case scope.Project == "" || scope.Project == EveryProject:
 		return fault.Errorf(`the request names no project; give one such as "github.com/OWNER/NAME"`)
 	default:
 		if err := caller.Require(about.Needs, scope.Project); err != nil {
