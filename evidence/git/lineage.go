@@ -63,5 +63,5 @@ func (r *Repo) FormerNames(ctx context.Context, branch string) (names []string) 
 // HasSeveralBranches says whether there is more than one local branch.
 func (r *Repo) HasSeveralBranches(ctx context.Context) bool {
 	output, _ := r.git.output(ctx, "for-each-ref", "--count=2", "--format=%(refname)", "refs/heads")
-	return len(strings.Fields(string(output))) > 1
+	return len(strings.Fields(output)) > 1
 }
