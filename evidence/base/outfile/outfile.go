@@ -2,6 +2,7 @@
 package outfile
 
 import (
+	"fmt"
 	"io"
 	"os"
 	"path/filepath"
@@ -22,10 +23,13 @@ func Replace(path string, content io.Reader) (err error) {
 		target, err = filepath.EvalSymlinks(path)
 	}
 	if err == nil {
-		err = atomic.WriteFile(target, content)
+		_, err = os.Stat(filepath.Dir(target))
 	}
 	if err != nil {
 		return fault.Errorf("cannot write %s: %w; check its folder", path, err)
+	}
+	if err := atomic.WriteFile(target, content); err != nil { // A full disk is no bad input.
+		return fmt.Errorf("cannot write %s: %w", path, err)
 	}
 	return nil
 }
