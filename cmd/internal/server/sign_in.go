@@ -20,8 +20,8 @@ import (
 
 const (
 	signInCookie = "qa_orch_sign_in"
-	// attemptCookie ties the provider's answer to the browser that asked.
-	attemptCookie = "qa_orch_attempt"
+	// attemptCookie ties the provider's answer to the browser that asked. Its name ends in the state, so that each tab has its own.
+	attemptCookie = "qa_orch_attempt_"
 	providerLimit = 20 * time.Second
 )
 
@@ -90,6 +90,11 @@ func (s *Server) provider(ctx context.Context) (*oidc.Provider, *oauth2.Config, 
 }
 
 func (s *Server) startOIDC(w http.ResponseWriter, r *http.Request) {
+	// The cookie must be of the host that the provider sends people back to. A proxy may hide that name, so they go there only once.
+	if r.Host != s.public.Host && r.FormValue("moved") == "" {
+		http.Redirect(w, r, s.origin(nil)+"/oidc/start?moved=1&next="+url.QueryEscape(r.FormValue("next")), http.StatusSeeOther)
+		return
+	}
 	if err := s.strangers.admit(addressOf(r)); err != nil {
 		s.pages.Fail(w, r, err)
 		return
@@ -104,13 +109,14 @@ func (s *Server) startOIDC(w http.ResponseWriter, r *http.Request) {
 	}
 	state, nonce, verifier := rand.Text(), rand.Text(), oauth2.GenerateVerifier()
 	attempt := url.Values{"state": {state}, "nonce": {nonce}, "verifier": {verifier}, "next": {r.FormValue("next")}}
-	s.setCookie(w, r, attemptCookie, attempt.Encode(), 10*time.Minute)
+	s.setCookie(w, r, attemptCookie+state, attempt.Encode(), 10*time.Minute)
 	http.Redirect(w, r, config.AuthCodeURL(state, oidc.Nonce(nonce), oauth2.S256ChallengeOption(verifier)), http.StatusSeeOther)
 }
 
 func (s *Server) finishOIDC(w http.ResponseWriter, r *http.Request) {
-	attempt, _ := url.ParseQuery(cookieValue(r, attemptCookie)) // A damaged one has no state.
-	s.setCookie(w, r, attemptCookie, "", -time.Hour)
+	cookie := attemptCookie + r.FormValue("state")
+	attempt, _ := url.ParseQuery(cookieValue(r, cookie)) // A damaged one has no state.
+	s.setCookie(w, r, cookie, "", -time.Hour)
 	s.signIn(w, r, attempt.Get("next"), "The provider did not confirm the sign-in; try again.", func() (string, error) {
 		token, name, err := s.vouchedFor(r, attempt)
 		if err != nil {

@@ -140,6 +140,9 @@ func (r Registry) Grant(ctx context.Context, name string, role team.Role, projec
 		} else {
 			maps.Copy(h.Grants, grants)
 		}
+		if all := h.Grants[team.EveryProject]; len(projects) > 0 && slices.Index(team.Roles(), role) < slices.Index(team.Roles(), all) {
+			return h, fault.Errorf("%q is %s in every project, and cannot be less in one; take that away with --role none and no --project, then grant each project", h.Name, all)
+		}
 		return h, errors.Join(store.PutJSON(tx, key, h), tx.Set(settledPrefix+key, nil))
 	})
 }
