@@ -49,7 +49,10 @@ func TestEachTabKeepsItsAttemptToSignIn(t *testing.T) {
 	serveAt(t, address, []string{"--url", "http://" + address, "--oidc-issuer", provider.URL, "--oidc-client-id", "x"})
 	browser := &http.Client{Jar: must(cookiejar.New(nil))}
 	visit := func(page string) *url.URL {
-		response := must(browser.Get(page))
+		response, err := browser.Get(page)
+		if err != nil {
+			t.Fatal(err)
+		}
 		defer response.Body.Close()
 		return response.Request.URL
 	}
