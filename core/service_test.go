@@ -57,7 +57,7 @@ func readAll(t *testing.T, s *Service, id string) (string, error) {
 	return pack.Text(sections), s.Sessions.Serve(t.Context(), loaded, parts)
 }
 
-// reported takes a change through a primary review that suspects each quoted line of a.py.
+// reported takes a change through a primary review that suspects each quoted line of a.py. "-" marks a removed one.
 func reported(t *testing.T, s *Service, change ChangeRequest, quotes ...string) (Advanced, error) {
 	started := must(s.Start(t.Context(), material.Request{Change: &change}))
 	id := started.ID
@@ -65,9 +65,13 @@ func reported(t *testing.T, s *Service, change ChangeRequest, quotes ...string) 
 	must(readAll(t, s, id))
 	r := report.Report{Profile: "code_reviewer", Scope: "all", ReviewedHunks: started.Coverage().Unattested.Hunks}
 	for i, quote := range quotes {
+		side := report.Head
+		if removed, found := strings.CutPrefix(quote, "-"); found {
+			quote, side = removed, report.Base
+		}
 		r.Candidates = append(r.Candidates, report.Candidate{
 			ID: workflow.CandidateID(i), Title: quote, Description: "d", Confidence: "high", Impact: "i", AffectedArea: "a",
-			Locations:        []report.Location{{Path: "a.py", StartLine: 1, EndLine: 3, Quote: quote}},
+			Locations:        []report.Location{{Path: "a.py", StartLine: 1, EndLine: 3, Side: side, Quote: quote}},
 			FailureCondition: "x", FlipCondition: "y", ExpectedBehavior: "e", ActualBehavior: "a",
 		})
 	}
@@ -141,6 +145,35 @@ func TestSinceLosesNoFinding(t *testing.T) {
 	if len(last.Findings) != 1 || last.Findings[0].Label != "open" || len(last.Unsettled) != 0 {
 		t.Errorf("the review is %s", page.Marshal(last))
 	}
+}
+
+func TestPartOfTheWorkResolvesOnlyWhatItSees(t *testing.T) {
+	s := newService(t)
+	repo := testkit.NewRepo(t, testkit.Files{"a.py": "guard()\nrun()\n"}, testkit.Files{"a.py": "run()\nbug()\n"})
+	whole := sinceFirstCommit(repo)
+	must(confirmAll(t, s, must(reported(t, s, whole, "-guard()", "bug()")).ID))
+	whole.Since = "last"
+	part := ChangeRequest{Selection: evidence.Selection{Repository: repo.Dir, Uncommitted: true}, Since: "last"}
+	expect := func(change ChangeRequest, want string) {
+		t.Helper()
+		r := must(confirmAll(t, s, must(reported(t, s, change)).ID))
+		if got := fmt.Sprintf("%d open, %d unsettled, %d resolved", len(r.Findings), len(r.Unsettled), len(r.Resolved)); got != want {
+			t.Fatalf("got %s, want %s", got, want)
+		}
+	}
+
+	repo.Write(testkit.Files{"a.py": "run()\nbug()\nmore()\n"})
+	expect(part, "1 open, 1 unsettled, 0 resolved")
+	expect(whole, "2 open, 0 unsettled, 0 resolved")
+
+	repo.Git("mv", "a.py", "b.py")
+	repo.Git("commit", "-m", "Rename")
+	expect(part, "0 open, 2 unsettled, 0 resolved")
+
+	repo.Git("mv", "b.py", "a.py")
+	repo.Git("commit", "-m", "Rename back")
+	repo.Write(testkit.Files{"a.py": "guard()\nrun()\n"})
+	expect(part, "0 open, 0 unsettled, 2 resolved")
 }
 
 func TestOnlyAReviewerResolvesAnEditedLine(t *testing.T) {

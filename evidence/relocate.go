@@ -52,6 +52,34 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Si
 	return rest[0], true, nil
 }
 
+// Predates says whether code that FindQuote missed may only be out of sight, since its edit lies before this change's base:
+// removed code that neither commit has, a whole file that the change leaves alone, or a line that has outlived its file's name.
+func (c *Change) Predates(ctx context.Context, earlier report.Location, site Site) (bool, error) {
+	if earlier.StartLine == 0 {
+		_, isChanged := c.File(earlier.Path)
+		return !isChanged, nil
+	}
+	isRemoval := earlier.Side == report.Base
+	for _, side := range []report.Side{report.Base, report.Head} {
+		name := c.nameOn(side, earlier.Path)
+		if _, exists, err := c.entry(ctx, side, name); err != nil || exists && !isRemoval {
+			return false, err
+		} else if !exists {
+			continue
+		}
+		source, err := c.Read(ctx, side, name)
+		if err != nil || len(source.standing(identity.Read(source.Path, source.raw), earlier, site)) > 0 {
+			return false, err
+		}
+	}
+	if isRemoval {
+		return true, nil
+	}
+	lines := strings.Split(earlier.Quote, "\n")
+	matches, err := c.Search(ctx, strings.TrimSpace(lines[min(max(site.Line-earlier.QuoteStart(), 0), len(lines)-1)]))
+	return err == nil && matches.Total > 0, err
+}
+
 // addedOf quotes those of a file's lines that the change adds.
 func (c *Change) addedOf(source *Source, numbers []int) (lines []report.Location) {
 	added := changedLines(c.HunksOf(source.Path), report.Head)

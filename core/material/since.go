@@ -29,8 +29,8 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 		candidate, stands, err := relocate(ctx, change, finding)
 		finding.ShortID, finding.DismissedReason = finding.Fingerprint[:review.IDLength], ""
 		finding.Label = "open"
-		if path := finding.Locations[0].Path; err == nil && !stands && !change.Selects()(path) {
-			err = fault.Errorf("%s is outside the paths of this review", path)
+		if err == nil && !stands {
+			err = outOfSight(ctx, change, finding)
 		}
 		switch {
 		case errors.Is(err, fault.ErrBad):
@@ -49,6 +49,21 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 	}
 	if g.Sites, err = g.SitesOf(ctx, carriedCandidates(g.Terms.Carried)); err == nil {
 		g.markDismissed()
+	}
+	return err
+}
+
+// outOfSight is bad input where a review of part of the work cannot tell that a finding's code is gone.
+func outOfSight(ctx context.Context, change *evidence.Change, finding review.Finding) error {
+	at := finding.Locations[0]
+	if !change.Selects()(at.Path) {
+		return fault.Errorf("%s is outside the paths of this review", at.Path)
+	} else if !change.Commits().Lineage.Part {
+		return nil
+	}
+	predates, err := change.Predates(ctx, at, finding.Site())
+	if predates {
+		return fault.Errorf("%s was changed before this part of the work, so review the whole branch", at.Path)
 	}
 	return err
 }
