@@ -116,9 +116,14 @@ func (s *scan) hasTextNear(at int) bool {
 	return !endsIn(rest, ";") || endsIn(rest, "&quot;", "&apos;") || textMarks.inAny(lead) || textMarks.inAny(rest)
 }
 
+var importLine = lazy.Regexp(`^[\w \t{},*$:]+(?: from |= require\()['"][\w@~./-]+['"]\)?;?\r?$`)
+
 // values judges the literals and words from at to end, which are on one line, and returns where the last one ends.
 func (s *scan) values(n name, at, end int) int {
 	line, textFrom := s.text[at:end], at
+	if s.style == code && (strings.Contains(line, "} from ") || strings.Contains(line, "require(") || strings.HasPrefix(line, "import ")) && importLine().MatchString(line) {
+		return end // Its only string names a module.
+	}
 	if s.style == settings {
 		s.setting(n, at, end)
 	} else if s.style == code && strings.ContainsAny(line, "(){};") && !isAny(n.text, "identified") && !isComment(line[:min(len(line), indent(line)+2)]) {

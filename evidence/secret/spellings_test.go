@@ -124,6 +124,17 @@ func TestEscapedTextHidesNoName(t *testing.T) {
 	}
 }
 
+func TestAnImportedModuleIsNoSecret(t *testing.T) {
+	for _, text := range []string{
+		"import { getToken } from '@vue/zorblax-core'\n", "import password from \"zorblax\";\r\n",
+		"import {\n  password,\n} from 'zorblax'\n", "const { token } = require('@cucumber/gherkin')\n",
+	} {
+		if got := secret.MaskFile("a.ts", text); got != text {
+			t.Errorf("%q became %q", text, got)
+		}
+	}
+}
+
 func TestASetterIsGivenNoVariablesName(t *testing.T) {
 	expectMasked(t, "A.java", `source.setPassword("§");`, "FALCON_PIRATE")
 }
