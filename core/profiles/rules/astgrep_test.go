@@ -67,6 +67,7 @@ func agree(t testing.TB, name string, source fs.FS) int {
 	if err != nil {
 		t.Fatal(err)
 	}
+	files[".gitattributes"] = "* -linguist-generated\n" // ast-grep reads generated files too.
 	repo := testkit.NewRepo(t, files)
 	ours, theirs, patterns := bothRulesets(t, name)
 	scanned, err := Scan(t.Context(), openCatalog(t), ScanRequest{Choice: Choice{Repository: repo.Dir, Ruleset: ours}, DataDir: t.TempDir()})
@@ -75,7 +76,7 @@ func agree(t testing.TB, name string, source fs.FS) int {
 	}
 	found, usedIDs := map[string]int{}, map[string]bool{}
 	count := func(by int, id, path string, numbers ...int) {
-		if !slices.Contains(scanned.Unparsed, path) && secret.Mask(files[path]) == files[path] {
+		if !slices.Contains(scanned.Unparsed, path) && secret.MaskFile(path, files[path]) == files[path] {
 			i, _ := strconv.Atoi(id)
 			found[fmt.Sprint(patterns[i], " in ", path, numbers)] += by
 			usedIDs[id] = true
