@@ -176,6 +176,18 @@ func TestPartOfTheWorkResolvesOnlyWhatItSees(t *testing.T) {
 	expect(part, "0 open, 0 unsettled, 2 resolved")
 }
 
+func TestPartOfTheWorkKeepsALineThatMovedBeforeIt(t *testing.T) {
+	s := newService(t)
+	repo := testkit.NewRepo(t, testkit.Files{"a.py": "run()\n"}, testkit.Files{"a.py": "run()\nbug()\n"})
+	must(confirmAll(t, s, must(reported(t, s, sinceFirstCommit(repo), "bug()")).ID))
+	repo.Commit(testkit.Files{"a.py": "run()\n", "b.py": "bug()\n"})
+	repo.Write(testkit.Files{"a.py": "run()\nmore()\n"})
+	part := ChangeRequest{Selection: evidence.Selection{Repository: repo.Dir, Uncommitted: true}, Since: "last"}
+	if r := must(confirmAll(t, s, must(reported(t, s, part)).ID)); len(r.Open()) != 1 {
+		t.Errorf("%d are open, and %d resolved", len(r.Open()), len(r.Resolved))
+	}
+}
+
 func TestOnlyAReviewerResolvesAnEditedLine(t *testing.T) {
 	s := newService(t)
 	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "bug(1)\n", "b.py": "x = 1\n"})

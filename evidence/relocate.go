@@ -53,16 +53,15 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Si
 }
 
 // Predates says whether code that FindQuote missed may only be out of sight, since its edit lies before this change's base:
-// removed code that neither commit has, a whole file that the change leaves alone, or a line that has outlived its file's name.
+// removed code that neither commit has, a whole file that the change leaves alone, or a line that has gone to another file.
 func (c *Change) Predates(ctx context.Context, earlier report.Location, site Site) (bool, error) {
 	if earlier.StartLine == 0 {
 		_, isChanged := c.File(earlier.Path)
 		return !isChanged, nil
 	}
-	isRemoval := earlier.Side == report.Base
 	for _, side := range []report.Side{report.Base, report.Head} {
 		name := c.nameOn(side, earlier.Path)
-		if _, exists, err := c.entry(ctx, side, name); err != nil || exists && !isRemoval {
+		if _, exists, err := c.entry(ctx, side, name); err != nil {
 			return false, err
 		} else if !exists {
 			continue
@@ -72,7 +71,7 @@ func (c *Change) Predates(ctx context.Context, earlier report.Location, site Sit
 			return false, err
 		}
 	}
-	if isRemoval {
+	if earlier.Side == report.Base {
 		return true, nil
 	}
 	lines := strings.Split(earlier.Quote, "\n")
