@@ -64,21 +64,29 @@ func (d *driver) familiar(ctx context.Context) map[string]bool {
 	if d.command != nil && d.command.GoesOnAfterTests() {
 		return known
 	}
+	byPackage := map[string]bool{}
+	mayHaveTestMain := func(test runner.Test) bool {
+		name := cmp.Or(test.Class, test.Suite)
+		if _, isAsked := byPackage[name]; !isAsked {
+			byPackage[name] = d.mayHaveTestMain(ctx, name)
+		}
+		return byPackage[name]
+	}
 	if block, err := d.ask(ctx); err == nil {
 		for _, test := range block.Tests {
 			others, isShared := known[test.FullName]
-			known[test.FullName] = test.Selector != nil && test.Selector.Familiar && (others || !isShared) && !d.mayHaveTestMain(ctx, test.Selector.Test)
+			known[test.FullName] = test.Selector != nil && test.Selector.Familiar && (others || !isShared) && !mayHaveTestMain(test.Selector.Test)
 		}
 	}
 	return known
 }
 
-// mayHaveTestMain says whether a Go test's package may have checks of its own, such as goleak's, which wait for all of its tests to pass.
-func (d *driver) mayHaveTestMain(ctx context.Context, test runner.Test) bool {
+// mayHaveTestMain says whether a Go package may have checks of its own, such as goleak's, which wait for all of its tests to pass.
+func (d *driver) mayHaveTestMain(ctx context.Context, name string) bool {
 	if d.command == nil || d.command.Runner != testreport.GoTest {
 		return false
 	}
-	list := exec.CommandContext(ctx, "go", "list", "-e", "-find", "-f", "{{.Dir}}", "--", cmp.Or(test.Class, test.Suite))
+	list := exec.CommandContext(ctx, "go", "list", "-e", "-find", "-f", "{{.Dir}}", "--", name)
 	list.Dir, list.Env = d.dir, append(os.Environ(), "GOPROXY=off")
 	found, _ := list.Output() // A package that is not found has no files, and so stays in doubt.
 	folder := os.DirFS(strings.TrimSpace(string(found)))
