@@ -12,6 +12,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
 
 const (
@@ -60,9 +61,7 @@ func refsNamedIn(text string) (refs []string) {
 }
 
 // place matches a file and a line as prose gives them: renderer.ts:469, often without the folders.
-var place = sync.OnceValue(func() *regexp.Regexp {
-	return regexp.MustCompile("(^|[\\s(`])([\\w/.-]+\\.[A-Za-z]\\w*):(\\d{1,7})")
-})
+var place = lazy.Regexp("(^|[\\s(`])([\\w/.-]+\\.[A-Za-z]\\w*):(\\d{1,7})")
 
 // placesNamedIn gives the lines around each place whose file name fits one path alone.
 func placesNamedIn(ctx context.Context, change *evidence.Change, text string) (refs []string) {

@@ -14,6 +14,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/session"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -50,7 +51,7 @@ func nextAction(r session.Session, now time.Time) string {
 	if err := nextActionTemplate().Execute(&text, data); err != nil {
 		panic(fmt.Sprint("next_action.tmpl: ", err))
 	}
-	return strings.Join(strings.Fields(text.String()), " ")
+	return plaintext.OneLine(text.String())
 }
 
 // remedies name the call that mends a fault of the workflow.

@@ -13,7 +13,6 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
@@ -21,6 +20,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -139,7 +139,7 @@ func (g *gathering) checkRequired(ctx context.Context, change *evidence.Change, 
 		if err := g.unsyncable(ctx, change, change.HeadSHA, module, i >= 0); err != nil {
 			signals = append(signals, report.Signal{
 				RuleID: "broken-settings", Level: report.Error, Path: at, Side: report.Head,
-				Message: fmt.Sprintf("%s requires %s, and once this is merged, nobody can sync it. %s", config.RepositoryFile, name, strings.Join(strings.Fields(err.Error()), " ")),
+				Message: fmt.Sprintf("%s requires %s, and once this is merged, nobody can sync it. %s", config.RepositoryFile, name, plaintext.OneLine(err.Error())),
 			})
 		}
 	}
@@ -177,7 +177,7 @@ func (g *gathering) checkSettings(ctx context.Context, change *evidence.Change, 
 	}
 	signal := report.Signal{
 		RuleID: "broken-settings", Level: report.Error, Path: name, Side: report.Head,
-		Message: "Once this is merged, every review is refused. " + strings.Join(strings.Fields(err.Error()), " "),
+		Message: "Once this is merged, every review is refused. " + plaintext.OneLine(err.Error()),
 	}
 	if match := regexp.MustCompile(regexp.QuoteMeta(config.RepositoryFile) + `:(\d+):`).FindStringSubmatch(err.Error()); match != nil {
 		signal.Line, _ = strconv.Atoi(match[1])

@@ -146,7 +146,7 @@ func (o outcome) trouble() string {
 	case len(o.cases) > 0:
 		return "the report has no test of that name"
 	}
-	said := strings.Join(strings.Fields(o.output()), " ") // The first line may be only a banner, or how to call the runner.
+	said := plaintext.OneLine(o.output()) // The first line may be only a banner, or how to call the runner.
 	return strings.TrimSuffix("the runner ended with no test's result: "+plaintext.Clip(said, 300), ": ")
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 // DismissRequest names what to waive in the repository that holds Dir.
@@ -28,7 +29,7 @@ type Dismissed struct {
 // Dismiss adds all of the dismissals to the working tree's settings, or none.
 func Dismiss(ctx context.Context, service *core.Service, request DismissRequest) (Dismissed, error) {
 	result := Dismissed{Added: []Subject{}}
-	reason := strings.Join(strings.Fields(request.Reason), " ")
+	reason := plaintext.OneLine(request.Reason)
 	if reason == "" {
 		return result, fault.Errorf("--reason is empty; say why this needs no fix")
 	}

@@ -42,11 +42,7 @@ func (o *Objects) Descent(ctx context.Context, base, head string) (d Descent, er
 		}
 		return ids, stamps
 	}
-	own := []string{head, "--topo-order"}
-	if base != o.store.EmptyTree() {
-		own = append(own, "^"+base)
-	}
-	d.Own, d.OwnStamps = list(mostOwn, own...)
+	d.Own, d.OwnStamps = list(mostOwn, o.since(base, head, "--topo-order")...)
 	d.Below, d.BelowStamps = list(mostBelow, base)
 	d.Cut = len(d.Own) == mostOwn
 	return d, err

@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/profiles/authoring"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -160,10 +161,10 @@ func printProfile(p *terminal.Printer, profile catalog.Profile) {
 		rows = append(rows, []any{"Findings", "reports none"})
 	}
 	if len(profile.DetailsSchema) > 0 {
-		rows = append(rows, []any{"Details", strings.Join(strings.Fields(string(profile.DetailsSchema)), " ")})
+		rows = append(rows, []any{"Details", plaintext.OneLine(string(profile.DetailsSchema))})
 	}
 	if len(profile.SettingsSchema) > 0 {
-		rows = append(rows, []any{"Settings", strings.Join(strings.Fields(string(profile.SettingsSchema)), " ")})
+		rows = append(rows, []any{"Settings", plaintext.OneLine(string(profile.SettingsSchema))})
 	}
 	p.Table("  ", rows)
 	p.Printf("\n")
