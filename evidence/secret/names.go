@@ -35,6 +35,9 @@ type name struct {
 	since int
 }
 
+// isAbove says that the name is not on the line that is being read.
+func (n name) isAbove() bool { return n.start < 0 }
+
 type role int
 
 const (

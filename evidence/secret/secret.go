@@ -4,7 +4,7 @@
 // little. Only what is likely real gets a marker that names a kind, and only such a marker becomes a signal.
 //
 // A secret is known in four ways: by a vendor's format (formats.go, key.go), by the name that it is given (given.go),
-// by being odd and near a word for secrets (near.go), and by its own shape (loose.go). What is odd is measured
+// by being odd and near a word for secrets (near.go, line.go, word.go), and by its own shape (loose.go). What is odd is measured
 // against the words that programmers use (vocabulary.go), so that no rule needs to know a call, a command or a language.
 package secret
 
