@@ -2,7 +2,6 @@ package testhistory
 
 import (
 	"bufio"
-	"bytes"
 	"context"
 	"errors"
 	"io"
@@ -25,17 +24,23 @@ func (c *Client) Export(ctx context.Context, scope CycleScope, w io.Writer) (Mer
 	if err != nil {
 		return Merged{}, err
 	}
-	return a.count(), json.MarshalWrite(w, a, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
+	return a.count(), a.write(w)
+}
+
+func (a *Archive) write(w io.Writer) error {
+	return json.MarshalWrite(w, a, json.Deterministic(true), jsontext.AllowInvalidUTF8(true))
 }
 
 // ExportFile is Export into a file, which is replaced only once the export is whole.
 func (c *Client) ExportFile(ctx context.Context, scope CycleScope, path string) (Merged, error) {
-	var archive bytes.Buffer
-	written, err := c.Export(ctx, scope, &archive)
+	a, err := ask(ctx, c, scope, c.Backend.Export)
 	if err != nil {
-		return written, err
+		return Merged{}, err
 	}
-	return written, outfile.Replace(path, &archive)
+	text, w := io.Pipe()
+	defer text.Close()
+	go func() { w.CloseWithError(a.write(w)) }()
+	return a.count(), outfile.Replace(path, text)
 }
 
 // readArchive returns nil, and reads nothing, where in holds something else.
