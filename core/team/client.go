@@ -80,8 +80,26 @@ func (c *Client) outage(cause error) *outage {
 	return &outage{fmt.Errorf("the server %s is out of reach (%w)", c.server, cause), time.Now()}
 }
 
-// errHandshake lasts until someone mends it. Taken for an outage, it would leave CI green while every run is lost.
-var errHandshake = fault.Errorf("no secure connection")
+// These come from a server that is up, and last until someone mends them. Taken for outages, they would leave CI green while every run is lost.
+var (
+	errHandshake  = fault.Errorf("no secure connection")
+	errTurnedAway = fault.Errorf("turned away")
+)
+
+// limited is a refusal that asks for a pause.
+type limited struct{ pause time.Duration }
+
+func (limited) Error() string { return "over the rate limit" }
+
+// limitOf reads Retry-After, which is seconds or a date.
+func limitOf(response *http.Response) limited {
+	text := response.Header.Get("Retry-After")
+	pause, _ := time.ParseDuration(text + "s")
+	if date, err := http.ParseTime(text); err == nil {
+		pause = time.Until(date)
+	}
+	return limited{max(pause, time.Second)}
+}
 
 // unanswered says why a request got no answer.
 func (c *Client) unanswered(cause error) error {
@@ -125,7 +143,7 @@ func (c *Client) Do(ctx context.Context, op Operation, request Request, reply an
 	}
 	_, isDown := errors.AsType[*outage](err)
 	why := err.Error() + "; this answer is from local data"
-	if about.is(spooled) && (isDown || errors.Is(err, errHandshake)) {
+	if about.is(spooled) && (isDown || errors.Is(err, errHandshake) || errors.Is(err, errTurnedAway)) {
 		if err := c.spool.keep(about, request); err != nil {
 			return err
 		}
@@ -164,7 +182,7 @@ func disclose(reply any, why string) {
 	}
 }
 
-// send tries again after a brief outage, as every operation is safe to repeat.
+// send makes one call, within its time limit.
 func (c *Client) send(ctx context.Context, about About, body []byte, reply any) error {
 	if err := c.check(); err != nil {
 		return err
@@ -185,21 +203,35 @@ func (c *Client) send(ctx context.Context, about About, body []byte, reply any) 
 		c.notify(fmt.Sprintf("the server %s has not answered yet; waiting up to %.0f seconds", c.server, limit.Seconds()))
 	})
 	defer waiting.Stop()
-	for attempt := 1; ; attempt++ {
-		status, err := c.post(ctx, about.Name, body, reply)
+	return c.repeat(ctx, about.Name, body, reply)
+}
+
+// repeat posts again after a brief outage, and for as long as ctx allows where the server asks for a pause. Every operation is safe to repeat.
+func (c *Client) repeat(ctx context.Context, name string, body []byte, reply any) error {
+	deadline, _ := ctx.Deadline()
+	for failures := 0; ; {
+		status, err := c.post(ctx, name, body, reply)
 		down, isDown := errors.AsType[*outage](err)
-		if !isDown {
+		wait, isLimited := errors.AsType[limited](err)
+		if isDown {
+			failures++
+			wait.pause = time.Duration(failures*failures) * 50 * time.Millisecond
+		}
+		switch isLast := failures >= 3 || ctx.Err() != nil; {
+		case isLimited && time.Until(deadline)-patience < wait.pause:
+			return fmt.Errorf("%w by %s, as %w; raise its --rate or its proxy's limit, or give each job its own token", errTurnedAway, c.server, err)
+		case !isDown && !isLimited:
 			return err
-		}
-		pause, attempts := time.Duration(attempt*attempt)*50*time.Millisecond, 3
-		if status == http.StatusTooManyRequests {
-			pause, attempts = time.Second, 5
-		}
-		if attempt >= attempts || ctx.Err() != nil {
+		case isDown && isLast && status == http.StatusRequestTimeout:
+			return fmt.Errorf("%w by %s, as the request came too slowly; send it in parts, or over a faster link", errTurnedAway, c.server)
+		case isDown && isLast:
 			c.lastOutage.Store(down)
 			return down
 		}
-		time.Sleep(pause)
+		select {
+		case <-ctx.Done():
+		case <-time.After(wait.pause):
+		}
 	}
 }
 
@@ -255,7 +287,9 @@ func (c *Client) post(ctx context.Context, name string, body []byte, reply any) 
 		return status, c.outage(err)
 	case status == http.StatusOK && response.Header.Get(OperationHeader) == name && json.Unmarshal(answer, reply) == nil:
 		return status, nil
-	case status >= http.StatusInternalServerError || status == http.StatusTooManyRequests || status == http.StatusRequestTimeout:
+	case status == http.StatusTooManyRequests:
+		return status, limitOf(response)
+	case status >= http.StatusInternalServerError || status == http.StatusRequestTimeout:
 		return status, c.outage(errors.New(cmp.Or(problem.Error, response.Status)))
 	case problem.Error != "":
 		return status, refusal{status, problem.Error}
