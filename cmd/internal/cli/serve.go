@@ -181,6 +181,9 @@ func (a *app) serveAuditCommand() *cobra.Command {
 			return show(a, cmd, log, err, func(p *terminal.Printer, log team.Audit) {
 				rows := [][]any{terminal.Header("WHEN", "WHO", "DID", "PROJECT", "SUBJECT")}
 				for _, e := range log.Events {
+					if e.ByID != "" { // A name may have been another's before.
+						e.By += " (" + e.ByID + ")"
+					}
 					rows = append(rows, []any{e.At.Local().Format(time.DateTime), e.By, e.Action, e.Project, e.Subject})
 				}
 				if p.Table("", rows); log.NextCursor != "" {

@@ -61,9 +61,9 @@ func Import(ctx context.Context, db store.Store, r io.Reader) (count int, err er
 		if _, found := tx.First(store.Range{Prefix: store.Directory}); found {
 			return fault.Errorf("this server already holds projects, which an import would damage; import into an empty data folder or database")
 		}
-		settled := access.Settled(tx)
+		isSettled := access.Settled(tx)
 		for _, record := range records {
-			if key := string(record.Key); !settled[key] {
+			if key := string(record.Key); !isSettled(key) {
 				err = cmp.Or(err, tx.Set(key, record.Value))
 			}
 		}

@@ -18,6 +18,7 @@ import (
 	"runtime"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -126,7 +127,7 @@ func TestABackupMovesARunningServer(t *testing.T) {
 	})
 }
 
-func TestABackupGivesBackNoRole(t *testing.T) {
+func TestABackupGivesBackNoRoleOrSignIn(t *testing.T) {
 	t.Parallel()
 	ctx, db := t.Context(), badger.OpenResident(t.TempDir())
 	defer db.Close()
@@ -136,13 +137,17 @@ func TestABackupGivesBackNoRole(t *testing.T) {
 	var backup bytes.Buffer
 	must(server.Export(ctx, db, &backup))
 	must(registry.Grant(ctx, "ana", "none", nil))
+	must(0, registry.SignOut(ctx, cookie))
 
 	fresh := badger.OpenResident(t.TempDir())
 	defer fresh.Close()
 	for want, into := range map[string]access.Registry{"no role": registry, "admin in every project": {Store: fresh}} {
 		must(server.Import(ctx, into.Store, bytes.NewReader(backup.Bytes())))
-		if got := must(into.Identify(ctx, "", cookie)).Roles(); got != want {
+		if got := must(into.Accounts(ctx))[0].Roles(); got != want {
 			t.Errorf("got %s, want %s", got, want)
+		}
+		if _, err := into.Identify(ctx, "", cookie); !errors.Is(err, access.ErrUnknown) {
+			t.Errorf("a cookie that was signed out gives %v", err)
 		}
 	}
 }
@@ -284,13 +289,50 @@ func TestAProxysLimitHoldsUpNoOtherRequest(t *testing.T) {
 	ci := s.client(repo, s.token("writer", "--project", "Example.com/Acme/Shop")).with("QA_ORCHESTRATOR_SERVER=" + proxy.URL)
 	refusal.Store(http.StatusOK)
 	contains(t, ci.send(2, "").stderr, "not as qa-orch does")
-	for _, status := range []int32{http.StatusBadGateway, http.StatusRequestTimeout} {
+	for status, code := range map[int32]int{http.StatusBadGateway: 0, http.StatusRequestTimeout: 2} {
 		refusal.Store(status)
-		contains(t, ci.send(0, "").stderr, "the upload is kept")
+		contains(t, ci.send(code, "").stderr, "the upload is kept")
 	}
 	refusal.Store(http.StatusRequestEntityTooLarge)
 	contains(t, ci.run(0, "tests", "runs").stderr, "refused the kept upload", "raise its limit")
 	contains(t, ci.send(2, "test_tax").stderr, "raise its limit")
+}
+
+func TestARateLimitIsNoOutage(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	var after atomic.Value
+	var calls atomic.Int32
+	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(s.url)))
+	opens := sync.OnceValue(func() time.Time { return time.Now().Add(2 * time.Second) })
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if calls.Add(1); after.Load() == "2" && time.Now().After(opens()) {
+			forward.ServeHTTP(w, r)
+			return
+		}
+		w.Header().Set("Retry-After", after.Load().(string))
+		w.WriteHeader(http.StatusTooManyRequests)
+	}))
+	defer proxy.Close()
+	ci := s.client(repo, s.token("writer")).with("QA_ORCHESTRATOR_SERVER=" + proxy.URL)
+	for failing, pause := range map[string]string{"test_tax": "3600", "test_total": time.Now().Add(time.Hour).UTC().Format(http.TimeFormat)} {
+		after.Store(pause)
+		contains(t, ci.send(2, failing).stderr, "over the rate limit", "the upload is kept", "!out of reach")
+	}
+	after.Store("2")
+	contains(t, ci.send(0, "").stderr, "!kept")
+	if made, stored := calls.Load(), ci.runs().Total; made != 6 || stored != 3 {
+		t.Errorf("%d calls stored %d runs", made, stored)
+	}
+}
+
+func TestTheHealthCheckReadsTheStore(t *testing.T) {
+	t.Parallel()
+	database := testkit.StartPostgres(t).NewDatabase(t)
+	s := serve(t, "QA_ORCHESTRATOR_DATABASE_URL="+database)
+	s.expect(200, "", "GET /healthz", "")
+	testkit.SQL(t, database, "DROP TABLE qa_orch_records")
+	s.expect(503, "", "GET /healthz", "")
 }
 
 func TestAFailedHandshakeIsNoOutage(t *testing.T) {

@@ -197,7 +197,11 @@ func (s *Server) sweep(ctx context.Context) {
 func (s *Server) health(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), 5*time.Second)
 	defer cancel()
-	if err := s.service.Store.View(ctx, func(*store.Tx) error { return nil }); err != nil {
+	err := s.service.Store.View(ctx, func(tx *store.Tx) error {
+		tx.First(store.Range{Prefix: store.Directory}) // A database can be up without its table. A read that fails, fails the transaction.
+		return nil
+	})
+	if err != nil {
 		s.refuse(w, r, err)
 		return
 	}

@@ -106,7 +106,15 @@ func (r Registry) CreateToken(ctx context.Context, name string, role team.Role, 
 	if life > 0 {
 		h.ExpiresAt = now.Add(life)
 	}
-	_, err = r.write(ctx, "token/create", func(tx *store.Tx) (Holder, error) { return h, store.PutJSON(tx, tokenPrefix+hash, h) })
+	_, err = r.write(ctx, "token/create", func(tx *store.Tx) (Holder, error) {
+		all, err := holders(tx, tokenPrefix)
+		for _, other := range all {
+			if other.Name == h.Name || other.ID == h.Name {
+				return h, fault.Errorf("%q already names the token %s; give another name, or revoke that one first", h.Name, other.ID)
+			}
+		}
+		return h, errors.Join(err, store.PutJSON(tx, tokenPrefix+hash, h))
+	})
 	return secret, h, err
 }
 
@@ -147,13 +155,13 @@ func (r Registry) Grant(ctx context.Context, name string, role team.Role, projec
 	})
 }
 
-// Settled returns the keys that a backup must not write, as it would give back access that was taken away here.
-func Settled(tx *store.Tx) map[string]bool {
+// Settled tells the keys that a backup must not write, as it would give back access that was taken away here. Any sign-in may have ended since.
+func Settled(tx *store.Tx) func(key string) bool {
 	keys := map[string]bool{}
 	for key := range tx.Scan(store.Range{Prefix: settledPrefix}) {
 		keys[key[len(settledPrefix):]] = true
 	}
-	return keys
+	return func(key string) bool { return keys[key] || strings.HasPrefix(key, signInPrefix) }
 }
 
 // find takes an id before a name, as people choose their own names.
