@@ -75,14 +75,13 @@ func (t teamTools) Failing(ctx context.Context, request testhistory.FailingReque
 		return nil, err
 	}
 	for _, project := range found.Projects {
-		request.Checkout = &testhistory.Checkout{Branch: cmp.Or(testhistory.BranchName(request.Branch), project.DefaultBranch)}
+		request.Checkout = &testhistory.Checkout{Branch: cmp.Or(testhistory.BranchName(request.Branch), project.DefaultBranch), NoClone: true}
 		if request.Branch == "" && request.Commit == "" {
 			request.Branch = project.DefaultBranch
 		}
 	}
 	block, err := t.Backend.Failing(ctx, request)
 	if err == nil {
-		block.Notes = append(block.Notes, "the server has no clone, so nothing counts as quarantined")
 		block.Finish(embed.FS{}, request.Scope, request.BlockOptions)
 	}
 	return block, err

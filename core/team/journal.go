@@ -20,7 +20,7 @@ type journal struct {
 	project, action string
 	// subject says in the log what was written.
 	subject string
-	// cycle, if set, is the only one whose standing the write can change.
+	// cycle, if set, is the only one whose runs the write can change.
 	cycle string
 	// admit, if set, may refuse the write or learn from it.
 	admit func(*projectEntry) error
@@ -43,8 +43,11 @@ func (j *journal) keys() store.Project { return store.ProjectNamed(j.project) }
 func (j *journal) UpdateProject(ctx context.Context, _ store.Project, write func(*store.Tx) error) error {
 	return j.change(ctx, write, func(tx *store.Tx, p *projectEntry) error {
 		scope := testhistory.CycleScope{Scope: testhistory.Scope{Project: p.Name}, Cycle: j.cycle}
+		if slices.ContainsFunc(p.Cycles, func(c testhistory.CycleStanding) bool { return c.Cycle != j.cycle && c.Outcome == testhistory.Failed }) {
+			scope.Cycle = "" // An upload may change the quarantine, which holds in all.
+		}
 		fresh, err := testhistory.NewService(within{tx: tx}).Standing(ctx, testhistory.BranchRequest{CycleScope: scope, Branch: p.DefaultBranch})
-		p.Cycles = append(slices.DeleteFunc(p.Cycles, func(c testhistory.CycleStanding) bool { return c.Cycle == cmp.Or(j.cycle, c.Cycle) }), fresh...)
+		p.Cycles = append(slices.DeleteFunc(p.Cycles, func(c testhistory.CycleStanding) bool { return c.Cycle == cmp.Or(scope.Cycle, c.Cycle) }), fresh...)
 		slices.SortFunc(p.Cycles, func(a, b testhistory.CycleStanding) int { return strings.Compare(a.Cycle, b.Cycle) })
 		return err
 	})

@@ -60,8 +60,6 @@ const (
 	ownBase
 )
 
-func isUsualDefault(branch string) bool { return branch == "main" || branch == "master" }
-
 // learn takes the default branch from a trusted run, unless an earlier one told it better.
 func (p *projectEntry) learn(h *testhistory.Header) {
 	trunk, sure := cmp.Or(h.BaseBranch, h.Branch), anyBranch
@@ -72,7 +70,7 @@ func (p *projectEntry) learn(h *testhistory.Header) {
 		sure = ownBase
 	case h.BaseBranch != "":
 		sure = anothersBase
-	case isUsualDefault(trunk):
+	case testhistory.IsUsualDefault(trunk):
 		sure = usualName
 	}
 	// After a rename, a late upload or a stale clone must not bring the former name back.
@@ -98,7 +96,7 @@ func (p *projectEntry) noteNewest(prefix, cursor string) {
 // admit refuses a contributor's write to a branch that is, may be or reads as the default one.
 func (p *projectEntry) admit(branch string) error {
 	branch, _, _ = strings.Cut(testhistory.BranchName(strings.TrimSpace(branch)), " ")
-	if isUsualDefault(branch) || slices.Contains(p.Protected, branch) {
+	if testhistory.IsUsualDefault(branch) || slices.Contains(p.Protected, branch) {
 		return fault.Errorf("%w: a contributor cannot write to the default branch %q; use a writer's token there", ErrForbidden, branch)
 	}
 	return nil

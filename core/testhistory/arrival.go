@@ -14,6 +14,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
@@ -55,8 +56,14 @@ func (c *Client) upload(ctx context.Context, p *project, upload Upload) (Importe
 	if err := c.local.remember(ctx, p); err != nil {
 		return Imported{}, err
 	}
-	if r := upload.Recording; c.Backend != c.local && r != nil && !r.Header.isOnBranch() {
-		upload.Owners = p.owners(ctx).ofGroups(r.Tests)
+	if r := upload.Recording; c.Backend != c.local && r != nil {
+		entries, _, _ := p.quarantine(ctx, r.Header.BaseBranch) // Settings that cannot be read excuse nothing.
+		if len(entries) > 0 || p.repo != nil && r.Header.BaseBranch != "" {
+			upload.Quarantine = append([]config.Quarantine{}, entries...)
+		}
+		if !r.Header.isOnBranch() {
+			upload.Owners = p.owners(ctx).ofGroups(r.Tests)
+		}
 	}
 	return c.Backend.Import(ctx, upload)
 }

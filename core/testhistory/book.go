@@ -128,7 +128,7 @@ func (db *records) book(scope Scope, imports []*Header) *book {
 func (db *records) bookIn(scope Scope, o *order) *book {
 	own := make([]run, len(o.byTime))
 	b := &book{
-		records: db, name: scope.Project, checkout: cmp.Or(scope.Checkout, &Checkout{}), lineage: o.lineage, statesOf: map[string]runs{},
+		records: db, name: scope.Project, checkout: cmp.Or(scope.Checkout, &Checkout{NoClone: true}), lineage: o.lineage, statesOf: map[string]runs{},
 		recent: make(runs, len(own)), all: make(runs, len(own)),
 	}
 	for i, r := range o.byTime {

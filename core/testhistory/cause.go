@@ -100,7 +100,7 @@ func (s *Service) Mark(ctx context.Context, request MarkRequest) (result Marked,
 		}
 		result.Cause = Cause{cycle[0].Cycle, request.Signature(), request.Cause, note, s.now().UTC()}
 		known := signatures{}
-		for _, r := range cycle.last(DefaultWindow) {
+		for _, r := range cycle.usualWindow() {
 			for _, failure := range r.failures() {
 				if known.of(failure.Message) == result.Signature {
 					result.Matches++

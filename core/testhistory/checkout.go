@@ -22,6 +22,8 @@ type Checkout struct {
 	// Quarantine is the base branch's. The note says where that is not the one in the working tree.
 	Quarantine     []config.Quarantine `json:"quarantine,omitempty"`
 	QuarantineNote string              `json:"quarantine_note,omitempty"`
+	// NoClone says that the asker cannot read the quarantine.
+	NoClone bool `json:"-"`
 }
 
 // askedAncestors is how far back a query tells the order of commits.

@@ -13,7 +13,7 @@ import (
 // WindowScope picks a cycle's latest runs.
 type WindowScope struct {
 	CycleScope
-	Window int `json:"window,omitempty" doc:"How many of the latest runs. Default 20."`
+	Window int `json:"window,omitempty" doc:"How many of the latest runs. Default 20, plus the default branch's."`
 }
 
 func (b *book) window(scope WindowScope) (*window, error) {
@@ -21,7 +21,15 @@ func (b *book) window(scope WindowScope) (*window, error) {
 		return nil, fault.Errorf("window is %d; give a number from 1 to %d", scope.Window, maxWindow)
 	}
 	cycle, err := b.cycle(scope.Cycle)
-	return newWindow(cycle.last(cmp.Or(scope.Window, DefaultWindow))), err
+	return cycle.window(scope.Window), err
+}
+
+// window is the latest runs, or with a size of 0 the usual ones.
+func (rs runs) window(size int) *window {
+	if size == 0 {
+		return newWindow(rs.usualWindow())
+	}
+	return newWindow(rs.last(size))
 }
 
 // FlakyRequest asks for a cycle's unreliable tests.
@@ -112,7 +120,7 @@ func (s *Service) Flaky(ctx context.Context, request FlakyRequest) (Flaky, error
 		}
 		cycle := w.runs[0].Cycle
 		flaky, broken := b.unreliable(w)
-		quarantine, _ := quarantine(b.checkout.Quarantine).on(s.now())
+		quarantine, _ := b.quarantine().on(s.now())
 		shown, listing, err := paginate(request.Paging, interleave(flaky, broken), maxItems, request.room(0), func(u unreliable) FlakyTest {
 			return u.describe(w, b.tests(cycle)[u.test], quarantine, request.Grid)
 		})
@@ -131,7 +139,7 @@ func (s *Service) Flaky(ctx context.Context, request FlakyRequest) (Flaky, error
 			result.Columns = w.columns()
 		}
 		if request.Suggest {
-			result.Advice = b.advise(w, cmp.Or(request.Window, DefaultWindow), flaky, s.now())
+			result.Advice = b.advise(w, request.Window, flaky, s.now())
 		}
 		return result, err
 	})

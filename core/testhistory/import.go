@@ -7,6 +7,7 @@ import (
 	"slices"
 	"time"
 
+	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
@@ -20,6 +21,8 @@ type Upload struct {
 	Archives  []*Archive `json:"archives,omitempty"`
 	// Owners are those of the recording's groups of tests, for a server, which cannot read CODEOWNERS.
 	Owners map[string][]string `json:"owners,omitempty"`
+	// Quarantine is the base branch's, which a server cannot read either. It is nil where the sender could not.
+	Quarantine []config.Quarantine `json:"quarantine,omitzero"`
 	// Placed, if set, is told inside the transaction which run the recording has joined.
 	Placed func(runID string) `json:"-"`
 }
@@ -87,7 +90,10 @@ func (s *Service) Import(ctx context.Context, upload Upload) (result Imported, e
 		in.place(&entry.Header, s.now())
 		stored, isNew := in.add(entry, func() []int { return db.enrol(entry.Header.Cycle, recording.roster) })
 		if isNew {
-			db.saveOwners(stored, upload.Owners)
+			in.saveOwners(stored, upload.Owners)
+		}
+		if isNew && upload.Quarantine != nil && !stored.Untrusted {
+			db.setJSON(quarantinePart+stored.ID, upload.Quarantine)
 		}
 		ofCode := slices.DeleteFunc(in.imports, func(h *Header) bool { return h.code() != stored.code() })
 		joined := db.book(upload.Scope, ofCode).all.where(func(r *run) bool { return slices.Contains(r.imports, stored) })

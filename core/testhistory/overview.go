@@ -3,9 +3,12 @@ package testhistory
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
+	"sort"
 	"time"
 
+	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
@@ -18,6 +21,9 @@ type BranchRequest struct {
 // CycleStanding is the state of a branch's latest commit, in its worst environment.
 type CycleStanding struct {
 	RunSummary
+	// Gate is set where the quarantine excuses every failure. It is the outcome without them, up to the day GateThrough, if that is set.
+	Gate        Outcome `json:"gate,omitempty"`
+	GateThrough string  `json:"gate_through,omitempty"`
 	// RedSince is the first of the failed states that lead up to it.
 	RedSince *RunSummary `json:"red_since,omitempty"`
 	// OrEarlier says that no pass is recorded before that, as when older runs were removed.
@@ -26,6 +32,20 @@ type CycleStanding struct {
 	// or halfway through a history of less than two.
 	Flaky  int `json:"flaky"`
 	Growth int `json:"flaky_growth"`
+}
+
+// Excused is the state of a branch that fails only quarantined tests.
+const Excused Outcome = "quarantined"
+
+// State is the outcome today, with the quarantined failures aside.
+func (c CycleStanding) State() Outcome {
+	switch holding, _ := (quarantine{{Expires: c.GateThrough}}).on(time.Now()); {
+	case c.Gate == "" || len(holding) == 0:
+		return c.Outcome
+	case c.Gate == Passed:
+		return Excused
+	}
+	return c.Gate
 }
 
 // onBranch returns the runs that say how a branch stands, which work in progress on a laptop does not.
@@ -50,16 +70,17 @@ func (rs runs) upToCI(isOwn func(*run) bool) runs {
 // Standing says of each cycle whether the branch is red, and since when.
 func (s *Service) Standing(ctx context.Context, request BranchRequest) ([]CycleStanding, error) {
 	return read(ctx, s, request.Scope, func(b *book) (cycles []CycleStanding, _ error) {
+		holding, _ := b.quarantine().on(s.now())
 		for _, name := range b.all.names(cycleOf) {
 			if name == cmp.Or(request.Cycle, name) {
-				cycles = append(cycles, b.standing(b.all.inCycle(name), request.Branch))
+				cycles = append(cycles, b.standing(b.all.inCycle(name), request.Branch, holding))
 			}
 		}
 		return cycles, nil
 	})
 }
 
-func (b *book) standing(cycle runs, branch string) CycleStanding {
+func (b *book) standing(cycle runs, branch string, holding quarantine) CycleStanding {
 	own := cycle.onBranch(branch)
 	latest := own.where(func(r *run) bool { return r.code() == own.latest().code() }).byEnvironment()
 	var result CycleStanding
@@ -69,13 +90,16 @@ func (b *book) standing(cycle runs, branch string) CycleStanding {
 			result.RunSummary = summary
 		}
 	}
+	if result.Outcome == Failed && len(holding) > 0 {
+		result.excuse(gate, holding)
+	}
 	line := own.inLane(lane{result.Branch, result.Environment}).where(b.lineage.mayLeadTo(result.Commit))
-	if first, hasPassed := line.states((*run).place).redSince(); first != nil {
+	if first, hasPassed := line.states((*run).place).redSince(holding); first != nil {
 		result.RedSince, result.OrEarlier = new(first.summary()), !hasPassed
 		result.RedSince.CreatedAt = slices.MinFunc(first.imports, byTime).CreatedAt.Truncate(time.Second)
 	}
 	countFlaky := func(rs runs) int {
-		flaky, _ := b.unreliable(newWindow(rs.last(DefaultWindow)))
+		flaky, _ := b.unreliable(rs.window(0))
 		return len(flaky)
 	}
 	result.Flaky = countFlaky(cycle)
@@ -83,12 +107,35 @@ func (b *book) standing(cycle runs, branch string) CycleStanding {
 	return result
 }
 
+// excuse judges the states as the gate does. A standing is stored, so it notes the last day on which the entries suffice.
+func (c *CycleStanding) excuse(gate trial, holding quarantine) {
+	judge := func(q quarantine) *Failures {
+		block := &Failures{Gate: Passed}
+		for _, state := range gate.states {
+			base := gate.baselineOf(state)
+			gate.add(block, state, base, state.findings(base, q))
+		}
+		return block
+	}
+	block := judge(holding)
+	if c.RunSummary = block.Run; block.Gate == Failed {
+		return
+	}
+	days := slices.Sorted(maps.Keys(lists.Set(lists.Map(holding, func(entry config.Quarantine) string { return entry.Expires }))))
+	days = slices.DeleteFunc(days, func(day string) bool { return day == "" })
+	last := sort.Search(len(days), func(i int) bool {
+		return judge(lists.Where(holding, func(entry config.Quarantine) bool { return entry.Expires == "" || entry.Expires > days[i] })).Gate == Failed
+	})
+	c.Gate, c.GateThrough = block.Gate, append(days, "")[last]
+}
+
 // redSince is the first of the failed states that the list ends with, or nil. Only a whole pass ends their series.
-func (rs runs) redSince() (first *run, hasPassed bool) {
+func (rs runs) redSince(holding quarantine) (first *run, hasPassed bool) {
 	for _, state := range slices.Backward(rs) {
-		if state.hasFailed() {
+		excused := holding.excuses(state)
+		if state.hasFailed() && (excused == 0 || state.outcomeExcusing(excused) == Failed) {
 			first = state
-		} else if first == nil || state.outcome() == Passed && !state.isRerun() {
+		} else if first == nil || state.outcomeExcusing(excused) == Passed && !state.isRerun() {
 			return first, true
 		}
 	}
@@ -119,11 +166,12 @@ func (s *Service) Trouble(ctx context.Context, request BranchRequest) (Trouble, 
 		if err != nil {
 			return result, err
 		}
-		w, ids, owners := newWindow(cycle.last(DefaultWindow)), b.tests(cycle[0].Cycle), b.owners(cycle[0].Cycle)
+		w, ids, owners := cycle.window(0), b.tests(cycle[0].Cycle), b.owners(cycle[0].Cycle)
 		flaky, broken := b.unreliable(w)
+		holding, _ := b.quarantine().on(s.now())
 		result.Total, result.Columns = len(flaky)+len(broken), w.columns()
 		for _, u := range slices.Concat(lists.First(flaky, most), lists.First(broken, most/2)) {
-			test := u.describe(w, ids[u.test], nil, true)
+			test := u.describe(w, ids[u.test], holding, true)
 			test.Ownership = Ownership{Owners: owners[ids[u.test].prefix()]}
 			result.Flakiest = append(result.Flakiest, test)
 		}

@@ -144,11 +144,15 @@ func (db *records) owners(cycle string) map[string][]string {
 	return map[string][]string{}
 }
 
-// saveOwners adds to what is known, as a shard has only some of the groups.
-func (db *records) saveOwners(h *Header, owners map[string][]string) {
-	if len(owners) > 0 && !h.Untrusted {
-		known := db.owners(h.Cycle)
+// saveOwners adds to what is known, as a shard has only some of the groups. A late upload, or a re-run of an earlier commit, has the former owners.
+func (in *intake) saveOwners(h *Header, owners map[string][]string) {
+	isLater := func(other *Header) bool {
+		return other.Cycle == h.Cycle && other.Branch == h.Branch && other.Commit != h.Commit && !h.CommittedAt.IsZero() &&
+			(other.CommittedAt.After(h.CommittedAt) && other.CommittedAt.Before(other.CreatedAt) || strings.Contains(string(other.Ancestors), node(h.Commit)))
+	}
+	if len(owners) > 0 && !h.Untrusted && !slices.ContainsFunc(in.imports, isLater) {
+		known := in.owners(h.Cycle)
 		maps.Copy(known, owners)
-		db.setJSON(ownerPart+shortDigest(h.Cycle), known)
+		in.setJSON(ownerPart+shortDigest(h.Cycle), known)
 	}
 }

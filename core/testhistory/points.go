@@ -95,7 +95,7 @@ func (s *Service) TestHistory(ctx context.Context, request TestRequest) (TestHis
 		if err != nil || result.Ambiguous {
 			return result, err
 		}
-		test, w := matches[0], newWindow(cycle.last(DefaultWindow))
+		test, w := matches[0], newWindow(cycle.usualWindow())
 		if result.Test = new(ids[test].shown()); b.brokenIn(w)(test) == nil {
 			result.Reasons = w.track(test).reasons
 			result.Flaky = len(result.Reasons) > 0

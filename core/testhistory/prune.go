@@ -10,14 +10,12 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
-// PruneRequest asks to remove the runs that are older than OlderThan and not among each cycle's latest Keep.
+// PruneRequest asks to remove the runs that are older than OlderThan and not among the latest Keep of their cycle, or of its default branch.
 type PruneRequest struct {
 	CycleScope
 	OlderThan time.Duration `json:"older_than,omitempty"`
 	Keep      *int          `json:"keep,omitempty"`
 	DryRun    bool          `json:"dry_run,omitempty"`
-	// KeepBranch, if set, keeps as many runs of its own, however many other branches have had since.
-	KeepBranch string `json:"-"`
 }
 
 // Pruned counts runs.
@@ -41,16 +39,20 @@ func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, erro
 	}
 	oldest := s.now().Add(-request.OlderThan)
 	err := s.update(ctx, request.Project, func(db *records) error {
-		all := db.book(request.Scope, db.headers()).recent
-		if len(all) == 0 {
+		b := db.book(request.Scope, db.headers())
+		if len(b.all) == 0 {
 			return nil
 		}
-		chosen, err := all.having("cycle", request.Cycle, cycleOf)
+		chosen, err := b.recent.having("cycle", request.Cycle, cycleOf)
+		trunks := b.all.trunks()
 		for _, name := range chosen.names(cycleOf) {
 			cycle := chosen.inCycle(name)
-			young := cycle.where(func(r *run) bool { return request.OlderThan > 0 && !r.CreatedAt.Before(oldest) })
-			ofBranch := cycle.where(func(r *run) bool { return request.KeepBranch != "" && r.Branch == request.KeepBranch })
-			removed, kept := cycle.split(slices.Concat(young, cycle.last(keep), ofBranch.last(keep)))
+			wanted := cycle.where(func(r *run) bool { return request.OlderThan > 0 && !r.CreatedAt.Before(oldest) })
+			for _, trunk := range trunks {
+				own := b.all.inCycle(name).onBranch(trunk).where(func(r *run) bool { return r.Branch == trunk })
+				wanted = append(wanted, own.last(keep)...)
+			}
+			removed, kept := cycle.split(append(wanted, cycle.last(keep)...))
 			result.Removed, result.Kept = result.Removed+len(removed), result.Kept+len(kept)
 			if len(removed) > 0 && !request.DryRun {
 				for _, h := range removed.imports() {

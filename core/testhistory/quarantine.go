@@ -18,6 +18,31 @@ import (
 // quarantine lists the tests whose failures fail no gate.
 type quarantine []config.Quarantine
 
+// quarantine is the asker's. For one who has no clone, it is what the default branch's latest upload told.
+func (b *book) quarantine() quarantine {
+	if !b.checkout.NoClone {
+		return b.checkout.Quarantine
+	}
+	telling := b.all.onTrunk()
+	if len(telling) == 0 {
+		telling = b.all.where(func(r *run) bool { return !r.isForeign() })
+	}
+	for _, h := range slices.Backward(telling.last(DefaultWindow).imports()) {
+		if key := quarantinePart + h.ID; len(b.keys(key)) > 0 {
+			return getJSON[quarantine](b.records, key)
+		}
+	}
+	return nil
+}
+
+// excuses counts a state's quarantined failures.
+func (q quarantine) excuses(state *run) int {
+	if len(q) == 0 || state.counts().Failing() == 0 {
+		return 0
+	}
+	return lists.Count(state.findings(nil, q), func(f finding) bool { return f.quarantined != "" })
+}
+
 // on splits the entries into those that hold at a time, and those whose last day, in UTC, has passed.
 func (q quarantine) on(now time.Time) (holding, expired quarantine) {
 	for _, entry := range q {
@@ -70,7 +95,7 @@ type Needless struct {
 func (b *book) advise(w *window, size int, flaky []unreliable, now time.Time) *QuarantineAdvice {
 	const days = 30
 	advice := &QuarantineAdvice{Add: []config.Quarantine{}, Remove: []Needless{}, Note: b.checkout.QuarantineNote}
-	holding, expired := quarantine(b.checkout.Quarantine).on(now)
+	holding, expired := b.quarantine().on(now)
 	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 	ids, parents := b.tests(w.runs[0].Cycle), map[identity]bool{}
 	for _, u := range flaky {
@@ -91,7 +116,7 @@ func (b *book) advise(w *window, size int, flaky []unreliable, now time.Time) *Q
 		advice.Remove = append(advice.Remove, Needless{entry.Tests, "it expired on " + entry.Expires})
 	}
 	for _, cycle := range lists.GroupBy(b.all, cycleOf) {
-		latest, ids := newWindow(cycle.last(size)), b.tests(cycle[0].Cycle)
+		latest, ids := cycle.window(size), b.tests(cycle[0].Cycle)
 		for _, test := range latest.tests(marks.stumbled) {
 			file := latest.lastFailure(test).File
 			holding = slices.DeleteFunc(holding, func(entry config.Quarantine) bool { return quarantine{entry}.reason(ids[test], file) != "" })

@@ -35,6 +35,8 @@ const (
 	failuresPart = "failures/" // JSON, by test number.
 	tracesPart   = "traces/"   // JSON, by test number.
 	filesPart    = "files/"    // JSON: the digests of the reports.
+
+	quarantinePart = "quarantine/" // JSON, where an upload told of one.
 )
 
 // records are one project's history within a transaction. They keep the first error, which fails the transaction.
@@ -162,7 +164,7 @@ func (db *records) save(h *Header, results *results, files []string) {
 
 func (db *records) remove(h *Header) {
 	db.noteChange(true)
-	for _, part := range []string{headerPart, marksPart, millisPart, failuresPart, tracesPart, filesPart} {
+	for _, part := range []string{headerPart, marksPart, millisPart, failuresPart, tracesPart, filesPart, quarantinePart} {
 		db.note(db.tx.Delete(db.prefix + part + h.ID))
 	}
 }

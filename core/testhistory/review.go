@@ -39,7 +39,7 @@ func (s *Service) ForReview(ctx context.Context, request ReviewRequest) (*review
 		if len(reviewed) == 0 {
 			return nil, nil
 		}
-		quarantine, _ := quarantine(b.checkout.Quarantine).on(s.now())
+		quarantine, _ := b.quarantine().on(s.now())
 		gates := map[*run]Outcome{}
 		for _, r := range reviewed {
 			gates[r] = r.outcomeExcusing(lists.Count(r.findings(nil, quarantine), func(f finding) bool { return f.quarantined != "" }))

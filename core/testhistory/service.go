@@ -60,7 +60,7 @@ type Scope struct {
 	Repository string `json:"repository,omitempty" doc:"A folder in it. Default: the server's."`
 	// Project, if set, names the project in place of the repository's origin.
 	Project string `json:"project,omitempty"`
-	// Checkout is filled in by a Client. Without one, answers are about the latest runs, and nothing is quarantined.
+	// Checkout is filled in by a Client. Without one, answers are about the latest runs, and the quarantine is the one last uploaded.
 	Checkout *Checkout `json:"checkout,omitempty" schema:"-"`
 	// PageBytes, if set, bounds the JSON of a reply that holds a list.
 	PageBytes int `json:"page_bytes,omitempty" schema:"-"`

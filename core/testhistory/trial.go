@@ -43,7 +43,7 @@ func (f finding) isKnownNew() bool { return f.isNew != nil && *f.isNew }
 
 func (t trial) judge() (*Failures, error) {
 	block := &Failures{Gate: Passed, Commands: []string{}}
-	quarantine, expired := quarantine(t.checkout.Quarantine).on(t.now)
+	quarantine, expired := t.quarantine().on(t.now)
 	var findings []finding
 	for _, state := range t.states {
 		base := t.baselineOf(state)
@@ -215,8 +215,7 @@ func keepNamed(findings []finding, name string) ([]finding, error) {
 func (b *book) windowWith(states runs) *window {
 	cycle := b.all.inCycle(states[0].Cycle)
 	own := cycle.where(func(r *run) bool { return r.code() == states[0].code() }).last(DefaultWindow)
-	isIn := lists.Set(slices.Concat(cycle.last(DefaultWindow), own))
-	return newWindow(cycle.where(func(r *run) bool { return isIn[r] }))
+	return newWindow(cycle.usualWindow(own...))
 }
 
 // describe looks the findings up in the history.

@@ -51,7 +51,7 @@ func cycleFlag(cmd *cobra.Command, scope *testhistory.CycleScope) {
 
 func windowFlags(cmd *cobra.Command, scope *testhistory.WindowScope) {
 	cycleFlag(cmd, &scope.CycleScope)
-	cmd.Flags().IntVar(&scope.Window, "window", testhistory.DefaultWindow, "how many of the latest `runs` to look at")
+	cmd.Flags().IntVar(&scope.Window, "window", 0, "how many of the latest `runs` to look at (default: 20, and the default branch's latest 20)")
 }
 
 func pagingFlags(cmd *cobra.Command, paging *testhistory.Paging) {

@@ -139,7 +139,7 @@ func (a *app) testsPruneCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "prune",
 		Short:   "Remove old runs",
-		Long:    "Removes the runs that are older than --older-than and not among their cycle's latest --keep. Give either or both.",
+		Long:    "Removes the runs that are older than --older-than and not among the latest --keep of their cycle, or of its default branch. Give either or both.",
 		Example: "  qa-orch tests prune --keep 200\n  qa-orch tests prune --older-than 90d --dry-run",
 		Args:    cobra.NoArgs,
 		RunE: historyQuery(a, &request, (*testhistory.Client).Prune, func(p *terminal.Printer, pruned testhistory.Pruned) {
@@ -152,7 +152,7 @@ func (a *app) testsPruneCommand() *cobra.Command {
 	}
 	cmd.Flags().StringVar(&request.Cycle, "cycle", "", "only the test job of this `name`")
 	cmd.Flags().Var((*age)(&request.OlderThan), "older-than", "only runs older than this, such as 90d or 12h")
-	request.Keep = cmd.Flags().Int("keep", 0, "keep this many of each cycle's latest `runs`")
+	request.Keep = cmd.Flags().Int("keep", 0, "keep this many of each cycle's latest `runs`, and as many of its default branch's")
 	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "only count")
 	cmd.MarkFlagsOneRequired("older-than", "keep")
 	return cmd

@@ -22,6 +22,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/team"
 	th "github.com/qa-orch/qa-orch/core/testhistory"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -59,6 +60,20 @@ func TestOnlyTheHealthCheckNeedsNoCredential(t *testing.T) {
 		var record struct{ Key, Value []byte }
 		must(0, backup.Decode(&record))
 		contains(t, string(record.Key)+string(record.Value), "!"+expired[len(expired)-20:])
+	}
+}
+
+func TestTheAuditLogTellsTokensApart(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	for _, failing := range []string{"", "test_tax"} {
+		token := s.token("admin", "--name", "ci")
+		contains(t, s.run(2, "token", "create", "--role", "viewer", "--name", "ci").stderr, "already names")
+		s.client(repo, token).send(0, failing)
+		id := digest.Bytes(token)[:12]
+		contains(t, s.expect(200, token, "GET /audit", "").body, `ci <small class="muted">`+id)
+		contains(t, s.run(0, "serve", "audit").stdout, "ci ("+id+")")
+		s.run(0, "token", "revoke", "ci")
 	}
 }
 
@@ -126,7 +141,7 @@ func TestRoles(t *testing.T) {
 	}
 	contributor.send(0, "", "--branch", "topic", "--cycle", "another")
 	contains(t, viewer.run(1, "tests", "failing", "--branch", "trunk", "--json").stdout, "test_tax", `"flaky": false`)
-	contains(t, as("admin").run(0, "tests", "prune", "--keep", "1").stdout, "Removed 4 runs and kept 2")
+	contains(t, as("admin").run(0, "tests", "prune", "--keep", "1").stdout, "Removed 3 runs and kept 3")
 }
 
 func TestAContributorDoesNotAnswerForTheDefaultBranch(t *testing.T) {

@@ -34,8 +34,9 @@ func rowOf(project *team.Project) projectRow {
 	row, isTested := projectRow{Project: project}, false
 	for _, cycle := range project.Cycles {
 		if row.Growth += max(0, cycle.Growth); cycle.Branch == project.DefaultBranch {
-			isTested, row.Unclear = true, row.Unclear || cycle.Outcome != th.Passed || len(cycle.Problems) > 0
-			if cycle.Outcome == th.Failed {
+			state := cycle.State()
+			isTested, row.Unclear = true, row.Unclear || state != th.Passed && state != th.Excused || len(cycle.Problems) > 0
+			if state == th.Failed {
 				row.Red++
 			}
 		}
@@ -105,7 +106,7 @@ func (p *Pages) project(f *Frame) error {
 	}
 	// The cycle that is asked for is shown, else the default branch's worst.
 	rank := func(c th.CycleStanding) int {
-		return slices.Index([]bool{c.Cycle == name, c.Branch == f.Project.DefaultBranch && c.Outcome == th.Failed, c.Branch == f.Project.DefaultBranch, true}, true)
+		return slices.Index([]bool{c.Cycle == name, c.Branch == f.Project.DefaultBranch && c.State() == th.Failed, c.Branch == f.Project.DefaultBranch, true}, true)
 	}
 	view.Cycle = new(slices.MinFunc(f.Project.Cycles, func(a, b th.CycleStanding) int { return rank(a) - rank(b) }))
 	scope, branch := scopeOf(f.Project, cmp.Or(name, view.Cycle.Cycle)), view.Cycle.Branch
@@ -132,9 +133,16 @@ func (p *Pages) failures(f *Frame, runID, test, cursor string) (*th.Failures, er
 	request.Traces, request.Grid, request.Cursor = true, true, cursor
 	block, err := team.Show.Call(f.request.Context(), p.service, request)
 	if err == nil {
-		block.Finish(embed.FS{}, request.Scope, request.BlockOptions)
+		addCommands(block, request.BlockOptions)
 	}
 	return block, err
+}
+
+// addCommands leaves out the advice on flags, which a page has none of.
+func addCommands(block *th.Failures, options th.BlockOptions) {
+	notes := block.Notes
+	block.Finish(embed.FS{}, th.Scope{}, options)
+	block.Notes = notes
 }
 
 func (p *Pages) run(f *Frame) (err error) {
@@ -148,7 +156,7 @@ func (p *Pages) commit(f *Frame) error {
 	request.Traces, request.Grid, request.Cursor = true, true, f.query("cursor")
 	block, err := team.Failing.Call(f.request.Context(), p.service, request)
 	if f.Title, f.View = "Commit "+request.Commit, block; err == nil {
-		block.Finish(embed.FS{}, request.Scope, request.BlockOptions)
+		addCommands(block, request.BlockOptions)
 	}
 	return err
 }

@@ -1,0 +1,105 @@
+package server_test
+
+import (
+	"fmt"
+	"testing"
+	"time"
+
+	"github.com/qa-orch/qa-orch/core/team"
+	th "github.com/qa-orch/qa-orch/core/testhistory"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+func TestThePagesFollowTheQuarantine(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	ci := s.client(repo, token)
+	page := func(path string) string { return s.expect(200, token, "GET "+path, "").body }
+	standing := func() th.CycleStanding {
+		return decode[team.Projects](s.expect(200, token, "POST /api/v1/projects/list", "{}").body).Projects[0].Cycles[0]
+	}
+	push := func(files testkit.Files, failing string, flags ...string) string {
+		commit := repo.Commit(files)
+		ci.send(0, failing, append(flags, "--job", "unit")...)
+		return commit
+	}
+	first := push(testkit.Files{"a": "1"}, "test_tax")
+	ci.send(0, "test_tax", "--cycle", "nightly", "--job", "unit")
+	contains(t, page("/"), "1 of 1 project red")
+
+	push(testkit.Files{".qa-orch.yaml": `quarantine:
+  - {tests: test_other, reason: Unused., expires: 2990-01-01}
+  - {tests: test_tax, reason: The tax service is down., expires: 2999-01-01}
+  - {tests: test_total, reason: Over., expires: 2001-01-01}
+`}, "test_tax")
+	ci.run(0, "tests", "failing", "--cycle", "default")
+	ci.send(0, "test_tax", "--commit", first, "--job", "late")
+	noClone := ci
+	noClone.dir = t.TempDir()
+	noClone.send(0, "", "--project", shop, "--cycle", "report", "--branch", "main", "--commit", repo.Git("rev-parse", "HEAD"), "--job", "report")
+	contains(t, page("/"), "No default branch is red", ">quarantined<", "!red since")
+	contains(t, page(shopPage+"?cycle=default"), "fails only quarantined tests", ">quarantined<")
+	contains(t, page(shopPage+"/runs/"+standing().ID), "all quarantined", "The tax service is down.")
+	contains(t, page(shopPage+"/test?cycle=default&name=test_tax"), "The tax service is down.")
+	contains(t, s.expect(200, token, "POST /mcp", `{"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": {"name": "failing_tests", "arguments": {"cycle": "default"}}}`,
+		"Content-Type", "application/json", "Accept", "application/json, text/event-stream").body, `"gate":"passed"`)
+	if got := standing(); got.GateThrough != "2999-01-01" {
+		t.Errorf("got %+v", got)
+	} else if got.GateThrough = time.Now().AddDate(0, 0, -2).Format(time.DateOnly); got.State() != th.Failed {
+		t.Errorf("after its last day, the state is %s", got.State())
+	}
+
+	broken := push(testkit.Files{"a": "2"}, "test_tax", "--environment", "linux")
+	ci.send(0, "test_tax test_total", "--job", "unit")
+	if got := standing(); got.State() != th.Failed || got.Failed != 2 || got.RedSince.Commit != broken {
+		t.Errorf("got %+v", got)
+	}
+
+	// Neither a laptop's commit nor a contributor excuses a failure of the default branch.
+	repo.Commit(testkit.Files{".qa-orch.yaml": "quarantine: [{tests: '*', reason: Mine.}]"})
+	ci.send(0, "test_total")
+	s.client(repo, s.token("contributor")).send(0, "test_total", "--branch", "topic")
+	contains(t, page("/"), "1 of 1 project red")
+
+	push(testkit.Files{".qa-orch.yaml": ""}, "test_tax")
+	contains(t, page("/"), "1 of 1 project red", "!>quarantined<")
+}
+
+func TestPullRequestsCrowdOutNothingOfTheDefaultBranch(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("admin")
+	ci, job := s.client(repo, token), s.client(repo, s.token("contributor"))
+	page := func(path string) string { return s.expect(200, token, "GET "+path, "").body }
+	ci.send(0, "test_tax")
+	ci.send(0, "")
+	repo.Git("checkout", "-qb", "topic")
+	repo.Commit(testkit.Files{"a": "1"})
+	for i := range th.DefaultWindow {
+		job.send(0, "", "--branch", fmt.Sprint("topic", i))
+	}
+	contains(t, page("/"), "1 flaky", "!fewer than before")
+	contains(t, page(shopPage), "passed and failed on same code")
+	contains(t, page(shopPage+"/test?name=test_tax"), ">flaky<")
+	contains(t, ci.run(0, "tests", "flaky").stdout, "test_tax")
+	contains(t, ci.run(0, "tests", "flaky", "--window", "20").stdout, "!test_tax")
+	job.send(0, "test_tax")
+	contains(t, job.run(1, "tests", "failing", "--json").stdout, `"flaky": true`)
+
+	contains(t, ci.run(0, "tests", "prune", "--keep", "2").stdout, "Removed 19 runs and kept 4")
+	contains(t, page("/"), "No default branch is red", "1 flaky", "!no run of")
+}
+
+func TestARerunBringsNoFormerOwnerBack(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	ci := s.client(repo, token)
+	ci.send(0, "")
+	repo.Commit(testkit.Files{"CODEOWNERS": "tests/ @acme/checkout\n"})
+	ci.send(0, "")
+	repo.Git("checkout", "-q", "HEAD~")
+	ci.send(0, "", "--branch", "main", "--attempt", "2")
+	contains(t, s.expect(200, token, "GET "+shopPage, "").body, "@acme/checkout", "!@acme/cart")
+}
