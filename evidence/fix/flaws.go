@@ -36,8 +36,8 @@ func flaws(row *language.Language, text string, root tree.Node) (count int) {
 	if root.Exists() {
 		root.Walk(func(n tree.Node) bool {
 			isMadeUp := n.Start() == n.End() && n.Kind() != "" && (!n.Named() || strings.HasSuffix(n.Kind(), "identifier"))
-			if n.Kind() == tree.Error || isMadeUp || n.Field() == "operator" && (mixes(n, row.Unmixed) || opensComment(n)) || isBareOperand(row.Family, n) || isBareDeclaration(n) ||
-				row.Family == "python" && isBadPython(n) || row.Family == "javascript" && isBadScript(n) {
+			if n.Kind() == tree.Error || isMadeUp || n.Field() == "operator" && opensComment(n) || isBareDeclaration(n) ||
+				row.Family == "python" && isBadPython(n) || row.Family == "php" && isBadPHP(n) {
 				count++
 			}
 			return true
@@ -56,19 +56,13 @@ func isBareDeclaration(n tree.Node) bool {
 		isOneOf(n.Parent(), "if_statement else_clause while_statement do_statement for_statement for_in_statement enhanced_for_statement labeled_statement")
 }
 
-// loosePython are the kinds that bind too loosely to follow a star outside a call.
-const loosePython = "named_expression lambda conditional_expression not_operator boolean_operator comparison_operator"
-
 func isBadPython(n tree.Node) bool {
 	switch parent := n.Parent(); n.Kind() {
 	case "list_splat", "dictionary_splat":
 		isItem := isOneOf(parent, "list set dictionary") || isOneOf(n.Previous(), ",") || isOneOf(n.Next(), ",") || n.Field() == "subscript"
-		return !isOneOf(parent, "argument_list") && (!isItem || isOneOf(n.First().Next(), loosePython))
-	case "named_expression", "lambda", "conditional_expression":
-		return isOneOf(parent, "not_operator boolean_operator for_in_clause if_clause") || isOneOf(parent, "conditional_expression") && n.End() < parent.End() ||
-			isOneOf(parent, "interpolation") && n.Kind() != "conditional_expression" ||
-			n.Kind() == "named_expression" && !strings.HasSuffix(parent.Kind(), "comprehension") &&
-				!isOneOf(parent, "parenthesized_expression argument_list list set tuple subscript generator_expression if_statement elif_clause while_statement match_statement")
+		return !isOneOf(parent, "argument_list") && !isItem
+	case "lambda": // Its colon would start a format.
+		return isOneOf(parent, "interpolation")
 	case "interpolation": // Only Python 3.12 lets a field hold these.
 		quote := strings.TrimLeft(parent.First().Text(), "fFrRtT")
 		return strings.Contains(n.Text(), quote) || strings.Contains(n.Text(), `\`) || len(quote) == 1 && strings.Contains(n.Text(), "\n")
@@ -95,38 +89,17 @@ func misordered(n tree.Node) bool {
 	return false
 }
 
-// isBadScript finds an expression that starts where its first token opens a block or a declaration.
-func isBadScript(n tree.Node) bool {
-	if !isOneOf(n, "object object_pattern function_expression class") || !n.Named() {
-		return false
-	}
-	for outer := n; outer.Parent().Exists() && outer.Start() == n.Start(); outer = outer.Parent() {
-		if isOneOf(outer, "expression_statement") || outer.Field() == "body" && n.Text()[0] == '{' {
-			return true
-		}
-	}
-	return false
+// phpTemplates are the strings in which PHP reads variables.
+const phpTemplates = "encapsed_string heredoc_body shell_command_expression"
+
+// isBadPHP finds an operator in a string, where only a variable and its postfixes may stand.
+func isBadPHP(n tree.Node) bool {
+	return isOneOf(n.Parent(), phpTemplates) && isExpression(n) && !isOneOf(n, postfixes)
 }
 
 // opensComment finds the slash of a/*p, which a grammar reads as a division if no comment ends later.
 func opensComment(operator tree.Node) bool {
 	return strings.HasPrefix(operator.Source()[operator.Start():], "/*")
-}
-
-// mixes says whether an operator's expression is the bare operand of one that it may not meet.
-func mixes(operator tree.Node, unmixed [][2]string) bool {
-	inner, operand := operator.Text(), operator.Parent()
-	if len(unmixed) == 0 || !operand.Parent().Exists() || !operand.Parent().Child("operator").Exists() {
-		return false
-	}
-	if operand.Kind() == "unary_expression" && operand.Field() == "left" {
-		inner = "prefix"
-	}
-	outer := operand.Parent().Child("operator").Text()
-	return slices.ContainsFunc(unmixed, func(pair [2]string) bool {
-		a, b := strings.Fields(pair[0]), strings.Fields(pair[1])
-		return slices.Contains(a, inner) && slices.Contains(b, outer) || slices.Contains(b, inner) && slices.Contains(a, outer)
-	})
 }
 
 // misindented counts the lines that break the rules of indentation, which a grammar lets pass.

@@ -1,84 +1,166 @@
 package fix
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/sdk/tree"
 )
 
-// postfixes are the kinds, in any grammar, whose first child must bind as tightly as a name does.
-const postfixes = "member_expression subscript_expression call_expression non_null_expression field_expression index_expression try_expression navigation_expression"
+// A grammar made for editors groups operands that its language refuses or reads another way, so a good tree is not enough.
+// Code goes without brackets only where it plainly may. What the lists here lack costs a needless pair, never a missing one.
 
-// phpTemplates are the strings in which PHP reads variables.
-const phpTemplates = "encapsed_string heredoc_body shell_command_expression"
+const (
+	// atoms are the kinds, in any grammar, that no operator can split, apart from lone tokens and strings.
+	atoms = "array list tuple array_expression tuple_expression array_creation_expression list_comprehension generator_expression macro_invocation " +
+		"variable_name scoped_identifier qualified_identifier scope_resolution class_constant_access_expression char_literal character_literal " +
+		"jsx_element jsx_self_closing_element"
+	// postfixes are the kinds that bind as tightly as their first child does.
+	postfixes = "call call_expression method_invocation function_call_expression member_call_expression scoped_call_expression generic_function " +
+		"attribute member_expression selector_expression field_expression field_access navigation_expression member_access_expression " +
+		"subscript subscript_expression index_expression indexing_expression array_access element_reference slice_expression " +
+		"nullsafe_member_access_expression nullsafe_member_call_expression non_null_expression try_expression type_assertion_expression"
+)
 
-const casts = "as_expression satisfies_expression"
+// ladder has the operators whose order all languages share, the loosest first.
+var ladder = [...]string{1: "|| or", 2: "&& and", comparison: "== != === !== < > <= >= is in", 4: "+ -", 5: "* / %"}
 
-// isBareOperand finds an operand that a grammar takes without brackets, and its language does not.
-func isBareOperand(family string, n tree.Node) bool {
-	parent, next := n.Parent(), n.Next()
-	if !n.Named() || !parent.Exists() {
-		return false
+// How tightly code binds. The rungs of the ladder lie between unknown and prefixed.
+const (
+	unknown    = 0
+	comparison = 3
+	prefixed   = iota + 4
+	chained    // It has an optional link, which skips the rest of its chain as far as a bracket.
+	atomic
+)
+
+// isPlain says whether a node is sure to be read as one with no brackets. It came from was, which may be none.
+func isPlain(n, was tree.Node) bool {
+	tightness := tightnessOf(n)
+	if tightness == atomic || was.Exists() && formOf(n) == formOf(was) && seatOf(n) == seatOf(was) {
+		return true
 	}
-	isFirst := !n.Previous().Exists()
-	isReceiver := isFirst && isOneOf(parent, postfixes) || n.Field() == "constructor"
-	if isOneOf(parent, phpTemplates) { // Only a variable and its postfixes may stand in a string.
-		return isOneOf(n, "binary_expression conditional_expression assignment_expression augmented_assignment_expression update_expression")
+	seat := outermost(n)
+	if rung := rungOf(seat.Parent()); rung != unknown {
+		return tightness > rung || tightness == rung && rung != comparison && !seat.Previous().Exists()
 	}
-	switch family + " " + n.Kind() {
-	case "javascript arrow_function", "javascript yield_expression", "javascript assignment_expression", "javascript augmented_assignment_expression":
-		return isReceiver || n.Field() == "condition" && isFirst ||
-			isOneOf(parent, "binary_expression unary_expression await_expression type_assertion "+casts)
-	case "javascript await_expression":
-		return isOneOf(next, "**")
-	case "javascript update_expression", "javascript as_expression", "javascript satisfies_expression":
-		return isReceiver
-	case "javascript optional_chain":
-		return isChainTarget(parent)
-	case "ruby argument_list": // After a method's name, a brace opens a block.
-		return strings.HasPrefix(n.Text(), "{") && isOneOf(parent, "call yield")
-	case "java as_expression": // Kotlin is of that family.
-		return isReceiver || isOneOf(next, "!!")
-	case "rust type_cast_expression": // After a type's name, < opens its arguments.
-		for !n.Next().Exists() && n.Parent().Exists() {
-			n = n.Parent()
-		}
-		return isReceiver || isFirst && isOneOf(parent, "await_expression") || isOneOf(n.Next(), "< <<") && !strings.HasSuffix(n.Text(), ">")
-	case "rust range_expression":
-		return isOneOf(parent, n.Kind())
-	case "rust if_expression", "rust match_expression", "rust unsafe_block", "rust block": // At the start of a statement, it ends it.
-		outer := parent
-		for outer.Start() == n.Start() && isOneOf(outer, "binary_expression type_cast_expression range_expression") {
-			outer = outer.Parent()
-		}
-		return outer != parent && isOneOf(outer, "expression_statement block")
-	case "java instanceof_expression":
-		return isOneOf(next, "+")
-	case "php conditional_expression":
-		return isOneOf(parent, n.Kind()) && n.Field() != "body" && (n.Child("body").Exists() || parent.Child("body").Exists())
+	if tightness == chained {
+		return seatOf(n) != receiver && seat.Field() != "constructor"
 	}
-	return false
+	return tightness != unknown && seat.Field() == "condition" || isSetApart(n)
 }
 
-// isChainTarget says whether the chain that goes on from a link is constructed or assigned to.
-func isChainTarget(n tree.Node) bool {
-	for n.Field() == "object" {
+func tightnessOf(n tree.Node) int {
+	first := n.First()
+	switch {
+	case !first.Exists() || isOneOf(n, atoms) || isGrouping(n) || isText(n):
+		return atomic
+	case isOneOf(n, postfixes):
+		tightness := tightnessOf(first)
+		if tightness < chained {
+			return unknown
+		} else if link := first.Next(); link.Exists() && (strings.HasPrefix(link.Text(), "?.") || isOneOf(link, "?->")) {
+			return chained
+		}
+		return tightness
+	case isOneOf(first, "! - * & not typeof") && first.Next().Exists() && tightnessOf(first.Next()) >= prefixed:
+		return prefixed
+	case rungOf(n) != unknown && tightnessOf(first) != unknown && tightnessOf(first.Next().Next()) != unknown:
+		return rungOf(n)
+	}
+	return unknown
+}
+
+// operatorOf is the token between a node's two operands, or "".
+func operatorOf(n tree.Node) string {
+	if n.Exists() {
+		if children := slices.Collect(n.Children()); len(children) == 3 && children[0].Named() && !children[1].Named() {
+			return strings.TrimSuffix(strings.TrimPrefix(children[1].Kind(), "not "), " not")
+		}
+	}
+	return ""
+}
+
+func rungOf(n tree.Node) int {
+	operator := operatorOf(n)
+	return max(unknown, slices.IndexFunc(ladder[:], func(rung string) bool { return slices.Contains(strings.Fields(rung), operator) }))
+}
+
+// formOf is the same for nodes that bind alike.
+func formOf(n tree.Node) string {
+	if tightnessOf(n) == chained {
+		return "chain"
+	}
+	return n.Kind() + operatorOf(n)
+}
+
+const receiver = "receiver"
+
+// seatOf is the same for nodes that the same things pull at.
+func seatOf(n tree.Node) string {
+	n = outermost(n)
+	if !n.Parent().Exists() {
+		return ""
+	} else if isOneOf(n.Parent(), postfixes) && !n.Previous().Exists() {
+		return receiver
+	}
+	before, after := neighboursOf(n)
+	return strings.Join([]string{n.Parent().Kind(), n.Field(), before, after}, " ")
+}
+
+// neighboursOf gives the tokens on each side of a node. One is "" where a statement or the parent ends, and "_" for other code.
+func neighboursOf(n tree.Node) (before, after string) {
+	markOf := func(other tree.Node) string {
+		if !other.Exists() {
+			return ""
+		} else if !other.Named() {
+			return other.Kind()
+		}
+		// The gap starts at the last byte of the earlier one.
+		gap := n.Source()[max(min(n.End(), other.End())-1, 0):max(n.Start(), other.Start())]
+		if isItem(other) && strings.ContainsAny(gap, ";}\n") && !isExpression(n.Parent()) {
+			return ""
+		}
+		return "_"
+	}
+	return markOf(n.Previous()), markOf(n.Next())
+}
+
+// outermost passes over the nodes that only wrap one.
+func outermost(n tree.Node) tree.Node {
+	for n.Parent().Exists() && !n.Previous().Exists() && !n.Next().Exists() {
 		n = n.Parent()
 	}
-	return n.Field() == "constructor" || isOneOf(n.Parent(), "update_expression") ||
-		n.Field() == "left" && isOneOf(n.Parent(), "assignment_expression augmented_assignment_expression")
+	return n
 }
 
-// isMisread finds valid TypeScript that its grammar groups wrongly: the as of a || b as T takes only b, and so does the ! of a || b!.
-func isMisread(n tree.Node) bool {
-	if !n.Exists() {
+// isSetApart says whether a node's place takes any expression, as an argument's does.
+func isSetApart(n tree.Node) bool {
+	seat := outermost(n)
+	before, after := neighboursOf(seat)
+	isClosed := slices.Contains([]string{"", ")", "]", "}", ",", ";", "\n"}, after)
+	switch {
+	case isOneOf(n, "named_expression"):
 		return false
+	case isClosed && (slices.Contains([]string{"(", "[", "${", ",", "=", ":=", "+=", "return"}, before) || isOneOf(seat.Parent(), "pair go_statement defer_statement")):
+		return true
 	}
-	switch parent := n.Parent(); {
-	case isOneOf(parent, "non_null_expression"):
-		return isOneOf(n, "binary_expression unary_expression await_expression type_assertion")
-	case isOneOf(n, "binary_expression"):
-		return isOneOf(parent, "type_assertion") || isOneOf(parent, casts) && isOneOf(n.Child("operator"), "?? || && | ^ & == != === !==")
+	return !opensLikeAStatement(n) && (!seat.Parent().Exists() || strings.HasSuffix(seat.Parent().Kind(), "_statement") ||
+		isClosed && slices.Contains([]string{"", "{", ";", "\n", "=>", "->"}, before))
+}
+
+// opensLikeAStatement says whether an expression starts with what could be a block or a declaration.
+func opensLikeAStatement(n tree.Node) bool {
+	for first := n.First(); first.Exists(); first = first.First() {
+		if first.Kind() == "{" || first.End() < n.End() && strings.HasSuffix(first.Text(), "}") {
+			return true
+		}
 	}
-	return isOneOf(n, casts) && (isOneOf(n.Previous(), "await **") || isOneOf(n.Parent(), "type_assertion"))
+	return isOneOf(n, "function_expression generator_function class")
+}
+
+// isExpression is true for the kinds that brackets can always go around.
+func isExpression(n tree.Node) bool {
+	return strings.HasSuffix(n.Kind(), "_expression") || strings.HasSuffix(n.Kind(), "_operator") ||
+		isOneOf(n, "object class arrow_function lambda hash binary unary conditional")
 }

@@ -15,6 +15,7 @@ import (
 // What counts against a way to write an edit. Each outweighs all that come before it.
 const (
 	bracketCost = 1 << (6 * iota)
+	doubtCost
 	misreadCost
 	flawCost
 
@@ -22,8 +23,8 @@ const (
 )
 
 // bracketed holds an edit to one condition: the tree around what it replaces stays as it was, and so does the tree of
-// each part that it moves. It returns the text with the fewest round brackets that meet it. It asks the parser,
-// and knows operators only where a grammar is laxer than its language.
+// each part that it moves. It returns the text with the fewest round brackets that meet it, and that leave
+// no part bare unless it is plain, or is no expression and cannot take them.
 func (f *file) bracketed(edit report.Edit) (string, error) {
 	original := strings.TrimPrefix(edit.Original, "\ufeff")
 	if !areInOrder(edit, original) {
@@ -37,7 +38,7 @@ func (f *file) bracketed(edit report.Edit) (string, error) {
 	t.shape = shapeOf(t.was.root)
 	var wrapped uint32
 	best := t.try(wrapped)
-	for improved := best.cost >= misreadCost; improved; {
+	for improved := best.cost >= doubtCost; improved; {
 		improved = false
 		for i, p := range edit.Parts {
 			if other := t.try(wrapped ^ 1<<i); other.cost < best.cost && p.Start < p.End {
@@ -93,11 +94,15 @@ func (t trial) try(wrapped uint32) wording {
 		brackets := int(wrapped >> i & 1)
 		is, what := s.piece(p.Start, p.End), fmt.Sprintf("%.60q", now.root.Source()[p.Start+brackets:p.End-brackets])
 		holds := brackets == 0 || isGrouping(is.own())
+		was := t.shape.piece(at+p.From, at+p.To)
 		if p.Replaces {
-			end := len(t.was.root.Source()) - len(now.root.Source()) + p.End
-			holds, what = holds && is.replaces(t.shape.piece(p.Start, end)), "the code around it"
+			was = t.shape.piece(p.Start, len(t.was.root.Source())-len(now.root.Source())+p.End)
+			holds, what = holds && is.replaces(was), "the code around it"
 		} else {
-			holds = holds && t.keeps(is, s.piece(p.Start+brackets, p.End-brackets), p) || t.isPasted(now.root, p)
+			holds = holds && keeps(is, s.piece(p.Start+brackets, p.End-brackets), was) || t.isPasted(now.root, p)
+		}
+		if own := is.own(); holds && own.Exists() && !isPlain(own, was.own()) {
+			w.cost, holds = w.cost+doubtCost, !isExpression(own)
 		}
 		if !holds {
 			w.cost, w.err = w.cost+misreadCost, cmp.Or(w.err, fmt.Errorf("it would change how %s is read", what))
@@ -133,11 +138,10 @@ func isGrouping(n tree.Node) bool {
 }
 
 // keeps says whether a part, which is inner without its brackets, has the tree that it had.
-func (t trial) keeps(is, inner piece, p report.Part) bool {
-	if p.To == 0 {
+func keeps(is, inner, was piece) bool {
+	if was.first == was.end {
 		return !is.isTorn && !is.isFragment()
 	}
-	was := t.shape.piece(len(t.before)+p.From, len(t.before)+p.To)
 	if is != inner && isOneOf(is.own(), "tuple") {
 		return isOneOf(was.own(), "expression_list")
 	}

@@ -152,14 +152,13 @@ func (p piece) standsFor(was piece) bool {
 func (p piece) replaces(was piece) bool {
 	width := min(p.end-p.first, was.end-was.first, 1)
 	own := p.own()
-	isObjectAsBlock := isOneOf(own, "statement_block") && isOneOf(own.Parent(), "arrow_function") && !isOneOf(was.own(), "statement_block")
 	isFieldAsMethod := isOneOf(own, "field_expression") && own.Field() == "function" && isOneOf(was.own(), "call_expression") // Rust's (s.f)() is not s.f().
-	return p.standsFor(was) && slices.Equal(p.outside(width), was.outside(width)) && !isObjectAsBlock && !isFieldAsMethod && (!isMisread(own) || isMisread(was.own()))
+	return p.standsFor(was) && slices.Equal(p.outside(width), was.outside(width)) && !isFieldAsMethod
 }
 
 // repeats says whether a piece has the tree that another had.
 func (p piece) repeats(was piece) bool {
 	own := was.own()
 	isSameKind := was.end-was.first == 1 || !own.Exists() || isOneOf(own, bodies) || isOneOf(p.own(), own.Kind())
-	return p.standsFor(was) && isSameKind && slices.Equal(p.inside(), was.inside()) && (!isMisread(p.own()) || isMisread(own))
+	return p.standsFor(was) && isSameKind && slices.Equal(p.inside(), was.inside())
 }
