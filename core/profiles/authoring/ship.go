@@ -60,6 +60,7 @@ type Added struct {
 }
 
 // Add makes the repository in dir require a module or a ruleset, in place of an earlier version, and syncs it.
+// One that is refused is not stored.
 func Add(ctx context.Context, c *catalog.Catalog, dir string, from catalog.Origin) (Added, error) {
 	root, err := workTree(ctx, dir)
 	if err != nil {
@@ -75,19 +76,25 @@ func Add(ctx context.Context, c *catalog.Catalog, dir string, from catalog.Origi
 			return Added{}, err
 		}
 	}
-	profiles, err := c.Sync(ctx, file)
+	set, release, err := c.Try(ctx, file)
 	if err != nil {
 		return Added{}, err
 	}
+	release()
+	profiles := set.Profiles()
 	replaces := func(old config.RequiredProfile) bool {
 		hasID := func(p catalog.Profile) bool { return p.ID == profiles[0].ID && !p.IsRuleset() }
 		return old.SHA256 == entry.SHA256 || withoutTag(old.Source) == withoutTag(entry.Source) || slices.ContainsFunc(c.Intact(old.SHA256), hasID)
 	}
-	return Added{entry, profiles}, config.EditRepository(root, func(text string) (string, error) {
+	err = config.EditRepository(root, func(text string) (string, error) {
 		text, err := config.WithProfile(text, entry, replaces)
 		settings, _ := config.ParseRepository(config.RepositoryFile, []byte(text)) // WithProfile has reported any fault.
-		return text, cmp.Or(err, c.Clash(settings.Profiles))
+		return text, cmp.Or(err, c.Clash(settings.Profiles, profiles...))
 	})
+	if err == nil {
+		profiles, err = c.Sync(ctx, file)
+	}
+	return Added{entry, profiles}, err
 }
 
 func withoutTag(source string) string {

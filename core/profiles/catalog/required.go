@@ -62,14 +62,18 @@ func (c *Catalog) offered(sha256, source string) []Profile {
 	return m.named(rulesetID(source))
 }
 
-// Clash refuses two modules that offer one id. It passes over those that are not at hand.
-func (c *Catalog) Clash(modules []config.RequiredProfile) error {
+// Clash refuses two modules that offer one id. It passes over those that are neither at hand nor the module of unstored.
+func (c *Catalog) Clash(modules []config.RequiredProfile, unstored ...Profile) error {
 	if len(modules) < 2 {
 		return nil
 	}
 	owners := map[string]config.RequiredProfile{}
 	for _, module := range modules {
-		for _, profile := range c.offered(module.SHA256, module.Source) {
+		profiles := c.offered(module.SHA256, module.Source)
+		if len(unstored) > 0 && unstored[0].SHA256 == module.SHA256 {
+			profiles = unstored
+		}
+		for _, profile := range profiles {
 			if other, taken := owners[profile.ID]; taken && other.SHA256 != module.SHA256 {
 				return fault.Errorf("%s cannot require both %s and %s, as both have the profile id %s; keep one, or ship the other under another name",
 					config.RepositoryFile, other.Source, module.Source, profile.ID)
