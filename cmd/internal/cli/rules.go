@@ -61,7 +61,8 @@ func printScanned(p *terminal.Printer, s *rules.Scanned) {
 			p.Block("    fix: ", strings.TrimSpace(edit.Text))
 		}
 	}
-	p.Printf("%s in %s.\n", strings.Replace(terminal.Count(len(s.Matches), "match"), "matchs", "matches", 1), terminal.Count(s.Files, "file"))
+	matching := slices.CompactFunc(slices.Clone(s.Matches), func(a, b rules.Match) bool { return a.Path == b.Path })
+	p.Printf("%s in %s, of %d scanned.\n", strings.Replace(terminal.Count(len(s.Matches), "match"), "matchs", "matches", 1), terminal.Count(len(matching), "file"), s.Files)
 	if skipped := s.Skipped; skipped.Excluded+skipped.Unreadable+skipped.Missing > 0 {
 		p.Printf("Not scanned: %d excluded, %d unreadable, %d not fetched.\n", skipped.Excluded, skipped.Unreadable, skipped.Missing)
 	}
