@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "45205eea854ed9d1481e636debde2acf61d4be78175cb1386bedf3d037de9735"
+const SHA256 = "ba030ac55a998a4f95b3e1869779d863c4181717db883ff76aa48231fb9cbecb"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -5,9 +5,9 @@ import "github.com/qa-orch/qa-orch/sdk/lex"
 var _ = define(&Language{
 	Name: "elixir", Family: "elixir", files: ".ex .exs", tests: suffixTests,
 	Syntax: lex.Syntax{Comments: hashes, QuestionMarks: true, Quotes: append(sigils(),
-		raw(`~H"""`, `"""`, "{"), raw(`~S"""`, `"""`, ""),
+		raw(`~H"""`, `"""`, "{"), raw(`~S"""`, `"""`, ""), raw("~S'''", "'''", ""), lex.Quote{Opening: `~S"`, Closing: `"`},
 		lex.Quote{Opening: `"""`, Closing: `"""`, Hole: "#{", Reach: lex.ManyLines}, lex.Quote{Opening: "'''", Closing: "'''", Hole: "#{", Reach: lex.ManyLines},
-		lex.Quote{Opening: `"`, Closing: `"`, Hole: "#{"}, lex.Quote{Opening: "'", Closing: "'", Hole: "#{"},
+		lex.Quote{Opening: `"`, Closing: `"`, Hole: "#{", Reach: lex.RarelyManyLines}, lex.Quote{Opening: "'", Closing: "'", Hole: "#{"},
 	)},
 })
 

@@ -2,12 +2,16 @@ package language
 
 import "github.com/qa-orch/qa-orch/sdk/lex"
 
+var phpComments = append(slashes,
+	lex.Comment{Opening: "#"}, lex.Comment{Opening: "__halt_compiler(", Closing: lex.Never}, lex.Comment{Opening: "__HALT_COMPILER(", Closing: lex.Never},
+)
+
 var _ = define(&Language{
 	Name: "php", Family: "php", Role: Checked, files: ".php .phtml", interpreters: "php php[0-9]* <?php", tests: classTests, manifests: "composer.json",
-	Syntax: lex.Syntax{Comments: append(slashes, hashes...), Heredoc: "<<<", Tags: true, Prose: true, CaselessCalls: true, Quotes: []lex.Quote{
+	Syntax: lex.Syntax{Comments: phpComments, Heredoc: "<<<", Tags: true, Prose: true, CaselessCalls: true, Quotes: []lex.Quote{
 		{Opening: `"`, Closing: `"`, Hole: "{$", BareHoles: true, Reach: lex.RarelyManyLines},
 		{Opening: "`", Closing: "`", Hole: "{$", BareHoles: true},
-		{Opening: "'", Closing: "'", Reach: lex.RarelyManyLines}, {Opening: "?>", Closing: "<?", Raw: true, Reach: lex.RarelyManyLines},
+		{Opening: "'", Closing: "'", Reach: lex.RarelyManyLines}, {Opening: "?>", Closing: "<?", Outside: true, Raw: true, Reach: lex.RarelyManyLines},
 	}},
 	Unmixed: [][2]string{{"== != === !== <=>", "== != === !== <=>"}, {"< > <= >=", "< > <= >="}},
 	Scoping: Scoping{SharesFolder: true, NamesReceiver: true, AssignmentDeclares: true},

@@ -2,11 +2,7 @@ package language
 
 import "github.com/qa-orch/qa-orch/sdk/lex"
 
-const (
-	rubyTests = "test_* *_test *_spec spec/"
-	// never closes what runs to the end of the file.
-	never = "\x00"
-)
+const rubyTests = "test_* *_test *_spec spec/"
 
 var rubyScoping = Scoping{BareCalls: true, AssignmentDeclares: true, MarkedNames: true, FreeMembers: true, GlobalTypes: true}
 
@@ -16,9 +12,9 @@ var _ = define(&Language{
 	Syntax: lex.Syntax{
 		Comments: []lex.Comment{
 			{Opening: "#"}, {Opening: "=begin", Closing: "\n=end"},
-			{Opening: "\n__END__\n", Closing: never}, {Opening: "\n__END__\r", Closing: never},
+			{Opening: "\n__END__\n", Closing: lex.Never}, {Opening: "\n__END__\r", Closing: lex.Never},
 		},
-		Regexes: true, Heredoc: "<<", PercentLiterals: true,
+		Regexes: true, RegexHole: "#{", Heredoc: "<<", PercentLiterals: true,
 		Quotes: []lex.Quote{
 			{Opening: `"`, Closing: `"`, Hole: "#{", Reach: lex.RarelyManyLines}, {Opening: "'", Closing: "'", Reach: lex.RarelyManyLines},
 			{Opening: "`", Closing: "`", Hole: "#{"},
@@ -34,6 +30,6 @@ var _ = define(&Language{
 	Name: "ruby", Family: "ruby", Role: Checked, files: ".erb", tests: rubyTests, Scoping: rubyScoping,
 	Embedded: Embedded{Languages: []string{"ruby"}, Code: `(?s)<%(?:%|#.*?%>|[=-]*(.*?)-?%>)`},
 	Syntax: lex.Syntax{Comments: []lex.Comment{{Opening: "#", Closing: "%>"}}, Template: true, Quotes: []lex.Quote{
-		{Opening: "%>", Closing: "<%", Raw: true, Reach: lex.ManyLines}, {Opening: `"`, Closing: `"`, Hole: "#{"}, single,
+		{Opening: "%>", Closing: "<%", Outside: true, Raw: true, Reach: lex.ManyLines}, {Opening: `"`, Closing: `"`, Hole: "#{"}, single,
 	}},
 })

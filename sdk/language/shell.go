@@ -9,14 +9,14 @@ var shellSyntax = lex.Syntax{
 	},
 }
 
-// configSyntax fits the files where prose and shell commands stand unquoted.
-var configSyntax = lex.Syntax{Comments: hashes, SpacedComments: true, Prose: true, QuotedCommands: true, Scripts: &shellSyntax, Quotes: []lex.Quote{
-	{Opening: `"`, Closing: `"`, Hole: "$("}, {Opening: "'", Closing: "'", Raw: true},
-}}
+// looseQuotes end with their line, for files where prose and shell commands stand unquoted.
+var looseQuotes = []lex.Quote{{Opening: `"`, Closing: `"`, Hole: "$("}, {Opening: "'", Closing: "'", Raw: true}}
 
-var _ = define(
-	&Language{Name: "shell", Role: Checked, files: ".sh .bash .zsh", interpreters: "sh ash bash dash ksh zsh", tests: suffixTests, Syntax: shellSyntax},
-	&Language{Name: "dockerfile", Role: Checked, files: ".dockerfile dockerfile dockerfile. containerfile", Syntax: configSyntax},
-	&Language{Name: "make", Role: Checked, files: ".mk makefile gnumakefile", Syntax: configSyntax},
-	&Language{Name: "yaml", Role: Checked, files: ".yaml .yml", Syntax: configSyntax},
-)
+var _ = define(&Language{
+	Name: "shell", Role: Checked, files: ".sh .bash .zsh", interpreters: "sh ash bash dash ksh zsh", tests: suffixTests, Syntax: shellSyntax,
+}, &Language{
+	Name: "dockerfile", Role: Checked, files: ".dockerfile dockerfile dockerfile. containerfile",
+	Syntax: lex.Syntax{Comments: hashes, SpacedComments: true, Prose: true, Quotes: looseQuotes, Heredoc: "<<", Scripts: &shellSyntax},
+}, &Language{
+	Name: "make", Role: Checked, files: ".mk makefile gnumakefile", Syntax: lex.Syntax{Comments: hashes, SpacedComments: true, Prose: true, Quotes: looseQuotes},
+})

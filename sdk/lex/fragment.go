@@ -11,8 +11,11 @@ func (l *lexer) opening() int {
 	}
 	if l.Tags && !l.fragment { // A page may come before PHP's first tag.
 		if page, _, found := strings.Cut(l.text, "<?"); found && strings.Trim(page, "\ufeff") != "" && !strings.Contains(page, "?>") {
-			return l.literal(0, 0, len(l.text), Quote{Closing: "<?", Raw: true, Reach: ManyLines})
+			return l.literal(0, 0, len(l.text), Quote{Closing: "<?", Outside: true, Raw: true, Reach: ManyLines})
 		}
+	}
+	if top := strings.TrimPrefix(l.text, "\ufeff"); l.Comments != nil && (strings.HasPrefix(top, "#!/") || strings.HasPrefix(top, "#! ")) {
+		return l.comment(len(l.text)-len(top), Comment{Opening: "#!"})
 	}
 	first := strings.TrimLeft(l.text, " \t")
 	if l.unsure && l.opens['*'] && (strings.HasPrefix(first, "* ") || strings.HasPrefix(first, "*\n")) {

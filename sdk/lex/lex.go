@@ -19,8 +19,10 @@ type Source struct {
 	Text string
 	// Code has spaces for comments and Filler for the text of strings. Quotes and holes are kept.
 	Code string
-	// Literals are the outermost strings, in order.
+	// Literals are the outermost strings, in order, but for those of a script within the file.
 	Literals []Literal
+	// Commands are in order too.
+	Commands []Command
 }
 
 // Range is the bytes from Start up to End.
@@ -34,19 +36,18 @@ type Literal struct {
 	Holes []Range
 }
 
-// File lexes a text that starts at the top of a file.
-func (s *Syntax) File(text string) Source { return s.lex(text, false) }
-
 // Fragment lexes a text that may start inside a comment or a string, which it infers
 // from the first delimiter that it meets. With no delimiter in view, the text is code.
-func (s *Syntax) Fragment(text string) Source { return s.lex(text, true) }
+func (s *Syntax) Fragment(text string) Source { return s.lexer(text, true).read() }
 
 type lexer struct {
 	*Syntax
-	text     string
-	code     []byte
-	opens    [256]bool
-	literals []Literal
+	// text is as much of the whole as what is being read may reach.
+	text, whole string
+	code        []byte
+	opens       [256]bool
+	literals    []Literal
+	commands    []Command
 	// pending are the heredocs whose bodies start on the next line.
 	pending  []heredoc
 	fragment bool
@@ -58,22 +59,41 @@ type lexer struct {
 	divides int
 	// lastClosing has the offset of the last closing tag of each name, once that is needed.
 	lastClosing map[string]int
+	// unclosed has the closings that never came, and held those of earlier readings, each with the offset from which it is in doubt.
+	unclosed, held map[string]int
+	holdsAll       bool
+	line           Range
 }
 
-func (s *Syntax) lex(text string, fragment bool) Source {
-	l := lexer{Syntax: s, text: text, code: []byte(text), opens: s.openers(), fragment: fragment, unsure: fragment}
-	if s.Page && !fragment {
+func (s *Syntax) lexer(text string, fragment bool) *lexer {
+	return &lexer{Syntax: s, text: text, whole: text, code: []byte(text), opens: s.openers(), fragment: fragment, unsure: fragment, unclosed: map[string]int{}}
+}
+
+func (l *lexer) read() Source {
+	switch {
+	case l.Keys != nil:
+		l.unsure = false
+		l.document()
+	case l.Page && !l.fragment:
 		l.markup(0, true)
-	} else {
-		l.codeUntil(l.opening(), len(text))
+	default:
+		l.codeUntil(l.opening(), len(l.text))
 	}
-	return Source{text, string(l.code), l.literals}
+	return Source{l.text, string(l.code), l.literals, l.commands}
+}
+
+// script marks the comments and strings of a script that stands at start.
+func (l *lexer) script(start int, text string) {
+	for i, c := range []byte(l.Scripts.File(text).Code) {
+		if c != text[i] {
+			l.code[start+i] = c
+		}
+	}
 }
 
 // codeUntil reads code that ends where it is told to, whatever is open there.
 func (l *lexer) codeUntil(i, end int) int {
-	defer func(whole string) { l.text = whole }(l.text)
-	l.text = l.text[:end]
+	defer l.cut(end)()
 	for i = l.skipCode(i); i < end; {
 		i = l.skipCode(l.token(i))
 	}
@@ -118,8 +138,6 @@ func (l *lexer) token(i int) int {
 		return l.percentLiteral(i)
 	case '<':
 		return max(l.element(i), l.heredocOpening(i))
-	case '|':
-		return l.scriptBlock(i)
 	case '\n':
 		return l.heredocBodies(i + 1)
 	}
@@ -130,6 +148,9 @@ func (l *lexer) mayComment(i int) bool {
 	switch l.text[i] {
 	case '=':
 		return i == 0 || l.text[i-1] == '\n'
+	case '_': // PHP's __halt_compiler is a statement.
+		previous, word := l.previous(i)
+		return previous == ';' || previous == '}' || word == "php"
 	case '/':
 		return !l.Prose || !strings.HasSuffix(l.text[:i], "http:") && !strings.HasSuffix(l.text[:i], "https:")
 	}
@@ -155,7 +176,14 @@ func (l *lexer) mayQuote(i int) bool {
 }
 
 func (l *lexer) comment(start int, c Comment) int {
+	mustClose := c.Closing != "" && c.Closing != Never
+	if mustClose && l.isHeld(start, c.Closing) {
+		defer l.cut(l.lineEnd(start))()
+	}
 	end := l.commentEnd(start+len(c.Opening), c)
+	if mustClose && end == len(l.text) {
+		l.leftOpen(start, c.Opening, c.Closing)
+	}
 	if c.Closing != "" {
 		l.unsure = false
 		if !l.Template { // There, the closing also opens the text that follows.
@@ -206,8 +234,6 @@ func (l *lexer) find(from int, needle string) int {
 	}
 	return len(l.text)
 }
-
-func (l *lexer) lineEnd(i int) int { return l.find(i, "\n") }
 
 // isContinued says whether a backslash ends the line that ends at i.
 func (l *lexer) isContinued(i int) bool {

@@ -97,6 +97,34 @@ var files = []example{
 	{"ex", `[?", ?#, a?("b")]`, `[?", ?#, a?("~")]`},
 	{"zig", "a = \\\\b/*\"\nc()", "a = \\\\~~~~\nc()"},
 	{"ex", `"a#{b}" <> ~r/#"/ <> ~S(#{c}) # d`, `"~#{b}" <> ~r/~~/ <> ~S(~~~~)    `},
+	{"js", "#!/bin/a b's\nc()", "            \nc()"},
+	{"rs", "#![a]", "#![a]"},
+	{"php", "a->__halt_compiler(); __HALT_COMPILER(); b\nc", "a->__halt_compiler();                     \n "},
+	{"php", `"$a->b->c"`, `"$a->b~~~"`},
+	{"rb", "def `(a) = b", "def `(a) = b"},
+	{"groovy", `a =~ /'${b}\//; c / d / $/e/"/$`, `a =~ /~${b}~~/; c / d / $/~~~/$`},
+	{"toml", "a = '''\n#b\n''' # c", "a = '''\n~~\n'''    "},
+	{"pl", "=pod\na\n=cut\nb", "    \n \n    \nb"},
+	{"r", "a#b\n'c\nd' e", "a  \n'~\n~' e"},
+	{"ex", "\"a\nb\" <> ~S\"#{c}\"", "\"~\n~\" <> ~S\"~~~~\""},
+	{"sh", `"$(case a in b) c "'";; (d) e;; esac) f" g "$(h case) i"`, `"$(case a in b) c "~";; (d) e;; esac)~~" g "$(h case)~~"`},
+	{"sh", "a <<B-C <<'D E'\nb\nB-C\nc\nD E\nd", "a <<B-C <<'D E'\n~\n~~~\n~\n~~~\nd"},
+	{"dockerfile", "COPY <<A /b\n$(c)\nA\nRUN cat <<A\nd\nA", "COPY <<A /b\n~~~~\n~\nRUN cat <<A\n~\n~"},
+	{"dockerfile", "RUN --a=b <<A\nc 'd\ne'\nA\nRUN <<A bash\nf # g\nA", "RUN --a=b <<A\nc '~\n~'\n~\nRUN <<A bash\nf    \n~"},
+	{"yml", "script: &a >- # b\n  c 'd\n  e' f\ndescription: |\n  g\nh: i", "script: &a >-    \n  c '~\n  ~' f\ndescription: |\n  ~\nh: i"},
+	{"yml", "a: \"b\n  c\" # d\ne: 'f''g'", "a: \"~\n~~~\"    \ne: '~~~~'"},
+	{"yml", `run: "a \"b\" # c\nd"`, `run: "a \"~~"    \nd"`},
+	{"yml", `- {a: "b", cmd: [c, 'd ''e'''], f: "g"}`, `- {a: "~", cmd: [c, 'd ''~~''], f: "~"}`},
+	{"sh", "a <<B\nc `d`\nB", "a <<B\n~~`d`\n~"},
+	// What never closes hides no later line.
+	{"go", "/* a\nb */ c /* d\ne", "    \n     c     \ne"},
+	{"sh", "a 'b\nc 'd'\ne", "a '~\nc '~'\ne"},
+	{"sh", "a <<B\nc 'd'", "a <<B\nc '~'"},
+	{"py", "a = '''b\nc", "a = '''~\nc"},
+	{"js", "`a${b\nc(`d`)", "`~${b\nc(`~`)"},
+	{"jsx", "a = <b c>\nd()", "a = <b c>\nd()"},
+	{"vue", "<!-- a\n<p @b=\"c\">", "      \n<p @b=\"c\">"},
+	{"rb", "<<A\n<<B\n<<C\n<<D\n%w(\n=begin\na", "<<A\n<<B\n<<C\n<<D\n%w(\n      \na"},
 }
 
 var fragments = []example{
@@ -130,6 +158,17 @@ func TestFragment(t *testing.T) {
 	}
 }
 
+func TestCommands(t *testing.T) {
+	const text = "script:\n- a # no\n- 'b'\n- - c\nname: no\nsteps:\n  - run: d\n      e\n    env: {f: no, cmd: [g]}\n  - no\n  - \"run\":\n      |\n      h\n"
+	var got []string
+	for _, command := range syntaxOf("yml").File(text).Commands {
+		got = append(got, command.Key+"="+strings.Join(strings.Fields(text[command.Start:command.End]), " "))
+	}
+	if want := []string{"script=a", "script=b", "script=c", "run=d e", "cmd=g", "run=h"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
 func TestWordsSkipCommentsAndStrings(t *testing.T) {
 	for extension, text := range map[string]string{
 		"go":  "one(`no\nno`, '\"', \"no\\\"no\") /* no */ two // no\n9no",
@@ -154,7 +193,7 @@ func FuzzLex(f *testing.F) {
 	}
 	f.Add(strings.Repeat("`${", 1000))
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, extension := range []string{"cc", "dart", "rs", "php", "cs", "go", "js", "tsx", "py", "rb", "erb", "java", "kt", "swift", "sh", "yml", "xml", "md", "vue", "svelte", "scala", "zig", "ex"} {
+		for _, extension := range []string{"cc", "dart", "rs", "php", "cs", "go", "js", "tsx", "py", "rb", "erb", "java", "kt", "swift", "sh", "yml", "dockerfile", "groovy", "pl", "xml", "md", "vue", "svelte", "scala", "zig", "ex"} {
 			checkSource(t, syntaxOf(extension).File(text))
 			checkSource(t, syntaxOf(extension).Fragment(text))
 		}

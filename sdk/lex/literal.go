@@ -1,6 +1,9 @@
 package lex
 
-import "strings"
+import (
+	"slices"
+	"strings"
+)
 
 func (l *lexer) quoted(start int, q Quote) int {
 	if q.Named {
@@ -28,6 +31,22 @@ func (l *lexer) quoted(start int, q Quote) int {
 
 // literal reads a string whose text starts at body, and stops at limit if nothing closes it.
 func (l *lexer) literal(start, body, limit int, q Quote) int {
+	mustClose := q.Closing != "" && !q.Outside
+	if mustClose && l.isHeld(start, q.Closing) {
+		limit = min(limit, l.lineEnd(body))
+		defer l.cut(limit)()
+	}
+	literal := l.stringText(start, body, limit, q)
+	if mustClose && literal.Body.End == len(l.text) {
+		l.leftOpen(start, q.Opening, q.Closing)
+	}
+	if !l.inHole {
+		l.literals = append(l.literals, literal)
+	}
+	return literal.End
+}
+
+func (l *lexer) stringText(start, body, limit int, q Quote) Literal {
 	literal := Literal{Range: Range{Start: start}, Body: Range{Start: body}}
 	endsWithLine := q.Reach == OneLine || q.Reach == RarelyManyLines && l.fragment
 	i, depth := body, 0
@@ -52,10 +71,7 @@ func (l *lexer) literal(start, body, limit int, q Quote) int {
 		i = next
 	}
 	literal.Body.End, literal.End = i, max(literal.End, i)
-	if !l.inHole {
-		l.literals = append(l.literals, literal)
-	}
-	return literal.End
+	return literal
 }
 
 // textWidth is how many bytes at the start of rest are one piece of the string's text. It is 0 where the string closes.
@@ -98,7 +114,11 @@ func (q Quote) nests(rest string, depth int) int {
 func (l *lexer) hole(i int, q Quote) int {
 	rest := l.text[i:]
 	if q.BareHoles && rest[0] == '$' && WordLength(rest[1:]) > 0 {
-		return i + 1 + WordLength(rest[1:])
+		end := 1 + WordLength(rest[1:])
+		if member, found := strings.CutPrefix(rest[end:], "->"); found && l.Tags && WordLength(member) > 0 {
+			end += len("->") + WordLength(member)
+		}
+		return i + end
 	}
 	ticked := q.Expands && rest[0] == '`'
 	opens := q.Hole != "" && rest[0] == q.Hole[0] && strings.HasPrefix(rest, q.Hole) && (q.Hole != "{" || !strings.HasPrefix(rest, "{{"))
@@ -115,7 +135,7 @@ func (l *lexer) hole(i int, q Quote) int {
 
 // bracketed reads code from just inside a bracket to just past the one that matches it.
 func (l *lexer) bracketed(i int, opening byte) int {
-	for depth := 1; depth > 0 && i < len(l.text); {
+	for depth, cases := 1, 0; depth > 0 && i < len(l.text); {
 		switch c := l.text[i]; {
 		case l.FormatPrefix && depth == 1 && l.text[i-1] == ':' && strings.IndexAny(l.text[i:min(i+2, len(l.text))], "<>^") == 1: // It fills, as in {a:'>9}.
 		case l.opens[c] && c != '*':
@@ -123,12 +143,25 @@ func (l *lexer) bracketed(i int, opening byte) int {
 			continue
 		case c == opening:
 			depth++
-		case c == closingOf(opening):
+		case c == closingOf(opening) && (depth > 1 || cases == 0): // A case's pattern has only its closing bracket.
 			depth--
+		case l.isShellKeyword(i, "case"):
+			cases++
+		case l.isShellKeyword(i, "esac"):
+			cases = max(cases-1, 0)
 		}
 		i++
 	}
 	return i
+}
+
+// isShellKeyword says whether the word stands at i, where a command may start.
+func (l *lexer) isShellKeyword(i int, word string) bool {
+	if !l.SpacedComments || !strings.HasPrefix(l.text[i:], word) || IsWordByte(l.text[i-1]) || WordLength(l.text[i:]) > len(word) {
+		return false
+	}
+	before := strings.TrimRight(l.text[:i], " \t")
+	return strings.ContainsAny(before[len(before)-1:], "();&|{\n") || slices.Contains([]string{"then", "do", "else"}, LastWord(before))
 }
 
 // stringPrefix is the one or two letters, such as rf, that stand right before the quote at i.

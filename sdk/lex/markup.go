@@ -7,7 +7,7 @@ import (
 
 // element reads the JSX element that opens at i. It returns i+1 where that is an operator or a list of types.
 func (l *lexer) element(i int) int {
-	if !l.Elements || l.nesting == maxNesting {
+	if !l.Elements || l.nesting == maxNesting || l.isHeld(i, "</") {
 		return i + 1
 	}
 	previous, _ := l.previous(i)
@@ -51,6 +51,7 @@ func tagName(text string) string {
 
 // markup reads tags, their text and the holes in it: one element, or a whole page.
 func (l *lexer) markup(i int, isPage bool) int {
+	start := i
 	for depth := 0; i < len(l.text); {
 		switch rest := l.text[i:]; {
 		case strings.HasPrefix(rest, "<!--"):
@@ -73,6 +74,9 @@ func (l *lexer) markup(i int, isPage bool) int {
 			}
 			i++
 		}
+	}
+	if !isPage {
+		l.leftOpen(start, "<", "</")
 	}
 	return len(l.text)
 }

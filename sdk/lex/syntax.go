@@ -10,8 +10,12 @@ type Syntax struct {
 	Quotes []Quote
 	// Heredoc, such as <<, opens a string that runs from the next line to one that holds only its name.
 	Heredoc string
-	// Scripts is the syntax of the indented block below YAML's "run: |" or "- |".
+	// Keys make the file YAML.
+	Keys *Keys
+	// Scripts is the syntax of YAML's commands, and of the heredocs that a Dockerfile runs.
 	Scripts *Syntax
+	// RegexHole opens an interpolated expression in a /regex/.
+	RegexHole string
 
 	// SpacedComments start only at the start of a word, so that $# and a#b are not comments.
 	SpacedComments bool
@@ -43,14 +47,15 @@ type Syntax struct {
 	Prose bool
 	// CaselessCalls mean the same in capitals, as PHP's do.
 	CaselessCalls bool
-	// QuotedCommands are values in quotes that a shell is given, as YAML's run: "make" is.
-	QuotedCommands bool
 	// Template files start as text, inside their first quote.
 	Template bool
 }
 
 // Comment is one way to write a comment. With no closing, it ends with its line.
 type Comment struct{ Opening, Closing string }
+
+// Never closes a comment that is meant to run to the end of the file.
+const Never = "\x00"
 
 // Quote is one way to write a string.
 type Quote struct {
@@ -69,7 +74,9 @@ type Quote struct {
 	Named bool
 	// Names are code where they are one word, as Kotlin's `when` is.
 	Names bool
-	Reach Reach
+	// Outside is the text around a template's code, which needs no closing.
+	Outside bool
+	Reach   Reach
 }
 
 // Reach says whether a string may hold a line break.
@@ -96,6 +103,5 @@ func (s *Syntax) openers() (marks [256]bool) {
 	marks['<'] = marks['<'] || s.Heredoc != "" || s.Elements
 	marks['\n'] = s.Heredoc != ""
 	marks['%'] = marks['%'] || s.PercentLiterals
-	marks['|'] = marks['|'] || s.Scripts != nil
 	return marks
 }

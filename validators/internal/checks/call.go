@@ -39,14 +39,14 @@ func Check(call *sdk.Call, file report.File) ([]report.Signal, error) {
 		return abridge(signals, maxScanned), err
 	}
 	structure := structure{call: call, file: file, lines: map[*node]map[int]bool{}}
-	inCode := addedCode(file, structure.find)
-	// A hunk from the middle of a long comment or string looks like code. So the few files with
-	// signals are checked again with their whole text, which is far cheaper than asking for every file's.
+	inCode, inDoubt := addedCode(file, structure.find)
+	// A hunk that starts inside a comment or string shows text as code, and code as text. So the few files where
+	// that matters are checked again with their whole text, which is far cheaper than asking for every file's.
 	// Nor can a hunk tell a page's markup from its script.
-	if (len(inCode) > 0 || language.For(file.Path).Syntax.Page && sdk.Edited(file) || errors.Is(structure.err, sdk.ErrPending)) && file.Status != report.Added {
+	if (len(inCode) > 0 || inDoubt || language.For(file.Path).Syntax.Page && sdk.Edited(file) || errors.Is(structure.err, sdk.ErrPending)) && file.Status != report.Added {
 		if whole, err := call.Lookup("head:" + file.Path); err == nil {
 			file.HeadText = whole.Text
-			inCode = addedCode(file, structure.find)
+			inCode, _ = addedCode(file, structure.find)
 		}
 	}
 	if structure.err != nil {

@@ -308,3 +308,11 @@ func FuzzFile(f *testing.F) {
 		}
 	})
 }
+
+func TestAHunkThatStartsAtAStringsEndHidesNoCode(t *testing.T) {
+	file := change("a.py", "@@\n \"\"\"\n+breakpoint()\n")
+	file.HeadText = `"""` + strings.Repeat("Text.\n", 49) + "\"\"\"\nbreakpoint()\n"
+	if signals := File(file, nil); len(signals) != 1 || signals[0].Line != 51 {
+		t.Errorf("got %v, want one signal on line 51", signals)
+	}
+}

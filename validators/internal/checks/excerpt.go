@@ -94,27 +94,12 @@ func (x *excerpt) lex(syntax *lex.Syntax, text string) *excerpt {
 	if syntax.CaselessCalls {
 		x.lowerCalls()
 	}
-	if syntax.QuotedCommands {
-		x.unquoteCommands(syntax)
-	}
 	return x
 }
 
-// unquoteCommands reads a quoted value of a command's key, or of a list, as the code that it is.
-func (x *excerpt) unquoteCommands(syntax *lex.Syntax) {
-	code := []byte(x.Code)
-	for _, literal := range x.Literals {
-		lead := x.Code[max(literal.Start-nearBytes, 0):literal.Start]
-		if !matches(`^\s*- +$|`+commandKey+` *$`, lead[strings.LastIndexByte(lead, '\n')+1:]) {
-			continue
-		}
-		for i, c := range []byte(syntax.File(x.Text[literal.Body.Start:literal.Body.End]).Code) {
-			if at := literal.Body.Start + i; c == x.Text[at] { // The command's own strings and comments stay text.
-				code[at] = c
-			}
-		}
-	}
-	x.Code = string(code)
+// mayBeMisread says whether a hunk's start decides that an offset is no code. A comment that its own line shows is sure.
+func (x *excerpt) mayBeMisread(line, at int) bool {
+	return x.firstLine > 1 && (x.Code[at] == lex.Filler || !strings.ContainsAny(x.Text[max(x.starts[line], at-nearBytes):at], "#/*"))
 }
 
 // lowerCalls spells each name that arguments follow as the patterns do.

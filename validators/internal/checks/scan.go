@@ -64,6 +64,8 @@ type scanner struct {
 	matched map[*pattern]bool
 	// opposite holds the lines that changed on the other side.
 	opposite func() map[string]bool
+	// inDoubt says that a trigger was passed over, which is code if its hunk starts inside a string.
+	inDoubt bool
 }
 
 type mention struct {
@@ -72,26 +74,26 @@ type mention struct {
 	line            int
 }
 
-func addedCode(file report.File, find finder) []report.Signal {
-	signals := scanSide(file, '+', sdk.Removed(file), find)
-	if len(signals) == 0 || file.Status == report.Added {
-		return signals
+func addedCode(file report.File, find finder) (signals []report.Signal, inDoubt bool) {
+	head := scanSide(file, '+', sdk.Removed(file), find)
+	if signals = head.signals; len(signals) == 0 || file.Status == report.Added {
+		return signals, head.inDoubt
 	}
 	// Where the change takes away as many matches of a check as it adds, it has only reworded old code.
 	// A secret in place of another is still a new one.
 	file.HeadText = ""
-	added, removed := countByRule(signals), countByRule(scanSide(file, '-', sdk.Added(file), nil))
+	added, removed := countByRule(signals), countByRule(scanSide(file, '-', sdk.Added(file), nil).signals)
 	for i, signal := range signals {
 		if signal.Level == report.Warning && added[signal.RuleID] <= removed[signal.RuleID] && !strings.HasSuffix(signal.RuleID, "secret") {
 			signals[i].Level = report.Notice
 		}
 	}
-	return signals
+	return signals, head.inDoubt
 }
 
-func scanSide(file report.File, mark byte, opposite iter.Seq[sdk.Line], find finder) []report.Signal {
+func scanSide(file report.File, mark byte, opposite iter.Seq[sdk.Line], find finder) *scanner {
 	language, syntax := languageOf(&file)
-	sc := scanner{file: &file, language: language, find: find, reported: map[mention]bool{}, warnings: map[*check]int{}, tries: map[*pattern]int{}, matched: map[*pattern]bool{}}
+	sc := &scanner{file: &file, language: language, find: find, reported: map[mention]bool{}, warnings: map[*check]int{}, tries: map[*pattern]int{}, matched: map[*pattern]bool{}}
 	sc.opposite = sync.OnceValue(func() map[string]bool {
 		lines := map[string]bool{}
 		for line := range opposite {
@@ -101,12 +103,12 @@ func scanSide(file report.File, mark byte, opposite iter.Seq[sdk.Line], find fin
 	})
 	if file.HeadText != "" {
 		sc.scan(fileExcerpt(syntax, file))
-		return sc.signals
+		return sc
 	}
 	for _, hunk := range file.Hunks {
 		sc.scan(hunkExcerpt(syntax, hunk, mark))
 	}
-	return sc.signals
+	return sc
 }
 
 func (sc *scanner) scan(x *excerpt) {
@@ -164,7 +166,10 @@ func (sc *scanner) try(t trigger, x *excerpt, line, at int) {
 		return
 	}
 	switch place := t.pattern.place; {
-	case place == inCode && x.Code[at] != x.Text[at], place == inString && x.Code[at] != lex.Filler:
+	case place == inCode && x.Code[at] != x.Text[at]:
+		sc.inDoubt = sc.inDoubt || x.mayBeMisread(line, at)
+		return
+	case place == inString && x.Code[at] != lex.Filler:
 		return
 	}
 	if t.pattern.in&otherCode == 0 {

@@ -1,6 +1,8 @@
 package checks
 
 import (
+	"slices"
+	"sort"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -54,11 +56,17 @@ var shellChecks = []check{
 	},
 }
 
-const commandKey = `^[\s-]*(run|\w*script|commands?|cmd|args|shell|entrypoint):`
-
 // isCommand tells a command in a YAML file from prose that mentions one.
-func isCommand(s *site) bool {
-	return s.language&(yaml|workflow) == 0 || matches(commandKey, s.lineStart()) || matches(commandKey, s.parent("run:", "- run:", "script:", "before_script:", "command", "- command", "args:"))
+func isCommand(s *site) bool { return s.language&(yaml|workflow) == 0 || s.isInCommand() }
+
+// isInCommand says whether the trigger is in a YAML value that is run, under one of the keys if any are given.
+// It holds for a hunk that may not show the key, so that the host asks again with the whole file.
+func (s *site) isInCommand(keys ...string) bool {
+	i := sort.Search(len(s.Commands), func(i int) bool { return s.Commands[i].End > s.start })
+	if i < len(s.Commands) && s.Commands[i].Start <= s.start && (len(keys) == 0 || slices.Contains(keys, s.Commands[i].Key)) {
+		return true
+	}
+	return s.firstLine > 1 && hasPrefix(s.Text[s.starts[s.line]:], " ", "-")
 }
 
 func allowsUnsetVariables(s *site) bool {
@@ -66,42 +74,16 @@ func allowsUnsetVariables(s *site) bool {
 }
 
 // isExpressionInScript matches ${{ ... }} under run or script. The runner fills it in
-// before the shell starts, so quotes do not make it safe.
+// before the shell starts, so neither quotes nor the script's comments make it safe.
 func isExpressionInScript(s *site) bool {
 	lead := s.Text[s.lineRange().Start:s.start]
 	if !matches(`\$\{\{\s*([^{}]*(&&|\|\|)\s*)?(\(\s*)*((?i:toJSON|join)\(\s*|format\('[^']*',\s*([\w.]+,\s*)*)?([\w.]+\s*\|\|\s*)*$`, lead) {
 		return false
 	}
-	key, parents := `(run|script)`, []string{"run:", "- run:", "script:"}
 	if matches(`(?i:toJSON)\([\w.\s|]*$`, lead) { // JSON is a safe literal in JavaScript, but not in a shell.
-		key, parents = `run`, parents[:2]
+		return s.isInCommand("run")
 	}
-	if s.Code[s.start] == ' ' {
-		return isInBlockOf(key, s)
-	}
-	isInFlow := matches(`^[^#]*[{,]\s*`+key+`:\s*("([^"\\]|\\.)*|'([^']|'')*)$`, lead)
-	return isInFlow || matches(`^[\s-]*`+key+`:`, s.lineStart()) || s.parent(parents...) != "" && !isUnderOtherKey(s) || isInBlockOf(key, s)
-}
-
-// isInBlockOf goes by the text, since the runner fills in a script's comment like any other line, but no comment of YAML.
-func isInBlockOf(key string, s *site) bool {
-	const longestScript = 5000
-	depth := indentation(s.Text[s.starts[s.line]:])
-	for line := s.line - 1; line >= max(s.line-longestScript, 0) && depth > 0; line-- {
-		text := s.Text[s.starts[line]:s.starts[line+1]]
-		if len(text)-len(strings.TrimLeft(text, " -")) < depth && matches(`^[ -]*`+key+`: *[|>]`, text) {
-			return true
-		}
-		if strings.TrimSpace(text) != "" {
-			depth = min(depth, indentation(text))
-		}
-	}
-	return depth > 0 && s.firstLine > 1 // The host asks again with the whole file.
-}
-
-// isUnderOtherKey matches the keys that follow "- run:" in a step, such as env, which stand deeper than its dash.
-func isUnderOtherKey(s *site) bool {
-	return matches(`^\s*(name|if|working-directory):`, s.lineStart()) || s.parent("env:", "with:", "run:", "- run:", "script:") == "env:"
+	return s.isInCommand("run", "script")
 }
 
 // mayRunWithSecrets holds for a hunk that does not show the events, so that the host asks again with the whole file.

@@ -44,12 +44,6 @@ func (s *site) lineRange() lex.Range {
 // before is the code on the line before the trigger.
 func (s *site) before() string { return s.Code[s.lineRange().Start:s.start] }
 
-// lineStart is the code that the trigger's line starts with, however far the trigger is.
-func (s *site) lineStart() string {
-	code := strings.TrimLeft(s.Code[s.starts[s.line]:s.start], " \t")
-	return code[:min(len(code), nearBytes)]
-}
-
 // after is the code that follows the trigger, over several lines.
 func (s *site) after() string { return s.codeFrom(s.end) }
 

@@ -63,7 +63,7 @@ func addedCredentials(file report.File) []report.Signal {
 func Screen(file report.File) []report.Signal {
 	isCredential := file.Language == sdk.Credential && !file.Test && !isOftenPublic(strings.ToLower(file.Path))
 	file.Language = ""
-	signals := abridge(scanSide(file, '+', sdk.Removed(file), nil), maxRepeats)
+	signals := abridge(scanSide(file, '+', sdk.Removed(file), nil).signals, maxRepeats)
 	for i := range signals {
 		if signals[i].Path = file.Path; isCredential && signals[i].RuleID == "possible-secret" {
 			signals[i].Level = report.Error
