@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "ba030ac55a998a4f95b3e1869779d863c4181717db883ff76aa48231fb9cbecb"
+const SHA256 = "de1162323ec3d118821b6e9abedeadca20093ca55e71a5a5c7e599221917ea7c"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

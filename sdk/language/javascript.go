@@ -10,9 +10,8 @@ var (
 	scriptSyntax   = lex.Syntax{Comments: scriptComments, Quotes: scriptQuotes, Regexes: true, Prose: true, Elements: true}
 	scriptScoping  = Scoping{NamesReceiver: true}
 	// Without a body, a function would be a mere signature.
-	scriptFrames  = []Frame{afterTry, beforeClass, {After: " {}\n"}, alone, inClass}
-	scriptUnmixed = [][2]string{{"??", "|| &&"}, {"**", "prefix"}}
-	scriptBlocks  = Embedded{
+	scriptFrames = []Frame{afterTry, beforeClass, {After: " {}\n"}, alone, inClass}
+	scriptBlocks = Embedded{
 		Languages: []string{"javascript", "typescript"}, Partial: true,
 		Code: `(?s)<!--.*?-->|<script(?:\s(?:"[^"]*"|'[^']*'|[^>"'])*)?>(.*?)</script`,
 	}
@@ -20,7 +19,7 @@ var (
 
 var _ = define(&Language{
 	Name: "javascript", Family: "javascript", Role: Checked, files: ".js .jsx .mjs .cjs", tests: scriptTests, manifests: "package.json",
-	Syntax: scriptSyntax, Scoping: scriptScoping, Unmixed: scriptUnmixed, Frames: scriptFrames, interpreters: "node nodejs zx",
+	Syntax: scriptSyntax, Scoping: scriptScoping, Frames: scriptFrames, interpreters: "node nodejs zx",
 	Frameworks: []Framework{
 		framework("jest", `"jest":`, "@jest/globals"), framework("vitest", `"vitest"`, "'vitest'"), framework("mocha", `"mocha":`),
 		framework("jasmine", `"jasmine":`, `"jasmine-core":`), framework("ava", `"ava":`), framework("node:test", "node:test", "node --test"),
@@ -29,15 +28,15 @@ var _ = define(&Language{
 	},
 }, &Language{
 	Name: "typescript", Family: "javascript", Dialect: "javascript", Role: Checked, files: ".ts .mts .cts", tests: scriptTests,
-	Scoping: scriptScoping, Unmixed: scriptUnmixed, Frames: scriptFrames, interpreters: "ts-node tsx deno bun",
+	Scoping: scriptScoping, Frames: scriptFrames, interpreters: "ts-node tsx deno bun",
 	Syntax: lex.Syntax{Comments: slashes, Quotes: scriptQuotes, Regexes: true}, // Here <T>value is a cast.
 }, &Language{
 	Name: "typescript", Family: "javascript", Dialect: "javascript", Role: Checked, files: ".tsx", tests: scriptTests,
-	Syntax: scriptSyntax, Scoping: scriptScoping, Unmixed: scriptUnmixed, Frames: scriptFrames,
+	Syntax: scriptSyntax, Scoping: scriptScoping, Frames: scriptFrames,
 }, &Language{
-	Name: "vue", Family: "javascript", Role: Checked, files: ".vue", Scoping: scriptScoping, Unmixed: scriptUnmixed, Embedded: scriptBlocks,
+	Name: "vue", Family: "javascript", Role: Checked, files: ".vue", Scoping: scriptScoping, Embedded: scriptBlocks,
 	Syntax: lex.Syntax{Comments: scriptComments, Quotes: scriptQuotes, Regexes: true, Prose: true, Page: true, Directives: true},
 }, &Language{
-	Name: "svelte", Family: "javascript", Role: Checked, files: ".svelte", Scoping: scriptScoping, Unmixed: scriptUnmixed, Embedded: scriptBlocks,
+	Name: "svelte", Family: "javascript", Role: Checked, files: ".svelte", Scoping: scriptScoping, Embedded: scriptBlocks,
 	Syntax: lex.Syntax{Comments: scriptComments, Quotes: scriptQuotes, Regexes: true, Prose: true, Page: true},
 })

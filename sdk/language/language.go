@@ -27,9 +27,6 @@ type Language struct {
 	Embedded Embedded
 	// Offside says that indentation alone makes the blocks.
 	Offside bool
-	// Unmixed are two lists of operators that need brackets between them, though the grammar does without.
-	// "prefix" stands for any before the left operand.
-	Unmixed [][2]string
 	// Frameworks are those of the whole family.
 	Frameworks []Framework
 	// TestMarks each stand before one test. With InlineTests, they may do so in any file.

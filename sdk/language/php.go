@@ -13,7 +13,6 @@ var _ = define(&Language{
 		{Opening: "`", Closing: "`", Hole: "{$", BareHoles: true},
 		{Opening: "'", Closing: "'", Reach: lex.RarelyManyLines}, {Opening: "?>", Closing: "<?", Outside: true, Raw: true, Reach: lex.RarelyManyLines},
 	}},
-	Unmixed: [][2]string{{"== != === !== <=>", "== != === !== <=>"}, {"< > <= >=", "< > <= >="}},
 	Scoping: Scoping{SharesFolder: true, NamesReceiver: true, AssignmentDeclares: true},
 	Frames: []Frame{
 		{Before: "<?php try {} ", After: "\n", For: handlers}, {Before: "<?php ", After: "\nclass C {}", For: "#["},

@@ -9,7 +9,6 @@ var _ = define(&Language{
 		{Opening: `r"`, Closing: `"`, Raw: true, Reach: lex.RarelyManyLines},
 		{Opening: `"`, Closing: `"`, Reach: lex.RarelyManyLines}, single,
 	}},
-	Unmixed:    [][2]string{{"== != < > <= >=", "== != < > <= >="}},
 	Scoping:    Scoping{NamesReceiver: true},
 	Frames:     []Frame{alone, {Before: "fn f() {\n", After: "\n}"}},
 	Frameworks: []Framework{framework("cargo test", "#[test]", "#[tokio::test")},
