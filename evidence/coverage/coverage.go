@@ -10,6 +10,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 // MaxBytes is the most that one report may hold.
@@ -102,7 +103,7 @@ func (t *tally) result() (result Result) {
 			}
 			continue
 		}
-		text := strings.Split(t.Read(name), "\n")
+		text := strings.Split(language.For(name).Syntax.File(t.Read(name)).Code, "\n")
 		if t.last[name] > len(text) {
 			result.Stale = append(result.Stale, name)
 			continue
@@ -123,7 +124,4 @@ func (t *tally) result() (result Result) {
 }
 
 // holdsCode leaves out the blank lines, comments and closing brackets that Go and V8 count with their block.
-func holdsCode(line string) bool {
-	line = strings.Trim(line, " \t\r(){}[];,")
-	return line != "" && !strings.HasPrefix(line, "//")
-}
+func holdsCode(code string) bool { return strings.Trim(code, " \t\r(){}[];,") != "" }

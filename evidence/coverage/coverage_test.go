@@ -15,7 +15,7 @@ import (
 
 // measure reads reports, by their paths, against a change that adds lines 2 to 5 of each source file.
 func measure(t testing.TB, reports testkit.Files) (string, error) {
-	const source = "one\ntwo\n}\nfour\nfive\nsix\n"
+	const source = "one\ntwo\n} /* no code */\nfour\nfive\nsix\n"
 	root, _ := filepath.EvalSymlinks(t.TempDir())
 	change := Change{Root: root, Paths: []string{"api/go.mod"}, Added: map[string][]int{}}
 	change.Read = func(path string) string {
