@@ -189,11 +189,11 @@ type TestRun struct {
 	Gate string `json:"gate,omitempty"`
 }
 
-// TestResult is a new failure, or a flaky test in a changed file. It is cited as "test:" and its ID.
+// TestResult is a failure, or a flaky test in a changed file. It is cited as "test:" and its ID.
 type TestResult struct {
 	ID   string `json:"test_id"`
 	Name string `json:"name"`
-	Kind string `json:"kind" enum:"new_failure,failure,flaky"`
+	Kind string `json:"kind" enum:"new_failure,failure,quarantined_failure,flaky"`
 	// Failing says that it fails at the head, as a flaky test may or may not.
 	Failing bool   `json:"failing,omitempty"`
 	Message string `json:"message,omitempty"`

@@ -99,8 +99,6 @@ type Selector struct {
 	rerun.Test
 	// Inherited marks a Go test that failed only because a subtest did.
 	Inherited bool `json:",omitempty"`
-	// Familiar marks a failure that is not stored yet, of a test that has flaked in the same way before.
-	Familiar bool `json:",omitempty"`
 }
 
 // Broken says whether the test has failed its lane's last three runs.

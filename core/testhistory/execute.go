@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"sync"
 	"syscall"
 	"time"
@@ -58,12 +60,12 @@ func (c *Client) Execute(ctx context.Context, request ExecuteRequest) (*Failures
 		return nil, cmp.Or(runErr, err)
 	}
 	verdict.Checkout = at
-	d.ask = func(ctx context.Context) (*Failures, error) {
-		soFar := verdict
-		soFar.Recording, soFar.BlockOptions = d.recording(), BlockOptions{Paging: Paging{All: true}}
-		return c.Backend.Failing(ctx, soFar)
+	d.quarantine, _ = quarantine(at.Quarantine).on(c.local.now())
+	d.settle(d.arrival, first)
+	if err := d.retry(ctx, first.Batch); err != nil {
+		return nil, err
 	}
-	if err := d.retry(ctx, first); err != nil {
+	if err := d.runPastQuarantine(ctx); err != nil {
 		return nil, err
 	}
 	verdict.Recording = d.recording()
@@ -100,13 +102,10 @@ type driver struct {
 	dir     string
 	scratch string
 	// command is nil for a runner that cannot be given single tests.
-	command *runner.Command
-	// ask judges the results so far against the history, and stores nothing.
-	ask func(context.Context) (*Failures, error)
-	// selectors are those of the tests that have failed, by number.
-	selectors map[int]runner.Test
-	// failedInTeardown is set where pytest has blamed a test for a fixture, which only others may use.
-	failedInTeardown bool
+	command    *runner.Command
+	quarantine quarantine
+	// started is by the file system's clock.
+	started time.Time
 }
 
 // ending is what one process left.
@@ -126,13 +125,16 @@ func newDriver(request ExecuteRequest) (d *driver, err error) {
 		return nil, fault.Errorf("%q is none of go test, pytest, jest, vitest and playwright test; "+
 			"name the report that it writes with --report, or with --runner the one of those that it passes its arguments to", request.Line[0])
 	}
-	d = &driver{request: request, selectors: map[int]runner.Test{}}
+	d = &driver{request: request}
 	// A script that writes its own report, such as "make test", may take none of its runner's options.
 	if _, isInLine := runner.Recognise(request.Line, ""); isInLine || len(request.Paths) == 0 {
 		d.command = &command
 	}
 	if d.dir, err = filepath.Abs(request.Repository); err == nil {
 		d.scratch, err = os.MkdirTemp("", "qa-orch-")
+	}
+	if err == nil {
+		d.started, err = fileTime(d.scratch)
 	}
 	return d, err
 }
@@ -175,13 +177,15 @@ func (d *driver) process(ctx context.Context, line []string) *exec.Cmd {
 	const grace = 5 * time.Second
 	process := exec.CommandContext(ctx, line[0], line[1:]...)
 	process.Dir, process.Stdin, process.Stdout, process.Stderr = d.dir, d.request.Stdin, d.request.Stdout, d.request.Stderr
+	// The team server's token is ours alone, and a test may print its environment into a log.
+	process.Env = slices.DeleteFunc(process.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "QA_ORCHESTRATOR_TOKEN=") })
 	process.Cancel, process.WaitDelay = func() error { return process.Process.Signal(os.Interrupt) }, grace
 	return process
 }
 
 func (d *driver) invoke(ctx context.Context, invocation runner.Invocation) (ending, error) {
 	process := d.process(ctx, invocation.Line)
-	process.Env = append(process.Environ(), invocation.Env...)
+	process.Env = append(process.Env, invocation.Env...)
 	if invocation.Report != "" {
 		since, err := fileTime(d.scratch)
 		if invocation.Since = since; err != nil {

@@ -2,6 +2,7 @@ package testhistory
 
 import (
 	"bytes"
+	"cmp"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -41,7 +42,7 @@ def test_steady():
 			installRunner(t, f.repo.Dir, strings.Fields(line)[0])
 			files["package.json"] = "{}"
 			f.repo.Write(files)
-			for _, want := range []string{"passed 2 2 1", "passed 2 3 1"} { // A known flake costs no second run of the others.
+			for _, want := range []string{"passed 2 2 1", "passed 2 4 1"} {
 				_ = os.Remove(filepath.Join(f.repo.Dir, "mark"))
 				block, output := f.execute(line)
 				count := must(os.ReadFile(filepath.Join(f.repo.Dir, "count")))
@@ -81,10 +82,10 @@ func TestAPollutedTestIsNoFlake(t *testing.T) {
 	}
 }
 
-func TestAKnownFlakeThatFailsInANewWayIsDoubted(t *testing.T) {
+func TestAKnownFlakeThatIsThenPollutedFails(t *testing.T) {
 	f := newFixture(t)
 	const victim = `package m; import ("os"; "testing"); var dirty bool
-		func TestVictim(t *testing.T) { if os.Mkdir("mark", 0o700) == nil { t.Fatal("slow") }; if dirty { t.Error("dirty") } }`
+		func TestVictim(t *testing.T) { if os.Mkdir("mark", 0o700) == nil { t.Fatal("slow") }; if dirty { t.Fatal("slow") } }`
 	f.repo.Commit(testkit.Files{"go.mod": "module m\n", "b_test.go": victim, "c_test.go": `package m; import "testing"; func TestOther(t *testing.T) {}`})
 	block, _ := f.execute("go test .")
 	equal(t, block.Gate, Passed)
@@ -106,6 +107,27 @@ func TestAFailureInTheRepeatedCommandCounts(t *testing.T) {
 	}
 }
 
+func TestTheLastWholeRunDecides(t *testing.T) {
+	const prelude = `package m; import ("os"; "testing"); var dirty bool
+		func nth(name string) int { text, _ := os.ReadFile(name); os.WriteFile(name, append(text, 'x'), 0o600); return len(text) + 1 };`
+	for name, c := range map[string]struct{ tests, want string }{
+		"a flake that needs an earlier test": {`func TestA(t *testing.T) { dirty = true }
+			func TestB(t *testing.T) { if !dirty { t.Fatal("no setup") }; if nth("b") == 1 { t.Fatal("slow") } }`, "passed []"},
+		"two tests that never pass together": {`func TestA(t *testing.T) { n := nth("a"); if dirty = n%2 == 1 && n > 1 || n == 2; !dirty { t.Fatal("slow") } }
+			func TestB(t *testing.T) { if dirty { t.Fatal("dirty") } }`, "failed [m::TestB]"},
+		"a test that rewrites what it expects": {`func TestA(t *testing.T) {
+			if text, _ := os.ReadFile("testdata/golden"); string(text) != "new" { os.WriteFile("testdata/golden", []byte("new"), 0o600); t.Fatal("stale") } }`, "failed [m::TestA]"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			f.repo.Commit(testkit.Files{"go.mod": "module m\n", "a_test.go": prelude + c.tests, "testdata/golden": "old"})
+			if block, output := f.execute("go test ."); fmt.Sprint(block.Gate, " ", fullNames(block)) != c.want {
+				t.Errorf("got %+v after\n%s", block, output)
+			}
+		})
+	}
+}
+
 func TestABranchDoesNotExcuseItselfWhereNoBaseIsKnown(t *testing.T) {
 	f := newFixture(t)
 	f.repo.Commit(testkit.Files{".qa-orch.yaml": "quarantine: [{tests: '*', reason: Slow.}]\n"})
@@ -116,24 +138,32 @@ func TestABranchDoesNotExcuseItselfWhereNoBaseIsKnown(t *testing.T) {
 	equal(t, f.failing().Gate, Failed)
 }
 
-func TestWhatAFlakeKeptFromRunningCounts(t *testing.T) {
-	for line, other := range map[string]string{
-		"go test .":                        `func TestB(t *testing.T) { if !ready { t.Skip() }; jam(t) }`,
-		"go test -bench=. -benchtime=1x .": `func BenchmarkB(b *testing.B) { jam(b) }`,
-		"go test ./...": `var leaked bool; func TestB(t *testing.T) { _, err := os.Stat("jam"); leaked = err == nil }
-			func TestMain(m *testing.M) { if m.Run() != 0 || leaked { os.Exit(1) } }`,
+// TestWhatAFailureKeptFromRunningCounts has a fault that shows only once TestA, a known flake or quarantined, does not fail.
+func TestWhatAFailureKeptFromRunningCounts(t *testing.T) {
+	const leak = `var leaked bool; func TestB(t *testing.T) { _, err := os.Stat("jam"); leaked = err == nil }
+		func TestMain(m *testing.M) { if m.Run() != 0 || leaked { os.Exit(1) } }`
+	const bench = `func BenchmarkB(b *testing.B) { jam(b) }`
+	for _, c := range []struct{ line, quarantined, other, want string }{
+		{"go test .", "", `func TestB(t *testing.T) { if !ready { t.Skip() }; jam(t) }`, "[m::TestB]"},
+		{"go test .", "", `func TestB(t *testing.T) { if ready { jam(t) } }`, "[m::TestB]"},
+		{"go test -bench=. -benchtime=1x .", "", bench, "[m::BenchmarkB]"},
+		{"go test ./...", "", leak, "[m::[package]]"},
+		{"go test -bench=. -benchtime=1x .", "TestA", bench, "[m::BenchmarkB m::TestA]"},
+		{"go test ./... -skip TestC", "TestA", leak + `; func TestC(t *testing.T) { panic(1) }`, "[m::TestA m::[package]]"},
+		{"go test a_test.go -run A|B", "TestA", leak + `; func TestC(t *testing.T) { panic(1) }`, "[command-line-arguments::TestA command-line-arguments::[package]]"},
 	} {
-		t.Run(line, func(t *testing.T) {
+		t.Run(c.line, func(t *testing.T) {
 			f := newFixture(t)
-			f.repo.Commit(testkit.Files{"go.mod": "module m\n", "a_test.go": `package m; import ("os"; "testing"); var ready bool
+			f.repo.Commit(testkit.Files{"go.mod": "module m\n", ".qa-orch.yaml": "quarantine: [{tests: '" + cmp.Or(c.quarantined, "none") + "', reason: Slow.}]\n",
+				"a_test.go": `package m; import ("os"; "testing"); var ready bool
 				func TestA(t *testing.T) { if os.Mkdir("mark", 0o700) == nil { t.Fatal("slow") }; ready = true }
-				func jam(t testing.TB) { if _, err := os.Stat("jam"); err == nil { t.Fatal("jam") } };` + other})
-			block, _ := f.execute(line)
+				func jam(t testing.TB) { if _, err := os.Stat("jam"); err == nil { t.Fatal("jam") } };` + c.other})
+			block, _ := f.execute(c.line)
 			equal(t, block.Gate, Passed)
 			_ = os.Remove(filepath.Join(f.repo.Dir, "mark"))
 			f.repo.Commit(testkit.Files{"jam": ""})
-			if block, output := f.execute(line); block.Gate != Failed || !strings.Contains(other, "TestMain") && (len(block.Tests) != 1 || !strings.HasSuffix(block.Tests[0].Name, "B")) {
-				t.Errorf("got %+v after\n%s", block, output)
+			if block, output := f.execute(c.line); block.Gate != Failed || fmt.Sprint(fullNames(block)) != c.want {
+				t.Errorf("got %s with %s after\n%s", block.Gate, fullNames(block), output)
 			}
 		})
 	}
@@ -159,7 +189,7 @@ func TestARetryHidesNothingElse(t *testing.T) {
 		{"pytest", "", "test_a.py", python + "@pytest.fixture(scope='session')\ndef db():\n    yield\n    assert False\ndef test_a(db): pass\ndef test_last(): pass\n", "test_last"},
 		{"go test .", "", "a_test.go", golang + `func TestA(t *testing.T) { _ = t.Run("x", shaky) && t.Run("y", jam) }`, "TestA/y"},
 		{"go test .", "", "a_test.go", golang + `func TestA(t *testing.T) { shaky(t) }; var leaked bool; func TestLeaks(t *testing.T) { leaked = true }
-			func TestMain(m *testing.M) { if m.Run() != 0 || leaked { os.Exit(1) } }`, "TestA"},
+			func TestMain(m *testing.M) { if m.Run() != 0 || leaked { os.Exit(1) } }`, "[package]"},
 		{"go test . -args -test.failfast", "", "a_test.go", golang + `func TestA(t *testing.T) { shaky(t) }; func TestB(t *testing.T) { jam(t) }`, "TestB"},
 	} {
 		t.Run(c.want, func(t *testing.T) {

@@ -231,9 +231,21 @@ func TestAQuarantineDoesNotExcuseTheTestsThatAStopLeftOut(t *testing.T) {
 	f.push("a:P b:P c:P d:P e:P")
 	f.push("a:P b:F")
 	equal(t, f.failing().Gate, Incomplete)
+	equal(t, f.review(), "incomplete: b quarantined_failure")
 	f.push("a:P b:P c:P d:P e:P")
 	f.push("b:F c:P e:P")
 	equal(t, f.failing().Gate, Passed)
+	equal(t, f.review(), "passed: b quarantined_failure")
+}
+
+func TestAReviewHasTheGatesDoubts(t *testing.T) {
+	f := newFixture(t)
+	f.push("a:S")
+	equal(t, f.review(), "incomplete: ")
+	f.push("a:F b:P")
+	f.repo.Commit(nil)
+	f.record("b:P", Origin{Partial: true})
+	equal(t, f.review(), "incomplete: ")
 }
 
 func TestPruningTurnsNoCommitGreen(t *testing.T) {

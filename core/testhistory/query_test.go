@@ -1,6 +1,7 @@
 package testhistory
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
 	"strings"
@@ -295,7 +296,7 @@ func describeTests(tests *review.Tests) string {
 	for _, result := range tests.Results {
 		results = append(results, strings.TrimPrefix(result.Name, "tests.test_mill::")+" "+result.Kind)
 	}
-	return tests.Runs[0].Outcome + ": " + strings.Join(results, ", ")
+	return cmp.Or(tests.Runs[0].Gate, tests.Runs[0].Outcome) + ": " + strings.Join(results, ", ")
 }
 
 // Unless they are retries, repeats give the worst status in any order, and never a flaky test.

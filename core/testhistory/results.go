@@ -48,8 +48,7 @@ type failure struct {
 	Synthetic bool `json:"synthetic,omitzero"`
 	// Inherited marks a Go test that failed only because a subtest did.
 	Inherited bool `json:"inherited,omitzero"`
-	// PassedAlone marks a test that passed only when it was run without the others. If it still fails, it depends on their order.
-	// If not, it was let through as a known flake, and is no new sign of one.
+	// PassedAlone marks a test that passed when it was run without the others. If it still fails, it depends on their order.
 	PassedAlone bool `json:"passed_alone,omitzero"`
 
 	// from is the import that tells of it, in a fold of several.

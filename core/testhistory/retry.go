@@ -1,204 +1,143 @@
 package testhistory
 
 import (
-	"bytes"
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
-	"os/exec"
 	"slices"
-	"strings"
 
 	"github.com/qa-orch/qa-orch/core/internal/runner"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
-// retry takes in the first ending, and then runs its failures again until none is left. A build failure or a crash ends it.
-func (d *driver) retry(ctx context.Context, first ending) error {
+// retry repeats the whole command while that may let its failures through.
+// No smaller run can: a test may pass only without another, or by failing keep another check from running.
+func (d *driver) retry(ctx context.Context, first *testreport.Batch) error {
 	h := &d.header
-	h.ExitCode = &first.code
-	d.take(first.Batch)
-	d.noteFailed(first.Batch)
-	if h.settle(d.results, d.tests.ids); d.command != nil && first.code > 1 && len(h.faults()) == 0 && !h.Unbuilt {
-		h.Alarms = append(h.Alarms, fmt.Sprintf("%s exited with %d, which is not how it tells of failed tests", d.command.Runner, first.code))
-	}
-	most, again, isAlone := d.request.Retries, d.runFailed, d.command != nil && !d.failedInTeardown
+	most := d.request.Retries
 	if d.command == nil {
 		most = d.request.WholeRetries
 	}
-	if !isAlone {
-		again = func(ctx context.Context) error { return d.runAgain(ctx, func(identity) bool { return true }) }
-	}
-	canRetry := func() bool { return h.Counts.Failing() > 0 && !h.Unbuilt && len(h.faults())+len(h.Unreadable) == 0 }
-	if most == 0 || !canRetry() {
+	if most == 0 || !d.mayRetry(ctx, d.blocking()) {
 		return nil
 	}
-	firstMarks, isFamiliar := slices.Clone(d.results.Marks), d.familiar(ctx)
-	for attempt := 1; attempt <= most && canRetry(); attempt++ {
-		d.say("retry %d of %d, for %s", attempt, most, terminal.Count(h.Counts.Failing(), "test"))
-		if err := again(ctx); err != nil {
+	firstMarks := slices.Clone(d.results.Marks)
+	broken, passedAlone, err := d.runAlone(ctx, first)
+	if err != nil {
+		return err
+	}
+	// A run that fails only in tests that had passed earns one more.
+	for round, hasTurned := 1, false; round <= most || round == most+1 && hasTurned; round++ {
+		open := slices.DeleteFunc(d.blocking(), func(test int) bool { _, isBroken := broken[test]; return isBroken })
+		if !d.mayRetry(ctx, open) {
+			break
+		}
+		d.say("running the whole command again, for %s", terminal.Count(len(open), "failed test"))
+		if err := d.runAgain(ctx, passedAlone); err != nil {
 			return err
 		}
-		h.settle(d.results, d.tests.ids)
+		hasTurned = !slices.ContainsFunc(open, func(test int) bool { return d.results.Marks.status(test).Failing() })
 	}
-	if isAlone {
-		if err := d.confirm(ctx, firstMarks, isFamiliar); err != nil {
-			return err
+	for test := range d.results.Failures {
+		if !firstMarks.stumbled(test) && d.results.Marks.status(test).Failing() {
+			d.results.Marks[test] &^= retried // It may have passed only because another failed.
 		}
 	}
-	if h.settle(d.results, d.tests.ids); h.Counts.Failing() == 0 {
+	if h.Counts.Failing() == 0 {
 		h.ExitCode = new(0)
 	}
 	return nil
 }
 
-// familiar tells, by full name, which of the failures so far history knows as flakes. Where it cannot be asked, none is.
-func (d *driver) familiar(ctx context.Context) map[string]bool {
-	known := map[string]bool{}
-	if d.command != nil && d.command.GoesOnAfterTests() {
-		return known
+// settle fills an arrival with what one process left.
+func (d *driver) settle(a *arrival, end ending) *arrival {
+	h := &a.header
+	h.ExitCode = &end.code
+	a.take(end.Batch)
+	if h.settle(a.results, a.tests.ids); d.command != nil && end.code > 1 && len(h.faults()) == 0 && !h.Unbuilt {
+		h.Alarms = append(h.Alarms, fmt.Sprintf("%s exited with %d, which is not how it tells of failed tests", d.command.Runner, end.code))
 	}
-	byPackage := map[string]bool{}
-	mayHaveTestMain := func(test runner.Test) bool {
-		name := cmp.Or(test.Class, test.Suite)
-		if _, isAsked := byPackage[name]; !isAsked {
-			byPackage[name] = d.mayHaveTestMain(ctx, name)
-		}
-		return byPackage[name]
-	}
-	if block, err := d.ask(ctx); err == nil {
-		for _, test := range block.Tests {
-			others, isShared := known[test.FullName]
-			known[test.FullName] = test.Selector != nil && test.Selector.Familiar && (others || !isShared) && !mayHaveTestMain(test.Selector.Test)
-		}
-	}
-	return known
+	return a
 }
 
-// mayHaveTestMain says whether a Go package may have checks of its own, such as goleak's, which wait for all of its tests to pass.
-func (d *driver) mayHaveTestMain(ctx context.Context, name string) bool {
-	if d.command == nil || d.command.Runner != testreport.GoTest {
+// blocking lists the failing tests that the quarantine does not excuse. A Go test's subtests stand for it.
+func (d *driver) blocking() (tests []int) {
+	for test, f := range d.results.Failures {
+		if d.results.Marks.status(test).Failing() && !f.Inherited && (!f.isOwn() || d.quarantine.reason(d.tests.ids[test], f.File) == "") {
+			tests = append(tests, test)
+		}
+	}
+	return tests
+}
+
+// mayRetry is false after a failure outside any test, and once the code has changed, as when a test rewrites what it expects.
+func (d *driver) mayRetry(ctx context.Context, tests []int) bool {
+	if h := &d.header; len(tests) == 0 || h.Unbuilt || len(h.faults())+len(h.Unreadable) > 0 {
 		return false
 	}
-	list := exec.CommandContext(ctx, "go", "list", "-e", "-find", "-f", "{{.Dir}}", "--", name)
-	list.Dir, list.Env = d.dir, append(os.Environ(), "GOPROXY=off")
-	found, _ := list.Output() // A package that is not found has no files, and so stays in doubt.
-	folder := os.DirFS(strings.TrimSpace(string(found)))
-	files, _ := fs.Glob(folder, "*_test.go")
-	return len(files) == 0 || slices.ContainsFunc(files, func(file string) bool {
-		text, err := fs.ReadFile(folder, file)
-		return err != nil || bytes.Contains(text, []byte("func TestMain("))
-	})
+	if name := d.codeWrittenSince(ctx, d.started); name != "" {
+		d.say("no retry: %s was written during the run, so a pass would be of other code; commit it, or have git ignore it", name)
+		return false
+	}
+	return true
 }
 
-// confirm runs everything again for the tests that passed alone and are no known flakes.
-// A test that another one pollutes passes alone too, so only a pass among the others counts.
-func (d *driver) confirm(ctx context.Context, first marks, isFamiliar map[string]bool) error {
-	doubted := make(marks, len(first))
-	for test := range first {
-		if !first.status(test).Failing() || d.results.Marks.status(test).Failing() {
-			continue
-		}
-		if isFamiliar[d.tests.ids[test].shown().FullName] {
-			d.notePassedAlone(test)
-		} else {
-			d.results.Marks[test], doubted[test] = first[test], first[test]
-		}
+// runAlone runs the blocking tests without the others. It spares the whole command for the broken ones, which fail each time as they first did.
+// Any other result proves nothing, since a test may need what the others set up.
+func (d *driver) runAlone(ctx context.Context, first *testreport.Batch) (broken map[int]runner.Test, passed map[int]bool, err error) {
+	broken, passed = map[int]runner.Test{}, map[int]bool{}
+	if d.command == nil {
+		return broken, passed, nil
 	}
-	counted := len(d.digests)
-	if err := d.repeatAll(ctx, doubted); err != nil {
-		return err
-	}
-	for test := range first {
-		switch now := d.results.Marks; {
-		case doubted[test] != 0:
-			if len(d.digests) > counted {
-				d.notePassedAlone(test)
-			}
-		case first.status(test) != testreport.Passed || first.stumbled(test) || !now.stumbled(test):
-		case now.status(test).Failing(): // It may have passed only because another failed, so neither case makes it a known flake.
-			now[test] &^= retried
-		default:
-			d.notePassedAlone(test)
+	blocking, known := lists.Set(d.blocking()), signatures{}
+	for id, c := range d.identify(first) {
+		if test := d.tests.number(id); blocking[test] {
+			broken[test] = runner.TestOf(c)
 		}
 	}
-	return nil
+	for attempt := 1; attempt <= d.request.Retries && len(broken) > 0; attempt++ {
+		d.say("running %s alone, try %d of %d", terminal.Count(len(broken), "failed test"), attempt, d.request.Retries)
+		again, err := d.runOnly(ctx, slices.Collect(maps.Values(broken)))
+		if err != nil {
+			return nil, nil, err
+		}
+		maps.DeleteFunc(broken, func(test int, _ runner.Test) bool {
+			passed[test] = again.Marks.status(test) == testreport.Passed
+			return !again.Marks.status(test).Failing() || known.of(again.Failures[test].Message) != known.of(d.results.Failures[test].Message)
+		})
+	}
+	return broken, passed, nil
 }
 
-// repeatAll runs the whole command until the doubted tests pass, and strikes those out.
-// A test that fails only now gets one more run: a flake that passes may leave behind what breaks it.
-func (d *driver) repeatAll(ctx context.Context, doubted marks) error {
-	before, isDoubted := slices.Clone(d.results.Marks), d.failingIn(doubted)
-	wants := func(id identity) bool {
-		test, isKnown := d.tests.numbers[id]
-		return !isKnown || !before.status(test).Failing() || isDoubted(id)
+// runOnly returns results under the first run's numbers, and none where the runner cannot select the tests.
+func (d *driver) runOnly(ctx context.Context, tests []runner.Test) (*results, error) {
+	all := newResults()
+	invocations, err := d.command.Only(os.DirFS(d.dir), tests, d.scratch)
+	if errors.Is(err, fault.ErrBad) {
+		return all, nil
 	}
-	var turned []int
-	for round := 0; round <= d.request.Retries && len(d.header.Alarms) == 0; round++ {
-		if count := doubted.counts().Total; count > 0 && round < d.request.Retries {
-			d.say("%s passed alone; running the whole command again, to tell a flake from a failure that other tests cause", terminal.Count(count, "test"))
-		} else if len(turned) > 0 {
-			d.say("%s failed that had passed; running the whole command again", terminal.Count(len(turned), "test"))
-		} else {
-			break
+	for _, invocation := range invocations {
+		end, err := d.invoke(ctx, invocation)
+		if err != nil {
+			return nil, err
 		}
-		last := slices.Clone(d.results.Marks)
-		if err := d.runAgain(ctx, wants); err != nil {
-			return err
-		}
-		turned = nil
-		for test := range doubted {
-			if !d.results.Marks.status(test).Failing() {
-				doubted[test] = 0
-			} else if last.status(test) == testreport.Passed {
-				turned = append(turned, test)
+		again := d.settle(&arrival{project: d.project, runner: d.runner}, end)
+		for test, id := range again.tests.ids {
+			if own, isKnown := d.tests.numbers[id]; isKnown {
+				all.absorb(own, again.results.attempt(test), 0)
 			}
 		}
 	}
-	for _, test := range turned { // One failure after a pass, with no run left, is a flake.
-		d.results.Marks[test] = merge(d.results.Marks[test], mark(testreport.Passed), retried)
-	}
-	return nil
+	return all, err
 }
 
-func (d *driver) notePassedAlone(test int) {
-	failure := d.results.Failures[test]
-	failure.PassedAlone = true
-	d.results.Failures[test] = failure
-}
-
-func (d *driver) say(format string, args ...any) {
-	terminal.New(d.request.Stderr).Printf("qa-orch: "+format+"\n", args...)
-}
-
-func (d *driver) noteFailed(batch *testreport.Batch) {
-	if len(d.results.Failures) == 0 {
-		return
-	}
-	for id, c := range d.identify(batch) {
-		if c.Status.Failing() {
-			d.selectors[d.tests.number(id)] = runner.TestOf(c)
-			d.failedInTeardown = d.failedInTeardown || c.Failure != nil && isTeardown(c.Failure.Message)
-		}
-	}
-}
-
-// failingIn picks the tests that fail in some marks, and their subtests.
-func (d *driver) failingIn(m marks) func(identity) bool {
-	fails := func(id identity) bool {
-		test, isKnown := d.tests.numbers[id]
-		return isKnown && m.status(test).Failing()
-	}
-	return func(id identity) bool { return fails(id) || slices.ContainsFunc(slices.Collect(id.parents), fails) }
-}
-
-func (d *driver) runAgain(ctx context.Context, wants func(identity) bool) error {
+// runAgain repeats the whole command. Its results stand over the earlier ones, and all that goes wrong in it counts.
+func (d *driver) runAgain(ctx context.Context, passedAlone map[int]bool) error {
 	command := d.command
 	if command != nil {
 		folder, err := os.MkdirTemp(d.scratch, "")
@@ -208,49 +147,52 @@ func (d *driver) runAgain(ctx context.Context, wants func(identity) bool) error 
 		command = new(command.Afresh(folder))
 	}
 	end, err := d.runAll(ctx, command)
-	if err == nil {
-		d.absorb(end, wants)
+	if err != nil {
+		return err
 	}
-	return err
+	h, again := &d.header, d.settle(&arrival{project: d.project, runner: d.runner}, end)
+	for test, id := range again.tests.ids {
+		own := d.tests.number(id)
+		d.results.absorb(own, again.results.attempt(test), retried)
+		if again.results.Marks.status(test).Failing() { // The failure that stands is the one to tell of, and to hold against the quarantine.
+			f := again.results.Failures[test]
+			f.PassedAlone = passedAlone[own] && d.results.Marks[own]&retried == 0
+			d.results.Failures[own], d.results.Traces[own] = f, again.results.Traces[test]
+		}
+	}
+	h.Alarms, h.Unreadable = union(h.Alarms, again.header.faults()), again.header.Unreadable
+	h.Millis, d.digests = h.Millis+again.header.Millis, append(d.digests, again.digests...)
+	h.settle(d.results, d.tests.ids)
+	return nil
 }
 
-func (d *driver) runFailed(ctx context.Context) error {
-	maps.DeleteFunc(d.selectors, func(test int, _ runner.Test) bool { return !d.results.Marks.status(test).Failing() })
-	invocations, err := d.command.Only(os.DirFS(d.dir), slices.Collect(maps.Values(d.selectors)), d.scratch)
-	if errors.Is(err, fault.ErrBad) {
-		d.say("no retry: %v", err)
+// runPastQuarantine runs what Go has left out because a quarantined test failed, and takes the failures that are news.
+func (d *driver) runPastQuarantine(ctx context.Context) error {
+	h := &d.header
+	if d.command == nil || d.command.Runner != testreport.GoTest || h.Counts.Failing() == 0 || len(d.blocking())+len(h.faults()) > 0 {
 		return nil
 	}
-	hadFailed := d.failingIn(slices.Clone(d.results.Marks))
-	for _, invocation := range invocations {
-		end, err := d.invoke(ctx, invocation)
-		if err != nil {
-			return err
+	var excused []runner.Test
+	for test, id := range d.tests.ids {
+		if d.results.Marks.status(test).Failing() {
+			excused = append(excused, runner.Test{Group: id.group(), Name: id.name()})
 		}
-		d.absorb(end, hadFailed)
 	}
-	return err
+	d.say("running the quarantined failures' packages without them, for the checks that follow their tests")
+	end, err := d.runAll(ctx, new(d.command.Skipping(excused)))
+	if err != nil {
+		return err
+	}
+	rest := d.settle(&arrival{project: d.project, runner: d.runner}, end)
+	for test, id := range rest.tests.ids {
+		if _, isKnown := d.tests.numbers[id]; !isKnown && rest.results.Marks.status(test).Failing() {
+			d.results.absorb(d.tests.number(id), rest.results.attempt(test), 0)
+		}
+	}
+	h.Alarms = rest.header.faults()
+	return nil
 }
 
-// absorb takes the wanted results of a retry, unless something beside its tests went wrong.
-func (d *driver) absorb(end ending, wants func(identity) bool) {
-	again := &arrival{project: d.project, runner: d.runner, header: Header{ExitCode: &end.code}}
-	again.take(end.Batch)
-	h := &again.header
-	if h.settle(again.results, again.tests.ids); h.crashed() || len(h.Alarms) > 0 {
-		d.header.Alarms = union(d.header.Alarms, h.faults())
-	}
-	if h.Unbuilt || len(h.faults())+len(h.Unreadable) > 0 {
-		d.say("this retry does not count: it failed outside its tests, or left no whole report")
-		return
-	}
-	for test, id := range again.tests.ids {
-		if !wants(id) {
-			continue
-		}
-		if own := d.tests.number(id); d.results.Marks.status(own) != testreport.Passed || again.results.Marks.stumbled(test) {
-			d.results.absorb(own, again.results.attempt(test), retried)
-		}
-	}
-	d.header.Millis, d.digests = d.header.Millis+h.Millis, append(d.digests, again.digests...)
+func (d *driver) say(format string, args ...any) {
+	terminal.New(d.request.Stderr).Printf("qa-orch: "+format+"\n", args...)
 }

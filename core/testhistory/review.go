@@ -31,36 +31,20 @@ type ReviewRequest struct {
 // It returns nil where no run of that code is recorded.
 func (s *Service) ForReview(ctx context.Context, request ReviewRequest) (*review.Tests, error) {
 	return read(ctx, s, request.Scope, func(b *book) (*review.Tests, error) {
-		var reviewed runs
-		head := &Header{Commit: request.Commit, Tree: request.Tree}
+		head, tests, changed := &Header{Commit: request.Commit, Tree: request.Tree}, &review.Tests{}, newPathIndex(request.Paths)
+		quarantine, _ := b.quarantine().on(s.now())
 		for _, cycle := range lists.GroupBy(b.all.where(func(r *run) bool { return r.code() == head.code() }), cycleOf) {
-			reviewed = append(reviewed, cycle.ownOrTrusted(b.checkout.Branch).byEnvironment()...)
+			if states := cycle.ownOrTrusted(b.checkout.Branch).byEnvironment(); len(states) > 0 {
+				t := trial{book: b, states: states, isGate: true}
+				tests.Runs = append(tests.Runs, lists.Map(states, func(state *run) review.TestRun { return t.reviewRun(state, quarantine) })...)
+				tests.Results = append(tests.Results, b.reviewResults(states, quarantine, changed)...)
+			}
 		}
-		if len(reviewed) == 0 {
+		if len(tests.Runs) == 0 {
 			return nil, nil
 		}
-		quarantine, _ := b.quarantine().on(s.now())
-		gates := map[*run]Outcome{}
-		for _, r := range reviewed {
-			gates[r] = r.outcomeExcusing(lists.Count(r.findings(nil, quarantine), func(f finding) bool { return f.quarantined != "" }))
-		}
-		slices.SortStableFunc(reviewed, func(a, b *run) int {
-			return cmp.Or(gates[b].severity()-gates[a].severity(), b.outcome().severity()-a.outcome().severity())
-		})
-		reviewed = lists.First(reviewed, maxReviewRuns)
-		tests, changed := &review.Tests{}, newPathIndex(request.Paths)
-		for _, r := range reviewed {
-			run := review.TestRun{
-				ID: r.ID, Cycle: r.Cycle, Environment: r.Environment, Outcome: string(r.outcome()), Tests: r.counts().Total, Failed: r.counts().Failing(),
-			}
-			if gates[r] != r.outcome() {
-				run.Gate = string(gates[r])
-			}
-			tests.Runs = append(tests.Runs, run)
-		}
-		for _, states := range lists.GroupBy(reviewed, cycleOf) {
-			tests.Results = append(tests.Results, b.reviewResults(states, changed)...)
-		}
+		slices.SortStableFunc(tests.Runs, worstFirst)
+		tests.Runs = lists.First(tests.Runs, maxReviewRuns)
 		slices.SortStableFunc(tests.Results, func(a, b review.TestResult) int { return resultRank(a) - resultRank(b) })
 		tests.Omitted = max(0, len(tests.Results)-maxReviewResults)
 		tests.Results = tests.Results[:len(tests.Results)-tests.Omitted]
@@ -68,12 +52,27 @@ func (s *Service) ForReview(ctx context.Context, request ReviewRequest) (*review
 	})
 }
 
+// reviewRun gives a state the verdict that `tests failing` would.
+func (t trial) reviewRun(state *run, quarantine quarantine) review.TestRun {
+	summary, gate := t.gate(state, t.baselineOf(state), state.findings(nil, quarantine))
+	run := review.TestRun{ID: state.ID, Cycle: state.Cycle, Environment: state.Environment, Outcome: string(summary.Outcome), Tests: summary.Tests, Failed: summary.Failed}
+	if gate != summary.Outcome {
+		run.Gate = string(gate)
+	}
+	return run
+}
+
+func worstFirst(a, b review.TestRun) int {
+	order := func(a, b string) int { return Outcome(b).severity() - Outcome(a).severity() }
+	return cmp.Or(order(cmp.Or(a.Gate, a.Outcome), cmp.Or(b.Gate, b.Outcome)), order(a.Outcome, b.Outcome))
+}
+
 func resultRank(result review.TestResult) int {
-	return slices.Index([]string{"new_failure", "flaky", "failure"}, result.Kind)
+	return slices.Index([]string{"new_failure", "flaky", "failure", "quarantined_failure"}, result.Kind)
 }
 
 // reviewResults lists each test of one cycle once: as a failure of a reviewed state, else as flaky in a changed file.
-func (b *book) reviewResults(states runs, changed pathIndex) (results []review.TestResult) {
+func (b *book) reviewResults(states runs, quarantine quarantine, changed pathIndex) (results []review.TestResult) {
 	cycle := states[0].Cycle
 	ids, places := b.tests(cycle), map[int]int{}
 	add := func(test int, kind string, f failure, isFailing bool) {
@@ -89,12 +88,14 @@ func (b *book) reviewResults(states runs, changed pathIndex) (results []review.T
 	}
 	w := b.windowWith(states)
 	for _, state := range states {
-		findings, lane := state.findings(b.statesBefore(state, b.checkout.Commit, state.BaseBranch).preferring(state.Environment), nil), b.laneUpTo(state)
+		findings, lane := state.findings(b.statesBefore(state, b.checkout.Commit, state.BaseBranch).preferring(state.Environment), quarantine), b.laneUpTo(state)
 		sortFindings(findings)
 		for _, f := range findings {
 			switch {
 			case f.Inherited: // Its subtests are listed.
-			case len(w.track(f.test).reasons) > 0 && streak(lane, f.test, brokenAfter) < brokenAfter:
+			case f.quarantined != "":
+				add(f.test, "quarantined_failure", f.failure, true)
+			case f.isFlaky(w.track(f.test), streak(lane, f.test, brokenAfter)):
 				add(f.test, "flaky", f.failure, true)
 			case f.isKnownNew():
 				add(f.test, "new_failure", f.failure, true)

@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"sync"
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/internal/rerun"
@@ -40,6 +39,11 @@ type finding struct {
 }
 
 func (f finding) isKnownNew() bool { return f.isNew != nil && *f.isNew }
+
+// isFlaky takes the test's way through the window, and how many runs in a row it has failed.
+func (f finding) isFlaky(t track, failed int) bool {
+	return len(t.reasons) > 0 && failed < brokenAfter && !f.PassedAlone
+}
 
 func (t trial) judge() (*Failures, error) {
 	block := &Failures{Gate: Passed, Commands: []string{}}
@@ -79,14 +83,19 @@ func (t trial) judge() (*Failures, error) {
 	return block, err
 }
 
-// add enters one environment's state in the block.
-func (t trial) add(block *Failures, state *run, base baseline, findings []finding) {
+// gate is the outcome of one environment's state, with its doubts and with its quarantined failures aside.
+func (t trial) gate(state *run, base baseline, findings []finding) (RunSummary, Outcome) {
 	excused := lists.Count(findings, func(f finding) bool { return f.quarantined != "" })
 	summary, atBest := t.summary(state)
 	if t.isGate && excused > 0 && excused == len(findings) && !state.isPartial() && state.stoppedEarly(base, findings) {
 		summary.Problems, atBest = append(summary.Problems, "the runner seems to have stopped at a quarantined failure: the tests after it did not run"), Incomplete
 	}
-	gate := worse(state.outcomeExcusing(excused), atBest)
+	return summary, worse(state.outcomeExcusing(excused), atBest)
+}
+
+// add enters one environment's state in the block.
+func (t trial) add(block *Failures, state *run, base baseline, findings []finding) {
+	summary, gate := t.gate(state, base, findings)
 	if cmp.Or(gate.severity()-block.Gate.severity(), summary.Outcome.severity()-block.Run.Outcome.severity()) > 0 {
 		if block.Run, block.Gate = summary, gate; len(base) > 0 {
 			block.BaselineID = &base[0].ID
@@ -228,8 +237,6 @@ func (t trial) describe(block *Failures, findings []finding, known signatures) {
 	for _, state := range t.states {
 		lanes[state] = t.laneUpTo(state).last(maxWindow)
 	}
-	// A flake that passes alone cannot vouch for tests that were skipped because it failed.
-	skipsAnew := sync.OnceValue(func() bool { return t.baselineOf(t.states[0]).lacksSkipOf(t.states[0]) })
 	for i, f := range findings {
 		track, cause, marks, failed := w.track(f.test), causes[known.of(f.Message)], f.state.marks(), streak(lanes[f.state], f.test, maxWindow)
 		if t.options.Traces && traces[f.from] == nil {
@@ -237,12 +244,11 @@ func (t trial) describe(block *Failures, findings []finding, known signatures) {
 		}
 		test := FailingTest{
 			TestName: f.id.shown(), Status: marks.status(f.test).String(), Message: f.Message, File: given(cut(f.File)), Line: given(f.Line),
-			New: f.isNew, Flaky: len(track.reasons) > 0 && failed < brokenAfter && !f.PassedAlone, OrderDependent: f.PassedAlone, FailingRuns: failed,
+			New: f.isNew, Flaky: f.isFlaky(track, failed), OrderDependent: f.PassedAlone, FailingRuns: failed,
 			Quarantined: f.quarantined != "", QuarantineReason: f.quarantined, Cause: given(cause.Cause), CauseNote: cause.Note,
 			Ambiguous: marks.at(f.test)&ambiguous != 0, Trace: traces[f.from][f.test], History: track.strip,
 			Ownership: Ownership{Selector: selectorOf(f.id, f.failure)},
 		}
-		test.Selector.Familiar = test.Flaky && f.from.held != nil && w.hasFlakedLike(f, known) && !skipsAnew()
 		if len(t.states) > 1 {
 			test.Environment = f.state.Environment
 		}

@@ -90,24 +90,6 @@ func (w *window) track(test int) track {
 	return t
 }
 
-// hasFlakedLike says whether a test is flaky, with the same failure, by the project's earlier runs of about as many tests.
-// A pass without the others shows nothing, and neither does what came before the test was found to depend on their order.
-func (w *window) hasFlakedLike(f finding, known signatures) bool {
-	var telling runs
-	for _, r := range w.runs {
-		switch isAlone := r.marks().stumbled(f.test) && r.failures()[f.test].PassedAlone; {
-		case r.held != nil, r.isForeign() && r.Branch != f.state.Branch:
-		case isAlone && r.marks().status(f.test).Failing():
-			telling = nil
-		case !isAlone && 2*r.counts().Ran() > f.state.counts().Ran() && !slices.ContainsFunc(r.imports, func(h *Header) bool { return h.Partial || h.Retry }):
-			telling = append(telling, r)
-		}
-	}
-	return len(newWindow(telling).track(f.test).reasons) > 0 && slices.ContainsFunc(telling, func(r *run) bool {
-		return r.marks().stumbled(f.test) && known.of(r.failures()[f.test].Message) == known.of(f.Message)
-	})
-}
-
 // strip has P, F or a dot for each run.
 func (rs runs) strip(test int) string {
 	strip := lists.Map(rs, func(r *run) byte { return "..PFF"[r.marks().status(test)] })

@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
@@ -23,15 +24,33 @@ func (p *project) checkedOut(ctx context.Context) (commit, tree string) {
 	if p.repo == nil {
 		return "", ""
 	}
-	dataDir, _ := filepath.EvalSymlinks(p.dataDir) // It may not exist yet.
-	work, err := evidence.CurrentWork(ctx, p.repo, func(name string) bool {
-		return dataDir != "" && strings.HasPrefix(filepath.Join(p.root, name), dataDir+string(filepath.Separator)) || !mayBeCode(name)
-	})
+	work, err := p.work(ctx)
 	if err != nil {
 		commit, _ = p.repo.Commit(ctx, "HEAD")
 		return commit, rand.Text() // Work that cannot be hashed is the same as no other.
 	}
 	return work.Commit, p.treeDigest(work)
+}
+
+func (p *project) work(ctx context.Context) (evidence.Work, error) {
+	dataDir, _ := filepath.EvalSymlinks(p.dataDir) // It may not exist yet.
+	return evidence.CurrentWork(ctx, p.repo, func(name string) bool {
+		return dataDir != "" && strings.HasPrefix(filepath.Join(p.root, name), dataDir+string(filepath.Separator)) || !mayBeCode(name)
+	})
+}
+
+// codeWrittenSince names an uncommitted file of source, settings or test data that was written after a time, or is "".
+func (p *project) codeWrittenSince(ctx context.Context, since time.Time) string {
+	if p.repo == nil {
+		return ""
+	}
+	work, _ := p.work(ctx) // Work that cannot be read has no edits.
+	for _, edit := range work.Edits {
+		if info, err := fs.Lstat(p.files(), edit.Path); err == nil && info.ModTime().After(since) && mayBeCode(edit.Path) && !p.isRunOutput(edit.Path) {
+			return edit.Path
+		}
+	}
+	return ""
 }
 
 // treeDigest is "" where no code differs from the commit.

@@ -8,10 +8,12 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 //go:embed unhandled.mjs
@@ -82,9 +84,24 @@ func (c Command) Afresh(folder string) Command {
 	return c
 }
 
-// GoesOnAfterTests says whether the command has benchmarks or fuzzing, which Go leaves out once a test has failed.
-func (c Command) GoesOnAfterTests() bool {
-	return c.Runner == testreport.GoTest && (c.has("-bench") || c.has("-fuzz"))
+// Skipping is a Go command for the packages of some tests, without those tests. Go leaves out benchmarks and fuzzing
+// once a test has failed, and so do the checks of a TestMain, such as goleak's.
+func (c Command) Skipping(tests []Test) Command {
+	args, operands := c.withoutSelection()
+	var packages []string
+	skipped := lists.Where([]string{c.value("-skip")}, func(pattern string) bool { return pattern != "" })
+	for _, test := range topLevel(tests) {
+		packages, skipped = append(packages, cmp.Or(test.Class, test.Suite)), append(skipped, "^"+regexp.QuoteMeta(test.Name)+"$")
+	}
+	if slices.Sort(packages); slices.Contains(packages, "command-line-arguments") { // The command names files.
+		packages = operands
+	}
+	rest := Command{c.Runner, c.Program, args}
+	for _, name := range slices.Compact(packages) {
+		rest.Args = rest.with(name)
+	}
+	rest.Args = rest.with("-run="+c.value("-run"), "-bench="+c.value("-bench"), "-fuzz="+c.value("-fuzz"), "-skip="+strings.Join(skipped, "|"))
+	return rest
 }
 
 // Shard is the part of the tests that a JavaScript runner is told to run, such as 2/4, or "".
