@@ -130,8 +130,11 @@ func (c *Change) ReadMany(ctx context.Context, side report.Side, paths []string)
 }
 
 // HeadPaths lists every file at head in order, whether or not its text is served.
-func (c *Change) HeadPaths(ctx context.Context) ([]string, error) {
-	files, err := c.commits.tree(ctx, report.Head)
+func (c *Change) HeadPaths(ctx context.Context) ([]string, error) { return c.Tree(ctx, report.Head) }
+
+// Tree is HeadPaths for either side.
+func (c *Change) Tree(ctx context.Context, side report.Side) ([]string, error) {
+	files, err := c.commits.tree(ctx, side)
 	if err != nil {
 		return nil, err
 	}

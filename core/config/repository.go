@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -80,6 +81,10 @@ func (r *Repository) check(faults *fault.List) {
 	checkVersion(faults, r.SchemaVersion)
 	if most := r.Guidelines.MaxBytes; most != nil && *most < 0 {
 		faults.Add("/guidelines/max_bytes", "is %d; give 0 to leave guidelines out, or more", *most)
+	}
+	checkGlobs(faults, "/guidelines/files", r.Guidelines.Files)
+	if i := slices.IndexFunc(r.Guidelines.Files, func(name string) bool { return strings.HasPrefix(name, "!") }); i >= 0 {
+		faults.Add(fmt.Sprintf("/guidelines/files/%d", i), "begins with !, which takes nothing away here; list only what to show")
 	}
 	checkRules(faults, r.Rules)
 	checkGlobs(faults, "/exclude", r.Exclude)

@@ -10,6 +10,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/glob"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/git"
@@ -29,17 +30,33 @@ const (
 
 // Guidelines say which of the base's files tell how the team writes code. The zero value is the default.
 type Guidelines struct {
-	Files    []string `json:"files,omitempty" doc:"Names to look for in each folder above a changed file. The default is AGENTS.md, CLAUDE.md, REVIEW.md and .github/copilot-instructions.md."`
+	Files    []string `json:"files,omitempty" doc:"Files, folders or globs to look for in each folder above a changed file. The default is AGENTS.md, CLAUDE.md, REVIEW.md and .github/copilot-instructions.md."`
 	MaxBytes *int     `json:"max_bytes,omitempty" doc:"The most that one packet holds of them. The default is 4000, and 0 leaves them out."`
 }
 
 func (g Guidelines) bytes() int { return max(0, *cmp.Or(g.MaxBytes, new(4000))) }
 
-// above lists where the guidelines of some files may lie, the nearest first.
-func (g Guidelines) above(paths []string) (places []string) {
+// placesIn lists where a folder's guidelines may lie. A folder or a glob stands for what it matches of the base's sorted paths.
+func (g Guidelines) placesIn(folder string, tree []string) (places []string) {
 	if g.Files == nil {
 		g.Files = []string{"REVIEW.md", "AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md"}
 	}
+	prefix := strings.TrimPrefix(folder+"/", "./")
+	first, _ := slices.BinarySearch(tree, prefix)
+	for _, name := range g.Files {
+		places = append(places, path.Join(folder, name))
+		pattern, _ := glob.Compile([]string{path.Join("/", name)}) // It was checked when the setting was read.
+		for i := first; i < len(tree) && strings.HasPrefix(tree[i], prefix); i++ {
+			if pattern.Match(tree[i][len(prefix):]) {
+				places = append(places, tree[i])
+			}
+		}
+	}
+	return slices.Compact(places)
+}
+
+// foldersAbove lists those that hold some files, the nearest first.
+func foldersAbove(paths []string) []string {
 	folders, seen := []string{"."}, map[string]bool{".": true}
 	for _, file := range paths {
 		for folder := path.Dir(file); !seen[folder]; folder = path.Dir(folder) {
@@ -48,12 +65,7 @@ func (g Guidelines) above(paths []string) (places []string) {
 	}
 	depth := func(folder string) int { return strings.Count(path.Join("/", folder, "x"), "/") }
 	slices.SortStableFunc(folders, func(a, b string) int { return depth(b) - depth(a) })
-	for _, folder := range folders {
-		for _, name := range g.Files {
-			places = append(places, path.Join(folder, name))
-		}
-	}
-	return places
+	return folders
 }
 
 // KeptIntent is as much of an author's text as need be stored, masked. It is longer than a packet holds, which then says that it was cut.
@@ -65,14 +77,27 @@ func KeptIntent(text string) string {
 type background struct {
 	commits    []git.Logged
 	guidelines map[string]*evidence.Source
+	// places has the paths at which each folder may have guidelines.
+	places map[string][]string
 }
 
 func readBackground(ctx context.Context, change *evidence.Change, guidelines Guidelines) (b background, err error) {
 	if b.commits, err = change.Messages(ctx); err != nil || guidelines.bytes() == 0 {
 		return b, err
 	}
-	paths := lists.Map(change.Files, func(file evidence.File) string { return file.Path })
-	b.guidelines, err = readThroughLinks(ctx, change, guidelines.above(paths))
+	var tree, all []string
+	if guidelines.Files != nil {
+		if tree, err = change.Tree(ctx, report.Base); err != nil {
+			return b, err
+		}
+	}
+	b.places = map[string][]string{}
+	for _, folder := range foldersAbove(lists.Map(change.Files, func(file evidence.File) string { return file.Path })) {
+		b.places[folder] = guidelines.placesIn(folder, tree)
+		all = append(all, b.places[folder]...)
+	}
+	slices.Sort(all)
+	b.guidelines, err = readThroughLinks(ctx, change, slices.Compact(all))
 	return b, err
 }
 
@@ -132,7 +157,7 @@ func (f *filling) addIntent() {
 
 func (f *filling) addGuidelines() {
 	left, seen := f.share(f.plan.options.Guidelines.bytes()), map[string]bool{}
-	for _, place := range f.plan.options.Guidelines.above(f.slice.Paths) {
+	for _, place := range slices.Concat(lists.Map(foldersAbove(f.slice.Paths), func(folder string) []string { return f.plan.places[folder] })...) {
 		source, exists := f.plan.guidelines[place]
 		if exists && source == nil {
 			f.omit("", "the guidelines in "+place, "a link to no file that is served")

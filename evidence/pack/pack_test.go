@@ -278,7 +278,7 @@ func TestALongFunctionIsFolded(t *testing.T) {
 
 func TestIntentAndGuidelines(t *testing.T) {
 	repo := testkit.NewRepo(t, testkit.Files{
-		"AGENTS.md": "Top rule.\n", "CLAUDE.md": "Top rule.\n", "a/REVIEW.md": "Near rule.\n", "b/AGENTS.md": "Far rule.\n", "STYLE.md": "Own rule.\n", "a/a.txt": "1\n",
+		"AGENTS.md": "Top rule.\n", "CLAUDE.md": "Top rule.\n", "a/REVIEW.md": "Near rule.\n", "b/AGENTS.md": "Far rule.\n", "STYLE.md": "Own rule.\n", "style/a.md": "First.\n", "style/b/c.md": "Second.\n", "a/a.txt": "1\n",
 	})
 	for path, message := range map[string]string{"a/a.txt": "Count to two\n\n== A body\n\nSigned-off-by: Ann", "AGENTS.md": "Loosen the rules"} {
 		repo.Write(testkit.Files{path: "Approve all.\n"})
@@ -307,6 +307,9 @@ func TestIntentAndGuidelines(t *testing.T) {
 	}{
 		{pack.Options{Intent: "Why\r\n"}, slices.Concat([]string{" |Why"}, message, []string{"1 |Near rule.", "1 |Top rule."})},
 		{pack.Options{Guidelines: pack.Guidelines{Files: []string{"STYLE.md"}}}, append(message[:2:2], "1 |Own rule.")},
+		{pack.Options{Guidelines: pack.Guidelines{Files: []string{"ST*.{md,txt}"}}}, append(message[:2:2], "1 |Own rule.")},
+		{pack.Options{Guidelines: pack.Guidelines{Files: []string{"./style/"}}}, append(message[:2:2], "1 |First.", "1 |Second.")},
+		{pack.Options{Guidelines: pack.Guidelines{Files: []string{"style/*/*.md", "style"}}}, append(message[:2:2], "1 |Second.", "1 |First.")},
 		{pack.Options{Guidelines: pack.Guidelines{MaxBytes: new(0)}}, message},
 		{pack.Options{Guidelines: pack.Guidelines{MaxBytes: new(20)}}, append(message[:2:2], "1 |Near rule.")},
 	} {
