@@ -22,6 +22,8 @@ type Binding struct {
 	// Handle is nil unless the change was pinned with git.
 	Handle *evidence.Handle `json:"handle,omitempty"`
 	Files  []evidence.File  `json:"files,omitempty"`
+	// Scripts has the language of each file that only its first line tells.
+	Scripts map[string]string `json:"scripts,omitempty"`
 	// Context is nil for a session with no evidence.
 	Context      *evidence.Context       `json:"context,omitempty"`
 	Requirements []evidence.Requirement  `json:"requirements,omitempty"`

@@ -29,7 +29,7 @@ func (b *Binding) ruleExtras() (extras []pack.Extra) {
 		extras = append(extras, pack.Extra{
 			Title: "the team's rules: \"raise\" names a concern and \"guard\" a known false alarm, and neither settles a case",
 			Text:  strings.Join(lines, "\n"),
-			Paths: slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !selects(path, language.Of(path)) }),
+			Paths: slices.DeleteFunc(slices.Clone(paths), func(path string) bool { return !selects(path, cmp.Or(b.Scripts[path], language.Of(path))) }),
 		})
 	}
 	return extras

@@ -55,7 +55,7 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	if err != nil {
 		return err
 	}
-	if g.languages, err = languagesOf(ctx, change); err != nil {
+	if err := g.readLanguages(ctx, change); err != nil {
 		return err
 	}
 	rules, err := g.matchingRules(request, set.Rules(settings.Rules))

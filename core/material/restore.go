@@ -78,7 +78,7 @@ func (g *gathering) repin(ctx context.Context, r *review.Review, commits *eviden
 		}
 	}
 	g.Context.PacketSHA256 = evidence.PacketDigest(g.Context.Registry)
-	if g.languages, err = languagesOf(ctx, change); err != nil {
+	if err := g.readLanguages(ctx, change); err != nil {
 		return err
 	}
 	rules, err := g.matchingRules(ChangeRequest{}, settings.Rules)
