@@ -86,7 +86,7 @@ func SplitName(target string) (owner, name string, err error) {
 	if name == "" || len(target) > 200 || strings.ContainsAny(target, "/\r\n") {
 		return "", "", fault.Errorf("%.200q is not a name; write NAME, Type.member or Type::member", target)
 	}
-	if strings.Contains(strings.ReplaceAll(written, "->", "."), "-") { // Its last word would find only namesakes.
+	if strings.Contains(strings.ReplaceAll(written, "->", "."), "-") && !strings.Contains(target, "`") { // Its last word would find only namesakes.
 		return "", "", fault.Errorf("%.200q has a hyphen, as no indexed name does; use search:%.200s", target, target)
 	}
 	if owner == "self" || owner == "this" {

@@ -70,8 +70,8 @@ func (s *surroundings) definitions(q query) (found []names.Definition, note stri
 	all := s.Definitions(name, names.Scope{})
 	if names.IsOperator(name) {
 		all = s.Operators(name)
-	} else if len(all) == 0 {
-		all = s.AllDefinitions(name)
+	} else if all = q.spelledSo(all); len(all) == 0 {
+		all = q.spelledSo(s.AllDefinitions(name))
 	}
 	if marked := markedName().FindString(q.written); marked != "" && !names.IsOperator(name) {
 		// A mark at the end may be only the caller's, as with Rust's vec! or the size= of an attr_accessor.
@@ -102,6 +102,15 @@ func (s *surroundings) definitions(q query) (found []names.Definition, note stri
 		return found, ""
 	}
 	return all, "none is a member of " + owner + ", so these are all of that name"
+}
+
+// spelledSo drops the definitions whose names only share a word with the query's. PHP's $name is its name.
+func (q query) spelledSo(all []names.Definition) []names.Definition {
+	return slices.DeleteFunc(all, func(d names.Definition) bool {
+		own := names.Spelling(d.Name)
+		isCut := strings.Count(d.Name, "`") == 1 && strings.HasPrefix(q.spelled, own)
+		return (q.spelled != q.name || strings.ContainsAny(d.Name, "$`")) && own != q.spelled && !isCut && (d.Language.Family != "php" || "$"+own != q.spelled)
+	})
 }
 
 // rank sorts definitions: those that changed lines mean, then bodies before signatures, and then the nearest.
@@ -149,13 +158,13 @@ func (a *reading) body(s *surroundings, d names.Definition, limit int) bool {
 
 // missing shows where a name with no declaration is set or imported, as a field in Python is, or else names like it.
 func (a *reading) missing(s *surroundings, q query) {
-	if names.IsOperator(q.name) {
+	if names.IsOperator(q.name) || q.isPhrase() {
 		a.title("no definition", s.searched())
 		return
 	}
 	uses := s.uses(q).tied
 	if len(uses) == 0 {
-		a.title("no definition, and no use either", s.searched(), suggest(s, q.name))
+		a.title("no definition, and no use either", s.searched(), suggest(s, q.spelled))
 		return
 	}
 	a.title("no definition: it may be a library's, a variable, or made at run time", s.searched(), "it has "+terminal.Count(len(uses), "use"))

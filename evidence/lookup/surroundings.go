@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 )
@@ -36,8 +37,13 @@ func (r *Reader) surroundings(ctx context.Context) (*surroundings, error) {
 	})
 }
 
-// query is what def: or uses: asks for. Only as it is written does the name have its marks.
-type query struct{ owner, name, written string }
+// query is what def: or uses: asks for. Its name is a word of the index, which is spelled whole, and has its marks only as it is written.
+type query struct{ owner, name, spelled, written string }
+
+// oddName finds a name that is more than a word, as $q, a$b and `adds two` are, with the owner before it.
+var oddName = lazy.Regexp("(?:([\\w$]+)(?:\\.|::|->))?(`[^`]*[^`\\w.:#()][^`]*`|[\\w$]*\\$[\\w$]*)(?:\\(.*\\))?$")
+
+func (q query) isPhrase() bool { return q.spelled != q.name && strings.HasPrefix(q.written, "`") }
 
 // seek reads a query, and opens the index for it.
 func (r *Reader) seek(ctx context.Context, target string) (s *surroundings, q query, err error) {
@@ -47,12 +53,22 @@ func (r *Reader) seek(ctx context.Context, target string) (s *surroundings, q qu
 	if s, err = r.surroundings(ctx); err != nil {
 		return nil, q, err
 	}
+	q.spelled = q.name
+	if odd := oddName().FindStringSubmatch(strings.TrimSpace(target)); odd != nil && !names.IsOperator(odd[2]) {
+		_, owner, _ := evidence.SplitName(odd[1])
+		if owner == "this" || owner == "self" {
+			owner = ""
+		}
+		return s, query{owner, names.Key(odd[2]), names.Spelling(odd[2]), odd[2]}, nil
+	}
 	// Cart#total and #total are also how documents name any method, so the mark counts only where a private name has it.
 	private := "#" + q.name
 	isPrivate := strings.Contains("."+strings.TrimSpace(target), "."+private) &&
 		slices.ContainsFunc(s.Definitions(q.name, names.Scope{}), func(d names.Definition) bool { return d.Name == private })
 	if q.written = strings.ReplaceAll(target, "#", "."); isPrivate {
 		q.written = private
+	} else if names.Spelling(q.written) != q.name { // Arguments follow it.
+		q.written = q.name
 	}
 	return s, q, nil
 }

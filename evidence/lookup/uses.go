@@ -34,6 +34,8 @@ func (a *reading) uses(ctx context.Context, target string) error {
 		return err
 	} else if names.IsOperator(q.name) {
 		return fault.Errorf("the uses of an operator cannot be told without types; ask for the uses of its type, or for def:%s", target)
+	} else if q.isPhrase() {
+		return fault.Errorf("the uses of a name in backticks are not indexed; use search:%s", q.written)
 	}
 	found := s.uses(q)
 	notes, counts := []string{fmt.Sprint(len(found.tied), " in all")}, map[names.Access]int{}
@@ -55,9 +57,9 @@ func (a *reading) uses(ctx context.Context, target string) error {
 		notes = append(notes, fmt.Sprintf("left out as a namesake's: %d", found.foreign))
 	}
 	if notes = append(notes, s.searched()); len(found.tied) == 0 && len(s.AllDefinitions(q.name)) == 0 {
-		notes = append(notes, "nor is it defined", suggest(s, q.name))
+		notes = append(notes, "nor is it defined", suggest(s, q.spelled))
 	} else if len(found.tied) == 0 {
-		notes = append(notes, otherFiles+q.name)
+		notes = append(notes, otherFiles+q.spelled)
 	}
 	a.title(notes...)
 	a.excerpts(found.tied, min(shownUses, len(found.tied)-found.unsure+shownUses/3))

@@ -12,6 +12,7 @@ import (
 	"strings"
 	"unicode"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
@@ -99,7 +100,7 @@ func (s *Symbol) setName(written string) {
 		parts = append(parts, strings.TrimSpace(part))
 	}
 	name := parts[len(parts)-1]
-	s.Name = shorten(strings.TrimPrefix(strings.Trim(name[strings.LastIndexAny(name, ".:")+1:], `"'`), "$"))
+	s.Name = shorten(strings.Trim(name[strings.LastIndexAny(name, ".:")+1:], `"'`))
 	if len(parts) > 1 && s.Kind != Type {
 		s.Owner = shorten(parts[len(parts)-2])
 	}
@@ -146,7 +147,30 @@ func Parse(path, text string, options Options) Outline {
 			outline.Unparsed = reason
 		}
 	}
+	if row.Family == "php" {
+		outline.finishPHP(row, text)
+	}
 	return outline.linked()
+}
+
+var phpDefine = lazy.Regexp(`\bdefine\(\s*['"](\w+)['"]`)
+
+// finishPHP names properties as their users do, without the $, and adds the constants that calls define.
+func (o *Outline) finishPHP(row *language.Language, text string) {
+	for _, symbols := range [][]Symbol{o.Symbols, o.Details} {
+		for i := range symbols {
+			symbols[i].Name = strings.TrimPrefix(symbols[i].Name, "$")
+		}
+	}
+	if !strings.Contains(text, "define(") {
+		return
+	}
+	code := NewLines(row.Syntax.File(text).Code)
+	for _, at := range phpDefine().FindAllStringSubmatchIndex(text, -1) {
+		if line := code.At(at[2]); strings.HasPrefix(code.text[at[0]:], "define") {
+			o.Details = append(o.Details, Symbol{Name: shorten(text[at[2]:at[3]]), Kind: Value, Span: Span{code.At(at[0]), line}, Line: line})
+		}
+	}
 }
 
 func parseStrictly(row *language.Language, path, text string, options Options) Outline {

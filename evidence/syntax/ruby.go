@@ -20,9 +20,10 @@ var _ = register("ruby", ruby.Language, roleNames{
 	branchNode:   "if unless if_modifier unless_modifier when rescue while until while_modifier until_modifier for",
 })
 
-// addAttributes adds the fields that attr_reader and its kin declare.
+// addAttributes adds the fields that attr_reader and its kin declare, and the name that alias_method gives.
 func (w *walker) addAttributes(call node, s scope) {
-	if s.owner == "" || !strings.HasPrefix(w.source(call), "attr_") {
+	isAlias := strings.HasPrefix(w.source(call), "alias_method")
+	if s.owner == "" || !isAlias && !strings.HasPrefix(w.source(call), "attr_") {
 		return
 	}
 	for argument := range call.field(w.arguments).children() {
@@ -30,6 +31,9 @@ func (w *walker) addAttributes(call node, s scope) {
 			field := w.named(Field, argument, nil, s)
 			field.Span = Span{s.start, call.span().End}
 			w.outline.Details = append(w.outline.Details, field)
+		}
+		if isAlias {
+			break
 		}
 	}
 }

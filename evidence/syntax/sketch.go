@@ -1,9 +1,11 @@
 package syntax
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/lex"
 )
@@ -57,11 +59,31 @@ func sketch(row *language.Language, text string) Outline {
 		for at := s.code.Offset(number); at < s.code.Offset(number+1); at++ {
 			s.read(at)
 		}
+		if row.Name == "kotlin" && !s.open.inCode {
+			s.braceless(number)
+		}
 	}
 	if s.open.outer != nil {
 		s.outline.Unparsed = Broken
 	}
 	return s.outline
+}
+
+var bracelessHead = lazy.Regexp("^[\\w@ \t]*?\\b(fun|class|interface|typealias|val|var) +(?:<[^(]*?> *)?(?:[\\w<>?, ]+\\.)*(\\w+|`[^`]+`)")
+
+// braceless reads a declaration of Kotlin's that opens no block. It reaches as far as its lines are indented.
+func (s *sketcher) braceless(number int) {
+	match, end := bracelessHead().FindStringSubmatch(s.code.Line(number)), number
+	if match == nil || match[2] == "interface" {
+		return
+	}
+	for depth := Indent(s.code.Line(number)); end < min(s.code.Count(), number+longType) && (Indent(s.code.Line(end+1)) > depth || strings.HasPrefix(strings.TrimSpace(s.code.Line(end+1)), ")")); {
+		end++
+	}
+	if !strings.Contains(s.code.Text(Span{number, end}), "{") {
+		kind := cmp.Or(map[string]Kind{"fun": Function, "val": Value, "var": Value}[match[1]], Type)
+		s.outline.Symbols = append(s.outline.Symbols, Symbol{Name: shorten(match[2]), Owner: s.open.owner, Kind: kind, Span: Span{s.withComment(number), end}, Line: number})
+	}
 }
 
 // scriptsIn blanks a component's markup, where a call before a brace would pass for a declaration. Lines keep their numbers.
@@ -195,6 +217,12 @@ func (s *sketcher) statement(at int) {
 		s.outline.Details = append(s.outline.Details, symbol)
 	default:
 		s.outline.Symbols = append(s.outline.Symbols, symbol)
+	}
+	for _, earlier := range earlierNames(head, found) {
+		if symbol.setName(earlier.name); s.isC && symbol.Kind != Signature {
+			symbol.Line = s.code.At(s.from + earlier.at)
+			s.outline.Details = append(s.outline.Details, symbol)
+		}
 	}
 }
 

@@ -131,11 +131,26 @@ func typeName(words []headWord, keyword headWord) headWord {
 	return words[0]
 }
 
-func assigns(w headWord) bool {
+// earlierNames are those that a list declares before its last, as in "int a, *b[4], c".
+func earlierNames(head string, last declared) (earlier []declared) {
+	for i, w := range headWords(head[:last.at]) {
+		if i > 0 && strings.HasPrefix(w.afterIndexes(), ",") && !isTemplateParameter(head, w) {
+			earlier = append(earlier, w.declares(last.kind, last.keyword, head))
+		}
+	}
+	return earlier
+}
+
+func (w headWord) afterIndexes() string {
 	rest := w.after
 	for strings.HasPrefix(rest, "[") && strings.Contains(rest, "]") {
 		rest = strings.TrimLeft(rest[strings.IndexByte(rest, ']')+1:], " ")
 	}
+	return rest
+}
+
+func assigns(w headWord) bool {
+	rest := w.afterIndexes()
 	return strings.HasPrefix(rest, "=") && !strings.HasPrefix(rest, "==")
 }
 
@@ -147,7 +162,7 @@ func declaredWithoutBlock(head string) (found declared) {
 			return declared{}
 		}
 		found = declared{Value, found.name, w.text, statementStart(head, w.at), w.at}
-		if pointer, isPointer := strings.CutPrefix(w.after, "(*"); isPointer { // int (*name)(void)
+		if pointer, isPointer := strings.CutPrefix(strings.TrimLeft(w.after, "* "), "(*"); isPointer { // int (*name)(void)
 			found.name = pointer[:lex.WordLength(pointer)]
 			break
 		} else if w.takesArguments() {

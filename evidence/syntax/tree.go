@@ -92,6 +92,8 @@ type scope struct {
 	owner string
 	// class is the nearest type, which is still known inside its methods.
 	class string
+	// value names the nearest variable, which owns the fields of a struct that has no other name.
+	value string
 	// start is the line at which a declaration here begins, where a wrapper or a comment comes first.
 	start       int
 	inValue     bool
@@ -158,11 +160,14 @@ func (w *walker) visit(n node, role role, s scope) {
 		case Type:
 			s.owner, s.class = symbol.Name, symbol.Name
 		case Value:
-			s.inValue = true
+			s.inValue, s.value = true, symbol.Name
 		case Group:
 			s.inFunction, s.inValue = false, false
 			s.suite = w.callback(n)
 		}
+	}
+	if role == bodiedTypeNode && s.inValue {
+		s.inValue, s.owner = false, cmp.Or(w.source(n.field(w.name)), s.value)
 	}
 	if role != wrapperNode {
 		s.start = 0
@@ -229,7 +234,7 @@ func (w *walker) binding(n node, role role, s scope) Symbol {
 	return Symbol{}
 }
 
-// member leaves out local variables, and the fields of a type that has no name.
+// member leaves out local variables, and the fields of a local type.
 func (w *walker) member(n node, s scope) Symbol {
 	name := w.nameOf(n)
 	if len(n) == 1 {

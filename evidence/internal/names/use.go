@@ -42,9 +42,9 @@ type Use struct {
 }
 
 // Uses finds a name's uses, by path and line. A line counts once, for its most telling use.
-func (x *Index) Uses(name string, scope Scope) []Use { return x.UsesSpelled(name, name, scope) }
+func (x *Index) Uses(name string, scope Scope) []Use { return x.UsesSpelled(name, "", scope) }
 
-// UsesSpelled keeps to the uses that have the marks of the name as it is written, as in empty?, save!, @field or #private.
+// UsesSpelled keeps to the uses that have the marks of the name as it is written, as in empty?, save!, @field, #private or $q.
 func (x *Index) UsesSpelled(name, written string, scope Scope) []Use {
 	return gather(x.Near(name, scope), func(f *File) (uses []Use) {
 		for offset := range offsetsOf(f.Code().Whole(), name) {
@@ -102,7 +102,7 @@ func (f *File) useAt(offset int, name string) (Use, bool) {
 	switch {
 	case f.IsImport(use.Line):
 		use.Access = Import
-	case use.Key, writes(before, after), use.isAmongTargets(before, after):
+	case use.Key, writes(before, after), use.isAmongTargets(before, after), use.isInPattern(before, after):
 		use.Access = Write
 	case use.calls(before, after):
 		use.Access = Call
@@ -168,6 +168,8 @@ func writes(before, after string) bool {
 var (
 	earlierTargets = lazy.Regexp(`^(?:(?:if|for|var|let|const) )?[(\[]?(?:[\w.$@*>\[\]-]+, *)*[\w.$@*>-]*$`)
 	laterTargets   = lazy.Regexp(`^(?:, *[\w.$@*>\[\]-]+)*[)\]]? :?= `)
+	patternValue   = lazy.Regexp(`(?::|\.\.\.) *[\w$.#]*$`)
+	patternEnd     = lazy.Regexp(`^\s*(?:,(?:[^{}();]|\{[^{}]*\})*)?(?:\}[\s,]*)*\} *= `)
 	annotation     = lazy.Regexp(`^: [^=]+ = `)
 )
 
@@ -179,6 +181,16 @@ func (u Use) isAmongTargets(before, after string) bool {
 	return (isListed || isAnnotated) && earlierTargets().MatchString(before)
 }
 
+// isInPattern knows the targets of JavaScript's "({key: this.name} = value)".
+func (u Use) isInPattern(before, after string) bool {
+	if u.Language.Family != "javascript" || after != "" && after[0] != ',' && after[0] != '}' || isCapitalised(u.Name) {
+		return false
+	}
+	rest := u.Code().Whole()[u.offset+len(u.Name):]
+	rest = rest[:min(len(rest), 2*reach)]
+	return strings.Contains(rest, "} =") && patternValue().MatchString(before) && patternEnd().MatchString(rest)
+}
+
 // mutators are the methods that change a container, in any language.
 var mutators = []string{
 	"add", "addall", "append", "clear", "delete", "emplace_back", "erase", "extend", "insert", "pop", "pop_back", "push", "push_back",
@@ -186,6 +198,9 @@ var mutators = []string{
 }
 
 func (u Use) calls(before, after string) bool {
+	if strings.HasPrefix(after, "$") { // The name goes on.
+		after = strings.TrimLeftFunc(after, isInName)
+	}
 	switch isCapital := isCapitalised(u.Name); {
 	case strings.HasPrefix(strings.TrimLeft(after, "!?."), "("), strings.HasSuffix(before, "new "), strings.HasPrefix(after, "::<"):
 		return true
@@ -249,6 +264,10 @@ func (u Use) isSpelled(written string) bool {
 	switch {
 	case written == "#"+u.Name:
 		return u.hasHash()
+	case written != "" && (u.Language.Family == "javascript" || u.Language.Name == "java"):
+		start := len(strings.TrimRightFunc(code[:u.offset], isInName))
+		whole, wanted := code[start:len(code)-len(strings.TrimLeftFunc(code[u.offset:], isInName))], Spelling(written)
+		return whole == wanted || whole == "$"+wanted && strings.HasSuffix(u.Path, ".svelte") // There $ reads a store.
 	case !u.Language.MarkedNames:
 		return true
 	case strings.HasSuffix(written, "@"+u.Name):

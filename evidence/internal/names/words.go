@@ -16,6 +16,20 @@ func Key(name string) string {
 	return ""
 }
 
+// Spelling is the last name in a text, whole: it may have dollar signs, or in Kotlin's backticks any character.
+func Spelling(written string) string {
+	if _, quoted, isQuoted := strings.Cut(written, "`"); isQuoted {
+		quoted, _, _ = strings.Cut(quoted, "`")
+		return quoted
+	}
+	written = strings.TrimRightFunc(written, func(r rune) bool { return !isInName(r) })
+	return written[len(strings.TrimRightFunc(written, isInName)):]
+}
+
+func isInName(r rune) bool {
+	return r == '$' || r > 0x7f && r != '\ufeff' || r < 0x80 && lex.IsWordByte(byte(r))
+}
+
 // IsOperator says whether a name is signs, and no word.
 func IsOperator(name string) bool { return Key(name) == "" }
 

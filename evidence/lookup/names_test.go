@@ -1,0 +1,105 @@
+package lookup_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/evidence/lookup"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+func TestAPrivateNameIsNotItsPublicNamesake(t *testing.T) {
+	repo := testkit.NewRepo(t, testkit.Files{"a.js": "class R {\n  #status = 1\n  status() {\n    other.status = this.#status\n  }\n}\n"})
+	repo.Commit(testkit.Files{"b.js": "r.status()\n"})
+	reader := lookup.New(pin(t, repo.Dir, "HEAD"))
+	for ref, want := range map[string]int{"uses:#status": 1, "uses:this.#status": 1, "uses:status": 2} {
+		if answer, err := reader.Read(t.Context(), lookup.Request{Ref: ref}); err != nil || answer.Total != want {
+			t.Errorf("%s: got %v and:\n%s", ref, err, answer.Text())
+		}
+	}
+}
+
+func TestAHashMeansPrivateOnlyWhereANameHasIt(t *testing.T) {
+	if syntax.Parse("a.ts", "", syntax.Options{}).Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+	reader := lookup.New(pin(t, testkit.NewRepo(t, testkit.Files{
+		"a.ts": "class Reply {\n  #status = 200\n  status(r) {\n    r.status = this.#status\n    return #status in r\n  }\n  send(r) { r.status() }\n}\n",
+		"a.rb": "class Job\n  def status\n  end\n  def halt\n  end\nend\nJob.new.halt\n",
+		"b.rb": "class Row\n  def ok?\n  end\n  def ok\n  end\n  def ok=(v)\n  end\n  attr_accessor :size\nend\n",
+		"a.cc": "Box::Box() {}\nBox::~Box() {}\nBag::Bag() {}\n",
+		"a.rs": "macro_rules! twice { () => {} }\n",
+	}, testkit.Files{"b": "1\n"}).Dir, "HEAD"))
+	for ref, want := range map[string]string{
+		"def:#status": " a.ts:2", "def:Reply.#status": " a.ts:2", "uses:#status": " a.ts:4 a.ts:5", "uses:this.#status": " a.ts:4 a.ts:5",
+		"uses:Reply.#status": " a.ts:4 a.ts:5", "def:Job#status": " a.rb:2", "def:#halt": " a.rb:4", "uses:#halt": " a.rb:7",
+		"def:ok?": " b.rb:2", "def:Row#ok=": " b.rb:6", "def:Box::~Box": " a.cc:2", "def:twice!": " a.rs:1", "def:size=": " b.rb:8",
+	} {
+		var got strings.Builder
+		for _, found := range read(t, reader, ref).Found {
+			fmt.Fprint(&got, " ", found.Path, ":", found.StartLine)
+		}
+		if got.String() != want {
+			t.Errorf("%s found%s", ref, &got)
+		}
+	}
+	if text := read(t, reader, "def:Bag::~Bag").Text(); !strings.Contains(text, "no definition") {
+		t.Errorf("a constructor passes for the destructor:\n%s", text)
+	}
+}
+
+func TestANameIsMatchedWhole(t *testing.T) {
+	if syntax.Parse("a.ts", "", syntax.Options{}).Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+	reader := lookup.New(pin(t, testkit.NewRepo(t, testkit.Files{
+		"a.js":  "function $q() {}\nfunction q() {}\nconst q$ = $q()\nclass P {\n  $get() { q() }\n  a$b() { this.$get(q$) }\n}\np.a$b()\n",
+		"b.js":  "function f() { ({a: this.x} = o);\n({\n  a: this.x,\n  b: {c},\n} = o);\nf({a: this.x}, {b} = o);\n({a = this.x} = o) }\n",
+		"a.php": "<?php\nclass C {\n  public $size;\n}\n",
+		"a.kt":  "class T {\n  fun `adds two, non-null (really)`() {}\n  fun `adds three`() {}\n  fun adds() {}\n}\n",
+	}, testkit.Files{"b": "1\n"}).Dir, "HEAD"))
+	for ref, want := range map[string]string{
+		"def:$q": " 1 function $q", "def:q": " 2 function q", "def:q$": " 3 value q$", "def:P.$get": " 5 function P.$get", "def:get": "", "def:a$b()": " 6 function P.a$b",
+		"uses:$q": " 3 call q$", "uses:q": " 5 call P.$get", "uses:q(a)": " 5 call P.$get", "uses:this.$get": " 6 call P.a$b", "uses:a$b": " 8 call ",
+		"uses:x": " 1 write f 3 write f 6 read f 7 read f", "def:$size": " 3 field C.size", "def:C::$size": " 3 field C.size",
+		"def:`adds three`": " 3 function T.`adds three`", "def:T.`adds three`": " 3 function T.`adds three`", "def:adds": " 4 function T.adds", "def:`adds`": " 4 function T.adds",
+		"def:`adds two, non-null (really)`": " 2 function T.`adds two, non-null (really)`", "def:`adds four`": "",
+	} {
+		var got strings.Builder
+		for _, found := range read(t, reader, ref).Found {
+			fmt.Fprint(&got, " ", found.StartLine, " ", found.Kind, " ", found.Name)
+		}
+		if got.String() != want {
+			t.Errorf("%s found%s", ref, &got)
+		}
+	}
+}
+
+func TestEveryFormOfDeclarationIsFound(t *testing.T) {
+	if syntax.Parse("a.ts", "", syntax.Options{}).Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+	reader := lookup.New(pin(t, testkit.NewRepo(t, testkit.Files{
+		"a.c":   "struct debugger {\n  int forked;\n} ldb;\nstatic struct {\n  int expires;\n} totals;\n",
+		"b.c":   "EXPORT(x) int STRANGE y z;\nstruct shared {\n  robj *ok, *nil_reply[4],\n    *pong, *last;\n};\ntypedef void *(*copier)(int a, int b);\n",
+		"a.php": "<?php\ndefined('DATA_PATH') or define('DATA_PATH', '/data');\n// define('DATA_PATH', '/old');\n",
+		"a.rs":  "trait Sink {\n  type Failure: Error;\n}\n",
+		"a.rb":  "class Params\n  alias_method :to_plain, :to_h\nend\n",
+		"a.kt":  "class Bytes {\n  ) unsound\n\n  override fun digest() =\n    common()\n\n  fun <T> List<T>.tidy(): Int = 1\n\n  fun whole(\n    a: Int,\n  ) {\n  }\n}\n",
+	}, testkit.Files{"b": "1\n"}).Dir, "HEAD"))
+	for name, want := range map[string]string{
+		"forked": "2-2 debugger.forked", "expires": "5-5 totals.expires", "ok": "3-4 shared.ok", "nil_reply": "3-4 shared.nil_reply", "pong": "3-4 shared.pong",
+		"copier": "6-6 copier", "Failure": "2-2 Sink.Failure", "to_plain": "2-2 Params.to_plain", "to_h": "", "DATA_PATH": "2-2 DATA_PATH",
+		"digest": "4-5 Bytes.digest", "tidy": "7-7 Bytes.tidy", "whole": "9-12 Bytes.whole",
+	} {
+		var got strings.Builder
+		for _, found := range read(t, reader, "def:"+name).Found {
+			fmt.Fprint(&got, found.StartLine, "-", found.EndLine, " ", found.Name)
+		}
+		if got.String() != want {
+			t.Errorf("def:%s found %q", name, &got)
+		}
+	}
+}
