@@ -13,12 +13,14 @@ const (
 	// followedLines is how much of a callee is searched for what it calls in turn, and followedCalls how many of those are shown.
 	followedLines = 80
 	followedCalls = 8
+	// mostHops is how far a chain of wrappers is followed.
+	mostHops = 3
 )
 
 // findDefinitions finds what changed lines call, and the types, constants and fields that they name.
 func (s *search) findDefinitions(leads []lead) {
 	for _, l := range leads {
-		s.define(l.Use, l.means, l.cues.with(commonName, s.commonness(l.Name)).tied(l.tie))
+		s.define(l.Use, l.means, s.reaching(l.cues, l.Use, l.tie))
 	}
 }
 
@@ -45,8 +47,11 @@ func (s *search) define(use names.Use, means []names.Definition, route cues) {
 		} else if d.Kind == syntax.Field {
 			s.keep(Rest, use.Name, s.siblings(d, c, route), 1)
 		}
-		if s.Effort > FullEffort/4 && route[secondHop]+route[besideEdit] == 0 && (d.Kind == syntax.Function || d.Kind == syntax.Value) && !s.isSeen(d.File, d.Line) {
+		if s.Effort > FullEffort/4 && route[secondHop] <= route[throughWrapper] && route[secondHop] < mostHops && route[besideEdit] == 0 && (d.Kind == syntax.Function || d.Kind == syntax.Value) && !s.isSeen(d.File, d.Line) {
 			s.follow(d, route.with(secondHop, 1))
+		}
+		if use.Access == names.Call && route[secondHop] == 0 && isAbstract(d) {
+			s.keep(Implementation, use.Name, s.bodiesOf(d, route), mostDefinitions)
 		}
 	}
 	s.keep(Definition, use.Name, candidates, mostDefinitions)
@@ -57,6 +62,23 @@ func isBare(d names.Definition) bool {
 	words := strings.Fields(strings.TrimRight(d.Code().Line(d.Line), " \t\r\n,;"))
 	isOrdinal := len(words) > 0 && len(words[len(words)-1]) <= 2 && strings.Trim(words[len(words)-1], "0123456789") == ""
 	return d.Line == d.End && (isOrdinal && isConstant(d.Name) || (d.Kind == syntax.Field || d.Kind == syntax.Signature) && d.Start == d.Line)
+}
+
+func isAbstract(d names.Definition) bool {
+	return d.Owner != "" && (d.Kind == syntax.Signature || d.Kind == syntax.Function && strings.HasSuffix(strings.TrimSpace(d.Code().Text(d.Header())), ";") && d.Header().End == d.End)
+}
+
+// bodiesOf offers what may run when a method with no body is called.
+func (s *search) bodiesOf(abstract names.Definition, route cues) (bodies []candidate) {
+	all := slices.DeleteFunc(s.Definitions(names.Key(abstract.Name), names.Scope{Home: abstract.File, Files: s.near().Files / 3}), func(d names.Definition) bool {
+		return d.Test || d.Kind != syntax.Function || isAbstract(d) || !s.overrides(d, abstract)
+	})
+	for _, d := range all {
+		if !s.isSeen(d.File, d.Line) {
+			bodies = append(bodies, ofDefinition(d, route.with(isCallee, 1).with(secondHop, 1).with(amongCalls, doublings(len(all)))))
+		}
+	}
+	return bodies
 }
 
 func isMacro(d names.Definition) bool { return strings.HasPrefix(d.Code().Line(d.Line), "#") }
@@ -88,8 +110,9 @@ func (s *search) follow(d names.Definition, route cues) {
 	var calls []names.Use
 	isGetter := d.Kind == syntax.Function && strings.HasPrefix(strings.TrimSpace(d.Code().Text(syntax.Span{Start: min(d.Header().End+1, d.End), End: d.End})), "return ") && d.Len() <= partLines
 	for _, use := range s.withoutLogging(d.UsesOn(syntax.Span{Start: d.Line, End: min(d.End, d.Line+followedLines)})) {
-		switch {
-		case use.Name == d.Name, s.commonness(use.Name) > 2 && use.Access != names.Write, slices.ContainsFunc(calls, func(c names.Use) bool { return c.Name == use.Name }):
+		// An overload or a facade's method passes the work on to its namesake.
+		switch isCommon := s.commonness(use.Name) > 2 && use.Name != d.Name && (use.Access != names.Call || use.Qualifier != "" || len(d.Definitions(use.Name)) == 0); {
+		case isCommon && use.Access != names.Write, use.Name == d.Name && use.Access != names.Call, slices.ContainsFunc(calls, func(c names.Use) bool { return c.Name == use.Name }):
 		case use.Access == names.Call, d.Kind == syntax.Value && isMacro(d):
 			use.Access = names.Call
 			calls = append(calls, use)
@@ -101,10 +124,11 @@ func (s *search) follow(d names.Definition, route cues) {
 		}
 	}
 	slices.SortStableFunc(calls, func(a, b names.Use) int { return s.Count(a.Name) - s.Count(b.Name) })
-	route = route.with(amongCalls, doublings(len(calls))).where(throughWrapper, len(calls) == 1 && d.End-d.Line <= wrapperLines)
+	route = route.with(amongCalls, doublings(len(calls))).where(throughWrapper, len(calls) == 1 && d.End-d.Header().End <= wrapperLines)
 	for _, call := range calls[:min(len(calls), followedCalls)] {
 		means, tie := s.resolve(call)
-		s.define(call, means, route.with(commonName, s.commonness(call.Name)).tied(tie))
+		means = slices.DeleteFunc(means, func(other names.Definition) bool { return other == d })
+		s.define(call, means, s.reaching(route, call, tie))
 	}
 }
 

@@ -42,6 +42,7 @@ const (
 	bareDeclaration
 	beforeUse
 	afterUse
+	holdsLost
 
 	// These say where it lies.
 	sameFile
@@ -64,12 +65,12 @@ const (
 // weights are the points of each cue. Seven points double the odds that a bug turns on an excerpt.
 // They are a logistic regression on model-labelled regressions, held close to a reviewer's order of reading.
 var weights = cues{
-	isStale: 120, isCallee: 63, isValue: 53, isType: 42, isSibling: 46, isFieldUse: 54, isConstantUse: 51,
-	isImplementation: 44, isCaller: 49, isRest: 42, isKindred: 39, isTest: 29,
+	isStale: 120, isCallee: 65, isValue: 53, isType: 42, isSibling: 46, isFieldUse: 53, isConstantUse: 51,
+	isImplementation: 44, isCaller: 50, isRest: 42, isKindred: 39, isTest: 29,
 	onAlteredLine: -5, onMovedLine: -10, onRemovedLine: -8, besideEdit: -13, throughLocal: -8,
 	secondHop: -6, throughWrapper: 8, mayBeNamesake: -5, mentioned: 7, forTest: -31,
 	readsWritten: 8, writesRead: 7, bothWrite: 4, passesLiteral: 4,
-	notCalled: -5, newSignature: 13, newContract: 9, overridden: 5, bareDeclaration: -13, beforeUse: -11, afterUse: -7,
+	notCalled: -5, newSignature: 13, newContract: 9, overridden: 5, bareDeclaration: -13, beforeUse: -11, afterUse: -7, holdsLost: 7,
 	sameFile: 2, nearby: 2, aside: -20,
 	commonName: -4, crowded: -2, amongUses: -3, amongCalls: -5,
 	laterPart: -7, fromEdit: -2, sharedWords: 2, saidWords: 3,

@@ -125,6 +125,8 @@ type search struct {
 	crowd int
 	// topic weighs the words of the edits, and said those that the author wrote about them.
 	topic, said topic
+	// lost are the rare words that the file no longer holds. Code that still has one may rely on it.
+	lost topic
 	outcome
 }
 

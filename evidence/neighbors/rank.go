@@ -16,7 +16,7 @@ const mostUses = 12
 
 // IsWorthwhile says whether a packet should spend bytes on a neighbour. One that no name leads to must promise more.
 func (n Neighbor) IsWorthwhile() bool {
-	const least, leastKindred = 28, 47
+	const least, leastKindred = 28, 45
 	return n.Score >= least && (n.Relation != Kindred || n.Score >= leastKindred)
 }
 
@@ -31,6 +31,14 @@ func (s *search) commonness(name string) int {
 	return max(0, doublings(s.Count(name))-3)
 }
 
+// reaching adds the cues of the step from a use to what it means. A function of the same file is no library's, however common its name.
+func (s *search) reaching(route cues, use names.Use, tie names.Tie) cues {
+	if tie == names.Own && use.Access == names.Call {
+		return route.with(commonName, s.commonness(use.Name)/3)
+	}
+	return route.with(commonName, s.commonness(use.Name)).tied(tie)
+}
+
 func (c cues) tied(tie names.Tie) cues { return c.where(mayBeNamesake, tie == names.Likely) }
 
 // appraise adds the cues that any excerpt may have: where it lies, and what it has in common with the edits.
@@ -40,7 +48,7 @@ func (s *search) appraise(c candidate, name string) cues {
 	_, isMentioned := s.said[name]
 	return c.cues.with(sharedWords, s.topic.strength(text, name)).with(saidWords, s.said.strength(text, name)).with(crowded, s.crowd).
 		where(mentioned, isMentioned || names.Distinctive(around.Name) && s.said[around.Name] > 0).
-		where(sameFile, isHere).where(nearby, isNear).where(aside, isAside(s.Head) || isAside(c.file)).where(forTest, s.Head.Test && c.cues[isStale] == 0)
+		where(holdsLost, len(s.lost.held(text)) > 0).where(sameFile, isHere).where(nearby, isNear).where(aside, isAside(s.Head) || isAside(c.file)).where(forTest, s.Head.Test && c.cues[isStale] == 0)
 }
 
 // rank puts the best first. A place to which another name leads too gains that one's odds, and needs no kindred code beside it.

@@ -33,6 +33,11 @@ func (s *search) readTopics() {
 		}
 	}
 	s.topic, s.said = s.byRarity(s.topic, repeats), s.byRarity(s.said, repeats)
+	const fewFiles, longWord = 4, 12
+	s.lost = maps.Clone(s.topic)
+	maps.DeleteFunc(s.lost, func(word string, _ float64) bool {
+		return repeats[word] > 0 || s.Count(word) > fewFiles || !names.Distinctive(word) && len(word) < longWord
+	})
 }
 
 // readWords takes in the words of edited lines, and returns those that stand in code, as against a string or a comment.

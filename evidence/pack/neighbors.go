@@ -94,7 +94,11 @@ func (f *filling) rankNeighbors(profile string) (ranked []neighbors.Neighbor) {
 		ranked = append(ranked, f.plan.files[path].neighbors...)
 	}
 	for i, n := range ranked {
-		if ranked[i].Score -= sizeCost(len(f.textOf(n.Path, n.Span))); n.Relation == neighbors.Test && profile == testAnalyzer {
+		bytes := 0
+		for _, part := range f.unshown(n) {
+			bytes += len(f.textOf(n.Path, part.Span))
+		}
+		if ranked[i].Score -= sizeCost(bytes); n.Relation == neighbors.Test && profile == testAnalyzer {
 			ranked[i].Score += 100
 		}
 	}

@@ -121,12 +121,12 @@ func (x *Index) ask(kind kind, word string, scope Scope) (files []*File) {
 			files = []*File{f}
 		}
 	case declaring:
-		files = scope.pick(x.words.listed(word, x.Files).declarers, anyFile)
+		files = scope.pick(x.words.listed(word, x.Files).declarers, anyFile, false)
 	case namedAfter:
-		files = scope.pick(x.words.listed(word, x.Files).holders, func(f *File) bool { return f.Module == word })
+		files = scope.pick(x.words.listed(word, x.Files).holders, func(f *File) bool { return f.Module == word }, false)
 	default:
 		if files = x.words.listed(word, x.Files).holders; scope.Home != nil {
-			files = scope.pick(files, anyFile)
+			files = scope.pick(files, anyFile, true)
 		}
 	}
 	x.trace.note(kind, word, scope, 0, files)

@@ -45,10 +45,11 @@ type Scope struct {
 func anyFile(*File) bool { return true }
 
 // pick returns those of files that are in the scope and pass the test. The result may be shared.
-func (s Scope) pick(files []*File, test func(*File) bool) []*File {
+// Where users are sought, a file that names home is near too.
+func (s Scope) pick(files []*File, test func(*File) bool, users bool) []*File {
 	inScope := func(f *File) bool { return (s.Home == nil || f.Language.Family == s.Home.Language.Family) && test(f) }
 	if s.Home != nil && len(files) > s.Files && lists.Count(files, inScope) > s.Files {
-		return s.nearest(files, inScope)
+		return s.nearest(files, inScope, users)
 	}
 	if !slices.ContainsFunc(files, func(f *File) bool { return !inScope(f) }) {
 		return slices.Clip(files)
@@ -57,13 +58,16 @@ func (s Scope) pick(files []*File, test func(*File) bool) []*File {
 }
 
 // nearest keeps the best as it goes, since a common word has thousands of files. Of equals, the earlier wins.
-func (s Scope) nearest(files []*File, inScope func(*File) bool) []*File {
+func (s Scope) nearest(files []*File, inScope func(*File) bool, users bool) []*File {
 	best, scores := make([]*File, 0, s.Files+1), make([]int, 0, s.Files+1)
 	for _, f := range files {
 		if !inScope(f) {
 			continue
 		}
 		score, at := s.Home.Nearness(f), len(best)
+		if users && f.words.has(s.Home.moduleHash) {
+			score += 250
+		}
 		for at > 0 && scores[at-1] < score {
 			at--
 		}

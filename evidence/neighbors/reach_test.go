@@ -1,0 +1,55 @@
+package neighbors_test
+
+import (
+	"fmt"
+	"slices"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/evidence/neighbors"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+func TestWhatAnEditLeadsTo(t *testing.T) {
+	if syntax.Parse("a.ts", "", syntax.Options{}).Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+	crowded := testkit.Files{
+		"codec/Base.java": "class Base {\n  static int encode(int a) {\n    return a;\n  }\n}\n",
+		"web/Page.java":   "class Page {\n  int show() {\n    return Base.encode(1);\n  }\n}\n",
+	}
+	for i := range 50 {
+		crowded[fmt.Sprintf("codec/C%d.java", i)] = fmt.Sprintf("class C%d {\n  void encode() {}\n}\n", i)
+	}
+	for name, c := range map[string]struct {
+		base, head testkit.Files
+		want       string
+	}{
+		"through a facade and a wrapper": {
+			testkit.Files{
+				"Platform.java": "class Platform {\n  static long addressOf(Object b) {\n    return Native.addressOf(b);\n  }\n}\n",
+				"Native.java":   "class Native {\n  static long addressOf(Object b) {\n    return readLong(b);\n  }\n}\n",
+			},
+			testkit.Files{"Arena.java": "class Arena {\n  long offset(Object b) {\n    return Platform.addressOf(b);\n  }\n}\n"}, "Native.java",
+		},
+		"the body of an interface's method": {
+			testkit.Files{
+				"Sink.java": "interface Sink {\n  void put(int a);\n}\n",
+				"Disk.java": "class Disk implements Sink {\n  public void put(int a) {\n    throw new Error();\n  }\n}\n",
+			},
+			testkit.Files{"Job.java": "class Job {\n  void run(Sink sink) {\n    sink.put(1);\n  }\n}\n"}, "Disk.java",
+		},
+		"a far caller of a common name": {
+			crowded, testkit.Files{"codec/Base.java": "class Base {\n  static int encode(int a) {\n    return -a;\n  }\n}\n"}, "web/Page.java",
+		},
+		"the listener of an event that is no longer sent": {
+			testkit.Files{"bar.js": "function close(bus) {\n  bus.send('toolbarclosing')\n}\n", "tools.js": "function start(hub) {\n  hub.on('toolbarclosing', stop)\n}\n"},
+			testkit.Files{"bar.js": "function close(bus) {\n}\n"}, "tools.js",
+		},
+	} {
+		set := discover(t, testkit.NewRepo(t, c.base, c.head))
+		if !slices.ContainsFunc(set.Neighbors, func(n neighbors.Neighbor) bool { return n.Path == c.want && n.IsWorthwhile() }) {
+			t.Errorf("%s: %s is not among %+v", name, c.want, set.Neighbors)
+		}
+	}
+}
