@@ -5,6 +5,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/proof"
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/vetting"
 )
 
 // ProveRequest hands in a test for one finding of a stored review.
@@ -24,6 +25,10 @@ func (s *Service) Prove(ctx context.Context, site *proof.Site, request ProveRequ
 	findings, err := record.Provable(request.Finding)
 	if err != nil {
 		return review.Proof{}, err
+	}
+	v := vetting.New(stored.Material)
+	if request.Content = v.Echoes(ctx).Mask(request.Content); v.Err != nil {
+		return review.Proof{}, v.Err
 	}
 	lab, err := site.Open(ctx, record.Change)
 	if err != nil {

@@ -1,9 +1,13 @@
 package evidence
 
 import (
+	"context"
 	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/sdk/report"
 
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
@@ -20,10 +24,34 @@ func (s *Source) MaskedMatches(pattern *regexp.Regexp) (numbers []int) {
 	return numbers
 }
 
-// MaskEchoes hides the secrets of a line in a text about it, where they may stand without their names.
-func (s *Source) MaskEchoes(number int, text string) string {
-	if masked, found := s.maskedLines()[number]; found {
-		return secret.MaskEchoes(text, strings.TrimSuffix(s.rawLines()[number-1], "\n"), masked)
+// Secrets lists the values that are masked in the file. They are only for secret.EchoesOf.
+func (s *Source) Secrets() []string {
+	if !s.Masked() {
+		return nil
 	}
-	return text
+	return secret.Values(s.Path, s.raw)
+}
+
+// Secrets does the same for both sides of each changed file that is reviewed, or is withheld as a credential.
+func (c *Change) Secrets(ctx context.Context) ([]string, error) {
+	return c.secrets.Get(func() (values []string, err error) {
+		var unread []git.Entry
+		for i, file := range c.Files {
+			if !file.Reviewable() && file.Excluded != Credential {
+				continue
+			}
+			for side, entry := range map[report.Side]git.Entry{report.Base: c.deltas[i].Old, report.Head: c.deltas[i].New} {
+				if source := c.heldSource(side, entry.Path); source != nil {
+					values = append(values, source.Secrets()...)
+				} else if entry.Path != "" && entry.Mode != git.SubmoduleMode {
+					unread = append(unread, entry)
+				}
+			}
+		}
+		err = c.commits.objects.Blobs(ctx, blobIDs(unread), func(i int, blob git.Blob) error {
+			values = append(values, secret.Values(unread[i].Path, decoded(blob.Text))...)
+			return nil
+		})
+		return slices.Clip(values), err
+	})
 }

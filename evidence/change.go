@@ -33,6 +33,7 @@ type Change struct {
 	held     int
 	searches map[string]*Matches
 	messages lazy.Value[[]git.Logged]
+	secrets  lazy.Value[[]string]
 	traces   lazy.Value[map[string][]git.Trace]
 }
 

@@ -45,12 +45,13 @@ func matchBehindMasks(ctx context.Context, change *evidence.Change, rules []repo
 	return signals, err
 }
 
-// maskEchoes hides the secret that a linter's message repeats from its line.
+// maskEchoes hides the secret that a linter's message repeats from its file.
 func maskEchoes(ctx context.Context, change *evidence.Change, signals []report.Signal) error {
 	return maskedAdditions(ctx, change, func(source *evidence.Source, added map[int]bool) {
+		echoes := secret.EchoesOf(source.Secrets())
 		for i, s := range signals {
 			if s.Path == source.Path && added[s.Line] {
-				signals[i].Message = source.MaskEchoes(s.Line, s.Message)
+				signals[i].Message = echoes.Mask(s.Message)
 			}
 		}
 	})

@@ -39,6 +39,7 @@ func (c *checking) checkReview(ctx context.Context) {
 // checkCitations vets the reports as the server did when it took them.
 func (c *checking) checkCitations(ctx context.Context, final review.FinalReport) string {
 	vetting, quotes := vetting.New(c.material.Material), 0
+	vetting.IsStored = true
 	for i, r := range c.file.Reports {
 		at, before := fault.Pointer("/profile_reports", i), len(c.Faults)
 		for j, candidate := range r.Candidates {

@@ -33,7 +33,7 @@ func (v *Vetting) Mended(ctx context.Context, c report.Candidate) report.Candida
 	if last := len(v.Faults) - 1; last >= 0 && v.Faults[last].Kind == doubtfulOrigin {
 		v.Faults, c.Origin = v.Faults[:last], report.UnknownOrigin
 	}
-	return masked(c)
+	return masked(ctx, v, c)
 }
 
 func (v *Vetting) candidate(ctx context.Context, at string, c *report.Candidate) {
@@ -47,10 +47,6 @@ func (v *Vetting) candidate(ctx context.Context, at string, c *report.Candidate)
 	for i := range c.Locations {
 		located := v.locate(ctx, fault.Pointer(at, "source_locations", i), c, &c.Locations[i])
 		inChange = inChange || !located || v.touchesChange(c.Locations[i])
-	}
-	v.hideEchoes(&c.Title, &c.Description, &c.FailureCondition, &c.FlipCondition, &c.ExpectedBehavior, &c.ActualBehavior, &c.VerificationGap, &c.Impact)
-	if len(c.Details) > 0 {
-		c.Details = withStrings(c.Details, func(text string) string { v.hideEchoes(&text); return text })
 	}
 	if c.Origin == report.Introduced && !inChange && len(c.Locations) > 0 {
 		v.Faults.AddKind(doubtfulOrigin, at+"/change_origin", "is introduced, but no location is in a changed hunk and the diff is not cited; "+
@@ -79,7 +75,6 @@ func (v *Vetting) locate(ctx context.Context, at string, c *report.Candidate, lo
 	if dropMisnumberedFix(c, anchored) {
 		v.Warnings.Add(at, "the fix was dropped, as its line numbers may be wrong too")
 	}
-	v.noteEchoes(ctx, location.Quote, anchored.Location)
 	*location, v.Records = anchored.Location, append(v.Records, anchored.Record)
 	if !slices.Contains(c.EvidenceRefs, anchored.Record.Ref) {
 		c.EvidenceRefs = append(slices.Clip(c.EvidenceRefs), anchored.Record.Ref)

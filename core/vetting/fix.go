@@ -19,6 +19,9 @@ func (v *Vetting) fix(ctx context.Context, c *report.Candidate) (err error) {
 	if !v.hasEvidence(ctx) || v.change == nil {
 		return errors.New("only a git change can take a fix")
 	}
+	if echoes := v.Echoes(ctx); slices.ContainsFunc(edits, func(edit report.Edit) bool { return echoes.Mask(edit.Text) != edit.Text }) {
+		return errors.New("it holds a value that the change has masked")
+	}
 	c.Fix, err = (&fix.Judge{Read: v.change.Editable}).Settle(ctx, edits)
 	return err
 }

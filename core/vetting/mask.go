@@ -2,8 +2,15 @@ package vetting
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/qa-orch/qa-orch/evidence"
 
 	"github.com/go-json-experiment/json/jsontext"
 
@@ -12,17 +19,20 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// masked returns a copy of value with the secrets in all its strings masked.
-// A host that reads the working tree itself may well repeat one.
-func masked[T any](value T) T { return withStrings(value, secret.Mask) }
-
-func withStrings[T any](value T, rewrite func(string) string) (clean T) {
+// masked returns a copy of what a reviewer wrote, with its secrets masked. All such text passes through here:
+// a host that reads the working tree itself may well repeat a secret, with its name or without.
+func masked[T any](ctx context.Context, v *Vetting, value T) (clean T) {
+	echoes := sync.OnceValue(func() secret.Echoes { return v.Echoes(ctx) })
 	var out bytes.Buffer
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(page.Marshal(value)), jsontext.AllowInvalidUTF8(true))
 	encoder := jsontext.NewEncoder(&out, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
 		if token.Kind() == '"' {
-			token = jsontext.String(rewrite(token.String()))
+			text := token.String()
+			if text != "" && isProse(decoder) || strings.HasPrefix(text, searchRef) {
+				text = echoes().Mask(text)
+			}
+			token = jsontext.String(secret.Mask(text))
 		}
 		_ = encoder.WriteToken(token) // A fault shows below, as JSON that is cut short.
 	}
@@ -32,21 +42,43 @@ func withStrings[T any](value T, rewrite func(string) string) (clean T) {
 	return clean
 }
 
-// noteEchoes remembers the lines that were quoted with their secrets, which prose may then repeat without their names.
-func (v *Vetting) noteEchoes(ctx context.Context, sent string, at report.Location) {
-	if secret.IsMasked(sent) || !secret.IsMasked(at.Quote) {
-		return
+// searchRef starts the one citation that may hold any text.
+const searchRef = "search:"
+
+// checkedFields are held against git or a list of choices, and must stay as they are.
+var checkedFields = strings.Fields(`path quote original side reviewed_changed_paths evidence_ref evidence_refs criterion_ref profile candidate_id
+	confidence change_origin verdict severity status outcome review_rules_sha256 context_sha256 candidate_sha256 reviewed_diff_hunk_indexes`)
+
+// isProse says whether the string that was just read is free text.
+func isProse(decoder *jsontext.Decoder) bool {
+	fields := slices.Collect(decoder.StackPointer().Tokens())
+	if i := slices.Index(fields, "details"); i >= 0 && i < len(fields)-1 {
+		return true
 	}
-	source, err := v.change.Read(ctx, at.Side, at.Path)
-	for line := at.StartLine; err == nil && line <= max(at.StartLine, at.EndLine); line++ {
-		v.echoes = append(v.echoes, func(text string) string { return source.MaskEchoes(line, text) })
-	}
+	kind, length := decoder.StackIndex(decoder.StackDepth())
+	isName := kind == '{' && length%2 == 1
+	return !isName && !slices.ContainsFunc(fields, func(field string) bool { return slices.Contains(checkedFields, field) })
 }
 
-func (v *Vetting) hideEchoes(texts ...*string) {
-	for _, hide := range v.echoes {
-		for _, text := range texts {
-			*text = hide(secret.MaskTokens(*text)) // A token keeps the marker of its kind.
+// Echoes knows the secrets of the change, and of the other files that have been cited.
+func (v *Vetting) Echoes(ctx context.Context) secret.Echoes {
+	if v.IsStored {
+		return secret.EchoesOf(nil)
+	}
+	change, err := v.material.Change(ctx)
+	if err != nil { // A review with no repository, or whose repository is gone, can still be ended.
+		return secret.EchoesOf(nil)
+	}
+	values, err := change.Secrets(ctx)
+	v.Err = cmp.Or(v.Err, err)
+	for _, record := range v.Records {
+		side, _, _ := strings.Cut(record.Ref, ":")
+		if _, isChanged := change.File(record.Path); record.Kind != evidence.SourceRecord || isChanged || v.cited[side+record.Path] != nil {
+			continue
+		}
+		if source, err := change.Read(ctx, report.Side(side), record.Path); err == nil {
+			v.cited[side+record.Path] = append([]string{}, source.Secrets()...)
 		}
 	}
+	return secret.EchoesOf(slices.Concat(append(slices.Collect(maps.Values(v.cited)), values)...))
 }

@@ -29,16 +29,18 @@ type Vetting struct {
 	Records []evidence.Record
 	// Paths, if not nil, are the only changed files that a validator is told of, as for a report on one slice.
 	Paths []string
+	// IsStored is set for text that was masked when it was taken, and is only checked again.
+	IsStored bool
 
 	material *material.Material
 	change   *evidence.Change
 	cites    *material.Citations
-	// echoes each hide the secrets of a line that was quoted unmasked.
-	echoes []func(string) string
+	// cited holds the secrets of each unchanged file that was cited.
+	cited map[string][]string
 }
 
 // New starts a vetting. A repository that is gone is one failure, not a fault of each citation.
-func New(m *material.Material) *Vetting { return &Vetting{material: m} }
+func New(m *material.Material) *Vetting { return &Vetting{material: m, cited: map[string][]string{}} }
 
 func (v *Vetting) hasEvidence(ctx context.Context) bool {
 	if v.Err == nil {
@@ -90,7 +92,7 @@ func (v *Vetting) Report(ctx context.Context, at string, r report.Report) report
 	}
 	v.notes(ctx, at+"/coverage_gaps", r.CoverageGaps)
 	v.notes(ctx, at+"/unverified", r.Unverified)
-	return masked(r)
+	return masked(ctx, v, r)
 }
 
 // Validate has the profile's own validator judge a report that Report returned.
@@ -127,11 +129,7 @@ func (v *Vetting) files() []report.File {
 // FinalReport checks a final report's citations, and returns it with its secrets masked.
 // FinalReport.Check holds it against the ledger.
 func (v *Vetting) FinalReport(ctx context.Context, at string, f review.FinalReport) review.FinalReport {
-	f.Decisions = slices.Clone(f.Decisions)
-	v.hideEchoes(&f.Summary)
-	for i := range f.Decisions {
-		d := &f.Decisions[i]
-		v.hideEchoes(&d.Rationale, &d.Refutation.Rationale, &d.Impact, &d.NextStep)
+	for i, d := range f.Decisions {
 		v.Refs(ctx, fault.Pointer(at, "candidate_decisions", i, "evidence_refs"), d.EvidenceRefs)
 		v.Refs(ctx, fault.Pointer(at, "candidate_decisions", i, "refutation", "evidence_refs"), d.Refutation.EvidenceRefs)
 	}
@@ -144,7 +142,7 @@ func (v *Vetting) FinalReport(ctx context.Context, at string, f review.FinalRepo
 	}
 	v.notes(ctx, at+"/coverage_gaps", f.CoverageGaps)
 	v.notes(ctx, at+"/unverified", f.Unverified)
-	return masked(f)
+	return masked(ctx, v, f)
 }
 
 // Refs checks a list of citations, and says whether one of them is the diff.
@@ -166,6 +164,9 @@ func (v *Vetting) cite(ctx context.Context, at, ref string) evidence.Record {
 		return evidence.Record{}
 	}
 	if v.material.Handle != nil && slices.Contains([]string{"search", "def", "uses", "files"}, strings.Split(ref, ":")[0]) {
+		if strings.HasPrefix(ref, searchRef) {
+			ref = v.Echoes(ctx).Mask(ref)
+		}
 		ref = secret.Mask(ref) // The registry must hold it as the masked report does.
 	}
 	record, _, err := v.cites.Resolve(ctx, ref)
@@ -177,7 +178,7 @@ func (v *Vetting) cite(ctx context.Context, at, ref string) evidence.Record {
 
 // Advance returns the call with its reports anchored.
 func (v *Vetting) Advance(ctx context.Context, call workflow.Advance, state workflow.State) workflow.Advance {
-	call.Reports, call.StopReason = slices.Clone(call.Reports), secret.Mask(call.StopReason)
+	call.Reports, call.StopReason = slices.Clone(call.Reports), masked(ctx, v, call.StopReason)
 	for i, r := range call.Reports {
 		if !state.Expects(r.Profile) || workflow.Size(r) > workflow.MaxReportBytes {
 			continue // The workflow refuses it.
@@ -188,7 +189,7 @@ func (v *Vetting) Advance(ctx context.Context, call workflow.Advance, state work
 	}
 	if call.Risk != nil && state.Bound() {
 		v.Refs(ctx, "/risk_signals/evidence_refs", call.Risk.EvidenceRefs)
-		call.Risk = masked(call.Risk)
+		call.Risk = masked(ctx, v, call.Risk)
 	}
 	return call
 }

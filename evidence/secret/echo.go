@@ -1,26 +1,47 @@
 package secret
 
 import (
+	"cmp"
 	"iter"
 	"slices"
 	"strings"
+
+	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
-// MaskEchoes hides in text each value that stands in line, and is a marker in masked.
-func MaskEchoes(text, line, masked string) string {
-	kept := markers().Split(masked, -1)
-	line = strings.TrimSuffix(strings.TrimPrefix(line, kept[0]), kept[len(kept)-1])
-	for i := 1; i < len(kept); i++ {
-		value := line
-		if i < len(kept)-1 {
-			value, line, _ = strings.Cut(line, kept[i])
-		}
-		if len(value) >= shortestValue {
-			text = strings.ReplaceAll(text, value, Hidden)
+// Echoes hides the values that files have masked in other text, where they may stand without their names.
+type Echoes struct{ replacer *strings.Replacer }
+
+// Values lists what MaskFile hides, but for a common word, which could not be told from its other uses.
+func Values(file, text string) (values []string) {
+	s := &scan{file: file, style: styleOf(file)}
+	s.find(text)
+	for _, found := range merged(s.found) {
+		if value := text[found.start:found.end]; len(value) >= shortestValue && (!isLetters(value) || !isKnown(value)) {
+			values = append(values, strings.Clone(value))
 		}
 	}
-	return text
+	return values
 }
+
+// EchoesOf takes what Values gave.
+func EchoesOf(values []string) Echoes {
+	pairs := []string{"[masked", "[masked"}
+	for _, value := range slices.Backward(slices.Sorted(slices.Values(values))) { // A value comes before its prefix.
+		pairs = append(pairs, value, cmp.Or(tokenMarker(value), Hidden))
+	}
+	return Echoes{strings.NewReplacer(pairs...)}
+}
+
+func tokenMarker(value string) string {
+	for _, kind := range Tokens(value) {
+		return mask.Marker(kind)
+	}
+	return ""
+}
+
+// Mask replaces each of the values.
+func (e Echoes) Mask(text string) string { return e.replacer.Replace(text) }
 
 // mostRepeated bounds the values whose repeats are looked for, which keeps a scan linear.
 const mostRepeated = 64

@@ -143,6 +143,11 @@ func (s *scan) add(start, end int, kind string) {
 var workflowExpression = lazy.Regexp(`^\$\{\{[\w.|&() ]+\}\}`)
 
 func (s *scan) mask(text string) string {
+	s.find(text)
+	return s.replace(text)
+}
+
+func (s *scan) find(text string) {
 	if s.text = text; strings.Contains(text, "\r") && strings.Count(text, "\r") > strings.Count(text, "\r\n") { // A lone CR ends a line too.
 		s.text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
 	}
@@ -154,7 +159,6 @@ func (s *scan) mask(text string) string {
 	s.looseWords()
 	s.repeats()
 	s.encodedTokens()
-	return s.replace(text)
 }
 
 // replace puts a marker in place of each find.

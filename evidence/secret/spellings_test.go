@@ -303,8 +303,8 @@ func TestSecretsOfOneShapeAreMasked(t *testing.T) {
 }
 
 func TestAnEchoOfAMaskedValueIsMasked(t *testing.T) {
-	line := `connect(password="lanternmoss", token="kestrel4417")`
-	if got := secret.MaskEchoes("connect has kestrel4417 and lanternmoss", line, secret.Mask(line)); got != "connect has [masked] and [masked]" {
+	line := `connect(password="lanternmoss", token="kestrel4417", secret="kestrel", pw="postgres")`
+	if got := secret.EchoesOf(secret.Values("a.py", line)).Mask("postgres has kestrel4417 and lanternmoss"); got != "postgres has [masked] and [masked]" {
 		t.Errorf("got %q", got)
 	}
 }

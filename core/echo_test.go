@@ -1,0 +1,46 @@
+package core
+
+import (
+	"encoding/json"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/core/material"
+	"github.com/qa-orch/qa-orch/core/page"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+func TestNoCallOfAHostRepeatsAMaskedValue(t *testing.T) {
+	repo := testkit.NewRepo(t,
+		testkit.Files{"a.py": "password = 'removedish'\n", "old.py": "secret = 'citedish'\n", ".env": "A=1\n"},
+		testkit.Files{"a.py": "password = 'heronish'\nrun()\n", ".env": "DB_PASSWORD=withheldish\n"})
+	s := newService(t)
+	id := must(s.Start(t.Context(), material.Request{Change: new(sinceFirstCommit(repo))})).ID
+	fill := strings.NewReplacer("§", "heronish, removedish, withheldish and citedish", "RUN", id, "REFS", `["head:old.py:1-1", "search:heronish"]`).Replace
+	for _, call := range []string{
+		`{"run_id": "RUN", "completed_step": "triage", "selected_profile": "code_reviewer"}`,
+		`{"run_id": "RUN", "completed_step": "primary_review", "risk_signals": {}, "profile_reports": [{"profile": "code_reviewer", "scope": "§", "reviewed_diff_hunk_indexes": [0],
+			"coverage_gaps": [{"text": "§"}], "finding_candidates": [{"candidate_id": "F-01", "title": "§", "description": "§", "failure_condition": "§", "flip_condition": "§",
+			"affected_area": "§", "details": {"path": "§"}, "evidence_refs": REFS, "fix": [{"path": "a.py", "start_line": 2, "text": "run('heronish')"}],
+			"source_locations": [{"path": "a.py", "start_line": 1, "quote": "password = '[masked]'"}]}]}]}`,
+		`{"run_id": "RUN", "completed_step": "synthesis"}`,
+	} {
+		var request AdvanceRequest
+		if err := json.Unmarshal([]byte(fill(call)), &request); err != nil {
+			t.Fatal(err)
+		}
+		must(s.Advance(t.Context(), request))
+		must(readAll(t, s, id))
+	}
+	var finish FinishRequest
+	if err := json.Unmarshal([]byte(fill(`{"run_id": "RUN", "outcome": "completed", "final_review_report": {"summary": "Has §.", "unverified": [{"text": "§"}], "candidate_decisions": [
+		{"source": {"profile": "code_reviewer", "candidate_id": "F-01"}, "verdict": "confirmed", "severity": "high", "rationale": "§", "next_step": "§", "evidence_refs": REFS}]}}`)), &finish); err != nil {
+		t.Fatal(err)
+	}
+	text := string(page.Marshal(must(s.Finish(t.Context(), finish)).Review()))
+	for _, value := range []string{"heronish", "removedish", "withheldish", "citedish"} {
+		if strings.Contains(text, value) || !strings.Contains(text, "Has [masked], [masked], [masked] and [masked].") {
+			t.Fatalf("%s: the review is %s", value, text)
+		}
+	}
+}
