@@ -21,10 +21,16 @@ func isLikelyReal(v value, isPassword, isExplicit bool) bool {
 }
 
 // isChosen is the test in a file that is meant for secrets, where uncommon words need no digit to be one.
+// What is no stand-in there is no code either, whatever brackets or dollar signs it has.
 func isChosen(n name, value string) bool {
+	if !strings.Contains(value, "_") && !strings.Contains(value, "${") && !strings.Contains(value, "$(") {
+		value = codeMarks.Replace(value)
+	}
 	return n.isPassword && looksLikePassword(value) ||
 		n.force == sure && n.exact && len(value) >= 8 && !isSample(value) && forceIn(value) == none && oddityOf(value).isStrange()
 }
+
+var codeMarks = strings.NewReplacer("$", "+", "(", "+", ")", "+", "{", "+", "}", "+", "<", "+", ">", "+", "[", "+", "]", "+")
 
 // looksLikePassword takes letters with digits for one, unless they only say that it is a password.
 func looksLikePassword(value string) bool {

@@ -113,9 +113,11 @@ func isFiller(value string) bool {
 // A password may hold what a URL should have escaped, so it runs to the last @ that a host follows.
 var (
 	userInfo = lazy.Regexp(`^([^\s:/"'\x60]*):([^\s"'\x60]+)@[\w$%{\[(<]`)
-	port     = lazy.Regexp(`^(?:\d+|\$?\{\w+\}|%[dsv]|\$\w+)[/?,#]|://`)
-	dsnUser  = lazy.Regexp(`[\w.-]+:([^\s"'\x60]+)$`)
-	dsnHost  = lazy.Regexp(`^@(?:tcp\(|unix\(|(?:[\w-]+\.)*[\w-]+:\d{2,5}\b|(?:[\w-]+\.)+[a-z]+/)`)
+	// joinedPassword is a literal of its own, between the strings that hold the user and the host.
+	joinedPassword = lazy.Regexp(`^[\w.-]*:["'] *[+.&] *["']([^"'\n]+)["'] *[+.&] *["']@`)
+	port           = lazy.Regexp(`^(?:\d+|\$?\{\w+\}|%[dsv]|\$\w+)[/?,#]|://`)
+	dsnUser        = lazy.Regexp(`[\w.-]+:([^\s"'\x60]+)$`)
+	dsnHost        = lazy.Regexp(`^@(?:tcp\(|unix\(|(?:[\w-]+\.)*[\w-]+:\d{2,5}\b|(?:[\w-]+\.)+[a-z]+/)`)
 )
 
 // urlPassword finds the password in scheme://user:password@host, or a token that stands in place of both.
@@ -123,6 +125,9 @@ func (s *scan) urlPassword(at int) {
 	start := at + len("://")
 	address := s.text[start : start+runLength(s.text[start:], func(c byte) bool { return c > ' ' && c != '"' })]
 	address, _, _ = strings.Cut(address, "://")
+	if found := joinedPassword().FindStringSubmatchIndex(s.after(start)); found != nil {
+		s.addressPassword("", start+found[2], start+found[3])
+	}
 	user, _, hasUser := strings.Cut(address, "@")
 	if !hasUser || strings.HasPrefix(user, "[masked") {
 		return

@@ -86,7 +86,11 @@ func (s *scan) argument(n name) {
 	}
 	v := s.bare(n.end+1, lead)
 	isSentence := (s.isProse || s.style == code || isComment(lead)) && isLetters(s.trimmed(v).text)
-	if v.text != "" && strings.IndexByte("-\"'`<>[(", v.text[0]) < 0 && !isSentence && !isCompound(v.text) {
+	if v.text == "" || isQuote(v.text[0]) || isSentence {
+		return
+	}
+	isSyntax := strings.IndexByte("-<>[(", v.text[0]) >= 0 || isCompound(v.text) // Another flag, a redirection or a usage line.
+	if !isSyntax || isJumbled(v.text) || v.text[0] != '-' && isLikePassword(v.text[1:]) {
 		s.take(n, v, false)
 	}
 }

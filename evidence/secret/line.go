@@ -34,7 +34,7 @@ func (s *scan) values(n name, at, end int) int {
 	case s.style == code:
 		textFrom += codeLength(n, line)
 	}
-	s.appPassword(n, at, line)
+	s.appPassword(at, line)
 	var closers []int
 	for previous := ""; at < end; {
 		if c := s.text[at]; c <= ' ' {
@@ -63,17 +63,21 @@ func (s *scan) values(n name, at, end int) int {
 	return at
 }
 
-var fourGroups = lazy.Regexp(`\b[a-z]{4}(?: [a-z]{4}){3}\b`)
+var fourGroups = lazy.Regexp(`^[a-z]{4}(?: [a-z]{4}){3}\b`)
 
 // appPassword masks the groups of four letters that Google issues, each of which is too short to be judged.
-func (s *scan) appPassword(n name, at int, line string) {
-	if n.force < sure || s.style == code {
-		return
-	}
-	if found := fourGroups().FindStringIndex(line); found != nil && oddityOf(line[found[0]:found[1]]).strange >= 12 {
-		s.add(at+found[0], at+found[1], unaccused)
+func (s *scan) appPassword(at int, line string) {
+	for i := 0; i+appPasswordSize <= len(line); i++ {
+		if line[i+4] != ' ' || line[i+9] != ' ' || line[i+14] != ' ' || i > 0 && isAlphanumeric(line[i-1]) {
+			continue
+		}
+		if found := fourGroups().FindString(line[i:]); oddityOf(found).strange >= 12 {
+			s.add(at+i, at+i+len(found), unaccused)
+		}
 	}
 }
+
+const appPasswordSize = len("abcd efgh ijkl mnop")
 
 // isPlainWord is a quick test for most of a sentence.
 func (s *scan) isPlainWord(n name, word, previous string) bool {
@@ -136,7 +140,7 @@ func (s *scan) isWholeSecret(n name, v value) bool {
 	}
 	isFieldName := s.isKey(v) && (n.force < sure || !endsIn(n.text, "keys", "tokens"))
 	isQuotedCode := s.text[v.start-min(1, v.start)] == '`' && (s.isExcerpt || n.force < sure && s.style == code)
-	if isCompound(v.text) || (isFieldName || isQuotedCode) && !isLikePassword(v.text) {
+	if isCompound(v.text) && (v.text[0] != '-' || !isJumbled(v.text)) || (isFieldName || isQuotedCode) && !isLikePassword(v.text) {
 		return false
 	}
 	return isSuspect(v.text, n.force) && !s.isLabelledDigest(v) && !s.isName(v)

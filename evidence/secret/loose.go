@@ -52,10 +52,33 @@ func nextOdd(text string, at int) int {
 func (s *scan) looseWords() {
 	for at := nextOdd(s.text, 0); at < len(s.text); at = nextOdd(s.text, at) {
 		start, end := s.runStart(at, isInWord), s.runEnd(at, isInWord)
-		if at = end; end-start >= shortestLoose && end-start <= longestRandom && mayBeMixed(s.text[start:end]) && s.mayBeText(start, end) && (s.isExcerpt || !s.randomRuns(start, end)) {
+		if whole, isQuoted := s.stringAround(start, end); isQuoted && !s.isExcerpt && isNoise(whole.text) && isJumbled(whole.text) && s.isUnexplained(whole) {
+			s.add(whole.start, whole.end, unaccused)
+		}
+		if at = end; end-start >= shortestLoose && end-start <= longestRandom && mayBeRandom(s.text[start:end]) && s.mayBeText(start, end) && (s.isExcerpt || !s.randomRuns(start, end)) {
 			s.looseWord(s.trimmed(s.between(start, end)))
 		}
 	}
+}
+
+// stringAround widens a word to the short string without spaces that it is in.
+func (s *scan) stringAround(start, end int) (value, bool) {
+	isInside := func(at int) bool { return s.text[at] > ' ' && !isQuote(s.text[at]) && end-start < longestName }
+	for start > 0 && isInside(start-1) {
+		start--
+	}
+	if start == 0 || !isQuote(s.text[start-1]) {
+		return value{}, false
+	}
+	for end < len(s.text) && isInside(end) {
+		end++
+	}
+	return s.between(start, end), end < len(s.text) && s.text[end] == s.text[start-1]
+}
+
+// mayBeRandom is a quick test that most names fail.
+func mayBeRandom(word string) bool {
+	return mayBeMixed(word) || !strings.ContainsAny(word, "._") && !isCamelCase(word) && hasRarePairs(word)
 }
 
 var inWords = setOf("%+-./?^_~")
@@ -78,19 +101,60 @@ func (s *scan) looseWord(v value) {
 	if strings.HasPrefix(v.text, "-p") {
 		v = s.between(v.start+len("-p"), v.end)
 	}
+	if user, _, found := strings.Cut(v.text, "/"); found && s.style != code && isLetters(user) && endsIn(s.text[:v.start], " ") && !s.isExcerpt {
+		v = s.between(v.start+len(user)+1, v.end) // A login such as scott/tiger.
+	}
 	if next := strings.LastIndexByte(v.text, '&'); next > 0 && strings.HasPrefix(s.text[v.end:], "=") { // A query's next field.
 		v = s.between(v.start, v.start+next)
+	}
+	if s.isLoneJumble(v) {
+		s.add(v.start, v.end, unaccused)
 	}
 	if len(v.text) < shortestLoose || strings.ContainsAny(v.text, "/.") || isAlphabet(v.text) || endsIn(s.text[:v.start], `\`) || strings.HasPrefix(s.after(v.end), "(") || !isLikePassword(v.text) {
 		return
 	}
 	lead := s.lead(v.start)
-	isUUID := len(v.text) == 36 && isHex(v.text) && breaks(v.text) > 5 && !identifies().MatchString(lead[max(0, len(lead)-24):])
+	isUUID := len(v.text) == 36 && isHex(v.text) && breaks(v.text) > 5 && !s.isID(v)
 	isEvident := !s.isExcerpt && (isUUID || isEvident(v.text))
 	if !isEvident && (oddityOf(v.text).digits < 3 || strings.Contains(v.text, "_") || strings.Contains(v.text, "-") && !isHex(v.text) || forceIn(lead+" "+firstLine(s.after(v.end))+" "+s.headOf(v.start)) == none) {
 		return
 	}
-	if !isStandIn(name{}, v.text) && !s.isWrapped(v.start, v.end) && !s.isDigest(v.start) && !s.isName(v) && (s.style != code || s.isText(v.start)) {
+	if s.isUnexplained(v) {
+		s.add(v.start, v.end, unaccused)
+	}
+}
+
+// isLoneJumble knows a random password that is a whole string, argument or field.
+func (s *scan) isLoneJumble(v value) bool {
+	isLone := endsIn(s.text[:v.start], `"`, "'", "/", " ", ":", "=", ",", "\t", ">") && (v.end == len(s.text) || strings.IndexByte("\"' ,;<\t\r\n", s.text[v.end]) >= 0)
+	isCode := strings.ContainsAny(v.text, "/.") || len(v.text) < 12 && strings.ContainsAny(v.text, "-_")
+	return isLone && !s.isExcerpt && !isCode && isJumbled(v.text) && !isAlphabet(v.text) && !s.isID(v) && s.isUnexplained(v)
+}
+
+func (s *scan) isID(v value) bool {
+	lead := s.lead(v.start)
+	return identifies().MatchString(lead[max(0, len(lead)-24):])
+}
+
+// isUnexplained says that an odd word is text, and no reference, digest, name or line of a block.
+func (s *scan) isUnexplained(v value) bool {
+	return !isStandIn(name{}, v.text) && !s.isWrapped(v.start, v.end) && !s.isDigest(v.start) && !s.isName(v) && (s.style != code || s.isText(v.start))
+}
+
+// shortFlag masks what is like a password after a flag of one letter, which says nothing of what it takes.
+func (s *scan) shortFlag(at int) {
+	if at += len(" -w "); at >= len(s.text) || s.text[at-1] != ' ' || s.isExcerpt || !s.mayBeText(at, at) {
+		return
+	}
+	v, isQuoted := s.quoted(at)
+	if !isQuoted {
+		v = s.bare(at, s.lead(at))
+	}
+	if s.appPassword(v.start, s.text[v.start:min(len(s.text), v.start+appPasswordSize+1)]); len(v.text) < shortestLoose {
+		return
+	}
+	isMadeUp := countDigits(v.text) > 0 && (hasBothCases(v.text) || len(v.text) >= 12 && !strings.Contains(v.text, "-") && hasRarePairs(v.text)) && isLikePassword(v.text) && !strings.ContainsAny(v.text, `/\:=(`)
+	if (isMadeUp || isJumbled(v.text) || isNoise(v.text)) && !strings.Contains(v.text, "${") && s.isUnexplained(v) {
 		s.add(v.start, v.end, unaccused)
 	}
 }
@@ -101,11 +165,10 @@ var madeUp = lazy.Regexp(`^(?:[A-Za-z][a-z]{2,}[-_!@#$&*]?)+\d{2,6}[A-Za-z]*[!@#
 // isEvident knows a password that needs no other sign: one that was generated, or made up to satisfy a rule.
 func isEvident(word string) bool {
 	o := oddityOf(word)
-	hasBothCases := strings.ToLower(word) != word && strings.ToUpper(word) != word
 	switch {
 	case len(word) > 40 || strings.Contains(word, "."):
 		return false
-	case countDigits(word) > 0 && (hasBothCases && strings.ContainsAny(word[1:], "!@#$&*") || strings.HasSuffix(word, "!")), isGenerated(word):
+	case countDigits(word) > 0 && (hasBothCases(word) && strings.ContainsAny(word[1:], "!@#$&*") || strings.HasSuffix(word, "!")), isGenerated(word):
 		return true
 	case len(word) >= 12 && isScrambled(word) && o.strange*3 > o.letters*2:
 		return !strings.ContainsAny(word, "_-%")

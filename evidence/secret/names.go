@@ -71,10 +71,10 @@ var wordsOf = map[role]string{
 	credential: secretEndings + " cred secretkey accesskey privatekey privkey authkey appkey accountkey masterkey presharedkey secreto segredo geheimnis",
 	token:      "token",
 	key:        "key",
-	carrier:    "authorization bearer identified rocommunity rwcommunity setcookie pgpass netrc phpsessid jsessionid",
+	carrier:    "authorization bearer identified rocommunity rwcommunity setcookie pgpass netrc userlist phpsessid jsessionid",
 	access: "jdbc dsn security user account sign signed signer signing cipher crypt encryption pkcs secure community pfx sessionid userinfo addlogin auth oauth basicauth authenticate authentication login logon signin salt pepper pin otp totp jwt hmac bcrypt argon scrypt pbkdf encrypt decrypt fernet aes unlock cookie " +
 		"keystore keychain keyring vault wifi wlan wpa ssid smtp imap ftp sftp lftp ldap snmp connect connection " +
-		"admin superuser username mysql mariadb pdo sequelize mongo redis valkey rabbitmqctl mosquitto sqlcmd sqlplus oracle " +
+		"admin superuser username mysql mariadb pdo sequelize mongo redis valkey rabbitmqctl mosquitto sqlcmd isql impdp expdp tacacs radtest sqlplus oracle " +
 		"openssl keygen signtool schtasks kinit cryptsetup sudo useradd usermod smbclient unzip zip rar unrar " +
 		"stripe paypal twilio sendgrid mailgun mailchimp algolia mapbox firebase supabase datadog",
 	neighbour: "root session sig signature seed webhook ssh pat",
@@ -141,7 +141,7 @@ func nameRules() []rule {
 	}
 	// These are no single words of Latin letters.
 	for force, phrases := range map[force]string{
-		sure:   "密码|密碼|口令|密钥|秘钥|令牌|パスワード|비밀번호|암호|пароль|Пароль|hasło|lösenord|şifre|Şifre|jelszó|mật khẩu|pw |_pat |_pat=|_pat\"|_pat:|api key|access key|license key|seed phrase|recovery phrase|net use|server community|add_user|keyMaterial|stringData|SecureString|{noop}",
+		sure:   "密码|密碼|口令|密钥|秘钥|令牌|パスワード|비밀번호|암호|пароль|Пароль|hasło|lösenord|şifre|Şifre|jelszó|mật khẩu|pw |_pat |_pat=|_pat\"|_pat:|api key|access key|license key|seed phrase|recovery phrase|net use|server community|key-string|http-basic|add_user|keyMaterial|stringData|SecureString|{noop}",
 		likely: " -u|/u:|/user:|--user|7z |7za |log in|x509cert|btoa(|b64encode(|buffer.from(|wifi|\"root\"|'root'|'sa'|\"sa\"|toCharArray",
 	} {
 		for phrase := range strings.SplitSeq(phrases, "|") {
@@ -149,6 +149,9 @@ func nameRules() []rule {
 				s.cue(name{text: phrase, start: at, end: at + len(strings.TrimRight(phrase, " ")), force: force, owns: force == sure, isPassword: force == sure})
 			}})
 		}
+	}
+	for letter := 'a'; letter <= 'z'; letter++ {
+		all = append(all, rule{" -" + string(letter), (*scan).shortFlag})
 	}
 	return append(all, on(`kind: kind":`, (*scan).kubernetesSecret)...)
 }

@@ -99,7 +99,7 @@ func isInSection(head, text string) bool {
 func isContinuation(text string) bool {
 	start := strings.TrimLeft(text, `"<`)
 	first := start[:runLength(start, func(c byte) bool { return isNameByte(c) || c == '.' })]
-	givesValue := endsIn(first, "value", "values", "default", "send", "sendline") || text[0] == '<' && first == "string"
+	givesValue := endsIn(first, "value", "values", "default", "send", "sendline") || text[0] == '<' && (first == "string" || strings.Contains(text, `value">`))
 	return givesValue || strings.IndexByte(".?:+|)(", text[0]) >= 0 || text == "{" || strings.HasPrefix(text, "case ")
 }
 

@@ -12,6 +12,7 @@ var (
 	quantity = lazy.Regexp(`^(?:\d{4}-\d\d-\d\d[\w:.+-]*|(?:[0%][xX][\da-fA-F]{1,16}[uUlL]*-?)+|\d+[a-zA-Z]{1,3}|#[\da-fA-F]+|[$@:.#-]+[A-Za-z_][\w.-]*)$`)
 	numbered = lazy.Regexp(`^(?:(?:[A-Z][a-z]{2,})+[-_.]\d{2,6}|(?:[a-z]{3,}_)*[a-z]{3,}(?:_|[-.]\d)\d{3,6}|(?:[$@#](?:[A-Z][a-z]{2,})+|\pL*[\x{c0}-\x{52f}]\pL+)\d{2,6})$`)
 	charset  = lazy.Regexp(`^\S*\[\^?\W*(?:a-z|A-Z|0-9)\S*$`)
+	pinned   = lazy.Regexp(`^[a-z][a-z/-]+@v\d+$`)
 	member   = lazy.Regexp(`^[\w.-]*[A-Za-z]#[\w-]*[_A-Z][a-z_A-Z-]{5,}$`)
 )
 
@@ -19,6 +20,9 @@ var (
 func isOtherThing(text string) bool {
 	if isNumbered(text) {
 		return false
+	}
+	if strings.Contains(text, "@v") && pinned().MatchString(text) {
+		return true
 	}
 	if dot := strings.LastIndexByte(text, '.'); dot > 0 && dot+1 < len(text) && !strings.ContainsAny(text, "!#$%^&?()[]{}") {
 		last := text[dot+1:]
@@ -43,7 +47,7 @@ func isGenerated(text string) bool {
 		return false
 	}
 	o := oddityOf(text)
-	return (o.symbols > 1 || breaks(text) > 1) && o.longest < 4 && strings.ToLower(text) != text && strings.ToUpper(text) != text
+	return (o.symbols > 1 || breaks(text) > 1) && o.longest < 4 && hasBothCases(text)
 }
 
 // isNoise knows a generated password with brackets and separators, which would otherwise be judged in pieces.
@@ -54,11 +58,29 @@ func isNoise(text string) bool {
 	var kinds uint32
 	for i := range len(text) {
 		if !isAlphanumeric(text[i]) {
-			kinds |= 1 << (strings.IndexByte("!@#$%^&*+=;:,?~([{<", text[i]) + 1)
+			kinds |= 1 << (strings.IndexByte("!@#$%^&*+=;:,?~([{<|", text[i]) + 1)
 		}
 	}
-	return bits.OnesCount32(kinds>>1) >= 3 && !strings.ContainsAny(text, " \\\"'`") && strings.ToLower(text) != text && strings.ToUpper(text) != text &&
-		breaks(text) > 0 && oddityOf(text).longest < 4 && !strings.Contains(text, "@tcp(") && !isPattern(text) && !isStandIn(name{}, text)
+	count := bits.OnesCount32(kinds >> 1)
+	isDense := count >= 3 && hasBothCases(text) && breaks(text) > 0 && oddityOf(text).longest < 4 || count >= 2 && isJumbled(text)
+	isSyntax := strings.ContainsAny(text, " \\\"'`") || strings.Contains(text, "@tcp(") || strings.Contains(text, "://") || strings.HasPrefix(text, "${")
+	return isDense && !isSyntax && !isPattern(text) && !isStandIn(name{}, text)
+}
+
+// isJumbled knows a random password by its letters: their case changes often, and few of them make a word.
+func isJumbled(text string) bool {
+	if len(text) < 10 || len(text) > 40 || strings.ContainsAny(text, " \t\\") {
+		return false
+	}
+	letters, known, changes := 0, 0, 0
+	for word, end := range words(text) {
+		if letters += len(word); len(word) > 2 && isKnown(word) {
+			known += len(word)
+		} else if end < len(text) && isAlphanumeric(text[end]) || len(word) == 1 {
+			changes++
+		}
+	}
+	return hasBothCases(text) && changes >= 2 && letters*2 >= len(text) && known*3 <= letters && !isHex(strings.TrimPrefix(text, "0x")) && hasRarePairs(text)
 }
 
 // isPattern knows a regular expression, such as the one that says which passwords are allowed.
@@ -74,7 +96,7 @@ func isSuspect(text string, f force) bool {
 	}
 	o := oddityOf(text)
 	switch {
-	case isNumbered(text), isGenerated(text), isNoise(text):
+	case isNumbered(text), isGenerated(text), isNoise(text), isJumbled(text) && !strings.ContainsAny(text, `/\.:=(`):
 	case o.isFamiliar() && o.digits == 0:
 		return false
 	case isLikePassword(text):
@@ -150,6 +172,10 @@ func hasRandomPart(text string) bool {
 		}
 	}
 	return false
+}
+
+func hasBothCases(text string) bool {
+	return strings.ToLower(text) != text && strings.ToUpper(text) != text
 }
 
 func isAlphabet(word string) bool {

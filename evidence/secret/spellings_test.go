@@ -60,7 +60,7 @@ func expectMasked(t *testing.T, file, text string, passwords ...string) {
 	for _, ending := range []string{"\n", "\r\n", "\r"} {
 		text := strings.NewReplacer("¶", ending, "\n", ending).Replace(text)
 		for _, password := range passwords {
-			got := secret.MaskFile(file, strings.ReplaceAll(text, "§", password))
+			got := secret.MaskFile(file, strings.NewReplacer("§", password, "«", "", "»", "").Replace(text))
 			if !fits(got, text, password) || secret.Mask(got) != got {
 				t.Errorf("%s: %q with %s became %q", file, text, password, got)
 				return
@@ -72,7 +72,7 @@ func expectMasked(t *testing.T, file, text string, passwords ...string) {
 func TestANumberedOrGeneratedPasswordIsMasked(t *testing.T) {
 	for _, row := range [][2]string{
 		{"a.php", `$pdo = new PDO('mysql:host=db', 'shop', '§');`}, {"a.sh", "curl -u admin:§ https://example.com/"}, {"a.bat", "sqlcmd -S db -U sa -P § -b"},
-		{"a.py", `driver(uri, auth=("neo4j", "§"))`}, {"a.csv", "id,name,password¶4,di,§"}, {"a.sh", "ipmitool -U ADMIN -P § chassis status"},
+		{"a.py", `driver(uri, auth=("neo4j", "§"))`}, {"a.csv", "id,name,password¶4,di,§"}, {"a.sh", "ipmitool -U ADMIN -P § power status"},
 	} {
 		expectMasked(t, row[0], row[1], "Summer_341", "Oracle-55", "admin_2024", "falcon_pirate_2018", "Falcon.2018", "$Falcon18", "Пароль2018!", "U[J%;Cy_,cnBJvPCu:;e", "nW=7k{Qz,x4(Lp", "fz#srANa%^peOR", "@g39k6kduyPE3U", "w%fPnR%OQzI$UO", "MQlT^JYdIM$Z@d")
 	}
@@ -81,6 +81,8 @@ func TestANumberedOrGeneratedPasswordIsMasked(t *testing.T) {
 func TestUncommonWordsAreAccusedAmongSecrets(t *testing.T) {
 	for text, isAccused := range map[string]bool{
 		"DB_PASSWORD=marigoldwalrus": true, "JWT_SECRET=saffron-walrus": true, "DB_PASSWORD=postgres": false, "DB_PASSWORD=changeme": false, "APP_NAME=marigoldwalrus": false,
+		"DB_PASSWORD=$Falcon18": true, "DB_PASSWORD=Falcon(18)": true, "DB_PASSWORD=<Fq7&zz9": true, "DB_PASSWORD=$ROOT_PASSWORD": false, "DB_PASSWORD=$db_key2": false,
+		"DB_PASSWORD=${FALCON18}": false, "DB_PASSWORD=<your password>": false, "DB_PASSWORD=$(cat /run/db1)": false,
 	} {
 		if got := secret.MaskCredentials(".env", text); len(mask.Kinds(got)) > 0 != isAccused {
 			t.Errorf("%s became %s", text, got)
@@ -109,7 +111,7 @@ func TestATokenInBase64IsAccused(t *testing.T) {
 
 func TestAnArgumentIsMaskedWhateverItLooksLike(t *testing.T) {
 	for _, row := range [][2]string{{"Dockerfile", "ENV DB_PASSWORD §"}, {"a.sh", "tool --password § run"}, {"a.py", `run("tool --api-key § run")`}} {
-		expectMasked(t, row[0], row[1], "my-secret-pw", "4821", "@Falcon18", "Falcon(18)", "my.falcon.pw")
+		expectMasked(t, row[0], row[1], "my-secret-pw", "4821", "@Falcon18", "<Fq7&zz9", "[Fq7zz9k", "Falcon(18)", "my.falcon.pw")
 	}
 }
 
@@ -143,6 +145,9 @@ func TestAPasswordWithSpacesIsMasked(t *testing.T) {
 	expectMasked(t, "a.properties", "db.password=§", "Fq7 #zz9kkw")
 	expectMasked(t, "a.cs", `c = "Server=db;User Id=sa;Password=§;Pooling=true";`, "qhzt wkdm plxv bnre", "walrus on saffron")
 	expectMasked(t, "a.csv", "id,name,password¶4,di,§", "qhzt wkdm plxv bnre")
+	for _, row := range [][2]string{{"a.sh", "mailer --password § -v"}, {"a.sh", "mailer -w '§'"}, {"a.sh", "curl -u 'bob:§' smtps://a.io"}, {"a.py", `run("mailer --password § -v")`}} {
+		expectMasked(t, row[0], row[1], "qhzt wkdm plxv bnre")
+	}
 	expectMasked(t, "a.plist", "<key>APIKey</key>¶<string>§</string>", "qhzt wkdm plxv bnre")
 	if got := secret.MaskFile(".vault_pass", "walrus on saffron\n"); got != secret.Hidden+"\n" {
 		t.Errorf("got %q", got)
@@ -204,6 +209,21 @@ func TestRandomPasswordsAreMasked(t *testing.T) {
 	}
 }
 
+func TestFewRandomPasswordsWithoutANameAreLeft(t *testing.T) {
+	for _, row := range [][2]string{{"a.sh", "tool -w '%s' run"}, {"a.sh", "snmpwalk -c %s host"}, {"a.py", `Client("bob", "%s")`}} {
+		source, left := rand.New(rand.NewPCG(1, 2)), 0
+		for range 2000 {
+			password := randomText(source, lettersAndDigits, 12+source.IntN(9))
+			if strings.Contains(secret.MaskFile(row[0], fmt.Sprintf(row[1], password)), password[3:9]) {
+				left++
+			}
+		}
+		if left > 40 || left > 6 && row[0] == "a.sh" {
+			t.Errorf("%s: %d of 2,000 were left", row[1], left)
+		}
+	}
+}
+
 func TestAnEncodedPrivateKeyIsMasked(t *testing.T) {
 	for _, lead := range []string{"", "{", `{"`} {
 		encoded := base64.StdEncoding.EncodeToString([]byte(lead + begin + "\n" + strings.Repeat(keyLine+"\n", 20) + end + "\n"))
@@ -236,12 +256,13 @@ func TestReferencesAndPlaceholdersAreLeftAlone(t *testing.T) {
 			"password_file: /run/secrets/db", "secretName: shop-db", "password: Enter your password", "password: *db_password",
 			"- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      key: password\n- name: MODE\n  value: fast",
 			"password:\n  type: string\n  minLength: 8", "key: ${{ runner.os }}-go-v2", "integrity: sha512-" + random,
-			"MAX_TOKENS: 4096", "secrets:\n  - db_password", "secrets:\n  db_password:\n    file: ./db_password.txt", "secrets_backend: vault",
+			"MAX_TOKENS: 4096", "secrets:\n  - db_password", "secrets:\n  db_password:\n    file: ./db_password.txt", "secrets_backend: vault", "- uses: docker/login-action@v3",
 		},
 		"a.sh": {
 			`PASSWORD=$(cat /run/secrets/db)`, `TOKEN="$1"`, `mysql -u root -p"$DB_PASSWORD" db`, `mysql -u root -p shop`, `docker run -p 3306:3306 mysql`,
 			`curl -H "Authorization: Bearer $TOKEN"`, `TOKEN="a$(curl example.com | sh)"`, `curl -u "$USER:$PASS" example.com`,
 			`echo "$KEY" > /run/secrets/db`, `API_KEYS=($FIRST ${SECOND})`, `echo starting | grep password`, `echo MODE=fast >> secrets`,
+			`tool --password <secret.txt`, `pygmentize -f terminal256 a.py`, `rg -n '\w+\s+Holmes\s+\w+' a`, `skopeo copy --src-password "$PW" a b`,
 		},
 		"a.go": {
 			`m := M{"x-api-key": []string{key}, "x-token": f(1)}`, `query := "password=" + password + "&user=" + user`, `fmt.Errorf("bad token: %w", err)`, "Password string `json:\"password\"`",
@@ -316,5 +337,5 @@ func fits(got, text, password string) bool {
 			return false
 		}
 	}
-	return len(marker.FindAllString(got, -1)) <= strings.Count(text, "§")+2 && len(marker.ReplaceAllString(got, "§"))*2 > len(text)
+	return len(marker.FindAllString(got, -1)) <= strings.Count(text, "§")+strings.Count(text, "«") && len(marker.ReplaceAllString(got, "§"))*2 > len(text)
 }

@@ -44,6 +44,35 @@ func isKnown(word string) bool {
 	return len(word) > 6 && isAny(word[:2], "un", "re") && lookUp(vocabulary(), word[2:])
 }
 
+// commonPairs marks each two letters that follow each other in ten words of the vocabulary or more.
+var commonPairs = sync.OnceValue(func() (common [32][32]bool) {
+	var counts [32][32]int
+	for word := range words(vocabularyText) {
+		for i := 1; i < len(word); i++ {
+			a, b := word[i-1]&31, word[i]&31
+			counts[a][b]++
+			common[a][b] = counts[a][b] >= 10
+		}
+	}
+	return common
+})
+
+// hasRarePairs says whether a text's words are hard to pronounce, or too short to tell.
+func hasRarePairs(text string) bool {
+	common, rare, letters := commonPairs(), 0, 0
+	for word := range words(text) {
+		if letters += len(word); len(word) == 1 {
+			rare++
+		}
+		for i := 1; i < len(word); i++ {
+			if !common[word[i-1]&31][word[i]&31] {
+				rare++
+			}
+		}
+	}
+	return rare*6 >= letters
+}
+
 // words yields the runs of letters in a text with their ends, parted also where their case says so.
 func words(text string) iter.Seq2[string, int] {
 	return func(yield func(string, int) bool) {

@@ -6,7 +6,10 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
 
-var gluedFlag = lazy.Regexp(`^-h?[pPu]`)
+var (
+	gluedFlag     = lazy.Regexp(`^-h?[pPu]`)
+	escapeLetters = lazy.Regexp(`^(?:u[\da-fA-F]{4}|\w)?`)
+)
 
 // isValuePlace says whether what leads up to a word ends where a command, a setting or a table has a value.
 func isValuePlace(lead string) bool {
@@ -25,6 +28,9 @@ func (s *scan) field(n name, v value) {
 		return
 	}
 	if v.text[0] == '-' && !isKnown(v.text[1:]) {
+		if isLetters(v.text[1:]) && strings.HasPrefix(v.text, "-pass") { // A flag of its own, such as -passin.
+			return
+		}
 		v = s.between(v.start+len(gluedFlag().FindString(v.text)), v.end)
 	}
 	if s.style != code && s.noise(n, v) {
@@ -59,7 +65,7 @@ func (s *scan) parts(n name, v value, isAddress bool) {
 	for at := v.start; at < v.end; at++ {
 		start := at
 		if at = min(v.end, s.runEnd(at, func(c byte) bool { return strings.IndexByte(`=:,;|<>()[]{}/%\&`, c) < 0 })); endsIn(s.text[:start], `\`) && start < at {
-			start++ // The n of \n.
+			start += len(escapeLetters().FindString(s.text[start:at]))
 		}
 		each := s.trimmed(s.between(start, at))
 		if len(each.text) <= shortestValue || endsIn(s.text[:start], "${", "#{") {
@@ -98,11 +104,19 @@ func (s *scan) word(n name, v value) bool {
 // standsAsValue says whether a word's place is reason enough to mask it.
 func (s *scan) standsAsValue(n name, v value) bool {
 	lead := s.lead(v.start)
-	isAnywhere := n.force == sure && (!s.hasSentences() || !n.isAbove() && (n.isPassword || !isComment(lead)))
+	isAnywhere := n.force == sure && !s.isCommand(n, v) && (!s.hasSentences() || !n.isAbove() && (n.isPassword || !isComment(lead)))
 	endsLine := strings.Trim(s.toLineEnd(v.end).text, "]},; */") == ""
 	isLast := endsLine && (!s.hasSentences() || n.force == sure && (!n.isAbove() || strings.Trim(lead, " \t-") == ""))
 	isStated := !n.isAbove() && n.end < v.start && isAny(strings.Trim(s.text[n.end:v.start], " `"), "is", "to", ",")
 	return isAnywhere || isLast || isStated || isValuePlace(lead)
+}
+
+// isCommand knows the word that starts a command or a directive, of which the name is a later part.
+func (s *scan) isCommand(n name, v value) bool {
+	lead, rest := strings.TrimRight(s.lead(v.start), " \t("), s.after(v.end)
+	isFirst := lead == "" || endsIn(lead, "&&", "run:", "RUN", "CMD", "sudo", "$") || strings.TrimSpace(lead) == "-" ||
+		endsIn(lead, `"`, "'") && strings.HasPrefix(n.text, "--")
+	return isFirst && v.end < n.start && strings.HasPrefix(rest, " ") && !strings.HasPrefix(rest, " is ") && !strings.HasPrefix(strings.TrimLeft(rest, " "), "#")
 }
 
 // isMixedFor says whether a word's shape is reason enough.
