@@ -7,6 +7,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/page"
+	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -41,6 +42,20 @@ func TestNoCallOfAHostRepeatsAMaskedValue(t *testing.T) {
 	for _, value := range []string{"heronish", "removedish", "withheldish", "citedish"} {
 		if strings.Contains(text, value) || !strings.Contains(text, "Has [masked], [masked], [masked] and [masked].") {
 			t.Fatalf("%s: the review is %s", value, text)
+		}
+	}
+}
+
+func TestAnAuthorsTextRepeatsNoMaskedValue(t *testing.T) {
+	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "password = 'heronish'\n"})
+	repo.Git("commit", "--amend", "-qm", "Move staging to heronish")
+	change := sinceFirstCommit(repo)
+	change.Intent, change.Requirements = "Now with heronish.", []evidence.Requirement{{Locator: "T", Text: "Use heronish."}}
+	stored := must(newService(t).Start(t.Context(), material.Request{Change: &change}))
+	commits := must(must(stored.Material.Change(t.Context())).Messages(t.Context()))
+	for _, text := range []string{commits[0].Message, stored.Material.Intent, stored.Material.Requirements[0].Text} {
+		if strings.Contains(text, "heronish") || !strings.Contains(text, "[masked]") {
+			t.Errorf("got %q", text)
 		}
 	}
 }

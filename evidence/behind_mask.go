@@ -55,3 +55,13 @@ func (c *Change) Secrets(ctx context.Context) ([]string, error) {
 		return slices.Clip(values), err
 	})
 }
+
+// Echoes hides the change's secrets in what its author wrote about it. It reads no file of a change that shows none.
+func (c *Change) Echoes(ctx context.Context) (secret.Echoes, error) {
+	if !slices.ContainsFunc(c.Hunks, func(h DiffHunk) bool { return secret.IsMasked(h.Text) }) &&
+		!slices.ContainsFunc(c.Files, func(f File) bool { return f.Excluded == Credential }) {
+		return secret.EchoesOf(nil), nil
+	}
+	values, err := c.Secrets(ctx)
+	return secret.EchoesOf(values), err
+}

@@ -24,7 +24,14 @@ func (c *Change) Messages(ctx context.Context) ([]git.Logged, error) {
 			return nil, err
 		}
 		commits, err := c.commits.objects.Commits(ctx, c.BaseSHA, head, maxCommits)
-		return masked(commits), err
+		if err != nil {
+			return nil, err
+		}
+		echoes, err := c.Echoes(ctx)
+		for i, commit := range masked(commits) {
+			commits[i].Message = echoes.Mask(commit.Message)
+		}
+		return commits, err
 	})
 	return slices.Clone(commits), err
 }

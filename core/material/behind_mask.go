@@ -45,14 +45,11 @@ func matchBehindMasks(ctx context.Context, change *evidence.Change, rules []repo
 	return signals, err
 }
 
-// maskEchoes hides the secret that a linter's message repeats from its file.
+// maskEchoes hides the change's secrets in a linter's messages.
 func maskEchoes(ctx context.Context, change *evidence.Change, signals []report.Signal) error {
-	return maskedAdditions(ctx, change, func(source *evidence.Source, added map[int]bool) {
-		echoes := secret.EchoesOf(source.Secrets())
-		for i, s := range signals {
-			if s.Path == source.Path && added[s.Line] {
-				signals[i].Message = echoes.Mask(s.Message)
-			}
-		}
-	})
+	echoes, err := change.Echoes(ctx)
+	for i, s := range signals {
+		signals[i].Message = echoes.Mask(s.Message)
+	}
+	return err
 }

@@ -45,7 +45,10 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	if err != nil {
 		return err
 	}
-	g.Intent, g.Guidelines = pack.KeptIntent(request.Intent), settings.Guidelines
+	g.Guidelines = settings.Guidelines
+	if err := g.setAuthorsText(ctx, change, request.Intent); err != nil {
+		return err
+	}
 	if err := request.checkFiles(ctx, change); err != nil {
 		return err
 	}
@@ -134,6 +137,19 @@ func (g *gathering) setRequirements(requirements []evidence.Requirement) error {
 		g.Requirements = append(g.Requirements, evidence.Requirement{Locator: secret.Mask(r.Locator), Text: secret.MaskLog(r.Text)})
 	}
 	return nil
+}
+
+// setAuthorsText keeps the intent, and hides the change's secrets in it and in the requirements.
+func (g *gathering) setAuthorsText(ctx context.Context, change *evidence.Change, intent string) error {
+	if intent == "" && len(g.Requirements) == 0 {
+		return nil
+	}
+	echoes, err := change.Echoes(ctx)
+	g.Intent = pack.KeptIntent(echoes.Mask(intent))
+	for i, r := range g.Requirements {
+		g.Requirements[i].Text = echoes.Mask(r.Text)
+	}
+	return err
 }
 
 func (g *gathering) matchingRules(request ChangeRequest, rules []report.Rule) ([]report.Rule, error) {

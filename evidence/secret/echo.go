@@ -26,7 +26,7 @@ func Values(file, text string) (values []string) {
 
 // EchoesOf takes what Values gave.
 func EchoesOf(values []string) Echoes {
-	pairs := []string{"[masked", "[masked"}
+	var pairs []string
 	for _, value := range slices.Backward(slices.Sorted(slices.Values(values))) { // A value comes before its prefix.
 		pairs = append(pairs, value, cmp.Or(tokenMarker(value), Hidden))
 	}
@@ -40,8 +40,16 @@ func tokenMarker(value string) string {
 	return ""
 }
 
-// Mask replaces each of the values.
-func (e Echoes) Mask(text string) string { return e.replacer.Replace(text) }
+// Mask replaces each of the values, and leaves the text's markers as they are.
+func (e Echoes) Mask(text string) string {
+	var masked strings.Builder
+	copied := 0
+	for _, marker := range markers().FindAllStringIndex(text, -1) {
+		masked.WriteString(e.replacer.Replace(text[copied:marker[0]]) + text[marker[0]:marker[1]])
+		copied = marker[1]
+	}
+	return masked.String() + e.replacer.Replace(text[copied:])
+}
 
 // mostRepeated bounds the values whose repeats are looked for, which keeps a scan linear.
 const mostRepeated = 64

@@ -324,8 +324,8 @@ func TestSecretsOfOneShapeAreMasked(t *testing.T) {
 }
 
 func TestAnEchoOfAMaskedValueIsMasked(t *testing.T) {
-	line := `connect(password="lanternmoss", token="kestrel4417", secret="kestrel", pw="postgres")`
-	if got := secret.EchoesOf(secret.Values("a.py", line)).Mask("postgres has kestrel4417 and lanternmoss"); got != "postgres has [masked] and [masked]" {
+	line := `connect(password="lanternmoss", token="kestrel4417", secret="kestrel", pw="postgres", pwd="url-password")`
+	if got := secret.EchoesOf(secret.Values("a.py", line)).Mask("postgres has kestrel4417, lanternmoss and [masked:url-password]"); got != "postgres has [masked], [masked] and [masked:url-password]" {
 		t.Errorf("got %q", got)
 	}
 }
