@@ -9,6 +9,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/qa-orch/qa-orch/core/vetting"
+
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/secret"
@@ -70,7 +72,11 @@ func (p *pool) run(ctx context.Context, t task, queued time.Time) error {
 		return nil
 	}
 	// An answer that has been paid for is saved even if the review is being cancelled.
-	return p.checkpoints.save(context.WithoutCancel(ctx), key, best.answer)
+	ctx = context.WithoutCancel(ctx)
+	if text := string(best.answer); vetting.New(p.material).Echoes(ctx).Mask(text) != text {
+		return nil // A checkpoint is the answer as it came, and this one repeats a secret.
+	}
+	return p.checkpoints.save(ctx, key, best.answer)
 }
 
 func (p *pool) reuse(ctx context.Context, t task, key string) bool {

@@ -7,6 +7,8 @@ import (
 	"sync"
 	"time"
 
+	"github.com/qa-orch/qa-orch/core/material"
+
 	"github.com/qa-orch/qa-orch/evidence/base/parallel"
 )
 
@@ -57,6 +59,7 @@ const (
 type pool struct {
 	Supervisor
 	identity    Identity
+	material    *material.Material
 	checkpoints *checkpoints
 	tally       tally
 	throttle    *throttle

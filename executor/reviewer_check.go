@@ -38,11 +38,11 @@ func gradeOf(faults fault.List) grade {
 func (t *reviewTask) judge(ctx context.Context, answer reviewAnswer, seen *seen) (judgement, error) {
 	v := vetting.New(t.material)
 	v.Paths = t.slice.Paths
-	result := &part{summary: secret.Mask(answer.Summary), risk: answer.Risk}
-	result.risk.EvidenceRefs, result.risk.Rationale = seen.only(answer.Risk.EvidenceRefs), secret.Mask(answer.Risk.Rationale)
+	result := &part{summary: v.Text(ctx, answer.Summary), risk: answer.Risk}
+	result.risk.EvidenceRefs, result.risk.Rationale = seen.only(answer.Risk.EvidenceRefs), v.Text(ctx, answer.Risk.Rationale)
 	result.risk.Check(&v.Faults)
 	v.Refs(ctx, "/risk_signals/evidence_refs", result.risk.EvidenceRefs)
-	refusal := answer.refusal()
+	refusal := v.Text(ctx, answer.refusal())
 	// An answer that is still waiting for code has not finished with its hunks, whatever it lists.
 	if refusal == "" && strings.Join(answer.request().Lookups, "") == "" {
 		t.takeAttestation(answer, result, &v.Faults)
@@ -68,7 +68,7 @@ func (a reviewAnswer) refusal() string {
 	if slices.Contains([]string{"none", "null", "n/a", "false"}, strings.ToLower(strings.TrimSuffix(reason, "."))) {
 		return ""
 	}
-	return secret.Mask(reason)
+	return reason
 }
 
 // takeAttestation reads what the answer claims to have read, in the change's own numbers.

@@ -33,7 +33,7 @@ type run struct {
 
 func newRun(p *plan, identity Identity) *run {
 	return &run{plan: p, pool: &pool{
-		Supervisor: p.Supervisor, identity: identity, throttle: newThrottle(p.Jobs, p.JobTimeout),
+		Supervisor: p.Supervisor, identity: identity, material: p.material, throttle: newThrottle(p.Jobs, p.JobTimeout),
 		checkpoints: &checkpoints{
 			store: p.Service.Store, project: p.material.Project(), maxBytes: maxCheckpointBytes, shared: p.Service.SharedCheckpoints(p.material),
 		},

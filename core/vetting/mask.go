@@ -42,6 +42,9 @@ func masked[T any](ctx context.Context, v *Vetting, value T) (clean T) {
 	return clean
 }
 
+// Text masks prose that is no part of a report.
+func (v *Vetting) Text(ctx context.Context, text string) string { return masked(ctx, v, text) }
+
 // searchRef starts the one citation that may hold any text.
 const searchRef = "search:"
 
