@@ -47,7 +47,7 @@ func isPlain(n, was tree.Node) bool {
 	if tightness == chained {
 		return seatOf(n) != receiver && seat.Field() != "constructor"
 	}
-	return tightness != unknown && seat.Field() == "condition" || isSetApart(n)
+	return tightness != unknown && (seat.Field() == "condition" || seat.Field() == "body" || isOneOf(seat.Previous(), "if case")) || isSetApart(n)
 }
 
 func tightnessOf(n tree.Node) int {
@@ -55,6 +55,8 @@ func tightnessOf(n tree.Node) int {
 	switch {
 	case !first.Exists() || isOneOf(n, atoms) || isGrouping(n) || isText(n):
 		return atomic
+	case !first.Next().Exists():
+		return tightnessOf(first)
 	case isOneOf(n, postfixes):
 		tightness := tightnessOf(first)
 		if tightness < chained {
@@ -138,11 +140,11 @@ func outermost(n tree.Node) tree.Node {
 func isSetApart(n tree.Node) bool {
 	seat := outermost(n)
 	before, after := neighboursOf(seat)
-	isClosed := slices.Contains([]string{"", ")", "]", "}", ",", ";", "\n"}, after)
+	isClosed := slices.Contains([]string{"", ")", "]", "}", ",", ";", "\n", "end"}, after)
 	switch {
 	case isOneOf(n, "named_expression"):
 		return false
-	case isClosed && (slices.Contains([]string{"(", "[", "${", ",", "=", ":=", "+=", "return"}, before) || isOneOf(seat.Parent(), "pair go_statement defer_statement")):
+	case isClosed && (slices.Contains([]string{"(", "[", "${", ",", "=", ":=", "+=", "return"}, before) || isOneOf(seat.Parent(), "pair keyed_element go_statement defer_statement")):
 		return true
 	}
 	return !opensLikeAStatement(n) && (!seat.Parent().Exists() || strings.HasSuffix(seat.Parent().Kind(), "_statement") ||

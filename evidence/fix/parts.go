@@ -101,11 +101,13 @@ func (t trial) try(wrapped uint32) wording {
 		} else {
 			holds = holds && keeps(is, s.piece(p.Start+brackets, p.End-brackets), was) || t.isPasted(now.root, p)
 		}
-		if own := is.own(); holds && own.Exists() && !isPlain(own, was.own()) {
+		if own := is.own(); !holds {
+			w.cost += misreadCost
+		} else if own.Exists() && !isPlain(own, was.own()) {
 			w.cost, holds = w.cost+doubtCost, !isExpression(own)
 		}
 		if !holds {
-			w.cost, w.err = w.cost+misreadCost, cmp.Or(w.err, fmt.Errorf("it would change how %s is read", what))
+			w.err = cmp.Or(w.err, fmt.Errorf("it would change how %s is read", what))
 		}
 	}
 	return w
