@@ -74,8 +74,8 @@ func (c *Change) Predates(ctx context.Context, earlier report.Location, site Sit
 	if earlier.Side == report.Base {
 		return true, nil
 	}
-	lines := strings.Split(earlier.Quote, "\n")
-	matches, err := c.Search(ctx, strings.TrimSpace(lines[min(max(site.Line-earlier.QuoteStart(), 0), len(lines)-1)]))
+	faulty, _ := site.Faulty(earlier)
+	matches, err := c.Search(ctx, strings.TrimSpace(faulty))
 	return err == nil && matches.Total > 0, err
 }
 
@@ -118,13 +118,14 @@ func (s *Source) standing(file *identity.File, earlier report.Location, site Sit
 			}
 		}
 	}
-	faultyAt := min(max(site.Line-earlier.QuoteStart(), 0), q.lines-1)
+	faulty, faultyAt := site.Faulty(earlier)
+	faultyAt = min(faultyAt, q.lines-1)
 	add(append(q.find(s, earlier.StartLine, earlier.LastLine()), q.find(s, 1, len(s.Lines()))...), q, faultyAt)
 	if site.Line == 0 {
 		return locations
 	}
 	var starts []int
-	faulty := file.Bare(strings.Split(earlier.Quote, "\n")[faultyAt])
+	faulty = file.Bare(faulty)
 	for i, line := range s.Lines() {
 		if faulty != "" && file.Bare(line) == faulty {
 			starts = append(starts, i+1)

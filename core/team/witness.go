@@ -124,12 +124,13 @@ func (w *witness) claimOf(f review.Finding) claim {
 		c.Profile = source.Profile
 	}
 	for _, at := range f.Locations[:min(1, len(f.Locations))] {
-		quoted, op := strings.Split(at.Quote, "\n"), byte('+')
+		faulty, _ := f.Site().Faulty(at)
+		op := byte('+')
 		if at.Side == report.Base {
 			op = '-'
 		}
 		c.Path, c.Line, c.Uncommitted = at.Path, at.StartLine, slices.Contains(w.Edited, at.Path)
-		c.Mark = evidence.LineMark(op, quoted[min(max(f.FaultyLine-at.QuoteStart(), 0), len(quoted)-1)])
+		c.Mark = evidence.LineMark(op, faulty)
 	}
 	return c
 }

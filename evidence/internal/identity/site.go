@@ -29,6 +29,13 @@ type Site struct {
 	Copies []string `json:"copies,omitempty"`
 }
 
+// Faulty returns the faulty line of a location that has this site, and how many lines of the quote come before it.
+func (s Site) Faulty(at report.Location) (line string, offset int) {
+	lines := strings.Split(at.Quote, "\n")
+	offset = min(max(s.Line-at.QuoteStart(), 0), len(lines)-1)
+	return lines[offset], offset
+}
+
 // Site is that of a location in the file, given the lines that the change touched. Where there is no such line, it is zero.
 func (f *File) Site(location report.Location, changed map[int]bool) Site {
 	var lines []int
