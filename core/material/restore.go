@@ -117,7 +117,7 @@ func (g *gathering) recheck(ctx context.Context, r *review.Review, change *evide
 		return g.identify(ctx, change, imported, checked)
 	}
 	g.settings = settings.Repository
-	files, err := ModuleFiles(ctx, change)
+	files, err := moduleFiles(ctx, change, g.languages)
 	if err != nil {
 		return err
 	}

@@ -25,7 +25,7 @@ import (
 
 // collectSignals runs the profiles' checks and reads the linters' results.
 func (g *gathering) collectSignals(ctx context.Context, change *evidence.Change, request ChangeRequest, set *catalog.Set) error {
-	files, err := ModuleFiles(ctx, change)
+	files, err := moduleFiles(ctx, change, g.languages)
 	if err != nil {
 		return err
 	}
@@ -97,11 +97,15 @@ func isKeyStore(file string) bool {
 }
 
 // ModuleFiles are the reviewable files, and the bare names of the credential files that the change adds.
-func ModuleFiles(ctx context.Context, change *evidence.Change) (files []report.File, err error) {
+func ModuleFiles(ctx context.Context, change *evidence.Change) ([]report.File, error) {
 	languages, err := languagesOf(ctx, change)
 	if err != nil {
 		return nil, err
 	}
+	return moduleFiles(ctx, change, languages)
+}
+
+func moduleFiles(ctx context.Context, change *evidence.Change, languages map[string]string) (files []report.File, err error) {
 	recast, err := recastFiles(ctx, change, languages)
 	if err != nil {
 		return nil, err
