@@ -2,7 +2,6 @@ package evidence
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"path"
 	"path/filepath"
@@ -74,49 +73,27 @@ func (p Pin) Selects() func(path string) bool {
 	}
 }
 
-// knownPaths lists the files of both commits.
-func (r *Range) knownPaths(ctx context.Context) (known []string, err error) {
-	for _, side := range []report.Side{report.Head, report.Base} {
+// checkPaths refuses each path that names nothing in either commit, for that is a slip and not a clean change.
+func (r *Range) checkPaths(ctx context.Context) error {
+	stray, known := slices.Clone(r.Paths), []string{}
+	for _, side := range []report.Side{report.Base, report.Head} {
+		if len(stray) == 0 {
+			break
+		}
 		files, err := r.tree(ctx, side)
 		if err != nil {
-			return nil, err
+			return err
 		}
-		known = append(known, files.paths()...)
+		paths := files.paths()
+		known, stray = append(known, paths...), slices.DeleteFunc(stray, func(name string) bool {
+			_, isFile := files.find(name)
+			return isFile || slices.ContainsFunc(paths, Pin{Paths: []string{name}}.Selects())
+		})
 	}
-	return known, nil
-}
-
-// checkPaths refuses a narrowing that names nothing in either commit, for that is a slip and not a clean change.
-func (r *Range) checkPaths(ctx context.Context) error {
-	known, err := r.knownPaths(ctx)
-	if len(known) == 0 || slices.ContainsFunc(known, r.Selects()) {
-		return err
+	if len(stray) == 0 || len(known) == 0 {
+		return nil
 	}
-	return fault.Errorf("paths %q match no file in either version; the nearest is %s", r.Paths, nearestPath(r.Paths[0], known))
-}
-
-// StrayPaths warns of each file or folder among several paths that neither commit has. A glob may well match nothing.
-func (c *Change) StrayPaths(ctx context.Context) (warnings []string, err error) {
-	unseen := slices.DeleteFunc(slices.Clone(c.Paths), func(name string) bool {
-		_, isChanged := c.File(name)
-		return isChanged || name == "." || isGlob(name)
-	})
-	if len(c.Paths) < 2 || len(unseen) == 0 {
-		return nil, nil
-	}
-	known, err := c.commits.knownPaths(ctx)
-	present := map[string]bool{".": true}
-	for _, name := range known {
-		for ; !present[name]; name = path.Dir(name) {
-			present[name] = true
-		}
-	}
-	for _, name := range unseen {
-		if !present[name] {
-			warnings = append(warnings, fmt.Sprintf("The path %q names no file in either version, so nothing was looked at there.", name))
-		}
-	}
-	return warnings, err
+	return fault.Errorf("paths %.200q match no file in either version; the nearest is %s", stray, nearestPath(stray[0], known))
 }
 
 func isGlob(name string) bool { return strings.ContainsAny(name, "*?[{") }

@@ -88,9 +88,6 @@ func (r *Range) Diff(ctx context.Context, exclude []string) (*Change, error) {
 		listing.WriteString(describe(file.Delta))
 	}
 	c.DiffSHA256 = digest.Bytes(listing.String())
-	if len(files) == 0 && len(r.Paths) > 0 {
-		return c.Change, r.checkPaths(ctx)
-	}
 	return c.Change, nil
 }
 

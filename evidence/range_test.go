@@ -136,6 +136,10 @@ func TestPathsNarrowAChange(t *testing.T) {
 	wantFiles(t, narrowed("lib", "src"), "added lib/src/b.go 1")
 	wantFiles(t, narrowed("", "same.md"))
 	equal(t, narrowed("lib", "./src", "../new").Paths, []string{"lib/src", "new"})
+	for _, slip := range []string{"src/a.og", "scr", "scr/**", "*.og"} {
+		_, err := tryPin(t, t.TempDir(), evidence.Selection{Repository: repo.Dir, Commit: "HEAD", Paths: []string{"src", slip}})
+		wantBadInput(t, err, `["`+slip+`"] match no file`)
+	}
 }
 
 func TestSettingsChangeNoDigest(t *testing.T) {

@@ -69,11 +69,7 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	if from := change.SettingsCommit(); from != change.BaseSHA {
 		g.Context.SettingsSHA = from
 	}
-	stray, err := change.StrayPaths(ctx)
-	if err != nil {
-		return err
-	}
-	g.Caveats = slices.Concat(g.Caveats, stray, config.FutileGlobs(rules))
+	g.Caveats = append(g.Caveats, config.FutileGlobs(rules)...)
 	g.Pending, g.Requested = pendingDismissals(ctx, change, g.Dismissed), request.Dismissed
 	maps.Copy(g.Dismissed, request.Dismissed)
 	earlier, err := g.from.baseline(ctx, request, change)

@@ -67,9 +67,8 @@ func Scan(ctx context.Context, c *catalog.Catalog, request ScanRequest) (*Scanne
 	if err != nil {
 		return nil, err
 	}
-	stray, err := change.StrayPaths(ctx)
-	s := scanner{catalog: c, rules: rules, Scanned: Scanned{Matches: []Match{}, Warnings: append(stray, config.FutileGlobs(rules)...)}}
-	if err := cmp.Or(err, s.scan(ctx, change)); err != nil {
+	s := scanner{catalog: c, rules: rules, Scanned: Scanned{Matches: []Match{}, Warnings: config.FutileGlobs(rules)}}
+	if err := s.scan(ctx, change); err != nil {
 		return nil, err
 	}
 	if s.Files == 0 {
