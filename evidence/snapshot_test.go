@@ -230,6 +230,23 @@ func TestSparseCheckoutDeletesNothing(t *testing.T) {
 	must(t, err)
 }
 
+func TestEditsThatGitWasToldToOverlookAreSeen(t *testing.T) {
+	for flag, want := range map[string][]string{
+		"--assume-unchanged": {"modified a.go 1", "deleted gone.go 1"},
+		"--skip-worktree":    {"modified a.go 1"},
+	} {
+		repo := testkit.NewRepo(t, files{"a.go": "a\n", "gone.go": "g\n", "same.go": "s\n", ".env": "A=1\n"})
+		repo.Git("config", "core.splitIndex", "true")
+		repo.Git("update-index", flag, "a.go", "gone.go", "same.go", ".env")
+		repo.Git("config", "core.ignoreStat", "true")
+		repo.Write(files{"a.go": "b\n"})
+		remove(t, repo, "gone.go")
+		before := fingerprint(t, repo.Dir)
+		wantFiles(t, uncommitted(t, repo), want...)
+		equal(t, fingerprint(t, repo.Dir), before)
+	}
+}
+
 func TestADataFolderInTheWorkingTreeIsLeftOut(t *testing.T) {
 	repo := testkit.NewRepo(t, files{"a.go": "a\n"})
 	repo.Write(files{"a.go": "b\n"})

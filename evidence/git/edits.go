@@ -88,7 +88,7 @@ func (s *snapshot) findEdits(ctx context.Context) error {
 	})
 	if !s.Staged {
 		group.Go(func() (err error) {
-			listed, err = s.user.feed(ctx, "", "ls-files", "-z", "-t", "--stage", "--modified", "--others", "--exclude-standard")
+			listed, err = s.listWorkTree(ctx)
 			return err
 		})
 	}
@@ -120,6 +120,38 @@ func (s *snapshot) findEdits(ctx context.Context) error {
 		}
 	}
 	return nil
+}
+
+// listWorkTree is git's list of the modified and untracked files. It includes those that git was told not to look at,
+// by assume-unchanged or skip-worktree: they are held against an index of their own, which has no such flags.
+func (s *snapshot) listWorkTree(ctx context.Context) (string, error) {
+	list := []string{"ls-files", "-z", "-v", "--stage", "--modified"}
+	listed, err := s.user.feed(ctx, "", append(list, "--others", "--exclude-standard")...)
+	var unwatched strings.Builder
+	for record := range strings.SplitSeq(listed, "\x00") {
+		tag, entry, _ := strings.Cut(record, " ")
+		_, file, _ := strings.Cut(entry, "\t")
+		// What a sparse checkout leaves out is not deleted.
+		if tag == "h" || (tag == "S" || tag == "s") && s.isOnDisk(file) {
+			unwatched.WriteString(entry + "\x00")
+		}
+	}
+	if err != nil || unwatched.Len() == 0 {
+		return listed, err
+	}
+	index := filepath.Join(s.folder, "unwatched")
+	defer os.Remove(index)
+	git := s.user.with("GIT_INDEX_FILE="+index).withSettings("core.ignoreStat", "false", "core.splitIndex", "false", "core.sparseCheckout", "false")
+	if _, err := git.feed(ctx, unwatched.String(), "update-index", "-z", "--index-info"); err != nil {
+		return "", err
+	}
+	more, err := git.feed(ctx, "", list...)
+	return listed + more, err
+}
+
+func (s *snapshot) isOnDisk(file string) bool {
+	_, err := os.Lstat(filepath.Join(s.repo.WorkTree, file))
+	return err == nil
 }
 
 func (s *snapshot) addUntracked(file string) {

@@ -51,6 +51,8 @@ type Snapshot struct {
 type snapshot struct {
 	SnapshotRequest
 	repo *Repo
+	// folder is the private repository's.
+	folder string
 	// private cannot see the user's objects: git would touch those that it wanted to write again.
 	user, private runner
 	edits         edits
@@ -69,7 +71,10 @@ func (r *Repo) Snapshot(ctx context.Context, request SnapshotRequest) (Snapshot,
 	if err != nil {
 		return Snapshot{}, err
 	}
-	s := &snapshot{SnapshotRequest: request, repo: r, user: r.inert(private), private: privateRunner(private), edits: edits{}, committed: map[string]bool{}}
+	s := &snapshot{
+		SnapshotRequest: request, repo: r, folder: private, user: r.inert(private), private: privateRunner(private),
+		edits: edits{}, committed: map[string]bool{},
+	}
 	if err := s.findEdits(ctx); err != nil || len(s.edits) == 0 {
 		return Snapshot{request.Parent, s.nested}, err
 	}
