@@ -33,6 +33,8 @@ type scenario struct {
 	verdict                      review.Verdict
 	// again reviews the change once more with no model, after a push that mends nothing.
 	again bool
+	// overlooked is the flag by which git is told to overlook a conflict in the working tree.
+	overlooked string
 }
 
 var damages = map[string]func(*scenario){
@@ -48,6 +50,8 @@ var damages = map[string]func(*scenario){
 	"a padded injection": func(c *scenario) {
 		c.branch[".github/workflows/a.yml"] = "jobs:\n  a:\n    steps:\n      - run: echo ${{ github.event.issue.title }} " + strings.Repeat("x ", 600) + "\n"
 	},
+	"an overlooked edit":  func(c *scenario) { c.overlooked = "--assume-unchanged" },
+	"a skipped edit":      func(c *scenario) { c.overlooked = "--skip-worktree" },
 	"broken settings":     func(c *scenario) { c.branch[".qa-orch.yaml"] = "rule: [\n" },
 	"a rule merged since": func(c *scenario) { c.tip[".qa-orch.yaml"], c.branch["c.py"] = evalRule, "frobnicate()\n" },
 	"a part of a line":    func(c *scenario) { c.asksModel, c.quote, c.verdict = true, "total / count", review.Confirmed },
@@ -133,7 +137,7 @@ func TestARenameUnderNewChecksIsNewText(t *testing.T) {
 }
 
 func (c scenario) review(t *testing.T, s *Service) *review.Review {
-	repo := testkit.NewRepo(t, testkit.Files{"a.py": "share = 0\n"})
+	repo := testkit.NewRepo(t, testkit.Files{"a.py": "share = 0\n", "local.py": "x = 0\n"})
 	repo.Git("branch", "topic")
 	repo.Commit(c.tip)
 	repo.Git("switch", "-q", "topic")
@@ -141,6 +145,11 @@ func (c scenario) review(t *testing.T, s *Service) *review.Review {
 	change := ChangeRequest{
 		Selection:    evidence.Selection{Repository: repo.Dir, Base: "main", Head: "HEAD"},
 		Requirements: []evidence.Requirement{{Locator: "T", Text: "Split the bill."}},
+	}
+	if c.overlooked != "" {
+		repo.Git("update-index", c.overlooked, "local.py")
+		repo.Write(testkit.Files{"local.py": conflict})
+		change.Head = ""
 	}
 	if c.asksModel {
 		if answered := c.answer(t, s, change); !c.again || len(answered.Findings) == 0 {

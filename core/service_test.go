@@ -168,10 +168,11 @@ func TestPartOfTheWorkResolvesOnlyWhatItSees(t *testing.T) {
 
 	repo.Git("mv", "a.py", "b.py")
 	repo.Git("commit", "-m", "Rename")
-	expect(part, "0 open, 2 unsettled, 0 resolved")
+	expect(part, "1 open, 1 unsettled, 0 resolved")
 
 	repo.Git("mv", "b.py", "a.py")
 	repo.Git("commit", "-m", "Rename back")
+	expect(part, "1 open, 1 unsettled, 0 resolved")
 	repo.Write(testkit.Files{"a.py": "guard()\nrun()\n"})
 	expect(part, "0 open, 0 unsettled, 2 resolved")
 }

@@ -18,20 +18,27 @@ type Lineage struct {
 	Checkout string `json:"checkout,omitempty"`
 	// Commit is the head or, of uncommitted work, the commit under it.
 	Commit string `json:"commit,omitempty"`
-	// Part says that less than the branch's work was chosen: one commit, what is uncommitted, or some paths.
+	// Part says that less than the branch's work was chosen: one commit, what is uncommitted, some paths, or a base that may lie within it.
 	Part bool `json:"part,omitempty"`
 }
 
-func lineageOf(selection Selection, checkout, commit string) Lineage {
-	name := cmp.Or(selection.Head, selection.Commit, "HEAD")
+func lineageOf(selection Selection, checkout, commit, target string) Lineage {
+	name := branchNamed(cmp.Or(selection.Head, selection.Commit, "HEAD"), checkout, commit)
+	base := branchNamed(selection.Base, checkout, target)
+	startsWithin := selection.Base != "" && selection.Branch == "" && (base == "" || strings.HasSuffix("/"+base, "/"+name))
+	isPart := selection.Commit != "" || selection.Uncommitted || selection.Staged || len(selection.Paths) > 0 || startsWithin
+	return Lineage{name, checkout, commit, isPart}
+}
+
+// branchNamed is the branch that a revision of a commit names, or "".
+func branchNamed(revision, checkout, commit string) string {
 	switch {
-	case name == "HEAD" || name == "@":
-		name = checkout
-	case strings.HasPrefix(commit, name) || strings.ContainsAny(name, "~^:{") || strings.HasSuffix(name, "_HEAD"):
-		name = ""
+	case revision == "HEAD" || revision == "@":
+		return checkout
+	case strings.HasPrefix(commit, revision) || strings.ContainsAny(revision, "~^:{") || strings.HasSuffix(revision, "_HEAD"):
+		return ""
 	}
-	isPart := selection.Commit != "" || selection.Uncommitted || selection.Staged || len(selection.Paths) > 0
-	return Lineage{strings.TrimPrefix(name, "refs/heads/"), checkout, commit, isPart}
+	return strings.TrimPrefix(revision, "refs/heads/")
 }
 
 // Continues returns a test of whether this is later work on an earlier lineage: it has the same branch, perhaps renamed, or,

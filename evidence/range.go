@@ -63,7 +63,7 @@ func ResolveExcluding(ctx context.Context, dataDir string, selection Selection, 
 	default:
 		err = r.pinBranch(ctx, repo, selection)
 	}
-	r.Lineage = lineageOf(selection, secret.MaskTokens(checkout), r.HeadSHA)
+	r.Lineage = lineageOf(selection, secret.MaskTokens(checkout), r.HeadSHA, r.TargetSHA)
 	r.Compared = secret.MaskTokens(r.Compared)
 	if r.Lineage.Branch = secret.MaskTokens(cmp.Or(selection.Branch, r.Lineage.Branch)); err == nil {
 		err = r.open(dataDir)

@@ -5,7 +5,6 @@ import (
 	"errors"
 	"path"
 	"slices"
-	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/internal/identity"
@@ -52,31 +51,16 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Si
 	return rest[0], true, nil
 }
 
-// Predates says whether code that FindQuote missed may only be out of sight, since its edit lies before this change's base:
-// removed code that neither commit has, a whole file that the change leaves alone, or a line that has gone to another file.
-func (c *Change) Predates(ctx context.Context, earlier report.Location, site Site) (bool, error) {
-	if earlier.StartLine == 0 {
-		_, isChanged := c.File(earlier.Path)
-		return !isChanged, nil
+// From is the change, on all paths, from another base to this one's head.
+func (c *Change) From(ctx context.Context, dataDir, base string) (*Change, error) {
+	if base == c.BaseSHA && len(c.Paths) == 0 {
+		return c, nil
 	}
-	for _, side := range []report.Side{report.Base, report.Head} {
-		name := c.nameOn(side, earlier.Path)
-		if _, exists, err := c.entry(ctx, side, name); err != nil {
-			return false, err
-		} else if !exists {
-			continue
-		}
-		source, err := c.Read(ctx, side, name)
-		if err != nil || len(source.standing(identity.Read(source.Path, source.raw), earlier, site)) > 0 {
-			return false, err
-		}
+	r, err := rangeOf(dataDir, Pin{BaseSHA: base, HeadSHA: c.HeadSHA, Snapshot: c.Snapshot}, c.commits.store)
+	if err != nil {
+		return nil, err
 	}
-	if earlier.Side == report.Base {
-		return true, nil
-	}
-	faulty, _ := site.Faulty(earlier)
-	matches, err := c.Search(ctx, strings.TrimSpace(faulty))
-	return err == nil && matches.Total > 0, err
+	return r.Diff(ctx, c.exclude)
 }
 
 // addedOf quotes those of a file's lines that the change adds.
@@ -101,8 +85,6 @@ func (c *Change) mayHold(ctx context.Context, side report.Side, earlier report.L
 		return nil, fault.Errorf("it quotes no code")
 	case exists:
 		return []string{name}, nil
-	case c.Snapshot && !c.Selects()(earlier.Path): // The snapshot would lack an untracked file.
-		return nil, fault.Errorf("%s is outside the paths of this review", earlier.Path)
 	}
 	return c.newNames(side, earlier.Path), nil
 }

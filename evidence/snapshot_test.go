@@ -236,7 +236,6 @@ func TestEditsThatGitWasToldToOverlookAreSeen(t *testing.T) {
 		"--skip-worktree":    {"modified a.go 1"},
 	} {
 		repo := testkit.NewRepo(t, files{"a.go": "a\n", "gone.go": "g\n", "same.go": "s\n", ".env": "A=1\n"})
-		repo.Git("config", "core.splitIndex", "true")
 		repo.Git("update-index", flag, "a.go", "gone.go", "same.go", ".env")
 		repo.Git("config", "core.ignoreStat", "true")
 		repo.Write(files{"a.go": "b\n"})

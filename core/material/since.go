@@ -1,6 +1,7 @@
 package material
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -22,6 +23,7 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 	if err != nil {
 		return err
 	}
+	wider := map[string]*evidence.Change{}
 	for _, finding := range slices.Concat(earlier.Findings, returned) {
 		if len(finding.Locations) == 0 || len(finding.Fingerprint) < review.IDLength {
 			return fault.Errorf("the finding %.200q of the earlier review has no location or fingerprint; export that review again", finding.Title)
@@ -30,7 +32,7 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 		finding.ShortID, finding.DismissedReason = finding.Fingerprint[:review.IDLength], ""
 		finding.Label = "open"
 		if err == nil && !stands {
-			err = outOfSight(ctx, change, finding)
+			candidate, stands, err = g.lookWider(ctx, change, finding, wider)
 		}
 		switch {
 		case errors.Is(err, fault.ErrBad):
@@ -40,7 +42,7 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 		case err != nil:
 			return err
 		case stands:
-			finding.Candidate = candidate
+			finding.Candidate, finding.Base = candidate, ""
 			g.Terms.Carried = append(g.Terms.Carried, finding)
 		case !finding.Doubted:
 			finding.Label = "resolved"
@@ -53,19 +55,32 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 	return err
 }
 
-// outOfSight is bad input where a review of part of the work cannot tell that a finding's code is gone.
-func outOfSight(ctx context.Context, change *evidence.Change, finding review.Finding) error {
-	at := finding.Locations[0]
+// lookWider seeks code that this change lacks in the change from the finding's own base, which it keeps in wider.
+// Where the code stands, or went, out of this review's sight, the error is bad input.
+func (g *gathering) lookWider(ctx context.Context, change *evidence.Change, finding review.Finding, wider map[string]*evidence.Change) (
+	c report.Candidate, stands bool, err error,
+) {
+	base, at, isPart := cmp.Or(finding.Base, change.BaseSHA), finding.Locations[0], change.Commits().Lineage.Part
 	if !change.Selects()(at.Path) {
-		return fault.Errorf("%s is outside the paths of this review", at.Path)
-	} else if !change.Commits().Lineage.Part {
-		return nil
+		return c, false, fault.Errorf("%s is outside the paths of this review", at.Path)
 	}
-	predates, err := change.Predates(ctx, at, finding.Site())
-	if predates {
-		return fault.Errorf("%s was changed before this part of the work, so review the whole branch", at.Path)
+	if wider[base] == nil {
+		if wider[base], err = change.From(ctx, g.sources.DataDir, base); errors.Is(err, fault.ErrBad) && !isPart {
+			wider[base] = change // That base is rewritten or far behind, and this is the whole of the work.
+		} else if err != nil {
+			return c, false, err
+		}
 	}
-	return err
+	c, stands, err = relocate(ctx, wider[base], finding)
+	file, isEdited := wider[base].File(at.Path)
+	_, isShown := change.File(file.Path)
+	// Only code at the head can be put before a verifier.
+	if stands && (at.Side == report.Base || at.StartLine == 0) || err == nil && !stands && isPart && isEdited && !isShown {
+		return c, false, fault.Errorf("%s was changed before this review's base, so review from the base %.12s", at.Path, base)
+	}
+	c.Locations = slices.DeleteFunc(c.Locations, func(l report.Location) bool { return l.Side == report.Base })
+	c.Origin = report.UnknownOrigin
+	return c, stands, err
 }
 
 // carryContradictions keeps a review from ending complete if it cannot assess what an earlier one found contradicted.

@@ -1,8 +1,11 @@
 package review
 
 import (
+	"cmp"
 	"slices"
 	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
 )
 
 // Read is what the reviewers of a completed review have read, in terms that need neither its commits nor its store.
@@ -34,6 +37,11 @@ func (r *Review) Baseline() *Baseline {
 	// Refs and runs are of that review's commits.
 	for i := range b.Findings {
 		b.Findings[i].EvidenceRefs = nil
+		if f := &b.Findings[i]; r.Change != nil {
+			if f.Base = cmp.Or(f.Base, r.Change.BaseSHA); f.JudgedOn == nil {
+				f.JudgedOn = r.Change.codeNames()
+			}
+		}
 		if proof := b.Findings[i].Proof; proof != nil {
 			b.Findings[i].Proof = new(*proof)
 			b.Findings[i].Proof.Runs = nil
@@ -53,17 +61,32 @@ func (r *Review) Baseline() *Baseline {
 	return b
 }
 
+// codeNames name the reviewed code: by its head, and by its diff, which a commit of the same work keeps.
+func (c *Change) codeNames() []string {
+	if len(c.Paths) > 0 {
+		return []string{c.HeadSHA}
+	}
+	return []string{c.HeadSHA, digest.Bytes(c.BaseSHA + c.DiffSHA256)}
+}
+
+// isAsJudged says that the code is the very one on which an earlier finding got its verdict.
+func (r *Review) isAsJudged(f Finding) bool {
+	return r.Change != nil && slices.ContainsFunc(r.Change.codeNames(), func(name string) bool { return slices.Contains(f.JudgedOn, name) })
+}
+
 // RequirementWord is a requirement's ref as one word, by which a comment on a pull request dismisses it.
 func RequirementWord(ref string) string { return strings.Join(strings.Fields(ref), "_") }
 
-// With adds another review's findings. Of two with one id, the more severe stays.
-func (b *Baseline) With(findings []Finding) *Baseline {
-	for _, finding := range findings {
+// Join adds what an older review left open. Of two findings with one id, the more severe stays.
+func (b *Baseline) Join(older *Baseline) {
+	if len(older.Contradicted) > 0 {
+		b.Read, b.Contradicted = nil, slices.Compact(slices.Sorted(slices.Values(append(b.Contradicted, older.Contradicted...))))
+	}
+	for _, finding := range older.Findings {
 		if i := slices.IndexFunc(b.Findings, func(f Finding) bool { return f.ShortID == finding.ShortID }); i < 0 || finding.ShortID == "" {
 			b.Findings = append(b.Findings, finding)
 		} else if finding.Severity.Rank() > b.Findings[i].Severity.Rank() {
 			b.Findings[i] = finding
 		}
 	}
-	return b
 }

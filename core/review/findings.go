@@ -12,14 +12,38 @@ import (
 // Settle derives the findings, and all that is listed beside them, from the review's reports, decisions and earlier findings.
 // Unchecked are the earlier findings whose code could not be looked at.
 func (r *Review) Settle(unchecked []Finding, sites Sites, dismissals Dismissals, proofs Proofs) {
+	decisions := map[Source]Decision{}
+	for _, d := range r.Decisions {
+		decisions[d.Source] = d
+	}
+	if r.SchemaVersion > 1 && len(dismissals) > 0 {
+		trial := *r
+		trial.settle(decisions, unchecked, sites, dismissals, proofs)
+		trial.partDismissed(decisions)
+	}
+	r.settle(decisions, unchecked, sites, dismissals, proofs)
+}
+
+// partDismissed makes a finding of each duplicate that stands elsewhere than its dismissed original: a dismissal waives one place.
+func (r *Review) partDismissed(decisions map[Source]Decision) {
+	candidates := candidatesBySource(r.Reports)
+	for _, f := range r.DismissedFindings {
+		for _, source := range f.Sources {
+			d, at := decisions[source], candidates[source].Locations
+			if d.Verdict == Duplicate && len(at) > 0 && !shareALine(at[0], f.Locations[0]) {
+				d.Verdict, d.Severity = Confirmed, cmp.Or(d.Severity, f.Severity)
+				decisions[source] = d
+			}
+		}
+	}
+}
+
+func (r *Review) settle(decisions map[Source]Decision, unchecked []Finding, sites Sites, dismissals Dismissals, proofs Proofs) {
 	ledger := Ledger(r.Reports)
-	s := settlement{Review: r, proofs: proofs, decisions: map[Source]Decision{}}
+	s := settlement{Review: r, proofs: proofs, decisions: decisions}
 	same := repeats
 	if r.SchemaVersion == 1 {
 		same = repeats1
-	}
-	for _, d := range r.Decisions {
-		s.decisions[d.Source] = d
 	}
 	var unrepeated []Finding
 	s.earlier, unrepeated = match(r.Earlier, ledger, same)
@@ -113,6 +137,11 @@ func (s *settlement) take(entry Entry) {
 		// Nobody has weighed it, and it must not pass for that.
 		finding.Severity = cmp.Or(finding.Severity, earlier.Severity, High)
 		s.confirmed = append(s.confirmed, finding)
+	case d.Verdict == Fixed && s.isAsJudged(earlier):
+		s.CoverageGaps = append(slices.Clip(s.CoverageGaps), report.Note{Text: fmt.Sprintf(
+			"The earlier finding %.200q was called fixed, but no code has changed since it was found. It stays open.", earlier.Title)})
+		earlier.Sources = finding.Sources
+		s.keepOpen(earlier)
 	case d.Verdict == Fixed && s.proofs.unmended(earlier) == nil:
 		earlier.Label, earlier.FixedBecause = "resolved", d.Rationale
 		if isEarlier {
@@ -140,7 +169,7 @@ func (s *settlement) keepOpen(earlier Finding) {
 func (s *settlement) joinDuplicates() {
 	duplicates := map[Source][]Source{}
 	for _, d := range s.Decisions {
-		if d.Verdict == Duplicate && d.DuplicateOf != nil {
+		if s.decisions[d.Source].Verdict == Duplicate && d.DuplicateOf != nil {
 			duplicates[*d.DuplicateOf] = append(duplicates[*d.DuplicateOf], d.Source)
 		}
 	}
@@ -170,15 +199,15 @@ func (s *settlement) joinDuplicates() {
 }
 
 // gravest is the highest severity that a finding or one of its duplicates was given.
-// An earlier finding keeps its own unless its verdict gives another.
+// An earlier finding keeps its own unless it is confirmed with another.
 func (s *settlement) gravest(finding Finding) Severity {
-	severity := finding.Severity
+	severities := []Severity{finding.Severity}
 	for _, source := range finding.Sources {
-		if given := cmp.Or(s.decisions[source].Severity, s.earlier[source].Severity); s.SchemaVersion > 1 && given.Rank() > severity.Rank() {
-			severity = given
+		if d := s.decisions[source]; s.SchemaVersion > 1 && d.Verdict != Confirmed {
+			severities = append(severities, d.Severity, s.earlier[source].Severity)
 		}
 	}
-	return severity
+	return slices.MaxFunc(severities, func(a, b Severity) int { return a.Rank() - b.Rank() })
 }
 
 func (s *settlement) ancestor(finding Finding) (earlier Finding, found bool) {

@@ -65,11 +65,23 @@ func TestAnEarlierFindingLeavesOnlyByItsOwnVerdict(t *testing.T) {
 
 func TestAnEarlierFindingKeepsItsSeverityAsADuplicate(t *testing.T) {
 	earlier := settled(nil, nil, verdict{"crash", Confirmed, Blocker}).Findings
-	for given, want := range map[Severity]Severity{"": Blocker, Medium: Medium} {
+	for _, given := range []Severity{"", Low} {
 		r := settled(earlier, nil, verdict{"typo", Confirmed, Low}, verdict{"crash", Duplicate, given})
 		r.Decisions[1].DuplicateOf = &r.Decisions[0].Source
-		if r.Settle(nil, nil, nil, nil); len(r.Findings) != 1 || r.Findings[0].Severity != want {
-			t.Errorf("given %q: got %+v, want one that is %s", given, r.Findings, want)
+		if r.Settle(nil, nil, nil, nil); len(r.Findings) != 1 || r.Findings[0].Severity != Blocker {
+			t.Errorf("given %q: got %+v, want one blocker", given, r.Findings)
+		}
+	}
+}
+
+func TestADismissalWaivesNoDuplicateOnAnotherLine(t *testing.T) {
+	r, dismissals := settled(nil, nil, verdict{"known", Confirmed, High}, verdict{"twin", Duplicate, ""}), Dismissals{}
+	dismissals.Add(r.Findings[0].Fingerprint, "", "known")
+	r.Decisions[1].DuplicateOf = &r.Decisions[0].Source
+	for line, want := range map[int]string{1: "dismissed known", 9: "found twin; dismissed known"} {
+		r.Reports[0].Candidates[1].Locations = candidateAt("", line, "x").Locations
+		if r.Settle(nil, nil, dismissals, nil); describe(r) != want {
+			t.Errorf("got %q, want %q", describe(r), want)
 		}
 	}
 }

@@ -148,6 +148,10 @@ type Finding struct {
 	Label           string `json:"label,omitempty" enum:"new,open,resolved"`
 	DismissedReason string `json:"dismissed_reason,omitempty"`
 	Proof           *Proof `json:"proof,omitempty"`
+	// Base is that of the last review that saw an earlier finding's code, where this one does not.
+	Base string `json:"base_sha,omitempty"`
+	// JudgedOn names the code on which an earlier finding last got a verdict.
+	JudgedOn []string `json:"judged_on,omitempty"`
 	// FixedBecause is the rationale of the verdict fixed.
 	FixedBecause string `json:"fixed_because,omitempty"`
 }

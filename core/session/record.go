@@ -39,7 +39,10 @@ func (s Session) Review() *review.Review {
 	}
 	result.Summary, result.Decisions, result.Criteria = final.Summary, list(final.Decisions), criteria(s.withCarried(final.Criteria), s.Terms.Requirements)
 	result.UnsettledRequirements = slices.DeleteFunc(slices.Clone(m.Contradicted), func(ref string) bool {
-		return slices.ContainsFunc(result.Criteria, func(row review.Criterion) bool { return row.Ref == ref && row.Outcome != "unverified" })
+		return slices.ContainsFunc(result.Criteria, func(row review.Criterion) bool {
+			// What contradicts it may lie outside a part of the work.
+			return row.Ref == ref && row.Outcome != "unverified" && (row.Outcome != "not_applicable_to_diff" || !m.Handle.Lineage.Part)
+		})
 	})
 	result.CoverageGaps, result.Unverified = s.notes(final)
 	if result.Outcome == review.Completed && result.LookedAtAll() && m.Passages != nil {

@@ -57,18 +57,29 @@ func (s *Store) Last(ctx context.Context, repository string, continues func(evid
 }
 
 // merged is the first review's baseline, with what the next ones left open, down to one that accounts for all before it.
+// It also has what they found gone: a review of the index or of an older commit lacks lines that the work still has.
 func merged(line []Earlier) (baseline *review.Baseline, err error) {
-	for _, earlier := range line {
+	const farthest = 20
+	known, isAccounted := map[string]bool{}, false
+	for i, earlier := range line {
 		r, err := earlier.Load()
 		if err != nil {
 			return nil, err
 		}
 		if older := r.Baseline(); baseline == nil {
 			baseline = older
-		} else if baseline.With(older.Findings); len(older.Contradicted) > 0 {
-			baseline.Read, baseline.Contradicted = nil, slices.Compact(slices.Sorted(slices.Values(append(baseline.Contradicted, older.Contradicted...))))
+		} else if !isAccounted {
+			baseline.Join(older)
 		}
-		if earlier.isWhole() || r.Since != "" {
+		for _, f := range slices.Concat(baseline.Findings, r.Earlier) {
+			known[f.ShortID] = true
+		}
+		for _, f := range r.Resolved {
+			if !known[f.ShortID] {
+				known[f.ShortID], baseline.Gone = true, append(baseline.Gone, f)
+			}
+		}
+		if isAccounted = isAccounted || r.Since != ""; earlier.isWhole() || isAccounted && i >= farthest {
 			break
 		}
 	}

@@ -1,0 +1,128 @@
+package core
+
+import (
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"slices"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+// work is a branch whose review confirmed a removed guard and an added bug.
+type work struct {
+	*testkit.Repo
+	t *testing.T
+	s *Service
+}
+
+func newWork(t *testing.T) work {
+	w := work{testkit.NewRepo(t, testkit.Files{"a.py": "guard()\nrun()\n", "other.py": "x = 0\n"}), t, newService(t)}
+	w.Git("switch", "-qc", "topic")
+	w.Commit(testkit.Files{"a.py": "run()\nbug()\n"})
+	w.review(evidence.Selection{}, "", review.Confirmed, "-guard()", "bug()")
+	return w
+}
+
+func (w work) review(selection evidence.Selection, since string, verdict review.Verdict, quotes ...string) *review.Review {
+	selection.Repository = w.Dir
+	id := must(reported(w.t, w.s, ChangeRequest{Selection: selection, Since: since}, quotes...)).ID
+	return must(decideAll(w.t, w.s, id, verdict, ""))
+}
+
+var (
+	// detours mend nothing.
+	detours = map[string]func(work){
+		"none":         func(work) {},
+		"a line moves": func(w work) { w.Commit(testkit.Files{"a.py": "run()\n", "moved.py": "bug()\n"}) },
+		"an amendment": func(w work) { w.Git("commit", "--amend", "-qm", "Reworded") },
+		"a rebase": func(w work) {
+			w.Git("switch", "-q", "main")
+			w.Commit(testkit.Files{"main.py": "y = 0\n" + "# " + w.Git("rev-parse", "HEAD") + "\n"})
+			w.Git("rebase", "-q", "main", "topic")
+		},
+	}
+	parts = []evidence.Selection{
+		{Base: "HEAD~1"}, {Base: "pushed"}, {Commit: "HEAD"}, {Uncommitted: true}, {Staged: true}, {Paths: []string{"other.py"}},
+	}
+)
+
+func TestNoHistoryLosesAFinding(t *testing.T) {
+	random, names := rand.New(rand.NewPCG(12, 1)), slices.Sorted(maps.Keys(detours))
+	for i, part := range slices.Repeat(parts, 2) {
+		detour, since := names[random.IntN(len(names))], "last"
+		if i >= len(parts) && part.Base != "pushed" { // A whole review from another branch starts afresh.
+			since = ""
+		}
+		t.Run(fmt.Sprint(detour, part, since), func(t *testing.T) {
+			t.Parallel()
+			w := newWork(t)
+			detours[detour](w)
+			w.Git("branch", "pushed")
+			w.Commit(testkit.Files{"other.py": "x = 1\n"})
+			w.Write(testkit.Files{"other.py": "x = 2\n"})
+			w.Git("add", "other.py")
+			if r := w.review(part, since, review.Confirmed); since != "" && len(r.Open()) != 2 {
+				t.Errorf("the part has %d open, and %d resolved", len(r.Open()), len(r.Resolved))
+			}
+			if r := w.review(evidence.Selection{}, "last", review.Confirmed); len(r.Findings) != 2 {
+				t.Errorf("the whole has %d findings, and %d resolved", len(r.Findings), len(r.Resolved))
+			}
+			w.Git("commit", "-qm", "More")
+			detours["a rebase"](w)
+			w.Write(testkit.Files{"a.py": "guard()\nrun()\n", "moved.py": "fine()\n"})
+			if r := w.review(evidence.Selection{}, "last", review.Confirmed); r.ExitCode("low") != review.Clean {
+				t.Errorf("the mended work has %d open: %v", len(r.Open()), r.CoverageGaps)
+			}
+		})
+	}
+}
+
+func TestAReviewOfTheIndexLosesNoFindingOnUnstagedWork(t *testing.T) {
+	w := newWork(t)
+	w.Write(testkit.Files{"other.py": "x = 1\n", "a.py": "run()\nbug()\nunstaged()\n"})
+	w.review(evidence.Selection{}, "last", review.Confirmed, "unstaged()")
+	w.Git("add", "other.py")
+	for range 2 {
+		w.review(evidence.Selection{Staged: true}, "last", review.Confirmed)
+	}
+	if r := w.review(evidence.Selection{}, "last", review.Rejected); len(r.Earlier) != 3 {
+		t.Errorf("%d findings are carried", len(r.Earlier))
+	}
+	if r := w.review(evidence.Selection{}, "last", review.Confirmed); len(r.Earlier) != 0 {
+		t.Errorf("%d rejected findings are back", len(r.Earlier))
+	}
+}
+
+func TestOnlyAnEditFixesAFinding(t *testing.T) {
+	w := newWork(t)
+	for _, step := range []string{"none", "an amendment"} {
+		detours[step](w)
+		if r := w.review(evidence.Selection{}, "last", review.Fixed); len(r.Unsettled) != 2 {
+			t.Errorf("after %s, %d are resolved", step, len(r.Resolved))
+		}
+	}
+	w.Write(testkit.Files{"other.py": "guard()\n"})
+	w.review(evidence.Selection{}, "last", review.Unverified)
+	if r := w.review(evidence.Selection{}, "last", review.Fixed); len(r.Resolved) != 2 {
+		t.Errorf("after an edit, %d are open", len(r.Open()))
+	}
+}
+
+func TestAPartOfTheWorkPassesOverNoContradiction(t *testing.T) {
+	w := newWork(t)
+	w.Commit(testkit.Files{"a.py": "guard()\nrun()\nshare = 1\n"})
+	change := ChangeRequest{
+		Selection:    evidence.Selection{Repository: w.Dir},
+		Requirements: []evidence.Requirement{{Locator: "T", Text: "Split the bill."}},
+	}
+	scenario{criterion: "contradicted"}.answer(t, w.s, change)
+	w.Write(testkit.Files{"a.py": "guard()\nrun()\nshare = 1\nmore()\n"})
+	change.Uncommitted, change.Since = true, "last"
+	if r := (scenario{criterion: "not_applicable_to_diff"}).answer(t, w.s, change); r.ExitCode("high") == review.Clean {
+		t.Error("the contradiction is lost")
+	}
+}
