@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -109,6 +110,16 @@ func TestAContradictionLeavesOnlyByAVerdict(t *testing.T) {
 		if code := (scenario{criterion: verdict}).answer(t, s, given).ExitCode("high"); (code == review.Clean) != (verdict == "confirmed") {
 			t.Errorf("%s gives the exit code %d", verdict, code)
 		}
+	}
+}
+
+func TestACrashedLinterCountsWhereEveryPathIsExcluded(t *testing.T) {
+	repo, results := testkit.NewRepo(t, nil, testkit.Files{"package-lock.json": "{}\n"}), filepath.Join(t.TempDir(), "lint.sarif")
+	testkit.WriteFile(t, results, `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "l"}}, "invocations": [{"executionSuccessful": false}], "results": []}]}`)
+	change := sinceFirstCommit(repo)
+	change.Signals = []string{results}
+	if r := must(newService(t).Start(t.Context(), material.Request{Change: &change})).Review(); r.ExitCode("high") != review.Incomplete {
+		t.Errorf("the review is %s", r.Outcome)
 	}
 }
 

@@ -29,8 +29,8 @@ func (s *Service) Start(ctx context.Context, request material.Request) (session.
 // Begin opens a session on gathered material. Where there is nothing to review, it is over at once.
 func (s *Service) Begin(ctx context.Context, m *material.Material) (session.Session, error) {
 	state := workflow.Start(m.Terms, s.clock())
-	if reason := m.NothingToReview(); reason != "" {
-		state = workflow.Conclude(m.Terms, routing.Route{}, review.NothingToReview, reason, s.clock())
+	if m.NothingToReview() != "" {
+		state = s.conclude(m, routing.Route{Profile: routing.General})
 	}
 	return s.Sessions.Create(ctx, m, state)
 }
@@ -44,14 +44,19 @@ func (s *Service) Check(ctx context.Context, request ChangeRequest, route routin
 	if route, err = m.Choose(route); err != nil {
 		return "", err
 	}
+	created, err := s.Sessions.Create(ctx, m, s.conclude(m, route))
+	return created.ID, err
+}
+
+// conclude ends a review that no model reads.
+func (s *Service) conclude(m *material.Material, route routing.Route) workflow.State {
 	outcome, reason := review.ChecksOnly, m.NothingToReview()
 	if len(m.Terms.Obstacles) > 0 {
 		outcome, reason = review.Partial, strings.Join(m.Terms.Obstacles, "; ")
 	} else if reason != "" {
 		outcome = review.NothingToReview
 	}
-	created, err := s.Sessions.Create(ctx, m, workflow.Conclude(m.Terms, route, outcome, reason, s.clock()))
-	return created.ID, err
+	return workflow.Conclude(m.Terms, route, outcome, reason, s.clock())
 }
 
 // AdvanceRequest is a call to move a session on.
