@@ -87,7 +87,9 @@ func (r *Range) checkPaths(ctx context.Context) error {
 		paths := files.paths()
 		known, stray = append(known, paths...), slices.DeleteFunc(stray, func(name string) bool {
 			_, isFile := files.find(name)
-			return isFile || slices.ContainsFunc(paths, Pin{Paths: []string{name}}.Selects())
+			i, _ := slices.BinarySearch(paths, name+"/")
+			isFolder := name == "." || i < len(paths) && strings.HasPrefix(paths[i], name+"/")
+			return isFile || isFolder || isGlob(name) && slices.ContainsFunc(paths, Pin{Paths: []string{name}}.Selects())
 		})
 	}
 	if len(stray) == 0 || len(known) == 0 {
