@@ -315,6 +315,7 @@ func TestTheTestsHaveAStatusThatHeedsTheQuarantine(t *testing.T) {
 		after("", "")
 		after("tax", "failure")
 		after("upload", "success")
+		r.expect("success", 0, "**quarantined failure** `upload`", "!new failure")
 		if g, ok := r.server.(*gitea); ok {
 			g.Call(t, writer, "PATCH "+giteaRepo+"/pulls/1", `{"state": "closed"}`, nil)
 			post("upload", "success")
