@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "de1162323ec3d118821b6e9abedeadca20093ca55e71a5a5c7e599221917ea7c"
+const SHA256 = "3332b4a43bcec6fe6164ac7466952c48b9b7f3e6aa4066200594929b59170952"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -66,8 +66,8 @@ func (l *lexer) previous(i int) (byte, string) {
 		return 0, ""
 	}
 	word := LastWord(l.text[:i])
-	if start := i - len(word); word != "" && start > 0 && l.code[start-1] == '.' {
-		word = l.text[start-1 : i] // A member, such as a.default, is no keyword.
+	if start := i - len(word); word != "" && start > 0 && strings.IndexByte(".@$", l.code[start-1]) >= 0 {
+		word = l.text[start-1 : i] // A member or a variable, such as a.default or @in, is no keyword.
 	}
 	return l.code[i-1], word
 }

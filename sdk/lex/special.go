@@ -34,6 +34,8 @@ func (l *lexer) filledRegex(start int) int {
 	q := Quote{Opening: "/", Closing: "/", Hole: l.RegexHole, BareHoles: l.Quotes[0].BareHoles}
 	if previous, _ := l.previous(start); strings.IndexByte("(,=[~{", previous) >= 0 {
 		q.Reach = RarelyManyLines
+	} else if rest := l.text[start+1:]; !strings.HasPrefix(rest[max(strings.IndexAny(rest, "/\n"), 0):], "/") { // It divides, as in n /2.
+		return start + 1
 	}
 	defer func(before []Literal) { l.literals = before }(l.literals)
 	return l.literal(start, start+1, len(l.text), q)
@@ -51,7 +53,7 @@ func (l *lexer) isCharacter(i int) bool {
 		return true
 	}
 	if l.code[i-1] == ':' { // The symbol in reduce(:/).
-		return l.text[i] == '/' && i > 1 && strings.IndexByte("([& ", l.text[i-2]) >= 0 && strings.IndexAny(l.text[i:min(i+2, len(l.text))], ",)]} \r\n") == 1
+		return l.text[i] == '/' && i > 1 && strings.IndexByte("([& ", l.text[i-2]) >= 0 && strings.IndexAny(l.text[i:min(i+2, len(l.text))], ",;)]} \r\n") == 1
 	}
 	return l.code[i-1] == '$' || l.code[i-1] == '?' && WordLength(l.text[i+1:]) == 0 && l.expectsValue(i-1)
 }
@@ -77,7 +79,7 @@ func (l *lexer) expectsValue(i int) bool {
 	// An operator has a space on both sides or on neither, unlike Ruby's split /,/ and JavaScript's if (a) /^b/.test(c).
 	leans := i > 0 && isSpace(l.text[i-1]) && i+1 < len(l.text) && !isSpace(l.text[i+1]) && l.text[i+1] != '=' && l.text[i+1] != '>'
 	if word != "" {
-		return leans && l.PercentLiterals && word != "def" || slices.Contains([]string{"return", "await", "case", "when", "if", "unless", "else", "yield", "default", "of", "in", "typeof"}, word)
+		return leans && l.PercentLiterals && mayTakeArguments(word) || slices.Contains([]string{"return", "await", "case", "when", "if", "unless", "else", "yield", "default", "of", "in", "typeof"}, word)
 	}
 	if previous == ')' || previous == '}' {
 		return leans && !l.PercentLiterals && !IsWordByte(l.text[i+1]) && l.text[i+1] != '('
@@ -87,6 +89,11 @@ func (l *lexer) expectsValue(i int) bool {
 		return false
 	}
 	return previous == 0 || strings.HasSuffix(before, "=>") || strings.HasSuffix(before, "...") || strings.IndexByte("=(,:[{;!&|?+~", previous) >= 0
+}
+
+// mayTakeArguments tells what can be a call of a Ruby method from a number and from a variable with a sigil.
+func mayTakeArguments(word string) bool {
+	return word != "def" && strings.IndexByte("@$0123456789", strings.TrimPrefix(word, ".")[0]) < 0
 }
 
 // endsValue tells TypeScript's a! from a negation, also in minified code.
