@@ -30,11 +30,12 @@ type usage struct {
 
 func (a *reading) uses(ctx context.Context, target string) error {
 	s, q, err := a.seek(ctx, target)
-	if err != nil {
+	switch {
+	case err != nil:
 		return err
-	} else if names.IsOperator(q.name) {
+	case names.IsOperator(q.name):
 		return fault.Errorf("the uses of an operator cannot be told without types; ask for the uses of its type, or for def:%s", target)
-	} else if q.isPhrase() {
+	case q.isPhrase():
 		return fault.Errorf("the uses of a name in backticks are not indexed; use search:%s", q.written)
 	}
 	found := s.uses(q)

@@ -32,12 +32,7 @@ func (s *search) define(use names.Use, means []names.Definition, route cues) {
 	}
 	var candidates []candidate
 	for _, d := range means {
-		kind := isValue
-		if d.Kind == syntax.Function && (use.Access == names.Call || d.Owner == "") {
-			kind = isCallee
-		} else if d.Kind == syntax.Type {
-			kind = isType
-		}
+		kind := kindOf(use, d)
 		c := ofDefinition(d, route.with(kind, 1).where(bareDeclaration, isBare(d)))
 		if !s.isSeen(d.File, d.Line) || !s.isSeen(d.File, c.span.End) && d.Kind != syntax.Type {
 			candidates = append(candidates, c)
@@ -55,6 +50,16 @@ func (s *search) define(use names.Use, means []names.Definition, route cues) {
 		}
 	}
 	s.keep(Definition, use.Name, candidates, mostDefinitions)
+}
+
+func kindOf(use names.Use, d names.Definition) cue {
+	switch {
+	case d.Kind == syntax.Function && (use.Access == names.Call || d.Owner == ""):
+		return isCallee
+	case d.Kind == syntax.Type:
+		return isType
+	}
+	return isValue
 }
 
 // isBare knows a declaration that tells little more than its name: a field or signature with no comment, or a constant that only numbers a case.
