@@ -62,7 +62,7 @@ func (c *Client) upload(ctx context.Context, p *project, upload Upload) (Importe
 			upload.Quarantine = append([]config.Quarantine{}, entries...)
 		}
 		if !r.Header.isOnBranch() {
-			upload.Owners = p.owners(ctx).ofGroups(r.Tests)
+			upload.Owners = p.ownersOfGroups(ctx, r.Tests)
 		}
 	}
 	return c.Backend.Import(ctx, upload)

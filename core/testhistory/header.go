@@ -113,6 +113,13 @@ func (h *Header) lane() lane { return lane{h.Branch, h.Environment} }
 // isOnBranch says whether it is of work that has left its base branch.
 func (h *Header) isOnBranch() bool { return h.BaseBranch != "" && h.Branch != h.BaseBranch }
 
+// isOnTrunk says whether it is known to be of a default branch.
+func (h *Header) isOnTrunk() bool {
+	return h.Branch != "" && !h.isForeign() && (h.Branch == h.BaseBranch || IsUsualDefault(h.Branch))
+}
+
+func (h *Header) isOfCI() bool { return h.Job != "" || h.Pipeline != "" }
+
 // isForeign says whether it comes from a fork or a contributor. No branch of git's has a colon in its name.
 func (h *Header) isForeign() bool { return h.Untrusted || strings.Contains(h.Branch, ":") }
 

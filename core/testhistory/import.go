@@ -19,8 +19,8 @@ type Upload struct {
 	// Recording is nil where the files held only exported history.
 	Recording *Recording `json:"recording,omitempty"`
 	Archives  []*Archive `json:"archives,omitempty"`
-	// Owners are those of the recording's groups of tests, for a server, which cannot read CODEOWNERS.
-	Owners map[string][]string `json:"owners,omitempty"`
+	// Owners are those of the recording's groups of tests, for a server, which cannot read CODEOWNERS. They are empty where there is none.
+	Owners map[string][]string `json:"owners,omitzero"`
 	// Quarantine is the base branch's, which a server cannot read either. It is nil where the sender could not.
 	Quarantine []config.Quarantine `json:"quarantine,omitzero"`
 	// Placed, if set, is told inside the transaction which run the recording has joined.

@@ -60,7 +60,7 @@ func (rs runs) onBranch(branch string) runs {
 
 // upToCI drops a base branch's runs of commits after the CI's latest, as a laptop may never push those. The asker's own stay.
 func (rs runs) upToCI(isOwn func(*run) bool) runs {
-	ci := rs.where(func(r *run) bool { return r.Job != "" || r.Pipeline != "" }).latest()
+	ci := rs.where((*run).isOfCI).latest()
 	if ci == nil || ci.Commit == "" {
 		return rs
 	}

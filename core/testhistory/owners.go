@@ -29,10 +29,12 @@ type ownerRule struct {
 	owners  []string
 }
 
+var ownersFiles = []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS", ".gitlab/CODEOWNERS", ".gitea/CODEOWNERS"}
+
 // owners reads the working tree's CODEOWNERS. Without one, no test has an owner.
 func (p *project) owners(ctx context.Context) codeOwners {
-	for _, folder := range []string{".github", "", "docs", ".gitlab", ".gitea"} {
-		if text, err := plaintext.ReadFile(filepath.Join(p.root, folder, "CODEOWNERS"), 3<<20); err == nil {
+	for _, file := range ownersFiles {
+		if text, err := plaintext.ReadFile(filepath.Join(p.root, file), 3<<20); err == nil {
 			return codeOwners{parseOwners(string(text)), p.testFinder(ctx)}
 		}
 	}
@@ -121,9 +123,16 @@ func (p *project) testFinder(ctx context.Context) func(*Selector) string {
 	}
 }
 
-// ofGroups finds the owners of each group of tests. It is nil without a CODEOWNERS file.
-func (c codeOwners) ofGroups(ids []identity) map[string][]string {
-	if c.find == nil {
+// ownersOfGroups is empty where git knows of no CODEOWNERS, and nil where there is no telling, as in a sparse checkout.
+func (p *project) ownersOfGroups(ctx context.Context, ids []identity) map[string][]string {
+	c := p.owners(ctx)
+	if c.find == nil && p.repo != nil {
+		paths, _ := p.repo.Paths(ctx) // Without them, there is no telling.
+		if len(paths) > 0 && !slices.ContainsFunc(paths, func(file string) bool { return slices.Contains(ownersFiles, file) }) {
+			return map[string][]string{}
+		}
+	}
+	if c.find == nil || len(ids) == 0 {
 		return nil
 	}
 	owners := map[string][]string{}
@@ -144,15 +153,29 @@ func (db *records) owners(cycle string) map[string][]string {
 	return map[string][]string{}
 }
 
-// saveOwners adds to what is known, as a shard has only some of the groups. A late upload, or a re-run of an earlier commit, has the former owners.
+// saveOwners adds to what is known, as a shard has only some of the groups. An empty map ends it all.
 func (in *intake) saveOwners(h *Header, owners map[string][]string) {
-	isLater := func(other *Header) bool {
-		return other.Cycle == h.Cycle && other.Branch == h.Branch && other.Commit != h.Commit && !h.CommittedAt.IsZero() &&
-			(other.CommittedAt.After(h.CommittedAt) && other.CommittedAt.Before(other.CreatedAt) || strings.Contains(string(other.Ancestors), node(h.Commit)))
+	if owners == nil || h.Untrusted || slices.ContainsFunc(in.imports, h.yieldsOwnersTo) {
+		return
 	}
-	if len(owners) > 0 && !h.Untrusted && !slices.ContainsFunc(in.imports, isLater) {
-		known := in.owners(h.Cycle)
+	known := owners
+	if len(owners) > 0 {
+		known = in.owners(h.Cycle)
 		maps.Copy(known, owners)
-		in.setJSON(ownerPart+shortDigest(h.Cycle), known)
 	}
+	in.setJSON(ownerPart+shortDigest(h.Cycle), known)
+}
+
+// yieldsOwnersTo prefers the default branch, then CI, as a laptop's work may never be pushed, and then the later commit.
+func (h *Header) yieldsOwnersTo(other *Header) bool {
+	switch {
+	case other.Cycle != h.Cycle:
+		return false
+	case other.Branch != h.Branch:
+		return other.isOnTrunk() && !h.isOnTrunk()
+	case other.isOfCI() != h.isOfCI():
+		return other.isOfCI()
+	}
+	return other.Commit != h.Commit && !h.CommittedAt.IsZero() &&
+		(other.CommittedAt.After(h.CommittedAt) && other.CommittedAt.Before(other.CreatedAt) || strings.Contains(string(other.Ancestors), node(h.Commit)))
 }

@@ -12,7 +12,7 @@ func IsUsualDefault(branch string) bool { return branch == "main" || branch == "
 // trunks names the default branch, and then what it was called before. Where no run tells it, the bases of other branches stand in.
 func (rs runs) trunks() []string {
 	rs = rs.where(func(r *run) bool { return r.Branch != "" })
-	own := rs.where(func(r *run) bool { return !r.isForeign() && (r.Branch == r.BaseBranch || IsUsualDefault(r.Branch)) })
+	own := rs.where((*run).isOnTrunk)
 	if len(own) == 0 {
 		isBase := lists.Set(rs.names(func(r *run) string { return r.BaseBranch }))
 		own = rs.where(func(r *run) bool { return !r.isForeign() && isBase[r.Branch] })

@@ -103,3 +103,36 @@ func TestARerunBringsNoFormerOwnerBack(t *testing.T) {
 	ci.send(0, "", "--branch", "main", "--attempt", "2")
 	contains(t, s.expect(200, token, "GET "+shopPage, "").body, "@acme/checkout", "!@acme/cart")
 }
+
+func TestOwnersAreThoseOfTheDefaultBranchInCI(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	user := s.client(repo, token)
+	page := func() string { return s.expect(200, token, "GET "+shopPage, "").body }
+	repo.Commit(testkit.Files{"CODEOWNERS": "tests/ @acme/laptop\n"})
+	user.send(0, "")
+	repo.Git("reset", "-q", "--hard", "HEAD~")
+	user.send(0, "", "--job", "unit")
+	contains(t, page(), "@acme/cart", "!@acme/laptop")
+
+	repo.Git("rm", "-q", "CODEOWNERS")
+	user.send(0, "")
+	repo.Git("reset", "-q", "--hard")
+	contains(t, page(), "@acme/cart")
+
+	repo.Git("sparse-checkout", "set", "--no-cone", "/tests/")
+	user.send(0, "", "--job", "sparse")
+	repo.Git("sparse-checkout", "disable")
+	contains(t, page(), "@acme/cart")
+
+	repo.Git("rm", "-q", "CODEOWNERS")
+	repo.Git("commit", "-qm", "Disown the tests")
+	repo.Git("branch", "-m", "topic") // The clone no longer knows the default branch.
+	user.send(0, "", "--job", "unit")
+	contains(t, page(), "@acme/cart")
+
+	repo.Git("branch", "-m", "main")
+	user.send(0, "", "--job", "unit")
+	contains(t, page(), "test_tax", "!@acme/cart")
+}
