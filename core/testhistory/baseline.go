@@ -77,6 +77,20 @@ func (base baseline) lastKnown(test int) *run {
 	return nil
 }
 
+// lacksSkipOf says whether a run skipped a test that was not skipped at its last known result.
+func (base baseline) lacksSkipOf(r *run) bool {
+	marks := r.marks()
+	for test := range marks {
+		if marks.status(test) != testreport.Skipped {
+			continue
+		}
+		if s := base.lastKnown(test); s == nil || s.marks().status(test) != testreport.Skipped {
+			return true
+		}
+	}
+	return false
+}
+
 // isNew says whether a test that fails now did not before. It is nil where no state can tell.
 // A package or suite is in a state only while it fails.
 func (base baseline) isNew(test int, isSynthetic bool) *bool {

@@ -99,6 +99,8 @@ type Selector struct {
 	rerun.Test
 	// Inherited marks a Go test that failed only because a subtest did.
 	Inherited bool `json:",omitempty"`
+	// Unsurprising marks a failure that is not stored yet, and that a pass without the other tests may let through.
+	Unsurprising bool `json:",omitempty"`
 }
 
 // Broken says whether the test has failed its lane's last three runs.

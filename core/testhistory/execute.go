@@ -60,6 +60,11 @@ func (c *Client) Execute(ctx context.Context, request ExecuteRequest) (*Failures
 		return nil, cmp.Or(runErr, err)
 	}
 	verdict.Checkout = at
+	d.ask = func(ctx context.Context) (*Failures, error) {
+		soFar := verdict
+		soFar.Recording, soFar.BlockOptions = d.recording(), BlockOptions{Paging: Paging{All: true}}
+		return c.Backend.Failing(ctx, soFar)
+	}
 	d.quarantine, _ = quarantine(at.Quarantine).on(c.local.now())
 	d.settle(d.arrival, first)
 	if err := d.retry(ctx, first.Batch); err != nil {
@@ -104,6 +109,8 @@ type driver struct {
 	// command is nil for a runner that cannot be given single tests.
 	command    *runner.Command
 	quarantine quarantine
+	// ask judges the results so far against the history, and stores nothing.
+	ask func(context.Context) (*Failures, error)
 	// started is by the file system's clock.
 	started time.Time
 }

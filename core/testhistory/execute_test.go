@@ -42,7 +42,7 @@ def test_steady():
 			installRunner(t, f.repo.Dir, strings.Fields(line)[0])
 			files["package.json"] = "{}"
 			f.repo.Write(files)
-			for _, want := range []string{"passed 2 2 1", "passed 2 4 1"} {
+			for _, want := range []string{"passed 2 1 1", "passed 2 3 1"} { // A second stumble in a row is doubted.
 				_ = os.Remove(filepath.Join(f.repo.Dir, "mark"))
 				block, output := f.execute(line)
 				count := must(os.ReadFile(filepath.Join(f.repo.Dir, "count")))
@@ -51,6 +51,25 @@ def test_steady():
 				}
 			}
 		})
+	}
+}
+
+func TestOnlyAnUnsurprisingFailureRunsAlone(t *testing.T) {
+	f := newFixture(t)
+	f.repo.Commit(testkit.Files{"go.mod": "module m\n", "a_test.go": `package m; import ("os"; "testing")
+		func TestA(t *testing.T) { t.Run("sub", func(t *testing.T) { if text, err := os.ReadFile("fail"); err == nil { os.Remove("fail"); t.Fatal(string(text)) } }) }
+		func TestB(t *testing.T) { text, _ := os.ReadFile("count"); os.WriteFile("count", append(text, 'x'), 0o600) }`})
+	for i, c := range []struct {
+		failure   string
+		wholeRuns int
+	}{{"slow", 1}, {"", 1}, {"slow", 1}, {"slow", 2}, {"", 1}, {"dirty", 2}} {
+		if f.repo.Write(testkit.Files{"count": ""}); c.failure != "" {
+			f.repo.Write(testkit.Files{"fail": c.failure})
+		}
+		block, output := f.execute("go test -count=1 .")
+		if count := must(os.ReadFile(filepath.Join(f.repo.Dir, "count"))); block.Gate != Passed || len(count) != c.wholeRuns {
+			t.Errorf("run %d %s in %d whole runs after\n%s", i, block.Gate, len(count), output)
+		}
 	}
 }
 
@@ -70,6 +89,7 @@ func TestAPollutedTestIsNoFlake(t *testing.T) {
 				installRunner(t, f.repo.Dir, program)
 			}
 			f.repo.Commit(testkit.Files{c.file: c.text, "package.json": "{}", "go.mod": "module m\n", ".gitignore": "node_modules\n__pycache__\n"})
+			f.record("earlier:P", Origin{})
 			for range 2 {
 				block, output := f.execute(c.line)
 				if block.Gate != Failed || len(block.Tests) != 1 || !block.Tests[0].OrderDependent || block.Tests[0].Flaky {
@@ -100,6 +120,7 @@ func TestAFailureInTheRepeatedCommandCounts(t *testing.T) {
 		f.repo.Commit(testkit.Files{"go.mod": "module m\n", "a_test.go": `package m; import ("os"; "testing"); var dirty bool
 			func TestA(t *testing.T) { if os.Mkdir("mark", 0o700) == nil { t.Fatal("slow") }; dirty = true }
 			func TestB(t *testing.T) { if ` + failsIf + ` { t.Error("dirty") } }`})
+		f.record("earlier:P", Origin{})
 		block, _ := f.execute("go test .")
 		equal(t, fmt.Sprint(block.Gate, " ", block.Failing, strings.Count(f.unreliable(), PassedOnRetry)), want)
 		again, _ := f.execute("go test .")
@@ -121,6 +142,7 @@ func TestTheLastWholeRunDecides(t *testing.T) {
 		t.Run(name, func(t *testing.T) {
 			f := newFixture(t)
 			f.repo.Commit(testkit.Files{"go.mod": "module m\n", "a_test.go": prelude + c.tests, "testdata/golden": "old"})
+			f.record("earlier:P", Origin{})
 			if block, output := f.execute("go test ."); fmt.Sprint(block.Gate, " ", fullNames(block)) != c.want {
 				t.Errorf("got %+v after\n%s", block, output)
 			}

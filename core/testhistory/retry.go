@@ -2,21 +2,17 @@ package testhistory
 
 import (
 	"context"
-	"errors"
 	"fmt"
-	"maps"
 	"os"
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/internal/runner"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
-	"github.com/qa-orch/qa-orch/evidence/base/fault"
-	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
-// retry repeats the whole command while that may let its failures through.
-// No smaller run can: a test may pass only without another, or by failing keep another check from running.
+// retry runs the failures alone. Where that leaves doubt, it repeats the whole command while that may let them through:
+// a test may pass only without another, or by failing keep another check from running.
 func (d *driver) retry(ctx context.Context, first *testreport.Batch) error {
 	h := &d.header
 	most := d.request.Retries
@@ -27,18 +23,19 @@ func (d *driver) retry(ctx context.Context, first *testreport.Batch) error {
 		return nil
 	}
 	firstMarks := slices.Clone(d.results.Marks)
-	broken, passedAlone, err := d.runAlone(ctx, first)
+	alone, err := d.runAlone(ctx, first)
 	if err != nil {
 		return err
 	}
+	d.letThrough(ctx, alone)
 	// A run that fails only in tests that had passed earns one more.
 	for round, hasTurned := 1, false; round <= most || round == most+1 && hasTurned; round++ {
-		open := slices.DeleteFunc(d.blocking(), func(test int) bool { _, isBroken := broken[test]; return isBroken })
+		open := slices.DeleteFunc(d.blocking(), func(test int) bool { return alone.broken[test] })
 		if !d.mayRetry(ctx, open) {
 			break
 		}
 		d.say("running the whole command again, for %s", terminal.Count(len(open), "failed test"))
-		if err := d.runAgain(ctx, passedAlone); err != nil {
+		if err := d.runAgain(ctx, alone); err != nil {
 			return err
 		}
 		hasTurned = !slices.ContainsFunc(open, func(test int) bool { return d.results.Marks.status(test).Failing() })
@@ -75,9 +72,11 @@ func (d *driver) blocking() (tests []int) {
 	return tests
 }
 
+func (h *Header) failedOutsideTests() bool { return h.Unbuilt || len(h.faults())+len(h.Unreadable) > 0 }
+
 // mayRetry is false after a failure outside any test, and once the code has changed, as when a test rewrites what it expects.
 func (d *driver) mayRetry(ctx context.Context, tests []int) bool {
-	if h := &d.header; len(tests) == 0 || h.Unbuilt || len(h.faults())+len(h.Unreadable) > 0 {
+	if len(tests) == 0 || d.header.failedOutsideTests() {
 		return false
 	}
 	if name := d.codeWrittenSince(ctx, d.started); name != "" {
@@ -87,57 +86,8 @@ func (d *driver) mayRetry(ctx context.Context, tests []int) bool {
 	return true
 }
 
-// runAlone runs the blocking tests without the others. It spares the whole command for the broken ones, which fail each time as they first did.
-// Any other result proves nothing, since a test may need what the others set up.
-func (d *driver) runAlone(ctx context.Context, first *testreport.Batch) (broken map[int]runner.Test, passed map[int]bool, err error) {
-	broken, passed = map[int]runner.Test{}, map[int]bool{}
-	if d.command == nil {
-		return broken, passed, nil
-	}
-	blocking, known := lists.Set(d.blocking()), signatures{}
-	for id, c := range d.identify(first) {
-		if test := d.tests.number(id); blocking[test] {
-			broken[test] = runner.TestOf(c)
-		}
-	}
-	for attempt := 1; attempt <= d.request.Retries && len(broken) > 0; attempt++ {
-		d.say("running %s alone, try %d of %d", terminal.Count(len(broken), "failed test"), attempt, d.request.Retries)
-		again, err := d.runOnly(ctx, slices.Collect(maps.Values(broken)))
-		if err != nil {
-			return nil, nil, err
-		}
-		maps.DeleteFunc(broken, func(test int, _ runner.Test) bool {
-			passed[test] = again.Marks.status(test) == testreport.Passed
-			return !again.Marks.status(test).Failing() || known.of(again.Failures[test].Message) != known.of(d.results.Failures[test].Message)
-		})
-	}
-	return broken, passed, nil
-}
-
-// runOnly returns results under the first run's numbers, and none where the runner cannot select the tests.
-func (d *driver) runOnly(ctx context.Context, tests []runner.Test) (*results, error) {
-	all := newResults()
-	invocations, err := d.command.Only(os.DirFS(d.dir), tests, d.scratch)
-	if errors.Is(err, fault.ErrBad) {
-		return all, nil
-	}
-	for _, invocation := range invocations {
-		end, err := d.invoke(ctx, invocation)
-		if err != nil {
-			return nil, err
-		}
-		again := d.settle(&arrival{project: d.project, runner: d.runner}, end)
-		for test, id := range again.tests.ids {
-			if own, isKnown := d.tests.numbers[id]; isKnown {
-				all.absorb(own, again.results.attempt(test), 0)
-			}
-		}
-	}
-	return all, err
-}
-
 // runAgain repeats the whole command. Its results stand over the earlier ones, and all that goes wrong in it counts.
-func (d *driver) runAgain(ctx context.Context, passedAlone map[int]bool) error {
+func (d *driver) runAgain(ctx context.Context, alone *solo) error {
 	command := d.command
 	if command != nil {
 		folder, err := os.MkdirTemp(d.scratch, "")
@@ -156,7 +106,8 @@ func (d *driver) runAgain(ctx context.Context, passedAlone map[int]bool) error {
 		d.results.absorb(own, again.results.attempt(test), retried)
 		if again.results.Marks.status(test).Failing() { // The failure that stands is the one to tell of, and to hold against the quarantine.
 			f := again.results.Failures[test]
-			f.PassedAlone = passedAlone[own] && d.results.Marks[own]&retried == 0
+			_, passed := alone.passed[own]
+			f.PassedAlone = passed && d.results.Marks[own]&retried == 0
 			d.results.Failures[own], d.results.Traces[own] = f, again.results.Traces[test]
 		}
 	}

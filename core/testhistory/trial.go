@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sync"
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/internal/rerun"
@@ -237,6 +238,8 @@ func (t trial) describe(block *Failures, findings []finding, known signatures) {
 	for _, state := range t.states {
 		lanes[state] = t.laneUpTo(state).last(maxWindow)
 	}
+	// A flake that passes alone cannot vouch for tests that were skipped because it failed.
+	skipsAnew := sync.OnceValue(func() bool { return t.baselineOf(t.states[0]).lacksSkipOf(t.states[0]) })
 	for i, f := range findings {
 		track, cause, marks, failed := w.track(f.test), causes[known.of(f.Message)], f.state.marks(), streak(lanes[f.state], f.test, maxWindow)
 		if t.options.Traces && traces[f.from] == nil {
@@ -249,6 +252,7 @@ func (t trial) describe(block *Failures, findings []finding, known signatures) {
 			Ambiguous: marks.at(f.test)&ambiguous != 0, Trace: traces[f.from][f.test], History: track.strip,
 			Ownership: Ownership{Selector: selectorOf(f.id, f.failure)},
 		}
+		test.Selector.Unsurprising = f.from.held != nil && w.expects(f, test.Flaky, known) && !skipsAnew()
 		if len(t.states) > 1 {
 			test.Environment = f.state.Environment
 		}

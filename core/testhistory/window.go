@@ -90,6 +90,17 @@ func (w *window) track(test int) track {
 	return t
 }
 
+// expects says whether the earlier runs give no reason to think that another test caused a failure: there are none,
+// or the test has flaked in the same way. One that others pollute fails each time, so it must not have stumbled in its lane's last run too.
+func (w *window) expects(f finding, isFlaky bool, known signatures) bool {
+	earlier := w.runs.where(func(r *run) bool { return r.held == nil })
+	isAlike := func(r *run) bool {
+		return r.marks().stumbled(f.test) && known.of(r.failures()[f.test].Message) == known.of(f.Message)
+	}
+	lane := earlier.inLane(f.state.lane())
+	return len(earlier) == 0 || isFlaky && slices.ContainsFunc(earlier, isAlike) && (len(lane) == 0 || !lane.latest().marks().stumbled(f.test))
+}
+
 // strip has P, F or a dot for each run.
 func (rs runs) strip(test int) string {
 	strip := lists.Map(rs, func(r *run) byte { return "..PFF"[r.marks().status(test)] })

@@ -15,7 +15,7 @@ func (a *app) testsRunCommand() *cobra.Command {
 		Use:   "run [flags] -- COMMAND...",
 		Short: "Run tests, retry their failures, and record it all",
 		Long: "Asks go test, pytest, Jest, Vitest or Playwright for its report, records the run, and runs the failed tests again.\n" +
-			"Unless they fail alone in the same way, the whole command is repeated, and its last run decides.\n" +
+			"Where the history makes a pass alone doubtful, the whole command is repeated, and its last run decides.\n" +
 			"It exits 0 if every failure passed on a retry or is quarantined on the base branch, 1 if not or if a build failed or the runner crashed,\n" +
 			"and 3 if no test ran. Any other runner needs --report, and is repeated whole, only if --retries is given.",
 		Example: "  qa-orch tests run -- go test -race ./...\n  qa-orch tests run --report target/surefire-reports -- mvn test",

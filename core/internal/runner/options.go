@@ -84,6 +84,11 @@ func (c Command) Afresh(folder string) Command {
 	return c
 }
 
+// GoesOnAfterTests says whether the command has benchmarks or fuzzing, which Go leaves out once a test has failed.
+func (c Command) GoesOnAfterTests() bool {
+	return c.Runner == testreport.GoTest && (c.has("-bench") || c.has("-fuzz"))
+}
+
 // Skipping is a Go command for the packages of some tests, without those tests. Go leaves out benchmarks and fuzzing
 // once a test has failed, and so do the checks of a TestMain, such as goleak's.
 func (c Command) Skipping(tests []Test) Command {
