@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "3332b4a43bcec6fe6164ac7466952c48b9b7f3e6aa4066200594929b59170952"
+const SHA256 = "dca9ed13104ebcc4c6f606ba144ed9e6eb46de72bcb083aa16e79a872d1aa97d"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -37,7 +37,7 @@ var frees = map[string]node{"FREE": {Regex: `^(k|g_|std::)?free$`}}
 
 const (
 	// cCall stands before a call of the library's function, and not before a method or a declaration of that name.
-	cCall = `(^|[^\w.>: *]|(std|^|[^\w>])::|\b(return|else) |[^\w ] )\s*`
+	cCall = `(^|[^\w.>: *&]|(std|^|[^\w>])::|\b(return|else) |: | > |&&)\s*`
 	// cValue is a variable, but no CONSTANT or kConstant.
 	cValue = `([a-jl-z_]|k[a-z])[\w.>\[\]-]*(\.c_str\(\))?`
 )
