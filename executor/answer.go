@@ -9,9 +9,9 @@ import (
 const maxAnswerBytes = 1 << 20
 
 // decode reads the JSON object in what a model said.
-func decode(answer []byte, into any) error {
+func decode(answer []byte, job Job, into any) error {
 	if len(answer) > maxAnswerBytes {
 		return fault.Errorf("it has %d bytes, which is too long; keep to what matters most", len(answer))
 	}
-	return schema.DecodeAnswer(answer, into)
+	return schema.DecodeAnswer(answer, job.OutputSchema, into)
 }

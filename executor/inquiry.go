@@ -118,7 +118,7 @@ func (q *inquiry[A]) job(ctx context.Context) (Job, error) {
 
 func (q *inquiry[A]) check(ctx context.Context, text []byte) (judgement, error) {
 	var answer A
-	if faults := decode(text, &answer); faults != nil {
+	if faults := decode(text, q.current, &answer); faults != nil {
 		return judgement{faults: faults}, nil //nolint:nilerr // The answer is at fault, and the check is not.
 	}
 	request := answer.request()

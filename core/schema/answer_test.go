@@ -24,6 +24,8 @@ type testAnswer struct {
 	Findings []testFinding `json:"findings,omitempty"`
 }
 
+var testSchema = Strict(reflect.TypeFor[testAnswer](), nil, "lookups")
+
 type testFinding struct {
 	Line    int             `json:"line"`
 	Side    string          `json:"side,omitempty" enum:"head,base"`
@@ -76,7 +78,7 @@ func TestTheAnswerIsFoundHoweverItIsWrapped(t *testing.T) {
 		"<think>" + draft + "</think>" + answer + " Done.",
 	} {
 		var got testAnswer
-		if err := DecodeAnswer([]byte(text), &got); err != nil || !strings.HasPrefix(got.Summary, "final") || len(got.Findings) != 1 {
+		if err := DecodeAnswer([]byte(text), testSchema, &got); err != nil || !strings.HasPrefix(got.Summary, "final") || len(got.Findings) != 1 {
 			t.Errorf("%s: got %+v, %v", text, got, err)
 		}
 	}
@@ -93,10 +95,13 @@ func TestTheAnswerIsFoundHoweverItIsWrapped(t *testing.T) {
 		answer + "\nWere it sound:\n" + draft:                       "holds 2 JSON objects",
 		"<think>Maybe " + draft + ", but wait":                      "no answer follows",
 		"[THINK]\n" + draft + "\nNo, line 3.[/THINK]\n":             "no answer follows",
+		`{"findings": [], "lookup": []}`:                            "/lookup: unknown key; use only summary, findings",
+		`{"findings": [{"detail": 1}]}`:                             "/detail: unknown key; use only line, side, fix\n",
+		`{"findings": ["{\"fix\": {\"a\": 1}}"]}`:                   "/findings/0/fix/a: unknown key; use only text",
 		`{"findings": "none"}`:                                      "/findings: got string, want array",
 		`{"findings": "[{}]"}`:                                      "/findings/0/line: is missing",
 	} {
-		if err := DecodeAnswer([]byte(text), new(testAnswer)); !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), want) {
+		if err := DecodeAnswer([]byte(text), testSchema, new(testAnswer)); !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), want) {
 			t.Errorf("%s: got %v, want %q", text, err, want)
 		}
 	}
@@ -112,7 +117,7 @@ func TestEverySpellingOfAnAnswerMeansTheSame(t *testing.T) {
 		`{"findings": "[{\"line\": 3, \"side\": \"base\", \"fix\": \"\"}]"}`,
 	} {
 		var got testAnswer
-		if err := DecodeAnswer([]byte(text), &got); err != nil || !cmp.Equal(want, got, cmpopts.EquateEmpty()) {
+		if err := DecodeAnswer([]byte(text), testSchema, &got); err != nil || !cmp.Equal(want, got, cmpopts.EquateEmpty()) {
 			t.Errorf("%s: got %+v, %v", text, got, err)
 		}
 	}
@@ -162,7 +167,7 @@ func TestAnyTypeKeepsWithinTheLimits(t *testing.T) {
 		schematest.Check(t, schema)
 		empty := schematest.Fill(schema, "{}")
 		var value any
-		err := errors.Join(json.Unmarshal([]byte(empty), &value), DecodeAnswer([]byte(empty), reflect.New(typ).Interface()))
+		err := errors.Join(json.Unmarshal([]byte(empty), &value), DecodeAnswer([]byte(empty), Strict(typ, nil), reflect.New(typ).Interface()))
 		if err = errors.Join(err, jsonschema.MustCompileString("s.json", string(schema)).Validate(value)); err != nil {
 			t.Errorf("%s against %s: %v", empty, schema, err)
 		}
@@ -172,7 +177,7 @@ func TestAnyTypeKeepsWithinTheLimits(t *testing.T) {
 func FuzzDecodeAnswer(f *testing.F) {
 	f.Add([]byte(`<think>{"summary": "a</think> {"findings": "[{\"line\": 1, \"fix\": {}}]"}`))
 	f.Fuzz(func(t *testing.T, text []byte) {
-		if err := DecodeAnswer(text, new(testAnswer)); err != nil && !errors.Is(err, fault.ErrBad) {
+		if err := DecodeAnswer(text, testSchema, new(testAnswer)); err != nil && !errors.Is(err, fault.ErrBad) {
 			t.Fatalf("not marked as bad input: %v", err)
 		}
 	})

@@ -27,16 +27,16 @@ const (
 // Decode fills the value that into points at from one JSON value. Null means absent.
 // Its error is a fault.List with every unknown key, missing field and wrong value.
 func Decode(data []byte, into any) error {
-	return decode(data, reflect.ValueOf(into).Elem(), field{required: true}, given)
+	return decode(data, reflect.ValueOf(into).Elem(), field{required: true}, given, nil)
 }
 
 // DecodeWritten is Decode for what this program wrote, in which a required string may be blank and a required list null.
 func DecodeWritten(data []byte, into any) error {
-	return decode(data, reflect.ValueOf(into).Elem(), field{required: true}, written)
+	return decode(data, reflect.ValueOf(into).Elem(), field{required: true}, written, nil)
 }
 
-func decode(data []byte, v reflect.Value, f field, from source) error {
-	d := decoder{Decoder: jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true)), data: data, source: from}
+func decode(data []byte, v reflect.Value, f field, from source, asked *node) error {
+	d := decoder{Decoder: jsontext.NewDecoder(bytes.NewBuffer(data), jsontext.AllowInvalidUTF8(true)), data: data, source: from, asked: asked}
 	err := d.value(v, f)
 	if err == nil && len(bytes.TrimSpace(data[d.InputOffset():])) > 0 {
 		err = errors.New("more text follows the value")
@@ -64,6 +64,8 @@ type decoder struct {
 	*jsontext.Decoder
 	data   []byte
 	source source
+	// asked is the schema that a model was given, which may have fewer keys than the type.
+	asked  *node
 	faults fault.List
 }
 
@@ -209,7 +211,7 @@ func (d *decoder) object(v reflect.Value) error {
 	err := d.members(func(key string) error {
 		i := indexOf(fields, key)
 		if i < 0 {
-			d.fault("unknown key; %s", suggest(key, fields))
+			d.fault("unknown key; %s", d.suggest(key, fields))
 			return d.SkipValue()
 		}
 		present[i] = true
@@ -223,7 +225,10 @@ func (d *decoder) object(v reflect.Value) error {
 	return err
 }
 
-func suggest(key string, fields []field) string {
+func (d *decoder) suggest(key string, fields []field) string {
+	if d.source == answered {
+		return d.asked.at(d.StackPointer().Parent()).offer()
+	}
 	var names []string
 	for _, f := range fields {
 		if !f.derived {
