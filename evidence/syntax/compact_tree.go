@@ -20,9 +20,10 @@ func compactTree(language, path, text string) (string, error) {
 	if isHeader {
 		g = grammarFor("c", "")
 	}
-	nodes, broken := g.parseWhole(text)
+	data := parserInput(language, text)
+	nodes, broken := g.parseWhole(data)
 	if isHeader && (broken > 0 || strings.Contains(text, "namespace ") || strings.Contains(text, "class ")) { // C takes these for functions.
-		if other, fewer := grammarFor("cpp", "").parseWhole(text); fewer <= broken {
+		if other, fewer := grammarFor("cpp", "").parseWhole(data); fewer <= broken {
 			g, nodes = grammarFor("cpp", ""), other
 		}
 	}
@@ -60,18 +61,18 @@ func remembered(names []string, id uint16, nameOf func(uint16) string) string {
 
 // parseWhole recovers from errors, and counts the bytes in which they lie. It gives up after
 // a number of steps, and not of seconds, so that every machine has the same result.
-func (g *grammar) parseWhole(text string) (nodes node, broken int) {
+func (g *grammar) parseWhole(data []byte) (nodes node, broken int) {
 	parser := sitter.NewParser()
 	defer parser.Close()
 	if parser.SetLanguage(g.language) != nil {
-		return nil, len(text)
+		return nil, len(data)
 	}
-	data, checks := []byte(text), 1000+len(text)/10 // The parser checks in every hundred steps.
+	checks := 1000 + len(data)/10 // The parser checks in every hundred steps.
 	parsed := parser.ParseWithOptions(func(offset int, _ sitter.Point) []byte {
 		return data[min(offset, len(data)):min(offset+readBytes, len(data))]
 	}, nil, &sitter.ParseOptions{ProgressCallback: func(sitter.ParseState) bool { checks--; return checks < 0 }})
 	if parsed == nil {
-		return nil, len(text)
+		return nil, len(data)
 	}
 	defer parsed.Close()
 	nodes = copyTree(parsed, true, new(node))

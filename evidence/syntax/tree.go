@@ -42,10 +42,9 @@ func parseTree(name, path, text string, options Options) Outline {
 	}
 	room := rooms.Get().(*node)
 	defer rooms.Put(room)
-	root := w.parse(room)
+	root := w.parse(parserInput(name, text), room)
 	if respell := respellings[name]; root == nil && respell != nil {
-		w.text = respell(text)
-		root, w.text = w.parse(room), text
+		root = w.parse([]byte(respell(text)), room)
 	}
 	if root == nil {
 		return Outline{Unparsed: Broken}
@@ -55,13 +54,12 @@ func parseTree(name, path, text string, options Options) Outline {
 }
 
 // parse returns nil for broken syntax.
-func (w *walker) parse(room *node) node {
+func (w *walker) parse(data []byte, room *node) node {
 	parser := sitter.NewParser()
 	defer parser.Close()
 	if parser.SetLanguage(w.language) != nil {
 		return nil
 	}
-	data := []byte(w.text)
 	read := func(offset int, _ sitter.Point) []byte {
 		return data[min(offset, len(data)):min(offset+readBytes, len(data))]
 	}
