@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "dca9ed13104ebcc4c6f606ba144ed9e6eb46de72bcb083aa16e79a872d1aa97d"
+const SHA256 = "388bf238ed6ea681948129c220ac601de8668b3843e203a979af7d11915ab3ca"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -77,6 +77,8 @@ func (l *lexer) stringText(start, body, limit int, q Quote) Literal {
 // textWidth is how many bytes at the start of rest are one piece of the string's text. It is 0 where the string closes.
 func (q Quote) textWidth(rest string, depth int) int {
 	switch c := rest[0]; {
+	case q.Outside && strings.HasPrefix(rest, "<%%"): // ERB's way to write "<%".
+		return len("<%%")
 	case depth == 0 && q.Closing != "" && c == q.Closing[0] && strings.HasPrefix(rest, q.Closing):
 		if q.Doubled && strings.HasPrefix(rest[1:], q.Closing) {
 			return 2
