@@ -99,6 +99,28 @@ func (h DiffHunk) Overlaps(location report.Location) bool {
 	return count > 0 && location.StartLine < start+count && location.LastLine() >= start
 }
 
+// AtHead follows a line of the base to its place at the head, which for a removed line is that of the next.
+func (c *Change) AtHead(path string, baseLine int) (headPath string, headLine int) {
+	i, found := c.index(report.Base, path)
+	if !found {
+		return path, baseLine
+	}
+	headLine = baseLine
+	for _, hunk := range c.hunksAt(i) {
+		for line := range hunk.Lines() {
+			switch {
+			case max(line.Old, hunk.OldStart) >= baseLine:
+				return c.Files[i].Path, headLine
+			case line.Op == '+':
+				headLine++
+			case line.Op == '-':
+				headLine--
+			}
+		}
+	}
+	return c.Files[i].Path, headLine
+}
+
 // Touches says whether a location overlaps one of the change's hunks.
 func (c *Change) Touches(location report.Location) bool {
 	i, found := c.index(location.Side, location.Path)

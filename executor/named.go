@@ -13,6 +13,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 const (
@@ -36,6 +37,9 @@ func refsTo(ctx context.Context, change *evidence.Change, candidates []review.En
 					refs = append(refs, "diff:"+l.Path)
 				}
 				refs = append(refs, source.Record(max(l.StartLine-margin, 1), min(l.LastLine()+margin, len(source.Lines()))).Ref)
+				if l.Side == report.Base { // The base alone would show a removed line as if it were still there.
+					refs = append(refs, placeAtHead(change, l))
+				}
 			}
 		}
 		if c.Source.Profile != workflow.Earlier || !seen.Shows(c.Locations[0]) { // Where a push edits a finding's place, that edit decides it.
@@ -44,6 +48,19 @@ func refsTo(ctx context.Context, change *evidence.Change, candidates []review.En
 		}
 	}
 	return slices.Concat(refs, named, cited), nil
+}
+
+// placeAtHead is a ref to what has become of some lines of the base.
+func placeAtHead(change *evidence.Change, l report.Location) string {
+	path, line := change.AtHead(l.Path, l.StartLine)
+	if file, _ := change.File(path); file.Status == report.Deleted {
+		return "diff:" + path
+	}
+	return around(path, line)
+}
+
+func around(path string, line int) string {
+	return fmt.Sprintf("head:%s:%d-%d", path, max(line-margin, 1), line+margin)
 }
 
 // codeName matches a ref, or a name that prose would not have: in backticks, called, qualified, in snake_case or in camelCase.
@@ -68,7 +85,7 @@ func placesNamedIn(ctx context.Context, change *evidence.Change, text string) (r
 	for _, match := range place().FindAllStringSubmatch(text, mostNamed) {
 		if paths, _ := change.Glob(ctx, "**/"+match[2]); len(paths) == 1 {
 			line, _ := strconv.Atoi(match[3])
-			refs = append(refs, fmt.Sprintf("head:%s:%d-%d", paths[0], max(line-margin, 1), line+margin))
+			refs = append(refs, around(paths[0], line))
 		}
 	}
 	return refs

@@ -119,3 +119,28 @@ func TestAnEarlierFindingOutsideTheChangeIsShownWithItsCode(t *testing.T) {
 		t.Errorf("the findings are %+v, after the prompt %s", result.Findings, prompt)
 	}
 }
+
+func TestAnEarlierFindingOnARemovedLineIsShownWithTheHead(t *testing.T) {
+	padding := strings.Repeat("padding\n", 40)
+	for want, edit := range map[string]testkit.Files{
+		"81 |open\n82 |write\n": {"a.txt": strings.Repeat("new\n", 40) + padding + "open\nwrite\n"},
+		"42-|lock\n":            nil,
+	} {
+		repo := testkit.NewRepo(t, testkit.Files{"a.txt": padding + "open\nlock\nwrite\n"})
+		r := newRig(t, repo.Dir)
+		r.request.Change.Commit, r.request.Change.Base, r.request.Change.Head = "", repo.Git("rev-parse", "HEAD"), "HEAD"
+		repo.Git("rm", "a.txt")
+		repo.Commit(edit)
+		r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
+			answer.Candidates = append(answer.Candidates, modeltest.Candidate("a.txt", 42, "lock"))
+			answer.Candidates[0].Locations[0].Side = "base"
+			return nil
+		})
+		r.request.Change.Since, r.model.edit = r.expect(review.Completed).RunID, nil
+		repo.Commit(testkit.Files{"README": "more\n"})
+		r.expect(review.Completed)
+		if prompt := r.model.calls("synthesis")[0].Prompt; !strings.Contains(prompt, want) {
+			t.Errorf("%q is not in %s", want, prompt)
+		}
+	}
+}
