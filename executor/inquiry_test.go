@@ -88,6 +88,20 @@ func TestLookUpsAreServedCitedAndCheckpointed(t *testing.T) {
 	}
 }
 
+func TestACandidateThatComesWithLookUpsIsInTheNextPrompt(t *testing.T) {
+	r := newShop(t)
+	r.on("code_reviewer", func(job executor.Job, answer *modeltest.Answer) error {
+		if job.Round == 1 {
+			answer.Lookups = []string{"def:RateOf"}
+		}
+		return nil
+	})
+	title := r.expect(review.Completed).Findings[0].Title
+	if prompt := r.model.calls("code_reviewer")[1].Prompt; !strings.Contains(prompt, title) {
+		t.Errorf("the prompt is %s", prompt)
+	}
+}
+
 func TestLookUpsAreBounded(t *testing.T) {
 	r := newShop(t)
 	r.Lookups = executor.Lookups{Rounds: 2, Count: 1}

@@ -36,6 +36,14 @@ type reviewAnswer struct {
 	CannotReview  string                 `json:"cannot_review,omitempty"`
 }
 
+// request keeps among the notes any candidates that came with look-ups, or the next call would not know of them.
+func (a reviewAnswer) request() lookupRequest {
+	for _, c := range a.Candidates {
+		a.Notes += fmt.Sprintf("\nA candidate, which counts only if your final answer has it: %s. Trigger: %s", c.Title, c.FailureCondition)
+	}
+	return a.lookupRequest
+}
+
 // raised is a candidate as a model gives it.
 type raised struct {
 	report.Candidate
