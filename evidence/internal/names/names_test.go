@@ -23,6 +23,8 @@ func TestAccess(t *testing.T) {
 		{"a.py", "f(self.slot, a = 1)", names.Read}, {"a.py", "if self.slot: a = 1", names.Read}, {"a.py", "a[self.slot] = 1", names.Read},
 		{"a.js", "[this.slot, a] = f()", names.Write}, {"a.js", "slot, a = 1", names.Read}, {"a.rb", "@slot, @a = 1, 2", names.Write},
 		{"a.rs", "(self.slot, a) = f();", names.Write}, {"a.c", "slot, a = 1;", names.Read},
+		{"a.c", "if (--c->next->slot == 0) {}", names.Write}, {"a.php", "<?php ++self::$slot;", names.Write}, {"a.js", "--this.#slot", names.Write},
+		{"a.c", "x = c->slot - 1;", names.Read}, {"a.cc", "delete c->slot;", names.Write}, {"a.go", "func f() { c.slot, _ = g() }", names.Write},
 	} {
 		var got names.Access
 		for _, use := range names.NewFile(c.path, c.line).UsesOn(syntax.Span{Start: 1, End: 1}) {

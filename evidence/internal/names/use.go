@@ -160,13 +160,13 @@ func writes(before, after string) bool {
 		method = strings.ToLower(method[:lex.WordLength(method)])
 		return strings.HasPrefix(method, "set") || slices.Contains(mutators, method)
 	}
-	target := strings.TrimRightFunc(before, func(r rune) bool { return r > 0x7f || lex.IsWordByte(byte(r)) || r == '.' })
+	target := strings.TrimRightFunc(strings.ReplaceAll(strings.ReplaceAll(before, "->", "."), "::", "."), func(r rune) bool { return r > 0x7f || lex.IsWordByte(byte(r)) || strings.ContainsRune(".$#", r) })
 	return strings.HasSuffix(operator, "=") && !slices.Contains([]string{"==", "===", "<=", ">=", "?=="}, operator) || operator == "++" || operator == "--" ||
 		slices.ContainsFunc([]string{"++", "--", "del ", "delete ", "delete(", "&mut "}, func(s string) bool { return strings.HasSuffix(target, s) })
 }
 
 var (
-	earlierTargets = lazy.Regexp(`^(?:(?:if|for|var|let|const) )?[(\[]?(?:[\w.$@*>\[\]-]+, *)*[\w.$@*>-]*$`)
+	earlierTargets = lazy.Regexp(`(?:^|[{;] )(?:(?:if|for|var|let|const) )?[(\[]?(?:[\w.$@*>\[\]-]+, *)*[\w.$@*>-]*$`)
 	laterTargets   = lazy.Regexp(`^(?:, *[\w.$@*>\[\]-]+)*[)\]]? :?= `)
 	patternValue   = lazy.Regexp(`(?::|\.\.\.) *[\w$.#]*$`)
 	patternEnd     = lazy.Regexp(`^\s*(?:,(?:[^{}();]|\{[^{}]*\})*)?(?:\}[\s,]*)*\} *= `)
