@@ -3,13 +3,12 @@ package pack
 import (
 	"cmp"
 	"context"
-	"errors"
+	"io/fs"
 	"path"
 	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
@@ -97,12 +96,12 @@ func readBackground(ctx context.Context, change *evidence.Change, guidelines Gui
 		all = append(all, b.places[folder]...)
 	}
 	slices.Sort(all)
-	b.guidelines, err = readThroughLinks(ctx, change, slices.Compact(all))
+	b.guidelines, err = readThroughLinks(ctx, change, slices.Compact(all), 4)
 	return b, err
 }
 
-// readThroughLinks reads files of the base. A link stands for the file that it names, or is nil where that is not served.
-func readThroughLinks(ctx context.Context, change *evidence.Change, paths []string) (map[string]*evidence.Source, error) {
+// readThroughLinks reads files of the base. A link stands for the file that it leads to within some hops, or is nil where that is not served.
+func readThroughLinks(ctx context.Context, change *evidence.Change, paths []string, hops int) (map[string]*evidence.Source, error) {
 	entries, err := change.Served(ctx, report.Base, paths)
 	if err != nil {
 		return nil, err
@@ -111,9 +110,11 @@ func readThroughLinks(ctx context.Context, change *evidence.Change, paths []stri
 	for _, entry := range entries {
 		if link := sources[entry.Path]; err == nil && link != nil && entry.Mode == git.SymlinkMode {
 			target := path.Join(path.Dir(link.Path), link.Text)
-			if sources[entry.Path], err = change.Read(ctx, report.Base, target); errors.Is(err, fault.ErrBad) || path.IsAbs(link.Text) {
-				sources[entry.Path], err = nil, nil
+			var linked map[string]*evidence.Source
+			if hops > 0 && fs.ValidPath(target) && !path.IsAbs(link.Text) {
+				linked, err = readThroughLinks(ctx, change, []string{target}, hops-1)
 			}
+			sources[entry.Path] = linked[target]
 		}
 	}
 	return sources, err

@@ -321,7 +321,7 @@ func TestIntentAndGuidelines(t *testing.T) {
 
 func TestAGuidelineIsShownOrNamed(t *testing.T) {
 	repo := testkit.NewRepo(t, testkit.Files{"docs/rules.md": "Linked rule.\n", "a/AGENTS.md": strings.Repeat("Near rule.\n", 50), "a/a.txt": "1\n", ".env": "A=b c\n"})
-	for link, target := range map[string]string{"a/REVIEW.md": "../docs/rules.md", "REVIEW.md": "../outside.md", "CLAUDE.md": ".env"} {
+	for link, target := range map[string]string{"a/REVIEW.md": "../docs/link.md", "docs/link.md": "rules.md", "a/CLAUDE.md": "CLAUDE.md", "REVIEW.md": "../outside.md", "CLAUDE.md": ".env"} {
 		if err := os.Symlink(target, filepath.Join(repo.Dir, link)); err != nil {
 			t.Skip(err)
 		}
@@ -337,7 +337,7 @@ func TestAGuidelineIsShownOrNamed(t *testing.T) {
 		t.Fatal(err)
 	}
 	text := build(t, change, pack.Options{Lean: true}).Slices[0].Packet(pack.View{}).Text()
-	for _, want := range []string{"|Linked rule.", "-50: no room", "base:AGENTS.md:1-1: no room", "in REVIEW.md: a link", "in CLAUDE.md: a link"} {
+	for _, want := range []string{"|Linked rule.", "-50: no room", "base:AGENTS.md:1-1: no room", "in REVIEW.md: a link", "in CLAUDE.md: a link", "in a/CLAUDE.md: a link"} {
 		if !strings.Contains(text, want) {
 			t.Errorf("%q is not in:\n%s", want, text)
 		}
