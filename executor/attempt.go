@@ -9,9 +9,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/qa-orch/qa-orch/core/vetting"
-
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/vetting"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
@@ -73,8 +72,9 @@ func (p *pool) run(ctx context.Context, t task, queued time.Time) error {
 	}
 	// An answer that has been paid for is saved even if the review is being cancelled.
 	ctx = context.WithoutCancel(ctx)
-	if text := string(best.answer); vetting.New(p.material).Echoes(ctx).Mask(text) != text {
-		return nil // A checkpoint is the answer as it came, and this one repeats a secret.
+	v := vetting.New(p.material)
+	if v.Records = best.cited; v.Echoes(ctx).AreIn(string(best.answer)) || v.Err != nil {
+		return nil //nolint:nilerr // A checkpoint is the answer as it came, and this one may repeat a secret.
 	}
 	return p.checkpoints.save(ctx, key, best.answer)
 }

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/material"
+	"github.com/qa-orch/qa-orch/evidence"
 
 	"github.com/qa-orch/qa-orch/evidence/base/parallel"
 )
@@ -40,6 +41,8 @@ type judgement struct {
 	grade grade
 	// faults are sent back to the model. A sound answer has none.
 	faults error
+	// cited are the records of what the answer cites.
+	cited []evidence.Record
 	// keep makes the answer the task's result.
 	keep func()
 }

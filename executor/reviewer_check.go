@@ -55,7 +55,7 @@ func (t *reviewTask) judge(ctx context.Context, answer reviewAnswer, seen *seen)
 	}
 	result.reports, result.misquoted = t.reports(ctx, v, answer, seen)
 	result.records = v.Records
-	j := judgement{grade: gradeOf(v.Faults), faults: v.Faults.Err(), keep: func() { t.result, t.refusal = result, refusal }}
+	j := judgement{grade: gradeOf(v.Faults), faults: v.Faults.Err(), cited: v.Records, keep: func() { t.result, t.refusal = result, refusal }}
 	if refusal != "" { // Asking again would only press the model to pretend, and a later review should ask afresh.
 		j.grade, j.faults = incomplete, nil
 	}

@@ -119,7 +119,7 @@ func (t *verifyTask) judge(ctx context.Context, answer verifyAnswer, seen *seen)
 		}
 	}
 	result := verifyAnswer{Decisions: t.soundDecisions(final.Decisions), Criteria: t.soundRows(final.Criteria)}
-	j := judgement{grade: sound, faults: faults.Err(), keep: func() { t.result = result }}
+	j := judgement{grade: sound, faults: faults.Err(), cited: v.Records, keep: func() { t.result = result }}
 	switch {
 	case faults == nil:
 	case len(v.Faults) > 0 || (len(result.Decisions) == 0 && len(t.candidates) > 0):

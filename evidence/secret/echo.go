@@ -2,10 +2,12 @@ package secret
 
 import (
 	"cmp"
+	"encoding/json"
 	"iter"
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
@@ -49,6 +51,25 @@ func (e Echoes) Mask(text string) string {
 		copied = marker[1]
 	}
 	return masked.String() + e.replacer.Replace(text[copied:])
+}
+
+// jsonEscapes matches a run of them, so that a surrogate pair stays together.
+var jsonEscapes = lazy.Regexp(`(?:\\(?:u[0-9a-fA-F]{4}|["\\/bfnrt]))+`)
+
+// AreIn says whether text holds one of the values or a vendor's token, also under JSON's escapes.
+// The JSON may stand in prose, or in a string of other JSON.
+func (e Echoes) AreIn(text string) bool {
+	const deepestQuoting = 8
+	for depth, before := 0, ""; text != before; depth++ {
+		if depth > deepestQuoting || e.Mask(text) != text || MaskTokens(text) != text {
+			return true
+		}
+		before, text = text, jsonEscapes().ReplaceAllStringFunc(text, func(escapes string) (plain string) {
+			_ = json.Unmarshal([]byte(`"`+escapes+`"`), &plain) // The pattern matches only what is valid.
+			return plain
+		})
+	}
+	return false
 }
 
 // mostRepeated bounds the values whose repeats are looked for, which keeps a scan linear.

@@ -145,3 +145,17 @@ func BenchmarkMask(b *testing.B) {
 		})
 	}
 }
+
+func TestAnEchoIsFoundUnderEscapes(t *testing.T) {
+	echoes := secret.EchoesOf([]string{"pä/ss😀", `a"b\c4417`})
+	for text, want := range map[string]bool{
+		`{"a": "p\u00e4\/ss\ud83d\ude00"}`:       true,
+		`Here it is: {"a": "a\"b\\c4417"}`:       true,
+		`{"a": "{\"b\": \"a\\\"b\\\\c4417\"}"}`:  true,
+		`{"a": "p\u00e4ss \\\\ \ud83d \q \u12"}`: false,
+	} {
+		if echoes.AreIn(text) != want {
+			t.Errorf("%s: want %v", text, want)
+		}
+	}
+}
