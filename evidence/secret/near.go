@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
@@ -42,6 +43,8 @@ func isAnnotation(line string) bool {
 
 func (s *scan) below(n name, head string, at int, isTable bool) {
 	n.start, n.end = -1, -1
+	// A block of settings or a literal collection may have any number of entries, which share an indent.
+	isBlock, entries := n.force == sure && (!s.hasSentences() || endsIn(head, "= {", "= [", ": {", ": [")), 0
 	for above, left := head, linesNear; left > 0 && at < len(s.text); {
 		line, next := s.line(at)
 		if text, count := strings.TrimLeft(line, " \t"), len(s.found); text != "" && !strings.HasPrefix(text, "```") {
@@ -49,7 +52,9 @@ func (s *scan) below(n name, head string, at int, isTable bool) {
 				return
 			}
 			s.values(n, at, at+len(line))
-			if above, left = line, left-1; len(s.found) > count || isTable {
+			entries = cmp.Or(entries, indent(line))
+			isEntry := isBlock && (indent(line) == entries && entries > indent(head) || strings.HasPrefix(head, "["))
+			if above, left = line, left-1; len(s.found) > count || isTable || isEntry {
 				left = linesNear
 			}
 		}
