@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/git"
@@ -28,10 +29,7 @@ func (c *Change) Messages(ctx context.Context) ([]git.Logged, error) {
 			return nil, err
 		}
 		echoes, err := c.Echoes(ctx)
-		for i, commit := range masked(commits) {
-			commits[i].Message = echoes.Mask(commit.Message)
-		}
-		return commits, err
+		return masked(commits, echoes), err
 	})
 	return slices.Clone(commits), err
 }
@@ -47,9 +45,9 @@ func (c *Change) lastCommit(ctx context.Context) (head string, err error) {
 	return head, nil
 }
 
-func masked(commits []git.Logged) []git.Logged {
+func masked(commits []git.Logged, echoes secret.Echoes) []git.Logged {
 	for i := range commits {
-		commits[i].Message = secret.MaskLog(defuse(commits[i].Message))
+		commits[i].Message = echoes.Mask(secret.MaskLog(defuse(commits[i].Message)))
 	}
 	return commits
 }
@@ -71,11 +69,30 @@ func (c *Change) Log(ctx context.Context, target string) (LineLog, error) {
 		return log, err
 	}
 	commits, err := c.commits.objects.LineLog(ctx, c.BaseSHA, lines.Path, lines.StartLine, lines.EndLine, loggedCommits)
-	if err != nil && ctx.Err() == nil {
-		err = fault.Errorf("git cannot follow the history of %s in this clone, which may be partial (%w)", lines.Path, err)
+	if err != nil {
+		return log, cmp.Or(ctx.Err(), fault.Errorf("git cannot follow the history of %s in this clone, which may be partial (%w)", lines.Path, err))
 	}
-	log.Commits = masked(commits)
+	echoes, err := c.pastEchoes(ctx, base, commits)
+	if err == nil {
+		log.Commits = masked(commits, echoes)
+	}
 	return log, err
+}
+
+// pastEchoes knows the secrets that a file has at the base, and had on either side of each commit.
+func (c *Change) pastEchoes(ctx context.Context, base *Source, commits []git.Logged) (secret.Echoes, error) {
+	var versions []string
+	for _, commit := range commits {
+		if !strings.Contains(base.Path, "\n") { // Git takes one name from each line.
+			versions = append(versions, commit.ID+":"+base.Path, commit.ID+"^:"+base.Path)
+		}
+	}
+	values := base.Secrets()
+	err := c.commits.objects.Blobs(ctx, versions, func(_ int, blob git.Blob) error {
+		values = append(values, secret.Values(base.Path, decoded(blob.Text))...)
+		return nil
+	})
+	return secret.EchoesOf(values), err
 }
 
 // atBase finds the base's lines for a log's target. New lines stand for those that they replace or follow.

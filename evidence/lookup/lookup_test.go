@@ -200,6 +200,17 @@ func TestARecordFollowsWhatGitHolds(t *testing.T) {
 	}
 }
 
+func TestTheLogHidesThePasswordsThatTheFileHasHad(t *testing.T) {
+	repo := shop(t)
+	for _, step := range [][2]string{{"'heronish'", "Use heronish"}, {"read()", "Drop heronish"}, {"load()", "Load it"}} {
+		repo.Commit(testkit.Files{"db.py": "password = " + step[0] + "\n"})
+		repo.Git("commit", "-q", "--amend", "-m", step[1])
+	}
+	if text := read(t, lookup.New(pin(t, repo.Dir, "HEAD")), "log:db.py:1").Text(); !strings.Contains(text, "Use [masked]") || !strings.Contains(text, "Drop [masked]") {
+		t.Errorf("got:\n%s", text)
+	}
+}
+
 func TestTheLogOfAShallowCloneSaysSo(t *testing.T) {
 	repo, clone := shop(t), t.TempDir()
 	repo.Git("clone", "-q", "--depth=2", "file://"+repo.Dir, clone)

@@ -177,7 +177,7 @@ func (r result) signal(rule rule, tool string) report.Signal {
 	}
 	id := cmp.Or(r.RuleID, r.Rule.ID, rule.ID, tool, "linter")
 	text := cmp.Or(r.Message.Text, rule.Messages[r.Message.ID].Text, rule.owner.Messages[r.Message.ID].Text, rule.Summary.Text, id)
-	return report.Signal{RuleID: fmt.Sprintf("%.200s", id), Level: levelOf(level), Message: fill(text, r.Message.Arguments)}
+	return report.Signal{RuleID: fmt.Sprintf("%.200s", secret.MaskTokens(id)), Level: levelOf(level), Message: fill(text, r.Message.Arguments)}
 }
 
 func levelOf(level string) report.Level {

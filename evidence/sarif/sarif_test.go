@@ -70,6 +70,7 @@ func TestResults(t *testing.T) {
 
 		{`"ruleIndex": 0, "message": {"id": "m", "arguments": ["x"]}`, inFile, onLine, "web/src/a b.ts:11 error strict x in {}"},
 		{`"ruleId": "r", "message": {"text": "` + strings.Repeat(".", 985) + ` AKIA` + `Q3EGRT5YH7JK2LMN"}`, inFile, onLine, "web/src/a b.ts:11 warning r " + strings.Repeat(".", 985) + " [masked"},
+		{`"ruleId": "AKIA` + `Q3EGRT5YH7JK2LMN"`, inFile, onLine, "web/src/a b.ts:11 warning [masked"},
 		{`"rule": {"id": "mild"}`, inFile, onLine, "web/src/a b.ts:11 note mild Mild."},
 		{`"ruleId": "strict", "level": "none"`, inFile, onLine, "web/src/a b.ts:11 note strict"},
 		{`"ruleId": "strict", "kind": "review"`, inFile, onLine, "web/src/a b.ts:11 note strict"},
