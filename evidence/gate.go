@@ -50,6 +50,11 @@ func (g *gate) exclusionOf(delta git.Delta) string {
 	return now
 }
 
+// WasExcluded says whether a renamed file had a name that spared it the checks.
+func (c *Change) WasExcluded(f File) bool {
+	return f.OldPath != "" && c.gate.exclusion(f.OldPath) != ""
+}
+
 // close records why a changed file is excluded, under both of its names.
 func (g *gate) close(delta git.Delta, reason string) {
 	g.changed[place{report.Base, delta.Old.Path}] = reason

@@ -164,7 +164,7 @@ func (g *gathering) readLanguages(ctx context.Context, change *evidence.Change) 
 func recastFiles(ctx context.Context, change *evidence.Change, languages map[string]string) (recast []string, err error) {
 	var scripts []string
 	for _, f := range change.Files {
-		if f.Reviewable() && meetsNewChecks(f) {
+		if f.Reviewable() && (meetsNewChecks(f) || change.WasExcluded(f)) {
 			recast = append(recast, f.Path)
 		} else if f.Status == report.Modified && languages[f.Path] != "" && language.Of(f.Path) == "" {
 			scripts = append(scripts, f.Path)
