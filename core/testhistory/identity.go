@@ -114,8 +114,14 @@ type TestName struct {
 	FullName string `json:"full_name"`
 }
 
+// shown ends a full name that is too long with its digest, so that it still names one test.
 func (id identity) shown() TestName {
-	return TestName{cut(strings.TrimSpace(id.name())), cut(id.fullName())}
+	const digits = 8
+	full := id.fullName()
+	if short := cut(full); short != full {
+		full = string([]rune(short)[:maxText-1-digits]) + "…" + shortDigest(full)[:digits]
+	}
+	return TestName{cut(strings.TrimSpace(id.name())), full}
 }
 
 // prefix is what the identities of a group share.

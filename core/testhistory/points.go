@@ -187,8 +187,9 @@ func findTests(ids []identity, name string) ([]int, error) {
 		return nil, fault.Errorf("unknown test %q; give the name of a test that has run", name)
 	}
 	var exact []int
+	isCut := strings.Contains(name, "…")
 	for test, id := range ids {
-		if strings.Contains(name, strings.TrimSpace(id.name())) && id.fullName() == name {
+		if strings.Contains(name, strings.TrimSpace(id.name())) && id.fullName() == name || isCut && id.shown().FullName == name {
 			exact = append(exact, test)
 		}
 	}

@@ -204,6 +204,23 @@ func TestHistoryOfATest(t *testing.T) {
 	}
 }
 
+func TestAShortenedNameStillNamesOneTest(t *testing.T) {
+	f := newFixture(t)
+	long := strings.Repeat("é", 2*maxText)
+	f.push(long + "1:F:jammed " + long + "2:F:stalled")
+	ask := func(name string) TestHistory {
+		return must(f.TestHistory(t.Context(), TestRequest{CycleScope: f.cycle(), Test: name}))
+	}
+	var messages []string
+	for _, name := range ask("é").Candidates {
+		equal(t, len([]rune(name)), maxText)
+		for _, point := range ask(name).Points {
+			messages = append(messages, point.Message)
+		}
+	}
+	equal(t, messages, []string{"jammed", "stalled"})
+}
+
 func TestCompare(t *testing.T) {
 	f := newFixture(t)
 	before := f.push("same:P:1 regression:P fix:F status_change:F removed:P slower:P:1 quick:P:0.01")
