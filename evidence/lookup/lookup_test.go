@@ -227,6 +227,7 @@ func TestDefinitionsInEachLanguage(t *testing.T) {
 		"a.h":     "struct Lexer {\n  bool Error(int code);\n};\n#define ALIAS other\n",
 		"a.cc":    "bool Lexer::Error(int code) {\n  return false;\n}\n",
 		"a.js":    "\ufeffclass Mode {\r\n  #exit() {\r\n  }\r\n}\r\nfunction outer() {\r\n  const inner = () => {\r\n  }\r\n}\r\n",
+		"a.ts":    "export const api = {\n  list: () => get(1),\n}\n",
 		"a.rb":    "class Cart\n  def empty?\n  end\nend\n",
 		"a.php":   "<?php\nclass Page {\n  private $slot;\n}\n",
 		"a.kt":    "class Base {\n  fun close() {\n  }\n}\nclass Door : Base()\nfun close() {}\n",
@@ -235,7 +236,7 @@ func TestDefinitionsInEachLanguage(t *testing.T) {
 	}).Dir, "HEAD"))
 	for ref, want := range map[string]string{
 		"def:Lexer::Error": "a.cc:1-3", "def:ALIAS": "a.h:4-4", "def:Mode.#exit": "a.js:2-3", "def:Mode": "a.js:1-4", "def:outer.inner": "a.js:6-7", "def:Cart#empty?": "a.rb:2-3",
-		"def:Page::$slot": "a.php:3-3", "def:Door.close": "a.kt:2-3", "def:Store.level": "a.py:2-3", "def:View.draw": "a.swift:2-3",
+		"def:Page::$slot": "a.php:3-3", "def:Door.close": "a.kt:2-3", "def:Store.level": "a.py:2-3", "def:View.draw": "a.swift:2-3", "def:api.list": "a.ts:2-2",
 	} {
 		if answer := read(t, reader, ref); len(answer.Sections) < 2 || !strings.HasPrefix(answer.Sections[1].Text, "== head:"+want+" ") {
 			t.Errorf("%s does not begin with %s:\n%s", ref, want, answer.Text())

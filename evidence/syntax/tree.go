@@ -146,7 +146,7 @@ func (w *walker) visit(n node, role role, s scope) {
 	s.conditional = s.conditional || role == branchNode
 	if symbol := w.symbol(n, role, s); symbol.Kind != "" && (!s.inShort || role == parameterNode || symbol.Kind == Function || symbol.Kind == Type) {
 		symbol.Span, symbol.Line = Span{s.start, n.span().End}, cmp.Or(symbol.Line, n.span().Start)
-		if s.inShort || symbol.Kind == Field || symbol.Kind == Signature {
+		if s.inShort || symbol.Kind == Field || symbol.Kind == Signature || s.inValue && role == propertyNode && n.span().Len() == 1 {
 			w.outline.Details = append(w.outline.Details, symbol)
 		} else {
 			w.outline.Symbols = append(w.outline.Symbols, symbol)
@@ -223,7 +223,7 @@ func (w *walker) symbol(n node, role role, s scope) Symbol {
 }
 
 func (w *walker) binding(n node, role role, s scope) Symbol {
-	if function := w.boundFunction(n.field(w.value, w.right)); function != nil && (n.span().Len() > 1 || !s.inFunction && !s.inValue) {
+	if function := w.boundFunction(n.field(w.value, w.right)); function != nil && (n.span().Len() > 1 || !s.inFunction && (!s.inValue || role == propertyNode)) {
 		return w.named(Function, w.nameOf(n), function.field(w.body), s)
 	}
 	if role == bindingNode && !s.inFunction && !s.inValue && !strings.HasSuffix(w.source(w.nameOf(n)), "]") {
