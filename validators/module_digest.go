@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "388bf238ed6ea681948129c220ac601de8668b3843e203a979af7d11915ab3ca"
+const SHA256 = "fc2857a9ec27f1a127cdbe543d72f4700ac7793045b76e313d3f9ad9dd23e1e1"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

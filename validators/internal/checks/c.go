@@ -18,7 +18,8 @@ var cChecks = []check{
 		message: `A value is used as the format, so a % in it reads or writes memory. Pass "%s" first.`,
 		patterns: []pattern{
 			{in: cFamily, on: "printf(", before: cCall, then: cValue + `\)`},
-			{in: cFamily, on: "fprintf(|syslog(|sprintf(", before: cCall, then: `\w+, *` + cValue + `\)`},
+			{in: cFamily, on: "fprintf(|dprintf(|syslog(|sprintf(", before: cCall, then: cArgument + cValue + `\)`},
+			{in: cFamily, on: "snprintf(", before: cCall, then: cArgument + cArgument + cValue + `\)`},
 		},
 	},
 	{
@@ -38,8 +39,10 @@ var frees = map[string]node{"FREE": {Regex: `^(k|g_|std::)?free$`}}
 const (
 	// cCall stands before a call of the library's function, and not before a method or a declaration of that name.
 	cCall = `(^|[^\w.>: *&]|(std|^|[^\w>])::|\b(return|else) |: | > |&&)\s*`
+	// cArgument is an argument that is no string, with its comma.
+	cArgument = `([^,()"]|\([^,()"]*\))+,\s*`
 	// cValue is a variable, but no CONSTANT or kConstant.
-	cValue = `([a-jl-z_]|k[a-z])[\w.>\[\]-]*(\.c_str\(\))?`
+	cValue = `([a-jl-z]|(k|_+)[a-z])[\w.>\[\]-]*(\.c_str\(\))?`
 )
 
 // again matches a release of $P that the same statement comes before, alone or in an if that carries on.

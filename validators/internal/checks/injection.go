@@ -14,7 +14,7 @@ var injectionChecks = []check{
 		id: "sql-from-string", level: report.Warning, scope: outsideTests,
 		message: "A value is pasted into SQL, which allows injection. Pass it as a bound parameter.",
 		patterns: []pattern{
-			{in: cFamily, on: "WHERE|AND|OR|SET|VALUES", place: inString, thenText: `[^"\n]*([=(,]|LIKE) *'%s'`, unless: `(?i)escape|quote`},
+			{in: cFamily, on: "WHERE|AND|OR|SET|VALUES", place: inString, thenText: `[^"\n]*([=(,]|LIKE) *'(%s'|%?"(\)\s*\+|s\s*\+|\s*<<)\s*` + cValue + `)`, unless: `(?i)escape|quote`},
 			{in: programs | cFamily | php, on: "WHERE|AND|OR|SET|VALUES|HAVING|where|values|set", place: inString, when: pastesValueIntoStatement},
 			{in: ruby, on: "where|not|having|find_by|exists?|update_all|delete_by|joins", when: pastesValueIntoCondition},
 			{in: ruby, on: "order|reorder|group|select|pluck", then: `[( ]("[^"\n]*#\{)?params\[`},
@@ -48,7 +48,7 @@ var injectionChecks = []check{
 			{in: cFamily, on: "system(|popen(", before: cCall, when: takesVariable},
 			{in: php, on: "shell_exec(|exec(|system(|passthru(|popen(|proc_open(", before: phpCall, unless: `proc_open\(\[`, when: takesVariable},
 			{in: jvm, on: "getRuntime().exec(", unless: `new String|arrayOf|\bargs\b`, when: takesVariable},
-			{in: programs, on: "-c|/c|/C", place: inString, when: givesShellVariable},
+			{in: programs | cFamily, on: "-c|/c|/C", place: inString, when: givesShellVariable},
 			{in: shell, on: "sh -c |bash -c ", before: `^|[^.\w]`, thenText: shellStringWithValue},
 		},
 	},
