@@ -34,6 +34,9 @@ func checkDiff(ctx context.Context, set *catalog.Set, path string) ([]string, er
 	texts := catalog.Texts{report.Head: {}, report.Base: {}}
 	in := catalog.Input{Source: texts}
 	for _, patch := range patches {
+		if !bytes.Contains(text, []byte("diff --git ")) { // Only that header has the parser drop the prefixes.
+			patch.OldName, patch.NewName = strings.TrimPrefix(patch.OldName, "a/"), strings.TrimPrefix(patch.NewName, "b/")
+		}
 		file := changedFile(patch)
 		if in.Files = append(in.Files, file); file.Status != report.Deleted {
 			texts[report.Head][file.Path] = sideText(file, '+')

@@ -6,6 +6,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
@@ -54,6 +55,7 @@ func Test(ctx context.Context, c *catalog.Catalog, options TestOptions) ([]Case,
 	}
 	defer release()
 	var cases []Case
+	unclaimed, _ := fs.Glob(os.DirFS(dir), "testdata/*")
 	for _, kind := range fixtureKinds {
 		names, _ := fs.Glob(os.DirFS(dir), "testdata/*"+kind.extension)
 		for _, name := range names {
@@ -62,10 +64,17 @@ func Test(ctx context.Context, c *catalog.Catalog, options TestOptions) ([]Case,
 				result.Error = err.Error()
 			}
 			cases = append(cases, result)
+			unclaimed = slices.DeleteFunc(unclaimed, func(other string) bool { return other == strings.TrimSuffix(name, kind.extension)+kind.expected })
+		}
+	}
+	const advice = "add a change as NAME.diff or as the folders NAME/base and NAME/head, or a report as NAME.json"
+	for _, name := range unclaimed {
+		if slices.ContainsFunc(fixtureKinds, func(kind fixtureKind) bool { return kind.expected == filepath.Ext(name) }) {
+			cases = append(cases, Case{Fixture: filepath.Join(dir, name), Error: "no fixture has this name, so nothing was tested; " + advice})
 		}
 	}
 	if len(cases) == 0 {
-		return nil, fault.Errorf("%s holds no fixtures; add a change as NAME.diff or as the folders NAME/base and NAME/head, or a report as NAME.json", filepath.Join(dir, "testdata"))
+		return nil, fault.Errorf("%s holds no fixtures; %s", filepath.Join(dir, "testdata"), advice)
 	}
 	return cases, ctx.Err()
 }
