@@ -93,6 +93,29 @@ func TestNewTakesItsIDFromTheFolder(t *testing.T) {
 	}
 }
 
+func TestTagsAreNewerOnlyInTheirOwnNumbering(t *testing.T) {
+	tags := strings.Fields("latest 9 1200 1.9 v1.10 2.0.0-rc1 2.0.0-rc2 2.0.0-rc10 2.0.0 10.0.0 1234567 20240101 20240202 2024.01.05 2024-02-01")
+	for own, want := range map[string]string{
+		"2.0.0-rc1":  "9 2.0.0-rc2 2.0.0-rc10 2.0.0 10.0.0",
+		"2.0.0-rc2":  "9 2.0.0-rc10 2.0.0 10.0.0",
+		"1.9":        "9 v1.10 2.0.0 10.0.0",
+		"9":          "1200 10.0.0",
+		"20240101":   "20240202",
+		"2024-01-05": "2024-02-01",
+		"latest":     "",
+	} {
+		var got []string
+		for _, tag := range tags {
+			if succeeds(versionOf(tag), versionOf(own)) {
+				got = append(got, tag)
+			}
+		}
+		if strings.Join(got, " ") != want {
+			t.Errorf("after %s come %q, want %q", own, got, want)
+		}
+	}
+}
+
 func TestHeadTextKeepsLineNumbers(t *testing.T) {
 	file := report.File{Hunks: []report.Hunk{{NewStart: 2, Text: " two\n-gone\n+three\n"}, {NewStart: 6, Text: "+six\n"}}}
 	if diff := cmp.Diff([]string{"", "two", "three", "", "", "six", ""}, strings.Split(sideText(file, '+'), "\n")); diff != "" {

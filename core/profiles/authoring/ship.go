@@ -177,7 +177,6 @@ func ageOf(ctx context.Context, entry config.RequiredProfile, plainHTTP bool) (A
 	if age.Version, err = versionTag(ctx, artifact, tags, entry.SHA256); err != nil {
 		return Age{}, err
 	}
-	own := versionOf(age.Version)
 	if slices.Contains(tags, artifact.Tag) {
 		now, err := artifact.Digest(ctx, artifact.Tag)
 		if err != nil {
@@ -186,7 +185,7 @@ func ageOf(ctx context.Context, entry config.RequiredProfile, plainHTTP bool) (A
 		age.Moved = now != entry.SHA256
 	}
 	for _, tag := range tags {
-		if v := versionOf(tag); semver.IsValid(own) && semver.Compare(v, own) > 0 && (semver.Prerelease(v) == "" || semver.Prerelease(own) != "") {
+		if succeeds(versionOf(tag), versionOf(age.Version)) {
 			age.Newer = append(age.Newer, tag)
 		}
 	}
@@ -198,6 +197,10 @@ func versionTag(ctx context.Context, artifact *registry.Artifact, tags []string,
 	if semver.IsValid(versionOf(artifact.Tag)) {
 		return artifact.Tag, nil
 	}
+	// A release's number says more than a date or a commit that names the same file.
+	tags = slices.SortedStableFunc(slices.Values(tags), func(a, b string) int {
+		return max(majorDigits(versionOf(a)), 3) - max(majorDigits(versionOf(b)), 3)
+	})
 	for _, tag := range tags {
 		if !semver.IsValid(versionOf(tag)) {
 			continue
@@ -209,7 +212,19 @@ func versionTag(ctx context.Context, artifact *registry.Artifact, tags []string,
 	return "", nil
 }
 
-// versionOf also reads a date, such as 2026.01.05, whose zeros semver refuses.
+// succeeds says whether a version comes after own in the same numbering. Dates and commits are numbers too,
+// but far longer ones than a release's: only a plain counter gains more than a digit.
+func succeeds(version, own string) bool {
+	isCounter := !strings.Contains(version+own, ".") && majorDigits(version) <= 5
+	return semver.IsValid(own) && semver.Compare(version, own) > 0 && (semver.Prerelease(version) == "" || semver.Prerelease(own) != "") &&
+		(isCounter || majorDigits(version) <= majorDigits(own)+1)
+}
+
+func majorDigits(version string) int { return len(semver.Major(version)) - len("v") }
+
+// versionOf also reads the dates 2026-01-05 and 2026.01.05, which semver refuses, and rc10, which it puts before rc2.
 func versionOf(tag string) string {
-	return "v" + regexp.MustCompile(`\b0+(\d)`).ReplaceAllString(strings.TrimPrefix(tag, "v"), "$1")
+	tag = regexp.MustCompile(`^(\d{4})-(\d\d)-`).ReplaceAllString(strings.TrimPrefix(tag, "v"), "$1.$2.")
+	tag = regexp.MustCompile(`(-[A-Za-z]+)(\d+)$`).ReplaceAllString(tag, "$1.$2")
+	return "v" + regexp.MustCompile(`\b0+(\d)`).ReplaceAllString(tag, "$1")
 }
