@@ -10,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
@@ -148,7 +149,7 @@ func (s shape) refine(task string, suggested []string) Advice {
 		advice.Bundles = append(advice.Bundles, "security")
 	}
 	advice.Bundles = merge(advice.Bundles, suggested, task != "ordinary_review")
-	advice.Reason += fmt.Sprintf(", with %d changed lines.", s.total)
+	advice.Reason += ", with " + terminal.Count(s.total, "changed line") + "."
 	if task == "ordinary_review" {
 		advice.Profiles = []string{General}
 	}

@@ -113,6 +113,10 @@ func TestEveryEnvironmentCounts(t *testing.T) {
 	f.repo.Commit(nil)
 	f.record("a:P", Origin{Environment: "linux"})
 	equal(t, fmt.Sprint(f.gate(), f.failing().Run.Problems), "incomplete[no run is recorded in windows, which tested the commit before]")
+	f.record("a:P", Origin{Environment: "windows"})
+	f.repo.Commit(nil)
+	f.record("a:P", Origin{})
+	equal(t, f.gate(), "passed") // A developer's own run does not wait for CI.
 }
 
 func TestRetryingOneJobLeavesTheOther(t *testing.T) {

@@ -70,7 +70,7 @@ A fix follows lines that have moved. It is refused where they have changed: the 
 				Fixes []remedy.Fix `json:"fixes"`
 			}{fixes}, func(p *terminal.Printer) { printFixes(p, fixes, chosen) })
 			if i := slices.IndexFunc(fixes, func(fix remedy.Fix) bool { return !fix.Applied }); err == nil && chosen && i >= 0 {
-				return fault.Errorf("the fix of %s was not applied: %s; review again, or edit by hand", fixes[i].ID, fixes[i].Refused)
+				return fault.Errorf("the fix of %s was not applied: %s; unless you have applied it already, review again or edit by hand", fixes[i].ID, fixes[i].Refused)
 			}
 			return err
 		},
