@@ -29,8 +29,12 @@ func (a *age) Set(text string) error {
 		days, err = strconv.ParseUint(number, 10, 16)
 		d = time.Duration(days) * day
 	}
+	// Whoever means six months by 6m would lose all that is older than six minutes.
+	if _, notBare := strconv.ParseFloat(strings.TrimSuffix(text, "m"), 64); notBare == nil && d > 0 {
+		return errors.New("m may mean months or minutes; give days or hours, such as 180d, 12h or 0h30m")
+	}
 	if err != nil || d < 0 {
-		return errors.New("give days, hours or minutes, such as 30d, 12h or 90m")
+		return errors.New("give days or hours, such as 30d, 12h or 1h30m")
 	}
 	*a = age(d)
 	return nil
