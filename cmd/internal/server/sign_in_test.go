@@ -31,6 +31,8 @@ func TestAGrantThatTakesNothingAwayIsRefused(t *testing.T) {
 	contains(t, must(registry.Grant(ctx, "ana", team.Writer, shop)).Roles(), "writer in github.com/acme/shop")
 	must(registry.Grant(ctx, "ana", "none", nil))
 	must(registry.Grant(ctx, "ana", team.Viewer, shop))
+	_, err := registry.Grant(ctx, "ana", "none", []string{"acme/shop"})
+	contains(t, fmt.Sprint(err), `no role in "acme/shop" to take away`)
 	contains(t, must(registry.Grant(ctx, "ana", "none", shop)).Roles(), "no role")
 }
 

@@ -140,6 +140,11 @@ func (r Registry) Grant(ctx context.Context, name string, role team.Role, projec
 			return h, err
 		}
 		if role == "none" {
+			for _, project := range projects {
+				if project = team.ProjectName(project); h.Grants.In(project) == "" {
+					return h, fault.Errorf("%q has no role in %q to take away, and nothing was changed; it has: %s", h.Name, project, h.Roles())
+				}
+			}
 			maps.DeleteFunc(h.Grants, func(project string, _ team.Role) bool {
 				return len(projects) == 0 || slices.ContainsFunc(projects, func(named string) bool { return team.ProjectName(named) == project })
 			})
