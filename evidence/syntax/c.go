@@ -29,13 +29,10 @@ var cRoles = roleNames{
 	leadingNode:    "comment",
 }
 
-// parserInput is text with no slash inside C's strings and line comments. The grammars know neither in a macro's body,
+// withoutQuotedSlashes is text with no slash inside C's strings and line comments. The grammars know neither in a macro's body,
 // so #define GLOB "/*" would open a comment, and hide the code up to the next one's end with no error.
-func parserInput(name, text string) []byte {
+func withoutQuotedSlashes(name, text string) []byte {
 	data := []byte(text)
-	if name != "c" && name != "cpp" {
-		return data
-	}
 	code, inLineComment := language.Named(name).Syntax.File(text).Code, false
 	for i := 0; i < len(text); i++ {
 		switch {

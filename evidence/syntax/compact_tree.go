@@ -41,6 +41,9 @@ func compactTree(language, path, text string) (string, error) {
 			b.Close()
 		}
 		kind, field := remembered(kinds, uint16(n.kind), g.language.NodeKindForId), remembered(fields, uint16(n.field), g.language.FieldNameForId)
+		if kind == ">>" && text[n.start:n.end] == "<<" { // See withShiftsTurned.
+			kind = "<<"
+		}
 		b.Open(kind, field, bool(n.named), int(n.start), int(n.end))
 		depth++
 	}

@@ -106,6 +106,8 @@ func TestMembersThatAGrammarHides(t *testing.T) {
 		{"A.java", "record A(int b) {\n  void c(int d) {}\n}\n", "function A.c\n1-1 field A.b\n"},
 		{"a.c", "#define A \"/etc/*\"\nvoid b() {\n}\n/* c */\nint d;\n", "2-3 function b"},
 		{"a.cpp", "/*/ a */\n#define A 1 // in b/*\nvoid b() {\n}\n/* c //*/\nint d;\n", "3-4 function b"},
+		{"a.rb", "def a(b, c)\n  b<<c\n  b<<'d' <<2\n  c\nend\ndef e\nend\n", "6-7 function e"},
+		{"a.rb", "class <<self\n  A = <<b\r\n(\r\nb\r\n  def c\n  end\nend\n", "5-6 function c"},
 		{"a.h", "#define A 1 // in b/\nint b;\n", "2-2 value b"},
 		{"a.c", "struct a { int b, *c; };\n", "1-1 field a.c"},
 		{"a.c", "typedef struct { int a; } b, *c;\n", "1-1 type c"},

@@ -35,6 +35,17 @@ var respellings = map[string]func(text string) string{
 	},
 }
 
+// parserInput respells what a grammar would misread with no error. Every offset stays as it is.
+func parserInput(name, text string) []byte {
+	switch name {
+	case "c", "cpp":
+		return withoutQuotedSlashes(name, text)
+	case "ruby":
+		return withShiftsTurned(text)
+	}
+	return []byte(text)
+}
+
 func parseTree(name, path, text string, options Options) Outline {
 	w := walker{grammar: grammarFor(name, path), text: text, lines: NewLines(text), withCalls: options.Tests}
 	if w.grammar == nil {

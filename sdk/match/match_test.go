@@ -47,6 +47,7 @@ func TestFind(t *testing.T) {
 		{"typescript", `import $$$ from $M`, "import a from 'a'\nimport {b} from \"b\"", "import a from 'a'", `import {b} from "b"`},
 		{"kotlin", `try { $$$ }`, "fun f() { try { a() } catch (e: E) { } }", "try { a() } catch (e: E) { }"},
 		{"kotlin", `$A.b()`, "val x = !a.b()\n", "a.b()"},
+		{"ruby", `$A << $B`, "a<<b\nc>>d\ne = <<F\ng<<h\nF\n@i<<'j'", "a<<b", "@i<<'j'"},
 		{"go", `defer $F`, "defer a.b()\ngo c()", "defer a.b()"},
 		{"go", `switch $X { $$$ }`, "switch a {\ncase 1:\ndefault:\n}", "switch a {\ncase 1:\ndefault:\n}"},
 		{"go", `func $F(ctx context.Context, $$$) error { $$$ }`, "func a(ctx context.Context, n int) error { return nil }\nfunc b(n int) error { return nil }",
