@@ -271,6 +271,28 @@ func TestAJoinedProfileJudgesItsOwnCandidates(t *testing.T) {
 	}
 }
 
+func TestAJobIsToldEachFaultOnceAndInItsOwnTerms(t *testing.T) {
+	for _, test := range []struct {
+		profile, want, unwanted string
+		candidates, bytes       int
+	}{
+		{"security_reviewer", "schema for details", "details_schema", 1, 10},
+		{"code_reviewer", "256 KiB; shorten it", "more: true", 100, 3000},
+		{"code_explorer", "reports no candidates", "reports no findings", 1, 10},
+	} {
+		r := newShop(t)
+		r.request.Route = routing.Route{Profile: test.profile}
+		r.model.rewrite = func(executor.Job, string) string {
+			candidate := `{"title":"a","failure_condition":"b","flip_condition":"c","description":"` + strings.Repeat("d ", test.bytes/2) +
+				`","source_locations":[{"path":"sum.go","start_line":3,"quote":"func Sum(a, b int) int {"}]}`
+			return `{"summary":"e","reviewed_diff_hunk_indexes":[0],"finding_candidates":[` + strings.Repeat(candidate+",", test.candidates-1) + candidate + `]}`
+		}
+		if reason := r.expect(review.Partial).StopReason; !strings.Contains(reason, test.want) || strings.Contains(reason, test.unwanted) {
+			t.Errorf("%s is told: %s", test.profile, reason)
+		}
+	}
+}
+
 func TestTheVerifierIsShownWhatAFlipConditionNames(t *testing.T) {
 	r := newShop(t)
 	r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {

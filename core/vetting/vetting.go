@@ -105,6 +105,9 @@ func (v *Vetting) Validate(ctx context.Context, at string, r report.Report, prev
 		v.Err = err
 		return
 	}
+	if slices.Contains(v.material.Terms.Observers, r.Profile) {
+		r.Candidates = nil // The workflow refuses them.
+	}
 	diagnostics, err := set.Validate(ctx, r.Profile, r, v.files(), previous)
 	v.note(at, err)
 	for _, d := range diagnostics {

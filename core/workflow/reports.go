@@ -53,8 +53,12 @@ func (s *State) addReports(a Advance, faults *fault.List) {
 		case !a.More && !a.stops() && !a.Supervised && slices.ContainsFunc(a.Reports[:i], sameProfile):
 			faults.Add(at+"/profile", "%s reports twice in this call; join the reports, or send parts with more: true", r.Profile)
 		default:
-			*faults = append(*faults, s.CheckReport(r).Under(at)...)
-			s.ReportBytes += Size(r)
+			found, size := s.CheckReport(r).Under(at), Size(r)
+			if size > MaxReportBytes {
+				found[0].Message += ", or send it in parts with more: true"
+			}
+			*faults = append(*faults, found...)
+			s.ReportBytes += size
 			s.merge(r)
 		}
 	}
@@ -67,7 +71,7 @@ func (s *State) addReports(a Advance, faults *fault.List) {
 // CheckReport names the faults of a report that need no evidence to see. Pointers start at the report.
 func (s State) CheckReport(r report.Report) (faults fault.List) {
 	if size := Size(r); size > MaxReportBytes {
-		faults.Add("", "is %d bytes, and the limit is 256 KiB; send it in parts with more: true", size)
+		faults.Add("", "is %d bytes, and the limit is 256 KiB; shorten it", size)
 		return faults
 	}
 	if len(r.Candidates) > 0 && slices.Contains(s.Terms.Observers, r.Profile) {

@@ -193,7 +193,7 @@ func TestReportsHaveLimits(t *testing.T) {
 	part := func(size int) string {
 		return reports("code_reviewer", `, "unverified": [{"text": "`+strings.Repeat("x", size)+`"}]`) + `, "more": true`
 	}
-	h.primary(part(MaxReportBytes), "256 KiB")
+	h.primary(part(MaxReportBytes), "256 KiB; shorten it, or send it in parts")
 	for range MaxSessionBytes / MaxReportBytes {
 		h.primary(part(MaxReportBytes-100), "")
 	}

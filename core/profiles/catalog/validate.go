@@ -64,7 +64,7 @@ func (p Profile) checkCandidates(candidates []report.Candidate) ([]sdk.Diagnosti
 	}
 	var diagnostics []sdk.Diagnostic
 	for i, candidate := range candidates {
-		found, err := details.check(sdk.CandidatePointer(i, "details"), candidate.Details, "follow the route's details_schema")
+		found, err := details.check(sdk.CandidatePointer(i, "details"), candidate.Details, "follow the profile's schema for details")
 		if err != nil {
 			return nil, err
 		}

@@ -16,8 +16,8 @@ func TestDetailsFollowTheSchema(t *testing.T) {
 		`{"required": ["table"], "properties": {"table": {"$ref": "#/$defs/name"}}, "$defs": {"name": {"type": "string"}}}`)}}
 	diagnostics, err := p.checkCandidates([]report.Candidate{{Details: []byte(`{"table": "users"}`)}, {}, {Details: []byte(`{"table": 3}`)}})
 	want := []sdk.Diagnostic{
-		sdk.Errorf("/finding_candidates/1/details", "missing properties: 'table'; follow the route's details_schema"),
-		sdk.Errorf("/finding_candidates/2/details/table", "expected string, but got number; follow the route's details_schema"),
+		sdk.Errorf("/finding_candidates/1/details", "missing properties: 'table'; follow the profile's schema for details"),
+		sdk.Errorf("/finding_candidates/2/details/table", "expected string, but got number; follow the profile's schema for details"),
 	}
 	if diff := cmp.Diff(want, diagnostics); diff != "" || err != nil {
 		t.Errorf("error %v (-want +got):\n%s", err, diff)
