@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "fc2857a9ec27f1a127cdbe543d72f4700ac7793045b76e313d3f9ad9dd23e1e1"
+const SHA256 = "92342c14457f9dd4ec0be65fcd0b427a28422edf9d5b0d171a0302d4644f5984"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

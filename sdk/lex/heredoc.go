@@ -31,8 +31,9 @@ func (l *lexer) heredocOpening(start int) int {
 	name = strings.TrimPrefix(name, `\`)
 	quoted := strings.TrimLeft(name, "'\"`")
 	doc.name = l.heredocName(name[:len(name)-len(quoted)], quoted)
-	// In Ruby, or with the start of the file out of view, a bare name must be in capitals to be no shift: 1<<n.
-	mayShift := l.PercentLiterals || l.fragment
+	// In Ruby, or with the start of the file out of view, a bare name after an operand must be in capitals to be no shift: 1<<n.
+	previous, _ := l.previous(start)
+	mayShift := (l.PercentLiterals || l.fragment) && strings.IndexByte("=(,", previous) < 0
 	if doc.name == "" || l.isHeld(start, doc.name) || isPlain && quoted == name && (doc.name[0] < 'A' || doc.name[0] > 'Z' && mayShift) {
 		return start + 1
 	}

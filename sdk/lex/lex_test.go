@@ -26,6 +26,7 @@ var files = []example{
 	{"py", "if'{a}': '''b'\n'''", "if'~~~': '''~~\n'''"},
 	{"rb", `"a#{b}" '#{c}' # d`, `"~#{b}" '~~~~'    `},
 	{"rb", "f(<<~A, b)\n c#{d}\n A\ne", "f(<<~A, b)\n~~#{d}\n~~\ne"},
+	{"rb", "a = <<b\nc()\nb\nd <<e\nf\ne", "a = <<b\n~~~\n~\nd <<e\nf\ne"},
 	{"rb", "%w(a (b)) + x % (y) << Z", "%w(~~~~~) + x % (y) << Z"},
 	{"rb", "=begin\na\n=end\nsplit /'/", "      \n \n    \nsplit /~/"},
 	{"erb", `a <%% b %> <%= c %>`, `~~~~~~~~~~~<%= c %>`},
