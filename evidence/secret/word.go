@@ -60,7 +60,7 @@ func (s *scan) noise(n name, v value) bool {
 	return v.start != n.start && isNoise(v.text) && s.word(n, v) || isNoise(rest.text) && s.word(n, rest)
 }
 
-// parts judges what stands between the punctuation of a word. A path or a URL may have any plain word.
+// parts judges what stands between the punctuation of a word. A path or a URL may have any plain word, unless the name is given it.
 func (s *scan) parts(n name, v value, isAddress bool) {
 	for at := v.start; at < v.end; at++ {
 		start := at
@@ -75,7 +75,8 @@ func (s *scan) parts(n name, v value, isAddress bool) {
 			s.word(n, s.between(each.start, each.start+host))
 			continue
 		}
-		if isLikePassword(each.text) && (!isAddress || isEvident(each.text)) || !isAddress && !s.isKey(each) && !strings.HasPrefix(s.after(each.end), "(") {
+		isInPath := isAddress && (n.isAbove() || start != n.end+1 || s.text[n.end] != '=')
+		if isLikePassword(each.text) && (!isInPath || isEvident(each.text)) || !isInPath && !s.isKey(each) && !strings.HasPrefix(s.after(each.end), "(") {
 			s.word(n, each)
 		}
 	}
