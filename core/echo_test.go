@@ -59,3 +59,19 @@ func TestAnAuthorsTextRepeatsNoMaskedValue(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAuthorsTextRepeatsNoValueThatOnlyACommitShows(t *testing.T) {
+	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "password = 'heronish'\n", ".env": "DB_PASSWORD=withheldish\n", "other.py": "secret = 'outsideish'\n"})
+	repo.Git("commit", "--amend", "-qm", "Try heronish, withheldish and outsideish")
+	repo.Git("rm", "-q", ".env")
+	repo.Write(testkit.Files{"a.py": "run()\n"})
+	repo.Git("commit", "-qam", "Drop heronish")
+	request := sinceFirstCommit(repo)
+	request.Base, request.Paths, request.Intent = "HEAD~2", []string{"a.py"}, "No more heronish."
+	stored := must(newService(t).Start(t.Context(), material.Request{Change: &request}))
+	commits := must(must(stored.Material.Change(t.Context())).Messages(t.Context()))
+	got := commits[1].Message + ". " + commits[0].Message + ". " + stored.Material.Intent
+	if got != "Try [masked], [masked] and [masked]. Drop [masked]. No more [masked]." {
+		t.Errorf("got %q", got)
+	}
+}

@@ -2,10 +2,12 @@ package evidence
 
 import (
 	"context"
+	"path"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/report"
 
@@ -56,12 +58,46 @@ func (c *Change) Secrets(ctx context.Context) ([]string, error) {
 	})
 }
 
-// Echoes hides the change's secrets in what its author wrote about it. It reads no file of a change that shows none.
+// Echoes hides the secrets of the change and of its commits in what its author wrote about it.
 func (c *Change) Echoes(ctx context.Context) (secret.Echoes, error) {
-	if !slices.ContainsFunc(c.Hunks, func(h DiffHunk) bool { return secret.IsMasked(h.Text) }) &&
-		!slices.ContainsFunc(c.Files, func(f File) bool { return f.Excluded == Credential }) {
-		return secret.EchoesOf(nil), nil
+	return c.echoes.Get(func() (secret.Echoes, error) {
+		values, err := c.committedSecrets(ctx)
+		if err == nil && (slices.ContainsFunc(c.Hunks, func(h DiffHunk) bool { return secret.IsMasked(h.Text) }) ||
+			slices.ContainsFunc(c.Files, func(f File) bool { return f.Excluded == Credential })) {
+			var shown []string
+			shown, err = c.Secrets(ctx)
+			values = append(values, shown...)
+		}
+		return secret.EchoesOf(values), err
+	})
+}
+
+// committedSecrets lists those of each version that the change's commits wrote or replaced.
+// The diff may show none of them: a later commit removed it, or its file is excluded or outside Paths.
+func (c *Change) committedSecrets(ctx context.Context) (values []string, err error) {
+	steps, err := c.steps(ctx)
+	if err != nil {
+		return nil, err
 	}
-	values, err := c.Secrets(ctx)
-	return secret.EchoesOf(values), err
+	clean := func(entry git.Entry) memo.Result {
+		return memo.Of("has no secret", c.commits.store.Dirs[0], entry.ID, entry.Path)
+	}
+	var unread []git.Entry
+	seen := map[git.Entry]bool{}
+	for _, step := range steps {
+		for _, entry := range []git.Entry{step.Old, step.New} {
+			if !seen[entry] && mayHoldText(entry) && !isLockfile(strings.ToLower(path.Base(entry.Path))) && !isVendored(entry.Path) && !clean(entry).Load(&struct{}{}) {
+				unread = append(unread, entry)
+			}
+			seen[entry] = true
+		}
+	}
+	err = c.commits.objects.Blobs(ctx, blobIDs(unread), func(i int, blob git.Blob) error {
+		found := secret.Values(unread[i].Path, decoded(blob.Text))
+		if values = append(values, found...); found == nil && !blob.Missing {
+			clean(unread[i]).Put("")
+		}
+		return nil
+	})
+	return values, err
 }

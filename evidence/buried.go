@@ -25,7 +25,7 @@ func (c *Change) Buried(ctx context.Context) (buried []BuriedSecret, err error) 
 	if kept.Load(&buried) {
 		return buried, nil
 	}
-	steps, err := c.commits.objects.Steps(ctx, c.BaseSHA, head, maxCommits)
+	steps, err := c.steps(ctx)
 	if err != nil {
 		return nil, err
 	}
@@ -56,7 +56,7 @@ func (c *Change) Buried(ctx context.Context) (buried []BuriedSecret, err error) 
 func (c *Change) versionsIn(steps []git.Delta) (interim, outer []git.Entry) {
 	seen, selected := map[string]bool{}, c.Selects()
 	add := func(to *[]git.Entry, entry git.Entry) {
-		if strings.HasPrefix(entry.Mode, "100") && !isMedia(entry.Path) && !seen[entry.ID] {
+		if mayHoldText(entry) && !seen[entry.ID] {
 			*to, seen[entry.ID] = append(*to, entry), true
 		}
 	}
@@ -73,6 +73,10 @@ func (c *Change) versionsIn(steps []git.Delta) (interim, outer []git.Entry) {
 		add(&outer, step.Old)
 	}
 	return interim, outer
+}
+
+func mayHoldText(entry git.Entry) bool {
+	return strings.HasPrefix(entry.Mode, "100") && !isMedia(entry.Path)
 }
 
 func (c *Change) tokensIn(ctx context.Context, entries []git.Entry, visit func(entry git.Entry, value, kind string)) error {

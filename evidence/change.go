@@ -7,6 +7,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -34,6 +35,8 @@ type Change struct {
 	searches map[string]*Matches
 	messages lazy.Value[[]git.Logged]
 	secrets  lazy.Value[[]string]
+	echoes   lazy.Value[secret.Echoes]
+	edits    lazy.Value[[]git.Delta]
 	traces   lazy.Value[map[string][]git.Trace]
 }
 

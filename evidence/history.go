@@ -34,6 +34,17 @@ func (c *Change) Messages(ctx context.Context) ([]git.Logged, error) {
 	return slices.Clone(commits), err
 }
 
+// steps lists what each of the change's own commits changed.
+func (c *Change) steps(ctx context.Context) ([]git.Delta, error) {
+	return c.edits.Get(func() ([]git.Delta, error) {
+		head, err := c.lastCommit(ctx)
+		if head == "" {
+			return nil, err
+		}
+		return c.commits.objects.Steps(ctx, c.BaseSHA, head, maxCommits)
+	})
+}
+
 // lastCommit is the newest of the change's own commits, or "".
 func (c *Change) lastCommit(ctx context.Context) (head string, err error) {
 	if head = c.HeadSHA; c.Snapshot {

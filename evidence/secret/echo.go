@@ -29,7 +29,7 @@ func Values(file, text string) (values []string) {
 // EchoesOf takes what Values gave.
 func EchoesOf(values []string) Echoes {
 	var pairs []string
-	for _, value := range slices.Backward(slices.Sorted(slices.Values(values))) { // A value comes before its prefix.
+	for _, value := range slices.Backward(slices.Compact(slices.Sorted(slices.Values(values)))) { // A value comes before its prefix.
 		pairs = append(pairs, value, cmp.Or(tokenMarker(value), Hidden))
 	}
 	return Echoes{strings.NewReplacer(pairs...)}
