@@ -111,7 +111,7 @@ func (t *verifyTask) judge(ctx context.Context, answer verifyAnswer, seen *seen)
 		answer.Criteria[i].EvidenceRefs = grounded(row.EvidenceRefs)
 	}
 	v := vetting.New(t.plan.material)
-	final := v.FinalReport(ctx, "", review.FinalReport{Decisions: answer.Decisions, Criteria: answer.Criteria})
+	final := v.FinalReport(ctx, "", review.FinalReport{Decisions: unchained(answer.Decisions), Criteria: answer.Criteria})
 	faults := slices.Concat(v.Faults, final.Check(asReports(t.candidates), t.requirements))
 	for _, ref := range t.requirements {
 		if !slices.ContainsFunc(final.Criteria, func(row review.Criterion) bool { return row.Ref == ref }) {
@@ -130,6 +130,28 @@ func (t *verifyTask) judge(ctx context.Context, answer verifyAnswer, seen *seen)
 		j.grade = mended
 	}
 	return j, v.Err
+}
+
+// unchained has a duplicate of a duplicate name the confirmed candidate at the end of their chain, if there is one.
+func unchained(decisions []review.Decision) []review.Decision {
+	originals := map[review.Source]*review.Source{}
+	for _, d := range decisions {
+		if d.Verdict == review.Confirmed {
+			originals[d.Source] = &d.Source
+		}
+	}
+	for grown := true; grown; {
+		grown = false
+		for i, d := range decisions {
+			if d.Verdict != review.Duplicate || d.DuplicateOf == nil || originals[*d.DuplicateOf] == nil {
+				continue
+			}
+			if decisions[i].DuplicateOf = originals[*d.DuplicateOf]; originals[d.Source] == nil {
+				originals[d.Source], grown = decisions[i].DuplicateOf, true
+			}
+		}
+	}
+	return decisions
 }
 
 func gravity(d review.Decision) int {
