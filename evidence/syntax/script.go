@@ -17,7 +17,7 @@ var scriptRoles = roleNames{
 	memberNode:    "property_signature method_signature abstract_method_signature function_signature enum_assignment",
 	parameterNode: "required_parameter optional_parameter",
 	enumNode:      "enum_body",
-	patternNode:   "object_pattern array_pattern",
+	patternNode:   "object_pattern array_pattern pair_pattern rest_pattern assignment_pattern object_assignment_pattern",
 	propertyNode:  "pair",
 	wrapperNode:   "export_statement lexical_declaration variable_declaration expression_statement",
 	leadingNode:   "comment",

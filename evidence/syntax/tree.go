@@ -4,6 +4,7 @@ package syntax
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 
 	sitter "github.com/tree-sitter/go-tree-sitter"
@@ -186,20 +187,35 @@ func (w *walker) visit(n node, role role, s scope) {
 
 // addLaterNames adds what a declaration names after its first, as in "int a, b" and "a, b = f()".
 func (w *walker) addLaterNames(n node, symbol Symbol) {
-	if name := n.field(w.name, w.left); name != nil && w.roleOf(name) == patternNode {
-		n = name
+	names := w.bound(n.field(w.name, w.left))
+	if w.declarator != 0 {
+		names = slices.DeleteFunc(slices.Collect(n.children()), func(child node) bool { return uint16(child[0].field) != w.declarator })
 	}
-	count := 0
-	for child := range n.children() {
-		if isName := w.roleOf(n) == patternNode && w.roleOf(child) != leadingNode || w.declarator != 0 && uint16(child[0].field) == w.declarator; !isName {
-			continue
-		}
-		if count++; count > 1 && len(w.bare(child)) == 1 {
-			symbol.setName(w.source(w.bare(child)))
-			symbol.Line = child.span().Start
+	for i, name := range names {
+		if i > 0 && len(w.bare(name)) == 1 {
+			symbol.setName(w.source(w.bare(name)))
+			symbol.Line = name.span().Start
 			w.outline.Details = append(w.outline.Details, symbol)
 		}
 	}
+}
+
+// bound lists the names that a pattern declares: a, c and d in {a = 1, b: [c], ...d}.
+func (w *walker) bound(pattern node) (names []node) {
+	if pattern == nil || w.roleOf(pattern) != patternNode {
+		return nil
+	}
+	only := pattern.field(w.value, w.left)
+	for child := range pattern.children() {
+		switch {
+		case only != nil && &only[0] != &child[0], w.roleOf(child) == leadingNode:
+		case len(child) == 1:
+			names = append(names, child)
+		default:
+			names = append(names, w.bound(child)...)
+		}
+	}
+	return names
 }
 
 // symbol returns what a node declares, which has no kind where it declares nothing.
@@ -271,8 +287,11 @@ func (w *walker) nameOf(n node) node {
 	return w.bare(name)
 }
 
-// bare finds the name inside a declarator, such as *name[4].
+// bare finds the name inside a declarator, such as *name[4], or the first of a pattern.
 func (w *walker) bare(name node) node {
+	if names := w.bound(name); len(names) > 0 {
+		return names[0]
+	}
 	if name != nil && w.roleOf(name) == declaratorNode {
 		return w.nameOf(name)
 	}
