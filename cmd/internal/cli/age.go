@@ -29,13 +29,21 @@ func (a *age) Set(text string) error {
 		days, err = strconv.ParseUint(number, 10, 16)
 		d = time.Duration(days) * day
 	}
-	// Whoever means six months by 6m would lose all that is older than six minutes.
-	if _, notBare := strconv.ParseFloat(strings.TrimSuffix(text, "m"), 64); notBare == nil && d > 0 {
-		return errors.New("m may mean months or minutes; give days or hours, such as 180d, 12h or 0h30m")
-	}
 	if err != nil || d < 0 {
 		return errors.New("give days or hours, such as 30d, 12h or 1h30m")
 	}
 	*a = age(d)
 	return nil
+}
+
+// retention is an age past which data is removed. Whoever means six months by 6m would lose all but six minutes of it.
+type retention struct{ *age }
+
+func retain(d *time.Duration) retention { return retention{(*age)(d)} }
+
+func (r retention) Set(text string) error {
+	if count, err := strconv.ParseFloat(strings.TrimSuffix(text, "m"), 64); err == nil && count > 0 && strings.HasSuffix(text, "m") {
+		return errors.New("m may mean months or minutes; give days or hours, such as 180d, 12h or 0h30m")
+	}
+	return r.age.Set(text)
 }

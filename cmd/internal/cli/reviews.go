@@ -2,7 +2,6 @@ package cli
 
 import (
 	"cmp"
-	"time"
 
 	"github.com/spf13/cobra"
 
@@ -92,10 +91,10 @@ func (a *app) reviewsPruneCommand() *cobra.Command {
 		Example: "  qa-orch reviews prune --older-than 7d",
 		Args:    cobra.NoArgs,
 	}
-	olderThan := age(30 * day)
-	cmd.Flags().Var(&olderThan, "older-than", "delete the reviews that started longer ago, unless they are live")
+	olderThan := 30 * day
+	cmd.Flags().Var(retain(&olderThan), "older-than", "delete the reviews that started longer ago, unless they are live")
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		runIDs, err := a.service.Sessions.Prune(cmd.Context(), time.Duration(olderThan))
+		runIDs, err := a.service.Sessions.Prune(cmd.Context(), olderThan)
 		if a.service.Team != nil {
 			cmd.PrintErrln("qa-orch: the server's reviews stay; 'reviews delete' and 'serve --retain' remove those")
 		}

@@ -54,7 +54,7 @@ func (a *app) serveCommand() *cobra.Command {
 	flags.StringVar(&options.TLSKey, "tls-key", "", "the `file` of the certificate's key")
 	flags.StringVar(&options.OIDCIssuer, "oidc-issuer", "", "let people sign in through the OpenID provider at this `URL`")
 	flags.StringVar(&options.OIDCClientID, "oidc-client-id", "", "the server's `id` at the provider; its secret is in QA_ORCHESTRATOR_OIDC_CLIENT_SECRET")
-	flags.Var((*age)(&options.Retain), "retain", "remove runs, reviews and audit events that are older than this; 0d keeps all")
+	flags.Var(retain(&options.Retain), "retain", "remove runs, reviews and audit events that are older than this; 0d keeps all")
 	flags.IntVar(&options.Rate, "rate", 200, "how many `requests` a second each token or account may make")
 	cmd.RunE = a.onServer(func(_ context.Context, cmd *cobra.Command, db store.Store, _ []string) error {
 		options.Version, options.OIDCSecret = version(), os.Getenv("QA_ORCHESTRATOR_OIDC_CLIENT_SECRET")

@@ -151,7 +151,7 @@ func (a *app) testsPruneCommand() *cobra.Command {
 		}),
 	}
 	cmd.Flags().StringVar(&request.Cycle, "cycle", "", "only the test job of this `name`")
-	cmd.Flags().Var((*age)(&request.OlderThan), "older-than", "only runs older than this, such as 90d or 12h")
+	cmd.Flags().Var(retain(&request.OlderThan), "older-than", "only runs older than this, such as 90d or 12h")
 	request.Keep = cmd.Flags().Int("keep", 0, "keep this many of each cycle's latest `runs`, and as many of its default branch's")
 	cmd.Flags().BoolVar(&request.DryRun, "dry-run", false, "only count")
 	cmd.MarkFlagsOneRequired("older-than", "keep")

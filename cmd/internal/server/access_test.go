@@ -41,7 +41,7 @@ func TestOnlyTheHealthCheckNeedsNoCredential(t *testing.T) {
 	for _, call := range calls {
 		s.expect(401, "", call, "{}")
 	}
-	revoked, expired := s.token("admin", "--name", "old"), s.token("admin", "--expires", "1ns")
+	revoked, expired := s.token("admin", "--name", "old", "--expires", "15m"), s.token("admin", "--expires", "1ns")
 	cookie := s.expect(303, "", "POST /sign-in", "token="+revoked, "Content-Type", form).header.Get("Set-Cookie")
 	s.expect(200, "", "GET /", "", "Cookie", cookie)
 	s.expect(401, "", "POST /api/v1/projects/list", "{}", "Cookie", cookie)
