@@ -13,7 +13,8 @@ var _ = define(&Language{
 	Name: "java", Family: "java", Role: Checked, files: ".java", tests: classTests, manifests: "pom.xml build.gradle build.gradle.kts",
 	Syntax: javaSyntax, Scoping: Scoping{SharesFolder: true, TypeFirst: true}, TestMarks: junitMarks,
 	Frames: []Frame{
-		afterTry, {Before: "class C {\n", After: "\n;}", For: javaMembers}, {After: "\nclass C {}\n", For: javaMembers}, {After: "\n;"}, inClass,
+		afterTry, {Before: "class C {\n", After: "\n;}", For: javaMembers}, {After: "\nclass C {}\n", For: javaMembers}, {After: "\n;"},
+		{After: " finally {}\n", For: "try"}, inClass,
 	},
 	Frameworks: []Framework{
 		framework("junit", "org.junit", "junit:junit", "<artifactId>junit"), framework("testng", "org.testng"),

@@ -46,6 +46,8 @@ func TestFind(t *testing.T) {
 		{"go", `time.Month`, "var a time.Month = time.Month(1)", "time.Month", "time.Month"},
 		{"typescript", `import $$$ from $M`, "import a from 'a'\nimport {b} from \"b\"", "import a from 'a'", `import {b} from "b"`},
 		{"kotlin", `try { $$$ }`, "fun f() { try { a() } catch (e: E) { } }", "try { a() } catch (e: E) { }"},
+		{"java", `try { $$$ }`, "class A { void f() { try { a(); } catch (E e) { } } }", "try { a(); } catch (E e) { }"},
+		{"ruby", `catch($A) { $$$ }`, "catch(:done) { a }", "catch(:done) { a }"},
 		{"kotlin", `$A.b()`, "val x = !a.b()\n", "a.b()"},
 		{"ruby", `$A << $B`, "a<<b\nc>>d\ne = <<F\ng<<h\nF\n@i<<'j'", "a<<b", "@i<<'j'"},
 		{"go", `defer $F`, "defer a.b()\ngo c()", "defer a.b()"},
@@ -106,6 +108,18 @@ func TestFind(t *testing.T) {
 				t.Errorf("%s: got %q and %v, want %q", row[1], got, err, row[3:])
 			}
 		})
+	}
+}
+
+// Read as a method of that name, each of these would match nothing.
+func TestKeywordIsNoName(t *testing.T) {
+	for _, row := range [][2]string{
+		{"javascript", `for ($$$) { $$$ }`}, {"cpp", `for ($$$) { $$$ }`}, {"cpp", `else { $$$ }`},
+		{"java", `for ($$$) { $$$ }`}, {"java", `catch ($$$) { $$$ }`}, {"kotlin", `catch ($$$) { $$$ }`},
+	} {
+		if _, err := find(t, row[0], row[1], ""); !strings.Contains(fmt.Sprint(err), "write each part") {
+			t.Errorf("%s: got %v", row, err)
+		}
 	}
 }
 

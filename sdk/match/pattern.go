@@ -49,6 +49,10 @@ var (
 	goSwitch = sync.OnceValue(func() *regexp.Regexp {
 		return regexp.MustCompile(`(\b(?:switch|select)\b[^{}]*\{\s*)(µµµ\w*)(\s*\})`)
 	})
+	// statement is code whose first word is a keyword, which a parser that is stuck takes for the name of a method or a type.
+	statement = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(?s)^((for|else)\b|(try|finally)\s*\{|catch\s*\(.*\)\s*\{)`)
+	})
 	// Only a string can follow the from of a script's import.
 	source = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bfrom (µ\w+)(;?)$`) })
 	// phpName finds a variable of the pattern, with what shows it to be a name or a type in PHP.
@@ -136,6 +140,10 @@ func readCode(code, selector, language string, parse Parser) (*goal, error) {
 			continue
 		}
 		g, err := goalIn(root, len(f.Before), len(f.Before)+len(code), selector)
+		if err == nil && selector == "" && language != "ruby" && g.firstToken().named && statement().MatchString(code) {
+			failure = fmt.Errorf("does not read as a whole `%s`; write each part of it, as in for ($$$; $$$; $$$) or catch ($T $E)", g.firstToken().text)
+			continue
+		}
 		switch {
 		case err == nil && f.Also == "" && first == nil:
 			first = g
@@ -207,6 +215,13 @@ func convert(n tree.Node, end int) *goal {
 		} else if child.Start() >= end && child.Kind() != ";" {
 			g.isHead = true
 		}
+	}
+	return g
+}
+
+func (g *goal) firstToken() *goal {
+	for len(g.children) > 0 {
+		g = g.children[0]
 	}
 	return g
 }
