@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "92342c14457f9dd4ec0be65fcd0b427a28422edf9d5b0d171a0302d4644f5984"
+const SHA256 = "52640c941ca964c97aaac54b10fe7661b0871b88e1f12347c067ac2918a92124"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -52,6 +52,7 @@ func again(release node, statement string) *node {
 	isOwner := node{Pattern: "$OWNER", StopBy: "neighbor"}
 	renews := node{Any: []node{
 		{Pattern: "$P = $_"}, {Pattern: "&$P"}, {Pattern: "$OWNER = $_"}, {Pattern: "&$OWNER"},
+		{Kind: "call_expression", Regex: `(?i)^[\w:]*(swap|for_?each)`, Has: &node{Pattern: "$OWNER"}},
 		{Kind: "init_declarator", Has: &node{Pattern: "$P"}}, {Kind: "update_expression", Has: &isOwner},
 		{Pattern: "$OWNER", Inside: &node{StopBy: "neighbor", Any: []node{{Has: &node{Pattern: "$OWNER", Field: "declarator", StopBy: "neighbor"}}, {Regex: `^&`}}}},
 	}}
@@ -59,8 +60,9 @@ func again(release node, statement string) *node {
 	leaves := node{Regex: `^(return|goto|break|continue|throw|\w*exit|abort)\b`}
 	parts := &node{Any: []node{renews, leaves, {Kind: "statement_identifier"}}}
 	release.All = []node{{Has: &node{Pattern: "$P", Any: []node{owner, {Kind: "field_expression", Has: &owner}}}}}
+	function := node{Kind: "function_definition"} // In C++, a loop macro with its block reads as one.
 	inBlock := &node{StopBy: "neighbor", Any: []node{{Kind: "compound_statement"}, {Kind: "case_statement"}}}
-	release.Inside = &node{Inside: inBlock, Not: &node{Has: &renews}, Until: &node{Kind: "function_definition"}, Follows: &node{
+	release.Inside = &node{Inside: inBlock, Not: &node{Any: []node{{Has: &renews}, function}}, Until: &function, Follows: &node{
 		Any:   []node{{Pattern: statement}, {Kind: "if_statement", Has: &node{Pattern: statement}, Not: &node{Has: parts}}},
 		Until: &node{Any: []node{{Has: &renews}, {Has: &lends}, leaves, {Kind: "labeled_statement"}}},
 	}}

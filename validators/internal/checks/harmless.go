@@ -30,7 +30,7 @@ func isHarmless(expression string) bool {
 	if strings.HasPrefix(expression, "#{") && strings.HasSuffix(expression, ".id}") { // A Rails record's key is a number.
 		return true
 	}
-	if hasPrefix(strings.TrimLeft(expression, "( "), "int)", "float)") {
+	if hasPrefix(strings.TrimLeft(expression, "( "), "int)", "float)", "std::to_string(") {
 		return true
 	}
 	if strings.Contains(expression, "$_") { // PHP's superglobals look like constants.

@@ -45,7 +45,7 @@ var injectionChecks = []check{
 			{in: ruby, on: "IO.popen|Open3.capture2|Open3.capture2e|Open3.capture3|Open3.popen2|Open3.popen2e|Open3.popen3", when: takesBuiltString},
 			{in: ruby, on: "`|%x", when: opensBuiltString},
 			{in: php, on: "`", thenText: "[^`\n]*\\$\\w[^`\n]*`", unless: `escape`},
-			{in: cFamily, on: "system(|popen(", before: cCall, when: takesVariable},
+			{in: cFamily, on: "system(|popen(", before: cCall, when: callsWithVariable},
 			{in: php, on: "shell_exec(|exec(|system(|passthru(|popen(|proc_open(", before: phpCall, unless: `proc_open\(\[`, when: takesVariable},
 			{in: jvm, on: "getRuntime().exec(", unless: `new String|arrayOf|\bargs\b`, when: takesVariable},
 			{in: programs | cFamily, on: "-c|/c|/C", place: inString, when: givesShellVariable},
@@ -79,6 +79,7 @@ var injectionChecks = []check{
 			{in: python, on: "mark_safe(|Markup(|render_template_string(", when: takesBuiltString},
 			{in: ruby, on: "html_safe", before: `(params\[[^\]]*\]|#\{[^"]*")\.`, unless: `(?i)escape|sanitize|\bh[( ]`},
 			{in: ruby, on: "raw", before: `^|[^.\w]`, then: `[( ]params\[`},
+			{in: php, on: "die(|exit(|print(|echo(", before: phpCall, thenText: `[^;()\n]*` + phpInput + `\[[^\]]*\]\s*[.")}]`},
 			{in: php, on: "echo|print|<?=", thenText: `(([^;()\n]*\([^;()\n]*\)\s*[.,])*[^;(\n]*|\(?)` + phpInput + `\[[^\]]*\](\s*(\?\?|\?>|/[/*]|[#;.,")}])|$)`},
 			{in: golang, on: "template.HTML(", when: takesBuiltString},
 		},
@@ -142,6 +143,11 @@ func pastesNameIntoStatement(s *site) bool {
 func takesVariable(s *site) bool {
 	arguments := s.arguments()
 	return len(arguments) > 0 && !s.isConstant(arguments[0])
+}
+
+// callsWithVariable leaves out a member of that name among a C++ constructor's initializers, which its body follows.
+func callsWithVariable(s *site) bool {
+	return takesVariable(s) && !matches(`^\)(\s*,\s*\w+[({]([^(){};]|\([^()]*\))*[)}])*\s*\{`, s.Code[s.extent:min(s.extent+nearBytes, len(s.Code))])
 }
 
 func takesAnyVariable(s *site) bool {

@@ -28,6 +28,7 @@ var securityChecks = []check{
 			{in: jvm, on: "hostnameVerifier|HostnameVerifier|setHostnameVerifier|setDefaultHostnameVerifier", then: `[\s({]+\w+, *\w+\)?\s*->\s*true\b`},
 			{in: jvm, on: "onReceivedSslError(", then: `[^{}]*\{\s*\w+\??\.proceed\(`},
 			{in: cFamily | php, on: "CURLOPT_SSL_VERIFYPEER|CURLOPT_SSL_VERIFYHOST", then: `\]?\s*(,|=>?)\s*(0L?|false|FALSE)\b`},
+			{in: php, on: "verify_peer|verify_peer_name", place: inString, before: `["']`, thenText: `["']\s*=>\s*(?i:false)\b`},
 			{in: swift, on: "DisabledTrustEvaluator("},
 			{in: commands, on: "curl ", then: `([^\n|;&]* )?(-[a-zA-Z]*k[a-zA-Z]*|--insecure)(\s|$)`, unless: `localhost|127\.0\.0\.1`},
 			{in: commands, on: "wget ", then: `[^\n|;&]*--no-check-certificate`},

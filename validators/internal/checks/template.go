@@ -152,12 +152,16 @@ func (s *site) addLiteral(t *template, literal lex.Literal, format *[]string) {
 		at = hole.End
 	}
 	for len(*format) > 0 && at < end {
-		verb := compiled(`%(\(\w+\)|\[\d\])?[-+#.\d]*[a-z%]|\{\w*\}`).FindStringIndex(s.Text[at:end])
+		verb := compiled(`%(\(\w+\)|\[\d\])?[-+#.\d]*[a-zQ%]|\{\w*\}`).FindStringIndex(s.Text[at:end])
 		if verb == nil {
 			break
 		}
 		t.text += s.Text[at : at+verb[0]]
-		t.putFormatted(s.Text[at+verb[1]-1], format, at+verb[0])
+		letter := s.Text[at+verb[1]-1]
+		if letter == 'q' && s.language&cFamily != 0 { // SQLite's escapes the value, which is then as safe as a number.
+			letter = 'd'
+		}
+		t.putFormatted(letter, format, at+verb[0])
 		at += verb[1]
 	}
 	t.text += s.Text[min(at, end):end]
