@@ -8,6 +8,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // Recalled is a review from the store or from a file.
@@ -24,11 +25,32 @@ func (s *Service) Recall(ctx context.Context, name, dir string) (Recalled, error
 		r, err := review.ReadFile(name)
 		return Recalled{r, func(ctx context.Context) (*evidence.Change, error) { return s.Sessions.Sources.ChangeOf(ctx, r, dir) }}, err
 	}
-	recalled, err := s.recallOwn(ctx, name, dir)
+	return s.recallStored(ctx, name, dir, false)
+}
+
+// RecallDecided finds the review that "last" would name if only those with verdicts counted.
+func (s *Service) RecallDecided(ctx context.Context, dir string) (Recalled, error) {
+	return s.recallStored(ctx, "last", dir, true)
+}
+
+// OwnRunID is the id of the stored review that Recall finds, which must have been made on this machine.
+func (s *Service) OwnRunID(ctx context.Context, name, dir string) (string, error) {
+	recalled, err := s.recallStored(ctx, name, dir, false)
+	if err != nil {
+		return "", err
+	}
+	if _, err := s.Sessions.Find(ctx, recalled.RunID, dir); err != nil {
+		return "", fault.Errorf("review %s is only on the server, and its change is not stored here; run 'qa-orch review --prove'", recalled.RunID)
+	}
+	return recalled.RunID, nil
+}
+
+func (s *Service) recallStored(ctx context.Context, name, dir string, decided bool) (Recalled, error) {
+	recalled, err := s.recallOwn(ctx, name, dir, decided)
 	if s.Team == nil || err == nil && name != "last" {
 		return recalled, err
 	}
-	shared, teamErr := s.recallShared(ctx, name, dir)
+	shared, teamErr := s.recallShared(ctx, name, dir, decided)
 	if r := later(recalled.Review, shared); r != recalled.Review {
 		return Recalled{r, func(ctx context.Context) (*evidence.Change, error) { return s.Sessions.Sources.ChangeOf(ctx, r, dir) }}, nil
 	} else if r == nil {
@@ -37,8 +59,11 @@ func (s *Service) Recall(ctx context.Context, name, dir string) (Recalled, error
 	return recalled, err
 }
 
-func (s *Service) recallOwn(ctx context.Context, name, dir string) (Recalled, error) {
+func (s *Service) recallOwn(ctx context.Context, name, dir string, decided bool) (Recalled, error) {
 	runID, err := s.Sessions.Find(ctx, name, dir)
+	if decided {
+		runID, err = s.Sessions.LatestDecided(ctx, dir)
+	}
 	if err != nil {
 		return Recalled{}, err
 	}

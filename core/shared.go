@@ -97,6 +97,13 @@ func (s *Service) ListReviews(ctx context.Context, filter session.Filter, cursor
 func (s *Service) DeleteReviews(ctx context.Context, names []string, dir string) (runIDs []string, err error) {
 	var shared []team.ReviewRequest
 	for _, name := range names {
+		if name == "last" && s.Team != nil {
+			last, err := s.Recall(ctx, name, dir)
+			if err != nil {
+				return nil, err
+			}
+			name = last.RunID
+		}
 		runID, err := s.Sessions.Find(ctx, name, dir)
 		if s.Team != nil {
 			found, teamErr := team.GetReview.Call(ctx, s.Team, team.ReviewRequest{RunID: cmp.Or(runID, name)})
@@ -128,7 +135,7 @@ func (s *Service) fetch(ctx context.Context, request team.ReviewRequest) (*revie
 }
 
 // recallShared returns nil where the branch has no last review.
-func (s *Service) recallShared(ctx context.Context, name, dir string) (*review.Review, error) {
+func (s *Service) recallShared(ctx context.Context, name, dir string, decided bool) (*review.Review, error) {
 	if name != "last" {
 		return s.fetch(ctx, team.ReviewRequest{RunID: name})
 	}
@@ -136,7 +143,8 @@ func (s *Service) recallShared(ctx context.Context, name, dir string) (*review.R
 	if branch = testhistory.Lane(branch); branch == "" || repository == "" {
 		return nil, nil
 	}
-	list, err := team.ListReviews.Call(ctx, s.Team, team.ReviewsRequest{Scope: scopeOf(repository), Branch: branch, Trusted: true, Window: team.Window{Limit: 1}})
+	list, err := team.ListReviews.Call(ctx, s.Team, team.ReviewsRequest{Scope: scopeOf(repository), Branch: branch, Trusted: true, Window: team.Window{Limit: 200}})
+	list.Reviews = slices.DeleteFunc(list.Reviews, func(r team.ReviewSummary) bool { return decided && !r.Decided })
 	if err == nil && list.LocalData != "" {
 		err = errUnlisted
 	}

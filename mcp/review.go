@@ -21,7 +21,8 @@ type (
 		RunID string `json:"run_id"`
 	}
 	deleted struct {
-		Deleted bool `json:"deleted"`
+		Deleted bool   `json:"deleted"`
+		Note    string `json:"note,omitempty"`
 	}
 )
 
@@ -71,7 +72,11 @@ func reviewTools(service *core.Service, options Options) []server.ServerTool {
 
 		tool("delete_qa_orchestration", "Delete a session and its reports for good.", deletes,
 			func(ctx context.Context, in deleteRequest) (deleted, error) {
-				return deleted{true}, service.Sessions.Delete(ctx, in.RunID)
+				reply := deleted{Deleted: true}
+				if service.Team != nil { // An agent does not delete what the team shares.
+					reply.Note = "Only on this machine. The team server keeps a finished review until an admin runs 'qa-orch reviews delete'."
+				}
+				return reply, service.Sessions.Delete(ctx, in.RunID)
 			}),
 	}
 }

@@ -58,10 +58,8 @@ func recall(ctx context.Context, service *core.Service, name, dir string, suits 
 	if err != nil || name != "last" || suits(recalled.Review) || recalled.Outcome == review.Completed {
 		return recalled, err
 	}
-	if runID, err := service.Sessions.LatestDecided(ctx, dir); err == nil {
-		if decided, err := service.Recall(ctx, runID, dir); err == nil && suits(decided.Review) {
-			return decided, nil
-		}
+	if decided, err := service.RecallDecided(ctx, dir); err == nil && suits(decided.Review) {
+		return decided, nil
 	}
 	return recalled, nil
 }

@@ -57,7 +57,7 @@ It prints the review, and exits as review does.`,
 		if err := verdict.check(a); err != nil {
 			return err
 		}
-		runID, err := a.service.Sessions.Find(cmd.Context(), args[0], a.repository)
+		runID, err := a.service.OwnRunID(cmd.Context(), args[0], a.repository)
 		if err != nil {
 			return err
 		}

@@ -83,6 +83,21 @@ func TestReviewsAreShared(t *testing.T) {
 	laptop.run(2, "reviews", "show", first.RunID)
 }
 
+func TestLastMeansOneReviewInEveryCommand(t *testing.T) {
+	t.Parallel()
+	s, repo, model := serve(t), newShop(t), modeltest.NewServer(t, modeltest.Reviewer)
+	plant(repo)
+	admin := s.token("admin")
+	laptop, fresh := s.client(repo, admin), s.client(repo, admin)
+	own, newer := laptop.review(model), s.client(repo, admin).review(model)
+	contains(t, laptop.run(2, "prove", "last").stderr, newer.RunID+" is only on the server")
+	contains(t, laptop.run(0, "reviews", "delete", "last", "--json").stdout, newer.RunID, "!"+own.RunID)
+	contains(t, testkit.Serve(t, "test", fresh.env).Call("delete_qa_orchestration", `{"run_id": "`+own.RunID+`"}`).Text(), "The team server keeps")
+
+	fresh.run(0, "review", "--base", "main")
+	fresh.run(0, "dismiss", own.Findings[0].Fingerprint[:8], "--reason", "A review with no model does not hide it.")
+}
+
 func TestAnUnverifiedCandidateIsListedAlikeEverywhere(t *testing.T) {
 	t.Parallel()
 	s, repo := serve(t), newShop(t)
