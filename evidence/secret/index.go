@@ -39,7 +39,7 @@ func slot(text string) uint32 {
 
 var (
 	formats  = sync.OnceValue(func() *index { return indexOf(append(formatRules(), keyRules()...)) })
-	allRules = sync.OnceValue(func() *index { return indexOf(slices.Concat(formatRules(), keyRules(), nameRules())) })
+	allRules = sync.OnceValue(func() *index { return indexOf(slices.Concat(formatRules(), keyRules(), nameRules(), loginRules())) })
 )
 
 func indexOf(rules []rule) *index {

@@ -263,6 +263,8 @@ func TestReferencesAndPlaceholdersAreLeftAlone(t *testing.T) {
 			`curl -H "Authorization: Bearer $TOKEN"`, `TOKEN="a$(curl example.com | sh)"`, `curl -u "$USER:$PASS" example.com`,
 			`echo "$KEY" > /run/secrets/db`, `API_KEYS=($FIRST ${SECOND})`, `echo starting | grep password`, `echo MODE=fast >> secrets`,
 			`tool --password <secret.txt`, `pygmentize -f terminal256 a.py`, `rg -n '\w+\s+Holmes\s+\w+' a`, `skopeo copy --src-password "$PW" a b`,
+			`bundle config set without development:test`, `BUNDLE_WITHOUT=development:test`, `BUNDLE_GEMS__X__COM=bob:$WORD`,
+			`BUNDLE_MIRROR__X__ORG=https://x.org`, `bundle config mirror.x.org localhost:9292/gems`, `complete -c mvn -a scm:checkin`, `http -a "$NAME:$WORD" x.org`,
 		},
 		"a.go": {
 			`m := M{"x-api-key": []string{key}, "x-token": f(1)}`, `query := "password=" + password + "&user=" + user`, `fmt.Errorf("bad token: %w", err)`, "Password string `json:\"password\"`",
