@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "52640c941ca964c97aaac54b10fe7661b0871b88e1f12347c067ac2918a92124"
+const SHA256 = "d8a2654b9314b1c0b1f3132613db6f4152d3b1f53cf76ec61d0fefeb5b530647"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

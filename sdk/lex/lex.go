@@ -4,6 +4,7 @@ package lex
 
 import (
 	"cmp"
+	"slices"
 	"strings"
 	"unicode/utf8"
 )
@@ -166,6 +167,9 @@ func (l *lexer) mayComment(i int) bool {
 }
 
 func (l *lexer) mayQuote(i int) bool {
+	if IsWordByte(l.text[i]) { // Only an encoding may precede a raw string's letter: PRIxPTR"(" is a macro and a string.
+		return slices.Contains([]string{"", "L", "u", "U", "u8", "b", "c"}, LastWord(l.text[:i]))
+	}
 	if l.text[i] != '\'' {
 		return true
 	}
