@@ -138,6 +138,20 @@ func TestAnUnfoundedCandidateSparesTheOthersButNeverPasses(t *testing.T) {
 	}
 }
 
+func TestACandidateThatQuotesNothingIsNotCalledMisquoted(t *testing.T) {
+	for _, locations := range [][]report.Location{{}, {{Path: "sum.go", StartLine: 4}}} {
+		r := newRig(t, newRepo(t).Dir)
+		r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
+			answer.Candidates[0].Locations = locations
+			return nil
+		})
+		result := r.expect(review.Partial)
+		if !strings.Contains(result.Unverified[0].Text, "but quotes no line to change") || !strings.Contains(result.StopReason, "1 candidate could not be placed") {
+			t.Errorf("with %v, the notes are %+v, and the reason is %s", locations, result.Unverified, result.StopReason)
+		}
+	}
+}
+
 func TestAStrayCitationCostsAQuotedCandidateOnlyThatCitation(t *testing.T) {
 	r := newRig(t, newRepo(t).Dir)
 	r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {

@@ -104,8 +104,8 @@ type part struct {
 	paths   []string
 	summary string
 	risk    workflow.RiskSignals
-	// misquoted counts the candidates that could not be placed, and so get no verdict.
-	misquoted int
+	// unplaced counts the candidates that could not be placed, and so get no verdict.
+	unplaced int
 }
 
 // reviewTask is one reviewer on one slice.

@@ -53,7 +53,7 @@ func (t *reviewTask) judge(ctx context.Context, answer reviewAnswer, seen *seen)
 	if len(answer.Candidates)+len(answer.Unverified) > maxCandidates {
 		return judgement{faults: fault.Errorf("it has over %d candidates; report each root cause once", maxCandidates)}, nil
 	}
-	result.reports, result.misquoted = t.reports(ctx, v, answer, seen)
+	result.reports, result.unplaced = t.reports(ctx, v, answer, seen)
 	result.records = v.Records
 	j := judgement{grade: gradeOf(v.Faults), faults: v.Faults.Err(), cited: v.Records, keep: func() { t.result, t.refusal = result, refusal }}
 	if refusal != "" { // Asking again would only press the model to pretend, and a later review should ask afresh.
@@ -108,7 +108,7 @@ func (t *reviewTask) takeAttestation(answer reviewAnswer, p *part, faults *fault
 }
 
 // reports shares the answer out among the reviewer's profiles, and vets each share once.
-func (t *reviewTask) reports(ctx context.Context, v *vetting.Vetting, answer reviewAnswer, seen *seen) (reports []report.Report, misquoted int) {
+func (t *reviewTask) reports(ctx context.Context, v *vetting.Vetting, answer reviewAnswer, seen *seen) (reports []report.Report, unplaced int) {
 	profiles := t.reviewer.profiles()
 	common := report.Report{
 		Scope:        cmp.Or(answer.Scope, "The change."),
@@ -133,8 +133,11 @@ func (t *reviewTask) reports(ctx context.Context, v *vetting.Vetting, answer rev
 			continue
 		}
 		v.Faults.AddKind(unanchored, fault.Pointer("/finding_candidates", i, "source_locations"), "%v", err)
-		setAside = append(setAside, report.Note{Text: secret.Mask(fmt.Sprintf(
-			"%s suspects %.200q, whose quote is not in the code that it was shown: %.500s", t.reviewer.ID, c.Title, c.Description))})
+		why := "whose quote is not in the code that it cites, or was not shown to it"
+		if len(c.Locations) == 0 || strings.TrimSpace(c.Locations[0].Quote) == "" {
+			why = "but quotes no line to change"
+		}
+		setAside = append(setAside, report.Note{Text: secret.Mask(fmt.Sprintf("%s suspects %.200q, %s: %.500s", t.reviewer.ID, c.Title, why, c.Description))})
 	}
 	for i, profile := range profiles {
 		reports[i].Profile = profile.ID

@@ -27,8 +27,8 @@ type run struct {
 	// records are those of what the reports cite, until the service has them.
 	records []evidence.Record
 	final   *review.FinalReport
-	// misquoted sums those of the parts.
-	misquoted int
+	// unplaced sums those of the parts.
+	unplaced int
 }
 
 func newRun(p *plan, identity Identity) *run {
@@ -91,8 +91,8 @@ func (r *run) work(ctx context.Context) error {
 		}
 	}
 	failure := r.verify(ctx)
-	if failure == nil && r.misquoted > 0 {
-		failure = fmt.Errorf("a reviewer's quote is not in the code, so %s got no verdict; read the unverified notes, or review again", terminal.Count(r.misquoted, "candidate"))
+	if failure == nil && r.unplaced > 0 {
+		failure = fmt.Errorf("%s could not be placed in the code, and got no verdict; read the unverified notes, or review again", terminal.Count(r.unplaced, "candidate"))
 	}
 	return r.advance(ctx, workflow.Advance{}, failure)
 }
@@ -158,7 +158,7 @@ func (r *run) runReviewers(ctx context.Context, reviewers []*reviewer, on []*sli
 				reports = append(reports, own)
 			}
 			read, r.records = append(read, t.result.hunks...), append(r.records, t.result.records...)
-			t.slice.parts, r.misquoted = append(t.slice.parts, t.result), r.misquoted+t.result.misquoted
+			t.slice.parts, r.unplaced = append(t.slice.parts, t.result), r.unplaced+t.result.unplaced
 		}
 		// A hunk that is split over slices counts only if all of it was read.
 		for i := first; i < min(len(reports), first+len(reviewer.profiles())); i++ {
