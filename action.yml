@@ -89,11 +89,14 @@ runs:
         TESTS: ${{ inputs.tests }}
       run: |
         history=$RUNNER_TEMP/qa-orch/history code=0
-        if [[ -f $history ]]; then qa-orch tests import "$history"; fi
+        # A team server keeps the history itself, and it is not this job's to prune.
+        if [[ -z $QA_ORCHESTRATOR_SERVER && -f $history ]]; then qa-orch tests import "$history"; fi
         if [[ $TESTS != -* ]]; then TESTS="-- $TESTS"; fi
         eval "qa-orch tests run $TESTS" || code=$?
-        qa-orch tests prune --keep 200
-        qa-orch tests export --output "$history"
+        if [[ -z $QA_ORCHESTRATOR_SERVER ]]; then
+          qa-orch tests prune --keep 200
+          qa-orch tests export --output "$history"
+        fi
         exit "$code"
     - name: Save the test history
       if: ${{ !cancelled() && steps.plan.outputs.save }}

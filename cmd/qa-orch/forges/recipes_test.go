@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"maps"
 	"net/http"
+	"net/http/httptest"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -310,4 +311,10 @@ func TestTheGitLabTemplate(t *testing.T) {
 	holds(t, run(3, append(request, "OPENAI_API_KEY=")...), "OPENAI_API_KEY")
 	p.expect("error", 1)
 	holds(t, run(0, append(request, "CI_PROJECT_ID=6", "GITLAB_TOKEN=")...), "Checks only", "!other.py")
+
+	t.Log("A team server's history is not pruned or copied, and its outage fails no job.")
+	down := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusServiceUnavailable) }))
+	defer down.Close()
+	run(0, "QA_ORCHESTRATOR_SERVER="+down.URL, "QA_ORCHESTRATOR_TOKEN=qao_writer_"+strings.Repeat("A", 26))
+	p.mustRun("test ! -e .qa-orch-history")
 }
