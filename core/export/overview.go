@@ -244,7 +244,8 @@ func TestRuns(runs []review.TestRun) string {
 		if run.Gate != "" {
 			failing += " in quarantine"
 		}
-		return fmt.Sprintf("%s %s, %d of %s %s", name, cmp.Or(run.Gate, run.Outcome), run.Failed, terminal.Count(run.Tests, "test"), failing)
+		counts := fmt.Sprintf("%s %s, %d of %s %s", name, cmp.Or(run.Gate, run.Outcome), run.Failed, terminal.Count(run.Tests, "test"), failing)
+		return plaintext.JoinGiven(": ", counts, run.Problem)
 	})
 }
 

@@ -191,6 +191,8 @@ type TestRun struct {
 	Failed      int    `json:"failed"`
 	// Gate is the outcome with the base's quarantined failures aside, where that is another.
 	Gate string `json:"gate,omitempty"`
+	// Problem is the first thing that keeps the run from passing, beyond its failing tests.
+	Problem string `json:"problem,omitempty"`
 }
 
 // TestResult is a failure, or a flaky test in a changed file. It is cited as "test:" and its ID.

@@ -22,6 +22,8 @@ type Checkout struct {
 	// Quarantine is the base branch's. The note says where that is not the one in the working tree.
 	Quarantine     []config.Quarantine `json:"quarantine,omitempty"`
 	QuarantineNote string              `json:"quarantine_note,omitempty"`
+	// ByHand says that the asker is in a clone outside CI, where a run that has just failed must show.
+	ByHand bool `json:"by_hand,omitempty"`
 	// NoClone says that the asker cannot read the quarantine.
 	NoClone bool `json:"-"`
 }
@@ -31,7 +33,7 @@ const askedAncestors = 200
 
 // head describes the checked-out commit, or the CI's, but not the edits on top of it.
 func (p *project) head(ctx context.Context) *Checkout {
-	at := &Checkout{}
+	at := &Checkout{ByHand: !p.ci.isCI}
 	var asking sync.WaitGroup
 	asking.Go(func() { at.Branch = p.branch(ctx, "") })
 	asking.Go(func() { _, at.Ancestors = p.ancestry(ctx, cmp.Or(p.ci.commit, "HEAD"), askedAncestors) })
@@ -46,7 +48,7 @@ func (p *project) head(ctx context.Context) *Checkout {
 // asked describes the code that a request names, or with none named the working tree.
 func (p *project) asked(ctx context.Context, branch, commit string) *Checkout {
 	if commit != "" || branch != "" && branch != p.branch(ctx, "") {
-		at := &Checkout{Branch: p.branch(ctx, ""), Commit: commit}
+		at := &Checkout{Branch: p.branch(ctx, ""), Commit: commit, ByHand: !p.ci.isCI}
 		if at.Branch = cmp.Or(branch, at.Branch); commit == "" {
 			at.Commit = p.tip(ctx, branch)
 		}

@@ -87,6 +87,9 @@ func (s *Service) Failing(ctx context.Context, request FailingRequest) (*Failure
 		if err != nil {
 			return nil, err
 		}
+		if !b.checkout.ByHand {
+			candidates = candidates.preferringCI()
+		}
 		t.doubtContributor(candidates.latest())
 		t.states = candidates.byEnvironment()
 		return t.judge()
@@ -113,6 +116,21 @@ func (rs runs) ownOrTrusted(branch string) runs {
 		}
 	}
 	return rs
+}
+
+// preferringCI drops the runs by hand of code that CI has tested, as a slip or a lack on one laptop says nothing about a commit.
+// One that names a cycle or an environment which CI did not run stays. A stranger's CI speaks only for its own branch.
+func (rs runs) preferringCI() runs {
+	ofCI := map[string]runs{}
+	for _, r := range rs.where((*run).isOfCI) {
+		ofCI[r.code()] = append(ofCI[r.code()], r)
+	}
+	return rs.where(func(r *run) bool {
+		return r.isOfCI() || !slices.ContainsFunc(ofCI[r.code()], func(ci *run) bool {
+			return (r.Cycle == DefaultCycle || r.Cycle == ci.Cycle) && (r.Environment == "" || r.Environment == ci.Environment) &&
+				(r.Branch == ci.Branch || !ci.isForeign())
+		})
+	})
 }
 
 // choose returns the runs of the code that is asked about. Where there are none it takes the nearest, and says so in t.stale.

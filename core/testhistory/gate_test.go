@@ -472,3 +472,55 @@ func TestOwners(t *testing.T) {
 	f.record("a:F", Origin{})
 	equal(t, f.failing().Tests[0].Owners, []string{"@millers"})
 }
+
+func TestARunByHandDoesNotOverruleCI(t *testing.T) {
+	for _, c := range []struct {
+		name, ci, byHand string
+		origin           Origin
+		want             string
+	}{
+		{"a typo", "a:P", "", Origin{ExitCode: new(4)}, "passed"},
+		{"a listing", "a:P", "", Origin{ExitCode: new(0)}, "passed"},
+		{"a lack", "a:P", "a:F", Origin{}, "passed"},
+		{"a lone pass", "a:F", "a:P", Origin{Partial: true}, "failed"},
+		{"another environment", "a:P", "a:F", Origin{Environment: "mac"}, "failed"},
+	} {
+		t.Run(c.name, func(t *testing.T) {
+			f := newFixture(t)
+			f.inGitHub("main", "{}")
+			f.record(c.ci, Origin{})
+			f.env = nil
+			f.record(c.byHand, c.origin)
+			if c.byHand == "a:F" {
+				equal(t, f.failing().Gate, Failed)
+			}
+			outcome, _, _ := strings.Cut(f.review(), ":")
+			equal(t, strings.Fields(outcome)[0], c.want)
+			request := BranchRequest{CycleScope: f.cycle(), Branch: "main"}
+			must(f.Client.open(t.Context(), &request.Scope))
+			standing := must(f.local.Standing(t.Context(), request))
+			equal(t, standing[0].Outcome, Outcome(c.want))
+			f.inGitHub("main", "{}")
+			equal(t, f.failing().Gate, Outcome(c.want))
+		})
+	}
+}
+
+func TestAReviewGoesByCIsCyclesAndNamesWhyOneFailed(t *testing.T) {
+	f := newFixture(t)
+	f.record("a:F", Origin{})
+	f.record("a:P", Origin{Cycle: "unit", Job: "test", ExitCode: new(4)})
+	change := must(must(evidence.Resolve(t.Context(), f.dataDir, evidence.Selection{Repository: f.repo.Dir, Commit: "HEAD"})).Diff(t.Context(), nil))
+	runs := must(f.ForReview(t.Context(), f.repo.Dir, change)).Runs
+	equal(t, len(runs), 1)
+	equal(t, runs[0].Problem, "the runner exited with 4, though no test failed")
+}
+
+func TestATestOfDiscardedEditsIsNotMissed(t *testing.T) {
+	f := newFixture(t)
+	f.repo.Write(testkit.Files{"README": "tried\n"})
+	f.record("a:P scratch:P", Origin{})
+	f.repo.Git("checkout", "README")
+	f.record("a:P", Origin{ExitCode: new(139)})
+	equal(t, f.failing().NeverRan, nil)
+}

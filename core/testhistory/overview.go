@@ -55,7 +55,7 @@ func (rs runs) onBranch(branch string) runs {
 		rs = committed
 	}
 	branch = rs.latest().Branch
-	return rs.where(func(r *run) bool { return r.Branch == branch }).upToCI(func(*run) bool { return false })
+	return rs.where(func(r *run) bool { return r.Branch == branch }).preferringCI().upToCI(func(*run) bool { return false })
 }
 
 // upToCI drops a base branch's runs of commits after the CI's latest, as a laptop may never push those. The asker's own stay.

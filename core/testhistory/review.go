@@ -33,7 +33,7 @@ func (s *Service) ForReview(ctx context.Context, request ReviewRequest) (*review
 	return read(ctx, s, request.Scope, func(b *book) (*review.Tests, error) {
 		head, tests, changed := &Header{Commit: request.Commit, Tree: request.Tree}, &review.Tests{}, newPathIndex(request.Paths)
 		quarantine, _ := b.quarantine().on(s.now())
-		for _, cycle := range lists.GroupBy(b.all.where(func(r *run) bool { return r.code() == head.code() }), cycleOf) {
+		for _, cycle := range lists.GroupBy(b.all.where(func(r *run) bool { return r.code() == head.code() }).preferringCI(), cycleOf) {
 			if states := cycle.ownOrTrusted(b.checkout.Branch).byEnvironment(); len(states) > 0 {
 				t := trial{book: b, states: states, isGate: true}
 				tests.Runs = append(tests.Runs, lists.Map(states, func(state *run) review.TestRun { return t.reviewRun(state, quarantine) })...)
@@ -52,12 +52,15 @@ func (s *Service) ForReview(ctx context.Context, request ReviewRequest) (*review
 	})
 }
 
-// reviewRun gives a state the verdict that `tests failing` would.
+// reviewRun gives a state the verdict that `tests failing` would in CI.
 func (t trial) reviewRun(state *run, quarantine quarantine) review.TestRun {
 	summary, gate := t.gate(state, t.baselineOf(state), state.findings(nil, quarantine))
 	run := review.TestRun{ID: state.ID, Cycle: state.Cycle, Environment: state.Environment, Outcome: string(summary.Outcome), Tests: summary.Tests, Failed: summary.Failed}
 	if gate != summary.Outcome {
 		run.Gate = string(gate)
+	}
+	if len(summary.Problems) > 0 {
+		run.Problem = summary.Problems[0]
 	}
 	return run
 }

@@ -115,6 +115,9 @@ func (t trial) add(block *Failures, state *run, base baseline, findings []findin
 	if len(state.faults()) == 0 || state.isRerun() || len(state.gaps()) > 0 && state.ShardCount > 0 {
 		return
 	}
+	if state.Tree == "" { // Someone's edits may have held tests that no commit has.
+		base = baseline(runs(base).where(func(s *run) bool { return s.Tree == "" }))
+	}
 	base = base.untilWhole()
 	for test, id := range ids {
 		if marks.at(test) == 0 && base.expects(test) {
