@@ -86,7 +86,7 @@ func TestEveryFormOfDeclarationIsFound(t *testing.T) {
 		"b.c":   "EXPORT(x) int STRANGE y z;\nstruct shared {\n  robj *ok, *nil_reply[4],\n    *pong, *last;\n};\ntypedef void *(*copier)(int a, int b);\n",
 		"a.php": "<?php\ndefined('DATA_PATH') or define('DATA_PATH', '/data');\n// define('DATA_PATH', '/old');\n",
 		"a.ts":  "export const {\n  handlers: { GET, POST: post },\n  signIn = noop,\n  ...others\n} = make();\nexport const [useA, [useB = 1]] = make();\n",
-		"a.py":  "type Alias = int\ntype Pair[T] = tuple[T, T]\n[first, *tail] = make()\n",
+		"a.py":  "type Alias = int\ntype Pair[T] = tuple[T, T]\n[first, *tail] = make()\nLOW = MID = TOP = 1\n",
 		"a.rs":  "trait Sink {\n  type Failure: Error;\n}\n",
 		"a.rb":  "class Params\n  alias_method :to_plain, :to_h\nend\n",
 		"a.kt":  "class Bytes {\n  ) unsound\n\n  override fun digest() =\n    common()\n\n  fun <T> List<T>.tidy(): Int = 1\n\n  fun whole(\n    a: Int,\n  ) {\n  }\n}\n",
@@ -95,7 +95,7 @@ func TestEveryFormOfDeclarationIsFound(t *testing.T) {
 		"forked": "2-2 debugger.forked", "expires": "5-5 totals.expires", "ok": "3-4 shared.ok", "nil_reply": "3-4 shared.nil_reply", "pong": "3-4 shared.pong",
 		"copier": "6-6 copier", "Failure": "2-2 Sink.Failure", "to_plain": "2-2 Params.to_plain", "to_h": "", "DATA_PATH": "2-2 DATA_PATH",
 		"GET": "1-5 GET", "post": "1-5 post", "signIn": "1-5 signIn", "others": "1-5 others", "handlers": "", "noop": "", "useA": "6-6 useA", "useB": "6-6 useB",
-		"Alias": "1-1 Alias", "Pair": "2-2 Pair", "first": "3-3 first", "tail": "3-3 tail",
+		"Alias": "1-1 Alias", "Pair": "2-2 Pair", "first": "3-3 first", "tail": "3-3 tail", "MID": "4-4 MID", "TOP": "4-4 TOP",
 		"digest": "4-5 Bytes.digest", "tidy": "7-7 Bytes.tidy", "whole": "9-12 Bytes.whole",
 	} {
 		var got strings.Builder

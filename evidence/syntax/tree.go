@@ -185,14 +185,20 @@ func (w *walker) visit(n node, role role, s scope) {
 	w.visitChildren(n, s)
 }
 
-// addLaterNames adds what a declaration names after its first, as in "int a, b" and "a, b = f()".
+// addLaterNames adds what a declaration names after its first, as in "int a, b", "a, b = f()" and "a = b = 1".
 func (w *walker) addLaterNames(n node, symbol Symbol) {
 	names := w.bound(n.field(w.name, w.left))
 	if w.declarator != 0 {
 		names = slices.DeleteFunc(slices.Collect(n.children()), func(child node) bool { return uint16(child[0].field) != w.declarator })
 	}
-	for i, name := range names {
-		if i > 0 && len(w.bare(name)) == 1 {
+	names = names[min(1, len(names)):]
+	for next := n.field(w.right); symbol.Kind == Value && next != nil && w.roleOf(next) == bindingNode; next = next.field(w.right) {
+		if left := next.field(w.left); left != nil {
+			names = append(names, left)
+		}
+	}
+	for _, name := range names {
+		if len(w.bare(name)) == 1 {
 			symbol.setName(w.source(w.bare(name)))
 			symbol.Line = name.span().Start
 			w.outline.Details = append(w.outline.Details, symbol)

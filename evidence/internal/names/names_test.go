@@ -25,6 +25,15 @@ func TestAccess(t *testing.T) {
 		{"a.rs", "(self.slot, a) = f();", names.Write}, {"a.c", "slot, a = 1;", names.Read},
 		{"a.c", "if (--c->next->slot == 0) {}", names.Write}, {"a.php", "<?php ++self::$slot;", names.Write}, {"a.js", "--this.#slot", names.Write},
 		{"a.c", "x = c->slot - 1;", names.Read}, {"a.cc", "delete c->slot;", names.Write}, {"a.go", "func f() { c.slot, _ = g() }", names.Write},
+		{"a.py", "with open(p) as self.slot:", names.Write}, {"a.py", "with a() as (b, self.slot), c:", names.Write}, {"a.py", "with self.slot as a:", names.Read},
+		{"a.py", "with a as b, self.slot:", names.Read}, {"a.py", "for a, self.slot in b:", names.Write}, {"a.py", "for a in self.slot:", names.Read},
+		{"a.py", "[a for a in b if self.slot in a]", names.Read}, {"a.py", "import a as slot", names.Import},
+		{"a.ts", "for (this.slot of a) {}", names.Write}, {"a.ts", "this.slot! = 1", names.Write}, {"a.ts", "(this.slot as any) = 1", names.Write},
+		{"a.ts", "(this.slot as any).a = 1", names.Read}, {"a.ts", "a = b as slot", names.Read}, {"a.rs", "for a in slot..=9 {}", names.Read},
+		{"a.php", "<?php $this->slot .= 'a';", names.Write}, {"a.php", "<?php unset($a, $this->slot);", names.Write}, {"a.php", "<?php unset($a[$this->slot]);", names.Read},
+		{"a.php", "<?php list($this->slot, $a) = $b;", names.Write}, {"a.php", "<?php foreach ($a as $k => $this->slot) {}", names.Write},
+		{"a.php", "<?php foreach ($this->slot as $a) {}", names.Read}, {"a.php", "<?php unset($this->slot[$a]);", names.Write},
+		{"a.rb", "rescue Error => @slot", names.Write}, {"a.rb", "@slot =~ /a/", names.Read}, {"a.c", "slot =~a;", names.Write},
 	} {
 		var got names.Access
 		for _, use := range names.NewFile(c.path, c.line).UsesOn(syntax.Span{Start: 1, End: 1}) {

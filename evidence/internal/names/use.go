@@ -1,6 +1,7 @@
 package names
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -102,7 +103,7 @@ func (f *File) useAt(offset int, name string) (Use, bool) {
 	switch {
 	case f.IsImport(use.Line):
 		use.Access = Import
-	case use.Key, writes(before, after), use.isAmongTargets(before, after), use.isInPattern(before, after):
+	case use.Key, writes(before, after), use.isAmongTargets(before, after), use.isInPattern(before, after), use.isBound(before, after):
 		use.Access = Write
 	case use.calls(before, after):
 		use.Access = Call
@@ -155,13 +156,14 @@ func writes(before, after string) bool {
 	for strings.HasPrefix(after, "[") && strings.Contains(after, "]") {
 		after = strings.TrimLeft(after[strings.IndexByte(after, ']')+1:], " ")
 	}
-	operator := after[:len(after)-len(strings.TrimLeft(after, "+-*/%&|^<>?:="))]
-	if method, isMethod := strings.CutPrefix(strings.Replace(after, "->", ".", 1), "."); isMethod {
+	operator := after[:len(after)-len(strings.TrimLeft(after, "+-*/%&|^<>?:=."))]
+	if method, isMethod := strings.CutPrefix(strings.Replace(after, "->", ".", 1), "."); isMethod && operator != ".=" {
 		method = strings.ToLower(method[:lex.WordLength(method)])
 		return strings.HasPrefix(method, "set") || slices.Contains(mutators, method)
 	}
-	target := strings.TrimRightFunc(strings.ReplaceAll(strings.ReplaceAll(before, "->", "."), "::", "."), func(r rune) bool { return r > 0x7f || lex.IsWordByte(byte(r)) || strings.ContainsRune(".$#", r) })
-	return strings.HasSuffix(operator, "=") && !slices.Contains([]string{"==", "===", "<=", ">=", "?=="}, operator) || operator == "++" || operator == "--" ||
+	target := withoutReceiver(before)
+	return strings.HasSuffix(operator, "=") && !slices.Contains([]string{"==", "===", "<=", ">=", "?==", "..="}, operator) && !strings.HasPrefix(after, "=~ ") ||
+		operator == "++" || operator == "--" ||
 		slices.ContainsFunc([]string{"++", "--", "del ", "delete ", "delete(", "&mut "}, func(s string) bool { return strings.HasSuffix(target, s) })
 }
 
@@ -179,6 +181,31 @@ func (u Use) isAmongTargets(before, after string) bool {
 		(u.Language.Family != "javascript" && u.Language.Family != "php" || strings.Contains(before, "["))
 	isAnnotated := u.Qualifier != "" && u.Language.Family == "python" && !strings.Contains(before, " ") && annotation().MatchString(after)
 	return (isListed || isAnnotated) && earlierTargets().MatchString(before)
+}
+
+// bindings are the other forms in which a language gives a name a value. In each, § is the name with its receiver.
+var bindings = map[string]func() *regexp.Regexp{
+	"python":     lazy.Regexp(`\bas (?:[(\[][\w., *]*)?§(?:[,:)\]]|$)|\bfor [(\[]?(?:[\w.*]+, *)*§(?:, *[\w.*]+)*[)\]]? ?in\b`),
+	"javascript": lazy.Regexp(`\bfor (?:await )?\(§(?:of|in) |§! = |(?:^|[{;] ?)\(§as [^()]+\) = `),
+	"php":        lazy.Regexp(`\bforeach ?\(.* as (?:[^()]*[ &\[])?§(?:[,)\]]|=>)|\b(?:list|unset) ?\((?:[^()]*, *)?§[,)\[]`),
+	"ruby":       lazy.Regexp(`\brescue .*=> §$|\bfor §in `),
+}
+
+func (u Use) isBound(before, after string) bool {
+	binding := bindings[u.Language.Family]
+	if binding == nil || !strings.HasPrefix(after, "! = ") && !strings.HasPrefix(after, "as ") && !slices.ContainsFunc(binders, func(word string) bool { return strings.Contains(before, word) }) {
+		return false
+	}
+	return binding().MatchString(withoutReceiver(before) + "§" + after)
+}
+
+// binders spare most lines the patterns of bindings.
+var binders = []string{"as ", "for ", "list", "unset", "rescue "}
+
+func withoutReceiver(before string) string {
+	return strings.TrimRightFunc(strings.ReplaceAll(strings.ReplaceAll(before, "->", "."), "::", "."), func(r rune) bool {
+		return r > 0x7f || lex.IsWordByte(byte(r)) || strings.ContainsRune(".$#@", r)
+	})
 }
 
 // isInPattern knows the targets of JavaScript's "({key: this.name} = value)".
