@@ -69,9 +69,13 @@ func reported(t *testing.T, s *Service, change ChangeRequest, quotes ...string) 
 		if removed, found := strings.CutPrefix(quote, "-"); found {
 			quote, side = removed, report.Base
 		}
+		file := "a.py"
+		if prose, found := strings.CutPrefix(quote, "README.md:"); found {
+			quote, file = prose, "README.md"
+		}
 		r.Candidates = append(r.Candidates, report.Candidate{
 			ID: workflow.CandidateID(i), Title: quote, Description: "d", Confidence: "high", Impact: "i", AffectedArea: "a",
-			Locations:        []report.Location{{Path: "a.py", StartLine: 1, EndLine: 3, Side: side, Quote: quote}},
+			Locations:        []report.Location{{Path: file, StartLine: 1, EndLine: 3, Side: side, Quote: quote}},
 			FailureCondition: "x", FlipCondition: "y", ExpectedBehavior: "e", ActualBehavior: "a",
 		})
 	}

@@ -105,10 +105,30 @@ func TestOnlyAnEditFixesAFinding(t *testing.T) {
 			t.Errorf("after %s, %d are resolved", step, len(r.Resolved))
 		}
 	}
+	for file, selection := range map[string]evidence.Selection{"README.md": {}, "LICENSE-MIT": {Commit: "HEAD"}, "docs/use.txt": {Paths: []string{"a.py"}}} {
+		w.Commit(testkit.Files{file: "Words.\n"})
+		if r := w.review(selection, "last", review.Fixed); len(r.Unsettled) != 2 {
+			t.Errorf("after %s, %d are resolved", file, len(r.Resolved))
+		}
+	}
 	w.Write(testkit.Files{"other.py": "guard()\n"})
 	w.review(evidence.Selection{}, "last", review.Unverified)
 	if r := w.review(evidence.Selection{}, "last", review.Fixed); len(r.Resolved) != 2 {
 		t.Errorf("after an edit, %d are open", len(r.Open()))
+	}
+}
+
+func TestADocumentFixesOnlyAFindingThatQuotesOne(t *testing.T) {
+	w := newWork(t)
+	w.Commit(testkit.Files{"README.md": "Call walk().\n"})
+	w.review(evidence.Selection{}, "last", review.Confirmed, "README.md:Call walk().")
+	w.Commit(testkit.Files{"README.md": "Call walk().\nIt is to come.\n"})
+	if r := w.review(evidence.Selection{}, "last", review.Fixed); len(r.Resolved) != 1 || len(r.Unsettled) != 2 {
+		t.Errorf("%d are resolved, and %d open", len(r.Resolved), len(r.Unsettled))
+	}
+	w.Commit(testkit.Files{"requirements.txt": "guard==2\n"})
+	if r := w.review(evidence.Selection{}, "last", review.Fixed); len(r.Resolved) != 2 {
+		t.Errorf("after a new dependency, %d are open", len(r.Open()))
 	}
 }
 

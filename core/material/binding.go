@@ -22,6 +22,8 @@ type Binding struct {
 	// Handle is nil unless the change was pinned with git.
 	Handle *evidence.Handle `json:"handle,omitempty"`
 	Files  []evidence.File  `json:"files,omitempty"`
+	// CodeSHA256 is that of [review.Change].
+	CodeSHA256 string `json:"code_sha256,omitempty"`
 	// Scripts has the language of each file that only its first line tells.
 	Scripts map[string]string `json:"scripts,omitempty"`
 	// Context is nil for a session with no evidence.

@@ -54,6 +54,9 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	}
 	g.change.Set(change)
 	g.Terms.Evidence, g.Handle, g.Files = review.GitVerified, new(change.Handle()), change.Files
+	if g.CodeSHA256, err = change.CodeDigest(ctx); err != nil {
+		return err
+	}
 	set, err := g.obey(g.withoutUnusable(ctx, change, settings))
 	if err != nil {
 		return err

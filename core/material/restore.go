@@ -67,6 +67,9 @@ func (g *gathering) repin(ctx context.Context, r *review.Review, commits *eviden
 	}
 	g.change.Set(change)
 	g.Terms.Evidence, g.Handle, g.Files = review.GitVerified, new(change.Handle()), change.Files
+	if g.CodeSHA256, err = change.CodeDigest(ctx); err != nil {
+		return err
+	}
 	g.Context, g.Dismissed = new(change.Context(nil, r.Context.Rules)), settings.dismissals()
 	maps.Copy(g.Dismissed, r.RequestDismissals)
 	for _, record := range r.Context.Registry {

@@ -5,7 +5,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 // Read is what the reviewers of a completed review have read, in terms that need neither its commits nor its store.
@@ -39,7 +41,7 @@ func (r *Review) Baseline() *Baseline {
 		b.Findings[i].EvidenceRefs = nil
 		if f := &b.Findings[i]; r.Change != nil {
 			if f.Base = cmp.Or(f.Base, r.Change.BaseSHA); f.JudgedOn == nil {
-				f.JudgedOn = r.Change.codeNames()
+				f.JudgedOn = r.Change.codeNames(*f)
 			}
 		}
 		if proof := b.Findings[i].Proof; proof != nil {
@@ -62,16 +64,21 @@ func (r *Review) Baseline() *Baseline {
 }
 
 // codeNames name the reviewed code: by its head, and by its diff, which a commit of the same work keeps.
-func (c *Change) codeNames() []string {
-	if len(c.Paths) > 0 {
-		return []string{c.HeadSHA}
+// Documents are no part of it for a finding that quotes none.
+func (c *Change) codeNames(f Finding) []string {
+	names := []string{c.HeadSHA}
+	if len(c.Paths) == 0 {
+		names = append(names, digest.Bytes(c.BaseSHA+c.DiffSHA256))
 	}
-	return []string{c.HeadSHA, digest.Bytes(c.BaseSHA + c.DiffSHA256)}
+	if c.CodeSHA256 != "" && !slices.ContainsFunc(f.Locations, func(l report.Location) bool { return evidence.IsDocument(l.Path) }) {
+		names = append(names, c.CodeSHA256)
+	}
+	return names
 }
 
 // isAsJudged says that the code is the very one on which an earlier finding got its verdict.
 func (r *Review) isAsJudged(f Finding) bool {
-	return r.Change != nil && slices.ContainsFunc(r.Change.codeNames(), func(name string) bool { return slices.Contains(f.JudgedOn, name) })
+	return r.Change != nil && slices.ContainsFunc(r.Change.codeNames(f), func(name string) bool { return slices.Contains(f.JudgedOn, name) })
 }
 
 // RequirementWord is a requirement's ref as one word, by which a comment on a pull request dismisses it.

@@ -104,6 +104,8 @@ type Change struct {
 	// Branch is the one that was reviewed, if the head was one.
 	Branch string          `json:"branch,omitempty"`
 	Files  []evidence.File `json:"files"`
+	// CodeSHA256 is the digest of the head without its documents.
+	CodeSHA256 string `json:"code_sha256,omitempty"`
 }
 
 // Coverage counts what reviewers claim to have read. It is no proof of their reasoning.

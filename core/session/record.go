@@ -24,7 +24,7 @@ func (s Session) Review() *review.Review {
 		result.Outcome = s.Outcome
 	}
 	if m.Handle != nil {
-		result.Change = &review.Change{Pin: m.Handle.Pin, Branch: m.Handle.Lineage.Branch, Files: list(m.Files)}
+		result.Change = &review.Change{Pin: m.Handle.Pin, Branch: m.Handle.Lineage.Branch, Files: list(m.Files), CodeSHA256: m.CodeSHA256}
 		result.UncheckedLanguages = review.LanguagesWithoutChecks(m.Files)
 	}
 	if advised := m.Advice.First(); s.Groups != nil && (s.Route.Profile != advised.Profile || s.Route.Bundle != advised.Bundle) {

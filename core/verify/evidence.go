@@ -22,6 +22,9 @@ func (c *checking) checkPinned(ctx context.Context) {
 	c.prove(func() string {
 		if c.file.Change != nil {
 			c.compare("/change/diff_sha256", c.file.Change.DiffSHA256, actual.DiffSHA256, gitSays)
+			if code := c.file.Change.CodeSHA256; code != "" {
+				c.compare("/change/code_sha256", code, c.material.CodeSHA256, gitSays)
+			}
 		}
 		c.compare(at+"/repository", stated.Repository, actual.Repository, "/change has")
 		c.compare(at+"/diff_sha256", stated.DiffSHA256, actual.DiffSHA256, gitSays)
