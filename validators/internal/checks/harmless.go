@@ -10,7 +10,7 @@ import (
 // isConstant says whether an expression is made only of strings and harmless values.
 func (s *site) isConstant(expression lex.Range) bool {
 	code := s.code(expression)
-	if startsString(code) {
+	if startsString(code) || matches(`^[A-Z_]{3,}\s*[.+]\s*["']`, code) {
 		return !s.templateIn(expression).isUnsafe()
 	}
 	return isHarmless(code)
