@@ -12,6 +12,9 @@ const ABI = 2
 // Credential is the Language of a credential file, such as .env. A module is told its path, and never its text.
 const Credential = "credential"
 
+// Excluded is the Language of any other file whose text is not served, such as a lockfile. Only CheckChange is told of one.
+const Excluded = "excluded"
+
 // Op names what the host asks of a module.
 type Op string
 

@@ -60,9 +60,10 @@ func (c *checking) run(files []report.File) {
 		}
 	}
 	asked := len(c.call.pending)
+	served := slices.DeleteFunc(slices.Clone(files), func(file report.File) bool { return file.Language == Excluded })
 	for _, profile := range c.Module {
 		c.call.RawSettings = c.settings[profile.ID]
-		for _, file := range files {
+		for _, file := range served {
 			if profile.Check != nil {
 				keep(file.Path, profile.Check(file, c.call.Rules), nil)
 			}

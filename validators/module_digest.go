@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "d8a2654b9314b1c0b1f3132613db6f4152d3b1f53cf76ec61d0fefeb5b530647"
+const SHA256 = "e77fcd50d151a8e68d3e25331e76652f550537fd4ef24d10f7b1e694ff9a53fc"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

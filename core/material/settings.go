@@ -148,13 +148,13 @@ func (g *gathering) checkRequired(ctx context.Context, change *evidence.Change, 
 
 // profileSettings are the base's. Where those do not fit the profiles, only a change that repairs them can be reviewed.
 func (g *gathering) profileSettings(ctx context.Context, change *evidence.Change, set *catalog.Set) (map[string]json.RawMessage, error) {
-	misfit := set.CheckSettings(g.settings.Settings, g.reviewablePaths())
+	misfit := set.CheckSettings(g.settings.Settings, g.reviewablePaths(), ExcludedFiles(change)...)
 	if misfit == nil || touchedSettings(change) == "" {
 		return g.settings.Settings, misfit
 	}
 	repaired, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, "")
 	g.Caveats = append(g.Caveats, "The base's settings for its profiles are broken, and this change repairs them. The repaired ones were applied.")
-	return repaired.Settings, cmp.Or(err, set.CheckSettings(repaired.Settings, g.reviewablePaths()))
+	return repaired.Settings, cmp.Or(err, set.CheckSettings(repaired.Settings, g.reviewablePaths(), ExcludedFiles(change)...))
 }
 
 // checkSettings gives an error signal to a change that leaves the settings broken, as every review after it would be refused.

@@ -51,7 +51,7 @@ func (g *gathering) check(ctx context.Context, change *evidence.Change, set *cat
 	if err != nil {
 		return nil, err
 	}
-	checked, failures := set.Check(ctx, catalog.Input{Files: files, Rules: g.Context.Rules, Settings: settings, Source: catalog.SourceOf(change)})
+	checked, failures := set.Check(ctx, catalog.Input{Files: files, Excluded: ExcludedFiles(change), Rules: g.Context.Rules, Settings: settings, Source: catalog.SourceOf(change)})
 	if g.Format >= 2 {
 		moved, failed := matchMovedIn(ctx, change, set, g.Context.Rules, files)
 		checked, failures = catalog.InOrder(append(checked, moved...)), append(failures, failed...)
@@ -96,6 +96,20 @@ func isKeyStore(file string) bool {
 	return slices.Contains([]string{".p12", ".pfx", ".jks", ".keystore"}, strings.ToLower(path.Ext(file)))
 }
 
+func addsCredential(f evidence.File) bool {
+	return f.Excluded == "credential" && (f.Status == report.Added || f.Status == report.Renamed || f.Status == report.Modified && isKeyStore(f.Path))
+}
+
+// ExcludedFiles are the bare names of the changed files that ModuleFiles leaves out.
+func ExcludedFiles(change *evidence.Change) (files []report.File) {
+	for _, f := range change.Files {
+		if !f.Reviewable() && !addsCredential(f) {
+			files = append(files, report.File{Path: f.Path, OldPath: f.OldPath, Status: f.Status, Language: sdk.Excluded, Test: language.IsTest(f.Path)})
+		}
+	}
+	return files
+}
+
 // ModuleFiles are the reviewable files, and the bare names of the credential files that the change adds.
 func ModuleFiles(ctx context.Context, change *evidence.Change) ([]report.File, error) {
 	languages, err := languagesOf(ctx, change)
@@ -113,7 +127,7 @@ func moduleFiles(ctx context.Context, change *evidence.Change, languages map[str
 	whole, err := change.ReadMany(ctx, report.Head, recast)
 	for _, f := range change.Files {
 		file := report.File{Path: f.Path, OldPath: f.OldPath, Status: f.Status, Language: languages[f.Path], Test: language.IsTest(f.Path)}
-		if f.Excluded == "credential" && (f.Status == report.Added || f.Status == report.Renamed || f.Status == report.Modified && isKeyStore(f.Path)) {
+		if addsCredential(f) {
 			file.Language = sdk.Credential
 		} else if !f.Reviewable() {
 			continue

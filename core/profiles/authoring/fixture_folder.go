@@ -38,5 +38,5 @@ func checkFolder(ctx context.Context, set *catalog.Set, folder string) ([]string
 	if err != nil {
 		return nil, err
 	}
-	return checkChange(ctx, set, catalog.Input{Files: files, Rules: settings.Rules, Settings: settings.Settings, Source: catalog.SourceOf(change)})
+	return checkChange(ctx, set, catalog.Input{Files: files, Excluded: material.ExcludedFiles(change), Rules: settings.Rules, Settings: settings.Settings, Source: catalog.SourceOf(change)})
 }

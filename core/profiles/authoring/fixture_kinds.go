@@ -50,10 +50,10 @@ func checkDiff(ctx context.Context, set *catalog.Set, path string) ([]string, er
 
 func checkChange(ctx context.Context, set *catalog.Set, in catalog.Input) (lines []string, err error) {
 	paths := lists.Map(in.Files, func(file report.File) string { return file.Path })
-	if !slices.ContainsFunc(set.Profiles(), func(p catalog.Profile) bool { return slices.ContainsFunc(paths, p.Matches) }) {
+	if !slices.ContainsFunc(set.Profiles(), func(p catalog.Profile) bool { return p.Checks(paths, in.Excluded) }) {
 		return nil, errors.New("no file of the diff matches the profile's paths, so nothing was checked")
 	}
-	if err := set.CheckSettings(in.Settings, paths); err != nil {
+	if err := set.CheckSettings(in.Settings, paths, in.Excluded...); err != nil {
 		return nil, err
 	}
 	signals, errs := set.Check(ctx, in)

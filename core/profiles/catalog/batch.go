@@ -120,8 +120,11 @@ func (c *check) batchFor(file report.File) (*batch, string) {
 
 func (c *check) wholeBatch(profile Profile) batch {
 	b := batch{profiles: []string{profile.ID}, whole: true, wantsSource: profile.WantsSource}
-	for _, file := range c.Files {
-		if profile.WantsChange && profile.Matches(file.Path) {
+	if !profile.WantsChange {
+		return b
+	}
+	for _, file := range slices.Concat(c.Files, c.Excluded) {
+		if profile.Matches(file.Path) {
 			file.Hunks = unmarked(file.Hunks)
 			b.files = append(b.files, file)
 		}

@@ -30,7 +30,9 @@ var errTooLarge = fmt.Errorf("needs more than %d MiB of files and look-ups in on
 // Input is a change, as the modules get to see it.
 type Input struct {
 	Files []report.File
-	Rules []report.Rule
+	// Excluded are the other changed files, with no text. Only a profile that wants the whole change gets them.
+	Excluded []report.File
+	Rules    []report.Rule
 	// Settings are by profile id. Set.CheckSettings holds them to the profiles' schemas.
 	Settings map[string]json.RawMessage
 	Source   Source

@@ -9,11 +9,17 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
+// Checks says whether the profile is called for a change of these paths and excluded files.
+func (p Profile) Checks(paths []string, excluded []report.File) bool {
+	return slices.ContainsFunc(paths, p.Matches) || p.WantsChange && slices.ContainsFunc(excluded, func(f report.File) bool { return p.Matches(f.Path) })
+}
+
 // CheckSettings holds a repository's settings, by profile id, to each profile's schema.
-// A profile that has none there is checked as if it had {}, if it applies to one of the paths.
-func (s *Set) CheckSettings(settings map[string]json.RawMessage, paths []string) error {
+// A profile that has none there is checked as if it had {}, if it checks one of the files.
+func (s *Set) CheckSettings(settings map[string]json.RawMessage, paths []string, excluded ...report.File) error {
 	var faults fault.List
 	add := func(place, format string, args ...any) {
 		faults.Add("", "%s: settings.%s: %s", config.RepositoryFile, place, fmt.Sprintf(format, args...))
@@ -27,7 +33,7 @@ func (s *Set) CheckSettings(settings map[string]json.RawMessage, paths []string)
 	}
 	for _, profile := range s.profiles {
 		given := settings[profile.ID]
-		if len(profile.SettingsSchema) == 0 || given == nil && !slices.ContainsFunc(paths, profile.Matches) {
+		if len(profile.SettingsSchema) == 0 || given == nil && !profile.Checks(paths, excluded) {
 			continue
 		}
 		schema, err := compileSchema(profile.SettingsSchema)

@@ -63,7 +63,7 @@ func checkChange(call *sdk.Call, files []report.File) (signals []report.Signal, 
 	}
 	apps := map[string]app{}
 	for _, file := range files {
-		if folder, _, isModels := strings.Cut("/"+strings.TrimSuffix(file.Path, ".py")+"/", "/models/"); isModels {
+		if folder, _, isModels := strings.Cut("/"+strings.TrimSuffix(file.Path, ".py")+"/", "/models/"); isModels && file.Language != sdk.Excluded {
 			// The loop goes on after an error, so that one round asks for what all the files need.
 			before, after, failure := fieldsOf(call, file)
 			apps[folder], err = app{append(apps[folder].before, before...), append(apps[folder].after, after...)}, errors.Join(err, failure)
