@@ -186,5 +186,9 @@ func (u submitting) asSubmitted(faults fault.List) (moved fault.List) {
 			moved = append(moved, f)
 		}
 	}
-	return moved
+	// A finding cites its own lines, so it lacks refs only as long as they are at fault.
+	return slices.DeleteFunc(slices.Clone(moved), func(f fault.Fault) bool {
+		at, cites := strings.CutSuffix(f.Pointer, "/evidence_refs")
+		return cites && slices.ContainsFunc(moved, func(g fault.Fault) bool { return strings.HasPrefix(g.Pointer, at+"/source_locations") })
+	})
 }

@@ -51,6 +51,7 @@ func TestTheShortWayAndItsReReview(t *testing.T) {
 	a.call("read_qa_evidence", "", false, "total / count", "RATE")
 	a.call("submit_qa_review", `, "summary": "s", "reviewed_diff_hunk_indexes": [0]`, true, "attested hunk 1")
 	a.call("submit_qa_review", all+`, "findings": [`+fmt.Sprintf(finding, "", "invented()")+`]`, true, "/findings/0/source_locations/0: the quote is not")
+	a.call("submit_qa_review", all+`, "findings": [`+fmt.Sprintf(finding, `"severity": "high",`, "invented()")+`]`, true, "changed. /findings/0/source_locations/0") // Its only fault.
 	a.call("submit_qa_review", all+`, "findings": [`+fmt.Sprintf(finding, "", "total / count")+`]`, true, "/findings/0/severity")
 	for range 2 {
 		a.call("submit_qa_review", all+`, "findings": [`+fmt.Sprintf(finding, `"severity": "high",`, "total / count")+`]`, false, `"status":"completed"`, "Divides by zero")

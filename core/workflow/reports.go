@@ -92,7 +92,7 @@ func (s State) CheckReport(r report.Report) (faults fault.List) {
 		}
 		taken[candidate.ID] = true
 		if len(candidate.Locations) == 0 {
-			faults.Add(at+"/source_locations", "is empty; give the lines, or make this an unverified note")
+			faults.Add(at+"/source_locations", "is empty; quote the line that has to change")
 		}
 	}
 	s.checkAttestation(r, &faults)
