@@ -61,7 +61,7 @@ const (
 
 // A compound that ends in one of these has its role, however it is written.
 const (
-	passwordEndings = "password assword passwd passphrase passcode pwd passwort kennwort wachtwoord motdepasse"
+	passwordEndings = "password assword pasword passowrd passwd passphrase passcode pwd passwort kennwort wachtwoord motdepasse"
 	secretEndings   = "secret apikey credential"
 )
 

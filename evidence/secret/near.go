@@ -43,12 +43,16 @@ func isAnnotation(line string) bool {
 
 func (s *scan) below(n name, head string, at int, isTable bool) {
 	n.start, n.end = -1, -1
+	if isTable && s.style == code { // Cells have no quotes.
+		s.style = plain
+		defer func() { s.style = code }()
+	}
 	// A block of settings or a literal collection may have any number of entries, which share an indent.
 	isBlock, entries := n.force == sure && (!s.hasSentences() || endsIn(head, "= {", "= [", ": {", ": [")), 0
 	for above, left := head, linesNear; left > 0 && at < len(s.text); {
 		line, next := s.line(at)
 		if text, count := strings.TrimLeft(line, " \t"), len(s.found); text != "" && !strings.HasPrefix(text, "```") {
-			if isTable = isTable && strings.ContainsAny(line, "|,;\t"); !isTable && !s.hangsFrom(n, head, above, line) {
+			if isTable = isTable && isRow(text); !isTable && !s.hangsFrom(n, head, above, line) {
 				return
 			}
 			s.values(n, at, at+len(line))
@@ -63,15 +67,28 @@ func (s *scan) below(n name, head string, at int, isTable bool) {
 }
 
 var (
-	ruler       = lazy.Regexp(`^[ \t]*\|?[ :]*---`)
-	columns     = lazy.Regexp(`^\x{feff}?"?[\w .-]+"?(?:[,;\t]"?[\w .-]+"?)+$|^[ \t]*\|.*\|$`)
-	sectionHead = lazy.Regexp(`^\[[\w. -]+\]$|<<[-~]? ?["']?[A-Z]+\b|(?:"""|'''|\x60)$`)
+	ruler         = lazy.Regexp(`^[ \t]*(?:\|?[ :]*---|===)`)
+	columns       = lazy.Regexp(`^\x{feff}?"?[\pL\w #()/.-]+"?(?:[,;\t|]"?[\pL\w #()/.-]+"?)+$|^[ \t]*\|.*\|$`)
+	aligned       = lazy.Regexp(`^ *[A-Z][\w -]*(?:(?:  +|\t)[A-Z][\w -]*)+$`)
+	passwordInput = lazy.Regexp(`^[ \t]+\w+=["']password["'],?$`)
+	sectionHead   = lazy.Regexp(`^\[[\w. -]+\]$|<<[-~]? ?["']?[A-Z]+\b|(?:"""|'''|\x60)$`)
 )
 
 // isHeading knows the first row of a table.
 func (s *scan) isHeading(start int, line string, below int) bool {
+	if opensDump(line) || strings.Contains(line, "</th>") && (s.style != code || endsIn(s.file, ".html", ".htm")) {
+		return true
+	}
 	isFirst := start == 0 || strings.Contains(line, "|") && (ruler().MatchString(s.after(below)) || !strings.Contains(s.lead(start-1), "|"))
-	return s.style != code && isFirst && columns().MatchString(line)
+	return s.style != code && isFirst && columns().MatchString(line) || s.isProse && aligned().MatchString(line)
+}
+
+// opensDump knows the statement under which PostgreSQL writes a table's rows.
+func opensDump(line string) bool { return endsIn(line, " from stdin;") }
+
+func isRow(text string) bool {
+	isMarkup := strings.HasPrefix(text, "<") && !strings.HasPrefix(text, "</table")
+	return strings.ContainsAny(text, "|,;\t") || strings.Contains(text, "  ") || isMarkup || ruler().MatchString(text)
 }
 
 // hangsFrom says whether a line goes on with what head began.
@@ -86,7 +103,8 @@ func (s *scan) hangsFrom(n name, head, above, line string) bool {
 	followsFlag := strings.HasPrefix(n.text, "--") && (endsIn(above, ",") || above == head)
 	isNextItem := endsIn(above, ",") && !strings.ContainsAny(line, ":=")
 	isUnderTitle := s.style != code && above == head && (head[0] == '#' || endsIn(head, ":")) && !s.isSetting(text)
-	return followsFlag || isNextItem || isUnderTitle || isContinuation(text) || s.isLoneValue(text) || isInSection(head, text)
+	isSibling := indent(line) == indent(head) && passwordInput().MatchString(head)
+	return isSibling || followsFlag || isNextItem || isUnderTitle || isContinuation(text) || s.isLoneValue(text) || isInSection(head, text)
 }
 
 // isLoneValue knows a line that is one word or one string, as under a heading.
@@ -113,7 +131,7 @@ func (s *scan) isSetting(line string) bool { return s.style == settings && line[
 // hasLiteralNear says whether a line of code has a quote, or goes on to a line that may.
 func (s *scan) hasLiteralNear(at int) bool {
 	line := s.text[at-len(s.lead(at)) : at+len(firstLine(s.after(at)))]
-	return quotes.inAny(line) || opensList(line) || strings.Contains(line, ": ") && strings.Contains(line, " / ")
+	return quotes.inAny(line) || opensList(line) || opensDump(line) || strings.Contains(line, ": ") && strings.Contains(line, " / ")
 }
 
 // opensList tells a statement that goes on from a function's head, whose body is about more than its name.

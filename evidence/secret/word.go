@@ -109,7 +109,8 @@ func (s *scan) standsAsValue(n name, v value) bool {
 	endsLine := strings.Trim(s.toLineEnd(v.end).text, "]},; */") == ""
 	isLast := endsLine && (!s.hasSentences() || n.force == sure && (!n.isAbove() || strings.Trim(lead, " \t-") == ""))
 	isStated := !n.isAbove() && n.end < v.start && isAny(strings.Trim(s.text[n.end:v.start], " `"), "is", "to", ",")
-	return isAnywhere || isLast || isStated || isValuePlace(lead)
+	isCell := s.isProse && n.force == sure && n.isAbove() && endsIn(lead, "  ", "\t") && strings.TrimSpace(lead) != ""
+	return isAnywhere || isCell || isLast || isStated || isValuePlace(lead)
 }
 
 // isCommand knows the word that starts a command or a directive, of which the name is a later part.
