@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "e77fcd50d151a8e68d3e25331e76652f550537fd4ef24d10f7b1e694ff9a53fc"
+const SHA256 = "807e75f141000f88a6f3a34dfd60bd03f9c3566e7a71e784f5b2dfb0b88faa97"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

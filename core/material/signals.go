@@ -198,9 +198,8 @@ func meetsNewChecks(f evidence.File) bool {
 	if f.Status != report.Renamed {
 		return false
 	}
-	isWorkflow := func(path string) bool { return strings.HasPrefix(path, ".github/workflows/") }
 	return !language.Alike(f.Path, f.OldPath) && language.For(f.Path).Role == language.Checked ||
-		language.IsTest(f.OldPath) && !language.IsTest(f.Path) || isWorkflow(f.Path) && !isWorkflow(f.OldPath)
+		language.IsTest(f.OldPath) && !language.IsTest(f.Path) || language.IsWorkflow(f.Path) && !language.IsWorkflow(f.OldPath)
 }
 
 func (g *gathering) readLinters(ctx context.Context, change *evidence.Change, request ChangeRequest, files []report.File) ([]report.Signal, error) {

@@ -195,3 +195,8 @@ func matchesAny(globs, name string) bool {
 	}
 	return false
 }
+
+// IsWorkflow says whether a file lies where GitHub, Gitea or Forgejo looks for workflows.
+func IsWorkflow(file string) bool {
+	return slices.ContainsFunc([]string{".github", ".gitea", ".forgejo"}, func(forge string) bool { return strings.Contains(file, forge+"/workflows/") })
+}

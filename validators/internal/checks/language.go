@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/lex"
 	"github.com/qa-orch/qa-orch/sdk/match"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -45,7 +46,7 @@ var languagesByName = map[string]languages{
 
 func languageOf(file *report.File) (languages, *lex.Syntax) {
 	kind := cmp.Or(languagesByName[file.Language], otherCode)
-	if kind == yaml && (strings.Contains(file.Path, ".github/workflows/") || hasSuffix("/"+file.Path, "/action.yml", "/action.yaml")) {
+	if kind == yaml && (language.IsWorkflow(file.Path) || hasSuffix("/"+file.Path, "/action.yml", "/action.yaml")) {
 		kind = workflow
 	} else if strings.HasSuffix(file.Path, ".plist") {
 		kind = xml

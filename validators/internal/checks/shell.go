@@ -9,7 +9,7 @@ import (
 )
 
 // untrustedField is what a stranger can write into a workflow's event. A member is written .name or ['name'].
-var untrustedField = strings.ReplaceAll(`(?i:\.(head_ref|event\.((issue|pull_request|discussion)\.(title|body)|(comment|review|review_comment)\.body|`+
+var untrustedField = strings.ReplaceAll(`(?i:\.(head_ref|event\.((issue|pull_request|discussion)\.(title|body)|(comment|review|review_comment)\.body|changes\.(title|body)\.from|`+
 	`pull_request\.head\.(ref|label|repo\.(default_branch|description|homepage))|workflow_run\.(head_branch|display_title)|pages[\w.\[\]*]*\.page_name|`+
 	`[\w.\[\]*]*commits?[\w.\[\]*]*\.(message|(author|committer)\.(name|email)))))('\])?\s*(\}\}|\|\||[),])`, `\.`, `('\])?(\.|\[')`)
 
@@ -40,8 +40,9 @@ var shellChecks = []check{
 		id: "workflow-script-injection", level: report.Error,
 		message: "Text that a stranger controls is pasted into a script before it runs. Pass it through env, and quote the variable.",
 		patterns: []pattern{
-			{in: workflow, on: "github", place: anywhere, thenText: untrustedField, when: isExpressionInScript},
-			{in: workflow, on: "github", place: anywhere, thenText: untrustedObject, when: isExpressionInScript},
+			{in: workflow, on: "github|gitea|forgejo", place: anywhere, thenText: untrustedField, when: isExpressionInScript},
+			{in: workflow, on: "github|gitea|forgejo", place: anywhere, thenText: untrustedObject, when: isExpressionInScript},
+			{in: workflow, on: "env", place: anywhere, thenText: `\.\w+\s*(\}\}|\|\|)`, when: pastesUntrustedVariable},
 		},
 	},
 	{
@@ -84,6 +85,25 @@ func isExpressionInScript(s *site) bool {
 		return s.isInCommand("run")
 	}
 	return s.isInCommand("run", "script")
+}
+
+// pastesUntrustedVariable matches ${{ env.NAME }}, which is filled in like the field that NAME was given.
+// It holds for a hunk that may not show that, so that the host asks again with the whole file.
+func pastesUntrustedVariable(s *site) bool {
+	if !isExpressionInScript(s) {
+		return false
+	}
+	name := s.Text[s.end+1:]
+	name = name[:strings.IndexAny(name, " \t\r\n|}")]
+	above := s.Text[max(0, s.start-16*farBytes):s.start]
+	below := s.Text[s.start:min(len(s.Text), s.start+farBytes)]
+	// A step's env may follow its script. Otherwise the nearest above counts.
+	step, _, _ := strings.Cut(below, "  - ")
+	_, value, _ := strings.Cut(step, " "+name+": ")
+	if at := strings.LastIndex(above, " "+name+": "); value == "" && at >= 0 {
+		value = above[at:]
+	}
+	return s.firstLine > 1 || matches(`^.*\$\{\{\s*(github|gitea|forgejo)`+untrustedField, value)
 }
 
 // mayRunWithSecrets holds for a hunk that does not show the events, so that the host asks again with the whole file.

@@ -15,11 +15,14 @@ var testChecks = []check{
 		id: "focused-test", level: report.Error,
 		message: "A focused test keeps the other tests from running. Remove the focus.",
 		patterns: []pattern{
-			{in: script, on: "only", before: `(^|[^.\w])(it|test|describe|context|suite|specify)(\.(describe|concurrent|serial|parallel))*\.`, then: `\s*\(|\.each\b`},
+			{in: script, on: "only", before: `(^|[^.\w])(it|test|describe|context|suite|specify)(\.(describe|concurrent|serial|parallel))*\.`, then: `\s*\(|<.*>\(|\.(each|for)\b`},
+			{in: script, on: "only", before: `^\s*(\w+Test|Deno\.test|QUnit(\.module|\.test)?|Scenario|Feature)(\.describe)?\.`, then: `\s*\(\s*["'\x60]`, when: isInTest},
+			{in: script, on: "only", before: `^\s*(it|test|describe)\(.*,\s*\{[^{}]*`, then: `: ?true\b[^{}]*\},\s*(async\b|function\b|\(|\w+ =>)`, when: isInTest},
 			{in: script, on: "fit|fdescribe", before: `^\s*`, then: titled, when: isInTest},
 			{in: ruby, on: "fit|fdescribe|fcontext|fspecify|fscenario", before: `^\s*(RSpec\.)?`, then: `[ (].*(\bdo\b|\{)`, when: isInTest},
 			{in: ruby, on: "focus", before: `^\s*(RSpec\.)?(it|describe|context|specify|scenario|feature)\b.*,\s*:?`, then: `(: true| => true)?\)?\s*(do\b|\{|,)`},
 			{in: golang, on: "FIt(|FDescribe(|FContext(|FWhen(|FEntry(|FDescribeTable(", when: isInTest},
+			{in: golang, on: "Focus,", before: `\b(It|Describe|Context|When|Entry|DescribeTable)\(.*, (ginkgo\.)?`, then: ` func\(`, when: isInTest},
 		},
 	},
 	{
