@@ -29,6 +29,8 @@ type Project struct {
 type projectEntry struct {
 	Project
 	Certainty certainty `json:"default_branch_certainty,omitempty"`
+	// Votes counts the runs that gave each branch, while none tells the default one for sure.
+	Votes map[string]int `json:"default_branch_votes,omitempty"`
 	// AsOf is the date of the newest commit that was tested as the default branch's own.
 	AsOf    time.Time `json:"default_branch_as_of,omitzero"`
 	Figures Figures   `json:"review_figures,omitzero"`
@@ -75,7 +77,7 @@ func (p *projectEntry) learn(h *testhistory.Header) {
 	}
 	// After a rename, a late upload or a stale clone must not bring the former name back.
 	isNews := h.CommittedAt.After(p.AsOf) || !slices.Contains(p.Protected, trunk) && (h.CommittedAt.IsZero() || h.CommittedAt.Equal(p.AsOf))
-	if sure > p.Certainty || sure == ownBase && isNews {
+	if p.weigh(h, trunk, sure) || sure == ownBase && isNews {
 		p.DefaultBranch, p.Certainty = trunk, sure
 	}
 	if sure == ownBase && h.CommittedAt.After(p.AsOf) && h.CommittedAt.Before(time.Now()) {
@@ -84,6 +86,21 @@ func (p *projectEntry) learn(h *testhistory.Header) {
 	if trunk == p.DefaultBranch && !slices.Contains(p.Protected, trunk) {
 		p.Protected = append(p.Protected, trunk)
 	}
+}
+
+// weigh says whether a run's guess beats the earlier ones. A base may be a backport's or a stacked request's,
+// so among unusual names the one that most runs gave stands.
+func (p *projectEntry) weigh(h *testhistory.Header, trunk string, sure certainty) bool {
+	if max(sure, p.Certainty) >= usualName || testhistory.IsUsualDefault(trunk) || testhistory.IsUsualDefault(p.DefaultBranch) {
+		return sure > p.Certainty
+	}
+	if p.Votes == nil || p.Certainty == anyBranch && h.Branch == p.DefaultBranch && sure == anothersBase {
+		p.Votes = map[string]int{} // A branch that was only guessed turns out to have a base.
+	}
+	if sure == anothersBase || p.Votes[trunk] > 0 || p.DefaultBranch == "" {
+		p.Votes[trunk]++
+	}
+	return p.Votes[trunk] > p.Votes[p.DefaultBranch] || trunk == p.DefaultBranch && sure > p.Certainty
 }
 
 func (p *projectEntry) noteNewest(prefix, cursor string) {

@@ -2,6 +2,7 @@ package server_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 	"time"
 
@@ -135,4 +136,31 @@ func TestOwnersAreThoseOfTheDefaultBranchInCI(t *testing.T) {
 	repo.Git("branch", "-m", "main")
 	user.send(0, "", "--job", "unit")
 	contains(t, page(), "test_tax", "!@acme/cart")
+}
+
+func TestABackportDoesNotBecomeTheDefaultBranch(t *testing.T) {
+	t.Parallel()
+	for name, runs := range map[string][]string{
+		"after its run":       {"develop", "fix>release"},
+		"before its runs":     {"fix>release", "topic>develop", "develop"},
+		"beside a busy topic": {"develop", "topic", "topic"},
+		"after a wrong guess": {"topic", "topic", "topic>develop", "topic", "develop"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			s, repo := serve(t), newShop(t)
+			repo.Git("branch", "-m", "develop")
+			token := s.token("writer")
+			for i, run := range runs {
+				branch, base, _ := strings.Cut(run, ">")
+				s.client(repo, token).send(0, "test_tax", "--branch", branch, "--base-branch", base, "--run-key", fmt.Sprint(i))
+			}
+			contains(t, s.expect(200, token, "GET /", "").body, "1 of 1 project red", "develop")
+			job := s.client(repo, s.token("contributor"))
+			job.send(2, "", "--branch", "develop")
+			if runs[0] == "develop" {
+				job.send(0, "", "--branch", "release")
+			}
+		})
+	}
 }
