@@ -223,6 +223,8 @@ func (d *document) testRuns() string {
 	if d.Tests == nil || len(d.Tests.Runs) == 0 {
 		const none = "no test run is recorded for this code"
 		switch {
+		case d.LacksServer():
+			return "unknown: the team server gave no answer"
 		case d.linesRun() != "":
 			return none
 		case slices.ContainsFunc(d.Review.Open(), func(f review.Finding) bool { return f.Proof != nil && f.Proof.Runs != nil }):

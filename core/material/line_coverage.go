@@ -20,7 +20,7 @@ func (g *gathering) gatherTests(ctx context.Context, change *evidence.Change, re
 	before := g.from.LocalAnswers()
 	g.Tests, err = g.from.Tests.ForReview(ctx, request.Repository, change)
 	if g.from.LocalAnswers() > before {
-		g.Caveats = append(g.Caveats, "The team server gave no answer, so the test runs and earlier reviews that it holds were not looked at.")
+		g.Caveats = append(g.Caveats, review.ServerGap)
 	}
 	if err != nil || len(request.Coverage) == 0 {
 		return err

@@ -118,7 +118,9 @@ func (p *post) advance(before state) state {
 	r := p.review
 	next := state{Baseline: *r.Baseline(), Head: p.at.Head, Base: p.base, Waived: p.page.waived, Tests: r.Tests}
 	if before.Head == next.Head {
-		next.Tests = cmp.Or(r.Tests, before.Tests)
+		if next.Tests = cmp.Or(r.Tests, before.Tests); r.LacksServer() && p.testsState() == "" {
+			next.Tests = cmp.Or(before.Tests, r.Tests)
+		}
 	}
 	if r.Outcome != review.Completed && len(r.Contradicted()) == 0 {
 		// What a model has read need not be paid for again because this run had none, or lost it.
@@ -177,6 +179,8 @@ func (p *post) account() string {
 		tests = fmt.Sprintf("The status %s is %s.", forge.TestsName, state)
 	} else if !p.at.Open {
 		tests = "The tests have no new status, as the request is closed."
+	} else if p.review.LacksServer() {
+		tests = "The tests have no new status, as the team server gave no answer: see 'qa-orch doctor', and post again."
 	}
 	return fmt.Sprintf("Posted to %s: the summary, the status and %s. %s", p.pull, terminal.Count(p.started, "new thread"), tests)
 }

@@ -49,7 +49,11 @@ func (p *post) testsState() forge.State {
 	}
 	worst := p.review.Tests.Runs[0]
 	states := map[testhistory.Outcome]forge.State{testhistory.Passed: forge.Success, testhistory.Failed: forge.Failure}
-	return cmp.Or(states[testhistory.Outcome(cmp.Or(worst.Gate, worst.Outcome))], forge.Broken)
+	state := cmp.Or(states[testhistory.Outcome(cmp.Or(worst.Gate, worst.Outcome))], forge.Broken)
+	if state != forge.Failure && p.review.LacksServer() {
+		return "" // Another job's failure may be on the server.
+	}
+	return state
 }
 
 // setTestsStatus lets an earlier job's verdict stand where this one has none.

@@ -2,6 +2,7 @@
 package review
 
 import (
+	"slices"
 	"time"
 
 	"github.com/qa-orch/qa-orch/evidence"
@@ -181,6 +182,14 @@ type Tests struct {
 	Omitted int `json:"omitted,omitempty"`
 	// Coverage is nil where no coverage report was given.
 	Coverage *LineCoverage `json:"coverage,omitempty"`
+}
+
+// ServerGap is the coverage gap of a review that went on without its team server.
+const ServerGap = "The team server gave no answer, so the test runs and earlier reviews that it holds were not looked at."
+
+// LacksServer tells whether there may be test runs that the review could not see.
+func (r *Review) LacksServer() bool {
+	return slices.ContainsFunc(r.CoverageGaps, func(gap report.Note) bool { return gap.Text == ServerGap })
 }
 
 // TestRun is one run of the reviewed code. It is cited as "test:" and its ID.

@@ -124,5 +124,5 @@ func TestAReviewSaysThatTheServerWasLeftOut(t *testing.T) {
 	contains(t, ci.run(0, "review", "--commit", "HEAD", "--fail-on", "never").stdout, "!team server")
 	s.kill()
 	contains(t, ci.run(0, "review", "--commit", "HEAD", "--fail-on", "never", "--quiet").stderr, "out of reach", "the upload is kept")
-	contains(t, ci.run(0, "reviews", "show", "last").stdout, "The team server gave no answer")
+	contains(t, ci.run(0, "reviews", "show", "last").stdout, "The team server gave no answer", "!nothing was run")
 }

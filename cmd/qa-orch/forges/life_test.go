@@ -1,6 +1,7 @@
 package forges_test
 
 import (
+	"net/http/httptest"
 	"os/exec"
 	"path/filepath"
 	"regexp"
@@ -288,9 +289,10 @@ func TestAWriterDismissesARequirementThatNoLongerHolds(t *testing.T) {
 
 func TestTheTestsHaveAStatusThatHeedsTheQuarantine(t *testing.T) {
 	eachForge(t, func(t *testing.T, r *request) {
-		post := func(failed, want string) {
+		post := func(failed, want string, env ...string) {
 			t.Helper()
 			j := r.job("--post")
+			j.Env = append(j.Env, env...)
 			if failed != "" {
 				record := exec.Command(j.Path, "tests", "import", "-", "--commit", r.head, "--branch", "feature")
 				record.Dir, record.Env = j.Dir, j.Env
@@ -313,6 +315,12 @@ func TestTheTestsHaveAStatusThatHeedsTheQuarantine(t *testing.T) {
 		r.author.Git("push", "-q", "origin", "main")
 		r.author.Git("switch", "-q", "feature")
 		after("", "")
+		down := httptest.NewServer(nil)
+		down.Close()
+		outage := []string{"QA_ORCHESTRATOR_SERVER=" + down.URL, "QA_ORCHESTRATOR_TOKEN=qao_writer_MADEUP"}
+		post("tax", "failure", outage...)
+		post("upload", "failure", outage...)
+		r.expect("success", 0, "`tax`")
 		after("tax", "failure")
 		after("upload", "success")
 		r.expect("success", 0, "**quarantined failure** `upload`", "!new failure")
