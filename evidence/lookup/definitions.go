@@ -86,6 +86,9 @@ func (s *surroundings) definitions(q query) (found []names.Definition, note stri
 		return slices.DeleteFunc(slices.Clone(all), func(d names.Definition) bool { return !keep(d) })
 	}
 	if found = only(func(d names.Definition) bool { return names.Key(d.Owner) == owner }); len(found) > 0 {
+		if inner := only(func(d names.Definition) bool { return names.Key(d.Owner) == owner && q.namesOuter(d) }); len(inner) > 0 {
+			return inner, ""
+		}
 		return found, ""
 	}
 	for _, t := range s.Definitions(owner, names.Scope{}) {
@@ -102,6 +105,18 @@ func (s *surroundings) definitions(q query) (found []names.Definition, note stri
 		return found, ""
 	}
 	return all, "none is a member of " + owner + ", so these are all of that name"
+}
+
+// namesOuter says whether a query also names what holds a definition's owner, as Request::Helpers#type does.
+func (q query) namesOuter(d names.Definition) bool {
+	isNext := false
+	for outer := range d.Outline().Around(d.Line) {
+		if isNext {
+			return strings.Contains("."+strings.ReplaceAll(q.written, "::", "."), "."+outer.Name+"."+q.owner+".")
+		}
+		isNext = outer.Name == q.owner && outer.Kind == syntax.Type
+	}
+	return false
 }
 
 // spelledSo drops the definitions whose names only share a word with the query's. PHP's $name is its name.

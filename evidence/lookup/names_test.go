@@ -107,3 +107,48 @@ func TestEveryFormOfDeclarationIsFound(t *testing.T) {
 		}
 	}
 }
+
+func TestCThatNoGrammarReadsKeepsItsNames(t *testing.T) {
+	if syntax.Parse("a.ts", "", syntax.Options{}).Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+	reader := lookup.New(pin(t, testkit.NewRepo(t, testkit.Files{
+		"a.cc": `EXPORT(x) int STRANGE y z;
+typedef int
+  (*on_key)(void *p);
+typedef int (WINAPI *on_exit)(int);
+API int (guarded)(int x) { return x; }
+void (*handler(int sig))(int) { return 0; }
+static int (*const table[2])(int) = { a, b };
+void walk(int (*each)(void)) {}
+struct Box {
+  Box(int n) : Base(n), size_(f(n)),
+      next_{0} {
+    resize(n);
+  }
+  typedef int (Box::*Member)(int);
+  using Count = unsigned;
+  int operator()() { return 1; }
+  int& operator[](int i);
+};
+bool Box::operator==(const Box& b) const { return 1; }
+`,
+		"b.c":  "API int (opener)(State *s) { return 0; }\n",
+		"a.rb": "class Request\n  module Helpers\n    def type\n    end\n  end\nend\nclass Response\n  module Helpers\n    def type\n    end\n  end\nend\n",
+	}, testkit.Files{"b": "1\n"}).Dir, "HEAD"))
+	for ref, want := range map[string]string{
+		"def:on_key": "2 type on_key", "def:on_exit": "4 type on_exit", "def:guarded": "5 function guarded", "def:handler": "6 function handler",
+		"def:table": "7 value table", "def:walk": "8 function walk", "def:each": "", "def:Member": "14 type Box.Member", "def:Count": "15 type Box.Count",
+		"def:operator()": "16 function Box.operator()", "def:operator[]": "17 signature Box.operator[]", "def:operator==": "19 function Box.operator==",
+		"uses:size_": "10 write Box.Box", "uses:next_": "11 write Box.Box", "uses:f": "10 call Box.Box", "uses:Base": "10 call Box.Box", "uses:resize": "12 call Box.Box",
+		"def:opener": "1 function opener", "def:Response::Helpers#type": "9 function Helpers.type", "def:Request::Helpers.type": "3 function Helpers.type",
+	} {
+		var got strings.Builder
+		for _, found := range read(t, reader, ref).Found {
+			fmt.Fprint(&got, found.StartLine, " ", found.Kind, " ", found.Name)
+		}
+		if got.String() != want {
+			t.Errorf("%s found %q", ref, &got)
+		}
+	}
+}

@@ -25,6 +25,8 @@ type sketcher struct {
 	branches []*brace
 	// closed is the type that has just ended, which a typedef goes on to name.
 	closed Symbol
+	// nested counts the braces that are open in a constructor's list of initializers.
+	nested int
 }
 
 // brace is an open block. Its symbol has no kind where it declares nothing.
@@ -63,7 +65,7 @@ func sketch(row *language.Language, text string) Outline {
 			s.braceless(number)
 		}
 	}
-	if s.open.outer != nil {
+	if s.open.outer != nil || s.nested > 0 {
 		s.outline.Unparsed = Broken
 	}
 	return s.outline
@@ -140,12 +142,20 @@ func (s *sketcher) directive(number int, line string) int {
 }
 
 func (s *sketcher) head(end int) string {
-	s.from = max(s.from, end-maxHeadBytes)
+	if s.from = max(s.from, end-maxHeadBytes); s.isC && !s.open.inCode {
+		return plainC(s.code.text[s.from:end])
+	}
 	return s.code.text[s.from:end]
 }
 
+// initializerHead ends where a member's braces open, as in "Box() : size_{0} {}".
+var initializerHead = lazy.Regexp(`(?s)\)\s*(?:noexcept\s*)?:(?:[^:].*,)?\s*\w[\w:<>]*\s*$`)
+
 func (s *sketcher) read(at int) {
 	switch c := s.code.text[at]; {
+	case s.nested > 0, c == '{' && s.isC && !s.open.inCode && initializerHead().MatchString(s.head(at)):
+		s.nested += strings.Count(string(c), "{") - strings.Count(string(c), "}")
+		return
 	case c == '{':
 		s.open = s.opening(at)
 	case c == '}' && s.open.outer == nil:
@@ -201,7 +211,7 @@ func (s *sketcher) statement(at int) {
 	}
 	head, closed := s.head(at), s.closed
 	s.closed = Symbol{}
-	found := declaredWithoutBlock(head)
+	found := declaredWithoutBlock(head, s.isC)
 	if found.name == "" || found.name == closed.Name || found.keyword == "" && !s.open.isEnum && closed.End == 0 {
 		return
 	}
@@ -228,7 +238,7 @@ func (s *sketcher) statement(at int) {
 
 func (s *sketcher) symbol(found declared) Symbol {
 	symbol := Symbol{Kind: found.kind, Owner: s.open.owner, Line: s.code.At(s.from + found.at)}
-	symbol.setName(found.name)
+	symbol.setName(s.code.text[s.from+found.at:][:len(found.name)])
 	symbol.Start = s.withComment(s.code.At(s.from + found.start))
 	return symbol
 }

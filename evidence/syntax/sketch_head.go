@@ -1,9 +1,12 @@
 package syntax
 
 import (
+	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
@@ -25,6 +28,38 @@ func (w headWord) is(words string) bool { return slices.Contains(strings.Fields(
 
 func (w headWord) takesArguments() bool {
 	return strings.HasPrefix(w.after, "(") && !w.is("if for foreach while switch catch using lock return import decltype noexcept throw alignas __attribute__ __declspec func function")
+}
+
+var (
+	cOperator  = lazy.Regexp(`\boperator\s*(?:\(\)|\[\]|[-+*/%^&|~!=<>,]+)`)
+	cPointer   = lazy.Regexp(`\(\s*(?:[A-Z_]\w*\s+|[\w:]+::)?[*&][\s*]*(?:const\s+)?(\w+)\s*(?:\(|(?:\[[^\]]*\])*\s*\)\s*[(\[])`)
+	cBracketed = lazy.Regexp(`\(\s*(\w+)\s*\)\s*\(`)
+)
+
+// plainC respells the names that C and C++ write with signs or in brackets, so that each is a word outside them.
+// Every offset stays as it is: "int (*hook)(void)" becomes "int   hook=(void)", a variable, and "operator==" "operator__".
+func plainC(head string) string {
+	if strings.Contains(head, "operator") {
+		head = cOperator().ReplaceAllStringFunc(head, func(name string) string { return "operator" + strings.Repeat("_", len(name)-len("operator")) })
+	}
+	if strings.Count(head, "(")+strings.Count(head, "[") < 2 {
+		return head
+	}
+	for _, form := range []struct {
+		pattern *regexp.Regexp
+		ending  string
+	}{{cPointer(), "=("}, {cBracketed(), "("}} {
+		at := form.pattern.FindStringSubmatchIndex(head)
+		if at == nil || strings.Count(head[:at[0]], "(") > strings.Count(head[:at[0]], ")") || strings.Contains(head[:at[0]], "=") {
+			continue
+		}
+		ending := form.ending
+		if !strings.Contains(head[at[3]:at[1]], ")") { // A function that returns a pointer.
+			ending = "("
+		}
+		return fmt.Sprintf("%s%*s%-*s%s", head[:at[0]], at[3]-at[0], head[at[2]:at[3]], at[1]-at[3], ending, head[at[1]:])
+	}
+	return head
 }
 
 // headWords joins A::b into one word, and leaves out annotations and what stands in brackets.
@@ -155,17 +190,17 @@ func assigns(w headWord) bool {
 }
 
 // declaredWithoutBlock reads the text before a semicolon. Its keyword is the word before the name, where there is one.
-func declaredWithoutBlock(head string) (found declared) {
+func declaredWithoutBlock(head string, isC bool) (found declared) {
 	words := headWords(head)
 	for i, w := range words {
+		if isC && w.text == "using" && i+1 < len(words) && assigns(words[i+1]) {
+			return words[i+1].declares(Type, w.text, head)
+		}
 		if w.is("import using package use return friend from") || i == 0 && len(words) == 2 && w.is("struct class enum union") {
 			return declared{}
 		}
 		found = declared{Value, found.name, w.text, statementStart(head, w.at), w.at}
-		if pointer, isPointer := strings.CutPrefix(strings.TrimLeft(w.after, "* "), "(*"); isPointer { // int (*name)(void)
-			found.name = pointer[:lex.WordLength(pointer)]
-			break
-		} else if w.takesArguments() {
+		if w.takesArguments() {
 			found.kind = Signature
 			break
 		} else if assigns(w) || strings.HasPrefix(w.after, ":") && !w.is("public private protected") {

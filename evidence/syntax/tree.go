@@ -19,6 +19,7 @@ const readBytes = 4 << 10
 var (
 	closesLine       = lazy.Regexp(`([^\s{;]) }`)
 	fieldModifier    = lazy.Regexp(`\b(?:public|protected|private|readonly)\s`)
+	bracketedNext    = lazy.Regexp(`^ *\((\w+)\) *\([^*]`)
 	genericSignature = lazy.Regexp(`[\w>)\]}'"]\s*\n[ \t]+<`)
 )
 
@@ -307,10 +308,20 @@ func (w *walker) bare(name node) node {
 func (w *walker) named(kind Kind, name, body node, s scope) Symbol {
 	symbol := Symbol{Name: Unnamed, Owner: s.owner, Kind: kind, Body: w.source(body)}
 	if name != nil {
-		symbol.setName(w.source(name))
+		symbol.setName(w.spelling(name))
 		symbol.Line = name.span().Start
 	}
 	return symbol
+}
+
+// spelling mends "API int (name)(void)", in which C's grammar takes the macro for the type, and the type for the name.
+func (w *walker) spelling(name node) string {
+	if w.declarator != 0 && !strings.HasSuffix(strings.TrimRight(w.text[:name.start()], " \t"), "define") {
+		if match := bracketedNext().FindStringSubmatch(w.text[name.end():]); match != nil {
+			return match[1]
+		}
+	}
+	return w.source(name)
 }
 
 // boundFunction finds the function in a value, also under wrappers such as memo(forwardRef(...)).

@@ -103,7 +103,7 @@ func (f *File) useAt(offset int, name string) (Use, bool) {
 	switch {
 	case f.IsImport(use.Line):
 		use.Access = Import
-	case use.Key, writes(before, after), use.isAmongTargets(before, after), use.isInPattern(before, after), use.isBound(before, after):
+	case use.Key, writes(before, after), use.isAmongTargets(before, after), use.isInPattern(before, after), use.isBound(before, after), use.initializes(before, after):
 		use.Access = Write
 	case use.calls(before, after):
 		use.Access = Call
@@ -201,6 +201,20 @@ func (u Use) isBound(before, after string) bool {
 
 // binders spare most lines the patterns of bindings.
 var binders = []string{"as ", "for ", "list", "unset", "rescue "}
+
+// initializes knows the members in a C++ constructor's list, as in "Box() : size_(1), next_{}". A capital is taken for a base class.
+func (u Use) initializes(before, after string) bool {
+	before = strings.TrimRight(before, " ")
+	if u.Language.Family != "c" || u.Qualifier != "" || strings.IndexAny(after, "({") != 0 || isCapitalised(u.Name) || before != "" && strings.IndexByte(":,", before[len(before)-1]) < 0 {
+		return false
+	}
+	around := u.Outline().At(u.Line)
+	if !(Definition{u.File, around}).IsConstructor() {
+		return false
+	}
+	head := u.Code().Whole()[min(u.Code().Offset(around.Line), u.offset):u.offset]
+	return strings.Contains(head, ")") && strings.Count(head, "(")+strings.Count(head, "{") == strings.Count(head, ")")+strings.Count(head, "}")
+}
 
 func withoutReceiver(before string) string {
 	return strings.TrimRightFunc(strings.ReplaceAll(strings.ReplaceAll(before, "->", "."), "::", "."), func(r rune) bool {
