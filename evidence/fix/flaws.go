@@ -36,8 +36,8 @@ func flaws(row *language.Language, text string, root tree.Node) (count int) {
 	if root.Exists() {
 		root.Walk(func(n tree.Node) bool {
 			isMadeUp := n.Start() == n.End() && n.Kind() != "" && (!n.Named() || strings.HasSuffix(n.Kind(), "identifier"))
-			if n.Kind() == tree.Error || isMadeUp || n.Field() == "operator" && opensComment(n) || isBareDeclaration(n) ||
-				row.Family == "python" && isBadPython(n) || row.Family == "php" && isBadPHP(n) {
+			if n.Kind() == tree.Error || isMadeUp || n.Field() == "operator" && opensComment(n) || isBareDeclaration(n) || followsRest(n) ||
+				isBadScript(n) || row.Family == "python" && isBadPython(n) || row.Family == "php" && isBadPHP(n) {
 				count++
 			}
 			return true
@@ -56,6 +56,37 @@ func isBareDeclaration(n tree.Node) bool {
 		isOneOf(n.Parent(), "if_statement else_clause while_statement do_statement for_statement for_in_statement enhanced_for_statement labeled_statement")
 }
 
+// followsRest finds a parameter, or a name in a pattern, after the one that takes all the rest.
+func followsRest(n tree.Node) bool {
+	if !isItem(n) || n.IsComment() || !isOneOf(n.Parent(), "parameters lambda_parameters formal_parameters object_pattern array_pattern") {
+		return false
+	}
+	for n = n.Previous(); n.Exists() && (!n.Named() || n.IsComment()); {
+		n = n.Previous()
+	}
+	const rests = "rest_pattern dictionary_splat_pattern spread_parameter variadic_parameter"
+	return n.Exists() && (isOneOf(n, rests) || isOneOf(n.First(), rests))
+}
+
+// isBadScript finds a variable as the default export, a constant with no value, and a write to an optional chain.
+func isBadScript(n tree.Node) bool {
+	switch n.Kind() {
+	case "lexical_declaration", "variable_declaration":
+		return isOneOf(n.Previous(), "default") && isOneOf(n.Parent(), "export_statement")
+	case "variable_declarator":
+		return isOneOf(n.Parent().First(), "const") && !n.Child("value").Exists() && !n.Child("type").Exists()
+	case "optional_chain":
+		for n = n.Parent(); n.Field() == "object" || n.Field() == "function"; {
+			n = n.Parent()
+		}
+		for isOneOf(n.Parent(), "parenthesized_expression") {
+			n = n.Parent()
+		}
+		return n.Field() == "left" && strings.HasSuffix(n.Parent().Kind(), "assignment_expression") || isOneOf(n.Parent(), "update_expression")
+	}
+	return false
+}
+
 func isBadPython(n tree.Node) bool {
 	switch parent := n.Parent(); n.Kind() {
 	case "list_splat", "dictionary_splat":
@@ -66,8 +97,30 @@ func isBadPython(n tree.Node) bool {
 	case "interpolation": // Only Python 3.12 lets a field hold these.
 		quote := strings.TrimLeft(parent.First().Text(), "fFrRtT")
 		return strings.Contains(n.Text(), quote) || strings.Contains(n.Text(), `\`) || len(quote) == 1 && strings.Contains(n.Text(), "\n")
+	case "as_pattern": // The grammar takes it for an expression.
+		for isOneOf(parent, "conditional_expression boolean_operator") {
+			parent = parent.Parent()
+		}
+		isInWith := isOneOf(parent, "parenthesized_expression tuple") && isOneOf(parent.Parent(), "with_item")
+		return !isInWith && !isOneOf(parent, "with_item except_clause case_pattern")
+	case "parameters", "lambda_parameters":
+		return lacksDefault(n)
 	case "argument_list":
 		return misordered(n)
+	}
+	return false
+}
+
+// lacksDefault says whether a positional Python parameter has no default, though an earlier one has.
+func lacksDefault(n tree.Node) bool {
+	needsOne := false
+	for parameter := range n.Children() {
+		if strings.HasPrefix(parameter.Text(), "*") {
+			break
+		} else if needsOne && isOneOf(parameter, "identifier typed_parameter") {
+			return true
+		}
+		needsOne = needsOne || strings.HasSuffix(parameter.Kind(), "default_parameter")
 	}
 	return false
 }
