@@ -72,7 +72,8 @@ func SplitName(target string) (owner, name string, err error) {
 	if match := operatorName().FindStringSubmatch(written); match != nil && len(target) <= 200 {
 		return match[1], match[2] + match[3], nil
 	}
-	if i := strings.LastIndexByte(written, '('); i > 0 {
+	// Brackets before a member are not its arguments, as in web.(*App).Start and app().start.
+	if i := strings.LastIndexByte(written, '('); i > 0 && !strings.Contains(written[i:], ").") {
 		written = written[:i]
 	}
 	if from, to := strings.IndexAny(written, "<["), strings.LastIndexAny(written, ">]"); 0 < from && from < to {

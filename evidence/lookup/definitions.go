@@ -86,10 +86,7 @@ func (s *surroundings) definitions(q query) (found []names.Definition, note stri
 		return slices.DeleteFunc(slices.Clone(all), func(d names.Definition) bool { return !keep(d) })
 	}
 	if found = only(func(d names.Definition) bool { return names.Key(d.Owner) == owner }); len(found) > 0 {
-		if inner := only(func(d names.Definition) bool { return names.Key(d.Owner) == owner && q.namesOuter(d) }); len(inner) > 0 {
-			return inner, ""
-		}
-		return found, ""
+		return q.qualified(found), ""
 	}
 	for _, t := range s.Definitions(owner, names.Scope{}) {
 		for _, base := range s.Bases(owner, t.File) {
@@ -98,25 +95,30 @@ func (s *surroundings) definitions(q query) (found []names.Definition, note stri
 			}
 		}
 	}
-	if found = only(func(d names.Definition) bool {
-		return d.Module == owner || path.Base(d.Folder) == owner ||
-			slices.ContainsFunc(slices.Collect(d.Outline().Around(d.Line)), func(outer syntax.Symbol) bool { return outer.Name == owner })
-	}); len(found) > 0 {
-		return found, ""
+	if found = only(func(d names.Definition) bool { return isWithin(d, owner, path.Base(d.Folder)) }); len(found) > 0 {
+		return q.qualified(found), ""
 	}
 	return all, "none is a member of " + owner + ", so these are all of that name"
 }
 
-// namesOuter says whether a query also names what holds a definition's owner, as Request::Helpers#type does.
-func (q query) namesOuter(d names.Definition) bool {
-	isNext := false
-	for outer := range d.Outline().Around(d.Line) {
-		if isNext {
-			return strings.Contains("."+strings.ReplaceAll(q.written, "::", "."), "."+outer.Name+"."+q.owner+".")
+// qualified narrows by the words before the owner, as in Request::Helpers#type or shop.cart.Item.total. One that fits none is passed over.
+func (q query) qualified(found []names.Definition) []names.Definition {
+	for _, word := range slices.Backward(q.outer) {
+		fits := func(d names.Definition) bool { return isWithin(d, word, strings.Split(d.Folder, "/")...) }
+		if slices.ContainsFunc(found, fits) {
+			// A body in C++ may stand outside its class and namespace.
+			found = slices.DeleteFunc(found, func(d names.Definition) bool {
+				return !fits(d) && (d.Language.Family != "c" || d.Kind != syntax.Function)
+			})
 		}
-		isNext = outer.Name == q.owner && outer.Kind == syntax.Type
 	}
-	return false
+	return found
+}
+
+// isWithin says whether a word names a definition's module, one of these folders, or a declaration around it.
+func isWithin(d names.Definition, word string, folders ...string) bool {
+	return d.Module == word || slices.Contains(folders, word) ||
+		slices.ContainsFunc(slices.Collect(d.Outline().Around(d.Line)), func(outer syntax.Symbol) bool { return outer.Name == word })
 }
 
 // spelledSo drops the definitions whose names only share a word with the query's. PHP's $name is its name.

@@ -152,3 +152,28 @@ bool Box::operator==(const Box& b) const { return 1; }
 		}
 	}
 }
+
+func TestAPackageOrModuleNarrowsAMember(t *testing.T) {
+	if syntax.Parse("a.ts", "", syntax.Options{}).Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+	const method, class = "\ntype App struct{}\nfunc (a *App) Start() {}\n", "class Agent:\n    def step(self):\n        pass\n"
+	reader := lookup.New(pin(t, testkit.NewRepo(t, testkit.Files{
+		"events/app.go": "package events" + method, "web/app.go": "package web" + method,
+		"old/service.py": class, "new/service.py": class,
+		"bind.rs": "struct Options {\n  all: bool,\n}\n", "read.rs": "struct Options {\n  all: bool,\n}\n",
+		"a.h": "class Plan {\n  struct Want {\n    void Clear();\n  };\n};\n", "a.cc": "void Plan::Want::Clear() {}\n",
+	}, testkit.Files{"b": "1\n"}).Dir, "HEAD"))
+	for name, want := range map[string]string{
+		"web.App.Start": " web/app.go", "events.(*App).Start": " events/app.go", "web.App.Start(ctx)": " web/app.go", "other.App.Start": " events/app.go web/app.go",
+		"Agent().step": " new/service.py old/service.py", "old.service.Agent.step": " old/service.py", "old.service.Agent": " old/service.py", "crate::read::Options::all": " read.rs", "Plan::Want::Clear": " a.cc a.h",
+	} {
+		var got strings.Builder
+		for _, found := range read(t, reader, "def:"+name).Found {
+			fmt.Fprint(&got, " ", found.Path)
+		}
+		if got.String() != want {
+			t.Errorf("def:%s found%s", name, &got)
+		}
+	}
+}

@@ -38,7 +38,13 @@ func (r *Reader) surroundings(ctx context.Context) (*surroundings, error) {
 }
 
 // query is what def: or uses: asks for. Its name is a word of the index, which is spelled whole, and has its marks only as it is written.
-type query struct{ owner, name, spelled, written string }
+type query struct {
+	owner, name, spelled, written string
+	// outer holds the words before the owner.
+	outer []string
+}
+
+var plainWord = lazy.Regexp(`[\pL\pN_]+`)
 
 // oddName finds a name that is more than a word, as $q, a$b and `adds two` are, with the owner before it.
 var oddName = lazy.Regexp("(?:([\\w$]+)(?:\\.|::|->))?(`[^`]*[^`\\w.:#()][^`]*`|[\\w$]*\\$[\\w$]*)(?:\\(.*\\))?$")
@@ -59,8 +65,10 @@ func (r *Reader) seek(ctx context.Context, target string) (s *surroundings, q qu
 		if owner == "this" || owner == "self" {
 			owner = ""
 		}
-		return s, query{owner, names.Key(odd[2]), names.Spelling(odd[2]), odd[2]}, nil
+		return s, query{owner, names.Key(odd[2]), names.Spelling(odd[2]), odd[2], nil}, nil
 	}
+	words := plainWord().FindAllString(target, -1)
+	q.outer = words[:max(0, slices.Index(words, q.owner))]
 	// Cart#total and #total are also how documents name any method, so the mark counts only where a private name has it.
 	private := "#" + q.name
 	isPrivate := strings.Contains("."+strings.TrimSpace(target), "."+private) &&
