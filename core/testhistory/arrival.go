@@ -73,6 +73,7 @@ type arrival struct {
 	*project
 	header  Header
 	runner  testreport.Runner
+	shard   string
 	cases   testreport.Counts
 	digests []string
 	tests   *roster
@@ -107,7 +108,7 @@ func (c *Client) expect(ctx context.Context, scope *Scope, request ImportRequest
 		if err != nil {
 			return nil, err
 		}
-		a := &arrival{project: p, header: p.describe(ctx, request.Origin), runner: request.Runner}
+		a := &arrival{project: p, header: p.describe(ctx, request.Origin), runner: request.Runner, shard: request.Shard}
 		a.header.Retry = request.RepeatsAreRetries
 		return a, nil
 	})
@@ -116,12 +117,11 @@ func (c *Client) expect(ctx context.Context, scope *Scope, request ImportRequest
 }
 
 // take merges the reports' cases, and notes in the header what the reports say of themselves.
-// A runner that exits with 0 has forgiven a failure that it repeats.
 func (a *arrival) take(batch *testreport.Batch) {
 	a.cases, a.header.Unreadable = testreport.Count(batch.Reports...), slices.Clone(batch.Unreadable)
 	a.tests, a.results = newRoster(a.cases.Total), newResults()
 	a.note(batch)
-	areRetries := a.header.Retry || a.header.ExitCode != nil && *a.header.ExitCode == 0
+	areRetries := a.header.repeatsAreRetries()
 	for id, c := range a.identify(batch) {
 		relation := ambiguous
 		if areRetries || c.Retry {
@@ -226,9 +226,10 @@ func (a *arrival) recording() *Recording {
 	h := a.header
 	slices.Sort(a.digests)
 	h.settle(a.results, a.tests.ids)
-	h.Digest = shortDigest(fmt.Sprint(a.digests, h.Unreadable, h.Shards, h.ShardCount, h.Partial, h.Retry, h.CreatedAt, h.ExitCode == nil, h.exitCode()))
+	// Stored imports are known again by this digest, so its recipe must not change.
+	h.Digest = shortDigest(fmt.Sprint(a.digests, h.Unreadable, a.shard, h.Partial, h.Retry, h.CreatedAt, h.exitCode() != 0, h.repeatsAreRetries()))
 	if h.Run != "" { // The same import on another machine has the same id.
-		h.ID = shortDigest(h.Run, h.Branch, h.Job, h.Node, fmt.Sprint(h.Attempt), h.Digest)[:idLength]
+		h.ID = shortDigest(h.Run, h.Branch, h.Job, h.Node, fmt.Sprint(h.Attempt, h.exitCode()), h.Digest)[:idLength]
 	}
 	return &Recording{Entry: Entry{h, a.digests, a.results}, Tests: a.tests.ids, roster: a.tests}
 }

@@ -125,6 +125,14 @@ func (h *Header) isForeign() bool { return h.Untrusted || strings.Contains(h.Bra
 
 func (h *Header) exitCode() int { return *cmp.Or(h.ExitCode, new(0)) }
 
+// repeatsAreRetries holds too where the runner exits with 0, since it has forgiven a failure that it repeats.
+func (h *Header) repeatsAreRetries() bool { return h.Retry || h.ExitCode != nil && *h.ExitCode == 0 }
+
+// repeats says whether it has another import's reports, flags and exit code.
+func (h *Header) repeats(other *Header) bool {
+	return h.Digest == other.Digest && h.exitCode() == other.exitCode()
+}
+
 // crashed says whether a signal or a time limit ended the runner. Mocha alone exits so high, with its count of failures.
 func (h *Header) crashed() bool {
 	const timedOut = 124

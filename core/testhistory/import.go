@@ -140,7 +140,7 @@ func (in *intake) place(h *Header, now time.Time) {
 	}
 	ofJob := lists.Where(in.imports, func(other *Header) bool { return other.Job == h.Job })
 	twins := lists.Where(ofJob, func(other *Header) bool {
-		return other.CreatedAt.Equal(h.CreatedAt) && other.Commit == h.Commit && other.Digest == h.Digest
+		return other.CreatedAt.Equal(h.CreatedAt) && other.Commit == h.Commit && h.repeats(other)
 	})
 	if last := cmp.Or(latestIn(twins, h), latestIn(ofJob, h)); last != nil && in.continues(h, last) {
 		h.Run, h.Amends = last.runID(), last.Amends
@@ -154,7 +154,7 @@ func (in *intake) continues(h, last *Header) bool {
 	if h.Key != "" || last.Key != "" || last.Commit != h.Commit || last.Tree != h.Tree || last.Attempt != h.Attempt {
 		return false
 	}
-	return last.Digest == h.Digest || h.ShardCount > 0 && last.ShardCount == h.ShardCount && !slices.ContainsFunc(in.imports, func(other *Header) bool {
+	return h.repeats(last) || h.ShardCount > 0 && last.ShardCount == h.ShardCount && !slices.ContainsFunc(in.imports, func(other *Header) bool {
 		return other.runID() == last.runID() && isSubset(h.Shards, other.Shards)
 	})
 }

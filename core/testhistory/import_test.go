@@ -12,6 +12,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/store"
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -71,6 +72,30 @@ func TestRepeatingTheLatestImportChangesNothing(t *testing.T) {
 	equal(t, again.Unchanged, true)
 	f.repo.Commit(nil)
 	f.mustImport(request)
+	equal(t, f.runCount(), 2)
+}
+
+// The digests are those that format 1 holds for these imports.
+func TestAnImportOfAnEarlierReleaseIsKnownAgain(t *testing.T) {
+	f := newFixture(t)
+	paths := []string{f.file(`<testsuite><testcase name="a"><failure/></testcase></testsuite>`)}
+	for digest, origin := range map[string]Origin{
+		"3338397d26a241a0": {},
+		"a9428830363d8be8": {ExitCode: new(0)},
+		"68f0a7c468610b07": {ExitCode: new(1), Shard: "1/2"},
+		"9ea1b8a067719ede": {Partial: true, Time: time.Date(2020, 1, 1, 0, 0, 0, 0, time.UTC)},
+	} {
+		a := must(f.receive(t.Context(), new(f.scope()), ImportRequest{Origin: origin}, testreport.Sources{Paths: paths}))
+		equal(t, a.recording().Header.Digest, digest)
+	}
+}
+
+func TestAnotherExitCodeIsAnotherRun(t *testing.T) {
+	f := newFixture(t)
+	paths := []string{f.junit("a:F")}
+	for _, code := range []int{137, 1, 1} {
+		f.mustImport(ImportRequest{Paths: paths, Origin: Origin{ExitCode: &code}})
+	}
 	equal(t, f.runCount(), 2)
 }
 
