@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "807e75f141000f88a6f3a34dfd60bd03f9c3566e7a71e784f5b2dfb0b88faa97"
+const SHA256 = "8edb61d2a1821d98efa62589af5ec64df9d9ef6d00fe7c688bf1660f90ddcdc7"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -9,8 +9,12 @@ import (
 
 // isConstant says whether an expression is made only of strings and harmless values.
 func (s *site) isConstant(expression lex.Range) bool {
+	// Each joined part is judged alone, so that an escaped one hides no other. A choice is judged whole.
+	if end := s.operandEnd(expression.Start, s.plus()+"?"); end < expression.End && strings.HasPrefix(s.Code[end:], s.plus()) {
+		return s.isConstant(lex.Range{Start: expression.Start, End: end}) && s.isConstant(lex.Range{Start: min(s.skipSpace(end+1), expression.End), End: expression.End})
+	}
 	code := s.code(expression)
-	if startsString(code) || matches(`^[A-Z_]{3,}\s*[.+]\s*["']`, code) {
+	if startsString(code) || matches(`^\\?sprintf\(\s*["']`, code) {
 		return !s.templateIn(expression).isUnsafe()
 	}
 	return isHarmless(code)

@@ -80,7 +80,7 @@ var injectionChecks = []check{
 			{in: ruby, on: "html_safe", before: `(params\[[^\]]*\]|#\{[^"]*")\.`, unless: `(?i)escape|sanitize|\bh[( ]`},
 			{in: ruby, on: "raw", before: `^|[^.\w]`, then: `[( ]params\[`},
 			{in: php, on: "die(|exit(|print(|echo(", before: phpCall, thenText: `[^;()\n]*` + phpInput + `\[[^\]]*\]\s*[.")}]`},
-			{in: php, on: "echo|print|<?=", thenText: `(([^;()\n]*\([^;()\n]*\)\s*[.,])*[^;(\n]*|\(?)` + phpInput + `\[[^\]]*\](\s*(\?\?|\?>|/[/*]|[#;.,")}])|$)`},
+			{in: php, on: "echo|print|<?=", thenText: `(([^;()\n]*\([^;()\n]*\)\s*[.,?])*[^;(\n]*|\(?)` + phpInput + `\[[^\]]*\](\s*(\?[?>:]|/[/*]|[#;.,:")}])|$)`},
 			{in: golang, on: "template.HTML(", when: takesBuiltString},
 		},
 	},

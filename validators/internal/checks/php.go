@@ -15,7 +15,7 @@ var phpChecks = []check{
 		message: "A client chooses the file or address that is read or run. Map the parameter to a fixed set of targets.",
 		patterns: []pattern{{
 			in: php, on: "include|include_once|require|require_once|readfile|file_get_contents|fopen|unlink", before: phpCall,
-			thenText: `[ (]([^;,\n\[]|\[[^\]\n]*\])*` + phpInput, unless: `basename|realpath|intval`,
+			thenText: `[ (]([^;,\n\[]|\[[^\]\n]*\])*` + phpInput, unless: `(basename|realpath|intval)\([^;)]*` + phpInput,
 		}},
 	},
 	{

@@ -152,7 +152,7 @@ func (s *site) addLiteral(t *template, literal lex.Literal, format *[]string) {
 		at = hole.End
 	}
 	for len(*format) > 0 && at < end {
-		verb := compiled(`%(\(\w+\)|\[\d\])?[-+#.\d]*[a-zQ%]|\{\w*\}`).FindStringIndex(s.Text[at:end])
+		verb := compiled(`%(\(\w+\)|\[\d\]|\d\$)?[-+#.\d]*[a-zQ%]|\{\w*\}`).FindStringIndex(s.Text[at:end])
 		if verb == nil {
 			break
 		}
