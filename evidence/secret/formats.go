@@ -59,18 +59,26 @@ func formatRules() []rule {
 }
 
 // escapeEnd matches what ends in a letter or digit and yet starts no word: an escape, or a terminal's colour.
-var escapeEnd = lazy.Regexp(`(?:\\(?:\w|x\w\w|\d{3}|u\w{4})|%(?:25)?\w\w|\[[\d;]*[mK])$`)
+var escapeEnd = lazy.Regexp(`(?:\\(?:\w|x\w\w|\d{3}|u\w{4})|%(?:25)?\w\w|=3D|\[[\d;]*[mK])$`)
+
+// flagEnd matches short flags, to the last of which a value may be glued, as in mysql -pVALUE.
+var flagEnd = lazy.Regexp(`(?:^|[\s"'\x60\[(=,])-[A-Za-z]{1,5}$`)
 
 // vendorToken finds a vendor's format, which starts a word with a fixed prefix.
 func vendorToken(kind, prefix string, rest func() *regexp.Regexp) func(*scan, int) {
 	return func(s *scan, at int) {
 		text := s.text
-		if !strings.HasPrefix(text[at:], prefix) || at > 0 && isAlphanumeric(text[at-1]) && !escapeEnd().MatchString(text[max(0, at-16):at]) {
+		if !strings.HasPrefix(text[at:], prefix) {
+			return
+		}
+		lead := text[max(0, at-16):at]
+		isGlued := at > 0 && isAlphanumeric(text[at-1]) && !escapeEnd().MatchString(lead)
+		if isGlued && !flagEnd().MatchString(lead) {
 			return
 		}
 		start := at + len(prefix)
 		value := rest().FindString(text[start:min(len(text), start+reach)])
-		if value == "" || isFiller(value) {
+		if value == "" || isFiller(value) || isGlued && breaks(value) == 0 && strings.ToLower(value) == value { // A long flag, such as -task-admin-….
 			return
 		}
 		if strings.HasSuffix(value, "EXAMPLE") { // From a vendor's manual: no cause for alarm.
@@ -132,7 +140,7 @@ func (s *scan) urlPassword(at int) {
 		s.addressPassword("", start+found[2], start+found[3])
 	}
 	user, _, hasUser := strings.Cut(address, "@")
-	if !hasUser || strings.HasPrefix(user, "[masked") {
+	if !hasUser || strings.HasPrefix(user, "[masked") || strings.Contains(user, "%[masked") {
 		return
 	}
 	if user, _, _ = strings.Cut(user, ":"); len(user) >= 20 && !strings.Contains(user, "/") && looksRandom(user) {

@@ -26,6 +26,7 @@ var (
 	defaulting = lazy.Regexp(`^[\w.:$]+(?:[(\[]["'][\w.-]+)?` + fallback + `["']`)
 	// sigil matches a string in brackets.
 	sigil      = lazy.Regexp(`^(?:[~%][sSqQ]?|qq?|\[=*)[(\[{|]([^\n"']+?)(?:[)}|]|\]=*\])[,;)]*\r?(?m:$)`)
+	dollars    = lazy.Regexp(`^ \$\w*\$([^\n$]+)\$\w*\$(?:[\s;"']|$)`) // PostgreSQL's quotes.
 	scheme     = lazy.Regexp(`^(?i:["']?(?:bearer|basic|token|ntlm|negotiate|apikey) +)`)
 	valueField = lazy.Regexp(`(?i)(?:value|\bdefault)["']?(?: *[:=] *|>)`)
 	label      = lazy.Regexp(`(?i)(?:name|key)["']? *[:=>] *["']?[\w/.-]*$`)
@@ -58,6 +59,9 @@ func (s *scan) given(n name) bool {
 	}
 	if first := strings.TrimLeft(rest, " \t"); first == "" || strings.IndexByte(",.;\r\n", first[0]) >= 0 || isAlphanumeric(first[0]) && !strings.Contains(firstLine(first), " =") && !strings.HasPrefix(first, "or ") {
 		return false
+	}
+	if found := dollars().FindStringSubmatchIndex(rest); found != nil && isAny(n.text, "password") {
+		return s.take(n, s.between(n.end+found[2], n.end+found[3]), false)
 	}
 	if s.style == code && !s.isExcerpt && !quotes.inAny(rest) && !strings.ContainsAny(firstLine(rest), "~%[{&") && !s.mayBeText(n.start, n.end) {
 		return false

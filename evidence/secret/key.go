@@ -61,8 +61,8 @@ var (
 func (s *scan) privateKey(at int) {
 	text := s.text
 	label := text[at+len("-----BEGIN"):]
-	label = label[:runLength(label, func(c byte) bool { return c == ' ' || isAlphanumeric(c) })]
-	if !strings.Contains(label, "PRIVATE KEY") {
+	label = label[:runLength(label, func(c byte) bool { return c == ' ' || c == '+' || isAlphanumeric(c) })]
+	if !strings.Contains(label, "PRIVATE KEY") && !strings.Contains(label, "PRIVATE+KEY") { // As a form spells it.
 		return
 	}
 	var body []span

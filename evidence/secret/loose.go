@@ -98,6 +98,9 @@ func (s *scan) mayBeText(start, end int) bool {
 }
 
 func (s *scan) looseWord(v value) {
+	if endsIn(v.text, "%3A", "%253A", "%") && strings.HasPrefix(s.text[v.end:], "[masked") { // An escaped address, up to its password.
+		return
+	}
 	if strings.HasPrefix(v.text, "-p") {
 		v = s.between(v.start+len("-p"), v.end)
 	}

@@ -143,5 +143,5 @@ func opensList(line string) bool {
 // hasTextNear is a quick test of whether code has any string, comment or setting from a line on.
 func (s *scan) hasTextNear(at int) bool {
 	lead, rest := s.lead(at), firstLine(s.after(at))
-	return !endsIn(rest, ";") || endsIn(rest, "&quot;", "&apos;") || textMarks.inAny(lead) || textMarks.inAny(rest)
+	return !endsIn(rest, ";") || endsIn(rest, "&quot;", "&apos;") || textMarks.inAny(lead) || textMarks.inAny(rest) || dollars().MatchString(rest[runLength(rest, isNameByte):])
 }

@@ -48,6 +48,7 @@ func MaskTokens(name string) string {
 func Tokens(text string) iter.Seq2[string, string] {
 	s := &scan{text: text}
 	s.search(formats())
+	s.escapedFormats()
 	return func(yield func(value, kind string) bool) {
 		for _, found := range s.found {
 			if !slices.Contains(vague, found.kind) && !yield(text[found.start:found.end], found.kind) {
@@ -153,6 +154,7 @@ func (s *scan) find(text string) {
 	}
 	s.isProse = s.file == "" || language.Of(s.file) == "markdown" || endsIn(s.file, ".txt", ".rst", ".adoc", ".log", ".po")
 	s.search(allRules())
+	s.escapedFormats()
 	s.dsnPasswords()
 	s.namedFile()
 	s.loginFile()

@@ -1,6 +1,7 @@
 package secret_test
 
 import (
+	"net/url"
 	"os"
 	"strings"
 	"testing"
@@ -25,6 +26,12 @@ var secrets = [][2]string{
 	{`"line\n«ghp_` + random + `»"`, "github-token"},
 	{"\x1b[1;32m«ghp_" + random + "»\x1b[0m", "github-token"},
 	{`"t\u003d«ghp_` + random + `»"`, "github-token"},
+	{`mysql -uroot -p«ghp_` + random + `» db`, "github-token"},
+	{`curl -sSLu«sk_live_` + random[:24] + `»: example.com`, "stripe-key"},
+	{`["docker", "login", "-p«glpat-` + random[:20] + `»"]`, "gitlab-token"},
+	{`t=3D«ghp_` + random + `»`, "github-token"},
+	{`"https:\/\/«hooks.slack.com\/services\/T01` + `\/B01\/` + random[:24] + `»"`, "slack-webhook"},
+	{`?to=https%3A%2F%2Fapp%3A«s3cr3t%21pw»%40db%2Fapp`, "url-password"},
 	{`«glpat-` + random[:20] + `»`, "gitlab-token"},
 	{`post("«xoxb-` + `1234567890-` + random + `»")`, "slack-token"},
 	{`«sk_live_` + random[:24] + `»`, "stripe-key"},
@@ -89,6 +96,16 @@ func TestSecretsAreMasked(t *testing.T) {
 	}
 }
 
+func TestAPrivateKeyInAQueryIsMasked(t *testing.T) {
+	body := random[:9] + "+" + random[9:18] + "/" + random[18:] + "+" + random[:26]
+	key := begin + "\n" + strings.Repeat(body+"\n", 3) + end
+	for _, text := range []string{url.QueryEscape(key), url.PathEscape(key), url.QueryEscape(url.PathEscape(key))} {
+		if got := secret.MaskFile("a.txt", "k="+text); !strings.Contains(got, "[masked:private-key]") || strings.Contains(got, random[9:18]) {
+			t.Errorf("got %q", got)
+		}
+	}
+}
+
 func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
 	for _, text := range []string{
 		`password = request.form["password"]`,
@@ -104,6 +121,8 @@ func TestOrdinaryCodeIsLeftAlone(t *testing.T) {
 		`fmt.Sprintf("redis://%s:%s@%s", user, password, host)`,
 		`http://localhost:8080/users/@me`,
 		`<div class="task-list-item-checkbox-container-wrapper-large">`,
+		`run -task-admin-queue-for-the-nightly-reports`,
+		`?next=https%3A%2F%2Flocalhost%3A8080%2Fusers%2F%40me`,
 		"ghp_" + strings.Repeat("x", 36),
 		`if strings.HasPrefix(text, "` + begin + `") { return parsePrivateKeyFromPEMBlock(text) }`,
 		"-----BEGIN CERTIFICATE-----\n" + random + random + "\n-----END CERTIFICATE-----",
