@@ -188,7 +188,7 @@ func (c *Client) send(ctx context.Context, about About, body []byte, reply any) 
 		return err
 	}
 	if len(body) > MaxBodyBytes {
-		return fault.Errorf("the request has %d MiB, and a server takes %d; send it in parts, such as shards or cycles", len(body)>>20, MaxBodyBytes>>20)
+		return refusal{http.StatusBadRequest, fmt.Sprintf("the request has %d MiB, and a server takes %d; send it in parts, such as shards or cycles", len(body)>>20, MaxBodyBytes>>20)}
 	}
 	if last := c.lastOutage.Load(); last != nil && time.Since(last.at) < outageMemory {
 		return last
@@ -293,7 +293,7 @@ func (c *Client) post(ctx context.Context, name string, body []byte, reply any) 
 		return status, c.outage(errors.New(cmp.Or(problem.Error, response.Status)))
 	case problem.Error != "":
 		return status, refusal{status, problem.Error}
-	case status == http.StatusRequestEntityTooLarge: // As a refusal, a kept upload is set aside and holds up no other.
+	case status == http.StatusRequestEntityTooLarge: // As a refusal, a kept upload holds up no other.
 		return status, refusal{status, fmt.Sprintf("a proxy in front of %s refused a request of %d KiB; raise its limit to %d MiB", c.server, len(body)>>10+1, MaxBodyBytes>>20)}
 	}
 	return status, fault.Errorf("%s answered %q, and not as qa-orch does; check QA_ORCHESTRATOR_SERVER, and any proxy", c.server, response.Status)
@@ -315,6 +315,8 @@ func (c *Client) flush(ctx context.Context, project string) error {
 		case !isRefused || refused.status == http.StatusUnauthorized:
 			return err
 		case refused.status == http.StatusForbidden && !c.hasRole(ctx, body): // Another token may send it.
+		case refused.status == http.StatusRequestEntityTooLarge: // The limit may be raised.
+			c.notify(fmt.Sprintf("the upload %s stays kept: %v", path, err))
 		case os.Rename(path, path+".refused") == nil:
 			c.notify(fmt.Sprintf("the server refused the kept upload %s.refused: %v", path, err))
 		}

@@ -279,7 +279,7 @@ func TestAProxysLimitHoldsUpNoOtherRequest(t *testing.T) {
 	var refusal atomic.Int32
 	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(s.url)))
 	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if strings.HasSuffix(r.URL.Path, "import") {
+		if strings.HasSuffix(r.URL.Path, "import") && refusal.Load() != 0 {
 			http.Error(w, "{}", int(refusal.Load()))
 		} else {
 			forward.ServeHTTP(w, r)
@@ -294,8 +294,17 @@ func TestAProxysLimitHoldsUpNoOtherRequest(t *testing.T) {
 		contains(t, ci.send(code, "").stderr, "the upload is kept")
 	}
 	refusal.Store(http.StatusRequestEntityTooLarge)
-	contains(t, ci.run(0, "tests", "runs").stderr, "refused the kept upload", "raise its limit")
+	said := ci.run(0, "tests", "runs").stderr
+	contains(t, said, "stays kept", "raise its limit")
+	if err := os.Truncate(regexp.MustCompile(`upload (.*) stays`).FindStringSubmatch(said)[1], team.MaxBodyBytes+1); err != nil {
+		t.Fatal(err)
+	}
+	contains(t, ci.run(0, "tests", "runs").stderr, "refused the kept upload", "send it in parts")
 	contains(t, ci.send(2, "test_tax").stderr, "raise its limit")
+	refusal.Store(0)
+	if ci.runs().Total != 1 {
+		t.Error("what was kept is not sent once the limit is raised")
+	}
 }
 
 func TestARateLimitIsNoOutage(t *testing.T) {
