@@ -1,6 +1,12 @@
 package cli
 
-import "github.com/spf13/cobra"
+import (
+	"errors"
+	"strconv"
+	"strings"
+
+	"github.com/spf13/cobra"
+)
 
 func (a *app) rootCommand() *cobra.Command {
 	root := &cobra.Command{
@@ -15,6 +21,7 @@ func (a *app) rootCommand() *cobra.Command {
 		SilenceErrors:     true,
 		SilenceUsage:      true,
 	}
+	root.SetFlagErrorFunc(plainFlagError)
 	root.PersistentFlags().StringVarP(&a.repository, "repository", "C", "", "a `folder` in the repository (default: the current one)")
 	root.PersistentFlags().BoolVar(&a.json, "json", false, "print JSON")
 	a.serveMCP(root)
@@ -41,4 +48,22 @@ func (a *app) rootCommand() *cobra.Command {
 		a.doctorCommand(),
 	)
 	return root
+}
+
+// plainFlagError says what a flag takes, in place of strconv's words.
+func plainFlagError(_ *cobra.Command, err error) error {
+	bad, isParse := errors.AsType[*strconv.NumError](err)
+	if !isParse {
+		return err
+	}
+	advice := "give a whole number in digits alone, such as 12"
+	switch {
+	case errors.Is(bad, strconv.ErrRange):
+		advice = "give a smaller number"
+	case bad.Func == "ParseBool":
+		advice = "give true or false"
+	case bad.Func == "ParseFloat":
+		advice = "give a number, such as 1.5"
+	}
+	return errors.New(strings.Replace(err.Error(), bad.Error(), advice, 1))
 }
