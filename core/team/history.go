@@ -3,7 +3,6 @@ package team
 import (
 	"context"
 
-	"github.com/qa-orch/qa-orch/core/review"
 	th "github.com/qa-orch/qa-orch/core/testhistory"
 )
 
@@ -60,6 +59,6 @@ func (h history) Export(ctx context.Context, r th.CycleScope) (*th.Archive, erro
 	return Export.Call(ctx, h.via, r)
 }
 
-func (h history) ForReview(ctx context.Context, r th.ReviewRequest) (*review.Tests, error) {
+func (h history) ForReview(ctx context.Context, r th.ReviewRequest) (*th.ReviewReply, error) {
 	return ForReview.Call(ctx, h.via, r)
 }

@@ -1,7 +1,6 @@
 package team
 
 import (
-	"github.com/qa-orch/qa-orch/core/review"
 	th "github.com/qa-orch/qa-orch/core/testhistory"
 )
 
@@ -43,7 +42,7 @@ var (
 	Export = &Op[th.CycleScope, *th.Archive]{
 		About{"tests/export", "Runs and causes, as an import takes them.", Viewer, 0}, (*records).Export,
 	}
-	ForReview = &Op[th.ReviewRequest, *review.Tests]{
+	ForReview = &Op[th.ReviewRequest, *th.ReviewReply]{
 		About{"tests/for-review", "What the runs of a change's head say.", Viewer, local | advisory}, (*records).ForReview,
 	}
 	Trouble = &Op[th.BranchRequest, th.Trouble]{

@@ -32,6 +32,8 @@ type Failures struct {
 	Notes      []string      `json:"notes,omitempty"`
 	Tests      []FailingTest `json:"tests"`
 	Columns    []Column      `json:"columns,omitempty"`
+	// Unrun is for a Client, which removes it.
+	Unrun []Unrun `json:"unrun,omitempty" schema:"-"`
 }
 
 // Sample counts tests, and names the first few.

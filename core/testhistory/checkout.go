@@ -22,6 +22,8 @@ type Checkout struct {
 	// Quarantine is the base branch's. The note says where that is not the one in the working tree.
 	Quarantine     []config.Quarantine `json:"quarantine,omitempty"`
 	QuarantineNote string              `json:"quarantine_note,omitempty"`
+	// LeftOut are the keys of an earlier reply's Unrun tests that are still in the source.
+	LeftOut []string `json:"left_out,omitempty"`
 	// ByHand says that the asker is in a clone outside CI, where a run that has just failed must show.
 	ByHand bool `json:"by_hand,omitempty"`
 	// NoClone says that the asker cannot read the quarantine.

@@ -193,7 +193,13 @@ func (c *Client) failingInReports(ctx context.Context, request FailingRequest) (
 
 func (c *Client) failing(ctx context.Context, p *project, request FailingRequest) (*Failures, error) {
 	block, err := c.Backend.Failing(ctx, request)
+	if err == nil && len(block.Unrun) > 0 {
+		if request.Checkout.LeftOut = p.stillThere(ctx, block.Run.Commit, block.Run.Uncommitted, block.Unrun); len(request.Checkout.LeftOut) > 0 {
+			block, err = c.Backend.Failing(ctx, request)
+		}
+	}
 	if err == nil {
+		block.Unrun = nil
 		p.finish(ctx, block, request.Scope, request.BlockOptions)
 	}
 	return block, err
@@ -241,9 +247,22 @@ func (c *Client) ForReview(ctx context.Context, repository string, change *evide
 		request.Paths = append(request.Paths, file.Path)
 	}
 	for _, request.Project = range append([]string{p.name}, aliases...) {
-		if tests, err := c.Backend.ForReview(ctx, request); tests != nil || err != nil {
+		if tests, err := c.forReview(ctx, p, request); tests != nil || err != nil {
 			return tests, err
 		}
 	}
 	return nil, nil
+}
+
+func (c *Client) forReview(ctx context.Context, p *project, request ReviewRequest) (*review.Tests, error) {
+	reply, err := c.Backend.ForReview(ctx, request)
+	if err == nil && reply != nil && len(reply.Unrun) > 0 {
+		if request.Checkout.LeftOut = p.stillThere(ctx, request.Commit, request.Tree != "", reply.Unrun); len(request.Checkout.LeftOut) > 0 {
+			reply, err = c.Backend.ForReview(ctx, request)
+		}
+	}
+	if reply == nil {
+		return nil, err
+	}
+	return &reply.Tests, err
 }

@@ -1,6 +1,7 @@
 package testhistory
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -33,11 +34,22 @@ func (t trial) doubts(state *run) (doubts []string) {
 	}
 	if !t.isGate {
 		return doubts
-	} else if !state.isRerun() {
-		return append(doubts, t.unreported(state)...)
 	}
-	before := baseline(t.laneUpTo(state).newestFirst()[1:]).untilWhole()
 	var left *Sample
+	if state.isRerun() {
+		left = t.leftByRerun(state)
+	} else {
+		doubts = append(doubts, t.unreported(state)...)
+	}
+	if left = cmp.Or(left, t.leftOut(state)); left != nil {
+		doubts = append(doubts, cut(fmt.Sprintf("the run is partial, and left out %s that failed before: %s", terminal.Count(left.Count, "test"), strings.Join(left.Names, ", "))))
+	}
+	return doubts
+}
+
+// leftByRerun samples the earlier failures that a state lacks, where the user has said that it is partial.
+func (t trial) leftByRerun(state *run) (left *Sample) {
+	before := baseline(t.laneUpTo(state).newestFirst()[1:]).untilWhole()
 	for test, id := range t.tests(state.Cycle) {
 		if state.marks().status(test) > testreport.Skipped {
 			continue
@@ -46,10 +58,7 @@ func (t trial) doubts(state *run) (doubts []string) {
 			left = left.with(id, false)
 		}
 	}
-	if left != nil {
-		doubts = append(doubts, cut(fmt.Sprintf("the run is partial, and left out %s that failed before: %s", terminal.Count(left.Count, "test"), strings.Join(left.Names, ", "))))
-	}
-	return doubts
+	return left
 }
 
 // ranInstead says whether what failed in an earlier state was a package or suite, and its tests have now run.

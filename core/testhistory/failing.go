@@ -92,7 +92,11 @@ func (s *Service) Failing(ctx context.Context, request FailingRequest) (*Failure
 		}
 		t.doubtContributor(candidates.latest())
 		t.states = candidates.byEnvironment()
-		return t.judge()
+		block, err := t.judge()
+		if err == nil && t.stale == "" {
+			block.Unrun = t.unrun()
+		}
+		return block, err
 	})
 }
 

@@ -35,7 +35,7 @@ var ownersFiles = []string{".github/CODEOWNERS", "CODEOWNERS", "docs/CODEOWNERS"
 func (p *project) owners(ctx context.Context) codeOwners {
 	for _, file := range ownersFiles {
 		if text, err := plaintext.ReadFile(filepath.Join(p.root, file), 3<<20); err == nil {
-			return codeOwners{parseOwners(string(text)), p.testFinder(ctx)}
+			return codeOwners{parseOwners(string(text)), testFinder(sync.OnceValue(func() []string { return p.paths(ctx) }))}
 		}
 	}
 	return codeOwners{}
@@ -94,14 +94,16 @@ func (c codeOwners) assign(o *Ownership) {
 	}
 }
 
+// paths are those in git's index. Without them, only the paths in the reports are known.
+func (p *project) paths(ctx context.Context) (paths []string) {
+	if p.repo != nil {
+		paths, _ = p.repo.Paths(ctx)
+	}
+	return paths
+}
+
 // testFinder goes by a test's file, its class or where it failed, and for Go at last by its package's folder.
-func (p *project) testFinder(ctx context.Context) func(*Selector) string {
-	paths := sync.OnceValue(func() (paths []string) {
-		if p.repo != nil {
-			paths, _ = p.repo.Paths(ctx) // Without them, only the paths in the reports have owners.
-		}
-		return paths
-	})
+func testFinder(paths func() []string) func(*Selector) string {
 	index := sync.OnceValue(func() pathIndex { return newPathIndex(paths()) })
 	return func(s *Selector) string {
 		if s.File != "" && slices.Contains(index()[path.Base(withoutExtension(s.File))], s.File) {
@@ -115,7 +117,7 @@ func (p *project) testFinder(ctx context.Context) func(*Selector) string {
 			if file == s.FailedIn && strings.HasSuffix(file, "_test.go") {
 				return file
 			}
-			if strings.HasSuffix(file, "_test.go") && strings.HasSuffix("/"+s.Class, "/"+path.Dir(file)) && len(path.Dir(file)) > len(path.Dir(best)) {
+			if strings.HasSuffix(file, "_test.go") && strings.HasSuffix("/"+s.Class, "/"+path.Dir(file)) && (best == "" || len(path.Dir(file)) > len(path.Dir(best))) {
 				best = file
 			}
 		}

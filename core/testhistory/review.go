@@ -27,15 +27,22 @@ type ReviewRequest struct {
 	Paths []string `json:"paths"`
 }
 
+// ReviewReply is what the runs say. Unrun is for a Client.
+type ReviewReply struct {
+	review.Tests
+	Unrun []Unrun `json:"unrun,omitempty" schema:"-"`
+}
+
 // ForReview returns the failures at a change's head against its base, and the flaky tests in the changed paths.
 // It returns nil where no run of that code is recorded.
-func (s *Service) ForReview(ctx context.Context, request ReviewRequest) (*review.Tests, error) {
-	return read(ctx, s, request.Scope, func(b *book) (*review.Tests, error) {
-		head, tests, changed := &Header{Commit: request.Commit, Tree: request.Tree}, &review.Tests{}, newPathIndex(request.Paths)
+func (s *Service) ForReview(ctx context.Context, request ReviewRequest) (*ReviewReply, error) {
+	return read(ctx, s, request.Scope, func(b *book) (*ReviewReply, error) {
+		head, tests, changed := &Header{Commit: request.Commit, Tree: request.Tree}, &ReviewReply{}, newPathIndex(request.Paths)
 		quarantine, _ := b.quarantine().on(s.now())
 		for _, cycle := range lists.GroupBy(b.all.where(func(r *run) bool { return r.code() == head.code() }).preferringCI(), cycleOf) {
 			if states := cycle.ownOrTrusted(b.checkout.Branch).byEnvironment(); len(states) > 0 {
-				t := trial{book: b, states: states, isGate: true}
+				t := trial{book: b, states: states, isGate: true, now: s.now()}
+				tests.Unrun = append(tests.Unrun, t.unrun()...)
 				tests.Runs = append(tests.Runs, lists.Map(states, func(state *run) review.TestRun { return t.reviewRun(state, quarantine) })...)
 				tests.Results = append(tests.Results, b.reviewResults(states, quarantine, changed)...)
 			}

@@ -11,7 +11,6 @@ import (
 	"time"
 	"unicode/utf8"
 
-	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
@@ -43,7 +42,7 @@ type Backend interface {
 	Runs(context.Context, RunsRequest) (Runs, error)
 	Cycles(context.Context, CyclesRequest) (Cycles, error)
 	Export(context.Context, CycleScope) (*Archive, error)
-	ForReview(context.Context, ReviewRequest) (*review.Tests, error)
+	ForReview(context.Context, ReviewRequest) (*ReviewReply, error)
 }
 
 // Service is the Backend that keeps runs in a store. It is safe for concurrent use.

@@ -3,8 +3,6 @@ package testhistory
 import (
 	"context"
 	"encoding/json"
-
-	"github.com/qa-orch/qa-orch/core/review"
 )
 
 // overJSON stands for a server: every test's requests and replies pass through JSON.
@@ -70,6 +68,6 @@ func (o overJSON) Export(ctx context.Context, r CycleScope) (*Archive, error) {
 	return send(ctx, o.service.Export, r)
 }
 
-func (o overJSON) ForReview(ctx context.Context, r ReviewRequest) (*review.Tests, error) {
+func (o overJSON) ForReview(ctx context.Context, r ReviewRequest) (*ReviewReply, error) {
 	return send(ctx, o.service.ForReview, r)
 }

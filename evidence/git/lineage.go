@@ -35,6 +35,12 @@ func (r *Repo) Paths(ctx context.Context) ([]string, error) {
 	return records(output), err
 }
 
+// PathsAt lists the files of a commit.
+func (r *Repo) PathsAt(ctx context.Context, commit string) ([]string, error) {
+	output, err := r.git.output(ctx, "ls-tree", "-r", "-z", "--name-only", "--full-tree", "--end-of-options", commit)
+	return records(output), err
+}
+
 // Tips returns the commit of each full ref name, or "" where there is no such ref.
 func (r *Repo) Tips(ctx context.Context, refs ...string) []string {
 	tips := make([]string, len(refs))

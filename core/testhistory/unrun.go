@@ -1,0 +1,177 @@
+package testhistory
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"unicode"
+
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
+	"github.com/qa-orch/qa-orch/sdk/lex"
+)
+
+// Unrun is a test that failed when it last ran, and that a later state has no result for. Only the source tells a test
+// that was left out from one that is gone, so a Client looks there, and asks again with Checkout.LeftOut.
+type Unrun struct {
+	Key string `json:"key"`
+	Selector
+	// Skipped says that a later report has it, as Jest and Vitest list what a filter leaves out.
+	Skipped bool `json:"skipped,omitempty"`
+	// Namesakes are the stems of tests that ran, which end in the same word and may be this one under another name.
+	Namesakes []string `json:"namesakes,omitempty"`
+
+	id identity
+	// known are the state in which it failed and those before, and later those after.
+	known baseline
+	later runs
+}
+
+const (
+	maxUnrun     = 1000
+	maxNamesakes = 50
+)
+
+// unrun lists them for all the states, where there is a clone to look in that has not yet been.
+func (t trial) unrun() (all []Unrun) {
+	for _, state := range t.states {
+		if t.checkout.Commit != "" && len(t.checkout.LeftOut) == 0 {
+			all = append(all, t.unrunIn(state)...)
+		}
+	}
+	return all
+}
+
+// leftOut samples those that the Client has found in the source.
+func (t trial) leftOut(state *run) (left *Sample) {
+	if len(t.checkout.LeftOut) == 0 {
+		return nil
+	}
+	isLeftOut := lists.Set(t.checkout.LeftOut)
+	for _, u := range t.unrunIn(state) {
+		if isLeftOut[u.Key] {
+			left = left.with(u.id, false)
+		}
+	}
+	return left
+}
+
+func (t trial) unrunIn(state *run) (found []Unrun) {
+	if state.Commit == "" || state.isPartial() && !state.isRerun() {
+		return nil
+	}
+	before := t.commitsBefore(state)
+	for i, earlier := range before {
+		if state.lacksFailureOf(earlier) {
+			found = append(found, t.lastFailedIn(earlier, slices.Concat(runs{state}, before[:i]), baseline(before[i:]))...)
+		}
+	}
+	found = lists.First(found, maxUnrun)
+	t.addNamesakes(found, state)
+	return found
+}
+
+// lastFailedIn lists an earlier state's failures that none of the later ones has run. The first of those is the one that is judged.
+func (t trial) lastFailedIn(earlier *run, later runs, known baseline) (found []Unrun) {
+	state, ids := later[0], t.tests(earlier.Cycle)
+	quarantine, _ := t.quarantine().on(t.now)
+	hasNewTest := sync.OnceValue(func() bool { return known.lacksTestOf(state) })
+	for _, test := range slices.Sorted(maps.Keys(earlier.failures())) {
+		f, id := earlier.failures()[test], ids[test]
+		isSkipped := slices.ContainsFunc(later, func(s *run) bool { return s.marks().status(test) == testreport.Skipped })
+		ranInstead := func(s *run) bool { return s.fold().ranInstead(earlier, test) }
+		switch {
+		case !earlier.marks().status(test).Failing() || later.haveRun(test) || slices.ContainsFunc(later, ranInstead):
+		case isSkipped && f.Runner != testreport.Jest && f.Runner != testreport.Vitest:
+		case f.isOwn() && quarantine.reason(id, f.File) != "":
+		case f.Synthetic && hasNewTest(): // A suite that did not load has no name to go by, so any new test may be its own.
+		case state.any(func(h *Header) bool { return h.Job == "" || h.Job == f.from.Job }): // Another job may not run for every commit.
+			key := shortDigest(state.Cycle, state.Environment, string(id))
+			found = append(found, Unrun{Key: key, Selector: *selectorOf(id, f), Skipped: isSkipped, id: id, known: known, later: later})
+		}
+	}
+	return found
+}
+
+// commitsBefore returns the nearest committed states of a state's lane, and then of its ancestors on other branches.
+func (t trial) commitsBefore(state *run) runs {
+	lane := t.laneUpTo(state).newestFirst()
+	return lists.First(runs(union(lane, t.statesBefore(state, state.Commit, state.Branch))).where(func(s *run) bool {
+		return s.Tree == "" && s.Environment == state.Environment && s.code() != state.code()
+	}), DefaultWindow)
+}
+
+func (r *run) lacksFailureOf(earlier *run) bool {
+	if !slices.ContainsFunc(earlier.imports, func(h *Header) bool { return h.Counts.Failing() > 0 }) {
+		return false
+	}
+	marks := earlier.marks()
+	for test := range marks {
+		if marks.status(test).Failing() && r.marks().status(test) <= testreport.Skipped {
+			return true
+		}
+	}
+	return false
+}
+
+func (base baseline) lacksTestOf(r *run) bool {
+	for test := range r.marks() {
+		if r.marks().status(test) > testreport.Skipped && base.lastKnown(test) == nil {
+			return true
+		}
+	}
+	return false
+}
+
+// addNamesakes takes them from a test's own file, from the tests that came after its failure, and from other cycles.
+func (t trial) addNamesakes(found []Unrun, state *run) {
+	if len(found) == 0 {
+		return
+	}
+	byWord := map[string][]*Unrun{}
+	for i, u := range found {
+		word := lastWord(stem(u.Name))
+		byWord[word] = append(byWord[word], &found[i])
+	}
+	add := func(cycle string, counts func(u *Unrun, test int, id identity) bool) {
+		for test, id := range t.tests(cycle) {
+			name := stem(id.name())
+			for _, u := range byWord[lastWord(name)] {
+				if len(u.Namesakes) < maxNamesakes && counts(u, test, id) {
+					u.Namesakes = union(u.Namesakes, []string{name})
+				}
+			}
+		}
+	}
+	add(state.Cycle, func(u *Unrun, test int, id identity) bool {
+		return u.later.haveRun(test) && (id.home() == u.id.home() || u.known.lastKnown(test) == nil)
+	})
+	for _, other := range lists.GroupBy(t.all.where(func(r *run) bool { return r.Cycle != state.Cycle && r.code() == state.code() }), cycleOf) {
+		add(other[0].Cycle, func(_ *Unrun, test int, _ identity) bool { return other.haveRun(test) })
+	}
+}
+
+func (rs runs) haveRun(test int) bool {
+	return slices.ContainsFunc(rs, func(r *run) bool { return r.marks().status(test) > testreport.Skipped })
+}
+
+// stem is a function's name without its parameters or subtests. A title stays whole.
+func stem(name string) string {
+	if end := lex.WordLength(name); end > 0 && end < len(name) && strings.ContainsAny(name[end:end+1], "[(/") {
+		return name[:end]
+	}
+	return name
+}
+
+func lastWord(name string) string { return name[strings.LastIndex(name, " ")+1:] }
+
+// home tells a test's file or package: its group, without a class in the module.
+func (id identity) home() string {
+	g := id.group()
+	if dot := strings.LastIndex(g.Class, "."); dot >= 0 && strings.IndexFunc(g.Class[dot+1:], unicode.IsUpper) == 0 {
+		g.Class = g.Class[:dot]
+	}
+	return cmp.Or(g.File, g.Class, g.Suite)
+}

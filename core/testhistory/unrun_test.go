@@ -1,0 +1,117 @@
+package testhistory
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+// goReport writes a report from words such as "a.TestOne:pass", of a package, a test and its action.
+func (f *fixture) goReport(results string) string {
+	var report strings.Builder
+	for result := range strings.FieldsSeq(results) {
+		pkg, rest, _ := strings.Cut(result, ".")
+		test, action, _ := strings.Cut(rest, ":")
+		fmt.Fprintf(&report, `{"Action":"run","Package":"mill/%s","Test":%q}`+"\n"+`{"Action":%q,"Package":"mill/%[1]s","Test":%[2]q}`+"\n", pkg, test, action)
+		fmt.Fprintf(&report, `{"Action":%q,"Package":"mill/%s"}`+"\n", action, pkg)
+	}
+	return f.file(report.String())
+}
+
+// jestReport writes a report of one file from parts such as "mill/turns:passed", of a block, a title and its status.
+func (f *fixture) jestReport(results string) string {
+	var tests []string
+	for result := range strings.SplitSeq(results, ",") {
+		block, rest, _ := strings.Cut(result, "/")
+		title, status, _ := strings.Cut(rest, ":")
+		tests = append(tests, fmt.Sprintf(`{"ancestorTitles":[%q],"title":%q,"status":%q}`, block, title, status))
+	}
+	return f.file(fmt.Sprintf(`{"numTotalTestSuites":1,"success":%t,"wasInterrupted":false,"testResults":[{"name":"mill.test.js","assertionResults":[%s]}]}`,
+		!strings.Contains(results, ":failed"), strings.Join(tests, ",")))
+}
+
+func TestABrokenTestThatIsLeftOutStopsTheGateUntilItIsGone(t *testing.T) {
+	type suite struct {
+		file, source, broken string
+		report               func(*fixture, string) string
+	}
+	python := suite{"tests/test_mill.py", "def a(): pass\ndef b(): pass\n", "a:P b:F", (*fixture).junit}
+	table := suite{python.file, python.source, "a:P b[1]:P b[2]:F", python.report}
+	golang := suite{"b/b_test.go", "package b\nfunc TestB(t *testing.T) {}\n", "a.TestA:pass b.TestB:fail", (*fixture).goReport}
+	jest := suite{"mill.test.js", "describe('mill', () => { it('turns', f); it('grinds corn', f) })\n", "mill/turns:passed,mill/grinds corn:failed", (*fixture).jestReport}
+	for name, c := range map[string]struct {
+		suite
+		edited, results string
+		want            Outcome
+	}{
+		"left out":            {python, "", "a:P", Incomplete},
+		"edited and left out": {python, "def a(): pass\ndef b(): return\n", "a:P", Incomplete},
+		"mended":              {python, "", "b:P", Passed},
+		"skipped":             {python, "", "a:P b:S", Passed},
+		"deleted":             {python, "def a(b): pass\n", "a:P", Passed},
+		"commented out":       {python, "def a(): pass\n# def b(): pass\n", "a:P", Passed},
+		"renamed":             {python, "def a(): pass\ndef b_too(): pass\n", "a:P b_too:P", Passed},
+		"table left out":      {table, "", "a:P", Incomplete},
+		"case deleted":        {table, "", "a:P b[1]:P", Passed},
+		"package left out":    {golang, "", "a.TestA:pass", Incomplete},
+		"package emptied":     {golang, "package b\n", "a.TestA:pass", Passed},
+		"module renamed":      {golang, "", "a.TestA:pass v2/b.TestB:pass", Passed},
+		"filtered":            {jest, "", "mill/turns:passed,mill/grinds corn:pending", Incomplete},
+		"skipped in the file": {jest, "it('turns', f); it.skip('grinds corn', f)\n", "mill/turns:passed,mill/grinds corn:pending", Passed},
+		"title deleted":       {jest, "it('turns', () => f('corn'))\n", "mill/turns:passed", Passed},
+		"block renamed":       {jest, "", "wheel/turns:passed,wheel/grinds corn:passed", Passed},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixtureIn(t, testkit.NewRepo(t, testkit.Files{c.file: c.source, "go.mod": "module mill\n"}))
+			f.mustImport(ImportRequest{Paths: []string{c.report(f, c.broken)}})
+			f.repo.Git("switch", "-c", "topic")
+			for range 2 {
+				f.repo.Commit(testkit.Files{c.file: cmp.Or(c.edited, c.source)})
+				f.mustImport(ImportRequest{Paths: []string{c.report(f, c.results)}})
+				block := f.failing()
+				equal(t, block.Gate, c.want)
+				equal(t, len(block.Unrun), 0)
+				change := must(must(evidence.Resolve(t.Context(), f.dataDir, evidence.Selection{Repository: f.repo.Dir, Commit: "HEAD"})).Diff(t.Context(), nil))
+				equal(t, must(f.ForReview(t.Context(), f.repo.Dir, change)).Runs[0].Outcome, string(c.want))
+			}
+		})
+	}
+}
+
+func TestALeftOutTestThatIsNotThisRunsToAnswerForStopsNothing(t *testing.T) {
+	for name, then := range map[string]func(*fixture){
+		"another job's": func(f *fixture) {
+			f.repo.Git("switch", "-c", "topic")
+			f.repo.Commit(nil)
+			f.record("a:P", Origin{Job: "unit"})
+		},
+		"moved to another cycle": func(f *fixture) {
+			f.repo.Commit(nil)
+			f.record("b:P", Origin{Cycle: "slow"})
+			f.record("a:P", Origin{})
+		},
+		"skipped before": func(f *fixture) {
+			f.push("a:P b:S")
+			f.push("a:P")
+		},
+		"made a table before": func(f *fixture) {
+			f.push("a:P b[1]:P")
+			f.push("a:P")
+		},
+		"quarantined": func(f *fixture) {
+			f.repo.Commit(testkit.Files{".qa-orch.yaml": "quarantine: [{tests: b, reason: It jams.}]\n"})
+			f.record("a:P", Origin{})
+		},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixtureIn(t, testkit.NewRepo(t, testkit.Files{"tests/test_mill.py": "def a(): pass\ndef b(): pass\n"}))
+			f.record("a:P b:F", Origin{Job: "nightly"})
+			then(f)
+			equal(t, must(f.Failing(t.Context(), FailingRequest{CycleScope: CycleScope{f.scope(), DefaultCycle}})).Gate, Passed)
+		})
+	}
+}
