@@ -10,6 +10,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -71,6 +72,9 @@ func (j *Judge) bind(ctx context.Context, edit report.Edit) (report.Edit, error)
 	edit.EndLine, edit.Original = edit.LastLine(), f.text[start:end]
 	if standIn().MatchString(edit.Original + secret.Mask(edit.Text)) {
 		return edit, errors.New("its lines hold a secret, or text that was not shown")
+	}
+	if strings.HasPrefix(strings.TrimSpace(edit.Text), "```") && !strings.Contains(f.text, "```") && language.Of(edit.Path) != "markdown" {
+		return edit, errors.New("its text is in a Markdown fence; give the bare lines")
 	}
 	if strings.HasSuffix(edit.Text, "\r") { // A model copies the ending of a CRLF line as far as it sees it.
 		edit.Text += "\n"

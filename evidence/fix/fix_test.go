@@ -250,6 +250,35 @@ func TestAFixMayNotBreakData(t *testing.T) {
 	}
 }
 
+// Each row is a file, its text, and a sound and a broken second line.
+func TestAFixMayNotHoldWhatOnlyAGrammarAccepts(t *testing.T) {
+	for _, row := range [][4]string{
+		{"a.rb", "def f(end: 1)\n  1\nend\n", "  r.end + r&.end", "  2\nend"},
+		{"a.rb", "def f\n  1\nend\n", "  2\nrescue A\n  3", "  2\nelsif a"},
+		{"a.tsx", "const a = (\n<p>1</p>\n)\n", "<><A.B c={1}>1</A.B></>", "<b>1</p>"},
+		{"a.jsx", "const a = (\n<p>1</p>\n)\n", "<b>1</b>", "<>1</p>"},
+		{"a.js", "function f() {\n  g()\n}\n", "  g(async () => await h())", "  await g()"},
+		{"a.ts", "class A {\n  f() {}\n}\n", "  static async f() { await g() }", "  async f() { g(() => await h()) }"},
+		{"a.js", "f()\ng()\n", "await g()", "```js\nh()\n```"},
+		{"a.sh", "f\ng\n", "h", "```\nh\n```"},
+		{"a.md", "f\ng\n", "```\nh\n```", "g"},
+		{"a.py", "def f():\n  g()\n", "  g()\n  return 1", "  g()\nreturn 1"},
+		{"a.py", "def f():\n  g()\n", "  yield 1", "  g()\nyield 1"},
+		{"a.py", "for a in b:\n  g()\n", "  if a: break", "  g()\ncontinue"},
+		{"a.py", "def f():\n  g()\n", "  async def h(): await g()", "  await g()"},
+	} {
+		if _, err := syntax.Compact("ruby", "a.rb", ""); err != nil {
+			t.Skip(err)
+		}
+		judge := Judge{Read: func(context.Context, string) (string, error) { return row[1], nil }}
+		for i, text := range row[2:] {
+			if _, err := judge.Settle(t.Context(), []report.Edit{{Path: row[0], StartLine: 2, Text: text}}); (err != nil) != (i == 1) {
+				t.Errorf("%q in %q: got %v", text, row[1], err)
+			}
+		}
+	}
+}
+
 func TestEditsOfWholeLines(t *testing.T) {
 	const code = "def f(a, b):\n    s = '''\n  x:\n'''\n    return g(a) + g(b)\n"
 	judge, draft := Judge{Read: func(context.Context, string) (string, error) { return code, nil }}, NewDraft("a.py", code)

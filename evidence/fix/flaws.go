@@ -37,7 +37,7 @@ func flaws(row *language.Language, text string, root tree.Node) (count int) {
 		root.Walk(func(n tree.Node) bool {
 			isMadeUp := n.Start() == n.End() && n.Kind() != "" && (!n.Named() || strings.HasSuffix(n.Kind(), "identifier"))
 			if n.Kind() == tree.Error || isMadeUp || n.Field() == "operator" && opensComment(n) || isBareDeclaration(n) || followsRest(n) ||
-				isBadScript(n) || row.Family == "python" && isBadPython(n) || row.Family == "php" && isBadPHP(n) {
+				isBadScript(n) || row.Family == "python" && isBadPython(n) || row.Family == "php" && isBadPHP(n) || row.Family == "ruby" && isStrayKeyword(n) {
 				count++
 			}
 			return true
@@ -48,6 +48,26 @@ func flaws(row *language.Language, text string, root tree.Node) (count int) {
 
 func isOneOf(n tree.Node, kinds string) bool {
 	return n.Exists() && strings.Contains(" "+kinds+" ", " "+n.Kind()+" ")
+}
+
+// nearest is the innermost node of these kinds around another.
+func nearest(n tree.Node, kinds string) tree.Node {
+	for n = n.Parent(); n.Exists() && !isOneOf(n, kinds); {
+		n = n.Parent()
+	}
+	return n
+}
+
+// isInSyncFunction says whether the function around a node of JavaScript or Python lacks async.
+func isInSyncFunction(n tree.Node) bool {
+	function := nearest(n, "function_definition lambda function_declaration function_expression arrow_function method_definition generator_function generator_function_declaration")
+	return function.Exists() && !slices.ContainsFunc(slices.Collect(function.Children()), func(part tree.Node) bool { return part.Kind() == "async" })
+}
+
+// isStrayKeyword finds a keyword of Ruby that closes or continues nothing, which the grammar takes for a name.
+func isStrayKeyword(n tree.Node) bool {
+	return n.Kind() == "identifier" && slices.Contains([]string{"end", "else", "elsif", "when", "rescue", "ensure"}, n.Text()) &&
+		n.Field() != "name" && !isOneOf(n.Previous(), ". &. ::")
 }
 
 // isBareDeclaration finds one that is the whole body of a branch, a loop or a label, which JavaScript and Java refuse.
@@ -68,13 +88,19 @@ func followsRest(n tree.Node) bool {
 	return n.Exists() && (isOneOf(n, rests) || isOneOf(n.First(), rests))
 }
 
-// isBadScript finds a variable as the default export, a constant with no value, and a write to an optional chain.
+// isBadScript finds a variable as the default export, a constant with no value, a write to an optional chain,
+// an await outside async, and tags that differ.
 func isBadScript(n tree.Node) bool {
 	switch n.Kind() {
 	case "lexical_declaration", "variable_declaration":
 		return isOneOf(n.Previous(), "default") && isOneOf(n.Parent(), "export_statement")
 	case "variable_declarator":
 		return isOneOf(n.Parent().First(), "const") && !n.Child("value").Exists() && !n.Child("type").Exists()
+	case "await_expression":
+		return isInSyncFunction(n)
+	case "jsx_closing_element":
+		opening, closing := n.Parent().First().Child("name"), n.Child("name")
+		return opening.Exists() != closing.Exists() || opening.Exists() && opening.Text() != closing.Text()
 	case "optional_chain":
 		for n = n.Parent(); n.Field() == "object" || n.Field() == "function"; {
 			n = n.Parent()
@@ -92,6 +118,12 @@ func isBadPython(n tree.Node) bool {
 	case "list_splat", "dictionary_splat":
 		isItem := isOneOf(parent, "list set dictionary") || isOneOf(n.Previous(), ",") || isOneOf(n.Next(), ",") || n.Field() == "subscript"
 		return !isOneOf(parent, "argument_list") && !isItem
+	case "return_statement", "yield":
+		return !isOneOf(nearest(n, "function_definition lambda class_definition"), "function_definition lambda")
+	case "break_statement", "continue_statement":
+		return !isOneOf(nearest(n, "for_statement while_statement function_definition"), "for_statement while_statement")
+	case "await":
+		return isInSyncFunction(n)
 	case "lambda": // Its colon would start a format.
 		return isOneOf(parent, "interpolation")
 	case "interpolation": // Only Python 3.12 lets a field hold these.
