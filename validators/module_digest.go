@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "8edb61d2a1821d98efa62589af5ec64df9d9ef6d00fe7c688bf1660f90ddcdc7"
+const SHA256 = "8e457b8d70e57a1ea1561cbf998ac0855766ca2117c162b83c656f6d3c7ca29a"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -65,6 +65,9 @@ func (l *lexer) stringText(start, body, limit int, q Quote) Literal {
 			literal.End = i + len(q.Closing)
 			break
 		}
+		if l.Interpolators && strings.HasPrefix(l.text[i:], "$$") { // Scala's way to write "$".
+			width = 2
+		}
 		depth += q.nests(l.text[i:], depth)
 		next := min(i+width, limit)
 		l.fill(i, next, Filler)

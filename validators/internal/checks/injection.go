@@ -40,7 +40,7 @@ var injectionChecks = []check{
 			{in: script, on: "exec(|execSync(|execAsync(|exec)(", before: `^|[^.\w]|\b(child_?[pP]rocess|cp|shell(js)?)\.|require\(.*\)\.`, when: takesBuiltString},
 			{in: script, on: "spawn(|spawnSync(|execFile(|execFileSync(|execa(|execaSync(", when: takesVariableWithShell},
 			{in: ruby, on: "system|exec|spawn", before: `^|[^.\w:]|Kernel\.|Process\.`, when: takesBuiltString},
-			{in: script, on: "exec(|execSync(", before: `^|[^.\w]|\b(child_?[pP]rocess|cp)\.`, then: `(req\.|(cmd|command)[,)])`, unless: `\bfunction exec|\)\s*\{$`},
+			{in: script, on: "exec(|execSync(", before: `^|[^.\w]|\b(child_?[pP]rocess|cp)\.`, then: `(req\.|(cmd|command)[,)])`, unless: `\bfunction exec|\bexec(Sync)?\(([^()]|\([^()]*\))*\)\s*\{$`},
 			{in: ruby, on: "system|exec|spawn", then: `[( ]params\[`},
 			{in: ruby, on: "IO.popen|Open3.capture2|Open3.capture2e|Open3.capture3|Open3.popen2|Open3.popen2e|Open3.popen3", when: takesBuiltString},
 			{in: ruby, on: "`|%x", when: opensBuiltString},
@@ -57,7 +57,7 @@ var injectionChecks = []check{
 		message: "A value is run as code. Parse it as data, or choose from a fixed table.",
 		patterns: []pattern{
 			{in: python, on: "eval(|exec(", before: `^|[^.\w]`, unless: `\bdef (eval|exec)\(`, when: takesVariable},
-			{in: script, on: "eval(", before: `^|[^.\w$]|(window|globalThis)\.`, unless: `\bfunction eval\(|\beval\([^()]*\)\s*[{:]`, when: takesVariable},
+			{in: script, on: "eval(", before: `^|[^.\w$]|(window|globalThis)\.`, unless: `\bfunction eval\(|\beval\([^()]*\)\s*\{|(^|[{},;])\s*((public|protected|private|abstract|static|override|async) +)*eval\([^()]*\)\s*:`, when: takesVariable},
 			{in: script, on: "runInNewContext(|runInThisContext(", when: takesVariable},
 			{in: php, on: "eval(|create_function(", before: phpCall, when: takesAnyVariable},
 			{in: shell, on: "eval ", before: `^\s*|[;&|]\s*`, thenText: `"?\$[\w{]|` + shellStringWithValue},
