@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "8e457b8d70e57a1ea1561cbf998ac0855766ca2117c162b83c656f6d3c7ca29a"
+const SHA256 = "9f53af66f8598c5c4fb6f0e3603e76bf83a0972d9f7d3de6779c6c4c50ae7363"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -1,6 +1,11 @@
 package checks
 
-import "github.com/qa-orch/qa-orch/sdk/report"
+import (
+	"strings"
+
+	"github.com/qa-orch/qa-orch/sdk/lex"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
 
 const (
 	// phpCall stands before a call of a function, and not before a method or a declaration of that name.
@@ -23,4 +28,75 @@ var phpChecks = []check{
 		message:  "A client can set any variable here. Read the parameters that you need by name.",
 		patterns: []pattern{{in: php, on: "extract(", before: phpCall, then: `\s*` + phpInput}},
 	},
+}
+
+const (
+	phpInputText = `^(` + phpInput + `\[|\$_SERVER\[['"]?(PHP_SELF|REQUEST_URI|QUERY_STRING|HTTP_REFERER|HTTP_USER_AGENT)\b)`
+	// phpKeepsMarkup are the functions that leave a tag in their first argument as it is.
+	phpKeepsMarkup = `^(mb_)?([lr]?trim|strto(lower|upper)|[ul]cfirst|ucwords|substr|str_pad|str_repeat|nl2br|wordwrap|` +
+		`(add|strip)slashes|(raw)?urldecode|base64_decode|html_entity_decode|htmlspecialchars_decode|strval|wp_unslash)$`
+	// Code that stands before or after a value, and makes a number or a truth of it.
+	phpUsedBefore = `(\(\s*(int|integer|float|bool)\s*\)|[=!<>]=|[!<>+*/%$-]|::)$`
+	phpUsedAfter  = `^([=!]=|[<>+*/%&|-]|\?[^?>:]|(and|or)\b)`
+)
+
+// printsInput says whether what a client sent is printed with its markup.
+func printsInput(s *site) bool {
+	end := s.operandEnd(s.start, ";")
+	if tag := strings.Index(s.Code[s.start:end], "?>"); tag >= 0 {
+		end = s.start + tag
+	}
+	return s.yieldsInput(lex.Range{Start: s.start, End: end})
+}
+
+// yieldsInput says whether a client's text can be part of an expression's value.
+func (s *site) yieldsInput(r lex.Range) bool {
+	for at := r.Start; at < r.End; at++ {
+		start, found := at, false
+		switch {
+		case s.Code[at] == '[':
+			at = s.operandEnd(at+1, "")
+		case s.Code[at] == '(':
+			head := strings.TrimRight(s.Code[r.Start:at], " ")
+			name := lex.LastWord(head)
+			start, found = r.Start+len(head)-len(name), s.passesInput(strings.ToLower(name), at)
+			at = s.operandEnd(at+1, "")
+		case strings.HasPrefix(s.Code[at:], "$_") && matches(phpInputText, s.Text[at:r.End]):
+			found = true
+			for at += lex.WordLength(s.Code[at+2:]) + 1; at < r.End && s.Code[at+1] == '['; {
+				at = s.operandEnd(at+2, "")
+			}
+		}
+		if found && !matches(phpUsedBefore, strings.TrimSpace(s.Code[max(r.Start, start-nearBytes):start])) &&
+			!matches(phpUsedAfter, strings.TrimSpace(s.Code[min(at+1, r.End):r.End])) {
+			s.extent = max(s.extent, min(at+1, r.End))
+			return true
+		}
+	}
+	return false
+}
+
+// passesInput says whether the call with this name and bracket hands on a client's text. Any other function may escape it.
+func (s *site) passesInput(name string, bracket int) bool {
+	call := *s
+	call.end = bracket + 1
+	arguments := call.arguments()
+	for i, argument := range arguments {
+		var passes bool
+		switch name {
+		case "", "echo", "print", "die", "exit", "implode", "join":
+			passes = true
+		case "str_replace", "str_ireplace":
+			passes = i > 0 && !strings.Contains(s.text(arguments[0]), "<")
+		case "printf", "sprintf":
+			verbs := compiled(`%[-+\d.]*[a-zA-Z]`).FindAllString(strings.ReplaceAll(s.text(arguments[0]), "%%", ""), -1)
+			passes = i == 0 || i <= len(verbs) && strings.HasSuffix(verbs[i-1], "s")
+		default:
+			passes = i == 0 && matches(phpKeepsMarkup, name)
+		}
+		if passes && s.yieldsInput(argument) {
+			return true
+		}
+	}
+	return false
 }
