@@ -70,7 +70,7 @@ func (rs runs) preferring(environment string) baseline {
 // lastKnown returns the nearest state that has a result for the test, or nil. A filter makes runners skip what it leaves out.
 func (base baseline) lastKnown(test int) *run {
 	for _, s := range base {
-		if status := s.marks().status(test); status > testreport.Skipped || status == testreport.Skipped && !s.isPartial() {
+		if status := s.marks().status(test); status > testreport.Skipped || status == testreport.Skipped && s.isWhole() {
 			return s
 		}
 	}
@@ -99,16 +99,16 @@ func (base baseline) isNew(test int, isSynthetic bool) *bool {
 	}
 	if s := base.lastKnown(test); s != nil {
 		return new(!s.marks().status(test).Failing())
-	} else if slices.ContainsFunc(base, func(s *run) bool { return !s.isPartial() }) {
+	} else if slices.ContainsFunc(base, func(s *run) bool { return s.isWhole() }) {
 		return new(true)
 	}
 	return nil
 }
 
-// untilWhole ends with the first state that is not partial.
+// untilWhole ends with the first whole state.
 func (base baseline) untilWhole() baseline {
 	for i, s := range base {
-		if !s.isPartial() {
+		if s.isWhole() {
 			return base[:i+1]
 		}
 	}

@@ -211,6 +211,23 @@ func TestNoJobAnswersForOneThatRanNothing(t *testing.T) {
 	equal(t, f.gate(), "passed")
 }
 
+func TestACommitThatSkippedEveryTestClearsNothing(t *testing.T) {
+	f := newFixture(t)
+	for _, results := range []string{"a:P b:P", "a:F b:P", "a:S b:S"} {
+		f.record(results, Origin{})
+		f.repo.Commit(nil)
+	}
+	f.record("b:P", Origin{Partial: true})
+	equal(t, f.gate(), "incomplete")
+	f.repo.Commit(nil)
+	f.record("a:F b:P", Origin{})
+	equal(t, *f.failing().Tests[0].New, false)
+	request := BranchRequest{CycleScope: f.cycle(), Branch: "main"}
+	must(f.Client.open(t.Context(), &request.Scope))
+	standing := must(f.local.Standing(t.Context(), request))
+	equal(t, standing[0].RedSince.Commit, strings.TrimSpace(f.repo.Git("rev-parse", "HEAD~3")))
+}
+
 func TestAParallelJobThatNeverReportsIsMissed(t *testing.T) {
 	f := newFixture(t)
 	for node, want := range []string{"incomplete", "passed"} {

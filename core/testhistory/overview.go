@@ -135,7 +135,7 @@ func (rs runs) redSince(holding quarantine) (first *run, hasPassed bool) {
 		excused := holding.excuses(state)
 		if state.hasFailed() && (excused == 0 || state.outcomeExcusing(excused) == Failed) {
 			first = state
-		} else if first == nil || state.outcomeExcusing(excused) == Passed && !state.isRerun() {
+		} else if first == nil || state.outcomeExcusing(excused) == Passed && !state.isRerun() && state.counts().Ran() > 0 {
 			return first, true
 		}
 	}

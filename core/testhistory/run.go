@@ -219,6 +219,9 @@ func (r *run) isPartial() bool {
 	return *r.partial
 }
 
+// isWhole says that the run's skips and absences outdate earlier results. Those of one that skipped every test do not.
+func (r *run) isWhole() bool { return !r.isPartial() && r.counts().Ran() > 0 }
+
 func (r *run) lacksTests() bool {
 	var labels []string
 	for _, h := range r.standing() {

@@ -143,11 +143,11 @@ func (w *window) row(test int) string {
 }
 
 // streak counts how many runs in a row a test has failed, up to limit, going back through a lane's states.
-// A partial state that lacks the test does not count.
+// A state that is not whole counts only if it ran the test.
 func streak(states runs, test, limit int) (failed int) {
 	for _, state := range slices.Backward(states) {
 		marks := state.marks()
-		if status := marks.status(test); status <= testreport.Skipped && state.isPartial() {
+		if status := marks.status(test); status <= testreport.Skipped && !state.isWhole() {
 			continue
 		} else if !status.Failing() {
 			return failed
