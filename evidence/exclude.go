@@ -116,7 +116,7 @@ func inspect(file string, blob git.Blob, inSnapshot bool) content {
 	switch {
 	case isMedia(file):
 		c.binary = c.opaque || !utf8.ValidString(text)
-	case nuls > strayNULs:
+	case nuls > strayNULs || blob.UTF16() && !c.oversized && endsInUTF8(blob.Text):
 		c.garbled = !c.binary
 	case c.binary:
 		c.binary = !isText(file) && !c.script && (!isTextual(text) || nuls*16 > len(text))

@@ -11,6 +11,13 @@ import (
 // strayNULs is how many NULs a text may hold. More are a sign of a binary, or of an encoding that no mark names.
 const strayNULs = 8
 
+// endsInUTF8 knows UTF-16 to which a shell has appended lines. They would decode to valid characters that mean nothing.
+func endsInUTF8(blob string) bool {
+	tail := blob[max(2, strings.LastIndexByte(blob, 0)+1):]
+	lines, isEnded := strings.CutSuffix(tail, "\n")
+	return isEnded && utf8.ValidString(tail) && len(lines) > 2*strings.Count(tail, "\n") // In Gurmukhi, every second byte is a line feed's.
+}
+
 // decoded is a blob as UTF-8, with each NUL made visible.
 func decoded(blob string) string {
 	if !utf8.ValidString(blob) {

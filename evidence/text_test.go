@@ -47,6 +47,15 @@ func TestUTF16WithNoMarkIsNotGuessed(t *testing.T) {
 	wantFiles(t, lastCommit(t, testkit.NewRepo(t, files{"a.js": utf16(unicode.LittleEndian, unicode.IgnoreBOM, "debugger;\n")})), "added a.js not_text")
 }
 
+func TestUTF16WithAppendedUTF8IsUnreadable(t *testing.T) {
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		repo := testkit.NewRepo(t, files{
+			"a.js": utf16(order, unicode.UseBOM, "a()\r\n") + "debugger;\n", "b.txt": utf16(order, unicode.UseBOM, "a ਕਰਨਾ"), "c.txt": utf16(order, unicode.UseBOM, "a ありがとう\n"),
+		})
+		wantFiles(t, lastCommit(t, repo), "added a.js not_text", "added b.txt 1", "added c.txt 1")
+	}
+}
+
 func TestAnEnormousLineIsElidedAndDeclared(t *testing.T) {
 	image, data := `"png": "`+strings.Repeat("iVBOR+", 20_000)+`", "next": 1`, "rows = ["+strings.Repeat("1, ", 50_000)+"]; run()"
 	change := lastCommit(t, testkit.NewRepo(t, files{"a.ipynb": image + "\n", "b.js": data + "\n"}))

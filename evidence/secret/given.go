@@ -46,6 +46,7 @@ func (s *scan) cue(n name) {
 	}
 	if !isAny(n.text, "key", "keys") || keyTakesValue().MatchString(s.after(n.end)) && (s.style != code || strings.HasPrefix(s.after(n.end), " ")) {
 		s.near(n)
+		s.inserted(n)
 	}
 }
 

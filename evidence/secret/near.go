@@ -35,6 +35,25 @@ func (s *scan) near(n name) {
 	}
 }
 
+var (
+	insertColumns = lazy.Regexp(`(?i)\binto\s[^()]+\([^()]*$`)
+	insertRows    = lazy.Regexp(`^[^()]{0,1000}\)\s*(?i:values?)(?:(?:[\s,]|--.*\n)*\((?:'(?:[^'\\]|\\.)*'|\([^()]*\)|[^'()])*\))+`)
+)
+
+// inserted judges all the rows of an INSERT that has the name as a column.
+func (s *scan) inserted(n name) {
+	before := s.text[max(0, n.start-4*nearby):n.start]
+	if n.force < sure || strings.LastIndexByte(before, '(') <= strings.LastIndexByte(before, ')') ||
+		!strings.Contains(strings.ToLower(before), "into") || !insertColumns().MatchString(before) {
+		return
+	}
+	at := n.end
+	for line := range strings.Lines(insertRows().FindString(s.text[at:])) {
+		s.values(n, at, at+len(strings.TrimRight(line, "\r\n")))
+		at += len(line)
+	}
+}
+
 // isAnnotation knows a line that is about the one below it.
 func isAnnotation(line string) bool {
 	line = strings.TrimLeft(line, " \t#")
@@ -123,7 +142,8 @@ func isContinuation(text string) bool {
 	start := strings.TrimLeft(text, `"<`)
 	first := start[:runLength(start, func(c byte) bool { return isNameByte(c) || c == '.' })]
 	givesValue := endsIn(first, "value", "values", "default", "send", "sendline") || text[0] == '<' && (first == "string" || strings.Contains(text, `value">`))
-	return givesValue || strings.IndexByte(".?:+|)(", text[0]) >= 0 || text == "{" || strings.HasPrefix(text, "case ")
+	return givesValue || strings.IndexByte(".?:+|)(", text[0]) >= 0 || text == "{" ||
+		strings.HasPrefix(text, "case ") || strings.HasPrefix(text, "#el")
 }
 
 func (s *scan) isSetting(line string) bool { return s.style == settings && line[0] != '-' }

@@ -78,6 +78,21 @@ func TestANumberedOrGeneratedPasswordIsMasked(t *testing.T) {
 	}
 }
 
+func TestEveryRowOfAnInsertIsMasked(t *testing.T) {
+	for _, text := range []string{
+		"INSERT INTO users (name, password) VALUES¶" + strings.Repeat("('a', NULL), -- (none)¶", 30) + "('bob', '§');",
+		"insert into users (name, password, at) values " + strings.Repeat("('it''s :)', '', now()), ", 100) + "('bob', '§', now());",
+		"INSERT INTO users (¶ id,¶ password,¶ a,¶ b,¶ c,¶ d¶) VALUES (¶ 1,¶ '§',¶ 1,¶ 2,¶ 3,¶ 4¶);",
+		`run("INSERT INTO users (name, password) VALUES (?, ?)", "bob", "§")`,
+	} {
+		expectMasked(t, "a.sql", text, "lanternmossgravel", "sunshine")
+	}
+}
+
+func TestEachBranchOfAPreprocessorIsMasked(t *testing.T) {
+	expectMasked(t, "a.c", `char password[] =¶#if A¶  ""¶#elif B¶  ""¶#else¶  "§"¶#endif¶;`, "lanternmossgravel")
+}
+
 func TestUncommonWordsAreAccusedAmongSecrets(t *testing.T) {
 	for text, isAccused := range map[string]bool{
 		"DB_PASSWORD=marigoldwalrus": true, "JWT_SECRET=saffron-walrus": true, "DB_PASSWORD=postgres": false, "DB_PASSWORD=changeme": false, "APP_NAME=marigoldwalrus": false,
