@@ -33,7 +33,7 @@ type Change struct {
 	sources  map[place]*Source
 	held     int
 	searches map[string]*Matches
-	messages lazy.Value[[]git.Logged]
+	logged   lazy.Value[[]git.Logged]
 	secrets  lazy.Value[[]string]
 	echoes   lazy.Value[secret.Echoes]
 	edits    lazy.Value[[]git.Delta]

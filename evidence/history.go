@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -17,21 +18,39 @@ const (
 	loggedCommits = 4
 )
 
-// Messages are those of the change's own commits, newest first and masked. Uncommitted work has none.
-func (c *Change) Messages(ctx context.Context) ([]git.Logged, error) {
-	commits, err := c.messages.Get(func() ([]git.Logged, error) {
+// OwnCommits are those of the change, newest first. Uncommitted work has none. Each message is masked by what it holds itself,
+// which is enough to check it; to show one, take Messages.
+func (c *Change) OwnCommits(ctx context.Context) ([]git.Logged, error) {
+	commits, err := c.logged.Get(func() ([]git.Logged, error) {
 		head, err := c.lastCommit(ctx)
 		if head == "" {
 			return nil, err
 		}
 		commits, err := c.commits.objects.Commits(ctx, c.BaseSHA, head, maxCommits)
-		if err != nil {
-			return nil, err
-		}
-		echoes, err := c.Echoes(ctx)
-		return masked(commits, echoes), err
+		return masked(commits, secret.EchoesOf(nil)), err
 	})
 	return slices.Clone(commits), err
+}
+
+// Messages are the OwnCommits, with the secrets of the change's files hidden too.
+func (c *Change) Messages(ctx context.Context) (shown []git.Logged, err error) {
+	commits, err := c.OwnCommits(ctx)
+	if len(commits) == 0 || err != nil {
+		return nil, err
+	}
+	kept := memo.Of("messages", c.commits.store.Dirs[0], c.BaseSHA, c.DiffSHA256, memo.Input(commits))
+	if kept.Load(&shown) {
+		return shown, nil
+	}
+	echoes, err := c.Echoes(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for i := range commits {
+		commits[i].Message = echoes.Mask(commits[i].Message)
+	}
+	kept.Save(&commits)
+	return commits, nil
 }
 
 // steps lists what each of the change's own commits changed.

@@ -8,6 +8,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
+	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -29,6 +30,10 @@ func (r *Range) tree(ctx context.Context, side report.Side) (*tree, error) {
 
 // CodeDigest is of every file at the head but the documents, whether or not the change holds it.
 func (c *Change) CodeDigest(ctx context.Context) (string, error) {
+	kept := memo.Of("code digest", c.HeadSHA)
+	if sum, isKept := kept.Get(); isKept {
+		return sum, nil
+	}
 	files, err := c.commits.tree(ctx, report.Head)
 	if err != nil {
 		return "", err
@@ -39,7 +44,9 @@ func (c *Change) CodeDigest(ctx context.Context) (string, error) {
 			listing = append(listing, entry.Mode+" "+entry.ID+" "+entry.Path+"\x00"...)
 		}
 	}
-	return digest.Bytes(string(listing)), nil
+	sum := digest.Bytes(string(listing))
+	kept.Put(sum)
+	return sum, nil
 }
 
 // IsDocument says that a file is, by its name, for people to read. Plain text and pictures may be a program's input, so they need a telling name or folder.

@@ -26,7 +26,7 @@ func secretsOffTheDiff(ctx context.Context, change *evidence.Change) (signals []
 			add(file.Path, kinds[0], "The file's name holds a credential. Revoke it, and rename the file.")
 		}
 	}
-	commits, err := change.Messages(ctx)
+	commits, err := change.OwnCommits(ctx)
 	if err != nil {
 		return nil, err
 	}
