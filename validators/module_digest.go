@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "9f53af66f8598c5c4fb6f0e3603e76bf83a0972d9f7d3de6779c6c4c50ae7363"
+const SHA256 = "d0ed0355cafb3dfbc1250278099be51eab2b518133197704622129542e4d43a6"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -38,7 +38,7 @@ var frees = map[string]node{"FREE": {Regex: `^(k|g_|std::)?free$`}}
 
 const (
 	// cCall stands before a call of the library's function, and not before a method or a declaration of that name.
-	cCall = `(^|[^\w.>: *&]|(std|^|[^\w>])::|\b(return|else) |: | > |&&)\s*`
+	cCall = `(^|[^\w.>: *&]|(std|^|[^\w>])::|\b(return|else) |: |[^:]:| > |&&)\s*`
 	// cArgument is an argument that is no string, with its comma.
 	cArgument = `([^,()"]|\([^,()"]*\))+,\s*`
 	// cValue is a variable, but no CONSTANT or kConstant.
@@ -46,24 +46,35 @@ const (
 )
 
 // again matches a release of $P that the same statement comes before, alone or in an if that carries on.
-// $OWNER is the variable that $P starts with: whatever may change that may change $P.
+// $OWNER is the variable that $P starts with, and $INDEX its subscript, or else $P: whatever may change those may change $P.
 func again(release node, statement string) *node {
 	owner := node{Pattern: "$OWNER", Any: []node{{Kind: "identifier"}, {Regex: `^this$`}}}
 	isOwner := node{Pattern: "$OWNER", StopBy: "neighbor"}
+	indexed := node{Pattern: "$_[$INDEX]"}
+	part := node{Any: []node{{Pattern: "$P"}, {Pattern: "$OWNER"}, {Pattern: "$INDEX"}}, StopBy: "neighbor"}
+	target := node{Any: part.Any, Field: "left", StopBy: "neighbor"}
 	renews := node{Any: []node{
-		{Pattern: "$P = $_"}, {Pattern: "&$P"}, {Pattern: "$OWNER = $_"}, {Pattern: "&$OWNER"},
+		{Kind: "assignment_expression", Has: &target}, {Kind: "pointer_expression", Regex: `^&`, Has: &part},
 		{Kind: "call_expression", Regex: `(?i)^[\w:]*(swap|for_?each)`, Has: &node{Pattern: "$OWNER"}},
-		{Kind: "init_declarator", Has: &node{Pattern: "$P"}}, {Kind: "update_expression", Has: &isOwner},
+		{Kind: "init_declarator", Has: &node{Pattern: "$P"}}, {Kind: "update_expression", Has: &part},
+		{Pattern: "$INDEX", Inside: &node{Field: "declarator", StopBy: "neighbor", Any: []node{{Kind: "init_declarator"}, {Kind: "for_range_loop"}}}},
 		{Pattern: "$OWNER", Inside: &node{StopBy: "neighbor", Any: []node{{Has: &node{Pattern: "$OWNER", Field: "declarator", StopBy: "neighbor"}}, {Regex: `^&`}}}},
 	}}
 	lends := node{Kind: "argument_list", Has: &isOwner, Not: &node{Has: &node{Pattern: "$P", StopBy: "neighbor"}}}
 	leaves := node{Regex: `^(return|goto|break|continue|throw|\w*exit|abort)\b`}
 	parts := &node{Any: []node{renews, leaves, {Kind: "statement_identifier"}}}
-	release.All = []node{{Has: &node{Pattern: "$P", Any: []node{owner, {Kind: "field_expression", Has: &owner}}}}}
+	computed := node{Any: []node{{Kind: "update_expression"}, {Kind: "binary_expression"}, {Kind: "call_expression"}}}
+	release.All = []node{{Has: &node{Pattern: "$P", Not: &node{Has: &computed}, All: []node{
+		{Any: []node{owner, {Has: &owner, Any: []node{{Kind: "field_expression"}, {Kind: "subscript_expression"}, {Kind: "pointer_expression"}}}}},
+		{Any: []node{indexed, {Has: &indexed}, {Pattern: "$INDEX"}}},
+	}}}}
 	function := node{Kind: "function_definition"} // In C++, a loop macro with its block reads as one.
 	inBlock := &node{StopBy: "neighbor", Any: []node{{Kind: "compound_statement"}, {Kind: "case_statement"}}}
 	release.Inside = &node{Inside: inBlock, Not: &node{Any: []node{{Has: &renews}, function}}, Until: &function, Follows: &node{
-		Any:   []node{{Pattern: statement}, {Kind: "if_statement", Has: &node{Pattern: statement}, Not: &node{Has: parts}}},
+		Any: []node{
+			{Pattern: statement}, {Kind: "labeled_statement", Has: &node{Pattern: statement, StopBy: "neighbor"}},
+			{Kind: "if_statement", Has: &node{Pattern: statement}, Not: &node{Has: parts}},
+		},
 		Until: &node{Any: []node{{Has: &renews}, {Has: &lends}, leaves, {Kind: "labeled_statement"}}},
 	}}
 	return &release

@@ -9,7 +9,7 @@ import (
 
 const (
 	// phpCall stands before a call of a function, and not before a method or a declaration of that name.
-	phpCall = `(^|[^\w$>: ]|=>|[^\w ] |\b(return|echo|print|else|and|or|php) )\s*`
+	phpCall = `(^|[^\w$>: ]|=>|[^:]:|[^\w ] |\b(return|echo|print|else|and|or|php) )\s*`
 	// phpInput is what a client sends.
 	phpInput = `\$_(GET|POST|REQUEST|COOKIE)\b`
 )
