@@ -44,7 +44,7 @@ type RunsRequest struct {
 	Branch string `json:"branch,omitempty"`
 	Limit  int    `json:"limit,omitempty" doc:"Default 20, at most 50."`
 	Paging
-	// Standing keeps only the runs that say how the branch stands, in the order of their commits.
+	// Standing gives the branch's latest states that have a pass rate, in the order of their commits.
 	Standing bool `json:"standing,omitempty" schema:"-"`
 }
 
@@ -70,7 +70,7 @@ func (s *Service) Runs(ctx context.Context, request RunsRequest) (Runs, error) {
 			cycle, err = b.recent.inCycle(cycle[0].Cycle).ofBranch(request.Branch)
 		}
 		if err == nil && request.Standing {
-			cycle = b.all.inCycle(cycle[0].Cycle).onBranch(request.Branch)
+			cycle = b.all.inCycle(cycle[0].Cycle).onBranch(request.Branch).states((*run).place).last(maxItems).where((*run).hasPassRate)
 		}
 		if err == nil {
 			result.Runs, result.Listing, err = paginate(request.Paging, cycle.newestFirst(), cmp.Or(request.Limit, defaultLimit), request.room(0), (*run).summary)

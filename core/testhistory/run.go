@@ -222,6 +222,14 @@ func (r *run) isPartial() bool {
 // isWhole says that the run's skips and absences outdate earlier results. Those of one that skipped every test do not.
 func (r *run) isWhole() bool { return !r.isPartial() && r.counts().Ran() > 0 }
 
+// hasPassRate says that the share of passes speaks for the suite. Where a crash or a failed build kept tests from running, only a failing test makes it so.
+func (r *run) hasPassRate() bool {
+	if r.counts().Failing() > 0 {
+		return !r.isRerun() && len(r.gaps()) == 0
+	}
+	return r.isWhole() && r.outcome() == Passed
+}
+
 func (r *run) lacksTests() bool {
 	var labels []string
 	for _, h := range r.standing() {

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/qa-orch/qa-orch/core/team"
@@ -101,6 +102,34 @@ func TestALateRunOfAnOlderCommit(t *testing.T) {
 	contains(t, ci.run(0, "tests", "history", "test_tax").stdout, "It passed in run "+whole)
 }
 
+func TestThePassRateIsNotFullWhileTheBranchIsBroken(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	ci := s.client(repo, token)
+	shows := func(runs, headline string) {
+		t.Helper()
+		page := s.expect(200, token, "GET "+shopPage, "").body
+		contains(t, page, "the last "+runs+" of main")
+		contains(t, page, `Pass rate <span class="muted">`+headline+"</span>")
+	}
+	ci.send(0, "test_tax", "--job", "unit")
+	ci.send(0, "", "--job", "race")
+	shows("1 full run", "66.66%")
+	for _, flags := range []string{"--partial", "--shard 1/2", "--exit-code 139", "--exit-code 1"} {
+		repo.Commit(testkit.Files{"a": flags})
+		ci.send(0, "", strings.Fields("--job unit "+flags)...)
+		shows("1 full run", "")
+	}
+	repo.Commit(testkit.Files{"a": "matrix"})
+	ci.send(0, "test_tax", "--job", "unit", "--environment", "windows")
+	ci.send(0, "", "--job", "unit", "--environment", "linux")
+	shows("3 full runs", "66.66% windows")
+	repo.Commit(testkit.Files{"a": "windows is late"})
+	ci.send(0, "", "--job", "unit", "--environment", "linux")
+	shows("3 full runs", "")
+}
+
 func TestAnUnpushedCommitHidesNoFailure(t *testing.T) {
 	t.Parallel()
 	s, repo := serve(t), newShop(t)
@@ -110,7 +139,7 @@ func TestAnUnpushedCommitHidesNoFailure(t *testing.T) {
 	repo.Commit(testkit.Files{"a": "1"})
 	m.send(0, "")
 	contains(t, s.expect(200, token, "GET /", "").body, "1 of 1 project red")
-	contains(t, s.expect(200, token, "GET "+shopPage, "").body, "the last 1 run of main")
+	contains(t, s.expect(200, token, "GET "+shopPage, "").body, "the last 1 full run of main")
 	contains(t, s.expect(200, token, "GET "+shopPage+"/test?name=test_tax", "").body, "failed on main")
 	m.run(0, "tests", "failing", "--branch", "main")
 	repo.Git("reset", "-q", "--hard", "HEAD~")

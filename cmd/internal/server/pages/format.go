@@ -117,8 +117,9 @@ type dot struct {
 	X, Y, FromX, FromY float64
 }
 
-func chartsOf(newestFirst []th.RunSummary) []chart {
-	runs := slices.DeleteFunc(newestFirst, func(r th.RunSummary) bool { return r.Passed+r.Failed == 0 })
+// chartsOf takes its headlines from how the branch stands now, and has none where that state is not plotted.
+func chartsOf(newestFirst []th.RunSummary, now th.RunSummary) []chart {
+	runs := slices.DeleteFunc(newestFirst, func(r th.RunSummary) bool { return r.ID == now.ID && now.Outcome == th.Incomplete })
 	if slices.Reverse(runs); len(runs) == 0 {
 		return nil
 	}
@@ -131,17 +132,19 @@ func chartsOf(newestFirst []th.RunSummary) []chart {
 		return strconv.FormatFloat(math.Floor(rate*100+1e-6)/100, 'f', -1, 64) + "%"
 	}
 	return []chart{
-		plot("Pass rate", runs, rates, min(slices.Min(rates), 99.99), 100, percent),
-		plot("Duration", runs, times, 0, max(slices.Max(times), 0.001), duration),
+		plot("Pass rate", now.ID, runs, rates, min(slices.Min(rates), 99.99), 100, percent),
+		plot("Duration", now.ID, runs, times, 0, max(slices.Max(times), 0.001), duration),
 	}
 }
 
-func plot(title string, runs []th.RunSummary, values []float64, bottom, top float64, label func(float64) string) chart {
-	last := len(runs) - 1
-	c := chart{Title: title, Latest: strings.TrimSpace(label(values[last]) + " " + runs[last].Environment), Top: label(top), Bottom: label(bottom), From: runs[0].CreatedAt, To: runs[last].CreatedAt}
+func plot(title, latestID string, runs []th.RunSummary, values []float64, bottom, top float64, label func(float64) string) chart {
+	c := chart{Title: title, Top: label(top), Bottom: label(bottom), From: runs[0].CreatedAt, To: runs[len(runs)-1].CreatedAt}
 	lastIn := map[string]*dot{}
 	for i, r := range runs {
 		d := dot{Run: r, Label: label(values[i]), X: math.Round(1000*(float64(i)+0.5)/float64(len(runs))) / 10, Y: math.Round(100 * (top - values[i]) / (top - bottom))}
+		if r.ID == latestID {
+			c.Latest = strings.TrimSpace(d.Label + " " + r.Environment)
+		}
 		from := cmp.Or(lastIn[r.Environment], &d)
 		d.FromX, d.FromY = from.X, from.Y
 		c.Dots, lastIn[r.Environment] = append(c.Dots, d), &d

@@ -113,7 +113,7 @@ func (p *Pages) project(f *Frame) error {
 	asking, ctx := errgroup.WithContext(f.request.Context())
 	asking.Go(func() error {
 		trend, err := team.Runs.Call(ctx, p.service, th.RunsRequest{CycleScope: scope, Branch: branch, Limit: 50, Standing: true})
-		view.Charts = chartsOf(trend.Runs)
+		view.Charts = chartsOf(trend.Runs, view.Cycle.RunSummary)
 		return err
 	})
 	asking.Go(func() (err error) {
