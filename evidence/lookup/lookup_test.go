@@ -116,6 +116,18 @@ func TestTheNameOfAFunctionExpressionIsNoCall(t *testing.T) {
 	}
 }
 
+func TestAScriptIsKnownByItsFirstLine(t *testing.T) {
+	repo := testkit.NewRepo(t, testkit.Files{
+		"bin/deploy": "#!/usr/bin/env python3\n# tax(0)\nprint(f'{tax(1)}')\n",
+		"bin/setup":  "#!/bin/sh\ntax 1\n",
+	}, testkit.Files{"b": "1\n"})
+	repo.Git("update-index", "--chmod=+x", "bin/deploy", "bin/setup")
+	repo.Git("commit", "-m", "Make the scripts executable")
+	if found := read(t, lookup.New(pin(t, repo.Dir, "HEAD")), "uses:tax").Found; len(found) != 1 || found[0].Path != "bin/deploy" || found[0].StartLine != 3 {
+		t.Errorf("found %v", found)
+	}
+}
+
 func TestAnOperatorIsFoundByItsSigns(t *testing.T) {
 	if syntax.Parse("a.rb", "", syntax.Options{}).Unparsed == syntax.NoCgo {
 		t.Skip("tree-sitter needs cgo")

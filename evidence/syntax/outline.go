@@ -139,7 +139,7 @@ type Options struct {
 
 // Parse finds the symbols of the file at path.
 func Parse(path, text string, options Options) Outline {
-	row := language.For(path)
+	row := language.ForText(path, text)
 	outline := parseStrictly(row, path, text, options)
 	if reason := outline.Unparsed; reason != "" && row.Family != "" {
 		// A grammar cannot read C that leans on macros, which is much of it. Such a file is sound where its braces match.

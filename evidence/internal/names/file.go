@@ -33,7 +33,7 @@ type File struct {
 
 // NewFile makes a file that is in no index, such as the base's version of one.
 func NewFile(name, text string) *File {
-	f := &File{Path: name, Folder: path.Dir(name), Text: text, Module: Stem(name), Language: language.For(name), Test: language.IsTest(name)}
+	f := &File{Path: name, Folder: path.Dir(name), Text: text, Module: Stem(name), Language: language.ForText(name, text), Test: language.IsTest(name)}
 	if f.Module == "index" || f.Module == "__init__" || f.Module == "mod" {
 		f.Module = path.Base(f.Folder)
 	}

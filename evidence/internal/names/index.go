@@ -44,8 +44,12 @@ type Index struct {
 
 // Open indexes the files whose family of languages is wanted. Of more than limit, it keeps those nearest to the change.
 func Open(ctx context.Context, change *evidence.Change, wanted func(family string) bool, limit int) (*Index, error) {
+	scripts, err := scriptFamilies(ctx, change)
+	if err != nil {
+		return nil, err
+	}
 	entries, excluded, err := change.Searchable(ctx, func(name string) bool {
-		family := language.For(name).Family
+		family := cmp.Or(scripts[name], language.For(name).Family)
 		return family != "" && wanted(family)
 	})
 	if err != nil {
@@ -79,6 +83,24 @@ func Open(ctx context.Context, change *evidence.Change, wanted func(family strin
 	x.Unread.Excluded += excluded
 	slices.SortFunc(x.Files, func(a, b *File) int { return cmp.Compare(a.Path, b.Path) })
 	return x, cmp.Or(filtering.Wait(), err)
+}
+
+// scriptFamilies reads the executable files whose names say nothing. The others may be thousands of fixtures.
+func scriptFamilies(ctx context.Context, change *evidence.Change) (map[string]string, error) {
+	entries, _, err := change.Searchable(ctx, func(name string) bool { return language.Of(name) == "" })
+	executable, families := map[string]bool{}, map[string]string{}
+	for _, entry := range entries {
+		if entry.Mode == "100755" {
+			executable[entry.Path] = true
+		}
+	}
+	if len(executable) > 0 {
+		_, err = change.Walk(ctx, func(name string) bool { return executable[name] }, func(source *evidence.Source) error {
+			families[source.Path] = language.ForText(source.Path, source.Text).Family
+			return nil
+		})
+	}
+	return families, err
 }
 
 // File is nil for a path that is not indexed.
