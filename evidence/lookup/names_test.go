@@ -177,3 +177,20 @@ func TestAPackageOrModuleNarrowsAMember(t *testing.T) {
 		}
 	}
 }
+
+func TestANamesakeHidesNoDeclaration(t *testing.T) {
+	if syntax.Parse("a.ts", "", syntax.Options{}).Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+	reader := lookup.New(pin(t, testkit.NewRepo(t, testkit.Files{
+		"Level.java": "enum Level {\n  INFO(1),\n  ERROR(2);\n}\n",
+		"Tier.kt":    "enum class Tier(val n: Int) {\n  Gold(2);\n}\nval String.slug: String get() = trim()\n",
+		"Suit.php":   "<?php\nenum Suit {\n  case Hearts;\n}\n",
+		"Other.java": "class Other {\n  int ERROR = 1;\n  int Gold = 2;\n  int slug = 3;\n  int Hearts = 4;\n}\n",
+	}, testkit.Files{"b": "1\n"}).Dir, "HEAD"))
+	for _, name := range []string{"ERROR", "Gold", "slug", "Hearts"} {
+		if answer := read(t, reader, "def:"+name); len(answer.Found) != 2 {
+			t.Errorf("def:%s gave:\n%s", name, answer.Text())
+		}
+	}
+}

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"unicode"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -150,7 +151,7 @@ func rawWords(text string, row *language.Language) iter.Seq2[string, bool] {
 			isProse := strings.HasPrefix(trimmed, "//") || strings.HasPrefix(trimmed, "* ") || strings.HasPrefix(trimmed, "# ") && row.Family != "c"
 			previous := ""
 			for at, word := range lex.Words(trimmed) {
-				if !yield(word, !isProse && mayDeclare(row, trimmed[max(0, at-reach):at], previous, trimmed[at+len(word):])) {
+				if !yield(word, !isProse && mayDeclare(row, word, trimmed[max(0, at-reach):at], previous, trimmed[at+len(word):])) {
 					return
 				}
 				previous = word
@@ -159,7 +160,7 @@ func rawWords(text string, row *language.Language) iter.Seq2[string, bool] {
 	}
 }
 
-func mayDeclare(row *language.Language, before, previous, after string) bool {
+func mayDeclare(row *language.Language, word, before, previous, after string) bool {
 	before = strings.TrimRight(before, " \t")
 	switch {
 	case after == "":
@@ -168,12 +169,14 @@ func mayDeclare(row *language.Language, before, previous, after string) bool {
 		return false
 	case before == "" && after[0] == '(' && row.AssignmentDeclares: // These languages put a keyword before a function, so this is a call.
 		return false
-	case before == "":
-		return after[0] != '(' || !strings.HasSuffix(strings.TrimSpace(after), ");") || row.Family == "javascript"
+	case before == "": // Outside C, a capital may begin an enum's last constant, which looks like a call.
+		return after[0] != '(' || !strings.HasSuffix(strings.TrimSpace(after), ");") || row.Family == "javascript" || row.Family != "c" && unicode.IsUpper(rune(word[0]))
+	case previous == "case" && row.Family == "php": // As in an enum.
+		return true
 	}
 	switch before[len(before)-1] {
-	case '.': // As in "exports.a = ", "def self.a" and "fun A.b".
-		return strings.HasPrefix(after, " = ") || strings.HasPrefix(before, "def ") || strings.Contains(before, "fun ")
+	case '.': // As in "exports.a = ", "def self.a", "fun A.b" and "val A.b".
+		return strings.HasPrefix(after, " = ") || strings.HasPrefix(before, "def ") || strings.Contains(before, "fun ") || isExtensionProperty(before)
 	case '!':
 		return previous == "macro_rules"
 	case '(', '=', '[', '+', '-', '|', '%', '<':
@@ -188,6 +191,10 @@ func mayDeclare(row *language.Language, before, previous, after string) bool {
 	// A type stands before the name that it declares, unless a keyword stands before it.
 	isType := len(after) > 1 && after[0] == ' ' && (lex.IsNameByte(after[1]) || after[1] == '*') && row.TypeFirst
 	return !isType || slices.Contains(declaringWords, previous) || isCapitals(previous) || isCapitals(after[1:][:lex.WordLength(after[1:])])
+}
+
+func isExtensionProperty(before string) bool {
+	return (strings.Contains(before, "val ") || strings.Contains(before, "var ")) && !strings.Contains(before, "=")
 }
 
 var declaringWords = []string{"class", "interface", "enum", "record", "struct", "union", "define", "object", "val", "var"}
