@@ -44,6 +44,31 @@ func TestOriginsDefaultBranchComesFirst(t *testing.T) {
 	equal(t, change.Repository, "https://example.com/team/app.git")
 }
 
+func TestABranchIsNotItsOwnBase(t *testing.T) {
+	for flag, want := range map[string]string{"--no-single-branch": "give origin/main as base", "--single-branch": "fetches no other"} {
+		repo := clone(t, forked(t), flag)
+		if _, err := tryPin(t, t.TempDir(), evidence.Selection{Repository: repo.Dir}); err == nil || !strings.Contains(err.Error(), want) {
+			t.Errorf("%s: got %v", flag, err)
+		}
+		repo.Git("switch", "-qc", "next")
+		wantFiles(t, pin(t, repo, evidence.Selection{}))
+	}
+}
+
+func TestANameOfTwoCommitsIsRefused(t *testing.T) {
+	repo := forked(t)
+	repo.Git("tag", "-am", "same", "topic")
+	repo.Git("tag", "main")
+	repo.Git("update-ref", "refs/remotes/origin/main", "refs/heads/main")
+	repo.Git("branch", "origin/main", "refs/heads/topic")
+	for _, base := range []string{"main", "main~1", "origin/main"} {
+		if _, err := tryPin(t, t.TempDir(), evidence.Selection{Repository: repo.Dir, Base: base}); err == nil || !strings.Contains(err.Error(), "names both") {
+			t.Errorf("%s: got %v", base, err)
+		}
+	}
+	wantFiles(t, pin(t, repo, evidence.Selection{Base: "refs/heads/main", Head: "topic"}), "added topic.go 1")
+}
+
 func TestOneCommit(t *testing.T) {
 	repo := forked(t)
 	repo.Git("merge", "-q", "--no-edit", "main")

@@ -98,10 +98,35 @@ func (c *Change) readTraces(ctx context.Context, deltas []git.Delta, side func(g
 }
 
 // screen finds the secrets and conflict markers in a file of any size.
-func screen(path string, content io.Reader) (traces []git.Trace, err error) {
+func screen(path string, content io.Reader) ([]git.Trace, error) {
 	if isMedia(path) {
 		return nil, nil
 	}
+	raw := bufio.NewReader(content)
+	if mark, _ := raw.Peek(2); !(git.Blob{Text: string(mark)}).UTF16() {
+		return screenText(path, raw)
+	}
+	var appended narrowLines
+	traces, err := screenText(path, io.TeeReader(raw, &appended))
+	more, _ := screenText(path, bytes.NewReader(bytes.ToValidUTF8(appended, nil))) // Memory does not fail.
+	traces = append(traces, more...)
+	slices.SortStableFunc(traces, func(a, b git.Trace) int { return a.Line - b.Line })
+	return traces, err
+}
+
+// narrowLines keeps what a shell has appended to UTF-16: of each line, what follows its last NUL or like byte.
+type narrowLines []byte
+
+func (n *narrowLines) Write(data []byte) (int, error) {
+	for _, c := range data {
+		if *n = append(*n, c); c < '\t' {
+			*n = (*n)[:bytes.LastIndexByte(*n, '\n')+1]
+		}
+	}
+	return len(data), nil
+}
+
+func screenText(path string, content io.Reader) (traces []git.Trace, err error) {
 	hide := secret.MaskFile
 	if IsCredential(path) {
 		hide = secret.MaskCredentials

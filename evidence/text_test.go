@@ -56,6 +56,22 @@ func TestUTF16WithAppendedUTF8IsUnreadable(t *testing.T) {
 	}
 }
 
+func TestUTF8AppendedToExcludedUTF16IsScreened(t *testing.T) {
+	line := "TOKEN=ghp_" + "Zk8Qw3Rt7Yp2Lm9Xc4Vb6Nh1Js5Df0Ga8KeU"
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		old := utf16(order, unicode.UseBOM, "# настройки\r\nOLD_"+line+"\r\n")
+		for _, added := range []string{line, line + "\n", line + "\n" + utf16(order, unicode.IgnoreBOM, "B=2\r\n")} {
+			repo := testkit.NewRepo(t, files{".env": old})
+			repo.Write(files{".env": old + added})
+			screened, err := uncommitted(t, repo).Screened(t.Context())
+			must(t, err)
+			if len(screened) != 1 || len(screened[0].Hunks) != 1 || screened[0].Hunks[0].NewStart != 3 {
+				t.Errorf("%q: got %v", added, screened)
+			}
+		}
+	}
+}
+
 func TestAnEnormousLineIsElidedAndDeclared(t *testing.T) {
 	image, data := `"png": "`+strings.Repeat("iVBOR+", 20_000)+`", "next": 1`, "rows = ["+strings.Repeat("1, ", 50_000)+"]; run()"
 	change := lastCommit(t, testkit.NewRepo(t, files{"a.ipynb": image + "\n", "b.js": data + "\n"}))

@@ -4,6 +4,8 @@ import (
 	"context"
 	"slices"
 	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // DefaultBranch is what origin/HEAD points to, such as origin/main, or else main or master.
@@ -78,6 +80,9 @@ func copiesNamed(rows [][]string, names ...string) (copies []branchCopy) {
 // that lags has others' work counted as the change's. Of several, it is the newest.
 func (r *Repo) NearestDefault(ctx context.Context, head string) (Ref, error) {
 	copies, err := r.defaultCopies(ctx)
+	if err == nil {
+		err = r.checkNotOwnBase(ctx, copies, head)
+	}
 	// A copy that is the work itself would leave nothing to review: the local branch with commits
 	// that are not pushed, or the default branch of a contributor's fork.
 	others := slices.DeleteFunc(slices.Clone(copies), func(c branchCopy) bool {
@@ -110,4 +115,30 @@ func (r *Repo) NearestDefault(ctx context.Context, head string) (Ref, error) {
 		}
 	}
 	return copies[0].Ref, ctx.Err()
+}
+
+// checkNotOwnBase doubts a default branch that may be the feature under review: in a clone of a checkout,
+// origin/HEAD names whatever was checked out there.
+func (r *Repo) checkNotOwnBase(ctx context.Context, copies []branchCopy, head string) error {
+	at := slices.IndexFunc(copies, func(c branchCopy) bool { return c.Commit == head })
+	if at < 0 {
+		return nil
+	}
+	name := strings.TrimPrefix(copies[at].Name, copies[at].remote+"/")
+	if slices.Contains([]string{"main", "master", "trunk", "develop", "development", "dev"}, name) {
+		return nil
+	}
+	if current, err := r.Branch(ctx); err != nil || current != "" && current != name {
+		return err
+	}
+	rival, err := r.git.output(ctx, "for-each-ref", "--count=1", "--format=%(refname:short)", "--no-contains", head,
+		"refs/heads/main", "refs/heads/master", "refs/remotes/*/main", "refs/remotes/*/master")
+	const doubt = "the remote's HEAD names %s, the branch under review, %s; give %s as base to review its commits, or origin/%[1]s to leave them out"
+	if rival != "" {
+		return fault.Errorf(doubt, name, "which is ahead of "+rival, rival)
+	}
+	if fetched, _ := r.git.output(ctx, "config", "--get-all", "remote.origin.fetch"); strings.HasSuffix(fetched, ":refs/remotes/origin/"+name) && !strings.Contains(fetched, "\n") {
+		return fault.Errorf(doubt, name, "and this clone fetches no other", "the target branch, once fetched,")
+	}
+	return err
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -30,7 +31,32 @@ func (r *Repo) Commit(ctx context.Context, revision string) (string, error) {
 	if _, failed := errors.AsType[*failure](err); failed || strings.HasPrefix(id, "^") {
 		return "", fault.Errorf("%q %w; %s", revision, ErrUnknownRevision, r.adviseOn(ctx, revision))
 	}
-	return id, err
+	if err != nil {
+		return "", err
+	}
+	return id, r.checkUnambiguous(ctx, revision)
+}
+
+// checkUnambiguous refuses a name that stands for two commits. Git would take a tag before the branch that was meant.
+func (r *Repo) checkUnambiguous(ctx context.Context, revision string) error {
+	name := revision[:strings.IndexAny(revision+"^", "~^")]
+	if name == "HEAD" || IsID(name) {
+		return nil
+	}
+	refs := []string{"refs/tags/" + name, "refs/heads/" + name, "refs/remotes/" + name}
+	output, err := r.git.output(ctx, append([]string{"for-each-ref", "--format=%(refname) %(objectname) %(*objectname)"}, refs...)...)
+	var first Ref
+	for line := range strings.Lines(output) {
+		fields := strings.Fields(line)
+		switch ref := (Ref{fields[0], fields[len(fields)-1]}); {
+		case !slices.Contains(refs, ref.Name):
+		case first.Name == "":
+			first = ref
+		case ref.Commit != first.Commit:
+			return fault.Errorf("%q names both %s and %s, which differ; give one of them in full", name, first.Name, ref.Name)
+		}
+	}
+	return err
 }
 
 func (r *Repo) adviseOn(ctx context.Context, revision string) string {
