@@ -192,5 +192,8 @@ func TestANamesakeHidesNoDeclaration(t *testing.T) {
 		if answer := read(t, reader, "def:"+name); len(answer.Found) != 2 {
 			t.Errorf("def:%s gave:\n%s", name, answer.Text())
 		}
+		if answer := read(t, reader, "uses:"+name); answer.Total != 0 {
+			t.Errorf("uses:%s gave:\n%s", name, answer.Text())
+		}
 	}
 }

@@ -175,8 +175,8 @@ func mayDeclare(row *language.Language, word, before, previous, after string) bo
 		return true
 	}
 	switch before[len(before)-1] {
-	case '.': // As in "exports.a = ", "def self.a", "fun A.b" and "val A.b".
-		return strings.HasPrefix(after, " = ") || strings.HasPrefix(before, "def ") || strings.Contains(before, "fun ") || isExtensionProperty(before)
+	case '.': // As in "exports.a = ".
+		return strings.HasPrefix(after, " = ") || declaresAfterDot(before)
 	case '!':
 		return previous == "macro_rules"
 	case '(', '=', '[', '+', '-', '|', '%', '<':
@@ -193,8 +193,10 @@ func mayDeclare(row *language.Language, word, before, previous, after string) bo
 	return !isType || slices.Contains(declaringWords, previous) || isCapitals(previous) || isCapitals(after[1:][:lex.WordLength(after[1:])])
 }
 
-func isExtensionProperty(before string) bool {
-	return (strings.Contains(before, "val ") || strings.Contains(before, "var ")) && !strings.Contains(before, "=")
+// declaresAfterDot knows the start of "def self.a", "fun A.b" and "val A.b".
+func declaresAfterDot(before string) bool {
+	return strings.HasPrefix(before, "def ") || strings.Contains(before, "fun ") ||
+		(strings.Contains(before, "val ") || strings.Contains(before, "var ")) && !strings.Contains(before, "=")
 }
 
 var declaringWords = []string{"class", "interface", "enum", "record", "struct", "union", "define", "object", "val", "var"}

@@ -92,7 +92,7 @@ func (f *File) useAt(offset int, name string) (Use, bool) {
 	}
 	use.qualify(before)
 	if f.words.has(asDeclared(hashOf(name))) {
-		if (use.Qualifier == "" || !use.dotted || strings.HasPrefix(before, "def ") || strings.Contains(before, "fun ")) && !lineHas(before, name) &&
+		if (use.Qualifier == "" || !use.dotted || declaresAfterDot(before)) && !lineHas(before, name) &&
 			slices.ContainsFunc(f.declared()[name], func(s syntax.Symbol) bool { return s.Line == use.Line }) {
 			return use, false
 		}
