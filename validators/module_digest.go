@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "d0ed0355cafb3dfbc1250278099be51eab2b518133197704622129542e4d43a6"
+const SHA256 = "4dfc7dfd59dfc3c99c08ac6b34dbf91bd424601acd5c11c7553f9434579a6221"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

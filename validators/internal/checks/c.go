@@ -34,7 +34,7 @@ var cChecks = []check{
 	},
 }
 
-var frees = map[string]node{"FREE": {Regex: `^(k|g_|std::)?free$`}}
+var frees = map[string]node{"FREE": {Regex: `^(k|g_|(std)?::)?free$`}}
 
 const (
 	// cCall stands before a call of the library's function, and not before a method or a declaration of that name.
@@ -52,15 +52,20 @@ func again(release node, statement string) *node {
 	isOwner := node{Pattern: "$OWNER", StopBy: "neighbor"}
 	indexed := node{Pattern: "$_[$INDEX]"}
 	part := node{Any: []node{{Pattern: "$P"}, {Pattern: "$OWNER"}, {Pattern: "$INDEX"}}, StopBy: "neighbor"}
-	target := node{Any: part.Any, Field: "left", StopBy: "neighbor"}
+	// holder is a node of a kind around $OWNER, where $P is only a part of that.
+	holder := func(kind string) node {
+		return node{Kind: kind, Has: &isOwner, Not: &node{Has: &node{Pattern: "$P", StopBy: "neighbor"}}}
+	}
+	method := node{Any: []node{holder("field_expression")}, Field: "function", StopBy: "neighbor"}
+	target := node{Any: []node{{Any: part.Any}, holder("pointer_expression"), holder("subscript_expression")}, Field: "left", StopBy: "neighbor"}
 	renews := node{Any: []node{
 		{Kind: "assignment_expression", Has: &target}, {Kind: "pointer_expression", Regex: `^&`, Has: &part},
-		{Kind: "call_expression", Regex: `(?i)^[\w:]*(swap|for_?each)`, Has: &node{Pattern: "$OWNER"}},
+		{Kind: "call_expression", Regex: `(?i)^[\w:]*(swap|for_?each|(?-i:NULL|ALLOC))`, Has: &node{Pattern: "$OWNER"}}, {Kind: "call_expression", Has: &method},
 		{Kind: "init_declarator", Has: &node{Pattern: "$P"}}, {Kind: "update_expression", Has: &part},
 		{Pattern: "$INDEX", Inside: &node{Field: "declarator", StopBy: "neighbor", Any: []node{{Kind: "init_declarator"}, {Kind: "for_range_loop"}}}},
 		{Pattern: "$OWNER", Inside: &node{StopBy: "neighbor", Any: []node{{Has: &node{Pattern: "$OWNER", Field: "declarator", StopBy: "neighbor"}}, {Regex: `^&`}}}},
 	}}
-	lends := node{Kind: "argument_list", Has: &isOwner, Not: &node{Has: &node{Pattern: "$P", StopBy: "neighbor"}}}
+	lends := holder("argument_list")
 	leaves := node{Regex: `^(return|goto|break|continue|throw|\w*exit|abort)\b`}
 	parts := &node{Any: []node{renews, leaves, {Kind: "statement_identifier"}}}
 	computed := node{Any: []node{{Kind: "update_expression"}, {Kind: "binary_expression"}, {Kind: "call_expression"}}}
@@ -69,8 +74,8 @@ func again(release node, statement string) *node {
 		{Any: []node{indexed, {Has: &indexed}, {Pattern: "$INDEX"}}},
 	}}}}
 	function := node{Kind: "function_definition"} // In C++, a loop macro with its block reads as one.
-	inBlock := &node{StopBy: "neighbor", Any: []node{{Kind: "compound_statement"}, {Kind: "case_statement"}}}
-	release.Inside = &node{Inside: inBlock, Not: &node{Any: []node{{Has: &renews}, function}}, Until: &function, Follows: &node{
+	inBlock := &node{StopBy: "neighbor", Any: []node{{Kind: "compound_statement"}, {Kind: "case_statement"}, {Kind: "preproc_if"}, {Kind: "preproc_ifdef"}, {Kind: "preproc_else"}}}
+	release.Inside = &node{Inside: inBlock, Not: &node{Any: []node{{Has: &renews}, {Regex: `^#\s*el`}, function}}, Until: &function, Follows: &node{
 		Any: []node{
 			{Pattern: statement}, {Kind: "labeled_statement", Has: &node{Pattern: statement, StopBy: "neighbor"}},
 			{Kind: "if_statement", Has: &node{Pattern: statement}, Not: &node{Has: parts}},

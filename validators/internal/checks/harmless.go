@@ -44,7 +44,7 @@ func isHarmless(expression string) bool {
 	name := lex.LastWord(expression)
 	isName := !strings.ContainsAny(expression, " ([")
 	switch {
-	case strings.Trim(expression, "0123456789.") == "", isName && len(name) > 2 && name == strings.ToUpper(name):
+	case strings.Trim(expression, "0123456789.") == "", isName && (len(name) > 2 || strings.HasSuffix(expression, "::"+name)) && name == strings.ToUpper(name):
 		return true
 	case strings.Contains(expression, "?") && matches(`\? *("[^"]*"|'[^']*') *: *("[^"]*"|'[^']*')$`, expression):
 		return true

@@ -16,6 +16,8 @@ var injectionChecks = []check{
 		patterns: []pattern{
 			{in: cFamily, on: "WHERE|AND|OR|SET|VALUES", place: inString, thenText: `[^"\n]*([=(,]|LIKE) *'(%s'|%?"(\)\s*\+|s\s*\+|\s*<<)\s*` + cValue + `)`, unless: `(?i)escape|quote`},
 			{in: programs | cFamily | php, on: "WHERE|AND|OR|SET|VALUES|HAVING|where|values|set", place: inString, when: pastesValueIntoStatement},
+			{in: cFamily, on: "WHERE|AND|VALUES", place: inString, thenText: `[^"\n]*([=(,]|LIKE) *'%?"\)?;\s*(str[nl]?cat\([^,]+,|\w+ *\+=|\w+\.append\()\s*` + cValue + `\s*[,);]`, when: appendsUnescaped},
+			{in: php, on: "FROM|from|BY|LIMIT", place: inString, when: pastesValueIntoStatement},
 			{in: ruby, on: "where|not|having|find_by|exists?|update_all|delete_by|joins", when: pastesValueIntoCondition},
 			{in: ruby, on: "order|reorder|group|select|pluck", then: `[( ]("[^"\n]*#\{)?params\[`},
 			{in: script, on: "whereRaw(|havingRaw(|where(|andWhere(|orWhere(", when: pastesValueIntoCondition},
@@ -93,9 +95,9 @@ const (
 
 	sqlStatement = `(?is)^[\s(]*((?-i:select|SELECT)\s.*\bfrom\s|(insert|replace)\s+(or \w+ )?into\s|update\s+\S+\s+set\s|` +
 		`delete\s+from\s|with\s.*\bas\s*\(|(drop|alter|truncate|create)\s+table\s)`
-	sqlClause = `\b(WHERE|AND|OR|HAVING)\s+\(?[\w."]+\s*([=<>]|!=|I?LIKE\b|IN\b)`
+	sqlClause = `\b(WHERE|AND|OR|HAVING)\s+\(?[\w."]+\s*([=<>]|!=|I?LIKE\b|IN\b|BETWEEN\b)|\bORDER BY `
 	// sqlValue is the text that comes before a value, as opposed to a name or a clause.
-	sqlValue = `(?is)([=<>]|\bi?like|\bin\s*\(|\bvalues\s*\(([^()]*,)?)\s*(\\?['"]%?)?$`
+	sqlValue = `(?is)([=<>]|\bi?like|\bbetween(\s+\S+\s+and)?|\bin\s*\(|\bvalues\s*\(([^()]*,)?)\s*(\\?['"]%?)?$`
 )
 
 // isPasted leaves out the usual way to bind a list: IN (?, ?, ?), joined in the program.
@@ -104,15 +106,20 @@ func isPasted(v value) bool {
 	return !isPlaceholderList && !isHarmless(v.expression)
 }
 
-// isPastedValue says whether a value stands where a bound parameter could.
+// isPastedValue says whether a value stands where a bound parameter could, or is a PHP client's own, which may stand nowhere.
 func isPastedValue(v value) bool {
-	return isPasted(v) && matches(sqlValue, v.lead[max(len(v.lead)-nearBytes, 0):])
+	return isPasted(v) && (contains(v.expression, "$_GET", "$_POST", "$_REQUEST", "$_COOKIE") || matches(sqlValue, v.lead[max(len(v.lead)-nearBytes, 0):]))
 }
 
 func pastesValueIntoStatement(s *site) bool {
 	t := s.templateAround()
 	onThisLine := func(v value) bool { return s.start <= v.offset && v.offset < s.starts[s.line+1] && isPastedValue(v) }
 	return slices.ContainsFunc(t.values, onThisLine) && (matches(sqlClause, t.text) || matches(sqlStatement, t.text)) && !isTagged(s, s.start)
+}
+
+// appendsUnescaped looks at the statement after the trigger's, which adds a value to its string.
+func appendsUnescaped(s *site) bool {
+	return !matches(`(?i)^[^;]*;[^;]*(escape|quote)`, s.Text[s.start:min(s.start+nearBytes, len(s.Text))])
 }
 
 // isTagged recognizes sql`...`, whose tag binds the values.

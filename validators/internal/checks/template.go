@@ -95,7 +95,7 @@ func (s *site) extend(t template, first int) template {
 // operandAfter is the expression, other than a string, that a + joins to the string with index i.
 func (s *site) operandAfter(i int) lex.Range {
 	plus := s.skipSpace(s.Literals[i].End)
-	if s.language&cFamily != 0 && hasSuffix(s.Code[:s.Literals[i].Start], "string(", "String(") && hasPrefix(s.Code[plus:], ")") {
+	if s.language&cFamily != 0 && hasSuffix(s.Code[:s.Literals[i].Start], "string(", "String(", "string{") && hasPrefix(s.Code[plus:], ")", "}") {
 		plus = s.skipSpace(plus + 1)
 	}
 	if s.joins(i) || !strings.HasPrefix(s.Code[plus:], s.plus()) {
