@@ -22,6 +22,8 @@ type Unrun struct {
 	Skipped bool `json:"skipped,omitempty"`
 	// Namesakes are the stems of tests that ran, which end in the same word and may be this one under another name.
 	Namesakes []string `json:"namesakes,omitempty"`
+	// Apart says that all of them ran beside it before, in other classes of its file.
+	Apart bool `json:"apart,omitempty"`
 
 	id identity
 	// known are the state in which it failed and those before, and later those after.
@@ -78,13 +80,14 @@ func (t trial) lastFailedIn(earlier *run, later runs, known baseline) (found []U
 	state, ids := later[0], t.tests(earlier.Cycle)
 	quarantine, _ := t.quarantine().on(t.now)
 	hasNewTest := sync.OnceValue(func() bool { return known.lacksTestOf(state) })
+	skippedFiles := sync.OnceValue(func() []identity { return later.skippedFiles(ids) })
 	for _, test := range slices.Sorted(maps.Keys(earlier.failures())) {
 		f, id := earlier.failures()[test], ids[test]
-		isSkipped := slices.ContainsFunc(later, func(s *run) bool { return s.marks().status(test) == testreport.Skipped })
+		isSkipped := later.haveSkipped(test) || slices.ContainsFunc(skippedFiles(), func(file identity) bool { return file.holds(id) })
 		ranInstead := func(s *run) bool { return s.fold().ranInstead(earlier, test) }
 		switch {
 		case !earlier.marks().status(test).Failing() || later.haveRun(test) || slices.ContainsFunc(later, ranInstead):
-		case isSkipped && f.Runner != testreport.Jest && f.Runner != testreport.Vitest:
+		case isSkipped && !filtersBySkipping(f.Runner):
 		case f.isOwn() && quarantine.reason(id, f.File) != "":
 		case f.Synthetic && hasNewTest(): // A suite that did not load has no name to go by, so any new test may be its own.
 		case state.any(func(h *Header) bool { return h.Job == "" || h.Job == f.from.Job }): // Another job may not run for every commit.
@@ -95,11 +98,17 @@ func (t trial) lastFailedIn(earlier *run, later runs, known baseline) (found []U
 	return found
 }
 
-// commitsBefore returns the nearest committed states of a state's lane, and then of its ancestors on other branches.
+func filtersBySkipping(runner testreport.Runner) bool {
+	return runner == testreport.Jest || runner == testreport.Vitest
+}
+
+// commitsBefore returns the nearest committed states: other branches' of the same code, the lane's, and its ancestors' on other branches.
 func (t trial) commitsBefore(state *run) runs {
-	lane := t.laneUpTo(state).newestFirst()
-	return lists.First(runs(union(lane, t.statesBefore(state, state.Commit, state.Branch))).where(func(s *run) bool {
-		return s.Tree == "" && s.Environment == state.Environment && s.code() != state.code()
+	isSame := func(s *run) bool { return s.code() == state.code() }
+	lane := t.laneUpTo(state).newestFirst().where(func(s *run) bool { return !isSame(s) })
+	ancestors := t.statesBefore(state, state.Commit, state.Branch)
+	return lists.First(runs(union(slices.Concat(ancestors.where(isSame), lane), ancestors)).where(func(s *run) bool {
+		return s.Tree == "" && s.Environment == state.Environment
 	}), DefaultWindow)
 }
 
@@ -140,13 +149,20 @@ func (t trial) addNamesakes(found []Unrun, state *run) {
 			name := stem(id.name())
 			for _, u := range byWord[lastWord(name)] {
 				if len(u.Namesakes) < maxNamesakes && counts(u, test, id) {
+					isApart := cycle == state.Cycle && id.group() != u.id.group() && u.known.lastKnown(test) != nil
+					u.Apart = isApart && (u.Apart || len(u.Namesakes) == 0)
 					u.Namesakes = union(u.Namesakes, []string{name})
 				}
 			}
 		}
 	}
 	add(state.Cycle, func(u *Unrun, test int, id identity) bool {
-		return u.later.haveRun(test) && (id.home() == u.id.home() || u.known.lastKnown(test) == nil)
+		hasRun, isSkipped := u.later.haveRun(test), u.later.haveSkipped(test)
+		if !hasRun && isSkipped && filtersBySkipping(u.Runner) {
+			u.Skipped = u.Skipped || id.home() == u.id.home() && u.known.lastKnown(test) == nil
+			return false
+		}
+		return (hasRun || isSkipped) && (id.home() == u.id.home() || u.known.lastKnown(test) == nil)
 	})
 	for _, other := range lists.GroupBy(t.all.where(func(r *run) bool { return r.Cycle != state.Cycle && r.code() == state.code() }), cycleOf) {
 		add(other[0].Cycle, func(_ *Unrun, test int, _ identity) bool { return other.haveRun(test) })
@@ -155,6 +171,20 @@ func (t trial) addNamesakes(found []Unrun, state *run) {
 
 func (rs runs) haveRun(test int) bool {
 	return slices.ContainsFunc(rs, func(r *run) bool { return r.marks().status(test) > testreport.Skipped })
+}
+
+func (rs runs) haveSkipped(test int) bool {
+	return slices.ContainsFunc(rs, func(r *run) bool { return r.marks().status(test) == testreport.Skipped })
+}
+
+// skippedFiles are the skips without a group, which is how pytest lists a module that skips itself.
+func (rs runs) skippedFiles(ids []identity) (files []identity) {
+	for test, id := range ids {
+		if rs.haveSkipped(test) && id.group() == (testreport.Group{}) {
+			files = append(files, id)
+		}
+	}
+	return files
 }
 
 // stem is a function's name without its parameters or subtests. A title stays whole.

@@ -67,23 +67,36 @@ func goTestFiles(paths []string, read func(string) ([]byte, error)) map[string][
 	return files
 }
 
-// declarations are the names of a file's functions, and the titles of its tests.
+// declarations are the names of a file's functions, also as CLASS.NAME, and the titles of its tests.
 type declarations struct {
-	functions, titles []string
-	maySkip           bool
+	functions, methods, titles []string
+	maySkip                    bool
 }
 
 var (
 	functionStart = lazy.Regexp(`\b(?:func|def|fn|fun|function|void|Task)\s+([\pL\pN_]+)`)
+	classOrMethod = lazy.Regexp(`(?m)^(?:class\s+(\w+)|[ \t]+(?:async )?def\s+(\w+)|(?:async )?def\b)`)
+	neverBuilt    = lazy.Regexp(`(?m)^//go:build ignore\s*$`)
 	titleStart    = lazy.Regexp(`(?:^|[^.\w])(?:it|test|specify)(?:\.\w+)*[(\s]+$`)
 	skipWord      = lazy.Regexp(`\b(?:skip|skipIf|runIf|todo|xit|xtest|xdescribe)\b`)
 )
 
 func declarationsIn(source lex.Source) (d declarations) {
 	const reach = 80
+	if neverBuilt().MatchString(source.Text) {
+		return d
+	}
 	d.maySkip = skipWord().MatchString(source.Code)
 	for _, match := range functionStart().FindAllStringSubmatch(source.Code, -1) {
 		d.functions = append(d.functions, match[1])
+	}
+	var class string
+	for _, match := range classOrMethod().FindAllStringSubmatch(source.Code, -1) {
+		if match[2] == "" {
+			class = match[1]
+		} else if class != "" {
+			d.methods = append(d.methods, class+"."+match[2])
+		}
 	}
 	for _, literal := range source.Literals {
 		if titleStart().MatchString(source.Code[max(0, literal.Start-reach):literal.Start]) {
@@ -101,6 +114,9 @@ func (d declarations) has(test Unrun) bool {
 		return false
 	}
 	name := stem(test.Name)
+	if test.Apart && slices.Contains(d.methods, test.Class[strings.LastIndex(test.Class, ".")+1:]+"."+name) {
+		return true
+	}
 	return slices.Contains(d.functions, name) && !slices.Contains(test.Namesakes, name) || slices.ContainsFunc(d.titles, func(title string) bool {
 		endsInTitle := func(name string) bool { return strings.HasSuffix(" "+name, " "+title) }
 		return endsInTitle(name) && !slices.ContainsFunc(test.Namesakes, endsInTitle)

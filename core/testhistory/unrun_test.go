@@ -34,6 +34,30 @@ func (f *fixture) jestReport(results string) string {
 		!strings.Contains(results, ":failed"), strings.Join(tests, ",")))
 }
 
+// classReport writes pytest's report from words such as "A.x:F", of a class, a method and its result. "-" skips the module.
+func (f *fixture) classReport(results string) string {
+	var report strings.Builder
+	for result := range strings.FieldsSeq(results) {
+		class, rest, _ := strings.Cut(result, ".")
+		name, status, _ := strings.Cut(rest, ":")
+		if class = "tests.test_mill." + class; result == "-" {
+			class, name, status = "", "tests.test_mill", "S"
+		}
+		fmt.Fprintf(&report, `<testcase classname=%q name=%q>%s</testcase>`, class, name, map[string]string{"F": "<failure/>", "S": "<skipped/>"}[status])
+	}
+	return f.file(`<testsuite name="pytest"><testcase classname="tests.test_other" name="c"/>` + report.String() + "</testsuite>")
+}
+
+func TestANewBranchAnswersForTheFailuresOfItsCommit(t *testing.T) {
+	f := newFixtureIn(t, testkit.NewRepo(t, testkit.Files{"tests/test_mill.py": "def a(): pass\ndef b(): pass\n"}))
+	f.record("a:P b:F", Origin{})
+	f.repo.Git("switch", "-c", "topic")
+	f.record("a:P", Origin{})
+	equal(t, f.failing().Gate, Incomplete)
+	f.record("a:P b:P", Origin{})
+	equal(t, f.failing().Gate, Passed)
+}
+
 func TestABrokenTestThatIsLeftOutStopsTheGateUntilItIsGone(t *testing.T) {
 	type suite struct {
 		file, source, broken string
@@ -42,28 +66,39 @@ func TestABrokenTestThatIsLeftOutStopsTheGateUntilItIsGone(t *testing.T) {
 	python := suite{"tests/test_mill.py", "def a(): pass\ndef b(): pass\n", "a:P b:F", (*fixture).junit}
 	table := suite{python.file, python.source, "a:P b[1]:P b[2]:F", python.report}
 	golang := suite{"b/b_test.go", "package b\nfunc TestB(t *testing.T) {}\n", "a.TestA:pass b.TestB:fail", (*fixture).goReport}
+	subtest := suite{golang.file, golang.source, "a.TestA:pass b.TestB/one:fail b.TestB:fail", golang.report}
+	const classB = "class B:\n  def x(self): pass\n"
+	classes := suite{python.file, "class A:\n  def x(self): pass\n" + classB, "A.x:F B.x:P", (*fixture).classReport}
 	jest := suite{"mill.test.js", "describe('mill', () => { it('turns', f); it('grinds corn', f) })\n", "mill/turns:passed,mill/grinds corn:failed", (*fixture).jestReport}
 	for name, c := range map[string]struct {
 		suite
 		edited, results string
 		want            Outcome
 	}{
-		"left out":            {python, "", "a:P", Incomplete},
-		"edited and left out": {python, "def a(): pass\ndef b(): return\n", "a:P", Incomplete},
-		"mended":              {python, "", "b:P", Passed},
-		"skipped":             {python, "", "a:P b:S", Passed},
-		"deleted":             {python, "def a(b): pass\n", "a:P", Passed},
-		"commented out":       {python, "def a(): pass\n# def b(): pass\n", "a:P", Passed},
-		"renamed":             {python, "def a(): pass\ndef b_too(): pass\n", "a:P b_too:P", Passed},
-		"table left out":      {table, "", "a:P", Incomplete},
-		"case deleted":        {table, "", "a:P b[1]:P", Passed},
-		"package left out":    {golang, "", "a.TestA:pass", Incomplete},
-		"package emptied":     {golang, "package b\n", "a.TestA:pass", Passed},
-		"module renamed":      {golang, "", "a.TestA:pass v2/b.TestB:pass", Passed},
-		"filtered":            {jest, "", "mill/turns:passed,mill/grinds corn:pending", Incomplete},
-		"skipped in the file": {jest, "it('turns', f); it.skip('grinds corn', f)\n", "mill/turns:passed,mill/grinds corn:pending", Passed},
-		"title deleted":       {jest, "it('turns', () => f('corn'))\n", "mill/turns:passed", Passed},
-		"block renamed":       {jest, "", "wheel/turns:passed,wheel/grinds corn:passed", Passed},
+		"left out":             {python, "", "a:P", Incomplete},
+		"edited and left out":  {python, "def a(): pass\ndef b(): return\n", "a:P", Incomplete},
+		"mended":               {python, "", "b:P", Passed},
+		"skipped":              {python, "", "a:P b:S", Passed},
+		"deleted":              {python, "def a(b): pass\n", "a:P", Passed},
+		"commented out":        {python, "def a(): pass\n# def b(): pass\n", "a:P", Passed},
+		"renamed":              {python, "def a(): pass\ndef b_too(): pass\n", "a:P b_too:P", Passed},
+		"table left out":       {table, "", "a:P", Incomplete},
+		"case deleted":         {table, "", "a:P b[1]:P", Passed},
+		"package left out":     {golang, "", "a.TestA:pass", Incomplete},
+		"package emptied":      {golang, "package b\n", "a.TestA:pass", Passed},
+		"module renamed":       {golang, "", "a.TestA:pass v2/b.TestB:pass", Passed},
+		"never built":          {golang, "//go:build ignore\n\n" + golang.source, "a.TestA:pass", Passed},
+		"parent skipped":       {subtest, "", "a.TestA:pass b.TestB:skip", Passed},
+		"module skipped":       {classes, "", "-", Passed},
+		"class left out":       {classes, "", "B.x:P", Incomplete},
+		"method deleted":       {classes, "class A: pass\n" + classB, "B.x:P", Passed},
+		"class made a base":    {classes, "", "B.x:P C.x:P", Passed},
+		"renamed and skipped":  {jest, "it('turns', f); it.skip('grinds corn', f)\n", "mill/turns:passed,wheel/grinds corn:pending", Passed},
+		"another test skipped": {jest, "", "mill/turns:passed,/idles:pending", Incomplete},
+		"filtered":             {jest, "", "mill/turns:passed,mill/grinds corn:pending", Incomplete},
+		"skipped in the file":  {jest, "it('turns', f); it.skip('grinds corn', f)\n", "mill/turns:passed,mill/grinds corn:pending", Passed},
+		"title deleted":        {jest, "it('turns', () => f('corn'))\n", "mill/turns:passed", Passed},
+		"block renamed":        {jest, "", "wheel/turns:passed,wheel/grinds corn:passed", Passed},
 	} {
 		t.Run(name, func(t *testing.T) {
 			f := newFixtureIn(t, testkit.NewRepo(t, testkit.Files{c.file: c.source, "go.mod": "module mill\n"}))
