@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "4dfc7dfd59dfc3c99c08ac6b34dbf91bd424601acd5c11c7553f9434579a6221"
+const SHA256 = "950d52e6d9a63e7cb76ec1cb8c3440a20b8b9342578d96fea79009f6d5f1b5d3"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -158,9 +158,6 @@ func (l *lexer) mayComment(i int) bool {
 	if l.Tags && strings.HasPrefix(l.text[i:], "#[") {
 		return false
 	}
-	if l.FormatPrefix && l.inHole { // In {a:#x} it is a format.
-		return strings.HasPrefix(l.text[i:], "# ")
-	}
 	before := l.text[:i]
 	return !l.SpacedComments || i == 0 || isSpace(l.text[i-1]) && !strings.HasSuffix(before, `\ `) ||
 		strings.HasSuffix(before, "\t@") || !l.Prose && l.text[i-1] == ';'
@@ -181,7 +178,8 @@ func (l *lexer) mayQuote(i int) bool {
 
 func (l *lexer) comment(start int, c Comment) int {
 	mustClose := c.Closing != "" && c.Closing != Never
-	if mustClose && l.isHeld(start, c.Closing) {
+	// In ERB, only <%# makes a comment of the tag's later lines.
+	if mustClose && l.isHeld(start, c.Closing) || l.Template && !strings.HasSuffix(l.text[:start], "<%") {
 		defer l.cut(l.lineEnd(start))()
 	}
 	end := l.commentEnd(start+len(c.Opening), c)

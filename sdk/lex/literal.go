@@ -140,9 +140,10 @@ func (l *lexer) hole(i int, q Quote) int {
 
 // bracketed reads code from just inside a bracket to just past the one that matches it.
 func (l *lexer) bracketed(i int, opening byte) int {
+	var format formatSpec
 	for depth, cases := 1, 0; depth > 0 && i < len(l.text); {
 		switch c := l.text[i]; {
-		case l.FormatPrefix && depth == 1 && l.text[i-1] == ':' && strings.IndexAny(l.text[i:min(i+2, len(l.text))], "<>^") == 1: // It fills, as in {a:'>9}.
+		case l.FormatPrefix && depth == 1 && format.holds(c):
 		case l.opens[c] && c != '*':
 			i = l.token(i)
 			continue
@@ -158,6 +159,27 @@ func (l *lexer) bracketed(i int, opening byte) int {
 		i++
 	}
 	return i
+}
+
+// formatSpec finds what follows the colon of an f-string's hole, where a mark opens nothing: {day:%b '%y}.
+type formatSpec struct {
+	brackets int
+	started  bool
+}
+
+// holds takes the hole's next byte of code, and says whether it is the format's text.
+func (f *formatSpec) holds(c byte) bool {
+	switch c {
+	case '(', '[':
+		f.brackets++
+	case ')', ']':
+		f.brackets--
+	case ':':
+		f.started = f.started || f.brackets == 0
+	case '\n':
+		f.started = false
+	}
+	return f.started && c != '{' && c != '}'
 }
 
 // isShellKeyword says whether the word stands at i, where a command may start.
