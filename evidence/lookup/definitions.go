@@ -36,11 +36,11 @@ func (a *reading) definitions(ctx context.Context, target string) error {
 		return err
 	}
 	all, note := s.definitions(q)
-	if len(all) == 0 {
+	ranks := s.rank(all)
+	if all = append(all, s.modules(q)...); len(all) == 0 {
 		a.missing(s, q)
 		return nil
 	}
-	ranks := s.rank(all)
 	a.title(terminal.Count(len(all), "definition"), note)
 	var others []string
 	for i, d := range all {
@@ -99,6 +99,22 @@ func (s *surroundings) definitions(q query) (found []names.Definition, note stri
 		return q.qualified(found), ""
 	}
 	return all, "none is a member of " + owner + ", so these are all of that name"
+}
+
+// modules finds Rust's modules and C++'s namespaces, which the index leaves out so that no packet pulls one in.
+func (s *surroundings) modules(q query) (found []names.Definition) {
+	for _, f := range s.Holders(q.name) {
+		if !strings.Contains(f.Text, "mod "+q.name) && !strings.Contains(f.Text, "namespace "+q.name) {
+			continue
+		}
+		for _, symbol := range f.Outline().Symbols {
+			d := names.Definition{File: f, Symbol: symbol}
+			if d.Kind == syntax.Group && d.Name == q.spelled && (q.owner == "" || q.owner == "crate" || isWithin(d, q.owner, path.Base(d.Folder))) {
+				found = append(found, d)
+			}
+		}
+	}
+	return found
 }
 
 // qualified narrows by the words before the owner, as in Request::Helpers#type or shop.cart.Item.total. One that fits none is passed over.

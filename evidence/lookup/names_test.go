@@ -30,12 +30,14 @@ func TestAHashMeansPrivateOnlyWhereANameHasIt(t *testing.T) {
 		"a.rb": "class Job\n  def status\n  end\n  def halt\n  end\nend\nJob.new.halt\n",
 		"b.rb": "class Row\n  def ok?\n  end\n  def ok\n  end\n  def ok=(v)\n  end\n  attr_accessor :size\nend\n",
 		"a.cc": "Box::Box() {}\nBox::~Box() {}\nBag::Bag() {}\n",
-		"a.rs": "macro_rules! twice { () => {} }\n",
+		"a.rs": "macro_rules! twice { () => {} }\npub mod cart;\nmod shop {\n  mod till {}\n}\nfn cart() {}\n",
+		"b.cc": "namespace geo {\nint x;\n}\n",
 	}, testkit.Files{"b": "1\n"}).Dir, "HEAD"))
 	for ref, want := range map[string]string{
 		"def:#status": " a.ts:2", "def:Reply.#status": " a.ts:2", "uses:#status": " a.ts:4 a.ts:5", "uses:this.#status": " a.ts:4 a.ts:5",
 		"uses:Reply.#status": " a.ts:4 a.ts:5", "def:Job#status": " a.rb:2", "def:#halt": " a.rb:4", "uses:#halt": " a.rb:7",
 		"def:ok?": " b.rb:2", "def:Row#ok=": " b.rb:6", "def:Box::~Box": " a.cc:2", "def:twice!": " a.rs:1", "def:size=": " b.rb:8",
+		"def:cart": " a.rs:6 a.rs:2", "def:shop": " a.rs:3", "def:shop::till": " a.rs:4", "def:geo": " b.cc:1",
 	} {
 		var got strings.Builder
 		for _, found := range read(t, reader, ref).Found {
