@@ -324,6 +324,26 @@ func TestQuarantineEntriesAreSuggestedAndExpire(t *testing.T) {
 	}
 }
 
+func TestASuggestedEntryExcusesNoNamesake(t *testing.T) {
+	f := newFixture(t)
+	run := func(login, admin string) {
+		f.mustImport(ImportRequest{Paths: []string{f.file(`<testsuite name="pytest">
+<testcase classname="test_login" name="test_login">` + login + `</testcase>
+<testcase classname="test_admin" name="test_login">` + admin + `</testcase></testsuite>`)}})
+	}
+	const failure = `<failure message="no"/>`
+	run("", "")
+	run(failure, "")
+	advice := must(f.Flaky(t.Context(), FlakyRequest{WindowScope: f.window(), Suggest: true})).Advice
+	f.repo.Commit(testkit.Files{config.RepositoryFile: advice.YAML()})
+	run(failure, failure)
+	excused := map[string]bool{}
+	for _, test := range f.failing().Tests {
+		excused[test.FullName] = test.Quarantined
+	}
+	equal(t, excused, map[string]bool{"test_login": true, "test_admin::test_login": false})
+}
+
 func TestAQuarantineHidesNoCrash(t *testing.T) {
 	f := newFixture(t)
 	f.repo.Commit(testkit.Files{config.RepositoryFile: quarantineAll})

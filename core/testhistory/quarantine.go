@@ -78,6 +78,15 @@ func (q quarantine) reason(id identity, file string) string {
 	return ""
 }
 
+// qualifiedName is what an entry calls one test. A bare name would excuse its namesakes in every class too.
+func (id identity) qualifiedName() string {
+	full := id.fullName()
+	if full == strings.TrimSpace(id.name()) {
+		return "::" + full
+	}
+	return full
+}
+
 // QuarantineAdvice is how the quarantine should change.
 type QuarantineAdvice struct {
 	Add    []config.Quarantine `json:"add"`
@@ -107,7 +116,7 @@ func (b *book) advise(w *window, size int, flaky []unreliable, now time.Time) *Q
 		id, failure := ids[u.test], w.lastFailure(u.test)
 		if failure.isOwn() && !failure.Inherited && (!parents[id] || failure.Message != "") && holding.reason(id, failure.File) == "" {
 			advice.Add = append(advice.Add, config.Quarantine{
-				Tests: literal.Replace(id.fullName()), Expires: now.UTC().AddDate(0, 0, days).Format(time.DateOnly),
+				Tests: literal.Replace(id.qualifiedName()), Expires: now.UTC().AddDate(0, 0, days).Format(time.DateOnly),
 				Reason: fmt.Sprintf("Flaky over %s: %s.", terminal.Count(u.runs, "run"), inWords(u.reasons)),
 			})
 		}
