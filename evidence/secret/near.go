@@ -30,7 +30,7 @@ func (s *scan) near(n name) {
 	head, at := s.line(start)
 	s.values(n, start, start+len(head))
 	s.read[n.force] = at
-	if at > s.readBelow[n.force] && (s.style != code || n.force == sure || opensList(head)) {
+	if at > s.readBelow[n.force] && (s.style != code || n.force == sure || opensList(head) || n.opensHeredoc(head)) {
 		s.below(n, head, at, s.isHeading(start, head, at))
 	}
 }
@@ -62,7 +62,7 @@ func isAnnotation(line string) bool {
 
 func (s *scan) below(n name, head string, at int, isTable bool) {
 	n.start, n.end = -1, -1
-	if isTable && s.style == code { // Cells have no quotes.
+	if s.style == code && (isTable || n.opensHeredoc(head)) { // Cells and heredocs have no quotes.
 		s.style = plain
 		defer func() { s.style = code }()
 	}
@@ -90,8 +90,12 @@ var (
 	columns       = lazy.Regexp(`^\x{feff}?"?[\pL\w #()/.-]+"?(?:[,;\t|]"?[\pL\w #()/.-]+"?)+$|^[ \t]*\|.*\|$`)
 	aligned       = lazy.Regexp(`^ *[A-Z][\w -]*(?:(?:  +|\t)[A-Z][\w -]*)+$`)
 	passwordInput = lazy.Regexp(`^[ \t]+\w+=["']password["'],?$`)
+	heredoc       = lazy.Regexp(`<<[-~]?["']?[A-Z]\w*["']?(?:\.\w+|[,;)])*$|= ?(?:<<[-~]?\w+|\[\[|r#*")$`)
 	sectionHead   = lazy.Regexp(`^\[[\w. -]+\]$|<<[-~]? ?["']?[A-Z]+\b|(?:"""|'''|\x60)$`)
 )
+
+// opensHeredoc knows a line that gives the name the raw text below it.
+func (n name) opensHeredoc(line string) bool { return n.owns && heredoc().MatchString(line) }
 
 // isHeading knows the first row of a table.
 func (s *scan) isHeading(start int, line string, below int) bool {
@@ -113,7 +117,7 @@ func isRow(text string) bool {
 // hangsFrom says whether a line goes on with what head began.
 func (s *scan) hangsFrom(n name, head, above, line string) bool {
 	text := strings.TrimLeft(line, " \t")
-	if indent(line) > indent(head) || endsIn(above, "=", "+", `\`, "(", "[") {
+	if indent(line) > indent(head) || endsIn(above, "=", "+", `\`, "(", "[") || above == head && n.opensHeredoc(head) {
 		return true
 	}
 	if n.force < sure || indent(line) < indent(head) && text[0] != ')' {
