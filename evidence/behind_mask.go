@@ -54,8 +54,22 @@ func (c *Change) Secrets(ctx context.Context) ([]string, error) {
 			values = append(values, secret.Values(unread[i].Path, decoded(blob.Text))...)
 			return nil
 		})
-		return slices.Clip(values), err
+		return slices.Clip(c.withoutPathWords(values)), err
 	})
+}
+
+// withoutPathWords drops the values that a changed path spells, such as a project's name used as a sample password.
+// The path shows them anyway, and hiding them would spoil every text that names the file.
+func (c *Change) withoutPathWords(values []string) []string {
+	if len(values) == 0 {
+		return values
+	}
+	var paths strings.Builder
+	for _, file := range c.Files {
+		paths.WriteString(strings.ToLower(file.Path) + "\n")
+	}
+	slices.Sort(values)
+	return slices.DeleteFunc(slices.Compact(values), func(value string) bool { return strings.Contains(paths.String(), strings.ToLower(value)) })
 }
 
 // Echoes hides the secrets of the change and of its commits in what its author wrote about it.
@@ -68,7 +82,7 @@ func (c *Change) Echoes(ctx context.Context) (secret.Echoes, error) {
 			shown, err = c.Secrets(ctx)
 			values = append(values, shown...)
 		}
-		return secret.EchoesOf(values), err
+		return secret.EchoesOf(c.withoutPathWords(values)), err
 	})
 }
 
