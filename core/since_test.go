@@ -8,6 +8,7 @@ import (
 	"testing"
 
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -144,5 +145,20 @@ func TestAPartOfTheWorkPassesOverNoContradiction(t *testing.T) {
 	change.Uncommitted, change.Since = true, "last"
 	if r := (scenario{criterion: "not_applicable_to_diff"}).answer(t, w.s, change); r.ExitCode("high") == review.Clean {
 		t.Error("the contradiction is lost")
+	}
+}
+
+func TestADoubtOutlivesAnEditThatNoModelHasRead(t *testing.T) {
+	w := work{testkit.NewRepo(t, testkit.Files{"a.py": "run()\n"}), t, newService(t)}
+	w.Git("switch", "-qc", "topic")
+	w.Commit(testkit.Files{"a.py": "bug()\n"})
+	w.review(evidence.Selection{}, "", review.Unverified, "bug()")
+	w.Commit(testkit.Files{"a.py": "bug(1)\n"})
+	id := must(w.s.Check(t.Context(), ChangeRequest{Selection: evidence.Selection{Repository: w.Dir}, Since: "last"}, routing.Route{}))
+	if code := must(w.s.Sessions.Review(t.Context(), id)).ExitCode("high"); code != review.Failed {
+		t.Errorf("with no model, the exit code is %d", code)
+	}
+	if r := w.review(evidence.Selection{}, "last", review.Confirmed); len(r.Open())+len(r.Resolved) != 0 {
+		t.Errorf("with a model, %d are open and %d resolved", len(r.Open()), len(r.Resolved))
 	}
 }

@@ -157,12 +157,7 @@ func TestTheVerifierLooksUpAndDecidesASuspicion(t *testing.T) {
 func TestDuplicatesMeetAcrossSlices(t *testing.T) {
 	r := newRig(t, newWideRepo(t, 12).Dir)
 	r.SliceBytes, r.request.Route = 5000, routing.Route{}
-	r.on("synthesis", func(job executor.Job, answer *modeltest.Answer) error {
-		for i := 1; i < len(job.Candidates); i++ {
-			answer.Decisions[i].Verdict, answer.Decisions[i].DuplicateOf = review.Duplicate, &job.Candidates[0].Source
-		}
-		return nil
-	})
+	r.on("synthesis", mergeAll)
 	result := r.expect(review.Completed)
 	if len(r.model.calls("code_reviewer")) < 2 || len(result.Findings) != 1 || len(result.Findings[0].Sources) != 12 {
 		t.Errorf("the findings are %+v", result.Findings)

@@ -167,7 +167,7 @@ func TestSynthesisTakesManyCandidatesAndRequirementsInBatches(t *testing.T) {
 		return nil
 	})
 	result := r.expect(review.Completed)
-	if jobs := len(r.model.calls("synthesis")); jobs != 5 || len(result.Findings) != 119 || result.Criteria[59].Outcome != "confirmed" {
+	if jobs := len(r.model.calls("synthesis")); jobs != 5+1 || len(result.Findings) != 119 || result.Criteria[59].Outcome != "confirmed" {
 		t.Errorf("%d jobs gave %d findings", jobs, len(result.Findings))
 	}
 	if last := result.Decisions[119]; last.Source.CandidateID != "F-120" || last.DuplicateOf.CandidateID != "F-119" {

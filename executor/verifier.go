@@ -51,6 +51,10 @@ func (r *run) verify(ctx context.Context) error {
 			failure = cmp.Or(failure, errors.New("the verifier did not assess every requirement"))
 		}
 	}
+	isConfirmed := func(d review.Decision) bool { return d.Verdict == review.Confirmed }
+	if failure == nil && len(lists.Where(tasks, func(t *verifyTask) bool { return slices.ContainsFunc(t.result.Decisions, isConfirmed) })) > 1 {
+		r.mergeBatches(ctx, ledger, decided)
+	}
 	r.final = &review.FinalReport{Summary: r.summary(), Criteria: joinCriteria(r.material.Terms.Requirements, rows, len(r.slices))}
 	for _, entry := range ledger {
 		d, found := decided[entry.Source]
@@ -60,6 +64,7 @@ func (r *run) verify(ctx context.Context) error {
 		}
 		r.final.Decisions = append(r.final.Decisions, d)
 	}
+	r.final.Decisions = unchained(r.final.Decisions)
 	return failure
 }
 

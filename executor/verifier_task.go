@@ -52,7 +52,7 @@ func (t *verifyTask) open(ctx context.Context, seen *seen, unasked []string) (jo
 	if t.slice != nil {
 		job, data.Own, err = t.slice.open(Synthesis, workflow.Host, everyProfile, seen)
 	} else {
-		job, budget = Job{Stage: Synthesis, Profile: workflow.Host, HunkIndexes: []int{}, Paths: t.paths()}, max(budget, t.plan.SliceBytes)
+		job, budget = Job{Stage: Synthesis, Profile: workflow.Host, HunkIndexes: []int{}, Paths: pathsOf(t.candidates)}, max(budget, t.plan.SliceBytes)
 		err = job.add("evidence", newFence("evidence", pack.LegendText+t.plan.intent()))
 	}
 	if err != nil {
@@ -88,8 +88,8 @@ func (p *plan) intent() string {
 	return pack.Text(slices.DeleteFunc(sections, func(s pack.Section) bool { return s.Kind != pack.Intent }))
 }
 
-func (t *verifyTask) paths() (paths []string) {
-	for _, c := range t.candidates {
+func pathsOf(candidates []review.Entry) (paths []string) {
+	for _, c := range candidates {
 		paths = append(paths, c.Locations[0].Path)
 	}
 	return slices.Compact(slices.Sorted(slices.Values(paths)))

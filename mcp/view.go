@@ -1,6 +1,7 @@
 package mcp
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 	"time"
@@ -14,7 +15,9 @@ import (
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/mcp/internal/paging"
+	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/validators"
 )
 
@@ -94,13 +97,16 @@ type ShortFinding struct {
 	Line        int             `json:"line"`
 	Label       string          `json:"label,omitempty"`
 	Fingerprint string          `json:"fingerprint,omitempty"`
+	// Also has its further locations, as many as fit.
+	Also []string `json:"also_at,omitempty"`
 	// Trigger is given for an earlier finding, in place of its fingerprint.
 	Trigger string `json:"failure_condition,omitempty"`
 }
 
 func shortFinding(f review.Finding) ShortFinding {
 	at := f.Locations[0]
-	return ShortFinding{f.ShortID, f.Severity, f.Doubted, paging.CutText(f.Title, 200), at.Path, at.StartLine, f.Label, f.Fingerprint, ""}
+	also := lists.Map(f.Locations[1:], func(l report.Location) string { return fmt.Sprint(l.Path, ":", l.StartLine) })
+	return ShortFinding{f.ShortID, f.Severity, f.Doubted, paging.CutText(f.Title, 200), at.Path, at.StartLine, f.Label, f.Fingerprint, page.First(also, 600), ""}
 }
 
 // newView has the whole state of a session.

@@ -111,8 +111,10 @@ func (i item) plain() string {
 	for _, f := range i.Facts {
 		lines = append(lines, f.Name+": "+f.Text)
 	}
-	for _, at := range i.Locations[min(1, len(i.Locations)):] {
-		lines = append(lines, "See also: "+place(at))
-	}
+	lines = append(lines, i.seeAlso()...)
 	return plaintext.Join("\n", append(lines, "Fingerprint: "+i.Fingerprint), safeLine)
+}
+
+func (i item) seeAlso() []string {
+	return lists.Map(i.Locations[min(1, len(i.Locations)):], func(at report.Location) string { return "See also: " + place(at) })
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"io"
 
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -30,7 +31,7 @@ func writeGitLab(w io.Writer, d *document) error {
 	issues := []codeQualityIssue{}
 	for _, i := range append(d.notice(), d.diagnostics()...) {
 		issue := codeQualityIssue{
-			Description: i.summary(), CheckName: terminal.Line(i.Rule),
+			Description: plaintext.Join(". ", append([]string{i.summary()}, i.seeAlso()...), safeLine), CheckName: terminal.Line(i.Rule),
 			Fingerprint: i.Fingerprint, Severity: cmp.Or(severities[i.Grade], "info"),
 		}
 		at := d.onHead(i.At())

@@ -11,6 +11,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -61,6 +62,7 @@ func (g *gathering) carryCoverage(change *evidence.Change, files map[string]*evi
 	for _, path := range g.reviewablePaths() {
 		passages := files[path].Passages
 		for i, isFresh := range freshAmong(files[path].Digests, strings.Fields(earlier.Read.Files[path])) {
+			isFresh = isFresh || len(passages) > 0 && g.holdsResolved(change.Hunks[passages[i].Hunk], passages[i])
 			switch keepsAny = keepsAny || !isFresh; {
 			case len(passages) == 0 && isFresh:
 				carry.Fresh.HunklessPaths = append(carry.Fresh.HunklessPaths, path)
@@ -82,6 +84,22 @@ func (g *gathering) carryCoverage(change *evidence.Change, files map[string]*evi
 	} else if fresh := carry.Fresh.Passages; len(fresh) == 1 {
 		g.Mended = earlier.Read.Files[change.Hunks[fresh[0].Hunk].Path] != ""
 	}
+}
+
+// holdsResolved says that a passage has a further location of a finding whose faulty line is gone. The defect may stand there too.
+func (g *gathering) holdsResolved(hunk evidence.DiffHunk, passage evidence.Passage) bool {
+	for _, finding := range g.Resolved {
+		for _, at := range finding.Locations[1:] {
+			if at.Path != hunk.Path {
+				continue
+			}
+			longest := slices.MaxFunc(strings.Split(at.Quote, "\n"), func(a, b string) int { return len(a) - len(b) })
+			if strings.Contains(strings.Join(strings.Split(hunk.Text, "\n")[passage.From:passage.To], "\n"), strings.TrimSpace(longest)) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // withdrawsCode says that a source file has left the change. No hunk shows that, and any of the others may have relied on it.
@@ -162,10 +180,10 @@ func (b *Binding) carryExtras() (extras []pack.Extra) {
 		})
 	}
 	for _, finding := range b.Resolved {
-		path := finding.Locations[0].Path
+		paths := slices.Compact(lists.Map(finding.Locations, func(at report.Location) string { return at.Path }))
 		extras = append(extras, pack.Extra{
 			Title: "earlier findings whose line has changed: report again any that is not mended",
-			Text:  fmt.Sprintf("%s: %.200s. Trigger: %.200s", path, finding.Title, finding.FailureCondition), Paths: []string{path}, Optional: true,
+			Text:  fmt.Sprintf("%s: %.200s. Trigger: %.200s", strings.Join(paths, ", "), finding.Title, finding.FailureCondition), Paths: paths, Optional: true,
 		})
 	}
 	return extras

@@ -44,7 +44,7 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 		case stands:
 			finding.Candidate, finding.Base = candidate, ""
 			g.Terms.Carried = append(g.Terms.Carried, finding)
-		case !finding.Doubted:
+		default:
 			finding.Label = "resolved"
 			g.Resolved = append(g.Resolved, finding)
 		}

@@ -97,7 +97,7 @@ func (p *post) flagIfOvertaken(ctx context.Context) error {
 
 // strangers are the findings that another run has posted since this one began.
 func (p *post) strangers() []review.Finding {
-	known := slices.Concat(cmp.Or(p.Change.Baseline, &review.Baseline{}).Findings, p.review.Open(), p.review.DismissedFindings)
+	known := slices.Concat(cmp.Or(p.Change.Baseline, &review.Baseline{}).Findings, p.review.Standing())
 	return slices.DeleteFunc(p.page.findings(), func(f review.Finding) bool { return byID(known, f.Fingerprint) != nil })
 }
 

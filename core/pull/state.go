@@ -70,6 +70,8 @@ type subject struct {
 	Finding     *review.Finding `json:"finding,omitempty"`
 	// Base is the merge base when the comment was written.
 	Base string `json:"base,omitempty"`
+	// Places counts the locations that the text names beside the first.
+	Places int `json:"places,omitempty"`
 }
 
 func (s subject) proof() review.ProofStatus {

@@ -56,14 +56,19 @@ func (p *post) startThreads(ctx context.Context) map[string]error {
 }
 
 func (p *post) subject(fingerprint string, s standing) subject {
-	return subject{Fingerprint: fingerprint, Standing: s, Finding: byID(p.next.Baseline.Findings, fingerprint), Base: p.base}
+	about := subject{Fingerprint: fingerprint, Standing: s, Finding: byID(p.next.Baseline.Findings, fingerprint), Base: p.base}
+	if f := byID(p.review.Findings, fingerprint); f != nil {
+		about.Places = len(f.Locations) - 1
+	}
+	return about
 }
 
 // update marks a thread whose finding has come to stand otherwise. A thread that a person has resolved is left so.
 func (p *post) update(ctx context.Context, t *thread) error {
 	now, notice, text := p.standingOf(t)
 	judgedAgain := t.Finding != nil && byID(p.review.Earlier, t.Fingerprint) != nil
-	if now.Standing.isOver() && t.Standing.isOver() && !judgedAgain || !now.Standing.isOver() && now.Standing == t.Standing && now.Fingerprint == t.Fingerprint && now.proof() == t.proof() {
+	isSame := now.Standing == t.Standing && now.Fingerprint == t.Fingerprint && now.proof() == t.proof() && now.Places == t.Places
+	if now.Standing.isOver() && t.Standing.isOver() && !judgedAgain || !now.Standing.isOver() && isSame {
 		return nil
 	}
 	if (now.Standing == open) != (t.Standing == open) {

@@ -23,7 +23,7 @@ type Read struct {
 type Baseline struct {
 	RunID   string `json:"run_id"`
 	Summary string `json:"summary,omitempty"`
-	// Findings are those that are open or dismissed.
+	// Findings are those that are standing.
 	Findings []Finding   `json:"findings,omitempty"`
 	Criteria []Criterion `json:"criterion_coverage,omitempty"`
 	Read     *Read       `json:"read,omitempty"`
@@ -35,18 +35,21 @@ type Baseline struct {
 
 // Baseline returns what a review since this one starts from.
 func (r *Review) Baseline() *Baseline {
-	b := &Baseline{RunID: r.RunID, Summary: r.Summary, Findings: slices.Concat(r.Open(), r.DismissedFindings), Criteria: slices.Clone(r.Criteria)}
+	b := &Baseline{RunID: r.RunID, Summary: r.Summary, Findings: r.Standing(), Criteria: slices.Clone(r.Criteria)}
 	// Refs and runs are of that review's commits.
 	for i := range b.Findings {
-		b.Findings[i].EvidenceRefs = nil
-		if f := &b.Findings[i]; r.Change != nil {
+		f := &b.Findings[i]
+		f.EvidenceRefs, f.Locations = nil, slices.DeleteFunc(slices.Clone(f.Locations), func(at report.Location) bool {
+			return at != f.Locations[0] && slices.ContainsFunc(r.Duplicates, func(d Finding) bool { return d.isAt(at) })
+		})
+		if r.Change != nil {
 			if f.Base = cmp.Or(f.Base, r.Change.BaseSHA); f.JudgedOn == nil {
 				f.JudgedOn = r.Change.codeNames(*f)
 			}
 		}
-		if proof := b.Findings[i].Proof; proof != nil {
-			b.Findings[i].Proof = new(*proof)
-			b.Findings[i].Proof.Runs = nil
+		if f.Proof != nil {
+			f.Proof = new(*f.Proof)
+			f.Proof.Runs = nil
 		}
 	}
 	for i := range b.Criteria {

@@ -86,6 +86,11 @@ func (c *Change) hasUnread() bool {
 // Open lists the findings that need attention: the confirmed, an earlier review's that are unsettled, and the doubts.
 func (r *Review) Open() []Finding { return slices.Concat(r.Findings, r.Unsettled, r.Doubts) }
 
+// Standing lists all that a later review carries: what is open, the other places of that, and what is dismissed.
+func (r *Review) Standing() []Finding {
+	return slices.Concat(r.Open(), r.Duplicates, r.DismissedFindings)
+}
+
 // FindingCount is how many are open, without the doubts.
 func (r *Review) FindingCount() int { return len(r.Findings) + len(r.Unsettled) }
 

@@ -2,7 +2,6 @@ package review
 
 import (
 	"encoding/json"
-	"slices"
 
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -33,7 +32,7 @@ func Parse(name string, data []byte) (*Review, error) {
 	case err != nil:
 		return nil, fault.Errorf("%s: %w", name, err)
 	}
-	for _, finding := range slices.Concat(r.Open(), r.DismissedFindings, r.Earlier) {
+	for _, finding := range append(r.Standing(), r.Earlier...) {
 		if len(finding.Locations) == 0 {
 			return nil, fault.Errorf("%s: the finding %.200q has no location; export the review again", name, finding.Title)
 		}

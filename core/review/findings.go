@@ -11,35 +11,11 @@ import (
 // Settle derives the findings, and all that is listed beside them, from the review's reports, decisions and earlier findings.
 // Unchecked are the earlier findings whose code could not be looked at.
 func (r *Review) Settle(unchecked []Finding, sites Sites, dismissals Dismissals, proofs Proofs) {
-	decisions := map[Source]Decision{}
-	for _, d := range r.Decisions {
-		decisions[d.Source] = d
-	}
-	if r.SchemaVersion > 1 && len(dismissals) > 0 {
-		trial := *r
-		trial.settle(decisions, unchecked, sites, dismissals, proofs)
-		trial.partDismissed(decisions)
-	}
-	r.settle(decisions, unchecked, sites, dismissals, proofs)
-}
-
-// partDismissed makes a finding of each duplicate that stands elsewhere than its dismissed original: a dismissal waives one place.
-func (r *Review) partDismissed(decisions map[Source]Decision) {
-	candidates := candidatesBySource(r.Reports)
-	for _, f := range r.DismissedFindings {
-		for _, source := range f.Sources {
-			d, at := decisions[source], candidates[source].Locations
-			if d.Verdict == Duplicate && len(at) > 0 && !shareALine(at[0], f.Locations[0]) {
-				d.Verdict, d.Severity = Confirmed, cmp.Or(d.Severity, f.Severity)
-				decisions[source] = d
-			}
-		}
-	}
-}
-
-func (r *Review) settle(decisions map[Source]Decision, unchecked []Finding, sites Sites, dismissals Dismissals, proofs Proofs) {
 	ledger := Ledger(r.Reports)
-	s := settlement{Review: r, proofs: proofs, decisions: decisions}
+	s := settlement{Review: r, proofs: proofs, decisions: map[Source]Decision{}, duplicates: map[Source][]Finding{}}
+	for _, d := range r.Decisions {
+		s.decisions[d.Source] = d
+	}
 	same := repeats
 	if r.SchemaVersion == 1 {
 		same = repeats1
@@ -54,9 +30,10 @@ func (r *Review) settle(decisions map[Source]Decision, unchecked []Finding, site
 		s.keepOpen(finding)
 	}
 	s.joinDuplicates()
+	s.inherit()
 
 	var all []*Finding
-	for _, list := range [][]Finding{s.confirmed, s.unsettled, s.doubts} {
+	for _, list := range [][]Finding{s.confirmed, s.unsettled, s.doubts, s.elsewhere} {
 		slices.SortStableFunc(list, func(a, b Finding) int {
 			first, second := a.Locations[0], b.Locations[0]
 			return cmp.Or(cmp.Compare(first.Path, second.Path), cmp.Compare(first.StartLine, second.StartLine))
@@ -70,7 +47,8 @@ func (r *Review) settle(decisions map[Source]Decision, unchecked []Finding, site
 	} else {
 		s.identify(all, sites, dismissals)
 	}
-	r.DismissedFindings = nil
+	r.DismissedFindings, r.Duplicates = nil, nil
+	s.showElsewhere()
 	r.Findings, r.Unsettled, r.Doubts = s.undismissed(s.confirmed), s.undismissed(s.unsettled), s.undismissed(s.doubts)
 	if r.SchemaVersion > 1 {
 		r.UnusedDismissals = dismissals.unused(r)
@@ -99,18 +77,20 @@ type settlement struct {
 	decisions map[Source]Decision
 	proofs    Proofs
 	// earlier gives the earlier finding for which a candidate stands.
-	earlier                      map[Source]Finding
-	confirmed, unsettled, doubts []Finding
+	earlier map[Source]Finding
+	// duplicates are listed under the candidate that they name. Elsewhere has those that stand at a place of their own.
+	duplicates                              map[Source][]Finding
+	confirmed, unsettled, doubts, elsewhere []Finding
 }
 
-// reopenUnmended takes back the findings whose line was edited, and whose test still shows them.
+// reopenUnmended takes back the findings whose line was edited, and whose test still shows them. A doubt ends with its line, unlisted.
 func (s *settlement) reopenUnmended() (reopened []Finding) {
 	s.Resolved = slices.DeleteFunc(slices.Clone(s.Resolved), func(f Finding) bool {
 		if f.Proof = s.proofs.unmended(f); f.Proof != nil {
 			f.Label, f.Fix, f.Sources = "open", nil, []Source{{Profile: EarlierProfile, CandidateID: f.ShortID}}
 			reopened = append(reopened, f)
 		}
-		return f.Proof != nil
+		return f.Proof != nil || f.Doubted
 	})
 	return reopened
 }
@@ -129,7 +109,9 @@ func (s *settlement) take(entry Entry) {
 	finding.Proof = s.proofs.of(entry.Source)
 	earlier.Proof = cmp.Or(s.proofs.unmended(earlier), finding.Proof, earlier.Proof)
 	switch {
-	case d.Verdict == Rejected || d.Verdict == Duplicate:
+	case d.Verdict == Rejected:
+	case d.Verdict == Duplicate && d.DuplicateOf != nil:
+		s.duplicates[*d.DuplicateOf] = append(s.duplicates[*d.DuplicateOf], finding)
 	case d.Verdict == Confirmed:
 		s.confirmed = append(s.confirmed, finding)
 	case d.Verdict == Unverified && finding.Reproduced():
@@ -164,18 +146,26 @@ func (s *settlement) keepOpen(earlier Finding) {
 	}
 }
 
-// joinDuplicates adds each duplicate to its finding, which inherits from any earlier finding among its sources.
+// joinDuplicates adds each duplicate to its finding. One at another place is also kept as a finding,
+// so that the place is dismissed, carried and resolved by itself.
 func (s *settlement) joinDuplicates() {
-	duplicates := map[Source][]Source{}
-	for _, d := range s.Decisions {
-		if s.decisions[d.Source].Verdict == Duplicate && d.DuplicateOf != nil {
-			duplicates[*d.DuplicateOf] = append(duplicates[*d.DuplicateOf], d.Source)
-		}
-	}
 	var joined []Finding
 	inFile := map[string][]int{}
 	for _, finding := range s.confirmed {
-		finding.Sources = append(finding.Sources, duplicates[finding.Sources[0]]...)
+		places := []Finding{finding}
+		for _, duplicate := range s.duplicates[finding.Sources[0]] {
+			finding.Sources = append(finding.Sources, duplicate.Sources...)
+			if i := slices.IndexFunc(places, duplicate.sharesALine); i >= 0 {
+				places[i].Sources = slices.Concat(places[i].Sources, duplicate.Sources)
+			} else if s.SchemaVersion > 1 {
+				duplicate.Severity, duplicate.NextStep = cmp.Or(duplicate.Severity, finding.Severity), cmp.Or(duplicate.NextStep, finding.NextStep)
+				places = append(places, duplicate)
+			}
+		}
+		for _, place := range places[1:] {
+			place.Severity = s.gravest(place)
+			s.elsewhere = append(s.elsewhere, place)
+		}
 		finding.Severity = s.gravest(finding)
 		path := finding.Locations[0].Path
 		if n := slices.IndexFunc(inFile[path], func(i int) bool { return s.oneDefect(joined[i], finding) }); n >= 0 {
@@ -185,16 +175,37 @@ func (s *settlement) joinDuplicates() {
 			inFile[path], joined = append(inFile[path], len(joined)), append(joined, finding)
 		}
 	}
-	for i, finding := range joined {
-		earlier, found := s.ancestor(finding)
-		if joined[i].Proof = cmp.Or(s.proofs.of(finding.Sources...), earlier.Proof); found {
-			joined[i].Label = "open"
-			if s.SchemaVersion > 1 {
-				joined[i].ShortID = earlier.ShortID
+	s.confirmed = joined
+}
+
+// inherit gives each finding the proof of its sources, and the id of any earlier finding among them. An id goes to one finding only.
+func (s *settlement) inherit() {
+	inherited := map[string]bool{}
+	for _, list := range [][]Finding{s.confirmed, s.elsewhere} {
+		for i, finding := range list {
+			earlier, found := s.ancestor(finding)
+			list[i].Proof = cmp.Or(s.proofs.of(finding.Sources...), earlier.Proof)
+			if found && !inherited[earlier.Fingerprint] {
+				if list[i].Label, inherited[earlier.Fingerprint] = "open", true; s.SchemaVersion > 1 {
+					list[i].ShortID = earlier.ShortID
+				}
 			}
 		}
 	}
-	s.confirmed = joined
+}
+
+// showElsewhere adds each duplicate's place to its finding. Where either is dismissed they part: a dismissal waives one place.
+func (s *settlement) showElsewhere() {
+	for _, duplicate := range s.elsewhere {
+		original := &s.confirmed[slices.IndexFunc(s.confirmed, func(f Finding) bool { return slices.Contains(f.Sources, duplicate.Sources[0]) })]
+		if original.DismissedReason+duplicate.DismissedReason != "" {
+			s.confirmed = append(s.confirmed, duplicate)
+			continue
+		}
+		if s.Duplicates = append(s.Duplicates, duplicate); !slices.ContainsFunc(original.Locations, duplicate.isAt) {
+			original.Locations = append(slices.Clip(original.Locations), duplicate.Locations[0])
+		}
+	}
 }
 
 // gravest is the highest severity that a finding or one of its duplicates was given.
@@ -221,7 +232,7 @@ func (s *settlement) ancestor(finding Finding) (earlier Finding, found bool) {
 // oneDefect says whether two confirmed candidates are one finding, though no verdict says so: they are as severe as each other,
 // and on one line one repeats the other's title, or a new one meets an earlier one.
 func (s *settlement) oneDefect(a, b Finding) bool {
-	if s.SchemaVersion == 1 || a.Severity != b.Severity || !shareALine(a.Locations[0], b.Locations[0]) {
+	if s.SchemaVersion == 1 || a.Severity != b.Severity || !a.sharesALine(b) {
 		return false
 	}
 	_, aIsEarlier := s.ancestor(a)

@@ -36,6 +36,8 @@ type Review struct {
 	Read *Read `json:"read,omitempty"`
 
 	Findings []Finding `json:"findings"`
+	// Duplicates stand at another place than their finding, which lists that among its locations. A later review carries each by itself.
+	Duplicates []Finding `json:"duplicate_findings,omitempty"`
 	// Doubts are the candidates that were neither confirmed nor refuted.
 	Doubts  []Finding        `json:"unverified_candidates,omitempty"`
 	Signals []RecordedSignal `json:"signals"`

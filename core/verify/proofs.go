@@ -3,7 +3,6 @@ package verify
 import (
 	"context"
 	"fmt"
-	"slices"
 
 	"github.com/qa-orch/qa-orch/core/proof"
 	"github.com/qa-orch/qa-orch/core/review"
@@ -14,7 +13,7 @@ import (
 // proofs are those that were run on the file's own head. Any other came with an earlier finding.
 func (c *checking) proofs() review.Proofs {
 	proofs := review.Proofs{}
-	for _, f := range slices.Concat(c.file.Open(), c.file.DismissedFindings) {
+	for _, f := range c.file.Standing() {
 		if f.Proof != nil && f.Proof.HeadSHA == c.HeadSHA && len(f.Sources) > 0 && (f.Proof.Runs != nil || f.Proof.Content == "") {
 			proofs[f.Sources[0].String()], proofs[f.ShortID] = *f.Proof, *f.Proof
 		}

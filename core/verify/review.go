@@ -197,6 +197,7 @@ func (c *checking) checkFindings(ctx context.Context, actual *review.Review) str
 	c.compare("/findings", c.unlabelled(c.file.Findings), c.unlabelled(actual.Findings), source)
 	c.compare("/dismissed_findings", c.unlabelled(c.file.DismissedFindings), c.unlabelled(actual.DismissedFindings), source)
 	if c.file.SchemaVersion > 1 {
+		c.compare("/duplicate_findings", c.file.Duplicates, actual.Duplicates, source)
 		c.compare("/unsettled_findings", c.file.Unsettled, actual.Unsettled, source)
 		c.compare("/unverified_candidates", c.file.Doubts, actual.Doubts, source)
 		c.compare("/resolved_findings", slices.DeleteFunc(slices.Clone(c.file.Resolved), isGone), actual.Resolved, source)
