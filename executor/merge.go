@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"errors"
 	"reflect"
 	"slices"
 
@@ -29,12 +30,9 @@ func (r *run) mergeBatches(ctx context.Context, ledger []review.Entry, decided m
 		t := &mergeTask{confirmed: confirmed}
 		r.pool.tally.update(func(p *Progress) { p.Total++ })
 		_ = ask(ctx, r, []*mergeTask{t}) // The attempts record it.
-		for _, d := range t.result {
-			for d.DuplicateOf != nil && decided[*d.DuplicateOf].Verdict == review.Duplicate {
-				d.DuplicateOf = decided[*d.DuplicateOf].DuplicateOf
-			}
-			if own := decided[d.Source]; d.Verdict == review.Duplicate && d.DuplicateOf != nil && *d.DuplicateOf != d.Source && isConfirmed(d.Source) && isConfirmed(*d.DuplicateOf) {
-				own.Verdict, own.DuplicateOf = review.Duplicate, d.DuplicateOf
+		for _, d := range unchained(t.result) {
+			if own, of := decided[d.Source], d.DuplicateOf; d.Verdict == review.Duplicate && of != nil && *of != d.Source && isConfirmed(d.Source) && isConfirmed(*of) {
+				own.Verdict, own.DuplicateOf = review.Duplicate, of
 				decided[d.Source] = own
 			}
 		}
@@ -44,11 +42,9 @@ func (r *run) mergeBatches(ctx context.Context, ledger []review.Entry, decided m
 func (t *mergeTask) label() label { return label{stage: Synthesis, profile: workflow.Host, slice: -1} }
 
 func (t *mergeTask) open(_ context.Context, _ *seen, unasked []string) (Job, error) {
-	job := Job{
-		Stage: Synthesis, Profile: workflow.Host, HunkIndexes: []int{}, Paths: pathsOf(t.confirmed), Candidates: t.confirmed,
-		OutputSchema: schema.Strict(reflect.TypeFor[verifyAnswer](), nil,
-			append(unasked, "criterion_coverage", "refutation", "severity", "impact", "affected_area", "next_step")...),
-	}
+	job := jobOn(Synthesis, t.confirmed)
+	unasked = append(unasked, "criterion_coverage", "refutation", "severity", "impact", "affected_area", "next_step")
+	job.OutputSchema = schema.Strict(reflect.TypeFor[verifyAnswer](), nil, unasked...)
 	briefs := lists.Map(t.confirmed, func(e review.Entry) review.Entry {
 		at := e.Locations[0]
 		at.Quote = plaintext.Clip(at.Quote, 100)
@@ -57,10 +53,8 @@ func (t *mergeTask) open(_ context.Context, _ *seen, unasked []string) (Job, err
 		}
 		return e
 	})
-	if err := job.add("evidence", newFence("candidates", jsonLines(briefs...))); err != nil {
-		return job, err
-	}
-	return job, job.add("merge", nil)
+	err := errors.Join(job.add("evidence", newFence("candidates", jsonLines(briefs...))), job.add("merge", nil))
+	return job, err
 }
 
 func (t *mergeTask) judge(_ context.Context, answer verifyAnswer, _ *seen) (judgement, error) {

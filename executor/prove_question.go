@@ -33,12 +33,8 @@ func (q *proofQuestion) label() label { return label{stage: Proof, profile: work
 
 func (q *proofQuestion) open(ctx context.Context, seen *seen, unasked []string) (Job, error) {
 	finding := q.task.finding
-	at := finding.Locations[0]
-	job := Job{
-		Stage: Proof, Profile: workflow.Host, HunkIndexes: []int{}, Paths: []string{at.Path},
-		Candidates:   []review.Entry{{Source: finding.Sources[0], Candidate: finding.Candidate}},
-		OutputSchema: schema.Strict(reflect.TypeFor[proofAnswer](), nil, unasked...),
-	}
+	job := jobOn(Proof, []review.Entry{{Source: finding.Sources[0], Candidate: finding.Candidate}})
+	job.OutputSchema = schema.Strict(reflect.TypeFor[proofAnswer](), nil, unasked...)
 	change, err := q.material.Change(ctx)
 	if err != nil {
 		return job, err
@@ -51,7 +47,7 @@ func (q *proofQuestion) open(ctx context.Context, seen *seen, unasked []string) 
 	if err != nil {
 		return job, err
 	}
-	neighbor := neighboringTest(paths, at.Path)
+	neighbor := neighboringTest(paths, job.Paths[0])
 	code, err := seen.offer(ctx, refs, q.task.Lookups.Bytes)
 	if err != nil {
 		return job, err

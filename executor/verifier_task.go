@@ -52,7 +52,7 @@ func (t *verifyTask) open(ctx context.Context, seen *seen, unasked []string) (jo
 	if t.slice != nil {
 		job, data.Own, err = t.slice.open(Synthesis, workflow.Host, everyProfile, seen)
 	} else {
-		job, budget = Job{Stage: Synthesis, Profile: workflow.Host, HunkIndexes: []int{}, Paths: pathsOf(t.candidates)}, max(budget, t.plan.SliceBytes)
+		job, budget = jobOn(Synthesis, t.candidates), max(budget, t.plan.SliceBytes)
 		err = job.add("evidence", newFence("evidence", pack.LegendText+t.plan.intent()))
 	}
 	if err != nil {
@@ -88,11 +88,10 @@ func (p *plan) intent() string {
 	return pack.Text(slices.DeleteFunc(sections, func(s pack.Section) bool { return s.Kind != pack.Intent }))
 }
 
-func pathsOf(candidates []review.Entry) (paths []string) {
-	for _, c := range candidates {
-		paths = append(paths, c.Locations[0].Path)
-	}
-	return slices.Compact(slices.Sorted(slices.Values(paths)))
+// jobOn starts a job that is about candidates, and about no slice.
+func jobOn(stage Stage, candidates []review.Entry) Job {
+	paths := lists.Map(candidates, func(c review.Entry) string { return c.Locations[0].Path })
+	return Job{Stage: stage, Profile: workflow.Host, HunkIndexes: []int{}, Paths: slices.Compact(slices.Sorted(slices.Values(paths))), Candidates: candidates}
 }
 
 // judge holds an answer against the batch and the evidence. Its sound decisions and rows stand whatever the others' faults.
@@ -132,23 +131,16 @@ func (t *verifyTask) judge(ctx context.Context, answer verifyAnswer, seen *seen)
 	return j, v.Err
 }
 
-// unchained has a duplicate of a duplicate name the confirmed candidate at the end of their chain, if there is one.
+// unchained has a duplicate of a duplicate name the candidate at the end of their chain.
 func unchained(decisions []review.Decision) []review.Decision {
-	originals := map[review.Source]*review.Source{}
-	for _, d := range decisions {
-		if d.Verdict == review.Confirmed {
-			originals[d.Source] = &d.Source
-		}
+	next := map[review.Source]*review.Source{}
+	for _, d := range slices.SortedStableFunc(slices.Values(decisions), func(a, b review.Decision) int { return gravity(a) - gravity(b) }) {
+		next[d.Source] = d.DuplicateOf
 	}
-	for grown := true; grown; {
-		grown = false
-		for i, d := range decisions {
-			if d.Verdict != review.Duplicate || d.DuplicateOf == nil || originals[*d.DuplicateOf] == nil {
-				continue
-			}
-			if decisions[i].DuplicateOf = originals[*d.DuplicateOf]; originals[d.Source] == nil {
-				originals[d.Source], grown = decisions[i].DuplicateOf, true
-			}
+	for i := range decisions {
+		d := &decisions[i]
+		for steps := len(next); steps > 0 && d.DuplicateOf != nil && next[*d.DuplicateOf] != nil; steps-- { // A circle has no end.
+			d.DuplicateOf = next[*d.DuplicateOf]
 		}
 	}
 	return decisions

@@ -105,9 +105,9 @@ func TestDuplicatesMeetAcrossBatches(t *testing.T) {
 	const places = 60
 	for want, merge := range map[int]func(executor.Job, *modeltest.Answer) error{
 		1: mergeAll,
-		2: func(job executor.Job, answer *modeltest.Answer) error { // A circle of two, and a word that is not taken.
+		2: func(job executor.Job, answer *modeltest.Answer) error { // Only a duplicate of another counts.
 			for i := range 2 {
-				answer.Decisions[i].Verdict, answer.Decisions[i].DuplicateOf = review.Duplicate, &job.Candidates[1-i].Source
+				answer.Decisions[i].Verdict, answer.Decisions[i].DuplicateOf = review.Duplicate, &job.Candidates[1].Source
 			}
 			answer.Decisions[2].Verdict = review.Rejected
 			return nil

@@ -27,7 +27,19 @@ func (h host) viewOf(call func() (session.Session, error)) (View, session.Sessio
 	if err != nil {
 		return View{}, s, err
 	}
+	s = asRouted(s)
 	return newView(s, policy, h.Sessions.Now()), s, nil
+}
+
+// asRouted leaves a session only the carried coverage that holds for its route or, before triage, for the default one.
+func asRouted(s session.Session) session.Session {
+	groups := s.Groups
+	if groups == nil {
+		groups = s.Terms.DefaultGroups()
+	}
+	s.Material = s.Material.For(groups)
+	s.Terms.Kept = s.Material.Terms.Kept
+	return s
 }
 
 func (h host) start(ctx context.Context, request material.Request) (View, error) {

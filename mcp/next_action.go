@@ -27,7 +27,7 @@ var nextActionTemplate = sync.OnceValue(func() *template.Template {
 
 // nextAction tells a host with no other instructions how to make its next call.
 func nextAction(r session.Session, now time.Time) string {
-	m := r.Material.For(r.Groups)
+	m := r.Material
 	data := struct {
 		workflow.State
 		RunID                  string
@@ -40,7 +40,7 @@ func nextAction(r session.Session, now time.Time) string {
 		Earlier int
 		Paths   []string
 	}{
-		State: r.State, RunID: r.ID, Advised: m.Advice.First(), Slices: m.Slices, Signalled: len(r.Material.ActiveSignals()) > 0,
+		State: r.State, RunID: r.ID, Advised: m.Advice.First(), Slices: m.Slices, Signalled: len(m.ActiveSignals()) > 0,
 		Pinned: m.Handle != nil, Expired: r.Expired(now), Gated: r.Closed == routing.LastReviewGroup(r.Groups),
 	}
 	data.Earlier, data.Paths = len(review.Unrepeated(r.Terms.Carried, review.Ledger(r.Reports))), r.Coverage().Unattested.Paths

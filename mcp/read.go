@@ -54,7 +54,8 @@ func (h host) read(ctx context.Context, request readRequest) (string, error) {
 	if request.Cursor != "" && request.Cursor != request.cursorAt(offset) {
 		return "", page.BadCursor(request.Cursor)
 	}
-	sections, err := sectionsFor(ctx, s.Material.For(s.Groups), request)
+	s = asRouted(s)
+	sections, err := sectionsFor(ctx, s.Material, request)
 	if err != nil {
 		return "", err
 	}

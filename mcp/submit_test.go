@@ -65,9 +65,12 @@ func TestTheShortWayAndItsReReview(t *testing.T) {
 	// A specialist that has not read the code gets all of it.
 	a.repo.Commit(testkit.Files{"shop.py": strings.Replace(shop, "cart.count)", "max(cart.count, 1))", 1)})
 	a.start()
+	a.call("read_qa_evidence", "", false, "max(cart.count, 1)")
 	if next := a.call("advance_qa_orchestration", `, "completed_step": "triage", "selected_profile": "python_reviewer"`, false); strings.Contains(next, "skip_synthesis") {
 		t.Errorf("skipping is advised beside an earlier finding: %s", next)
 	}
+	a.call("advance_qa_orchestration", `, "completed_step": "primary_review", "more": true,
+		"profile_reports": [{"profile": "python_reviewer", "scope": "All.", "reviewed_diff_hunk_indexes": [0]}]`, true, "hunk 0 has not been served")
 	a.call("read_qa_evidence", "", false, "RATE", "'shop'")
 
 	a.start()
@@ -111,5 +114,27 @@ func TestAFindingOnAFileWithNoHunks(t *testing.T) {
 	a.repo.Commit(testkit.Files{"shop.py": shop})
 	if a.start(); len(a.Earlier) != 0 {
 		t.Errorf("the finding must go with the file's emptiness: %+v", a.View)
+	}
+}
+
+func TestOnlyABroadReviewSparesTheDefaultOneItsReading(t *testing.T) {
+	for profile, carried := range map[string]int{"python_reviewer": 1, "security_reviewer": 0} {
+		a := &agent{T: t, server: testkit.Serve(t, "test", testkit.Env(t)), repo: testkit.NewRepo(t, testkit.Files{"README.md": "A shop.\n"})}
+		a.repo.Git("switch", "-qc", "topic")
+		a.repo.Commit(testkit.Files{"shop.py": shop})
+		a.start()
+		a.call("read_qa_evidence", "", false, "total / count")
+		a.call("advance_qa_orchestration", fmt.Sprintf(`, "completed_step": "triage", "selected_profile": %q`, profile), false, "primary_review")
+		a.call("advance_qa_orchestration", fmt.Sprintf(`, "completed_step": "primary_review", "risk_signals": {}, "skip_synthesis": true,
+			"profile_reports": [{"profile": %q, "scope": "All.", "reviewed_diff_hunk_indexes": [0]}]`, profile), false, "finish_qa_orchestration")
+		a.call("finish_qa_orchestration", `, "outcome": "completed", "final_review_report": {"summary": "s"}`, false, "no findings")
+		if next := a.start(); a.Coverage.CarriedHunks != carried || strings.Contains(next, "no new code") != (carried > 0) {
+			t.Errorf("after %s, the start is %+v", profile, a.View)
+		}
+		if carried == 0 {
+			a.call("submit_qa_review", `, "summary": "s"`, true, "attested hunk 0")
+			a.call("read_qa_evidence", "", false, "total / count")
+			a.call("submit_qa_review", `, "summary": "s", "reviewed_diff_hunk_indexes": [0]`, false, `"status":"completed"`)
+		}
 	}
 }

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -30,7 +31,6 @@ func (r *Review) Settle(unchecked []Finding, sites Sites, dismissals Dismissals,
 		s.keepOpen(finding)
 	}
 	s.joinDuplicates()
-	s.inherit()
 
 	var all []*Finding
 	for _, list := range [][]Finding{s.confirmed, s.unsettled, s.doubts, s.elsewhere} {
@@ -48,7 +48,7 @@ func (r *Review) Settle(unchecked []Finding, sites Sites, dismissals Dismissals,
 		s.identify(all, sites, dismissals)
 	}
 	r.DismissedFindings, r.Duplicates = nil, nil
-	s.showElsewhere()
+	s.joinElsewhere()
 	r.Findings, r.Unsettled, r.Doubts = s.undismissed(s.confirmed), s.undismissed(s.unsettled), s.undismissed(s.doubts)
 	if r.SchemaVersion > 1 {
 		r.UnusedDismissals = dismissals.unused(r)
@@ -116,7 +116,7 @@ func (s *settlement) take(entry Entry) {
 		s.confirmed = append(s.confirmed, finding)
 	case d.Verdict == Unverified && finding.Reproduced():
 		// Nobody has weighed it, and it must not pass for that.
-		finding.Severity = cmp.Or(finding.Severity, earlier.Severity, High)
+		finding.Severity = cmp.Or(gravest(finding.Severity, earlier.Severity), High)
 		s.confirmed = append(s.confirmed, finding)
 	case d.Verdict == Fixed && s.isAsJudged(earlier):
 		s.CoverageGaps = append(slices.Clip(s.CoverageGaps), report.Note{Text: fmt.Sprintf(
@@ -146,27 +146,27 @@ func (s *settlement) keepOpen(earlier Finding) {
 	}
 }
 
-// joinDuplicates adds each duplicate to its finding. One at another place is also kept as a finding,
-// so that the place is dismissed, carried and resolved by itself.
+// joinDuplicates adds each duplicate to its finding. One at another place stays a finding for now,
+// so that the place is identified and dismissed by itself.
 func (s *settlement) joinDuplicates() {
 	var joined []Finding
 	inFile := map[string][]int{}
 	for _, finding := range s.confirmed {
 		places := []Finding{finding}
 		for _, duplicate := range s.duplicates[finding.Sources[0]] {
-			finding.Sources = append(finding.Sources, duplicate.Sources...)
-			if i := slices.IndexFunc(places, duplicate.sharesALine); i >= 0 {
-				places[i].Sources = slices.Concat(places[i].Sources, duplicate.Sources)
-			} else if s.SchemaVersion > 1 {
-				duplicate.Severity, duplicate.NextStep = cmp.Or(duplicate.Severity, finding.Severity), cmp.Or(duplicate.NextStep, finding.NextStep)
-				places = append(places, duplicate)
+			i := slices.IndexFunc(places, func(f Finding) bool { return s.SchemaVersion == 1 || f.isAt(duplicate.Locations[0]) })
+			if i < 0 {
+				i, places = len(places), append(places, duplicate)
+				places[i].Severity = cmp.Or(duplicate.Severity, finding.Severity)
+			} else {
+				places[i].Sources = append(places[i].Sources, duplicate.Sources...)
+			}
+			if s.SchemaVersion > 1 { // An earlier finding keeps its severity unless it is confirmed with another.
+				places[i].Severity = gravest(places[i].Severity, duplicate.Severity, s.earlier[duplicate.Sources[0]].Severity)
+				places[0].Severity = gravest(places[0].Severity, places[i].Severity)
 			}
 		}
-		for _, place := range places[1:] {
-			place.Severity = s.gravest(place)
-			s.elsewhere = append(s.elsewhere, place)
-		}
-		finding.Severity = s.gravest(finding)
+		finding, s.elsewhere = places[0], append(s.elsewhere, places[1:]...)
 		path := finding.Locations[0].Path
 		if n := slices.IndexFunc(inFile[path], func(i int) bool { return s.oneDefect(joined[i], finding) }); n >= 0 {
 			same := &joined[inFile[path][n]]
@@ -175,48 +175,37 @@ func (s *settlement) joinDuplicates() {
 			inFile[path], joined = append(inFile[path], len(joined)), append(joined, finding)
 		}
 	}
-	s.confirmed = joined
+	s.confirmed, s.elsewhere = lists.Map(joined, s.inherit), lists.Map(s.elsewhere, s.inherit)
 }
 
-// inherit gives each finding the proof of its sources, and the id of any earlier finding among them. An id goes to one finding only.
-func (s *settlement) inherit() {
-	inherited := map[string]bool{}
-	for _, list := range [][]Finding{s.confirmed, s.elsewhere} {
-		for i, finding := range list {
-			earlier, found := s.ancestor(finding)
-			list[i].Proof = cmp.Or(s.proofs.of(finding.Sources...), earlier.Proof)
-			if found && !inherited[earlier.Fingerprint] {
-				if list[i].Label, inherited[earlier.Fingerprint] = "open", true; s.SchemaVersion > 1 {
-					list[i].ShortID = earlier.ShortID
-				}
-			}
+// inherit gives a finding the proof of its sources, and the id of any earlier finding among them.
+func (s *settlement) inherit(finding Finding) Finding {
+	earlier, found := s.ancestor(finding)
+	if finding.Proof = cmp.Or(s.proofs.of(finding.Sources...), earlier.Proof); found {
+		if finding.Label = "open"; s.SchemaVersion > 1 {
+			finding.ShortID = earlier.ShortID
 		}
 	}
+	return finding
 }
 
-// showElsewhere adds each duplicate's place to its finding. Where either is dismissed they part: a dismissal waives one place.
-func (s *settlement) showElsewhere() {
+// joinElsewhere adds the other places to their findings. Where either is dismissed they stay apart: a dismissal waives one place.
+func (s *settlement) joinElsewhere() {
 	for _, duplicate := range s.elsewhere {
-		original := &s.confirmed[slices.IndexFunc(s.confirmed, func(f Finding) bool { return slices.Contains(f.Sources, duplicate.Sources[0]) })]
+		of := *s.decisions[duplicate.Sources[0]].DuplicateOf
+		original := &s.confirmed[slices.IndexFunc(s.confirmed, func(f Finding) bool { return slices.Contains(f.Sources, of) })]
 		if original.DismissedReason+duplicate.DismissedReason != "" {
 			s.confirmed = append(s.confirmed, duplicate)
 			continue
 		}
+		original.Sources, original.Proof = append(original.Sources, duplicate.Sources...), cmp.Or(original.Proof, duplicate.Proof)
 		if s.Duplicates = append(s.Duplicates, duplicate); !slices.ContainsFunc(original.Locations, duplicate.isAt) {
 			original.Locations = append(slices.Clip(original.Locations), duplicate.Locations[0])
 		}
 	}
 }
 
-// gravest is the highest severity that a finding or one of its duplicates was given.
-// An earlier finding keeps its own unless it is confirmed with another.
-func (s *settlement) gravest(finding Finding) Severity {
-	severities := []Severity{finding.Severity}
-	for _, source := range finding.Sources {
-		if d := s.decisions[source]; s.SchemaVersion > 1 && d.Verdict != Confirmed {
-			severities = append(severities, d.Severity, s.earlier[source].Severity)
-		}
-	}
+func gravest(severities ...Severity) Severity {
 	return slices.MaxFunc(severities, func(a, b Severity) int { return a.Rank() - b.Rank() })
 }
 
@@ -232,7 +221,7 @@ func (s *settlement) ancestor(finding Finding) (earlier Finding, found bool) {
 // oneDefect says whether two confirmed candidates are one finding, though no verdict says so: they are as severe as each other,
 // and on one line one repeats the other's title, or a new one meets an earlier one.
 func (s *settlement) oneDefect(a, b Finding) bool {
-	if s.SchemaVersion == 1 || a.Severity != b.Severity || !a.sharesALine(b) {
+	if s.SchemaVersion == 1 || a.Severity != b.Severity || !a.isAt(b.Locations[0]) {
 		return false
 	}
 	_, aIsEarlier := s.ancestor(a)

@@ -86,6 +86,19 @@ func TestADismissalWaivesNoDuplicateOnAnotherLine(t *testing.T) {
 	}
 }
 
+func TestAnEarlierFindingAtAnotherPlaceKeepsItsIdentityAsADuplicate(t *testing.T) {
+	earlier := settled(nil, nil, verdict{"crash", Confirmed, Blocker}).Findings
+	r := settled(earlier, nil, verdict{"cause", Confirmed, Low}, verdict{"crash", Duplicate, ""})
+	r.Decisions[1].DuplicateOf, r.Reports[0].Candidates[0].Locations = &r.Decisions[0].Source, candidateAt("", 9, "y").Locations
+	r.Settle(nil, nil, nil, nil)
+	if describe(r) != "found cause new" || r.Findings[0].Severity != Blocker || r.Duplicates[0].Fingerprint != earlier[0].Fingerprint {
+		t.Fatalf("got %+v", r.Standing())
+	}
+	if r.Settle(nil, nil, Dismissals{r.Findings[0].Fingerprint: "known"}, nil); describe(r) != "found crash open; dismissed cause new" {
+		t.Errorf("got %q", describe(r))
+	}
+}
+
 func TestADismissalWaivesOneThingUpToItsSeverity(t *testing.T) {
 	fingerprint := settled(nil, nil, verdict{"style", Confirmed, Medium}).Findings[0].Fingerprint
 	for _, c := range []struct {

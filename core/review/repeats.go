@@ -41,8 +41,6 @@ func repeats(a, b report.Candidate) bool {
 
 func (f Finding) isAt(place report.Location) bool { return shareALine(f.Locations[0], place) }
 
-func (f Finding) sharesALine(other Finding) bool { return f.isAt(other.Locations[0]) }
-
 // shareALine compares the quoted lines, and not the stated range around them.
 func shareALine(a, b report.Location) bool {
 	end := func(l report.Location) int { return l.QuoteStart() + strings.Count(l.Quote, "\n") }

@@ -23,6 +23,11 @@ const (
 	mobile       = "mobile_reviewer"
 )
 
+// IsBroad says whether a profile seeks defects of every kind, and so can stand in for [General].
+func IsBroad(profile string) bool {
+	return slices.Contains([]string{code, typescript, react, ruby, python, mobile}, profile)
+}
+
 // Bundle is a route through several profiles. The profiles of a group may run
 // at once, and see only the reports of earlier groups.
 type Bundle struct {

@@ -157,8 +157,14 @@ func (t Terms) Groups(route routing.Route) [][]string {
 	return route.Groups()
 }
 
+// DefaultGroups lays out the route for which evidence is served before triage.
+func (t Terms) DefaultGroups() [][]string { return t.Groups(routing.Route{Profile: routing.General}) }
+
 func (s *State) follow(route routing.Route) {
 	if s.Route, s.Groups = route, s.Terms.Groups(route); !s.Terms.Kept.Serves(s.Groups) {
+		if s.Terms.Kept.Serves(s.Terms.DefaultGroups()) {
+			s.Served = nil // Those hunks were sent without their carried passages.
+		}
 		s.Terms.Kept = Kept{}
 	}
 }

@@ -20,9 +20,11 @@ type Kept struct {
 	By []string `json:"by,omitempty"`
 }
 
-// Serves says whether the coverage holds for a route: it asks no specialist that has not read the code.
+// Serves says whether the coverage holds for a route: each of its profiles has read the code, or one that stands in for it.
 func (k Kept) Serves(groups [][]string) bool {
-	return !slices.ContainsFunc(slices.Concat(groups...), func(p string) bool { return p != routing.General && !slices.Contains(k.By, p) })
+	return !slices.ContainsFunc(slices.Concat(groups...), func(p string) bool {
+		return !slices.Contains(k.By, p) && (p != routing.General || !slices.ContainsFunc(k.By, routing.IsBroad))
+	})
 }
 
 // FreshHunks are those that this review has to read.
