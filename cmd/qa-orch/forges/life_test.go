@@ -90,6 +90,25 @@ func TestTheLifeOfARequest(t *testing.T) {
 	})
 }
 
+func TestADuplicateGetsAThreadOnceItsOriginalIsMended(t *testing.T) {
+	r := newRequest(t, startGitHub(t))
+	r.answer.Store(new(func(a *modeltest.Answer) {
+		if all := a.Decisions; len(all) == 2 { // The earlier finding comes last.
+			all[0].Verdict, all[0].DuplicateOf = review.Duplicate, &all[1].Source
+		}
+	}))
+	r.push(testkit.Files{"rates.py": planted("alpha")})
+	r.post(1)
+	r.push(testkit.Files{"fees.py": planted("beta")})
+	r.post(1)
+	r.expect("failure", 1, "1 high finding")
+	holds(t, r.thread("alpha").Body, "fees.py:2")
+	r.push(testkit.Files{"rates.py": planted()})
+	r.post(1)
+	r.expect("failure", 2, "1 high finding", "Defect beta")
+	holds(t, r.thread("Defect alpha").Body, "**Fixed**")
+}
+
 func TestSignalsHaveThreadsWithNoModel(t *testing.T) {
 	eachForge(t, func(t *testing.T, r *request) {
 		post := func(want int) {
