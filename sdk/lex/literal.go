@@ -125,6 +125,9 @@ func (l *lexer) hole(i int, q Quote) int {
 		}
 		return i + end
 	}
+	if l.Tags && q.BareHoles && strings.HasPrefix(rest, "${") {
+		q.Hole = "${"
+	}
 	ticked := q.Expands && rest[0] == '`'
 	opens := q.Hole != "" && rest[0] == q.Hole[0] && strings.HasPrefix(rest, q.Hole) && (q.Hole != "{" || !strings.HasPrefix(rest, "{{"))
 	if !ticked && !opens || l.nesting == maxNesting {

@@ -11,6 +11,7 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/match"
 	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/sdk/tree"
 )
 
 // Settings are for `qa-orch rules`. The profile has no schema for them, so no repository can set them.
@@ -38,7 +39,7 @@ func Check(call *sdk.Call, file report.File) ([]report.Signal, error) {
 	if settings.OnlyRules {
 		return abridge(signals, maxScanned), err
 	}
-	structure := structure{call: call, file: file, lines: map[*node]map[int]bool{}}
+	structure := structure{call: call, file: file, lines: map[*pattern]map[int]bool{}}
 	inCode, inDoubt := addedCode(file, structure.find)
 	// A hunk that starts inside a comment or string shows text as code, and code as text. So the few files where
 	// that matters are checked again with their whole text, which is far cheaper than asking for every file's.
@@ -61,23 +62,36 @@ func Check(call *sdk.Call, file report.File) ([]report.Signal, error) {
 type structure struct {
 	call  *sdk.Call
 	file  report.File
-	lines map[*node]map[int]bool
+	lines map[*pattern]map[int]bool
 	err   error
 }
 
-func (s *structure) find(m *node, line int) bool {
-	if s.lines[m] == nil {
-		s.lines[m] = map[int]bool{}
-		matches, err := s.call.Find(s.file, m)
-		if _, isMistake := errors.AsType[*match.Error](err); !isMistake || errors.Is(err, match.ErrNoTree) { // C has no delete.
-			s.err = cmp.Or(s.err, err)
-		}
-		for _, found := range matches {
-			start, _ := found.Position(found.Start())
-			s.lines[m][start] = true
+func (s *structure) find(p *pattern, line int) bool {
+	if s.lines[p] == nil {
+		s.lines[p] = map[int]bool{}
+		nodes, err := s.nodes(p)
+		s.err = cmp.Or(s.err, err)
+		for _, n := range nodes {
+			start, _ := n.Position(n.Start())
+			s.lines[p][start] = true
 		}
 	}
-	return s.lines[m][line]
+	return s.lines[p][line]
+}
+
+func (s *structure) nodes(p *pattern) (nodes []tree.Node, err error) {
+	if p.among != nil {
+		index, err := s.call.Index(s.file)
+		if err != nil {
+			return nil, err
+		}
+		return p.among(index), nil
+	}
+	matches, err := s.call.Find(s.file, p.is)
+	for _, found := range matches {
+		nodes = append(nodes, found.Node)
+	}
+	return nodes, err
 }
 
 type structuralRule struct {
@@ -87,8 +101,14 @@ type structuralRule struct {
 
 func (rule structuralRule) signals(index *match.Index, limit int) (signals []report.Signal) {
 	matches, total := rule.FindSome(index, limit)
+	alike := map[int]int{}
 	for _, found := range matches {
 		signal := sdk.SignalAt(found.Node, rule.ID, cmp.Or(rule.Level, report.Warning), rule.Text)
+		if signal.Column == 0 { // After a masked value, only this tells the matches of a line apart.
+			if alike[signal.Line]++; alike[signal.Line] > 1 {
+				signal.Message += fmt.Sprintf(" (match %d on this line)", alike[signal.Line])
+			}
+		}
 		if rule.Fix != nil {
 			signal.Suggest(found.Fix(*rule.Fix))
 		}

@@ -8,7 +8,9 @@ package checks
 import (
 	"fmt"
 
+	"github.com/qa-orch/qa-orch/sdk/match"
 	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/sdk/tree"
 )
 
 // A check is one kind of lead, with the ways in which it is written in each language.
@@ -54,6 +56,8 @@ type pattern struct {
 	when   func(*site) bool
 	// is must match a node that starts on the trigger's line. The file is parsed only where all else agrees.
 	is *node
+	// among is like is, for what no structural rule can say.
+	among func(*match.Index) []tree.Node
 	// excused lowers the signal to a note.
 	excused func(*site) bool
 }
@@ -131,5 +135,5 @@ func (p *pattern) matches(s *site) bool {
 		(p.argument == "" || s.hasArgument(p.argument)) &&
 		(p.unless == "" || !matches(p.unless, s.text(s.lineRange()))) &&
 		(p.when == nil || p.when(s)) &&
-		(p.is == nil || s.find != nil && s.find(p.is, s.firstLine+s.line))
+		(p.is == nil && p.among == nil || s.find != nil && s.find(p, s.firstLine+s.line))
 }

@@ -9,35 +9,61 @@ import (
 
 // isConstant says whether an expression is made only of strings and harmless values.
 func (s *site) isConstant(expression lex.Range) bool {
+	if s.language&(cFamily|php) != 0 {
+		if parts := s.yields(expression); parts != nil {
+			return !slices.ContainsFunc(parts, func(part lex.Range) bool { return !s.isConstant(part) })
+		}
+	}
 	// Each joined part is judged alone, so that an escaped one hides no other. A choice is judged whole.
 	if end := s.operandEnd(expression.Start, s.plus()+"?"); end < expression.End && strings.HasPrefix(s.Code[end:], s.plus()) {
 		return s.isConstant(lex.Range{Start: expression.Start, End: end}) && s.isConstant(lex.Range{Start: min(s.skipSpace(end+1), expression.End), End: expression.End})
 	}
 	code := s.code(expression)
 	if startsString(code) || matches(`^\\?sprintf\(\s*["']`, code) {
-		return !s.templateIn(expression).isUnsafe()
+		return !s.isUnsafe(s.templateIn(expression))
 	}
-	return isHarmless(code)
+	return s.isHarmless(code) || s.language == php && matches(phpHarmless, s.text(expression))
+}
+
+// yields are the parts of which an expression of C or PHP gives one as it is: the branches of a choice, or what a wrapper holds.
+func (s *site) yields(r lex.Range) []lex.Range {
+	trimmed := func(start, end int) lex.Range {
+		start = min(s.skipSpace(start), end)
+		return lex.Range{Start: start, End: start + len(strings.TrimRight(s.Code[start:end], " \t\n"))}
+	}
+	if mark := s.operandEnd(r.Start, "?"); mark+2 < r.End && hasPrefix(s.Code[mark:], "??", "?:") {
+		return []lex.Range{trimmed(r.Start, mark), trimmed(mark+2, r.End)}
+	} else if colon := s.operandEnd(mark, ":"); colon+1 < r.End && s.Code[mark] == '?' && s.Code[colon+1] != ':' {
+		return []lex.Range{trimmed(mark+1, colon), trimmed(colon+1, r.End)}
+	}
+	const wrappers = `(?s)^(?:(.+)\.(?:c_str|data)\(\)|(?:std::string|_T|TEXT)?\(((?:[^()]|\([^()]*\))+)\)|(?:L|u8)(".*)|\w+: +(.+))$`
+	if found := compiled(wrappers).FindStringSubmatchIndex(s.code(r)); found != nil {
+		inner := slices.DeleteFunc(found[2:], func(at int) bool { return at < 0 })
+		return []lex.Range{trimmed(r.Start+inner[0], r.Start+inner[1])}
+	}
+	return nil
 }
 
 func startsString(code string) bool {
 	return hasPrefix(strings.TrimLeft(code, "fFrRbB"), `"`, "'", "`", "%", "<<") || hasPrefix(code, "fmt.Sprintf(", "String.format(")
 }
 
-func (t template) isUnsafe() bool {
-	return slices.ContainsFunc(t.values, func(v value) bool { return !isHarmless(v.expression) })
+func (s *site) isUnsafe(t template) bool {
+	return slices.ContainsFunc(t.values, func(v value) bool { return !s.isHarmless(v.expression) })
 }
 
 // isHarmless goes by names, which are all that a diff shows: a CONSTANT, a number,
 // a choice between two strings, or a value whose code says that it was made safe.
-func isHarmless(expression string) bool {
+func (s *site) isHarmless(expression string) bool {
 	if strings.HasPrefix(expression, "#{") && strings.HasSuffix(expression, ".id}") { // A Rails record's key is a number.
 		return true
 	}
-	if hasPrefix(strings.TrimLeft(expression, "( "), "int)", "float)", "std::to_string(") {
+	if hasPrefix(strings.TrimLeft(expression, "( "), "int)", "float)") || s.wasMadeHarmless(strings.Trim(expression, "{}")) ||
+		s.language == php && matches(phpHarmless, expression) || s.language == cFamily && matches(cHarmless, expression) {
 		return true
 	}
-	if strings.Contains(expression, "$_") { // PHP's superglobals look like constants.
+	isInput := s.language == php && matches(phpInput, expression)
+	if s.language == php && strings.Contains(expression, "$") && !strings.Contains(expression, "::") { // A variable in capitals is no constant.
 		expression = strings.ToLower(expression)
 	}
 	expression = strings.Trim(expression[:min(len(expression), nearBytes)], " \t\n#${}")
@@ -52,7 +78,7 @@ func isHarmless(expression string) bool {
 	for i := 0; i < len(expression); i++ {
 		word := strings.ToLower(expression[i : i+lex.WordLength(expression[i:])])
 		isCalled := strings.HasSuffix(expression[:i], ".") || strings.HasPrefix(expression[i+len(word):], "(")
-		if word != "" && (namesSafeValue(word) || isCalled && makesSafe(word)) {
+		if word != "" && (namesSafeValue(word) && !isInput || isCalled && makesSafe(word)) {
 			return true
 		}
 		i += len(word)

@@ -14,13 +14,14 @@ var injectionChecks = []check{
 		id: "sql-from-string", level: report.Warning, scope: outsideTests,
 		message: "A value is pasted into SQL, which allows injection. Pass it as a bound parameter.",
 		patterns: []pattern{
-			{in: cFamily, on: "WHERE|AND|OR|SET|VALUES", place: inString, thenText: `[^"\n]*([=(,]|LIKE) *'(%s'|%?"(\)\s*\+|s\s*\+|\s*<<)\s*` + cValue + `)`, unless: `(?i)escape|quote`},
 			{in: programs | cFamily | php, on: "WHERE|AND|OR|SET|VALUES|HAVING|where|values|set", place: inString, when: pastesValueIntoStatement},
-			{in: cFamily, on: "WHERE|AND|VALUES", place: inString, thenText: `[^"\n]*([=(,]|LIKE) *'%?"\)?;\s*(str[nl]?cat\([^,]+,|\w+ *\+=|\w+\.append\()\s*` + cValue + `\s*[,);]`, when: appendsUnescaped},
-			{in: php, on: "FROM|from|BY|LIMIT", place: inString, when: pastesValueIntoStatement},
+			{in: cFamily | php, on: "Where|Values|Set|and|or", place: inString, when: pastesValueIntoStatement},
+			{in: php, on: "query(|mysql_query(|mysqli_query(|pg_query(", argument: `^` + phpInput, before: `^|[^\w>]|(?i:db|pdo|mysqli|conn\w*|link)->`},
+			{in: php, on: "FROM|from|BY|LIMIT|CALL", place: inString, when: pastesValueIntoStatement},
 			{in: ruby, on: "where|not|having|find_by|exists?|update_all|delete_by|joins", when: pastesValueIntoCondition},
 			{in: ruby, on: "order|reorder|group|select|pluck", then: `[( ]("[^"\n]*#\{)?params\[`},
 			{in: script, on: "whereRaw(|havingRaw(|where(|andWhere(|orWhere(", when: pastesValueIntoCondition},
+			{in: php, on: "whereraw(|orwhereraw(|havingraw(|where(|andwhere(|orwhere(", when: pastesValueIntoCondition},
 			{in: golang, on: "Where(|Having(", when: pastesValueIntoCondition},
 			{in: shell, on: "psql |mysql |sqlite3 ", thenText: `[^\n]*"[^"\n]*\b(WHERE|VALUES|SET)\b[^"\n]*[=(,] *'?` + shellValue},
 		},
@@ -45,10 +46,9 @@ var injectionChecks = []check{
 			{in: script, on: "exec(|execSync(", before: `^|[^.\w]|\b(child_?[pP]rocess|cp)\.`, then: `(req\.|(cmd|command)[,)])`, unless: `\bfunction exec|\bexec(Sync)?\(([^()]|\([^()]*\))*\)\s*\{$`},
 			{in: ruby, on: "system|exec|spawn", then: `[( ]params\[`},
 			{in: ruby, on: "IO.popen|Open3.capture2|Open3.capture2e|Open3.capture3|Open3.popen2|Open3.popen2e|Open3.popen3", when: takesBuiltString},
-			{in: ruby, on: "`|%x", when: opensBuiltString},
-			{in: php, on: "`", thenText: "[^`\n]*\\$\\w[^`\n]*`", unless: `escape`},
-			{in: cFamily, on: "system(|popen(", before: cCall, when: callsWithVariable},
-			{in: php, on: "shell_exec(|exec(|system(|passthru(|popen(|proc_open(", before: phpCall, unless: `proc_open\(\[`, when: takesVariable},
+			{in: ruby | php, on: "`|%x", when: opensBuiltString},
+			{in: cFamily, on: "system(|popen(|_popen(|_wsystem(|_wpopen(", before: cCall, when: callsWithVariable},
+			{in: php, on: "shell_exec(|exec(|system(|passthru(|popen(|proc_open(", before: phpCall, when: takesVariable},
 			{in: jvm, on: "getRuntime().exec(", unless: `new String|arrayOf|\bargs\b`, when: takesVariable},
 			{in: programs | cFamily, on: "-c|/c|/C", place: inString, when: givesShellVariable},
 			{in: shell, on: "sh -c |bash -c ", before: `^|[^.\w]`, thenText: shellStringWithValue},
@@ -62,6 +62,8 @@ var injectionChecks = []check{
 			{in: script, on: "eval(", before: `^|[^.\w$]|(window|globalThis)\.`, unless: `\bfunction eval\(|\beval\([^()]*\)\s*\{|(^|[{},;])\s*((public|protected|private|abstract|static|override|async) +)*eval\([^()]*\)\s*:`, when: takesVariable},
 			{in: script, on: "runInNewContext(|runInThisContext(", when: takesVariable},
 			{in: php, on: "eval(|create_function(", before: phpCall, when: takesAnyVariable},
+			{in: php, on: "assert(|call_user_func(|call_user_func_array(", before: phpCall, then: `\s*` + phpInput + `\[[^\]]*\]\s*[,)]`},
+			{in: php, on: "_GET[|_POST[|_REQUEST[|_COOKIE[", before: `\$`, then: `[^\]]*\]\(`},
 			{in: shell, on: "eval ", before: `^\s*|[;&|]\s*`, thenText: `"?\$[\w{]|` + shellStringWithValue},
 			{in: script, on: "new Function(", when: takesAnyVariable},
 			{in: ruby, on: "eval", before: `^|[^.\w:]|Kernel\.`, unless: `\bdef eval\b`, when: takesVariable},
@@ -93,33 +95,28 @@ const (
 	shellValue           = `\$\{?[a-z1-9@*]`
 	shellStringWithValue = `"([^"\n]*[^"\n\\])?` + shellValue
 
-	sqlStatement = `(?is)^[\s(]*((?-i:select|SELECT)\s.*\bfrom\s|(insert|replace)\s+(or \w+ )?into\s|update\s+\S+\s+set\s|` +
+	sqlStatement = `(?is)^[\s(]*((?-i:select|SELECT)\s.*\bfrom\s|(?-i:Select\s.*\bFrom \S+ Where)\s|(?-i:CALL) \w+\(|(insert|replace)\s+(or \w+ )?into\s|update\s+\S+\s+set\s|` +
 		`delete\s+from\s|with\s.*\bas\s*\(|(drop|alter|truncate|create)\s+table\s)`
-	sqlClause = `\b(WHERE|AND|OR|HAVING)\s+\(?[\w."]+\s*([=<>]|!=|I?LIKE\b|IN\b|BETWEEN\b)|\bORDER BY `
+	sqlClause = `\b(WHERE|AND|OR|HAVING)\s+\(?[\w."\x60]+\s*([=<>]|!=|I?LIKE\b|IN\b|BETWEEN\b)|\bORDER BY |^ (where|and|or) [\w.\x60]+ ?(=|like) ?'`
 	// sqlValue is the text that comes before a value, as opposed to a name or a clause.
-	sqlValue = `(?is)([=<>]|\bi?like|\bbetween(\s+\S+\s+and)?|\bin\s*\(|\bvalues\s*\(([^()]*,)?)\s*(\\?['"]%?)?$`
+	sqlValue = `(?is)([=<>]|\bi?like|\bbetween(\s+\S+\s+and)?|\bin\s*\(|\bvalues\s*\(([^()]*,)?)\s*(\\?['"]%?)?$|[(,]\s*\\?'%?$`
 )
 
 // isPasted leaves out the usual way to bind a list: IN (?, ?, ?), joined in the program.
-func isPasted(v value) bool {
+func (s *site) isPasted(v value) bool {
 	isPlaceholderList := strings.HasSuffix(v.lead, "(") && contains(strings.ToLower(v.expression), "?", "%s", "$%d", "marks", "holders", "vars", "repeat")
-	return !isPlaceholderList && !isHarmless(v.expression)
+	return !isPlaceholderList && !s.isHarmless(v.expression)
 }
 
 // isPastedValue says whether a value stands where a bound parameter could, or is a PHP client's own, which may stand nowhere.
-func isPastedValue(v value) bool {
-	return isPasted(v) && (contains(v.expression, "$_GET", "$_POST", "$_REQUEST", "$_COOKIE") || matches(sqlValue, v.lead[max(len(v.lead)-nearBytes, 0):]))
+func (s *site) isPastedValue(v value) bool {
+	return (matches(phpInput, v.expression) || matches(sqlValue, v.lead[max(len(v.lead)-nearBytes, 0):])) && s.isPasted(v)
 }
 
 func pastesValueIntoStatement(s *site) bool {
 	t := s.templateAround()
-	onThisLine := func(v value) bool { return s.start <= v.offset && v.offset < s.starts[s.line+1] && isPastedValue(v) }
+	onThisLine := func(v value) bool { return s.start <= v.offset && v.offset < s.starts[s.line+1] && s.isPastedValue(v) }
 	return slices.ContainsFunc(t.values, onThisLine) && (matches(sqlClause, t.text) || matches(sqlStatement, t.text)) && !isTagged(s, s.start)
-}
-
-// appendsUnescaped looks at the statement after the trigger's, which adds a value to its string.
-func appendsUnescaped(s *site) bool {
-	return !matches(`(?i)^[^;]*;[^;]*(escape|quote)`, s.Text[s.start:min(s.start+nearBytes, len(s.Text))])
 }
 
 // isTagged recognizes sql`...`, whose tag binds the values.
@@ -133,7 +130,7 @@ func pastesValueIntoCondition(s *site) bool {
 	if len(arguments) == 0 || !startsString(s.code(arguments[0])) {
 		return false
 	}
-	return slices.ContainsFunc(s.templateIn(arguments[0]).values, isPastedValue)
+	return slices.ContainsFunc(s.templateIn(arguments[0]).values, s.isPastedValue)
 }
 
 func pastesNameIntoStatement(s *site) bool {
@@ -143,7 +140,7 @@ func pastesNameIntoStatement(s *site) bool {
 		if len(t.values) == 0 || !matches(sqlStatement, t.text) || isTagged(s, argument.Start) {
 			return false
 		}
-		return !slices.ContainsFunc(t.values, isPastedValue) && slices.ContainsFunc(t.values, isPasted)
+		return !slices.ContainsFunc(t.values, s.isPastedValue) && slices.ContainsFunc(t.values, s.isPasted)
 	})
 }
 
@@ -177,12 +174,12 @@ func takesBuiltString(s *site) bool {
 	if len(arguments) == 0 || s.language == ruby && len(arguments) > 1 && !matches(`^\w+: `, s.code(arguments[1])) {
 		return false
 	}
-	return !hasPrefix(s.code(arguments[0]), "[", "{") && s.templateIn(arguments[0]).isUnsafe()
+	return !hasPrefix(s.code(arguments[0]), "[", "{") && s.isUnsafe(s.templateIn(arguments[0]))
 }
 
 func opensBuiltString(s *site) bool {
 	i := s.literalAt(s.start)
-	return i < len(s.Literals) && s.Literals[i].Start == s.start && s.templateIn(s.Literals[i].Range).isUnsafe()
+	return i < len(s.Literals) && s.Literals[i].Start == s.start && s.isUnsafe(s.templateIn(s.Literals[i].Range))
 }
 
 // givesShellVariable matches the arguments "sh", "-c", command.

@@ -12,6 +12,9 @@ const (
 	phpCall = `(^|[^\w$>: ]|=>|[^:]:|[^\w ] |\b(return|echo|print|else|and|or|php) )\s*`
 	// phpInput is what a client sends.
 	phpInput = `\$_(GET|POST|REQUEST|COOKIE)\b`
+	// phpHarmless starts a number, a digest, a list of arguments or of ?, or what WordPress has escaped.
+	phpHarmless = `^\(*(\(\s*(integer|bool|double)\s*\)|\[|\\?(array|absint|floatval|round|count|time|getmypid|md5|sha1|hash|bin2hex|esc_\w+)\(|` +
+		`filter_(input|var)\(.*_(INT|FLOAT)\b|dirname\(__\w+\)|date\('[^']*'\)|str_repeat\(["'][?, ]+["']|(implode|join)\(.{0,8}(array_map\(\s*["'](intval|absint|escapeshellarg)|array_fill\())`
 )
 
 var phpChecks = []check{

@@ -64,6 +64,13 @@ func TestAMatchAfterAMaskedValueHasNoColumns(t *testing.T) {
 	}
 }
 
+func TestMatchesAfterAMaskedValueDiffer(t *testing.T) {
+	rules := []report.Rule{{ID: "f", Kind: report.Raise, Match: &report.Match{Pattern: "f($A)"}, Text: "No."}}
+	if got := File(change("a.py", "f(f('[masked]'))\n"), rules); len(got) != 2 || got[1].Message != "No. (match 2 on this line)" {
+		t.Errorf("got %v", got)
+	}
+}
+
 func TestNeedlesNeverHideAMatch(t *testing.T) {
 	pieces := []string{"a", "b", "s", "K", "é", "ab", "|", "(", ")", "(?i)", "?", "*", "+", "{0,2}", ".", `\b`, "[ab]", "^", `\x{fffd}`}
 	rapid.Check(t, func(t *rapid.T) {

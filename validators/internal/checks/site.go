@@ -19,7 +19,7 @@ const (
 )
 
 // A finder says whether a match starts on a line of the new file.
-type finder func(m *node, line int) bool
+type finder func(p *pattern, line int) bool
 
 // A site is one occurrence of a trigger.
 type site struct {
@@ -34,6 +34,8 @@ type site struct {
 	extent int
 	// detail is added to the check's message.
 	detail string
+	// followed counts the assignments that have been read for it.
+	followed int
 }
 
 // lineRange is the part of the trigger's line that is near it.

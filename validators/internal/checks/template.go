@@ -72,7 +72,8 @@ func (s *site) joins(i int) bool {
 		return false
 	}
 	gap := s.Code[s.Literals[i].End:max(s.Literals[i].End, s.Literals[i+1].Start)]
-	return strings.Trim(gap, " \t\n\\fr"+s.plus()) == "" && (s.language&(python|cFamily) != 0 || strings.ContainsAny(gap, s.plus()+`\`))
+	return s.afterJoin(s.Literals[i].End) == s.Literals[i+1].Start ||
+		strings.Trim(gap, " \t\n\\fr"+s.plus()) == "" && (s.language&(python|cFamily) != 0 || strings.ContainsAny(gap, s.plus()+`\`))
 }
 
 // extend adds a string to the template, and whatever is joined to it.
@@ -92,17 +93,31 @@ func (s *site) extend(t template, first int) template {
 	return t
 }
 
-// operandAfter is the expression, other than a string, that a + joins to the string with index i.
+// afterJoin is the offset of what is joined to the text that ends at an offset, or else -1.
+// C, C++ and PHP also join with <<, append and strcat, and in the next statement.
+func (s *site) afterJoin(end int) int {
+	rest := s.codeFrom(end)
+	if s.language&(cFamily|php) != 0 {
+		join := compiled(`^s?[)}]?\s*(?:<<|\+|\.append\(|;\s*(?:str[nl]?cat\(([\w.>-]+),|([$\w.>-]+?)\s*(?:[.+]=|<<|\.append\()))`).FindStringSubmatch(rest)
+		if join != nil && strings.Contains(s.Code[max(end-nearBytes, 0):end], join[1]+join[2]) {
+			return s.skipSpace(end + len(join[0]))
+		}
+	}
+	if plus := s.skipSpace(end); strings.HasPrefix(s.Code[plus:], s.plus()) {
+		return s.skipSpace(plus + 1)
+	}
+	return -1
+}
+
+// operandAfter is the expression, other than a string, that is joined to the string with index i.
 func (s *site) operandAfter(i int) lex.Range {
-	plus := s.skipSpace(s.Literals[i].End)
-	if s.language&cFamily != 0 && hasSuffix(s.Code[:s.Literals[i].Start], "string(", "String(", "string{") && hasPrefix(s.Code[plus:], ")", "}") {
-		plus = s.skipSpace(plus + 1)
-	}
-	if s.joins(i) || !strings.HasPrefix(s.Code[plus:], s.plus()) {
+	start, stops := s.afterJoin(s.Literals[i].End), s.plus()+",;\n"
+	if start < 0 || s.joins(i) {
 		return lex.Range{}
+	} else if s.language == cFamily {
+		stops += "<"
 	}
-	start := s.skipSpace(plus + 1)
-	return lex.Range{Start: start, End: s.operandEnd(start, s.plus()+",;\n")}
+	return lex.Range{Start: start, End: s.operandEnd(start, stops)}
 }
 
 // continues says whether the next string belongs to the same template as the one with index i.
@@ -111,8 +126,7 @@ func (s *site) continues(i int) bool {
 		return false
 	}
 	operand := s.operandAfter(i)
-	return s.joins(i) || operand.End > 0 && s.Literals[i+1].Start > operand.End &&
-		strings.TrimSpace(s.codeFrom(operand.End)[:min(s.Literals[i+1].Start-operand.End, nearBytes)]) == s.plus()
+	return s.joins(i) || operand.End > 0 && s.afterJoin(operand.End) == s.Literals[i+1].Start
 }
 
 // formatArguments are the expressions that fill a format string: those of Sprintf(...), % or .format(...).
@@ -121,7 +135,7 @@ func (s *site) formatArguments(first, last lex.Literal) []string {
 	rest := strings.TrimLeft(s.codeFrom(last.End), " \t\n)")
 	at := last.End + len(s.codeFrom(last.End)) - len(rest)
 	switch {
-	case hasSuffix(lead, "printf(", "format(") && hasPrefix(rest, ","):
+	case hasPrefix(rest, ",") && (hasSuffix(lead, "printf(", "format(") || s.language == cFamily && matches(`printf\w*\([^;"]*,$`, lead)):
 		at++
 	case hasPrefix(rest, ".format(", ".formatted(", "% (", "% ["):
 		at += strings.IndexAny(rest, "([") + 1
@@ -155,7 +169,7 @@ func (s *site) addLiteral(t *template, literal lex.Literal, format *[]string) {
 		at = hole.End
 	}
 	for len(*format) > 0 && at < end {
-		verb := compiled(`%(\(\w+\)|\[\d\]|\d\$)?[-+#.\d]*[a-zQ%]|\{\w*\}`).FindStringIndex(s.Text[at:end])
+		verb := compiled(`%(\(\w+\)|\[\d\]|\d\$)?[-+#.*\d]*[a-zQ%]|\{\w*\}`).FindStringIndex(s.Text[at:end])
 		if verb == nil {
 			break
 		}
@@ -163,6 +177,9 @@ func (s *site) addLiteral(t *template, literal lex.Literal, format *[]string) {
 		letter := s.Text[at+verb[1]-1]
 		if letter == 'q' && s.language&cFamily != 0 { // SQLite's escapes the value, which is then as safe as a number.
 			letter = 'd'
+		}
+		if strings.Contains(s.Text[at+verb[0]:at+verb[1]], "*") && len(*format) > 1 { // The width is an argument too.
+			*format = (*format)[1:]
 		}
 		t.putFormatted(letter, format, at+verb[0])
 		at += verb[1]
