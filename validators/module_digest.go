@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "950d52e6d9a63e7cb76ec1cb8c3440a20b8b9342578d96fea79009f6d5f1b5d3"
+const SHA256 = "255767317db1949e3fd23ac932bdace5bc545128b18058f3d4e5fef0bf487798"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

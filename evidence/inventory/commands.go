@@ -1,6 +1,7 @@
 package inventory
 
 import (
+	"cmp"
 	"encoding/json"
 	"maps"
 	"path"
@@ -43,7 +44,7 @@ func isCI(file string) bool {
 	case ".gitlab-ci.yml", ".travis.yml", "azure-pipelines.yml", "bitbucket-pipelines.yml", "Jenkinsfile", ".drone.yml":
 		return true
 	}
-	return slices.Contains([]string{".github/workflows", ".circleci", ".buildkite"}, path.Dir(file))
+	return language.IsWorkflow(file) && strings.Count(file, "/") == 2 || path.Dir(file) == ".circleci" || path.Dir(file) == ".buildkite"
 }
 
 // taskRunner is the program that reads a file of named recipes, or "".
@@ -133,25 +134,12 @@ func packageScripts(file, text string, present map[string]bool) []Command {
 }
 
 func impliedCommand(file, text string, present map[string]bool) string {
-	switch name := path.Base(file); {
-	case name == "go.mod":
-		return "go test ./..."
-	case name == "Cargo.toml":
-		return "cargo test"
-	case name == "pom.xml":
-		return "mvn test"
-	case strings.HasPrefix(name, "build.gradle") && present[path.Join(path.Dir(file), "gradlew")]:
-		return "./gradlew test"
-	case name == "pytest.ini", strings.Contains(text, "[tool.pytest"), strings.Contains(text, "[tool:pytest]"):
-		if language.OfManifest(file) == language.Named("python") {
-			return "pytest"
+	for _, implied := range cmp.Or(language.OfManifest(file), new(language.Language)).TestCommands {
+		program, _, _ := strings.Cut(implied.Command, " ")
+		canRun := !strings.HasPrefix(program, "./") || present[path.Join(path.Dir(file), program)]
+		if canRun && (implied.Manifest == "" || implied.Manifest == path.Base(file)) && strings.Contains(text, implied.Mark) {
+			return implied.Command
 		}
-	case name == "tox.ini" && strings.Contains(text, "[testenv"):
-		return "tox"
-	case name == ".rspec":
-		return "bundle exec rspec"
-	case name == "Rakefile" && strings.Contains(text, "TestTask"):
-		return "bundle exec rake test"
 	}
 	return ""
 }

@@ -16,6 +16,7 @@ var _ = define(&Language{
 		afterTry, {Before: "class C {\n", After: "\n;}", For: javaMembers}, {After: "\nclass C {}\n", For: javaMembers}, {After: "\n;"},
 		{After: " finally {}\n", For: "try"}, inClass,
 	},
+	TestCommands: []TestCommand{{"pom.xml", "", "mvn test"}, {"", "", "./gradlew test"}},
 	Frameworks: []Framework{
 		framework("junit", "org.junit", "junit:junit", "<artifactId>junit"), framework("testng", "org.testng"),
 		framework("mockito", "org.mockito"), framework("kotest", "io.kotest"),

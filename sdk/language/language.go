@@ -29,6 +29,8 @@ type Language struct {
 	Offside bool
 	// Frameworks are those of the whole family.
 	Frameworks []Framework
+	// TestCommands are those that a manifest implies. The first that fits counts.
+	TestCommands []TestCommand
 	// TestMarks each stand before one test. With InlineTests, they may do so in any file.
 	TestMarks   []string
 	InlineTests bool
@@ -102,6 +104,11 @@ type Embedded struct {
 type Framework struct {
 	Name  string
 	Marks []string
+}
+
+// TestCommand runs the tests where a manifest has a name and holds a mark. Either may be empty. A ./program must lie beside it.
+type TestCommand struct {
+	Manifest, Mark, Command string
 }
 
 var (

@@ -1,6 +1,7 @@
 package language
 
 import (
+	"maps"
 	"slices"
 	"strings"
 )
@@ -31,6 +32,17 @@ func Named(spelling string) *Language {
 func (l *Language) Example() string {
 	first, _, _ := strings.Cut(l.files, " ")
 	return "example" + first
+}
+
+// Globs match a language's files by their extensions. Spaces part them.
+func Globs(name string) string {
+	var globs []string
+	for _, file := range slices.Sorted(maps.Keys(byFile)) {
+		if byFile[file].Name == name && file[0] == '.' {
+			globs = append(globs, "*"+file)
+		}
+	}
+	return strings.Join(globs, " ")
 }
 
 // IsParsed says whether the host has a grammar for the language.

@@ -14,6 +14,7 @@ var _ = define(&Language{
 		{Before: "try: pass\n", After: "\n", For: "except finally"}, {Before: "try: pass\n", After: ": pass\n", For: "except finally"},
 		{After: "\nclass C: pass\n", For: "@"}, alone, {After: ": pass\n"},
 	},
+	TestCommands: []TestCommand{{"pytest.ini", "", "pytest"}, {"", "[tool.pytest", "pytest"}, {"", "[tool:pytest]", "pytest"}, {"tox.ini", "[testenv", "tox"}},
 	Frameworks: []Framework{
 		framework("pytest", "pytest"), framework("unittest", "unittest.TestCase", "from unittest import TestCase", "IsolatedAsyncioTestCase"),
 		framework("hypothesis", "from hypothesis"), framework("django test", "from django.test"),

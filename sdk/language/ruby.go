@@ -20,8 +20,9 @@ var _ = define(&Language{
 			{Opening: "`", Closing: "`", Hole: "#{"},
 		},
 	},
-	Scoping: rubyScoping,
-	Frames:  []Frame{{Before: "begin\n", After: "\nend\n", For: "rescue ensure"}, alone},
+	Scoping:      rubyScoping,
+	Frames:       []Frame{{Before: "begin\n", After: "\nend\n", For: "rescue ensure"}, alone},
+	TestCommands: []TestCommand{{".rspec", "", "bundle exec rspec"}, {"Rakefile", "TestTask", "bundle exec rake test"}},
 	Frameworks: []Framework{
 		framework("rspec", "rspec", "RSpec."), framework("minitest", "minitest", "Minitest::", "ActiveSupport::TestCase"),
 		framework("test-unit", "test-unit", "test/unit"), framework("capybara", "capybara"), framework("cucumber", "cucumber"),

@@ -9,8 +9,9 @@ var _ = define(&Language{
 		{Opening: `r"`, Closing: `"`, Raw: true, Reach: lex.RarelyManyLines},
 		{Opening: `"`, Closing: `"`, Reach: lex.RarelyManyLines}, single,
 	}},
-	Scoping:    Scoping{NamesReceiver: true},
-	Frames:     []Frame{alone, {Before: "fn f() {\n", After: "\n}"}},
-	Frameworks: []Framework{framework("cargo test", "#[test]", "#[tokio::test")},
-	TestMarks:  []string{"#[test]", "#[tokio::test", "#[rstest"}, InlineTests: true,
+	Scoping:      Scoping{NamesReceiver: true},
+	Frames:       []Frame{alone, {Before: "fn f() {\n", After: "\n}"}},
+	TestCommands: []TestCommand{{"Cargo.toml", "", "cargo test"}},
+	Frameworks:   []Framework{framework("cargo test", "#[test]", "#[tokio::test")},
+	TestMarks:    []string{"#[test]", "#[tokio::test", "#[rstest"}, InlineTests: true,
 })

@@ -177,7 +177,7 @@ func namedByExtension(globs []string) (names []string) {
 
 // opening is what a piece of code needs before it to be a file.
 func opening(name, code string) string {
-	if language.Of(name) == "php" && !strings.Contains(code, "<?") {
+	if language.For(name).Syntax.Tags && !strings.Contains(code, "<?") {
 		return "<?php\n"
 	}
 	return ""

@@ -5,6 +5,7 @@ import (
 	"embed"
 
 	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/validators/internal/checks"
 )
 
@@ -27,13 +28,13 @@ func Profiles() sdk.Module {
 		profile("silent_failure_hunter", "Silent Failure Hunter", "Swallowed errors and misleading fallbacks",
 			details(detail{"hidden_failure", "the failure that nobody gets to see", nil})),
 		profile("typescript_reviewer", "TypeScript Reviewer", "Unsound types, promises and JavaScript's run-time traps",
-			stack("TypeScript or JavaScript", "*.ts *.tsx *.mts *.cts", "*.js *.jsx *.mjs *.cjs *.vue *.svelte *.astro tsconfig*.json package.json")),
+			stack("TypeScript or JavaScript", language.Globs("typescript"), language.Globs("javascript")+" *.vue *.svelte *.astro tsconfig*.json package.json")),
 		profile("react_reviewer", "React Reviewer", "Hooks, state, effects and rendering",
 			stack("React", "*.jsx *.tsx", "*.js *.ts *.mjs *.mts *.mdx *.css *.scss")),
 		profile("ruby_reviewer", "Ruby Reviewer", "Ruby and Rails: nil, queries, transactions and jobs",
-			stack("Ruby", "*.rb *.rake *.erb *.ru *.gemspec Gemfile Rakefile", "*.haml *.slim *.jbuilder structure.sql")),
+			stack("Ruby", language.Globs("ruby")+" Gemfile Rakefile", "*.haml *.slim structure.sql")),
 		profile("python_reviewer", "Python Reviewer", "Python: shared state, exceptions, asyncio and ORMs",
-			stack("Python", "*.py *.pyi", "*.pyx *.ipynb pyproject.toml setup.cfg requirements*.txt")),
+			stack("Python", language.Globs("python"), "*.pyx *.ipynb pyproject.toml setup.cfg requirements*.txt")),
 		profile("mobile_reviewer", "Mobile Reviewer", "React Native and the native life cycle on Android and iOS",
 			stack("React Native, Android or iOS",
 				"*.swift *.kt *.m *.mm *.dart AndroidManifest.xml Info.plist Podfile *.android.* *.ios.* *.native.*",
