@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "255767317db1949e3fd23ac932bdace5bc545128b18058f3d4e5fef0bf487798"
+const SHA256 = "152f2e1de8bf427bd1dfd1e4fc40a95b117cfcd2b1bc7b278ae494b498b2a6d9"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

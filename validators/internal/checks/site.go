@@ -34,8 +34,8 @@ type site struct {
 	extent int
 	// detail is added to the check's message.
 	detail string
-	// followed counts the assignments that have been read for it.
-	followed int
+	// mentions counts those of variables that have been read for it.
+	mentions int
 }
 
 // lineRange is the part of the trigger's line that is near it.
