@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "152f2e1de8bf427bd1dfd1e4fc40a95b117cfcd2b1bc7b278ae494b498b2a6d9"
+const SHA256 = "e8232164f56a970b3bb8f67a3f411a794ed95859c7313b219c735c64ed7d4ef6"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -93,22 +93,8 @@ func (t *trail) enter(n tree.Node) {
 	switch kind, condition := n.Kind(), conditionOf(n); {
 	case t.releases[n] == t.pointer:
 		t.repeats = append(t.repeats, n)
-	case kind == "goto_statement":
-		for _, label := range t.function.Find("labeled_statement") {
-			if sharesWord(label.First().Text(), wordsOf(n.Text())) {
-				t.enter(label)
-			}
-		}
-	case kind == "break_statement" || kind == "continue_statement":
-		for ; n.Exists() && !isClosed(n); n = n.Parent() {
-			if kind == "break_statement" && (isLoop(n) || n.Kind() == "switch_statement") {
-				t.leave(n)
-				return
-			} else if n.Field() == "body" && isLoop(n.Parent()) {
-				t.leave(n)
-				return
-			}
-		}
+	case kind == "goto_statement" || kind == "break_statement" || kind == "continue_statement":
+		t.jump(n)
 	case kind == tree.Error || matches(cLeaves, n.Text()):
 	case isClosed(n) || t.isDecided(condition) || isLoop(n) && t.isRenewedIn(n):
 		if !t.isRenewedIn(n) && !matches(`\b(return|goto|break|continue|throw)\b|(?i:exit|abort|die|fatal|panic)`, n.Text()) {
@@ -131,6 +117,24 @@ func (t *trail) enter(n tree.Node) {
 	case !t.isRenewedIn(n):
 		t.learnFlag(n)
 		t.leave(n)
+	}
+}
+
+// jump goes on where a goto, break or continue leads.
+func (t *trail) jump(statement tree.Node) {
+	if statement.Kind() == "goto_statement" {
+		for _, label := range t.function.Find("labeled_statement") {
+			if sharesWord(label.First().Text(), wordsOf(statement.Text())) {
+				t.enter(label)
+			}
+		}
+		return
+	}
+	for n, breaks := statement, statement.Kind() == "break_statement"; n != t.function && !isClosed(n); n = n.Parent() {
+		if n.Field() == "body" && isLoop(n.Parent()) && !breaks || (isLoop(n) || n.Kind() == "switch_statement") && breaks {
+			t.leave(n)
+			return
+		}
 	}
 }
 
