@@ -23,6 +23,7 @@ type Sighting struct {
 	Path     string          `json:"path"`
 	Line     int             `json:"line,omitempty"`
 	Seen
+	AsOf time.Time `json:"open_as_of,omitzero" doc:"The time of the latest review that could have closed it. A later dismissal is not known."`
 }
 
 // Seen names a review, and the code that it read.
@@ -174,13 +175,16 @@ func (w *witness) spans(other *witness, path string) bool {
 	return slices.Contains(w.OwnStamps, first) && !slices.Contains(w.BelowStamps, first)
 }
 
+// mayClose keeps a contributor's review to the findings of its own token.
+func (w *witness) mayClose(other *witness) bool { return !w.Untrusted || w.ByID == other.ByID }
+
 // closes says whether this review has evidence against another's report of a finding, or replaces it with its own.
 // Only a newer review replaces one, so no circle of reviews can lose a finding that they all report.
 func (w *witness) closes(other *witness, c claim) bool {
 	id, dismissal := c.id(), w.Dismissed[c.id()]
 	again := slices.IndexFunc(w.Claims, func(own claim) bool { return own.id() == id })
 	switch {
-	case w.Untrusted && w.ByID != other.ByID:
+	case !w.mayClose(other):
 		return false
 	case again >= 0:
 		own := w.Claims[again]
@@ -226,6 +230,7 @@ func openFindings(witnesses []*witness) (open []Sighting) {
 	for _, w := range witnesses {
 		for _, c := range w.Claims {
 			if !slices.ContainsFunc(witnesses, func(other *witness) bool { return other.closes(w, c) }) {
+				c.AsOf = witnesses[slices.IndexFunc(witnesses, func(other *witness) bool { return other.mayClose(w) })].At
 				standing = append(standing, c)
 			}
 		}

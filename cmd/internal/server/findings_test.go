@@ -124,6 +124,22 @@ func TestADismissalCountsThoughItsCodeIsNotReviewedAgain(t *testing.T) {
 	}
 }
 
+func TestAnOpenFindingIsDatedByTheLatestReviewThatCouldCloseIt(t *testing.T) {
+	t.Parallel()
+	s, repo, model := serve(t), newShop(t), modeltest.NewServer(t, modeltest.Reviewer)
+	token := s.token("writer")
+	plant(repo)
+	s.client(repo, token).reviewWith(model)
+	repo.Git("checkout", "-qb", "other", "main")
+	repo.Commit(testkit.Files{"notes.py": "x = 1\n"})
+	latest := s.client(repo, token).reviewWith(model)
+	s.client(repo, s.token("contributor")).reviewWith(model)
+	if got := s.overview(token, shop).Worst[0]; !got.AsOf.Equal(latest.CreatedAt) {
+		t.Errorf("got %+v, want it as of %s", got, latest.CreatedAt)
+	}
+	contains(t, s.expect(200, token, "GET /reviews", "").body, "open as of "+latest.CreatedAt.UTC().Format("2006-01-02 15:04"))
+}
+
 func TestOpenFindingsDoNotDependOnTheOrderOfUploads(t *testing.T) {
 	t.Parallel()
 	random, uploads := rand.New(rand.NewPCG(1, 2)), make(chan string, 100)
