@@ -6,6 +6,7 @@ import (
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
@@ -46,25 +47,31 @@ func (s *Service) Health(ctx context.Context, scope WindowScope) (Health, error)
 		if err != nil {
 			return Health{}, err
 		}
-		return b.health(w), nil
+		// A crash counts against a cycle. A run that was meant to hold only some tests says nothing about it.
+		whole := b.all.inCycle(w.runs[0].Cycle).where(func(r *run) bool { return !r.isRerun() && missingShards(r.imports, r.imports) == nil })
+		if len(whole) == 0 {
+			return Health{}, fault.Errorf("every run of the cycle %q is partial or lacks a shard; import a whole one", w.runs[0].Cycle)
+		}
+		return b.health(whole.window(scope.Window).runs, w), nil
 	})
 }
 
-func (b *book) health(w *window) Health {
-	h := Health{Cycle: w.runs[0].Cycle, Runs: len(w.runs)}
+// health takes the flaky tests from the window, in which partial runs are evidence too.
+func (b *book) health(whole runs, w *window) Health {
+	h := Health{Cycle: whole[0].Cycle, Runs: len(whole)}
 	var total, passed, skipped, green float64
-	for _, r := range w.runs {
+	for _, r := range whole {
 		counts := r.counts()
 		total, passed, skipped = total+float64(counts.Total), passed+float64(counts.Passed), skipped+float64(counts.Skipped)
 		if r.outcome() == Passed {
 			green++
 		}
 	}
-	for _, r := range w.runs.last(mostTrend) {
+	for _, r := range whole.last(mostTrend) {
 		h.Outcomes, h.Durations = append(h.Outcomes, r.outcome()), append(h.Durations, seconds(r.totalMillis()))
 	}
-	h.PassRate, h.GreenShare, h.SkippedShare = share(passed, total-skipped), share(green, float64(len(w.runs))), share(skipped, total)
-	h.DurationTrend = durationTrend(w.runs.where(func(r *run) bool { return !r.isPartial() }))
+	h.PassRate, h.GreenShare, h.SkippedShare = share(passed, total-skipped), share(green, float64(len(whole))), share(skipped, total)
+	h.DurationTrend = durationTrend(whole.where(func(r *run) bool { return !r.isPartial() }))
 	flaky, _ := b.unreliable(w)
 	ran := w.tests(func(m marks, test int) bool { return m.status(test) > testreport.Skipped })
 	h.FlakyShare = share(float64(len(flaky)), float64(len(ran)))

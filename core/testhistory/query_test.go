@@ -275,6 +275,20 @@ func TestHealth(t *testing.T) {
 	equal(t, h.Score, 41) // 22.5 + 10 + 0 + 5 + 3.3
 }
 
+func TestHealthLeavesOutPartialRuns(t *testing.T) {
+	f := newFixture(t)
+	f.record("a:F", Origin{Partial: true})
+	if _, err := f.Health(t.Context(), f.window()); !errors.Is(err, fault.ErrBad) {
+		t.Errorf("got %v", err)
+	}
+	f.push("a:F b:P")
+	f.record("a:F", Origin{Shard: "1/2"})
+	f.record("a:P", Origin{Partial: true})
+	h := must(f.Health(t.Context(), WindowScope{f.cycle(), 2}))
+	equal(t, h.Outcomes, []Outcome{Failed})
+	equal(t, h.Measures, Measures[float64]{PassRate: 0.5, FlakyShare: 1})
+}
+
 func TestForReview(t *testing.T) {
 	f := newFixture(t)
 	ask := func(selection evidence.Selection) string {

@@ -137,20 +137,20 @@ func (r *run) faults() (faults []string) {
 	return lists.First(faults, most)
 }
 
-// missingShards tells of each declared count that the imports, with those beside them, do not reach.
-func (r *run) missingShards(beside []*Header) (problems []string) {
-	come := map[int][]int{}
-	for _, h := range r.standing() {
-		come[h.ShardCount] = nil
+// missingShards tells of each count that some imports declare, and that the shards which have come do not reach.
+func missingShards(declaring, come []*Header) (problems []string) {
+	shards := map[int][]int{}
+	for _, h := range declaring {
+		shards[h.ShardCount] = nil
 	}
-	for _, h := range slices.Concat(r.imports, beside) {
-		if shards, isDeclared := come[h.ShardCount]; isDeclared {
-			come[h.ShardCount] = union(shards, h.Shards)
+	for _, h := range come {
+		if known, isDeclared := shards[h.ShardCount]; isDeclared {
+			shards[h.ShardCount] = union(known, h.Shards)
 		}
 	}
-	for _, count := range slices.Sorted(maps.Keys(come)) {
-		if len(come[count]) < count {
-			problems = append(problems, fmt.Sprintf("%d of %d shards were imported", len(come[count]), count))
+	for _, count := range slices.Sorted(maps.Keys(shards)) {
+		if len(shards[count]) < count {
+			problems = append(problems, fmt.Sprintf("%d of %d shards were imported", len(shards[count]), count))
 		}
 	}
 	return problems
@@ -163,7 +163,7 @@ func (r *run) gaps() []string {
 	for _, h := range r.standing() {
 		files = union(files, h.Unreadable)
 	}
-	gaps := r.missingShards(r.sisters)
+	gaps := missingShards(r.standing(), slices.Concat(r.imports, r.sisters))
 	for _, file := range lists.First(files, mostFiles) {
 		gaps = append(gaps, cut(file.File+": "+file.Reason))
 	}
@@ -209,7 +209,9 @@ func (r *run) outcomeExcusing(failures int) Outcome {
 }
 
 // isRerun says that the user has called all of it partial.
-func (r *run) isRerun() bool { return !r.any(func(h *Header) bool { return !h.Partial }) }
+func (r *run) isRerun() bool {
+	return !slices.ContainsFunc(r.imports, func(h *Header) bool { return !h.Partial })
+}
 
 // isPartial says whether a test may be absent from the run without having been removed.
 func (r *run) isPartial() bool {
@@ -239,7 +241,7 @@ func (r *run) lacksTests() bool {
 		_, count, _ := strings.Cut(label, "/")
 		return count != strconv.Itoa(len(labels))
 	})
-	return lacksLabel || r.isRerun() || len(r.missingShards(nil)) > 0 || r.counts().Total == 0 ||
+	return lacksLabel || r.isRerun() || len(missingShards(r.standing(), r.imports)) > 0 || r.counts().Total == 0 ||
 		r.any(func(h *Header) bool { return h.Unbuilt || h.crashed() || len(h.Alarms)+len(h.Unreadable) > 0 })
 }
 
