@@ -147,6 +147,19 @@ func (in *intake) place(h *Header, now time.Time) {
 	} else if last := latestIn(in.imports, h); last != nil && h.Partial && cmp.Or(h.Commit, h.Tree, last.Commit, last.Tree) == "" {
 		h.Amends = last.code()
 	}
+	if h.Run == "" {
+		h.Run = in.newRunID(h)
+	}
+}
+
+// newRunID follows from what an import holds, so that it is the same in every store. A later run of the same reports gets the next one.
+func (in *intake) newRunID(h *Header) string {
+	isTaken := lists.Set(lists.Map(in.imports, (*Header).runID))
+	id := shortDigest(h.Cycle, h.Commit, h.Tree, h.Branch, h.Environment, h.Job, fmt.Sprint(h.Attempt, h.exitCode()), h.Digest)[:idLength]
+	for isTaken[id] {
+		id = shortDigest(id)[:idLength]
+	}
+	return id
 }
 
 // continues says whether an import with no key repeats another, or is a shard that the other's run lacks.

@@ -75,6 +75,18 @@ func TestRepeatingTheLatestImportChangesNothing(t *testing.T) {
 	equal(t, f.runCount(), 2)
 }
 
+func TestTheSameImportsGetTheSameIDsInEveryStore(t *testing.T) {
+	here := newFixture(t)
+	there := newFixtureIn(t, here.repo)
+	passed, failed := here.junit("a:P"), here.junit("a:F")
+	for _, report := range []string{passed, failed, passed} {
+		request := ImportRequest{Paths: []string{report}}
+		equal(t, there.mustImport(request).ID, here.mustImport(request).ID)
+	}
+	equal(t, *there.mustImport(ImportRequest{Paths: []string{here.export()}}).Merged, Merged{})
+	equal(t, there.runCount(), 3)
+}
+
 // The digests are those that format 1 holds for these imports.
 func TestAnImportOfAnEarlierReleaseIsKnownAgain(t *testing.T) {
 	f := newFixture(t)
