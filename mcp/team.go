@@ -1,7 +1,6 @@
 package mcp
 
 import (
-	"cmp"
 	"context"
 	"embed"
 	"net/http"
@@ -70,16 +69,6 @@ func (t teamTools) inProject(ctx context.Context, scope *testhistory.Scope) erro
 }
 
 func (t teamTools) Failing(ctx context.Context, request testhistory.FailingRequest) (*testhistory.Failures, error) {
-	found, err := team.ListProjects.Call(ctx, t.via, request.Scope)
-	if err != nil {
-		return nil, err
-	}
-	for _, project := range found.Projects {
-		request.Checkout = &testhistory.Checkout{Branch: cmp.Or(testhistory.BranchName(request.Branch), project.DefaultBranch), NoClone: true}
-		if request.Branch == "" && request.Commit == "" {
-			request.Branch = project.DefaultBranch
-		}
-	}
 	block, err := t.Backend.Failing(ctx, request)
 	if err == nil {
 		block.Finish(embed.FS{}, request.Scope, request.BlockOptions)

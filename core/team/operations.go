@@ -16,7 +16,7 @@ var (
 		About{"tests/prune", "Remove old runs, given older_than in nanoseconds, keep or both.", Admin, 0}, (*records).prune,
 	}
 	Failing = &Op[th.FailingRequest, *th.Failures]{
-		About{"tests/failing", "What fails at a commit or on a branch, and what is new or flaky.", Viewer, local}, (*records).Failing,
+		About{"tests/failing", "What fails at a commit or on a branch, or else on the default branch, and what is new or flaky.", Viewer, local}, (*records).failing,
 	}
 	Show = &Op[th.ShowRequest, *th.Failures]{
 		About{"tests/show", "A run and its failures.", Viewer, local}, (*records).Show,

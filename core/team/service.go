@@ -54,6 +54,29 @@ func (r *records) mark(ctx context.Context, request testhistory.MarkRequest) (te
 	return r.Mark(ctx, request)
 }
 
+// failing takes the default branch for a caller who has no clone and names no code.
+func (r *records) failing(ctx context.Context, request testhistory.FailingRequest) (*testhistory.Failures, error) {
+	if request.Checkout != nil || request.Recording != nil {
+		return r.Failing(ctx, request)
+	}
+	found, err := r.projects(ctx, request.Scope)
+	if err != nil {
+		return nil, err
+	}
+	branch, isUnnamed := testhistory.BranchName(request.Branch), request.Branch == "" && request.Commit == ""
+	for _, project := range found.Projects {
+		branch = cmp.Or(branch, project.DefaultBranch)
+	}
+	if request.Checkout = (&testhistory.Checkout{Branch: branch, NoClone: true}); isUnnamed {
+		request.Branch = branch
+	}
+	block, err := r.Failing(ctx, request)
+	if err == nil && isUnnamed {
+		block.Notes = append(block.Notes, fmt.Sprintf("this is the branch %q; give branch or commit for another", block.Run.Branch))
+	}
+	return block, err
+}
+
 func (r *records) prune(ctx context.Context, request testhistory.PruneRequest) (testhistory.Pruned, error) {
 	keep := *cmp.Or(request.Keep, new(0))
 	r.db.subject = fmt.Sprintf("runs of %s before %s, but for the latest %d", cmp.Or(request.Cycle, "each cycle"), moment(time.Now().Add(-request.OlderThan)), keep)

@@ -67,6 +67,7 @@ func TestMCP(t *testing.T) {
 	contains(t, call(viewer, "failing_tests", `{"paths": ["cart.py"]}`), "no files can be read here")
 	s.client(repo, s.token("contributor")).send(0, "", "--branch", "theirs")
 	contains(t, call(viewer, "failing_tests", `{"branch": "theirs"}`), `"gate":"passed"`)
+	contains(t, s.expect(200, viewer, "POST /api/v1/tests/failing", `{"project": "`+shop+`"}`).body, `this is the branch \"main\"`, `"gate":"failed"`)
 	contains(t, call(viewer, "list_projects", "{}"), shop)
 	contains(t, call(viewer, "list_reviews", "{}"), reviewed.RunID)
 	contains(t, call(viewer, "get_review", `{"run_id": "`+reviewed.RunID+`"}`), reviewed.Findings[0].Fingerprint)
