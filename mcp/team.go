@@ -39,10 +39,8 @@ func Handler(service team.Transport, version string, hosts ...string) http.Handl
 
 // forRole hides the tools that write from a caller who may write nowhere.
 func forRole(ctx context.Context, tools []mcp.Tool) []mcp.Tool {
-	for _, role := range team.CallerOf(ctx).Grants {
-		if role.Includes(team.Writer) {
-			return tools
-		}
+	if team.CallerOf(ctx).Holds(team.Writer) {
+		return tools
 	}
 	return slices.DeleteFunc(slices.Clone(tools), func(t mcp.Tool) bool { return !*t.Annotations.ReadOnlyHint })
 }

@@ -51,7 +51,7 @@ type Audit struct {
 var knownEvents store.Memo[Event]
 
 func (r *records) audit(ctx context.Context, request AuditRequest) (result Audit, err error) {
-	if !r.db.caller.IsAdmin() {
+	if !r.db.caller.Holds(Admin) {
 		return result, fault.Errorf("%w: only an admin can read the audit log", ErrForbidden)
 	}
 	err = r.db.View(ctx, func(tx *store.Tx) error {

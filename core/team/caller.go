@@ -77,8 +77,10 @@ func CallerOf(ctx context.Context) Caller {
 	return c
 }
 
-// IsAdmin says whether the caller is an admin of any project.
-func (c Caller) IsAdmin() bool { return slices.Contains(slices.Collect(maps.Values(c.Grants)), Admin) }
+// Holds says whether the caller has a role, or a higher one, in any project.
+func (c Caller) Holds(role Role) bool {
+	return slices.ContainsFunc(slices.Collect(maps.Values(c.Grants)), func(own Role) bool { return own.Includes(role) })
+}
 
 // Operator is the caller for whoever can open the server's store.
 func Operator(name string) Caller { return Caller{Name: name, Grants: Grants{EveryProject: Admin}} }

@@ -131,6 +131,8 @@ func (c *Client) post(ctx context.Context, name string, body []byte, reply any) 
 		return status, refusal{status, problem.Error}
 	case status == http.StatusRequestEntityTooLarge: // As a refusal, a kept upload holds up no other.
 		return status, refusal{status, fmt.Sprintf("a proxy in front of %s refused a request of %d KiB; raise its limit to %d MiB", c.server, len(body)>>10+1, MaxBodyBytes>>20)}
+	case status == http.StatusBadRequest && request.URL.Scheme == "http":
+		return status, fault.Errorf("%s answered %q, as a TLS port does to plain HTTP; start QA_ORCHESTRATOR_SERVER with https://", c.server, response.Status)
 	}
 	return status, fault.Errorf("%s answered %q, and not as qa-orch does; check QA_ORCHESTRATOR_SERVER, and any proxy", c.server, response.Status)
 }

@@ -54,6 +54,11 @@ func (s *Sample) with(id identity, isWhole bool) *Sample {
 	return s
 }
 
+func (s *Sample) tell(what string) string {
+	more := strings.Repeat(", …", min(1, s.Count-len(s.Names)))
+	return fmt.Sprintf("%s %s: %s%s", terminal.Count(s.Count, "test"), what, strings.Join(s.Names, ", "), more)
+}
+
 // CauseGroup counts the failures that share a signature. Message is the first one's.
 type CauseGroup struct {
 	Message string `json:"message"`
@@ -134,13 +139,11 @@ func (block *Failures) States() []RunSummary {
 
 // Samples tells in words of the tests that never ran, and of those that passed only on a retry.
 func (block *Failures) Samples() (lines []string) {
-	tell := func(s *Sample, what string) {
-		if s != nil {
-			more := strings.Repeat(", …", min(1, s.Count-len(s.Names)))
-			lines = append(lines, fmt.Sprintf("%s %s: %s%s", terminal.Count(s.Count, "test"), what, strings.Join(s.Names, ", "), more))
-		}
+	if block.NeverRan != nil {
+		lines = append(lines, block.NeverRan.tell("never ran"))
 	}
-	tell(block.NeverRan, "never ran")
-	tell(block.PassedOnRetry, "passed only on a retry (flaky)")
+	if block.PassedOnRetry != nil {
+		lines = append(lines, block.PassedOnRetry.tell("passed only on a retry (flaky)"))
+	}
 	return lines
 }

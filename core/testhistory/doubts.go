@@ -1,14 +1,12 @@
 package testhistory
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
-	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
 // summary is a state's, with its doubts, which leave it incomplete at best.
@@ -41,8 +39,11 @@ func (t trial) doubts(state *run) (doubts []string) {
 	} else {
 		doubts = append(doubts, t.unreported(state)...)
 	}
-	if left = cmp.Or(left, t.leftOut(state)); left != nil {
-		doubts = append(doubts, cut(fmt.Sprintf("the run is partial, and left out %s that failed before: %s", terminal.Count(left.Count, "test"), strings.Join(left.Names, ", "))))
+	if left != nil {
+		doubts = append(doubts, cut("the run is partial, and left out "+left.tell("that failed before")))
+	} else if left = t.leftOut(state); left != nil {
+		doubts = append(doubts, cut("the run left out "+left.tell("that failed before and that the source still has"))+
+			"; run each (check filters and build tags), or skip, delete or quarantine it")
 	}
 	return doubts
 }

@@ -88,6 +88,7 @@ func TestABrokenTestThatIsLeftOutStopsTheGateUntilItIsGone(t *testing.T) {
 		"package emptied":      {golang, "package b\n", "a.TestA:pass", Passed},
 		"module renamed":       {golang, "", "a.TestA:pass v2/b.TestB:pass", Passed},
 		"never built":          {golang, "//go:build ignore\n\n" + golang.source, "a.TestA:pass", Passed},
+		"behind a build tag":   {golang, "//go:build slow\n\n" + golang.source, "a.TestA:pass", Incomplete},
 		"parent skipped":       {subtest, "", "a.TestA:pass b.TestB:skip", Passed},
 		"module skipped":       {classes, "", "-", Passed},
 		"class left out":       {classes, "", "B.x:P", Incomplete},
@@ -110,6 +111,7 @@ func TestABrokenTestThatIsLeftOutStopsTheGateUntilItIsGone(t *testing.T) {
 				block := f.failing()
 				equal(t, block.Gate, c.want)
 				equal(t, len(block.Unrun), 0)
+				equal(t, strings.Contains(fmt.Sprint(block.Run.Problems), "build tags), or skip, delete or quarantine it"), c.want == Incomplete)
 				change := must(must(evidence.Resolve(t.Context(), f.dataDir, evidence.Selection{Repository: f.repo.Dir, Commit: "HEAD"})).Diff(t.Context(), nil))
 				equal(t, must(f.ForReview(t.Context(), f.repo.Dir, change)).Runs[0].Outcome, string(c.want))
 			}

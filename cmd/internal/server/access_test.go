@@ -198,6 +198,7 @@ func TestTheTokenTravelsOnlyInConfidence(t *testing.T) {
 	ci := s.client(repo, s.token("writer"))
 	contains(t, ci.send(2, "test_tax").stderr, "trust it", "the upload is kept")
 	contains(t, ci.run(2, "tests", "failing").stderr, "trust it", "!local data")
+	contains(t, ci.with("QA_ORCHESTRATOR_SERVER="+strings.Replace(s.url, "https:", "http:", 1)).run(2, "tests", "runs").stderr, "with https://")
 	if runtime.GOOS == "linux" { // Elsewhere, only the system's store names the roots.
 		trusting := ci.with("SSL_CERT_FILE=" + dir + "/cert.pem")
 		contains(t, trusting.run(1, "tests", "failing").stdout, "test_tax")

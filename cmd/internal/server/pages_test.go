@@ -19,6 +19,8 @@ func TestPagesFollowEachWrite(t *testing.T) {
 	token := s.token("writer")
 	ci := s.client(repo, token)
 	page := func(path string) string { return s.expect(200, token, "GET "+path, "").body }
+	contains(t, page("/"), "token create --role writer", "tests import")
+	contains(t, s.expect(200, s.token("viewer"), "GET /", "").body, "Ask whoever runs this server", "!token create", "!tests import")
 	ci.send(0, "")
 	green := repo.Git("rev-parse", "HEAD")
 	contains(t, page("/"), "No default branch is red")
