@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"slices"
 
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
@@ -18,7 +17,7 @@ func (b *book) statesBefore(r *run, commit, branch string) runs {
 	isBefore := b.lineage.upFrom(commit)
 	found := b.statesBeside(r).where(func(s *run) bool { return s.Tree == "" && !s.isForeign() && isBefore(s) }).newestFirst()
 	slices.SortStableFunc(found, func(x, y *run) int {
-		return cmp.Or(cmp.Compare(y.position(), x.position()), falseFirst(x.Branch != branch, y.Branch != branch))
+		return cmp.Or(cmp.Compare(y.position, x.position), falseFirst(x.Branch != branch, y.Branch != branch))
 	})
 	return found
 }
@@ -26,8 +25,7 @@ func (b *book) statesBefore(r *run, commit, branch string) runs {
 // statesBeside returns the states of the run's cycle that have tests, but for its own.
 func (b *book) statesBeside(r *run) runs {
 	return b.states(r.Cycle).where(func(s *run) bool {
-		hasTests := slices.ContainsFunc(s.imports, func(h *Header) bool { return h.Counts.Total > 0 })
-		return hasTests && (s.Branch != r.Branch || s.code() != r.code())
+		return slices.ContainsFunc(s.imports, (*Header).hasTests) && (s.Branch != r.Branch || s.code() != r.code())
 	})
 }
 
@@ -43,16 +41,16 @@ func (b *book) baselineOf(r *run) baseline {
 		}
 		return s.code() != r.code()
 	})
-	isListed, isAfter, place := lists.Set(found), b.lineage.downFrom(start), r.position()
+	isListed, isAfter, place := lists.Set(found), b.lineage.downFrom(start), r.position
 	earlier := b.statesBeside(r).where(func(s *run) bool {
 		if len(found) > 0 {
-			return !isListed[s] && s.position() < found.latest().position()
+			return !isListed[s] && s.position < found.latest().position
 		}
-		return s.position() < place || (s.position() == place || s.Branch != r.Branch) && s.CreatedAt.Before(r.CreatedAt)
+		return s.position < place || (s.position == place || s.Branch != r.Branch) && s.CreatedAt.Before(r.CreatedAt)
 	}).newestFirst()
 	found = append(found, earlier.where(func(s *run) bool { return s.Branch == branch && s.Tree == "" && !isAfter(s) })...)
 	if len(found) == 0 {
-		found = earlier.where(func(s *run) bool { return s.Branch == r.Branch })
+		found = earlier.inBranch(r.Branch)
 	}
 	if len(found) == 0 && r.Tree == "" {
 		found = b.all.inCycle(r.Cycle).inLane(r.lane()).where(func(other *run) bool {
@@ -70,25 +68,24 @@ func (rs runs) preferring(environment string) baseline {
 // lastKnown returns the nearest state that has a result for the test, or nil. A filter makes runners skip what it leaves out.
 func (base baseline) lastKnown(test int) *run {
 	for _, s := range base {
-		if status := s.marks().status(test); status > testreport.Skipped || status == testreport.Skipped && s.isWhole() {
+		if marks := s.marks(); marks.ran(test) || marks.skipped(test) && s.isWhole() {
 			return s
 		}
 	}
 	return nil
 }
 
+// lastMarks are those of lastKnown, or none.
+func (base baseline) lastMarks(test int) marks {
+	if s := base.lastKnown(test); s != nil {
+		return s.marks()
+	}
+	return nil
+}
+
 // lacksSkipOf says whether a run skipped a test that was not skipped at its last known result.
 func (base baseline) lacksSkipOf(r *run) bool {
-	marks := r.marks()
-	for test := range marks {
-		if marks.status(test) != testreport.Skipped {
-			continue
-		}
-		if s := base.lastKnown(test); s == nil || s.marks().status(test) != testreport.Skipped {
-			return true
-		}
-	}
-	return false
+	return r.marks().any(func(test int) bool { return r.marks().skipped(test) && !base.lastMarks(test).skipped(test) })
 }
 
 // isNew says whether a test that fails now did not before. It is nil where no state can tell.
@@ -97,20 +94,16 @@ func (base baseline) isNew(test int, isSynthetic bool) *bool {
 	if isSynthetic {
 		base = base.untilWhole()
 	}
-	if s := base.lastKnown(test); s != nil {
-		return new(!s.marks().status(test).Failing())
-	} else if slices.ContainsFunc(base, func(s *run) bool { return s.isWhole() }) {
-		return new(true)
+	if last := base.lastMarks(test); last != nil || slices.ContainsFunc(base, (*run).isWhole) {
+		return new(!last.fails(test))
 	}
 	return nil
 }
 
 // untilWhole ends with the first whole state.
 func (base baseline) untilWhole() baseline {
-	for i, s := range base {
-		if s.isWhole() {
-			return base[:i+1]
-		}
+	if i := slices.IndexFunc(base, (*run).isWhole); i >= 0 {
+		return base[:i+1]
 	}
 	return base
 }
@@ -118,5 +111,5 @@ func (base baseline) untilWhole() baseline {
 // expects says whether a test was still there when the baseline last knew.
 func (base baseline) expects(test int) bool {
 	last := base.lastKnown(test)
-	return last != nil && last.marks().status(test) > testreport.Skipped && !last.failures()[test].Synthetic
+	return last != nil && last.marks().ran(test) && !last.failures()[test].Synthetic
 }

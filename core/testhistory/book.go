@@ -15,8 +15,26 @@ type runs []*run
 
 func (rs runs) where(keep func(*run) bool) runs { return lists.Where(rs, keep) }
 
+// prefer keeps the runs of which the first condition holds that any meets, or else all.
+func (rs runs) prefer(conditions ...func(*run) bool) runs {
+	for _, keep := range conditions {
+		if kept := rs.where(keep); len(kept) > 0 {
+			return kept
+		}
+	}
+	return rs
+}
+
 func (rs runs) inCycle(cycle string) runs {
 	return rs.where(func(r *run) bool { return r.Cycle == cycle })
+}
+
+func (rs runs) inBranch(branch string) runs {
+	return rs.where(func(r *run) bool { return r.Branch == branch })
+}
+
+func (rs runs) withCode(code string) runs {
+	return rs.where(func(r *run) bool { return r.code() == code })
 }
 
 func (rs runs) inLane(l lane) runs { return rs.where(func(r *run) bool { return r.lane() == l }) }
@@ -52,6 +70,7 @@ func (rs runs) names(field func(*run) string) []string {
 }
 
 func cycleOf(r *run) string       { return r.Cycle }
+func idOf(r *run) string          { return r.ID }
 func environmentOf(r *run) string { return r.Environment }
 
 // having keeps the runs whose field has a value, if one is given. Keeping none is an error.
@@ -69,12 +88,10 @@ func (rs runs) having(kind, value string, field func(*run) string) (runs, error)
 // book is a project with the headers of all its runs, within a transaction.
 type book struct {
 	*records
+	order
 	name     string
 	checkout *Checkout
-	// recent lists the runs by their times, and all by their commits.
-	recent, all runs
-	lineage     *lineage
-	statesOf    map[string]runs
+	statesOf map[string]runs
 }
 
 // read answers a request from the book of its project.
@@ -94,11 +111,22 @@ func read[Reply any](ctx context.Context, s *Service, scope Scope, answer func(*
 	return reply, err
 }
 
+// readCycle answers a request from the runs of its cycle, of which there is at least one.
+func readCycle[Reply any](ctx context.Context, s *Service, scope CycleScope, answer func(*book, runs) (Reply, error)) (Reply, error) {
+	return read(ctx, s, scope.Scope, func(b *book) (reply Reply, err error) {
+		cycle, err := b.cycle(scope.Cycle)
+		if err != nil {
+			return reply, err
+		}
+		return answer(b, cycle)
+	})
+}
+
 // order is a project's imports as runs, apart from any transaction.
 type order struct {
 	lineage *lineage
-	// byTime and byCommit list the same runs.
-	byTime, byCommit runs
+	// recent lists the runs by their times, and all by their commits.
+	recent, all runs
 }
 
 func orderOf(imports []*Header, at *Checkout) *order {
@@ -108,16 +136,18 @@ func orderOf(imports []*Header, at *Checkout) *order {
 	pipelineOf := func(h *Header) key { return key{h.Cycle, h.Branch, h.Environment, h.code(), h.pipeline()} }
 	for _, pipeline := range lists.GroupBy(imports, pipelineOf) {
 		for _, parts := range lists.GroupBy(pipeline, (*Header).runID) {
-			r := runOf(nil, parts)
-			r.sisters, o.byTime = pipeline, append(o.byTime, r)
+			latest := slices.MaxFunc(parts, byTime)
+			o.recent = append(o.recent, &run{Header: latest, ID: latest.runID(), imports: parts, sisters: pipeline})
 		}
 	}
-	slices.SortFunc(o.byTime, func(x, y *run) int { return byTime(x.Header, y.Header) })
-	for i, r := range o.byTime {
-		r.number, r.commitPlace = i, o.lineage.place(node(r.Commit))
+	slices.SortFunc(o.recent, func(x, y *run) int { return byTime(x.Header, y.Header) })
+	for i, r := range o.recent {
+		if r.number, r.position = i, r.CreatedAt.UnixNano(); r.Commit != "" {
+			r.position = o.lineage.place(node(r.Commit))
+		}
 	}
-	o.byCommit = slices.Clone(o.byTime)
-	o.byCommit.sortByCommit()
+	o.all = slices.Clone(o.recent)
+	o.all.sortByCommit()
 	return o
 }
 
@@ -126,14 +156,12 @@ func (db *records) book(scope Scope, imports []*Header) *book {
 }
 
 func (db *records) bookIn(scope Scope, o *order) *book {
-	own := make([]run, len(o.byTime))
-	b := &book{
-		records: db, name: scope.Project, checkout: cmp.Or(scope.Checkout, &Checkout{NoClone: true}), lineage: o.lineage, statesOf: map[string]runs{},
-		recent: make(runs, len(own)), all: make(runs, len(own)),
-	}
-	for i, r := range o.byTime {
+	own := make([]run, len(o.recent))
+	b := &book{records: db, name: scope.Project, checkout: cmp.Or(scope.Checkout, &Checkout{NoClone: true}), statesOf: map[string]runs{}}
+	b.order = order{o.lineage, make(runs, len(own)), make(runs, len(own))}
+	for i, r := range o.recent {
 		own[i] = *r
-		own[i].db, b.recent[i], b.all[i] = db, &own[i], &own[o.byCommit[i].number]
+		own[i].db, b.recent[i], b.all[i] = db, &own[i], &own[o.all[i].number]
 	}
 	return b
 }
@@ -193,8 +221,8 @@ func (b *book) run(id string) (*run, error) {
 		return nil, err
 	}
 	found := b.all.where(func(r *run) bool { return len(id) >= 4 && strings.HasPrefix(r.ID, id) })
-	if len(found.names(func(r *run) string { return r.ID })) != 1 {
-		return nil, unknown("run", id, b.recent.names(func(r *run) string { return r.ID }))
+	if len(found.names(idOf)) != 1 {
+		return nil, unknown("run", id, b.recent.names(idOf))
 	}
 	return found[max(0, slices.IndexFunc(found, func(r *run) bool { return !r.Untrusted }))], nil
 }

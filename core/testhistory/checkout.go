@@ -39,9 +39,7 @@ func (p *project) head(ctx context.Context) *Checkout {
 	var asking sync.WaitGroup
 	asking.Go(func() { at.Branch = p.branch(ctx, "") })
 	asking.Go(func() { _, at.Ancestors = p.ancestry(ctx, cmp.Or(p.ci.commit, "HEAD"), askedAncestors) })
-	if p.repo != nil {
-		at.Merge, _ = p.repo.Commit(ctx, "HEAD") // There is none before the first commit.
-	}
+	at.Merge = p.resolve(ctx, "HEAD")
 	at.Commit = cmp.Or(p.commit(ctx, p.ci.commit), at.Merge)
 	asking.Wait()
 	return at
@@ -50,8 +48,8 @@ func (p *project) head(ctx context.Context) *Checkout {
 // asked describes the code that a request names, or with none named the working tree.
 func (p *project) asked(ctx context.Context, branch, commit string) *Checkout {
 	if commit != "" || branch != "" && branch != p.branch(ctx, "") {
-		at := &Checkout{Branch: p.branch(ctx, ""), Commit: commit, ByHand: !p.ci.isCI}
-		if at.Branch = cmp.Or(branch, at.Branch); commit == "" {
+		at := &Checkout{Branch: cmp.Or(branch, p.branch(ctx, "")), Commit: commit, ByHand: !p.ci.isCI}
+		if commit == "" {
 			at.Commit = p.tip(ctx, branch)
 		}
 		_, at.Ancestors = p.ancestry(ctx, at.Commit, askedAncestors)
@@ -68,21 +66,6 @@ func (p *project) asked(ctx context.Context, branch, commit string) *Checkout {
 	return at
 }
 
-// tip returns the later of the local and the remote branch's commits, or "" where the clone has neither.
-func (p *project) tip(ctx context.Context, branch string) string {
-	if p.repo == nil || branch == "" {
-		return ""
-	}
-	tips := p.repo.Tips(ctx, "refs/remotes/origin/"+branch, "refs/heads/"+branch)
-	remote, local := tips[0], tips[1]
-	if remote != "" && local != "" {
-		if common, _ := p.repo.MergeBase(ctx, remote, local); common == remote {
-			return local
-		}
-	}
-	return cmp.Or(remote, local)
-}
-
 // quarantine reads the base branch's list, so that no branch can excuse its own failures.
 // On the base branch itself, and in a repository with no origin and one branch, that is the working tree's.
 func (p *project) quarantine(ctx context.Context, givenBase string) (entries []config.Quarantine, note string, err error) {
@@ -90,47 +73,36 @@ func (p *project) quarantine(ctx context.Context, givenBase string) (entries []c
 	base := p.baseBranch(ctx, givenBase)
 	isLone := base == "" && !p.ci.isCI && p.ownName == p.folderName && (p.repo == nil || !p.repo.HasSeveralBranches(ctx))
 	if isLone || base != "" && p.branch(ctx, "") == base {
-		return own.Quarantine, "", wrapQuarantine(ownErr)
+		return own.Quarantine, "", ownErr
 	}
-	text, found, err := p.settingsAtBase(ctx, base)
-	var settings config.Repository
-	if err == nil && text != nil {
-		settings, err = config.ParseRepository(config.RepositoryFile+" on "+base, text)
+	var commit string
+	if base == p.ci.baseBranch {
+		commit = p.resolve(ctx, p.ci.baseCommit)
 	}
+	if commit == "" {
+		commit = p.tip(ctx, base)
+	}
+	settings, err := p.settingsAt(ctx, commit, base)
 	switch {
 	case !slices.ContainsFunc(own.Quarantine, func(entry config.Quarantine) bool { return !slices.Contains(settings.Quarantine, entry) }):
-	case found:
+	case commit != "":
 		note = fmt.Sprintf("the quarantine is that of %s: entries that only this branch has do not count yet", base)
 	case base == "":
 		note = "nothing is quarantined, as the base branch is not known; name it with --base-branch"
 	default:
 		note = fmt.Sprintf("nothing is quarantined, as this clone lacks the base branch; run `git fetch --depth=1 origin %s:refs/remotes/origin/%[1]s`", base)
 	}
-	return settings.Quarantine, cut(note), wrapQuarantine(err)
+	return settings.Quarantine, cut(note), err
 }
 
-// settingsAtBase takes the commit that the CI names, if the clone has it, else the base branch's tip.
-func (p *project) settingsAtBase(ctx context.Context, base string) (text []byte, found bool, err error) {
-	if p.repo == nil {
-		return nil, false, nil
-	}
-	var commit string
-	if p.ci.baseCommit != "" && base == p.ci.baseBranch {
-		commit, _ = p.repo.Commit(ctx, p.ci.baseCommit)
-	}
+// settingsAt are empty where there is no commit, or it has none.
+func (p *project) settingsAt(ctx context.Context, commit, branch string) (settings config.Repository, err error) {
 	if commit == "" {
-		commit = p.tip(ctx, base)
+		return settings, nil
 	}
-	if commit == "" {
-		return nil, false, nil
+	text, err := p.repo.ReadFile(ctx, commit, config.RepositoryFile)
+	if err != nil || text == nil {
+		return settings, err
 	}
-	text, err = p.repo.ReadFile(ctx, commit, config.RepositoryFile)
-	return text, true, err
-}
-
-func wrapQuarantine(err error) error {
-	if err != nil {
-		return fmt.Errorf("cannot tell which tests are quarantined: %w", err)
-	}
-	return nil
+	return config.ParseRepository(config.RepositoryFile+" on "+branch, text)
 }

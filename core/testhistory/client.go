@@ -3,6 +3,7 @@ package testhistory
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -109,7 +110,9 @@ func (p *project) withQuarantine(ctx context.Context, baseBranch string, describ
 	asking.Go(func() { at = describe(ctx) })
 	entries, note, err := p.quarantine(ctx, baseBranch)
 	asking.Wait()
-	at.Quarantine, at.QuarantineNote = entries, note
+	if at.Quarantine, at.QuarantineNote = entries, note; err != nil {
+		err = fmt.Errorf("cannot tell which tests are quarantined: %w", err)
+	}
 	return at, err
 }
 
@@ -193,10 +196,8 @@ func (c *Client) failingInReports(ctx context.Context, request FailingRequest) (
 
 func (c *Client) failing(ctx context.Context, p *project, request FailingRequest) (*Failures, error) {
 	block, err := c.Backend.Failing(ctx, request)
-	if err == nil && len(block.Unrun) > 0 {
-		if request.Checkout.LeftOut = p.stillThere(ctx, block.Run.Commit, block.Run.Uncommitted, block.Unrun); len(request.Checkout.LeftOut) > 0 {
-			block, err = c.Backend.Failing(ctx, request)
-		}
+	if err == nil && p.findLeftOut(ctx, request.Checkout, block.Run.Commit, block.Run.Uncommitted, block.Unrun) {
+		block, err = c.Backend.Failing(ctx, request)
 	}
 	if err == nil {
 		block.Unrun = nil
@@ -232,8 +233,7 @@ func (c *Client) ForReview(ctx context.Context, repository string, change *evide
 	asking.Go(func() { request.Checkout.Branch = p.branch(ctx, "") })
 	asking.Go(func() { _, request.Checkout.Ancestors = p.ancestry(ctx, base, askedAncestors) })
 	asking.Go(func() { // Settings that cannot be read excuse nothing.
-		text, _ := p.repo.ReadFile(ctx, change.SettingsCommit(), config.RepositoryFile)
-		if settings, err := config.ParseRepository(config.RepositoryFile, text); err == nil {
+		if settings, err := p.settingsAt(ctx, change.SettingsCommit(), "the base"); err == nil {
 			request.Checkout.Quarantine = settings.Quarantine
 		}
 	})
@@ -247,22 +247,15 @@ func (c *Client) ForReview(ctx context.Context, repository string, change *evide
 		request.Paths = append(request.Paths, file.Path)
 	}
 	for _, request.Project = range append([]string{p.name}, aliases...) {
-		if tests, err := c.forReview(ctx, p, request); tests != nil || err != nil {
-			return tests, err
+		reply, err := c.Backend.ForReview(ctx, request)
+		if err == nil && reply != nil && p.findLeftOut(ctx, request.Checkout, request.Commit, request.Tree != "", reply.Unrun) {
+			reply, err = c.Backend.ForReview(ctx, request)
+		}
+		if err != nil {
+			return nil, err
+		} else if reply != nil {
+			return &reply.Tests, nil
 		}
 	}
 	return nil, nil
-}
-
-func (c *Client) forReview(ctx context.Context, p *project, request ReviewRequest) (*review.Tests, error) {
-	reply, err := c.Backend.ForReview(ctx, request)
-	if err == nil && reply != nil && len(reply.Unrun) > 0 {
-		if request.Checkout.LeftOut = p.stillThere(ctx, request.Commit, request.Tree != "", reply.Unrun); len(request.Checkout.LeftOut) > 0 {
-			reply, err = c.Backend.ForReview(ctx, request)
-		}
-	}
-	if reply == nil {
-		return nil, err
-	}
-	return &reply.Tests, err
 }

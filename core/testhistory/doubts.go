@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
@@ -25,23 +24,20 @@ func (t trial) doubts(state *run) (doubts []string) {
 	if (t.isGate || state.held != nil) && !ranAny && state.counts().Total > 0 {
 		doubts = append(doubts, "every test was skipped")
 	}
-	for _, job := range jobsOf(state.imports) {
-		if t.isGate && state.counts().Total > 0 && !slices.ContainsFunc(job, func(h *Header) bool { return h.Counts.Total > 0 || h.ShardCount > 0 }) {
-			doubts = append(doubts, cut(fmt.Sprintf("the job %q ran no test", job[0].Job)))
-		}
-	}
 	if !t.isGate {
 		return doubts
 	}
-	var left *Sample
-	if state.isRerun() {
-		left = t.leftByRerun(state)
-	} else {
-		doubts = append(doubts, t.unreported(state)...)
+	for _, job := range jobsOf(state.imports) {
+		if state.counts().Total > 0 && !slices.ContainsFunc(job, func(h *Header) bool { return h.hasTests() || h.ShardCount > 0 }) {
+			doubts = append(doubts, cut(fmt.Sprintf("the job %q ran no test", job[0].Job)))
+		}
 	}
-	if left != nil {
-		doubts = append(doubts, cut("the run is partial, and left out "+left.tell("that failed before")))
-	} else if left = t.leftOut(state); left != nil {
+	if !state.isRerun() {
+		doubts = append(doubts, t.unreported(state)...)
+	} else if left := t.leftByRerun(state); left != nil {
+		return append(doubts, cut("the run is partial, and left out "+left.tell("that failed before")))
+	}
+	if left := t.leftOut(state); left != nil {
 		doubts = append(doubts, cut("the run left out "+left.tell("that failed before and that the source still has"))+
 			"; run each (check filters and build tags), or skip, delete or quarantine it")
 	}
@@ -52,10 +48,7 @@ func (t trial) doubts(state *run) (doubts []string) {
 func (t trial) leftByRerun(state *run) (left *Sample) {
 	before := baseline(t.laneUpTo(state).newestFirst()[1:]).untilWhole()
 	for test, id := range t.tests(state.Cycle) {
-		if state.marks().status(test) > testreport.Skipped {
-			continue
-		}
-		if last := before.lastKnown(test); last != nil && last.marks().status(test).Failing() && !state.fold().ranInstead(last, test) {
+		if !state.marks().ran(test) && before.lastMarks(test).fails(test) && !state.fold().ranInstead(before.lastKnown(test), test) {
 			left = left.with(id, false)
 		}
 	}
@@ -104,7 +97,7 @@ func (t trial) missingPlaces() string {
 	if !t.isGate || state.Tree != "" || t.stale != "" || !slices.ContainsFunc(t.states.imports(), func(h *Header) bool { return h.Environment+h.Job != "" }) {
 		return ""
 	}
-	before := t.statesBefore(state, state.Commit, state.Branch).where(func(s *run) bool { return s.Branch == state.Branch })
+	before := t.statesBefore(state, state.Commit, state.Branch).inBranch(state.Branch)
 	before = before.where(func(s *run) bool { return s.Commit == before[0].Commit })
 	var missing []string
 	for _, h := range before.imports() {
@@ -123,12 +116,7 @@ func (t trial) missingPlaces() string {
 }
 
 func (m marks) covers(other marks) bool {
-	for test := range other {
-		if other[test] != 0 && m.at(test) == 0 {
-			return false
-		}
-	}
-	return true
+	return !other.any(func(test int) bool { return !m.has(test) })
 }
 
 // stoppedEarly says that most of the baseline's tests after a state's last failure are absent, as an option like pytest's -x leaves them.
@@ -137,7 +125,7 @@ func (r *run) stoppedEarly(base baseline, findings []finding) bool {
 	last, absent, present := slices.MaxFunc(findings, func(a, b finding) int { return a.test - b.test }).test, 0, 0
 	base = base.untilWhole()
 	for test := last + 1; test < len(r.db.tests(r.Cycle)); test++ {
-		if r.marks().at(test) != 0 {
+		if r.marks().has(test) {
 			present++
 		} else if base.expects(test) {
 			absent++

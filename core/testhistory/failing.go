@@ -39,7 +39,7 @@ func (s *Service) Show(ctx context.Context, request ShowRequest) (*Failures, err
 		if err != nil {
 			return nil, err
 		}
-		return trial{book: b, states: runs{r}, options: request.BlockOptions, only: request.Test, now: s.now()}.judge()
+		return trial{book: b, states: runs{r}, options: request.BlockOptions, only: request.Test}.judge()
 	})
 }
 
@@ -72,15 +72,12 @@ func (s *Service) Failing(ctx context.Context, request FailingRequest) (*Failure
 	if len(request.Paths) > 0 {
 		return nil, fault.Errorf("no files can be read here; import the reports, and ask about their commit")
 	}
-	return read(ctx, s, request.Scope, func(b *book) (*Failures, error) {
-		candidates, err := b.cycle(request.Cycle)
-		if err == nil {
-			candidates, err = candidates.having("environment", request.Environment, environmentOf)
-		}
+	return readCycle(ctx, s, request.CycleScope, func(b *book, cycle runs) (*Failures, error) {
+		candidates, err := cycle.having("environment", request.Environment, environmentOf)
 		if err == nil {
 			candidates, err = candidates.ofBranch(request.Branch)
 		}
-		t := trial{book: b, options: request.BlockOptions, now: s.now(), isGate: true, environment: request.Environment}
+		t := trial{book: b, options: request.BlockOptions, isGate: true, environment: request.Environment}
 		if err == nil {
 			candidates, err = t.choose(candidates, request)
 		}
@@ -114,12 +111,7 @@ func (rs runs) byEnvironment() runs {
 
 // ownOrTrusted keeps the branch's runs. Where it has none, those of the project's other branches stand in, before any fork's.
 func (rs runs) ownOrTrusted(branch string) runs {
-	for _, keep := range []func(*run) bool{func(r *run) bool { return r.Branch == branch }, func(r *run) bool { return !r.isForeign() }} {
-		if kept := rs.where(keep); len(kept) > 0 {
-			return kept
-		}
-	}
-	return rs
+	return rs.prefer(func(r *run) bool { return r.Branch == branch }, func(r *run) bool { return !r.isForeign() })
 }
 
 // preferringCI drops the runs by hand of code that CI has tested, as a slip or a lack on one laptop says nothing about a commit.
@@ -140,9 +132,7 @@ func (rs runs) preferringCI() runs {
 // choose returns the runs of the code that is asked about. Where there are none it takes the nearest, and says so in t.stale.
 func (t *trial) choose(rs runs, request FailingRequest) (runs, error) {
 	at := t.checkout
-	of := func(commit string) runs {
-		return rs.where(func(r *run) bool { return commit != "" && r.Commit == commit })
-	}
+	checkedOut := rs.where(func(r *run) bool { return r.Commit == at.Commit || r.Commit == at.Merge && at.Merge != "" })
 	switch {
 	case request.Commit != "":
 		found := rs.where(func(r *run) bool {
@@ -160,12 +150,8 @@ func (t *trial) choose(rs runs, request FailingRequest) (runs, error) {
 			t.tellStale(latest)
 		}
 		return t.ofCode(rs, rs.latest()), nil
-	case len(of(at.Commit))+len(of(at.Merge)) > 0:
-		found := of(at.Commit)
-		if len(found) == 0 {
-			found = of(at.Merge)
-		}
-		found = found.ownOrTrusted(at.Branch)
+	case len(checkedOut) > 0:
+		found := checkedOut.prefer(func(r *run) bool { return r.Commit == at.Commit }).ownOrTrusted(at.Branch)
 		return t.ofCode(found, found.latest()), nil
 	}
 	onBranch := rs.where(func(r *run) bool { return r.Branch == at.Branch || at.Branch == "" })
@@ -180,7 +166,7 @@ func (t *trial) choose(rs runs, request FailingRequest) (runs, error) {
 	} else {
 		t.notes = append(t.notes, fmt.Sprintf("git does not know %q, so these runs may not be of the code that is checked out", cut(nearest.Commit)))
 	}
-	return rs.where(func(r *run) bool { return r.Branch == nearest.Branch && r.code() == nearest.code() }), nil
+	return rs.inBranch(nearest.Branch).withCode(nearest.code()), nil
 }
 
 func (t *trial) tellStale(nearest *run) {
@@ -218,7 +204,7 @@ func (t *trial) ofCode(rs runs, latest *run) runs {
 	case t.stale == "":
 		t.otherEdits = "these results are of uncommitted edits that are not the ones checked out; run the tests again"
 	}
-	return rs.where(func(r *run) bool { return r.code() == latest.code() })
+	return rs.withCode(latest.code())
 }
 
 // failingInRecording judges a recording by itself, as if it had been imported just now.
@@ -242,14 +228,14 @@ func (s *Service) failingInRecording(ctx context.Context, request FailingRequest
 			return other.ID == h.ID || other == last && other.Commit == h.Commit && other.Tree == h.Tree &&
 				len(recording.Files) > 0 && isSubset(recording.Files, db.files(other))
 		})
-		in.place(&h, s.now())
+		in.place(&h)
 		numbers, ids := recording.roster.enrol(db.tests(h.Cycle))
 		db.identities[h.Cycle], h.held, h.Run, h.Shards, h.ShardCount = ids, recording.Results.renumbered(numbers), "", nil, 0
 		h.settle(h.held, ids)
 		b := db.book(request.Scope, append(in.imports, &h))
 		judged := b.all.where(func(r *run) bool { return r.Header == &h })
 		judged[0].ID = ""
-		block, err = trial{book: b, states: judged, options: request.BlockOptions, now: s.now()}.judge()
+		block, err = trial{book: b, states: judged, options: request.BlockOptions}.judge()
 		return err
 	})
 	return block, err

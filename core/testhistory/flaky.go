@@ -16,12 +16,11 @@ type WindowScope struct {
 	Window int `json:"window,omitempty" doc:"How many of the latest runs. Default 20, plus the default branch's."`
 }
 
-func (b *book) window(scope WindowScope) (*window, error) {
+func readWindow[Reply any](ctx context.Context, s *Service, scope WindowScope, answer func(*book, runs) (Reply, error)) (reply Reply, err error) {
 	if scope.Window < 0 || scope.Window > maxWindow {
-		return nil, fault.Errorf("window is %d; give a number from 1 to %d", scope.Window, maxWindow)
+		return reply, fault.Errorf("window is %d; give a number from 1 to %d", scope.Window, maxWindow)
 	}
-	cycle, err := b.cycle(scope.Cycle)
-	return cycle.window(scope.Window), err
+	return readCycle(ctx, s, scope.CycleScope, answer)
 }
 
 // window is the latest runs, or with a size of 0 the usual ones.
@@ -113,14 +112,10 @@ const failedThrice = "failed_last_three_runs"
 
 // Flaky finds the flaky and the broken tests.
 func (s *Service) Flaky(ctx context.Context, request FlakyRequest) (Flaky, error) {
-	return read(ctx, s, request.Scope, func(b *book) (Flaky, error) {
-		w, err := b.window(request.WindowScope)
-		if err != nil {
-			return Flaky{}, err
-		}
-		cycle := w.runs[0].Cycle
+	return readWindow(ctx, s, request.WindowScope, func(b *book, all runs) (Flaky, error) {
+		w, cycle := all.window(request.Window), all[0].Cycle
 		flaky, broken := b.unreliable(w)
-		quarantine, _ := b.quarantine().on(s.now())
+		quarantine, _ := b.quarantine()
 		shown, listing, err := paginate(request.Paging, interleave(flaky, broken), maxItems, request.room(0), func(u unreliable) FlakyTest {
 			return u.describe(w, b.tests(cycle)[u.test], quarantine, request.Grid)
 		})
@@ -139,7 +134,7 @@ func (s *Service) Flaky(ctx context.Context, request FlakyRequest) (Flaky, error
 			result.Columns = w.columns()
 		}
 		if request.Suggest {
-			result.Advice = b.advise(w, request.Window, flaky, s.now())
+			result.Advice = b.advise(w, request.Window, flaky)
 		}
 		return result, err
 	})
@@ -148,14 +143,11 @@ func (s *Service) Flaky(ctx context.Context, request FlakyRequest) (Flaky, error
 func (u unreliable) describe(w *window, id identity, quarantine quarantine, forGrid bool) FlakyTest {
 	failure := w.lastFailure(u.test)
 	test := FlakyTest{
-		TestName: id.shown(), Runs: u.runs, Failed: u.failed, FlipRate: u.flipRate(), History: u.strip, Reasons: u.reasons,
+		TestName: id.shown(), Runs: u.runs, Failed: u.failed, FlipRate: u.flipRate(), History: w.row(u.test, forGrid), Reasons: u.reasons,
 		Quarantined: quarantine.reason(id, failure.File) != "", Ownership: Ownership{Selector: selectorOf(id, failure)},
 	}
 	if u.brokenIn != nil {
 		test.Branch, test.Environment = u.brokenIn.Branch, u.brokenIn.Environment
-	}
-	if forGrid {
-		test.History = w.row(u.test)
 	}
 	return test
 }

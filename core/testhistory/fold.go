@@ -44,12 +44,7 @@ func jobsOf(imports []*Header) [][]*Header {
 		return [][]*Header{imports}
 	}
 	slices.SortFunc(jobs, func(a, b []*Header) int { return cmp.Compare(a[0].Job, b[0].Job) })
-	for _, h := range imports {
-		for i := 0; i < len(jobs) && isLoose(h); i++ {
-			jobs[i] = append(jobs[i], h)
-		}
-	}
-	return jobs
+	return lists.Map(jobs, func(job []*Header) []*Header { return append(job, lists.Where(imports, isLoose)...) })
 }
 
 // execution is one attempt at a job.
@@ -108,11 +103,11 @@ func (db *records) foldJob(imports []*Header) *fold {
 // keepToOwnShare drops an attempt's passes of tests that fail in another shard or node of its pipeline, as a setup that each runs may.
 func (db *records) keepToOwnShare(job, next *fold) {
 	for _, earlier := range job.standing {
-		if earlier.Counts.Failing() == 0 || slices.ContainsFunc(next.standing, func(h *Header) bool { return h.pipeline() != earlier.pipeline() || h.mayRepeat(earlier) }) {
+		if !earlier.hasFailures() || slices.ContainsFunc(next.standing, func(h *Header) bool { return h.pipeline() != earlier.pipeline() || h.mayRepeat(earlier) }) {
 			continue
 		}
-		for test := range db.failures(earlier) {
-			if db.marks(earlier).status(test).Failing() && job.marks.status(test).Failing() && next.marks.status(test) == testreport.Passed {
+		for _, test := range db.stillFailing(earlier, job) {
+			if next.marks.passed(test) {
 				next.marks[test] = 0
 			}
 		}
@@ -122,7 +117,7 @@ func (db *records) keepToOwnShare(job, next *fold) {
 // dropLonePasses drops the passes of order-dependent tests that came with fewer tests than their failures in the other fold.
 func (f *fold) dropLonePasses(other *fold) {
 	for test, failure := range other.failures {
-		if failure.PassedAlone && other.marks.status(test).Failing() && f.marks.status(test) == testreport.Passed && f.marks.counts().Ran() < failure.from.Counts.Ran() {
+		if failure.PassedAlone && other.marks.fails(test) && f.marks.passed(test) && f.marks.counts().Ran() < failure.from.Counts.Ran() {
 			f.marks[test] = 0
 		}
 	}
@@ -145,7 +140,7 @@ func (db *records) foldOne(h *Header) *fold {
 func (f *fold) add(other *fold, relation mark) {
 	for test, failure := range other.failures {
 		_, isTold := f.failures[test]
-		isLater := relation != 0 && other.marks.status(test).Failing()
+		isLater := relation != 0 && other.marks.fails(test)
 		if !isTold || isLater || other.marks.status(test) > max(f.marks.status(test), testreport.Passed) {
 			f.failures[test] = failure
 		}
@@ -165,13 +160,13 @@ func (f *fold) add(other *fold, relation mark) {
 func (db *records) retire(job, next *fold) (failed int) {
 	redone := map[*Header]bool{}
 	job.standing = slices.DeleteFunc(job.standing, func(h *Header) bool {
-		if redone[h] = db.redoes(next, h); redone[h] && !h.Partial && (len(h.faults()) > 0 || job.stillFails(db.marks(h), db.failures(h))) {
+		if redone[h] = db.redoes(next, h); redone[h] && !h.Partial && (len(h.faults()) > 0 || len(db.stillFailing(h, job)) > 0) {
 			failed++
 		}
 		return redone[h]
 	})
 	for test, failure := range job.failures {
-		if job.marks.status(test).Failing() && next.marks.at(test) == 0 &&
+		if job.marks.fails(test) && !next.marks.has(test) &&
 			(redone[failure.from] || failure.Synthetic && next.ranIn(db.tests(failure.from.Cycle), test)) {
 			job.marks[test] = 0
 			delete(job.failures, test)
@@ -180,13 +175,10 @@ func (db *records) retire(job, next *fold) (failed int) {
 	return failed
 }
 
-func (f *fold) stillFails(earlier marks, failures map[int]failure) bool {
-	for test := range failures {
-		if earlier.status(test).Failing() && f.marks.status(test).Failing() {
-			return true
-		}
-	}
-	return false
+// stillFailing lists the failures of an import that stand in a fold.
+func (db *records) stillFailing(h *Header, in *fold) []int {
+	marks := db.marks(h)
+	return lists.Where(slices.Collect(maps.Keys(db.failures(h))), func(test int) bool { return marks.fails(test) && in.marks.fails(test) })
 }
 
 // redoes says whether a later attempt ran all that an import did. Names may hold a time or a random number,
@@ -200,8 +192,8 @@ func (db *records) redoes(later *fold, earlier *Header) bool {
 	var tests, again int
 	marks, failures := db.marks(earlier), db.failures(earlier)
 	for test := range marks {
-		if status := marks.status(test); status != testreport.Absent && (!status.Failing() || !failures[test].Synthetic) {
-			if tests++; later.marks.at(test) != 0 {
+		if marks.has(test) && (!marks.fails(test) || !failures[test].Synthetic) {
+			if tests++; later.marks.has(test) {
 				again++
 			}
 		}
@@ -211,10 +203,5 @@ func (db *records) redoes(later *fold, earlier *Header) bool {
 
 // ranIn says whether any test ran in the package or suite that has the number whole.
 func (f *fold) ranIn(ids []identity, whole int) bool {
-	for test := range f.marks {
-		if f.marks.status(test) > testreport.Skipped && ids[whole].holds(ids[test]) {
-			return true
-		}
-	}
-	return false
+	return f.marks.any(func(test int) bool { return f.marks.ran(test) && ids[whole].holds(ids[test]) })
 }

@@ -118,10 +118,15 @@ func (h *Header) isOnTrunk() bool {
 	return h.Branch != "" && !h.isForeign() && (h.Branch == h.BaseBranch || IsUsualDefault(h.Branch))
 }
 
+func (h *Header) isCommitted() bool { return h.Tree == "" }
+
 func (h *Header) isOfCI() bool { return h.Job != "" || h.Pipeline != "" }
 
 // isForeign says whether it comes from a fork or a contributor. No branch of git's has a colon in its name.
 func (h *Header) isForeign() bool { return h.Untrusted || strings.Contains(h.Branch, ":") }
+
+func (h *Header) hasTests() bool    { return h.Counts.Total > 0 }
+func (h *Header) hasFailures() bool { return h.Counts.Failing() > 0 }
 
 func (h *Header) exitCode() int { return *cmp.Or(h.ExitCode, new(0)) }
 
@@ -142,14 +147,11 @@ func (h *Header) crashed() bool {
 
 // faults are what fails the import, whatever becomes of its failing tests.
 func (h *Header) faults() []string {
-	const signalled = 128
-	signals := map[int]string{2: "SIGINT", 6: "SIGABRT", 9: "SIGKILL", 11: "SIGSEGV", 15: "SIGTERM"}
 	switch code := h.exitCode(); {
-	case h.crashed() && signals[code-signalled] != "":
-		return append(slices.Clip(h.Alarms), fmt.Sprintf("the runner crashed with exit code %d (%s)", code, signals[code-signalled]))
 	case h.crashed():
-		return append(slices.Clip(h.Alarms), fmt.Sprintf("the runner crashed with exit code %d", code))
-	case code != 0 && h.Counts.Failing() == 0:
+		signals := map[int]string{130: " (SIGINT)", 134: " (SIGABRT)", 137: " (SIGKILL)", 139: " (SIGSEGV)", 143: " (SIGTERM)"}
+		return append(slices.Clip(h.Alarms), fmt.Sprintf("the runner crashed with exit code %d%s", code, signals[code]))
+	case code != 0 && !h.hasFailures():
 		return append(slices.Clip(h.Alarms), fmt.Sprintf("the runner exited with %d, though no test failed", code))
 	}
 	return h.Alarms

@@ -5,7 +5,6 @@ import (
 	"math"
 	"slices"
 
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
@@ -40,40 +39,32 @@ type Measures[Number int | float64] struct {
 	SkippedShare  Number `json:"skipped_share"`
 }
 
-// Health measures a cycle.
+// Health measures a cycle. A crash counts against it, but a run that was meant to hold only some tests tells only what is flaky.
 func (s *Service) Health(ctx context.Context, scope WindowScope) (Health, error) {
-	return read(ctx, s, scope.Scope, func(b *book) (Health, error) {
-		w, err := b.window(scope)
-		if err != nil {
-			return Health{}, err
-		}
-		// A crash counts against a cycle. A run that was meant to hold only some tests says nothing about it.
-		whole := b.all.inCycle(w.runs[0].Cycle).where(func(r *run) bool { return !r.isRerun() && missingShards(r.imports, r.imports) == nil })
+	return readWindow(ctx, s, scope, func(b *book, cycle runs) (Health, error) {
+		whole := cycle.where(func(r *run) bool { return !r.isRerun() && missingShards(r.imports, r.imports) == nil })
 		if len(whole) == 0 {
-			return Health{}, fault.Errorf("every run of the cycle %q is partial or lacks a shard; import a whole one", w.runs[0].Cycle)
+			return Health{}, fault.Errorf("every run of the cycle %q is partial or lacks a shard; import a whole one", cycle[0].Cycle)
 		}
-		return b.health(whole.window(scope.Window).runs, w), nil
+		return b.health(whole.window(scope.Window).runs, cycle.window(scope.Window)), nil
 	})
 }
 
-// health takes the flaky tests from the window, in which partial runs are evidence too.
 func (b *book) health(whole runs, w *window) Health {
 	h := Health{Cycle: whole[0].Cycle, Runs: len(whole)}
-	var total, passed, skipped, green float64
+	var total, passed, skipped float64
 	for _, r := range whole {
 		counts := r.counts()
 		total, passed, skipped = total+float64(counts.Total), passed+float64(counts.Passed), skipped+float64(counts.Skipped)
-		if r.outcome() == Passed {
-			green++
-		}
 	}
+	green := float64(lists.Count(whole, func(r *run) bool { return r.outcome() == Passed }))
 	for _, r := range whole.last(mostTrend) {
 		h.Outcomes, h.Durations = append(h.Outcomes, r.outcome()), append(h.Durations, seconds(r.totalMillis()))
 	}
 	h.PassRate, h.GreenShare, h.SkippedShare = share(passed, total-skipped), share(green, float64(len(whole))), share(skipped, total)
 	h.DurationTrend = durationTrend(whole.where(func(r *run) bool { return !r.isPartial() }))
 	flaky, _ := b.unreliable(w)
-	ran := w.tests(func(m marks, test int) bool { return m.status(test) > testreport.Skipped })
+	ran := w.tests(marks.ran)
 	h.FlakyShare = share(float64(len(flaky)), float64(len(ran)))
 	h.Weights = Measures[int]{PassRate: 30, GreenShare: 30, FlakyShare: 25, DurationTrend: 10, SkippedShare: 5}
 	if total > 0 { // Where nothing ran, nothing is known to be healthy.

@@ -54,12 +54,10 @@ func withoutSecrets(name string) string {
 	return name
 }
 
-func (id identity) isValid() bool {
-	return strings.Count(string(id), fieldEnd) == fieldCount-1 && !strings.Contains(string(id), identityEnd)
-}
-
 func areValid(ids []identity) bool {
-	return !slices.ContainsFunc(ids, func(id identity) bool { return !id.isValid() })
+	return !slices.ContainsFunc(ids, func(id identity) bool {
+		return strings.Count(string(id), fieldEnd) != fieldCount-1 || strings.Contains(string(id), identityEnd)
+	})
 }
 
 func (id identity) name() string { return string(id[strings.LastIndex(string(id), fieldEnd)+1:]) }

@@ -87,7 +87,7 @@ func (s *Service) Import(ctx context.Context, upload Upload) (result Imported, e
 			return nil
 		}
 		entry := recording.Entry
-		in.place(&entry.Header, s.now())
+		in.place(&entry.Header)
 		stored, isNew := in.add(entry, func() []int { return db.enrol(entry.Header.Cycle, recording.roster) })
 		if isNew {
 			in.saveOwners(stored, upload.Owners)
@@ -125,11 +125,11 @@ func latestIn(imports []*Header, h *Header) (latest *Header) {
 // place dates an import, and finds the run that it belongs to where it has no key to say so: that of
 // its job's latest import in the lane, if it repeats that import or is a shard that the run lacks.
 // An import that repeats an earlier one's date too may repeat any.
-func (in *intake) place(h *Header, now time.Time) {
-	if h.CreatedAt.IsZero() || h.CreatedAt.Sub(now) > time.Minute { // A date to come would keep it among the latest runs.
-		h.CreatedAt = now.UTC()
+func (in *intake) place(h *Header) {
+	if h.CreatedAt.IsZero() || h.CreatedAt.Sub(in.now) > time.Minute { // A date to come would keep it among the latest runs.
+		h.CreatedAt = in.now.UTC()
 		for _, other := range in.imports {
-			if !h.CreatedAt.After(other.CreatedAt) && other.CreatedAt.Sub(now) < time.Minute {
+			if !h.CreatedAt.After(other.CreatedAt) && other.CreatedAt.Sub(in.now) < time.Minute {
 				h.CreatedAt = other.CreatedAt.Add(time.Microsecond) // The clock is coarse.
 			}
 		}

@@ -99,14 +99,6 @@ func (l *lineage) place(name string) int64 {
 	return l.places[name]
 }
 
-// position orders runs by their commits.
-func (r *run) position() int64 {
-	if r.Commit == "" {
-		return r.CreatedAt.UnixNano()
-	}
-	return r.commitPlace
-}
-
 // sortByCommit keeps the order of their times, which runs must be given in, within a commit.
 func (rs runs) sortByCommit() {
 	first := map[string]int{}
@@ -114,7 +106,7 @@ func (rs runs) sortByCommit() {
 		first[r.Commit] = i
 	}
 	slices.SortStableFunc(rs, func(a, b *run) int {
-		return cmp.Or(cmp.Compare(a.position(), b.position()), first[a.Commit]-first[b.Commit])
+		return cmp.Or(cmp.Compare(a.position, b.position), first[a.Commit]-first[b.Commit])
 	})
 }
 

@@ -43,7 +43,9 @@ func (s *Service) followRename(ctx context.Context, p *project) error {
 	if err != nil || len(latest) == 0 {
 		return err
 	}
-	if slices.ContainsFunc(latest, func(commit string) bool { return !git.IsID(commit) && former == p.folderName || p.has(ctx, commit) }) {
+	if slices.ContainsFunc(latest, func(commit string) bool {
+		return !git.IsID(commit) && former == p.folderName || git.IsID(commit) && p.resolve(ctx, commit) != ""
+	}) {
 		archive, err := s.Export(ctx, CycleScope{Scope: Scope{Project: former}})
 		if err == nil {
 			_, err = s.Import(ctx, Upload{Scope: Scope{Project: p.ownName}, Archives: []*Archive{archive}})
@@ -53,14 +55,6 @@ func (s *Service) followRename(ctx context.Context, p *project) error {
 		}
 	}
 	return s.saveLastName(ctx, p)
-}
-
-func (p *project) has(ctx context.Context, commit string) bool {
-	if p.repo == nil || !git.IsID(commit) {
-		return false
-	}
-	_, err := p.repo.Commit(ctx, commit)
-	return err == nil
 }
 
 // remember notes the name that a repository's runs are recorded under. One that the user gave lets a review find them.

@@ -3,7 +3,6 @@ package testhistory
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"sort"
 	"time"
@@ -50,12 +49,8 @@ func (c CycleStanding) State() Outcome {
 
 // onBranch returns the runs that say how a branch stands, which work in progress on a laptop does not.
 func (rs runs) onBranch(branch string) runs {
-	rs = rs.ownOrTrusted(branch)
-	if committed := rs.where(func(r *run) bool { return r.Tree == "" }); len(committed) > 0 {
-		rs = committed
-	}
-	branch = rs.latest().Branch
-	return rs.where(func(r *run) bool { return r.Branch == branch }).preferringCI().upToCI(func(*run) bool { return false })
+	rs = rs.ownOrTrusted(branch).prefer((*run).isCommitted)
+	return rs.inBranch(rs.latest().Branch).preferringCI().upToCI(func(*run) bool { return false })
 }
 
 // upToCI drops a base branch's runs of commits after the CI's latest, as a laptop may never push those. The asker's own stay.
@@ -64,13 +59,13 @@ func (rs runs) upToCI(isOwn func(*run) bool) runs {
 	if ci == nil || ci.Commit == "" {
 		return rs
 	}
-	return rs.where(func(r *run) bool { return r.position() <= ci.position() || r.isOnBranch() || isOwn(r) })
+	return rs.where(func(r *run) bool { return r.position <= ci.position || r.isOnBranch() || isOwn(r) })
 }
 
 // Standing says of each cycle whether the branch is red, and since when.
 func (s *Service) Standing(ctx context.Context, request BranchRequest) ([]CycleStanding, error) {
 	return read(ctx, s, request.Scope, func(b *book) (cycles []CycleStanding, _ error) {
-		holding, _ := b.quarantine().on(s.now())
+		holding, _ := b.quarantine()
 		for _, name := range b.all.names(cycleOf) {
 			if name == cmp.Or(request.Cycle, name) {
 				cycles = append(cycles, b.standing(b.all.inCycle(name), request.Branch, holding))
@@ -82,7 +77,7 @@ func (s *Service) Standing(ctx context.Context, request BranchRequest) ([]CycleS
 
 func (b *book) standing(cycle runs, branch string, holding quarantine) CycleStanding {
 	own := cycle.onBranch(branch)
-	latest := own.where(func(r *run) bool { return r.code() == own.latest().code() }).byEnvironment()
+	latest := own.withCode(own.latest().code()).byEnvironment()
 	var result CycleStanding
 	gate := trial{book: b, states: latest, isGate: true}
 	for _, state := range latest {
@@ -109,22 +104,15 @@ func (b *book) standing(cycle runs, branch string, holding quarantine) CycleStan
 
 // excuse judges the states as the gate does. A standing is stored, so it notes the last day on which the entries suffice.
 func (c *CycleStanding) excuse(gate trial, holding quarantine) {
-	judge := func(q quarantine) *Failures {
-		block := &Failures{Gate: Passed}
-		for _, state := range gate.states {
-			base := gate.baselineOf(state)
-			gate.add(block, state, base, state.findings(base, q))
-		}
-		return block
-	}
-	block := judge(holding)
+	block, _ := gate.weigh(holding)
 	if c.RunSummary = block.Run; block.Gate == Failed {
 		return
 	}
-	days := slices.Sorted(maps.Keys(lists.Set(lists.Map(holding, func(entry config.Quarantine) string { return entry.Expires }))))
-	days = slices.DeleteFunc(days, func(day string) bool { return day == "" })
+	days := lists.Map(holding, func(entry config.Quarantine) string { return entry.Expires })
+	days = slices.DeleteFunc(slices.Sorted(slices.Values(days)), func(day string) bool { return day == "" })
 	last := sort.Search(len(days), func(i int) bool {
-		return judge(lists.Where(holding, func(entry config.Quarantine) bool { return entry.Expires == "" || entry.Expires > days[i] })).Gate == Failed
+		then, _ := gate.weigh(lists.Where(holding, func(entry config.Quarantine) bool { return entry.Expires == "" || entry.Expires > days[i] }))
+		return then.Gate == Failed
 	})
 	c.Gate, c.GateThrough = block.Gate, append(days, "")[last]
 }
@@ -161,14 +149,10 @@ type SlowTest struct {
 // Trouble finds the flakiest and the slowest tests.
 func (s *Service) Trouble(ctx context.Context, request BranchRequest) (Trouble, error) {
 	const most = 10
-	return read(ctx, s, request.Scope, func(b *book) (result Trouble, err error) {
-		cycle, err := b.cycle(request.Cycle)
-		if err != nil {
-			return result, err
-		}
+	return readCycle(ctx, s, request.CycleScope, func(b *book, cycle runs) (result Trouble, _ error) {
 		w, ids, owners := cycle.window(0), b.tests(cycle[0].Cycle), b.owners(cycle[0].Cycle)
 		flaky, broken := b.unreliable(w)
-		holding, _ := b.quarantine().on(s.now())
+		holding, _ := b.quarantine()
 		result.Total, result.Columns = len(flaky)+len(broken), w.columns()
 		for _, u := range slices.Concat(lists.First(flaky, most), lists.First(broken, most/2)) {
 			test := u.describe(w, ids[u.test], holding, true)

@@ -128,9 +128,8 @@ func testFinder(paths func() []string) func(*Selector) string {
 // ownersOfGroups is empty where git knows of no CODEOWNERS, and nil where there is no telling, as in a sparse checkout.
 func (p *project) ownersOfGroups(ctx context.Context, ids []identity) map[string][]string {
 	c := p.owners(ctx)
-	if c.find == nil && p.repo != nil {
-		paths, _ := p.repo.Paths(ctx) // Without them, there is no telling.
-		if len(paths) > 0 && !slices.ContainsFunc(paths, func(file string) bool { return slices.Contains(ownersFiles, file) }) {
+	if c.find == nil {
+		if paths := p.paths(ctx); len(paths) > 0 && !slices.ContainsFunc(paths, func(file string) bool { return slices.Contains(ownersFiles, file) }) {
 			return map[string][]string{}
 		}
 	}
@@ -149,10 +148,7 @@ func (p *project) ownersOfGroups(ctx context.Context, ids []identity) map[string
 }
 
 func (db *records) owners(cycle string) map[string][]string {
-	if key := ownerPart + shortDigest(cycle); len(db.keys(key)) > 0 {
-		return getJSON[map[string][]string](db, key)
-	}
-	return map[string][]string{}
+	return decode[map[string][]string](db, db.find(ownerPart+shortDigest(cycle)))
 }
 
 // saveOwners adds to what is known, as a shard has only some of the groups. An empty map ends it all.
@@ -160,9 +156,9 @@ func (in *intake) saveOwners(h *Header, owners map[string][]string) {
 	if owners == nil || h.Untrusted || slices.ContainsFunc(in.imports, h.yieldsOwnersTo) {
 		return
 	}
-	known := owners
+	known := map[string][]string{}
 	if len(owners) > 0 {
-		known = in.owners(h.Cycle)
+		maps.Copy(known, in.owners(h.Cycle))
 		maps.Copy(known, owners)
 	}
 	in.setJSON(ownerPart+shortDigest(h.Cycle), known)

@@ -7,7 +7,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
@@ -74,11 +73,7 @@ type Commit struct {
 
 // TestHistory returns a test's results, and where its latest failures began.
 func (s *Service) TestHistory(ctx context.Context, request TestRequest) (TestHistory, error) {
-	return read(ctx, s, request.Scope, func(b *book) (result TestHistory, err error) {
-		cycle, err := b.cycle(request.Cycle)
-		if err != nil {
-			return result, err
-		}
+	return readCycle(ctx, s, request.CycleScope, func(b *book, cycle runs) (result TestHistory, err error) {
 		chosen, err := cycle.ofBranch(request.Branch)
 		if err != nil {
 			return result, err
@@ -95,7 +90,7 @@ func (s *Service) TestHistory(ctx context.Context, request TestRequest) (TestHis
 		if err != nil || result.Ambiguous {
 			return result, err
 		}
-		test, w := matches[0], newWindow(cycle.usualWindow())
+		test, w := matches[0], cycle.window(0)
 		if result.Test = new(ids[test].shown()); b.brokenIn(w)(test) == nil {
 			result.Reasons = w.track(test).reasons
 			result.Flaky = len(result.Reasons) > 0
@@ -105,7 +100,7 @@ func (s *Service) TestHistory(ctx context.Context, request TestRequest) (TestHis
 }
 
 func (b *book) addPoints(result *TestHistory, rs runs, test int, request TestRequest) (err error) {
-	hasRun := func(r *run) bool { return r.marks().at(test) != 0 }
+	hasRun := func(r *run) bool { return r.marks().has(test) }
 	if !request.ByRuns {
 		const breakBytes = 4000
 		result.Break = b.latestBreak(rs, test)
@@ -123,13 +118,13 @@ func (b *book) addPoints(result *TestHistory, rs runs, test int, request TestReq
 		rs = rs[:len(rs)-1]
 	}
 	ran := rs.last(maxItems).where(hasRun)
-	retried := ran.where(func(r *run) bool { return r.marks().stumbled(test) && !r.marks().status(test).Failing() }).latest()
+	retried := ran.where(func(r *run) bool { return r.marks().stumbled(test) && !r.marks().fails(test) }).latest()
 	for _, r := range ran {
 		point := r.point(test)
 		if r == retried && r.failures()[test].from != nil {
 			point.Trace = b.traces(r.failures()[test].from)[test]
 		}
-		if result.Points = append(result.Points, point); result.Break == nil && r.marks().status(test).Failing() {
+		if result.Points = append(result.Points, point); result.Break == nil && r.marks().fails(test) {
 			result.Break = b.latestBreak(rs, test)
 		}
 	}
@@ -154,7 +149,7 @@ func (r *run) point(test int) Point {
 
 // latestBreak goes back from the test's latest failure, in that run's lane and then in its baseline, to its last pass.
 func (b *book) latestBreak(rs runs, test int) *Break {
-	passes := func(r *run) bool { return r.marks().status(test) == testreport.Passed }
+	passes := func(r *run) bool { return r.marks().passed(test) }
 	var lastPass, firstFailure *run
 	for _, r := range slices.Backward(rs) {
 		if firstFailure != nil && r.lane() != firstFailure.lane() {

@@ -77,13 +77,20 @@ func (p *project) locate(file string, runner testreport.Runner) string {
 	return p.located[file]
 }
 
-// commit resolves a revision. One that git does not know, such as another clone's, stands as it is.
+// resolve returns a revision's commit, or "" where this clone has none.
+func (p *project) resolve(ctx context.Context, revision string) (commit string) {
+	if p.repo != nil && revision != "" {
+		commit, _ = p.repo.Commit(ctx, revision)
+	}
+	return commit
+}
+
+// commit is resolve, but that a revision which git does not know, such as another clone's, stands as it is.
 func (p *project) commit(ctx context.Context, revision string) string {
-	if p.repo == nil || revision == "" || git.IsID(revision) {
+	if git.IsID(revision) {
 		return revision
 	}
-	id, _ := p.repo.Commit(ctx, revision)
-	return cmp.Or(id, revision)
+	return cmp.Or(p.resolve(ctx, revision), revision)
 }
 
 // branch is the one that is given, else the CI's, else the checked-out one, or "" where there is none.
@@ -105,22 +112,34 @@ func (p *project) baseBranch(ctx context.Context, given string) string {
 	return BranchName(name)
 }
 
+// tip returns the later of the remote and the local branch's commits, or "" where the clone has neither.
+func (p *project) tip(ctx context.Context, branch string) string {
+	if p.repo == nil || branch == "" {
+		return ""
+	}
+	tips := p.repo.Tips(ctx, "refs/remotes/origin/"+branch, "refs/heads/"+branch)
+	return p.later(ctx, tips[0], tips[1])
+}
+
 // fork returns where commit left the base branch, or "" where this clone cannot tell.
-// Of the local and the remote branch, the one that shares more with commit decides.
-func (p *project) fork(ctx context.Context, commit, baseBranch string) (fork string) {
+// Of the remote and the local branch, the one that shares more with commit decides.
+func (p *project) fork(ctx context.Context, commit, baseBranch string) string {
 	if p.repo == nil || !git.IsID(commit) {
 		return ""
 	}
-	for _, ref := range []string{"refs/remotes/origin/" + baseBranch, "refs/heads/" + baseBranch} {
-		found, err := p.repo.MergeBase(ctx, commit, ref)
-		if err != nil {
-			continue
-		}
-		if common, _ := p.repo.MergeBase(ctx, cmp.Or(fork, found), found); fork == "" || common == fork {
-			fork = found
+	remote, _ := p.repo.MergeBase(ctx, commit, "refs/remotes/origin/"+baseBranch)
+	local, _ := p.repo.MergeBase(ctx, commit, "refs/heads/"+baseBranch)
+	return p.later(ctx, remote, local)
+}
+
+// later returns the remote commit, unless there is none or the local one descends from it.
+func (p *project) later(ctx context.Context, remote, local string) string {
+	if remote != "" && local != "" {
+		if common, _ := p.repo.MergeBase(ctx, remote, local); common == remote {
+			return local
 		}
 	}
-	return fork
+	return cmp.Or(remote, local)
 }
 
 // ancestry returns a commit's time and first parents, or nothing where git cannot tell.

@@ -1,6 +1,7 @@
 package testhistory
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -27,11 +28,8 @@ type Pruned struct {
 
 // Prune removes old runs from a cycle, or with none named from all. Causes stay.
 func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, error) {
-	result := Pruned{DryRun: request.DryRun}
-	keep := 0
-	if request.Keep != nil {
-		keep = *request.Keep
-	} else if request.OlderThan == 0 {
+	result, keep := Pruned{DryRun: request.DryRun}, *cmp.Or(request.Keep, new(0))
+	if request.Keep == nil && request.OlderThan == 0 {
 		return result, fault.Errorf("nothing says which runs to remove; give older_than, keep or both")
 	}
 	if keep < 0 || request.OlderThan < 0 {
@@ -49,8 +47,7 @@ func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, erro
 			cycle := chosen.inCycle(name)
 			wanted := cycle.where(func(r *run) bool { return request.OlderThan > 0 && !r.CreatedAt.Before(oldest) })
 			for _, trunk := range trunks {
-				own := b.all.inCycle(name).onBranch(trunk).where(func(r *run) bool { return r.Branch == trunk })
-				wanted = append(wanted, own.last(keep)...)
+				wanted = append(wanted, b.all.inCycle(name).onBranch(trunk).inBranch(trunk).last(keep)...)
 			}
 			removed, kept := cycle.split(append(wanted, cycle.last(keep)...))
 			result.Removed, result.Kept = result.Removed+len(removed), result.Kept+len(kept)

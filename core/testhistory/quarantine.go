@@ -18,21 +18,21 @@ import (
 // quarantine lists the tests whose failures fail no gate.
 type quarantine []config.Quarantine
 
-// quarantine is the asker's. For one who has no clone, it is what the default branch's latest upload told.
-func (b *book) quarantine() quarantine {
+// quarantine is the asker's as of now. For one who has no clone, it is what the default branch's latest upload told.
+func (b *book) quarantine() (holding, expired quarantine) {
 	if !b.checkout.NoClone {
-		return b.checkout.Quarantine
+		return quarantine(b.checkout.Quarantine).on(b.now)
 	}
 	telling := b.all.onTrunk()
 	if len(telling) == 0 {
 		telling = b.all.where(func(r *run) bool { return !r.isForeign() })
 	}
 	for _, h := range slices.Backward(telling.last(DefaultWindow).imports()) {
-		if key := quarantinePart + h.ID; len(b.keys(key)) > 0 {
-			return getJSON[quarantine](b.records, key)
+		if told := b.find(quarantinePart + h.ID); told != nil {
+			return decode[quarantine](b.records, told).on(b.now)
 		}
 	}
-	return nil
+	return nil, nil
 }
 
 // excuses counts a state's quarantined failures.
@@ -101,10 +101,10 @@ type Needless struct {
 }
 
 // advise offers an entry for each flaky test that has none. An entry is needed while a test of any cycle fails under it.
-func (b *book) advise(w *window, size int, flaky []unreliable, now time.Time) *QuarantineAdvice {
+func (b *book) advise(w *window, size int, flaky []unreliable) *QuarantineAdvice {
 	const days = 30
 	advice := &QuarantineAdvice{Add: []config.Quarantine{}, Remove: []Needless{}, Note: b.checkout.QuarantineNote}
-	holding, expired := b.quarantine().on(now)
+	holding, expired := b.quarantine()
 	literal := strings.NewReplacer(`\`, `\\`, "*", `\*`, "?", `\?`, "[", `\[`, "]", `\]`, "{", `\{`, "}", `\}`)
 	ids, parents := b.tests(w.runs[0].Cycle), map[identity]bool{}
 	for _, u := range flaky {
@@ -116,7 +116,7 @@ func (b *book) advise(w *window, size int, flaky []unreliable, now time.Time) *Q
 		id, failure := ids[u.test], w.lastFailure(u.test)
 		if failure.isOwn() && !failure.Inherited && (!parents[id] || failure.Message != "") && holding.reason(id, failure.File) == "" {
 			advice.Add = append(advice.Add, config.Quarantine{
-				Tests: literal.Replace(id.qualifiedName()), Expires: now.UTC().AddDate(0, 0, days).Format(time.DateOnly),
+				Tests: literal.Replace(id.qualifiedName()), Expires: b.now.UTC().AddDate(0, 0, days).Format(time.DateOnly),
 				Reason: fmt.Sprintf("Flaky over %s: %s.", terminal.Count(u.runs, "run"), inWords(u.reasons)),
 			})
 		}

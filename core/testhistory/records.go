@@ -4,9 +4,11 @@ import (
 	"cmp"
 	"context"
 	"encoding/binary"
+	"errors"
 	"fmt"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/go-json-experiment/json"
 	"github.com/go-json-experiment/json/jsontext"
@@ -44,6 +46,7 @@ type records struct {
 	tx     *store.Tx
 	prefix string
 	err    error
+	now    time.Time
 	// identities remembers each cycle's tests.
 	identities map[string][]identity
 	// knownMarks are a shelf's. Only a transaction that changes nothing has them.
@@ -51,19 +54,19 @@ type records struct {
 }
 
 func (s *Service) view(ctx context.Context, project string, read func(*records) error) error {
-	return s.store.View(ctx, inRecords(project, read))
+	return s.store.View(ctx, s.inRecords(project, read))
 }
 
 func (s *Service) update(ctx context.Context, project string, write func(*records) error) error {
-	return s.store.UpdateProject(ctx, store.ProjectNamed(project), inRecords(project, write))
+	return s.store.UpdateProject(ctx, store.ProjectNamed(project), s.inRecords(project, write))
 }
 
-func inRecords(project string, use func(*records) error) func(*store.Tx) error {
+func (s *Service) inRecords(project string, use func(*records) error) func(*store.Tx) error {
 	return func(tx *store.Tx) error {
 		if project == "" {
 			return fault.Errorf("the request names no project")
 		}
-		db := &records{tx: tx, prefix: store.ProjectNamed(project).Key(keyPrefix), identities: map[string][]identity{}}
+		db := &records{tx: tx, now: s.now(), prefix: store.ProjectNamed(project).Key(keyPrefix), identities: map[string][]identity{}}
 		err := use(db)
 		return cmp.Or(db.err, err)
 	}
@@ -81,6 +84,15 @@ func (db *records) get(key string) []byte {
 	return value
 }
 
+// find is get for a record that may be absent.
+func (db *records) find(key string) []byte {
+	value, err := db.tx.Get(db.prefix + key)
+	if !errors.Is(err, store.ErrNotFound) {
+		db.note(err)
+	}
+	return value
+}
+
 func (db *records) set(key string, value []byte) { db.note(db.tx.Set(db.prefix+key, value)) }
 
 // keys lists the keys that start with prefix.
@@ -91,8 +103,11 @@ func (db *records) keys(prefix string) (keys []string) {
 	return keys
 }
 
-func getJSON[T any](db *records, key string) (value T) {
-	if data := db.get(key); db.err == nil {
+func getJSON[T any](db *records, key string) T { return decode[T](db, db.get(key)) }
+
+// decode gives the zero value for no data.
+func decode[T any](db *records, data []byte) (value T) {
+	if data != nil {
 		db.note(json.Unmarshal(data, &value))
 	}
 	return value

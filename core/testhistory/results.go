@@ -33,9 +33,25 @@ func (m marks) at(test int) mark {
 
 func (m marks) status(test int) testreport.Status { return testreport.Status(m.at(test) & statusBits) }
 
+func (m marks) has(test int) bool     { return m.at(test) != 0 }
+func (m marks) ran(test int) bool     { return m.status(test) > testreport.Skipped }
+func (m marks) skipped(test int) bool { return m.status(test) == testreport.Skipped }
+func (m marks) passed(test int) bool  { return m.status(test) == testreport.Passed }
+func (m marks) fails(test int) bool   { return m.status(test).Failing() }
+
+// any says whether something holds of a test that the marks have.
+func (m marks) any(holds func(test int) bool) bool {
+	for test, mark := range m {
+		if mark != 0 && holds(test) {
+			return true
+		}
+	}
+	return false
+}
+
 // stumbled says whether the test failed, or failed an attempt.
 func (m marks) stumbled(test int) bool {
-	return m.status(test).Failing() || m.at(test)&(retried|flipped) != 0
+	return m.fails(test) || m.at(test)&(retried|flipped) != 0
 }
 
 // failure is why a test failed, or failed an attempt. Its text is masked.
@@ -151,7 +167,7 @@ func (r *results) settleSubtests(ids func() []identity) {
 		}
 	}
 	for id, test := range failed {
-		if !r.Marks.status(test).Failing() {
+		if !r.Marks.fails(test) {
 			continue
 		}
 		for parentID := range id.parents {
@@ -159,7 +175,7 @@ func (r *results) settleSubtests(ids func() []identity) {
 			if !found {
 				continue
 			}
-			if !r.Marks.status(parent).Failing() {
+			if !r.Marks.fails(parent) {
 				r.Marks[parent] = mark(testreport.Failed)
 			}
 			if f := r.Failures[parent]; f.Message == "" || f.Message == "Failed" {

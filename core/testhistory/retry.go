@@ -38,10 +38,10 @@ func (d *driver) retry(ctx context.Context, first *testreport.Batch) error {
 		if err := d.runAgain(ctx, alone); err != nil {
 			return err
 		}
-		hasTurned = !slices.ContainsFunc(open, func(test int) bool { return d.results.Marks.status(test).Failing() })
+		hasTurned = !slices.ContainsFunc(open, func(test int) bool { return d.results.Marks.fails(test) })
 	}
 	for test := range d.results.Failures {
-		if !firstMarks.stumbled(test) && d.results.Marks.status(test).Failing() {
+		if !firstMarks.stumbled(test) && d.results.Marks.fails(test) {
 			d.results.Marks[test] &^= retried // It may have passed only because another failed.
 		}
 	}
@@ -65,7 +65,7 @@ func (d *driver) settle(a *arrival, end ending) *arrival {
 // blocking lists the failing tests that the quarantine does not excuse. A Go test's subtests stand for it.
 func (d *driver) blocking() (tests []int) {
 	for test, f := range d.results.Failures {
-		if d.results.Marks.status(test).Failing() && !f.Inherited && (!f.isOwn() || d.quarantine.reason(d.tests.ids[test], f.File) == "") {
+		if d.results.Marks.fails(test) && !f.Inherited && (!f.isOwn() || d.quarantine.reason(d.tests.ids[test], f.File) == "") {
 			tests = append(tests, test)
 		}
 	}
@@ -104,7 +104,7 @@ func (d *driver) runAgain(ctx context.Context, alone *solo) error {
 	for test, id := range again.tests.ids {
 		own := d.tests.number(id)
 		d.results.absorb(own, again.results.attempt(test), retried)
-		if again.results.Marks.status(test).Failing() { // The failure that stands is the one to tell of, and to hold against the quarantine.
+		if again.results.Marks.fails(test) { // The failure that stands is the one to tell of, and to hold against the quarantine.
 			f := again.results.Failures[test]
 			_, passed := alone.passed[own]
 			f.PassedAlone = passed && d.results.Marks[own]&retried == 0
@@ -125,7 +125,7 @@ func (d *driver) runPastQuarantine(ctx context.Context) error {
 	}
 	var excused []runner.Test
 	for test, id := range d.tests.ids {
-		if d.results.Marks.status(test).Failing() {
+		if d.results.Marks.fails(test) {
 			excused = append(excused, runner.Test{Group: id.group(), Name: id.name()})
 		}
 	}
@@ -136,7 +136,7 @@ func (d *driver) runPastQuarantine(ctx context.Context) error {
 	}
 	rest := d.settle(&arrival{project: d.project, runner: d.runner}, end)
 	for test, id := range rest.tests.ids {
-		if _, isKnown := d.tests.numbers[id]; !isKnown && rest.results.Marks.status(test).Failing() {
+		if _, isKnown := d.tests.numbers[id]; !isKnown && rest.results.Marks.fails(test) {
 			d.results.absorb(d.tests.number(id), rest.results.attempt(test), 0)
 		}
 	}

@@ -50,14 +50,13 @@ func (d *driver) runAlone(ctx context.Context, first *testreport.Batch) (*solo, 
 			return nil, err
 		}
 		for test, selector := range left {
-			status := again.Marks.status(test)
-			if status == testreport.Passed {
+			if again.Marks.passed(test) {
 				s.passed[test] = selector
 			}
-			if !status.Failing() {
+			if !again.Marks.fails(test) {
 				delete(left, test)
 			}
-			if !status.Failing() || known.of(again.Failures[test].Message) != known.of(d.results.Failures[test].Message) {
+			if !again.Marks.fails(test) || known.of(again.Failures[test].Message) != known.of(d.results.Failures[test].Message) {
 				delete(s.broken, test)
 			}
 		}
@@ -81,7 +80,7 @@ func (d *driver) runOnly(ctx context.Context, s *solo, tests []runner.Test) (*re
 		s.hasNews = s.hasNews || again.header.failedOutsideTests()
 		for test, id := range again.tests.ids {
 			own, isKnown := d.tests.numbers[id]
-			s.hasNews = s.hasNews || again.results.Marks.status(test).Failing() && (!isKnown || !d.results.Marks.status(own).Failing())
+			s.hasNews = s.hasNews || again.results.Marks.fails(test) && (!isKnown || !d.results.Marks.fails(own))
 			if isKnown {
 				all.absorb(own, again.results.attempt(test), 0)
 				s.results.absorb(own, again.results.attempt(test), retried)
@@ -104,20 +103,16 @@ func (d *driver) letThrough(ctx context.Context, s *solo) {
 	for _, test := range block.Tests {
 		isSurprising[test.FullName] = isSurprising[test.FullName] || test.Selector == nil || !test.Selector.Unsurprising
 	}
-	packages := map[string]bool{}
+	isChecked := map[string]bool{}
 	for test, selector := range s.passed {
-		if isSurprising[d.tests.ids[test].shown().FullName] || !d.results.Failures[test].isOwn() {
+		pkg := cmp.Or(selector.Class, selector.Suite)
+		if isSurprising[d.tests.ids[test].shown().FullName] || !d.results.Failures[test].isOwn() || !isChecked[pkg] && d.mayHaveTestMain(ctx, pkg) {
 			return
 		}
-		packages[cmp.Or(selector.Class, selector.Suite)] = true
-	}
-	for name := range packages {
-		if d.mayHaveTestMain(ctx, name) {
-			return
-		}
+		isChecked[pkg] = true
 	}
 	for test := range d.results.Failures {
-		if s.results.Marks.status(test) == testreport.Passed {
+		if s.results.Marks.passed(test) {
 			d.results.absorb(test, s.results.attempt(test), retried)
 		}
 	}

@@ -38,14 +38,13 @@ type ReviewReply struct {
 func (s *Service) ForReview(ctx context.Context, request ReviewRequest) (*ReviewReply, error) {
 	return read(ctx, s, request.Scope, func(b *book) (*ReviewReply, error) {
 		head, tests, changed := &Header{Commit: request.Commit, Tree: request.Tree}, &ReviewReply{}, newPathIndex(request.Paths)
-		quarantine, _ := b.quarantine().on(s.now())
-		for _, cycle := range lists.GroupBy(b.all.where(func(r *run) bool { return r.code() == head.code() }).preferringCI(), cycleOf) {
-			if states := cycle.ownOrTrusted(b.checkout.Branch).byEnvironment(); len(states) > 0 {
-				t := trial{book: b, states: states, isGate: true, now: s.now()}
-				tests.Unrun = append(tests.Unrun, t.unrun()...)
-				tests.Runs = append(tests.Runs, lists.Map(states, func(state *run) review.TestRun { return t.reviewRun(state, quarantine) })...)
-				tests.Results = append(tests.Results, b.reviewResults(states, quarantine, changed)...)
-			}
+		quarantine, _ := b.quarantine()
+		for _, cycle := range lists.GroupBy(b.all.withCode(head.code()).preferringCI(), cycleOf) {
+			states := cycle.ownOrTrusted(b.checkout.Branch).byEnvironment()
+			t := trial{book: b, states: states, isGate: true}
+			tests.Unrun = append(tests.Unrun, t.unrun()...)
+			tests.Runs = append(tests.Runs, lists.Map(states, func(state *run) review.TestRun { return t.reviewRun(state, quarantine) })...)
+			tests.Results = append(tests.Results, b.reviewResults(states, quarantine, changed)...)
 		}
 		if len(tests.Runs) == 0 {
 			return nil, nil
@@ -53,8 +52,7 @@ func (s *Service) ForReview(ctx context.Context, request ReviewRequest) (*Review
 		slices.SortStableFunc(tests.Runs, worstFirst)
 		tests.Runs = lists.First(tests.Runs, maxReviewRuns)
 		slices.SortStableFunc(tests.Results, func(a, b review.TestResult) int { return resultRank(a) - resultRank(b) })
-		tests.Omitted = max(0, len(tests.Results)-maxReviewResults)
-		tests.Results = tests.Results[:len(tests.Results)-tests.Omitted]
+		tests.Results, tests.Omitted = lists.First(tests.Results, maxReviewResults), max(0, len(tests.Results)-maxReviewResults)
 		return tests, nil
 	})
 }
@@ -105,7 +103,7 @@ func (b *book) reviewResults(states runs, quarantine quarantine, changed pathInd
 			case f.Inherited: // Its subtests are listed.
 			case f.quarantined != "":
 				add(f.test, "quarantined_failure", f.failure, true)
-			case f.isFlaky(w.track(f.test), streak(lane, f.test, brokenAfter)):
+			case f.isFlaky(w, streak(lane, f.test, brokenAfter)):
 				add(f.test, "flaky", f.failure, true)
 			case f.isKnownNew():
 				add(f.test, "new_failure", f.failure, true)

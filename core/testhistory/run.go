@@ -25,17 +25,12 @@ type run struct {
 	sisters []*Header
 	// number is its place among the project's runs, by time.
 	number int
-	// commitPlace is that of its commit in the lineage.
-	commitPlace int64
+	// position orders runs by their commits, or with none by time.
+	position int64
 
 	db      *records
 	folded  *fold
 	partial *bool
-}
-
-func runOf(db *records, imports []*Header) *run {
-	latest := slices.MaxFunc(imports, byTime)
-	return &run{Header: latest, ID: latest.runID(), imports: imports, db: db}
 }
 
 // state folds runs of one code and environment.
@@ -43,9 +38,8 @@ func (rs runs) state() *run {
 	if len(rs) == 1 {
 		return rs[0]
 	}
-	state := runOf(rs[0].db, rs.imports())
-	state.members, state.commitPlace = rs, rs[0].commitPlace
-	return state
+	latest := slices.MaxFunc(rs, func(a, b *run) int { return byTime(a.Header, b.Header) })
+	return &run{Header: latest.Header, ID: latest.ID, imports: rs.imports(), members: rs, position: latest.position, db: latest.db}
 }
 
 func (rs runs) imports() (imports []*Header) {
@@ -74,11 +68,11 @@ func (r *run) isOneAttempt() bool {
 }
 
 func (r *run) hasFailed() bool {
-	return r.isOneAttempt() && slices.ContainsFunc(r.imports, func(h *Header) bool { return h.Counts.Failing() > 0 }) || r.outcome() == Failed
+	return r.isOneAttempt() && slices.ContainsFunc(r.imports, (*Header).hasFailures) || r.outcome() == Failed
 }
 
 func (r *run) fails(test int) bool {
-	return r.isOneAttempt() && slices.ContainsFunc(r.imports, func(h *Header) bool { return r.db.marks(h).status(test).Failing() }) || r.marks().status(test).Failing()
+	return r.isOneAttempt() && slices.ContainsFunc(r.imports, func(h *Header) bool { return r.db.marks(h).fails(test) }) || r.marks().fails(test)
 }
 
 func (r *run) marks() marks { return r.fold().marks }

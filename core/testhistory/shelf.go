@@ -2,7 +2,6 @@ package testhistory
 
 import (
 	"crypto/rand"
-	"errors"
 	"slices"
 	"strings"
 	"sync"
@@ -39,13 +38,7 @@ func noteShelved(bytes int) {
 }
 
 // version is NUMBERING/CHANGE, both random, or "" where no write has set it.
-func (db *records) version() string {
-	version, err := db.tx.Get(db.prefix + versionKey)
-	if !errors.Is(err, store.ErrNotFound) {
-		db.note(err)
-	}
-	return string(version)
-}
+func (db *records) version() string { return string(db.find(versionKey)) }
 
 func numberingOf(version string) string {
 	numbering, _, _ := strings.Cut(version, "/")

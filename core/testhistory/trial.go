@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 	"sync"
-	"time"
 
 	"github.com/qa-orch/qa-orch/core/internal/rerun"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
@@ -19,7 +18,6 @@ type trial struct {
 	states  runs
 	options BlockOptions
 	only    string
-	now     time.Time
 
 	// isGate is set where the states answer for a commit, in the one environment that was asked for or in all.
 	isGate      bool
@@ -41,21 +39,14 @@ type finding struct {
 
 func (f finding) isKnownNew() bool { return f.isNew != nil && *f.isNew }
 
-// isFlaky takes the test's way through the window, and how many runs in a row it has failed.
-func (f finding) isFlaky(t track, failed int) bool {
-	return len(t.reasons) > 0 && failed < brokenAfter && !f.PassedAlone
+// isFlaky takes how many runs in a row the test has failed.
+func (f finding) isFlaky(w *window, failed int) bool {
+	return failed < brokenAfter && !f.PassedAlone && len(w.track(f.test).reasons) > 0
 }
 
 func (t trial) judge() (*Failures, error) {
-	block := &Failures{Gate: Passed, Commands: []string{}}
-	quarantine, expired := t.quarantine().on(t.now)
-	var findings []finding
-	for _, state := range t.states {
-		base := t.baselineOf(state)
-		found := state.findings(base, quarantine)
-		findings = append(findings, found...)
-		t.add(block, state, base, found)
-	}
+	quarantine, expired := t.quarantine()
+	block, findings := t.weigh(quarantine)
 	if len(t.states) == 1 {
 		block.Environments = nil
 	}
@@ -84,6 +75,18 @@ func (t trial) judge() (*Failures, error) {
 	return block, err
 }
 
+// weigh enters each state in a block, and lists the failures of all.
+func (t trial) weigh(quarantine quarantine) (block *Failures, findings []finding) {
+	block = &Failures{Gate: Passed, Commands: []string{}}
+	for _, state := range t.states {
+		base := t.baselineOf(state)
+		found := state.findings(base, quarantine)
+		findings = append(findings, found...)
+		t.add(block, state, base, found)
+	}
+	return block, findings
+}
+
 // gate is the outcome of one environment's state, with its doubts and with its quarantined failures aside.
 func (t trial) gate(state *run, base baseline, findings []finding) (RunSummary, Outcome) {
 	excused := lists.Count(findings, func(f finding) bool { return f.quarantined != "" })
@@ -97,17 +100,16 @@ func (t trial) gate(state *run, base baseline, findings []finding) (RunSummary, 
 // add enters one environment's state in the block.
 func (t trial) add(block *Failures, state *run, base baseline, findings []finding) {
 	summary, gate := t.gate(state, base, findings)
-	if cmp.Or(gate.severity()-block.Gate.severity(), summary.Outcome.severity()-block.Run.Outcome.severity()) > 0 {
-		if block.Run, block.Gate = summary, gate; len(base) > 0 {
-			block.BaselineID = &base[0].ID
-		}
+	isWorst := cmp.Or(gate.severity()-block.Gate.severity(), summary.Outcome.severity()-block.Run.Outcome.severity()) > 0
+	if isWorst {
+		block.Run, block.Gate = summary, gate
 	}
-	if block.Environments = append(block.Environments, summary); len(base) > 0 && block.BaselineID == nil {
+	if block.Environments = append(block.Environments, summary); len(base) > 0 && (isWorst || block.BaselineID == nil) {
 		block.BaselineID = &base[0].ID
 	}
 	marks, ids := state.marks(), t.tests(state.Cycle)
 	for test := range marks {
-		isRetried := func(s *run) bool { return s.marks().status(test) == testreport.Passed && s.marks().stumbled(test) }
+		isRetried := func(s *run) bool { return s.marks().passed(test) && s.marks().stumbled(test) }
 		if marks.stumbled(test) && isRetried(state) && t.states[slices.IndexFunc(t.states, isRetried)] == state { // A test counts once.
 			block.PassedOnRetry = block.PassedOnRetry.with(ids[test], t.options.All)
 		}
@@ -116,11 +118,11 @@ func (t trial) add(block *Failures, state *run, base baseline, findings []findin
 		return
 	}
 	if state.Tree == "" { // Someone's edits may have held tests that no commit has.
-		base = baseline(runs(base).where(func(s *run) bool { return s.Tree == "" }))
+		base = baseline(runs(base).where((*run).isCommitted))
 	}
 	base = base.untilWhole()
 	for test, id := range ids {
-		if marks.at(test) == 0 && base.expects(test) {
+		if !marks.has(test) && base.expects(test) {
 			block.NeverRan = block.NeverRan.with(id, t.options.All)
 		}
 	}
@@ -154,7 +156,7 @@ func (r *run) findings(base baseline, quarantine quarantine) (findings []finding
 	marks, ids := r.marks(), r.db.tests(r.Cycle)
 	blocked := map[identity]bool{} // The Go tests that have a failed subtest outside the quarantine.
 	for test, failure := range r.failures() {
-		if !marks.status(test).Failing() {
+		if !marks.fails(test) {
 			continue
 		}
 		f := finding{failure: failure, state: r, test: test, id: ids[test], isNew: base.isNew(test, failure.Synthetic)}
@@ -227,8 +229,7 @@ func keepNamed(findings []finding, name string) ([]finding, error) {
 // windowWith returns the cycle's latest runs, and those of the states, however old their commit.
 func (b *book) windowWith(states runs) *window {
 	cycle := b.all.inCycle(states[0].Cycle)
-	own := cycle.where(func(r *run) bool { return r.code() == states[0].code() }).last(DefaultWindow)
-	return newWindow(cycle.usualWindow(own...))
+	return newWindow(cycle.usualWindow(cycle.withCode(states[0].code()).last(DefaultWindow)...))
 }
 
 // describe looks the findings up in the history.
@@ -244,15 +245,15 @@ func (t trial) describe(block *Failures, findings []finding, known signatures) {
 	// A flake that passes alone cannot vouch for tests that were skipped because it failed.
 	skipsAnew := sync.OnceValue(func() bool { return t.baselineOf(t.states[0]).lacksSkipOf(t.states[0]) })
 	for i, f := range findings {
-		track, cause, marks, failed := w.track(f.test), causes[known.of(f.Message)], f.state.marks(), streak(lanes[f.state], f.test, maxWindow)
+		cause, marks, failed := causes[known.of(f.Message)], f.state.marks(), streak(lanes[f.state], f.test, maxWindow)
 		if t.options.Traces && traces[f.from] == nil {
 			traces[f.from] = t.traces(f.from)
 		}
 		test := FailingTest{
 			TestName: f.id.shown(), Status: marks.status(f.test).String(), Message: f.Message, File: given(cut(f.File)), Line: given(f.Line),
-			New: f.isNew, Flaky: f.isFlaky(track, failed), OrderDependent: f.PassedAlone, FailingRuns: failed,
+			New: f.isNew, Flaky: f.isFlaky(w, failed), OrderDependent: f.PassedAlone, FailingRuns: failed,
 			Quarantined: f.quarantined != "", QuarantineReason: f.quarantined, Cause: given(cause.Cause), CauseNote: cause.Note,
-			Ambiguous: marks.at(f.test)&ambiguous != 0, Trace: traces[f.from][f.test], History: track.strip,
+			Ambiguous: marks.at(f.test)&ambiguous != 0, Trace: traces[f.from][f.test], History: w.row(f.test, t.options.Grid),
 			Ownership: Ownership{Selector: selectorOf(f.id, f.failure)},
 		}
 		test.Selector.Unsurprising = f.from.held != nil && w.expects(f, test.Flaky, known) && !skipsAnew()
@@ -261,9 +262,6 @@ func (t trial) describe(block *Failures, findings []finding, known signatures) {
 		}
 		if f.from.held == nil && f.from.runID() != block.Run.ID {
 			test.RunID = f.from.runID()
-		}
-		if t.options.Grid {
-			test.History = w.row(f.test)
 		}
 		block.Tests[i] = test
 	}

@@ -78,15 +78,17 @@ func (t trial) unrunIn(state *run) (found []Unrun) {
 // lastFailedIn lists an earlier state's failures that none of the later ones has run. The first of those is the one that is judged.
 func (t trial) lastFailedIn(earlier *run, later runs, known baseline) (found []Unrun) {
 	state, ids := later[0], t.tests(earlier.Cycle)
-	quarantine, _ := t.quarantine().on(t.now)
-	hasNewTest := sync.OnceValue(func() bool { return known.lacksTestOf(state) })
+	quarantine, _ := t.quarantine()
+	hasNewTest := sync.OnceValue(func() bool {
+		return state.marks().any(func(test int) bool { return state.marks().ran(test) && known.lastKnown(test) == nil })
+	})
 	skippedFiles := sync.OnceValue(func() []identity { return later.skippedFiles(ids) })
 	for _, test := range slices.Sorted(maps.Keys(earlier.failures())) {
 		f, id := earlier.failures()[test], ids[test]
 		isSkipped := later.haveSkipped(test) || slices.ContainsFunc(skippedFiles(), func(file identity) bool { return file.holds(id) })
 		ranInstead := func(s *run) bool { return s.fold().ranInstead(earlier, test) }
 		switch {
-		case !earlier.marks().status(test).Failing() || later.haveRun(test) || slices.ContainsFunc(later, ranInstead):
+		case !earlier.marks().fails(test) || later.haveRun(test) || slices.ContainsFunc(later, ranInstead):
 		case isSkipped && !filtersBySkipping(f.Runner):
 		case f.isOwn() && quarantine.reason(id, f.File) != "":
 		case f.Synthetic && hasNewTest(): // A suite that did not load has no name to go by, so any new test may be its own.
@@ -113,25 +115,11 @@ func (t trial) commitsBefore(state *run) runs {
 }
 
 func (r *run) lacksFailureOf(earlier *run) bool {
-	if !slices.ContainsFunc(earlier.imports, func(h *Header) bool { return h.Counts.Failing() > 0 }) {
+	if !slices.ContainsFunc(earlier.imports, (*Header).hasFailures) {
 		return false
 	}
-	marks := earlier.marks()
-	for test := range marks {
-		if marks.status(test).Failing() && r.marks().status(test) <= testreport.Skipped {
-			return true
-		}
-	}
-	return false
-}
-
-func (base baseline) lacksTestOf(r *run) bool {
-	for test := range r.marks() {
-		if r.marks().status(test) > testreport.Skipped && base.lastKnown(test) == nil {
-			return true
-		}
-	}
-	return false
+	before := earlier.marks()
+	return before.any(func(test int) bool { return before.fails(test) && !r.marks().ran(test) })
 }
 
 // addNamesakes takes them from a test's own file, from the tests that came after its failure, and from other cycles.
@@ -170,11 +158,11 @@ func (t trial) addNamesakes(found []Unrun, state *run) {
 }
 
 func (rs runs) haveRun(test int) bool {
-	return slices.ContainsFunc(rs, func(r *run) bool { return r.marks().status(test) > testreport.Skipped })
+	return slices.ContainsFunc(rs, func(r *run) bool { return r.marks().ran(test) })
 }
 
 func (rs runs) haveSkipped(test int) bool {
-	return slices.ContainsFunc(rs, func(r *run) bool { return r.marks().status(test) == testreport.Skipped })
+	return slices.ContainsFunc(rs, func(r *run) bool { return r.marks().skipped(test) })
 }
 
 // skippedFiles are the skips without a group, which is how pytest lists a module that skips itself.

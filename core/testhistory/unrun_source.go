@@ -17,10 +17,11 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
-// stillThere returns the keys of the tests that the source declares: a commit's, or the working tree's where that has the edits or the clone lacks the commit.
-func (p *project) stillThere(ctx context.Context, commit string, hasEdits bool, tests []Unrun) (keys []string) {
-	if p.repo == nil {
-		return nil
+// findLeftOut notes in the checkout the tests that the source declares, and says whether there are any.
+// The source is a commit's, or the working tree's where that has the edits or the clone lacks the commit.
+func (p *project) findLeftOut(ctx context.Context, at *Checkout, commit string, hasEdits bool, tests []Unrun) bool {
+	if p.repo == nil || len(tests) == 0 {
+		return false
 	}
 	paths, err := p.repo.PathsAt(ctx, commit)
 	read := func(file string) ([]byte, error) { return p.repo.ReadFile(ctx, commit, file) }
@@ -43,10 +44,10 @@ func (p *project) stillThere(ctx context.Context, commit string, hasEdits bool, 
 			}
 			return sources[file].has(test)
 		}) {
-			keys = append(keys, test.Key)
+			at.LeftOut = append(at.LeftOut, test.Key)
 		}
 	}
-	return keys
+	return len(at.LeftOut) > 0
 }
 
 // goTestFiles lists them by their package's import path, which is all that a report names.

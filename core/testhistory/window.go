@@ -4,7 +4,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
@@ -34,8 +33,7 @@ func newWindow(rs runs) *window {
 		return place{lane{environment: r.Environment}, r.code()}
 	})}
 	for _, lane := range lists.GroupBy(rs, (*run).lane) {
-		committed := lane.where(func(r *run) bool { return r.Tree == "" })
-		w.lanes = append(w.lanes, struct{ runs, states runs }{lane, committed.states((*run).place)})
+		w.lanes = append(w.lanes, struct{ runs, states runs }{lane, lane.where((*run).isCommitted).states((*run).place)})
 	}
 	return w
 }
@@ -60,15 +58,13 @@ func (w *window) tests(holds func(marks, int) bool) (tests []int) {
 
 // track is one test's way through a window.
 type track struct {
-	strip        string
 	runs, failed int
 	// steps counts the results that follow another in their lane, and flips those that differ from it.
 	steps, flips int
 	reasons      []string
 }
 
-func (w *window) track(test int) track {
-	t := track{strip: w.runs.strip(test)}
+func (w *window) track(test int) (t track) {
 	recoveredTwice := false
 	for _, lane := range w.lanes {
 		results := resultsIn(lane.runs.strip(test))
@@ -76,8 +72,8 @@ func (w *window) track(test int) track {
 		t.steps, t.flips = t.steps+max(0, len(results)-1), t.flips+strings.Count(results, "FP")+strings.Count(results, "PF")
 		recoveredTwice = recoveredTwice || strings.Count(resultsIn(lane.states.strip(test)), "FP") >= 2
 	}
-	passedOnRetry := func(r *run) bool { return r.marks().at(test)&(statusBits|retried) == mark(testreport.Passed)|retried }
-	failedOnRetry := func(r *run) bool { return r.marks().at(test)&retried != 0 && !passedOnRetry(r) }
+	passedOnRetry := func(r *run) bool { return r.marks().at(test)&retried != 0 && r.marks().passed(test) }
+	failedOnRetry := func(r *run) bool { return r.marks().at(test)&retried != 0 && !r.marks().passed(test) }
 	if slices.ContainsFunc(w.runs, passedOnRetry) {
 		t.reasons = append(t.reasons, PassedOnRetry)
 	}
@@ -103,8 +99,7 @@ func (w *window) expects(f finding, isFlaky bool, known signatures) bool {
 
 // strip has P, F or a dot for each run.
 func (rs runs) strip(test int) string {
-	strip := lists.Map(rs, func(r *run) byte { return "..PFF"[r.marks().status(test)] })
-	return string(strip)
+	return string(lists.Map(rs, func(r *run) byte { return "..PFF"[r.marks().status(test)] }))
 }
 
 func resultsIn(strip string) string { return strings.ReplaceAll(strip, ".", "") }
@@ -131,11 +126,11 @@ func (w *window) columns() []Column {
 	return lists.Map(w.runs, func(r *run) Column { return Column{r.ID, r.Branch, r.Commit, r.Environment} })
 }
 
-// row is a test's strip with an R where it passed on a retry.
-func (w *window) row(test int) string {
+// row is a test's strip. In a grid it has an R where the test passed on a retry.
+func (w *window) row(test int, forGrid bool) string {
 	row := []byte(w.runs.strip(test))
 	for i, r := range w.runs {
-		if row[i] == 'P' && r.marks().at(test)&retried != 0 {
+		if forGrid && row[i] == 'P' && r.marks().at(test)&retried != 0 {
 			row[i] = 'R'
 		}
 	}
@@ -147,9 +142,9 @@ func (w *window) row(test int) string {
 func streak(states runs, test, limit int) (failed int) {
 	for _, state := range slices.Backward(states) {
 		marks := state.marks()
-		if status := marks.status(test); status <= testreport.Skipped && !state.isWhole() {
+		if !marks.ran(test) && !state.isWhole() {
 			continue
-		} else if !status.Failing() {
+		} else if !marks.fails(test) {
 			return failed
 		}
 		results := "F"

@@ -26,8 +26,7 @@ func (p *project) checkedOut(ctx context.Context) (commit, tree string) {
 	}
 	work, err := p.work(ctx)
 	if err != nil {
-		commit, _ = p.repo.Commit(ctx, "HEAD")
-		return commit, rand.Text() // Work that cannot be hashed is the same as no other.
+		return p.resolve(ctx, "HEAD"), rand.Text() // Work that cannot be hashed is the same as no other.
 	}
 	return work.Commit, p.treeDigest(work)
 }

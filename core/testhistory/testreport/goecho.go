@@ -50,18 +50,12 @@ type heldOutput struct {
 }
 
 func (e *goEcho) print(text []byte) {
-	if len(text) > 0 {
+	if e != nil && len(text) > 0 {
 		_, _ = e.out.Write(text) // The run is recorded even if nobody reads along.
 	}
 }
 
 func (e *goEcho) wantsFraming() bool { return e != nil && e.style != GoQuiet }
-
-func (e *goEcho) stray(line []byte) {
-	if e != nil {
-		e.print(line)
-	}
-}
 
 func (e *goEcho) event(event *goEvent, line []byte) {
 	switch {

@@ -59,7 +59,7 @@ func (p *parser) readGoTest(echo *goEcho) error {
 			echo.event(event, line)
 			r.apply(event)
 		} else {
-			echo.stray(line)
+			echo.print(line)
 			r.stray(string(line))
 		}
 	})

@@ -45,25 +45,30 @@ func (p *parser) readNUnitCase(x *xmlScanner) {
 }
 
 func nunitStatus(x *xmlScanner) Status {
-	switch string(x.raw("result")) {
-	case "Passed", "Success", "Warning":
-		return Passed
-	case "Failed", "Failure":
-		if label := string(x.raw("label")); label == "Error" || label == "Invalid" || label == "Cancelled" {
-			return Errored
-		}
-		return Failed
-	case "Error", "NotRunnable", "Cancelled":
-		return Errored
-	case "": // Before NUnit 2.5.
-		switch string(x.raw("success")) {
-		case "True":
-			return Passed
-		case "False":
-			return Failed
-		}
+	result := x.raw("result")
+	if len(result) == 0 { // Before NUnit 2.5.
+		result = x.raw("success")
 	}
-	return Skipped
+	status := dotnetStatus(result, Skipped)
+	if status == Failed && dotnetStatus(x.raw("label"), Failed) == Errored {
+		return Errored
+	}
+	return status
+}
+
+// dotnetStatus knows the words of TRX, NUnit and xUnit.net, which agree where they share one.
+func dotnetStatus(word []byte, otherwise Status) Status {
+	switch string(word) {
+	case "Passed", "Pass", "Success", "True", "Warning", "Completed", "PassedButRunAborted":
+		return Passed
+	case "Skip", "NotRun", "NotExecuted", "Inconclusive", "Pending":
+		return Skipped
+	case "Failed", "Fail", "Failure", "False":
+		return Failed
+	case "Error", "Invalid", "NotRunnable", "Cancelled":
+		return Errored
+	}
+	return otherwise
 }
 
 // finishDotnetCase reads the rest of a case of NUnit or xUnit.net, and records it.

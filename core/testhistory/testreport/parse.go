@@ -147,8 +147,7 @@ func (p *parser) group(g Group) *Group {
 	return shared
 }
 
-// eachLine visits the lines, of any length, with their line feeds.
-// eachLine lends each line to visit, which must not keep it.
+// eachLine lends visit each line, of any length, with its line feed.
 func (p *parser) eachLine(visit func(line []byte)) error {
 	for {
 		line, err := p.in.ReadSlice('\n')

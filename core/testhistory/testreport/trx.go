@@ -51,7 +51,7 @@ func (r *trxReader) readResults() {
 			r.readResults() // Data-driven and ordered tests wrap their results.
 			continue
 		}
-		c := Case{Name: x.attr("testName"), Status: trxStatus(x.raw("outcome")), Duration: parseClock(x.attr("duration"))}
+		c := Case{Name: x.attr("testName"), Status: dotnetStatus(x.raw("outcome"), Errored), Duration: parseClock(x.attr("duration"))}
 		id := x.attr("testId")
 		for child := range x.children() {
 			switch child {
@@ -84,18 +84,6 @@ func (r *trxReader) readDefinitions() {
 			}
 		}
 	}
-}
-
-func trxStatus(outcome []byte) Status {
-	switch string(outcome) {
-	case "Passed", "PassedButRunAborted", "Completed", "Warning":
-		return Passed
-	case "NotExecuted", "Inconclusive", "Pending":
-		return Skipped
-	case "Failed":
-		return Failed
-	}
-	return Errored
 }
 
 // parseClock reads "01:02:03.5".

@@ -18,7 +18,7 @@ func (p *parser) readXUnit(x *xmlScanner) {
 			p.finishDotnetCase(x, Case{
 				Group:    p.group(Group{Class: class, Runner: Dotnet}),
 				Name:     strings.TrimPrefix(x.attr("name"), class+"."),
-				Status:   xunitStatus(x.raw("result")),
+				Status:   dotnetStatus(x.raw("result"), Errored),
 				Duration: parseSeconds(x.attr("time")),
 			})
 		case "error": // A failed clean-up, or a crash.
@@ -31,16 +31,4 @@ func (p *parser) readXUnit(x *xmlScanner) {
 		}
 	}
 	p.checkClaim(name, claimed, first)
-}
-
-func xunitStatus(result []byte) Status {
-	switch string(result) {
-	case "Pass":
-		return Passed
-	case "Skip", "NotRun":
-		return Skipped
-	case "Fail":
-		return Failed
-	}
-	return Errored
 }
