@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/store"
@@ -54,7 +55,7 @@ func (r *records) mark(ctx context.Context, request testhistory.MarkRequest) (te
 	return r.Mark(ctx, request)
 }
 
-// failing takes the default branch for a caller who has no clone and names no code.
+// failing takes the default branch for a caller who has no clone and names no code. Where that has no run, the latest run's branch stands in.
 func (r *records) failing(ctx context.Context, request testhistory.FailingRequest) (*testhistory.Failures, error) {
 	if request.Checkout != nil || request.Recording != nil {
 		return r.Failing(ctx, request)
@@ -63,16 +64,23 @@ func (r *records) failing(ctx context.Context, request testhistory.FailingReques
 	if err != nil {
 		return nil, err
 	}
-	branch, isUnnamed := testhistory.BranchName(request.Branch), request.Branch == "" && request.Commit == ""
-	for _, project := range found.Projects {
-		branch = cmp.Or(branch, project.DefaultBranch)
+	var project Project
+	if len(found.Projects) > 0 {
+		project = found.Projects[0]
 	}
-	if request.Checkout = (&testhistory.Checkout{Branch: branch, NoClone: true}); isUnnamed {
-		request.Branch = branch
+	request.Checkout = &testhistory.Checkout{Branch: cmp.Or(testhistory.BranchName(request.Branch), project.DefaultBranch), NoClone: true}
+	if request.Branch != "" || request.Commit != "" {
+		return r.Failing(ctx, request)
+	}
+	why := "as the default branch has no run"
+	if slices.ContainsFunc(project.Cycles, func(c testhistory.CycleStanding) bool {
+		return c.Branch == project.DefaultBranch && c.Cycle == cmp.Or(request.Cycle, c.Cycle)
+	}) {
+		request.Branch, why = project.DefaultBranch, "the default one"
 	}
 	block, err := r.Failing(ctx, request)
-	if err == nil && isUnnamed {
-		block.Notes = append(block.Notes, fmt.Sprintf("this is the branch %q; give branch or commit for another", block.Run.Branch))
+	if err == nil {
+		block.Notes = append(block.Notes, fmt.Sprintf("this is the branch %q, %s; give branch or commit for another", block.Run.Branch, why))
 	}
 	return block, err
 }

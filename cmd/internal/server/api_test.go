@@ -49,6 +49,8 @@ func TestMCP(t *testing.T) {
 	s, repo := serve(t), newShop(t)
 	writer, viewer := s.token("writer"), s.token("viewer")
 	ci := s.client(repo, writer)
+	ci.send(0, "", "--branch", "early")
+	contains(t, s.expect(200, viewer, "POST /api/v1/tests/failing", `{"project": "`+shop+`"}`).body, `branch \"early\", as the default branch has no run`)
 	ci.send(0, "test_tax")
 	plant(repo)
 	ci.send(0, "")
