@@ -121,9 +121,9 @@ func TestAFailureInTheRepeatedCommandCounts(t *testing.T) {
 			func TestA(t *testing.T) { if os.Mkdir("mark", 0o700) == nil { t.Fatal("slow") }; dirty = true }
 			func TestB(t *testing.T) { if ` + failsIf + ` { t.Error("dirty") } }`})
 		f.record("earlier:P", Origin{})
-		block, _ := f.execute("go test .")
+		block, _ := f.execute("go test -count=1 .")
 		equal(t, fmt.Sprint(block.Gate, " ", block.Failing, strings.Count(f.unreliable(), PassedOnRetry)), want)
-		again, _ := f.execute("go test .")
+		again, _ := f.execute("go test -count=1 .")
 		equal(t, again.Gate, block.Gate)
 	}
 }
