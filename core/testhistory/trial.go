@@ -81,8 +81,16 @@ func (t trial) weigh(quarantine quarantine) (block *Failures, findings []finding
 	for _, state := range t.states {
 		base := t.baselineOf(state)
 		found := state.findings(base, quarantine)
-		findings = append(findings, found...)
-		t.add(block, state, base, found)
+		summary, gate := t.gate(state, base, found)
+		isWorst := cmp.Or(gate.severity()-block.Gate.severity(), summary.Outcome.severity()-block.Run.Outcome.severity()) > 0
+		if isWorst {
+			block.Run, block.Gate = summary, gate
+		}
+		if len(base) > 0 && (isWorst || block.BaselineID == nil) {
+			block.BaselineID = &base[0].ID
+		}
+		block.Environments, findings = append(block.Environments, summary), append(findings, found...)
+		t.sample(block, state, base)
 	}
 	return block, findings
 }
@@ -97,16 +105,8 @@ func (t trial) gate(state *run, base baseline, findings []finding) (RunSummary, 
 	return summary, worse(state.outcomeExcusing(excused), atBest)
 }
 
-// add enters one environment's state in the block.
-func (t trial) add(block *Failures, state *run, base baseline, findings []finding) {
-	summary, gate := t.gate(state, base, findings)
-	isWorst := cmp.Or(gate.severity()-block.Gate.severity(), summary.Outcome.severity()-block.Run.Outcome.severity()) > 0
-	if isWorst {
-		block.Run, block.Gate = summary, gate
-	}
-	if block.Environments = append(block.Environments, summary); len(base) > 0 && (isWorst || block.BaselineID == nil) {
-		block.BaselineID = &base[0].ID
-	}
+// sample adds a state's passes on a retry to the block, and the tests that a crash kept from running.
+func (t trial) sample(block *Failures, state *run, base baseline) {
 	marks, ids := state.marks(), t.tests(state.Cycle)
 	for test := range marks {
 		isRetried := func(s *run) bool { return s.marks().passed(test) && s.marks().stumbled(test) }
