@@ -87,6 +87,16 @@ func TestTheSameImportsGetTheSameIDsInEveryStore(t *testing.T) {
 	equal(t, there.runCount(), 3)
 }
 
+func TestAnUploadThatIsSentAgainAfterAnotherIsTheSameRun(t *testing.T) {
+	f := newFixture(t)
+	upload := Upload{Scope: f.scope()}
+	upload.Recording = must(f.receive(t.Context(), &upload.Scope, ImportRequest{}, testreport.Sources{Paths: []string{f.junit("a:P")}})).recording()
+	first := must(f.Backend.Import(t.Context(), upload))
+	f.record("a:F", Origin{})
+	again := must(f.Backend.Import(t.Context(), upload))
+	equal(t, fmt.Sprintln(again.ID, again.Unchanged, f.runCount()), first.ID+" true 2\n")
+}
+
 // The digests are those that format 1 holds for these imports.
 func TestAnImportOfAnEarlierReleaseIsKnownAgain(t *testing.T) {
 	f := newFixture(t)

@@ -35,7 +35,8 @@ func captured(t testing.TB, report string) string {
 	}))
 	defer catcher.Close()
 	(&site{machine: machine{t: t}, url: catcher.URL}).client(newShop(t), "any").pipe(0, report, "tests", "import", "-", "--commit", "COMMIT")
-	upload.Recording.Header.ID, upload.Recording.Header.Ancestors = "TWELVELETTER", "ANCESTORS"
+	h := &upload.Recording.Header
+	h.ID, h.Run, h.Ancestors = "TWELVELETTER", "TWELVEDIGITS", "ANCESTORS"
 	return string(must(json.Marshal(upload)))
 }
 
@@ -45,7 +46,7 @@ func numbered(request string, number int) string {
 	for earlier := number - 1; earlier >= max(0, number-40); earlier-- {
 		ancestors.WriteString(commitOf(earlier)[:10])
 	}
-	for _, pair := range [][2]string{{"TWELVELETTER", runID(number)}, {"COMMIT", commitOf(number)}, {"ANCESTORS", ancestors.String()}} {
+	for _, pair := range [][2]string{{"TWELVELETTER", runID(number)}, {"TWELVEDIGITS", runID(number)}, {"COMMIT", commitOf(number)}, {"ANCESTORS", ancestors.String()}} {
 		request = strings.Replace(request, pair[0], pair[1], 1)
 	}
 	return request
