@@ -75,3 +75,33 @@ func TestAnAuthorsTextRepeatsNoValueThatOnlyACommitShows(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+// messageOf gives the last commit's message as reviewers see it.
+func messageOf(t *testing.T, repo *testkit.Repo, message string) string {
+	repo.Git("commit", "--amend", "-qm", message)
+	stored := must(newService(t).Start(t.Context(), material.Request{Change: new(sinceFirstCommit(repo))}))
+	return must(must(stored.Material.Change(t.Context())).Messages(t.Context()))[0].Message
+}
+
+func TestWordsThatTheChangeShowsAnywayAreNotHidden(t *testing.T) {
+	far := "tag = 'avatar'\n" + strings.Repeat("run()\n", 20)
+	repo := testkit.NewRepo(t, testkit.Files{"form.py": far}, testkit.Files{
+		"form.py":       far + "form.login('avatar')\n",
+		"millwork/a.py": "password = 'millwork'\nsecret = 'jaeger'\npwd = 'heronish'\npasswd = 'Plover'\npw = 'kestrel4417'\n",
+		"b.py":          "import jaeger, heronishly, plover, kestrel4417\n",
+		".env":          "# Or else withheldish.\nDB_PASSWORD=withheldish\n",
+	})
+	got := messageOf(t, repo, "Show avatar, millwork and jaeger; hide heronish, Plover, kestrel4417 and withheldish")
+	if got != "Show avatar, millwork and jaeger; hide [masked], [masked], [masked] and [masked]" {
+		t.Errorf("got %q", got)
+	}
+}
+
+func TestAnyUncommonValueOfACredentialFileIsHidden(t *testing.T) {
+	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "run()\n",
+		".env": "MODE=production\nPORT=3000\nHOST=localhost\n\n\nDOOR=heronish\r\nexport GATE='plover runs far' # Ours.\nOLD = 73914682\n"})
+	got := messageOf(t, repo, "Try heronish, plover runs far and 73914682 in production on localhost:3000")
+	if got != "Try [masked], [masked] and [masked] in production on localhost:3000" {
+		t.Errorf("got %q", got)
+	}
+}

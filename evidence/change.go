@@ -34,7 +34,7 @@ type Change struct {
 	held     int
 	searches map[string]*Matches
 	logged   lazy.Value[[]git.Logged]
-	secrets  lazy.Value[[]string]
+	secrets  lazy.Value[secretsFound]
 	echoes   lazy.Value[secret.Echoes]
 	edits    lazy.Value[[]git.Delta]
 	traces   lazy.Value[map[string][]git.Trace]

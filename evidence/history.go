@@ -27,7 +27,7 @@ func (c *Change) OwnCommits(ctx context.Context) ([]git.Logged, error) {
 			return nil, err
 		}
 		commits, err := c.commits.objects.Commits(ctx, c.BaseSHA, head, maxCommits)
-		return masked(commits, secret.EchoesOf(nil)), err
+		return masked(commits, secret.Echoes{}), err
 	})
 	return slices.Clone(commits), err
 }
@@ -119,10 +119,12 @@ func (c *Change) pastEchoes(ctx context.Context, base *Source, commits []git.Log
 	}
 	values := base.Secrets()
 	err := c.commits.objects.Blobs(ctx, versions, func(_ int, blob git.Blob) error {
-		values = append(values, secret.Values(base.Path, decoded(blob.Text))...)
+		text := decoded(blob.Text)
+		found, _ := takeOut(text, secret.Places(base.Path, text, false))
+		values = append(values, found...)
 		return nil
 	})
-	return secret.EchoesOf(values), err
+	return c.echoesOf(secretsFound{values, []string{base.Text}}), err
 }
 
 // atBase finds the base's lines for a log's target. New lines stand for those that they replace or follow.

@@ -66,14 +66,12 @@ func isProse(decoder *jsontext.Decoder) bool {
 // Echoes knows the secrets of the change, and of the other files that have been cited.
 func (v *Vetting) Echoes(ctx context.Context) secret.Echoes {
 	if v.IsStored {
-		return secret.EchoesOf(nil)
+		return secret.Echoes{}
 	}
 	change, err := v.material.Change(ctx)
 	if err != nil { // A review with no repository, or whose repository is gone, can still be ended.
-		return secret.EchoesOf(nil)
+		return secret.Echoes{}
 	}
-	values, err := change.Secrets(ctx)
-	v.Err = cmp.Or(v.Err, err)
 	for _, record := range v.Records {
 		side, _, _ := strings.Cut(record.Ref, ":")
 		if _, isChanged := change.File(record.Path); record.Kind != evidence.SourceRecord || isChanged || v.cited[side+record.Path] != nil {
@@ -83,5 +81,7 @@ func (v *Vetting) Echoes(ctx context.Context) secret.Echoes {
 			v.cited[side+record.Path] = append([]string{}, source.Secrets()...)
 		}
 	}
-	return secret.EchoesOf(slices.Concat(append(slices.Collect(maps.Values(v.cited)), values)...))
+	echoes, err := change.EchoesWith(ctx, slices.Concat(slices.Collect(maps.Values(v.cited))...))
+	v.Err = cmp.Or(v.Err, err)
+	return echoes
 }

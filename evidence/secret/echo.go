@@ -1,56 +1,71 @@
 package secret
 
 import (
-	"cmp"
 	"encoding/json"
 	"iter"
 	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
-	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
-// Echoes hides the values that files have masked in other text, where they may stand without their names.
-type Echoes struct{ replacer *strings.Replacer }
+// Place is where a text has a secret. Unlike the value, it may be stored.
+type Place struct{ Start, End int }
 
-// Values lists what MaskFile hides, but for a common word, which could not be told from its other uses.
-func Values(file, text string) (values []string) {
-	s := &scan{file: file, style: styleOf(file)}
+// Places lists what MaskFile hides, but for a common word, which could not be told from its other uses.
+// In a file that is meant for credentials, an uncommon value counts whatever its name.
+func Places(file, text string, isCredential bool) (places []Place) {
+	s := &scan{file: file, style: styleOf(file), isCredential: isCredential}
 	s.find(text)
 	for _, found := range merged(s.found) {
 		if value := text[found.start:found.end]; len(value) >= shortestValue && (!isLetters(value) || !isKnown(value)) {
-			values = append(values, strings.Clone(value))
+			places = append(places, Place{found.start, found.end})
 		}
 	}
-	return values
+	return places
 }
 
-// EchoesOf takes what Values gave.
-func EchoesOf(values []string) Echoes {
-	var pairs []string
-	for _, value := range slices.Backward(slices.Compact(slices.Sorted(slices.Values(values)))) { // A value comes before its prefix.
-		pairs = append(pairs, value, cmp.Or(tokenMarker(value), Hidden))
+// Echoes hides the values that files have masked in other text, where they may stand without their names.
+type Echoes struct {
+	// byStart has the values under their first bytes.
+	byStart map[string][]string
+	isShown func(value string) bool
+}
+
+// EchoesOf takes the values at some Places. One that is only words is spared if readers see those in any case:
+// to hide it would spoil prose, and keep nothing from anyone.
+func EchoesOf(values []string, isShown func(value string) bool) Echoes {
+	byStart := map[string][]string{}
+	for _, value := range slices.Compact(slices.Sorted(slices.Values(values))) {
+		byStart[value[:shortestValue]] = append(byStart[value[:shortestValue]], value)
 	}
-	return Echoes{strings.NewReplacer(pairs...)}
+	return Echoes{byStart, isShown}
 }
 
-func tokenMarker(value string) string {
-	for _, kind := range Tokens(value) {
-		return mask.Marker(kind)
-	}
-	return ""
-}
-
-// Mask replaces each of the values, and leaves the text's markers as they are.
+// Mask replaces each of the values, but not as a part of a longer word or number. It leaves the text's markers as they are.
 func (e Echoes) Mask(text string) string {
-	var masked strings.Builder
-	copied := 0
-	for _, marker := range markers().FindAllStringIndex(text, -1) {
-		masked.WriteString(e.replacer.Replace(text[copied:marker[0]]) + text[marker[0]:marker[1]])
-		copied = marker[1]
+	s := &scan{text: text}
+	open := markers().ReplaceAllStringFunc(text, func(marker string) string { return strings.Repeat("\n", len(marker)) })
+	for at := range len(open) - shortestValue + 1 {
+		for _, value := range e.byStart[open[at:at+shortestValue]] {
+			if strings.HasPrefix(open[at:], value) && !isPartOfLonger(open, at, at+len(value)) && (!isOnlyWords(value) || !e.isShown(value)) {
+				s.found = append(s.found, span{at, at + len(value), vendorOf(value)})
+			}
+		}
 	}
-	return masked.String() + e.replacer.Replace(text[copied:])
+	return s.replace(text)
+}
+
+func isOnlyWords(value string) bool {
+	return countDigits(value) < 3 && isWordy(value) && !isLikePassword(value) && !isJumbled(value)
+}
+
+// isPartOfLonger does not count the letter of a flag or an escape, nor any neighbour of what is like a password.
+func isPartOfLonger(text string, start, end int) bool {
+	goesOn := func(at int) bool {
+		return at > 0 && at < len(text) && (isSmall(text[at-1]) && isSmall(text[at]) || isDigit(text[at-1]) && isDigit(text[at]))
+	}
+	return (goesOn(start) && !endsIn(text[:start-1], "-", `\`, "%", "%2") || goesOn(end)) && (isOnlyWords(text[start:end]) || countDigits(text[start:end]) == end-start)
 }
 
 // jsonEscapes matches a run of them, so that a surrogate pair stays together.

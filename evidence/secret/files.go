@@ -11,7 +11,7 @@ import (
 func (s *scan) namedFile() {
 	base := path.Base(s.file)
 	n := nameOf(strings.TrimSuffix(base, path.Ext(base[1:])))
-	isNamed := n.force == sure || n.owns || nameOf(path.Ext(base)).force == sure || base[0] != '.' && isAny(path.Base(path.Dir(s.file)), "secrets", ".secrets")
+	isNamed := s.isCredential || n.force == sure || n.owns || nameOf(path.Ext(base)).force == sure || base[0] != '.' && isAny(path.Base(path.Dir(s.file)), "secrets", ".secrets")
 	if !isNamed || s.style == code || s.isProse && !endsIn(base, ".txt") || strings.HasPrefix(s.text, "#!") {
 		return
 	}

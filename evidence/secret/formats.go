@@ -1,6 +1,7 @@
 package secret
 
 import (
+	"cmp"
 	"encoding/base64"
 	"regexp"
 	"strings"
@@ -91,12 +92,11 @@ func vendorToken(kind, prefix string, rest func() *regexp.Regexp) func(*scan, in
 
 // jwt finds a signed web token from the dot before its payload. Both of its first parts encode {".
 func (s *scan) jwt(at int) {
-	text := s.text
-	isPart := func(r rune) bool { return r < unicode.MaxASCII && isAlphanumeric(byte(r)) || r == '_' || r == '-' }
-	before := text[max(0, at-reach):at]
+	isPart := func(r rune) bool { return r < unicode.MaxASCII && isNameByte(byte(r)) }
+	before := s.text[max(0, at-reach):at]
 	header := before[len(strings.TrimRightFunc(before, isPart)):]
 	start := strings.Index(header, "eyJ")
-	rest := text[at+1 : min(len(text), at+longestValue)]
+	rest := s.text[at+1 : min(len(s.text), at+longestValue)]
 	signature, isSigned := strings.CutPrefix(strings.TrimLeftFunc(rest, isPart), ".")
 	after := strings.TrimLeftFunc(signature, isPart)
 	if start < 0 || !isSigned || len(signature)-len(after) < 16 {
@@ -109,11 +109,16 @@ func (s *scan) jwt(at int) {
 func (s *scan) encodedTokens() {
 	for i, found := range s.found {
 		if decoded, err := base64.StdEncoding.DecodeString(s.text[found.start:found.end]); err == nil && utf8.Valid(decoded) {
-			for _, kind := range Tokens(string(decoded)) {
-				s.found[i].kind = kind
-			}
+			s.found[i].kind = cmp.Or(vendorOf(string(decoded)), found.kind)
 		}
 	}
+}
+
+func vendorOf(text string) string {
+	for _, kind := range Tokens(text) {
+		return kind
+	}
+	return unaccused
 }
 
 // isFiller knows a placeholder such as ghp_xxxx, which repeats one character.

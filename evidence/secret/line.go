@@ -87,9 +87,7 @@ func (s *scan) isPlainWord(n name, word, previous string) bool {
 }
 
 // hasSentences says whether words without quotes are mostly prose, as in a document or a comment.
-func (s *scan) hasSentences() bool {
-	return s.isProse || s.style == code
-}
+func (s *scan) hasSentences() bool { return s.isProse || s.style == code }
 
 func isLetters(text string) bool {
 	return runLength(text, func(c byte) bool { return isSmall(c | 0x20) }) == len(text) && text != ""
@@ -122,11 +120,11 @@ func (s *scan) literal(n name, v value) bool {
 	if isPattern(v.text) {
 		return true
 	}
-	if !isNoise(v.text) && !s.isWholeSecret(n, v) {
-		return false
+	isSecret := isNoise(v.text) || s.isWholeSecret(n, v)
+	if isSecret {
+		s.add(v.start, v.end, unaccused)
 	}
-	s.add(v.start, v.end, unaccused)
-	return true
+	return isSecret
 }
 
 func (s *scan) isWholeSecret(n name, v value) bool {

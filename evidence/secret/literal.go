@@ -135,8 +135,7 @@ func (s *scan) isText(at int) bool {
 		return isInText
 	}
 	if s.lexed == "" {
-		syntax := &language.For(s.file).Syntax
-		s.lexed = syntax.File(s.text).Code
+		s.lexed = language.For(s.file).Syntax.File(s.text).Code
 	}
 	return s.lexed[at] != s.text[at]
 }

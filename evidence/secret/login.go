@@ -22,7 +22,7 @@ var (
 func loginRules() []rule {
 	all := append(on(`"-a '-a "-u '-u`, (*scan).flagLogin), rule{"BUNDLE_", (*scan).bundlerLogin}, rule{"bundle config", (*scan).bundlerLogin})
 	for letter := 'a'; letter <= 'z'; letter++ {
-		all = append(all, rule{" -" + string(letter), (*scan).flagLogin})
+		all = append(all, rule{" -" + string(letter), (*scan).shortFlag}, rule{" -" + string(letter), (*scan).flagLogin})
 	}
 	return all
 }

@@ -84,9 +84,7 @@ func mayBeRandom(word string) bool {
 var inWords = setOf("%+-./?^_~")
 
 // isInWord ends a word at a space, a quote, or what parts it from its name or neighbour.
-func isInWord(c byte) bool {
-	return classes[c] != 0 || inWords[c]
-}
+func isInWord(c byte) bool { return classes[c] != 0 || inWords[c] }
 
 // mayBeText is a quick test that spares most names in code the lexer.
 func (s *scan) mayBeText(start, end int) bool {

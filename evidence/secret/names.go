@@ -150,9 +150,6 @@ func nameRules() []rule {
 			}})
 		}
 	}
-	for letter := 'a'; letter <= 'z'; letter++ {
-		all = append(all, rule{" -" + string(letter), (*scan).shortFlag})
-	}
 	return append(all, on(`kind: kind":`, (*scan).kubernetesSecret)...)
 }
 

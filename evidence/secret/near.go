@@ -125,9 +125,10 @@ func (s *scan) hangsFrom(n name, head, above, line string) bool {
 	}
 	followsFlag := strings.HasPrefix(n.text, "--") && (endsIn(above, ",") || above == head)
 	isNextItem := endsIn(above, ",") && !strings.ContainsAny(line, ":=")
-	isUnderTitle := s.style != code && above == head && (head[0] == '#' || endsIn(head, ":")) && !s.isSetting(text)
+	isUnderTitle := s.style != code && above == head && (head[0] == '#' || endsIn(head, ":")) && (s.style != settings || text[0] == '-')
+	isRole := s.isProse && text[0] == ':' && !strings.HasPrefix(text, ": ") // As in :ref:, with which each row of a table may start.
 	isSibling := indent(line) == indent(head) && passwordInput().MatchString(head)
-	return isSibling || followsFlag || isNextItem || isUnderTitle || isContinuation(text) || s.isLoneValue(text) || isInSection(head, text)
+	return isSibling || followsFlag || isNextItem || isUnderTitle || isContinuation(text) && !isRole || s.isLoneValue(text) || isInSection(head, text)
 }
 
 // isLoneValue knows a line that is one word or one string, as under a heading.
@@ -149,8 +150,6 @@ func isContinuation(text string) bool {
 	return givesValue || strings.IndexByte(".?:+|)(", text[0]) >= 0 || text == "{" ||
 		strings.HasPrefix(text, "case ") || strings.HasPrefix(text, "#el")
 }
-
-func (s *scan) isSetting(line string) bool { return s.style == settings && line[0] != '-' }
 
 // hasLiteralNear says whether a line of code has a quote, or goes on to a line that may.
 func (s *scan) hasLiteralNear(at int) bool {

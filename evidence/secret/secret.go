@@ -107,8 +107,8 @@ type span struct {
 type scan struct {
 	file, text string
 	style      style
-	// amongSecrets makes a likely secret of every value that looks like one.
-	amongSecrets bool
+	// amongSecrets makes a likely secret of every value that looks like one, and isCredential finds odd values under any name.
+	amongSecrets, isCredential bool
 	// isExcerpt is set for text that may lack the lines which mark a random string as harmless.
 	isExcerpt bool
 	found     []span

@@ -169,7 +169,7 @@ func BenchmarkMask(b *testing.B) {
 }
 
 func TestAnEchoIsFoundUnderEscapes(t *testing.T) {
-	echoes := secret.EchoesOf([]string{"pä/ss😀", `a"b\c4417`})
+	echoes := secret.EchoesOf([]string{"pä/ss😀", `a"b\c4417`}, func(string) bool { return false })
 	for text, want := range map[string]bool{
 		`{"a": "p\u00e4\/ss\ud83d\ude00"}`:       true,
 		`Here it is: {"a": "a\"b\\c4417"}`:       true,

@@ -2,6 +2,7 @@ package secret
 
 import (
 	"math/bits"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -12,17 +13,14 @@ var (
 	quantity = lazy.Regexp(`^(?:\d{4}-\d\d-\d\d[\w:.+-]*|(?:[0%][xX][\da-fA-F]{1,16}[uUlL]*-?)+|\d+[a-zA-Z]{1,3}|#[\da-fA-F]+|[$@:.#-]+[A-Za-z_][\w.-]*)$`)
 	numbered = lazy.Regexp(`^(?:(?:[A-Z][a-z]{2,})+[-_.]\d{2,6}|(?:[a-z]{3,}_)*[a-z]{3,}(?:_|[-.]\d)\d{3,6}|(?:[$@#](?:[A-Z][a-z]{2,})+|\pL*[\x{c0}-\x{52f}]\pL+)\d{2,6})$`)
 	charset  = lazy.Regexp(`^\S*\[\^?\W*(?:a-z|A-Z|0-9)\S*$`)
-	pinned   = lazy.Regexp(`^[a-z][a-z/-]+@v\d+$`)
-	member   = lazy.Regexp(`^[\w.-]*[A-Za-z]#[\w-]*[_A-Z][a-z_A-Z-]{5,}$`)
+	// member also matches an action at its version.
+	member = lazy.Regexp(`^[\w.-]*[A-Za-z]#[\w-]*[_A-Z][a-z_A-Z-]{5,}$|^[a-z][a-z/-]+@v\d+$`)
 )
 
 // isOtherThing knows what is odd for another reason: a file, a host, an address, a version, a date, a quantity or a variable.
 func isOtherThing(text string) bool {
 	if isNumbered(text) {
 		return false
-	}
-	if strings.Contains(text, "@v") && pinned().MatchString(text) {
-		return true
 	}
 	if dot := strings.LastIndexByte(text, '.'); dot > 0 && dot+1 < len(text) && !strings.ContainsAny(text, "!#$%^&?()[]{}") {
 		last := text[dot+1:]
@@ -31,7 +29,7 @@ func isOtherThing(text string) bool {
 		}
 	}
 	return strings.Contains(text, `\x`) || strings.Contains(text, `\u`) || strings.Contains(text, `\0`) ||
-		(!isSmall(text[0]|0x20) && quantity().MatchString(text) || strings.Contains(text, "#") && member().MatchString(text)) && !isGenerated(text)
+		(!isSmall(text[0]|0x20) && quantity().MatchString(text) || strings.ContainsAny(text, "#@") && member().MatchString(text)) && !isGenerated(text)
 }
 
 // isNumbered knows a word with a number set off from it, as in Summer_2024, or that has a symbol or a letter which names lack.
@@ -107,7 +105,7 @@ func isSuspect(text string, f force) bool {
 		return false
 	case forceIn(text) != none && (o.longest > 0 || strings.ToLower(text) != text): // A compound with a word for a secret is a name, but topsecret is none.
 		return false
-	case f < sure && (o.strange*2 <= o.letters || len(text) < 6 || strings.ContainsAny(text, "_.") || strings.ToUpper(text) == text):
+	case f < sure && (o.strange*2 <= o.letters || len(text) < 6 || strings.Contains(text, ".") || strings.Contains(text, "_") && o.strange < 10 || strings.ToUpper(text) == text):
 		return false
 	}
 	return !isStandIn(name{}, text)
@@ -146,9 +144,7 @@ func isLikePassword(text string) bool {
 var mixers = setOf("0123456789!@#$%^&*?~+")
 
 // mayBeMixed is a quick test that most names fail.
-func mayBeMixed(text string) bool {
-	return mixers.inAny(text) || isScrambled(text)
-}
+func mayBeMixed(text string) bool { return mixers.inAny(text) || isScrambled(text) }
 
 // isPassphrase tells a few words with a strange one among them from a message or a command.
 func isPassphrase(text string) bool {
@@ -166,17 +162,10 @@ func isScrambled(word string) bool {
 
 // hasRandomPart says whether a path or an address holds a token.
 func hasRandomPart(text string) bool {
-	for part := range strings.FieldsFuncSeq(text, func(r rune) bool { return r > 'z' || !isAlphanumeric(byte(r)) }) {
-		if isScrambled(part) {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(strings.FieldsFunc(text, func(r rune) bool { return r > 'z' || !isAlphanumeric(byte(r)) }), isScrambled)
 }
 
-func hasBothCases(text string) bool {
-	return strings.ToLower(text) != text && strings.ToUpper(text) != text
-}
+func hasBothCases(s string) bool { return strings.ToLower(s) != s && strings.ToUpper(s) != s }
 
 func isAlphabet(word string) bool {
 	return strings.Contains(word, "01234567") || strings.Contains(word, "abcdefgh")

@@ -341,8 +341,35 @@ func TestSecretsOfOneShapeAreMasked(t *testing.T) {
 }
 
 func TestAnEchoOfAMaskedValueIsMasked(t *testing.T) {
-	line := `connect(password="lanternmoss", token="kestrel4417", secret="kestrel", pw="postgres", pwd="url-password")`
-	if got := secret.EchoesOf(secret.Values("a.py", line)).Mask("postgres has kestrel4417, lanternmoss and [masked:url-password]"); got != "postgres has [masked], [masked] and [masked:url-password]" {
+	const line = `connect(password="lanternmoss", token="kestrel4417", secret="kestrel", pw="postgres", pwd="url-password", pin="739146", passwd="millwork")`
+	var values []string
+	for _, at := range secret.Places("a.py", line, false) {
+		values = append(values, line[at.Start:at.End])
+	}
+	echoes := secret.EchoesOf(values, func(value string) bool { return value == "millwork" || value == "kestrel4417" })
+	for _, text := range []string{
+		"postgres has «kestrel4417», «lanternmoss» and [masked:url-password]", "millwork has kestrels, and 97391462 of them",
+		`mysql -p«kestrel», \n«kestrel», u%3A«kestrel», %20«739146», «kestrel»_old, «kestrel»2, my«kestrel4417»s`,
+	} {
+		want := regexp.MustCompile("«.*?»").ReplaceAllString(text, secret.Hidden)
+		if got := echoes.Mask(strings.NewReplacer("«", "", "»", "").Replace(text)); got != want {
+			t.Errorf("got %q, want %q", got, want)
+		}
+	}
+}
+
+func TestWordsWithUnderscoresAreMaskedInALogin(t *testing.T) {
+	for _, row := range [][2]string{
+		{"a.go", `req.SetBasicAuth("deploy", "§")`}, {"a.py", `ftp.login("user", "§")`}, {"A.java", `DriverManager.getConnection(URL, "app", "§");`},
+		{"a.sh", "zip -r -P § out.zip data/"}, {"a.sh", "lftp -u user,§ sftp://example.com"}, {"Makefile", "mongoimport -u user -p § --db app"},
+	} {
+		expectMasked(t, row[0], row[1], "cobalt_glacier_walrus", "otter_juniper")
+	}
+}
+
+func TestRowsThatStartWithARoleAreNoContinuation(t *testing.T) {
+	const below = "   :pypi:`pytest-heron`    Watches herons\n"
+	if got := secret.MaskFile("a.rst", "   :pypi:`pytest-store`    A password store\n"+below); !strings.HasSuffix(got, below) {
 		t.Errorf("got %q", got)
 	}
 }

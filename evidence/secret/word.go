@@ -24,7 +24,7 @@ func isValuePlace(lead string) bool {
 
 // field judges a word without quotes: whole if it holds no known word, and else by its parts.
 func (s *scan) field(n name, v value) {
-	if n.force < sure && !mayBeMixed(v.text) && !strings.ContainsAny(v.text, ":=/%") && strings.ContainsAny(v.text, "_.(") { // Code, or a file.
+	if n.force < sure && !mayBeMixed(v.text) && !strings.ContainsAny(v.text, ":=/%") && strings.ContainsAny(v.text, ".(") { // Code, or a file.
 		return
 	}
 	if v.text[0] == '-' && !isKnown(v.text[1:]) {
