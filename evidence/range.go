@@ -71,6 +71,9 @@ func ResolveExcluding(ctx context.Context, dataDir string, selection Selection, 
 	if err == nil && selection.takesUncommitted(repo) {
 		err = r.takeSnapshot(ctx, dataDir, repo, selection.Staged, nil, exclude)
 	}
+	if isDefaultBase := selection.Base == "" && r.TargetSHA != ""; err == nil && isDefaultBase && r.HeadSHA == r.BaseSHA {
+		err = repo.CheckEmptyDefault(ctx, r.HeadSHA)
+	}
 	if err == nil {
 		err = r.checkPaths(ctx)
 	}

@@ -55,6 +55,21 @@ func TestABranchIsNotItsOwnBase(t *testing.T) {
 	}
 }
 
+func TestAUsualNameIsNotItsOwnBaseWhereThatLeavesNothing(t *testing.T) {
+	origin := forked(t)
+	for _, name := range []string{"dev", "develop", "trunk"} {
+		origin.Git("branch", "-m", name)
+		repo := clone(t, origin)
+		for _, head := range []string{"", name} {
+			_, err := tryPin(t, t.TempDir(), evidence.Selection{Repository: repo.Dir, Head: head})
+			wantBadInput(t, err, "give origin/main as base")
+		}
+		wantFiles(t, pin(t, repo, evidence.Selection{Base: "origin/" + name}))
+		repo.Write(files{"edit.go": "e\n"})
+		wantFiles(t, pin(t, repo, evidence.Selection{}), "added edit.go 1")
+	}
+}
+
 func TestANameOfTwoCommitsIsRefused(t *testing.T) {
 	repo := forked(t)
 	repo.Git("tag", "-am", "same", "topic")

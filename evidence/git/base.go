@@ -81,7 +81,7 @@ func copiesNamed(rows [][]string, names ...string) (copies []branchCopy) {
 func (r *Repo) NearestDefault(ctx context.Context, head string) (Ref, error) {
 	copies, err := r.defaultCopies(ctx)
 	if err == nil {
-		err = r.checkNotOwnBase(ctx, copies, head)
+		err = r.checkNotOwnBase(ctx, copies, head, "main", "master", "trunk", "develop", "development", "dev")
 	}
 	// A copy that is the work itself would leave nothing to review: the local branch with commits
 	// that are not pushed, or the default branch of a contributor's fork.
@@ -117,15 +117,24 @@ func (r *Repo) NearestDefault(ctx context.Context, head string) (Ref, error) {
 	return copies[0].Ref, ctx.Err()
 }
 
+// CheckEmptyDefault is for a head in which the default base leaves nothing to review. Then even a usual name, such as develop, is in doubt.
+func (r *Repo) CheckEmptyDefault(ctx context.Context, head string) error {
+	copies, err := r.defaultCopies(ctx)
+	if err != nil {
+		return err
+	}
+	return r.checkNotOwnBase(ctx, copies, head, "main", "master")
+}
+
 // checkNotOwnBase doubts a default branch that may be the feature under review: in a clone of a checkout,
 // origin/HEAD names whatever was checked out there.
-func (r *Repo) checkNotOwnBase(ctx context.Context, copies []branchCopy, head string) error {
+func (r *Repo) checkNotOwnBase(ctx context.Context, copies []branchCopy, head string, trusted ...string) error {
 	at := slices.IndexFunc(copies, func(c branchCopy) bool { return c.Commit == head })
 	if at < 0 {
 		return nil
 	}
 	name := strings.TrimPrefix(copies[at].Name, copies[at].remote+"/")
-	if slices.Contains([]string{"main", "master", "trunk", "develop", "development", "dev"}, name) {
+	if slices.Contains(trusted, name) {
 		return nil
 	}
 	if current, err := r.Branch(ctx); err != nil || current != "" && current != name {
