@@ -99,9 +99,9 @@ func TestWordsThatTheChangeShowsAnywayAreNotHidden(t *testing.T) {
 
 func TestAnyUncommonValueOfACredentialFileIsHidden(t *testing.T) {
 	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "run()\n",
-		".env": "MODE=production\nPORT=3000\nHOST=localhost\n\n\nDOOR=heronish\r\nexport GATE='plover runs far' # Ours.\nOLD = 73914682\n"})
-	got := messageOf(t, repo, "Try heronish, plover runs far and 73914682 in production on localhost:3000")
-	if got != "Try [masked], [masked] and [masked] in production on localhost:3000" {
+		".env": "MODE=production\nPORT=3000\nHOST=localhost\n\n\nDOOR=heronish\r\nexport GATE='plover runs far' # Ours.\nOLD = 73914682\nHATCH=h3r$$n(ish\n"})
+	got := messageOf(t, repo, "Try heronish, plover runs far, h3r$$n(ish and 73914682 in production on localhost:3000")
+	if got != "Try [masked], [masked], [masked] and [masked] in production on localhost:3000" {
 		t.Errorf("got %q", got)
 	}
 }

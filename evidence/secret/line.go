@@ -110,7 +110,7 @@ func (s *scan) setting(n name, at, end int) {
 	found := settingKey().FindStringSubmatch(s.text[at:min(end, at+nearby)])
 	v := s.toLineEnd(at + len(found[0]))
 	isScalar := v.text != "" && strings.IndexByte("\"'[{#", v.text[0]) < 0 && !strings.Contains(v.text+" ", ": ")
-	if n.isAbove() && isScalar && (found[1] == "" || n.force == sure && strings.Contains(v.text, " ")) {
+	if n.isAbove() && isScalar && (found[1] == "" || s.isCredential || n.force == sure && strings.Contains(v.text, " ")) {
 		s.literal(n, v)
 	}
 }
@@ -120,7 +120,7 @@ func (s *scan) literal(n name, v value) bool {
 	if isPattern(v.text) {
 		return true
 	}
-	isSecret := isNoise(v.text) || s.isWholeSecret(n, v)
+	isSecret := isNoise(v.text) || s.isWholeSecret(n, v) || s.isCredential && oddityOf(v.text).symbols > 0 && !strings.ContainsAny(v.text, " :=,")
 	if isSecret {
 		s.add(v.start, v.end, unaccused)
 	}
