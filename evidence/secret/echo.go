@@ -17,7 +17,7 @@ type Place struct{ Start, End int }
 func Places(file, text string, isCredential bool) (places []Place) {
 	s := &scan{file: file, style: styleOf(file), isCredential: isCredential}
 	s.find(text)
-	for _, found := range merged(s.found) {
+	for _, found := range slices.SortedFunc(slices.Values(s.found), byStart) { // Not merged, as a value may be repeated without what overlaps it.
 		if value := text[found.start:found.end]; len(value) >= shortestValue && (!isLetters(value) || !isKnown(value)) {
 			places = append(places, Place{found.start, found.end})
 		}
@@ -27,19 +27,19 @@ func Places(file, text string, isCredential bool) (places []Place) {
 
 // Echoes hides the values that files have masked in other text, where they may stand without their names.
 type Echoes struct {
-	// byStart has the values under their first bytes.
-	byStart map[string][]string
-	isShown func(value string) bool
+	// byPrefix has the values under their first bytes.
+	byPrefix map[string][]string
+	isShown  func(value string) bool
 }
 
 // EchoesOf takes the values at some Places. One that is only words is spared if readers see those in any case:
 // to hide it would spoil prose, and keep nothing from anyone.
 func EchoesOf(values []string, isShown func(value string) bool) Echoes {
-	byStart := map[string][]string{}
+	byPrefix := map[string][]string{}
 	for _, value := range slices.Compact(slices.Sorted(slices.Values(values))) {
-		byStart[value[:shortestValue]] = append(byStart[value[:shortestValue]], value)
+		byPrefix[value[:shortestValue]] = append(byPrefix[value[:shortestValue]], value)
 	}
-	return Echoes{byStart, isShown}
+	return Echoes{byPrefix, isShown}
 }
 
 // Mask replaces each of the values, but not as a part of a longer word or number. It leaves the text's markers as they are.
@@ -47,7 +47,7 @@ func (e Echoes) Mask(text string) string {
 	s := &scan{text: text}
 	open := markers().ReplaceAllStringFunc(text, func(marker string) string { return strings.Repeat("\n", len(marker)) })
 	for at := range len(open) - shortestValue + 1 {
-		for _, value := range e.byStart[open[at:at+shortestValue]] {
+		for _, value := range e.byPrefix[open[at:at+shortestValue]] {
 			if strings.HasPrefix(open[at:], value) && !isPartOfLonger(open, at, at+len(value)) && (!isOnlyWords(value) || !e.isShown(value)) {
 				s.found = append(s.found, span{at, at + len(value), vendorOf(value)})
 			}

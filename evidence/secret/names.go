@@ -249,9 +249,7 @@ func forceIn(text string) (most force) {
 	return most
 }
 
-func isUpperSnake(text string) bool {
-	return strings.Contains(text, "_") && strings.ToUpper(text) == text
-}
+func isUpperSnake(s string) bool { return strings.Contains(s, "_") && strings.ToUpper(s) == s }
 
 func isAny(word string, choices ...string) bool {
 	return slices.ContainsFunc(choices, func(choice string) bool { return len(word) == len(choice) && strings.EqualFold(word, choice) })

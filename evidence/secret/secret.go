@@ -9,7 +9,6 @@
 package secret
 
 import (
-	"cmp"
 	"iter"
 	"path"
 	"slices"
@@ -181,9 +180,11 @@ func (s *scan) replace(text string) string {
 	return masked.String() + text[copied:]
 }
 
+func byStart(a, b span) int { return a.start - b.start }
+
 // merged joins the spans that overlap, under the kind that says most.
 func merged(spans []span) []span {
-	slices.SortStableFunc(spans, func(a, b span) int { return cmp.Compare(a.start, b.start) })
+	slices.SortStableFunc(spans, byStart)
 	all := spans[:min(1, len(spans))]
 	for _, next := range spans[len(all):] {
 		last := &all[len(all)-1]
