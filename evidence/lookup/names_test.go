@@ -187,10 +187,18 @@ func TestANamesakeHidesNoDeclaration(t *testing.T) {
 	reader := lookup.New(pin(t, testkit.NewRepo(t, testkit.Files{
 		"Level.java": "enum Level {\n  INFO(1),\n  ERROR(2);\n}\n",
 		"Tier.kt":    "enum class Tier(val n: Int) {\n  Gold(2);\n}\nval String.slug: String get() = trim()\n",
-		"Suit.php":   "<?php\nenum Suit {\n  case Hearts;\n}\n",
-		"Other.java": "class Other {\n  int ERROR = 1;\n  int Gold = 2;\n  int slug = 3;\n  int Hearts = 4;\n}\n",
+		"Suit.php":   "<?php\nenum Suit {\n  case Hearts;\n  const Wild = self::Spades;\n}\n",
+		"Rank.php":   "<?php\nenum Rank {\n  case Ace;\n  const High = [self::King, self::Queen, self::Jack];\n}\n) unsound\n",
+		"a.go":       "package a\n\ntype A struct {\n\tsync.Mutex\n\t*b.Pool[c.D] `json:\"-\"`\n}\n",
+		"b.go":       "package b\n\ntype Mutex int\ntype Pool int\n",
+		"Other.java": "class Other {\n  int ERROR = 1;\n  int Gold = 2;\n  int slug = 3;\n  int Hearts = 4;\n  int Wild = 5;\n}\n",
 	}, testkit.Files{"b": "1\n"}).Dir, "HEAD"))
-	for _, name := range []string{"ERROR", "Gold", "slug", "Hearts"} {
+	for name, want := range map[string]int{"Mutex": 2, "A.Mutex": 1, "Pool": 2, "Spades": 0, "High": 1, "Queen": 0, "Jack": 0} {
+		if answer := read(t, reader, "def:"+name); len(answer.Found) != want {
+			t.Errorf("def:%s gave:\n%s", name, answer.Text())
+		}
+	}
+	for _, name := range []string{"ERROR", "Gold", "slug", "Hearts", "Wild"} {
 		if answer := read(t, reader, "def:"+name); len(answer.Found) != 2 {
 			t.Errorf("def:%s gave:\n%s", name, answer.Text())
 		}

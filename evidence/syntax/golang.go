@@ -107,7 +107,8 @@ func (f goFile) members(declaration *ast.GenDecl) (members []Symbol) {
 				kind = Signature
 			}
 			if names == nil {
-				names = []*ast.Ident{{NamePos: node.Pos(), Name: strings.TrimPrefix(f.source(node.Type), "*")}}
+				name, _, _ := strings.Cut(strings.TrimPrefix(f.source(node.Type), "*"), "[")
+				names = []*ast.Ident{{NamePos: node.Pos(), Name: name}}
 			}
 			for _, name := range names {
 				member := f.symbol(name, kind, node.Doc, node)

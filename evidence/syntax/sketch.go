@@ -165,12 +165,16 @@ func (s *sketcher) read(at int) {
 			s.statement(at)
 		}
 		s.closing(at)
-	case c == ';', c == ',' && s.open.isEnum:
+	case c == ';', c == ',' && s.open.isEnum && !isInBrackets(s.head(at)):
 		s.statement(at)
 	default:
 		return
 	}
 	s.from = at + 1
+}
+
+func isInBrackets(head string) bool {
+	return strings.Count(head, "(")+strings.Count(head, "[") > strings.Count(head, ")")+strings.Count(head, "]")
 }
 
 func (s *sketcher) opening(at int) *brace {

@@ -152,7 +152,7 @@ func (d declared) yieldsTo(head string, w headWord, isC bool) bool {
 }
 
 func isTemplateParameter(head string, w headWord) bool {
-	return strings.Count(head[:w.at], "<") > strings.Count(head[:w.at], ">")
+	return strings.Count(head[:w.at], "<")-strings.Count(head[:w.at], "<?php") > strings.Count(head[:w.at], ">")
 }
 
 // typeName passes over a macro, as in "class EXPORT Name".

@@ -103,6 +103,7 @@ func TestMembersThatAGrammarHides(t *testing.T) {
 		{"a.ts", "enum A {\n  B,\n  C,\n}\n", "3-3 field A.C"},
 		{"a.ts", "class A {\n  constructor(b: B, private readonly c?: C) {}\n}\n", "constructor\n2-2 field A.c\n"},
 		{"a.php", "<?php class A {\n  function __construct(private int $b) {}\n}\n", "2-2 field A.b"},
+		{"a.php", "<?php enum A: int {\n  case B = 1;\n  function c() { return 1; }\n  final public const array D = [self::B];\n}\nconst E = 1;\n", "4-4 field A.D"},
 		{"A.java", "record A(int b) {\n  void c(int d) {}\n}\n", "function A.c\n1-1 field A.b\n"},
 		{"a.c", "#define A \"/etc/*\"\nvoid b() {\n}\n/* c */\nint d;\n", "2-3 function b"},
 		{"a.cpp", "/*/ a */\n#define A 1 // in b/*\nvoid b() {\n}\n/* c //*/\nint d;\n", "3-4 function b"},

@@ -24,6 +24,7 @@ var (
 
 // respellings write sound code on which a grammar trips in a way that it reads. Every offset stays as it is.
 var respellings = map[string]func(text string) string{
+	"php": withEnumConstantsAsCases,
 	// A member must end before its class does, also on one line.
 	"kotlin": func(text string) string { return closesLine().ReplaceAllString(text, "$1;}") },
 	// A signature that begins with <T> needs a semicolon before it, and "export type *" is unknown.

@@ -175,8 +175,9 @@ func mayDeclare(row *language.Language, word, before, previous, after string) bo
 		return true
 	}
 	switch before[len(before)-1] {
-	case '.': // As in "exports.a = ".
-		return strings.HasPrefix(after, " = ") || declaresAfterDot(before)
+	case '.': // As in "exports.a = ", and Go's embedded "*sync.Pool".
+		return strings.HasPrefix(after, " = ") || declaresAfterDot(before) ||
+			row.Family == "go" && len(strings.TrimPrefix(before, "*")) == len(previous)+1 && strings.IndexByte("\r\n[`/", (strings.TrimLeft(after, " \t") + "\n")[0]) >= 0
 	case '!':
 		return previous == "macro_rules"
 	case '(', '=', '[', '+', '-', '|', '%', '<':
