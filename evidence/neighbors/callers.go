@@ -89,18 +89,31 @@ func (s *search) findCallers(e edit) {
 		case use.Test:
 			tests = append(tests, ofUse(use, sure.with(isTest, 1)))
 		default:
-			_, arguments, _ := strings.Cut(use.Code().Line(use.Line), use.Name+"(")
-			callers = append(callers, ofUse(use, e.contract.tied(ties[i]).with(isCaller, 1).where(notCalled, use.Access == names.Read && e.Kind == syntax.Function).
-				where(passesLiteral, slices.ContainsFunc(strings.FieldsFunc(arguments, func(r rune) bool { return r == ',' || r == ')' }), isLiteral))))
+			isValue := use.Access == names.Read && e.Kind == syntax.Function
+			if callers = append(callers, ofUse(use, e.contract.tied(ties[i]).with(isCaller, 1).where(notCalled, isValue))); isValue {
+				s.findCallsThrough(use, e.contract.with(isCaller, 1))
+			}
 		}
 	}
 	s.keepUses(Caller, calledAs(e.Definition), callers)
 	s.keep(Test, calledAs(e.Definition), tests, 1)
 }
 
-// isLiteral knows the values that stand for nothing, for a flag or for an edge.
-func isLiteral(code string) bool {
-	return slices.Contains([]string{"null", "nullptr", "nil", "none", "undefined", "true", "false", "0", "-1", `""`}, strings.ToLower(strings.Trim(code, " \t\r\n;")))
+// findCallsThrough finds the calls of the field in which a use stores a function, as in "handler.begin = start".
+func (s *search) findCallsThrough(use names.Use, route cues) {
+	onLine := use.UsesOn(lineOf(use))
+	at := slices.Index(onLine, use)
+	if at < 1 || onLine[at-1].Access != names.Write {
+		return
+	}
+	var calls []candidate
+	field := onLine[at-1].Name
+	for _, call := range s.Uses(field, names.Scope{Home: use.File, Files: s.near().Files / 4}) {
+		if call.Access == names.Call && !call.Test && !s.isSeen(call.File, call.Line) {
+			calls = append(calls, ofUse(call, route.with(commonName, s.commonness(field))))
+		}
+	}
+	s.keepUses(Caller, field, calls)
 }
 
 // findImplementations finds the method that an edited one overrides, those that override it, and its siblings under the same base.

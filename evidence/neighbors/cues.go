@@ -23,7 +23,6 @@ const (
 	onMovedLine
 	onRemovedLine
 	besideEdit
-	throughLocal
 	secondHop
 	throughWrapper
 	mayBeNamesake
@@ -34,13 +33,11 @@ const (
 	readsWritten
 	writesRead
 	bothWrite
-	passesLiteral
 	notCalled
 	newSignature
 	newContract
 	overridden
 	bareDeclaration
-	beforeUse
 	afterUse
 	holdsLost
 
@@ -49,9 +46,8 @@ const (
 	nearby
 	aside
 
-	// These count doublings: of the files that use the name, the lines edited, the name's uses, the weight of shared words, and so on.
+	// These count doublings: of the files that use the name, the name's uses, the weight of shared words, and so on.
 	commonName
-	crowded
 	amongUses
 	amongCalls
 	laterPart
@@ -67,13 +63,13 @@ const (
 var weights = cues{
 	isStale: 120, isCallee: 65, isValue: 53, isType: 42, isSibling: 46, isFieldUse: 53, isConstantUse: 51,
 	isImplementation: 44, isCaller: 50, isRest: 42, isKindred: 39, isTest: 29,
-	onAlteredLine: -5, onMovedLine: -10, onRemovedLine: -8, besideEdit: -13, throughLocal: -8,
+	onAlteredLine: -5, onMovedLine: -10, onRemovedLine: -8, besideEdit: -13,
 	secondHop: -6, throughWrapper: 8, mayBeNamesake: -5, mentioned: 7, forTest: -31,
-	readsWritten: 8, writesRead: 7, bothWrite: 4, passesLiteral: 4,
-	notCalled: -5, newSignature: 13, newContract: 9, overridden: 5, bareDeclaration: -13, beforeUse: -11, afterUse: -7, holdsLost: 7,
+	readsWritten: 8, writesRead: 7, bothWrite: 4,
+	notCalled: -5, newSignature: 13, newContract: 9, overridden: 9, bareDeclaration: -13, afterUse: -6, holdsLost: 7,
 	sameFile: 2, nearby: 2, aside: -20,
-	commonName: -4, crowded: -2, amongUses: -3, amongCalls: -5,
-	laterPart: -7, fromEdit: -2, sharedWords: 2, saidWords: 3,
+	commonName: -4, amongUses: -3, amongCalls: -5,
+	laterPart: -9, fromEdit: -2, sharedWords: 2, saidWords: 3,
 }
 
 // cues counts how often each cue applies.

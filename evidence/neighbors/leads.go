@@ -29,7 +29,7 @@ type lead struct {
 func (s *search) leads() (leads []lead) {
 	shown, removed := s.usesOn(s.Head, s.Shown), s.usesOn(s.Base, s.Removed)
 	added := slices.DeleteFunc(slices.Clone(shown), func(use names.Use) bool { return !s.Added.Has(lineOf(use)) })
-	leads = s.withUnchanged(s.throughLocals(changedNames(added, removed)), shown)
+	leads = s.withUnchanged(slices.DeleteFunc(changedNames(added, removed), func(l lead) bool { return l.BoundAt() > 0 }), shown)
 	// A bare word that is neither called nor declared in the file is a local variable, or else is told by its spelling.
 	leads = slices.DeleteFunc(leads, func(l lead) bool {
 		return l.Qualifier == "" && l.Access != names.Call && !l.Key && len(l.Definitions(l.Name)) == 0 && l.Name == strings.ToLower(l.Name) && !strings.Contains(l.Name, "_")
@@ -54,18 +54,13 @@ func isConstant(name string) bool { return name == strings.ToUpper(name) }
 
 // withUnchanged adds the names beside the edits, such as their guards and what takes their results.
 func (s *search) withUnchanged(leads []lead, shown []names.Use) []lead {
-	var statements, beside syntax.Spans
+	var beside syntax.Spans
 	for _, edit := range s.Edits {
-		statements, beside = statements.Add(s.statementsOf(edit)), beside.Add(s.Head.Lines().Around(edit, besideLines))
+		beside = beside.Add(s.Head.Lines().Around(edit, besideLines))
 	}
-	for _, ring := range []struct {
-		lines syntax.Spans
-		cue   cue
-	}{{statements, onAlteredLine}, {beside, besideEdit}} {
-		for _, use := range shown {
-			if !isAmong(leads, use) && len(use.Name) > 1 && ring.lines.Has(lineOf(use)) && s.isInEdited(use) && use.BoundAt() == 0 {
-				leads = append(leads, lead{Use: use, cues: cues{}.with(ring.cue, 1)})
-			}
+	for _, use := range shown {
+		if !isAmong(leads, use) && len(use.Name) > 1 && beside.Has(lineOf(use)) && s.isInEdited(use) && use.BoundAt() == 0 {
+			leads = append(leads, lead{Use: use, cues: cues{besideEdit: 1}})
 		}
 	}
 	return leads
@@ -78,41 +73,6 @@ func isAmong(leads []lead, use names.Use) bool {
 
 func (s *search) isInEdited(use names.Use) bool {
 	return slices.ContainsFunc(s.Enclosing, func(e syntax.Symbol) bool { return e.Kind != syntax.Type && e.Line < use.Line && use.Line <= e.End })
-}
-
-// statementsOf widens an edit to the lines with which it makes one expression.
-func (s *search) statementsOf(edit syntax.Span) syntax.Span {
-	continues := func(line int) bool {
-		above, own := strings.TrimSpace(s.Head.Code().Line(line-1)), strings.TrimSpace(s.Head.Code().Line(line))
-		return above != "" && own != "" && (strings.IndexByte("(=&|?+", above[len(above)-1]) >= 0 || strings.IndexByte("?:.&|", own[0]) >= 0)
-	}
-	most := s.Head.Lines().Around(edit, besideLines)
-	for edit.Start > most.Start && edit.Start <= most.End && continues(edit.Start) {
-		edit.Start--
-	}
-	for edit.End > 0 && edit.End < most.End && continues(edit.End+1) {
-		edit.End++
-	}
-	return edit
-}
-
-// throughLocals puts, in place of each parameter and local variable, the calls that give it its value on an unchanged line.
-func (s *search) throughLocals(all []lead) (leads []lead) {
-	var sources syntax.Spans
-	for _, l := range all {
-		line := l.BoundAt()
-		if span := (syntax.Span{Start: line, End: line}); line == 0 {
-			leads = append(leads, l)
-		} else if l.File == s.Head && !s.Added.Has(span) {
-			sources = sources.Add(span)
-		}
-	}
-	for _, use := range s.usesOn(s.Head, sources) {
-		if use.Access == names.Call && use.BoundAt() == 0 && !isAmong(leads, use) {
-			leads = append(leads, lead{Use: use, cues: cues{throughLocal: 1}})
-		}
-	}
-	return leads
 }
 
 // changedNames has each name on changed lines once, for each receiver and number of arguments.

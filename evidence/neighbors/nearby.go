@@ -24,23 +24,20 @@ func (s *search) findRest() {
 	s.keep(Rest, "", candidates, 2*mostUses)
 }
 
-// keepUses keeps the best uses of a name. Of the first few it offers what comes before and after, where a value is made or taken further.
+// keepUses keeps the best uses of a name. Of the first few it offers what comes after, where a value is taken further.
 func (s *search) keepUses(relation Relation, name string, uses []candidate) {
 	const widened = 3
 	for i, c := range uses { // The more there are, the less likely any one is to matter.
 		uses[i].cues = c.cues.with(amongUses, doublings(len(uses)))
 	}
 	kept := s.keep(relation, name, uses, mostUses)
-	var beside []candidate
+	var after []candidate
 	for _, c := range kept[:min(len(kept), widened)] {
 		function := c.file.Outline().At(c.line)
-		offer := func(side cue, span syntax.Span) {
-			if function.Kind == syntax.Function && span.Len() > 0 && !syntax.IsFiller(c.file.Code().Text(span)) && !s.isSeen(c.file, span.Start) {
-				beside = append(beside, candidate{c.file, span.Start, span, c.in, c.cues.with(side, 1)})
-			}
+		span := syntax.Span{Start: c.span.End + 1, End: min(function.End, c.span.End+partLines-1)}
+		if function.Kind == syntax.Function && span.Len() > 0 && !syntax.IsFiller(c.file.Code().Text(span)) && !s.isSeen(c.file, span.Start) {
+			after = append(after, candidate{c.file, span.Start, span, c.in, c.cues.with(afterUse, 1)})
 		}
-		offer(beforeUse, syntax.Span{Start: max(function.Line, c.span.Start-partLines+1), End: c.span.Start - 1})
-		offer(afterUse, syntax.Span{Start: c.span.End + 1, End: min(function.End, c.span.End+partLines-1)})
 	}
-	s.keep(Rest, name, beside, len(beside))
+	s.keep(Rest, name, after, len(after))
 }

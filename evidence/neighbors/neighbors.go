@@ -7,7 +7,6 @@ import (
 	"cmp"
 	"fmt"
 	"runtime"
-	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
@@ -18,7 +17,7 @@ import (
 )
 
 // maxNeighbors is how many one changed file may have.
-const maxNeighbors = 80
+const maxNeighbors = 120
 
 // Relation is why a neighbour matters.
 type Relation string
@@ -121,8 +120,6 @@ type survey struct {
 type search struct {
 	*survey
 	Subject
-	// crowd counts the doublings of the lines edited. The more there are, the less any one of them needs.
-	crowd int
 	// topic weighs the words of the edits, and said those that the author wrote about them.
 	topic, said topic
 	// lost are the rare words that the file no longer holds. Code that still has one may rely on it.
@@ -188,11 +185,6 @@ func (s *search) run() {
 }
 
 func (s *search) investigate() {
-	lines := 0
-	for _, span := range slices.Concat(s.Added, s.Removed) {
-		lines += span.Len()
-	}
-	s.crowd = doublings(lines / 4)
 	s.readTopics()
 	leads := s.leads()
 	s.findDefinitions(leads)

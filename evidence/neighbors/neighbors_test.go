@@ -139,7 +139,7 @@ func TestNeighbors(t *testing.T) {
 			path: "set.c", old: "v = 0", new: "v->age = the_clock",
 			want: []string{"field_use age get.c:2-4", "rest age obj.h:1-3", "definition age obj.h:2-2"},
 		},
-		"ruby follows a local variable to its value": {
+		"ruby knows a local variable from the method of its name": {
 			files: testkit.Files{"a.rb": "class A\n  def options\n    1\n  end\n" + strings.Repeat("\n", 9) + "  def parse\n    options = the_defaults\n    2\n  end\nend\n", "b.rb": "def the_defaults\n  3\nend\n"},
 			path:  "a.rb", old: "    2", new: "    options[:a]",
 			want: []string{"definition the_defaults b.rb:1-3"},
@@ -203,7 +203,7 @@ func TestNeighbors(t *testing.T) {
 				"a/b.go": "package a\n\nconst END_MARK = 1\n\nfunc scan(c int) {\n" + strings.Repeat("\tc++\n", 9) + "\tif c == END_MARK {\n" + strings.Repeat("\t\tc--\n", 9) + "\t}\n}\n",
 			},
 			path: "a/a.go", old: "return 0", new: "return END_MARK",
-			want: []string{"field_use END_MARK a/b.go:12-18", "rest END_MARK a/b.go:19-26", "definition END_MARK a/b.go:3-3", "rest END_MARK a/b.go:5-11"},
+			want: []string{"field_use END_MARK a/b.go:12-18", "rest END_MARK a/b.go:19-26", "definition END_MARK a/b.go:3-3"},
 		},
 		"java finds what is overridden, a sibling, and the constructor that super calls": {
 			files: testkit.Files{

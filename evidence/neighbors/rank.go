@@ -46,7 +46,7 @@ func (s *search) appraise(c candidate, name string) cues {
 	text, around, isHere := c.file.Lines().Text(c.span), c.file.Outline().At(c.line), c.file.Path == s.Head.Path
 	isNear := isHere || c.file.Folder == s.Head.Folder || c.file.Test && testedStem(c.file.Path) == names.Stem(s.Head.Path)
 	_, isMentioned := s.said[name]
-	return c.cues.with(sharedWords, s.topic.strength(text, name)).with(saidWords, s.said.strength(text, name)).with(crowded, s.crowd).
+	return c.cues.with(sharedWords, s.topic.strength(text, name)).with(saidWords, s.said.strength(text, name)).
 		where(mentioned, isMentioned || names.Distinctive(around.Name) && s.said[around.Name] > 0).
 		where(holdsLost, len(s.lost.held(text)) > 0).where(sameFile, isHere).where(nearby, isNear).where(aside, isAside(s.Head) || isAside(c.file)).where(forTest, s.Head.Test && c.cues[isStale] == 0)
 }

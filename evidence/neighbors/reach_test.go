@@ -42,6 +42,14 @@ func TestWhatAnEditLeadsTo(t *testing.T) {
 		"a far caller of a common name": {
 			crowded, testkit.Files{"codec/Base.java": "class Base {\n  static int encode(int a) {\n    return -a;\n  }\n}\n"}, "web/Page.java",
 		},
+		"the caller of a function that is stored in a field": {
+			testkit.Files{
+				"store.c": "void begin_store(long n) {\n  a();\n}\n",
+				"init.c":  "void init(handler *h) {\n  h->on_begin = begin_store;\n}\n",
+				"range.c": "void range(handler *h) {\n  h->on_begin(-1);\n}\n",
+			},
+			testkit.Files{"store.c": "void begin_store(long n) {\n  b(n);\n}\n"}, "range.c",
+		},
 		"the listener of an event that is no longer sent": {
 			testkit.Files{"bar.js": "function close(bus) {\n  bus.send('toolbarclosing')\n}\n", "tools.js": "function start(hub) {\n  hub.on('toolbarclosing', stop)\n}\n"},
 			testkit.Files{"bar.js": "function close(bus) {\n}\n"}, "tools.js",

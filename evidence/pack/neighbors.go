@@ -11,9 +11,9 @@ import (
 )
 
 const (
-	// Neighbours get leastNeighborBytes, until the hunks are long enough to outweigh a prompt's fixed text.
-	// Past longHunkBytes they grow twice as fast as the hunks, which keeps prompts under four times the diffs.
-	leastNeighborBytes, longHunkBytes, mostNeighborBytes = 6000, 7500, 24_000
+	// Neighbours of sureScore may take sureNeighborBytes and as much as the hunks, which keeps prompts under four times the diffs.
+	// The allowance falls to nothing at idleScore, so that a packet is long only where much is likely to be needed.
+	sureNeighborBytes, mostNeighborBytes, sureScore, idleScore = 7000, 24_000, 69, 24
 	// A lean packet gets leanNeighborBytes, while it stays within leanPacketBytes, or else a share of the hunks beyond that.
 	leanNeighborBytes, leanPacketBytes = 1500, 2000
 	// sliceEffort is how many names are followed for one slice, which is several times what it has room to show.
@@ -49,7 +49,7 @@ func sizeCost(bytes int) int {
 
 // addNeighbors adds the best neighbours that fit, and then shows them in the order of their files.
 func (f *filling) addNeighbors(profile string) {
-	allowance, reserve, hasTest := f.neighborBytes(), min(maxOmissionBytes, f.left/4), false
+	allowance, spent, reserve, hasTest := f.allowance(), 0, min(maxOmissionBytes, f.left/4), false
 	var chosen []neighbors.Neighbor
 	for _, n := range f.rankNeighbors(profile) {
 		parts, reason := f.unshown(n), noRoom
@@ -67,10 +67,10 @@ func (f *filling) addNeighbors(profile string) {
 			reason = "changed, and reviewed in another slice" // Its text would make a fix to that file change this slice too.
 		case !n.IsWorthwhile(), n.Relation == neighbors.Test && hasTest && profile != testAnalyzer:
 			reason = "ranked too low"
-		case size <= allowance && sizeOf(pieces) <= f.left-reserve:
+		case spent+size <= allowance(n.Score) && sizeOf(pieces) <= f.left-reserve:
 			f.hold(pieces)
 			chosen, hasTest = append(chosen, parts...), hasTest || n.Relation == neighbors.Test
-			allowance, f.left = allowance-size, f.left-sizeOf(pieces)
+			spent, f.left = spent+size, f.left-sizeOf(pieces)
 			continue
 		}
 		if omission := (Omission{Of: n.Of, What: describe(n) + " in " + n.Path, Reason: reason, Lookup: n.Lookup()}); !slices.Contains(f.Omissions[max(0, len(f.Omissions)-50):], omission) {
@@ -110,7 +110,8 @@ func (f *filling) textOf(path string, span syntax.Span) string {
 	return f.plan.index.File(path).Lines().Text(span)
 }
 
-func (f *filling) neighborBytes() int {
+// allowance gives the most bytes that neighbours may take in all, by the score of the next one.
+func (f *filling) allowance() func(score int) int {
 	hunks := 0
 	for _, p := range f.slice.pieces {
 		if p.part.Of > 0 && (!f.plan.options.Lean || !f.plan.files[p.path].Head.Test) {
@@ -118,9 +119,12 @@ func (f *filling) neighborBytes() int {
 		}
 	}
 	if f.plan.options.Lean {
-		return max(min(leanNeighborBytes, leanPacketBytes-len(f.Text())), (hunks-leanPacketBytes)/3)
+		most := max(min(leanNeighborBytes, leanPacketBytes-len(f.Text())), (hunks-leanPacketBytes)/3)
+		return func(int) int { return most }
 	}
-	return min(leastNeighborBytes+2*max(0, hunks-longHunkBytes), mostNeighborBytes)
+	return func(score int) int {
+		return min((sureNeighborBytes+hunks)*(min(score, sureScore)-idleScore)/(sureScore-idleScore), mostNeighborBytes)
+	}
 }
 
 // unshown cuts a neighbour down to the runs of lines that the packet lacks.

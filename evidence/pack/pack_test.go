@@ -261,6 +261,23 @@ func TestEachExcerptHasItsOwnHeader(t *testing.T) {
 	}
 }
 
+func TestLikelierNeighboursGetMoreRoom(t *testing.T) {
+	const functions = 40
+	base, calls := testkit.Files{}, ""
+	for i := range functions {
+		base[fmt.Sprint(i, ".go")] = fmt.Sprintf("package p\n\nfunc step%d() {\n%s}\n", i, strings.Repeat("\tprintln(1234567890)\n", 12))
+		calls += fmt.Sprintf("step%d(); ", i)
+	}
+	shown := func(before, after string) int {
+		base["run.go"] = "package p\n\nfunc run() {\n\t" + before + "\n}\n"
+		change := changeOf(t, base, testkit.Files{"run.go": "package p\n\nfunc run() {\n\t" + after + "\n}\n"})
+		return strings.Count(build(t, change, pack.Options{}).Slices[0].Packet(pack.View{}).Text(), "(defines step")
+	}
+	if added, beside := shown("", calls), shown(calls, calls+"\n\tprintln()"); beside == 0 || beside >= added || added == functions {
+		t.Errorf("shown are %d of what an edit calls, and %d of what is called beside one", added, beside)
+	}
+}
+
 func TestALongFunctionIsFolded(t *testing.T) {
 	filler := strings.Repeat("\t\tprintln(1)\n", 100)
 	long := "package p\n\nfunc long() {\n\tsize := 1\n\tif ready() {\n" + filler + "\t\tsize++\n" + filler + "\t\twrite(%s)\n" + filler + "\t}\n}\n"
