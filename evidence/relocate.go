@@ -12,7 +12,7 @@ import (
 )
 
 // FindQuote looks in this change for the code that an earlier review's location quoted, and follows renames.
-// The code stands as long as the site's faulty line is in its declaration, whatever its layout or comment, or has moved to another file.
+// The code stands as long as the site's faulty line is in its declaration, whatever its layout or comment, or has moved to another declaration or file.
 // Failing that, another added line of a short quote stands for it.
 // An equal line that stood there already is not that line.
 // A quote of removed code counts as present while the change still removes it.
@@ -42,7 +42,8 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Si
 			}
 		}
 		if side == report.Head && c.mayBeSameFile(path, earlier.Path) {
-			rest = append(rest, c.addedOf(source, file.RestOf(earlier, site, source.Lines()))...)
+			lines := source.Lines()
+			rest = append(rest, c.addedOf(source, append(file.MovedTo(earlier, site, lines), file.RestOf(earlier, site, lines)...))...)
 		}
 	}
 	if moved, found, err := c.movedAway(ctx, earlier, site, paths); found || err != nil || len(rest) == 0 {

@@ -81,14 +81,16 @@ func TestAFindingDoesNotMoveToALookalike(t *testing.T) {
 		before, after string
 		want          int
 	}{
-		"mended":                   {twice, "def pay(n):\n    a()\n    go(n)\n    b()\n    c()\n    stop(n)\n    d()\n", 0},
-		"mended beside its twin":   {beside, "def pay(n):\n    stop(n)\n    go(n)\n    b()\n", 0},
-		"its function is removed":  {apart, "def pay(n):\n    go(n)\n", 0},
-		"its function is renamed":  {apart, "def pay(n):\n    go(n)\ndef repay(n):\n    go(n)\n", 4},
-		"only the twin is mended":  {twice, "def pay(n):\n    a()\n    stop(n)\n    b()\n    c()\n    go(n)\n    d()\n", 6},
-		"the twin takes its place": {twice, "\n\n\ndef pay(n):\n    a()\n    go(n)\n    b()\n    c()\n    go(n)\n    d()\n", 9},
-		"moved in its function":    {twice, "def pay(n):\n    a()\n    go(n)\n    b()\n    c()\n    d()\n    e()\n    go(n)\n", 8},
-		"either may be the one":    {twice, "def pay(n):\n    w()\n    x()\n    go(n)\n    y()\n    z()\n", 4},
+		"mended":                     {twice, "def pay(n):\n    a()\n    go(n)\n    b()\n    c()\n    stop(n)\n    d()\n", 0},
+		"mended beside its twin":     {beside, "def pay(n):\n    stop(n)\n    go(n)\n    b()\n", 0},
+		"its function is removed":    {apart, "def pay(n):\n    go(n)\n", 0},
+		"mended apart from its twin": {apart, "def pay(n):\n    go(n)\ndef refund(n):\n    stop(n)\n", 0},
+		"extracted":                  {apart, "def pay(n):\n    go(n)\ndef refund(n):\n    undo(n)\ndef undo(n):\n    go(n)\n", 6},
+		"its function is renamed":    {apart, "def pay(n):\n    go(n)\ndef repay(n):\n    go(n)\n", 4},
+		"only the twin is mended":    {twice, "def pay(n):\n    a()\n    stop(n)\n    b()\n    c()\n    go(n)\n    d()\n", 6},
+		"the twin takes its place":   {twice, "\n\n\ndef pay(n):\n    a()\n    go(n)\n    b()\n    c()\n    go(n)\n    d()\n", 9},
+		"moved in its function":      {twice, "def pay(n):\n    a()\n    go(n)\n    b()\n    c()\n    d()\n    e()\n    go(n)\n", 8},
+		"either may be the one":      {twice, "def pay(n):\n    w()\n    x()\n    go(n)\n    y()\n    z()\n", 4},
 	} {
 		at, site := marked(t, "a.py", c.before, 1)
 		now, stands, err := added(t, "a.py", c.after).FindQuote(t.Context(), at, site)
@@ -103,7 +105,8 @@ func TestAFindingStandsAsLongAsItsFaultyLine(t *testing.T) {
 	for text, want := range map[string]int{
 		"def pay(n):\n    log()\n    x = 1/n  # noqa\n    post(x)\n":          3,
 		"def renamed(n):\n    x = 1 / n\n    send(x)\n":                       2,
-		"def pay(n):\n    x = 0\ndef other(n):\n    x = 1 / n\n    send(x)\n": 0,
+		"def pay(n):\n    x = 0\ndef other(n):\n    x = 1 / n\n    send(x)\n": 4,
+		"def pay(n):\n    x = 0\ndef other(n):\n    send(x)\n":                0,
 	} {
 		now, stands, err := added(t, "a.py", text).FindQuote(t.Context(), at, site)
 		if err != nil || stands != (want > 0) || stands && now.StartLine != want {

@@ -93,6 +93,22 @@ func (f *File) Holds(site Site) func(number int) bool {
 	return func(number int) bool { return keeps(number) && !stoodBeside(number) }
 }
 
+// MovedTo lists the lines that have a site's faulty code and did not stand there before, as when it is extracted into a new function.
+// A line with more lookalikes than the site remembers is too common to follow.
+func (f *File) MovedTo(earlier report.Location, site Site, lines []string) (numbers []int) {
+	faulty, _ := site.Faulty(earlier)
+	if site.Line == 0 || !IsCode(faulty) || len(site.Lookalikes) > lookalikesEachWay {
+		return nil
+	}
+	stoodBeside, bare := f.stoodBeside(site), f.Bare(faulty)
+	for i, line := range lines {
+		if f.Bare(line) == bare && !stoodBeside(i+1) {
+			numbers = append(numbers, i+1)
+		}
+	}
+	return numbers
+}
+
 // RestOf lists where the other lines of a short quote still stand in their declaration. The fault may have been in any of them.
 // The file's lines are given as the quote saw them.
 func (f *File) RestOf(earlier report.Location, site Site, lines []string) (numbers []int) {
