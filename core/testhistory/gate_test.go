@@ -409,12 +409,15 @@ func TestWhatTestsLeaveBehindIsNoEdit(t *testing.T) {
 	f := newFixture(t)
 	for i, result := range []string{"a:P", "a:F", "a:P"} {
 		text := fmt.Sprint(i)
-		f.repo.Write(testkit.Files{"coverage.out": text, ".coverage": text, "htmlcov/a.js": text, "tmp/app.db": text})
+		f.repo.Write(testkit.Files{"coverage.out": text, ".coverage": text, "htmlcov/a.js": text, "tmp/app.db": text, "data/app.db": text})
 		f.record(result, Origin{})
 	}
 	equal(t, f.unreliable(), "a PFP "+SameCode)
-	f.repo.Write(testkit.Files{"testdata/input.txt": ""})
-	equal(t, f.record("a:P", Origin{}).Uncommitted, true)
+	for _, input := range []string{"testdata/input.txt", "tests/data/rates.json", "app/templates/a.html"} {
+		f.repo.Write(testkit.Files{input: "1"})
+		equal(t, f.record("a:P", Origin{}).Uncommitted, true)
+		f.repo.Git("clean", "-qf", input)
+	}
 }
 
 func TestAForksMainIsALaneOfItsOwn(t *testing.T) {

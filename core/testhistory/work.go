@@ -75,7 +75,8 @@ func mayBeCode(name string) bool {
 	isBuilt := isUnder("node_modules __pycache__ htmlcov lcov-report .nyc_output test-results playwright-report allure-report .venv venv .tox .pytest_cache") ||
 		plaintext.StartsWith(name, "coverage/", "dist/", "target/", "build/")
 	isSettings := slices.Contains(strings.Fields(".yaml .yml .toml .ini .cfg .mod .sql .sh .proto"), path.Ext(name))
-	return !isBuilt && (testreport.IsSource(name) || language.For(name).Family != "" || isSettings || isUnder("testdata fixtures __fixtures__ __snapshots__"))
+	isInput := isUnder("testdata fixtures __fixtures__ __snapshots__ templates resources") || isUnder("data") && language.IsTest(name)
+	return !isBuilt && (testreport.IsSource(name) || language.For(name).Family != "" || isSettings || isInput)
 }
 
 // isRunOutput says whether a file comes from running tests, even if it was committed.
