@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/lex"
@@ -60,8 +61,23 @@ func Stem(name string) string {
 
 func (f *File) isHeader() bool { return strings.HasPrefix(path.Ext(f.Path), ".h") }
 
+// Of a component's style, only Vue's v-bind(name) refers to the script.
+var styleBlock, styleWord = lazy.Regexp(`(?s)<style[\s>].*?</style`), lazy.Regexp(`v-bind\([^)]*\)|\w+`)
+
+func withoutStyleWords(style string) string {
+	return styleWord().ReplaceAllStringFunc(style, func(word string) string {
+		if strings.HasSuffix(word, ")") {
+			return word
+		}
+		return strings.Repeat(" ", len(word))
+	})
+}
+
 func (f *File) lex() string {
 	source := f.Language.Syntax.File(f.Text)
+	if f.Language.Syntax.Page {
+		return styleBlock().ReplaceAllStringFunc(source.Code, withoutStyleWords)
+	}
 	if f.Language.Family != "python" {
 		return source.Code
 	}

@@ -1,6 +1,7 @@
 package names_test
 
 import (
+	"slices"
 	"strings"
 	"testing"
 
@@ -84,6 +85,21 @@ func TestLocalVariables(t *testing.T) {
 		}
 		if got != want {
 			t.Errorf("slot is local: %t, in\n%s", got, code)
+		}
+	}
+}
+
+func TestAComponentsStyleUsesOnlyWhatItBinds(t *testing.T) {
+	const text = "<script>\nslot('<style>')\nslot()\n</script>\n<style scoped>\n.slot { grid-area: slot }\na { color: v-bind(slot) }\n</style>\n"
+	for _, name := range []string{"a.vue", "a.svelte"} {
+		var lines []int
+		for _, use := range names.NewFile(name, text).UsesOn(syntax.Span{Start: 1, End: 8}) {
+			if use.Name == "slot" {
+				lines = append(lines, use.Line)
+			}
+		}
+		if !slices.Equal(lines, []int{2, 3, 7}) {
+			t.Errorf("%s uses slot on lines %v", name, lines)
 		}
 	}
 }
