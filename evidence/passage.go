@@ -72,10 +72,10 @@ func (c *Change) cutPassages(file File, base, salt string) (cut FilePassages) {
 	if file.Hunks == 0 {
 		return FilePassages{Digests: []string{sum("")}}
 	}
-	place := identity.Places(base)
+	place := identity.Places(file.Path, base)
 	for i, hunk := range c.HunksOf(file.Path) {
 		lines, from, baseLine := splitLines(hunk.Text), 0, hunk.OldStart
-		for _, to := range passageEnds(lines) {
+		for _, to := range passageEnds(file.Path, lines) {
 			if slices.ContainsFunc(lines[from:to], func(line string) bool { return line[0] != ' ' }) {
 				cut.Passages = append(cut.Passages, Passage{i, from, to})
 				cut.Digests = append(cut.Digests, sum(place(baseLine)+strings.Join(lines[from:to], "")))
@@ -91,13 +91,13 @@ func (c *Change) cutPassages(file File, base, salt string) (cut FilePassages) {
 }
 
 // passageEnds cuts after an unchanged blank line, and after the blank line before a declaration. That depends on those lines alone, so an edit moves no other cut.
-func passageEnds(lines []string) (ends []int) {
+func passageEnds(path string, lines []string) (ends []int) {
 	var text strings.Builder
 	for _, line := range lines {
 		text.WriteString(line[1:])
 	}
 	afterBlank := 0
-	for i, declares := range identity.Declarations(text.String()) {
+	for i, declares := range identity.Declarations(path, text.String()) {
 		switch line := strings.TrimSpace(lines[i][1:]); {
 		case line == "" && lines[i][0] == ' ':
 			ends, afterBlank = append(ends, i+1), 0

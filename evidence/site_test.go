@@ -43,20 +43,35 @@ func TestASiteIsALineInItsDeclaration(t *testing.T) {
 		lines               int
 		same                bool
 	}{
-		"with the next line":  {"a.go", goFile, goFile, 2, true},
-		"with its header":     {"a.go", goFile, "»" + strings.Replace(goFile, "»", "", 1), 2, true},
-		"moved and nested":    {"a.go", goFile, "// Pay.\r\nfunc (s *Shop) Pay(\r\n\tn int,\r\n) {\r\n\tif n > 0 {\r\n»\t\tsplit(n)\r\n\t}\r\n}\r\n", 1, true},
-		"in another method":   {"a.go", goFile, strings.Replace(goFile, "Pay", "Refund", 1), 1, false},
-		"in another class":    {"a.php", "class A\n{\n  function f()\n  {\n»    g();\n", "class B\n{\n  function f()\n  {\n»    g();\n", 1, false},
-		"in another test":     {"a.js", "it('a', () => {\n»  g()\n", "it('b', () => {\n»  g()\n", 1, false},
-		"beside a new twin":   {"a.go", goFile, strings.Replace(goFile, "send()", "split(n)", 1), 1, false},
-		"with another secret": {".env", "»PASSWORD=one\n", "»PASSWORD=two\n", 1, false},
-		"with another key":    {"a.txt", key, strings.Replace(key, "AAAA", "BBBB", 1), 1, false},
+		"with the next line":     {"a.go", goFile, goFile, 2, true},
+		"with its header":        {"a.go", goFile, "»" + strings.Replace(goFile, "»", "", 1), 2, true},
+		"moved and nested":       {"a.go", goFile, "// Pay.\r\nfunc (s *Shop) Pay(\r\n\tn int,\r\n) {\r\n\tif n > 0 {\r\n»\t\tsplit(n)\r\n\t}\r\n}\r\n", 1, true},
+		"in another method":      {"a.go", goFile, strings.Replace(goFile, "Pay", "Refund", 1), 1, false},
+		"in another class":       {"a.php", "class A\n{\n  function f()\n  {\n»    g();\n", "class B\n{\n  function f()\n  {\n»    g();\n", 1, false},
+		"under another's label":  {"a.c", "void a() {\nout:\n»  free(p);\n", "void b() {\nout:\n»  free(p);\n", 1, false},
+		"under another's public": {"a.cc", "class A {\npublic:\n  void f() {\n»    g();\n", "class B {\npublic:\n  void f() {\n»    g();\n", 1, false},
+		"under another key":      {"a.yaml", "a:\n»  b: c\n", "d:\n»  b: c\n", 1, false},
+		"in another test":        {"a.js", "it('a', () => {\n»  g()\n", "it('b', () => {\n»  g()\n", 1, false},
+		"beside a new twin":      {"a.go", goFile, strings.Replace(goFile, "send()", "split(n)", 1), 1, false},
+		"with another secret":    {".env", "»PASSWORD=one\n", "»PASSWORD=two\n", 1, false},
+		"with another key":       {"a.txt", key, strings.Replace(key, "AAAA", "BBBB", 1), 1, false},
 	} {
 		_, first := marked(t, c.path, c.first, 1)
 		if _, second := marked(t, c.path, c.second, c.lines); (first.Keys[0] == second.Keys[0]) != c.same {
 			t.Errorf("%s: the sites are %v and %v", name, first, second)
 		}
+	}
+}
+
+func TestAMatchOfSeveralLinesGoesByThemAll(t *testing.T) {
+	key := func(query, after string) string {
+		text := "db.execute(\n" + query + "\n)\n" + after
+		sites, err := added(t, "a.py", text).Sites(t.Context(), []report.Location{{Path: "a.py", StartLine: 1, EndLine: 3}})
+		must(t, err)
+		return sites[0].Keys[0]
+	}
+	if dismissed := key("a + B", ""); dismissed == key("a + user", "") || dismissed != key("    a + B", "more()\n") {
+		t.Error("the site does not go by the text of the match")
 	}
 }
 

@@ -241,7 +241,7 @@ func (g *gathering) identify(ctx context.Context, change *evidence.Change, impor
 		return nil
 	}
 	for _, signal := range g.Signals {
-		at := report.Location{Path: signal.Path, StartLine: signal.Line, Side: signal.Side}
+		at := report.Location{Path: signal.Path, StartLine: signal.Line, EndLine: signal.EndLine, Side: signal.Side}
 		if strings.HasSuffix(signal.Message, " more in this file)") { // Its dismissal must not waive matches that come later.
 			at.StartLine = evidence.WholeFile
 		}

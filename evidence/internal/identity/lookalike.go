@@ -27,7 +27,7 @@ type File struct {
 
 // Read takes in a file's text.
 func Read(path, text string) *File {
-	f := &File{scopedFile: newScopedFile(text), Bare: Bare(path), groups: map[string][]int{}}
+	f := &File{scopedFile: newScopedFile(path, text), Bare: Bare(path), groups: map[string][]int{}}
 	for i, line := range f.lines {
 		if IsCode(line.text) {
 			bare := f.Bare(line.text)

@@ -8,6 +8,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
+	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 // scopedFile knows the declarations around each line of a file. It goes by indentation and not by a parser, so that
@@ -50,7 +51,7 @@ func (s *scope) id() string {
 	return s.digest
 }
 
-func newScopedFile(text string) *scopedFile {
+func newScopedFile(path, text string) *scopedFile {
 	f := &scopedFile{twins: map[inScope]int{}, scopes: map[scopeName]*scope{}}
 	type opener struct {
 		indent int
@@ -58,9 +59,14 @@ func newScopedFile(text string) *scopedFile {
 	}
 	var open []opener
 	var current *scope
+	row := language.For(path)
+	// Neither opens anything: a line that goes on with a header, as `) error {` does, nor a label, which often stands at the margin.
+	isInert := func(line string) bool {
+		return strings.ContainsAny(line[:1], ")]}") || row.Family != "" && !row.Offside && label().MatchString(line)
+	}
 	for raw := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
 		line := strings.TrimSpace(raw)
-		if IsCode(line) && !strings.ContainsAny(line[:1], ")]}") { // Such a line goes on with a header, as in `) error {`.
+		if IsCode(line) && !isInert(line) {
 			indent := len(raw) - len(strings.TrimLeft(raw, " \t"))
 			for len(open) > 0 && open[len(open)-1].indent >= indent {
 				open = open[:len(open)-1]
@@ -81,6 +87,7 @@ func newScopedFile(text string) *scopedFile {
 var (
 	controlFlow = lazy.Regexp(`^(?:async )?(?:if|else|elif|elsif|elseif|unless|for|foreach|while|until|do|loop|switch|select|match|case|when|` +
 		`try|catch|except|finally|begin|rescue|ensure|with|return|default:)(?:[\s({:]|$)`)
+	label = lazy.Regexp(`^\w+(?: \w+)?:;?\s*(?:$|/[/*])`)
 	// upToParameters keeps a first argument that is a string, which names a test or a route.
 	upToParameters = lazy.Regexp("^.*?[\\w>\\]]\\((?:[\"'`][^\"'`]*)?")
 )
@@ -118,13 +125,13 @@ func (f *scopedFile) keeps(declaration string) func(number int) bool {
 }
 
 // Declarations says of each line of a text whether it opens one.
-func Declarations(text string) []bool {
-	return lists.Map(newScopedFile(text).lines, func(line scopedLine) bool { return line.declares })
+func Declarations(path, text string) []bool {
+	return lists.Map(newScopedFile(path, text).lines, func(line scopedLine) bool { return line.declares })
 }
 
 // Places tells a text's equal lines apart, by their declarations and their order there. The first at the top level has no mark.
-func Places(text string) func(number int) string {
-	lines := newScopedFile(text).lines
+func Places(path, text string) func(number int) string {
+	lines := newScopedFile(path, text).lines
 	return func(number int) string {
 		if number < 1 || number > len(lines) || (lines[number-1].scope == nil && lines[number-1].twin == 0) {
 			return ""

@@ -53,10 +53,14 @@ func (f *File) Site(location report.Location, changed map[int]bool) Site {
 		others = nil
 	}
 	site := Site{Declaration: f.lines[lines[0]-1].scope.id(), Line: lines[0], Lookalikes: f.describe(lines[0])}
+	last := 0
+	if location.Quote == "" { // A check's match is faulty as a whole.
+		last = location.EndLine
+	}
 	for _, number := range append([]int{site.Line}, others...) {
 		line := f.lines[number-1]
 		site.Keys = append(site.Keys, digest.JSON([]string{
-			string(cmp.Or(location.Side, report.Head)), location.Path, line.scope.id(), f.textFrom(number), fmt.Sprint(line.twin, f.twins[line.inScope]),
+			string(cmp.Or(location.Side, report.Head)), location.Path, line.scope.id(), f.textFrom(number, last), fmt.Sprint(line.twin, f.twins[line.inScope]),
 		}))
 	}
 	return site
@@ -73,16 +77,17 @@ func (f *scopedFile) weight(number int, changed bool) (weight int) {
 	return weight
 }
 
-// textFrom is a line without its layout. The line that opens a key is the same for all keys, so it takes in the rest.
-func (f *scopedFile) textFrom(number int) string {
-	const longestKey = 200
+// textFrom is a line, with any that follow it up to last, without their layout.
+// The line that opens a key is the same for all keys, so it takes in the rest.
+func (f *scopedFile) textFrom(number, last int) string {
+	const longest = 200
 	text := f.lines[number-1].text
-	if strings.Contains(text, "-----BEGIN") {
-		for _, line := range f.lines[number:min(number+longestKey, len(f.lines))] {
-			if !strings.Contains(text, "-----END") {
-				text += line.text
-			}
+	opensKey := strings.Contains(text, "-----BEGIN")
+	for next := number + 1; next <= min(number+longest, len(f.lines)); next++ {
+		if next > last && (!opensKey || strings.Contains(text, "-----END")) {
+			break
 		}
+		text += f.lines[next-1].text
 	}
 	return digest.Bytes(strings.Join(strings.Fields(text), " "))
 }
