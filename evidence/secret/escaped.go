@@ -31,6 +31,23 @@ func (s *scan) escapedFormats() {
 	}
 }
 
+// openEscape matches the part of a string's escape that is not one without more.
+var openEscape = lazy.Regexp(`\\(?:x[[:xdigit:]]?|u[[:xdigit:]]{0,3}|U[[:xdigit:]]{0,7}|[uxN]\{\w*)?$`)
+
+// withWholeEscapes moves a span's ends so that a marker leaves its string valid: it takes in an escape that it would cut short,
+// though nothing before from, and leaves a backslash to the quote or backslash that follows.
+func (s *scan) withWholeEscapes(from int, found span) (start, end int) {
+	opens := func(at int) bool { return (at+1-s.runStart(at+1, func(c byte) bool { return c == '\\' }))%2 == 1 }
+	start, end = found.start, found.end
+	if at := start - len(openEscape().FindString(s.text[max(from, start-len(`\U0010ffff`)):start])); at < start && opens(at) {
+		start = at
+	}
+	if end < len(s.text) && (isQuote(s.text[end]) || s.text[end] == '\\') && opens(end-1) {
+		end--
+	}
+	return start, end
+}
+
 // unescaped also returns where in line each byte of the result, and its end, came from.
 func unescaped(line string) (string, []int) {
 	var text []byte

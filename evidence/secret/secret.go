@@ -170,6 +170,7 @@ func (s *scan) replace(text string) string {
 	var masked strings.Builder
 	copied := 0
 	for _, secret := range merged(s.found) {
+		secret.start, secret.end = s.withWholeEscapes(copied, secret)
 		masked.WriteString(text[copied:secret.start])
 		if copied = secret.end; secret.kind == unaccused {
 			masked.WriteString(Hidden)
