@@ -202,6 +202,8 @@ func TestRewrites(t *testing.T) {
 		{"py", "try: $B\nexcept $E: pass", "with suppress($E): $B", "try: a()\nexcept A as e: pass\n", "", "no longer parse"},
 		{"py", "try: $B\nexcept $E: pass", "try: $B\nexcept ($E, B): pass", "try: a()\nexcept A as e: pass\n", "", "no longer parse"},
 		{"py", "with $A: $B", "with l as m, $A: $B", "with a as b: c()\n", "with l as m, a as b: c()\n"},
+		{"py", "$X = $X + $Y", "$X += $Y", "b = a = a + 1\nc = c + 1\n", "b = a = a + 1\nc += 1\n", "no longer parse"},
+		{"py", "$X = 1", "$X: int = 1", "b = a = 1\n", "", "no longer parse"},
 		{"py", "empty($A)", "not $A", "x = empty(*a)\n", "", "no longer parse"},
 		{"py", "join($A)", "$A.join()", "x = join(*a)\n", "", "no longer parse"},
 		{"py", "either($A, $B)", "$A or $B", "x = [*either(a, b), c]\n", "x = [*(a or b), c]\n"},

@@ -122,6 +122,9 @@ func isBadPython(n tree.Node) bool {
 		return !isOneOf(nearest(n, "function_definition lambda class_definition"), "function_definition lambda")
 	case "break_statement", "continue_statement":
 		return !isOneOf(nearest(n, "for_statement while_statement function_definition"), "for_statement while_statement")
+	case "assignment", "augmented_assignment": // Only plain ones form a chain, or unpack.
+		isPlain := func(n tree.Node) bool { return n.Kind() == "assignment" && !n.Child("type").Exists() }
+		return isOneOf(parent, "assignment augmented_assignment") && (!isPlain(n) || !isPlain(parent)) || !isPlain(n) && isOneOf(n.First(), "pattern_list list_pattern")
 	case "await":
 		return isInSyncFunction(n)
 	case "lambda": // Its colon would start a format.
