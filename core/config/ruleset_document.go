@@ -176,6 +176,10 @@ func (d *document) scalar(node ast.Node, at jsontext.Pointer) any {
 		return number
 	}
 	if scalar, ok := node.(ast.ScalarNode); ok && jsontext.Pointer("/settings").Contains(at) {
+		var number float64
+		if node.GetToken().Type == token.StringType && json.Unmarshal([]byte(text), &number) == nil { // The parser takes 1e3 for text.
+			return number
+		}
 		return scalar.GetValue()
 	}
 	switch at.LastToken() {

@@ -223,8 +223,8 @@ func TestStructuralRules(t *testing.T) {
 }
 
 func TestProfileSettingsKeepTheirTypes(t *testing.T) {
-	got, err := ParseRepository("f", []byte("settings: {mine: {depth: 3, on: true, paths: a, match: '7', list: [1.5]}}"))
-	if want := `{"depth":3,"list":[1.5],"match":"7","on":true,"paths":"a"}`; string(got.Settings["mine"]) != want {
+	got, err := ParseRepository("f", []byte("settings: {mine: {depth: 3, on: true, paths: a, match: '7', list: [1.5, 1e3, '1e3', 1e]}}"))
+	if want := `{"depth":3,"list":[1.5,1000,"1e3","1e"],"match":"7","on":true,"paths":"a"}`; string(got.Settings["mine"]) != want {
 		t.Errorf("got %s and %v, want %s", got.Settings["mine"], err, want)
 	}
 }

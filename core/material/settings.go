@@ -148,13 +148,17 @@ func (g *gathering) checkRequired(ctx context.Context, change *evidence.Change, 
 
 // profileSettings are the base's. Where those do not fit the profiles, only a change that repairs them can be reviewed.
 func (g *gathering) profileSettings(ctx context.Context, change *evidence.Change, set *catalog.Set) (map[string]json.RawMessage, error) {
-	misfit := set.CheckSettings(g.settings.Settings, g.reviewablePaths(), ExcludedFiles(change)...)
+	check := func(settings map[string]json.RawMessage) error {
+		configured, _ := set.Configured(settings, g.settings.Profiles)
+		return configured.CheckSettings(settings, g.reviewablePaths(), ExcludedFiles(change)...)
+	}
+	misfit := check(g.settings.Settings)
 	if misfit == nil || touchedSettings(change) == "" {
 		return g.settings.Settings, misfit
 	}
 	repaired, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, "")
 	g.Caveats = append(g.Caveats, "The base's settings for its profiles are broken, and this change repairs them. The repaired ones were applied.")
-	return repaired.Settings, cmp.Or(err, set.CheckSettings(repaired.Settings, g.reviewablePaths(), ExcludedFiles(change)...))
+	return repaired.Settings, cmp.Or(err, check(repaired.Settings))
 }
 
 // checkSettings gives an error signal to a change that leaves the settings broken, as every review after it would be refused.
@@ -168,6 +172,7 @@ func (g *gathering) checkSettings(ctx context.Context, change *evidence.Change, 
 		g.Caveats = append(g.Caveats, "The rules that this change adds or edits apply once it is merged. To try them now, run `qa-orch rules scan`.")
 	}
 	if err == nil && slices.Equal(head.Profiles, g.settings.Profiles) { // The schemas of other modules are not at hand.
+		set, _ = set.Configured(head.Settings, head.Profiles)
 		err = set.CheckSettings(set.Emptied(g.settings.Settings, head.Settings), nil)
 	} else if err == nil {
 		err = g.from.Catalog.Clash(head.Profiles)

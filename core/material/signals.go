@@ -11,6 +11,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
@@ -51,9 +52,15 @@ func (g *gathering) check(ctx context.Context, change *evidence.Change, set *cat
 	if err != nil {
 		return nil, err
 	}
-	checked, failures := set.Check(ctx, catalog.Input{Files: files, Excluded: ExcludedFiles(change), Rules: g.Context.Rules, Settings: settings, Source: catalog.SourceOf(change)})
+	configured, idle := set.Configured(settings, g.settings.Profiles)
+	for _, profile := range idle {
+		if profile.Checks(g.reviewablePaths(), ExcludedFiles(change)) {
+			g.Caveats = append(g.Caveats, fmt.Sprintf("The checks of %s did not run: they need settings.%[1]s in %s.", profile.ID, config.RepositoryFile))
+		}
+	}
+	checked, failures := configured.Check(ctx, catalog.Input{Files: files, Excluded: ExcludedFiles(change), Rules: g.Context.Rules, Settings: settings, Source: catalog.SourceOf(change)})
 	if g.Format >= 2 {
-		moved, failed := matchMovedIn(ctx, change, set, g.Context.Rules, files)
+		moved, failed := matchMovedIn(ctx, change, configured, g.Context.Rules, files)
 		checked, failures = catalog.InOrder(append(checked, moved...)), append(failures, failed...)
 	}
 	for _, failure := range failures {
@@ -104,7 +111,11 @@ func addsCredential(f evidence.File) bool {
 func ExcludedFiles(change *evidence.Change) (files []report.File) {
 	for _, f := range change.Files {
 		if !f.Reviewable() && !addsCredential(f) {
-			files = append(files, report.File{Path: f.Path, OldPath: f.OldPath, Status: f.Status, Language: sdk.Excluded, Test: language.IsTest(f.Path)})
+			file := report.File{Path: f.Path, OldPath: f.OldPath, Status: f.Status, Language: sdk.Excluded, Test: language.IsTest(f.Path)}
+			if f.Excluded == evidence.Credential {
+				file.Language = sdk.Credential
+			}
+			files = append(files, file)
 		}
 	}
 	return files

@@ -25,6 +25,7 @@ func (a *app) profileCommand() *cobra.Command {
 // profileList is the JSON of the commands that name several profiles.
 type profileList struct {
 	Profiles []catalog.Profile `json:"profiles"`
+	Replaced []catalog.Profile `json:"replaced,omitempty"`
 }
 
 func (a *app) profileInstallCommand() *cobra.Command {
@@ -42,8 +43,18 @@ func (a *app) profileInstallCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
+			before, unreadable := a.service.Catalog.Current() // Installing again is what mends a damaged profile.
 			profiles, err := a.service.Catalog.Install(cmd.Context(), file)
-			return show(a, cmd, profileList{profiles}, err, func(p *terminal.Printer, _ profileList) { printProfiles(p, "Installed", profiles) })
+			list := profileList{Profiles: profiles}
+			for i := 0; i < len(profiles) && unreadable == nil; i++ {
+				if old, found := before.Profile(profiles[i].ID); found && old.SHA256 != profiles[i].SHA256 {
+					list.Replaced = append(list.Replaced, old)
+				}
+			}
+			return show(a, cmd, list, err, func(p *terminal.Printer, _ profileList) {
+				printProfiles(p, "Installed", profiles)
+				printProfiles(p, "It replaces", list.Replaced)
+			})
 		},
 	}
 	addOrigin(cmd, &from)
@@ -107,7 +118,7 @@ func (a *app) profileListCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			return a.print(cmd, profileList{set.Profiles()}, func(p *terminal.Printer) {
+			return a.print(cmd, profileList{Profiles: set.Profiles()}, func(p *terminal.Printer) {
 				rows := [][]any{terminal.Header("PROFILE", "VERSION", "MODULE", "FOCUS")}
 				for _, profile := range set.Profiles() {
 					module := profile.SHA256[:12]

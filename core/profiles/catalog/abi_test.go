@@ -13,6 +13,7 @@ import (
 
 	"github.com/google/go-cmp/cmp"
 
+	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/sdk"
@@ -122,6 +123,13 @@ func TestSettingsAreHeldToTheSchema(t *testing.T) {
 	set, before := current(t, c), map[string]json.RawMessage{"mine": []byte(`{"depth": 1}`), "code_reviewer": []byte("{}")}
 	if err := fmt.Sprint(set.CheckSettings(set.Emptied(before, nil), nil)); !strings.Contains(err, "'depth'") || strings.Contains(err, "code_reviewer") {
 		t.Errorf("with the settings removed, got %s, want only that depth is missing", err)
+	}
+	mine, _ := set.Profile("mine")
+	_, unnamed := set.Configured(nil, nil)
+	_, given := set.Configured(before, nil)
+	_, required := set.Configured(nil, []config.RequiredProfile{{SHA256: mine.SHA256}})
+	if len(unnamed) != 1 || unnamed[0].ID != "mine" || given != nil || required != nil {
+		t.Errorf("got %d, %d and %d idle profiles, want one only where the repository does not name it", len(unnamed), len(given), len(required))
 	}
 }
 

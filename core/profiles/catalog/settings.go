@@ -17,6 +17,20 @@ func (p Profile) Checks(paths []string, excluded []report.File) bool {
 	return slices.ContainsFunc(paths, p.Matches) || p.WantsChange && slices.ContainsFunc(excluded, func(f report.File) bool { return p.Matches(f.Path) })
 }
 
+// Configured sets apart the profiles that cannot run without settings, and that a repository neither requires nor has any for.
+func (s *Set) Configured(settings map[string]json.RawMessage, required []config.RequiredProfile) (set *Set, idle []Profile) {
+	set = &Set{}
+	for _, p := range s.profiles {
+		isNamed := settings[p.ID] != nil || slices.ContainsFunc(required, func(r config.RequiredProfile) bool { return r.SHA256 == p.SHA256 })
+		if !isNamed && len(p.SettingsSchema) > 0 && (&Set{[]Profile{p}}).CheckSettings(map[string]json.RawMessage{p.ID: []byte("{}")}, nil) != nil {
+			idle = append(idle, p)
+		} else {
+			set.profiles = append(set.profiles, p)
+		}
+	}
+	return set, idle
+}
+
 // CheckSettings holds a repository's settings, by profile id, to each profile's schema.
 // A profile that has none there is checked as if it had {}, if it checks one of the files.
 func (s *Set) CheckSettings(settings map[string]json.RawMessage, paths []string, excluded ...report.File) error {
