@@ -10,6 +10,7 @@ import (
 const ABI = 2
 
 // Credential is the Language of a credential file, such as .env. A module is told its path, and never its text.
+// Check is told of one that the change adds, and CheckChange of each.
 const Credential = "credential"
 
 // Excluded is the Language of any other file whose text is not served, such as a lockfile. Only CheckChange is told of one.
@@ -58,7 +59,7 @@ type Answer struct {
 	Text string `json:"text"`
 	// Tree is for package tree to read.
 	Tree string `json:"tree"`
-	// Places are the first 500 results of def:, uses:, outline:, files: and search:.
+	// Places are the first 500 results of def:, uses:, outline: and files:, and the first 100 of search:.
 	Places []Place `json:"places,omitempty"`
 	// Total counts the places that exist, which can be more than those that are listed.
 	Total int `json:"total,omitempty"`

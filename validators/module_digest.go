@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "e8232164f56a970b3bb8f67a3f411a794ed95859c7313b219c735c64ed7d4ef6"
+const SHA256 = "29411f62f46006c722ed3dc09908da34c06636be078bc41361127dec65f5a671"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -7,7 +7,10 @@ var (
 		{Opening: `R"`, Closing: `"`, Named: true, Raw: true, Reach: lex.ManyLines}, double, single,
 	}}
 	cScoping = Scoping{SharesFolder: true, TypeFirst: true}
-	cFrames  = []Frame{{Before: "void f() {\n", After: "\n;}"}, alone, {Before: "class C {\n", After: "\n};"}}
+	cFrames  = []Frame{
+		{Before: "void f() { (", After: "\n); }", Shape: `^\S+( [*&]+ |$)`}, // a * b and a*b are products, and only a *b and a* b declare.
+		{Before: "void f() {\n", After: "\n;}"}, alone, {Before: "class C {\n", After: "\n};"},
+	}
 )
 
 var _ = define(&Language{

@@ -10,7 +10,10 @@ var (
 	scriptSyntax   = lex.Syntax{Comments: scriptComments, Quotes: scriptQuotes, Regexes: true, Prose: true, Elements: true}
 	scriptScoping  = Scoping{NamesReceiver: true}
 	// Without a body, a function would be a mere signature.
-	scriptFrames = []Frame{afterTry, beforeClass, {After: " {}\n"}, alone, inClass}
+	scriptFrames = []Frame{
+		afterTry, beforeClass, inSwitch, {After: "\n", For: "{"}, {After: " {}\n"}, alone, inClass,
+		{Before: "(", After: ")", For: "{", Also: "object"}, asPair("({", "})", "pair"), asType("let a: ", "\n", "generic_type array_type"),
+	}
 	scriptBlocks = Embedded{
 		Languages: []string{"javascript", "typescript"}, Partial: true,
 		Code: `(?s)<!--.*?-->|<script(?:\s(?:"[^"]*"|'[^']*'|[^>"'])*)?>(.*?)</script`,

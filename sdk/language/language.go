@@ -86,7 +86,9 @@ type Frame struct {
 	// For limits it to patterns with one of these beginnings, which show them to be a part of something: a handler, an
 	// annotation or a field. Alone they would not parse, or would pass for a call or a local variable, and so never match.
 	For string
-	// Also makes it a second reading, which counts only where the pattern is then a node of this kind.
+	// Shape limits it to patterns that match this regular expression.
+	Shape string
+	// Also makes it a further reading, such as a type, which counts only where the pattern is then a node of one of these kinds.
 	Also string
 }
 

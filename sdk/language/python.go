@@ -12,7 +12,7 @@ var _ = define(&Language{
 	Scoping: Scoping{NamesReceiver: true, AssignmentDeclares: true},
 	Frames: []Frame{
 		{Before: "try: pass\n", After: "\n", For: "except finally"}, {Before: "try: pass\n", After: ": pass\n", For: "except finally"},
-		{After: "\nclass C: pass\n", For: "@"}, alone, {After: ": pass\n"},
+		{After: "\nclass C: pass\n", For: "@"}, alone, {After: ": pass\n"}, asPair("{", "}", "pair"),
 	},
 	TestCommands: []TestCommand{{"pytest.ini", "", "pytest"}, {"", "[tool.pytest", "pytest"}, {"", "[tool:pytest]", "pytest"}, {"tox.ini", "[testenv", "tox"}},
 	Frameworks: []Framework{

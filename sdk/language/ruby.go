@@ -20,8 +20,11 @@ var _ = define(&Language{
 			{Opening: "`", Closing: "`", Hole: "#{"},
 		},
 	},
-	Scoping:      rubyScoping,
-	Frames:       []Frame{{Before: "begin\n", After: "\nend\n", For: "rescue ensure"}, alone},
+	Scoping: rubyScoping,
+	Frames: []Frame{
+		{Before: "begin\n", After: "\nend\n", For: "rescue ensure"}, {Before: "case a\n", After: "\nend\n", For: "when"},
+		{Before: "if a\n", After: "\nend\n", For: "elsif"}, alone, asPair("f(", ")", "pair"),
+	},
 	TestCommands: []TestCommand{{".rspec", "", "bundle exec rspec"}, {"Rakefile", "TestTask", "bundle exec rake test"}},
 	Frameworks: []Framework{
 		framework("rspec", "rspec", "RSpec."), framework("minitest", "minitest", "Minitest::", "ActiveSupport::TestCase"),

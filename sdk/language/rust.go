@@ -10,7 +10,7 @@ var _ = define(&Language{
 		{Opening: `"`, Closing: `"`, Reach: lex.RarelyManyLines}, single,
 	}},
 	Scoping:      Scoping{NamesReceiver: true},
-	Frames:       []Frame{alone, {Before: "fn f() {\n", After: "\n}"}},
+	Frames:       []Frame{alone, {Before: "fn f() {\n", After: "\n}"}, asType("type T = ", ";", "generic_type"), asPair("const A: T = T{", "};", "field_initializer")},
 	TestCommands: []TestCommand{{"Cargo.toml", "", "cargo test"}},
 	Frameworks:   []Framework{framework("cargo test", "#[test]", "#[tokio::test")},
 	TestMarks:    []string{"#[test]", "#[tokio::test", "#[rstest"}, InlineTests: true,

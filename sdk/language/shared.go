@@ -20,9 +20,19 @@ var (
 
 	alone       = Frame{After: "\n"}
 	afterTry    = Frame{Before: "try {} ", After: "\n", For: handlers}
+	inSwitch    = Frame{Before: "switch (a) {\n", After: "\n;}", For: "case default"}
 	inClass     = Frame{Before: "class C {\n", After: "\n}"}
 	beforeClass = Frame{After: "\nclass C {}\n", For: "@"}
 )
+
+// asType reads the likes of a.B, *C, D<E> and F[] as types, and asPair reads a: b as an entry, which alone is a label or a declaration.
+func asType(before, after, kinds string) Frame {
+	return Frame{Before: before, After: after, Also: kinds, Shape: `^[^(=]*[.*<\[][^(=]*$`}
+}
+
+func asPair(before, after, kind string) Frame {
+	return Frame{Before: before, After: after, Also: kind, Shape: `^[^ (]+ ?(:[^:=]|=>)`}
+}
 
 // raw is a string of many lines with no escapes.
 func raw(opening, closing, hole string) lex.Quote {

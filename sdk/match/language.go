@@ -2,8 +2,10 @@ package match
 
 import (
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/lex"
@@ -50,11 +52,23 @@ func isHeaderOf(languages []string, file report.File) bool {
 	return path.Ext(file.Path) == ".h" && slices.Contains(languages, "cpp")
 }
 
+var shapes = sync.OnceValue(func() map[string]*regexp.Regexp {
+	all := map[string]*regexp.Regexp{}
+	for _, name := range Languages() {
+		for _, f := range language.Named(name).Frames {
+			if all[f.Shape] == nil {
+				all[f.Shape] = regexp.MustCompile(f.Shape)
+			}
+		}
+	}
+	return all
+})
+
 // framesFor lists those of a language's frames that suit some code.
 func framesFor(name, code string) []language.Frame {
 	word := code[:lex.WordLength(code)]
 	begins := func(start string) bool { return start == word || word == "" && strings.HasPrefix(code, start) }
 	return slices.DeleteFunc(slices.Clone(language.Named(name).Frames), func(f language.Frame) bool {
-		return f.For != "" && !slices.ContainsFunc(strings.Fields(f.For), begins)
+		return f.For != "" && !slices.ContainsFunc(strings.Fields(f.For), begins) || !shapes()[f.Shape].MatchString(code)
 	})
 }

@@ -96,6 +96,45 @@ func TestFind(t *testing.T) {
 		{"php", `global $A`, "<?php global $db;", "global $db;"},
 		{"php", `function $F($T $A): $R { $$$ }`, "<?php function f(int $a): A { g(); }", "function f(int $a): A { g(); }"},
 		{"php", `public int $X = $V;`, "<?php class A { public int $y = 1; }", "public int $y = 1;"},
+		// A variable in a statement's place stands for any statement.
+		{"java", `if ($A) $B`, "class A { void f() { if (a) { b(); } if (c) return; } }", "if (a) { b(); }", "if (c) return;"},
+		{"java", `if ($A) $B else $C`, "class A { void f() { if (a) {} else return; if (c) d(); } }", "if (a) {} else return;"},
+		{"java", `if ($A) $B;`, "class A { void f() { if (a) {} if (c) d(); } }", "if (c) d();"},
+		{"php", `while ($A) $B`, "<?php while ($a) { b(); } while ($c) break;", "while ($a) { b(); }", "while ($c) break;"},
+		{"php", `if ($A) $B else $C`, "<?php if ($a) { b(); } else return;", "if ($a) { b(); } else return;"},
+		{"cpp", `do $A while ($B);`, "void f() { do { a(); } while (b); }", "do { a(); } while (b);"},
+		{"c", `if ($A) { $$$ return $B; }`, "int f() { if (a) { b(); c(); return 1; } if (d) { e(); } }", "if (a) { b(); c(); return 1; }"},
+		{"c", "if ($A) {\n  $$$\n  free($B);\n}", "int f() { if (a) { int b; free(c); } }", "if (a) { int b; free(c); }"},
+		{"c", "$A =\n  $B", "int g() { a = 1; }", "a = 1"},
+		{"java", "if ($A)\n  $B", "class A { void f() { if (a) return; } }", "if (a) return;"},
+		{"c", "f(\n  $$$\n)", "int g() { f(1, 2); }", "f(1, 2)"},
+		{"c", `case $A: $$$`, "void f() { switch (a) { case 1: { b(); } case 2: c(); break; default: return; } }", "case 1: { b(); }", "case 2: c(); break;"},
+		{"c", `default: $$$`, "void f() { switch (a) { default: return; } }", "default: return;"},
+		// Code that can be read in several ways.
+		{"c", `$A * $B`, "void f() { T *p; g(a * b); }", "a * b"},
+		{"c", `$T *$A = $B * 2`, "void f() { T *p = a * 2; }", "T *p = a * 2;"},
+		{"cpp", `$A && $A`, "bool f() { return a && a || b && c; }", "a && a"},
+		{"cpp", `$A&$B`, "void f() { T &r = a & b; }", "a & b"},
+		{"javascript", `{ secure: false }`, "f({ secure: false }, { secure: true })", "{ secure: false }"},
+		{"typescript", `{ $K: $V }`, "f({ a: 1 })", "{ a: 1 }"},
+		{"typescript", `{ $A, $B }`, "f({ a, b })", "{ a, b }"},
+		{"typescript", `secure: false`, "f({ a, secure: false })", "secure: false"},
+		{"typescript", `Array<$T>`, "let a: Array<B>", "Array<B>"},
+		{"javascript", `default: $$$`, "switch (a) { default: b(); break }", "default: b(); break"},
+		{"javascript", `case $A: $$$`, "switch (a) { case 1: b(); break }", "case 1: b(); break"},
+		{"go", `Skip: true`, "var a = T{B: 1, Skip: true}", "Skip: true"},
+		{"go", `*testing.B`, "func f(b *testing.B) {}", "*testing.B"},
+		{"python", `"verify": $V`, `a = {"verify": False}`, `"verify": False`},
+		{"ruby", `verify: $V`, `get(a, verify: false)`, `verify: false`},
+		{"ruby", `when $A`, "case a\nwhen 1 then b\nend", "when 1 then b"},
+		{"ruby", `elsif $A`, "if a\nelsif b then c\nend", "elsif b then c"},
+		{"rust", `verify: $V`, "fn f() { T { verify: false }; }", "verify: false"},
+		{"rust", `Vec<$T>`, "fn f(a: Vec<u8>) {}", "Vec<u8>"},
+		{"java", `List<$T>`, "class A { List<B> b; }", "List<B>"},
+		{"java", `Map.Entry`, "class A { Map.Entry b; }", "Map.Entry"},
+		{"java", `case $A: $$$`, "class A { void f() { switch (a) { case 1: b(); break; } } }", "case 1: b(); break;"},
+		{"java", `throws $E`, "class A extends B { void f() throws C {} }", "throws C"},
+		{"java", `extends $B`, "class A extends B {}", "extends B"},
 		{"rust", `$A.unwrap()`, "fn f() { a.unwrap(); }", "a.unwrap()"},
 	} {
 		t.Run(row[0], func(t *testing.T) {
@@ -115,7 +154,7 @@ func TestFind(t *testing.T) {
 func TestKeywordIsNoName(t *testing.T) {
 	for _, row := range [][2]string{
 		{"javascript", `for ($$$) { $$$ }`}, {"cpp", `for ($$$) { $$$ }`}, {"cpp", `else { $$$ }`},
-		{"java", `for ($$$) { $$$ }`}, {"java", `catch ($$$) { $$$ }`}, {"kotlin", `catch ($$$) { $$$ }`},
+		{"java", `for ($$$) { $$$ }`}, {"java", `catch ($$$) { $$$ }`}, {"java", `finally $A`}, {"kotlin", `catch ($$$) { $$$ }`},
 	} {
 		if _, err := find(t, row[0], row[1], ""); !strings.Contains(fmt.Sprint(err), "write each part") {
 			t.Errorf("%s: got %v", row, err)

@@ -41,6 +41,9 @@ const (
 // sigil stands for a variable's $ while a pattern is parsed. It is a letter in every language.
 const sigil = "µ"
 
+// ending makes a statement of a variable. Unlike a pattern's own semicolon, it leaves the statement's kind open.
+const ending = "/**/;"
+
 var (
 	variables = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\${1,3}[A-Z_][A-Z0-9_]*\b|\$\$\$`) })
 	disguised = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`µ{1,3}[A-Z_][A-Z0-9_]*\b|µµµ`) })
@@ -51,7 +54,11 @@ var (
 	})
 	// statement is code whose first word is a keyword, which a parser that is stuck takes for the name of a method or a type.
 	statement = sync.OnceValue(func() *regexp.Regexp {
-		return regexp.MustCompile(`(?s)^((for|else)\b|(try|finally)\s*\{|catch\s*\(.*\)\s*\{)`)
+		return regexp.MustCompile(`(?s)^((for|else)\b|(try|finally)\s*[{µ]|catch\s*\(.*\)\s*[{µ])`)
+	})
+	// unended finds a variable in a statement's place that a parser would take for a type, as a keyword or another line follows.
+	unended = sync.OnceValue(func() *regexp.Regexp {
+		return regexp.MustCompile(`(µ\w*)(\s+(?:else|if|for|while|return|break|continue|throw|goto)\b)|(?m:^([ \t]+µ+\w*)$)`)
 	})
 	// Only a string can follow the from of a script's import.
 	source = sync.OnceValue(func() *regexp.Regexp { return regexp.MustCompile(`\bfrom (µ\w+)(;?)$`) })
@@ -105,7 +112,7 @@ func variable(code string) *goal {
 	if name, isSource := strings.CutPrefix(code, `"µ:`); isSource {
 		code = strings.TrimSuffix(name, `"`)
 	}
-	code = strings.TrimPrefix(strings.TrimSuffix(code, "(µ)"), "$")
+	code = strings.TrimPrefix(strings.TrimSuffix(strings.TrimSuffix(code, ending), "(µ)"), "$")
 	name := strings.TrimLeft(code, sigil)
 	sigils := (len(code) - len(name)) / len(sigil)
 	if sigils == 0 || sigils > 3 || name == "" && sigils < 3 || strings.Trim(name, "ABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_") != "" {
@@ -117,11 +124,18 @@ func variable(code string) *goal {
 	return &goal{form: one + form(sigils-1), text: name}
 }
 
-func readPattern(pattern, selector, language string, parse Parser) (*goal, error) {
-	code := disguise(pattern, language)
-	g, err := readCode(code, selector, language, parse)
-	if language == "php" && errors.Is(err, errSyntax) {
-		return readCode(withDollars(code), selector, language, parse)
+func readPattern(pattern, selector, language string, parse Parser) (g *goal, err error) {
+	spellings := []string{disguise(pattern, language)}
+	if slices.Contains([]string{"c", "cpp", "java", "php"}, language) && variable(spellings[0]) == nil {
+		spellings = slices.Insert(spellings, 0, unended().ReplaceAllString(spellings[0], "${1}${3}"+ending+"$2"))
+	}
+	for _, code := range slices.Compact(spellings) {
+		if g, err = readCode(code, selector, language, parse); language == "php" && errors.Is(err, errSyntax) {
+			g, err = readCode(withDollars(code), selector, language, parse)
+		}
+		if err == nil || errors.Is(err, ErrNoTree) {
+			break
+		}
 	}
 	return g, err
 }
@@ -131,7 +145,7 @@ func readCode(code, selector, language string, parse Parser) (*goal, error) {
 	var first *goal
 	var failure, unanswered error
 	for _, f := range framesFor(language, code) {
-		if f.Also == "" && first != nil && unanswered == nil || f.Also != "" && (selector != "" || !isName(strings.ReplaceAll(code, sigil, "x"))) {
+		if f.Also == "" && first != nil && unanswered == nil || f.Also != "" && selector != "" {
 			continue
 		}
 		root, err := parse(language, f.Before+code+f.After)
@@ -145,10 +159,11 @@ func readCode(code, selector, language string, parse Parser) (*goal, error) {
 			continue
 		}
 		switch {
-		case err == nil && f.Also == "" && first == nil:
+		case f.Also != "" && (err != nil || !slices.Contains(strings.Fields(f.Also), g.kind)):
+		case err == nil && first == nil:
 			first = g
-		case err == nil && first != nil && g.kind == f.Also:
-			first.also = g
+		case err == nil && f.Also != "" && g.kind != first.kind:
+			g.also, first.also = first.also, g
 		case failure == nil || errors.Is(failure, errSyntax):
 			failure = cmp.Or(err, failure)
 		}
@@ -176,7 +191,8 @@ func goalIn(root tree.Node, start, end int, selector string) (*goal, error) {
 		}
 		isMissing := n.Start() == n.End() && n != root && n.Kind() != ";" && n.Kind() != "block" // Python's may be empty.
 		isVariable := variable(n.Text()) != nil
-		broken = broken || isMissing || n.Kind() == tree.Error && !isVariable
+		isStray := strings.HasPrefix(n.Source()[n.Start():], ending) && n != root && variable(n.Parent().Text()) == nil
+		broken = broken || isMissing || isStray || n.Kind() == tree.Error && !isVariable
 		return !isVariable || n.Kind() != tree.Error
 	})
 	switch {
@@ -196,9 +212,9 @@ func goalIn(root tree.Node, start, end int, selector string) (*goal, error) {
 	return g, nil
 }
 
-// convert leaves out what the parser or the frame added.
+// convert leaves out what the parser or the frame added. So a variable of which the frame made a statement stands for any.
 func convert(n tree.Node, end int) *goal {
-	if g := variable(n.Text()); g != nil {
+	if g := variable(n.Source()[n.Start():min(n.End(), end)]); g != nil {
 		g.field = n.Field()
 		return g
 	}

@@ -86,7 +86,7 @@ func hasNamedChild(n tree.Node) bool {
 }
 
 func (a *attempt) unify(g *goal, n tree.Node) bool {
-	if g.also != nil && g.also.kind == n.Kind() {
+	for g.also != nil && g.kind != n.Kind() {
 		g = g.also
 	}
 	switch g.form {

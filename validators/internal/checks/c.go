@@ -37,11 +37,11 @@ var cChecks = []check{
 
 const (
 	// cCall stands before a call of the library's function, and not before a method or a declaration of that name.
-	cCall = `(^|[^\w.>: *&]|(std|^|[^\w>])::|\b(return|else|do) |[(=] ?\*|: |[^:]:| > |&&)\s*`
+	cCall = `(^|[^\w.>: *&]|(std|^|[^\w>])::|\b(return|else|do) |(=|\breturn\b)[^;{]*[*&]|\([^()]*[*&]|: |[^:]:| > |&&)\s*`
 	// cArgument is an argument that is no string, with its comma.
-	cArgument = `([^,()"]|\([^,()"]*\))+,\s*`
+	cArgument = `([^,()"]|\(([^()]|\([^()]*\))*\))+,\s*`
 	// cValue is a variable or a part of one, but no declaration.
-	cValue = `\s*` + cCast + `([*&]?\w[\w.>\[\]-]*(\.c_str\(\)| ?\+ ?\w+)?|(std::)?getenv\([^()]*\))\s*\)`
+	cValue = `\s*` + cCast + `([*&]?(\+\+)?\w[\w.>\[\]-]*(\+\+\]?)?(\.c_str\(\)| ?\+ ?\w+)?|(std::)?getenv\([^()]*\))\s*\)`
 	// cHarmless is a number, a kConstant or nothing.
 	cHarmless = `^((std::)?(to_string|ato[il]|sto[il])\(|(\w+::)*k[A-Z]\w*$|nullptr$)`
 	cCast     = `(\([\w ]+\*\) ?)?`
@@ -54,7 +54,7 @@ func copiesInput(s *site) bool {
 		return false
 	}
 	return slices.ContainsFunc(arguments[1:], func(r lex.Range) bool {
-		return matches(`^`+cCast+`(argv\[|(std::)?getenv\()`, s.code(r)) && !strings.Contains(s.Text[max(s.start-nearBytes, 0):s.start], "strlen("+s.text(r))
+		return matches(`^`+cCast+`(argv\[|\*[(+]*argv\b|(std::)?getenv\()`, s.code(r)) && !strings.Contains(s.Text[max(s.start-nearBytes, 0):s.start], "strlen("+s.text(r))
 	})
 }
 
