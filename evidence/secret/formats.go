@@ -2,6 +2,7 @@ package secret
 
 import (
 	"cmp"
+	_ "embed"
 	"encoding/base64"
 	"regexp"
 	"strings"
@@ -18,42 +19,20 @@ const (
 	longestValue = 16 << 10
 )
 
+// formatTable has a row for each format: its kind or "-" for none, its prefixes, and what follows a prefix.
+// A prefix after "…" stands inside its token.
+//
+//go:embed formats.txt
+var formatTable string
+
 func formatRules() []rule {
 	all := []rule{{"://", (*scan).urlPassword}, {".eyJ", (*scan).jwt}}
-	for _, format := range [][3]string{ // A kind, its prefixes, and what follows a prefix.
-		{"aws-access-key", "AKIA ASIA ABIA ACCA", `[A-Z0-9]{16}\b`},
-		{"github-token", "ghp_ gho_ ghu_ ghs_ ghr_", `[A-Za-z0-9]{30,}`},
-		{"github-token", "github_pat_", `\w{40,}`},
-		{"gitlab-token", "glpat- gldt- glrt- glptt- gloas- glcbt- glagent- glimt- glft- glffct- glsoat- GR1348941", `[\w-]{20,}(?:\.\w+)*`},
-		{"qa-orch-token", "qao_", `[a-z]+_[A-Z2-7]{26}\b`},
-		{"slack-token", "xoxb- xoxp- xoxa- xoxr- xoxs- xoxe- xoxo- xapp-", `\d[\w-]{10,}`},
-		{"slack-webhook", "hooks.slack.com/services/", `T\w+/B\w+/\w{20,}`},
-		{"discord-webhook", "discord.com/api/webhooks/", `\d+/[\w-]{40,}`},
-		{"stripe-key", "sk_live_ rk_live_ sk_test_ rk_test_ sk_prod_ rk_prod_ whsec_", `[A-Za-z0-9]{16,}`},
-		{"anthropic-key", "sk-ant-", `[\w-]{20,}`},
-		{"openai-key", "sk-", `(?:(?:proj|svcacct|admin)-[\w-]{20,}|[A-Za-z0-9]{32,})`},
-		{"openrouter-key", "sk-or-v1-", `[a-f0-9]{64}`},
-		{"groq-key", "gsk_", `[A-Za-z0-9]{48,}`},
-		{"supabase-key", "sb_secret_", `[\w-]{31,}`},
-		{"google-api-key", "AIza", `[\w-]{35}`},
-		{"google-oauth-secret", "GOCSPX- ya29.", `[\w-]{24,}`},
-		{"npm-token", "npm_", `[A-Za-z0-9]{36,}`},
-		{"pypi-token", "pypi-AgE", `[\w-]{50,}`},
-		{"rubygems-token", "rubygems_", `[a-f0-9]{48}`},
-		{"huggingface-token", "hf_", `[A-Za-z0-9]{34,}`},
-		{"sendgrid-key", "SG.", `[\w-]{22}\.[\w-]{43}`},
-		{"digitalocean-token", "dop_v1_ doo_v1_ dor_v1_", `[a-f0-9]{64}`},
-		{"shopify-token", "shpat_ shpss_ shpca_ shppa_", `[a-fA-F0-9]{32}`},
-		{"docker-token", "dckr_pat_", `[\w-]{27,}`},
-		{"vault-token", "hvs. hvb.", `[\w-]{90,}`},
-		{unaccused, "pul- sgp_ rdme_ sntryu_ shippo_live_ shippo_test_ PMAK- xkeysib- s-s4t2ud- s-s4t2af- key- FLWSECK- FLWSECK_TEST- v1.0- sbp_", `[a-f0-9][\w-]{31,}`},
-		{unaccused, "$2a$ $2b$ $2y$ $apr1$ $argon2", `[\w$./+=,]{28,}`},
-		{unaccused, "webhook.office.com/webhookb2/ hooks.slack.com/workflows/ hooks.slack.com/triggers/ hooks.zapier.com/hooks/", `[\w@/-]{20,}`},
-		{"age-key", "AGE-SECRET-KEY-1", `[A-Z0-9]{58}`},
-	} {
-		rest := lazy.Regexp(`^` + format[2])
-		for prefix := range strings.FieldsSeq(format[1]) {
-			all = append(all, rule{prefix, vendorToken(format[0], prefix, rest)})
+	for row := range strings.Lines(formatTable) {
+		fields := strings.Fields(row)
+		kind, rest := strings.TrimPrefix(fields[0], "-"), lazy.Regexp(`^`+fields[len(fields)-1])
+		for _, prefix := range fields[1 : len(fields)-1] {
+			prefix, isInside := strings.CutPrefix(prefix, "…")
+			all = append(all, rule{prefix, format{kind, prefix, isInside, rest}.find})
 		}
 	}
 	return all
@@ -65,29 +44,59 @@ var escapeEnd = lazy.Regexp(`(?:\\(?:\w|x\w\w|\d{3}|u\w{4})|%(?:25)?\w\w|=3D|\[[
 // flagEnd matches short flags, to the last of which a value may be glued, as in mysql -pVALUE.
 var flagEnd = lazy.Regexp(`(?:^|[\s"'\x60\[(=,])-[A-Za-z]{1,5}$`)
 
-// vendorToken finds a vendor's format, which starts a word with a fixed prefix.
-func vendorToken(kind, prefix string, rest func() *regexp.Regexp) func(*scan, int) {
-	return func(s *scan, at int) {
-		text := s.text
-		if !strings.HasPrefix(text[at:], prefix) {
-			return
-		}
-		lead := text[max(0, at-16):at]
-		isGlued := at > 0 && isAlphanumeric(text[at-1]) && !escapeEnd().MatchString(lead)
-		if isGlued && !flagEnd().MatchString(lead) {
-			return
-		}
-		start := at + len(prefix)
-		value := rest().FindString(text[start:min(len(text), start+reach)])
-		if value == "" || isFiller(value) || isGlued && breaks(value) == 0 && strings.ToLower(value) == value { // A long flag, such as -task-admin-….
-			return
-		}
-		if strings.HasSuffix(value, "EXAMPLE") { // From a vendor's manual: no cause for alarm.
-			s.add(at, start+len(value), mask.Generic)
-		} else if kind != unaccused || !isIdentifier(value) {
-			s.add(at, start+len(value), kind)
-		}
+// format is a vendor's, which starts a word with a fixed prefix.
+type format struct {
+	kind, prefix string
+	isInside     bool
+	rest         func() *regexp.Regexp
+}
+
+func (f format) find(s *scan, at int) {
+	text, start := s.text, at+len(f.prefix)
+	if !strings.HasPrefix(text[at:], f.prefix) || !f.isInside && runLength(text[start:min(len(text), start+shortestRest)], isInFormat) < shortestRest {
+		return
 	}
+	if f.isInside {
+		at -= len(tokenStart().FindString(text[max(0, at-longestName):at]))
+	}
+	lead := text[max(0, at-16):at]
+	isGlued := at > 0 && isAlphanumeric(text[at-1]) && !escapeEnd().MatchString(lead)
+	if isGlued && !flagEnd().MatchString(lead) {
+		return
+	}
+	found := f.rest().FindStringIndex(text[start:min(len(text), start+reach)])
+	if found == nil {
+		return
+	}
+	end := start + found[1]
+	value := text[start:end]
+	if f.isInside {
+		value = text[at:end]
+	}
+	isLongFlag := isGlued && breaks(value) == 0 && strings.ToLower(value) == value // Such as -task-admin-….
+	switch {
+	case isFiller(value) || isLongFlag || f.isInside && (len(value) < 36 || isIdentifier(value)) || s.isChance(f.prefix, at, end):
+	case strings.HasSuffix(value, "EXAMPLE"): // From a vendor's manual: no cause for alarm.
+		s.add(at, end, mask.Generic)
+	case f.kind != unaccused || !isIdentifier(value):
+		s.add(at, end, f.kind)
+	}
+}
+
+// shortestRest spares words such as "path" the pattern.
+const shortestRest = 10
+
+var tokenStart = lazy.Regexp(`[\w~.]+$`)
+
+func isInFormat(c byte) bool { return isTokenByte(c) || c == '.' || c == '$' || c == ',' }
+
+// isChance knows a prefix without punctuation that a digest or a block of base64 happens to have.
+func (s *scan) isChance(prefix string, start, end int) bool {
+	isInBlock := func(c byte) bool { return isBase64(c) && c != '=' }
+	if runLength(prefix, isAlphanumeric) < len(prefix) || end-start < 40 {
+		return false
+	}
+	return isHex(s.text[start:end]) || s.isWrapped(start, end) || runLength(s.text[end:], isInBlock) > 0 || endsIn(s.text[:start], "+", "/") && strings.Contains(s.text[start:end], "AAAA")
 }
 
 // jwt finds a signed web token from the dot before its payload. Both of its first parts encode {".

@@ -180,7 +180,7 @@ func (s *scan) take(n name, v value, isExplicit bool) bool {
 // isOddFor is the test for a name that does not own whatever it is given.
 func (s *scan) isOddFor(n name, v value) bool {
 	isPIN := !endsIn(n.text, "key") && countDigits(v.text) == len(v.text)
-	return isPIN || s.style == settings && isPassphrase(v.text) || isSuspect(v.text, n.force) && !s.isName(v)
+	return isPIN || strings.Count(v.text, `\x`) > 7 || s.style == settings && isPassphrase(v.text) || isSuspect(v.text, n.force) && !s.isName(v)
 }
 
 // next accuses the first value after a name, if it is random.
@@ -197,12 +197,16 @@ func (s *scan) next(n name) {
 	}
 }
 
-// labelEnds blanks the closing tags that would pass for the next entry's label.
-var labelEnds = strings.NewReplacer("</key>", "      ", "</name>", "       ")
+// insideEntry matches what would pass for an entry's end: its label's closing tag, and another field's braces.
+var insideEntry = lazy.Regexp(`</key>|</name>|\{[^{}]*\}`)
+
+func blankInside(entry string) string {
+	return insideEntry().ReplaceAllStringFunc(entry, func(part string) string { return strings.Repeat("_", len(part)) })
+}
 
 // inValueField reads the field that holds the value of what another one names, as in name: PASSWORD, value: x.
 func (s *scan) inValueField(n name) {
-	from, to := n.end, min(len(s.text), n.end+nearby)
+	from, to := n.end, min(len(s.text), n.end+2*nearby)
 	if around := s.text[max(0, n.start-nearby):to]; !strings.Contains(around, "alue") && !strings.Contains(around, "efault") {
 		return
 	}
@@ -210,13 +214,16 @@ func (s *scan) inValueField(n name) {
 	if !isLabel && (s.style == code && !strings.HasPrefix(s.after(n.end), `" {`) || !strings.ContainsAny(firstLine(s.after(n.end)), ":{")) {
 		return
 	}
-	if end := nextEntry().FindStringIndex(labelEnds.Replace(s.text[from:to])); end != nil {
+	if !isLabel { // The name opens its entry's braces.
+		from += strings.IndexByte(firstLine(s.after(from)), '{') + 1
+	}
+	if end := nextEntry().FindStringIndex(blankInside(s.text[from:to])); end != nil {
 		to = from + end[0]
 	}
 	found := valueField().FindStringIndex(s.text[from:to])
 	if found == nil && isLabel {
 		from = max(0, n.start-nearby)
-		from += max(strings.LastIndexAny(s.text[from:n.start], "<{"), strings.LastIndex(s.text[from:n.start], "- ")) + 1
+		from += max(strings.LastIndexAny(blankInside(s.text[from:n.start]), "<{"), strings.LastIndex(s.text[from:n.start], "- ")) + 1
 		found = valueField().FindStringIndex(s.text[from:n.start])
 	}
 	if found == nil {

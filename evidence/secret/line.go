@@ -141,7 +141,7 @@ func (s *scan) isWholeSecret(n name, v value) bool {
 	if isCompound(v.text) && (v.text[0] != '-' || !isJumbled(v.text)) || (isFieldName || isQuotedCode) && !isLikePassword(v.text) {
 		return false
 	}
-	return isSuspect(v.text, n.force) && !s.isLabelledDigest(v) && !s.isName(v)
+	return isSuspect(v.text, n.force) && !s.isLabelledDigest(v) && !s.isName(v) && (n.force == sure || !s.isSubject(v))
 }
 
 // isLabelledDigest leaves out the arguments of a call such as hmac("sha256", key).

@@ -4,6 +4,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 )
 
 const longestName = 64
@@ -178,9 +180,14 @@ func (s *scan) named(at int, trigger role) {
 	}
 }
 
-// isMisleading knows a marker, a word that chance made in a digest, a test's verdict, and pass in its other senses.
+var sqlAccount = lazy.Regexp(`(?i)\b(?:(?:create|alter|replace|set)\s+(?:user|role)|grant|connect\s+to|keystore)\s`)
+
+// isMisleading knows a marker, a word that chance made in a digest, a test's verdict, and pass and identified in their other senses.
 func (s *scan) isMisleading(n name) bool {
 	before, rest := s.text[:n.start], s.after(n.end)
+	if n.text == "identified" {
+		return !sqlAccount().MatchString(before[max(0, len(before)-nearby):]) && !quotes.inAny(firstLine(rest))
+	}
 	if isAny(n.text, "pass") {
 		isCounted := strings.HasPrefix(rest, ": ") && n.text == "pass" && len(before) > 1 && isAlphanumeric(before[len(before)-2]) && endsIn(before, " ")
 		isVariable := s.style == code && strings.TrimSpace(firstLine(rest)) != "" && !isComment(s.lead(n.start)) && openQuote(s.lead(n.start)) == 0

@@ -120,7 +120,8 @@ func (s *scan) hangsFrom(n name, head, above, line string) bool {
 	if indent(line) > indent(head) || endsIn(above, "=", "+", `\`, "(", "[") || above == head && n.opensHeredoc(head) {
 		return true
 	}
-	if n.force < sure || indent(line) < indent(head) && text[0] != ')' {
+	isUnionMember := s.style == code && strings.HasPrefix(text, "| ") && strings.HasPrefix(strings.TrimLeft(head, " \t"), "| ")
+	if n.force < sure || isUnionMember || indent(line) < indent(head) && text[0] != ')' {
 		return false
 	}
 	followsFlag := strings.HasPrefix(n.text, "--") && (endsIn(above, ",") || above == head)

@@ -22,8 +22,8 @@ import (
 // Hidden replaces a value that may be a secret, but is not likely enough to be one for a signal.
 const Hidden = "[masked]"
 
-// unaccused is the kind of a value that becomes Hidden.
-const unaccused = ""
+// unaccused is the kind of a value that becomes Hidden, and numbers of one that becomes Hidden in quotes, so that its code still parses.
+const unaccused, numbers = "", "numbers"
 
 // Mask replaces each secret's value with a marker. Every line keeps its number.
 // It is for text that may quote a file, and so masks nothing that MaskFile would leave.
@@ -58,7 +58,7 @@ func Tokens(text string) iter.Seq2[string, string] {
 }
 
 // vague are the kinds that name no format, from the one that says most.
-var vague = []string{mask.URLPassword, mask.Generic, unaccused}
+var vague = []string{mask.URLPassword, mask.Generic, numbers, unaccused}
 
 // MaskCredentials is MaskFile for a file that is meant to hold secrets, where less doubt is due.
 func MaskCredentials(file, text string) string {
@@ -158,6 +158,7 @@ func (s *scan) find(text string) {
 	s.namedFile()
 	s.loginFile()
 	s.looseWords()
+	s.byteLists()
 	s.repeats()
 	s.encodedTokens()
 }
@@ -172,9 +173,12 @@ func (s *scan) replace(text string) string {
 	for _, secret := range merged(s.found) {
 		secret.start, secret.end = s.withWholeEscapes(copied, secret)
 		masked.WriteString(text[copied:secret.start])
-		if copied = secret.end; secret.kind == unaccused {
+		switch copied = secret.end; secret.kind {
+		case unaccused:
 			masked.WriteString(Hidden)
-		} else {
+		case numbers:
+			masked.WriteString(`"` + Hidden + `"`)
+		default:
 			masked.WriteString(mask.Marker(secret.kind))
 		}
 	}

@@ -12,15 +12,26 @@ import (
 
 // The samples are made up, and are put together at run time so that no scanner takes this file for a leak.
 const (
-	random  = "q7Zk2Lm9Xw4Rt8Yb3Nc6Vd1Hf5Jg0PsAeUiO"
-	keyLine = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
-	begin   = "-----BEGIN RSA PRIVATE" + " KEY-----"
-	end     = "-----END RSA PRIVATE KEY-----"
+	random    = "q7Zk2Lm9Xw4Rt8Yb3Nc6Vd1Hf5Jg0PsAeUiO"
+	hexDigits = "5fae39607d35b6d99389b6862ee1fa8047c1d0b3"
+	keyLine   = "MIIEvQIBADANBgkqhkiG9w0BAQEFAASCBKcwggSjAgEAAoIBAQC7VJTUt9Us8cKj"
+	begin     = "-----BEGIN RSA PRIVATE" + " KEY-----"
+	end       = "-----END RSA PRIVATE KEY-----"
 )
 
 // Each case is a text with its secrets between « and », and their kind.
 var secrets = [][2]string{
 	{`id = "«AKIA` + `Q3EGRT5YH7JK2LMN»"`, "aws-access-key"},
+	{`x = "«dapi` + hexDigits[:32] + `»"`, "databricks-token"},
+	{`x = "«ATATT3` + strings.Repeat(random, 5) + `aB3dE6»"`, "atlassian-token"},
+	{`x = "«dp.pt.` + random + random[:7] + `»"`, "doppler-token"},
+	{`x = "«glsa_` + random[:32] + `_56a44ba2»"`, "grafana-token"},
+	{`x = "«lin_api_` + random + random[:4] + `»"`, "linear-key"},
+	{`x = "«PMAK-` + hexDigits[:24] + "-" + hexDigits[:34] + `»"`, "postman-key"},
+	{`x = "«pul-` + hexDigits + `»"`, "pulumi-token"},
+	{`x = "«sntryu_` + hexDigits + hexDigits[:24] + `»"`, "sentry-token"},
+	{`x = "«` + random[:14] + ".atlasv1." + random + random[:30] + `»"`, "terraform-token"},
+	{`x=«` + random[:6] + "_" + random[:29] + `_mmk»`, "maxmind-key"},
 	{`«AKIA` + `IOSFODNN7EXAMPLE»`, "generic-secret"},
 	{`token: «ghp_` + random + `»`, "github-token"},
 	{`"line\n«ghp_` + random + `»"`, "github-token"},

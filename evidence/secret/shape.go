@@ -13,8 +13,8 @@ var (
 	quantity = lazy.Regexp(`^(?:\d{4}-\d\d-\d\d[\w:.+-]*|(?:[0%][xX][\da-fA-F]{1,16}[uUlL]*-?)+|\d+[a-zA-Z]{1,3}|#[\da-fA-F]+|[$@:.#-]+[A-Za-z_][\w.-]*)$`)
 	numbered = lazy.Regexp(`^(?:(?:[A-Z][a-z]{2,})+[-_.]\d{2,6}|(?:[a-z]{3,}_)*[a-z]{3,}(?:_|[-.]\d)\d{3,6}|(?:[$@#](?:[A-Z][a-z]{2,})+|\pL*[\x{c0}-\x{52f}]\pL+)\d{2,6})$`)
 	charset  = lazy.Regexp(`^\S*\[\^?\W*(?:a-z|A-Z|0-9)\S*$`)
-	// member also matches an action at its version.
-	member = lazy.Regexp(`^[\w.-]*[A-Za-z]#[\w-]*[_A-Z][a-z_A-Z-]{5,}$|^[a-z][a-z/-]+@v\d+$`)
+	// member also matches an action at its version or commit.
+	member = lazy.Regexp(`^[\w.-]*[A-Za-z]#[\w-]*[_A-Z][a-z_A-Z-]{5,}$|^[a-z][a-z/-]+@v\d+$|^[\w./-]+@[\da-f]{40}$`)
 )
 
 // isOtherThing knows what is odd for another reason: a file, a host, an address, a version, a date, a quantity or a variable.
@@ -52,6 +52,9 @@ func isGenerated(text string) bool {
 func isNoise(text string) bool {
 	if len(text) < 12 || len(text) > longestName {
 		return false
+	}
+	if text[0] == '/' { // A path's escapes are neither symbols nor capitals.
+		text = escapedByte().ReplaceAllString(text, "/")
 	}
 	var kinds uint32
 	for i := range len(text) {
@@ -103,12 +106,45 @@ func isSuspect(text string, f force) bool {
 		}
 	case !o.isStrange() || o.strange < 4 || isUpperSnake(text) || strings.ContainsAny(text, `/\()[]{}<>=:`) || isOtherThing(text):
 		return false
-	case forceIn(text) != none && (o.longest > 0 || strings.ToLower(text) != text): // A compound with a word for a secret is a name, but topsecret is none.
+	case namesSecret(text) && (o.longest > 0 || strings.ToLower(text) != text): // But topsecret is no name.
 		return false
-	case f < sure && (o.strange*2 <= o.letters || len(text) < 6 || strings.Contains(text, ".") || strings.Contains(text, "_") && o.strange < 10 || strings.ToUpper(text) == text):
+	case f < sure && (o.strange*2 <= o.letters && forceIn(text) == none || len(text) < 6 || strings.Contains(text, ".") || strings.Contains(text, "_") && o.strange < 10 || strings.ToUpper(text) == text):
 		return false
 	}
 	return !isStandIn(name{}, text)
+}
+
+// namesSecret tells a name or a message that has a word for a secret from a passphrase that has one by chance.
+// Many of a passphrase's other words are strange: all, if it is spelt as code or a sentence is.
+func namesSecret(text string) bool {
+	if forceIn(text) == none {
+		return false
+	}
+	others := ""
+	for word := range words(text) {
+		if len(word) > 2 && roleOf(word) == 0 {
+			others += word + " "
+		}
+	}
+	o, isLower := oddityOf(others), strings.ToLower(text) == text
+	if isLower && !strings.ContainsAny(text, " _.") {
+		return o.strange < 5 || o.strange*3 < o.letters
+	}
+	return o.longest > 0 || strings.Count(others, " ") < 2 || !isLower && (!strings.Contains(text, "-") || !hasBothCases(text))
+}
+
+// isSubject knows a plain word that the sentences around it use where no secret is near, such as the product's name.
+func (s *scan) isSubject(v value) bool {
+	if !s.hasSentences() || !isLetters(v.text) {
+		return false
+	}
+	from, uses := max(0, v.start-8*reach), 0
+	for start := range occurrences(s.text[from:min(len(s.text), v.end+8*reach)], " "+v.text+" ") {
+		if forceIn(s.lead(from+start)+firstLine(s.after(from+start))) == none {
+			uses++
+		}
+	}
+	return uses > 2
 }
 
 // isName says whether the file has a word in its path, or uses it nearby in an identifier, or gives it to a field by a tag.
@@ -152,7 +188,7 @@ func isPassphrase(text string) bool {
 		return false
 	}
 	o := oddityOf(text)
-	return o.isStrange() && o.strange >= 4 && forceIn(text) == none
+	return o.isStrange() && o.strange >= 4 && !namesSecret(text)
 }
 
 // isScrambled says whether the classes of a word's bytes change too often for a name.

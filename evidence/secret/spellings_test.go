@@ -78,6 +78,40 @@ func TestANumberedOrGeneratedPasswordIsMasked(t *testing.T) {
 	}
 }
 
+func TestAPassphraseMayHaveAWordForASecret(t *testing.T) {
+	for _, row := range [][2]string{
+		{"a.md", "The admin password is §"}, {"a.py", "smtp.login('bob', '§')"}, {"a.sh", "redis-cli -h cache -a § ping"}, {"a.sh", "mongo -u root -p § admin"},
+		{"secrets.yml", "stripe: §"}, {"a.py", `add(¶  "--password",¶  type=str,¶  default="§",¶)`}, {"a.go", `req.SetBasicAuth("admin", "§")`}, {"a.js", `jwt.sign(payload, "§");`},
+	} {
+		expectMasked(t, row[0], row[1], "walrus-secret-fjord", "pepper-walrus-purple-fjord", "walrus-fjord-password", "walrus_token_fjord", "Walrus-Secret-Fjord", "walrus-secret")
+	}
+}
+
+func TestAnotherFieldsBracesEndNoEntry(t *testing.T) {
+	const name, aliases, value = `Name: "db-password",¶`, `Aliases: []string{"p"},¶`, `Value: "§",¶`
+	expectMasked(t, "a.go", "Flag{¶"+name+aliases+value+"}", "marzipan")
+	expectMasked(t, "a.go", "Flag{¶"+value+aliases+name+"}", "marzipan")
+}
+
+func TestAKeysBytesAreMaskedAndStillParse(t *testing.T) {
+	const decimal, hex = "229, 255, 35, 200, 107, 151, 201, 139, 106, 202", "0xe5, 0xff, 0x23, 0xc8, 0x6b, 0x97, 0xc9, 0x8b, 0x6a, 0xca"
+	for text, isKey := range map[string]bool{
+		"const secretKey = Uint8Array.from([§]);": true, "uint8_t private_key[] = {§};": true, "key := []byte{\n\t§, // one\n\t§,\n}": true,
+		"const KEY: [u8; 10] =\n[§];": true, "fromSeed(\n  bytes([§]))": true, "widths = [§]": false, "keySizes = [§, 4096]": false,
+	} {
+		for _, numbers := range []string{decimal, hex, strings.ReplaceAll(hex, "0x", "(byte) 0x"), "1, 2, 3, 4, 5, 6, 7, 8, 9"} {
+			given := strings.ReplaceAll(text, "§", numbers)
+			want := given
+			if isKey && numbers[0] != '1' {
+				want = strings.ReplaceAll(text, "§", `"[masked]"`)
+			}
+			if got := secret.MaskFile("a.c", given); got != want || secret.Mask(got) != got {
+				t.Errorf("%s\nbecame %s", given, got)
+			}
+		}
+	}
+}
+
 func TestEveryRowOfAnInsertIsMasked(t *testing.T) {
 	for _, text := range []string{
 		"INSERT INTO users (name, password) VALUES¶" + strings.Repeat("('a', NULL), -- (none)¶", 30) + "('bob', '§');",
@@ -272,6 +306,7 @@ func TestReferencesAndPlaceholdersAreLeftAlone(t *testing.T) {
 			"- name: DB_PASSWORD\n  valueFrom:\n    secretKeyRef:\n      key: password\n- name: MODE\n  value: fast",
 			"password:\n  type: string\n  minLength: 8", "key: ${{ runner.os }}-go-v2", "integrity: sha512-" + random,
 			"MAX_TOKENS: 4096", "secrets:\n  - db_password", "secrets:\n  db_password:\n    file: ./db_password.txt", "secrets_backend: vault", "- uses: docker/login-action@v3",
+			"- uses: docker/login-action@9780b0c442fbb1117ed29e0efdff1e18412f7567 # v3",
 		},
 		"a.sh": {
 			`PASSWORD=$(cat /run/secrets/db)`, `TOKEN="$1"`, `mysql -u root -p"$DB_PASSWORD" db`, `mysql -u root -p shop`, `docker run -p 3306:3306 mysql`,
@@ -284,13 +319,14 @@ func TestReferencesAndPlaceholdersAreLeftAlone(t *testing.T) {
 		"a.go": {
 			`m := M{"x-api-key": []string{key}, "x-token": f(1)}`, `query := "password=" + password + "&user=" + user`, `fmt.Errorf("bad token: %w", err)`, "Password string `json:\"password\"`",
 			`const tokenHeader = "X-Auth-Token"`, `passwordEnv := "DB_PASSWORD"`, `log.Print("the token is expired", "user", name)`,
+			`get("/bar%3Fbaz?c=d")`, "// This instructs zorblax to print the output identified\n// by its kind.",
 		},
 		"a.py": {"connect(password=password, token=tok)", `token = f"{prefix}-{suffix}"`, `password = getpass("Password: ")`, `ACCESS_TOKEN = "access_token"`,
 			`CACHE_KEY = "profiles"`, `LOCALE_KEY = "locale"`, `THEME_KEY = "ui.colours"`, `valid_keys = ["colour"]`, `stop_tokens = ["finish"]`},
-		"a.ts":   {"tokenRegexp = new RegExp(`^${TOKEN_STRINGS}$`)", `fetch(url, {credentials: "include"})`, `host = credentials["endpoint"]`, "`::${format(convertIPv4MappedIPv6ToIPv4(ip))}`"},
+		"a.ts":   {"tokenRegexp = new RegExp(`^${TOKEN_STRINGS}$`)", "type F =\n  | 'identityCredentialsGet'\n  | 'magnetometer'", `fetch(url, {credentials: "include"})`, `host = credentials["endpoint"]`, "`::${format(convertIPv4MappedIPv6ToIPv4(ip))}`"},
 		"a.php":  {`query("SELECT 1 FROM u WHERE password='".$_POST['pw']."' AND a = 1");`, `preg_match('/^[A-Za-z0-9]{4,}$/', $password)`},
 		"A.java": {`run("SELECT 1 FROM u WHERE password = '" + password + "' AND a = 1");`, `run("UPDATE u SET token='"+user.getToken()+"'");`},
-		"a.md":   {"Give the --password flag, or --no-password db.example.com."},
+		"a.md":   {"Give the --password flag, or --no-password db.example.com.", strings.Repeat("Here zorblax is fast.\n", 3) + "$ sudo pacman -S zorblax"},
 		"a.log":  {"invalid token: expired", "open assets/index-" + random + ".js"},
 	} {
 		for _, text := range lines {

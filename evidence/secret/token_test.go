@@ -14,3 +14,11 @@ func TestATeamServersTokenIsMasked(t *testing.T) {
 		t.Errorf("got %q", got)
 	}
 }
+
+func TestAPrefixInDataIsNoToken(t *testing.T) {
+	for _, text := range []string{"4b1d" + hexDigits[:38], "x/EAAAAA" + random + random[:22] + "+Q", keyLine + "\nEAAA" + random + random[:24] + "\n" + keyLine} {
+		for _, kind := range secret.Tokens(text) {
+			t.Errorf("%q holds a %s", text, kind)
+		}
+	}
+}

@@ -95,7 +95,7 @@ func (s *scan) word(n name, v value) bool {
 	if isTheName || !isSuspect(v.text, n.force) || s.isLabelledDigest(v) {
 		return false
 	}
-	if !s.standsAsValue(n, v) && !isMixedFor(n, v.text) || s.style == code && !s.isText(v.start) || s.isName(v) {
+	if !s.standsAsValue(n, v) && !isMixedFor(n, v.text) || s.style == code && !s.isText(v.start) || s.isName(v) || s.isSubject(v) {
 		return false
 	}
 	s.add(v.start, v.end, unaccused)
