@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "29411f62f46006c722ed3dc09908da34c06636be078bc41361127dec65f5a671"
+const SHA256 = "117fb063b3d933fed3adfdc4a93ddb72364a70e2a24c95da437b7fa9d1826358"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

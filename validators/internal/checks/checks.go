@@ -34,6 +34,8 @@ const (
 	onlyTests
 	// milderInTests makes an error a warning in tests, where it may be a fixture.
 	milderInTests
+	// keysMilderInTests does so only for a private key: tests make their own, but a vendor's token is live wherever it stands.
+	keysMilderInTests
 )
 
 // A pattern matches where one of its triggers stands and all its other fields agree.

@@ -235,7 +235,8 @@ func TestLineAndLevel(t *testing.T) {
 		{".github/workflows/a.yml", "- run: echo ${{ github.event.issue.title }} #" + strings.Repeat(" ", 9000) + "\n", report.Head, 1, report.Error},
 		{"a_test.go", "@@\n \tgot := f()\n+\t_ = got\n-\tassert.Equal(t, 1, got)\n }\n", report.Base, 51, report.Warning},
 		{"a.go", "x := 1\nkey := \"[masked:github-token]\"\n", report.Head, 2, report.Error},
-		{"a_test.go", "key := \"[masked:github-token]\"\n", report.Head, 1, report.Warning},
+		{"a_test.go", "key := \"[masked:github-token]\"\n", report.Head, 1, report.Error},
+		{"a_test.go", "key := \"[masked:private-key]\"\n", report.Head, 1, report.Warning},
 		{".env", "(a credential file)\n", "", 0, report.Error},
 		{".env.development", "(a credential file)\n", "", 0, report.Warning},
 		{"examples/server/.env", "(a credential file)\n", "", 0, report.Warning},
@@ -293,7 +294,8 @@ func filesOf(c *check) string {
 	if in == 0 || in == anyFile {
 		names = []string{"all"}
 	}
-	return strings.Join(names, ", ") + []string{everywhere: "", outsideTests: "; not tests", onlyTests: "; only tests", milderInTests: "; a warning in tests"}[c.scope]
+	return strings.Join(names, ", ") + []string{everywhere: "", outsideTests: "; not tests", onlyTests: "; only tests", milderInTests: "; a warning in tests",
+		keysMilderInTests: "; for a private key, a warning in tests"}[c.scope]
 }
 
 func FuzzFile(f *testing.F) {

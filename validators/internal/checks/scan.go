@@ -8,6 +8,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/lex"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -187,6 +188,9 @@ func (sc *scanner) try(t trigger, x *excerpt, line, at int) {
 func (sc *scanner) report(t trigger, s *site) {
 	line, isNew := sc.blame(s)
 	signal := t.check.signal(sc.file, report.Head, s.firstLine+line)
+	if t.check.scope == keysMilderInTests && sc.file.Test && secretKind(s) == mask.PrivateKey {
+		signal.Level = report.Warning
+	}
 	signal.Message += s.detail
 	if t.pattern.excused != nil && t.pattern.excused(s) || signal.Level == report.Warning && s.isAcknowledged() {
 		signal.Level = report.Notice

@@ -22,7 +22,7 @@ var textChecks = []check{
 		},
 	},
 	{
-		id: "secret", level: report.Error, scope: milderInTests,
+		id: "secret", level: report.Error, scope: keysMilderInTests,
 		message:  "A credential was added. Revoke it, and read it from the environment or a secret store.",
 		patterns: []pattern{{in: anyFile, on: "masked:", place: anywhere, when: isKnownSecret}},
 	},
