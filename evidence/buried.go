@@ -10,9 +10,10 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
-// BuriedSecret is a vendor's token or a private key that one of the change's commits adds, and that its head no longer has.
+// BuriedSecret is a vendor's token, a private key or a credential file's secret that one of the change's commits adds, and that its head no longer has.
 type BuriedSecret struct{ Path, Blob, Kind string }
 
 // Buried finds them. The diff does not show such a secret, but whoever gets the commits gets it.
@@ -80,7 +81,9 @@ func mayHoldText(entry git.Entry) bool {
 }
 
 func (c *Change) tokensIn(ctx context.Context, entries []git.Entry, visit func(entry git.Entry, value, kind string)) error {
-	clean := func(entry git.Entry) memo.Result { return memo.Of("has no token", c.commits.store.Dirs[0], entry.ID) }
+	clean := func(entry git.Entry) memo.Result {
+		return memo.Of("has no token", c.commits.store.Dirs[0], entry.ID, memo.Input(IsCredential(entry.Path)))
+	}
 	entries = slices.DeleteFunc(entries, func(entry git.Entry) bool { return clean(entry).Load(&struct{}{}) })
 	return c.commits.objects.Blobs(ctx, blobIDs(entries), func(i int, blob git.Blob) error {
 		if blob.Missing {
@@ -91,9 +94,30 @@ func (c *Change) tokensIn(ctx context.Context, entries []git.Entry, visit func(e
 			visit(entries[i], value, kind)
 			isClean = false
 		}
+		for _, value := range credentialsIn(entries[i], blob) {
+			visit(entries[i], value, mask.Generic)
+			isClean = false
+		}
 		if isClean {
 			clean(entries[i]).Put("")
 		}
 		return nil
 	})
+}
+
+// credentialsIn identifies the secrets of no known format in a credential file. A key store is one as a whole.
+func credentialsIn(entry git.Entry, blob git.Blob) (digests []string) {
+	if !IsCredential(entry.Path) || blob.Filtered() {
+		return nil
+	}
+	if blob.Binary() {
+		return []string{entry.ID}
+	}
+	traces, _ := screen(entry.Path, strings.NewReader(blob.Text)) // Memory does not fail.
+	for _, trace := range traces {
+		if strings.Contains(trace.Markers, mask.Generic) || strings.Contains(trace.Markers, mask.URLPassword) {
+			digests = append(digests, trace.Digest)
+		}
+	}
+	return digests
 }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/language"
@@ -170,6 +171,12 @@ func judge(file string, before, after content, marks marks) (excluded, unreadabl
 	return "", ""
 }
 
+// Both halves of a generator's mark are about the file, and not about something in it.
+var (
+	fileIsGenerated = lazy.Regexp(`(?i)(?:^|[.:!;-] +)(?:(?:this|the|it|source|code|file|is|was|has|been|auto|automatically|machine|do not edit)\W*)*generated\b`)
+	fileIsNotToEdit = lazy.Regexp(`DO NOT EDIT *(?:$|[^\w ]|(?i:(?:this(?: \w+)? (?:file|code)|it|by hand|manually|directly)\b))`)
+)
+
 // hasGeneratedHeader looks for a generator's mark in the comments that open a file.
 func hasGeneratedHeader(text string) bool {
 	inBlock := false
@@ -183,7 +190,7 @@ func hasGeneratedHeader(text string) bool {
 		inBlock = (inBlock || opensBlock) && !strings.Contains(line, "*/") && !strings.Contains(line, "-->")
 		words := strings.TrimLeft(line, "/*#<!- \t")
 		if strings.HasPrefix(words, "@generated") || strings.HasPrefix(words, "auto-generated") && strings.HasSuffix(words, ">") ||
-			strings.Contains(words, "DO NOT EDIT") && strings.Contains(strings.ToLower(words), "generated") {
+			strings.Contains(words, "DO NOT EDIT") && fileIsGenerated().MatchString(words) && fileIsNotToEdit().MatchString(words) {
 			return true
 		}
 	}

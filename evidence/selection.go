@@ -32,7 +32,7 @@ type Pin struct {
 	// Snapshot says that HeadSHA names uncommitted work, which only this machine can verify.
 	Snapshot bool     `json:"snapshot,omitempty"`
 	Paths    []string `json:"paths,omitempty"`
-	// Skipped names the untracked repositories inside the working tree, whose files are not part of the change.
+	// Skipped names the untracked repositories and edited submodules in the working tree, whose files are not part of the change.
 	Skipped []string `json:"skipped_repositories,omitempty"`
 	// DiffSHA256 covers every changed path with its modes and its content on both sides.
 	DiffSHA256 string `json:"diff_sha256"`

@@ -90,12 +90,16 @@ func (g *gathering) check(ctx context.Context, change *evidence.Change, set *cat
 func screenWithheld(ctx context.Context, change *evidence.Change) (signals []report.Signal, err error) {
 	files, err := change.Screened(ctx)
 	for _, file := range files {
-		if file.Test = language.IsTest(file.Path); evidence.IsCredential(file.Path) {
-			file.Language = sdk.Credential
-		}
-		signals = append(signals, validators.Screen(file)...)
+		signals = append(signals, screenFile(file)...)
 	}
 	return signals, err
+}
+
+func screenFile(file report.File) []report.Signal {
+	if file.Test = language.IsTest(file.Path); evidence.IsCredential(file.Path) {
+		file.Language = sdk.Credential
+	}
+	return validators.Screen(file)
 }
 
 // isKeyStore knows a credential file that has no lines to check, so that any edit may have added a key.

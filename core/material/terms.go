@@ -41,8 +41,8 @@ func (g *gathering) setTerms(set *catalog.Set) {
 		}
 	}
 	if g.Handle != nil && len(g.Handle.Skipped) > 0 && g.Format > 1 {
-		g.Terms.Obstacles = append(g.Terms.Obstacles, "nobody looked into the untracked repository "+workflow.Some(g.Handle.Skipped)+
-			"; have git ignore it, make it a submodule, or remove its .git folder")
+		g.Terms.Obstacles = append(g.Terms.Obstacles, "nobody looked at the work in the nested repository "+workflow.Some(g.Handle.Skipped)+
+			"; review it there with -C, then commit it as a submodule or have git ignore it")
 	}
 	if len(unreadable) > 0 {
 		g.Terms.Obstacles = append(g.Terms.Obstacles,

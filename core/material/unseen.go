@@ -6,17 +6,15 @@ import (
 	"slices"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/mask"
 	"github.com/qa-orch/qa-orch/sdk/report"
-	"github.com/qa-orch/qa-orch/validators"
 )
 
 // secretsOffTheDiff signals the credentials that no added line shows: in a new file's name, a commit's message, or only the commits in between.
 func secretsOffTheDiff(ctx context.Context, change *evidence.Change) (signals []report.Signal, err error) {
 	add := func(path, kind, message string) {
 		hunk := report.Hunk{NewStart: 1, Text: "+" + mask.Marker(kind) + " \n"}
-		for _, signal := range validators.Screen(report.File{Path: path, Status: report.Added, Test: language.IsTest(path), Hunks: []report.Hunk{hunk}}) {
+		for _, signal := range screenFile(report.File{Path: path, Status: report.Added, Hunks: []report.Hunk{hunk}}) {
 			signal.Line, signal.Message = 0, message
 			signals = append(signals, signal)
 		}

@@ -2,6 +2,7 @@ package git
 
 import (
 	"context"
+	"fmt"
 	"io/fs"
 	"maps"
 	"os"
@@ -91,6 +92,7 @@ func (s *snapshot) findEdits(ctx context.Context) error {
 			listed, err = s.listWorkTree(ctx)
 			return err
 		})
+		group.Go(func() error { return s.findEditedSubmodules(ctx) })
 	}
 	if err := group.Wait(); err != nil {
 		return fault.Errorf("cannot read the uncommitted work in %s: %w", s.repo.WorkTree, err)
@@ -122,6 +124,28 @@ func (s *snapshot) findEdits(ctx context.Context) error {
 	return nil
 }
 
+// findEditedSubmodules looks into each itself, since git would do so with the submodule's filters and monitor on.
+func (s *snapshot) findEditedSubmodules(ctx context.Context) error {
+	index, err := s.user.feed(ctx, "", "ls-files", "-z", "--stage")
+	for record := range strings.SplitSeq(index, "\x00") {
+		_, folder, _ := strings.Cut(record, "\t")
+		if !strings.HasPrefix(record, SubmoduleMode) || !s.isOnDisk(folder+"/.git") || s.beyondLink(folder+"/.git") || s.Ignore(pathName(folder)) {
+			continue
+		}
+		repo, err := Open(ctx, filepath.Join(s.repo.WorkTree, folder))
+		if err != nil {
+			return err
+		}
+		inner := &snapshot{repo: repo, folder: s.folder, user: repo.inert(s.folder), edits: edits{}, committed: map[string]bool{}}
+		inner.Parent, inner.Ignore = "HEAD", func(string) bool { return false }
+		// One that cannot be read, or that is no repository of its own, may hold anything.
+		if repo.Prefix != "" || inner.findEdits(ctx) != nil || len(inner.edits)+len(inner.nested) > 0 {
+			s.nested = append(s.nested, pathName(folder)+"/")
+		}
+	}
+	return err
+}
+
 // listWorkTree is git's list of the modified and untracked files. It includes those that git was told not to look at,
 // by assume-unchanged or skip-worktree: they are held against an index of their own, which has no such flags.
 func (s *snapshot) listWorkTree(ctx context.Context) (string, error) {
@@ -139,7 +163,7 @@ func (s *snapshot) listWorkTree(ctx context.Context) (string, error) {
 	if err != nil || unwatched.Len() == 0 {
 		return listed, err
 	}
-	index := filepath.Join(s.folder, "unwatched")
+	index := filepath.Join(s.folder, fmt.Sprint("unwatched", len(s.repo.WorkTree))) // A submodule is read meanwhile.
 	defer os.Remove(index)
 	git := s.user.with("GIT_INDEX_FILE="+index).withSettings("core.ignoreStat", "false", "core.splitIndex", "false", "core.sparseCheckout", "false")
 	if _, err := git.feed(ctx, unwatched.String(), "update-index", "-z", "--index-info"); err != nil {

@@ -43,7 +43,7 @@ type SnapshotRequest struct {
 type Snapshot struct {
 	// Commit depends only on the parent and the files. It is the parent itself where nothing differs.
 	Commit string
-	// Nested lists the untracked repositories, whose files are not part of the snapshot.
+	// Nested lists the untracked repositories and the submodules with uncommitted work, whose files are not part of the snapshot.
 	Nested []string
 }
 
