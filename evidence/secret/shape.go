@@ -120,17 +120,17 @@ func namesSecret(text string) bool {
 	if forceIn(text) == none {
 		return false
 	}
-	others := ""
+	var others []string
 	for word := range words(text) {
 		if len(word) > 2 && roleOf(word) == 0 {
-			others += word + " "
+			others = append(others, word)
 		}
 	}
-	o, isLower := oddityOf(others), strings.ToLower(text) == text
+	o, isLower := oddityOf(strings.Join(others, " ")), strings.ToLower(text) == text
 	if isLower && !strings.ContainsAny(text, " _.") {
 		return o.strange < 5 || o.strange*3 < o.letters
 	}
-	return o.longest > 0 || strings.Count(others, " ") < 2 || !isLower && (!strings.Contains(text, "-") || !hasBothCases(text))
+	return o.longest > 0 || len(others) < 2 || !isLower && (!strings.Contains(text, "-") || !hasBothCases(text))
 }
 
 // isSubject knows a plain word that the sentences around it use where no secret is near, such as the product's name.
