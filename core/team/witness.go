@@ -187,15 +187,19 @@ func (w *witness) closes(other *witness, c claim) bool {
 	case !w.mayClose(other):
 		return false
 	case again >= 0:
-		own := w.Claims[again]
-		isAsSure := own.Severity != Unverified || c.Severity == Unverified
-		return isAsSure && w.Whole && w.raised(own) && w.At.After(other.At) && w.continues(other) && w.isAfter(other) && w.seesFile(other, c)
+		return w.raised(w.Claims[again]) && w.rejudges(w.Claims[again], other, c)
 	case dismissal != "" && review.Dismissals{dismissal: "waived"}.Reason(c.Fingerprint) != "":
 		return w.At.After(other.At) || w.isAfter(other)
 	case slices.Contains(w.Cleared, id), w.Whole && (w.removes(c) || w.continues(other) && (slices.Contains(w.Gone, id) || w.rereads(other, c))):
 		return w.isAfter(other) && w.seesFile(other, c)
 	}
 	return false
+}
+
+// rejudges says whether this review's report of a finding is a later word on the other's.
+func (w *witness) rejudges(own claim, other *witness, c claim) bool {
+	isAsSure := own.Severity != Unverified || c.Severity == Unverified
+	return isAsSure && w.Whole && w.mayClose(other) && w.At.After(other.At) && w.continues(other) && w.isAfter(other) && w.seesFile(other, c)
 }
 
 // raised says that one of the review's own profiles found it, and that it was not only carried on from an earlier review.
@@ -226,12 +230,19 @@ func (w *witness) seesFile(other *witness, c claim) bool {
 
 // openFindings lists, the worst first, each finding of which some report is not closed. It takes the reviews newest first.
 func openFindings(witnesses []*witness) (open []Sighting) {
+	type said struct {
+		claim
+		by *witness
+	}
 	var standing []claim
+	later := map[string][]said{}
 	for _, w := range witnesses {
 		for _, c := range w.Claims {
-			if !slices.ContainsFunc(witnesses, func(other *witness) bool { return other.closes(w, c) }) {
+			// A carried finding closes no report of it, but speaks for it as long as it stands itself.
+			isOutdated := slices.ContainsFunc(later[c.id()], func(l said) bool { return l.by.rejudges(l.claim, w, c) })
+			if !isOutdated && !slices.ContainsFunc(witnesses, func(other *witness) bool { return other.closes(w, c) }) {
 				c.AsOf = witnesses[slices.IndexFunc(witnesses, func(other *witness) bool { return other.mayClose(w) })].At
-				standing = append(standing, c)
+				standing, later[c.id()] = append(standing, c), append(later[c.id()], said{c, w})
 			}
 		}
 	}

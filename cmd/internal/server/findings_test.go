@@ -102,6 +102,22 @@ func tell(t *testing.T, steps []string) {
 	}
 }
 
+func TestACarriedFindingHasItsLatestSeverity(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	user := s.client(repo, token)
+	plant(repo)
+	user.reviewWith(modeltest.NewServer(t, modeltest.Reviewer))
+	repo.Commit(testkit.Files{"notes.py": "x = 1\n"})
+	user.reviewWith(modeltest.NewServer(t, func(request modeltest.Request) modeltest.Reply {
+		return modeltest.Reply{Text: strings.ReplaceAll(modeltest.Reviewer(request).Text, `"severity":"high"`, `"severity":"low"`)}
+	}), "--since", "last")
+	if got := s.overview(token, shop); got.Open[review.High] != 0 || got.Open[review.Low] != 1 {
+		t.Errorf("got %+v", got)
+	}
+}
+
 func TestADismissalCountsThoughItsCodeIsNotReviewedAgain(t *testing.T) {
 	t.Parallel()
 	s, repo, model := serve(t), newShop(t), modeltest.NewServer(t, modeltest.Reviewer)
