@@ -56,7 +56,7 @@ func (p *plan) estimate(ctx context.Context) (Estimate, error) {
 			tasks = append(tasks, inquire(p, t))
 		}
 	}
-	for _, t := range p.verifyTasks(nil) {
+	for _, t := range p.verifyTasks(nil, nil) {
 		tasks = append(tasks, inquire(p, t))
 	}
 	e := Estimate{

@@ -33,10 +33,11 @@ func refsTo(ctx context.Context, change *evidence.Change, candidates []review.En
 				if err != nil {
 					return nil, err
 				}
-				if c.Source.Profile != workflow.Earlier { // An earlier review has read that diff, and a push must not cost it again.
-					refs = append(refs, "diff:"+l.Path)
+				reach := margin / 2 // An earlier finding comes with its hunk, and a push must not cost its whole diff again.
+				if c.Source.Profile != workflow.Earlier {
+					refs, reach = append(refs, "diff:"+l.Path), margin
 				}
-				refs = append(refs, source.Record(max(l.StartLine-margin, 1), min(l.LastLine()+margin, len(source.Lines()))).Ref)
+				refs = append(refs, source.Record(max(l.StartLine-reach, 1), min(l.LastLine()+reach, len(source.Lines()))).Ref)
 				if l.Side == report.Base { // The base alone would show a removed line as if it were still there.
 					refs = append(refs, placeAtHead(change, l))
 				}

@@ -19,7 +19,7 @@ import (
 const maxRepairs = 2
 
 // Prove has the model write a test for each open finding of a stored review, or for the named ones, and runs it in the site's sandbox.
-// Without names, a finding that has been reproduced on this head is left as it is, and a resolved one has its test run again.
+// Without names, a finding that has been reproduced on this head is left as it is, and one that was closed has its test run again.
 //
 // The proofs are stored as they come. Where a job fails, the review is returned beside the error.
 func (s Supervisor) Prove(ctx context.Context, site *proof.Site, runID string, names ...string) (*review.Review, error) {
@@ -36,8 +36,11 @@ func (s Supervisor) Prove(ctx context.Context, site *proof.Site, runID string, n
 	findings = slices.DeleteFunc(findings, func(f review.Finding) bool {
 		return len(names) == 0 && f.Reproduced() && f.Proof.Runs != nil
 	})
-	resolved := slices.DeleteFunc(slices.Clone(record.Resolved), func(f review.Finding) bool { return len(names) > 0 || !f.Reproduced() })
-	if err != nil || len(findings)+len(resolved) == 0 {
+	untested := record.Untested
+	if len(names) > 0 {
+		untested = nil
+	}
+	if err != nil || len(findings)+len(untested) == 0 {
 		return record, err
 	}
 	identity, err := s.identify(ctx)
@@ -49,7 +52,7 @@ func (s Supervisor) Prove(ctx context.Context, site *proof.Site, runID string, n
 		return nil, err
 	}
 	defer lab.Close()
-	if err := s.retest(ctx, lab, &stored, resolved); err != nil || len(findings) == 0 {
+	if err := s.retest(ctx, lab, &stored, untested); err != nil || len(findings) == 0 {
 		return stored.Review(), err
 	}
 
@@ -79,21 +82,35 @@ func (s Supervisor) Prove(ctx context.Context, site *proof.Site, runID string, n
 	return stored.Review(), cmp.Or(ctx.Err(), failure)
 }
 
-// retest opens each resolved finding again that its test still reproduces: neither an edit nor a model's word outweighs that.
-func (s Supervisor) retest(ctx context.Context, lab *proof.Lab, stored *session.Session, resolved []review.Finding) error {
-	for _, finding := range resolved {
-		if finding.FixedBecause == "" {
-			finding.Fix = nil // The line that it replaced is gone.
+// retest runs the tests of closed findings. One that still fails opens its finding again: neither an edit nor a model's word outweighs that.
+func (s Supervisor) retest(ctx context.Context, lab *proof.Lab, stored *session.Session, closed []review.Finding) error {
+	for _, finding := range closed {
+		if !slices.ContainsFunc(stored.Terms.Carried, func(f review.Finding) bool { return f.ShortID == finding.ShortID }) {
+			finding.Fix = nil // It is for the lines of another head.
 		}
-		result, err := lab.Prove(ctx, finding.Proof.ProofTest, finding.Fix)
-		if err == nil && result.Status == review.Reproduced {
+		result, err := runTest(ctx, lab, finding.Proof.ProofTest, finding)
+		if err == nil {
 			*stored, err = s.Service.Sessions.KeepProof(ctx, *stored, finding.ShortID, result)
 		}
-		if err != nil && !errors.Is(err, fault.ErrBad) {
+		if err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+// runTest runs a test for a finding. One that may not be run is inconclusive.
+func runTest(ctx context.Context, lab *proof.Lab, test review.ProofTest, finding review.Finding) (review.Proof, error) {
+	switch result, err := lab.Prove(ctx, test, finding.Fix); {
+	case errors.Is(err, fault.ErrBad):
+		return lab.Unproved("The test was refused: " + err.Error()), nil
+	case err != nil:
+		return review.Proof{}, err
+	case finding.Reproduced() && test == finding.Proof.ProofTest:
+		return result.After(*finding.Proof), nil
+	default:
+		return result, nil
+	}
 }
 
 // proofTask takes one finding to its proof.
@@ -135,21 +152,14 @@ func (t *proofTask) converse(ctx context.Context, p *pool, queued time.Time) (er
 	return cmp.Or(err, keepErr)
 }
 
-// try runs an answer's test. One that may not be run is inconclusive.
+// try runs an answer's test.
 func (t *proofTask) try(ctx context.Context, p *pool, answer proofAnswer) (review.Proof, error) {
 	if answer.Content == "" {
 		return t.lab.Unproved("No test was written: " + plaintext.Clip(answer.Reason, 1000)), nil
 	}
 	p.tally.update(func(p *Progress) { p.Testing++ })
 	defer p.tally.update(func(p *Progress) { p.Testing-- })
-	result, err := t.lab.Prove(ctx, answer.ProofTest, t.finding.Fix)
-	if errors.Is(err, fault.ErrBad) {
-		return t.lab.Unproved("The test was refused: " + err.Error()), nil
-	}
-	if err != nil {
-		return review.Proof{}, err
-	}
-	return result, nil
+	return runTest(ctx, t.lab, answer.ProofTest, t.finding)
 }
 
 // weight orders proofs by how much they tell.

@@ -151,37 +151,3 @@ func TestAProofFollowsItsFindingAndIsRunAgainWithoutAModel(t *testing.T) {
 		t.Errorf("the proof is %+v", got)
 	}
 }
-
-func TestAFindingIsNotResolvedWhileItsTestReproducesIt(t *testing.T) {
-	for name, test := range map[string]struct {
-		push testkit.Files
-		open int
-	}{
-		"a wrong verdict": {testkit.Files{"README": "Sums.\n"}, 1},
-		"a wrong edit":    {testkit.Files{"calc.py": "def add(a, b):\n    return a * b\n"}, 1},
-		"a right edit":    {testkit.Files{"calc.py": "def add(a, b):\n    return b + a\n"}, 0},
-	} {
-		t.Run(name, func(t *testing.T) {
-			r, repo, site := newProofRig(t, review.Confirmed, testOf("assert add(1, 2) == 3"))
-			first := r.prove(site)
-			r.request.Change.Selection = evidence.Selection{Repository: repo.Dir, Base: first.Change.BaseSHA, Head: repo.Commit(test.push)}
-			r.request.Change.Since = first.RunID
-			r.model.edit = func(_ context.Context, _ executor.Job, answer *modeltest.Answer) error {
-				for i := range answer.Decisions {
-					answer.Decisions[i].Verdict, answer.Decisions[i].Severity, answer.Decisions[i].Refutation = review.Fixed, "", review.Refutation{}
-				}
-				return nil
-			}
-			result := r.prove(site)
-			if len(result.Unsettled) != test.open || len(result.Resolved) != 1-test.open || int(result.ExitCode(review.OnlyReproduced)) != test.open {
-				t.Fatalf("the review is %+v", result)
-			}
-			saved, _ := json.Marshal(result)
-			file := filepath.Join(t.TempDir(), "review.json")
-			testkit.WriteFile(t, file, string(saved))
-			if got, err := verify.File(t.Context(), r.Service, repo.Dir, file, site); err != nil || !got.Verified {
-				t.Errorf("got %+v, %v", got, err)
-			}
-		})
-	}
-}

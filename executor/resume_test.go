@@ -98,8 +98,8 @@ func TestAReReviewPaysForWhatChangedAndLabelsFindings(t *testing.T) {
 		t.Error("the reviewer is not told of the finding whose line has changed")
 	}
 
-	// With nothing changed, only the open findings go to the model. Without the cache, all does.
-	if third := r.expect(review.Completed); len(r.model.calls("code_reviewer")) != 0 || len(third.Findings) != 30 || third.Read == nil {
+	// With nothing changed, nothing goes to the model. Without the cache, all does.
+	if third := r.expect(review.Completed); len(r.model.jobs) != 0 || len(third.Findings) != 30 || third.Read == nil {
 		t.Errorf("the third review has %d findings, and %d calls", len(third.Findings), len(third.Attempts))
 	}
 	r.NoCache, r.model.edit = true, nil
@@ -137,7 +137,7 @@ func TestAnEarlierFindingOnARemovedLineIsShownWithTheHead(t *testing.T) {
 			return nil
 		})
 		r.request.Change.Since, r.model.edit = r.expect(review.Completed).RunID, nil
-		repo.Commit(testkit.Files{"README": "more\n"})
+		repo.Commit(testkit.Files{"more.py": "more = 1\n"})
 		r.expect(review.Completed)
 		if prompt := r.model.calls("synthesis")[0].Prompt; !strings.Contains(prompt, want) {
 			t.Errorf("%q is not in %s", want, prompt)

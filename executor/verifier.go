@@ -37,11 +37,15 @@ func (r *run) verify(ctx context.Context) error {
 			}
 		}
 	}
-	tasks := r.verifyTasks(ledger)
+	earlier, decided := review.Repeated(r.material.Terms.Carried, ledger), map[review.Source]review.Decision{}
+	if !r.NoCache {
+		decided = (&review.Change{Pin: r.material.Handle.Pin, CodeSHA256: r.material.CodeSHA256}).KeptVerdicts(earlier, ledger)
+	}
+	kept := min(len(decided), 1) // The kept verdicts count as one batch.
+	tasks := r.verifyTasks(lists.Where(ledger, func(e review.Entry) bool { return decided[e.Source].Verdict == "" }), earlier)
 	r.pool.tally.update(func(p *Progress) { p.Total = p.Done + len(tasks) })
 	failure := ask(ctx, r, tasks)
 
-	decided := map[review.Source]review.Decision{}
 	var rows []review.Criterion
 	for _, t := range tasks {
 		for _, d := range t.result.Decisions {
@@ -52,7 +56,7 @@ func (r *run) verify(ctx context.Context) error {
 		}
 	}
 	isConfirmed := func(d review.Decision) bool { return d.Verdict == review.Confirmed }
-	if failure == nil && len(lists.Where(tasks, func(t *verifyTask) bool { return slices.ContainsFunc(t.result.Decisions, isConfirmed) })) > 1 {
+	if failure == nil && kept+len(lists.Where(tasks, func(t *verifyTask) bool { return slices.ContainsFunc(t.result.Decisions, isConfirmed) })) > 1 {
 		r.mergeBatches(ctx, ledger, decided)
 	}
 	r.final = &review.FinalReport{Summary: r.summary(), Criteria: joinCriteria(r.material.Terms.Requirements, rows, len(r.slices))}
@@ -70,10 +74,10 @@ func (r *run) verify(ctx context.Context) error {
 
 // verifyTasks holds each requirement against every slice. Candidates are decided across the slices, so that the reports
 // of one defect meet, and with only the code that they turn on. The exception is a lone packet that is small, or is sent anyway.
-func (p *plan) verifyTasks(ledger []review.Entry) (tasks []*verifyTask) {
+func (p *plan) verifyTasks(ledger []review.Entry, earlier map[review.Source]review.Finding) (tasks []*verifyTask) {
 	add := func(s *slice, candidates [][]review.Entry, requirements [][]string) {
 		for i := range max(len(candidates), len(requirements)) {
-			tasks = append(tasks, &verifyTask{plan: p, slice: s, candidates: nth(candidates, i), requirements: nth(requirements, i)})
+			tasks = append(tasks, &verifyTask{plan: p, slice: s, candidates: nth(candidates, i), earlier: earlier, requirements: nth(requirements, i)})
 		}
 	}
 	requirements := slices.Collect(slices.Chunk(p.material.Terms.Requirements, batchRequirements))

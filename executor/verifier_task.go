@@ -25,10 +25,14 @@ type verifyAnswer struct {
 type verifyTask struct {
 	plan *plan
 	// slice is nil where the candidates come from several.
-	slice        *slice
-	candidates   []review.Entry
+	slice      *slice
+	candidates []review.Entry
+	// earlier gives the earlier finding for which a candidate stands.
+	earlier      map[review.Source]review.Finding
 	requirements []string
-	result       verifyAnswer
+	// hunks are the refs of the diffs that the history quotes.
+	hunks  []string
+	result verifyAnswer
 }
 
 func (t *verifyTask) label() label {
@@ -41,8 +45,8 @@ func (t *verifyTask) label() label {
 
 func (t *verifyTask) open(ctx context.Context, seen *seen, unasked []string) (job Job, err error) {
 	data := struct {
-		Own, Code, Candidates, Criteria fence
-		Several, Earlier                bool
+		Own, Code, History, Candidates, Criteria fence
+		Several, Earlier                         bool
 	}{
 		Candidates: newFence("candidates", jsonLines(t.candidates...)), Criteria: newFence("requirements to assess", jsonLines(t.requirements...)),
 		Several: len(t.candidates) > 1,
@@ -71,6 +75,7 @@ func (t *verifyTask) open(ctx context.Context, seen *seen, unasked []string) (jo
 		return job, err
 	}
 	data.Code = newFence("code that the candidates turn on", code)
+	data.History = newFence("earlier findings", t.history(change))
 	job.Candidates = append([]review.Entry{}, t.candidates...)
 	if len(t.requirements) == 0 {
 		unasked = append(unasked, "criterion_coverage")
@@ -99,7 +104,8 @@ func (t *verifyTask) judge(ctx context.Context, answer verifyAnswer, seen *seen)
 	// The verifier may repeat a candidate's own refs, whose code did not all fit.
 	grounded := func(refs []string) []string {
 		return slices.DeleteFunc(refs, func(ref string) bool {
-			return !seen.Holds(ref) && !slices.ContainsFunc(t.candidates, func(c review.Entry) bool { return slices.Contains(c.EvidenceRefs, ref) })
+			return !seen.Holds(ref) && !slices.Contains(t.hunks, ref) &&
+				!slices.ContainsFunc(t.candidates, func(c review.Entry) bool { return slices.Contains(c.EvidenceRefs, ref) })
 		})
 	}
 	for i, d := range answer.Decisions {

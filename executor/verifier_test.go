@@ -85,6 +85,25 @@ func TestEachPlaceOfADuplicateIsShownAndCarried(t *testing.T) {
 	}
 }
 
+func TestAFindingKeepsItsVerdictUntilCodeChanges(t *testing.T) {
+	repo := newRepo(t)
+	r := newBranchRig(t, repo)
+	r.expect(review.Completed)
+	repo.Commit(testkit.Files{"README.md": "Sums.\n"})
+	if result := r.expect(review.Completed); len(result.Findings) != 1 || len(r.model.calls("synthesis")) > 0 {
+		t.Errorf("a document made the findings %+v, with %d calls", result.Findings, len(r.model.jobs))
+	}
+	repo.Commit(testkit.Files{"other.go": "package sum\n"})
+	r.expect(review.Completed)
+	if prompt := r.model.calls("synthesis")[0].Prompt; !strings.Contains(prompt, "4-|\treturn a + b\n4+|"+buggyLine) {
+		t.Errorf("the finding's hunk is not in %s", prompt)
+	}
+	r.NoCache = true
+	if r.expect(review.Completed); len(r.model.calls("synthesis")) != 1 {
+		t.Error("without the cache, the verifier is not asked")
+	}
+}
+
 func TestAFindingsFurtherPlaceIsReadAgainWhenItsFirstIsMended(t *testing.T) {
 	repo := newWideRepo(t, 2)
 	r := newBranchRig(t, repo)

@@ -32,8 +32,8 @@ type item struct {
 	Label string
 	// Dismissal is the repository's reason for waiving the item.
 	Dismissal string
-	// Mended says what mended a resolved finding whose code still stands.
-	Mended string
+	// Mended says what mended a resolved finding whose code still stands, and Retested what came of its test.
+	Mended, Retested string
 	// Fix is the suggested one.
 	Fix []report.Edit
 	// Proof is the status of a finding's proof, and Listings its suggested fix and its test.
@@ -91,9 +91,12 @@ func (d *document) findings(findings []review.Finding) []item {
 			Grade: string(f.Severity), Level: levelOf(f.Severity), Rule: "finding",
 			Title: f.Title, Description: f.Description, Locations: f.Locations, Facts: append(d.standing(f), findingFacts(f)...),
 			Fingerprint: f.Fingerprint, ShortID: review.ShortID(f.Fingerprint), Label: f.Label, Dismissal: f.DismissedReason,
-			Mended: f.FixedBecause, Fix: f.Fix,
+			Mended: f.FixedBecause,
 		}
 		items[i].addRemedies(f)
+		if f.Label == "resolved" {
+			items[i].Retested = Retested(f)
+		}
 		if len(f.Sources) > 0 {
 			items[i].Rule = f.Sources[0].Profile
 		}

@@ -30,8 +30,11 @@ func (i *item) listFix() {
 	}
 }
 
-// addRemedies adds a finding's fix and its proof.
+// addRemedies adds a finding's fix and its proof. A fix that the proof has refuted is not offered.
 func (i *item) addRemedies(f review.Finding) {
+	if f.FixRefuted() == "" {
+		i.Fix = f.Fix
+	}
 	i.listFix()
 	p := f.Proof
 	if p == nil {
@@ -48,6 +51,9 @@ func (i *item) addRemedies(f review.Finding) {
 	if len(p.Runs) > 0 && f.Reproduced() {
 		facts = append(facts, fact{"Fails with", p.Runs[0].Detail})
 	}
+	if why := f.FixRefuted(); why != "" {
+		facts = append(facts, fact{"No fix", "The suggested one is left out: " + sentence(why)})
+	}
 	i.Proof, i.Facts = p.Status, append(known(facts...), i.Facts...)
 	if p.Content != "" {
 		command := p.Command
@@ -56,4 +62,19 @@ func (i *item) addRemedies(f review.Finding) {
 		}
 		i.Listings = append(i.Listings, newListing("Test: "+p.Path+" ("+command+")", 1, p.Content))
 	}
+}
+
+// Retested says what came of the test of a resolved finding that had been reproduced.
+func Retested(f review.Finding) string {
+	switch {
+	case f.Proof == nil:
+		return ""
+	case f.Reproduced():
+		return "Its test was not run again."
+	case f.Proof.Runs == nil:
+		return ""
+	case f.Proof.Status == review.NotReproduced:
+		return "Its test now passes."
+	}
+	return "Its test gave no result. " + f.Proof.Reason
 }

@@ -66,6 +66,9 @@ func (d *document) notes() []list {
 		results,
 		d.unrunLines(),
 		listOf(gapsTitle, d.CoverageGaps, noteEntry),
+		listOf("Closed without a run of their tests", d.findings(d.Untested), func(i item) entry {
+			return entry{Tag: i.Grade, Subject: place(i.At()), Text: sentence(i.Title) + " It had been reproduced: review with --prove to run its test."}
+		}),
 		listOf("Unverified", d.unverifiedNotes(), noteEntry),
 		listOf("Dismissals that are waiting for the merge", d.waiting(), func(i item) entry {
 			return entry{Tag: i.ShortID, Subject: place(i.At()), Text: sentence(i.Title) + " Reason: " + sentence(i.Dismissal)}
@@ -107,7 +110,7 @@ func (d *document) settled() []list {
 		if reason := cmp.Or(i.Mended, i.Dismissal); reason != "" {
 			text += " Reason: " + sentence(reason)
 		}
-		return entry{Tag: i.Grade, Subject: place(i.At()), Text: text, Fingerprint: i.Fingerprint}
+		return entry{Tag: i.Grade, Subject: place(i.At()), Text: strings.TrimSpace(text + " " + i.Retested), Fingerprint: i.Fingerprint}
 	}
 	return filled(listOf("Resolved", d.findings(d.Resolved), describe), listOf("Dismissed", d.dismissed(), describe))
 }

@@ -34,6 +34,7 @@ type Binding struct {
 	Dismissed    review.Dismissals       `json:"dismissed,omitempty"`
 	Since        string                  `json:"since,omitempty"`
 	Resolved     []review.Finding        `json:"resolved,omitempty"`
+	Untested     []review.Finding        `json:"untested,omitempty"`
 	// Pending and Requested are the review's PendingDismissals and RequestDismissals.
 	Pending   review.Dismissals `json:"pending_dismissals,omitempty"`
 	Requested review.Dismissals `json:"request_dismissals,omitempty"`

@@ -30,7 +30,7 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 		}
 		candidate, stands, err := relocate(ctx, change, finding)
 		finding.ShortID, finding.DismissedReason = finding.Fingerprint[:review.IDLength], ""
-		finding.Label = "open"
+		finding.Label, finding.Successor = "open", nil
 		if err == nil && !stands {
 			candidate, stands, err = g.lookWider(ctx, change, finding, wider)
 		}
@@ -44,12 +44,18 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 		case stands:
 			finding.Candidate, finding.Base = candidate, ""
 			g.Terms.Carried = append(g.Terms.Carried, finding)
+		case finding.Reproduced() && (&review.Change{Pin: g.Handle.Pin, CodeSHA256: g.CodeSHA256}).IsAsJudged(finding):
+			g.Unchecked = append(g.Unchecked, finding) // Its test has failed on this very code.
 		default:
 			finding.Label = "resolved"
 			g.Resolved = append(g.Resolved, finding)
 		}
 	}
-	if g.Sites, err = g.SitesOf(ctx, carriedCandidates(g.Terms.Carried)); err == nil {
+	successors, err := g.carryTests(ctx, change, earlier.Untested)
+	if err != nil {
+		return err
+	}
+	if g.Sites, err = g.SitesOf(ctx, append(carriedCandidates(g.Terms.Carried), successors...)); err == nil {
 		g.markDismissed()
 	}
 	return err

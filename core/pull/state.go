@@ -74,11 +74,12 @@ type subject struct {
 	Places int `json:"places,omitempty"`
 }
 
-func (s subject) proof() review.ProofStatus {
+// proof is what the thread says of its finding's proof.
+func (s subject) proof() string {
 	if s.Finding == nil || s.Finding.Proof == nil {
 		return ""
 	}
-	return s.Finding.Proof.Status
+	return string(s.Finding.Proof.Status) + s.Finding.FixRefuted()
 }
 
 func compose(kind string, data any, notice, text string) string {
@@ -114,7 +115,7 @@ func encode(data any) string {
 	return base64.StdEncoding.EncodeToString(zipped.Bytes())
 }
 
-// fitted gives up, in turn, the lists that decide nothing, what was read, and the least severe findings.
+// fitted gives up, in turn, the lists that decide nothing, what was read, the closed findings, and the least severe findings.
 // No finding is dropped while a later run could take its code for read.
 func (s state) fitted() state {
 	for len(encode(s)) > maxState {
@@ -123,6 +124,8 @@ func (s state) fitted() state {
 			s = state{Baseline: s.Baseline, Head: s.Head, Base: s.Base, Waived: s.Waived}
 		case s.Baseline.Read != nil:
 			s.Baseline.Read = nil
+		case len(s.Baseline.Untested) > 0:
+			s.Baseline.Untested = nil
 		case len(findings) > 0:
 			s.Baseline.Findings = findings[:len(findings)*3/4]
 		default:

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"net/http"
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/core/export"
 	"github.com/qa-orch/qa-orch/core/internal/forge"
@@ -97,7 +98,8 @@ func (p *post) standingOf(t *thread) (now subject, notice, text string) {
 		if now = p.subject(t.Fingerprint, fixed); resolved != nil && resolved.FixedBecause == "" {
 			now.Finding = t.Finding // Its line is gone, and may come back.
 		}
-		return now, fmt.Sprintf("**Fixed** as of %.12s.", p.at.Head), t.text
+		notice = fmt.Sprintf("**Fixed** as of %.12s. %s", p.at.Head, export.Inert(export.Retested(*cmp.Or(resolved, &review.Finding{}))))
+		return now, strings.TrimSpace(notice), t.text
 	}
 	return p.subject(t.Fingerprint, withdrawn), fmt.Sprintf("**Withdrawn:** the review of %.12s no longer holds this to be a defect of its own.", p.at.Head), t.text
 }

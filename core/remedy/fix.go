@@ -39,6 +39,8 @@ type Fix struct {
 	Applied bool          `json:"applied"`
 	// Refused says why the fix does not fit the working tree.
 	Refused string `json:"refused,omitempty"`
+	// Refuted says what the finding's proof has shown against the fix, which is then applied only if it is named.
+	Refuted string `json:"refuted,omitempty"`
 
 	signal report.Signal
 }
@@ -71,7 +73,7 @@ func Fixes(ctx context.Context, service *core.Service, request FixRequest) ([]Fi
 		edits, fixed, err := fitted(ctx, change, top, *chosen, drafts)
 		if err != nil {
 			chosen.Refused = err.Error()
-		} else if chosen.Edits, chosen.Applied = edits, request.All || len(request.IDs) > 0; chosen.Applied {
+		} else if chosen.Edits, chosen.Applied = edits, request.All && chosen.Refuted == "" || len(request.IDs) > 0; chosen.Applied {
 			maps.Copy(drafts, fixed)
 		}
 	}
@@ -87,7 +89,7 @@ func choose(r *review.Review, ids []string) ([]Fix, error) {
 	all := []Fix{}
 	for _, f := range r.Open() {
 		if len(f.Fix) > 0 {
-			all = append(all, Fix{Subject: subjectOf(f), Edits: f.Fix})
+			all = append(all, Fix{Subject: subjectOf(f), Edits: f.Fix, Refuted: f.FixRefuted()})
 		}
 	}
 	for _, s := range r.Signals {

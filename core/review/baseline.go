@@ -29,13 +29,15 @@ type Baseline struct {
 	Read     *Read       `json:"read,omitempty"`
 	// Contradicted has the refs of the requirements whose last verdict was that.
 	Contradicted []string `json:"contradicted,omitempty"`
+	// Untested are closed, and have a test that is yet to be run again.
+	Untested []Finding `json:"untested,omitempty"`
 	// Gone are findings that ended with their faulty line. One counts again where that very line is back.
 	Gone []Finding `json:"-"`
 }
 
 // Baseline returns what a review since this one starts from.
 func (r *Review) Baseline() *Baseline {
-	b := &Baseline{RunID: r.RunID, Summary: r.Summary, Findings: r.Standing(), Criteria: slices.Clone(r.Criteria)}
+	b := &Baseline{RunID: r.RunID, Summary: r.Summary, Findings: r.Standing(), Untested: slices.Clone(r.Untested), Criteria: slices.Clone(r.Criteria)}
 	// Refs and runs are of that review's commits.
 	for i := range b.Findings {
 		f := &b.Findings[i]
@@ -43,13 +45,16 @@ func (r *Review) Baseline() *Baseline {
 			return at != f.Locations[0] && slices.ContainsFunc(r.Duplicates, func(d Finding) bool { return d.isAt(at) })
 		})
 		if r.Change != nil {
-			if f.Base = cmp.Or(f.Base, r.Change.BaseSHA); f.JudgedOn == nil {
-				f.JudgedOn = r.Change.codeNames(*f)
+			if f.Base = cmp.Or(f.Base, r.Change.BaseSHA); f.JudgedOn == nil || f.Reproduced() && f.Proof.Runs != nil {
+				f.JudgedOn = append(r.Change.codeNames(*f), r.Change.name(*f))
 			}
+		}
+		if byID := func(d Finding) bool { return d.ShortID == f.ShortID }; slices.ContainsFunc(r.Duplicates, byID) {
+			f.DuplicateOf = r.originalOf(*f)
 		}
 		if f.Proof != nil {
 			f.Proof = new(*f.Proof)
-			f.Proof.Runs = nil
+			f.Proof.FixRefuted, f.Proof.Runs = f.FixRefuted(), nil
 		}
 	}
 	for i := range b.Criteria {
@@ -79,9 +84,25 @@ func (c *Change) codeNames(f Finding) []string {
 	return names
 }
 
-// isAsJudged says that the code is the very one on which an earlier finding got its verdict.
-func (r *Review) isAsJudged(f Finding) bool {
-	return r.Change != nil && slices.ContainsFunc(r.Change.codeNames(f), func(name string) bool { return slices.Contains(f.JudgedOn, name) })
+// name is that of the reviewed code together with its base.
+func (c *Change) name(f Finding) string {
+	names := c.codeNames(f)
+	return digest.Bytes(c.BaseSHA + names[len(names)-1])
+}
+
+// IsAsJudged says that the code is the very one on which an earlier finding got its verdict, or failed its test.
+func (c *Change) IsAsJudged(f Finding) bool {
+	return c != nil && slices.ContainsFunc(c.codeNames(f), func(name string) bool { return slices.Contains(f.JudgedOn, name) })
+}
+
+// originalOf is the id of the finding that lists a duplicate.
+func (r *Review) originalOf(duplicate Finding) string {
+	for _, f := range r.Findings {
+		if slices.ContainsFunc(duplicate.Sources, func(s Source) bool { return slices.Contains(f.Sources, s) }) {
+			return f.ShortID
+		}
+	}
+	return ""
 }
 
 // RequirementWord is a requirement's ref as one word, by which a comment on a pull request dismisses it.
@@ -92,6 +113,7 @@ func (b *Baseline) Join(older *Baseline) {
 	if len(older.Contradicted) > 0 {
 		b.Read, b.Contradicted = nil, slices.Compact(slices.Sorted(slices.Values(append(b.Contradicted, older.Contradicted...))))
 	}
+	b.Untested = append(b.Untested, older.Untested...)
 	for _, finding := range older.Findings {
 		if i := slices.IndexFunc(b.Findings, func(f Finding) bool { return f.ShortID == finding.ShortID }); i < 0 || finding.ShortID == "" {
 			b.Findings = append(b.Findings, finding)

@@ -23,7 +23,7 @@ func (r *Review) Settle(unchecked []Finding, sites Sites, dismissals Dismissals,
 	}
 	var unrepeated []Finding
 	s.earlier, unrepeated = match(r.Earlier, ledger, same)
-	unrepeated = append(unrepeated, s.reopenUnmended()...)
+	unrepeated = append(unrepeated, s.reopenUnmended(ledger)...)
 	for _, entry := range ledger {
 		s.take(entry)
 	}
@@ -83,16 +83,45 @@ type settlement struct {
 	confirmed, unsettled, doubts, elsewhere []Finding
 }
 
-// reopenUnmended takes back the findings whose line was edited, and whose test still shows them. A doubt ends with its line, unlisted.
-func (s *settlement) reopenUnmended() (reopened []Finding) {
-	s.Resolved = slices.DeleteFunc(slices.Clone(s.Resolved), func(f Finding) bool {
-		if f.Proof = s.proofs.unmended(f); f.Proof != nil {
-			f.Label, f.Fix, f.Sources = "open", nil, []Source{{Profile: EarlierProfile, CandidateID: f.ShortID}}
-			reopened = append(reopened, f)
+// reopenUnmended takes back the closed findings whose test still shows them, each at its successor. A doubt ends with its line, unlisted.
+func (s *settlement) reopenUnmended(ledger []Entry) (reopened []Finding) {
+	closed := slices.Concat(s.Resolved, slices.DeleteFunc(slices.Clone(s.Untested), func(f Finding) bool {
+		isRaisedAgain := func(e Entry) bool {
+			return s.decisions[e.Source].Verdict != Rejected && repeats(e.Candidate, f.moved().Candidate)
 		}
-		return f.Proof != nil || f.Doubted
-	})
+		return slices.ContainsFunc(ledger, isRaisedAgain)
+	}))
+	resolved := len(s.Resolved)
+	s.Resolved, s.Untested = nil, nil
+	for i, f := range closed {
+		if proof := s.proofs.unmended(f); proof != nil {
+			f = f.moved()
+			f.Proof, f.Label, f.Fix, f.FixedBecause = proof, "open", nil, ""
+			f.Sources = []Source{{Profile: EarlierProfile, CandidateID: f.ShortID}}
+			reopened = append(reopened, f)
+		} else if f = s.close(f); i < resolved && !f.Doubted {
+			s.Resolved = append(s.Resolved, f)
+		}
+	}
 	return reopened
+}
+
+// moved puts a finding at its successor, where it has one. It keeps its id, and is to get that line's fingerprint.
+func (f Finding) moved() Finding {
+	if f.Successor != nil {
+		f.Locations, f.Successor, f.Fingerprint, f.Base = []report.Location{*f.Successor}, nil, "", ""
+	}
+	return f
+}
+
+// close gives a finding that ends the result of its test or, for want of one, lists it as untested.
+func (s *settlement) close(earlier Finding) Finding {
+	if proof, wasRun := s.proofs[earlier.ShortID]; wasRun {
+		earlier.Proof = &proof
+	} else if earlier.Reproduced() {
+		s.Untested = append(s.Untested, earlier)
+	}
+	return earlier
 }
 
 func (s *settlement) take(entry Entry) {
@@ -109,7 +138,10 @@ func (s *settlement) take(entry Entry) {
 	finding.Proof = s.proofs.of(entry.Source)
 	earlier.Proof = cmp.Or(s.proofs.unmended(earlier), finding.Proof, earlier.Proof)
 	switch {
-	case d.Verdict == Rejected:
+	case d.Verdict == Rejected && s.proofs.unmended(earlier) == nil:
+		if isEarlier {
+			s.close(earlier)
+		}
 	case d.Verdict == Duplicate && d.DuplicateOf != nil:
 		s.duplicates[*d.DuplicateOf] = append(s.duplicates[*d.DuplicateOf], finding)
 	case d.Verdict == Confirmed:
@@ -118,7 +150,7 @@ func (s *settlement) take(entry Entry) {
 		// Nobody has weighed it, and it must not pass for that.
 		finding.Severity = cmp.Or(gravest(finding.Severity, earlier.Severity), High)
 		s.confirmed = append(s.confirmed, finding)
-	case d.Verdict == Fixed && s.isAsJudged(earlier):
+	case d.Verdict == Fixed && s.Change.IsAsJudged(earlier):
 		s.CoverageGaps = append(slices.Clip(s.CoverageGaps), report.Note{Text: fmt.Sprintf(
 			"The earlier finding %.200q was called fixed, but no code has changed since it was found. It stays open.", earlier.Title)})
 		earlier.Sources = finding.Sources
@@ -126,7 +158,7 @@ func (s *settlement) take(entry Entry) {
 	case d.Verdict == Fixed && s.proofs.unmended(earlier) == nil:
 		earlier.Label, earlier.FixedBecause = "resolved", d.Rationale
 		if isEarlier {
-			s.Resolved = append(slices.Clip(s.Resolved), earlier)
+			s.Resolved = append(s.Resolved, s.close(earlier))
 		}
 	case isEarlier:
 		earlier.Sources = finding.Sources
@@ -184,6 +216,11 @@ func (s *settlement) inherit(finding Finding) Finding {
 	if finding.Proof = cmp.Or(s.proofs.of(finding.Sources...), earlier.Proof); found {
 		if finding.Label = "open"; s.SchemaVersion > 1 {
 			finding.ShortID = earlier.ShortID
+		}
+		sameText := func(a, b report.Edit) bool { return a.Text == b.Text }
+		if finding.Proof == earlier.Proof && earlier.FixRefuted() != "" && !slices.EqualFunc(finding.Fix, earlier.Fix, sameText) {
+			finding.Proof = new(*earlier.Proof)
+			finding.Proof.FixRefuted = "" // That was another fix.
 		}
 	}
 	return finding

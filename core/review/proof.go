@@ -2,6 +2,7 @@ package review
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -15,6 +16,10 @@ type Proof struct {
 	Reason string      `json:"reason"`
 	// FixVerified says that the finding's fix makes the test pass, and breaks no test beside it.
 	FixVerified bool `json:"fix_verified"`
+	// FixRefuted keeps what spoke against the fix, in a later review, which lacks the runs.
+	FixRefuted string `json:"fix_refuted,omitempty"`
+	// ReproducedAt is an earlier head on which this test was reproduced, where it now passes in no state of the code.
+	ReproducedAt string `json:"reproduced_at,omitempty"`
 	// HeadSHA is the head that the test ran on. A finding keeps its proof in later reviews, until it gets another.
 	HeadSHA string `json:"head_sha"`
 	// ProofTest is absent where no test can show the finding.
@@ -96,7 +101,10 @@ func (p Proof) Judged() Proof {
 		if fix.Result != "" {
 			p.Reason += " With the fix, " + fix.describe() + "."
 		}
-		if base.Result == RunPassed || fix.Result == RunPassed {
+		if p.ReproducedAt != "" {
+			p.Reason += fmt.Sprintf(" It was reproduced at %.12s.", p.ReproducedAt)
+		}
+		if base.Result == RunPassed || fix.Result == RunPassed || p.ReproducedAt != "" {
 			p.Status = Reproduced
 		}
 		if p.FixVerified = fix.Result == RunPassed && suite.Result == RunPassed; fix.Result == RunPassed && !p.FixVerified {
@@ -104,6 +112,30 @@ func (p Proof) Judged() Proof {
 		}
 	}
 	return p
+}
+
+// After judges a new run of a test that has reproduced its finding. That showed it to be sound, so it now needs only to fail.
+func (p Proof) After(earlier Proof) Proof {
+	again := p
+	again.ReproducedAt = cmp.Or(earlier.ReproducedAt, earlier.HeadSHA)
+	if again = again.Judged(); p.Status != Reproduced && again.Status == Reproduced {
+		return again
+	}
+	return p
+}
+
+// FixRefuted says what the finding's proof has shown against its fix, if anything.
+func (f Finding) FixRefuted() string {
+	if f.Proof == nil || len(f.Fix) == 0 {
+		return ""
+	}
+	switch fix, suite := f.Proof.runs(WithFix)[0], f.Proof.runs(SuiteWithFix)[0]; {
+	case fix.Result != "" && fix.Result != RunPassed:
+		return "the finding's test does not pass with it"
+	case suite.Result == RunFailed:
+		return suite.Detail
+	}
+	return f.Proof.FixRefuted
 }
 
 // runs lists the runs in one state, and then two that stand for none.
@@ -115,7 +147,7 @@ func (r ProofRun) describe() string {
 	return cmp.Or(map[RunResult]string{RunPassed: "it passes", RunFailed: "it fails too"}[r.Result], r.Detail, "it was not run")
 }
 
-// Proofs holds each proof under the name of its candidate, or under the id of a finding that had passed for resolved.
+// Proofs holds each proof under the name of its candidate, or under the id of a finding that had been closed.
 type Proofs map[string]Proof
 
 // of returns the proof of the first source that has one.

@@ -13,6 +13,32 @@ func Unrepeated(earlier []Finding, ledger []Entry) []Finding {
 	return slices.DeleteFunc(unrepeated, func(f Finding) bool { return f.DismissedReason != "" })
 }
 
+// Repeated gives the earlier finding for which a candidate stands.
+func Repeated(earlier []Finding, ledger []Entry) map[Source]Finding {
+	matched, _ := match(earlier, ledger, repeats)
+	return matched
+}
+
+// KeptVerdicts decides the candidates that stand for a finding which was confirmed on this very code, against this very base.
+func (c *Change) KeptVerdicts(repeated map[Source]Finding, ledger []Entry) map[Source]Decision {
+	kept, sources := map[Source]Decision{}, map[string]Source{}
+	for _, entry := range ledger {
+		if f, found := repeated[entry.Source]; found && !f.Doubted && f.Severity != "" && slices.Contains(f.JudgedOn, c.name(f)) {
+			sources[f.ShortID], kept[entry.Source] = entry.Source, Decision{
+				Source: entry.Source, Verdict: Confirmed, Severity: f.Severity, NextStep: f.NextStep, Impact: f.Impact, AffectedArea: f.AffectedArea,
+				Rationale: "An earlier review confirmed it, and no code has changed since.", EvidenceRefs: entry.EvidenceRefs,
+			}
+		}
+	}
+	for source, d := range kept {
+		if original, found := sources[repeated[source].DuplicateOf]; found && repeated[original].DuplicateOf == "" {
+			d.Verdict, d.DuplicateOf = Duplicate, &original
+			kept[source] = d
+		}
+	}
+	return kept
+}
+
 // match pairs each earlier finding with the first candidate that repeats it. One candidate stands for one finding.
 func match(earlier []Finding, ledger []Entry, repeats func(a, b report.Candidate) bool) (matched map[Source]Finding, unrepeated []Finding) {
 	matched = map[Source]Finding{}

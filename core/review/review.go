@@ -59,6 +59,8 @@ type Review struct {
 	Resolved []Finding `json:"resolved_findings,omitempty"`
 	// Unsettled are that review's findings that got no verdict but unverified, or could not be rechecked. They are still open.
 	Unsettled []Finding `json:"unsettled_findings,omitempty"`
+	// Untested were reproduced, and then resolved or rejected, here or earlier, without a run of their test. The next proofs run it.
+	Untested []Finding `json:"untested_findings,omitempty"`
 	// UnsettledRequirements are the refs of those that it found contradicted, and that got no verdict but unverified.
 	UnsettledRequirements []string `json:"unsettled_requirements,omitempty"`
 
@@ -157,6 +159,10 @@ type Finding struct {
 	Base string `json:"base_sha,omitempty"`
 	// JudgedOn names the code on which an earlier finding last got a verdict.
 	JudgedOn []string `json:"judged_on,omitempty"`
+	// DuplicateOf is the id of the finding that an earlier one was last held to be a part of.
+	DuplicateOf string `json:"duplicate_of,omitempty"`
+	// Successor is the line at which a closed finding opens again, should its test still fail.
+	Successor *report.Location `json:"successor,omitempty"`
 	// FixedBecause is the rationale of the verdict fixed.
 	FixedBecause string `json:"fixed_because,omitempty"`
 }

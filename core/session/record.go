@@ -17,7 +17,7 @@ func (s Session) Review() *review.Review {
 	result := &review.Review{
 		SchemaVersion: max(m.Format, 1), RunID: s.ID, CreatedAt: s.CreatedAt, Outcome: review.InProgress, StopReason: s.StopReason,
 		Evidence: s.Terms.Evidence, Groups: s.Groups, Observers: s.Terms.Observers, RouteReason: m.Advice.Reason,
-		Context: s.Context(), Coverage: s.Coverage(), Signals: m.ActiveSignals(), Since: m.Since, Earlier: s.Terms.Carried, Resolved: m.Resolved,
+		Context: s.Context(), Coverage: s.Coverage(), Signals: m.ActiveSignals(), Since: m.Since, Earlier: s.Terms.Carried, Resolved: m.Resolved, Untested: m.Untested,
 		Reports: list(s.Reports), Tests: m.Tests, Modules: m.Modules, Attempts: list(s.Execution.Attempts), Reused: s.Execution.Reused,
 	}
 	if s.Step == workflow.Finished {

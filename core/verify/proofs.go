@@ -3,6 +3,7 @@ package verify
 import (
 	"context"
 	"fmt"
+	"slices"
 
 	"github.com/qa-orch/qa-orch/core/proof"
 	"github.com/qa-orch/qa-orch/core/review"
@@ -13,9 +14,11 @@ import (
 // proofs are those that were run on the file's own head. Any other came with an earlier finding.
 func (c *checking) proofs() review.Proofs {
 	proofs := review.Proofs{}
-	for _, f := range c.file.Standing() {
+	for _, f := range slices.Concat(c.file.Resolved, c.file.Standing()) {
 		if f.Proof != nil && f.Proof.HeadSHA == c.HeadSHA && len(f.Sources) > 0 && (f.Proof.Runs != nil || f.Proof.Content == "") {
-			proofs[f.Sources[0].String()], proofs[f.ShortID] = *f.Proof, *f.Proof
+			if proofs[f.ShortID] = *f.Proof; f.Label != "resolved" {
+				proofs[f.Sources[0].String()] = *f.Proof
+			}
 		}
 	}
 	return proofs
@@ -63,6 +66,9 @@ func (c *checking) rerun(ctx context.Context, lab *proof.Lab, at string, f revie
 		return
 	}
 	actual, err := lab.Prove(ctx, f.Proof.ProofTest, f.Fix)
+	if f.Proof.ReproducedAt != "" && f.Label == "open" {
+		actual = actual.After(*f.Proof)
+	}
 	// What was inconclusive claimed nothing, and a fix that has since been dropped is not claimed again.
 	if c.ok(at, err) && f.Proof.Status != review.Inconclusive && (actual.Status != f.Proof.Status || (f.Proof.FixVerified && !actual.FixVerified && f.Fix != nil)) {
 		c.Faults.Add(at, "is %s, with fix_verified %t, but here it is %s, with %t. %s", f.Proof.Status, f.Proof.FixVerified, actual.Status, actual.FixVerified, actual.Reason)

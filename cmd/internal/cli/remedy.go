@@ -69,13 +69,14 @@ A fix follows lines that have moved. It is refused where they have changed: the 
 			err = a.print(cmd, struct {
 				Fixes []remedy.Fix `json:"fixes"`
 			}{fixes}, func(p *terminal.Printer) { printFixes(p, fixes, chosen) })
-			if i := slices.IndexFunc(fixes, func(fix remedy.Fix) bool { return !fix.Applied }); err == nil && chosen && i >= 0 {
+			failed := func(fix remedy.Fix) bool { return !fix.Applied && (fix.Refuted == "" || !request.All) }
+			if i := slices.IndexFunc(fixes, failed); err == nil && chosen && i >= 0 {
 				return fault.Errorf("the fix of %s was not applied: %s; unless you have applied it already, review again or edit by hand", fixes[i].ID, fixes[i].Refused)
 			}
 			return err
 		},
 	}
-	cmd.Flags().BoolVar(&request.All, "all", false, "apply every fix")
+	cmd.Flags().BoolVar(&request.All, "all", false, "apply every fix that no proof has refuted")
 	cmd.Flags().StringVar(&request.Review, "review", "last", reviewFlagUsage)
 	return cmd
 }
@@ -93,10 +94,13 @@ func printFixes(p *terminal.Printer, fixes []remedy.Fix, chosen bool) {
 			lines(terminal.Red, "-", edit.Original)
 			lines(terminal.Green, "+", edit.Text)
 		}
-		if fix.Applied {
+		switch {
+		case fix.Applied:
 			p.Printf("  %v\n", terminal.Green.Of("Applied."))
-		} else if fix.Refused != "" {
+		case fix.Refused != "":
 			p.Printf("  %v %s.\n", terminal.Yellow.Of("Does not apply:"), fix.Refused)
+		case fix.Refuted != "":
+			p.Printf("  %v %s. To apply it all the same, name it.\n", terminal.Yellow.Of("Left out of --all:"), fix.Refuted)
 		}
 		p.Printf("\n")
 	}

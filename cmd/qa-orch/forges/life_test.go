@@ -140,7 +140,7 @@ func TestSignalsHaveThreadsWithNoModel(t *testing.T) {
 		holds(t, r.thread("alpha").Body, "!**Fixed**")
 		r.push(testkit.Files{"rates.py": "RATE = 1\n"})
 		r.post(0)
-		r.push(testkit.Files{"rates.py": planted("alpha")})
+		r.push(testkit.Files{"rates.py": planted("alpha") + "LIMIT = 2\n"}) // On the very same code, it would keep its verdict.
 		r.answer.Store(new(func(a *modeltest.Answer) {
 			for i, d := range a.Decisions {
 				a.Decisions[i] = review.Decision{Source: d.Source, Verdict: review.Rejected, Rationale: d.Rationale, EvidenceRefs: d.EvidenceRefs}

@@ -1,0 +1,67 @@
+package material
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"slices"
+	"strings"
+
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/sdk/report"
+)
+
+// carryTests takes over the closed findings whose test is yet to be run, and returns the places at which a test may open one again.
+func (g *gathering) carryTests(ctx context.Context, change *evidence.Change, untested []review.Finding) (places []report.Candidate, err error) {
+	for _, f := range untested {
+		isKnown := func(other review.Finding) bool { return other.ShortID == f.ShortID }
+		if len(f.Locations) > 0 && f.Reproduced() && !slices.ContainsFunc(slices.Concat(g.Terms.Carried, g.Unchecked, g.Resolved, g.Untested), isKnown) {
+			g.Untested = append(g.Untested, f)
+		}
+	}
+	for _, closed := range [][]review.Finding{g.Resolved, g.Untested} {
+		for i, f := range closed {
+			if !f.Reproduced() {
+				continue
+			}
+			if closed[i].Successor, err = successor(ctx, change, f); err != nil && !errors.Is(err, fault.ErrBad) {
+				return nil, err
+			} else if at := closed[i].Successor; at != nil {
+				places = append(places, report.Candidate{Locations: []report.Location{*at}})
+			}
+		}
+	}
+	return places, nil
+}
+
+// successor is a finding's faulty line or, where that is gone, the nearest changed line of its declaration. An added one comes first.
+func successor(ctx context.Context, change *evidence.Change, f review.Finding) (*report.Location, error) {
+	was := f.Locations[0]
+	if now, stands, err := change.FindQuote(ctx, was, f.Site()); err != nil {
+		return nil, err
+	} else if stands {
+		return &now, nil
+	}
+	var changed []report.Location
+	for _, hunk := range change.HunksOf(was.Path) {
+		for line := range hunk.Lines() {
+			at := report.Location{Path: was.Path, Side: report.Head, StartLine: line.New, Quote: line.Text}
+			if line.Op == '-' {
+				at.Side, at.StartLine = report.Base, line.Old
+			}
+			if line.Op != ' ' && strings.TrimSpace(line.Text) != "" {
+				changed = append(changed, at)
+			}
+		}
+	}
+	faulty := max(was.QuoteStart(), f.FaultyLine)
+	distance := func(at report.Location) int { return max(at.StartLine-faulty, faulty-at.StartLine) }
+	slices.SortStableFunc(changed, func(a, b report.Location) int { return cmp.Or(cmp.Compare(b.Side, a.Side), distance(a)-distance(b)) })
+	sites, err := change.Sites(ctx, changed)
+	if i := slices.IndexFunc(sites, func(s evidence.Site) bool { return s.Declaration == f.Declaration }); err == nil && i >= 0 {
+		return &changed[i], nil
+	}
+	return nil, err
+}

@@ -1,0 +1,167 @@
+package executor_test
+
+import (
+	"context"
+	"encoding/json"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/qa-orch/qa-orch/core/export"
+	"github.com/qa-orch/qa-orch/core/proof"
+	"github.com/qa-orch/qa-orch/core/remedy"
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/verify"
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/executor"
+	"github.com/qa-orch/qa-orch/executor/modeltest"
+	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+// proven is a branch with a reproduced finding. Each further review goes on from the one before it.
+type proven struct {
+	*rig
+	repo *testkit.Repo
+	site *proof.Site
+	last *review.Review
+}
+
+func newProven(t *testing.T) *proven {
+	r, repo, site := newProofRig(t, review.Confirmed, testOf("assert add(1, 2) == 3"))
+	return &proven{r, repo, site, r.prove(site)}
+}
+
+func addIs(expression string) testkit.Files {
+	return testkit.Files{"calc.py": "def add(a, b):\n    return " + expression + "\n"}
+}
+
+// again reviews with a verifier that has one verdict for everything, and checks that the result verifies.
+func (p *proven) again(verdict review.Verdict, prove bool) *review.Review {
+	p.t.Helper()
+	p.request.Change.Selection = evidence.Selection{Repository: p.repo.Dir, Base: p.last.Change.BaseSHA, Head: "HEAD"}
+	p.request.Change.Since = p.last.RunID
+	p.model.edit = func(_ context.Context, _ executor.Job, answer *modeltest.Answer) error {
+		for i := range answer.Decisions {
+			answer.Decisions[i].Verdict, answer.Decisions[i].Severity, answer.Decisions[i].Refutation = verdict, review.Low, review.Refutation{}
+		}
+		return nil
+	}
+	var site *proof.Site
+	if prove {
+		p.last, site = p.prove(p.site), p.site
+	} else {
+		p.last = p.expect(review.Completed)
+	}
+	saved, _ := json.Marshal(p.last)
+	file := filepath.Join(p.t.TempDir(), "review.json")
+	testkit.WriteFile(p.t, file, string(saved))
+	if got, err := verify.File(p.t.Context(), p.Service, p.repo.Dir, file, site); err != nil || !got.Verified {
+		p.t.Errorf("got %+v, %v", got, err)
+	}
+	return p.last
+}
+
+func textOf(t *testing.T, r *review.Review) string {
+	var text strings.Builder
+	if err := export.Write(&text, "text", r, nil); err != nil {
+		t.Fatal(err)
+	}
+	return strings.Join(strings.Fields(text.String()), " ")
+}
+
+func TestAFindingStaysOpenWhileItsTestFails(t *testing.T) {
+	elsewhere := testkit.Files{"other.py": "x = 1\n"}
+	for name, test := range map[string]struct {
+		push    testkit.Files
+		verdict review.Verdict
+		// late has the test run only by a later review.
+		late bool
+	}{
+		"called fixed":           {elsewhere, review.Fixed, false},
+		"rejected":               {elsewhere, review.Rejected, false},
+		"rejected with no proof": {elsewhere, review.Rejected, true},
+		"a wrong edit":           {addIs("a * b"), review.Rejected, false},
+		"a wrong edit, no proof": {addIs("a * b"), review.Rejected, true},
+		"no line succeeds it":    {testkit.Files{"calc.py": "add = max\n"}, review.Rejected, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProven(t)
+			id := p.last.Findings[0].ShortID
+			p.repo.Commit(test.push)
+			for i := 0; test.late && i < 2; i++ {
+				if text := textOf(t, p.again(test.verdict, false)); len(p.last.Open()) > 0 || !strings.Contains(text, "Closed without a run of their tests") {
+					t.Fatal(text)
+				}
+			}
+			for _, prove := range []bool{true, false, true} {
+				got := p.again(test.verdict, prove)
+				if open := got.Open(); len(open) != 1 || open[0].ShortID != id || open[0].Severity != review.Medium ||
+					len(got.Resolved)+len(got.Untested) > 0 || got.ExitCode(review.OnlyReproduced) != review.Failed {
+					t.Fatal(textOf(t, got))
+				}
+			}
+			if len(p.model.jobs) > 0 {
+				t.Errorf("the same code cost %d calls", len(p.model.jobs))
+			}
+		})
+	}
+}
+
+func TestAWronglyMendedFindingMovesToTheNewLine(t *testing.T) {
+	p := newProven(t)
+	p.repo.Commit(addIs("a * b"))
+	if got := p.again(review.Confirmed, true).Open()[0].Locations[0]; got.Quote != "    return a * b" {
+		t.Errorf("it stands at %+v", got)
+	}
+	p.repo.Commit(testkit.Files{"other.py": "x = 1\n"})
+	if got := p.again(review.Confirmed, false); len(got.Findings) != 1 {
+		t.Fatal(textOf(t, got))
+	}
+	prompt := p.model.calls("synthesis")[0].Prompt
+	for _, want := range []string{"2-|    return a + b\n2+|    return a * b\n", `confirmed as medium, and reproduced by the failing test "test_sum"`} {
+		if !strings.Contains(prompt, want) {
+			t.Errorf("%q is not in %s", want, prompt)
+		}
+	}
+	p.repo.Commit(addIs("b + a"))
+	if got := p.again(review.Confirmed, true); len(got.Open())+len(got.Untested) > 0 || !strings.Contains(textOf(t, got), "Its test now passes.") {
+		t.Error(textOf(t, got))
+	}
+}
+
+func TestATestThatPassedOnlyWithTheFixKeepsItsFindingOpen(t *testing.T) {
+	r, repo, site := newProofRig(t, review.Confirmed, testOf("assert add(1, 2) == 3"))
+	repo.Git("reset", "-q", "--hard", "HEAD~")
+	repo.Commit(addIs("None"))
+	repo.Commit(addIs("a - b  # " + modeltest.Marker))
+	p := &proven{r, repo, site, r.prove(site)}
+	repo.Commit(addIs("a * b"))
+	if got := p.again(review.Confirmed, true); got.ExitCode(review.OnlyReproduced) != review.Failed {
+		t.Error(textOf(t, got))
+	}
+}
+
+func TestARefutedFixIsNeitherOfferedNorAppliedUnnamed(t *testing.T) {
+	for fix, why := range map[string]string{"a * b": "the finding's test does not pass with it", "3": "it breaks"} {
+		r, repo, site := newProofRig(t, review.Confirmed, testOf("assert add(1, 2) == 3"))
+		r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
+			answer.Candidates[0].Fix = []report.Edit{{Path: "calc.py", StartLine: 2, Text: "    return " + fix}}
+			return nil
+		})
+		p := &proven{r, repo, site, r.prove(site)}
+		for _, got := range []*review.Review{p.last, p.again(review.Confirmed, false)} {
+			thread := export.Threads(got, nil, func(int) string { return "suggestion" })[0].Suggesting
+			if text := textOf(t, got); strings.Contains(text, "To apply") || !strings.Contains(text, "left out: "+why) || strings.Contains(thread, "return "+fix) {
+				t.Errorf("%s\n%s", text, thread)
+			}
+			if fixes, err := remedy.Fixes(t.Context(), r.Service, remedy.FixRequest{Dir: repo.Dir, Review: got.RunID, All: true}); err != nil || fixes[0].Applied {
+				t.Errorf("--all gave %+v, %v", fixes, err)
+			}
+		}
+		named := remedy.FixRequest{Dir: repo.Dir, Review: p.last.RunID, IDs: []string{p.last.Findings[0].ShortID}}
+		if fixes, err := remedy.Fixes(t.Context(), r.Service, named); err != nil || !fixes[0].Applied {
+			t.Errorf("by name: %+v, %v", fixes, err)
+		}
+	}
+}
