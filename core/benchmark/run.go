@@ -173,7 +173,7 @@ func (p Plan) checkSettings(results *Results) error {
 		for _, reviewer := range p.Reviewers {
 			if fold(run.ConfigurationID) == fold(reviewer.ID) &&
 				(run.ConfigurationID != reviewer.ID || run.SettingsSHA256 != reviewer.Inputs.SettingsSHA256) {
-				return fault.Errorf("%s holds runs of %q with other settings; name this configuration differently, or choose another --output",
+				return fault.Errorf("%s holds runs of %q with other settings or from another release; name this configuration differently, or choose another --output",
 					p.Output, run.ConfigurationID)
 			}
 		}
