@@ -75,10 +75,7 @@ func (a *Archive) mask() {
 			cycle.Causes[i].Note = cut(secret.Mask(cause.Note))
 		}
 		for _, r := range cycle.Entries {
-			for test, failure := range r.Results.Failures {
-				failure.Message = cleanMessage(failure.Message)
-				r.Results.Failures[test] = failure
-			}
+			maskMessages(r.Results.Failures)
 			for test, trace := range r.Results.Traces {
 				r.Results.Traces[test] = secret.MaskLog(trace)
 			}

@@ -1,7 +1,9 @@
 package testhistory
 
 import (
+	"cmp"
 	"context"
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -9,6 +11,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
@@ -58,6 +61,43 @@ func (db *records) causes(cycle string) map[string]Cause {
 		causes[cause.Signature] = cause
 	}
 	return causes
+}
+
+// causeFinder gives a message its signature's cause, or else the latest that was marked when it was masked otherwise.
+func causeFinder(causes map[string]Cause, known signatures) func(message string) Cause {
+	latestFirst := slices.SortedFunc(maps.Values(causes), func(a, b Cause) int {
+		return cmp.Or(b.MarkedAt.Compare(a.MarkedAt), cmp.Compare(a.Signature, b.Signature))
+	})
+	maskedNow := lists.Map(latestFirst, func(c Cause) string { return cleanMessage(c.Signature) })
+	return func(message string) Cause {
+		own := known.of(message)
+		if _, isKnown := causes[own]; !isKnown && len(latestFirst) > 0 {
+			causes[own] = Cause{}
+			blanked := known.of(secret.ReplaceMarkers(message, "0")) // A marker's brackets would end a path.
+			for i, c := range latestFirst {
+				if c.Signature == blanked || isSameBehindMasks(c.Signature, own) || isSameBehindMasks(maskedNow[i], own) {
+					causes[own] = c
+					break
+				}
+			}
+		}
+		return causes[own]
+	}
+}
+
+// isSameBehindMasks lets a marker stand for a blanked word, and the marked signature's for any word.
+func isSameBehindMasks(marked, later string) bool {
+	if !secret.IsMasked(marked) && !secret.IsMasked(later) {
+		return marked == later
+	}
+	a, b := strings.Fields(marked), strings.Fields(later)
+	if n := min(len(a), len(b)) - 1; n > 0 && (strings.HasSuffix(marked, "…") || strings.HasSuffix(later, "…")) {
+		a, b = a[:n], b[:n] // A marker moves the place at which a long message is cut.
+	}
+	open := func(word string) string { return strings.ReplaceAll(word, "_", secret.Hidden) }
+	return slices.EqualFunc(a, b, func(a, b string) bool {
+		return a == b || secret.IsMasked(a+b) && secret.IsMasked(open(a)) && (secret.Fits(open(a), b) || secret.Fits(open(b), a))
+	})
 }
 
 func (db *records) saveCause(cause Cause) {

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
 // TestRequest asks for one test's history.
@@ -122,7 +123,7 @@ func (b *book) addPoints(result *TestHistory, rs runs, test int, request TestReq
 	for _, r := range ran {
 		point := r.point(test)
 		if r == retried && r.failures()[test].from != nil {
-			point.Trace = b.traces(r.failures()[test].from)[test]
+			point.Trace = secret.MaskLog(b.traces(r.failures()[test].from)[test])
 		}
 		if result.Points = append(result.Points, point); result.Break == nil && r.marks().fails(test) {
 			result.Break = b.latestBreak(rs, test)

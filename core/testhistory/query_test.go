@@ -343,3 +343,40 @@ func TestRepeatsNeverHideAFailure(t *testing.T) {
 		}
 	})
 }
+
+func TestACauseOutlastsAChangeOfMasker(t *testing.T) {
+	long := strings.Repeat(" and so on", 40)
+	for _, c := range []struct {
+		marked, later string
+		want          bool
+	}{
+		{"order 9b1deb4d-3b7d-4bad-9bdd-2b0d7b3dcb6d not found", "order [masked] not found", true},
+		{"request req_8fK2mQ9xLp4Z failed", "request [masked] failed", true},
+		{"GET https://x.com/a?key=Ab3dE9fG gave 500", "GET https:[masked] gave 502", true},
+		{"no route to postgres://u:pw@db:5432 now", "no route to postgres://u:[masked:url-password]@db:5432 now", true},
+		{"refused: user=app password=postgres", "refused: user=app password=[masked]", true},
+		{"refused: key=[masked:generic-secret]", "refused: key=[masked]", true},
+		{"refused: name=[masked]", "refused: name=Vikash", true},
+		{cut("request req_8fK2mQ9xLp4Z" + long), cut("request [masked]" + long), true},
+		{"order 17 not found", "user [masked] not found", false},
+		{"order was not found", "order [masked] not found", false},
+		{"order 17 not found", "order total not found", false},
+		{"refused: port=80", "refused: password=[masked]", false},
+		{"order 17 not found", "[masked]", false},
+	} {
+		causeOf := causeFinder(map[string]Cause{signature(c.marked): {Signature: signature(c.marked), Cause: "other"}}, signatures{})
+		if got := causeOf(c.later).Cause != ""; got != c.want {
+			t.Errorf("%q inherits from %q: %t", c.later, c.marked, got)
+		}
+	}
+}
+
+func TestAStoredMessageIsMaskedAgain(t *testing.T) {
+	f := newFixture(t)
+	f.push("a:F:refused")
+	must(0, f.local.update(t.Context(), must(f.Client.open(t.Context(), new(f.scope()))).name, func(db *records) error {
+		db.setJSON(failuresPart+db.headers()[0].ID, map[int]failure{0: {Message: "refused password=hunter22"}})
+		return nil
+	}))
+	equal(t, f.failing().Tests[0].Message, "refused password=[masked]")
+}

@@ -123,7 +123,9 @@ func (db *records) failures(h *Header) map[int]failure {
 	if h.held != nil {
 		return h.held.Failures
 	}
-	return getJSON[map[int]failure](db, failuresPart+h.ID)
+	failures := getJSON[map[int]failure](db, failuresPart+h.ID)
+	maskMessages(failures)
+	return failures
 }
 
 func (db *records) traces(h *Header) map[int]string {

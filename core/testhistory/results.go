@@ -158,6 +158,14 @@ func cleanMessage(text string) string {
 	return cut(secret.MaskLog(strings.TrimSpace(line)))
 }
 
+// maskMessages is for failures from an archive or the store, of which an earlier release may have masked less.
+func maskMessages(failures map[int]failure) {
+	for test, failure := range failures {
+		failure.Message = cleanMessage(failure.Message)
+		failures[test] = failure
+	}
+}
+
 // settleSubtests keeps a Go test failed while a subtest is, even if a retry that ran no subtest passed.
 func (r *results) settleSubtests(ids func() []identity) {
 	failed := map[identity]int{}

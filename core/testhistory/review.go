@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
 // How much of the history a review is shown.
@@ -65,7 +66,7 @@ func (t trial) reviewRun(state *run, quarantine quarantine) review.TestRun {
 		run.Gate = string(gate)
 	}
 	if len(summary.Problems) > 0 {
-		run.Problem = summary.Problems[0]
+		run.Problem = secret.Mask(summary.Problems[0])
 	}
 	return run
 }
@@ -85,7 +86,7 @@ func (b *book) reviewResults(states runs, quarantine quarantine, changed pathInd
 	ids, places := b.tests(cycle), map[int]int{}
 	add := func(test int, kind string, f failure, isFailing bool) {
 		result := review.TestResult{
-			ID: shortDigest(cycle, string(ids[test]))[:idLength], Name: ids[test].shown().FullName,
+			ID: shortDigest(cycle, string(ids[test]))[:idLength], Name: secret.Mask(ids[test].shown().FullName),
 			Kind: kind, Failing: isFailing, Message: f.Message, File: cut(f.File), Line: f.Line,
 		}
 		if place, listed := places[test]; !listed {

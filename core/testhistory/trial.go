@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
 // trial judges a run, or the states of one code in each environment, against the history.
@@ -237,7 +238,7 @@ func (t trial) describe(block *Failures, findings []finding, known signatures) {
 	if block.Tests = make([]FailingTest, len(findings)); len(findings) == 0 {
 		return
 	}
-	w, causes := t.windowWith(t.states), t.causes(t.states[0].Cycle)
+	w, causeOf := t.windowWith(t.states), causeFinder(t.causes(t.states[0].Cycle), known)
 	lanes, traces := map[*run]runs{}, map[*Header]map[int]string{}
 	for _, state := range t.states {
 		lanes[state] = t.laneUpTo(state).last(maxWindow)
@@ -245,15 +246,15 @@ func (t trial) describe(block *Failures, findings []finding, known signatures) {
 	// A flake that passes alone cannot vouch for tests that were skipped because it failed.
 	skipsAnew := sync.OnceValue(func() bool { return t.baselineOf(t.states[0]).lacksSkipOf(t.states[0]) })
 	for i, f := range findings {
-		cause, marks, failed := causes[known.of(f.Message)], f.state.marks(), streak(lanes[f.state], f.test, maxWindow)
+		cause, marks, failed := causeOf(f.Message), f.state.marks(), streak(lanes[f.state], f.test, maxWindow)
 		if t.options.Traces && traces[f.from] == nil {
 			traces[f.from] = t.traces(f.from)
 		}
 		test := FailingTest{
 			TestName: f.id.shown(), Status: marks.status(f.test).String(), Message: f.Message, File: given(cut(f.File)), Line: given(f.Line),
 			New: f.isNew, Flaky: f.isFlaky(w, failed), OrderDependent: f.PassedAlone, FailingRuns: failed,
-			Quarantined: f.quarantined != "", QuarantineReason: f.quarantined, Cause: given(cause.Cause), CauseNote: cause.Note,
-			Ambiguous: marks.at(f.test)&ambiguous != 0, Trace: traces[f.from][f.test], History: w.row(f.test, t.options.Grid),
+			Quarantined: f.quarantined != "", QuarantineReason: f.quarantined, Cause: given(cause.Cause), CauseNote: secret.Mask(cause.Note),
+			Ambiguous: marks.at(f.test)&ambiguous != 0, Trace: secret.MaskLog(traces[f.from][f.test]), History: w.row(f.test, t.options.Grid),
 			Ownership: Ownership{Selector: selectorOf(f.id, f.failure)},
 		}
 		test.Selector.Unsurprising = f.from.held != nil && w.expects(f, test.Flaky, known) && !skipsAnew()
