@@ -116,6 +116,13 @@ func (g *gathering) recheck(ctx context.Context, r *review.Review, change *evide
 	if restored.NotRerun = lacking; r.SchemaVersion < 2 && lacking == nil {
 		restored.NotRerun = []string{"the built-in module"} // Format 1 does not tell a linter's signals from a check's.
 	}
+	if r.SchemaVersion < 2 { // Its fingerprints are of masked lines, which only its own masker gives.
+		g.Signals = slices.Concat(r.DismissedSignals, r.Signals)
+		for i, signal := range g.Signals {
+			g.Signals[i].DismissedReason = g.Dismissed[signal.Fingerprint]
+		}
+		return nil
+	}
 	if restored.NotRerun != nil {
 		return g.identify(ctx, change, imported, checked)
 	}
@@ -127,5 +134,5 @@ func (g *gathering) recheck(ctx context.Context, r *review.Review, change *evide
 	if checked, err = g.check(ctx, change, set, files); err != nil {
 		return err
 	}
-	return g.identify(ctx, change, imported, checked)
+	return g.identify(ctx, change, imported, maskMessages(checked))
 }

@@ -43,7 +43,7 @@ func (g *gathering) collectSignals(ctx context.Context, change *evidence.Change,
 	if err != nil {
 		return err
 	}
-	return g.identify(ctx, change, imported, checked)
+	return g.identify(ctx, change, maskMessages(imported), maskMessages(checked))
 }
 
 // check gives the signals that follow from git, the rules and the modules alone.
@@ -59,10 +59,8 @@ func (g *gathering) check(ctx context.Context, change *evidence.Change, set *cat
 		}
 	}
 	checked, failures := configured.Check(ctx, catalog.Input{Files: files, Excluded: ExcludedFiles(change), Rules: g.Context.Rules, Settings: settings, Source: catalog.SourceOf(change)})
-	if g.Format >= 2 {
-		moved, failed := matchMovedIn(ctx, change, configured, g.Context.Rules, files)
-		checked, failures = catalog.InOrder(append(checked, moved...)), append(failures, failed...)
-	}
+	moved, failed := matchMovedIn(ctx, change, configured, g.Context.Rules, files)
+	checked, failures = catalog.InOrder(append(checked, moved...)), append(failures, failed...)
 	for _, failure := range failures {
 		if _, isModule := errors.AsType[*catalog.ModuleError](failure); !isModule {
 			return nil, failure
@@ -71,8 +69,8 @@ func (g *gathering) check(ctx context.Context, change *evidence.Change, set *cat
 	}
 	g.Terms.Obstacles = append(g.Terms.Obstacles, g.FailedChecks...)
 	broken, err := g.checkSettings(ctx, change, set)
-	if err != nil || g.Format < 2 {
-		return checked, err
+	if err != nil {
+		return nil, err
 	}
 	hidden, err := matchBehindMasks(ctx, change, g.Context.Rules)
 	if err != nil {
@@ -241,20 +239,22 @@ func (g *gathering) readLinters(ctx context.Context, change *evidence.Change, re
 	return all, maskEchoes(ctx, change, all)
 }
 
+func maskMessages(signals []report.Signal) []report.Signal {
+	for i, signal := range signals {
+		signals[i].Message = secret.Mask(signal.Message)
+	}
+	return signals
+}
+
 // identify gives each signal its fingerprint, and an id that does not depend on other files.
 func (g *gathering) identify(ctx context.Context, change *evidence.Change, imported, checked []report.Signal) error {
 	var locations []report.Location
 	for i, signal := range slices.Concat(imported, checked) {
-		signal.Message = secret.Mask(signal.Message)
 		g.Signals = append(g.Signals, review.RecordedSignal{Signal: signal, Imported: i < len(imported)})
 	}
 	slices.SortStableFunc(g.Signals, func(a, b review.RecordedSignal) int {
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Line, b.Line))
 	})
-	if g.Format < 2 {
-		review.IdentifyFormat1(g.Signals, change, g.Dismissed)
-		return nil
-	}
 	for _, signal := range g.Signals {
 		at := report.Location{Path: signal.Path, StartLine: signal.Line, EndLine: signal.EndLine, Side: signal.Side}
 		if strings.HasSuffix(signal.Message, " more in this file)") { // Its dismissal must not waive matches that come later.

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
@@ -32,6 +33,8 @@ func differ(faults *fault.List, pointer string, stated, actual json.RawMessage, 
 	a, b, areLists := both[[]json.RawMessage](stated, actual)
 	switch {
 	case !areLists && digest.JSON(stated) == digest.JSON(actual): // Only spelt otherwise, as 1.0 is for 1.
+	case strings.HasSuffix(pointer, "/quote") || strings.HasSuffix(pointer, "/original"): // One may hold a secret, and the other a marker.
+		faults.Add(pointer, "is not the text that %s", source)
 	case !areLists:
 		faults.Add(pointer, "is %s, but %s %s", show(stated), source, show(actual))
 	case len(a) == len(b):

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -79,7 +80,7 @@ func (c *checking) requireRegistered(records []evidence.Record) {
 // checkRecord computes a record again from its ref, and says whether git was the judge.
 func (c *checking) checkRecord(ctx context.Context, at string, stated evidence.Record) bool {
 	scheme, literal, _ := strings.Cut(stated.Ref, ":")
-	source := gitSays
+	source, isSearch := gitSays, false
 	switch scheme {
 	case "signal", "test":
 		if source = "the review's own list gives"; c.file.kind != reviewKind {
@@ -88,6 +89,7 @@ func (c *checking) checkRecord(ctx context.Context, at string, stated evidence.R
 	case "req":
 		source = "its ref gives"
 	case "search", "def", "uses":
+		isSearch = true
 		literal, _ = evidence.SearchedFor(scheme, literal) // Resolve reports what is no name.
 		if matches, err := c.change.Search(ctx, literal); err == nil && matches.Unread.Missing > 0 {
 			c.cannotProve("%.200q: this partial clone lacks %s.", stated.Ref, terminal.Count(matches.Unread.Missing, "file"))
@@ -98,10 +100,23 @@ func (c *checking) checkRecord(ctx context.Context, at string, stated evidence.R
 	if scheme == "req" {
 		actual.SHA256 = stated.SHA256
 	}
+	if err == nil && isSearch && actual.SHA256 != stated.SHA256 && c.isBehindMask(ctx, literal) {
+		c.cannotProve("The digest at %s: its search may have met text that is masked now.", at)
+		actual.SHA256, source = stated.SHA256, "its ref gives"
+	}
 	if c.ok(at+"/evidence_ref", err) {
 		c.compare(at, stated, actual, source)
 	}
 	return source == gitSays
+}
+
+func (c *checking) isBehindMask(ctx context.Context, literal string) (found bool) {
+	pattern := regexp.MustCompile(regexp.QuoteMeta(literal)) // The search has refused what is not UTF-8.
+	_, err := c.change.Walk(ctx, nil, func(source *evidence.Source) error {
+		found = found || len(source.MaskedMatches(pattern)) > 0
+		return nil
+	})
+	return c.ok("", err) && found
 }
 
 // checkDeclared holds a host's own context against git, as far as the host's digests can be computed again.

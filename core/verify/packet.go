@@ -11,8 +11,10 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/pack"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -23,6 +25,20 @@ type row struct {
 	number int
 	text   string
 }
+
+func (r row) location(path string) report.Location {
+	at := report.Location{Path: path, StartLine: r.number, Quote: r.text}
+	if r.sign == '-' {
+		at.Side = report.Base
+	}
+	return at
+}
+
+// A line that is split between sections may be split within a marker or an elision.
+var (
+	markerStart = lazy.Regexp(`\[(?:[adeiklms]{0,6}|masked:[a-z0-9-]*|elided:[0-9 bytes]*)$`)
+	markerEnd   = lazy.Regexp(`^[a-z0-9: -]{0,40}\]`)
+)
 
 // shownLine names a line that a packet shows, and how.
 type shownLine struct {
@@ -96,9 +112,15 @@ func (c *checking) checkSection(ctx context.Context, at string, section pack.Sec
 				actual = strings.TrimSuffix(source.Lines()[r.number-1], "\n")
 			}
 		}
-		// A section's last line may go on in the next.
-		if !found || r.text != actual && (i < len(rows)-1 || !strings.HasPrefix(actual, r.text)) {
-			c.Faults.Add(at, "shows line %d%c of %s as %.160q, but git has %.160q", r.number, r.sign, section.Path, r.text, actual)
+		if secret.IsMasked(r.text) && !strings.HasPrefix(actual, r.text) {
+			c.maskedOtherwise++
+		}
+		if i == len(rows)-1 && r.text != actual { // It may go on in the next section.
+			r.text = markerStart().ReplaceAllString(strings.TrimSuffix(r.text, "\r"), "") + secret.Hidden
+		}
+		if !found || r.text != actual && !c.change.Shows(ctx, r.location(section.Path)) {
+			// Neither text is given: one may hold a secret, and the other is not git's where it is masked.
+			c.Faults.Add(at, "shows line %d%c of %s otherwise than git has it", r.number, r.sign, section.Path)
 			return
 		}
 		if r.sign != '~' {
@@ -109,11 +131,10 @@ func (c *checking) checkSection(ctx context.Context, at string, section pack.Sec
 
 // holdsText says whether either version of a file has the text.
 func (c *checking) holdsText(ctx context.Context, path, text string) bool {
-	if slices.ContainsFunc(c.change.HunksOf(path), func(hunk evidence.DiffHunk) bool { return strings.Contains(hunk.Text, text) }) {
-		return true
-	}
-	source, err := c.change.Read(ctx, report.Head, path)
-	return err == nil && strings.Contains(source.Text, text)
+	text = markerStart().ReplaceAllString(markerEnd().ReplaceAllString(text, ""), "")
+	return slices.ContainsFunc([]report.Side{report.Head, report.Base}, func(side report.Side) bool {
+		return c.change.Shows(ctx, report.Location{Path: path, Side: side, Quote: text})
+	})
 }
 
 // parseRows reads the lines of a section that stand behind a gutter. The others are the tool's own.

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"maps"
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/review"
@@ -66,15 +67,14 @@ func (c *checking) checkCitations(ctx context.Context, final review.FinalReport)
 }
 
 func (c *checking) checkQuote(ctx context.Context, at string, stated report.Location) {
-	anchored, err := c.change.Anchor(ctx, stated)
+	anchored, err := c.change.AnchorRecorded(ctx, stated)
 	if !c.ok(at, err) {
 		return
 	}
+	if _, err := c.change.Anchor(ctx, stated); err != nil {
+		c.maskedOtherwise++
+	}
 	if c.file.Evidence == review.GitVerified {
-		anchored.Location.Quote = secret.Mask(anchored.Location.Quote) // As a whole report is, when it is taken.
-		if c.file.SchemaVersion == 1 && secret.IsMasked(anchored.Location.Quote) {
-			anchored.Location.Quote = stated.Quote // It matched the file, of which less was masked then.
-		}
 		c.compare(at, stated, anchored.Location, gitSays)
 	} else if anchored.Moved {
 		c.compare(at+"/start_line", stated.StartLine, anchored.Location.StartLine, gitSays)
@@ -96,7 +96,7 @@ func (c *checking) checkCoverage(state workflow.State, actual *review.Review) st
 		c.Faults.Add("/coverage/carried", "needs an earlier review, and there is no /since")
 	}
 	if c.file.Read != nil {
-		c.compare("/read", c.file.Read, review.Read{Profiles: route, Files: c.material.Passages}, gitSays)
+		c.checkRead(route)
 	}
 	c.compare("/coverage", c.file.Coverage, actual.Coverage, reportsSay)
 	if reason := c.objection(state, actual.Coverage); reason != "" {
@@ -104,6 +104,18 @@ func (c *checking) checkCoverage(state workflow.State, actual *review.Review) st
 	}
 	return fmt.Sprintf("The reports attest %d of %s, and the outcome %s is allowed.",
 		actual.Coverage.AttestedHunks, terminal.Count(actual.Coverage.ReviewableHunks, "hunk"), c.file.Outcome)
+}
+
+// checkRead compares digests of masked text, which another masker gives otherwise.
+func (c *checking) checkRead(route []string) {
+	actual := review.Read{Profiles: route, Files: maps.Clone(c.material.Passages)}
+	for _, hunk := range c.change.Hunks {
+		if stated := c.file.Read.Files[hunk.Path]; stated != "" && secret.IsMasked(hunk.Text) && stated != actual.Files[hunk.Path] {
+			actual.Files[hunk.Path] = stated
+			c.cannotProve("Which passages of %.200q were read: it may have been masked otherwise.", hunk.Path)
+		}
+	}
+	c.compare("/read", c.file.Read, actual, gitSays)
 }
 
 // outline is a report without its prose: its attestation, and which candidates it has.

@@ -16,7 +16,9 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
 // Result says what was proved of a file, what failed, and what no check can tell.
@@ -42,6 +44,8 @@ type checking struct {
 	material  *material.Restored
 	citations *material.Citations
 	change    *evidence.Change
+	// maskedOtherwise counts the lines and quotes with markers that today's masker would not set.
+	maskedOtherwise int
 	// err is a failure that leaves the question open, such as a blob that the clone lacks.
 	err error
 }
@@ -79,9 +83,24 @@ func File(ctx context.Context, service *core.Service, dir, path string, site *pr
 	if c.err != nil {
 		return nil, c.err
 	}
+	if err := c.maskFaults(ctx); err != nil {
+		return nil, err
+	}
 	c.stateLimits()
 	c.Verified = len(c.Faults) == 0
 	return &c.Result, nil
+}
+
+// maskFaults hides the secrets that a fault repeats from the file, of which less may have been masked.
+func (c *checking) maskFaults(ctx context.Context) error {
+	if len(c.Faults) == 0 {
+		return nil
+	}
+	echoes, err := c.change.EchoesWith(ctx, nil)
+	for i, f := range c.Faults {
+		c.Faults[i].Message = secret.Mask(echoes.Mask(f.Message))
+	}
+	return err
 }
 
 // checkCommits holds the two places that name the commits against each other.
@@ -146,6 +165,9 @@ func (c *checking) cannotProve(format string, args ...any) {
 func (c *checking) stateLimits() {
 	if paths := c.change.Paths; len(paths) > 0 {
 		c.cannotProve("Anything outside the %d paths to which the change was narrowed.", len(paths))
+	}
+	if c.maskedOtherwise > 0 {
+		c.cannotProve("That only secrets are hidden in %s, which this release masks otherwise.", terminal.Count(c.maskedOtherwise, "line"))
 	}
 	c.cannotProve("Requirements, the rules of a ruleset and test results: they do not come from git.")
 	if c.file.kind != reviewKind {

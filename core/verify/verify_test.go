@@ -318,3 +318,65 @@ func TestAHostsOwnEvidence(t *testing.T) {
 		"/findings/0": func(r *review.Review) { r.Findings = r.Findings[:0] },
 	})
 }
+
+// Each case has a line as it is shown now, and as another masker or a forger wrote it.
+func TestFilesOfAnotherMasker(t *testing.T) {
+	f := newFixture(t)
+	const shown, key = `KEY = "[masked:aws-access-key]"`, "Q3EGRT5YH7JK2LMN"
+	packed, r := must(inspect.Pack(t.Context(), f.service.Gatherer(), f.request(), "", pack.DefaultSliceBytes)), f.review()
+	for _, c := range []struct {
+		now, then string
+		isHonest  bool
+	}{
+		{shown, keyRow, true},
+		{shown, `KEY = [masked]`, true},
+		{shown, `KEY = "AKIA[masked:other]"`, true},
+		{"share = total / count", "share = [masked] / [masked:generic-secret]", true},
+		{shown, `KEY = "AKIA0000000000000000"`, false},
+		{shown, `KEY = "[masked]".lower()`, false},
+		{shown, "OLD_" + keyRow, false},
+		{"share = total / count", "share = [masked] * count", false},
+	} {
+		inJSON := func(text string) string { quoted := string(must(json.Marshal(text))); return quoted[1 : len(quoted)-1] }
+		reword := func(file any) []byte {
+			text := string(must(json.Marshal(file)))
+			if !strings.Contains(text, inJSON(c.now)) {
+				t.Fatalf("the file lacks %s", c.now)
+			}
+			return []byte(strings.ReplaceAll(text, inJSON(c.now), inJSON(c.then)))
+		}
+		var then review.Review
+		must(0, json.Unmarshal(reword(r), &then))
+		for i := range then.Decisions {
+			then.Decisions[i].Refutation.CandidateSHA256 = ""
+		}
+		then.Decisions = review.FinalReport{Decisions: then.Decisions}.Sealed(then.Reports, digest.JSON(then.Context)).Decisions
+		for _, file := range []any{json.RawMessage(reword(packed)), then} {
+			result := must(f.verify(file))
+			if result.Verified != c.isHonest || strings.Contains(string(must(json.Marshal(result))), key) {
+				t.Errorf("a %s with %s: %v", result.Kind, c.then, result.Faults)
+			}
+		}
+	}
+	change := must(f.service.Gatherer().Gather(t.Context(), material.Request{Change: new(f.request())}))
+	guess := report.Location{Path: "keys.py", StartLine: 1, Quote: `KEY = "AKIAQ[masked]"`}
+	if _, err := must(change.Change(t.Context())).Anchor(t.Context(), guess); err == nil {
+		t.Error("a reviewer can confirm a secret's first letters")
+	}
+}
+
+func TestProseFixesAndSearchesOfAMaskerThatHidLess(t *testing.T) {
+	f := newFixture(t)
+	r := f.complete(material.Request{Change: new(f.request())}, candidate(0, report.Location{Path: "pay.py", StartLine: 2, Quote: "share = total / count"}, "search:AKIAQ"))
+	r.Context.Registry[slices.IndexFunc(r.Context.Registry, func(record evidence.Record) bool { return record.Ref == "search:AKIAQ" })].SHA256 = otherDigest
+	for original, isHonest := range map[string]bool{keyRow + "\r\n": true, "KEY = 1\r\n": false} {
+		for _, c := range []*report.Candidate{&r.Reports[0].Candidates[0], &r.Findings[0].Candidate} {
+			c.Description, c.Fix = "It sets "+keyRow, []report.Edit{{Path: "keys.py", StartLine: 1, EndLine: 1, Text: "KEY = None", Original: original}}
+		}
+		r.Decisions[0].Refutation.CandidateSHA256, r.Decisions[0].Refutation.ContextSHA256 = "", ""
+		r.Decisions = review.FinalReport{Decisions: r.Decisions}.Sealed(r.Reports, digest.JSON(r.Context)).Decisions
+		if result := must(f.verify(r)); result.Verified != isHonest {
+			t.Errorf("a fix of %q: %v", original, result.Faults)
+		}
+	}
+}

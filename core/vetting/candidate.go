@@ -62,7 +62,11 @@ func (v *Vetting) locate(ctx context.Context, at string, c *report.Candidate, lo
 	if !v.hasEvidence(ctx) {
 		return false
 	}
-	anchored, err := v.change.Anchor(ctx, *location)
+	anchor := v.change.Anchor
+	if v.IsStored {
+		anchor = v.change.AnchorRecorded
+	}
+	anchored, err := anchor(ctx, *location)
 	if !v.note(at, err) {
 		return false
 	}

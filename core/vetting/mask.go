@@ -22,6 +22,9 @@ import (
 // masked returns a copy of what a reviewer wrote, with its secrets masked. All such text passes through here:
 // a host that reads the working tree itself may well repeat a secret, with its name or without.
 func masked[T any](ctx context.Context, v *Vetting, value T) (clean T) {
+	if v.IsStored {
+		return value
+	}
 	echoes := sync.OnceValue(func() secret.Echoes { return v.Echoes(ctx) })
 	var out bytes.Buffer
 	decoder := jsontext.NewDecoder(bytes.NewBuffer(page.Marshal(value)), jsontext.AllowInvalidUTF8(true))

@@ -29,7 +29,7 @@ type Vetting struct {
 	Records []evidence.Record
 	// Paths, if not nil, are the only changed files that a validator is told of, as for a report on one slice.
 	Paths []string
-	// IsStored is set for text that was masked when it was taken, and is only checked again.
+	// IsStored is set for text that was masked when it was taken, perhaps otherwise than now, and is only checked again.
 	IsStored bool
 
 	material *material.Material
@@ -166,7 +166,7 @@ func (v *Vetting) cite(ctx context.Context, at, ref string) evidence.Record {
 	if !v.hasEvidence(ctx) {
 		return evidence.Record{}
 	}
-	if v.material.Handle != nil && slices.Contains([]string{"search", "def", "uses", "files"}, strings.Split(ref, ":")[0]) {
+	if v.material.Handle != nil && !v.IsStored && slices.Contains([]string{"search", "def", "uses", "files"}, strings.Split(ref, ":")[0]) {
 		if strings.HasPrefix(ref, searchRef) {
 			ref = v.Echoes(ctx).Mask(ref)
 		}

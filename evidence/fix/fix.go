@@ -50,6 +50,9 @@ func (j *Judge) Settle(ctx context.Context, edits []report.Edit) (settled []repo
 	return settled, nil
 }
 
+// ErrHidden refuses a fix that would write or replace a marker.
+var ErrHidden = errors.New("its lines hold a secret, or text that was not shown")
+
 func (j *Judge) bind(ctx context.Context, edit report.Edit) (report.Edit, error) {
 	f := j.files[edit.Path]
 	if f == nil {
@@ -71,7 +74,7 @@ func (j *Judge) bind(ctx context.Context, edit report.Edit) (report.Edit, error)
 	start, end := f.span(edit)
 	edit.EndLine, edit.Original = edit.LastLine(), f.text[start:end]
 	if standIn().MatchString(edit.Original + secret.Mask(edit.Text)) {
-		return edit, errors.New("its lines hold a secret, or text that was not shown")
+		return edit, ErrHidden
 	}
 	if strings.HasPrefix(strings.TrimSpace(edit.Text), "```") && !strings.Contains(f.text, "```") && language.Of(edit.Path) != "markdown" {
 		return edit, errors.New("its text is in a Markdown fence; give the bare lines")
