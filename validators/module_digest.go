@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "117fb063b3d933fed3adfdc4a93ddb72364a70e2a24c95da437b7fa9d1826358"
+const SHA256 = "57696bb88b097fee784c8bb93e87484c6db15de512f5987812f8569ab0d76678"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -107,6 +107,12 @@ func (f Found) fill(edit *report.Edit, template string, origin int) error {
 			return fmt.Errorf("this match does not bind %s", variable)
 		}
 		edit.Text += template[done:at[0]]
+		if line := lastLine(edit.Text); len(nodes) > 1 && line == indentOf(line) && f.endsALine(nodes[0]) {
+			header := strings.TrimRight(edit.Text, " \t\n")
+			gap := len(strings.TrimRight(f.Source()[:nodes[0].Start()], " \t"))
+			edit.Text = header + strings.TrimRight(f.Source()[gap:nodes[0].End()], "\r") + edit.Text[len(header):]
+			nodes = nodes[1:]
+		}
 		code := f.placed(nodes, lastLine(edit.Text), template[at[1]:])
 		isField := strings.HasSuffix(edit.Text, "{") && strings.HasPrefix(template[at[1]:], "}")
 		if start := len(edit.Text); code != "" && (isField || !isName(code)) && (at[0] == 0 || !lex.IsWordByte(edit.Text[start-1]) || code[0] == '$') {
@@ -130,6 +136,12 @@ func (f Found) fill(edit *report.Edit, template string, origin int) error {
 	}
 	edit.Text += template[done:]
 	return nil
+}
+
+// endsALine is true for a comment that follows code, such as a block's header, and so belongs to that line.
+func (f Found) endsALine(n tree.Node) bool {
+	before := lastLine(f.Source()[:n.Start()])
+	return n.IsComment() && before != indentOf(before) && strings.Contains(f.Source()[n.End()-1:n.Next().Start()], "\n")
 }
 
 // isName is true for the likes of a.b, which no operator can split.

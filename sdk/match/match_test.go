@@ -50,6 +50,7 @@ func TestFind(t *testing.T) {
 		{"ruby", `catch($A) { $$$ }`, "catch(:done) { a }", "catch(:done) { a }"},
 		{"kotlin", `$A.b()`, "val x = !a.b()\n", "a.b()"},
 		{"ruby", `$A << $B`, "a<<b\nc>>d\ne = <<F\ng<<h\nF\n@i<<'j'", "a<<b", "@i<<'j'"},
+		{"php", `$A = trim($A)`, "<?php $a = trim($a); $a = trim($b); $c[ 1 ] = trim($c[1]);", "$a = trim($a)", "$c[ 1 ] = trim($c[1])"},
 		{"go", `defer $F`, "defer a.b()\ngo c()", "defer a.b()"},
 		{"go", `switch $X { $$$ }`, "switch a {\ncase 1:\ndefault:\n}", "switch a {\ncase 1:\ndefault:\n}"},
 		{"go", `func $F(ctx context.Context, $$$) error { $$$ }`, "func a(ctx context.Context, n int) error { return nil }\nfunc b(n int) error { return nil }",
@@ -151,6 +152,30 @@ func TestFind(t *testing.T) {
 }
 
 // Read as a method of that name, each of these would match nothing.
+func TestAMaskedLiteralLeavesANotInDoubt(t *testing.T) {
+	for _, not := range []string{`{"regex": "^'ok'$"}`, `{"pattern": "'ok'"}`} {
+		found, err := find(t, "python", `{"pattern": "f($A)", "constraints": {"A": {"not": `+not+`}}}`, "f('ok'); f('[masked]'); f('no'); f(g('[masked]'))")
+		if err != nil || len(found) != 3 || !found[0].IsDoubtful() || found[1].IsDoubtful() || found[2].IsDoubtful() {
+			t.Errorf("not %s: %v, %v", not, found, err)
+		}
+	}
+}
+
+func TestAFixLeavesACommentOnItsHeader(t *testing.T) {
+	for _, row := range [][]string{
+		{"python", "for $K in $D.keys():\n    $$$B", "for $K in $D:\n    $$$B", "for k in d.keys():  # why\n    a()\n    b()\n", "for k in d:  # why\n    a()\n    b()\n"},
+		{"javascript", "if ($A == null) {\n  $$$B\n}", "if (!$A) {\n  $$$B\n}", "if (a == null) { // why\n  b()\n}\n", "if (!a) { // why\n  b()\n}\n"},
+	} {
+		found, err := find(t, row[0], row[1], row[3])
+		if err != nil || len(found) != 1 {
+			t.Fatal(row[0], found, err)
+		}
+		if edits, err := found[0].Fix(row[2]); err != nil || edits[0].Text != row[4] {
+			t.Errorf("%s: %+v, %v", row[0], edits, err)
+		}
+	}
+}
+
 func TestKeywordIsNoName(t *testing.T) {
 	for _, row := range [][2]string{
 		{"javascript", `for ($$$) { $$$ }`}, {"cpp", `for ($$$) { $$$ }`}, {"cpp", `else { $$$ }`},

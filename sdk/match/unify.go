@@ -17,7 +17,20 @@ type binding struct {
 type attempt struct {
 	bound []binding
 	coverage
+	// maskedMisses counts the comparisons that failed on a masked literal. isDoubtful says that a not held by one of them.
+	maskedMisses int
+	isDoubtful   bool
 }
+
+// compared returns the result of comparing a node's text, and counts a miss that a mask may have caused.
+func (a *attempt) compared(n tree.Node, isSame bool) bool {
+	if text := strings.Trim(n.Text(), "\"'`"); !isSame && strings.HasPrefix(text, maskStart) && strings.IndexByte(text, ']') == len(text)-1 {
+		a.maskedMisses++
+	}
+	return isSame
+}
+
+const maskStart = "[masked"
 
 // coverage is how much of a node its pattern speaks of, which is all that a fix may change.
 type coverage struct {
@@ -70,10 +83,18 @@ func namedOf(nodes []tree.Node) []tree.Node {
 
 // same compares code without its layout. Two masked values look alike, whatever they are.
 func same(a, b tree.Node) bool {
-	if !hasNamedChild(a) || !hasNamedChild(b) {
-		return a.Text() == b.Text() && !strings.Contains(a.Text(), "[masked")
+	if a, b = unwrapped(a), unwrapped(b); !hasNamedChild(a) || !hasNamedChild(b) {
+		return a.Text() == b.Text() && !strings.Contains(a.Text(), maskStart)
 	}
 	return a.Kind() == b.Kind() && slices.EqualFunc(slices.Collect(a.Children()), slices.Collect(b.Children()), same)
+}
+
+// unwrapped passes the nodes that add nothing to their only child, as an argument in PHP does.
+func unwrapped(n tree.Node) tree.Node {
+	for child := n.First(); child.Exists() && child.Start() == n.Start() && child.End() == n.End(); child = n.First() {
+		n = child
+	}
+	return n
 }
 
 func hasNamedChild(n tree.Node) bool {
@@ -93,7 +114,7 @@ func (a *attempt) unify(g *goal, n tree.Node) bool {
 	case branch:
 		return g.kind == n.Kind() && g.named == n.Named() && n.First().Exists() && a.unifyList(g, n.First())
 	case token:
-		if g.kind != n.Kind() || g.named != n.Named() || g.named && g.text != n.Text() {
+		if g.kind != n.Kind() || g.named != n.Named() || g.named && !a.compared(n, g.text == n.Text()) {
 			return false
 		}
 	default:

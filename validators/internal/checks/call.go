@@ -109,7 +109,9 @@ func (rule structuralRule) signals(index *match.Index, limit int) (signals []rep
 				signal.Message += fmt.Sprintf(" (match %d on this line)", alike[signal.Line])
 			}
 		}
-		if rule.Fix != nil {
+		if found.IsDoubtful() {
+			signal.Level, signal.Message = report.Notice, signal.Message+" (unsure: a literal that decides it is masked)"
+		} else if rule.Fix != nil {
 			signal.Suggest(found.Fix(*rule.Fix))
 		}
 		signals = append(signals, signal)
