@@ -3,6 +3,7 @@ package testhistory
 import (
 	"bytes"
 	"cmp"
+	"context"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -102,6 +103,26 @@ func TestAPollutedTestIsNoFlake(t *testing.T) {
 	}
 }
 
+// The polluter's first run is the cycle's first, so nothing stops its pass alone.
+func TestAPassAloneExcusesNoLaterFailure(t *testing.T) {
+	f := newFixture(t)
+	f.repo.Commit(testkit.Files{"go.mod": "module m\n", "b_test.go": `package m; import "testing"; var dirty bool
+		func TestVictim(t *testing.T) { if dirty { t.Error("dirty") } }`})
+	f.repo.Git("switch", "-qc", "topic")
+	f.repo.Commit(testkit.Files{"a_test.go": `package m; import "testing"; func TestFirst(t *testing.T) { dirty = true }`})
+	for _, line := range []string{"go test .", "go test . -run Victim"} {
+		block, _ := f.execute(line)
+		equal(t, block.Gate, Passed)
+	}
+	for _, branch := range []string{"main", "other"} {
+		f.repo.Git("switch", "-qC", branch)
+		f.repo.Commit(nil)
+		if block, output := f.execute("go test ."); block.Gate != Failed || !block.Tests[0].OrderDependent {
+			t.Errorf("got %+v after\n%s", block, output)
+		}
+	}
+}
+
 func TestAKnownFlakeThatIsThenPollutedFails(t *testing.T) {
 	f := newFixture(t)
 	const victim = `package m; import ("os"; "testing"); var dirty bool
@@ -112,6 +133,25 @@ func TestAKnownFlakeThatIsThenPollutedFails(t *testing.T) {
 	f.repo.Commit(testkit.Files{"a_test.go": `package m; import "testing"; func TestFirst(t *testing.T) { dirty = true }`})
 	block, _ = f.execute("go test .")
 	equal(t, block.Gate, Failed)
+}
+
+// outOfReach answers as a server's client does in an outage.
+type outOfReach struct{ Backend }
+
+func (o outOfReach) Failing(ctx context.Context, request FailingRequest) (*Failures, error) {
+	block, err := o.Backend.Failing(ctx, request)
+	block.Disclose("the server is down")
+	return block, err
+}
+
+func TestWithTheHistoryOutOfReachTheWholeCommandDecides(t *testing.T) {
+	f := newFixture(t)
+	f.Backend = outOfReach{f.Backend}
+	f.repo.Commit(testkit.Files{"go.mod": "module m\n", "a_test.go": `package m; import "testing"; var dirty bool
+		func TestFirst(t *testing.T) { dirty = true }; func TestVictim(t *testing.T) { if dirty { t.Error("dirty") } }`})
+	if block, output := f.execute("go test ."); block.Gate != Failed || !block.Tests[0].OrderDependent {
+		t.Errorf("got %+v after\n%s", block, output)
+	}
 }
 
 func TestAFailureInTheRepeatedCommandCounts(t *testing.T) {

@@ -96,7 +96,7 @@ func (d *driver) letThrough(ctx context.Context, s *solo) {
 		return
 	}
 	block, err := d.ask(ctx)
-	if err != nil {
+	if err != nil || block.LocalData != "" { // A history that is out of reach vouches for nothing.
 		return
 	}
 	isSurprising := map[string]bool{}
@@ -111,8 +111,10 @@ func (d *driver) letThrough(ctx context.Context, s *solo) {
 		}
 		isChecked[pkg] = true
 	}
-	for test := range d.results.Failures {
+	for test, f := range d.results.Failures {
 		if s.results.Marks.passed(test) {
+			f.PassedAlone = true
+			d.results.Failures[test] = f
 			d.results.absorb(test, s.results.attempt(test), retried)
 		}
 	}

@@ -91,10 +91,21 @@ func (w *window) track(test int) (t track) {
 func (w *window) expects(f finding, isFlaky bool, known signatures) bool {
 	earlier := w.runs.where(func(r *run) bool { return r.held == nil })
 	isAlike := func(r *run) bool {
-		return r.marks().stumbled(f.test) && known.of(r.failures()[f.test].Message) == known.of(f.Message)
+		return r.held == nil && r.marks().stumbled(f.test) && known.of(r.failures()[f.test].Message) == known.of(f.Message)
 	}
-	lane := earlier.inLane(f.state.lane())
-	return len(earlier) == 0 || isFlaky && slices.ContainsFunc(earlier, isAlike) && (len(lane) == 0 || !lane.latest().marks().stumbled(f.test))
+	lane, telling := earlier.inLane(f.state.lane()), w.runs.where(func(r *run) bool { return !earlier.passedOnlyAlone(r, f.test) })
+	if isFlaky && len(telling) < len(w.runs) {
+		isFlaky = len(newWindow(telling).track(f.test).reasons) > 0
+	}
+	return len(earlier) == 0 || isFlaky && slices.ContainsFunc(telling, isAlike) && (len(lane) == 0 || !lane.latest().marks().stumbled(f.test))
+}
+
+// passedOnlyAlone says that a test passed alone in one of the runs, and in none among the other tests of that code. A polluted test does so too.
+func (rs runs) passedOnlyAlone(r *run, test int) bool {
+	isLone := func(r *run) bool { return r.marks().stumbled(test) && r.failures()[test].PassedAlone }
+	return isLone(r) && !slices.ContainsFunc(rs.withCode(r.code()), func(other *run) bool {
+		return other.Environment == r.Environment && other.marks().passed(test) && !isLone(other) && other.counts().Ran() >= r.counts().Ran()
+	})
 }
 
 // strip has P, F or a dot for each run.
