@@ -88,8 +88,7 @@ func (b *book) standing(cycle runs, branch string, holding quarantine) CycleStan
 	if result.Outcome == Failed && len(holding) > 0 {
 		result.excuse(gate, holding)
 	}
-	line := own.inLane(lane{result.Branch, result.Environment}).where(b.lineage.mayLeadTo(result.Commit))
-	if first, hasPassed := line.states((*run).place).redSince(holding); first != nil {
+	if first, hasPassed := own.where(b.lineage.mayLeadTo(result.Commit)).states((*run).place).redSince(holding); first != nil {
 		result.RedSince, result.OrEarlier = new(first.summary()), !hasPassed
 		result.RedSince.CreatedAt = slices.MinFunc(first.imports, byTime).CreatedAt.Truncate(time.Second)
 	}
@@ -117,22 +116,29 @@ func (c *CycleStanding) excuse(gate trial, holding quarantine) {
 	c.Gate, c.GateThrough = block.Gate, append(days, "")[last]
 }
 
-// redSince is the first of the failed states that the list ends with, or nil. Only a whole pass ends their series.
+// redSince is the first of the failed states that the list ends with, or nil. In an environment only a whole pass ends their series,
+// and another environment's failure of the commit before carries it on.
 func (rs runs) redSince(holding quarantine) (first *run, hasPassed bool) {
-	for _, state := range slices.Backward(rs) {
-		excused := holding.excuses(state)
-		if state.hasFailed() && (excused == 0 || state.outcomeExcusing(excused) == Failed) {
-			first = state
-		} else if first == nil || state.outcomeExcusing(excused) == Passed && !state.isRerun() && state.counts().Ran() > 0 {
+	isRed, adjoins := map[string]bool{}, true
+	for _, ofCode := range lists.GroupBy(rs.newestFirst(), (*run).code) {
+		for _, state := range ofCode.where(func(s *run) bool { return adjoins || isRed[s.Environment] }) {
+			excused := holding.excuses(state)
+			if state.hasFailed() && (excused == 0 || state.outcomeExcusing(excused) == Failed) {
+				first, isRed[state.Environment] = state, true
+			} else if state.outcomeExcusing(excused) == Passed && !state.isRerun() && state.counts().Ran() > 0 {
+				delete(isRed, state.Environment)
+			}
+		}
+		if adjoins = slices.Contains(ofCode, first); len(isRed) == 0 {
 			return first, true
 		}
 	}
-	return first, false
+	return first, first == nil || !isRed[first.Environment]
 }
 
 // Trouble names the tests that cost a cycle most.
 type Trouble struct {
-	// Flakiest ends with some broken tests. Their histories are of the runs in Columns.
+	// The histories of Flakiest are of the runs in Columns.
 	Flakiest []FlakyTest `json:"flakiest"`
 	Total    int         `json:"flakiest_total"`
 	Columns  []Column    `json:"columns"`
@@ -151,10 +157,10 @@ func (s *Service) Trouble(ctx context.Context, request BranchRequest) (Trouble, 
 	const most = 10
 	return readCycle(ctx, s, request.CycleScope, func(b *book, cycle runs) (result Trouble, _ error) {
 		w, ids, owners := cycle.window(0), b.tests(cycle[0].Cycle), b.owners(cycle[0].Cycle)
-		flaky, broken := b.unreliable(w)
+		flaky, _ := b.unreliable(w)
 		holding, _ := b.quarantine()
-		result.Total, result.Columns = len(flaky)+len(broken), w.columns()
-		for _, u := range slices.Concat(lists.First(flaky, most), lists.First(broken, most/2)) {
+		result.Total, result.Columns = len(flaky), w.columns()
+		for _, u := range lists.First(flaky, most) {
 			test := u.describe(w, ids[u.test], holding, true)
 			test.Ownership = Ownership{Owners: owners[ids[u.test].prefix()]}
 			result.Flakiest = append(result.Flakiest, test)
