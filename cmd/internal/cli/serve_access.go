@@ -2,6 +2,7 @@ package cli
 
 import (
 	"context"
+	"slices"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -33,14 +34,21 @@ func (a *app) accountCommand() *cobra.Command {
 	grant := &cobra.Command{
 		Use:     "grant ACCOUNT --role ROLE",
 		Short:   "Give an account a role, or with the role none take it away",
+		Long:    "Gives an account a role. The role none takes away that of each --project, or with none named all of its roles, those in single projects too.",
 		Example: "  qa-orch account grant ana --role viewer --project github.com/acme/shop",
 		Args:    cobra.ExactArgs(1),
 	}
 	role, projects := roleFlags(grant)
 	grant.RunE = a.onServer(func(ctx context.Context, cmd *cobra.Command, db store.Store, args []string) error {
 		tellOfUnknownProjects(ctx, cmd, db, *projects)
+		before, _ := access.Registry{Store: db}.Accounts(ctx) // Grant meets the same error.
 		account, err := access.Registry{Store: db}.Grant(ctx, args[0], team.Role(*role), *projects)
-		return show(a, cmd, account, err, func(p *terminal.Printer, h access.Holder) { p.Printf("%s: %s.\n", h.Name, h.Roles()) })
+		return show(a, cmd, account, err, func(p *terminal.Printer, h access.Holder) {
+			p.Printf("%s: %s.\n", h.Name, h.Roles())
+			if i := slices.IndexFunc(before, func(old access.Holder) bool { return old.ID == h.ID }); i >= 0 && len(before[i].Grants) > 0 {
+				p.Printf("Before: %s.\n", before[i].Roles())
+			}
+		})
 	})
 	return group("account", "Give roles to those who sign in to this machine's server through OpenID Connect",
 		a.holdersCommand("account", "List the accounts that have signed in", access.Registry.Accounts), grant)

@@ -54,6 +54,7 @@ func TestOnlyTheHealthCheckNeedsNoCredential(t *testing.T) {
 	contains(t, s.run(0, "serve", "audit").stdout, "token/create", "token/revoke", "sign-in ", "sign-in/refused")
 	s.run(2, "token", "create", "--role", "owner")
 	s.run(2, "token", "create", "--role", "viewer", "--project", "")
+	contains(t, s.run(2, "token", "create", "--role", "viewer", "--project", "a/b,c/d").stderr, "once for each project")
 
 	backup := json.NewDecoder(must(gzip.NewReader(strings.NewReader(s.run(0, "serve", "export").stdout))))
 	for backup.More() {

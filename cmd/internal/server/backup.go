@@ -61,11 +61,9 @@ func Import(ctx context.Context, db store.Store, r io.Reader) (count int, err er
 		if _, found := tx.First(store.Range{Prefix: store.Directory}); found {
 			return fault.Errorf("this server already holds projects, which an import would damage; import into an empty data folder or database")
 		}
-		isSettled := access.Settled(tx)
+		restore, err := access.Restorer(tx)
 		for _, record := range records {
-			if key := string(record.Key); !isSettled(key) {
-				err = cmp.Or(err, tx.Set(key, record.Value))
-			}
+			err = cmp.Or(err, restore(string(record.Key), record.Value))
 		}
 		return cmp.Or(err, team.Log(tx, team.Event{By: team.CallerOf(ctx).Name, Action: "backup/import"}))
 	})

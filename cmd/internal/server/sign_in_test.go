@@ -6,6 +6,7 @@ import (
 	"net/http/cookiejar"
 	"net/http/httptest"
 	"net/url"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -34,6 +35,17 @@ func TestAGrantThatTakesNothingAwayIsRefused(t *testing.T) {
 	_, err := registry.Grant(ctx, "ana", "none", []string{"acme/shop"})
 	contains(t, fmt.Sprint(err), `no role in "acme/shop" to take away`)
 	contains(t, must(registry.Grant(ctx, "ana", "none", shop)).Roles(), "no role")
+}
+
+func TestAGrantTellsWhatItReplaced(t *testing.T) {
+	t.Parallel()
+	dataDir := t.TempDir()
+	db := badger.Open(filepath.Join(dataDir, "server"))
+	must(access.Registry{Store: db}.SignInWithAccount(t.Context(), "https://git.example.com", "7", "ana"))
+	must(0, db.Close())
+	operator := newMachine(t, t.TempDir(), "QA_ORCHESTRATOR_DATA_DIR="+dataDir)
+	operator.run(0, "account", "grant", "ana", "--role", "writer", "--project", shop)
+	contains(t, operator.run(0, "account", "grant", "ana", "--role", "none").stdout, "ana: no role.", "Before: writer in "+shop)
 }
 
 func TestEachTabKeepsItsAttemptToSignIn(t *testing.T) {

@@ -15,6 +15,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/team"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 const (
@@ -86,6 +87,8 @@ func grantsOf(role team.Role, projects []string) (team.Grants, error) {
 	for _, project := range projects {
 		if project = team.ProjectName(project); project == "" {
 			return nil, fault.Errorf("a project's name is empty; give its origin, such as github.com/OWNER/NAME")
+		} else if strings.Contains(project, ",") {
+			return nil, fault.Errorf("%q is a list; give --project once for each project", project)
 		}
 		grants[project] = role
 	}
@@ -108,14 +111,22 @@ func (r Registry) CreateToken(ctx context.Context, name string, role team.Role, 
 	}
 	_, err = r.write(ctx, "token/create", func(tx *store.Tx) (Holder, error) {
 		all, err := holders(tx, tokenPrefix)
-		for _, other := range all {
-			if other.Name == h.Name || other.ID == h.Name {
-				return h, fault.Errorf("%q already names the token %s; give another name, or revoke that one first", h.Name, other.ID)
-			}
+		if other := h.namesakeIn(all); other != "" {
+			return h, fault.Errorf("%q already names the token %s; give another name, or revoke that one first", h.Name, other)
 		}
 		return h, errors.Join(err, store.PutJSON(tx, tokenPrefix+hash, h))
 	})
 	return secret, h, err
+}
+
+// namesakeIn is the id of another holder that its name means, or "".
+func (h Holder) namesakeIn(all map[string]Holder) string {
+	for _, other := range all {
+		if other.ID != h.ID && (other.Name == h.Name || other.ID == h.Name) {
+			return other.ID
+		}
+	}
+	return ""
 }
 
 // RevokeToken ends a token, given its id, its name or itself, and every sign-in with it.
@@ -160,13 +171,26 @@ func (r Registry) Grant(ctx context.Context, name string, role team.Role, projec
 	})
 }
 
-// Settled tells the keys that a backup must not write, as it would give back access that was taken away here. Any sign-in may have ended since.
-func Settled(tx *store.Tx) func(key string) bool {
-	keys := map[string]bool{}
-	for key := range tx.Scan(store.Range{Prefix: settledPrefix}) {
-		keys[key[len(settledPrefix):]] = true
-	}
-	return func(key string) bool { return keys[key] || strings.HasPrefix(key, signInPrefix) }
+// Restorer writes a backup's records, in the order of their keys. It gives back no access that was taken away, here or there,
+// and no sign-in, as any may have ended since.
+func Restorer(tx *store.Tx) (restore func(key string, value []byte) error, err error) {
+	isSettled := lists.Set(slices.Collect(tx.Scan(store.Range{Prefix: settledPrefix})))
+	own, err := holders(tx, tokenPrefix)
+	return func(key string, value []byte) error {
+		if isSettled[settledPrefix+key] || strings.HasPrefix(key, signInPrefix) {
+			return nil
+		}
+		err := tx.Set(key, value)
+		if hash, isRevoked := strings.CutPrefix(key, settledPrefix+tokenPrefix); isRevoked {
+			delete(own, tokenPrefix+hash)
+			return errors.Join(err, tx.Delete(tokenPrefix+hash))
+		} else if strings.HasPrefix(key, tokenPrefix) {
+			if h, _ := store.GetJSON[Holder](tx, key); h.namesakeIn(own) != "" { // What cannot be read has no name.
+				return fault.Errorf("%q names a token of the backup and another here, and nothing was imported; run 'qa-orch token revoke %s' first", h.Name, h.namesakeIn(own))
+			}
+		}
+		return err
+	}, err
 }
 
 // find takes an id before a name, as people choose their own names.
