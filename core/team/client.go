@@ -133,6 +133,11 @@ func (c *Client) Do(ctx context.Context, op Operation, request Request, reply an
 	if err = c.flush(ctx, request.Where().Project); err == nil {
 		err = c.send(ctx, about, body, reply)
 	}
+	if upload, isRun := request.(*testhistory.Upload); isRun && err == nil && c.local.Outdates(ctx, *upload) {
+		if _, err := c.local.importRun(ctx, *upload); err != nil {
+			c.notify("this run is on the server, but missing from the local data of its commit: " + err.Error())
+		}
+	}
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
@@ -152,6 +157,8 @@ func (c *Client) Do(ctx context.Context, op Operation, request Request, reply an
 	if about.is(local) {
 		if localErr := op.run(ctx, c.local, request, reply); localErr != nil {
 			return fmt.Errorf("%w, and the local data has no answer: %s", err, localErr.Error())
+		} else if list, isList := reply.(interface{ IsEmpty() bool }); isList && list.IsEmpty() {
+			return fmt.Errorf("%w, and the local data has no answer", err)
 		}
 		c.localAnswers.Add(1)
 		disclose(reply, why)

@@ -13,7 +13,7 @@ var (
 		About{"tests/mark", "Put a failure, and those like it, down to a cause.", Writer, 0}, (*records).mark,
 	}
 	Prune = &Op[th.PruneRequest, th.Pruned]{
-		About{"tests/prune", "Remove old runs, given older_than in nanoseconds, keep or both.", Admin, 0}, (*records).prune,
+		About{"tests/prune", "Remove old runs, given before, keep or both.", Admin, 0}, (*records).prune,
 	}
 	Failing = &Op[th.FailingRequest, *th.Failures]{
 		About{"tests/failing", "What fails at a commit or on a branch, or else on the default branch, and what is new or flaky.", Viewer, local}, (*records).failing,

@@ -26,7 +26,7 @@ func (s Service) Sweep(ctx context.Context, now time.Time, retain time.Duration)
 		db := &journal{Store: s.Store, caller: caller, project: project.Name, action: "expire"}
 		if retain > 0 {
 			scope := testhistory.CycleScope{Scope: testhistory.Scope{Project: project.Name}}
-			_, pruneErr := newRecords(db).prune(ctx, testhistory.PruneRequest{CycleScope: scope, OlderThan: retain, Keep: new(testhistory.DefaultWindow)})
+			_, pruneErr := newRecords(db).prune(ctx, testhistory.PruneRequest{CycleScope: scope, Before: time.Now().Add(-retain), Keep: new(testhistory.DefaultWindow)})
 			err = errors.Join(err, pruneErr)
 		}
 		if db.subject = "old checkpoints"; retain > 0 {

@@ -87,7 +87,7 @@ func (r *records) failing(ctx context.Context, request testhistory.FailingReques
 
 func (r *records) prune(ctx context.Context, request testhistory.PruneRequest) (testhistory.Pruned, error) {
 	keep := *cmp.Or(request.Keep, new(0))
-	r.db.subject = fmt.Sprintf("runs of %s before %s, but for the latest %d", cmp.Or(request.Cycle, "each cycle"), moment(time.Now().Add(-request.OlderThan)), keep)
+	r.db.subject = fmt.Sprintf("runs of %s before %s, but for the latest %d", cmp.Or(request.Cycle, "each cycle"), moment(cmp.Or(request.Before, time.Now())), keep)
 	return r.Prune(ctx, request)
 }
 

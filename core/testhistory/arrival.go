@@ -64,8 +64,14 @@ func (c *Client) upload(ctx context.Context, p *project, upload Upload) (Importe
 		if !r.Header.isOnBranch() {
 			upload.Owners = p.ownersOfGroups(ctx, r.Tests)
 		}
+		upload.Checkout = &Checkout{Commit: r.Header.Commit, Quarantine: entries}
 	}
-	return c.Backend.Import(ctx, upload)
+	result, err := c.Backend.Import(ctx, upload)
+	if err == nil && result.RunSummary != nil && result.LocalData == "" && p.findLeftOut(ctx, upload.Checkout, result.Commit, result.Uncommitted, result.Unrun) {
+		_, err = c.Backend.Import(ctx, upload)
+	}
+	result.Unrun = nil
+	return result, err
 }
 
 // arrival is an import that is being read.

@@ -78,6 +78,9 @@ func (c *Client) Mark(ctx context.Context, request MarkRequest) (Marked, error) 
 
 // Prune removes old runs.
 func (c *Client) Prune(ctx context.Context, request PruneRequest) (Pruned, error) {
+	if request.OlderThan != 0 {
+		request.Before = c.local.now().Add(-request.OlderThan)
+	}
 	return ask(ctx, c, request, c.Backend.Prune)
 }
 

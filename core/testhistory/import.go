@@ -55,6 +55,8 @@ type Imported struct {
 	// Unchanged says that the same import had been made before.
 	Unchanged bool    `json:"unchanged,omitempty"`
 	Merged    *Merged `json:"merged,omitempty"`
+	// Unrun is for a Client that gave a Checkout, and removes it.
+	Unrun []Unrun `json:"unrun,omitempty" schema:"-"`
 }
 
 func (r *Recording) check() error {
@@ -95,6 +97,9 @@ func (s *Service) Import(ctx context.Context, upload Upload) (result Imported, e
 		if isNew && upload.Quarantine != nil && !stored.Untrusted {
 			db.setJSON(quarantinePart+stored.ID, upload.Quarantine)
 		}
+		if upload.Checkout != nil && stored.Untrusted == entry.Header.Untrusted {
+			result.Unrun = db.book(upload.Scope, in.imports).settleUnrun(stored)
+		}
 		ofCode := slices.DeleteFunc(in.imports, func(h *Header) bool { return h.code() != stored.code() })
 		joined := db.book(upload.Scope, ofCode).all.where(func(r *run) bool { return slices.Contains(r.imports, stored) })
 		result.RunSummary, result.Unchanged = new(joined[0].summary()), !isNew
@@ -104,6 +109,14 @@ func (s *Service) Import(ctx context.Context, upload Upload) (result Imported, e
 		return nil
 	})
 	return result, err
+}
+
+// Outdates says that the store has runs of an upload's commit, which without it would give a stale answer.
+func (s *Service) Outdates(ctx context.Context, upload Upload) bool {
+	found, _ := read(ctx, s, upload.Scope, func(b *book) (bool, error) { // A store that cannot be read gives no answer.
+		return upload.Recording != nil && slices.ContainsFunc(b.all, func(r *run) bool { return r.Commit == upload.Recording.Header.Commit }), nil
+	})
+	return found
 }
 
 // intake adds imports to a project's.

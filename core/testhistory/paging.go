@@ -20,6 +20,9 @@ type Listing struct {
 	NextCursor string `json:"next_cursor,omitempty"`
 }
 
+// IsEmpty says that the list has no item on any page.
+func (l Listing) IsEmpty() bool { return l.Total == 0 }
+
 // span returns the part of a list of total items that the cursor starts, at most limit long.
 func (p Paging) span(total, limit int) (from, to int, err error) {
 	if p.Cursor != "" {

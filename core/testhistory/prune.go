@@ -11,12 +11,14 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
-// PruneRequest asks to remove the runs that are older than OlderThan and not among the latest Keep of their cycle, or of its default branch.
+// PruneRequest asks to remove the runs from before a time that are not among the latest Keep of their cycle, or of its default branch.
 type PruneRequest struct {
 	CycleScope
-	OlderThan time.Duration `json:"older_than,omitempty"`
-	Keep      *int          `json:"keep,omitempty"`
-	DryRun    bool          `json:"dry_run,omitempty"`
+	Before time.Time `json:"before,omitzero"`
+	Keep   *int      `json:"keep,omitempty"`
+	DryRun bool      `json:"dry_run,omitempty"`
+	// OlderThan is for the Client, which sends it as Before: a date has no unit to mistake.
+	OlderThan time.Duration `json:"-"`
 }
 
 // Pruned counts runs.
@@ -29,13 +31,12 @@ type Pruned struct {
 // Prune removes old runs from a cycle, or with none named from all. Causes stay.
 func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, error) {
 	result, keep := Pruned{DryRun: request.DryRun}, *cmp.Or(request.Keep, new(0))
-	if request.Keep == nil && request.OlderThan == 0 {
-		return result, fault.Errorf("nothing says which runs to remove; give older_than, keep or both")
+	if request.Keep == nil && request.Before.IsZero() {
+		return result, fault.Errorf("nothing says which runs to remove; give a time in the past, a number to keep or both")
 	}
-	if keep < 0 || request.OlderThan < 0 {
-		return result, fault.Errorf("neither the age nor the number of runs to keep may be negative")
+	if keep < 0 || request.Before.After(s.now()) {
+		return result, fault.Errorf("the time may not be in the future, nor the number of runs to keep negative")
 	}
-	oldest := s.now().Add(-request.OlderThan)
 	err := s.update(ctx, request.Project, func(db *records) error {
 		b := db.book(request.Scope, db.headers())
 		if len(b.all) == 0 {
@@ -45,7 +46,7 @@ func (s *Service) Prune(ctx context.Context, request PruneRequest) (Pruned, erro
 		trunks := b.all.trunks()
 		for _, name := range chosen.names(cycleOf) {
 			cycle := chosen.inCycle(name)
-			wanted := cycle.where(func(r *run) bool { return request.OlderThan > 0 && !r.CreatedAt.Before(oldest) })
+			wanted := cycle.where(func(r *run) bool { return !request.Before.IsZero() && !r.CreatedAt.Before(request.Before) })
 			for _, trunk := range trunks {
 				wanted = append(wanted, b.all.inCycle(name).onBranch(trunk).inBranch(trunk).last(keep)...)
 			}

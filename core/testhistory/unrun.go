@@ -34,6 +34,7 @@ type Unrun struct {
 const (
 	maxUnrun     = 1000
 	maxNamesakes = 50
+	leftOutPart  = "left-out/"
 )
 
 // unrun lists them for all the states, where there is a clone to look in that has not yet been.
@@ -46,12 +47,26 @@ func (t trial) unrun() (all []Unrun) {
 	return all
 }
 
-// leftOut samples those that the Client has found in the source.
+// settleUnrun lists them for the sender of an import. What that then finds in the source is kept for those who have no clone.
+func (b *book) settleUnrun(h *Header) []Unrun {
+	if len(b.checkout.LeftOut) > 0 {
+		b.setJSON(leftOutPart+h.ID, lists.First(b.checkout.LeftOut, maxUnrun))
+	}
+	return trial{book: b, states: b.states(h.Cycle).inLane(h.lane()).withCode(h.code())}.unrun()
+}
+
+// leftOut samples those that a Client has found in the source.
 func (t trial) leftOut(state *run) (left *Sample) {
-	if len(t.checkout.LeftOut) == 0 {
+	keys := t.checkout.LeftOut
+	for _, h := range state.imports {
+		if t.checkout.NoClone {
+			keys = append(keys, decode[[]string](t.records, t.find(leftOutPart+h.ID))...)
+		}
+	}
+	if len(keys) == 0 {
 		return nil
 	}
-	isLeftOut := lists.Set(t.checkout.LeftOut)
+	isLeftOut := lists.Set(keys)
 	for _, u := range t.unrunIn(state) {
 		if isLeftOut[u.Key] {
 			left = left.with(u.id, false)

@@ -72,7 +72,9 @@ func TestAnUploadOutlastsAnOutage(t *testing.T) {
 	s, repo := serve(t), newShop(t)
 	ci, contributor := s.client(repo, s.token("writer")), "QA_ORCHESTRATOR_TOKEN="+s.token("contributor")
 	s.kill()
-	contains(t, ci.run(3, "tests", "failing").stderr, "out of reach", "the local data has no answer")
+	for _, command := range []string{"failing", "runs", "cycles"} {
+		contains(t, ci.run(3, "tests", command).stderr, "out of reach", "the local data has no answer")
+	}
 	contains(t, ci.run(3, "reviews", "list").stderr, "out of reach", "the local data has no answer")
 	contains(t, ci.run(3, "reviews", "show", "last").stderr, "the local data has no answer")
 	kept := ci.send(0, "test_tax", "--json")
@@ -93,6 +95,53 @@ func TestAnUploadOutlastsAnOutage(t *testing.T) {
 	if runs := ci.runs(); runs.Total != 1 || len(must(filepath.Glob(file))) > 0 {
 		t.Errorf("got %+v", runs)
 	}
+}
+
+func TestALocalAnswerKnowsLaterUploadsOfItsCommit(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	ci := s.client(repo, s.token("writer"))
+	s.kill()
+	ci.send(0, "")
+	s.start()
+	ci.send(0, "test_tax")
+	ci.send(0, "", "--commit", strings.Repeat("a", 40), "--branch", "topic")
+	s.kill()
+	contains(t, ci.run(1, "tests", "failing").stdout, "test_tax")
+	contains(t, ci.run(0, "tests", "runs").stdout, "!topic")
+}
+
+func TestAnImportLeavesOneTokenToAName(t *testing.T) {
+	t.Parallel()
+	from, to := serve(t), serve(t)
+	from.token("writer", "--name", "ci")
+	to.token("admin", "--name", "ci")
+	backup := from.run(0, "serve", "export").stdout
+	contains(t, to.pipe(2, backup, "serve", "import").stderr, `"ci" names a token of the backup and another here`, "token revoke")
+	to.run(0, "token", "revoke", "ci")
+	to.pipe(0, backup, "serve", "import")
+	to.pipe(0, backup, "serve", "import")
+	from.run(0, "token", "revoke", "ci")
+	from.token("viewer", "--name", "ci")
+	to.pipe(0, from.run(0, "serve", "export").stdout, "serve", "import")
+	contains(t, to.run(0, "token", "list").stdout, "viewer", "!writer", "!admin")
+}
+
+func TestAPruneTakesADate(t *testing.T) {
+	t.Parallel()
+	s := serve(t)
+	token := s.token("admin")
+	ci := s.client(newShop(t), token)
+	ci.send(0, "", "--branch", "topic", "--time", "2019-01-01")
+	ci.send(0, "")
+	prune := func(status int, field string) string {
+		return s.expect(status, token, "POST /api/v1/tests/prune", `{"project": "`+shop+`", `+field+"}").body
+	}
+	for _, field := range []string{`"older_than": 90`, `"before": 90`, `"before": "2999-01-01T00:00:00Z"`} {
+		prune(400, field)
+	}
+	contains(t, ci.run(0, "tests", "prune", "--older-than", "90d", "--dry-run").stdout, "Would remove 1 run and keep 1")
+	contains(t, prune(200, `"before": "2020-01-01T00:00:00Z"`), `"removed":1,"kept":1`)
 }
 
 func TestABackupMovesARunningServer(t *testing.T) {

@@ -67,6 +67,41 @@ func TestThePagesFollowTheQuarantine(t *testing.T) {
 	contains(t, page("/"), "1 of 1 project red", "!>quarantined<")
 }
 
+func TestTheServerKnowsOfAFailingTestThatIsLeftOut(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	ci := s.client(repo, token)
+	repo.Commit(testkit.Files{"tests/test_cart.py": "def test_tax(): pass\n"})
+	ci.send(0, "test_tax")
+	for _, c := range []struct {
+		source, want string
+		code         int
+	}{{"def test_tax(): return\n", "incomplete", 3}, {"\n", "passed", 0}} {
+		repo.Commit(testkit.Files{"tests/test_cart.py": c.source})
+		sent := ci.pipe(0, `<testsuite name="unit"><testcase classname="tests.test_cart" file="tests/test_cart.py" name="test_total"/></testsuite>`, "tests", "import", "-", "--json")
+		contains(t, sent.stdout, "!unrun", "!unchanged")
+		ci.run(c.code, "tests", "failing")
+		contains(t, s.expect(200, token, "POST /api/v1/tests/failing", `{"project": "`+shop+`"}`).body, `"gate":"`+c.want, "!unrun")
+		contains(t, s.expect(200, token, "GET /", "").body, ">"+c.want+"<")
+	}
+	if total := ci.runs().Total; total != 3 {
+		t.Errorf("got %d runs", total)
+	}
+}
+
+func TestThePagesTellWhatIsMissingAndCallNoBrokenTestFlaky(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	for i := range 3 {
+		repo.Commit(testkit.Files{".qa-orch.yaml": "quarantine: [{tests: test_tax, reason: Down.}]", "n": fmt.Sprint(i)})
+		s.client(repo, token).send(0, "test_tax", "--shard", "1/2")
+	}
+	contains(t, s.expect(200, token, "GET /", "").body, ">incomplete<", "1 of 2 shards were imported")
+	contains(t, s.expect(200, token, "GET "+shopPage, "").body, "No test is flaky")
+}
+
 func TestPullRequestsCrowdOutNothingOfTheDefaultBranch(t *testing.T) {
 	t.Parallel()
 	s, repo := serve(t), newShop(t)
