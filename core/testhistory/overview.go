@@ -138,9 +138,10 @@ func (rs runs) redSince(holding quarantine) (first *run, hasPassed bool) {
 
 // Trouble names the tests that cost a cycle most.
 type Trouble struct {
-	// The histories of Flakiest are of the runs in Columns.
+	// The histories of Flakiest and Broken are of the runs in Columns.
 	Flakiest []FlakyTest `json:"flakiest"`
-	Total    int         `json:"flakiest_total"`
+	Broken   []FlakyTest `json:"broken"`
+	Unlisted int         `json:"unlisted"`
 	Columns  []Column    `json:"columns"`
 	Slowest  []SlowTest  `json:"slowest"`
 }
@@ -157,14 +158,16 @@ func (s *Service) Trouble(ctx context.Context, request BranchRequest) (Trouble, 
 	const most = 10
 	return readCycle(ctx, s, request.CycleScope, func(b *book, cycle runs) (result Trouble, _ error) {
 		w, ids, owners := cycle.window(0), b.tests(cycle[0].Cycle), b.owners(cycle[0].Cycle)
-		flaky, _ := b.unreliable(w)
+		flaky, broken := b.unreliable(w)
 		holding, _ := b.quarantine()
-		result.Total, result.Columns = len(flaky), w.columns()
-		for _, u := range lists.First(flaky, most) {
+		result.Columns = w.columns()
+		describe := func(u unreliable) FlakyTest {
 			test := u.describe(w, ids[u.test], holding, true)
 			test.Ownership = Ownership{Owners: owners[ids[u.test].prefix()]}
-			result.Flakiest = append(result.Flakiest, test)
+			return test
 		}
+		result.Flakiest, result.Broken = lists.Map(lists.First(flaky, most), describe), lists.Map(lists.First(broken, most/2), describe)
+		result.Unlisted = len(flaky) + len(broken) - len(result.Flakiest) - len(result.Broken)
 		medians := cycle.onBranch(request.Branch).last(5).medianMillis(len(ids))
 		for range most {
 			if longest := slices.Max(medians); longest > 0 {

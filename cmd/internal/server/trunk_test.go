@@ -99,7 +99,7 @@ func TestThePagesTellWhatIsMissingAndCallNoBrokenTestFlaky(t *testing.T) {
 		s.client(repo, token).send(0, "test_tax", "--shard", "1/2")
 	}
 	contains(t, s.expect(200, token, "GET /", "").body, ">incomplete<", "1 of 2 shards were imported")
-	contains(t, s.expect(200, token, "GET "+shopPage, "").body, "No test is flaky")
+	contains(t, s.expect(200, token, "GET "+shopPage, "").body, "No test is flaky", "Broken tests", "failed last three runs")
 }
 
 func TestPullRequestsCrowdOutNothingOfTheDefaultBranch(t *testing.T) {
