@@ -58,6 +58,8 @@ type witness struct {
 	Unread []string `json:"unread,omitempty"`
 	// Depth is 0 where it read a commit, 1 for the index and 2 for the working tree.
 	Depth int `json:"depth,omitempty"`
+	// Aside says that it was asked for a commit by name from a branch, which may well be past that.
+	Aside bool `json:"aside,omitempty"`
 	// Whole says that a model read all of the change, with these profiles.
 	Whole    bool     `json:"whole,omitempty"`
 	Profiles []string `json:"profiles,omitempty"`
@@ -84,6 +86,7 @@ func witnessOf(r *review.Review, s ReviewSummary, footprint evidence.Footprint, 
 		Footprint: footprint, ByID: s.ByID, Base: change.BaseSHA, Paths: change.Paths, Usage: s.Usage, Decided: s.Decided,
 		Depth: 1 + slices.IndexFunc([]string{"the index", "the working tree"}, func(head string) bool { return strings.Contains(change.Compared, " to "+head) }),
 		Whole: r.Change != nil && r.LookedAtAll() && r.Outcome != review.ChecksOnly, Profiles: slices.Concat(r.Groups...),
+		Aside:     s.Lineage.Branch == "" && s.Lineage.Checkout != "",
 		Dismissed: map[string]string{}, Waived: map[string][]string{}, Signals: map[string]string{},
 	}
 	for _, file := range change.Files {
@@ -184,7 +187,7 @@ func (w *witness) closes(other *witness, c claim) bool {
 	id, dismissal := c.id(), w.Dismissed[c.id()]
 	again := slices.IndexFunc(w.Claims, func(own claim) bool { return own.id() == id })
 	switch {
-	case !w.mayClose(other):
+	case !w.mayClose(other), other.At.After(w.At) && !other.Aside: // A newer report reopens it, as after a reset.
 		return false
 	case again >= 0:
 		return w.raised(w.Claims[again]) && w.rejudges(w.Claims[again], other, c)
