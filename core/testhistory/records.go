@@ -39,6 +39,7 @@ const (
 	filesPart    = "files/"    // JSON: the digests of the reports.
 
 	quarantinePart = "quarantine/" // JSON, where an upload told of one.
+	leftOutPart    = "left-out/"   // JSON: the keys of Unrun tests that its sender found in the source.
 )
 
 // records are one project's history within a transaction. They keep the first error, which fails the transaction.
@@ -181,7 +182,7 @@ func (db *records) save(h *Header, results *results, files []string) {
 
 func (db *records) remove(h *Header) {
 	db.noteChange(true)
-	for _, part := range []string{headerPart, marksPart, millisPart, failuresPart, tracesPart, filesPart, quarantinePart} {
+	for _, part := range []string{headerPart, marksPart, millisPart, failuresPart, tracesPart, filesPart, quarantinePart, leftOutPart} {
 		db.note(db.tx.Delete(db.prefix + part + h.ID))
 	}
 }

@@ -34,7 +34,6 @@ type Unrun struct {
 const (
 	maxUnrun     = 1000
 	maxNamesakes = 50
-	leftOutPart  = "left-out/"
 )
 
 // unrun lists them for all the states, where there is a clone to look in that has not yet been.
