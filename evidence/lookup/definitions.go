@@ -19,8 +19,10 @@ const (
 	// A body is cut past firstLines, or past otherLines where it is not among the best tied.
 	firstLines = 160
 	otherLines = 30
-	// wholeLines is the length up to which the best function is not cut, since asking for the rest would cost a round.
-	wholeLines = 300
+	// bestLines is what the best function gets, since asking for the rest would cost a round.
+	bestLines = 400
+	// besideLines come on either side of a single line.
+	besideLines = 3
 	// typeLines is where a type is cut, for its members are listed and can be asked for.
 	typeLines   = 60
 	shownBodies = 8
@@ -49,8 +51,8 @@ func (a *reading) definitions(ctx context.Context, target string) error {
 		if ranks[d] == ranks[all[0]] && i < 3 {
 			limit = firstLines
 		}
-		if i == 0 && d.Kind == syntax.Function && d.Len() <= wholeLines {
-			limit = wholeLines
+		if i == 0 && d.Kind == syntax.Function {
+			limit = bestLines
 		}
 		if a.Shows(report.Location{Path: d.Path, StartLine: d.Line, EndLine: d.End}) {
 			continue // It is a member of a type above.
@@ -168,17 +170,17 @@ func (a *reading) body(s *surroundings, d names.Definition, limit int) bool {
 	if d.Kind == syntax.Type && span.Len() > limit {
 		limit = min(limit, typeLines)
 	}
-	for ; limit >= 2; limit /= 2 {
+	if d.Line == d.End && limit > otherLines && d.Kind != syntax.Function {
+		span = paragraphOf(d, span)
+	}
+	for ; limit >= 2; limit = limit * 3 / 4 {
 		if span.Len() <= limit {
 			if a.Source(report.Head, d.Path, d.Lines(), syntax.Spans{span}, what) {
 				return true
 			}
 			continue
 		}
-		spans := syntax.Spans{{Start: span.Start, End: min(d.Line+limit/2, span.End)}}
-		if d.Kind != syntax.Type {
-			spans = d.Echoes(spans, span, s.words, 3, limit/2)
-		}
+		spans := s.cut(d, span, limit)
 		if a.Source(report.Head, d.Path, d.Lines(), spans, what, fmt.Sprintf("cut from head:%s:%d-%d", d.Path, d.Start, d.End)) {
 			if d.Kind == syntax.Type && limit == typeLines {
 				a.List("the other members of "+d.Name, outlineOf(d.File, syntax.Span{Start: spans[0].End + 1, End: d.End}), min(listBytes, a.Left/3))
@@ -187,6 +189,53 @@ func (a *reading) body(s *surroundings, d names.Definition, limit int) bool {
 		}
 	}
 	return false
+}
+
+// paragraphOf adds the few lines that touch a one-line declaration at its own depth, without which it seldom tells much.
+func paragraphOf(d names.Definition, span syntax.Span) syntax.Span {
+	most := d.Lines().Around(span, besideLines)
+	isPeer := func(number int) bool {
+		line := d.Lines().Line(number)
+		return !syntax.IsFiller(line) && syntax.Indent(line) == syntax.Indent(d.Lines().Line(d.Line))
+	}
+	for span.Start > most.Start && isPeer(span.Start-1) {
+		span.Start--
+	}
+	for span.End < most.End && isPeer(span.End+1) {
+		span.End++
+	}
+	return span
+}
+
+// cut chooses about limit lines of a body: its start, its edits, the lines that share names with the change, and then what lies around all those.
+func (s *surroundings) cut(d names.Definition, body syntax.Span, limit int) syntax.Spans {
+	spans := syntax.Spans{{Start: body.Start, End: min(d.Line+min(limit, firstLines)/2, body.End)}}
+	if d.Kind == syntax.Type {
+		return spans
+	}
+	for _, hunk := range s.hunks[d.Path] {
+		if more := slices.Clone(spans).Add(hunk); body.Contains(hunk) && linesIn(more) <= limit*3/4 {
+			spans = more
+		}
+	}
+	spans = d.Echoes(spans, body, s.words, besideLines, limit-linesIn(spans))
+	for {
+		var wider syntax.Spans
+		for _, span := range spans {
+			wider = wider.Add(syntax.Span{Start: max(span.Start-1, body.Start), End: min(span.End+1, body.End)})
+		}
+		if linesIn(wider) > limit || slices.Equal(wider, spans) {
+			return spans
+		}
+		spans = wider
+	}
+}
+
+func linesIn(spans syntax.Spans) (count int) {
+	for _, span := range spans {
+		count += span.Len()
+	}
+	return count
 }
 
 // missing shows where a name with no declaration is set or imported, as a field in Python is, or else names like it.

@@ -67,7 +67,7 @@ func shop(t testing.TB) *testkit.Repo {
 		"shop/cart_test.go": "package shop\n\nfunc TestTotal(t *testing.T) {\n\tc := Cart{slot: 1}\n\tc.Total()\n}\n",
 		"stats/stats.go":    "package stats\n\ntype Series struct{}\n\nfunc (s Series) Total() int { return 0 }\n\nfunc mean(s Series) { s.Total() }\n",
 		"web/page.go":       "package web\n\n// c.Total()\nfunc page(c *shop.Cart) {\n\tprintln(\"c.Total()\")\n}\n",
-		"web/long.go":       "package web\n\nfunc long(c *shop.Cart) {\n" + strings.Repeat("\tprintln(1)\n", 300) + "\tc.Total()\n" + strings.Repeat("\tprintln(2)\n", 50) + "}\n",
+		"web/long.go":       "package web\n\nfunc long(c *shop.Cart) {\n" + strings.Repeat("\tprintln(1)\n", 600) + "\tc.Total()\n" + strings.Repeat("\tprintln(2)\n", 50) + "}\n",
 		"vendor/v/v.go":     "package v\n\nfunc Total() {}\n",
 		".env":              "TOKEN=abc\n",
 	})
@@ -151,12 +151,28 @@ func TestAnOperatorIsFoundByItsSigns(t *testing.T) {
 
 func TestALongBodyKeepsTheLinesThatShareNamesWithTheChange(t *testing.T) {
 	answer := read(t, lookup.New(pin(t, shop(t).Dir, "HEAD")), "def:long")
-	if !strings.Contains(answer.Text(), "cut from head:web/long.go:3-355") || !answer.Holds("head:web/long.go:304") || answer.Holds("head:web/long.go:200") {
+	if !strings.Contains(answer.Text(), "cut from head:web/long.go:3-655") || !answer.Holds("head:web/long.go:604-640") || answer.Holds("head:web/long.go:300") {
 		t.Errorf("got:\n%s", answer.Text())
 	}
-	across := report.Location{Path: "web/long.go", StartLine: 3, EndLine: 304}
+	across := report.Location{Path: "web/long.go", StartLine: 3, EndLine: 604}
 	if !answer.HoldsLocation(across) || answer.Shows(across) {
 		t.Error("a citation across two excerpts must be held, though not all of it was shown")
+	}
+}
+
+func TestALongBodyKeepsWhatSurroundsItsEdits(t *testing.T) {
+	long := "package p\n\nfunc long() {\n" + strings.Repeat("\t_ = 1\n", 700) + "\t_ = 2\n" + strings.Repeat("\t_ = 1\n", 300) + "}\n"
+	repo := testkit.NewRepo(t, testkit.Files{"a.go": long}, testkit.Files{"a.go": strings.Replace(long, "2", "3", 1)})
+	answer := read(t, lookup.New(pin(t, repo.Dir, "HEAD")), "def:long")
+	if !answer.Shows(report.Location{Path: "a.go", StartLine: 650, EndLine: 750}) || answer.Holds("head:a.go:400") {
+		t.Errorf("shown are %v", answer.Shown())
+	}
+}
+
+func TestALoneLineComesWithThoseBesideIt(t *testing.T) {
+	repo := testkit.NewRepo(t, testkit.Files{"a.go": "package p\n\nconst (\n\tlow = 1\n\thigh = 2\n\ttop = 3\n\n\tother = 4\n)\n"}, testkit.Files{"b.txt": "b\n"})
+	if got := read(t, lookup.New(pin(t, repo.Dir, "HEAD")), "def:high").Text(); !strings.Contains(got, "== head:a.go:4-6 ") {
+		t.Errorf("got:\n%s", got)
 	}
 }
 

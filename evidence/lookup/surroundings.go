@@ -10,12 +10,14 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/pack"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
 )
 
 // surroundings is the index of the head, with what ties a result to the change.
 type surroundings struct {
 	*names.Index
 	changed []*names.File
+	hunks   map[string][]syntax.Span
 	// used holds the first few uses of each name on changed lines, and words those that are more than a local variable.
 	used  map[string][]names.Use
 	words []string
@@ -27,7 +29,7 @@ func (r *Reader) surroundings(ctx context.Context) (*surroundings, error) {
 		if err != nil {
 			return nil, err
 		}
-		s := &surroundings{Index: index, used: map[string][]names.Use{}}
+		s := &surroundings{Index: index, hunks: map[string][]syntax.Span{}, used: map[string][]names.Use{}}
 		for _, file := range r.change.Files {
 			if f := index.File(file.Path); f != nil && file.Hunks > 0 {
 				s.add(f, r.change.HunksOf(file.Path))
@@ -98,7 +100,14 @@ func (s *surroundings) add(f *names.File, hunks []evidence.DiffHunk) {
 	}
 	s.changed = append(s.changed, f)
 	for _, hunk := range hunks {
-		for _, use := range f.UsesOn(pack.HeadSpan(hunk)) {
+		span := pack.HeadSpan(hunk)
+		s.hunks[f.Path] = append(s.hunks[f.Path], span)
+		for _, edited := range f.Outline().Enclosing(span) { // Its calls are what a long caller is read for.
+			if name := names.Key(edited.Name); name != "" && len(s.words) < mostWords && !slices.Contains(s.words, name) {
+				s.words = append(s.words, name)
+			}
+		}
+		for _, use := range f.UsesOn(span) {
 			if (use.Qualifier != "" || use.Access == names.Call || names.Distinctive(use.Name)) && len(s.words) < mostWords && !slices.Contains(s.words, use.Name) {
 				s.words = append(s.words, use.Name)
 			}
