@@ -38,11 +38,12 @@ const (
 	newContract
 	overridden
 	bareDeclaration
-	afterUse
 	holdsLost
 
 	// These say where it lies.
 	sameFile
+	changedToo
+	strayKindred
 	nearby
 	aside
 
@@ -53,6 +54,7 @@ const (
 	laterPart
 	fromEdit
 	sharedWords
+	sharedInFunction
 	saidWords
 
 	cueCount
@@ -61,15 +63,15 @@ const (
 // weights are the points of each cue. Seven points double the odds that a bug turns on an excerpt.
 // They are a logistic regression on model-labelled regressions, held close to a reviewer's order of reading.
 var weights = cues{
-	isStale: 120, isCallee: 65, isValue: 53, isType: 42, isSibling: 46, isFieldUse: 53, isConstantUse: 51,
-	isImplementation: 44, isCaller: 50, isRest: 42, isKindred: 39, isTest: 29,
+	isStale: 120, isCallee: 65, isValue: 53, isType: 42, isSibling: 46, isFieldUse: 53, isConstantUse: 44,
+	isImplementation: 44, isCaller: 50, isRest: 42, isKindred: 41, isTest: 29,
 	onAlteredLine: -5, onMovedLine: -10, onRemovedLine: -8, besideEdit: -13,
 	secondHop: -6, throughWrapper: 8, mayBeNamesake: -5, mentioned: 7, forTest: -31,
 	readsWritten: 8, writesRead: 7, bothWrite: 4,
-	notCalled: -5, newSignature: 13, newContract: 9, overridden: 9, bareDeclaration: -13, afterUse: -6, holdsLost: 7,
-	sameFile: 2, nearby: 2, aside: -20,
+	notCalled: -5, newSignature: 13, newContract: 11, overridden: 9, bareDeclaration: -13, holdsLost: 7,
+	sameFile: 2, changedToo: 3, strayKindred: -10, nearby: 2, aside: -20,
 	commonName: -4, amongUses: -3, amongCalls: -5,
-	laterPart: -9, fromEdit: -2, sharedWords: 2, saidWords: 3,
+	laterPart: -9, fromEdit: -2, sharedWords: 2, sharedInFunction: 3, saidWords: 3,
 }
 
 // cues counts how often each cue applies.

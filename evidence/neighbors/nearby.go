@@ -15,8 +15,8 @@ func (s *search) findRest() {
 				for _, edit := range s.Edits {
 					distance = min(distance, max(part.Start-edit.End, edit.Start-part.End, 0))
 				}
-				if distance <= reach || s.topic.strength(s.Head.Lines().Text(part), "") > 0 {
-					candidates = append(candidates, candidate{s.Head, part.Start, part, function.FullName(), cues{isRest: 1}.with(fromEdit, doublings(distance/8))})
+				if shared := s.topic.strength(s.Head.Lines().Text(part), ""); distance <= reach || shared > 0 {
+					candidates = append(candidates, candidate{s.Head, part.Start, part, function.FullName(), cues{isRest: 1}.with(fromEdit, doublings(distance/8)).with(sharedInFunction, shared)})
 				}
 			}
 		}
@@ -24,20 +24,20 @@ func (s *search) findRest() {
 	s.keep(Rest, "", candidates, 2*mostUses)
 }
 
-// keepUses keeps the best uses of a name. Of the first few it offers what comes after, where a value is taken further.
-func (s *search) keepUses(relation Relation, name string, uses []candidate) {
-	const widened = 3
-	for i, c := range uses { // The more there are, the less likely any one is to matter.
-		uses[i].cues = c.cues.with(amongUses, doublings(len(uses)))
+// flanks offers the lines on either side of a likely excerpt, as far as its declaration goes: the guard before a use, and what takes its value after it.
+// A slice of many files has no room for them.
+func (s *search) flanks(n Neighbor) (found []Neighbor) {
+	const likely, cost = 52, 10
+	if s.Effort <= FullEffort/4 || n.Score < likely || n.Relation == Rest || n.Relation == Test || n.Relation == StaleUse {
+		return nil
 	}
-	kept := s.keep(relation, name, uses, mostUses)
-	var after []candidate
-	for _, c := range kept[:min(len(kept), widened)] {
-		function := c.file.Outline().At(c.line)
-		span := syntax.Span{Start: c.span.End + 1, End: min(function.End, c.span.End+partLines-1)}
-		if function.Kind == syntax.Function && span.Len() > 0 && !syntax.IsFiller(c.file.Code().Text(span)) && !s.isSeen(c.file, span.Start) {
-			after = append(after, candidate{c.file, span.Start, span, c.in, c.cues.with(afterUse, 1)})
+	f := s.Index.File(n.Path)
+	around := f.Outline().At((n.Start + n.End) / 2)
+	for _, span := range []syntax.Span{{Start: n.Start - partLines + 1, End: n.Start - 1}, {Start: n.End + 1, End: n.End + partLines - 1}} {
+		span = syntax.Span{Start: max(span.Start, around.Line, 1), End: min(span.End, around.End)}
+		if span.Len() > 0 && !syntax.IsFiller(f.Code().Text(span)) && (!s.isSeen(f, span.Start) || !s.isSeen(f, span.End)) {
+			found = append(found, Neighbor{Of: n.Of, Relation: Rest, Symbol: n.Symbol, Path: n.Path, Span: candidate{file: f, span: span}.trimmed(), In: around.FullName(), Score: n.Score - cost})
 		}
 	}
-	s.keep(Rest, name, after, len(after))
+	return found
 }

@@ -17,7 +17,7 @@ import (
 )
 
 // maxNeighbors is how many one changed file may have.
-const maxNeighbors = 120
+const maxNeighbors = 160
 
 // Relation is why a neighbour matters.
 type Relation string
@@ -34,7 +34,7 @@ const (
 	Implementation Relation = "implementation"
 	Caller         Relation = "caller"
 	Test           Relation = "test"
-	// Rest is a further part of a long function that is edited, called, or shown for a use.
+	// Rest is a further part of a long function that is edited, called, or shown in part.
 	Rest Relation = "rest"
 	// Kindred is code that works with the same rare names and strings as the edits.
 	Kindred Relation = "kindred"

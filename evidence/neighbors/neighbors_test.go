@@ -101,7 +101,7 @@ func TestNeighbors(t *testing.T) {
 				"src/page.ts":  "import { Cart } from './cart';\n\nfunction open(cart: Cart) {\n  cart.addItem('a');\n}\n",
 			},
 			path: "src/cart.tsx", old: "return id", new: "return <PriceRow />",
-			want: []string{"definition PriceRow src/row.tsx:1-3", "caller addItem src/page.ts:3-5"},
+			want: []string{"caller addItem src/page.ts:3-5", "definition PriceRow src/row.tsx:1-3"},
 		},
 		"ruby finds the spec by its name": {
 			files: testkit.Files{
@@ -197,13 +197,21 @@ func TestNeighbors(t *testing.T) {
 			path: "a/a.go", old: "println()", new: "send()",
 			want: []string{"definition send a/b.go:7-7", "definition ready a/b.go:5-5"},
 		},
-		"a constant's other reader comes with what it then does": {
+		"another reader comes with the lines on either side": {
 			files: testkit.Files{
 				"a/a.go": "package a\n\nfunc mark() int {\n\treturn 0\n}\n",
-				"a/b.go": "package a\n\nconst END_MARK = 1\n\nfunc scan(c int) {\n" + strings.Repeat("\tc++\n", 9) + "\tif c == END_MARK {\n" + strings.Repeat("\t\tc--\n", 9) + "\t}\n}\n",
+				"a/b.go": "package a\n\nvar endMark = 1\n\nfunc scan(c int) {\n" + strings.Repeat("\tc++\n", 9) + "\tif c == endMark {\n" + strings.Repeat("\t\tc--\n", 9) + "\t}\n}\n",
+			},
+			path: "a/a.go", old: "return 0", new: "return endMark",
+			want: []string{"definition endMark a/b.go:3-3", "field_use endMark a/b.go:12-18", "rest endMark a/b.go:5-11", "rest endMark a/b.go:19-26"},
+		},
+		"a constant's other reader comes alone": {
+			files: testkit.Files{
+				"a/a.go": "package a\n\nfunc mark() int {\n\treturn 0\n}\n",
+				"a/b.go": "package a\n\nconst END_MARK = 1\n\nfunc scan(c int) {\n" + strings.Repeat("\tc++\n", 9) + "\tc += END_MARK\n" + strings.Repeat("\tc--\n", 9) + "}\n",
 			},
 			path: "a/a.go", old: "return 0", new: "return END_MARK",
-			want: []string{"field_use END_MARK a/b.go:12-18", "rest END_MARK a/b.go:19-26", "definition END_MARK a/b.go:3-3"},
+			want: []string{"field_use END_MARK a/b.go:12-18", "definition END_MARK a/b.go:3-3"},
 		},
 		"java finds what is overridden, a sibling, and the constructor that super calls": {
 			files: testkit.Files{
@@ -326,7 +334,7 @@ func TestNeighbors(t *testing.T) {
 				"page.js": "const rule = font.makeRule();\n",
 			},
 			path: "font.js", old: "return 1", new: "return all.addRule(1)",
-			want: []string{"definition addRule rule.js:2-3", "caller makeRule page.js:1-1"},
+			want: []string{"caller makeRule page.js:1-1", "definition addRule rule.js:2-3"},
 		},
 		"a member that nothing declares is known by its receiver": {
 			files: testkit.Files{

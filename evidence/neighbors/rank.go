@@ -16,7 +16,7 @@ const mostUses = 12
 
 // IsWorthwhile says whether a packet should spend bytes on a neighbour. One that no name leads to must promise more.
 func (n Neighbor) IsWorthwhile() bool {
-	const least, leastKindred = 28, 45
+	const least, leastKindred = 28, 50
 	return n.Score >= least && (n.Relation != Kindred || n.Score >= leastKindred)
 }
 
@@ -46,9 +46,12 @@ func (s *search) appraise(c candidate, name string) cues {
 	text, around, isHere := c.file.Lines().Text(c.span), c.file.Outline().At(c.line), c.file.Path == s.Head.Path
 	isNear := isHere || c.file.Folder == s.Head.Folder || c.file.Test && testedStem(c.file.Path) == names.Stem(s.Head.Path)
 	_, isMentioned := s.said[name]
+	_, isChanged := s.added[c.file.Path]
+	mayRely := len(s.lost.held(text)) > 0
 	return c.cues.with(sharedWords, s.topic.strength(text, name)).with(saidWords, s.said.strength(text, name)).
 		where(mentioned, isMentioned || names.Distinctive(around.Name) && s.said[around.Name] > 0).
-		where(holdsLost, len(s.lost.held(text)) > 0).where(sameFile, isHere).where(nearby, isNear).where(aside, isAside(s.Head) || isAside(c.file)).where(forTest, s.Head.Test && c.cues[isStale] == 0)
+		where(holdsLost, mayRely).where(sameFile, isHere).where(changedToo, isChanged && !isHere).where(strayKindred, !isChanged && !mayRely && c.cues[isKindred] > 0).
+		where(nearby, isNear).where(aside, isAside(s.Head) || isAside(c.file)).where(forTest, s.Head.Test && c.cues[isStale] == 0)
 }
 
 // rank puts the best first. A place to which another name leads too gains that one's odds, and needs no kindred code beside it.
@@ -68,6 +71,15 @@ func (s *search) rank() {
 			ranked = append(ranked, n)
 		}
 	}
+	for _, n := range ranked {
+		for _, flank := range s.flanks(n) {
+			if !slices.ContainsFunc(ranked, func(other Neighbor) bool {
+				return other.Score >= flank.Score && other.Path == flank.Path && other.Contains(flank.Span)
+			}) {
+				ranked = append(ranked, flank)
+			}
+		}
+	}
 	slices.SortStableFunc(ranked, bestFirst)
 	s.found = ranked
 }
@@ -85,8 +97,16 @@ func (s *search) isSeen(f *names.File, line int) bool {
 	return f.Path == s.Head.Path && s.Shown.Has(span) || s.added[f.Path].Has(span)
 }
 
-// keep turns the best candidates for one name into neighbours, and returns those.
-func (s *search) keep(relation Relation, name string, candidates []candidate, limit int) (kept []candidate) {
+// keepUses keeps the best uses of a name. The more there are, the less likely any one is to matter.
+func (s *search) keepUses(relation Relation, name string, uses []candidate) {
+	for i, c := range uses {
+		uses[i].cues = c.cues.with(amongUses, doublings(len(uses)))
+	}
+	s.keep(relation, name, uses, mostUses)
+}
+
+// keep turns the best candidates for one name into neighbours.
+func (s *search) keep(relation Relation, name string, candidates []candidate, limit int) {
 	type appraised struct {
 		candidate
 		score int
@@ -98,6 +118,7 @@ func (s *search) keep(relation Relation, name string, candidates []candidate, li
 		}
 	}
 	slices.SortStableFunc(ranked, func(a, b appraised) int { return cmp.Compare(b.score, a.score) })
+	var kept []candidate
 	for i, c := range ranked {
 		if slices.ContainsFunc(kept, func(other candidate) bool { return other.holds(c.file, c.line) }) {
 			continue
@@ -109,5 +130,4 @@ func (s *search) keep(relation Relation, name string, candidates []candidate, li
 		}
 		s.found, kept = append(s.found, n), append(kept, c.candidate)
 	}
-	return kept
 }

@@ -5,15 +5,19 @@ import (
 	"math/bits"
 	"slices"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 const (
-	// Neighbours of sureScore may take sureNeighborBytes and as much as the hunks, which keeps prompts under four times the diffs.
-	// The allowance falls to nothing at idleScore, so that a packet is long only where much is likely to be needed.
-	sureNeighborBytes, mostNeighborBytes, sureScore, idleScore = 7000, 24_000, 69, 24
+	// Neighbours of sureScore may take sureNeighborBytes and a quarter as much as the hunks.
+	// That falls to leastNeighborBytes near idleScore, so that a small change's packet is long only where much is likely to be needed.
+	sureNeighborBytes, leastNeighborBytes, sureScore, idleScore = 8500, 2000, 56, 44
+	// Hunks past paidBytes have paid for all that and for a prompt's instructions. Each further byte earns any neighbour
+	// earnedBytes, up to mostNeighborBytes in all, which keeps prompts under four times the diffs.
+	paidBytes, earnedBytes, mostNeighborBytes = 7500, 3, 40_000
 	// A lean packet gets leanNeighborBytes, while it stays within leanPacketBytes, or else a share of the hunks beyond that.
 	leanNeighborBytes, leanPacketBytes = 1500, 2000
 	// sliceEffort is how many names are followed for one slice, which is several times what it has room to show.
@@ -55,10 +59,13 @@ func (f *filling) addNeighbors(profile string) {
 		parts, reason := f.unshown(n), noRoom
 		pieces := f.neighborPieces(parts)
 		size := sizeOf(pieces) - len(pieces)*hunkNumberBytes
-		if f.extends(chosen, parts) {
+		switch {
+		case f.extends(chosen, parts):
 			size -= len(pieces[0].header)
-		} else if isScrap(parts) {
+		case isScrap(parts):
 			continue
+		case slices.ContainsFunc(chosen, func(other neighbors.Neighbor) bool { return other.Path == n.Path }):
+			size -= len(sourceRef(report.Head, n.Path, n.Span))
 		}
 		switch {
 		case !n.IsWorthwhile() && n.Relation != neighbors.Test:
@@ -77,7 +84,11 @@ func (f *filling) addNeighbors(profile string) {
 			f.Omissions = append(f.Omissions, omission)
 		}
 	}
-	f.add(f.neighborPieces(f.joinTouching(chosen)))
+	for joined := f.joinTouching(chosen); len(joined) > 0; {
+		count := lists.Count(joined, func(n neighbors.Neighbor) bool { return n.Path == joined[0].Path })
+		f.add(f.underOneHeader(joined[:count]))
+		joined = joined[count:]
+	}
 	for _, path := range f.slice.Paths {
 		f.Omissions = append(f.Omissions, f.plan.files[path].omissions...)
 	}
@@ -123,7 +134,8 @@ func (f *filling) allowance() func(score int) int {
 		return func(int) int { return most }
 	}
 	return func(score int) int {
-		return min((sureNeighborBytes+hunks)*(min(score, sureScore)-idleScore)/(sureScore-idleScore), mostNeighborBytes)
+		sure := (sureNeighborBytes + hunks/4) * (min(score, sureScore) - idleScore) / (sureScore - idleScore)
+		return min(max(sure+earnedBytes*max(0, hunks-paidBytes), leastNeighborBytes), mostNeighborBytes)
 	}
 }
 
@@ -189,6 +201,23 @@ func areAlike(a, b neighbors.Neighbor) bool {
 func (f *filling) neighborPieces(all []neighbors.Neighbor) (pieces []piece) {
 	for _, n := range all {
 		pieces = append(pieces, f.plan.excerpt(Neighbor, report.Head, n.Path, f.plan.index.File(n.Path).Lines(), syntax.Spans{n.Span}, headerOf(n))...)
+	}
+	return pieces
+}
+
+// underOneHeader names a file once for all its excerpts. The line above each then says why it is shown.
+func (f *filling) underOneHeader(all []neighbors.Neighbor) (pieces []piece) {
+	if len(all) == 1 {
+		return f.neighborPieces(all)
+	}
+	shared := header(sourceRef(report.Head, all[0].Path, syntax.Span{Start: all[0].Start, End: all[len(all)-1].End}), "excerpts")
+	for i, n := range all {
+		own := f.neighborPieces(all[i : i+1])
+		own[0].marker = "@@ " + oneLine(describe(n)) + "\n"
+		pieces = append(pieces, own...)
+	}
+	for i := range pieces {
+		pieces[i].header = shared
 	}
 	return pieces
 }

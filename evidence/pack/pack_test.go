@@ -252,11 +252,11 @@ func TestANameCannotBreakAHeader(t *testing.T) {
 	}
 }
 
-func TestEachExcerptHasItsOwnHeader(t *testing.T) {
+func TestAFileIsNamedOnceForItsExcerpts(t *testing.T) {
 	base := testkit.Files{"a.go": "package a\n\nfunc run() {\n\tprintln()\n}\n", "b.go": "package a\n\nfunc one() {}\n\nvar unused int\n\nfunc two() {\n}\n"}
 	packet := build(t, changeOf(t, base, testkit.Files{"a.go": strings.Replace(base["a.go"], "println()", "one(two())", 1)}), pack.Options{}).Whole.Packet(pack.View{})
-	const want = "== head:b.go:3-3 (defines one)\n3 |func one() {}\n== head:b.go:7-8 (defines two)\n7 |func two() {\n"
-	if !strings.Contains(packet.Text(), want) || !packet.Holds("head:b.go:7-7") || packet.Holds("head:b.go:5-5") {
+	const want = "== head:b.go:3-8 (excerpts)\n@@ defines one\n3 |func one() {}\n@@ defines two\n7 |func two() {\n"
+	if !strings.Contains(packet.Text(), want) || !packet.Holds("head:b.go:3-8") || !packet.Holds("head:b.go:7-7") || packet.Holds("head:b.go:5-5") {
 		t.Errorf("got:\n%s", packet.Text())
 	}
 }
@@ -265,7 +265,7 @@ func TestLikelierNeighboursGetMoreRoom(t *testing.T) {
 	const functions = 40
 	base, calls := testkit.Files{}, ""
 	for i := range functions {
-		base[fmt.Sprint(i, ".go")] = fmt.Sprintf("package p\n\nfunc step%d() {\n%s}\n", i, strings.Repeat("\tprintln(1234567890)\n", 12))
+		base[fmt.Sprint(i, ".go")] = fmt.Sprintf("package p\n\nfunc step%d() {\n%s}\n", i, strings.Repeat("\tprintln(1234567890, 1234567890, 1234567890, 1234567890)\n", 12))
 		calls += fmt.Sprintf("step%d(); ", i)
 	}
 	shown := func(before, after string) int {
@@ -275,6 +275,21 @@ func TestLikelierNeighboursGetMoreRoom(t *testing.T) {
 	}
 	if added, beside := shown("", calls), shown(calls, calls+"\n\tprintln()"); beside == 0 || beside >= added || added == functions {
 		t.Errorf("shown are %d of what an edit calls, and %d of what is called beside one", added, beside)
+	}
+}
+
+func TestALongChangeEarnsRoomForNeighbours(t *testing.T) {
+	base, calls := testkit.Files{"run.go": "package p\n\nfunc run() {\n}\n"}, ""
+	for i := range 40 {
+		base[fmt.Sprint(i, ".go")] = fmt.Sprintf("package p\n\nfunc step%d() {\n%s}\n", i, strings.Repeat("\tprintln(1234567890, 1234567890, 1234567890, 1234567890)\n", 12))
+		calls += fmt.Sprintf("step%d(); ", i)
+	}
+	shown := func(proseLines int) int {
+		head := testkit.Files{"run.go": "package p\n\nfunc run() {\n\t" + calls + "\n}\n", "a.md": strings.Repeat("Some words of the manual.\n", proseLines)}
+		return strings.Count(build(t, changeOf(t, base, head), pack.Options{}).Slices[0].Packet(pack.View{}).Text(), "(defines step")
+	}
+	if short, long := shown(1), shown(500); short == 0 || long < 3*short {
+		t.Errorf("a short change shows %d callees, and a long one %d", short, long)
 	}
 }
 
