@@ -279,6 +279,14 @@ func TestNeighbors(t *testing.T) {
 			path: "Cart.php", old: "return 1", new: "return $this->sum()",
 			want: []string{"definition sum Base.php:3-4"},
 		},
+		"code that is taken out of a comment is an edit": {
+			testkit.Files{
+				"pay.js":  "export function pay(u) {\n  /*\n  // First.\n\n  charge(u)\n  */\n}\n",
+				"main.js": "import {pay} from './pay.js'\npay(null)\n",
+			},
+			"pay.js", "  /*\n  // First.\n\n  charge(u)\n  */\n", "  // First.\n\n  charge(u)\n",
+			[]string{"caller pay main.js:1-2"},
+		},
 		"an edit to a comment or a docstring pulls in nothing": {
 			files: testkit.Files{
 				"cart.py": "def total():\n    \"\"\"Adds.\"\"\"\n    return 1  # one\n", "test_cart.py": "from cart import total\ntotal()\n",

@@ -80,6 +80,20 @@ func codeOn(f *names.File, span syntax.Span) (kept []byte) {
 	return kept
 }
 
+// withToggled extends an edit over the unchanged lines after it that it has put into a comment, or taken out of one.
+func (l *layout) withToggled(e edit) edit {
+	for base, head := e.removed.End+1, e.added.End+1; base <= l.Base.Lines().Count() && head <= l.Head.Lines().Count(); base, head = base+1, head+1 {
+		line := l.Head.Lines().Line(head)
+		isToggled := (syntax.Indent(l.Base.Code().Line(base)) < 0) != (syntax.Indent(l.Head.Code().Line(head)) < 0)
+		if line != l.Base.Lines().Line(base) || !isToggled && syntax.Indent(l.Head.Code().Line(head)) >= 0 {
+			break
+		} else if isToggled {
+			e.removed.End, e.added.End = base, head
+		}
+	}
+	return e
+}
+
 // widen takes in what encloses an edit to code.
 func (l *layout) widen(b *block, e edit) {
 	if l.Head.Language.Family != "" {

@@ -116,7 +116,7 @@ func (l *layout) blocks(hasContext bool) []block {
 	for _, hunk := range l.hunks {
 		b := block{Span: HeadSpan(hunk), hunks: []evidence.DiffHunk{hunk}}
 		for _, e := range editsOf(hunk) {
-			if slices.Equal(codeOn(l.Base, e.removed), codeOn(l.Head, e.added)) {
+			if e = l.withToggled(e); slices.Equal(codeOn(l.Base, e.removed), codeOn(l.Head, e.added)) {
 				continue
 			}
 			l.Added, l.Removed = l.Added.Add(e.added), l.Removed.Add(e.removed)

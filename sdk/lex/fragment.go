@@ -9,8 +9,9 @@ func (l *lexer) opening() int {
 	if l.Template {
 		return l.literal(0, 0, len(l.text), l.Quotes[0])
 	}
-	if l.Tags && !l.fragment { // A page may come before PHP's first tag.
-		if page, _, found := strings.Cut(l.text, "<?"); found && strings.Trim(page, "\ufeff") != "" && !strings.Contains(page, "?>") {
+	if l.Tags && !l.fragment { // A page may come before PHP's first tag, or have none.
+		page, _, hasTag := strings.Cut(strings.TrimPrefix(l.text, "\ufeff"), "<?")
+		if (hasTag && page != "" || strings.HasPrefix(strings.TrimSpace(page), "<")) && !strings.Contains(page, "?>") {
 			return l.literal(0, 0, len(l.text), Quote{Closing: "<?", Outside: true, Raw: true, Reach: ManyLines})
 		}
 	}
