@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "57696bb88b097fee784c8bb93e87484c6db15de512f5987812f8569ab0d76678"
+const SHA256 = "b81be1006beca2d97e43adb5b1392d58f4f10a1e0c03c4020bbaa20313bbaed5"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -3,6 +3,7 @@ package material
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -176,6 +177,13 @@ func (g *gathering) obey(settings Settings) (*catalog.Set, error) {
 	}
 	g.profiles.Set(set)
 	g.settings = settings.Repository
+	displaced, err := g.from.Catalog.Displaced(required)
+	if err != nil {
+		return nil, err
+	}
+	for _, module := range displaced {
+		g.Caveats = append(g.Caveats, fmt.Sprintf("The installed profile %s (sha256 %.12s) did not run: %s requires another of that id.", module.ID, module.SHA256, config.RepositoryFile))
+	}
 	for _, profile := range required {
 		if slices.ContainsFunc(g.reviewablePaths(), profile.Matches) {
 			g.Terms.Required = append(g.Terms.Required, profile.ID)

@@ -205,6 +205,8 @@ func TestRewrites(t *testing.T) {
 		{"py", "$X = $X + $Y", "$X += $Y", "b = a = a + 1\nc = c + 1\n", "b = a = a + 1\nc += 1\n", "no longer parse"},
 		{"py", "$X = 1", "$X: int = 1", "b = a = 1\n", "", "no longer parse"},
 		{"py", "empty($A)", "not $A", "x = empty(*a)\n", "", "no longer parse"},
+		{"py", "show($A)", `print("$A =")`, "show(row[\"b\"])\n", "", "is read"},
+		{"py", "show($A)", `print("$A =")`, "show(x == \"\")\n", "", "is read"},
 		{"py", "join($A)", "$A.join()", "x = join(*a)\n", "", "no longer parse"},
 		{"py", "either($A, $B)", "$A or $B", "x = [*either(a, b), c]\n", "x = [*(a or b), c]\n"},
 		{"py", "str($A)", `f"{$A}"`, "x = str(a[\"b\"])\n", "", "no longer parse"},

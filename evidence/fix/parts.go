@@ -164,7 +164,8 @@ func (t trial) isPasted(root tree.Node, p report.Part) bool {
 		}
 	}
 	named := t.parse(source[:p.Start] + strings.Repeat("x", p.End-p.Start) + source[p.End:])
-	return isText(holder) && named.root.Exists() && isText(holderOf(named.root, p))
+	isSplit := isOneOf(holder, "concatenated_string chained_string") // Its own quotes have ended the literal, and begun another.
+	return isText(holder) && !isSplit && named.root.Exists() && isText(holderOf(named.root, p))
 }
 
 // holderOf is the innermost node around a part.

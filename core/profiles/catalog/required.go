@@ -109,6 +109,15 @@ func (c *Catalog) For(modules []config.RequiredProfile) (set *Set, required []Pr
 	return set, required, err
 }
 
+// Displaced lists the installed profiles whose ids a repository's required ones take.
+func (c *Catalog) Displaced(required []Profile) ([]review.Module, error) {
+	installed, err := c.shelf.installed()
+	return slices.DeleteFunc(slices.Clone(installed), func(module review.Module) bool {
+		profile, found := find(required, module.ID)
+		return !found || profile.SHA256 == module.SHA256
+	}), err
+}
+
 // Known is Current with the profiles that have been synced for any repository. It is for showing them, not for a review.
 func (c *Catalog) Known() (*Set, error) {
 	set, err := c.Current()
