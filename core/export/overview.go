@@ -96,6 +96,9 @@ func (d *document) Found() string {
 	count(len(d.Doubts), "unverified candidate")
 	count(d.unverifiedRequirements(), "unverified requirement")
 	count(len(d.unverifiedNotes()), "unverified note")
+	if d.Outcome == review.Completed { // Any other outcome says that there are gaps.
+		count(len(d.CoverageGaps), "coverage gap")
+	}
 	if len(counts) == 0 && d.Outcome == review.Completed && d.LookedAtAll() {
 		counts = append(counts, "no findings")
 	}
