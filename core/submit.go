@@ -82,7 +82,9 @@ func (s *Service) Submit(ctx context.Context, in Submission) (Advanced, error) {
 	primary := u.Advance(ctx, u.primary(routed.CurrentGroup()), routed)
 	finish.Report = new(u.FinalReport(ctx, finalAt, u.final(primary.Reports, routed.Terms.Carried)))
 	sites, err := before.Material.SitesOf(ctx, review.Candidates(primary.Reports))
-	if err = cmp.Or(u.Err, err); err != nil {
+	reviewed, _ := routed.Advance(primary, s.clock()) // Its faults are reported below.
+	cleared, clearErr := before.Material.Clear(ctx, reviewed.Reports, finish.Report.Decisions)
+	if err = cmp.Or(u.Err, err, clearErr); err != nil {
 		return Advanced{}, err
 	}
 	after, err := s.Sessions.Update(ctx, before, func(stored *session.Session) (err error) {
@@ -94,7 +96,7 @@ func (s *Service) Submit(ctx context.Context, in Submission) (Advanced, error) {
 		if stored.Place(sites); err != nil {
 			return refusal(err, u.Vetting)
 		}
-		finish.Outcome = stored.AllowedOutcomes()[0]
+		finish.Outcome, stored.Cleared = stored.AllowedOutcomes()[0], cleared
 		return s.end(stored, finish, u.Vetting)
 	})
 	if faults, refused := errors.AsType[fault.List](err); refused {

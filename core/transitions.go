@@ -1,6 +1,7 @@
 package core
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -139,13 +140,15 @@ func (s *Service) Finish(ctx context.Context, request FinishRequest) (session.Se
 		return before, err
 	}
 	v := vetting.New(before.Material)
+	var cleared []review.Finding
 	if call.Report != nil && before.Bound() {
-		if call.Report = new(v.FinalReport(ctx, finalAt, *call.Report)); v.Err != nil {
-			return before, v.Err
+		call.Report = new(v.FinalReport(ctx, finalAt, *call.Report))
+		if cleared, err = before.Material.Clear(ctx, before.Reports, call.Report.Decisions); cmp.Or(v.Err, err) != nil {
+			return before, cmp.Or(v.Err, err)
 		}
 	}
 	return s.Sessions.Update(ctx, before, func(stored *session.Session) error {
-		stored.Execution = request.Execution
+		stored.Execution, stored.Cleared = request.Execution, cleared
 		return s.end(stored, call, v)
 	})
 }

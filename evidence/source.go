@@ -23,7 +23,7 @@ type Source struct {
 	// blob is the exact bytes, and raw the same as UTF-8. Only digests and quotes meet them.
 	blob, raw        string
 	masked, revision string
-	lines            func() []string
+	lines, starts    func() []string
 }
 
 func (c *Change) newSource(side report.Side, path, blob string) *Source {
@@ -31,6 +31,7 @@ func (c *Change) newSource(side report.Side, path, blob string) *Source {
 	s.masked = secret.MaskFile(path, s.raw)
 	s.Text = elided(s.masked)
 	s.lines = sync.OnceValue(func() []string { return splitLines(s.Text) })
+	s.starts = sync.OnceValue(s.lineStarts)
 	return s
 }
 

@@ -28,6 +28,9 @@ func (t *verifyTask) history(change *evidence.Change) string {
 		if f.Reproduced() {
 			verdict += fmt.Sprintf(", and reproduced by the failing test %.100q", f.Proof.Test)
 		}
+		if f.ClearedBecause != "" {
+			verdict += fmt.Sprintf(". It was cleared for a time (%.300q), but the code behind that has changed", f.ClearedBecause)
+		}
 		fmt.Fprintf(&text, "%s was %s.\n", c.Source, verdict)
 		if at := c.Locations[0]; at.StartLine > 0 && change.Touches(at) {
 			file, _ := change.File(at.Path)

@@ -32,4 +32,17 @@ func TestAnAgentProvesAFindingOnlyWhereThatIsAllowed(t *testing.T) {
 	if got := testkit.Expect[review.Proof](server, "prove_qa_finding", fmt.Sprintf(call, id, "code_reviewer/F-01")); got.Status != review.Reproduced {
 		t.Errorf("got %+v", got)
 	}
+
+	a := &agent{T: t, server: server, View: mcp.View{RunID: id}}
+	a.call("advance_qa_orchestration", `, "completed_step": "synthesis"`, false, "finish_qa_orchestration")
+	a.call("finish_qa_orchestration", `, "outcome": "completed", "final_review_report": {"summary": "s", "candidate_decisions": [{"verdict": "confirmed",
+		"source": {"profile": "code_reviewer", "candidate_id": "F-01"}, "severity": "high", "rationale": "r", "evidence_refs": ["diff:calc.py"]}]}`, false, "1 high finding")
+	for range 2 { // No second thought outweighs the test.
+		a.View = testkit.Expect[mcp.View](server, "start_qa_orchestration", fmt.Sprintf(`{"change": {"commit": "HEAD", "since": %q}}`, a.RunID))
+		if len(a.Earlier) != 1 || a.Earlier[0].ReproducedBy != "test_add" {
+			t.Fatalf("the earlier findings are %+v", a.Earlier)
+		}
+		a.call("submit_qa_review", fmt.Sprintf(`, "summary": "s", "earlier_findings": [{"id": %q, "verdict": "rejected", "rationale": "r", "evidence_refs": ["diff:calc.py"]}]`,
+			a.Earlier[0].ID), false, "1 high finding", `"reproduced_by":"test_add"`)
+	}
 }

@@ -85,6 +85,11 @@ func TestTheShortWayAndItsReReview(t *testing.T) {
 	a.call("submit_qa_review", fresh+fmt.Sprintf(`, "earlier_findings": [{"id": %q, "verdict": "fixed", "rationale": "buy guards it.", "evidence_refs": ["diff:shop.py"]}]`, a.Earlier[0].ID),
 		false, `"status":"completed"`, `"findings":[]`)
 	a.call("get_qa_orchestration", `, "part": "findings"`, false, `"fixed_because":"buy guards it."`)
+
+	a.repo.Commit(testkit.Files{"shop.py": shop})
+	if a.start(); len(a.Earlier) != 1 || a.Earlier[0].OnceCleared != "buy guards it." {
+		t.Errorf("the finding must return when its guard goes: %+v", a.Earlier)
+	}
 }
 
 func TestAReReviewNamesHunksThatLieApart(t *testing.T) {
@@ -98,6 +103,16 @@ func TestAReReviewNamesHunksThatLieApart(t *testing.T) {
 	if next := a.start(); !strings.Contains(next, "(all: 0, 2)") {
 		t.Errorf("got %s", next)
 	}
+}
+
+func TestTheHeadlineNamesAGapBesideAnAttestedHunk(t *testing.T) {
+	a := &agent{T: t, server: testkit.Serve(t, "test", testkit.Env(t)), repo: testkit.NewRepo(t, testkit.Files{"README.md": "A shop.\n"})}
+	a.repo.Git("switch", "-qc", "topic")
+	a.repo.Commit(testkit.Files{"shop.py": shop})
+	a.start()
+	a.call("read_qa_evidence", "", false, "total / count")
+	a.call("submit_qa_review", `, "summary": "s", "reviewed_diff_hunk_indexes": [0], "coverage_gaps": [{"text": "I could not read it."}]`,
+		false, `"headline":"Review completed: 1 coverage gap"`)
 }
 
 func TestAFindingOnAFileWithNoHunks(t *testing.T) {

@@ -101,12 +101,23 @@ type ShortFinding struct {
 	Also []string `json:"also_at,omitempty"`
 	// Trigger is given for an earlier finding, in place of its fingerprint.
 	Trigger string `json:"failure_condition,omitempty"`
+	// ReproducedBy names the test that has shown it.
+	ReproducedBy string `json:"reproduced_by,omitempty"`
+	// OnceCleared is the rationale of a verdict whose code has changed since.
+	OnceCleared string `json:"once_cleared_because,omitempty"`
 }
 
 func shortFinding(f review.Finding) ShortFinding {
 	at := f.Locations[0]
 	also := lists.Map(f.Locations[1:], func(l report.Location) string { return fmt.Sprint(l.Path, ":", l.StartLine) })
-	return ShortFinding{f.ShortID, f.Severity, f.Doubted, paging.CutText(f.Title, 200), at.Path, at.StartLine, f.Label, f.Fingerprint, page.First(also, 600), ""}
+	short := ShortFinding{
+		ID: f.ShortID, Severity: f.Severity, Unverified: f.Doubted, Title: paging.CutText(f.Title, 200), Path: at.Path, Line: at.StartLine,
+		Label: f.Label, Fingerprint: f.Fingerprint, Also: page.First(also, 600), OnceCleared: paging.CutText(f.ClearedBecause, 200),
+	}
+	if f.Reproduced() {
+		short.ReproducedBy = paging.CutText(f.Proof.Test, 100)
+	}
+	return short
 }
 
 // newView has the whole state of a session.

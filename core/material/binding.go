@@ -35,6 +35,7 @@ type Binding struct {
 	Since        string                  `json:"since,omitempty"`
 	Resolved     []review.Finding        `json:"resolved,omitempty"`
 	Untested     []review.Finding        `json:"untested,omitempty"`
+	Cleared      []review.Finding        `json:"cleared,omitempty"`
 	// Pending and Requested are the review's PendingDismissals and RequestDismissals.
 	Pending   review.Dismissals `json:"pending_dismissals,omitempty"`
 	Requested review.Dismissals `json:"request_dismissals,omitempty"`

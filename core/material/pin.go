@@ -79,7 +79,7 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	earlier, err := g.from.baseline(ctx, request, change)
 	if err == nil && earlier != nil {
 		g.carryContradictions(earlier, forModel, request.Baseline != nil)
-		err = g.carryFindings(ctx, change, earlier)
+		err = g.carryFindings(ctx, change, earlier, forModel)
 	}
 	if err != nil {
 		return err

@@ -17,14 +17,18 @@ import (
 
 // carryFindings sorts an earlier review's findings into those whose code is gone,
 // those that still stand, and those of which this change can say nothing.
-func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, earlier *review.Baseline) (err error) {
+func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, earlier *review.Baseline, forModel bool) (err error) {
 	g.Since = earlier.RunID
 	returned, err := g.returned(ctx, change, earlier.Gone)
 	if err != nil {
 		return err
 	}
+	reopened, err := g.carryCleared(ctx, change, slices.Concat(earlier.Findings, returned), earlier.Cleared, forModel)
+	if err != nil {
+		return err
+	}
 	wider := map[string]*evidence.Change{}
-	for _, finding := range slices.Concat(earlier.Findings, returned) {
+	for _, finding := range slices.Concat(earlier.Findings, returned, reopened) {
 		if len(finding.Locations) == 0 || len(finding.Fingerprint) < review.IDLength {
 			return fault.Errorf("the finding %.200q of the earlier review has no location or fingerprint; export that review again", finding.Title)
 		}

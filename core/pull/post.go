@@ -125,6 +125,7 @@ func (p *post) advance(before state) state {
 	if r.Outcome != review.Completed && len(r.Contradicted()) == 0 {
 		// What a model has read need not be paid for again because this run had none, or lost it.
 		next.Baseline.Read, next.Baseline.Summary, next.Baseline.Criteria = before.Baseline.Read, before.Baseline.Summary, before.Baseline.Criteria
+		next.Baseline.Cleared = slices.Concat(next.Baseline.Cleared, before.Baseline.Cleared)
 	}
 	signals := slices.Concat(r.Signals, r.DismissedSignals)
 	for i := range signals {

@@ -122,8 +122,8 @@ func (s state) fitted() state {
 		switch findings := s.Baseline.Findings; {
 		case len(s.Fixed)+len(s.FixedSignals)+len(s.Signals)+len(s.New) > 0 || s.Tests != nil:
 			s = state{Baseline: s.Baseline, Head: s.Head, Base: s.Base, Waived: s.Waived}
-		case s.Baseline.Read != nil:
-			s.Baseline.Read = nil
+		case s.Baseline.Read != nil || s.Baseline.Cleared != nil:
+			s.Baseline.Read, s.Baseline.Cleared = nil, nil
 		case len(s.Baseline.Untested) > 0:
 			s.Baseline.Untested = nil
 		case len(findings) > 0:

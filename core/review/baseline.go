@@ -31,13 +31,15 @@ type Baseline struct {
 	Contradicted []string `json:"contradicted,omitempty"`
 	// Untested are closed, and have a test that is yet to be run again.
 	Untested []Finding `json:"untested,omitempty"`
+	// Cleared are those of [Review], the latest first. Read must not be kept without them.
+	Cleared []Finding `json:"cleared,omitempty"`
 	// Gone are findings that ended with their faulty line. One counts again where that very line is back.
 	Gone []Finding `json:"-"`
 }
 
 // Baseline returns what a review since this one starts from.
 func (r *Review) Baseline() *Baseline {
-	b := &Baseline{RunID: r.RunID, Summary: r.Summary, Findings: r.Standing(), Untested: slices.Clone(r.Untested), Criteria: slices.Clone(r.Criteria)}
+	b := &Baseline{RunID: r.RunID, Summary: r.Summary, Findings: r.Standing(), Untested: slices.Clone(r.Untested), Criteria: slices.Clone(r.Criteria), Cleared: r.Cleared}
 	// Refs and runs are of that review's commits.
 	for i := range b.Findings {
 		f := &b.Findings[i]
@@ -113,7 +115,7 @@ func (b *Baseline) Join(older *Baseline) {
 	if len(older.Contradicted) > 0 {
 		b.Read, b.Contradicted = nil, slices.Compact(slices.Sorted(slices.Values(append(b.Contradicted, older.Contradicted...))))
 	}
-	b.Untested = append(b.Untested, older.Untested...)
+	b.Untested, b.Cleared = append(b.Untested, older.Untested...), slices.Concat(b.Cleared, older.Cleared)
 	for _, finding := range older.Findings {
 		if i := slices.IndexFunc(b.Findings, func(f Finding) bool { return f.ShortID == finding.ShortID }); i < 0 || finding.ShortID == "" {
 			b.Findings = append(b.Findings, finding)

@@ -138,6 +138,11 @@ func (s *settlement) take(entry Entry) {
 	finding.Proof = s.proofs.of(entry.Source)
 	earlier.Proof = cmp.Or(s.proofs.unmended(earlier), finding.Proof, earlier.Proof)
 	switch {
+	case (d.Verdict == Fixed || d.Verdict == Rejected && earlier.Reproduced()) && s.Change.IsAsJudged(earlier):
+		s.CoverageGaps = append(slices.Clip(s.CoverageGaps), report.Note{Text: fmt.Sprintf(
+			"The earlier finding %.200q was called %s, but no code has changed since it was found. It stays open.", earlier.Title, d.Verdict)})
+		earlier.Sources = finding.Sources
+		s.keepOpen(earlier)
 	case d.Verdict == Rejected && s.proofs.unmended(earlier) == nil:
 		if isEarlier {
 			s.close(earlier)
@@ -150,11 +155,6 @@ func (s *settlement) take(entry Entry) {
 		// Nobody has weighed it, and it must not pass for that.
 		finding.Severity = cmp.Or(gravest(finding.Severity, earlier.Severity), High)
 		s.confirmed = append(s.confirmed, finding)
-	case d.Verdict == Fixed && s.Change.IsAsJudged(earlier):
-		s.CoverageGaps = append(slices.Clip(s.CoverageGaps), report.Note{Text: fmt.Sprintf(
-			"The earlier finding %.200q was called fixed, but no code has changed since it was found. It stays open.", earlier.Title)})
-		earlier.Sources = finding.Sources
-		s.keepOpen(earlier)
 	case d.Verdict == Fixed && s.proofs.unmended(earlier) == nil:
 		earlier.Label, earlier.FixedBecause = "resolved", d.Rationale
 		if isEarlier {
@@ -296,7 +296,7 @@ func (s *settlement) identify(findings []*Finding, sites Sites, dismissals Dismi
 		if earlier, ok := parseFingerprint(f.Fingerprint); ok && inherited[f.ShortID] == nil {
 			lines = []string{earlier.line} // Its code could not be looked at.
 		} else {
-			f.FaultyLine, f.Declaration, f.Lookalikes, f.Copies = own.Line, own.Declaration, own.Lookalikes, own.Copies
+			f.SetSite(own)
 		}
 		for _, key := range slices.Concat(inherited[f.ShortID], own.Keys) {
 			lines = append(lines, lineOf("finding", key))

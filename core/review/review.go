@@ -61,6 +61,8 @@ type Review struct {
 	Unsettled []Finding `json:"unsettled_findings,omitempty"`
 	// Untested were reproduced, and then resolved or rejected, here or earlier, without a run of their test. The next proofs run it.
 	Untested []Finding `json:"untested_findings,omitempty"`
+	// Cleared were rejected or fixed, here or earlier. Each is a candidate again once the code on which that rests has changed.
+	Cleared []Finding `json:"cleared_findings,omitempty"`
 	// UnsettledRequirements are the refs of those that it found contradicted, and that got no verdict but unverified.
 	UnsettledRequirements []string `json:"unsettled_requirements,omitempty"`
 
@@ -165,11 +167,19 @@ type Finding struct {
 	Successor *report.Location `json:"successor,omitempty"`
 	// FixedBecause is the rationale of the verdict fixed.
 	FixedBecause string `json:"fixed_because,omitempty"`
+	// ClearedBecause is the rationale of the last verdict that cleared it, and RestsOn the code which that needs.
+	ClearedBecause string            `json:"cleared_because,omitempty"`
+	RestsOn        []evidence.Ground `json:"rests_on,omitempty"`
 }
 
 // Site is where the finding stood in its own review.
 func (f Finding) Site() evidence.Site {
 	return evidence.Site{Declaration: f.Declaration, Line: f.FaultyLine, Lookalikes: f.Lookalikes, Copies: f.Copies}
+}
+
+// SetSite notes where the finding stands.
+func (f *Finding) SetSite(site evidence.Site) {
+	f.FaultyLine, f.Declaration, f.Lookalikes, f.Copies = site.Line, site.Declaration, site.Lookalikes, site.Copies
 }
 
 // RecordedSignal is a signal with its identity in a review. It is cited as "signal:" and its ID.

@@ -53,6 +53,9 @@ func (s Session) Review() *review.Review {
 		unchecked = slices.Concat(unchecked, result.ReopenUnread())
 	}
 	result.Settle(unchecked, s.Sites.With(m.Sites), m.Dismissed, s.Proofs)
+	result.Cleared = slices.DeleteFunc(slices.Concat(s.Cleared, m.Cleared), func(f review.Finding) bool { // Its verdict did not hold.
+		return slices.ContainsFunc(result.Unsettled, func(open review.Finding) bool { return open.ShortID == f.ShortID })
+	})
 	return result
 }
 

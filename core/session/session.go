@@ -30,6 +30,8 @@ type Run struct {
 	// Sites are those of the reports' candidates.
 	Sites  review.Sites  `json:"sites,omitempty"`
 	Proofs review.Proofs `json:"proofs,omitempty"`
+	// Cleared are the candidates that this review has rejected, or found fixed.
+	Cleared []review.Finding `json:"cleared,omitempty"`
 	// ServedParts are the parts of split hunks that the host has been sent.
 	ServedParts []pack.Part `json:"served_parts,omitempty"`
 	Execution   Execution   `json:"execution,omitzero"`
