@@ -37,6 +37,14 @@ func (row *testRow) tag(name string, holds bool) {
 	}
 }
 
+// caveats tells of local data in the grid itself, which is read without the command's stderr.
+func caveats(source testhistory.Offline) []string {
+	if source.LocalData == "" {
+		return nil
+	}
+	return []string{source.LocalData}
+}
+
 // FailingGrid lays out a failure block that was asked for with Grid.
 func FailingGrid(block *testhistory.Failures) *TestGrid {
 	tone := cmp.Or(map[testhistory.Outcome]string{testhistory.Passed: "good", testhistory.Failed: "error"}[block.Gate], "warning")
@@ -52,7 +60,7 @@ func FailingGrid(block *testhistory.Failures) *TestGrid {
 		g.Facts = append(g.Facts, fmt.Sprintf("%s: %s, with %d passed, %d failed and %d skipped", where, run.Outcome, run.Passed, run.Failed, run.Skipped))
 		g.Problems = append(g.Problems, run.Problems...)
 	}
-	g.Problems = slices.Concat(g.Problems, block.Samples(), block.Notes)
+	g.Problems = slices.Concat(caveats(block.Offline), g.Problems, block.Samples(), block.Notes)
 	for _, test := range block.Tests {
 		row := testRow{Name: test.FullName, History: test.History, Message: test.Message, Place: test.Place(), Owners: test.Owners}
 		row.tag("new", test.New != nil && *test.New)
@@ -71,8 +79,9 @@ func FailingGrid(block *testhistory.Failures) *TestGrid {
 func FlakyGrid(result testhistory.Flaky) *TestGrid {
 	g := &TestGrid{
 		Title: fmt.Sprintf("%d flaky and %d broken", result.FlakyTotal, result.BrokenTotal), Tone: "good", Columns: result.Columns,
-		Facts:   []string{fmt.Sprintf("The last %s of cycle %s", terminal.Count(result.Window, "run"), result.Cycle)},
-		Omitted: result.FlakyTotal + result.BrokenTotal - len(result.Flaky) - len(result.Broken),
+		Facts:    []string{fmt.Sprintf("The last %s of cycle %s", terminal.Count(result.Window, "run"), result.Cycle)},
+		Omitted:  result.FlakyTotal + result.BrokenTotal - len(result.Flaky) - len(result.Broken),
+		Problems: caveats(result.Offline),
 	}
 	add := func(tests []testhistory.FlakyTest, kind, tone string) {
 		for _, test := range tests {

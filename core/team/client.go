@@ -28,6 +28,9 @@ const MaxBodyBytes = 128 << 20
 // OperationHeader names the operation that a reply is of. Without it, any service's 200 would pass for a receipt.
 const OperationHeader = "Qa-Orch-Operation"
 
+// ServerHeader is on every answer of the server's own. Without it, a proxy's refusal would pass for the server's.
+const ServerHeader = "Qa-Orch-Server"
+
 const (
 	readLimit  = 15 * time.Second
 	writeLimit = 2 * time.Minute

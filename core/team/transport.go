@@ -115,8 +115,9 @@ func (c *Client) post(ctx context.Context, name string, body []byte, reply any) 
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
 	var problem Problem
-	if response.StatusCode != http.StatusOK {
-		_ = json.Unmarshal(answer, &problem) // A proxy's page holds none.
+	isOwn := response.Header.Get(ServerHeader) != ""
+	if response.StatusCode != http.StatusOK && isOwn {
+		_ = json.Unmarshal(answer, &problem) // A page holds none.
 	}
 	switch status = response.StatusCode; {
 	case err != nil && status == http.StatusOK: // A refusal counts though it is cut, as a TLS port cuts its own.
@@ -133,6 +134,8 @@ func (c *Client) post(ctx context.Context, name string, body []byte, reply any) 
 		return status, refusal{status, fmt.Sprintf("a proxy in front of %s refused a request of %d KiB; raise its limit to %d MiB", c.server, len(body)>>10+1, MaxBodyBytes>>20)}
 	case status == http.StatusBadRequest && request.URL.Scheme == "http":
 		return status, fault.Errorf("%s answered %q, as a TLS port does to plain HTTP; start QA_ORCHESTRATOR_SERVER with https://", c.server, response.Status)
+	case isOwn || status/100 == 3:
+		return status, fmt.Errorf("%w by %s, which answered %q, and not as qa-orch's API does; check QA_ORCHESTRATOR_SERVER, and any proxy", errTurnedAway, c.server, response.Status)
 	}
-	return status, fault.Errorf("%s answered %q, and not as qa-orch does; check QA_ORCHESTRATOR_SERVER, and any proxy", c.server, response.Status)
+	return status, c.outage(fmt.Errorf("something answered %q, and not as qa-orch does; check QA_ORCHESTRATOR_SERVER, and any proxy", response.Status))
 }

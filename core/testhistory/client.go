@@ -175,7 +175,11 @@ func (c *Client) Failing(ctx context.Context, request FailingRequest) (*Failures
 	if err != nil {
 		return nil, err
 	}
-	return c.failing(ctx, p, request)
+	block, err := c.failing(ctx, p, request)
+	if err == nil && block.LocalData != "" && block.Gate == Passed {
+		block.doubt("the runs in the local data pass, but only the server knows the commit's other runs; ask again when it is back")
+	}
+	return block, err
 }
 
 // failingInReports judges reports against the history, and does not store them.

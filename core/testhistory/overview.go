@@ -17,15 +17,22 @@ type BranchRequest struct {
 	Branch string `json:"branch,omitempty"`
 }
 
-// CycleStanding is the state of a branch's latest commit, in its worst environment.
-type CycleStanding struct {
+// Verdict is a state's summary, with what the quarantine makes of it.
+type Verdict struct {
 	RunSummary
 	// Gate is set where the quarantine excuses every failure. It is the outcome without them, up to the day GateThrough, if that is set.
 	Gate        Outcome `json:"gate,omitempty"`
 	GateThrough string  `json:"gate_through,omitempty"`
-	// RedSince is the first of the failed states that lead up to it.
+}
+
+// CycleStanding is the state of a branch's latest commit, in its worst environment.
+type CycleStanding struct {
+	Verdict
+	// Failing has each environment with failures, where the commit was tested in several.
+	Failing []Verdict `json:"failing_environments,omitempty"`
+	// RedSince is the first of the failed states that lead up to it, in any environment.
 	RedSince *RunSummary `json:"red_since,omitempty"`
-	// OrEarlier says that no pass is recorded before that, as when older runs were removed.
+	// OrEarlier says that no pass is recorded before that in its environment, as when older runs were removed.
 	OrEarlier bool `json:"red_since_or_earlier,omitempty"`
 	// Flaky counts the flaky tests in the cycle's window. Growth is by how many that exceeds what it was a window ago,
 	// or halfway through a history of less than two.
@@ -37,7 +44,7 @@ type CycleStanding struct {
 const Excused Outcome = "quarantined"
 
 // State is the outcome today, with the quarantined failures aside.
-func (c CycleStanding) State() Outcome {
+func (c Verdict) State() Outcome {
 	switch holding, _ := (quarantine{{Expires: c.GateThrough}}).on(time.Now()); {
 	case c.Gate == "" || len(holding) == 0:
 		return c.Outcome
@@ -45,6 +52,14 @@ func (c CycleStanding) State() Outcome {
 		return Excused
 	}
 	return c.Gate
+}
+
+// Shown lists the environments that account for the state: each one that is red today, or else the worst.
+func (c CycleStanding) Shown() []Verdict {
+	if red := lists.Where(c.Failing, func(v Verdict) bool { return v.State() == Failed }); len(red) > 0 {
+		return red
+	}
+	return []Verdict{c.Verdict}
 }
 
 // onBranch returns the runs that say how a branch stands, which work in progress on a laptop does not.
@@ -84,10 +99,12 @@ func (b *book) standing(cycle runs, branch string, holding quarantine) CycleStan
 		if summary, _ := gate.summary(state); summary.Outcome.severity() > result.Outcome.severity() {
 			result.RunSummary = summary
 		}
+		if own := (Verdict{RunSummary: state.summary()}); own.Outcome == Failed && len(latest) > 1 {
+			own.excuse(trial{book: b, states: runs{state}}, holding)
+			result.Failing = append(result.Failing, own)
+		}
 	}
-	if result.Outcome == Failed && len(holding) > 0 {
-		result.excuse(gate, holding)
-	}
+	result.excuse(gate, holding)
 	if first, hasPassed := own.where(b.lineage.mayLeadTo(result.Commit)).states((*run).place).redSince(holding); first != nil {
 		result.RedSince, result.OrEarlier = new(first.summary()), !hasPassed
 		result.RedSince.CreatedAt = slices.MinFunc(first.imports, byTime).CreatedAt.Truncate(time.Second)
@@ -102,7 +119,10 @@ func (b *book) standing(cycle runs, branch string, holding quarantine) CycleStan
 }
 
 // excuse judges the states as the gate does. A standing is stored, so it notes the last day on which the entries suffice.
-func (c *CycleStanding) excuse(gate trial, holding quarantine) {
+func (c *Verdict) excuse(gate trial, holding quarantine) {
+	if c.Outcome != Failed || len(holding) == 0 {
+		return
+	}
 	block, _ := gate.weigh(holding)
 	if c.RunSummary = block.Run; block.Gate == Failed {
 		return

@@ -52,12 +52,7 @@ func (t trial) judge() (*Failures, error) {
 		block.Environments = nil
 	}
 	if t.stale != "" {
-		block.Gate, block.Run.Outcome, block.Run.Problems = Incomplete, Incomplete, append([]string{t.stale}, block.Run.Problems...)
-		for i, other := range block.Environments {
-			if block.Environments[i].Outcome = Incomplete; other.Environment == block.Run.Environment {
-				block.Environments[i] = block.Run
-			}
-		}
+		block.doubt(t.stale)
 	}
 	sortFindings(findings)
 	known := signatures{}
@@ -74,6 +69,16 @@ func (t trial) judge() (*Failures, error) {
 	block.NextCursor, block.Truncated = nextCursor(to, len(findings)), to-from < block.Failing
 	t.describe(block, findings[from:to], known)
 	return block, err
+}
+
+// doubt makes the block incomplete, in every environment.
+func (block *Failures) doubt(why string) {
+	block.Gate, block.Run.Outcome, block.Run.Problems = Incomplete, Incomplete, append([]string{why}, block.Run.Problems...)
+	for i, other := range block.Environments {
+		if block.Environments[i].Outcome = Incomplete; other.Environment == block.Run.Environment {
+			block.Environments[i] = block.Run
+		}
+	}
 }
 
 // weigh enters each state in a block, and lists the failures of all.

@@ -103,6 +103,12 @@ func TestALocalAnswerKnowsLaterUploadsOfItsCommit(t *testing.T) {
 	ci := s.client(repo, s.token("writer"))
 	s.kill()
 	ci.send(0, "")
+	contains(t, ci.run(3, "tests", "failing").stdout, "only the server knows the commit's other runs")
+	ci.pipe(0, `<testsuite name="unit"><testcase name="test_total"/></testsuite>`, "tests", "failing", "-")
+	for _, format := range []string{"markdown", "html"} {
+		contains(t, ci.run(3, "tests", "failing", "--format", format).stdout, "Tests incomplete", "this answer is from local data")
+		contains(t, ci.run(0, "tests", "flaky", "--format", format).stdout, "this answer is from local data")
+	}
 	s.start()
 	ci.send(0, "test_tax")
 	ci.send(0, "", "--commit", strings.Repeat("a", 40), "--branch", "topic")
@@ -322,6 +328,32 @@ func TestDoctorTriesTheServer(t *testing.T) {
 	says(ci, "ok ", "writer's token for "+shop)
 }
 
+func TestAnAnswerThatIsNotTheServersLosesNoUpload(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	var status atomic.Int32
+	forward := httputil.NewSingleHostReverseProxy(must(url.Parse(s.url)))
+	proxy := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+		if status.Load() != 0 {
+			http.Error(w, `{"error": "maintenance"}`, int(status.Load()))
+		} else {
+			forward.ServeHTTP(w, r)
+		}
+	}))
+	defer proxy.Close()
+	ci := s.client(repo, s.token("writer")).with("QA_ORCHESTRATOR_SERVER=" + proxy.URL)
+	codes := map[int32]int{200: 0, 302: 2, 401: 0, 403: 0, 404: 0}
+	for answer, code := range codes {
+		status.Store(answer)
+		contains(t, ci.send(code, "", "--run-key", fmt.Sprint(answer)).stderr, "not as qa-orch", "the upload is kept")
+	}
+	status.Store(0)
+	if runs := ci.runs(); runs.Total != len(codes) || runs.LocalData != "" {
+		t.Errorf("got %+v", runs)
+	}
+	contains(t, ci.with("QA_ORCHESTRATOR_SERVER="+s.url+"/wrong").run(2, "tests", "runs").stderr, "check QA_ORCHESTRATOR_SERVER")
+}
+
 func TestAProxysLimitHoldsUpNoOtherRequest(t *testing.T) {
 	t.Parallel()
 	s, repo := serve(t), newShop(t)
@@ -336,8 +368,6 @@ func TestAProxysLimitHoldsUpNoOtherRequest(t *testing.T) {
 	}))
 	defer proxy.Close()
 	ci := s.client(repo, s.token("writer", "--project", "Example.com/Acme/Shop")).with("QA_ORCHESTRATOR_SERVER=" + proxy.URL)
-	refusal.Store(http.StatusOK)
-	contains(t, ci.send(2, "").stderr, "not as qa-orch does")
 	for status, code := range map[int32]int{http.StatusBadGateway: 0, http.StatusRequestTimeout: 2} {
 		refusal.Store(status)
 		contains(t, ci.send(code, "").stderr, "the upload is kept")

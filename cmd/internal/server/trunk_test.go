@@ -67,6 +67,31 @@ func TestThePagesFollowTheQuarantine(t *testing.T) {
 	contains(t, page("/"), "1 of 1 project red", "!>quarantined<")
 }
 
+func TestThePagesNameAllThatIsRed(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	ci := s.client(repo, token)
+	page := func(path string) string { return s.expect(200, token, "GET "+path, "").body }
+	ci.send(0, "", "--environment", "linux")
+	ci.send(0, "test_tax", "--environment", "win")
+	repo.Commit(testkit.Files{".qa-orch.yaml": "quarantine: [{tests: test_refund, reason: Down.}]"})
+	ci.send(0, "", "--environment", "linux")
+	contains(t, page(shopPage), "main incomplete</small>", "no run is recorded in win")
+
+	for environment, failing := range map[string]string{"linux": "test_tax", "mac": "test_refund", "win": "test_tax test_total"} {
+		ci.send(0, failing, "--environment", environment)
+	}
+	contains(t, page("/"), "1 of 3 on linux", "2 of 3 on win", "!on mac")
+	contains(t, page(shopPage), "main failed on linux, win</small>", "when it failed on win, or earlier: no pass before that is on record on win",
+		"on linux had 1 failing", "on win had 2 failing")
+
+	ci.send(0, "", "--cycle", "lint")
+	ci.send(0, "test_tax", "--cycle", "e2e")
+	contains(t, page(shopPage), "<small>main failed in default on linux, win; main failed in e2e</small>")
+	contains(t, page(shopPage+"?cycle=lint"), "<small>main passed in lint; main failed in default on linux, win; main failed in e2e</small>")
+}
+
 func TestTheServerKnowsOfAFailingTestThatIsLeftOut(t *testing.T) {
 	t.Parallel()
 	s, repo := serve(t), newShop(t)

@@ -14,6 +14,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/team"
 	th "github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 func (f *Frame) query(name string) string { return f.request.URL.Query().Get(name) }
@@ -93,10 +94,12 @@ func (p *Pages) projects(f *Frame) error {
 
 type projectView struct {
 	// Cycle is the one that is shown. It is nil where the project has no run.
-	Cycle   *th.CycleStanding
-	Charts  []chart
-	Trouble th.Trouble
-	Runs    th.Runs
+	Cycle *th.CycleStanding
+	// Headline is that cycle, and each other in which the default branch is red.
+	Headline []th.CycleStanding
+	Charts   []chart
+	Trouble  th.Trouble
+	Runs     th.Runs
 }
 
 func (p *Pages) project(f *Frame) error {
@@ -105,10 +108,13 @@ func (p *Pages) project(f *Frame) error {
 		return nil
 	}
 	// The cycle that is asked for is shown, else the default branch's worst.
+	const red = 1
 	rank := func(c th.CycleStanding) int {
-		return slices.Index([]bool{c.Cycle == name, c.Branch == f.Project.DefaultBranch && c.State() == th.Failed, c.Branch == f.Project.DefaultBranch, true}, true)
+		isDefault := c.Branch == f.Project.DefaultBranch
+		return slices.Index([]bool{c.Cycle == name, isDefault && c.State() == th.Failed, isDefault && c.State() == th.Incomplete, isDefault, true}, true)
 	}
-	view.Cycle = new(slices.MinFunc(f.Project.Cycles, func(a, b th.CycleStanding) int { return rank(a) - rank(b) }))
+	cycles := slices.SortedStableFunc(slices.Values(f.Project.Cycles), func(a, b th.CycleStanding) int { return rank(a) - rank(b) })
+	view.Cycle, view.Headline = &cycles[0], cycles[:max(1, lists.Count(cycles, func(c th.CycleStanding) bool { return rank(c) <= red }))]
 	scope, branch := scopeOf(f.Project, cmp.Or(name, view.Cycle.Cycle)), view.Cycle.Branch
 	asking, ctx := errgroup.WithContext(f.request.Context())
 	asking.Go(func() error {
