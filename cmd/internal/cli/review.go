@@ -3,6 +3,7 @@ package cli
 import (
 	"cmp"
 	"context"
+	"errors"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -116,11 +117,13 @@ It is 1 for an open finding at or above --fail-on, an error-level signal or a co
 		if f.verdict.quiet {
 			cmd.SetErr(io.Discard)
 		}
-		done, err := f.pull.review(cmd, a, request, f.verdict.threshold, func(change core.ChangeRequest) (string, error) {
-			return f.run(cmd, a, change, program)
+		var unproved error
+		done, err := f.pull.review(cmd, a, request, f.verdict.threshold, func(change core.ChangeRequest) (runID string, err error) {
+			runID, unproved, err = f.run(cmd, a, change, program)
+			return runID, err
 		})
 		if done.RunID != "" {
-			err = f.verdict.end(cmd, a, done.RunID, err)
+			err = f.verdict.end(cmd, a, done.RunID, errors.Join(err, unproved))
 		}
 		if done.Posted != "" {
 			terminal.New(cmd.ErrOrStderr()).Printf("%s\n", done.Posted)
@@ -131,11 +134,12 @@ It is 1 for an open finding at or above --fail-on, an error-level signal or a co
 }
 
 // run reviews one change. Executors copy the environment, so they are opened only here, once a forge's token has left it.
-func (f *reviewFlags) run(cmd *cobra.Command, a *app, change core.ChangeRequest, program []string) (runID string, err error) {
+// A failure of the proofs is returned apart, as the review is whole without them.
+func (f *reviewFlags) run(cmd *cobra.Command, a *app, change core.ChangeRequest, program []string) (runID string, unproved, err error) {
 	prove := func(string, ...string) error { return nil }
 	if f.proofs.run && !f.executor.dryRun {
 		if prove, err = f.executor.prover(cmd, a, f.proofs, program); err != nil {
-			return "", err
+			return "", nil, err
 		}
 	}
 	// A change that repairs the settings is reviewed, though they could not be synced.
@@ -146,11 +150,11 @@ func (f *reviewFlags) run(cmd *cobra.Command, a *app, change core.ChangeRequest,
 	}
 	switch runID, err = f.executor.review(cmd, a, change, f.route.Route, program); {
 	case runID == "":
-		return "", cmp.Or(unsynced, err)
+		return "", nil, cmp.Or(unsynced, err)
 	case err != nil:
-		return runID, err
+		return runID, nil, err
 	}
-	return runID, prove(runID)
+	return runID, prove(runID), nil
 }
 
 // commandAfterDash allows only the arguments that follow "--", which are the command executor's.
