@@ -41,8 +41,8 @@ func (i *item) addRemedies(f review.Finding) {
 		return
 	}
 	account := capital(words(string(p.Status))) + ". " + p.Reason
-	if p.FixVerified {
-		account += " The fix breaks no test beside it."
+	if beside := p.Beside(); beside != "" {
+		account += " " + capital(sentence(beside))
 	}
 	if p.Runs == nil && p.Content != "" {
 		account += fmt.Sprintf(" That was at %.12s, in an earlier review.", p.HeadSHA)

@@ -101,7 +101,7 @@ func (o outcome) of(test string, failedAtHead map[string]bool) review.ProofRun {
 	case worst.Status == testreport.Passed && len(own) == len(o.cases) && slices.Contains(o.alarms, runner.UnhandledError):
 		run.Result, run.Detail = review.RunFailed, "an error that nothing handles"
 	default:
-		run.Detail = o.trouble()
+		run.Detail = o.trouble("the report has no test of that name")
 	}
 	return run
 }
@@ -127,8 +127,8 @@ func (o outcome) fatalError(test string) string {
 	return plaintext.Clip(secret.MaskLog(string(found[1])), 300)
 }
 
-// trouble says why a run gave no verdict on its test.
-func (o outcome) trouble() string {
+// trouble says why a run gave no verdict on its tests. Where the runner met no trouble, that is otherwise.
+func (o outcome) trouble(otherwise string) string {
 	if o.unready != nil {
 		return "it could not be started: " + o.unready.Error()
 	}
@@ -144,7 +144,7 @@ func (o outcome) trouble() string {
 	case len(o.alarms) > 0:
 		return o.alarms[0]
 	case len(o.cases) > 0:
-		return "the report has no test of that name"
+		return otherwise
 	}
 	said := plaintext.OneLine(o.output()) // The first line may be only a banner, or how to call the runner.
 	return strings.TrimSuffix("the runner ended with no test's result: "+plaintext.Clip(said, 300), ": ")

@@ -231,6 +231,28 @@ func TestACommittedProofRunsAndABrokenNeighborHidesNothing(t *testing.T) {
 	}
 }
 
+func TestAFixIsVerifiedOnlyByNeighborsThatRan(t *testing.T) {
+	const unloadable, sound = "import not_installed\n", "def test_sound(): pass\n"
+	for _, test := range []struct {
+		old, other string
+		verified   bool
+		want       string
+	}{
+		{unloadable, "", false, "could not be run: it did not build or load"},
+		{"def test_red(): assert 0\n", "import pytest\ndef test_off(): pytest.skip()\n", false, "each is skipped, or fails"},
+		{sound, sound, true, "the fix passes 2 tests beside it"},
+		{unloadable, sound, true, "the fix passes 1 test beside it; 1 more"},
+	} {
+		p := projects["pytest"]
+		repo := p.repo(t, "a + b")
+		repo.Commit(testkit.Files{p.oldTestPath: test.old, "py/tests/test_other.py": test.other})
+		got := must(newLab(t, repo, proof.Limits{}).Prove(t.Context(), p.proof("assert add(1, 2) == 3"), p.fix("a + b")))
+		if got.Status != review.Reproduced || got.FixVerified != test.verified || !strings.Contains(got.Reason+got.Beside(), test.want) {
+			t.Errorf("want %q, got %+v", test.want, got)
+		}
+	}
+}
+
 func TestAFixIsHeldAgainstALargeFolder(t *testing.T) {
 	for _, old := range []string{"test_calc_sums.py", "test_unrelated.py"} {
 		p := projects["pytest"]

@@ -16,6 +16,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -26,8 +27,8 @@ type trial struct {
 	lab    *Lab
 	runner *testRunner
 	fix    []report.Edit
-	// failedAtHead names the cases that failed in the first run.
-	failedAtHead map[string]bool
+	// own names the test's cases in the first run, and failedAtHead all that failed in it.
+	own, failedAtHead map[string]bool
 	// fresh says that the copy holds the head, and that nothing has run in it.
 	fresh bool
 	// err is a failure of this machine's, after which nothing more is run.
@@ -58,6 +59,7 @@ func (t *trial) run(ctx context.Context, state review.CodeState) review.RunResul
 	o := t.execute(ctx, state, t.runner.one, true)
 	if len(t.Runs) == 0 {
 		t.failedAtHead = o.names(testreport.Status.Failing)
+		t.own = outcome{cases: named(o.cases, t.Test)}.names(func(testreport.Status) bool { return true })
 	}
 	run := o.of(t.Test, t.failedAtHead)
 	run.State, run.Seconds = state, o.seconds
@@ -71,21 +73,43 @@ func (t *trial) runSuite(ctx context.Context) {
 	if line := t.runner.suite(t.relatedTests()); line != nil {
 		// A runner that we know nothing of may need the new file to know what to run.
 		after := t.execute(ctx, review.WithFix, line, t.runner.report != "")
-		run.Seconds, run.Output, run.Detail = after.seconds, after.output(), fmt.Sprintf("%d tests pass", len(after.passed()))
+		before := after
+		run.Seconds, run.Output = after.seconds, after.output()
 		if !after.isGreen() {
-			before := t.execute(ctx, review.AtHead, line, t.runner.report != "")
+			before = t.execute(ctx, review.AtHead, line, t.runner.report != "")
 			run.Seconds = math.Round((after.seconds+before.seconds)*1000) / 1000
-			broken := before.passed()
-			maps.DeleteFunc(broken, func(name string, _ bool) bool { return after.passed()[name] })
-			switch names := slices.Sorted(maps.Keys(broken)); {
-			case len(names) > 0:
-				run.Result, run.Detail = review.RunFailed, fmt.Sprintf("it breaks %.500s", strings.Join(names, ", "))
-			case len(before.passed()) == 0 && !before.fails(), before.Stopped != "":
-				run.Result, run.Detail = review.RunError, "the tests beside it gave no result: "+cmp.Or(before.Stopped, before.trouble())
+		}
+		broken, passing := before.passed(), after.passed()
+		maps.DeleteFunc(broken, func(name string, _ bool) bool { return passing[name] })
+		passed, others := t.countNeighbors(after)
+		switch {
+		case len(broken) > 0:
+			run.Result, run.Detail = review.RunFailed, fmt.Sprintf("it breaks %.500s", strings.Join(slices.Sorted(maps.Keys(broken)), ", "))
+		case passed+others == 0 && after.isGreen():
+		case passed == 0, before.Stopped != "":
+			run.Result, run.Detail = review.RunError, "the tests beside it could not be run: "+cmp.Or(before.Stopped, before.trouble("each is skipped, or fails without the fix too"))
+		default:
+			run.Detail = "the fix passes " + terminal.Count(passed, "test") + " beside it"
+			if others > 0 {
+				run.Detail += fmt.Sprintf("; %d more did not run, or failed without it too", others)
 			}
 		}
 	}
 	t.Runs = append(t.Runs, run)
+}
+
+// countNeighbors counts the tests of a run that pass, and the others, which say nothing of a fix. The proof's own are neither.
+func (t *trial) countNeighbors(o outcome) (passed, others int) {
+	for _, c := range o.cases {
+		switch {
+		case t.own[fullName(c)]:
+		case c.Status != testreport.Passed:
+			others++
+		case !c.Whole:
+			passed++
+		}
+	}
+	return passed, others
 }
 
 // relatedTests lists the test files that stand for a fixed file or its folder, and those of the proof's folder.

@@ -14,7 +14,7 @@ import (
 type Proof struct {
 	Status ProofStatus `json:"status" enum:"reproduced,not_reproduced,inconclusive"`
 	Reason string      `json:"reason"`
-	// FixVerified says that the finding's fix makes the test pass, and breaks no test beside it.
+	// FixVerified says that the finding's fix makes the test pass, and that the tests beside it, if any, ran and none broke.
 	FixVerified bool `json:"fix_verified"`
 	// FixRefuted keeps what spoke against the fix, in a later review, which lacks the runs.
 	FixRefuted string `json:"fix_refuted,omitempty"`
@@ -136,6 +136,14 @@ func (f Finding) FixRefuted() string {
 		return suite.Detail
 	}
 	return f.Proof.FixRefuted
+}
+
+// Beside says how the tests beside the proof fared with a verified fix. A later review, which lacks the runs, has nothing to say.
+func (p Proof) Beside() string {
+	if !p.FixVerified {
+		return ""
+	}
+	return p.runs(SuiteWithFix)[0].Detail
 }
 
 // runs lists the runs in one state, and then two that stand for none.
