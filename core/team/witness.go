@@ -3,6 +3,7 @@ package team
 import (
 	"cmp"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 	"time"
@@ -71,6 +72,8 @@ type witness struct {
 	Gone    []string `json:"gone,omitempty"`
 	// Dismissed gives the fingerprint of each dismissal in force, by id.
 	Dismissed map[string]string `json:"dismissed,omitempty"`
+	// Requested are the ids of those that come from a pull request's comments, and so hold only for its branch.
+	Requested []string `json:"requested,omitempty"`
 
 	Usage
 	// Waived has the fingerprints that were dismissed, by what raised them.
@@ -112,7 +115,14 @@ func witnessOf(r *review.Review, s ReviewSummary, footprint evidence.Footprint, 
 	for _, signal := range r.DismissedSignals {
 		w.Waived["rule "+signal.RuleID] = append(w.Waived["rule "+signal.RuleID], signal.Fingerprint)
 	}
+	for _, fingerprint := range slices.Sorted(maps.Keys(r.RequestDismissals)) {
+		w.Requested = append(w.Requested, review.ShortID(fingerprint))
+	}
 	for _, finding := range r.DismissedFindings {
+		// A dismissal also reaches a finding that has moved to another line of its quote, and so has another id.
+		if slices.Contains(slices.Collect(maps.Values(r.RequestDismissals)), finding.DismissedReason) {
+			w.Requested = append(w.Requested, review.ShortID(finding.Fingerprint))
+		}
 		source := "profile " + w.claimOf(finding).Profile
 		w.Waived[source], dismissed = append(w.Waived[source], finding.Fingerprint), append(dismissed, finding.Fingerprint)
 	}
@@ -191,6 +201,8 @@ func (w *witness) closes(other *witness, c claim) bool {
 		return false
 	case again >= 0:
 		return w.raised(w.Claims[again]) && w.rejudges(w.Claims[again], other, c)
+	case slices.Contains(w.Requested, id) && (cmp.Or(other.Branch, w.Branch) != w.Branch || !w.continues(other)):
+		return false
 	case dismissal != "" && review.Dismissals{dismissal: "waived"}.Reason(c.Fingerprint) != "":
 		return w.At.After(other.At) || w.isAfter(other)
 	case slices.Contains(w.Cleared, id), w.Whole && (w.removes(c) || w.continues(other) && (slices.Contains(w.Gone, id) || w.rereads(other, c))):
