@@ -112,7 +112,14 @@ func (d *document) settled() []list {
 		}
 		return entry{Tag: i.Grade, Subject: place(i.At()), Text: strings.TrimSpace(text + " " + i.Retested), Fingerprint: i.Fingerprint}
 	}
-	return filled(listOf("Resolved", d.findings(d.Resolved), describe), listOf("Dismissed", d.dismissed(), describe))
+	return filled(listOf("Resolved", d.findings(d.tested(d.Resolved)), describe), listOf("Dismissed", d.dismissed(), describe))
+}
+
+// tested leaves out the closed findings that are listed for want of a run of their tests.
+func (d *document) tested(closed []review.Finding) []review.Finding {
+	return lists.Where(closed, func(f review.Finding) bool {
+		return !slices.ContainsFunc(d.Untested, func(u review.Finding) bool { return u.ShortID == f.ShortID })
+	})
 }
 
 // lists is all that a format without a diff or a coverage map prints after the open items.

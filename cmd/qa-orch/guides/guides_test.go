@@ -97,14 +97,12 @@ func needsShell(t *testing.T) {
 	}
 }
 
-func TestReviewMyChange(t *testing.T) {
+func TestOneGuideLeadsToTheNext(t *testing.T) {
 	testkit.OnPath(t, "bwrap", "pytest")
-	newReader(t).follow("review.md")
-}
-
-func TestTameFlakyTests(t *testing.T) {
-	testkit.OnPath(t, "pytest")
-	newReader(t).follow("flaky-tests.md")
+	r := newReader(t)
+	for _, guide := range []string{"review.md", "flaky-tests.md", "house-rule.md"} {
+		r.follow(guide)
+	}
 }
 
 func TestWriteAHouseRule(t *testing.T) {
@@ -113,6 +111,7 @@ func TestWriteAHouseRule(t *testing.T) {
 }
 
 func TestSetUpATeamsPullRequests(t *testing.T) {
+	testkit.OnPath(t, "bwrap", "pytest")
 	gitea, r := testkit.StartGitea(t), newReader(t)
 	token := gitea.AddUser(t, "team")
 	gitea.Call(t, "team", "POST /user/repos", `{"name": "shop"}`, nil)
