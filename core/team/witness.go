@@ -15,7 +15,8 @@ import (
 )
 
 // A finding is open from the review that reports it until another has evidence against it. What one review says of another's
-// finding depends on those two alone, so the order of uploads cannot matter. Where evidence is lacking, the finding stays.
+// finding depends on those two and on their branches' dismissals alone, so the order of uploads cannot matter.
+// Where evidence is lacking, the finding stays.
 
 // Sighting is a finding as one review reported it.
 type Sighting struct {
@@ -201,8 +202,6 @@ func (w *witness) closes(other *witness, c claim) bool {
 		return false
 	case again >= 0:
 		return w.raised(w.Claims[again]) && w.rejudges(w.Claims[again], other, c)
-	case slices.Contains(w.Requested, id) && (cmp.Or(other.Branch, w.Branch) != w.Branch || !w.continues(other)):
-		return false
 	case dismissal != "" && review.Dismissals{dismissal: "waived"}.Reason(c.Fingerprint) != "":
 		return w.At.After(other.At) || w.isAfter(other)
 	case slices.Contains(w.Cleared, id), w.Whole && (w.removes(c) || w.continues(other) && (slices.Contains(w.Gone, id) || w.rereads(other, c))):
@@ -250,12 +249,19 @@ func openFindings(witnesses []*witness) (open []Sighting) {
 		by *witness
 	}
 	var standing []claim
-	later := map[string][]said{}
+	later, requested := map[string][]said{}, map[string][]string{}
+	for _, w := range witnesses {
+		requested[w.Branch] = append(requested[w.Branch], w.Requested...)
+	}
 	for _, w := range witnesses {
 		for _, c := range w.Claims {
+			// A branch whose request dismissed a finding has no say on another's report of it, even by having reported it too.
+			hasSay := func(other *witness) bool {
+				return !slices.Contains(requested[other.Branch], c.id()) || cmp.Or(w.Branch, other.Branch) == other.Branch && other.continues(w)
+			}
 			// A carried finding closes no report of it, but speaks for it as long as it stands itself.
-			isOutdated := slices.ContainsFunc(later[c.id()], func(l said) bool { return l.by.rejudges(l.claim, w, c) })
-			if !isOutdated && !slices.ContainsFunc(witnesses, func(other *witness) bool { return other.closes(w, c) }) {
+			isOutdated := slices.ContainsFunc(later[c.id()], func(l said) bool { return l.by.rejudges(l.claim, w, c) && hasSay(l.by) })
+			if !isOutdated && !slices.ContainsFunc(witnesses, func(other *witness) bool { return other.closes(w, c) && hasSay(other) }) {
 				c.AsOf = witnesses[slices.IndexFunc(witnesses, func(other *witness) bool { return other.mayClose(w) })].At
 				standing, later[c.id()] = append(standing, c), append(later[c.id()], said{c, w})
 			}

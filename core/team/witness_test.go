@@ -17,7 +17,8 @@ func TestACommentDismissesOnlyOnItsRequestsBranch(t *testing.T) {
 		return s
 	}
 	reported := witnessOf(&review.Review{CreatedAt: time.Unix(1, 0), Findings: []review.Finding{finding}}, seen("one", first), evidence.Footprint{}, nil)
-	finding.DismissedReason = reason
+	dismissed := finding
+	dismissed.DismissedReason = reason
 	for _, test := range []struct {
 		branch   string
 		comments review.Dismissals
@@ -28,10 +29,13 @@ func TestACommentDismissesOnlyOnItsRequestsBranch(t *testing.T) {
 		{"stacked", review.Dismissals{"another line of the quote": reason}, 1},
 		{"stacked", nil, 0}, // The settings dismiss it.
 	} {
-		later := &review.Review{CreatedAt: time.Unix(2, 0), DismissedFindings: []review.Finding{finding}, RequestDismissals: test.comments}
+		later := &review.Review{CreatedAt: time.Unix(3, 0), DismissedFindings: []review.Finding{dismissed}, RequestDismissals: test.comments}
 		w := witnessOf(later, seen(test.branch, "2222"), evidence.Footprint{}, nil)
-		w.Whole, w.Own = true, []string{git.ShortID(first)}
-		if open := openFindings([]*witness{w, reported}); len(open) != test.open {
+		again := witnessOf(&review.Review{CreatedAt: time.Unix(2, 0), Findings: []review.Finding{finding}}, seen(test.branch, "2222"), evidence.Footprint{}, nil)
+		for _, w := range []*witness{w, again} {
+			w.Whole, w.Own, w.Profiles = true, []string{git.ShortID(first)}, []string{""}
+		}
+		if open := openFindings([]*witness{w, again, reported}); len(open) != test.open {
 			t.Errorf("%+v: %d are open", test, len(open))
 		}
 	}
