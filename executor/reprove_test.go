@@ -90,7 +90,7 @@ func TestAFindingStaysOpenWhileItsTestFails(t *testing.T) {
 			id := p.last.Findings[0].ShortID
 			p.repo.Commit(test.push)
 			for i := 0; test.late && i < 2; i++ {
-				if text := textOf(t, p.again(test.verdict, false)); len(p.last.Open()) > 0 || !strings.Contains(text, "Closed without a run of their tests") || strings.Count(text, p.last.Untested[0].Title) != 1 {
+				if text := textOf(t, p.again(test.verdict, false)); len(p.last.Open()) > 0 || !strings.Contains(text, "Closed without a run of their tests") || strings.Contains(text, "Resolved - ") {
 					t.Fatal(text)
 				}
 			}
