@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
@@ -44,6 +45,16 @@ func (s Sources) Restore(ctx context.Context, r *review.Review, commits *evidenc
 	return restored, err
 }
 
+// diffAsReviewed compares the commits under the settings that a review obeyed. Format 1 passed over a misnamed file.
+func diffAsReviewed(ctx context.Context, commits *evidence.Range, r *review.Review) (*evidence.Change, Settings, error) {
+	from := cmp.Or(r.Context.SettingsSHA, commits.BaseSHA)
+	if text, err := commits.ReadAt(ctx, from, config.RepositoryFile); r.SchemaVersion < 2 && text == nil && err == nil {
+		change, err := commits.Diff(ctx, nil)
+		return change, Settings{}, err
+	}
+	return diffUnderSettings(ctx, commits, from)
+}
+
 // ChangeOf pins the change of a review file again, in the repository that holds dir.
 func (s Sources) ChangeOf(ctx context.Context, r *review.Review, dir string) (*evidence.Change, error) {
 	if r.Change == nil || r.Context == nil {
@@ -53,7 +64,7 @@ func (s Sources) ChangeOf(ctx context.Context, r *review.Review, dir string) (*e
 	if err != nil {
 		return nil, err
 	}
-	change, _, err := diffUnderSettings(ctx, commits, cmp.Or(r.Context.SettingsSHA, commits.BaseSHA))
+	change, _, err := diffAsReviewed(ctx, commits, r)
 	if err == nil && change.DiffSHA256 != r.Change.DiffSHA256 {
 		return nil, fault.Errorf("review %s is not of the change between its commits; 'qa-orch verify' says more", r.RunID)
 	}
@@ -61,7 +72,7 @@ func (s Sources) ChangeOf(ctx context.Context, r *review.Review, dir string) (*e
 }
 
 func (g *gathering) repin(ctx context.Context, r *review.Review, commits *evidence.Range, restored *Restored) error {
-	change, settings, err := diffUnderSettings(ctx, commits, cmp.Or(r.Context.SettingsSHA, commits.BaseSHA))
+	change, settings, err := diffAsReviewed(ctx, commits, r)
 	if err != nil {
 		return err
 	}

@@ -47,7 +47,7 @@ func numbered(request string, number int) string {
 		ancestors.WriteString(commitOf(earlier)[:10])
 	}
 	for _, pair := range [][2]string{{"TWELVELETTER", runID(number)}, {"TWELVEDIGITS", runID(number)}, {"COMMIT", commitOf(number)}, {"ANCESTORS", ancestors.String()}} {
-		request = strings.Replace(request, pair[0], pair[1], 1)
+		request = strings.ReplaceAll(request, `"`+pair[0]+`"`, `"`+pair[1]+`"`)
 	}
 	return request
 }
