@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "b81be1006beca2d97e43adb5b1392d58f4f10a1e0c03c4020bbaa20313bbaed5"
+const SHA256 = "7bcea0de0f5a95bdca4183aaf2b362a771a1aa06ff309feaa5c9e074f5eefaab"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

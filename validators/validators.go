@@ -8,6 +8,7 @@ import (
 	"encoding/json"
 
 	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/validators/internal/builtin"
 	"github.com/qa-orch/qa-orch/validators/internal/checks"
 )
@@ -38,3 +39,6 @@ func OnlyRules() map[string]json.RawMessage {
 
 // Unparsed is the id of the note that a file's syntax errors can hide a rule's matches.
 const Unparsed = checks.Unparsed
+
+// Unlisted counts the further matches in its file that a signal stands for.
+func Unlisted(signal report.Signal) int { return checks.Unlisted(signal) }

@@ -68,6 +68,8 @@ func TestFind(t *testing.T) {
 		{"javascript", `$el.html($X)`, "$el.html(a); el.html(b)", "$el.html(a)"},
 		{"javascript", `<img src={$S} />`, "<p><img src={a} /></p>", "<img src={a} />"},
 		{"typescript", `constructor($$$) { $$$ }`, "class A { constructor(a) { b() } }", "constructor(a) { b() }"},
+		{"java", `super($$$);`, "class A { A() { super(1, 2); super.f(); } }", "super(1, 2);"},
+		{"java", `this($A)`, "class A { A() { this(1); } A(int a) { super(a); } }", "this(1);"},
 		{"java", `System.exit($N)`, "class A { void f() { System.exit(1); } }", "System.exit(1)"},
 		{"java", `public void $F() { $$$ }`, "class A { public void f() { g(); } }", "public void f() { g(); }"},
 		{"kotlin", `$A!!`, "fun f() { g(a!!) }", "a!!"},

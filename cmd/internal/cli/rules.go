@@ -62,7 +62,7 @@ func printScanned(p *terminal.Printer, s *rules.Scanned) {
 		}
 	}
 	matching := slices.CompactFunc(slices.Clone(s.Matches), func(a, b rules.Match) bool { return a.Path == b.Path })
-	p.Printf("%s in %s, of %d scanned.\n", strings.Replace(terminal.Count(len(s.Matches), "match"), "matchs", "matches", 1), terminal.Count(len(matching), "file"), s.Files)
+	p.Printf("%s in %s, of %d scanned.\n", strings.Replace(terminal.Count(len(s.Matches)+s.Unlisted, "match"), "matchs", "matches", 1), terminal.Count(len(matching), "file"), s.Files)
 	if skipped := s.Skipped; skipped.Excluded+skipped.Unreadable+skipped.Missing > 0 {
 		p.Printf("Not scanned: %d excluded, %d unreadable, %d not fetched.\n", skipped.Excluded, skipped.Unreadable, skipped.Missing)
 	}

@@ -44,6 +44,8 @@ type Origin struct {
 	SHA256 string
 	// PlainHTTP is for a registry on this machine.
 	PlainHTTP bool
+	// TagMayHaveMoved takes the file with that digest from the registry, whatever the tag names now.
+	TagMayHaveMoved bool
 }
 
 // Fetch reads a module or a ruleset.
@@ -57,7 +59,7 @@ func Fetch(ctx context.Context, from Origin) (File, error) {
 	case strings.HasPrefix(source, registry.Scheme):
 		var artifact *registry.Artifact
 		if artifact, err = registry.Open(source, from.PlainHTTP); err == nil {
-			file.Binary, err = artifact.Pull(ctx, sha256, largestModule)
+			file.Binary, err = artifact.Pull(ctx, sha256, from.TagMayHaveMoved, largestModule)
 		}
 	case IsURL(source):
 		file, err = fetchURL(ctx, source, sha256)

@@ -36,6 +36,8 @@ type ScanRequest struct {
 type Scanned struct {
 	Files   int     `json:"files"`
 	Matches []Match `json:"matches"`
+	// Unlisted counts the matches beyond the most that are listed for a rule in a file.
+	Unlisted int `json:"unlisted,omitempty"`
 	// Unparsed are the files with syntax errors or code in their markup, in which a match can be missed.
 	Unparsed []string        `json:"unparsed,omitempty"`
 	Skipped  evidence.Unread `json:"skipped"`
@@ -176,6 +178,7 @@ func (s *scanner) check(ctx context.Context, files held, hidden []report.Signal)
 				s.Failures = append(s.Failures, fmt.Sprintf("%s:%d did not parse, and has the words of an error rule", signal.Path, signal.Line))
 			}
 		} else {
+			s.Unlisted += validators.Unlisted(signal)
 			s.Matches = append(s.Matches, Match{signal, plaintext.Clip(strings.TrimSpace(lines[signal.Line-1]), 200)})
 		}
 	}

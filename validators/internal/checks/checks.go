@@ -7,6 +7,7 @@ package checks
 
 import (
 	"fmt"
+	"strconv"
 
 	"github.com/qa-orch/qa-orch/sdk/match"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -109,6 +110,14 @@ func abridge(signals []report.Signal, limit int) []report.Signal {
 }
 
 func andMore(count int) string { return fmt.Sprintf(" (and %d more in this file)", count) }
+
+// Unlisted is the count that andMore put in a signal's message, or else 0.
+func Unlisted(signal report.Signal) (count int) {
+	if found := compiled(` \(and (\d+) more in this file\)$`).FindStringSubmatch(signal.Message); found != nil {
+		count, _ = strconv.Atoi(found[1])
+	}
+	return count
+}
 
 func countByRule(signals []report.Signal) map[string]int {
 	counts := map[string]int{}

@@ -10,6 +10,14 @@ import (
 // maxMentions bounds the mentions of variables that are read for one trigger.
 const maxMentions = 24
 
+const (
+	numberName = `(u?int(\d+_t)?|long|short|unsigned|size_t|float|double|bool|null)`
+	// numberType ends the code before a number's name. In a union of PHP, each member must be one.
+	numberType = `(^|[^\w|\s]|[^|\s]\s+)` + numberName + `(\s*\|\s*` + numberName + `)*$`
+	// cType ends the code before a name that is declared: alone, after others, or in a structured binding.
+	cType = `((^|[(,:\n])\s*\w[\w: ]*(<.*>)?|^\w[\w:<>]*[\s*&]+\w[^()]*,|\bauto[\s&]*\[[\w, ]*)[\s*&]*(const)?$`
+)
+
 // wasMadeHarmless says whether a variable of C or PHP is a number, or gets only harmless values above the trigger in its function.
 func (s *site) wasMadeHarmless(variable string) (is bool) {
 	if s.language&(cFamily|php) == 0 || s.firstLine > 1 || !matches(`^\$?\w+$`, variable) {
@@ -19,11 +27,16 @@ func (s *site) wasMadeHarmless(variable string) (is bool) {
 	defer func() { s.start = trigger }()
 	for at, lead := range s.mentionsAbove(variable) {
 		operator := compiled(`^(\[\w*\])?\s*(\.|\+|\?\?)?=[^=>]`).FindString(s.codeFrom(at + len(variable)))
+		isNumber, inScope := matches(numberType, lead), staysInScope(s.Code[at:trigger])
+		isDeclared := isNumber || s.language == cFamily && matches(cType, lead) &&
+			!matches(`\b(return|else|do|case|delete|throw)[\s*&]*$|\b(if|while) ?\(\w+ [*&]+$`, lead)
 		switch s.mentions++; {
 		case s.mentions > maxMentions:
 			return false
-		case matches(`^(u?int(\d+_t)?|long|short|unsigned|size_t|float|double|bool)$`, lex.LastWord(lead)):
-			return true
+		case isDeclared && !inScope && s.language == cFamily: // Another variable of that name.
+			continue
+		case isNumber:
+			return inScope
 		case s.language == php && (strings.HasPrefix(lead, "[") || sharesWord(lead, []string{"function", "fn", "global", "list", "as", "catch"})):
 			return false
 		case operator == "":
@@ -36,12 +49,37 @@ func (s *site) wasMadeHarmless(variable string) (is bool) {
 			s.start = at
 			is = s.isConstant(value)
 			onlyAssigned = onlyAssigned && is
+			is = is && (inScope || s.language == php) // A closed block may be another function.
 			if s.language == php && (!is || strings.TrimSpace(operator)[0] == '=' && sharesWord(s.code(value), wordsOf(variable))) {
 				return is // $id = intval($id) leaves nothing of what came before.
 			}
 		}
+		if isDeclared {
+			break
+		}
 	}
 	return is && onlyAssigned
+}
+
+// staysInScope says whether a name that is declared where the code starts is still known where it ends.
+// One in round brackets, such as a parameter, lasts for the block or statement that follows them.
+func staysInScope(code string) bool {
+	depth, isInHeader := 0, false
+	for i := range len(code) {
+		switch c := code[i]; {
+		case c == '(' || c == '{':
+			depth++
+		case c == ')' && depth == 0:
+			isInHeader = true
+		case c == ')' || c == '}':
+			depth--
+		}
+		ends := code[i] == ';' || code[i] == '}' && !hasPrefix(strings.TrimLeft(code[i+1:], " \t\n"), ",", "{") // Not a member's initializer.
+		if depth < 0 || depth == 0 && isInHeader && ends {
+			return false
+		}
+	}
+	return true
 }
 
 // mentionsAbove yields the offsets of a variable from the trigger back to its function's start, each with the code before it in its statement.

@@ -66,12 +66,33 @@ func (s *site) templateAround() template {
 	return s.extend(template{}, first)
 }
 
+// cMacros stand beside a string of C for more of its text.
+const cMacros = `(\s*\b[A-Z_]\w+(\([^()"]*\))?)+`
+
+// afterMacros is the offset that follows the macros, if any, beside the string that ends at an offset.
+func (s *site) afterMacros(end int) int {
+	if s.language != cFamily {
+		return end
+	}
+	return end + len(compiled(`^`+cMacros).FindString(s.codeFrom(end)))
+}
+
+// addMacros adds those after a string. One that is a verb, or ends one as PRId64 does, takes a number.
+func (s *site) addMacros(t *template, literal lex.Literal, format *[]string) {
+	macros := strings.TrimSpace(s.Code[literal.End:s.afterMacros(literal.End)])
+	if macros != "" && len(*format) > 0 && (contains(macros, "FMT", "FORMAT") || matches(`[^%]%[-+#.\d]*"$`, s.Text[max(literal.Start, literal.End-nearBytes):literal.End])) {
+		t.putFormatted('d', format, literal.End)
+	} else {
+		t.text += macros
+	}
+}
+
 // joins says whether a string is joined straight to the next one, by + or by standing beside it.
 func (s *site) joins(i int) bool {
 	if i+1 == len(s.Literals) || s.Literals[i+1].Start-s.Literals[i].End > nearBytes {
 		return false
 	}
-	gap := s.Code[s.Literals[i].End:max(s.Literals[i].End, s.Literals[i+1].Start)]
+	gap := s.Code[min(s.afterMacros(s.Literals[i].End), s.Literals[i+1].Start):s.Literals[i+1].Start]
 	return s.afterJoin(s.Literals[i].End) == s.Literals[i+1].Start ||
 		strings.Trim(gap, " \t\n\\fr"+s.plus()) == "" && (s.language&(python|cFamily) != 0 || strings.ContainsAny(gap, s.plus()+`\`))
 }
@@ -86,6 +107,7 @@ func (s *site) extend(t template, first int) template {
 	format := s.formatArguments(s.Literals[first], s.Literals[last])
 	for i := first; i <= last; i++ {
 		s.addLiteral(&t, s.Literals[i], &format)
+		s.addMacros(&t, s.Literals[i], &format)
 		if operand := s.operandAfter(i); operand.End > operand.Start {
 			t.put(s.text(operand), s.Literals[i].End-1)
 		}
@@ -96,6 +118,7 @@ func (s *site) extend(t template, first int) template {
 // afterJoin is the offset of what is joined to the text that ends at an offset, or else -1.
 // C, C++ and PHP also join with <<, append and strcat, and in the next statement.
 func (s *site) afterJoin(end int) int {
+	end = s.afterMacros(end)
 	rest := s.codeFrom(end)
 	if s.language&(cFamily|php) != 0 {
 		join := compiled(`^s?[)}]?\s*(?:<<|\+|\.append\(|;\s*(?:str[nl]?cat\(([\w.>-]+),|([$\w.>-]+?)\s*(?:[.+]=|<<|\.append\()))`).FindStringSubmatch(rest)
@@ -132,10 +155,11 @@ func (s *site) continues(i int) bool {
 // formatArguments are the expressions that fill a format string: those of Sprintf(...), % or .format(...).
 func (s *site) formatArguments(first, last lex.Literal) []string {
 	lead := strings.TrimRight(s.Code[max(first.Start-nearBytes, 0):first.Start], " \t\n")
+	last.End = s.afterMacros(last.End)
 	rest := strings.TrimLeft(s.codeFrom(last.End), " \t\n)")
 	at := last.End + len(s.codeFrom(last.End)) - len(rest)
 	switch {
-	case hasPrefix(rest, ",") && (hasSuffix(lead, "printf(", "format(") || s.language == cFamily && matches(`printf\w*\([^;"]*,$`, lead)):
+	case hasPrefix(rest, ",") && (hasSuffix(lead, "printf(", "format(") || s.language == cFamily && matches(`printf\w*\(([^;"]*,)?(`+cMacros+`)?$`, lead)):
 		at++
 	case hasPrefix(rest, ".format(", ".formatted(", "% (", "% ["):
 		at += strings.IndexAny(rest, "([") + 1

@@ -126,10 +126,10 @@ func (a *Artifact) Push(ctx context.Context, name string, data []byte, isModule 
 	return described.Digest.String(), a.explain(err)
 }
 
-// Pull returns the artifact's file. Given that file's digest, it finds it even after the tag has moved.
-func (a *Artifact) Pull(ctx context.Context, sha256 string, limit int64) ([]byte, error) {
+// Pull returns the artifact's file. If the tag may have moved, it looks for the one with the digest.
+func (a *Artifact) Pull(ctx context.Context, sha256 string, tagMayHaveMoved bool, limit int64) ([]byte, error) {
 	layer, err := a.layer(ctx, a.repository.Reference.Reference)
-	if isPinned := a.Tag != a.repository.Reference.Reference; sha256 != "" && !isPinned && layer.Digest.Encoded() != sha256 {
+	if isPinned := a.Tag != a.repository.Reference.Reference; tagMayHaveMoved && !isPinned && layer.Digest.Encoded() != sha256 {
 		if earlier, missing := a.repository.Blobs().Resolve(ctx, "sha256:"+sha256); missing == nil {
 			layer, err = earlier, nil
 		}
