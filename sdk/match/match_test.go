@@ -51,6 +51,7 @@ func TestFind(t *testing.T) {
 		{"kotlin", `$A.b()`, "val x = !a.b()\n", "a.b()"},
 		{"ruby", `$A << $B`, "a<<b\nc>>d\ne = <<F\ng<<h\nF\n@i<<'j'", "a<<b", "@i<<'j'"},
 		{"php", `$A = trim($A)`, "<?php $a = trim($a); $a = trim($b); $c[ 1 ] = trim($c[1]);", "$a = trim($a)", "$c[ 1 ] = trim($c[1])"},
+		{"go", `$S = append($S, $$$)`, "c.buf = append(c.buf, p)\nc.buf = append(c.old, p)", "c.buf = append(c.buf, p)"},
 		{"go", `defer $F`, "defer a.b()\ngo c()", "defer a.b()"},
 		{"go", `switch $X { $$$ }`, "switch a {\ncase 1:\ndefault:\n}", "switch a {\ncase 1:\ndefault:\n}"},
 		{"go", `func $F(ctx context.Context, $$$) error { $$$ }`, "func a(ctx context.Context, n int) error { return nil }\nfunc b(n int) error { return nil }",
