@@ -339,3 +339,18 @@ func TestACredentialOfThisProcessReachesNoPrompt(t *testing.T) {
 		t.Errorf("the prompt is %s", prompt)
 	}
 }
+
+func TestARefIsNarrowedToWhatWasShown(t *testing.T) {
+	r := newShop(t)
+	r.on("synthesis", func(job executor.Job, answer *modeltest.Answer) error {
+		if job.Round == 1 {
+			*answer = modeltest.Answer{Lookups: []string{"head:tax/rate.go:3-4", "def:noSuchThing"}}
+		} else {
+			answer.Decisions[0].EvidenceRefs = []string{"head:tax/rate.go:1-5", "head:tax/rate.go:4-90", "head:tax/rate.go:1-2", "def:noSuchThing"}
+		}
+		return nil
+	})
+	if got := r.expect(review.Completed).Decisions[0].EvidenceRefs; !slices.Equal(got, []string{"head:tax/rate.go:3-4", "head:tax/rate.go:4-4"}) {
+		t.Errorf("the verdict cites %q", got)
+	}
+}

@@ -2,6 +2,7 @@ package executor
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -57,9 +58,30 @@ func (s *seen) offer(ctx context.Context, refs []string, budget int) (string, er
 	return s.lookUp(ctx, hits, budget)
 }
 
-// only returns the refs to what was seen.
-func (s *seen) only(refs []string) []string {
-	return slices.DeleteFunc(slices.Clone(refs), func(ref string) bool { return !s.Holds(ref) })
+// only returns the refs to what was seen, and those that are granted. A range that was seen in part is narrowed to that part.
+func (s *seen) only(refs []string, granted ...string) []string {
+	kept := slices.Clone(refs)[:0]
+	for _, ref := range refs {
+		if !s.Holds(ref) && !slices.Contains(granted, ref) {
+			ref = s.partOf(ref)
+		}
+		if ref != "" && !slices.Contains(kept, ref) {
+			kept = append(kept, ref)
+		}
+	}
+	return kept
+}
+
+// partOf is the ref from the first to the last line of a range that was seen, or empty.
+func (s *seen) partOf(ref string) string {
+	at, _ := evidence.ParseSourceRef(ref)
+	runs := slices.DeleteFunc(s.Shown(), func(run report.Location) bool {
+		return run.Side != at.Side || run.Path != at.Path || run.EndLine < at.StartLine || run.StartLine > at.LastLine()
+	})
+	if len(runs) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("%s:%s:%d-%d", at.Side, at.Path, max(at.StartLine, runs[0].StartLine), min(at.LastLine(), runs[len(runs)-1].EndLine))
 }
 
 func (s *seen) onlyIn(notes []report.Note) []report.Note {

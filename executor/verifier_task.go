@@ -102,12 +102,11 @@ func jobOn(stage Stage, candidates []review.Entry) Job {
 // judge holds an answer against the batch and the evidence. Its sound decisions and rows stand whatever the others' faults.
 func (t *verifyTask) judge(ctx context.Context, answer verifyAnswer, seen *seen) (judgement, error) {
 	// The verifier may repeat a candidate's own refs, whose code did not all fit.
-	grounded := func(refs []string) []string {
-		return slices.DeleteFunc(refs, func(ref string) bool {
-			return !seen.Holds(ref) && !slices.Contains(t.hunks, ref) &&
-				!slices.ContainsFunc(t.candidates, func(c review.Entry) bool { return slices.Contains(c.EvidenceRefs, ref) })
-		})
+	granted := slices.Clone(t.hunks)
+	for _, c := range t.candidates {
+		granted = append(granted, c.EvidenceRefs...)
 	}
+	grounded := func(refs []string) []string { return seen.only(refs, granted...) }
 	for i, d := range answer.Decisions {
 		answer.Decisions[i].EvidenceRefs = append([]string{}, grounded(d.EvidenceRefs)...)
 		answer.Decisions[i].Refutation = review.Refutation{Status: d.Refutation.Status, Rationale: d.Refutation.Rationale, EvidenceRefs: grounded(d.Refutation.EvidenceRefs)}

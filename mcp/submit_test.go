@@ -53,6 +53,8 @@ func TestTheShortWayAndItsReReview(t *testing.T) {
 	a.call("submit_qa_review", all+`, "findings": [`+fmt.Sprintf(finding, "", "invented()")+`]`, true, "/findings/0/source_locations/0: the quote is not")
 	a.call("submit_qa_review", all+`, "findings": [`+fmt.Sprintf(finding, `"severity": "high",`, "invented()")+`]`, true, "changed. /findings/0/source_locations/0") // Its only fault.
 	a.call("submit_qa_review", all+`, "findings": [`+fmt.Sprintf(finding, "", "total / count")+`]`, true, "/findings/0/severity")
+	a.call("submit_qa_review", all+`, "findings": [`+fmt.Sprintf(finding, `"severity": "high", "evidence_refs": ["def:split", "def:noSuchThing"],`, "total / count")+`]`, true,
+		"changed. /findings/0/evidence_refs/1", "search:noSuchThing")
 	for range 2 {
 		a.call("submit_qa_review", all+`, "findings": [`+fmt.Sprintf(finding, `"severity": "high",`, "total / count")+`]`, false, `"status":"completed"`, "Divides by zero")
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
+	"github.com/qa-orch/qa-orch/evidence/lookup"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -173,10 +174,26 @@ func (v *Vetting) cite(ctx context.Context, at, ref string) evidence.Record {
 		ref = secret.Mask(ref) // The registry must hold it as the masked report does.
 	}
 	record, _, err := v.cites.Resolve(ctx, ref)
+	if name, isDef := strings.CutPrefix(ref, "def:"); isDef && err == nil && v.material.Handle != nil && !v.IsStored {
+		err = v.requireFound(ctx, name)
+	}
 	if v.note(at, err) && v.material.Handle != nil {
 		v.Records = append(v.Records, record)
 	}
 	return record
+}
+
+// requireFound refuses a def: that shows nothing, which would pass for the citation of a definition.
+func (v *Vetting) requireFound(ctx context.Context, name string) error {
+	reader, err := v.material.Lookups(ctx)
+	if err != nil {
+		return err
+	}
+	answer, err := reader.Read(ctx, lookup.Request{Ref: "def:" + name, Bytes: lookup.MinBytes})
+	if err == nil && !answer.Holds("def:"+name) {
+		return fault.Errorf("%.200q is neither defined nor used at the head; mend the name, or cite search:%.200[1]s to show that it is absent", name)
+	}
+	return err
 }
 
 // Advance returns the call with its reports anchored.

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
@@ -98,6 +99,9 @@ func (s *surroundings) definitions(q query) (found []names.Definition, note stri
 		}
 	}
 	if found = only(func(d names.Definition) bool { return isWithin(d, owner, path.Base(d.Folder)) }); len(found) > 0 {
+		if free := lists.Where(found, func(d names.Definition) bool { return d.Owner == "" }); len(free) > 0 {
+			found = free // A package's own name hides its types' members.
+		}
 		return q.qualified(found), ""
 	}
 	return all, "none is a member of " + owner + ", so these are all of that name"
@@ -245,8 +249,8 @@ func (a *reading) missing(s *surroundings, q query) {
 		return
 	}
 	uses := s.uses(q).tied
-	if len(uses) == 0 {
-		a.title("no definition, and no use either", s.searched(), suggest(s, q.spelled))
+	if len(uses) == 0 { // Nothing is shown, so there is nothing to cite.
+		a.Title("", a.ref, "no definition, and no use either", s.searched(), suggest(s, q.spelled))
 		return
 	}
 	a.title("no definition: it may be a library's, a variable, or made at run time", s.searched(), "it has "+terminal.Count(len(uses), "use"))

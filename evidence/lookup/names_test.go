@@ -2,6 +2,7 @@ package lookup_test
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"testing"
 
@@ -204,6 +205,58 @@ func TestANamesakeHidesNoDeclaration(t *testing.T) {
 		}
 		if answer := read(t, reader, "uses:"+name); answer.Total != 0 {
 			t.Errorf("uses:%s gave:\n%s", name, answer.Text())
+		}
+	}
+}
+
+func TestAUseThatAnotherTypeOrPackageQualifiesIsLeftOut(t *testing.T) {
+	if syntax.Parse("a.ts", "", syntax.Options{}).Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+	// Each line that may be a use ends with its query.
+	files := testkit.Files{
+		"walk.rs": "pub struct Walk;\nimpl Walk {\n  fn new() {}\n}\nimpl Default for Walk {\n  fn default() {}\n}\ntype Stroll = Walk;\npub use Walk as Hike;\ntrait Sink {\n  fn open() {}\n}\n",
+		"main.rs": `fn f<B: Make>(s: String) {
+  Walk::new(); // Walk::new
+  Stroll::new(); // Walk::new
+  Hike::new(); // Walk::new
+  B::new(); // Walk::new
+  $kind::new(); // Walk::new
+  let t: String = String::new();
+  Default::default(); // Walk::default
+  String::default();
+  File::open(); // Sink::open
+}
+`,
+		"a.py": `class Cart:
+    def load(self): pass
+class Big(Cart): pass
+class Other(Library): pass
+Chosen = pick()
+def f(cart, Kind):
+    Big.load() # Cart.load
+    Chosen.load() # Cart.load
+    Kind.load() # Cart.load
+    cart.load() # Cart.load
+    Other.load()
+`,
+		"far.py":     "class Big: pass\n",
+		"b.py":       "class Huge(far.Big): pass\nHuge.load() # Cart.load\n",
+		"a.rb":       "class Job\nend\nclass Row\nend\nJob.allocate # Job.allocate\nRow.allocate\n",
+		"web/web.go": "package web\n\nfunc Error() {}\n\ntype E struct{}\n\nfunc (E) Error() {}\n\nfunc f(e E) {\n\tError() // web.Error\n\te.Error()\n}\n",
+		"b/b.go":     "package b\n\nimport (\n\t\"net/http\"\n\tw \"x/web\"\n)\n\nfunc f(err error) {\n\tw.Error() // web.Error\n\thttp.Error()\n\terr.Error()\n}\n",
+		"c/c.go":     "package c\n\nimport . \"x/web\"\n\nfunc f() {\n\tError() // web.Error\n}\n",
+	}
+	reader := lookup.New(pin(t, testkit.NewRepo(t, files, testkit.Files{"z": "1\n"}).Dir, "HEAD"))
+	for _, name := range []string{"Walk::new", "Walk::default", "Sink::open", "Cart.load", "Job.allocate", "web.Error"} {
+		answer, want := read(t, reader, "uses:"+name), 0
+		for _, text := range files {
+			want += strings.Count(text, " "+name+"\n")
+		}
+		if answer.Total != want || slices.ContainsFunc(answer.Found, func(f lookup.Found) bool {
+			return !strings.Contains(f.Text, "/ "+name) && !strings.Contains(f.Text, "# "+name)
+		}) {
+			t.Errorf("want %d:\n%s", want, answer.Text())
 		}
 	}
 }

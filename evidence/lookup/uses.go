@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
@@ -81,8 +82,12 @@ func (s *surroundings) uses(q query) usage {
 	}
 	slices.SortStableFunc(all, func(a, b names.Use) int { return cmp.Compare(order(a), order(b)) })
 	meant, _ := s.definitions(q)
-	if len(meant) == 0 {
-		return usage{tied: all}
+	if len(meant) == 0 { // A type has members that it does not declare, such as Ruby's new.
+		count := len(all)
+		if i := slices.IndexFunc(all, func(use names.Use) bool { return q.owner != "" && use.Qualifier == q.owner }); i >= 0 && all[i].Language.Family != "go" {
+			all = slices.DeleteFunc(all, s.Strangers(names.Definition{File: all[i].File, Symbol: syntax.Symbol{Owner: q.owner}}))
+		}
+		return usage{tied: all, foreign: count - len(all)}
 	} else if q.owner != "" {
 		return s.narrow(all, q.owner, meant, s.Definitions(q.name, names.Scope{}))
 	}
@@ -109,11 +114,17 @@ func (s *surroundings) isLibrarys(use names.Use, meant []names.Definition) bool 
 func (s *surroundings) narrow(uses []names.Use, owner string, meant, all []names.Definition) (found usage) {
 	var unsure []names.Use
 	bases := s.Bases(meant[0].Owner, meant[0].File) // A call through one of them may reach it.
-	for i, use := range uses {
+	tests, judged := lists.Map(meant, s.Strangers), 0
+	for _, use := range uses {
+		if use.Qualifier != owner && !slices.ContainsFunc(tests, func(isStranger func(names.Use) bool) bool { return !isStranger(use) }) {
+			found.foreign++
+			continue
+		}
+		judged += len(all)
 		own, other := names.Untied, names.Untied
 		for _, d := range all {
 			switch {
-			case i*len(all) > maxJudged:
+			case judged > maxJudged:
 			case slices.Contains(meant, d):
 				own = max(own, s.Tie(use, d, all))
 			case d.Kind != syntax.Signature && !slices.Contains(bases, d.Owner):
@@ -121,8 +132,6 @@ func (s *surroundings) narrow(uses []names.Use, owner string, meant, all []names
 			}
 		}
 		switch {
-		case use.Qualifier != owner && meant[0].Owner != "" && use.Language.Family == "go" && use.IsThroughImport():
-			found.foreign++ // A package's name is no type's member.
 		case own > names.Untied && own >= other, use.Qualifier == owner:
 			found.tied = append(found.tied, use)
 		case other >= names.Resolved && own < names.Typed, use.Language.Family != meant[0].Language.Family, meant[0].Owner != "" && !use.MayBeMember():
