@@ -39,7 +39,7 @@ func TestThePagesFollowTheQuarantine(t *testing.T) {
 	noClone := ci
 	noClone.dir = t.TempDir()
 	noClone.send(0, "", "--project", shop, "--cycle", "report", "--branch", "main", "--commit", repo.Git("rev-parse", "HEAD"), "--job", "report")
-	contains(t, page("/"), "No default branch is red", ">quarantined<", "!red since")
+	contains(t, page("/"), "No default branch is red", ">quarantined<", "!failing since")
 	contains(t, page(shopPage+"?cycle=default"), "fails only quarantined tests", ">quarantined<")
 	contains(t, page(shopPage+"/runs/"+standing().ID), "all quarantined", "The tax service is down.")
 	contains(t, page(shopPage+"/test?cycle=default&name=test_tax"), "The tax service is down.")

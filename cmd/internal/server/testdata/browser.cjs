@@ -47,7 +47,7 @@ for (const [look, options] of Object.entries(looks)) {
     await page.getByRole("button", { name: "Sign in" }).click();
     await shows("projects", /2 of 3 projects red.*Flakiness is growing.*<img src=x>/s);
     await page.getByRole("link", { name: "example.com/acme/shop" }).click();
-    await shows("project", /Red since.*Pass rate.*Flakiest.*test_tax.*@acme\/cart.*Slowest/s);
+    await shows("project", /Failing since.*Pass rate.*Flakiest.*test_tax.*@acme\/cart.*Slowest/s);
     await page.getByRole("link", { name: "latest run" }).click();
     await page.getByLabel("Cause").selectOption("product_bug");
     await page.getByLabel("Note").fill(`seen on a ${look}`);
