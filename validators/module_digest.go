@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "7bcea0de0f5a95bdca4183aaf2b362a771a1aa06ff309feaa5c9e074f5eefaab"
+const SHA256 = "a0469fa7208c37099f14946263e21efcd7d0527fd1f9d012c749a7eca839d69b"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -34,6 +34,16 @@ func (e Earlier) isWhole() bool {
 	return e.Decided && e.Status == string(review.Completed) && !e.Lineage.Part
 }
 
+// knownLineage places a review that recorded none by its head.
+func (e Earlier) knownLineage() evidence.Lineage {
+	if e.Lineage.Commit == "" {
+		if r, err := e.Load(); err == nil && r.Change != nil { // One that cannot be read fails where it is merged.
+			e.Lineage.Commit = r.Change.HeadSHA
+		}
+	}
+	return e.Lineage
+}
+
 // Last returns the baseline of a line of work's latest review with verdicts, or failing that of its latest finished one, or nil.
 // One that read only a part of the work or stopped early, and went on from no review, hides no finding of those before it.
 func (s *Store) Last(ctx context.Context, repository string, continues func(evidence.Lineage) bool, elsewhere []Earlier) (*review.Baseline, error) {
@@ -43,9 +53,9 @@ func (s *Store) Last(ctx context.Context, repository string, continues func(evid
 			return true
 		}
 		line = append(line, Earlier{l.CreatedAt, l.Decided, l.Status, l.Lineage, func() (*review.Review, error) { return s.Review(ctx, l.RunID) }})
-		return !line[len(line)-1].isWhole()
+		return !line[len(line)-1].isWhole() || l.Lineage.Commit == ""
 	})
-	line = append(line, slices.DeleteFunc(elsewhere, func(e Earlier) bool { return !continues(e.Lineage) })...)
+	line = slices.DeleteFunc(append(line, elsewhere...), func(e Earlier) bool { return !continues(e.knownLineage()) })
 	if err != nil || len(line) == 0 {
 		return nil, err
 	}

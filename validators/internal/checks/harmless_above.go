@@ -28,8 +28,7 @@ func (s *site) wasMadeHarmless(variable string) (is bool) {
 	for at, lead := range s.mentionsAbove(variable) {
 		operator := compiled(`^(\[\w*\])?\s*(\.|\+|\?\?)?=[^=>]`).FindString(s.codeFrom(at + len(variable)))
 		isNumber, inScope := matches(numberType, lead), staysInScope(s.Code[at:trigger])
-		isDeclared := isNumber || s.language == cFamily && matches(cType, lead) &&
-			!matches(`\b(return|else|do|case|delete|throw)[\s*&]*$|\b(if|while) ?\(\w+ [*&]+$`, lead)
+		isDeclared := isNumber || s.endsInCType(lead)
 		switch s.mentions++; {
 		case s.mentions > maxMentions:
 			return false
@@ -59,6 +58,11 @@ func (s *site) wasMadeHarmless(variable string) (is bool) {
 		}
 	}
 	return is && onlyAssigned
+}
+
+// endsInCType says whether the code before a name declares it, in C or C++.
+func (s *site) endsInCType(lead string) bool {
+	return s.language == cFamily && matches(cType, lead) && !matches(`\b(return|else|do|case|delete|throw)[\s*&]*$|\b(if|while) ?\(\w+ [*&]+$`, lead)
 }
 
 // staysInScope says whether a name that is declared where the code starts is still known where it ends.
