@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "a0469fa7208c37099f14946263e21efcd7d0527fd1f9d012c749a7eca839d69b"
+const SHA256 = "9227de6a95f43bbfdd4f9ee43200d6e236cecf989a50d4dd9609a4965c618419"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -219,11 +219,12 @@ func convert(n tree.Node, end int) *goal {
 		return g
 	}
 	g := &goal{kind: n.Kind(), named: n.Named()}
-	if !n.First().Exists() {
+	if !n.First().Exists() || hasOwnText(n) {
 		g.form, g.text = token, n.Text()
 		if strings.Contains(g.text, sigil) {
 			g.text = disguised().ReplaceAllStringFunc(g.text, func(v string) string { return strings.ReplaceAll(v, sigil, "$") })
 		}
+		return g
 	}
 	for child := range n.Children() {
 		if child.Start() < child.End() && child.Start() < end {

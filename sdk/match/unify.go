@@ -83,7 +83,7 @@ func namedOf(nodes []tree.Node) []tree.Node {
 
 // same compares code without its layout. Two masked values look alike, whatever they are.
 func same(a, b tree.Node) bool {
-	if a, b = unwrapped(a), unwrapped(b); !hasNamedChild(a) || !hasNamedChild(b) {
+	if a, b = unwrapped(a), unwrapped(b); !hasNamedChild(a) || !hasNamedChild(b) || hasOwnText(a) {
 		return a.Text() == b.Text() && !strings.Contains(a.Text(), maskStart)
 	}
 	return a.Kind() == b.Kind() && slices.EqualFunc(slices.Collect(a.Children()), slices.Collect(b.Children()), same)
@@ -95,6 +95,11 @@ func unwrapped(n tree.Node) tree.Node {
 		n = child
 	}
 	return n
+}
+
+// hasOwnText knows the nodes whose children leave out some of their text, as the escapes of a Python string do.
+func hasOwnText(n tree.Node) bool {
+	return n.Kind() == "string_content" || n.Kind() == "format_specifier"
 }
 
 func hasNamedChild(n tree.Node) bool {
