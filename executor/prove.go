@@ -101,16 +101,21 @@ func (s Supervisor) retest(ctx context.Context, lab *proof.Lab, stored *session.
 
 // runTest runs a test for a finding. One that may not be run is inconclusive.
 func runTest(ctx context.Context, lab *proof.Lab, test review.ProofTest, finding review.Finding) (review.Proof, error) {
-	switch result, err := lab.Prove(ctx, test, finding.Fix); {
-	case errors.Is(err, fault.ErrBad):
-		return lab.Unproved("The test was refused: " + err.Error()), nil
-	case err != nil:
+	result, err := lab.Prove(ctx, test, finding.Fix)
+	if errors.Is(err, fault.ErrBad) {
+		result = lab.Unproved("the test was refused: " + err.Error())
+		result.Runs = []review.ProofRun{{State: review.AtHead, Result: review.RunError, Detail: result.Reason}}
+		result = result.Judged()
+	} else if err != nil {
 		return review.Proof{}, err
-	case finding.Reproduced() && test == finding.Proof.ProofTest:
-		return result.After(*finding.Proof), nil
-	default:
-		return result, nil
 	}
+	if finding.WasReproduced() && test == finding.Proof.ProofTest {
+		if result.Content == "" {
+			result.ProofTest, result.Command, result.Dir = test, finding.Proof.Command, finding.Proof.Dir
+		}
+		result = result.After(*finding.Proof)
+	}
+	return result, nil
 }
 
 // proofTask takes one finding to its proof.
@@ -126,7 +131,7 @@ type proofTask struct {
 func (t *proofTask) converse(ctx context.Context, p *pool, queued time.Time) (err error) {
 	var best, latest review.Proof
 	// The test of an earlier review costs no call.
-	if earlier := t.finding.Proof; t.finding.Reproduced() && earlier.Runs == nil {
+	if earlier := t.finding.Proof; t.finding.WasReproduced() && (earlier.Runs == nil || !t.finding.Reproduced()) {
 		if best, err = t.try(ctx, p, proofAnswer{ProofTest: earlier.ProofTest}); best.Status == review.Reproduced {
 			p.tally.update(func(p *Progress) { p.Done, p.Reused = p.Done+1, p.Reused+1 })
 		}
@@ -162,7 +167,10 @@ func (t *proofTask) try(ctx context.Context, p *pool, answer proofAnswer) (revie
 	return runTest(ctx, t.lab, answer.ProofTest, t.finding)
 }
 
-// weight orders proofs by how much they tell.
+// weight orders proofs by how much they tell. A test that has reproduced its finding gives way only to another that does.
 func weight(p review.Proof) int {
+	if p.Status == review.Inconclusive && p.ReproducedAt != "" {
+		return weight(review.Proof{Status: review.Reproduced})
+	}
 	return 2*slices.Index([]review.ProofStatus{"", review.Inconclusive, review.NotReproduced, review.Reproduced}, p.Status) + min(len(p.Runs), 1)
 }

@@ -108,6 +108,36 @@ func TestAFindingStaysOpenWhileItsTestFails(t *testing.T) {
 	}
 }
 
+func TestATestIsKeptUntilItGivesAResult(t *testing.T) {
+	unloadable := func(files testkit.Files) testkit.Files {
+		return testkit.Files{"calc.py": files["calc.py"] + "import absent\n"}
+	}
+	untouched, edited := addIs("a - b  # "+modeltest.Marker), addIs("(a - b)")
+	type step struct {
+		push     testkit.Files
+		exit     review.ExitCode
+		untested int
+	}
+	for name, steps := range map[string][]step{
+		"open, then edited":   {{unloadable(untouched), review.Failed, 0}, {edited, review.Failed, 0}},
+		"closed, then run":    {{unloadable(edited), review.Incomplete, 1}, {testkit.Files{"other.py": "x = 1\n"}, review.Incomplete, 1}, {edited, review.Failed, 0}},
+		"closed, then mended": {{unloadable(untouched), review.Failed, 0}, {unloadable(edited), review.Incomplete, 1}, {addIs("b + a"), review.Clean, 0}},
+		"refused":             {{testkit.Files{"tests/test_sum.py": "x = 1\n"}, review.Failed, 0}, {edited, review.Incomplete, 1}},
+	} {
+		t.Run(name, func(t *testing.T) {
+			p := newProven(t)
+			for i, step := range steps {
+				p.repo.Commit(step.push)
+				got := p.again(review.Confirmed, true)
+				text := textOf(t, got)
+				if got.ExitCode(review.OnlyReproduced) != step.exit || len(got.Untested) != step.untested || step.untested > 0 && !strings.Contains(text, "Its test gave no result.") {
+					t.Fatalf("push %d exits %d: %s", i, got.ExitCode(review.OnlyReproduced), text)
+				}
+			}
+		})
+	}
+}
+
 func TestAWronglyMendedFindingMovesToTheNewLine(t *testing.T) {
 	p := newProven(t)
 	p.repo.Commit(addIs("a * b"))

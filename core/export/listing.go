@@ -69,7 +69,7 @@ func Retested(f review.Finding) string {
 	switch {
 	case f.Proof == nil:
 		return ""
-	case f.Reproduced():
+	case f.Reproduced(), f.WasReproduced() && f.Proof.Runs == nil:
 		return "Its test was not run again."
 	case f.Proof.Runs == nil:
 		return ""

@@ -66,9 +66,7 @@ func (d *document) notes() []list {
 		results,
 		d.unrunLines(),
 		listOf(gapsTitle, d.CoverageGaps, noteEntry),
-		listOf("Closed without a run of their tests", d.findings(d.Untested), func(i item) entry {
-			return entry{Tag: i.Grade, Subject: place(i.At()), Text: sentence(i.Title) + " It had been reproduced: review with --prove to run its test."}
-		}),
+		listOf("Closed without a run of their tests", d.Untested, d.untestedEntry),
 		listOf("Unverified", d.unverifiedNotes(), noteEntry),
 		listOf("Dismissals that are waiting for the merge", d.waiting(), func(i item) entry {
 			return entry{Tag: i.ShortID, Subject: place(i.At()), Text: sentence(i.Title) + " Reason: " + sentence(i.Dismissal)}
@@ -77,6 +75,14 @@ func (d *document) notes() []list {
 			return entry{Subject: u.Fingerprint, Text: u.Problem}
 		}),
 	)
+}
+
+func (d *document) untestedEntry(f review.Finding) entry {
+	i, next := d.findings([]review.Finding{f})[0], "It had been reproduced: review with --prove to run its test."
+	if f.Proof != nil && f.Proof.Runs != nil {
+		next = Retested(f) + " Let the test run and review with --prove, or add " + f.Fingerprint + " to the dismissals in .qa-orch.yaml."
+	}
+	return entry{Tag: i.Grade, Subject: place(i.At()), Text: sentence(i.Title) + " " + next}
 }
 
 // waiting lists what is open, and would be waived by a dismissal that the change adds.

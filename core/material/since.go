@@ -48,7 +48,7 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 		case stands:
 			finding.Candidate, finding.Base = candidate, ""
 			g.Terms.Carried = append(g.Terms.Carried, finding)
-		case finding.Reproduced() && (&review.Change{Pin: g.Handle.Pin, CodeSHA256: g.CodeSHA256}).IsAsJudged(finding):
+		case finding.WasReproduced() && (&review.Change{Pin: g.Handle.Pin, CodeSHA256: g.CodeSHA256}).IsAsJudged(finding):
 			g.Unchecked = append(g.Unchecked, finding) // Its test has failed on this very code.
 		default:
 			finding.Label = "resolved"

@@ -17,13 +17,13 @@ import (
 func (g *gathering) carryTests(ctx context.Context, change *evidence.Change, untested []review.Finding) (places []report.Candidate, err error) {
 	for _, f := range untested {
 		isKnown := func(other review.Finding) bool { return other.ShortID == f.ShortID }
-		if len(f.Locations) > 0 && f.Reproduced() && !slices.ContainsFunc(slices.Concat(g.Terms.Carried, g.Unchecked, g.Resolved, g.Untested), isKnown) {
+		if len(f.Locations) > 0 && f.WasReproduced() && !slices.ContainsFunc(slices.Concat(g.Terms.Carried, g.Unchecked, g.Resolved, g.Untested), isKnown) {
 			g.Untested = append(g.Untested, f)
 		}
 	}
 	for _, closed := range [][]review.Finding{g.Resolved, g.Untested} {
 		for i, f := range closed {
-			if !f.Reproduced() {
+			if !f.WasReproduced() {
 				continue
 			}
 			if closed[i].Successor, err = successor(ctx, change, f); err != nil && !errors.Is(err, fault.ErrBad) {

@@ -40,6 +40,9 @@ type Baseline struct {
 // Baseline returns what a review since this one starts from.
 func (r *Review) Baseline() *Baseline {
 	b := &Baseline{RunID: r.RunID, Summary: r.Summary, Findings: r.Standing(), Untested: slices.Clone(r.Untested), Criteria: slices.Clone(r.Criteria), Cleared: r.Cleared}
+	for i, f := range b.Untested {
+		b.Untested[i] = f.withoutRuns()
+	}
 	// Refs and runs are of that review's commits.
 	for i := range b.Findings {
 		f := &b.Findings[i]
@@ -54,10 +57,7 @@ func (r *Review) Baseline() *Baseline {
 		if byID := func(d Finding) bool { return d.ShortID == f.ShortID }; slices.ContainsFunc(r.Duplicates, byID) {
 			f.DuplicateOf = r.originalOf(*f)
 		}
-		if f.Proof != nil {
-			f.Proof = new(*f.Proof)
-			f.Proof.FixRefuted, f.Proof.Runs = f.FixRefuted(), nil
-		}
+		*f = f.withoutRuns()
 	}
 	for i := range b.Criteria {
 		b.Criteria[i].EvidenceRefs = nil

@@ -47,9 +47,9 @@ func (r *Review) ExitCode(threshold Threshold) ExitCode {
 	switch {
 	case !r.LookedAtAll():
 		return Incomplete
-	case threshold == OnlyReproduced && slices.ContainsFunc(r.Open(), Finding.Reproduced):
+	case threshold == OnlyReproduced && slices.ContainsFunc(r.Open(), Finding.WasReproduced):
 		return Failed
-	case threshold == OnlyReproduced && (r.Outcome == ChecksOnly || slices.ContainsFunc(r.Open(), func(f Finding) bool { return f.Proof == nil })):
+	case threshold == OnlyReproduced && (r.Outcome == ChecksOnly || len(r.Untested) > 0 || slices.ContainsFunc(r.Open(), Finding.lacksProof)):
 		return Incomplete
 	case threshold == Never, threshold == OnlyReproduced:
 		return Clean

@@ -47,6 +47,8 @@ func (r *Review) Settle(unchecked []Finding, sites Sites, dismissals Dismissals,
 	} else {
 		s.identify(all, sites, dismissals)
 	}
+	// A test of code that is gone may never run again, so a dismissal ends the wait for it.
+	r.Untested = slices.DeleteFunc(r.Untested, func(f Finding) bool { return !f.Reproduced() && dismissals.Reason(f.Fingerprint) != "" })
 	r.DismissedFindings, r.Duplicates = nil, nil
 	s.joinElsewhere()
 	r.Findings, r.Unsettled, r.Doubts = s.undismissed(s.confirmed), s.undismissed(s.unsettled), s.undismissed(s.doubts)
@@ -118,7 +120,8 @@ func (f Finding) moved() Finding {
 func (s *settlement) close(earlier Finding) Finding {
 	if proof, wasRun := s.proofs[earlier.ShortID]; wasRun {
 		earlier.Proof = &proof
-	} else if earlier.Reproduced() {
+	}
+	if earlier.WasReproduced() {
 		s.Untested = append(s.Untested, earlier)
 	}
 	return earlier
@@ -138,7 +141,7 @@ func (s *settlement) take(entry Entry) {
 	finding.Proof = s.proofs.of(entry.Source)
 	earlier.Proof = cmp.Or(s.proofs.unmended(earlier), finding.Proof, earlier.Proof)
 	switch {
-	case (d.Verdict == Fixed || d.Verdict == Rejected && earlier.Reproduced()) && s.Change.IsAsJudged(earlier):
+	case (d.Verdict == Fixed || d.Verdict == Rejected && earlier.WasReproduced()) && s.Change.IsAsJudged(earlier):
 		s.CoverageGaps = append(slices.Clip(s.CoverageGaps), report.Note{Text: fmt.Sprintf(
 			"The earlier finding %.200q was called %s, but no code has changed since it was found. It stays open.", earlier.Title, d.Verdict)})
 		earlier.Sources = finding.Sources

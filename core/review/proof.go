@@ -18,7 +18,7 @@ type Proof struct {
 	FixVerified bool `json:"fix_verified"`
 	// FixRefuted keeps what spoke against the fix, in a later review, which lacks the runs.
 	FixRefuted string `json:"fix_refuted,omitempty"`
-	// ReproducedAt is an earlier head on which this test was reproduced, where it now passes in no state of the code.
+	// ReproducedAt is an earlier head on which this test was reproduced, where it now gives no result, or passes in no state of the code.
 	ReproducedAt string `json:"reproduced_at,omitempty"`
 	// HeadSHA is the head that the test ran on. A finding keeps its proof in later reviews, until it gets another.
 	HeadSHA string `json:"head_sha"`
@@ -90,6 +90,7 @@ func (p Proof) Judged() Proof {
 	p.Status, p.FixVerified = Inconclusive, false
 	switch {
 	case head[0].Result == "":
+		return p
 	case head[0].Result == RunPassed:
 		p.Status, p.Reason = NotReproduced, "The test passes at the head."
 	case head[0].Result != RunFailed:
@@ -101,9 +102,6 @@ func (p Proof) Judged() Proof {
 		if fix.Result != "" {
 			p.Reason += " With the fix, " + fix.describe() + "."
 		}
-		if p.ReproducedAt != "" {
-			p.Reason += fmt.Sprintf(" It was reproduced at %.12s.", p.ReproducedAt)
-		}
 		if base.Result == RunPassed || fix.Result == RunPassed || p.ReproducedAt != "" {
 			p.Status = Reproduced
 		}
@@ -111,17 +109,19 @@ func (p Proof) Judged() Proof {
 			p.Reason += " The fix is not verified: " + suite.Detail + "."
 		}
 	}
+	if p.ReproducedAt != "" {
+		p.Reason += fmt.Sprintf(" It was reproduced at %.12s.", p.ReproducedAt)
+	}
 	return p
 }
 
 // After judges a new run of a test that has reproduced its finding. That showed it to be sound, so it now needs only to fail.
 func (p Proof) After(earlier Proof) Proof {
-	again := p
-	again.ReproducedAt = cmp.Or(earlier.ReproducedAt, earlier.HeadSHA)
-	if again = again.Judged(); p.Status != Reproduced && again.Status == Reproduced {
-		return again
+	if p.Status != Inconclusive {
+		return p
 	}
-	return p
+	p.ReproducedAt = cmp.Or(earlier.ReproducedAt, earlier.HeadSHA)
+	return p.Judged()
 }
 
 // FixRefuted says what the finding's proof has shown against its fix, if anything.
@@ -178,6 +178,26 @@ func (p Proofs) unmended(earlier Finding) *Proof {
 
 // Reproduced says whether a test has shown the finding.
 func (f Finding) Reproduced() bool { return f.Proof != nil && f.Proof.Status == Reproduced }
+
+// WasReproduced says whether a test has shown the finding, and has not passed since. A run that gave no result changes nothing.
+func (f Finding) WasReproduced() bool {
+	return f.Reproduced() || f.Proof != nil && f.Proof.ReproducedAt != ""
+}
+
+// lacksProof says that nobody has tried to prove the finding, or that its test could not run to a result.
+func (f Finding) lacksProof() bool {
+	p := f.Proof
+	return p == nil || p.Status == Inconclusive && (p.Content != "" || p.Runs != nil) && p.runs(AtHead)[0].Result != RunFailed
+}
+
+// withoutRuns is the finding as a later review keeps it.
+func (f Finding) withoutRuns() Finding {
+	if f.Proof != nil {
+		f.Proof = new(*f.Proof)
+		f.Proof.FixRefuted, f.Proof.Runs = f.FixRefuted(), nil
+	}
+	return f
+}
 
 // Provable returns the open findings that the names mean, or all where there is none.
 // A name is the start of an id or of a fingerprint, or a candidate's, such as "code_reviewer/F-01".

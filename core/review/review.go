@@ -59,7 +59,7 @@ type Review struct {
 	Resolved []Finding `json:"resolved_findings,omitempty"`
 	// Unsettled are that review's findings that got no verdict but unverified, or could not be rechecked. They are still open.
 	Unsettled []Finding `json:"unsettled_findings,omitempty"`
-	// Untested were reproduced, and then resolved or rejected, here or earlier, without a run of their test. The next proofs run it.
+	// Untested were reproduced, and then resolved or rejected, here or earlier, without a result of their test. The next proofs run it.
 	Untested []Finding `json:"untested_findings,omitempty"`
 	// Cleared were rejected or fixed, here or earlier. Each is a candidate again once the code on which that rests has changed.
 	Cleared []Finding `json:"cleared_findings,omitempty"`

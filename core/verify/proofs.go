@@ -62,7 +62,8 @@ func (c *checking) checkProofs(ctx context.Context, site *proof.Site) string {
 }
 
 func (c *checking) rerun(ctx context.Context, lab *proof.Lab, at string, f review.Finding) {
-	if lab == nil {
+	// A test that had to be refused is kept for a later head.
+	if lab == nil || f.WasReproduced() && !f.Reproduced() {
 		return
 	}
 	actual, err := lab.Prove(ctx, f.Proof.ProofTest, f.Fix)
