@@ -56,7 +56,11 @@ func (a *app) rulesScanCommand() *cobra.Command {
 
 func printScanned(p *terminal.Printer, s *rules.Scanned) {
 	for _, m := range s.Matches {
-		p.Printf("%v %s: %s [%s]\n    %s\n", terminal.Bold.Of(fmt.Sprintf("%s:%d:%d:", m.Path, m.Line, max(m.Column, 1))), m.Level, m.Message, m.RuleID, m.Code)
+		place := fmt.Sprintf("%s:%d:", m.Path, m.Line)
+		if m.Column > 0 { // A line with a masked value has none.
+			place += fmt.Sprint(m.Column, ":")
+		}
+		p.Printf("%v %s: %s [%s]\n    %s\n", terminal.Bold.Of(place), m.Level, m.Message, m.RuleID, m.Code)
 		for _, edit := range m.Fix {
 			p.Block("    fix: ", strings.TrimSpace(edit.Text))
 		}
