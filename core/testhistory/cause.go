@@ -109,7 +109,7 @@ type MarkRequest struct {
 	CycleScope
 	Message string `json:"message" doc:"A failure's message, as it was shown."`
 	Cause   string `json:"cause" enum:"product_bug,test_bug,environment,flaky,other"`
-	Note    string `json:"note,omitempty" doc:"At most 300 characters."`
+	Note    string `json:"note,omitempty" doc:"At most 300 characters. Default: the earlier one."`
 }
 
 // Signature is what the cause is kept under. It holds no secret.
@@ -122,7 +122,7 @@ type Marked struct {
 	Matches int `json:"matches"`
 }
 
-// Mark attaches a cause to the message's signature, in place of any earlier one.
+// Mark attaches a cause to the message's signature, in place of any earlier one. That one's note stays, unless another or a blank one is given.
 func (s *Service) Mark(ctx context.Context, request MarkRequest) (result Marked, err error) {
 	note := secret.Mask(strings.TrimSpace(request.Note))
 	switch {
@@ -138,8 +138,11 @@ func (s *Service) Mark(ctx context.Context, request MarkRequest) (result Marked,
 		if err != nil {
 			return err
 		}
-		result.Cause = Cause{cycle[0].Cycle, request.Signature(), request.Cause, note, s.now().UTC()}
 		known := signatures{}
+		if request.Note == "" {
+			note = secret.Mask(causeFinder(db.causes(cycle[0].Cycle), known)(cleanMessage(request.Message)).Note)
+		}
+		result.Cause = Cause{cycle[0].Cycle, request.Signature(), request.Cause, note, s.now().UTC()}
 		for _, r := range cycle.usualWindow() {
 			for _, failure := range r.failures() {
 				if known.of(failure.Message) == result.Signature {

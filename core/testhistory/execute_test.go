@@ -43,7 +43,7 @@ def test_steady():
 			installRunner(t, f.repo.Dir, strings.Fields(line)[0])
 			files["package.json"] = "{}"
 			f.repo.Write(files)
-			for _, want := range []string{"passed 2 1 1", "passed 2 3 1"} { // A second stumble in a row is doubted.
+			for _, want := range []string{"passed 2 2 1", "passed 2 4 1"} { // A first stumble is doubted, and so is a second in a row.
 				_ = os.Remove(filepath.Join(f.repo.Dir, "mark"))
 				block, output := f.execute(line)
 				count := must(os.ReadFile(filepath.Join(f.repo.Dir, "count")))
@@ -63,7 +63,7 @@ func TestOnlyAnUnsurprisingFailureRunsAlone(t *testing.T) {
 	for i, c := range []struct {
 		failure   string
 		wholeRuns int
-	}{{"slow", 1}, {"", 1}, {"slow", 1}, {"slow", 2}, {"", 1}, {"dirty", 2}} {
+	}{{"slow", 2}, {"", 1}, {"slow", 1}, {"slow", 2}, {"", 1}, {"dirty", 2}} {
 		if f.repo.Write(testkit.Files{"count": ""}); c.failure != "" {
 			f.repo.Write(testkit.Files{"fail": c.failure})
 		}
@@ -90,7 +90,6 @@ func TestAPollutedTestIsNoFlake(t *testing.T) {
 				installRunner(t, f.repo.Dir, program)
 			}
 			f.repo.Commit(testkit.Files{c.file: c.text, "package.json": "{}", "go.mod": "module m\n", ".gitignore": "node_modules\n__pycache__\n"})
-			f.record("earlier:P", Origin{})
 			for range 2 {
 				block, output := f.execute(c.line)
 				if block.Gate != Failed || len(block.Tests) != 1 || !block.Tests[0].OrderDependent || block.Tests[0].Flaky {
@@ -103,17 +102,20 @@ func TestAPollutedTestIsNoFlake(t *testing.T) {
 	}
 }
 
-// The polluter's first run is the cycle's first, so nothing stops its pass alone.
+// The polluted test has flaked in the same way before, so nothing stops its first pass alone. Then that flake is forgotten.
 func TestAPassAloneExcusesNoLaterFailure(t *testing.T) {
 	f := newFixture(t)
-	f.repo.Commit(testkit.Files{"go.mod": "module m\n", "b_test.go": `package m; import "testing"; var dirty bool
-		func TestVictim(t *testing.T) { if dirty { t.Error("dirty") } }`})
+	f.repo.Commit(testkit.Files{"go.mod": "module m\n", "b_test.go": `package m; import ("os"; "testing"); var dirty bool
+		func TestVictim(t *testing.T) { if os.Mkdir("mark", 0o700) == nil || dirty { t.Error("dirty") } }`})
 	f.repo.Git("switch", "-qc", "topic")
+	f.execute("go test .")
+	f.execute("go test .")
 	f.repo.Commit(testkit.Files{"a_test.go": `package m; import "testing"; func TestFirst(t *testing.T) { dirty = true }`})
 	for _, line := range []string{"go test .", "go test . -run Victim"} {
 		block, _ := f.execute(line)
 		equal(t, block.Gate, Passed)
 	}
+	equal(t, must(f.Prune(t.Context(), PruneRequest{CycleScope: f.cycle(), Keep: new(2)})).Removed, 2)
 	for _, branch := range []string{"main", "other"} {
 		f.repo.Git("switch", "-qC", branch)
 		f.repo.Commit(nil)

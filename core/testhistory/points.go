@@ -104,7 +104,7 @@ func (b *book) addPoints(result *TestHistory, rs runs, test int, request TestReq
 	hasRun := func(r *run) bool { return r.marks().has(test) }
 	if !request.ByRuns {
 		const breakBytes = 4000
-		result.Break = b.latestBreak(rs, test)
+		result.Break = b.latestBreak(rs.preferringFailure(b.checkout.Branch, test), test)
 		result.Points, result.Listing, err = paginate(request.Paging, rs.where(hasRun).newestFirst(), maxItems, request.room(breakBytes),
 			func(r *run) Point { return r.point(test) })
 		slices.Reverse(result.Points)
@@ -146,6 +146,16 @@ func (r *run) point(test int) Point {
 		point.Message = r.failures()[test].Message
 	}
 	return point
+}
+
+// preferringFailure keeps the runs of a branch while the test fails there, as another's later failure would hide that break.
+func (rs runs) preferringFailure(branch string, test int) runs {
+	own := rs.inBranch(branch)
+	latest := latestOfEach(own.where(func(r *run) bool { return r.marks().ran(test) }), environmentOf)
+	if slices.ContainsFunc(latest, func(r *run) bool { return r.fails(test) }) {
+		return own
+	}
+	return rs
 }
 
 // latestBreak goes back from the test's latest failure, in that run's lane and then in its baseline, to its last pass.

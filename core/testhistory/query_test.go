@@ -380,3 +380,42 @@ func TestAStoredMessageIsMaskedAgain(t *testing.T) {
 	}))
 	equal(t, f.failing().Tests[0].Message, "refused password=[masked]")
 }
+
+func TestOnePullRequestMakesNoOtherBreakFlaky(t *testing.T) {
+	for name, onRequest := range map[string]func(*fixture){
+		"fixed twice":       func(f *fixture) { f.push("a:F"); f.push("a:P"); f.push("a:F"); f.push("a:P") },
+		"passed on a rerun": func(f *fixture) { f.push("a:F"); f.record("a:P", Origin{}) },
+		"passed on a retry": func(f *fixture) { f.repo.Commit(nil); f.record("a:F a:P", Origin{ExitCode: new(0)}) },
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixture(t)
+			request := func(branch string) {
+				f.repo.Git("switch", "-qc", branch)
+				f.repo.Commit(testkit.Files{branch: ""})
+				onRequest(f)
+				f.repo.Git("switch", "-q", "main")
+			}
+			history := func() TestHistory {
+				return must(f.TestHistory(t.Context(), TestRequest{CycleScope: f.cycle(), Test: "a"}))
+			}
+			f.push("a:P")
+			request("first")
+			equal(t, history().Flaky, true)
+			broke := f.push("a:F")
+			equal(t, []any{f.failing().Tests[0].Flaky, history().Flaky, f.unreliable(), f.review()}, []any{false, false, "", "failed: a new_failure"})
+			request("second")
+			equal(t, f.failing().Tests[0].Flaky, true)
+			equal(t, history().Commits, []Commit{{broke.Commit, "change"}})
+		})
+	}
+}
+
+func TestMarkingAgainKeepsTheNote(t *testing.T) {
+	f := newFixture(t)
+	f.push("a:F:jammed")
+	for _, c := range []struct{ cause, note, want string }{{"other", "disk", "disk"}, {"flaky", "", "disk"}, {"flaky", "lab", "lab"}, {"flaky", " ", ""}} {
+		must(f.Mark(t.Context(), MarkRequest{f.cycle(), "jammed", c.cause, c.note}))
+		test := f.failing().Tests[0]
+		equal(t, *test.Cause+" "+test.CauseNote, c.cause+" "+c.want)
+	}
+}

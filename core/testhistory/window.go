@@ -65,29 +65,47 @@ type track struct {
 }
 
 func (w *window) track(test int) (t track) {
-	recoveredTwice := false
+	var recovered, failing runs
 	for _, lane := range w.lanes {
 		results := resultsIn(lane.runs.strip(test))
 		t.runs, t.failed = t.runs+len(results), t.failed+strings.Count(results, "F")
 		t.steps, t.flips = t.steps+max(0, len(results)-1), t.flips+strings.Count(results, "FP")+strings.Count(results, "PF")
-		recoveredTwice = recoveredTwice || strings.Count(resultsIn(lane.states.strip(test)), "FP") >= 2
+		if strings.Count(resultsIn(lane.states.strip(test)), "FP") >= 2 {
+			recovered = append(recovered, lane.states.latest())
+		}
+		if strings.HasSuffix(results, "F") {
+			failing = append(failing, lane.runs.latest())
+		}
 	}
-	passedOnRetry := func(r *run) bool { return r.marks().at(test)&retried != 0 && r.marks().passed(test) }
-	failedOnRetry := func(r *run) bool { return r.marks().at(test)&retried != 0 && !r.marks().passed(test) }
-	if slices.ContainsFunc(w.runs, passedOnRetry) {
+	retries := w.runs.where(func(r *run) bool { return r.marks().at(test)&retried != 0 })
+	flips := w.codes.where(func(r *run) bool { return r.marks().at(test)&flipped != 0 })
+	if slices.Concat(retries, flips, recovered).cannotExplain(failing) {
+		return t
+	}
+	passes := lists.Count(retries, func(r *run) bool { return r.marks().passed(test) })
+	if passes > 0 {
 		t.reasons = append(t.reasons, PassedOnRetry)
 	}
-	if slices.ContainsFunc(w.runs, failedOnRetry) || slices.ContainsFunc(w.codes, func(r *run) bool { return r.marks().at(test)&flipped != 0 }) {
+	if passes < len(retries) || len(flips) > 0 {
 		t.reasons = append(t.reasons, SameCode)
 	}
-	if recoveredTwice {
+	if len(recovered) > 0 {
 		t.reasons = append(t.reasons, RecoveredTwice)
 	}
 	return t
 }
 
-// expects says whether the earlier runs give no reason to think that another test caused a failure: there are none,
-// or the test has flaked in the same way. One that others pollute fails each time, so it must not have stumbled in its lane's last run too.
+// cannotExplain says that the runs in which a test flaked are all one pull request's, while another branch fails it.
+// That request's own edits may have caused those failures, and mended them.
+func (rs runs) cannotExplain(failing runs) bool {
+	if len(rs) == 0 || slices.ContainsFunc(rs.imports(), func(h *Header) bool { return !h.isOnBranch() || h.Branch != rs[0].Branch }) {
+		return false
+	}
+	return len(failing.inBranch(rs[0].Branch)) < len(failing)
+}
+
+// expects says whether the earlier runs give reason to think that no other test caused a failure: the test has flaked in the same way.
+// One that others pollute fails each time, so it must not have stumbled in its lane's last run too.
 func (w *window) expects(f finding, isFlaky bool, known signatures) bool {
 	earlier := w.runs.where(func(r *run) bool { return r.held == nil })
 	isAlike := func(r *run) bool {
@@ -97,7 +115,7 @@ func (w *window) expects(f finding, isFlaky bool, known signatures) bool {
 	if isFlaky && len(telling) < len(w.runs) {
 		isFlaky = len(newWindow(telling).track(f.test).reasons) > 0
 	}
-	return len(earlier) == 0 || isFlaky && slices.ContainsFunc(telling, isAlike) && (len(lane) == 0 || !lane.latest().marks().stumbled(f.test))
+	return isFlaky && slices.ContainsFunc(telling, isAlike) && (len(lane) == 0 || !lane.latest().marks().stumbled(f.test))
 }
 
 // passedOnlyAlone says that a test passed alone in one of the runs, and in none among the other tests of that code. A polluted test does so too.

@@ -232,13 +232,16 @@ func printTestHistory(p *terminal.Printer, result testhistory.TestHistory) {
 	p.Printf("\n")
 	p.Table("", rows)
 	printMoreTests(p, result.NextCursor)
-	if result.Break != nil && result.LastPass != nil && !result.Flaky {
+	if result.Break != nil && result.LastPass != nil {
 		p.Printf("\nIt passed in run %s, and then failed in run %s.\n", result.LastPass.RunID, result.FirstFailure.RunID)
 		for _, commit := range result.Commits {
 			p.Printf("  %v %s\n", terminal.Yellow.Of(testedCode(commit.ID, false)), commit.Subject)
 		}
 		if result.MoreCommits {
 			p.Printf("  and more: git log %.12s..%.12s\n", result.LastPass.Commit, result.FirstFailure.Commit)
+		}
+		if result.Flaky && len(result.Commits) > 0 {
+			p.Printf("Commits seldom explain a flaky test's failure.\n")
 		}
 	}
 }
