@@ -25,11 +25,12 @@ import (
 // MaxBodyBytes bounds a request.
 const MaxBodyBytes = 128 << 20
 
-// OperationHeader names the operation that a reply is of. Without it, any service's 200 would pass for a receipt.
-const OperationHeader = "Qa-Orch-Operation"
-
-// ServerHeader is on every answer of the server's own. Without it, a proxy's refusal would pass for the server's.
-const ServerHeader = "Qa-Orch-Server"
+// OperationHeader is on every answer of the server's own: it names the operation that was done, or says [NoOperation].
+// Without it, any service's 200 would pass for a receipt, and a proxy's refusal for the server's.
+const (
+	OperationHeader = "Qa-Orch-Operation"
+	NoOperation     = "none"
+)
 
 const (
 	readLimit  = 15 * time.Second
@@ -219,6 +220,15 @@ func (c *Client) Check(ctx context.Context, project string) (role Role, kept int
 	}
 	question, _ := json.Marshal(testhistory.Scope{Project: project})
 	return c.role(), kept, c.send(ctx, ListProjects.about, question, new(Projects))
+}
+
+// IsKnown says whether the server knows the token. It fails where the server does not say.
+func (c *Client) IsKnown(ctx context.Context) (bool, error) {
+	_, _, err := c.Check(ctx, "")
+	if refused, _ := errors.AsType[refusal](err); refused.status == http.StatusUnauthorized {
+		return false, nil
+	}
+	return err == nil, err
 }
 
 // hasRole says whether the token has a role in a request's project.

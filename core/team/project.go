@@ -11,6 +11,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // Project is a repository that something was uploaded for.
@@ -21,7 +22,7 @@ type Project struct {
 	// DefaultBranch is the one that writers' runs last gave as such. Protected are all that they ever have.
 	DefaultBranch string   `json:"default_branch,omitempty"`
 	Protected     []string `json:"protected_branches,omitempty"`
-	// Cycles say how the default branch stands. In a cycle where it has no run, the latest run's branch stands in.
+	// Cycles say how the default branch stands. Outside a list, the latest run's branch stands in where it has no run.
 	Cycles []testhistory.CycleStanding `json:"cycles,omitempty"`
 }
 
@@ -49,7 +50,26 @@ func ProjectName(origin string) string {
 
 // Projects lists projects.
 type Projects struct {
-	Projects []Project `json:"projects"`
+	Projects []ListedProject `json:"projects"`
+}
+
+// ListedProject tells only of the default branch, so that no pull request's state passes for the project's.
+type ListedProject struct {
+	Project
+	OtherCycles []string `json:"other_cycles,omitempty" doc:"Those in which the default branch has no run."`
+}
+
+func (p projectEntry) listed() ListedProject {
+	listed := ListedProject{Project: p.Project}
+	listed.Cycles = nil
+	for _, cycle := range p.Cycles {
+		if cycle.Branch == p.DefaultBranch {
+			listed.Cycles = append(listed.Cycles, cycle)
+		} else {
+			listed.OtherCycles = append(listed.OtherCycles, cycle.Cycle)
+		}
+	}
+	return listed
 }
 
 // certainty is how well a run tells the default branch.
@@ -142,10 +162,7 @@ func (r *records) visible(tx *store.Tx, role Role) (projects []projectEntry, err
 func (r *records) projects(ctx context.Context, _ testhistory.Scope) (result Projects, err error) {
 	err = r.db.View(ctx, func(tx *store.Tx) error {
 		projects, err := r.visible(tx, Viewer)
-		result.Projects = make([]Project, len(projects))
-		for i, entry := range projects {
-			result.Projects[i] = entry.Project
-		}
+		result.Projects = lists.Map(projects, projectEntry.listed)
 		return err
 	})
 	return result, err

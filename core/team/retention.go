@@ -26,7 +26,8 @@ func (s Service) Sweep(ctx context.Context, now time.Time, retain time.Duration)
 		db := &journal{Store: s.Store, caller: caller, project: project.Name, action: "expire"}
 		if retain > 0 {
 			scope := testhistory.CycleScope{Scope: testhistory.Scope{Project: project.Name}}
-			_, pruneErr := newRecords(db).prune(ctx, testhistory.PruneRequest{CycleScope: scope, Before: time.Now().Add(-retain), Keep: new(testhistory.DefaultWindow)})
+			r := records{testhistory.NewService(db).At(now), db}
+			_, pruneErr := r.prune(ctx, testhistory.PruneRequest{CycleScope: scope, Before: oldest, Keep: new(testhistory.DefaultWindow)})
 			err = errors.Join(err, pruneErr)
 		}
 		if db.subject = "old checkpoints"; retain > 0 {
@@ -38,7 +39,7 @@ func (s Service) Sweep(ctx context.Context, now time.Time, retain time.Duration)
 				expire(tx, project.key(summaryPrefix), oldest, project.key(reviewPrefix)),
 				expire(tx, project.key(witnessPrefix), oldest, ""),
 				expire(tx, project.key(auditPrefix), oldest, ""),
-				addWitnesses(tx, project),
+				addWitnesses(tx, project.Project),
 			)
 		}))
 	}

@@ -64,7 +64,7 @@ func (r *records) failing(ctx context.Context, request testhistory.FailingReques
 	if err != nil {
 		return nil, err
 	}
-	var project Project
+	var project ListedProject
 	if len(found.Projects) > 0 {
 		project = found.Projects[0]
 	}
@@ -73,9 +73,7 @@ func (r *records) failing(ctx context.Context, request testhistory.FailingReques
 		return r.Failing(ctx, request)
 	}
 	why := "as the default branch has no run"
-	if slices.ContainsFunc(project.Cycles, func(c testhistory.CycleStanding) bool {
-		return c.Branch == project.DefaultBranch && c.Cycle == cmp.Or(request.Cycle, c.Cycle)
-	}) {
+	if slices.ContainsFunc(project.Cycles, func(c testhistory.CycleStanding) bool { return c.Cycle == cmp.Or(request.Cycle, c.Cycle) }) {
 		request.Branch, why = project.DefaultBranch, "the default one"
 	}
 	block, err := r.Failing(ctx, request)

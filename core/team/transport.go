@@ -115,14 +115,15 @@ func (c *Client) post(ctx context.Context, name string, body []byte, reply any) 
 	defer response.Body.Close()
 	answer, err := io.ReadAll(response.Body)
 	var problem Problem
-	isOwn := response.Header.Get(ServerHeader) != ""
+	done := response.Header.Get(OperationHeader)
+	isOwn := done != ""
 	if response.StatusCode != http.StatusOK && isOwn {
 		_ = json.Unmarshal(answer, &problem) // A page holds none.
 	}
 	switch status = response.StatusCode; {
 	case err != nil && status == http.StatusOK: // A refusal counts though it is cut, as a TLS port cuts its own.
 		return status, c.outage(err)
-	case status == http.StatusOK && response.Header.Get(OperationHeader) == name && json.Unmarshal(answer, reply) == nil:
+	case status == http.StatusOK && done == name && json.Unmarshal(answer, reply) == nil:
 		return status, nil
 	case status == http.StatusTooManyRequests:
 		return status, limitOf(response)

@@ -54,6 +54,11 @@ type Service struct {
 // NewService returns a service that keeps its runs in s.
 func NewService(s store.Store) *Service { return &Service{store: s, now: time.Now} }
 
+// At returns the service with its clock stopped at a time.
+func (s *Service) At(now time.Time) *Service {
+	return &Service{store: s.store, now: func() time.Time { return now }}
+}
+
 // Scope picks the project. A Service needs Project, and ignores Repository.
 type Scope struct {
 	Repository string `json:"repository,omitempty" doc:"A folder in it. Default: the server's."`

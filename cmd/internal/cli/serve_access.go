@@ -1,6 +1,7 @@
 package cli
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"time"
@@ -16,6 +17,35 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
+// onRegistry runs a command on the credentials in this machine's store. They would be of no use to another server that the settings name.
+func (a *app) onRegistry(run func(context.Context, *cobra.Command, access.Registry, []string) error) func(*cobra.Command, []string) error {
+	return a.onServer(func(ctx context.Context, cmd *cobra.Command, db store.Store, args []string) error {
+		registry := access.Registry{Store: db}
+		if a.service.Settings.Server != "" {
+			if err := a.requireOwnServer(ctx, cmd, registry); err != nil {
+				return err
+			}
+		}
+		return run(ctx, cmd, registry, args)
+	})
+}
+
+// requireOwnServer only warns of a server that does not answer, as one may not have been started yet.
+func (a *app) requireOwnServer(ctx context.Context, cmd *cobra.Command, registry access.Registry) error {
+	settings, place := a.service.Settings, server.StorePlace(a.service.Settings.DataDir)
+	var refusal error
+	err := registry.Lend(ctx, func(token string) {
+		settings.Token = token
+		if isKnown, err := team.NewClient(settings, nil).IsKnown(ctx); err != nil {
+			terminal.New(cmd.ErrOrStderr()).Printf("qa-orch: the store in %s may be another server's: %v\n", place, err)
+		} else if !isKnown {
+			refusal = fault.Errorf("QA_ORCHESTRATOR_SERVER names %s, which does not use the store in %s; "+
+				"run this with that server's data folder or database, or unset the variable", settings.Server, place)
+		}
+	})
+	return cmp.Or(err, refusal)
+}
+
 func (a *app) tokenCommand() *cobra.Command {
 	return group("token", "Make, list and revoke the tokens of this machine's server",
 		a.tokenCreateCommand(), a.holdersCommand("token", "List the tokens", access.Registry.Tokens), &cobra.Command{
@@ -23,8 +53,8 @@ func (a *app) tokenCommand() *cobra.Command {
 			Short:   "End a token at once, given its id, its name or itself",
 			Example: "  qa-orch token revoke 3f9a1c77b0e2",
 			Args:    cobra.ExactArgs(1),
-			RunE: a.onServer(func(ctx context.Context, cmd *cobra.Command, db store.Store, args []string) error {
-				revoked, err := access.Registry{Store: db}.RevokeToken(ctx, args[0])
+			RunE: a.onRegistry(func(ctx context.Context, cmd *cobra.Command, registry access.Registry, args []string) error {
+				revoked, err := registry.RevokeToken(ctx, args[0])
 				return show(a, cmd, revoked, err, func(p *terminal.Printer, h access.Holder) { p.Printf("Revoked %s.\n", h.Name) })
 			}),
 		})
@@ -39,10 +69,10 @@ func (a *app) accountCommand() *cobra.Command {
 		Args:    cobra.ExactArgs(1),
 	}
 	role, projects := roleFlags(grant)
-	grant.RunE = a.onServer(func(ctx context.Context, cmd *cobra.Command, db store.Store, args []string) error {
-		tellOfUnknownProjects(ctx, cmd, db, *projects)
-		before, _ := access.Registry{Store: db}.Accounts(ctx) // Grant meets the same error.
-		account, err := access.Registry{Store: db}.Grant(ctx, args[0], team.Role(*role), *projects)
+	grant.RunE = a.onRegistry(func(ctx context.Context, cmd *cobra.Command, registry access.Registry, args []string) error {
+		tellOfUnknownProjects(ctx, cmd, registry.Store, *projects)
+		before, _ := registry.Accounts(ctx) // Grant meets the same error.
+		account, err := registry.Grant(ctx, args[0], team.Role(*role), *projects)
 		return show(a, cmd, account, err, func(p *terminal.Printer, h access.Holder) {
 			p.Printf("%s: %s.\n", h.Name, h.Roles())
 			if i := slices.IndexFunc(before, func(old access.Holder) bool { return old.ID == h.ID }); i >= 0 && len(before[i].Grants) > 0 {
@@ -80,16 +110,16 @@ func (a *app) tokenCreateCommand() *cobra.Command {
 	name := cmd.Flags().String("name", "", "a `name` for lists and the audit log")
 	var life age
 	cmd.Flags().Var(&life, "expires", "end it after this long, such as 90d or 12h; without it, it lasts until revoked")
-	cmd.RunE = a.onServer(func(ctx context.Context, cmd *cobra.Command, db store.Store, _ []string) (err error) {
+	cmd.RunE = a.onRegistry(func(ctx context.Context, cmd *cobra.Command, registry access.Registry, _ []string) (err error) {
 		if cmd.Flags().Changed("expires") && life == 0 {
 			return fault.Errorf("--expires is 0; give a longer time, or leave it out for a token that lasts")
 		}
-		tellOfUnknownProjects(ctx, cmd, db, *projects)
+		tellOfUnknownProjects(ctx, cmd, registry.Store, *projects)
 		var created struct {
 			Token string `json:"token"`
 			access.Holder
 		}
-		if created.Token, created.Holder, err = (access.Registry{Store: db}).CreateToken(ctx, *name, team.Role(*role), *projects, time.Duration(life)); err != nil {
+		if created.Token, created.Holder, err = registry.CreateToken(ctx, *name, team.Role(*role), *projects, time.Duration(life)); err != nil {
 			return err
 		}
 		terminal.New(cmd.ErrOrStderr()).Printf("Made the token %s, for the server whose data is in %s: %s. It is not shown again.\n",
@@ -105,8 +135,8 @@ func (a *app) holdersCommand(kind, short string, list func(access.Registry, cont
 		Short:   short,
 		Example: "  qa-orch " + kind + " list",
 		Args:    cobra.NoArgs,
-		RunE: a.onServer(func(ctx context.Context, cmd *cobra.Command, db store.Store, _ []string) error {
-			holders, err := list(access.Registry{Store: db}, ctx)
+		RunE: a.onRegistry(func(ctx context.Context, cmd *cobra.Command, registry access.Registry, _ []string) error {
+			holders, err := list(registry, ctx)
 			if err != nil {
 				return err
 			}

@@ -147,7 +147,7 @@ func (r *recorder) Unwrap() http.ResponseWriter { return r.ResponseWriter }
 func (s *Server) observe(next http.Handler) http.Handler {
 	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		began, recorded := time.Now(), &recorder{ResponseWriter: w, status: http.StatusOK}
-		w.Header().Set(team.ServerHeader, "1")
+		w.Header().Set(team.OperationHeader, team.NoOperation)
 		w.Header().Set("X-Content-Type-Options", "nosniff")
 		w.Header().Set("Referrer-Policy", "same-origin")
 		w.Header().Set("Cache-Control", "no-store")

@@ -507,3 +507,41 @@ func TestAnEarlierBackupOpens(t *testing.T) {
 	contains(t, s.expect(200, token, "POST /api/v1/tests/failing", `{"project": "`+shop+`", "branch": "main"}`).body, "test_tax")
 	contains(t, s.expect(200, token, "GET /reviews", "").body, "<b>1</b>high", "d.py:1")
 }
+
+func TestASweepGoesByTheTimeThatItIsGiven(t *testing.T) {
+	t.Parallel()
+	const day = 24 * time.Hour
+	s := serve(t)
+	ci := s.client(newShop(t), s.token("writer"))
+	for i := range testhistory.DefaultWindow + 1 {
+		ci.send(0, "", "--run-key", fmt.Sprint(i), "--time", time.Now().Add(-5*day).Format(time.RFC3339))
+	}
+	_, dataDir, _ := strings.Cut(s.env[slices.IndexFunc(s.env, func(v string) bool { return strings.Contains(v, "DATA_DIR") })], "=")
+	for _, c := range []struct {
+		ahead, retain time.Duration
+		left          int
+	}{{-4 * day, 2 * day, testhistory.DefaultWindow + 1}, {20 * day, 10 * day, testhistory.DefaultWindow}} {
+		db := badger.Open(filepath.Join(dataDir, "server"))
+		must(0, errors.Join(team.Service{Store: db}.Sweep(t.Context(), time.Now().Add(c.ahead), c.retain), db.Close()))
+		if left := ci.runs().Total; left != c.left {
+			t.Errorf("%+v leaves %d runs", c, left)
+		}
+	}
+}
+
+func TestCredentialsAreOnlyThoseOfTheServerThatIsNamed(t *testing.T) {
+	t.Parallel()
+	s, other := serve(t), serve(t)
+	named := "QA_ORCHESTRATOR_SERVER=" + s.url
+	for _, command := range []string{"token create --role admin", "token list", "token revoke ci", "account list", "account grant ana --role admin"} {
+		got := other.with(named).run(2, strings.Fields(command)...)
+		contains(t, got.stdout+got.stderr, "does not use the store", s.url, "!qao_")
+	}
+	contains(t, other.run(0, "token", "list").stdout, "!never", "!expired", "!no role")
+	token := s.with(named).run(0, "token", "create", "--role", "viewer").stdout
+	s.expect(200, strings.TrimSpace(token), "GET /", "")
+	s.kill()
+	got := s.with(named).run(0, "token", "list")
+	contains(t, got.stdout, "viewer", "!no role")
+	contains(t, got.stderr, "out of reach", "may be another server's")
+}

@@ -224,3 +224,14 @@ func TestABackportDoesNotBecomeTheDefaultBranch(t *testing.T) {
 		})
 	}
 }
+
+func TestTheListOfProjectsGivesNoPullRequestsState(t *testing.T) {
+	t.Parallel()
+	s, repo := serve(t), newShop(t)
+	token := s.token("writer")
+	s.client(repo, token).send(0, "")
+	s.client(repo, s.token("contributor")).send(0, "test_tax", "--branch", "topic", "--cycle", "added")
+	contains(t, s.expect(200, token, "POST /api/v1/projects/list", "{}").body, `"outcome":"passed"`, `"other_cycles":["added"]`, `!"outcome":"failed"`, "!topic")
+	contains(t, s.expect(200, token, "GET /", "").body, "No default branch is red", "no run of main")
+	contains(t, s.expect(200, token, "GET "+shopPage+"?cycle=added", "").body, "topic failed in added", "stands in")
+}

@@ -119,6 +119,18 @@ func (r Registry) CreateToken(ctx context.Context, name string, role team.Role, 
 	return secret, h, err
 }
 
+// Lend gives use a token that has no role, and that ends when use returns. Only a server on this store knows it.
+func (r Registry) Lend(ctx context.Context, use func(secret string)) error {
+	secret, now := team.TokenPrefix+rand.Text(), time.Now().UTC()
+	hash := digest.Bytes(secret)
+	h := Holder{Caller: team.Caller{ID: hash[:idLength], Name: "probe " + hash[:idLength]}, CreatedAt: now, ExpiresAt: now.Add(time.Hour)}
+	if err := r.Store.UpdateProject(ctx, store.NoProject, func(tx *store.Tx) error { return store.PutJSON(tx, tokenPrefix+hash, h) }); err != nil {
+		return err
+	}
+	use(secret)
+	return r.Store.UpdateProject(context.WithoutCancel(ctx), store.NoProject, func(tx *store.Tx) error { return tx.Delete(tokenPrefix + hash) })
+}
+
 // namesakeIn is the id of another holder that its name means, or "".
 func (h Holder) namesakeIn(all map[string]Holder) string {
 	for _, other := range all {

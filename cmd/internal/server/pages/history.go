@@ -15,6 +15,7 @@ import (
 	th "github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 func (f *Frame) query(name string) string { return f.request.URL.Query().Get(name) }
@@ -24,25 +25,24 @@ func scopeOf(project team.Project, cycle string) th.CycleScope {
 }
 
 type projectRow struct {
-	*team.Project
+	team.ListedProject
 	// Red counts the default branch's failed cycles, and Growth how many more tests are flaky than before.
 	Red, Growth int
 	// Unclear says that the default branch has no run in a tested project, or that results of its latest commit are missing.
 	Unclear bool
 }
 
-func rowOf(project *team.Project) projectRow {
-	row, isTested := projectRow{Project: project}, false
+func rowOf(project team.ListedProject) projectRow {
+	row := projectRow{ListedProject: project, Unclear: len(project.Cycles) == 0 && len(project.OtherCycles) > 0}
 	for _, cycle := range project.Cycles {
-		if row.Growth += max(0, cycle.Growth); cycle.Branch == project.DefaultBranch {
-			state := cycle.State()
-			isTested, row.Unclear = true, row.Unclear || state != th.Passed && state != th.Excused || len(cycle.Problems) > 0
-			if state == th.Failed {
-				row.Red++
-			}
+		row.Growth += max(0, cycle.Growth)
+		if state := cycle.State(); state == th.Failed {
+			row.Red++
+		} else if state != th.Passed && state != th.Excused || len(cycle.Problems) > 0 {
+			row.Unclear = true
 		}
 	}
-	row.Unclear = row.Red == 0 && (row.Unclear || !isTested && len(project.Cycles) > 0)
+	row.Unclear = row.Unclear && row.Red == 0
 	return row
 }
 
@@ -72,8 +72,7 @@ func (p *Pages) projects(f *Frame) error {
 		return err
 	}
 	view := &projectsView{Total: len(all.Projects), Filter: f.query("q"), Origin: p.origin(f.request)}
-	for i := range all.Projects {
-		row := rowOf(&all.Projects[i])
+	for _, row := range lists.Map(all.Projects, rowOf) {
 		if view.Red, view.Growing = view.Red+min(1, row.Red), view.Growing+min(1, row.Growth); row.Unclear {
 			view.Unclear++
 		}
@@ -95,8 +94,9 @@ func (p *Pages) projects(f *Frame) error {
 type projectView struct {
 	// Cycle is the one that is shown. It is nil where the project has no run.
 	Cycle *th.CycleStanding
-	// Headline is that cycle, and each other in which the default branch is red.
-	Headline []th.CycleStanding
+	// Headline tells of that cycle, and of each other in which the default branch is red. Worst is their worst state.
+	Headline string
+	Worst    th.Outcome
 	Charts   []chart
 	Trouble  th.Trouble
 	Runs     th.Runs
@@ -114,7 +114,9 @@ func (p *Pages) project(f *Frame) error {
 		return slices.Index([]bool{c.Cycle == name, isDefault && c.State() == th.Failed, isDefault && c.State() == th.Incomplete, isDefault, true}, true)
 	}
 	cycles := slices.SortedStableFunc(slices.Values(f.Project.Cycles), func(a, b th.CycleStanding) int { return rank(a) - rank(b) })
-	view.Cycle, view.Headline = &cycles[0], cycles[:max(1, lists.Count(cycles, func(c th.CycleStanding) bool { return rank(c) <= red }))]
+	told := cycles[:max(1, lists.Count(cycles, func(c th.CycleStanding) bool { return rank(c) <= red }))]
+	view.Cycle, view.Worst = &cycles[0], told[len(told)-1].State()
+	view.Headline = plaintext.Join("; ", told, func(c th.CycleStanding) string { return headline(c, len(cycles) > 1) })
 	scope, branch := scopeOf(f.Project, cmp.Or(name, view.Cycle.Cycle)), view.Cycle.Branch
 	asking, ctx := errgroup.WithContext(f.request.Context())
 	asking.Go(func() error {
@@ -131,6 +133,21 @@ func (p *Pages) project(f *Frame) error {
 		return err
 	})
 	return asking.Wait()
+}
+
+// headline is such as "main failed in e2e on linux, windows".
+func headline(c th.CycleStanding, namesCycle bool) string {
+	text := c.Branch + " " + string(c.State())
+	if c.State() == th.Excused {
+		text = c.Branch + " fails only quarantined tests"
+	}
+	if namesCycle {
+		text += " in " + c.Cycle
+	}
+	if red := c.Shown(); c.State() == th.Failed && (len(red) > 1 || red[0].Environment != "") {
+		text += " on " + plaintext.Join(", ", red, func(v th.Verdict) string { return cmp.Or(v.Environment, "an unnamed environment") })
+	}
+	return text
 }
 
 // failures returns a run's, or only one test's, with traces and commands.
