@@ -5,7 +5,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"strings"
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/store"
@@ -50,21 +49,15 @@ type Audit struct {
 
 var knownEvents store.Memo[Event]
 
-func (r *records) audit(ctx context.Context, request AuditRequest) (result Audit, err error) {
+func (r *records) audit(ctx context.Context, request AuditRequest) (Audit, error) {
 	if !r.db.caller.Holds(Admin) {
-		return result, fault.Errorf("%w: only an admin can read the audit log", ErrForbidden)
+		return Audit{}, fault.Errorf("%w: only an admin can read the audit log", ErrForbidden)
 	}
-	err = r.db.View(ctx, func(tx *store.Tx) error {
-		projects, err := r.visible(tx, Admin)
-		if err != nil {
-			return err
-		}
+	return overProjects(ctx, r, Admin, func(tx *store.Tx, projects []projectEntry) (Audit, error) {
 		if request.Project == "" && r.db.caller.Grants[EveryProject] == Admin {
-			own := Project{ID: strings.TrimSuffix(string(store.NoProject), "/")}
-			projects = append(projects, projectEntry{Project: own, Newest: map[string]string{auditPrefix: "\xff"}})
+			projects = append(projects, projectEntry{Project: Project{ID: idOf(store.NoProject)}, Newest: map[string]string{auditPrefix: "\xff"}})
 		}
-		result.Events, result.NextCursor, err = newest(tx, &knownEvents, projects, auditPrefix, request.Window, func(*Event) bool { return true })
-		return err
+		events, next, err := newest(tx, &knownEvents, projects, auditPrefix, request.Window, func(*Event) bool { return true })
+		return Audit{events, next}, err
 	})
-	return result, err
 }

@@ -2,12 +2,9 @@ package team
 
 import (
 	"context"
-	"crypto/tls"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
-	"os"
 	"reflect"
 	"strings"
 	"sync"
@@ -19,7 +16,6 @@ import (
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/testhistory"
-	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
 // MaxBodyBytes bounds a request.
@@ -58,7 +54,7 @@ type Client struct {
 // NewClient touches nothing until a call needs it. The store is this machine's.
 func NewClient(settings config.Settings, local store.Store) *Client {
 	c := &Client{server: strings.TrimRight(settings.Server, "/"), token: settings.Token}
-	c.spool.open(settings.DataDir, c.server, c.role())
+	c.spool.dir = spoolFolder(settings.DataDir, c.server, c.role())
 	c.local = &records{testhistory.NewService(local), &journal{Store: local}}
 	return c
 }
@@ -67,49 +63,6 @@ func NewClient(settings config.Settings, local store.Store) *Client {
 func (c *Client) role() Role {
 	role, _, _ := strings.Cut(strings.TrimPrefix(c.token, TokenPrefix), "_")
 	return Role(role)
-}
-
-// outage is the error of a server that could not answer.
-type outage struct {
-	error
-	at time.Time
-}
-
-func (c *Client) outage(cause error) *outage {
-	return &outage{fmt.Errorf("the server %s is out of reach (%w)", c.server, cause), time.Now()}
-}
-
-// These come from a server that is up, and last until someone mends them. Taken for outages, they would leave CI green while every run is lost.
-var (
-	errHandshake  = fault.Errorf("no secure connection")
-	errTurnedAway = fault.Errorf("turned away")
-)
-
-// limited is a refusal that asks for a pause.
-type limited struct{ pause time.Duration }
-
-func (limited) Error() string { return "over the rate limit" }
-
-// limitOf reads Retry-After, which is seconds or a date.
-func limitOf(response *http.Response) limited {
-	text := response.Header.Get("Retry-After")
-	pause, _ := time.ParseDuration(text + "s")
-	if date, err := http.ParseTime(text); err == nil {
-		pause = time.Until(date)
-	}
-	return limited{max(pause, time.Second)}
-}
-
-// unanswered says why a request got no answer.
-func (c *Client) unanswered(cause error) error {
-	if _, isUntrusted := errors.AsType[*tls.CertificateVerificationError](cause); isUntrusted {
-		return fmt.Errorf("%w to %s (%w); renew the certificate, or make this machine trust it", errHandshake, c.server, cause)
-	} else if alert, isNet := errors.AsType[*net.OpError](cause); isNet && alert.Op == "remote error" {
-		return fmt.Errorf("%w to %s (%w); check the TLS settings of the server or its proxy", errHandshake, c.server, cause)
-	} else if _, isPlain := errors.AsType[tls.RecordHeaderError](cause); isPlain { // Nothing is kept for an address that must change.
-		return fault.Errorf("%s does not speak TLS; check the scheme and port in QA_ORCHESTRATOR_SERVER", c.server)
-	}
-	return c.outage(cause)
 }
 
 func (c *Client) notify(text string) {
@@ -129,13 +82,12 @@ func (c *Client) Offer(ctx context.Context, op Operation, request Request) {
 
 // Do sends what was kept, and then the operation.
 func (c *Client) Do(ctx context.Context, op Operation, request Request, reply any) error {
-	about := op.About()
 	body, err := json.Marshal(request)
 	if err != nil {
 		return err
 	}
 	if err = c.flush(ctx, request.Where().Project); err == nil {
-		err = c.send(ctx, about, body, reply)
+		err = c.send(ctx, op.About(), body, reply)
 	}
 	if upload, isRun := request.(*testhistory.Upload); isRun && err == nil && c.local.Outdates(ctx, *upload) {
 		if _, err := c.local.importRun(ctx, *upload); err != nil {
@@ -145,6 +97,12 @@ func (c *Client) Do(ctx context.Context, op Operation, request Request, reply an
 	if err == nil || ctx.Err() != nil {
 		return err
 	}
+	return c.fallBack(ctx, op, request, reply, err)
+}
+
+// fallBack keeps an upload that failed with err, and answers from local data, as far as the operation allows.
+func (c *Client) fallBack(ctx context.Context, op Operation, request Request, reply any, err error) error {
+	about := op.About()
 	_, isDown := errors.AsType[*outage](err)
 	why := err.Error() + "; this answer is from local data"
 	if about.is(spooled) && (isDown || errors.Is(err, errHandshake) || errors.Is(err, errTurnedAway)) {
@@ -188,31 +146,6 @@ func disclose(reply any, why string) {
 	}
 }
 
-// flush sends the kept uploads of a project, or of all, in order. One that the server will never take is set aside.
-func (c *Client) flush(ctx context.Context, project string) error {
-	c.spool.mu.Lock()
-	defer c.spool.mu.Unlock()
-	for path, about := range c.spool.kept(project) {
-		body, err := os.ReadFile(path)
-		if err != nil {
-			continue // Another process has sent it.
-		}
-		err = c.send(ctx, about, body, new(json.RawMessage))
-		switch refused, isRefused := errors.AsType[refusal](err); {
-		case err == nil:
-			_ = os.Remove(path) // If it stays, sending it again changes nothing.
-		case !isRefused || refused.status == http.StatusUnauthorized:
-			return err
-		case refused.status == http.StatusForbidden && !c.hasRole(ctx, body): // Another token may send it.
-		case refused.status == http.StatusRequestEntityTooLarge: // The limit may be raised.
-			c.notify(fmt.Sprintf("the upload %s stays kept: %v", path, err))
-		case os.Rename(path, path+".refused") == nil:
-			c.notify(fmt.Sprintf("the server refused the kept upload %s.refused: %v", path, err))
-		}
-	}
-	return nil
-}
-
 // Check tries the server, the token and its role in a project, if one is named. It sends no kept upload, and counts them.
 func (c *Client) Check(ctx context.Context, project string) (role Role, kept int, err error) {
 	for range c.spool.kept("") {
@@ -229,12 +162,4 @@ func (c *Client) IsKnown(ctx context.Context) (bool, error) {
 		return false, nil
 	}
 	return err == nil, err
-}
-
-// hasRole says whether the token has a role in a request's project.
-func (c *Client) hasRole(ctx context.Context, request []byte) bool {
-	var scope testhistory.Scope
-	_ = json.Unmarshal(request, &scope) // The server has just read it.
-	_, _, err := c.Check(ctx, scope.Project)
-	return err == nil
 }

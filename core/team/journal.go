@@ -76,7 +76,7 @@ func (j *journal) change(ctx context.Context, write func(*store.Tx) error, resta
 	return j.Store.UpdateProject(ctx, keys, func(tx *store.Tx) error {
 		project, err := store.GetJSON[projectEntry](tx, keys.Entry())
 		if errors.Is(err, store.ErrNotFound) {
-			project, err = projectEntry{Project: Project{ID: string(keys[:len(keys)-1]), Name: j.project}}, nil
+			project, err = projectEntry{Project: Project{ID: idOf(keys), Name: j.project}}, nil
 		}
 		if err == nil && j.admit != nil {
 			err = j.admit(&project)

@@ -6,6 +6,7 @@ package team
 
 import (
 	"context"
+	"slices"
 
 	"github.com/qa-orch/qa-orch/core/testhistory"
 )
@@ -61,6 +62,18 @@ type Op[In, Out any] struct {
 	about About
 	call  func(*records, context.Context, In) (Out, error)
 }
+
+var declared []Operation
+
+// declare adds an operation to the API.
+func declare[In, Out any](name string, needs Role, traits trait, call func(*records, context.Context, In) (Out, error), summary string) *Op[In, Out] {
+	op := &Op[In, Out]{About{name, summary, needs, traits}, call}
+	declared = append(declared, op)
+	return op
+}
+
+// Operations lists the whole API.
+func Operations() []Operation { return slices.Clone(declared) }
 
 // About describes the operation.
 func (o *Op[In, Out]) About() About { return o.about }

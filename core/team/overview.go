@@ -3,7 +3,6 @@ package team
 import (
 	"cmp"
 	"context"
-	"errors"
 	"slices"
 
 	"github.com/qa-orch/qa-orch/core/review"
@@ -78,7 +77,7 @@ func restateReviews(tx *store.Tx, p *projectEntry) error {
 	}
 	figures.Reviews, figures.Dismissed = len(witnesses), countDismissed(witnesses)
 	p.Figures = figures
-	return store.PutJSON(tx, p.key(findingsKey), open[:min(len(open), storedFindings)])
+	return store.PutJSON(tx, p.key(findingsKey), lists.First(open, storedFindings))
 }
 
 // countDismissed also counts what was dismissed after its last review, as merged code is seldom reviewed again.
@@ -139,37 +138,38 @@ func (f Figures) gravest() int {
 	return rank
 }
 
-func (r *records) overview(ctx context.Context, scope testhistory.Scope) (all Overview, err error) {
+func (r *records) overview(ctx context.Context, scope testhistory.Scope) (Overview, error) {
 	listed := storedFindings
 	if scope.Project == "" {
 		listed = 10
 	}
-	all.Open, all.Dismissed = map[review.Severity]int{}, map[string]int{}
-	err = r.db.View(ctx, func(tx *store.Tx) error {
-		projects, err := r.visible(tx, Viewer)
+	return overProjects(ctx, r, Viewer, func(tx *store.Tx, projects []projectEntry) (Overview, error) {
+		all := Overview{Figures: Figures{Open: map[review.Severity]int{}, Dismissed: map[string]int{}}}
 		projects = slices.DeleteFunc(projects, func(p projectEntry) bool { return p.Figures.Reviews == 0 })
-		slices.SortStableFunc(projects, func(a, b projectEntry) int { return b.Figures.gravest() - a.Figures.gravest() })
-		for i, p := range projects {
-			all.add(p.Figures.Usage)
-			all.Reviews, all.HasVerdicts = all.Reviews+p.Figures.Reviews, all.HasVerdicts || p.Figures.HasVerdicts
-			addCounts(all.Open, p.Figures.Open)
-			if addCounts(all.Dismissed, p.Figures.Dismissed); i < listed { // No other project has a worse finding than these have.
-				open, openErr := store.GetJSON[[]Sighting](tx, p.key(findingsKey))
-				for _, finding := range open {
-					all.Worst = append(all.Worst, OpenFinding{p.Name, finding})
-				}
-				err = errors.Join(err, openErr)
-			}
+		for _, p := range projects {
+			all.merge(p.Figures)
 		}
-		return err
+		slices.SortStableFunc(projects, func(a, b projectEntry) int { return b.Figures.gravest() - a.Figures.gravest() })
+		for _, p := range lists.First(projects, listed) { // No other project has a worse finding than these have.
+			open, err := store.GetJSON[[]Sighting](tx, p.key(findingsKey))
+			if err != nil {
+				return all, err
+			}
+			all.Worst = append(all.Worst, lists.Map(open, func(s Sighting) OpenFinding { return OpenFinding{p.Name, s} })...)
+		}
+		slices.SortStableFunc(all.Worst, func(a, b OpenFinding) int { return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), b.At.Compare(a.At)) })
+		all.Worst = lists.First(all.Worst, listed)
+		return all, nil
 	})
-	slices.SortStableFunc(all.Worst, func(a, b OpenFinding) int { return cmp.Or(b.Severity.Rank()-a.Severity.Rank(), b.At.Compare(a.At)) })
-	all.Worst = all.Worst[:min(len(all.Worst), listed)]
-	return all, err
 }
 
-func addCounts[K comparable](sums, counts map[K]int) {
-	for key, count := range counts {
-		sums[key] += count
+func (f *Figures) merge(more Figures) {
+	f.add(more.Usage)
+	f.Reviews, f.HasVerdicts = f.Reviews+more.Reviews, f.HasVerdicts || more.HasVerdicts
+	for severity, count := range more.Open {
+		f.Open[severity] += count
+	}
+	for source, count := range more.Dismissed {
+		f.Dismissed[source] += count
 	}
 }

@@ -1,10 +1,8 @@
 package team
 
 import (
-	"cmp"
 	"context"
 	"errors"
-	"slices"
 	"strings"
 	"time"
 
@@ -39,6 +37,11 @@ type projectEntry struct {
 	Newest map[string]string `json:"newest,omitempty"`
 }
 
+// ProjectID is that of the project with a name.
+func ProjectID(name string) string { return idOf(store.ProjectNamed(name)) }
+
+func idOf(keys store.Project) string { return strings.TrimSuffix(string(keys), "/") }
+
 // ProjectName is the server's name for a project. People spell an origin such as GitHub.com/Acme/Shop as its forge shows it.
 func ProjectName(origin string) string {
 	name := store.ProjectName(origin)
@@ -72,71 +75,11 @@ func (p projectEntry) listed() ListedProject {
 	return listed
 }
 
-// certainty is how well a run tells the default branch.
-type certainty int
-
-const (
-	anyBranch certainty = iota + 1 // A clone that knows no base branch may well be on the default one.
-	anothersBase
-	usualName
-	ownBase
-)
-
-// learn takes the default branch from a trusted run, unless an earlier one told it better.
-func (p *projectEntry) learn(h *testhistory.Header) {
-	trunk, sure := cmp.Or(h.BaseBranch, h.Branch), anyBranch
-	switch {
-	case h.Untrusted || trunk == "":
-		return
-	case h.Branch == h.BaseBranch:
-		sure = ownBase
-	case h.BaseBranch != "":
-		sure = anothersBase
-	case testhistory.IsUsualDefault(trunk):
-		sure = usualName
-	}
-	// After a rename, a late upload or a stale clone must not bring the former name back.
-	isNews := h.CommittedAt.After(p.AsOf) || !slices.Contains(p.Protected, trunk) && (h.CommittedAt.IsZero() || h.CommittedAt.Equal(p.AsOf))
-	if p.weigh(h, trunk, sure) || sure == ownBase && isNews {
-		p.DefaultBranch, p.Certainty = trunk, sure
-	}
-	if sure == ownBase && h.CommittedAt.After(p.AsOf) && h.CommittedAt.Before(time.Now()) {
-		p.AsOf = h.CommittedAt
-	}
-	if trunk == p.DefaultBranch && !slices.Contains(p.Protected, trunk) {
-		p.Protected = append(p.Protected, trunk)
-	}
-}
-
-// weigh says whether a run's guess beats the earlier ones. A base may be a backport's or a stacked request's,
-// so among unusual names the one that most runs gave stands.
-func (p *projectEntry) weigh(h *testhistory.Header, trunk string, sure certainty) bool {
-	if max(sure, p.Certainty) >= usualName || testhistory.IsUsualDefault(trunk) || testhistory.IsUsualDefault(p.DefaultBranch) {
-		return sure > p.Certainty
-	}
-	if p.Votes == nil || p.Certainty == anyBranch && h.Branch == p.DefaultBranch && sure == anothersBase {
-		p.Votes = map[string]int{} // A branch that was only guessed turns out to have a base.
-	}
-	if sure == anothersBase || p.Votes[trunk] > 0 || p.DefaultBranch == "" {
-		p.Votes[trunk]++
-	}
-	return p.Votes[trunk] > p.Votes[p.DefaultBranch] || trunk == p.DefaultBranch && sure > p.Certainty
-}
-
 func (p *projectEntry) noteNewest(prefix, cursor string) {
 	if p.Newest == nil {
 		p.Newest = map[string]string{}
 	}
 	p.Newest[prefix] = max(p.Newest[prefix], cursor)
-}
-
-// admit refuses a contributor's write to a branch that is, may be or reads as the default one.
-func (p *projectEntry) admit(branch string) error {
-	branch, _, _ = strings.Cut(testhistory.BranchName(strings.TrimSpace(branch)), " ")
-	if testhistory.IsUsualDefault(branch) || slices.Contains(p.Protected, branch) {
-		return fault.Errorf("%w: a contributor cannot write to the default branch %q; use a writer's token there", ErrForbidden, branch)
-	}
-	return nil
 }
 
 var knownProjects store.Memo[projectEntry]
@@ -159,13 +102,32 @@ func (r *records) visible(tx *store.Tx, role Role) (projects []projectEntry, err
 	return projects, nil
 }
 
-func (r *records) projects(ctx context.Context, _ testhistory.Scope) (result Projects, err error) {
+// overProjects answers from those that are visible, in one transaction.
+func overProjects[Reply any](ctx context.Context, r *records, role Role, answer func(*store.Tx, []projectEntry) (Reply, error)) (reply Reply, err error) {
 	err = r.db.View(ctx, func(tx *store.Tx) error {
-		projects, err := r.visible(tx, Viewer)
-		result.Projects = lists.Map(projects, projectEntry.listed)
+		projects, err := r.visible(tx, role)
+		if err == nil {
+			reply, err = answer(tx, projects)
+		}
 		return err
 	})
-	return result, err
+	return reply, err
+}
+
+func (r *records) projects(ctx context.Context, _ testhistory.Scope) (Projects, error) {
+	return overProjects(ctx, r, Viewer, func(_ *store.Tx, projects []projectEntry) (Projects, error) {
+		return Projects{lists.Map(projects, projectEntry.listed)}, nil
+	})
+}
+
+// IsEmpty says that nothing has been uploaded for any project.
+func (s Service) IsEmpty(ctx context.Context) (bool, error) {
+	var found bool
+	err := s.Store.View(ctx, func(tx *store.Tx) error {
+		_, found = tx.First(store.Range{Prefix: store.Directory})
+		return nil
+	})
+	return !found, err
 }
 
 // Project finds one by its id.

@@ -146,11 +146,7 @@ type ReviewRequest struct {
 	RunID string `json:"run_id"`
 }
 
-func (r *records) findReview(tx *store.Tx, name string) (SharedReview, error) {
-	projects, err := r.visible(tx, Viewer)
-	if err != nil {
-		return SharedReview{}, err
-	}
+func findReview(tx *store.Tx, projects []projectEntry, name string) (SharedReview, error) {
 	var keys []string
 	if start := strings.TrimPrefix(name, "qar-"); start != "" && len(start) <= 32 {
 		for _, project := range projects {
@@ -166,17 +162,19 @@ func (r *records) findReview(tx *store.Tx, name string) (SharedReview, error) {
 	return SharedReview{}, fault.Errorf("%q matches %d reviews; give more of the id", name, len(keys))
 }
 
-func (r *records) getReview(ctx context.Context, request ReviewRequest) (found SharedReview, err error) {
-	err = r.db.View(ctx, func(tx *store.Tx) (err error) {
-		found, err = r.findReview(tx, request.RunID)
-		return err
+func (r *records) getReview(ctx context.Context, request ReviewRequest) (SharedReview, error) {
+	return overProjects(ctx, r, Viewer, func(tx *store.Tx, projects []projectEntry) (SharedReview, error) {
+		return findReview(tx, projects, request.RunID)
 	})
-	return found, err
 }
 
 func (r *records) deleteReview(ctx context.Context, request ReviewRequest) (deleted ReviewSummary, err error) {
 	err = r.db.updateReviews(ctx, func(tx *store.Tx) error {
-		found, err := r.findReview(tx, request.RunID)
+		projects, err := r.visible(tx, Viewer)
+		if err != nil {
+			return err
+		}
+		found, err := findReview(tx, projects, request.RunID)
 		if err != nil {
 			return err
 		}
@@ -203,16 +201,11 @@ type Reviews struct {
 
 var knownSummaries store.Memo[ReviewSummary]
 
-func (r *records) listReviews(ctx context.Context, request ReviewsRequest) (result Reviews, err error) {
-	err = r.db.View(ctx, func(tx *store.Tx) error {
-		projects, err := r.visible(tx, Viewer)
-		if err != nil {
-			return err
-		}
-		result.Reviews, result.NextCursor, err = newest(tx, &knownSummaries, projects, summaryPrefix, request.Window, func(s *ReviewSummary) bool {
+func (r *records) listReviews(ctx context.Context, request ReviewsRequest) (Reviews, error) {
+	return overProjects(ctx, r, Viewer, func(tx *store.Tx, projects []projectEntry) (Reviews, error) {
+		reviews, next, err := newest(tx, &knownSummaries, projects, summaryPrefix, request.Window, func(s *ReviewSummary) bool {
 			return s.Branch == cmp.Or(request.Branch, s.Branch) && (!request.Trusted || !s.Untrusted || s.ByID == r.db.caller.ID)
 		})
-		return err
+		return Reviews{Reviews: reviews, NextCursor: next}, err
 	})
-	return result, err
 }

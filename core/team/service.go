@@ -104,25 +104,17 @@ func (r *records) importRun(ctx context.Context, upload testhistory.Upload) (tes
 		}
 	}
 	r.db.admit = func(p *projectEntry) error {
-		if r.db.isTrusted() {
-			before := p.DefaultBranch
-			for _, h := range headers {
-				p.learn(h)
-			}
-			if p.DefaultBranch != before {
-				r.db.cycle = ""
-			}
-			return nil
+		if !r.db.isTrusted() {
+			return p.admitRun(upload)
 		}
-		if len(upload.Archives) > 0 || len(headers) == 0 {
-			return fault.Errorf("%w: a contributor cannot merge exported history; use a writer's token", ErrForbidden)
+		before := p.DefaultBranch
+		for _, h := range headers {
+			p.learn(h)
 		}
-		if h := headers[0]; h.Branch == "" || h.Branch == h.BaseBranch {
-			return fault.Errorf("%w: a contributor cannot write to the default branch, or to none; name the work's own with --branch", ErrForbidden)
-		} else if h.BaseBranch == "" {
-			h.BaseBranch = p.DefaultBranch
+		if p.DefaultBranch != before {
+			r.db.cycle = ""
 		}
-		return p.admit(headers[0].Branch)
+		return nil
 	}
 	return r.Import(ctx, upload)
 }

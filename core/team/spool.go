@@ -2,8 +2,11 @@ package team
 
 import (
 	"bytes"
+	"context"
+	"errors"
 	"fmt"
 	"iter"
+	"net/http"
 	"os"
 	"path/filepath"
 	"strings"
@@ -23,9 +26,9 @@ type spool struct {
 	mu  sync.Mutex
 }
 
-// open takes a folder for each role, so that what a contributor left is never sent with a writer's token.
-func (s *spool) open(dataDir, server string, role Role) {
-	s.dir = filepath.Join(dataDir, "spool", digest.JSON([]string{server, string(role)})[:12])
+// spoolFolder is another for each role, so that what a contributor left is never sent with a writer's token.
+func spoolFolder(dataDir, server string, role Role) string {
+	return filepath.Join(dataDir, "spool", digest.JSON([]string{server, string(role)})[:12])
 }
 
 func fileEnd(about About) string { return "." + strings.ReplaceAll(about.Name, "/", "-") + ".json" }
@@ -62,4 +65,37 @@ func (s *spool) kept(project string) iter.Seq2[string, About] {
 			}
 		}
 	}
+}
+
+// flush sends the kept uploads of a project, or of all, in order. One that the server will never take is set aside.
+func (c *Client) flush(ctx context.Context, project string) error {
+	c.spool.mu.Lock()
+	defer c.spool.mu.Unlock()
+	for path, about := range c.spool.kept(project) {
+		body, err := os.ReadFile(path)
+		if err != nil {
+			continue // Another process has sent it.
+		}
+		err = c.send(ctx, about, body, new(json.RawMessage))
+		switch refused, isRefused := errors.AsType[refusal](err); {
+		case err == nil:
+			_ = os.Remove(path) // If it stays, sending it again changes nothing.
+		case !isRefused || refused.status == http.StatusUnauthorized:
+			return err
+		case refused.status == http.StatusForbidden && !c.hasRole(ctx, body): // Another token may send it.
+		case refused.status == http.StatusRequestEntityTooLarge: // The limit may be raised.
+			c.notify(fmt.Sprintf("the upload %s stays kept: %v", path, err))
+		case os.Rename(path, path+".refused") == nil:
+			c.notify(fmt.Sprintf("the server refused the kept upload %s.refused: %v", path, err))
+		}
+	}
+	return nil
+}
+
+// hasRole says whether the token has a role in a request's project.
+func (c *Client) hasRole(ctx context.Context, request []byte) bool {
+	var scope testhistory.Scope
+	_ = json.Unmarshal(request, &scope) // The server has just read it.
+	_, _, err := c.Check(ctx, scope.Project)
+	return err == nil
 }

@@ -4,9 +4,11 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"net/http"
 	"net/netip"
 	"net/url"
@@ -89,18 +91,6 @@ func (c *Client) check() error {
 	return nil
 }
 
-// refusal is a server's, with its words.
-type refusal struct {
-	status int
-	text   string
-}
-
-func (r refusal) Error() string { return r.text }
-
-func (r refusal) Is(target error) bool {
-	return target == fault.ErrBad || target == ErrForbidden && r.status == http.StatusForbidden || target == ErrNotFound && r.status == http.StatusNotFound
-}
-
 func (c *Client) post(ctx context.Context, name string, body []byte, reply any) (status int, err error) {
 	request, err := http.NewRequestWithContext(ctx, http.MethodPost, c.server+APIPath+name, bytes.NewReader(body))
 	if err != nil {
@@ -139,4 +129,59 @@ func (c *Client) post(ctx context.Context, name string, body []byte, reply any) 
 		return status, fmt.Errorf("%w by %s, which answered %q, and not as qa-orch's API does; check QA_ORCHESTRATOR_SERVER, and any proxy", errTurnedAway, c.server, response.Status)
 	}
 	return status, c.outage(fmt.Errorf("something answered %q, and not as qa-orch does; check QA_ORCHESTRATOR_SERVER, and any proxy", response.Status))
+}
+
+// outage is the error of a server that could not answer.
+type outage struct {
+	error
+	at time.Time
+}
+
+func (c *Client) outage(cause error) *outage {
+	return &outage{fmt.Errorf("the server %s is out of reach (%w)", c.server, cause), time.Now()}
+}
+
+// These come from a server that is up, and last until someone mends them. Taken for outages, they would leave CI green while every run is lost.
+var (
+	errHandshake  = fault.Errorf("no secure connection")
+	errTurnedAway = fault.Errorf("turned away")
+)
+
+// limited is a refusal that asks for a pause.
+type limited struct{ pause time.Duration }
+
+func (limited) Error() string { return "over the rate limit" }
+
+// limitOf reads Retry-After, which is seconds or a date.
+func limitOf(response *http.Response) limited {
+	text := response.Header.Get("Retry-After")
+	pause, _ := time.ParseDuration(text + "s")
+	if date, err := http.ParseTime(text); err == nil {
+		pause = time.Until(date)
+	}
+	return limited{max(pause, time.Second)}
+}
+
+// unanswered says why a request got no answer.
+func (c *Client) unanswered(cause error) error {
+	if _, isUntrusted := errors.AsType[*tls.CertificateVerificationError](cause); isUntrusted {
+		return fmt.Errorf("%w to %s (%w); renew the certificate, or make this machine trust it", errHandshake, c.server, cause)
+	} else if alert, isNet := errors.AsType[*net.OpError](cause); isNet && alert.Op == "remote error" {
+		return fmt.Errorf("%w to %s (%w); check the TLS settings of the server or its proxy", errHandshake, c.server, cause)
+	} else if _, isPlain := errors.AsType[tls.RecordHeaderError](cause); isPlain { // Nothing is kept for an address that must change.
+		return fault.Errorf("%s does not speak TLS; check the scheme and port in QA_ORCHESTRATOR_SERVER", c.server)
+	}
+	return c.outage(cause)
+}
+
+// refusal is a server's, with its words.
+type refusal struct {
+	status int
+	text   string
+}
+
+func (r refusal) Error() string { return r.text }
+
+func (r refusal) Is(target error) bool {
+	return target == fault.ErrBad || target == ErrForbidden && r.status == http.StatusForbidden || target == ErrNotFound && r.status == http.StatusNotFound
 }

@@ -8,6 +8,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // stamp makes keys sort by time.
@@ -59,9 +60,5 @@ func newest[T any](tx *store.Tx, known *store.Memo[T], projects []projectEntry, 
 	if len(found) > w.Limit {
 		found, next = found[:w.Limit], found[w.Limit-1].cursor
 	}
-	items = make([]T, len(found))
-	for i, e := range found {
-		items[i] = *e.item
-	}
-	return items, next, nil
+	return lists.Map(found, func(e entry) T { return *e.item }), next, nil
 }

@@ -72,12 +72,8 @@ func serve(cmd *cobra.Command, db store.Store, place, address string, options se
 	if err != nil {
 		return err
 	}
-	isEmpty := true
-	if err := db.View(cmd.Context(), func(tx *store.Tx) error {
-		_, found := tx.First(store.Range{Prefix: store.Directory})
-		isEmpty = !found
-		return nil
-	}); err != nil {
+	isEmpty, err := team.Service{Store: db}.IsEmpty(cmd.Context())
+	if err != nil {
 		return err
 	}
 	listener, err := net.Listen("tcp", address)

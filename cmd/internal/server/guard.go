@@ -13,6 +13,7 @@ import (
 	"golang.org/x/time/rate"
 
 	"github.com/qa-orch/qa-orch/cmd/internal/server/access"
+	"github.com/qa-orch/qa-orch/cmd/internal/server/pages"
 	"github.com/qa-orch/qa-orch/core/team"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
@@ -24,8 +25,6 @@ const (
 	burstSeconds = 10
 	maxFormBytes = 64 << 10
 )
-
-var errTooOften = errors.New("too many requests; try again in a second")
 
 // limiter holds a token bucket for each name that has been busy of late.
 type limiter struct {
@@ -76,57 +75,42 @@ func (s *Server) identify(w http.ResponseWriter, r *http.Request, cookie string)
 }
 
 // forPrograms takes only a token: no page of another site can make a browser send one.
-func (s *Server) forPrograms(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		if r, err := s.identify(w, r, ""); err != nil {
-			s.refuse(w, r, err)
-		} else {
-			next.ServeHTTP(w, r)
+func (s *Server) forPrograms(next pages.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		r, err := s.identify(w, r, "")
+		if err == nil {
+			err = next(w, r)
 		}
-	})
+		if err != nil {
+			s.refuse(w, r, err)
+		}
+	}
+}
+
+// forBrowsers needs no credential, and shows an error as a page.
+func (s *Server) forBrowsers(next pages.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
+		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
+		if err := next(w, r); err != nil {
+			s.fail(w, r, err)
+		}
+	}
 }
 
 // forPeople shows a stranger the way to sign in, in place of the page.
-func (s *Server) forPeople(next http.Handler) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
+func (s *Server) forPeople(next pages.Handler) http.HandlerFunc {
+	return func(w http.ResponseWriter, r *http.Request) {
 		switch r, err := s.identify(w, r, cookieValue(r, signInCookie)); {
 		case errors.Is(err, access.ErrUnknown) && r.Method == http.MethodGet:
-			s.pages.SignIn(w, r, r.URL.RequestURI(), "", s.OIDCIssuer != "")
+			s.pages.SignIn(w, r, r.URL.RequestURI(), "")
 		case errors.Is(err, access.ErrUnknown):
-			s.pages.SignIn(w, r, "/", "", s.OIDCIssuer != "")
+			s.pages.SignIn(w, r, "/", "")
 		case err != nil:
-			s.pages.Fail(w, r, err)
+			s.fail(w, r, err)
 		default:
-			next.ServeHTTP(w, r)
+			s.forBrowsers(next)(w, r)
 		}
-	})
-}
-
-// explain gives an error's status, and the words that the caller may see.
-func (s *Server) explain(w http.ResponseWriter, r *http.Request, err error) (status int, text string) {
-	_, isTooLarge := errors.AsType[*http.MaxBytesError](err)
-	switch {
-	case errors.Is(err, access.ErrUnknown):
-		w.Header().Set("WWW-Authenticate", "Bearer")
-		return http.StatusUnauthorized, err.Error()
-	case errors.Is(err, errTooOften):
-		w.Header().Set("Retry-After", "1")
-		return http.StatusTooManyRequests, err.Error()
-	case isTooLarge:
-		return http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is over %d MiB; send it in parts", team.MaxBodyBytes>>20)
-	case errors.Is(err, errTooSlow):
-		return http.StatusRequestTimeout, err.Error()
-	case errors.Is(err, team.ErrForbidden):
-		return http.StatusForbidden, err.Error()
-	case errors.Is(err, team.ErrNotFound):
-		return http.StatusNotFound, err.Error()
-	case errors.Is(err, fault.ErrBad):
-		return http.StatusBadRequest, err.Error()
-	case r.Context().Err() == nil:
-		s.Log.Error("the store failed", "path", r.URL.Path, "error", err)
 	}
-	return http.StatusServiceUnavailable, "the server's store is not available; its log says why"
 }
 
 // recorder notes what the log and the metrics tell of a request.
@@ -165,4 +149,45 @@ func (s *Server) observe(next http.Handler) http.Handler {
 		}()
 		next.ServeHTTP(recorded, r)
 	})
+}
+
+var errTooSlow = errors.New("the request came too slowly, or only in part")
+var errTooOften = errors.New("too many requests; try again in a second")
+
+// refuse answers a program with an error.
+func (s *Server) refuse(w http.ResponseWriter, r *http.Request, err error) {
+	status, text := s.explain(w, r, err)
+	writeJSON(w, status, team.Problem{Error: text})
+}
+
+// fail answers a person with an error.
+func (s *Server) fail(w http.ResponseWriter, r *http.Request, err error) {
+	status, text := s.explain(w, r, err)
+	s.pages.Fail(w, r, status, text)
+}
+
+// explain gives an error's status, and the words that the caller may see.
+func (s *Server) explain(w http.ResponseWriter, r *http.Request, err error) (status int, text string) {
+	_, isTooLarge := errors.AsType[*http.MaxBytesError](err)
+	switch {
+	case errors.Is(err, access.ErrUnknown):
+		w.Header().Set("WWW-Authenticate", "Bearer")
+		return http.StatusUnauthorized, err.Error()
+	case errors.Is(err, errTooOften):
+		w.Header().Set("Retry-After", "1")
+		return http.StatusTooManyRequests, err.Error()
+	case isTooLarge:
+		return http.StatusRequestEntityTooLarge, fmt.Sprintf("the request is over %d MiB; send it in parts", team.MaxBodyBytes>>20)
+	case errors.Is(err, errTooSlow):
+		return http.StatusRequestTimeout, err.Error()
+	case errors.Is(err, team.ErrForbidden):
+		return http.StatusForbidden, err.Error()
+	case errors.Is(err, team.ErrNotFound):
+		return http.StatusNotFound, err.Error()
+	case errors.Is(err, fault.ErrBad):
+		return http.StatusBadRequest, err.Error()
+	case r.Context().Err() == nil:
+		s.Log.Error("the store failed", "path", r.URL.Path, "error", err)
+	}
+	return http.StatusServiceUnavailable, "the server's store is not available; its log says why"
 }

@@ -64,11 +64,11 @@ func (m *metrics) String() string {
 }
 
 // writeMetrics needs a role in every project, as the counts span them.
-func (s *Server) writeMetrics(w http.ResponseWriter, r *http.Request) {
+func (s *Server) writeMetrics(w http.ResponseWriter, r *http.Request) error {
 	if team.CallerOf(r.Context()).Grants[team.EveryProject] == "" {
-		s.refuse(w, r, fault.Errorf("%w: the metrics need a token for every project", team.ErrForbidden))
-		return
+		return fault.Errorf("%w: the metrics need a token for every project", team.ErrForbidden)
 	}
 	w.Header().Set("Content-Type", "text/plain; version=0.0.4; charset=utf-8")
 	fmt.Fprint(w, s.metrics)
+	return nil
 }

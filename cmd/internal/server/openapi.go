@@ -116,7 +116,7 @@ type apiDocument struct {
 }
 
 // describe answers with the OpenAPI description of the operations.
-func (s *Server) describe(w http.ResponseWriter, _ *http.Request) {
+func (s *Server) describe(w http.ResponseWriter, _ *http.Request) error {
 	all := apiSchemas{}
 	document := apiDocument{
 		OpenAPI: "3.1.0", Info: map[string]string{"title": "qa-orch", "version": s.Version},
@@ -133,4 +133,5 @@ func (s *Server) describe(w http.ResponseWriter, _ *http.Request) {
 		}}
 	}
 	writeJSON(w, http.StatusOK, document)
+	return nil
 }

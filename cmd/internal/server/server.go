@@ -102,7 +102,7 @@ func New(db store.Store, options Options) (s *Server, err error) {
 		}
 		s.tls = &tls.Config{Certificates: []tls.Certificate{pair}}
 	}
-	s.pages = pages.New(s.service, s.origin, s.explain)
+	s.pages = pages.New(s.service, s.origin, s.OIDCIssuer != "")
 	return s, nil
 }
 
@@ -121,25 +121,29 @@ func (s *Server) origin(r *http.Request) string {
 func (s *Server) Handler() http.Handler {
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /healthz", s.health)
-	mux.HandleFunc("POST /sign-in", s.signInWithToken)
+	mux.HandleFunc("POST /sign-in", s.forBrowsers(s.signInWithToken))
 	if s.OIDCIssuer != "" {
-		mux.HandleFunc("GET /oidc/start", s.startOIDC)
-		mux.HandleFunc("GET /oidc/callback", s.finishOIDC)
+		mux.HandleFunc("GET /oidc/start", s.forBrowsers(s.startOIDC))
+		mux.HandleFunc("GET /oidc/callback", s.forBrowsers(s.finishOIDC))
 	}
 
 	for _, op := range team.Operations() {
 		mux.Handle("POST "+team.APIPath+op.About().Name, s.forPrograms(s.operation(op)))
 	}
-	mux.Handle("GET "+team.APIPath+"openapi.json", s.forPrograms(http.HandlerFunc(s.describe)))
-	mux.Handle("/api/", s.forPrograms(http.HandlerFunc(unknownOperation)))
-	mux.Handle("GET /metrics", s.forPrograms(http.HandlerFunc(s.writeMetrics)))
+	mux.Handle("GET "+team.APIPath+"openapi.json", s.forPrograms(s.describe))
+	mux.Handle("/api/", s.forPrograms(unknownOperation))
+	mux.Handle("GET /metrics", s.forPrograms(s.writeMetrics))
 	var hosts []string
 	if s.URL != "" {
 		hosts = append(hosts, s.public.Hostname())
 	}
-	mux.Handle("/mcp", s.forPrograms(mcp.Handler(s.service, s.Version, hosts...)))
+	tools := mcp.Handler(s.service, s.Version, hosts...)
+	mux.Handle("/mcp", s.forPrograms(func(w http.ResponseWriter, r *http.Request) error {
+		tools.ServeHTTP(w, r)
+		return nil
+	}))
 
-	mux.Handle("POST /sign-out", s.forPeople(http.HandlerFunc(s.signOut)))
+	mux.Handle("POST /sign-out", s.forPeople(s.signOut))
 	for pattern, page := range s.pages.Routes() {
 		mux.Handle(pattern, s.forPeople(page))
 	}
@@ -197,11 +201,7 @@ func (s *Server) sweep(ctx context.Context) {
 func (s *Server) health(w http.ResponseWriter, r *http.Request) {
 	ctx, cancel := context.WithTimeout(r.Context(), 5*time.Second)
 	defer cancel()
-	err := s.service.Store.View(ctx, func(tx *store.Tx) error {
-		tx.First(store.Range{Prefix: store.Directory}) // A database can be up without its table. A read that fails, fails the transaction.
-		return nil
-	})
-	if err != nil {
+	if _, err := s.service.IsEmpty(ctx); err != nil { // A database can be up without its table.
 		s.refuse(w, r, err)
 		return
 	}

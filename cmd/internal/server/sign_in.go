@@ -41,40 +41,35 @@ func (s *Server) setCookie(w http.ResponseWriter, r *http.Request, name, value s
 }
 
 // signIn ends an attempt, whose outcome goes to the audit log either way.
-func (s *Server) signIn(w http.ResponseWriter, r *http.Request, next, refusal string, attempt func() (cookie string, err error)) {
-	err := s.strangers.admit(addressOf(r))
-	var cookie string
-	if err == nil {
-		cookie, err = attempt()
+func (s *Server) signIn(w http.ResponseWriter, r *http.Request, next, refusal string, attempt func() (cookie string, err error)) error {
+	if err := s.strangers.admit(addressOf(r)); err != nil {
+		return err
 	}
-	if errors.Is(err, access.ErrUnknown) {
+	cookie, err := attempt()
+	if err == nil {
+		s.setCookie(w, r, signInCookie, cookie, access.SignInLife)
+		pages.Redirect(w, next)
+	} else if errors.Is(err, access.ErrUnknown) {
 		if err = s.access.Refused(r.Context(), addressOf(r), refusal); err == nil {
-			s.pages.SignIn(w, r, next, refusal, s.OIDCIssuer != "")
-			return
+			s.pages.SignIn(w, r, next, refusal)
 		}
 	}
-	if err != nil {
-		s.pages.Fail(w, r, err)
-		return
-	}
-	s.setCookie(w, r, signInCookie, cookie, access.SignInLife)
-	pages.Redirect(w, next)
+	return err
 }
 
-func (s *Server) signInWithToken(w http.ResponseWriter, r *http.Request) {
-	r.Body = http.MaxBytesReader(w, r.Body, maxFormBytes)
-	s.signIn(w, r, r.PostFormValue("next"), "That token is unknown, revoked or expired.", func() (string, error) {
+func (s *Server) signInWithToken(w http.ResponseWriter, r *http.Request) error {
+	return s.signIn(w, r, r.PostFormValue("next"), "That token is unknown, revoked or expired.", func() (string, error) {
 		return s.access.SignInWithToken(r.Context(), strings.TrimSpace(r.PostFormValue("token")))
 	})
 }
 
-func (s *Server) signOut(w http.ResponseWriter, r *http.Request) {
+func (s *Server) signOut(w http.ResponseWriter, r *http.Request) error {
 	if err := s.access.SignOut(r.Context(), cookieValue(r, signInCookie)); err != nil {
-		s.pages.Fail(w, r, err)
-		return
+		return err
 	}
 	s.setCookie(w, r, signInCookie, "", -time.Hour)
 	pages.Redirect(w, "/")
+	return nil
 }
 
 // provider is asked for each sign-in, so that the server starts and runs while it is down.
@@ -89,35 +84,35 @@ func (s *Server) provider(ctx context.Context) (*oidc.Provider, *oauth2.Config, 
 	}, nil
 }
 
-func (s *Server) startOIDC(w http.ResponseWriter, r *http.Request) {
+func (s *Server) startOIDC(w http.ResponseWriter, r *http.Request) error {
 	// The cookie must be of the host that the provider sends people back to. A proxy may hide that name, so they go there only once.
 	if r.Host != s.public.Host && r.FormValue("moved") == "" {
 		http.Redirect(w, r, s.origin(nil)+"/oidc/start?moved=1&next="+url.QueryEscape(r.FormValue("next")), http.StatusSeeOther)
-		return
+		return nil
 	}
 	if err := s.strangers.admit(addressOf(r)); err != nil {
-		s.pages.Fail(w, r, err)
-		return
+		return err
 	}
 	ctx, cancel := context.WithTimeout(r.Context(), providerLimit)
 	defer cancel()
 	_, config, err := s.provider(ctx)
 	if err != nil {
 		s.Log.Error("the provider failed", "error", err)
-		s.pages.SignIn(w, r, r.FormValue("next"), "The provider cannot be used; the server's log says why.", true)
-		return
+		s.pages.SignIn(w, r, r.FormValue("next"), "The provider cannot be used; the server's log says why.")
+		return nil
 	}
 	state, nonce, verifier := rand.Text(), rand.Text(), oauth2.GenerateVerifier()
 	attempt := url.Values{"state": {state}, "nonce": {nonce}, "verifier": {verifier}, "next": {r.FormValue("next")}}
 	s.setCookie(w, r, attemptCookie+state, attempt.Encode(), 10*time.Minute)
 	http.Redirect(w, r, config.AuthCodeURL(state, oidc.Nonce(nonce), oauth2.S256ChallengeOption(verifier)), http.StatusSeeOther)
+	return nil
 }
 
-func (s *Server) finishOIDC(w http.ResponseWriter, r *http.Request) {
+func (s *Server) finishOIDC(w http.ResponseWriter, r *http.Request) error {
 	cookie := attemptCookie + r.FormValue("state")
 	attempt, _ := url.ParseQuery(cookieValue(r, cookie)) // A damaged one has no state.
 	s.setCookie(w, r, cookie, "", -time.Hour)
-	s.signIn(w, r, attempt.Get("next"), "The provider did not confirm the sign-in; try again.", func() (string, error) {
+	return s.signIn(w, r, attempt.Get("next"), "The provider did not confirm the sign-in; try again.", func() (string, error) {
 		token, name, err := s.vouchedFor(r, attempt)
 		if err != nil {
 			s.Log.Warn("a sign-in through the provider failed", "error", err)

@@ -5,7 +5,6 @@ import (
 	"crypto/sha256"
 	"embed"
 	"encoding/base64"
-	"errors"
 	"html/template"
 	"io"
 	"net/http"
@@ -13,6 +12,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/export"
 	"github.com/qa-orch/qa-orch/core/team"
+	th "github.com/qa-orch/qa-orch/core/testhistory"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
@@ -28,44 +28,45 @@ var (
 type Pages struct {
 	service team.Service
 	origin  func(*http.Request) string
-	explain Explainer
+	// hasProvider says that people can sign in through OpenID Connect.
+	hasProvider bool
 
 	templates *template.Template
 	style     template.CSS
 	policy    string
 }
 
-// Explainer gives an error's status, and the words that the caller may see.
-type Explainer func(http.ResponseWriter, *http.Request, error) (status int, text string)
-
 // New takes the function that says by which address a request's sender knows the server.
-func New(service team.Service, origin func(*http.Request) string, explain Explainer) *Pages {
+func New(service team.Service, origin func(*http.Request) string, hasProvider bool) *Pages {
 	style := export.Style() + ownStyle
 	sum := sha256.Sum256([]byte(style))
 	return &Pages{
-		service: service, origin: origin, explain: explain, style: template.CSS(style),
+		service: service, origin: origin, hasProvider: hasProvider, style: template.CSS(style),
 		templates: template.Must(template.New("").Funcs(functions()).ParseFS(templateFiles, "templates/*.html")),
 		policy: "default-src 'none'; base-uri 'none'; form-action 'self'; frame-ancestors 'none'; img-src data:; " +
 			"style-src 'sha256-" + base64.StdEncoding.EncodeToString(sum[:]) + "'",
 	}
 }
 
+// Handler answers a request, or leaves it to its guard to answer with an error.
+type Handler = func(http.ResponseWriter, *http.Request) error
+
 // Routes gives the handler of each pattern. The paths are links that people keep, so they do not change.
-func (p *Pages) Routes() map[string]http.Handler {
-	return map[string]http.Handler{
+func (p *Pages) Routes() map[string]Handler {
+	return map[string]Handler{
 		"GET /{$}":                       p.page("projects", p.projects),
 		"GET /p/{project}":               p.page("project", p.project),
 		"GET /p/{project}/runs/{run}":    p.page("run", p.run),
 		"GET /p/{project}/commit":        p.page("run", p.commit),
 		"GET /p/{project}/test":          p.page("test", p.test),
-		"POST /p/{project}/cause":        http.HandlerFunc(p.mark),
+		"POST /p/{project}/cause":        p.framed(p.mark),
 		"GET /reviews":                   p.page("reviews", p.reviews),
 		"GET /p/{project}/reviews":       p.page("reviews", p.reviews),
-		"GET /p/{project}/reviews/{run}": http.HandlerFunc(p.report),
+		"GET /p/{project}/reviews/{run}": p.framed(p.report),
 		"GET /audit":                     p.page("audit", p.audit),
-		"/": http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-			p.Fail(w, r, fault.Errorf("%w: there is no such page", team.ErrNotFound))
-		}),
+		"/": func(http.ResponseWriter, *http.Request) error {
+			return fault.Errorf("%w: there is no such page", team.ErrNotFound)
+		},
 	}
 }
 
@@ -92,29 +93,36 @@ func (f *Frame) From(cursor string) string {
 	return "?" + query.Encode()
 }
 
+func (f *Frame) query(name string) string { return f.request.URL.Query().Get(name) }
+
+func (f *Frame) scope() th.Scope { return th.Scope{Project: f.Project.Name} }
+
+func (f *Frame) cycle(name string) th.CycleScope { return th.CycleScope{Scope: f.scope(), Cycle: name} }
+
 func (p *Pages) newFrame(r *http.Request, title string, view any) *Frame {
 	return &Frame{Title: title, Style: p.style, Caller: team.CallerOf(r.Context()), Here: r.URL.RequestURI(), View: view, request: r}
 }
 
-// open finds the project of a request's path, if it has one.
-func (p *Pages) open(r *http.Request) (f *Frame, err error) {
-	if f = p.newFrame(r, "", nil); r.PathValue("project") != "" {
-		f.Project, err = p.service.Project(r.Context(), r.PathValue("project"))
+// framed finds the project of a request's path, if it has one.
+func (p *Pages) framed(answer func(http.ResponseWriter, *Frame) error) Handler {
+	return func(w http.ResponseWriter, r *http.Request) (err error) {
+		f := p.newFrame(r, "", nil)
+		if id := r.PathValue("project"); id != "" {
+			if f.Project, err = p.service.Project(r.Context(), id); err != nil {
+				return err
+			}
+		}
+		return answer(w, f)
 	}
-	return f, err
 }
 
-func (p *Pages) page(name string, fill func(*Frame) error) http.Handler {
-	return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-		f, err := p.open(r)
+func (p *Pages) page(name string, fill func(*Frame) error) Handler {
+	return p.framed(func(w http.ResponseWriter, f *Frame) error {
+		err := fill(f)
 		if err == nil {
-			err = fill(f)
+			p.render(w, http.StatusOK, name, f)
 		}
-		if err != nil {
-			p.Fail(w, r, err)
-			return
-		}
-		p.render(w, http.StatusOK, name, f)
+		return err
 	})
 }
 
@@ -135,24 +143,22 @@ func (p *Pages) render(w http.ResponseWriter, status int, name string, f *Frame)
 }
 
 // Fail shows an error.
-func (p *Pages) Fail(w http.ResponseWriter, r *http.Request, err error) {
-	status, text := p.explain(w, r, err)
-	if status == http.StatusBadRequest && r.Method == http.MethodGet { // The link names a run, a test or a cycle that there is not.
+func (p *Pages) Fail(w http.ResponseWriter, r *http.Request, status int, text string) {
+	if status == http.StatusNotFound || status == http.StatusForbidden {
+		_, text, _ = strings.Cut(text, ": ") // The title says it.
+	} else if status == http.StatusBadRequest && r.Method == http.MethodGet { // The link names a run, a test or a cycle that there is not.
 		status = http.StatusNotFound
-	}
-	if errors.Is(err, team.ErrNotFound) || errors.Is(err, team.ErrForbidden) {
-		_, text, _ = strings.Cut(text, ": ") // The title has said it.
 	}
 	p.render(w, status, "failure", p.newFrame(r, http.StatusText(status), text))
 }
 
 // SignIn shows the form, which leads on to next.
-func (p *Pages) SignIn(w http.ResponseWriter, r *http.Request, next, refusal string, hasProvider bool) {
+func (p *Pages) SignIn(w http.ResponseWriter, r *http.Request, next, refusal string) {
 	w.Header().Set("WWW-Authenticate", "Bearer")
 	p.render(w, http.StatusUnauthorized, "sign_in", p.newFrame(r, "Sign in", struct {
 		Next, Refusal string
 		HasProvider   bool
-	}{next, refusal, hasProvider}))
+	}{next, refusal, p.hasProvider}))
 }
 
 // Redirect sends the browser to a path of this server, and never to another site.

@@ -11,7 +11,6 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/export"
 	"github.com/qa-orch/qa-orch/core/team"
-	"github.com/qa-orch/qa-orch/core/testhistory"
 )
 
 type reviewsView struct {
@@ -35,14 +34,13 @@ func (v reviewsView) Sources() []string {
 
 func (p *Pages) reviews(f *Frame) error {
 	var view reviewsView
-	scope := testhistory.Scope{Project: f.Project.Name}
 	asking, ctx := errgroup.WithContext(f.request.Context())
 	asking.Go(func() (err error) {
-		view.Overview, err = team.SumReviews.Call(ctx, p.service, scope)
+		view.Overview, err = team.SumReviews.Call(ctx, p.service, f.scope())
 		return err
 	})
 	asking.Go(func() (err error) {
-		view.List, err = team.ListReviews.Call(ctx, p.service, team.ReviewsRequest{Scope: scope, Window: team.Window{Cursor: f.query("cursor"), Limit: 25}})
+		view.List, err = team.ListReviews.Call(ctx, p.service, team.ReviewsRequest{Scope: f.scope(), Window: team.Window{Cursor: f.query("cursor"), Limit: 25}})
 		return err
 	})
 	f.Title, f.View = "Reviews", &view
@@ -50,33 +48,23 @@ func (p *Pages) reviews(f *Frame) error {
 }
 
 // report serves a review's own HTML report. The sandbox gives it an origin of its own, away from the cookie.
-func (p *Pages) report(w http.ResponseWriter, r *http.Request) {
-	markup, err := p.reportOf(r)
+func (p *Pages) report(w http.ResponseWriter, f *Frame) error {
+	found, err := team.GetReview.Call(f.request.Context(), p.service, team.ReviewRequest{Scope: f.scope(), RunID: f.request.PathValue("run")})
 	if err != nil {
-		p.Fail(w, r, err)
-		return
-	}
-	w.Header().Set("Content-Type", "text/html; charset=utf-8")
-	w.Header().Set("Content-Security-Policy", "sandbox allow-scripts; frame-ancestors 'none'")
-	_, _ = w.Write(markup)
-}
-
-func (p *Pages) reportOf(r *http.Request) ([]byte, error) {
-	f, err := p.open(r)
-	if err != nil {
-		return nil, err
-	}
-	found, err := team.GetReview.Call(r.Context(), p.service, team.ReviewRequest{Scope: testhistory.Scope{Project: f.Project.Name}, RunID: r.PathValue("run")})
-	if err != nil {
-		return nil, err
+		return err
 	}
 	record, err := found.Parse()
 	if err != nil {
-		return nil, err
+		return err
 	}
 	var markup bytes.Buffer
-	err = export.Write(&markup, "html", record, nil)
-	return markup.Bytes(), err
+	if err := export.Write(&markup, "html", record, nil); err != nil {
+		return err
+	}
+	w.Header().Set("Content-Type", "text/html; charset=utf-8")
+	w.Header().Set("Content-Security-Policy", "sandbox allow-scripts; frame-ancestors 'none'")
+	_, _ = markup.WriteTo(w)
+	return nil
 }
 
 func (p *Pages) audit(f *Frame) (err error) {
