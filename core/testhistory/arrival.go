@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"iter"
 	"math"
-	"path"
 	"slices"
 	"strings"
 	"sync"
@@ -154,7 +154,7 @@ func (a *arrival) note(batch *testreport.Batch) {
 }
 
 // identify yields each case that counts, with its test.
-func (a *arrival) identify(batch *testreport.Batch) func(func(identity, *testreport.Case) bool) {
+func (a *arrival) identify(batch *testreport.Batch) iter.Seq2[identity, *testreport.Case] {
 	return func(yield func(identity, *testreport.Case) bool) {
 		var group *testreport.Group
 		var prefix string
@@ -171,47 +171,6 @@ func (a *arrival) identify(batch *testreport.Batch) func(func(identity, *testrep
 			}
 		}
 	}
-}
-
-// portablePaths spells an absolute path alike on every machine: by its last part where the class names it too,
-// else by its path in the project, else by as many last parts as tell it from the batch's other files.
-func (p *project) portablePaths(batch *testreport.Batch) func(testreport.Group) testreport.Group {
-	namesakes := sync.OnceValue(func() map[string][]string {
-		byName, seen := map[string][]string{}, map[string]bool{}
-		for _, report := range batch.Reports {
-			for _, c := range report.Cases {
-				if !seen[c.File] && testreport.IsAbsolute(c.File) {
-					seen[c.File], byName[path.Base(c.File)] = true, append(byName[path.Base(c.File)], c.File)
-				}
-			}
-		}
-		return byName
-	})
-	return func(g testreport.Group) testreport.Group {
-		if testreport.IsAbsolute(g.Suite) && path.Ext(g.Suite) != "" {
-			g.Suite = path.Base(g.Suite)
-		}
-		switch name := path.Base(g.File); {
-		case !testreport.IsAbsolute(g.File):
-		case spells(g.Class, name):
-			g.File = name
-		case p.locate(g.File, "") != g.File:
-			g.File = p.locate(g.File, "")
-		default:
-			g.File = distinctEnd(g.File, namesakes()[name])
-		}
-		return g
-	}
-}
-
-func distinctEnd(file string, others []string) string {
-	start := strings.LastIndexByte(file, '/')
-	for _, other := range others {
-		for other != file && start > 0 && strings.HasSuffix(other, file[start:]) {
-			start = max(0, strings.LastIndexByte(file[:start], '/'))
-		}
-	}
-	return strings.TrimPrefix(file[start:], "/")
 }
 
 func (a *arrival) attemptOf(c *testreport.Case) attempt {

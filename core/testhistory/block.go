@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/internal/rerun"
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -146,4 +147,22 @@ func (block *Failures) Samples() (lines []string) {
 		lines = append(lines, block.PassedOnRetry.tell("passed only on a retry (flaky)"))
 	}
 	return lines
+}
+
+// doubt makes the block incomplete, in every environment.
+func (block *Failures) doubt(why string) {
+	block.Gate, block.Run.Outcome, block.Run.Problems = Incomplete, Incomplete, append([]string{why}, block.Run.Problems...)
+	for i, other := range block.Environments {
+		if block.Environments[i].Outcome = Incomplete; other.Environment == block.Run.Environment {
+			block.Environments[i] = block.Run
+		}
+	}
+}
+
+func selectorOf(id identity, f failure) *Selector {
+	test := rerun.Test{Group: id.group(), Name: id.name(), FailedIn: f.File, Whole: f.Synthetic}
+	if test.Runner = f.Runner; test.File != "" && !testreport.IsAbsolute(f.File) {
+		test.File = cmp.Or(f.File, test.File) // The identity may keep only the last part of an absolute path.
+	}
+	return &Selector{Test: test, Inherited: f.Inherited}
 }

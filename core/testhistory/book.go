@@ -10,81 +10,6 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
-// runs is a list of runs, oldest first.
-type runs []*run
-
-func (rs runs) where(keep func(*run) bool) runs { return lists.Where(rs, keep) }
-
-// prefer keeps the runs of which the first condition holds that any meets, or else all.
-func (rs runs) prefer(conditions ...func(*run) bool) runs {
-	for _, keep := range conditions {
-		if kept := rs.where(keep); len(kept) > 0 {
-			return kept
-		}
-	}
-	return rs
-}
-
-func (rs runs) inCycle(cycle string) runs {
-	return rs.where(func(r *run) bool { return r.Cycle == cycle })
-}
-
-func (rs runs) inBranch(branch string) runs {
-	return rs.where(func(r *run) bool { return r.Branch == branch })
-}
-
-func (rs runs) withCode(code string) runs {
-	return rs.where(func(r *run) bool { return r.code() == code })
-}
-
-func (rs runs) inLane(l lane) runs { return rs.where(func(r *run) bool { return r.lane() == l }) }
-
-func (rs runs) last(n int) runs { return rs[max(0, len(rs)-n):] }
-
-// latest is nil where there are no runs.
-func (rs runs) latest() *run {
-	if len(rs) == 0 {
-		return nil
-	}
-	return rs[len(rs)-1]
-}
-
-func (rs runs) newestFirst() runs {
-	reversed := slices.Clone(rs)
-	slices.Reverse(reversed)
-	return reversed
-}
-
-// latestOfEach keeps the latest run for each value of key.
-func latestOfEach[Key comparable](rs runs, key func(*run) Key) runs {
-	latest := map[Key]*run{}
-	for _, r := range rs {
-		latest[key(r)] = r
-	}
-	return rs.where(func(r *run) bool { return latest[key(r)] == r })
-}
-
-// names lists the distinct values of a field.
-func (rs runs) names(field func(*run) string) []string {
-	return lists.Map(latestOfEach(rs, field).newestFirst(), field)
-}
-
-func cycleOf(r *run) string       { return r.Cycle }
-func idOf(r *run) string          { return r.ID }
-func environmentOf(r *run) string { return r.Environment }
-
-// having keeps the runs whose field has a value, if one is given. Keeping none is an error.
-func (rs runs) having(kind, value string, field func(*run) string) (runs, error) {
-	if value == "" {
-		return rs, nil
-	}
-	kept := rs.where(func(r *run) bool { return field(r) == value })
-	if len(kept) == 0 {
-		return nil, unknown(kind, value, rs.names(field))
-	}
-	return kept, nil
-}
-
 // book is a project with the headers of all its runs, within a transaction.
 type book struct {
 	*records
@@ -174,24 +99,6 @@ func (b *book) states(cycle string) runs {
 	return b.statesOf[cycle]
 }
 
-// place is what the runs of one state share.
-type place struct {
-	lane
-	code string
-}
-
-func (r *run) place() place { return place{r.lane(), r.code()} }
-
-// states folds the runs that share a place. Each state stands where its last run did.
-func (rs runs) states(placeOf func(*run) place) (states runs) {
-	for _, members := range lists.GroupBy(rs.newestFirst(), placeOf) {
-		slices.Reverse(members)
-		states = append(states, members.state())
-	}
-	slices.Reverse(states)
-	return states
-}
-
 func (b *book) requireRuns() error {
 	if len(b.all) == 0 {
 		return fault.Errorf("no test run is recorded for %s; record one with `qa-orch tests import REPORT`", b.name)
@@ -225,10 +132,4 @@ func (b *book) run(id string) (*run, error) {
 		return nil, unknown("run", id, b.recent.names(idOf))
 	}
 	return found[max(0, slices.IndexFunc(found, func(r *run) bool { return !r.Untrusted }))], nil
-}
-
-// CycleScope picks a cycle of a project.
-type CycleScope struct {
-	Scope
-	Cycle string `json:"cycle,omitempty" doc:"Needed only where there are several."`
 }

@@ -106,3 +106,15 @@ func (p *project) settingsAt(ctx context.Context, commit, branch string) (settin
 	}
 	return config.ParseRepository(config.RepositoryFile+" on "+branch, text)
 }
+
+// withQuarantine adds the base branch's quarantine to the checkout, which is described meanwhile.
+func (p *project) withQuarantine(ctx context.Context, baseBranch string, describe func(context.Context) *Checkout) (at *Checkout, err error) {
+	var asking sync.WaitGroup
+	asking.Go(func() { at = describe(ctx) })
+	entries, note, err := p.quarantine(ctx, baseBranch)
+	asking.Wait()
+	if at.Quarantine, at.QuarantineNote = entries, note; err != nil {
+		err = fmt.Errorf("cannot tell which tests are quarantined: %w", err)
+	}
+	return at, err
+}

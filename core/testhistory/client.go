@@ -3,7 +3,6 @@ package testhistory
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"os"
 	"slices"
 	"sync"
@@ -107,34 +106,20 @@ func (c *Client) TestHistory(ctx context.Context, request TestRequest) (result T
 	return result, err
 }
 
-// withQuarantine adds the base branch's quarantine to the checkout, which is described meanwhile.
-func (p *project) withQuarantine(ctx context.Context, baseBranch string, describe func(context.Context) *Checkout) (at *Checkout, err error) {
-	var asking sync.WaitGroup
-	asking.Go(func() { at = describe(ctx) })
-	entries, note, err := p.quarantine(ctx, baseBranch)
-	asking.Wait()
-	if at.Quarantine, at.QuarantineNote = entries, note; err != nil {
-		err = fmt.Errorf("cannot tell which tests are quarantined: %w", err)
-	}
-	return at, err
-}
-
 // Flaky finds the flaky and the broken tests.
 func (c *Client) Flaky(ctx context.Context, request FlakyRequest) (result Flaky, err error) {
 	p, err := c.open(ctx, &request.Scope)
-	if err == nil {
-		request.Checkout, err = p.withQuarantine(ctx, request.BaseBranch, p.head)
+	if err != nil {
+		return result, err
 	}
-	if err == nil {
-		result, err = c.Backend.Flaky(ctx, request)
+	if request.Checkout, err = p.withQuarantine(ctx, request.BaseBranch, p.head); err != nil {
+		return result, err
 	}
-	if err == nil {
-		owners := p.owners(ctx)
-		for _, tests := range [][]FlakyTest{result.Flaky, result.Broken} {
-			for i := range tests {
-				owners.assign(&tests[i].Ownership)
-				tests[i].Selector = nil
-			}
+	result, err = c.Backend.Flaky(ctx, request)
+	owners := p.owners(ctx)
+	for _, tests := range [][]FlakyTest{result.Flaky, result.Broken} {
+		for i := range tests {
+			tests[i].Ownership = Ownership{Owners: owners.of(tests[i].Selector)}
 		}
 	}
 	return result, err

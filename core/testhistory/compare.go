@@ -77,22 +77,20 @@ func (b *book) compare(request CompareRequest) (result Comparison, err error) {
 	if err := cmp.Or(baselineErr, currentErr); err != nil {
 		return result, err
 	}
-	byRank := make([][]pair, 2*len(changeKinds)) // Of each kind, the failing come first. Sorting would grow faster than the tests.
 	result = Comparison{Baseline: baseline.summary(), Current: current.summary(), Counts: map[string]int{}}
-	isPartial := current.isPartial()
+	var changed []pair
 	for _, p := range b.pairs(baseline, current) {
-		if p.kind = p.classify(); p.status[1] == testreport.Absent && isPartial {
+		if p.kind = p.classify(); p.status[1] == testreport.Absent && current.isPartial() {
 			result.NotRun++
 		} else if p.kind != "" {
 			result.Counts[p.kind]++
-			rank := 2 * slices.Index(changeKinds, p.kind)
-			if !p.status[1].Failing() {
-				rank++
-			}
-			byRank[rank] = append(byRank[rank], p)
+			changed = append(changed, p)
 		}
 	}
-	result.Changes, result.Listing, err = paginate(request.Paging, slices.Concat(byRank...), maxItems, request.room(len(page.Marshal(result))), pair.change)
+	slices.SortStableFunc(changed, func(a, b pair) int {
+		return cmp.Or(slices.Index(changeKinds, a.kind)-slices.Index(changeKinds, b.kind), falseFirst(b.status[1].Failing(), a.status[1].Failing()))
+	})
+	result.Changes, result.Listing, err = paginate(request.Paging, changed, maxItems, request.room(len(page.Marshal(result))), pair.change)
 	return result, err
 }
 

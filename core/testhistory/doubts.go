@@ -115,10 +115,6 @@ func (t trial) missingPlaces() string {
 	return cut(fmt.Sprintf("no run is recorded in %s, which tested the commit before", strings.Join(slices.Sorted(slices.Values(missing)), ", ")))
 }
 
-func (m marks) covers(other marks) bool {
-	return !other.any(func(test int) bool { return !m.has(test) })
-}
-
 // stoppedEarly says that most of the baseline's tests after a state's last failure are absent, as an option like pytest's -x leaves them.
 // No report tells of that, and a quarantine would pass it. Tests are numbered in the order in which they first ran.
 func (r *run) stoppedEarly(base baseline, findings []finding) bool {

@@ -97,38 +97,6 @@ func (s *Service) Failing(ctx context.Context, request FailingRequest) (*Failure
 	})
 }
 
-// ofBranch takes any spelling of a branch, in the question and in the runs.
-func (rs runs) ofBranch(name string) (runs, error) {
-	return rs.having("branch", BranchName(name), func(r *run) string { return BranchName(r.Branch) })
-}
-
-// byEnvironment folds runs of one code.
-func (rs runs) byEnvironment() runs {
-	states := rs.states(func(r *run) place { return place{lane: lane{environment: r.Environment}} })
-	slices.SortFunc(states, func(a, b *run) int { return cmp.Compare(a.Environment, b.Environment) })
-	return states
-}
-
-// ownOrTrusted keeps the branch's runs. Where it has none, those of the project's other branches stand in, before any fork's.
-func (rs runs) ownOrTrusted(branch string) runs {
-	return rs.prefer(func(r *run) bool { return r.Branch == branch }, func(r *run) bool { return !r.isForeign() })
-}
-
-// preferringCI drops the runs by hand of code that CI has tested, as a slip or a lack on one laptop says nothing about a commit.
-// One that names a cycle or an environment which CI did not run stays. A stranger's CI speaks only for its own branch.
-func (rs runs) preferringCI() runs {
-	ofCI := map[string]runs{}
-	for _, r := range rs.where((*run).isOfCI) {
-		ofCI[r.code()] = append(ofCI[r.code()], r)
-	}
-	return rs.where(func(r *run) bool {
-		return r.isOfCI() || !slices.ContainsFunc(ofCI[r.code()], func(ci *run) bool {
-			return (r.Cycle == DefaultCycle || r.Cycle == ci.Cycle) && (r.Environment == "" || r.Environment == ci.Environment) &&
-				(r.Branch == ci.Branch || !ci.isForeign())
-		})
-	})
-}
-
 // choose returns the runs of the code that is asked about. Where there are none it takes the nearest, and says so in t.stale.
 func (t *trial) choose(rs runs, request FailingRequest) (runs, error) {
 	at := t.checkout

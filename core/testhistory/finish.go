@@ -16,7 +16,8 @@ import (
 func (p *project) finish(ctx context.Context, block *Failures, scope Scope, options BlockOptions) {
 	owners := p.owners(ctx)
 	for i, test := range block.Tests {
-		if owners.assign(&block.Tests[i].Ownership); p.repo != nil && test.Selector != nil {
+		block.Tests[i].Owners = owners.of(test.Selector)
+		if p.repo != nil && test.Selector != nil {
 			// Commands start from the folder that the request came from.
 			test.Selector.From, test.Selector.File = p.repo.Prefix, strings.TrimPrefix(test.Selector.File, p.repo.Prefix)
 		}

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
@@ -21,14 +22,6 @@ func readWindow[Reply any](ctx context.Context, s *Service, scope WindowScope, a
 		return reply, fault.Errorf("window is %d; give a number from 1 to %d", scope.Window, maxWindow)
 	}
 	return readCycle(ctx, s, scope.CycleScope, answer)
-}
-
-// window is the latest runs, or with a size of 0 the usual ones.
-func (rs runs) window(size int) *window {
-	if size == 0 {
-		return newWindow(rs.usualWindow())
-	}
-	return newWindow(rs.last(size))
 }
 
 // FlakyRequest asks for a cycle's unreliable tests.
@@ -150,6 +143,67 @@ func (u unreliable) describe(w *window, id identity, quarantine quarantine, forG
 		test.Branch, test.Environment = u.brokenIn.Branch, u.brokenIn.Environment
 	}
 	return test
+}
+
+// Trouble names the tests that cost a cycle most.
+type Trouble struct {
+	// The histories of Flakiest and Broken are of the runs in Columns.
+	Flakiest []FlakyTest `json:"flakiest"`
+	Broken   []FlakyTest `json:"broken"`
+	Unlisted int         `json:"unlisted"`
+	Columns  []Column    `json:"columns"`
+	Slowest  []SlowTest  `json:"slowest"`
+}
+
+// SlowTest is a test's median time in the branch's latest runs.
+type SlowTest struct {
+	TestName
+	Duration float64  `json:"duration_s"`
+	Owners   []string `json:"owners,omitempty"`
+}
+
+// Trouble finds the flakiest and the slowest tests.
+func (s *Service) Trouble(ctx context.Context, request BranchRequest) (Trouble, error) {
+	const most = 10
+	return readCycle(ctx, s, request.CycleScope, func(b *book, cycle runs) (result Trouble, _ error) {
+		w, ids, owners := cycle.window(0), b.tests(cycle[0].Cycle), b.owners(cycle[0].Cycle)
+		flaky, broken := b.unreliable(w)
+		holding, _ := b.quarantine()
+		result.Columns = w.columns()
+		describe := func(u unreliable) FlakyTest {
+			test := u.describe(w, ids[u.test], holding, true)
+			test.Ownership = Ownership{Owners: owners[ids[u.test].prefix()]}
+			return test
+		}
+		result.Flakiest, result.Broken = lists.Map(lists.First(flaky, most), describe), lists.Map(lists.First(broken, most/2), describe)
+		result.Unlisted = len(flaky) + len(broken) - len(result.Flakiest) - len(result.Broken)
+		medians := cycle.onBranch(request.Branch).last(5).medianMillis(len(ids))
+		for range most {
+			if longest := slices.Max(medians); longest > 0 {
+				test := slices.Index(medians, longest)
+				result.Slowest, medians[test] = append(result.Slowest, SlowTest{ids[test].shown(), seconds(longest), owners[ids[test].prefix()]}), 0
+			}
+		}
+		return result, nil
+	})
+}
+
+// medianMillis is never empty, and leaves out the runs in which a test took no time.
+func (rs runs) medianMillis(tests int) []uint32 {
+	all := lists.Map(rs, (*run).millis)
+	medians, times := make([]uint32, max(1, tests)), make([]uint32, 0, len(rs))
+	for test := range medians {
+		times = times[:0]
+		for _, millis := range all {
+			if test < len(millis) && millis[test] > 0 {
+				times = append(times, millis[test])
+			}
+		}
+		if slices.Sort(times); len(times) > 0 {
+			medians[test] = times[len(times)/2]
+		}
+	}
+	return medians
 }
 
 // interleave takes from both lists in turn, so that a long one cannot push the other off the first page.

@@ -502,10 +502,9 @@ func TestOwners(t *testing.T) {
 	owners := codeOwners{parseOwners("* @all # of us\n/docs/* @top\nsrc/ @a @b\nsrc/gen/\nmy\\ dir @spaced\n[QA] @qa\n*_test.go\n"), func(s *Selector) string { return s.File }}
 	want := map[string]string{"x": "@all", "docs/a": "@top", "docs/a/b": "@all", "src/x/a_test.go": "@a @b @qa", "src/gen/a": "", "my dir/a": "@spaced"}
 	for file := range maps.Keys(want) {
-		o := Ownership{Selector: &Selector{}}
-		o.Selector.File = file
-		owners.assign(&o)
-		equal(t, file+" "+strings.Join(o.Owners, " "), file+" "+want[file])
+		test := &Selector{}
+		test.File = file
+		equal(t, file+" "+strings.Join(owners.of(test), " "), file+" "+want[file])
 	}
 	f := newFixture(t)
 	f.repo.Commit(testkit.Files{".github/CODEOWNERS": "/tests/ @millers\n", "tests/test_mill.py": ""})

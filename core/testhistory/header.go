@@ -10,7 +10,6 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
-	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // Header describes one import, which never changes once it is stored. Every query reads all of a project's, so it stays small.
@@ -157,18 +156,4 @@ func (h *Header) faults() []string {
 	return h.Alarms
 }
 
-// union appends the items of more that are not in items yet.
-func union[T comparable](items, more []T) []T {
-	has := lists.Set(items)
-	for _, item := range more {
-		if !has[item] {
-			items, has[item] = append(items, item), true
-		}
-	}
-	return items
-}
-
-func isSubset[T comparable](items, of []T) bool {
-	has := lists.Set(of)
-	return !slices.ContainsFunc(items, func(item T) bool { return !has[item] })
-}
+func (h *Header) failedOutsideTests() bool { return h.Unbuilt || len(h.faults())+len(h.Unreadable) > 0 }

@@ -6,6 +6,8 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
@@ -124,3 +126,35 @@ func (id identity) shown() TestName {
 
 // prefix is what the identities of a group share.
 func (id identity) prefix() string { return string(id[:len(id)-len(id.name())]) }
+
+// findTests returns the tests that fit a name best: by full name, by name, by the end of the full name
+// in any runner's spelling, or by a part of it.
+func findTests(ids []identity, name string) (tests []int, err error) {
+	if len(ids) == 0 || strings.TrimSpace(name) == "" {
+		return nil, fault.Errorf("unknown test %q; give the name of a test that has run", name)
+	}
+	isCut, end, part := strings.Contains(name, "…"), "."+dotted(name), strings.ToLower(strings.TrimSuffix(name, "…"))
+	for _, fits := range []func(identity) bool{
+		func(id identity) bool {
+			return strings.Contains(name, strings.TrimSpace(id.name())) && id.fullName() == name || isCut && id.shown().FullName == name
+		},
+		func(id identity) bool { return strings.TrimSpace(id.name()) == name },
+		func(id identity) bool { return strings.HasSuffix("."+dotted(id.fullName()), end) },
+		func(id identity) bool { return strings.Contains(strings.ToLower(id.fullName()), part) },
+	} {
+		for test, id := range ids {
+			if fits(id) {
+				tests = append(tests, test)
+			}
+		}
+		if tests != nil {
+			return tests, nil
+		}
+	}
+	const mostCompared = 50_000
+	spelling := identity.name
+	if strings.Contains(name, "::") {
+		spelling = identity.fullName
+	}
+	return nil, unknown("test", name, union(nil, lists.Map(ids[max(0, len(ids)-mostCompared):], spelling)))
+}

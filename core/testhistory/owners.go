@@ -1,18 +1,16 @@
 package testhistory
 
 import (
-	"cmp"
 	"context"
 	"maps"
-	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/glob"
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
@@ -76,53 +74,20 @@ func ownerPattern(text string) func(string) bool {
 	return set.Match
 }
 
-func (c codeOwners) assign(o *Ownership) {
-	if c.find == nil || o.Selector == nil {
-		return
+func (c codeOwners) of(test *Selector) (owners []string) {
+	if c.find == nil || test == nil {
+		return nil
 	}
-	file := c.find(o.Selector)
+	file := c.find(test)
 	for _, rules := range c.sections {
 		for _, rule := range slices.Backward(rules) {
 			if file != "" && rule.matches(file) {
-				o.Owners = union(o.Owners, rule.owners)
+				owners = union(owners, lists.Map(rule.owners, func(owner string) string { return cut(terminal.Line(owner)) }))
 				break
 			}
 		}
 	}
-	for i, owner := range o.Owners {
-		o.Owners[i] = cut(terminal.Line(owner))
-	}
-}
-
-// paths are those in git's index. Without them, only the paths in the reports are known.
-func (p *project) paths(ctx context.Context) (paths []string) {
-	if p.repo != nil {
-		paths, _ = p.repo.Paths(ctx)
-	}
-	return paths
-}
-
-// testFinder goes by a test's file, its class or where it failed, and for Go at last by its package's folder.
-func testFinder(paths func() []string) func(*Selector) string {
-	index := sync.OnceValue(func() pathIndex { return newPathIndex(paths()) })
-	return func(s *Selector) string {
-		if s.File != "" && slices.Contains(index()[path.Base(withoutExtension(s.File))], s.File) {
-			return s.File
-		}
-		if s.Runner != testreport.GoTest && !strings.Contains(s.Class, "/") {
-			return cmp.Or(index().holding(s.Group, s.FailedIn), s.File, s.FailedIn)
-		}
-		best := ""
-		for _, file := range paths() {
-			if file == s.FailedIn && strings.HasSuffix(file, "_test.go") {
-				return file
-			}
-			if strings.HasSuffix(file, "_test.go") && strings.HasSuffix("/"+s.Class, "/"+path.Dir(file)) && (best == "" || len(path.Dir(file)) > len(path.Dir(best))) {
-				best = file
-			}
-		}
-		return cmp.Or(best, s.FailedIn, s.File)
-	}
+	return owners
 }
 
 // ownersOfGroups is empty where git knows of no CODEOWNERS, and nil where there is no telling, as in a sparse checkout.
@@ -139,9 +104,7 @@ func (p *project) ownersOfGroups(ctx context.Context, ids []identity) map[string
 	owners := map[string][]string{}
 	for _, id := range ids {
 		if _, known := owners[id.prefix()]; !known {
-			found := Ownership{Selector: selectorOf(id, failure{})}
-			c.assign(&found)
-			owners[id.prefix()] = found.Owners
+			owners[id.prefix()] = c.of(selectorOf(id, failure{}))
 		}
 	}
 	return owners

@@ -4,10 +4,8 @@ import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 	"time"
 
-	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
@@ -96,22 +94,23 @@ func (s *Service) TestHistory(ctx context.Context, request TestRequest) (TestHis
 			result.Reasons = w.track(test).reasons
 			result.Flaky = len(result.Reasons) > 0
 		}
-		return result, b.addPoints(&result, chosen, test, request)
+		if request.ByRuns {
+			err = b.addPageOfRuns(&result, chosen, test, request.Paging)
+			return result, err
+		}
+		const breakBytes = 4000
+		result.Break = b.latestBreak(chosen.preferringFailure(b.checkout.Branch, test), test)
+		result.Points, result.Listing, err = paginate(request.Paging, chosen.where(func(r *run) bool { return r.marks().has(test) }).newestFirst(), maxItems, request.room(breakBytes),
+			func(r *run) Point { return r.point(test) })
+		slices.Reverse(result.Points)
+		return result, err
 	})
 }
 
-func (b *book) addPoints(result *TestHistory, rs runs, test int, request TestRequest) (err error) {
+func (b *book) addPageOfRuns(result *TestHistory, rs runs, test int, paging Paging) error {
 	hasRun := func(r *run) bool { return r.marks().has(test) }
-	if !request.ByRuns {
-		const breakBytes = 4000
-		result.Break = b.latestBreak(rs.preferringFailure(b.checkout.Branch, test), test)
-		result.Points, result.Listing, err = paginate(request.Paging, rs.where(hasRun).newestFirst(), maxItems, request.room(breakBytes),
-			func(r *run) Point { return r.point(test) })
-		slices.Reverse(result.Points)
-		return err
-	}
 	total := len(rs)
-	from, _, err := request.span(total, maxItems)
+	from, _, err := paging.span(total, maxItems)
 	if err != nil {
 		return err
 	}
@@ -137,10 +136,7 @@ func (r *run) point(test int) Point {
 	marks := r.marks()
 	point := Point{
 		RunID: r.ID, Status: marks.status(test).String(), Retried: marks.at(test)&retried != 0, Branch: r.Branch, Commit: r.Commit,
-		Uncommitted: r.Tree != "", Environment: r.Environment, CreatedAt: r.CreatedAt.Truncate(time.Second),
-	}
-	for _, h := range r.imports {
-		point.Duration = max(point.Duration, seconds(r.db.millisOf(h, test)))
+		Uncommitted: r.Tree != "", Environment: r.Environment, CreatedAt: r.CreatedAt.Truncate(time.Second), Duration: seconds(r.millis()[test]),
 	}
 	if marks.stumbled(test) {
 		point.Message = r.failures()[test].Message
@@ -184,48 +180,4 @@ func (b *book) latestBreak(rs runs, test int) *Break {
 		found.LastPass = new(cmp.Or(lastPass.members.where(passes).latest(), lastPass).point(test))
 	}
 	return found
-}
-
-// findTests returns the tests that fit a name best: by full name, by name, by the end of the full name
-// in any runner's spelling, or by a part of it.
-func findTests(ids []identity, name string) ([]int, error) {
-	if len(ids) == 0 || strings.TrimSpace(name) == "" {
-		return nil, fault.Errorf("unknown test %q; give the name of a test that has run", name)
-	}
-	var exact []int
-	isCut := strings.Contains(name, "…")
-	for test, id := range ids {
-		if strings.Contains(name, strings.TrimSpace(id.name())) && id.fullName() == name || isCut && id.shown().FullName == name {
-			exact = append(exact, test)
-		}
-	}
-	if exact != nil { // As for an agent, which passes on a name that it was given.
-		return exact, nil
-	}
-	var ranks [3][]int
-	fullNames := make([]string, len(ids))
-	end, part := "."+dotted(name), strings.ToLower(strings.TrimSuffix(name, "…"))
-	for test, id := range ids {
-		fullNames[test] = id.fullName()
-		switch full := fullNames[test]; {
-		case strings.TrimSpace(id.name()) == name:
-			ranks[0] = append(ranks[0], test)
-		case strings.HasSuffix("."+dotted(full), end):
-			ranks[1] = append(ranks[1], test)
-		case strings.Contains(strings.ToLower(full), part):
-			ranks[2] = append(ranks[2], test)
-		}
-	}
-	for _, tests := range ranks {
-		if len(tests) > 0 {
-			return tests, nil
-		}
-	}
-	const mostCompared = 50_000
-	if !strings.Contains(name, "::") {
-		for test, id := range ids {
-			fullNames[test] = id.name()
-		}
-	}
-	return nil, unknown("test", name, union(nil, fullNames[max(0, len(ids)-mostCompared):]))
 }

@@ -7,12 +7,10 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
-	"strings"
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/page"
 	"github.com/qa-orch/qa-orch/core/store"
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/git"
@@ -58,24 +56,6 @@ func openProject(ctx context.Context, scope Scope) (*project, error) {
 }
 
 func (p *project) files() fs.FS { return os.DirFS(p.root) }
-
-// locate turns the path of a file on another machine, or in a Go package, into its path in the project.
-func (p *project) locate(file string, runner testreport.Runner) string {
-	if file == "" || !testreport.IsAbsolute(file) && runner != testreport.GoTest {
-		return file
-	}
-	if found, known := p.located[file]; known {
-		return found
-	}
-	p.located[file] = file
-	for rest, more := file, true; more; _, rest, more = strings.Cut(rest, "/") {
-		if info, err := fs.Stat(p.files(), rest); err == nil && !info.IsDir() {
-			p.located[file] = rest
-			break
-		}
-	}
-	return p.located[file]
-}
 
 // resolve returns a revision's commit, or "" where this clone has none.
 func (p *project) resolve(ctx context.Context, revision string) (commit string) {

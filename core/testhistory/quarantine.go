@@ -43,10 +43,15 @@ func (q quarantine) excuses(state *run) int {
 	return lists.Count(state.findings(nil, q), func(f finding) bool { return f.quarantined != "" })
 }
 
-// on splits the entries into those that hold at a time, and those whose last day, in UTC, has passed.
+// hasExpired says that there is a last day, and that it has passed in UTC.
+func hasExpired(lastDay string, now time.Time) bool {
+	return lastDay != "" && lastDay < now.UTC().Format(time.DateOnly)
+}
+
+// on splits the entries into those that hold at a time, and those that have expired.
 func (q quarantine) on(now time.Time) (holding, expired quarantine) {
 	for _, entry := range q {
-		if entry.Expires != "" && entry.Expires < now.UTC().Format(time.DateOnly) {
+		if hasExpired(entry.Expires, now) {
 			expired = append(expired, entry)
 		} else {
 			holding = append(holding, entry)

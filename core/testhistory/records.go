@@ -16,6 +16,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 // keyPrefix follows the project in every key of test history.
@@ -139,22 +140,14 @@ func (db *records) traces(h *Header) map[int]string {
 func (db *records) files(h *Header) []string { return getJSON[[]string](db, filesPart+h.ID) }
 
 // millis has an entry for each of the import's marks.
-func (db *records) millis(h *Header) (millis []uint32) {
-	for data := db.get(millisPart + h.ID); len(data) > 0; {
+func (db *records) millis(h *Header) []uint32 {
+	data := db.get(millisPart + h.ID)
+	millis := make([]uint32, 0, len(data))
+	for len(data) > 0 {
 		value, size := binary.Uvarint(data)
 		millis, data = append(millis, uint32(value)), data[max(size, 1):]
 	}
 	return millis
-}
-
-// millisOf is one test's entry of millis.
-func (db *records) millisOf(h *Header, test int) uint32 {
-	data, at := db.get(millisPart+h.ID), 0
-	for ; test > 0 && at < len(data); at++ {
-		test -= int(^data[at] >> 7) // A varint ends with its only byte below 0x80.
-	}
-	value, _ := binary.Uvarint(data[at:])
-	return uint32(value)
 }
 
 func (db *records) results(h *Header) *results {
@@ -207,15 +200,9 @@ func (db *records) tests(cycle string) (ids []identity) {
 
 // addTests stores the identities from number first on.
 func (db *records) addTests(cycle string, ids []identity, first int) {
-	size := 0
-	for _, id := range ids[first:] {
-		size += len(id) + len(identityEnd)
-	}
-	chunk := make([]byte, 0, size)
-	for _, id := range ids[first:] {
-		chunk = append(append(chunk, id...), identityEnd...)
-	}
-	if db.identities[cycle] = ids; len(chunk) > 0 {
-		db.set(fmt.Sprintf("%s%010d", testsKey(cycle), first), chunk)
+	db.identities[cycle] = ids
+	if first < len(ids) {
+		chunk := plaintext.Join(identityEnd, ids[first:], func(id identity) string { return string(id) })
+		db.set(fmt.Sprintf("%s%010d", testsKey(cycle), first), []byte(chunk))
 	}
 }

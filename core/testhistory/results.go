@@ -200,3 +200,7 @@ func (m marks) counts() (counts testreport.Counts) {
 	}
 	return counts
 }
+
+func (m marks) covers(other marks) bool {
+	return !other.any(func(test int) bool { return !m.has(test) })
+}

@@ -2,7 +2,6 @@ package testhistory
 
 import (
 	"context"
-	"fmt"
 	"os"
 	"slices"
 
@@ -51,17 +50,6 @@ func (d *driver) retry(ctx context.Context, first *testreport.Batch) error {
 	return nil
 }
 
-// settle fills an arrival with what one process left.
-func (d *driver) settle(a *arrival, end ending) *arrival {
-	h := &a.header
-	h.ExitCode = &end.code
-	a.take(end.Batch)
-	if h.settle(a.results, a.tests.ids); d.command != nil && end.code > 1 && len(h.faults()) == 0 && !h.Unbuilt {
-		h.Alarms = append(h.Alarms, fmt.Sprintf("%s exited with %d, which is not how it tells of failed tests", d.command.Runner, end.code))
-	}
-	return a
-}
-
 // blocking lists the failing tests that the quarantine does not excuse. A Go test's subtests stand for it.
 func (d *driver) blocking() (tests []int) {
 	for test, f := range d.results.Failures {
@@ -71,8 +59,6 @@ func (d *driver) blocking() (tests []int) {
 	}
 	return tests
 }
-
-func (h *Header) failedOutsideTests() bool { return h.Unbuilt || len(h.faults())+len(h.Unreadable) > 0 }
 
 // mayRetry is false after a failure outside any test, and once the code has changed, as when a test rewrites what it expects.
 func (d *driver) mayRetry(ctx context.Context, tests []int) bool {
@@ -100,7 +86,7 @@ func (d *driver) runAgain(ctx context.Context, alone *solo) error {
 	if err != nil {
 		return err
 	}
-	h, again := &d.header, d.settle(&arrival{project: d.project, runner: d.runner}, end)
+	h, again := &d.header, d.apart(end)
 	for test, id := range again.tests.ids {
 		own := d.tests.number(id)
 		d.results.absorb(own, again.results.attempt(test), retried)
@@ -134,7 +120,7 @@ func (d *driver) runPastQuarantine(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
-	rest := d.settle(&arrival{project: d.project, runner: d.runner}, end)
+	rest := d.apart(end)
 	for test, id := range rest.tests.ids {
 		if _, isKnown := d.tests.numbers[id]; !isKnown && rest.results.Marks.fails(test) {
 			d.results.absorb(d.tests.number(id), rest.results.attempt(test), 0)
@@ -142,8 +128,4 @@ func (d *driver) runPastQuarantine(ctx context.Context) error {
 	}
 	h.Alarms = rest.header.faults()
 	return nil
-}
-
-func (d *driver) say(format string, args ...any) {
-	terminal.New(d.request.Stderr).Printf("qa-orch: "+format+"\n", args...)
 }

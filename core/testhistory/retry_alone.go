@@ -76,7 +76,7 @@ func (d *driver) runOnly(ctx context.Context, s *solo, tests []runner.Test) (*re
 		if err != nil {
 			return nil, err
 		}
-		again := d.settle(&arrival{project: d.project, runner: d.runner}, end)
+		again := d.apart(end)
 		s.hasNews = s.hasNews || again.header.failedOutsideTests()
 		for test, id := range again.tests.ids {
 			own, isKnown := d.tests.numbers[id]

@@ -3,12 +3,10 @@ package testhistory
 import (
 	"cmp"
 	"context"
-	"path"
 	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
@@ -125,31 +123,4 @@ func (b *book) reviewResults(states runs, quarantine quarantine, changed pathInd
 		}
 	}
 	return results
-}
-
-// pathIndex holds paths by their name without its extension.
-type pathIndex map[string][]string
-
-func newPathIndex(files []string) pathIndex {
-	index := pathIndex{}
-	for _, file := range files {
-		if stem := withoutExtension(path.Base(file)); stem != "" {
-			index[stem] = append(index[stem], file)
-		}
-	}
-	return index
-}
-
-// holding returns the path that holds a test, going by its file, its class or where it failed, or "".
-func (index pathIndex) holding(group testreport.Group, failedIn string) string {
-	class, _, _ := strings.Cut(dotted(group.Class), "$")
-	class = strings.ReplaceAll(class, ".", "/")
-	for _, guess := range []string{withoutExtension(group.File), class, path.Dir(class), withoutExtension(failedIn)} {
-		for _, file := range index[path.Base(guess)] {
-			if stem := "/" + withoutExtension(file); strings.HasSuffix(stem, "/"+guess) || strings.HasSuffix("/"+guess, stem) {
-				return file
-			}
-		}
-	}
-	return ""
 }

@@ -111,3 +111,9 @@ func share(part, whole float64) float64 {
 }
 
 func seconds[Millis uint32 | int64](millis Millis) float64 { return float64(millis) / 1000 }
+
+// CycleScope picks a cycle of a project.
+type CycleScope struct {
+	Scope
+	Cycle string `json:"cycle,omitempty" doc:"Needed only where there are several."`
+}

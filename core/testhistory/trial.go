@@ -6,9 +6,6 @@ import (
 	"slices"
 	"sync"
 
-	"github.com/qa-orch/qa-orch/core/internal/rerun"
-	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
-	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 )
@@ -26,23 +23,6 @@ type trial struct {
 	// stale says that they are of another commit than the one asked about or a contributor's, and otherEdits that they are of other edits.
 	stale, otherEdits string
 	notes             []string
-}
-
-// finding is a failure with what the whole list is sorted and counted by.
-type finding struct {
-	failure
-	state       *run
-	test        int
-	id          identity
-	isNew       *bool
-	quarantined string
-}
-
-func (f finding) isKnownNew() bool { return f.isNew != nil && *f.isNew }
-
-// isFlaky takes how many runs in a row the test has failed.
-func (f finding) isFlaky(w *window, failed int) bool {
-	return failed < brokenAfter && !f.PassedAlone && len(w.track(f.test).reasons) > 0
 }
 
 func (t trial) judge() (*Failures, error) {
@@ -69,16 +49,6 @@ func (t trial) judge() (*Failures, error) {
 	block.NextCursor, block.Truncated = nextCursor(to, len(findings)), to-from < block.Failing
 	t.describe(block, findings[from:to], known)
 	return block, err
-}
-
-// doubt makes the block incomplete, in every environment.
-func (block *Failures) doubt(why string) {
-	block.Gate, block.Run.Outcome, block.Run.Problems = Incomplete, Incomplete, append([]string{why}, block.Run.Problems...)
-	for i, other := range block.Environments {
-		if block.Environments[i].Outcome = Incomplete; other.Environment == block.Run.Environment {
-			block.Environments[i] = block.Run
-		}
-	}
 }
 
 // weigh enters each state in a block, and lists the failures of all.
@@ -157,54 +127,6 @@ func (t trial) quarantineNotes(expired quarantine, findings []finding) (notes []
 	return notes
 }
 
-// findings lists a state's failures. A package or suite that failed cannot be quarantined: its tests never ran.
-func (r *run) findings(base baseline, quarantine quarantine) (findings []finding) {
-	marks, ids := r.marks(), r.db.tests(r.Cycle)
-	blocked := map[identity]bool{} // The Go tests that have a failed subtest outside the quarantine.
-	for test, failure := range r.failures() {
-		if !marks.fails(test) {
-			continue
-		}
-		f := finding{failure: failure, state: r, test: test, id: ids[test], isNew: base.isNew(test, failure.Synthetic)}
-		if slices.ContainsFunc(base, func(s *run) bool { return slices.Contains(s.imports, f.from) }) {
-			f.isNew = nil // With no earlier commit, the baseline is of the state's own runs.
-		}
-		if f.isOwn() {
-			f.quarantined = quarantine.reason(f.id, f.File)
-		}
-		if f.quarantined == "" && !f.Inherited && len(quarantine) > 0 {
-			for parent := range f.id.parents {
-				blocked[parent] = true
-			}
-		}
-		findings = append(findings, f)
-	}
-	for i, f := range findings {
-		if f.Inherited && len(quarantine) > 0 && !blocked[f.id] {
-			findings[i].quarantined = cmp.Or(f.quarantined, "its failed subtests are quarantined")
-		}
-	}
-	return findings
-}
-
-// sortFindings puts the new ones first, and those that only follow from another last.
-func sortFindings(findings []finding) {
-	slices.SortStableFunc(findings, func(a, b finding) int {
-		return cmp.Or(falseFirst(b.isKnownNew(), a.isKnownNew()), falseFirst(a.quarantined != "", b.quarantined != ""),
-			falseFirst(a.Inherited, b.Inherited), cmp.Compare(a.id, b.id))
-	})
-}
-
-func falseFirst(a, b bool) int {
-	switch {
-	case a == b:
-		return 0
-	case b:
-		return -1
-	}
-	return 1
-}
-
 // count fills in what the block says about all of the findings.
 func (block *Failures) count(findings []finding, known signatures) {
 	const mostGroups = 5
@@ -219,23 +141,6 @@ func (block *Failures) count(findings []finding, known signatures) {
 	}
 	slices.SortStableFunc(block.Groups, func(a, b CauseGroup) int { return b.Count - a.Count })
 	block.Groups = lists.First(block.Groups, mostGroups)
-}
-
-func keepNamed(findings []finding, name string) ([]finding, error) {
-	if name == "" {
-		return findings, nil
-	}
-	if len(findings) == 0 {
-		return nil, fault.Errorf("no test failed in this run, so there is none called %q", cut(name))
-	}
-	matches, err := findTests(lists.Map(findings, func(f finding) identity { return f.id }), name)
-	return lists.Map(matches, func(i int) finding { return findings[i] }), err
-}
-
-// windowWith returns the cycle's latest runs, and those of the states, however old their commit.
-func (b *book) windowWith(states runs) *window {
-	cycle := b.all.inCycle(states[0].Cycle)
-	return newWindow(cycle.usualWindow(cycle.withCode(states[0].code()).last(DefaultWindow)...))
 }
 
 // describe looks the findings up in the history.
@@ -274,12 +179,4 @@ func (t trial) describe(block *Failures, findings []finding, known signatures) {
 	if t.options.Grid {
 		block.Columns = w.columns()
 	}
-}
-
-func selectorOf(id identity, f failure) *Selector {
-	test := rerun.Test{Group: id.group(), Name: id.name(), FailedIn: f.File, Whole: f.Synthetic}
-	if test.Runner = f.Runner; test.File != "" && !testreport.IsAbsolute(f.File) {
-		test.File = cmp.Or(f.File, test.File) // The identity may keep only the last part of an absolute path.
-	}
-	return &Selector{Test: test, Inherited: f.Inherited}
 }

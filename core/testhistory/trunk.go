@@ -28,8 +28,37 @@ func (rs runs) onTrunk() runs {
 	return nil
 }
 
-// usualWindow is the latest runs and the default branch's, which busy pull requests would otherwise push out, and any that are given.
-func (rs runs) usualWindow(more ...*run) runs {
-	isIn := lists.Set(slices.Concat(rs.last(DefaultWindow), rs.onTrunk().last(DefaultWindow), more))
-	return rs.where(func(r *run) bool { return isIn[r] })
+// ownOrTrusted keeps the branch's runs. Where it has none, those of the project's other branches stand in, before any fork's.
+func (rs runs) ownOrTrusted(branch string) runs {
+	return rs.prefer(func(r *run) bool { return r.Branch == branch }, func(r *run) bool { return !r.isForeign() })
+}
+
+// preferringCI drops the runs by hand of code that CI has tested, as a slip or a lack on one laptop says nothing about a commit.
+// One that names a cycle or an environment which CI did not run stays. A stranger's CI speaks only for its own branch.
+func (rs runs) preferringCI() runs {
+	ofCI := map[string]runs{}
+	for _, r := range rs.where((*run).isOfCI) {
+		ofCI[r.code()] = append(ofCI[r.code()], r)
+	}
+	return rs.where(func(r *run) bool {
+		return r.isOfCI() || !slices.ContainsFunc(ofCI[r.code()], func(ci *run) bool {
+			return (r.Cycle == DefaultCycle || r.Cycle == ci.Cycle) && (r.Environment == "" || r.Environment == ci.Environment) &&
+				(r.Branch == ci.Branch || !ci.isForeign())
+		})
+	})
+}
+
+// onBranch returns the runs that say how a branch stands, which work in progress on a laptop does not.
+func (rs runs) onBranch(branch string) runs {
+	rs = rs.ownOrTrusted(branch).prefer((*run).isCommitted)
+	return rs.inBranch(rs.latest().Branch).preferringCI().upToCI(func(*run) bool { return false })
+}
+
+// upToCI drops a base branch's runs of commits after the CI's latest, as a laptop may never push those. The asker's own stay.
+func (rs runs) upToCI(isOwn func(*run) bool) runs {
+	ci := rs.where((*run).isOfCI).latest()
+	if ci == nil || ci.Commit == "" {
+		return rs
+	}
+	return rs.where(func(r *run) bool { return r.position <= ci.position || r.isOnBranch() || isOwn(r) })
 }

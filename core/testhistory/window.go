@@ -22,8 +22,10 @@ type window struct {
 	runs runs
 	// codes are the runs folded by code and environment, and lanes each lane's runs and committed states.
 	codes runs
-	lanes []struct{ runs, states runs }
+	lanes []laneRuns
 }
+
+type laneRuns struct{ runs, states runs }
 
 func newWindow(rs runs) *window {
 	w := &window{runs: rs, codes: rs.states(func(r *run) place {
@@ -33,7 +35,7 @@ func newWindow(rs runs) *window {
 		return place{lane{environment: r.Environment}, r.code()}
 	})}
 	for _, lane := range lists.GroupBy(rs, (*run).lane) {
-		w.lanes = append(w.lanes, struct{ runs, states runs }{lane, lane.where((*run).isCommitted).states((*run).place)})
+		w.lanes = append(w.lanes, laneRuns{lane, lane.where((*run).isCommitted).states((*run).place)})
 	}
 	return w
 }
@@ -201,4 +203,24 @@ func (b *book) brokenIn(w *window) func(test int) *run {
 		}
 		return nil
 	}
+}
+
+// windowWith returns the cycle's latest runs, and those of the states, however old their commit.
+func (b *book) windowWith(states runs) *window {
+	cycle := b.all.inCycle(states[0].Cycle)
+	return newWindow(cycle.usualWindow(cycle.withCode(states[0].code()).last(DefaultWindow)...))
+}
+
+// window is the latest runs, or with a size of 0 the usual ones.
+func (rs runs) window(size int) *window {
+	if size == 0 {
+		return newWindow(rs.usualWindow())
+	}
+	return newWindow(rs.last(size))
+}
+
+// usualWindow is the latest runs and the default branch's, which busy pull requests would otherwise push out, and any that are given.
+func (rs runs) usualWindow(more ...*run) runs {
+	isIn := lists.Set(slices.Concat(rs.last(DefaultWindow), rs.onTrunk().last(DefaultWindow), more))
+	return rs.where(func(r *run) bool { return isIn[r] })
 }

@@ -25,7 +25,7 @@ func (p *parser) interpret(runner Runner, cases []Case) {
 			}
 			c.Whole = c.Whole || c.Name == c.File || vitestSuites[c.Name]
 		default:
-			c.Whole = c.Whole || isHook(c.Name) || c.Class == "Test suite failed to run" ||
+			c.Whole = c.Whole || mochaHook().MatchString(c.Name) || c.Class == "Test suite failed to run" ||
 				slices.Contains([]string{"initializationError", "classMethod", "executionError"}, c.Name) ||
 				strings.HasPrefix(strings.TrimSpace(c.Name), "Test execution failure: could be caused by test hooks")
 		}
@@ -64,9 +64,5 @@ func suitesIn(cases []Case) map[string]bool {
 	return suites
 }
 
+// mochaHook matches what Mocha calls a failed hook.
 var mochaHook = lazy.Regexp(`"(?:before|after) (?:all|each)" hook`)
-
-// isHook says whether a name is what Mocha calls a failed hook.
-func isHook(name string) bool {
-	return strings.Contains(name, `" hook`) && mochaHook().MatchString(name)
-}

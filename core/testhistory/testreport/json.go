@@ -14,6 +14,8 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
+var lenient = json.JoinOptions(jsontext.AllowDuplicateNames(true), jsontext.AllowInvalidUTF8(true))
+
 // each is a JSON array whose items are handed on as they are decoded.
 type each[Item any] struct {
 	start func()
@@ -63,7 +65,7 @@ func (p *parser) readJSON() error {
 }
 
 func (p *parser) decode(document any) error {
-	err := json.UnmarshalRead(p.in, document, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
+	err := json.UnmarshalRead(p.in, document, lenient)
 	syntax, isMalformed := errors.AsType[*jsontext.SyntacticError](err)
 	mismatch, isMismatch := errors.AsType[*json.SemanticError](err)
 	switch {

@@ -31,7 +31,7 @@ func (p *parser) addMocha(report *mochaReport) {
 			Status: status, Flaky: status == Passed && test.Retry > 0,
 		}
 		if status == Failed {
-			c.Failure, c.Whole = p.failure(c.Group, test.Error.Message, test.Error.Stack), isHook(c.Name)
+			c.Failure, c.Whole = p.failure(c.Group, test.Error.Message, test.Error.Stack), mochaHook().MatchString(c.Name)
 		}
 		p.add(c)
 	}

@@ -45,8 +45,8 @@ const Excused Outcome = "quarantined"
 
 // State is the outcome today, with the quarantined failures aside.
 func (c Verdict) State() Outcome {
-	switch holding, _ := (quarantine{{Expires: c.GateThrough}}).on(time.Now()); {
-	case c.Gate == "" || len(holding) == 0:
+	switch {
+	case c.Gate == "" || hasExpired(c.GateThrough, time.Now()):
 		return c.Outcome
 	case c.Gate == Passed:
 		return Excused
@@ -60,21 +60,6 @@ func (c CycleStanding) Shown() []Verdict {
 		return red
 	}
 	return []Verdict{c.Verdict}
-}
-
-// onBranch returns the runs that say how a branch stands, which work in progress on a laptop does not.
-func (rs runs) onBranch(branch string) runs {
-	rs = rs.ownOrTrusted(branch).prefer((*run).isCommitted)
-	return rs.inBranch(rs.latest().Branch).preferringCI().upToCI(func(*run) bool { return false })
-}
-
-// upToCI drops a base branch's runs of commits after the CI's latest, as a laptop may never push those. The asker's own stay.
-func (rs runs) upToCI(isOwn func(*run) bool) runs {
-	ci := rs.where((*run).isOfCI).latest()
-	if ci == nil || ci.Commit == "" {
-		return rs
-	}
-	return rs.where(func(r *run) bool { return r.position <= ci.position || r.isOnBranch() || isOwn(r) })
 }
 
 // Standing says of each cycle whether the branch is red, and since when.
@@ -154,65 +139,4 @@ func (rs runs) redSince(holding quarantine) (first *run, hasPassed bool) {
 		}
 	}
 	return first, first == nil || !isRed[first.Environment]
-}
-
-// Trouble names the tests that cost a cycle most.
-type Trouble struct {
-	// The histories of Flakiest and Broken are of the runs in Columns.
-	Flakiest []FlakyTest `json:"flakiest"`
-	Broken   []FlakyTest `json:"broken"`
-	Unlisted int         `json:"unlisted"`
-	Columns  []Column    `json:"columns"`
-	Slowest  []SlowTest  `json:"slowest"`
-}
-
-// SlowTest is a test's median time in the branch's latest runs.
-type SlowTest struct {
-	TestName
-	Duration float64  `json:"duration_s"`
-	Owners   []string `json:"owners,omitempty"`
-}
-
-// Trouble finds the flakiest and the slowest tests.
-func (s *Service) Trouble(ctx context.Context, request BranchRequest) (Trouble, error) {
-	const most = 10
-	return readCycle(ctx, s, request.CycleScope, func(b *book, cycle runs) (result Trouble, _ error) {
-		w, ids, owners := cycle.window(0), b.tests(cycle[0].Cycle), b.owners(cycle[0].Cycle)
-		flaky, broken := b.unreliable(w)
-		holding, _ := b.quarantine()
-		result.Columns = w.columns()
-		describe := func(u unreliable) FlakyTest {
-			test := u.describe(w, ids[u.test], holding, true)
-			test.Ownership = Ownership{Owners: owners[ids[u.test].prefix()]}
-			return test
-		}
-		result.Flakiest, result.Broken = lists.Map(lists.First(flaky, most), describe), lists.Map(lists.First(broken, most/2), describe)
-		result.Unlisted = len(flaky) + len(broken) - len(result.Flakiest) - len(result.Broken)
-		medians := cycle.onBranch(request.Branch).last(5).medianMillis(len(ids))
-		for range most {
-			if longest := slices.Max(medians); longest > 0 {
-				test := slices.Index(medians, longest)
-				result.Slowest, medians[test] = append(result.Slowest, SlowTest{ids[test].shown(), seconds(longest), owners[ids[test].prefix()]}), 0
-			}
-		}
-		return result, nil
-	})
-}
-
-// medianMillis is never empty, and leaves out the runs in which a test took no time.
-func (rs runs) medianMillis(tests int) []uint32 {
-	all := lists.Map(rs, (*run).millis)
-	medians, times := make([]uint32, max(1, tests)), make([]uint32, 0, len(rs))
-	for test := range medians {
-		times = times[:0]
-		for _, millis := range all {
-			if test < len(millis) && millis[test] > 0 {
-				times = append(times, millis[test])
-			}
-		}
-		if slices.Sort(times); len(times) > 0 {
-			medians[test] = times[len(times)/2]
-		}
-	}
-	return medians
 }
