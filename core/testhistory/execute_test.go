@@ -108,12 +108,13 @@ func TestAPassAloneExcusesNoLaterFailure(t *testing.T) {
 	f.repo.Commit(testkit.Files{"go.mod": "module m\n", "b_test.go": `package m; import ("os"; "testing"); var dirty bool
 		func TestVictim(t *testing.T) { if os.Mkdir("mark", 0o700) == nil || dirty { t.Error("dirty") } }`})
 	f.repo.Git("switch", "-qc", "topic")
-	f.execute("go test .")
-	f.execute("go test .")
+	f.execute("go test -count=1 .")
+	f.execute("go test -count=1 .")
 	f.repo.Commit(testkit.Files{"a_test.go": `package m; import "testing"; func TestFirst(t *testing.T) { dirty = true }`})
 	for _, line := range []string{"go test .", "go test . -run Victim"} {
-		block, _ := f.execute(line)
-		equal(t, block.Gate, Passed)
+		if block, output := f.execute(line); block.Gate != Passed {
+			t.Fatalf("got %+v after\n%s", block, output)
+		}
 	}
 	equal(t, must(f.Prune(t.Context(), PruneRequest{CycleScope: f.cycle(), Keep: new(2)})).Removed, 2)
 	for _, branch := range []string{"main", "other"} {
