@@ -16,7 +16,6 @@ import (
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
-	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
 // keyPrefix follows the project in every key of test history.
@@ -200,9 +199,15 @@ func (db *records) tests(cycle string) (ids []identity) {
 
 // addTests stores the identities from number first on.
 func (db *records) addTests(cycle string, ids []identity, first int) {
-	db.identities[cycle] = ids
-	if first < len(ids) {
-		chunk := plaintext.Join(identityEnd, ids[first:], func(id identity) string { return string(id) })
-		db.set(fmt.Sprintf("%s%010d", testsKey(cycle), first), []byte(chunk))
+	size := 0
+	for _, id := range ids[first:] {
+		size += len(id) + len(identityEnd)
+	}
+	chunk := make([]byte, 0, size)
+	for _, id := range ids[first:] {
+		chunk = append(append(chunk, id...), identityEnd...)
+	}
+	if db.identities[cycle] = ids; len(chunk) > 0 {
+		db.set(fmt.Sprintf("%s%010d", testsKey(cycle), first), chunk)
 	}
 }
