@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "9227de6a95f43bbfdd4f9ee43200d6e236cecf989a50d4dd9609a4965c618419"
+const SHA256 = "76dad13c0bc116ece36ba88ae031c4308ff7c3c5ae14ffc5c5c586f46740c6e4"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -76,7 +76,7 @@ func mayBeCode(name string) bool {
 		plaintext.StartsWith(name, "coverage/", "dist/", "target/", "build/")
 	isSettings := slices.Contains(strings.Fields(".yaml .yml .toml .ini .cfg .mod .sql .sh .proto"), path.Ext(name))
 	isInput := isUnder("testdata fixtures __fixtures__ __snapshots__ templates resources") || isUnder("data") && language.IsTest(name)
-	return !isBuilt && (testreport.IsSource(name) || language.For(name).Family != "" || isSettings || isInput)
+	return !isBuilt && (testreport.IsSource(name) || language.For(name).IsSource() || isSettings || isInput)
 }
 
 // isRunOutput says whether a file comes from running tests, even if it was committed.

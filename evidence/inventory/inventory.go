@@ -116,7 +116,7 @@ func testFile(path, name, text string) *TestFile {
 		count = len(tests)
 	case row.TestMarks != nil && (row.InlineTests || language.IsTest(path)):
 		count = countMarks(text, row.TestMarks...)
-	case !language.IsTest(path), row.Family == "", row.Family == "go":
+	case !language.IsTest(path), !row.IsSource(), row.Family == "go":
 	default:
 		return &TestFile{Path: path, Language: name}
 	}

@@ -14,11 +14,16 @@ var (
 		afterTry, beforeClass, inSwitch, {After: "\n", For: "{"}, {After: " {}\n"}, alone, inClass,
 		{Before: "(", After: ")", For: "{", Also: "object"}, asPair("({", "})", "pair"), asType("let a: ", "\n", "generic_type array_type"),
 	}
-	scriptBlocks = Embedded{
-		Languages: []string{"javascript", "typescript"}, Partial: true,
-		Code: `(?s)<!--.*?-->|<script(?:\s(?:"[^"]*"|'[^']*'|[^>"'])*)?>(.*?)</script`,
-	}
 )
+
+const scriptTag = `<script(?:\s(?:"[^"]*"|'[^']*'|[^>"'])*)?>`
+
+// scriptsBetween finds a page's scripts by two regular expressions.
+func scriptsBetween(opening, closing string) Embedded {
+	return Embedded{Languages: []string{"javascript", "typescript"}, Partial: true, Code: `(?s)<!--.*?-->|(?:` + opening + `)(.*?)(?:` + closing + `)`}
+}
+
+var scriptBlocks = scriptsBetween(scriptTag, "</script")
 
 var _ = define(&Language{
 	Name: "javascript", Family: "javascript", Role: Checked, files: ".js .jsx .mjs .cjs", tests: scriptTests, manifests: "package.json",
@@ -42,4 +47,10 @@ var _ = define(&Language{
 }, &Language{
 	Name: "svelte", Family: "javascript", Role: Checked, files: ".svelte", Scoping: scriptScoping, Embedded: scriptBlocks,
 	Syntax: lex.Syntax{Comments: scriptComments, Quotes: scriptQuotes, Regexes: true, Prose: true, Page: true},
+}, &Language{
+	Name: "astro", Family: "javascript", Role: Checked, files: ".astro", Scoping: scriptScoping, Embedded: scriptsBetween(`\A\s*---|`+scriptTag, `\n---|</script`),
+	Syntax: lex.Syntax{Comments: scriptComments, Quotes: scriptQuotes, Regexes: true, Prose: true, Page: true, Elements: true, Frontmatter: true},
+}, &Language{
+	Name: "html", Family: "javascript", Role: Checked, files: ".html .htm", Scoping: scriptScoping, Embedded: scriptBlocks,
+	Syntax: lex.Syntax{Comments: scriptComments, Quotes: scriptQuotes, Regexes: true, Prose: true, Page: true, Plain: true},
 })

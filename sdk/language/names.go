@@ -45,5 +45,8 @@ func Globs(name string) string {
 	return strings.Join(globs, " ")
 }
 
+// IsSource says that names are followed in its files, and that these are no documents, which tools also write.
+func (l *Language) IsSource() bool { return l.Family != "" && !l.Syntax.Plain }
+
 // IsParsed says whether the host has a grammar for the language.
 func (l *Language) IsParsed() bool { return l.Frames != nil }

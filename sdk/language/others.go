@@ -38,7 +38,7 @@ var _ = define([]*Language{
 	{Name: "lua", files: ".lua"}, {Name: "sql", files: ".sql"}, {Name: "powershell", files: ".ps1 .psm1"}, {Name: "batch", files: ".bat .cmd"},
 	{Name: "cmake", files: ".cmake cmakelists.txt"}, {Name: "terraform", files: ".tf .tfvars .hcl"},
 	{Name: "css", files: ".css .scss .sass .less"}, {Name: "graphql", files: ".graphql .gql"}, {Name: "protobuf", files: ".proto"},
-	{Name: "html", Role: Checked, files: ".html .htm", Syntax: markupSyntax}, {Name: "xml", Role: Checked, files: ".xml", Syntax: markupSyntax},
+	{Name: "xml", Role: Checked, files: ".xml", Syntax: markupSyntax},
 	{Name: "markdown", Role: Data, files: ".md .mdx .markdown", Syntax: markdownSyntax},
 	{Name: "json", Role: Data, files: ".json .jsonc"}, {Name: "toml", Role: Data, files: ".toml", Syntax: tomlSyntax},
 	{Role: Data, files: ".plist", Syntax: markupSyntax}, {Role: Data, files: ".txt .rst .adoc .csv .tsv .svg .snap .mod .golden"},

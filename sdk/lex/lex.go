@@ -75,6 +75,9 @@ func (l *lexer) read() Source {
 	case l.Keys != nil:
 		l.unsure = false
 		l.document()
+	case l.Frontmatter && !l.fragment && strings.HasPrefix(strings.TrimLeft(l.text, "\ufeff \r\n"), "---"):
+		start := l.find(0, "---")
+		l.markup(l.codeUntil(start, l.find(start, "\n---")), true)
 	case l.Page && !l.fragment:
 		l.markup(0, true)
 	default:

@@ -50,10 +50,17 @@ var files = []example{
 	{"jsx", `<p a="{b}">{c} for "{d()}" in {e}</p>`, `<p a="~~~">{c} ~~~ ~{d()}~ ~~ {e}</p>`},
 	{"vue", `<p>No "{{ a() }}"</p>`, `<p>~~ ~{{ a() }}~</p>`},
 	{"jsx", "<p>Press ` now</p>\na()", "<p>~~~~~ ~ ~~~</p>\na()"},
-	{"py", `f"{a:%b '%y # {b['c']}}" + d()`, `f"{a:%b '%y # {b['~']}}" + d()`},
-	{"py", `f"{a[1:'b']:#x}{(lambda: 'c')}"`, `f"{a[1:'~']:#x}{(lambda: '~')}"`},
+	{"py", `f"{a:%b '%y # {b['c']}}" + d()`, `f"{a~~~~~~~~~~{b['~']}}" + d()`},
+	{"py", `f"{a[1:'b']:#x}{(lambda: 'c')}"`, `f"{a[1:'~']~~~}{(lambda: '~')}"`},
 	{"erb", "<% a # b\nc # d %>e<%# f\ng %>", "<% a    \nc     %>~<%   \n  %>"},
-	{"py", `f"{a:'>9}" + b()`, `f"{a:'>9}" + b()`},
+	{"py", `f"{a:'>9}" + b()`, `f"{a~~~~}" + b()`},
+	{"py", `f"{a!r:{b}d}{c != d}"`, `f"{a~~~{b}~}{c != d}"`},
+	{"js", `if (a(")")) /b"/.c(d); while (e)/f/.g(); for (;;) /(h)/.i()`, `if (a("~")) /~~/.c(d); while (e)/~/.g(); for (;;) /~~~/.i()`},
+	{"js", `a.if(b) /c/ d; if (e) f(g) /h/ i`, `a.if(b) /c/ d; if (e) f(g) /h/ i`},
+	{"rb", `if (a) / b() / c`, `if (a) / b() / c`},
+	{"html", `<p id="a" onclick="b('c')">d's {e}<style>f{}</style><script>g("h")</script>`, `<~ ~~="~" ~~~~~~~="b('~')">~~~ ~~~<~~~~~>~~~</~~~~~><~~~~~~>g("~")</~~~~~~>`},
+	{"vue", "<p>\n<<<<<<< a\nb\n>>>>>>> c\n</p>", "<p>\n<<<<<<< ~\n~\n>>>>>>> ~\n</p>"},
+	{"astro", "---\na('b')\n---\n<p>c {d(<i>it's</i>)}</p><script>e()</script>", "---\na('~')\n~~~\n<p>~ {d(<i>~~~~</i>)}</p><script>e()</script>"},
 	{"jsx", "<p>see // {a()}</p> // <p>{b()}</p>", "<p>~~~ ~~ {a()}</p>                "},
 	{"yml", `run: a > "b #${c}"`, `run: a > "~~~~~~~"`},
 	{"py", `rf'\{a}\{{' t'{b}'`, `rf'~{a}~~~' t'{b}'`},
@@ -100,7 +107,7 @@ var files = []example{
 	{"rb", "a = :/; b() / c", "a = :/; b() / c"},
 	{"mk", "a:\n\t@# b", "a:\n\t@   "},
 	{"php", "a(`b() $c`, <<<d\n'\nd);", "a(`~~~~$c`, <<<d\n~\n~);"},
-	{"py", "f'''{a # it's\n:#x}''' + b", "f'''{a       \n:#x}''' + b"},
+	{"py", "f'''{a # it's\n:#x}''' + b", "f'''{a       \n~~~}''' + b"},
 	{"js", `for (a of /"/.b) c()`, `for (a of /~/.b) c()`},
 	{"kt", `$$"""${a} $${b /* " */}"""`, `$$"""~~~~~$${b        }"""`},
 	{"swift", `a = /"/; b(c / d / e)`, `a = /~/; b(c / d / e)`},
@@ -204,7 +211,7 @@ func FuzzLex(f *testing.F) {
 	}
 	f.Add(strings.Repeat("`${", 1000))
 	f.Fuzz(func(t *testing.T, text string) {
-		for _, extension := range []string{"cc", "dart", "rs", "php", "cs", "go", "js", "tsx", "py", "rb", "erb", "java", "kt", "swift", "sh", "yml", "dockerfile", "groovy", "pl", "xml", "md", "vue", "svelte", "scala", "zig", "ex"} {
+		for _, extension := range []string{"cc", "dart", "rs", "php", "cs", "go", "js", "tsx", "py", "rb", "erb", "java", "kt", "swift", "sh", "yml", "dockerfile", "groovy", "pl", "xml", "md", "vue", "svelte", "astro", "html", "scala", "zig", "ex"} {
 			checkSource(t, syntaxOf(extension).File(text))
 			checkSource(t, syntaxOf(extension).Fragment(text))
 		}

@@ -146,7 +146,8 @@ func (l *lexer) bracketed(i int, opening byte) int {
 	var format formatSpec
 	for depth, cases := 1, 0; depth > 0 && i < len(l.text); {
 		switch c := l.text[i]; {
-		case l.FormatPrefix && depth == 1 && format.holds(c):
+		case l.FormatPrefix && depth == 1 && format.holds(l.text[i:]):
+			l.code[i] = Filler
 		case l.opens[c] && c != '*':
 			i = l.token(i)
 			continue
@@ -164,21 +165,22 @@ func (l *lexer) bracketed(i int, opening byte) int {
 	return i
 }
 
-// formatSpec finds what follows the colon of an f-string's hole, where a mark opens nothing: {day:%b '%y}.
+// formatSpec finds the text after the expression of an f-string's hole, where a mark opens nothing: {day!s:%b '%y}.
 type formatSpec struct {
 	brackets int
 	started  bool
 }
 
-// holds takes the hole's next byte of code, and says whether it is the format's text.
-func (f *formatSpec) holds(c byte) bool {
+// holds says whether the next byte of the hole is the format's text.
+func (f *formatSpec) holds(rest string) bool {
+	c := rest[0]
 	switch c {
 	case '(', '[':
 		f.brackets++
 	case ')', ']':
 		f.brackets--
-	case ':':
-		f.started = f.started || f.brackets == 0
+	case ':', '!':
+		f.started = f.started || f.brackets == 0 && !strings.HasPrefix(rest, "!=")
 	case '\n':
 		f.started = false
 	}

@@ -54,6 +54,8 @@ func (l *lexer) markup(i int, isPage bool) int {
 	start := i
 	for depth := 0; i < len(l.text); {
 		switch rest := l.text[i:]; {
+		case strings.HasPrefix(rest, "<<<<<<<") || strings.HasPrefix(rest, ">>>>>>>"): // A conflict marker is no part of the text.
+			i += len("<<<<<<<")
 		case strings.HasPrefix(rest, "<!--"):
 			i = l.comment(i, Comment{"<!--", "-->"})
 		case rest[0] == '<' && (tagName(rest[1:]) != "" || strings.IndexAny(rest[1:min(2, len(rest))], "/>") == 0):
@@ -64,9 +66,9 @@ func (l *lexer) markup(i int, isPage bool) int {
 			i = l.codeBody(i, end, step)
 		case l.Directives && strings.HasPrefix(rest, "{{"):
 			i = l.codeUntil(i, l.find(i, "}}")) + len("}}")
-		case !l.Directives && strings.HasPrefix(rest, "{/") && WordLength(rest[2:]) > 0 && l.Page: // Svelte's {/if} starts no regex.
+		case l.hasHoles() && strings.HasPrefix(rest, "{/") && WordLength(rest[2:]) > 0 && l.Page: // Svelte's {/if} starts no regex.
 			i = l.find(i, "}") + 1
-		case !l.Directives && rest[0] == '{':
+		case l.hasHoles() && rest[0] == '{':
 			i = l.bracketed(i+1, '{')
 		default:
 			if !isSpace(rest[0]) {
@@ -81,6 +83,8 @@ func (l *lexer) markup(i int, isPage bool) int {
 	return len(l.text)
 }
 
+func (l *lexer) hasHoles() bool { return !l.Directives && !l.Plain }
+
 // tag reads from < to >, and says whether that opens an element (1), closes one (-1) or does both (0).
 func (l *lexer) tag(start int) (end, step int) {
 	for i, depth := start+1, 1; i < len(l.text); {
@@ -88,7 +92,9 @@ func (l *lexer) tag(start int) (end, step int) {
 		case c == '"' || c == '\'':
 			i = l.attributeValue(i)
 			continue
-		case c == '{':
+		case l.Plain && IsNameByte(c):
+			l.code[i] = Filler
+		case c == '{' && !l.Plain:
 			i = l.bracketed(i+1, '{')
 			continue
 		case !l.Page && i > start+1 && slices.Contains([]string{"//", "/*"}, l.text[i:min(i+2, len(l.text))]):
@@ -117,7 +123,7 @@ func (l *lexer) attributeValue(i int) int {
 	if l.isDirective(i) {
 		return l.directive(i)
 	}
-	if l.Page && !l.Directives {
+	if l.Page && l.hasHoles() {
 		q.Hole = "{"
 	}
 	return l.literal(i, i+1, len(l.text), q)
@@ -126,11 +132,11 @@ func (l *lexer) attributeValue(i int) int {
 // isDirective says whether the quote at i opens the value of an attribute that is code.
 func (l *lexer) isDirective(i int) bool {
 	before, assigned := strings.CutSuffix(l.text[max(i-100, 0):i], "=")
-	if !l.Directives || !assigned {
+	if l.hasHoles() || !assigned {
 		return false
 	}
 	name := before[strings.LastIndexAny(before, " \t\n(")+1:]
-	return strings.IndexAny(name, "@:#") == 0 || strings.HasPrefix(name, "v-")
+	return strings.IndexAny(name, "@:#") == 0 || strings.HasPrefix(name, "v-") || l.Plain && strings.HasPrefix(name, "on")
 }
 
 func (l *lexer) directive(i int) int {
@@ -145,7 +151,7 @@ func (l *lexer) codeBody(start, end, step int) int {
 		l.Syntax = &Syntax{Comments: l.Comments, Quotes: l.Quotes, Regexes: true, Elements: true}
 		return l.codeUntil(end, l.find(end, "</script"))
 	}
-	if l.Page && step > 0 && (name == "script" || name == "style" || name == "template" && strings.Contains(l.text[start:end], "pug")) {
+	if l.Page && step > 0 && (name == "script" || name == "style" && !l.Plain || name == "template" && strings.Contains(l.text[start:end], "pug")) {
 		return l.codeUntil(end, l.find(end, "</"+name))
 	}
 	return end

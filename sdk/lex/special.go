@@ -76,10 +76,13 @@ func (l *lexer) percentLiteral(start int) int {
 // expectsValue says whether a value may start at i, so that a / or % there is no operator.
 func (l *lexer) expectsValue(i int) bool {
 	previous, word := l.previous(i)
-	// An operator has a space on both sides or on neither, unlike Ruby's split /,/ and JavaScript's if (a) /^b/.test(c).
+	// An operator has a space on both sides or on neither, unlike Ruby's split /,/.
 	leans := i > 0 && isSpace(l.text[i-1]) && i+1 < len(l.text) && !isSpace(l.text[i+1]) && l.text[i+1] != '=' && l.text[i+1] != '>'
 	if word != "" {
 		return leans && l.PercentLiterals && mayTakeArguments(word) || slices.Contains([]string{"return", "await", "case", "when", "if", "unless", "else", "yield", "default", "of", "in", "typeof"}, word)
+	}
+	if previous == ')' && !l.PercentLiterals && l.followsCondition(i) {
+		return true
 	}
 	if previous == ')' || previous == '}' {
 		return leans && !l.PercentLiterals && !IsWordByte(l.text[i+1]) && l.text[i+1] != '('
@@ -89,6 +92,23 @@ func (l *lexer) expectsValue(i int) bool {
 		return false
 	}
 	return previous == 0 || strings.HasSuffix(before, "=>") || strings.HasSuffix(before, "...") || strings.IndexByte("=(,:[{;!&|?+~", previous) >= 0
+}
+
+// followsCondition says whether the brackets that close before i are those of an if or a loop. It looks back only so far.
+func (l *lexer) followsCondition(i int) bool {
+	const farthest = 500
+	for at, depth := i-1, 0; at >= max(i-farthest, 0); at-- {
+		switch l.code[at] {
+		case ')':
+			depth++
+		case '(':
+			if depth--; depth == 0 {
+				_, word := l.previous(at)
+				return word == "if" || word == "while" || word == "for" || word == "await" && strings.HasSuffix(l.text[:at], "for await ")
+			}
+		}
+	}
+	return false
 }
 
 // mayTakeArguments tells what can be a call of a Ruby method from a number and from a variable with a sigil.

@@ -41,6 +41,10 @@ type Syntax struct {
 	Page bool
 	// Directives are Vue's way instead: {{holes}} in text, and attributes whose values are code, such as @click and v-if.
 	Directives bool
+	// Plain pages are HTML, whose only code is in scripts and in handlers such as onclick.
+	Plain bool
+	// Frontmatter is the script with which an Astro page starts, between two lines of ---.
+	Frontmatter bool
 	// Characters are all that an apostrophe quotes, so that Rust's 'a and C++'s 1'000 open nothing.
 	Characters bool
 	// Prose may stand among the code, so an apostrophe inside a word opens no string, and a URL no comment.

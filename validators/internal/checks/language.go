@@ -38,7 +38,7 @@ const (
 )
 
 var languagesByName = map[string]languages{
-	"go": golang, "python": python, "ruby": ruby, "typescript": script, "javascript": script, "vue": script, "svelte": script,
+	"go": golang, "python": python, "ruby": ruby, "typescript": script, "javascript": script, "vue": script, "svelte": script, "astro": script,
 	"java": java, "kotlin": kotlin, "swift": swift, "shell": shell, "dockerfile": recipe, "make": recipe, "yaml": yaml,
 	"c": cFamily, "cpp": cFamily, "php": php,
 	"xml": xml, "html": xml, "markdown": prose, "json": prose, "toml": prose, "": prose,
