@@ -143,13 +143,13 @@ func TestTheVerifierLooksUpAndDecidesASuspicion(t *testing.T) {
 	r := newShop(t)
 	r.model.edit = func(_ context.Context, job executor.Job, answer *modeltest.Answer) error {
 		if job.Stage == executor.PrimaryReview {
-			answer.Candidates, answer.Unverified = nil, []report.Note{{Text: "Sum may subtract."}}
+			answer.Candidates, answer.Unverified = nil, []report.Note{{Text: "Sum may subtract.", EvidenceRefs: []string{"diff:" + job.Paths[0]}}, {Text: "It names no place."}}
 		} else if job.Round == 1 {
 			*answer = modeltest.Answer{Lookups: []string{"uses:RateOf"}}
 		}
 		return nil
 	}
-	if result := r.expect(review.Completed); len(result.Findings) != 1 || result.Findings[0].Title != "Sum may subtract." || len(result.Unverified) > 0 || len(result.Attempts) != 3 {
+	if result := r.expect(review.Completed); len(result.Findings) != 1 || result.Findings[0].Title != "Sum may subtract." || len(result.Unverified) != 1 || len(result.Attempts) != 3 {
 		t.Errorf("the findings are %+v, and the notes %+v", result.Findings, result.Unverified)
 	}
 }

@@ -16,11 +16,7 @@ func (t *reviewTask) place(ctx context.Context, note report.Note) (report.Candid
 	if err != nil || !t.reviewer.ReportsFindings() || t.reviewer.DetailsSchema != nil {
 		return report.Candidate{}, false
 	}
-	refs := note.EvidenceRefs
-	if len(t.slice.Paths) == 1 {
-		refs = append(refs[:len(refs):len(refs)], "diff:"+t.slice.Paths[0])
-	}
-	for _, ref := range refs {
+	for _, ref := range note.EvidenceRefs {
 		cited, isSource := evidence.ParseSourceRef(ref)
 		if !isSource && !strings.HasPrefix(ref, "diff:") {
 			continue
