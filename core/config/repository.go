@@ -77,6 +77,12 @@ func ParseRepository(name string, data []byte) (Repository, error) {
 	return r, nil
 }
 
+// ParseAccepted reads a .qa-orch.yaml that an earlier release has accepted, and passes over what is refused today.
+func ParseAccepted(data []byte) (r Repository) {
+	_ = parseDocument(RepositoryFile, data, &r, r.check)
+	return r
+}
+
 func (r *Repository) check(faults *fault.List) {
 	checkVersion(faults, r.SchemaVersion)
 	if most := r.Guidelines.MaxBytes; most != nil && *most < 0 {

@@ -95,7 +95,7 @@ func checkPattern(faults *fault.List, at string, rule *report.Rule) {
 	case strings.Contains(rule.Pattern, "\b"):
 		faults.Add(at+"/pattern", backspace)
 	case codeVariable().MatchString(rule.Pattern):
-		faults.Add(at+"/pattern", "is a regular expression, in which $ ends the line, so this never matches; write code as match")
+		faults.Add(at+"/pattern", `is a regular expression, in which $ ends the line, so this never matches; write code as match, or \$ for a dollar sign`)
 	}
 }
 

@@ -18,6 +18,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -53,16 +54,11 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	if err := request.checkFiles(ctx, change); err != nil {
 		return err
 	}
-	g.change.Set(change)
-	g.Terms.Evidence, g.Handle, g.Files = review.GitVerified, new(change.Handle()), change.Files
-	if g.CodeSHA256, err = change.CodeDigest(ctx); err != nil {
+	if err := g.bind(ctx, change); err != nil {
 		return err
 	}
 	set, err := g.obey(g.withoutUnusable(ctx, change, settings))
 	if err != nil {
-		return err
-	}
-	if err := g.readLanguages(ctx, change); err != nil {
 		return err
 	}
 	rules, err := g.matchingRules(request, set.Rules(settings.Rules))
@@ -97,6 +93,19 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 		return g.packWhile(ctx, change, check)
 	}
 	return check()
+}
+
+// bind takes from the change what follows from git alone.
+func (g *gathering) bind(ctx context.Context, change *evidence.Change) (err error) {
+	g.change.Set(change)
+	g.Terms.Evidence, g.Handle, g.Files = review.GitVerified, new(change.Handle()), change.Files
+	if g.CodeSHA256, err = change.CodeDigest(ctx); err != nil {
+		return err
+	}
+	g.languages, err = languagesOf(ctx, change)
+	g.Scripts = maps.Clone(g.languages)
+	maps.DeleteFunc(g.Scripts, func(path, name string) bool { return name == language.Of(path) })
+	return err
 }
 
 // packWhile packs the change while check runs, as the two take about as long.

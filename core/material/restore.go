@@ -45,14 +45,19 @@ func (s Sources) Restore(ctx context.Context, r *review.Review, commits *evidenc
 	return restored, err
 }
 
-// diffAsReviewed compares the commits under the settings that a review obeyed. Format 1 passed over a misnamed file.
+// diffAsReviewed compares the commits under the settings that a review obeyed. Those of format 1 are not judged again: its release refused less.
 func diffAsReviewed(ctx context.Context, commits *evidence.Range, r *review.Review) (*evidence.Change, Settings, error) {
 	from := cmp.Or(r.Context.SettingsSHA, commits.BaseSHA)
-	if text, err := commits.ReadAt(ctx, from, config.RepositoryFile); r.SchemaVersion < 2 && text == nil && err == nil {
-		change, err := commits.Diff(ctx, nil)
-		return change, Settings{}, err
+	if r.SchemaVersion > 1 {
+		return diffUnderSettings(ctx, commits, from)
 	}
-	return diffUnderSettings(ctx, commits, from)
+	text, err := commits.ReadAt(ctx, from, config.RepositoryFile)
+	if err != nil {
+		return nil, Settings{}, err
+	}
+	settings := config.ParseAccepted(text)
+	change, err := commits.Diff(ctx, settings.Exclude)
+	return change, Settings{Repository: settings}, err
 }
 
 // ChangeOf pins the change of a review file again, in the repository that holds dir.
@@ -64,6 +69,7 @@ func (s Sources) ChangeOf(ctx context.Context, r *review.Review, dir string) (*e
 	if err != nil {
 		return nil, err
 	}
+	commits.Format1 = r.SchemaVersion == 1
 	change, _, err := diffAsReviewed(ctx, commits, r)
 	if err == nil && change.DiffSHA256 != r.Change.DiffSHA256 {
 		return nil, fault.Errorf("review %s is not of the change between its commits; 'qa-orch verify' says more", r.RunID)
@@ -76,9 +82,7 @@ func (g *gathering) repin(ctx context.Context, r *review.Review, commits *eviden
 	if err != nil {
 		return err
 	}
-	g.change.Set(change)
-	g.Terms.Evidence, g.Handle, g.Files = review.GitVerified, new(change.Handle()), change.Files
-	if g.CodeSHA256, err = change.CodeDigest(ctx); err != nil {
+	if err := g.bind(ctx, change); err != nil {
 		return err
 	}
 	g.Context, g.Dismissed = new(change.Context(nil, r.Context.Rules)), settings.dismissals()
@@ -92,14 +96,7 @@ func (g *gathering) repin(ctx context.Context, r *review.Review, commits *eviden
 		}
 	}
 	g.Context.PacketSHA256 = evidence.PacketDigest(g.Context.Registry)
-	if err := g.readLanguages(ctx, change); err != nil {
-		return err
-	}
-	rules, err := g.matchingRules(ChangeRequest{}, settings.Rules)
-	if err != nil {
-		return err
-	}
-	for _, rule := range rules {
+	for _, rule := range config.MatchingRules(settings.Rules, g.languages) {
 		if g.lacksRule(rule) {
 			restored.MissingRules = append(restored.MissingRules, rule.ID)
 		}
@@ -124,10 +121,11 @@ func (g *gathering) recheck(ctx context.Context, r *review.Review, change *evide
 		}
 	}
 	set, lacking := g.sources.Catalog.Same(r.Modules, settings.Profiles)
-	if restored.NotRerun = lacking; r.SchemaVersion < 2 && lacking == nil {
-		restored.NotRerun = []string{"the built-in module"} // Format 1 does not tell a linter's signals from a check's.
-	}
-	if r.SchemaVersion < 2 { // Its fingerprints are of masked lines, which only its own masker gives.
+	// Format 1 does not tell a linter's signals from a check's, and its fingerprints are of lines that only its own masker gives.
+	if restored.NotRerun = lacking; r.SchemaVersion < 2 {
+		if lacking == nil {
+			restored.NotRerun = []string{"the built-in module"}
+		}
 		g.Signals = slices.Concat(r.DismissedSignals, r.Signals)
 		for i, signal := range g.Signals {
 			g.Signals[i].DismissedReason = g.Dismissed[signal.Fingerprint]

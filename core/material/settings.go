@@ -22,6 +22,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -190,9 +191,13 @@ func (g *gathering) checkSettings(ctx context.Context, change *evidence.Change, 
 	return []report.Signal{signal}, nil
 }
 
-// lacksRule says whether a rule, as it is worded, is not among those in force.
+// lacksRule says whether a rule, as it is worded, is not among those in force, whose prose this or another release has masked.
 func (g *gathering) lacksRule(rule report.Rule) bool {
-	return !slices.ContainsFunc(g.Context.Rules, func(inForce report.Rule) bool { return digest.JSON(inForce) == digest.JSON(rule) })
+	return !slices.ContainsFunc(g.Context.Rules, func(r report.Rule) bool {
+		fits := secret.Fits(r.Condition, rule.Condition) && secret.Fits(r.Text, rule.Text) && secret.Fits(r.Rationale, rule.Rationale)
+		r.Condition, r.Text, r.Rationale = rule.Condition, rule.Text, rule.Rationale
+		return fits && digest.JSON(r) == digest.JSON(rule)
+	})
 }
 
 // pendingDismissals are those that the change adds to the ones in force.

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -178,13 +177,6 @@ func languagesOf(ctx context.Context, change *evidence.Change) (map[string]strin
 		languages[path] = language.ForText(path, source.Text).Name
 	}
 	return languages, err
-}
-
-func (g *gathering) readLanguages(ctx context.Context, change *evidence.Change) (err error) {
-	g.languages, err = languagesOf(ctx, change)
-	g.Scripts = maps.Clone(g.languages)
-	maps.DeleteFunc(g.Scripts, func(path, name string) bool { return name == language.Of(path) })
-	return err
 }
 
 // recastFiles lists those that a new name or a new first line puts under other checks.

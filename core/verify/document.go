@@ -39,7 +39,7 @@ func read(path string) (*document, error) {
 	case keys["slices"] != nil:
 		return readPacket(path, data)
 	case keys["evidence_packet_sha256"] != nil:
-		file := &document{kind: contextKind, Review: review.Review{Context: &evidence.Context{}}}
+		file := &document{kind: contextKind, Review: review.Review{SchemaVersion: review.SchemaVersion, Context: &evidence.Context{}}}
 		if err := schema.DecodeWritten(data, file.Context); err != nil {
 			return nil, fault.Errorf("%s: %w", path, err)
 		}

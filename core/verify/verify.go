@@ -58,6 +58,17 @@ func File(ctx context.Context, service *core.Service, dir, path string, site *pr
 	if err != nil {
 		return nil, err
 	}
+	result, err := check(ctx, service, dir, file, site)
+	if file.kind == contextKind && (err != nil || !result.Verified) { // It does not say which format it has.
+		file.SchemaVersion = 1
+		if older, err := check(ctx, service, dir, file, site); err == nil && older.Verified {
+			return older, nil
+		}
+	}
+	return result, err
+}
+
+func check(ctx context.Context, service *core.Service, dir string, file *document, site *proof.Site) (*Result, error) {
 	c := &checking{file: file, Result: Result{
 		Kind: file.kind, BaseSHA: file.pin().BaseSHA, HeadSHA: file.pin().HeadSHA, Proved: []string{}, Faults: fault.List{},
 	}}

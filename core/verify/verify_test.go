@@ -298,6 +298,26 @@ func TestAPinnedContext(t *testing.T) {
 	}
 }
 
+func TestAContextOfFormat1Verifies(t *testing.T) {
+	repo := testkit.NewRepo(t, testkit.Files{"a.py": "a = 1\n"}, testkit.Files{"a.py": "a = 2\n", "latin.txt": "caf\xe9\n"})
+	commits := must(evidence.Resolve(t.Context(), t.TempDir(), evidence.Selection{Repository: repo.Dir, Commit: "HEAD"}))
+	commits.Format1 = true
+	fixture{t, repo, newService(t)}.wantVerified(must(commits.Diff(t.Context(), nil)).Context(nil, nil))
+}
+
+func TestARuleOfAnotherMasker(t *testing.T) {
+	repo := testkit.NewRepo(t, testkit.Files{config.RepositoryFile: "rules: [{rule_id: key, paths: '**', text: 'Never " + keyRow + "'}]\n"}, testkit.Files{"a.py": "a = 1\n"})
+	f := fixture{t, repo, newService(t)}
+	runID := must(f.service.Check(t.Context(), core.ChangeRequest{Selection: evidence.Selection{Repository: repo.Dir, Commit: "HEAD"}}, routing.Route{}))
+	r := must(f.service.Sessions.Review(t.Context(), runID))
+	for text, isHonest := range map[string]bool{r.Context.Rules[0].Text: true, "Never " + keyRow: true, "Never KEY = [masked]": true, "Always KEY = [masked]": false} {
+		r.Context.Rules[0].Text = text
+		if result := must(f.verify(r)); result.Verified != isHonest {
+			t.Errorf("a rule that says %q: %v", text, result.Faults)
+		}
+	}
+}
+
 func TestAHostsOwnEvidence(t *testing.T) {
 	f := newFixture(t)
 	context := must(pack.Declaration{
