@@ -62,7 +62,7 @@ func (s *Service) recallStored(ctx context.Context, name, dir string, decided bo
 func (s *Service) recallOwn(ctx context.Context, name, dir string, decided bool) (Recalled, error) {
 	runID, err := s.Sessions.Find(ctx, name, dir)
 	if decided {
-		runID, err = s.Sessions.LatestDecided(ctx, dir)
+		runID, err = s.Sessions.Latest(ctx, dir, true)
 	}
 	if err != nil {
 		return Recalled{}, err

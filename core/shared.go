@@ -27,15 +27,11 @@ func scopeOf(origin string) testhistory.Scope {
 	return testhistory.Scope{Project: store.ProjectName(origin)}
 }
 
-func lineageOf(m *material.Material) evidence.Lineage {
-	return cmp.Or(m.Handle, &evidence.Handle{}).Lineage
-}
-
 // share sends a finished review, unless it belongs to no project.
 func (s *Service) share(ctx context.Context, finished session.Session) {
 	if m := finished.Material; m.Origin() != "" {
 		upload := team.ReviewUpload{
-			Scope: scopeOf(m.Origin()), Summary: finished.Summary(), Lineage: lineageOf(m), TakenAt: time.Now(), File: page.Marshal(finished.Review()),
+			Scope: scopeOf(m.Origin()), Summary: finished.Summary(), Lineage: m.Lineage(ctx), TakenAt: time.Now(), File: page.Marshal(finished.Review()),
 		}
 		upload.Summary.Branch = testhistory.Lane(upload.Lineage.Branch)
 		if change, err := m.Change(ctx); err == nil { // With no footprint, a review closes fewer findings.
@@ -53,7 +49,7 @@ func (s *Service) SharedCheckpoints(m *material.Material) *team.Checkpoints {
 	if s.Team == nil {
 		return nil
 	}
-	lineage := lineageOf(m)
+	lineage := cmp.Or(m.Handle, &evidence.Handle{}).Lineage
 	return &team.Checkpoints{Client: s.Team, Project: scopeOf(m.Origin()).Project, Branch: cmp.Or(testhistory.Lane(lineage.Branch), lineage.Commit)}
 }
 

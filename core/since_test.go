@@ -162,3 +162,30 @@ func TestADoubtOutlivesAnEditThatNoModelHasRead(t *testing.T) {
 		t.Errorf("with a model, %d are open and %d resolved", len(r.Open()), len(r.Resolved))
 	}
 }
+
+func TestAReviewWithNoLineageBelongsToTheHistoryOfItsWork(t *testing.T) {
+	for name, edits := range map[string]testkit.Files{"committed": nil, "uncommitted": {"other.py": "x = 1\n"}} {
+		t.Run(name, func(t *testing.T) {
+			w := work{testkit.NewRepo(t, testkit.Files{"a.py": "run()\n"}), t, newService(t)}
+			w.Git("switch", "-qc", "topic")
+			w.Commit(testkit.Files{"a.py": "run()\nbug()\n"})
+			w.Write(edits)
+			m := must(w.s.Gatherer().GatherUnpacked(t.Context(), ChangeRequest{Selection: evidence.Selection{Repository: w.Dir}}))
+			m.Handle.Lineage = evidence.Lineage{}
+			old := must(w.s.Sessions.Create(t.Context(), m, w.s.conclude(m, routing.Route{Profile: routing.General}))).ID
+			w.Commit(testkit.Files{"b.py": "y = 1\n"})
+			for _, at := range []struct{ revision, want string }{{"main", ""}, {"main^0", ""}, {"topic", old}} {
+				w.Git("checkout", "-q", at.revision)
+				if last, _ := w.s.Sessions.Find(t.Context(), "last", w.Dir); last != at.want {
+					t.Errorf("at %s, last is %q, want %q", at.revision, last, at.want)
+				}
+			}
+			for _, at := range []struct{ branch, want string }{{"main", ""}, {"topic", old}} {
+				request := ChangeRequest{Selection: evidence.Selection{Repository: w.Dir, Head: at.branch}, Since: "last"}
+				if since := must(w.s.Gatherer().GatherUnpacked(t.Context(), request)).Since; since != at.want {
+					t.Errorf("%s goes on from %q, want %q", at.branch, since, at.want)
+				}
+			}
+		})
+	}
+}

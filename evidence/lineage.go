@@ -42,7 +42,7 @@ func branchNamed(revision, checkout, commit string) string {
 }
 
 // Continues returns a test of whether this is later work on an earlier lineage: it has the same branch, perhaps renamed, or,
-// where one of them has none, it descends from that commit. A review that recorded no lineage may be of any.
+// where one of them has none, it descends from that commit.
 func (l Lineage) Continues(ctx context.Context, dir string) func(earlier Lineage) bool {
 	const farthest = 1000
 	var ancestors []string
@@ -54,8 +54,8 @@ func (l Lineage) Continues(ctx context.Context, dir string) func(earlier Lineage
 		return repo.FormerNames(ctx, l.Branch)
 	})
 	return func(earlier Lineage) bool {
-		if earlier.Commit == "" || earlier.Branch != "" && l.Branch != "" {
-			return earlier.Commit == "" || earlier.Branch == l.Branch || slices.Contains(formerNames(), earlier.Branch)
+		if earlier.Branch != "" && l.Branch != "" {
+			return earlier.Branch == l.Branch || slices.Contains(formerNames(), earlier.Branch)
 		}
 		if ancestors == nil {
 			ancestors = []string{l.Commit}

@@ -2,6 +2,7 @@
 package material
 
 import (
+	"cmp"
 	"context"
 
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
@@ -97,4 +98,20 @@ func (m *Material) Choose(route routing.Route) (routing.Route, error) {
 		return route, fault.Errorf("%s", faults[0].Message)
 	}
 	return route, nil
+}
+
+// Lineage is the change's. Format 1 recorded none, so there it has only the commit: the head, or the one under a snapshot that still opens.
+func (m *Material) Lineage(ctx context.Context) evidence.Lineage {
+	if m.Handle == nil {
+		return evidence.Lineage{}
+	}
+	lineage := m.Handle.Lineage
+	if lineage.Commit == "" && m.Handle.Snapshot {
+		if change, err := m.Change(ctx); err == nil {
+			work, _ := change.Work(ctx)
+			lineage.Commit = work.Commit
+		}
+	}
+	lineage.Commit = cmp.Or(lineage.Commit, m.Handle.HeadSHA)
+	return lineage
 }

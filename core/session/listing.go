@@ -47,6 +47,8 @@ type listing struct {
 	Decided    bool             `json:"decided,omitempty"`
 	Snapshot   *evidence.Handle `json:"snapshot,omitempty"`
 	Lineage    evidence.Lineage `json:"lineage,omitzero"`
+	// Placed says that the review recorded no lineage, as in format 1, and that only its commit has been found since.
+	Placed bool `json:"placed,omitempty"`
 }
 
 func listingOf(r Session) listing {
@@ -96,6 +98,42 @@ func (s *Store) eachListing(ctx context.Context, before string, visit func(listi
 	})
 }
 
+// eachPlaced is eachListing, but gives a lineage to each of the repository's reviews that it meets without one, and stores that.
+func (s *Store) eachPlaced(ctx context.Context, repository string, visit func(listing) bool) error {
+	for before := ""; ; {
+		var unplaced string
+		err := s.eachListing(ctx, before, func(l listing) bool {
+			if l.Evidence == review.GitVerified && l.Repository == repository && l.Lineage.Commit == "" && !l.Placed {
+				unplaced = l.RunID
+				return false
+			}
+			before = l.Cursor()
+			return visit(l)
+		})
+		if err != nil || unplaced == "" {
+			return err
+		}
+		if err := s.place(ctx, unplaced); err != nil {
+			return err
+		}
+	}
+}
+
+func (s *Store) place(ctx context.Context, runID string) error {
+	loaded, err := s.Load(ctx, runID)
+	if err != nil {
+		return err
+	}
+	lineage := loaded.Material.Lineage(ctx)
+	return s.DB.Update(ctx, func(tx *store.Tx) error {
+		l, err := store.GetJSON[listing](tx, loaded.listingKey())
+		if l.Lineage, l.Placed = lineage, true; err != nil {
+			return err
+		}
+		return store.PutJSON(tx, loaded.listingKey(), l)
+	})
+}
+
 // List is a page of sessions, the newest first.
 type List struct {
 	Sessions   []Summary `json:"sessions"`
@@ -140,7 +178,7 @@ func (s *Store) Find(ctx context.Context, name, dir string) (string, error) {
 	var ids []string
 	var err error
 	if name == "last" {
-		return s.latest(ctx, dir, false)
+		return s.Latest(ctx, dir, false)
 	} else if start := strings.TrimPrefix(name, "qar-"); start != "" && len(start) <= 32 {
 		err = s.DB.View(ctx, func(tx *store.Tx) error {
 			for key := range tx.Scan(store.Range{Prefix: indexPrefix + "qar-" + start}) {

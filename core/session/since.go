@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
 // Named returns the stored review that a run id, or its start, names.
@@ -34,28 +35,18 @@ func (e Earlier) isWhole() bool {
 	return e.Decided && e.Status == string(review.Completed) && !e.Lineage.Part
 }
 
-// knownLineage places a review that recorded none by its head.
-func (e Earlier) knownLineage() evidence.Lineage {
-	if e.Lineage.Commit == "" {
-		if r, err := e.Load(); err == nil && r.Change != nil { // One that cannot be read fails where it is merged.
-			e.Lineage.Commit = r.Change.HeadSHA
-		}
-	}
-	return e.Lineage
-}
-
 // Last returns the baseline of a line of work's latest review with verdicts, or failing that of its latest finished one, or nil.
 // One that read only a part of the work or stopped early, and went on from no review, hides no finding of those before it.
 func (s *Store) Last(ctx context.Context, repository string, continues func(evidence.Lineage) bool, elsewhere []Earlier) (*review.Baseline, error) {
 	var line []Earlier
-	err := s.eachListing(ctx, "", func(l listing) bool {
+	err := s.eachPlaced(ctx, repository, func(l listing) bool {
 		if l.Evidence != review.GitVerified || l.Repository != repository || l.CurrentStep != workflow.Finished || !continues(l.Lineage) {
 			return true
 		}
 		line = append(line, Earlier{l.CreatedAt, l.Decided, l.Status, l.Lineage, func() (*review.Review, error) { return s.Review(ctx, l.RunID) }})
-		return !line[len(line)-1].isWhole() || l.Lineage.Commit == ""
+		return !line[len(line)-1].isWhole()
 	})
-	line = slices.DeleteFunc(append(line, elsewhere...), func(e Earlier) bool { return !continues(e.knownLineage()) })
+	line = append(line, lists.Where(elsewhere, func(e Earlier) bool { return continues(e.Lineage) })...)
 	if err != nil || len(line) == 0 {
 		return nil, err
 	}
@@ -96,22 +87,23 @@ func merged(line []Earlier) (baseline *review.Baseline, err error) {
 	return baseline, nil
 }
 
-// LatestDecided is the run that "last" would name if only reviews with verdicts counted.
-func (s *Store) LatestDecided(ctx context.Context, dir string) (string, error) {
-	return s.latest(ctx, dir, true)
-}
-
-// latest finds the newest session of the repository that holds dir, and of its branch. Failing that,
+// Latest finds the newest session, or the newest with verdicts, of the repository that holds dir, and of its branch. Failing that,
 // one that is bound to no repository will do. Outside a repository it is the newest of all.
-func (s *Store) latest(ctx context.Context, dir string, decided bool) (string, error) {
+func (s *Store) Latest(ctx context.Context, dir string, decided bool) (string, error) {
 	repository, branch, outside := evidence.Checkout(ctx, dir)
 	var own, unbound string
-	err := s.eachListing(ctx, "", func(l listing) bool {
+	continues := evidence.Lineage{Commit: "HEAD"}.Continues(ctx, dir)
+	isOnBranch := func(l listing) bool {
+		if l.Placed {
+			return continues(l.Lineage)
+		}
+		return l.Lineage.Commit == "" || l.Lineage.Checkout == branch || l.Lineage.Branch == branch && branch != ""
+	}
+	err := s.eachPlaced(ctx, repository, func(l listing) bool {
 		if decided && !l.Decided {
 			return true
 		}
-		onBranch := l.Lineage.Commit == "" || l.Lineage.Checkout == branch || l.Lineage.Branch == branch && branch != ""
-		if outside != nil || l.Repository == repository && onBranch {
+		if outside != nil || l.Repository == repository && isOnBranch(l) {
 			own = l.RunID
 		} else if l.Evidence != review.GitVerified {
 			unbound = cmp.Or(unbound, l.RunID)

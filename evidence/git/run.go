@@ -1,5 +1,5 @@
-// Package git is the only code that runs git. Apart from [Repo.Fetch], it never writes to the user's repository
-// and fetches nothing. It runs none of the repository's hooks, filters or monitors.
+// Package git is the only code that runs git. Apart from [Repo.Fetch], it never writes to the user's repository,
+// where git only renews the time of a split index that it reads, and fetches nothing. It runs none of the repository's hooks, filters or monitors.
 //
 // A Repo answers what depends on the user's refs, index and settings. Objects reads and
 // compares commits from a private, empty repository, where no setting can change the result.
