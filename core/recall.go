@@ -23,9 +23,14 @@ func (s *Service) Recall(ctx context.Context, name, dir string) (Recalled, error
 	file, err := os.Stat(name)
 	if isFile := err == nil && !file.IsDir(); name != "last" && (isFile || strings.ContainsAny(name, `./\`)) {
 		r, err := review.ReadFile(name)
-		return Recalled{r, func(ctx context.Context) (*evidence.Change, error) { return s.Sessions.Sources.ChangeOf(ctx, r, dir) }}, err
+		return s.foreign(r, dir), err
 	}
 	return s.recallStored(ctx, name, dir, false)
+}
+
+// foreign is a review whose change is not stored here.
+func (s *Service) foreign(r *review.Review, dir string) Recalled {
+	return Recalled{r, func(ctx context.Context) (*evidence.Change, error) { return s.Sessions.Sources.ChangeOf(ctx, r, dir) }}
 }
 
 // RecallDecided finds the review that "last" would name if only those with verdicts counted.
@@ -51,9 +56,9 @@ func (s *Service) recallStored(ctx context.Context, name, dir string, decided bo
 		return recalled, err
 	}
 	shared, teamErr := s.recallShared(ctx, name, dir, decided)
-	if r := later(recalled.Review, shared); r != recalled.Review {
-		return Recalled{r, func(ctx context.Context) (*evidence.Change, error) { return s.Sessions.Sources.ChangeOf(ctx, r, dir) }}, nil
-	} else if r == nil {
+	if shared != nil && (recalled.Review == nil || shared.CreatedAt.After(recalled.CreatedAt)) {
+		return s.foreign(shared, dir), nil
+	} else if err != nil {
 		err = cmp.Or(teamErr, err)
 	}
 	return recalled, err

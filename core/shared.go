@@ -150,23 +150,12 @@ func (s *Service) recallShared(ctx context.Context, name, dir string, decided bo
 	return s.fetch(ctx, team.ReviewRequest{Scope: scopeOf(repository), RunID: list.Reviews[0].RunID})
 }
 
-// later prefers own, where both are as new. Either may be nil.
-func later(own, shared *review.Review) *review.Review {
-	if own == nil || shared != nil && shared.CreatedAt.After(own.CreatedAt) {
-		return shared
-	}
-	return own
-}
-
 // earlierReviews are those that a review can go on from.
 type earlierReviews struct{ *Service }
 
 func (e earlierReviews) Named(ctx context.Context, name string) (*review.Review, error) {
-	own, err := e.Sessions.Named(ctx, name)
-	if err != nil && e.Team != nil {
-		return e.fetch(ctx, team.ReviewRequest{RunID: name})
-	}
-	return own, err
+	recalled, err := e.recallStored(ctx, name, "", false)
+	return recalled.Review, err
 }
 
 // Last takes no review that another contributor sent, as it would vouch for code that then goes unread.

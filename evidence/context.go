@@ -26,6 +26,11 @@ type Context struct {
 	NeighborSetSHA256 string        `json:"neighbor_set_sha256,omitempty"`
 }
 
+// RefsOf lists the records' refs.
+func RefsOf(records []Record) []string {
+	return lists.Map(records, func(r Record) string { return r.Ref })
+}
+
 // Record is one citable piece of evidence, known by its digest.
 type Record struct {
 	Ref    string     `json:"evidence_ref"`
@@ -100,9 +105,7 @@ func (c *Change) Context(requirements []Requirement, rules []report.Rule) Contex
 	for _, requirement := range requirements {
 		context.Registry = append(context.Registry, requirement.Record())
 	}
-	for _, record := range context.Registry {
-		context.EvidenceRefs = append(context.EvidenceRefs, record.Ref)
-	}
+	context.EvidenceRefs = RefsOf(context.Registry)
 	context.PacketSHA256 = PacketDigest(context.Registry)
 	return context
 }

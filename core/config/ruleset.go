@@ -35,10 +35,7 @@ func ParseRuleset(name string, data []byte) ([]report.Rule, error) {
 		checkVersion(faults, set.SchemaVersion)
 		checkRules(faults, set.Rules)
 	})
-	if err != nil {
-		return nil, err
-	}
-	return set.Rules, nil
+	return set.Rules, err
 }
 
 // MergeRules adds a ruleset's rules to the repository's. It cannot redefine one of them.

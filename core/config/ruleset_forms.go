@@ -24,7 +24,8 @@ func usualForm(at jsontext.Pointer, value any) (key string, usual any) {
 	case isMapping && at == "/quarantine":
 		entries := []any{}
 		for _, tests := range slices.Sorted(maps.Keys(members)) {
-			entries = append(entries, Quarantine{Tests: tests, Reason: textOf(members[tests])})
+			reason, _ := members[tests].(string)
+			entries = append(entries, Quarantine{Tests: tests, Reason: reason})
 		}
 		return key, entries
 	case at.Parent().Parent() == "/quarantine" && slices.Contains([]string{"test", "glob", "pattern", "name", "match"}, key):
@@ -71,9 +72,4 @@ func usualMatch(at jsontext.Pointer, value any) (key string, usual any) {
 
 func isWholeRuleset(members map[string]any) bool {
 	return members["rules"] != nil && (len(members) == 1 || len(members) == 2 && members["schema_version"] == "1")
-}
-
-func textOf(value any) string {
-	text, _ := value.(string)
-	return text
 }

@@ -7,6 +7,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 )
 
@@ -76,13 +77,10 @@ func (b *Binding) Origin() string {
 // Supervised says that the reviewer is given whole slices, as by an executor, and is no host that reads in pages.
 func (b *Binding) Supervised() bool { return b.SliceBytes > 0 }
 
-func (b *Binding) reviewablePaths() (paths []string) {
-	for _, file := range b.Files {
-		if file.Reviewable() {
-			paths = append(paths, file.Path)
-		}
-	}
-	return paths
+func (b *Binding) reviewablePaths() []string { return reviewablePaths(b.Files) }
+
+func reviewablePaths(files []evidence.File) []string {
+	return lists.Map(lists.Where(files, evidence.File.Reviewable), func(file evidence.File) string { return file.Path })
 }
 
 // NothingToReview says why a pinned change needs no reviewer, or is empty where it does.

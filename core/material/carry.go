@@ -43,7 +43,7 @@ func (g *gathering) digestPassages(ctx context.Context, change *evidence.Change)
 			salts[path] = digest.Bytes(salts[path] + rule.Text)
 		}
 	}
-	requirements := digest.JSON(slices.DeleteFunc(slices.Clone(g.Context.Registry), func(r evidence.Record) bool { return r.Kind != evidence.RequirementRecord }))
+	requirements := digest.JSON(requirementRecords(*g.Context))
 	files, err := change.Passages(ctx, func(path string) string { return requirements + salts[path] })
 	g.Passages = map[string]string{}
 	for path, file := range files {
@@ -161,10 +161,7 @@ func (b *Binding) FilesToRead() []evidence.File {
 	if b.Carry == nil {
 		return b.Files
 	}
-	fresh := map[string]bool{}
-	for _, path := range b.Carry.Fresh.HunklessPaths {
-		fresh[path] = true
-	}
+	fresh := lists.Set(b.Carry.Fresh.HunklessPaths)
 	for _, passage := range b.Carry.Fresh.Passages {
 		fresh[b.Context.Hunks[passage.Hunk].Path] = true
 	}

@@ -22,13 +22,7 @@ func (m *Material) DefaultChecklists() ([]Checklist, error) {
 			whole[len(whole)-1].Text += "\nA finding's details must fit this schema: " + string(profile.DetailsSchema)
 		}
 	}
-	var paths []string
-	for _, file := range m.FilesToRead() {
-		if file.Reviewable() {
-			paths = append(paths, file.Path)
-		}
-	}
-	carried, err := m.Checklists(paths)
+	carried, err := m.Checklists(reviewablePaths(m.FilesToRead()))
 	return append(whole, carried...), err
 }
 

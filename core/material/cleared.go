@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/lookup"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -98,11 +99,10 @@ func surroundings(ctx context.Context, change *evidence.Change, at report.Locati
 	return around
 }
 
-func headsOf(hunks []evidence.DiffHunk) (heads []report.Location) {
-	for _, h := range hunks {
-		heads = append(heads, report.Location{Path: h.Path, StartLine: h.NewStart, EndLine: h.NewStart + max(h.NewCount, 1) - 1})
-	}
-	return heads
+func headsOf(hunks []evidence.DiffHunk) []report.Location {
+	return lists.Map(hunks, func(h evidence.DiffHunk) report.Location {
+		return report.Location{Path: h.Path, StartLine: h.NewStart, EndLine: h.NewStart + max(h.NewCount, 1) - 1}
+	})
 }
 
 // linesOf is the code that a ref shows.
@@ -129,10 +129,7 @@ func linesOf(ctx context.Context, change *evidence.Change, reader *lookup.Reader
 // carryCleared keeps the cleared findings whose grounds stand, and returns those whose own line has outlasted them.
 // Only a model can judge them again, and only a review of the whole work can tell that a line is gone.
 func (g *gathering) carryCleared(ctx context.Context, change *evidence.Change, open, cleared []review.Finding, forModel bool) (reopened []review.Finding, err error) {
-	known := map[string]bool{}
-	for _, f := range open {
-		known[review.ShortID(f.Fingerprint)] = true
-	}
+	known := lists.Set(lists.Map(open, func(f review.Finding) string { return review.ShortID(f.Fingerprint) }))
 	for _, f := range cleared {
 		id := review.ShortID(f.Fingerprint)
 		if known[id] || len(f.Locations) == 0 {

@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -85,10 +86,7 @@ func (g *gathering) declare(declared evidence.Context) error {
 		// The host says neither how a file changed nor by how much, so its hunks stand in for the advice.
 		g.Files = append(g.Files, evidence.File{Path: path, Status: report.Modified, Hunks: hunks[path], Additions: lines[path]})
 	}
-	registered := map[string]bool{}
-	for _, record := range declared.Registry {
-		registered[record.Ref] = true
-	}
+	registered := lists.Set(evidence.RefsOf(declared.Registry))
 	g.Terms.Unregistered = slices.DeleteFunc(slices.Clone(declared.EvidenceRefs), func(ref string) bool { return registered[ref] })
 	return declared.Validate("/review_context").Err()
 }

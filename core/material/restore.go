@@ -136,12 +136,5 @@ func (g *gathering) recheck(ctx context.Context, r *review.Review, change *evide
 		return g.identify(ctx, change, imported, checked)
 	}
 	g.settings = settings.Repository
-	files, err := moduleFiles(ctx, change, g.languages)
-	if err != nil {
-		return err
-	}
-	if checked, err = g.check(ctx, change, set, files); err != nil {
-		return err
-	}
-	return g.identify(ctx, change, imported, maskMessages(checked))
+	return g.collectSignals(ctx, change, ChangeRequest{}, set, imported...)
 }

@@ -14,6 +14,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/sarif"
 	"github.com/qa-orch/qa-orch/evidence/secret"
@@ -23,8 +24,8 @@ import (
 	"github.com/qa-orch/qa-orch/validators"
 )
 
-// collectSignals runs the profiles' checks and reads the linters' results.
-func (g *gathering) collectSignals(ctx context.Context, change *evidence.Change, request ChangeRequest, set *catalog.Set) error {
+// collectSignals runs the profiles' checks and reads the linters' results, of which a review file has recorded some.
+func (g *gathering) collectSignals(ctx context.Context, change *evidence.Change, request ChangeRequest, set *catalog.Set, recorded ...report.Signal) error {
 	files, err := moduleFiles(ctx, change, g.languages)
 	if err != nil {
 		return err
@@ -42,7 +43,7 @@ func (g *gathering) collectSignals(ctx context.Context, change *evidence.Change,
 	if err != nil {
 		return err
 	}
-	return g.identify(ctx, change, maskMessages(imported), maskMessages(checked))
+	return g.identify(ctx, change, append(recorded, imported...), checked)
 }
 
 // check gives the signals that follow from git, the rules and the modules alone.
@@ -79,19 +80,11 @@ func (g *gathering) check(ctx context.Context, change *evidence.Change, set *cat
 	if err != nil {
 		return nil, err
 	}
-	screened, err := screenWithheld(ctx, change)
-	return slices.Concat(checked, broken, hidden, unseen, screened), err
+	withheld, err := change.Screened(ctx)
+	return maskMessages(slices.Concat(checked, broken, hidden, unseen, slices.Concat(lists.Map(withheld, screenFile)...)), secret.Mask), err
 }
 
-// screenWithheld looks for secrets and conflict markers in the files that no reviewer or module sees.
-func screenWithheld(ctx context.Context, change *evidence.Change) (signals []report.Signal, err error) {
-	files, err := change.Screened(ctx)
-	for _, file := range files {
-		signals = append(signals, screenFile(file)...)
-	}
-	return signals, err
-}
-
+// screenFile looks for secrets and conflict markers in a file that no reviewer or module sees.
 func screenFile(file report.File) []report.Signal {
 	if file.Test = language.IsTest(file.Path); evidence.IsCredential(file.Path) {
 		file.Language = sdk.Credential
@@ -164,12 +157,9 @@ func moduleFiles(ctx context.Context, change *evidence.Change, languages map[str
 func languagesOf(ctx context.Context, change *evidence.Change) (map[string]string, error) {
 	languages := map[string]string{}
 	var unknown []string
-	for _, f := range change.Files {
-		if !f.Reviewable() {
-			continue
-		}
-		if languages[f.Path] = language.Of(f.Path); languages[f.Path] == "" && language.For(f.Path).Role != language.Data {
-			unknown = append(unknown, f.Path)
+	for _, path := range reviewablePaths(change.Files) {
+		if languages[path] = language.Of(path); languages[path] == "" && language.For(path).Role != language.Data {
+			unknown = append(unknown, path)
 		}
 	}
 	sources, err := change.ReadMany(ctx, report.Head, unknown)
@@ -211,12 +201,9 @@ func (g *gathering) readLinters(ctx context.Context, change *evidence.Change, re
 	if len(request.Signals) == 0 {
 		return nil, nil
 	}
-	paths, err := change.HeadPaths(ctx)
-	if err != nil {
-		return nil, err
-	}
+	paths, pathsErr := change.HeadPaths(ctx)
 	repo, err := git.Open(ctx, request.Repository)
-	if err != nil {
+	if err = cmp.Or(pathsErr, err); err != nil {
 		return nil, err
 	}
 	var all []report.Signal
@@ -228,12 +215,13 @@ func (g *gathering) readLinters(ctx context.Context, change *evidence.Change, re
 		all, g.Caveats = append(all, results.Signals...), append(g.Caveats, results.Warnings...)
 		g.FailedChecks = append(g.FailedChecks, results.Unfinished...)
 	}
-	return all, maskEchoes(ctx, change, all)
+	echoes, err := change.Echoes(ctx)
+	return maskMessages(maskMessages(all, echoes.Mask), secret.Mask), err
 }
 
-func maskMessages(signals []report.Signal) []report.Signal {
+func maskMessages(signals []report.Signal, mask func(string) string) []report.Signal {
 	for i, signal := range signals {
-		signals[i].Message = secret.Mask(signal.Message)
+		signals[i].Message = mask(signal.Message)
 	}
 	return signals
 }

@@ -51,11 +51,8 @@ func (g *gathering) setTerms(set *catalog.Set) {
 }
 
 // RequirementRefs lists the refs of a context's requirements.
-func RequirementRefs(c evidence.Context) (refs []string) {
-	for _, record := range c.Registry {
-		if record.Kind == evidence.RequirementRecord {
-			refs = append(refs, record.Ref)
-		}
-	}
-	return refs
+func RequirementRefs(c evidence.Context) []string { return evidence.RefsOf(requirementRecords(c)) }
+
+func requirementRecords(c evidence.Context) []evidence.Record {
+	return slices.DeleteFunc(slices.Clone(c.Registry), func(r evidence.Record) bool { return r.Kind != evidence.RequirementRecord })
 }

@@ -65,10 +65,7 @@ func (s Session) Context() *evidence.Context {
 		return nil
 	}
 	c := *s.Material.Context
-	c.Registry, c.EvidenceRefs = slices.Concat(c.Registry, s.Cited), slices.Clip(c.EvidenceRefs)
-	for _, record := range s.Cited {
-		c.EvidenceRefs = append(c.EvidenceRefs, record.Ref)
-	}
+	c.Registry, c.EvidenceRefs = slices.Concat(c.Registry, s.Cited), append(slices.Clip(c.EvidenceRefs), evidence.RefsOf(s.Cited)...)
 	return &c
 }
 

@@ -14,24 +14,16 @@ import (
 
 // Delete removes sessions, with their snapshots. An unknown id is no error.
 func (s *Store) Delete(ctx context.Context, runIDs ...string) error {
-	hadSnapshot := false
-	err := s.DB.Update(ctx, func(tx *store.Tx) error {
+	defer func() { _ = s.pruneSnapshots(ctx) }() // The sessions are gone all the same. Prune tries again, and reports a failure.
+	return s.DB.Update(ctx, func(tx *store.Tx) error {
 		leases, err := getLeases(tx)
 		for _, runID := range runIDs {
 			delete(leases, runID)
 			s.materials.forget(runID)
-			err = errors.Join(err, removeRun(tx, runID, func(r Run) bool {
-				l, _ := store.GetJSON[listing](tx, r.listingKey())
-				hadSnapshot = hadSnapshot || l.Snapshot != nil
-				return true
-			}))
+			err = errors.Join(err, removeRun(tx, runID, func(Run) bool { return true }))
 		}
 		return errors.Join(err, store.PutJSON(tx, leasesKey, leases))
 	})
-	if err == nil && hadSnapshot {
-		_ = s.pruneSnapshots(ctx) // The sessions are gone all the same. Prune tries again, and reports a failure.
-	}
-	return err
 }
 
 // Prune removes the sessions that started longer ago than age and are not live,

@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/store"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -72,10 +73,7 @@ func (s *Session) Register(records []evidence.Record) {
 	if len(records) == 0 {
 		return
 	}
-	known := map[string]bool{}
-	for _, record := range slices.Concat(s.Material.Context.Registry, s.Cited) {
-		known[record.Ref] = true
-	}
+	known := lists.Set(evidence.RefsOf(slices.Concat(s.Material.Context.Registry, s.Cited)))
 	for _, record := range records {
 		if !known[record.Ref] {
 			known[record.Ref], s.Cited = true, append(s.Cited, record)

@@ -13,15 +13,6 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
-// Named returns the stored review that a run id, or its start, names.
-func (s *Store) Named(ctx context.Context, name string) (*review.Review, error) {
-	runID, err := s.Find(ctx, name, "")
-	if err != nil {
-		return nil, err
-	}
-	return s.Review(ctx, runID)
-}
-
 // Earlier is a finished review of a git change, here or elsewhere.
 type Earlier struct {
 	CreatedAt time.Time
@@ -93,17 +84,12 @@ func (s *Store) Latest(ctx context.Context, dir string, decided bool) (string, e
 	repository, branch, outside := evidence.Checkout(ctx, dir)
 	var own, unbound string
 	continues := evidence.Lineage{Commit: "HEAD"}.Continues(ctx, dir)
-	isOnBranch := func(l listing) bool {
-		if l.Placed {
-			return continues(l.Lineage)
-		}
-		return l.Lineage.Commit == "" || l.Lineage.Checkout == branch || l.Lineage.Branch == branch && branch != ""
-	}
 	err := s.eachPlaced(ctx, repository, func(l listing) bool {
 		if decided && !l.Decided {
 			return true
 		}
-		if outside != nil || l.Repository == repository && isOnBranch(l) {
+		onBranch := l.Lineage.Commit == "" || !l.Placed && l.Lineage.Checkout == branch || l.Lineage.Branch == branch && branch != ""
+		if outside != nil || l.Repository == repository && (onBranch || l.Placed && continues(l.Lineage)) {
 			own = l.RunID
 		} else if l.Evidence != review.GitVerified {
 			unbound = cmp.Or(unbound, l.RunID)

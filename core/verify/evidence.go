@@ -11,6 +11,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -45,13 +46,13 @@ func (c *checking) checkPinned(ctx context.Context) {
 	c.prove(func() string {
 		c.compare(at+"/evidence_packet_sha256", stated.PacketSHA256, actual.PacketSHA256, "the hunks and requirements give")
 		c.requireRegistered(actual.Registry)
-		refs, fromGit := []string{}, 0
+		fromGit := 0
 		for i, record := range stated.Registry {
-			if refs = append(refs, record.Ref); c.checkRecord(ctx, fault.Pointer(at, "evidence_registry", i), record) {
+			if c.checkRecord(ctx, fault.Pointer(at, "evidence_registry", i), record) {
 				fromGit++
 			}
 		}
-		c.compare(at+"/evidence_refs", stated.EvidenceRefs, refs, "the registry gives")
+		c.compare(at+"/evidence_refs", stated.EvidenceRefs, evidence.RefsOf(stated.Registry), "the registry gives")
 		return matchingRecords(fromGit)
 	})
 }
@@ -65,10 +66,7 @@ func matchingRecords(count int) string {
 
 // requireRegistered reports each record that the file's registry lacks.
 func (c *checking) requireRegistered(records []evidence.Record) {
-	listed := map[string]bool{}
-	for _, record := range c.file.Context.Registry {
-		listed[record.Ref] = true
-	}
+	listed := lists.Set(evidence.RefsOf(c.file.Context.Registry))
 	for _, record := range records {
 		if !listed[record.Ref] {
 			c.Faults.Add(c.file.contextAt+"/evidence_registry", "has no record of %.200q", record.Ref)
@@ -124,12 +122,11 @@ func (c *checking) checkDeclared(ctx context.Context) {
 	stated, at := c.file.Context, c.file.contextAt
 	c.Faults = append(c.Faults, stated.Validate(at)...)
 	c.prove(func() string {
-		listed := map[string]bool{}
+		listed := lists.Set(stated.ChangedFiles)
 		for i, path := range stated.ChangedFiles {
 			if _, isChanged := c.change.File(path); !isChanged {
 				c.Faults.Add(fault.Pointer(at, "changed_files", i), "is %.200q, which git does not list as changed", path)
 			}
-			listed[path] = true
 		}
 		for _, file := range c.change.Files {
 			if !listed[file.Path] {

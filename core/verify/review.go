@@ -13,6 +13,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -193,10 +194,7 @@ func unsealed(final review.FinalReport) review.FinalReport {
 
 // requireNotes reports each of the reports' notes that was not carried over.
 func (c *checking) requireNotes(at string, stated, carried []report.Note) {
-	listed := map[string]bool{}
-	for _, note := range stated {
-		listed[note.Text] = true
-	}
+	listed := lists.Set(lists.Map(stated, func(note report.Note) string { return note.Text }))
 	for _, note := range carried {
 		if !listed[note.Text] {
 			c.Faults.Add(at, "lacks %.200q, which %s", note.Text, reportsSay)

@@ -22,7 +22,7 @@ func (o *Objects) Checkout(ctx context.Context, commit, dir, index string) ([]st
 		return nil, err
 	}
 	files, err := git.feed(ctx, "", "ls-files", "-z")
-	return strings.Split(strings.TrimSuffix(files, "\x00"), "\x00"), err
+	return records(files), err
 }
 
 func onlyLacksBlobs(err error) bool {

@@ -11,11 +11,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence/secret"
-
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
 // Delta is one changed path. Old is zero for an added file, and New for a deleted one.
@@ -91,11 +90,15 @@ func (o *Objects) diff(ctx context.Context, read func(deltas []Delta, patch *Pat
 }
 
 // Deltas lists the paths that differ between two commits. It reads no blob, and so finds no renames.
-func (o *Objects) Deltas(ctx context.Context, base, head string) (deltas []Delta, err error) {
-	err = o.stream(ctx, nil, func(stdout *bufio.Reader) (err error) {
+func (o *Objects) Deltas(ctx context.Context, base, head string) ([]Delta, error) {
+	return o.deltas(ctx, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", base, head)
+}
+
+func (r runner) deltas(ctx context.Context, args ...string) (deltas []Delta, err error) {
+	err = r.stream(ctx, nil, func(stdout *bufio.Reader) (err error) {
 		deltas, err = readDeltas(stdout)
 		return err
-	}, "diff-tree", "-r", "-z", "--raw", "--no-abbrev", "--no-renames", "--ignore-submodules=none", base, head)
+	}, args...)
 	return deltas, err
 }
 

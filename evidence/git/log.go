@@ -1,7 +1,6 @@
 package git
 
 import (
-	"bufio"
 	"context"
 	"fmt"
 	"path/filepath"
@@ -23,12 +22,8 @@ func (o *Objects) Commits(ctx context.Context, base, head string, limit int) ([]
 }
 
 // Steps lists what each of the last commits from base to head changed, merges aside. It reads no blob.
-func (o *Objects) Steps(ctx context.Context, base, head string, limit int) (deltas []Delta, err error) {
-	err = o.history().stream(ctx, nil, func(stdout *bufio.Reader) (err error) {
-		deltas, err = readDeltas(stdout)
-		return err
-	}, o.since(base, "log", "--format=", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-merges", fmt.Sprint("-n", limit), head)...)
-	return deltas, err
+func (o *Objects) Steps(ctx context.Context, base, head string, limit int) ([]Delta, error) {
+	return o.history().deltas(ctx, o.since(base, "log", "--format=", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-merges", fmt.Sprint("-n", limit), head)...)
 }
 
 // since ends a log's arguments at base, unless that stands for no commit.

@@ -14,6 +14,7 @@ import (
 	"unsafe"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
@@ -146,13 +147,10 @@ func (r runner) Tree(ctx context.Context, commit string) ([]Entry, error) {
 	if err != nil {
 		return nil, err
 	}
-	entries := make([]Entry, 0, strings.Count(output, "\x00"))
-	for record := range strings.SplitSeq(output, "\x00") {
-		if head, path, found := strings.Cut(record, "\t"); found {
-			entries = append(entries, Entry{pathName(path), head[:6], head[strings.LastIndexByte(head, ' ')+1:]})
-		}
-	}
-	return entries, nil
+	return lists.Map(records(output), func(record string) Entry {
+		head, path, _ := strings.Cut(record, "\t")
+		return Entry{pathName(path), head[:6], head[strings.LastIndexByte(head, ' ')+1:]}
+	}), nil
 }
 
 // Parent is a commit's first parent, or the empty tree for a root.
