@@ -15,7 +15,7 @@ type ProveRequest struct {
 	review.ProofTest
 }
 
-// Prove runs the test in the site's sandbox, keeps the proof, and returns it.
+// Prove runs the test in the site's sandbox, keeps the proof, and returns it. With none, it runs the one that has reproduced the finding.
 func (s *Service) Prove(ctx context.Context, site *proof.Site, request ProveRequest) (review.Proof, error) {
 	stored, err := s.Sessions.Load(ctx, request.RunID)
 	if err != nil {
@@ -35,9 +35,14 @@ func (s *Service) Prove(ctx context.Context, site *proof.Site, request ProveRequ
 		return review.Proof{}, err
 	}
 	defer lab.Close()
-	result, err := lab.Prove(ctx, request.ProofTest, findings[0].Fix)
+	var result review.Proof
+	if finding := findings[0]; finding.WasReproduced() && (request.Content == "" || request.ProofTest == finding.Proof.ProofTest) {
+		result, err = lab.Try(ctx, finding.Proof.ProofTest, finding)
+	} else {
+		result, err = lab.Prove(ctx, request.ProofTest, finding.Fix)
+	}
 	if err == nil {
-		_, err = s.Sessions.KeepProof(ctx, stored, findings[0].Sources[0].String(), result)
+		_, err = s.Sessions.KeepProof(ctx, stored, findings[0], result)
 	}
 	return result, err
 }

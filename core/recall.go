@@ -55,7 +55,11 @@ func (s *Service) recallStored(ctx context.Context, name, dir string, decided bo
 	if s.Team == nil || err == nil && name != "last" {
 		return recalled, err
 	}
-	shared, teamErr := s.recallShared(ctx, name, dir, decided)
+	var commit string
+	if err != nil {
+		commit = evidence.CheckedOut(ctx, dir)
+	}
+	shared, teamErr := s.recallShared(ctx, name, dir, commit, decided)
 	if shared != nil && (recalled.Review == nil || shared.CreatedAt.After(recalled.CreatedAt)) {
 		return s.foreign(shared, dir), nil
 	} else if err != nil {

@@ -130,24 +130,33 @@ func (s *Service) fetch(ctx context.Context, request team.ReviewRequest) (*revie
 	return found.Parse()
 }
 
-// recallShared returns nil where the branch has no last review.
-func (s *Service) recallShared(ctx context.Context, name, dir string, decided bool) (*review.Review, error) {
+// recallShared returns nil where the branch has no last review. A commit's own review, if one is given, will do in its place.
+func (s *Service) recallShared(ctx context.Context, name, dir, commit string, decided bool) (*review.Review, error) {
 	if name != "last" {
 		return s.fetch(ctx, team.ReviewRequest{RunID: name})
 	}
 	repository, branch, _ := evidence.Checkout(ctx, dir) // Outside a repository there is no branch.
-	if branch = testhistory.Lane(branch); branch == "" || repository == "" {
+	if branch = testhistory.Lane(branch); branch+commit == "" || repository == "" {
 		return nil, nil
 	}
-	list, err := team.ListReviews.Call(ctx, s.Team, team.ReviewsRequest{Scope: scopeOf(repository), Branch: branch, Trusted: true, Window: team.Window{Limit: 200}})
-	list.Reviews = slices.DeleteFunc(list.Reviews, func(r team.ReviewSummary) bool { return decided && !r.Decided })
-	if err == nil && list.LocalData != "" {
-		err = errUnlisted
+	for _, branch := range slices.Compact([]string{branch, ""}) {
+		list, err := team.ListReviews.Call(ctx, s.Team, team.ReviewsRequest{Scope: scopeOf(repository), Branch: branch, Trusted: true, Window: team.Window{Limit: 200}})
+		if err == nil && list.LocalData != "" {
+			err = errUnlisted
+		}
+		for _, r := range list.Reviews {
+			if err == nil && (r.Decided || !decided) && (branch != "" || r.Lineage.Commit == commit) {
+				found, err := s.fetch(ctx, team.ReviewRequest{Scope: scopeOf(repository), RunID: r.RunID})
+				if err != nil || branch != "" || found.Change != nil && !found.Change.Snapshot {
+					return found, err
+				}
+			}
+		}
+		if err != nil || commit == "" {
+			return nil, err
+		}
 	}
-	if err != nil || len(list.Reviews) == 0 {
-		return nil, err
-	}
-	return s.fetch(ctx, team.ReviewRequest{Scope: scopeOf(repository), RunID: list.Reviews[0].RunID})
+	return nil, nil
 }
 
 // earlierReviews are those that a review can go on from.

@@ -27,9 +27,9 @@ type Submission struct {
 	Findings      []SubmittedFinding `json:"findings,omitempty"`
 	Earlier       []EarlierVerdict   `json:"earlier_findings,omitempty" doc:"One for each that start listed."`
 	Criteria      []review.Criterion `json:"criterion_coverage,omitempty" doc:"One for each requirement."`
-	CoverageGaps  []report.Note      `json:"coverage_gaps,omitempty"`
+	CoverageGaps  []report.Note      `json:"coverage_gaps,omitempty" doc:"Missing tests, or code outside the change."`
 	AcceptGaps    bool               `json:"accept_gaps,omitempty" doc:"Ends it partial, with hunks unread."`
-	StopReason    string             `json:"stop_reason,omitempty" doc:"Ends it partial: why you could not review."`
+	StopReason    string             `json:"stop_reason,omitempty" doc:"Ends it partial: any of the change that you could not review."`
 }
 
 // SubmittedFinding is a candidate that its reviewer has tried to refute.

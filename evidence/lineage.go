@@ -78,5 +78,13 @@ func Checkout(ctx context.Context, dir string) (repository, branch string, err e
 	return nameOf(repo), branch, err
 }
 
+// CheckedOut is the commit that is checked out in dir, or "".
+func CheckedOut(ctx context.Context, dir string) (commit string) {
+	if repo, err := git.Open(ctx, dir); err == nil {
+		commit, _ = repo.Commit(ctx, "HEAD")
+	}
+	return commit
+}
+
 // nameOf is the same in all of a repository's work trees.
 func nameOf(repo *git.Repo) string { return cmp.Or(repo.Origin(), repo.MainFolder()) }

@@ -8,7 +8,6 @@ import (
 	"reflect"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/schema"
 	"github.com/qa-orch/qa-orch/core/workflow"
@@ -24,10 +23,7 @@ type proofAnswer struct {
 }
 
 // proofQuestion asks for a test that shows one finding.
-type proofQuestion struct {
-	task     *proofTask
-	material *material.Material
-}
+type proofQuestion struct{ task *proofTask }
 
 func (q *proofQuestion) label() label { return label{stage: Proof, profile: workflow.Host, slice: -1} }
 
@@ -35,7 +31,7 @@ func (q *proofQuestion) open(ctx context.Context, seen *seen, unasked []string) 
 	finding := q.task.finding
 	job := jobOn(Proof, []review.Entry{{Source: finding.Sources[0], Candidate: finding.Candidate}})
 	job.OutputSchema = schema.Strict(reflect.TypeFor[proofAnswer](), nil, unasked...)
-	change, err := q.material.Change(ctx)
+	change, err := q.task.session.Material.Change(ctx)
 	if err != nil {
 		return job, err
 	}

@@ -114,12 +114,12 @@ func TestAProofThatShowsNothingChangesNoVerdict(t *testing.T) {
 		status  review.ProofStatus
 		exit    review.ExitCode
 	}{
-		{[]string{testOf("assert 0"), testOf("assert 0 * 1"), testOf("assert 0 * 2"), testOf("assert add(1, 2) == 3")}, 3, review.Inconclusive, review.Clean},
+		{[]string{testOf("assert 0"), testOf("assert 0 * 1"), testOf("assert 0 * 2"), testOf("assert add(1, 2) == 3")}, 3, review.Inconclusive, review.Incomplete},
 		{[]string{testOf("pass"), `{"reason": "The code is right."}`}, 2, review.NotReproduced, review.Clean},
 		{[]string{strings.Replace(testOf("assert add(1, 2) == 3"), "test_sum.py", "test_calc.py", 1)}, 2, review.Inconclusive, review.Incomplete},
 		{[]string{testOf("(")}, 2, review.Inconclusive, review.Incomplete},
 		{[]string{strings.Replace(testOf("pass"), "from calc", "from absent", 1), `{"reason": "It cannot load."}`}, 2, review.Inconclusive, review.Incomplete},
-		{[]string{`{"reason": "It needs a network."}`}, 1, review.Inconclusive, review.Clean},
+		{[]string{`{"reason": "It needs a network."}`}, 1, review.Inconclusive, review.Incomplete},
 	} {
 		r, _, site := newProofRig(t, review.Confirmed, test.answers...)
 		result := r.prove(site)

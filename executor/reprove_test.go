@@ -13,6 +13,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/verify"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/executor"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -90,14 +91,14 @@ func TestAFindingStaysOpenWhileItsTestFails(t *testing.T) {
 			id := p.last.Findings[0].ShortID
 			p.repo.Commit(test.push)
 			for i := 0; test.late && i < 2; i++ {
-				if text := textOf(t, p.again(test.verdict, false)); len(p.last.Open()) > 0 || !strings.Contains(text, "Closed without a run of their tests") || strings.Contains(text, "Resolved - ") {
+				if text := textOf(t, p.again(test.verdict, false)); p.last.ExitCode("medium") != review.Failed || !strings.Contains(text, "Review again with --prove, or dismiss it") || strings.Contains(text, "Resolved - ") {
 					t.Fatal(text)
 				}
 			}
 			for _, prove := range []bool{true, false, true} {
 				got := p.again(test.verdict, prove)
 				if open := got.Open(); len(open) != 1 || open[0].ShortID != id || open[0].Severity != review.Medium ||
-					len(got.Resolved)+len(got.Untested) > 0 || got.ExitCode(review.OnlyReproduced) != review.Failed {
+					len(got.Resolved) > 0 || open[0].Untested || got.ExitCode(review.OnlyReproduced) != review.Failed {
 					t.Fatal(textOf(t, got))
 				}
 			}
@@ -113,6 +114,7 @@ func TestATestIsKeptUntilItGivesAResult(t *testing.T) {
 		return testkit.Files{"calc.py": files["calc.py"] + "import absent\n"}
 	}
 	untouched, edited := addIs("a - b  # "+modeltest.Marker), addIs("(a - b)")
+	isUntested := func(f review.Finding) bool { return f.Untested }
 	type step struct {
 		push     testkit.Files
 		exit     review.ExitCode
@@ -120,9 +122,9 @@ func TestATestIsKeptUntilItGivesAResult(t *testing.T) {
 	}
 	for name, steps := range map[string][]step{
 		"open, then edited":   {{unloadable(untouched), review.Failed, 0}, {edited, review.Failed, 0}},
-		"closed, then run":    {{unloadable(edited), review.Incomplete, 1}, {testkit.Files{"other.py": "x = 1\n"}, review.Incomplete, 1}, {edited, review.Failed, 0}},
-		"closed, then mended": {{unloadable(untouched), review.Failed, 0}, {unloadable(edited), review.Incomplete, 1}, {addIs("b + a"), review.Clean, 0}},
-		"refused":             {{testkit.Files{"tests/test_sum.py": "x = 1\n"}, review.Failed, 0}, {edited, review.Incomplete, 1}},
+		"closed, then run":    {{unloadable(edited), review.Failed, 1}, {testkit.Files{"other.py": "x = 1\n"}, review.Failed, 1}, {edited, review.Failed, 0}},
+		"closed, then mended": {{unloadable(untouched), review.Failed, 0}, {unloadable(edited), review.Failed, 1}, {addIs("b + a"), review.Clean, 0}},
+		"refused":             {{testkit.Files{"tests/test_sum.py": "x = 1\n"}, review.Failed, 0}, {edited, review.Failed, 1}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProven(t)
@@ -130,11 +132,43 @@ func TestATestIsKeptUntilItGivesAResult(t *testing.T) {
 				p.repo.Commit(step.push)
 				got := p.again(review.Confirmed, true)
 				text := textOf(t, got)
-				if got.ExitCode(review.OnlyReproduced) != step.exit || len(got.Untested) != step.untested || step.untested > 0 && !strings.Contains(text, "Its test gave no result.") {
+				if got.ExitCode(review.OnlyReproduced) != step.exit || lists.Count(got.Open(), isUntested) != step.untested || step.untested > 0 && !strings.Contains(text, "its test has given no result") {
 					t.Fatalf("push %d exits %d: %s", i, got.ExitCode(review.OnlyReproduced), text)
 				}
 			}
 		})
+	}
+}
+
+func TestOnlyItsTestOrADismissalClosesAReproducedFinding(t *testing.T) {
+	guarded := testkit.Files{"conftest.py": "import calc\n\ncalc.add = lambda a, b: a + b\n"}
+	for _, test := range []struct {
+		push    testkit.Files
+		verdict review.Verdict
+	}{{addIs("b + a"), review.Confirmed}, {guarded, review.Fixed}, {guarded, review.Rejected}} {
+		p := newProven(t)
+		p.repo.Commit(test.push)
+		if got := p.again(test.verdict, false); got.ExitCode("medium") != review.Failed {
+			t.Fatal(textOf(t, got))
+		}
+		if got := p.again(test.verdict, true); got.ExitCode("low") != review.Clean || len(got.Resolved) != 1 || len(p.model.calls("proof")) > 0 {
+			t.Error(textOf(t, got))
+		}
+	}
+
+	p := newProven(t)
+	p.repo.Commit(testkit.Files{"calc.py": "def total(values):\n    return sum(values)\n"})
+	held := p.again(review.Confirmed, true)
+	request := remedy.DismissRequest{Dir: p.repo.Dir, Review: held.RunID, IDs: []string{held.Open()[0].ShortID}, Reason: "add is gone."}
+	if _, err := remedy.Dismiss(t.Context(), p.Service, request); err != nil {
+		t.Fatal(err)
+	}
+	branch := p.repo.Git("rev-parse", "HEAD")
+	p.repo.Git("switch", "-qd", held.Change.BaseSHA)
+	p.last.Change.BaseSHA = p.repo.Commit(nil)
+	p.repo.Git("switch", "-qd", branch)
+	if got := p.again(review.Confirmed, false); got.ExitCode("low") != review.Clean || len(got.DismissedFindings) != 1 {
+		t.Error(textOf(t, got))
 	}
 }
 
@@ -155,7 +189,7 @@ func TestAWronglyMendedFindingMovesToTheNewLine(t *testing.T) {
 		}
 	}
 	p.repo.Commit(addIs("b + a"))
-	if got := p.again(review.Confirmed, true); len(got.Open())+len(got.Untested) > 0 || !strings.Contains(textOf(t, got), "Its test now passes.") {
+	if got := p.again(review.Confirmed, true); len(got.Open()) > 0 || !strings.Contains(textOf(t, got), "Its test now passes.") {
 		t.Error(textOf(t, got))
 	}
 }

@@ -63,10 +63,6 @@ type reviewer struct {
 	mustAttest bool
 }
 
-func newDeepReviewer() *reviewer {
-	return &reviewer{stage: DeepReview, Profile: catalog.Profile{Description: sdk.Description{ID: workflow.Host}, BuiltIn: true}}
-}
-
 func (r *reviewer) profiles() []catalog.Profile {
 	return append([]catalog.Profile{r.Profile}, r.joined...)
 }

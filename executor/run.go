@@ -85,7 +85,9 @@ func (r *run) work(ctx context.Context) error {
 	if r.session.Step == workflow.DeepReview {
 		risky := r.riskySlices()
 		r.pool.tally.update(func(p *Progress) { p.Total += len(risky) })
-		reports, failure := r.runReviewers(ctx, []*reviewer{newDeepReviewer()}, risky)
+		deep := &reviewer{stage: DeepReview}
+		deep.ID, deep.BuiltIn = workflow.Host, true
+		reports, failure := r.runReviewers(ctx, []*reviewer{deep}, risky)
 		if err := r.advance(ctx, workflow.Advance{Reports: reports}, failure); err != nil {
 			return err
 		}

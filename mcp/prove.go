@@ -17,7 +17,7 @@ type proveRequest struct {
 
 func proveTool(service *core.Service, options Options) server.ServerTool {
 	const description = "Prove a finding with one new test file of yours. It is run in a sandbox: it must fail at the head, " +
-		"and pass at the base or with the finding's fix. Go, pytest, Vitest or Jest."
+		"and pass at the base or with the finding's fix. Go, pytest, Vitest or Jest. With no file, it reruns the test that reproduced the finding, which alone can close it."
 	return tool("prove_qa_finding", description, writes, func(ctx context.Context, in proveRequest) (review.Proof, error) {
 		dir, err := options.repository(ctx, in.Repository)
 		if err != nil {

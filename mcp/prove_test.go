@@ -37,12 +37,32 @@ func TestAnAgentProvesAFindingOnlyWhereThatIsAllowed(t *testing.T) {
 	a.call("advance_qa_orchestration", `, "completed_step": "synthesis"`, false, "finish_qa_orchestration")
 	a.call("finish_qa_orchestration", `, "outcome": "completed", "final_review_report": {"summary": "s", "candidate_decisions": [{"verdict": "confirmed",
 		"source": {"profile": "code_reviewer", "candidate_id": "F-01"}, "severity": "high", "rationale": "r", "evidence_refs": ["diff:calc.py"]}]}`, false, "1 high finding")
+	var finding string
 	for range 2 { // No second thought outweighs the test.
 		a.View = testkit.Expect[mcp.View](server, "start_qa_orchestration", fmt.Sprintf(`{"change": {"commit": "HEAD", "since": %q}}`, a.RunID))
 		if len(a.Earlier) != 1 || a.Earlier[0].ReproducedBy != "test_add" {
 			t.Fatalf("the earlier findings are %+v", a.Earlier)
 		}
+		finding = a.Earlier[0].ID
 		a.call("submit_qa_review", fmt.Sprintf(`, "summary": "s", "earlier_findings": [{"id": %q, "verdict": "rejected", "rationale": "r", "evidence_refs": ["diff:calc.py"]}]`,
 			a.Earlier[0].ID), false, "1 high finding", `"reproduced_by":"test_add"`)
+	}
+
+	for _, push := range []struct{ code, headline string }{{"a * b", "1 high finding"}, {"b + a", "no findings"}} {
+		repo.Commit(testkit.Files{"calc.py": "def add(a, b):\n    return " + push.code + "\n"})
+		a.View = testkit.Expect[mcp.View](server, "start_qa_orchestration", fmt.Sprintf(`{"change": {"commit": "HEAD", "since": %q}}`, a.RunID))
+		verdicts := ""
+		for _, earlier := range a.Earlier {
+			verdicts = fmt.Sprintf(`{"id": %q, "verdict": "fixed", "rationale": "r", "evidence_refs": ["diff:calc.py"]}`, earlier.ID)
+		}
+		server.Call("read_qa_evidence", fmt.Sprintf(`{"run_id": %q}`, a.RunID))
+		weak := strings.Replace(fmt.Sprintf(call, a.RunID, finding), "add(1, 2) == 3", "add(2, 2) == 4", 1)
+		if got := testkit.Expect[review.Proof](server, "prove_qa_finding", weak); got.Status != review.NotReproduced {
+			t.Errorf("the weak test gave %+v", got)
+		}
+		if push.code == "b + a" {
+			testkit.Expect[review.Proof](server, "prove_qa_finding", fmt.Sprintf(`{"run_id": %q, "finding": %q}`, a.RunID, finding))
+		}
+		a.call("submit_qa_review", `, "summary": "s", "reviewed_diff_hunk_indexes": [0], "earlier_findings": [`+verdicts+`]`, false, push.headline)
 	}
 }

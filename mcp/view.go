@@ -101,7 +101,7 @@ type ShortFinding struct {
 	Also []string `json:"also_at,omitempty"`
 	// Trigger is given for an earlier finding, in place of its fingerprint.
 	Trigger string `json:"failure_condition,omitempty"`
-	// ReproducedBy names the test that has shown it.
+	// ReproducedBy names the test that has shown it, which alone can close it.
 	ReproducedBy string `json:"reproduced_by,omitempty"`
 	// OnceCleared is the rationale of a verdict whose code has changed since.
 	OnceCleared string `json:"once_cleared_because,omitempty"`
@@ -114,7 +114,7 @@ func shortFinding(f review.Finding) ShortFinding {
 		ID: f.ShortID, Severity: f.Severity, Unverified: f.Doubted, Title: paging.CutText(f.Title, 200), Path: at.Path, Line: at.StartLine,
 		Label: f.Label, Fingerprint: f.Fingerprint, Also: page.First(also, 600), OnceCleared: paging.CutText(f.ClearedBecause, 200),
 	}
-	if f.Reproduced() {
+	if f.WasReproduced() {
 		short.ReproducedBy = paging.CutText(f.Proof.Test, 100)
 	}
 	return short

@@ -11,7 +11,7 @@ import (
 )
 
 func TestADismissalIsAddedToAnyLayout(t *testing.T) {
-	added := config.Dismissal{Fingerprint: strings.Repeat("1", 64), Reason: `Für "uns": # a\b, [c] & *d`}
+	added := config.Dismissal{Fingerprint: strings.Repeat("1", 64), Reason: `Für "uns": # a\b, [c] & *d`, Title: `"a": {b}`, Path: "é.go"}
 	for _, text := range []string{
 		"", "# kept", "---\n# kept\n", "exclude: [a] # kept", "\ufeff# kept\r\nexclude:\r\n  - a\r\n",
 		"dismissed: # kept\nexclude: [a]\n", "dismissed: ~ # kept\n", "dismissed: [] # kept\n",

@@ -58,13 +58,19 @@ func AddDismissals(dir string, added []Dismissal) error {
 }
 
 func withDismissals(text string, added []Dismissal) string {
-	as := func(separator, form string) string {
-		return plaintext.Join(separator, added, func(d Dismissal) string { return fmt.Sprintf(form, d.Fingerprint, d.Reason) })
+	as := func(separator, form, finding string) string {
+		return plaintext.Join(separator, added, func(d Dismissal) string {
+			named := ""
+			if d.Title != "" {
+				named = fmt.Sprintf(finding, d.Title, d.Path)
+			}
+			return fmt.Sprintf(form, d.Fingerprint, d.Reason, named)
+		})
 	}
-	if changed, isFlow := prependFlow(text, "dismissed", as(", ", `{"fingerprint": %q, "reason": %q}`)); isFlow {
+	if changed, isFlow := prependFlow(text, "dismissed", as(", ", `{"fingerprint": %q, "reason": %q%s}`, `, "title": %q, "path": %q`)); isFlow {
 		return changed
 	}
-	return prependBlock(text, "dismissed", as("", "- fingerprint: %q\n  reason: %q\n"))
+	return prependBlock(text, "dismissed", as("", "- fingerprint: %q\n  reason: %q\n%s", "  title: %q\n  path: %q\n"))
 }
 
 // WithProfile returns the text of a .qa-orch.yaml with one more entry under profiles, or with that entry

@@ -46,6 +46,9 @@ type RequiredProfile struct {
 type Dismissal struct {
 	Fingerprint string `json:"fingerprint"`
 	Reason      string `json:"reason"`
+	// Title and Path say which finding is meant. With no title, any on that line is.
+	Title string `json:"title,omitempty"`
+	Path  string `json:"path,omitempty"`
 	// Severity is the most that is waived. By default it is what the finding or signal had when its fingerprint was printed.
 	Severity string `json:"severity,omitempty" enum:"blocker,high,medium,low,error,warning,note"`
 }

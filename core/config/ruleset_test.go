@@ -116,7 +116,7 @@ guidelines: {files: [STYLE.md], max_bytes: 0}
 		Guidelines: pack.Guidelines{Files: []string{"STYLE.md"}, MaxBytes: new(0)},
 		Exclude:    []string{"docs/api/"},
 		Profiles:   []RequiredProfile{{"tools/a.wasm", zeros + "a"}},
-		Dismissed:  []Dismissal{{"0012e45", "Known.", ""}, {"123", "Known.", ""}},
+		Dismissed:  []Dismissal{{Fingerprint: "0012e45", Reason: "Known."}, {Fingerprint: "123", Reason: "Known."}},
 		Quarantine: []Quarantine{{Tests: "e2e.*", Reason: "Flaky."}},
 	}
 	if diff := cmp.Diff(want, got); diff != "" {

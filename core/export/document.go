@@ -142,11 +142,6 @@ func (d *document) skippedFiles() []*file {
 	return lists.Where(d.Files, func(f *file) bool { return !f.Reviewable() })
 }
 
-// unreadFiles lists the files with a gap in their coverage. Where no model was asked for, that is no news.
-func (d *document) unreadFiles() []*file {
-	return lists.Where(d.Files, func(f *file) bool { return f.unread && d.askedModel() })
-}
-
 func (d *document) askedModel() bool {
 	return d.Outcome != review.ChecksOnly && d.Outcome != review.NothingToReview
 }

@@ -91,12 +91,9 @@ func (d *document) findings(findings []review.Finding) []item {
 			Grade: string(f.Severity), Level: levelOf(f.Severity), Rule: "finding",
 			Title: f.Title, Description: f.Description, Locations: f.Locations, Facts: append(d.standing(f), findingFacts(f)...),
 			Fingerprint: f.Fingerprint, ShortID: review.ShortID(f.Fingerprint), Label: f.Label, Dismissal: f.DismissedReason,
-			Mended: f.FixedBecause,
+			Mended: f.FixedBecause, Retested: Retested(f),
 		}
 		items[i].addRemedies(f)
-		if f.Label == "resolved" {
-			items[i].Retested = Retested(f)
-		}
 		if len(f.Sources) > 0 {
 			items[i].Rule = f.Sources[0].Profile
 		}
@@ -118,6 +115,8 @@ func (d *document) standing(f review.Finding) []fact {
 			reason = "Neither this review nor the earlier one could settle it."
 		}
 		return known(fact{"Unverified", reason}, fact{"If real", string(f.Severity)})
+	case f.Untested:
+		return []fact{{"Still open", "It may be mended, but its test has given no result since. Review again with --prove, or dismiss it."}}
 	case slices.ContainsFunc(d.Unsettled, func(other review.Finding) bool { return other.Fingerprint == f.Fingerprint }):
 		return []fact{{"Still open", "The earlier review confirmed it, and this one has not settled it."}}
 	}

@@ -64,17 +64,10 @@ func (i *item) addRemedies(f review.Finding) {
 	}
 }
 
-// Retested says what came of the test of a resolved finding that had been reproduced.
+// Retested says of a resolved finding that its test has passed on this head, if it has.
 func Retested(f review.Finding) string {
-	switch {
-	case f.Proof == nil:
+	if f.Proof == nil || f.Proof.Runs == nil || f.Proof.Status != review.NotReproduced {
 		return ""
-	case f.Reproduced(), f.WasReproduced() && f.Proof.Runs == nil:
-		return "Its test was not run again."
-	case f.Proof.Runs == nil:
-		return ""
-	case f.Proof.Status == review.NotReproduced:
-		return "Its test now passes."
 	}
-	return "Its test gave no result. " + f.Proof.Reason
+	return "Its test now passes."
 }

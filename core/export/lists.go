@@ -66,7 +66,6 @@ func (d *document) notes() []list {
 		results,
 		d.unrunLines(),
 		listOf(gapsTitle, d.CoverageGaps, noteEntry),
-		listOf("Closed without a run of their tests", d.Untested, d.untestedEntry),
 		listOf("Unverified", d.unverifiedNotes(), noteEntry),
 		listOf("Dismissals that are waiting for the merge", d.waiting(), func(i item) entry {
 			return entry{Tag: i.ShortID, Subject: place(i.At()), Text: sentence(i.Title) + " Reason: " + sentence(i.Dismissal)}
@@ -75,14 +74,6 @@ func (d *document) notes() []list {
 			return entry{Subject: u.Fingerprint, Text: u.Problem}
 		}),
 	)
-}
-
-func (d *document) untestedEntry(f review.Finding) entry {
-	i, next := d.findings([]review.Finding{f})[0], "It had been reproduced: review with --prove to run its test."
-	if f.Proof != nil && f.Proof.Runs != nil {
-		next = Retested(f) + " Let the test run and review with --prove, or add " + f.Fingerprint + " to the dismissals in .qa-orch.yaml."
-	}
-	return entry{Tag: i.Grade, Subject: place(i.At()), Text: sentence(i.Title) + " " + next}
 }
 
 // waiting lists what is open, and would be waived by a dismissal that the change adds.
@@ -118,14 +109,7 @@ func (d *document) settled() []list {
 		}
 		return entry{Tag: i.Grade, Subject: place(i.At()), Text: strings.TrimSpace(text + " " + i.Retested), Fingerprint: i.Fingerprint}
 	}
-	return filled(listOf("Resolved", d.findings(d.tested(d.Resolved)), describe), listOf("Dismissed", d.dismissed(), describe))
-}
-
-// tested leaves out the closed findings that are listed for want of a run of their tests.
-func (d *document) tested(closed []review.Finding) []review.Finding {
-	return lists.Where(closed, func(f review.Finding) bool {
-		return !slices.ContainsFunc(d.Untested, func(u review.Finding) bool { return u.ShortID == f.ShortID })
-	})
+	return filled(listOf("Resolved", d.findings(d.Resolved), describe), listOf("Dismissed", d.dismissed(), describe))
 }
 
 // lists is all that a format without a diff or a coverage map prints after the open items.
@@ -137,8 +121,10 @@ func (d *document) lists() []list {
 	return slices.Concat(filled(d.unread()), d.notes(), filled(rejected), d.settled())
 }
 
+// unread is empty where no model was asked for, as that is no news.
 func (d *document) unread() list {
-	return listOf("Not read by any reviewer", d.unreadFiles(), func(f *file) entry { return entry{Subject: f.Path, Text: f.unreadShare()} })
+	files := lists.Where(d.Files, func(f *file) bool { return f.unread && d.askedModel() })
+	return listOf("Not read by any reviewer", files, func(f *file) entry { return entry{Subject: f.Path, Text: f.unreadShare()} })
 }
 
 func (d *document) skipped() list {

@@ -16,14 +16,10 @@ import (
 // Status names the outcome.
 func (d *document) Status() string {
 	switch d.Outcome {
-	case review.Completed:
-		return "Review completed"
 	case review.Partial:
 		return "Partial review"
-	case review.ChecksOnly:
-		return "Checks only"
-	case review.NothingToReview:
-		return "Nothing to review"
+	case review.ChecksOnly, review.NothingToReview:
+		return capital(words(string(d.Outcome)))
 	default:
 		return "Review " + words(string(d.Outcome))
 	}
@@ -69,7 +65,7 @@ func (d *document) Tone() report.Level {
 	switch {
 	case len(d.Contradicted()) > 0 || slices.ContainsFunc(open, func(i item) bool { return i.Level == report.Error }):
 		return report.Error
-	case len(open) > 0 || d.Outcome != review.Completed || !d.LookedAtAll() || len(d.Unverified)+d.unverifiedRequirements() > 0:
+	case len(open) > 0 || d.Outcome != review.Completed || !d.LookedAtAll() || len(d.Unverified)+len(d.redRuns())+d.unverifiedRequirements() > 0:
 		return report.Warning
 	default:
 		return ""
@@ -96,6 +92,9 @@ func (d *document) Found() string {
 	count(len(d.Doubts), "unverified candidate")
 	count(d.unverifiedRequirements(), "unverified requirement")
 	count(len(d.unverifiedNotes()), "unverified note")
+	for _, runs := range groupBy(d.redRuns(), review.TestRun.Verdict) {
+		count(len(runs.members), runs.name+" test run")
+	}
 	if d.Outcome == review.Completed { // Any other outcome says that there are gaps.
 		count(len(d.CoverageGaps), "coverage gap")
 	}
@@ -109,6 +108,10 @@ func (d *document) Found() string {
 		return strings.Join(counts[:last], ", ") + " and " + counts[last]
 	}
 	return strings.Join(counts, "")
+}
+
+func (d *document) redRuns() []review.TestRun {
+	return lists.Where(cmp.Or(d.Tests, &review.Tests{}).Runs, func(run review.TestRun) bool { return run.Verdict() != "passed" })
 }
 
 func (d *document) unverifiedRequirements() int {
@@ -249,7 +252,7 @@ func TestRuns(runs []review.TestRun) string {
 		if run.Gate != "" {
 			failing += " in quarantine"
 		}
-		counts := fmt.Sprintf("%s %s, %d of %s %s", name, cmp.Or(run.Gate, run.Outcome), run.Failed, terminal.Count(run.Tests, "test"), failing)
+		counts := fmt.Sprintf("%s %s, %d of %s %s", name, run.Verdict(), run.Failed, terminal.Count(run.Tests, "test"), failing)
 		return plaintext.JoinGiven(": ", counts, run.Problem)
 	})
 }

@@ -73,7 +73,7 @@ func (c Conversation) settled(d *document) []list {
 		return entry{Tag: i.Grade, Subject: place(i.At()), Text: sentence(i.Title) + " " + sentence(cmp.Or(i.Mended, i.Dismissal))}
 	}
 	return []list{
-		listOf("Fixed", append(d.findings(d.tested(c.Fixed)), d.signals(c.FixedSignals)...), describe),
+		listOf("Fixed", append(d.findings(c.Fixed), d.signals(c.FixedSignals)...), describe),
 		listOf("Dismissed", d.dismissed(), describe),
 		listOf("Commands that did nothing", c.Unheeded, func(why string) entry { return entry{Text: why} }),
 	}

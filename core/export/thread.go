@@ -102,7 +102,10 @@ func (i item) threadText(quoted []report.Location, suggestion string) string {
 	for _, test := range i.Listings[len(i.Fix):] {
 		b.add("section", folded("The test", inline(test.Title), fenced("", quotedLines(test.Code.Quote))))
 	}
-	details := []string{markdownFacts(append(slices.Clip(i.Facts), known(fact{"Rule", i.ruleOfSignal()})...), maxStatement)}
+	if i.IsSignal {
+		i.Facts = append(slices.Clip(i.Facts), fact{"Rule", "`" + i.Rule + "`"})
+	}
+	details := []string{markdownFacts(i.Facts, maxStatement)}
 	for _, at := range quoted {
 		if details = append(details, code(place(at))); at.Quote != "" {
 			details = append(details, codeBlock(at))
@@ -117,13 +120,6 @@ func (i item) proofTag() string {
 		return ""
 	}
 	return " · **Proof: " + inline(words(string(i.Proof))) + "**"
-}
-
-func (i item) ruleOfSignal() string {
-	if i.IsSignal {
-		return "`" + i.Rule + "`"
-	}
-	return ""
 }
 
 func folded(title string, blocks ...string) string {

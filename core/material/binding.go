@@ -28,15 +28,15 @@ type Binding struct {
 	// Scripts has the language of each file that only its first line tells.
 	Scripts map[string]string `json:"scripts,omitempty"`
 	// Context is nil for a session with no evidence.
-	Context      *evidence.Context       `json:"context,omitempty"`
-	Requirements []evidence.Requirement  `json:"requirements,omitempty"`
-	Signals      []review.RecordedSignal `json:"signals,omitempty"`
-	Tests        *review.Tests           `json:"tests,omitempty"`
-	Dismissed    review.Dismissals       `json:"dismissed,omitempty"`
-	Since        string                  `json:"since,omitempty"`
-	Resolved     []review.Finding        `json:"resolved,omitempty"`
-	Untested     []review.Finding        `json:"untested,omitempty"`
-	Cleared      []review.Finding        `json:"cleared,omitempty"`
+	Context           *evidence.Context       `json:"context,omitempty"`
+	Requirements      []evidence.Requirement  `json:"requirements,omitempty"`
+	Signals           []review.RecordedSignal `json:"signals,omitempty"`
+	Tests             *review.Tests           `json:"tests,omitempty"`
+	Dismissed         review.Dismissals       `json:"dismissed,omitempty"`
+	DismissedFindings []review.Dismissed      `json:"dismissed_findings,omitempty"`
+	Since             string                  `json:"since,omitempty"`
+	Resolved          []review.Finding        `json:"resolved,omitempty"`
+	Cleared           []review.Finding        `json:"cleared,omitempty"`
 	// Pending and Requested are the review's PendingDismissals and RequestDismissals.
 	Pending   review.Dismissals `json:"pending_dismissals,omitempty"`
 	Requested review.Dismissals `json:"request_dismissals,omitempty"`

@@ -168,7 +168,7 @@ func (b *Binding) FilesToRead() []evidence.File {
 	return slices.DeleteFunc(slices.Clone(b.Files), func(f evidence.File) bool { return !fresh[f.Path] })
 }
 
-// carryExtras tell a reviewer why the packet is not the whole change, and which defects its edits may only have moved.
+// carryExtras tell a reviewer why the packet is not the whole change, which defects its edits may only have moved, and which are dismissed.
 func (b *Binding) carryExtras() (extras []pack.Extra) {
 	if b.Carry != nil {
 		extras = append(extras, pack.Extra{
@@ -182,6 +182,14 @@ func (b *Binding) carryExtras() (extras []pack.Extra) {
 			Title: "earlier findings whose line has changed: report again any that is not mended",
 			Text:  fmt.Sprintf("%s: %.200s. Trigger: %.200s", strings.Join(paths, ", "), finding.Title, finding.FailureCondition), Paths: paths, Optional: true,
 		})
+	}
+	for _, d := range b.DismissedFindings {
+		if slices.ContainsFunc(b.Files, func(f evidence.File) bool { return f.Path == d.Path }) {
+			extras = append(extras, pack.Extra{
+				Title: "dismissed findings: report one of these only by its exact title",
+				Text:  fmt.Sprintf("%s: %.500s", d.Path, d.Title), Paths: []string{d.Path}, Optional: true,
+			})
+		}
 	}
 	return extras
 }

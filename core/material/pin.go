@@ -198,7 +198,7 @@ func (g *gathering) obey(settings Settings) (*catalog.Set, error) {
 			g.Terms.Required = append(g.Terms.Required, profile.ID)
 		}
 	}
-	if g.Dismissed = settings.dismissals(); settings.caveat != "" {
+	if g.Dismissed, g.DismissedFindings = settings.dismissals(), settings.dismissedFindings(); settings.caveat != "" {
 		g.Caveats = append(g.Caveats, settings.caveat)
 	}
 	return set, nil

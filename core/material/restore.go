@@ -86,6 +86,7 @@ func (g *gathering) repin(ctx context.Context, r *review.Review, commits *eviden
 		return err
 	}
 	g.Context, g.Dismissed = new(change.Context(nil, r.Context.Rules)), settings.dismissals()
+	g.DismissedFindings = settings.dismissedFindings()
 	maps.Copy(g.Dismissed, r.RequestDismissals)
 	for _, record := range r.Context.Registry {
 		if locator, found := strings.CutPrefix(record.Ref, "req:"); found {

@@ -13,6 +13,7 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
@@ -217,4 +218,13 @@ func (s Settings) dismissals() review.Dismissals {
 		dismissals.Add(d.Fingerprint, d.Severity, d.Reason)
 	}
 	return dismissals
+}
+
+func (s Settings) dismissedFindings() (findings []review.Dismissed) {
+	for _, d := range s.Dismissed {
+		if d.Title != "" {
+			findings = append(findings, review.Dismissed{Fingerprint: strings.ToLower(strings.TrimSpace(d.Fingerprint)), Path: d.Path, Title: d.Title})
+		}
+	}
+	return findings
 }

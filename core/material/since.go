@@ -55,7 +55,7 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 			g.Resolved = append(g.Resolved, finding)
 		}
 	}
-	successors, err := g.carryTests(ctx, change, earlier.Untested)
+	successors, err := g.findSuccessors(ctx, change)
 	if err != nil {
 		return err
 	}
@@ -127,7 +127,7 @@ func (g *gathering) returned(ctx context.Context, change *evidence.Change, gone 
 
 // markDismissed marks the earlier findings that the repository waives, which no verifier is then asked about.
 func (g *gathering) markDismissed() {
-	unverified := review.Review{SchemaVersion: g.Format, Earlier: g.Terms.Carried}
+	unverified := review.Review{SchemaVersion: g.Format, Earlier: g.Terms.Carried, Dismissed: g.DismissedFindings}
 	unverified.Settle(nil, g.Sites, g.Dismissed, nil)
 	reasons := map[string]string{}
 	for _, finding := range unverified.DismissedFindings {

@@ -13,24 +13,16 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// carryTests takes over the closed findings whose test is yet to be run, and returns the places at which a test may open one again.
-func (g *gathering) carryTests(ctx context.Context, change *evidence.Change, untested []review.Finding) (places []report.Candidate, err error) {
-	for _, f := range untested {
-		isKnown := func(other review.Finding) bool { return other.ShortID == f.ShortID }
-		if len(f.Locations) > 0 && f.WasReproduced() && !slices.ContainsFunc(slices.Concat(g.Terms.Carried, g.Unchecked, g.Resolved, g.Untested), isKnown) {
-			g.Untested = append(g.Untested, f)
+// findSuccessors returns the places at which a test may open a resolved finding again.
+func (g *gathering) findSuccessors(ctx context.Context, change *evidence.Change) (places []report.Candidate, err error) {
+	for i, f := range g.Resolved {
+		if !f.WasReproduced() {
+			continue
 		}
-	}
-	for _, closed := range [][]review.Finding{g.Resolved, g.Untested} {
-		for i, f := range closed {
-			if !f.WasReproduced() {
-				continue
-			}
-			if closed[i].Successor, err = successor(ctx, change, f); err != nil && !errors.Is(err, fault.ErrBad) {
-				return nil, err
-			} else if at := closed[i].Successor; at != nil {
-				places = append(places, report.Candidate{Locations: []report.Location{*at}})
-			}
+		if g.Resolved[i].Successor, err = successor(ctx, change, f); err != nil && !errors.Is(err, fault.ErrBad) {
+			return nil, err
+		} else if at := g.Resolved[i].Successor; at != nil {
+			places = append(places, report.Candidate{Locations: []report.Location{*at}})
 		}
 	}
 	return places, nil

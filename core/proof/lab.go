@@ -5,6 +5,7 @@ package proof
 import (
 	"cmp"
 	"context"
+	"errors"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -125,6 +126,24 @@ func (l *Lab) Prove(ctx context.Context, test review.ProofTest, fix []report.Edi
 		}
 	}
 	return t.Judged(), cmp.Or(t.err, ctx.Err())
+}
+
+// Try runs a test for a finding. One that may not be run is inconclusive.
+func (l *Lab) Try(ctx context.Context, test review.ProofTest, finding review.Finding) (review.Proof, error) {
+	result, err := l.Prove(ctx, test, finding.Fix)
+	if errors.Is(err, fault.ErrBad) {
+		refusal := review.ProofRun{State: review.AtHead, Result: review.RunError, Detail: secret.Mask("the test was refused: " + err.Error())}
+		result = review.Proof{HeadSHA: l.head, Runs: []review.ProofRun{refusal}}.Judged()
+	} else if err != nil {
+		return review.Proof{}, err
+	}
+	if finding.WasReproduced() && test == finding.Proof.ProofTest {
+		if result.Content == "" {
+			result.ProofTest, result.Command, result.Dir = test, finding.Proof.Command, finding.Proof.Dir
+		}
+		result = result.After(*finding.Proof)
+	}
+	return result, nil
 }
 
 func checkTest(test review.ProofTest) error {

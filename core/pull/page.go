@@ -154,8 +154,7 @@ func (g *page) baseline() *review.Baseline {
 	})
 	if baseline.Gone = g.gone(baseline.Findings); baseline.RunID == "" && len(baseline.Findings)+len(baseline.Gone) == 0 {
 		return nil
-	} else if baseline.RunID == "" {
-		baseline.RunID = "the request's threads"
 	}
+	baseline.RunID = cmp.Or(baseline.RunID, "the request's threads")
 	return &baseline
 }

@@ -11,7 +11,6 @@ import (
 	"github.com/qa-orch/qa-orch/core/export"
 	"github.com/qa-orch/qa-orch/core/internal/forge"
 	"github.com/qa-orch/qa-orch/core/review"
-	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -31,10 +30,6 @@ type post struct {
 
 	started   int
 	overtaken bool
-}
-
-func newPost(p *pull, r *review.Review, hunks []evidence.DiffHunk) *post {
-	return &post{pull: p, review: r, wanted: export.Threads(r, hunks, p.forge.Suggestion)}
 }
 
 // publish writes the summary first, so that no kill leaves a finding unrecorded, and again once its threads have addresses.

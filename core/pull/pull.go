@@ -15,6 +15,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core"
+	"github.com/qa-orch/qa-orch/core/export"
 	"github.com/qa-orch/qa-orch/core/internal/forge"
 	"github.com/qa-orch/qa-orch/core/internal/forge/gitea"
 	"github.com/qa-orch/qa-orch/core/internal/forge/github"
@@ -78,7 +79,7 @@ func Review(ctx context.Context, service *core.Service, request Request) (Result
 		return Result{RunID: runID}, err
 	}
 	// Should this run be killed, an earlier run's status must not stand for it. The last status reports a refusal.
-	_ = p.forge.SetStatus(ctx, p.at, forge.Name, forge.Pending, "The review is running")
+	_ = p.forge.SetStatus(ctx, p.at, forge.Name, forge.Pending, "The review is running", p.Site.Job)
 	return p.reviewAndPost(ctx)
 }
 
@@ -145,7 +146,7 @@ func (p *pull) reviewAndPost(ctx context.Context) (result Result, err error) {
 		if err != nil {
 			return result, p.giveUp(ctx, "The review could not be done; see the job's log", err)
 		}
-		post := newPost(p, stored.Review, stored.Hunks(ctx))
+		post := &post{pull: p, review: stored.Review, wanted: export.Threads(stored.Review, stored.Hunks(ctx), p.forge.Suggestion)}
 		err = post.publish(ctx)
 		if !errors.Is(err, errOutdated) {
 			if err = p.conclude(ctx, post, err); err == nil {
@@ -173,6 +174,6 @@ func (p *pull) conclude(ctx context.Context, post *post, err error) error {
 func (p *pull) giveUp(ctx context.Context, why string, cause error) error {
 	ctx, cancel := context.WithTimeout(context.WithoutCancel(ctx), 5*time.Second)
 	defer cancel()
-	_ = p.setVerdict(ctx, forge.Broken, why) // The cause matters more.
+	_ = p.setVerdict(ctx, forge.Broken, why, p.Site.Job) // The cause matters more.
 	return cause
 }

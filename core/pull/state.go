@@ -124,8 +124,6 @@ func (s state) fitted() state {
 			s = state{Baseline: s.Baseline, Head: s.Head, Base: s.Base, Waived: s.Waived}
 		case s.Baseline.Read != nil || s.Baseline.Cleared != nil:
 			s.Baseline.Read, s.Baseline.Cleared = nil, nil
-		case len(s.Baseline.Untested) > 0:
-			s.Baseline.Untested = nil
 		case len(findings) > 0:
 			s.Baseline.Findings = findings[:len(findings)*3/4]
 		default:

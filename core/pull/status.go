@@ -24,8 +24,8 @@ const (
 	maxDescription = 130
 )
 
-func (p *pull) setVerdict(ctx context.Context, state forge.State, text string) error {
-	return p.forge.SetStatus(ctx, p.at, forge.Name, state, plaintext.Clip(fmt.Sprintf(verdictOf, p.Site.Number, text), maxDescription))
+func (p *pull) setVerdict(ctx context.Context, state forge.State, text, link string) error {
+	return p.forge.SetStatus(ctx, p.at, forge.Name, state, plaintext.Clip(fmt.Sprintf(verdictOf, p.Site.Number, text), maxDescription), link)
 }
 
 func (p *post) setStatus(ctx context.Context) error {
@@ -38,7 +38,15 @@ func (p *post) setStatus(ctx context.Context) error {
 			state, text = forge.Failure, fmt.Sprintf(heldBack+"#%d has the same commit and does not; mend or close it, and run this again", other)
 		}
 	}
-	return p.setVerdict(ctx, state, text)
+	return p.setVerdict(ctx, state, text, p.link("/reviews/"+p.review.RunID))
+}
+
+// link is a page of the project on the team's server, where that has it, and otherwise the CI job's.
+func (p *post) link(page string) string {
+	if project := p.service.Team.ProjectPage(p.review.Context.Repository); project != "" && !p.review.LacksServer() {
+		return project + page
+	}
+	return p.Site.Job
 }
 
 // testsState is the test gate's verdict on the head, or empty where no run of it is at hand.
@@ -47,9 +55,8 @@ func (p *post) testsState() forge.State {
 	if !p.at.Open || p.review.Tests == nil || len(p.review.Tests.Runs) == 0 {
 		return ""
 	}
-	worst := p.review.Tests.Runs[0]
 	states := map[testhistory.Outcome]forge.State{testhistory.Passed: forge.Success, testhistory.Failed: forge.Failure}
-	state := cmp.Or(states[testhistory.Outcome(cmp.Or(worst.Gate, worst.Outcome))], forge.Broken)
+	state := cmp.Or(states[testhistory.Outcome(p.review.Tests.Runs[0].Verdict())], forge.Broken) // The worst is first.
 	if state != forge.Failure && p.review.LacksServer() {
 		return "" // Another job's failure may be on the server.
 	}
@@ -62,7 +69,7 @@ func (p *post) setTestsStatus(ctx context.Context) error {
 	if state == "" {
 		return nil
 	}
-	return p.forge.SetStatus(ctx, p.at, forge.TestsName, state, plaintext.Clip(export.TestRuns(p.review.Tests.Runs), maxDescription))
+	return p.forge.SetStatus(ctx, p.at, forge.TestsName, state, plaintext.Clip(export.TestRuns(p.review.Tests.Runs), maxDescription), p.link("/commit?id="+p.at.Head))
 }
 
 // failingTwin is another open request with the same head whose last verdict was red, or 0.

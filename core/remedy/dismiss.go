@@ -68,7 +68,11 @@ func Dismiss(ctx context.Context, service *core.Service, request DismissRequest)
 			continue
 		}
 		listed[subject.Fingerprint] = true
-		result.Added, added = append(result.Added, subject), append(added, config.Dismissal{Fingerprint: subject.Fingerprint, Reason: reason})
+		dismissal := config.Dismissal{Fingerprint: subject.Fingerprint, Reason: reason}
+		if subject.isFinding {
+			dismissal.Title, dismissal.Path = subject.Title, subject.Path
+		}
+		result.Added, added = append(result.Added, subject), append(added, dismissal)
 	}
 	return result, config.AddDismissals(top, added)
 }

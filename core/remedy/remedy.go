@@ -19,10 +19,12 @@ type Subject struct {
 	Fingerprint string `json:"fingerprint"`
 	Title       string `json:"title,omitempty"`
 	Path        string `json:"path,omitempty"`
+
+	isFinding bool
 }
 
 func subjectOf(f review.Finding) Subject {
-	s := Subject{ID: review.ShortID(f.Fingerprint), Fingerprint: f.Fingerprint, Title: f.Title}
+	s := Subject{ID: review.ShortID(f.Fingerprint), Fingerprint: f.Fingerprint, Title: f.Title, isFinding: true}
 	if len(f.Locations) > 0 {
 		s.Path = f.Locations[0].Path
 	}
@@ -30,7 +32,7 @@ func subjectOf(f review.Finding) Subject {
 }
 
 func subjectOfSignal(s review.RecordedSignal) Subject {
-	return Subject{review.ShortID(s.Fingerprint), s.Fingerprint, s.Message, s.Path}
+	return Subject{review.ShortID(s.Fingerprint), s.Fingerprint, s.Message, s.Path, false}
 }
 
 // find takes an id, or any start of a fingerprint that is long enough to be meant.

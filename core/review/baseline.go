@@ -29,8 +29,6 @@ type Baseline struct {
 	Read     *Read       `json:"read,omitempty"`
 	// Contradicted has the refs of the requirements whose last verdict was that.
 	Contradicted []string `json:"contradicted,omitempty"`
-	// Untested are closed, and have a test that is yet to be run again.
-	Untested []Finding `json:"untested,omitempty"`
 	// Cleared are those of [Review], the latest first. Read must not be kept without them.
 	Cleared []Finding `json:"cleared,omitempty"`
 	// Gone are findings that ended with their faulty line. One counts again where that very line is back.
@@ -39,10 +37,7 @@ type Baseline struct {
 
 // Baseline returns what a review since this one starts from.
 func (r *Review) Baseline() *Baseline {
-	b := &Baseline{RunID: r.RunID, Summary: r.Summary, Findings: r.Standing(), Untested: slices.Clone(r.Untested), Criteria: slices.Clone(r.Criteria), Cleared: r.Cleared}
-	for i, f := range b.Untested {
-		b.Untested[i] = f.withoutRuns()
-	}
+	b := &Baseline{RunID: r.RunID, Summary: r.Summary, Findings: append(r.Standing(), r.Untested...), Criteria: slices.Clone(r.Criteria), Cleared: r.Cleared}
 	// Refs and runs are of that review's commits.
 	for i := range b.Findings {
 		f := &b.Findings[i]
@@ -57,7 +52,10 @@ func (r *Review) Baseline() *Baseline {
 		if byID := func(d Finding) bool { return d.ShortID == f.ShortID }; slices.ContainsFunc(r.Duplicates, byID) {
 			f.DuplicateOf = r.originalOf(*f)
 		}
-		*f = f.withoutRuns()
+		if f.Untested = false; f.Proof != nil {
+			f.Proof = new(*f.Proof)
+			f.Proof.FixRefuted, f.Proof.Runs = f.FixRefuted(), nil
+		}
 	}
 	for i := range b.Criteria {
 		b.Criteria[i].EvidenceRefs = nil
@@ -115,7 +113,7 @@ func (b *Baseline) Join(older *Baseline) {
 	if len(older.Contradicted) > 0 {
 		b.Read, b.Contradicted = nil, slices.Compact(slices.Sorted(slices.Values(append(b.Contradicted, older.Contradicted...))))
 	}
-	b.Untested, b.Cleared = append(b.Untested, older.Untested...), slices.Concat(b.Cleared, older.Cleared)
+	b.Cleared = slices.Concat(b.Cleared, older.Cleared)
 	for _, finding := range older.Findings {
 		if i := slices.IndexFunc(b.Findings, func(f Finding) bool { return f.ShortID == finding.ShortID }); i < 0 || finding.ShortID == "" {
 			b.Findings = append(b.Findings, finding)

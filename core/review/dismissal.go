@@ -13,6 +13,18 @@ import (
 // Dismissals gives the repository's reason for each fingerprint that it waives.
 type Dismissals map[string]string
 
+// Dismissed is the finding for which a dismissal was written. Such a dismissal waives no other on its line.
+type Dismissed struct {
+	Fingerprint string `json:"fingerprint"`
+	Path        string `json:"path"`
+	Title       string `json:"title"`
+}
+
+// namesAnother says that the dismissal with this id was written for a finding with another title.
+func namesAnother(known []Dismissed, id, title string) bool {
+	return slices.ContainsFunc(known, func(d Dismissed) bool { return ShortID(d.Fingerprint) == id && !strings.EqualFold(d.Title, title) })
+}
+
 // Add records a dismissal. Its ceiling is a severity or a level; if empty, it is the one that the fingerprint was printed with.
 func (d Dismissals) Add(text, ceiling, reason string) {
 	text = strings.ToLower(strings.TrimSpace(text))
@@ -26,7 +38,7 @@ func (d Dismissals) Add(text, ceiling, reason string) {
 // Reason gives that of a dismissal which is on a fingerprint's line and reaches its grade, or "".
 func (d Dismissals) Reason(text string) (reason string) {
 	if f, ok := parseFingerprint(text); ok {
-		d.waive([]remark{{fingerprint: f, reason: &reason}})
+		d.waive([]remark{{fingerprint: f, reason: &reason}}, nil)
 	}
 	return reason
 }
@@ -36,11 +48,12 @@ type remark struct {
 	fingerprint
 	// alsoOn are the other lines of a short quote, any of which an earlier quote of the same defect may have been.
 	alsoOn []string
+	title  string
 	reason *string
 }
 
 // waive lets each dismissal waive one remark on its line, and none above its ceiling.
-func (d Dismissals) waive(remarks []remark) {
+func (d Dismissals) waive(remarks []remark, known []Dismissed) {
 	if len(d) == 0 {
 		return
 	}
@@ -52,7 +65,9 @@ func (d Dismissals) waive(remarks []remark) {
 	}
 	for _, text := range slices.Sorted(maps.Keys(d)) {
 		dismissed, _ := parseFingerprint(text)
-		open := slices.DeleteFunc(slices.Clone(onLine[dismissed.line]), func(r remark) bool { return *r.reason != "" || r.grade > dismissed.grade })
+		open := slices.DeleteFunc(slices.Clone(onLine[dismissed.line]), func(r remark) bool {
+			return *r.reason != "" || r.grade > dismissed.grade || r.id != dismissed.id && namesAnother(known, dismissed.id, r.title)
+		})
 		if len(open) > 0 {
 			*slices.MaxFunc(open, func(a, b remark) int { return a.likeness(dismissed) - b.likeness(dismissed) }).reason = d[text]
 		}
@@ -98,7 +113,7 @@ func (d Dismissals) unused(r *Review) (unused []UnusedDismissal) {
 			unused = append(unused, UnusedDismissal{text, "It is no fingerprint of this release, and waives nothing. " +
 				"Replace it with the whole one that a review now prints, or remove it."})
 		case open[dismissed.line] != "" && !waived[dismissed.line]:
-			unused = append(unused, UnusedDismissal{text, "It was for something less severe than " + open[dismissed.line] + " on its line."})
+			unused = append(unused, UnusedDismissal{text, "It was for something less severe or other than " + open[dismissed.line] + " on its line."})
 		}
 	}
 	return unused

@@ -49,7 +49,7 @@ func (r *Review) ExitCode(threshold Threshold) ExitCode {
 		return Incomplete
 	case threshold == OnlyReproduced && slices.ContainsFunc(r.Open(), Finding.WasReproduced):
 		return Failed
-	case threshold == OnlyReproduced && (r.Outcome == ChecksOnly || len(r.Untested) > 0 || slices.ContainsFunc(r.Open(), Finding.lacksProof)):
+	case threshold == OnlyReproduced && (r.Outcome == ChecksOnly || len(r.Unproved()) > 0):
 		return Incomplete
 	case threshold == Never, threshold == OnlyReproduced:
 		return Clean
@@ -64,7 +64,8 @@ func (r *Review) ExitCode(threshold Threshold) ExitCode {
 // LookedAtAll says whether all that is in scope was read by whoever was asked to: the checks, and any model.
 // It does not take the outcome's word for that.
 func (r *Review) LookedAtAll() bool {
-	if len(r.UnsettledRequirements) > 0 || r.Change != nil && r.Change.hasUnread() {
+	c := cmp.Or(r.Change, &Change{})
+	if len(r.UnsettledRequirements)+len(c.Skipped) > 0 || slices.ContainsFunc(c.Files, func(f evidence.File) bool { return f.Unreadable != "" }) {
 		return false
 	}
 	switch r.Outcome {
@@ -79,12 +80,10 @@ func (r *Review) LookedAtAll() bool {
 	}
 }
 
-func (c *Change) hasUnread() bool {
-	return len(c.Skipped) > 0 || slices.ContainsFunc(c.Files, func(f evidence.File) bool { return f.Unreadable != "" })
-}
-
 // Open lists the findings that need attention: the confirmed, an earlier review's that are unsettled, and the doubts.
-func (r *Review) Open() []Finding { return slices.Concat(r.Findings, r.Unsettled, r.Doubts) }
+func (r *Review) Open() []Finding {
+	return slices.Concat(r.Findings, r.Unsettled, r.Doubts)
+}
 
 // Standing lists all that a later review carries: what is open, the other places of that, and what is dismissed.
 func (r *Review) Standing() []Finding {

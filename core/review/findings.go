@@ -21,13 +21,16 @@ func (r *Review) Settle(unchecked []Finding, sites Sites, dismissals Dismissals,
 	if r.SchemaVersion == 1 {
 		same = repeats1
 	}
-	var unrepeated []Finding
-	s.earlier, unrepeated = match(r.Earlier, ledger, same)
-	unrepeated = append(unrepeated, s.reopenUnmended(ledger)...)
+	matched, unrepeated := match(lists.Map(r.Earlier, proofs.onto), ledger, same)
+	gone := r.Resolved
+	s.earlier, r.Resolved = matched, nil
+	for _, finding := range gone {
+		s.close(proofs.onto(finding), "")
+	}
 	for _, entry := range ledger {
 		s.take(entry)
 	}
-	for _, finding := range slices.Concat(unrepeated, unchecked) {
+	for _, finding := range slices.Concat(unrepeated, lists.Map(unchecked, proofs.onto)) {
 		s.keepOpen(finding)
 	}
 	s.joinDuplicates()
@@ -47,8 +50,6 @@ func (r *Review) Settle(unchecked []Finding, sites Sites, dismissals Dismissals,
 	} else {
 		s.identify(all, sites, dismissals)
 	}
-	// A test of code that is gone may never run again, so a dismissal ends the wait for it.
-	r.Untested = slices.DeleteFunc(r.Untested, func(f Finding) bool { return !f.Reproduced() && dismissals.Reason(f.Fingerprint) != "" })
 	r.DismissedFindings, r.Duplicates = nil, nil
 	s.joinElsewhere()
 	r.Findings, r.Unsettled, r.Doubts = s.undismissed(s.confirmed), s.undismissed(s.unsettled), s.undismissed(s.doubts)
@@ -85,46 +86,23 @@ type settlement struct {
 	confirmed, unsettled, doubts, elsewhere []Finding
 }
 
-// reopenUnmended takes back the closed findings whose test still shows them, each at its successor. A doubt ends with its line, unlisted.
-func (s *settlement) reopenUnmended(ledger []Entry) (reopened []Finding) {
-	closed := slices.Concat(s.Resolved, slices.DeleteFunc(slices.Clone(s.Untested), func(f Finding) bool {
-		isRaisedAgain := func(e Entry) bool {
-			return s.decisions[e.Source].Verdict != Rejected && repeats(e.Candidate, f.moved().Candidate)
+// close ends an earlier finding whose line is gone, or that a verdict has cleared for a reason. A doubt ends with its line, unlisted.
+// What a test has shown stays open until that test passes: neither an edit nor a model's word outweighs it.
+func (s *settlement) close(f Finding, reason string) {
+	switch {
+	case f.WasReproduced():
+		// With its successor it keeps its id, and is to get that line's fingerprint.
+		if f.Label, f.Untested = "open", f.NeedsRerun(); !f.Untested && f.Successor != nil {
+			f.Locations, f.Fingerprint, f.Base = []report.Location{*f.Successor}, "", ""
 		}
-		return slices.ContainsFunc(ledger, isRaisedAgain)
-	}))
-	resolved := len(s.Resolved)
-	s.Resolved, s.Untested = nil, nil
-	for i, f := range closed {
-		if proof := s.proofs.unmended(f); proof != nil {
-			f = f.moved()
-			f.Proof, f.Label, f.Fix, f.FixedBecause = proof, "open", nil, ""
-			f.Sources = []Source{{Profile: EarlierProfile, CandidateID: f.ShortID}}
-			reopened = append(reopened, f)
-		} else if f = s.close(f); i < resolved && !f.Doubted {
-			s.Resolved = append(s.Resolved, f)
+		if f.Successor = nil; reason == "" {
+			f.Fix = nil // It is for lines that are gone.
 		}
+		s.keepOpen(f)
+	case reason != "" || !f.Doubted:
+		f.Label, f.FixedBecause = "resolved", reason
+		s.Resolved = append(s.Resolved, f)
 	}
-	return reopened
-}
-
-// moved puts a finding at its successor, where it has one. It keeps its id, and is to get that line's fingerprint.
-func (f Finding) moved() Finding {
-	if f.Successor != nil {
-		f.Locations, f.Successor, f.Fingerprint, f.Base = []report.Location{*f.Successor}, nil, "", ""
-	}
-	return f
-}
-
-// close gives a finding that ends the result of its test or, for want of one, lists it as untested.
-func (s *settlement) close(earlier Finding) Finding {
-	if proof, wasRun := s.proofs[earlier.ShortID]; wasRun {
-		earlier.Proof = &proof
-	}
-	if earlier.WasReproduced() {
-		s.Untested = append(s.Untested, earlier)
-	}
-	return earlier
 }
 
 func (s *settlement) take(entry Entry) {
@@ -138,33 +116,28 @@ func (s *settlement) take(entry Entry) {
 		finding.Label = "new"
 	}
 	earlier, isEarlier := s.earlier[entry.Source]
-	finding.Proof = s.proofs.of(entry.Source)
-	earlier.Proof = cmp.Or(s.proofs.unmended(earlier), finding.Proof, earlier.Proof)
+	earlier.Proof = s.proofs.best(earlier.Proof, entry.Source)
+	if finding.Proof = earlier.Proof; isEarlier {
+		earlier.Sources = finding.Sources
+	}
+	wasShown := isEarlier && slices.ContainsFunc(s.Earlier, func(f Finding) bool { return f.ShortID == earlier.ShortID && f.WasReproduced() })
 	switch {
-	case (d.Verdict == Fixed || d.Verdict == Rejected && earlier.WasReproduced()) && s.Change.IsAsJudged(earlier):
+	case (d.Verdict == Fixed || d.Verdict == Rejected && wasShown) && s.Change.IsAsJudged(earlier):
 		s.CoverageGaps = append(slices.Clip(s.CoverageGaps), report.Note{Text: fmt.Sprintf(
 			"The earlier finding %.200q was called %s, but no code has changed since it was found. It stays open.", earlier.Title, d.Verdict)})
-		earlier.Sources = finding.Sources
 		s.keepOpen(earlier)
-	case d.Verdict == Rejected && s.proofs.unmended(earlier) == nil:
-		if isEarlier {
-			s.close(earlier)
-		}
+	case d.Verdict == Fixed && isEarlier, d.Verdict == Rejected && wasShown:
+		s.close(earlier, d.Rationale)
+	case d.Verdict == Fixed, d.Verdict == Rejected:
 	case d.Verdict == Duplicate && d.DuplicateOf != nil:
 		s.duplicates[*d.DuplicateOf] = append(s.duplicates[*d.DuplicateOf], finding)
 	case d.Verdict == Confirmed:
 		s.confirmed = append(s.confirmed, finding)
-	case d.Verdict == Unverified && finding.Reproduced():
+	case d.Verdict == Unverified && finding.Reproduced() && !finding.NeedsRerun():
 		// Nobody has weighed it, and it must not pass for that.
 		finding.Severity = cmp.Or(gravest(finding.Severity, earlier.Severity), High)
 		s.confirmed = append(s.confirmed, finding)
-	case d.Verdict == Fixed && s.proofs.unmended(earlier) == nil:
-		earlier.Label, earlier.FixedBecause = "resolved", d.Rationale
-		if isEarlier {
-			s.Resolved = append(s.Resolved, s.close(earlier))
-		}
 	case isEarlier:
-		earlier.Sources = finding.Sources
 		s.keepOpen(earlier)
 	default:
 		finding.Doubted = true
@@ -216,7 +189,7 @@ func (s *settlement) joinDuplicates() {
 // inherit gives a finding the proof of its sources, and the id of any earlier finding among them.
 func (s *settlement) inherit(finding Finding) Finding {
 	earlier, found := s.ancestor(finding)
-	if finding.Proof = cmp.Or(s.proofs.of(finding.Sources...), earlier.Proof); found {
+	if finding.Proof = s.proofs.best(earlier.Proof, finding.Sources...); found {
 		if finding.Label = "open"; s.SchemaVersion > 1 {
 			finding.ShortID = earlier.ShortID
 		}
@@ -259,14 +232,14 @@ func (s *settlement) ancestor(finding Finding) (earlier Finding, found bool) {
 }
 
 // oneDefect says whether two confirmed candidates are one finding, though no verdict says so: they are as severe as each other,
-// and on one line one repeats the other's title, or a new one meets an earlier one.
+// and on one line one repeats the other's title, or a new one meets an earlier one that is not dismissed.
 func (s *settlement) oneDefect(a, b Finding) bool {
 	if s.SchemaVersion == 1 || a.Severity != b.Severity || !a.isAt(b.Locations[0]) {
 		return false
 	}
-	_, aIsEarlier := s.ancestor(a)
-	_, bIsEarlier := s.ancestor(b)
-	return aIsEarlier != bIsEarlier || !aIsEarlier && repeats(a.Candidate, b.Candidate)
+	aWas, aIsEarlier := s.ancestor(a)
+	bWas, bIsEarlier := s.ancestor(b)
+	return aIsEarlier != bIsEarlier && aWas.DismissedReason+bWas.DismissedReason == "" || !aIsEarlier && !bIsEarlier && repeats(a.Candidate, b.Candidate)
 }
 
 // undismissed moves the dismissed findings to their own list, and returns the others, the most severe first.
@@ -304,11 +277,11 @@ func (s *settlement) identify(findings []*Finding, sites Sites, dismissals Dismi
 		for _, key := range slices.Concat(inherited[f.ShortID], own.Keys) {
 			lines = append(lines, lineOf("finding", key))
 		}
-		if f.ShortID == "" {
+		for isNew := f.ShortID == ""; isNew; isNew = namesAnother(s.Dismissed, f.ShortID, f.Title) {
 			f.ShortID = taken.next(lines[0])
 		}
-		remarks[i] = remark{fingerprint{f.ShortID, lines[0], cmp.Or(f.Severity, High).Rank()}, lines[1:], &f.DismissedReason}
+		remarks[i] = remark{fingerprint{f.ShortID, lines[0], cmp.Or(f.Severity, High).Rank()}, lines[1:], f.Title, &f.DismissedReason}
 		f.Fingerprint, f.DismissedReason = remarks[i].String(), ""
 	}
-	dismissals.waive(remarks)
+	dismissals.waive(remarks, s.Dismissed)
 }

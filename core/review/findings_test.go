@@ -121,6 +121,26 @@ func TestADismissalWaivesOneThingUpToItsSeverity(t *testing.T) {
 	}
 }
 
+func TestADismissalWaivesNoOtherDefectOnItsLine(t *testing.T) {
+	known := settled(nil, nil, verdict{"slow", Confirmed, High})
+	fingerprint := known.Findings[0].Fingerprint
+	dismissals := Dismissals{fingerprint: "known"}
+	known.Settle(nil, nil, dismissals, nil)
+	slow, crash := verdict{"Slow", Confirmed, High}, verdict{"crash", Confirmed, High}
+	for want, r := range map[string]*Review{
+		"found crash":                          settled(nil, nil, crash),
+		"dismissed Slow":                       settled(nil, nil, slow),
+		"found crash; dismissed Slow":          settled(nil, nil, crash, slow),
+		"found crash new; dismissed slow":      settled(known.DismissedFindings, nil, crash),
+		"found crash new; dismissed Slow open": settled(known.DismissedFindings, nil, crash, slow),
+	} {
+		r.Dismissed = []Dismissed{{Fingerprint: fingerprint, Title: "slow"}}
+		if r.Settle(nil, nil, dismissals, nil); describe(r) != want || len(r.Findings) > 0 && r.Findings[0].Fingerprint == fingerprint {
+			t.Errorf("got %q, want %q with a fingerprint of its own", describe(r), want)
+		}
+	}
+}
+
 func TestADismissalOfFormat1IsNamed(t *testing.T) {
 	old := fingerprint1(candidateAt("F-00", 1, "x"))
 	r := settled(nil, Dismissals{old: "known"}, verdict{"style", Confirmed, Low})

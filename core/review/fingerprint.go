@@ -115,5 +115,5 @@ func Identify(signals []RecordedSignal, sites []evidence.Site, dismissals Dismis
 		signals[i].ID, signals[i].Fingerprint = "S-"+own.String()[:10], own.String()
 		remarks[i] = remark{fingerprint: own, reason: &signals[i].DismissedReason}
 	}
-	dismissals.waive(remarks)
+	dismissals.waive(remarks, nil)
 }

@@ -19,21 +19,15 @@ func fingerprint1(c report.Candidate) string {
 
 func repeats1(a, b report.Candidate) bool { return fingerprint1(a) == fingerprint1(b) }
 
-// occurrences keeps equal fingerprints apart.
-type occurrences map[string]int
-
-func (o occurrences) distinguish(fingerprint string) string {
-	if o[fingerprint]++; o[fingerprint] == 1 {
-		return fingerprint
-	}
-	return digest.Bytes(fmt.Sprint(fingerprint, o[fingerprint]))
-}
-
+// identify1 keeps equal fingerprints apart by their count.
 func identify1(findings []*Finding, dismissals Dismissals) {
-	seen := occurrences{}
+	seen := map[string]int{}
 	for _, f := range findings {
 		if f.Fingerprint == "" {
-			f.Fingerprint = seen.distinguish(fingerprint1(f.Candidate))
+			f.Fingerprint = fingerprint1(f.Candidate)
+			if seen[f.Fingerprint]++; seen[f.Fingerprint] > 1 {
+				f.Fingerprint = digest.Bytes(fmt.Sprint(f.Fingerprint, seen[f.Fingerprint]))
+			}
 			f.DismissedReason = dismissals[f.Fingerprint]
 		}
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -33,11 +34,8 @@ func Ledger(reports []report.Report) (entries []Entry) {
 }
 
 // Candidates lists the candidates of all reports.
-func Candidates(reports []report.Report) (candidates []report.Candidate) {
-	for _, r := range reports {
-		candidates = append(candidates, r.Candidates...)
-	}
-	return candidates
+func Candidates(reports []report.Report) []report.Candidate {
+	return lists.Map(Ledger(reports), func(e Entry) report.Candidate { return e.Candidate })
 }
 
 func candidatesBySource(reports []report.Report) map[Source]report.Candidate {

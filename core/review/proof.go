@@ -155,25 +155,52 @@ func (r ProofRun) describe() string {
 	return cmp.Or(map[RunResult]string{RunPassed: "it passes", RunFailed: "it fails too"}[r.Result], r.Detail, "it was not run")
 }
 
-// Proofs holds each proof under the name of its candidate, or under the id of a finding that had been closed.
+// Proofs holds each proof under its finding's [Finding.ProofName].
 type Proofs map[string]Proof
 
-// of returns the proof of the first source that has one.
-func (p Proofs) of(sources ...Source) *Proof {
-	for _, source := range sources {
-		if proof, found := p[source.String()]; found {
-			return &proof
-		}
+// ProofName is an earlier finding's id, and otherwise the name of its candidate.
+func (f Finding) ProofName() string {
+	if f.ShortID != "" && f.Label != "" && f.Label != "new" {
+		return f.ShortID
 	}
-	return nil
+	return f.Sources[0].String()
 }
 
-// unmended returns the proof that an earlier finding is still there, if its test has shown that on this head.
-func (p Proofs) unmended(earlier Finding) *Proof {
-	if proof := p[earlier.ShortID]; proof.Status == Reproduced {
-		return &proof
+// Keep adds a finding's proof, unless it has one that tells more.
+func (p Proofs) Keep(f Finding, proof Proof) {
+	if kept, found := p[f.ProofName()]; found {
+		f.Proof = &kept
 	}
-	return nil
+	p[f.ProofName()] = *proof.or(f.Proof)
+}
+
+// best is the most telling of a proof, which may be nil, and those of some candidates.
+func (p Proofs) best(proof *Proof, sources ...Source) *Proof {
+	for _, source := range slices.Backward(sources) {
+		if next, found := p[source.String()]; found {
+			proof = next.or(proof)
+		}
+	}
+	return proof
+}
+
+// onto gives an earlier finding what has come of its proof on this head.
+func (p Proofs) onto(earlier Finding) Finding {
+	if proof, found := p[earlier.ShortID]; found {
+		earlier.Proof = &proof
+	}
+	return earlier
+}
+
+// or picks the proof that tells more. A weak test refutes nothing, so one that has reproduced its finding
+// gives way only to another that does, or to its own run on a later head.
+func (p Proof) or(old *Proof) *Proof {
+	switch was := (Finding{Proof: old}); {
+	case old == nil, p.Status == Reproduced, was.NeedsRerun() && p.ProofTest == old.ProofTest:
+	case was.WasReproduced(), old.Runs != nil && (p.Runs == nil || old.Status == NotReproduced && p.Status == Inconclusive):
+		return old
+	}
+	return &p
 }
 
 // Reproduced says whether a test has shown the finding.
@@ -184,19 +211,14 @@ func (f Finding) WasReproduced() bool {
 	return f.Reproduced() || f.Proof != nil && f.Proof.ReproducedAt != ""
 }
 
-// lacksProof says that nobody has tried to prove the finding, or that its test could not run to a result.
-func (f Finding) lacksProof() bool {
-	p := f.Proof
-	return p == nil || p.Status == Inconclusive && (p.Content != "" || p.Runs != nil) && p.runs(AtHead)[0].Result != RunFailed
+// NeedsRerun says that the test which has shown the finding has given no result on this head.
+func (f Finding) NeedsRerun() bool {
+	return f.WasReproduced() && (f.Proof.Runs == nil || !f.Reproduced())
 }
 
-// withoutRuns is the finding as a later review keeps it.
-func (f Finding) withoutRuns() Finding {
-	if f.Proof != nil {
-		f.Proof = new(*f.Proof)
-		f.Proof.FixRefuted, f.Proof.Runs = f.FixRefuted(), nil
-	}
-	return f
+// Unproved lists the open findings for which no test has given a result.
+func (r *Review) Unproved() []Finding {
+	return lists.Where(r.Open(), func(f Finding) bool { return f.Proof == nil || f.Proof.Status == Inconclusive })
 }
 
 // Provable returns the open findings that the names mean, or all where there is none.

@@ -2,6 +2,7 @@
 package review
 
 import (
+	"cmp"
 	"slices"
 	"time"
 
@@ -47,6 +48,8 @@ type Review struct {
 	DismissedFindings []Finding         `json:"dismissed_findings,omitempty"`
 	DismissedSignals  []RecordedSignal  `json:"dismissed_signals,omitempty"`
 	UnusedDismissals  []UnusedDismissal `json:"unused_dismissals,omitempty"`
+	// Dismissed is what the base's settings say of the findings that they waive.
+	Dismissed []Dismissed `json:"-"`
 	// PendingDismissals are those that the change itself adds to the settings. They waive nothing until it is merged.
 	PendingDismissals Dismissals `json:"pending_dismissals,omitempty"`
 	// RequestDismissals were given in the pull request's comments. Git cannot vouch for them.
@@ -59,7 +62,7 @@ type Review struct {
 	Resolved []Finding `json:"resolved_findings,omitempty"`
 	// Unsettled are that review's findings that got no verdict but unverified, or could not be rechecked. They are still open.
 	Unsettled []Finding `json:"unsettled_findings,omitempty"`
-	// Untested were reproduced, and then resolved or rejected, here or earlier, without a result of their test. The next proofs run it.
+	// Untested is only read. Earlier builds closed a finding before its test had passed, and listed it here.
 	Untested []Finding `json:"untested_findings,omitempty"`
 	// Cleared were rejected or fixed, here or earlier. Each is a candidate again once the code on which that rests has changed.
 	Cleared []Finding `json:"cleared_findings,omitempty"`
@@ -157,6 +160,8 @@ type Finding struct {
 	Label           string `json:"label,omitempty" enum:"new,open,resolved"`
 	DismissedReason string `json:"dismissed_reason,omitempty"`
 	Proof           *Proof `json:"proof,omitempty"`
+	// Untested says that it would be closed, but that the test which reproduced it has given no result since.
+	Untested bool `json:"untested,omitempty"`
 	// Base is that of the last review that saw an earlier finding's code, where this one does not.
 	Base string `json:"base_sha,omitempty"`
 	// JudgedOn names the code on which an earlier finding last got a verdict.
@@ -223,6 +228,9 @@ type TestRun struct {
 	// Problem is the first thing that keeps the run from passing, beyond its failing tests.
 	Problem string `json:"problem,omitempty"`
 }
+
+// Verdict is the gate's.
+func (t TestRun) Verdict() string { return cmp.Or(t.Gate, t.Outcome) }
 
 // TestResult is a failure, or a flaky test in a changed file. It is cited as "test:" and its ID.
 type TestResult struct {

@@ -17,7 +17,7 @@ func (s Session) Review() *review.Review {
 	result := &review.Review{
 		SchemaVersion: max(m.Format, 1), RunID: s.ID, CreatedAt: s.CreatedAt, Outcome: review.InProgress, StopReason: s.StopReason,
 		Evidence: s.Terms.Evidence, Groups: s.Groups, Observers: s.Terms.Observers, RouteReason: m.Advice.Reason,
-		Context: s.Context(), Coverage: s.Coverage(), Signals: m.ActiveSignals(), Since: m.Since, Earlier: s.Terms.Carried, Resolved: m.Resolved, Untested: m.Untested,
+		Context: s.Context(), Coverage: s.Coverage(), Signals: m.ActiveSignals(), Since: m.Since, Earlier: s.Terms.Carried, Resolved: m.Resolved,
 		Reports: list(s.Reports), Tests: m.Tests, Modules: m.Modules, Attempts: list(s.Execution.Attempts), Reused: s.Execution.Reused,
 	}
 	if s.Step == workflow.Finished {
@@ -30,7 +30,7 @@ func (s Session) Review() *review.Review {
 	if advised := m.Advice.First(); s.Groups != nil && (s.Route.Profile != advised.Profile || s.Route.Bundle != advised.Bundle) {
 		result.RouteReason = cmp.Or(s.Route.Bundle, s.Route.Profile) + " was chosen."
 	}
-	result.PendingDismissals, result.RequestDismissals = m.Pending, m.Requested
+	result.PendingDismissals, result.RequestDismissals, result.Dismissed = m.Pending, m.Requested, m.DismissedFindings
 	result.DismissedSignals = slices.DeleteFunc(slices.Clone(m.Signals), func(signal review.RecordedSignal) bool { return signal.DismissedReason == "" })
 
 	var final review.FinalReport

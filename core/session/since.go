@@ -79,8 +79,9 @@ func merged(line []Earlier) (baseline *review.Baseline, err error) {
 }
 
 // Latest finds the newest session, or the newest with verdicts, of the repository that holds dir, and of its branch. Failing that,
-// one that is bound to no repository will do. Outside a repository it is the newest of all.
+// one of the very commit that is checked out, or one that is bound to no repository, will do. Outside a repository it is the newest of all.
 func (s *Store) Latest(ctx context.Context, dir string, decided bool) (string, error) {
+	head := evidence.CheckedOut(ctx, dir)
 	repository, branch, outside := evidence.Checkout(ctx, dir)
 	var own, unbound string
 	continues := evidence.Lineage{Commit: "HEAD"}.Continues(ctx, dir)
@@ -91,7 +92,7 @@ func (s *Store) Latest(ctx context.Context, dir string, decided bool) (string, e
 		onBranch := l.Lineage.Commit == "" || !l.Placed && l.Lineage.Checkout == branch || l.Lineage.Branch == branch && branch != ""
 		if outside != nil || l.Repository == repository && (onBranch || l.Placed && continues(l.Lineage)) {
 			own = l.RunID
-		} else if l.Evidence != review.GitVerified {
+		} else if l.Evidence != review.GitVerified || l.Repository == repository && l.Snapshot == nil && l.Lineage.Commit == head {
 			unbound = cmp.Or(unbound, l.RunID)
 		}
 		return own == ""

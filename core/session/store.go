@@ -204,15 +204,13 @@ func removeRun(tx *store.Tx, runID string, unwanted func(Run) bool) error {
 	return errors.Join(tx.Delete(r.runKey()), tx.Delete(r.bindingKey()), tx.Delete(r.listingKey()), tx.Delete(indexPrefix+r.ID))
 }
 
-// KeepProof stores a proof under its name in [review.Proofs]. One that reproduced the finding gives way only to another that does: a weak test refutes nothing.
-func (s *Store) KeepProof(ctx context.Context, session Session, name string, proof review.Proof) (Session, error) {
+// KeepProof stores a finding's proof, unless it has one that tells more.
+func (s *Store) KeepProof(ctx context.Context, session Session, f review.Finding, proof review.Proof) (Session, error) {
 	return s.Update(ctx, session, func(stored *Session) error {
 		if stored.Proofs == nil {
 			stored.Proofs = review.Proofs{}
 		}
-		if stored.Proofs[name].Status != review.Reproduced || proof.Status == review.Reproduced {
-			stored.Proofs[name] = proof
-		}
+		stored.Proofs.Keep(f, proof)
 		return nil
 	})
 }

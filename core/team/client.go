@@ -65,6 +65,14 @@ func (c *Client) role() Role {
 	return Role(role)
 }
 
+// ProjectPage is the address of the page that shows this client's uploads for an origin, or "" where it makes none.
+func (c *Client) ProjectPage(origin string) string {
+	if c == nil || c.role() == Viewer || c.check() != nil {
+		return ""
+	}
+	return c.server + "/p/" + strings.TrimSuffix(string(store.ProjectNamed(ProjectName(origin))), "/")
+}
+
 func (c *Client) notify(text string) {
 	if _, isOld := c.told.LoadOrStore(text, true); !isOld && c.Notify != nil {
 		c.Notify(text)

@@ -16,9 +16,7 @@ func (c *checking) proofs() review.Proofs {
 	proofs := review.Proofs{}
 	for _, f := range slices.Concat(c.file.Resolved, c.file.Standing()) {
 		if f.Proof != nil && f.Proof.HeadSHA == c.HeadSHA && len(f.Sources) > 0 && (f.Proof.Runs != nil || f.Proof.Content == "") {
-			if proofs[f.ShortID] = *f.Proof; f.Label != "resolved" {
-				proofs[f.Sources[0].String()] = *f.Proof
-			}
+			proofs[f.ProofName()] = *f.Proof
 		}
 	}
 	return proofs
@@ -40,7 +38,7 @@ func (c *checking) checkProofs(ctx context.Context, site *proof.Site) string {
 			if stated.Runs != nil || f.Label != "open" {
 				c.compare(at, stated, stated.Judged(), "its runs give")
 			}
-			if stated.Content == "" {
+			if stated.Content == "" || f.Untested { // That claims nothing of this head.
 				continue
 			}
 			if count++; site != nil && lab == nil && c.err == nil {

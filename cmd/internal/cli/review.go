@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"errors"
+	"fmt"
 	"io"
 
 	"github.com/spf13/cobra"
@@ -54,6 +55,10 @@ func (f *verdictFlags) end(cmd *cobra.Command, a *app, runID string, failure err
 		return err
 	}
 	if code := result.ExitCode(f.threshold); code != review.Clean {
+		if unproved := result.Unproved(); code == review.Incomplete && result.LookedAtAll() && len(unproved) > 0 {
+			failure = cmp.Or(failure, fmt.Errorf("no test gave a result for %s; try again with 'qa-orch prove last %s', or dismiss it",
+				terminal.Count(len(unproved), "finding"), unproved[0].ShortID))
+		}
 		failure = cmp.Or[error](failure, exitCode(code))
 	}
 	if f.quiet && failure == nil && len(result.Open())+len(result.Signals)+len(result.Contradicted()) == 0 {

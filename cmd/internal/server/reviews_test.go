@@ -94,6 +94,10 @@ func TestLastMeansOneReviewInEveryCommand(t *testing.T) {
 	contains(t, laptop.run(0, "reviews", "delete", "last", "--json").stdout, newer.RunID, "!"+own.RunID)
 	contains(t, testkit.Serve(t, "test", fresh.env).Call("delete_qa_orchestration", `{"run_id": "`+own.RunID+`"}`).Text(), "The team server keeps")
 
+	repo.Git("switch", "-qc", "mine")
+	contains(t, fresh.run(0, "reviews", "show", "last").stdout, own.RunID)
+	repo.Git("switch", "-q", "topic")
+
 	fresh.run(0, "review", "--base", "main")
 	fresh.run(0, "dismiss", own.Findings[0].Fingerprint[:8], "--reason", "A review with no model does not hide it.")
 }

@@ -339,10 +339,10 @@ func TestTheTestsHaveAStatusThatHeedsTheQuarantine(t *testing.T) {
 		outage := []string{"QA_ORCHESTRATOR_SERVER=" + down.URL, "QA_ORCHESTRATOR_TOKEN=qao_writer_MADEUP"}
 		post("tax", "failure", outage...)
 		post("upload", "failure", outage...)
-		r.expect("success", 0, "`tax`")
+		r.expect("success", 0, "`tax`", "1 failed test run", "!no findings")
 		after("tax", "failure")
 		after("upload", "success")
-		r.expect("success", 0, "**quarantined failure** `upload`", "!new failure")
+		r.expect("success", 0, "**quarantined failure** `upload`", "!new failure", "no findings")
 		if g, ok := r.server.(*gitea); ok {
 			g.Call(t, writer, "PATCH "+giteaRepo+"/pulls/1", `{"state": "closed"}`, nil)
 			post("upload", "success")

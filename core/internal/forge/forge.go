@@ -34,7 +34,7 @@ type Forge interface {
 	Delete(ctx context.Context, comment Comment) error
 	// Resolve folds or unfolds the thread that a comment started. Not every server or token can.
 	Resolve(ctx context.Context, comment Comment, resolved bool) error
-	SetStatus(ctx context.Context, request Request, name string, state State, description string) error
+	SetStatus(ctx context.Context, request Request, name string, state State, description, link string) error
 	// Statuses lists all of the review's that [Forge.SetStatus] would replace or follow, whichever request set them.
 	Statuses(ctx context.Context, request Request) ([]Status, error)
 

@@ -132,9 +132,9 @@ func (p *pull) Resolve(ctx context.Context, comment forge.Comment, resolved bool
 	return err
 }
 
-func (p *pull) SetStatus(ctx context.Context, request forge.Request, name string, state forge.State, description string) error {
+func (p *pull) SetStatus(ctx context.Context, request forge.Request, name string, state forge.State, description, link string) error {
 	_, _, err := p.api(ctx).CreateStatus(p.owner, p.name, request.Head, gitea.CreateStatusOption{
-		State: gitea.StatusState(state), Context: name, Description: description, TargetURL: p.Job,
+		State: gitea.StatusState(state), Context: name, Description: description, TargetURL: link,
 	})
 	return err
 }

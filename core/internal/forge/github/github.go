@@ -126,10 +126,10 @@ func (p *pull) Delete(ctx context.Context, comment forge.Comment) (err error) {
 	return err
 }
 
-func (p *pull) SetStatus(ctx context.Context, request forge.Request, name string, state forge.State, description string) error {
+func (p *pull) SetStatus(ctx context.Context, request forge.Request, name string, state forge.State, description, link string) error {
 	status := github.RepoStatus{State: new(string(state)), Context: &name, Description: &description}
-	if p.Job != "" {
-		status.TargetURL = &p.Job
+	if link != "" {
+		status.TargetURL = &link
 	}
 	_, _, err := p.api.Repositories.CreateStatus(ctx, p.owner, p.name, request.Head, status)
 	return err

@@ -130,12 +130,12 @@ func (m *merge) Resolve(ctx context.Context, comment forge.Comment, resolved boo
 
 // SetStatus joins the request's pipeline. A status on a commit that has none starts a pipeline of its own,
 // which would then stand for the request in place of a merged-results pipeline and its tests.
-func (m *merge) SetStatus(ctx context.Context, request forge.Request, name string, state forge.State, description string) error {
+func (m *merge) SetStatus(ctx context.Context, request forge.Request, name string, state forge.State, description, link string) error {
 	got, commit := request.Native.(*gitlab.MergeRequest), request.Head
 	states := map[forge.State]gitlab.BuildStateValue{forge.Pending: gitlab.Running, forge.Success: gitlab.Success}
 	options := gitlab.SetCommitStatusOptions{State: cmp.Or(states[state], gitlab.Failed), Name: &name, Description: &description, Ref: &got.SourceBranch}
-	if m.Job != "" {
-		options.TargetURL = &m.Job
+	if link != "" {
+		options.TargetURL = &link
 	}
 	refs := fmt.Sprintf("refs/merge-requests/%d/", m.iid)
 	if p := got.HeadPipeline; p != nil && p.ProjectID == got.ProjectID && (p.SHA == commit || p.Ref == refs+"merge" || p.Ref == refs+"train") {
