@@ -81,6 +81,7 @@ type reader struct {
 
 func (r *reader) read(run run) error {
 	rules := run.ruleFinder()
+	couldRunIn := r.tree.folderTest(run)
 	for _, result := range run.Results {
 		if !result.stands() {
 			continue
@@ -94,6 +95,9 @@ func (r *reader) read(run run) error {
 			if len(paths) == 0 {
 				r.unplaced = append(r.unplaced, address.uri)
 				break
+			}
+			if i, _ := r.touched(paths, location.Physical.Region); i < 0 {
+				paths = append(paths[:len(paths):len(paths)], r.tree.namesakes(address, paths[0], couldRunIn)...)
 			}
 			if i, line := r.touched(paths, location.Physical.Region); i >= 0 {
 				if len(paths) > 1 {

@@ -55,7 +55,7 @@ func TestResults(t *testing.T) {
 		{plain, `"uri": "D:\\a\\shop\\web\\src\\a b.ts"`, onLine, found},
 		{plain, `"uri": "src/a%20b.ts", "uriBaseId": "WEB"`, onLine, found},
 		{plain, `"uri": "src/a%20b.ts"`, onLine, found},
-		{plain, `"uri": "a%20b.ts"`, onLine, ""},
+		{plain, `"uri": "/home/me/shop/a%20b.ts"`, onLine, ""},
 		{plain, `"uri": "x/twin.ts"`, onLine, ""},
 		{plain, `"uri": "x/none.ts"`, onLine, `FILE: left out 1 of its results, which name no file of the reviewed code (the first: "x/none.ts")`},
 		{plain, `"uri": "/home/me/shop/dist/web/src/a b.ts"`, onLine, "FILE: left out 1"},
@@ -110,6 +110,21 @@ func TestNamesakesAreToldApart(t *testing.T) {
 	for _, uri := range []string{`"uri": "x.ts"`, `"uri": "file:///app/x.ts"`} {
 		if _, err := readFor(t, twins, log(plain, uri, onLine)); !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), "api/x.ts or web/x.ts") {
 			t.Errorf("the ambiguous %s gave %v", uri, err)
+		}
+	}
+}
+
+func TestAnUnchangedNamesakeAtTheTopSwallowsNoResult(t *testing.T) {
+	text := log(plain, `"uri": "a%20b.ts"`, onLine)
+	if _, err := read(t, text); !errors.Is(err, fault.ErrBad) || !strings.Contains(err.Error(), "web/src/a b.ts or a b.ts") {
+		t.Errorf("got %v", err)
+	}
+	for _, ranAtTheTop := range []string{
+		`"invocations": [{"executionSuccessful": true, "workingDirectory": {"uri": "file:///ci/"}}], "results": [`,
+		`"results": [{"locations": [{"physicalLocation": {"artifactLocation": {"uri": "api/x/twin.ts"}}}]}, `,
+	} {
+		if got, err := read(t, strings.Replace(text, `"results": [`, ranAtTheTop, 1)); got != "" || err != nil {
+			t.Errorf("%s: got %q, %v", ranAtTheTop, got, err)
 		}
 	}
 }

@@ -66,6 +66,32 @@ func (t *tree) match(name string, based bool) []string {
 	return endingIn(candidates, name)
 }
 
+// namesakes lists the other files that an address means if the linter ran in a subfolder, where neither the log nor the current folder tells.
+func (t *tree) namesakes(a address, file string, couldRunIn func(folder string) bool) []string {
+	if a.based || t.folder != "" || isAbsolute(a.uri) {
+		return nil
+	}
+	return lists.Where(endingIn(t.byName[path.Base(file)], file), func(p string) bool { return couldRunIn(strings.TrimSuffix(p, file)) })
+}
+
+// folderTest rules out a folder that lacks a file which the run names from the top.
+func (t *tree) folderTest(r run) func(folder string) bool {
+	holdsAll := map[string]bool{}
+	return func(folder string) bool {
+		if _, known := holdsAll[folder]; !known {
+			holdsAll[folder] = !slices.ContainsFunc(r.Results, func(result result) bool {
+				return len(result.Locations) > 0 && t.lacks(folder, r.address(result.Locations[0].Physical.Artifact))
+			})
+		}
+		return holdsAll[folder]
+	}
+}
+
+func (t *tree) lacks(folder string, a address) bool {
+	files := t.find(a)
+	return len(files) == 1 && files[0] == clean(a.uri) && !slices.Contains(t.byName[path.Base(files[0])], folder+files[0])
+}
+
 // mounted reads a path whose top was a subfolder, as /app is in a package's container. Below any deeper top, a file's name alone says too little.
 func mounted(candidates []string, name string) []string {
 	_, tail, _ := strings.Cut(name[1:], "/")
