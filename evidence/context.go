@@ -77,6 +77,8 @@ type DiffHunk struct {
 	CheckText string `json:"-"`
 	// ElidedBytes counts what Text leaves out of the added lines.
 	ElidedBytes int `json:"-"`
+	// CutsWords says that more than blobs and numbers are among them.
+	CutsWords bool `json:"-"`
 }
 
 // Requirement is a task's own text. Git cannot vouch for it.

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/git"
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -25,6 +26,8 @@ type File struct {
 	Deletions int `json:"deletions,omitempty"`
 	// ElidedBytes counts what reviewers are not shown of enormous added lines. Rule checks see it.
 	ElidedBytes int `json:"elided_bytes,omitempty"`
+	// HidesCode says that some of those bytes may be code, so that no reviewer can cover the file.
+	HidesCode bool `json:"-"`
 	// Excluded is why the file needs no review: binary, submodule, filtered, lockfile,
 	// generated, vendored, credential or configured.
 	Excluded string `json:"excluded,omitempty"`
@@ -81,6 +84,7 @@ func (f *File) count(hunk DiffHunk) {
 	unchanged := hunk.OldCount + hunk.NewCount - strings.Count(hunk.Text, "\n")
 	f.Hunks++
 	f.ElidedBytes += hunk.ElidedBytes
+	f.HidesCode = f.HidesCode || hunk.CutsWords && language.For(f.Path).Role != language.Data
 	f.Additions += hunk.NewCount - unchanged
 	f.Deletions += hunk.OldCount - unchanged
 }

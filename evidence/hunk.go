@@ -49,9 +49,9 @@ func newHunk(index int, path string, raw git.RawHunk, maskedOld, maskedNew map[i
 func (h *DiffHunk) elide() {
 	var text strings.Builder
 	for line := range h.Lines() {
-		shown, left := elideLine(line.Text)
+		shown, left, cutsWords := elideLine(line.Text)
 		if text.WriteString(string(line.Op) + shown + "\n"); line.Op == '+' {
-			h.ElidedBytes += left
+			h.ElidedBytes, h.CutsWords = h.ElidedBytes+left, h.CutsWords || cutsWords
 		}
 	}
 	h.Text = text.String()

@@ -5,6 +5,7 @@ import (
 	"strings"
 	"unicode/utf8"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
@@ -41,7 +42,7 @@ func elided(text string) string {
 	}
 	var short strings.Builder
 	for line := range strings.Lines(text) {
-		shown, _ := elideLine(line)
+		shown, _, _ := elideLine(line)
 		short.WriteString(shown)
 	}
 	return short.String()
@@ -58,10 +59,10 @@ func hasLongLine(text string) bool {
 	return false
 }
 
-// elideLine also counts the bytes that it leaves out.
-func elideLine(line string) (shown string, left int) {
+// elideLine also counts the bytes that it leaves out, and says whether there are words among them, and not only blobs and numbers.
+func elideLine(line string) (shown string, left int, cutsWords bool) {
 	if len(strings.TrimSuffix(line, "\n")) <= longLine {
-		return line, 0
+		return line, 0, false
 	}
 	line, ended := strings.CutSuffix(line, "\n")
 	var short strings.Builder
@@ -78,13 +79,17 @@ func elideLine(line string) (shown string, left int) {
 	if shown = short.String(); len(shown) > longestLine {
 		start, end := strings.ToValidUTF8(shown[:longestLine-keptEnd], ""), strings.ToValidUTF8(shown[len(shown)-keptEnd:], "")
 		cut := len(shown) - len(start) - len(end)
+		cutsWords = nameStart().MatchString(elisions().ReplaceAllString(shown[len(start):][:cut], ""))
 		shown, left = start+elision(cut)+end, left+cut
 	}
 	if ended {
 		shown += "\n"
 	}
-	return shown, left
+	return shown, left, cutsWords
 }
+
+// nameStart matches the start of a name, but not the letters of a number such as 0xff or 1e9.
+var nameStart = lazy.Regexp(`\b[A-Za-z_]`)
 
 func elision(size int) string { return fmt.Sprintf("[elided: %d bytes]", size) }
 

@@ -59,6 +59,8 @@ type Terms struct {
 	Unregistered []string `json:"unregistered,omitempty"`
 	// Obstacles are the reasons, known from the start, why the review cannot end completed.
 	Obstacles []string `json:"obstacles,omitempty"`
+	// UnshownPaths have code that the checks read, but that no reviewer is shown.
+	UnshownPaths []string `json:"unshown_paths,omitempty"`
 	// Carried are an earlier review's findings whose code still stands.
 	Carried []review.Finding `json:"carried,omitempty"`
 	Kept    Kept             `json:"kept,omitzero"`
@@ -195,6 +197,9 @@ func (s State) EarlierReports() []report.Report {
 // Obstacles gives every reason why the review cannot end completed.
 func (s State) Obstacles() []string {
 	obstacles := slices.Clone(s.Terms.Obstacles)
+	if len(s.Terms.UnshownPaths) > 0 {
+		obstacles = append(obstacles, "no reviewer was shown all of a very long line in "+Some(s.Terms.UnshownPaths)+"; break the line, or have the base exclude the file")
+	}
 	if s.GapsAccepted {
 		obstacles = append(obstacles, "it went on with gaps in its coverage")
 	}
