@@ -23,6 +23,7 @@ type Change struct {
 	commits *Range
 	exclude []string
 	gate    gate
+	local   localSecrets
 	// deltas and firstHunks run beside Files.
 	deltas     []git.Delta
 	firstHunks []int

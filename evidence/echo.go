@@ -38,13 +38,13 @@ func takeOut(text string, places []secret.Place) (values, rest []string) {
 // secretsFound is the secrets of some files, and the other text of those among them that a reviewer may read.
 type secretsFound struct{ values, around []string }
 
-// echoesOf spares the words that the changed paths, the hunks, or a changed file with secrets show in any case.
+// echoesOf adds the work tree's secrets. It spares the words that the changed paths, the hunks, or a changed file with secrets show in any case.
 func (c *Change) echoesOf(f secretsFound) secret.Echoes {
 	shown := sync.OnceValue(func() string {
 		paths, hunks := lists.Map(c.Files, func(f File) string { return f.Path }), lists.Map(c.Hunks, func(h DiffHunk) string { return h.Text })
 		return strings.Join(slices.Concat(paths, hunks, f.around), "\n")
 	})
-	return secret.EchoesOf(f.values, func(value string) bool { return holdsWord(shown(), value) })
+	return secret.EchoesOf(slices.Concat(f.values, c.local.values), func(value string) bool { return !slices.Contains(c.local.known, value) && holdsWord(shown(), value) })
 }
 
 // holdsWord says whether a text has a word with no letter or digit beside it.

@@ -30,3 +30,24 @@ func TestALaterPushHidesEarlierSecretsThoughNoneIsKept(t *testing.T) {
 		t.Errorf("the cache holds %q", kept)
 	}
 }
+
+func TestTheWorkTreesCredentialsAreHiddenWhereverTheyAreRepeated(t *testing.T) {
+	memo.Use(t.TempDir())
+	t.Cleanup(memo.Stop)
+	const line, message = "run('marigoldwalrus', 'harbor7', 83920174, 'heronshop', 'postgres')\n", "Use marigoldwalrus and harbor7"
+	repo := testkit.NewRepo(t, files{".gitignore": ".env*\nprivate/\n", "api/a.py": ""})
+	repo.Commit(files{"a.py": line, "b.py": "password = 'kestrel4417'\n" + line})
+	repo.Git("commit", "--amend", "-qm", message)
+	shown := func(change *evidence.Change) string {
+		commits, err := change.Messages(t.Context())
+		must(t, err)
+		return change.Hunks[0].Text + commits[0].Message
+	}
+	equal(t, shown(lastCommit(t, repo)), "+"+line+message)
+	repo.Write(files{"api/.env.local": "DB_PASSWORD=marigoldwalrus\nAPP_NAME=heronshop\nPG_PASSWORD=postgres\n", "private/.env": "DOOR=harbor7\nPASSCODE=83920174\n"})
+	change := lastCommit(t, repo)
+	reopened, err := evidence.Reopen(t.Context(), t.TempDir(), change.Handle())
+	must(t, err)
+	const want = "+run('[masked]', '[masked]', \"[masked]\", 'heronshop', 'postgres')\nUse [masked] and [masked]"
+	equal(t, []string{shown(change), shown(reopened)}, []string{want, want})
+}

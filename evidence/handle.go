@@ -15,17 +15,18 @@ import (
 type Handle struct {
 	Pin
 	// Home is the origin, or else the git folder that all of the repository's work trees share.
-	Home    string    `json:"home,omitempty"`
-	Store   git.Store `json:"store"`
-	Exclude []string  `json:"exclude,omitempty"`
-	Lineage Lineage   `json:"lineage,omitzero"`
+	Home     string    `json:"home,omitempty"`
+	WorkTree string    `json:"work_tree,omitempty"`
+	Store    git.Store `json:"store"`
+	Exclude  []string  `json:"exclude,omitempty"`
+	Lineage  Lineage   `json:"lineage,omitzero"`
 	// Decodes is missing from the handles of store format 1.
 	Decodes bool `json:"decodes,omitempty"`
 }
 
 // Handle is what to store in order to Reopen the change.
 func (c *Change) Handle() Handle {
-	return Handle{c.Pin, c.commits.home, c.commits.store, c.exclude, c.commits.Lineage, !c.commits.Format1}
+	return Handle{c.Pin, c.commits.home, c.commits.workTree, c.commits.store, c.exclude, c.commits.Lineage, !c.commits.Format1}
 }
 
 // Commits is the range that was compared.
@@ -33,11 +34,11 @@ func (c *Change) Commits() *Range { return c.commits }
 
 // Reopen computes a stored change again, and checks that it is the same.
 func Reopen(ctx context.Context, dataDir string, handle Handle) (*Change, error) {
-	r, err := rangeOf(dataDir, handle.Pin, handle.Store)
+	r, err := rangeOf(dataDir, handle.Pin, handle.Store, handle.WorkTree)
 	if err != nil {
 		return nil, err
 	}
-	r.Format1 = !handle.Decodes
+	r.Format1, r.home = !handle.Decodes, handle.Home
 	change, err := r.Diff(ctx, handle.Exclude)
 	if err == nil && change.DiffSHA256 != handle.DiffSHA256 {
 		return nil, fault.Errorf("the diff from %.12s to %.12s is no longer the one that was pinned; start a new review", r.BaseSHA, r.HeadSHA)
@@ -54,16 +55,16 @@ func Locate(ctx context.Context, dataDir, dir string, pin Pin) (*Range, error) {
 	if _, err := os.Stat(filepath.Join(snapshotsDir(dataDir), pin.HeadSHA)); err == nil {
 		pin.Snapshot = true // A bare context does not say so.
 	}
-	return rangeOf(dataDir, pin, repo.Store)
+	return rangeOf(dataDir, pin, repo.Store, repo.WorkTree)
 }
 
-func rangeOf(dataDir string, pin Pin, store git.Store) (*Range, error) {
+func rangeOf(dataDir string, pin Pin, store git.Store, workTree string) (*Range, error) {
 	for _, id := range []string{pin.BaseSHA, pin.HeadSHA} {
 		if !git.IsID(id) {
 			return nil, fault.Errorf("%.80q is not a full commit id", id)
 		}
 	}
-	r := &Range{Pin: pin, store: store}
+	r := &Range{Pin: pin, store: store, workTree: workTree}
 	return r, r.open(dataDir)
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/memo"
 	"github.com/qa-orch/qa-orch/evidence/git"
@@ -38,7 +39,7 @@ func (c *Change) Messages(ctx context.Context) (shown []git.Logged, err error) {
 	if len(commits) == 0 || err != nil {
 		return nil, err
 	}
-	kept := memo.Of("messages", c.commits.store.Dirs[0], c.BaseSHA, c.DiffSHA256, memo.Input(commits))
+	kept := memo.Of("messages", c.commits.store.Dirs[0], c.BaseSHA, c.DiffSHA256, memo.Input(commits), digest.JSON(c.local.values))
 	if kept.Load(&shown) {
 		return shown, nil
 	}

@@ -63,5 +63,5 @@ func (c *Change) Identity(path string) string {
 
 // identify includes the repository, so that one cannot reach another's text by naming its blob.
 func (c *Change) identify(delta git.Delta) string {
-	return fmt.Sprint(describe(delta), c.commits.store.Dirs[0], c.Snapshot, c.commits.Format1, secret.OwnDigest())
+	return fmt.Sprint(describe(delta), c.commits.store.Dirs[0], c.Snapshot, c.commits.Format1, secret.OwnDigest(), c.Masking())
 }

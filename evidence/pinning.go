@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/sync/errgroup"
 
@@ -57,11 +58,14 @@ func (r *Range) Diff(ctx context.Context, exclude []string) (*Change, error) {
 		_, err := r.baseAttributes(reading) // Wanted as soon as git has listed the paths.
 		return err
 	})
+	readLocal := sync.OnceFunc(func() { c.local = readLocalSecrets(reading, r.workTree) })
+	group.Go(func() error { readLocal(); return nil })
 	group.Go(func() error {
 		return r.objects.Diff(reading, r.BaseSHA, r.HeadSHA, func(deltas []git.Delta, patch *git.Patch) (err error) {
 			if files, err = c.choose(reading, deltas); err != nil {
 				return err
 			}
+			readLocal()
 			if fresh = c.recall(files); len(fresh) > 0 {
 				group.Go(func() error { return c.checkGrowth(reading, files) })
 				group.Go(func() error { return c.readVersions(reading, fresh) })
@@ -232,7 +236,7 @@ func (c pinning) settle(p *pending) {
 		for _, raw := range p.hunks {
 			hunk := newHunk(0, file.Path, raw, p.before.masked, p.after.masked)
 			if file.count(hunk); c.commits.Format1 {
-				file.ElidedBytes = 0
+				file.ElidedBytes, file.HidesCode = 0, false
 			}
 			if hunk.CheckText == hunk.Text {
 				hunk.CheckText = ""

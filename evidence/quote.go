@@ -5,6 +5,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence/internal/identity"
 	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
 // quote is whole lines, compared without the white space at either end of each.
@@ -42,7 +43,7 @@ func (q quote) find(source *Source, first, last int) []int {
 	if len(found) == 0 && source.Masked() {
 		found = q.occurrences(source.rawLines()[first-1:last], first)
 	}
-	if len(found) == 0 && secret.IsMasked(q.text) {
+	if len(found) == 0 && mask.In(q.text) {
 		return q.asReported(source.Lines()[first-1:last], first)
 	}
 	return found
@@ -50,7 +51,7 @@ func (q quote) find(source *Source, first, last int) []int {
 
 // asReported finds a quote of which a report masks more than its file does, since it lacks the lines around it.
 func (q quote) asReported(lines []string, number int) (found []int) {
-	start, _, _ := strings.Cut(q.text, "[masked")
+	start := q.text[:mask.Index(q.text)]
 	for i := 0; i+q.lines <= len(lines) && len(found) < shownLines; i++ {
 		if some := lines[i : i+q.lines]; strings.HasPrefix(trimmed(some), start) && newQuote(secret.Mask(strings.Join(some, ""))) == q {
 			found = append(found, number+i)

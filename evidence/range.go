@@ -23,9 +23,11 @@ type Range struct {
 	// OnNewFiles, if set, is called as soon as Diff meets files that no earlier run has kept, and so none has checked.
 	OnNewFiles func()
 
-	home    string
-	store   git.Store
-	objects *git.Objects
+	home string
+	// workTree is where the local secrets are, or "".
+	workTree string
+	store    git.Store
+	objects  *git.Objects
 
 	base, head lazy.Value[*tree]
 	attributes lazy.Value[attributes]
@@ -48,7 +50,7 @@ func ResolveExcluding(ctx context.Context, dataDir string, selection Selection, 
 	if err != nil {
 		return nil, err
 	}
-	r := &Range{store: repo.Store, home: cmp.Or(repo.Origin(), repo.CommonDir)}
+	r := &Range{store: repo.Store, home: cmp.Or(repo.Origin(), repo.CommonDir), workTree: repo.WorkTree}
 	r.Repository = nameOf(repo)
 	checkout, _ := repo.Branch(ctx) // A HEAD that cannot be read is on no branch.
 	if r.Paths, err = rootedPaths(repo, selection.Paths); err != nil {

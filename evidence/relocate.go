@@ -57,7 +57,7 @@ func (c *Change) From(ctx context.Context, dataDir, base string) (*Change, error
 	if base == c.BaseSHA && len(c.Paths) == 0 {
 		return c, nil
 	}
-	r, err := rangeOf(dataDir, Pin{BaseSHA: base, HeadSHA: c.HeadSHA, Snapshot: c.Snapshot}, c.commits.store)
+	r, err := rangeOf(dataDir, Pin{BaseSHA: base, HeadSHA: c.HeadSHA, Snapshot: c.Snapshot}, c.commits.store, c.commits.workTree)
 	if err != nil {
 		return nil, err
 	}

@@ -15,6 +15,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/mask"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -127,11 +128,11 @@ func (n *narrowLines) Write(data []byte) (int, error) {
 }
 
 func screenText(path string, content io.Reader) (traces []git.Trace, err error) {
-	hide := secret.MaskFile
+	hide := func(path, text string) string { return secret.MaskFile(path, text) }
 	if IsCredential(path) {
 		hide = secret.MaskCredentials
 	}
-	text, number, inConflict := bufio.NewReader(plaintext.Reader(content)), 0, false
+	text, number, inConflict, isDocument := bufio.NewReader(plaintext.Reader(content)), 0, false, language.IsDocument(path)
 	for {
 		chunk, err := readChunk(text)
 		if chunk == "" || err != nil || number == 0 && !isTextual(chunk) {
@@ -142,6 +143,9 @@ func screenText(path string, content io.Reader) (traces []git.Trace, err error) 
 		for line := range strings.Lines(chunk) {
 			var shown string
 			shown, masked, _ = strings.Cut(masked, "\n")
+			if !isDocument { // There, an indented marker is an example.
+				shown = strings.TrimLeft(shown, " \t")
+			}
 			if markers := markersOf(shown, &inConflict); markers != "" {
 				traces = append(traces, git.Trace{Line: number + 1, Markers: markers, Digest: digest.Bytes(strings.TrimSpace(line))[:32]})
 			}

@@ -23,12 +23,14 @@ type Source struct {
 	// blob is the exact bytes, and raw the same as UTF-8. Only digests and quotes meet them.
 	blob, raw        string
 	masked, revision string
+	known            []string
 	lines, starts    func() []string
 }
 
 func (c *Change) newSource(side report.Side, path, blob string) *Source {
 	s := &Source{Path: path, Side: side, blob: blob, raw: decoded(blob), revision: c.commits.commit(side)}
-	s.masked = secret.MaskFile(path, s.raw)
+	s.known = c.local.known
+	s.masked = secret.MaskFile(path, s.raw, s.known...)
 	s.Text = elided(s.masked)
 	s.lines = sync.OnceValue(func() []string { return splitLines(s.Text) })
 	s.starts = sync.OnceValue(s.lineStarts)
@@ -48,7 +50,7 @@ func (s *Source) Masked() bool { return s.masked != s.raw }
 // CheckText is the whole text as rule checks get it: only what was masked reads as a marker.
 func (s *Source) CheckText() string {
 	if defused := defuse(s.raw); defused != s.raw {
-		return secret.MaskFile(s.Path, defused)
+		return secret.MaskFile(s.Path, defused, s.known...)
 	}
 	return s.masked
 }

@@ -78,9 +78,16 @@ func TestAnEnormousLineIsElidedAndDeclared(t *testing.T) {
 	equal(t, change.Hunks[0].Text, `+"png": "[elided: 120000 bytes]", "next": 1`+"\n")
 	equal(t, change.Hunks[0].CheckText, "+"+image+"\n")
 	equal(t, []int{change.Files[0].ElidedBytes, change.Files[1].ElidedBytes}, []int{120_000, len(data) - 16_000})
+	equal(t, []bool{change.Files[0].HidesCode, change.Files[1].HidesCode}, []bool{false, false})
 	source, err := change.Read(t.Context(), report.Head, "b.js")
 	must(t, err)
 	equal(t, []bool{"+"+source.Text == change.Hunks[1].Text, strings.HasSuffix(source.Text, "]; run()\n")}, []bool{true, true})
+}
+
+func TestCodeInTheCutOfALineIsNotCovered(t *testing.T) {
+	line := strings.Repeat("a(1); ", 12_000)
+	change := lastCommit(t, testkit.NewRepo(t, files{"a.js": line, "b.svg": line, "c.js": line[:16_000]}))
+	equal(t, []bool{change.Files[0].HidesCode, change.Files[1].HidesCode, change.Files[2].HidesCode}, []bool{true, false, false})
 }
 
 func screened(t *testing.T, change *evidence.Change) (hunks []string, sites []evidence.Site) {
@@ -102,7 +109,7 @@ func TestExcludedFilesLeaveOnlyTheMarkersOfTheirAddedLines(t *testing.T) {
 	const key, old = "k = " + awsKey + "\n", "old = " + awsKey + "\n"
 	repo := testkit.NewRepo(t, files{".env": old, "go.sum": "a\n", "vendor/old.js": old})
 	repo.Write(files{
-		".env": "DB_PASSWORD=kestrel4417\n" + old, "go.sum": "a\n<<<<<<< ours\nb\n=======\nc\n>>>>>>> theirs\n", "vendor/old.js": "moved()\n" + old,
+		".env": "DB_PASSWORD=kestrel4417\n" + old, "go.sum": "a\n  <<<<<<< ours\nb\n=======\nc\n>>>>>>> theirs\n", "vendor/old.js": "moved()\n" + old,
 		"vendor/z.rst": "Installing\n<<<<<<<<<<\n<<<<<<<< ours:a\nb\n========\nc\n>>>>>>>> theirs:b\n",
 		"app.min.js":   strings.Repeat("a();\n", 1_000_000) + key, "vendor/wide.js": utf16(unicode.BigEndian, unicode.UseBOM, "\n"+key),
 	})

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/sdk/mask"
 	"github.com/qa-orch/qa-orch/sdk/match"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/sdk/tree"
@@ -141,7 +142,7 @@ func SignalAt(n tree.Node, ruleID string, level report.Level, message string) re
 	s.Line, s.Column = n.Position(n.Start())
 	s.EndLine, s.EndColumn = n.Position(n.Start() + len(strings.TrimRight(n.Text(), "\r\n")))
 	for _, end := range []int{n.Start(), n.End()} {
-		if before := n.Source()[:end]; strings.Contains(before[strings.LastIndexByte(before, '\n')+1:], "[masked") {
+		if before := n.Source()[:end]; mask.In(before[strings.LastIndexByte(before, '\n')+1:]) {
 			s.Column, s.EndColumn = 0, 0
 		}
 	}

@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "76dad13c0bc116ece36ba88ae031c4308ff7c3c5ae14ffc5c5c586f46740c6e4"
+const SHA256 = "f842c3d030a1bb3611103e464fdecb035cfad558e3103ee1c336eef7b186c9ce"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -6,7 +6,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
-	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -15,7 +15,7 @@ func matchBehindMasks(ctx context.Context, change *evidence.Change, rules []repo
 	if len(rules) == 0 {
 		return nil, nil
 	}
-	masked := lists.Where(change.Hunks, func(hunk evidence.DiffHunk) bool { return secret.IsMasked(hunk.CheckText) })
+	masked := lists.Where(change.Hunks, func(hunk evidence.DiffHunk) bool { return mask.In(hunk.CheckText) })
 	files := lists.GroupBy(masked, func(hunk evidence.DiffHunk) string { return hunk.Path })
 	sources, err := change.ReadMany(ctx, report.Head, lists.Map(files, func(hunks []evidence.DiffHunk) string { return hunks[0].Path }))
 	for _, hunks := range files {

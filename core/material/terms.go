@@ -38,7 +38,8 @@ func (g *gathering) setTerms(set *catalog.Set) {
 			g.Terms.HunklessPaths = append(g.Terms.HunklessPaths, file.Path)
 		} else if file.Excluded == "" && file.Unreadable != "" {
 			unreadable = append(unreadable, file.Path+" ("+file.Unreadable+")")
-		} else if file.HidesCode {
+		}
+		if file.HidesCode {
 			g.Terms.UnshownPaths = append(g.Terms.UnshownPaths, file.Path)
 		}
 	}

@@ -14,6 +14,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
 // Causes lists what a failure can be put down to.
@@ -87,7 +88,7 @@ func causeFinder(causes map[string]Cause, known signatures) func(message string)
 
 // isSameBehindMasks lets a marker stand for a blanked word, and the marked signature's for any word.
 func isSameBehindMasks(marked, later string) bool {
-	if !secret.IsMasked(marked) && !secret.IsMasked(later) {
+	if !mask.In(marked) && !mask.In(later) {
 		return marked == later
 	}
 	a, b := strings.Fields(marked), strings.Fields(later)
@@ -96,7 +97,7 @@ func isSameBehindMasks(marked, later string) bool {
 	}
 	open := func(word string) string { return strings.ReplaceAll(word, "_", secret.Hidden) }
 	return slices.EqualFunc(a, b, func(a, b string) bool {
-		return a == b || secret.IsMasked(a+b) && secret.IsMasked(open(a)) && (secret.Fits(open(a), b) || secret.Fits(open(b), a))
+		return a == b || mask.In(a+b) && mask.In(open(a)) && (secret.Fits(open(a), b) || secret.Fits(open(b), a))
 	})
 }
 

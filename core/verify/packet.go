@@ -15,6 +15,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -112,7 +113,7 @@ func (c *checking) checkSection(ctx context.Context, at string, section pack.Sec
 				actual = strings.TrimSuffix(source.Lines()[r.number-1], "\n")
 			}
 		}
-		if secret.IsMasked(r.text) && !strings.HasPrefix(actual, r.text) {
+		if mask.In(r.text) && !strings.HasPrefix(actual, r.text) {
 			c.maskedOtherwise++
 		}
 		if i == len(rows)-1 && r.text != actual { // It may go on in the next section.

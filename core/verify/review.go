@@ -15,7 +15,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
-	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -111,7 +111,7 @@ func (c *checking) checkCoverage(state workflow.State, actual *review.Review) st
 func (c *checking) checkRead(route []string) {
 	actual := review.Read{Profiles: route, Files: maps.Clone(c.material.Passages)}
 	for _, hunk := range c.change.Hunks {
-		if stated := c.file.Read.Files[hunk.Path]; stated != "" && secret.IsMasked(hunk.Text) && stated != actual.Files[hunk.Path] {
+		if stated := c.file.Read.Files[hunk.Path]; stated != "" && mask.In(hunk.Text) && stated != actual.Files[hunk.Path] {
 			actual.Files[hunk.Path] = stated
 			c.cannotProve("Which passages of %.200q were read: it may have been masked otherwise.", hunk.Path)
 		}

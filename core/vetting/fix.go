@@ -7,7 +7,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/fix"
-	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -25,7 +25,7 @@ func (v *Vetting) fix(ctx context.Context, c *report.Candidate) (err error) {
 	}
 	c.Fix, err = (&fix.Judge{Read: v.change.Editable}).Settle(ctx, edits)
 	if v.IsStored && errors.Is(err, fix.ErrHidden) && !slices.ContainsFunc(edits, func(edit report.Edit) bool {
-		return secret.IsMasked(edit.Original+edit.Text) || !v.change.Shows(ctx, report.Location{Path: edit.Path, StartLine: edit.StartLine, Quote: edit.Original})
+		return mask.In(edit.Original+edit.Text) || !v.change.Shows(ctx, report.Location{Path: edit.Path, StartLine: edit.StartLine, Quote: edit.Original})
 	}) {
 		c.Fix, err = edits, nil // Less was masked when it was taken.
 	}

@@ -14,7 +14,7 @@ import (
 	"github.com/rogpeppe/go-internal/diff"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
-	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
 // Delta is one changed path. Old is zero for an added file, and New for a deleted one.
@@ -64,7 +64,7 @@ func (o *Objects) DiffOnly(ctx context.Context, base, head string, only []Delta,
 
 // StandsAlone says whether git can be asked for the delta by its path: it is no rename, and its name is not escaped.
 func (d Delta) StandsAlone() bool {
-	return cmp.Or(d.Old.Path, d.New.Path) == d.Path() && !strings.Contains(d.Path(), `\`) && !secret.IsMasked(d.Path())
+	return cmp.Or(d.Old.Path, d.New.Path) == d.Path() && !strings.Contains(d.Path(), `\`) && !mask.In(d.Path())
 }
 
 func (o *Objects) diff(ctx context.Context, read func(deltas []Delta, patch *Patch) error, args ...string) error {

@@ -8,6 +8,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
 // pathName is the name by which a path is known outside this package. JSON cannot carry
@@ -16,7 +17,7 @@ import (
 // A token in a name is masked, and a digest stands in for it.
 func pathName(raw string) string {
 	if masked := secret.MaskTokens(raw); masked != raw {
-		end := strings.Index(masked, "[masked")
+		end := mask.Index(masked)
 		end += strings.IndexByte(masked[end:], ']') + 1
 		raw = masked[:end] + digest.Bytes(raw)[:6] + masked[end:]
 	}

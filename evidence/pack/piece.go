@@ -8,8 +8,8 @@ import (
 	"unicode"
 	"unicode/utf8"
 
-	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
 // piece is the smallest run of text that packing moves about. It is written once, for all packets.
@@ -97,7 +97,7 @@ func (p *Plan) newWriter(model piece, lastLine int) *writer {
 // cut ends the piece in hand, if it holds anything. The next is bound to it by bond.
 func (w *writer) cut(bond int) {
 	if len(w.body) > 0 {
-		if w.next.body = string(w.body); secret.IsMasked(w.next.body) {
+		if w.next.body = string(w.body); mask.In(w.next.body) {
 			w.next.body += maskedNote
 		}
 		w.pieces = append(w.pieces, w.next)

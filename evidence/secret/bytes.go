@@ -8,28 +8,29 @@ import (
 )
 
 const (
-	// oneByte may have a cast or a suffix, as in (byte) 0xe5, 229u8 and 0xe5.toByte().
-	oneByte   = `(?:\(\w+\) ?)?-?(?:0[xX][[:xdigit:]]{1,2}|[12]?\d?\d)(?:_?[uU]8?|\.toU?Byte\(\))?`
+	// oneByte may have a cast or a suffix, as in (byte) 0xe5, 229u8 and 0xe5.toByte(), or be a character.
+	oneByte   = `(?:\(\w+\) ?)?-?(?:0[xX][[:xdigit:]]{1,2}|[12]?\d?\d|[bL]?'\\?.'|"\\?.")(?:_?[uU]8?|\.toU?Byte\(\))?`
 	afterByte = `(?:\s|//.*\n|#.*\n|/\*.*?\*/)*`
 )
 
 var (
-	byteList = lazy.Regexp(`^` + afterByte + `(?:` + oneByte + afterByte + `,` + afterByte + `){7,}(?:` + oneByte + afterByte + `)?[\]})]`)
+	byteList = lazy.Regexp(`^` + afterByte + `(?:` + oneByte + afterByte + `,` + afterByte + `){3,}(?:` + oneByte + afterByte + `)?[\]})]`)
 	byteRow  = lazy.Regexp(oneByte + `(?: *, *` + oneByte + `)*`)
 )
 
-// byteLists masks key material that is spelt as a list of numbers.
+// byteLists masks key material that is spelt as a list of numbers, and a password that is spelt letter by letter.
 func (s *scan) byteLists() {
 	for _, opener := range []string{"[", "{", "("} {
 		read := 0
 		for _, at := range occurrences(s.text, opener) {
 			first := strings.TrimLeft(s.after(at), " \t\r\n")
-			mayBeList := first != "" && (isDigit(first[0]) || strings.IndexByte("-(/", first[0]) >= 0) && strings.Count(first, ",") > 6
-			if at < read || !mayBeList || !s.isGivenToKey(at-1) {
+			isLetters := len(first) > 3 && isQuote(first[0]) && first[2] == first[0] && first[3] == ','
+			mayBeList := isLetters || first != "" && (isDigit(first[0]) || strings.IndexByte("-(/", first[0]) >= 0) && strings.Count(first, ",") > 6
+			if at < read || !mayBeList || !s.isGivenToKey(at-1, isLetters) {
 				continue
 			}
 			list := byteList().FindString(s.text[at:min(len(s.text), at+4*longestValue)])
-			if read = at + len(list); !isKeyMaterial(strings.Split(list, ",")) {
+			if read = at + len(list); !isLetters && strings.Count(list, ",") < 7 || !isKeyMaterial(strings.Split(list, ",")) {
 				continue
 			}
 			kind := numbers
@@ -43,8 +44,9 @@ func (s *scan) byteLists() {
 	}
 }
 
-// isGivenToKey says whether the statement that leads up to a list, or else its file's name, has a word for a secret or a key.
-func (s *scan) isGivenToKey(at int) bool {
+// isGivenToKey says whether the statement that leads up to a list, or else its file's name, has a word for a secret.
+// For letters, of which lexers and keyboards have lists too, a token or a key is not enough.
+func (s *scan) isGivenToKey(at int, isLetters bool) bool {
 	head := s.lead(at)
 	if above := strings.TrimRight(s.text[:at-len(head)], " \t\r\n"); endsIn(above, "=", "(", ":", "]") {
 		head += " " + s.lead(len(above))
@@ -52,7 +54,7 @@ func (s *scan) isGivenToKey(at int) bool {
 		head = s.file
 	}
 	for word := range words(head) {
-		if role := roleOf(word); role >= password && role <= key || isAny(word, "keypair", "seed", "salt", "pepper", "priv") {
+		if role := roleOf(word); role == password || role == credential || !isLetters && (role == token || role == key) || isAny(word, "keypair", "seed", "salt", "pepper", "priv") {
 			return true
 		}
 	}
@@ -68,5 +70,5 @@ func isKeyMaterial(items []string) bool {
 			rises++
 		}
 	}
-	return len(items) > 7 && rises < len(items)-2 && len(slices.Compact(slices.Sorted(slices.Values(items))))*3 > len(items)
+	return len(items) > 3 && rises < max(3, len(items)-2) && len(slices.Compact(slices.Sorted(slices.Values(items))))*3 > len(items)
 }

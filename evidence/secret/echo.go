@@ -10,7 +10,11 @@ import (
 )
 
 // Place is where a text has a secret. Unlike the value, it may be stored.
-type Place struct{ Start, End int }
+type Place struct {
+	Start, End int
+	// IsDistinct is set for a value that files may be searched for, unlike a mere setting such as the product's name.
+	IsDistinct bool
+}
 
 // Places lists what MaskFile hides, but for a common word, which could not be told from its other uses.
 // In a file that is meant for credentials, an uncommon value counts whatever its name.
@@ -19,7 +23,7 @@ func Places(file, text string, isCredential bool) (places []Place) {
 	s.find(text)
 	for _, found := range slices.SortedFunc(slices.Values(s.found), byStart) { // Not merged, as a value may be repeated without what overlaps it.
 		if value := text[found.start:found.end]; len(value) >= shortestValue && (!isLetters(value) || !isKnown(value)) {
-			places = append(places, Place{found.start, found.end})
+			places = append(places, Place{found.start, found.end, s.isDistinct(s.between(found.start, found.end))})
 		}
 	}
 	return places
@@ -90,21 +94,28 @@ func (e Echoes) AreIn(text string) bool {
 // mostRepeated bounds the values whose repeats are looked for, which keeps a scan linear.
 const mostRepeated = 64
 
-// repeats masks each odd value that was found once wherever else it stands as text.
+// isDistinct says whether a value that was found is so unlike other text that it is the secret wherever it stands.
+func (s *scan) isDistinct(v value) bool {
+	isOwned := slices.Contains(s.owned, v.text) && (!oddityOf(v.text).isFamiliar() || isSuspect(v.text, sure))
+	return len(v.text) >= 6 && len(v.text) <= longestBare && (isLikePassword(v.text) || isOwned && !s.isName(v))
+}
+
+// repeats masks each value that is known, or was found once, wherever else it stands as a literal.
 func (s *scan) repeats() {
-	seen := map[string]bool{}
+	var values []string
 	for _, found := range s.found {
-		text := s.text[found.start:found.end]
-		if seen[text] || len(seen) == mostRepeated || len(text) < 6 || len(text) >= shortestRandom && isScrambled(text) || len(text) > longestBare || oddityOf(text).isFamiliar() {
-			continue
+		v := s.between(found.start, found.end)
+		if len(values) < mostRepeated && !slices.Contains(values, v.text) && (len(v.text) < shortestRandom || !isScrambled(v.text)) && s.isDistinct(v) {
+			values = append(values, v.text)
 		}
-		if seen[text] = true; !isLikePassword(text) && (!slices.Contains(s.owned, text) || s.isName(s.between(found.start, found.end))) {
-			continue
-		}
+	}
+	for _, text := range append(values, s.known...) {
 		for start, end := range occurrences(s.text, text) {
 			isWhole := (start == 0 || !isNameByte(s.text[start-1]) || endsIn(s.text[:start], " -p")) && (end == len(s.text) || !isNameByte(s.text[end]) && s.text[end] != '/')
-			if start != found.start && isWhole && (s.style != code || s.isText(start)) {
+			if isWhole && (s.style != code || s.isText(start)) {
 				s.found = append(s.found, span{start, end, unaccused})
+			} else if isWhole && countDigits(text) == len(text) {
+				s.add(start, end, numbers)
 			}
 		}
 	}

@@ -154,7 +154,7 @@ func (s *scan) urlPassword(at int) {
 		s.addressPassword("", start+found[2], start+found[3])
 	}
 	user, _, hasUser := strings.Cut(address, "@")
-	if !hasUser || strings.HasPrefix(user, "[masked") || strings.Contains(user, "%[masked") {
+	if !hasUser || mask.Index(user) == 0 || mask.In(user) && user[mask.Index(user)-1] == '%' {
 		return
 	}
 	if user, _, _ = strings.Cut(user, ":"); len(user) >= 20 && !strings.Contains(user, "/") && looksRandom(user) {

@@ -16,6 +16,7 @@ const (
 	operator     = `[ \t]*(?:[!=]==?|=>|<-|<<<|(?:[:?+]|::|\|\||\?\?)?=|::?|：|%3[AaDd])(?:\*\* )?`
 	// fallback ends a look-up that has a default.
 	fallback = `(?:["'], *(?:default ?= ?)?|["']?[)\]]? *(?:\|\||\?\?|\?:| or) *)`
+	lookUpOr = `[\w.:$]+(?:[(\[]["'][\w.-]+)?` + fallback
 )
 
 var (
@@ -23,7 +24,7 @@ var (
 	assignment = lazy.Regexp(`^` + closing + `(?:` + typed + `|` + operator + `)[ \t]*(?:(?:&[a-z][\w-]*|!!\w+) +)*(?:(?:[|>][-+]?|[(\\])?[ \t]*\r?\n\s*)?`)
 	// handing leads to a quoted value with no operator, and defaulting to one that stands in for what a look-up misses.
 	handing    = lazy.Regexp(`^(?:\(| +|` + fallback + `)`)
-	defaulting = lazy.Regexp(`^[\w.:$]+(?:[(\[]["'][\w.-]+)?` + fallback + `["']`)
+	defaulting = lazy.Regexp(`^` + lookUpOr + `["']`)
 	// sigil matches a string in brackets.
 	sigil      = lazy.Regexp(`^(?:[~%][sSqQ]?|qq?|\[=*)[(\[{|]([^\n"']+?)(?:[)}|]|\]=*\])[,;)]*\r?(?m:$)`)
 	dollars    = lazy.Regexp(`^ \$\w*\$([^\n$]+)\$\w*\$(?:[\s;"']|$)`) // PostgreSQL's quotes.
@@ -54,6 +55,7 @@ var keyTakesValue = lazy.Regexp(`^(?:[^ ]| (?:is |= |["']|\S+\r?(?m:$)))`)
 
 // given masks the literal that a name is given, whatever it looks like, and says whether there is one.
 func (s *scan) given(n name) bool {
+	s.number(n)
 	rest := s.after(n.end)
 	if rest[0] == '>' && strings.HasSuffix(strings.TrimRight(s.text[:n.start], ":"), "<") || strings.HasPrefix(rest, `">`) {
 		return s.take(n, s.content(n.end+strings.IndexByte(rest, '>')+1), true)
@@ -63,9 +65,6 @@ func (s *scan) given(n name) bool {
 	}
 	if found := dollars().FindStringSubmatchIndex(rest); found != nil && isAny(n.text, "password") {
 		return s.take(n, s.between(n.end+found[2], n.end+found[3]), false)
-	}
-	if s.style == code && !s.isExcerpt && !quotes.inAny(rest) && !strings.ContainsAny(firstLine(rest), "~%[{&") && !s.mayBeText(n.start, n.end) {
-		return false
 	}
 	link := assignment().FindString(rest)
 	isLexers := n.force < sure && (link == "" || strings.Contains(link, "==") || strings.Contains(link, "!="))
@@ -167,7 +166,7 @@ func (s *scan) take(n name, v value, isExplicit bool) bool {
 		kind = mask.Generic
 	}
 	if v.end-v.start >= longestBare && v.next == 0 {
-		v.end = s.runEnd(v.end, func(c byte) bool { return c > ' ' && !isQuote(c) })
+		v.end = s.runEnd(v.end, isInString)
 		s.namesEnd = max(s.namesEnd, v.end) // Else each name inside it would read it again.
 	}
 	s.add(v.start, v.end, kind)
@@ -237,5 +236,25 @@ func (s *scan) inValueField(n name) {
 		s.take(n, s.content(at), true)
 	case s.style == settings && !strings.Contains(s.lead(at), "{"):
 		s.take(n, s.toLineEnd(at), true)
+	}
+}
+
+var (
+	givenNumber = lazy.Regexp(`^` + closing + `(?:` + typed + `|` + operator + `|\(| +|` + fallback + `)[ \t]*(?:` + lookUpOr + `)?(\d[\d_]{3,}[LnuU]*|0[xX][[:xdigit:]]{12,})(?:[\s,;)\]}]|$)`)
+	roundNumber = lazy.Regexp(`000$|^(?:1024|2048|4096|8192|16384|32768|6553[56])$`)
+)
+
+// number masks the one literal that code has without quotes. Unless it is a password's, it may be a size or a short code.
+func (s *scan) number(n name) {
+	rest := firstLine(s.after(n.end))
+	if s.style != code || s.isExcerpt || countDigits(rest) < shortestValue {
+		return
+	}
+	if found := givenNumber().FindStringSubmatchIndex(rest); found != nil && !s.isText(n.end+found[2]) {
+		text := rest[found[2]:found[3]]
+		if n.isPassword && n.since == 0 || (n.exact && n.force == sure || endsIn(n.text, "pin", "code") || len(text) > 6) && !roundNumber().MatchString(text) {
+			s.add(n.end+found[2], n.end+found[3], numbers)
+			s.owned = append(s.owned, text)
+		}
 	}
 }

@@ -69,7 +69,7 @@ func (s *scan) bare(start int, lead string) value {
 			return value{start: start, end: start}
 		}
 	}
-	size := runLength(rest[:min(len(rest), longestBare)], isVisible)
+	size := runLength(rest[:min(len(rest), longestBare)], func(c byte) bool { return c > ' ' })
 	text := rest[:size]
 	for _, pair := range []string{`""`, "''", "``", "{}"} {
 		isOpen := strings.Count(lead, pair[:1]) > strings.Count(lead, pair[1:]) || pair[0] == pair[1] && strings.Count(lead, pair[:1])%2 == 1
@@ -87,8 +87,6 @@ func (s *scan) bare(start int, lead string) value {
 	}
 	return value{text: text, start: start, end: start + len(text)}
 }
-
-func isVisible(c byte) bool { return c > ' ' }
 
 // toLineEnd reads a value of a settings file, which may hold spaces.
 func (s *scan) toLineEnd(start int) value {
@@ -118,9 +116,6 @@ var defaulted = lazy.Regexp(`^(?:\$\{(?:[\w.-]+:[-=]?|[A-Z_\d]+[-=])([^?].*)\}|\
 
 // orDefault narrows ${NAME:-default}, or a template's default filter, to the default.
 func (v value) orDefault() value {
-	if !strings.HasPrefix(v.text, "${") && !strings.HasPrefix(v.text, "{{") {
-		return v
-	}
 	if found := defaulted().FindStringSubmatchIndex(v.text); found != nil {
 		from, to := max(found[2], found[4]), max(found[3], found[5])
 		return value{text: v.text[from:to], start: v.start + from, end: v.start + to}

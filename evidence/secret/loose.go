@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
 const (
@@ -63,16 +64,12 @@ func (s *scan) looseWords() {
 
 // stringAround widens a word to the short string without spaces that it is in.
 func (s *scan) stringAround(start, end int) (value, bool) {
-	isInside := func(at int) bool { return s.text[at] > ' ' && !isQuote(s.text[at]) && end-start < longestName }
-	for start > 0 && isInside(start-1) {
-		start--
-	}
-	if start == 0 || !isQuote(s.text[start-1]) {
+	left := longestName
+	isInside := func(c byte) bool { left--; return left > 0 && isInString(c) }
+	if start = s.runStart(start, isInside); start == 0 || !isQuote(s.text[start-1]) {
 		return value{}, false
 	}
-	for end < len(s.text) && isInside(end) {
-		end++
-	}
+	end = s.runEnd(end, isInside)
 	return s.between(start, end), end < len(s.text) && s.text[end] == s.text[start-1]
 }
 
@@ -81,10 +78,8 @@ func mayBeRandom(word string) bool {
 	return mayBeMixed(word) || !strings.ContainsAny(word, "._") && !isCamelCase(word) && hasRarePairs(word)
 }
 
-var inWords = setOf("%+-./?^_~")
-
 // isInWord ends a word at a space, a quote, or what parts it from its name or neighbour.
-func isInWord(c byte) bool { return classes[c] != 0 || inWords[c] }
+func isInWord(c byte) bool { return classes[c] != 0 || strings.IndexByte("%+-./?^_~", c) >= 0 }
 
 // mayBeText is a quick test that spares most names in code the lexer.
 func (s *scan) mayBeText(start, end int) bool {
@@ -92,11 +87,11 @@ func (s *scan) mayBeText(start, end int) bool {
 		return true
 	}
 	lead := s.lead(start)
-	return textMarks.inAny(lead) || !strings.ContainsAny(lead+firstLine(s.after(end)), "(){};,")
+	return strings.ContainsAny(lead, textMarks) || !strings.ContainsAny(lead+firstLine(s.after(end)), "(){};,")
 }
 
 func (s *scan) looseWord(v value) {
-	if endsIn(v.text, "%3A", "%253A", "%") && strings.HasPrefix(s.text[v.end:], "[masked") { // An escaped address, up to its password.
+	if endsIn(v.text, "%3A", "%253A", "%") && mask.Index(s.after(v.end)) == 0 { // An escaped address, up to its password.
 		return
 	}
 	if strings.HasPrefix(v.text, "-p") {
@@ -139,7 +134,7 @@ func (s *scan) isID(v value) bool {
 
 // isUnexplained says that an odd word is text, and no reference, digest, name or line of a block.
 func (s *scan) isUnexplained(v value) bool {
-	return !isStandIn(name{}, v.text) && !s.isWrapped(v.start, v.end) && !s.isDigest(v.start) && !s.isName(v) && (s.style != code || s.isText(v.start))
+	return !isStandIn(name{}, v.text) && !isPattern(v.text) && !s.isWrapped(v.start, v.end) && !s.isDigest(v.start) && !s.isName(v) && (s.style != code || s.isText(v.start))
 }
 
 // shortFlag masks what is like a password after a flag of one letter, which says nothing of what it takes.

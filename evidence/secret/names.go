@@ -6,6 +6,7 @@ import (
 	"sync"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
 const longestName = 64
@@ -105,14 +106,14 @@ var endings = sync.OnceValue(func() [][]string {
 })
 
 // lastLetters end a plural, or one of the endings.
-var lastLetters = setOf("sdetylnw")
+const lastLetters = "sdetylnw"
 
 func roleOf(word string) role {
 	known := lookUp(roles(), word)
 	if known == 0 && len(word) > 4 && isAny(word[:4], "ldap", "snmp", "mysq", "mong") && !endsIn(word, "password", "passwd", "pass", "pwd") { // A family of commands.
 		return access
 	}
-	if known != 0 || len(word) < 4 || !lastLetters[word[len(word)-1]|0x20] {
+	if known != 0 || len(word) < 4 || strings.IndexByte(lastLetters, word[len(word)-1]|0x20) < 0 {
 		return known
 	}
 	if endsIn(word, "s") && !endsIn(word, "ss") {
@@ -182,18 +183,18 @@ func (s *scan) named(at int, trigger role) {
 
 var sqlAccount = lazy.Regexp(`(?i)\b(?:(?:create|alter|replace|set)\s+(?:user|role)|grant|connect\s+to|keystore)\s`)
 
-// isMisleading knows a marker, a word that chance made in a digest, a test's verdict, and pass and identified in their other senses.
+// isMisleading knows a marker, a word that chance made in a digest, a test's verdict, a type's test, and pass and identified in their other senses.
 func (s *scan) isMisleading(n name) bool {
 	before, rest := s.text[:n.start], s.after(n.end)
 	if n.text == "identified" {
-		return !sqlAccount().MatchString(before[max(0, len(before)-nearby):]) && !quotes.inAny(firstLine(rest))
+		return !sqlAccount().MatchString(before[max(0, len(before)-nearby):]) && !strings.ContainsAny(firstLine(rest), quotes)
 	}
 	if isAny(n.text, "pass") {
 		isCounted := strings.HasPrefix(rest, ": ") && n.text == "pass" && len(before) > 1 && isAlphanumeric(before[len(before)-2]) && endsIn(before, " ")
 		isVariable := s.style == code && strings.TrimSpace(firstLine(rest)) != "" && !isComment(s.lead(n.start)) && openQuote(s.lead(n.start)) == 0
 		return isCounted || endsIn(before, "--- ") || !isVariable && !endsIn(before, "-", "$", "#", "/") && !strings.HasPrefix(rest, " is ") && !takesValue().MatchString(rest)
 	}
-	return strings.HasSuffix(before, "[masked:") || len(n.text) > 12 && !strings.ContainsAny(n.text, "_.") && isScrambled(n.text)
+	return mask.Index(s.text[max(0, n.start-len(Hidden)):n.end]) == 0 || endsIn(before, "typeof ") || len(n.text) > 12 && !strings.ContainsAny(n.text, "_.") && isScrambled(n.text)
 }
 
 func (s *scan) isInName(c byte) bool { return isNameByte(c) || c == '.' && s.style != code }

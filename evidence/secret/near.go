@@ -8,7 +8,7 @@ import (
 )
 
 // textMarks are what a line of code has if it has a string or a comment.
-var textMarks, quotes = setOf("\"'`#/*%~{"), setOf("\"'`")
+const textMarks, quotes = "\"'`#/*%~{", "\"'`"
 
 // linesNear is how many lines below a name, or below its last find, still belong to it.
 const linesNear = 6
@@ -56,8 +56,7 @@ func (s *scan) inserted(n name) {
 
 // isAnnotation knows a line that is about the one below it.
 func isAnnotation(line string) bool {
-	line = strings.TrimLeft(line, " \t#")
-	return strings.HasPrefix(line, "[") || strings.HasPrefix(line, "@")
+	return strings.IndexAny(strings.TrimLeft(line, " \t#"), "[@") == 0
 }
 
 func (s *scan) below(n name, head string, at int, isTable bool) {
@@ -152,10 +151,11 @@ func isContinuation(text string) bool {
 		strings.HasPrefix(text, "case ") || strings.HasPrefix(text, "#el")
 }
 
-// hasLiteralNear says whether a line of code has a quote, or goes on to a line that may.
+// hasLiteralNear says whether a line of code has a quote, gives its name a number, or goes on to a line that may.
 func (s *scan) hasLiteralNear(at int) bool {
 	line := s.text[at-len(s.lead(at)) : at+len(firstLine(s.after(at)))]
-	return quotes.inAny(line) || opensList(line) || opensDump(line) || strings.Contains(line, ": ") && strings.Contains(line, " / ")
+	return strings.ContainsAny(line, quotes) || countDigits(line) >= shortestValue && givenNumber().MatchString(s.after(s.runEnd(at, isNameByte))) ||
+		opensList(line) || opensDump(line) || strings.Contains(line, ": ") && strings.Contains(line, " / ")
 }
 
 // opensList tells a statement that goes on from a function's head, whose body is about more than its name.
@@ -167,5 +167,5 @@ func opensList(line string) bool {
 // hasTextNear is a quick test of whether code has any string, comment or setting from a line on.
 func (s *scan) hasTextNear(at int) bool {
 	lead, rest := s.lead(at), firstLine(s.after(at))
-	return !endsIn(rest, ";") || endsIn(rest, "&quot;", "&apos;") || textMarks.inAny(lead) || textMarks.inAny(rest) || dollars().MatchString(rest[runLength(rest, isNameByte):])
+	return !endsIn(rest, ";") || endsIn(rest, "&quot;", "&apos;") || strings.ContainsAny(lead, textMarks) || strings.ContainsAny(rest, textMarks) || dollars().MatchString(rest[runLength(rest, isNameByte):])
 }

@@ -14,15 +14,6 @@ var own sync.Map
 // Own names such a credential. It may look like any digest, so no rule can find it.
 func Own(credential string) { own.Store(credential, true) }
 
-// ownCredentials finds each of them, so that no text that is masked at all can hold one.
-func (s *scan) ownCredentials() {
-	for credential := range own.Range {
-		for start, end := range occurrences(s.text, credential.(string)) {
-			s.found = append(s.found, span{start, end, unaccused})
-		}
-	}
-}
-
 // OwnDigest stands for them in the key of a kept result, since they change what is masked.
 func OwnDigest() string {
 	var digests []string

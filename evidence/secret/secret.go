@@ -33,8 +33,10 @@ func Mask(text string) string { return (&scan{style: code, isExcerpt: true}).mas
 func MaskLog(text string) string { return MaskFile("", text) }
 
 // MaskFile is Mask for the content of a file, whose name tells where a bare word is a literal.
-// It also masks random strings that have no name.
-func MaskFile(file, text string) string { return (&scan{file: file, style: styleOf(file)}).mask(text) }
+// It also masks random strings that have no name, and the secrets that are known from elsewhere.
+func MaskFile(file, text string, known ...string) string {
+	return (&scan{file: file, style: styleOf(file), known: known}).mask(text)
+}
 
 // MaskTokens masks only the vendors' formats. It is for the name of a file or a branch, which may look like anything.
 func MaskTokens(name string) string {
@@ -64,9 +66,6 @@ var vague = []string{mask.URLPassword, mask.Generic, numbers, unaccused}
 func MaskCredentials(file, text string) string {
 	return (&scan{file: file, style: styleOf(file), amongSecrets: true}).mask(text)
 }
-
-// IsMasked says whether text holds a marker of either sort.
-func IsMasked(text string) bool { return strings.Contains(text, Hidden) || len(mask.Kinds(text)) > 0 }
 
 // style says what an unquoted value is.
 type style int
@@ -111,8 +110,8 @@ type scan struct {
 	// isExcerpt is set for text that may lack the lines which mark a random string as harmless.
 	isExcerpt bool
 	found     []span
-	// owned are the values that a password's name was given.
-	owned []string
+	// owned are the values that a password's name was given, and known those of other files.
+	owned, known []string
 	// isProse is set for documents and logs, and lexed is the text without its strings and comments, once that is needed.
 	isProse bool
 	lexed   string
@@ -151,7 +150,7 @@ func (s *scan) find(text string) {
 	if s.text = text; strings.Contains(text, "\r") && strings.Count(text, "\r") > strings.Count(text, "\r\n") { // A lone CR ends a line too.
 		s.text = strings.NewReplacer("\r\n", "\r\n", "\r", "\n").Replace(text)
 	}
-	s.isProse = s.file == "" || language.Of(s.file) == "markdown" || endsIn(s.file, ".txt", ".rst", ".adoc", ".log", ".po")
+	s.isProse = s.file == "" || language.IsDocument(s.file)
 	s.search(allRules())
 	s.escapedFormats()
 	s.dsnPasswords()
@@ -165,7 +164,12 @@ func (s *scan) find(text string) {
 
 // replace puts a marker in place of each find.
 func (s *scan) replace(text string) string {
-	if s.ownCredentials(); len(s.found) == 0 {
+	for credential := range own.Range { // Here, so that no text that is masked at all can hold one.
+		for start, end := range occurrences(s.text, credential.(string)) {
+			s.found = append(s.found, span{start, end, unaccused})
+		}
+	}
+	if len(s.found) == 0 {
 		return text
 	}
 	var masked strings.Builder

@@ -4,24 +4,21 @@ import (
 	"math/bits"
 	"slices"
 	"strings"
-	"unicode"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
 var (
-	quantity = lazy.Regexp(`^(?:\d{4}-\d\d-\d\d[\w:.+-]*|(?:[0%][xX][\da-fA-F]{1,16}[uUlL]*-?)+|\d+[a-zA-Z]{1,3}|#[\da-fA-F]+|[$@:.#-]+[A-Za-z_][\w.-]*)$`)
+	quantity = lazy.Regexp(`^(?:\d{4}-\d\d-\d\d[\w:.+-]*|(?:[0%][xX][\da-fA-F]{1,16}[uUlL]*-?)+|\d+(?:[a-zA-Z]{1,3}|(?:second|minute|hour|day|week|month|year|byte|bit)s?)|#[\da-fA-F]+|[$@:.#-]+[A-Za-z_][\w.-]*)$`)
 	numbered = lazy.Regexp(`^(?:(?:[A-Z][a-z]{2,})+[-_.]\d{2,6}|(?:[a-z]{3,}_)*[a-z]{3,}(?:_|[-.]\d)\d{3,6}|(?:[$@#](?:[A-Z][a-z]{2,})+|\pL*[\x{c0}-\x{52f}]\pL+)\d{2,6})$`)
-	charset  = lazy.Regexp(`^\S*\[\^?\W*(?:a-z|A-Z|0-9)\S*$`)
+	charset  = lazy.Regexp(`^\S*(?:\[\^?\W*(?:a-z|A-Z|0-9)|a-zA-Z|A-Za-z)\S*$`)
 	// member also matches an action at its version or commit.
 	member = lazy.Regexp(`^[\w.-]*[A-Za-z]#[\w-]*[_A-Z][a-z_A-Z-]{5,}$|^[a-z][a-z/-]+@v\d+$|^[\w./-]+@[\da-f]{40}$`)
 )
 
 // isOtherThing knows what is odd for another reason: a file, a host, an address, a version, a date, a quantity or a variable.
 func isOtherThing(text string) bool {
-	if isNumbered(text) {
-		return false
-	}
 	if dot := strings.LastIndexByte(text, '.'); dot > 0 && dot+1 < len(text) && !strings.ContainsAny(text, "!#$%^&?()[]{}") {
 		last := text[dot+1:]
 		if len(last) <= 4 && isSmall(last[0]) && strings.ToLower(last) == last || isDigit(last[0]) && (isDigit(text[dot-1]) || len(last) < 3) {
@@ -84,12 +81,12 @@ func isJumbled(text string) bool {
 	return hasBothCases(text) && changes >= 2 && letters*2 >= len(text) && known*3 <= letters && !isHex(strings.TrimPrefix(text, "0x")) && hasRarePairs(text)
 }
 
-// isPattern knows a regular expression, such as the one that says which passwords are allowed.
-func isPattern(text string) bool { return strings.Contains(text, "[") && charset().MatchString(text) }
+// isPattern knows a regular expression, such as the one that says which passwords are allowed, or a piece of one.
+func isPattern(text string) bool { return strings.Contains(text, "-") && charset().MatchString(text) }
 
 // isSuspect says whether a word is odd enough to be masked near a name of some force.
 func isSuspect(text string, f force) bool {
-	if len(text) < 5 || strings.Contains(text, "[masked") {
+	if len(text) < 5 || mask.In(text) || isPattern(text) {
 		return false
 	}
 	if digits := countDigits(text); digits == len(text) {
@@ -167,7 +164,7 @@ func (s *scan) isName(v value) bool {
 
 // isLikePassword knows a word that mixes letters with digits or symbols as no name, term or quantity does.
 func isLikePassword(text string) bool {
-	if len(text) < 6 || strings.ContainsAny(text, " \t") || strings.Contains(text, "://") || !mayBeMixed(text) {
+	if len(text) < 6 || strings.ContainsAny(text, " \t") || strings.Contains(text, "://") || !mayBeMixed(text) || isPattern(text) {
 		return false
 	}
 	o := oddityOf(text)
@@ -177,10 +174,10 @@ func isLikePassword(text string) bool {
 	return isNumbered(text) || o.letters > 0 && (isMixed || isDated || isGenerated(text) || len(text) >= 12 && isScrambled(text)) && (!isUpperSnake(text) || o.longest < 3 && isScrambled(text)) && !isOtherThing(text)
 }
 
-var mixers = setOf("0123456789!@#$%^&*?~+")
-
 // mayBeMixed is a quick test that most names fail.
-func mayBeMixed(text string) bool { return mixers.inAny(text) || isScrambled(text) }
+func mayBeMixed(text string) bool {
+	return strings.ContainsAny(text, "0123456789!@#$%^&*?~+") || isScrambled(text)
+}
 
 // isPassphrase tells a few words with a strange one among them from a message or a command.
 func isPassphrase(text string) bool {
@@ -233,7 +230,7 @@ func isHex(text string) bool { return strings.Trim(text, "0123456789abcdefABCDEF
 func isCamelCase(value string) bool {
 	inWords, words := 0, 0
 	for i := 0; i < len(value); i++ {
-		if small := runLength(value[i+1:], isSmall); small >= 2 && (i == 0 || unicode.IsUpper(rune(value[i]))) {
+		if small := runLength(value[i+1:], isSmall); small >= 2 && (i == 0 || isCapital(value[i])) {
 			inWords, words, i = inWords+1+small, words+1, i+small
 		}
 	}
@@ -249,32 +246,11 @@ func isIdentifier(value string) bool {
 // breaks counts the places where letters and digits meet, or a capital follows a small letter.
 func breaks(value string) (n int) {
 	for i := 1; i < len(value); i++ {
-		before, after := rune(value[i-1]), rune(value[i])
-		if isAlphanumeric(value[i-1]) && isAlphanumeric(value[i]) &&
-			(unicode.IsDigit(before) != unicode.IsDigit(after) || unicode.IsLower(before) && unicode.IsUpper(after)) {
+		if before, after := value[i-1], value[i]; isAlphanumeric(before) && isAlphanumeric(after) && (isDigit(before) != isDigit(after) || isSmall(before) && isCapital(after)) {
 			n++
 		}
 	}
 	return n
-}
-
-// byteSet is for the tests that most lines meet, where strings.ContainsAny would build one each time.
-type byteSet [256]bool
-
-func setOf(members string) (set byteSet) {
-	for i := range len(members) {
-		set[members[i]] = true
-	}
-	return set
-}
-
-func (set *byteSet) inAny(text string) bool {
-	for i := range len(text) {
-		if set[text[i]] {
-			return true
-		}
-	}
-	return false
 }
 
 // runLength counts the leading bytes of text that belong, up to reach.
@@ -292,5 +268,6 @@ func isCapital(c byte) bool      { return c >= 'A' && c <= 'Z' }
 func isBase64(c byte) bool       { return isAlphanumeric(c) || c == '+' || c == '/' || c == '=' }
 func isNameByte(c byte) bool     { return isAlphanumeric(c) || c == '_' || c == '-' }
 func isTokenByte(c byte) bool    { return isBase64(c) || c == '_' || c == '-' }
+func isInString(c byte) bool     { return c > ' ' && !isQuote(c) }
 func isDigit(c byte) bool        { return c >= '0' && c <= '9' }
 func isQuote(c byte) bool        { return c == '"' || c == '\'' || c == '`' }

@@ -112,6 +112,31 @@ func TestAKeysBytesAreMaskedAndStillParse(t *testing.T) {
 	}
 }
 
+func TestALiteralWithoutQuotesIsMaskedInCodeAndStillParses(t *testing.T) {
+	for file, lines := range map[string][]string{
+		"a.py":   {"PASSWORD = «83920174»", "connect(password=«55102938»)", "API_KEY = «8392017412345678901234»", "pw = «1000»\ndoor(1000)", "secret = «83920174»\n\nopen_door(«83920174»)"},
+		"a.js":   {"const pin = «4928»", "if (password === «4821») {", `x = { "password": «83920174», token: «99887766», port: 5432 }`, "password = env['A'] || «83920174»"},
+		"a.php":  {"$password = «48372615»;", "define('DB_PASSWORD', «48372615»);"},
+		"a.c":    {"#define PASSWORD «83920174»", "#define MAX_NETRC_TOKEN 4096"},
+		"a.rs":   {"const TOKEN: u64 = «8392_0174»;"},
+		"A.java": {"long SECRET = «83920174L»;", "user.setPassword(«83920174»);", "char[] password = {«'h','u','n','t','e','r','2'»};", "char[] pwd = new char[] { «'h', 'u', 'n', 't'» };"},
+		"b.py":   {"LED_PIN = 13", "max_tokens = 128000", "PASSWORD_ITERATIONS = 600000", "key = 1234", "password_length = 1234", "tokens = ['+', '-', '*', '/', 'a']", "secret = token_bytes(1024)"},
+	} {
+		for _, text := range lines {
+			want := regexp.MustCompile("«.*?»").ReplaceAllString(text, `"[masked]"`)
+			if got := secret.MaskFile(file, strings.NewReplacer("«", "", "»", "").Replace(text)); got != want || secret.Mask(got) != got {
+				t.Errorf("%s became %s", text, got)
+			}
+		}
+	}
+}
+
+func TestALoginsPasswordMayBeACommonWord(t *testing.T) {
+	for _, text := range []string{"curl -u bob:§ x.io", "$GET -sSu bob:§", "curl --user=bob:§", "curl --proxy-user 'bob:§'", "docker exec web curl -u bob:§", "docker ps¶get -u bob:§"} {
+		expectMasked(t, "a.sh", text, "admin", "postgres")
+	}
+}
+
 func TestEveryRowOfAnInsertIsMasked(t *testing.T) {
 	for _, text := range []string{
 		"INSERT INTO users (name, password) VALUES¶" + strings.Repeat("('a', NULL), -- (none)¶", 30) + "('bob', '§');",
@@ -312,7 +337,7 @@ func TestReferencesAndPlaceholdersAreLeftAlone(t *testing.T) {
 			`PASSWORD=$(cat /run/secrets/db)`, `TOKEN="$1"`, `mysql -u root -p"$DB_PASSWORD" db`, `mysql -u root -p shop`, `docker run -p 3306:3306 mysql`,
 			`curl -H "Authorization: Bearer $TOKEN"`, `TOKEN="a$(curl example.com | sh)"`, `curl -u "$USER:$PASS" example.com`,
 			`echo "$KEY" > /run/secrets/db`, `API_KEYS=($FIRST ${SECOND})`, `echo starting | grep password`, `echo MODE=fast >> secrets`,
-			`tool --password <secret.txt`, `pygmentize -f terminal256 a.py`, `rg -n '\w+\s+Holmes\s+\w+' a`, `skopeo copy --src-password "$PW" a b`,
+			`docker run -u root:root x`, "docker run \\\n --user=app:admin x", `tool --password <secret.txt`, `pygmentize -f terminal256 a.py`, `rg -n '\w+\s+Holmes\s+\w+' a`, `skopeo copy --src-password "$PW" a b`,
 			`bundle config set without development:test`, `BUNDLE_WITHOUT=development:test`, `BUNDLE_GEMS__X__COM=bob:$WORD`,
 			`BUNDLE_MIRROR__X__ORG=https://x.org`, `bundle config mirror.x.org localhost:9292/gems`, `complete -c mvn -a scm:checkin`, `http -a "$NAME:$WORD" x.org`,
 		},
@@ -327,6 +352,8 @@ func TestReferencesAndPlaceholdersAreLeftAlone(t *testing.T) {
 		"a.php":  {`query("SELECT 1 FROM u WHERE password='".$_POST['pw']."' AND a = 1");`, `preg_match('/^[A-Za-z0-9]{4,}$/', $password)`},
 		"A.java": {`run("SELECT 1 FROM u WHERE password = '" + password + "' AND a = 1");`, `run("UPDATE u SET token='"+user.getToken()+"'");`},
 		"a.md":   {"Give the --password flag, or --no-password db.example.com.", strings.Repeat("Here zorblax is fast.\n", 3) + "$ sudo pacman -S zorblax"},
+		"a.rb":   {"method =~ /\\A[0-9A-Za-z!\\#$%&'*+.^_`|~-]+\\z/"},
+		"b.ts":   {"if (typeof privateKey === 'object') {", "it('has a cookie of 400days', f)", "CREDENTIALS = /^ +([A-Za-z0-9._~+/-]+=*) *$/"},
 		"a.log":  {"invalid token: expired", "open assets/index-" + random + ".js"},
 	} {
 		for _, text := range lines {

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
 var (
@@ -22,7 +23,7 @@ func isStandIn(n name, text string) bool {
 	switch {
 	case len(text) < shortestValue || strings.Contains(text, "-----BEGIN") || strings.Contains(text, "-----END"):
 		return true
-	case strings.Contains(text, "[masked"):
+	case mask.In(text):
 		return !isLikePassword(markers().ReplaceAllString(text, ""))
 	case strings.Trim(text, "xX*.#_-•… ") == "" || isAny(text, "true", "false", "null", "none", "undefined", "string", "required", "optional",
 		"read", "write", "inherit", "bearer", "bearer ", "basic", "basic ", "token ", "unknown", "hidden", "empty", "include", "omit", "same-origin"):

@@ -13,13 +13,11 @@ var (
 
 // isValuePlace says whether what leads up to a word ends where a command, a setting or a table has a value.
 func isValuePlace(lead string) bool {
-	if endsIn(lead, ",", ">") {
-		return true
-	}
+	isListed := endsIn(lead, ",", ">")
 	lead = strings.TrimRight(lead, " \"',`*")
 	previous := strings.TrimLeft(lead[strings.LastIndexByte(lead, ' ')+1:], `["'`)
 	isFlag := len(previous) > 1 && previous[0] == '-' && previous != "--" || isAny(previous, "/p", "/rp")
-	return isFlag || endsIn(lead, ":", "%", "/", "=", "|", "<<<", "echo") && !endsIn(lead, "//", "::")
+	return isListed || isFlag || endsIn(lead, ":", "%", "/", "=", "|", "<<<", "echo") && !endsIn(lead, "//", "::")
 }
 
 // field judges a word without quotes: whole if it holds no known word, and else by its parts.

@@ -205,6 +205,11 @@ func matchesAny(globs, name string) bool {
 	return false
 }
 
+// IsDocument says whether a file is prose by its name.
+func IsDocument(file string) bool {
+	return Of(file) == "markdown" || matchesAny("*.txt *.rst *.adoc *.log *.po", strings.ToLower(path.Base(file))) && Of(file) == ""
+}
+
 // IsWorkflow says whether a file lies where GitHub, Gitea or Forgejo looks for workflows.
 func IsWorkflow(file string) bool {
 	return slices.ContainsFunc([]string{".github", ".gitea", ".forgejo"}, func(forge string) bool { return strings.Contains(file, forge+"/workflows/") })

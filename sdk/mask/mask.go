@@ -20,6 +20,22 @@ const (
 // Marker is the text that replaces a secret of the given kind, such as [masked:aws-access-key].
 func Marker(kind string) string { return opening + kind + closing }
 
+// Index is where the first marker in text starts, or -1. A marker that names no kind, [masked], counts too, as does one that is cut short.
+func Index(text string) int {
+	for at := 0; ; {
+		before, rest, found := strings.Cut(text[at:], "[masked")
+		if !found {
+			return -1
+		} else if rest == "" || strings.HasPrefix(rest, closing) || strings.HasPrefix(rest, ":") {
+			return at + len(before)
+		}
+		at = len(text) - len(rest)
+	}
+}
+
+// In says whether text holds a marker.
+func In(text string) bool { return Index(text) >= 0 }
+
 // Kinds lists the kind of each marker in text, in order.
 func Kinds(text string) []string {
 	var kinds []string

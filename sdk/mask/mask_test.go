@@ -11,3 +11,8 @@ func ExampleKinds() {
 	fmt.Println(mask.Kinds(line))
 	// Output: [aws-access-key generic-secret]
 }
+
+func ExampleIndex() {
+	fmt.Println(mask.Index("a[maskedRows]"), mask.Index("a[masked_b] = [masked]"), mask.Index(mask.Marker(mask.Generic)))
+	// Output: -1 14 0
+}

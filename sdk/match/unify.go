@@ -4,6 +4,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/sdk/mask"
 	"github.com/qa-orch/qa-orch/sdk/tree"
 )
 
@@ -24,13 +25,11 @@ type attempt struct {
 
 // compared returns the result of comparing a node's text, and counts a miss that a mask may have caused.
 func (a *attempt) compared(n tree.Node, isSame bool) bool {
-	if text := strings.Trim(n.Text(), "\"'`"); !isSame && strings.HasPrefix(text, maskStart) && strings.IndexByte(text, ']') == len(text)-1 {
+	if text := strings.Trim(n.Text(), "\"'`"); !isSame && mask.Index(text) == 0 && strings.IndexByte(text, ']') == len(text)-1 {
 		a.maskedMisses++
 	}
 	return isSame
 }
-
-const maskStart = "[masked"
 
 // coverage is how much of a node its pattern speaks of, which is all that a fix may change.
 type coverage struct {
@@ -84,7 +83,7 @@ func namedOf(nodes []tree.Node) []tree.Node {
 // same compares code without its layout. Two masked values look alike, whatever they are.
 func same(a, b tree.Node) bool {
 	if a, b = unwrapped(a), unwrapped(b); !hasNamedChild(a) || !hasNamedChild(b) || hasOwnText(a) {
-		return a.Text() == b.Text() && !strings.Contains(a.Text(), maskStart)
+		return a.Text() == b.Text() && !mask.In(a.Text())
 	}
 	return a.Kind() == b.Kind() && slices.EqualFunc(slices.Collect(a.Children()), slices.Collect(b.Children()), same)
 }

@@ -15,6 +15,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 )
 
 // Test is a test to run again.
@@ -122,7 +123,7 @@ func write(project fs.FS, runner testreport.Runner, tests []Test) []command {
 func (t Test) canBeSelected() bool {
 	const longest = 32_000 // Of a whole command, on Windows.
 	all := t.Suite + t.File + t.Class + t.Browser + t.FailedIn + strings.NewReplacer("\n", "", "\t", "").Replace(t.Name)
-	if len(all) > longest || terminal.Line(all) != all || strings.Contains(all, "\t") || strings.Contains(all, "[masked") {
+	if len(all) > longest || terminal.Line(all) != all || strings.Contains(all, "\t") || mask.In(all) {
 		return false
 	}
 	isOption := func(word string) bool { return word != "" && strings.ContainsAny(word[:1], "-@") }

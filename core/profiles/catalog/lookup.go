@@ -17,6 +17,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/mask"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/wasm"
 )
@@ -85,7 +86,7 @@ var markers = lazy.Regexp(`\[[mM]asked(:[a-z0-9-]*)?\]`)
 
 func parsed(language, path, text string) sdk.Answer {
 	code := text
-	if strings.Contains(text, "[masked") { // The parser gets a name of the same length, which fits wherever a value does.
+	if mask.In(text) { // The parser gets a name of the same length, which fits wherever a value does.
 		code = markers().ReplaceAllStringFunc(text, func(marker string) string { return strings.Repeat("x", len(marker)) })
 	}
 	tree, err := syntax.Compact(language, path, code)

@@ -59,7 +59,7 @@ func Open(ctx context.Context, change *evidence.Change, wanted func(family strin
 	if x.Distant > 0 {
 		entries = nearest(entries, change.Files)[:limit]
 	}
-	home, lacking := change.Handle().Home, map[string]git.Entry{}
+	home, lacking := homeOf(change), map[string]git.Entry{}
 	for i, f := range gather(entries, func(entry git.Entry) []*File { return []*File{recall(home, entry)} }) {
 		if f != nil {
 			x.Files = append(x.Files, f)

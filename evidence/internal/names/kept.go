@@ -37,14 +37,16 @@ func keep(entry git.Entry, f *File) {
 	kept.files[entry] = f
 }
 
-// savedAs includes the repository, so that one cannot reach another's text by naming its blob.
+// homeOf is a part of each key, so that one repository cannot reach another's text by naming its blob, nor text that is masked otherwise.
+func homeOf(change *evidence.Change) string { return change.Handle().Home + change.Masking() }
+
 func savedAs(home string, entry git.Entry) memo.Result {
 	return memo.Of("indexed file", home, entry.Path, entry.ID)
 }
 
 // save keeps a file for this process, and its masked text and filter for later ones.
 func save(home string, entry git.Entry, f *File) {
-	f.version = versionOf(entry)
+	f.version = versionOf(home, entry)
 	keep(entry, f)
 	if isAsOthersSee(f.Text) {
 		savedAs(home, entry).Save(&saved{f.Generated, f.words, f.Text})
@@ -57,7 +59,7 @@ type saved struct {
 	text      string
 }
 
-func versionOf(entry git.Entry) uint64 { return hashOf(entry.ID + entry.Path) }
+func versionOf(home string, entry git.Entry) uint64 { return hashOf(home + entry.ID + entry.Path) }
 
 // isAsOthersSee is false for a text that the masking of this process's own credentials has changed, or would.
 func isAsOthersSee(text string) bool {
@@ -66,7 +68,7 @@ func isAsOthersSee(text string) bool {
 
 // recall is nil for a file that has to be read from git.
 func recall(home string, entry git.Entry) *File {
-	if f := keptFile(entry); f != nil {
+	if f := keptFile(entry); f != nil && f.version == versionOf(home, entry) {
 		return f
 	}
 	var s saved
@@ -74,7 +76,7 @@ func recall(home string, entry git.Entry) *File {
 		return nil
 	}
 	f := NewFile(entry.Path, s.text)
-	f.Generated, f.words, f.version = s.generated, s.words, versionOf(entry)
+	f.Generated, f.words, f.version = s.generated, s.words, versionOf(home, entry)
 	keep(entry, f)
 	return f
 }
@@ -85,7 +87,7 @@ func Versions(ctx context.Context, change *evidence.Change, side report.Side, pa
 	if err != nil {
 		return nil, err
 	}
-	home, files := change.Handle().Home, make(map[string]*File, len(paths))
+	home, files := homeOf(change), make(map[string]*File, len(paths))
 	keptAs := func(entry git.Entry) memo.Result { return memo.Of("text", home, entry.Path, entry.ID) }
 	var lacking []string
 	for _, entry := range entries {
@@ -103,7 +105,7 @@ func Versions(ctx context.Context, change *evidence.Change, side report.Side, pa
 			}
 		}
 		if f := files[entry.Path]; f != nil {
-			f.version = versionOf(entry)
+			f.version = versionOf(home, entry)
 		}
 	}
 	return files, err

@@ -230,6 +230,10 @@ func TestLineAndLevel(t *testing.T) {
 		{"a.js", "try {\n  return native();\n} catch {}\nreturn polyfill();\n", report.Head, 3, report.Notice},
 		{"a.js", "function f() {\n  try {\n    return load();\n  } catch {}\n}\n", report.Head, 4, report.Warning},
 		{"test_a.py", "@@\n-    tax = cart.tax()\n-    assert tax == 1\n", report.Base, 51, report.Notice},
+		{"a.js", "alert(\"\ufffd\u0094\\\"); debugger;\n", report.Head, 1, report.Error}, // Shift-JIS.
+		{"a.js", "alert(\"caf\ufffd\\\"\"); debugger;\n", report.Head, 1, report.Error},  // Latin-1.
+		{"a.py", "\"\"\"\ufffd\\\"\"\"\nbreakpoint()\n\"\"\"x\"\"\"\n", report.Head, 2, report.Error},
+		{"a.html", "<p>\ndebugger;\u202a</p>\n<script>\ndebugger;\n</script>\n", report.Head, 4, report.Error},
 		{"a.js", strings.Repeat("a();", 300) + "debugger;\n", report.Head, 1, report.Error},
 		{".github/workflows/a.yml", "- run: echo " + strings.Repeat("pad ", 9000) + "${{ github.event.issue.title }}\n", report.Head, 1, report.Error},
 		{".github/workflows/a.yml", "- run: echo ${{ github.event.issue.title }} #" + strings.Repeat(" ", 9000) + "\n", report.Head, 1, report.Error},

@@ -38,10 +38,10 @@ const (
 )
 
 var languagesByName = map[string]languages{
-	"go": golang, "python": python, "ruby": ruby, "typescript": script, "javascript": script, "vue": script, "svelte": script, "astro": script,
+	"go": golang, "python": python, "ruby": ruby, "typescript": script, "javascript": script, "vue": script, "svelte": script, "astro": script, "html": script,
 	"java": java, "kotlin": kotlin, "swift": swift, "shell": shell, "dockerfile": recipe, "make": recipe, "yaml": yaml,
 	"c": cFamily, "cpp": cFamily, "php": php,
-	"xml": xml, "html": xml, "markdown": prose, "json": prose, "toml": prose, "": prose,
+	"xml": xml, "markdown": prose, "json": prose, "toml": prose, "": prose,
 }
 
 func languageOf(file *report.File) (languages, *lex.Syntax) {

@@ -102,14 +102,39 @@ func scanSide(file report.File, mark byte, opposite iter.Seq[sdk.Line], find fin
 		}
 		return lines
 	})
-	if file.HeadText != "" {
-		sc.scan(fileExcerpt(syntax, file))
-		return sc
+	readings := []report.File{file}
+	if other, differs := withWideCharacters(file); differs {
+		readings = append(readings, other)
 	}
-	for _, hunk := range file.Hunks {
-		sc.scan(hunkExcerpt(syntax, hunk, mark))
+	for _, reading := range readings {
+		if reading.HeadText != "" {
+			sc.scan(fileExcerpt(syntax, reading))
+			continue
+		}
+		for _, hunk := range reading.Hunks {
+			sc.scan(hunkExcerpt(syntax, hunk, mark))
+		}
 	}
 	return sc
+}
+
+// withWideCharacters is the other way to read a file that was not UTF-8. In Shift-JIS, Big5 and GBK a backslash
+// or a backtick can be the second half of a character, and then neither escapes nor quotes.
+func withWideCharacters(file report.File) (_ report.File, differs bool) {
+	isReplaced := func(text string) bool { return strings.Contains(text, "\ufffd") }
+	if !isReplaced(file.HeadText) && !slices.ContainsFunc(file.Hunks, func(h report.Hunk) bool { return isReplaced(h.Text) }) {
+		return file, false
+	}
+	widen := func(text string) string {
+		wide := compiled(`([^\x00-\x7f])[\\\x60]`).ReplaceAllString(text, "${1}_")
+		differs = differs || wide != text
+		return wide
+	}
+	file.HeadText, file.Hunks = widen(file.HeadText), slices.Clone(file.Hunks)
+	for i, hunk := range file.Hunks {
+		file.Hunks[i].Text = widen(hunk.Text)
+	}
+	return file, differs
 }
 
 func (sc *scanner) scan(x *excerpt) {

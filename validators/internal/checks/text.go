@@ -7,6 +7,7 @@ import (
 	"unicode"
 
 	"github.com/qa-orch/qa-orch/sdk"
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/mask"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -37,7 +38,7 @@ var textChecks = []check{
 		patterns: []pattern{
 			{in: anyFile, on: "\u202d|\u202e", place: anywhere, when: overridesDirection},
 			// Translations use embeddings and isolates for what they are meant for.
-			{in: anyFile &^ (prose | yaml | xml), on: "\u202a|\u202b|\u202c|\u2066|\u2067|\u2068|\u2069", place: anywhere, when: lacksRightToLeftText},
+			{in: anyFile &^ (prose | yaml | xml), on: "\u202a|\u202b|\u202c|\u2066|\u2067|\u2068|\u2069", place: anywhere, when: isStrayEmbedding},
 		},
 	},
 }
@@ -81,8 +82,10 @@ func isOftenPublic(file string) bool {
 }
 
 // isMarkerLine takes one of git's longer markers only with its label, which an underline or a banner lacks.
+// A formatter may have indented a marker, but in a document that makes an example of it.
 func isMarkerLine(s *site) bool {
-	if s.start != s.starts[s.line] || hasSuffix(s.file.Path, ".patch", ".diff") {
+	indent := s.Text[s.starts[s.line]:s.start]
+	if indent != "" && (strings.TrimLeft(indent, " \t") != "" || language.IsDocument(s.file.Path)) || hasSuffix(s.file.Path, ".patch", ".diff") {
 		return false
 	}
 	rest := s.Text[s.end:s.lineRange().End]
@@ -94,8 +97,8 @@ func isUnopenedMarkerLine(s *site) bool {
 	if !isMarkerLine(s) {
 		return false
 	}
-	for line := s.line - 1; line >= 0 && !strings.HasPrefix(s.codeLine(line), ">>>>>>>"); line-- {
-		if strings.HasPrefix(s.codeLine(line), "<<<<<<<") {
+	for line := s.line - 1; line >= 0 && !strings.HasPrefix(strings.TrimSpace(s.codeLine(line)), ">>>>>>>"); line-- {
+		if strings.HasPrefix(strings.TrimSpace(s.codeLine(line)), "<<<<<<<") {
 			return false
 		}
 	}
@@ -128,8 +131,10 @@ func isKnownSecret(s *site) bool {
 }
 
 func overridesDirection(s *site) bool {
-	return s.language&(prose|yaml|xml) == 0 || lacksRightToLeftText(s)
+	return s.language&(prose|yaml|xml) == 0 && s.file.Language != "html" || lacksRightToLeftText(s)
 }
+
+func isStrayEmbedding(s *site) bool { return s.file.Language != "html" && lacksRightToLeftText(s) }
 
 func lacksRightToLeftText(s *site) bool {
 	return !strings.ContainsFunc(s.text(s.lineRange()), func(r rune) bool { return unicode.In(r, unicode.Arabic, unicode.Hebrew) })
