@@ -64,19 +64,19 @@ func (c *Call) Base(file report.File) (string, error) {
 }
 
 // Tree is the syntax tree of any file at the head.
-func (c *Call) Tree(path string) (tree.Node, error) { return c.tree("tree:" + path) }
+func (c *Call) Tree(path string) (tree.Node, error) { return c.tree("tree:"+path, path) }
 
 // Parse is the syntax tree of any code, such as a file's Base.
 func (c *Call) Parse(language, code string) (tree.Node, error) {
-	return c.tree("parse:" + language + ":" + code)
+	return c.tree("parse:"+language+":"+code, "")
 }
 
-func (c *Call) tree(ref string) (tree.Node, error) {
+func (c *Call) tree(ref, path string) (tree.Node, error) {
 	answer, err := c.Lookup(ref)
 	if err != nil {
 		return tree.Node{}, err
 	}
-	return tree.Read(answer.Tree, answer.Text), nil
+	return tree.Read(answer.Tree, answer.Text).In(path), nil
 }
 
 type matcherKey struct {
@@ -138,7 +138,7 @@ func (c *Call) Index(file report.File) (*match.Index, error) {
 
 // SignalAt makes a signal whose range is a node. After a masked value the columns are unknown, so it then has whole lines.
 func SignalAt(n tree.Node, ruleID string, level report.Level, message string) report.Signal {
-	s := report.Signal{RuleID: ruleID, Level: level, Side: report.Head, Message: message}
+	s := report.Signal{RuleID: ruleID, Level: level, Path: n.Path(), Side: report.Head, Message: message}
 	s.Line, s.Column = n.Position(n.Start())
 	s.EndLine, s.EndColumn = n.Position(n.Start() + len(strings.TrimRight(n.Text(), "\r\n")))
 	for _, end := range []int{n.Start(), n.End()} {

@@ -66,7 +66,7 @@ func (c *Call) compareWithBase(index *match.Index, file report.File, text string
 	all, old := editsOf(file, text, '-'), map[*match.Matcher]map[span]bool{}
 	var inBase edits
 	base := sync.OnceValue(func() *match.Index {
-		root, err := c.tree("base-tree:" + cmp.Or(file.OldPath, file.Path))
+		root, err := c.tree("base-tree:"+cmp.Or(file.OldPath, file.Path), file.Path)
 		if err != nil { // A pending look-up makes the check run again, returned or not.
 			return nil
 		}

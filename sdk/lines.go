@@ -15,6 +15,8 @@ type Line struct {
 	Number int
 	// Text has no mark and no line ending.
 	Text string
+	// path is known to Added and Removed, which are given the file.
+	path string
 }
 
 // Signal makes a signal on this line.
@@ -23,7 +25,7 @@ func (l Line) Signal(ruleID string, level report.Level, message string) report.S
 	if l.Mark == '-' {
 		side = report.Base
 	}
-	return report.Signal{RuleID: ruleID, Level: level, Line: l.Number, Side: side, Message: message}
+	return report.Signal{RuleID: ruleID, Level: level, Path: l.path, Line: l.Number, Side: side, Message: message}
 }
 
 // Lines yields a hunk's lines in order.
@@ -31,7 +33,7 @@ func Lines(hunk report.Hunk) iter.Seq[Line] {
 	return func(yield func(Line) bool) {
 		oldNumber, newNumber := hunk.OldStart, hunk.NewStart
 		for text := range strings.Lines(hunk.Text) {
-			line := Line{text[0], newNumber, strings.TrimSuffix(strings.TrimSuffix(text[1:], "\n"), "\r")}
+			line := Line{Mark: text[0], Number: newNumber, Text: strings.TrimSuffix(strings.TrimSuffix(text[1:], "\n"), "\r")}
 			switch line.Mark {
 			case '\\': // No newline at end of file.
 				continue
@@ -62,7 +64,7 @@ func marked(file report.File, mark byte) iter.Seq[Line] {
 	return func(yield func(Line) bool) {
 		for _, hunk := range file.Hunks {
 			for line := range Lines(hunk) {
-				if line.Mark == mark && !yield(line) {
+				if line.path = file.Path; line.Mark == mark && !yield(line) {
 					return
 				}
 			}

@@ -16,7 +16,8 @@ type Profile struct {
 	// CheckFile, if set, looks for leads in one changed file that matches Paths. A signal with no Path
 	// is given the file's. An error makes the review partial.
 	CheckFile func(*Call, report.File) ([]report.Signal, error)
-	// CheckChange, if set, is given all those files together, and the Excluded ones after them.
+	// CheckChange, if set, is given all those files together, and the Excluded ones after them. Its signals need a Path,
+	// which SignalAt and the lines of Added and Removed give.
 	CheckChange func(*Call, []report.File) ([]report.Signal, error)
 	// Check is CheckFile for a check that needs only the file and the repository's rules for it.
 	Check func(file report.File, rules []report.Rule) []report.Signal

@@ -81,7 +81,19 @@ func TestRewrites(t *testing.T) {
 		{"py", `log()`, "", "if a:\n  log()\n  # c\nsave()\n", "", "no longer parse"},
 		{"py", `log()`, "", "if a:\n  log()\n  save()\n", "if a:\n  save()\n"},
 		{"py", `log()`, "", "if a:\n  log()\n  log()\nsave()\n", "if a:\n  log()\nsave()\n", "no longer parse"},
-		{"js", `log()`, "", "x = [a, log(), b]\n", "x = [a, b]\n"},
+		{"js", `log()`, "", "x = [a, log(), b]\nf(log(), 2)\nf(2, log())\nf(log())\n", "", "by its place"},
+		{"php", `log()`, "", "<?php f(log(), 2); [log(), 2];\n", "", "by its place"},
+		{"kt", `log()`, "", "val x = f(log(), 2)\n", "", "by its place"},
+		{"go", `log()`, "", "f(log(), []int{log(), 2})\n", "", "by its place"},
+		{"rb", `log()`, "", "puts log()\n", "", "by its place"},
+		{"js", `debug: $V`, "", "f({a, debug: 1, b}, () => { c() })\n", "f({a, b}, () => { c() })\n"},
+
+		// A newline that brackets held may end a statement without them.
+		{"kt", `$X.setA($A)`, `$X.a = $A`, "fun f() {\n  x.setA(b\n    - c)\n  x.setA(g(\n    b))\n}\n", "fun f() {\n  x.a = (b\n    - c)\n  x.a = g(\n    b)\n}\n"},
+		{"kt", `$A.plus($B)`, `$A + $B`, "val t = a.plus(b\n  * c)\nval u = g(a.plus(b\n  * c))\n", "val t = a + (b\n  * c)\nval u = g(a + b\n  * c)\n"},
+		{"kt", `$X.a = $A`, `$X.setA($A)`, "fun f() {\n  x.a = b\n    - c\n}\n", "", "is read"},
+		{"rb", `set($A)`, `x = $A`, "set(b\n  .c)\n", "x = (b\n  .c)\n"},
+		{"js", `done($A)`, `return $A`, "function f() { done(b\n  + c) }\n", "function f() { return (b\n  + c) }\n"},
 		{"py", `f($$$A)`, "f($$$A, t=1)", "f(); f(a,); f(a)\n", "f(t=1); f(a, t=1); f(a, t=1)\n"},
 		{"py", `f($$$A)`, "g(c, $$$A)", "f(); f(a)\n", "g(c); g(c, a)\n"},
 

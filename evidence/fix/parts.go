@@ -8,6 +8,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/sdk/tree"
 )
@@ -31,7 +32,8 @@ func (f *file) bracketed(edit report.Edit) (string, error) {
 		return "", errors.New("its parts are too many, out of order, or outside its text")
 	}
 	_, end := f.span(edit)
-	t := trial{file: f, edit: edit}
+	name := language.ForText(f.path, f.text).Name
+	t := trial{file: f, edit: edit, endsAtNewline: !slices.Contains([]string{"c", "cpp", "java", "php", "rust"}, name), isKotlin: name == "kotlin"}
 	if t.before, t.after, t.was = f.around(end-len(original), end); !t.was.root.Exists() {
 		return edit.Text, nil
 	}
@@ -71,6 +73,8 @@ type trial struct {
 	before, after string
 	was           parsed
 	shape         *shape
+	// A grammar may not know where a newline ends a statement, so a part of several lines stays within brackets.
+	endsAtNewline, isKotlin bool
 }
 
 // A wording is one way to write an edit.
@@ -100,6 +104,10 @@ func (t trial) try(wrapped uint32) wording {
 			holds, what = holds && is.replaces(was), "the code around it"
 		} else {
 			holds = holds && keeps(is, s.piece(p.Start+brackets, p.End-brackets), was) || t.isPasted(now.root, p)
+			holds = holds && (brackets == 1 || !t.endsAtNewline || !is.own().Exists() || !was.isBracketed() || is.isBracketed() || len(is.lineStarters()) == 0)
+		}
+		if t.isKotlin && (was.hasLooseSign() || is.hasLooseSign()) {
+			holds = false
 		}
 		if own := is.own(); !holds {
 			w.cost += misreadCost

@@ -101,6 +101,43 @@ func (p piece) own() (own tree.Node) {
 	return own
 }
 
+// nesting is 1 for a token that opens brackets, and -1 for one that closes them.
+func nesting(token tree.Node) int {
+	if isOneOf(token, "( [ { ${ #{ %w( %i(") {
+		return 1
+	} else if isOneOf(token, ") ] }") {
+		return -1
+	}
+	return 0
+}
+
+// isBracketed says whether the innermost brackets around a piece are round or square, in which no statement ends.
+func (p piece) isBracketed() bool {
+	depth := 0
+	for _, token := range slices.Backward(p.tokens[:p.first]) {
+		if depth += nesting(token); depth > 0 {
+			return !strings.Contains(token.Kind(), "{")
+		}
+	}
+	return false
+}
+
+// lineStarters are the tokens that start the later lines of a piece, outside its own brackets.
+func (p piece) lineStarters() (starters []tree.Node) {
+	for i, depth := p.first+1, 0; i < p.end; i++ {
+		last, token := p.tokens[i-1], p.tokens[i]
+		if depth += nesting(last); depth == 0 && token.Start() > last.End() && strings.Contains(token.Source()[last.End():token.Start()], "\n") {
+			starters = append(starters, token)
+		}
+	}
+	return starters
+}
+
+// hasLooseSign finds a line that Kotlin's grammar joins to the last, where the language starts a statement.
+func (p piece) hasLooseSign() bool {
+	return !p.isBracketed() && slices.ContainsFunc(p.lineStarters(), func(token tree.Node) bool { return token.Previous().Exists() && isOneOf(token, "+ - * ++ --") })
+}
+
 // A mark is what is compared of a group.
 type mark struct {
 	what       string

@@ -5,7 +5,7 @@ import "github.com/qa-orch/qa-orch/sdk/lex"
 var pythonSyntax = lex.Syntax{Comments: hashes, FormatPrefix: true, Quotes: []lex.Quote{triple, {Opening: "'''", Closing: "'''", Reach: lex.ManyLines}, double, single}}
 
 var _ = define(&Language{
-	Name: "python", Family: "python", Role: Checked, files: ".py .pyi .pyw", tests: "test_* *_test *_tests tests conftest",
+	Name: "python", Family: "python", Role: Checked, files: ".py .pyi .pyw .bzl", tests: "test_* *_test *_tests tests conftest",
 	interpreters: "python* pypy* uv",
 	manifests:    "pyproject.toml setup.cfg setup.py tox.ini pytest.ini Pipfile *requirements*.txt *requirements*/*.txt",
 	Syntax:       pythonSyntax, Offside: true,

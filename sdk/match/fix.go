@@ -32,6 +32,9 @@ func (f Found) Fix(template string) ([]report.Edit, error) {
 	if previous := f.Previous(); template == "" && previous.Exists() && previous.Kind() != f.Kind() && slices.Contains([]string{"attribute_item", "decorator"}, previous.Kind()) {
 		return nil, fmt.Errorf("%.60q would pass to the next declaration", previous.Text())
 	}
+	if template == "" && isPositional(f.Node) {
+		return nil, errors.New("it is a value in a call or a list, which counts by its place")
+	}
 	switch {
 	case f.attempt.isHead:
 	case template == "":
@@ -50,7 +53,7 @@ func (f Found) Fix(template string) ([]report.Edit, error) {
 	if len(before)+end-start+len(after) > 16<<10 {
 		return nil, errors.New("its lines are longer than 16 KiB")
 	}
-	edit := report.Edit{Text: before}
+	edit := report.Edit{Path: f.Path(), Text: before}
 	if err := f.fill(&edit, laidOut(template, indentOf(before), strings.Contains(source, "\n\t")), start-len(before)); err != nil {
 		return nil, err
 	}
@@ -61,6 +64,17 @@ func (f Found) Fix(template string) ([]report.Edit, error) {
 	edit.StartLine, _ = f.Position(start)
 	edit.EndLine, _ = f.Position(min(end, len(source)-1))
 	return []report.Edit{edit}, nil
+}
+
+// isPositional is true for an argument or a list's item that has no name.
+func isPositional(n tree.Node) bool {
+	if first := n.First(); first.Exists() && first.Next().Exists() && slices.Contains([]string{"=", ":", "=>"}, first.Next().Kind()) &&
+		!strings.Contains(n.Kind(), "assignment") && n.Kind() != "arrow_function" {
+		return false
+	}
+	const lists = " array list tuple array_expression tuple_expression array_creation_expression initializer_list array_initializer expression_list literal_value collection_literal "
+	parent := n.Parent()
+	return parent.Exists() && (strings.Contains(parent.Kind(), "argument") || strings.Contains(lists, " "+parent.Kind()+" ") || parent.Text() == n.Text() && isPositional(parent))
 }
 
 // withSeparator is where a node ends together with the semicolon or the comma that goes when it does.

@@ -24,6 +24,7 @@ const (
 
 type tree struct {
 	text, nodes string
+	path        string
 	names       []string
 	lineStarts  []int
 }
@@ -39,6 +40,15 @@ func Read(data, text string) Node {
 	namesEnd := 4 + word(data, 0)
 	return Node{tree: &tree{text: text, nodes: data[namesEnd:], names: strings.Split(data[4:namesEnd], "\x00")}}
 }
+
+// In names the file of a node's tree, and returns the node.
+func (n Node) In(path string) Node {
+	n.tree.path = path
+	return n
+}
+
+// Path is the node's file, or "" for code that has none.
+func (n Node) Path() string { return n.tree.path }
 
 func word(data string, at int) int {
 	b := data[at : at+4]
