@@ -18,6 +18,7 @@ func BenchmarkFile(b *testing.B) {
 	}
 	for path, text := range map[string]string{
 		"a.go": byLanguage["go"], "a.py": byLanguage["python"], "a.ts": byLanguage["typescript"],
+		"joined.php": "<?php $q = 'SELECT a FROM u WHERE a = 1'\n" + strings.Repeat("  . \" AND b = \" . $b\n", 2000) + "?>",
 		"crowded.py": strings.Repeat("eval(yaml.load(", 60) + "\n",
 	} {
 		for _, size := range []int{100 << 10, 1000 << 10} {

@@ -42,15 +42,15 @@ const (
 	cArgument = `([^,()"]|\(([^()]|\([^()]*\))*\))+,\s*`
 	// cValue is a variable or a part of one, but no declaration.
 	cValue = `\s*` + cCast + `([*&]?(\+\+)?\w[\w.>\[\]-]*(\+\+\]?)?(\.c_str\(\)| ?\+ ?\w+)?|(std::)?getenv\([^()]*\))\s*\)`
-	// cHarmless is a number, a kConstant or nothing.
-	cHarmless = `^((std::)?(to_string|ato[il]|sto[il])\(|(\w+::)*k[A-Z]\w*$|nullptr$)`
-	cCast     = `(\([\w ]+\*\) ?)?`
+	// cUnbounded is a format with a %s that has no precision. A width only pads.
+	cUnbounded = `^([^%]|%.)*%[-+ #*$\d]*l?s`
+	cCast      = `(\([\w ]+\*\) ?)?`
 )
 
 // copiesInput says whether an argument of the program or a variable of its environment is copied whole, into a buffer not made to its length.
 func copiesInput(s *site) bool {
 	arguments := s.arguments()
-	if len(arguments) < 2 || startsString(s.code(arguments[1])) && !strings.Contains(s.text(arguments[1]), "%s") {
+	if len(arguments) < 2 || startsString(s.code(arguments[1])) && !matches(cUnbounded, s.text(arguments[1])) {
 		return false
 	}
 	return slices.ContainsFunc(arguments[1:], func(r lex.Range) bool {

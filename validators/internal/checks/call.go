@@ -25,6 +25,9 @@ const maxScanned = 2000
 // Unparsed is the id of the note that a file's syntax errors can hide a rule's matches.
 const Unparsed = "unparsed-code"
 
+// Unsure ends the message of a match that the host has to settle, which has the real text.
+const Unsure = " (unsure: a literal that decides it is masked)"
+
 // Check runs the built-in checks and the repository's rules on one changed file.
 func Check(call *sdk.Call, file report.File) ([]report.Signal, error) {
 	var settings Settings
@@ -110,7 +113,7 @@ func (rule structuralRule) signals(index *match.Index, limit int) (signals []rep
 			}
 		}
 		if found.IsDoubtful() {
-			signal.Level, signal.Message = report.Notice, signal.Message+" (unsure: a literal that decides it is masked)"
+			signal.Level, signal.Message = report.Notice, signal.Message+Unsure
 		} else if rule.Fix != nil {
 			signal.Suggest(found.Fix(*rule.Fix))
 		}

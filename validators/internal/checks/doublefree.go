@@ -11,8 +11,11 @@ import (
 )
 
 const (
-	// cLeaves starts a statement that does not carry on, as far as its name tells.
-	cLeaves = `^((std::)?\w*(?i:exit|abort|fatal|panic|longjmp|unreachable|terminate|return|throw|usage)\w*|(\w+_)?(die|DIE|GOTO|FAIL)(_\w+)?|v?errx?)\s*\(|^(co_)?return\b|^throw\b|^assert\((0|false)\b|^error\([1E]`
+	// cLeaves starts a statement that does not carry on, as far as its name tells. A bare name is a macro, which may do anything.
+	cLeaves = `^((std::)?\w*(?i:exit|abort|fatal|panic|longjmp|unreachable|terminate|return|throw|raise|usage)\w*|(\w+_)?(die|DIE|GOTO|FAIL|croak|bail)(_\w+)?|v?errx?)\s*\(|` +
+		`^(co_)?return\b|^throw\b|^assert\((0|false)\b|^(error|elog|ereport)\([1E]|^\w+\s*;`
+	// cFails is a call that is named for an error, as an interpreter's that unwinds is, and cReports one that only tells of it.
+	cFails, cReports = `^\w+_\w*(?i:error|fail)\w*\s*\(`, `^\w*(?i:log|print|report|warn|set|show|str|reply)`
 	// maxSteps bounds the statements that are followed from one release.
 	maxSteps = 200
 )
@@ -25,7 +28,9 @@ func doubleFrees(index *match.Index) (found []tree.Node) {
 		}
 		statements, releases := function.Find("expression_statement"), map[tree.Node]string{}
 		for _, statement := range statements {
-			releases[statement] = released(statement.Text())
+			if pointer := released(statement.Text()); pointer != "" && !isCompiledOut(statement) {
+				releases[statement] = pointer
+			}
 		}
 		locals := slices.DeleteFunc(function.Find("identifier"), func(n tree.Node) bool { return n.Field() != "declarator" })
 		for _, first := range slices.DeleteFunc(statements, func(n tree.Node) bool { return releases[n] == "" }) {
@@ -40,6 +45,17 @@ func doubleFrees(index *match.Index) (found []tree.Node) {
 		}
 	}
 	return found
+}
+
+// isCompiledOut is true under #if 0, and under the #else of #if 1.
+func isCompiledOut(n tree.Node) bool {
+	for ; n.Parent().Exists(); n = n.Parent() {
+		if parent := n.Parent(); hasPrefix(parent.Kind(), "preproc_if", "preproc_elif") && conditionOf(parent).Exists() &&
+			conditionOf(parent).Text() == map[bool]string{false: "0", true: "1"}[n.Field() == "alternative"] {
+			return true
+		}
+	}
+	return false
 }
 
 // released is the pointer that a statement frees or deletes, without casts and brackets. It is "" for one that is computed.
@@ -95,7 +111,7 @@ func (t *trail) enter(n tree.Node) {
 		t.repeats = append(t.repeats, n)
 	case kind == "goto_statement" || kind == "break_statement" || kind == "continue_statement":
 		t.jump(n)
-	case kind == tree.Error || matches(cLeaves, n.Text()):
+	case kind == tree.Error || matches(cLeaves, n.Text()) || matches(cFails, n.Text()) && !matches(cReports, n.Text()):
 	case isClosed(n) || t.isDecided(condition) || isLoop(n) && t.isRenewedIn(n):
 		if !t.isRenewedIn(n) && !matches(`\b(return|goto|break|continue|throw)\b|(?i:exit|abort|die|fatal|panic)`, n.Text()) {
 			t.leave(n)

@@ -11,6 +11,7 @@ import (
 
 // An excerpt is a lexed run of lines from one side of a file: a hunk, or the whole file.
 type excerpt struct {
+	links map[int]link
 	lex.Source
 	// firstLine is the number in the file of the line with index 0.
 	firstLine int
@@ -85,7 +86,7 @@ func (x *excerpt) addLine(text *strings.Builder, line string, state lineState) {
 }
 
 func (x *excerpt) lex(syntax *lex.Syntax, text string) *excerpt {
-	x.starts = append(x.starts, len(text))
+	x.starts, x.links = append(x.starts, len(text)), map[int]link{}
 	if x.firstLine <= 1 {
 		x.Source = syntax.File(text)
 	} else {

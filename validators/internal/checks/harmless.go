@@ -9,9 +9,13 @@ import (
 
 // isConstant says whether an expression is made only of strings and harmless values.
 func (s *site) isConstant(expression lex.Range) bool {
-	if s.language&(cFamily|php) != 0 {
+	isNative := s.language&(cFamily|php) != 0
+	if s.judged++; isNative && s.judged > maxJudged {
+		return false
+	} else if isNative {
+		expression = s.trimmed(expression.Start, expression.End)
 		if parts := s.yields(expression); parts != nil {
-			return !slices.ContainsFunc(parts, func(part lex.Range) bool { return !s.isConstant(part) })
+			return s.areConstant(parts)
 		}
 	}
 	// Each joined part is judged alone, so that an escaped one hides no other. A choice is judged whole.
@@ -22,24 +26,31 @@ func (s *site) isConstant(expression lex.Range) bool {
 	if startsString(code) || matches(`^\\?sprintf\(\s*["']`, code) {
 		return !s.isUnsafe(s.templateIn(expression))
 	}
-	return s.isHarmless(code) || s.language == php && matches(phpHarmless, s.text(expression))
+	return isNative && s.isNativeHarmless(expression) || !isNative && isHarmless(code)
+}
+
+func (s *site) areConstant(all []lex.Range) bool {
+	return !slices.ContainsFunc(all, func(r lex.Range) bool { return !s.isConstant(r) })
+}
+
+func (s *site) trimmed(start, end int) lex.Range {
+	start = min(s.skipSpace(start), end)
+	return lex.Range{Start: start, End: start + len(strings.TrimRight(s.Code[start:end], " \t\n"))}
 }
 
 // yields are the parts of which an expression of C or PHP gives one as it is: the branches of a choice, or what a wrapper holds.
 func (s *site) yields(r lex.Range) []lex.Range {
-	trimmed := func(start, end int) lex.Range {
-		start = min(s.skipSpace(start), end)
-		return lex.Range{Start: start, End: start + len(strings.TrimRight(s.Code[start:end], " \t\n"))}
-	}
-	if mark := s.operandEnd(r.Start, "?"); mark+2 < r.End && hasPrefix(s.Code[mark:], "??", "?:") {
-		return []lex.Range{trimmed(r.Start, mark), trimmed(mark+2, r.End)}
+	if !strings.ContainsAny(s.code(r), `?:("{`) {
+		return nil
+	} else if mark := s.operandEnd(r.Start, "?"); mark+2 < r.End && hasPrefix(s.Code[mark:], "??", "?:") {
+		return []lex.Range{s.trimmed(r.Start, mark), s.trimmed(mark+2, r.End)}
 	} else if colon := s.operandEnd(mark, ":"); colon+1 < r.End && s.Code[mark] == '?' && s.Code[colon+1] != ':' {
-		return []lex.Range{trimmed(mark+1, colon), trimmed(colon+1, r.End)}
+		return []lex.Range{s.trimmed(mark+1, colon), s.trimmed(colon+1, r.End)}
 	}
-	const wrappers = `(?s)^(?:(.+)\.(?:c_str|data)\(\)|(?:std::string|_T|TEXT)?\(((?:[^()]|\([^()]*\))+)\)|(?:L|u8)(".*)|\w+: +(.+))$`
+	const wrappers = `(?s)^(?:(.+)\.(?:c_str|data)\(\)|(?:std::string|_T|TEXT)?\(((?:[^()]|\([^()]*\))+)\)|(?:L|u8)(".*)|\w+: +(.+)|\{(\$.+)\})$`
 	if found := compiled(wrappers).FindStringSubmatchIndex(s.code(r)); found != nil {
 		inner := slices.DeleteFunc(found[2:], func(at int) bool { return at < 0 })
-		return []lex.Range{trimmed(r.Start+inner[0], r.Start+inner[1])}
+		return []lex.Range{s.trimmed(r.Start+inner[0], r.Start+inner[1])}
 	}
 	return nil
 }
@@ -49,22 +60,24 @@ func startsString(code string) bool {
 }
 
 func (s *site) isUnsafe(t template) bool {
-	return slices.ContainsFunc(t.values, func(v value) bool { return !s.isHarmless(v.expression) })
+	return slices.ContainsFunc(t.values, func(v value) bool { return !s.isHarmlessValue(v) })
+}
+
+func (s *site) isHarmlessValue(v value) bool {
+	if s.language&(cFamily|php) != 0 {
+		return s.isConstant(v.Range)
+	}
+	return isHarmless(v.expression)
 }
 
 // isHarmless goes by names, which are all that a diff shows: a CONSTANT, a number,
 // a choice between two strings, or a value whose code says that it was made safe.
-func (s *site) isHarmless(expression string) bool {
+func isHarmless(expression string) bool {
 	if strings.HasPrefix(expression, "#{") && strings.HasSuffix(expression, ".id}") { // A Rails record's key is a number.
 		return true
 	}
-	if hasPrefix(strings.TrimLeft(expression, "( "), "int)", "float)") || s.wasMadeHarmless(strings.Trim(expression, "{}")) ||
-		s.language == php && matches(phpHarmless, expression) || s.language == cFamily && matches(cHarmless, expression) {
+	if hasPrefix(strings.TrimLeft(expression, "( "), "int)", "float)") {
 		return true
-	}
-	isInput := s.language == php && matches(phpInput, expression)
-	if s.language == php && strings.Contains(expression, "$") && !strings.Contains(expression, "::") { // A variable in capitals is no constant.
-		expression = strings.ToLower(expression)
 	}
 	expression = strings.Trim(expression[:min(len(expression), nearBytes)], " \t\n#${}")
 	name := lex.LastWord(expression)
@@ -78,7 +91,7 @@ func (s *site) isHarmless(expression string) bool {
 	for i := 0; i < len(expression); i++ {
 		word := strings.ToLower(expression[i : i+lex.WordLength(expression[i:])])
 		isCalled := strings.HasSuffix(expression[:i], ".") || strings.HasPrefix(expression[i+len(word):], "(")
-		if word != "" && (namesSafeValue(word) && !isInput || isCalled && makesSafe(word)) {
+		if word != "" && (namesSafeValue(word) || isCalled && makesSafe(word)) {
 			return true
 		}
 		i += len(word)
@@ -93,5 +106,5 @@ func namesSafeValue(word string) bool {
 func makesSafe(function string) bool {
 	return slices.Contains([]string{"q", "h", "int", "intval", "len", "number", "parseint", "itoa", "to_i", "to_f", "to_sql", "shelljoin"}, function) ||
 		hasPrefix(function, "encodeuri") || hasSuffix(function, "_tag") ||
-		contains(function, "quote", "escape", "saniti", "purif") && !hasPrefix(function, "un") && !hasSuffix(function, "id")
+		contains(function, "quote", "escape", "saniti", "purif") && !matches(undoes, function) && !hasSuffix(function, "id")
 }

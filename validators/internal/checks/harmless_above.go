@@ -18,6 +18,12 @@ const (
 	cType = `((^|[(,:\n])\s*\w[\w: ]*(<.*>)?|^\w[\w:<>]*[\s*&]+\w[^()]*,|\bauto[\s&]*\[[\w, ]*)[\s*&]*(const)?$`
 )
 
+// bindsInPHP says whether the code before a variable gives it a value with no plain assignment.
+func bindsInPHP(lead string) bool {
+	words := []string{"function", "fn", "global", "list", "as", "catch"}
+	return strings.HasPrefix(lead, "[") || contains(lead, words...) && sharesWord(lead, words)
+}
+
 // wasMadeHarmless says whether a variable of C or PHP is a number, or gets only harmless values above the trigger in its function.
 func (s *site) wasMadeHarmless(variable string) (is bool) {
 	if s.language&(cFamily|php) == 0 || s.firstLine > 1 || !matches(`^\$?\w+$`, variable) {
@@ -27,16 +33,16 @@ func (s *site) wasMadeHarmless(variable string) (is bool) {
 	defer func() { s.start = trigger }()
 	for at, lead := range s.mentionsAbove(variable) {
 		operator := compiled(`^(\[\w*\])?\s*(\.|\+|\?\?)?=[^=>]`).FindString(s.codeFrom(at + len(variable)))
-		isNumber, inScope := matches(numberType, lead), staysInScope(s.Code[at:trigger])
+		isNumber, inScope := lex.LastWord(lead) != "" && matches(numberType, lead) && s.Code[at+len(variable)] != '[', func() bool { return staysInScope(s.Code[at:trigger]) }
 		isDeclared := isNumber || s.endsInCType(lead)
 		switch s.mentions++; {
 		case s.mentions > maxMentions:
 			return false
-		case isDeclared && !inScope && s.language == cFamily: // Another variable of that name.
+		case isDeclared && !inScope() && s.language == cFamily: // Another variable of that name.
 			continue
 		case isNumber:
-			return inScope
-		case s.language == php && (strings.HasPrefix(lead, "[") || sharesWord(lead, []string{"function", "fn", "global", "list", "as", "catch"})):
+			return inScope()
+		case s.language == php && bindsInPHP(lead):
 			return false
 		case operator == "":
 			onlyAssigned = onlyAssigned && s.language == php // In C, any call may fill it.
@@ -48,8 +54,8 @@ func (s *site) wasMadeHarmless(variable string) (is bool) {
 			s.start = at
 			is = s.isConstant(value)
 			onlyAssigned = onlyAssigned && is
-			is = is && (inScope || s.language == php) // A closed block may be another function.
-			if s.language == php && (!is || strings.TrimSpace(operator)[0] == '=' && sharesWord(s.code(value), wordsOf(variable))) {
+			is = is && (inScope() || s.language == php) // A closed block may be another function.
+			if s.language == php && (!is || strings.TrimSpace(operator)[0] == '=' && inScope() && !hasSuffix(lead, ")", "else") && sharesWord(s.code(value), wordsOf(variable))) {
 				return is // $id = intval($id) leaves nothing of what came before.
 			}
 		}
@@ -94,7 +100,8 @@ func (s *site) mentionsAbove(variable string) iter.Seq2[int, string] {
 	return func(yield func(int, string) bool) {
 		for at := strings.LastIndex(code, variable); at >= 0; at = strings.LastIndex(code[:at], variable) {
 			isPart := lex.IsWordByte(s.Code[from+at+len(variable)]) || s.language == cFamily && (lex.LastWord(code[:at]) != "" || hasSuffix(code[:at], ".", "->"))
-			if !isPart && !yield(from+at, strings.TrimSpace(code[strings.LastIndexAny(code[:at], ";{}")+1:at])) {
+			near := code[max(at-nearBytes, 0):at]
+			if !isPart && !yield(from+at, strings.TrimSpace(near[strings.LastIndexAny(near, ";{}")+1:])) {
 				return
 			}
 		}

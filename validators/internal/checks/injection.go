@@ -50,7 +50,7 @@ var injectionChecks = []check{
 			{in: cFamily, on: "system(|popen(|_popen(|_wsystem(|_wpopen(", before: cCall, when: callsWithVariable},
 			{in: php, on: "shell_exec(|exec(|system(|passthru(|popen(|proc_open(", before: phpCall, when: takesVariable},
 			{in: jvm, on: "getRuntime().exec(", unless: `new String|arrayOf|\bargs\b`, when: takesVariable},
-			{in: programs | cFamily, on: "-c|/c|/C", place: inString, when: givesShellVariable},
+			{in: programs | cFamily | php, on: "-c|/c|/C", place: inString, when: givesShellVariable},
 			{in: shell, on: "sh -c |bash -c ", before: `^|[^.\w]`, thenText: shellStringWithValue},
 		},
 	},
@@ -104,13 +104,22 @@ const (
 
 // isPasted leaves out the usual way to bind a list: IN (?, ?, ?), joined in the program.
 func (s *site) isPasted(v value) bool {
-	isPlaceholderList := strings.HasSuffix(v.lead, "(") && contains(strings.ToLower(v.expression), "?", "%s", "$%d", "marks", "holders", "vars", "repeat")
-	return !isPlaceholderList && !s.isHarmless(v.expression)
+	isList := contains(strings.ToLower(v.expression), "?", "%s", "$%d", "marks", "holders", "vars", "repeat")
+	if s.language&(cFamily|php) != 0 {
+		isList, s.sink.isBare = matches(`(?i)^\W*(\w*_|q)?(marks|holders)\W*$`, v.expression), isBare(v.lead)
+	}
+	return (!isList || !strings.HasSuffix(v.lead, "(")) && !s.isHarmlessValue(v)
+}
+
+// isBare says whether SQL has no quote open at its end.
+func isBare(sql string) bool {
+	return strings.Count(sql, "'")%2 == 0 && !hasSuffix(strings.TrimRight(sql, "%"), "'", `"`)
 }
 
 // isPastedValue says whether a value stands where a bound parameter could, or is a PHP client's own, which may stand nowhere.
 func (s *site) isPastedValue(v value) bool {
-	return (matches(phpInput, v.expression) || matches(sqlValue, v.lead[max(len(v.lead)-nearBytes, 0):])) && s.isPasted(v)
+	lead := v.lead[max(len(v.lead)-nearBytes, 0):] // The usual endings spare it the expression.
+	return (hasSuffix(lead, "=", "= ", "='", "= '") || matches(phpInput, v.expression) || matches(sqlValue, lead)) && s.isPasted(v)
 }
 
 func pastesValueIntoStatement(s *site) bool {
@@ -155,7 +164,7 @@ func callsWithVariable(s *site) bool {
 }
 
 func takesAnyVariable(s *site) bool {
-	return slices.ContainsFunc(s.arguments(), func(argument lex.Range) bool { return !s.isConstant(argument) })
+	return !s.areConstant(s.arguments())
 }
 
 func takesVariableWithShell(s *site) bool {

@@ -12,9 +12,6 @@ const (
 	phpCall = `(^|[^\w$>: ]|=>|[^:]:|[^\w ] |\b(return|echo|print|else|and|or|php) )\s*`
 	// phpInput is what a client sends.
 	phpInput = `\$_(GET|POST|REQUEST|COOKIE)\b`
-	// phpHarmless starts a number, a digest, a list of arguments or of ?, or what WordPress has escaped.
-	phpHarmless = `^\(*(\(\s*(integer|bool|double)\s*\)|\[|\\?(array|absint|floatval|round|count|time|getmypid|md5|sha1|hash|bin2hex|esc_\w+)\(|` +
-		`filter_(input|var)\(.*_(INT|FLOAT)\b|dirname\(__\w+\)|date\('[^']*'\)|str_repeat\(["'][?, ]+["']|(implode|join)\(.{0,8}(array_map\(\s*["'](intval|absint|escapeshellarg)|array_fill\())`
 )
 
 var phpChecks = []check{
@@ -34,12 +31,12 @@ var phpChecks = []check{
 }
 
 const (
-	phpInputText = `^(` + phpInput + `|\$_SERVER\[['"]?(PHP_SELF|REQUEST_URI|QUERY_STRING|HTTP_REFERER|HTTP_USER_AGENT)\b)`
+	phpInputText = `^(` + phpInput + `|\$_SERVER\[['"]?(PHP_SELF|REQUEST_URI|QUERY_STRING|HTTP_REFERER|HTTP_USER_AGENT|HTTP_X_\w+|PATH_INFO)\b)`
 	// phpKeepsMarkup are the functions that leave a tag in their first argument as it is.
 	phpKeepsMarkup = `^(mb_)?([lr]?trim|strto(lower|upper)|[ul]cfirst|ucwords|substr|str_pad|str_repeat|nl2br|wordwrap|` +
-		`(add|strip)slashes|(raw)?urldecode|base64_decode|html_entity_decode|htmlspecialchars_decode|strval|wp_unslash)$`
+		`strrev|strtr|stri?str|basename|print_r|var_export|current|reset|end|convert_encoding|utf8_encode|addc?slashes|strval)$`
 	// phpCleansPath are those that leave no folder in it, and phpKeepsKeys those that leave a client's keys in an array.
-	phpCleansPath = `^(basename|pathinfo|intval|absint|md5|sha1|crc32|hash|bin2hex|(raw)?urlencode|http_build_query|sanitize_\w+)$`
+	phpCleansPath = `^(basename|intval|absint|md5|sha1|crc32|hash|bin2hex|(raw)?urlencode|http_build_query|sanitize_(file_name|key|title))$`
 	phpKeepsKeys  = `(array_(merge|replace|filter|map|change_key_case)\w*|json_decode|unserialize|wp_unslash|wp_parse_args|stripslashes_deep)`
 	// Code that stands before or after a value, and makes a number or a truth of it.
 	phpUsedBefore = `(\(\s*(int|integer|float|bool)\s*\)|[=!<>]=|[!<>+*/%$-]|::)$`
@@ -73,6 +70,9 @@ func (s *site) yieldsInput(r lex.Range, isPath bool) bool {
 		case s.Code[at] == '(':
 			head := strings.TrimRight(s.Code[r.Start:at], " ")
 			name := lex.LastWord(head)
+			if hasSuffix(head[:len(head)-len(name)], "->", "::") { // A method is not PHP's function of that name.
+				name = compiled(`[$\w>:-]*$`).FindString(head[max(len(head)-nearBytes, 0):])
+			}
 			start, found = r.Start+len(head)-len(name), s.passesInput(strings.ToLower(name), at, isPath)
 			at = s.operandEnd(at+1, "")
 		case strings.HasPrefix(s.Code[at:], "$_") && matches(phpInputText, s.Text[at:r.End]):
@@ -100,17 +100,32 @@ func (s *site) passesInput(name string, bracket int, isPath bool) bool {
 		switch name {
 		case "", "echo", "print", "die", "exit", "implode", "join":
 			passes = true
-		case "str_replace", "str_ireplace":
-			passes = i > 0 && (isPath || !strings.Contains(s.text(arguments[0]), "<"))
+		case "str_replace", "str_ireplace", "preg_replace":
+			passes = i == 1 || i == 2 && (isPath || !matches(`["']<["']`, s.text(arguments[0]))) && !strings.Contains(s.text(arguments[0]), "[^")
+		case "pathinfo":
+			passes = len(arguments) == 1 || strings.Contains(s.text(arguments[1]), "DIRNAME")
 		case "printf", "sprintf":
-			verbs := compiled(`%[-+\d.]*[a-zA-Z]`).FindAllString(strings.ReplaceAll(s.text(arguments[0]), "%%", ""), -1)
-			passes = i == 0 || i <= len(verbs) && strings.HasSuffix(verbs[i-1], "s")
+			verbs := compiled(`%('.|[-+\d.$])*[a-zA-Z]`).FindAllString(strings.ReplaceAll(s.text(arguments[0]), "%%", ""), -1)
+			passes = i == 0 || i > len(verbs) || strings.HasSuffix(verbs[i-1], "s") || strings.Contains(verbs[i-1], "$")
 		default:
-			passes = i == 0 && (matches(phpKeepsMarkup, name) || isPath && !matches(phpCleansPath, name))
+			passes = keepsInput(name, i, isPath)
 		}
 		if passes && s.yieldsInput(argument, isPath) {
 			return true
 		}
 	}
 	return false
+}
+
+// keepsInput says whether a function hands on its argument number i.
+func keepsInput(name string, i int, isPath bool) bool {
+	if isPath {
+		return !matches(phpCleansPath, name) && (i == 0 || !matches(phpKeepsMarkup, name))
+	}
+	escapesOther := contains(name, "quote", "escape", "esc_") && !sink{own: htmlNames + "|js"}.fits(name)
+	return i == 0 && matches(phpKeepsMarkup, name) || matches(undoes, name) || escapesOther
+}
+
+func allowsAnyClass(s *site) bool {
+	return !s.hasArgument(`allowed_classes["']\s*=>\s*(?i:false|\[|array\()`)
 }

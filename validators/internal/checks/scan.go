@@ -203,7 +203,7 @@ func (sc *scanner) try(t trigger, x *excerpt, line, at int) {
 			return
 		}
 	}
-	s := site{excerpt: x, file: sc.file, language: sc.language, find: sc.find, line: line, start: at, end: end, extent: end}
+	s := site{excerpt: x, file: sc.file, language: sc.language, find: sc.find, line: line, start: at, end: end, extent: end, sink: sinks[t.check.id]}
 	if t.pattern.matches(&s) {
 		sc.report(t, &s)
 		sc.matched[t.pattern] = x.starts[line+1]-x.starts[line] > stretchBytes

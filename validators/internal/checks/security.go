@@ -60,7 +60,7 @@ var securityChecks = []check{
 			// YAML.load is safe by default only since Psych 4, so it counts unless it reads the program's own file.
 			{in: ruby, on: "YAML.load|YAML::load|Psych.load", when: loadsOthersData},
 			{in: script, on: "unserialize(", before: `serializer?\.`},
-			{in: php, on: "unserialize(", before: phpCall, argument: phpInput, unless: `allowed_classes`},
+			{in: php, on: "unserialize(", before: phpCall, argument: phpInput, when: allowsAnyClass},
 			{in: java, on: "new ObjectInputStream(|new XMLDecoder(|new java.io.ObjectInputStream("},
 			{in: kotlin, on: "ObjectInputStream(|XMLDecoder("},
 			{in: jvm, on: "enableDefaultTyping("},

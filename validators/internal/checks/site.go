@@ -34,8 +34,9 @@ type site struct {
 	extent int
 	// detail is added to the check's message.
 	detail string
-	// mentions counts those of variables that have been read for it.
-	mentions int
+	// mentions counts those of variables that have been read for it, and judged the expressions.
+	mentions, judged int
+	sink             sink
 }
 
 // lineRange is the part of the trigger's line that is near it.
@@ -88,7 +89,7 @@ func (s *site) skipSpace(offset int) int {
 func (s *site) arguments() []lex.Range {
 	at, stops := s.end, ","
 	switch {
-	case s.Code[at-1] == '(':
+	case s.Code[at-1] == '(' || s.Code[at-1] == '[':
 	case s.Code[at] == '(':
 		at++
 	case s.Code[at] == ' ' && s.language == ruby:
@@ -101,7 +102,7 @@ func (s *site) arguments() []lex.Range {
 		start := s.skipSpace(at)
 		end := s.operandEnd(start, stops)
 		if end > start {
-			arguments = append(arguments, lex.Range{Start: start, End: start + len(strings.TrimRight(s.Code[start:end], " \t\n"))})
+			arguments = append(arguments, s.trimmed(start, end))
 		}
 		if end == len(s.Code) || s.Code[end] != ',' || end >= s.start+farBytes {
 			s.extent = max(s.extent, end)

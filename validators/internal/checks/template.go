@@ -16,6 +16,7 @@ type template struct {
 
 // A value is an expression that goes into a template.
 type value struct {
+	lex.Range
 	expression string
 	// lead is the template's text up to the value.
 	lead string
@@ -23,8 +24,8 @@ type value struct {
 	offset int
 }
 
-func (t *template) put(expression string, offset int) {
-	t.values = append(t.values, value{strings.TrimSpace(expression), t.text, offset})
+func (s *site) put(t *template, expression lex.Range, offset int) {
+	t.values = append(t.values, value{expression, strings.TrimSpace(s.text(expression)), t.text, offset})
 	t.text += "?"
 }
 
@@ -49,7 +50,7 @@ func (s *site) templateIn(expression lex.Range) template {
 	}
 	var t template
 	if lead, joined := strings.CutSuffix(strings.TrimSpace(s.Code[expression.Start:max(expression.Start, s.Literals[first].Start)]), s.plus()); joined {
-		t.put(lead, expression.Start)
+		s.put(&t, lex.Range{Start: expression.Start, End: expression.Start + len(lead)}, expression.Start)
 	}
 	return s.extend(t, first)
 }
@@ -78,10 +79,10 @@ func (s *site) afterMacros(end int) int {
 }
 
 // addMacros adds those after a string. One that is a verb, or ends one as PRId64 does, takes a number.
-func (s *site) addMacros(t *template, literal lex.Literal, format *[]string) {
+func (s *site) addMacros(t *template, literal lex.Literal, format *[]lex.Range) {
 	macros := strings.TrimSpace(s.Code[literal.End:s.afterMacros(literal.End)])
 	if macros != "" && len(*format) > 0 && (contains(macros, "FMT", "FORMAT") || matches(`[^%]%[-+#.\d]*"$`, s.Text[max(literal.Start, literal.End-nearBytes):literal.End])) {
-		t.putFormatted('d', format, literal.End)
+		s.putFormatted(t, 'd', format, literal.End)
 	} else {
 		t.text += macros
 	}
@@ -108,8 +109,8 @@ func (s *site) extend(t template, first int) template {
 	for i := first; i <= last; i++ {
 		s.addLiteral(&t, s.Literals[i], &format)
 		s.addMacros(&t, s.Literals[i], &format)
-		if operand := s.operandAfter(i); operand.End > operand.Start {
-			t.put(s.text(operand), s.Literals[i].End-1)
+		if operand := s.linkAfter(i).operand; operand.End > operand.Start {
+			s.put(&t, operand, s.Literals[i].End-1)
 		}
 	}
 	return t
@@ -132,28 +133,37 @@ func (s *site) afterJoin(end int) int {
 	return -1
 }
 
-// operandAfter is the expression, other than a string, that is joined to the string with index i.
-func (s *site) operandAfter(i int) lex.Range {
-	start, stops := s.afterJoin(s.Literals[i].End), s.plus()+",;\n"
-	if start < 0 || s.joins(i) {
-		return lex.Range{}
-	} else if s.language == cFamily {
-		stops += "<"
+// A link is what follows a string: the expression, other than a string, that is joined to it, and whether the next string is joined too.
+type link struct {
+	operand   lex.Range
+	continues bool
+}
+
+// linkAfter is kept for each string, since all the triggers near it ask.
+func (s *site) linkAfter(i int) link {
+	l, known := s.links[i]
+	if known {
+		return l
 	}
-	return lex.Range{Start: start, End: s.operandEnd(start, stops)}
+	start, stops := s.afterJoin(s.Literals[i].End), s.plus()+",;\n"+map[languages]string{cFamily: "<?:", php: "?:"}[s.language]
+	if l.continues = s.joins(i); start >= 0 && !l.continues {
+		l.operand = lex.Range{Start: start, End: s.operandEnd(start, stops)}
+		for hasPrefix(s.Code[l.operand.End:], "::", "?->") && l.operand.End < s.start+farBytes {
+			l.operand.End = s.operandEnd(l.operand.End+2, stops)
+		}
+		l.continues = i+1 < len(s.Literals) && s.afterJoin(l.operand.End) == s.Literals[i+1].Start
+	}
+	s.links[i] = l
+	return l
 }
 
 // continues says whether the next string belongs to the same template as the one with index i.
 func (s *site) continues(i int) bool {
-	if s.Literals[i].End > s.start+nearBytes || i+1 == len(s.Literals) {
-		return false
-	}
-	operand := s.operandAfter(i)
-	return s.joins(i) || operand.End > 0 && s.afterJoin(operand.End) == s.Literals[i+1].Start
+	return s.Literals[i].End <= s.start+nearBytes && s.linkAfter(i).continues
 }
 
 // formatArguments are the expressions that fill a format string: those of Sprintf(...), % or .format(...).
-func (s *site) formatArguments(first, last lex.Literal) []string {
+func (s *site) formatArguments(first, last lex.Literal) []lex.Range {
 	lead := strings.TrimRight(s.Code[max(first.Start-nearBytes, 0):first.Start], " \t\n")
 	last.End = s.afterMacros(last.End)
 	rest := strings.TrimLeft(s.codeFrom(last.End), " \t\n)")
@@ -164,14 +174,14 @@ func (s *site) formatArguments(first, last lex.Literal) []string {
 	case hasPrefix(rest, ".format(", ".formatted(", "% (", "% ["):
 		at += strings.IndexAny(rest, "([") + 1
 	case hasPrefix(rest, "%") && s.language&(python|ruby) != 0:
-		return []string{s.Text[at+1 : s.operandEnd(at+1, ",\n")]}
+		return []lex.Range{{Start: at + 1, End: s.operandEnd(at+1, ",\n")}}
 	default:
 		return nil
 	}
-	var arguments []string
+	var arguments []lex.Range
 	for at < min(s.start+farBytes, len(s.Code)) {
 		end := s.operandEnd(at, ",")
-		arguments = append(arguments, s.Text[at:end])
+		arguments = append(arguments, lex.Range{Start: at, End: end})
 		if !strings.HasPrefix(s.Code[end:], ",") {
 			break
 		}
@@ -181,7 +191,7 @@ func (s *site) formatArguments(first, last lex.Literal) []string {
 }
 
 // addLiteral adds the part of a string that is near the trigger.
-func (s *site) addLiteral(t *template, literal lex.Literal, format *[]string) {
+func (s *site) addLiteral(t *template, literal lex.Literal, format *[]lex.Range) {
 	at, end := max(literal.Body.Start, s.start-nearBytes), min(literal.Body.End, s.start+nearBytes)
 	nearest := sort.Search(len(literal.Holes), func(i int) bool { return literal.Holes[i].Start >= at })
 	for _, hole := range literal.Holes[nearest:] {
@@ -189,36 +199,40 @@ func (s *site) addLiteral(t *template, literal lex.Literal, format *[]string) {
 			break
 		}
 		t.text += s.Text[at:hole.Start]
-		t.put(s.text(hole), hole.Start)
+		s.put(t, hole, hole.Start)
 		at = hole.End
 	}
 	for len(*format) > 0 && at < end {
-		verb := compiled(`%(\(\w+\)|\[\d\]|\d\$)?[-+#.*\d]*[a-zQ%]|\{\w*\}`).FindStringIndex(s.Text[at:end])
+		verb := compiled(`%(\(\w+\)|\[\d\]|\d\$)?[-+#.*\d]*(ls|[a-zQ%])|\{\w*\}`).FindStringIndex(s.Text[at:end])
 		if verb == nil {
 			break
 		}
 		t.text += s.Text[at : at+verb[0]]
 		letter := s.Text[at+verb[1]-1]
-		if letter == 'q' && s.language&cFamily != 0 { // SQLite's escapes the value, which is then as safe as a number.
+		if letter == 'q' && s.language == cFamily && !isBare(t.text) { // SQLite's escapes the value, which is then as safe as a number.
 			letter = 'd'
+		}
+		from := format
+		if place := s.Text[at+verb[0]+1:]; verb[1]-verb[0] > 3 && place[1] == '$' { // %2$s
+			from = new((*format)[min(max(int(place[0]-'1'), 0), len(*format)-1):])
 		}
 		if strings.Contains(s.Text[at+verb[0]:at+verb[1]], "*") && len(*format) > 1 { // The width is an argument too.
 			*format = (*format)[1:]
 		}
-		t.putFormatted(letter, format, at+verb[0])
+		s.putFormatted(t, letter, from, at+verb[0])
 		at += verb[1]
 	}
 	t.text += s.Text[min(at, end):end]
 }
 
 // putFormatted fills a verb with the next argument. The last one serves all later verbs, as a mapping does.
-func (t *template) putFormatted(verb byte, format *[]string, offset int) {
+func (s *site) putFormatted(t *template, verb byte, format *[]lex.Range, offset int) {
 	switch verb {
 	case '%':
 		t.text += "%"
 		return
 	case 's', 'v', 'q', 'r', '}':
-		t.put((*format)[0], offset)
+		s.put(t, (*format)[0], offset)
 	default: // A number.
 		t.text += "0"
 	}
