@@ -41,7 +41,7 @@ func TestInstalledProfileJoinsARunningService(t *testing.T) {
 	}
 
 	started := start(routing.Route{Profile: "unruly"})
-	if err := elsewhere(t, s).Remove(t.Context(), "unruly"); err != nil {
+	if _, err := elsewhere(t, s).Remove(t.Context(), "unruly"); err != nil {
 		t.Fatal(err)
 	}
 	must(readAll(t, s, started.ID))

@@ -6,6 +6,9 @@ import (
 	"strings"
 )
 
+// Unmasked is the text with its secrets, to hold a rule against. Nothing of it may be shown.
+func (s *Source) Unmasked() string { return s.raw }
+
 // MaskedMatches lists the lines in which only a mask keeps a pattern from matching.
 func (s *Source) MaskedMatches(pattern *regexp.Regexp) (numbers []int) {
 	raw := s.rawLines()

@@ -6,6 +6,7 @@ package validators
 import (
 	_ "embed" // for the module and the shared rules
 	"encoding/json"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -42,3 +43,6 @@ const Unparsed = checks.Unparsed
 
 // Unlisted counts the further matches in its file that a signal stands for.
 func Unlisted(signal report.Signal) int { return checks.Unlisted(signal) }
+
+// IsUnsure says whether a signal is a match that rests on a masked literal.
+func IsUnsure(s report.Signal) bool { return strings.HasSuffix(s.Message, checks.Unsure) }

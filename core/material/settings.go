@@ -85,17 +85,20 @@ func diffUnderSettings(ctx context.Context, commits *evidence.Range, from string
 		"The repaired file's raise rules were applied, and nothing else of it."}, err
 }
 
-// withoutUnusable lets a change be reviewed that drops a required module which cannot be synced, or one of two with the same id.
+// withoutUnusable lets a change be reviewed that drops or mends a required file which cannot be synced, or drops one of two with the same id.
 // The rest still apply.
 func (g *gathering) withoutUnusable(ctx context.Context, change *evidence.Change, settings Settings) Settings {
-	if touchedSettings(change) == "" {
-		return settings
-	}
-	head, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, "")
 	clash := g.from.Catalog.Clash(settings.Profiles) != nil
 	kept := slices.DeleteFunc(slices.Clone(settings.Profiles), func(p config.RequiredProfile) bool {
-		return err == nil && !slices.Contains(head.Profiles, p) &&
-			(clash || g.from.Catalog.Intact(p.SHA256) == nil && g.unsyncable(ctx, change, change.SettingsCommit(), p, false) != nil)
+		_, isEdited := change.File(path.Clean(p.Source))
+		if !isEdited && touchedSettings(change) == "" {
+			return false
+		}
+		isUnusable := g.from.Catalog.Intact(p.SHA256) == nil && g.unsyncable(ctx, change, change.SettingsCommit(), p, false) != nil
+		if head, err := ReadSettings(ctx, change.Commits(), change.HeadSHA, ""); err == nil && !slices.Contains(head.Profiles, p) {
+			return clash || isUnusable
+		}
+		return isUnusable && isEdited && g.unsyncable(ctx, change, change.HeadSHA, p, true) == nil
 	})
 	if len(kept) < len(settings.Profiles) {
 		settings.Profiles = kept
@@ -104,18 +107,25 @@ func (g *gathering) withoutUnusable(ctx context.Context, change *evidence.Change
 	return settings
 }
 
-// unsyncable says what is wrong with a commit's copy of a required file. One that is not there may be a build's, unless it was removed.
+// unsyncable says what is wrong with a commit's copy of a required file. A module that is not there may be a build's, unless it was removed.
 func (g *gathering) unsyncable(ctx context.Context, change *evidence.Change, commit string, module config.RequiredProfile, removed bool) error {
 	name := path.Clean(module.Source)
 	if catalog.IsURL(module.Source) || !fs.ValidPath(name) {
 		return nil
 	}
 	content, err := change.Commits().ReadAt(ctx, commit, name)
+	if err == nil && content == nil && !removed && path.Ext(name) == ".wasm" {
+		if project, err := change.Commits().ReadAt(ctx, commit, path.Join(path.Dir(name), "go.mod")); project != nil || err != nil {
+			return nil //nolint:nilerr // What cannot be read is not known to be wrong.
+		}
+	}
 	// A snapshot's stand-in does not tell the digest, and Git LFS's pointer holds it.
 	_, isStandIn := git.Blob{Text: string(content)}.StandIn()
 	file := catalog.File{Name: name, Binary: content}
-	switch isKnown := err == nil && !isStandIn && (content != nil || removed) && !bytes.Contains(content, []byte(module.SHA256)); {
+	switch isKnown := err == nil && !isStandIn && !bytes.Contains(content, []byte(module.SHA256)); {
 	case !isKnown:
+	case content == nil:
+		return fault.Errorf("There is no such file. Commit it, or remove the entry.")
 	case digest.Bytes(content) != module.SHA256:
 		return fault.Errorf("It has another digest. Run `qa-orch profile add %s`, or remove the entry.", name)
 	case !file.IsModule(): // A change's own module is never run.

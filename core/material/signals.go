@@ -72,16 +72,12 @@ func (g *gathering) check(ctx context.Context, change *evidence.Change, set *cat
 	if err != nil {
 		return nil, err
 	}
-	hidden, err := matchBehindMasks(ctx, change, g.Context.Rules)
-	if err != nil {
-		return nil, err
-	}
 	unseen, err := secretsOffTheDiff(ctx, change)
 	if err != nil {
 		return nil, err
 	}
 	withheld, err := change.Screened(ctx)
-	return maskMessages(slices.Concat(checked, broken, hidden, unseen, slices.Concat(lists.Map(withheld, screenFile)...)), secret.Mask), err
+	return maskMessages(slices.Concat(checked, broken, unseen, slices.Concat(lists.Map(withheld, screenFile)...)), secret.Mask), err
 }
 
 // screenFile looks for secrets and conflict markers in a file that no reviewer or module sees.

@@ -31,6 +31,9 @@ func (e *Error) Unwrap() error { return e.Err }
 
 // Matcher is a report.Match, compiled for one language.
 type Matcher struct {
+	// Steps, if set, counts down for each node that is tried. Once it is below zero, what was found means nothing.
+	Steps *int
+
 	pattern                        *goal
 	kind, field                    string
 	regex                          *regexp.Regexp

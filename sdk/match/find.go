@@ -66,7 +66,7 @@ func (m *Matcher) Find(index *Index) []Found {
 func (m *Matcher) FindSome(index *Index, limit int) (found []Found, total int) {
 	var a attempt
 	try := func(n tree.Node) bool {
-		if a = (attempt{bound: a.bound[:0]}); a.holds(m, n) && (index.Edited(n) || !index.IsOld(m, n)) {
+		if a = (attempt{bound: a.bound[:0], steps: m.Steps}); a.holds(m, n) && (index.Edited(n) || !index.IsOld(m, n)) {
 			if total++; total <= limit {
 				found = append(found, Found{n, attempt{bound: slices.Clone(a.bound), coverage: a.coverage, isDoubtful: a.isDoubtful}})
 			}
@@ -90,7 +90,10 @@ func (m *Matcher) FindSome(index *Index, limit int) (found []Found, total int) {
 }
 
 func (a *attempt) holds(m *Matcher, n tree.Node) bool {
-	if m.kind != "" && (n.Kind() != m.kind || !n.Named()) {
+	if a.steps != nil {
+		*a.steps--
+	}
+	if a.steps != nil && *a.steps < 0 || m.kind != "" && (n.Kind() != m.kind || !n.Named()) {
 		return false
 	}
 	return a.try(func() bool { return a.holdsItself(m, n) && a.holdsAround(m, n) })

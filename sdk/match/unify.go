@@ -17,6 +17,7 @@ type binding struct {
 // attempt is the state of one try at one node.
 type attempt struct {
 	bound []binding
+	steps *int
 	coverage
 	// maskedMisses counts the comparisons that failed on a masked literal. isDoubtful says that a not held by one of them.
 	maskedMisses int

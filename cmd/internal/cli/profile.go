@@ -95,10 +95,15 @@ func (a *app) profileRemoveCommand() *cobra.Command {
 		Example: "  qa-orch profile remove my_reviewer",
 		Args:    cobra.ExactArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
-			if err := a.service.Catalog.Remove(cmd.Context(), args[0]); err != nil {
+			wasRequired, err := a.service.Catalog.Remove(cmd.Context(), args[0])
+			if err != nil {
 				return err
 			}
-			return a.print(cmd, map[string]string{"removed": args[0]}, func(p *terminal.Printer) { p.Printf("Removed %s.\n", args[0]) })
+			return a.print(cmd, map[string]string{"removed": args[0]}, func(p *terminal.Printer) {
+				if p.Printf("Removed %s.\n", args[0]); wasRequired {
+					p.Printf("This was a copy that a repository requires. Its reviews are refused until you run `qa-orch profile sync` there.\n")
+				}
+			})
 		},
 	}
 }

@@ -60,6 +60,9 @@ func Sync(ctx context.Context, c *catalog.Catalog, options SyncOptions) (Synced,
 	for _, module := range required {
 		if profiles := c.Intact(module.SHA256); profiles != nil {
 			synced.Present = append(synced.Present, profiles...)
+			if err := c.Require(module.SHA256); err != nil {
+				return Synced{}, err
+			}
 			continue
 		}
 		file, err := s.fetch(ctx, module, options.PlainHTTP)

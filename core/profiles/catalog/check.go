@@ -155,6 +155,11 @@ func (c *check) send(ctx context.Context, b batch) error {
 	case err != nil:
 		return err
 	}
+	if c.module.builtIn {
+		if err := c.behindMasks(ctx, b, &reply); err != nil {
+			return err
+		}
+	}
 	if err := c.keep(ctx, request, reply); err != nil || len(reply.Lookups) == 0 {
 		return err
 	}

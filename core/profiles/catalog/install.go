@@ -43,18 +43,20 @@ func (c *Catalog) add(ctx context.Context, files []File, list func(installed, ad
 	})
 }
 
-// Remove uninstalls a profile. Its module stays in the data folder, for the sessions that started with it.
-func (c *Catalog) Remove(ctx context.Context, id string) error {
+// Remove uninstalls a profile. Only if none of that id is installed does it take the copies that repositories require, and it says so.
+// The module stays in the data folder, for the sessions that started with it.
+func (c *Catalog) Remove(ctx context.Context, id string) (wasRequired bool, err error) {
 	if isBuiltIn(id) {
-		return fault.Errorf("%s is built in, and cannot be removed", id)
+		return false, fault.Errorf("%s is built in, and cannot be removed", id)
 	}
-	return c.shelf.update(ctx, func(installed []review.Module) ([]review.Module, error) {
+	err = c.shelf.update(ctx, func(installed []review.Module) ([]review.Module, error) {
 		left := slices.DeleteFunc(slices.Clone(installed), func(m review.Module) bool { return m.ID == id })
-		if !c.unsync(id) && len(left) == len(installed) {
+		if wasRequired = len(left) == len(installed); wasRequired && !c.unsync(id) {
 			return nil, fault.Errorf("no profile %.80q is installed; `qa-orch profile list` shows those that are", id)
 		}
 		return left, nil
 	})
+	return wasRequired, err
 }
 
 // Prune deletes the stored modules that are neither installed, synced nor among those that sessions still use.

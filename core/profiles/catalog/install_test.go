@@ -75,7 +75,8 @@ func TestSessionKeepsItsModules(t *testing.T) {
 	}
 	_, _, err := server.For([]config.RequiredProfile{{Source: "mine.wasm", SHA256: digest.Bytes(first)}})
 	wantError(t, err, "profile sync")
-	if err := errors.Join(cli.Remove(t.Context(), "mine"), cli.Prune(t.Context(), pins)); err != nil {
+	_, err = cli.Remove(t.Context(), "mine")
+	if err := errors.Join(err, cli.Prune(t.Context(), pins)); err != nil {
 		t.Fatal(err)
 	}
 	if kept, _ := filepath.Glob(filepath.Join(dir, "profiles", "*.wasm")); len(kept) != 1 {
@@ -222,5 +223,6 @@ func TestDamagedShelfSaysHowToMendIt(t *testing.T) {
 	current(t, open(t, dir))
 
 	testkit.WriteFile(t, filepath.Join(dir, "profiles", "installed.json"), `{"format_version": 2}`)
-	wantError(t, open(t, dir).Remove(t.Context(), "mine"), "newer qa-orch")
+	_, err = open(t, dir).Remove(t.Context(), "mine")
+	wantError(t, err, "newer qa-orch")
 }

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/profiles/internal/registry"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/git"
@@ -30,13 +31,16 @@ func (s shelf) synced() (digests []string) {
 func (c *Catalog) Sync(ctx context.Context, files ...File) ([]Profile, error) {
 	return c.add(ctx, files, func(installed, added []review.Module) ([]review.Module, error) {
 		for _, pin := range added {
-			if err := c.shelf.write(pin.SHA256+syncedMark, nil); err != nil {
+			if err := c.Require(pin.SHA256); err != nil {
 				return nil, err
 			}
 		}
 		return installed, nil
 	})
 }
+
+// Require keeps a stored module for the repositories that name its digest, whether or not it stays installed for all.
+func (c *Catalog) Require(sha256 string) error { return c.shelf.write(sha256+syncedMark, nil) }
 
 // Intact returns the profiles of the module with this digest, if it is synced or installed and its file is undamaged.
 func (c *Catalog) Intact(sha256 string) []Profile {
@@ -93,8 +97,7 @@ func (c *Catalog) For(modules []config.RequiredProfile) (set *Set, required []Pr
 	for _, want := range modules {
 		profiles := c.offered(want.SHA256, want.Source)
 		if profiles == nil {
-			return nil, nil, fault.Errorf("%s requires the profile %s (sha256 %s), which is not installed; run `qa-orch profile sync`",
-				config.RepositoryFile, git.WithoutCredentials(want.Source), want.SHA256)
+			return nil, nil, notInstalled(want)
 		}
 		for _, profile := range profiles {
 			if _, found := find(required, profile.ID); !found {
@@ -107,6 +110,14 @@ func (c *Catalog) For(modules []config.RequiredProfile) (set *Set, required []Pr
 		set, err = c.Pinned(append((&Set{required}).Modules(), installed...))
 	}
 	return set, required, err
+}
+
+func notInstalled(want config.RequiredProfile) error {
+	command := "qa-orch profile sync"
+	if strings.HasPrefix(want.Source, registry.Scheme) && registry.IsLoopback(want.Source) {
+		command += " --plain-http"
+	}
+	return fault.Errorf("%s requires the profile %s (sha256 %s), which is not installed; run `%s`", config.RepositoryFile, git.WithoutCredentials(want.Source), want.SHA256, command)
 }
 
 // Displaced lists the installed profiles whose ids a repository's required ones take.

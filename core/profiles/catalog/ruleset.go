@@ -36,12 +36,31 @@ func (s *Set) Rules(own []report.Rule) []report.Rule {
 	return rules
 }
 
+// RulesetsAtHand leaves out the required files that are not stored, unless they are rulesets in the working tree at root.
+// The error is for one of those that its name does not show to be a module, which has no rules.
+func (c *Catalog) RulesetsAtHand(root string, required []config.RequiredProfile) (kept []config.RequiredProfile, lacking error) {
+	for _, entry := range required {
+		file, err := workingFile(root, entry)
+		isModule := file.IsModule() || path.Ext(rulesetID(entry.Source)) == ".wasm"
+		if err == nil && !isModule || c.offered(entry.SHA256, entry.Source) != nil {
+			kept = append(kept, entry)
+		} else if !isModule {
+			lacking = notInstalled(entry)
+		}
+	}
+	return kept, lacking
+}
+
+func workingFile(root string, entry config.RequiredProfile) (File, error) {
+	return readFile(entry.Source, func() (io.ReadCloser, error) { return os.OpenInRoot(root, entry.Source) })
+}
+
 // WorkingRules are all the rules of the working tree at root. A ruleset that lies there counts as it is now, whatever its entry's digest.
 func (c *Catalog) WorkingRules(root string, settings config.Repository) ([]report.Rule, error) {
 	var stored []config.RequiredProfile
 	var working []Profile
 	for _, entry := range settings.Profiles {
-		file, err := readFile(entry.Source, func() (io.ReadCloser, error) { return os.OpenInRoot(root, entry.Source) })
+		file, err := workingFile(root, entry)
 		if err != nil || file.IsModule() || path.Ext(entry.Source) == ".wasm" {
 			stored = append(stored, entry)
 			continue

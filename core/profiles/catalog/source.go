@@ -15,6 +15,8 @@ import (
 type Source interface {
 	// Texts leaves out the files that are absent or not served.
 	Texts(ctx context.Context, side report.Side, paths []string) (map[string]string, error)
+	// Unmasked is a file with its secrets, which no module may get. It is empty for one that is not served.
+	Unmasked(ctx context.Context, side report.Side, path string) (string, error)
 	// Editable is a file at the head, unless it can take no fix.
 	Editable(ctx context.Context, path string) (string, error)
 	// Lookup answers any ref but a whole file's. Bad input is the module's to deal with.
@@ -36,6 +38,14 @@ func (g gated) Texts(ctx context.Context, side report.Side, paths []string) (map
 		texts[path] = source.CheckText()
 	}
 	return texts, err
+}
+
+func (g gated) Unmasked(ctx context.Context, side report.Side, path string) (string, error) {
+	sources, err := g.change.ReadMany(ctx, side, []string{path})
+	if sources[path] == nil {
+		return "", err
+	}
+	return sources[path].Unmasked(), err
 }
 
 func (g gated) Editable(ctx context.Context, path string) (string, error) {
@@ -66,6 +76,11 @@ func (t Texts) Texts(_ context.Context, side report.Side, paths []string) (map[s
 		}
 	}
 	return texts, nil
+}
+
+// Unmasked implements Source.
+func (t Texts) Unmasked(_ context.Context, side report.Side, path string) (string, error) {
+	return t[side][path], nil
 }
 
 // Editable implements Source.

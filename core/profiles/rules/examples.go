@@ -94,14 +94,16 @@ func tryExamples(ctx context.Context, c *catalog.Catalog, rule report.Rule) (fai
 
 func outcomesOf(ctx context.Context, c *catalog.Catalog, rule report.Rule, examples []string) ([]outcome, error) {
 	names := fileNames(rule)
-	texts := map[string]string{}
+	files := newHeld(nil)
+	texts := files.texts[report.Head]
 	for i, code := range examples {
 		for _, name := range names {
-			texts[fmt.Sprint(i, "/", name)] = opening(name, code) + secret.Mask(strings.TrimSuffix(code, "\n")) + "\n"
+			path, text := fmt.Sprint(i, "/", name), opening(name, code)+strings.TrimSuffix(code, "\n")+"\n"
+			texts[path], files.unmasked[path] = secret.MaskFile(name, text), text
 		}
 	}
 	rule.Paths = []string{"**"}
-	signals, err := run(ctx, c, []report.Rule{rule}, texts, catalog.Texts{report.Head: texts})
+	signals, err := run(ctx, c, []report.Rule{rule}, files)
 	outcomes := make([]outcome, len(examples))
 	for i, code := range examples {
 		for _, name := range names {

@@ -10,6 +10,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
+	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk"
@@ -28,10 +29,13 @@ type Choice struct {
 	Match, Language string
 	// IDs, if any, are the only rules to try.
 	IDs []string
+
+	// lacking names the required files that are not at hand, and may be rulesets.
+	lacking error
 }
 
 // load returns the chosen rules that give signals, and the globs that the repository excludes.
-func (choice Choice) load(ctx context.Context, c *catalog.Catalog) (rules []report.Rule, exclude []string, err error) {
+func (choice *Choice) load(ctx context.Context, c *catalog.Catalog) (rules []report.Rule, exclude []string, err error) {
 	root, settings, err := workingSettings(ctx, choice.Repository)
 	switch {
 	case choice.Match != "":
@@ -41,6 +45,7 @@ func (choice Choice) load(ctx context.Context, c *catalog.Catalog) (rules []repo
 	case choice.Ruleset != "":
 		rules, err = config.ReadRuleset(choice.Ruleset)
 	case err == nil:
+		settings.Profiles, choice.lacking = c.RulesetsAtHand(root, settings.Profiles)
 		rules, err = c.WorkingRules(root, settings)
 	}
 	if err != nil {
@@ -52,11 +57,11 @@ func (choice Choice) load(ctx context.Context, c *catalog.Catalog) (rules []repo
 		ids = append(ids, rule.ID)
 	}
 	if len(rules) == 0 {
-		return nil, nil, fault.Errorf("%s has no rule with a match or a pattern; add one, or name a ruleset with --rules", cmp.Or(choice.Ruleset, config.RepositoryFile))
+		return nil, nil, cmp.Or(choice.lacking, fault.Errorf("%s has no rule with a match or a pattern; add one, or name a ruleset with --rules", cmp.Or(choice.Ruleset, config.RepositoryFile)))
 	}
 	for _, id := range choice.IDs {
 		if !slices.Contains(ids, id) {
-			return nil, nil, fault.Errorf("no rule with a match or a pattern has the id %.100q; the nearest is %q", id, fault.Nearest(id, ids, 1)[0])
+			return nil, nil, cmp.Or(choice.lacking, fault.Errorf("no rule with a match or a pattern has the id %.100q; the nearest is %q", id, fault.Nearest(id, ids, 1)[0]))
 		}
 	}
 	return slices.DeleteFunc(rules, func(rule report.Rule) bool { return len(choice.IDs) > 0 && !slices.Contains(choice.IDs, rule.ID) }), settings.Exclude, nil
@@ -80,13 +85,39 @@ func adHoc(pattern, language string) ([]report.Rule, error) {
 	return rules, config.CheckRules(rules)
 }
 
+// held is some files, as a module gets them and as they are.
+type held struct {
+	texts
+	unmasked map[string]string
+	// change, if they have one, alone knows whether they can take a fix.
+	change *evidence.Change
+}
+
+type texts = catalog.Texts
+
+func newHeld(change *evidence.Change) held {
+	return held{texts{report.Head: {}}, map[string]string{}, change}
+}
+
+func (h held) Unmasked(_ context.Context, _ report.Side, path string) (string, error) {
+	return h.unmasked[path], nil
+}
+
+func (h held) Editable(ctx context.Context, path string) (string, error) {
+	if h.change == nil {
+		return h.texts.Editable(ctx, path)
+	}
+	return h.change.Editable(ctx, path)
+}
+
 // run gives all the matches of the rules in some files, in the sandbox, as if each were new.
-func run(ctx context.Context, c *catalog.Catalog, rules []report.Rule, texts map[string]string, source catalog.Source) ([]report.Signal, error) {
+func run(ctx context.Context, c *catalog.Catalog, rules []report.Rule, files held) ([]report.Signal, error) {
 	set, err := c.Pinned(nil)
 	if err != nil {
 		return nil, err
 	}
-	in := catalog.Input{Rules: slices.Clone(rules), Settings: validators.OnlyRules(), Source: source}
+	in := catalog.Input{Rules: slices.Clone(rules), Settings: validators.OnlyRules(), Source: files}
+	texts := files.texts[report.Head]
 	for i := range in.Rules {
 		in.Rules[i].Examples = nil
 	}

@@ -70,6 +70,9 @@ func Scan(ctx context.Context, c *catalog.Catalog, request ScanRequest) (*Scanne
 		return nil, err
 	}
 	s := scanner{catalog: c, rules: rules, Scanned: Scanned{Matches: []Match{}, Warnings: config.FutileGlobs(rules)}}
+	if request.lacking != nil && len(request.IDs) == 0 {
+		s.Failures = append(s.Failures, request.lacking.Error()+". If it is a ruleset, its rules were not tried")
+	}
 	if err := s.scan(ctx, change); err != nil {
 		return nil, err
 	}
@@ -103,12 +106,11 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 	}
 	var checking errgroup.Group
 	checking.SetLimit(1)
-	texts, size, generated := map[string]string{}, 0, 0
-	var hidden []report.Signal
+	files, size, generated := newHeld(change), 0, 0
 	flush := func() {
-		full, found := texts, hidden
-		checking.Go(func() error { return s.check(ctx, held{catalog.Texts{report.Head: full}, change}, found) })
-		texts, size, hidden = map[string]string{}, 0, nil
+		full := files
+		checking.Go(func() error { return s.check(ctx, full) })
+		files, size = newHeld(change), 0
 	}
 	s.Skipped, err = change.Walk(ctx, keep, func(source *evidence.Source) error {
 		if change.IsGenerated(source) {
@@ -119,7 +121,7 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 		name := language.ForText(source.Path, text).Name
 		for i := range used {
 			if (!used[i] || !isNeeded) && selects[i](source.Path, name) {
-				used[i], isScanned, isNeeded = true, true, isNeeded || mayMatch[i](source.Path, text)
+				used[i], isScanned, isNeeded = true, true, isNeeded || mayMatch[i](source.Path, source.Unmasked())
 			}
 		}
 		if isScanned {
@@ -128,8 +130,8 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 		if !isNeeded {
 			return nil
 		}
-		hidden = append(hidden, catalog.BehindMasks(s.rules, source)...)
-		if texts[source.Path], size = text, size+len(text); size > heldBytes {
+		files.texts[report.Head][source.Path], files.unmasked[source.Path] = text, source.Unmasked()
+		if size += len(text); size > heldBytes {
 			flush()
 		}
 		return nil
@@ -148,26 +150,12 @@ func (s *scanner) warnOfIdleRules(used []bool) {
 	}
 }
 
-// held is some files of a commit, which alone knows whether they can take a fix.
-type held struct {
-	texts
-	change *evidence.Change
-}
-
-type texts = catalog.Texts
-
-func (h held) Editable(ctx context.Context, path string) (string, error) {
-	return h.change.Editable(ctx, path)
-}
-
-func (s *scanner) check(ctx context.Context, files held, hidden []report.Signal) error {
+func (s *scanner) check(ctx context.Context, files held) error {
 	texts := files.texts[report.Head]
-	signals, err := run(ctx, s.catalog, s.rules, texts, files)
+	signals, err := run(ctx, s.catalog, s.rules, files)
 	if _, isModule := errors.AsType[*catalog.ModuleError](err); isModule {
 		s.Failures, err = append(s.Failures, err.Error()), nil
 	}
-	signals = append(signals, hidden...)
-	slices.SortStableFunc(signals, func(a, b report.Signal) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Line-b.Line) })
 	var lines []string
 	for i, signal := range signals {
 		if i == 0 || signal.Path != signals[i-1].Path {
