@@ -157,12 +157,28 @@ func TestFind(t *testing.T) {
 	}
 }
 
-// Read as a method of that name, each of these would match nothing.
 func TestAMaskedLiteralLeavesANotInDoubt(t *testing.T) {
 	for _, not := range []string{`{"regex": "^'ok'$"}`, `{"pattern": "'ok'"}`} {
 		found, err := find(t, "python", `{"pattern": "f($A)", "constraints": {"A": {"not": `+not+`}}}`, "f('ok'); f('[masked]'); f('no'); f(g('[masked]'))")
 		if err != nil || len(found) != 3 || !found[0].IsDoubtful() || found[1].IsDoubtful() || found[2].IsDoubtful() {
 			t.Errorf("not %s: %v, %v", not, found, err)
+		}
+	}
+}
+
+func TestMatchingEndsWhenItsStepsAreSpent(t *testing.T) {
+	root, err := syntax.Root("go", "package p\n\nfunc f() {\n"+strings.Repeat("\tg(1)\n", 100)+"}\n")
+	if err != nil {
+		t.Fatal(err)
+	}
+	for steps, want := range map[int]int{10: 10, 1000: 100} {
+		matcher, err := match.Compile(report.Match{Kind: "call_expression"}, "go", syntax.Root)
+		if err != nil {
+			t.Fatal(err)
+		}
+		matcher.Steps = new(steps)
+		if found := matcher.Find(match.NewIndex(root)); len(found) != want || (*matcher.Steps < 0) != (want < 100) {
+			t.Errorf("%d steps gave %d matches, and left %d", steps, len(found), *matcher.Steps)
 		}
 	}
 }
@@ -182,6 +198,7 @@ func TestAFixLeavesACommentOnItsHeader(t *testing.T) {
 	}
 }
 
+// Read as a method of that name, each of these would match nothing.
 func TestKeywordIsNoName(t *testing.T) {
 	for _, row := range [][2]string{
 		{"javascript", `for ($$$) { $$$ }`}, {"cpp", `for ($$$) { $$$ }`}, {"cpp", `else { $$$ }`},
