@@ -11,7 +11,7 @@ const login = `["']?[\w.@${}-]+:([^\s"'\x60/:\\]+)(?:["'\x60\s]|$)`
 
 var (
 	// flagLogin follows -a or -u, also at the end of other flags or in a list of arguments.
-	flagLogin = lazy.Regexp(`^.-([a-zA-Z]{0,4}[aAuU]|user)[="']?,?\s*(?:- )?` + login)
+	flagLogin = lazy.Regexp(`^(?s:.)-([a-zA-Z]{0,4}[aAuU]|user)[="']?,?\s*(?:- )?` + login)
 	// authClient matches the programs whose -a takes a login.
 	authClient = lazy.Regexp(`(?:^|[\s"'\x60(])(?:https?|xhs?|ab)["' ]`)
 	// takesOwner matches the programs whose -u takes an owner and a group, or stands before a host and a path.
@@ -22,7 +22,7 @@ var (
 
 // loginRules find the password of a login that no word for a secret announces.
 func loginRules() []rule {
-	all := append(on(`"-a '-a "-u '-u --user y-user`, (*scan).flagLogin), rule{"BUNDLE_", (*scan).bundlerLogin}, rule{"bundle config", (*scan).bundlerLogin})
+	all := append(on(`"-a '-a "-u '-u --user y-user`, (*scan).flagLogin), rule{"\n-u", (*scan).flagLogin}, rule{"BUNDLE_", (*scan).bundlerLogin}, rule{"bundle config", (*scan).bundlerLogin})
 	for letter := 'a'; letter <= 'z'; letter++ {
 		all = append(all, rule{" -" + string(letter), (*scan).shortFlag}, rule{" -" + string(letter), (*scan).flagLogin})
 	}

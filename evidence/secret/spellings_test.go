@@ -132,7 +132,7 @@ func TestALiteralWithoutQuotesIsMaskedInCodeAndStillParses(t *testing.T) {
 }
 
 func TestALoginsPasswordMayBeACommonWord(t *testing.T) {
-	for _, text := range []string{"curl -u bob:§ x.io", "$GET -sSu bob:§", "curl --user=bob:§", "curl --proxy-user 'bob:§'", "docker exec web curl -u bob:§", "docker ps¶get -u bob:§"} {
+	for _, text := range []string{"curl -u bob:§ x.io", "$GET -sSu bob:§", "curl --user=bob:§", "curl --proxy-user 'bob:§'", "docker exec web curl -u bob:§", "docker ps¶get -u bob:§", "curl \\¶-u bob:§"} {
 		expectMasked(t, "a.sh", text, "admin", "postgres")
 	}
 }
