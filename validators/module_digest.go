@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "8f13d04c8787f0b4150e913925064bf7d339bd52bf4760a1c4b2d2f7e00b1fb3"
+const SHA256 = "a02a7bf190f927130ac3dcbdcca94620bc9a34ca3dd35d7fb96197ebb6cd468c"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

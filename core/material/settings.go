@@ -121,12 +121,12 @@ func (g *gathering) unsyncable(ctx context.Context, change *evidence.Change, com
 	}
 	// A snapshot's stand-in does not tell the digest, and Git LFS's pointer holds it.
 	_, isStandIn := git.Blob{Text: string(content)}.StandIn()
-	file := catalog.File{Name: name, Binary: content}
+	file, hasDigest := catalog.File{Name: name, Binary: content}.Pinned(module.SHA256)
 	switch isKnown := err == nil && !isStandIn && !bytes.Contains(content, []byte(module.SHA256)); {
 	case !isKnown:
 	case content == nil:
 		return fault.Errorf("There is no such file. Commit it, or remove the entry.")
-	case digest.Bytes(content) != module.SHA256:
+	case !hasDigest:
 		return fault.Errorf("It has another digest. Run `qa-orch profile add %s`, or remove the entry.", name)
 	case !file.IsModule(): // A change's own module is never run.
 		_, release, err := g.from.Catalog.Try(ctx, file)

@@ -51,6 +51,6 @@ var _ = define(&Language{
 	Name: "astro", Family: "javascript", Role: Checked, files: ".astro", Scoping: scriptScoping, Embedded: scriptsBetween(`\A\s*---|`+scriptTag, `\n---|</script`),
 	Syntax: lex.Syntax{Comments: scriptComments, Quotes: scriptQuotes, Regexes: true, Prose: true, Page: true, Elements: true, Frontmatter: true},
 }, &Language{
-	Name: "html", Family: "javascript", Role: Checked, files: ".html .htm", Scoping: scriptScoping, Embedded: scriptBlocks,
+	Name: "html", Family: "javascript", Role: Checked, files: ".html .htm", Scoping: scriptScoping, Embedded: scriptsBetween("(?i)"+scriptTag, "(?i)</script"),
 	Syntax: lex.Syntax{Comments: scriptComments, Quotes: scriptQuotes, Regexes: true, Prose: true, Page: true, Plain: true},
 })

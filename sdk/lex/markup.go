@@ -146,13 +146,23 @@ func (l *lexer) directive(i int) int {
 // codeBody reads what follows a page's opening tag, where that is no markup: a script, a style or a template in Pug.
 func (l *lexer) codeBody(start, end, step int) int {
 	name := tagName(l.text[start+1:])
+	if l.Plain { // Elsewhere a capital names a component.
+		name = strings.ToLower(name)
+	}
 	if l.Page && name == "script" && strings.Contains(strings.ReplaceAll(l.text[start:end], "'", `"`), `sx"`) { // Its lang is jsx or tsx.
 		defer func(page *Syntax) { l.Syntax = page }(l.Syntax)
 		l.Syntax = &Syntax{Comments: l.Comments, Quotes: l.Quotes, Regexes: true, Elements: true}
-		return l.codeUntil(end, l.find(end, "</script"))
+		return l.codeUntil(end, l.closingTag(end, name))
 	}
 	if l.Page && step > 0 && (name == "script" || name == "style" && !l.Plain || name == "template" && strings.Contains(l.text[start:end], "pug")) {
-		return l.codeUntil(end, l.find(end, "</"+name))
+		return l.codeUntil(end, l.closingTag(end, name))
 	}
 	return end
+}
+
+func (l *lexer) closingTag(i int, name string) int {
+	for i = l.find(i, "</"); i < len(l.text) && !strings.EqualFold(tagName(l.text[i+2:]), name); {
+		i = l.find(i+2, "</")
+	}
+	return i
 }

@@ -70,12 +70,14 @@ func Add(ctx context.Context, c *catalog.Catalog, dir string, from catalog.Origi
 	if err != nil {
 		return Added{}, err
 	}
-	entry := config.RequiredProfile{Source: from.Source, SHA256: digest.Bytes(file.Binary)}
+	entry := config.RequiredProfile{Source: from.Source}
 	if !catalog.IsURL(from.Source) {
 		if entry.Source, err = pathBelow(root, from.Source); err != nil {
 			return Added{}, err
 		}
+		file = file.WithLF()
 	}
+	entry.SHA256 = digest.Bytes(file.Binary)
 	set, release, err := c.Try(ctx, file)
 	if err != nil {
 		return Added{}, err

@@ -14,7 +14,6 @@ import (
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/profiles/internal/registry"
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/git"
 )
 
@@ -104,8 +103,9 @@ func (s source) pending(required []config.RequiredProfile) []config.RequiredProf
 func (s source) fetch(ctx context.Context, module config.RequiredProfile, plainHTTP bool) (catalog.File, error) {
 	location := module.Source
 	if !catalog.IsURL(location) && !filepath.IsAbs(location) {
-		if binary, err := s.base.ReadAt(ctx, s.base.SettingsCommit(), path.Clean(location)); err == nil && digest.Bytes(binary) == module.SHA256 {
-			return catalog.File{Name: location, Binary: binary}, nil
+		binary, err := s.base.ReadAt(ctx, s.base.SettingsCommit(), path.Clean(location))
+		if file, has := (catalog.File{Name: location, Binary: binary}).Pinned(module.SHA256); err == nil && has {
+			return file, nil
 		}
 		location = filepath.Join(s.workTree, location)
 	}

@@ -33,6 +33,23 @@ type File struct {
 // IsModule is false for a ruleset, and for anything else that is not WebAssembly.
 func (f File) IsModule() bool { return bytes.HasPrefix(f.Binary, []byte("\x00asm")) }
 
+// WithLF is a ruleset as git commits it from a checkout with CRLF line endings.
+func (f File) WithLF() File {
+	if !f.IsModule() {
+		f.Binary = bytes.ReplaceAll(f.Binary, []byte("\r\n"), []byte("\n"))
+	}
+	return f
+}
+
+// Pinned is the file with the line endings that give it a digest, if any do.
+func (f File) Pinned(sha256 string) (pinned File, has bool) {
+	if digest.Bytes(f.Binary) == sha256 {
+		return f, true
+	}
+	pinned = f.WithLF()
+	return pinned, digest.Bytes(pinned.Binary) == sha256
+}
+
 // IsURL says whether a module's source is an address, and not a path.
 func IsURL(source string) bool { return strings.Contains(source, "://") }
 
@@ -69,10 +86,13 @@ func Fetch(ctx context.Context, from Origin) (File, error) {
 		}
 		file, err = readFile(source, func() (io.ReadCloser, error) { return os.Open(source) })
 	}
-	if got := digest.Bytes(file.Binary); err == nil && sha256 != "" && got != sha256 {
-		return File{}, fault.Errorf("%s has the SHA-256 digest %s, not %s; nothing was installed", file.Name, got, sha256)
+	if err != nil || sha256 == "" {
+		return file, err
 	}
-	return file, err
+	if pinned, has := file.Pinned(sha256); has {
+		return pinned, nil
+	}
+	return File{}, fault.Errorf("%s has the SHA-256 digest %s, not %s; nothing was installed", file.Name, digest.Bytes(file.Binary), sha256)
 }
 
 func fetchURL(ctx context.Context, source, sha256 string) (File, error) {

@@ -225,6 +225,8 @@ func (t *trail) isRenewedIn(code tree.Node) (is bool) {
 			is = n.Kind() != "init_declarator" && sharesWord(text, t.names)
 		case n.Kind() == "assignment_expression":
 			is = sets(n.First().Text())
+		case n.Kind() == "binary_expression" && n.First().Next().Text() == ">>": // A stream reads into it.
+			is = sets(text)
 		case n.Kind() == "update_expression", n.Kind() == "pointer_expression" && strings.HasPrefix(text, "&"):
 			is = sets(text)
 		case n.Kind() == "call_expression" && t.releases[n.Parent()] == "" && !strings.Contains(text, `"`): // A message sets nothing.
