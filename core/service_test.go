@@ -193,7 +193,7 @@ func TestPartOfTheWorkKeepsALineThatMovedBeforeIt(t *testing.T) {
 	}
 }
 
-func TestOnlyAReviewerResolvesAnEditedLine(t *testing.T) {
+func TestOnlyAVerdictResolvesAnEditedLine(t *testing.T) {
 	s := newService(t)
 	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "bug(1)\n", "b.py": "x = 1\n"})
 	change := sinceFirstCommit(repo)
@@ -210,7 +210,11 @@ func TestOnlyAReviewerResolvesAnEditedLine(t *testing.T) {
 			t.Fatalf("the review is %s", page.Marshal(r))
 		}
 	}
-	if r := must(confirmAll(t, s, must(reported(t, s, change)).ID)); len(r.Resolved) != 1 || r.ExitCode("high") != review.Clean {
+	if r := must(confirmAll(t, s, must(reported(t, s, change)).ID)); len(r.Findings) != 1 || r.Findings[0].Locations[0].Quote != "bug(2)" {
+		t.Errorf("the review is %s", page.Marshal(r))
+	}
+	repo.Write(testkit.Files{"a.py": "bug(3)\n"})
+	if r := must(decideAll(t, s, must(reported(t, s, change)).ID, review.Fixed, "")); len(r.Resolved) != 1 || r.ExitCode("high") != review.Clean {
 		t.Errorf("the review is %s", page.Marshal(r))
 	}
 }

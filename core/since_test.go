@@ -5,6 +5,7 @@ import (
 	"maps"
 	"math/rand/v2"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/qa-orch/qa-orch/core/review"
@@ -98,6 +99,43 @@ func TestAReviewOfTheIndexLosesNoFindingOnUnstagedWork(t *testing.T) {
 	}
 }
 
+func TestABranchThatIsMadeAnewHasNoEarlierReview(t *testing.T) {
+	w := newWork(t)
+	w.Git("switch", "-q", "main")
+	w.Git("branch", "-qD", "topic")
+	w.Git("switch", "-qc", "topic")
+	w.Commit(testkit.Files{"new.py": "q = 1\n"})
+	if last, err := w.s.Sessions.Find(t.Context(), "last", w.Dir); err == nil {
+		t.Errorf("last is %s", last)
+	}
+	if r := w.review(evidence.Selection{}, "last", review.Confirmed); r.Since != "" {
+		t.Errorf("it goes on from %s, with %d resolved", r.Since, len(r.Resolved))
+	}
+}
+
+func TestABranchThatIsCheckedOutAgainGoesOn(t *testing.T) {
+	w := newWork(t)
+	detours["a rebase"](w)
+	w.Git("switch", "-q", "--detach")
+	w.Git("branch", "-qD", "topic")
+	w.Git("switch", "-qc", "topic")
+	if r := w.review(evidence.Selection{}, "last", review.Confirmed); len(r.Findings) != 2 {
+		t.Errorf("it has %d findings", len(r.Findings))
+	}
+}
+
+func TestAStaleBaseIsNamedWhereItsSettingsAreToo(t *testing.T) {
+	w := newWork(t)
+	w.Git("switch", "-q", "--detach", "main")
+	for notes, file := range []string{"README.md", ".qa-orch.yaml"} {
+		w.Git("update-ref", "refs/remotes/origin/main", w.Commit(testkit.Files{file: "exclude: [x]\n"}))
+		gaps := w.review(evidence.Selection{Base: "main", Head: "topic"}, "", review.Confirmed).CoverageGaps
+		if strings.Count(fmt.Sprint(gaps), "main is behind origin/main") != notes {
+			t.Errorf("after %s: %v", file, gaps)
+		}
+	}
+}
+
 func TestOnlyAnEditFixesAFinding(t *testing.T) {
 	w := newWork(t)
 	for _, step := range []string{"none", "an amendment"} {
@@ -153,7 +191,7 @@ func TestADoubtOutlivesAnEditThatNoModelHasRead(t *testing.T) {
 	w.Git("switch", "-qc", "topic")
 	w.Commit(testkit.Files{"a.py": "bug()\n"})
 	w.review(evidence.Selection{}, "", review.Unverified, "bug()")
-	w.Commit(testkit.Files{"a.py": "bug(1)\n"})
+	w.Commit(testkit.Files{"a.py": "fine()\n"})
 	id := must(w.s.Check(t.Context(), ChangeRequest{Selection: evidence.Selection{Repository: w.Dir}, Since: "last"}, routing.Route{}))
 	if code := must(w.s.Sessions.Review(t.Context(), id)).ExitCode("high"); code != review.Failed {
 		t.Errorf("with no model, the exit code is %d", code)

@@ -41,21 +41,22 @@ func branchNamed(revision, checkout, commit string) string {
 	return strings.TrimPrefix(revision, "refs/heads/")
 }
 
-// Continues returns a test of whether this is later work on an earlier lineage: it has the same branch, perhaps renamed, or,
-// where one of them has none, it descends from that commit.
+// Continues returns a test of whether this is later work on an earlier lineage: it has the same branch, perhaps renamed but not
+// made anew, or, where one of them has none, it descends from that commit.
 func (l Lineage) Continues(ctx context.Context, dir string) func(earlier Lineage) bool {
 	const farthest = 1000
 	var ancestors []string
-	formerNames := sync.OnceValue(func() []string {
+	life := sync.OnceValue(func() git.Life {
 		repo, err := git.Open(ctx, dir)
 		if err != nil {
-			return nil
+			return git.Life{}
 		}
-		return repo.FormerNames(ctx, l.Branch)
+		return repo.LifeOf(ctx, l.Branch)
 	})
 	return func(earlier Lineage) bool {
 		if earlier.Branch != "" && l.Branch != "" {
-			return earlier.Branch == l.Branch || slices.Contains(formerNames(), earlier.Branch)
+			return (earlier.Branch == l.Branch || slices.Contains(life().FormerNames, earlier.Branch)) &&
+				(life().Commits == nil || slices.Contains(life().Commits, earlier.Commit))
 		}
 		if ancestors == nil {
 			ancestors = []string{l.Commit}

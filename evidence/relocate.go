@@ -13,7 +13,7 @@ import (
 
 // FindQuote looks in this change for the code that an earlier review's location quoted, and follows renames.
 // The code stands as long as the site's faulty line is in its declaration, whatever its layout or comment, or has moved to another declaration or file.
-// Failing that, another added line of a short quote stands for it.
+// Failing that, an edit of that line stands for it, or else the other added lines of the quote.
 // An equal line that stood there already is not that line.
 // A quote of removed code counts as present while the change still removes it.
 // Where nothing can be said, as of a file that can no longer be read, the error is bad input.
@@ -43,7 +43,12 @@ func (c *Change) FindQuote(ctx context.Context, earlier report.Location, site Si
 		}
 		if side == report.Head && c.mayBeSameFile(path, earlier.Path) {
 			lines := source.Lines()
-			rest = append(rest, c.addedOf(source, append(file.MovedTo(earlier, site, lines), file.RestOf(earlier, site, lines)...))...)
+			rest = append(rest, c.addedOf(source, append(file.MovedTo(earlier, site, lines), file.EditsOf(earlier, site)...))...)
+			if others := c.addedOf(source, file.RestOf(earlier, site, lines)); len(others) > 0 {
+				first := others[0].StartLine
+				others = slices.DeleteFunc(others, func(at report.Location) bool { return at.StartLine >= first+newQuote(earlier.Quote).lines })
+				rest = append(rest, source.quoted(first, quote{lines: others[len(others)-1].StartLine - first + 1}))
+			}
 		}
 	}
 	if moved, found, err := c.movedAway(ctx, earlier, site, paths); found || err != nil || len(rest) == 0 {

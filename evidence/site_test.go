@@ -121,11 +121,32 @@ func TestAFindingStandsAsLongAsItsFaultyLine(t *testing.T) {
 		"def pay(n):\n    log()\n    x = 1/n  # noqa\n    post(x)\n":          3,
 		"def renamed(n):\n    x = 1 / n\n    send(x)\n":                       2,
 		"def pay(n):\n    x = 0\ndef other(n):\n    x = 1 / n\n    send(x)\n": 4,
-		"def pay(n):\n    x = 0\ndef other(n):\n    send(x)\n":                0,
+		"def pay(n):\n    y = 0\ndef other(n):\n    send(x)\n":                0,
 	} {
 		now, stands, err := added(t, "a.py", text).FindQuote(t.Context(), at, site)
 		if err != nil || stands != (want > 0) || stands && now.StartLine != want {
 			t.Errorf("in %q: %v, %v, %v", text, now, stands, err)
+		}
+	}
+}
+
+func TestAFindingStandsUntilItsCodeIsWhollyGone(t *testing.T) {
+	const long, similar = "def f(u):\n»    log(1)\n    x = u.a\n    w = 2\n    run(x)\n", "def f(u):\n    os.system(v)\n»    os.system(u)\n"
+	for _, c := range []struct {
+		before      string
+		lines       int
+		after, want string
+	}{
+		{long, 4, "def f(u):\n    x = u.a\n    w = 2\n    run(x)\n", "    x = u.a\n    w = 2\n    run(x)"},
+		{long, 4, "def f(u):\n    w = 2\n", ""},
+		{similar, 1, "def f(u):\n    os.system(v)\n    rc = os.system(u)\n", "    rc = os.system(u)"},
+		{similar, 1, "def f(u):\n    os.system(v)\n", ""},
+		{similar, 1, "def g(w):\n    os.system(w)\n", ""},
+	} {
+		at, site := marked(t, "a.py", c.before, c.lines)
+		now, stands, err := added(t, "a.py", c.after).FindQuote(t.Context(), at, site)
+		if err != nil || stands != (c.want != "") || stands && now.Quote != c.want {
+			t.Errorf("in %q: %v, %v, %v", c.after, now, stands, err)
 		}
 	}
 }

@@ -58,19 +58,21 @@ func AddDismissals(dir string, added []Dismissal) error {
 }
 
 func withDismissals(text string, added []Dismissal) string {
-	as := func(separator, form, finding string) string {
+	as := func(separator, form, between, field string) string {
 		return plaintext.Join(separator, added, func(d Dismissal) string {
-			named := ""
-			if d.Title != "" {
-				named = fmt.Sprintf(finding, d.Title, d.Path)
+			var fields []string
+			for _, f := range [][2]string{{"fingerprint", d.Fingerprint}, {"reason", d.Reason}, {"title", d.Title}, {"path", d.Path}, {"quote", d.Quote}} {
+				if f[1] != "" {
+					fields = append(fields, fmt.Sprintf(field, f[0], f[1]))
+				}
 			}
-			return fmt.Sprintf(form, d.Fingerprint, d.Reason, named)
+			return fmt.Sprintf(form, strings.Join(fields, between))
 		})
 	}
-	if changed, isFlow := prependFlow(text, "dismissed", as(", ", `{"fingerprint": %q, "reason": %q%s}`, `, "title": %q, "path": %q`)); isFlow {
+	if changed, isFlow := prependFlow(text, "dismissed", as(", ", "{%s}", ", ", "%q: %q")); isFlow {
 		return changed
 	}
-	return prependBlock(text, "dismissed", as("", "- fingerprint: %q\n  reason: %q\n%s", "  title: %q\n  path: %q\n"))
+	return prependBlock(text, "dismissed", as("", "- %s\n", "\n  ", "%s: %q"))
 }
 
 // WithProfile returns the text of a .qa-orch.yaml with one more entry under profiles, or with that entry

@@ -49,6 +49,8 @@ type Dismissal struct {
 	// Title and Path say which finding is meant. With no title, any on that line is.
 	Title string `json:"title,omitempty"`
 	Path  string `json:"path,omitempty"`
+	// Quote is a digest of the lines that the finding quoted, if they are several.
+	Quote string `json:"quote,omitempty"`
 	// Severity is the most that is waived. By default it is what the finding or signal had when its fingerprint was printed.
 	Severity string `json:"severity,omitempty" enum:"blocker,high,medium,low,error,warning,note"`
 }

@@ -37,9 +37,10 @@ type Binding struct {
 	Since             string                  `json:"since,omitempty"`
 	Resolved          []review.Finding        `json:"resolved,omitempty"`
 	Cleared           []review.Finding        `json:"cleared,omitempty"`
-	// Pending and Requested are the review's PendingDismissals and RequestDismissals.
-	Pending   review.Dismissals `json:"pending_dismissals,omitempty"`
-	Requested review.Dismissals `json:"request_dismissals,omitempty"`
+	// Pending, Requested and RequestedFor are the review's PendingDismissals, RequestDismissals and RequestDismissed.
+	Pending      review.Dismissals  `json:"pending_dismissals,omitempty"`
+	Requested    review.Dismissals  `json:"request_dismissals,omitempty"`
+	RequestedFor []review.Dismissed `json:"request_dismissed,omitempty"`
 	// Passages has the digests of what there is to read, as review.Read does. Carry is nil where all of it has to be.
 	Passages map[string]string `json:"passages,omitempty"`
 	Carry    *Carry            `json:"carry,omitempty"`

@@ -184,9 +184,9 @@ func (b *Binding) carryExtras() (extras []pack.Extra) {
 		})
 	}
 	for _, d := range b.DismissedFindings {
-		if slices.ContainsFunc(b.Files, func(f evidence.File) bool { return f.Path == d.Path }) {
+		if d.Title != "" && slices.ContainsFunc(b.Files, func(f evidence.File) bool { return f.Path == d.Path }) {
 			extras = append(extras, pack.Extra{
-				Title: "dismissed findings: report one of these only by its exact title",
+				Title: "dismissed findings: if you report one of these, keep its title",
 				Text:  fmt.Sprintf("%s: %.500s", d.Path, d.Title), Paths: []string{d.Path}, Optional: true,
 			})
 		}

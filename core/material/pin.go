@@ -70,8 +70,11 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 		g.Context.SettingsSHA = from
 	}
 	g.Caveats = append(g.Caveats, config.FutileGlobs(rules)...)
-	g.Pending, g.Requested = pendingDismissals(ctx, change, g.Dismissed), request.Dismissed
-	maps.Copy(g.Dismissed, request.Dismissed)
+	g.Caveats = append(g.Caveats, staleBase(ctx, change, request.Selection)...)
+	g.Pending, g.Requested, g.RequestedFor = pendingDismissals(ctx, change, settings.dismissals()), request.Dismissed, request.DismissedFindings
+	if err := g.takeDismissals(ctx, change, settings); err != nil {
+		return err
+	}
 	earlier, err := g.from.baseline(ctx, request, change)
 	if err == nil && earlier != nil {
 		g.carryContradictions(earlier, forModel, request.Baseline != nil)
@@ -178,7 +181,7 @@ func (g *gathering) matchingRules(request ChangeRequest, rules []report.Rule) ([
 	return rules, nil
 }
 
-// obey takes over the repository's dismissals and its required profiles, and returns the set that has them.
+// obey takes over the repository's required profiles, and returns the set that has them.
 func (g *gathering) obey(settings Settings) (*catalog.Set, error) {
 	set, required, err := g.from.Catalog.For(settings.Profiles)
 	if err != nil {
@@ -198,7 +201,7 @@ func (g *gathering) obey(settings Settings) (*catalog.Set, error) {
 			g.Terms.Required = append(g.Terms.Required, profile.ID)
 		}
 	}
-	if g.Dismissed, g.DismissedFindings = settings.dismissals(), settings.dismissedFindings(); settings.caveat != "" {
+	if settings.caveat != "" {
 		g.Caveats = append(g.Caveats, settings.caveat)
 	}
 	return set, nil

@@ -26,8 +26,9 @@ type ChangeRequest struct {
 
 	// Baseline takes the place of Since, for a caller that keeps the earlier review's state itself.
 	Baseline *review.Baseline `json:"-"`
-	// Dismissed are laid over the repository's dismissals.
-	Dismissed review.Dismissals `json:"-"`
+	// Dismissed are laid over the repository's dismissals. DismissedFindings are those for which they were given.
+	Dismissed         review.Dismissals  `json:"-"`
+	DismissedFindings []review.Dismissed `json:"-"`
 	// RequirementFiles are those from which the caller read Requirements.
 	RequirementFiles []string `json:"-"`
 	// IntentFile is that from which the caller read Intent.

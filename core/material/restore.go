@@ -3,7 +3,6 @@ package material
 import (
 	"cmp"
 	"context"
-	"maps"
 	"slices"
 	"strings"
 
@@ -85,9 +84,10 @@ func (g *gathering) repin(ctx context.Context, r *review.Review, commits *eviden
 	if err := g.bind(ctx, change); err != nil {
 		return err
 	}
-	g.Context, g.Dismissed = new(change.Context(nil, r.Context.Rules)), settings.dismissals()
-	g.DismissedFindings = settings.dismissedFindings()
-	maps.Copy(g.Dismissed, r.RequestDismissals)
+	g.Context, g.Requested, g.RequestedFor = new(change.Context(nil, r.Context.Rules)), r.RequestDismissals, r.RequestDismissed
+	if err := g.takeDismissals(ctx, change, settings); err != nil {
+		return err
+	}
 	for _, record := range r.Context.Registry {
 		if locator, found := strings.CutPrefix(record.Ref, "req:"); found {
 			requirement := evidence.Requirement{Locator: locator}

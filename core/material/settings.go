@@ -8,16 +8,13 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"path"
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
-	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
@@ -60,6 +57,25 @@ func ReadSettings(ctx context.Context, commits *evidence.Range, commit, role str
 		return config.Repository{}, err
 	}
 	return config.ParseRepository(config.RepositoryFile+role, text)
+}
+
+// staleBase says where the base that was given lags a remote's copy of it that has other settings.
+func staleBase(ctx context.Context, change *evidence.Change, selection evidence.Selection) []string {
+	if selection.Base == "" || selection.Branch != "" {
+		return nil
+	}
+	repo, err := git.Open(ctx, selection.Repository)
+	if err != nil {
+		return nil
+	}
+	for _, ahead := range repo.CopiesAhead(ctx, selection.Base) {
+		obeyed, _ := repo.ReadFile(ctx, change.SettingsCommit(), config.RepositoryFile)
+		if newer, err := repo.ReadFile(ctx, ahead.Commit, config.RepositoryFile); err == nil && !bytes.Equal(newer, obeyed) {
+			return []string{fmt.Sprintf("%s is behind %s, whose %s differs and was not applied. Update it, or give %[2]s as the base.",
+				selection.Base, ahead.Name, config.RepositoryFile)}
+		}
+	}
+	return nil
 }
 
 func isBroken(err error) bool { return errors.Is(err, fault.ErrBad) && !errors.Is(err, git.ErrMissing) }
@@ -209,32 +225,4 @@ func (g *gathering) lacksRule(rule report.Rule) bool {
 		r.Condition, r.Text, r.Rationale = rule.Condition, rule.Text, rule.Rationale
 		return fits && digest.JSON(r) == digest.JSON(rule)
 	})
-}
-
-// pendingDismissals are those that the change adds to the ones in force.
-func pendingDismissals(ctx context.Context, change *evidence.Change, inForce review.Dismissals) review.Dismissals {
-	if _, touched := change.File(config.RepositoryFile); !touched {
-		return nil
-	}
-	head, _ := ReadSettings(ctx, change.Commits(), change.HeadSHA, "") // Broken ones get a signal.
-	pending := Settings{Repository: head}.dismissals()
-	maps.DeleteFunc(pending, func(fingerprint, _ string) bool { return inForce[fingerprint] != "" })
-	return pending
-}
-
-func (s Settings) dismissals() review.Dismissals {
-	dismissals := review.Dismissals{}
-	for _, d := range s.Dismissed {
-		dismissals.Add(d.Fingerprint, d.Severity, d.Reason)
-	}
-	return dismissals
-}
-
-func (s Settings) dismissedFindings() (findings []review.Dismissed) {
-	for _, d := range s.Dismissed {
-		if d.Title != "" {
-			findings = append(findings, review.Dismissed{Fingerprint: strings.ToLower(strings.TrimSpace(d.Fingerprint)), Path: d.Path, Title: d.Title})
-		}
-	}
-	return findings
 }

@@ -52,6 +52,13 @@ func (p *pull) heed(ctx context.Context, g *page, comment forge.Comment) error {
 		return nil
 	default:
 		g.waived[key] = fingerprint
+		if meant, known := g.state.Meant[key]; known && meant.Fingerprint == fingerprint {
+			g.meant[key] = meant
+		} else if f := byID(g.findings(), fingerprint); f != nil {
+			meant = f.AsDismissed()
+			meant.Fingerprint = fingerprint
+			g.meant[key] = meant
+		}
 		g.dismissals.Add(fingerprint, "", fmt.Sprintf("Dismissed by %s: %s", comment.Author.Name, plaintext.Clip(secret.Mask(strings.Join(reason, " ")), maxReason)))
 		return nil
 	}

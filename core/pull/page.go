@@ -4,11 +4,14 @@ import (
 	"bytes"
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/internal/forge"
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -30,6 +33,7 @@ type page struct {
 	// retired are the requirements that were dismissed, as [review.RequirementWord] spells them.
 	retired  []string
 	waived   map[string]string
+	meant    map[string]review.Dismissed
 	unheeded []string
 }
 
@@ -42,7 +46,7 @@ type thread struct {
 
 // read needs a token, without which no comment is ours.
 func (p *pull) read(ctx context.Context) (*page, error) {
-	g := &page{threads: map[string]*thread{}, dismissals: review.Dismissals{}, waived: map[string]string{}}
+	g := &page{threads: map[string]*thread{}, dismissals: review.Dismissals{}, waived: map[string]string{}, meant: map[string]review.Dismissed{}}
 	if p.Site.Token == "" {
 		return g, nil
 	}
@@ -143,6 +147,12 @@ func (g *page) gone(known []review.Finding) (gone []review.Finding) {
 		}
 	}
 	return gone
+}
+
+// goOnFrom gives a review its earlier findings and its dismissals.
+func (g *page) goOnFrom(change *core.ChangeRequest, baseline *review.Baseline) {
+	change.Baseline, change.Dismissed = baseline, g.dismissals
+	change.DismissedFindings = lists.Map(slices.Sorted(maps.Keys(g.meant)), func(key string) review.Dismissed { return g.meant[key] })
 }
 
 // baseline is nil for a first review.

@@ -111,7 +111,7 @@ func (p *post) nextBaseline() *review.Baseline {
 // advance is the state after this review.
 func (p *post) advance(before state) state {
 	r := p.review
-	next := state{Baseline: *r.Baseline(), Head: p.at.Head, Base: p.base, Waived: p.page.waived, Tests: r.Tests}
+	next := state{Baseline: *r.Baseline(), Head: p.at.Head, Base: p.base, Waived: p.page.waived, Meant: p.page.meant, Tests: r.Tests}
 	if before.Head == next.Head {
 		if next.Tests = cmp.Or(r.Tests, before.Tests); r.LacksServer() && p.testsState() == "" {
 			next.Tests = cmp.Or(before.Tests, r.Tests)

@@ -73,7 +73,7 @@ func Review(ctx context.Context, service *core.Service, request Request) (Result
 	if err != nil {
 		return Result{}, p.explain("read the comments of", err)
 	}
-	p.Change.Baseline, p.Change.Dismissed = page.baseline(), page.dismissals
+	page.goOnFrom(&p.Change, page.baseline())
 	if !p.Post {
 		runID, err := p.Run(p.Change)
 		return Result{RunID: runID}, err
@@ -154,7 +154,7 @@ func (p *pull) reviewAndPost(ctx context.Context) (result Result, err error) {
 			}
 			return result, err
 		}
-		p.Change.Baseline, p.Change.Dismissed = post.nextBaseline(), post.page.dismissals
+		post.page.goOnFrom(&p.Change, post.nextBaseline())
 	}
 	return result, p.giveUp(ctx, "Other runs kept changing the findings", fmt.Errorf("other runs keep changing the findings of %s; run this again", p))
 }

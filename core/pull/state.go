@@ -49,6 +49,8 @@ type state struct {
 	Tests *review.Tests `json:"tests,omitempty"`
 	// Waived has the fingerprint that each command dismissed, so that none follows its finding to a higher severity.
 	Waived map[string]string `json:"waived,omitempty"`
+	// Meant has the finding for which each was given, as it was then.
+	Meant map[string]review.Dismissed `json:"meant,omitempty"`
 }
 
 // standing is how a thread's finding stands.
@@ -121,7 +123,7 @@ func (s state) fitted() state {
 	for len(encode(s)) > maxState {
 		switch findings := s.Baseline.Findings; {
 		case len(s.Fixed)+len(s.FixedSignals)+len(s.Signals)+len(s.New) > 0 || s.Tests != nil:
-			s = state{Baseline: s.Baseline, Head: s.Head, Base: s.Base, Waived: s.Waived}
+			s = state{Baseline: s.Baseline, Head: s.Head, Base: s.Base, Waived: s.Waived, Meant: s.Meant}
 		case s.Baseline.Read != nil || s.Baseline.Cleared != nil:
 			s.Baseline.Read, s.Baseline.Cleared = nil, nil
 		case len(findings) > 0:

@@ -2,6 +2,7 @@ package remedy
 
 import (
 	"context"
+	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core"
@@ -41,10 +42,6 @@ func Dismiss(ctx context.Context, service *core.Service, request DismissRequest)
 	if err != nil {
 		return result, err
 	}
-	listed := map[string]bool{}
-	for _, d := range settings.Dismissed {
-		listed[strings.ToLower(d.Fingerprint)] = true
-	}
 	var added []config.Dismissal
 	for _, id := range request.IDs {
 		var subject Subject
@@ -63,14 +60,12 @@ func Dismiss(ctx context.Context, service *core.Service, request DismissRequest)
 		case !review.IsFingerprint(subject.Fingerprint):
 			return result, fault.Errorf("review %s is of an earlier release, whose fingerprints waive nothing; review the change again", recalled.RunID)
 		}
-		if listed[subject.Fingerprint] {
+		dismissal := config.Dismissal{Fingerprint: subject.Fingerprint, Reason: reason, Title: subject.meant.Title, Path: subject.meant.Path, Quote: subject.meant.Quote}
+		if slices.ContainsFunc(slices.Concat(settings.Dismissed, added), func(d config.Dismissal) bool { // One of another quote may have ended.
+			return strings.EqualFold(d.Fingerprint, subject.Fingerprint) && (d.Quote == "" || d.Quote == dismissal.Quote || dismissal.Title == "")
+		}) {
 			result.Already = append(result.Already, subject)
 			continue
-		}
-		listed[subject.Fingerprint] = true
-		dismissal := config.Dismissal{Fingerprint: subject.Fingerprint, Reason: reason}
-		if subject.isFinding {
-			dismissal.Title, dismissal.Path = subject.Title, subject.Path
 		}
 		result.Added, added = append(result.Added, subject), append(added, dismissal)
 	}

@@ -103,7 +103,7 @@ func choose(r *review.Review, ids []string) ([]Fix, error) {
 		if err != nil {
 			return nil, err
 		}
-		if !slices.ContainsFunc(all, func(f Fix) bool { return f.Subject == subject }) {
+		if !slices.ContainsFunc(all, func(f Fix) bool { return f.Fingerprint == subject.Fingerprint }) {
 			return nil, fault.Errorf("%s has no suggested fix, or is dismissed; 'qa-orch fix' lists those that there are", subject.ID)
 		}
 		chosen[subject.ID] = true

@@ -20,19 +20,20 @@ type Subject struct {
 	Title       string `json:"title,omitempty"`
 	Path        string `json:"path,omitempty"`
 
-	isFinding bool
+	// meant is zero for a signal.
+	meant review.Dismissed
 }
 
 func subjectOf(f review.Finding) Subject {
-	s := Subject{ID: review.ShortID(f.Fingerprint), Fingerprint: f.Fingerprint, Title: f.Title, isFinding: true}
+	s := Subject{ID: review.ShortID(f.Fingerprint), Fingerprint: f.Fingerprint, Title: f.Title}
 	if len(f.Locations) > 0 {
-		s.Path = f.Locations[0].Path
+		s.Path, s.meant = f.Locations[0].Path, f.AsDismissed()
 	}
 	return s
 }
 
 func subjectOfSignal(s review.RecordedSignal) Subject {
-	return Subject{review.ShortID(s.Fingerprint), s.Fingerprint, s.Message, s.Path, false}
+	return Subject{review.ShortID(s.Fingerprint), s.Fingerprint, s.Message, s.Path, review.Dismissed{}}
 }
 
 // find takes an id, or any start of a fingerprint that is long enough to be meant.

@@ -7,6 +7,9 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -18,11 +21,32 @@ type Dismissed struct {
 	Fingerprint string `json:"fingerprint"`
 	Path        string `json:"path"`
 	Title       string `json:"title"`
+	// Quote is the [QuoteDigest] of a quote of several lines.
+	Quote string `json:"quote,omitempty"`
+	// Lines are the line parts of the fingerprints that those lines have in this review.
+	Lines []string `json:"lines,omitempty"`
 }
 
-// namesAnother says that the dismissal with this id was written for a finding with another title.
-func namesAnother(known []Dismissed, id, title string) bool {
-	return slices.ContainsFunc(known, func(d Dismissed) bool { return ShortID(d.Fingerprint) == id && !strings.EqualFold(d.Title, title) })
+// AsDismissed is what a dismissal records of a finding.
+func (f Finding) AsDismissed() Dismissed {
+	at := f.Locations[0]
+	d := Dismissed{Fingerprint: f.Fingerprint, Path: at.Path, Title: f.Title}
+	if lines := strings.Split(at.Quote, "\n"); len(lines) > 1 {
+		d.Quote = QuoteDigest(lines)
+	}
+	return d
+}
+
+// QuoteDigest is the number of lines, a dash, and a digest of their text without its spaces.
+func QuoteDigest(lines []string) string {
+	return fmt.Sprintf("%d-%.12s", len(lines), digest.Bytes(strings.Join(strings.Fields(strings.Join(lines, "")), "")))
+}
+
+// StandsAt takes the sites of some lines for those that the finding quoted, if its faulty line is among them.
+func (d *Dismissed) StandsAt(sites []evidence.Site) bool {
+	d.Lines = lists.Map(sites, func(s evidence.Site) string { return lineOf("finding", strings.Join(s.Keys, "")) })
+	f, _ := parseFingerprint(d.Fingerprint)
+	return slices.Contains(d.Lines, f.line)
 }
 
 // Add records a dismissal. Its ceiling is a severity or a level; if empty, it is the one that the fingerprint was printed with.
@@ -47,17 +71,17 @@ func (d Dismissals) Reason(text string) (reason string) {
 type remark struct {
 	fingerprint
 	// alsoOn are the other lines of a short quote, any of which an earlier quote of the same defect may have been.
-	alsoOn []string
-	title  string
-	reason *string
+	alsoOn  []string
+	finding *Finding
+	reason  *string
 }
 
-// waive lets each dismissal waive one remark on its line, and none above its ceiling.
-func (d Dismissals) waive(remarks []remark, known []Dismissed) {
+// waive lets each dismissal waive one remark on its lines, and none above its ceiling. It returns the id of each one's dismissal.
+func (d Dismissals) waive(remarks []remark, known []Dismissed) map[*Finding]string {
 	if len(d) == 0 {
-		return
+		return nil
 	}
-	onLine := map[string][]remark{}
+	onLine, waivedBy := map[string][]remark{}, map[*Finding]string{}
 	for _, r := range remarks {
 		for _, line := range append([]string{r.line}, r.alsoOn...) {
 			onLine[line] = append(onLine[line], r)
@@ -65,20 +89,38 @@ func (d Dismissals) waive(remarks []remark, known []Dismissed) {
 	}
 	for _, text := range slices.Sorted(maps.Keys(d)) {
 		dismissed, _ := parseFingerprint(text)
-		open := slices.DeleteFunc(slices.Clone(onLine[dismissed.line]), func(r remark) bool {
-			return *r.reason != "" || r.grade > dismissed.grade || r.id != dismissed.id && namesAnother(known, dismissed.id, r.title)
+		meant := lists.Where(known, func(k Dismissed) bool {
+			return k.Title != "" && strings.HasPrefix(k.Fingerprint, dismissed.id+dismissed.line)
 		})
+		open := slices.Clone(onLine[dismissed.line])
+		for _, k := range meant {
+			for _, line := range k.Lines {
+				open = append(open, onLine[line]...)
+			}
+		}
+		likeness := func(r remark) int { return r.likeness(dismissed, meant) }
+		open = slices.DeleteFunc(open, func(r remark) bool { return *r.reason != "" || r.grade > dismissed.grade || likeness(r) < 0 })
 		if len(open) > 0 {
-			*slices.MaxFunc(open, func(a, b remark) int { return a.likeness(dismissed) - b.likeness(dismissed) }).reason = d[text]
+			best := slices.MaxFunc(open, func(a, b remark) int { return likeness(a) - likeness(b) })
+			*best.reason, waivedBy[best.finding] = d[text], dismissed.id
 		}
 	}
+	return waivedBy
 }
 
-// likeness ranks a remark by how likely it is the one that was dismissed: by its line, then its grade, then its id.
-func (r remark) likeness(dismissed fingerprint) int {
-	likeness := 2 * r.grade
-	if r.line == dismissed.line {
-		likeness += 100
+// likeness ranks a remark by how likely it is the one that was dismissed: by its words, its line, its grade and then its id.
+// It is negative for one that is about something else.
+func (r remark) likeness(dismissed fingerprint, meant []Dismissed) (likeness int) {
+	for _, k := range meant {
+		likeness = max(likeness, echo(k.Title, r.finding.Candidate))
+	}
+	if r.id == dismissed.id && len(meant) > 0 {
+		likeness = 200
+	} else if len(meant) > 0 && likeness < enoughEcho {
+		return -1
+	}
+	if likeness = 100*likeness + 2*r.grade; r.line == dismissed.line {
+		likeness += 50
 	}
 	if r.id == dismissed.id {
 		likeness++

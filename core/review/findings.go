@@ -22,6 +22,7 @@ func (r *Review) Settle(unchecked []Finding, sites Sites, dismissals Dismissals,
 		same = repeats1
 	}
 	matched, unrepeated := match(lists.Map(r.Earlier, proofs.onto), ledger, same)
+	unrepeated = s.matchReworded(matched, unrepeated, ledger)
 	gone := r.Resolved
 	s.earlier, r.Resolved = matched, nil
 	for _, finding := range gone {
@@ -84,6 +85,27 @@ type settlement struct {
 	// duplicates are listed under the candidate that they name. Elsewhere has those that stand at a place of their own.
 	duplicates                              map[Source][]Finding
 	confirmed, unsettled, doubts, elsewhere []Finding
+}
+
+// matchReworded lets a confirmed candidate stand for the dismissed finding that it is about, and returns the other findings.
+// An open one is never matched so loosely, as it would take the verdict on another suspicion.
+func (s *settlement) matchReworded(matched map[Source]Finding, unrepeated []Finding, ledger []Entry) []Finding {
+	return slices.DeleteFunc(unrepeated, func(f Finding) bool {
+		var best Source
+		most := enoughEcho - 1
+		for _, e := range ledger {
+			_, isTaken := matched[e.Source]
+			if d := s.decisions[e.Source]; f.DismissedReason != "" && !isTaken && d.Verdict == Confirmed && len(e.Locations) > 0 && f.isAt(e.Locations[0]) {
+				if n := echo(f.Title, e.Candidate); n > most {
+					best, most = e.Source, n
+				}
+			}
+		}
+		if most >= enoughEcho {
+			matched[best] = f
+		}
+		return most >= enoughEcho
+	})
 }
 
 // close ends an earlier finding whose line is gone, or that a verdict has cleared for a reason. A doubt ends with its line, unlisted.
@@ -265,7 +287,13 @@ func (s *settlement) identify(findings []*Finding, sites Sites, dismissals Dismi
 	for _, f := range s.Earlier {
 		inherited[f.ShortID] = sites.of(f.Locations[0]).Keys
 	}
-	remarks := make([]remark, len(findings))
+	kept := map[string]bool{} // A dismissal's id is for the finding that it waives.
+	for _, d := range s.Dismissed {
+		if id := ShortID(d.Fingerprint); d.Title != "" && taken[id] == 0 {
+			kept[id], taken[id] = true, 1
+		}
+	}
+	remarks, isNew := make([]remark, len(findings)), map[*Finding]bool{}
 	for i, f := range findings {
 		own := sites.of(f.Locations[0])
 		var lines []string
@@ -277,11 +305,16 @@ func (s *settlement) identify(findings []*Finding, sites Sites, dismissals Dismi
 		for _, key := range slices.Concat(inherited[f.ShortID], own.Keys) {
 			lines = append(lines, lineOf("finding", key))
 		}
-		for isNew := f.ShortID == ""; isNew; isNew = namesAnother(s.Dismissed, f.ShortID, f.Title) {
+		if isNew[f] = f.ShortID == ""; isNew[f] {
 			f.ShortID = taken.next(lines[0])
 		}
-		remarks[i] = remark{fingerprint{f.ShortID, lines[0], cmp.Or(f.Severity, High).Rank()}, lines[1:], f.Title, &f.DismissedReason}
-		f.Fingerprint, f.DismissedReason = remarks[i].String(), ""
+		remarks[i], f.DismissedReason = remark{fingerprint{f.ShortID, lines[0], cmp.Or(f.Severity, High).Rank()}, lines[1:], f, &f.DismissedReason}, ""
 	}
-	dismissals.waive(remarks, s.Dismissed)
+	waivedBy := dismissals.waive(remarks, s.Dismissed)
+	for _, r := range remarks {
+		if id := waivedBy[r.finding]; isNew[r.finding] && kept[id] {
+			r.id, kept[id] = id, false
+		}
+		r.finding.ShortID, r.finding.Fingerprint = r.id, r.String()
+	}
 }

@@ -126,13 +126,13 @@ func TestADismissalWaivesNoOtherDefectOnItsLine(t *testing.T) {
 	fingerprint := known.Findings[0].Fingerprint
 	dismissals := Dismissals{fingerprint: "known"}
 	known.Settle(nil, nil, dismissals, nil)
-	slow, crash := verdict{"Slow", Confirmed, High}, verdict{"crash", Confirmed, High}
+	slow, crash := verdict{"Too slow", Confirmed, High}, verdict{"crash", Confirmed, High}
 	for want, r := range map[string]*Review{
-		"found crash":                          settled(nil, nil, crash),
-		"dismissed Slow":                       settled(nil, nil, slow),
-		"found crash; dismissed Slow":          settled(nil, nil, crash, slow),
-		"found crash new; dismissed slow":      settled(known.DismissedFindings, nil, crash),
-		"found crash new; dismissed Slow open": settled(known.DismissedFindings, nil, crash, slow),
+		"found crash":                              settled(nil, nil, crash),
+		"dismissed Too slow":                       settled(nil, nil, slow),
+		"found crash; dismissed Too slow":          settled(nil, nil, crash, slow),
+		"found crash new; dismissed slow":          settled(known.DismissedFindings, nil, crash),
+		"found crash new; dismissed Too slow open": settled(known.DismissedFindings, nil, crash, slow),
 	} {
 		r.Dismissed = []Dismissed{{Fingerprint: fingerprint, Title: "slow"}}
 		if r.Settle(nil, nil, dismissals, nil); describe(r) != want || len(r.Findings) > 0 && r.Findings[0].Fingerprint == fingerprint {

@@ -48,12 +48,14 @@ type Review struct {
 	DismissedFindings []Finding         `json:"dismissed_findings,omitempty"`
 	DismissedSignals  []RecordedSignal  `json:"dismissed_signals,omitempty"`
 	UnusedDismissals  []UnusedDismissal `json:"unused_dismissals,omitempty"`
-	// Dismissed is what the base's settings say of the findings that they waive.
+	// Dismissed is what the dismissals in force say of the findings that they waive.
 	Dismissed []Dismissed `json:"-"`
 	// PendingDismissals are those that the change itself adds to the settings. They waive nothing until it is merged.
 	PendingDismissals Dismissals `json:"pending_dismissals,omitempty"`
 	// RequestDismissals were given in the pull request's comments. Git cannot vouch for them.
 	RequestDismissals Dismissals `json:"request_dismissals,omitempty"`
+	// RequestDismissed are the findings for which they were given.
+	RequestDismissed []Dismissed `json:"request_dismissed,omitempty"`
 	// Since is the earlier review that findings are labelled against.
 	Since string `json:"since,omitempty"`
 	// Earlier are that review's findings whose code still stands, where it now is. Each needs a verdict of its own.
@@ -151,11 +153,12 @@ type Finding struct {
 	NextStep string   `json:"next_step,omitempty"`
 	// Fingerprint survives rewording and moved lines. It changes with the faulty line, its declaration and the severity.
 	Fingerprint string `json:"fingerprint"`
-	// FaultyLine, Declaration, Lookalikes and Copies are those of the first location's [evidence.Site].
+	// FaultyLine, Declaration, Lookalikes, Copies and Kin are those of the first location's [evidence.Site].
 	FaultyLine  int      `json:"faulty_line,omitempty"`
 	Declaration string   `json:"declaration,omitempty"`
 	Lookalikes  []string `json:"lookalikes,omitempty"`
 	Copies      []string `json:"copies,omitempty"`
+	Kin         []string `json:"kin,omitempty"`
 	// Label is set only in a review since an earlier one.
 	Label           string `json:"label,omitempty" enum:"new,open,resolved"`
 	DismissedReason string `json:"dismissed_reason,omitempty"`
@@ -179,12 +182,12 @@ type Finding struct {
 
 // Site is where the finding stood in its own review.
 func (f Finding) Site() evidence.Site {
-	return evidence.Site{Declaration: f.Declaration, Line: f.FaultyLine, Lookalikes: f.Lookalikes, Copies: f.Copies}
+	return evidence.Site{Declaration: f.Declaration, Line: f.FaultyLine, Lookalikes: f.Lookalikes, Copies: f.Copies, Kin: f.Kin}
 }
 
 // SetSite notes where the finding stands.
 func (f *Finding) SetSite(site evidence.Site) {
-	f.FaultyLine, f.Declaration, f.Lookalikes, f.Copies = site.Line, site.Declaration, site.Lookalikes, site.Copies
+	f.FaultyLine, f.Declaration, f.Lookalikes, f.Copies, f.Kin = site.Line, site.Declaration, site.Lookalikes, site.Copies, site.Kin
 }
 
 // RecordedSignal is a signal with its identity in a review. It is cited as "signal:" and its ID.

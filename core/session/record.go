@@ -30,7 +30,7 @@ func (s Session) Review() *review.Review {
 	if advised := m.Advice.First(); s.Groups != nil && (s.Route.Profile != advised.Profile || s.Route.Bundle != advised.Bundle) {
 		result.RouteReason = cmp.Or(s.Route.Bundle, s.Route.Profile) + " was chosen."
 	}
-	result.PendingDismissals, result.RequestDismissals, result.Dismissed = m.Pending, m.Requested, m.DismissedFindings
+	result.PendingDismissals, result.RequestDismissals, result.RequestDismissed, result.Dismissed = m.Pending, m.Requested, m.RequestedFor, m.DismissedFindings
 	result.DismissedSignals = slices.DeleteFunc(slices.Clone(m.Signals), func(signal review.RecordedSignal) bool { return signal.DismissedReason == "" })
 
 	var final review.FinalReport

@@ -85,8 +85,9 @@ func (s *Store) Latest(ctx context.Context, dir string, decided bool) (string, e
 	repository, branch, outside := evidence.Checkout(ctx, dir)
 	var own, unbound string
 	continues := evidence.Lineage{Commit: "HEAD"}.Continues(ctx, dir)
+	isSameLife := evidence.Lineage{Branch: branch}.Continues(ctx, dir)
 	err := s.eachPlaced(ctx, repository, func(l listing) bool {
-		if decided && !l.Decided {
+		if decided && !l.Decided || branch != "" && l.Repository == repository && l.Lineage.Branch == branch && !isSameLife(l.Lineage) {
 			return true
 		}
 		onBranch := l.Lineage.Commit == "" || !l.Placed && l.Lineage.Checkout == branch || l.Lineage.Branch == branch && branch != ""

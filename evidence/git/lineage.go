@@ -54,16 +54,49 @@ func (r *Repo) Tips(ctx context.Context, refs ...string) []string {
 	return tips
 }
 
-// FormerNames lists what a branch was called before, as far as its reflog tells.
-func (r *Repo) FormerNames(ctx context.Context, branch string) (names []string) {
-	output, _ := r.git.output(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%gs", "refs/heads/"+branch, "--")
+// Life is what a branch's reflog tells of it.
+type Life struct {
+	FormerNames []string
+	// Commits are all that it has had of its own, and the one from which it was made. They are known only if that is on the default branch:
+	// one that was made from another copy of itself, as in a fresh clone, has had more.
+	Commits []string
+}
+
+// LifeOf reads a branch's reflog.
+func (r *Repo) LifeOf(ctx context.Context, branch string) (life Life) {
+	output, _ := r.git.output(ctx, "log", "--walk-reflogs", "--no-show-signature", "--format=%H %gs", "refs/heads/"+branch, "--")
+	var tips []string
+	var commit, event string
 	for line := range strings.Lines(output) {
-		if renaming, found := strings.CutPrefix(line, "Branch: renamed refs/heads/"); found {
+		commit, event, _ = strings.Cut(line, " ")
+		if renaming, found := strings.CutPrefix(event, "Branch: renamed refs/heads/"); found {
 			name, _, _ := strings.Cut(renaming, " ")
-			names = append(names, name)
+			life.FormerNames = append(life.FormerNames, name)
+		}
+		tips = append(tips, commit)
+	}
+	copies, _ := r.defaultCopies(ctx)
+	holdsStart := func(c branchCopy) bool {
+		base, _ := r.MergeBase(ctx, c.Commit, commit)
+		return base == commit
+	}
+	isItself := func(c branchCopy) bool { return strings.HasSuffix("/"+c.Name, "/"+branch) }
+	if strings.HasPrefix(event, "branch: Created from") && !slices.ContainsFunc(copies, isItself) && slices.ContainsFunc(copies, holdsStart) {
+		if own, err := r.git.output(ctx, slices.Concat([]string{"rev-list", "^" + commit}, tips, []string{"--"})...); err == nil {
+			life.Commits = append(strings.Fields(own), tips...)
 		}
 	}
-	return names
+	return life
+}
+
+// CopiesAhead lists the remotes' copies of a local branch that have commits which it lacks.
+func (r *Repo) CopiesAhead(ctx context.Context, branch string) (copies []Ref) {
+	output, _ := r.git.output(ctx, "for-each-ref", "--format=%(refname:short) %(objectname)", "--no-merged=refs/heads/"+branch, "refs/remotes/*/"+branch)
+	for line := range strings.Lines(output) {
+		name, commit, _ := strings.Cut(strings.TrimSpace(line), " ")
+		copies = append(copies, Ref{Name: name, Commit: commit})
+	}
+	return copies
 }
 
 // HasSeveralBranches says whether there is more than one local branch.

@@ -27,6 +27,8 @@ type Site struct {
 	Lookalikes []string `json:"lookalikes,omitempty"`
 	// Copies has a digest of the path for each time that the change adds Line's code to another file.
 	Copies []string `json:"copies,omitempty"`
+	// Kin has digests of the nearest lines that resemble Line, none of which is then taken for an edit of it.
+	Kin []string `json:"kin,omitempty"`
 }
 
 // Faulty returns the faulty line of a location that has this site, and how many lines of the quote come before it.
@@ -56,6 +58,8 @@ func (f *File) Site(location report.Location, changed map[int]bool) Site {
 	last := 0
 	if location.Quote == "" { // A check's match is faulty as a whole.
 		last = location.EndLine
+	} else {
+		site.Kin = f.kinOf(site.Line)
 	}
 	for _, number := range append([]int{site.Line}, others...) {
 		line := f.lines[number-1]
@@ -108,27 +112,6 @@ func (f *File) MovedTo(earlier report.Location, site Site, lines []string) (numb
 	stoodBeside, bare := f.stoodBeside(site), f.Bare(faulty)
 	for i, line := range lines {
 		if f.Bare(line) == bare && !stoodBeside(i+1) {
-			numbers = append(numbers, i+1)
-		}
-	}
-	return numbers
-}
-
-// RestOf lists where the other lines of a short quote still stand in their declaration. The fault may have been in any of them.
-// The file's lines are given as the quote saw them.
-func (f *File) RestOf(earlier report.Location, site Site, lines []string) (numbers []int) {
-	var rest []string
-	for i, line := range strings.Split(earlier.Quote, "\n") {
-		if IsCode(line) && earlier.QuoteStart()+i != site.Line {
-			rest = append(rest, f.Bare(line))
-		}
-	}
-	if site.Line == 0 || len(rest) >= shortQuote {
-		return nil
-	}
-	keeps := f.keeps(site.Declaration)
-	for i, line := range lines {
-		if slices.Contains(rest, f.Bare(line)) && keeps(i+1) && !f.lines[i].declares {
 			numbers = append(numbers, i+1)
 		}
 	}
