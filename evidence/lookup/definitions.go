@@ -38,7 +38,8 @@ func (a *reading) definitions(ctx context.Context, target string) error {
 	if err != nil {
 		return err
 	}
-	all, note := s.definitions(q)
+	all := s.declarations(q)
+	all, note := s.narrowed(q, append(all, s.attributes(q, all)...))
 	ranks := s.rank(all)
 	if all = append(all, s.modules(q)...); len(all) == 0 {
 		a.missing(s, q)
@@ -67,9 +68,8 @@ func (a *reading) definitions(ctx context.Context, target string) error {
 	return nil
 }
 
-// definitions narrows a name's by its owner, which may be a type, one that inherits the name, a package or an outer function.
-func (s *surroundings) definitions(q query) (found []names.Definition, note string) {
-	owner, name := q.owner, q.name
+func (s *surroundings) declarations(q query) []names.Definition {
+	name := q.name
 	all := s.Definitions(name, names.Scope{})
 	if names.IsOperator(name) {
 		all = s.Operators(name)
@@ -82,6 +82,12 @@ func (s *surroundings) definitions(q query) (found []names.Definition, note stri
 			return d.Name != marked && (d.Name != name || !strings.HasPrefix(marked, name) || d.Kind == syntax.Function && d.Language.MarkedNames)
 		})
 	}
+	return all
+}
+
+// narrowed keeps the definitions of a query's owner, which may be a type, one that inherits the name, a package or an outer function.
+func (s *surroundings) narrowed(q query, all []names.Definition) (found []names.Definition, note string) {
+	owner := q.owner
 	if owner == "" || len(all) == 0 {
 		return all, ""
 	}
@@ -105,6 +111,19 @@ func (s *surroundings) definitions(q query) (found []names.Definition, note stri
 		return q.qualified(found), ""
 	}
 	return all, "none is a member of " + owner + ", so these are all of that name"
+}
+
+// attributes finds the members that a type does not declare but assigns, as in self.name = 1.
+func (s *surroundings) attributes(q query, declared []names.Definition) (found []names.Definition) {
+	for _, f := range s.Holders(q.name) {
+		for _, d := range f.Attributes(q.name) {
+			isDeclared := slices.ContainsFunc(declared, func(other names.Definition) bool { return other.Owner == d.Owner && other.Path == d.Path })
+			if !isDeclared && q.spelled == q.name && !markedName().MatchString(q.written) {
+				found = append(found, d)
+			}
+		}
+	}
+	return found
 }
 
 // modules finds Rust's modules and C++'s namespaces, which the index leaves out so that no packet pulls one in.
@@ -174,7 +193,7 @@ func (a *reading) body(s *surroundings, d names.Definition, limit int) bool {
 	if d.Kind == syntax.Type && span.Len() > limit {
 		limit = min(limit, typeLines)
 	}
-	if d.Line == d.End && limit > otherLines && d.Kind != syntax.Function {
+	if d.Line == d.End && limit > otherLines {
 		span = paragraphOf(d, span)
 	}
 	for ; limit >= 2; limit = limit * 3 / 4 {
@@ -242,7 +261,7 @@ func linesIn(spans syntax.Spans) (count int) {
 	return count
 }
 
-// missing shows where a name with no declaration is set or imported, as a field in Python is, or else names like it.
+// missing shows where a name with no declaration is set or imported, or else names like it.
 func (a *reading) missing(s *surroundings, q query) {
 	if names.IsOperator(q.name) || q.isPhrase() {
 		a.title("no definition", s.searched())

@@ -264,7 +264,7 @@ func TestDefinitionsInEachLanguage(t *testing.T) {
 	}).Dir, "HEAD"))
 	for ref, want := range map[string]string{
 		"def:Lexer::Error": "a.cc:1-3", "def:ALIAS": "a.h:4-4", "def:Mode.#exit": "a.js:2-3", "def:Mode": "a.js:1-4", "def:outer.inner": "a.js:6-7", "def:Cart#empty?": "a.rb:2-3",
-		"def:Page::$slot": "a.php:3-3", "def:Door.close": "a.kt:2-3", "def:Store.level": "a.py:2-3", "def:View.draw": "a.swift:2-3", "def:api.list": "a.ts:2-2",
+		"def:Page::$slot": "a.php:3-3", "def:Door.close": "a.kt:2-3", "def:Store.level": "a.py:3-3", "def:View.draw": "a.swift:2-3", "def:api.list": "a.ts:2-2",
 	} {
 		if answer := read(t, reader, ref); len(answer.Sections) < 2 || !strings.HasPrefix(answer.Sections[1].Text, "== head:"+want+" ") {
 			t.Errorf("%s does not begin with %s:\n%s", ref, want, answer.Text())

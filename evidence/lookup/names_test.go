@@ -111,6 +111,45 @@ func TestEveryFormOfDeclarationIsFound(t *testing.T) {
 	}
 }
 
+func TestWhatIsOnlyAssignedOrPassedIsDefined(t *testing.T) {
+	if syntax.Parse("a.ts", "", syntax.Options{}).Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+	reader := lookup.New(pin(t, testkit.NewRepo(t, testkit.Files{
+		"a.py": `class Cart:
+    limit = 1
+    def clear(self, other):
+        self.items = self.seen = None
+        self.limit = other.owner = 2
+        self.log.append(self.tax)
+    def __init__(self):
+        self.items: list = make(
+            1)
+        self.low, self.high = 1, 2
+        self.items = []
+class Big(Cart):
+    def fill(self):
+        self.seen = 1
+`,
+		"a.js":  "class Row {\n  constructor() {\n    this.cells = []\n  }\n}\nrun(function first() {}, function last() {})\nconst same = function same() {\n}\n",
+		"a.rb":  "class Job\n  def start\n    @began ||= now\n  end\nend\n",
+		"a.php": "<?php\nclass Page {\n  function __construct() {\n    $this->title = '';\n  }\n}\n",
+	}, testkit.Files{"b": "1\n"}).Dir, "HEAD"))
+	for name, want := range map[string]string{
+		"items": " 8-9 Cart.items", "self.high": " 10-10 Cart.high", "Big.low": " 10-10 Cart.low", "seen": " 4-4 Cart.seen 14-14 Big.seen", "Big.seen": " 14-14 Big.seen",
+		"limit": " 2-2 Cart.limit", "owner": "", "log": "", "tax": "", "Row.cells": " 3-3 Row.cells", "@began": " 3-3 Job.began", "title": " 4-4 Page.title",
+		"first": " 6-6 first", "last": " 6-6 last", "same": " 7-8 same",
+	} {
+		var got strings.Builder
+		for _, found := range read(t, reader, "def:"+name).Found {
+			fmt.Fprint(&got, " ", found.StartLine, "-", found.EndLine, " ", found.Name)
+		}
+		if got.String() != want {
+			t.Errorf("def:%s found %q", name, &got)
+		}
+	}
+}
+
 func TestCThatNoGrammarReadsKeepsItsNames(t *testing.T) {
 	if syntax.Parse("a.ts", "", syntax.Options{}).Unparsed == syntax.NoCgo {
 		t.Skip("tree-sitter needs cgo")

@@ -81,7 +81,7 @@ func (s *surroundings) uses(q query) usage {
 		return rank*10_000 - nearness(use.File)
 	}
 	slices.SortStableFunc(all, func(a, b names.Use) int { return cmp.Compare(order(a), order(b)) })
-	meant, _ := s.definitions(q)
+	meant, _ := s.narrowed(q, s.declarations(q))
 	if len(meant) == 0 { // A type has members that it does not declare, such as Ruby's new.
 		count := len(all)
 		if i := slices.IndexFunc(all, func(use names.Use) bool { return q.owner != "" && use.Qualifier == q.owner }); i >= 0 && all[i].Language.Family != "go" {

@@ -105,6 +105,8 @@ type scope struct {
 	class string
 	// value names the nearest variable, which owns the fields of a struct that has no other name.
 	value string
+	// function names the nearest function.
+	function string
 	// start is the line at which a declaration here begins, where a wrapper or a comment comes first.
 	start       int
 	inValue     bool
@@ -165,6 +167,9 @@ func (w *walker) visit(n node, role role, s scope) {
 			w.outline.Symbols = append(w.outline.Symbols, symbol)
 		}
 		w.addLaterNames(n, symbol)
+		if symbol.Kind == Function {
+			s.function = symbol.Name
+		}
 		switch symbol.Kind {
 		case Function, Block:
 			s.owner, s.inFunction, s.inShort = "", true, s.inShort || symbol.Len() <= longFunction
@@ -176,6 +181,9 @@ func (w *walker) visit(n node, role role, s scope) {
 			s.inFunction, s.inValue = false, false
 			s.suite = w.callback(n)
 		}
+	}
+	if role == lambdaNode {
+		w.addOwnName(n, s)
 	}
 	if role == bodiedTypeNode && s.inValue {
 		s.inValue, s.owner = false, cmp.Or(w.source(n.field(w.name)), s.value)

@@ -28,6 +28,13 @@ func (w *walker) addLaterNames(n node, symbol Symbol) {
 	}
 }
 
+// addOwnName adds a function expression's name, as in run(function name() {}), unless its declaration repeats it.
+func (w *walker) addOwnName(n node, s scope) {
+	if name := n.field(w.name); name != nil && w.source(name) != s.function {
+		w.outline.Details = append(w.outline.Details, Symbol{Name: shorten(w.source(name)), Kind: Function, Span: n.span(), Line: name.span().Start})
+	}
+}
+
 // bound lists the names that a pattern declares: a, c and d in {a = 1, b: [c], ...d}.
 func (w *walker) bound(pattern node) (names []node) {
 	if pattern == nil || w.roleOf(pattern) != patternNode {

@@ -26,6 +26,42 @@ func (x *Index) AllDefinitions(name string) []Definition {
 	return gather(x.Holders(name), func(f *File) []Definition { return f.Definitions(name) })
 }
 
+// Attributes finds, in a language that need not declare members, where each type gives one its value: in its constructor, or else first.
+func (f *File) Attributes(name string) (found []Definition) {
+	self := map[string]string{"python": "self.", "javascript": "this.", "php": "$this->", "ruby": "@"}[f.Language.Family]
+	if self == "" || !strings.Contains(f.Text, self+name) {
+		return nil
+	}
+	for offset := range offsetsOf(f.Code().Whole(), name) {
+		use, _ := f.useAt(offset, name)
+		if use.Access != Write || use.Qualifier != "self" && use.Qualifier != "this" || use.Next() != "" || use.hasHash() {
+			continue
+		}
+		for method := range f.Outline().Around(use.Line) {
+			if method.Owner == "" {
+				continue
+			}
+			d := Definition{f, syntax.Symbol{Name: name, Owner: method.Owner, Kind: syntax.Field, Span: f.statementAt(use.Line), Line: use.Line}}
+			if i := slices.IndexFunc(found, func(other Definition) bool { return other.Owner == d.Owner }); i < 0 {
+				found = append(found, d)
+			} else if (Definition{f, method}).IsConstructor() && found[i].Line < method.Line {
+				found[i] = d
+			}
+			break
+		}
+	}
+	return found
+}
+
+// statementAt is a line with the deeper ones that continue it.
+func (f *File) statementAt(line int) syntax.Span {
+	span := syntax.Span{Start: line, End: line}
+	for span.End < f.Lines().Count() && syntax.Indent(f.Lines().Line(span.End+1)) > syntax.Indent(f.Lines().Line(line)) {
+		span.End++
+	}
+	return span
+}
+
 // Operators finds where an operator is defined by its signs, as in "def []=" and "operator==".
 func (x *Index) Operators(signs string) []Definition {
 	return gather(x.Files, func(f *File) (found []Definition) {

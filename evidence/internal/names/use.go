@@ -88,7 +88,7 @@ func (f *File) useAt(offset int, name string) (Use, bool) {
 	line, before, after := f.beside(offset, name)
 	use := Use{File: f, Name: name, Line: line, Access: Read, offset: offset}
 	if f.Language.Family == "javascript" && lex.LastWord(strings.TrimRight(before, " *")) == "function" && strings.IndexAny(after, "(<") == 0 {
-		return use, false // No outline holds the name of a function expression.
+		return use, false // It names a function expression.
 	}
 	use.qualify(before)
 	if f.words.has(asDeclared(hashOf(name))) {
