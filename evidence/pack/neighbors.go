@@ -5,7 +5,6 @@ import (
 	"math/bits"
 	"slices"
 
-	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -14,10 +13,10 @@ import (
 const (
 	// Neighbours of sureScore may take sureNeighborBytes and a quarter as much as the hunks.
 	// That falls to leastNeighborBytes near idleScore, so that a small change's packet is long only where much is likely to be needed.
-	sureNeighborBytes, leastNeighborBytes, sureScore, idleScore = 8500, 2000, 56, 44
+	sureNeighborBytes, leastNeighborBytes, sureScore, idleScore = 10_500, 2000, 60, 44
 	// Hunks past paidBytes have paid for all that and for a prompt's instructions. Each further byte earns any neighbour
 	// earnedBytes, up to mostNeighborBytes in all, which keeps prompts under four times the diffs.
-	paidBytes, earnedBytes, mostNeighborBytes = 7500, 3, 40_000
+	paidBytes, earnedBytes, mostNeighborBytes = 7500, 4, 40_000
 	// A lean packet gets leanNeighborBytes, while it stays within leanPacketBytes, or else a share of the hunks beyond that.
 	leanNeighborBytes, leanPacketBytes = 1500, 2000
 	// sliceEffort is how many names are followed for one slice, which is several times what it has room to show.
@@ -57,37 +56,32 @@ func (f *filling) addNeighbors(profile string) {
 	var chosen []neighbors.Neighbor
 	for _, n := range f.rankNeighbors(profile) {
 		parts, reason := f.unshown(n), noRoom
-		pieces := f.neighborPieces(parts)
-		size := sizeOf(pieces) - len(pieces)*hunkNumberBytes
-		switch {
-		case f.extends(chosen, parts):
-			size -= len(pieces[0].header)
-		case isScrap(parts):
+		if len(parts) == 0 || !n.IsWorthwhile() && n.Relation != neighbors.Test ||
+			isScrap(parts) && !slices.ContainsFunc(chosen, func(other neighbors.Neighbor) bool { return touch(other, n) }) {
 			continue
-		case slices.ContainsFunc(chosen, func(other neighbors.Neighbor) bool { return other.Path == n.Path }):
-			size -= len(sourceRef(report.Head, n.Path, n.Span))
 		}
 		switch {
-		case !n.IsWorthwhile() && n.Relation != neighbors.Test:
-			continue
 		case f.plan.files[n.Path] != nil && !f.slice.holds(n.Path):
 			reason = "changed, and reviewed in another slice" // Its text would make a fix to that file change this slice too.
 		case !n.IsWorthwhile(), n.Relation == neighbors.Test && hasTest && profile != testAnalyzer:
 			reason = "ranked too low"
-		case spent+size <= allowance(n.Score) && sizeOf(pieces) <= f.left-reserve:
-			f.hold(pieces)
-			chosen, hasTest = append(chosen, parts...), hasTest || n.Relation == neighbors.Test
-			spent, f.left = spent+size, f.left-sizeOf(pieces)
-			continue
+		case spent < allowance(n.Score):
+			pieces, _ := f.passage(parts)
+			size := sizeOf(pieces) - len(pieces)*hunkNumberBytes - (len(pieces)-1)*len(pieces[0].header) - sharedBytes(chosen, n, pieces[0].header)
+			if most := sizeOf(pieces) + f.marginBytes(parts); spent+size <= allowance(n.Score) && most <= f.left-reserve {
+				f.hold(pieces)
+				chosen, hasTest = append(chosen, parts...), hasTest || n.Relation == neighbors.Test
+				spent, f.left = spent+size, f.left-most
+				continue
+			}
 		}
 		if omission := (Omission{Of: n.Of, What: describe(n) + " in " + n.Path, Reason: reason, Lookup: n.Lookup()}); !slices.Contains(f.Omissions[max(0, len(f.Omissions)-50):], omission) {
 			f.Omissions = append(f.Omissions, omission)
 		}
 	}
-	for joined := f.joinTouching(chosen); len(joined) > 0; {
-		count := lists.Count(joined, func(n neighbors.Neighbor) bool { return n.Path == joined[0].Path })
-		f.add(f.underOneHeader(joined[:count]))
-		joined = joined[count:]
+	slices.SortStableFunc(chosen, func(a, b neighbors.Neighbor) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Start-b.Start) })
+	for _, inFile := range runsOf(chosen, func(a, b neighbors.Neighbor) bool { return a.Path == b.Path }) {
+		f.add(f.underOneHeader(inFile))
 	}
 	for _, path := range f.slice.Paths {
 		f.Omissions = append(f.Omissions, f.plan.files[path].omissions...)
@@ -100,6 +94,17 @@ func (f *filling) addNeighbors(profile string) {
 	}
 }
 
+// sharedBytes is what a neighbour saves of its header, where its declaration or its file is named already.
+func sharedBytes(chosen []neighbors.Neighbor, n neighbors.Neighbor, header string) int {
+	switch {
+	case slices.ContainsFunc(chosen, func(other neighbors.Neighbor) bool { return areAlike(other, n) }):
+		return len(header) - len(foldedNote)
+	case slices.ContainsFunc(chosen, func(other neighbors.Neighbor) bool { return other.Path == n.Path }):
+		return len(sourceRef(report.Head, n.Path, n.Span))
+	}
+	return 0
+}
+
 func (f *filling) rankNeighbors(profile string) (ranked []neighbors.Neighbor) {
 	for _, path := range f.slice.Paths {
 		ranked = append(ranked, f.plan.files[path].neighbors...)
@@ -107,7 +112,8 @@ func (f *filling) rankNeighbors(profile string) (ranked []neighbors.Neighbor) {
 	for i, n := range ranked {
 		bytes := 0
 		for _, part := range f.unshown(n) {
-			bytes += len(f.textOf(n.Path, part.Span))
+			text := f.textOf(n.Path, part.Span)
+			bytes += len(text) - part.Len()*len(marginOf(text))
 		}
 		if ranked[i].Score -= sizeCost(bytes); n.Relation == neighbors.Test && profile == testAnalyzer {
 			ranked[i].Score += 100
@@ -135,7 +141,7 @@ func (f *filling) allowance() func(score int) int {
 	}
 	return func(score int) int {
 		sure := (sureNeighborBytes + hunks/4) * (min(score, sureScore) - idleScore) / (sureScore - idleScore)
-		return min(max(sure+earnedBytes*max(0, hunks-paidBytes), leastNeighborBytes), mostNeighborBytes)
+		return min(max(sure, leastNeighborBytes)+earnedBytes*max(0, hunks-paidBytes), mostNeighborBytes)
 	}
 }
 
@@ -149,101 +155,9 @@ func (f *filling) unshown(n neighbors.Neighbor) (parts []neighbors.Neighbor) {
 	return parts
 }
 
-// extends says whether the parts of a neighbour go on from one that is chosen, or lead up to one.
-func (f *filling) extends(chosen, parts []neighbors.Neighbor) bool {
-	return len(parts) > 0 && slices.ContainsFunc(chosen, func(other neighbors.Neighbor) bool {
-		return f.canJoin(other, parts[0]) || f.canJoin(parts[len(parts)-1], other)
-	})
-}
-
-// isScrap knows a line or two from amid a function, or none, which tell nothing by themselves.
+// isScrap knows a line or two from amid a function, which tell nothing by themselves.
 func isScrap(parts []neighbors.Neighbor) bool {
 	return !slices.ContainsFunc(parts, func(n neighbors.Neighbor) bool {
 		return n.Len() > 2 || n.Relation != neighbors.Rest && (n.Relation != neighbors.Kindred || n.In == "")
 	})
-}
-
-// joinTouching orders neighbours by their files, and makes one of those that follow on in the same declaration or for the same name.
-func (f *filling) joinTouching(all []neighbors.Neighbor) (joined []neighbors.Neighbor) {
-	slices.SortStableFunc(all, func(a, b neighbors.Neighbor) int { return cmp.Or(cmp.Compare(a.Path, b.Path), a.Start-b.Start) })
-	for _, n := range all {
-		if last := len(joined) - 1; last >= 0 && f.canJoin(joined[last], n) {
-			if n.Relation == neighbors.Definition && joined[last].In == n.In || joined[last].Relation == neighbors.Rest || joined[last].Relation == neighbors.Kindred {
-				joined[last].Relation, joined[last].Symbol = n.Relation, n.Symbol // It is the better reason.
-			}
-			if joined[last].End = n.End; joined[last].In != n.In && joined[last].Relation != neighbors.Definition {
-				joined[last].In = ""
-			}
-		} else {
-			joined = append(joined, n)
-		}
-	}
-	return joined
-}
-
-// canJoin says whether two excerpts can stand as one: they are alike, and the lines between them are shorter than a header.
-func (f *filling) canJoin(first, second neighbors.Neighbor) bool {
-	const gapLines, gutterBytes = 3, 9
-	gap := syntax.Span{Start: first.End + 1, End: second.Start - 1}
-	if first.Path != second.Path || gap.Len() < 0 || gap.Len() > gapLines || !areAlike(first, second) {
-		return false
-	}
-	isShorter := len(f.textOf(first.Path, gap))+gutterBytes*gap.Len() <= len(headerOf(second))
-	return gap.Len() == 0 || isShorter && !f.lines[version{report.Head, first.Path}].Overlaps(gap)
-}
-
-// areAlike keeps a stale use apart, as its header is a warning.
-func areAlike(a, b neighbors.Neighbor) bool {
-	isStale := a.Relation == neighbors.StaleUse || b.Relation == neighbors.StaleUse
-	return a.Symbol == b.Symbol && a.Symbol != "" || a.In == b.In && !isStale
-}
-
-func (f *filling) neighborPieces(all []neighbors.Neighbor) (pieces []piece) {
-	for _, n := range all {
-		pieces = append(pieces, f.plan.excerpt(Neighbor, report.Head, n.Path, f.plan.index.File(n.Path).Lines(), syntax.Spans{n.Span}, headerOf(n))...)
-	}
-	return pieces
-}
-
-// underOneHeader names a file once for all its excerpts. The line above each then says why it is shown.
-func (f *filling) underOneHeader(all []neighbors.Neighbor) (pieces []piece) {
-	if len(all) == 1 {
-		return f.neighborPieces(all)
-	}
-	shared := header(sourceRef(report.Head, all[0].Path, syntax.Span{Start: all[0].Start, End: all[len(all)-1].End}), "excerpts")
-	for i, n := range all {
-		own := f.neighborPieces(all[i : i+1])
-		own[0].marker = "@@ " + oneLine(describe(n)) + "\n"
-		pieces = append(pieces, own...)
-	}
-	for i := range pieces {
-		pieces[i].header = shared
-	}
-	return pieces
-}
-
-func headerOf(n neighbors.Neighbor) string {
-	return header(sourceRef(report.Head, n.Path, n.Span), describe(n))
-}
-
-func describe(n neighbors.Neighbor) string {
-	in := ""
-	if n.In != "" {
-		in = ", in " + n.In
-	}
-	switch n.Relation {
-	case neighbors.StaleUse:
-		return "uses the removed " + n.Symbol + in
-	case neighbors.Caller, neighbors.FieldUse:
-		return "uses " + n.Symbol + in
-	case neighbors.Definition:
-		return "defines " + n.In
-	case neighbors.Rest:
-		return "more of " + n.In
-	case neighbors.Kindred:
-		return "similar code" + in
-	case neighbors.Implementation:
-		return "the related " + cmp.Or(n.In, n.Symbol)
-	}
-	return "a test of " + cmp.Or(n.Symbol, oneLine(n.Of))
 }

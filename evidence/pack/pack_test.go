@@ -261,6 +261,20 @@ func TestAFileIsNamedOnceForItsExcerpts(t *testing.T) {
 	}
 }
 
+func TestADeclarationsExcerptsShareACaptionAndLoseTheirMargin(t *testing.T) {
+	steps := strings.Repeat("\t\tc++\n", 30)
+	base := testkit.Files{
+		"a.go": "package a\n\nfunc run() {\n\tprintln()\n}\n",
+		"b.go": "package a\n\nfunc scan(c int) {\n\tfor {\n" + steps + "\t\trun()\n" + steps + "\t\tif c > 0 {\n\t\t\trun()\n\t\t}\n" + steps + "\t}\n}\n",
+	}
+	packet := build(t, changeOf(t, base, testkit.Files{"a.go": strings.Replace(base["a.go"], "println()", "return", 1)}), pack.Options{}).Whole.Packet(pack.View{})
+	for _, want := range []string{" (uses run, in scan; indent -2)\n", "\n35 |run()\n", "\n@@ ...\n", "\n67 |\trun()\n", "\n4+|\treturn\n"} {
+		if strings.Count(packet.Text(), want) != 1 || !packet.Holds("head:b.go:35-67") || packet.Holds("head:b.go:51-51") {
+			t.Errorf("%q is not once in:\n%s", want, packet.Text())
+		}
+	}
+}
+
 func TestLikelierNeighboursGetMoreRoom(t *testing.T) {
 	const functions = 40
 	base, calls := testkit.Files{}, ""

@@ -1,6 +1,7 @@
 // Package pack turns a change into packets: the text that reviewers are shown.
 //
-// A packet holds original bytes with line numbers. The diff and the requirements are mandatory.
+// A packet holds original bytes with line numbers, less the indentation that a neighbour's lines share.
+// The diff and the requirements are mandatory.
 // Enclosing functions and neighbours are optional, and whatever is left out is declared.
 // The same change and options always give the same bytes, and a slice's bytes depend only
 // on its own files and their neighbours.

@@ -3,6 +3,7 @@ package pack
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
@@ -61,7 +62,7 @@ func (s *Sheet) Source(side report.Side, path string, lines syntax.Lines, spans 
 	for _, span := range spans {
 		size += len(lines.Text(span))
 	}
-	return size <= s.Left && s.write(s.plan.excerpt(Neighbor, side, path, lines, spans, header(ref, notes...)))
+	return size <= s.Left && s.write(s.plan.excerpt(Neighbor, side, path, lines, spans, header(ref, notes...), ""))
 }
 
 // unknown drops the lines that the reader has, but for runs so short that a gap would be harder to read.
@@ -106,18 +107,18 @@ func (s *Sheet) Diff(file evidence.File, hunks []evidence.DiffHunk) (written int
 	return written
 }
 
-// excerpt writes runs of unchanged lines, with a note at each gap.
-func (p *Plan) excerpt(kind Kind, side report.Side, path string, lines syntax.Lines, spans syntax.Spans, header string) []piece {
+// excerpt writes runs of unchanged lines, less a margin, with a note at each gap.
+func (p *Plan) excerpt(kind Kind, side report.Side, path string, lines syntax.Lines, spans syntax.Spans, header, margin string) []piece {
 	w := p.newWriter(piece{kind: kind, header: header, path: path, oldPath: path}, spans[len(spans)-1].End)
 	for i, span := range spans {
 		if i > 0 {
 			w.next.marker = foldedNote
 		}
 		for number := span.Start; number <= span.End; number++ {
-			if side == report.Base {
-				w.line(' ', number, 0, lines.Line(number))
+			if text := strings.TrimPrefix(lines.Line(number), margin); side == report.Base {
+				w.line(' ', number, 0, text)
 			} else {
-				w.line(' ', 0, number, lines.Line(number))
+				w.line(' ', 0, number, text)
 			}
 		}
 		w.cut(0)
