@@ -8,6 +8,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/memo"
+	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -50,4 +51,9 @@ func TestTheWorkTreesCredentialsAreHiddenWhereverTheyAreRepeated(t *testing.T) {
 	must(t, err)
 	const want = "+run('[masked]', '[masked]', \"[masked]\", 'heronshop', 'postgres')\nUse [masked] and [masked]"
 	equal(t, []string{shown(change), shown(reopened)}, []string{want, want})
+	source, err := change.Narrowed(evidence.Narrowing{}).Read(t.Context(), report.Head, "a.py")
+	must(t, err)
+	if strings.Contains(source.Text, "marigoldwalrus") {
+		t.Errorf("a re-review is shown %q", source.Text)
+	}
 }

@@ -124,7 +124,7 @@ type Narrowing struct {
 // one may be missing or stand more than once. It is for packing: every file can still be read, but no digest is of it.
 func (c *Change) Narrowed(to Narrowing) *Change {
 	narrow := &Change{
-		Pin: c.Pin, commits: c.commits, exclude: c.exclude, gate: c.gate,
+		Pin: c.Pin, commits: c.commits, exclude: c.exclude, gate: c.gate, local: c.local,
 		byPath: map[place]int{}, sources: map[place]*Source{}, searches: map[string]*Matches{},
 	}
 	hunks := map[string][]DiffHunk{}

@@ -108,6 +108,20 @@ func TestAReReviewPaysForWhatChangedAndLabelsFindings(t *testing.T) {
 	}
 }
 
+func TestAReReviewIsShownOnlyTheSignalsOfWhatItReads(t *testing.T) {
+	text := "function a() {\n  debugger;\n}\n\n" + strings.Repeat("function same() {}\n\n", 10) + "function b() {\n  return 1;\n}\n"
+	repo := testkit.NewRepo(t, testkit.Files{"README.md": "A project.\n"})
+	r := newRig(t, repo.Dir)
+	r.request.Change.Commit, r.request.Change.Base, r.request.Change.Head = "", repo.Git("rev-parse", "HEAD"), "HEAD"
+	repo.Commit(testkit.Files{"a.js": text})
+	r.request.Change.Since = r.expect(review.Completed).RunID
+	repo.Commit(testkit.Files{"a.js": strings.Replace(text, "return 1", "debugger", 1)})
+	result := r.expect(review.Completed)
+	if prompt := r.model.calls("code_reviewer")[0].Prompt; strings.Contains(prompt, "head:a.js:2:") || !strings.Contains(prompt, "head:a.js:26:") || len(result.Signals) != 2 {
+		t.Errorf("the signals are %+v, after the prompt %s", result.Signals, prompt)
+	}
+}
+
 func TestAnEarlierFindingOutsideTheChangeIsShownWithItsCode(t *testing.T) {
 	repo := newRepo(t)
 	r := newRig(t, repo.Dir)

@@ -12,9 +12,9 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// history tells how each earlier finding among the candidates was judged, and what the change does at its place:
-// a re-review's packet has only what is new.
-func (t *verifyTask) history(change *evidence.Change) string {
+// history tells how each earlier finding among the candidates was judged, and what the change does at its place,
+// unless that was seen: a re-review's packet has only what is new.
+func (t *verifyTask) history(change *evidence.Change, seen *seen) string {
 	var text strings.Builder
 	for _, c := range t.candidates {
 		f, isEarlier := t.earlier[c.Source]
@@ -32,7 +32,7 @@ func (t *verifyTask) history(change *evidence.Change) string {
 			verdict += fmt.Sprintf(". It was cleared for a time (%.300q), but the code behind that has changed", f.ClearedBecause)
 		}
 		fmt.Fprintf(&text, "%s was %s.\n", c.Source, verdict)
-		if at := c.Locations[0]; at.StartLine > 0 && change.Touches(at) {
+		if at := c.Locations[0]; at.StartLine > 0 && change.Touches(at) && (!seen.Holds("diff:"+at.Path) || !seen.Shows(at)) {
 			file, _ := change.File(at.Path)
 			t.hunks = append(t.hunks, "diff:"+file.Path)
 			fmt.Fprintf(&text, "From diff:%s\n%s", terminal.Line(file.Path), hunkAround(change.HunksOf(file.Path), at))

@@ -66,6 +66,7 @@ func (t *verifyTask) open(ctx context.Context, seen *seen, unasked []string) (jo
 	if err != nil {
 		return job, err
 	}
+	data.History = newFence("earlier findings", t.history(change, seen))
 	refs, err := refsTo(ctx, change, t.candidates, seen)
 	if err != nil {
 		return job, err
@@ -75,10 +76,12 @@ func (t *verifyTask) open(ctx context.Context, seen *seen, unasked []string) (jo
 		return job, err
 	}
 	data.Code = newFence("code that the candidates turn on", code)
-	data.History = newFence("earlier findings", t.history(change))
 	job.Candidates = append([]review.Entry{}, t.candidates...)
 	if len(t.requirements) == 0 {
 		unasked = append(unasked, "criterion_coverage")
+	}
+	if !data.Several {
+		unasked = append(unasked, "duplicate_of")
 	}
 	job.OutputSchema = schema.Strict(reflect.TypeFor[verifyAnswer](), nil, append(unasked, "refutation", "impact", "affected_area")...)
 	return job, job.add("verify", data)

@@ -35,10 +35,13 @@ func (b *Binding) ruleExtras() (extras []pack.Extra) {
 	return extras
 }
 
-// factExtras are the signals and test results, likewise.
-func (b *Binding) factExtras() (extras []pack.Extra) {
+// factExtras are the signals and test results, likewise. A re-review leaves out the signals in the lines that it does not read.
+func (b *Binding) factExtras(read *evidence.Change) (extras []pack.Extra) {
 	paths := b.reviewablePaths()
 	for _, fact := range b.facts() {
+		if b.Carry != nil && fact.at.StartLine > 0 && !read.Touches(fact.at) {
+			continue
+		}
 		extra := pack.Extra{Title: fact.title, Text: fact.record.Ref + " " + fact.text, Ref: fact.record.Ref, Optional: true}
 		if _, changed := slices.BinarySearch(paths, fact.record.Path); changed {
 			extra.Paths = []string{fact.record.Path}
@@ -52,14 +55,17 @@ func (b *Binding) factExtras() (extras []pack.Extra) {
 type fact struct {
 	record      evidence.Record
 	title, text string
+	// at is a signal's place.
+	at report.Location
 }
 
 func (b *Binding) facts() (facts []fact) {
 	add := func(title string, kind evidence.RecordKind, ref, path, text string) {
-		facts = append(facts, fact{evidence.Record{Ref: ref, Kind: kind, Path: path, SHA256: digest.Bytes(text)}, title, text})
+		facts = append(facts, fact{record: evidence.Record{Ref: ref, Kind: kind, Path: path, SHA256: digest.Bytes(text)}, title: title, text: text})
 	}
 	for _, signal := range b.ActiveSignals() {
 		add("signals: leads from rule checks, not findings", evidence.ClaimRecord, "signal:"+signal.ID, signal.Path, describeSignal(signal))
+		facts[len(facts)-1].at = report.Location{Path: signal.Path, Side: signal.Side, StartLine: signal.Line, EndLine: signal.EndLine}
 	}
 	if b.Tests == nil {
 		return facts

@@ -68,13 +68,13 @@ func (m *Material) Plan(ctx context.Context) (*pack.Plan, error) {
 	})
 }
 
-func (m *Material) pack(ctx context.Context, change *evidence.Change, facts func() []pack.Extra) (*pack.Plan, error) {
+func (m *Material) pack(ctx context.Context, change *evidence.Change, facts func(*evidence.Change) []pack.Extra) (*pack.Plan, error) {
 	if m.Carry != nil {
 		change = change.Narrowed(m.Carry.Fresh)
 	}
 	return pack.Build(ctx, change, pack.Options{
-		SliceBytes: m.SliceBytes, Paged: m.SliceBytes == 0, Requirements: m.Requirements, Extras: append(m.carryExtras(), m.ruleExtras()...), Later: facts,
-		Intent: m.Intent, Guidelines: m.Guidelines, Lean: m.Carry != nil || m.Mended,
+		SliceBytes: m.SliceBytes, Paged: m.SliceBytes == 0, Requirements: m.Requirements, Extras: append(m.carryExtras(), m.ruleExtras()...),
+		Later: func() []pack.Extra { return facts(change) }, Intent: m.Intent, Guidelines: m.Guidelines, Lean: m.Carry != nil || m.Mended,
 	})
 }
 

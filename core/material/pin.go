@@ -115,9 +115,9 @@ func (g *gathering) bind(ctx context.Context, change *evidence.Change) (err erro
 func (g *gathering) packWhile(ctx context.Context, change *evidence.Change, check func() error) error {
 	var checking errgroup.Group
 	checking.Go(check)
-	plan, err := g.pack(ctx, change, func() []pack.Extra {
+	plan, err := g.pack(ctx, change, func(read *evidence.Change) []pack.Extra {
 		_ = checking.Wait() // Its error is returned below.
-		return g.factExtras()
+		return g.factExtras(read)
 	})
 	if err = cmp.Or(checking.Wait(), err); err != nil {
 		return err
