@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "a02a7bf190f927130ac3dcbdcca94620bc9a34ca3dd35d7fb96197ebb6cd468c"
+const SHA256 = "e4fe943cff1886cfb24af6cdb24d2f49b6ab602adc3560d692268999a326fdf4"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

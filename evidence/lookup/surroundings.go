@@ -11,6 +11,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
+	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 // surroundings is the index of the head, with what ties a result to the change.
@@ -21,6 +22,8 @@ type surroundings struct {
 	// used holds the first few uses of each name on changed lines, and words those that are more than a local variable.
 	used  map[string][]names.Use
 	words []string
+	// unindexed names the language of each source file that no index holds.
+	unindexed []string
 }
 
 func (r *Reader) surroundings(ctx context.Context) (*surroundings, error) {
@@ -30,12 +33,18 @@ func (r *Reader) surroundings(ctx context.Context) (*surroundings, error) {
 			return nil, err
 		}
 		s := &surroundings{Index: index, hunks: map[string][]syntax.Span{}, used: map[string][]names.Use{}}
+		paths, err := r.change.HeadPaths(ctx)
+		for _, path := range paths {
+			if row := language.For(path); row.Name != "" && row.Family == "" && row.Role != language.Data {
+				s.unindexed = append(s.unindexed, row.Name)
+			}
+		}
 		for _, file := range r.change.Files {
 			if f := index.File(file.Path); f != nil && file.Hunks > 0 {
 				s.add(f, r.change.HunksOf(file.Path))
 			}
 		}
-		return s, nil
+		return s, err
 	})
 }
 
@@ -143,7 +152,10 @@ func (s *surroundings) searched() string {
 	for _, unread := range []struct {
 		count int
 		why   string
-	}{{s.Unread.Excluded, "vendored, generated or excluded"}, {s.Unread.Unreadable, "unreadable"}, {s.Unread.Missing, "missing from this clone"}, {s.Distant, "far from the change"}} {
+	}{
+		{s.Unread.Excluded, "vendored, generated or excluded"}, {s.Unread.Unreadable, "unreadable"}, {s.Unread.Missing, "missing from this clone"}, {s.Distant, "far from the change"},
+		{len(s.unindexed), "in " + strings.Join(slices.Compact(slices.Sorted(slices.Values(s.unindexed))), ", ")},
+	} {
 		if unread.count > 0 {
 			parts = append(parts, fmt.Sprintf("%d %s", unread.count, unread.why))
 		}

@@ -58,10 +58,12 @@ func (a *reading) uses(ctx context.Context, target string) error {
 	if found.foreign > 0 {
 		notes = append(notes, fmt.Sprintf("left out as a namesake's: %d", found.foreign))
 	}
-	if notes = append(notes, s.searched()); len(found.tied) == 0 && len(s.AllDefinitions(q.name)) == 0 {
-		notes = append(notes, "nor is it defined", suggest(s, q.spelled))
-	} else if len(found.tied) == 0 {
-		notes = append(notes, otherFiles+q.spelled)
+	if notes = append(notes, s.searched()); len(found.tied) == 0 {
+		if defined := len(s.AllDefinitions(q.name)); defined > 0 {
+			notes = append(notes, fmt.Sprintf("left out as definitions: %d", defined), otherFiles+q.spelled)
+		} else {
+			notes = append(notes, "nor is it defined", suggest(s, q.spelled))
+		}
 	}
 	a.title(notes...)
 	a.excerpts(found.tied, min(shownUses, len(found.tied)-found.unsure+shownUses/3))

@@ -4,7 +4,6 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
-	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 // value is a literal's text and place. next is past its closing quote, if it has one.
@@ -129,10 +128,7 @@ func (s *scan) isText(at int) bool {
 	if isInText := openQuote(lead) != 0 || isComment(lead) || endsIn(lead, "[[", "q(", "q{", "identified by ") || endsIn(lead, ">") && strings.Contains(firstLine(s.after(at)), "</"); isInText || s.isExcerpt {
 		return isInText
 	}
-	if s.lexed == "" {
-		s.lexed = language.For(s.file).Syntax.File(s.text).Code
-	}
-	return s.lexed[at] != s.text[at]
+	return s.code()[at] != s.text[at]
 }
 
 // openQuote is the quote of the string that the end of lead is in, or 0.

@@ -160,6 +160,7 @@ func (s *scan) find(text string) {
 	s.byteLists()
 	s.repeats()
 	s.encodedTokens()
+	s.spareCode()
 }
 
 // replace puts a marker in place of each find.

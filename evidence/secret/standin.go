@@ -24,7 +24,7 @@ func isStandIn(n name, text string) bool {
 	case len(text) < shortestValue || strings.Contains(text, "-----BEGIN") || strings.Contains(text, "-----END"):
 		return true
 	case mask.In(text):
-		return !isLikePassword(markers().ReplaceAllString(text, ""))
+		return !isLikePassword(markers().ReplaceAllString(reference().ReplaceAllString(text, ""), ""))
 	case strings.Trim(text, "xX*.#_-•… ") == "" || isAny(text, "true", "false", "null", "none", "undefined", "string", "required", "optional",
 		"read", "write", "inherit", "bearer", "bearer ", "basic", "basic ", "token ", "unknown", "hidden", "empty", "include", "omit", "same-origin"):
 		return true

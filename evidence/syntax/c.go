@@ -29,6 +29,30 @@ var cRoles = roleNames{
 	leadingNode:    "comment",
 }
 
+// macroCall knows a call that the grammars take for a declaration. Outside a function, its block is a symbol.
+func (w *walker) macroCall(n node, role role, s scope) (block Symbol, isCall bool) {
+	if !w.isC || role != functionNode && (role != memberNode || s.inFunction) || w.text[n.start()] == '#' {
+		return Symbol{}, false
+	}
+	text, body := w.source(n), n.field(w.body)
+	if body != nil {
+		text = w.text[n.start():body.start()]
+	}
+	if text = text[:min(len(text), maxHeadBytes)]; !strings.Contains(text, "(") {
+		return Symbol{}, false
+	}
+	row := language.Named("cpp")
+	head, _, _ := strings.Cut(plainC(row.Syntax.File(text).Code), "{")
+	found := declaredBy(head, row, &brace{owner: s.owner})
+	if found.kind == Block && body != nil && !s.inFunction {
+		block = Symbol{Name: found.callName(head, text), Kind: Block, Body: w.source(body), Line: w.lines.At(n.start() + found.at)}
+		if block.Line > n.span().Start { // What passed for its type ends the block before it.
+			block.Start = block.Line
+		}
+	}
+	return block, found.kind == Block || found.kind == "" && s.inFunction && s.owner == ""
+}
+
 // withoutQuotedSlashes is text with no slash inside C's strings and line comments. The grammars know neither in a macro's body,
 // so #define GLOB "/*" would open a comment, and hide the code up to the next one's end with no error.
 func withoutQuotedSlashes(name, text string) []byte {

@@ -15,6 +15,7 @@ const maxHeadBytes = 2000
 
 // sketcher finds declarations with no grammar, from the words before each brace and semicolon.
 type sketcher struct {
+	row        *language.Language
 	isC        bool
 	text, code Lines
 	outline    Outline
@@ -49,7 +50,7 @@ func sketch(row *language.Language, text string) Outline {
 		row = language.Named(row.Embedded.Languages[0])
 	}
 	code := row.Syntax.File(strings.Replace(text, "\ufeff", "   ", 1)).Code
-	s := sketcher{isC: row.Family == "c", text: NewLines(text), code: NewLines(code), open: &brace{}}
+	s := sketcher{row: row, isC: row.Family == "c", text: NewLines(text), code: NewLines(code), open: &brace{}}
 	if !slices.Contains(row.Syntax.Comments, lex.Comment{Opening: "//"}) {
 		return s.byKeywords()
 	}
@@ -104,7 +105,7 @@ func (s *sketcher) byKeywords() Outline {
 	for number, end := s.code.Count(), s.code.Count(); number > 0; number-- {
 		keyword, rest, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(s.code.Line(number)), "async "), " ")
 		rest = strings.TrimPrefix(rest, "self.")
-		kind := map[string]Kind{"def": Function, "defp": Function, "class": Type, "module": Type, "defmodule": Type}[keyword]
+		kind := map[string]Kind{"def": Function, "defp": Function, "sub": Function, "class": Type, "module": Type, "defmodule": Type}[keyword]
 		if name := rest[:lex.WordLength(rest)]; kind != "" && name != "" {
 			s.outline.Symbols = append(s.outline.Symbols, Symbol{Name: shorten(name), Kind: kind, Span: Span{number, end}, Line: number})
 			end = number - 1
@@ -183,10 +184,13 @@ func (s *sketcher) opening(at int) *brace {
 	if s.open.inCode && (s.isC || !strings.Contains(head, "fun") && !strings.Contains(head, "=>")) {
 		return b
 	}
-	found := declaredBy(head, s.isC, s.open.inCode)
+	found := declaredBy(head, s.row, s.open)
 	b.isEnum, b.namesItself = found.keyword == "enum", strings.Contains(head, "typedef")
 	if found.name != "" {
 		b.Symbol = s.symbol(found)
+	}
+	if found.kind == Block {
+		b.Name, b.Owner = found.callName(head, s.text.text[s.from:at]), ""
 	}
 	if b.inCode = found.kind != Type && found.kind != Group; found.kind == Type {
 		b.inType, b.owner, b.Start = true, b.Name, s.withComment(s.code.At(s.from+found.start))
@@ -216,7 +220,8 @@ func (s *sketcher) statement(at int) {
 	head, closed := s.head(at), s.closed
 	s.closed = Symbol{}
 	found := declaredWithoutBlock(head, s.isC)
-	if found.name == "" || found.name == closed.Name || found.keyword == "" && !s.open.isEnum && closed.End == 0 {
+	if found.name == "" || found.name == closed.Name || found.keyword == "" && !s.open.isEnum && closed.End == 0 ||
+		found.kind == Signature && !s.open.inType && !endsInType(head[:found.at], found.name) {
 		return
 	}
 	symbol := s.symbol(found)

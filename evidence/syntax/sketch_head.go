@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
@@ -104,9 +105,13 @@ func (w headWord) declares(kind Kind, keyword, head string) declared {
 }
 
 // declaredBy reads the text before a brace. In code, only a keyword or an arrow declares anything.
-func declaredBy(head string, isC, inCode bool) (found declared) {
-	words := headWords(head)
+// A call that takes the block is of the kind Block.
+func declaredBy(head string, row *language.Language, around *brace) (found declared) {
+	words, isC, inCode := headWords(head), row.Family == "c", around.inCode
 	for i, w := range words {
+		if found.kind == Block && row.BlockCalls && strings.Contains(head[strings.LastIndexByte(head[:w.at], ')')+1:w.at], "\n") {
+			found = declared{}
+		}
 		next := headWord{at: w.at}
 		if i+1 < len(words) {
 			next = words[i+1]
@@ -124,7 +129,9 @@ func declaredBy(head string, isC, inCode bool) (found declared) {
 			found = next.declares(Group, w.text, head)
 		case afterKeyword && !isC:
 		case w.takesArguments() && found.yieldsTo(head, w, isC):
-			found = w.declares(Function, "", head)
+			if found = w.declares(Function, "", head); w.isCall(head, row, around) {
+				found.kind, found.start = Block, w.at
+			}
 		case isC && found.kind != Function && assigns(w):
 			return w.declares(Value, "", head)
 		}
@@ -148,7 +155,10 @@ func (d declared) withKeyword(head string, keyword, name headWord) declared {
 
 // yieldsTo says whether what was found so far is only the result type of the function w, or a macro before it.
 func (d declared) yieldsTo(head string, w headWord, isC bool) bool {
-	return d.kind == "" || d.kind == Group || isC && d.kind == Type && !strings.Contains(head[:w.at], ": ") || d.kind == Function && isUpper(d.name) && !isUpper(w.text)
+	if d.kind == Function || d.kind == Block { // After a colon, a constructor's members follow.
+		return !strings.Contains(strings.ReplaceAll(head[d.at:w.at], "::", ""), ":") && (d.kind == Block || isUpper(d.name) && !isUpper(w.text))
+	}
+	return d.kind == "" || d.kind == Group || isC && d.kind == Type && !strings.Contains(head[:w.at], ": ")
 }
 
 func isTemplateParameter(head string, w headWord) bool {

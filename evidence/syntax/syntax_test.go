@@ -122,6 +122,29 @@ func TestMembersThatAGrammarHides(t *testing.T) {
 	}
 }
 
+func TestACallWithABlockDeclaresNothing(t *testing.T) {
+	needParsers(t)
+	for _, c := range []struct{ path, text, want string }{
+		{"a.cc", "TEST_F(A, B) {\n}\n", "1-2 block TEST_F A, B\n"},
+		{"a.c", "BEGIN(a) {\n}\nEND\n\nBEGIN(b) {\n}\n", "1-2 block BEGIN a\n5-6 block BEGIN b\n"},
+		{"a.c", "static METHOD(a) {\n}\nint\nSHA1(void) {\n}\n", "1-2 block METHOD a\n3-5 function SHA1\n"},
+		{"a.h", "int a() {\n  each(b, c) {\n  }\n  foreach (B *b, c) {\n  }\n}\n", "1-6 function a\n"},
+		{"a.cc", "struct A {\n  A() : b(1) {}\n  operator int() {}\n  NO_COPY(A);\n};\nA::A(int) {}\n", "1-5 type A\n2-2 function A.A\n3-3 function A.operator int()\n6-6 function A.A\n"},
+		{"a.gradle", "apply plugin: 'a'\nb(1)\nconfigure(c) {\n}\nd(1)\nvoid e() {\n}\n", "3-4 block configure c\n5-7 function e\n"},
+		{"a.swift", "run(port: 80) {\n}\nif ready() {\n}\nclass A {\n  init() {}\n}\n", "1-2 block run port: 80\n3-4 block ready\n5-7 type A\n6-6 function A.init\n"},
+		{"a.scala", "class A {\n  'b; c(1)\n  test(\"d\") {\n  }\n}\n", "1-5 type A\n3-4 block test \"d\"\n"},
+		{"a.cs", "await A(b);\nb.C();\nb.Get(\"/\", () => {\n});\n", "3-4 block Get \"/\"\n"},
+		{"a.java", "enum A {\n  B(1)\n}\n", "1-3 type A\n2-2 field A.B\n"},
+		{"a.dart", "main() {\n}\n", "1-2 function main\n"},
+		{"a.pl", "sub a {\n}\n", "1-2 function a\n"},
+	} {
+		outline := syntax.Parse(c.path, c.text, syntax.Options{})
+		if got := describe(append(outline.Symbols, outline.Details...)); got != c.want {
+			t.Errorf("%q:\n%s\nwant:\n%s", c.text, got, c.want)
+		}
+	}
+}
+
 func TestAComponentsScriptsAreParsed(t *testing.T) {
 	needParsers(t)
 	for script, want := range map[string]string{

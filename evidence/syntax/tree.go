@@ -49,7 +49,7 @@ func parserInput(name, text string) []byte {
 }
 
 func parseTree(name, path, text string, options Options) Outline {
-	w := walker{grammar: grammarFor(name, path), text: text, lines: NewLines(text), withCalls: options.Tests}
+	w := walker{grammar: grammarFor(name, path), text: text, lines: NewLines(text), withCalls: options.Tests, isC: name == "c" || name == "cpp"}
 	if w.grammar == nil {
 		return Outline{Unparsed: NoParser}
 	}
@@ -95,6 +95,7 @@ type walker struct {
 	text      string
 	lines     Lines
 	withCalls bool
+	isC       bool
 	outline   Outline
 }
 
@@ -160,7 +161,7 @@ func (w *walker) visit(n node, role role, s scope) {
 	}
 	s.conditional = s.conditional || role == branchNode
 	if symbol := w.symbol(n, role, s); symbol.Kind != "" && (!s.inShort || role == parameterNode || symbol.Kind == Function || symbol.Kind == Type) {
-		symbol.Span, symbol.Line = Span{s.start, n.span().End}, cmp.Or(symbol.Line, n.span().Start)
+		symbol.Span, symbol.Line = Span{cmp.Or(symbol.Start, s.start), n.span().End}, cmp.Or(symbol.Line, n.span().Start)
 		if s.inShort || symbol.Kind == Field || symbol.Kind == Signature || s.inValue && role == propertyNode && n.span().Len() == 1 {
 			w.outline.Details = append(w.outline.Details, symbol)
 		} else {

@@ -55,6 +55,9 @@ func (w *walker) bound(pattern node) (names []node) {
 
 // symbol returns what a node declares, which has no kind where it declares nothing.
 func (w *walker) symbol(n node, role role, s scope) Symbol {
+	if block, isCall := w.macroCall(n, role, s); isCall {
+		return block
+	}
 	switch role {
 	case functionNode:
 		return w.named(Function, w.nameOf(n), n.field(w.body), s)

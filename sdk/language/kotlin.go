@@ -10,5 +10,5 @@ var kotlinSyntax = lex.Syntax{Comments: slashes, NestedComments: true, Quotes: [
 
 var _ = define(&Language{
 	Name: "kotlin", Family: "java", Role: Checked, files: ".kt .kts", tests: classTests, Syntax: kotlinSyntax,
-	Scoping: Scoping{SharesFolder: true, FreeMembers: true}, Frames: []Frame{{After: " finally {}\n", For: "try"}, afterTry, beforeClass, alone}, TestMarks: junitMarks,
+	Scoping: Scoping{SharesFolder: true, BlockCalls: true, FreeMembers: true}, Frames: []Frame{{After: " finally {}\n", For: "try"}, afterTry, beforeClass, alone}, TestMarks: junitMarks,
 })

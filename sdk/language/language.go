@@ -68,6 +68,8 @@ type Scoping struct {
 	NamesReceiver bool
 	// BareCalls need no brackets.
 	BareCalls bool
+	// BlockCalls may take a block after their brackets, and end with their line.
+	BlockCalls bool
 	// TypeFirst says that a variable is declared by the type before its name.
 	TypeFirst bool
 	// AssignmentDeclares a local variable, with no keyword.

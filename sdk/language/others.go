@@ -28,12 +28,12 @@ var (
 
 // These take one row each.
 var _ = define([]*Language{
-	{Name: "scala", Family: "java", files: ".scala .sbt", tests: classTests, Syntax: scalaSyntax, Scoping: Scoping{SharesFolder: true}},
-	{Name: "groovy", Family: "java", files: ".groovy .gradle jenkinsfile", tests: classTests, Syntax: groovySyntax, Scoping: Scoping{SharesFolder: true, TypeFirst: true}},
+	{Name: "scala", Family: "java", files: ".scala .sbt", tests: classTests, Syntax: scalaSyntax, Scoping: Scoping{SharesFolder: true, BlockCalls: true}},
+	{Name: "groovy", Family: "java", files: ".groovy .gradle jenkinsfile", tests: classTests, Syntax: groovySyntax, Scoping: Scoping{SharesFolder: true, BlockCalls: true, TypeFirst: true}},
 	{Name: "dart", Family: "dart", files: ".dart", tests: suffixTests, Syntax: dartSyntax},
 	{Name: "zig", Family: "zig", files: ".zig", Syntax: zigSyntax},
 	{Name: "solidity", Family: "solidity", files: ".sol", Syntax: javaSyntax},
-	{Name: "perl", files: ".pl .pm", interpreters: "perl*", Syntax: perlSyntax}, {Name: "r", files: ".r", Syntax: rSyntax},
+	{Name: "perl", Family: "perl", files: ".pl .pm", interpreters: "perl*", Syntax: perlSyntax}, {Name: "r", files: ".r", Syntax: rSyntax},
 	{Name: "fsharp", files: ".fs"}, {Name: "erlang", files: ".erl"}, {Name: "haskell", files: ".hs"}, {Name: "clojure", files: ".clj .cljs"},
 	{Name: "lua", files: ".lua"}, {Name: "sql", files: ".sql"}, {Name: "powershell", files: ".ps1 .psm1"}, {Name: "batch", files: ".bat .cmd"},
 	{Name: "cmake", files: ".cmake cmakelists.txt"}, {Name: "terraform", files: ".tf .tfvars .hcl"},
