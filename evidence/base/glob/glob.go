@@ -10,6 +10,8 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 )
 
+var literalBraces = strings.NewReplacer("{", `\{`, "}", `\}`)
+
 // Set is a list of patterns in which a later one overrides an earlier one. The zero Set matches nothing.
 type Set struct{ patterns []Pattern }
 
@@ -74,7 +76,7 @@ func Parse(text string) (Pattern, error) {
 		glob += "/*" // What is inside the folder, but not the folder.
 	}
 	if !strings.Contains(glob, ",") && !strings.Contains(glob, `\`) {
-		glob = strings.NewReplacer("{", `\{`, "}", `\}`).Replace(glob)
+		glob = literalBraces.Replace(glob)
 	}
 	if glob == "" || !doublestar.ValidatePattern(glob) {
 		return p, fault.Errorf(`%q is not a valid glob; write it as in .gitignore, such as "docs/" or "*.snap"`, text)

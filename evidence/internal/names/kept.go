@@ -91,7 +91,9 @@ func Versions(ctx context.Context, change *evidence.Change, side report.Side, pa
 	keptAs := func(entry git.Entry) memo.Result { return memo.Of("text", home, entry.Path, entry.ID) }
 	var lacking []string
 	for _, entry := range entries {
-		if text, found := keptAs(entry).Get(); found && isAsOthersSee(text) {
+		if indexed := recall(home, entry); indexed != nil { // The two then share one text.
+			files[entry.Path] = NewFile(entry.Path, indexed.Text)
+		} else if text, found := keptAs(entry).Get(); found && isAsOthersSee(text) {
 			files[entry.Path] = NewFile(entry.Path, text)
 		} else {
 			lacking = append(lacking, entry.Path)
