@@ -326,6 +326,24 @@ func TestTheVerifierIsSparedALargePacket(t *testing.T) {
 	}
 }
 
+func TestTheVerifierIsSparedAWideCitation(t *testing.T) {
+	r := newRig(t, testkit.NewRepo(t, testkit.Files{"long.txt": "first\n" + strings.Repeat("between\n", 300) + "last\n"},
+		testkit.Files{"b.py": "fetch() # " + modeltest.Marker + "\n"}).Dir)
+	r.request.Route = routing.Route{}
+	r.on("code_reviewer", func(job executor.Job, answer *modeltest.Answer) error {
+		if job.Round == 1 {
+			*answer = modeltest.Answer{Lookups: []string{"head:long.txt:1-1", "head:long.txt:302-302"}}
+		} else {
+			answer.Candidates[0].EvidenceRefs = []string{"head:long.txt:1-302", "head:long.txt:302-302"}
+		}
+		return nil
+	})
+	r.expect(review.Completed)
+	if prompt := r.model.calls("synthesis")[0].Prompt; strings.Contains(prompt, "|between") || !strings.Contains(prompt, "302 |last") {
+		t.Errorf("the prompt is %.3000s", prompt)
+	}
+}
+
 func TestACredentialOfThisProcessReachesNoPrompt(t *testing.T) {
 	const token = "5d41402abc4b2a76b9719d911017c5925d41402a"
 	secret.Own(token)

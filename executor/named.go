@@ -19,6 +19,8 @@ import (
 const (
 	margin    = 15 // Lines shown on each side of a place.
 	mostNamed = 6
+	// widestCited is the most lines of a cited range that are shown unasked. A wider one is mostly a heading over excerpts.
+	widestCited = 150
 )
 
 // refsTo lists refs to the candidates' own lines, to what their flip conditions name, and to what they cite.
@@ -48,7 +50,12 @@ func refsTo(ctx context.Context, change *evidence.Change, candidates []review.En
 			cited = append(cited, c.EvidenceRefs...)
 		}
 	}
-	return slices.Concat(refs, named, cited), nil
+	return slices.Concat(refs, named, slices.DeleteFunc(cited, isWide)), nil
+}
+
+func isWide(ref string) bool {
+	at, _ := evidence.ParseSourceRef(ref)
+	return at.LastLine()-at.StartLine >= widestCited
 }
 
 // placeAtHead is a ref to what has become of some lines of the base.
