@@ -38,8 +38,11 @@ func (s *Service) Prove(ctx context.Context, site *proof.Site, request ProveRequ
 	var result review.Proof
 	if finding := findings[0]; finding.WasReproduced() && (request.Content == "" || request.ProofTest == finding.Proof.ProofTest) {
 		result, err = lab.Try(ctx, finding.Proof.ProofTest, finding)
+		if err == nil && result.Status == review.Inconclusive && stored.Material.LacksCodeOf(ctx, finding) {
+			result = result.Lapsed()
+		}
 	} else {
-		result, err = lab.Prove(ctx, request.ProofTest, finding.Fix)
+		result, err = lab.ProveFinding(ctx, request.ProofTest, finding)
 	}
 	if err == nil {
 		_, err = s.Sessions.KeepProof(ctx, stored, findings[0], result)

@@ -80,28 +80,42 @@ type proofTask struct {
 	answer  proofAnswer
 }
 
-// converse asks for a test, runs it, and gives the model the output of one that does not reproduce the finding.
+// converse runs the test of an earlier review, which costs no call, and asks for another where that settles nothing.
 func (t *proofTask) converse(ctx context.Context, p *pool, queued time.Time) error {
-	// The test of an earlier review costs no call.
 	if t.finding.NeedsRerun() {
-		if rerun, err := t.try(ctx, p, proofAnswer{ProofTest: t.finding.Proof.ProofTest}); err != nil {
+		rerun, err := t.try(ctx, p, proofAnswer{ProofTest: t.finding.Proof.ProofTest})
+		if err != nil {
 			return err
-		} else if rerun.Status == review.Reproduced || t.finding.Untested {
+		} else if rerun.Status == review.Reproduced || t.finding.Untested && rerun.Status == review.NotReproduced {
 			p.tally.update(func(p *Progress) { p.Done, p.Reused = p.Done+1, p.Reused+1 })
 			return nil
 		}
+		t.finding.Proof = &rerun
 	}
+	tried, err := t.ask(ctx, p, queued)
+	if err != nil || !t.finding.Untested || slices.ContainsFunc(tried, func(p review.Proof) bool { return p.TakesOver() || p.FailsAtHead() }) {
+		return err
+	}
+	// No test can run on both sides of a rename, a deletion or a new signature.
+	if slices.ContainsFunc(tried, review.Proof.NeedsNewCode) || t.session.Material.LacksCodeOf(ctx, t.finding) {
+		_, err = t.Service.Sessions.KeepProof(ctx, t.session, t.finding, t.finding.Proof.Lapsed())
+	}
+	return err
+}
+
+// ask asks for a test, runs it, and gives the model the output of one that shows nothing.
+func (t *proofTask) ask(ctx context.Context, p *pool, queued time.Time) (tried []review.Proof, err error) {
 	for repairs := 0; ; repairs++ {
 		previous := t.answer.ProofTest
 		if err := t.inquiry.converse(ctx, p, queued); err != nil || (repairs > 0 && t.answer.ProofTest == previous) {
-			return err
+			return tried, err
 		}
 		latest, err := t.try(ctx, p, t.answer)
-		if err != nil || latest.Status == review.Reproduced || t.answer.Content == "" || repairs == maxRepairs {
-			return err
+		if tried = append(tried, latest); err != nil || latest.Status == review.Reproduced || latest.TakesOver() || t.answer.Content == "" || repairs == maxRepairs {
+			return tried, err
 		}
 		if err := t.nextRound("repair", repairOf(t.answer, latest)); err != nil {
-			return err
+			return tried, err
 		}
 		queued = time.Now()
 		p.tally.update(func(p *Progress) { p.Total++ })

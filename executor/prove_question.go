@@ -39,9 +39,17 @@ func (q *proofQuestion) open(ctx context.Context, seen *seen, unasked []string) 
 	if err != nil {
 		return job, err
 	}
-	refs, err := refsTo(ctx, change, job.Candidates, seen)
-	if err != nil {
+	var refs []string
+	if finding.Untested { // Its lines may be gone.
+		if _, isChanged := change.File(job.Paths[0]); isChanged {
+			refs = []string{"diff:" + job.Paths[0]}
+		}
+	} else if refs, err = refsTo(ctx, change, job.Candidates, seen); err != nil {
 		return job, err
+	}
+	var kept *fence
+	if finding.NeedsRerun() {
+		kept = new(newFence("the earlier test", jsonLines(finding.Proof.ProofTest)+"\n"+finding.Proof.Reason))
 	}
 	neighbor := neighboringTest(paths, job.Paths[0])
 	code, err := seen.offer(ctx, refs, q.task.Lookups.Bytes)
@@ -56,9 +64,10 @@ func (q *proofQuestion) open(ctx context.Context, seen *seen, unasked []string) 
 	return job, errors.Join(err, job.add("evidence", newFence("evidence", pack.LegendText+code)), job.add("proof", struct {
 		Example, Finding, Runners fence
 		HasFix                    bool
+		Kept                      *fence
 	}{
 		newFence("a test to imitate", example), newFence("finding", jsonLines(job.Candidates...)),
-		newFence("runners", strings.Join(q.task.lab.Runners(), "\n")), len(finding.Fix) > 0,
+		newFence("runners", strings.Join(q.task.lab.Runners(), "\n")), len(finding.Fix) > 0, kept,
 	}))
 }
 
@@ -84,6 +93,6 @@ func repairOf(answer proofAnswer, result review.Proof) repair {
 	}
 	return repair{
 		newFence("your test", jsonLines(answer.ProofTest)), newFence("result", strings.Join(parts, "\n\n")),
-		result.Content != "" && result.Content != answer.Content, result.Status == review.NotReproduced,
+		result.Content != "" && result.Content != answer.Content, result.Status == review.NotReproduced && len(result.Runs) == 1,
 	}
 }

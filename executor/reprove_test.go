@@ -3,6 +3,7 @@ package executor_test
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"path/filepath"
 	"strings"
 	"testing"
@@ -32,6 +33,9 @@ func newProven(t *testing.T) *proven {
 	r, repo, site := newProofRig(t, review.Confirmed, testOf("assert add(1, 2) == 3"))
 	return &proven{r, repo, site, r.prove(site)}
 }
+
+// rewritten mends add with too few of its words to count as an edit of the faulty line.
+const rewritten = "sum(locals().values())"
 
 func addIs(expression string) testkit.Files {
 	return testkit.Files{"calc.py": "def add(a, b):\n    return " + expression + "\n"}
@@ -113,7 +117,7 @@ func TestATestIsKeptUntilItGivesAResult(t *testing.T) {
 	unloadable := func(files testkit.Files) testkit.Files {
 		return testkit.Files{"calc.py": files["calc.py"] + "import absent\n"}
 	}
-	untouched, edited := addIs("a - b  # "+modeltest.Marker), addIs("(a - b)")
+	untouched, edited := addIs("a - b  # "+modeltest.Marker), addIs("max(locals().values())")
 	isUntested := func(f review.Finding) bool { return f.Untested }
 	type step struct {
 		push     testkit.Files
@@ -123,8 +127,8 @@ func TestATestIsKeptUntilItGivesAResult(t *testing.T) {
 	for name, steps := range map[string][]step{
 		"open, then edited":   {{unloadable(untouched), review.Failed, 0}, {edited, review.Failed, 0}},
 		"closed, then run":    {{unloadable(edited), review.Failed, 1}, {testkit.Files{"other.py": "x = 1\n"}, review.Failed, 1}, {edited, review.Failed, 0}},
-		"closed, then mended": {{unloadable(untouched), review.Failed, 0}, {unloadable(edited), review.Failed, 1}, {addIs("b + a"), review.Clean, 0}},
-		"refused":             {{testkit.Files{"tests/test_sum.py": "x = 1\n"}, review.Failed, 0}, {edited, review.Failed, 1}},
+		"closed, then mended": {{unloadable(untouched), review.Failed, 0}, {unloadable(edited), review.Failed, 1}, {addIs(rewritten), review.Clean, 0}},
+		"its name is taken":   {{testkit.Files{"tests/test_sum.py": "x = 1\n"}, review.Failed, 0}, {edited, review.Failed, 0}, {addIs(rewritten), review.Clean, 0}},
 	} {
 		t.Run(name, func(t *testing.T) {
 			p := newProven(t)
@@ -145,7 +149,7 @@ func TestOnlyItsTestOrADismissalClosesAReproducedFinding(t *testing.T) {
 	for _, test := range []struct {
 		push    testkit.Files
 		verdict review.Verdict
-	}{{addIs("b + a"), review.Confirmed}, {guarded, review.Fixed}, {guarded, review.Rejected}} {
+	}{{addIs(rewritten), review.Confirmed}, {addIs("b + a"), review.Fixed}, {guarded, review.Fixed}, {guarded, review.Rejected}} {
 		p := newProven(t)
 		p.repo.Commit(test.push)
 		if got := p.again(test.verdict, false); got.ExitCode("medium") != review.Failed {
@@ -157,9 +161,9 @@ func TestOnlyItsTestOrADismissalClosesAReproducedFinding(t *testing.T) {
 	}
 
 	p := newProven(t)
-	p.repo.Commit(testkit.Files{"calc.py": "def total(values):\n    return sum(values)\n"})
+	p.repo.Commit(testkit.Files{"calc.py": "import absent\n" + addIs("b + a")["calc.py"]})
 	held := p.again(review.Confirmed, true)
-	request := remedy.DismissRequest{Dir: p.repo.Dir, Review: held.RunID, IDs: []string{held.Open()[0].ShortID}, Reason: "add is gone."}
+	request := remedy.DismissRequest{Dir: p.repo.Dir, Review: held.RunID, IDs: []string{held.Open()[0].ShortID}, Reason: "It needs a package that CI lacks."}
 	if _, err := remedy.Dismiss(t.Context(), p.Service, request); err != nil {
 		t.Fatal(err)
 	}
@@ -174,8 +178,8 @@ func TestOnlyItsTestOrADismissalClosesAReproducedFinding(t *testing.T) {
 
 func TestAWronglyMendedFindingMovesToTheNewLine(t *testing.T) {
 	p := newProven(t)
-	p.repo.Commit(addIs("a * b"))
-	if got := p.again(review.Confirmed, true).Open()[0].Locations[0]; got.Quote != "    return a * b" {
+	p.repo.Commit(addIs("max(locals().values())"))
+	if got := p.again(review.Confirmed, true).Open()[0].Locations[0]; got.Quote != "    return max(locals().values())" {
 		t.Errorf("it stands at %+v", got)
 	}
 	p.repo.Commit(testkit.Files{"other.py": "x = 1\n"})
@@ -183,7 +187,7 @@ func TestAWronglyMendedFindingMovesToTheNewLine(t *testing.T) {
 		t.Fatal(textOf(t, got))
 	}
 	prompt := p.model.calls("synthesis")[0].Prompt
-	for _, want := range []string{"2-|    return a + b\n2+|    return a * b\n", `confirmed as medium, and reproduced by the failing test "test_sum"`} {
+	for _, want := range []string{"2-|    return a + b\n2+|    return max(locals().values())\n", `confirmed as medium, and reproduced by the failing test "test_sum"`} {
 		if !strings.Contains(prompt, want) {
 			t.Errorf("%q is not in %s", want, prompt)
 		}
@@ -226,6 +230,61 @@ func TestARefutedFixIsNeitherOfferedNorAppliedUnnamed(t *testing.T) {
 		named := remedy.FixRequest{Dir: repo.Dir, Review: p.last.RunID, IDs: []string{p.last.Findings[0].ShortID}}
 		if fixes, err := remedy.Fixes(t.Context(), r.Service, named); err != nil || !fixes[0].Applied {
 			t.Errorf("by name: %+v, %v", fixes, err)
+		}
+	}
+}
+
+func TestAnotherTestStandsInForOneThatNoLongerRuns(t *testing.T) {
+	const (
+		mended = "func Add(a, b int) int {\n\treturn b + a\n}\n"
+		wrong  = "func Add(a, b int) int {\n\treturn a * b\n}\n"
+		gone   = "the code that its test called is gone"
+		open   = "Still open"
+	)
+	goTest := func(name, holds string) string {
+		return fmt.Sprintf("package calc\n\nimport \"testing\"\n\nfunc %s(t *testing.T) {\n\tif !(%s) {\n\t\tt.Fatal(\"wrong\")\n\t}\n}\n", name, holds)
+	}
+	answer := func(name, holds string) string {
+		return fmt.Sprintf(`{"path": "%s_test.go", "test": %[1]q, "content": %q}`, name, goTest(name, holds))
+	}
+	code := func(text string) testkit.Files { return testkit.Files{"calc.go": "package calc\n\n" + text} }
+	pasted := func(text string) testkit.Files {
+		return testkit.Files{"calc.go": code(text)["calc.go"], "calc_test.go": goTest("TestSum", "Add(1, 2) == 3")}
+	}
+	answers := []string{answer("TestSum", "Add(1, 2) == 3")}
+	r, repo, site := newProofRig(t, review.Confirmed, answers...)
+	repo.Git("reset", "-q", "--hard", "HEAD~")
+	repo.Commit(testkit.Files{"go.mod": "module calc\n", "calc.go": "package calc\n\nfunc Add(a, b int) int {\n\treturn a + b\n}\n"})
+	repo.Commit(code("func Add(a, b int) int {\n\treturn a - b // " + modeltest.Marker + "\n}\n"))
+	r.model.edit = nil
+	first := r.prove(site)
+	renamed := strings.NewReplacer("Add", "Plus").Replace
+	for name, test := range map[string]struct {
+		push         testkit.Files
+		answer, want string
+	}{
+		"pasted":              {pasted(mended), answer("TestAgain", "Add(1, 2) == 3"), "Its test now passes."},
+		"pasted, a weak test": {pasted(mended), answer("TestAgain", "Add(1, 0) == 1"), open},
+		"pasted, no test":     {pasted(mended), `{"reason": "None."}`, open},
+		"pasted, not mended":  {pasted(wrong), answer("TestAgain", "Add(1, 2) == 3"), "(reproduced)"},
+		"renamed":             {code(renamed(mended)), answer("TestAgain", "Plus(1, 2) == 3"), gone},
+		"renamed, not mended": {code(renamed(wrong)), answer("TestAgain", "Plus(1, 2) == 3"), open},
+		"a new signature":     {code("func Add(n [2]int) int {\n\treturn n[0] + n[1]\n}\n"), answer("TestAgain", "Add([2]int{1, 2}) == 3"), gone},
+		"deleted":             {code("const Zero = 0\n"), `{"reason": "Add is gone."}`, gone},
+		"its file is deleted": {testkit.Files{"other.go": "package calc\n"}, `{"reason": "Add is gone."}`, gone},
+	} {
+		answers[0] = test.answer
+		if repo.Git("reset", "-q", "--hard", first.Change.HeadSHA); test.push["calc.go"] == "" {
+			repo.Git("rm", "-q", "calc.go")
+		}
+		repo.Commit(test.push)
+		r.NoCache = true // Some cases ask the same question.
+		got := (&proven{r, repo, site, first}).again(review.Fixed, true)
+		if text := textOf(t, got); !strings.Contains(text, test.want) || (len(got.Open()) > 0) != (test.want == open || test.want == "(reproduced)") {
+			t.Errorf("%s: %s", name, text)
+		}
+		if prompt := r.model.calls("proof")[0].Prompt; !strings.Contains(prompt, "func TestSum") {
+			t.Errorf("%s: %s", name, prompt)
 		}
 	}
 }

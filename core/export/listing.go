@@ -66,8 +66,8 @@ func (i *item) addRemedies(f review.Finding) {
 
 // Retested says of a resolved finding that its test has passed on this head, if it has.
 func Retested(f review.Finding) string {
-	if f.Proof == nil || f.Proof.Runs == nil || f.Proof.Status != review.NotReproduced {
+	if f.Proof == nil || f.Proof.Runs == nil {
 		return ""
 	}
-	return "Its test now passes."
+	return map[review.ProofStatus]string{review.NotReproduced: "Its test now passes.", review.Inconclusive: "No test shows that: the code that its test called is gone."}[f.Proof.Status]
 }

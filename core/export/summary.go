@@ -51,6 +51,9 @@ func Summary(r *review.Review, c Conversation, limit int) string {
 	b.add("section", notes...)
 	b.add("section", folded("How this was reviewed", markdownFacts(append(d.Scope(), d.Method()...), maxStatement)))
 	foot := fmt.Sprintf("%s reviewed commit %.12s.", toolName, d.Change.HeadSHA)
+	if slices.ContainsFunc(r.Open(), review.Finding.WasReproduced) {
+		foot += " A reproduced finding closes when its test passes, in a run with " + code("--prove") + "."
+	}
 	if len(open) > 0 {
 		foot += " To waive a finding, reply " + code("/"+toolName+" dismiss REASON") + " in its thread, or comment " + code("/"+toolName+" dismiss ID REASON") + "."
 	}

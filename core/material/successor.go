@@ -57,3 +57,25 @@ func successor(ctx context.Context, change *evidence.Change, f review.Finding) (
 	}
 	return nil, err
 }
+
+// LacksCodeOf says that only its test holds a finding open, and that the head no longer has its file or its declaration.
+func (m *Material) LacksCodeOf(ctx context.Context, f review.Finding) bool {
+	change, err := m.Change(ctx)
+	if err != nil || !f.Untested {
+		return false
+	}
+	path := f.Locations[0].Path
+	if paths, err := change.HeadPaths(ctx); err != nil || !slices.Contains(paths, path) {
+		return err == nil
+	}
+	source, err := change.Read(ctx, report.Head, path)
+	if err != nil {
+		return false
+	}
+	lines := make([]report.Location, len(source.Lines()))
+	for i := range lines {
+		lines[i] = report.Location{Path: path, Side: report.Head, StartLine: i + 1}
+	}
+	sites, err := change.Sites(ctx, lines)
+	return err == nil && !slices.ContainsFunc(sites, func(s evidence.Site) bool { return s.Declaration == f.Declaration })
+}

@@ -64,6 +64,8 @@ type Lab struct {
 	settings config.ProofSettings
 	head     string
 	goTools  lazy.Value[toolchain]
+	// locate finds the change as it was at an earlier head.
+	locate func(ctx context.Context, head string) (*evidence.Range, error)
 
 	mu sync.Mutex
 	*workspace
@@ -92,7 +94,10 @@ func (s *Site) Open(ctx context.Context, change *review.Change) (*Lab, error) {
 			w.unstored = append(w.unstored, file.Path)
 		}
 	}
-	return &Lab{sandbox: s.sandbox, settings: settings.Proof, head: change.HeadSHA, workspace: w}, nil
+	locate := func(ctx context.Context, head string) (*evidence.Range, error) {
+		return evidence.Locate(ctx, s.settings.DataDir, s.dir, evidence.Pin{BaseSHA: change.BaseSHA, HeadSHA: head})
+	}
+	return &Lab{sandbox: s.sandbox, settings: settings.Proof, head: change.HeadSHA, locate: locate, workspace: w}, nil
 }
 
 // Runners names what can run a test, for whoever writes one.
@@ -111,26 +116,40 @@ func (l *Lab) Unproved(reason string) review.Proof {
 
 // Prove runs a test for a finding with this fix, which may be none. A test that may not be run is bad input.
 func (l *Lab) Prove(ctx context.Context, test review.ProofTest, fix []report.Edit) (review.Proof, error) {
+	return l.ProveFinding(ctx, test, review.Finding{Candidate: report.Candidate{Fix: fix}})
+}
+
+// ProveFinding is Prove for a finding that may have a test already. That one runs over any file of its name, since it
+// may have been committed. Another is also run where the finding was made, to see whether it can take over.
+func (l *Lab) ProveFinding(ctx context.Context, test review.ProofTest, finding review.Finding) (review.Proof, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	fix, isKept := finding.Fix, finding.Label == "open" && finding.Proof != nil && test == finding.Proof.ProofTest
 	// What is kept is what was run.
 	test.Content, test.Test = secret.MaskFile(test.Path, test.Content), secret.Mask(test.Test)
-	t, err := l.newTrial(ctx, test, fix)
+	t, err := l.newTrial(ctx, test, fix, isKept)
 	if err != nil {
 		return review.Proof{}, err
 	}
-	if first := t.run(ctx, review.AtHead); first == review.RunFailed && t.run(ctx, review.AtHead) == first {
+	failsTwice := func(state review.CodeState) bool {
+		first := t.run(ctx, state)
+		return first == review.RunFailed && t.run(ctx, state) == first
+	}
+	if failsTwice(review.AtHead) {
 		t.run(ctx, review.AtBase)
 		if len(fix) > 0 && t.run(ctx, review.WithFix) == review.RunPassed {
 			t.runSuite(ctx)
 		}
+	} else if t.Runs[0].Result == review.RunPassed && finding.NeedsRerun() && !isKept {
+		t.found = cmp.Or(finding.Proof.ReproducedAt, finding.Proof.HeadSHA)
+		failsTwice(review.AsFound)
 	}
 	return t.Judged(), cmp.Or(t.err, ctx.Err())
 }
 
 // Try runs a test for a finding. One that may not be run is inconclusive.
 func (l *Lab) Try(ctx context.Context, test review.ProofTest, finding review.Finding) (review.Proof, error) {
-	result, err := l.Prove(ctx, test, finding.Fix)
+	result, err := l.ProveFinding(ctx, test, finding)
 	if errors.Is(err, fault.ErrBad) {
 		refusal := review.ProofRun{State: review.AtHead, Result: review.RunError, Detail: secret.Mask("the test was refused: " + err.Error())}
 		result = review.Proof{HeadSHA: l.head, Runs: []review.ProofRun{refusal}}.Judged()

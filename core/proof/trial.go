@@ -27,6 +27,8 @@ type trial struct {
 	lab    *Lab
 	runner *testRunner
 	fix    []report.Edit
+	// found is the commit of [review.AsFound].
+	found string
 	// own names the test's cases in the first run, and failedAtHead all that failed in it.
 	own, failedAtHead map[string]bool
 	// fresh says that the copy holds the head, and that nothing has run in it.
@@ -35,12 +37,15 @@ type trial struct {
 	err error
 }
 
-func (l *Lab) newTrial(ctx context.Context, test review.ProofTest, fix []report.Edit) (*trial, error) {
+func (l *Lab) newTrial(ctx context.Context, test review.ProofTest, fix []report.Edit, isKept bool) (*trial, error) {
 	if err := checkTest(test); err != nil {
 		return nil, err
 	}
-	if err := l.reset(ctx, report.Head); err != nil {
+	if err := l.reset(ctx, l.commits, report.Head); err != nil {
 		return nil, fmt.Errorf("copying the commit: %s", err.Error()) // The test is not to blame.
+	}
+	if isKept {
+		_ = l.copy.Remove(test.Path) // What cannot be removed is refused below.
 	}
 	// A proof that has been committed replaces nothing.
 	if (!l.isFree(test.Path) && strings.TrimSpace(l.read(test.Path)) != strings.TrimSpace(test.Content)) || slices.Contains(strings.Split(test.Path, "/"), ".git") {
@@ -149,8 +154,14 @@ func Subject(file string) string {
 // execute runs a command line on a fresh copy, with or without the new test in it.
 func (t *trial) execute(ctx context.Context, state review.CodeState, line []string, withTest bool) (o outcome) {
 	l := t.lab
-	if t.err == nil && !t.fresh {
-		t.err = l.reset(ctx, map[bool]report.Side{false: report.Head, true: report.Base}[state == review.AtBase])
+	if t.err == nil && state == review.AsFound {
+		then, err := l.locate(ctx, t.found)
+		if err != nil || l.reset(ctx, then, report.Head) != nil {
+			o.Stopped = fmt.Sprintf("it could not be run: fetch the commit %.12s", t.found)
+			return o
+		}
+	} else if t.err == nil && !t.fresh {
+		t.err = l.reset(ctx, l.commits, map[bool]report.Side{false: report.Head, true: report.Base}[state == review.AtBase])
 	}
 	if t.fresh = false; t.err != nil {
 		return o
@@ -160,6 +171,7 @@ func (t *trial) execute(ctx context.Context, state review.CodeState, line []stri
 		err = l.apply(t.fix)
 	}
 	if withTest {
+		_ = l.copy.Remove(t.Path) // A link of that name would lead the test over another file.
 		err = cmp.Or(err, l.write(t.Path, t.Content))
 	}
 	setting, missing := t.runner.equip(ctx)

@@ -69,15 +69,15 @@ func unlock(folder string) {
 }
 
 // reset undoes all that an earlier run did, and leaves one side's files in the copy.
-func (w *workspace) reset(ctx context.Context, side report.Side) (err error) {
+func (w *workspace) reset(ctx context.Context, commits *evidence.Range, side report.Side) (err error) {
 	unlock(w.scratch)
 	for _, name := range []string{"tmp", "reports"} {
 		err = errors.Join(err, os.RemoveAll(w.own(name)), os.Mkdir(w.own(name), 0o700))
 	}
 	if err = errors.Join(err, w.copy.RemoveAll(".git")); err == nil {
-		w.files, err = w.commits.Checkout(ctx, side, w.copy, w.own("index"))
+		w.files, err = commits.Checkout(ctx, side, w.copy, w.own("index"))
 	}
-	if err != nil || side == report.Base || len(w.unstored) == 0 {
+	if err != nil || side == report.Base || commits != w.commits || len(w.unstored) == 0 {
 		return err
 	}
 	workTree, err := os.OpenRoot(w.checkout)

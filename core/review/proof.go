@@ -49,7 +49,7 @@ const (
 
 // ProofRun is one run of the test, or of the tests beside it.
 type ProofRun struct {
-	State  CodeState `json:"state" enum:"head,base,fix,suite"`
+	State  CodeState `json:"state" enum:"head,base,fix,suite,found"`
 	Result RunResult `json:"result" enum:"passed,failed,error,stopped"`
 	// Detail is the failure's message, or why there is no verdict.
 	Detail string `json:"detail,omitempty"`
@@ -68,6 +68,8 @@ const (
 	WithFix CodeState = "fix"
 	// SuiteWithFix is a run of the tests beside the proof. It fails if one fails that passes without the fix.
 	SuiteWithFix CodeState = "suite"
+	// AsFound is the earlier head on which another test reproduced the finding.
+	AsFound CodeState = "found"
 )
 
 // RunResult is what the runner's report says of a test.
@@ -93,6 +95,11 @@ func (p Proof) Judged() Proof {
 		return p
 	case head[0].Result == RunPassed:
 		p.Status, p.Reason = NotReproduced, "The test passes at the head."
+		if found := p.runs(AsFound); p.TakesOver() {
+			p.Reason += " Where the finding was made, it fails."
+		} else if found[0].Result != "" {
+			p.Reason += " It must fail twice where the finding was made, but there " + found[len(found)-3].describe() + "."
+		}
 	case head[0].Result != RunFailed:
 		p.Reason = "At the head, " + head[0].describe() + "."
 	case head[1].Result != RunFailed:
@@ -121,6 +128,25 @@ func (p Proof) After(earlier Proof) Proof {
 		return p
 	}
 	p.ReproducedAt = cmp.Or(earlier.ReproducedAt, earlier.HeadSHA)
+	return p.Judged()
+}
+
+// TakesOver says that a new test passes, and has shown itself fit to stand for the one that reproduced its finding.
+func (p Proof) TakesOver() bool {
+	return p.Status == NotReproduced && p.runs(AsFound)[1].Result == RunFailed
+}
+
+// FailsAtHead says that the test failed there, whatever that shows.
+func (p Proof) FailsAtHead() bool { return p.runs(AtHead)[0].Result == RunFailed }
+
+// NeedsNewCode says that a new test passes, and does not build or load where its finding was made.
+func (p Proof) NeedsNewCode() bool {
+	return p.Status == NotReproduced && p.runs(AsFound)[0].Result == RunError
+}
+
+// Lapsed is the proof of a test that can never run again, as the code that it called is gone. It holds nothing open.
+func (p Proof) Lapsed() Proof {
+	p.ReproducedAt = ""
 	return p.Judged()
 }
 
@@ -193,10 +219,10 @@ func (p Proofs) onto(earlier Finding) Finding {
 }
 
 // or picks the proof that tells more. A weak test refutes nothing, so one that has reproduced its finding
-// gives way only to another that does, or to its own run on a later head.
+// gives way only to another that does, or on a later head to its own run or one that takes over.
 func (p Proof) or(old *Proof) *Proof {
 	switch was := (Finding{Proof: old}); {
-	case old == nil, p.Status == Reproduced, was.NeedsRerun() && p.ProofTest == old.ProofTest:
+	case old == nil, p.Status == Reproduced, was.NeedsRerun() && (p.ProofTest == old.ProofTest || p.TakesOver()):
 	case was.WasReproduced(), old.Runs != nil && (p.Runs == nil || old.Status == NotReproduced && p.Status == Inconclusive):
 		return old
 	}

@@ -64,7 +64,7 @@ func (c *checking) rerun(ctx context.Context, lab *proof.Lab, at string, f revie
 	if lab == nil || f.WasReproduced() && !f.Reproduced() {
 		return
 	}
-	actual, err := lab.Prove(ctx, f.Proof.ProofTest, f.Fix)
+	actual, err := lab.ProveFinding(ctx, f.Proof.ProofTest, f)
 	if f.Proof.ReproducedAt != "" && f.Label == "open" {
 		actual = actual.After(*f.Proof)
 	}

@@ -12,6 +12,8 @@ import (
 	"testing"
 	"time"
 
+	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/executor/modeltest"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
@@ -26,6 +28,7 @@ const (
 )
 
 func model(request modeltest.Request) modeltest.Reply {
+	const mended = "    if 5000 <= total:"
 	if strings.Contains(request.Prompt, "Write one small test") {
 		return modeltest.Reply{Text: `{"path": "test_threshold.py", "test": "test_threshold",
 			"content": "from billing import discount\n\ndef test_threshold():\n    assert discount(5000) == 500\n"}`}
@@ -34,8 +37,13 @@ func model(request modeltest.Request) modeltest.Reply {
 	if answer.Report != nil && strings.Contains(request.Prompt, "+|"+faulty) {
 		candidate := modeltest.Candidate("billing.py", 2, faulty)
 		candidate.Title = "An order of exactly 5000 gets no discount"
-		candidate.Fix = []report.Edit{{Path: "billing.py", StartLine: 2, Text: "    if 5000 <= total:"}}
+		candidate.Fix = []report.Edit{{Path: "billing.py", StartLine: 2, Text: mended}}
 		answer.Candidates = append(answer.Candidates, candidate)
+	}
+	for i, d := range answer.Decisions {
+		if d.Source.Profile == workflow.Earlier && strings.Contains(request.Prompt, "+|"+mended) {
+			answer.Decisions[i] = review.Decision{Source: d.Source, Verdict: review.Fixed, Rationale: "5000 counts.", EvidenceRefs: []string{"diff:billing.py"}}
+		}
 	}
 	return modeltest.Reply{Text: answer.String()}
 }
