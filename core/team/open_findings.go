@@ -68,15 +68,20 @@ func (w *witness) closes(other *witness, c claim) bool {
 		return w.raised(w.Claims[again]) && w.rejudges(w.Claims[again], other, c)
 	case dismissal != "" && review.Dismissals{dismissal: "waived"}.Reason(c.Fingerprint) != "":
 		return w.At.After(other.At) || w.isAfter(other)
-	case slices.Contains(w.Cleared, id), w.Whole && (w.removes(c) || w.continues(other) && (slices.Contains(w.Gone, id) || w.rereads(other, c))):
+	case slices.Contains(w.Cleared, id) && w.mayOverrule(c), w.Whole && (w.removes(c) || w.continues(other) && (slices.Contains(w.Gone, id) || w.rereads(other, c))):
 		return w.isAfter(other) && w.seesFile(other, c)
 	}
 	return false
 }
 
+// mayOverrule says whether the review's judgement counts against a report: not if that has a test, which it did not see pass.
+func (w *witness) mayOverrule(c claim) bool {
+	return !c.Reproduced || slices.Contains(w.Retested, c.id())
+}
+
 // rejudges says whether this review's report of a finding is a later word on the other's.
 func (w *witness) rejudges(own claim, other *witness, c claim) bool {
-	isAsSure := own.Severity != Unverified || c.Severity == Unverified
+	isAsSure := (own.Severity != Unverified || c.Severity == Unverified) && (own.Reproduced || w.mayOverrule(c))
 	return isAsSure && w.Whole && w.mayClose(other) && w.At.After(other.At) && w.continues(other) && w.isAfter(other) && w.seesFile(other, c)
 }
 
@@ -94,7 +99,7 @@ func (w *witness) rereads(other *witness, c claim) bool {
 	marks := w.Lines[c.Path]
 	isGone := w.Lines != nil && marks != evidence.AnyLines && strings.Contains(other.Lines[c.Path], c.Mark) && !strings.Contains(marks, c.Mark)
 	isAlike := slices.Contains(w.Profiles, c.Profile) || len(w.Profiles) == 0 || !other.raised(c)
-	return (isGone || isAlike) && w.spans(other, c.Path)
+	return (isGone || isAlike && w.mayOverrule(c)) && w.spans(other, c.Path)
 }
 
 // seesFile says whether the review read the finding's file. Uncommitted edits are known to their author alone.

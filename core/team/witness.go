@@ -41,6 +41,8 @@ type claim struct {
 	Profile     string `json:"profile,omitempty"`
 	// Mark is that of its faulty line.
 	Mark string `json:"mark,omitempty"`
+	// Reproduced says that a test has shown it, which no model's word outweighs.
+	Reproduced bool `json:"reproduced,omitempty"`
 }
 
 func (c claim) id() string { return review.ShortID(c.Fingerprint) }
@@ -66,6 +68,8 @@ type witness struct {
 	// Cleared are the ids of earlier findings that it was asked about and let go, and Gone of those whose line it missed.
 	Cleared []string `json:"cleared,omitempty"`
 	Gone    []string `json:"gone,omitempty"`
+	// Retested are the ids of earlier findings that their test no longer holds open.
+	Retested []string `json:"retested,omitempty"`
 	// Dismissed gives the fingerprint of each dismissal in force, by id.
 	Dismissed map[string]string `json:"dismissed,omitempty"`
 	// Requested are the ids of those that come from a pull request's comments, and so hold only for its branch.
@@ -105,6 +109,11 @@ func witnessOf(r *review.Review, s ReviewSummary, footprint evidence.Footprint, 
 	for _, finding := range r.Resolved {
 		w.Gone = append(w.Gone, finding.ShortID)
 	}
+	for _, f := range slices.Concat(r.Earlier, r.Resolved, r.Standing()) {
+		if f.Proof != nil && !f.WasReproduced() && (f.Label == "open" || f.Label == "resolved") {
+			w.Retested = append(w.Retested, f.ShortID)
+		}
+	}
 	for _, signal := range r.Signals {
 		w.Signals[review.ShortID(signal.Fingerprint)] = signal.RuleID
 	}
@@ -129,7 +138,7 @@ func witnessOf(r *review.Review, s ReviewSummary, footprint evidence.Footprint, 
 }
 
 func (w *witness) claimOf(f review.Finding) claim {
-	c := claim{Sighting: Sighting{Severity: severityOf(f), Title: fmt.Sprintf("%.200s", f.Title), Seen: w.Seen}, Fingerprint: f.Fingerprint}
+	c := claim{Sighting: Sighting{Severity: severityOf(f), Title: fmt.Sprintf("%.200s", f.Title), Seen: w.Seen}, Fingerprint: f.Fingerprint, Reproduced: f.WasReproduced()}
 	for _, source := range f.Sources[:min(1, len(f.Sources))] {
 		c.Profile = source.Profile
 	}

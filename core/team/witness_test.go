@@ -40,3 +40,34 @@ func TestACommentDismissesOnlyOnItsRequestsBranch(t *testing.T) {
 		}
 	}
 }
+
+func TestAModelAloneClosesNoReproducedFinding(t *testing.T) {
+	const fingerprint, commit = "45e377ae46434929dd62178b6231698450a07b21f27224bdf89b8e5a00000023", "1111111111111111111111111111111111111111"
+	with := func(label string, proof *review.Proof) []review.Finding {
+		return []review.Finding{{Fingerprint: fingerprint, ShortID: review.ShortID(fingerprint), Severity: review.High, Label: label, Proof: proof}}
+	}
+	fails, passes := &review.Proof{Status: review.Reproduced}, &review.Proof{Status: review.NotReproduced}
+	for name, test := range map[string]struct {
+		later []review.Review
+		open  int
+	}{
+		"lacked":                   {[]review.Review{{}}, 1},
+		"unproved, then lacked":    {[]review.Review{{Findings: with("", nil)}, {}}, 1},
+		"a weak test, then lacked": {[]review.Review{{Findings: with("", passes)}, {}}, 1},
+		"rejected, unaware of it":  {[]review.Review{{Earlier: with("open", nil)}}, 1},
+		"its test passes":          {[]review.Review{{Earlier: with("open", fails), Resolved: with("resolved", passes)}}, 0},
+		"it passes, then lacked":   {[]review.Review{{Findings: with("open", passes)}, {}}, 0},
+	} {
+		var witnesses []*witness
+		for i, r := range append([]review.Review{{Findings: with("", fails)}}, test.later...) {
+			var s ReviewSummary
+			r.CreatedAt, s.Lineage.Commit = time.Unix(int64(i), 0), commit
+			w := witnessOf(&r, s, evidence.Footprint{}, nil)
+			w.Whole, w.Profiles = true, []string{""}
+			witnesses = append([]*witness{w}, witnesses...)
+		}
+		if open := openFindings(witnesses); len(open) != test.open {
+			t.Errorf("%s: %d are open", name, len(open))
+		}
+	}
+}

@@ -85,7 +85,7 @@ func tell(t *testing.T, steps []string) {
 		case "plant":
 			repo.Write(testkit.Files{"cart.py": "total = 1\nrefund = total - 2  # " + modeltest.Marker + "\n"})
 		case "fix":
-			repo.Write(testkit.Files{"cart.py": "total = 1\nrefund = 0\n"})
+			repo.Write(testkit.Files{"cart.py": "total = 1\npaid = 0\n"})
 		case "dismiss":
 			user.run(0, "dismiss", last.Findings[0].Fingerprint, "--reason", "Meant.")
 		case "as":
