@@ -230,7 +230,7 @@ func (d *document) testRuns() string {
 		const none = "no test run is recorded for this code"
 		switch {
 		case d.LacksServer():
-			return "unknown: the team server gave no answer"
+			return "unknown: the team server was out of reach or refused the token"
 		case d.linesRun() != "":
 			return none
 		case slices.ContainsFunc(d.Review.Open(), func(f review.Finding) bool { return f.Proof != nil && f.Proof.Runs != nil }):
@@ -253,6 +253,9 @@ func TestRuns(runs []review.TestRun) string {
 			failing += " in quarantine"
 		}
 		counts := fmt.Sprintf("%s %s, %d of %s %s", name, run.Verdict(), run.Failed, terminal.Count(run.Tests, "test"), failing)
+		if run.PassedOnRetry > 0 {
+			counts += fmt.Sprintf(", %d passed only on a retry", run.PassedOnRetry)
+		}
 		return plaintext.JoinGiven(": ", counts, run.Problem)
 	})
 }

@@ -78,6 +78,9 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 	earlier, err := g.from.baseline(ctx, request, change)
 	if err == nil && earlier != nil {
 		g.carryContradictions(earlier, forModel, request.Baseline != nil)
+		if earlier.AwaitsModel && !forModel && slices.ContainsFunc(change.Files, evidence.File.Reviewable) {
+			g.Terms.Obstacles = append(g.Terms.Obstacles, "a model reviews this request, and has not read all of this commit; run it with a model, or delete the summary to go on without one")
+		}
 		err = g.carryFindings(ctx, change, earlier, forModel)
 	}
 	if err != nil {

@@ -8,14 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/internal/forge"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// page is what the request's comments say, at one moment. Only our own account's hold state.
+// page is what the request's comments say, at one moment. Only those of our account, of CI and of writers hold state.
 type page struct {
 	// summary is nil before the first post. Its state is empty where it is damaged.
 	summary *forge.Comment
@@ -24,7 +23,7 @@ type page struct {
 	threads map[string]*thread
 	// all has every thread of ours, the oldest first.
 	all []*thread
-	// spare are the summaries and threads that another run posted at the same time.
+	// spare are the summaries and threads that another run posted at the same time, and the summaries that a later account's replaces.
 	spare []forge.Comment
 	// merged are the findings whose code the target has come to hold, so that they are no longer this request's.
 	merged []review.Finding
@@ -60,10 +59,12 @@ func (p *pull) read(ctx context.Context) (*page, error) {
 	}
 	started := map[string]bool{}
 	for _, comment := range comments {
-		switch {
-		case comment.Ours && comment.Thread == "":
+		switch holds, err := p.holdsState(ctx, comment); {
+		case err != nil:
+			return nil, err
+		case holds && comment.Thread == "":
 			g.takeSummary(comment)
-		case comment.Ours && !started[comment.Thread]:
+		case holds && !started[comment.Thread]:
 			g.takeThread(comment, sizes[comment.Thread] > 1)
 		}
 		started[comment.Thread] = true
@@ -75,6 +76,13 @@ func (p *pull) read(ctx context.Context) (*page, error) {
 	}
 	p.findMerged(ctx, g)
 	return g, nil
+}
+
+func (p *pull) holdsState(ctx context.Context, comment forge.Comment) (bool, error) {
+	if isMarked := strings.HasPrefix(comment.Body, forge.Marker); !isMarked || comment.Ours || comment.Author.IsCI {
+		return isMarked, nil
+	}
+	return p.mayWrite(ctx, comment.Author)
 }
 
 // findMerged looks for what a new target, or the merge of a request below this one, has taken out of the diff.
@@ -100,15 +108,23 @@ func (p *pull) findMerged(ctx context.Context, g *page) {
 	}
 }
 
+// takeSummary keeps the first summary of the account that took over last.
 func (g *page) takeSummary(comment forge.Comment) {
-	switch held, _, isSummary := parse[state](summaryKind, comment.Body); {
+	held, _, isSummary := parse[state](summaryKind, comment.Body)
+	switch {
 	case !isSummary:
-	case g.summary != nil:
+		return
+	case g.summary != nil && g.summary.Author.ID == comment.Author.ID:
 		g.spare = append(g.spare, comment)
-	case held != nil && !slices.ContainsFunc(slices.Concat(held.Baseline.Findings, held.Fixed), func(f review.Finding) bool { return !isUsable(f) }):
-		g.summary, g.state = &comment, *held
-	default:
-		g.summary = &comment
+		return
+	case g.summary != nil:
+		g.spare = append(g.spare, *g.summary)
+	}
+	g.summary = &comment
+	if held != nil && !slices.ContainsFunc(slices.Concat(held.Baseline.Findings, held.Fixed), func(f review.Finding) bool { return !isUsable(f) }) {
+		if g.state = *held; !comment.Ours {
+			g.state.Baseline.Read = nil // Another account's word spares this one's model no reading.
+		}
 	}
 }
 
@@ -132,7 +148,8 @@ func (g *page) takeThread(comment forge.Comment, answered bool) {
 func (g *page) findings() []review.Finding {
 	findings := slices.Clone(g.state.Baseline.Findings)
 	for _, t := range g.all {
-		if t.Finding != nil && !t.Standing.isOver() && byID(findings, t.Fingerprint) == nil {
+		isOver := t.Standing.isOver() || !t.Ours && byID(g.state.Fixed, t.Fingerprint) != nil // We may not be allowed to mark it.
+		if t.Finding != nil && !isOver && byID(findings, t.Fingerprint) == nil {
 			findings = append(findings, *t.Finding)
 		}
 	}
@@ -150,7 +167,11 @@ func (g *page) gone(known []review.Finding) (gone []review.Finding) {
 }
 
 // goOnFrom gives a review its earlier findings and its dismissals.
-func (g *page) goOnFrom(change *core.ChangeRequest, baseline *review.Baseline) {
+func (p *pull) goOnFrom(g *page, baseline *review.Baseline) {
+	change := &p.Change
+	if baseline != nil {
+		baseline.AwaitsModel = g.state.modelAt(p.at.Head, p.base) == awaited
+	}
 	change.Baseline, change.Dismissed = baseline, g.dismissals
 	change.DismissedFindings = lists.Map(slices.Sorted(maps.Keys(g.meant)), func(key string) review.Dismissed { return g.meant[key] })
 }

@@ -82,7 +82,7 @@ func (p *post) flagIfOvertaken(ctx context.Context) error {
 		return overtaken
 	}
 	page, err := p.read(ctx)
-	if err != nil || page.summary == nil || page.state.Head != p.at.Head {
+	if err != nil || page.summary == nil || !page.summary.Ours || page.state.Head != p.at.Head {
 		return cmp.Or(err, overtaken)
 	}
 	_, text, _ := parse[state](summaryKind, page.summary.Body)
@@ -112,6 +112,11 @@ func (p *post) nextBaseline() *review.Baseline {
 func (p *post) advance(before state) state {
 	r := p.review
 	next := state{Baseline: *r.Baseline(), Head: p.at.Head, Base: p.base, Waived: p.page.waived, Meant: p.page.meant, Tests: r.Tests}
+	if next.Model = before.modelAt(next.Head, next.Base); r.Outcome == review.Completed && r.LookedAtAll() {
+		next.Model = finished
+	} else if len(r.Attempts)+len(r.Reports) > 0 {
+		next.Model = awaited
+	}
 	if before.Head == next.Head {
 		if next.Tests = cmp.Or(r.Tests, before.Tests); r.LacksServer() && p.testsState() == "" {
 			next.Tests = cmp.Or(before.Tests, r.Tests)
@@ -158,7 +163,7 @@ func (p *post) writeSummary(ctx context.Context) error {
 	shown.Tests = p.next.Tests
 	body := compose(summaryKind, kept, "", export.Summary(&shown, talk, maxComment-len(compose(summaryKind, kept, "", ""))))
 	switch summary := p.page.summary; {
-	case summary == nil:
+	case summary == nil || !summary.Ours:
 		return p.forge.Say(ctx, body)
 	case summary.Body != body:
 		return p.forge.Edit(ctx, *summary, body)
@@ -176,7 +181,7 @@ func (p *post) account() string {
 	} else if !p.at.Open {
 		tests = "The tests have no new status, as the request is closed."
 	} else if p.review.LacksServer() {
-		tests = "The tests have no new status, as the team server gave no answer: see 'qa-orch doctor', and post again."
+		tests = "The tests have no new status, as the team server was out of reach or refused the token: see 'qa-orch doctor', and post again."
 	}
 	return fmt.Sprintf("Posted to %s: the summary, the status and %s. %s", p.pull, terminal.Count(p.started, "new thread"), tests)
 }

@@ -73,7 +73,8 @@ func Review(ctx context.Context, service *core.Service, request Request) (Result
 	if err != nil {
 		return Result{}, p.explain("read the comments of", err)
 	}
-	page.goOnFrom(&p.Change, page.baseline())
+	p.goOnFrom(page, page.baseline())
+	p.fetchProved(ctx, page)
 	if !p.Post {
 		runID, err := p.Run(p.Change)
 		return Result{RunID: runID}, err
@@ -101,11 +102,24 @@ func (p *pull) open(ctx context.Context) (err error) {
 	}
 	p.Change.Base, p.Change.Head, p.Change.Branch = p.at.Target, p.at.Head, p.at.Branch
 	p.Change.Intent = secret.MaskLog(strings.TrimSpace(p.at.Title + "\n\n" + p.at.Text + "\n\n" + p.Change.Intent))
-	if err := p.repo.Fetch(ctx, git.Server{Home: p.Site.URL, Repository: p.Site.Repository, Token: p.Site.Token}, p.at.Target, p.at.Head); err != nil {
+	if err := p.fetch(ctx, p.at.Head); err != nil {
 		return fmt.Errorf("cannot fetch the commits of %s: %w", p, err)
 	}
 	p.base, _ = p.repo.MergeBase(ctx, p.at.Target, p.at.Head) // The review reports that there is none, and sets the status.
 	return nil
+}
+
+func (p *pull) fetch(ctx context.Context, head string) error {
+	return p.repo.Fetch(ctx, git.Server{Home: p.Site.URL, Repository: p.Site.Repository, Token: p.Site.Token}, p.at.Target, head)
+}
+
+// fetchProved gets the commits on which findings were reproduced, which a force push leaves out of a fresh clone.
+func (p *pull) fetchProved(ctx context.Context, g *page) {
+	for _, f := range g.findings() {
+		if f.WasReproduced() {
+			_ = p.fetch(ctx, cmp.Or(f.Proof.ReproducedAt, f.Proof.HeadSHA)) // A proof that needs the commit says so.
+		}
+	}
 }
 
 func connect(site forge.Site) (forge.Forge, error) {
@@ -154,7 +168,7 @@ func (p *pull) reviewAndPost(ctx context.Context) (result Result, err error) {
 			}
 			return result, err
 		}
-		post.page.goOnFrom(&p.Change, post.nextBaseline())
+		p.goOnFrom(post.page, post.nextBaseline())
 	}
 	return result, p.giveUp(ctx, "Other runs kept changing the findings", fmt.Errorf("other runs keep changing the findings of %s; run this again", p))
 }

@@ -40,6 +40,8 @@ type state struct {
 	Head     string          `json:"head"`
 	// Base is the merge base that Head was reviewed against.
 	Base string `json:"base,omitempty"`
+	// Model says how far a model has got with Head. It is empty until one is asked.
+	Model progress `json:"model,omitempty"`
 	// New are the ids that came with Head.
 	New          []string                `json:"new,omitempty"`
 	Signals      []review.RecordedSignal `json:"signals,omitempty"`
@@ -51,6 +53,21 @@ type state struct {
 	Waived map[string]string `json:"waived,omitempty"`
 	// Meant has the finding for which each was given, as it was then.
 	Meant map[string]review.Dismissed `json:"meant,omitempty"`
+}
+
+type progress string
+
+const (
+	awaited  progress = "awaited"
+	finished progress = "finished"
+)
+
+// modelAt is how far a model has got with some code.
+func (s state) modelAt(head, base string) progress {
+	if s.Model != "" && (s.Head != head || s.Base != base) {
+		return awaited
+	}
+	return s.Model
 }
 
 // standing is how a thread's finding stands.
@@ -123,13 +140,13 @@ func (s state) fitted() state {
 	for len(encode(s)) > maxState {
 		switch findings := s.Baseline.Findings; {
 		case len(s.Fixed)+len(s.FixedSignals)+len(s.Signals)+len(s.New) > 0 || s.Tests != nil:
-			s = state{Baseline: s.Baseline, Head: s.Head, Base: s.Base, Waived: s.Waived, Meant: s.Meant}
+			s = state{Baseline: s.Baseline, Head: s.Head, Base: s.Base, Model: s.Model, Waived: s.Waived, Meant: s.Meant}
 		case s.Baseline.Read != nil || s.Baseline.Cleared != nil:
 			s.Baseline.Read, s.Baseline.Cleared = nil, nil
 		case len(findings) > 0:
 			s.Baseline.Findings = findings[:len(findings)*3/4]
 		default:
-			return state{Head: s.Head}
+			return state{Head: s.Head, Model: s.Model}
 		}
 	}
 	return s

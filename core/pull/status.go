@@ -30,7 +30,9 @@ func (p *pull) setVerdict(ctx context.Context, state forge.State, text, link str
 
 func (p *post) setStatus(ctx context.Context) error {
 	states := map[review.ExitCode]forge.State{review.Clean: forge.Success, review.Failed: forge.Failure, review.Incomplete: forge.Broken}
-	state, text := states[p.review.ExitCode(p.Threshold)], export.Headline(p.review)
+	own := *p.review
+	own.Tests = nil // They have a status of their own.
+	state, text := states[own.ExitCode(p.Threshold)], export.Headline(&own)
 	if state == forge.Success {
 		if other, err := p.failingTwin(ctx); err != nil {
 			return err

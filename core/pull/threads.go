@@ -17,12 +17,12 @@ import (
 // writeThreads brings the threads up to date, and then the summary. What has no thread stands whole in the summary.
 func (p *post) writeThreads(ctx context.Context) error {
 	for _, t := range p.page.all {
-		if err := p.update(ctx, t); err != nil && !forge.Is(err, http.StatusNotFound) {
+		if err := p.update(ctx, t); matters(err, t.Comment) {
 			return err
 		}
 	}
 	failures := p.startThreads(ctx)
-	if p.page.summary != nil && p.started+len(failures)+len(p.page.spare) == 0 {
+	if p.page.summary != nil && p.page.summary.Ours && p.started+len(failures)+len(p.page.spare) == 0 {
 		return nil
 	}
 	if err := p.refresh(ctx); err != nil {
@@ -106,9 +106,14 @@ func (p *post) standingOf(t *thread) (now subject, notice, text string) {
 
 func (p *post) deleteSpare(ctx context.Context) error {
 	for _, comment := range p.page.spare {
-		if err := p.forge.Delete(ctx, comment); err != nil && !forge.Is(err, http.StatusNotFound) {
+		if err := p.forge.Delete(ctx, comment); matters(err, comment) {
 			return err
 		}
 	}
 	return nil
+}
+
+// matters excuses a write to a comment that is gone, or that is another account's and not ours to change.
+func matters(err error, comment forge.Comment) bool {
+	return err != nil && !forge.Is(err, http.StatusNotFound) && (comment.Ours || !forge.Is(err, http.StatusForbidden))
 }

@@ -33,6 +33,8 @@ type Baseline struct {
 	Cleared []Finding `json:"cleared,omitempty"`
 	// Gone are findings that ended with their faulty line. One counts again where that very line is back.
 	Gone []Finding `json:"-"`
+	// AwaitsModel says that a model reviews this work, and has not finished with this code. The checks alone cannot complete that.
+	AwaitsModel bool `json:"-"`
 }
 
 // Baseline returns what a review since this one starts from.

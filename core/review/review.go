@@ -4,6 +4,7 @@ package review
 import (
 	"cmp"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/qa-orch/qa-orch/evidence"
@@ -211,11 +212,14 @@ type Tests struct {
 }
 
 // ServerGap is the coverage gap of a review that went on without its team server.
-const ServerGap = "The team server gave no answer, so the test runs and earlier reviews that it holds were not looked at."
+const ServerGap = "The team server was out of reach or refused the token" + serverUnseen
+
+// serverUnseen also ends the gap in reviews of earlier builds.
+const serverUnseen = ", so the test runs and earlier reviews that it holds were not looked at."
 
 // LacksServer tells whether there may be test runs that the review could not see.
 func (r *Review) LacksServer() bool {
-	return slices.ContainsFunc(r.CoverageGaps, func(gap report.Note) bool { return gap.Text == ServerGap })
+	return slices.ContainsFunc(r.CoverageGaps, func(gap report.Note) bool { return strings.HasSuffix(gap.Text, serverUnseen) })
 }
 
 // TestRun is one run of the reviewed code. It is cited as "test:" and its ID.
@@ -226,16 +230,18 @@ type TestRun struct {
 	Outcome     string `json:"outcome"`
 	Tests       int    `json:"tests"`
 	Failed      int    `json:"failed"`
+	// PassedOnRetry counts the flakes that were let through.
+	PassedOnRetry int `json:"passed_on_retry,omitempty"`
 	// Gate is the outcome with the base's quarantined failures aside, where that is another.
 	Gate string `json:"gate,omitempty"`
-	// Problem is the first thing that keeps the run from passing, beyond its failing tests.
+	// Problem is the first thing that keeps the run from passing, beyond its failing tests, or else that it ran few of them.
 	Problem string `json:"problem,omitempty"`
 }
 
 // Verdict is the gate's.
 func (t TestRun) Verdict() string { return cmp.Or(t.Gate, t.Outcome) }
 
-// TestResult is a failure, or a flaky test in a changed file. It is cited as "test:" and its ID.
+// TestResult is a failure, or a flaky test that passed on a retry or is in a changed file. It is cited as "test:" and its ID.
 type TestResult struct {
 	ID   string `json:"test_id"`
 	Name string `json:"name"`

@@ -36,12 +36,23 @@ func (t trial) doubts(state *run) (doubts []string) {
 		doubts = append(doubts, t.unreported(state)...)
 	} else if left := t.leftByRerun(state); left != nil {
 		return append(doubts, cut("the run is partial, and left out "+left.tell("that failed before")))
+	} else {
+		doubts = append(doubts, "only partial runs are recorded; run all the tests")
 	}
 	if left := t.leftOut(state); left != nil {
 		doubts = append(doubts, cut("the run left out "+left.tell("that failed before and that the source still has"))+
 			"; run each (check filters and build tags), or skip, delete or quarantine it")
 	}
 	return doubts
+}
+
+// shortfall tells of a state that ran under three quarters of its baseline's tests. They may have been deleted, so it decides nothing.
+func shortfall(state *run, base baseline) string {
+	whole := runs(base).where(func(s *run) bool { return s.Environment == state.Environment })
+	if i := slices.IndexFunc(whole, (*run).isWhole); i >= 0 && 4*state.counts().Ran() < 3*whole[i].counts().Ran() {
+		return fmt.Sprintf("it ran only %d where its baseline ran %d tests", state.counts().Ran(), whole[i].counts().Ran())
+	}
+	return ""
 }
 
 // leftByRerun samples the earlier failures that a state lacks, where the user has said that it is partial.

@@ -9,7 +9,6 @@ import (
 	"os/exec"
 	"path/filepath"
 	"slices"
-	"strings"
 	"syscall"
 	"time"
 
@@ -99,8 +98,7 @@ func (d *driver) process(ctx context.Context, line []string) *exec.Cmd {
 	const grace = 5 * time.Second
 	process := exec.CommandContext(ctx, line[0], line[1:]...)
 	process.Dir, process.Stdin, process.Stdout, process.Stderr = d.dir, d.request.Stdin, d.request.Stdout, d.request.Stderr
-	// The team server's token is ours alone, and a test may print its environment into a log.
-	process.Env = slices.DeleteFunc(process.Environ(), func(entry string) bool { return strings.HasPrefix(entry, "QA_ORCHESTRATOR_TOKEN=") })
+	process.Env = slices.DeleteFunc(process.Environ(), d.request.withholds)
 	process.Cancel, process.WaitDelay = func() error { return process.Process.Signal(os.Interrupt) }, grace
 	return process
 }

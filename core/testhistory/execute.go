@@ -6,6 +6,8 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 )
 
@@ -16,8 +18,24 @@ type ExecuteRequest struct {
 	Line []string
 	// Retries applies to a runner that can be given single tests, and WholeRetries to any other, whose command is repeated.
 	Retries, WholeRetries int
+	// PassEnv names the credentials that the tests need.
+	PassEnv []string
 	BlockOptions
 	Stdout, Stderr io.Writer
+}
+
+// Withheld names the forges' and providers' credentials that are set, and that the tests do not get.
+func (r ExecuteRequest) Withheld() []string {
+	return slices.DeleteFunc([]string{
+		"GITHUB_TOKEN", "GH_TOKEN", "GITLAB_TOKEN", "GITEA_TOKEN",
+		"OPENAI_API_KEY", "AZURE_OPENAI_API_KEY", "CODEX_API_KEY", "ANTHROPIC_API_KEY", "ANTHROPIC_AUTH_TOKEN", "CLAUDE_CODE_OAUTH_TOKEN",
+	}, func(name string) bool { return os.Getenv(name) == "" || slices.Contains(r.PassEnv, name) })
+}
+
+// withholds says whether a NAME=VALUE is kept from the tests, which are a request's code, and may print their environment.
+func (r ExecuteRequest) withholds(entry string) bool {
+	name, _, _ := strings.Cut(entry, "=")
+	return strings.HasPrefix(name, "QA_ORCHESTRATOR_") || slices.Contains(r.Withheld(), name)
 }
 
 // Execute returns the verdict on that run alone. What other jobs found at the commit is for Failing to add.

@@ -563,3 +563,25 @@ func TestATestOfDiscardedEditsIsNotMissed(t *testing.T) {
 	f.record("a:P", Origin{ExitCode: new(139)})
 	equal(t, f.failing().NeverRan, nil)
 }
+
+func TestAFewTestsDoNotSpeakForACommit(t *testing.T) {
+	f := newFixture(t)
+	f.push("a:P b:P c:P d:P")
+	f.repo.Commit(nil)
+	f.record("a:P", Origin{Partial: true})
+	equal(t, f.gate(), "incomplete")
+	f.record("a:P b:S", Origin{})
+	equal(t, f.failing().Run.Problems, []string{"it ran only 1 where its baseline ran 4 tests"})
+	f.record("a:P b:P c:P", Origin{})
+	equal(t, f.gate(), "passed")
+	equal(t, len(f.failing().Run.Problems), 0)
+}
+
+func TestAReviewIsToldOfAFlakeThatWasLetThrough(t *testing.T) {
+	f := newFixture(t)
+	f.record("a:F a:P b:P", Origin{ExitCode: new(0)})
+	change := must(must(evidence.Resolve(t.Context(), f.dataDir, evidence.Selection{Repository: f.repo.Dir, Commit: "HEAD"})).Diff(t.Context(), nil))
+	got := must(f.ForReview(t.Context(), f.repo.Dir, change))
+	equal(t, got.Runs[0].PassedOnRetry, 1)
+	equal(t, got.Results[0].Kind+" "+got.Results[0].Name, "flaky tests.test_mill::a")
+}

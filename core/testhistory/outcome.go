@@ -149,7 +149,7 @@ type RunSummary struct {
 	Skipped     int       `json:"skipped"`
 	// Runs counts those of a state that has several. ID is the latest.
 	Runs int `json:"runs,omitempty"`
-	// Problems are what keeps the run from passing, beyond its failing tests.
+	// Problems are what keeps the run from passing, beyond its failing tests, or else that it ran far fewer than its baseline.
 	Problems []string `json:"problems,omitempty"`
 }
 

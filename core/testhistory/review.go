@@ -60,6 +60,7 @@ func (s *Service) ForReview(ctx context.Context, request ReviewRequest) (*Review
 func (t trial) reviewRun(state *run, quarantine quarantine) review.TestRun {
 	summary, gate := t.gate(state, t.baselineOf(state), state.findings(nil, quarantine))
 	run := review.TestRun{ID: state.ID, Cycle: state.Cycle, Environment: state.Environment, Outcome: string(summary.Outcome), Tests: summary.Tests, Failed: summary.Failed}
+	run.PassedOnRetry = len(state.passedOnRetry())
 	if gate != summary.Outcome {
 		run.Gate = string(gate)
 	}
@@ -69,16 +70,26 @@ func (t trial) reviewRun(state *run, quarantine quarantine) review.TestRun {
 	return run
 }
 
+func (r *run) passedOnRetry() (tests []int) {
+	marks := r.marks()
+	for test := range marks {
+		if marks.stumbled(test) && marks.passed(test) {
+			tests = append(tests, test)
+		}
+	}
+	return tests
+}
+
 func worstFirst(a, b review.TestRun) int {
 	order := func(a, b string) int { return Outcome(b).severity() - Outcome(a).severity() }
-	return cmp.Or(order(cmp.Or(a.Gate, a.Outcome), cmp.Or(b.Gate, b.Outcome)), order(a.Outcome, b.Outcome))
+	return cmp.Or(order(cmp.Or(a.Gate, a.Outcome), cmp.Or(b.Gate, b.Outcome)), order(a.Outcome, b.Outcome), falseFirst(a.Problem == "", b.Problem == ""))
 }
 
 func resultRank(result review.TestResult) int {
 	return slices.Index([]string{"new_failure", "flaky", "failure", "quarantined_failure"}, result.Kind)
 }
 
-// reviewResults lists each test of one cycle once: as a failure of a reviewed state, else as flaky in a changed file.
+// reviewResults lists each test of one cycle once: as a failure of a reviewed state, else as flaky in a changed file or in one of those states.
 func (b *book) reviewResults(states runs, quarantine quarantine, changed pathIndex) (results []review.TestResult) {
 	cycle := states[0].Cycle
 	ids, places := b.tests(cycle), map[int]int{}
@@ -120,6 +131,11 @@ func (b *book) reviewResults(states runs, quarantine quarantine, changed pathInd
 			}
 			f.File = file
 			add(u.test, "flaky", f, false)
+		}
+	}
+	for _, state := range states {
+		for _, test := range state.passedOnRetry() {
+			add(test, "flaky", w.lastFailure(test), false)
 		}
 	}
 	return results

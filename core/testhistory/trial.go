@@ -78,15 +78,18 @@ func (t trial) gate(state *run, base baseline, findings []finding) (RunSummary, 
 	if t.isGate && excused > 0 && excused == len(findings) && !state.isPartial() && state.stoppedEarly(base, findings) {
 		summary.Problems, atBest = append(summary.Problems, "the runner seems to have stopped at a quarantined failure: the tests after it did not run"), Incomplete
 	}
+	if short := shortfall(state, base); t.isGate && short != "" && len(summary.Problems) == 0 {
+		summary.Problems = []string{short}
+	}
 	return summary, worse(state.outcomeExcusing(excused), atBest)
 }
 
 // sample adds a state's passes on a retry to the block, and the tests that a crash kept from running.
 func (t trial) sample(block *Failures, state *run, base baseline) {
 	marks, ids := state.marks(), t.tests(state.Cycle)
-	for test := range marks {
+	for _, test := range state.passedOnRetry() {
 		isRetried := func(s *run) bool { return s.marks().passed(test) && s.marks().stumbled(test) }
-		if marks.stumbled(test) && isRetried(state) && t.states[slices.IndexFunc(t.states, isRetried)] == state { // A test counts once.
+		if t.states[slices.IndexFunc(t.states, isRetried)] == state { // A test counts once.
 			block.PassedOnRetry = block.PassedOnRetry.with(ids[test], t.options.All)
 		}
 	}

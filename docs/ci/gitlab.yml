@@ -29,8 +29,7 @@ qa-orch-review:
         # A team server keeps the history itself, and it is not this job's to prune.
         if [ -z "$QA_ORCHESTRATOR_SERVER" ] && [ -f "$QA_ORCH_HISTORY" ]; then qa-orch tests import "$QA_ORCH_HISTORY"; fi
         case $QA_ORCH_TESTS in -*) ;; *) QA_ORCH_TESTS="-- $QA_ORCH_TESTS" ;; esac
-        (unset GITLAB_TOKEN OPENAI_API_KEY AZURE_OPENAI_API_KEY CODEX_API_KEY ANTHROPIC_API_KEY ANTHROPIC_AUTH_TOKEN CLAUDE_CODE_OAUTH_TOKEN &&
-          eval "qa-orch tests run $QA_ORCH_TESTS") || tests=$?
+        (eval "qa-orch tests run $QA_ORCH_TESTS") || tests=$?
         if [ -z "$QA_ORCHESTRATOR_SERVER" ]; then
           qa-orch tests prune --keep 200
           qa-orch tests export --output .qa-orch-history

@@ -2,7 +2,9 @@ package cli
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
+	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -31,6 +33,9 @@ func (a *app) testsRunCommand() *cobra.Command {
 			} else if slices.Contains(line, "-json") {
 				cmd.SetOut(request.Stderr)
 			}
+			if names := request.Withheld(); len(names) > 0 { // A test that needs one may skip itself without a word.
+				fmt.Fprintf(request.Stderr, "qa-orch: the tests do not get %s; name any that they need with --pass-env\n", strings.Join(names, ", "))
+			}
 			block, err := a.history().Execute(cmd.Context(), request)
 			if block == nil {
 				return err
@@ -41,6 +46,7 @@ func (a *app) testsRunCommand() *cobra.Command {
 	cmd.Flags().SetInterspersed(false)
 	cmd.Flags().IntVar(&request.Retries, "retries", 2, "run a failed test again up to this many `times`")
 	cmd.Flags().StringArrayVar(&request.Paths, "report", nil, "a `file`, folder or glob that the command writes its report to by itself")
+	cmd.Flags().StringSliceVar(&request.PassEnv, "pass-env", nil, "give the tests this forge's token or provider's key, by its variable's `name`")
 	originFlags(cmd, &request.ImportRequest)
 	return cmd
 }

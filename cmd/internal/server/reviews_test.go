@@ -128,5 +128,5 @@ func TestAReviewSaysThatTheServerWasLeftOut(t *testing.T) {
 	contains(t, ci.run(0, "review", "--commit", "HEAD", "--fail-on", "never").stdout, "!team server")
 	s.kill()
 	contains(t, ci.run(0, "review", "--commit", "HEAD", "--fail-on", "never", "--quiet").stderr, "out of reach", "the upload is kept")
-	contains(t, ci.run(0, "reviews", "show", "last").stdout, "The team server gave no answer", "!nothing was run")
+	contains(t, ci.run(0, "reviews", "show", "last").stdout, "The team server was out of reach or refused the token", "!nothing was run")
 }

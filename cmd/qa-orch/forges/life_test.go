@@ -127,16 +127,16 @@ func TestSignalsHaveThreadsWithNoModel(t *testing.T) {
 		r.push(testkit.Files{"rates.py": planted("alpha")})
 		r.post(1)
 		r.push(testkit.Files{"README.md": "Cheaper.\n"})
-		post(1)
-		r.expect("failure", 2, "Defect alpha")
+		post(3)
+		r.expect("error", 2, "Defect alpha")
 
 		t.Log("It opens one again whose fix is reverted, until a verifier rejects that.")
 		r.push(testkit.Files{"rates.py": "RATE = 1\n"})
 		r.post(0)
 		post(0)
 		r.push(testkit.Files{"rates.py": planted("alpha")})
-		post(1)
-		r.expect("failure", 2, "1 high finding")
+		post(3)
+		r.expect("error", 2, "1 high finding")
 		holds(t, r.thread("alpha").Body, "!**Fixed**")
 		r.push(testkit.Files{"rates.py": "RATE = 1\n"})
 		r.post(0)
@@ -183,7 +183,7 @@ func TestThreadsStandOnEveryKindOfLine(t *testing.T) {
 	})
 }
 
-func TestOnlyOurOwnCommentsHoldState(t *testing.T) {
+func TestAnotherAccountsSummarySparesNoReading(t *testing.T) {
 	eachForge(t, func(t *testing.T, r *request) {
 		r.push(testkit.Files{"rates.py": planted("alpha")})
 		r.answer.Store(new(func(a *modeltest.Answer) {

@@ -61,6 +61,8 @@ type Request struct {
 type Account struct {
 	ID   int64
 	Name string
+	// IsCI says that it is the forge's own CI, or an installed app. Those are no members, so MayWrite does not know them.
+	IsCI bool
 }
 
 // Comment is one that anybody wrote.

@@ -37,8 +37,9 @@ func (p *pull) Comments(ctx context.Context) (comments []forge.Comment, err erro
 }
 
 func (p *pull) comment(id int64, user *gitea.User, body, url string) forge.Comment {
+	const actionsUser = -2
 	user = cmp.Or(user, &gitea.User{})
-	return forge.Comment{ID: id, Author: forge.Account{ID: user.ID, Name: user.UserName}, Ours: user.ID == p.self, Body: body, URL: url}
+	return forge.Comment{ID: id, Author: forge.Account{ID: user.ID, Name: user.UserName, IsCI: user.ID == actionsUser}, Ours: user.ID == p.self, Body: body, URL: url}
 }
 
 // reviewComments lists the comments of all reviews that were sent, the oldest first.

@@ -55,7 +55,7 @@ func (p *pull) Comments(ctx context.Context) (comments []forge.Comment, err erro
 		}
 	}
 	add := func(id int64, thread string, user *github.User, body, url string) {
-		author := forge.Account{ID: user.GetID(), Name: user.GetLogin()}
+		author := forge.Account{ID: user.GetID(), Name: user.GetLogin(), IsCI: user.GetType() == "Bot"}
 		comments = append(comments, forge.Comment{ID: id, Thread: thread, Author: author, Ours: author.Name == p.self, Body: body, URL: url})
 	}
 	page := github.ListOptions{PerPage: pageSize}
