@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "e4fe943cff1886cfb24af6cdb24d2f49b6ab602adc3560d692268999a326fdf4"
+const SHA256 = "53c6ff9abfeb754614ead556818495b71777caaa7b10c8a6e696eed2303e1982"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

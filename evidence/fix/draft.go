@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -59,6 +60,9 @@ func (d Draft) With(edits []report.Edit, of report.Signal) (Draft, error) {
 		if s.start < done || i > 0 && s.start == d.taken[i-1].start {
 			return d, fmt.Errorf("another fix changes the same code in %s", f.path)
 		}
+		if i > 0 && f.joins(f.text[done:s.start], s.text) {
+			return d, fmt.Errorf("it and the fix above it in %s could be read as one statement", f.path)
+		}
 		text.WriteString(f.text[done:s.start] + s.text)
 		done = s.end
 	}
@@ -68,6 +72,15 @@ func (d Draft) With(edits []report.Edit, of report.Signal) (Draft, error) {
 	}
 	d.current = newFile(f.path, fixed)
 	return d, nil
+}
+
+// joins says whether a text could carry on the statement that ends before a gap, as [a] does in JavaScript.
+func (f *file) joins(gap, text string) bool {
+	if strings.IndexAny(text, "([`+-/<") != 0 || !strings.Contains(gap, "\n") {
+		return false
+	}
+	row := language.ForText(f.path, f.text)
+	return !slices.Contains([]string{"go", "kotlin", "python", "ruby"}, row.Name) && strings.TrimSpace(row.Syntax.File(gap).Code) == ""
 }
 
 func (f *file) offset(line, column int) int {

@@ -227,6 +227,45 @@ func TestRewrites(t *testing.T) {
 		{"rb", "puts $A", "", "puts <<~A\n  b\nA\n", "", "code around it"},
 		{"rs", "show($A)", `println!("{}", $A, $A * 2)`, "fn f() { show(a + b); }\n", "fn f() { println!(\"{}\", a + b, (a + b) * 2); }\n"},
 
+		// A list's items outside a list.
+		{"js", "return id($$$A)", "return $$$A", "function f() { return id(// c\n a) }\nfunction g() { return id(a) }\n", "function f() { return id(// c\n a) }\nfunction g() { return a }\n", "is read"},
+		{"py", "str($$$A)", "$$$A", "x = str(\n  a,\n)\ny = str(a, b)\nz = str(a + b) * 2\n", "x = str(\n  a,\n)\ny = str(a, b)\nz = (a + b) * 2\n", "is read"},
+		{"py", "str($$$A)", "$$$A", "f(1, str())\n", "", "outside a list"},
+		{"rb", "puts $$$A", "x = $$$A", "puts a, b\n", "", "is read"},
+		{"js", "$A.concat($$$B)", "[$$$B, ...$A]", "x = a.concat(2, /* two */); y = a.concat(2, 3,)\n", "x = a.concat(2, /* two */); y = [2, 3, ...a]\n", "no longer parse"},
+		{"py", "$D[$K]", "$D.get($K)", "x = d[k,]\n", "", "account"},
+		{"js", "[$A]", "of($A)", "x = [a,,]\n", "", "account"},
+		{"py", "return $A", "return f($A)", "return a,\n", "return f((a,))\n"},
+
+		// A match that is written to.
+		{"py", "e[$K]", "get($K)", "del a, e[1]\nwith a as e[1]: pass\nfor a, (b, e[1]) in c: pass\n", "", "no longer parse"},
+		{"py", "e[$K]", "get($K)", "a[e[1]], e[2].b = e[3]\n", "a[get(1)], get(2).b = get(3)\n"},
+		{"js", "e.TZ", "env()", "(e.TZ) = 1; e.TZ++; delete e.TZ; [e.TZ = 1] = a; for (e.TZ of a);\n", "", "no longer parse"},
+		{"js", "e.TZ", "env()", "({[e.TZ]: a = e.TZ} = b)\n", "({[env()]: a = env()} = b)\n"},
+		{"java", "$A.n", "$A.getN()", "class A { void f() { a.n++; --a.n; } }\n", "", "no longer parse"},
+		{"go", "$A.n", "$A.N()", "func f() { a.n++; b, a.n = 1, 2; g(&a.n) }\n", "", "no longer parse"},
+		{"php", "$A[$K]", "get($A, $K)", "<?php unset($a[1]); isset($a[1]); foreach ($b as $k => $a[1]) {}\n", "", "no longer parse"},
+		{"c", "inc($A)", "$A++", "void f() { inc(*p); inc(g()); }\n", "void f() { (*p)++; inc(g()); }\n", "no longer parse"},
+
+		// Order, and what may be a statement.
+		{"java", "$A.getX()", "$A.x", "class A { int f() { a.getX(); return switch (b) { default -> a.getX(); }; } }\n", "class A { int f() { a.getX(); return switch (b) { default -> a.x; }; } }\n", "no longer parse"},
+		{"go", "$A.X()", "$A.x", "func f() { a.X(); defer a.X() }\n", "", "no longer parse"},
+		{"rb", "f($$$A)", "g($$$A, c)", "f(&b)\nf(a: 1)\nf(*a)\n", "f(&b)\nf(a: 1)\ng(*a, c)\n", "no longer parse"},
+		{"php", "f($$$A)", "g($$$A, 1)", "<?php f(...$a); f(a: 1); f(A);\n", "<?php f(...$a); f(a: 1); g(A, 1);\n", "no longer parse"},
+		{"kt", "$A.equals($B)", "$A == $B", "val a = x.equals(y) { z }\n", "", "around it"},
+
+		{"py", "$D[$$$K]", "$D.get($$$K)", "x = d[1, 2], d[1,], d[1]\n", "x = d[1, 2], d[1,], d.get(1)\n", "is read"},
+		{"js", "[$$$A]", "of($$$A)", "x = [a,,b]\n", "", "account"},
+		{"js", "f($$$A)", "f($$$A, 1)", "f(a, /* b */)\n", "", "no longer parse"},
+		{"js", "isNaN", "Number.isNaN", "function f(isNaN) {}\n", "", "around it"},
+		{"js", "const $A = require($B)", "import $A from $B", "function f() { const a = require('a') }\n", "", "no longer parse"},
+		{"js", "for ($X of $A) { $$$B }", "$A.map($X => { $$$B })", "for (x of a) { break }\n", "", "no longer parse"},
+		{"js", "for ($X of $A) {}", "$A.map(f)", "for (x of a) {}\n// c\nfor (x of [1]) {}\n", "a.map(f)\n// c\nfor (x of [1]) {}\n", "one statement"},
+		{"ts", "$A.x", "get($A)", "(a.x as T) = 1\n", "", "no longer parse"},
+		{"rb", "f($$$A)", "[$$$A]", "f(1, &b)\n", "", "no longer parse"},
+		{"php", "$A[0]", "first($A)", "<?php $b = &$a[0];\n", "", "no longer parse"},
+		{"rs", "$A[0]", "first($A)", "fn f() { g(&mut a[0]); }\n", "", "around it"},
+
 		// Code in markup.
 		{"vue", `f($A)`, `$A * 2`, "<p>f(1)</p>\n<script generic=\"A<B>\">\nx = f(a + b)\n</script>\n", "<p>f(1)</p>\n<script generic=\"A<B>\">\nx = (a + b) * 2\n</script>\n"},
 		{"erb", `raw($A)`, `h($A)`, "<% if a %>raw(1)<%= raw(b) -%><%# raw(c) %><% end %>\n", "<% if a %>raw(1)<%= h(b) -%><%# raw(c) %><% end %>\n"},

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"encoding/json"
 	"slices"
 	"strings"
@@ -36,8 +37,9 @@ func flaws(row *language.Language, text string, root tree.Node) (count int) {
 	if root.Exists() {
 		root.Walk(func(n tree.Node) bool {
 			isMadeUp := n.Start() == n.End() && n.Kind() != "" && (!n.Named() || strings.HasSuffix(n.Kind(), "identifier"))
-			if n.Kind() == tree.Error || isMadeUp || n.Field() == "operator" && opensComment(n) || isBareDeclaration(n) || followsRest(n) ||
-				isBadScript(n) || row.Family == "python" && isBadPython(n) || row.Family == "php" && isBadPHP(n) || row.Family == "ruby" && isStrayKeyword(n) {
+			if n.Kind() == tree.Error || isMadeUp || n.Field() == "operator" && opensComment(n) || isBareDeclaration(n) || misordered(n) ||
+				isBadTarget(n, row.Name) || isIdle(n, row.Name) || isStrayJump(n, row.Name) ||
+				isBadScript(n) || row.Family == "python" && isBadPython(n) || row.Family == "php" && isBadPHP(n) || row.Family == "ruby" && isBadRuby(n) {
 				count++
 			}
 			return true
@@ -58,14 +60,27 @@ func nearest(n tree.Node, kinds string) tree.Node {
 	return n
 }
 
+const functions = "function_definition lambda function_declaration function_expression arrow_function method_definition generator_function " +
+	"generator_function_declaration func_literal method_declaration lambda_expression anonymous_function"
+
+// isStrayJump finds a break or a continue with no loop in its function. In C a macro may be the loop.
+func isStrayJump(n tree.Node, language string) bool {
+	const loops = "for_statement for_in_statement enhanced_for_statement foreach_statement while_statement do_statement " +
+		"labeled_statement switch_statement switch_expression expression_switch_statement type_switch_statement select_statement"
+	return isOneOf(n, "break_statement continue_statement") && language != "c" && language != "cpp" && !isOneOf(nearest(n, functions+" "+loops), loops)
+}
+
 // isInSyncFunction says whether the function around a node of JavaScript or Python lacks async.
 func isInSyncFunction(n tree.Node) bool {
-	function := nearest(n, "function_definition lambda function_declaration function_expression arrow_function method_definition generator_function generator_function_declaration")
+	function := nearest(n, functions)
 	return function.Exists() && !slices.ContainsFunc(slices.Collect(function.Children()), func(part tree.Node) bool { return part.Kind() == "async" })
 }
 
-// isStrayKeyword finds a keyword of Ruby that closes or continues nothing, which the grammar takes for a name.
-func isStrayKeyword(n tree.Node) bool {
+// isBadRuby finds a block outside a call or beside another, and a keyword that closes nothing, which the grammar takes for a name.
+func isBadRuby(n tree.Node) bool {
+	if n.Kind() == "block_argument" {
+		return !isOneOf(n.Parent(), "argument_list element_reference") || isOneOf(n.Parent().Next(), "block do_block")
+	}
 	return n.Kind() == "identifier" && slices.Contains([]string{"end", "else", "elsif", "when", "rescue", "ensure"}, n.Text()) &&
 		n.Field() != "name" && !isOneOf(n.Previous(), ". &. ::")
 }
@@ -76,39 +91,75 @@ func isBareDeclaration(n tree.Node) bool {
 		isOneOf(n.Parent(), "if_statement else_clause while_statement do_statement for_statement for_in_statement enhanced_for_statement labeled_statement")
 }
 
-// followsRest finds a parameter, or a name in a pattern, after the one that takes all the rest.
-func followsRest(n tree.Node) bool {
-	if !isItem(n) || n.IsComment() || !isOneOf(n.Parent(), "parameters lambda_parameters formal_parameters object_pattern array_pattern") {
+// isIdle finds an expression that Go or Java does not take for a statement.
+func isIdle(n tree.Node, language string) bool {
+	parent := n.Parent()
+	if language != "go" && language != "java" || !n.Named() || n.IsComment() {
 		return false
+	} else if isOneOf(parent, "expression_statement") && isOneOf(parent.Parent(), "switch_rule") && !isOneOf(nearest(n, "switch_expression").Parent(), "block") {
+		return false // It is the value of a case.
 	}
-	for n = n.Previous(); n.Exists() && (!n.Named() || n.IsComment()); {
-		n = n.Previous()
-	}
-	const rests = "rest_pattern dictionary_splat_pattern spread_parameter variadic_parameter"
-	return n.Exists() && (isOneOf(n, rests) || isOneOf(n.First(), rests))
+	isStatement := isOneOf(parent, "expression_statement go_statement defer_statement") || isOneOf(parent, "for_statement") && (n.Field() == "init" || n.Field() == "update")
+	return isStatement && !isOneOf(n.First(), "<-") &&
+		!isOneOf(n, "call_expression method_invocation object_creation_expression assignment_expression update_expression switch_expression local_variable_declaration")
 }
 
-// isBadScript finds a variable as the default export, a constant with no value, a write to an optional chain,
-// an await outside async, and tags that differ.
+// mayFollow has the items that limit what comes later in their list, and the kinds that still may. A "name" is PHP's named argument.
+var mayFollow = map[string]string{
+	"keyword_argument": "keyword_argument list_splat dictionary_splat", "dictionary_splat": "keyword_argument dictionary_splat",
+	"pair": "pair hash_splat_argument block_argument", "hash_splat_argument": "pair hash_splat_argument block_argument",
+	"variadic_unpacking": "variadic_unpacking name", "name": "name", "hash_splat_parameter": "block_parameter",
+	"block_argument": "", "forward_argument": "", "variadic_argument": "", "block_parameter": "", "rest_pattern": "",
+	"dictionary_splat_pattern": "", "spread_parameter": "", "variadic_parameter": "", "variadic_parameter_declaration": "",
+}
+
+// misordered says whether a list has an item after one that it must precede, or a keyword twice.
+func misordered(list tree.Node) bool {
+	if !isOneOf(list, "argument_list arguments parameters parameter_list method_parameters lambda_parameters formal_parameters object_pattern array_pattern") {
+		return false
+	}
+	var limits []tree.Node
+	for item := range list.Children() {
+		if !isItem(item) || item.IsComment() || isOneOf(item, "line_continuation heredoc_body") {
+			continue
+		}
+		if isOneOf(item, "argument typed_parameter required_parameter") && (!isOneOf(item.First(), "name") || item.First().Field() == "name") {
+			item = item.First()
+		}
+		if slices.ContainsFunc(limits, func(earlier tree.Node) bool {
+			isRepeat := isOneOf(item, "keyword_argument pair name") && cmp.Or(item.First(), item).Text() == cmp.Or(earlier.First(), earlier).Text()
+			return isRepeat || !isOneOf(item, mayFollow[earlier.Kind()])
+		}) {
+			return true
+		}
+		if _, isLimit := mayFollow[item.Kind()]; isLimit {
+			limits = append(limits, item)
+		}
+	}
+	return false
+}
+
+// isBadScript finds a variable as the default export, a constant with no value, a hole in a list,
+// an import in a block, an await outside async, and tags that differ.
 func isBadScript(n tree.Node) bool {
 	switch n.Kind() {
 	case "lexical_declaration", "variable_declaration":
 		return isOneOf(n.Previous(), "default") && isOneOf(n.Parent(), "export_statement")
 	case "variable_declarator":
 		return isOneOf(n.Parent().First(), "const") && !n.Child("value").Exists() && !n.Child("type").Exists()
+	case "import_statement":
+		return n.Child("source").Exists() && !isOneOf(n.Parent(), "program")
 	case "await_expression":
 		return isInSyncFunction(n)
 	case "jsx_closing_element":
 		opening, closing := n.Parent().First().Child("name"), n.Child("name")
 		return opening.Exists() != closing.Exists() || opening.Exists() && opening.Text() != closing.Text()
-	case "optional_chain":
-		for n = n.Parent(); n.Field() == "object" || n.Field() == "function"; {
-			n = n.Parent()
+	case ",":
+		previous := n.Previous()
+		for previous.Exists() && previous.IsComment() {
+			previous = previous.Previous()
 		}
-		for isOneOf(n.Parent(), "parenthesized_expression") {
-			n = n.Parent()
-		}
-		return n.Field() == "left" && strings.HasSuffix(n.Parent().Kind(), "assignment_expression") || isOneOf(n.Parent(), "update_expression")
+		return isOneOf(n.Parent(), "array arguments object") && isOneOf(previous, "[ ( { ,")
 	}
 	return false
 }
@@ -120,8 +171,6 @@ func isBadPython(n tree.Node) bool {
 		return !isOneOf(parent, "argument_list") && !isItem
 	case "return_statement", "yield":
 		return !isOneOf(nearest(n, "function_definition lambda class_definition"), "function_definition lambda")
-	case "break_statement", "continue_statement":
-		return !isOneOf(nearest(n, "for_statement while_statement function_definition"), "for_statement while_statement")
 	case "assignment", "augmented_assignment": // Only plain ones form a chain, or unpack.
 		isPlain := func(n tree.Node) bool { return n.Kind() == "assignment" && !n.Child("type").Exists() }
 		return isOneOf(parent, "assignment augmented_assignment") && (!isPlain(n) || !isPlain(parent)) || !isPlain(n) && isOneOf(n.First(), "pattern_list list_pattern")
@@ -140,8 +189,6 @@ func isBadPython(n tree.Node) bool {
 		return !isInWith && !isOneOf(parent, "with_item except_clause case_pattern")
 	case "parameters", "lambda_parameters":
 		return lacksDefault(n)
-	case "argument_list":
-		return misordered(n)
 	}
 	return false
 }
@@ -156,23 +203,6 @@ func lacksDefault(n tree.Node) bool {
 			return true
 		}
 		needsOne = needsOne || strings.HasSuffix(parameter.Kind(), "default_parameter")
-	}
-	return false
-}
-
-// misordered says whether a Python call has a keyword twice, or a plain argument after one.
-func misordered(n tree.Node) bool {
-	var keywords []string
-	for argument := range n.Children() {
-		switch {
-		case argument.Kind() == "dictionary_splat":
-			keywords = append(keywords, "**")
-		case argument.Kind() == "keyword_argument" && !slices.Contains(keywords, argument.First().Text()):
-			keywords = append(keywords, argument.First().Text())
-		case argument.Kind() == "list_splat" && !slices.Contains(keywords, "**"):
-		case len(keywords) > 0 && argument.Named() && !isOneOf(argument, "comment line_continuation"):
-			return true
-		}
 	}
 	return false
 }

@@ -61,7 +61,7 @@ func tightnessOf(n tree.Node) int {
 		tightness := tightnessOf(first)
 		if tightness < chained {
 			return unknown
-		} else if link := first.Next(); link.Exists() && (strings.HasPrefix(link.Text(), "?.") || isOneOf(link, "?->")) {
+		} else if isOptional(n) {
 			return chained
 		}
 		return tightness
@@ -71,6 +71,12 @@ func tightnessOf(n tree.Node) int {
 		return rungOf(n)
 	}
 	return unknown
+}
+
+// isOptional is true for the postfix in a?.b.
+func isOptional(n tree.Node) bool {
+	link := n.First().Next()
+	return link.Exists() && (strings.HasPrefix(link.Text(), "?.") || isOneOf(link, "?->"))
 }
 
 // operatorOf is the token between a node's two operands, or "".

@@ -103,7 +103,10 @@ func (t trial) try(wrapped uint32) wording {
 			was = t.shape.piece(p.Start, len(t.was.root.Source())-len(now.root.Source())+p.End)
 			holds, what = holds && is.replaces(was), "the code around it"
 		} else {
-			holds = holds && keeps(is, s.piece(p.Start+brackets, p.End-brackets), was) || t.isPasted(now.root, p)
+			// Brackets that were added make a tuple, and no list.
+			isListed := brackets == 0 && is.isInList() && (wrapped == 0 || !isGrouping(is.nodes()[0].Parent()))
+			staysInList := p.From == p.To || was.isInList() == isListed || was.isOneNode(t.was.root.Source()[at+p.From:at+p.To])
+			holds = holds && staysInList && keeps(is, s.piece(p.Start+brackets, p.End-brackets), was) || t.isPasted(now.root, p)
 			holds = holds && (brackets == 1 || !t.endsAtNewline || !is.own().Exists() || !was.isBracketed() || is.isBracketed() || len(is.lineStarters()) == 0)
 		}
 		if t.isKotlin && (was.hasLooseSign() || is.hasLooseSign()) {

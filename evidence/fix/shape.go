@@ -37,7 +37,8 @@ func (s *shape) add(n tree.Node) {
 	}
 	i := len(s.groups)
 	s.groups = append(s.groups, group{Node: n, first: len(s.tokens)})
-	if !n.First().Exists() && n.Start() < n.End() && !isOneOf(n, ", ; \n") {
+	makesTuple := isOneOf(n, ",") && !n.Next().Exists() && isOneOf(n.Parent(), "expression_list pattern_list") && n.Previous() == n.Parent().First()
+	if !n.First().Exists() && n.Start() < n.End() && (!isOneOf(n, ", ; \n") || makesTuple) {
 		s.tokens = append(s.tokens, n)
 	}
 	for child := range n.Children() {
@@ -99,6 +100,25 @@ func (p piece) own() (own tree.Node) {
 		}
 	}
 	return own
+}
+
+// lists are the kinds whose items commas only set apart. Elsewhere a comma is an operator, or makes a tuple.
+const lists = "arguments argument_list value_arguments array list set array_expression array_creation_expression initializer_list " +
+	"array_initializer literal_value collection_literal object dictionary hash parameters formal_parameters lambda_parameters array_pattern list_pattern"
+
+// isInList says whether a piece is some of a list's items.
+func (p piece) isInList() bool {
+	nodes := p.nodes()
+	return len(nodes) > 0 && (isBareList(nodes[0]) || isOneOf(nodes[0].Parent(), lists) || len(nodes) > 1 && isOneOf(nodes[0].Parent(), "tuple tuple_expression"))
+}
+
+// isBareList is true for the arguments in Ruby's puts a, b.
+func isBareList(n tree.Node) bool { return isOneOf(n, "argument_list") && n.First().Named() }
+
+// isOneNode is false if the piece's text is that of several nodes, or has a comma or a comment at an end.
+func (p piece) isOneNode(text string) bool {
+	own := p.own()
+	return own.Exists() && own.Text() == text && !isBareList(own)
 }
 
 // nesting is 1 for a token that opens brackets, and -1 for one that closes them.
@@ -188,9 +208,7 @@ func (p piece) standsFor(was piece) bool {
 // replaces says whether the tree around a piece is the one that was around another.
 func (p piece) replaces(was piece) bool {
 	width := min(p.end-p.first, was.end-was.first, 1)
-	own := p.own()
-	isFieldAsMethod := isOneOf(own, "field_expression") && own.Field() == "function" && isOneOf(was.own(), "call_expression") // Rust's (s.f)() is not s.f().
-	return p.standsFor(was) && slices.Equal(p.outside(width), was.outside(width)) && !isFieldAsMethod
+	return p.standsFor(was) && slices.Equal(p.outside(width), was.outside(width)) && fitsRole(p.own(), was.own())
 }
 
 // repeats says whether a piece has the tree that another had.

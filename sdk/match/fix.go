@@ -115,10 +115,9 @@ func (f Found) fill(edit *report.Edit, template string, origin int) error {
 		if isSuperglobal(variable) {
 			continue
 		}
-		name := strings.TrimLeft(variable, "$")
-		nodes, isBound := f.attempt.lookup(name)
-		if !isBound {
-			return fmt.Errorf("this match does not bind %s", variable)
+		nodes, err := f.nodesAt(variable, template[:at[0]], template[at[1]:])
+		if err != nil {
+			return err
 		}
 		edit.Text += template[done:at[0]]
 		if line := lastLine(edit.Text); len(nodes) > 1 && line == indentOf(line) && f.endsALine(nodes[0]) {
@@ -150,6 +149,24 @@ func (f Found) fill(edit *report.Edit, template string, origin int) error {
 	}
 	edit.Text += template[done:]
 	return nil
+}
+
+// nodesAt is what a variable stands for between two texts of a template.
+func (f Found) nodesAt(variable, before, after string) ([]tree.Node, error) {
+	nodes, isBound := f.attempt.lookup(strings.TrimLeft(variable, "$"))
+	if !isBound {
+		return nil, fmt.Errorf("this match does not bind %s", variable)
+	} else if !slices.ContainsFunc(nodes, func(n tree.Node) bool { return !n.IsComment() }) && !isAmongItems(before, after) {
+		return nil, fmt.Errorf("%s holds no code here, and the fix has it outside a list", variable)
+	}
+	return nodes, nil
+}
+
+// isAmongItems says whether the place between two texts is in a list or a block, which may be empty.
+func isAmongItems(before, after string) bool {
+	before, after = strings.TrimRight(before, " \t"), strings.TrimLeft(after, " \t")
+	return strings.TrimRight(before, "{;\n") != before || strings.TrimRight(before, "([<|,") != before && strings.TrimLeft(after+"\n", ")]}>|,\n") != after+"\n" ||
+		strings.HasPrefix(after, "\n") || strings.HasPrefix(after, "}")
 }
 
 // endsALine is true for a comment that follows code, such as a block's header, and so belongs to that line.

@@ -159,9 +159,15 @@ func (a *attempt) unifyList(parent *goal, n tree.Node) bool {
 
 // passOver notes a node that no goal took, unless it is only punctuation.
 func (a *attempt) passOver(n tree.Node) {
-	if strings.Trim(n.Text(), ",;() \t\r\n") != "" {
+	makesTuple := n.Kind() == "," && n.Parent().Kind() == "subscript"
+	if makesTuple || isHole(n) || strings.Trim(n.Text(), ",;() \t\r\n") != "" {
 		a.passed = n
 	}
+}
+
+// isHole is true for the comma in [,a].
+func isHole(n tree.Node) bool {
+	return n.Kind() == "," && n.Previous().Exists() && (n.Previous().Kind() == "[" || n.Previous().Kind() == ",")
 }
 
 // unifyMany gives $$$ the fewest siblings after which the next goal fits, and never goes back on that.
@@ -186,7 +192,7 @@ func (a *attempt) unifyMany(goals []*goal, n tree.Node) ([]*goal, tree.Node, boo
 	for i, n := range taken {
 		isNext := i >= own && n.Kind() == goals[1+i-own].kind
 		isBeyond := goals[0].field != "" && n.Field() != goals[0].field && n.Named() && !n.IsComment() // As an else is beyond a body.
-		if !isNext && (i >= own || isBeyond) {
+		if isHole(n) || !isNext && (i >= own || isBeyond) {
 			a.passOver(n)
 		}
 	}

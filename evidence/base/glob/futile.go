@@ -20,12 +20,12 @@ func Futile(patterns []string) (remarks []string) {
 		later := slices.DeleteFunc(slices.Clone(patterns[i:]), func(p string) bool { return !isNegation(p) })
 		if len(earlier) == 0 {
 			remarks = append(remarks, fmt.Sprintf("%s takes nothing back, as no glob comes before it; move it to the end", pattern))
-		} else if file := survivor(named, earlier, slices.Concat(patterns[:i], later)); file != "" {
+		} else if file, other := survivor(named, earlier, slices.Concat(patterns[:i], later)); file != "" {
 			if strings.HasPrefix(file, sample(named)+"/") || strings.HasSuffix(named, "/") {
 				named = strings.TrimSuffix(strings.TrimRight(named, "*"), "/") + "/**"
 			}
-			remarks = append(remarks, fmt.Sprintf("%s does not take back %s; write ['!*/', '!%s'] in its place, "+
-				"after globs that match the files themselves, such as '*.py' or 'src/**'", pattern, file, named))
+			remarks = append(remarks, fmt.Sprintf("%s does not take back what %s matches; write ['!*/', '!%s'] in its place, "+
+				"after globs that match the files themselves, such as '*.py' or 'src/**'", pattern, other, named))
 		}
 	}
 	return remarks
@@ -33,8 +33,8 @@ func Futile(patterns []string) (remarks []string) {
 
 func isNegation(pattern string) bool { return strings.HasPrefix(pattern, "!") }
 
-// survivor makes up files that a pattern names, and returns one that all the patterns still match.
-func survivor(named string, earlier, all []string) string {
+// survivor makes up files that a pattern names, and returns one that all the patterns still match, with the glob that it was made for.
+func survivor(named string, earlier, all []string) (file, glob string) {
 	names, _ := Compile([]string{named})
 	set, _ := Compile(all)
 	for _, other := range earlier {
@@ -48,10 +48,10 @@ func survivor(named string, earlier, all []string) string {
 			files = []string{path.Join(own, path.Base(theirs)), path.Join(folder, own, path.Base(theirs))}
 		}
 		if i := slices.IndexFunc(files, func(file string) bool { return names.Match(file) && set.Match(file) }); i >= 0 {
-			return files[i]
+			return files[i], other
 		}
 	}
-	return ""
+	return "", ""
 }
 
 // namesFolder goes by the look of a pattern, as one with an extension could name a folder too.

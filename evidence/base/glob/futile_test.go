@@ -7,11 +7,11 @@ import (
 
 func TestFutile(t *testing.T) {
 	for patterns, want := range map[string]string{
-		"*.py !repo/":            "repo/x.py",
-		"** !repo/":              "repo/x",
-		"** !*_test.go":          "x/x_test.go",
-		"src/ !src/gen/":         "src/gen/",
-		"src/** !*.md":           "src/x/x.md",
+		"*.py !repo/":            "what *.py matches",
+		"** !repo/":              "what ** matches",
+		"** !*_test.go":          "what ** matches",
+		"src/ !src/gen/":         "what src/ matches",
+		"src/** !*.md":           "what src/** matches",
 		"!repo/ *.py":            "no glob comes before it",
 		"*.go !*_test.go":        "none",
 		"/* !/repo/":             "none",

@@ -35,7 +35,7 @@ func doubleFrees(index *match.Index) (found []tree.Node) {
 		locals := slices.DeleteFunc(function.Find("identifier"), func(n tree.Node) bool { return n.Field() != "declarator" })
 		for _, first := range slices.DeleteFunc(statements, func(n tree.Node) bool { return releases[n] == "" }) {
 			t := trail{pointer: releases[first], names: wordsOf(releases[first]), function: function, releases: releases, seen: map[tree.Node]bool{}}
-			t.isLocal = slices.ContainsFunc(locals, func(n tree.Node) bool { return n.Text() == t.names[0] })
+			t.bind(first, locals)
 			for _, second := range t.from(first) {
 				if !index.Edited(second) {
 					second = first
@@ -76,6 +76,8 @@ type trail struct {
 	pointer  string
 	names    []string
 	function tree.Node
+	// scope is where the name means this variable, and not one that it shadows.
+	scope tree.Node
 	// isLocal says that the pointer starts with the function's own variable, which a call can set only if it is given it.
 	isLocal  bool
 	releases map[tree.Node]string
@@ -84,6 +86,22 @@ type trail struct {
 	seen    map[tree.Node]bool
 	steps   int
 	repeats []tree.Node
+}
+
+// bind finds which of a function's variables the name in a release means.
+func (t *trail) bind(release tree.Node, locals []tree.Node) {
+	t.scope = t.function
+	for _, n := range locals {
+		if n.Text() != t.names[0] || n.Start() > release.Start() {
+			continue
+		}
+		for n != t.function && !isLoop(n) && !slices.Contains([]string{"compound_statement", "if_statement", "catch_clause"}, n.Kind()) {
+			n = n.Parent()
+		}
+		if release.End() <= n.End() {
+			t.scope, t.isLocal = n, true
+		}
+	}
 }
 
 // from gives the releases of the pointer that can follow the first.
@@ -102,7 +120,7 @@ func (t *trail) from(first tree.Node) []tree.Node {
 
 // enter runs a statement, and all that can follow it.
 func (t *trail) enter(n tree.Node) {
-	if t.steps++; !n.Exists() || t.seen[n] || t.steps > maxSteps {
+	if t.steps++; !n.Exists() || t.seen[n] || t.steps > maxSteps || n.Start() < t.scope.Start() || n.End() > t.scope.End() {
 		return
 	}
 	t.seen[n] = true
