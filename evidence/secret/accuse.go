@@ -63,6 +63,6 @@ func isSample(value string) bool {
 		return true
 	}
 	lower := strings.ToLower(value)
-	words := []string{"password", "passwd", "secret", "token", "changeme", "your", "dummy", "placeholder"}
+	words := []string{"password", "passwd", "secret", "token", "changeme", "your", "dummy", "placeholder", "example", "replace", "insert", "redacted"}
 	return !strings.ContainsFunc(value, unicode.IsDigit) && slices.ContainsFunc(words, func(word string) bool { return strings.Contains(lower, word) })
 }

@@ -137,23 +137,35 @@ func isFiller(value string) bool {
 
 // A password may hold what a URL should have escaped, so it runs to the last @ that a host follows.
 var (
-	userInfo = lazy.Regexp(`^([^\s:/"'\x60]*):([^\s"'\x60]+)@[\w$%{\[(<]`)
+	userInfo = lazy.Regexp(`^([^\s:/"'\x60]*):([^\s"'\x60]+)@[\w$%{\[(</]`)
+	// spacedInfo is tried after it, and ends at the first @.
+	spacedInfo = lazy.Regexp(`^([\w-]*):([^\s"'\x60][^\n"'\x60@]*[^\s"'\x60@])@[\w$%{]`)
 	// joinedPassword is a literal of its own, between the strings that hold the user and the host.
 	joinedPassword = lazy.Regexp(`^[\w.-]*:["'] *[+.&] *["']([^"'\n]+)["'] *[+.&] *["']@`)
-	port           = lazy.Regexp(`^(?:\d+|\$?\{\w+\}|%[dsv]|\$\w+)[/?,#]|://`)
-	dsnUser        = lazy.Regexp(`[\w.-]+:([^\s"'\x60]+)$`)
-	dsnHost        = lazy.Regexp(`^@(?:tcp\(|unix\(|(?:[\w-]+\.)*[\w-]+:\d{2,5}\b|(?:[\w-]+\.)+[a-z]+/)`)
+	port           = lazy.Regexp(`^(?:\d{2,5}|[$#]?\{[^{}]+\}|%[dsv]|\$\w+|port)[/?,#.) ]|://`)
+	// mayBeHost matches a URL up to the colon after which a port is likelier than a password.
+	mayBeHost = lazy.Regexp(`(?:https?|wss?)://[^:]*$|://(?:localhost|[^:]*[^\w:-][^:]*)$`)
+	dsnScheme = lazy.Regexp(`^.*://([^/]*:)`)
+	dsnUser   = lazy.Regexp(`([\w.-]+):(\S.*)$`)
+	dsnHost   = lazy.Regexp(`^@(?:tcp\(|unix\(|/\w+["'?]|(?:[\w-]+\.)*[\w-]+:\d{2,5}\b|(?:[\w-]+\.)+[a-z]+/)`)
 )
 
 // urlPassword finds the password in scheme://user:password@host, or a token that stands in place of both.
 func (s *scan) urlPassword(at int) {
 	start := at + len("://")
 	address := s.text[start : start+runLength(s.text[start:], func(c byte) bool { return c > ' ' && c != '"' })]
-	address, _, _ = strings.Cut(address, "://")
+	if next := strings.Index(address, "://"); next >= 0 && !isLetters(address[:next]) { // After a user, the slashes are the password's.
+		address = address[:next]
+	}
 	if found := joinedPassword().FindStringSubmatchIndex(s.after(start)); found != nil {
 		s.addressPassword("", start+found[2], start+found[3])
 	}
 	user, _, hasUser := strings.Cut(address, "@")
+	if !hasUser && strings.Contains(address, ":") {
+		if found := spacedInfo().FindStringSubmatchIndex(s.after(start)); found != nil && !port().MatchString(s.text[start+found[4]:start+found[5]]) {
+			s.addressPassword("", start+found[4], start+found[5])
+		}
+	}
 	if !hasUser || mask.Index(user) == 0 || mask.In(user) && user[mask.Index(user)-1] == '%' {
 		return
 	}
@@ -162,7 +174,7 @@ func (s *scan) urlPassword(at int) {
 	} else if !strings.ContainsAny(user, "/$%{<[(?,'\\") && isScrambled(user) {
 		s.add(start, start+len(user), unaccused)
 	}
-	if found := userInfo().FindStringSubmatchIndex(address); found != nil && !port().MatchString(address[found[4]:]) {
+	if found := userInfo().FindStringSubmatchIndex(address); found != nil && (!port().MatchString(address[found[4]:]) || !mayBeHost().MatchString(s.lead(start+found[3]))) {
 		s.addressPassword(user, start+found[4], start+found[5])
 	}
 }
@@ -171,20 +183,24 @@ func (s *scan) urlPassword(at int) {
 func (s *scan) dsnPasswords() {
 	for at := range occurrences(s.text, "@") {
 		lead := s.lead(at)
-		lead = lead[strings.LastIndexAny(lead, " \t\"'`")+1:]
+		lead = lead[strings.LastIndexAny(lead, quotes)+1:]
+		// Only a network's name is sure enough a sign for a password with spaces.
+		if word := lead[strings.LastIndexAny(lead, " \t")+1:]; strings.Contains(word, ":") || !strings.HasPrefix(s.after(at), "@tcp(") && !strings.HasPrefix(s.after(at), "@unix(") {
+			lead = word
+		}
 		if !strings.Contains(lead, ":") || strings.Contains(lead, "://") && !strings.HasPrefix(s.after(at), "@tcp(") || !dsnHost().MatchString(s.after(at)) {
 			continue
 		}
-		if found := dsnUser().FindStringSubmatch(lead[strings.LastIndex(lead, "://")+1:]); found != nil {
-			s.addressPassword(found[0][:len(found[0])-len(found[1])-1], at-len(found[1]), at)
+		if found := dsnUser().FindStringSubmatch(dsnScheme().ReplaceAllString(lead, "$1")); found != nil {
+			s.addressPassword(found[1], at-len(found[2]), at)
 		}
 	}
 }
 
 func (s *scan) addressPassword(user string, start, end int) {
 	switch text := s.text[start:end]; {
-	case isStandIn(name{text: "password"}, text):
-	case len(text) < 6 || isSample(text) || text == user || strings.Contains(text, "/"):
+	case !s.holdsSecret(aPassword, value{text, start, end, end + len("@")}):
+	case len(text) < 6 || isSample(text) || text == user || strings.ContainsAny(text, "/ "):
 		s.add(start, end, unaccused)
 	default:
 		s.add(start, end, mask.URLPassword)

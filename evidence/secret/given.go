@@ -15,7 +15,7 @@ const (
 	typed        = `(?:(?:\??: *[\w.&\[][\w.\[\]|&'<>? ]*?| (?:As )?[\w\[\]]+|\[\w*\]) =)`
 	operator     = `[ \t]*(?:[!=]==?|=>|<-|<<<|(?:[:?+]|::|\|\||\?\?)?=|::?|：|%3[AaDd])(?:\*\* )?`
 	// fallback ends a look-up that has a default.
-	fallback = `(?:["'], *(?:default ?= ?)?|["']?[)\]]? *(?:\|\||\?\?|\?:| or) *)`
+	fallback = `(?:["'],\s*(?:default ?= ?)?|["']\)(?: \{|,) |["']?[)\]]*\s*(?:\|\||\?\?|\?:| or| if [^\n]+ else|\.(?:unwrap_or|orElse|getOrElse)\w*\((?:\|_?\|)?)\s*)`
 	lookUpOr = `[\w.:$]+(?:[(\[]["'][\w.-]+)?` + fallback
 )
 
@@ -23,8 +23,10 @@ var (
 	takesValue = lazy.Regexp(`^` + closing + operator)
 	assignment = lazy.Regexp(`^` + closing + `(?:` + typed + `|` + operator + `)[ \t]*(?:(?:&[a-z][\w-]*|!!\w+) +)*(?:(?:[|>][-+]?|[(\\])?[ \t]*\r?\n\s*)?`)
 	// handing leads to a quoted value with no operator, and defaulting to one that stands in for what a look-up misses.
-	handing    = lazy.Regexp(`^(?:\(| +|` + fallback + `)`)
-	defaulting = lazy.Regexp(`^` + lookUpOr + `["']`)
+	handing    = lazy.Regexp(`^(?:` + fallback + `|\(| is | +)`)
+	defaulting = lazy.Regexp(`^(?:` + lookUpOr + `)+["']`)
+	// takesDefault matches a name and its comma where the next argument is a default: the name is a call's first, or its look-up is Go's cmp.Or's.
+	takesDefault = lazy.Regexp(`(?:\(\s*["']{2}|Or\([\w.]+\(""\)),[^,]*$`)
 	// sigil matches a string in brackets.
 	sigil      = lazy.Regexp(`^(?:[~%][sSqQ]?|qq?|\[=*)[(\[{|]([^\n"']+?)(?:[)}|]|\]=*\])[,;)]*\r?(?m:$)`)
 	dollars    = lazy.Regexp(`^ \$\w*\$([^\n$]+)\$\w*\$(?:[\s;"']|$)`) // PostgreSQL's quotes.
@@ -60,14 +62,14 @@ func (s *scan) given(n name) bool {
 	if rest[0] == '>' && strings.HasSuffix(strings.TrimRight(s.text[:n.start], ":"), "<") || strings.HasPrefix(rest, `">`) {
 		return s.take(n, s.content(n.end+strings.IndexByte(rest, '>')+1), true)
 	}
-	if first := strings.TrimLeft(rest, " \t"); first == "" || strings.IndexByte(",.;\r\n", first[0]) >= 0 || isAlphanumeric(first[0]) && !strings.Contains(firstLine(first), " =") && !strings.HasPrefix(first, "or ") {
+	if first := strings.TrimLeft(rest, " \t"); first == "" || strings.IndexByte(",.;\r\n", first[0]) >= 0 || isAlphanumeric(first[0]) && !strings.Contains(firstLine(first), " =") && !strings.HasPrefix(first, "or ") && !strings.HasPrefix(first, "is ") {
 		return false
 	}
 	if found := dollars().FindStringSubmatchIndex(rest); found != nil && isAny(n.text, "password") {
 		return s.take(n, s.between(n.end+found[2], n.end+found[3]), false)
 	}
 	link := assignment().FindString(rest)
-	isLexers := n.force < sure && (link == "" || strings.Contains(link, "==") || strings.Contains(link, "!="))
+	isLexers := n.force < sure && (link == "" && !n.isVariable() || strings.Contains(link, "==") || strings.Contains(link, "!="))
 	switch {
 	case isLexers || strings.HasPrefix(rest, "::") && !strings.HasPrefix(rest, ":: ") || isQuote(rest[0]) && endsIn(s.text[:n.start], `? "`, `? '`):
 		return false
@@ -76,9 +78,11 @@ func (s *scan) given(n name) bool {
 	}
 	link = handing().FindString(rest)
 	v, isQuoted := s.quoted(n.end + len(link))
-	isHanded := n.exact && link != "" && (n.isPassword || isUpperSnake(n.text) && !strings.Contains(link, ",")) && (link[0] != ' ' || openQuote(s.lead(n.start)) != rest[len(link)%len(rest)])
-	isVariable := isUpperSnake(v.text) && !strings.HasPrefix(n.text[strings.LastIndexByte(n.text, '.')+1:], "set") // A setter looks nothing up.
-	return isHanded && isQuoted && !isVariable && !strings.ContainsAny(v.text, ":%") && (!strings.Contains(link, ",") || endsIn(s.text[:n.start], `("`, `('`, `( '`)) && s.take(n, v, false)
+	isClosing := strings.TrimSpace(link) == "" && v.start > 0 && openQuote(s.lead(n.start)) == s.text[v.start-1]
+	isListed := strings.Contains(link, ",") && !takesDefault().MatchString(s.text[max(0, n.start-nearby):n.start]+link)
+	isTag := strings.Contains(v.text, `:"`)
+	isCall := link == "(" && !strings.Contains(n.text, "set") && (!n.isPassword || endsIn(v.text, ":", ": ")) // It takes a secret's name, or a prompt.
+	return n.exact && link != "" && isQuoted && !isClosing && !isListed && !isTag && !isCall && s.take(n, v, false)
 }
 
 // argument reads the word after a flag, or after Docker's ENV, where a space is all the operator there is.
@@ -87,6 +91,9 @@ func (s *scan) argument(n name) {
 	isFlag := strings.HasPrefix(n.text, "--") && !strings.Contains(n.text, "-no-") && !strings.Contains(n.text, "-ask-")
 	if !isFlag && strings.TrimSpace(lead) != "ENV" || s.text[n.end] != ' ' || s.isExcerpt || s.style == code && !s.isText(n.start) {
 		return
+	}
+	if v, isQuoted := s.quoted(n.end + 1); isQuoted && openQuote(lead) != s.text[n.end+1] {
+		s.take(n, v, false)
 	}
 	v := s.bare(n.end+1, lead)
 	isSentence := (s.isProse || s.style == code || isComment(lead)) && isLetters(s.trimmed(v).text)
@@ -129,14 +136,17 @@ func (s *scan) assigned(n name, at int, link string) bool {
 
 var container = lazy.Regexp(`^(?:[(\[{]\s*(?:["'(\[{]\w*["' ]|["']|[\w.-]+(?:: | =|,? )|# |(?m:$))|# |<<[-~]?["']?[A-Z]+\b|\$\([a-z]+ )`)
 
+// shellDefault matches what follows the colon in ${NAME:-default}.
+var shellDefault = lazy.Regexp(`^[-=]?((?:\$\{[^{}]*\}|[^?}])(?:\$\{[^{}]*\}|[^}])*)\}`)
+
 // unquoted reads a value without quotes, which only text can have.
 func (s *scan) unquoted(n name, at int, lead, link string) bool {
 	v, line, startsLine := s.bare(at, lead), s.toLineEnd(at), lineStart().MatchString(lead)
-	if strings.HasSuffix(lead, "${") && v.text != "" && strings.IndexByte("-=", v.text[0]) >= 0 {
-		v = s.between(v.start+1, v.end)
+	if found := shellDefault().FindStringSubmatchIndex(line.text); found != nil && strings.HasSuffix(lead, "${") && len(link) == 1 {
+		return s.take(n, s.between(at+found[2], at+found[3]), true)
 	}
 	field := line.text[:strings.IndexAny(line.text+";", `;"'`)]
-	isTight := !strings.ContainsAny(link, " \t") || strings.HasSuffix(lead, "${")
+	isTight := !strings.ContainsAny(link, " \t")
 	isQuotedSetting := s.isExcerpt && isLikelyReal(v, n.isPassword, true) && !strings.ContainsAny(v.text, "()[]{}.")
 	isVariable := link == "=" && strings.ToUpper(n.text) == n.text && startsLine && !endsIn(v.text, ")")
 	switch {
@@ -144,9 +154,9 @@ func (s *scan) unquoted(n name, at int, lead, link string) bool {
 		return s.take(n, line, true)
 	case s.style == code && !isVariable && !isQuotedSetting && !s.isText(at):
 		return false
-	case link == "=" && endsIn(lead, ";") && isPassphrase(field): // In a connection string.
+	case link == "=" && endsIn(lead, ";") && strings.Contains(lead, "=") && (field != line.text || isPassphrase(field)): // In a connection string.
 		return s.take(n, s.between(at, at+len(field)), true)
-	case isExpression(v.text) && !isNoise(v.text) && (link != "=" || s.style == code || strings.ToUpper(n.text) != n.text):
+	case isExpression(v.text) && !isNoise(v.text) && (link != "=" || s.style == code || strings.ToUpper(n.text) != n.text && (s.isProse || !startsLine)):
 		return false
 	case n.isPassword && startsLine && !isTight && isPassphrase(line.text):
 		return s.take(n, line, true)
@@ -158,7 +168,7 @@ func (s *scan) unquoted(n name, at int, lead, link string) bool {
 
 // take masks a name's own value, unless that is plainly none. isExplicit says that an operator joins the two.
 func (s *scan) take(n name, v value, isExplicit bool) bool {
-	if v = v.orDefault(); !n.owns && !s.isOddFor(n, v) || isStandIn(n, v.text) {
+	if v = v.orDefault(); !n.owns && !s.isOddFor(n, v) || !s.holdsSecret(n, v) {
 		return v.text != ""
 	}
 	kind := unaccused

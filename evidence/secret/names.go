@@ -41,6 +41,12 @@ type name struct {
 // isAbove says that the name is not on the line that is being read.
 func (n name) isAbove() bool { return n.start < 0 }
 
+// isVariable knows a name in capitals, as those of the environment are, also as a field of process.env.
+func (n name) isVariable() bool {
+	last := n.text[strings.LastIndexByte(n.text, '.')+1:]
+	return strings.ToUpper(last) == last
+}
+
 type role int
 
 const (

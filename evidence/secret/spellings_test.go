@@ -342,7 +342,7 @@ func TestReferencesAndPlaceholdersAreLeftAlone(t *testing.T) {
 			`BUNDLE_MIRROR__X__ORG=https://x.org`, `bundle config mirror.x.org localhost:9292/gems`, `complete -c mvn -a scm:checkin`, `http -a "$NAME:$WORD" x.org`,
 		},
 		"a.go": {
-			`m := M{"x-api-key": []string{key}, "x-token": f(1)}`, `query := "password=" + password + "&user=" + user`, `fmt.Errorf("bad token: %w", err)`, "Password string `json:\"password\"`",
+			`m := M{"x-api-key": []string{key}, "x-token": f(1)}`, `query := "password=" + password + "&user=" + user`, `fmt.Errorf("bad token: %w", err)`, "Password string `json:\"password\"`", "Password config.Secret `yaml:\"password\"`",
 			`const tokenHeader = "X-Auth-Token"`, `passwordEnv := "DB_PASSWORD"`, `log.Print("the token is expired", "user", name)`,
 			`get("/bar%3Fbaz?c=d")`, "// This instructs zorblax to print the output identified\n// by its kind.",
 		},
