@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "53c6ff9abfeb754614ead556818495b71777caaa7b10c8a6e696eed2303e1982"
+const SHA256 = "7008043303c71fdb97d5aed4da234e2bb36c313fd493a01b86b6b5fa43ae7a03"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

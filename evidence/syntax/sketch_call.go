@@ -15,6 +15,8 @@ func (w headWord) isCall(head string, row *language.Language, around *brace) boo
 		return true
 	case w.text == around.owner, strings.Contains(w.text, "::"), around.inType && w.is("init subscript constructor"):
 		return false
+	case row.Family == "javascript" && !around.inType && isInBrackets(head):
+		return true
 	case row.BlockCalls:
 		return !row.TypeFirst || !endsInType(lead[strings.LastIndexByte(lead, '\n')+1:], w.text)
 	}

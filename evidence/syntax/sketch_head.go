@@ -72,7 +72,7 @@ func headWords(head string) (words []headWord) {
 		read = at + len(word)
 		after := strings.TrimLeft(head[read:], " \t")
 		switch last := len(words) - 1; {
-		case depth > 0, strings.HasSuffix(between, "@"), strings.HasSuffix(between, "#"):
+		case depth > 0, strings.HasSuffix(between, "@"), strings.HasSuffix(between, "#") && strings.IndexAny(after, "=:") != 0: // But for a private field.
 		case last >= 0 && (between == "::" || between == "::~"):
 			words[last].text, words[last].after = head[words[last].at:read], after
 		default:

@@ -135,6 +135,9 @@ func TestACallWithABlockDeclaresNothing(t *testing.T) {
 		{"a.scala", "class A {\n  'b; c(1)\n  test(\"d\") {\n  }\n}\n", "1-5 type A\n3-4 block test \"d\"\n"},
 		{"a.cs", "await A(b);\nb.C();\nb.Get(\"/\", () => {\n});\n", "3-4 block Get \"/\"\n"},
 		{"a.java", "enum A {\n  B(1)\n}\n", "1-3 type A\n2-2 field A.B\n"},
+		{"a.js", "b(1)\nmount({\n})\n+;\n", "2-3 block mount\n"},
+		{"a.js", "class A {\n  static #b = make(1);\n}\n+;\n", "1-3 type A\n2-2 field A.b\n"},
+		{"a.html", "<script type=\"text/x-template\">\nb() {\n</script>\n<script>\nfunction c() {}\n</script>\n", "5-5 function c\n"},
 		{"a.dart", "main() {\n}\n", "1-2 function main\n"},
 		{"a.pl", "sub a {\n}\n", "1-2 function a\n"},
 	} {

@@ -16,11 +16,15 @@ var (
 	}
 )
 
-const scriptTag = `<script(?:\s(?:"[^"]*"|'[^']*'|[^>"'])*)?>`
+const (
+	scriptTag = `<script(?:\s(?:"[^"]*"|'[^']*'|[^>"'])*)?>`
+	// noScript is a comment, or a script element that holds a template or data.
+	noScript = `<!--.*?-->|<script\s[^>]*\btype=["']?[\w/+-]*(?:template|html|handlebars|json|importmap|shader)[^>]*>`
+)
 
 // scriptsBetween finds a page's scripts by two regular expressions.
 func scriptsBetween(opening, closing string) Embedded {
-	return Embedded{Languages: []string{"javascript", "typescript"}, Partial: true, Code: `(?s)<!--.*?-->|(?:` + opening + `)(.*?)(?:` + closing + `)`}
+	return Embedded{Languages: []string{"javascript", "typescript"}, Partial: true, Code: `(?s)` + noScript + `|(?:` + opening + `)(.*?)(?:` + closing + `)`}
 }
 
 var scriptBlocks = scriptsBetween(scriptTag, "</script")
