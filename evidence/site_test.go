@@ -1,6 +1,7 @@
 package evidence_test
 
 import (
+	"fmt"
 	"strings"
 	"testing"
 
@@ -36,6 +37,9 @@ func marked(t *testing.T, path, text string, lines int) (report.Location, eviden
 func TestASiteIsALineInItsDeclaration(t *testing.T) {
 	const (
 		goFile = "func (s *Shop) Pay(n int) {\n»\tsplit(n)\n\tsend()\n}\n"
+		getter = "class A:\n  @property\n  def f(s):\n%s    a()\n  @f.deleter\n  def f(s):\n%s    b()\n"
+		java   = "class A {\n  int f(int a,\n      int b) {\n%s    a();\n  }\n  int f(int a,\n      String b) {\n%s    b();\n  }\n}\n"
+		line   = "»    wipe(a)\n"
 		key    = "»-----BEGIN PRIVATE KEY-----\nAAAA\n-----END PRIVATE KEY-----\n"
 	)
 	for name, c := range map[string]struct {
@@ -47,6 +51,11 @@ func TestASiteIsALineInItsDeclaration(t *testing.T) {
 		"with its header":        {"a.go", goFile, "»" + strings.Replace(goFile, "»", "", 1), 2, true},
 		"moved and nested":       {"a.go", goFile, "// Pay.\r\nfunc (s *Shop) Pay(\r\n\tn int,\r\n) {\r\n\tif n > 0 {\r\n»\t\tsplit(n)\r\n\t}\r\n}\r\n", 1, true},
 		"in another method":      {"a.go", goFile, strings.Replace(goFile, "Pay", "Refund", 1), 1, false},
+		"with a new parameter":   {"a.go", goFile, strings.Replace(goFile, "n int", "n, m int", 1), 1, true},
+		"in its deleter":         {"a.py", fmt.Sprintf(getter, line, ""), fmt.Sprintf(getter, "", line), 1, false},
+		"in an overload":         {"A.java", fmt.Sprintf(java, line, ""), fmt.Sprintf(java, "", line), 1, false},
+		"also in an overload":    {"A.java", fmt.Sprintf(java, line, ""), fmt.Sprintf(java, line, "    wipe(a)\n"), 1, true},
+		"in a reflowed overload": {"A.java", fmt.Sprintf(java, line, ""), strings.ReplaceAll(fmt.Sprintf(java, line, ""), ",\n     ", ","), 1, true},
 		"in another class":       {"a.php", "class A\n{\n  function f()\n  {\n»    g();\n", "class B\n{\n  function f()\n  {\n»    g();\n", 1, false},
 		"under another's label":  {"a.c", "void a() {\nout:\n»  free(p);\n", "void b() {\nout:\n»  free(p);\n", 1, false},
 		"under another's public": {"a.cc", "class A {\npublic:\n  void f() {\n»    g();\n", "class B {\npublic:\n  void f() {\n»    g();\n", 1, false},
@@ -132,6 +141,7 @@ func TestAFindingStandsAsLongAsItsFaultyLine(t *testing.T) {
 
 func TestAFindingStandsUntilItsCodeIsWhollyGone(t *testing.T) {
 	const long, similar = "def f(u):\n»    log(1)\n    x = u.a\n    w = 2\n    run(x)\n", "def f(u):\n    os.system(v)\n»    os.system(u)\n"
+	const divides = "def f(x):\n    w = 100 / v\n»    y = 100 / x\n"
 	for _, c := range []struct {
 		before      string
 		lines       int
@@ -141,6 +151,10 @@ func TestAFindingStandsUntilItsCodeIsWhollyGone(t *testing.T) {
 		{long, 4, "def f(u):\n    w = 2\n", ""},
 		{similar, 1, "def f(u):\n    os.system(v)\n    rc = os.system(u)\n", "    rc = os.system(u)"},
 		{similar, 1, "def f(u):\n    os.system(v)\n", ""},
+		{divides, 1, "import a\ndef f(count):\n    w = 100 / v\n    ratio = 100 / count\n", "    ratio = 100 / count"},
+		{divides, 1, "def f(x):\n    w = 100 / v\n", ""},
+		{divides, 1, "def f(x):\n    w = 100 / v\ndef g(count):\n    ratio = 100 / count\n", ""},
+		{"def f(x):\n»    run(x)\n", 1, "def f(line):\n    run(line)\n", "    run(line)"},
 		{similar, 1, "def g(w):\n    os.system(w)\n", ""},
 	} {
 		at, site := marked(t, "a.py", c.before, c.lines)

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/sdk/lex"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -12,6 +13,9 @@ import (
 
 // mostKin bounds what a site remembers. A line beyond it costs a verdict at worst.
 const mostKin = 16
+
+// aboutItsPlace is how many lines of a declaration may be the one in a line's place, as code above it comes and goes.
+const aboutItsPlace = 200
 
 func wordsOf(line string) (words []string) {
 	const most = 50
@@ -23,27 +27,41 @@ func wordsOf(line string) (words []string) {
 	return words
 }
 
-// resembling lists the lines of a declaration that differ from a line, yet share most of the shorter one's words with it, the nearest first.
-func (f *File) resembling(line, declaration string, near int) []int {
-	own, bare := wordsOf(line), f.Bare(line)
-	numbers := lists.Where(f.code, func(number int) bool {
-		other := f.lines[number-1]
-		if other.scope.id() != declaration {
-			return false
-		}
-		words := wordsOf(other.text)
-		shared := lists.Where(own, func(word string) bool { return slices.Contains(words, word) })
-		return 2*len(shared) > min(len(own), len(words)) && f.Bare(other.text) != bare
-	})
+var anyName = lazy.Regexp(`[\pL_][\pL\pN_]*`)
+
+// shape is a line with its names set aside. Where that leaves only brackets, as of a plain call, the first name is all that tells it.
+func (f *File) shape(line string) string {
+	shape := f.Bare(anyName().ReplaceAllString(line, "_"))
+	if strings.Trim(shape, "_(),") == "" {
+		return anyName().FindString(line) + shape
+	}
+	return shape
+}
+
+// resembling lists the lines of a declaration that differ from a line, the nearest first: those that share most of the shorter
+// one's words with it, and those about its place that have its shape.
+func (f *File) resembling(line, declaration string, near int) (worded, shaped []int) {
+	own, bare, shape := wordsOf(line), f.Bare(line), f.shape(line)
+	numbers := lists.Where(f.code, func(number int) bool { return f.lines[number-1].scope.id() == declaration })
 	slices.SortStableFunc(numbers, func(a, b int) int { return max(a-near, near-a) - max(b-near, near-b) })
-	return numbers
+	for i, number := range numbers {
+		other := f.lines[number-1].text
+		words := wordsOf(other)
+		if shared := lists.Count(own, func(word string) bool { return slices.Contains(words, word) }); 2*shared > min(len(own), len(words)) {
+			worded = append(worded, number)
+		} else if i < aboutItsPlace && len(shaped) < mostKin && f.shape(other) == shape {
+			shaped = append(shaped, number)
+		}
+	}
+	isEqual := func(number int) bool { return f.Bare(f.lines[number-1].text) == bare }
+	return slices.DeleteFunc(worded, isEqual), slices.DeleteFunc(shaped, isEqual)
 }
 
 func (f *File) kinName(number int) string { return digest.Bytes(f.Bare(f.lines[number-1].text))[:4] }
 
 func (f *File) kinOf(number int) []string {
-	numbers := f.resembling(f.lines[number-1].text, f.lines[number-1].scope.id(), number)
-	return slices.Compact(slices.Sorted(slices.Values(lists.Map(numbers[:min(len(numbers), mostKin)], f.kinName))))
+	worded, shaped := f.resembling(f.lines[number-1].text, f.lines[number-1].scope.id(), number)
+	return slices.Compact(slices.Sorted(slices.Values(lists.Map(append(shaped, worded[:min(len(worded), mostKin)]...), f.kinName))))
 }
 
 // EditsOf lists the lines of a site's declaration that resemble its faulty line, and did not stand there before.
@@ -52,7 +70,9 @@ func (f *File) EditsOf(earlier report.Location, site Site) []int {
 	if site.Line == 0 {
 		return nil
 	}
-	return slices.DeleteFunc(f.resembling(faulty, site.Declaration, site.Line), func(number int) bool { return slices.Contains(site.Kin, f.kinName(number)) })
+	worded, shaped := f.resembling(faulty, site.Declaration, site.Line)
+	// Half as many as the site remembers, so that a shift of a few lines brings no old one into view.
+	return slices.DeleteFunc(append(worded, shaped[:min(len(shaped), mostKin/2)]...), func(number int) bool { return slices.Contains(site.Kin, f.kinName(number)) })
 }
 
 // RestOf lists where the other lines of a quote still stand in their declaration, if half of them do. The fault may have been in any of them.

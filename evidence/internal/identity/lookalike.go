@@ -18,8 +18,6 @@ const (
 // File tells apart the lines of a file that have the same code, by what surrounds each.
 type File struct {
 	*scopedFile
-	// Bare is [Bare] for this file.
-	Bare func(line string) string
 	// code has the numbers of the lines of code, and groups those of each [Bare] line.
 	code   []int
 	groups map[string][]int
@@ -27,7 +25,7 @@ type File struct {
 
 // Read takes in a file's text.
 func Read(path, text string) *File {
-	f := &File{scopedFile: newScopedFile(path, text), Bare: Bare(path), groups: map[string][]int{}}
+	f := &File{scopedFile: newScopedFile(path, text), groups: map[string][]int{}}
 	for i, line := range f.lines {
 		if IsCode(line.text) {
 			bare := f.Bare(line.text)

@@ -2,6 +2,7 @@ package identity
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 
@@ -18,6 +19,10 @@ type scopedFile struct {
 	// twins counts the equal lines of each declaration.
 	twins  map[inScope]int
 	scopes map[scopeName]*scope
+	// namesakes counts the signatures of each name, which is given without one.
+	namesakes map[scopeName]int
+	// Bare is [Bare] for this file.
+	Bare func(line string) string
 }
 
 type scopedLine struct {
@@ -40,10 +45,11 @@ type scope struct {
 }
 
 type scopeName struct {
-	outer *scope
-	name  string
+	outer           *scope
+	name, signature string
 }
 
+// id is shared by namesakes, so that a finding is followed through any change of parameters.
 func (s *scope) id() string {
 	if s == nil {
 		return ""
@@ -51,8 +57,19 @@ func (s *scope) id() string {
 	return s.digest
 }
 
+// exactID adds the signature of each declaration that has a namesake, as an overload or a setter does.
+func (f *scopedFile) exactID(s *scope) string {
+	id := s.id()
+	for ; s != nil; s = s.outer {
+		if f.namesakes[scopeName{outer: s.outer, name: s.name}] > 1 {
+			id = digest.Bytes(id + s.signature)
+		}
+	}
+	return id
+}
+
 func newScopedFile(path, text string) *scopedFile {
-	f := &scopedFile{twins: map[inScope]int{}, scopes: map[scopeName]*scope{}}
+	f := &scopedFile{twins: map[inScope]int{}, scopes: map[scopeName]*scope{}, namesakes: map[scopeName]int{}, Bare: Bare(path)}
 	type opener struct {
 		indent int
 		inside func() *scope
@@ -64,7 +81,8 @@ func newScopedFile(path, text string) *scopedFile {
 	isInert := func(line string) bool {
 		return strings.ContainsAny(line[:1], ")]}") || row.Family != "" && !row.Offside && label().MatchString(line)
 	}
-	for raw := range strings.Lines(strings.TrimPrefix(text, "\ufeff")) {
+	all := slices.Collect(strings.Lines(strings.TrimPrefix(text, "\ufeff")))
+	for index, raw := range all {
 		line := strings.TrimSpace(raw)
 		if IsCode(line) && !isInert(line) {
 			indent := len(raw) - len(strings.TrimLeft(raw, " \t"))
@@ -74,8 +92,7 @@ func newScopedFile(path, text string) *scopedFile {
 			if current = nil; len(open) > 0 {
 				current = open[len(open)-1].inside()
 			}
-			index := len(f.lines)
-			open = append(open, opener{indent, sync.OnceValue(func() *scope { return f.inside(&f.lines[index]) })})
+			open = append(open, opener{indent, sync.OnceValue(func() *scope { return f.inside(all, index) })})
 		}
 		key := inScope{current, line}
 		f.lines = append(f.lines, scopedLine{inScope: key, twin: f.twins[key]})
@@ -92,9 +109,10 @@ var (
 	upToParameters = lazy.Regexp("^.*?[\\w>\\]]\\((?:[\"'`][^\"'`]*)?")
 )
 
-// inside is the scope of the lines that are indented under header.
-func (f *scopedFile) inside(header *scopedLine) *scope {
+// inside is the scope of the lines that are indented under the one at index.
+func (f *scopedFile) inside(all []string, index int) *scope {
 	const longestName = 200
+	header := &f.lines[index]
 	name := header.text[:min(len(header.text), longestName)]
 	if controlFlow().MatchString(name) {
 		return header.scope
@@ -102,11 +120,26 @@ func (f *scopedFile) inside(header *scopedLine) *scope {
 	if short := upToParameters().FindString(name); short != "" {
 		name = short
 	}
-	key := scopeName{header.scope, name}
+	key := scopeName{header.scope, name, f.signature(all, index)}
 	if header.declares = true; f.scopes[key] == nil {
 		f.scopes[key] = &scope{key, digest.Bytes(header.scope.id() + name)[:16]}
+		f.namesakes[scopeName{outer: header.scope, name: name}]++
 	}
 	return f.scopes[key]
+}
+
+// signature is a header with its decorators and all its parameters, in any layout.
+func (f *scopedFile) signature(all []string, index int) (text string) {
+	const longest = 30
+	for i := index - 1; i >= max(0, index-longest) && strings.HasPrefix(f.lines[i].text, "@"); i-- {
+		text += f.Bare(all[i])
+	}
+	for _, line := range all[index:min(len(all), index+longest)] {
+		if text += f.Bare(line); strings.Count(text, "(") <= strings.Count(text, ")") || strings.HasSuffix(text, "{") {
+			break
+		}
+	}
+	return strings.ReplaceAll(text, ",", "")
 }
 
 // keeps says whether a line may be one that stood in a declaration: it still does, or that declaration is gone or renamed.
@@ -131,11 +164,12 @@ func Declarations(path, text string) []bool {
 
 // Places tells a text's equal lines apart, by their declarations and their order there. The first at the top level has no mark.
 func Places(path, text string) func(number int) string {
-	lines := newScopedFile(path, text).lines
+	f := newScopedFile(path, text)
+	lines := f.lines
 	return func(number int) string {
 		if number < 1 || number > len(lines) || (lines[number-1].scope == nil && lines[number-1].twin == 0) {
 			return ""
 		}
-		return fmt.Sprintln(lines[number-1].scope.id(), lines[number-1].twin)
+		return fmt.Sprintln(f.exactID(lines[number-1].scope), lines[number-1].twin)
 	}
 }

@@ -64,7 +64,7 @@ func (f *File) Site(location report.Location, changed map[int]bool) Site {
 	for _, number := range append([]int{site.Line}, others...) {
 		line := f.lines[number-1]
 		site.Keys = append(site.Keys, digest.JSON([]string{
-			string(cmp.Or(location.Side, report.Head)), location.Path, line.scope.id(), f.textFrom(number, last), fmt.Sprint(line.twin, f.twins[line.inScope]),
+			string(cmp.Or(location.Side, report.Head)), location.Path, f.exactID(line.scope), f.textFrom(number, last), fmt.Sprint(line.twin, f.twins[line.inScope]),
 		}))
 	}
 	return site
