@@ -168,7 +168,7 @@ func (e earlierReviews) Named(ctx context.Context, name string) (*review.Review,
 }
 
 // Last takes no review that another contributor sent, as it would vouch for code that then goes unread.
-func (e earlierReviews) Last(ctx context.Context, repository string, continues func(evidence.Lineage) bool) (*review.Baseline, error) {
+func (e earlierReviews) Last(ctx context.Context, repository, dir string, continues func(evidence.Lineage) bool) (*review.Baseline, error) {
 	var shared []session.Earlier
 	if e.Team != nil {
 		list, err := team.ListReviews.Call(ctx, e.Team, team.ReviewsRequest{Scope: scopeOf(repository), Trusted: true, Window: team.Window{Limit: 1000}})
@@ -184,5 +184,5 @@ func (e earlierReviews) Last(ctx context.Context, repository string, continues f
 			}
 		}
 	}
-	return e.Sessions.Last(ctx, repository, continues, shared)
+	return e.Sessions.Last(ctx, repository, dir, continues, shared)
 }

@@ -4,6 +4,8 @@ import (
 	"fmt"
 	"maps"
 	"math/rand/v2"
+	"os"
+	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
@@ -110,6 +112,50 @@ func TestABranchThatIsMadeAnewHasNoEarlierReview(t *testing.T) {
 	}
 	if r := w.review(evidence.Selection{}, "last", review.Confirmed); r.Since != "" {
 		t.Errorf("it goes on from %s, with %d resolved", r.Since, len(r.Resolved))
+	}
+}
+
+func TestLastFollowsARepositoryAndNoOther(t *testing.T) {
+	const origin = "https://example.com/a/b.git"
+	elsewhere := func(w work, put func(to string) error) {
+		to := filepath.Join(w.t.TempDir(), "b")
+		if err := put(to); err != nil {
+			w.t.Fatal(err)
+		}
+		w.Dir = to
+	}
+	moved := func(w work) { elsewhere(w, func(to string) error { return os.Rename(w.Dir, to) }) }
+	copied := func(w work) { elsewhere(w, func(to string) error { return os.CopyFS(to, os.DirFS(w.Dir)) }) }
+	for name, c := range map[string]struct {
+		before, after string
+		goes          func(work)
+		same          bool
+	}{
+		"respelt in another clone": {origin, "git@example.com:a/b", copied, true},
+		"given an origin":          {"", origin, func(work) {}, true},
+		"given another origin":     {origin, origin + "/c", func(work) {}, true},
+		"moved":                    {"", "", moved, true},
+		"a fork on disk":           {t.TempDir(), t.TempDir(), copied, false},
+		"copied":                   {"", "", copied, false},
+		"a fork":                   {origin, "https://example.com/c/b.git", moved, false},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := work{testkit.NewRepo(t, testkit.Files{"a.py": "run()\n"}), t, newService(t)}
+			w.Git("switch", "-qc", "topic")
+			w.Commit(testkit.Files{"a.py": "run()\nbug()\n"})
+			w.Git("config", "remote.origin.url", c.before)
+			first := w.review(evidence.Selection{}, "", review.Confirmed, "bug()")
+			c.goes(w)
+			w.Git("config", "remote.origin.url", c.after)
+			w.Commit(testkit.Files{"b.py": "y = 1\n"})
+			if last, _ := w.s.Sessions.Find(t.Context(), "last", w.Dir); (last == first.RunID) != c.same {
+				t.Errorf("last is %q", last)
+			}
+			if r := w.review(evidence.Selection{}, "last", review.Confirmed); (len(r.Findings) == 1) != c.same || r.NoEarlier == c.same {
+				t.Errorf("it goes on from %q, with %d findings", r.Since, len(r.Findings))
+			}
+		})
 	}
 }
 

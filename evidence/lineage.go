@@ -79,6 +79,15 @@ func Checkout(ctx context.Context, dir string) (repository, branch string, err e
 	return nameOf(repo), branch, err
 }
 
+// Holdings names the repository that holds dir, and lists its recent commits. Where there is none, both are empty.
+func Holdings(ctx context.Context, dir string) (repository string, commits []string) {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return "", nil
+	}
+	return nameOf(repo), repo.Recent(ctx)
+}
+
 // CheckedOut is the commit that is checked out in dir, or "".
 func CheckedOut(ctx context.Context, dir string) (commit string) {
 	if repo, err := git.Open(ctx, dir); err == nil {

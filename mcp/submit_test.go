@@ -117,6 +117,24 @@ func TestTheHeadlineNamesAGapBesideAnAttestedHunk(t *testing.T) {
 		false, `"headline":"Review completed: 1 coverage gap"`)
 }
 
+func TestAReReviewSaysWhyItIsFirstOrPartial(t *testing.T) {
+	a := &agent{T: t, server: testkit.Serve(t, "test", testkit.Env(t)), repo: testkit.NewRepo(t, testkit.Files{"README.md": "A shop.\n"})}
+	a.repo.Git("switch", "-qc", "topic")
+	a.repo.Commit(testkit.Files{"shop.py": shop})
+	a.View = testkit.Expect[mcp.View](a.server, "start_qa_orchestration",
+		fmt.Sprintf(`{"change": {"repository": %q, "since": "last", "requirements": [{"locator": "T", "text": "Round up."}]}}`, a.repo.Dir))
+	if !strings.Contains(fmt.Sprint(a.Warnings), "no earlier review") {
+		t.Errorf("the warnings are %v", a.Warnings)
+	}
+	const all = `, "summary": "s", "reviewed_diff_hunk_indexes": [0]`
+	a.call("read_qa_evidence", "", false, "total / count")
+	a.call("submit_qa_review", all+`, "criterion_coverage": [{"criterion_ref": "req:T", "outcome": "contradicted", "rationale": "It does not.", "evidence_refs": ["diff:shop.py"]}]`,
+		false, "1 contradicted requirement")
+	a.start()
+	a.call("read_qa_evidence", "", false, "total / count")
+	a.call("submit_qa_review", all, false, "Partial review", "give that requirement again")
+}
+
 func TestAFindingOnAFileWithNoHunks(t *testing.T) {
 	a := &agent{T: t, server: testkit.Serve(t, "test", testkit.Env(t)), repo: testkit.NewRepo(t, testkit.Files{"README.md": "A shop.\n"})}
 	a.repo.Git("switch", "-qc", "topic")

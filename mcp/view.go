@@ -178,6 +178,9 @@ func (s View) withChange(m *material.Material) View {
 	if m.Tests != nil {
 		s.Change.TestRuns = len(m.Tests.Runs)
 	}
+	if m.NoEarlier {
+		s.Warnings.Add("/change/since", review.NoEarlierNote)
+	}
 	for _, caveat := range m.Caveats {
 		s.Warnings.Add("/change", "%s", paging.CutText(caveat, 500))
 	}

@@ -85,6 +85,27 @@ func TestAnUnverifiedRequirementIsNoCleanHeadline(t *testing.T) {
 	}
 }
 
+func TestAReviewSaysWhatItsVerdictRestsOn(t *testing.T) {
+	for want, change := range map[string]func(s subject, f review.Finding){
+		"Review completed: no findings; 1 dismissed": func(s subject, f review.Finding) { s.DismissedFindings = []review.Finding{f} },
+		"no earlier review of this repository":       func(s subject, _ review.Finding) { s.NoEarlier = true },
+		"The test that reproduced it now passes": func(s subject, f review.Finding) {
+			f.Label, f.Proof = "open", &review.Proof{Status: review.Reproduced}
+			s.Earlier = []review.Finding{f}
+			f.Proof = &review.Proof{Status: review.NotReproduced}
+			s.Findings = []review.Finding{f}
+		},
+	} {
+		s := sample(t)
+		finding := s.Findings[0]
+		s.Findings, s.Signals, s.Unverified, s.Reports, s.Criteria, s.CoverageGaps, s.Tests = nil, nil, nil, nil, nil, nil, nil
+		s.DismissedFindings, s.DismissedSignals = nil, nil
+		if change(s, finding); !strings.Contains(s.as(t, "text"), want) {
+			t.Errorf("%q is not in:\n%s", want, s.as(t, "text"))
+		}
+	}
+}
+
 func TestWhatIsOpenLeadsTheHeadlineAndIsInEveryFormat(t *testing.T) {
 	for headline, c := range map[string]struct {
 		change func(s subject, f review.Finding)

@@ -121,6 +121,10 @@ func (d *document) standing(f review.Finding) []fact {
 		return []fact{{"Still open", "The earlier review confirmed it, and this one has not settled it."}}
 	}
 	var others []fact
+	wasShown := func(earlier review.Finding) bool { return earlier.ShortID == f.ShortID && earlier.WasReproduced() }
+	if f.Label == "open" && f.Proof != nil && f.Proof.Status == review.NotReproduced && slices.ContainsFunc(d.Earlier, wasShown) {
+		others = []fact{{"Still open", "The test that reproduced it now passes, but the verifier confirmed it on the new code. If it is mended, dismiss it."}}
+	}
 	for _, source := range f.Sources[min(1, len(f.Sources)):] {
 		if title := d.titles[source]; title != f.Title && d.decisions[source].Verdict == review.Confirmed {
 			others = append(others, fact{"Also", title})

@@ -77,7 +77,7 @@ func (d *document) Headline() string {
 	return strings.TrimSuffix(d.Status()+": "+d.Found(), ": ")
 }
 
-// Found counts what is open. It says "no findings" only of a whole review that leaves nothing in doubt.
+// Found counts what is open, and what is dismissed. It says "no findings" only of a whole review that leaves nothing in doubt.
 func (d *document) Found() string {
 	var counts []string
 	count := func(n int, noun string) {
@@ -105,9 +105,12 @@ func (d *document) Found() string {
 		counts = append(counts, tally(d.signals(d.Signals), "signal"))
 	}
 	if last := len(counts) - 1; last > 0 {
-		return strings.Join(counts[:last], ", ") + " and " + counts[last]
+		counts = []string{strings.Join(counts[:last], ", ") + " and " + counts[last]}
 	}
-	return strings.Join(counts, "")
+	if n := len(d.DismissedFindings) + len(d.DismissedSignals); n > 0 {
+		counts = append(counts, fmt.Sprint(n, " dismissed"))
+	}
+	return strings.Join(counts, "; ")
 }
 
 func (d *document) redRuns() []review.TestRun {
@@ -137,6 +140,10 @@ func tally(items []item, noun string) string {
 
 // Scope says what was compared.
 func (d *document) Scope() []fact {
+	since := d.Since
+	if d.NoEarlier {
+		since = review.NoEarlierNote
+	}
 	switch {
 	case d.Change != nil:
 		return known(
@@ -144,13 +151,13 @@ func (d *document) Scope() []fact {
 			fact{"Only", strings.Join(d.Change.Paths, ", ")},
 			fact{"Changed", d.changed()},
 			fact{"Skipped", plaintext.Join(", ", d.Change.Skipped, func(folder string) string { return folder + " (another repository)" })},
-			fact{"Since", d.Since},
+			fact{"Since", since},
 		)
 	case d.Context != nil:
 		return known(
 			fact{"Compared", fmt.Sprintf("%.7s..%.7s, as the host declared; git has not verified it", d.Context.BaseSHA, d.Context.HeadSHA)},
 			fact{"Changed", terminal.Count(len(d.Files), "file")},
-			fact{"Since", d.Since},
+			fact{"Since", since},
 		)
 	default:
 		return []fact{{"Compared", "nothing: this review is bound to no change"}}

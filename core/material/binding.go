@@ -35,6 +35,7 @@ type Binding struct {
 	Dismissed         review.Dismissals       `json:"dismissed,omitempty"`
 	DismissedFindings []review.Dismissed      `json:"dismissed_findings,omitempty"`
 	Since             string                  `json:"since,omitempty"`
+	NoEarlier         bool                    `json:"no_earlier,omitempty"`
 	Resolved          []review.Finding        `json:"resolved,omitempty"`
 	Cleared           []review.Finding        `json:"cleared,omitempty"`
 	// Pending, Requested and RequestedFor are the review's PendingDismissals, RequestDismissals and RequestDismissed.

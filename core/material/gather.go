@@ -24,7 +24,7 @@ type Gatherer struct {
 		// Named returns the stored review that a run id, or its start, names.
 		Named(ctx context.Context, name string) (*review.Review, error)
 		// Last returns the baseline of the latest review that continues takes, or nil.
-		Last(ctx context.Context, repository string, continues func(evidence.Lineage) bool) (*review.Baseline, error)
+		Last(ctx context.Context, repository, dir string, continues func(evidence.Lineage) bool) (*review.Baseline, error)
 	}
 	// LocalAnswers counts the answers that this machine gave in place of the team's server.
 	LocalAnswers func() int64

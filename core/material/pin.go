@@ -76,7 +76,7 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 		return err
 	}
 	earlier, err := g.from.baseline(ctx, request, change)
-	if err == nil && earlier != nil {
+	if g.NoEarlier = request.Since != "" && earlier == nil; err == nil && earlier != nil {
 		g.carryContradictions(earlier, forModel, request.Baseline != nil)
 		if earlier.AwaitsModel && !forModel && slices.ContainsFunc(change.Files, evidence.File.Reviewable) {
 			g.Terms.Obstacles = append(g.Terms.Obstacles, "a model reviews this request, and has not read all of this commit; run it with a model, or delete the summary to go on without one")

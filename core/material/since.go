@@ -212,7 +212,7 @@ func (g Gatherer) baseline(ctx context.Context, request ChangeRequest, change *e
 	case request.Since == "":
 		return request.Baseline, nil
 	case request.Since == "last":
-		return g.Reviews.Last(ctx, change.Repository, change.Commits().Lineage.Continues(ctx, request.Repository))
+		return g.Reviews.Last(ctx, change.Repository, cmp.Or(request.Repository, "."), change.Commits().Lineage.Continues(ctx, request.Repository))
 	case request.sinceFile() != "":
 		earlier, err = review.ReadFile(request.file(request.Since))
 	default:

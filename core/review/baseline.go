@@ -124,3 +124,6 @@ func (b *Baseline) Join(older *Baseline) {
 		}
 	}
 }
+
+// NoEarlierNote tells of [Review.NoEarlier].
+const NoEarlierNote = "no earlier review of this repository and branch was found, so this is a first review"

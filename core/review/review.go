@@ -59,6 +59,8 @@ type Review struct {
 	RequestDismissed []Dismissed `json:"request_dismissed,omitempty"`
 	// Since is the earlier review that findings are labelled against.
 	Since string `json:"since,omitempty"`
+	// NoEarlier says that the last review was asked for, and that there was none.
+	NoEarlier bool `json:"no_earlier_review,omitempty"`
 	// Earlier are that review's findings whose code still stands, where it now is. Each needs a verdict of its own.
 	Earlier []Finding `json:"earlier_findings,omitempty"`
 	// Resolved are that review's findings whose faulty line is gone, or whose verdict is fixed.

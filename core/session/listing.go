@@ -47,6 +47,8 @@ type listing struct {
 	Decided    bool             `json:"decided,omitempty"`
 	Snapshot   *evidence.Handle `json:"snapshot,omitempty"`
 	Lineage    evidence.Lineage `json:"lineage,omitzero"`
+	// Folder is the work tree of a repository that goes by its origin. Any other goes by its folder.
+	Folder string `json:"folder,omitempty"`
 	// Placed says that the review recorded no lineage, as in format 1, and that only its commit has been found since.
 	Placed bool `json:"placed,omitempty"`
 }
@@ -64,6 +66,9 @@ func listingOf(r Session) listing {
 		l.Repository = m.Context.Repository
 	}
 	if m.Handle != nil {
+		if m.Handle.Home == l.Repository {
+			l.Folder = m.Handle.WorkTree
+		}
 		if l.Compared, l.Lineage = m.Handle.Brief(), m.Handle.Lineage; m.Handle.Snapshot {
 			l.Snapshot = m.Handle
 		}
@@ -99,11 +104,11 @@ func (s *Store) eachListing(ctx context.Context, before string, visit func(listi
 }
 
 // eachPlaced is eachListing, but gives a lineage to each of the repository's reviews that it meets without one, and stores that.
-func (s *Store) eachPlaced(ctx context.Context, repository string, visit func(listing) bool) error {
+func (s *Store) eachPlaced(ctx context.Context, isOwn, visit func(listing) bool) error {
 	for before := ""; ; {
 		var unplaced string
 		err := s.eachListing(ctx, before, func(l listing) bool {
-			if l.Evidence == review.GitVerified && l.Repository == repository && l.Lineage.Commit == "" && !l.Placed {
+			if l.Evidence == review.GitVerified && l.Lineage.Commit == "" && !l.Placed && isOwn(l) {
 				unplaced = l.RunID
 				return false
 			}
@@ -149,18 +154,20 @@ type Filter struct {
 
 // List returns up to limit sessions from cursor on. A limit of 0 means all.
 func (s *Store) List(ctx context.Context, filter Filter, cursor string, limit int) (List, error) {
+	var dir string
 	if info, err := os.Stat(filter.Repository); err == nil && info.IsDir() {
-		if filter.Repository, _, err = evidence.Checkout(ctx, filter.Repository); err != nil {
+		dir = filter.Repository
+		if filter.Repository, _, err = evidence.Checkout(ctx, dir); err != nil {
 			return List{}, err
 		}
 	}
-	list := List{Sessions: []Summary{}}
+	list, isOwn := List{Sessions: []Summary{}}, ofRepository(ctx, filter.Repository, dir)
 	if cursor != "" && len(cursor) != len(cursorOf("qar-", time.Unix(0, 0)))+32 {
 		return list, page.BadCursor(cursor)
 	}
 	err := s.eachListing(ctx, cursor, func(l listing) bool {
 		l.Branch = l.Lineage.Branch
-		if l.Repository != cmp.Or(filter.Repository, l.Repository) || l.Branch != cmp.Or(filter.Branch, l.Branch) {
+		if l.Branch != cmp.Or(filter.Branch, l.Branch) || filter.Repository != "" && !isOwn(l) {
 			return true
 		}
 		if count := len(list.Sessions); count > 0 && count == limit {

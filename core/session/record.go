@@ -18,7 +18,7 @@ func (s Session) Review() *review.Review {
 		SchemaVersion: max(m.Format, 1), RunID: s.ID, CreatedAt: s.CreatedAt, Outcome: review.InProgress, StopReason: s.StopReason,
 		Evidence: s.Terms.Evidence, Groups: s.Groups, Observers: s.Terms.Observers, RouteReason: m.Advice.Reason,
 		Context: s.Context(), Coverage: s.Coverage(), Signals: m.ActiveSignals(), Since: m.Since, Earlier: s.Terms.Carried, Resolved: m.Resolved,
-		Reports: list(s.Reports), Tests: m.Tests, Modules: m.Modules, Attempts: list(s.Execution.Attempts), Reused: s.Execution.Reused,
+		Reports: list(s.Reports), Tests: m.Tests, Modules: m.Modules, Attempts: list(s.Execution.Attempts), Reused: s.Execution.Reused, NoEarlier: m.NoEarlier,
 	}
 	if s.Step == workflow.Finished {
 		result.Outcome = s.Outcome

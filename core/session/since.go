@@ -28,10 +28,11 @@ func (e Earlier) isWhole() bool {
 
 // Last returns the baseline of a line of work's latest review with verdicts, or failing that of its latest finished one, or nil.
 // One that read only a part of the work or stopped early, and went on from no review, hides no finding of those before it.
-func (s *Store) Last(ctx context.Context, repository string, continues func(evidence.Lineage) bool, elsewhere []Earlier) (*review.Baseline, error) {
+func (s *Store) Last(ctx context.Context, repository, dir string, continues func(evidence.Lineage) bool, elsewhere []Earlier) (*review.Baseline, error) {
 	var line []Earlier
-	err := s.eachPlaced(ctx, repository, func(l listing) bool {
-		if l.Evidence != review.GitVerified || l.Repository != repository || l.CurrentStep != workflow.Finished || !continues(l.Lineage) {
+	isOwn := ofRepository(ctx, repository, dir)
+	err := s.eachPlaced(ctx, isOwn, func(l listing) bool {
+		if l.Evidence != review.GitVerified || !isOwn(l) || l.CurrentStep != workflow.Finished || !continues(l.Lineage) {
 			return true
 		}
 		line = append(line, Earlier{l.CreatedAt, l.Decided, l.Status, l.Lineage, func() (*review.Review, error) { return s.Review(ctx, l.RunID) }})
@@ -84,16 +85,17 @@ func (s *Store) Latest(ctx context.Context, dir string, decided bool) (string, e
 	head := evidence.CheckedOut(ctx, dir)
 	repository, branch, outside := evidence.Checkout(ctx, dir)
 	var own, unbound string
+	isOwn := ofRepository(ctx, repository, dir)
 	continues := evidence.Lineage{Commit: "HEAD"}.Continues(ctx, dir)
 	isSameLife := evidence.Lineage{Branch: branch}.Continues(ctx, dir)
-	err := s.eachPlaced(ctx, repository, func(l listing) bool {
-		if decided && !l.Decided || branch != "" && l.Repository == repository && l.Lineage.Branch == branch && !isSameLife(l.Lineage) {
+	err := s.eachPlaced(ctx, isOwn, func(l listing) bool {
+		if decided && !l.Decided || branch != "" && isOwn(l) && l.Lineage.Branch == branch && !isSameLife(l.Lineage) {
 			return true
 		}
 		onBranch := l.Lineage.Commit == "" || !l.Placed && l.Lineage.Checkout == branch || l.Lineage.Branch == branch && branch != ""
-		if outside != nil || l.Repository == repository && (onBranch || l.Placed && continues(l.Lineage)) {
+		if outside != nil || isOwn(l) && (onBranch || l.Placed && continues(l.Lineage)) {
 			own = l.RunID
-		} else if l.Evidence != review.GitVerified || l.Repository == repository && l.Snapshot == nil && l.Lineage.Commit == head {
+		} else if l.Evidence != review.GitVerified || isOwn(l) && l.Snapshot == nil && l.Lineage.Commit == head {
 			unbound = cmp.Or(unbound, l.RunID)
 		}
 		return own == ""

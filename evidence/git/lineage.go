@@ -54,6 +54,12 @@ func (r *Repo) Tips(ctx context.Context, refs ...string) []string {
 	return tips
 }
 
+// Recent lists the newest commits that a ref or a reflog leads to.
+func (r *Repo) Recent(ctx context.Context) []string {
+	output, _ := r.git.output(ctx, "rev-list", "--max-count=5000", "--all", "--reflog", "--")
+	return strings.Fields(output)
+}
+
 // Life is what a branch's reflog tells of it.
 type Life struct {
 	FormerNames []string
