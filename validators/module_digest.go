@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "7008043303c71fdb97d5aed4da234e2bb36c313fd493a01b86b6b5fa43ae7a03"
+const SHA256 = "ad56ca37fd3145db8c5f38e6ac8288b83f912a64f3f99437d6b861d403b14ef0"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -6,7 +6,6 @@ package validators
 import (
 	_ "embed" // for the module and the shared rules
 	"encoding/json"
-	"strings"
 
 	"github.com/qa-orch/qa-orch/sdk"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -44,5 +43,9 @@ const Unparsed = checks.Unparsed
 // Unlisted counts the further matches in its file that a signal stands for.
 func Unlisted(signal report.Signal) int { return checks.Unlisted(signal) }
 
-// IsUnsure says whether a signal is a match that rests on a masked literal.
-func IsUnsure(s report.Signal) bool { return strings.HasSuffix(s.Message, checks.Unsure) }
+// Relist cuts all of one rule's signals in a file to as many as the module gives under these settings, and counts the rest.
+func Relist(signals []report.Signal, settings map[string]json.RawMessage) []report.Signal {
+	var own checks.Settings
+	_ = json.Unmarshal(settings["code_reviewer"], &own) // A review has none.
+	return own.Relist(signals)
+}

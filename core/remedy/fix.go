@@ -22,6 +22,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/fix"
 	"github.com/qa-orch/qa-orch/sdk/report"
+	"github.com/qa-orch/qa-orch/validators"
 )
 
 // FixRequest chooses fixes for the working tree that holds Dir. With neither IDs nor All, none is applied.
@@ -41,6 +42,8 @@ type Fix struct {
 	Refused string `json:"refused,omitempty"`
 	// Refuted says what the finding's proof has shown against the fix, which is then applied only if it is named.
 	Refuted string `json:"refuted,omitempty"`
+	// Unlisted counts, on one of a rule's fixes in a file, the further matches there that the review has no fix for.
+	Unlisted int `json:"unlisted,omitempty"`
 
 	signal report.Signal
 }
@@ -95,6 +98,13 @@ func choose(r *review.Review, ids []string) ([]Fix, error) {
 	for _, s := range r.Signals {
 		if len(s.Fix) > 0 {
 			all = append(all, Fix{Subject: subjectOfSignal(s), Edits: s.Fix, signal: s.Signal})
+		}
+	}
+	for _, s := range r.Signals {
+		if more := validators.Unlisted(s.Signal); more > 0 {
+			if i := slices.IndexFunc(all, func(f Fix) bool { return f.Path == s.Path && f.signal.RuleID == s.RuleID }); i >= 0 {
+				all[i].Unlisted = more
+			}
 		}
 	}
 	chosen := map[string]bool{}

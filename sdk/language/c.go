@@ -17,7 +17,7 @@ var _ = define(&Language{
 	Name: "c", Family: "c", Role: Checked, files: ".c .h", tests: suffixTests, Syntax: cSyntax, Scoping: cScoping, Frames: cFrames,
 	Frameworks: []Framework{framework("googletest", "gtest/gtest.h")},
 }, &Language{
-	Name: "cpp", alias: "c++", Family: "c", Role: Checked, files: ".cc .cpp .cxx .c++ .hh .hpp .hxx .h++ .inl .ipp .tpp .tcc .cu .cuh .ino", tests: suffixTests,
+	Name: "cpp", alias: "c++", Family: "c", Role: Checked, files: ".cc .cpp .cppm .cxx .c++ .hh .hpp .hxx .h++ .inl .ipp .tpp .tcc .cu .cuh .ino", tests: suffixTests,
 	Syntax: cSyntax, Scoping: cScoping, Frames: append([]Frame{{Before: "void f() { try {} ", After: "\n}", For: handlers}}, cFrames...),
 }, &Language{
 	Name: "objective-c", Family: "c", files: ".m .mm", tests: classTests, Syntax: cSyntax, Scoping: cScoping,

@@ -68,7 +68,7 @@ func (m *Matcher) FindSome(index *Index, limit int) (found []Found, total int) {
 	try := func(n tree.Node) bool {
 		if a = (attempt{bound: a.bound[:0], steps: m.Steps}); a.holds(m, n) && (index.Edited(n) || !index.IsOld(m, n)) {
 			if total++; total <= limit {
-				found = append(found, Found{n, attempt{bound: slices.Clone(a.bound), coverage: a.coverage, isDoubtful: a.isDoubtful}})
+				found = append(found, Found{n, attempt{bound: slices.Clone(a.bound), coverage: a.coverage}})
 			}
 		}
 		return true
@@ -101,7 +101,7 @@ func (a *attempt) holds(m *Matcher, n tree.Node) bool {
 
 func (a *attempt) holdsItself(m *Matcher, n tree.Node) bool {
 	return (m.pattern == nil || a.unify(m.pattern, n)) &&
-		(m.regex == nil || a.compared(n, m.regex.MatchString(n.Text()))) &&
+		(m.regex == nil || m.regex.MatchString(n.Text())) &&
 		!slices.ContainsFunc(m.all, func(part *Matcher) bool { return !a.holds(part, n) }) &&
 		(len(m.any) == 0 || slices.ContainsFunc(m.any, func(choice *Matcher) bool { return a.holds(choice, n) }))
 }
@@ -112,15 +112,8 @@ func (a *attempt) holdsAround(m *Matcher, n tree.Node) bool {
 		(m.has == nil || a.below(m.has, n)) &&
 		(m.follows == nil || a.along(m.follows, n, tree.Node.Previous)) &&
 		(m.precedes == nil || a.along(m.precedes, n, tree.Node.Next)) &&
-		(m.not == nil || a.fails(m.not, n)) &&
+		(m.not == nil || !a.probe(m.not, n)) &&
 		!slices.ContainsFunc(m.constraints, a.breaks)
-}
-
-func (a *attempt) fails(m *Matcher, n tree.Node) bool {
-	misses := a.maskedMisses
-	fails := !a.probe(m, n)
-	a.isDoubtful = a.isDoubtful || fails && a.maskedMisses > misses
-	return fails
 }
 
 // probe is holds, but binds nothing.
@@ -166,9 +159,6 @@ func (a *attempt) below(m *Matcher, parent tree.Node) (held bool) {
 	}
 	return held
 }
-
-// IsDoubtful says that the match rests on a masked literal not being some text, which it may well be.
-func (f Found) IsDoubtful() bool { return f.attempt.isDoubtful }
 
 // Var is the code that a variable stands for, such as Var("SQL") for $SQL.
 func (f Found) Var(name string) string {

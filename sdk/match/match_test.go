@@ -157,15 +157,6 @@ func TestFind(t *testing.T) {
 	}
 }
 
-func TestAMaskedLiteralLeavesANotInDoubt(t *testing.T) {
-	for _, not := range []string{`{"regex": "^'ok'$"}`, `{"pattern": "'ok'"}`} {
-		found, err := find(t, "python", `{"pattern": "f($A)", "constraints": {"A": {"not": `+not+`}}}`, "f('ok'); f('[masked]'); f('no'); f(g('[masked]'))")
-		if err != nil || len(found) != 3 || !found[0].IsDoubtful() || found[1].IsDoubtful() || found[2].IsDoubtful() {
-			t.Errorf("not %s: %v, %v", not, found, err)
-		}
-	}
-}
-
 func TestMatchingEndsWhenItsStepsAreSpent(t *testing.T) {
 	root, err := syntax.Root("go", "package p\n\nfunc f() {\n"+strings.Repeat("\tg(1)\n", 100)+"}\n")
 	if err != nil {

@@ -19,17 +19,6 @@ type attempt struct {
 	bound []binding
 	steps *int
 	coverage
-	// maskedMisses counts the comparisons that failed on a masked literal. isDoubtful says that a not held by one of them.
-	maskedMisses int
-	isDoubtful   bool
-}
-
-// compared returns the result of comparing a node's text, and counts a miss that a mask may have caused.
-func (a *attempt) compared(n tree.Node, isSame bool) bool {
-	if text := strings.Trim(n.Text(), "\"'`"); !isSame && mask.Index(text) == 0 && strings.IndexByte(text, ']') == len(text)-1 {
-		a.maskedMisses++
-	}
-	return isSame
 }
 
 // coverage is how much of a node its pattern speaks of, which is all that a fix may change.
@@ -119,7 +108,7 @@ func (a *attempt) unify(g *goal, n tree.Node) bool {
 	case branch:
 		return g.kind == n.Kind() && g.named == n.Named() && n.First().Exists() && a.unifyList(g, n.First())
 	case token:
-		if g.kind != n.Kind() || g.named != n.Named() || g.named && !a.compared(n, g.text == n.Text()) {
+		if g.kind != n.Kind() || g.named != n.Named() || g.named && g.text != n.Text() {
 			return false
 		}
 	default:

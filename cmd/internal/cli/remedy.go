@@ -87,7 +87,9 @@ func printFixes(p *terminal.Printer, fixes []remedy.Fix, chosen bool) {
 			p.Printf("  %v\n", style.Of(sign+strings.TrimRight(line, "\r\n")))
 		}
 	}
+	unlisted := 0
 	for _, fix := range fixes {
+		unlisted += fix.Unlisted
 		p.Printf("%v %s\n", terminal.Bold.Of(fix.ID), fix.Title)
 		for _, edit := range fix.Edits {
 			p.Printf("  %v %s:%d\n", terminal.Blue.Of("-->"), edit.Path, edit.StartLine)
@@ -111,5 +113,8 @@ func printFixes(p *terminal.Printer, fixes []remedy.Fix, chosen bool) {
 		p.Printf("Nothing was changed. 'qa-orch fix ID' applies one, and --all every one.\n")
 	case slices.ContainsFunc(fixes, func(fix remedy.Fix) bool { return fix.Applied }):
 		p.Printf("Nothing was committed. Review again with --since last, or push and run the pull request's review.\n")
+	}
+	if unlisted > 0 {
+		p.Printf("The review only counted %d more, past its limit for a rule in a file. To fix those too, review and fix again.\n", unlisted)
 	}
 }

@@ -20,9 +20,8 @@ import (
 // hostSteps bounds a rule's work on one file, where no sandbox does.
 const hostSteps = 5_000_000
 
-// behindMasks adds to the built-in module's reply the matches that a marker hid from it. The real text stays on the host.
+// behindMasks has the real text decide the rules' matches in the built-in module's reply, as a marker can hide one or make one. That text stays on the host.
 func (c *check) behindMasks(ctx context.Context, b batch, r *reply) error {
-	shown, plain := c.callOn(ctx, b), batch{}
 	for _, file := range b.files {
 		isMasked := mask.In(b.texts[headOf(file)]) || slices.ContainsFunc(file.Hunks, func(h report.Hunk) bool { return mask.In(h.Text) })
 		if len(b.rules) == 0 || !isMasked || !hasSource(file) || slices.Contains(r.Again, file.Path) {
@@ -32,25 +31,54 @@ func (c *check) behindMasks(ctx context.Context, b batch, r *reply) error {
 		if err != nil {
 			return err
 		}
-		plain.texts = map[version]string{headOf(file): strings.TrimPrefix(text, byteOrderMark)}
-		r.Signals = slices.DeleteFunc(r.Signals, func(s report.Signal) bool { return s.Path == file.Path && validators.IsUnsure(s) })
-		call := c.callOn(ctx, plain)
+		if text == "" { // It is not served.
+			continue
+		}
+		text = strings.TrimPrefix(text, byteOrderMark)
+		call := c.callOn(ctx, batch{texts: map[version]string{headOf(file): text}})
 		for i := range b.rules {
 			rule := &b.rules[i]
-			hidden, err := hiddenMatches(rule, file, shown, call)
-			if err != nil && r.Error == "" {
+			if places, err := realMatches(rule, file, text, call); err == nil {
+				r.Signals = c.settleMatches(r.Signals, rule, file.Path, append(places, realLines(rule, file, text)...))
+			} else if r.Error == "" {
 				r.Error = fmt.Sprintf("rule %s was not held against the masked words of %s: %v", rule.ID, file.Path, err)
-			}
-			for _, s := range append(hidden, hiddenLines(rule, file, plain.texts[headOf(file)])...) {
-				s.RuleID, s.Level, s.Path, s.Message = rule.ID, rule.Level, file.Path, rule.Text
-				if rule.Fix != nil {
-					s.Suggest(nil, fix.ErrHidden)
-				}
-				r.Signals = append(r.Signals, s)
 			}
 		}
 	}
 	return nil
+}
+
+// A place is the range of a match.
+type place struct{ line, column, endLine, endColumn int }
+
+func placeOf(s report.Signal) place { return place{s.Line, s.Column, s.EndLine, s.EndColumn} }
+
+// settleMatches leaves a rule one signal for each of its places in a file. Only the module's own have columns
+// and a fix, since the host's could tell of a secret.
+func (c *check) settleMatches(signals []report.Signal, rule *report.Rule, path string, places []place) (others []report.Signal) {
+	given := map[place][]report.Signal{}
+	for _, s := range signals {
+		if s.Path == path && s.RuleID == rule.ID && strings.HasPrefix(s.Message, rule.Text) { // A built-in check may have the same id.
+			given[placeOf(s)] = append(given[placeOf(s)], s)
+		} else {
+			others = append(others, s)
+		}
+	}
+	settled := make([]report.Signal, len(places))
+	for i, at := range places {
+		if len(given[at]) == 0 {
+			at.column, at.endColumn = 0, 0
+		}
+		if own := given[at]; len(own) > 0 {
+			settled[i], given[at] = own[0], own[1:]
+			continue
+		}
+		settled[i] = report.Signal{RuleID: rule.ID, Level: rule.Level, Path: path, Line: at.line, EndLine: at.endLine, Message: rule.Text}
+		if rule.Fix != nil {
+			settled[i].Suggest(nil, fix.ErrHidden)
+		}
+	}
+	return append(others, validators.Relist(settled, c.Settings)...)
 }
 
 // callOn serves a batch's texts as they are served to a module, and any other file unmasked.
@@ -71,51 +99,44 @@ func (c *check) callOn(ctx context.Context, b batch) *sdk.Call {
 	}}
 }
 
-// hiddenLines are the added lines that a pattern matches only in the real text.
-func hiddenLines(rule *report.Rule, file report.File, text string) (signals []report.Signal) {
+// realLines are the added lines that a pattern matches in the real text.
+func realLines(rule *report.Rule, file report.File, text string) (places []place) {
 	pattern, err := regexp.Compile(rule.Pattern)
 	if err != nil || rule.Pattern == "" || rule.Kind != report.Raise { // The module reports a bad one.
 		return nil
 	}
 	lines := strings.Split(text, "\n")
 	for line := range sdk.Added(file) {
-		if line.Number <= len(lines) && mask.In(line.Text) && pattern.MatchString(strings.TrimSuffix(lines[line.Number-1], "\r")) && !pattern.MatchString(line.Text) {
-			signals = append(signals, report.Signal{Line: line.Number})
+		if line.Number <= len(lines) && mask.In(line.Text) {
+			line.Text = strings.TrimSuffix(lines[line.Number-1], "\r")
+		}
+		if pattern.MatchString(line.Text) {
+			places = append(places, place{line: line.Number})
 		}
 	}
-	return signals
+	return places
 }
 
-// hiddenMatches are the lines of a structural rule's matches in the real text, less those that the module was sure of.
-func hiddenMatches(rule *report.Rule, file report.File, shown, plain *sdk.Call) (signals []report.Signal, err error) {
+// realMatches are a structural rule's matches in the real text, which the call serves.
+func realMatches(rule *report.Rule, file report.File, text string, call *sdk.Call) (places []place, err error) {
 	language := match.Dialect(rule.Language, file)
 	if rule.Match == nil || language == "" {
 		return nil, nil
 	}
-	matcher, mistake := shown.Matcher(rule.Match, language)
-	if head, _ := plain.Lookup("head:" + file.Path); mistake != nil || !matcher.MayMatch(head.Text) { // The module reports a mistake.
-		return nil, nil //nolint:nilerr // As above.
+	matcher, mistake := call.Matcher(rule.Match, language)
+	if mistake != nil || !matcher.MayMatch(text) {
+		return nil, nil //nolint:nilerr // The module reports a mistake.
+	}
+	index, err := call.Index(file)
+	if err != nil {
+		return nil, err
 	}
 	matcher.Steps = new(hostSteps)
-	surplus := map[[2]int]int{}
-	for _, call := range []*sdk.Call{shown, plain} {
-		index, err := call.Index(file)
-		if err != nil {
-			return nil, err
-		}
-		for _, found := range matcher.Find(index) {
-			s := sdk.SignalAt(found.Node, "", "", "")
-			if at := [2]int{s.Line, s.EndLine}; call == plain {
-				if surplus[at]++; surplus[at] == 1 {
-					signals = append(signals, report.Signal{Line: s.Line, EndLine: s.EndLine})
-				}
-			} else if !found.IsDoubtful() {
-				surplus[at]--
-			}
-		}
+	for _, found := range matcher.Find(index) {
+		places = append(places, placeOf(sdk.SignalAt(found.Node, "", "", "")))
 	}
 	if *matcher.Steps < 0 {
 		return nil, errors.New("it takes too long")
 	}
-	return signals, nil
+	return places, nil
 }

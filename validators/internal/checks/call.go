@@ -22,11 +22,16 @@ type Settings struct {
 
 const maxScanned = 2000
 
+// limit is the most signals of a rule in a file.
+func (s Settings) limit() int {
+	if s.OnlyRules {
+		return maxScanned
+	}
+	return maxRepeats
+}
+
 // Unparsed is the id of the note that a file's syntax errors can hide a rule's matches.
 const Unparsed = "unparsed-code"
-
-// Unsure ends the message of a match that the host has to settle, which has the real text.
-const Unsure = " (unsure: a literal that decides it is masked)"
 
 // Check runs the built-in checks and the repository's rules on one changed file.
 func Check(call *sdk.Call, file report.File) ([]report.Signal, error) {
@@ -34,7 +39,7 @@ func Check(call *sdk.Call, file report.File) ([]report.Signal, error) {
 	if err := call.Settings(&settings); err != nil {
 		return nil, err
 	}
-	signals, err := structuralMatches(call, file, settings.OnlyRules)
+	signals, err := structuralMatches(call, file, settings.limit())
 	signals = append(signals, ruleMatches(file, call.Rules)...)
 	if endsLinesInCR(file) && (len(call.Rules) > 0 || match.LanguageOf(file).Role == language.Checked) {
 		err = cmp.Or(err, fmt.Errorf("%s ends its lines in CR alone, so checks can miss what is in it; convert it to LF", file.Path))
@@ -112,9 +117,7 @@ func (rule structuralRule) signals(index *match.Index, limit int) (signals []rep
 				signal.Message += fmt.Sprintf(" (match %d on this line)", alike[signal.Line])
 			}
 		}
-		if found.IsDoubtful() {
-			signal.Level, signal.Message = report.Notice, signal.Message+Unsure
-		} else if rule.Fix != nil {
+		if rule.Fix != nil {
 			signal.Suggest(found.Fix(*rule.Fix))
 		}
 		signals = append(signals, signal)
@@ -126,7 +129,7 @@ func (rule structuralRule) signals(index *match.Index, limit int) (signals []rep
 }
 
 // structuralMatches runs the rules that have a match.
-func structuralMatches(call *sdk.Call, file report.File, isScan bool) (signals []report.Signal, err error) {
+func structuralMatches(call *sdk.Call, file report.File, limit int) (signals []report.Signal, err error) {
 	rules, err := structuralRules(call, file)
 	if err == nil && len(rules) == 0 {
 		return nil, err
@@ -134,10 +137,6 @@ func structuralMatches(call *sdk.Call, file report.File, isScan bool) (signals [
 	index, treeErr := call.Index(file)
 	if err = cmp.Or(treeErr, err); err != nil {
 		return nil, err
-	}
-	limit := maxRepeats
-	if isScan {
-		limit = maxScanned
 	}
 	for _, rule := range rules {
 		signals = append(signals, rule.signals(index, limit)...)

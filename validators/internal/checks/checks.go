@@ -111,9 +111,20 @@ func abridge(signals []report.Signal, limit int) []report.Signal {
 
 func andMore(count int) string { return fmt.Sprintf(" (and %d more in this file)", count) }
 
+// counted finds what andMore put in a message.
+const counted = ` \(and (\d+) more in this file\)( \(no fix: .*)?$`
+
+// Relist abridges one rule's signals in a file anew, after the host has added or dropped some.
+func (s Settings) Relist(signals []report.Signal) []report.Signal {
+	for i := range signals {
+		signals[i].Message = compiled(counted).ReplaceAllString(signals[i].Message, "")
+	}
+	return abridge(signals, s.limit())
+}
+
 // Unlisted is the count that andMore put in a signal's message, or else 0.
 func Unlisted(signal report.Signal) (count int) {
-	if found := compiled(` \(and (\d+) more in this file\)$`).FindStringSubmatch(signal.Message); found != nil {
+	if found := compiled(counted).FindStringSubmatch(signal.Message); found != nil {
 		count, _ = strconv.Atoi(found[1])
 	}
 	return count

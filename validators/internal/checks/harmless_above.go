@@ -16,6 +16,8 @@ const (
 	numberType = `(^|[^\w|\s]|[^|\s]\s+)` + numberName + `(\s*\|\s*` + numberName + `)*$`
 	// cType ends the code before a name that is declared: alone, after others, or in a structured binding.
 	cType = `((^|[(,:\n])\s*\w[\w: ]*(<.*>)?|^\w[\w:<>]*[\s*&]+\w[^()]*,|\bauto[\s&]*\[[\w, ]*)[\s*&]*(const)?$`
+	// sharedInPHP names the variables that a function can set outside itself.
+	sharedInPHP = `\buse\s*\([^)]*&[^)]*|\bglobal\s[^;]*`
 )
 
 // bindsInPHP says whether the code before a variable gives it a value with no plain assignment.
@@ -54,7 +56,7 @@ func (s *site) wasMadeHarmless(variable string) (is bool) {
 			s.start = at
 			is = s.isConstant(value)
 			onlyAssigned = onlyAssigned && is
-			is = is && (inScope() || s.language == php) // A closed block may be another function.
+			is = is && (inScope() || s.language == php) // In C, a closed block may be a lambda.
 			if s.language == php && (!is || strings.TrimSpace(operator)[0] == '=' && inScope() && !hasSuffix(lead, ")", "else") && sharesWord(s.code(value), wordsOf(variable))) {
 				return is // $id = intval($id) leaves nothing of what came before.
 			}
@@ -94,9 +96,7 @@ func staysInScope(code string) bool {
 
 // mentionsAbove yields the offsets of a variable from the trigger back to its function's start, each with the code before it in its statement.
 func (s *site) mentionsAbove(variable string) iter.Seq2[int, string] {
-	from, end := max(s.start-farBytes, 0), s.start
-	from += max(strings.LastIndex(s.Code[from:end], map[languages]string{php: "function ", cFamily: "\n}"}[s.language]), 0)
-	code := s.Code[from:end]
+	from, code := s.ownCodeAbove(variable)
 	return func(yield func(int, string) bool) {
 		for at := strings.LastIndex(code, variable); at >= 0; at = strings.LastIndex(code[:at], variable) {
 			isPart := lex.IsWordByte(s.Code[from+at+len(variable)]) || s.language == cFamily && (lex.LastWord(code[:at]) != "" || hasSuffix(code[:at], ".", "->"))
@@ -106,4 +106,46 @@ func (s *site) mentionsAbove(variable string) iter.Seq2[int, string] {
 			}
 		}
 	}
+}
+
+// ownCodeAbove is the code of the trigger's function, or of the top level, up to the trigger. PHP's other functions
+// and closures are struck out of it, unless they share the variable.
+func (s *site) ownCodeAbove(variable string) (from int, code string) {
+	first := max(s.start-farBytes, 0)
+	from, own := first, []byte(s.Code[first:s.start])
+	for at := first; at < s.start; at++ {
+		if s.language == cFamily {
+			if strings.HasPrefix(s.Code[at:], "\n}") && !hasPrefix(s.Code[at+2:], ";", ",", ")", "(") { // Not a lambda's end.
+				from = at
+			}
+			continue
+		}
+		switch end, isArrow := s.functionEnd(at); {
+		case end == 0, end > s.start && isArrow: // An arrow function sees the variables around it.
+		case end > s.start:
+			from = at
+		case !sharesWord(strings.Join(compiled(sharedInPHP).FindAllString(s.Code[at:end], -1), " "), wordsOf(variable)):
+			copy(own[at-first:], strings.Repeat(";", end-at))
+			at = end - 1
+		}
+	}
+	return from, string(own[from-first:])
+}
+
+// functionEnd is where a function of PHP ends that starts at an offset, or else 0.
+func (s *site) functionEnd(at int) (end int, isArrow bool) {
+	if s.Code[at] != 'f' && s.Code[at] != 'F' || at > 0 && lex.IsWordByte(s.Code[at-1]) || hasSuffix(s.Code[:at], "$", "->", "::") {
+		return 0, false
+	}
+	head := compiled(`^(?i:function|fn)\b[\s&]*[^\s(;]*\s*\(`).FindString(s.codeFrom(at))
+	if head == "" {
+		return 0, false
+	}
+	end = s.operandEnd(at+len(head), "")
+	if strings.EqualFold(head[:2], "fn") {
+		return s.operandEnd(end+1, ",;"), true
+	} else if opening := compiled(`^[^;{]*\{`).FindString(s.codeFrom(end)); opening != "" {
+		return s.operandEnd(end+len(opening), ""), false
+	}
+	return end, false
 }
