@@ -45,8 +45,8 @@ type Run func(core.ChangeRequest) (runID string, err error)
 type Result struct {
 	// RunID is empty where no review was stored.
 	RunID string
-	// Posted says what was written.
-	Posted string
+	// Posted says what was written, and Unpushed that the clone has commits which the request lacks.
+	Posted, Unpushed string
 }
 
 // pull is one run's view of a request.
@@ -77,11 +77,24 @@ func Review(ctx context.Context, service *core.Service, request Request) (Result
 	p.fetchProved(ctx, page)
 	if !p.Post {
 		runID, err := p.Run(p.Change)
-		return Result{RunID: runID}, err
+		return Result{RunID: runID, Unpushed: p.unpushed(ctx)}, err
 	}
 	// Should this run be killed, an earlier run's status must not stand for it. The last status reports a refusal.
 	_ = p.forge.SetStatus(ctx, p.at, forge.Name, forge.Pending, "The review is running", p.Site.Job)
-	return p.reviewAndPost(ctx)
+	result, err := p.reviewAndPost(ctx)
+	result.Unpushed = p.unpushed(ctx)
+	return result, err
+}
+
+// unpushed tells of a branch that is ahead of the request's head, or has rewritten it. CI's merge is on no branch.
+func (p *pull) unpushed(ctx context.Context) string {
+	branch, _ := p.repo.Branch(ctx) // What git cannot tell is not told.
+	head, _ := p.repo.Commit(ctx, "HEAD")
+	shared, err := p.repo.MergeBase(ctx, head, p.at.Head)
+	if err != nil || branch == "" || !p.at.Open || shared == head || shared != p.at.Head && branch != p.at.Branch {
+		return ""
+	}
+	return fmt.Sprintf("Your HEAD %.12s has commits that were not reviewed, as the request is at %.12s: push them, and run this again.", head, p.at.Head)
 }
 
 func (p *pull) open(ctx context.Context) (err error) {

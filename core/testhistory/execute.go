@@ -38,7 +38,7 @@ func (r ExecuteRequest) withholds(entry string) bool {
 	return strings.HasPrefix(name, "QA_ORCHESTRATOR_") || slices.Contains(r.Withheld(), name)
 }
 
-// Execute returns the verdict on that run alone. What other jobs found at the commit is for Failing to add.
+// Execute returns the verdict on that run, and on the earlier failures that it left out. What other jobs found at the commit is for Failing to add.
 func (c *Client) Execute(ctx context.Context, request ExecuteRequest) (*Failures, error) {
 	d, err := newDriver(request)
 	if err != nil {
@@ -96,7 +96,7 @@ func (c *Client) record(ctx context.Context, p *project, verdict FailingRequest)
 		if own, localErr := c.local.Failing(ctx, verdict); localErr == nil {
 			p.finish(ctx, own, verdict.Scope, verdict.BlockOptions)
 			own.Disclose("the server refused the question; this answer is from local data")
-			block, own.Notes = own, append(own.Notes, own.LocalData)
+			block, own.Notes, own.Unrun = own, append(own.Notes, own.LocalData), nil
 		}
 	}
 	if uploadErr != nil {

@@ -39,8 +39,22 @@ func (s *Service) Show(ctx context.Context, request ShowRequest) (*Failures, err
 		if err != nil {
 			return nil, err
 		}
-		return trial{book: b, states: runs{r}, options: request.BlockOptions, only: request.Test}.judge()
+		block, err := trial{book: b, states: runs{r}, options: request.BlockOptions, only: request.Test}.judge()
+		if err == nil && block.Gate == Passed && b.checkout.NoClone {
+			block.Run.Problems = append(block.Run.Problems, b.commitAgainst(r)...)
+		}
+		return block, err
 	})
+}
+
+// commitAgainst tells why a run's commit does not pass, though the run does.
+func (b *book) commitAgainst(r *run) []string {
+	holding, _ := b.quarantine()
+	states := b.all.inCycle(r.Cycle).inBranch(r.Branch).withCode(r.code()).preferringCI().byEnvironment()
+	if commit, _ := (trial{book: b, states: states, isGate: true}).weigh(holding); commit.Gate != Passed {
+		return append([]string{fmt.Sprintf("the verdict above is of this run alone; that of its commit is %s", commit.Gate)}, commit.Run.Problems...)
+	}
+	return nil
 }
 
 // FailingRequest asks what fails at a commit, or in reports that are not to be stored.
@@ -53,7 +67,7 @@ type FailingRequest struct {
 	BlockOptions
 	// Recording is what a Client has read from Paths.
 	Recording *Recording `json:"recording,omitempty" schema:"-"`
-	// IsNewCycle says that the recording's own cycle counts, though it may have no runs yet.
+	// IsNewCycle says that the recording is a run that is being stored. Its own cycle counts, though it may have no runs yet.
 	IsNewCycle bool `json:"is_new_cycle,omitempty" schema:"-"`
 
 	// The rest is for the Client. Paths start from Dir.
@@ -204,6 +218,9 @@ func (s *Service) failingInRecording(ctx context.Context, request FailingRequest
 		judged := b.all.where(func(r *run) bool { return r.Header == &h })
 		judged[0].ID = ""
 		block, err = trial{book: b, states: judged, options: request.BlockOptions}.judge()
+		if err == nil && request.IsNewCycle && !h.Partial && max(recording.Header.ShardCount, h.Nodes) <= 1 {
+			b.answerForLeftOut(block, judged[0])
+		}
 		return err
 	})
 	return block, err

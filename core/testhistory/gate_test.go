@@ -49,7 +49,7 @@ func TestAPartialRerunClearsOnlyWhatItRan(t *testing.T) {
 		f.record("a:F b:F c:P", Origin{ExitCode: new(1)})
 		f.record("a:P b:S", Origin{Partial: true, ExitCode: new(0)})
 		equal(t, f.gate(), "failed b:null")
-		equal(t, f.review(), "failed: b failure")
+		equal(t, f.review(), "failed: a flaky, b failure")
 		f.record("b:P", Origin{Partial: true})
 		equal(t, f.gate(), "passed")
 	}

@@ -74,6 +74,34 @@ func (t trial) leftOut(state *run) (left *Sample) {
 	return left
 }
 
+func tellLeftOut(left *Sample) string {
+	return cut("the run left out "+left.tell("that failed before and that the source still has")) +
+		"; run each (check filters and build tags), or skip, delete or quarantine it"
+}
+
+// answerForLeftOut makes the block of one run incomplete for them, if the run is meant to be whole. Otherwise it adds a note.
+func (b *book) answerForLeftOut(block *Failures, r *run) {
+	state := b.all.inCycle(r.Cycle).inLane(r.lane()).withCode(r.code()).prefer(func(other *run) bool { return other.isOfCI() == r.isOfCI() }).state()
+	t := trial{book: b, states: runs{state}}
+	block.Unrun = t.unrun()
+	if left := t.leftOut(state); left != nil && block.Gate == Passed && r.isMeantWhole(state, t.commitsBefore(state)[0]) {
+		block.doubt(tellLeftOut(left))
+	} else if left != nil {
+		block.Notes = append(block.Notes, tellLeftOut(left))
+	}
+}
+
+// isMeantWhole holds in CI once its state has each job of the commit before, and by hand where it ran all that passed there.
+func (r *run) isMeantWhole(state, before *run) bool {
+	if !r.isOfCI() {
+		return !before.marks().any(func(test int) bool { return before.marks().passed(test) && !r.marks().ran(test) })
+	}
+	return !slices.ContainsFunc(jobsOf(before.imports), func(job []*Header) bool {
+		come := lists.Where(state.imports, func(h *Header) bool { return h.Job == job[0].Job })
+		return job[0].isOfCI() && (len(come) == 0 || copiesOf(come) < copiesOf(job))
+	})
+}
+
 func (t trial) unrunIn(state *run) (found []Unrun) {
 	if state.Commit == "" || state.isPartial() && !state.isRerun() {
 		return nil

@@ -3,6 +3,7 @@ package testhistory
 import (
 	"cmp"
 	"fmt"
+	"io"
 	"strings"
 	"testing"
 
@@ -149,6 +150,42 @@ func TestALeftOutTestThatIsNotThisRunsToAnswerForStopsNothing(t *testing.T) {
 			f.record("a:P b:F", Origin{Job: "nightly"})
 			then(f)
 			equal(t, must(f.Failing(t.Context(), FailingRequest{CycleScope: CycleScope{f.scope(), DefaultCycle}})).Gate, Passed)
+		})
+	}
+}
+
+// run has Execute take a report.
+func (f *fixture) run(report string, origin Origin) *Failures {
+	request := ExecuteRequest{Line: []string{"sh", "-c", `cat "$0" > "$0.xml"`, report}, Stdout: io.Discard, Stderr: io.Discard}
+	request.Scope, request.Paths, request.Origin = f.scope(), []string{report + ".xml"}, origin
+	return must(f.Execute(f.t.Context(), request))
+}
+
+func TestARunThatIsMeantToBeWholeAnswersForWhatItLeftOut(t *testing.T) {
+	unit := Origin{Job: "unit", Key: "2"}
+	for name, c := range map[string]struct {
+		before  []string
+		results string
+		origin  Origin
+		want    string
+	}{
+		"in CI":              {[]string{"unit"}, "a:P", unit, "incomplete true false"},
+		"by hand":            {[]string{""}, "a:P c:P", Origin{}, "incomplete true false"},
+		"a subset by hand":   {[]string{""}, "a:P", Origin{}, "passed false true"},
+		"before another job": {[]string{"unit", "slow"}, "a:P", unit, "passed false true"},
+		"before its twin":    {[]string{"unit", "unit"}, "a:P", unit, "passed false true"},
+		"partial":            {[]string{"unit"}, "a:P", Origin{Job: "unit", Partial: true}, "passed false false"},
+		"a shard":            {[]string{"unit"}, "a:P", Origin{Job: "unit", Shard: "1/2"}, "passed false false"},
+	} {
+		t.Run(name, func(t *testing.T) {
+			f := newFixtureIn(t, testkit.NewRepo(t, testkit.Files{"tests/test_mill.py": "def a(): pass\ndef b(): pass\ndef c(): pass\n"}))
+			for i, job := range c.before {
+				f.record([]string{"a:P b:F c:P", "d:P"}[i], Origin{Job: job, Key: "1"})
+			}
+			f.repo.Commit(nil)
+			block := f.run(f.junit(c.results), c.origin)
+			names := func(lines []string) bool { return strings.Contains(fmt.Sprint(lines), "test_mill::b") }
+			equal(t, fmt.Sprint(block.Gate, " ", names(block.Run.Problems), names(block.Notes)), c.want)
 		})
 	}
 }

@@ -107,6 +107,7 @@ func NeedsModel(name string) bool { return name == "codex" || name == "openai" |
 
 // Open makes the executor. It fails where a program, a key or a model is missing.
 func (c Choice) Open() (executor.Executor, error) {
+	config.WithdrawTokens()
 	if NeedsModel(c.Name) && c.Models[executor.PrimaryReview].Name == "" && (c.Name != "openai" || !openai.NamesModel(c.BaseURL)) {
 		return nil, fault.Errorf("the %s executor needs a model; add --model NAME, or save one with 'qa-orch setup'", c.Name)
 	}

@@ -90,6 +90,7 @@ func (a *app) open(cmd *cobra.Command, _ []string) error {
 	if err != nil {
 		return err
 	}
+	config.MaskTokens()
 	memo.Use(filepath.Join(settings.CacheDir, "results"))
 	if a.service = core.Open(settings); a.service.Team != nil {
 		stderr := cmd.ErrOrStderr() // Taken now, as --quiet must not hide that the server was left out.

@@ -14,6 +14,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 )
 
@@ -119,6 +120,11 @@ It is 1 for an open finding at or above --fail-on, an error-level signal or a co
 		if !f.proofs.run && f.verdict.threshold == review.OnlyReproduced {
 			return fault.Errorf("--fail-on reproduced needs --prove, as nothing else reproduces a finding")
 		}
+		if f.pull.request.Post && f.executor.options.Executor == "" {
+			if choice, err := f.executor.choice(a, program); err == nil && choice.Name == "" {
+				return fault.Errorf("--post would pass a request that no model has read; choose one with --executor or qa-orch setup, or give --executor none for the rule checks alone")
+			}
+		}
 		if f.verdict.quiet {
 			cmd.SetErr(io.Discard)
 		}
@@ -130,15 +136,15 @@ It is 1 for an open finding at or above --fail-on, an error-level signal or a co
 		if done.RunID != "" {
 			err = f.verdict.end(cmd, a, done.RunID, errors.Join(err, unproved))
 		}
-		if done.Posted != "" {
-			terminal.New(cmd.ErrOrStderr()).Printf("%s\n", done.Posted)
+		if told := plaintext.JoinGiven(" ", done.Posted, done.Unpushed); told != "" {
+			terminal.New(cmd.ErrOrStderr()).Printf("%s\n", told)
 		}
 		return err
 	}
 	return cmd
 }
 
-// run reviews one change. Executors copy the environment, so they are opened only here, once a forge's token has left it.
+// run reviews one change. Opening an executor withdraws the forge's token, so that happens only here, once it has been read.
 // A failure of the proofs is returned apart, as the review is whole without them.
 func (f *reviewFlags) run(cmd *cobra.Command, a *app, change core.ChangeRequest, program []string) (runID string, unproved, err error) {
 	prove := func(string, ...string) error { return nil }

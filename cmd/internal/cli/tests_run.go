@@ -19,7 +19,7 @@ func (a *app) testsRunCommand() *cobra.Command {
 		Long: "Asks go test, pytest, Jest, Vitest or Playwright for its report, records the run, and runs the failed tests again.\n" +
 			"Where the history makes a pass alone doubtful, the whole command is repeated, and its last run decides.\n" +
 			"It exits 0 if every failure passed on a retry or is quarantined on the base branch, 1 if not or if the runner fails for another reason,\n" +
-			"such as a broken build, a crash or finding no tests, and 3 if it succeeds without running one.\n" +
+			"such as a broken build, a crash or finding no tests, and 3 if it succeeds without running one, or leaves out an earlier failure.\n" +
 			"Any other runner needs --report, and is repeated whole, only if --retries is given.",
 		Example: "  qa-orch tests run -- go test -race ./...\n  qa-orch tests run --report target/surefire-reports -- mvn test",
 		RunE: func(cmd *cobra.Command, line []string) error {

@@ -84,8 +84,9 @@ func TestThePagesAgreeWithTheGate(t *testing.T) {
 	}
 	contains(t, page(shopPage+"/test?name=test_other"), "after a retry", "socket.py line 9")
 	repo.Commit(testkit.Files{"a": "1"})
-	ci.pipe(0, other, "tests", "import", "-", "--partial")
+	ci.pipe(0, `<testsuite><testcase classname="c" name="test_other"/></testsuite>`, "tests", "import", "-", "--partial")
 	ci.run(3, "tests", "failing")
+	contains(t, page(shopPage+"/runs/"+ci.runs().Runs[0].ID), "Run passed", "that of its commit is incomplete", "test_tax")
 	contains(t, page("/"), "1 project with results missing")
 }
 

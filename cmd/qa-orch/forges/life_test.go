@@ -349,3 +349,14 @@ func TestTheTestsHaveAStatusThatHeedsTheQuarantine(t *testing.T) {
 		}
 	})
 }
+
+func TestCommitsThatAreNotPushedAreToldOf(t *testing.T) {
+	r := newRequest(t, startGitHub(t))
+	r.push(testkit.Files{"rates.py": planted()})
+	holds(t, r.post(0), "!not reviewed")
+	j := r.job("--post")
+	r.author.Git("-C", j.Dir, "fetch", "-q", r.author.Dir, "HEAD")
+	r.author.Git("-C", j.Dir, "switch", "-qC", "mine", r.head)
+	r.author.Git("-C", j.Dir, "commit", "-qm", "More", "--allow-empty")
+	holds(t, r.finish(j, 0), "not reviewed, as the request is at "+r.head[:12])
+}

@@ -12,7 +12,6 @@ import (
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
-	"github.com/qa-orch/qa-orch/evidence/secret"
 )
 
 // Kind is a forge's software.
@@ -75,26 +74,8 @@ func Locate(given Site, remote string) (Site, error) {
 	site.Repository, site.Number = cmp.Or(given.Repository, found.Repository), cmp.Or(given.Number, found.Number)
 	site.API = cmp.Or(site.API, site.usualAPI())
 	site.Token = strings.TrimSpace(os.Getenv(site.Kind.TokenVariable()))
-	for _, kind := range kinds {
-		withdraw(kind.TokenVariable())
-	}
+	config.WithdrawTokens()
 	return site, site.check()
-}
-
-// withdraw takes a token out of the environment, under its own name and under any other, such as GH_TOKEN, and out of prompts.
-// A model's key stays, as GitHub's token is also one.
-func withdraw(variable string) {
-	const shortest = 8
-	token := strings.TrimSpace(os.Getenv(variable))
-	if len(token) >= shortest {
-		secret.Own(token)
-	}
-	for _, entry := range os.Environ() {
-		name, value, _ := strings.Cut(entry, "=")
-		if name == variable || (len(token) >= shortest && strings.Contains(value, token) && !strings.HasSuffix(name, "_API_KEY")) {
-			_ = os.Unsetenv(name) // Only a malformed name is refused.
-		}
-	}
 }
 
 func (s Site) check() error {
