@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/language"
@@ -122,15 +121,19 @@ func inspect(file string, blob git.Blob, inSnapshot bool) content {
 	case c.binary:
 		c.binary = !isText(file) && !c.script && (!isTextual(text) || nuls*16 > len(text))
 	}
-	c.generated = !c.binary && hasGeneratedHeader(text)
+	c.generated = !c.binary && hasGeneratedHeader(text, false)
 	return c
 }
 
-// inFormat1 is what reviews of that format made of the content.
-func (c content) inFormat1(blob git.Blob) content {
-	c.binary = blob.Binary()
-	c.garbled = !c.binary && !c.oversized && !utf8.ValidString(blob.Text)
-	return c
+// contentOf is what the change's format makes of a blob.
+func (c *Change) contentOf(file string, blob git.Blob) content {
+	found := inspect(file, blob, c.Snapshot)
+	if c.commits.Format1 {
+		found.binary = blob.Binary()
+		found.garbled = !found.binary && !found.oversized && !utf8.ValidString(blob.Text)
+		found.generated = !found.binary && hasGeneratedHeader(blob.Text, true)
+	}
+	return found
 }
 
 // unservable is why the content cannot be shown as text, if it cannot.
@@ -169,30 +172,4 @@ func judge(file string, before, after content, marks marks) (excluded, unreadabl
 		return "", NotText
 	}
 	return "", ""
-}
-
-// Both halves of a generator's mark are about the file, and not about something in it.
-var (
-	fileIsGenerated = lazy.Regexp(`(?i)(?:^|[.:!;-] +)(?:(?:this|the|it|source|code|file|is|was|has|been|auto|automatically|machine|do not edit)\W*)*generated\b`)
-	fileIsNotToEdit = lazy.Regexp(`DO NOT EDIT *(?:$|[^\w ]|(?i:(?:this(?: \w+)? (?:file|code)|it|by hand|manually|directly)\b))`)
-)
-
-// hasGeneratedHeader looks for a generator's mark in the comments that open a file.
-func hasGeneratedHeader(text string) bool {
-	inBlock := false
-	for line := range strings.Lines(strings.TrimPrefix(text[:min(len(text), 4096)], byteOrderMark)) {
-		line = strings.TrimSpace(line)
-		opensBlock := strings.HasPrefix(line, "/*") || strings.HasPrefix(line, "<!--")
-		isComment := inBlock || opensBlock || strings.HasPrefix(line, "//") || strings.HasPrefix(line, "#") || strings.HasPrefix(line, "--")
-		if !isComment && line != "" && line != "<?php" {
-			return false
-		}
-		inBlock = (inBlock || opensBlock) && !strings.Contains(line, "*/") && !strings.Contains(line, "-->")
-		words := strings.TrimLeft(line, "/*#<!- \t")
-		if strings.HasPrefix(words, "@generated") || strings.HasPrefix(words, "auto-generated") && strings.HasSuffix(words, ">") ||
-			strings.Contains(words, "DO NOT EDIT") && fileIsGenerated().MatchString(words) && fileIsNotToEdit().MatchString(words) {
-			return true
-		}
-	}
-	return false
 }

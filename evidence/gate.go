@@ -123,5 +123,5 @@ func notServed(path, reason string) error {
 // IsGenerated says whether a file that Walk gave has a header for which a change to it is excluded.
 func (c *Change) IsGenerated(source *Source) bool {
 	_, isChanged := c.gate.changed[place{source.Side, source.Path}]
-	return !isChanged && hasGeneratedHeader(source.raw) && c.gate.attributes.of(source.Path).generated != unset
+	return !isChanged && source.Generated() && c.gate.attributes.of(source.Path).generated != unset
 }

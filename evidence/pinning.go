@@ -189,10 +189,7 @@ func (c pinning) readVersions(ctx context.Context, files []*pending) error {
 		if blob.Missing {
 			return c.commits.explain(ctx, fmt.Errorf("unable to read %s", entries[i].Path))
 		}
-		versions[i].content = inspect(entries[i].Path, blob, c.Snapshot)
-		if c.commits.Format1 {
-			versions[i].content = versions[i].inFormat1(blob)
-		}
+		versions[i].content = c.contentOf(entries[i].Path, blob)
 		if versions[i].unservable() == "" {
 			source := c.newSource(sides[i], entries[i].Path, blob.Text)
 			versions[i].masked = source.maskedLines()

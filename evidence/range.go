@@ -18,7 +18,7 @@ import (
 type Range struct {
 	Pin
 	Lineage Lineage
-	// Format1 numbers the hunks as a stored review of that format does, which could read only UTF-8.
+	// Format1 reads files as a stored review of that format did: only UTF-8, and with a wider test of generated headers.
 	Format1 bool
 	// OnNewFiles, if set, is called as soon as Diff meets files that no earlier run has kept, and so none has checked.
 	OnNewFiles func()

@@ -68,7 +68,7 @@ func (c *Change) Read(ctx context.Context, side report.Side, path string) (sourc
 		if blob.Missing {
 			return git.MissingBlob(path, c.commits.commit(side))
 		}
-		if reason := inspect(path, blob, c.Snapshot).unservable(); reason != "" {
+		if reason := c.contentOf(path, blob).unservable(); reason != "" {
 			return notServed(path, reason)
 		}
 		source = c.newSource(side, path, blob.Text)
@@ -198,7 +198,7 @@ func (c *Change) stream(ctx context.Context, side report.Side, entries []git.Ent
 		return err
 	}
 	err := c.commits.objects.Blobs(ctx, blobIDs(lacking), func(i int, blob git.Blob) error {
-		if unread.admit(lacking[i].Path, blob, c.Snapshot) {
+		if unread.admit(c.contentOf(lacking[i].Path, blob), blob) {
 			held[i] = append(held[i], c.newSource(side, lacking[i].Path, blob.Text))
 		}
 		defer clear(held[i])
@@ -211,8 +211,8 @@ func (c *Change) stream(ctx context.Context, side report.Side, entries []git.Ent
 }
 
 // admit says whether a blob is text, and otherwise counts it.
-func (u *Unread) admit(path string, blob git.Blob, inSnapshot bool) bool {
-	switch reason := inspect(path, blob, inSnapshot).unservable(); {
+func (u *Unread) admit(found content, blob git.Blob) bool {
+	switch reason := found.unservable(); {
 	case blob.Missing:
 		u.Missing++
 	case reason == "":

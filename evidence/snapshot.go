@@ -85,7 +85,7 @@ func (r *Range) spares(ctx context.Context, path string, blob git.Blob, configur
 		return false, nil
 	}
 	before, err := r.ReadAt(ctx, r.BaseSHA, path)
-	return err == nil && hasGeneratedHeader(string(before)), ctx.Err()
+	return err == nil && hasGeneratedHeader(string(before), false), ctx.Err()
 }
 
 // PruneSnapshots removes the snapshots that no handle in keep uses. It spares those taken

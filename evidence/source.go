@@ -59,7 +59,7 @@ func (s *Source) CheckText() string {
 func defuse(raw string) string { return strings.ReplaceAll(raw, "[masked:", "[Masked:") }
 
 // Generated says whether the file opens with a code generator's mark.
-func (s *Source) Generated() bool { return hasGeneratedHeader(s.raw) }
+func (s *Source) Generated() bool { return hasGeneratedHeader(s.raw, false) }
 
 func (s *Source) rawLines() []string {
 	if s.Text != s.raw {
