@@ -8,30 +8,13 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 )
 
-// summary is a state's, with its doubts, which leave it incomplete at best, and the retries that cannot save it.
+// summary is a state's, with its doubts, which leave it incomplete at best.
 func (t trial) summary(state *run) (summary RunSummary, atBest Outcome) {
 	summary, atBest = state.summary(), Passed
 	if doubts := t.doubts(state); len(doubts) > 0 {
 		summary.Problems, summary.Outcome, atBest = append(summary.Problems, doubts...), worse(summary.Outcome, Incomplete), Incomplete
 	}
-	var broken *Sample
-	for _, test := range state.passedOnRetry() {
-		if t.stopsBuild(state, test) {
-			broken = broken.with(t.tests(state.Cycle)[test], false)
-		}
-	}
-	if broken != nil {
-		problem := cut("broken: "+broken.tell("never passed a first try, over two or more commits")) + "; look for state that the first try leaves behind"
-		summary.Problems, summary.Outcome, atBest = append(summary.Problems, problem), Failed, Failed
-	}
 	return summary, atBest
-}
-
-// stopsBuild says that a test's pass on a retry does not count.
-func (b *book) stopsBuild(state *run, test int) bool {
-	quarantine, _ := b.quarantine()
-	return b.neverPassedFirst(state, test) && !state.failures()[test].Inherited &&
-		quarantine.reason(b.tests(state.Cycle)[test], state.failures()[test].File) == ""
 }
 
 // doubts are why a state that passes would not vouch for the code that is asked about.

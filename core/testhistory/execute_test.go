@@ -270,21 +270,3 @@ func TestARetryHidesNothingElse(t *testing.T) {
 		})
 	}
 }
-
-func TestATestThatNeverPassesAFirstTryIsBroken(t *testing.T) {
-	f := newFixture(t)
-	retried := f.file(`<testsuite><testcase name="a"><flakyFailure message="no table"/></testcase></testsuite>`)
-	clean, ci := f.file(`<testsuite><testcase name="a"/></testsuite>`), Origin{Job: "unit"}
-	equal(t, f.run(retried, ci).Gate, Passed)
-	f.run(clean, Origin{}) // A laptop has kept the state.
-	f.repo.Commit(nil)
-	block := f.run(retried, ci)
-	equal(t, fmt.Sprint(block.Gate, " ", f.failing().Gate, " ", block.PassedOnRetry == nil), "failed failed true")
-	equal(t, strings.HasSuffix(f.unreliable(), neverFirst), true)
-	f.repo.Commit(testkit.Files{".qa-orch.yaml": "quarantine: [{tests: a, reason: It needs a table.}]\n"})
-	equal(t, f.run(retried, ci).Gate, Passed)
-	f.repo.Commit(testkit.Files{".qa-orch.yaml": "quarantine: []\n"})
-	f.run(clean, ci)
-	f.repo.Commit(nil)
-	equal(t, f.run(retried, ci).Gate, Passed)
-}

@@ -92,9 +92,6 @@ func (b *book) unreliable(w *window) (flaky, broken []unreliable) {
 		if u := (unreliable{w.track(test), test, brokenIn(test)}); u.brokenIn != nil {
 			u.reasons = []string{failedThrice}
 			broken = append(broken, u)
-		} else if last := w.runs.where(func(r *run) bool { return r.marks().passed(test) }).latest(); last != nil && b.neverPassedFirst(last, test) {
-			u.brokenIn, u.reasons = last, []string{neverFirst}
-			broken = append(broken, u)
 		} else if len(u.reasons) > 0 {
 			flaky = append(flaky, u)
 		}
@@ -104,11 +101,7 @@ func (b *book) unreliable(w *window) (flaky, broken []unreliable) {
 	return flaky, broken
 }
 
-// Why a test is broken.
-const (
-	failedThrice = "failed_last_three_runs"
-	neverFirst   = "never_passed_a_first_try"
-)
+const failedThrice = "failed_last_three_runs"
 
 // Flaky finds the flaky and the broken tests.
 func (s *Service) Flaky(ctx context.Context, request FlakyRequest) (Flaky, error) {
@@ -124,7 +117,7 @@ func (s *Service) Flaky(ctx context.Context, request FlakyRequest) (Flaky, error
 			FlakyTotal: len(flaky), BrokenTotal: len(broken), NextCursor: listing.NextCursor,
 		}
 		for _, test := range shown {
-			if test.Reasons[0] == failedThrice || test.Reasons[0] == neverFirst {
+			if test.Reasons[0] == failedThrice {
 				result.Broken = append(result.Broken, test)
 			} else {
 				result.Flaky = append(result.Flaky, test)

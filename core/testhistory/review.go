@@ -135,11 +135,7 @@ func (b *book) reviewResults(states runs, quarantine quarantine, changed pathInd
 	}
 	for _, state := range states {
 		for _, test := range state.passedOnRetry() {
-			if b.stopsBuild(state, test) {
-				add(test, "failure", w.lastFailure(test), true)
-			} else {
-				add(test, "flaky", w.lastFailure(test), false)
-			}
+			add(test, "flaky", w.lastFailure(test), false)
 		}
 	}
 	return results

@@ -89,7 +89,7 @@ func (t trial) sample(block *Failures, state *run, base baseline) {
 	marks, ids := state.marks(), t.tests(state.Cycle)
 	for _, test := range state.passedOnRetry() {
 		isRetried := func(s *run) bool { return s.marks().passed(test) && s.marks().stumbled(test) }
-		if t.states[slices.IndexFunc(t.states, isRetried)] == state && !t.stopsBuild(state, test) { // A test counts once.
+		if t.states[slices.IndexFunc(t.states, isRetried)] == state { // A test counts once.
 			block.PassedOnRetry = block.PassedOnRetry.with(ids[test], t.options.All)
 		}
 	}

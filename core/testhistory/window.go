@@ -205,21 +205,6 @@ func (b *book) brokenIn(w *window) func(test int) *run {
 	}
 }
 
-// neverPassedFirst says that a test has failed each first try in a run's environment, in an earlier run of another commit too.
-// For CI only its own runs count, since a laptop keeps what an earlier try has left behind.
-func (b *book) neverPassedFirst(r *run, test int) (never bool) {
-	for _, other := range slices.Backward(b.all) {
-		if other.Cycle != r.Cycle || other.Environment != r.Environment || r.isOfCI() && !other.isOfCI() ||
-			other.isForeign() && other.Branch != r.Branch || !other.marks().ran(test) {
-			continue
-		} else if !other.marks().stumbled(test) {
-			return false
-		}
-		never = never || other.Commit != r.Commit && other.CreatedAt.Before(r.CreatedAt)
-	}
-	return never
-}
-
 // windowWith returns the cycle's latest runs, and those of the states, however old their commit.
 func (b *book) windowWith(states runs) *window {
 	cycle := b.all.inCycle(states[0].Cycle)

@@ -120,11 +120,6 @@ It is 1 for an open finding at or above --fail-on, an error-level signal or a co
 		if !f.proofs.run && f.verdict.threshold == review.OnlyReproduced {
 			return fault.Errorf("--fail-on reproduced needs --prove, as nothing else reproduces a finding")
 		}
-		if f.pull.request.Post && f.executor.options.Executor == "" {
-			if choice, err := f.executor.choice(a, program); err == nil && choice.Name == "" {
-				return fault.Errorf("--post would pass a request that no model has read; choose one with --executor or qa-orch setup, or give --executor none for the rule checks alone")
-			}
-		}
 		if f.verdict.quiet {
 			cmd.SetErr(io.Discard)
 		}
