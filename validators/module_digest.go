@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "ad56ca37fd3145db8c5f38e6ac8288b83f912a64f3f99437d6b861d403b14ef0"
+const SHA256 = "86957381341c8c35bb9fb394e1919fe295942b32ebdad22ccd7750fea1cef964"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -5,6 +5,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -14,7 +15,10 @@ import (
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
+	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/validators"
@@ -104,6 +108,10 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 		return isSelected(path) && (name == "" && language.For(path).Role != language.Data ||
 			slices.ContainsFunc(selects, func(selects func(path, language string) bool) bool { return selects(path, name) }))
 	}
+	unread, err := sourcePaths(ctx, change, keep)
+	if err != nil {
+		return err
+	}
 	var checking errgroup.Group
 	checking.SetLimit(1)
 	files, size, generated := newHeld(change), 0, 0
@@ -113,7 +121,7 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 		files, size = newHeld(change), 0
 	}
 	s.Skipped, err = change.Walk(ctx, keep, func(source *evidence.Source) error {
-		if change.IsGenerated(source) {
+		if delete(unread, source.Path); change.IsGenerated(source) {
 			generated++
 			return nil
 		}
@@ -139,7 +147,17 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 	flush()
 	s.Skipped.Excluded += generated
 	s.warnOfIdleRules(used)
-	return cmp.Or(checking.Wait(), err)
+	if err = cmp.Or(checking.Wait(), err); len(unread) > 0 && s.Skipped.Unreadable+s.Skipped.Missing > 0 {
+		s.Failures = append(s.Failures, fmt.Sprintf("%s could not be read, such as %s: fetch what a partial clone lacks, and exclude what is too large or not text",
+			terminal.Count(len(unread), "source file"), slices.Min(slices.Collect(maps.Keys(unread)))))
+	}
+	return err
+}
+
+// sourcePaths are the files that keep accepts, whose names say that they are source.
+func sourcePaths(ctx context.Context, change *evidence.Change, keep func(path string) bool) (map[string]bool, error) {
+	entries, _, err := change.Searchable(ctx, func(path string) bool { return language.Of(path) != "" && keep(path) })
+	return lists.Set(lists.Map(entries, func(entry git.Entry) string { return entry.Path })), err
 }
 
 func (s *scanner) warnOfIdleRules(used []bool) {

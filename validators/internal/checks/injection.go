@@ -17,7 +17,7 @@ var injectionChecks = []check{
 			{in: programs | cFamily | php, on: "WHERE|AND|OR|SET|VALUES|HAVING|where|values|set", place: inString, when: pastesValueIntoStatement},
 			{in: cFamily | php, on: "Where|Values|Set|and|or", place: inString, when: pastesValueIntoStatement},
 			{in: php, on: "query(|mysql_query(|mysqli_query(|pg_query(", argument: `^` + phpInput, before: `^|[^\w>]|(?i:db|pdo|mysqli|conn\w*|link)->`},
-			{in: php, on: "FROM|from|BY|LIMIT|CALL", place: inString, when: pastesValueIntoStatement},
+			{in: php, on: "SELECT|FROM|from|BY|LIMIT|CALL|TABLE|LIKE", place: inString, when: pastesValueIntoStatement},
 			{in: ruby, on: "where|not|having|find_by|exists?|update_all|delete_by|joins", when: pastesValueIntoCondition},
 			{in: ruby, on: "order|reorder|group|select|pluck", then: `[( ]("[^"\n]*#\{)?params\[`},
 			{in: script, on: "whereRaw(|havingRaw(|where(|andWhere(|orWhere(", when: pastesValueIntoCondition},
@@ -95,8 +95,8 @@ const (
 	shellValue           = `\$\{?[a-z1-9@*]`
 	shellStringWithValue = `"([^"\n]*[^"\n\\])?` + shellValue
 
-	sqlStatement = `(?is)^[\s(]*((?-i:select|SELECT)\s.*\bfrom\s|(?-i:Select\s.*\bFrom \S+ Where)\s|(?-i:CALL) \w+\(|(insert|replace)\s+(or \w+ )?into\s|update\s+\S+\s+set\s|` +
-		`delete\s+from\s|with\s.*\bas\s*\(|(drop|alter|truncate|create)\s+table\s)`
+	sqlStatement = `(?is)^[\s(]*((?-i:select|SELECT)\s.*\bfrom\s|(?-i:Select\s.*\bFrom \S+ Where)\s|(?-i:CALL) \w+\(|(insert|replace)\s+(or \w+ |ignore )?into\s|update\s+\S+\s+set\s|` +
+		`(?-i:SELECT\s\S?$|UPDATE\s.*\sSET\s|SHOW\s.*\sLIKE\s)|delete\s+from\s|with\s.*\bas\s*\(|(drop|alter|truncate|create)\s+table\s)`
 	sqlClause = `\b(WHERE|AND|OR|HAVING)\s+\(?[\w."\x60]+\s*([=<>]|!=|I?LIKE\b|IN\b|BETWEEN\b)|\bORDER BY |^ (where|and|or) [\w.\x60]+ ?(=|like) ?'`
 	// sqlValue is the text that comes before a value, as opposed to a name or a clause.
 	sqlValue = `(?is)([=<>]|\bi?like|\bbetween(\s+\S+\s+and)?|\bin\s*\(|\bvalues\s*\(([^()]*,)?)\s*(\\?['"]%?)?$|[(,]\s*\\?'%?$`
