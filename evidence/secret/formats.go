@@ -137,7 +137,9 @@ func isFiller(value string) bool {
 
 // A password may hold what a URL should have escaped, so it runs to the last @ that a host follows.
 var (
-	userInfo = lazy.Regexp(`^([^\s:/"'\x60]*):([^\s"'\x60]+)@[\w$%{\[(</]`)
+	userInfo = lazy.Regexp(`^([^\s:/"\x60]*):([^\s"\x60]+)@[\w$%{\[(</]`)
+	// quotedAddress runs to the apostrophe that ends its string, which is not escaped, doubled or inside a word.
+	quotedAddress = lazy.Regexp(`^(?:\\.|'['\w]|[^'])*`)
 	// spacedInfo is tried after it, and ends at the first @.
 	spacedInfo = lazy.Regexp(`^([\w-]*):([^\s"'\x60][^\n"'\x60@]*[^\s"'\x60@])@[\w$%{]`)
 	// joinedPassword is a literal of its own, between the strings that hold the user and the host.
@@ -145,9 +147,11 @@ var (
 	port           = lazy.Regexp(`^(?:\d{2,5}|[$#]?\{[^{}]+\}|%[dsv]|\$\w+|port)[/?,#.) ]|://`)
 	// mayBeHost matches a URL up to the colon after which a port is likelier than a password.
 	mayBeHost = lazy.Regexp(`(?:https?|wss?)://[^:]*$|://(?:localhost|[^:]*[^\w:-][^:]*)$`)
-	dsnScheme = lazy.Regexp(`^.*://([^/]*:)`)
-	dsnUser   = lazy.Regexp(`([\w.-]+):(\S.*)$`)
-	dsnHost   = lazy.Regexp(`^@(?:tcp\(|unix\(|/\w+["'?]|(?:[\w-]+\.)*[\w-]+:\d{2,5}\b|(?:[\w-]+\.)+[a-z]+/)`)
+	// innerApostrophe opens no string: it clings to a word, and no user follows it.
+	innerApostrophe = lazy.Regexp(`^[\w\\]'[^\s:]+$`)
+	dsnScheme       = lazy.Regexp(`^.*://([^/]*:)`)
+	dsnUser         = lazy.Regexp(`([\w.-]+):(\S.*)$`)
+	dsnHost         = lazy.Regexp(`^@(?:tcp\(|unix\(|/\w+["'?]|(?:[\w-]+\.)*[\w-]+:\d{2,5}\b|(?:[\w-]+\.)+[a-z]+/)`)
 )
 
 // urlPassword finds the password in scheme://user:password@host, or a token that stands in place of both.
@@ -156,6 +160,9 @@ func (s *scan) urlPassword(at int) {
 	address := s.text[start : start+runLength(s.text[start:], func(c byte) bool { return c > ' ' && c != '"' })]
 	if next := strings.Index(address, "://"); next >= 0 && !isLetters(address[:next]) { // After a user, the slashes are the password's.
 		address = address[:next]
+	}
+	if lead := s.lead(at); strings.Count(lead, "'")%2 == 1 || strings.LastIndex(lead, "'") > strings.LastIndex(lead, `"`) {
+		address = quotedAddress().FindString(address)
 	}
 	if found := joinedPassword().FindStringSubmatchIndex(s.after(start)); found != nil {
 		s.addressPassword("", start+found[2], start+found[3])
@@ -183,7 +190,11 @@ func (s *scan) urlPassword(at int) {
 func (s *scan) dsnPasswords() {
 	for at := range occurrences(s.text, "@") {
 		lead := s.lead(at)
-		lead = lead[strings.LastIndexAny(lead, quotes)+1:]
+		opening := strings.LastIndexAny(lead, quotes)
+		for opening > 0 && innerApostrophe().MatchString(lead[opening-1:]) {
+			opening = strings.LastIndexAny(lead[:opening], quotes)
+		}
+		lead = lead[opening+1:]
 		// Only a network's name is sure enough a sign for a password with spaces.
 		if word := lead[strings.LastIndexAny(lead, " \t")+1:]; strings.Contains(word, ":") || !strings.HasPrefix(s.after(at), "@tcp(") && !strings.HasPrefix(s.after(at), "@unix(") {
 			lead = word
