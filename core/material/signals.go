@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 	"sync"
@@ -202,9 +203,10 @@ func (g *gathering) readLinters(ctx context.Context, change *evidence.Change, re
 	if err = cmp.Or(pathsErr, err); err != nil {
 		return nil, err
 	}
+	caller, _ := filepath.EvalSymlinks(request.Folder) // As git gives the work tree. Without it, paths are read from there alone.
 	var all []report.Signal
 	for _, name := range request.Signals {
-		results, err := sarif.Read(request.file(name), sarif.Change{Root: repo.WorkTree, Folder: repo.Prefix, Paths: paths, Files: files})
+		results, err := sarif.Read(request.file(name), sarif.Change{Root: repo.WorkTree, Folder: repo.Prefix, Caller: caller, Paths: paths, Files: files})
 		if err != nil {
 			return nil, err
 		}

@@ -23,8 +23,10 @@ type run struct {
 		Extensions []component `json:"extensions"`
 	} `json:"tool"`
 	Invocations []struct {
-		Successful *bool            `json:"executionSuccessful"`
-		Folder     artifactLocation `json:"workingDirectory"`
+		Successful    *bool            `json:"executionSuccessful"`
+		Folder        artifactLocation `json:"workingDirectory"`
+		Execution     []notification   `json:"toolExecutionNotifications"`
+		Configuration []notification   `json:"toolConfigurationNotifications"`
 	} `json:"invocations"`
 	Bases     map[string]artifactLocation `json:"originalUriBaseIds"`
 	Artifacts []struct {
@@ -67,6 +69,10 @@ type result struct {
 			Region   region           `json:"region"`
 		} `json:"physicalLocation"`
 	} `json:"locations"`
+}
+
+type notification struct {
+	Level string `json:"level"`
 }
 
 type suppression struct {
@@ -115,6 +121,16 @@ func (r run) failed() bool {
 		}
 	}
 	return r.Results == nil
+}
+
+// stumbled says whether the tool tells of an error of its own, such as a file that it could not parse.
+func (r run) stumbled() bool {
+	for _, invocation := range r.Invocations {
+		if slices.Contains(slices.Concat(invocation.Execution, invocation.Configuration), notification{"error"}) {
+			return true
+		}
+	}
+	return false
 }
 
 // address is where a linter says that a file is.

@@ -19,6 +19,8 @@ type Change struct {
 	Root string
 	// Folder is the current one, below Root. Unless it is empty, it ends in a slash.
 	Folder string
+	// Caller is the caller's own folder, in full, which may lie outside Root.
+	Caller string
 	// Paths are all the files of the head.
 	Paths []string
 	// Files are the changed files, with their hunks.
@@ -59,6 +61,8 @@ func Read(path string, change Change) (Results, error) {
 	for _, run := range runs {
 		if run.failed() {
 			r.Unfinished = append(r.Unfinished, fmt.Sprintf("%s: %.80s did not run to the end, so results may be missing", path, run.Tool.Driver.Name))
+		} else if run.stumbled() {
+			r.Warnings = append(r.Warnings, fmt.Sprintf("%s: %.80s tells of an error of its own, so results may be missing; see the notifications in that file", path, run.Tool.Driver.Name))
 		}
 		if err := r.read(run); err != nil {
 			return Results{}, fault.Errorf("%s: %w; run qa-orch in the folder where the linter ran, or have the linter write absolute paths", path, err)

@@ -148,3 +148,26 @@ func TestOtherFilesAreRefused(t *testing.T) {
 		}
 	}
 }
+
+func TestAPathIsReadFromACallerOutsideTheRepository(t *testing.T) {
+	above, text := change, log(plain, `"uri": "shop/web/src/a%20b.ts"`, onLine)
+	above.Caller = "/home/me"
+	if got, err := readFor(t, above, text); got != "web/src/a b.ts:11 warning r M." {
+		t.Errorf("got %q, %v", got, err)
+	}
+	above.Paths = append([]string{"shop/web/src/a b.ts"}, above.Paths...)
+	if _, err := readFor(t, above, text); !errors.Is(err, fault.ErrBad) {
+		t.Errorf("a path with two readings gave %v", err)
+	}
+}
+
+func TestALintersOwnErrorIsAGap(t *testing.T) {
+	for _, kind := range []string{"toolExecutionNotifications", "toolConfigurationNotifications"} {
+		for _, level := range []string{"error", "note"} {
+			got, err := read(t, fmt.Sprintf(`{"runs": [{"invocations": [{"executionSuccessful": true, %q: [{"level": %q}]}], "results": []}]}`, kind, level))
+			if err != nil || strings.Contains(got, "results may be missing") != (level == "error") {
+				t.Errorf("%s, %s: got %q, %v", kind, level, got, err)
+			}
+		}
+	}
+}

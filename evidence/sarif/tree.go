@@ -12,13 +12,13 @@ import (
 // tree finds the repository's file that a linter's address means. The linter may have run in another
 // checkout, in a container, in a subfolder or on Windows.
 type tree struct {
-	root, folder string
-	byName       map[string][]string
-	found        map[address][]string
+	root, folder, caller string
+	byName               map[string][]string
+	found                map[address][]string
 }
 
 func newTree(change Change) *tree {
-	t := &tree{folder: change.Folder, byName: map[string][]string{}, found: map[address][]string{}}
+	t := &tree{folder: change.Folder, caller: clean(change.Caller), byName: map[string][]string{}, found: map[address][]string{}}
 	if change.Root != "" {
 		t.root = strings.TrimSuffix(clean(change.Root), "/") + "/"
 	}
@@ -57,8 +57,15 @@ func (t *tree) match(name string, based bool) []string {
 	case based:
 		slices.Reverse(readings)
 	}
+	var files []string
 	if i := slices.IndexFunc(readings, func(p string) bool { return slices.Contains(candidates, p) }); i >= 0 {
-		return readings[i : i+1]
+		files = append(files, readings[i])
+	}
+	if !path.IsAbs(name) && !strings.HasPrefix(t.caller+"/", t.root) { // The linter may have run there, or in the repository.
+		files = append(files, lists.Where(candidates, func(p string) bool { return t.root+p == path.Join(t.caller, name) })...)
+	}
+	if len(files) > 0 {
+		return slices.Compact(files)
 	}
 	if path.IsAbs(name) && !isInside {
 		return mounted(candidates, name)
