@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "86957381341c8c35bb9fb394e1919fe295942b32ebdad22ccd7750fea1cef964"
+const SHA256 = "b2970718b63677fdebba0b03b8a2e45d544e7108fd3eb4b75f6cf85f3aab5109"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -29,7 +29,7 @@ type example struct {
 
 // examples reads testdata. A section is named "CHECK fires PATH" or "CHECK quiet PATH", and blank
 // lines part its examples. "misses" is "quiet" for a real fault that the manual says is not seen.
-// One that starts with @@ is a hunk from line 50; any other is a new file.
+// One that starts with @@ is a hunk from line 50, or with "top @@" from line 1; any other is a new file.
 func examples(t testing.TB) []example {
 	paths, err := filepath.Glob("testdata/*.txtar")
 	if err != nil {
@@ -55,10 +55,13 @@ func examples(t testing.TB) []example {
 func change(path, text string) report.File {
 	file := sdk.NewFile(path, text)
 	file.HeadText, file.Language, file.Test = "", language.Of(path), language.IsTest(path)
-	if hunks := strings.Split(text, "@@\n"); hunks[0] == "" {
+	if hunks := strings.Split(text, "@@\n"); hunks[0] == "" || hunks[0] == "top " {
 		file.Status, file.Hunks = report.Modified, nil
 		for i, hunk := range hunks[1:] {
 			file.Hunks = append(file.Hunks, report.Hunk{OldStart: 50 * (i + 1), NewStart: 50 * (i + 1), Text: hunk})
+		}
+		if hunks[0] != "" {
+			file.Hunks[0].OldStart, file.Hunks[0].NewStart = 1, 1
 		}
 	}
 	if text == "(a credential file)\n" {
@@ -328,5 +331,19 @@ func TestAHunkThatStartsAtAStringsEndHidesNoCode(t *testing.T) {
 	file.HeadText = `"""` + strings.Repeat("Text.\n", 49) + "\"\"\"\nbreakpoint()\n"
 	if signals := File(file, nil); len(signals) != 1 || signals[0].Line != 51 {
 		t.Errorf("got %v, want one signal on line 51", signals)
+	}
+}
+
+func TestAnEditedVariableThatAnOldScriptPastesIsAnInjection(t *testing.T) {
+	const added = "  T: ${{ github.event.issue.title }}\n"
+	for step, fires := range map[string]bool{
+		`run: echo "${{ env.T }}"`: true, `run: echo "$T" "${{ env.TT }}"`: false, `name: ${{ env.T }}`: false,
+		"run: echo ${{ env.T }}\n    env:\n      T: fixed": false,
+	} {
+		file := change(".github/workflows/a.yml", "top @@\n env:\n-  T: fixed\n+"+added)
+		file.HeadText = "env:\n" + added + "steps:\n" + strings.Repeat("  - run: make\n", 9) + "  - " + step + "\n"
+		if got := File(file, nil); (len(got) > 0) != fires || fires && (len(got) != 1 || got[0].Line != 2 || got[0].RuleID != "workflow-script-injection") {
+			t.Errorf("%s: got %+v", step, got)
+		}
 	}
 }

@@ -208,6 +208,7 @@ func (sc *scanner) try(t trigger, x *excerpt, line, at int) {
 		sc.report(t, &s)
 		sc.matched[t.pattern] = x.starts[line+1]-x.starts[line] > stretchBytes
 	}
+	sc.inDoubt = sc.inDoubt || s.needsFile
 }
 
 func (sc *scanner) report(t trigger, s *site) {

@@ -43,6 +43,7 @@ var shellChecks = []check{
 			{in: workflow, on: "github|gitea|forgejo", place: anywhere, thenText: untrustedField, when: isExpressionInScript},
 			{in: workflow, on: "github|gitea|forgejo", place: anywhere, thenText: untrustedObject, when: isExpressionInScript},
 			{in: workflow, on: "env", place: anywhere, thenText: `\.\w+\s*(\}\}|\|\|)`, when: pastesUntrustedVariable},
+			{in: workflow, on: "github|gitea|forgejo", place: anywhere, thenText: untrustedField, when: feedsOldScript},
 		},
 	},
 	{
@@ -94,16 +95,36 @@ func pastesUntrustedVariable(s *site) bool {
 		return false
 	}
 	name := s.Text[s.end+1:]
-	name = name[:strings.IndexAny(name, " \t\r\n|}")]
-	above := s.Text[max(0, s.start-16*farBytes):s.start]
-	below := s.Text[s.start:min(len(s.Text), s.start+farBytes)]
-	// A step's env may follow its script. Otherwise the nearest above counts.
-	step, _, _ := strings.Cut(below, "  - ")
-	_, value, _ := strings.Cut(step, " "+name+": ")
-	if at := strings.LastIndex(above, " "+name+": "); value == "" && at >= 0 {
-		value = above[at:]
+	line := s.lineThatSets(name[:strings.IndexAny(name, " \t\r\n|}")])
+	return s.firstLine > 1 || line >= 0 && matches(`\$\{\{\s*(github|gitea|forgejo)`+untrustedField, s.textLine(line))
+}
+
+// lineThatSets finds where a script's variable gets its value, or -1. A step's env may follow its script. Otherwise the nearest above counts.
+func (s *site) lineThatSets(name string) int {
+	step, _, _ := strings.Cut(s.Text[s.start:min(len(s.Text), s.start+farBytes)], "  - ")
+	if at := strings.Index(step, " "+name+": "); at >= 0 {
+		return s.lineAt(s.start + at)
 	}
-	return s.firstLine > 1 || matches(`^.*\$\{\{\s*(github|gitea|forgejo)`+untrustedField, value)
+	from := max(0, s.start-16*farBytes)
+	if at := strings.LastIndex(s.Text[from:s.start], " "+name+": "); at >= 0 {
+		return s.lineAt(from + at)
+	}
+	return -1
+}
+
+// feedsOldScript matches a variable's value where an untouched script pastes it. A changed script has the signal itself.
+func feedsOldScript(s *site) bool {
+	name, value, _ := strings.Cut(s.textLine(s.line), ": ")
+	if s.needsFile = strings.Contains(value, "${{"); !s.needsFile {
+		return false
+	}
+	for _, at := range compiled(`\benv\.(\w+)\s*(?:\}\}|\|\|)`).FindAllStringSubmatchIndex(s.Text, -1) {
+		use := site{excerpt: s.excerpt, line: s.lineAt(at[0]), start: at[0], end: at[1], extent: at[1]}
+		if s.Text[at[2]:at[3]] == name && s.states[use.line] != changed && isExpressionInScript(&use) && use.lineThatSets(name) == s.line {
+			return true
+		}
+	}
+	return false
 }
 
 // mayRunWithSecrets holds for a hunk that does not show the events, so that the host asks again with the whole file.
