@@ -31,8 +31,11 @@ func echo(title string, c report.Candidate) int {
 // stopWords are said of any defect, or name only where it is.
 const stopWords = " the and for are was not has have had its can could may might will would should does with without when while from into via " +
 	"through this that than then there any all but too never always after before inside possible possibly potential missing lacks " +
-	"bug issue problem wrong incorrect cause causes leads use uses used " +
-	"function method variable value call caller code line loop request response file user input list string object result name "
+	"bug issue problem wrong incorrect cause causes leads use uses used check checked checking error handling " +
+	"function method variable value call caller code line loop request response file user input list string object record result name "
+
+// synonyms give one stem to the ways of saying that an error is lost, as the word error itself tells nothing.
+var synonyms = strings.NewReplacer("discard", "ignor", "swallow", "ignor")
 
 // word takes a script that has no spaces by the run, and the parts of a camelCase name apart.
 var word = lazy.Regexp(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー]+|\p{Lu}?\p{Ll}+|[\pL\pM]\p{Lu}*[\p{Lo}\pM]*`)
@@ -41,7 +44,7 @@ var word = lazy.Regexp(`[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}ー]+|\p{Lu}?\p{
 func stems(text string) map[string]bool {
 	found := map[string]bool{}
 	for _, w := range word().FindAllString(text, -1) {
-		w = strings.ToLower(w)
+		w = synonyms.Replace(strings.ToLower(w))
 		if letters := []rune(w); unicode.In(letters[0], unicode.Han, unicode.Hiragana, unicode.Katakana, unicode.Thai) {
 			for i := range letters[1:] {
 				found[string(letters[i:i+2])] = true

@@ -30,3 +30,15 @@ func TestARewordingIsToldFromAnotherDefect(t *testing.T) {
 		}
 	}
 }
+
+func TestWordsOfAnyDefectJoinNoTwo(t *testing.T) {
+	for dismissed, other := range map[string]string{
+		"Missing ownership check on record": "Missing null check on record", "Possible rounding error": "Possible encoding error",
+		"Wrong timeout handling": "Wrong locale handling", "Owner is not checked": "Length is not checked",
+	} {
+		later := candidateAt("F-01", 1, "return db.get(uid)")
+		if later.Title, later.Description = other, other; echo(dismissed, later) >= enoughEcho {
+			t.Errorf("%q is taken for %q", other, dismissed)
+		}
+	}
+}

@@ -85,7 +85,10 @@ func newScopedFile(path, text string) *scopedFile {
 	for index, raw := range all {
 		line := strings.TrimSpace(raw)
 		if IsCode(line) && !isInert(line) {
-			indent := len(raw) - len(strings.TrimLeft(raw, " \t"))
+			indent := 2 * (len(raw) - len(strings.TrimLeft(raw, " \t")))
+			if row.Name == "sql" && routine().MatchString(line) { // Its body is often level with it, so it stands half a step out.
+				indent--
+			}
 			for len(open) > 0 && open[len(open)-1].indent >= indent {
 				open = open[:len(open)-1]
 			}
@@ -104,7 +107,8 @@ func newScopedFile(path, text string) *scopedFile {
 var (
 	controlFlow = lazy.Regexp(`^(?:async )?(?:if|else|elif|elsif|elseif|unless|for|foreach|while|until|do|loop|switch|select|match|case|when|` +
 		`try|catch|except|finally|begin|rescue|ensure|with|return|default:)(?:[\s({:]|$)`)
-	label = lazy.Regexp(`^\w+(?: \w+)?:;?\s*(?:$|/[/*])`)
+	label   = lazy.Regexp(`^\w+(?: \w+)?:;?\s*(?:$|/[/*])`)
+	routine = lazy.Regexp(`(?i)^(?:(?:create|alter)\s(?:\S+\s+){0,4}?)?(?:function|proc|procedure|trigger|view)(?:\s|$)`)
 	// upToParameters keeps a first argument that is a string, which names a test or a route.
 	upToParameters = lazy.Regexp("^.*?[\\w>\\]]\\((?:[\"'`][^\"'`]*)?")
 )
