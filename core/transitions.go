@@ -158,6 +158,11 @@ const finalAt = "/final_review_report"
 // end applies a vetted finish, and seals its decisions.
 func (s *Service) end(stored *session.Session, call workflow.Finish, v *vetting.Vetting) (err error) {
 	seen := stored.Context() // A host cannot know the records that this very call adds.
+	if call.Outcome == review.Completed && call.Report != nil && stored.AllowedOutcomes()[0] == review.Completed && !stored.Terms.NothingToRead() {
+		if refs := stored.Unassessed(call.Report.Criteria); len(refs) > 0 { // No refusal: a host has always been free to leave a row out.
+			call.Outcome, stored.StopReason = review.Partial, "criterion_coverage has no row for "+workflow.Some(refs)
+		}
+	}
 	stored.State, err = stored.Finish(call, s.clock())
 	if stored.Register(v.Records); err != nil || stored.Final == nil {
 		return refusal(err, v)

@@ -173,3 +173,16 @@ func TestOnlyABroadReviewSparesTheDefaultOneItsReading(t *testing.T) {
 		}
 	}
 }
+
+func TestARequirementThatIsPassedOverEndsAReviewPartial(t *testing.T) {
+	a := &agent{T: t, server: testkit.Serve(t, "test", testkit.Env(t)), repo: testkit.NewRepo(t, testkit.Files{"README.md": "A shop.\n"})}
+	a.repo.Git("switch", "-qc", "topic")
+	a.repo.Commit(testkit.Files{"shop.py": shop})
+	const passedOver = "no row for req:T"
+	for _, c := range [][2]string{{"", passedOver}, {"", passedOver}, {`{"criterion_ref": "req:T", "outcome": "unverified", "rationale": "Unclear."}`, `"completed"`}} {
+		a.View = testkit.Expect[mcp.View](a.server, "start_qa_orchestration",
+			fmt.Sprintf(`{"change": {"repository": %q, "since": "last", "requirements": [{"locator": "T", "text": "Round up."}]}}`, a.repo.Dir))
+		a.call("read_qa_evidence", "", false)
+		a.call("submit_qa_review", `, "summary": "s", "reviewed_diff_hunk_indexes": [0], "criterion_coverage": [`+c[0]+`]`, false, c[1])
+	}
+}

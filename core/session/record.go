@@ -87,11 +87,23 @@ func (s Session) withCarried(rows []review.Criterion) []review.Criterion {
 	return rows
 }
 
+const notAssessed = "Nobody assessed it."
+
+// Unassessed lists the requirements that neither these rows nor an earlier review's assess.
+func (s Session) Unassessed(rows []review.Criterion) (refs []string) {
+	for _, row := range criteria(s.withCarried(rows), s.Terms.Requirements) {
+		if row.Rationale == notAssessed {
+			refs = append(refs, row.Ref)
+		}
+	}
+	return refs
+}
+
 // criteria adds a row for each requirement that has none.
 func criteria(rows []review.Criterion, requirements []string) []review.Criterion {
 	for _, ref := range requirements {
 		if !slices.ContainsFunc(rows, func(row review.Criterion) bool { return row.Ref == ref }) {
-			rows = append(slices.Clip(rows), review.Criterion{Ref: ref, Outcome: "unverified", Rationale: "Nobody assessed it."})
+			rows = append(slices.Clip(rows), review.Criterion{Ref: ref, Outcome: "unverified", Rationale: notAssessed})
 		}
 	}
 	return list(rows)

@@ -31,6 +31,9 @@ func (c *checking) checkReview(ctx context.Context) {
 	}
 	c.material.Unchecked = unchecked(r)
 	actual := session.Session{Run: session.Run{State: state, Proofs: c.proofs()}, Material: c.material.Material}.Review()
+	if state.Final == nil && r.Since != "" { // Its rows are carried, and rest on the earlier review's file.
+		actual.Criteria = r.Criteria
+	}
 	c.prove(func() string { return c.checkCitations(ctx, final) })
 	c.prove(func() string { return c.checkCoverage(state, actual) })
 	c.prove(func() string { return c.checkLedger(state, actual) })

@@ -98,6 +98,9 @@ func (f fixture) complete(start material.Request, candidates ...report.Candidate
 	}}})
 	advance(workflow.Advance{Step: workflow.Synthesis})
 	final := &review.FinalReport{Summary: "s"}
+	for _, ref := range started.Terms.Requirements {
+		final.Criteria = append(final.Criteria, review.Criterion{Ref: ref, Outcome: "unverified", Rationale: "r"})
+	}
 	for i, entry := range review.Ledger(must(s.Sessions.Review(ctx, started.ID)).Reports) {
 		decision := review.Decision{
 			Source: entry.Source, Verdict: review.Confirmed, Severity: review.High, Rationale: "r",
