@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "b2970718b63677fdebba0b03b8a2e45d544e7108fd3eb4b75f6cf85f3aab5109"
+const SHA256 = "8c7b1b08dbac6a0f8921a0786237f80e071ca89b8c81f764e577c09ad1dcfc82"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

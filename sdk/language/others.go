@@ -36,6 +36,7 @@ var _ = define([]*Language{
 	{Name: "perl", Family: "perl", files: ".pl .pm", interpreters: "perl*", Syntax: perlSyntax}, {Name: "r", files: ".r", Syntax: rSyntax},
 	{Name: "fsharp", files: ".fs"}, {Name: "erlang", files: ".erl"}, {Name: "haskell", files: ".hs"}, {Name: "clojure", files: ".clj .cljs"},
 	{Name: "lua", files: ".lua"}, {Name: "sql", files: ".sql"}, {Name: "powershell", files: ".ps1 .psm1"}, {Name: "batch", files: ".bat .cmd"},
+	{Name: "cython", files: ".pyx .pxd"}, {Name: "julia", files: ".jl"}, {Name: "visualbasic", files: ".vb .vbs"}, {Name: "coffeescript", files: ".coffee"},
 	{Name: "cmake", files: ".cmake cmakelists.txt"}, {Name: "terraform", files: ".tf .tfvars .hcl"},
 	{Name: "css", files: ".css .scss .sass .less"}, {Name: "graphql", files: ".graphql .gql"}, {Name: "protobuf", files: ".proto"},
 	{Name: "xml", Role: Checked, files: ".xml", Syntax: markupSyntax},
