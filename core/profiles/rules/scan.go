@@ -147,11 +147,16 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 	flush()
 	s.Skipped.Excluded += generated
 	s.warnOfIdleRules(used)
-	if err = cmp.Or(checking.Wait(), err); len(unread) > 0 && s.Skipped.Unreadable+s.Skipped.Missing > 0 {
-		s.Failures = append(s.Failures, fmt.Sprintf("%s could not be read, such as %s: fetch what a partial clone lacks, and exclude what is too large or not text",
-			terminal.Count(len(unread), "source file"), slices.Min(slices.Collect(maps.Keys(unread)))))
-	}
+	err = cmp.Or(checking.Wait(), err)
+	s.failUnread(unread)
 	return err
+}
+
+func (s *scanner) failUnread(paths map[string]bool) {
+	if len(paths) > 0 && s.Skipped.Unreadable+s.Skipped.Missing > 0 {
+		s.Failures = append(s.Failures, fmt.Sprintf("%s could not be read, such as %s: fetch what a partial clone lacks, and exclude what is too large or not text",
+			terminal.Count(len(paths), "source file"), slices.Min(slices.Collect(maps.Keys(paths)))))
+	}
 }
 
 // sourcePaths are the files that keep accepts, whose names say that they are source.
