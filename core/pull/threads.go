@@ -25,10 +25,14 @@ func (p *post) writeThreads(ctx context.Context) error {
 	if p.page.summary != nil && p.page.summary.Ours && p.started+len(failures)+len(p.page.spare) == 0 {
 		return nil
 	}
-	if err := p.refresh(ctx); err != nil {
+	err := p.refresh(ctx)
+	if err == nil && len(p.page.spare) > 0 && p.deleteSpare(ctx) == nil {
+		err = p.refresh(ctx) // Another run may have deleted one between two pages, and so hidden the comment that moved up.
+	}
+	if err != nil {
 		return errors.Join(p.deleteSpare(ctx), err)
 	}
-	err := cmp.Or(p.deleteSpare(ctx), p.writeSummary(ctx))
+	err = cmp.Or(p.deleteSpare(ctx), p.writeSummary(ctx))
 	for id, failure := range failures {
 		if p.page.threads[id] == nil { // It may have been posted all the same.
 			err = cmp.Or(err, failure)
