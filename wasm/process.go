@@ -59,7 +59,7 @@ func (p *process) spawn(cache string) error {
 		return err
 	}
 	cmd := exec.CommandContext(p.life, self, workerArgument, cache)
-	cmd.Env = []string{workerVariable + "=1"}
+	cmd.Env = []string{workerVariable + "=1", "GOGC=300"}
 	stderr := &excerpt{}
 	cmd.Stderr = stderr
 	if p.requests.w, err = cmd.StdinPipe(); err != nil {

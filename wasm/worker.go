@@ -36,7 +36,6 @@ func init() {
 func serve(cache string) {
 	signal.Ignore(os.Interrupt) // Ctrl-C is for the parent to handle.
 	runtime.GOMAXPROCS(max(runtime.GOMAXPROCS(0), Parallel()+2))
-	debug.SetGCPercent(300)
 	w := &worker{replies: frameWriter{w: os.Stdout}}
 	for first := true; ; first = false {
 		request, err := readFrame(os.Stdin)

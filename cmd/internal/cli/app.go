@@ -13,6 +13,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	_ "github.com/qa-orch/qa-orch/cmd/internal/startup" // Acts before the libraries start.
 	"github.com/qa-orch/qa-orch/core"
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/export"
