@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "8c7b1b08dbac6a0f8921a0786237f80e071ca89b8c81f764e577c09ad1dcfc82"
+const SHA256 = "62fe2b137b9042bf6456569da2ed62d3006438c736e05f3aeb70aa373a68dfa7"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

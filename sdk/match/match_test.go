@@ -43,6 +43,12 @@ func find(t *testing.T, language, pattern, code string) ([]match.Found, error) {
 func TestFind(t *testing.T) {
 	for _, row := range [][]string{
 		{"go", `fmt.Println($A)`, "fmt.Println(1)\nfmt.Println(1, 2)\n// fmt.Println(3)", "fmt.Println(1)"},
+		{"python", `db.execute($A + $B)`, "db.execute(  # why\n a + b)\ndb.execute(a # c\n + b  # d\n)", "db.execute(  # why\n a + b)", "db.execute(a # c\n + b  # d\n)"},
+		{"go", `f($A, $B)`, "f(/* a */ 1, 2)\nf(1 /* a */, /* b */ 2 /* c */)\nf(1, /* b */)", "f(/* a */ 1, 2)", "f(1 /* a */, /* b */ 2 /* c */)"},
+		{"java", `$A.b().c()`, "class A { void f() { a // x\n.b() // y\n.c(); } }", "a // x\n.b() // y\n.c()"},
+		{"javascript", `f($$$, 1)`, "f(a, /* b */ 1 /* c */)", "f(a, /* b */ 1 /* c */)"},
+		{"javascript", `f($A /* ok */)`, "f(1 /* ok */); f(2); f(3 /* no */)", "f(1 /* ok */)"},
+		{"typescript", `catch ($E) {}`, "try { a() } catch (e) { /* Best effort. */ }"},
 		{"go", `time.Month`, "var a time.Month = time.Month(1)", "time.Month", "time.Month"},
 		{"typescript", `import $$$ from $M`, "import a from 'a'\nimport {b} from \"b\"", "import a from 'a'", `import {b} from "b"`},
 		{"kotlin", `try { $$$ }`, "fun f() { try { a() } catch (e: E) { } }", "try { a() } catch (e: E) { }"},

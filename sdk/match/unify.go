@@ -130,6 +130,9 @@ func (a *attempt) unifyList(parent *goal, n tree.Node) bool {
 			return false
 		case g.form == many:
 			goals, n, matched = a.unifyMany(goals, n)
+		case n.IsComment() && parent.looksPastComments():
+			a.passOver(n)
+			n, matched = n.Next(), true
 		case a.unify(g, n):
 			goals, n, matched = goals[1:], n.Next(), true
 		case g.form == token && !n.Named():
@@ -144,6 +147,12 @@ func (a *attempt) unifyList(parent *goal, n tree.Node) bool {
 		a.passOver(n)
 	}
 	return true
+}
+
+// looksPastComments is false among statements, where a comment may be all that a block holds, and for a pattern that has one itself.
+func (g *goal) looksPastComments() bool {
+	return !slices.ContainsFunc([]string{"block", "body", "statement", "clause"}, func(word string) bool { return strings.Contains(g.kind, word) }) &&
+		!slices.ContainsFunc(g.children, func(c *goal) bool { return strings.HasSuffix(c.kind, "comment") })
 }
 
 // passOver notes a node that no goal took, unless it is only punctuation.

@@ -53,9 +53,9 @@ func bothRulesets(t testing.TB, name string) (ours, theirs string, patterns []st
 	return ours, theirs, patterns
 }
 
-// agree commits one language's files, and requires both programs to find matches at the same lines and columns. It returns how many patterns matched.
+// agree commits one language's files, and compares where both programs find matches. It returns how many patterns matched, and the differences.
 // Files with syntax errors are left out, since two versions of a grammar recover differently, and so are those with a masked secret.
-func agree(t testing.TB, name string, source fs.FS) int {
+func agree(t testing.TB, name string, source fs.FS) (used int, differences []string) {
 	files := testkit.Files{}
 	err := fs.WalkDir(source, ".", func(path string, entry fs.DirEntry, err error) error {
 		if err == nil && entry.Type().IsRegular() && filepath.Ext(path) == filepath.Ext(language.Named(name).Example()) && !strings.Contains(path, ".min.") {
@@ -88,19 +88,13 @@ func agree(t testing.TB, name string, source fs.FS) int {
 	for _, m := range astGrep(t, repo.Dir, theirs) {
 		count(-1, m.RuleID, m.File, m.Range.Start.Line+1, m.Range.Start.Column+1)
 	}
-	shown := map[string]int{}
 	for place, difference := range found {
-		if pattern, _, _ := strings.Cut(place, " in "); difference != 0 {
-			if shown[pattern]++; shown[pattern] <= 3 {
-				t.Errorf("%s: only %s finds %s", name, map[bool]string{true: "qa-orch", false: "ast-grep"}[difference > 0], place)
-			}
+		if difference != 0 {
+			differences = append(differences, fmt.Sprintf("only %s finds %s", map[bool]string{true: "qa-orch", false: "ast-grep"}[difference > 0], place))
 		}
 	}
-	if len(shown) > 0 {
-		t.Errorf("differences: %v", shown)
-	}
 	t.Logf("%s: %d of %d patterns, %d matches, %d files, of which %d have syntax errors", name, len(usedIDs), len(patterns), len(found), scanned.Files, len(scanned.Unparsed))
-	return len(usedIDs)
+	return len(usedIDs), differences
 }
 
 type theirMatch struct {
@@ -137,14 +131,17 @@ func TestMatchesAreThoseOfAstGrep(t *testing.T) {
 		if len(folders) == 0 {
 			t.Fatalf("there is no %s", pattern)
 		}
-		used += agree(t, name, os.DirFS(folders[0]))
+		matched, differences := agree(t, name, os.DirFS(folders[0]))
+		if used += matched; differences != nil {
+			t.Errorf("%s: %d differences: %.2000s", name, len(differences), strings.Join(differences, "\n"))
+		}
 	}
 	if used < 50 {
 		t.Errorf("only %d patterns match anything", used)
 	}
 }
 
-// BenchmarkAgreeWithAstGrep is the same comparison on public repositories.
+// BenchmarkAgreeWithAstGrep is the same comparison on public repositories, which also have the differences that the manual lists.
 func BenchmarkAgreeWithAstGrep(b *testing.B) {
 	for _, c := range [][2]string{
 		{"gofr", "go"}, {"caddy", "go"}, {"pytest", "python"}, {"vue", "typescript"}, {"pdf.js", "javascript"},
@@ -160,7 +157,9 @@ func BenchmarkAgreeWithAstGrep(b *testing.B) {
 				b.Fatal(err)
 			}
 			for b.Loop() {
-				agree(b, c[1], files)
+				_, differences := agree(b, c[1], files)
+				b.ReportMetric(float64(len(differences)), "differences")
+				b.Logf("%.2000s", strings.Join(differences, "\n"))
 			}
 		})
 	}
