@@ -88,6 +88,8 @@ func (b *book) answerForLeftOut(block *Failures, r *run) {
 		block.doubt(tellLeftOut(left))
 	} else if left != nil {
 		block.Notes = append(block.Notes, tellLeftOut(left))
+	} else if short := shortfall(state, t.baselineOf(state)); short != "" && !r.isOfCI() { // In CI, other jobs may be running the rest.
+		block.Notes = append(block.Notes, short)
 	}
 }
 
