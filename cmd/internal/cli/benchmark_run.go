@@ -110,7 +110,7 @@ func (f configurationFlags) reviewer(a *app, configuration string) (reviewer ben
 }
 
 func (f configurationFlags) open(a *app) (reviewer benchmark.Reviewer, err error) {
-	choice, err := f.executor.choice(a, f.program)
+	choice, err := f.executor.choice(a, f.program, false)
 	if err != nil {
 		return reviewer, err
 	}

@@ -7,6 +7,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/core/proof"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/executor/builtin"
 )
 
 // proofFlags allow tests to be run, and bound them.
@@ -61,7 +62,11 @@ It prints the review, and exits as review does.`,
 		if err != nil {
 			return err
 		}
-		prove, err := executor.prover(cmd, a, proofs, program)
+		choice, err := executor.choice(a, program, true)
+		if err != nil {
+			return err
+		}
+		prove, err := executor.prover(cmd, a, proofs, choice)
 		if err != nil {
 			return err
 		}
@@ -73,15 +78,8 @@ It prints the review, and exits as review does.`,
 	return cmd
 }
 
-// prover checks that there are a model and a sandbox, and returns the function that proves a stored review's findings.
-func (f *executorFlags) prover(cmd *cobra.Command, a *app, proofs proofFlags, program []string) (func(runID string, findings ...string) error, error) {
-	choice, err := f.choice(a, program)
-	if err != nil {
-		return nil, err
-	}
-	if choice.Name == "" {
-		return nil, fault.Errorf("a proof needs a model to write its test; add --executor, or run qa-orch setup")
-	}
+// prover checks that there is a sandbox, and returns the function that proves a stored review's findings.
+func (f *executorFlags) prover(cmd *cobra.Command, a *app, proofs proofFlags, choice builtin.Choice) (func(runID string, findings ...string) error, error) {
 	site, err := proofs.site(cmd, a)
 	if err != nil {
 		return nil, err

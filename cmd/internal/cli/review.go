@@ -16,6 +16,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
+	"github.com/qa-orch/qa-orch/executor/builtin"
 )
 
 // routeFlags choose the profiles of a review.
@@ -120,12 +121,17 @@ It is 1 for an open finding at or above --fail-on, an error-level signal or a co
 		if !f.proofs.run && f.verdict.threshold == review.OnlyReproduced {
 			return fault.Errorf("--fail-on reproduced needs --prove, as nothing else reproduces a finding")
 		}
+		// Chosen before anything is posted, so that a slip in a flag leaves the request's status alone.
+		choice, err := f.executor.choice(a, program, f.proofs.run && !f.executor.dryRun)
+		if err != nil {
+			return err
+		}
 		if f.verdict.quiet {
 			cmd.SetErr(io.Discard)
 		}
 		var unproved error
 		done, err := f.pull.review(cmd, a, request, f.verdict.threshold, func(change core.ChangeRequest) (runID string, err error) {
-			runID, unproved, err = f.run(cmd, a, change, program)
+			runID, unproved, err = f.run(cmd, a, change, choice)
 			return runID, err
 		})
 		if done.RunID != "" {
@@ -141,10 +147,10 @@ It is 1 for an open finding at or above --fail-on, an error-level signal or a co
 
 // run reviews one change. Opening an executor withdraws the forge's token, so that happens only here, once it has been read.
 // A failure of the proofs is returned apart, as the review is whole without them.
-func (f *reviewFlags) run(cmd *cobra.Command, a *app, change core.ChangeRequest, program []string) (runID string, unproved, err error) {
+func (f *reviewFlags) run(cmd *cobra.Command, a *app, change core.ChangeRequest, choice builtin.Choice) (runID string, unproved, err error) {
 	prove := func(string, ...string) error { return nil }
 	if f.proofs.run && !f.executor.dryRun {
-		if prove, err = f.executor.prover(cmd, a, f.proofs, program); err != nil {
+		if prove, err = f.executor.prover(cmd, a, f.proofs, choice); err != nil {
 			return "", nil, err
 		}
 	}
@@ -154,7 +160,7 @@ func (f *reviewFlags) run(cmd *cobra.Command, a *app, change core.ChangeRequest,
 		options := authoring.SyncOptions{DataDir: a.service.Settings.DataDir, Repository: a.repository, Base: change.Base, PlainHTTP: f.plainHTTP}
 		_, unsynced = authoring.Sync(cmd.Context(), a.service.Catalog, options)
 	}
-	switch runID, err = f.executor.review(cmd, a, change, f.route.Route, program); {
+	switch runID, err = f.executor.review(cmd, a, change, f.route.Route, choice); {
 	case runID == "":
 		return "", nil, cmp.Or(unsynced, err)
 	case err != nil:

@@ -48,7 +48,7 @@ func (f *executorFlags) add(cmd *cobra.Command) {
 }
 
 // choice checks the flags and lays them over the policy. The program is what follows "--".
-func (f *executorFlags) choice(a *app, program []string) (builtin.Choice, error) {
+func (f *executorFlags) choice(a *app, program []string, proves bool) (builtin.Choice, error) {
 	if l := f.limits; min(int64(l.Jobs), int64(l.JobTimeout), int64(min(l.SliceBytes, l.Lookups.Count, l.Lookups.Bytes, l.Lookups.Rounds+1)), l.MaxPromptBytes) <= 0 {
 		return builtin.Choice{}, fault.Errorf("--jobs, --job-timeout, --slice-bytes, --lookups, --lookup-bytes and --max-prompt-bytes must each be above 0, and --lookup-rounds 0 or more")
 	}
@@ -58,7 +58,11 @@ func (f *executorFlags) choice(a *app, program []string) (builtin.Choice, error)
 	}
 	options := f.options
 	options.Command = program
-	return builtin.Choose(policy, options)
+	choice, err := builtin.Choose(policy, options)
+	if err == nil && proves && choice.Name == "" {
+		err = fault.Errorf("a proof needs a model to write its test; add --executor, or run qa-orch setup")
+	}
+	return choice, err
 }
 
 // supervisor has no executor yet, which is all that a dry run needs.
@@ -70,11 +74,7 @@ func (f *executorFlags) supervisor(a *app, choice builtin.Choice) executor.Super
 }
 
 // review returns the id of the stored review, also beside an error. It is empty where there is none to print.
-func (f *executorFlags) review(cmd *cobra.Command, a *app, change core.ChangeRequest, route routing.Route, program []string) (string, error) {
-	choice, err := f.choice(a, program)
-	if err != nil {
-		return "", err
-	}
+func (f *executorFlags) review(cmd *cobra.Command, a *app, change core.ChangeRequest, route routing.Route, choice builtin.Choice) (string, error) {
 	supervisor, request := f.supervisor(a, choice), executor.Request{Change: change, Route: route}
 	if f.dryRun {
 		estimate, err := supervisor.DryRun(cmd.Context(), request)
@@ -83,6 +83,7 @@ func (f *executorFlags) review(cmd *cobra.Command, a *app, change core.ChangeReq
 	if choice.Name == "" {
 		return a.service.Check(cmd.Context(), change, route)
 	}
+	var err error
 	if supervisor.Executor, err = choice.Open(); err != nil {
 		return "", err
 	}

@@ -241,3 +241,11 @@ func TestTheTokenGoesOnlyToItsForge(t *testing.T) {
 		t.Error("another host was sent the token")
 	}
 }
+
+func TestASlipInAFlagLeavesTheStatusAlone(t *testing.T) {
+	r := newRequest(t, startGitHub(t))
+	r.push(testkit.Files{"README.md": "Rates.\n"})
+	r.post(0)
+	holds(t, r.finish(r.job("--post", "--executor", "opnai"), 2), "unknown executor")
+	r.expect("success", 0)
+}
