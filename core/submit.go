@@ -15,6 +15,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -27,9 +28,15 @@ type Submission struct {
 	Findings      []SubmittedFinding `json:"findings,omitempty"`
 	Earlier       []EarlierVerdict   `json:"earlier_findings,omitempty" doc:"One for each that start listed."`
 	Criteria      []review.Criterion `json:"criterion_coverage,omitempty" doc:"One for each requirement."`
-	CoverageGaps  []report.Note      `json:"coverage_gaps,omitempty" doc:"Missing tests, or code outside the change."`
+	CoverageGaps  []SubmittedGap     `json:"coverage_gaps,omitempty"`
 	AcceptGaps    bool               `json:"accept_gaps,omitempty" doc:"Ends it partial, with hunks unread."`
-	StopReason    string             `json:"stop_reason,omitempty" doc:"Ends it partial: any of the change that you could not review."`
+	StopReason    string             `json:"stop_reason,omitempty" doc:"Ends it partial."`
+}
+
+// SubmittedGap is something that the reviewer did not see.
+type SubmittedGap struct {
+	report.Note
+	Kind string `json:"kind" enum:"missing_test,outside_change,could_not_review"`
 }
 
 // SubmittedFinding is a candidate that its reviewer has tried to refute.
@@ -78,6 +85,11 @@ func (s *Service) Submit(ctx context.Context, in Submission) (Advanced, error) {
 	if err != nil {
 		return Advanced{}, err
 	}
+	for _, gap := range in.CoverageGaps {
+		if gap.Kind == review.CouldNotReview {
+			in.StopReason = cmp.Or(in.StopReason, "the reviewer could not review: "+gap.Text)
+		}
+	}
 	u := submitting{Submission: in, Vetting: vetting.New(before.Material), places: map[string]string{}}
 	primary := u.Advance(ctx, u.primary(routed.CurrentGroup()), routed)
 	finish.Report = new(u.FinalReport(ctx, finalAt, u.final(primary.Reports, routed.Terms.Carried)))
@@ -122,7 +134,7 @@ func (u submitting) primary(profiles []string) workflow.Advance {
 		call.Reports = append(call.Reports, report.Report{Profile: profile, Scope: "The whole change.", ReviewedHunks: u.ReviewedHunks, ReviewedPaths: u.ReviewedPaths})
 		u.places[fault.Pointer("/profile_reports", i)] = ""
 	}
-	call.Reports[0].CoverageGaps = u.CoverageGaps
+	call.Reports[0].CoverageGaps = lists.Map(u.CoverageGaps, func(gap SubmittedGap) report.Note { return gap.Note })
 	for i, f := range u.Findings {
 		at, owner := fault.Pointer("/findings", i), slices.Index(profiles, cmp.Or(f.Profile, routing.General))
 		if owner < 0 {

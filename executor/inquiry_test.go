@@ -194,18 +194,24 @@ func TestTheGravestWordOnADefectStands(t *testing.T) {
 
 func TestAModelThatCouldNotReviewLeavesTheReviewPartial(t *testing.T) {
 	r := newShop(t)
+	r.NoCache = true
 	r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
-		answer.Candidates, answer.CannotReview = nil, "The text is cut off."
+		answer.Candidates, answer.CoverageGaps = nil, []report.Note{{Text: "The text is cut off."}}
 		return nil
 	})
+	say := func(kind string) {
+		r.model.rewrite = func(_ executor.Job, text string) string {
+			return strings.Replace(text, `cut off."`, `cut off."`+kind, 1)
+		}
+	}
+	say(`, "kind": "could_not_review"`)
 	if result := r.expect(review.Partial); !strings.Contains(result.StopReason, "The text is cut off.") || result.Coverage.AttestedHunks != 0 {
 		t.Errorf("%s, with the coverage %+v", result.StopReason, result.Coverage)
 	}
-	r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
-		answer.CannotReview = "None"
-		return nil
-	})
-	r.expect(review.Completed)
+	for _, kind := range []string{"", `, "kind": null`, `, "kind": "missing_test"`, `, "kind": "outside_change"`} {
+		say(kind)
+		r.expect(review.Completed)
+	}
 }
 
 func TestAFixIsKeptOnlyIfItAppliesAndParses(t *testing.T) {

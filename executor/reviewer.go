@@ -27,13 +27,18 @@ type reviewAnswer struct {
 	Scope         string                 `json:"scope,omitempty"`
 	Summary       string                 `json:"summary,omitempty"`
 	Candidates    []raised               `json:"finding_candidates,omitempty"`
-	CoverageGaps  []report.Note          `json:"coverage_gaps,omitempty"`
+	CoverageGaps  []gap                  `json:"coverage_gaps,omitempty"`
 	Unverified    []report.Note          `json:"unverified,omitempty"`
 	EvidenceMap   []report.EvidenceEntry `json:"evidence_map,omitempty"`
 	ReviewedHunks []report.HunkRange     `json:"reviewed_diff_hunk_indexes,omitempty"`
 	ReviewedPaths []string               `json:"reviewed_changed_paths,omitempty"`
 	Risk          workflow.RiskSignals   `json:"risk_signals,omitzero"`
-	CannotReview  string                 `json:"cannot_review,omitempty"`
+}
+
+// gap is something that a reviewer did not see. A program that was written before it had kinds gives none.
+type gap struct {
+	report.Note
+	Kind string `json:"kind" schema:"optional" enum:"missing_test,outside_change,could_not_review"`
 }
 
 // request keeps among the notes any candidates that came with look-ups, or the next call would not know of them.

@@ -9,9 +9,11 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
+	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/vetting"
 	"github.com/qa-orch/qa-orch/core/workflow"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -62,13 +64,14 @@ func (t *reviewTask) judge(ctx context.Context, answer reviewAnswer, seen *seen)
 	return j, v.Err
 }
 
-// refusal is why the model could not review. Some write a word for nothing where they are to leave it empty.
-func (a reviewAnswer) refusal() string {
-	reason := strings.TrimSpace(a.CannotReview)
-	if slices.Contains([]string{"none", "null", "n/a", "false"}, strings.ToLower(strings.TrimSuffix(reason, "."))) {
-		return ""
+// refusal is what the model could not review.
+func (a reviewAnswer) refusal() (reason string) {
+	for _, g := range a.CoverageGaps {
+		if g.Kind == review.CouldNotReview {
+			reason += cmp.Or(strings.TrimSpace(g.Text), "It gave no reason.") + " "
+		}
 	}
-	return reason
+	return strings.TrimSpace(reason)
 }
 
 // takeAttestation reads what the answer claims to have read, in the change's own numbers.
@@ -112,7 +115,7 @@ func (t *reviewTask) reports(ctx context.Context, v *vetting.Vetting, answer rev
 	profiles := t.reviewer.profiles()
 	common := report.Report{
 		Scope:        cmp.Or(answer.Scope, "The change."),
-		CoverageGaps: seen.onlyIn(answer.CoverageGaps),
+		CoverageGaps: seen.onlyIn(lists.Map(answer.CoverageGaps, func(g gap) report.Note { return g.Note })),
 		EvidenceMap:  slices.DeleteFunc(answer.EvidenceMap, func(e report.EvidenceEntry) bool { return !seen.Holds(e.EvidenceRef) }),
 	}
 	for _, note := range seen.onlyIn(answer.Unverified) {

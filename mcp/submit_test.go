@@ -111,10 +111,14 @@ func TestTheHeadlineNamesAGapBesideAnAttestedHunk(t *testing.T) {
 	a := &agent{T: t, server: testkit.Serve(t, "test", testkit.Env(t)), repo: testkit.NewRepo(t, testkit.Files{"README.md": "A shop.\n"})}
 	a.repo.Git("switch", "-qc", "topic")
 	a.repo.Commit(testkit.Files{"shop.py": shop})
-	a.start()
-	a.call("read_qa_evidence", "", false, "total / count")
-	a.call("submit_qa_review", `, "summary": "s", "reviewed_diff_hunk_indexes": [0], "coverage_gaps": [{"text": "I could not read it."}]`,
-		false, `"headline":"Review completed: 1 coverage gap"`)
+	const gap = `, "summary": "s", "reviewed_diff_hunk_indexes": [0], "coverage_gaps": [{"text": "I could not read it."%s}]`
+	for _, c := range [][2]string{{"could_not_review", "could not review: I could not read it."}, {"outside_change", `"headline":"Review completed: 1 coverage gap"`}} {
+		kind, want := c[0], c[1]
+		a.start()
+		a.call("read_qa_evidence", "", false, "total / count")
+		a.call("submit_qa_review", fmt.Sprintf(gap, ""), true, "/coverage_gaps/0/kind")
+		a.call("submit_qa_review", fmt.Sprintf(gap, `, "kind": "`+kind+`"`), false, want)
+	}
 }
 
 func TestAReReviewSaysWhyItIsFirstOrPartial(t *testing.T) {

@@ -15,6 +15,9 @@ type FinalReport struct {
 	Unverified   []report.Note `json:"unverified,omitempty"`
 }
 
+// CouldNotReview is the kind of coverage gap that lies in the change itself. It ends a review partial, whatever is attested beside it.
+const CouldNotReview = "could_not_review"
+
 // Source names a candidate within a review.
 type Source struct {
 	Profile     string `json:"profile"`

@@ -17,12 +17,11 @@ const Marker = "PLANTED"
 // Answer is the union of a review's answer and the verifier's.
 type Answer struct {
 	*report.Report
-	Summary      string                `json:"summary,omitempty"`
-	Lookups      []string              `json:"lookups,omitempty"`
-	CannotReview string                `json:"cannot_review,omitempty"`
-	Risk         *workflow.RiskSignals `json:"risk_signals,omitempty"`
-	Decisions    []review.Decision     `json:"candidate_decisions,omitempty"`
-	Criteria     []review.Criterion    `json:"criterion_coverage,omitempty"`
+	Summary   string                `json:"summary,omitempty"`
+	Lookups   []string              `json:"lookups,omitempty"`
+	Risk      *workflow.RiskSignals `json:"risk_signals,omitempty"`
+	Decisions []review.Decision     `json:"candidate_decisions,omitempty"`
+	Criteria  []review.Criterion    `json:"criterion_coverage,omitempty"`
 }
 
 func (a Answer) String() string {
