@@ -1,8 +1,10 @@
 package evidence
 
 import (
+	"cmp"
 	"context"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -30,27 +32,47 @@ func (c *Change) Buried(ctx context.Context) (buried []BuriedSecret, err error) 
 	if err != nil {
 		return nil, err
 	}
-	interim, outer := c.versionsIn(steps)
-	found := map[string]BuriedSecret{}
-	err = c.tokensIn(ctx, interim, func(entry git.Entry, value, kind string) { found[value] = BuriedSecret{entry.Path, entry.ID, kind} })
-	if err == nil && len(found) > 0 {
-		err = c.tokensIn(ctx, outer, func(_ git.Entry, value, _ string) { delete(found, value) })
-	}
-	if errors.Is(err, git.ErrMissing) {
+	if buried, err = c.onlyIn(ctx, steps); errors.Is(err, git.ErrMissing) {
 		return nil, fault.Errorf("this clone lacks files of the change's commits, which are checked for secrets, and %w; "+
 			"in a partial clone, `git log --stat %.12s..%.12s` fetches them", err, c.BaseSHA, head)
 	} else if err != nil {
 		return nil, err
 	}
-	for _, one := range found {
-		buried = append(buried, one)
-	}
-	slices.SortFunc(buried, func(a, b BuriedSecret) int { return strings.Compare(a.Path+a.Blob+a.Kind, b.Path+b.Blob+b.Kind) })
-	buried = slices.Compact(buried)
 	if !c.commits.objects.Shallow() { // A deeper clone has more commits between the same two.
 		kept.Save(&buried)
 	}
 	return buried, nil
+}
+
+// Staged finds the secrets that the index holds, and the working tree no longer does.
+func (c *Change) Staged(ctx context.Context) ([]BuriedSecret, error) {
+	if len(c.Shadowed) == 0 {
+		return nil, nil
+	}
+	var steps []git.Delta
+	for _, version := range c.Shadowed {
+		step := git.Delta{New: git.Entry{Path: version.Path, Mode: git.PlainMode, ID: version.Blob}}
+		if version.Committed != "" {
+			step.Old = git.Entry{Path: version.Path, Mode: git.PlainMode, ID: version.Committed}
+		}
+		if !git.IsID(version.Blob) || !git.IsID(cmp.Or(version.Committed, version.Blob)) {
+			return nil, fault.Errorf("the staged version of %.200q has no full id", version.Path)
+		}
+		steps = append(steps, step)
+	}
+	return c.onlyIn(ctx, steps)
+}
+
+// onlyIn finds the secrets that some steps add, and that neither end of the change has.
+func (c *Change) onlyIn(ctx context.Context, steps []git.Delta) ([]BuriedSecret, error) {
+	interim, outer := c.versionsIn(steps)
+	found := map[string]BuriedSecret{}
+	err := c.tokensIn(ctx, interim, func(entry git.Entry, value, kind string) { found[value] = BuriedSecret{entry.Path, entry.ID, kind} })
+	if err == nil && len(found) > 0 {
+		err = c.tokensIn(ctx, outer, func(_ git.Entry, value, _ string) { delete(found, value) })
+	}
+	byPlace := func(a, b BuriedSecret) int { return strings.Compare(a.Path+a.Blob+a.Kind, b.Path+b.Blob+b.Kind) }
+	return slices.Compact(slices.SortedFunc(maps.Values(found), byPlace)), err
 }
 
 // versionsIn parts the files that only the commits in between hold from those that the change starts from or ends with.

@@ -100,7 +100,7 @@ type content struct {
 	opaque bool
 }
 
-func inspect(file string, blob git.Blob, inSnapshot bool) content {
+func inspect(file string, blob git.Blob, inSnapshot, inFormat1 bool) content {
 	c := content{present: true, empty: blob.Size == 0, binary: blob.Binary(), filtered: blob.Filtered(), oversized: blob.Size > git.MaxBlobSize}
 	if standIn, isStandIn := blob.StandIn(); isStandIn && inSnapshot {
 		c.oversized, c.withheld = standIn.Size > git.MaxBlobSize, standIn.Withheld
@@ -121,19 +121,17 @@ func inspect(file string, blob git.Blob, inSnapshot bool) content {
 	case c.binary:
 		c.binary = !isText(file) && !c.script && (!isTextual(text) || nuls*16 > len(text))
 	}
-	c.generated = !c.binary && hasGeneratedHeader(text, false)
+	if inFormat1 {
+		c.binary, text = blob.Binary(), blob.Text
+		c.garbled = !c.binary && !c.oversized && !utf8.ValidString(text)
+	}
+	c.generated = !c.binary && hasGeneratedHeader(text, inFormat1)
 	return c
 }
 
 // contentOf is what the change's format makes of a blob.
 func (c *Change) contentOf(file string, blob git.Blob) content {
-	found := inspect(file, blob, c.Snapshot)
-	if c.commits.Format1 {
-		found.binary = blob.Binary()
-		found.garbled = !found.binary && !found.oversized && !utf8.ValidString(blob.Text)
-		found.generated = !found.binary && hasGeneratedHeader(blob.Text, true)
-	}
-	return found
+	return inspect(file, blob, c.Snapshot, c.commits.Format1)
 }
 
 // unservable is why the content cannot be shown as text, if it cannot.

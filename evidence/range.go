@@ -160,6 +160,9 @@ func (r *Range) pinBranch(ctx context.Context, repo *git.Repo, selection Selecti
 	}
 	r.TargetSHA, r.Compared = target.Commit, fmt.Sprintf("the merge base with %s to %s", target.Name, selection.headName(repo))
 	r.BaseSHA, err = repo.MergeBase(ctx, target.Commit, r.HeadSHA)
+	if selection.Base != "" && selection.Branch == "" {
+		r.TargetSHA = repo.NewestTip(ctx, target, r.HeadSHA)
+	}
 	return err
 }
 

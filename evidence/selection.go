@@ -4,6 +4,8 @@ import (
 	"cmp"
 	"fmt"
 	"strings"
+
+	"github.com/qa-orch/qa-orch/evidence/git"
 )
 
 // Selection chooses a change. Its zero value is the current branch's work, committed or not.
@@ -27,13 +29,15 @@ type Pin struct {
 	Compared string `json:"compared"`
 	BaseSHA  string `json:"base_sha"`
 	HeadSHA  string `json:"head_sha"`
-	// TargetSHA is the tip of the ref whose merge base BaseSHA is.
+	// TargetSHA is the tip of the ref whose merge base BaseSHA is, or of the remote's copy that this ref lags.
 	TargetSHA string `json:"target_sha,omitempty"`
 	// Snapshot says that HeadSHA names uncommitted work, which only this machine can verify.
 	Snapshot bool     `json:"snapshot,omitempty"`
 	Paths    []string `json:"paths,omitempty"`
 	// Skipped names the untracked repositories and edited submodules in the working tree, whose files are not part of the change.
 	Skipped []string `json:"skipped_repositories,omitempty"`
+	// Shadowed is what the index holds of files that the working tree has otherwise. It is checked for secrets.
+	Shadowed []git.Staged `json:"staged_versions,omitempty"`
 	// DiffSHA256 covers every changed path with its modes and its content on both sides.
 	DiffSHA256 string `json:"diff_sha256"`
 }

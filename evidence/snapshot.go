@@ -45,7 +45,7 @@ func (r *Range) takeSnapshot(ctx context.Context, dataDir string, repo *git.Repo
 	if err != nil {
 		return err
 	}
-	r.Snapshot, r.HeadSHA, r.Skipped = snapshot.Commit != r.HeadSHA, snapshot.Commit, snapshot.Nested
+	r.Snapshot, r.HeadSHA, r.Skipped, r.Shadowed = snapshot.Commit != r.HeadSHA, snapshot.Commit, snapshot.Nested, snapshot.Shadowed
 	return r.open(dataDir)
 }
 
@@ -77,7 +77,7 @@ func (r *Range) spares(ctx context.Context, path string, blob git.Blob, configur
 	if err != nil || strings.HasPrefix(path, ".qa-orch.") { // Settings are read even where they exclude themselves.
 		return false, err
 	}
-	after := inspect(path, blob, false)
+	after := inspect(path, blob, false, false)
 	if (&gate{attributes: attributes, configured: configured}).exclusion(path) != "" || after.binary && !after.script {
 		return true, nil
 	}

@@ -10,7 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-// secretsOffTheDiff signals the credentials that no added line shows: in a new file's name, a commit's message, or only the commits in between.
+// secretsOffTheDiff signals the credentials that no added line shows: in a new file's name, a commit's message, or only the index or the commits in between.
 func secretsOffTheDiff(ctx context.Context, change *evidence.Change) (signals []report.Signal, err error) {
 	add := func(path, kind, message string) {
 		hunk := report.Hunk{NewStart: 1, Text: "+" + mask.Marker(kind) + " \n"}
@@ -36,6 +36,13 @@ func secretsOffTheDiff(ctx context.Context, change *evidence.Change) (signals []
 		if kinds, i := mask.Kinds(commit.Message), slices.IndexFunc(paths, change.Selects()); kinds != nil && i >= 0 {
 			add(paths[i], kinds[0], fmt.Sprintf("The message of commit %.12s holds a credential. Revoke it, and reword the commit.", commit.ID))
 		}
+	}
+	staged, err := change.Staged(ctx)
+	if err != nil {
+		return nil, err
+	}
+	for _, s := range staged {
+		add(s.Path, s.Kind, fmt.Sprintf("A credential (%s) is gone from the working tree but still staged (%.12s), so the next commit would hold it. Stage the file again.", s.Kind, s.Blob))
 	}
 	buried, err := change.Buried(ctx)
 	for _, b := range buried {

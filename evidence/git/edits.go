@@ -97,6 +97,7 @@ func (s *snapshot) findEdits(ctx context.Context) error {
 	if err := group.Wait(); err != nil {
 		return fault.Errorf("cannot read the uncommitted work in %s: %w", s.repo.WorkTree, err)
 	}
+	versions := map[string]Staged{}
 	for pair := range slices.Chunk(records(staged), 2) {
 		fields, file := strings.Fields(pair[0]), pair[1]
 		s.committed[fields[2]] = true
@@ -108,7 +109,9 @@ func (s *snapshot) findEdits(ctx context.Context) error {
 		case status == "D":
 			s.edits[file] = &edit{}
 		default:
-			s.edits[file] = &edit{mode: fields[1], id: fields[3]}
+			if s.edits[file] = (&edit{mode: fields[1], id: fields[3]}); s.edits[file].isFile() {
+				versions[file] = Staged{pathName(file), fields[3], fields[2]}
+			}
 		}
 	}
 	for record := range strings.SplitSeq(listed, "\x00") {
@@ -119,6 +122,12 @@ func (s *snapshot) findEdits(ctx context.Context) error {
 			fields := strings.Fields(head)
 			s.committed[fields[1]] = s.committed[fields[1]] || s.edits[file] == nil
 			s.takeFromDisk(file, fields[0], fields[1])
+			if version, isStaged := versions[file]; isStaged {
+				if strings.Trim(version.Committed, "0") == "" {
+					version.Committed = ""
+				}
+				s.shadowed = append(s.shadowed, version)
+			}
 		}
 	}
 	return nil

@@ -105,6 +105,23 @@ func (r *Repo) CopiesAhead(ctx context.Context, branch string) (copies []Ref) {
 	return copies
 }
 
+// NewestTip is a local branch's commit, or that of a copy on origin or upstream which it only lags. A copy that holds head,
+// which the branch does not, is the work itself.
+func (r *Repo) NewestTip(ctx context.Context, branch Ref, head string) string {
+	holds := func(tip, commit string) bool {
+		_, err := r.git.output(ctx, "merge-base", "--is-ancestor", commit, tip)
+		return err == nil
+	}
+	name, tip := strings.TrimPrefix(branch.Name, "refs/heads/"), branch.Commit
+	for _, ahead := range r.CopiesAhead(ctx, name) {
+		isTrusted := ahead.Name == "origin/"+name || ahead.Name == "upstream/"+name
+		if isTrusted && holds(ahead.Commit, tip) && (!holds(ahead.Commit, head) || holds(branch.Commit, head)) {
+			tip = ahead.Commit
+		}
+	}
+	return tip
+}
+
 // HasSeveralBranches says whether there is more than one local branch.
 func (r *Repo) HasSeveralBranches(ctx context.Context) bool {
 	output, _ := r.git.output(ctx, "for-each-ref", "--count=2", "--format=%(refname)", "refs/heads")

@@ -45,6 +45,15 @@ type Snapshot struct {
 	Commit string
 	// Nested lists the untracked repositories and the submodules with uncommitted work, whose files are not part of the snapshot.
 	Nested []string
+	// Shadowed lists what the next commit would take, and the snapshot lacks.
+	Shadowed []Staged
+}
+
+// Staged is a file's blob in the index, and in HEAD if it is there.
+type Staged struct {
+	Path      string `json:"path"`
+	Blob      string `json:"blob"`
+	Committed string `json:"committed_blob,omitempty"`
 }
 
 // snapshot is a Snapshot in the making.
@@ -57,6 +66,7 @@ type snapshot struct {
 	user, private runner
 	edits         edits
 	nested        []string
+	shadowed      []Staged
 	// committed holds the ids that the edited paths have in the parent. Such content needs no stand-in.
 	committed map[string]bool
 }
@@ -76,7 +86,7 @@ func (r *Repo) Snapshot(ctx context.Context, request SnapshotRequest) (Snapshot,
 		edits: edits{}, committed: map[string]bool{},
 	}
 	if err := s.findEdits(ctx); err != nil || len(s.edits) == 0 {
-		return Snapshot{request.Parent, s.nested}, err
+		return Snapshot{request.Parent, s.nested, s.shadowed}, err
 	}
 	for _, step := range []func(context.Context) error{s.setAside, s.keepRenames, s.makeStandIns, s.storeFiles} {
 		if err := step(ctx); err != nil {
@@ -85,7 +95,7 @@ func (r *Repo) Snapshot(ctx context.Context, request SnapshotRequest) (Snapshot,
 	}
 	commit, err := s.commit(ctx)
 	if err != nil || commit == request.Parent {
-		return Snapshot{commit, s.nested}, err
+		return Snapshot{commit, s.nested, s.shadowed}, err
 	}
 	target, now := filepath.Join(request.Dir, commit), time.Now()
 	if err := s.pool(); err != nil {
@@ -94,7 +104,7 @@ func (r *Repo) Snapshot(ctx context.Context, request SnapshotRequest) (Snapshot,
 	if err := publish(private, target); err != nil {
 		return Snapshot{}, err
 	}
-	return Snapshot{commit, s.nested}, os.Chtimes(target, now, now)
+	return Snapshot{commit, s.nested, s.shadowed}, os.Chtimes(target, now, now)
 }
 
 // storeFiles has git hash the files on disk, so that line endings and modes come out as in a commit, and store those
