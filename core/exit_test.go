@@ -113,6 +113,15 @@ func TestAContradictionLeavesOnlyByAVerdict(t *testing.T) {
 	}
 }
 
+func TestAnUnverifiedRequirementFailsNothingButIsTold(t *testing.T) {
+	for _, outcome := range []string{"confirmed", "unverified"} {
+		r := scenario{branch: testkit.Files{"a.py": "share = 1\n"}, asksModel: true, criterion: outcome}.review(t, newService(t))
+		if r.ExitCode("low") != review.Clean || r.HasRemarks() != (outcome == "unverified") {
+			t.Errorf("%s gives the exit code %d, and remarks: %t", outcome, r.ExitCode("low"), r.HasRemarks())
+		}
+	}
+}
+
 func TestACrashedLinterCountsWhereEveryPathIsExcluded(t *testing.T) {
 	repo, results := testkit.NewRepo(t, nil, testkit.Files{"package-lock.json": "{}\n"}), filepath.Join(t.TempDir(), "lint.sarif")
 	testkit.WriteFile(t, results, `{"version": "2.1.0", "runs": [{"tool": {"driver": {"name": "l"}}, "invocations": [{"executionSuccessful": false}], "results": []}]}`)

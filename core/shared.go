@@ -180,7 +180,7 @@ func (e earlierReviews) Last(ctx context.Context, repository, dir string, contin
 				return e.fetch(ctx, team.ReviewRequest{Scope: scopeOf(repository), RunID: s.RunID})
 			}
 			if s.Evidence == review.GitVerified {
-				shared = append(shared, session.Earlier{CreatedAt: s.CreatedAt, Decided: s.Decided, Status: s.Status, Lineage: s.Lineage, Load: load})
+				shared = append(shared, session.Earlier{RunID: s.RunID, CreatedAt: s.CreatedAt, Decided: s.Decided, Status: s.Status, Lineage: s.Lineage, Load: load})
 			}
 		}
 	}

@@ -170,15 +170,38 @@ func TestABranchThatIsCheckedOutAgainGoesOn(t *testing.T) {
 	}
 }
 
-func TestAStaleBaseIsNamedWhereItsSettingsAreToo(t *testing.T) {
+func TestAStaleBaseEscapesNoRule(t *testing.T) {
 	w := newWork(t)
+	w.Commit(testkit.Files{"b.py": "frobnicate()\n"})
 	w.Git("switch", "-q", "--detach", "main")
-	for notes, file := range []string{"README.md", ".qa-orch.yaml"} {
-		w.Git("update-ref", "refs/remotes/origin/main", w.Commit(testkit.Files{file: "exclude: [x]\n"}))
-		gaps := w.review(evidence.Selection{Base: "main", Head: "topic"}, "", review.Confirmed).CoverageGaps
-		if strings.Count(fmt.Sprint(gaps), "main is behind origin/main") != notes {
-			t.Errorf("after %s: %v", file, gaps)
+	ahead := w.Commit(testkit.Files{".qa-orch.yaml": evalRule})
+	for _, c := range []struct {
+		remote         string
+		signals, notes int
+	}{{"stranger", 0, 1}, {"origin", 1, 0}} {
+		w.Git("update-ref", "refs/remotes/"+c.remote+"/main", ahead)
+		r := w.review(evidence.Selection{Base: "main", Head: "topic"}, "", review.Confirmed)
+		if len(r.Signals) != c.signals || strings.Count(fmt.Sprint(r.CoverageGaps), "main is behind") != c.notes {
+			t.Errorf("with %s: %v, %v", c.remote, r.Signals, r.CoverageGaps)
 		}
+	}
+}
+
+func TestAReviewThatMissesAFindingHidesItNot(t *testing.T) {
+	w := newWork(t)
+	var missed *review.Review
+	for _, detour := range []string{"none", "a rebase"} {
+		detours[detour](w)
+		missed = w.review(evidence.Selection{}, "", review.Confirmed)
+	}
+	w.review(evidence.Selection{}, "", review.Confirmed)
+	w.review(evidence.Selection{}, missed.RunID, review.Confirmed)
+	if r := w.review(evidence.Selection{}, "last", review.Rejected); len(r.Earlier) != 2 {
+		t.Errorf("%d findings are carried", len(r.Earlier))
+	}
+	w.review(evidence.Selection{}, "", review.Confirmed)
+	if r := w.review(evidence.Selection{}, "last", review.Confirmed); len(r.Earlier) != 0 {
+		t.Errorf("%d rejected findings are back", len(r.Earlier))
 	}
 }
 
@@ -218,7 +241,8 @@ func TestADocumentFixesOnlyAFindingThatQuotesOne(t *testing.T) {
 }
 
 func TestAPartOfTheWorkPassesOverNoContradiction(t *testing.T) {
-	w := newWork(t)
+	w := work{testkit.NewRepo(t, testkit.Files{"a.py": "guard()\nrun()\n"}), t, newService(t)}
+	w.Git("switch", "-qc", "topic")
 	w.Commit(testkit.Files{"a.py": "guard()\nrun()\nshare = 1\n"})
 	change := ChangeRequest{
 		Selection:    evidence.Selection{Repository: w.Dir},

@@ -39,7 +39,7 @@ type Baseline struct {
 
 // Baseline returns what a review since this one starts from.
 func (r *Review) Baseline() *Baseline {
-	b := &Baseline{RunID: r.RunID, Summary: r.Summary, Findings: append(r.Standing(), r.Untested...), Criteria: slices.Clone(r.Criteria), Cleared: r.Cleared}
+	b := &Baseline{RunID: r.RunID, Summary: r.Summary, Findings: r.Standing(), Criteria: slices.Clone(r.Criteria), Cleared: r.Cleared}
 	// Refs and runs are of that review's commits.
 	for i := range b.Findings {
 		f := &b.Findings[i]

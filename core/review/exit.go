@@ -85,6 +85,12 @@ func (r *Review) Open() []Finding {
 	return slices.Concat(r.Findings, r.Unsettled, r.Doubts)
 }
 
+// HasRemarks says that something is open or in doubt, at whatever threshold.
+func (r *Review) HasRemarks() bool {
+	return len(r.Open())+len(r.Signals)+len(r.Contradicted())+len(r.Unverified) > 0 ||
+		slices.ContainsFunc(r.Criteria, func(c Criterion) bool { return c.Outcome == "unverified" })
+}
+
 // Standing lists all that a later review carries: what is open, the other places of that, and what is dismissed.
 func (r *Review) Standing() []Finding {
 	return slices.Concat(r.Open(), r.Duplicates, r.DismissedFindings)

@@ -67,8 +67,6 @@ type Review struct {
 	Resolved []Finding `json:"resolved_findings,omitempty"`
 	// Unsettled are that review's findings that got no verdict but unverified, or could not be rechecked. They are still open.
 	Unsettled []Finding `json:"unsettled_findings,omitempty"`
-	// Untested is only read. Earlier builds closed a finding before its test had passed, and listed it here.
-	Untested []Finding `json:"untested_findings,omitempty"`
 	// Cleared were rejected or fixed, here or earlier. Each is a candidate again once the code on which that rests has changed.
 	Cleared []Finding `json:"cleared_findings,omitempty"`
 	// UnsettledRequirements are the refs of those that it found contradicted, and that got no verdict but unverified.

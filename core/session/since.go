@@ -15,6 +15,7 @@ import (
 
 // Earlier is a finished review of a git change, here or elsewhere.
 type Earlier struct {
+	RunID     string
 	CreatedAt time.Time
 	Decided   bool
 	Status    string
@@ -27,22 +28,22 @@ func (e Earlier) isWhole() bool {
 }
 
 // Last returns the baseline of a line of work's latest review with verdicts, or failing that of its latest finished one, or nil.
-// One that read only a part of the work or stopped early, and went on from no review, hides no finding of those before it.
+// No review hides a finding of those before it that it was not asked about.
 func (s *Store) Last(ctx context.Context, repository, dir string, continues func(evidence.Lineage) bool, elsewhere []Earlier) (*review.Baseline, error) {
 	var line []Earlier
 	isOwn := ofRepository(ctx, repository, dir)
 	err := s.eachPlaced(ctx, isOwn, func(l listing) bool {
-		if l.Evidence != review.GitVerified || !isOwn(l) || l.CurrentStep != workflow.Finished || !continues(l.Lineage) {
-			return true
+		if l.Evidence == review.GitVerified && isOwn(l) && l.CurrentStep == workflow.Finished && continues(l.Lineage) {
+			line = append(line, Earlier{l.RunID, l.CreatedAt, l.Decided, l.Status, l.Lineage, func() (*review.Review, error) { return s.Review(ctx, l.RunID) }})
 		}
-		line = append(line, Earlier{l.CreatedAt, l.Decided, l.Status, l.Lineage, func() (*review.Review, error) { return s.Review(ctx, l.RunID) }})
-		return !line[len(line)-1].isWhole()
+		return true
 	})
 	line = append(line, lists.Where(elsewhere, func(e Earlier) bool { return continues(e.Lineage) })...)
 	if err != nil || len(line) == 0 {
 		return nil, err
 	}
 	slices.SortStableFunc(line, func(a, b Earlier) int { return b.CreatedAt.Compare(a.CreatedAt) })
+	line = slices.CompactFunc(line, func(a, b Earlier) bool { return a.RunID == b.RunID })
 	if slices.ContainsFunc(line, func(e Earlier) bool { return e.Decided }) {
 		return merged(slices.DeleteFunc(line, func(e Earlier) bool { return !e.Decided }))
 	}
@@ -53,13 +54,22 @@ func (s *Store) Last(ctx context.Context, repository, dir string, continues func
 // It also has what they found gone: a review of the index or of an older commit lacks lines that the work still has.
 func merged(line []Earlier) (baseline *review.Baseline, err error) {
 	const farthest = 20
-	known, isAccounted := map[string]bool{}, false
+	known, judged := map[string]bool{}, map[string]bool{}
+	var isAccounted bool
+	var whole *review.Change
 	for i, earlier := range line {
 		r, err := earlier.Load()
 		if err != nil {
 			return nil, err
 		}
-		if older := r.Baseline(); baseline == nil {
+		older := r.Baseline()
+		if whole != nil { // A review of the whole has set the requirements anew, and says which work this is.
+			if older.Contradicted = nil; r.Change.BaseSHA != whole.BaseSHA && (whole.Branch == "" || earlier.Lineage.Branch != whole.Branch) {
+				break
+			}
+		}
+		older.Findings = slices.DeleteFunc(older.Findings, func(f review.Finding) bool { return judged[f.ShortID] })
+		if baseline == nil {
 			baseline = older
 		} else if !isAccounted {
 			baseline.Join(older)
@@ -72,7 +82,14 @@ func merged(line []Earlier) (baseline *review.Baseline, err error) {
 				known[f.ShortID], baseline.Gone = true, append(baseline.Gone, f)
 			}
 		}
-		if isAccounted = isAccounted || r.Since != ""; earlier.isWhole() || isAccounted && i >= farthest {
+		for _, f := range slices.Concat(r.Earlier, r.Resolved) {
+			judged[f.ShortID] = true
+		}
+		if earlier.isWhole() {
+			whole = cmp.Or(whole, r.Change)
+		}
+		isAccounted = isAccounted || i+1 < len(line) && r.Since == line[i+1].RunID
+		if isAccounted && (whole != nil || i >= farthest) {
 			break
 		}
 	}

@@ -63,7 +63,7 @@ func (f *verdictFlags) end(cmd *cobra.Command, a *app, runID string, failure err
 		}
 		failure = cmp.Or[error](failure, exitCode(code))
 	}
-	if f.quiet && failure == nil && len(result.Open())+len(result.Signals)+len(result.Contradicted()) == 0 {
+	if f.quiet && failure == nil && !result.HasRemarks() {
 		cmd.SetOut(io.Discard)
 	}
 	return cmp.Or(f.output.write(cmd, result), failure)
