@@ -28,6 +28,8 @@ type sketcher struct {
 	closed Symbol
 	// nested counts the braces that are open in a constructor's list of initializers.
 	nested int
+	// bare is the last line of the latest declaration that has no braces.
+	bare int
 }
 
 // brace is an open block. Its symbol has no kind where it declares nothing.
@@ -62,7 +64,7 @@ func sketch(row *language.Language, text string) Outline {
 		for at := s.code.Offset(number); at < s.code.Offset(number+1); at++ {
 			s.read(at)
 		}
-		if row.Name == "kotlin" && !s.open.inCode {
+		if (row.Name == "kotlin" || row.Name == "scala") && !s.open.inCode {
 			s.braceless(number)
 		}
 	}
@@ -72,9 +74,9 @@ func sketch(row *language.Language, text string) Outline {
 	return s.outline
 }
 
-var bracelessHead = lazy.Regexp("^[\\w@ \t]*?\\b(fun|class|interface|typealias|val|var) +(?:<[^(]*?> *)?(?:[\\w<>?, ]+\\.)*(\\w+|`[^`]+`)")
+var bracelessHead = lazy.Regexp("^[\\w@ \t[\\]]*?\\b(fun|def|class|trait|object|interface|typealias|val|var) +(?:<[^(]*?> *)?(?:[\\w<>?, ]+\\.)*(\\w+|`[^`]+`)")
 
-// braceless reads a declaration of Kotlin's that opens no block. It reaches as far as its lines are indented.
+// braceless reads a declaration of Kotlin's or Scala's that opens no block. It reaches as far as its lines are indented.
 func (s *sketcher) braceless(number int) {
 	match, end := bracelessHead().FindStringSubmatch(s.code.Line(number)), number
 	if match == nil || match[2] == "interface" {
@@ -84,7 +86,8 @@ func (s *sketcher) braceless(number int) {
 		end++
 	}
 	if !strings.Contains(s.code.Text(Span{number, end}), "{") {
-		kind := cmp.Or(map[string]Kind{"fun": Function, "val": Value, "var": Value}[match[1]], Type)
+		s.bare = end
+		kind := cmp.Or(map[string]Kind{"fun": Function, "def": Function, "val": Value, "var": Value}[match[1]], Type)
 		s.outline.Symbols = append(s.outline.Symbols, Symbol{Name: shorten(match[2]), Owner: s.open.owner, Kind: kind, Span: Span{s.withComment(number), end}, Line: number})
 	}
 }
@@ -193,7 +196,7 @@ func (s *sketcher) opening(at int) *brace {
 		b.Name, b.Owner = found.callName(head, s.text.text[s.from:at]), ""
 	}
 	if b.inCode = found.kind != Type && found.kind != Group; found.kind == Type {
-		b.inType, b.owner, b.Start = true, b.Name, s.withComment(s.code.At(s.from+found.start))
+		b.inType, b.owner, b.Start = true, b.Name, s.startOf(found)
 	} else if b.inCode {
 		b.owner = ""
 	}
@@ -248,8 +251,16 @@ func (s *sketcher) statement(at int) {
 func (s *sketcher) symbol(found declared) Symbol {
 	symbol := Symbol{Kind: found.kind, Owner: s.open.owner, Line: s.code.At(s.from + found.at)}
 	symbol.setName(s.code.text[s.from+found.at:][:len(found.name)])
-	symbol.Start = s.withComment(s.code.At(s.from + found.start))
+	symbol.Start = s.startOf(found)
 	return symbol
+}
+
+func (s *sketcher) startOf(found declared) int {
+	start := s.code.At(s.from + found.start)
+	if s.bare < s.code.At(s.from+found.at) {
+		start = max(start, s.bare+1)
+	}
+	return s.withComment(start)
 }
 
 // withComment goes up over the lines that hold only a comment.
