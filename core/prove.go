@@ -41,8 +41,6 @@ func (s *Service) Prove(ctx context.Context, site *proof.Site, request ProveRequ
 		if err == nil && result.Status == review.Inconclusive && stored.Material.LacksCodeOf(ctx, finding) {
 			result = result.Lapsed()
 		}
-	} else if finding.NeedsRerun() && finding.Proof.Runs == nil { // No test takes over from one that has not been tried on this head.
-		result, err = lab.Prove(ctx, request.ProofTest, finding.Fix)
 	} else {
 		result, err = lab.ProveFinding(ctx, request.ProofTest, finding)
 	}

@@ -120,7 +120,8 @@ func (l *Lab) Prove(ctx context.Context, test review.ProofTest, fix []report.Edi
 }
 
 // ProveFinding is Prove for a finding that may have a test already. That one runs over any file of its name, since it
-// may have been committed. Another is also run where the finding was made, to see whether it can take over.
+// may have been committed. Another is also run where the finding was made, to see whether it can take over,
+// but only once the first has been tried on this head.
 func (l *Lab) ProveFinding(ctx context.Context, test review.ProofTest, finding review.Finding) (review.Proof, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
@@ -140,7 +141,7 @@ func (l *Lab) ProveFinding(ctx context.Context, test review.ProofTest, finding r
 		if len(fix) > 0 && t.run(ctx, review.WithFix) == review.RunPassed {
 			t.runSuite(ctx)
 		}
-	} else if t.Runs[0].Result == review.RunPassed && finding.NeedsRerun() && !isKept {
+	} else if t.Runs[0].Result == review.RunPassed && finding.NeedsRerun() && finding.Proof.Runs != nil && !isKept {
 		t.found = cmp.Or(finding.Proof.ReproducedAt, finding.Proof.HeadSHA)
 		failsTwice(review.AsFound)
 	}
