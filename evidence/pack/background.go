@@ -35,23 +35,25 @@ type Guidelines struct {
 
 func (g Guidelines) bytes() int { return max(0, *cmp.Or(g.MaxBytes, new(4000))) }
 
-// placesIn lists where a folder's guidelines may lie. A folder or a glob stands for what it matches of the base's sorted paths.
-func (g Guidelines) placesIn(folder string, tree []string) (places []string) {
+// placesIn lists where each folder's guidelines may lie. A folder or a glob stands for what it matches of the base's sorted paths.
+func (g Guidelines) placesIn(folders, tree []string) map[string][]string {
 	if g.Files == nil {
 		g.Files = []string{"REVIEW.md", "AGENTS.md", "CLAUDE.md", ".github/copilot-instructions.md"}
 	}
-	prefix := strings.TrimPrefix(folder+"/", "./")
-	first, _ := slices.BinarySearch(tree, prefix)
+	places := map[string][]string{}
 	for _, name := range g.Files {
-		places = append(places, path.Join(folder, name))
 		pattern, _ := glob.Compile([]string{path.Join("/", name)}) // It was checked when the setting was read.
-		for i := first; i < len(tree) && strings.HasPrefix(tree[i], prefix); i++ {
-			if pattern.Match(tree[i][len(prefix):]) {
-				places = append(places, tree[i])
+		for _, folder := range folders {
+			found, prefix := append(places[folder], path.Join(folder, name)), strings.TrimPrefix(folder+"/", "./")
+			for i, _ := slices.BinarySearch(tree, prefix); i < len(tree) && strings.HasPrefix(tree[i], prefix); i++ {
+				if pattern.Match(tree[i][len(prefix):]) {
+					found = append(found, tree[i])
+				}
 			}
+			places[folder] = slices.Compact(found)
 		}
 	}
-	return slices.Compact(places)
+	return places
 }
 
 // foldersAbove lists those that hold some files, the nearest first.
@@ -90,10 +92,9 @@ func readBackground(ctx context.Context, change *evidence.Change, guidelines Gui
 			return b, err
 		}
 	}
-	b.places = map[string][]string{}
-	for _, folder := range foldersAbove(lists.Map(change.Files, func(file evidence.File) string { return file.Path })) {
-		b.places[folder] = guidelines.placesIn(folder, tree)
-		all = append(all, b.places[folder]...)
+	b.places = guidelines.placesIn(foldersAbove(lists.Map(change.Files, func(file evidence.File) string { return file.Path })), tree)
+	for _, places := range b.places {
+		all = append(all, places...)
 	}
 	slices.Sort(all)
 	b.guidelines, err = readThroughLinks(ctx, change, slices.Compact(all), 4)
