@@ -149,7 +149,12 @@ type Unread struct {
 	Unreadable int `json:"unreadable,omitempty"`
 	// Missing files have not been fetched into a partial clone.
 	Missing int `json:"missing,omitempty"`
+	// Failed names the unreadable and the missing ones.
+	Failed []string `json:"-"`
 }
+
+// Count is the number of them all.
+func (u Unread) Count() int { return u.Excluded + u.Unreadable + u.Missing }
 
 // Walk visits the head's text files that keep accepts, in the order of their paths. A nil keep accepts all.
 func (c *Change) Walk(ctx context.Context, keep func(path string) bool, visit func(*Source) error) (Unread, error) {
@@ -198,7 +203,7 @@ func (c *Change) stream(ctx context.Context, side report.Side, entries []git.Ent
 		return err
 	}
 	err := c.commits.objects.Blobs(ctx, blobIDs(lacking), func(i int, blob git.Blob) error {
-		if unread.admit(c.contentOf(lacking[i].Path, blob), blob) {
+		if unread.admit(lacking[i].Path, c.contentOf(lacking[i].Path, blob), blob) {
 			held[i] = append(held[i], c.newSource(side, lacking[i].Path, blob.Text))
 		}
 		defer clear(held[i])
@@ -211,16 +216,16 @@ func (c *Change) stream(ctx context.Context, side report.Side, entries []git.Ent
 }
 
 // admit says whether a blob is text, and otherwise counts it.
-func (u *Unread) admit(found content, blob git.Blob) bool {
+func (u *Unread) admit(path string, found content, blob git.Blob) bool {
 	switch reason := found.unservable(); {
 	case blob.Missing:
-		u.Missing++
+		u.Missing, u.Failed = u.Missing+1, append(u.Failed, path)
 	case reason == "":
 		return true
 	case reason == Filtered:
 		u.Excluded++
 	case reason != Binary:
-		u.Unreadable++
+		u.Unreadable, u.Failed = u.Unreadable+1, append(u.Failed, path)
 	}
 	return false
 }

@@ -91,6 +91,9 @@ func elideLine(line string) (shown string, left int, cutsWords bool) {
 // nameStart matches the start of a name, but not the letters of a number such as 0xff or 1e9.
 var nameStart = lazy.Regexp(`\b[A-Za-z_]`)
 
+// IsElided says whether a source's text may lack a part of a line.
+func IsElided(text string) bool { return strings.Contains(text, "[elided: ") }
+
 func elision(size int) string { return fmt.Sprintf("[elided: %d bytes]", size) }
 
 func isBase64(r rune) bool {

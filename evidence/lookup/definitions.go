@@ -42,8 +42,7 @@ func (a *reading) definitions(ctx context.Context, target string) error {
 	all, note := s.narrowed(q, append(all, s.attributes(q, all)...))
 	ranks := s.rank(all)
 	if all = append(all, s.modules(q)...); len(all) == 0 {
-		a.missing(s, q)
-		return nil
+		return a.missing(ctx, s, q)
 	}
 	a.title(terminal.Count(len(all), "definition"), note)
 	var others []string
@@ -262,25 +261,30 @@ func linesIn(spans syntax.Spans) (count int) {
 }
 
 // missing shows where a name with no declaration is set or imported, or else names like it.
-func (a *reading) missing(s *surroundings, q query) {
-	if names.IsOperator(q.name) || q.isPhrase() {
-		a.title("no definition", s.searched())
-		return
+func (a *reading) missing(ctx context.Context, s *surroundings, q query) error {
+	var found usage
+	if !names.IsOperator(q.name) && !q.isPhrase() {
+		found = s.uses(q)
 	}
-	uses := s.uses(q).tied
-	if len(uses) == 0 { // Nothing is shown, so there is nothing to cite.
-		a.Title("", a.ref, "no definition, and no use either", s.searched(), suggest(s, q.spelled))
-		return
+	others, err := s.mentions(ctx, q, found.lines)
+	switch {
+	case err != nil:
+		return err
+	case len(found.tied) > 0:
+		a.title("no definition: it may be a library's, a variable, or made at run time", "it has "+terminal.Count(len(found.tied), "use"), others.note(), others.searched)
+		a.excerpts(found.tied, shownUses/4)
+	case len(others.lines) > 0, names.IsOperator(q.name), q.isPhrase():
+		a.title("no definition in code", others.note(), others.searched)
+	default: // Nothing is shown, so there is nothing to cite.
+		a.Title("", a.ref, "no definition, and no use either", others.searched, suggest(s, q.spelled))
 	}
-	a.title("no definition: it may be a library's, a variable, or made at run time", s.searched(), "it has "+terminal.Count(len(uses), "use"))
-	a.excerpts(uses, shownUses/4)
+	a.listMentions(others)
+	return nil
 }
-
-const otherFiles = "shell, Lua, SQL and the like need search:"
 
 func suggest(s *surroundings, name string) string {
 	if nearest := s.NearestNames(name, 5); len(nearest) > 0 {
-		return "the nearest names are " + strings.Join(nearest, ", ") + "; " + otherFiles + name
+		return "the nearest names are " + strings.Join(nearest, ", ")
 	}
-	return otherFiles + name
+	return ""
 }

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
@@ -70,7 +69,7 @@ func (a *reading) search(ctx context.Context, literal string) error {
 	}
 	a.answer.Total = matches.Total
 	notes := []string{fmt.Sprintf("%s in %s searched", terminal.Count(matches.Total, "line"), terminal.Count(matches.Searched, "file"))}
-	if unread := matches.Unread; unread != (evidence.Unread{}) {
+	if unread := matches.Unread; unread.Count() > 0 {
 		notes = append(notes, fmt.Sprintf("not searched: %d excluded, %d unreadable, %d missing from this clone", unread.Excluded, unread.Unreadable, unread.Missing))
 	}
 	if matches.Total > len(lines) {

@@ -2,7 +2,6 @@ package lookup
 
 import (
 	"context"
-	"fmt"
 	"slices"
 	"strings"
 
@@ -11,7 +10,6 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/pack"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
-	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
 // surroundings is the index of the head, with what ties a result to the change.
@@ -20,10 +18,10 @@ type surroundings struct {
 	changed []*names.File
 	hunks   map[string][]syntax.Span
 	// used holds the first few uses of each name on changed lines, and words those that are more than a local variable.
-	used  map[string][]names.Use
-	words []string
-	// unindexed names the language of each source file that no index holds.
-	unindexed []string
+	used   map[string][]names.Use
+	words  []string
+	change *evidence.Change
+	texts  lazy.Value[*texts]
 }
 
 func (r *Reader) surroundings(ctx context.Context) (*surroundings, error) {
@@ -32,19 +30,13 @@ func (r *Reader) surroundings(ctx context.Context) (*surroundings, error) {
 		if err != nil {
 			return nil, err
 		}
-		s := &surroundings{Index: index, hunks: map[string][]syntax.Span{}, used: map[string][]names.Use{}}
-		paths, err := r.change.HeadPaths(ctx)
-		for _, path := range paths {
-			if row := language.For(path); row.Name != "" && row.Family == "" && row.Role != language.Data {
-				s.unindexed = append(s.unindexed, row.Name)
-			}
-		}
+		s := &surroundings{Index: index, change: r.change, hunks: map[string][]syntax.Span{}, used: map[string][]names.Use{}}
 		for _, file := range r.change.Files {
 			if f := index.File(file.Path); f != nil && file.Hunks > 0 {
 				s.add(f, r.change.HunksOf(file.Path))
 			}
 		}
-		return s, err
+		return s, nil
 	})
 }
 
@@ -144,21 +136,4 @@ func (s *surroundings) nearness() func(*names.File) int {
 		known[f] = nearness
 		return nearness
 	}
-}
-
-// searched says what a miss or a total rests on.
-func (s *surroundings) searched() string {
-	parts := []string{fmt.Sprintf("source files searched: %d", len(s.Files))}
-	for _, unread := range []struct {
-		count int
-		why   string
-	}{
-		{s.Unread.Excluded, "vendored, generated or excluded"}, {s.Unread.Unreadable, "unreadable"}, {s.Unread.Missing, "missing from this clone"}, {s.Distant, "far from the change"},
-		{len(s.unindexed), "in " + strings.Join(slices.Compact(slices.Sorted(slices.Values(s.unindexed))), ", ")},
-	} {
-		if unread.count > 0 {
-			parts = append(parts, fmt.Sprintf("%d %s", unread.count, unread.why))
-		}
-	}
-	return strings.Join(parts, ", and not ")
 }

@@ -5,7 +5,6 @@ import (
 	"context"
 	"fmt"
 	"slices"
-	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
@@ -27,6 +26,8 @@ type usage struct {
 	// tied ends with unsure uses whose receiver is not known. foreign counts those of another type's namesake.
 	tied            []names.Use
 	unsure, foreign int
+	// lines are those of all the uses, the foreign ones too.
+	lines map[line]bool
 }
 
 func (a *reading) uses(ctx context.Context, target string) error {
@@ -40,7 +41,14 @@ func (a *reading) uses(ctx context.Context, target string) error {
 		return fault.Errorf("the uses of a name in backticks are not indexed; use search:%s", q.written)
 	}
 	found := s.uses(q)
+	others, err := s.mentions(ctx, q, found.lines)
+	if err != nil {
+		return err
+	}
 	notes, counts := []string{fmt.Sprint(len(found.tied), " in all")}, map[names.Access]int{}
+	if len(others.lines) > 0 {
+		notes[0] = fmt.Sprint(len(found.tied), " in code")
+	}
 	for i, use := range found.tied {
 		if counts[use.Access]++; i < maxFound {
 			a.found(use.Path, use.Line, use.Line, use.Outline().At(use.Line).FullName(), string(use.Access), use.Lines().Line(use.Line))
@@ -58,15 +66,15 @@ func (a *reading) uses(ctx context.Context, target string) error {
 	if found.foreign > 0 {
 		notes = append(notes, fmt.Sprintf("left out as a namesake's: %d", found.foreign))
 	}
-	if notes = append(notes, s.searched()); len(found.tied) == 0 {
-		if defined := len(s.AllDefinitions(q.name)); defined > 0 {
-			notes = append(notes, fmt.Sprintf("left out as definitions: %d", defined), otherFiles+q.spelled)
-		} else {
-			notes = append(notes, "nor is it defined", suggest(s, q.spelled))
-		}
+	if others.defining > 0 {
+		notes = append(notes, fmt.Sprintf("left out as definitions: %d", others.defining))
+	}
+	if notes = append(notes, others.note(), others.searched); len(found.lines)+len(others.lines)+others.defining == 0 {
+		notes = append(notes, "nor is it defined", suggest(s, q.spelled))
 	}
 	a.title(notes...)
 	a.excerpts(found.tied, min(shownUses, len(found.tied)-found.unsure+shownUses/3))
+	a.listMentions(others)
 	return nil
 }
 
@@ -74,6 +82,13 @@ var accessOrder = []names.Access{names.Write, names.Call, names.Read, names.Impo
 
 func (s *surroundings) uses(q query) usage {
 	all := s.UsesSpelled(q.name, q.written, names.Scope{})
+	lines := lists.Set(lists.Map(all, func(use names.Use) line { return line{use.Path, use.Line} }))
+	found := s.sorted(q, all)
+	found.lines = lines
+	return found
+}
+
+func (s *surroundings) sorted(q query, all []names.Use) usage {
 	nearness := s.nearness()
 	order := func(use names.Use) int {
 		rank := slices.Index(accessOrder, use.Access)
@@ -148,29 +163,19 @@ func (s *surroundings) narrow(uses []names.Use, owner string, meant, all []names
 
 // excerpts shows the first uses with the lines around them, and lists the others.
 func (a *reading) excerpts(uses []names.Use, most int) {
-	var paths []string
-	unshown, shown := map[string]string{}, 0
+	var unshown []line
+	shown := 0
 	for _, use := range uses {
 		if a.Shows(report.Location{Path: use.Path, StartLine: use.Line}) {
 			continue
 		}
 		if shown < most && a.Left > listBytes/5 && a.excerpt(use) {
 			shown++
-			continue
-		}
-		if unshown[use.Path] == "" {
-			paths = append(paths, use.Path)
-		}
-		if lines := unshown[use.Path]; strings.Count(lines, " ") < 20 {
-			unshown[use.Path] += fmt.Sprint(" ", use.Line)
-		} else if !strings.HasSuffix(lines, "more") {
-			unshown[use.Path] += " and more"
+		} else {
+			unshown = append(unshown, line{use.Path, use.Line})
 		}
 	}
-	for i, path := range paths {
-		paths[i] += ":" + unshown[path]
-	}
-	a.List("the others, by line", paths, listBytes)
+	a.List("the others, by line", byFile(unshown), listBytes)
 }
 
 func (a *reading) excerpt(use names.Use) bool {

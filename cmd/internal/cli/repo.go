@@ -43,7 +43,7 @@ func (a *app) repoProfileCommand(revision *string) *cobra.Command {
 
 func printRepoProfile(p *terminal.Printer, profile *inventory.Inventory) {
 	p.Printf("Commit %.12s: %s\n", profile.Commit, terminal.Count(profile.Files, "file"))
-	if unread := profile.Unread; unread.Excluded+unread.Unreadable+unread.Missing > 0 {
+	if unread := profile.Unread; unread.Count() > 0 {
 		p.Printf("Not read: %d excluded, %d unreadable, %d not fetched\n", unread.Excluded, unread.Unreadable, unread.Missing)
 	}
 	rows := [][]any{terminal.Header("LANGUAGE", "FILES", "LINES", "TEST FILES", "TESTS")}

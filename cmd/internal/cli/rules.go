@@ -38,7 +38,7 @@ func (a *app) rulesScanCommand() *cobra.Command {
 			switch err := show(a, cmd, scanned, err, printScanned); {
 			case err != nil:
 				return err
-			case slices.ContainsFunc(scanned.Matches, func(m rules.Match) bool { return m.Level == report.Error }):
+			case slices.ContainsFunc(scanned.Matches, func(m rules.Hit) bool { return m.Level == report.Error }):
 				return exitFailed
 			case len(scanned.Failures) > 0:
 				return exitIncomplete
@@ -65,9 +65,9 @@ func printScanned(p *terminal.Printer, s *rules.Scanned) {
 			p.Block("    fix: ", strings.TrimSpace(edit.Text))
 		}
 	}
-	matching := slices.CompactFunc(slices.Clone(s.Matches), func(a, b rules.Match) bool { return a.Path == b.Path })
+	matching := slices.CompactFunc(slices.Clone(s.Matches), func(a, b rules.Hit) bool { return a.Path == b.Path })
 	p.Printf("%s in %s, of %d scanned.\n", strings.Replace(terminal.Count(len(s.Matches)+s.Unlisted, "match"), "matchs", "matches", 1), terminal.Count(len(matching), "file"), s.Files)
-	if skipped := s.Skipped; skipped.Excluded+skipped.Unreadable+skipped.Missing > 0 {
+	if skipped := s.Skipped; skipped.Count() > 0 {
 		p.Printf("Not scanned: %d excluded, %d unreadable, %d not fetched.\n", skipped.Excluded, skipped.Unreadable, skipped.Missing)
 	}
 	if len(s.Unparsed) > 0 {

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -18,7 +17,6 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
-	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/validators"
@@ -39,7 +37,7 @@ type ScanRequest struct {
 // Scanned is what the rules match in a whole commit.
 type Scanned struct {
 	Files   int     `json:"files"`
-	Matches []Match `json:"matches"`
+	Matches []Hit `json:"matches"`
 	// Unlisted counts the matches beyond the most that are listed for a rule in a file.
 	Unlisted int `json:"unlisted,omitempty"`
 	// Unparsed are the files with syntax errors or code in their markup, in which a match can be missed.
@@ -50,8 +48,8 @@ type Scanned struct {
 	Failures []string `json:"failures,omitempty"`
 }
 
-// Match is a signal, with its first line.
-type Match struct {
+// Hit is a signal, with its first line.
+type Hit struct {
 	report.Signal
 	Code string `json:"code"`
 }
@@ -73,7 +71,7 @@ func Scan(ctx context.Context, c *catalog.Catalog, request ScanRequest) (*Scanne
 	if err != nil {
 		return nil, err
 	}
-	s := scanner{catalog: c, rules: rules, Scanned: Scanned{Matches: []Match{}, Warnings: config.FutileGlobs(rules)}}
+	s := scanner{catalog: c, rules: rules, Scanned: Scanned{Matches: []Hit{}, Warnings: config.FutileGlobs(rules)}}
 	if request.lacking != nil && len(request.IDs) == 0 {
 		s.Failures = append(s.Failures, request.lacking.Error()+". If it is a ruleset, its rules were not tried")
 	}
@@ -82,7 +80,7 @@ func Scan(ctx context.Context, c *catalog.Catalog, request ScanRequest) (*Scanne
 	}
 	if s.Files == 0 {
 		return nil, fault.Errorf("no file is in the rules' paths and languages, so nothing was scanned (%d are excluded or unreadable)",
-			s.Skipped.Excluded+s.Skipped.Unreadable+s.Skipped.Missing)
+			s.Skipped.Count())
 	}
 	return &s.Scanned, nil
 }
@@ -108,10 +106,6 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 		return isSelected(path) && (name == "" && language.For(path).Role != language.Data ||
 			slices.ContainsFunc(selects, func(selects func(path, language string) bool) bool { return selects(path, name) }))
 	}
-	unread, err := sourcePaths(ctx, change, keep)
-	if err != nil {
-		return err
-	}
 	var checking errgroup.Group
 	checking.SetLimit(1)
 	files, size, generated := newHeld(change), 0, 0
@@ -121,7 +115,7 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 		files, size = newHeld(change), 0
 	}
 	s.Skipped, err = change.Walk(ctx, keep, func(source *evidence.Source) error {
-		if delete(unread, source.Path); change.IsGenerated(source) {
+		if change.IsGenerated(source) {
 			generated++
 			return nil
 		}
@@ -148,21 +142,11 @@ func (s *scanner) scan(ctx context.Context, change *evidence.Change) (err error)
 	s.Skipped.Excluded += generated
 	s.warnOfIdleRules(used)
 	err = cmp.Or(checking.Wait(), err)
-	s.failUnread(unread)
-	return err
-}
-
-func (s *scanner) failUnread(paths map[string]bool) {
-	if len(paths) > 0 && s.Skipped.Unreadable+s.Skipped.Missing > 0 {
+	if unread := lists.Where(s.Skipped.Failed, func(path string) bool { return language.Of(path) != "" }); unread != nil {
 		s.Failures = append(s.Failures, fmt.Sprintf("%s could not be read, such as %s: fetch what a partial clone lacks, and exclude what is too large or not text",
-			terminal.Count(len(paths), "source file"), slices.Min(slices.Collect(maps.Keys(paths)))))
+			terminal.Count(len(unread), "source file"), unread[0]))
 	}
-}
-
-// sourcePaths are the files that keep accepts, whose names say that they are source.
-func sourcePaths(ctx context.Context, change *evidence.Change, keep func(path string) bool) (map[string]bool, error) {
-	entries, _, err := change.Searchable(ctx, func(path string) bool { return language.Of(path) != "" && keep(path) })
-	return lists.Set(lists.Map(entries, func(entry git.Entry) string { return entry.Path })), err
+	return err
 }
 
 func (s *scanner) warnOfIdleRules(used []bool) {
@@ -190,7 +174,7 @@ func (s *scanner) check(ctx context.Context, files held) error {
 			}
 		} else {
 			s.Unlisted += validators.Unlisted(signal)
-			s.Matches = append(s.Matches, Match{signal, plaintext.Clip(strings.TrimSpace(lines[signal.Line-1]), 200)})
+			s.Matches = append(s.Matches, Hit{signal, plaintext.Clip(strings.TrimSpace(lines[signal.Line-1]), 200)})
 		}
 	}
 	return err

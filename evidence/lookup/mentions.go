@@ -1,0 +1,129 @@
+package lookup
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
+	"github.com/qa-orch/qa-orch/evidence/base/terminal"
+	"github.com/qa-orch/qa-orch/evidence/internal/names"
+	"github.com/qa-orch/qa-orch/sdk/language"
+)
+
+type line struct {
+	path   string
+	number int
+}
+
+// mentions are the lines that spell a name, and that were read as neither a use nor a definition.
+// They are found with no lexer and in every kind of file, so a misreading can move a line here, but cannot lose it.
+type mentions struct {
+	word  string
+	lines []line
+	// defining counts the lines that only define the name.
+	defining int
+	// searched says what the totals rest on.
+	searched string
+}
+
+func (s *surroundings) mentions(ctx context.Context, q query, used map[line]bool) (m mentions, err error) {
+	all, err := s.texts.Get(func() (*texts, error) { return s.readTexts(ctx) })
+	if err != nil {
+		return m, err
+	}
+	defined := map[line]bool{}
+	for _, d := range s.Definitions(q.name, names.Scope{}) {
+		defined[line{d.Path, d.Line}] = true
+	}
+	sift := func(path string, numbers []int) {
+		for _, number := range numbers {
+			switch at := (line{path, number}); {
+			case used[at]:
+			case defined[at]:
+				m.defining++
+			default:
+				m.lines = append(m.lines, at)
+			}
+		}
+	}
+	m.word, m.searched = q.spelled, s.searched(all)
+	holders := lists.Set(s.Holders(q.name))
+	for _, f := range all.indexed {
+		if holders[f] || all.unfiltered[f] || names.IsOperator(q.name) {
+			sift(f.Path, evidence.WordLines(f.Text, m.word))
+		}
+	}
+	err = all.rest.Find(ctx, m.word, sift)
+	return m, err
+}
+
+// texts are all the text files: those that the index holds whole, and the rest.
+type texts struct {
+	indexed []*names.File
+	// unfiltered are those that are not ASCII, where the index takes “name” with its quotes for a word.
+	unfiltered map[*names.File]bool
+	rest       *evidence.WordSearch
+}
+
+func (s *surroundings) readTexts(ctx context.Context) (*texts, error) {
+	indexed := lists.Where(s.Files, func(f *names.File) bool { return !evidence.IsElided(f.Text) })
+	unfiltered := lists.Set(lists.Where(indexed, func(f *names.File) bool { return utf8.RuneCountInString(f.Text) < len(f.Text) }))
+	rest, err := s.change.NewWordSearch(ctx, func(path string) bool {
+		if f := s.File(path); f != nil {
+			return evidence.IsElided(f.Text)
+		}
+		return language.For(path).Family == ""
+	})
+	return &texts{indexed, unfiltered, rest}, err
+}
+
+func (s *surroundings) searched(all *texts) string {
+	rest := all.rest
+	parts := []string{fmt.Sprintf("files searched: %d", len(all.indexed)+rest.Files)}
+	for _, unread := range []struct {
+		count int
+		why   string
+	}{
+		{s.Unread.Excluded + rest.Unread.Excluded, "vendored, generated or excluded"}, {s.Unread.Unreadable + rest.Unread.Unreadable, "unreadable"},
+		{s.Unread.Missing + rest.Unread.Missing, "missing from this clone"}, {s.Distant, "far from the change"},
+	} {
+		if unread.count > 0 {
+			parts = append(parts, fmt.Sprintf("%d %s", unread.count, unread.why))
+		}
+	}
+	return strings.Join(parts, ", and not ")
+}
+
+func (m mentions) note() string {
+	if len(m.lines) == 0 {
+		return ""
+	}
+	return fmt.Sprintf("also spelled on %s, as in a comment, string or template, which search:%s shows", terminal.Count(len(m.lines), "other line"), m.word)
+}
+
+// listMentions puts last the files that do nothing by themselves.
+func (a *reading) listMentions(m mentions) {
+	isData := func(l line) bool { return language.For(l.path).Role == language.Data }
+	data := lists.Where(m.lines, isData)
+	a.List("also spelled, by line", byFile(append(slices.DeleteFunc(m.lines, isData), data...)), listBytes/3)
+}
+
+// byFile gives each file's first lines.
+func byFile(lines []line) (listed []string) {
+	const most = 20
+	for _, group := range lists.GroupBy(lines, func(l line) string { return l.path }) {
+		text := group[0].path + ":"
+		for _, l := range lists.First(group, most) {
+			text += fmt.Sprint(" ", l.number)
+		}
+		if len(group) > most {
+			text += " and more"
+		}
+		listed = append(listed, text)
+	}
+	return listed
+}

@@ -1,0 +1,90 @@
+package lookup_test
+
+import (
+	"fmt"
+	"os/exec"
+	"regexp"
+	"strconv"
+	"strings"
+	"testing"
+
+	"pgregory.net/rapid"
+
+	"github.com/qa-orch/qa-orch/evidence/lookup"
+	"github.com/qa-orch/qa-orch/testdata/testkit"
+)
+
+var totals = regexp.MustCompile(`(?:\(|namesake's: |definitions: |spelled on )(\d+)`)
+
+// accounted adds up the totals in the title of a uses: look-up.
+func accounted(answer lookup.Answer) (sum int) {
+	title, _, _ := strings.Cut(answer.Text(), "\n")
+	for _, match := range totals.FindAllStringSubmatch(title, -1) {
+		count, _ := strconv.Atoi(match[1])
+		sum += count
+	}
+	return sum
+}
+
+func TestTheTotalsOfUsesAddUpToGitGrep(t *testing.T) {
+	kinds := strings.Fields(".go .py .js .rb .c .rs .kt .scala .pl .t .php .blade.php .vue .haml .ejs .cshtml .jsp .inc .lua .md .json .svg .unheard")
+	pieces := []string{
+		"tax", "tax(1)", "Cart.tax()", "Till.tax", "def tax", "func tax() {", "class Cart", "taxi", "syntax", "_tax", "$tax", "#tax", "tax?", "“tax”", "税tax",
+		"\n", "\n", "\r\n", " ", "\t", `"`, "'", "`", `"""`, "/*", "*/", "//", "#", "<!--", "-->", "{{", "}}", "${", "{", "}", "(", ")", `\`, "s/'/", "qw(", "<?php ", "?>",
+		"<script>", "<style>", "<<END\n", "=pod\n", strings.Repeat("a, ", 5000),
+	}
+	// One repository is far quicker than many, so each case is a dozen files with a word of their own.
+	const cases = 100
+	wordOf := func(i int) string { return fmt.Sprintf("tax%c%c", 'a'+i%cases/10, 'a'+i%10) } // With digits, a run of them would be masked.
+	files, texts := testkit.Files{}, rapid.SliceOfN(rapid.SampledFrom(pieces), 10, 40)
+	for i := range 12 * cases {
+		files[fmt.Sprint(i, kinds[i%len(kinds)])] = strings.ReplaceAll(strings.Join(texts.Example(i), ""), "tax", wordOf(i))
+	}
+	dir := testkit.NewRepo(t, files, testkit.Files{"b": "1\n"}).Dir
+	reader := lookup.New(pin(t, dir, "HEAD"))
+	for i := range cases {
+		word := wordOf(i)
+		matches, err := exec.Command("git", "-C", dir, "grep", "-w", word).Output()
+		if err != nil {
+			t.Fatal(err)
+		}
+		for _, ref := range []string{"uses:" + word, "uses:Cart." + word} {
+			if answer, want := read(t, reader, ref), strings.Count(string(matches), "\n"); accounted(answer) != want {
+				t.Errorf("git grep finds %d lines:\n%.1000s", want, answer.Text())
+			}
+		}
+	}
+}
+
+func TestWhatIsNotReadAsCodeIsListed(t *testing.T) {
+	reader := lookup.New(pin(t, testkit.NewRepo(t, testkit.Files{
+		"README.md":      "price\n",
+		"cart.blade.php": "<p>\n{{ price($item) }}\n",
+		"cart.haml":      "= price(item)\n",
+		"cart.pl":        "s/'//; price();\n",
+		"keys.ini":       "password = heronish\n",
+		"wide.js":        strings.Repeat("a, ", 6000) + "price(), " + strings.Repeat("a, ", 6000),
+	}, testkit.Files{"b": "1\n"}).Dir, "HEAD"))
+	for _, ref := range []string{"uses:price", "def:price"} {
+		text := read(t, reader, ref).Text()
+		for _, want := range []string{"spelled on 5 other lines", "search:price", "|cart.blade.php: 2\n", "|cart.haml: 1\n", "|cart.pl: 1\n", "|wide.js: 1\n", "|README.md: 1\n"} {
+			if !strings.Contains(text, want) {
+				t.Errorf("%s lacks %q:\n%s", ref, want, text)
+			}
+		}
+	}
+	if answer := read(t, reader, "uses:heronish"); accounted(answer) != 0 {
+		t.Errorf("a masked word can be guessed:\n%s", answer.Text())
+	}
+}
+
+func TestScalaNeedsNoBraces(t *testing.T) {
+	reader := lookup.New(pin(t, testkit.NewRepo(t, testkit.Files{
+		"a.scala": "object Cart {\n  def size = 1\n  private[shop] def total(n: Int): Int =\n    n + size\n  def clear() = {\n  }\n}\ncase class Item(n: Int)\n",
+	}, testkit.Files{"b": "1\n"}).Dir, "HEAD"))
+	for name, want := range map[string]string{"size": "2-2 Cart.size", "total": "3-4 Cart.total", "clear": "5-6 Cart.clear", "Item": "8-8 Item", "Cart": "1-7 Cart"} {
+		if found := read(t, reader, "def:"+name).Found; len(found) != 1 || fmt.Sprint(found[0].StartLine, "-", found[0].EndLine, " ", found[0].Name) != want {
+			t.Errorf("def:%s found %v", name, found)
+		}
+	}
+}
