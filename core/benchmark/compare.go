@@ -14,7 +14,7 @@ type Comparison struct {
 	Baseline  Score `json:"baseline"`
 	Candidate Score `json:"candidate"`
 	// QualityChange is the candidate's figure less the baseline's. It is known only if both ran the same cases.
-	QualityChange Quality[Change] `json:"quality_change"`
+	QualityChange Quality[Difference] `json:"quality_change"`
 
 	// Pairs counts the runs that have a partner with the same case and repetition. All that follows rests on them.
 	Pairs        int `json:"pairs"`
@@ -29,8 +29,8 @@ type Comparison struct {
 	Order           Order    `json:"order"`
 }
 
-// Change is a difference between two figures, with its interval from a paired bootstrap.
-type Change struct {
+// Difference is that between two figures, with its interval from a paired bootstrap.
+type Difference struct {
 	Difference float64   `json:"difference"`
 	Interval   *Interval `json:"interval_95"`
 }
@@ -105,11 +105,11 @@ func (c *Comparison) compareQuality(baselineDraws, candidateDraws []Counts) {
 		subtract(after.Precision, before.Precision), subtract(after.Recall, before.Recall),
 		subtract(after.GoldPrecision, before.GoldPrecision), subtract(after.F1, before.F1),
 	}
-	c.QualityChange = derive(differences, func(difference *float64, m measure) *Change {
+	c.QualityChange = derive(differences, func(difference *float64, m measure) *Difference {
 		if difference == nil {
 			return nil
 		}
-		return &Change{*difference, interval(difference, len(baselineDraws), func(i int) *float64 {
+		return &Difference{*difference, interval(difference, len(baselineDraws), func(i int) *float64 {
 			return subtract(m(candidateDraws[i]), m(baselineDraws[i]))
 		})}
 	})

@@ -40,11 +40,11 @@ type Plan struct {
 	Reviewers    []Reviewer
 	// Output is the results file. It is saved after each review, and a review that it already holds is not made again.
 	Output   string
-	Progress func(Step)
+	Progress func(Ended)
 }
 
-// Step is a review that has ended, as either a Run or a Failure.
-type Step struct {
+// Ended is a review that has ended, as either a Run or a Failure.
+type Ended struct {
 	Number, Total int
 	Run           *Run
 	Failure       *Failure
@@ -83,7 +83,7 @@ func (p Plan) Run(ctx context.Context) (*Tally, error) {
 			tally.Resumed++
 			continue
 		}
-		step := Step{Number: i + 1, Total: len(jobs)}
+		step := Ended{Number: i + 1, Total: len(jobs)}
 		if step.Run, err = p.review(ctx, j); err == nil {
 			tally.Completed++
 		} else if ctx.Err() != nil {
@@ -186,7 +186,7 @@ func (r *Results) has(slot Slot) bool {
 }
 
 // record files a step in its slot, in place of any earlier failure.
-func (r *Results) record(slot Slot, step Step) {
+func (r *Results) record(slot Slot, step Ended) {
 	if r.has(slot) {
 		return
 	}

@@ -16,7 +16,7 @@ import (
 func newPlan(t *testing.T, log *[]string, spoil func(*review.Review)) Plan {
 	dir := t.TempDir()
 	same(t, nil, os.MkdirAll(filepath.Join(dir, "acme", "shop"), 0o700))
-	plan := Plan{Dataset: example().Dataset, Repositories: dir, Repetitions: 2, Output: filepath.Join(dir, "results.json"), Progress: func(Step) {}}
+	plan := Plan{Dataset: example().Dataset, Repositories: dir, Repetitions: 2, Output: filepath.Join(dir, "results.json"), Progress: func(Ended) {}}
 	for i := range plan.Dataset.Cases {
 		c := &plan.Dataset.Cases[i]
 		c.Repository, c.BaseSHA, c.HeadSHA = "git@example.com:acme/shop.git", "base", c.ID

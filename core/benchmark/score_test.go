@@ -219,7 +219,7 @@ func TestCompare(t *testing.T) {
 	same(t, Timing{new(150.0), new(300.0)}, c.CandidateTiming)
 	same(t, Savings{Input: new(0.25)}, c.TokenSavings)
 	// Recall rises from 4/8 to 7/8: by 1/6 on X, and by 1 on Y.
-	same(t, &Change{3.0 / 8, &Interval{1.0 / 6, 1}}, c.QualityChange.Recall)
+	same(t, &Difference{3.0 / 8, &Interval{1.0 / 6, 1}}, c.QualityChange.Recall)
 }
 
 func TestCompareChecksTheOrder(t *testing.T) {

@@ -35,11 +35,11 @@ type Request struct {
 	// Post allows writing to the forge.
 	Post      bool
 	Threshold review.Threshold
-	Run       Run
+	Run       ReviewFunc
 }
 
-// Run reviews a change and returns the stored review's id, also beside an error. A dry run returns none.
-type Run func(core.ChangeRequest) (runID string, err error)
+// ReviewFunc reviews a change and returns the stored review's id, also beside an error. A dry run returns none.
+type ReviewFunc func(core.ChangeRequest) (runID string, err error)
 
 // Result is what became of a request. It is valid beside an error too.
 type Result struct {
@@ -123,7 +123,7 @@ func (p *pull) open(ctx context.Context) (err error) {
 }
 
 func (p *pull) fetch(ctx context.Context, head string) error {
-	return p.repo.Fetch(ctx, git.Server{Home: p.Site.URL, Repository: p.Site.Repository, Token: p.Site.Token}, p.at.Target, head)
+	return p.repo.Fetch(ctx, git.Remote{Home: p.Site.URL, Repository: p.Site.Repository, Token: p.Site.Token}, p.at.Target, head)
 }
 
 // fetchProved gets the commits on which findings were reproduced, which a force push leaves out of a fresh clone.

@@ -20,16 +20,16 @@ type DismissRequest struct {
 	Reason string
 }
 
-// Dismissed lists what the settings now waive.
-type Dismissed struct {
+// Waived lists what the settings now waive.
+type Waived struct {
 	Added []Subject `json:"dismissed"`
 	// Already were in the file, and keep their reasons.
 	Already []Subject `json:"already_dismissed,omitempty"`
 }
 
 // Dismiss adds all of the dismissals to the working tree's settings, or none.
-func Dismiss(ctx context.Context, service *core.Service, request DismissRequest) (Dismissed, error) {
-	result := Dismissed{Added: []Subject{}}
+func Dismiss(ctx context.Context, service *core.Service, request DismissRequest) (Waived, error) {
+	result := Waived{Added: []Subject{}}
 	reason := plaintext.OneLine(request.Reason)
 	if reason == "" {
 		return result, fault.Errorf("--reason is empty; say why this needs no fix")

@@ -15,13 +15,13 @@ const MaxKeyBytes = 2000
 // It is valid only inside View or Update, on one goroutine.
 type Tx struct {
 	stored  Snapshot
-	changes map[string]Change // Nil in View.
+	changes map[string]Write // Nil in View.
 	// project, if set, owns every key that may be changed.
 	project Project
 }
 
-// Change is what a transaction did to one key.
-type Change struct {
+// Write is what a transaction did to one key.
+type Write struct {
 	Value   []byte
 	Deleted bool
 }
@@ -30,8 +30,8 @@ type Change struct {
 func Read(stored Snapshot, read func(*Tx) error) error { return read(&Tx{stored: stored}) }
 
 // Stage is how a back end runs the function given to Update. It returns the changes to commit, by key.
-func Stage(stored Snapshot, write func(*Tx) error) (map[string]Change, error) {
-	tx := &Tx{stored: stored, changes: map[string]Change{}}
+func Stage(stored Snapshot, write func(*Tx) error) (map[string]Write, error) {
+	tx := &Tx{stored: stored, changes: map[string]Write{}}
 	return tx.changes, write(tx)
 }
 
@@ -59,12 +59,12 @@ func (tx *Tx) Get(key string) ([]byte, error) {
 }
 
 // Set gives key a value. The caller must not change the bytes until Update returns.
-func (tx *Tx) Set(key string, value []byte) error { return tx.stage(key, Change{Value: value}) }
+func (tx *Tx) Set(key string, value []byte) error { return tx.stage(key, Write{Value: value}) }
 
 // Delete removes key, if it exists.
-func (tx *Tx) Delete(key string) error { return tx.stage(key, Change{Deleted: true}) }
+func (tx *Tx) Delete(key string) error { return tx.stage(key, Write{Deleted: true}) }
 
-func (tx *Tx) stage(key string, c Change) error {
+func (tx *Tx) stage(key string, c Write) error {
 	if tx.changes == nil {
 		return errors.New("store: a write inside View")
 	}

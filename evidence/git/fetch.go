@@ -9,8 +9,8 @@ import (
 	"strings"
 )
 
-// Server is where a repository can be fetched over HTTP.
-type Server struct {
+// Remote is where a repository can be fetched over HTTP.
+type Remote struct {
 	// Home is the address under which Token is sent. Repository is the path below it.
 	Home, Repository string
 	Token            string
@@ -18,7 +18,7 @@ type Server struct {
 
 // Fetch brings what this clone lacks to compare two commits from their merge base. It moves no ref and touches no file.
 // It asks the remote origin, and failing that the server. The token goes only to the server.
-func (r *Repo) Fetch(ctx context.Context, server Server, a, b string) (err error) {
+func (r *Repo) Fetch(ctx context.Context, server Remote, a, b string) (err error) {
 	if !IsID(a) || !IsID(b) {
 		return fmt.Errorf("%.70q and %.70q are not both commit ids", a, b)
 	}
@@ -60,7 +60,7 @@ func (r *Repo) depths(ctx context.Context) [][]string {
 }
 
 // online runs git with the user's means of reaching a remote, and with the token.
-func (r *Repo) online(server Server) runner {
+func (r *Repo) online(server Remote) runner {
 	env := environment("GIT_CONFIG_", "GIT_SSH", "GIT_SSL_", "GIT_PROXY_", "GIT_HTTP_", "GIT_ASKPASS=", "GIT_EXEC_PATH=")
 	env = slices.DeleteFunc(env, func(entry string) bool { return strings.HasPrefix(entry, "GIT_ALLOW_PROTOCOL=") })
 	git := runner{r.git.dir, env}.with("GIT_DIR="+r.gitDir).withSettings("core.hooksPath", nullDevice, "protocol.version", "2")

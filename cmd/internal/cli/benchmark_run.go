@@ -48,7 +48,7 @@ func (a *app) benchmarkRunCommand() *cobra.Command {
 			plan.Reviewers = append(plan.Reviewers, reviewer)
 		}
 		progress := terminal.New(cmd.ErrOrStderr())
-		plan.Progress = func(step benchmark.Step) { printBenchmarkStep(progress, step) }
+		plan.Progress = func(step benchmark.Ended) { printBenchmarkStep(progress, step) }
 		tally, err := plan.Run(cmd.Context())
 		if err := show(a, cmd, tally, err, printTally); err != nil || len(tally.Failures) == 0 {
 			return err

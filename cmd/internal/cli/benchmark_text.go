@@ -155,7 +155,7 @@ func printComparison(p *terminal.Printer, c *benchmark.Comparison) {
 	printUnknowns(p, c.Candidate.ConfigurationID, c.Candidate.Unknowns)
 }
 
-func describeQualityChange(change benchmark.Change) string {
+func describeQualityChange(change benchmark.Difference) string {
 	text := fmt.Sprintf("%+.1f points", 100*change.Difference)
 	if change.Interval == nil {
 		return text + ", with cases too few or too alike for an interval"
@@ -184,7 +184,7 @@ func printJudgement(p *terminal.Printer, j benchmark.Judgement) {
 	}
 }
 
-func printBenchmarkStep(p *terminal.Printer, step benchmark.Step) {
+func printBenchmarkStep(p *terminal.Printer, step benchmark.Ended) {
 	p.Printf("[%d/%d] ", step.Number, step.Total)
 	if step.Failure != nil {
 		p.Printf("%v: %v\n", step.Failure.Slot, terminal.Red.Of("failed"))

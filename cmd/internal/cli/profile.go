@@ -29,7 +29,7 @@ type profileList struct {
 }
 
 func (a *app) profileInstallCommand() *cobra.Command {
-	var from catalog.Origin
+	var from catalog.Address
 	cmd := &cobra.Command{
 		Use:   "install SOURCE",
 		Short: "Install a module or a ruleset, for every repository",

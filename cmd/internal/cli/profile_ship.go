@@ -16,13 +16,13 @@ func addPlainHTTP(cmd *cobra.Command, plain *bool) {
 	cmd.Flags().BoolVar(plain, "plain-http", false, "use HTTP, for a registry on this machine")
 }
 
-func addOrigin(cmd *cobra.Command, from *catalog.Origin) {
+func addOrigin(cmd *cobra.Command, from *catalog.Address) {
 	cmd.Flags().StringVar(&from.SHA256, "sha256", "", "the `digest` that the file must have; required for an HTTPS URL")
 	addPlainHTTP(cmd, &from.PlainHTTP)
 }
 
 // plainFlag is what a suggested command needs to reach the same registry.
-func plainFlag(origin catalog.Origin) string {
+func plainFlag(origin catalog.Address) string {
 	if origin.PlainHTTP {
 		return " --plain-http"
 	}
@@ -30,7 +30,7 @@ func plainFlag(origin catalog.Origin) string {
 }
 
 func (a *app) profilePushCommand() *cobra.Command {
-	var to catalog.Origin
+	var to catalog.Address
 	cmd := &cobra.Command{
 		Use:     "push FILE oci://HOST/NAME:TAG",
 		Short:   "Send a module or a ruleset to an OCI registry",
@@ -50,7 +50,7 @@ func (a *app) profilePushCommand() *cobra.Command {
 }
 
 func (a *app) profileAddCommand() *cobra.Command {
-	var from catalog.Origin
+	var from catalog.Address
 	cmd := &cobra.Command{
 		Use:     "add SOURCE",
 		Short:   "Require a module or a ruleset in the repository's .qa-orch.yaml, by its digest",

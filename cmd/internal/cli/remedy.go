@@ -28,7 +28,7 @@ An ID is one of the review's, or a whole fingerprint from any review.`,
 		RunE: func(cmd *cobra.Command, ids []string) error {
 			request.Dir, request.IDs = a.repository, ids
 			result, err := remedy.Dismiss(cmd.Context(), a.service, request)
-			return show(a, cmd, result, err, func(p *terminal.Printer, result remedy.Dismissed) {
+			return show(a, cmd, result, err, func(p *terminal.Printer, result remedy.Waived) {
 				for _, s := range result.Already {
 					p.Printf("%s is in %s already.\n", s.ID, config.RepositoryFile)
 				}

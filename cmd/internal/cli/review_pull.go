@@ -30,7 +30,7 @@ func (f *pullFlags) add(cmd *cobra.Command) {
 }
 
 // review has run review the pull request that the flags choose, or else the change as it is given.
-func (f *pullFlags) review(cmd *cobra.Command, a *app, change core.ChangeRequest, threshold review.Threshold, run pull.Run) (pull.Result, error) {
+func (f *pullFlags) review(cmd *cobra.Command, a *app, change core.ChangeRequest, threshold review.Threshold, run pull.ReviewFunc) (pull.Result, error) {
 	given, request := cmd.Flags().Changed, f.request
 	switch {
 	case given("pr") && request.Site.Number <= 0:

@@ -42,7 +42,7 @@ func testAndInstall(t *testing.T, c *catalog.Catalog, module string) {
 			t.Errorf("%+v", result)
 		}
 	}
-	file, err := catalog.Fetch(t.Context(), catalog.Origin{Source: module})
+	file, err := catalog.Fetch(t.Context(), catalog.Address{Source: module})
 	if err != nil {
 		t.Fatal(err)
 	}

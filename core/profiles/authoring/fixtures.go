@@ -84,7 +84,7 @@ func moduleAt(ctx context.Context, target string) (file catalog.File, dir string
 		binary, err := compile(ctx, target)
 		return catalog.File{Name: target, Binary: binary}, target, err
 	}
-	file, err = catalog.Fetch(ctx, catalog.Origin{Source: target})
+	file, err = catalog.Fetch(ctx, catalog.Address{Source: target})
 	return file, filepath.Dir(target), err
 }
 

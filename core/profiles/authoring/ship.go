@@ -28,12 +28,12 @@ type Pushed struct {
 }
 
 // Push sends a module or a ruleset to a registry. One that could not be installed is not sent.
-func Push(ctx context.Context, c *catalog.Catalog, path string, to catalog.Origin) (Pushed, error) {
+func Push(ctx context.Context, c *catalog.Catalog, path string, to catalog.Address) (Pushed, error) {
 	artifact, err := registry.Open(to.Source, to.PlainHTTP)
 	if err != nil {
 		return Pushed{}, err
 	}
-	file, err := catalog.Fetch(ctx, catalog.Origin{Source: path})
+	file, err := catalog.Fetch(ctx, catalog.Address{Source: path})
 	if err != nil {
 		return Pushed{}, err
 	}
@@ -61,7 +61,7 @@ type Added struct {
 
 // Add makes the repository in dir require a module or a ruleset, in place of an earlier version, and syncs it.
 // One that is refused is not stored.
-func Add(ctx context.Context, c *catalog.Catalog, dir string, from catalog.Origin) (Added, error) {
+func Add(ctx context.Context, c *catalog.Catalog, dir string, from catalog.Address) (Added, error) {
 	root, err := workTree(ctx, dir)
 	if err != nil {
 		return Added{}, err

@@ -109,5 +109,5 @@ func (s source) fetch(ctx context.Context, module config.RequiredProfile, plainH
 		}
 		location = filepath.Join(s.workTree, location)
 	}
-	return catalog.Fetch(ctx, catalog.Origin{Source: location, SHA256: module.SHA256, PlainHTTP: plainHTTP && registry.IsLoopback(location), TagMayHaveMoved: true})
+	return catalog.Fetch(ctx, catalog.Address{Source: location, SHA256: module.SHA256, PlainHTTP: plainHTTP && registry.IsLoopback(location), TagMayHaveMoved: true})
 }

@@ -53,8 +53,8 @@ func (f File) Pinned(sha256 string) (pinned File, has bool) {
 // IsURL says whether a module's source is an address, and not a path.
 func IsURL(source string) bool { return strings.Contains(source, "://") }
 
-// Origin says where a module or a ruleset is.
-type Origin struct {
+// Address says where a module or a ruleset is.
+type Address struct {
 	// Source is a path, an HTTPS URL or an oci:// address.
 	Source string
 	// SHA256 is the digest that the file must have. A URL needs it.
@@ -66,7 +66,7 @@ type Origin struct {
 }
 
 // Fetch reads a module or a ruleset.
-func Fetch(ctx context.Context, from Origin) (File, error) {
+func Fetch(ctx context.Context, from Address) (File, error) {
 	source, sha256 := from.Source, strings.ToLower(strings.TrimPrefix(from.SHA256, "sha256:"))
 	if sha256 != "" && !config.IsSHA256(sha256) {
 		return File{}, fault.Errorf("%.80q is not a SHA-256 digest; give its 64 hexadecimal digits", sha256)

@@ -185,7 +185,7 @@ func TestFetchOverHTTPS(t *testing.T) {
 	sum := digest.Bytes(binary)
 	refused := func(source, sum, want string) {
 		t.Helper()
-		_, err := catalog.Fetch(t.Context(), catalog.Origin{Source: source + "?token=hush", SHA256: sum})
+		_, err := catalog.Fetch(t.Context(), catalog.Address{Source: source + "?token=hush", SHA256: sum})
 		wantError(t, err, want)
 		if strings.Contains(fmt.Sprint(err), "hush") {
 			t.Errorf("the error shows the URL's token: %v", err)
@@ -201,7 +201,7 @@ func TestFetchOverHTTPS(t *testing.T) {
 	refused(server.URL+"/gone", sum, "404")
 	refused(server.URL+"/plain", sum, "away from HTTPS")
 	refused(plain.URL, sum, "https://")
-	if file, err := catalog.Fetch(t.Context(), catalog.Origin{Source: server.URL + "/moved", SHA256: strings.ToUpper(sum)}); err != nil || !bytes.Equal(file.Binary, binary) {
+	if file, err := catalog.Fetch(t.Context(), catalog.Address{Source: server.URL + "/moved", SHA256: strings.ToUpper(sum)}); err != nil || !bytes.Equal(file.Binary, binary) {
 		t.Errorf("got %v, %v", file, err)
 	}
 }

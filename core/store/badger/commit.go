@@ -18,7 +18,7 @@ import (
 const recordOverhead = 32
 
 // apply stores a transaction's changes.
-func (db *database) apply(stored snapshot, changes map[string]store.Change) (err error) {
+func (db *database) apply(stored snapshot, changes map[string]store.Write) (err error) {
 	var records []record
 	defer func() {
 		if err != nil || slices.ContainsFunc(records, func(r record) bool { return r.Key[:1] == blobPrefix }) {
