@@ -116,14 +116,11 @@ func (a *reading) listMentions(m mentions) {
 func byFile(lines []line) (listed []string) {
 	const most = 20
 	for _, group := range lists.GroupBy(lines, func(l line) string { return l.path }) {
-		text := group[0].path + ":"
-		for _, l := range lists.First(group, most) {
-			text += fmt.Sprint(" ", l.number)
-		}
+		numbers := lists.Map(lists.First(group, most), func(l line) string { return fmt.Sprint(l.number) })
 		if len(group) > most {
-			text += " and more"
+			numbers = append(numbers, "and more")
 		}
-		listed = append(listed, text)
+		listed = append(listed, group[0].path+": "+strings.Join(numbers, " "))
 	}
 	return listed
 }

@@ -44,13 +44,13 @@ func (g Guidelines) placesIn(folders, tree []string) map[string][]string {
 	for _, name := range g.Files {
 		pattern, _ := glob.Compile([]string{path.Join("/", name)}) // It was checked when the setting was read.
 		for _, folder := range folders {
-			found, prefix := append(places[folder], path.Join(folder, name)), strings.TrimPrefix(folder+"/", "./")
+			found, prefix := []string{path.Join(folder, name)}, strings.TrimPrefix(folder+"/", "./")
 			for i, _ := slices.BinarySearch(tree, prefix); i < len(tree) && strings.HasPrefix(tree[i], prefix); i++ {
 				if pattern.Match(tree[i][len(prefix):]) {
 					found = append(found, tree[i])
 				}
 			}
-			places[folder] = slices.Compact(found)
+			places[folder] = slices.Compact(append(places[folder], found...))
 		}
 	}
 	return places

@@ -36,7 +36,7 @@ type ScanRequest struct {
 
 // Scanned is what the rules match in a whole commit.
 type Scanned struct {
-	Files   int     `json:"files"`
+	Files   int   `json:"files"`
 	Matches []Hit `json:"matches"`
 	// Unlisted counts the matches beyond the most that are listed for a rule in a file.
 	Unlisted int `json:"unlisted,omitempty"`
