@@ -45,7 +45,7 @@ type SubmittedFinding struct {
 	Description      string            `json:"description"`
 	Locations        []report.Location `json:"source_locations"`
 	FailureCondition string            `json:"failure_condition" doc:"The trigger."`
-	FlipCondition    string            `json:"flip_condition" doc:"What would refute it."`
+	FlipCondition    string            `json:"flip_condition" doc:"Name the code that could refute it."`
 	Verdict          review.Verdict    `json:"verdict" enum:"confirmed,unverified"`
 	Severity         review.Severity   `json:"severity,omitempty" enum:"blocker,high,medium,low" doc:"Required when confirmed."`
 	Rationale        string            `json:"rationale" doc:"What you checked to refute it."`

@@ -49,7 +49,10 @@ func TestTheDefaultRouteIsOneReviewerAndOneVerifier(t *testing.T) {
 		t.Fatalf("%d jobs gave the summary %q", len(r.model.jobs), result.Summary)
 	}
 	prompt := r.model.jobs[0].Prompt
-	for text, want := range map[string]bool{"once-evaluated defaults": true, "Injection": true, "Assertions that cannot fail": true, `"German"`: true, "Rails": false, "risk_signals": false} {
+	for text, want := range map[string]bool{
+		"late-bound closures": true, "injection": true, "Assertions that cannot fail": true, "Untested branches": false, "Missing tests": false,
+		"more evidence": false, `"German"`: true, "Rails": false, "risk_signals": false,
+	} {
 		if strings.Contains(prompt, text) != want {
 			t.Errorf("the prompt holds %q: %v", text, !want)
 		}

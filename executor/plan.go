@@ -35,10 +35,11 @@ func (s Supervisor) plan(ctx context.Context, request Request) (*plan, error) {
 	if err != nil {
 		return nil, err
 	}
+	general := request.Route.Profile == "" && request.Route.Bundle == ""
 	for i, part := range packed.Slices {
-		p.slices = append(p.slices, &slice{Slice: part, number: i})
+		p.slices = append(p.slices, &slice{Slice: part, number: i, oneView: general})
 	}
-	return p, p.setGroups(request.Route.Profile == "" && request.Route.Bundle == "")
+	return p, p.setGroups(general)
 }
 
 // setGroups gives each profile of the route its reviewer. On the default route the first answers for all.

@@ -25,6 +25,8 @@ type slice struct {
 	*pack.Slice
 	// number counts from 0, as the hunks do.
 	number int
+	// oneView says that all of its jobs see the same packet, as on the default route.
+	oneView bool
 	// parts are the reports of the groups that have ended.
 	parts []*part
 }
@@ -41,9 +43,13 @@ func (s *slice) open(stage Stage, profile, view string, seen *seen) (job Job, ow
 	}
 	packet := s.packet(view)
 	seen.Packet = packet
-	err = job.add("evidence", newFence("evidence", pack.Text(packet.Sections[:packet.Common])))
+	shared := packet.Common
+	if s.oneView {
+		shared = len(packet.Sections)
+	}
+	err = job.add("evidence", newFence("evidence", pack.Text(packet.Sections[:shared])))
 	job.PrefixBytes = []int{len(job.Prompt)}
-	return job, newFence("more evidence", pack.Text(packet.Sections[packet.Common:])), err
+	return job, newFence("more evidence", pack.Text(packet.Sections[shared:])), err
 }
 
 // candidateID names the candidate at an index of an answer. Each slice has a thousand ids, so that none depends on another slice.

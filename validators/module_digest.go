@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "62fe2b137b9042bf6456569da2ed62d3006438c736e05f3aeb70aa373a68dfa7"
+const SHA256 = "209f7ccf7d95b71391e93b3894845574ed075613e916c91638a4b7756b849603"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

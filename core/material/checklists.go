@@ -27,7 +27,7 @@ func (m *Material) DefaultChecklists() ([]Checklist, error) {
 }
 
 // Checklists are those that the general reviewer carries for these paths, beside its own.
-// Of each it takes what to inspect: the rest says how that profile reports when it works alone.
+// Of each it takes the first paragraph of what to inspect: the rest is for that profile when it works alone.
 func (m *Material) Checklists(paths []string) (checklists []Checklist, err error) {
 	set, err := m.Profiles()
 	if err != nil {
@@ -40,7 +40,7 @@ func (m *Material) Checklists(paths []string) (checklists []Checklist, err error
 		}
 		_, text, _ := strings.Cut(profile.Checklist, "## Inspect\n")
 		text, _, _ = strings.Cut(text, "\n\n")
-		checklists = append(checklists, Checklist{id, profile.Focus, text})
+		checklists = append(checklists, Checklist{id, profile.DisplayName, text})
 	}
 	return checklists, nil
 }

@@ -32,7 +32,7 @@ const EarlierProfile = "earlier_review"
 // Decision is the verdict on one candidate.
 type Decision struct {
 	Source       Source     `json:"source"`
-	Verdict      Verdict    `json:"verdict" enum:"confirmed,duplicate,rejected,unverified,fixed" doc:"fixed: an earlier review's finding that has been mended."`
+	Verdict      Verdict    `json:"verdict" enum:"confirmed,duplicate,rejected,unverified,fixed"`
 	Rationale    string     `json:"rationale"`
 	EvidenceRefs []string   `json:"evidence_refs"`
 	Refutation   Refutation `json:"refutation,omitzero" doc:"The search for counterevidence."`

@@ -13,7 +13,7 @@ type Edit struct {
 	StartLine int    `json:"start_line"`
 	EndLine   int    `json:"end_line,omitempty"`
 	// Text is empty where the lines are deleted.
-	Text string `json:"text" schema:"optional" doc:"Replaces the whole lines."`
+	Text string `json:"text" schema:"optional" doc:"Replaces whole head lines."`
 	// Original is the text of the lines, so that an edit is never applied to others.
 	Original string `json:"original,omitempty" schema:"derived"`
 	// Parts are what must each be read as one piece. The host puts round brackets around those that need them.

@@ -25,13 +25,13 @@ type Report struct {
 type Candidate struct {
 	ID               string          `json:"candidate_id" schema:"optional" doc:"F-01, F-02, ..."`
 	Title            string          `json:"title"`
-	Description      string          `json:"description" doc:"What goes wrong, and what it costs."`
+	Description      string          `json:"description" doc:"The wrong result and its cost."`
 	Confidence       string          `json:"confidence,omitempty" enum:"high,medium,low"`
 	Origin           Origin          `json:"change_origin,omitempty" enum:"introduced,pre_existing,unknown"`
 	Locations        []Location      `json:"source_locations"`
 	EvidenceRefs     []string        `json:"evidence_refs,omitempty"`
 	FailureCondition string          `json:"failure_condition" doc:"The trigger."`
-	FlipCondition    string          `json:"flip_condition" doc:"What would refute it."`
+	FlipCondition    string          `json:"flip_condition" doc:"Name the code that could refute it."`
 	ExpectedBehavior string          `json:"expected_behavior,omitempty"`
 	ActualBehavior   string          `json:"actual_behavior,omitempty"`
 	VerificationGap  string          `json:"verification_gap,omitempty"`
@@ -57,7 +57,7 @@ type Location struct {
 	StartLine int    `json:"start_line"`
 	EndLine   int    `json:"end_line,omitempty"`
 	Side      Side   `json:"side,omitempty" enum:"head,base"`
-	Quote     string `json:"quote,omitempty" doc:"Required: the lines, verbatim."`
+	Quote     string `json:"quote,omitempty" doc:"Required, verbatim."`
 	// QuoteLine is where the quote starts, if that is after StartLine.
 	QuoteLine int `json:"quote_line,omitempty" schema:"derived"`
 }
