@@ -20,14 +20,21 @@ func isLikelyReal(v value, isPassword, isExplicit bool) bool {
 	return len(v.text) >= 16 && looksRandom(v.text)
 }
 
-// isChosen is the test in a file that is meant for secrets, where uncommon words need no digit to be one.
+// isChosen is the test in a file that is meant for secrets, where a number or uncommon words are enough to be one.
 // What is no stand-in there is no code either, whatever brackets or dollar signs it has.
 func isChosen(n name, value string) bool {
 	if !strings.Contains(value, "_") && !strings.Contains(value, "${") && !strings.Contains(value, "$(") {
 		value = codeMarks.Replace(value)
 	}
-	return n.isPassword && looksLikePassword(value) ||
-		n.force == sure && n.exact && len(value) >= 8 && !isSample(value) && forceIn(value) == none && oddityOf(value).isStrange()
+	switch {
+	case n.isPassword && looksLikePassword(value):
+		return true
+	case !n.exact && !n.isLesser():
+		return false
+	case countDigits(value) == len(value):
+		return n.isPassword || !roundNumber().MatchString(value)
+	}
+	return len(value) >= 6 && !isSample(value) && !namesSecret(value) && oddityOf(value).isStrange()
 }
 
 var codeMarks = strings.NewReplacer("$", "+", "(", "+", ")", "+", "{", "+", "}", "+", "<", "+", ">", "+", "[", "+", "]", "+")

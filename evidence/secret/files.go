@@ -5,21 +5,32 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
+	"github.com/qa-orch/qa-orch/sdk/language"
 )
 
-// namedFile reads a file that is named for secrets, as db_password.txt and secrets/db are.
+// namedFile reads a file that is named for secrets, as db_password.txt and secrets/db are, and the variables that direnv sets.
+// Where a file is only a word or two, a weaker name will do, such as .erlang.cookie.
 func (s *scan) namedFile() {
 	base := path.Base(s.file)
 	n := nameOf(strings.TrimSuffix(base, path.Ext(base[1:])))
+	isDirenv := strings.HasPrefix(base, ".envrc")
+	isBare := len(s.text) < nearby && strings.Count(s.text, "\n") <= 2 && language.Of(base) == "" && forceIn(base) != none &&
+		(!strings.Contains(s.text, " ") || isPassphrase(strings.TrimSpace(s.text)))
 	isNamed := s.isCredential || n.force == sure || n.owns || nameOf(path.Ext(base)).force == sure || base[0] != '.' && isAny(path.Base(path.Dir(s.file)), "secrets", ".secrets")
-	if !isNamed || s.style == code || s.isProse && !endsIn(base, ".txt") || strings.HasPrefix(s.text, "#!") {
+	if !isNamed && !isBare && !isDirenv || s.style == code || s.isProse && !endsIn(base, ".txt") || strings.HasPrefix(s.text, "#!") && !isDirenv {
 		return
 	}
 	for at, next := 0, 0; at < len(s.text); at = next {
 		var line string
-		if line, next = s.line(at); next == len(s.text) && at == 0 && (!strings.ContainsAny(strings.TrimRight(line, "="), " :=") || isPassphrase(line) && !strings.Contains(line, "*")) {
-			s.take(name{owns: true}, s.between(0, len(line)), true)
-		} else if !strings.HasPrefix(line, "#") {
+		line, next = s.line(at)
+		isValue := !strings.ContainsAny(strings.TrimRight(line, "="), " :=") || isPassphrase(line) && !strings.Contains(line, "*")
+		switch {
+		case strings.HasPrefix(line, "#") && len(line) < len(strings.TrimSpace(s.text)) || isDirenv && !strings.Contains(line, "="):
+		case next == len(s.text) && at == 0 && isValue:
+			s.take(name{owns: isNamed, force: sure}, s.between(0, len(line)), true)
+		case isDirenv:
+			s.values(name{start: -1, force: sure}, at+strings.IndexByte(line, '=')+1, at+len(line))
+		case !strings.HasPrefix(line, "#"):
 			s.values(name{start: -1, force: sure}, at, at+len(line))
 		}
 	}
@@ -37,8 +48,8 @@ func (s *scan) loginFile() {
 }
 
 var (
-	secretKind = lazy.Regexp(`^kind"?: *["']?Secret\b`)
-	dataField  = lazy.Regexp(`\bdata["']?:`)
+	secretKind = lazy.Regexp(`^kind\\?"? *:\s*\\?["']?Secret\b`)
+	dataField  = lazy.Regexp(`\b(?:d|stringD)ata\\?["']? *:(\s*\{)?`)
 )
 
 // kubernetesSecret makes a secret's name of data, which may come before the kind.
@@ -50,7 +61,14 @@ func (s *scan) kubernetesSecret(at int) {
 	document, _, _ := strings.Cut(s.text[at:], "\n---")
 	s.documentEnd = at + len(document)
 	data := &scan{text: s.text[:s.documentEnd], style: s.style, amongSecrets: s.amongSecrets}
-	for _, found := range dataField().FindAllStringIndex(s.text[start:s.documentEnd], -1) {
+	for _, found := range dataField().FindAllStringSubmatchIndex(s.text[start:s.documentEnd], -1) {
+		if open := start + found[1] - 1; found[2] >= 0 && open >= data.listEnd {
+			var entries []value
+			entries, data.listEnd = data.items(open)
+			for _, entry := range entries {
+				data.takeString(aPassword, entry.start+strings.IndexByte(entry.text, ':')+1, entry.end)
+			}
+		}
 		data.near(name{start: start + found[0], end: start + found[1], force: sure})
 	}
 	s.found = append(s.found, data.found...)

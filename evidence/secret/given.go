@@ -39,7 +39,7 @@ var (
 
 // cue masks what goes with a word for a secret.
 func (s *scan) cue(n name) {
-	if n.end < len(s.text) && (n.owns || n.exact || endsIn(n.text, "key", "pin", "pin_code", "pincode")) && !s.given(n) && n.exact {
+	if n.end < len(s.text) && (n.owns || n.exact || endsIn(n.text, "key") || n.isLesser()) && !s.given(n) && n.exact {
 		s.argument(n)
 		s.next(n)
 		s.inValueField(n)
@@ -49,7 +49,7 @@ func (s *scan) cue(n name) {
 	}
 	if !isAny(n.text, "key", "keys") || keyTakesValue().MatchString(s.after(n.end)) && (s.style != code || strings.HasPrefix(s.after(n.end), " ")) {
 		s.near(n)
-		s.inserted(n)
+		s.answered(n)
 	}
 }
 

@@ -128,7 +128,7 @@ func (s *scan) isText(at int) bool {
 	if isInText := openQuote(lead) != 0 || isComment(lead) || endsIn(lead, "[[", "q(", "q{", "identified by ") || endsIn(lead, ">") && strings.Contains(firstLine(s.after(at)), "</"); isInText || s.isExcerpt {
 		return isInText
 	}
-	return s.code()[at] != s.text[at]
+	return at < len(s.text) && s.code()[at] != s.text[at]
 }
 
 // openQuote is the quote of the string that the end of lead is in, or 0.

@@ -53,13 +53,20 @@ func nextOdd(text string, at int) int {
 func (s *scan) looseWords() {
 	for at := nextOdd(s.text, 0); at < len(s.text); at = nextOdd(s.text, at) {
 		start, end := s.runStart(at, isInWord), s.runEnd(at, isInWord)
-		if whole, isQuoted := s.stringAround(start, end); isQuoted && !s.isExcerpt && isNoise(whole.text) && isJumbled(whole.text) && s.isUnexplained(whole) {
+		if whole, isQuoted := s.stringAround(start, end); isQuoted && !s.isExcerpt && isNoise(whole.text) && (isJumbled(whole.text) || symbolKinds(whole.text) > 3 && isUnbalanced(whole.text)) && s.isUnexplained(whole) {
 			s.add(whole.start, whole.end, unaccused)
 		}
 		if at = end; end-start >= shortestLoose && end-start <= longestRandom && mayBeRandom(s.text[start:end]) && s.mayBeText(start, end) && (s.isExcerpt || !s.randomRuns(start, end)) {
 			s.looseWord(s.trimmed(s.between(start, end)))
 		}
 	}
+}
+
+// isUnbalanced knows what can be no pattern, format or piece of code.
+func isUnbalanced(text string) bool {
+	return slices.ContainsFunc([]string{"()", "[]", "{}"}, func(pair string) bool {
+		return strings.Count(text, pair[:1]) != strings.Count(text, pair[1:])
+	})
 }
 
 // stringAround widens a word to the short string without spaces that it is in.
@@ -111,7 +118,7 @@ func (s *scan) looseWord(v value) {
 	}
 	lead := s.lead(v.start)
 	isUUID := len(v.text) == 36 && isHex(v.text) && breaks(v.text) > 5 && !s.isID(v)
-	isEvident := !s.isExcerpt && (isUUID || isEvident(v.text))
+	isEvident := !s.isExcerpt && (isUUID || isEvident(v.text) && !s.isEdition(v))
 	if !isEvident && (oddityOf(v.text).digits < 3 || strings.Contains(v.text, "_") || strings.Contains(v.text, "-") && !isHex(v.text) || forceIn(lead+" "+firstLine(s.after(v.end))+" "+s.headOf(v.start)) == none) {
 		return
 	}

@@ -47,6 +47,9 @@ func (n name) isVariable() bool {
 	return strings.ToUpper(last) == last
 }
 
+// isLesser knows the name of a secret whose word has other senses too.
+func (n name) isLesser() bool { return endsIn(n.text, "pin", "pin_code", "pincode", "salt", "pepper") }
+
 type role int
 
 const (
@@ -83,7 +86,7 @@ var wordsOf = map[role]string{
 	carrier:    "authorization bearer identified rocommunity rwcommunity setcookie pgpass netrc userlist phpsessid jsessionid",
 	access: "jdbc dsn security user account sign signed signer signing cipher crypt encryption pkcs secure community pfx sessionid userinfo addlogin auth oauth basicauth authenticate authentication login logon signin salt pepper pin otp totp jwt hmac bcrypt argon scrypt pbkdf encrypt decrypt fernet aes unlock cookie " +
 		"keystore keychain keyring vault wifi wlan wpa ssid smtp imap ftp sftp lftp ldap snmp connect connection " +
-		"admin superuser username mysql mariadb pdo sequelize mongo redis valkey rabbitmqctl mosquitto sqlcmd isql impdp expdp tacacs radtest sqlplus oracle " +
+		"admin superuser username mysql mariadb postgresql minio pdo sequelize mongo redis valkey rabbitmqctl mosquitto sqlcmd isql impdp expdp tacacs radtest sqlplus oracle " +
 		"openssl keygen signtool schtasks kinit cryptsetup sudo useradd usermod smbclient unzip zip rar unrar " +
 		"stripe paypal twilio sendgrid mailgun mailchimp algolia mapbox firebase supabase datadog",
 	neighbour: "root session sig signature seed webhook ssh pat",
@@ -151,7 +154,7 @@ func nameRules() []rule {
 	// These are no single words of Latin letters.
 	for force, phrases := range map[force]string{
 		sure:   "密码|密碼|口令|密钥|秘钥|令牌|パスワード|비밀번호|암호|пароль|Пароль|hasło|lösenord|şifre|Şifre|jelszó|mật khẩu|pw |_pat |_pat=|_pat\"|_pat:|api key|access key|license key|seed phrase|recovery phrase|net use|server community|key-string|http-basic|add_user|keyMaterial|stringData|SecureString|{noop}",
-		likely: " -u|/u:|/user:|--user|7z |7za |log in|x509cert|btoa(|b64encode(|buffer.from(|wifi|\"root\"|'root'|'sa'|\"sa\"|toCharArray",
+		likely: " -u|/u:|/user:|--user|alias set|nuget push| sensitive(|7z |7za |log in|x509cert|btoa(|b64encode(|buffer.from(|wifi|\"root\"|'root'|'sa'|\"sa\"|toCharArray",
 	} {
 		for phrase := range strings.SplitSeq(phrases, "|") {
 			all = append(all, rule{phrase, func(s *scan, at int) {
@@ -159,7 +162,7 @@ func nameRules() []rule {
 			}})
 		}
 	}
-	return append(all, on(`kind: kind":`, (*scan).kubernetesSecret)...)
+	return slices.Concat(all, on(`kind: kind" kind\`, (*scan).kubernetesSecret), on("table into", (*scan).table), on("sensitive noecho", (*scan).flagged))
 }
 
 // named masks what goes with the name that holds the byte at.

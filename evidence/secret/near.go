@@ -35,22 +35,33 @@ func (s *scan) near(n name) {
 	}
 }
 
-var (
-	insertColumns = lazy.Regexp(`(?i)\binto\s[^()]+\([^()]*$`)
-	insertRows    = lazy.Regexp(`^[^()]{0,1000}\)\s*(?i:values?)(?:(?:[\s,]|--.*\n)*\((?:'(?:[^'\\]|\\.)*'|\([^()]*\)|[^'()])*\))+`)
-)
+var answer = lazy.Regexp(`\b(?:send(?:line|ln)?|write|inputText:)[ (]+(?:-[-sh] )*`)
 
-// inserted judges all the rows of an INSERT that has the name as a column.
-func (s *scan) inserted(n name) {
-	before := s.text[max(0, n.start-4*nearby):n.start]
-	if n.force < sure || strings.LastIndexByte(before, '(') <= strings.LastIndexByte(before, ')') ||
-		!strings.Contains(strings.ToLower(before), "into") || !insertColumns().MatchString(before) {
+// answered masks what a script sends once it has waited for a password's prompt, whatever it does in between.
+func (s *scan) answered(n name) {
+	lead := s.lead(n.start)
+	waits := strings.Contains(lead, "xpect") || strings.Contains(lead, "until") || strings.Contains(lead, "tapOn")
+	if !n.isPassword || !waits || s.style == code && openQuote(lead) == 0 {
 		return
 	}
-	at := n.end
-	for line := range strings.Lines(insertRows().FindString(s.text[at:])) {
-		s.values(n, at, at+len(strings.TrimRight(line, "\r\n")))
-		at += len(line)
+	rest, _, _ := strings.Cut(s.after(n.end), "expect")
+	if found := answer().FindStringIndex(rest); found != nil {
+		if v, isQuoted := s.quoted(n.end + found[1]); isQuoted {
+			s.take(aPassword, v, false)
+		}
+	}
+}
+
+var isSensitive = lazy.Regexp(`^(?i)\w+"? *[:=] *["']?true\b`)
+
+// flagged makes a secret's name of what a block that is marked as sensitive hangs from, as a variable of Terraform's may be.
+func (s *scan) flagged(at int) {
+	if strings.Trim(s.lead(at), " \t\"") != "" || !isSensitive().MatchString(s.after(at)) {
+		return
+	}
+	from := max(0, at-2*nearby)
+	if head := strings.LastIndex(s.text[from:at], s.headOf(at)); head >= 0 {
+		s.near(name{start: from + head, end: from + head + 1, force: sure})
 	}
 }
 
@@ -89,7 +100,7 @@ var (
 	columns       = lazy.Regexp(`^\x{feff}?"?[\pL\w #()/.-]+"?(?:[,;\t|]"?[\pL\w #()/.-]+"?)+$|^[ \t]*\|.*\|$`)
 	aligned       = lazy.Regexp(`^ *[A-Z][\w -]*(?:(?:  +|\t)[A-Z][\w -]*)+$`)
 	passwordInput = lazy.Regexp(`^[ \t]+\w+=["']password["'],?$`)
-	heredoc       = lazy.Regexp(`<<[-~]?["']?[A-Z]\w*["']?(?:\.\w+|[,;)])*$|= ?(?:<<[-~]?\w+|\[\[|r#*")$`)
+	heredoc       = lazy.Regexp(`<<[-~]?["']?[A-Z]\w*["']?(?:\.\w+|[,;)])*$|= ?(?:<<[-~]?\w+|\[\[|r#*"|"""|''')$`)
 	sectionHead   = lazy.Regexp(`^\[[\w. -]+\]$|<<[-~]? ?["']?[A-Z]+\b|(?:"""|'''|\x60)$`)
 )
 

@@ -27,6 +27,15 @@ var surePlaces = [][3]string{
 	{"a.kt", "$", `val p = System.getenv("JWT_SECRET") ?: "§"`}, {"a.rs", "", `let p = env::var("JWT_SECRET").unwrap_or("§".into());`}, {"a.sh", "{}", `run "${DB_PASSWORD:-§}"`},
 
 	{"a.sql", "", `ALTER ROLE a WITH PASSWORD '§';`}, {"a.sql", "", `CREATE USER a IDENTIFIED BY '§';`}, {"a.sql", "", `CREATE LOGIN a WITH PASSWORD = '§';`},
+	{"a.sql", "", "INSERT INTO a (name, password) VALUES ('a', NULL),\n('b', crypt('§', gen_salt('bf')));"},
+	{"a.sql", "", "CREATE TABLE `a` (\n  `price` decimal(9, 2), -- or a's\n  `api_key` text\n);\nLOCK TABLES `a` WRITE;\nINSERT INTO shop.`a` VALUES (1,NULL),(2,'§');"},
+	{"A.java", "", "run(\"INSERT INTO a (name, password) \" +\n  \"VALUES ('ops', '§')\");"},
+
+	{"a.exp", "", "expect \"assword:\"\nsleep 1\nsend -- \"§\\r\""}, {"a.py", "", "child.expect('Password')\nsleep(1)\nchild.sendline('§')"},
+	{"a.yml", "", "- tapOn: Password\n- inputText: '§'"},
+
+	{"a.json", "", `{"apiVersion":"v1","data":{"a":"b","db":"§"},"kind":"Secret","metadata":{"name":"web"}}`},
+	{"a.json", "", "{\n\"kind\" : \"Secret\",\n\"stringData\" : {\n\"a\" : \"b\",\n\"db\" : \"§\"\n}\n}"},
 
 	{"a.sh", "", `tool --password '§' run`}, {"a.sh", "", `tool --token '§' run`}, {"a.sh", "", `tool --api-key='§' run`}, {"a.sh", shellMarks, `tool --password § run`},
 	{"a.sh", "", `mysql -uroot -p'§' shop`}, {"a.sh", shellMarks, `mysqldump -u root -p§ shop`}, {"a.sh", "", `sshpass -p '§' ssh host`}, {"a.sh", "", `redis-cli -h cache -a '§' ping`},
@@ -121,6 +130,52 @@ func TestOnlyAFileOfTranslationsMayCallAPasswordByAForeignWord(t *testing.T) {
 	for file, isSpared := range map[string]bool{"web/locales/ru.json": true, "i18n/ru/login.json": true, "config/ru.json": false, "lang/settings.py": false} {
 		if got := secret.MaskFile(file, text); (got == text) != isSpared {
 			t.Errorf("%s: got %s", file, got)
+		}
+	}
+}
+
+func TestFewPasswordsOfManySymbolsAreLeftNearAName(t *testing.T) {
+	for _, row := range [][2]string{
+		{"a.csv", "email,password,role\nops@shop.io,§,admin"}, {"a.plist", "<key>ClientSecret</key>\n<string>§</string>"}, {"a.py", "password = '''\n§\n'''"},
+		{"a.sh", "kubectl create secret generic db --from-literal=admin=§"}, {"a.sh", `printf '§\n§\n' | passwd deploy`}, {"a.cs", `new NetworkCredential("ops", "§");`},
+	} {
+		source, left := rand.New(rand.NewPCG(1, 2)), 0
+		for range 1000 {
+			password := randomText(source, lettersAndDigits, 1) + randomText(source, lettersAndDigits+strings.Repeat("!@#%^&*()-_=+[]{}:.?~", 2), 12+source.IntN(8))
+			if strings.Contains(secret.MaskFile(row[0], strings.ReplaceAll(row[1], "§", password)), password[3:10]) {
+				left++
+			}
+		}
+		if left > 15 {
+			t.Errorf("%s: %d of 1,000 were left", row[1], left)
+		}
+	}
+}
+
+func TestAHarmlessWordNearSuchAPlaceIsSpared(t *testing.T) {
+	for file, text := range map[string]string{
+		"a.cc": `if (is("subninja")) { token = SUBNINJA; }`, "a.py": "import pytest\nload(\"pytest11\")", ".envrc": "use flake\nexport EDITOR=vim\n", ".nvmrc": "hydrogen\n",
+		"a.js": "expect(password).toBe(other)\nres.send('finished')", "a.sql": "CREATE TABLE a (password text);\n\nINSERT INTO b VALUES ('zorblax');",
+	} {
+		if got := secret.MaskFile(file, text); got != text {
+			t.Errorf("%s became %s", text, got)
+		}
+	}
+}
+
+func TestASpellingMayBeCutAnywhere(t *testing.T) {
+	rows := spellings(t)
+	for _, place := range surePlaces {
+		rows = append(rows, place[0]+" "+place[2])
+	}
+	for _, row := range rows {
+		file, text, _ := strings.Cut(strings.NewReplacer("¶", "\n", "§", "k7").Replace(row), " ")
+		for at := range text {
+			for _, part := range []string{text[:at], text[at:]} {
+				if got := secret.MaskFile(strings.TrimRight(file, "!?"), part); strings.Count(got, "\n") != strings.Count(part, "\n") {
+					t.Errorf("%q became %q", part, got)
+				}
+			}
 		}
 	}
 }

@@ -115,9 +115,11 @@ type scan struct {
 	// isProse is set for documents and logs, and lexed is the text without its strings and comments, once that is needed.
 	isProse bool
 	lexed   string
-	// These are how far names, documents, encoded keys and, for each force, lines have been read, so that none is read twice.
-	namesEnd, documentEnd, encodedEnd int
-	read, readBelow                   [sure + 1]int
+	// columns are the secret ones of each table that the text has declared.
+	columns map[string]map[int]name
+	// These are how far names, documents, encoded keys, SQL's lists and, for each force, lines have been read, so that none is read twice.
+	namesEnd, documentEnd, encodedEnd, listEnd int
+	read, readBelow                            [sure + 1]int
 }
 
 func (s *scan) add(start, end int, kind string) {

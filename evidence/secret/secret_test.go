@@ -163,7 +163,7 @@ func FuzzMask(f *testing.F) {
 		f.Add(strings.NewReplacer("«", "", "»", "").Replace(c[0]))
 	}
 	f.Fuzz(func(t *testing.T, text string) {
-		masked := secret.MaskFile([]string{"a.go", "a.sh", "a.yml"}[len(text)%3], text)
+		masked := secret.MaskFile([]string{"a.go", "a.sh", "a.yml", ".envrc", "a.cookie"}[len(text)%5], text)
 		if len(strings.SplitAfter(masked, "\n")) != len(strings.SplitAfter(text, "\n")) || strings.HasSuffix(masked, "\n") != strings.HasSuffix(text, "\n") {
 			t.Errorf("the lines of %q moved: %q", text, masked)
 		}
@@ -178,7 +178,7 @@ func BenchmarkMask(b *testing.B) {
 	if err != nil {
 		b.Fatal(err)
 	}
-	for name, text := range map[string]string{"source": string(source), "triggers": "token=://.eyJ-sk-bearer ", "assignments": "token=", "words": "token=a.b ", "names": "a password, 'b1234567' ", "lines": "password:\n - name: token\n"} {
+	for name, text := range map[string]string{"source": string(source), "triggers": "token=://.eyJ-sk-bearer ", "assignments": "token=", "words": "token=a.b ", "names": "a password, 'b1234567' ", "tables": "into a(pw,'b ", "lines": "password:\n - name: token\n"} {
 		text = strings.Repeat(text, 1<<20/len(text))
 		b.Run(name, func(b *testing.B) {
 			b.SetBytes(int64(len(text)))

@@ -45,24 +45,33 @@ func isGenerated(text string) bool {
 	return (o.symbols > 1 || breaks(text) > 1) && o.longest < 4 && hasBothCases(text)
 }
 
+const shortestNoise = 12
+
 // isNoise knows a generated password with brackets and separators, which would otherwise be judged in pieces.
 func isNoise(text string) bool {
-	if len(text) < 12 || len(text) > longestName {
+	if len(text) < shortestNoise || len(text) > longestName {
 		return false
 	}
 	if text[0] == '/' { // A path's escapes are neither symbols nor capitals.
 		text = escapedByte().ReplaceAllString(text, "/")
 	}
+	count := symbolKinds(text)
+	isMixed := hasBothCases(text) && breaks(text) > 0 || count >= 4 && (hasBothCases(text) || countDigits(text) > 0)
+	isDense := count >= 3 && isMixed && oddityOf(text).longest < 4 || count >= 2 && isJumbled(text)
+	isSyntax := strings.ContainsAny(text, " \\\"'`") || strings.Contains(text, "@tcp(") || strings.Contains(text, "&#x") || strings.Contains(text, "://") || strings.HasPrefix(text, "${")
+	return isDense && !isSyntax && !isPattern(text) && !isStandIn(name{}, text)
+}
+
+// symbolKinds counts a pair of brackets as one, and not the symbols that names and paths have.
+func symbolKinds(text string) int {
 	var kinds uint32
 	for i := range len(text) {
 		if !isAlphanumeric(text[i]) {
-			kinds |= 1 << (strings.IndexByte("!@#$%^&*+=;:,?~([{<|", text[i]) + 1)
+			at := strings.IndexByte("!@#$%^&*+=;:,?~|([{<)]}>", text[i])
+			kinds |= 1 << (min(at, 16+at%4) + 1)
 		}
 	}
-	count := bits.OnesCount32(kinds >> 1)
-	isDense := count >= 3 && hasBothCases(text) && breaks(text) > 0 && oddityOf(text).longest < 4 || count >= 2 && isJumbled(text)
-	isSyntax := strings.ContainsAny(text, " \\\"'`") || strings.Contains(text, "@tcp(") || strings.Contains(text, "://") || strings.HasPrefix(text, "${")
-	return isDense && !isSyntax && !isPattern(text) && !isStandIn(name{}, text)
+	return bits.OnesCount32(kinds >> 1)
 }
 
 // isJumbled knows a random password by its letters: their case changes often, and few of them make a word.
@@ -153,13 +162,29 @@ func (s *scan) isName(v value) bool {
 		return false
 	}
 	from := max(0, v.start-2*reach)
-	for start, end := range occurrences(s.text[from:min(len(s.text), v.end+2*reach)], v.text) {
-		if start, end = from+start, from+end; start != v.start &&
-			(endsIn(s.text[:start], "_") || strings.HasPrefix(s.text[end:], "_") || s.style == code && s.toLineEnd(end).text != "" && !s.isText(start)) {
-			return true
+	for _, spelling := range slices.Compact([]string{v.text, strings.ToUpper(v.text)}) {
+		for start, end := range occurrences(s.text[from:min(len(s.text), v.end+2*reach)], spelling) {
+			if start, end = from+start, from+end; start != v.start && (s.style == code && s.toLineEnd(end).text != "" && !s.isText(start) && (spelling == v.text || s.isWhole(start, end)) ||
+				spelling == v.text && (endsIn(s.text[:start], "_") || strings.HasPrefix(s.text[end:], "_"))) {
+				return true
+			}
 		}
 	}
 	return strings.Contains(s.file, v.text)
+}
+
+func (s *scan) isWhole(start, end int) bool {
+	return s.runStart(start, isNameByte) == start && s.runEnd(end, isNameByte) == end
+}
+
+// isEdition knows a name that the file has anyway, with a short number, as in pytest11.
+func (s *scan) isEdition(v value) bool {
+	stem := strings.TrimRight(v.text, "0123456789")
+	if len(v.text) > len(stem)+2 || !isLetters(stem) || strings.ToLower(stem) != stem {
+		return false
+	}
+	around := s.file + " " + s.text[max(0, v.start-8*reach):min(len(s.text), v.end+8*reach)]
+	return strings.Count(around, stem) > strings.Count(around, v.text)
 }
 
 // isLikePassword knows a word that mixes letters with digits or symbols as no name, term or quantity does.

@@ -157,6 +157,8 @@ func TestUncommonWordsAreAccusedAmongSecrets(t *testing.T) {
 		"DB_PASSWORD=marigoldwalrus": true, "JWT_SECRET=saffron-walrus": true, "DB_PASSWORD=postgres": false, "DB_PASSWORD=changeme": false, "APP_NAME=marigoldwalrus": false,
 		"DB_PASSWORD=$Falcon18": true, "DB_PASSWORD=Falcon(18)": true, "DB_PASSWORD=<Fq7&zz9": true, "DB_PASSWORD=$ROOT_PASSWORD": false, "DB_PASSWORD=$db_key2": false,
 		"DB_PASSWORD=${FALCON18}": false, "DB_PASSWORD=<your password>": false, "DB_PASSWORD=$(cat /run/db1)": false,
+		"ADMIN_PIN=482913": true, "DB_PASSWORD=4829": true, "API_KEY=83920174": true, "DB_PASS=letmein": true, "SHOP_TOKEN=walrus-fjord": true, "HASH_SALT=marigoldwalrus": true,
+		"LED_PIN=13": false, "MAX_TOKEN=4096": false, "TOKEN_TTL=86400": false, "PORT=5432": false, "CACHE_KEY=zorblax": false, "JWT_SECRET=supersecret": false,
 	} {
 		if got := secret.MaskCredentials(".env", text); len(mask.Kinds(got)) > 0 != isAccused {
 			t.Errorf("%s became %s", text, got)

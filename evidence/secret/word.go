@@ -52,10 +52,28 @@ func isAddress(text string) bool {
 	return hasFolders || strings.Contains(text, "://") || strings.HasPrefix(text, "./")
 }
 
-// noise masks a word whole if it is noise, or else what follows its user or name.
+// noise masks each stretch of a word that is noise: all of it, what follows a user or a name, or a cell, an element or a string's line.
+// It says whether that reaches the word's end.
 func (s *scan) noise(n name, v value) bool {
-	rest := s.between(v.start+strings.IndexAny(v.text, ":=")+1, v.end)
-	return v.start != n.start && isNoise(v.text) && s.word(n, v) || isNoise(rest.text) && s.word(n, rest)
+	if symbolKinds(v.text) < 2 {
+		return false
+	}
+	named, isList := v.start+strings.IndexAny(v.text, ":=")+1, !isAddress(v.text)
+	at := v.start
+	for ; at+shortestNoise <= v.end; at++ {
+		before := s.text[v.start:at]
+		isStart := at == v.start || at == named || isList && (endsIn(before, ",", ">", `\n`) || endsIn(before, "=") && isLetters(s.text[named:at-1]))
+		if !isStart || at == n.start || strings.HasPrefix(s.text[at:], "//") {
+			continue
+		}
+		for _, closer := range []string{" ", "</", ",", `\`} {
+			if text, _, _ := strings.Cut(s.text[at:v.end], closer); isNoise(text) && s.word(n, s.between(at, at+len(text))) {
+				at += len(text)
+				break
+			}
+		}
+	}
+	return at > v.end
 }
 
 // parts judges what stands between the punctuation of a word. A path or a URL may have any plain word, unless the name is given it.
