@@ -139,7 +139,8 @@ func TestExclusions(t *testing.T) {
 	}, files{}, map[string]string{}
 	for _, c := range []struct{ path, base, head, want string }{
 		{"logo.png", "\x89PNG\x001", "\x89PNG\x002", "binary"},
-		{"clip.ts", "G" + nuls + "1", "G" + nuls + "2", "binary"},
+		{"clip.ts", "G@\x11\x10" + nuls + "1", "G@\x11\x10" + nuls + "2", "binary"},
+		{"padded.go", "a()" + nuls, "b()" + nuls, "not_text"},
 		{"new.dat", "", "\x00\x01", "binary"},
 		{"paper.pdf", "", "%PDF\xe2\xe3", "binary"},
 		{"icon.svg", "1", "2", "binary"},

@@ -116,7 +116,10 @@ func inspect(file string, blob git.Blob, inSnapshot, inFormat1 bool) content {
 	switch {
 	case isMedia(file):
 		c.binary = c.opaque || !utf8.ValidString(text)
+	case c.binary && mayBeUTF16(text):
+		c.binary, c.garbled = false, true
 	case nuls > strayNULs || blob.UTF16() && !c.oversized && endsInUTF8(blob.Text):
+		c.binary = c.binary && (!isText(file) && !c.script || !isTextual(text))
 		c.garbled = !c.binary
 	case c.binary:
 		c.binary = !isText(file) && !c.script && (!isTextual(text) || nuls*16 > len(text))

@@ -8,6 +8,7 @@ import (
 	"io"
 	"slices"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
@@ -44,7 +45,7 @@ func (c *Change) addedTraces(ctx context.Context) (map[string][]git.Trace, error
 	return c.traces.Get(func() (map[string][]git.Trace, error) {
 		var deltas []git.Delta
 		for i, delta := range c.deltas {
-			if !c.Files[i].Reviewable() && strings.HasPrefix(delta.New.Mode, "100") && !isMedia(delta.Path()) && delta.Old.ID != delta.New.ID {
+			if f := c.Files[i]; !f.Reviewable() && strings.HasPrefix(delta.New.Mode, "100") && (f.Excluded != Binary || !isMedia(f.Path)) && delta.Old.ID != delta.New.ID {
 				deltas = append(deltas, delta)
 			}
 		}
@@ -100,11 +101,12 @@ func (c *Change) readTraces(ctx context.Context, deltas []git.Delta, side func(g
 
 // screen finds the secrets and conflict markers in a file of any size.
 func screen(path string, content io.Reader) ([]git.Trace, error) {
-	if isMedia(path) {
+	raw := bufio.NewReaderSize(content, sniffed)
+	start, _ := raw.Peek(sniffed) // The next read fails too.
+	if isMedia(path) && (bytes.IndexByte(start, 0) >= 0 || !utf8.Valid(start[:bytes.LastIndexByte(start, '\n')+1])) {
 		return nil, nil
 	}
-	raw := bufio.NewReader(content)
-	if mark, _ := raw.Peek(2); !(git.Blob{Text: string(mark)}).UTF16() {
+	if !(git.Blob{Text: string(start)}).UTF16() {
 		return screenText(path, raw)
 	}
 	var appended narrowLines
@@ -169,15 +171,15 @@ func readChunk(text *bufio.Reader) (string, error) {
 	return chunk.String(), err
 }
 
-// isTextual says whether a file starts with hardly any control characters, NULs aside.
+// isTextual says whether a file starts with hardly any control characters, NULs and the halves of UTF-16 aside.
 func isTextual(text string) bool {
-	start, controls := text[:min(len(text), 8000)], 0
+	start, controls := text[:min(len(text), sniffed)], 0
 	for _, c := range []byte(start) {
 		if c != 0 && c < '\t' || c > '\r' && c < 0x1b {
 			controls++
 		}
 	}
-	return controls*50 <= len(start)
+	return controls*50 <= len(start) || mayBeUTF16(start)
 }
 
 // markersOf is all that is kept of a masked line. A conflict counts once, at its first marker.

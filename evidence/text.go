@@ -2,7 +2,9 @@ package evidence
 
 import (
 	"fmt"
+	"slices"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
@@ -12,11 +14,29 @@ import (
 // strayNULs is how many NULs a text may hold. More are a sign of a binary, or of an encoding that no mark names.
 const strayNULs = 8
 
+// sniffed is how much of a file tells whether it is text.
+const sniffed = 8000
+
 // endsInUTF8 knows UTF-16 to which a shell has appended lines. They would decode to valid characters that mean nothing.
 func endsInUTF8(blob string) bool {
 	tail := blob[max(2, strings.LastIndexByte(blob, 0)+1):]
 	lines, isEnded := strings.CutSuffix(tail, "\n")
 	return isEnded && utf8.ValidString(tail) && len(lines) > 2*strings.Count(tail, "\n") // In Gurmukhi, every second byte is a line feed's.
+}
+
+// mayBeUTF16 knows what reads as text in either byte order, which tells it from a binary. With no mark it is still never shown as that.
+func mayBeUTF16(blob string) bool {
+	return slices.ContainsFunc([]string{"\xff\xfe", "\xfe\xff"}, func(mark string) bool {
+		units, ascii := min(len(blob), sniffed)/2, 0
+		for _, r := range strings.TrimSuffix(plaintext.Decode(mark+blob[:2*units]), "\ufffd") { // The cut may part a pair.
+			if r == utf8.RuneError || r < ' ' && !unicode.IsSpace(r) {
+				return false
+			} else if r < utf8.RuneSelf {
+				ascii++
+			}
+		}
+		return ascii >= max(4, units/20)
+	})
 }
 
 // decoded is a blob as UTF-8, with each NUL made visible.

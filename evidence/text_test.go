@@ -43,8 +43,33 @@ func TestSourceIsReadHoweverItWasSaved(t *testing.T) {
 	}
 }
 
-func TestUTF16WithNoMarkIsNotGuessed(t *testing.T) {
-	wantFiles(t, lastCommit(t, testkit.NewRepo(t, files{"a.js": utf16(unicode.LittleEndian, unicode.IgnoreBOM, "debugger;\n")})), "added a.js not_text")
+func TestUTF16WithNoMarkIsNotGuessedButIsScreened(t *testing.T) {
+	for _, order := range []unicode.Endianness{unicode.LittleEndian, unicode.BigEndian} {
+		old, added := utf16(order, unicode.IgnoreBOM, "// настройки приложения\n"), utf16(order, unicode.IgnoreBOM, "k = "+awsKey+"\n")
+		repo := testkit.NewRepo(t, files{"old.js": old, ".env": old})
+		repo.Write(files{".env": old + added, "new.js": added, "new.reg": old + added, "old.js": old + added})
+		onDisk := uncommitted(t, repo)
+		repo.Commit(nil)
+		for _, change := range []*evidence.Change{onDisk, lastCommit(t, repo)} {
+			wantFiles(t, change, "modified .env credential", "added new.js not_text", "added new.reg not_text", "modified old.js not_text")
+			hunks, _ := screened(t, change)
+			const key = " +[masked:aws-access-key]"
+			equal(t, hunks, []string{".env:2" + key, "new.js:1" + key, "new.reg:2" + key, "old.js:2" + key})
+		}
+	}
+}
+
+func TestPlainTextThatIsMarkedForLFSIsScreened(t *testing.T) {
+	repo := testkit.NewRepo(t, files{".gitattributes": "*.bin filter=lfs\n*.json filter=lfs\n*.vault filter=crypt\n"})
+	repo.Commit(files{"a.bin": awsKey + "\n", "b.json": awsKey + "\n", "c.bin": "\x00" + awsKey})
+	committed, _ := screened(t, lastCommit(t, repo))
+	equal(t, committed, []string{"a.bin:1 +[masked:aws-access-key]", "b.json:1 +[masked:aws-access-key]"})
+
+	repo.Git("config", "filter.lfs.clean", "false")
+	repo.Git("config", "filter.crypt.clean", "false")
+	repo.Write(files{"d.bin": awsKey + "\n", "e.vault": awsKey + "\n"})
+	onDisk, _ := screened(t, uncommitted(t, repo))
+	equal(t, onDisk, []string{"d.bin:1 +[masked:aws-access-key]"})
 }
 
 func TestUTF16WithAppendedUTF8IsUnreadable(t *testing.T) {

@@ -20,8 +20,8 @@ func (s *snapshot) setAside(ctx context.Context) error {
 	filtered, err := s.locallyFiltered(ctx)
 	for file, edit := range s.edits {
 		if err == nil && edit.isFile() {
-			edit.filtered = filtered[file]
-			edit.withheld, err = s.Withhold(ctx, pathName(file), filtered[file])
+			edit.filter = filtered[file]
+			edit.withheld, err = s.Withhold(ctx, pathName(file), edit.filter != "")
 		}
 	}
 	return err
@@ -85,8 +85,8 @@ func (s *snapshot) consider(ctx context.Context, file string, size int64, conten
 		content = strings.NewReader(blob.Text)
 	}
 	screen := func(text io.Reader) ([]Trace, error) { return s.Screen(pathName(file), text) }
-	if edit.filtered {
-		screen = nil // The commit will hold what the filter makes of it.
+	if edit.filter != "" && edit.filter != "lfs" {
+		screen = nil // The commit will hold what the filter makes of it. LFS uploads it as it is.
 	}
 	standIn, err := standInFor(content, screen)
 	if standIn.Withheld = edit.withheld; edit.onDisk == nil {

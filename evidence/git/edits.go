@@ -25,8 +25,8 @@ type edit struct {
 	// standIn takes the place of content that is withheld, spared or oversized.
 	standIn          *StandIn
 	withheld, spared bool
-	// filtered is set where git would pass the file on disk through one of the user's filters.
-	filtered bool
+	// filter is that of the user's which git would pass the file on disk through.
+	filter string
 	// stored is set once id names a blob of the snapshot's own, or of its parent's.
 	stored bool
 }
@@ -221,8 +221,8 @@ func (s *snapshot) beyondLink(file string) bool {
 	return false
 }
 
-// locallyFiltered lists the files on disk that git would pass through one of the user's filters.
-func (s *snapshot) locallyFiltered(ctx context.Context) (map[string]bool, error) {
+// locallyFiltered has, for each file on disk that git would pass through one of the user's filters, that filter's name.
+func (s *snapshot) locallyFiltered(ctx context.Context) (map[string]string, error) {
 	drivers := s.repo.filterDrivers()
 	var files strings.Builder
 	for file, edit := range s.edits {
@@ -234,10 +234,10 @@ func (s *snapshot) locallyFiltered(ctx context.Context) (map[string]bool, error)
 		return nil, nil
 	}
 	output, err := s.user.feed(ctx, files.String(), "check-attr", "-z", "--stdin", "filter")
-	filtered := map[string]bool{}
+	filtered := map[string]string{}
 	for answer := range slices.Chunk(strings.Split(output, "\x00"), 3) {
 		if len(answer) == 3 && slices.Contains(drivers, answer[2]) {
-			filtered[answer[0]] = true
+			filtered[answer[0]] = answer[2]
 		}
 	}
 	return filtered, err
