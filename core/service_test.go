@@ -104,10 +104,10 @@ func decideAll(t *testing.T, s *Service, id string, verdict review.Verdict, stat
 
 func TestSinceLabelsFindings(t *testing.T) {
 	s := newService(t)
-	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "fixed()\nrepeated()\nforgotten()\n"})
-	first := must(confirmAll(t, s, must(reported(t, s, sinceFirstCommit(repo), "fixed()", "repeated()", "forgotten()")).ID))
+	repo := testkit.NewRepo(t, nil, testkit.Files{"a.py": "repeated()\nforgotten()\n", "README.md": "fixed()\nWords.\n"})
+	first := must(confirmAll(t, s, must(reported(t, s, sinceFirstCommit(repo), "README.md:fixed()", "repeated()", "forgotten()")).ID))
 
-	repo.Write(testkit.Files{"a.py": "import os\nfresh()\nrepeated()\nforgotten()\n"})
+	repo.Write(testkit.Files{"a.py": "import os\nfresh()\nrepeated()\nforgotten()\n", "README.md": "Words.\n"})
 	change := sinceFirstCommit(repo)
 	change.Since = "last"
 	second := must(confirmAll(t, s, must(reported(t, s, change, "fresh()", "repeated()")).ID))
@@ -178,7 +178,9 @@ func TestPartOfTheWorkResolvesOnlyWhatItSees(t *testing.T) {
 	repo.Git("commit", "-m", "Rename back")
 	expect(part, "1 open, 1 unsettled, 0 resolved")
 	repo.Write(testkit.Files{"a.py": "guard()\nrun()\n"})
-	expect(part, "0 open, 0 unsettled, 2 resolved")
+	if r := must(decideAll(t, s, must(reported(t, s, part)).ID, review.Fixed, "")); len(r.Open()) != 0 || len(r.Resolved) != 2 {
+		t.Errorf("%d are open, and %d resolved", len(r.Open()), len(r.Resolved))
+	}
 }
 
 func TestPartOfTheWorkKeepsALineThatMovedBeforeIt(t *testing.T) {

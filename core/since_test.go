@@ -10,9 +10,11 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/qa-orch/qa-orch/core/material"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/evidence"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
@@ -77,7 +79,7 @@ func TestNoHistoryLosesAFinding(t *testing.T) {
 			}
 			w.Git("commit", "-qm", "More")
 			detours["a rebase"](w)
-			w.Write(testkit.Files{"a.py": "guard()\nrun()\n", "moved.py": "fine()\n"})
+			w.Write(testkit.Files{"a.py": "guard()\nrun()\n", "moved.py": "# Gone.\n"})
 			if r := w.review(evidence.Selection{}, "last", review.Confirmed); r.ExitCode("low") != review.Clean {
 				t.Errorf("the mended work has %d open: %v", len(r.Open()), r.CoverageGaps)
 			}
@@ -266,7 +268,7 @@ func TestADoubtOutlivesAnEditThatNoModelHasRead(t *testing.T) {
 	if code := must(w.s.Sessions.Review(t.Context(), id)).ExitCode("high"); code != review.Failed {
 		t.Errorf("with no model, the exit code is %d", code)
 	}
-	if r := w.review(evidence.Selection{}, "last", review.Confirmed); len(r.Open())+len(r.Resolved) != 0 {
+	if r := w.review(evidence.Selection{}, "last", review.Rejected); len(r.Open())+len(r.Resolved) != 0 {
 		t.Errorf("with a model, %d are open and %d resolved", len(r.Open()), len(r.Resolved))
 	}
 }
@@ -293,6 +295,80 @@ func TestAReviewWithNoLineageBelongsToTheHistoryOfItsWork(t *testing.T) {
 				if since := must(w.s.Gatherer().GatherUnpacked(t.Context(), request)).Since; since != at.want {
 					t.Errorf("%s goes on from %q, want %q", at.branch, since, at.want)
 				}
+			}
+		})
+	}
+}
+
+func TestARewrittenLineLeavesOnlyByAVerdict(t *testing.T) {
+	const bad = "def f(u):\n    log(u)\n    bug(u)\n"
+	for name, c := range map[string]struct {
+		text string
+		open int
+	}{
+		"rewritten":       {"def f(u):\n    log(u)\n    x = [1 for _ in range(3)]\n", 1},
+		"and renamed":     {"def g(v):\n    x = [1 for _ in range(3)]\n", 1},
+		"deleted":         {"def f(u):\n    log(u)\n", 0},
+		"made a reminder": {"def f(u):\n    log(u)\n    # Nothing more.\n", 0},
+	} {
+		for _, commits := range []bool{true, false} {
+			t.Run(fmt.Sprint(name, commits), func(t *testing.T) {
+				t.Parallel()
+				w := work{testkit.NewRepo(t, testkit.Files{"a.py": ""}), t, newService(t)}
+				w.Git("switch", "-qc", "topic")
+				edit := func(text string) {
+					if w.Write(testkit.Files{"a.py": text}); commits {
+						w.Git("commit", "-qam", "Edit")
+					}
+				}
+				edit(bad)
+				id := w.review(evidence.Selection{}, "", review.Confirmed, "bug(u)").Findings[0].ShortID
+				edit(c.text)
+				checked := must(w.s.Check(t.Context(), ChangeRequest{Selection: evidence.Selection{Repository: w.Dir}, Since: "last"}, routing.Route{}))
+				if r := must(w.s.Sessions.Review(t.Context(), checked)); r.ExitCode("high") != review.Failed {
+					t.Errorf("with no model, %d are resolved", len(r.Resolved))
+				}
+				if r := w.review(evidence.Selection{}, "last", review.Unverified); len(r.Open()) != c.open {
+					t.Errorf("with no verdict, %d are open", len(r.Open()))
+				}
+				if r := w.review(evidence.Selection{}, "last", review.Fixed); len(r.Open()) != 0 {
+					t.Errorf("%d fixed ones are open", len(r.Open()))
+				}
+				edit(bad)
+				if r := w.review(evidence.Selection{}, "last", review.Confirmed); len(r.Findings) != 1 || r.Findings[0].ShortID != id {
+					t.Errorf("after a revert, the findings are %+v", r.Findings)
+				}
+			})
+		}
+	}
+}
+
+func TestCodeIsReadAgainWhenAGuardBesideItGoes(t *testing.T) {
+	const (
+		guard  = "    require_admin(user)\n"
+		caller = "def handle(user):\n" + guard + "    erase(user)\n"
+		callee = "def store(user):\n" + guard + "    write(user)\n"
+	)
+	added := testkit.Files{"erase.py": "def erase(who):\n    wipe(who)\n", "save.py": "def save(who):\n    store(who)\n", "far.py": "def far():\n    return 1\n"}
+	for name, c := range map[string]struct{ base, read, now, again string }{
+		"from the base's caller": {caller, caller, strings.Replace(caller, guard, "", 1), "erase.py"},
+		"from a new caller":      {"", caller, strings.Replace(caller, guard, "", 1), "erase.py"},
+		"from a callee":          {callee, callee, strings.Replace(callee, guard, "", 1), "save.py"},
+		"into a comment":         {callee, callee, strings.Replace(callee, "require", "# require", 1), "save.py"},
+		"none goes":              {callee, callee, strings.Replace(callee, "write", "put", 1), ""},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := work{testkit.NewRepo(t, testkit.Files{"a.py": c.base}), t, newService(t)}
+			w.Git("switch", "-qc", "topic")
+			w.Write(testkit.Files{"a.py": c.read})
+			w.Commit(added)
+			w.review(evidence.Selection{}, "", review.Confirmed)
+			w.Commit(testkit.Files{"a.py": c.now})
+			change := ChangeRequest{Selection: evidence.Selection{Repository: w.Dir}, Since: "last"}
+			files := must(w.s.Gatherer().Gather(t.Context(), material.Request{Change: &change})).FilesToRead()
+			if got := lists.Map(files, func(f evidence.File) string { return f.Path }); !slices.Equal(got, strings.Fields("a.py "+c.again)) {
+				t.Errorf("%v are read again", got)
 			}
 		})
 	}

@@ -52,10 +52,13 @@ func Locate(ctx context.Context, dataDir, dir string, pin Pin) (*Range, error) {
 	if err != nil {
 		return nil, err
 	}
-	if _, err := os.Stat(filepath.Join(snapshotsDir(dataDir), pin.HeadSHA)); err == nil {
-		pin.Snapshot = true // A bare context does not say so.
-	}
+	pin.Snapshot = pin.Snapshot || hasSnapshot(dataDir, pin.HeadSHA) // A bare context does not say so.
 	return rangeOf(dataDir, pin, repo.Store, repo.WorkTree)
+}
+
+func hasSnapshot(dataDir, commit string) bool {
+	_, err := os.Stat(filepath.Join(snapshotsDir(dataDir), commit))
+	return err == nil
 }
 
 func rangeOf(dataDir string, pin Pin, store git.Store, workTree string) (*Range, error) {

@@ -129,7 +129,7 @@ func (c *Change) Narrowed(to Narrowing) *Change {
 	}
 	hunks := map[string][]DiffHunk{}
 	for _, passage := range joinPassages(to.Passages) {
-		hunk := c.Hunks[passage.Hunk].part(passage.From, passage.To)
+		hunk := c.Hunks[passage.Hunk].Part(passage.From, passage.To)
 		hunks[hunk.Path] = append(hunks[hunk.Path], hunk)
 	}
 	kept := map[int]int{}
@@ -160,8 +160,8 @@ func joinPassages(passages []Passage) (joined []Passage) {
 	return joined
 }
 
-// part is the hunk that some of its lines make.
-func (h DiffHunk) part(from, to int) DiffHunk {
+// Part is the hunk that some of its lines make.
+func (h DiffHunk) Part(from, to int) DiffHunk {
 	lines := splitLines(h.Text)
 	to = min(to, len(lines))
 	from = min(from, to)

@@ -52,17 +52,22 @@ func (g *gathering) digestPassages(ctx context.Context, change *evidence.Change)
 	return files, err
 }
 
-// carryCoverage leaves to be read only the passages that the earlier review has not read.
-func (g *gathering) carryCoverage(change *evidence.Change, files map[string]*evidence.FilePassages, earlier *review.Baseline) {
+// carryCoverage leaves to be read only the passages that the earlier review has not read, and those that may have relied on code which is gone.
+func (g *gathering) carryCoverage(ctx context.Context, change *evidence.Change, files map[string]*evidence.FilePassages, earlier *review.Baseline) error {
 	if earlier == nil || earlier.Read == nil || withdrawsCode(change, earlier.Read) {
-		return
+		return nil
+	}
+	edited := lists.Where(g.reviewablePaths(), func(path string) bool { return g.Passages[path] != earlier.Read.Files[path] })
+	lost, err := g.lossesIn(ctx, change, earlier.Read.Head, edited)
+	if err != nil {
+		return err
 	}
 	carry, kept := &Carry{Summary: earlier.Summary, Criteria: earlier.Criteria}, workflow.Kept{By: earlier.Read.Profiles}
 	freshHunks, keepsAny := map[int]bool{}, false
 	for _, path := range g.reviewablePaths() {
 		passages := files[path].Passages
 		for i, isFresh := range freshAmong(files[path].Digests, strings.Fields(earlier.Read.Files[path])) {
-			isFresh = isFresh || len(passages) > 0 && g.holdsResolved(change.Hunks[passages[i].Hunk], passages[i])
+			isFresh = isFresh || len(passages) > 0 && (g.holdsResolved(change.Hunks[passages[i].Hunk], passages[i]) || lost.bearOn(ctx, change, passages[i]))
 			switch keepsAny = keepsAny || !isFresh; {
 			case len(passages) == 0 && isFresh:
 				carry.Fresh.HunklessPaths = append(carry.Fresh.HunklessPaths, path)
@@ -84,6 +89,7 @@ func (g *gathering) carryCoverage(change *evidence.Change, files map[string]*evi
 	} else if fresh := carry.Fresh.Passages; len(fresh) == 1 {
 		g.Mended = earlier.Read.Files[change.Hunks[fresh[0].Hunk].Path] != ""
 	}
+	return nil
 }
 
 // holdsResolved says that a passage has a further location of a finding whose faulty line is gone. The defect may stand there too.

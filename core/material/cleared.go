@@ -42,7 +42,7 @@ func (m *Material) Clear(ctx context.Context, reports []report.Report, decisions
 		if f.RestsOn, err = m.grounds(ctx, change, f, d); err != nil {
 			return nil, err
 		}
-		f.EvidenceRefs, f.ClearedBecause = nil, d.Rationale
+		f.EvidenceRefs, f.ClearedBecause, f.ClearedOn = nil, d.Rationale, change.HeadSHA
 		cleared = append(cleared, f)
 	}
 	return cleared, nil
@@ -142,7 +142,10 @@ func (g *gathering) carryCleared(ctx context.Context, change *evidence.Change, o
 		}
 		stands := false
 		if !holds && forModel && change.Selects()(f.Locations[0].Path) {
-			if _, stands, err = relocate(ctx, change, f); err != nil && !errors.Is(err, fault.ErrBad) {
+			if _, stands, err = relocate(ctx, change, f); err == nil && !stands && !f.Doubted { // Its fix may have been undone.
+				_, stands, err = g.rewritten(ctx, change, f)
+			}
+			if err != nil && !errors.Is(err, fault.ErrBad) {
 				return nil, err
 			}
 		}

@@ -95,7 +95,9 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 		if err != nil {
 			return err
 		}
-		g.carryCoverage(change, passages, earlier)
+		if err := g.carryCoverage(ctx, change, passages, earlier); err != nil {
+			return err
+		}
 		return g.packWhile(ctx, change, check)
 	}
 	return check()

@@ -38,6 +38,9 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 		if err == nil && !stands {
 			candidate, stands, err = g.lookWider(ctx, change, finding, wider)
 		}
+		if err == nil && !stands {
+			candidate, stands, err = g.rewritten(ctx, change, finding)
+		}
 		switch {
 		case errors.Is(err, fault.ErrBad):
 			cause, _, _ := strings.Cut(err.Error(), "; ") // The advice that follows is for a reviewer.

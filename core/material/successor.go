@@ -36,14 +36,55 @@ func successor(ctx context.Context, change *evidence.Change, f review.Finding) (
 	} else if stands {
 		return &now, nil
 	}
-	var changed []report.Location
+	changed, own, err := nearest(ctx, change, f, func(report.Location) bool { return true })
+	if err != nil || own < 0 {
+		return nil, err
+	}
+	return &changed[own], nil
+}
+
+// rewritten is a finding whose faulty line is gone, at the line that may have taken its place: one that the file has gained
+// since the last verdict. Its declaration comes first and, where those lines are not known, alone counts.
+func (g *gathering) rewritten(ctx context.Context, change *evidence.Change, f review.Finding) (c report.Candidate, stands bool, err error) {
+	was := f.Locations[0]
+	if _, isChanged := change.File(was.Path); !isChanged || was.Side == report.Base || was.StartLine == 0 || f.WasReproduced() {
+		return c, false, nil
+	}
+	edits, err := change.Since(ctx, g.sources.DataDir, cmp.Or(f.ClearedOn, cmp.Or(f.JudgedOn...)))(was.Path)
+	if errors.Is(err, fault.ErrBad) { // The file is deleted.
+		return c, false, nil
+	}
+	gained := map[int]bool{}
+	for _, hunk := range edits.Hunks {
+		for line := range hunk.Lines() {
+			gained[line.New] = line.Op == '+' && evidence.IsCode(strings.TrimSpace(line.Text))
+		}
+	}
+	changed, own, failure := nearest(ctx, change, f, func(at report.Location) bool { return at.Side == report.Head && gained[at.StartLine] })
+	if err = cmp.Or(err, failure); err != nil || len(changed) == 0 || own < 0 && edits.FromBase {
+		return c, false, err
+	}
+	anchored, err := change.Anchor(ctx, changed[max(own, 0)])
+	c = f.Candidate
+	c.Locations, c.EvidenceRefs, c.Fix = []report.Location{anchored.Location}, nil, nil
+	for _, at := range f.Locations[1:] {
+		if now, found, _ := change.FindQuote(ctx, at, evidence.Site{}); found {
+			c.Locations = append(c.Locations, now)
+		}
+	}
+	return c, err == nil, err
+}
+
+// nearest lists the wanted of the changed lines in a finding's file, the added and the nearest first. Own is the first in its declaration, or -1.
+func nearest(ctx context.Context, change *evidence.Change, f review.Finding, wanted func(report.Location) bool) (changed []report.Location, own int, err error) {
+	was := f.Locations[0]
 	for _, hunk := range change.HunksOf(was.Path) {
 		for line := range hunk.Lines() {
-			at := report.Location{Path: was.Path, Side: report.Head, StartLine: line.New, Quote: line.Text}
+			at := report.Location{Path: hunk.Path, Side: report.Head, StartLine: line.New, Quote: line.Text}
 			if line.Op == '-' {
-				at.Side, at.StartLine = report.Base, line.Old
+				at.Path, at.Side, at.StartLine = was.Path, report.Base, line.Old
 			}
-			if line.Op != ' ' && strings.TrimSpace(line.Text) != "" {
+			if line.Op != ' ' && strings.TrimSpace(line.Text) != "" && wanted(at) {
 				changed = append(changed, at)
 			}
 		}
@@ -52,10 +93,7 @@ func successor(ctx context.Context, change *evidence.Change, f review.Finding) (
 	distance := func(at report.Location) int { return max(at.StartLine-faulty, faulty-at.StartLine) }
 	slices.SortStableFunc(changed, func(a, b report.Location) int { return cmp.Or(cmp.Compare(b.Side, a.Side), distance(a)-distance(b)) })
 	sites, err := change.Sites(ctx, changed)
-	if i := slices.IndexFunc(sites, func(s evidence.Site) bool { return s.Declaration == f.Declaration }); err == nil && i >= 0 {
-		return &changed[i], nil
-	}
-	return nil, err
+	return changed, slices.IndexFunc(sites, func(s evidence.Site) bool { return s.Declaration == f.Declaration }), err
 }
 
 // LacksCodeOf says that only its test holds a finding open, and that the head no longer has its file or its declaration.

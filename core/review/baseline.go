@@ -16,6 +16,8 @@ type Read struct {
 	// Files has, for each reviewable path, the digests of its passages in order, with a space between them.
 	// Each is of the text, the requirements and the rules, so a later review checks it by computing it from git.
 	Files map[string]string `json:"files"`
+	// Head is set in a baseline. It tells what has been taken out since.
+	Head string `json:"head,omitempty"`
 }
 
 // Baseline is all that a later review needs of an earlier one. It is small enough to keep in a comment.
@@ -67,8 +69,8 @@ func (r *Review) Baseline() *Baseline {
 		b.Contradicted = append(b.Contradicted, row.Ref)
 	}
 	// What meets a requirement may stand anywhere, so one that was contradicted is held against the whole change again.
-	if r.Outcome == Completed && len(b.Contradicted) == 0 {
-		b.Read = r.Read
+	if r.Outcome == Completed && len(b.Contradicted) == 0 && r.Read != nil && r.Change != nil {
+		b.Read = &Read{r.Read.Profiles, r.Read.Files, r.Change.HeadSHA}
 	}
 	return b
 }

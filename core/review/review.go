@@ -176,8 +176,9 @@ type Finding struct {
 	Successor *report.Location `json:"successor,omitempty"`
 	// FixedBecause is the rationale of the verdict fixed.
 	FixedBecause string `json:"fixed_because,omitempty"`
-	// ClearedBecause is the rationale of the last verdict that cleared it, and RestsOn the code which that needs.
+	// ClearedBecause is the rationale of the last verdict that cleared it, ClearedOn its head, and RestsOn the code which it needs.
 	ClearedBecause string            `json:"cleared_because,omitempty"`
+	ClearedOn      string            `json:"cleared_on,omitempty"`
 	RestsOn        []evidence.Ground `json:"rests_on,omitempty"`
 }
 

@@ -54,8 +54,7 @@ func (s *Store) Last(ctx context.Context, repository, dir string, continues func
 // It also has what they found gone: a review of the index or of an older commit lacks lines that the work still has.
 func merged(line []Earlier) (baseline *review.Baseline, err error) {
 	const farthest = 20
-	known, judged := map[string]bool{}, map[string]bool{}
-	var isAccounted bool
+	known, judged, isAccounted := map[string]bool{}, map[string]bool{}, false
 	var whole *review.Change
 	for i, earlier := range line {
 		r, err := earlier.Load()
@@ -64,9 +63,11 @@ func merged(line []Earlier) (baseline *review.Baseline, err error) {
 		}
 		older := r.Baseline()
 		if whole != nil { // A review of the whole has set the requirements anew, and says which work this is.
-			if older.Contradicted = nil; r.Change.BaseSHA != whole.BaseSHA && (whole.Branch == "" || earlier.Lineage.Branch != whole.Branch) {
+			if older.Contradicted = nil; !isSameWork(whole, r.Change) {
 				break
 			}
+		} else if earlier.isWhole() {
+			whole = r.Change
 		}
 		older.Findings = slices.DeleteFunc(older.Findings, func(f review.Finding) bool { return judged[f.ShortID] })
 		if baseline == nil {
@@ -74,26 +75,25 @@ func merged(line []Earlier) (baseline *review.Baseline, err error) {
 		} else if !isAccounted {
 			baseline.Join(older)
 		}
-		for _, f := range slices.Concat(baseline.Findings, r.Earlier) {
-			known[f.ShortID] = true
-		}
-		for _, f := range r.Resolved {
-			if !known[f.ShortID] {
-				known[f.ShortID], baseline.Gone = true, append(baseline.Gone, f)
-			}
-		}
-		for _, f := range slices.Concat(r.Earlier, r.Resolved) {
-			judged[f.ShortID] = true
-		}
-		if earlier.isWhole() {
-			whole = cmp.Or(whole, r.Change)
-		}
-		isAccounted = isAccounted || i+1 < len(line) && r.Since == line[i+1].RunID
-		if isAccounted && (whole != nil || i >= farthest) {
+		note(known, baseline.Findings, r.Earlier)
+		baseline.Gone = append(baseline.Gone, lists.Where(r.Resolved, func(f review.Finding) bool { return !known[f.ShortID] })...)
+		note(known, r.Resolved)
+		note(judged, r.Earlier, r.Resolved)
+		if isAccounted = isAccounted || i+1 < len(line) && r.Since == line[i+1].RunID; isAccounted && i >= farthest {
 			break
 		}
 	}
 	return baseline, nil
+}
+
+func isSameWork(a, b *review.Change) bool {
+	return b != nil && (a.BaseSHA == b.BaseSHA || a.Branch != "" && a.Branch == b.Branch)
+}
+
+func note(ids map[string]bool, findings ...[]review.Finding) {
+	for _, f := range slices.Concat(findings...) {
+		ids[f.ShortID] = true
+	}
 }
 
 // Latest finds the newest session, or the newest with verdicts, of the repository that holds dir, and of its branch. Failing that,

@@ -14,6 +14,9 @@ import (
 // Marker is the text that makes an added line a defect to [Read].
 const Marker = "PLANTED"
 
+// marked tells the candidates that Marker raised. The rest of the line follows it.
+const marked = "It is marked."
+
 // Answer is the union of a review's answer and the verifier's.
 type Answer struct {
 	*report.Report
@@ -38,7 +41,7 @@ var (
 )
 
 // Read plays a reviewer who knows only the prompt. It attests the hunks that it finds there, as
-// code_reviewer reports each added line that holds Marker, and as the verifier confirms everything.
+// code_reviewer reports each added line that holds Marker, and as the verifier confirms everything but those that have lost it.
 func Read(prompt string) Answer {
 	match := profileLine().FindStringSubmatch(prompt)
 	if match == nil {
@@ -58,7 +61,9 @@ func Read(prompt string) Answer {
 			r.ReviewedHunks = append(r.ReviewedHunks, report.HunkRange{First: hunk, Last: hunk})
 		case r.Profile == "code_reviewer":
 			number, _ := strconv.Atoi(m[4])
-			r.Candidates = append(r.Candidates, Candidate(path, number, m[5]))
+			planted := Candidate(path, number, m[5])
+			planted.ActualBehavior = marked + m[5][strings.Index(m[5], Marker)+len(Marker):]
+			r.Candidates = append(r.Candidates, planted)
 		}
 	}
 	r.EvidenceMap = []report.EvidenceEntry{{EvidenceRef: "diff:" + path, Description: "The last changed file."}}
@@ -77,10 +82,15 @@ func Candidate(path string, line int, quote string) report.Candidate {
 
 func decide(prompt string) (a Answer) {
 	for _, entry := range fenced[review.Entry](prompt, "candidates") {
-		a.Decisions = append(a.Decisions, review.Decision{
+		d := review.Decision{
 			Source: entry.Source, Verdict: review.Confirmed, Severity: review.High, Rationale: "Nothing guards it.",
 			EvidenceRefs: entry.EvidenceRefs, Refutation: review.Refutation{Status: "not_refuted"},
-		})
+		}
+		rest, isPlanted := strings.CutPrefix(entry.ActualBehavior, marked)
+		if entry.Source.Profile == workflow.Earlier && isPlanted && !strings.Contains(entry.Locations[0].Quote, Marker+rest) {
+			d.Verdict, d.Rationale, d.Refutation = review.Fixed, "The mark is gone.", review.Refutation{}
+		}
+		a.Decisions = append(a.Decisions, d)
 	}
 	for _, ref := range fenced[string](prompt, "requirements to assess") {
 		a.Criteria = append(a.Criteria, review.Criterion{Ref: ref, Outcome: "confirmed", Rationale: "It is met."})

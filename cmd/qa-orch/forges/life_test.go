@@ -84,7 +84,7 @@ func TestTheLifeOfARequest(t *testing.T) {
 		t.Log("A defect that comes back has its old thread.")
 		r.push(testkit.Files{"rates.py": planted("alpha", "gamma")})
 		r.post(1)
-		r.expect("failure", 3, "(new) [`rates.py:2`]", "### Fixed\n\n- **high** `rates.py:2` Defect beta.\n\n")
+		r.expect("failure", 3, "(new) [`rates.py:2`]", "### Fixed\n\n- **high** `rates.py:2` Defect beta. The mark is gone.\n\n")
 		resolved("alpha", false)
 		holds(t, r.thread("alpha").Body, "!**Fixed**", "!```suggestion")
 	})
