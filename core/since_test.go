@@ -355,6 +355,7 @@ func TestCodeIsReadAgainWhenAGuardBesideItGoes(t *testing.T) {
 		"from a new caller":      {"", caller, strings.Replace(caller, guard, "", 1), "erase.py"},
 		"from a callee":          {callee, callee, strings.Replace(callee, guard, "", 1), "save.py"},
 		"into a comment":         {callee, callee, strings.Replace(callee, "require", "# require", 1), "save.py"},
+		"with its whole file":    {caller, caller, "", "erase.py"},
 		"none goes":              {callee, callee, strings.Replace(callee, "write", "put", 1), ""},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -364,7 +365,9 @@ func TestCodeIsReadAgainWhenAGuardBesideItGoes(t *testing.T) {
 			w.Write(testkit.Files{"a.py": c.read})
 			w.Commit(added)
 			w.review(evidence.Selection{}, "", review.Confirmed)
-			w.Commit(testkit.Files{"a.py": c.now})
+			if w.Commit(testkit.Files{"a.py": c.now}); c.now == "" {
+				w.Git("rm", "-q", "a.py")
+			}
 			change := ChangeRequest{Selection: evidence.Selection{Repository: w.Dir}, Since: "last"}
 			files := must(w.s.Gatherer().Gather(t.Context(), material.Request{Change: &change})).FilesToRead()
 			if got := lists.Map(files, func(f evidence.File) string { return f.Path }); !slices.Equal(got, strings.Fields("a.py "+c.again)) {

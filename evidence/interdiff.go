@@ -2,7 +2,9 @@ package evidence
 
 import (
 	"context"
+	"errors"
 
+	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/evidence/internal/identity"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -24,11 +26,9 @@ func (c *Change) Since(ctx context.Context, dataDir, head string) func(path stri
 	earlier, err := rangeOf(dataDir, Pin{BaseSHA: c.BaseSHA, HeadSHA: head, Snapshot: hasSnapshot(dataDir, head)}, c.commits.store, "")
 	isAtHand := err == nil && earlier.objects.Has(ctx, head)
 	return func(path string) (edits Interdiff, err error) {
-		now, err := c.Read(ctx, report.Head, path)
-		if err != nil {
+		if now, err := c.Read(ctx, report.Head, path); err != nil && !errors.Is(err, fault.ErrBad) {
 			return edits, err
-		}
-		if isAtHand {
+		} else if err == nil && isAtHand {
 			if text, err := earlier.objects.ReadPath(ctx, head, now.Path); err == nil && text != nil {
 				edits.Before = decoded(string(text))
 				hunks, err := git.DiffText(edits.Before, now.raw)

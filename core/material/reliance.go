@@ -2,12 +2,10 @@ package material
 
 import (
 	"context"
-	"errors"
 	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence"
-	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
@@ -15,7 +13,10 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-var identifier = lazy.Regexp(`[\pL_][\pL\pN_]*`)
+var (
+	identifier = lazy.Regexp(`[\pL_][\pL\pN_]*`)
+	importLine = lazy.Regexp(`^(?:(?:import|from) |using [\w.]+;|use \w+(?:::|\\)|"[^"]*"$)`)
+)
 
 // losses are the places that have lost code since it was read. Any of that may have been a guard.
 type losses struct {
@@ -32,7 +33,7 @@ func (g *gathering) lossesIn(ctx context.Context, change *evidence.Change, head 
 	lost, since := losses{map[string]bool{}, map[string]bool{}, map[string]bool{}}, change.Since(ctx, g.sources.DataDir, head)
 	for _, path := range lists.Where(paths, isProgram) {
 		edits, err := since(path)
-		if err != nil && !errors.Is(err, fault.ErrBad) {
+		if err != nil {
 			return lost, err
 		}
 		numbers := slices.Concat(lists.Map(edits.Hunks, lostLines)...)
@@ -66,7 +67,7 @@ func lostLines(hunk evidence.DiffHunk) (lost []int) {
 				lost = append(lost, removed...)
 			}
 			removed, lines, conditions = nil, 0, 0
-		} else if text := strings.TrimSpace(line.Text); evidence.IsCode(text) {
+		} else if text := strings.TrimSpace(line.Text); evidence.IsCode(text) && !importLine().MatchString(text) {
 			gain := 1
 			if line.Op == '-' {
 				gain, removed = -1, append(removed, line.Old)

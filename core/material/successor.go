@@ -51,8 +51,8 @@ func (g *gathering) rewritten(ctx context.Context, change *evidence.Change, f re
 		return c, false, nil
 	}
 	edits, err := change.Since(ctx, g.sources.DataDir, cmp.Or(f.ClearedOn, cmp.Or(f.JudgedOn...)))(was.Path)
-	if errors.Is(err, fault.ErrBad) { // The file is deleted.
-		return c, false, nil
+	if err != nil {
+		return c, false, err
 	}
 	gained := map[int]bool{}
 	for _, hunk := range edits.Hunks {
@@ -60,8 +60,8 @@ func (g *gathering) rewritten(ctx context.Context, change *evidence.Change, f re
 			gained[line.New] = line.Op == '+' && evidence.IsCode(strings.TrimSpace(line.Text))
 		}
 	}
-	changed, own, failure := nearest(ctx, change, f, func(at report.Location) bool { return at.Side == report.Head && gained[at.StartLine] })
-	if err = cmp.Or(err, failure); err != nil || len(changed) == 0 || own < 0 && edits.FromBase {
+	changed, own, err := nearest(ctx, change, f, func(at report.Location) bool { return at.Side == report.Head && gained[at.StartLine] })
+	if err != nil || len(changed) == 0 || own < 0 && edits.FromBase {
 		return c, false, err
 	}
 	anchored, err := change.Anchor(ctx, changed[max(own, 0)])
