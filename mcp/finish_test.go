@@ -45,7 +45,7 @@ func TestADuplicateInAnotherFileIsShownAndOutlivesItsOriginal(t *testing.T) {
 		{"source": `+first+`, "verdict": "confirmed", "severity": "high", "rationale": "r", "evidence_refs": ["diff:a.py"]},
 		{"source": {"profile": "code_reviewer", "candidate_id": "F-02"}, "verdict": "duplicate", "duplicate_of": `+first+`, "rationale": "r", "evidence_refs": ["diff:b.py"]}]}`,
 		false, "1 high finding", `"also_at":["b.py:1"]`)
-	a.repo.Commit(testkit.Files{"a.py": "pass\n"})
+	a.repo.Commit(testkit.Files{"a.py": "# Gone.\n"})
 	if a.start(); len(a.Earlier) != 1 || a.Earlier[0].Title != "Divides by b" || a.Earlier[0].Severity != "high" {
 		t.Errorf("the earlier findings are %+v", a.Earlier)
 	}

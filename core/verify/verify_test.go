@@ -237,7 +237,7 @@ func TestOtherKindsOfReviewVerify(t *testing.T) {
 	}
 	request := f.request()
 	request.Since = f.review().RunID
-	f.repo.Write(testkit.Files{"pay.py": "import os\n" + pay, "keys.py": "KEY = None\n"})
+	f.repo.Write(testkit.Files{"pay.py": "import os\n" + pay, "keys.py": "# No key.\n"})
 	later := f.complete(material.Request{Change: &request})
 	if !later.Change.Snapshot || len(later.Resolved) != 1 || len(later.Findings) != 1 {
 		t.Fatalf("the later review is %+v", later)
