@@ -78,7 +78,7 @@ func TestEachPlaceOfADuplicateIsShownAndCarried(t *testing.T) {
 				}
 			}
 		}
-		repo.Commit(testkit.Files{fmt.Sprintf("part%03d/notes.txt", mended): "mended\n"})
+		repo.Commit(testkit.Files{fmt.Sprintf("part%03d/notes.txt", mended): "# Mended.\n"})
 	}
 	if result := r.expect(review.Completed); result.ExitCode("low") != review.Clean || len(result.Resolved) != 1 {
 		t.Errorf("with all mended, %d are open and %d resolved", len(result.Open()), len(result.Resolved))

@@ -94,7 +94,7 @@ func (g *gathering) carryCoverage(ctx context.Context, change *evidence.Change, 
 
 // holdsResolved says that a passage has a further location of a finding whose faulty line is gone. The defect may stand there too.
 func (g *gathering) holdsResolved(hunk evidence.DiffHunk, passage evidence.Passage) bool {
-	for _, finding := range g.Resolved {
+	for _, finding := range g.lineless {
 		for _, at := range finding.Locations[1:] {
 			if at.Path != hunk.Path {
 				continue

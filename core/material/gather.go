@@ -48,6 +48,8 @@ type gathering struct {
 	settings config.Repository
 	// languages are those of the reviewable files, by path.
 	languages map[string]string
+	// lineless are the earlier findings whose faulty line is gone, whatever has taken its place.
+	lineless []review.Finding
 }
 
 func (g Gatherer) gather(ctx context.Context, request Request, forModel bool) (*Material, error) {

@@ -39,6 +39,7 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 			candidate, stands, err = g.lookWider(ctx, change, finding, wider)
 		}
 		if err == nil && !stands {
+			g.lineless = append(g.lineless, finding)
 			candidate, stands, err = g.rewritten(ctx, change, finding)
 		}
 		switch {
