@@ -1,6 +1,7 @@
 package evidence
 
 import (
+	"slices"
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/internal/identity"
@@ -59,6 +60,25 @@ func (q quote) asReported(lines []string, number int) (found []int) {
 	}
 	return found
 }
+
+// maskedOtherwise finds a recorded quote in lines that have been masked in another way since, as by a later release.
+func (q quote) maskedOtherwise(source *Source) (found []int) {
+	quoted, lines := strings.Split(strings.TrimSpace(q.text), "\n"), source.Lines()
+	agrees := func(recorded, line string) bool {
+		line = strings.TrimSpace(line)
+		isMasked := mask.In(recorded) || mask.In(line)
+		// A line that is all markers would agree with any.
+		return recorded == line || isMasked && hasPlainWord(recorded) && hasPlainWord(line) && secret.Agree(recorded, line)
+	}
+	for i := 0; i+len(quoted) <= len(lines) && len(found) < shownLines; i++ {
+		if slices.EqualFunc(quoted, lines[i:i+len(quoted)], agrees) {
+			found = append(found, i+1)
+		}
+	}
+	return found
+}
+
+func hasPlainWord(line string) bool { return identity.HasWord(secret.ReplaceMarkers(line, "")) }
 
 // findOrPart falls back on lines of which the quote is only a part. It looks at masked text alone,
 // or else a secret could be guessed a letter at a time.

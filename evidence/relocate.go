@@ -109,6 +109,9 @@ func (s *Source) standing(file *identity.File, earlier report.Location, site Sit
 	faulty, faultyAt := site.Faulty(earlier)
 	faultyAt = min(faultyAt, q.lines-1)
 	add(append(q.find(s, earlier.StartLine, earlier.LastLine()), q.find(s, 1, len(s.Lines()))...), q, faultyAt)
+	if len(locations) == 0 {
+		add(q.maskedOtherwise(s), q, faultyAt)
+	}
 	if site.Line == 0 {
 		return locations
 	}

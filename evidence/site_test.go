@@ -142,6 +142,22 @@ func TestAFindingStandsAsLongAsItsFaultyLine(t *testing.T) {
 	}
 }
 
+func TestAFindingStandsHoweverItsLineWasMasked(t *testing.T) {
+	change := added(t, "a.py", "import os\nos.system(\"mysql -pSup3rS3cret shop | psql postgres://app:s3cr3tpw@db/shop\")\n")
+	for quote, want := range map[string]bool{
+		`os.system("mysql -pSup3rS3cret shop | psql postgres://app:[masked:url-password]@db/shop")`: true,
+		`os.system("mysql -pSup3rS3cret [masked] | psql postgres://app:s3cr3tpw@db/shop")`:          true,
+		`os.system("[masked]")`: true,
+		`os.popen("[masked]")`:  false,
+		`[masked]`:              false,
+	} {
+		now, stands, err := change.FindQuote(t.Context(), at("a.py", 2, 0, quote), evidence.Site{})
+		if err != nil || stands != want || stands && (now.StartLine != 2 || strings.Contains(now.Quote, "Sup3r")) {
+			t.Errorf("%s: %v, %v, %v", quote, now, stands, err)
+		}
+	}
+}
+
 func TestAFindingStandsUntilItsCodeIsWhollyGone(t *testing.T) {
 	const long, similar = "def f(u):\n»    log(1)\n    x = u.a\n    w = 2\n    run(x)\n", "def f(u):\n    os.system(v)\n»    os.system(u)\n"
 	const divides = "def f(x):\n    w = 100 / v\n»    y = 100 / x\n"

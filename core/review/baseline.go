@@ -7,6 +7,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -53,6 +54,9 @@ func (r *Review) Baseline() *Baseline {
 				f.JudgedOn = append(r.Change.codeNames(*f), r.Change.name(*f))
 			}
 		}
+		if r.SchemaVersion < SchemaVersion {
+			f.maskAgain()
+		}
 		if byID := func(d Finding) bool { return d.ShortID == f.ShortID }; slices.ContainsFunc(r.Duplicates, byID) {
 			f.DuplicateOf = r.originalOf(*f)
 		}
@@ -73,6 +77,16 @@ func (r *Review) Baseline() *Baseline {
 		b.Read = &Read{r.Read.Profiles, r.Read.Files, r.Change.HeadSHA}
 	}
 	return b
+}
+
+// maskAgain hides what an earlier release left readable.
+func (f *Finding) maskAgain() {
+	for _, text := range []*string{&f.Title, &f.Description, &f.FailureCondition, &f.FlipCondition, &f.ExpectedBehavior, &f.ActualBehavior, &f.VerificationGap, &f.Impact} {
+		*text = secret.MaskLog(*text)
+	}
+	for i, at := range f.Locations {
+		f.Locations[i].Quote = secret.MaskFile(at.Path, at.Quote)
+	}
 }
 
 // codeNames name the reviewed code: by its head, and by its diff, which a commit of the same work keeps.

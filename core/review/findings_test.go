@@ -148,3 +148,12 @@ func TestADismissalOfFormat1IsNamed(t *testing.T) {
 		t.Errorf("got %q and %v", describe(r), r.UnusedDismissals)
 	}
 }
+
+func TestABaselineHidesWhatAnEarlierReleaseShowed(t *testing.T) {
+	const line = `os.system("mysql -pSup3rS3cret shop")`
+	old := Review{SchemaVersion: 1, Findings: []Finding{{Candidate: report.Candidate{Description: line, Locations: []report.Location{{Quote: line}}}}}}
+	carried := old.Baseline().Findings[0]
+	if text := carried.Description + carried.Locations[0].Quote; strings.Count(text, "-p[masked") != 2 || old.Findings[0].Locations[0].Quote != line {
+		t.Errorf("it carries %s, of %+v", text, old.Findings[0])
+	}
+}
