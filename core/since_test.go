@@ -117,6 +117,29 @@ func TestABranchThatIsMadeAnewHasNoEarlierReview(t *testing.T) {
 	}
 }
 
+func TestOtherWorkResolvesNothing(t *testing.T) {
+	for name, c := range map[string]struct {
+		start    []string
+		resolved int
+	}{
+		"a sibling":   {[]string{"switch", "-qc", "other", "main"}, 0},
+		"a child":     {[]string{"switch", "-qc", "other"}, 2},
+		"a new name":  {[]string{"branch", "-m", "other"}, 2},
+		"no relation": {nil, 0},
+	} {
+		w := newWork(t)
+		since := must(w.s.Sessions.Find(t.Context(), "last", w.Dir))
+		if c.start == nil {
+			w.Repo, c.start = testkit.NewRepo(t, testkit.Files{"b.py": "z = 0\n"}), []string{"switch", "-qc", "topic"}
+		}
+		w.Git(c.start...)
+		w.Commit(testkit.Files{"a.py": "guard()\nrun()\n", "new.py": "q = 1\n"})
+		if r := w.review(evidence.Selection{}, since, review.Fixed); len(r.Resolved) != c.resolved || len(r.CoverageGaps) != 2-c.resolved || len(r.Open()) > 0 {
+			t.Errorf("%s: %d resolved, %d open, and the gaps %v", name, len(r.Resolved), len(r.Open()), r.CoverageGaps)
+		}
+	}
+}
+
 func TestLastFollowsARepositoryAndNoOther(t *testing.T) {
 	const origin = "https://example.com/a/b.git"
 	elsewhere := func(w work, put func(to string) error) {

@@ -69,6 +69,21 @@ func (l Lineage) Continues(ctx context.Context, dir string) func(earlier Lineage
 	}
 }
 
+// IsApartFrom says that an earlier review is known to be of other work: of another branch that this one does not grow from,
+// or of another repository. Where that cannot be told, as between detached heads, it is false.
+func (l Lineage) IsApartFrom(ctx context.Context, dir, repository, branch string, earlier Pin) bool {
+	repo, err := git.Open(ctx, dir)
+	if err != nil {
+		return false
+	}
+	if _, err := repo.Commit(ctx, earlier.BaseSHA); err != nil && repository != nameOf(repo) {
+		return true
+	}
+	isNamesake := strings.HasSuffix("/"+l.Branch, "/"+branch) || strings.HasSuffix("/"+branch, "/"+l.Branch)
+	return l.Branch != "" && branch != "" && !isNamesake &&
+		!slices.Contains(repo.LifeOf(ctx, l.Branch).FormerNames, branch) && !l.Continues(ctx, dir)(Lineage{Commit: earlier.HeadSHA})
+}
+
 // Checkout names the repository that holds dir, and the branch that is checked out there.
 func Checkout(ctx context.Context, dir string) (repository, branch string, err error) {
 	repo, err := git.Open(ctx, dir)

@@ -35,6 +35,10 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 		candidate, stands, err := relocate(ctx, change, finding)
 		finding.ShortID, finding.DismissedReason = finding.Fingerprint[:review.IDLength], ""
 		finding.Label, finding.Successor = "open", nil
+		if err == nil && !stands && earlier.OfOtherWork {
+			g.Caveats = append(g.Caveats, fmt.Sprintf("The earlier review is of another branch or repository. Its finding %.200q is not in this code, and was not judged.", finding.Title))
+			continue
+		}
 		if err == nil && !stands {
 			candidate, stands, err = g.lookWider(ctx, change, finding, wider)
 		}
@@ -225,5 +229,9 @@ func (g Gatherer) baseline(ctx context.Context, request ChangeRequest, change *e
 	if err != nil {
 		return nil, err
 	}
-	return earlier.Baseline(), nil
+	baseline := earlier.Baseline()
+	if earlier.Change != nil && earlier.Context != nil {
+		baseline.OfOtherWork = change.Commits().Lineage.IsApartFrom(ctx, request.Repository, earlier.Context.Repository, earlier.Change.Branch, earlier.Change.Pin)
+	}
+	return baseline, nil
 }

@@ -38,6 +38,8 @@ type Baseline struct {
 	Gone []Finding `json:"-"`
 	// AwaitsModel says that a model reviews this work, and has not finished with this code. The checks alone cannot complete that.
 	AwaitsModel bool `json:"-"`
+	// OfOtherWork says that the review is of another branch or repository, so that code which is absent here has not been mended.
+	OfOtherWork bool `json:"-"`
 }
 
 // Baseline returns what a review since this one starts from.
