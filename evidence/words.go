@@ -5,6 +5,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/sdk/lex"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -25,6 +26,21 @@ func WordLines(text, word string) (lines []int) {
 		}
 		from = at + 1
 	}
+}
+
+// Spelling lists the entries that hold the last word of any of some names. It masks nothing, so it only picks files to read.
+func (c *Change) Spelling(ctx context.Context, entries []git.Entry, names []string) (paths []string, err error) {
+	wanted := lists.Set(lists.Map(names, lex.LastWord))
+	err = c.commits.objects.Blobs(ctx, blobIDs(entries), func(i int, blob git.Blob) error {
+		for _, word := range lex.Words(decoded(blob.Text)) {
+			if wanted[word] {
+				paths = append(paths, entries[i].Path)
+				break
+			}
+		}
+		return nil
+	})
+	return paths, err
 }
 
 // WordSearch is some of the head's text files, ready to be searched for many words. It is safe for concurrent use.

@@ -273,6 +273,8 @@ func (a *reading) missing(ctx context.Context, s *surroundings, q query) error {
 	case len(found.tied) > 0:
 		a.title("no definition: it may be a library's, a variable, or made at run time", "it has "+terminal.Count(len(found.tied), "use"), others.note(), others.searched)
 		a.excerpts(found.tied, shownUses/4)
+	case len(others.unread) > 0:
+		a.title("no definition in the languages that are read", others.note(), others.searched)
 	case len(others.lines) > 0, names.IsOperator(q.name), q.isPhrase():
 		a.title("no definition in code", others.note(), others.searched)
 	default: // Nothing is shown, so there is nothing to cite.

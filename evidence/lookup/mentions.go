@@ -11,7 +11,9 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/language"
+	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
 type line struct {
@@ -24,6 +26,9 @@ type line struct {
 type mentions struct {
 	word  string
 	lines []line
+	// unread are in templates, or files whose language is not read, and so may be uses. The first are shown, from files.
+	unread []line
+	files  map[string]*names.File
 	// defining counts the lines that only define the name.
 	defining int
 	// searched says what the totals rest on.
@@ -40,11 +45,15 @@ func (s *surroundings) mentions(ctx context.Context, q query, used map[line]bool
 		defined[line{d.Path, d.Line}] = true
 	}
 	sift := func(path string, numbers []int) {
+		f := s.File(path)
+		isRead := f != nil && f.IsRead()
 		for _, number := range numbers {
 			switch at := (line{path, number}); {
 			case used[at]:
-			case defined[at]:
+			case defined[at], isRead && number <= f.Lines().Count() && f.DeclaredOn(number) == m.word:
 				m.defining++
+			case !isRead && language.For(path).Role != language.Data && !language.IsDocument(path):
+				m.unread = append(m.unread, at)
 			default:
 				m.lines = append(m.lines, at)
 			}
@@ -57,7 +66,9 @@ func (s *surroundings) mentions(ctx context.Context, q query, used map[line]bool
 			sift(f.Path, evidence.WordLines(f.Text, m.word))
 		}
 	}
-	err = all.rest.Find(ctx, m.word, sift)
+	if err = all.rest.Find(ctx, m.word, sift); err == nil && len(m.unread) > 0 {
+		m.files, err = names.Versions(ctx, s.change, report.Head, slices.Compact(lists.Map(lists.First(m.unread, shownUses), func(l line) string { return l.path })))
+	}
 	return m, err
 }
 
@@ -98,15 +109,30 @@ func (s *surroundings) searched(all *texts) string {
 	return strings.Join(parts, ", and not ")
 }
 
+func (m mentions) count() int { return len(m.lines) + len(m.unread) }
+
 func (m mentions) note() string {
-	if len(m.lines) == 0 {
-		return ""
+	var notes []string
+	if len(m.unread) > 0 {
+		notes = append(notes, fmt.Sprintf("spelled on %s in templates or files whose language is not read", terminal.Count(len(m.unread), "line")))
 	}
-	return fmt.Sprintf("also spelled on %s, as in a comment, string or template, which search:%s shows", terminal.Count(len(m.lines), "other line"), m.word)
+	if len(m.lines) > 0 {
+		notes = append(notes, fmt.Sprintf("also spelled on %s, which search:%s shows", terminal.Count(len(m.lines), "other line"), m.word))
+	}
+	return strings.Join(notes, "; ")
 }
 
-// listMentions puts last the files that do nothing by themselves.
+// listMentions shows the lines that may be uses. Of the others, it puts last the files that do nothing by themselves.
 func (a *reading) listMentions(m mentions) {
+	var unshown []line
+	for i, l := range m.unread {
+		f, span := m.files[l.path], syntax.Span{Start: l.number, End: l.number}
+		if i >= shownUses || f == nil || a.Left < listBytes/2 || evidence.IsElided(f.Text) || len(f.Lines().Text(span)) > listBytes/10 ||
+			!a.Source(report.Head, l.path, f.Lines(), syntax.Spans{span}, "may be code") {
+			unshown = append(unshown, l)
+		}
+	}
+	a.List("may be code, by line", byFile(unshown), listBytes/3)
 	isData := func(l line) bool { return language.For(l.path).Role == language.Data }
 	data := lists.Where(m.lines, isData)
 	a.List("also spelled, by line", byFile(append(slices.DeleteFunc(m.lines, isData), data...)), listBytes/3)

@@ -62,16 +62,23 @@ func TestWhatIsNotReadAsCodeIsListed(t *testing.T) {
 		"cart.blade.php": "<p>\n{{ price($item) }}\n",
 		"cart.haml":      "= price(item)\n",
 		"cart.pl":        "s/'//; price();\n",
+		"named.js":       "run(function first() {})\n",
 		"keys.ini":       "password = heronish\n",
 		"wide.js":        strings.Repeat("a, ", 6000) + "price(), " + strings.Repeat("a, ", 6000),
 	}, testkit.Files{"b": "1\n"}).Dir, "HEAD"))
 	for _, ref := range []string{"uses:price", "def:price"} {
 		text := read(t, reader, ref).Text()
-		for _, want := range []string{"spelled on 5 other lines", "search:price", "|cart.blade.php: 2\n", "|cart.haml: 1\n", "|cart.pl: 1\n", "|wide.js: 1\n", "|README.md: 1\n"} {
+		for _, want := range []string{
+			"in the languages that are read; spelled on 3 lines in templates or files whose language is not read; also spelled on 2 other lines, which search:price",
+			"cart.blade.php:2-2", "2 |{{ price($item) }}\n", "1 |= price(item)\n", "1 |s/'//; price();\n", "|wide.js: 1\n", "|README.md: 1\n",
+		} {
 			if !strings.Contains(text, want) {
 				t.Errorf("%s lacks %q:\n%s", ref, want, text)
 			}
 		}
+	}
+	if text := read(t, reader, "uses:first").Text(); !strings.Contains(text, "(0 in all; left out as definitions: 1;") {
+		t.Errorf("the name of a function expression is no definition:\n%s", text)
 	}
 	if answer := read(t, reader, "uses:heronish"); accounted(answer) != 0 {
 		t.Errorf("a masked word can be guessed:\n%s", answer.Text())

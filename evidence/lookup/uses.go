@@ -46,7 +46,9 @@ func (a *reading) uses(ctx context.Context, target string) error {
 		return err
 	}
 	notes, counts := []string{fmt.Sprint(len(found.tied), " in all")}, map[names.Access]int{}
-	if len(others.lines) > 0 {
+	if len(others.unread) > 0 {
+		notes[0] = fmt.Sprint(len(found.tied), " in the languages that are read")
+	} else if len(others.lines) > 0 {
 		notes[0] = fmt.Sprint(len(found.tied), " in code")
 	}
 	for i, use := range found.tied {
@@ -69,7 +71,7 @@ func (a *reading) uses(ctx context.Context, target string) error {
 	if others.defining > 0 {
 		notes = append(notes, fmt.Sprintf("left out as definitions: %d", others.defining))
 	}
-	if notes = append(notes, others.note(), others.searched); len(found.lines)+len(others.lines)+others.defining == 0 {
+	if notes = append(notes, others.note(), others.searched); len(found.lines)+others.count()+others.defining == 0 {
 		notes = append(notes, "nor is it defined", suggest(s, q.spelled))
 	}
 	a.title(notes...)

@@ -14,6 +14,8 @@ import (
 type outcome struct {
 	found   []Neighbor
 	omitted []Omission
+	// gone are the names whose spellings are sought once all searches have ended.
+	gone []string
 }
 
 // marks hash the added lines of each changed file, which a search treats as seen.

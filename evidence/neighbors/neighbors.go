@@ -5,6 +5,7 @@ package neighbors
 
 import (
 	"cmp"
+	"context"
 	"fmt"
 	"runtime"
 	"strings"
@@ -128,7 +129,7 @@ type search struct {
 }
 
 // Find ranks the neighbours of each subject.
-func Find(index *names.Index, subjects []Subject) Set {
+func Find(ctx context.Context, change *evidence.Change, index *names.Index, subjects []Subject) (Set, error) {
 	shared := &survey{index, map[string]syntax.Spans{}, map[string]int{}, map[string][]*names.File{}}
 	for _, subject := range subjects {
 		shared.added[subject.File.Path] = subject.Added
@@ -143,6 +144,9 @@ func Find(index *names.Index, subjects []Subject) Set {
 		searches[i] = shared.recall(subject, marks)
 		return nil
 	})
+	if err := shared.addSpelled(ctx, change, subjects, searches); err != nil {
+		return Set{}, err
+	}
 
 	set := Set{Neighbors: []Neighbor{}, Omissions: []Omission{}}
 	if index.Distant > 0 {
@@ -159,11 +163,11 @@ func Find(index *names.Index, subjects []Subject) Set {
 		}
 	}
 	set.SHA256 = digest.Bytes(bound.String())
-	return set
+	return set, nil
 }
 
 func (s *search) run() {
-	if s.Head.Language.Family == "" {
+	if s.findGone(); s.Head.Language.Family == "" {
 		return
 	}
 	s.findImporters()
@@ -192,6 +196,7 @@ func (s *search) investigate() {
 	for _, edited := range s.edited() {
 		s.findImplementations(edited)
 		s.findCallers(edited)
+		s.findTemplateCallers(edited)
 	}
 	if !s.Head.Test {
 		s.findTestFile()

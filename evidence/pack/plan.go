@@ -119,7 +119,9 @@ func Build(ctx context.Context, change *evidence.Change, options Options) (*Plan
 		return nil, err
 	}
 	plan.cut(change.Files, layouts, room)
-	plan.findNeighbors(layouts)
+	if err := plan.findNeighbors(ctx, change, layouts); err != nil {
+		return nil, err
+	}
 	plan.clearHelpedTests(layouts)
 	if options.Later != nil {
 		for _, e := range options.Later() {
@@ -220,7 +222,7 @@ func (p *Plan) clearHelpedTests(layouts []*layout) {
 	}
 }
 
-func (p *Plan) findNeighbors(layouts []*layout) {
+func (p *Plan) findNeighbors(ctx context.Context, change *evidence.Change, layouts []*layout) (err error) {
 	for _, slice := range p.Slices {
 		slice.shareEffort()
 	}
@@ -232,7 +234,7 @@ func (p *Plan) findNeighbors(layouts []*layout) {
 		}
 	}
 	subjects := lists.Map(layouts, func(l *layout) neighbors.Subject { return l.Subject })
-	p.Neighbors = neighbors.Find(p.index, subjects)
+	p.Neighbors, err = neighbors.Find(ctx, change, p.index, subjects)
 	for _, n := range p.Neighbors.Neighbors {
 		p.files[n.Of].neighbors = append(p.files[n.Of].neighbors, n)
 	}
@@ -241,4 +243,5 @@ func (p *Plan) findNeighbors(layouts []*layout) {
 			l.omissions = append(l.omissions, omission)
 		}
 	}
+	return err
 }

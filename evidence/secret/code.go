@@ -20,9 +20,8 @@ func (s *scan) code() string {
 }
 
 // spareCode cuts each find that holds a program's own brackets, as a string with a hole does, down to its literals.
-// Perl has strings that the lexer takes for code.
 func (s *scan) spareCode() {
-	if row := language.For(s.file); !row.IsSource() || row.Name == "perl" {
+	if !language.For(s.file).IsSource() {
 		return
 	}
 	var kept []span

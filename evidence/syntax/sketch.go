@@ -30,6 +30,8 @@ type sketcher struct {
 	nested int
 	// bare is the last line of the latest declaration that has no braces.
 	bare int
+	// bareType is the latest outermost type among those.
+	bareType Symbol
 }
 
 // brace is an open block. Its symbol has no kind where it declares nothing.
@@ -64,7 +66,7 @@ func sketch(row *language.Language, text string) Outline {
 		for at := s.code.Offset(number); at < s.code.Offset(number+1); at++ {
 			s.read(at)
 		}
-		if (row.Name == "kotlin" || row.Name == "scala") && !s.open.inCode {
+		if (row.Name == "kotlin" || row.Name == "scala" || row.Name == "swift") && !s.open.inCode {
 			s.braceless(number)
 		}
 	}
@@ -74,9 +76,9 @@ func sketch(row *language.Language, text string) Outline {
 	return s.outline
 }
 
-var bracelessHead = lazy.Regexp("^[\\w@ \t[\\]]*?\\b(fun|def|class|trait|object|interface|typealias|val|var) +(?:<[^(]*?> *)?(?:[\\w<>?, ]+\\.)*(\\w+|`[^`]+`)")
+var bracelessHead = lazy.Regexp("^[\\w@ \t[\\]]*?\\b(fun|def|class|trait|object|interface|typealias|val|var|let) +(?:<[^(]*?> *)?(?:[\\w<>?, ]+\\.)*(\\w+|`[^`]+`)")
 
-// braceless reads a declaration of Kotlin's or Scala's that opens no block. It reaches as far as its lines are indented.
+// braceless reads a declaration of Kotlin's, Scala's or Swift's that opens no block. It reaches as far as its lines are indented.
 func (s *sketcher) braceless(number int) {
 	match, end := bracelessHead().FindStringSubmatch(s.code.Line(number)), number
 	if match == nil || match[2] == "interface" {
@@ -87,8 +89,15 @@ func (s *sketcher) braceless(number int) {
 	}
 	if !strings.Contains(s.code.Text(Span{number, end}), "{") {
 		s.bare = end
-		kind := cmp.Or(map[string]Kind{"fun": Function, "def": Function, "val": Value, "var": Value}[match[1]], Type)
-		s.outline.Symbols = append(s.outline.Symbols, Symbol{Name: shorten(match[2]), Owner: s.open.owner, Kind: kind, Span: Span{s.withComment(number), end}, Line: number})
+		kind := cmp.Or(map[string]Kind{"fun": Function, "def": Function, "val": Value, "var": Value, "let": Value}[match[1]], Type)
+		owner := s.open.owner
+		if s.bareType.End >= number {
+			owner = s.bareType.Name
+		}
+		symbol := Symbol{Name: shorten(match[2]), Owner: owner, Kind: kind, Span: Span{s.withComment(number), end}, Line: number}
+		if s.outline.Symbols = append(s.outline.Symbols, symbol); kind == Type && end >= s.bareType.End {
+			s.bareType = symbol
+		}
 	}
 }
 
@@ -108,7 +117,7 @@ func (s *sketcher) byKeywords() Outline {
 	for number, end := s.code.Count(), s.code.Count(); number > 0; number-- {
 		keyword, rest, _ := strings.Cut(strings.TrimPrefix(strings.TrimSpace(s.code.Line(number)), "async "), " ")
 		rest = strings.TrimPrefix(rest, "self.")
-		kind := map[string]Kind{"def": Function, "defp": Function, "sub": Function, "class": Type, "module": Type, "defmodule": Type}[keyword]
+		kind := map[string]Kind{"def": Function, "defp": Function, "class": Type, "module": Type, "defmodule": Type}[keyword]
 		if name := rest[:lex.WordLength(rest)]; kind != "" && name != "" {
 			s.outline.Symbols = append(s.outline.Symbols, Symbol{Name: shorten(name), Kind: kind, Span: Span{number, end}, Line: number})
 			end = number - 1

@@ -63,6 +63,9 @@ func plainC(head string) string {
 	return head
 }
 
+// typeParameters stand between a function's name and its bracket.
+var typeParameters = lazy.Regexp(`^<[\w, ]+>\(`)
+
 // headWords joins A::b into one word, and leaves out annotations and what stands in brackets.
 func headWords(head string) (words []headWord) {
 	depth, read := 0, 0
@@ -71,6 +74,9 @@ func headWords(head string) (words []headWord) {
 		depth = max(0, depth+strings.Count(between, "(")+strings.Count(between, "[")-strings.Count(between, ")")-strings.Count(between, "]"))
 		read = at + len(word)
 		after := strings.TrimLeft(head[read:], " \t")
+		if strings.HasPrefix(after, "<") {
+			after = after[max(0, len(typeParameters().FindString(after))-1):]
+		}
 		switch last := len(words) - 1; {
 		case depth > 0, strings.HasSuffix(between, "@"), strings.HasSuffix(between, "#") && strings.IndexAny(after, "=:") != 0: // But for a private field.
 		case last >= 0 && (between == "::" || between == "::~"):

@@ -139,7 +139,8 @@ func TestACallWithABlockDeclaresNothing(t *testing.T) {
 		{"a.js", "class A {\n  static #b = make(1);\n}\n+;\n", "1-3 type A\n2-2 field A.b\n"},
 		{"a.html", "<script type=\"text/x-template\">\nb() {\n</script>\n<script>\nfunction c() {}\n</script>\n", "5-5 function c\n"},
 		{"a.dart", "main() {\n}\n", "1-2 function main\n"},
-		{"a.pl", "sub a {\n}\n", "1-2 function a\n"},
+		{"a.ex", "def a do\nend\n", "1-2 function a\n"},
+		{"a.cs", "class A {\n  T Load<T, U>(int a) where T : new() {\n  }\n}\n", "1-4 type A\n2-3 function A.Load\n"},
 	} {
 		outline := syntax.Parse(c.path, c.text, syntax.Options{})
 		if got := describe(append(outline.Symbols, outline.Details...)); got != c.want {

@@ -66,7 +66,7 @@ func (e *Executor) Identify(context.Context) (executor.Identity, error) {
 // isScript tells code from other files, such as a log, that change with every run.
 func isScript(path string) bool {
 	row := language.For(filepath.ToSlash(path))
-	return row.Family != "" || slices.Contains([]string{"shell", "powershell", "lua"}, row.Name) || filepath.Ext(path) == ".jar"
+	return row.Family != "" || slices.Contains([]string{"shell", "powershell", "lua", "perl"}, row.Name) || filepath.Ext(path) == ".jar"
 }
 
 // sample writes a file's size and its start, where a compiled program has its build id.

@@ -33,7 +33,7 @@ var _ = define([]*Language{
 	{Name: "dart", Family: "dart", files: ".dart", tests: suffixTests, Syntax: dartSyntax},
 	{Name: "zig", Family: "zig", files: ".zig", Syntax: zigSyntax},
 	{Name: "solidity", Family: "solidity", files: ".sol", Syntax: javaSyntax},
-	{Name: "perl", Family: "perl", files: ".pl .pm", interpreters: "perl*", Syntax: perlSyntax}, {Name: "r", files: ".r", Syntax: rSyntax},
+	{Name: "perl", files: ".pl .pm", interpreters: "perl*", Syntax: perlSyntax}, {Name: "r", files: ".r", Syntax: rSyntax},
 	{Name: "fsharp", files: ".fs"}, {Name: "erlang", files: ".erl"}, {Name: "haskell", files: ".hs"}, {Name: "clojure", files: ".clj .cljs"},
 	{Name: "lua", files: ".lua"}, {Name: "sql", files: ".sql"}, {Name: "powershell", files: ".ps1 .psm1"}, {Name: "batch", files: ".bat .cmd"},
 	{Name: "cython", files: ".pyx .pxd"}, {Name: "julia", files: ".jl"}, {Name: "visualbasic", files: ".vb .vbs"}, {Name: "coffeescript", files: ".coffee"},

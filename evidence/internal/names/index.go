@@ -35,7 +35,10 @@ type Index struct {
 	Unread  evidence.Unread
 	Distant int
 
-	words *wordIndex
+	words  *wordIndex
+	wanted func(family string) bool
+	// outside holds the further files that Spellers has found.
+	outside map[string]*File
 	// trace is set in the index of one [Search].
 	trace *trace
 	// These remember answers.
@@ -55,7 +58,7 @@ func Open(ctx context.Context, change *evidence.Change, wanted func(family strin
 	if err != nil {
 		return nil, err
 	}
-	x := &Index{Distant: max(0, len(entries)-limit), words: &wordIndex{}}
+	x := &Index{Distant: max(0, len(entries)-limit), words: &wordIndex{}, wanted: wanted}
 	if x.Distant > 0 {
 		entries = nearest(entries, change.Files)[:limit]
 	}
@@ -108,7 +111,7 @@ func (x *Index) File(name string) *File {
 	for _, f := range x.ask(byPath, name, Scope{}) {
 		return f
 	}
-	return nil
+	return x.outside[name]
 }
 
 func (x *Index) find(name string) *File {
