@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "209f7ccf7d95b71391e93b3894845574ed075613e916c91638a4b7756b849603"
+const SHA256 = "ab4671bdd3747c2ac884cf80535fb9283f0c327410f98160412fa80194787d4f"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"
