@@ -15,7 +15,7 @@ import (
 )
 
 // instructionBytes is what these cases' prompts hold beside their packets, on average: see review --dry-run.
-const instructionBytes = 4300
+const instructionBytes = 3200
 
 type need struct {
 	report.Location

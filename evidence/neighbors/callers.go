@@ -35,6 +35,8 @@ func (s *search) edited() (edits []edit) {
 		before := slices.DeleteFunc(s.Base.Definitions(names.Key(symbol.Name)), func(d names.Definition) bool { return d.Owner != symbol.Owner })
 		header := func(d names.Definition) string { return strings.Join(strings.Fields(d.Lines().Text(d.Header())), "") }
 		switch e.isNew = len(before) == 0; {
+		case e.isNew && s.isOverride(e.Definition): // It has the callers of the method that it replaces.
+			e.isNew, e.contract[newContract] = false, 1
 		case e.isNew:
 		case !slices.ContainsFunc(before, func(d names.Definition) bool { return header(d) == header(e.Definition) }):
 			e.contract[newSignature] = 1
@@ -92,11 +94,19 @@ func (s *search) findCallers(e edit) {
 			isValue := use.Access == names.Read && e.Kind == syntax.Function
 			if callers = append(callers, ofUse(use, e.contract.tied(ties[i]).with(isCaller, 1).where(notCalled, isValue))); isValue {
 				s.findCallsThrough(use, e.contract.with(isCaller, 1))
+			} else if around := use.Outline().At(use.Line); len(uses) < mostUses && e.contract[secondHop] == 0 && isThin(around) {
+				s.findCallers(edit{Definition: names.Definition{File: use.File, Symbol: around}, contract: e.contract.with(secondHop, 1)})
 			}
 		}
 	}
 	s.keepUses(Caller, calledAs(e.Definition), callers)
 	s.keep(Test, calledAs(e.Definition), tests, 1)
+}
+
+// isThin knows a function that does little but hand on what another does, such as a wrapper or a getter.
+func isThin(symbol syntax.Symbol) bool {
+	const thinLines = 5
+	return symbol.Kind == syntax.Function && symbol.End-symbol.Line < thinLines && symbol.Name != syntax.Unnamed && names.Key(symbol.Name) != ""
 }
 
 // findCallsThrough finds the calls of the field in which a use stores a function, as in "handler.begin = start".

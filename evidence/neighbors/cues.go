@@ -55,6 +55,7 @@ const (
 	fromEdit
 	sharedWords
 	sharedInFunction
+	sharedStems
 	saidWords
 
 	cueCount
@@ -69,9 +70,9 @@ var weights = cues{
 	secondHop: -6, throughWrapper: 8, mayBeNamesake: -5, mentioned: 7, forTest: -31,
 	readsWritten: 8, writesRead: 7, bothWrite: 4,
 	notCalled: -5, newSignature: 13, newContract: 11, overridden: 9, bareDeclaration: -13, holdsLost: 7,
-	sameFile: 2, changedToo: 3, strayKindred: -10, nearby: 2, aside: -20,
+	sameFile: 2, changedToo: 3, strayKindred: -16, nearby: 2, aside: -20,
 	commonName: -4, amongUses: -3, amongCalls: -5,
-	laterPart: -9, fromEdit: -2, sharedWords: 2, sharedInFunction: 3, saidWords: 3,
+	laterPart: -9, fromEdit: -2, sharedWords: 2, sharedInFunction: 3, sharedStems: 4, saidWords: 3,
 }
 
 // cues counts how often each cue applies.

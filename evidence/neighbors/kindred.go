@@ -23,11 +23,7 @@ func (s *search) findKindred(leads []lead) {
 	if s.Effort < FullEffort/2 { // A slice of many files has no room for it.
 		return
 	}
-	words := maps.Clone(s.topic)
-	for word, weight := range s.said {
-		words[word] += weight / 2
-	}
-	resolved := s.resolved(leads)
+	words, resolved := s.words(), s.resolved(leads)
 	var places []place
 	for _, f := range s.holdersOf(words) {
 		places = append(places, s.placesIn(f, words, resolved)...)
@@ -44,6 +40,14 @@ func (s *search) findKindred(leads []lead) {
 		}
 	}
 	s.keep(Kindred, "", candidates, len(candidates))
+}
+
+func (s *search) words() topic {
+	words := maps.Clone(s.topic)
+	for word, weight := range s.said {
+		words[word] += weight / 2
+	}
+	return words
 }
 
 // resolved holds the names whose meaning is known: the leads that have one, local variables, and what the file declared.

@@ -33,6 +33,9 @@ func (s *search) flanks(n Neighbor) (found []Neighbor) {
 	}
 	f := s.Index.File(n.Path)
 	around := f.Outline().At((n.Start + n.End) / 2)
+	if around.Kind == syntax.Type { // Its other members have nothing to do with this one.
+		return nil
+	}
 	for _, span := range []syntax.Span{{Start: n.Start - partLines + 1, End: n.Start - 1}, {Start: n.End + 1, End: n.End + partLines - 1}} {
 		span = syntax.Span{Start: max(span.Start, around.Line, 1), End: min(span.End, around.End)}
 		if span.Len() > 0 && !syntax.IsFiller(f.Code().Text(span)) && (!s.isSeen(f, span.Start) || !s.isSeen(f, span.End)) {

@@ -46,7 +46,7 @@ type Neighbor struct {
 	// Of is the changed file.
 	Of       string   `json:"changed_path"`
 	Relation Relation `json:"relation"`
-	// Symbol is empty for a test that is related only by its file's name.
+	// Symbol is the name or word that leads to it. It is empty for more of an edited function, and a test that is related only by its file's name.
 	Symbol string `json:"symbol,omitempty"`
 	Path   string `json:"path"`
 	syntax.Span
@@ -125,6 +125,8 @@ type search struct {
 	topic, said topic
 	// lost are the rare words that the file no longer holds. Code that still has one may rely on it.
 	lost topic
+	// stems weighs the parts of the edited declarations' names, and of the words of a commit's subject.
+	stems topic
 	outcome
 }
 
@@ -184,12 +186,16 @@ func (s *search) run() {
 		s.found = s.found[:maxNeighbors]
 	}
 	for i, n := range s.found {
-		s.found[i].SHA256 = digest.Bytes(s.Index.File(n.Path).Lines().Text(n.Span))
+		text := s.Index.File(n.Path).Lines().Text(n.Span)
+		if s.found[i].SHA256 = digest.Bytes(text); n.Relation == Kindred {
+			s.found[i].Symbol = s.words().heaviestIn(text)
+		}
 	}
 }
 
 func (s *search) investigate() {
 	s.readTopics()
+	s.readStems()
 	leads := s.leads()
 	s.findDefinitions(leads)
 	s.findFieldUses(leads)

@@ -253,7 +253,7 @@ func TestNeighbors(t *testing.T) {
 				"a.js": "function mountNode(n) {\n  a();\n}\n" + strings.Repeat("\n", 4) + "function removeNode({ anchor }) {\n  drop(anchor);\n}\nfunction paint() {\n  b();\n}\n",
 			},
 			path: "a.js", old: "a()", new: "show(n.anchor)",
-			want: []string{"kindred  a.js:8-10"},
+			want: []string{"kindred anchor a.js:8-10"},
 		},
 		"only a string ties the two": {
 			files: testkit.Files{
@@ -261,7 +261,7 @@ func TestNeighbors(t *testing.T) {
 				"options.py": "def declare(parser):\n    parser.add('--version', '-V')\n\n\ndef other(parser):\n    pass\n",
 			},
 			path: "main.py", old: "return 1", new: "return '--version' in args",
-			want: []string{"kindred  options.py:1-2"},
+			want: []string{"kindred version options.py:1-2"},
 		},
 		"what the author's comment names comes first": {
 			files: testkit.Files{
@@ -269,7 +269,7 @@ func TestNeighbors(t *testing.T) {
 				"a/b.go": "package a\n\nfunc openFile() {}\n\nfunc lockFile() {}\n",
 			},
 			path: "a/a.go", old: "println()", new: "openFile()\n\tlockFile() // lockFile never waits.",
-			want: []string{"definition lockFile a/b.go:5-5", "definition openFile a/b.go:3-3", "kindred  a/b.go:3-5"},
+			want: []string{"definition lockFile a/b.go:5-5", "definition openFile a/b.go:3-3", "kindred lockFile a/b.go:3-5"},
 		},
 		"php follows this": {
 			files: testkit.Files{

@@ -48,6 +48,9 @@ func (s *search) appraise(c candidate, name string) cues {
 	_, isMentioned := s.said[name]
 	_, isChanged := s.added[c.file.Path]
 	mayRely := len(s.lost.held(text)) > 0
+	if around.Kind == syntax.Function && around.Name != name && (!isHere || !slices.Contains(s.Enclosing, around)) {
+		c.cues = c.cues.with(sharedStems, s.likeness(around.Name))
+	}
 	return c.cues.with(sharedWords, s.topic.strength(text, name)).with(saidWords, s.said.strength(text, name)).
 		where(mentioned, isMentioned || names.Distinctive(around.Name) && s.said[around.Name] > 0).
 		where(holdsLost, mayRely).where(sameFile, isHere).where(changedToo, isChanged && !isHere).where(strayKindred, !isChanged && !mayRely && c.cues[isKindred] > 0).

@@ -50,6 +50,22 @@ func TestWhatAnEditLeadsTo(t *testing.T) {
 			},
 			testkit.Files{"store.c": "void begin_store(long n) {\n  b(n);\n}\n"}, "range.c",
 		},
+		"the caller of a wrapper": {
+			testkit.Files{
+				"disk.c":  "int remove_file(char *p) {\n  return 0;\n}\n",
+				"clean.c": "int clean_file(char *p) {\n  return remove_file(p);\n}\n",
+				"tool.c":  "void tool(char *p) {\n  if (clean_file(p) < 0) fail();\n}\n",
+			},
+			testkit.Files{"disk.c": "int remove_file(char *p) {\n  return -1;\n}\n"}, "tool.c",
+		},
+		"the caller of a method that is newly overridden": {
+			testkit.Files{
+				"Keys.java":   "class Keys {\n  Object choose() {\n    return null;\n  }\n}\n",
+				"Cached.java": "class Cached extends Keys {\n}\n",
+				"Client.java": "class Client {\n  void open(Keys keys) {\n    keys.choose();\n  }\n}\n",
+			},
+			testkit.Files{"Cached.java": "class Cached extends Keys {\n  Object choose() {\n    throw new Error();\n  }\n}\n"}, "Client.java",
+		},
 		"the listener of an event that is no longer sent": {
 			testkit.Files{"bar.js": "function close(bus) {\n  bus.send('toolbarclosing')\n}\n", "tools.js": "function start(hub) {\n  hub.on('toolbarclosing', stop)\n}\n"},
 			testkit.Files{"bar.js": "function close(bus) {\n}\n"}, "tools.js",
@@ -59,5 +75,17 @@ func TestWhatAnEditLeadsTo(t *testing.T) {
 		if !slices.ContainsFunc(set.Neighbors, func(n neighbors.Neighbor) bool { return n.Path == c.want && n.IsWorthwhile() }) {
 			t.Errorf("%s: %s is not among %+v", name, c.want, set.Neighbors)
 		}
+	}
+}
+
+func TestAFunctionThatIsNamedAlikeComesFirst(t *testing.T) {
+	const body = "() {\n\tprintln(the_buffer)\n}\n"
+	others := "package p\n\nvar the_buffer []byte\n\nfunc showUsage" + body + "\nfunc freeClient" + body
+	set := discover(t, testkit.NewRepo(t,
+		testkit.Files{"a.go": "package p\n\nfunc createClient() {\n}\n", "b.go": others},
+		testkit.Files{"a.go": "package p\n\nfunc createClient() {\n\tthe_buffer = nil\n}\n"}))
+	first := slices.IndexFunc(set.Neighbors, func(n neighbors.Neighbor) bool { return n.Relation == neighbors.FieldUse })
+	if first < 0 || set.Neighbors[first].In != "freeClient" {
+		t.Errorf("got %+v", set.Neighbors)
 	}
 }

@@ -72,6 +72,11 @@ func (s *search) meansAnother(use names.Use, d names.Definition, all []names.Def
 	})
 }
 
+func (s *search) isOverride(d names.Definition) bool {
+	return d.Kind == syntax.Function && d.Owner != "" && !d.Test && len(s.Bases(d.Owner, d.File)) > 0 &&
+		slices.ContainsFunc(s.Definitions(names.Key(d.Name), s.near()), func(other names.Definition) bool { return s.overrides(d, other) })
+}
+
 func (s *search) overrides(d, other names.Definition) bool {
 	return d.Owner != "" && (slices.Contains(s.Bases(d.Owner, d.File), other.Owner) || other.Kind == syntax.Signature && mayImplement(d, other))
 }

@@ -88,6 +88,15 @@ func (t topic) held(text string) (words []string) {
 	return words
 }
 
+func (t topic) heaviestIn(text string) (heaviest string) {
+	for _, word := range t.held(text) {
+		if t[word] > t[heaviest] {
+			heaviest = word
+		}
+	}
+	return heaviest
+}
+
 func (t topic) sum(words []string) (sum float64) {
 	for _, word := range words {
 		sum += t[word]

@@ -17,6 +17,8 @@ const (
 	longTest, longType = 12, 25
 	// loopLines is how far above an edit its loop may start, and be shown from there.
 	loopLines = 30
+	// shortGap is the most lines that are not worth a fold.
+	shortGap = 2
 )
 
 // margins say how much comes with an edit.
@@ -33,7 +35,7 @@ func marginsOf(options Options) margins {
 	if options.Lean {
 		return margins{window: 4, whole: longType, echoes: 6}
 	}
-	return margins{window: 10, whole: 50, echoes: 15}
+	return margins{window: 5, whole: 50, echoes: 15}
 }
 
 // edit is a run of removed and added lines. Either span may be empty.

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync"
 
+	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/evidence/weaktests"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -35,6 +36,9 @@ type filling struct {
 	*Packet
 	slice *Slice
 	left  int
+	// unfolded are the neighbours that are shown within the diff, and apart the others.
+	unfolded []piece
+	apart    []neighbors.Neighbor
 }
 
 // Packet returns the slice for one reader. Readers who need the same text share a packet, so it must not be changed.
@@ -49,25 +53,33 @@ func (s *Slice) Packet(view View) *Packet {
 
 // write puts first what all profiles share, and then what this one needs.
 func (s *Slice) write(view View) *Packet {
-	f := filling{newPacket(s.plan), s, s.budget - s.sharedBytes() - sizeOf(s.pieces)}
+	f := filling{Packet: newPacket(s.plan), slice: s, left: s.budget - s.sharedBytes() - sizeOf(s.pieces)}
 	f.add(s.plan.opening)
-	var local []int
-	if view.LocalNumbers {
-		local = s.Hunks
-	}
+	diffAt := len(f.Sections)
 	f.hold(s.pieces)
-	f.Sections = append(f.Sections, join(s.pieces, local)...)
 	f.addExtras(s.extras())
 	f.addIntent()
 	f.addGuidelines()
 	f.addWithheld()
+	f.declareGaps()
+	ranked, tests := f.rankNeighbors()
+	auditBytes := f.auditBytes()
+	reserve := min(maxOmissionBytes, (f.left-auditBytes)/4)
+	f.choose(ranked, reserve+auditBytes)
+	var local []int
+	if view.LocalNumbers {
+		local = s.Hunks
+	}
+	f.Sections = slices.Insert(f.Sections, diffAt, join(unfold(s.pieces, f.unfolded), local)...)
 	f.Common = len(f.Sections)
 
 	if view.Profile == "" || view.Profile == testAnalyzer {
-		f.addAudit(view.Profile == testAnalyzer)
+		f.addAudit(view.Profile == testAnalyzer, auditBytes)
 	}
-	f.declareGaps()
-	f.addNeighbors(view.Profile)
+	if view.Profile == testAnalyzer {
+		f.choose(tests, reserve)
+	}
+	f.addNeighbors()
 	f.addOmissions()
 	return f.Packet
 }
@@ -128,8 +140,16 @@ func (p *Plan) list(kind Kind, title string, lines []string, limit int) ([]piece
 	return nil, 0
 }
 
+// auditBytes is the room that is kept for the audit.
+func (f *filling) auditBytes() int {
+	if !slices.ContainsFunc(f.slice.Paths, func(path string) bool { return len(f.plan.files[path].signals) > 0 }) {
+		return 0
+	}
+	return min(f.left/3, maxAuditBytes*(f.slice.budget/f.plan.options.SliceBytes))
+}
+
 // addAudit lists the weak spots of the slice's test files on the lines that it shows, and with all, the others after them.
-func (f *filling) addAudit(all bool) {
+func (f *filling) addAudit(all bool, limit int) {
 	var shown, others []string
 	for i, path := range f.slice.Paths {
 		l := f.slice.plan.files[path]
@@ -144,7 +164,6 @@ func (f *filling) addAudit(all bool) {
 		}
 	}
 	lines := slices.Concat(shown, others)
-	limit := min(f.left/3, maxAuditBytes*(f.slice.budget/f.slice.plan.options.SliceBytes))
 	if listed := f.list(Note, "test audit (leads, not findings)", lines, limit); listed < len(lines) {
 		f.omit("", fmt.Sprintf("%d more leads of the test audit", len(lines)-listed), noRoom)
 	}
@@ -156,12 +175,8 @@ func describeSignal(signal weaktests.Lead) string {
 
 // declareGaps declares what is missing from the slice's own files.
 func (f *filling) declareGaps() {
-	held := map[string]int{}
-	for _, p := range f.slice.pieces {
-		held[p.path]++
-	}
 	for _, path := range f.slice.Paths {
-		if held[path] < len(f.slice.plan.files[path].pieces) {
+		if !f.slice.holdsAll(path) {
 			f.omit(path, "the rest of diff:"+path, "reviewed in another slice")
 		}
 	}

@@ -165,7 +165,7 @@ func (l *layout) writeBlock(w *writer, b block, withContext bool) {
 
 // shownOf is the wanted lines of a span, and gaps too short to be worth a fold.
 func (l *layout) shownOf(span syntax.Span) []syntax.Span {
-	gaps := slices.DeleteFunc(l.wanted.Missing(span), func(gap syntax.Span) bool { return gap.Len() <= 2 })
+	gaps := slices.DeleteFunc(l.wanted.Missing(span), func(gap syntax.Span) bool { return gap.Len() <= shortGap })
 	return syntax.Spans(gaps).Missing(span)
 }
 

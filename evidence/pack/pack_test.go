@@ -322,6 +322,23 @@ func TestALongFunctionIsFolded(t *testing.T) {
 	}
 }
 
+func TestMoreOfAFoldedFunctionStandsInItsPlace(t *testing.T) {
+	long := "package p\n\nfunc long() {\n" + strings.Repeat("\tprintln(1)\n", 100) + "\tprintln(%d)\n" + strings.Repeat("\tprintln(1)\n", 100) + "}\n"
+	slice := build(t, changeOf(t, testkit.Files{"a.go": fmt.Sprintf(long, 2)}, testkit.Files{"a.go": fmt.Sprintf(long, 3)}), pack.Options{}).Slices[0]
+	packet := slice.Packet(pack.View{})
+	var run strings.Builder
+	for line := 92; line <= 100; line++ {
+		fmt.Fprintf(&run, "%3d |\tprintln(1)\n", line)
+	}
+	if text := packet.Text(); !strings.Contains(text, run.String()+"@@ hunk 0\n") || strings.Count(text, "@@ ...") != 1 || strings.Contains(text, "== head:") ||
+		!packet.Shows(report.Location{Path: "a.go", StartLine: 92, EndLine: 116}) {
+		t.Errorf("got:\n%s", text)
+	}
+	if other := slice.Packet(pack.View{Profile: "pr_test_analyzer"}); pack.Text(other.Sections[:other.Common]) != pack.Text(packet.Sections[:packet.Common]) {
+		t.Error("the common sections differ between profiles")
+	}
+}
+
 func TestIntentAndGuidelines(t *testing.T) {
 	repo := testkit.NewRepo(t, testkit.Files{
 		"AGENTS.md": "Top rule.\n", "CLAUDE.md": "Top rule.\n", "a/REVIEW.md": "Near rule.\n", "b/AGENTS.md": "Far rule.\n", "STYLE.md": "Own rule.\n", "style/a.md": "First.\n", "style/b/c.md": "Second.\n", "a/a.txt": "1\n",
@@ -391,13 +408,16 @@ func TestAGuidelineIsShownOrNamed(t *testing.T) {
 }
 
 func TestASheetLeavesOutKnownLines(t *testing.T) {
-	lines := syntax.NewLines(strings.Repeat("x\n", 30))
+	lines := syntax.NewLines(strings.Repeat("x\n", 60))
 	first := pack.NewSheet(1000, nil)
-	first.Source(report.Head, "a", lines, syntax.Spans{{Start: 2, End: 20}})
+	first.Source(report.Head, "a", lines, syntax.Spans{{Start: 2, End: 40}, {Start: 50, End: 55}})
 	second := pack.NewSheet(1000, first.Packet)
-	second.Source(report.Head, "a", lines, syntax.Spans{{Start: 1, End: 21}})
-	if want := "== head:a:1-21 (in part shown above)\n 1 |x\n@@ ...\n21 |x\n"; second.Text() != want {
+	second.Source(report.Head, "a", lines, syntax.Spans{{Start: 1, End: 41}})
+	if want := "== head:a:1-41 (in part shown above)\n 1 |x\n@@ ...\n41 |x\n"; second.Text() != want {
 		t.Errorf("got:\n%s", second.Text())
+	}
+	if second.Source(report.Head, "a", lines, syntax.Spans{{Start: 45, End: 60}}); !second.Shows(report.Location{Path: "a", StartLine: 45, EndLine: 60}) {
+		t.Errorf("a few known lines cut a function in two:\n%s", second.Text())
 	}
 }
 

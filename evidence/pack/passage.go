@@ -34,14 +34,9 @@ func runsOf(all []neighbors.Neighbor, together func(a, b neighbors.Neighbor) boo
 
 // passage writes the excerpts of one declaration, without the indentation that they share. Quotes are compared without it.
 func (f *filling) passage(all []neighbors.Neighbor) (pieces []piece, why string) {
-	const gapBytes = 24
 	var spans syntax.Spans
-	path, text, shown := all[0].Path, "", f.lines[version{report.Head, all[0].Path}]
-	for i, n := range all {
-		gap := syntax.Span{Start: all[max(i-1, 0)].End + 1, End: n.Start - 1}
-		if gap.Len() == 1 && !shown.Has(gap) && len(f.textOf(path, gap)) <= gapBytes && syntax.IsFiller(f.textOf(path, gap)) {
-			n.Start-- // A blank line or a bracket reads better than a fold.
-		}
+	path, text := all[0].Path, ""
+	for _, n := range all {
 		spans, text = spans.Add(n.Span), text+f.textOf(path, n.Span)
 	}
 	margin := marginOf(text)
@@ -131,7 +126,7 @@ func describe(n neighbors.Neighbor) string {
 	case neighbors.Rest:
 		return "more of " + n.In
 	case neighbors.Kindred:
-		return "similar code" + in
+		return "mentions " + n.Symbol + in
 	case neighbors.Implementation:
 		return "the related " + cmp.Or(n.In, n.Symbol)
 	}

@@ -65,9 +65,9 @@ func (s *Sheet) Source(side report.Side, path string, lines syntax.Lines, spans 
 	return size <= s.Left && s.write(s.plan.excerpt(Neighbor, side, path, lines, spans, header(ref, notes...), ""))
 }
 
-// unknown drops the lines that the reader has, but for runs so short that a gap would be harder to read.
+// unknown drops the lines that the reader has, but for runs that are not worth cutting a function into pieces.
 func (s *Sheet) unknown(v version, spans syntax.Spans) (kept syntax.Spans) {
-	const shortRun = 3
+	const shortRun = 25
 	if s.known == nil {
 		return spans
 	}

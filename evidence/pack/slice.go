@@ -26,7 +26,8 @@ type Slice struct {
 	plan   *Plan
 	budget int
 	pieces []piece
-	held   map[string]bool
+	// held counts the pieces of each file.
+	held map[string]int
 	// withheld are the excluded and unreadable files that lie among the slice's.
 	withheld []evidence.File
 	// packets holds, for each View, a function that writes its packet once.
@@ -125,10 +126,10 @@ func gather(pieces []piece, room int) [][]piece {
 }
 
 func (p *Plan) newSlice(pieces []piece, budget int) *Slice {
-	s := &Slice{plan: p, budget: budget, pieces: pieces, held: map[string]bool{}}
+	s := &Slice{plan: p, budget: budget, pieces: pieces, held: map[string]int{}}
 	for _, piece := range pieces {
-		if len(s.Paths) == 0 || s.Paths[len(s.Paths)-1] != piece.path {
-			s.Paths, s.held[piece.path] = append(s.Paths, piece.path), true
+		if s.held[piece.path]++; s.held[piece.path] == 1 {
+			s.Paths = append(s.Paths, piece.path)
 		}
 		if piece.body == "" {
 			s.HunklessPaths = append(s.HunklessPaths, piece.path)
@@ -141,7 +142,9 @@ func (p *Plan) newSlice(pieces []piece, budget int) *Slice {
 	return s
 }
 
-func (s *Slice) holds(path string) bool { return s.held[path] }
+func (s *Slice) holds(path string) bool { return s.held[path] > 0 }
+
+func (s *Slice) holdsAll(path string) bool { return s.held[path] == len(s.plan.files[path].pieces) }
 
 // extras returns the extras that bear on the slice.
 func (s *Slice) extras() []extra {
