@@ -39,8 +39,12 @@ func (s *Service) RecallDecided(ctx context.Context, dir string) (Recalled, erro
 }
 
 // OwnRunID is the id of the stored review that Recall finds, which must have been made on this machine.
+// "last" passes over a review with no verdicts, such as the commit hook's.
 func (s *Service) OwnRunID(ctx context.Context, name, dir string) (string, error) {
-	recalled, err := s.recallStored(ctx, name, dir, false)
+	recalled, err := s.recallStored(ctx, name, dir, name == "last")
+	if err != nil && name == "last" {
+		recalled, err = s.recallStored(ctx, name, dir, false)
+	}
 	if err != nil {
 		return "", err
 	}

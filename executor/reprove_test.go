@@ -234,6 +234,32 @@ func TestARefutedFixIsNeitherOfferedNorAppliedUnnamed(t *testing.T) {
 	}
 }
 
+func TestALaterReviewErasesNoProof(t *testing.T) {
+	r, repo, site := newProofRig(t, review.Confirmed, testOf("assert add(1, 2) == 3"))
+	r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
+		for i := range answer.Candidates {
+			answer.Candidates[i].Fix = []report.Edit{{Path: "calc.py", StartLine: 2, Text: "    return a * b"}}
+		}
+		return nil
+	})
+	r.prove(site)
+	plain := r.expect(review.Completed)
+	if fixes, err := remedy.Fixes(t.Context(), r.Service, remedy.FixRequest{Dir: repo.Dir, Review: "last", All: true}); err != nil || fixes[0].Applied || plain.Findings[0].Proof != nil {
+		t.Errorf("--all gave %+v, %v", fixes, err)
+	}
+	if _, err := r.Service.Check(t.Context(), r.request.Change, r.request.Route); err != nil {
+		t.Fatal(err)
+	}
+	if id, err := r.Service.OwnRunID(t.Context(), "last", repo.Dir); id != plain.RunID {
+		t.Errorf("the review to prove is %q, %v", id, err)
+	}
+	repo.Commit(addIs("a * b"))
+	plain.RunID = "last"
+	if got := (&proven{r, repo, site, plain}).again(review.Fixed, true); got.ExitCode(review.OnlyReproduced) != review.Failed {
+		t.Error(textOf(t, got))
+	}
+}
+
 func TestAnotherTestStandsInForOneThatNoLongerRuns(t *testing.T) {
 	const (
 		mended = "func Add(a, b int) int {\n\treturn b + a\n}\n"

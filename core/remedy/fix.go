@@ -69,6 +69,9 @@ func Fixes(ctx context.Context, service *core.Service, request FixRequest) ([]Fi
 	if err != nil {
 		return nil, err
 	}
+	if err := addRefutations(ctx, service, change, request.Dir, fixes); err != nil {
+		return nil, err
+	}
 	// Nothing is written before all are fitted: one fix beside another is no change since the review.
 	drafts := map[string]fix.Draft{}
 	for i := range fixes {
@@ -86,6 +89,23 @@ func Fixes(ctx context.Context, service *core.Service, request FixRequest) ([]Fi
 		}
 	}
 	return fixes, nil
+}
+
+// addRefutations tells what the proofs of the branch's other reviews have shown against the same fixes.
+func addRefutations(ctx context.Context, service *core.Service, change *evidence.Change, dir string, fixes []Fix) error {
+	standing, err := service.Gatherer().Reviews.Last(ctx, change.Repository, dir, change.Commits().Lineage.Continues(ctx, dir))
+	if err != nil || standing == nil {
+		return err
+	}
+	isSame := func(a, b report.Edit) bool { return a.Path == b.Path && a.Original == b.Original && a.Text == b.Text }
+	for i, chosen := range fixes {
+		for _, f := range standing.Findings {
+			if slices.EqualFunc(f.Fix, chosen.Edits, isSame) {
+				fixes[i].Refuted = cmp.Or(fixes[i].Refuted, f.FixRefuted())
+			}
+		}
+	}
+	return nil
 }
 
 func choose(r *review.Review, ids []string) ([]Fix, error) {

@@ -128,7 +128,7 @@ func (r *Review) originalOf(duplicate Finding) string {
 // RequirementWord is a requirement's ref as one word, by which a comment on a pull request dismisses it.
 func RequirementWord(ref string) string { return strings.Join(strings.Fields(ref), "_") }
 
-// Join adds what an older review left open. Of two findings with one id, the more severe stays.
+// Join adds what an older review left open. Of two findings with one id, the one that a test has judged stays, with the higher severity.
 func (b *Baseline) Join(older *Baseline) {
 	if len(older.Contradicted) > 0 {
 		b.Read, b.Contradicted = nil, slices.Compact(slices.Sorted(slices.Values(append(b.Contradicted, older.Contradicted...))))
@@ -137,10 +137,35 @@ func (b *Baseline) Join(older *Baseline) {
 	for _, finding := range older.Findings {
 		if i := slices.IndexFunc(b.Findings, func(f Finding) bool { return f.ShortID == finding.ShortID }); i < 0 || finding.ShortID == "" {
 			b.Findings = append(b.Findings, finding)
-		} else if finding.Severity.Rank() > b.Findings[i].Severity.Rank() {
-			b.Findings[i] = finding
+		} else {
+			b.Findings[i] = weightier(b.Findings[i], finding)
 		}
 	}
+}
+
+func weightier(newer, older Finding) Finding {
+	isGraver := older.Severity.Rank() > newer.Severity.Rank()
+	switch {
+	case older.testWeight() > newer.testWeight() && !isGraver:
+		older.Severity = newer.Severity
+		return older
+	case older.testWeight() < newer.testWeight() && isGraver:
+		newer.Severity = older.Severity
+	case isGraver:
+		return older
+	}
+	return newer
+}
+
+// testWeight ranks what a test has shown of a finding.
+func (f Finding) testWeight() int {
+	switch {
+	case f.WasReproduced():
+		return 2
+	case f.FixRefuted() != "":
+		return 1
+	}
+	return 0
 }
 
 // NoEarlierNote tells of [Review.NoEarlier].

@@ -112,7 +112,7 @@ func printFixes(p *terminal.Printer, fixes []remedy.Fix, chosen bool) {
 	case !chosen:
 		p.Printf("Nothing was changed. 'qa-orch fix ID' applies one, and --all every one.\n")
 	case slices.ContainsFunc(fixes, func(fix remedy.Fix) bool { return fix.Applied }):
-		p.Printf("Nothing was committed. Review again with --since last, or push and run the pull request's review.\n")
+		p.Printf("Nothing was committed. Review again with --since last (and --prove, for a proven finding), or push and run the pull request's review.\n")
 	}
 	if unlisted > 0 {
 		p.Printf("The review only counted %d more, past its limit for a rule in a file. To fix those too, review and fix again.\n", unlisted)
