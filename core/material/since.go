@@ -34,7 +34,7 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 		}
 		candidate, stands, err := relocate(ctx, change, finding)
 		finding.ShortID, finding.DismissedReason = finding.Fingerprint[:review.IDLength], ""
-		finding.Label, finding.Successor = "open", nil
+		finding.Label, finding.Successor, finding.Replaced = "open", nil, nil
 		if err == nil && !stands && earlier.OfOtherWork {
 			g.Caveats = append(g.Caveats, fmt.Sprintf("The earlier review is of another branch or repository. Its finding %.200q is not in this code, and was not judged.", finding.Title))
 			continue
@@ -44,7 +44,9 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 		}
 		if err == nil && !stands {
 			g.lineless = append(g.lineless, finding)
-			candidate, stands, err = g.rewritten(ctx, change, finding)
+			if candidate, stands, err = g.rewritten(ctx, change, finding); stands {
+				finding.Replaced = &finding.Locations[0]
+			}
 		}
 		switch {
 		case errors.Is(err, fault.ErrBad):

@@ -99,8 +99,8 @@ func (p *post) standingOf(t *thread) (now subject, notice, text string) {
 	case byID(p.page.merged, t.Fingerprint) != nil:
 		return p.subject(t.Fingerprint, withdrawn), "**Withdrawn:** this code is now in the target branch, and no longer part of this request.", t.text
 	case t.Finding == nil || resolved != nil:
-		if now = p.subject(t.Fingerprint, fixed); resolved != nil && resolved.FixedBecause == "" {
-			now.Finding = t.Finding // Its line is gone, and may come back.
+		if now = p.subject(t.Fingerprint, fixed); resolved != nil && resolved.LostItsLine() {
+			now.Finding = t.Finding
 		}
 		notice = fmt.Sprintf("**Fixed** as of %.12s. %s", p.at.Head, export.Inert(export.Retested(*cmp.Or(resolved, &review.Finding{}))))
 		return now, strings.TrimSpace(notice), t.text

@@ -122,7 +122,9 @@ func (s *settlement) close(f Finding, reason string) {
 		}
 		s.keepOpen(f)
 	case reason != "" || !f.Doubted:
-		f.Label, f.FixedBecause = "resolved", reason
+		if f.Label, f.FixedBecause = "resolved", reason; f.Replaced != nil {
+			f.Locations = []report.Location{*f.Replaced}
+		}
 		s.Resolved = append(s.Resolved, f)
 	}
 }

@@ -174,6 +174,8 @@ type Finding struct {
 	DuplicateOf string `json:"duplicate_of,omitempty"`
 	// Successor is the line at which a closed finding opens again, should its test still fail.
 	Successor *report.Location `json:"successor,omitempty"`
+	// Replaced is the faulty line as it was, where an earlier finding is judged at the line that took its place.
+	Replaced *report.Location `json:"replaced,omitempty"`
 	// FixedBecause is the rationale of the verdict fixed.
 	FixedBecause string `json:"fixed_because,omitempty"`
 	// ClearedBecause is the rationale of the last verdict that cleared it, ClearedOn its head, and RestsOn the code which it needs.
@@ -181,6 +183,9 @@ type Finding struct {
 	ClearedOn      string            `json:"cleared_on,omitempty"`
 	RestsOn        []evidence.Ground `json:"rests_on,omitempty"`
 }
+
+// LostItsLine says that a resolved finding's faulty line is gone, and so may come back.
+func (f Finding) LostItsLine() bool { return f.FixedBecause == "" || f.Replaced != nil }
 
 // Site is where the finding stood in its own review.
 func (f Finding) Site() evidence.Site {

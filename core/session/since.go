@@ -75,9 +75,9 @@ func merged(line []Earlier) (baseline *review.Baseline, err error) {
 		} else if !isAccounted {
 			baseline.Join(older)
 		}
-		note(known, baseline.Findings, r.Earlier)
-		baseline.Gone = append(baseline.Gone, lists.Where(r.Resolved, func(f review.Finding) bool { return !known[f.ShortID] })...)
-		note(known, r.Resolved)
+		note(known, baseline.Findings)
+		baseline.Gone = append(baseline.Gone, lists.Where(r.Resolved, func(f review.Finding) bool { return f.LostItsLine() && !known[f.ShortID] })...)
+		note(known, r.Earlier, r.Resolved)
 		note(judged, r.Earlier, r.Resolved)
 		if isAccounted = isAccounted || i+1 < len(line) && r.Since == line[i+1].RunID; isAccounted && i >= farthest {
 			break
