@@ -11,11 +11,11 @@ import (
 const (
 	// partLines is the length of the parts into which a longer function is cut, so that each can earn its place.
 	partLines = 9
-	// A definition of over wholeLines is shown by its first startLines.
-	wholeLines, startLines = 20, 14
-	commentLines           = 4
-	userLines              = 10
-	testLines              = 24
+	// wholeLines is the most that are not cut.
+	wholeLines   = partLines * 3 / 2
+	commentLines = 4
+	userLines    = 10
+	testLines    = 24
 )
 
 // candidate is a place that may become a neighbour.
@@ -37,8 +37,8 @@ func ofDefinition(d names.Definition, c cues) candidate {
 	if d.Kind == syntax.Function && d.Line-span.Start > commentLines {
 		span.Start = d.Line
 	}
-	if body := d.Header().End; d.End-body >= wholeLines {
-		span.End = body + startLines - 1
+	if body := d.Header().End; d.End-body > wholeLines {
+		span.End = body + partLines - 1
 	}
 	return candidate{d.File, d.Line, span, d.FullName(), c}
 }
@@ -47,7 +47,7 @@ func ofDefinition(d names.Definition, c cues) candidate {
 func partsOf(f *names.File, span syntax.Span) (parts []syntax.Span) {
 	for span.Len() > 0 {
 		part := span
-		if span.Len() > partLines*3/2 {
+		if span.Len() > wholeLines {
 			part.End = span.Start + partLines - 1
 			for end := part.End - partLines/3; end < part.End+partLines/3; end++ {
 				if syntax.Indent(f.Lines().Line(end+1)) < 0 {

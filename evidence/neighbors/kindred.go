@@ -20,7 +20,7 @@ type place struct {
 // findKindred finds the places that share most rare words with the edits and their messages.
 // It needs no name resolved, and so finds the other half of a pair where nothing is declared, or only a string ties the two.
 func (s *search) findKindred(leads []lead) {
-	if s.Effort < FullEffort/2 { // A slice of many files has no room for it.
+	if s.Effort <= FullEffort/4 { // A slice of many files has no room for it.
 		return
 	}
 	words, resolved := s.words(), s.resolved(leads)

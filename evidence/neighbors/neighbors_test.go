@@ -238,7 +238,7 @@ func TestNeighbors(t *testing.T) {
 				"a/b.go": "package a\n\nfunc send() {\n\tcheck()\n\tflush()\n" + strings.Repeat("\tn++\n", 20) + "}\n\nfunc check() {}\n\nfunc flush() {}\n",
 			},
 			path: "a/a.go", old: "println()", new: "send()",
-			want: []string{"definition send a/b.go:3-16", "rest send a/b.go:17-26", "definition check a/b.go:28-28", "definition flush a/b.go:30-30"},
+			want: []string{"definition send a/b.go:3-11", "rest send a/b.go:12-20", "definition check a/b.go:28-28", "definition flush a/b.go:30-30", "rest send a/b.go:21-26"},
 		},
 		"who reads what a constructor stores": {
 			files: testkit.Files{

@@ -74,6 +74,7 @@ func (s *search) rank() {
 			ranked = append(ranked, n)
 		}
 	}
+	s.favourMeetings(ranked)
 	for _, n := range ranked {
 		for _, flank := range s.flanks(n) {
 			if !slices.ContainsFunc(ranked, func(other Neighbor) bool {
@@ -85,6 +86,23 @@ func (s *search) rank() {
 	}
 	slices.SortStableFunc(ranked, bestFirst)
 	s.found = ranked
+}
+
+// favourMeetings raises all excerpts of a declaration to which several names lead. In an edited one, that is a matter of course.
+func (s *search) favourMeetings(ranked []Neighbor) {
+	const plausible, points = 36, 3
+	leading := map[[2]string][]string{}
+	for _, n := range ranked {
+		if at := [2]string{n.Path, n.In}; n.In != "" && n.Symbol != "" && n.Score >= plausible && !slices.Contains(leading[at], n.Symbol) {
+			leading[at] = append(leading[at], n.Symbol)
+		}
+	}
+	for _, edited := range s.Enclosing {
+		delete(leading, [2]string{s.Head.Path, edited.FullName()})
+	}
+	for i, n := range ranked {
+		ranked[i].Score += points * doublings(len(leading[[2]string{n.Path, n.In}]))
+	}
 }
 
 // isAside knows a sample, a benchmark or borrowed code by its folder.

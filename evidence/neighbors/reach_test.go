@@ -3,6 +3,7 @@ package neighbors_test
 import (
 	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
@@ -86,6 +87,19 @@ func TestAFunctionThatIsNamedAlikeComesFirst(t *testing.T) {
 		testkit.Files{"a.go": "package p\n\nfunc createClient() {\n\tthe_buffer = nil\n}\n"}))
 	first := slices.IndexFunc(set.Neighbors, func(n neighbors.Neighbor) bool { return n.Relation == neighbors.FieldUse })
 	if first < 0 || set.Neighbors[first].In != "freeClient" {
+		t.Errorf("got %+v", set.Neighbors)
+	}
+}
+
+func TestAFunctionToWhichTwoNamesLeadComesFirst(t *testing.T) {
+	gap := strings.Repeat("\tprintln()\n", 30)
+	others := "package p\n\nvar the_head, the_tail int\n\nfunc one() {\n\tprintln(the_head)\n" + gap + "}\n\nfunc other() {\n\tprintln(the_tail)\n" + gap +
+		"}\n\nfunc both() {\n\tprintln(the_head)\n" + gap + "\tprintln(the_tail)\n}\n"
+	set := discover(t, testkit.NewRepo(t,
+		testkit.Files{"a.go": "package p\n\nfunc run() {\n}\n", "b.go": others},
+		testkit.Files{"a.go": "package p\n\nfunc run() {\n\tthe_head = 0\n\tthe_tail = 0\n}\n"}))
+	first := slices.IndexFunc(set.Neighbors, func(n neighbors.Neighbor) bool { return n.Relation == neighbors.FieldUse })
+	if first < 0 || set.Neighbors[first].In != "both" {
 		t.Errorf("got %+v", set.Neighbors)
 	}
 }
