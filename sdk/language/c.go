@@ -3,7 +3,7 @@ package language
 import "github.com/qa-orch/qa-orch/sdk/lex"
 
 var (
-	cSyntax = lex.Syntax{Comments: slashes, SplicedComments: true, Characters: true, Quotes: []lex.Quote{
+	cSyntax = lex.Syntax{Comments: slashes, SplicedComments: true, Preprocessed: true, Characters: true, Quotes: []lex.Quote{
 		{Opening: `R"`, Closing: `"`, Named: true, Raw: true, Reach: lex.ManyLines}, double, single,
 	}}
 	cScoping = Scoping{SharesFolder: true, TypeFirst: true}

@@ -4,7 +4,7 @@ import "github.com/qa-orch/qa-orch/sdk/lex"
 
 var _ = define(&Language{
 	Name: "csharp", alias: "c#", Family: "csharp", files: ".cs", tests: classTests, Scoping: Scoping{SharesFolder: true},
-	Syntax: lex.Syntax{Comments: slashes, Quotes: []lex.Quote{
+	Syntax: lex.Syntax{Comments: slashes, Preprocessed: true, FormatMarks: ":", Quotes: []lex.Quote{
 		raw(`"""""`, `"""""`, ""), raw(`$$""""`, `""""`, "{{"), raw(`$""""`, `""""`, "{"), raw(`""""`, `""""`, ""),
 		raw(`$$$"""`, `"""`, "{{{"), raw(`$$"""`, `"""`, "{{"), raw(`$"""`, `"""`, "{"), raw(`"""`, `"""`, ""),
 		verbatim(`$@"`, "{"), verbatim(`@$"`, "{"), verbatim(`@"`, ""), {Opening: `$"`, Closing: `"`, Hole: "{"}, double, single,

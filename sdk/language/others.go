@@ -7,8 +7,9 @@ var (
 		raw(`r"""`, `"""`, ""), raw("r'''", "'''", ""), {Opening: `r"`, Closing: `"`, Raw: true}, {Opening: "r'", Closing: "'", Raw: true},
 		filled(`"""`, lex.ManyLines), filled("'''", lex.ManyLines), filled(`"`, lex.OneLine), filled("'", lex.OneLine),
 	}}
-	groovySyntax = lex.Syntax{Comments: slashes, Regexes: true, RegexHole: "${", Quotes: []lex.Quote{
-		filled(`"""`, lex.ManyLines), {Opening: "'''", Closing: "'''", Reach: lex.ManyLines}, filled(`"`, lex.OneLine), single, raw("$/", "/$", "${"),
+	groovySyntax = lex.Syntax{Comments: slashes, Regexes: true, RegexHole: "${", Member: ".", Quotes: []lex.Quote{
+		filled(`"""`, lex.ManyLines), {Opening: "'''", Closing: "'''", Reach: lex.ManyLines}, filled(`"`, lex.OneLine), single,
+		{Opening: "$/", Closing: "/$", Hole: "${", Sigils: dollar, Raw: true, Reach: lex.ManyLines},
 	}}
 	// Perl's q// and s/// are not known, so its strings end with their line.
 	perlSyntax = lex.Syntax{SpacedComments: true, Prose: true, Quotes: []lex.Quote{double, single}, Comments: []lex.Comment{
@@ -20,7 +21,7 @@ var (
 	}}
 	tomlSyntax   = lex.Syntax{Comments: hashes, Quotes: []lex.Quote{triple, raw("'''", "'''", ""), double, {Opening: "'", Closing: "'", Raw: true}}}
 	scalaSyntax  = lex.Syntax{Comments: slashes, NestedComments: true, Characters: true, Interpolators: true, Quotes: kotlinSyntax.Quotes}
-	zigSyntax    = lex.Syntax{Comments: []lex.Comment{{Opening: "//"}}, Quotes: []lex.Quote{{Opening: `\\`, Raw: true}, double, single}}
+	zigSyntax    = lex.Syntax{Comments: []lex.Comment{{Opening: "//"}}, Quotes: []lex.Quote{{Opening: `\\`, Raw: true}, {Opening: `@"`, Closing: `"`, Names: true}, double, single}}
 	markupSyntax = lex.Syntax{Comments: angles}
 	// A fenced block counts as a string: it shows code and does not run it.
 	markdownSyntax = lex.Syntax{Quotes: []lex.Quote{{Opening: "```", Closing: "```", Raw: true, Reach: lex.ManyLines}}}

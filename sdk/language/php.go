@@ -8,9 +8,9 @@ var phpComments = append(slashes,
 
 var _ = define(&Language{
 	Name: "php", Family: "php", Role: Checked, files: ".php .phtml", interpreters: "php php[0-9]* <?php", tests: classTests, manifests: "composer.json",
-	Syntax: lex.Syntax{Comments: phpComments, Heredoc: "<<<", Tags: true, Prose: true, CaselessCalls: true, Quotes: []lex.Quote{
-		{Opening: `"`, Closing: `"`, Hole: "{$", BareHoles: true, Reach: lex.RarelyManyLines},
-		{Opening: "`", Closing: "`", Hole: "{$", BareHoles: true},
+	Syntax: lex.Syntax{Comments: phpComments, Heredoc: "<<<", Member: "->", Tags: true, Prose: true, CaselessCalls: true, Quotes: []lex.Quote{
+		{Opening: `"`, Closing: `"`, Hole: "{$", Sigils: dollar, Reach: lex.RarelyManyLines},
+		{Opening: "`", Closing: "`", Hole: "{$", Sigils: dollar},
 		{Opening: "'", Closing: "'", Reach: lex.RarelyManyLines}, {Opening: "?>", Closing: "<?", Outside: true, Raw: true, Reach: lex.RarelyManyLines},
 	}},
 	Scoping: Scoping{SharesFolder: true, NamesReceiver: true, AssignmentDeclares: true},

@@ -2,7 +2,9 @@ package language
 
 import "github.com/qa-orch/qa-orch/sdk/lex"
 
-var pythonSyntax = lex.Syntax{Comments: hashes, FormatPrefix: true, Quotes: []lex.Quote{triple, {Opening: "'''", Closing: "'''", Reach: lex.ManyLines}, double, single}}
+var pythonSyntax = lex.Syntax{Comments: hashes, FormatPrefix: true, FormatMarks: ":!", Quotes: []lex.Quote{
+	triple, {Opening: "'''", Closing: "'''", Reach: lex.ManyLines}, double, single,
+}}
 
 var _ = define(&Language{
 	Name: "python", Family: "python", Role: Checked, files: ".py .pyi .pyw .bzl", tests: "test_* *_test *_tests tests conftest",

@@ -4,6 +4,8 @@ import "github.com/qa-orch/qa-orch/sdk/lex"
 
 const rubyTests = "test_* *_test *_spec spec/"
 
+var rubySigils = []string{"#@", "#@@", "#$"}
+
 var rubyScoping = Scoping{BareCalls: true, AssignmentDeclares: true, MarkedNames: true, FreeMembers: true, GlobalTypes: true}
 
 var _ = define(&Language{
@@ -16,8 +18,8 @@ var _ = define(&Language{
 		},
 		Regexes: true, RegexHole: "#{", Heredoc: "<<", PercentLiterals: true,
 		Quotes: []lex.Quote{
-			{Opening: `"`, Closing: `"`, Hole: "#{", Reach: lex.RarelyManyLines}, {Opening: "'", Closing: "'", Reach: lex.RarelyManyLines},
-			{Opening: "`", Closing: "`", Hole: "#{"},
+			{Opening: `"`, Closing: `"`, Hole: "#{", Sigils: rubySigils, Reach: lex.RarelyManyLines}, {Opening: "'", Closing: "'", Reach: lex.RarelyManyLines},
+			{Opening: "`", Closing: "`", Hole: "#{", Sigils: rubySigils},
 		},
 	},
 	Scoping: rubyScoping,
@@ -34,6 +36,6 @@ var _ = define(&Language{
 	Name: "ruby", Family: "ruby", Role: Checked, files: ".erb", tests: rubyTests, Scoping: rubyScoping,
 	Embedded: Embedded{Languages: []string{"ruby"}, Code: `(?s)<%(?:%|#.*?%>|[=-]*(.*?)-?%>)`},
 	Syntax: lex.Syntax{Comments: []lex.Comment{{Opening: "#", Closing: "%>"}}, Template: true, Quotes: []lex.Quote{
-		{Opening: "%>", Closing: "<%", Outside: true, Raw: true, Reach: lex.ManyLines}, {Opening: `"`, Closing: `"`, Hole: "#{"}, single,
+		{Opening: "%>", Closing: "<%", Outside: true, Raw: true, Reach: lex.ManyLines}, {Opening: `"`, Closing: `"`, Hole: "#{", Sigils: rubySigils}, single,
 	}},
 })

@@ -13,6 +13,7 @@ var (
 	slashes = []lex.Comment{{Opening: "//"}, {Opening: "/*", Closing: "*/"}}
 	hashes  = []lex.Comment{{Opening: "#"}}
 	angles  = []lex.Comment{{Opening: "<!--", Closing: "-->"}}
+	dollar  = []string{"$"}
 
 	single = lex.Quote{Opening: "'", Closing: "'"}
 	double = lex.Quote{Opening: `"`, Closing: `"`}
@@ -41,5 +42,5 @@ func raw(opening, closing, hole string) lex.Quote {
 
 // filled is a string with $name and ${expression} in it.
 func filled(mark string, reach lex.Reach) lex.Quote {
-	return lex.Quote{Opening: mark, Closing: mark, Hole: "${", BareHoles: true, Reach: reach}
+	return lex.Quote{Opening: mark, Closing: mark, Hole: "${", Sigils: dollar, Reach: reach}
 }

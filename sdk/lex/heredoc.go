@@ -23,7 +23,7 @@ func (l *lexer) heredocOpening(start int) int {
 	if !l.PercentLiterals { // The shell allows a space here, where Ruby would append.
 		name = strings.TrimLeft(name, " ")
 	}
-	doc := heredoc{start: start, quote: Quote{Hole: l.Quotes[0].Hole, BareHoles: l.Quotes[0].BareHoles, Expands: l.Quotes[0].Expands, Reach: ManyLines}}
+	doc := heredoc{start: start, quote: Quote{Hole: l.Quotes[0].Hole, Sigils: l.Quotes[0].Sigils, Expands: l.Quotes[0].Expands, Reach: ManyLines}}
 	if strings.HasPrefix(name, "'") || l.SpacedComments && strings.TrimLeft(name, `"\`) != name {
 		doc.quote = Quote{Reach: ManyLines}
 	}

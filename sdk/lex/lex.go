@@ -138,6 +138,10 @@ func (l *lexer) token(i int) int {
 		return l.strayCommentEnd(i)
 	case '/':
 		return l.regex(i)
+	case '#':
+		if l.Preprocessed {
+			return l.preprocessorLine(i)
+		}
 	case '%':
 		return l.percentLiteral(i)
 	case '<':
@@ -174,7 +178,7 @@ func (l *lexer) mayQuote(i int) bool {
 		return true
 	}
 	if first, size := utf8.DecodeRuneInString(l.text[i+1:]); l.Characters {
-		return first == '\\' || strings.HasPrefix(l.text[i+1+size:], "'")
+		return first == '\\' || strings.HasPrefix(l.text[i+1+size:], "'") || l.Preprocessed && i > 0 && !IsWordByte(l.text[i-1]) // C's 'RIFF'.
 	}
 	return !l.Prose || i == 0 || !IsWordByte(l.text[i-1])
 }

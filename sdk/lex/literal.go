@@ -5,16 +5,19 @@ import (
 	"strings"
 )
 
+// maxDelimiter is the longest name that C++ allows a raw string.
+const maxDelimiter = 16
+
 func (l *lexer) quoted(start int, q Quote) int {
 	if q.Named {
 		rest := l.text[start+len(q.Opening):]
-		name := rest[:WordLength(rest)]
-		if !strings.HasPrefix(rest[len(name):], "(") {
+		name, _, found := strings.Cut(rest[:min(len(rest), maxDelimiter+1)], "(")
+		if !found || strings.ContainsAny(name, " )\\\n") {
 			return start + 1
 		}
 		q.Opening, q.Closing = q.Opening+name+"(", ")"+name+q.Closing
 	}
-	if end := start + 1 + WordLength(l.text[start+1:]); q.Names && strings.HasPrefix(l.text[end:], q.Closing) {
+	if end := start + len(q.Opening) + WordLength(l.text[start+len(q.Opening):]); q.Names && strings.HasPrefix(l.text[end:], q.Closing) {
 		return end + 1
 	}
 	if q.Reach == ManyLines && l.unsure && l.closesEarlierString(start, q) {
@@ -24,7 +27,7 @@ func (l *lexer) quoted(start int, q Quote) int {
 		q.Hole = "{"
 	}
 	if l.Interpolators && LastWord(l.text[:start]) == "" {
-		q.Hole, q.BareHoles = "", false
+		q.Hole, q.Sigils = "", nil
 	}
 	return l.literal(start, start+len(q.Opening), len(l.text), q)
 }
@@ -92,6 +95,8 @@ func (q Quote) textWidth(rest string, depth int) int {
 		return 0
 	case q.Hole == "{" && strings.HasPrefix(rest, `\{`):
 		return 1
+	case q.Hole == "{" && !q.Raw && strings.HasPrefix(rest, `\N{`): // Python's character by name.
+		return len(`\N{`)
 	case c == '\\' && !q.Raw || c == '{' && q.Hole == "{":
 		return 2
 	}
@@ -118,14 +123,12 @@ func (q Quote) nests(rest string, depth int) int {
 // hole reads the interpolation that starts at i. It returns i where there is none.
 func (l *lexer) hole(i int, q Quote) int {
 	rest := l.text[i:]
-	if q.BareHoles && rest[0] == '$' && WordLength(rest[1:]) > 0 {
-		end := 1 + WordLength(rest[1:])
-		if member, found := strings.CutPrefix(rest[end:], "->"); found && l.Tags && WordLength(member) > 0 {
-			end += len("->") + WordLength(member)
+	for _, sigil := range q.Sigils {
+		if end := marked(rest, sigil); end > 0 {
+			return i + end + l.members(rest[end:])
 		}
-		return i + end
 	}
-	if l.Tags && q.BareHoles && strings.HasPrefix(rest, "${") {
+	if l.Tags && q.Sigils != nil && strings.HasPrefix(rest, "${") {
 		q.Hole = "${"
 	}
 	ticked := q.Expands && rest[0] == '`'
@@ -141,12 +144,28 @@ func (l *lexer) hole(i int, q Quote) int {
 	return l.bracketed(i+len(q.Hole), q.Hole[strings.IndexAny(q.Hole, "({")])
 }
 
+// marked is the length of the mark and the name that text starts with, or 0.
+func marked(text, mark string) int {
+	if name, found := strings.CutPrefix(text, mark); found && WordLength(name) > 0 {
+		return len(mark) + WordLength(name)
+	}
+	return 0
+}
+
+// members is the length of the members that text starts with. PHP takes only one.
+func (l *lexer) members(text string) (end int) {
+	for l.Member != "" && marked(text[end:], l.Member) > 0 && (end == 0 || !l.Tags) {
+		end += marked(text[end:], l.Member)
+	}
+	return end
+}
+
 // bracketed reads code from just inside a bracket to just past the one that matches it.
 func (l *lexer) bracketed(i int, opening byte) int {
 	var format formatSpec
 	for depth, cases := 1, 0; depth > 0 && i < len(l.text); {
 		switch c := l.text[i]; {
-		case l.FormatPrefix && depth == 1 && format.holds(l.text[i:]):
+		case l.FormatMarks != "" && depth == 1 && format.holds(l.text[i:], l.FormatMarks):
 			l.code[i] = Filler
 		case l.opens[c] && c != '*':
 			i = l.token(i)
@@ -165,14 +184,14 @@ func (l *lexer) bracketed(i int, opening byte) int {
 	return i
 }
 
-// formatSpec finds the text after the expression of an f-string's hole, where a mark opens nothing: {day!s:%b '%y}.
+// formatSpec finds the text after the expression of a hole, where a mark opens nothing: {day!s:%b '%y}.
 type formatSpec struct {
 	brackets int
 	started  bool
 }
 
 // holds says whether the next byte of the hole is the format's text.
-func (f *formatSpec) holds(rest string) bool {
+func (f *formatSpec) holds(rest, marks string) bool {
 	c := rest[0]
 	switch c {
 	case '(', '[':
@@ -180,7 +199,7 @@ func (f *formatSpec) holds(rest string) bool {
 	case ')', ']':
 		f.brackets--
 	case ':', '!':
-		f.started = f.started || f.brackets == 0 && !strings.HasPrefix(rest, "!=")
+		f.started = f.started || f.brackets == 0 && strings.IndexByte(marks, c) >= 0 && !strings.HasPrefix(rest, "!=")
 	case '\n':
 		f.started = false
 	}

@@ -31,7 +31,7 @@ func (l *lexer) regex(start int) int {
 
 // filledRegex has holes, and may span lines where nothing but a value can stand. It is no Literal.
 func (l *lexer) filledRegex(start int) int {
-	q := Quote{Opening: "/", Closing: "/", Hole: l.RegexHole, BareHoles: l.Quotes[0].BareHoles}
+	q := Quote{Opening: "/", Closing: "/", Hole: l.RegexHole, Sigils: l.Quotes[0].Sigils}
 	if previous, _ := l.previous(start); strings.IndexByte("(,=[~{", previous) >= 0 {
 		q.Reach = RarelyManyLines
 	} else if rest := l.text[start+1:]; !strings.HasPrefix(rest[max(strings.IndexAny(rest, "/\n"), 0):], "/") { // It divides, as in n /2.
@@ -63,12 +63,13 @@ func (l *lexer) percentLiteral(start int) int {
 	kind := l.text[start+1:][:WordLength(l.text[start+1:])]
 	at := start + 1 + len(kind)
 	if !l.PercentLiterals || len(kind) > 1 || strings.Trim(kind, "qQwWiIrsx") != "" || at == len(l.text) ||
-		strings.IndexByte("([{<|!/", l.text[at]) < 0 || kind == "" && !l.expectsValue(start) {
+		strings.IndexByte("([{<|!/\"'`#~^@", l.text[at]) < 0 || (kind == "" || l.text[at] == '^' || l.text[at] == '#') && !l.expectsValue(start) ||
+		kind == "" && strings.IndexByte("#@", l.text[at]) >= 0 {
 		return start + 1
 	}
 	q := Quote{Opening: l.text[at : at+1], Closing: string(closingOf(l.text[at])), Reach: ManyLines}
 	if !strings.ContainsAny(kind, "qwis") {
-		q.Hole = "#{"
+		q.Hole, q.Sigils = "#{", l.Quotes[0].Sigils
 	}
 	return l.literal(start, at+1, len(l.text), q)
 }

@@ -16,6 +16,10 @@ type Syntax struct {
 	Scripts *Syntax
 	// RegexHole opens an interpolated expression in a /regex/.
 	RegexHole string
+	// FormatMarks each end a hole's expression and start its format, as in {price:N2}.
+	FormatMarks string
+	// Member takes a hole with no brackets on to a member, as in $name.member.
+	Member string
 
 	// SpacedComments start only at the start of a word, so that $# and a#b are not comments.
 	SpacedComments bool
@@ -23,6 +27,8 @@ type Syntax struct {
 	NestedComments bool
 	// SplicedComments go on in the next line after a backslash, as C's do.
 	SplicedComments bool
+	// Preprocessed files have directives, as C's and C#'s do.
+	Preprocessed bool
 	// Tags are PHP's: ?> also ends a line comment, #[ opens none, and code may follow the name that ends a heredoc.
 	Tags bool
 	// Regexes are written /like this/.
@@ -66,8 +72,8 @@ type Quote struct {
 	Opening, Closing string
 	// Hole opens an interpolated expression, which ends at the matching bracket.
 	Hole string
-	// BareHoles are written $name.
-	BareHoles bool
+	// Sigils each make a hole of the name after them, as in $name.
+	Sigils []string
 	// Expands says that ${a:-"b"} and `commands` may hold the closing, as in the shell.
 	Expands bool
 	// Raw strings have no backslash escapes.
@@ -107,5 +113,6 @@ func (s *Syntax) openers() (marks [256]bool) {
 	marks['<'] = marks['<'] || s.Heredoc != "" || s.Elements
 	marks['\n'] = s.Heredoc != ""
 	marks['%'] = marks['%'] || s.PercentLiterals
+	marks['#'] = marks['#'] || s.Preprocessed
 	return marks
 }

@@ -20,7 +20,7 @@ type File struct {
 	Test, Generated bool
 
 	Lines func() syntax.Lines
-	// Code is Lines without comments, docstrings and the text of strings.
+	// Code is Lines without comments, docstrings and the text of strings, but for the names that stand there.
 	Code    func() syntax.Lines
 	Outline func() syntax.Outline
 
@@ -78,10 +78,19 @@ func (f *File) lex() string {
 	if f.Language.Syntax.Page {
 		return styleBlock().ReplaceAllStringFunc(source.Code, withoutStyleWords)
 	}
-	if f.Language.Family != "python" {
+	namesIn := quotedNames[f.Language.Family]
+	if namesIn == nil {
 		return source.Code
 	}
 	code := []byte(source.Code)
+	showQuotedNames(code, source, namesIn)
+	if f.Language.Family == "python" {
+		blankDocstrings(code, source)
+	}
+	return string(code)
+}
+
+func blankDocstrings(code []byte, source lex.Source) {
 	for _, literal := range source.Literals {
 		before := strings.TrimRight(source.Code[:literal.Start], " \t\r\nr")
 		if literal.Body.Start-literal.Start == len(`"""`) && (before == "" || strings.HasSuffix(before, ":")) && len(literal.Holes) == 0 {
@@ -90,7 +99,6 @@ func (f *File) lex() string {
 			}
 		}
 	}
-	return string(code)
 }
 
 func (f *File) findDeclared() map[string][]syntax.Symbol {

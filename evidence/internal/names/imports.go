@@ -21,7 +21,10 @@ func (f *File) findImports() imports {
 		if depth <= 0 && !opensImport(line) {
 			continue
 		}
-		depth = max(depth, 0) + strings.Count(line, "(") + strings.Count(line, "{") - strings.Count(line, ")") - strings.Count(line, "}")
+		depth = max(depth, 0)
+		for _, pair := range []string{"()", "[]", "{}"} {
+			depth += strings.Count(line, pair[:1]) - strings.Count(line, pair[1:])
+		}
 		found.lines = found.lines.Add(syntax.Span{Start: number, End: number})
 		for _, word := range lex.Words(f.Lines().Line(number)) {
 			found.words[word] = true
@@ -42,7 +45,7 @@ func opensImport(line string) bool {
 	case "export":
 		return strings.HasPrefix(rest, "*") || strings.HasPrefix(rest, "{") || strings.HasPrefix(rest, "type {")
 	}
-	return strings.Contains(line, "= require(")
+	return strings.Contains(line, "= require(") || strings.HasPrefix(line, "__all__")
 }
 
 // IsImport says whether a line belongs to an import statement.

@@ -35,6 +35,7 @@ func TestAccess(t *testing.T) {
 		{"a.php", "<?php list($this->slot, $a) = $b;", names.Write}, {"a.php", "<?php foreach ($a as $k => $this->slot) {}", names.Write},
 		{"a.php", "<?php foreach ($this->slot as $a) {}", names.Read}, {"a.php", "<?php unset($this->slot[$a]);", names.Write},
 		{"a.rb", "rescue Error => @slot", names.Write}, {"a.rb", "@slot =~ /a/", names.Read}, {"a.c", "slot =~a;", names.Write},
+		{"a.py", "__all__ = ['slot']", names.Import},
 	} {
 		var got names.Access
 		for _, use := range names.NewFile(c.path, c.line).UsesOn(syntax.Span{Start: 1, End: 1}) {
@@ -48,12 +49,38 @@ func TestAccess(t *testing.T) {
 	}
 }
 
+func TestNamesInStrings(t *testing.T) {
+	for want, texts := range map[bool][]string{
+		true: {
+			`rs println!("at most {slot} tries")`, `rs write!(f(a, "b"), r#"{{{slot:?}}}"#)`, `rs format!("{:>slot$}", a)`, `rs format!("{a:+08.slot$e}")`,
+			`rs format!("{0:slot$.2}", a)`, "rs assert_eq!(\n a,\n \"b\",\n \"c\n{slot}\"\n)", `rs info!(target: "a", "{slot}")`, `rs #[error("{slot}")]`,
+			`rs #[serde(rename = "a", default = "b::slot")]`,
+			"py __all__ = [\n 'a',\n 'slot',\n]", `py def f(a: int, b: "slot" = 1): pass`, `py def f() -> "list[slot]": pass`, `py a: "slot" = 1`,
+			`py def f(a: Optional["slot"]): pass`, `py self.a: dict[str, list["slot"]] = {}`, `rb before_action :a, only: %i[b slot]`,
+		},
+		false: {
+			`rs println!("slot {{slot}} {a:slot} \u{slot}")`, `rs f("{slot}")`, `rs println!("{}", "{slot}")`, `rs println!("{}", f("{slot}"))`,
+			`rs assert_eq!(f(a, b), "{slot}")`, `rs vec!["{slot}"]`, `rs if !("{slot}" == a) {}`, `rs assert!(a == "{slot}")`, `rs #[serde(rename = "slot")]`,
+			"py a = {\n b: 'slot',\n}", `py def f(a: str = "slot"): pass`, `py a: Literal["slot"] = 1`, `py if a: b["slot"] = 1`, `py f(lambda a: "slot")`,
+			`py def f(a=lambda b: "slot"): pass`, `py a: "Literal['slot']"`, `py a = Color["slot"]`, `rb %w[slot]`,
+		},
+	} {
+		for _, text := range texts {
+			extension, code, _ := strings.Cut(text, " ")
+			file := names.NewFile("a."+extension, code)
+			if got := slices.ContainsFunc(file.UsesOn(syntax.Span{Start: 1, End: file.Lines().Count()}), func(u names.Use) bool { return u.Name == "slot" }); got != want {
+				t.Errorf("slot is used: %t, in\n%s", got, code)
+			}
+		}
+	}
+}
+
 func FuzzUses(f *testing.F) {
 	f.Add("func (c *Cart[T]) Total() {\n\tc.items.Len()\n}")
 	f.Add("class Cart:\n  def self.total(a)\n    '''\n")
 	f.Add("#if A\nclass B : C { B() : d(1) {\n#else\ntypedef struct { int (*e)(); } f;\n#define G \\\n")
 	f.Fuzz(func(t *testing.T, text string) {
-		for extension := range strings.FieldsSeq("go py rb ts java cc php kt swift ex") {
+		for extension := range strings.FieldsSeq("go py rb rs ts java cc php kt swift ex") {
 			file, index := names.NewFile("a."+extension, text), &names.Index{}
 			for _, use := range file.UsesOn(syntax.Span{Start: 1, End: file.Lines().Count()}) {
 				_, _, _ = use.BoundAt(), use.IsThroughImport(), use.MayBeMember()
