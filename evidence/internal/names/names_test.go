@@ -60,7 +60,7 @@ func TestNamesInStrings(t *testing.T) {
 		},
 		false: {
 			`rs println!("slot {{slot}} {a:slot} \u{slot}")`, `rs f("{slot}")`, `rs println!("{}", "{slot}")`, `rs println!("{}", f("{slot}"))`,
-			`rs assert_eq!(f(a, b), "{slot}")`, `rs vec!["{slot}"]`, `rs if !("{slot}" == a) {}`, `rs assert!(a == "{slot}")`, `rs #[serde(rename = "slot")]`,
+			`rs assert_eq!(f(a, b), "{slot}")`, `rs vec!["{slot}"]`, `rs L!("{slot}")`, `rs if !("{slot}" == a) {}`, `rs assert!(a == "{slot}")`, `rs #[serde(rename = "slot")]`,
 			"py a = {\n b: 'slot',\n}", `py def f(a: str = "slot"): pass`, `py a: Literal["slot"] = 1`, `py if a: b["slot"] = 1`, `py f(lambda a: "slot")`,
 			`py def f(a=lambda b: "slot"): pass`, `py a: "Literal['slot']"`, `py a = Color["slot"]`, `rb %w[slot]`,
 		},

@@ -81,7 +81,8 @@ func rustNames(q quoted) string {
 func isFormatString(q quoted) bool {
 	head, isMacro := strings.CutSuffix(q.head, "!(")
 	macro := lex.LastWord(head)
-	if !isMacro && !strings.HasSuffix(head, "#[error(") || isMacro && slices.Contains([]string{"", "if", "while", "concat", "matches", "json", "stringify", "vec"}, macro) {
+	isMacro = isMacro && len(macro) > 1 && !slices.Contains([]string{"concat", "json", "matches", "stringify", "vec"}, macro) // One letter marks a kind of literal: L!("a").
+	if !isMacro && !strings.HasSuffix(head, "#[error(") {
 		return false
 	}
 	for flat := ""; flat != q.lead; {
