@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "ab4671bdd3747c2ac884cf80535fb9283f0c327410f98160412fa80194787d4f"
+const SHA256 = "06b34705c9a796d03b1f92932d7c78a5a8c4766a574bee8059b2be5410ee9f6d"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"
