@@ -35,7 +35,7 @@ func examples(t testing.TB) []example {
 	if err != nil {
 		t.Fatal(err)
 	}
-	invisible := strings.NewReplacer("<RLO>", "\u202e", "<LRI>", "\u2066", "<PDI>", "\u2069", "<MARK>", "<<<<<<<", "<ENDMARK>", ">>>>>>>", "<MASKED:", "[masked:")
+	invisible := strings.NewReplacer("<RLO>", "\u202e", "<LRI>", "\u2066", "<PDI>", "\u2069", "<CR>", "\r", "<MARK>", "<<<<<<<", "<ENDMARK>", ">>>>>>>", "<MASKED:", "[masked:")
 	var all []example
 	for _, path := range paths {
 		archive, err := txtar.ParseFile(path)

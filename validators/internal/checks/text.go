@@ -85,10 +85,11 @@ func isOftenPublic(file string) bool {
 // A formatter may have indented a marker, but in a document that makes an example of it.
 func isMarkerLine(s *site) bool {
 	indent := s.Text[s.starts[s.line]:s.start]
+	indent = indent[strings.LastIndexByte(indent, '\r')+1:] // Lines may end in CR alone.
 	if indent != "" && (strings.TrimLeft(indent, " \t") != "" || language.IsDocument(s.file.Path)) || hasSuffix(s.file.Path, ".patch", ".diff") {
 		return false
 	}
-	rest := s.Text[s.end:s.lineRange().End]
+	rest, _, _ := strings.Cut(s.Text[s.end:s.lineRange().End], "\r")
 	return hasPrefix(rest, " ") || strings.TrimSpace(rest) == "" && s.language&prose == 0 || matches(`^(<+|>+) [^\s<>][^<>]*$`, rest)
 }
 
