@@ -27,7 +27,8 @@ func (s *Service) Prove(ctx context.Context, site *proof.Site, request ProveRequ
 		return review.Proof{}, err
 	}
 	v := vetting.New(stored.Material)
-	if request.Content = v.Echoes(ctx).Mask(request.Content); v.Err != nil {
+	echoes := v.Echoes(ctx)
+	if request.Content = echoes.Mask(request.Content); v.Err != nil {
 		return review.Proof{}, v.Err
 	}
 	lab, err := site.Open(ctx, record.Change)
@@ -35,6 +36,7 @@ func (s *Service) Prove(ctx context.Context, site *proof.Site, request ProveRequ
 		return review.Proof{}, err
 	}
 	defer lab.Close()
+	lab.Echoes = echoes
 	var result review.Proof
 	if finding := findings[0]; finding.WasReproduced() && (request.Content == "" || request.ProofTest == finding.Proof.ProofTest) {
 		result, err = lab.Try(ctx, finding.Proof.ProofTest, finding)

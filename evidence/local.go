@@ -23,17 +23,54 @@ type localSecrets struct {
 	digest        string
 }
 
-func readLocalSecrets(ctx context.Context, workTree string) (local localSecrets) {
-	for _, file := range git.FilesOnDisk(ctx, workTree) {
+// WorkTree finds secrets in the files on disk. It is not safe for concurrent use.
+type WorkTree struct {
+	// Files are the tracked ones, and the others as far as git lists them.
+	Files []string
+
+	root  string
+	local localSecrets
+	named map[string][]string
+}
+
+// ReadWorkTree reads the credential files.
+func ReadWorkTree(ctx context.Context, root string) *WorkTree {
+	w := &WorkTree{Files: git.FilesOnDisk(ctx, root), root: root, named: map[string][]string{}}
+	w.local = w.readCredentials()
+	return w
+}
+
+// Text is a file with its secrets, or "" for one that cannot hold any as text.
+func (w *WorkTree) Text(file string) string {
+	name := filepath.Join(w.root, file)
+	if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() { // Some password managers make it a pipe.
+		return ""
+	}
+	data, err := plaintext.ReadFile(name, largestSettings)
+	if err != nil || !isTextual(string(data)) {
+		return ""
+	}
+	return string(data)
+}
+
+// Echoes hides the distinct secrets of the credential files and of some others.
+func (w *WorkTree) Echoes(files ...string) secret.Echoes {
+	values := slices.Clone(w.local.known)
+	for _, file := range files {
+		if _, isRead := w.named[file]; !isRead && file != "" {
+			w.named[file] = secret.Named(file, w.Text(file))
+		}
+		values = append(values, w.named[file]...)
+	}
+	return secret.EchoesOf(values, func(string) bool { return false })
+}
+
+func (w *WorkTree) readCredentials() (local localSecrets) {
+	for _, file := range w.Files {
 		if !IsCredential(file) {
 			continue
 		}
-		name := filepath.Join(workTree, file)
-		if info, err := os.Stat(name); err != nil || !info.Mode().IsRegular() { // Some password managers make it a pipe.
-			continue
-		}
-		data, err := plaintext.ReadFile(name, largestSettings)
-		if text := string(data); err == nil && isTextual(text) && !strings.HasPrefix(text, "-----BEGIN") { // A key's own form gives it away.
+		if text := w.Text(file); text != "" && !strings.HasPrefix(text, "-----BEGIN") { // A key's own form gives it away.
 			for _, at := range secret.Places(file, text, true) {
 				if local.values = append(local.values, text[at.Start:at.End]); at.IsDistinct {
 					local.known = append(local.known, text[at.Start:at.End])

@@ -58,7 +58,7 @@ func (r *Range) Diff(ctx context.Context, exclude []string) (*Change, error) {
 		_, err := r.baseAttributes(reading) // Wanted as soon as git has listed the paths.
 		return err
 	})
-	readLocal := sync.OnceFunc(func() { c.local = readLocalSecrets(reading, r.workTree) })
+	readLocal := sync.OnceFunc(func() { c.local = ReadWorkTree(reading, r.workTree).local })
 	group.Go(func() error { readLocal(); return nil })
 	group.Go(func() error {
 		return r.objects.Diff(reading, r.BaseSHA, r.HeadSHA, func(deltas []git.Delta, patch *git.Patch) (err error) {

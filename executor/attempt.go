@@ -73,7 +73,7 @@ func (p *pool) run(ctx context.Context, t task, queued time.Time) error {
 	// An answer that has been paid for is saved even if the review is being cancelled.
 	ctx = context.WithoutCancel(ctx)
 	v := vetting.New(p.material)
-	if v.Records = best.cited; v.Echoes(ctx).AreIn(string(best.answer)) || v.Err != nil {
+	if v.Records = best.cited; v.HoldsSecret(ctx, best.answer) || v.Err != nil {
 		return nil //nolint:nilerr // A checkpoint is the answer as it came, and this one may repeat a secret.
 	}
 	return p.checkpoints.save(ctx, key, best.answer)
@@ -181,7 +181,7 @@ func (p *pool) call(ctx context.Context, t task, job Job) call {
 		c.Cost = new(0.0) // A call that was turned away is not charged for.
 	}
 	if c.err != nil {
-		c.Error = forTheRecord(c.err)
+		c.Error = forTheRecord(errors.New(vetting.New(p.material).Echoes(context.WithoutCancel(ctx)).Mask(c.err.Error())))
 		c.err = errors.New(c.Error)
 	}
 	return c
@@ -229,5 +229,5 @@ func forTheRecord(err error) string {
 			text = strings.ReplaceAll(text, value, "["+name+"]")
 		}
 	}
-	return fmt.Sprintf("%.*s", longestText, secret.Mask(text))
+	return fmt.Sprintf("%.*s", longestText, secret.MaskProse(text))
 }

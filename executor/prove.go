@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/proof"
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/core/session"
+	"github.com/qa-orch/qa-orch/core/vetting"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 )
 
@@ -44,6 +45,10 @@ func (s Supervisor) Prove(ctx context.Context, site *proof.Site, runID string, n
 		return nil, err
 	}
 	defer lab.Close()
+	v := vetting.New(stored.Material)
+	if lab.Echoes = v.Echoes(ctx); v.Err != nil {
+		return nil, v.Err
+	}
 
 	s.Models = Models{Proof: cmp.Or(s.Models[Proof], s.Models[Synthesis])}
 	r := newRun(&plan{Supervisor: s, material: stored.Material}, identity)
@@ -124,7 +129,7 @@ func (t *proofTask) ask(ctx context.Context, p *pool, queued time.Time) (tried [
 
 // try runs an answer's test, and keeps the proof.
 func (t *proofTask) try(ctx context.Context, p *pool, answer proofAnswer) (result review.Proof, err error) {
-	if result = t.lab.Unproved("No test was written: " + plaintext.Clip(answer.Reason, 1000)); answer.Content != "" {
+	if result = t.lab.Unproved("No test was written: " + plaintext.Clip(t.lab.Echoes.MaskProse(answer.Reason), 1000)); answer.Content != "" {
 		p.tally.update(func(p *Progress) { p.Testing++ })
 		result, err = t.lab.Try(ctx, answer.ProofTest, t.finding)
 		p.tally.update(func(p *Progress) { p.Testing-- })

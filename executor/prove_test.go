@@ -64,6 +64,16 @@ func (r *rig) prove(site *proof.Site) *review.Review {
 	return result
 }
 
+func TestAProofRepeatsNoSecretOfTheChange(t *testing.T) {
+	r, repo, site := newProofRig(t, review.Unverified, testOf("import calc; assert calc.WORD == 'x'  # marmaladetoast"))
+	repo.Write(testkit.Files{"calc.py": "def add(a, b):\n    return a - b  # " + modeltest.Marker + "\n\nPASSWORD = 'marmaladetoast'\nWORD = PASSWORD\n"})
+	repo.Git("commit", "--amend", "-qam", "Break add")
+	saved, _ := json.Marshal(r.prove(site))
+	if text := string(saved); strings.Contains(text, "marmaladetoast") || !strings.Contains(text, "AssertionError") {
+		t.Errorf("the review is %s", text)
+	}
+}
+
 func TestAProofIsRepairedAndConfirmsADoubt(t *testing.T) {
 	r, repo, site := newProofRig(t, review.Unverified, `{"lookups": ["uses:add"]}`, testOf("assert add(1, 2 == 3"), testOf("assert add(1, 2) == 3"))
 	result := r.prove(site)

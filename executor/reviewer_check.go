@@ -15,7 +15,6 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/pack"
-	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -140,7 +139,7 @@ func (t *reviewTask) reports(ctx context.Context, v *vetting.Vetting, answer rev
 		if len(c.Locations) == 0 || strings.TrimSpace(c.Locations[0].Quote) == "" {
 			why = "but quotes no line to change"
 		}
-		setAside = append(setAside, report.Note{Text: secret.Mask(fmt.Sprintf("%s suspects %.200q, %s: %.500s", t.reviewer.ID, c.Title, why, c.Description))})
+		setAside = append(setAside, report.Note{Text: fmt.Sprintf("%s suspects %.200q, %s: %.500s", t.reviewer.ID, v.Text(ctx, c.Title), why, v.Text(ctx, c.Description))})
 	}
 	for i, profile := range profiles {
 		reports[i].Profile = profile.ID

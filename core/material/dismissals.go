@@ -12,6 +12,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/review"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -29,7 +30,7 @@ func pendingDismissals(ctx context.Context, change *evidence.Change, inForce rev
 func (s Settings) dismissals() review.Dismissals {
 	dismissals := review.Dismissals{}
 	for _, d := range s.Dismissed {
-		dismissals.Add(d.Fingerprint, d.Severity, d.Reason)
+		dismissals.Add(d.Fingerprint, d.Severity, secret.MaskProse(d.Reason))
 	}
 	return dismissals
 }

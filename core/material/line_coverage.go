@@ -22,6 +22,9 @@ func (g *gathering) gatherTests(ctx context.Context, change *evidence.Change, re
 	if g.from.LocalAnswers() > before {
 		g.Caveats = append(g.Caveats, review.ServerGap)
 	}
+	if err == nil && g.Tests != nil {
+		err = maskTests(ctx, change, g.Tests)
+	}
 	if err != nil || len(request.Coverage) == 0 {
 		return err
 	}
@@ -41,6 +44,18 @@ func (g *gathering) gatherTests(ctx context.Context, change *evidence.Change, re
 	g.Tests = cmp.Or(g.Tests, &review.Tests{Runs: []review.TestRun{}})
 	g.Tests.Coverage = lines
 	return nil
+}
+
+// maskTests hides the change's secrets, which whoever recorded the runs may not have known.
+func maskTests(ctx context.Context, change *evidence.Change, tests *review.Tests) error {
+	echoes, err := change.Echoes(ctx)
+	for i, run := range tests.Runs {
+		tests.Runs[i].Problem = echoes.Mask(run.Problem)
+	}
+	for i, result := range tests.Results {
+		tests.Results[i].Name, tests.Results[i].Message = echoes.MaskName(result.Name), echoes.Mask(result.Message)
+	}
+	return err
 }
 
 func readCoverage(ctx context.Context, change *evidence.Change, request ChangeRequest) (coverage.Result, error) {

@@ -181,7 +181,7 @@ func (g *gathering) matchingRules(request ChangeRequest, rules []report.Rule) ([
 	}
 	rules = config.MatchingRules(rules, g.languages)
 	for i, rule := range rules {
-		rules[i].Condition, rules[i].Text, rules[i].Rationale = secret.Mask(rule.Condition), secret.Mask(rule.Text), secret.Mask(rule.Rationale)
+		rules[i].Condition, rules[i].Text, rules[i].Rationale = secret.MaskProse(rule.Condition), secret.MaskProse(rule.Text), secret.MaskProse(rule.Rationale)
 	}
 	return rules, nil
 }

@@ -214,7 +214,7 @@ func (g *gathering) readLinters(ctx context.Context, change *evidence.Change, re
 		g.FailedChecks = append(g.FailedChecks, results.Unfinished...)
 	}
 	echoes, err := change.Echoes(ctx)
-	return maskMessages(maskMessages(all, echoes.Mask), secret.Mask), err
+	return maskMessages(all, echoes.MaskProse), err
 }
 
 func maskMessages(signals []report.Signal, mask func(string) string) []report.Signal {

@@ -60,6 +60,9 @@ func NewSite(ctx context.Context, settings config.Settings, dir string, limits L
 
 // Lab runs the proofs of one change, one at a time. It must be closed.
 type Lab struct {
+	// Echoes are hidden in the tests that it is handed, and in what they print.
+	Echoes secret.Echoes
+
 	sandbox  *sandbox.Sandbox
 	settings config.ProofSettings
 	head     string
@@ -111,7 +114,7 @@ func (l *Lab) Runners() []string {
 
 // Unproved is the proof of a finding for which there is no test.
 func (l *Lab) Unproved(reason string) review.Proof {
-	return review.Proof{Status: review.Inconclusive, Reason: secret.Mask(reason), HeadSHA: l.head}
+	return review.Proof{Status: review.Inconclusive, Reason: l.Echoes.MaskProse(reason), HeadSHA: l.head}
 }
 
 // Prove runs a test for a finding with this fix, which may be none. A test that may not be run is bad input.
@@ -127,7 +130,7 @@ func (l *Lab) ProveFinding(ctx context.Context, test review.ProofTest, finding r
 	defer l.mu.Unlock()
 	fix, isKept := finding.Fix, finding.Label == "open" && finding.Proof != nil && test == finding.Proof.ProofTest
 	// What is kept is what was run.
-	test.Content, test.Test = secret.MaskFile(test.Path, test.Content), secret.Mask(test.Test)
+	test.Content, test.Test = secret.MaskFile(test.Path, l.Echoes.Mask(test.Content)), secret.Mask(test.Test)
 	t, err := l.newTrial(ctx, test, fix, isKept)
 	if err != nil {
 		return review.Proof{}, err
@@ -152,7 +155,7 @@ func (l *Lab) ProveFinding(ctx context.Context, test review.ProofTest, finding r
 func (l *Lab) Try(ctx context.Context, test review.ProofTest, finding review.Finding) (review.Proof, error) {
 	result, err := l.ProveFinding(ctx, test, finding)
 	if errors.Is(err, fault.ErrBad) {
-		refusal := review.ProofRun{State: review.AtHead, Result: review.RunError, Detail: secret.Mask("the test was refused: " + err.Error())}
+		refusal := review.ProofRun{State: review.AtHead, Result: review.RunError, Detail: l.Echoes.MaskProse("the test was refused: " + err.Error())}
 		result = review.Proof{HeadSHA: l.head, Runs: []review.ProofRun{refusal}}.Judged()
 	} else if err != nil {
 		return review.Proof{}, err

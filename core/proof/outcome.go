@@ -21,6 +21,7 @@ import (
 
 // outcome is what one run of a runner left.
 type outcome struct {
+	echoes secret.Echoes
 	sandbox.Result
 	seconds float64
 	// unready is why the runner could not be started.
@@ -175,7 +176,7 @@ func (o outcome) names(has func(testreport.Status) bool) map[string]bool {
 // output is the start and the end of what was printed.
 func (o outcome) output() string {
 	const kept = 3000
-	text := strings.ToValidUTF8(secret.MaskLog(string(o.Stdout)+string(o.Stderr)), "\uFFFD")
+	text := strings.ToValidUTF8(secret.MaskLog(o.echoes.Mask(string(o.Stdout)+string(o.Stderr))), "\uFFFD")
 	if len(text) <= 2*kept {
 		return text
 	}

@@ -67,7 +67,7 @@ func (t *trial) run(ctx context.Context, state review.CodeState) review.RunResul
 		t.own = outcome{cases: named(o.cases, t.Test)}.names(func(testreport.Status) bool { return true })
 	}
 	run := o.of(t.Test, t.failedAtHead)
-	run.State, run.Seconds = state, o.seconds
+	run.State, run.Seconds, run.Detail = state, o.seconds, t.lab.Echoes.Mask(run.Detail)
 	t.Runs = append(t.Runs, run)
 	return run.Result
 }
@@ -100,6 +100,7 @@ func (t *trial) runSuite(ctx context.Context) {
 			}
 		}
 	}
+	run.Detail = t.lab.Echoes.MaskProse(run.Detail)
 	t.Runs = append(t.Runs, run)
 }
 
@@ -189,5 +190,6 @@ func (t *trial) execute(ctx context.Context, state review.CodeState, line []stri
 	})
 	o.seconds = float64(time.Since(began).Milliseconds()) / 1000
 	o.read(ctx, call, l.workspace)
+	o.echoes = l.Echoes
 	return o
 }

@@ -59,7 +59,7 @@ func (p *pull) heed(ctx context.Context, g *page, comment forge.Comment) error {
 			meant.Fingerprint = fingerprint
 			g.meant[key] = meant
 		}
-		g.dismissals.Add(fingerprint, "", fmt.Sprintf("Dismissed by %s: %s", comment.Author.Name, plaintext.Clip(secret.Mask(strings.Join(reason, " ")), maxReason)))
+		g.dismissals.Add(fingerprint, "", fmt.Sprintf("Dismissed by %s: %s", comment.Author.Name, plaintext.Clip(secret.MaskProse(strings.Join(reason, " ")), maxReason)))
 		return nil
 	}
 	if note := fmt.Sprintf("A dismissal by %s: %s.", comment.Author.Name, why); !slices.Contains(g.unheeded, note) {

@@ -72,7 +72,7 @@ func isArchiveFault(file testreport.Unreadable) bool {
 func (a *Archive) mask() {
 	for _, cycle := range a.Cycles {
 		for i, cause := range cycle.Causes {
-			cycle.Causes[i].Note = cut(secret.Mask(cause.Note))
+			cycle.Causes[i].Note = cut(secret.MaskProse(cause.Note))
 		}
 		for _, r := range cycle.Entries {
 			maskMessages(r.Results.Failures)

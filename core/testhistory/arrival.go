@@ -114,6 +114,7 @@ func (c *Client) expect(ctx context.Context, scope *Scope, request ImportRequest
 		if err != nil {
 			return nil, err
 		}
+		go p.secrets.index()
 		a := &arrival{project: p, header: p.describe(ctx, request.Origin), runner: request.Runner, shard: request.Shard}
 		a.header.Retry = request.RepeatsAreRetries
 		return a, nil
@@ -143,7 +144,7 @@ func (a *arrival) note(batch *testreport.Batch) {
 	var total time.Duration
 	for _, report := range batch.Reports {
 		for _, alarm := range report.Alarms[:min(len(report.Alarms), max(0, mostAlarms-len(h.Alarms)))] {
-			h.Alarms = union(h.Alarms, []string{cut(secret.Mask(alarm))})
+			h.Alarms = union(h.Alarms, []string{cut(a.secrets.tree().Echoes().MaskProse(alarm))})
 		}
 		if len(report.Shards) > 0 {
 			h.Labels = union(h.Labels, report.Shards)
@@ -158,14 +159,15 @@ func (a *arrival) identify(batch *testreport.Batch) iter.Seq2[identity, *testrep
 	return func(yield func(identity, *testreport.Case) bool) {
 		var group *testreport.Group
 		var prefix string
+		var echoes secret.Echoes
 		portable := a.portablePaths(batch)
 		for _, report := range batch.Reports {
 			for i := range report.Cases {
 				c := &report.Cases[i]
 				if c.Group != group {
-					group, prefix = c.Group, identityPrefix(portable(*c.Group))
+					group, prefix, echoes = c.Group, identityPrefix(portable(*c.Group)), a.secrets.ofNames(*c.Group)
 				}
-				if !c.Superseded && !yield(identity(prefix+withoutSecrets(c.Name)), c) {
+				if !c.Superseded && !yield(identity(prefix+withoutSecrets(c.Name, echoes)), c) {
 					return
 				}
 			}
@@ -180,8 +182,10 @@ func (a *arrival) attemptOf(c *testreport.Case) attempt {
 	}
 	if f := c.Failure; f != nil {
 		runner := cmp.Or(a.runner, c.Runner)
-		next.trace = f.Trace
-		next.failure = &failure{Message: cleanMessage(f.Message), File: a.locate(f.File, runner), Line: f.Line, Runner: runner, Synthetic: c.Whole}
+		file := a.locate(f.File, runner)
+		echoes := a.secrets.ofFailure(*c.Group, file)
+		next.trace = echoes.Mask(f.Trace)
+		next.failure = &failure{Message: cleanMessage(echoes.Mask(f.Message)), File: file, Line: f.Line, Runner: runner, Synthetic: c.Whole}
 	}
 	return next
 }

@@ -125,7 +125,7 @@ type Marked struct {
 
 // Mark attaches a cause to the message's signature, in place of any earlier one. That one's note stays, unless another or a blank one is given.
 func (s *Service) Mark(ctx context.Context, request MarkRequest) (result Marked, err error) {
-	note := secret.Mask(strings.TrimSpace(request.Note))
+	note := secret.MaskProse(strings.TrimSpace(request.Note))
 	switch {
 	case !slices.Contains(Causes(), request.Cause):
 		return result, fault.Errorf("unknown cause %q; give one of %s", cut(request.Cause), strings.Join(Causes(), ", "))
@@ -141,7 +141,7 @@ func (s *Service) Mark(ctx context.Context, request MarkRequest) (result Marked,
 		}
 		known := signatures{}
 		if request.Note == "" {
-			note = secret.Mask(causeFinder(db.causes(cycle[0].Cycle), known)(cleanMessage(request.Message)).Note)
+			note = secret.MaskProse(causeFinder(db.causes(cycle[0].Cycle), known)(cleanMessage(request.Message)).Note)
 		}
 		result.Cause = Cause{cycle[0].Cycle, request.Signature(), request.Cause, note, s.now().UTC()}
 		for _, r := range cycle.usualWindow() {

@@ -24,7 +24,7 @@ const (
 
 // identityPrefix is what the identities in a group start with.
 func identityPrefix(g testreport.Group) string {
-	return plaintext.Join(fieldEnd, []string{g.Suite, g.File, g.Class, g.Browser, ""}, withoutSecrets)
+	return plaintext.Join(fieldEnd, []string{g.Suite, g.File, g.Class, g.Browser, ""}, func(part string) string { return withoutSecrets(part, secret.Echoes{}) })
 }
 
 // spells says whether a class is named after a file.
@@ -49,8 +49,8 @@ func (id identity) holds(test identity) bool {
 }
 
 // withoutSecrets masks a name. A short digest keeps apart the tests that differ only in what was masked.
-func withoutSecrets(name string) string {
-	if masked := secret.Mask(name); masked != name {
+func withoutSecrets(name string, echoes secret.Echoes) string {
+	if masked := echoes.MaskName(name); masked != name {
 		return masked + "~" + shortDigest(name)[:4]
 	}
 	return name

@@ -30,6 +30,7 @@ type project struct {
 	current lazy.Value[string]
 	// located remembers what locate found.
 	located map[string]string
+	secrets *testSecrets
 }
 
 func openProject(ctx context.Context, scope Scope) (*project, error) {
@@ -51,6 +52,7 @@ func openProject(ctx context.Context, scope Scope) (*project, error) {
 		p.folderName, p.root = store.ProjectName(p.repo.CommonDir), cmp.Or(p.repo.WorkTree, dir)
 		p.ownName = store.ProjectName(cmp.Or(p.repo.Origin(), p.repo.CommonDir))
 	}
+	p.secrets = newTestSecrets(ctx, p.root)
 	p.name = cmp.Or(store.ProjectName(scope.Project), p.ownName)
 	return p, nil
 }
@@ -143,7 +145,7 @@ func (p *project) between(ctx context.Context, from, to string) (commits []Commi
 	}
 	commits = []Commit{}
 	for _, commit := range lists.First(found, most) {
-		commits = append(commits, Commit{commit.ID, cut(secret.Mask(commit.Subject))})
+		commits = append(commits, Commit{commit.ID, cut(secret.MaskProse(commit.Subject))})
 	}
 	commits = page.First(commits, budget)
 	return commits, len(commits) < len(found)

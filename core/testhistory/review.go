@@ -65,7 +65,7 @@ func (t trial) reviewRun(state *run, quarantine quarantine) review.TestRun {
 		run.Gate = string(gate)
 	}
 	if len(summary.Problems) > 0 {
-		run.Problem = secret.Mask(summary.Problems[0])
+		run.Problem = secret.MaskProse(summary.Problems[0])
 	}
 	return run
 }
@@ -95,7 +95,7 @@ func (b *book) reviewResults(states runs, quarantine quarantine, changed pathInd
 	ids, places := b.tests(cycle), map[int]int{}
 	add := func(test int, kind string, f failure, isFailing bool) {
 		result := review.TestResult{
-			ID: shortDigest(cycle, string(ids[test]))[:idLength], Name: secret.Mask(ids[test].shown().FullName),
+			ID: shortDigest(cycle, string(ids[test]))[:idLength], Name: ids[test].shown().FullName,
 			Kind: kind, Failing: isFailing, Message: f.Message, File: cut(f.File), Line: f.Line,
 		}
 		if place, listed := places[test]; !listed {

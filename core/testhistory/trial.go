@@ -166,7 +166,7 @@ func (t trial) describe(block *Failures, findings []finding, known signatures) {
 		test := FailingTest{
 			TestName: f.id.shown(), Status: marks.status(f.test).String(), Message: f.Message, File: given(cut(f.File)), Line: given(f.Line),
 			New: f.isNew, Flaky: f.isFlaky(w, failed), OrderDependent: f.PassedAlone, FailingRuns: failed,
-			Quarantined: f.quarantined != "", QuarantineReason: f.quarantined, Cause: given(cause.Cause), CauseNote: secret.Mask(cause.Note),
+			Quarantined: f.quarantined != "", QuarantineReason: f.quarantined, Cause: given(cause.Cause), CauseNote: secret.MaskProse(cause.Note),
 			Ambiguous: marks.at(f.test)&ambiguous != 0, Trace: secret.MaskLog(traces[f.from][f.test]), History: w.row(f.test, t.options.Grid),
 			Ownership: Ownership{Selector: selectorOf(f.id, f.failure)},
 		}

@@ -15,6 +15,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/base/terminal"
+	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/mask"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -242,7 +243,11 @@ func (c *checking) checkSignals(actual *review.Review) string {
 		source, statement = "the code and the base's dismissals give", ""
 	}
 	c.compare("/signals", c.file.Signals, actual.Signals, source)
-	c.compare("/dismissed_signals", c.file.DismissedSignals, actual.DismissedSignals, source)
+	dismissed := slices.Clone(c.file.DismissedSignals)
+	for i, signal := range dismissed {
+		dismissed[i].DismissedReason = secret.MaskProse(signal.DismissedReason) // An earlier release may have masked less.
+	}
+	c.compare("/dismissed_signals", dismissed, actual.DismissedSignals, source)
 	return statement
 }
 
@@ -250,6 +255,7 @@ func (c *checking) checkSignals(actual *review.Review) string {
 func (c *checking) unlabelled(findings []review.Finding) []review.Finding {
 	findings = slices.Clone(findings)
 	for i, finding := range findings {
+		findings[i].DismissedReason = secret.MaskProse(finding.DismissedReason) // An earlier release may have masked less.
 		if c.file.SchemaVersion < 2 && c.file.Since != "" && finding.Label != "resolved" {
 			findings[i].Label = ""
 		}

@@ -6,6 +6,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"reflect"
 	"slices"
 	"strings"
 	"sync"
@@ -31,11 +32,14 @@ func masked[T any](ctx context.Context, v *Vetting, value T) (clean T) {
 	encoder := jsontext.NewEncoder(&out, jsontext.AllowInvalidUTF8(true), jsontext.AllowDuplicateNames(true))
 	for token, err := decoder.ReadToken(); err == nil; token, err = decoder.ReadToken() {
 		if token.Kind() == '"' {
-			text := token.String()
-			if text != "" && isProse(decoder) || strings.HasPrefix(text, searchRef) {
-				text = echoes().Mask(text)
+			switch text := token.String(); {
+			case text != "" && isProse(decoder):
+				token = jsontext.String(echoes().MaskProse(text))
+			case strings.HasPrefix(text, searchRef):
+				token = jsontext.String(secret.Mask(echoes().Mask(text)))
+			default:
+				token = jsontext.String(secret.Mask(text))
 			}
-			token = jsontext.String(secret.Mask(text))
 		}
 		_ = encoder.WriteToken(token) // A fault shows below, as JSON that is cut short.
 	}
@@ -48,11 +52,20 @@ func masked[T any](ctx context.Context, v *Vetting, value T) (clean T) {
 // Text masks prose that is no part of a report.
 func (v *Vetting) Text(ctx context.Context, text string) string { return masked(ctx, v, text) }
 
+// HoldsSecret says whether a model's answer, as it came, has anything that must not be stored.
+func (v *Vetting) HoldsSecret(ctx context.Context, answer []byte) bool {
+	var value any
+	if json.Unmarshal(answer, &value) != nil {
+		value = string(answer)
+	}
+	return v.Echoes(ctx).AreIn(string(answer)) || !reflect.DeepEqual(value, masked(ctx, v, value))
+}
+
 // searchRef starts the one citation that may hold any text.
 const searchRef = "search:"
 
 // checkedFields are held against git or a list of choices, and must stay as they are.
-var checkedFields = strings.Fields(`path quote original side reviewed_changed_paths evidence_ref evidence_refs criterion_ref profile candidate_id
+var checkedFields = strings.Fields(`path quote fix side reviewed_changed_paths evidence_ref evidence_refs criterion_ref profile candidate_id
 	confidence change_origin verdict severity status outcome review_rules_sha256 context_sha256 candidate_sha256 reviewed_diff_hunk_indexes`)
 
 // isProse says whether the string that was just read is free text.

@@ -48,6 +48,7 @@ func (s *scan) loginFile() {
 }
 
 var (
+	dataEntry  = lazy.Regexp(`^\s*(?:\\?["']?[\w.-]+\\?["']? *:(?:\s+|$)(?:!!\w+ +|&\w+ +)*)?`)
 	secretKind = lazy.Regexp(`^kind\\?"? *:\s*\\?["']?Secret\b`)
 	dataField  = lazy.Regexp(`\b(?:d|stringD)ata\\?["']? *:(\s*\{)?`)
 )
@@ -67,9 +68,40 @@ func (s *scan) kubernetesSecret(at int) {
 			entries, data.listEnd = data.items(open)
 			for _, entry := range entries {
 				data.takeString(aPassword, entry.start+strings.IndexByte(entry.text, ':')+1, entry.end)
+				data.entry(entry.start, entry.end)
 			}
+		} else if head := data.lead(start + found[0]); strings.Trim(head, " \t-") == "" {
+			data.entries(start+found[1], len(head))
 		}
 		data.near(name{start: start + found[0], end: start + found[1], force: sure})
 	}
 	s.found = append(s.found, data.found...)
+}
+
+// entries reads the lines below a place that are indented further than its key.
+func (s *scan) entries(at, depth int) {
+	for _, at = s.line(at); at < len(s.text); {
+		line, next := s.line(at)
+		if text := strings.TrimLeft(line, " \t"); text != "" && text[0] != '#' && !strings.HasPrefix(text, "{{") {
+			if len(line)-len(text) <= depth {
+				return
+			}
+			s.entry(at, at+len(line))
+		}
+		at = next
+	}
+}
+
+// entry masks the value of one of a Secret's keys, or a line of it, whatever it looks like.
+func (s *scan) entry(at, end int) {
+	at += len(dataEntry().FindString(s.text[at:end]))
+	v, isQuoted := s.quoted(at)
+	if !isQuoted || v.next > end || strings.HasPrefix(s.text[v.next:], ":") {
+		text, _, _ := strings.Cut(firstLine(s.text[at:end]), " #")
+		v, isQuoted = s.between(at, at+len(strings.TrimRight(text, " \t\r"))), false
+	}
+	isLiteral := isQuoted || s.style != code && !strings.ContainsAny(v.text, `"'{}`)
+	if v = v.orDefault(); isLiteral && s.holdsSecret(aPassword, v) {
+		s.add(v.start, v.end, unaccused)
+	}
 }
