@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "06b34705c9a796d03b1f92932d7c78a5a8c4766a574bee8059b2be5410ee9f6d"
+const SHA256 = "689fb0b973d7f01203ddae03178a8faa51466c9994926af8a8ba9f8cce048791"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"
