@@ -81,7 +81,7 @@ func isProse(decoder *jsontext.Decoder) bool {
 
 // Echoes knows the secrets of the change, and of the other files that have been cited.
 func (v *Vetting) Echoes(ctx context.Context) secret.Echoes {
-	if v.IsStored {
+	if v.IsStored || v.material == nil {
 		return secret.Echoes{}
 	}
 	change, err := v.material.Change(ctx)
