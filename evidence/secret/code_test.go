@@ -36,3 +36,13 @@ func TestAProgramsOwnCodeIsNotMasked(t *testing.T) {
 		t.Errorf("a number in a hole became %s", got)
 	}
 }
+
+func TestAListOfWordsUnderAWeakNameIsSpared(t *testing.T) {
+	const text = "const isKnown: (key: string) => boolean = makeMap(\n  `bgcolor,colspan,crossorigin,csp,` +\n  `srcdoc,srclang,tabindx,usemap`,\n)\n"
+	if got := secret.MaskFile("a.ts", text); got != text {
+		t.Error(got)
+	}
+	if got := secret.MaskFile("a.ts", "const passwords = `bgcolor,zorvath,tabindx`\n"); strings.Contains(got, "zorvath") {
+		t.Error(got)
+	}
+}
