@@ -37,12 +37,12 @@ func TestAProgramsOwnCodeIsNotMasked(t *testing.T) {
 	}
 }
 
-func TestAListOfWordsUnderAWeakNameIsSpared(t *testing.T) {
-	const text = "const isKnown: (key: string) => boolean = makeMap(\n  `bgcolor,colspan,crossorigin,csp,` +\n  `srcdoc,srclang,tabindx,usemap`,\n)\n"
+func TestAListOfWordsThatHoldsANameIsSpared(t *testing.T) {
+	const text = "const isKnown = makeMap(\n  `accept,accesskey,action,align,` +\n    `bgcolor,colspan,crossorigin,csp,` +\n    `value,width`,\n)\n"
 	if got := secret.MaskFile("a.ts", text); got != text {
 		t.Error(got)
 	}
-	if got := secret.MaskFile("a.ts", "const passwords = `bgcolor,zorvath,tabindx`\n"); strings.Contains(got, "zorvath") {
+	if got := secret.MaskFile("a.ts", "const password = `bgcolor,zorvath,tabindx,csp,`\n"); strings.Contains(got, "zorvath") {
 		t.Error(got)
 	}
 }

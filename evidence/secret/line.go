@@ -115,11 +115,12 @@ func (s *scan) setting(n name, at, end int) {
 	}
 }
 
-var wordList = lazy.Regexp(`^(?:[a-z-]{1,20}(?:,|$))+$`)
+// wordList matches a piece of a long list, which the next string goes on with.
+var wordList = lazy.Regexp(`^(?:[a-z-]{1,20},){4,}$`)
 
 // literal judges a whole string, and says whether that settles it. If not, the string's words are judged one by one.
 func (s *scan) literal(n name, v value) bool {
-	if isPattern(v.text) || n.force < sure && strings.Count(v.text, ",") > 1 && wordList().MatchString(v.text) {
+	if isPattern(v.text) || strings.HasSuffix(v.text, ",") && wordList().MatchString(v.text) {
 		return true
 	}
 	isSecret := isNoise(v.text) || s.isWholeSecret(n, v) || s.isCredential && oddityOf(v.text).symbols > 0 && !strings.ContainsAny(v.text, " :=,")
