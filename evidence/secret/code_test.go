@@ -46,3 +46,16 @@ func TestAListOfWordsThatHoldsANameIsSpared(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAWorkflowKeepsItsFolderAndItsExpressions(t *testing.T) {
+	const step = "run: |\n  docker run %s \\\n    \"rustembedded/cross:${{ matrix.target }}\" \\\n    \"${{ github.event.issue.title }}\"\n"
+	for _, flag := range []string{`-v "$PWD/target:/target:Z"`, `-v "$(pwd)":/src`, "-v ${PWD}:/src"} {
+		if text := strings.Replace(step, "%s", flag, 1); secret.MaskFile("ci.yml", text) != text {
+			t.Error(secret.MaskFile("ci.yml", text))
+		}
+	}
+	got := secret.MaskFile("ci.yml", strings.Replace(step, "%s", "-e PASSWORD=${PWD:-zorvath41}", 1))
+	if strings.Contains(got, "zorvath") || !strings.Contains(got, "${{ matrix.target }}") || !strings.Contains(got, "${{ github.event.issue.title }}") {
+		t.Error(got)
+	}
+}

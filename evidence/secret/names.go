@@ -192,11 +192,16 @@ func (s *scan) named(at int, trigger role) {
 
 var sqlAccount = lazy.Regexp(`(?i)\b(?:(?:create|alter|replace|set)\s+(?:user|role)|grant|connect\s+to|keystore)\s`)
 
-// isMisleading knows a marker, a word that chance made in a digest, a test's verdict, a type's test, and pass and identified in their other senses.
+var startsPath = lazy.Regexp(`^[})\x60]?"?:?[/$]`)
+
+// isMisleading knows a marker, a word that chance made in a digest, a test's verdict, a type's test, and pass, pwd and identified in their other senses.
 func (s *scan) isMisleading(n name) bool {
 	before, rest := s.text[:n.start], s.after(n.end)
 	if n.text == "identified" {
 		return !sqlAccount().MatchString(before[max(0, len(before)-nearby):]) && !strings.ContainsAny(firstLine(rest), quotes)
+	}
+	if isAny(n.text, "pwd") && endsIn(before, "$", "${", "$(", "`") {
+		return startsPath().MatchString(rest)
 	}
 	if isAny(n.text, "pass") {
 		isCounted := strings.HasPrefix(rest, ": ") && n.text == "pass" && len(before) > 1 && isAlphanumeric(before[len(before)-2]) && endsIn(before, " ")

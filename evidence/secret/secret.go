@@ -127,6 +127,12 @@ func (s *scan) add(start, end int, kind string) {
 		kind = mask.Generic
 	}
 	// A workflow's expression is no part of a secret, and the checks must see it.
+	if at := strings.LastIndex(s.lead(start), "${{"); at >= 0 {
+		opening := start - len(s.lead(start)) + at
+		if start = max(start, opening+len(workflowExpression().FindString(s.after(opening)))); start >= end {
+			return
+		}
+	}
 	if at := strings.Index(s.text[start:min(len(s.text), end+2)], "${{"); at >= 0 && start+at < end {
 		if size := len(workflowExpression().FindString(s.after(start + at))); size > 0 {
 			s.add(min(end, start+at+size), end, kind)
