@@ -68,7 +68,8 @@ func (w *witness) closes(other *witness, c claim) bool {
 		return w.raised(w.Claims[again]) && w.rejudges(w.Claims[again], other, c)
 	case dismissal != "" && review.Dismissals{dismissal: "waived"}.Reason(c.Fingerprint) != "":
 		return w.At.After(other.At) || w.isAfter(other)
-	case slices.Contains(w.Cleared, id) && w.mayOverrule(c), w.Whole && (w.removes(c) || w.continues(other) && (slices.Contains(w.Gone, id) || w.rereads(other, c))):
+	case w.continues(other) && slices.Contains(w.Cleared, id) && w.mayOverrule(c),
+		w.Whole && (w.removes(c) || w.continues(other) && (slices.Contains(w.Gone, id) || w.rereads(other, c))):
 		return w.isAfter(other) && w.seesFile(other, c)
 	}
 	return false

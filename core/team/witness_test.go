@@ -1,6 +1,7 @@
 package team
 
 import (
+	"strings"
 	"testing"
 	"time"
 
@@ -68,6 +69,21 @@ func TestAModelAloneClosesNoReproducedFinding(t *testing.T) {
 		}
 		if open := openFindings(witnesses); len(open) != test.open {
 			t.Errorf("%s: %d are open", name, len(open))
+		}
+	}
+}
+
+func TestAFixOnOneBranchClosesNothingOnItsSibling(t *testing.T) {
+	finding := review.Finding{ShortID: "45e377ae", Fingerprint: "45e377ae46434929dd62178b6231698450a07b21f27224bdf89b8e5a00000023", Severity: review.High}
+	seen := func(branch, digit string) (s ReviewSummary) {
+		s.Branch, s.Lineage = branch, evidence.Lineage{Branch: branch, Commit: strings.Repeat(digit, 40)}
+		return s
+	}
+	reported := witnessOf(&review.Review{CreatedAt: time.Unix(1, 0), Findings: []review.Finding{finding}}, seen("one", "1"), evidence.Footprint{}, nil)
+	for branch, want := range map[string]int{"one": 0, "sibling": 1} {
+		fixed := witnessOf(&review.Review{CreatedAt: time.Unix(2, 0), Earlier: []review.Finding{finding}}, seen(branch, "2"), evidence.Footprint{}, nil)
+		if open := openFindings([]*witness{fixed, reported}); len(open) != want {
+			t.Errorf("fixed on %s, %d are open", branch, len(open))
 		}
 	}
 }
