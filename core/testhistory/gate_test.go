@@ -11,6 +11,7 @@ import (
 	"time"
 
 	"github.com/qa-orch/qa-orch/core/config"
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
@@ -584,4 +585,12 @@ func TestAReviewIsToldOfAFlakeThatWasLetThrough(t *testing.T) {
 	got := must(f.ForReview(t.Context(), f.repo.Dir, change))
 	equal(t, got.Runs[0].PassedOnRetry, 1)
 	equal(t, got.Results[0].Kind+" "+got.Results[0].Name, "flaky tests.test_mill::a")
+}
+
+func TestAGoTestIsNotInTheFileThatIsNamedAsItsPackage(t *testing.T) {
+	group := testreport.Group{Class: "github.com/google/uuid"}
+	for _, failedIn := range []string{"stub_test.go", ""} {
+		equal(t, newPathIndex([]string{"uuid.go"}).holding(group, failedIn), "")
+	}
+	equal(t, newPathIndex([]string{"uuid.go", "uuid.md", "stub_test.go"}).holding(group, "stub_test.go"), "stub_test.go")
 }

@@ -119,8 +119,14 @@ func newPathIndex(files []string) pathIndex {
 func (index pathIndex) holding(group testreport.Group, failedIn string) string {
 	class, _, _ := strings.Cut(dotted(group.Class), "$")
 	class = strings.ReplaceAll(class, ".", "/")
+	if strings.HasSuffix(failedIn, ".go") { // Its class is a package, after which no file of tests is named.
+		class = ""
+	}
 	for _, guess := range []string{withoutExtension(group.File), class, path.Dir(class), withoutExtension(failedIn)} {
 		for _, file := range index[path.Base(guess)] {
+			if strings.HasSuffix(file, ".go") && !strings.HasSuffix(file, "_test.go") {
+				continue
+			}
 			if stem := "/" + withoutExtension(file); strings.HasSuffix(stem, "/"+guess) || strings.HasSuffix("/"+guess, stem) {
 				return file
 			}
