@@ -322,6 +322,15 @@ func TestALongFunctionIsFolded(t *testing.T) {
 	}
 }
 
+func TestARepeatedDiffHeaderSaysThatItContinues(t *testing.T) {
+	wide := "package p\n\nfunc wide() {\n\twrite(%d)\n" + strings.Repeat("\tprintln("+strings.Repeat("1, ", 150)+")\n", 20) + "}\n"
+	change := changeOf(t, testkit.Files{"a.go": fmt.Sprintf(wide, 0)}, testkit.Files{"a.go": fmt.Sprintf(wide, 1)})
+	text := build(t, change, pack.Options{}).Slices[0].Packet(pack.View{}).Text()
+	if headers := strings.Count(text, "== diff:a.go"); headers < 2 || strings.Count(text, "(modified)\n@@ continued\n") != headers-1 {
+		t.Errorf("got:\n%s", text)
+	}
+}
+
 func TestMoreOfAFoldedFunctionStandsInItsPlace(t *testing.T) {
 	long := "package p\n\nfunc long() {\n" + strings.Repeat("\tprintln(1)\n", 100) + "\tprintln(%d)\n" + strings.Repeat("\tprintln(1)\n", 100) + "}\n"
 	slice := build(t, changeOf(t, testkit.Files{"a.go": fmt.Sprintf(long, 2)}, testkit.Files{"a.go": fmt.Sprintf(long, 3)}), pack.Options{}).Slices[0]

@@ -169,6 +169,9 @@ func section(pieces []piece, local []int) Section {
 	var text strings.Builder
 	var head syntax.Spans
 	text.WriteString(pieces[0].header)
+	if first := pieces[0]; first.kind == Diff && first.marker == "" && first.body != "" {
+		text.WriteString(continuedNote)
+	}
 	for _, p := range pieces {
 		if p.part.Of > 0 {
 			s.Parts = append(s.Parts, p.part)

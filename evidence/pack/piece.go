@@ -40,6 +40,8 @@ const (
 const (
 	maskedNote = "@@ a secret's value is masked above\n"
 	foldedNote = "@@ ...\n"
+	// continuedNote opens a section that begins amid the lines around a hunk. It takes the room of a hunk's number.
+	continuedNote = "@@ continued\n"
 	// hunkNumberBytes is room for "@@ hunk 123456".
 	hunkNumberBytes = 16
 )
