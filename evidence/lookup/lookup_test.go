@@ -287,8 +287,8 @@ func TestNamesakesAndRepeats(t *testing.T) {
 		"uses:Dial":       "(2 in all, 1 call, 1 read; the last 1 may be of a namesake",
 		"uses:Host.Dial":  "(1 in all, 1 read; left out as a namesake's: 1",
 		"uses:net.Dial":   "net.Dial()",
-		"uses:ssl?":       "(1 in code, 1 call; left out as definitions: 1; also spelled on 1 other line",
-		"uses:@env":       "(1 in code, 1 read; also spelled on 1 other line",
+		"uses:ssl?":       "(1 in all, 1 call; left out as definitions: 1; files",
+		"uses:@env":       "(1 in all, 1 read; files",
 		"def:Basket.make": "(function Basket.make)",
 		"def:long":        "head:long.go:3-254 (function long)",
 	} {

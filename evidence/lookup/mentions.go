@@ -50,7 +50,7 @@ func (s *surroundings) mentions(ctx context.Context, q query, used map[line]bool
 		for _, number := range numbers {
 			switch at := (line{path, number}); {
 			case used[at]:
-			case defined[at], isRead && number <= f.Lines().Count() && f.DeclaredOn(number) == m.word:
+			case defined[at], isRead && number <= f.Lines().Count() && f.DeclaredOn(number) == q.spelled:
 				m.defining++
 			case !isRead && language.For(path).Role != language.Data && !language.IsDocument(path):
 				m.unread = append(m.unread, at)
@@ -59,7 +59,7 @@ func (s *surroundings) mentions(ctx context.Context, q query, used map[line]bool
 			}
 		}
 	}
-	m.word, m.searched = q.spelled, s.searched(all)
+	m.word, m.searched = q.marked, s.searched(all)
 	holders := lists.Set(s.Holders(q.name))
 	for _, f := range all.indexed {
 		if holders[f] || all.unfiltered[f] || names.IsOperator(q.name) {

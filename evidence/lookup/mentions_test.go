@@ -11,17 +11,30 @@ import (
 	"pgregory.net/rapid"
 
 	"github.com/qa-orch/qa-orch/evidence/lookup"
+	"github.com/qa-orch/qa-orch/sdk/report"
 	"github.com/qa-orch/qa-orch/testdata/testkit"
 )
 
 var totals = regexp.MustCompile(`(?:\(|namesake's: |definitions: |spelled on )(\d+)`)
 
+var definingTotal = regexp.MustCompile(`definitions: (\d+)`)
+
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
+// isNamed says whether an answer shows a line or lists it.
+func isNamed(answer lookup.Answer, path, line string) bool {
+	return answer.Shows(report.Location{Path: path, StartLine: number(line)}) ||
+		regexp.MustCompile(`\|`+regexp.QuoteMeta(path)+`:[ \d]* `+line+`\b`).MatchString(answer.Text())
+}
+
 // accounted adds up the totals in the title of a uses: look-up.
 func accounted(answer lookup.Answer) (sum int) {
 	title, _, _ := strings.Cut(answer.Text(), "\n")
 	for _, match := range totals.FindAllStringSubmatch(title, -1) {
-		count, _ := strconv.Atoi(match[1])
-		sum += count
+		sum += number(match[1])
 	}
 	return sum
 }
@@ -40,17 +53,30 @@ func TestTheTotalsOfUsesAddUpToGitGrep(t *testing.T) {
 	for i := range 12 * cases {
 		files[fmt.Sprint(i, kinds[i%len(kinds)])] = strings.ReplaceAll(strings.Join(texts.Example(i), ""), "tax", wordOf(i))
 	}
+	for i := 0; i < cases; i += 2 { // Half of the words are surely members.
+		files[wordOf(i)+".py"] = strings.ReplaceAll("class Cart:\n  def tax(self): pass\nclass Till:\n  def tax(self): pass\n\nTill.tax()\n", "tax", wordOf(i))
+	}
 	dir := testkit.NewRepo(t, files, testkit.Files{"b": "1\n"}).Dir
 	reader := lookup.New(pin(t, dir, "HEAD"))
 	for i := range cases {
 		word := wordOf(i)
-		matches, err := exec.Command("git", "-C", dir, "grep", "-w", word).Output()
+		matches, err := exec.Command("git", "-C", dir, "grep", "-nw", word).Output()
 		if err != nil {
 			t.Fatal(err)
 		}
 		for _, ref := range []string{"uses:" + word, "uses:Cart." + word} {
-			if answer, want := read(t, reader, ref), strings.Count(string(matches), "\n"); accounted(answer) != want {
+			answer := read(t, reader, ref)
+			if want := strings.Count(string(matches), "\n"); accounted(answer) != want {
 				t.Errorf("git grep finds %d lines:\n%.1000s", want, answer.Text())
+			}
+			unnamed := 0
+			for match := range strings.Lines(string(matches)) {
+				if place := strings.SplitN(match, ":", 3); !isNamed(answer, place[0], place[1]) {
+					unnamed++
+				}
+			}
+			if defining := definingTotal.FindStringSubmatch(answer.Text() + "definitions: 0"); unnamed > number(defining[1]) {
+				t.Errorf("%d lines are neither shown nor listed:\n%.2000s", unnamed, answer.Text())
 			}
 		}
 	}

@@ -53,6 +53,23 @@ func TestAHashMeansPrivateOnlyWhereANameHasIt(t *testing.T) {
 	}
 }
 
+func TestTheTotalsAreOfTheNameWithItsMark(t *testing.T) {
+	if syntax.Parse("a.ts", "", syntax.Options{}).Unparsed == syntax.NoCgo {
+		t.Skip("tree-sitter needs cgo")
+	}
+	reader := lookup.New(pin(t, testkit.NewRepo(t, testkit.Files{
+		"a.ts": "class R {\n  #status = 1\n  status() {}\n  f() { this.#status }\n}\nr.status(r.get, r.size)\n",
+		"a.rb": "def get?\nend\ndef get\nend\nr.get?\nr.get\n",
+		"a.py": "r.get()\n@lib.cached\ndef f(): pass\n",
+		"a.md": "status get\n#status get?\n",
+	}, testkit.Files{"b": "1\n"}).Dir, "HEAD"))
+	for name, want := range map[string]int{"#status": 3, "R.#status": 3, "get?": 3, "r.get?": 3, "size?": 1, "@cached": 1} {
+		if answer := read(t, reader, "uses:"+name); accounted(answer) != want || answer.Total != 1 {
+			t.Errorf("want %d lines with one use:\n%s", want, answer.Text())
+		}
+	}
+}
+
 func TestANameIsMatchedWhole(t *testing.T) {
 	if syntax.Parse("a.ts", "", syntax.Options{}).Unparsed == syntax.NoCgo {
 		t.Skip("tree-sitter needs cgo")
@@ -278,7 +295,13 @@ def f(cart, Kind):
     Kind.load() # Cart.load
     cart.load() # Cart.load
     Other.load()
+    Other.load = cart.load # Cart.load
+class Cart2:
+    table = [load] # Cart.load
 `,
+		"a.ts":       "interface Memo {\n  spread: boolean\n}\nfunction f(m) {\n  const { spread } = m // Memo.spread\n}\n",
+		"memo.py":    "memo.spread # Memo.spread\n",
+		"b.rs":       "struct Set {\n  fast: u8,\n}\nstruct Plan {\n  fast: u8,\n}\nimpl Plan {\n  fn f(&self) {\n    self.fast;\n    Set { fast }; // Set.fast\n    Set { fast: 1 }; // Set.fast\n  }\n}\n",
 		"far.py":     "class Big: pass\n",
 		"b.py":       "class Huge(far.Big): pass\nHuge.load() # Cart.load\n",
 		"a.rb":       "class Job\nend\nclass Row\nend\nJob.allocate # Job.allocate\nRow.allocate\n",
@@ -287,7 +310,7 @@ def f(cart, Kind):
 		"c/c.go":     "package c\n\nimport . \"x/web\"\n\nfunc f() {\n\tError() // web.Error\n}\n",
 	}
 	reader := lookup.New(pin(t, testkit.NewRepo(t, files, testkit.Files{"z": "1\n"}).Dir, "HEAD"))
-	for _, name := range []string{"Walk::new", "Walk::default", "Sink::open", "Cart.load", "Job.allocate", "web.Error"} {
+	for _, name := range []string{"Walk::new", "Walk::default", "Sink::open", "Cart.load", "Memo.spread", "Set.fast", "Job.allocate", "web.Error"} {
 		answer, want := read(t, reader, "uses:"+name), 0
 		for _, text := range files {
 			want += strings.Count(text, " "+name+"\n")

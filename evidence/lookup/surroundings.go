@@ -1,6 +1,7 @@
 package lookup
 
 import (
+	"cmp"
 	"context"
 	"slices"
 	"strings"
@@ -43,11 +44,13 @@ func (r *Reader) surroundings(ctx context.Context) (*surroundings, error) {
 // query is what def: or uses: asks for. Its name is a word of the index, which is spelled whole, and has its marks only as it is written.
 type query struct {
 	owner, name, spelled, written string
+	// marked is the name whose lines are counted: spelled, with the marks that make it another name.
+	marked string
 	// outer holds the words before the owner.
 	outer []string
 }
 
-var plainWord = lazy.Regexp(`[\pL\pN_]+`)
+var plainWord, lastName = lazy.Regexp(`[\pL\pN_]+`), lazy.Regexp(`[#@~]?[\pL\pN_]+[?!]?$`)
 
 // oddName finds a name that is more than a word, as $q, a$b and `adds two` are, with the owner before it.
 var oddName = lazy.Regexp("(?:([\\w$]+)(?:\\.|::|->))?(`[^`]*[^`\\w.:#()][^`]*`|[\\w$]*\\$[\\w$]*)(?:\\(.*\\))?$")
@@ -68,7 +71,7 @@ func (r *Reader) seek(ctx context.Context, target string) (s *surroundings, q qu
 		if owner == "this" || owner == "self" {
 			owner = ""
 		}
-		return s, query{owner, names.Key(odd[2]), names.Spelling(odd[2]), odd[2], nil}, nil
+		return s, query{owner, names.Key(odd[2]), names.Spelling(odd[2]), odd[2], names.Spelling(odd[2]), nil}, nil
 	}
 	words := plainWord().FindAllString(target, -1)
 	q.outer = words[:max(0, slices.Index(words, q.owner))]
@@ -80,6 +83,11 @@ func (r *Reader) seek(ctx context.Context, target string) (s *surroundings, q qu
 		q.written = private
 	} else if names.Spelling(q.written) != q.name { // Arguments follow it.
 		q.written = q.name
+	}
+	q.marked = cmp.Or(lastName().FindString(q.written), q.name)
+	hasMarks := func(f *names.File) bool { return f.Language.MarkedNames && f.Mentions(q.name) }
+	if names.Key(q.marked) != q.name || strings.ContainsAny(q.marked, "@?") && !slices.ContainsFunc(s.Holders(q.name), hasMarks) {
+		q.marked = q.name // Elsewhere they mark a decorator or what is optional.
 	}
 	return s, q, nil
 }

@@ -23,9 +23,9 @@ const (
 
 // usage is a name's uses, best first.
 type usage struct {
-	// tied ends with unsure uses whose receiver is not known. foreign counts those of another type's namesake.
-	tied            []names.Use
-	unsure, foreign int
+	// tied ends with the unsure uses. The foreign ones are tied to another type or package.
+	tied, foreign []names.Use
+	unsure        int
 	// lines are those of all the uses, the foreign ones too.
 	lines map[line]bool
 }
@@ -65,8 +65,8 @@ func (a *reading) uses(ctx context.Context, target string) error {
 	if found.unsure > 0 {
 		notes = append(notes, fmt.Sprintf("the last %d may be of a namesake", found.unsure))
 	}
-	if found.foreign > 0 {
-		notes = append(notes, fmt.Sprintf("left out as a namesake's: %d", found.foreign))
+	if len(found.foreign) > 0 {
+		notes = append(notes, fmt.Sprintf("left out as a namesake's: %d", len(found.foreign)))
 	}
 	if others.defining > 0 {
 		notes = append(notes, fmt.Sprintf("left out as definitions: %d", others.defining))
@@ -76,17 +76,19 @@ func (a *reading) uses(ctx context.Context, target string) error {
 	}
 	a.title(notes...)
 	a.excerpts(found.tied, min(shownUses, len(found.tied)-found.unsure+shownUses/3))
+	a.List("a namesake's, by line", byFile(lists.Map(found.foreign, lineOf)), listBytes/2)
 	a.listMentions(others)
 	return nil
 }
 
+func lineOf(use names.Use) line { return line{use.Path, use.Line} }
+
 var accessOrder = []names.Access{names.Write, names.Call, names.Read, names.Import}
 
 func (s *surroundings) uses(q query) usage {
-	all := s.UsesSpelled(q.name, q.written, names.Scope{})
-	lines := lists.Set(lists.Map(all, func(use names.Use) line { return line{use.Path, use.Line} }))
+	all := s.UsesSpelled(q.name, q.marked, names.Scope{})
 	found := s.sorted(q, all)
-	found.lines = lines
+	found.lines = lists.Set(lists.Map(all, lineOf))
 	return found
 }
 
@@ -102,23 +104,52 @@ func (s *surroundings) sorted(q query, all []names.Use) usage {
 	slices.SortStableFunc(all, func(a, b names.Use) int { return cmp.Compare(order(a), order(b)) })
 	meant, _ := s.narrowed(q, s.declarations(q))
 	if len(meant) == 0 { // A type has members that it does not declare, such as Ruby's new.
-		count := len(all)
 		if i := slices.IndexFunc(all, func(use names.Use) bool { return q.owner != "" && use.Qualifier == q.owner }); i >= 0 && all[i].Language.Family != "go" {
-			all = slices.DeleteFunc(all, s.Strangers(names.Definition{File: all[i].File, Symbol: syntax.Symbol{Owner: q.owner}}))
+			isStranger := s.Strangers(names.Definition{File: all[i].File, Symbol: syntax.Symbol{Owner: q.owner}})
+			return sortOut(all, func(use names.Use) likelihood {
+				if isStranger(use) {
+					return foreign
+				}
+				return tied
+			})
 		}
-		return usage{tied: all, foreign: count - len(all)}
+		return usage{tied: all}
 	} else if q.owner != "" {
-		return s.narrow(all, q.owner, meant, s.Definitions(q.name, names.Scope{}))
+		return sortOut(all, s.judge(q.owner, meant, s.Definitions(q.name, names.Scope{})))
 	}
-	var own, others []names.Use
-	for _, use := range all {
+	return sortOut(all, func(use names.Use) likelihood {
 		if s.isLibrarys(use, meant) {
-			others = append(others, use)
-		} else {
-			own = append(own, use)
+			return unsure
 		}
+		return tied
+	})
+}
+
+// likelihood is how a use stands to the definitions that were asked for.
+type likelihood int
+
+const (
+	tied likelihood = iota
+	unsure
+	unlikely
+	foreign
+)
+
+// sortOut leaves a line out only if each use of the name on it is foreign, as a reader may conclude that there are no more.
+func sortOut(uses []names.Use, judge func(names.Use) likelihood) usage {
+	var by [foreign + 1][]names.Use
+	for _, use := range uses {
+		best := judge(use)
+		if best == foreign {
+			for _, twin := range use.UsesOn(syntax.Span{Start: use.Line, End: use.Line}) {
+				if twin.Name == use.Name && twin != use {
+					best = min(best, judge(twin))
+				}
+			}
+		}
+		by[best] = append(by[best], use)
 	}
-	return usage{tied: append(own, others...), unsure: len(others)}
+	return usage{tied: slices.Concat(by[:foreign]...), foreign: by[foreign], unsure: len(by[unsure]) + len(by[unlikely])}
 }
 
 // isLibrarys knows a use such as net.Dial: through an import that is neither a definition's module nor declared in the repository.
@@ -129,15 +160,13 @@ func (s *surroundings) isLibrarys(use names.Use, meant []names.Definition) bool 
 	return use.Language.Family == "go" || len(s.Definitions(use.Qualifier, names.Scope{Home: use.File, Files: 3})) == 0
 }
 
-// narrow drops only the uses that surely mean another definition, as a reader may conclude that there are no more.
-func (s *surroundings) narrow(uses []names.Use, owner string, meant, all []names.Definition) (found usage) {
-	var unsure []names.Use
+// judge calls a use foreign only where it is tied to another type or package than the owner.
+func (s *surroundings) judge(owner string, meant, all []names.Definition) func(names.Use) likelihood {
 	bases := s.Bases(meant[0].Owner, meant[0].File) // A call through one of them may reach it.
 	tests, judged := lists.Map(meant, s.Strangers), 0
-	for _, use := range uses {
+	return func(use names.Use) likelihood {
 		if use.Qualifier != owner && !slices.ContainsFunc(tests, func(isStranger func(names.Use) bool) bool { return !isStranger(use) }) {
-			found.foreign++
-			continue
+			return foreign
 		}
 		judged += len(all)
 		own, other := names.Untied, names.Untied
@@ -150,17 +179,18 @@ func (s *surroundings) narrow(uses []names.Use, owner string, meant, all []names
 				other = max(other, s.Tie(use, d, all))
 			}
 		}
+		// A key, a shorthand or a pattern names a member of any type, whatever else is in scope.
+		mayBeField := meant[0].Owner != "" && use.Qualifier == "" && use.Access != names.Call && (use.Key || use.Language.NamesReceiver)
 		switch {
 		case own > names.Untied && own >= other, use.Qualifier == owner:
-			found.tied = append(found.tied, use)
-		case other >= names.Resolved && own < names.Typed, use.Language.Family != meant[0].Language.Family, meant[0].Owner != "" && !use.MayBeMember():
-			found.foreign++
-		default:
-			unsure = append(unsure, use)
+			return tied
+		case other >= names.Resolved && own < names.Typed && !mayBeField:
+			return foreign
+		case use.Language.Family != meant[0].Language.Family, meant[0].Owner != "" && !use.MayBeMember():
+			return unlikely
 		}
+		return unsure
 	}
-	found.tied, found.unsure = append(found.tied, unsure...), len(unsure)
-	return found
 }
 
 // excerpts shows the first uses with the lines around them, and lists the others.
@@ -174,7 +204,7 @@ func (a *reading) excerpts(uses []names.Use, most int) {
 		if shown < most && a.Left > listBytes/5 && a.excerpt(use) {
 			shown++
 		} else {
-			unshown = append(unshown, line{use.Path, use.Line})
+			unshown = append(unshown, lineOf(use))
 		}
 	}
 	a.List("the others, by line", byFile(unshown), listBytes)

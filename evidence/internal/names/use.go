@@ -202,15 +202,13 @@ func (u Use) isSpelled(written string) bool {
 	switch {
 	case written == "#"+u.Name:
 		return u.hasHash()
+	case strings.ContainsAny(written, "@~?!"):
+		before, after, _ := strings.Cut(written, u.Name)
+		return strings.HasSuffix(code[:u.offset], before) && strings.HasPrefix(code[u.offset+len(u.Name):], after)
 	case written != "" && (u.Language.Family == "javascript" || u.Language.Name == "java"):
 		start := len(strings.TrimRightFunc(code[:u.offset], isInName))
 		whole, wanted := code[start:len(code)-len(strings.TrimLeftFunc(code[u.offset:], isInName))], Spelling(written)
 		return whole == wanted || whole == "$"+wanted && strings.HasSuffix(u.Path, ".svelte") // There $ reads a store.
-	case !u.Language.MarkedNames:
-		return true
-	case strings.HasSuffix(written, "@"+u.Name):
-		return strings.HasSuffix(code[:u.offset], "@")
 	}
-	mark := written[len(strings.TrimRight(written, "?!")):]
-	return strings.HasPrefix(code[u.offset+len(u.Name):], mark)
+	return true
 }
