@@ -373,6 +373,7 @@ func TestCodeIsReadAgainWhenAGuardBesideItGoes(t *testing.T) {
 		callee = "def store(user):\n" + guard + "    write(user)\n"
 	)
 	added := testkit.Files{"erase.py": "def erase(who):\n    wipe(who)\n", "save.py": "def save(who):\n    store(who)\n", "far.py": "def far():\n    return 1\n"}
+	added["test_store.py"] = "def test_store():\n    store(None)\n"
 	for name, c := range map[string]struct{ base, read, now, again string }{
 		"from the base's caller": {caller, caller, strings.Replace(caller, guard, "", 1), "erase.py"},
 		"from a new caller":      {"", caller, strings.Replace(caller, guard, "", 1), "erase.py"},
@@ -395,6 +396,44 @@ func TestCodeIsReadAgainWhenAGuardBesideItGoes(t *testing.T) {
 			files := must(w.s.Gatherer().Gather(t.Context(), material.Request{Change: &change})).FilesToRead()
 			if got := lists.Map(files, func(f evidence.File) string { return f.Path }); !slices.Equal(got, strings.Fields("a.py "+c.again)) {
 				t.Errorf("%v are read again", got)
+			}
+		})
+	}
+}
+
+func TestCodeIsReadAgainWhenANameThatItSpellsGoes(t *testing.T) {
+	gap := "\n" + strings.Repeat("def same(): pass\n\n", 5)
+	// The passages beside one that goes are read in any case, so another stands between.
+	file := func(first, last string) string { return first + gap + "def between(): return 1\n" + gap + last }
+	for name, c := range map[string]struct {
+		was, is, use     string
+		isHeadGone, want bool
+	}{
+		"an import":       {was: "import _imp\n", use: "_imp.x", want: true},
+		"a constant":      {was: "limit = 1\n", is: "most = 1\n", use: "limit", want: true},
+		"a field":         {was: "def init(p):\n    p.total = 0\n", is: "def init(p):\n    pass\n", use: "p.total", want: true},
+		"a function":      {was: "def load(): pass\n", is: "def read(): pass\n", use: "load()", want: true},
+		"a local":         {was: "def init(p):\n    n = 0\n", is: "def init(p):\n    pass\n", use: "n"},
+		"another import":  {was: "import os\n", use: "sys.x"},
+		"a new value":     {was: "max_size = 1\n", is: "max_size = 2\n", use: "max_size"},
+		"an unknown edit": {was: "import os\n", use: "sys.x", isHeadGone: true, want: true},
+	} {
+		t.Run(name, func(t *testing.T) {
+			t.Parallel()
+			w := work{testkit.NewRepo(t, testkit.Files{"a.py": gap + gap}), t, newService(t)}
+			w.Git("switch", "-qc", "topic")
+			user := "def use(p):\n    return " + c.use + "\n"
+			w.Commit(testkit.Files{"a.py": file(c.was, user)})
+			w.review(evidence.Selection{}, "", review.Confirmed)
+			w.Write(testkit.Files{"a.py": file(c.is, user)})
+			if w.Git("commit", "--amend", "-qam", "Edit"); c.isHeadGone {
+				w.Git("reflog", "expire", "--expire=now", "--all")
+				w.Git("gc", "-q", "--prune=now")
+			}
+			change := ChangeRequest{Selection: evidence.Selection{Repository: w.Dir}, Since: "last"}
+			m := must(w.s.Gatherer().Gather(t.Context(), material.Request{Change: &change}))
+			if packet := fmt.Sprint(must(m.WholePacket(t.Context()))); strings.Contains(packet, "+|    return "+c.use) != c.want {
+				t.Errorf("the packet is %s", packet)
 			}
 		})
 	}

@@ -3,6 +3,7 @@ package executor_test
 import (
 	"context"
 	"errors"
+	"slices"
 	"strings"
 	"testing"
 
@@ -157,5 +158,31 @@ func TestAnEarlierFindingOnARemovedLineIsShownWithTheHead(t *testing.T) {
 		if prompt := r.model.calls("synthesis")[0].Prompt; !strings.Contains(prompt, want) {
 			t.Errorf("%q is not in %s", want, prompt)
 		}
+	}
+}
+
+func TestSinceShowsWhatAPushTookBack(t *testing.T) {
+	const password = "Zq8vTn2Lw7Rk"
+	text := func(guard, n string) string {
+		return "def erase(user):\n" + guard + "    wipe(user)\n\n" + strings.Repeat("def same(): pass\n\n", 9) + "def far():\n    return " + n + "\n"
+	}
+	repo := testkit.NewRepo(t, testkit.Files{"a.py": text("", "1")})
+	r := newRig(t, repo.Dir)
+	r.request.Change.Commit, r.request.Change.Base, r.request.Change.Head = "", repo.Git("rev-parse", "HEAD"), "HEAD"
+	guard := "    require_admin(user, '" + password + "')\n" + strings.Repeat("    check(user)\n", 500)
+	repo.Commit(testkit.Files{"a.py": text(guard, "2"), "b.py": "password = '" + password + "'\n"})
+	r.request.Change.Since = r.expect(review.Completed).RunID
+	repo.Commit(testkit.Files{"a.py": text("", "2"), "b.py": "password = ask()\n"})
+	r.on("code_reviewer", func(_ executor.Job, answer *modeltest.Answer) error {
+		answer.Candidates = append(answer.Candidates[:0], modeltest.Candidate("a.py", 2, "wipe(user)"))
+		return nil
+	})
+	result := r.expect(review.Completed)
+	prompt := r.model.calls("code_reviewer")[0].Prompt
+	if !strings.Contains(prompt, " |a.py:2, in erase\n |- require_admin(user, ") || strings.Contains(prompt, password) || strings.Count(prompt, "check(user)") > 50 {
+		t.Errorf("the prompt is %s", prompt)
+	}
+	if !slices.ContainsFunc(result.Findings, func(f review.Finding) bool { return f.Locations[0].StartLine == 2 }) {
+		t.Errorf("the findings are %+v", result.Findings)
 	}
 }

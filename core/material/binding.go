@@ -45,6 +45,8 @@ type Binding struct {
 	// Passages has the digests of what there is to read, as review.Read does. Carry is nil where all of it has to be.
 	Passages map[string]string `json:"passages,omitempty"`
 	Carry    *Carry            `json:"carry,omitempty"`
+	// Withdrawn is what has been taken out since the earlier review, and is in no hunk.
+	Withdrawn []Withdrawal `json:"withdrawn,omitempty"`
 	// Mended says that the change is one passage, of which an earlier review read another version.
 	Mended bool `json:"mended,omitempty"`
 	// Sites are those of the earlier findings that still stand.

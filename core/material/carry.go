@@ -13,7 +13,6 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/pack"
-	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -54,12 +53,11 @@ func (g *gathering) digestPassages(ctx context.Context, change *evidence.Change)
 
 // carryCoverage leaves to be read only the passages that the earlier review has not read, and those that may have relied on code which is gone.
 func (g *gathering) carryCoverage(ctx context.Context, change *evidence.Change, files map[string]*evidence.FilePassages, earlier *review.Baseline) error {
-	if earlier == nil || earlier.Read == nil || withdrawsCode(change, earlier.Read) {
+	if earlier == nil || earlier.Read == nil {
 		return nil
 	}
-	edited := lists.Where(g.reviewablePaths(), func(path string) bool { return g.Passages[path] != earlier.Read.Files[path] })
-	lost, err := g.lossesIn(ctx, change, earlier.Read.Head, edited)
-	if err != nil {
+	lost, isKnown, err := g.lossesSince(ctx, change, earlier.Read)
+	if !isKnown || err != nil {
 		return err
 	}
 	carry, kept := &Carry{Summary: earlier.Summary, Criteria: earlier.Criteria}, workflow.Kept{By: earlier.Read.Profiles}
@@ -108,17 +106,6 @@ func (g *gathering) holdsResolved(hunk evidence.DiffHunk, passage evidence.Passa
 	return false
 }
 
-// withdrawsCode says that a source file has left the change. No hunk shows that, and any of the others may have relied on it.
-func withdrawsCode(change *evidence.Change, read *review.Read) bool {
-	selects := change.Selects()
-	for path := range read.Files {
-		if _, changed := change.File(path); !changed && selects(path) && language.For(path).Family != "" {
-			return true
-		}
-	}
-	return false
-}
-
 // freshAmong marks the passages that were not read. Where one that was read is gone or has moved, those beside its place are read again.
 func freshAmong(now, read []string) []bool {
 	places := map[string][]int{}
@@ -156,7 +143,7 @@ func (m *Material) Uncarried() *Material {
 	}
 	whole, _ := m.uncarried.Get(func() (*Material, error) {
 		whole := m.sources.Reopen(m.Binding, m.Terms)
-		whole.Carry, whole.Terms.Kept = nil, workflow.Kept{}
+		whole.Carry, whole.Withdrawn, whole.Terms.Kept = nil, nil, workflow.Kept{}
 		return whole, nil
 	})
 	return whole
@@ -179,7 +166,7 @@ func (b *Binding) carryExtras() (extras []pack.Extra) {
 	if b.Carry != nil {
 		extras = append(extras, pack.Extra{
 			Title: "a re-review",
-			Text:  "An earlier review read all of the change but these hunks.",
+			Text:  "An earlier review read the rest. These hunks are new, or may rely on an edit.",
 		})
 	}
 	for _, finding := range b.Resolved {

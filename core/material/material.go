@@ -4,6 +4,7 @@ package material
 import (
 	"cmp"
 	"context"
+	"slices"
 
 	"github.com/qa-orch/qa-orch/core/profiles/catalog"
 	"github.com/qa-orch/qa-orch/core/routing"
@@ -73,8 +74,9 @@ func (m *Material) pack(ctx context.Context, change *evidence.Change, facts func
 		change = change.Narrowed(m.Carry.Fresh)
 	}
 	return pack.Build(ctx, change, pack.Options{
-		SliceBytes: m.SliceBytes, Paged: m.SliceBytes == 0, Requirements: m.Requirements, Extras: append(m.carryExtras(), m.ruleExtras()...),
-		Later: func() []pack.Extra { return facts(change) }, Intent: m.Intent, Guidelines: m.Guidelines, Lean: m.Carry != nil || m.Mended,
+		SliceBytes: m.SliceBytes, Paged: m.SliceBytes == 0, Requirements: m.Requirements,
+		Extras: slices.Concat(m.carryExtras(), m.ruleExtras(), m.withdrawnExtras(ctx, change)),
+		Later:  func() []pack.Extra { return facts(change) }, Intent: m.Intent, Guidelines: m.Guidelines, Lean: m.Carry != nil || m.Mended,
 	})
 }
 

@@ -8,6 +8,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/base/lists"
+	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -15,83 +16,113 @@ import (
 
 var (
 	identifier = lazy.Regexp(`[\pL_][\pL\pN_]*`)
-	importLine = lazy.Regexp(`^(?:(?:import|from) |using [\w.]+;|use \w+(?:::|\\)|"[^"]*"$)`)
+	// assignment has the mark of a member, if any, and the name that is written.
+	assignment = lazy.Regexp(`([.@>]?)([\pL_][\pL\pN_]*)(?:\[[^\]]*\]|: [^=(]+)? *(?:(?:[-+*/:]|[|&?]{1,2})?=(?:[^=>~]|$)|\+\+|--)`)
 )
 
-// losses are the places that have lost code since it was read. Any of that may have been a guard.
+// name is a word of one file or, with no path, of all. With no word, it stands for the file's top level.
+type name struct{ path, word string }
+
+// losses are what the edits since a review have taken out.
 type losses struct {
-	// names are those of the declarations, and words all that they mention.
-	names, words map[string]bool
-	// files have lost code outside any declaration.
-	files map[string]bool
+	// unbound are the names that are no longer declared, written or imported where they were.
+	unbound map[name]bool
+	// shrunk are the declarations that are left with less code, and mentioned all that they spelt.
+	shrunk, mentioned map[name]bool
 }
 
 func isProgram(path string) bool { return language.For(path).Family != "" && !language.IsTest(path) }
 
-// lossesIn looks for the edits since an earlier head that leave fewer lines of code, or fewer conditions.
-func (g *gathering) lossesIn(ctx context.Context, change *evidence.Change, head string, paths []string) (losses, error) {
-	lost, since := losses{map[string]bool{}, map[string]bool{}, map[string]bool{}}, change.Since(ctx, g.sources.DataDir, head)
-	for _, path := range lists.Where(paths, isProgram) {
-		edits, err := since(path)
-		if err != nil {
-			return lost, err
+func wordsOf(lines ...string) []string {
+	return identifier().FindAllString(strings.Join(lines, "\n"), -1)
+}
+
+// codeOf leaves out comments and bare punctuation, and trims the rest.
+func codeOf(lines []string) []string {
+	return lists.Where(lists.Map(lines, strings.TrimSpace), evidence.IsCode)
+}
+
+// add notes the names that an edit no longer binds and, as any of it may have been a guard, the place that it leaves with less code.
+func (l losses) add(before *evidence.Source, outline syntax.Outline, edit evidence.Edit) {
+	path, kept := before.Path, lists.Set(wordsOf(codeOf(edit.Added)...))
+	isShrunk := isProgram(path) && shrinks(edit)
+	for i, line := range edit.Removed {
+		number := edit.Old + i
+		around := outline.Enclosing(syntax.Span{Start: number, End: number})
+		for _, bound := range boundBy(path, line, number, outline, len(around) == 0) {
+			if !kept[bound.word] {
+				l.unbound[bound] = true
+			}
 		}
-		numbers := slices.Concat(lists.Map(edits.Hunks, lostLines)...)
-		if len(numbers) == 0 {
+		if !isShrunk || !evidence.IsCode(strings.TrimSpace(line)) {
 			continue
 		}
-		lines, outline := strings.Split(edits.Before, "\n"), syntax.Parse(path, edits.Before, syntax.Options{})
-		for _, number := range numbers {
-			around := outline.Enclosing(syntax.Span{Start: number, End: number})
-			lost.files[path] = lost.files[path] || len(around) == 0
-			for _, symbol := range around {
-				if !lost.names[path+":"+symbol.FullName()] {
-					for _, word := range identifier().FindAllString(strings.Join(lines[symbol.Start-1:min(symbol.End, len(lines))], "\n"), -1) {
-						lost.words[word] = true
-					}
+		if len(around) == 0 {
+			l.shrunk[name{path: path}] = true
+		}
+		for _, symbol := range around {
+			if own := (name{path, symbol.FullName()}); !l.shrunk[own] {
+				l.shrunk[own], l.shrunk[name{word: symbol.Name}] = true, true
+				for _, word := range wordsOf(before.Lines()[symbol.Start-1 : min(symbol.End, len(before.Lines()))]...) {
+					l.mentioned[name{word: word}] = true
 				}
-				lost.names[symbol.Name], lost.names[path+":"+symbol.FullName()] = true, true
 			}
 		}
 	}
-	return lost, nil
 }
 
-// lostLines numbers the lines of each run of edits that takes out more than it puts in.
-func lostLines(hunk evidence.DiffHunk) (lost []int) {
-	var removed []int
-	var lines, conditions int
-	for _, line := range append(slices.Collect(hunk.Lines()), evidence.HunkLine{Op: ' '}) {
-		if line.Op == ' ' {
-			if lines < 0 || conditions < 0 {
-				lost = append(lost, removed...)
-			}
-			removed, lines, conditions = nil, 0, 0
-		} else if text := strings.TrimSpace(line.Text); evidence.IsCode(text) && !importLine().MatchString(text) {
-			gain := 1
-			if line.Op == '-' {
-				gain, removed = -1, append(removed, line.Old)
-			}
-			if lines += gain; condition().MatchString(text) {
-				conditions += gain
+// boundBy lists what a line declares or writes. At the top level, any other line may import what it spells.
+// A plain word counts only in its own file, and a plain local not at all.
+func boundBy(path, line string, number int, outline syntax.Outline, isTopLevel bool) (bound []name) {
+	bind := func(word string, isShared bool) {
+		if neighbors.IsDistinctive(word) {
+			bound = append(bound, name{word: word})
+		} else if isShared && !neighbors.IsKeyword(word) && language.For(path).Family != "" {
+			bound = append(bound, name{path, word})
+		}
+	}
+	for _, symbols := range [][]syntax.Symbol{outline.Symbols, outline.Details} {
+		for _, symbol := range symbols {
+			if symbol.Line == number {
+				bind(symbol.Name, true)
 			}
 		}
 	}
-	return lost
+	for _, code := range codeOf([]string{line}) {
+		for _, written := range assignment().FindAllStringSubmatch(code, -1) {
+			bind(written[2], isTopLevel || written[1] != "")
+		}
+		if bound == nil && isTopLevel {
+			for _, word := range wordsOf(code) {
+				bind(word, true)
+			}
+		}
+	}
+	return bound
 }
 
-// bearOn says that a passage lies in such a place, names one, or is named by one.
+// shrinks says that an edit leaves fewer lines of code, or fewer conditions.
+func shrinks(edit evidence.Edit) bool {
+	was, is := codeOf(edit.Removed), codeOf(edit.Added)
+	return len(is) < len(was) || len(lists.Where(is, condition().MatchString)) < len(lists.Where(was, condition().MatchString))
+}
+
+// bearOn says that a passage spells an unbound name or, in a program, lies in a shrunk declaration, names one, or is named by one.
 func (l losses) bearOn(ctx context.Context, change *evidence.Change, passage evidence.Passage) bool {
 	hunk := change.Hunks[passage.Hunk]
-	if len(l.files) == 0 || !isProgram(hunk.Path) {
+	if len(l.unbound)+len(l.shrunk) == 0 || evidence.IsDocument(hunk.Path) {
 		return false
 	}
-	source, err := change.Read(ctx, report.Head, hunk.Path)
-	if err != nil || l.files[hunk.Path] {
-		return err == nil
+	part, runs := hunk.Part(passage.From, passage.To), isProgram(hunk.Path)
+	if slices.ContainsFunc(wordsOf(part.Text), func(word string) bool {
+		return l.unbound[name{hunk.Path, word}] || l.unbound[name{word: word}] || runs && l.shrunk[name{word: word}]
+	}) {
+		return true
 	}
-	part := hunk.Part(passage.From, passage.To)
-	outline := syntax.ParseOnce(hunk.Path, source.Text, syntax.Options{})
-	return slices.ContainsFunc(identifier().FindAllString(part.Text, -1), func(word string) bool { return l.names[word] }) ||
-		slices.ContainsFunc(outline.Enclosing(spanOf(headsOf([]evidence.DiffHunk{part})[0])), func(s syntax.Symbol) bool { return l.words[s.Name] })
+	source, err := change.Read(ctx, report.Head, hunk.Path)
+	if err != nil || len(l.shrunk) == 0 || !runs {
+		return false
+	}
+	around := syntax.ParseOnce(hunk.Path, source.Text, syntax.Options{}).Enclosing(spanOf(headsOf([]evidence.DiffHunk{part})[0]))
+	return len(around) == 0 && l.shrunk[name{path: hunk.Path}] || slices.ContainsFunc(around, func(s syntax.Symbol) bool { return l.mentioned[name{word: s.Name}] })
 }

@@ -66,7 +66,7 @@ func (s *search) findGone() {
 		}
 	}
 	for _, symbol := range declared {
-		if name := symbol.Name; len(s.gone) < maxRemoved && isDistinctive(name) && !slices.Contains(s.gone, name) && len(s.Head.Definitions(name)) == 0 &&
+		if name := symbol.Name; len(s.gone) < maxRemoved && IsDistinctive(name) && !slices.Contains(s.gone, name) && len(s.Head.Definitions(name)) == 0 &&
 			!s.wasOverride(symbol.Line) && len(s.Definitions(name, names.Scope{Home: s.Base, Files: staleFiles})) == 0 {
 			s.gone = append(s.gone, name)
 		}
@@ -78,7 +78,11 @@ func (s *search) wasOverride(line int) bool {
 	return strings.Contains(s.Base.Lines().Line(line), "override ") || strings.EqualFold(strings.TrimSpace(s.Base.Lines().Line(max(1, line-1))), "@Override")
 }
 
-func isDistinctive(name string) bool { return names.Distinctive(strings.ReplaceAll(name, "-", "_")) }
+// IsDistinctive says whether a name is made of several words, and so has few namesakes.
+func IsDistinctive(name string) bool { return names.Distinctive(strings.ReplaceAll(name, "-", "_")) }
+
+// IsKeyword says whether a word is one in any language.
+func IsKeyword(word string) bool { return names.IsKeyword(word) }
 
 // findTemplateCallers finds the calls of an edited function in the templates of its family.
 func (s *search) findTemplateCallers(e edit) {

@@ -24,6 +24,7 @@ import (
 	"github.com/qa-orch/qa-orch/evidence/internal/names"
 	"github.com/qa-orch/qa-orch/evidence/neighbors"
 	"github.com/qa-orch/qa-orch/evidence/secret"
+	"github.com/qa-orch/qa-orch/evidence/syntax"
 	"github.com/qa-orch/qa-orch/evidence/weaktests"
 	"github.com/qa-orch/qa-orch/sdk/language"
 	"github.com/qa-orch/qa-orch/sdk/report"
@@ -70,6 +71,9 @@ type Extra struct {
 	Paths []string
 	// Optional text is left out, and declared, where a slice has no room for it.
 	Optional bool
+	// Lines of Source, if there is one, follow the text, and can be quoted.
+	Source *evidence.Source
+	Lines  syntax.Span
 }
 
 // Plan is a change, cut into slices. It is safe for concurrent use.
@@ -162,6 +166,10 @@ func (p *Plan) addSharedText() int {
 
 func (p *Plan) addExtra(e Extra) []piece {
 	pieces := p.newWriter(piece{kind: Note, header: header(e.Title), ref: e.Ref}, 0).prose(secret.Mask(e.Text))
+	if s := e.Source; s != nil {
+		title := header(sourceRef(s.Side, s.Path, e.Lines), "that place now")
+		pieces = append(pieces, p.excerpt(Note, s.Side, s.Path, syntax.NewLines(s.Text), syntax.Spans{e.Lines}, title, "")...)
+	}
 	p.extras = append(p.extras, extra{e, pieces})
 	return pieces
 }
