@@ -54,6 +54,9 @@ func sketch(row *language.Language, text string) Outline {
 		row = language.Named(row.Embedded.Languages[0])
 	}
 	code := row.Syntax.File(strings.Replace(text, "\ufeff", "   ", 1)).Code
+	if row.Syntax.Tags {
+		code = withoutTags(text, code)
+	}
 	s := sketcher{row: row, isC: row.Family == "c", text: NewLines(text), code: NewLines(code), open: &brace{}}
 	if !slices.Contains(row.Syntax.Comments, lex.Comment{Opening: "//"}) {
 		return s.byKeywords()
@@ -74,6 +77,17 @@ func sketch(row *language.Language, text string) Outline {
 		s.outline.Unparsed = Broken
 	}
 	return s.outline
+}
+
+var openingTag = lazy.Regexp(`<\?(?i:php\b|xml[^>\n]*\?>)`)
+
+// withoutTags blanks the words of PHP's opening tags, which would pass for a declaration's type.
+func withoutTags(text, code string) string {
+	blanked := []byte(code)
+	for _, at := range openingTag().FindAllStringIndex(text, -1) {
+		copy(blanked[at[0]:], strings.Repeat(" ", at[1]-at[0]))
+	}
+	return string(blanked)
 }
 
 var bracelessHead = lazy.Regexp("^[\\w@ \t[\\]]*?\\b(fun|def|class|trait|object|interface|typealias|val|var|let) +(?:<[^(]*?> *)?(?:[\\w<>?, ]+\\.)*(\\w+|`[^`]+`)")
