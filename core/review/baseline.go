@@ -7,6 +7,7 @@ import (
 
 	"github.com/qa-orch/qa-orch/evidence"
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/lists"
 	"github.com/qa-orch/qa-orch/evidence/secret"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
@@ -57,6 +58,7 @@ func (r *Review) Baseline() *Baseline {
 			}
 		}
 		if r.SchemaVersion < SchemaVersion {
+			f.ShortID = ShortID(f.Fingerprint)
 			f.maskAgain()
 		}
 		if byID := func(d Finding) bool { return d.ShortID == f.ShortID }; slices.ContainsFunc(r.Duplicates, byID) {
@@ -134,11 +136,12 @@ func (b *Baseline) Join(older *Baseline) {
 		b.Read, b.Contradicted = nil, slices.Compact(slices.Sorted(slices.Values(append(b.Contradicted, older.Contradicted...))))
 	}
 	b.Cleared = slices.Concat(b.Cleared, older.Cleared)
+	ids := lists.Map(b.Findings, func(f Finding) string { return f.ShortID })
 	for _, finding := range older.Findings {
-		if i := slices.IndexFunc(b.Findings, func(f Finding) bool { return f.ShortID == finding.ShortID }); i < 0 || finding.ShortID == "" {
+		if i := slices.Index(ids, finding.ShortID); i < 0 {
 			b.Findings = append(b.Findings, finding)
 		} else {
-			b.Findings[i] = weightier(b.Findings[i], finding)
+			b.Findings[i], ids[i] = weightier(b.Findings[i], finding), "paired" // In format 1, two findings may share an id.
 		}
 	}
 }

@@ -157,3 +157,18 @@ func TestABaselineHidesWhatAnEarlierReleaseShowed(t *testing.T) {
 		t.Errorf("it carries %s, of %+v", text, old.Findings[0])
 	}
 }
+
+func TestReviewsOfFormat1RepeatNoFinding(t *testing.T) {
+	of := func(fingerprints ...string) *Baseline {
+		old := Review{SchemaVersion: 1}
+		for _, digit := range fingerprints {
+			old.Findings = append(old.Findings, Finding{Fingerprint: strings.Repeat(digit, 64)})
+		}
+		return old.Baseline()
+	}
+	joined := of("a", "b")
+	joined.Join(of("a", "a", "c"))
+	if joined.Join(of("a", "b", "c")); len(joined.Findings) != 4 {
+		t.Errorf("it has %d findings, for a, a, b and c", len(joined.Findings))
+	}
+}
