@@ -1,6 +1,7 @@
 package identity
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -82,11 +83,12 @@ func newScopedFile(path, text string) *scopedFile {
 		return strings.ContainsAny(line[:1], ")]}") || row.Family != "" && !row.Offside && label().MatchString(line)
 	}
 	all := slices.Collect(strings.Lines(strings.TrimPrefix(text, "\ufeff")))
+	flat := sections{row.Name, all, f.Bare, map[string]string{}}
 	for index, raw := range all {
 		line := strings.TrimSpace(raw)
-		if IsCode(line) && !isInert(line) {
+		if name, isFlat := flat.opens(index); isFlat || IsCode(line) && !isInert(line) {
 			indent := 2 * (len(raw) - len(strings.TrimLeft(raw, " \t")))
-			if row.Name == "sql" && routine().MatchString(line) { // Its body is often level with it, so it stands half a step out.
+			if isFlat { // It stands half a step out.
 				indent--
 			}
 			for len(open) > 0 && open[len(open)-1].indent >= indent {
@@ -95,7 +97,7 @@ func newScopedFile(path, text string) *scopedFile {
 			if current = nil; len(open) > 0 {
 				current = open[len(open)-1].inside()
 			}
-			open = append(open, opener{indent, sync.OnceValue(func() *scope { return f.inside(all, index) })})
+			open = append(open, opener{indent, sync.OnceValue(func() *scope { return f.inside(all, index, name) })})
 		}
 		key := inScope{current, line}
 		f.lines = append(f.lines, scopedLine{inScope: key, twin: f.twins[key]})
@@ -107,23 +109,20 @@ func newScopedFile(path, text string) *scopedFile {
 var (
 	controlFlow = lazy.Regexp(`^(?:async )?(?:if|else|elif|elsif|elseif|unless|for|foreach|while|until|do|loop|switch|select|match|case|when|` +
 		`try|catch|except|finally|begin|rescue|ensure|with|return|default:)(?:[\s({:]|$)`)
-	label   = lazy.Regexp(`^\w+(?: \w+)?:;?\s*(?:$|/[/*])`)
-	routine = lazy.Regexp(`(?i)^(?:(?:create|alter)\s(?:\S+\s+){0,4}?)?(?:function|proc|procedure|trigger|view)(?:\s|$)`)
+	label = lazy.Regexp(`^\w+(?: \w+)?:;?\s*(?:$|/[/*])`)
 	// upToParameters keeps a first argument that is a string, which names a test or a route.
 	upToParameters = lazy.Regexp("^.*?[\\w>\\]]\\((?:[\"'`][^\"'`]*)?")
 )
 
-// inside is the scope of the lines that are indented under the one at index.
-func (f *scopedFile) inside(all []string, index int) *scope {
+// inside is the scope of the lines that are indented under the one at index, which is named after that line unless a name is given.
+func (f *scopedFile) inside(all []string, index int, given string) *scope {
 	const longestName = 200
 	header := &f.lines[index]
 	name := header.text[:min(len(header.text), longestName)]
 	if controlFlow().MatchString(name) {
 		return header.scope
 	}
-	if short := upToParameters().FindString(name); short != "" {
-		name = short
-	}
+	name = cmp.Or(given, upToParameters().FindString(name), name)
 	key := scopeName{header.scope, name, f.signature(all, index)}
 	if header.declares = true; f.scopes[key] == nil {
 		f.scopes[key] = &scope{key, digest.Bytes(header.scope.id() + name)[:16]}
