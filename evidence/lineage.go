@@ -42,7 +42,7 @@ func branchNamed(revision, checkout, commit string) string {
 }
 
 // Continues returns a test of whether this is later work on an earlier lineage: it has the same branch, perhaps renamed but not
-// made anew, or, where one of them has none, it descends from that commit.
+// made anew, or, where one of them has none, it descends from that commit or from what has replaced it.
 func (l Lineage) Continues(ctx context.Context, dir string) func(earlier Lineage) bool {
 	const farthest = 1000
 	var ancestors []string
@@ -63,6 +63,7 @@ func (l Lineage) Continues(ctx context.Context, dir string) func(earlier Lineage
 			if repo, err := git.Open(ctx, dir); err == nil {
 				found, _ := repo.Ancestors(ctx, l.Commit, farthest) // Before the first commit there are none.
 				ancestors = append(ancestors, found...)
+				ancestors = append(ancestors, repo.Forerunners(ctx, ancestors, farthest)...)
 			}
 		}
 		return slices.Contains(ancestors, earlier.Commit)
