@@ -19,6 +19,8 @@ type Restored struct {
 	*Material
 	// NotRerun names the modules whose checks could not be run again, as this machine lacks them.
 	NotRerun []string
+	// MissingModules are those that the review must have run, and that the file does not list.
+	MissingModules []string
 	// MissingRules are those of the repository that match the change, and that the file lacks or words otherwise.
 	MissingRules []string
 }
@@ -121,7 +123,7 @@ func (g *gathering) recheck(ctx context.Context, r *review.Review, change *evide
 			checked = append(checked, signal.Signal)
 		}
 	}
-	set, lacking := g.sources.Catalog.Same(r.Modules, settings.Profiles)
+	set, lacking, omitted := g.sources.Catalog.Same(r.Modules, settings.Profiles)
 	// Format 1 does not tell a linter's signals from a check's, and its fingerprints are of lines that only its own masker gives.
 	if restored.NotRerun = lacking; r.SchemaVersion < 2 {
 		if lacking == nil {
@@ -133,7 +135,7 @@ func (g *gathering) recheck(ctx context.Context, r *review.Review, change *evide
 		}
 		return nil
 	}
-	if restored.NotRerun != nil {
+	if restored.MissingModules = omitted; restored.NotRerun != nil {
 		return g.identify(ctx, change, imported, checked)
 	}
 	g.settings = settings.Repository

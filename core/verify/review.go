@@ -242,6 +242,9 @@ func (c *checking) checkSignals(actual *review.Review) string {
 	if len(c.NotRerun) > 0 || c.file.Evidence == review.HostDeclared {
 		source, statement = "the code and the base's dismissals give", ""
 	}
+	if missing := c.material.MissingModules; len(missing) > 0 {
+		c.Faults.Add("/modules", "lacks %s, which every review of this change runs", workflow.Some(missing))
+	}
 	c.compare("/signals", c.file.Signals, actual.Signals, source)
 	dismissed := slices.Clone(c.file.DismissedSignals)
 	for i, signal := range dismissed {

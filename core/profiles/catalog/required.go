@@ -10,6 +10,7 @@ import (
 	"github.com/qa-orch/qa-orch/core/config"
 	"github.com/qa-orch/qa-orch/core/profiles/internal/registry"
 	"github.com/qa-orch/qa-orch/core/review"
+	"github.com/qa-orch/qa-orch/core/routing"
 	"github.com/qa-orch/qa-orch/evidence/base/fault"
 	"github.com/qa-orch/qa-orch/evidence/git"
 	"github.com/qa-orch/qa-orch/validators"
@@ -143,18 +144,24 @@ func (c *Catalog) Known() (*Set, error) {
 }
 
 // Same returns the set of exactly the modules that a review ran, or else names those that are not at hand.
-// The built-in module and the required ones count even where the review does not list them.
-func (c *Catalog) Same(pins []review.Module, required []config.RequiredProfile) (set *Set, lacking []string) {
+// It also names those that any review must have run, and that this one omits: the built-in module and the required ones.
+func (c *Catalog) Same(pins []review.Module, required []config.RequiredProfile) (set *Set, lacking, omitted []string) {
+	const builtIn = "the built-in module"
 	listed := func(sha256 string) bool {
 		return slices.ContainsFunc(pins, func(pin review.Module) bool { return pin.SHA256 == sha256 })
 	}
-	if !listed(validators.SHA256) {
-		return nil, []string{"the built-in module"}
+	if !slices.ContainsFunc(pins, func(pin review.Module) bool { return pin.ID == routing.General }) {
+		omitted = append(omitted, builtIn)
+	} else if !listed(validators.SHA256) {
+		lacking = append(lacking, builtIn)
 	}
 	for _, module := range required {
 		if !listed(module.SHA256) {
-			lacking = append(lacking, module.Source)
+			omitted = append(omitted, git.WithoutCredentials(module.Source))
 		}
+	}
+	if lacking != nil { // Another release may have had other profiles.
+		return nil, lacking, omitted
 	}
 	for _, pin := range pins {
 		if _, err := c.Pinned([]review.Module{pin}); err != nil {
@@ -162,7 +169,7 @@ func (c *Catalog) Same(pins []review.Module, required []config.RequiredProfile) 
 		}
 	}
 	set, _ = c.Pinned(pins) // Each failure is among those lacking.
-	return set, lacking
+	return set, lacking, omitted
 }
 
 // unsync forgets the synced modules that have a profile of this id, and says whether there was one.
