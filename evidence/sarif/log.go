@@ -63,16 +63,19 @@ type result struct {
 	Message       message       `json:"message"`
 	BaselineState string        `json:"baselineState"`
 	Suppressions  []suppression `json:"suppressions"`
-	Locations     []struct {
-		Physical struct {
-			Artifact artifactLocation `json:"artifactLocation"`
-			Region   region           `json:"region"`
-		} `json:"physicalLocation"`
-	} `json:"locations"`
+	Locations     []location    `json:"locations"`
+}
+
+type location struct {
+	Physical struct {
+		Artifact artifactLocation `json:"artifactLocation"`
+		Region   region           `json:"region"`
+	} `json:"physicalLocation"`
 }
 
 type notification struct {
-	Level string `json:"level"`
+	Level     string     `json:"level"`
+	Locations []location `json:"locations"`
 }
 
 type suppression struct {
@@ -123,14 +126,12 @@ func (r run) failed() bool {
 	return r.Results == nil
 }
 
-// stumbled says whether the tool tells of an error of its own, such as a file that it could not parse.
-func (r run) stumbled() bool {
+// stumbles are the tool's own errors, such as a file that it could not parse.
+func (r run) stumbles() (all []notification) {
 	for _, invocation := range r.Invocations {
-		if slices.Contains(slices.Concat(invocation.Execution, invocation.Configuration), notification{"error"}) {
-			return true
-		}
+		all = slices.Concat(all, invocation.Execution, invocation.Configuration)
 	}
-	return false
+	return slices.DeleteFunc(all, func(n notification) bool { return n.Level != "error" })
 }
 
 // address is where a linter says that a file is.

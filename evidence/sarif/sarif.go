@@ -11,7 +11,10 @@ import (
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
-const largestLog = 128 << 20
+const (
+	largestLog = 128 << 20
+	pathAdvice = "run qa-orch in the folder where the linter ran, or have the linter write absolute paths"
+)
 
 // Change is what a linter's results are held against.
 type Change struct {
@@ -33,7 +36,7 @@ type Results struct {
 	Signals []report.Signal
 	// Warnings say where silence may not mean a clean result.
 	Warnings []string
-	// Unfinished tells of each linter that did not run to the end.
+	// Unfinished tells of each linter that may not have read all of the change, or whose errors in it may be lost.
 	Unfinished []string
 }
 
@@ -61,12 +64,19 @@ func Read(path string, change Change) (Results, error) {
 	for _, run := range runs {
 		if run.failed() {
 			r.Unfinished = append(r.Unfinished, fmt.Sprintf("%s: %.80s did not run to the end, so results may be missing", path, run.Tool.Driver.Name))
-		} else if run.stumbled() {
-			r.Warnings = append(r.Warnings, fmt.Sprintf("%s: %.80s tells of an error of its own, so results may be missing; see the notifications in that file", path, run.Tool.Driver.Name))
+		} else if stumbles := run.stumbles(); len(stumbles) > 0 {
+			list := &r.Warnings
+			if slices.ContainsFunc(stumbles, func(n notification) bool { return !r.isElsewhere(run, n) }) {
+				list = &r.Unfinished
+			}
+			*list = append(*list, fmt.Sprintf("%s: %.80s tells of an error of its own, so results may be missing; see the notifications in that file", path, run.Tool.Driver.Name))
 		}
 		if err := r.read(run); err != nil {
-			return Results{}, fault.Errorf("%s: %w; run qa-orch in the folder where the linter ran, or have the linter write absolute paths", path, err)
+			return Results{}, fault.Errorf("%s: %w; %s", path, err, pathAdvice)
 		}
+	}
+	if r.stray != "" {
+		r.Unfinished = append(r.Unfinished, fmt.Sprintf("%s: %s; %s", path, r.stray, pathAdvice))
 	}
 	if len(r.unplaced) > 0 {
 		r.Warnings = append(r.Warnings, fmt.Sprintf("%s: left out %d of its results, which name no file of the reviewed code (the first: %.200q)",
@@ -81,6 +91,18 @@ type reader struct {
 	// changed has each changed file's added lines, ascending.
 	changed  map[string][]int
 	unplaced []string
+	// stray tells of an unplaced error that may be about the change.
+	stray string
+}
+
+// isElsewhere says whether a linter's own error is only about files that the change leaves alone.
+func (r *reader) isElsewhere(run run, n notification) bool {
+	return len(n.Locations) > 0 && !slices.ContainsFunc(n.Locations, func(at location) bool {
+		address := run.address(at.Physical.Artifact)
+		paths := r.tree.find(address)
+		changed, _ := r.touched(paths, region{})
+		return changed >= 0 || len(paths) == 0 && !r.tree.isOnDisk(address)
+	})
 }
 
 func (r *reader) read(run run) error {
@@ -98,6 +120,10 @@ func (r *reader) read(run run) error {
 			paths := r.tree.find(address)
 			if len(paths) == 0 {
 				r.unplaced = append(r.unplaced, address.uri)
+				paths = r.tree.sameName(address)
+				if i, _ := r.touched(paths, location.Physical.Region); i >= 0 && !r.tree.isOnDisk(address) && result.signal(rules(result), "").Level == report.Error {
+					r.stray = fmt.Sprintf("an error is in %.200q, which is no file here but may mean %s", address.uri, paths[i])
+				}
 				break
 			}
 			if i, _ := r.touched(paths, location.Physical.Region); i < 0 {

@@ -171,3 +171,34 @@ func TestALintersOwnErrorIsAGap(t *testing.T) {
 		}
 	}
 }
+
+func TestWhatMayHideAnErrorInTheChangeIsUnfinished(t *testing.T) {
+	here := change
+	here.Root = t.TempDir()
+	testkit.WriteFile(t, filepath.Join(here.Root, "dist/a b.ts"), "")
+	stumble := func(uris ...string) string {
+		var at []string
+		for _, uri := range uris {
+			at = append(at, fmt.Sprintf(`{"physicalLocation": {"artifactLocation": {"uri": %q}}}`, uri))
+		}
+		return `{"runs": [{"results": [], "invocations": [{"toolExecutionNotifications": [{"level": "error", "locations": [` + strings.Join(at, ",") + `]}]}]}]}`
+	}
+	const strict, above = `"ruleId": "strict"`, `"uri": "repo/web/src/a%20b.ts"`
+	for text, want := range map[string]bool{
+		stumble(): true,
+		stumble("api/x/twin.ts", "web/src/a%20b.ts"):  true,
+		stumble("repo/web/src/a%20b.ts"):              true,
+		stumble("api/x/twin.ts", "dist/a%20b.ts"):     false,
+		log(strict, above, onLine):                    true,
+		log(plain, above, onLine):                     false,
+		log(strict, above, `"startLine": 2`):          false,
+		log(strict, `"uri": "dist/a%20b.ts"`, onLine): false,
+		log(strict, `"uri": "x/none.ts"`, onLine):     false,
+	} {
+		path := filepath.Join(t.TempDir(), "lint.sarif")
+		testkit.WriteFile(t, path, text)
+		if got, err := Read(path, here); err != nil || (len(got.Unfinished) > 0) != want || !want && len(got.Warnings) == 0 {
+			t.Errorf("%s: got %+v, %v", text, got, err)
+		}
+	}
+}

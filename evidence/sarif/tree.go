@@ -2,6 +2,7 @@ package sarif
 
 import (
 	"net/url"
+	"os"
 	"path"
 	"slices"
 	"strings"
@@ -32,11 +33,10 @@ func newTree(change Change) *tree {
 func (t *tree) find(a address) []string {
 	files, known := t.found[a]
 	if !known {
-		if decoded, err := url.PathUnescape(a.uri); err == nil {
-			files = t.match(clean(decoded), a.based)
-		}
-		if len(files) == 0 {
-			files = t.match(clean(a.uri), a.based) // Some linters write a path where a URI belongs.
+		for _, name := range a.spellings() {
+			if files = t.match(name, a.based); len(files) > 0 {
+				break
+			}
 		}
 		t.found[a] = files
 	}
@@ -79,6 +79,30 @@ func (t *tree) namesakes(a address, file string, couldRunIn func(folder string) 
 		return nil
 	}
 	return lists.Where(endingIn(t.byName[path.Base(file)], file), func(p string) bool { return couldRunIn(strings.TrimSuffix(p, file)) })
+}
+
+// spellings are an address as a URI, and as the path that some linters write where a URI belongs.
+func (a address) spellings() []string {
+	if decoded, err := url.PathUnescape(a.uri); err == nil && decoded != a.uri {
+		return []string{clean(decoded), clean(a.uri)}
+	}
+	return []string{clean(a.uri)}
+}
+
+// sameName lists the files that have an address's last part.
+func (t *tree) sameName(a address) []string { return t.byName[path.Base(a.spellings()[0])] }
+
+// isOnDisk says whether an address names a file as it stands, such as a build's output, which git may not know.
+func (t *tree) isOnDisk(a address) bool {
+	name := a.spellings()[0]
+	if !path.IsAbs(name) {
+		name = t.root + t.folder + name
+	}
+	if t.root == "" || !strings.HasPrefix(path.Clean(name), t.root) {
+		return false
+	}
+	_, err := os.Lstat(name)
+	return err == nil
 }
 
 // folderTest rules out a folder that lacks a file which the run names from the top.
