@@ -109,26 +109,28 @@ func readDeltas(stdout *bufio.Reader) ([]Delta, error) {
 		if first, err := stdout.ReadByte(); errors.Is(err, io.EOF) || err == nil && first == 0 {
 			return deltas, nil
 		}
-		delta, err := readDelta(stdout)
+		record, err := readRecord(stdout)
 		if err != nil {
 			return nil, err
 		}
-		deltas = append(deltas, delta)
+		deltas = append(deltas, record...)
 	}
 }
 
-func readDelta(stdout *bufio.Reader) (Delta, error) {
+// readRecord gives a delta for each parent.
+func readRecord(stdout *bufio.Reader) (deltas []Delta, err error) {
 	header, err := stdout.ReadString(0)
 	if err != nil {
-		return Delta{}, err
+		return nil, err
 	}
-	fields := strings.Fields(header) // Two modes, two ids and a status.
-	if len(fields) != 5 || len(fields[0]) != 6 || len(fields[1]) != 6 {
-		return Delta{}, fmt.Errorf("git diff-tree: unexpected record %.200q", header)
+	fields := strings.Fields(strings.TrimLeft(header, ":")) // The parents' modes and the new one, their ids, and a status.
+	sides := len(fields) / 2
+	if sides < 2 || len(fields)%2 == 0 || len(fields[0]) != 6 || len(fields[sides-1]) != 6 {
+		return nil, fmt.Errorf("git diff-tree: unexpected record %.200q", header)
 	}
 	oldPath, err := stdout.ReadString(0)
 	newPath := oldPath
-	if err == nil && fields[4][0] == 'R' {
+	if err == nil && fields[2*sides][0] == 'R' {
 		newPath, err = stdout.ReadString(0)
 	}
 	entry := func(path, mode, id string) Entry {
@@ -137,7 +139,10 @@ func readDelta(stdout *bufio.Reader) (Delta, error) {
 		}
 		return Entry{pathName(strings.TrimSuffix(path, "\x00")), mode, id}
 	}
-	return Delta{entry(oldPath, fields[0], fields[2]), entry(newPath, fields[1], fields[3])}, err
+	for parent := range sides - 1 {
+		deltas = append(deltas, Delta{entry(oldPath, fields[parent], fields[sides+parent]), entry(newPath, fields[sides-1], fields[2*sides-1])})
+	}
+	return deltas, err
 }
 
 // Next returns the hunks of the next delta.

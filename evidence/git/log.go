@@ -21,9 +21,10 @@ func (o *Objects) Commits(ctx context.Context, base, head string, limit int) ([]
 	return o.log(ctx, limit, o.since(base, "--no-renames", "--name-only", "-z", head)...)
 }
 
-// Steps lists what each of the last commits from base to head changed, merges aside. It reads no blob.
+// Steps lists what each of the last commits from base to head changed. It reads no blob.
+// Of a merge it lists the files that are as in no parent, once for each parent.
 func (o *Objects) Steps(ctx context.Context, base, head string, limit int) ([]Delta, error) {
-	return o.history().deltas(ctx, o.since(base, "log", "--format=", "--raw", "-z", "--no-abbrev", "--no-renames", "--no-merges", fmt.Sprint("-n", limit), head)...)
+	return o.history().deltas(ctx, o.since(base, "log", "--format=", "--raw", "-z", "--no-abbrev", "--no-renames", "--diff-merges=combined", fmt.Sprint("-n", limit), head)...)
 }
 
 // since ends a log's arguments at base, unless that stands for no commit.
