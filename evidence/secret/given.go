@@ -108,6 +108,7 @@ func (s *scan) argument(n name) {
 
 // assigned reads the value at the far side of an operator.
 func (s *scan) assigned(n name, at int, link string) bool {
+	s.referred(n, at)
 	lead, rest := s.lead(n.start), s.after(at)
 	if found := scheme().FindString(rest); found != "" {
 		n.owns = true
@@ -168,6 +169,9 @@ func (s *scan) unquoted(n name, at int, lead, link string) bool {
 
 // take masks a name's own value, unless that is plainly none. isExplicit says that an operator joins the two.
 func (s *scan) take(n name, v value, isExplicit bool) bool {
+	if s.style != code && v.text != "" {
+		s.referred(n, v.start)
+	}
 	if v = v.orDefault(); !n.owns && !s.isOddFor(n, v) || !s.holdsSecret(n, v) {
 		return v.text != ""
 	}

@@ -112,6 +112,8 @@ type scan struct {
 	found     []span
 	// owned are the values that a password's name was given, and known those of other files.
 	owned, known []string
+	// followed are the anchors and variables whose values have been looked for.
+	followed []string
 	// isProse is set for documents and logs, and lexed is the text without its strings and comments, once that is needed.
 	isProse bool
 	lexed   string
