@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "689fb0b973d7f01203ddae03178a8faa51466c9994926af8a8ba9f8cce048791"
+const SHA256 = "a56c1bbade24b812d5482af4220d2755eb5899c32c280b0d65f78909650b7457"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -61,7 +61,7 @@ func Check(call *sdk.Call, file report.File) ([]report.Signal, error) {
 	if structure.err != nil {
 		inCode = append(inCode, report.Signal{RuleID: Unparsed, Level: report.Notice, Message: "The checks that need a syntax tree did not run: " + structure.err.Error()})
 	}
-	signals = slices.Concat(inCode, lostAssertions(file), addedCredentials(file), signals)
+	signals = slices.Concat(inCode, newInjections(call, file), lostAssertions(file), addedCredentials(file), signals)
 	slices.SortStableFunc(signals, func(a, b report.Signal) int { return cmp.Compare(a.Line, b.Line) })
 	return abridge(signals, maxRepeats), err
 }

@@ -87,7 +87,7 @@ func allChecks() []*check {
 			all = append(all, &table[i])
 		}
 	}
-	return append(all, &credentialFile, &removedAssertion, &removedTest)
+	return append(all, &scriptInjection, &credentialFile, &removedAssertion, &removedTest)
 }
 
 // maxRepeats keeps a rule that matches every line from overflowing the module's reply.

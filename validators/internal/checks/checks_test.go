@@ -81,6 +81,9 @@ func File(file report.File, rules []report.Rule) []report.Signal {
 			path = ""
 			name, answer.Text, _ = strings.Cut(rest, ":")
 		}
+		if kind == "base" {
+			return sdk.Answer{Error: "the example has no base"}, true
+		}
 		if kind != "head" {
 			answer.Tree = parse(name, path, answer.Text, &answer.Error)
 		} else if !isWhole {
@@ -291,6 +294,9 @@ func filesOf(c *check) string {
 	}
 	if in == 0 && c.scope == onlyTests {
 		in = programs
+	}
+	if c == &scriptInjection {
+		in = workflow
 	}
 	var names []string
 	for i, name := range []string{"Go", "Python", "Ruby", "TS/JS", "Java", "Kotlin", "Swift", "shell", "Docker, Make", "YAML", "workflows", "XML", "C, C++", "PHP"} {

@@ -41,6 +41,17 @@ func stateOf(mark, previousMark byte) lineState {
 	return untouched
 }
 
+// excerptsOf is the whole file if its text is there, and else one side of each hunk.
+func excerptsOf(syntax *lex.Syntax, file report.File, mark byte) (all []*excerpt) {
+	if file.HeadText != "" {
+		return []*excerpt{fileExcerpt(syntax, file)}
+	}
+	for _, hunk := range file.Hunks {
+		all = append(all, hunkExcerpt(syntax, hunk, mark))
+	}
+	return all
+}
+
 // hunkExcerpt is one side of a hunk: its context and its lines with the given mark.
 func hunkExcerpt(syntax *lex.Syntax, hunk report.Hunk, mark byte) *excerpt {
 	x := &excerpt{firstLine: hunk.NewStart}

@@ -107,12 +107,8 @@ func scanSide(file report.File, mark byte, opposite iter.Seq[sdk.Line], find fin
 		readings = append(readings, other)
 	}
 	for _, reading := range readings {
-		if reading.HeadText != "" {
-			sc.scan(fileExcerpt(syntax, reading))
-			continue
-		}
-		for _, hunk := range reading.Hunks {
-			sc.scan(hunkExcerpt(syntax, hunk, mark))
+		for _, x := range excerptsOf(syntax, reading, mark) {
+			sc.scan(x)
 		}
 	}
 	return sc
@@ -208,7 +204,6 @@ func (sc *scanner) try(t trigger, x *excerpt, line, at int) {
 		sc.report(t, &s)
 		sc.matched[t.pattern] = x.starts[line+1]-x.starts[line] > stretchBytes
 	}
-	sc.inDoubt = sc.inDoubt || s.needsFile
 }
 
 func (sc *scanner) report(t trigger, s *site) {

@@ -24,12 +24,10 @@ type finder func(p *pattern, line int) bool
 // A site is one occurrence of a trigger.
 type site struct {
 	*excerpt
-	// needsFile says that a hunk cannot rule a match out.
-	needsFile bool
-	file      *report.File
-	language  languages
-	find      finder
-	line      int
+	file     *report.File
+	language languages
+	find     finder
+	line     int
 	// start and end enclose the trigger.
 	start, end int
 	// extent is the end of the match so far. It counts if the change wrote any line of it.
