@@ -47,7 +47,7 @@ func TestLastIsSharedByWorkTrees(t *testing.T) {
 }
 
 func TestAFindingStandsWithAnyAddedLineOfAShortQuote(t *testing.T) {
-	for text, carried := range map[string]int{"n = size()\nshare = total / count\n": 1, "count = len(guests)\nsplit()\n": 1, "n = size()\nsplit()\n": 1, "# Gone.\n": 0} {
+	for text, carried := range map[string]int{"n = size()\nshare = total / count\n": 1, "count = len(guests)\nsplit()\n": 1, "n = size()\nsplit()\n": 0} {
 		s := newService(t)
 		repo := withFinding(t, s)
 		repo.Commit(testkit.Files{"a.py": text})

@@ -44,6 +44,8 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 		}
 		if err == nil && !stands {
 			g.lineless = append(g.lineless, finding)
+		}
+		if err == nil && !stands && forModel { // The place is a guess, which only a verifier can put right.
 			if candidate, stands, err = g.rewritten(ctx, change, finding); stands {
 				finding.Replaced = &finding.Locations[0]
 			}
