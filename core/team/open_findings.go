@@ -68,8 +68,8 @@ func (w *witness) closes(other *witness, c claim) bool {
 		return w.raised(w.Claims[again]) && w.rejudges(w.Claims[again], other, c)
 	case dismissal != "" && review.Dismissals{dismissal: "waived"}.Reason(c.Fingerprint) != "":
 		return w.At.After(other.At) || w.isAfter(other)
-	case w.continues(other) && slices.Contains(w.Cleared, id) && w.mayOverrule(c),
-		w.Whole && (w.removes(c) || w.continues(other) && (slices.Contains(w.Gone, id) || w.rereads(other, c))):
+	case w.Whole && w.removes(c),
+		w.continues(other) && w.mayOverrule(c) && (slices.Contains(w.Cleared, id) || w.Whole && (slices.Contains(w.Gone, id) || w.rereads(other, c))):
 		return w.isAfter(other) && w.seesFile(other, c)
 	}
 	return false
@@ -100,7 +100,7 @@ func (w *witness) rereads(other *witness, c claim) bool {
 	marks := w.Lines[c.Path]
 	isGone := w.Lines != nil && marks != evidence.AnyLines && strings.Contains(other.Lines[c.Path], c.Mark) && !strings.Contains(marks, c.Mark)
 	isAlike := slices.Contains(w.Profiles, c.Profile) || len(w.Profiles) == 0 || !other.raised(c)
-	return (isGone || isAlike && w.mayOverrule(c)) && w.spans(other, c.Path)
+	return (isGone || isAlike) && w.spans(other, c.Path)
 }
 
 // seesFile says whether the review read the finding's file. Uncommitted edits are known to their author alone.

@@ -56,6 +56,7 @@ func TestAModelAloneClosesNoReproducedFinding(t *testing.T) {
 		"unproved, then lacked":    {[]review.Review{{Findings: with("", nil)}, {}}, 1},
 		"a weak test, then lacked": {[]review.Review{{Findings: with("", passes)}, {}}, 1},
 		"rejected, unaware of it":  {[]review.Review{{Earlier: with("open", nil)}}, 1},
+		"its line is edited":       {[]review.Review{{Resolved: with("resolved", nil)}}, 1},
 		"its test passes":          {[]review.Review{{Earlier: with("open", fails), Resolved: with("resolved", passes)}}, 0},
 		"it passes, then lacked":   {[]review.Review{{Findings: with("open", passes)}, {}}, 0},
 	} {
