@@ -9,6 +9,8 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/qa-orch/qa-orch/core/testhistory/testreport"
 )
 
 // ExecuteRequest asks a Client to run tests in the scope's folder, to retry their failures and to record it all as one run.
@@ -67,6 +69,12 @@ func (c *Client) Execute(ctx context.Context, request ExecuteRequest) (*Failures
 		return nil, cmp.Or(runErr, err)
 	}
 	verdict.Checkout = at
+	if c.replaysOverFailure(ctx, verdict, first.Batch) && d.command != nil {
+		d.say("running the tests again without Go's cache, as one has failed since it was filled")
+		if first, err = d.runAll(ctx, new(d.command.Afresh(d.scratch))); err != nil {
+			return nil, err
+		}
+	}
 	d.ask = func(ctx context.Context) (*Failures, error) {
 		soFar := verdict
 		soFar.Recording, soFar.BlockOptions = d.recording(), BlockOptions{Paging: Paging{All: true}}
@@ -86,6 +94,15 @@ func (c *Client) Execute(ctx context.Context, request ExecuteRequest) (*Failures
 		return nil, quarantineErr
 	}
 	return block, err
+}
+
+// replaysOverFailure says that cached passes would overturn a failure that is recorded for the same commit.
+func (c *Client) replaysOverFailure(ctx context.Context, verdict FailingRequest, batch *testreport.Batch) bool {
+	if !slices.ContainsFunc(batch.Reports, func(r *testreport.Report) bool { return r.Replayed }) {
+		return false
+	}
+	recorded, err := c.Backend.Failing(ctx, FailingRequest{CycleScope: verdict.CycleScope})
+	return err == nil && recorded.Gate == Failed
 }
 
 // record stores a run and judges it. Where a server refuses the run, the verdict comes back beside the error.

@@ -126,6 +126,22 @@ func TestAPassAloneExcusesNoLaterFailure(t *testing.T) {
 	}
 }
 
+func TestACachedPassOverturnsNoFailure(t *testing.T) {
+	f, down := newFixture(t), filepath.Join(t.TempDir(), "down")
+	f.repo.Commit(testkit.Files{"go.mod": "module m\n", "a_test.go": fmt.Sprintf(`package m; import ("os"; "testing")
+		func TestService(t *testing.T) { if _, err := os.Stat(%q); err == nil { t.Error("down") } }`, down)})
+	f.execute("go test .")
+	if _, output := f.execute("go test ."); !strings.Contains(output, "(cached)") || strings.Contains(output, "again") {
+		t.Fatal(output)
+	}
+	testkit.WriteFile(t, down, "")
+	for _, line := range []string{"go test -count=1 .", "go test ."} {
+		if block, output := f.execute(line); block.Gate != Failed {
+			t.Errorf("%s: got %+v after\n%s", line, block, output)
+		}
+	}
+}
+
 func TestAKnownFlakeThatIsThenPollutedFails(t *testing.T) {
 	f := newFixture(t)
 	const victim = `package m; import ("os"; "testing"); var dirty bool

@@ -198,6 +198,7 @@ func (r *goReader) goFailure(pkg *goPackage, output string) *Failure {
 
 func (r *goReader) applyToPackage(pkg *goPackage, event *goEvent) {
 	pkg.output.write(event.Output)
+	r.report.Replayed = r.report.Replayed || strings.HasPrefix(event.Output, "ok") && strings.Contains(event.Output, "\t(cached)")
 	status := goStatus(event.Action)
 	if event.Action == "start" {
 		if pkg.open { // The earlier invocation was killed.

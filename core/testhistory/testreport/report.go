@@ -26,6 +26,8 @@ type Report struct {
 	Shards []string
 	// Truncated says how a line-based report ends early. Its cases so far are good.
 	Truncated string
+	// Replayed says that some results came from Go's cache, and no test ran for them.
+	Replayed bool
 
 	// path is where it was read, with forward slashes, and generator what a comment in it names as its writer.
 	path, generator string
