@@ -86,7 +86,7 @@ func (r *Review) Baseline() *Baseline {
 // maskAgain hides what an earlier release left readable.
 func (f *Finding) maskAgain() {
 	for _, text := range []*string{&f.Title, &f.Description, &f.FailureCondition, &f.FlipCondition, &f.ExpectedBehavior, &f.ActualBehavior, &f.VerificationGap, &f.Impact} {
-		*text = secret.MaskLog(*text)
+		*text = secret.MaskProse(*text)
 	}
 	for i, at := range f.Locations {
 		f.Locations[i].Quote = secret.MaskFile(at.Path, at.Quote)
