@@ -1,10 +1,10 @@
 package neighbors
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/evidence/base/plaintext"
 	"github.com/qa-orch/qa-orch/evidence/syntax"
 )
@@ -32,12 +32,12 @@ func (s *search) likeness(name string) int {
 	return min(2, int(s.stems.sum(stemsOf(name))+0.4))
 }
 
-var namePart = regexp.MustCompile(`[A-Za-z][a-z]{2,}|[A-Z]{3,}`)
+var namePart = lazy.Regexp(`[A-Za-z][a-z]{2,}|[A-Z]{3,}`)
 
 // stemsOf cuts names such as readHeaders and read_header into the starts of their words, once each.
 func stemsOf(text string) []string {
 	const most = 5
-	stems := namePart.FindAllString(text, -1)
+	stems := namePart().FindAllString(text, -1)
 	for i, part := range stems {
 		part = strings.TrimSuffix(strings.ToLower(part), "s")
 		stems[i] = part[:min(len(part), most)]
