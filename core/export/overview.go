@@ -240,7 +240,7 @@ func (d *document) testRuns() string {
 			return "unknown: the team server was out of reach or refused the token"
 		case d.linesRun() != "":
 			return none
-		case slices.ContainsFunc(slices.Concat(d.Review.Open(), d.Review.Resolved), func(f review.Finding) bool { return f.Proof != nil && f.Proof.Runs != nil }):
+		case slices.ContainsFunc(slices.Concat(d.Review.Open(), d.Resolved), func(f review.Finding) bool { return f.Proof != nil && f.Proof.Runs != nil }):
 			return "only proofs were run: " + none
 		}
 		return "nothing was run: " + none

@@ -43,12 +43,7 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 			candidate, stands, err = g.lookWider(ctx, change, finding, wider)
 		}
 		if err == nil && !stands {
-			g.lineless = append(g.lineless, finding)
-		}
-		if err == nil && !stands && forModel { // The place is a guess, which only a verifier can put right.
-			if candidate, stands, err = g.rewritten(ctx, change, finding); stands {
-				finding.Replaced = &finding.Locations[0]
-			}
+			candidate, stands, err = g.atReplacement(ctx, change, &finding, forModel)
 		}
 		switch {
 		case errors.Is(err, fault.ErrBad):
@@ -75,6 +70,17 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 		g.markDismissed()
 	}
 	return err
+}
+
+// atReplacement notes a finding whose faulty line is gone and, for a verifier, guesses which line took its place.
+func (g *gathering) atReplacement(ctx context.Context, change *evidence.Change, f *review.Finding, forModel bool) (c report.Candidate, stands bool, err error) {
+	if g.lineless = append(g.lineless, *f); !forModel {
+		return c, false, nil
+	}
+	if c, stands, err = g.rewritten(ctx, change, *f); stands {
+		f.Replaced = &f.Locations[0]
+	}
+	return c, stands, err
 }
 
 // lookWider seeks code that this change lacks in the change from the finding's own base, which it keeps in wider.
