@@ -3,7 +3,7 @@
 package validators
 
 // SHA256 is the digest of [Module].
-const SHA256 = "a56c1bbade24b812d5482af4220d2755eb5899c32c280b0d65f78909650b7457"
+const SHA256 = "f8762ff1e18cd950785c9b6cb61480e91a1376a6f8b6ca4c7132922c244fbf30"
 
 // Toolchain is the Go version that built [Module], and that can build it again byte for byte.
 const Toolchain = "go1.26.8"

@@ -389,6 +389,17 @@ func TestAMovedFunctionLeavesNoStaleUse(t *testing.T) {
 	}
 }
 
+func TestAKeyHidesNoImport(t *testing.T) {
+	for _, key := range []string{"migrate", "'db:migrate'", "'migrate:up'"} {
+		user := "import { migrate } from './m.js'\nexport const tasks = {\n  " + key + ": () => 1,\n}\n\n\n\n\nexport function boot() {\n  return migrate(3)\n}\n"
+		base := testkit.Files{"m.js": "export function migrate(n) {\n}\n", "t.js": user}
+		got := summary(discover(t, testkit.NewRepo(t, base, testkit.Files{"m.js": "export function upgrade(n) {\n}\n"})))
+		if strings.Count(fmt.Sprint(got), "stale_use migrate t.js") != 2 {
+			t.Errorf("beside %s, got %q", key, got)
+		}
+	}
+}
+
 func TestAFullSliceFollowsFewNamesButEveryChangedSignature(t *testing.T) {
 	const file = "package p\n\nfunc first%[1]d() {\n\t%[2]s\n}\n\nfunc second%[1]d(%[3]s) {\n}\n"
 	base, head := testkit.Files{"lib.go": "package p\n\nfunc one() {}\n\nfunc two() {}\n"}, testkit.Files{}

@@ -139,6 +139,7 @@ func TestACallWithABlockDeclaresNothing(t *testing.T) {
 		{"a.js", "class A {\n  static #b = make(1);\n}\n+;\n", "1-3 type A\n2-2 field A.b\n"},
 		{"a.html", "<script type=\"text/x-template\">\nb() {\n</script>\n<script>\nfunction c() {}\n</script>\n", "5-5 function c\n"},
 		{"a.php", "<?xml version=\"1.0\"?>\n<a><?php b(); ?></a>\n<?php c(1); function d() {\n} +; ?>\n", "3-4 function d\n"},
+		{"a.js", "a({\n  'b:c': () => {\n  },\n  'd': () => {\n  },\n})\n", "2-3 block 'b:c'\n4-5 function d\n"},
 		{"a.dart", "main() {\n}\n", "1-2 function main\n"},
 		{"a.ex", "def a do\nend\n", "1-2 function a\n"},
 		{"a.cs", "class A {\n  T Load<T, U>(int a) where T : new() {\n  }\n}\n", "1-4 type A\n2-3 function A.Load\n"},

@@ -5,6 +5,8 @@ package syntax
 import (
 	"slices"
 	"strings"
+
+	"github.com/qa-orch/qa-orch/sdk/lex"
 )
 
 // addLaterNames adds what a declaration names after its first, as in "int a, b", "a, b = f()" and "a = b = 1".
@@ -89,7 +91,11 @@ func (w *walker) symbol(n node, role role, s scope) Symbol {
 
 func (w *walker) binding(n node, role role, s scope) Symbol {
 	if function := w.boundFunction(n.field(w.value, w.right)); function != nil && (n.span().Len() > 1 || !s.inFunction && (!s.inValue || role == propertyNode)) {
-		return w.named(Function, w.nameOf(n), function.field(w.body), s)
+		symbol, key := w.named(Function, w.nameOf(n), function.field(w.body), s), w.source(w.nameOf(n))
+		if role == propertyNode && strings.IndexAny(key, `"'`) == 0 && lex.WordLength(key[1:]) < len(key)-2 {
+			symbol.Kind, symbol.Name = Block, shorten(key) // A key such as 'db:migrate' declares none of its words.
+		}
+		return symbol
 	}
 	if role == bindingNode && !s.inFunction && !s.inValue && !strings.HasSuffix(w.source(w.nameOf(n)), "]") {
 		return w.named(Value, w.nameOf(n), nil, s)

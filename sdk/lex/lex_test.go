@@ -118,6 +118,7 @@ var files = []example{
 	{"rs", "#![a]", "#![a]"},
 	{"php", "a->__halt_compiler(); __HALT_COMPILER(); b\nc", "a->__halt_compiler();                     \n "},
 	{"php", `"$a->b->c"`, `"$a->b~~~"`},
+	{"php", `"$a?->b?c"`, `"$a?->b~~"`},
 	{"php", "<h1>total (net)</h1>", "~~~~~~~~~~~~~~~~~~~~"},
 	{"rb", "def `(a) = b", "def `(a) = b"},
 	{"groovy", `a =~ /'${b}\//; c / d / $/e/"/$`, `a =~ /~${b}~~/; c / d / $/~~~/$`},

@@ -154,6 +154,9 @@ func marked(text, mark string) int {
 
 // members is the length of the members that text starts with. PHP takes only one.
 func (l *lexer) members(text string) (end int) {
+	if nullsafe := marked(text, "?"+l.Member); l.Tags && nullsafe > 0 {
+		return nullsafe
+	}
 	for l.Member != "" && marked(text[end:], l.Member) > 0 && (end == 0 || !l.Tags) {
 		end += marked(text[end:], l.Member)
 	}

@@ -136,6 +136,9 @@ func tieFree(use Use, d Definition, rivals int) Tie {
 	case use.Qualifier != "" && use.dotted && !imported[use.Qualifier] && !d.Language.FreeMembers:
 		return Untied
 	case isBare && use.Path == d.Path:
+		if family == "javascript" && imported[use.Name] { // The file's own is then an object's member.
+			return Untied
+		}
 		return Own
 	case d.isPrivate():
 		return Untied
