@@ -152,6 +152,18 @@ func TestAFindingStandsAsLongAsItsFaultyLine(t *testing.T) {
 	}
 }
 
+func TestTwoKeysThatStartAlikeHaveTwoSites(t *testing.T) {
+	keyOf := func(rest string) string {
+		text := "-----BEGIN OPENSSH " + "PRIVATE KEY-----\nb3BlbnNzaC1rZXktdjEAAAAABG5vbmU\n" + rest + "\n-----END OPENSSH PRIVATE KEY-----\n"
+		sites, err := added(t, "k.txt", text).Sites(t.Context(), []report.Location{at("k.txt", 2, 0, "")})
+		must(t, err)
+		return sites[0].Keys[0]
+	}
+	if keyOf("QyNTUxOQAAACB1") == keyOf("QyNTUxOQAAACB2") {
+		t.Error("a dismissal of one would waive the other")
+	}
+}
+
 func TestAFindingStandsHoweverItsLineWasMasked(t *testing.T) {
 	change := added(t, "a.py", "import os\nos.system(\"mysql -pSup3rS3cret shop | psql postgres://app:s3cr3tpw@db/shop\")\n")
 	for quote, want := range map[string]bool{

@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/qa-orch/qa-orch/evidence/base/digest"
+	"github.com/qa-orch/qa-orch/evidence/base/lazy"
 	"github.com/qa-orch/qa-orch/sdk/report"
 )
 
@@ -81,12 +82,15 @@ func (f *scopedFile) weight(number int, changed bool) (weight int) {
 	return weight
 }
 
+var base64Run = lazy.Regexp(`[A-Za-z0-9+/]{24}`)
+
 // textFrom is a line, with any that follow it up to last, without their layout.
-// The line that opens a key is the same for all keys, so it takes in the rest.
+// The first lines of a key are the same for many keys, so they take in the rest.
 func (f *scopedFile) textFrom(number, last int) string {
-	const longest = 200
+	const longest, headerLines = 200, 5
 	text := f.lines[number-1].text
-	opensKey := strings.Contains(text, "-----BEGIN")
+	begins := func(l scopedLine) bool { return strings.Contains(l.text, "-----BEGIN") }
+	opensKey := begins(f.lines[number-1]) || slices.ContainsFunc(f.lines[max(0, number-headerLines):number], begins) && base64Run().MatchString(text)
 	for next := number + 1; next <= min(number+longest, len(f.lines)); next++ {
 		if next > last && (!opensKey || strings.Contains(text, "-----END")) {
 			break
