@@ -103,6 +103,17 @@ func TestAReviewOfTheIndexLosesNoFindingOnUnstagedWork(t *testing.T) {
 	}
 }
 
+func TestAReviewOfTheIndexResolvesNothingInAnUnstagedFile(t *testing.T) {
+	w := work{testkit.NewRepo(t, testkit.Files{"a.py": "run()\n", "other.py": "x = 0\n"}), t, newService(t)}
+	w.Git("switch", "-qc", "topic")
+	w.Write(testkit.Files{"a.py": "run()\nbug()\n", "other.py": "x = 1\n"})
+	w.review(evidence.Selection{}, "", review.Confirmed, "bug()")
+	w.Git("add", "other.py")
+	if r := w.review(evidence.Selection{Staged: true}, "last", review.Confirmed); len(r.Resolved) > 0 || len(r.Unsettled) != 1 {
+		t.Errorf("%d are resolved, and %d unsettled", len(r.Resolved), len(r.Unsettled))
+	}
+}
+
 func TestABranchThatIsMadeAnewHasNoEarlierReview(t *testing.T) {
 	w := newWork(t)
 	w.Git("switch", "-q", "main")

@@ -50,6 +50,8 @@ type gathering struct {
 	languages map[string]string
 	// lineless are the earlier findings whose faulty line is gone, whatever has taken its place.
 	lineless []review.Finding
+	// isOfIndex says that the working tree may hold code which this review does not see.
+	isOfIndex bool
 }
 
 func (g Gatherer) gather(ctx context.Context, request Request, forModel bool) (*Material, error) {

@@ -81,6 +81,7 @@ func (g *gathering) pin(ctx context.Context, request ChangeRequest, forModel boo
 		if earlier.AwaitsModel && !forModel && slices.ContainsFunc(change.Files, evidence.File.Reviewable) {
 			g.Terms.Obstacles = append(g.Terms.Obstacles, "a model reviews this request, and has not read all of this commit; run it with a model, or delete the summary to go on without one")
 		}
+		g.isOfIndex = request.Staged
 		err = g.carryFindings(ctx, change, earlier, forModel)
 	}
 	if err != nil {

@@ -106,6 +106,9 @@ func (g *gathering) lookWider(ctx context.Context, change *evidence.Change, find
 	if stands && (at.Side == report.Base || at.StartLine == 0) || err == nil && !stands && isPart && isEdited && !isShown {
 		return c, false, fault.Errorf("%s was changed before this review's base, so review from the base %.12s", at.Path, base)
 	}
+	if err == nil && !stands && g.isOfIndex && !isEdited {
+		return c, false, fault.Errorf("the index has no edit to %s, so review the working tree", at.Path)
+	}
 	c.Locations = slices.DeleteFunc(c.Locations, func(l report.Location) bool { return l.Side == report.Base })
 	c.Origin = report.UnknownOrigin
 	return c, stands, err
