@@ -114,6 +114,17 @@ func TestAReviewOfTheIndexResolvesNothingInAnUnstagedFile(t *testing.T) {
 	}
 }
 
+func TestPlainReviewsOfAnEditedLineLeaveOneFinding(t *testing.T) {
+	w := newWork(t)
+	w.Commit(testkit.Files{"a.py": "run()\nbug()  # Still.\n"})
+	w.review(evidence.Selection{}, "", review.Confirmed, "-guard()", "bug()")
+	for range 2 {
+		if r := w.review(evidence.Selection{}, "last", review.Confirmed); len(r.Earlier) != 2 || len(r.Open()) != 2 {
+			t.Errorf("%d are carried, and %d open", len(r.Earlier), len(r.Open()))
+		}
+	}
+}
+
 func TestABranchThatIsMadeAnewHasNoEarlierReview(t *testing.T) {
 	w := newWork(t)
 	w.Git("switch", "-q", "main")

@@ -54,7 +54,7 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 			return err
 		case stands:
 			finding.Candidate, finding.Base = candidate, ""
-			g.Terms.Carried = append(g.Terms.Carried, finding)
+			g.carry(finding)
 		case finding.WasReproduced() && (&review.Change{Pin: g.Handle.Pin, CodeSHA256: g.CodeSHA256}).IsAsJudged(finding):
 			g.Unchecked = append(g.Unchecked, finding) // Its test has failed on this very code.
 		default:
@@ -70,6 +70,19 @@ func (g *gathering) carryFindings(ctx context.Context, change *evidence.Change, 
 		g.markDismissed()
 	}
 	return err
+}
+
+// carry leaves out a finding that another covers. Reviews that did not go on from each other give one defect two ids once its line is edited.
+func (g *gathering) carry(f review.Finding) {
+	at := f.Locations[0]
+	covers := func(other review.Finding) bool {
+		there := other.Locations[0]
+		return other.Title == f.Title && there.Path == at.Path && there.StartLine == at.StartLine && there.Side == at.Side &&
+			other.Doubted == f.Doubted && other.Severity.Rank() >= f.Severity.Rank()
+	}
+	if f.Proof != nil || len(f.Locations) > 1 || !slices.ContainsFunc(g.Terms.Carried, covers) {
+		g.Terms.Carried = append(g.Terms.Carried, f)
+	}
 }
 
 // atReplacement notes a finding whose faulty line is gone and, for a verifier, guesses which line took its place.
