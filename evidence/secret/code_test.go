@@ -59,3 +59,14 @@ func TestAWorkflowKeepsItsFolderAndItsExpressions(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestACommentPartsNoNameFromItsValue(t *testing.T) {
+	for _, text := range []string{
+		"x = os.getenv(\n    \"DB_PASSWORD\",\n    # production\n    \"MarmotPumpkin!\",\n)\n",
+		"password = (\n    # production\n    \"postgres\"\n)\n",
+	} {
+		if got := secret.MaskFile("a.py", text); !strings.Contains(got, "# production\n    \"[masked") {
+			t.Error(got)
+		}
+	}
+}

@@ -14,14 +14,16 @@ const (
 	closing      = `(?:\\*["'\x60]|` + escapedQuote + `)?[\]*]*`
 	typed        = `(?:(?:\??: *[\w.&\[][\w.\[\]|&'<>? ]*?| (?:As )?[\w\[\]]+|\[\w*\]) =)`
 	operator     = `[ \t]*(?:[!=]==?|=>|<-|<<<|(?:[:?+]|::|\|\||\?\?)?=|::?|：|%3[AaDd])(?:\*\* )?`
+	// gap is white space, with any comments that end their lines.
+	gap = `\s*(?:(?:#|//) .*\n\s*)*`
 	// fallback ends a look-up that has a default.
-	fallback = `(?:["'],\s*(?:default ?= ?)?|["']\)(?: \{|,) |["']?[)\]]*\s*(?:\|\||\?\?|\?:| or| if [^\n]+ else|\.(?:unwrap_or|orElse|getOrElse)\w*\((?:\|_?\|)?)\s*)`
+	fallback = `(?:["'],` + gap + `(?:default ?= ?)?|["']\)(?: \{|,) |["']?[)\]]*\s*(?:\|\||\?\?|\?:| or| if [^\n]+ else|\.(?:unwrap_or|orElse|getOrElse)\w*\((?:\|_?\|)?)\s*)`
 	lookUpOr = `[\w.:$]+(?:[(\[]["'][\w.-]+)?` + fallback
 )
 
 var (
 	takesValue = lazy.Regexp(`^` + closing + operator)
-	assignment = lazy.Regexp(`^` + closing + `(?:` + typed + `|` + operator + `)[ \t]*(?:(?:&[a-z][\w-]*|!!\w+) +)*(?:(?:[|>][-+]?|[(\\])?[ \t]*\r?\n\s*)?`)
+	assignment = lazy.Regexp(`^` + closing + `(?:` + typed + `|` + operator + `)[ \t]*(?:(?:&[a-z][\w-]*|!!\w+) +)*(?:(?:[|>][-+]?|[(\\])?[ \t]*\r?\n` + gap + `)?`)
 	// handing leads to a quoted value with no operator, and defaulting to one that stands in for what a look-up misses.
 	handing    = lazy.Regexp(`^(?:` + fallback + `|\(| is | +)`)
 	defaulting = lazy.Regexp(`^(?:` + lookUpOr + `)+["']`)
